@@ -1,0 +1,75 @@
+package run
+
+import "time"
+
+// Limits end a search; the first one reached wins. Zero means no limit. Counts
+// are checked between generations.
+type Limits struct {
+	Time        time.Duration
+	Generations int
+	Evaluations int64
+	Stagnation  int // generations without an improvement
+}
+
+// DefaultTime bounds a run that was given no limit at all.
+const DefaultTime = 30 * time.Second
+
+// Stop is why a run ended.
+type Stop string
+
+// The reasons to stop, as results spell them.
+const (
+	Solved      Stop = "solved"
+	Time        Stop = "time"
+	Generations Stop = "generations"
+	Evaluations Stop = "evaluations"
+	Stagnation  Stop = "stagnation"
+	Interrupt   Stop = "interrupt"
+)
+
+// Status is where a search stands between two generations.
+type Status struct {
+	Generations int
+	Evaluations int64
+	Stagnant    int // generations since the last improvement
+	Solved      bool
+}
+
+// OrDefault returns l or, if it limits nothing, the limits of a run that ends
+// after patience generations without an improvement, or after DefaultTime.
+func (l Limits) OrDefault(patience int) Limits {
+	if l == (Limits{}) {
+		return Limits{Time: DefaultTime, Stagnation: patience}
+	}
+	return l
+}
+
+// reached returns the count that ends the run, or "".
+func (l Limits) reached(s Status) Stop {
+	switch {
+	case s.Solved:
+		return Solved
+	case l.Generations > 0 && s.Generations >= l.Generations:
+		return Generations
+	case l.Evaluations > 0 && s.Evaluations >= l.Evaluations:
+		return Evaluations
+	case l.Stagnation > 0 && s.Stagnant >= l.Stagnation:
+		return Stagnation
+	}
+	return ""
+}
+
+// share returns how far a run has come towards its nearest limit, from 0 to 1.
+func (l Limits) share(s Status, elapsed time.Duration) float64 {
+	share := 0.0
+	if l.Time > 0 {
+		share = float64(elapsed) / float64(l.Time)
+	}
+	if l.Generations > 0 {
+		share = max(share, float64(s.Generations)/float64(l.Generations))
+	}
+	if l.Evaluations > 0 {
+		share = max(share, float64(s.Evaluations)/float64(l.Evaluations))
+	}
+	return min(share, 1)
+}
