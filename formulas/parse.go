@@ -1,0 +1,208 @@
+// Package formulas converts between expression trees and the infix text that
+// people read.
+//
+// The syntax is Python's, with ^ for a power: -x^2 is -(x^2), and ^ binds to the
+// right. The functions are those of package tree, and pi is the one named constant.
+package formulas
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/gpreg/gpreg/tree"
+)
+
+// maxNesting bounds recursion, yet admits the text of every tree.
+const maxNesting = tree.MaxNodes
+
+// Parse reads a formula in which variables[i] stands for column i. A sign on a
+// number becomes part of the constant, and ** is read as ^. An error gives the
+// position, in characters from 1.
+func Parse(text string, variables []string) (tree.Tree, error) {
+	p := parser{scanner: scanner{text: text}, variables: variables}
+	p.advance()
+	if p.token.kind == endToken {
+		return nil, p.errorAt(p.token, "the formula is empty; write one such as 2*x + 1")
+	}
+	if err := p.sum(); err != nil {
+		return nil, err
+	}
+	if p.token.kind != endToken {
+		return nil, p.expectedOperator()
+	}
+	return p.tree, nil
+}
+
+// parser descends Python's grammar, pushing each node after its arguments.
+type parser struct {
+	scanner
+	variables []string
+	tree      tree.Tree
+	nesting   int
+}
+
+func (p *parser) sum() error     { return p.chain(p.product, tree.Add, tree.Sub) }
+func (p *parser) product() error { return p.chain(p.signed, tree.Mul, tree.Div) }
+
+// chain reads operands joined from left to right by either of two operators.
+func (p *parser) chain(operand func() error, op, inverse tree.Op) error {
+	if err := operand(); err != nil {
+		return err
+	}
+	for {
+		joint := op
+		if p.accept(inverse.String()) {
+			joint = inverse
+		} else if !p.accept(op.String()) {
+			return nil
+		}
+		if err := operand(); err != nil {
+			return err
+		}
+		if err := p.grow(p.tree.Push(joint)); err != nil {
+			return err
+		}
+	}
+}
+
+// signed reads a power with any signs before it. All recursion passes through here.
+func (p *parser) signed() error {
+	if p.nesting++; p.nesting > maxNesting {
+		return p.errorAt(p.token, "the formula is nested more than %d deep; remove some brackets", maxNesting)
+	}
+	defer func() { p.nesting-- }()
+	if p.accept("+") {
+		return p.signed()
+	}
+	if !p.accept("-") {
+		return p.power()
+	}
+	if err := p.signed(); err != nil {
+		return err
+	}
+	if root := &p.tree[len(p.tree)-1]; root.Op == tree.Const {
+		root.Value = -root.Value
+		return nil
+	}
+	return p.grow(p.tree.Push(tree.Neg))
+}
+
+func (p *parser) power() error {
+	if err := p.atom(); err != nil {
+		return err
+	}
+	if !p.accept("^") && !p.accept("**") {
+		return nil
+	}
+	if err := p.signed(); err != nil {
+		return err
+	}
+	return p.grow(p.tree.Push(tree.Pow))
+}
+
+func (p *parser) atom() error {
+	first := p.token
+	p.advance()
+	switch {
+	case first.kind == numberToken:
+		value, err := strconv.ParseFloat(first.text, 64)
+		if err != nil {
+			return p.errorAt(first, "%.40q is not a finite number; write one such as 2, 0.5 or 6.674e-11", first.text)
+		}
+		return p.grow(p.tree.PushConst(value))
+	case first.kind == nameToken && p.token.text == "(":
+		return p.call(first)
+	case first.kind == nameToken:
+		return p.leaf(first)
+	case first.text == "(":
+		if err := p.sum(); err != nil {
+			return err
+		}
+		return p.closeBracket(first)
+	case first.kind == endToken:
+		return p.errorAt(first, "the formula ends too soon; add a number or a variable")
+	}
+	return p.errorAt(first, "unexpected %q; put a number, a variable or ( here", first.text)
+}
+
+func (p *parser) leaf(name token) error {
+	switch index := slices.Index(p.variables, name.text); {
+	case index > math.MaxUint16:
+		return p.errorAt(name, "%s is beyond the first %d variables; use fewer", name.text, math.MaxUint16+1)
+	case index >= 0:
+		return p.grow(p.tree.PushVar(index))
+	case name.text == "pi":
+		return p.grow(p.tree.PushConst(math.Pi))
+	}
+	if _, isFunction := tree.ParseOp(name.text); isFunction {
+		return p.errorAt(name, "%s is a function; write %[1]s(...)", name.text)
+	}
+	return p.errorAt(name, "unknown name %.40q; %s", name.text, suggest(name.text, slices.Concat(p.variables, []string{"pi"})))
+}
+
+func (p *parser) call(name token) error {
+	op, isFunction := tree.ParseOp(name.text)
+	if !isFunction {
+		if name.text == "pi" || slices.Contains(p.variables, name.text) {
+			return p.errorAt(name, "%s is not a function; to multiply, write %[1]s*(...)", name.text)
+		}
+		return p.errorAt(name, "unknown function %.40q; %s", name.text, suggest(name.text, functionNames()))
+	}
+	open := p.token
+	p.advance()
+	arguments := 0
+	for more := true; more; more = p.accept(",") {
+		if err := p.sum(); err != nil {
+			return err
+		}
+		arguments++
+	}
+	if err := p.closeBracket(open); err != nil {
+		return err
+	}
+	switch {
+	case arguments == op.Arity():
+		return p.grow(p.tree.Push(op))
+	case op.Arity() == 1:
+		return p.errorAt(name, "%s takes one argument, not %d; write %[1]s(x)", op, arguments)
+	}
+	return p.errorAt(name, "%s takes two arguments, not %d; write %[1]s(x, y)", op, arguments)
+}
+
+func (p *parser) closeBracket(open token) error {
+	switch {
+	case p.accept(")"):
+		return nil
+	case p.token.kind == endToken:
+		return p.errorAt(open, "this bracket is never closed; add a )")
+	}
+	return p.expectedOperator()
+}
+
+// expectedOperator explains a token that follows a complete operand.
+func (p *parser) expectedOperator() error {
+	switch next := p.token; {
+	case next.text == ")":
+		return p.errorAt(next, "this bracket was never opened; remove it or add a (")
+	case next.kind != symbolToken || next.text == "(":
+		return p.errorAt(next, "an operator is missing before %.40q; to multiply, write *", next.text)
+	default:
+		return p.errorAt(next, "unexpected %q; the operators are + - * / and ^", next.text)
+	}
+}
+
+func (p *parser) grow(longer tree.Tree) error {
+	if len(longer) > tree.MaxNodes {
+		return p.errorAt(p.token, "the formula has more than %d parts; shorten it", tree.MaxNodes)
+	}
+	p.tree = longer
+	return nil
+}
+
+func (p *parser) errorAt(at token, format string, arguments ...any) error {
+	position := utf8.RuneCountInString(p.text[:at.offset]) + 1
+	return fmt.Errorf("position %d: %s", position, fmt.Sprintf(format, arguments...))
+}

@@ -1,0 +1,67 @@
+package formulas
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+type tokenKind uint8
+
+const (
+	endToken tokenKind = iota
+	numberToken
+	nameToken
+	symbolToken // ** or any other single character
+)
+
+type token struct {
+	kind   tokenKind
+	text   string
+	offset int // in bytes
+}
+
+// Both patterns take more than is valid, so that an error can quote the whole word.
+var (
+	numberPattern = regexp.MustCompile(`^[0-9.]+([eE][-+]?[0-9]+)?`)
+	namePattern   = regexp.MustCompile(`^[\pL_][\pL\pN_]*`)
+)
+
+// scanner cuts text into tokens, and holds the next unread one.
+type scanner struct {
+	text  string
+	token token
+}
+
+func (s *scanner) advance() {
+	rest := strings.TrimLeftFunc(s.text[s.token.offset+len(s.token.text):], unicode.IsSpace)
+	kind, text := firstToken(rest)
+	s.token = token{kind: kind, text: text, offset: len(s.text) - len(rest)}
+}
+
+// accept reads the next token if it is symbol.
+func (s *scanner) accept(symbol string) bool {
+	if s.token.text != symbol {
+		return false
+	}
+	s.advance()
+	return true
+}
+
+func firstToken(text string) (tokenKind, string) {
+	if text == "" {
+		return endToken, ""
+	}
+	if number := numberPattern.FindString(text); number != "" {
+		return numberToken, number
+	}
+	if name := namePattern.FindString(text); name != "" {
+		return nameToken, name
+	}
+	if strings.HasPrefix(text, "**") {
+		return symbolToken, "**"
+	}
+	_, width := utf8.DecodeRuneInString(text)
+	return symbolToken, text[:width]
+}

@@ -1,0 +1,55 @@
+package formulas
+
+import (
+	"strings"
+
+	"github.com/gpreg/gpreg/tree"
+)
+
+// suggest returns the remedy for an unknown name: the nearest known one, or a
+// list of them when none is near.
+func suggest(name string, known []string) string {
+	nearest, least := "", (len(name)+1)/3+1
+	for _, candidate := range known {
+		if distance := editDistance(strings.ToLower(name), strings.ToLower(candidate)); distance < least {
+			nearest, least = candidate, distance
+		}
+	}
+	const mostListed = 20
+	switch {
+	case nearest != "":
+		return "did you mean " + nearest + "?"
+	case len(known) > mostListed:
+		return "choose from " + strings.Join(known[:mostListed], ", ") + ", ..."
+	}
+	return "choose from " + strings.Join(known, ", ")
+}
+
+// editDistance is Levenshtein's, in bytes.
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
+
+func functionNames() []string {
+	var names []string
+	for _, op := range tree.AllOps().Ops() {
+		if namePattern.MatchString(op.String()) {
+			names = append(names, op.String())
+		}
+	}
+	return names
+}
