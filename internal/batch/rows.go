@@ -1,0 +1,84 @@
+package batch
+
+// Rows is a table by column, as a search sees it.
+type Rows struct {
+	Variables [][]float64
+	Target    []float64
+	Weights   []float64 // of the squared errors; nil for equal weights
+
+	// Scales, if set, has an entry for each variable and one for the target. It
+	// spares a search a rescaled copy of a long table.
+	Scales []Scale
+}
+
+// Scale brings a column into the range where float32 serves it well.
+type Scale struct{ Shift, Factor float64 }
+
+// Identity leaves a column as it is.
+var Identity = Scale{Factor: 1}
+
+// Apply returns x as the search sees it.
+func (s Scale) Apply(x float64) float64 { return (x - s.Shift) * s.Factor }
+
+// Len returns the number of rows.
+func (r *Rows) Len() int { return len(r.Target) }
+
+// Tiling is the layout of rows on a device: tile after tile, and in each tile
+// the variables, the target and the weights, each Stride values long.
+type Tiling struct {
+	Rows, Variables int
+	Stride          int // rows in a full tile
+	Block           int // the last tile is padded to a multiple of this
+}
+
+// NewTiling cuts rows into tiles of at most tileRows, a multiple of block.
+func NewTiling(rows *Rows, tileRows, block int) Tiling {
+	return Tiling{rows.Len(), len(rows.Variables), min(tileRows, RoundUp(rows.Len(), block)), block}
+}
+
+// RoundUp returns the least multiple of step that is not below n.
+func RoundUp(n, step int) int { return (n + step - 1) / step * step }
+
+// Tiles returns the number of tiles.
+func (t Tiling) Tiles() int { return (t.Rows + t.Stride - 1) / t.Stride }
+
+// TileLen returns the number of values in a tile.
+func (t Tiling) TileLen() int { return (t.Variables + 2) * t.Stride }
+
+// RowsIn returns the number of rows in a tile, without its padding.
+func (t Tiling) RowsIn(tile int) int { return min(t.Stride, t.Rows-tile*t.Stride) }
+
+// PackTile writes one tile to dst, and returns the sums over its target. Padding
+// repeats the tile's last row at weight zero, so it adds neither error nor NaN.
+func PackTile[T float32 | float64](dst []T, rows *Rows, t Tiling, tile int) TargetSums {
+	first, count := tile*t.Stride, t.RowsIn(tile)
+	for j := range t.Variables + 1 {
+		source, scale := rows.Target, Identity
+		if j < t.Variables {
+			source = rows.Variables[j]
+		}
+		if rows.Scales != nil {
+			scale = rows.Scales[j]
+		}
+		column := dst[j*t.Stride:][:t.Stride]
+		for i, x := range source[first:][:count] {
+			column[i] = T(scale.Apply(x))
+		}
+		for i := count; i < len(column); i++ {
+			column[i] = column[count-1]
+		}
+	}
+
+	var sums TargetSums
+	target, weights := dst[t.Variables*t.Stride:], dst[(t.Variables+1)*t.Stride:][:t.Stride]
+	clear(weights)
+	for i := range count {
+		weights[i] = 1
+		if rows.Weights != nil {
+			weights[i] = T(rows.Weights[first+i])
+		}
+		w, y := float64(weights[i]), float64(target[i])
+		sums.Add(TargetSums{w, w * y, w * y * y})
+	}
+	return sums
+}

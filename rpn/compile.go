@@ -1,0 +1,87 @@
+// Package rpn compiles trees to batches of programs, and runs them on the CPU.
+package rpn
+
+import (
+	"math"
+
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Compiler turns trees into programs. It keeps its scratch memory between
+// calls, so each goroutine needs its own. The zero value is ready.
+type Compiler struct {
+	tree     tree.Tree
+	programs *batch.Programs
+	notes    []note
+}
+
+// note is what the first pass learns about a subtree.
+type note struct {
+	value    float64
+	constant bool  // it has no variable, and folds to value
+	slots    uint8 // the stack that it needs: none for a leaf
+}
+
+// Append compiles t as the next program of a batch. Constant subtrees are
+// folded, and the deeper argument goes first (Sethi and Ullman), which keeps the
+// stack within log2 of the number of leaves.
+func (c *Compiler) Append(programs *batch.Programs, t tree.Tree) {
+	c.tree, c.programs = t, programs
+	c.survey()
+	programs.Finish(c.emit(len(t) - 1))
+}
+
+func (c *Compiler) survey() {
+	if cap(c.notes) < len(c.tree) {
+		c.notes = make([]note, 2*len(c.tree))
+	}
+	notes := c.notes[:len(c.tree)]
+	for i, node := range c.tree {
+		if node.Len == 1 {
+			notes[i] = note{value: node.Value, constant: node.Op == tree.Const}
+			continue
+		}
+		first, second := &notes[i-1], &notes[i-1]
+		slots := max(second.slots, 1)
+		if node.Op.Arity() == 2 {
+			first = &notes[i-1-int(c.tree[i-1].Len)]
+			if slots = max(first.slots, second.slots); first.slots == second.slots {
+				slots++
+			}
+		}
+		if first.constant && second.constant {
+			notes[i] = note{value: node.Op.Apply(first.value, second.value), constant: true}
+		} else {
+			notes[i] = note{slots: slots}
+		}
+	}
+}
+
+func (c *Compiler) emit(i int) batch.Operand {
+	node := &c.tree[i]
+	switch {
+	case c.notes[i].constant:
+		return c.programs.Constant(c.notes[i].value)
+	case node.Op == tree.Var:
+		return batch.NewOperand(batch.Variable, int(node.Index))
+	case node.Op.Arity() == 1:
+		return c.programs.Emit(batch.Opcode(node.Op), c.emit(i-1), 0, 0)
+	}
+	first, second := i-1-int(c.tree[i-1].Len), i-1
+	if exponent := &c.notes[second]; node.Op == tree.Pow && exponent.constant && isSmallInteger(exponent.value) {
+		return c.programs.Emit(batch.PowInt, c.emit(first), 0, batch.Operand(int16(exponent.value)))
+	}
+	var x, y batch.Operand
+	if c.notes[second].slots > c.notes[first].slots {
+		y = c.emit(second)
+		x = c.emit(first)
+	} else {
+		x = c.emit(first)
+		y = c.emit(second)
+	}
+	return c.programs.Emit(batch.Opcode(node.Op), x, y, 0)
+}
+
+// isSmallInteger reports whether repeated squaring beats the general power.
+func isSmallInteger(x float64) bool { return x == math.Trunc(x) && math.Abs(x) <= 64 }
