@@ -1,0 +1,56 @@
+//go:build cuda && linux
+
+package driver
+
+/*
+#cgo CPPFLAGS: -I${SRCDIR}/include
+#cgo LDFLAGS: -L${SRCDIR}/lib -ldl
+#include "forward.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"unsafe"
+
+	"gorgonia.org/cu"
+)
+
+// queuesVariable sets how many hardware queues the streams share. With the default of 8, a stream
+// for each of many goroutines would wait on its neighbours.
+const queuesVariable = "CUDA_DEVICE_MAX_CONNECTIONS"
+
+var loadDriver = sync.OnceValue(func() error {
+	if _, set := os.LookupEnv(queuesVariable); !set {
+		if err := os.Setenv(queuesVariable, "32"); err != nil {
+			return err
+		}
+	}
+	if complaint := C.gpreg_load_driver(); complaint != nil {
+		defer C.free(unsafe.Pointer(complaint))
+		return fmt.Errorf("no NVIDIA driver was found (%s); %s", C.GoString(complaint), installDriver)
+	}
+	return nil
+})
+
+var startDriver = sync.OnceValue(func() error {
+	if err := loadDriver(); err != nil {
+		return err
+	}
+	return check("cuInit", C.gpreg_init_driver())
+})
+
+// Version returns the newest CUDA version that the driver supports, such as "13.0", or "" when
+// there is no driver.
+func Version() string {
+	if loadDriver() != nil {
+		return ""
+	}
+	version := cu.Version()
+	if version <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d.%d", version/1000, version%1000/10)
+}
