@@ -1,0 +1,42 @@
+# Builds gpreg with its GPU back end, which needs Linux, Go and a C compiler, but no CUDA toolkit.
+
+# CUDA is where CUDA 12.0 is installed; only `make generate` needs it.
+CUDA ?= /usr/local/cuda-12.0
+OUT ?= bin/gpu-tests
+
+# gorgonia.org/cu must see our cuda.h before any toolkit's. Go's cache does not watch that folder,
+# but does watch the flags, so they carry its checksum.
+headers := gpukernels/internal/driver/include
+checksum := $(firstword $(shell cat $(headers)/*.h | cksum))
+export CGO_CPPFLAGS := "-I$(CURDIR)/$(headers)" -DGPREG_CUDA_HEADERS=$(checksum) $(CGO_CPPFLAGS)
+export CGO_ENABLED := 1
+
+flags := -tags cuda -trimpath
+cuda_tests = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build (.*[ ])?cuda' .)))
+nvrtc = $$(find "$(CUDA)/" -name libnvrtc.so.12 | head -n 1)
+
+.PHONY: build test-cuda gpu-tests generate ptx cppflags clean
+
+build:
+	go build $(flags) -o bin/gpreg ./cmd/gpreg
+
+test-cuda:
+	go test $(flags) ./...
+
+# Binaries to copy to a machine that has a card but no Go.
+gpu-tests:
+	go test $(flags) -ldflags='-s -w' -c -o "$(OUT)/" $(cuda_tests)
+	go build $(flags) -ldflags='-s -w' -o "$(OUT)/gpreg" ./cmd/gpreg
+
+generate: ptx
+	go generate ./...
+
+ptx:
+	GPREG_NVRTC="$(nvrtc)" go run $(flags) ./gpukernels/internal/ptxgen
+
+# For running other Go tools on the cuda build: export CGO_CPPFLAGS="$(make -s cppflags)"
+cppflags:
+	@printf '%s\n' "$$CGO_CPPFLAGS"
+
+clean:
+	rm -rf bin
