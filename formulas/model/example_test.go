@@ -1,0 +1,32 @@
+package model_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/formulas/model"
+)
+
+func Example() {
+	file, err := os.Open("testdata/version1.json")
+	if err != nil {
+		panic(err)
+	}
+	defer file.Close()
+	saved, err := model.Read(file.Name(), file)
+	if err != nil {
+		panic(err)
+	}
+	data, err := datasets.NewReader("new.csv", strings.NewReader("name,axis (AU)\nnear,1\nfar,4\nwrong,-1\n"))
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(saved.Best.Text)
+	fmt.Println(saved.Predict(context.Background(), saved.Best, data))
+	// Output:
+	// 365.25*axis_au^1.5
+	// [365.25 2922 NaN] <nil>
+}

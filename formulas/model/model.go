@@ -1,0 +1,112 @@
+// Package model is the saved result of a fit: JSON that can be applied to new data.
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// FormatVersion is the newest format that Read accepts, and the one to write.
+// Fields may be added within a version, but never changed.
+const FormatVersion = 1
+
+// Model is a front of formulas with the run and the data that gave them.
+// Write it with encoding/json.
+type Model struct {
+	FormatVersion int       `json:"format_version"`
+	Version       string    `json:"version"` // of gpreg
+	Engine        string    `json:"engine"`
+	Device        string    `json:"device"`
+	Math          string    `json:"math"`
+	Seed          uint64    `json:"seed"`
+	Generations   int       `json:"generations"`
+	Evaluations   int64     `json:"evaluations"`
+	Seconds       float64   `json:"seconds"`
+	Stopped       string    `json:"stopped"`
+	Warnings      []Warning `json:"warnings"`
+
+	Data      string     `json:"data"`
+	Target    string     `json:"target"`
+	Rows      int        `json:"rows"`
+	Variables []Variable `json:"variables"`
+
+	Best  Formula   `json:"best"`
+	Front []Formula `json:"front"`
+}
+
+// Warning is something to know before trusting the result. Its code is stable.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Variable ties a name in the formulas to a column of the data.
+type Variable struct {
+	Name   string `json:"name"`
+	Column string `json:"column"`
+}
+
+// Formula is one formula, with its error on the training rows.
+type Formula struct {
+	Text string `json:"formula"`
+	Size int    `json:"size"`
+	RMSE Score  `json:"rmse"`
+	R2   Score  `json:"r2"`
+}
+
+// Score is a figure that may be undefined, as R2 is for a constant target.
+// Then it is NaN in Go and null in JSON.
+type Score float64
+
+// MarshalJSON writes null for a score that is not finite.
+func (s Score) MarshalJSON() ([]byte, error) {
+	if value := float64(s); !math.IsNaN(value) && !math.IsInf(value, 0) {
+		return json.Marshal(value)
+	}
+	return []byte("null"), nil
+}
+
+// UnmarshalJSON reads null as NaN.
+func (s *Score) UnmarshalJSON(data []byte) error {
+	*s = Score(math.NaN())
+	return json.Unmarshal(data, (*float64)(s))
+}
+
+// Pick returns the formula of that size.
+func (m *Model) Pick(size int) (Formula, error) {
+	var sizes []int
+	for _, formula := range m.formulas() {
+		if formula.Size == size {
+			return formula, nil
+		}
+		sizes = append(sizes, formula.Size)
+	}
+	slices.Sort(sizes)
+	var choices []string
+	for _, size := range slices.Compact(sizes) {
+		choices = append(choices, strconv.Itoa(size))
+	}
+	return Formula{}, fmt.Errorf("no formula has size %d; choose from %s", size, strings.Join(choices, ", "))
+}
+
+// Tree parses one of the model's formulas. The tree's variables index m.Variables.
+func (m *Model) Tree(formula Formula) (tree.Tree, error) {
+	names := make([]string, len(m.Variables))
+	for i, variable := range m.Variables {
+		names[i] = variable.Name
+	}
+	parsed, err := formulas.Parse(formula.Text, names)
+	if err != nil {
+		return nil, fmt.Errorf("formula %.60q: %w", formula.Text, err)
+	}
+	return parsed, nil
+}
+
+func (m *Model) formulas() []Formula { return append([]Formula{m.Best}, m.Front...) }

@@ -1,0 +1,103 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/gpreg/gpreg/formulas"
+)
+
+// maxBytes is far above any model, and keeps a large file given by mistake out of memory.
+const maxBytes = 32 << 20
+
+var errForeign = errors.New("this is not a gpreg model; save one with gpreg fit DATA -o model.json")
+
+// Read reads a model from source, which errors call name, and checks all of its formulas.
+func Read(name string, source io.Reader) (*Model, error) {
+	// PowerShell's > writes UTF-16.
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxBytes))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	m, err := decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return m, nil
+}
+
+func decode(data []byte) (*Model, error) {
+	if len(data) == maxBytes || !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return nil, errForeign
+	}
+	// The version is read alone first, since a newer format may differ in any other field.
+	var header struct {
+		FormatVersion int `json:"format_version"`
+	}
+	if err := json.Unmarshal(data, &header); err != nil {
+		return nil, damaged(locate(err, data))
+	}
+	if header.FormatVersion < 1 {
+		return nil, errForeign
+	}
+	if header.FormatVersion > FormatVersion {
+		return nil, fmt.Errorf("the model has format version %d, and this gpreg reads up to %d; upgrade gpreg", header.FormatVersion, FormatVersion)
+	}
+	var m Model
+	if err := json.Unmarshal(data, &m); err != nil {
+		return nil, damaged(locate(err, data))
+	}
+	if m.Best.Text == "" && len(m.Front) == 0 {
+		return nil, errForeign
+	}
+	if err := m.check(); err != nil {
+		return nil, damaged(err)
+	}
+	return &m, nil
+}
+
+func (m *Model) check() error {
+	names := make([]string, len(m.Variables))
+	for i, variable := range m.Variables {
+		if variable.Column == "" {
+			return fmt.Errorf("variable %.60q has no column", variable.Name)
+		}
+		names[i] = variable.Name
+	}
+	for i, valid := range formulas.VariableNames(names) {
+		if names[i] != valid {
+			return fmt.Errorf("the variable name %.60q is repeated or not allowed", names[i])
+		}
+	}
+	for _, formula := range m.formulas() {
+		parsed, err := m.Tree(formula)
+		if err != nil {
+			return err
+		}
+		if parsed.Size() != formula.Size {
+			return fmt.Errorf("formula %.60q has size %d, not %d", formula.Text, parsed.Size(), formula.Size)
+		}
+	}
+	return nil
+}
+
+// locate rewords an error of encoding/json for someone looking at the file.
+func locate(err error, data []byte) error {
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %w", 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte{'\n'}), err)
+	}
+	return err
+}
+
+func damaged(cause error) error {
+	return fmt.Errorf("the model is damaged (%w); restore it from a copy, or fit again", cause)
+}
