@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package vec
 
 func fastest() *Kernels[float32] { return twin32 }

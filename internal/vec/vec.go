@@ -16,7 +16,27 @@
 // Nothing is protected: an argument outside the domain gives NaN, and a pole or
 // an overflow gives an infinity or NaN. No kernel hides a failure below it: if
 // an input is not finite then neither is the output, even in 1/x or atan(x).
+// The sign of a zero is not kept.
+//
+// # Accuracy
+//
+// Arithmetic and square roots are correctly rounded. For any other function the
+// error in float32 is at most
+//
+//	4 * 2^-24 * (|f(x)| + |x f'(x)|)
+//
+// with a like term for the exponent of Pow: no worse than being given an
+// argument a few roundings away. The logarithms also keep their relative
+// accuracy near 1. The exceptions are at the ends of the range:
+//
+//   - A denormal argument or result may count as zero.
+//   - Beyond 2^18, the bound for Sin and Cos holds with |f'(x)| taken as 1.
+//     They stay within [-1, 1] for every finite argument.
+//   - Beyond 2^22, where neighbouring arguments are half a radian apart, Tan is
+//     finite but arbitrary.
 package vec
+
+//go:generate go run ./gen
 
 // Block is the number of rows that a kernel handles in one step.
 const Block = 32

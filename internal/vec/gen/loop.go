@@ -1,0 +1,64 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/gotypes"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// cursor is the address of one block.
+type cursor struct {
+	start       operand.Mem
+	vectorBytes int
+}
+
+// at returns the address of the block's i'th vector.
+func (c cursor) at(i int) operand.Mem { return c.start.Offset(i * c.vectorBytes) }
+
+// eachBlock loops over the named slice parameters, and gives body a cursor for
+// each. The first sets the number of rows. Any other that is shorter stays on
+// its first block.
+func (g *generator) eachBlock(names []string, body func(blocks []cursor)) {
+	rows := g.Load(g.Param(names[0]).Len(), g.GP64())
+	stride := g.GP64()
+	g.MOVL(operand.U32(blockBytes), stride.As32())
+
+	blocks := make([]cursor, len(names))
+	steps := make([]reg.GPVirtual, len(names))
+	for i, name := range names {
+		pointer := g.Load(g.Param(name).Base(), g.GP64())
+		blocks[i] = cursor{operand.Mem{Base: pointer}, g.vectorBytes}
+		if i == 0 {
+			steps[i] = stride
+			continue
+		}
+		steps[i] = g.GP64()
+		g.XORL(steps[i].As32(), steps[i].As32())
+		g.CMPQ(g.address(g.Param(name).Len()), rows)
+		g.CMOVQGE(stride, steps[i])
+	}
+
+	g.Label("block")
+	body(blocks)
+	for i, block := range blocks {
+		g.ADDQ(steps[i], block.start.Base)
+	}
+	g.SUBQ(operand.U8(blockRows), rows)
+	g.JG(operand.LabelRef("block"))
+}
+
+// broadcast returns a vector filled with the named float32 parameter.
+func (g *generator) broadcast(name string) reg.VecVirtual {
+	v := g.vector()
+	g.VBROADCASTSS(g.address(g.Param(name)), v)
+	return v
+}
+
+// address returns where a parameter or a result lies in the frame.
+func (g *generator) address(c gotypes.Component) operand.Mem {
+	basic, err := c.Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
+}

@@ -1,0 +1,101 @@
+// Command gen writes package vec's assembly, its Go declarations and the table
+// that holds them. Run it with go generate in that package.
+//
+// A kernel that maps rows to rows is an expression passed to rowwise, as in
+// arithmetic.go. Any other is written with avo around eachBlock, as in sums.go.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"strings"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/pass"
+	"github.com/mmcloughlin/avo/printer"
+)
+
+// generator collects the kernels of one vector width.
+type generator struct {
+	*build.Context
+	width
+	table     []string               // statements that fill in a vec.Kernels
+	constants map[uint32]operand.Mem // by their bits
+}
+
+func main() {
+	if err := generate(avx2); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func generate(w width) error {
+	g := &generator{Context: build.NewContext(), width: w, constants: map[uint32]operand.Mem{}}
+	g.ConstraintExpr("!purego")
+	g.arithmeticKernels()
+	g.fusedKernels()
+	g.trigonometricKernels()
+	g.exponentialKernels()
+	g.powInt()
+	g.fill()
+	g.squaredError()
+	g.moments()
+	return g.write()
+}
+
+// kernel begins the function that the given field of vec.Kernels will hold.
+func (g *generator) kernel(field, name, signature string) {
+	name += strings.ToUpper(g.name)
+	g.table = append(g.table, fmt.Sprintf("k.%s = %s", field, name))
+	g.Function(name)
+	g.SignatureExpr(signature)
+	g.Pragma("noescape")
+}
+
+// leave ends a kernel. Go's own floating point is SSE, which is slow while the
+// upper halves of the registers are in use.
+func (g *generator) leave() {
+	g.VZEROUPPER()
+	g.RET()
+}
+
+// constantVector returns the address of a vector with bits in every element.
+func (g *generator) constantVector(bits uint32) operand.Mem {
+	address, ok := g.constants[bits]
+	if !ok {
+		address = g.StaticGlobal(fmt.Sprintf("all%08x", bits))
+		g.DataAttributes(build.RODATA | build.NOPTR)
+		for range g.vectorBytes / 8 {
+			g.AppendDatum(operand.U64(uint64(bits)<<32 | uint64(bits)))
+		}
+		g.constants[bits] = address
+	}
+	return address
+}
+
+func (g *generator) write() error {
+	file, err := g.Result()
+	if err != nil {
+		return err
+	}
+	if err := pass.Compile.Execute(file); err != nil {
+		return err
+	}
+	config := printer.Config{Name: "internal/vec/gen", Pkg: "vec"}
+	assembly, err := printer.NewGoAsm(config).Print(file)
+	if err != nil {
+		return err
+	}
+	stubs, err := printer.NewStubs(config).Print(file)
+	if err != nil {
+		return err
+	}
+	stubs = fmt.Appendf(stubs, "\nfunc new%s() *Kernels[float32] {\n\tk := &Kernels[float32]{Name: %q}\n\t%s\n\treturn k\n}\n",
+		strings.ToUpper(g.name), g.name, strings.Join(g.table, "\n\t"))
+	if err := os.WriteFile(g.name+"_amd64.s", assembly, 0o666); err != nil {
+		return err
+	}
+	return os.WriteFile(g.name+"_amd64.go", stubs, 0o666)
+}

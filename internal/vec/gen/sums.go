@@ -1,0 +1,66 @@
+package main
+
+import "github.com/mmcloughlin/avo/reg"
+
+// accumulator returns a block of zeros: one running sum for each vector, so
+// that no addition waits for its neighbour.
+func (g *generator) accumulator() []reg.VecVirtual {
+	sums := g.block()
+	for _, sum := range sums {
+		g.VXORPS(sum, sum, sum)
+	}
+	return sums
+}
+
+// total adds up an accumulator, into the first element of a register.
+func (g *generator) total(sums []reg.VecVirtual) reg.Register {
+	for half := len(sums) / 2; half > 0; half /= 2 {
+		for i := range half {
+			g.VADDPS(sums[half+i], sums[i], sums[i])
+		}
+	}
+	return g.addElements(g.Context, sums[0])
+}
+
+// leaveWith ends a kernel that returns the totals of the accumulators.
+func (g *generator) leaveWith(accumulators ...[]reg.VecVirtual) {
+	for i, sums := range accumulators {
+		g.VMOVSS(g.total(sums), g.address(g.ReturnIndex(i)))
+	}
+	g.leave()
+}
+
+func (g *generator) squaredError() {
+	g.kernel("SquaredError", "squaredError", "func(f, y, w []float32) float32")
+	sum := g.accumulator()
+	g.eachBlock([]string{"f", "y", "w"}, func(blocks []cursor) {
+		f, y, w := blocks[0], blocks[1], blocks[2]
+		for i := range sum {
+			residual, weighted := g.vector(), g.vector()
+			g.VMOVUPS(f.at(i), residual)
+			g.VSUBPS(y.at(i), residual, residual)
+			g.VMULPS(w.at(i), residual, weighted)
+			g.VFMADD231PS(weighted, residual, sum[i])
+		}
+	})
+	g.leaveWith(sum)
+}
+
+func (g *generator) moments() {
+	g.kernel("Moments", "moments", "func(f, y, w []float32, shift float32) (sum, squares, cross float32)")
+	shift := g.broadcast("shift")
+	sum, squares, cross := g.accumulator(), g.accumulator(), g.accumulator()
+	g.eachBlock([]string{"f", "y", "w"}, func(blocks []cursor) {
+		f, y, w := blocks[0], blocks[1], blocks[2]
+		for i := range sum {
+			d, weighted := g.vector(), g.vector()
+			g.VMOVUPS(f.at(i), d)
+			g.VSUBPS(shift, d, d)
+			g.VMULPS(w.at(i), d, weighted)
+			g.VADDPS(weighted, sum[i], sum[i])
+			g.VFMADD231PS(d, weighted, squares[i])
+			g.VFMADD231PS(y.at(i), weighted, cross[i])
+		}
+	})
+	g.leaveWith(sum, squares, cross)
+}
