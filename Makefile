@@ -1,7 +1,5 @@
 # Builds gpreg with its GPU back end, which needs Linux, Go and a C compiler, but no CUDA toolkit.
 
-# CUDA is where CUDA 12.0 is installed; only `make generate` needs it.
-CUDA ?= /usr/local/cuda-12.0
 OUT ?= bin/gpu-tests
 
 # gorgonia.org/cu must see our cuda.h before any toolkit's. Go's cache does not watch that folder,
@@ -13,7 +11,7 @@ export CGO_ENABLED := 1
 
 flags := -tags cuda -trimpath
 cuda_tests = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build (.*[ ])?cuda' .)))
-nvrtc = $$(find "$(CUDA)/" -name libnvrtc.so.12 | head -n 1)
+nvrtc = $(if $(CUDA),GPREG_NVRTC="$$(find "$(CUDA)/" -name libnvrtc.so.12 | head -n 1)")
 
 .PHONY: build test-cuda gpu-tests generate ptx cppflags clean
 
@@ -28,11 +26,12 @@ gpu-tests:
 	go test $(flags) -ldflags='-s -w' -c -o "$(OUT)/" $(cuda_tests)
 	go build $(flags) -ldflags='-s -w' -o "$(OUT)/gpreg" ./cmd/gpreg
 
+# Takes CUDA=prefix of a CUDA 12.0 install, unless GPREG_NVRTC or the loader finds its NVRTC.
 generate: ptx
 	go generate ./...
 
 ptx:
-	GPREG_NVRTC="$(nvrtc)" go run $(flags) ./gpukernels/internal/ptxgen
+	$(nvrtc) go run $(flags) ./gpukernels/internal/ptxgen
 
 # For running other Go tools on the cuda build: export CGO_CPPFLAGS="$(make -s cppflags)"
 cppflags:
