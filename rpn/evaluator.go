@@ -11,10 +11,7 @@ import (
 
 // A unit of work is a group of programs on a span of tiles. The group takes
 // turns on each tile while that is in the cache.
-const (
-	groupPrograms = 32
-	spanTiles     = 32
-)
+const groupPrograms = 32
 
 // NewEvaluator returns the CPU as a device, working on the pool's threads.
 func NewEvaluator(math run.Math, pool *run.Pool) batch.Evaluator {
@@ -49,26 +46,16 @@ func (e *evaluator[T]) compute(do func()) {
 
 type sample[T vec.Float] struct {
 	*evaluator[T]
-	tiling batch.Tiling
-	data   []T
-	tiles  []batch.TargetSums
-	spans  []batch.TargetSums
-	total  batch.TargetSums
+	tiling  batch.Tiling
+	data    []T
+	targets batch.Targets
 }
 
 func (e *evaluator[T]) Load(rows batch.Rows) (batch.Sample, error) {
 	tiling := batch.NewTiling(&rows, tileRows, vec.Block)
-	s := &sample[T]{
-		evaluator: e,
-		tiling:    tiling,
-		data:      alignedSlice[T](tiling.Tiles() * tiling.TileLen()),
-		tiles:     make([]batch.TargetSums, tiling.Tiles()),
-		spans:     make([]batch.TargetSums, (tiling.Tiles()+spanTiles-1)/spanTiles),
-	}
-	for tile := range s.tiles {
-		s.tiles[tile] = batch.PackTile(s.data[tile*tiling.TileLen():], &rows, tiling, tile)
-		s.spans[tile/spanTiles].Add(s.tiles[tile])
-		s.total.Add(s.tiles[tile])
+	s := &sample[T]{evaluator: e, tiling: tiling, data: alignedSlice[T](tiling.Tiles() * tiling.TileLen())}
+	for tile := range tiling.Tiles() {
+		s.targets.Append(batch.PackTile(s.data[tile*tiling.TileLen():], &rows, tiling, tile))
 	}
 	return s, nil
 }
@@ -87,14 +74,14 @@ func (s *sample[T]) paddedRows(tile int) int { return batch.RoundUp(s.tiling.Row
 // span come in order, on one goroutine.
 func (s *sample[T]) eachTile(ctx context.Context, programs *batch.Programs, use func(program, tile int, values []T)) error {
 	groups := (programs.Len() + groupPrograms - 1) / groupPrograms
-	return s.pool.Each(ctx, groups*len(s.spans), func(unit int) error {
-		first, firstTile := unit%groups*groupPrograms, unit/groups*spanTiles
+	return s.pool.Each(ctx, groups*len(s.targets.Spans), func(unit int) error {
+		first, firstTile := unit%groups*groupPrograms, unit/groups*batch.SpanTiles
 		last := min(first+groupPrograms, programs.Len())
 		m := s.machines.Get()
 		defer s.machines.Put(m)
 		s.compute(func() {
 			m.load(s.kernels, programs, first, last, s.tiling.Variables)
-			for tile := firstTile; tile < min(firstTile+spanTiles, len(s.tiles)); tile++ {
+			for tile := firstTile; tile < min(firstTile+batch.SpanTiles, len(s.targets.Tiles)); tile++ {
 				for j := range m.variables {
 					m.variables[j] = s.column(tile, j)
 				}
@@ -120,7 +107,7 @@ func (s *sample[T]) Values(ctx context.Context, programs *batch.Programs, values
 func (s *sample[T]) Loss(ctx context.Context, programs *batch.Programs, scaling batch.Scaling, scores []batch.Score) error {
 	scratch := s.sums.Get()
 	defer s.sums.Put(scratch)
-	spans := len(s.spans)
+	spans := len(s.targets.Spans)
 	*scratch = slices.Grow((*scratch)[:0], programs.Len()*spans)
 	sums := (*scratch)[:programs.Len()*spans]
 
@@ -133,21 +120,14 @@ func (s *sample[T]) Loss(ctx context.Context, programs *batch.Programs, scaling 
 		} else {
 			more.Squares = float64(s.kernels.SquaredError(values, target, weights))
 		}
-		if span := &sums[program*spans+tile/spanTiles]; tile%spanTiles == 0 {
+		if span := &sums[tile/batch.SpanTiles*programs.Len()+program]; tile%batch.SpanTiles == 0 {
 			*span = more
 		} else {
-			span.Add(more, s.tiles[tile])
+			span.Add(more, s.targets.Tiles[tile])
 		}
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		s.targets.Score(sums, scaling, scores[:programs.Len()])
 	}
-	for program := range programs.Len() {
-		total := sums[program*spans]
-		for span := 1; span < spans; span++ {
-			total.Add(sums[program*spans+span], s.spans[span])
-		}
-		scores[program] = total.Score(s.total, scaling)
-	}
-	return nil
+	return err
 }

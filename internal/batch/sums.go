@@ -12,6 +12,37 @@ func (s *TargetSums) Add(more TargetSums) {
 	s.Squares += more.Squares
 }
 
+// SpanTiles is the number of tiles in a span. Tiles are summed in order within
+// each span and then the spans in order, however the work was shared out.
+const SpanTiles = 32
+
+// Targets has the sums over a sample's target.
+type Targets struct {
+	Tiles, Spans []TargetSums
+	Total        TargetSums
+}
+
+// Append adds the next tile.
+func (t *Targets) Append(tile TargetSums) {
+	if len(t.Tiles)%SpanTiles == 0 {
+		t.Spans = append(t.Spans, TargetSums{})
+	}
+	t.Tiles = append(t.Tiles, tile)
+	t.Spans[len(t.Spans)-1].Add(tile)
+	t.Total.Add(tile)
+}
+
+// Score fills scores from sums, which has a row of programs for each span.
+func (t *Targets) Score(sums []Sums, scaling Scaling, scores []Score) {
+	for program := range scores {
+		total := sums[program]
+		for span := 1; span < len(t.Spans); span++ {
+			total.Add(sums[span*len(scores)+program], t.Spans[span])
+		}
+		scores[program] = total.score(t.Total, scaling)
+	}
+}
+
 // Sums are what a device adds up for one program f over some rows. Scaled, with
 // d = f - Shift, they are the sums of w*d, w*d*d and w*d*y; the shift is f's
 // first value, and keeps a large mean from drowning the variance. Unscaled,
@@ -30,8 +61,7 @@ func (s *Sums) Add(more Sums, target TargetSums) {
 // program is a constant with rounding errors. A slope would magnify those.
 const flatVariance = 1e-10
 
-// Score turns the sums over all rows into a score.
-func (s Sums) Score(target TargetSums, scaling Scaling) Score {
+func (s Sums) score(target TargetSums, scaling Scaling) Score {
 	if total := s.Sum + s.Squares + s.Cross; math.IsNaN(total) || math.IsInf(total, 0) {
 		return Score{Loss: math.Inf(1)}
 	}

@@ -1,0 +1,133 @@
+// Package bench measures gpreg's speed on standard workloads. Rates are in
+// GPops/s: tree nodes times rows per second, counted before any folding.
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gpreg/gpreg/gp/internal/backend"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// Options choose what to measure. The zero value is every workload at 1,024 rows,
+// on the GPU if there is one.
+type Options struct {
+	Workloads    []string
+	Rows         []int
+	Device, Math string // as in gp.Options
+	Threads      int
+	Time         time.Duration // for each measurement; 0 is one second
+}
+
+// Workload is something to measure.
+type Workload struct {
+	Name, Description string
+
+	measure func(ctx context.Context, b *backend.Backend, rows int, duration time.Duration) (Result, error)
+}
+
+// Workloads lists what can be measured.
+func Workloads() []Workload {
+	return []Workload{
+		{"arith", "score full trees of 63 nodes over + - * /", arith.measure},
+		{"trig", "score trees of 7 levels over + - * / sin cos log exp", trig.measure},
+		{"loop", "a whole classic search of 100,000 trees on Pagie-1", measureLoop},
+	}
+}
+
+// Result is one measurement.
+type Result struct {
+	Workload     string
+	Rows         int
+	Device, Math string
+	Threads      int
+
+	// On a GPU, GPops counts only the kernels' time, except in a whole search.
+	GPops, GPopsWithTransfers float64
+	TreesPerSecond            float64 // with transfers
+}
+
+const (
+	mostRows    = 100_000_000
+	mostThreads = 4096
+)
+
+func find(name string) (Workload, error) {
+	var names []string
+	for _, workload := range Workloads() {
+		if workload.Name == name {
+			return workload, nil
+		}
+		names = append(names, workload.Name)
+	}
+	return Workload{}, fmt.Errorf("unknown --workload %q; choose from %s", name, strings.Join(names, ", "))
+}
+
+// Validate returns the first fault in the options, in terms of gpreg's flags.
+func (o Options) Validate() error {
+	for _, name := range o.Workloads {
+		if _, err := find(name); err != nil {
+			return err
+		}
+	}
+	switch {
+	case slices.ContainsFunc(o.Rows, func(rows int) bool { return rows < 1 || rows > mostRows }):
+		return fmt.Errorf("--rows must be from 1 to %d", mostRows)
+	case o.Threads < 0 || o.Threads > mostThreads:
+		return fmt.Errorf("--threads must be from 1 to %d", mostThreads)
+	case o.Time < 0:
+		return errors.New("--time must be positive")
+	}
+	_, deviceErr := run.ParseDevice(o.Device)
+	_, mathErr := run.ParseMath(o.Math)
+	return cmp.Or(deviceErr, mathErr)
+}
+
+// Run measures each workload at each number of rows. With an error, it returns
+// the measurements so far.
+func Run(ctx context.Context, options Options) (results []Result, err error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	device, _ := run.ParseDevice(options.Device)
+	math, _ := run.ParseMath(options.Math)
+	b, err := backend.Open(device, math, options.Threads, true)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, b.Close()) }()
+
+	if len(options.Rows) == 0 {
+		options.Rows = []int{1024}
+	}
+	for _, workload := range Workloads() {
+		if len(options.Workloads) > 0 && !slices.Contains(options.Workloads, workload.Name) {
+			continue
+		}
+		for _, rows := range options.Rows {
+			result, err := workload.measure(ctx, b, rows, cmp.Or(options.Time, time.Second))
+			if err != nil {
+				return results, err
+			}
+			result.Workload, result.Rows = workload.Name, rows
+			result.Device, result.Math, result.Threads = b.Device.String(), math.String(), b.Threads
+			results = append(results, result)
+		}
+	}
+	return results, nil
+}
+
+// repeat calls work until duration has passed, and at least once.
+func repeat(duration time.Duration, work func() error) (times float64, elapsed time.Duration, err error) {
+	for start := time.Now(); err == nil && elapsed < duration; elapsed = time.Since(start) {
+		err = work()
+		times++
+	}
+	return times, elapsed, err
+}

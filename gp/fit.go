@@ -1,0 +1,146 @@
+// Package gp finds formulas in data by genetic programming, on the CPU or a GPU.
+package gp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gpreg/gpreg/gp/internal/backend"
+	"github.com/gpreg/gpreg/gp/internal/classic"
+	"github.com/gpreg/gpreg/gp/internal/front"
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Data is a table by column. Every value must be finite.
+type Data struct {
+	Features [][]float64
+	Target   []float64
+}
+
+// Formula is a tree whose variables index Data.Features, with its error on all
+// rows in float64. R2 is NaN for a constant target.
+type Formula struct {
+	Tree     tree.Tree
+	RMSE, R2 float64
+}
+
+// Stop is why a search ended: "solved", "time", "generations", "evaluations",
+// "stagnation" or "interrupt".
+type Stop = run.Stop
+
+// Warning is something about a result that its user should know.
+type Warning struct{ Code, Message string }
+
+// Result is the outcome of a search.
+type Result struct {
+	Front []Formula // by size; each is more accurate than the one before
+	Best  Formula   // the one that best trades error against size
+
+	Engine, Device, Math string
+	Generations          int
+	Evaluations          int64
+	Stopped              Stop
+	Warnings             []Warning
+}
+
+// Fit searches for formulas that give data's target from its features. If ctx
+// is cancelled, it returns the result so far.
+func Fit(ctx context.Context, data Data, options Options) (result *Result, err error) {
+	if err := errors.Join(options.Validate(), data.validate()); err != nil {
+		return nil, err
+	}
+	options = options.withDefaults()
+	p := problem.New(data.Features, data.Target, options.Operators, options.MaxSize)
+	b, err := openBackend(p, options)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, b.Close()) }()
+
+	search, err := classic.New(p, b, classic.Settings{Population: options.Population, Islands: options.Islands, Seed: options.Seed})
+	if err != nil {
+		return nil, err
+	}
+	defer search.Close()
+
+	loop := run.Loop{Limits: options.Limits.OrDefault(classic.Patience), Start: options.Start}
+	loop.Reserve = min(finishingTime(p, b.Threads), loop.Limits.Time/2)
+	if options.OnProgress != nil {
+		loop.OnProgress = func(now run.Progress) {
+			best := search.Found().Best()
+			options.OnProgress(Progress{now.Generations, now.Evaluations, now.Elapsed, now.Share,
+				math.Sqrt(best.Loss) * p.Target.Deviation, best.Size})
+		}
+	}
+	stopped, err := loop.Run(ctx, search)
+	if err != nil {
+		return nil, err
+	}
+
+	status := search.Status()
+	result = &Result{
+		Engine: options.Engine, Device: b.Device.String(), Math: b.Math.String(),
+		Generations: status.Generations, Evaluations: status.Evaluations, Stopped: stopped,
+	}
+	formulas, best := front.Build(p, search.Found().Front(), b.Pool)
+	for _, formula := range formulas {
+		result.Front = append(result.Front, Formula(formula))
+	}
+	result.Best = result.Front[best]
+	if status.Generations == 0 && stopped == run.Time {
+		result.Warnings = append(result.Warnings, Warning{"no_search", "the time ran out before the first generation; raise --time"})
+	}
+	return result, nil
+}
+
+func (d Data) validate() error {
+	if len(d.Target) == 0 {
+		return errors.New("the data has no rows")
+	}
+	if len(d.Features) > batch.MaxVariables {
+		return fmt.Errorf("the data has %d features, and the limit is %d; choose some with --features", len(d.Features), batch.MaxVariables)
+	}
+	for j, column := range append(slices.Clip(d.Features), d.Target) {
+		name := fmt.Sprintf("feature %d", j)
+		if j == len(d.Features) {
+			name = "the target"
+		}
+		if len(column) != len(d.Target) {
+			return fmt.Errorf("%s has %d rows, and the target has %d", name, len(column), len(d.Target))
+		}
+		if row := slices.IndexFunc(column, func(x float64) bool { return x-x != 0 }); row >= 0 {
+			return fmt.Errorf("%s is %g in row %d; leave that row out", name, column[row], row)
+		}
+	}
+	return nil
+}
+
+// The card earns its start-up, about half a second, only in a run of some length.
+const (
+	leastCardRows = 256
+	leastCardTime = 2 * time.Second
+)
+
+// openBackend takes options that are valid.
+func openBackend(p *problem.Problem, o Options) (*backend.Backend, error) {
+	device, _ := run.ParseDevice(o.Device)
+	math, _ := run.ParseMath(o.Math)
+	if o.Math == "" && p.NeedsDouble() {
+		math = run.Double
+	}
+	wantsCard := p.Rows() >= leastCardRows && (o.Limits.Time == 0 || o.Limits.Time >= leastCardTime)
+	return backend.Open(device, math, o.Threads, wantsCard)
+}
+
+// finishingTime estimates how long a full front takes to score in float64.
+func finishingTime(p *problem.Problem, threads int) time.Duration {
+	const perNodeAndRow = 2 * time.Nanosecond
+	return perNodeAndRow * time.Duration(p.MaxSize*p.MaxSize/2*p.Rows()/threads)
+}

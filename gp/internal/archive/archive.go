@@ -1,0 +1,74 @@
+// Package archive keeps the best formula of each size.
+package archive
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Entry is a formula with its loss: its squared error as a share of the target's variance.
+type Entry struct {
+	Tree tree.Tree
+	Size int
+	Loss float64
+}
+
+// Archive is plain data, so a snapshot can hold it.
+type Archive struct {
+	BySize []Entry // an entry with no tree is vacant
+}
+
+// New returns an empty archive for sizes up to maxSize.
+func New(maxSize int) Archive {
+	a := Archive{make([]Entry, maxSize+1)}
+	a.Reset()
+	return a
+}
+
+// Reset empties the archive and keeps its memory.
+func (a Archive) Reset() {
+	for size := range a.BySize {
+		a.BySize[size] = Entry{a.BySize[size].Tree[:0], size, math.Inf(1)}
+	}
+}
+
+// Offer keeps a copy of t if it beats the best of its size. The earlier wins a tie.
+func (a Archive) Offer(t tree.Tree, size int, loss float64) {
+	if size < len(a.BySize) && loss < a.BySize[size].Loss {
+		a.BySize[size] = Entry{append(a.BySize[size].Tree[:0], t...), size, loss}
+	}
+}
+
+// Merge offers every entry of other.
+func (a Archive) Merge(other Archive) {
+	for _, entry := range other.BySize {
+		a.Offer(entry.Tree, entry.Size, entry.Loss)
+	}
+}
+
+// Best returns the most accurate entry, the smallest among equals. Its loss is
+// infinite if the archive is empty.
+func (a Archive) Best() Entry {
+	best := a.BySize[0]
+	for _, entry := range a.BySize {
+		if entry.Loss < best.Loss {
+			best = entry
+		}
+	}
+	return best
+}
+
+// Front returns copies of the entries that beat all smaller ones, smallest first.
+func (a Archive) Front() []Entry {
+	var front []Entry
+	bar := math.Inf(1)
+	for _, entry := range a.BySize {
+		if entry.Loss < bar {
+			entry.Tree, bar = slices.Clone(entry.Tree), entry.Loss
+			front = append(front, entry)
+		}
+	}
+	return front
+}

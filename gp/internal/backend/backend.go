@@ -1,0 +1,53 @@
+// Package backend opens the device that a search runs on.
+package backend
+
+import (
+	"fmt"
+
+	"github.com/gpreg/gpreg/gpukernels"
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/rpn"
+)
+
+// Backend is an open device, and the workers that breed for it.
+type Backend struct {
+	batch.Evaluator
+	Device  run.Device // never auto
+	Math    run.Math
+	Threads int
+	Pool    *run.Pool
+}
+
+// workersPerThread lets a thread breed one batch while the card scores another.
+const workersPerThread = 2
+
+// Open opens a device. Auto takes the first card if wantsCard is set and the
+// card opens, and the CPU otherwise.
+func Open(device run.Device, math run.Math, threads int, wantsCard bool) (*Backend, error) {
+	threads = run.Threads(threads)
+	if device.Kind == run.CUDA || device.Kind == run.Auto && wantsCard {
+		card, err := gpukernels.NewEvaluator(device.Card, math)
+		if err == nil {
+			opened := run.Device{Kind: run.CUDA, Card: device.Card}
+			return &Backend{card, opened, math, threads, run.NewPool(workersPerThread * threads)}, nil
+		}
+		if device.Kind == run.CUDA {
+			return nil, fmt.Errorf("cannot use --device %v: %w", device, err)
+		}
+	}
+	pool := run.NewPool(threads)
+	return &Backend{rpn.NewEvaluator(math, pool), run.Device{Kind: run.CPU}, math, threads, pool}, nil
+}
+
+// OnCard reports whether the device is a GPU.
+func (b *Backend) OnCard() bool { return b.Device.Kind == run.CUDA }
+
+// ExactLoss is the loss at which rounding hides any further gain. Losses are
+// raised to it, so that exact formulas compete on size alone.
+func (b *Backend) ExactLoss() float64 {
+	if b.Math == run.Double {
+		return 1e-24
+	}
+	return 1e-12
+}

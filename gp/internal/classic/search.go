@@ -1,0 +1,168 @@
+// Package classic is the generational genetic programming of Maitre's thesis,
+// with tournaments, elitism and linear scaling.
+package classic
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"fmt"
+	"math"
+
+	"github.com/gpreg/gpreg/gp/internal/archive"
+	"github.com/gpreg/gpreg/gp/internal/backend"
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/tree"
+)
+
+const (
+	// Patience is how many generations without an improvement end a run with no limits.
+	Patience = 100
+	// LineSize is what a + b*f adds to the size of f.
+	LineSize = 4
+
+	maxDepth      = 17 // Koza's
+	improvement   = 0.999
+	cpuBroodSize  = 256
+	cardBroodSize = 2048
+)
+
+// Settings are the user's choices. A zero Population suits the device and the data.
+type Settings struct {
+	Population, Islands int
+	Seed                uint64
+}
+
+// Search is a run of the classic engine.
+type Search struct {
+	Settings
+	problem *problem.Problem
+	backend *backend.Backend
+	sample  batch.Sample
+	breeder *tree.Breeder
+
+	state
+	children []individual
+	broods   []brood
+	elites   []int // the best parent of each island
+	workers  run.Spares[worker]
+
+	// Nodes counts the nodes of every tree scored, for benchmarks.
+	Nodes int64
+}
+
+// state is all that one generation hands to the next.
+type state struct {
+	Standing run.Status
+	Parents  []individual
+	Archive  archive.Archive
+	Record   float64 // the loss at the last improvement
+}
+
+type individual struct {
+	Tree tree.Tree
+	Loss float64
+}
+
+// New loads the problem onto the device. Close frees it.
+func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, error) {
+	settings.Islands = max(settings.Islands, 1)
+	if settings.Population == 0 {
+		settings.Population = max(defaultPopulation(p.Rows(), b.OnCard()), 16*settings.Islands)
+	}
+	// Linear scaling absorbs the target's scale, and a centred one sums best.
+	standard := batch.Scale{Shift: p.Target.Mean, Factor: 1}
+	if p.Target.Deviation > 0 {
+		standard.Factor /= p.Target.Deviation
+	}
+	sample, err := b.Load(p.AllRows(standard))
+	if err != nil {
+		return nil, err
+	}
+	broodSize := cpuBroodSize
+	if b.OnCard() {
+		broodSize = cardBroodSize
+	}
+	return &Search{
+		Settings: settings, problem: p, backend: b, sample: sample,
+		breeder: tree.NewBreeder(tree.Shape{
+			Ops: p.Ops, Variables: len(p.Features), MaxSize: max(p.MaxSize-LineSize, min(p.MaxSize, 3)), MaxDepth: maxDepth,
+			ConstantShare: 0.25, Low: -3, High: 3,
+		}),
+		state:  state{Archive: archive.New(p.MaxSize + LineSize), Record: math.Inf(1)},
+		broods: newBroods(settings.Population, broodSize, p.MaxSize+LineSize),
+		elites: make([]int, settings.Islands),
+	}, nil
+}
+
+// defaultPopulation is as large as still allows several generations a second.
+func defaultPopulation(rows int, onCard bool) int {
+	if onCard {
+		return min(max(4e9/rows, 1024), 32_768)
+	}
+	return min(max(3e7/rows, 128), 4096)
+}
+
+// Close frees the search's rows.
+func (s *Search) Close() { s.sample.Release() }
+
+// Status returns the counts so far.
+func (s *Search) Status() run.Status { return s.Standing }
+
+// Found returns the archive. Its trees are over the rescaled features, and lack
+// the straight line that their losses assume.
+func (s *Search) Found() archive.Archive { return s.Archive }
+
+// Step replaces the population by its children. Each brood is bred, compiled and
+// scored by one worker, so some are bred while the device scores others.
+func (s *Search) Step(ctx context.Context) error {
+	if len(s.children) != s.Population {
+		s.children = make([]individual, s.Population)
+	}
+	s.findElites()
+	err := s.backend.Pool.Each(ctx, len(s.broods), func(i int) error {
+		w := s.workers.Get()
+		defer s.workers.Put(w)
+		return s.raise(ctx, &s.broods[i], w)
+	})
+	if err != nil {
+		return err
+	}
+
+	for i := range s.broods {
+		s.Archive.Merge(s.broods[i].best)
+		s.Nodes += int64(len(s.broods[i].nodes[s.Standing.Generations%2]))
+	}
+	s.Parents, s.children = s.children, s.Parents
+	s.Standing.Generations++
+	s.Standing.Evaluations += int64(s.Population)
+	s.Standing.Stagnant++
+	best := s.Archive.Best().Loss
+	if best < s.Record*improvement {
+		s.Record, s.Standing.Stagnant = best, 0
+	}
+	s.Standing.Solved = best <= s.backend.ExactLoss()
+	return nil
+}
+
+// Snapshot returns the state between two generations.
+func (s *Search) Snapshot() ([]byte, error) {
+	var out bytes.Buffer
+	err := gob.NewEncoder(&out).Encode(s.state)
+	return out.Bytes(), err
+}
+
+// Restore continues from a snapshot of a search with the same problem and settings.
+func (s *Search) Restore(snapshot []byte) error {
+	var restored state
+	if err := gob.NewDecoder(bytes.NewReader(snapshot)).Decode(&restored); err != nil {
+		return fmt.Errorf("the snapshot is damaged: %w", err)
+	}
+	if restored.Parents != nil && len(restored.Parents) != s.Population || len(restored.Archive.BySize) != len(s.Archive.BySize) {
+		return fmt.Errorf("the snapshot is of a search with another population or size limit")
+	}
+	s.state = restored
+	return nil
+}

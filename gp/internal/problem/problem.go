@@ -1,0 +1,186 @@
+// Package problem is a regression table as the engines see it: rescaled where
+// float32 needs that, with the way back to the user's units.
+package problem
+
+import (
+	"math"
+
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Problem is what to fit, and with what.
+type Problem struct {
+	Features []Column
+	Target   Column
+	Ops      tree.OpSet
+	MaxSize  int
+}
+
+// Column is a feature or the target. Its statistics are in the user's units.
+type Column struct {
+	Values []float64
+	Scale  batch.Scale
+
+	Min, Max, Mean, Deviation float64
+	Least                     float64 // the smallest magnitude other than zero
+	HasZero                   bool
+}
+
+// RMS returns the root mean square.
+func (c *Column) RMS() float64 { return math.Hypot(c.Mean, c.Deviation) }
+
+const (
+	// Columns within this factor of 1 are left alone, so that sin(x) stays sin(x).
+	naturalRange = 1e3
+	// A column takes the factor of an earlier one that brings it this near to 1,
+	// so that like quantities still add without a coefficient.
+	sharedRange = 100
+	// Below this spread relative to its mean, float32 keeps under three digits of
+	// a column's variation.
+	leastSpread = 1e-4
+	// A column that spans more than this cannot be squared in float32.
+	widestSpan = 1e25
+)
+
+// New measures the columns, which must be finite and of one length.
+func New(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *Problem {
+	p := &Problem{Target: describe(target), Ops: ops, MaxSize: maxSize}
+	for _, values := range features {
+		column := describe(values)
+		column.Scale = chooseScale(&column, p.Features)
+		p.Features = append(p.Features, column)
+	}
+	p.Target.Scale = chooseScale(&p.Target, p.Features)
+	return p
+}
+
+func describe(values []float64) Column {
+	c := Column{Values: values, Min: math.Inf(1), Max: math.Inf(-1), Least: math.Inf(1)}
+	for _, x := range values {
+		c.Min, c.Max = min(c.Min, x), max(c.Max, x)
+		if x == 0 {
+			c.HasZero = true
+		} else {
+			c.Least = min(c.Least, math.Abs(x))
+		}
+	}
+	if c.Min == c.Max {
+		c.Mean = c.Min
+		return c
+	}
+	// In units of the largest value, no square overflows or vanishes.
+	unit, count := max(-c.Min, c.Max), float64(len(values))
+	for _, x := range values {
+		c.Mean += x / unit
+	}
+	c.Mean /= count
+	for _, x := range values {
+		c.Deviation += (x/unit - c.Mean) * (x/unit - c.Mean)
+	}
+	c.Mean, c.Deviation = c.Mean*unit, math.Sqrt(c.Deviation/count)*unit
+	return c
+}
+
+// chooseScale uses a factor where it can, since a shift hides power laws.
+func chooseScale(c *Column, earlier []Column) batch.Scale {
+	scale, size := batch.Identity, c.RMS()
+	if c.Deviation > 0 && c.Deviation < leastSpread*math.Abs(c.Mean) {
+		step := powerOfTen(math.Ceil(math.Log10(c.Deviation)))
+		scale.Shift = math.Floor(c.Min/step) * step
+		size = math.Hypot(c.Mean-scale.Shift, c.Deviation)
+	}
+	if size == 0 || within(size, naturalRange) {
+		return scale
+	}
+	scale.Factor = powerOfTen(-math.Round(math.Log10(size)))
+	for _, other := range earlier {
+		if other.Scale.Factor != 1 && within(size*other.Scale.Factor, sharedRange) {
+			scale.Factor = other.Scale.Factor
+			break
+		}
+	}
+	return scale
+}
+
+func powerOfTen(exponent float64) float64 { return math.Pow10(int(min(max(exponent, -307), 307))) }
+
+func within(x, factor float64) bool { return x >= 1/factor && x <= factor }
+
+// Rows returns the number of rows.
+func (p *Problem) Rows() int { return len(p.Target.Values) }
+
+// Columns returns the features in the user's units.
+func (p *Problem) Columns() [][]float64 {
+	columns := make([][]float64, len(p.Features))
+	for j := range columns {
+		columns[j] = p.Features[j].Values
+	}
+	return columns
+}
+
+// NeedsDouble reports whether some column spans too many decades for float32.
+func (p *Problem) NeedsDouble() bool {
+	tooWide := func(c *Column) bool { return max(-c.Min, c.Max)/c.Least > widestSpan && c.Min*c.Max > 0 }
+	for j := range p.Features {
+		if tooWide(&p.Features[j]) {
+			return true
+		}
+	}
+	return false
+}
+
+// AllRows returns the whole table for a device, with the target under its own scale.
+func (p *Problem) AllRows(target batch.Scale) batch.Rows {
+	rows := batch.Rows{Variables: p.Columns(), Target: p.Target.Values}
+	for _, column := range p.Features {
+		rows.Scales = append(rows.Scales, column.Scale)
+	}
+	rows.Scales = append(rows.Scales, target)
+	return rows
+}
+
+// Unscale returns t, a tree over the rescaled features, over the user's own.
+func (p *Problem) Unscale(t tree.Tree) tree.Tree {
+	var out tree.Tree
+	for _, node := range t {
+		switch node.Op {
+		case tree.Const:
+			out = append(out, node)
+		case tree.Var:
+			out = append(out, node)
+			scale := p.Features[node.Index].Scale
+			if scale.Shift != 0 {
+				out = out.PushConst(scale.Shift).Push(tree.Sub)
+			}
+			if scale.Factor != 1 {
+				out = out.PushConst(scale.Factor).Push(tree.Mul)
+			}
+		default:
+			out = out.Push(node.Op)
+		}
+	}
+	return out
+}
+
+// UnscaledSize returns the size of p.Unscale(t).
+func (p *Problem) UnscaledSize(t tree.Tree) int {
+	size := len(t)
+	for _, node := range t {
+		if node.Op == tree.Var {
+			size += p.Features[node.Index].scaleSize()
+		}
+	}
+	return size
+}
+
+func (c *Column) scaleSize() int {
+	size := 0
+	if c.Scale.Shift != 0 {
+		size += 2
+	}
+	if c.Scale.Factor != 1 {
+		size += 2
+	}
+	return size
+}

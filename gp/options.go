@@ -1,0 +1,104 @@
+package gp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Limits end a search; the first one reached wins. With none set, a search ends
+// when it stops improving, or after 30 seconds.
+type Limits = run.Limits
+
+// Options are the settings of a search. The zero value is a good search.
+type Options struct {
+	Engine    string     // one of Engines; the first is the default
+	Operators tree.OpSet // 0 is DefaultOperators
+	MaxSize   int        // of a reported formula; 0 is DefaultMaxSize
+
+	// Zero suits the device and the data. The result does not depend on Threads.
+	Population, Islands, Threads int
+
+	Device string // auto (the default), cpu, cuda or cuda:N
+	Math   string // fast, ieee or double; the default is fast unless the data needs double
+
+	Seed   uint64
+	Limits Limits
+	Start  time.Time // when the time limit began to run; zero is now
+
+	// OnProgress, if set, is called between generations, ten times a second at most.
+	OnProgress func(Progress)
+}
+
+// Progress is a report from a running search.
+type Progress struct {
+	Generations int
+	Evaluations int64
+	Elapsed     time.Duration
+	Share       float64 // of the nearest limit, from 0 to 1
+	RMSE        float64 // of the most accurate formula so far, as the search estimates it
+	Size        int     // of that formula
+}
+
+// DefaultMaxSize is the size limit of a search that sets none.
+const DefaultMaxSize = 60
+
+// The largest settings, far above real use, so that a slip of the keyboard
+// gives a message and does not exhaust memory.
+const (
+	largestSize    = 1000
+	mostThreads    = 4096
+	mostTreeNodes  = 1 << 29 // population times size: 16 GB for two generations
+	leastPerIsland = 2
+)
+
+// Engines lists the search methods, the default first.
+func Engines() []string { return []string{"classic"} }
+
+// DefaultOperators returns the operators of a search that names none.
+func DefaultOperators() tree.OpSet {
+	return tree.NewOpSet(tree.Add, tree.Sub, tree.Mul, tree.Div, tree.Pow,
+		tree.Sin, tree.Cos, tree.Exp, tree.Log, tree.Sqrt, tree.Asin, tree.Tanh)
+}
+
+func (o Options) withDefaults() Options {
+	o.Engine = cmp.Or(o.Engine, Engines()[0])
+	o.Operators = cmp.Or(o.Operators, DefaultOperators())
+	o.MaxSize = cmp.Or(o.MaxSize, DefaultMaxSize)
+	if o.Start.IsZero() {
+		o.Start = time.Now()
+	}
+	return o
+}
+
+// Validate returns the first fault in the options, in terms of gpreg's flags.
+func (o Options) Validate() error {
+	o = o.withDefaults()
+	_, deviceErr := run.ParseDevice(o.Device)
+	_, mathErr := run.ParseMath(o.Math)
+	switch {
+	case !slices.Contains(Engines(), o.Engine):
+		return fmt.Errorf("unknown --engine %q; use %s", o.Engine, strings.Join(Engines(), " or "))
+	case o.Operators&^tree.AllOps() != 0:
+		return fmt.Errorf("--ops must be among %v", tree.AllOps())
+	case o.MaxSize < 1 || o.MaxSize > largestSize:
+		return fmt.Errorf("--max-size must be from 1 to %d", largestSize)
+	case o.Threads < 0 || o.Threads > mostThreads:
+		return fmt.Errorf("--threads must be from 1 to %d", mostThreads)
+	case o.Population < 0 || o.Population > mostTreeNodes/o.MaxSize:
+		return fmt.Errorf("--population must be from %d to %d at this --max-size", leastPerIsland, mostTreeNodes/o.MaxSize)
+	case o.Islands < 0 || o.Islands > mostThreads:
+		return fmt.Errorf("--islands must be from 1 to %d", mostThreads)
+	case o.Population > 0 && o.Population < leastPerIsland*max(o.Islands, 1):
+		return fmt.Errorf("--population must be at least %d: %d for each island", leastPerIsland*max(o.Islands, 1), leastPerIsland)
+	case o.Limits.Time < 0 || o.Limits.Generations < 0 || o.Limits.Evaluations < 0 || o.Limits.Stagnation < 0:
+		return errors.New("--time, --generations, --evaluations and --stagnation must be positive")
+	}
+	return cmp.Or(deviceErr, mathErr)
+}

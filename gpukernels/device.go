@@ -1,0 +1,140 @@
+//go:build cuda
+
+package gpukernels
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gpreg/gpreg/gpukernels/internal/driver"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// Built reports whether this binary has the GPU back end.
+const Built = true
+
+const warpSize = 32
+
+//go:embed ptx/*.ptx
+var ptx embed.FS
+
+// Cards lists the usable cards. If there are none, the error says why.
+func Cards() ([]Card, error) {
+	found, err := driver.Cards()
+	var cards []Card
+	for index, card := range found {
+		capability := fmt.Sprintf("%d.%d", card.Major, card.Minor)
+		cards = append(cards, Card{index, card.Name, capability, card.Multiprocessors, card.Memory})
+	}
+	return cards, err
+}
+
+// BuildHint says how to get the GPU build, if this binary lacks it and the
+// machine has an NVIDIA card. Otherwise it returns "".
+func BuildHint() string { return "" }
+
+// device is an open card, with what every kind of kernel needs.
+type device struct {
+	card  *driver.Card
+	lanes run.Spares[lane]
+
+	mu      sync.Mutex
+	modules map[string]*driver.Module
+	kernels map[[2]string]*kernel
+
+	timing     atomic.Bool
+	kernelTime atomic.Int64
+}
+
+func openDevice(index int) (*device, error) {
+	card, err := driver.Open(index)
+	if err != nil {
+		return nil, err
+	}
+	return &device{card: card, modules: map[string]*driver.Module{}, kernels: map[[2]string]*kernel{}}, nil
+}
+
+func (d *device) Close() error {
+	err := d.card.Do(func() error {
+		var err error
+		for _, lane := range d.lanes.Drain() {
+			err = errors.Join(err, lane.close())
+		}
+		return err
+	})
+	return errors.Join(err, d.card.Close())
+}
+
+func (d *device) KernelTime(work func() error) (time.Duration, error) {
+	d.kernelTime.Store(0)
+	d.timing.Store(true)
+	defer d.timing.Store(false)
+	err := work()
+	return time.Duration(d.kernelTime.Load()), err
+}
+
+// kernel finds a kernel, and loads its module on first use: the driver takes a
+// while to compile one that is not in its cache.
+func (d *device) kernel(moduleName, name string) (*kernel, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if known := d.kernels[[2]string{moduleName, name}]; known != nil {
+		return known, nil
+	}
+	module := d.modules[moduleName]
+	if module == nil {
+		source, err := ptx.ReadFile("ptx/" + moduleName + ".ptx")
+		if err != nil {
+			return nil, err
+		}
+		if module, err = d.card.LoadModule(string(source)); err != nil {
+			return nil, err
+		}
+		d.modules[moduleName] = module
+	}
+	found, err := module.Kernel(name)
+	if err != nil {
+		return nil, err
+	}
+	known := &kernel{Kernel: found, card: d.card}
+	d.kernels[[2]string{moduleName, name}] = known
+	return known, nil
+}
+
+// kernel remembers the best block size for each need of shared memory.
+type kernel struct {
+	*driver.Kernel
+	card  *driver.Card
+	warps sync.Map // bytes for each warp -> warps in a block
+}
+
+// warpsPerBlock returns the block size that keeps the most warps on a
+// multiprocessor, given the card's registers and shared memory.
+func (k *kernel) warpsPerBlock(sharedPerWarp int) (int, error) {
+	if known, ok := k.warps.Load(sharedPerWarp); ok {
+		return known.(int), nil
+	}
+	best, mostResident := 0, 0
+	for _, warps := range []int{4, 2, 8, 1} { // the first wins a tie
+		if warps*sharedPerWarp > k.card.SharedPerBlock {
+			continue
+		}
+		blocks, err := k.BlocksPerMultiprocessor(warps*warpSize, warps*sharedPerWarp)
+		if err != nil {
+			return 0, err
+		}
+		if blocks*warps > mostResident {
+			best, mostResident = warps, blocks*warps
+		}
+	}
+	if best == 0 {
+		return 0, fmt.Errorf("a formula needs %d KB of shared memory, more than the %s has; lower --max-size or use --device cpu",
+			sharedPerWarp>>10, k.card.Name)
+	}
+	k.warps.Store(sharedPerWarp, best)
+	return best, nil
+}

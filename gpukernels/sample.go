@@ -1,0 +1,174 @@
+//go:build cuda
+
+package gpukernels
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gpreg/gpreg/gpukernels/internal/driver"
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// tileRows keeps a tile of ten columns in a multiprocessor's cache beside the stacks.
+const tileRows = 1024
+
+type scalar interface{ float32 | float64 }
+
+// budget bounds the memory and the time that one request may take.
+type budget struct {
+	residentBytes int   // of a sample; the rest is sent again for each request
+	bufferBytes   int   // of each of a lane's buffers
+	launchWork    int64 // instructions times rows, so that a run can stop promptly
+}
+
+type evaluator[T scalar] struct {
+	*device
+	math   run.Math
+	budget budget
+}
+
+// NewEvaluator opens a card.
+func NewEvaluator(card int, math run.Math) (Evaluator, error) {
+	d, err := openDevice(card)
+	if err != nil {
+		return nil, err
+	}
+	var free int64
+	if err := d.card.Do(func() (err error) { free, err = d.card.FreeMemory(); return err }); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	limits := budget{
+		residentBytes: int(free / 2),
+		bufferBytes:   int(min(free/1024, 64<<20)),
+		launchWork:    4e8 * int64(d.card.Multiprocessors),
+	}
+	if math == run.Double {
+		return &evaluator[float64]{d, math, limits}, nil
+	}
+	return &evaluator[float32]{d, math, limits}, nil
+}
+
+// sample is rows on the card, as far as they fit.
+type sample[T scalar] struct {
+	*evaluator[T]
+	rows    batch.Rows
+	tiling  batch.Tiling
+	targets batch.Targets
+	module  string
+
+	memory   deviceBuffer // the resident tiles, then every tile's TargetSums
+	resident int          // how many tiles: all, or whole spans
+}
+
+// rowsPerThread picks the module that wastes least on decoding and padding.
+// Decoding an instruction costs about as much as running it on ten rows.
+func rowsPerThread(rows int, math run.Math) int {
+	const decodeCost = 10
+	choices := []int{1, 4, 16}
+	if math == run.Double {
+		choices = choices[:2]
+	}
+	cost := func(n int) int { return batch.RoundUp(rows, n*warpSize) / n * (decodeCost + n) }
+	best := 1
+	for _, n := range choices {
+		if cost(n) < cost(best) {
+			best = n
+		}
+	}
+	return best
+}
+
+func (e *evaluator[T]) Load(rows batch.Rows) (batch.Sample, error) {
+	perThread := rowsPerThread(rows.Len(), e.math)
+	s := &sample[T]{
+		evaluator: e,
+		rows:      rows,
+		tiling:    batch.NewTiling(&rows, tileRows, perThread*warpSize),
+		module:    fmt.Sprintf("score_%s_%d", e.math, perThread),
+	}
+	tiles := s.tiling.Tiles()
+	if s.resident = tiles; tiles*s.tileBytes() > e.budget.residentBytes {
+		s.resident = e.budget.residentBytes / s.tileBytes() / batch.SpanTiles * batch.SpanTiles
+	}
+	if err := e.withLane(s.upload); err != nil {
+		s.Release()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *sample[T]) tileBytes() int { return s.tiling.TileLen() * sizeOf[T]() }
+
+// targetsAt returns the address of a tile's TargetSums.
+func (s *sample[T]) targetsAt(tile int) driver.Pointer {
+	return s.memory.pointer + driver.Pointer(s.resident*s.tileBytes()+tile*sizeOf[batch.TargetSums]())
+}
+
+func (s *sample[T]) upload(l *lane) error {
+	tiles, targetBytes := s.tiling.Tiles(), s.tiling.Tiles()*sizeOf[batch.TargetSums]()
+	if err := s.memory.reserve(s.resident*s.tileBytes() + targetBytes); err != nil {
+		return err
+	}
+	for first := 0; first < tiles; first += batch.SpanTiles {
+		packed, err := s.pack(l, first, min(batch.SpanTiles, tiles-first), s.targets.Append)
+		if err == nil && first < s.resident {
+			err = errors.Join(l.stream.Upload(s.memory.pointer+driver.Pointer(first*s.tileBytes()), packed), l.stream.Wait())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := l.in.reserve(targetBytes); err != nil {
+		return err
+	}
+	copy(view[batch.TargetSums](l.in.host, tiles), s.targets.Tiles)
+	return errors.Join(l.stream.Upload(s.targetsAt(0), l.in.host[:targetBytes]), l.stream.Wait())
+}
+
+// pack lays out tiles in the lane's pinned memory, and reports the sums of each.
+func (s *sample[T]) pack(l *lane, first, count int, report func(batch.TargetSums)) ([]byte, error) {
+	if err := l.rows.reserve(count * s.tileBytes()); err != nil {
+		return nil, err
+	}
+	values := view[T](l.rows.host, count*s.tiling.TileLen())
+	for i := range count {
+		report(batch.PackTile(values[i*s.tiling.TileLen():], &s.rows, s.tiling, first+i))
+	}
+	return l.rows.host[:count*s.tileBytes()], nil
+}
+
+// stretch is a run of tiles that is on the card.
+type stretch struct {
+	data         driver.Pointer
+	first, tiles int
+}
+
+// eachStretch brings all the rows before the card: the resident ones in runs of
+// at most maxTiles, a whole number of spans, and then the others span by span.
+// use must wait for its kernels.
+func (s *sample[T]) eachStretch(l *lane, maxTiles int, use func(stretch) error) error {
+	for first := 0; first < s.tiling.Tiles(); {
+		next := stretch{s.memory.pointer + driver.Pointer(first*s.tileBytes()), first, min(maxTiles, s.resident-first)}
+		if first >= s.resident {
+			next.tiles = min(batch.SpanTiles, s.tiling.Tiles()-first)
+			packed, err := s.pack(l, first, next.tiles, func(batch.TargetSums) {})
+			if err != nil {
+				return err
+			}
+			next.data = l.rows.pointer
+			if err := l.stream.Upload(next.data, packed); err != nil {
+				return err
+			}
+		}
+		if err := use(next); err != nil {
+			return err
+		}
+		first += next.tiles
+	}
+	return nil
+}
+
+// Release ignores a failure: the card has then failed, and the next request says so.
+func (s *sample[T]) Release() { _ = s.card.Do(s.memory.free) }
