@@ -1,4 +1,4 @@
-//go:build cuda
+//go:build cuda && linux
 
 package gpukernels
 
@@ -37,7 +37,7 @@ func TestConformance(t *testing.T) {
 	} {
 		t.Run(run.Math(math).String(), func(t *testing.T) {
 			t.Parallel()
-			conformance.Suite{Evaluator: open(t, run.Math(math)), Accuracy: accuracy, LongTrees: 2000}.Run(t)
+			conformance.Suite{Evaluator: open(t, run.Math(math)), Accuracy: accuracy}.Run(t)
 		})
 	}
 }

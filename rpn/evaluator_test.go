@@ -16,10 +16,10 @@ import (
 func TestConformance(t *testing.T) {
 	pool := run.NewPool(3)
 	for name, suite := range map[string]conformance.Suite{
-		"fast":   {Evaluator: rpn.NewEvaluator(run.Fast, pool), Accuracy: conformance.Float32, LongTrees: 2000},
-		"ieee":   {Evaluator: rpn.NewEvaluator(run.IEEE, pool), Accuracy: conformance.Float32, LongTrees: 100},
-		"twin":   {Evaluator: rpn.NewTwinEvaluator(pool), Accuracy: conformance.Float32, LongTrees: 2000},
-		"double": {Evaluator: rpn.NewEvaluator(run.Double, pool), Accuracy: conformance.Float64, LongTrees: 100},
+		"fast":   {Evaluator: rpn.NewEvaluator(run.Fast, pool), Accuracy: conformance.Float32},
+		"ieee":   {Evaluator: rpn.NewEvaluator(run.IEEE, pool), Accuracy: conformance.Float32},
+		"twin":   {Evaluator: rpn.NewTwinEvaluator(pool), Accuracy: conformance.Float32},
+		"double": {Evaluator: rpn.NewEvaluator(run.Double, pool), Accuracy: conformance.Float64},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

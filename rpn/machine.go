@@ -133,7 +133,7 @@ func (s *step) absorb(before []step, in batch.Instr) int {
 	if in.B.Kind() == batch.Result {
 		// If the other argument took no step of its own, the one before made B.
 		if left, right := &before[len(before)-2], last; left.dst == s.dst && left.isArithmetic() {
-			if swapped {
+			if !swapped {
 				left, right = right, left
 			}
 			s.shape, s.i, s.j = callBoth, left.arithmeticIndex(), right.arithmeticIndex()

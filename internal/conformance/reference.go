@@ -73,6 +73,9 @@ func (a Accuracy) reference(t tree.Tree, row []float64) estimate {
 		}
 		return estimate{value: value}
 	}
+	if op == tree.Tan && bound > 1 {
+		return unknown // a pole may lie between the corners
+	}
 	if size := math.Abs(value); size > a.Largest || size < 1/a.Largest && (value != 0 || bound > 0) {
 		return unknown
 	}

@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -14,11 +15,12 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
+var long = flag.Bool("long", false, "run as many trees on 100,003 rows as on the shorter tables")
+
 // Suite tests one evaluator.
 type Suite struct {
 	Evaluator batch.Evaluator
 	Accuracy  Accuracy
-	LongTrees int // how many trees to run on 100,003 rows
 }
 
 // Run runs every test.
@@ -29,8 +31,8 @@ func (s Suite) Run(t *testing.T) {
 	t.Run("cancel", s.testCancel)
 	for _, rows := range []int{1, 31, 33, 1000, 100_003} {
 		count := 2000
-		if rows > 1000 {
-			count = s.LongTrees
+		if rows > 1000 && !*long {
+			count = 200
 		}
 		if testing.Short() {
 			count /= 20

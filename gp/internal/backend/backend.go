@@ -33,7 +33,7 @@ func Open(device run.Device, math run.Math, threads int, wantsCard bool) (*Backe
 			return &Backend{card, opened, math, threads, run.NewPool(workersPerThread * threads)}, nil
 		}
 		if device.Kind == run.CUDA {
-			return nil, fmt.Errorf("cannot use --device %v: %w", device, err)
+			return nil, fmt.Errorf("cannot use --device %v (--device cpu needs no card): %w", device, err)
 		}
 	}
 	pool := run.NewPool(threads)
