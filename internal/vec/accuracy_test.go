@@ -34,7 +34,7 @@ func (r rowKernel[T]) scaledError(x []float64, got float64) float64 {
 	if !isFinite(got) {
 		return zeroIf(min(allowedError*scale, math.Abs(want)) > largest-math.Abs(want))
 	}
-	if math.Abs(got-want) <= smallestNormal+allowedError*scale && got == 0 || max(math.Abs(got), math.Abs(want)) < smallestNormal {
+	if math.Abs(got) < smallestNormal && math.Abs(want) <= smallestNormal*(1+0x1p-12) { // may be flushed
 		return 0
 	}
 	return math.Abs(got-want) / scale

@@ -69,6 +69,9 @@ func (c *compiler) compute(v *value) {
 		}
 	}
 	slot := c.resultSlot(v, f)
+	if f.memory != none {
+		c.shareConstant(v.args[f.memory], slot)
+	}
 	for i := range c.g.vectorsPerBlock() {
 		args := make([]operand.Op, len(v.args))
 		for j, arg := range v.args {
@@ -122,6 +125,21 @@ func (c *compiler) resultSlot(v *value, f form) int {
 	return slot
 }
 
+// shareConstant loads v once for the whole block, if it is a constant and there
+// is room. Reading it for each vector would make loads the bottleneck.
+func (c *compiler) shareConstant(v *value, resultSlot int) {
+	if !v.isConstant || slices.Contains(c.slots, v) {
+		return
+	}
+	for slot, held := range c.slots {
+		if held == nil && slot != resultSlot {
+			c.loadConstant(slot, v)
+			c.slots[slot] = v
+			return
+		}
+	}
+}
+
 // isExpendable reports whether v fills a slot that nothing later needs.
 func (c *compiler) isExpendable(v *value) bool {
 	return !v.isConstant && slices.Contains(c.slots, v) && c.nextUse(v) == never
@@ -146,17 +164,29 @@ func (c *compiler) load(v *value, keep []*value) {
 	}
 	slot := c.freeSlot(keep)
 	if v.isConstant {
-		c.g.VMOVUPS(c.operand(v, 0), c.constantRegister(slot))
+		c.loadConstant(slot, v)
 	} else {
 		c.copyTo(slot, v)
 	}
 	c.slots[slot] = v
 }
 
+// copyTo puts every vector of v in its own register of the slot.
 func (c *compiler) copyTo(slot int, v *value) {
+	if v.isConstant {
+		c.loadConstant(slot, v)
+		for i := range c.g.vectorsPerBlock() - 1 {
+			c.g.VMOVUPS(c.constantRegister(slot), c.register(slot, i))
+		}
+		return
+	}
 	for i := range c.g.vectorsPerBlock() {
 		c.g.VMOVUPS(c.operand(v, i), c.register(slot, i))
 	}
+}
+
+func (c *compiler) loadConstant(slot int, v *value) {
+	c.g.VMOVUPS(c.operand(v, 0), c.constantRegister(slot))
 }
 
 // freeSlot returns an empty slot, if need be by evicting the value that is

@@ -80,8 +80,9 @@ func outsideLogDomain(x *value) *value {
 }
 
 func pow(x, y *value) *value {
-	a := abs(x)
-	log2 := choose(compare(a, below, bits(smallestNormal)), bits(signBit|infinity), logarithm(a, math.Log2E))
+	// Taking |x| twice is cheaper than holding it in registers.
+	isZero := compare(abs(x), below, bits(smallestNormal))
+	log2 := choose(isZero, number(math.Inf(-1)), logarithm(abs(x), math.Log2E))
 	// The mask turns the NaN of 0^0 into an exponent of zero.
 	exponent := and(mul(log2, y), compare(y, unequal, number(0)))
 	mantissa, scale := exponential(exponent, 1, 0)
