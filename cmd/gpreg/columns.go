@@ -1,0 +1,116 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpreg/gpreg/datasets"
+)
+
+// columnFlags choose the target and the features.
+type columnFlags struct {
+	target           string
+	features, ignore []string
+}
+
+func (f *columnFlags) register(cmd *cobra.Command) {
+	cmd.Flags().Func("target", "predict this `COLUMN`, a name or a number from 1 (default the last numeric column)", func(name string) error {
+		if f.target = name; name == "" {
+			return errors.New("name a column")
+		}
+		return nil
+	})
+	cmd.Flags().StringSliceVar(&f.features, "features", nil, "predict from only these `COLUMNS`, separated by commas")
+	cmd.Flags().StringSliceVar(&f.ignore, "ignore", nil, "leave out these `COLUMNS`")
+	for _, name := range []string{"target", "features", "ignore"} {
+		completeList(cmd, name, columnsToComplete)
+	}
+}
+
+// columnsToComplete reads the header of the data file, if the command line has one yet.
+func columnsToComplete(args []string) []string {
+	if len(args) == 0 {
+		return nil
+	}
+	if info, err := os.Stat(args[0]); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.Open(args[0])
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	reader, err := datasets.NewReader(args[0], file)
+	if err != nil {
+		return nil
+	}
+	// Some shells expand what they are offered, so a file's text is offered only where it is plain.
+	return slices.DeleteFunc(reader.Columns(), func(name string) bool {
+		return name != printable(name) || strings.ContainsAny(name, "$`\\")
+	})
+}
+
+// choose returns the indexes of the features and of the target in the file that errors call name.
+func (f *columnFlags) choose(name string, reader *datasets.Reader) (features []int, target int, err error) {
+	header := reader.Columns()
+	ignored, err := findColumns(reader, "--ignore", f.ignore)
+	if err != nil {
+		return nil, 0, err
+	}
+	listed, err := findColumns(reader, "--features", f.features)
+	if err != nil {
+		return nil, 0, err
+	}
+	if f.target == "" {
+		target = len(header) - 1
+		for target >= 0 && (ignored[target] || listed[target] || !reader.Numeric(target)) {
+			target--
+		}
+		if target < 0 {
+			return nil, 0, fmt.Errorf("%s: no numeric column is left to be the target; check that commas separate the columns, or name one with --target", name)
+		}
+	} else {
+		named, err := findColumns(reader, "--target", []string{f.target})
+		if err != nil {
+			return nil, 0, err
+		}
+		if target = slices.Index(named, true); listed[target] || ignored[target] {
+			return nil, 0, usagef("the target %q is also in --features or --ignore; remove it there", header[target])
+		}
+	}
+	for column := range header {
+		if column != target && !ignored[column] && (listed[column] || len(f.features) == 0) {
+			features = append(features, column)
+		}
+	}
+	if len(features) == 0 {
+		return nil, 0, fmt.Errorf("%s: no column is left to predict %q from; at least two are needed, separated by commas", name, header[target])
+	}
+	return features, target, nil
+}
+
+// findColumns marks the columns that a flag lists, each by its name or else by its number.
+func findColumns(reader *datasets.Reader, flag string, names []string) ([]bool, error) {
+	header := reader.Columns()
+	found := make([]bool, len(header))
+	for _, name := range names {
+		name = strings.TrimSpace(name)
+		if _, err := reader.Find(name); err != nil {
+			number, _ := strconv.Atoi(name)
+			if number < 1 || number > len(header) {
+				return nil, fmt.Errorf("%s: %w", flag, err)
+			}
+			found[number-1] = true
+		}
+		for column := range header {
+			found[column] = found[column] || header[column] == name
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/olekukonko/tablewriter/tw"
+	"github.com/spf13/cobra"
+
+	"github.com/gpreg/gpreg/gpukernels"
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/rpn"
+)
+
+func newDevicesCommand(streams *streams) *cobra.Command {
+	var options formatFlags
+	cmd := &cobra.Command{
+		Use:               "devices",
+		Short:             "List the devices that a search can use",
+		Long:              "List the values that --device can take here. If no GPU can be used, say why.",
+		Args:              arguments(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(*cobra.Command, []string) error { return runDevices(streams, &options) },
+	}
+	options.register(cmd)
+	return cmd
+}
+
+type deviceRecord struct {
+	Device     string `json:"device" csv:"device"`
+	Name       string `json:"name" csv:"name"`
+	Processors int    `json:"processors" csv:"processors"` // threads, or a card's multiprocessors
+	Capability string `json:"capability" csv:"capability"`
+	Memory     *int64 `json:"memory" csv:"memory"` // a card's, in bytes
+}
+
+func runDevices(streams *streams, options *formatFlags) error {
+	var document struct {
+		Devices   []deviceRecord `json:"devices"`
+		CUDAError string         `json:"cuda_error,omitempty"`
+	}
+	document.Devices = []deviceRecord{{"cpu", runtime.GOARCH, runtime.GOMAXPROCS(0), rpn.Kernels(), nil}}
+	cards, err := gpukernels.Cards()
+	if err != nil {
+		document.CUDAError = err.Error()
+		defer streams.notef("No GPU: %v", err)
+	}
+	for _, card := range cards {
+		device := run.Device{Kind: run.CUDA, Card: card.Index}
+		document.Devices = append(document.Devices, deviceRecord{device.String(), card.Name, card.Multiprocessors, card.Capability, &card.Memory})
+	}
+	devices := table{
+		header: []string{"device", "name", "processors", "capability", "memory"},
+		align:  tw.Alignment{tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignLeft, tw.AlignRight},
+	}
+	for _, d := range document.Devices {
+		memory := "-"
+		if d.Memory != nil {
+			memory = fmt.Sprintf("%.1f GiB", float64(*d.Memory)/(1<<30))
+		}
+		devices.rows = append(devices.rows, []string{d.Device, d.Name, fmt.Sprint(d.Processors), d.Capability, memory})
+	}
+	return options.print(streams, report{document: document, records: document.Devices, table: devices})
+}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+type fitOptions struct {
+	searchFlags
+	columns   columnFlags
+	operators operatorFlags
+	engine    string
+	maxSize   int
+	data      string
+}
+
+func newFitCommand(streams *streams) *cobra.Command {
+	var options fitOptions
+	cmd := &cobra.Command{
+		Use:   "fit DATA",
+		Short: "Find formulas for a column of a CSV file",
+		Long: fmt.Sprintf(`Find formulas that predict one column from the others, and print the most
+accurate one of each size. DATA is a CSV file of numbers under a header of
+column names, or - for standard input.
+
+With no limit given, the run ends when it stops improving, or after %s.
+Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),
+		Example: `  gpreg fit data.csv
+  gpreg fit data.csv --target period --ignore id --time 1m -o model.json
+  gpreg fit data.csv --ops "+,-,*,/" --max-size 15 --format formula`,
+		Args: arguments("DATA"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.data = args[0]
+			return runFit(cmd.Context(), streams, &options)
+		},
+	}
+	options.searchFlags.register(cmd, "formula")
+	options.columns.register(cmd)
+	options.operators.register(cmd)
+	choiceFlag(cmd, &options.engine, "engine", "search with the engine of this `NAME`: %s (default "+gp.Engines()[0]+")", gp.Engines()...)
+	countFlag(cmd, &options.maxSize, "max-size",
+		fmt.Sprintf("allow `N` variables, constants and operators in a formula (default %d)", gp.DefaultMaxSize))
+	groupFlags(cmd,
+		flagGroup{"Common flags", "target time output format"},
+		flagGroup{"Columns", "features ignore"},
+		flagGroup{"Formulas", "ops add-ops drop-ops max-size"},
+		limitsGroup,
+		flagGroup{"Search", "seed engine population islands device threads math"},
+	)
+	return cmd
+}
+
+func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
+	settings, err := options.settings()
+	if err != nil {
+		return usageError{err}
+	}
+	file, err := options.destination(streams.stat(options.data))
+	if err != nil {
+		return err
+	}
+	options.limitThreads()
+	training, err := options.columns.load(ctx, streams, options.data)
+	if err != nil {
+		return err
+	}
+	for _, note := range training.notes() {
+		options.notef(streams, "%s", note)
+	}
+	options.noteGPUBuild(streams)
+
+	line := newProgressLine(streams, !options.quiet)
+	settings.OnProgress = func(p gp.Progress) {
+		line.show(p.Share, fmt.Sprintf("%.0fs  rmse %.4g at size %d  generation %d", p.Elapsed.Seconds(), p.RMSE, p.Size, p.Generations))
+	}
+	result, err := gp.Fit(ctx, training.Data, settings)
+	line.clear()
+	if err != nil {
+		return err
+	}
+
+	saved := newModel(training, settings, result)
+	options.notef(streams, "%s after %s and %.1f s on %s, with seed %d.",
+		stopPhrases[result.Stopped], plural(saved.Generations, "generation"), saved.Seconds, saved.Device, saved.Seed)
+	for _, warning := range saved.Warnings {
+		streams.notef("Warning: %s", warning.Message)
+	}
+	// Saving goes first, since a closed pipe ends the process. If it fails, the result is still printed.
+	var saveErr error
+	if file != nil {
+		saveErr = file.saveJSON(saved)
+	}
+	return errors.Join(saveErr, printFit(streams, &options.formatFlags, saved))
+}
+
+func (o *fitOptions) settings() (gp.Options, error) {
+	operators, err := o.operators.set()
+	if err != nil {
+		return gp.Options{}, err
+	}
+	settings := gp.Options{
+		Engine: o.engine, Operators: operators, MaxSize: o.maxSize,
+		Population: o.population, Islands: o.islands, Threads: o.threads,
+		Device: o.device, Math: o.math,
+		Seed: o.seed, Limits: o.limits, Start: time.Now(),
+	}
+	return settings, settings.Validate()
+}

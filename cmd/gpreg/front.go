@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/gp"
+)
+
+func newModel(data *training, settings gp.Options, result *gp.Result) *model.Model {
+	describe := func(f gp.Formula) model.Formula {
+		return model.Formula{Text: formulas.Format(f.Tree, data.variables), Size: f.Tree.Size(), RMSE: model.Score(f.RMSE), R2: model.Score(f.R2)}
+	}
+	m := &model.Model{
+		FormatVersion: model.FormatVersion, Version: version(),
+		Engine: result.Engine, Device: result.Device, Math: result.Math, Seed: settings.Seed,
+		Generations: result.Generations, Evaluations: result.Evaluations,
+		Seconds: float64(time.Since(settings.Start).Milliseconds()) / 1000,
+		Stopped: string(result.Stopped), Warnings: []model.Warning{},
+		Data: data.path, Target: data.target, Rows: len(data.Target),
+		Best: describe(result.Best),
+	}
+	for _, warning := range result.Warnings {
+		m.Warnings = append(m.Warnings, model.Warning{Code: warning.Code, Message: warning.Message})
+	}
+	for i, name := range data.variables {
+		m.Variables = append(m.Variables, model.Variable{Name: name, Column: data.columns[i]})
+	}
+	for _, formula := range result.Front {
+		m.Front = append(m.Front, describe(formula))
+	}
+	return m
+}
+
+type frontRecord struct {
+	Size    int    `csv:"size"`
+	RMSE    number `csv:"rmse"`
+	R2      number `csv:"r2"`
+	Best    bool   `csv:"best"`
+	Formula string `csv:"formula"`
+}
+
+const tableDigits = 4
+
+func printFit(streams *streams, flags *formatFlags, m *model.Model) error {
+	if flags.format == "formula" {
+		_, err := fmt.Fprintln(streams.out, m.Best.Text)
+		return err
+	}
+	var names []string
+	for _, variable := range m.Variables {
+		names = append(names, variable.Name)
+	}
+	var records []frontRecord
+	front := table{
+		header: []string{"size", "rmse", "r2", "best", "formula"},
+		align:  tw.Alignment{tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignLeft},
+		footer: fmt.Sprintf("* %s = %s", m.Target, m.Best.Text),
+	}
+	for _, formula := range m.Front {
+		parsed, err := m.Tree(formula)
+		if err != nil {
+			return err
+		}
+		best, mark := formula.Text == m.Best.Text, ""
+		if best {
+			mark = "*"
+		}
+		records = append(records, frontRecord{formula.Size, number(formula.RMSE), number(formula.R2), best, formula.Text})
+		front.rows = append(front.rows, []string{
+			strconv.Itoa(formula.Size), showScore("%.4g", formula.RMSE), showScore("%.5f", formula.R2), mark,
+			formulas.FormatRounded(parsed, names, tableDigits),
+		})
+	}
+	return flags.print(streams, report{document: m, records: records, table: front})
+}
+
+func showScore(format string, score model.Score) string {
+	switch text := fmt.Sprintf(format, score); {
+	case math.IsNaN(float64(score)):
+		return "-"
+	case text == fmt.Sprintf(format, math.Copysign(0, -1)): // A mean's R2 can round to just below zero.
+		return text[1:]
+	default:
+		return text
+	}
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// input is a file named on the command line, or standard input for "-".
+type input struct {
+	io.Reader
+	io.Closer
+	name string // as messages call it
+}
+
+func (s *streams) open(ctx context.Context, path string) (*input, error) {
+	if path == "-" {
+		return pipeInput(ctx, "standard input", func() (io.ReadCloser, error) { return io.NopCloser(s.in), nil }), nil
+	}
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s: no such file; check the name and the directory", path)
+	case err == nil && info.IsDir():
+		return nil, fmt.Errorf("%s is a directory; name a file in it", path)
+	case err == nil && !info.Mode().IsRegular():
+		return pipeInput(ctx, path, func() (io.ReadCloser, error) { return os.Open(path) }), nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; check the path and its permissions", path, withoutPath(err))
+	}
+	return &input{bufio.NewReaderSize(file, 1<<16), file, path}, nil
+}
+
+// pipeInput reads a pipe or a terminal, either of which can block for ever, so that ctx ends the wait.
+func pipeInput(ctx context.Context, name string, open func() (io.ReadCloser, error)) *input {
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	go func() {
+		source, err := open()
+		if err == nil {
+			defer source.Close()
+			_, err = io.Copy(writer, source)
+		}
+		writer.CloseWithError(withoutPath(err))
+	}()
+	return &input{bufio.NewReaderSize(reader, 1<<16), reader, name}
+}
+
+// stat describes the file that open would read, or gives nil.
+func (s *streams) stat(path string) fs.FileInfo {
+	var info fs.FileInfo
+	if path != "-" {
+		info, _ = os.Stat(path)
+	} else if file, ok := s.in.(*os.File); ok {
+		info, _ = file.Stat()
+	}
+	return info
+}
+
+// withoutPath strips the system call and the path, for a message that names the file itself.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"strconv"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/gocarina/gocsv"
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
+	"github.com/spf13/cobra"
+)
+
+// formatFlags belong to every command that prints a table.
+type formatFlags struct {
+	format   string
+	noHeader bool
+}
+
+func (f *formatFlags) register(cmd *cobra.Command, extraFormats ...string) {
+	choiceFlag(cmd, &f.format, "format", "print in this `FORMAT`: %s (default table on a terminal, tsv in a pipe)",
+		append([]string{"table", "tsv", "csv", "json"}, extraFormats...)...)
+	cmd.Flags().BoolVar(&f.noHeader, "no-header", false, "leave out the names of the columns")
+}
+
+// report is one result in the shape that each format needs.
+type report struct {
+	document any // for JSON
+	records  any // for CSV and TSV: a slice of structs with csv tags
+	table    table
+}
+
+func (f *formatFlags) print(streams *streams, r report) error {
+	switch {
+	case f.format == "json":
+		data, err := encodeJSON(r.document, streams.outIsTerminal)
+		if err == nil {
+			_, err = streams.out.Write(data)
+		}
+		return err
+	case f.format == "table" || f.format == "" && streams.outIsTerminal:
+		return r.table.write(streams.out, !f.noHeader)
+	}
+	writer := gocsv.DefaultCSVWriter(streams.out)
+	if f.format != "csv" {
+		writer.Comma = '\t'
+	}
+	if f.noHeader {
+		return gocsv.MarshalCSVWithoutHeaders(r.records, writer)
+	}
+	return gocsv.MarshalCSV(r.records, writer)
+}
+
+// encodeJSON also escapes the controls that JSON allows in a string, but a terminal would obey.
+func encodeJSON(document any, indent bool) ([]byte, error) {
+	var raw bytes.Buffer
+	encoder := json.NewEncoder(&raw)
+	encoder.SetEscapeHTML(false)
+	if indent {
+		encoder.SetIndent("", "  ")
+	}
+	err := encoder.Encode(document)
+	var safe []byte
+	for _, r := range raw.String() {
+		if r == '\n' || unicode.IsGraphic(r) {
+			safe = append(safe, string(r)...)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			safe = fmt.Appendf(safe, `\u%04x`, unit)
+		}
+	}
+	return safe, err
+}
+
+// number is a cell of CSV with every digit, or empty where there is no value.
+type number float64
+
+func (n number) String() string {
+	value := float64(n)
+	switch magnitude := math.Abs(value); {
+	case math.IsNaN(value) || math.IsInf(value, 0):
+		return ""
+	case 1 <= magnitude && magnitude < 1e15:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(value, 'g', -1, 64)
+}
+
+// table is a result for people to read.
+type table struct {
+	header []string
+	align  tw.Alignment
+	rows   [][]string
+	footer string
+}
+
+var trailingSpaces = regexp.MustCompile(`(?m) +$`)
+
+// write draws no borders and pads no line's end, so that one line longer than
+// the terminal does not spoil the others.
+func (t table) write(w io.Writer, withHeader bool) error {
+	var text bytes.Buffer
+	writer := tablewriter.NewTable(&text,
+		tablewriter.WithRendition(tw.Rendition{
+			Borders:  tw.BorderNone,
+			Settings: tw.Settings{Lines: tw.LinesNone, Separators: tw.SeparatorsNone},
+		}),
+		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
+		tablewriter.WithHeaderAutoFormat(tw.Off),
+		tablewriter.WithAlignment(t.align),
+	)
+	if withHeader {
+		writer.Header(t.header)
+	}
+	if err := writer.Bulk(t.rows); err != nil {
+		return err
+	}
+	if err := writer.Render(); err != nil {
+		return err
+	}
+	if withHeader && t.footer != "" {
+		fmt.Fprintf(&text, "\n%s\n", printable(t.footer))
+	}
+	_, err := w.Write(trailingSpaces.ReplaceAll(text.Bytes(), nil))
+	return err
+}

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// usageError is a mistake in the command line, as opposed to one in a file.
+type usageError struct{ error }
+
+func usagef(format string, arguments ...any) error {
+	return usageError{fmt.Errorf(format, arguments...)}
+}
+
+// execute runs a command line and returns the exit code.
+func execute(ctx context.Context, streams *streams, args []string) int {
+	root := newRootCommand(streams)
+	root.SetArgs(args)
+	parsed := false // Cobra's errors have no type, but all come before this hook.
+	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+	cmd, err := root.ExecuteContextC(ctx)
+
+	code := 0
+	if _, usage := errors.AsType[usageError](err); usage || err != nil && !parsed {
+		if near := root.SuggestionsFor(args[0]); cmd == root && len(near) > 0 {
+			err = fmt.Errorf("%w; did you mean %s?", err, strings.Join(near, " or "))
+		}
+		streams.notef("gpreg: %v", err)
+		streams.notef("Run '%s --help' for usage.", cmd.CommandPath())
+		code = exitUsage
+	} else if errors.Is(err, context.Canceled) {
+		streams.notef("gpreg: interrupted")
+	} else if err != nil {
+		streams.notef("gpreg: %v", err)
+		code = exitFailure
+	}
+	if cause, ok := errors.AsType[interruption](context.Cause(ctx)); ok && code == 0 {
+		return cause.exitCode()
+	}
+	return code
+}
+
+func init() {
+	cobra.EnableCommandSorting = false
+}
+
+func newRootCommand(streams *streams) *cobra.Command {
+	root := &cobra.Command{
+		Use:  "gpreg",
+		Long: "gpreg finds formulas that fit your data, on the CPU or an NVIDIA GPU.",
+		Example: `  gpreg fit data.csv --target period -o model.json
+  gpreg predict model.json new.csv`,
+		Version:                    versionLine(),
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		DisableSuggestions:         true,
+		SuggestionsMinimumDistance: 2,
+	}
+	root.SetIn(streams.in)
+	root.SetOut(streams.out)
+	root.SetErr(streams.err)
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.Flags().Bool("version", false, "print the version")
+	root.AddCommand(
+		newFitCommand(streams),
+		newPredictCommand(streams),
+		newDevicesCommand(streams),
+		newBenchCommand(streams),
+		newVersionCommand(streams),
+	)
+	addBuiltInCommands(root)
+	return root
+}
+
+// addBuiltInCommands adds cobra's completion and help, which as they come
+// answer an unknown shell or topic with success.
+func addBuiltInCommands(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			cmd.Short = "Print a completion script for a shell"
+			cmd.Args = cobra.ArbitraryArgs
+			cmd.RunE = func(*cobra.Command, []string) error {
+				return usagef("name a shell: bash, zsh, fish or powershell")
+			}
+		case "help":
+			cmd.Args = func(_ *cobra.Command, topic []string) error {
+				_, _, err := root.Find(topic)
+				return err
+			}
+		}
+	}
+}
+
+// arguments accepts exactly the named positional arguments.
+func arguments(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return fmt.Errorf("missing %s; write %s", strings.Join(names[len(args):], " and "), cmd.UseLine())
+		case len(args) > len(names):
+			return fmt.Errorf("unexpected argument %q; write %s", args[len(names)], cmd.UseLine())
+		}
+		return nil
+	}
+}

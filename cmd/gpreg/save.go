@@ -1,0 +1,84 @@
+package main
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/moby/sys/atomicwriter"
+)
+
+// destination is a file that was found to be writable before any work began.
+type destination struct {
+	path string
+	mode fs.FileMode
+}
+
+// newDestination checks path without touching what is there.
+func newDestination(path string, inputs ...fs.FileInfo) (*destination, error) {
+	if existing, err := os.Stat(path); err == nil {
+		for _, input := range inputs {
+			if os.SameFile(existing, input) {
+				return nil, usagef("%s is also an input and would be lost; save under another name", path)
+			}
+		}
+	}
+	d := &destination{path: path}
+	if err := d.prepare(); err != nil {
+		return nil, fmt.Errorf("cannot save to %s: %w; name a file that you can write, in a directory that exists", path, withoutPath(err))
+	}
+	return d, nil
+}
+
+func (d *destination) prepare() (err error) {
+	// atomicwriter refuses a symbolic link, so write to the file behind it.
+	if resolved, err := filepath.EvalSymlinks(d.path); err == nil {
+		d.path = resolved
+	}
+	existing, statErr := os.Lstat(d.path)
+	if statErr == nil && !existing.Mode().IsRegular() {
+		return errors.New("it is not a regular file")
+	}
+	if d.mode, err = newFileMode(d.path); err != nil || statErr != nil {
+		return err
+	}
+	d.mode = existing.Mode().Perm()
+	// Renaming over a read-only file would succeed, so ask whether it may be written.
+	file, err := os.OpenFile(d.path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// newFileMode creates a file beside path, as atomicwriter will. That proves the
+// directory writable, and shows what the umask, which atomicwriter ignores, allows.
+func newFileMode(path string) (fs.FileMode, error) {
+	dir, name := filepath.Split(path)
+	probe, err := os.OpenFile(dir+".tmp-"+name+rand.Text()[:10], os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return 0, err
+	}
+	defer os.Remove(probe.Name())
+	defer probe.Close()
+	info, err := probe.Stat()
+	if err != nil {
+		return 0, err
+	}
+	return info.Mode().Perm(), nil
+}
+
+// saveJSON replaces the file whole, or not at all.
+func (d *destination) saveJSON(document any) error {
+	data, err := encodeJSON(document, true)
+	if err == nil {
+		err = atomicwriter.WriteFile(d.path, data, d.mode)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save to %s: %w; any earlier file is unchanged", d.path, withoutPath(err))
+	}
+	return nil
+}

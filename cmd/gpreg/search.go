@@ -1,0 +1,122 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpreg/gpreg/gpukernels"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// deviceFlags say where, and in what arithmetic, a command computes.
+type deviceFlags struct {
+	device, math string
+	threads      int
+}
+
+func (f *deviceFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.device, "device", "", "run on this `DEVICE`: auto (the default), cpu, cuda, or cuda:N for card N")
+	complete(cmd, "device", "auto", "cpu", "cuda")
+	countFlag(cmd, &f.threads, "threads", "use `N` CPU threads (default all that are allowed)")
+	choiceFlag(cmd, &f.math, "math", "the `KIND` of arithmetic: %s", run.Fast.String(), run.IEEE.String(), run.Double.String())
+}
+
+// limitThreads makes --threads bind the garbage collector too.
+func (f *deviceFlags) limitThreads() {
+	if f.threads > 0 {
+		runtime.GOMAXPROCS(min(f.threads, runtime.NumCPU()))
+	}
+}
+
+// searchFlags are the flags of every search.
+type searchFlags struct {
+	deviceFlags
+	formatFlags
+	limits              run.Limits
+	seed                uint64
+	population, islands int
+	output              string
+	quiet               bool
+}
+
+var limitsGroup = flagGroup{"Other limits (the first one reached ends the run)", "generations evaluations stagnation"}
+
+func (f *searchFlags) register(cmd *cobra.Command, extraFormats ...string) {
+	f.deviceFlags.register(cmd)
+	f.formatFlags.register(cmd, extraFormats...)
+	timeFlag(cmd, &f.limits.Time, "stop after this `TIME`, loading included: 10, 90s, 5m")
+	countFlag(cmd, &f.limits.Generations, "generations", "stop after `N` generations")
+	countFlag(cmd, &f.limits.Evaluations, "evaluations", "stop after `N` evaluations")
+	countFlag(cmd, &f.limits.Stagnation, "stagnation", "stop after `N` generations with no improvement")
+	countFlag(cmd, &f.population, "population", "breed `N` individuals (default suits the device and data)")
+	countFlag(cmd, &f.islands, "islands", "split the population into `N` islands")
+
+	f.seed = rand.Uint64N(1 << 53) // Any reader of JSON holds these exactly.
+	cmd.Flags().Func("seed", "seed the search with `N`, to repeat a run (default random)", f.setSeed)
+	complete(cmd, "seed")
+	cmd.Flags().FuncP("output", "o", "save the result to `FILE`, as JSON", f.setOutput)
+	must(cmd.MarkFlagFilename("output", "json"))
+	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print no progress or notes, only warnings and errors")
+}
+
+func (f *searchFlags) setSeed(text string) (err error) {
+	if f.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
+		return errors.New("use a whole number from 0 to 2^64 - 1")
+	}
+	return nil
+}
+
+func (f *searchFlags) setOutput(path string) error {
+	otherKinds := []string{".csv", ".tsv", ".tab", ".txt", ".dat", ".xls", ".xlsx", ".parquet", ".html"}
+	switch {
+	case path == "":
+		return errors.New("name a file, such as result.json")
+	case path == "-":
+		return errors.New("to print the JSON result, use --format json")
+	case slices.Contains(otherKinds, strings.ToLower(filepath.Ext(path))):
+		return errors.New("-o saves JSON, so name a .json file; for a table, use --format csv or --format tsv, and > FILE")
+	}
+	f.output = path
+	return nil
+}
+
+// destination returns the file that -o names, or nil.
+func (f *searchFlags) destination(inputs ...fs.FileInfo) (*destination, error) {
+	if f.output == "" {
+		return nil, nil
+	}
+	return newDestination(f.output, inputs...)
+}
+
+func (f *searchFlags) notef(streams *streams, format string, arguments ...any) {
+	if !f.quiet {
+		streams.notef(format, arguments...)
+	}
+}
+
+// noteGPUBuild tells the owner of an NVIDIA card that this build cannot use it.
+// With --device cuda, the error says so.
+func (f *searchFlags) noteGPUBuild(streams *streams) {
+	if device, _ := run.ParseDevice(f.device); device.Kind == run.Auto {
+		if hint := gpukernels.BuildHint(); hint != "" {
+			f.notef(streams, "%s", hint)
+		}
+	}
+}
+
+var stopPhrases = map[run.Stop]string{
+	run.Solved:      "Solved",
+	run.Time:        "Reached the time limit",
+	run.Generations: "Reached the generation limit",
+	run.Evaluations: "Reached the evaluation limit",
+	run.Stagnation:  "Stopped improving",
+	run.Interrupt:   "Interrupted",
+}

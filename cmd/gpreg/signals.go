@@ -1,0 +1,33 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// interruption is the cause of a context that a signal ended.
+type interruption syscall.Signal
+
+func (i interruption) Error() string { return syscall.Signal(i).String() }
+func (i interruption) exitCode() int { return 128 + int(i) }
+
+// interruptContext ends at the first SIGINT or SIGTERM. The second ends the process.
+func interruptContext() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		cancel(interruption((<-signals).(syscall.Signal)))
+		first := time.Now()
+		for next := range signals {
+			// timeout(1) signals both the process and its group, which is one request.
+			if time.Since(first) > 100*time.Millisecond {
+				os.Exit(interruption(next.(syscall.Signal)).exitCode())
+			}
+		}
+	}()
+	return ctx
+}
