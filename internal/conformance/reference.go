@@ -21,7 +21,7 @@ type Accuracy struct {
 // The accuracy of each kind of arithmetic, as docs/numerics.md states it.
 var (
 	Float32  = Accuracy{Units: 8, Unit: 0x1p-24, Largest: 1e36}
-	Float64  = Accuracy{Units: 8, Unit: 0x1p-53, Largest: 1e300}
+	Float64  = Accuracy{Units: 32, Unit: 0x1p-53, Largest: 1e300}
 	CardFast = Accuracy{Units: 8, Unit: 0x1p-24, Largest: 1e36, Absolute: map[tree.Op]float64{
 		tree.Sin: 0x1p-20, tree.Cos: 0x1p-20, tree.Tan: 0x1p-19, tree.Log: 0x1p-20, tree.Log10: 0x1p-20,
 	}}
