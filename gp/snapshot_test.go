@@ -1,0 +1,48 @@
+package gp
+
+import (
+	"math"
+	"reflect"
+	"testing"
+
+	"github.com/gpreg/gpreg/gp/internal/backend"
+	"github.com/gpreg/gpreg/gp/internal/classic"
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+func TestRestoredSearchGoesOnAsIfUnbroken(t *testing.T) {
+	x, y := make([]float64, 90), make([]float64, 90)
+	for i := range x {
+		x[i], y[i] = float64(i)/10, math.Sin(float64(i*i))+float64(i)/20
+	}
+	p := problem.New([][]float64{x}, y, DefaultOperators(), 30)
+	b, err := backend.Open(run.Device{Kind: run.CPU}, run.Fast, 2, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	search := func(snapshot []byte, generations int) *classic.Search {
+		s, err := classic.New(p, b, classic.Settings{Population: 600, Islands: 2, Seed: 3})
+		if err == nil && snapshot != nil {
+			err = s.Restore(snapshot)
+		}
+		if err == nil {
+			_, err = run.Loop{Limits: Limits{Generations: generations}}.Run(t.Context(), s)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return s
+	}
+	snapshot, err := search(nil, 7).Snapshot()
+	if err != nil {
+		t.Fatal(err)
+	}
+	resumed, unbroken := search(snapshot, 16), search(nil, 16)
+	if resumed.Status() != unbroken.Status() || !reflect.DeepEqual(resumed.Found().Front(), unbroken.Found().Front()) {
+		t.Errorf("resumed: %v\nunbroken: %v", resumed.Found().Front(), unbroken.Found().Front())
+	}
+	if err := resumed.Restore(snapshot[:len(snapshot)/2]); err == nil {
+		t.Error("half a snapshot was accepted")
+	}
+}
