@@ -146,7 +146,7 @@ func (r *Reader) raggedError() error {
 	if len(r.row) > len(r.columns) {
 		remedy = "write numbers without commas, and put text that has them in quotes"
 	}
-	return r.lineError("the header has %d columns but this row has %d; %s", len(r.columns), len(r.row), remedy)
+	return r.lineError("the number of cells is %d here but %d in the header; %s", len(r.row), len(r.columns), remedy)
 }
 
 func (r *Reader) lineError(format string, arguments ...any) error {

@@ -98,7 +98,8 @@ func (p printer) phrase(t tree.Tree) phrase {
 	return phrase{text: name + "(" + left.signed(sumLevel) + ", " + right.signed(sumLevel) + ")", level: atomLevel}
 }
 
-// number writes a magnitude plainly, unless it is far from 1 and shorter with an exponent.
+// number writes a magnitude plainly, unless it is far from 1 and shorter with an
+// exponent, or so large that its last digits would be padding.
 func (p printer) number(value float64) string {
 	if value == math.Pi {
 		return "pi"
@@ -111,7 +112,7 @@ func (p printer) number(value float64) string {
 	}
 	plain := strconv.FormatFloat(value, 'f', -1, 64)
 	scientific := bareExponent.Replace(strconv.FormatFloat(value, 'e', -1, 64))
-	if 1e-4 <= value && value < 1e6 || len(plain) <= len(scientific) {
+	if 1e-4 <= value && value < 1e6 || value < 1e16 && len(plain) <= len(scientific) {
 		return plain
 	}
 	return scientific

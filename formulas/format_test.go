@@ -54,7 +54,7 @@ func TestFormatKeepsOnlyTheBracketsThatMatter(t *testing.T) {
 
 func TestNumbersLookNatural(t *testing.T) {
 	for _, text := range []string{"0", "2", "365.25", "6.674e-11", "0.0001", "1e-5", "100000", "1e6", "299792458",
-		"6.022e23", "1e100", "0.30000000000000004", "5e-324", "1.7976931348623157e308", "pi", "-pi"} {
+		"6.022e23", "1.9782433510662866e18", "1e100", "0.30000000000000004", "5e-324", "1.7976931348623157e308", "pi", "-pi"} {
 		if got := Format(mustParse(t, text), nil); got != text {
 			t.Errorf("%s prints as %s", text, got)
 		}

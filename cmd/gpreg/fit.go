@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -97,7 +97,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	if file != nil {
 		saveErr = file.saveJSON(saved)
 	}
-	return errors.Join(saveErr, printFit(streams, &options.formatFlags, saved))
+	return cmp.Or(saveErr, printFit(streams, &options.formatFlags, saved))
 }
 
 func (o *fitOptions) settings() (gp.Options, error) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime/debug"
 )
 
 // input is a file named on the command line, or standard input for "-".
@@ -49,6 +50,13 @@ func pipeInput(ctx context.Context, name string, open func() (io.ReadCloser, err
 		writer.CloseWithError(withoutPath(err))
 	}()
 	return &input{bufio.NewReaderSize(reader, 1<<16), reader, name}
+}
+
+// collectSooner keeps the garbage of parsing from doubling the heap. Columns
+// hold no pointers, so the extra collections cost little.
+func collectSooner() (restore func()) {
+	previous := debug.SetGCPercent(25)
+	return func() { debug.SetGCPercent(previous) }
 }
 
 // stat describes the file that open would read, or gives nil.

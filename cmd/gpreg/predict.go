@@ -58,6 +58,7 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 	if err != nil {
 		return err
 	}
+	defer collectSooner()()
 	predictions, err := saved.Predict(ctx, formula, reader)
 	if err != nil {
 		return err

@@ -35,6 +35,7 @@ func (f *columnFlags) load(ctx context.Context, streams *streams, path string) (
 	if err != nil {
 		return nil, err
 	}
+	defer collectSooner()()
 	values, _, err := reader.Read(ctx, append([]int{target}, features...))
 	if fault, ok := errors.AsType[*datasets.ColumnError](err); ok && slices.Contains(features, fault.Column) {
 		return nil, fmt.Errorf("%w, or leave the column out with --ignore %d", err, fault.Column+1)
