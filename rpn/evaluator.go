@@ -22,7 +22,7 @@ func NewEvaluator(math run.Math, pool *run.Pool) batch.Evaluator {
 }
 
 type evaluator[T vec.Float] struct {
-	kernels  *kernelTable[T]
+	kernels  *vec.Kernels[T]
 	math     run.Math
 	pool     *run.Pool
 	machines run.Spares[machine[T]]
@@ -30,7 +30,7 @@ type evaluator[T vec.Float] struct {
 }
 
 func newEvaluator[T vec.Float](kernels *vec.Kernels[T], math run.Math, pool *run.Pool) *evaluator[T] {
-	return &evaluator[T]{kernels: newKernelTable(kernels), math: math, pool: pool}
+	return &evaluator[T]{kernels: kernels, math: math, pool: pool}
 }
 
 func (e *evaluator[T]) Close() error { return nil }
@@ -83,7 +83,7 @@ func (s *sample[T]) eachTile(ctx context.Context, programs *batch.Programs, use 
 			m.load(s.kernels, programs, first, last, s.tiling.Variables)
 			for tile := firstTile; tile < min(firstTile+batch.SpanTiles, len(s.targets.Tiles)); tile++ {
 				for j := range m.variables {
-					m.variables[j] = s.column(tile, j)
+					m.variables[j] = vec.Column(s.column(tile, j))
 				}
 				rows := s.paddedRows(tile)
 				for program := first; program < last; program++ {

@@ -10,10 +10,7 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-var (
-	doubleKernels = sync.OnceValue(func() *kernelTable[float64] { return newKernelTable(vec.Best[float64]()) })
-	predictors    = sync.Pool{New: func() any { return new(predictor) }}
-)
+var predictors = sync.Pool{New: func() any { return new(predictor) }}
 
 // predictor is the scratch memory of Values.
 type predictor struct {
@@ -38,11 +35,12 @@ func Values(t tree.Tree, columns [][]float64, out []float64) {
 		count := min(tileRows, len(out)-first)
 		rows := batch.RoundUp(count, vec.Block)
 		for j, column := range p.used {
-			p.machine.variables[j] = columns[column][first : first+count]
+			values := columns[column][first : first+count]
 			if count < rows {
-				copy(p.padded[j*tileRows:], p.machine.variables[j])
-				p.machine.variables[j] = p.padded[j*tileRows:][:rows]
+				copy(p.padded[j*tileRows:], values)
+				values = p.padded[j*tileRows:][:rows]
 			}
+			p.machine.variables[j] = vec.Column(values)
 		}
 		for i, value := range p.machine.run(0, rows)[:count] {
 			if math.IsInf(value, 0) {
@@ -72,5 +70,5 @@ func (p *predictor) load(t tree.Tree) {
 	}
 	p.programs.Reset()
 	p.compiler.Append(&p.programs, p.tree)
-	p.machine.load(doubleKernels(), &p.programs, 0, 1, len(p.used))
+	p.machine.load(vec.Best[float64](), &p.programs, 0, 1, len(p.used))
 }

@@ -149,24 +149,20 @@ func testSpecialValues[T Float](t *testing.T, k *Kernels[T]) {
 func TestExactResults(t *testing.T) { forEachSet(t, testExactResults, testExactResults) }
 
 func testExactResults[T Float](t *testing.T, k *Kernels[T]) {
-	unary := func(kernel Unary[T], x T) T {
-		a := repeat(x, Block)
-		kernel(a, a)
-		return a[0]
-	}
-	pow := func(x, y T) T { return unary(func(dst, a []T) { k.Pow(dst, a, repeat(y, Block)) }, x) }
-	powInt := func(x T, n int) T { return unary(func(dst, a []T) { k.PowInt(dst, a, n) }, x) }
+	unary := func(op Op, x T) T { return apply(k, Step{Op: op}, repeat(x, Block))[0] }
+	pow := func(x, y T) T { return apply(k, Step{Op: Pow}, repeat(x, Block), repeat(y, Block))[0] }
+	powInt := func(x T, n int16) T { return apply(k, Step{Op: PowInt, N: n}, repeat(x, Block))[0] }
 	for name, c := range map[string]struct{ got, want T }{
-		"sin(0)":      {unary(k.Sin, 0), 0},
-		"cos(0)":      {unary(k.Cos, 0), 1},
-		"exp(0)":      {unary(k.Exp, 0), 1},
-		"exp(-1000)":  {unary(k.Exp, -1000), 0},
-		"exp(-max)":   {unary(k.Exp, -math.MaxFloat32), 0},
-		"log(1)":      {unary(k.Log, 1), 0},
-		"acos(1)":     {unary(k.Acos, 1), 0},
-		"cosh(0)":     {unary(k.Cosh, 0), 1},
-		"tanh(max)":   {unary(k.Tanh, math.MaxFloat32), 1},
-		"erf(-max)":   {unary(k.Erf, -math.MaxFloat32), -1},
+		"sin(0)":      {unary(Sin, 0), 0},
+		"cos(0)":      {unary(Cos, 0), 1},
+		"exp(0)":      {unary(Exp, 0), 1},
+		"exp(-1000)":  {unary(Exp, -1000), 0},
+		"exp(-max)":   {unary(Exp, -math.MaxFloat32), 0},
+		"log(1)":      {unary(Log, 1), 0},
+		"acos(1)":     {unary(Acos, 1), 0},
+		"cosh(0)":     {unary(Cosh, 0), 1},
+		"tanh(max)":   {unary(Tanh, math.MaxFloat32), 1},
+		"erf(-max)":   {unary(Erf, -math.MaxFloat32), -1},
 		"0^0":         {pow(0, 0), 1},
 		"0^tiny":      {pow(0, smallestNormal), 0},
 		"(-7)^0":      {pow(-7, 0), 1},
@@ -175,9 +171,9 @@ func testExactResults[T Float](t *testing.T, k *Kernels[T]) {
 		"(-1)^odd":    {pow(-1, 1<<24-1), -1},
 		"(-2)^3":      {pow(-2, 3), -8},
 		"(-3)^5":      {powInt(-3, 5), -243},
-		"(-1)^MaxInt": {powInt(-1, math.MaxInt), -1},
-		"(-1)^MinInt": {powInt(-1, math.MinInt), 1},
-		"2^MinInt":    {powInt(2, math.MinInt), 0},
+		"(-1)^MaxInt": {powInt(-1, math.MaxInt16), -1},
+		"(-1)^MinInt": {powInt(-1, math.MinInt16), 1},
+		"2^MinInt":    {powInt(2, math.MinInt16), 0},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s = %v, want %v", name, c.got, c.want)
@@ -191,10 +187,8 @@ func TestWavesStayWithinOne(t *testing.T) {
 	for i := range 1 << 16 {
 		x = append(x, float32(float64(i%64)*math.Pi/2+float64(i/64-512)*1e-6)) // around the peaks
 	}
-	dst := make([]float32, len(x))
-	for name, kernel := range map[string]Unary[float32]{"sin": k.Sin, "cos": k.Cos} {
-		kernel(dst, x)
-		for row, got := range dst {
+	for name, op := range map[string]Op{"sin": Sin, "cos": Cos} {
+		for row, got := range apply(k, Step{Op: op}, x) {
 			if !(-1 <= got && got <= 1) {
 				t.Fatalf("%s(%v) = %v", name, x[row], got)
 			}

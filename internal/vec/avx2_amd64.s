@@ -4,59 +4,77 @@
 
 #include "textflag.h"
 
-// func copyAVX2(dst []float32, a []float32)
-// Requires: AVX, CMOV
-TEXT ·copyAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func copy<>()
+// Requires: AVX
+TEXT ·copy<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	SUBQ    $0x20, AX
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	SUBQ    $0x20, BX
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func negAVX2(dst []float32, a []float32)
-// Requires: AVX, CMOV
-TEXT ·negAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func neg<>()
+// Requires: AVX
+TEXT ·neg<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS all80000000<>+0(SB), Y3
-	VXORPS  (BX), Y3, Y0
-	VXORPS  32(BX), Y3, Y1
-	VXORPS  64(BX), Y3, Y2
-	VXORPS  96(BX), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	SUBQ    $0x20, AX
+	VXORPS  (CX), Y3, Y0
+	VXORPS  32(CX), Y3, Y1
+	VXORPS  64(CX), Y3, Y2
+	VXORPS  96(CX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	SUBQ    $0x20, BX
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
 DATA all80000000<>+0(SB)/8, $0x8000000080000000
@@ -65,32 +83,41 @@ DATA all80000000<>+16(SB)/8, $0x8000000080000000
 DATA all80000000<>+24(SB)/8, $0x8000000080000000
 GLOBL all80000000<>(SB), RODATA|NOPTR, $32
 
-// func absAVX2(dst []float32, a []float32)
-// Requires: AVX, CMOV
-TEXT ·absAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func abs<>()
+// Requires: AVX
+TEXT ·abs<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS all7fffffff<>+0(SB), Y3
-	VANDPS  (BX), Y3, Y0
-	VANDPS  32(BX), Y3, Y1
-	VANDPS  64(BX), Y3, Y2
-	VANDPS  96(BX), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	SUBQ    $0x20, AX
+	VANDPS  (CX), Y3, Y0
+	VANDPS  32(CX), Y3, Y1
+	VANDPS  64(CX), Y3, Y2
+	VANDPS  96(CX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	SUBQ    $0x20, BX
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
 DATA all7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
@@ -99,295 +126,139 @@ DATA all7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
 DATA all7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
 GLOBL all7fffffff<>(SB), RODATA|NOPTR, $32
 
-// func floorAVX2(dst []float32, a []float32)
-// Requires: AVX, CMOV
-TEXT ·floorAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func floor<>()
+// Requires: AVX
+TEXT ·floor<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
-	VROUNDPS $0x09, (BX), Y0
-	VROUNDPS $0x09, 32(BX), Y1
-	VROUNDPS $0x09, 64(BX), Y2
-	VROUNDPS $0x09, 96(BX), Y3
-	VMOVUPS  Y0, (DX)
-	VMOVUPS  Y1, 32(DX)
-	VMOVUPS  Y2, 64(DX)
-	VMOVUPS  Y3, 96(DX)
-	ADDQ     CX, DX
-	ADDQ     SI, BX
-	SUBQ     $0x20, AX
+	VROUNDPS $0x09, (CX), Y0
+	VROUNDPS $0x09, 32(CX), Y1
+	VROUNDPS $0x09, 64(CX), Y2
+	VROUNDPS $0x09, 96(CX), Y3
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	VMOVUPS  Y2, 64(AX)
+	VMOVUPS  Y3, 96(AX)
+	ADDQ     $0x00000080, AX
+	ADDQ     DX, CX
+	SUBQ     $0x20, BX
 	JG       block
-	VZEROUPPER
+	ADDQ     $0x18, R12
+	CMPQ     R12, (R14)
+	JE       done
+	MOVWLZX  (R12), CX
+	LEAQ     stepKernels<>+0(SB), AX
+	MOVQ     (AX)(CX*8), CX
+	JMP      CX
+
+done:
 	RET
 
-// func sqrtAVX2(dst []float32, a []float32)
-// Requires: AVX, CMOV
-TEXT ·sqrtAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func sqrt<>()
+// Requires: AVX
+TEXT ·sqrt<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
-	VSQRTPS (BX), Y0
-	VSQRTPS 32(BX), Y1
-	VSQRTPS 64(BX), Y2
-	VSQRTPS 96(BX), Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	SUBQ    $0x20, AX
+	VSQRTPS (CX), Y0
+	VSQRTPS 32(CX), Y1
+	VSQRTPS 64(CX), Y2
+	VSQRTPS 96(CX), Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	SUBQ    $0x20, BX
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func minAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·minAVX2(SB), $0-72
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
+// func sign<>()
+// Requires: AVX
+TEXT ·sign<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VSUBPS      Y0, Y0, Y4
-	VSUBPS      Y1, Y1, Y5
-	VSUBPS      Y2, Y2, Y6
-	VSUBPS      Y3, Y3, Y7
-	VMINPS      (DI), Y0, Y0
-	VMINPS      32(DI), Y1, Y1
-	VMINPS      64(DI), Y2, Y2
-	VMINPS      96(DI), Y3, Y3
-	VFMADD132PS (DI), Y0, Y4
-	VFMADD132PS 32(DI), Y1, Y5
-	VFMADD132PS 64(DI), Y2, Y6
-	VFMADD132PS 96(DI), Y3, Y7
-	VMOVUPS     Y4, (DX)
-	VMOVUPS     Y5, 32(DX)
-	VMOVUPS     Y6, 64(DX)
-	VMOVUPS     Y7, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func maxAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·maxAVX2(SB), $0-72
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VSUBPS      Y0, Y0, Y4
-	VSUBPS      Y1, Y1, Y5
-	VSUBPS      Y2, Y2, Y6
-	VSUBPS      Y3, Y3, Y7
-	VMAXPS      (DI), Y0, Y0
-	VMAXPS      32(DI), Y1, Y1
-	VMAXPS      64(DI), Y2, Y2
-	VMAXPS      96(DI), Y3, Y3
-	VFMADD132PS (DI), Y0, Y4
-	VFMADD132PS 32(DI), Y1, Y5
-	VFMADD132PS 64(DI), Y2, Y6
-	VFMADD132PS 96(DI), Y3, Y7
-	VMOVUPS     Y4, (DX)
-	VMOVUPS     Y5, 32(DX)
-	VMOVUPS     Y6, 64(DX)
-	VMOVUPS     Y7, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func addAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, CMOV
-TEXT ·addAVX2(SB), $0-72
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, AX
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS all00000000<>+0(SB), Y11
+	VCMPPS  $0x04, Y11, Y0, Y4
+	VCMPPS  $0x04, Y11, Y1, Y5
+	VCMPPS  $0x04, Y11, Y2, Y6
+	VCMPPS  $0x04, Y11, Y3, Y7
+	VMOVUPS all3f800000<>+0(SB), Y11
+	VANDPS  Y11, Y4, Y4
+	VANDPS  Y11, Y5, Y5
+	VANDPS  Y11, Y6, Y6
+	VANDPS  Y11, Y7, Y7
+	VSUBPS  Y0, Y0, Y8
+	VSUBPS  Y1, Y1, Y9
+	VSUBPS  Y2, Y2, Y10
+	VSUBPS  Y3, Y3, Y11
+	VADDPS  Y8, Y4, Y4
+	VADDPS  Y9, Y5, Y5
+	VADDPS  Y10, Y6, Y6
+	VADDPS  Y11, Y7, Y7
+	VMOVUPS all80000000<>+0(SB), Y11
+	VANDPS  Y11, Y0, Y0
+	VANDPS  Y11, Y1, Y1
+	VANDPS  Y11, Y2, Y2
+	VANDPS  Y11, Y3, Y3
+	VXORPS  Y0, Y4, Y4
+	VXORPS  Y1, Y5, Y5
+	VXORPS  Y2, Y6, Y6
+	VXORPS  Y3, Y7, Y7
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	VMOVUPS Y6, 64(AX)
+	VMOVUPS Y7, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	SUBQ    $0x20, BX
 	JG      block
-	VZEROUPPER
-	RET
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
 
-// func subAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, CMOV
-TEXT ·subAVX2(SB), $0-72
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func mulAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, CMOV
-TEXT ·mulAVX2(SB), $0-72
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func divAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·divAVX2(SB), $0-72
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
+done:
 	RET
 
 DATA all00000000<>+0(SB)/8, $0x0000000000000000
@@ -396,1059 +267,647 @@ DATA all00000000<>+16(SB)/8, $0x0000000000000000
 DATA all00000000<>+24(SB)/8, $0x0000000000000000
 GLOBL all00000000<>(SB), RODATA|NOPTR, $32
 
-// func leftAddAddAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·leftAddAddAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
+DATA all3f800000<>+0(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+8(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+16(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+24(SB)/8, $0x3f8000003f800000
+GLOBL all3f800000<>(SB), RODATA|NOPTR, $32
+
+// func min<>()
+// Requires: AVX, FMA3
+TEXT ·min<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVQ 8(R14), DI
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VADDPS  (R9), Y0, Y0
-	VADDPS  32(R9), Y1, Y1
-	VADDPS  64(R9), Y2, Y2
-	VADDPS  96(R9), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VSUBPS      Y0, Y0, Y4
+	VSUBPS      Y1, Y1, Y5
+	VSUBPS      Y2, Y2, Y6
+	VSUBPS      Y3, Y3, Y7
+	VMOVUPS     (BX), Y8
+	VMOVUPS     32(BX), Y9
+	VMOVUPS     64(BX), Y10
+	VMOVUPS     96(BX), Y11
+	VMINPS      Y8, Y0, Y0
+	VMINPS      Y9, Y1, Y1
+	VMINPS      Y10, Y2, Y2
+	VMINPS      Y11, Y3, Y3
+	VFMADD213PS Y0, Y8, Y4
+	VFMADD213PS Y1, Y9, Y5
+	VFMADD213PS Y2, Y10, Y6
+	VFMADD213PS Y3, Y11, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	SUBQ        $0x20, DI
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func rightAddAddAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·rightAddAddAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
+// func max<>()
+// Requires: AVX, FMA3
+TEXT ·max<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVQ 8(R14), DI
 
 block:
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 96(DI), Y3
-	VADDPS  (R9), Y0, Y0
-	VADDPS  32(R9), Y1, Y1
-	VADDPS  64(R9), Y2, Y2
-	VADDPS  96(R9), Y3, Y3
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VSUBPS      Y0, Y0, Y4
+	VSUBPS      Y1, Y1, Y5
+	VSUBPS      Y2, Y2, Y6
+	VSUBPS      Y3, Y3, Y7
+	VMOVUPS     (BX), Y8
+	VMOVUPS     32(BX), Y9
+	VMOVUPS     64(BX), Y10
+	VMOVUPS     96(BX), Y11
+	VMAXPS      Y8, Y0, Y0
+	VMAXPS      Y9, Y1, Y1
+	VMAXPS      Y10, Y2, Y2
+	VMAXPS      Y11, Y3, Y3
+	VFMADD213PS Y0, Y8, Y4
+	VFMADD213PS Y1, Y9, Y5
+	VFMADD213PS Y2, Y10, Y6
+	VFMADD213PS Y3, Y11, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	SUBQ        $0x20, DI
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func add<>()
+// Requires: AVX
+TEXT ·add<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVQ 8(R14), DI
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
 	VADDPS  (BX), Y0, Y0
 	VADDPS  32(BX), Y1, Y1
 	VADDPS  64(BX), Y2, Y2
 	VADDPS  96(BX), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, DI
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothAddAddAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothAddAddAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func sub<>()
+// Requires: AVX
+TEXT ·sub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVQ 8(R14), DI
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VADDPS  (R11), Y4, Y4
-	VADDPS  32(R11), Y5, Y5
-	VADDPS  64(R11), Y6, Y6
-	VADDPS  96(R11), Y7, Y7
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
-	VADDPS  Y6, Y2, Y2
-	VADDPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, DI
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothAddAddSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothAddAddSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func mul<>()
+// Requires: AVX
+TEXT ·mul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVQ 8(R14), DI
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VADDPS  (R11), Y4, Y4
-	VADDPS  32(R11), Y5, Y5
-	VADDPS  64(R11), Y6, Y6
-	VADDPS  96(R11), Y7, Y7
-	VSUBPS  Y4, Y0, Y0
-	VSUBPS  Y5, Y1, Y1
-	VSUBPS  Y6, Y2, Y2
-	VSUBPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothAddAddMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothAddAddMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VADDPS  (R11), Y4, Y4
-	VADDPS  32(R11), Y5, Y5
-	VADDPS  64(R11), Y6, Y6
-	VADDPS  96(R11), Y7, Y7
-	VMULPS  Y4, Y0, Y0
-	VMULPS  Y5, Y1, Y1
-	VMULPS  Y6, Y2, Y2
-	VMULPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothAddAddDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothAddAddDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VADDPS      (R11), Y0, Y0
-	VADDPS      32(R11), Y1, Y1
-	VADDPS      64(R11), Y2, Y2
-	VADDPS      96(R11), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VADDPS      (DI), Y4, Y4
-	VADDPS      32(DI), Y5, Y5
-	VADDPS      64(DI), Y6, Y6
-	VADDPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func leftAddSubAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·leftAddSubAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VSUBPS  (R9), Y0, Y0
-	VSUBPS  32(R9), Y1, Y1
-	VSUBPS  64(R9), Y2, Y2
-	VSUBPS  96(R9), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func rightAddSubAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·rightAddSubAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 96(DI), Y3
-	VADDPS  (R9), Y0, Y0
-	VADDPS  32(R9), Y1, Y1
-	VADDPS  64(R9), Y2, Y2
-	VADDPS  96(R9), Y3, Y3
-	VMOVUPS (BX), Y4
-	VMOVUPS 32(BX), Y5
-	VMOVUPS 64(BX), Y6
-	VMOVUPS 96(BX), Y7
-	VSUBPS  Y0, Y4, Y4
-	VSUBPS  Y1, Y5, Y5
-	VSUBPS  Y2, Y6, Y6
-	VSUBPS  Y3, Y7, Y7
-	VMOVUPS Y4, (DX)
-	VMOVUPS Y5, 32(DX)
-	VMOVUPS Y6, 64(DX)
-	VMOVUPS Y7, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothAddSubAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothAddSubAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VSUBPS  (R11), Y4, Y4
-	VSUBPS  32(R11), Y5, Y5
-	VSUBPS  64(R11), Y6, Y6
-	VSUBPS  96(R11), Y7, Y7
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
-	VADDPS  Y6, Y2, Y2
-	VADDPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothAddSubSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothAddSubSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VSUBPS  (R11), Y4, Y4
-	VSUBPS  32(R11), Y5, Y5
-	VSUBPS  64(R11), Y6, Y6
-	VSUBPS  96(R11), Y7, Y7
-	VSUBPS  Y4, Y0, Y0
-	VSUBPS  Y5, Y1, Y1
-	VSUBPS  Y6, Y2, Y2
-	VSUBPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothAddSubMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothAddSubMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VSUBPS  (R11), Y4, Y4
-	VSUBPS  32(R11), Y5, Y5
-	VSUBPS  64(R11), Y6, Y6
-	VSUBPS  96(R11), Y7, Y7
-	VMULPS  Y4, Y0, Y0
-	VMULPS  Y5, Y1, Y1
-	VMULPS  Y6, Y2, Y2
-	VMULPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothAddSubDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothAddSubDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VSUBPS      (R11), Y0, Y0
-	VSUBPS      32(R11), Y1, Y1
-	VSUBPS      64(R11), Y2, Y2
-	VSUBPS      96(R11), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VADDPS      (DI), Y4, Y4
-	VADDPS      32(DI), Y5, Y5
-	VADDPS      64(DI), Y6, Y6
-	VADDPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func leftAddMulAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·leftAddMulAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMULPS  (R9), Y0, Y0
-	VMULPS  32(R9), Y1, Y1
-	VMULPS  64(R9), Y2, Y2
-	VMULPS  96(R9), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func rightAddMulAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·rightAddMulAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 96(DI), Y3
-	VADDPS  (R9), Y0, Y0
-	VADDPS  32(R9), Y1, Y1
-	VADDPS  64(R9), Y2, Y2
-	VADDPS  96(R9), Y3, Y3
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
 	VMULPS  (BX), Y0, Y0
 	VMULPS  32(BX), Y1, Y1
 	VMULPS  64(BX), Y2, Y2
 	VMULPS  96(BX), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, DI
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothAddMulAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothAddMulAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func div<>()
+// Requires: AVX, FMA3
+TEXT ·div<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVQ 8(R14), DI
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VMULPS  (R11), Y4, Y4
-	VMULPS  32(R11), Y5, Y5
-	VMULPS  64(R11), Y6, Y6
-	VMULPS  96(R11), Y7, Y7
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
-	VADDPS  Y6, Y2, Y2
-	VADDPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothAddMulSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothAddMulSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VMULPS  (R11), Y4, Y4
-	VMULPS  32(R11), Y5, Y5
-	VMULPS  64(R11), Y6, Y6
-	VMULPS  96(R11), Y7, Y7
-	VSUBPS  Y4, Y0, Y0
-	VSUBPS  Y5, Y1, Y1
-	VSUBPS  Y6, Y2, Y2
-	VSUBPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothAddMulMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothAddMulMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VMULPS  (R11), Y4, Y4
-	VMULPS  32(R11), Y5, Y5
-	VMULPS  64(R11), Y6, Y6
-	VMULPS  96(R11), Y7, Y7
-	VMULPS  Y4, Y0, Y0
-	VMULPS  Y5, Y1, Y1
-	VMULPS  Y6, Y2, Y2
-	VMULPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothAddMulDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothAddMulDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VMULPS      (R11), Y0, Y0
-	VMULPS      32(R11), Y1, Y1
-	VMULPS      64(R11), Y2, Y2
-	VMULPS      96(R11), Y3, Y3
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
 	VMOVUPS     (BX), Y4
 	VMOVUPS     32(BX), Y5
 	VMOVUPS     64(BX), Y6
 	VMOVUPS     96(BX), Y7
-	VADDPS      (DI), Y4, Y4
-	VADDPS      32(DI), Y5, Y5
-	VADDPS      64(DI), Y6, Y6
-	VADDPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
 	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, DI
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func leftAddDivAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·leftAddDivAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
+// func leftAddAdd<>()
+// Requires: AVX
+TEXT ·leftAddAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VADDPS      (DI), Y0, Y0
-	VADDPS      32(DI), Y1, Y1
-	VADDPS      64(DI), Y2, Y2
-	VADDPS      96(DI), Y3, Y3
-	VDIVPS      (R9), Y0, Y0
-	VDIVPS      32(R9), Y1, Y1
-	VDIVPS      64(R9), Y2, Y2
-	VDIVPS      96(R9), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R9), Y7, Y0
-	VFMADD231PS 32(R9), Y7, Y1
-	VFMADD231PS 64(R9), Y7, Y2
-	VFMADD231PS 96(R9), Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VADDPS  64(BX), Y2, Y2
+	VADDPS  96(BX), Y3, Y3
+	VADDPS  (DI), Y0, Y0
+	VADDPS  32(DI), Y1, Y1
+	VADDPS  64(DI), Y2, Y2
+	VADDPS  96(DI), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func rightAddDivAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·rightAddDivAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
+// func rightAddAdd<>()
+// Requires: AVX
+TEXT ·rightAddAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	VADDPS  (DI), Y0, Y0
+	VADDPS  32(DI), Y1, Y1
+	VADDPS  64(DI), Y2, Y2
+	VADDPS  96(DI), Y3, Y3
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	VADDPS  64(CX), Y2, Y2
+	VADDPS  96(CX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothAddAddAdd<>()
+// Requires: AVX
+TEXT ·bothAddAddAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VADDPS  64(BX), Y2, Y2
+	VADDPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VADDPS  (R9), Y4, Y4
+	VADDPS  32(R9), Y5, Y5
+	VADDPS  64(R9), Y6, Y6
+	VADDPS  96(R9), Y7, Y7
+	VADDPS  Y4, Y0, Y0
+	VADDPS  Y5, Y1, Y1
+	VADDPS  Y6, Y2, Y2
+	VADDPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothAddAddSub<>()
+// Requires: AVX
+TEXT ·bothAddAddSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VADDPS  64(BX), Y2, Y2
+	VADDPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VADDPS  (R9), Y4, Y4
+	VADDPS  32(R9), Y5, Y5
+	VADDPS  64(R9), Y6, Y6
+	VADDPS  96(R9), Y7, Y7
+	VSUBPS  Y4, Y0, Y0
+	VSUBPS  Y5, Y1, Y1
+	VSUBPS  Y6, Y2, Y2
+	VSUBPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothAddAddMul<>()
+// Requires: AVX
+TEXT ·bothAddAddMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VADDPS  64(BX), Y2, Y2
+	VADDPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VADDPS  (R9), Y4, Y4
+	VADDPS  32(R9), Y5, Y5
+	VADDPS  64(R9), Y6, Y6
+	VADDPS  96(R9), Y7, Y7
+	VMULPS  Y4, Y0, Y0
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothAddAddDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothAddAddDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
 	VMOVUPS     (DI), Y0
@@ -1459,10 +918,14 @@ block:
 	VADDPS      32(R9), Y1, Y1
 	VADDPS      64(R9), Y2, Y2
 	VADDPS      96(R9), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VADDPS      (BX), Y4, Y4
+	VADDPS      32(BX), Y5, Y5
+	VADDPS      64(BX), Y6, Y6
+	VADDPS      96(BX), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -1472,1329 +935,364 @@ block:
 	VFMADD132PS Y11, Y5, Y1
 	VFMADD132PS Y11, Y6, Y2
 	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
 	ADDQ        R10, R9
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R11
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func bothAddDivAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothAddDivAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func leftAddSub<>()
+// Requires: AVX
+TEXT ·leftAddSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VADDPS      (DI), Y0, Y0
-	VADDPS      32(DI), Y1, Y1
-	VADDPS      64(DI), Y2, Y2
-	VADDPS      96(DI), Y3, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
-	VADDPS      Y4, Y0, Y0
-	VADDPS      Y5, Y1, Y1
-	VADDPS      Y6, Y2, Y2
-	VADDPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothAddDivSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothAddDivSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VADDPS      (DI), Y0, Y0
-	VADDPS      32(DI), Y1, Y1
-	VADDPS      64(DI), Y2, Y2
-	VADDPS      96(DI), Y3, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
-	VSUBPS      Y4, Y0, Y0
-	VSUBPS      Y5, Y1, Y1
-	VSUBPS      Y6, Y2, Y2
-	VSUBPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothAddDivMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothAddDivMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VADDPS      (DI), Y0, Y0
-	VADDPS      32(DI), Y1, Y1
-	VADDPS      64(DI), Y2, Y2
-	VADDPS      96(DI), Y3, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
-	VMULPS      Y4, Y0, Y0
-	VMULPS      Y5, Y1, Y1
-	VMULPS      Y6, Y2, Y2
-	VMULPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothAddDivDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothAddDivDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VDIVPS      (R11), Y0, Y0
-	VDIVPS      32(R11), Y1, Y1
-	VDIVPS      64(R11), Y2, Y2
-	VDIVPS      96(R11), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R11), Y7, Y0
-	VFMADD231PS 32(R11), Y7, Y1
-	VFMADD231PS 64(R11), Y7, Y2
-	VFMADD231PS 96(R11), Y7, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VADDPS      (DI), Y4, Y4
-	VADDPS      32(DI), Y5, Y5
-	VADDPS      64(DI), Y6, Y6
-	VADDPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func leftSubAddAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·leftSubAddAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VADDPS  (R9), Y0, Y0
-	VADDPS  32(R9), Y1, Y1
-	VADDPS  64(R9), Y2, Y2
-	VADDPS  96(R9), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func rightSubAddAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·rightSubAddAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 96(DI), Y3
-	VSUBPS  (R9), Y0, Y0
-	VSUBPS  32(R9), Y1, Y1
-	VSUBPS  64(R9), Y2, Y2
-	VSUBPS  96(R9), Y3, Y3
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
 	VADDPS  (BX), Y0, Y0
 	VADDPS  32(BX), Y1, Y1
 	VADDPS  64(BX), Y2, Y2
 	VADDPS  96(BX), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
+	VSUBPS  (DI), Y0, Y0
+	VSUBPS  32(DI), Y1, Y1
+	VSUBPS  64(DI), Y2, Y2
+	VSUBPS  96(DI), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
 	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, R9
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothSubAddAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothSubAddAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func rightAddSub<>()
+// Requires: AVX
+TEXT ·rightAddSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
 
 block:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
 	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VADDPS  (R11), Y4, Y4
-	VADDPS  32(R11), Y5, Y5
-	VADDPS  64(R11), Y6, Y6
-	VADDPS  96(R11), Y7, Y7
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
-	VADDPS  Y6, Y2, Y2
-	VADDPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothSubAddSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothSubAddSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VADDPS  (R11), Y4, Y4
-	VADDPS  32(R11), Y5, Y5
-	VADDPS  64(R11), Y6, Y6
-	VADDPS  96(R11), Y7, Y7
-	VSUBPS  Y4, Y0, Y0
-	VSUBPS  Y5, Y1, Y1
-	VSUBPS  Y6, Y2, Y2
-	VSUBPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothSubAddMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothSubAddMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VADDPS  (R11), Y4, Y4
-	VADDPS  32(R11), Y5, Y5
-	VADDPS  64(R11), Y6, Y6
-	VADDPS  96(R11), Y7, Y7
-	VMULPS  Y4, Y0, Y0
-	VMULPS  Y5, Y1, Y1
-	VMULPS  Y6, Y2, Y2
-	VMULPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothSubAddDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothSubAddDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VADDPS      (R11), Y0, Y0
-	VADDPS      32(R11), Y1, Y1
-	VADDPS      64(R11), Y2, Y2
-	VADDPS      96(R11), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VSUBPS      (DI), Y4, Y4
-	VSUBPS      32(DI), Y5, Y5
-	VSUBPS      64(DI), Y6, Y6
-	VSUBPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func leftSubSubAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·leftSubSubAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VSUBPS  (R9), Y0, Y0
-	VSUBPS  32(R9), Y1, Y1
-	VSUBPS  64(R9), Y2, Y2
-	VSUBPS  96(R9), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func rightSubSubAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·rightSubSubAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 96(DI), Y3
-	VSUBPS  (R9), Y0, Y0
-	VSUBPS  32(R9), Y1, Y1
-	VSUBPS  64(R9), Y2, Y2
-	VSUBPS  96(R9), Y3, Y3
-	VMOVUPS (BX), Y4
-	VMOVUPS 32(BX), Y5
-	VMOVUPS 64(BX), Y6
-	VMOVUPS 96(BX), Y7
+	VADDPS  (DI), Y0, Y0
+	VADDPS  32(DI), Y1, Y1
+	VADDPS  64(DI), Y2, Y2
+	VADDPS  96(DI), Y3, Y3
+	VMOVUPS (CX), Y4
+	VMOVUPS 32(CX), Y5
+	VMOVUPS 64(CX), Y6
+	VMOVUPS 96(CX), Y7
 	VSUBPS  Y0, Y4, Y4
 	VSUBPS  Y1, Y5, Y5
 	VSUBPS  Y2, Y6, Y6
 	VSUBPS  Y3, Y7, Y7
-	VMOVUPS Y4, (DX)
-	VMOVUPS Y5, 32(DX)
-	VMOVUPS Y6, 64(DX)
-	VMOVUPS Y7, 96(DX)
-	ADDQ    CX, DX
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	VMOVUPS Y6, 64(AX)
+	VMOVUPS Y7, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
 	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, R9
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothSubSubAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothSubSubAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func bothAddSubAdd<>()
+// Requires: AVX
+TEXT ·bothAddSubAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VSUBPS  (R11), Y4, Y4
-	VSUBPS  32(R11), Y5, Y5
-	VSUBPS  64(R11), Y6, Y6
-	VSUBPS  96(R11), Y7, Y7
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VADDPS  64(BX), Y2, Y2
+	VADDPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VSUBPS  (R9), Y4, Y4
+	VSUBPS  32(R9), Y5, Y5
+	VSUBPS  64(R9), Y6, Y6
+	VSUBPS  96(R9), Y7, Y7
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
 	VADDPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
 	ADDQ    R8, DI
 	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, R11
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothSubSubSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothSubSubSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func bothAddSubSub<>()
+// Requires: AVX
+TEXT ·bothAddSubSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VSUBPS  (R11), Y4, Y4
-	VSUBPS  32(R11), Y5, Y5
-	VSUBPS  64(R11), Y6, Y6
-	VSUBPS  96(R11), Y7, Y7
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VADDPS  64(BX), Y2, Y2
+	VADDPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VSUBPS  (R9), Y4, Y4
+	VSUBPS  32(R9), Y5, Y5
+	VSUBPS  64(R9), Y6, Y6
+	VSUBPS  96(R9), Y7, Y7
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
 	VSUBPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
 	ADDQ    R8, DI
 	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, R11
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothSubSubMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothSubSubMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func bothAddSubMul<>()
+// Requires: AVX
+TEXT ·bothAddSubMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VSUBPS  (R11), Y4, Y4
-	VSUBPS  32(R11), Y5, Y5
-	VSUBPS  64(R11), Y6, Y6
-	VSUBPS  96(R11), Y7, Y7
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VADDPS  64(BX), Y2, Y2
+	VADDPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VSUBPS  (R9), Y4, Y4
+	VSUBPS  32(R9), Y5, Y5
+	VSUBPS  64(R9), Y6, Y6
+	VSUBPS  96(R9), Y7, Y7
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
 	VMULPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
 	ADDQ    R8, DI
 	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, R11
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothSubSubDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothSubSubDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VSUBPS      (R11), Y0, Y0
-	VSUBPS      32(R11), Y1, Y1
-	VSUBPS      64(R11), Y2, Y2
-	VSUBPS      96(R11), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VSUBPS      (DI), Y4, Y4
-	VSUBPS      32(DI), Y5, Y5
-	VSUBPS      64(DI), Y6, Y6
-	VSUBPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func leftSubMulAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·leftSubMulAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMULPS  (R9), Y0, Y0
-	VMULPS  32(R9), Y1, Y1
-	VMULPS  64(R9), Y2, Y2
-	VMULPS  96(R9), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func rightSubMulAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·rightSubMulAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 96(DI), Y3
-	VSUBPS  (R9), Y0, Y0
-	VSUBPS  32(R9), Y1, Y1
-	VSUBPS  64(R9), Y2, Y2
-	VSUBPS  96(R9), Y3, Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothSubMulAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothSubMulAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VMULPS  (R11), Y4, Y4
-	VMULPS  32(R11), Y5, Y5
-	VMULPS  64(R11), Y6, Y6
-	VMULPS  96(R11), Y7, Y7
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
-	VADDPS  Y6, Y2, Y2
-	VADDPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothSubMulSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothSubMulSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VMULPS  (R11), Y4, Y4
-	VMULPS  32(R11), Y5, Y5
-	VMULPS  64(R11), Y6, Y6
-	VMULPS  96(R11), Y7, Y7
-	VSUBPS  Y4, Y0, Y0
-	VSUBPS  Y5, Y1, Y1
-	VSUBPS  Y6, Y2, Y2
-	VSUBPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothSubMulMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothSubMulMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VMULPS  (R11), Y4, Y4
-	VMULPS  32(R11), Y5, Y5
-	VMULPS  64(R11), Y6, Y6
-	VMULPS  96(R11), Y7, Y7
-	VMULPS  Y4, Y0, Y0
-	VMULPS  Y5, Y1, Y1
-	VMULPS  Y6, Y2, Y2
-	VMULPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothSubMulDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothSubMulDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VMULPS      (R11), Y0, Y0
-	VMULPS      32(R11), Y1, Y1
-	VMULPS      64(R11), Y2, Y2
-	VMULPS      96(R11), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VSUBPS      (DI), Y4, Y4
-	VSUBPS      32(DI), Y5, Y5
-	VSUBPS      64(DI), Y6, Y6
-	VSUBPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func leftSubDivAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·leftSubDivAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VSUBPS      (DI), Y0, Y0
-	VSUBPS      32(DI), Y1, Y1
-	VSUBPS      64(DI), Y2, Y2
-	VSUBPS      96(DI), Y3, Y3
-	VDIVPS      (R9), Y0, Y0
-	VDIVPS      32(R9), Y1, Y1
-	VDIVPS      64(R9), Y2, Y2
-	VDIVPS      96(R9), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R9), Y7, Y0
-	VFMADD231PS 32(R9), Y7, Y1
-	VFMADD231PS 64(R9), Y7, Y2
-	VFMADD231PS 96(R9), Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func rightSubDivAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·rightSubDivAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
+// func bothAddSubDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothAddSubDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
 	VMOVUPS     (DI), Y0
@@ -2805,10 +1303,14 @@ block:
 	VSUBPS      32(R9), Y1, Y1
 	VSUBPS      64(R9), Y2, Y2
 	VSUBPS      96(R9), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VADDPS      (BX), Y4, Y4
+	VADDPS      32(BX), Y5, Y5
+	VADDPS      64(BX), Y6, Y6
+	VADDPS      96(BX), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -2818,1329 +1320,360 @@ block:
 	VFMADD132PS Y11, Y5, Y1
 	VFMADD132PS Y11, Y6, Y2
 	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
 	ADDQ        R10, R9
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R11
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func bothSubDivAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothSubDivAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func leftAddMul<>()
+// Requires: AVX
+TEXT ·leftAddMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VSUBPS      (DI), Y0, Y0
-	VSUBPS      32(DI), Y1, Y1
-	VSUBPS      64(DI), Y2, Y2
-	VSUBPS      96(DI), Y3, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
-	VADDPS      Y4, Y0, Y0
-	VADDPS      Y5, Y1, Y1
-	VADDPS      Y6, Y2, Y2
-	VADDPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothSubDivSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothSubDivSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VSUBPS      (DI), Y0, Y0
-	VSUBPS      32(DI), Y1, Y1
-	VSUBPS      64(DI), Y2, Y2
-	VSUBPS      96(DI), Y3, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
-	VSUBPS      Y4, Y0, Y0
-	VSUBPS      Y5, Y1, Y1
-	VSUBPS      Y6, Y2, Y2
-	VSUBPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothSubDivMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothSubDivMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VSUBPS      (DI), Y0, Y0
-	VSUBPS      32(DI), Y1, Y1
-	VSUBPS      64(DI), Y2, Y2
-	VSUBPS      96(DI), Y3, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
-	VMULPS      Y4, Y0, Y0
-	VMULPS      Y5, Y1, Y1
-	VMULPS      Y6, Y2, Y2
-	VMULPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothSubDivDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothSubDivDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VDIVPS      (R11), Y0, Y0
-	VDIVPS      32(R11), Y1, Y1
-	VDIVPS      64(R11), Y2, Y2
-	VDIVPS      96(R11), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R11), Y7, Y0
-	VFMADD231PS 32(R11), Y7, Y1
-	VFMADD231PS 64(R11), Y7, Y2
-	VFMADD231PS 96(R11), Y7, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VSUBPS      (DI), Y4, Y4
-	VSUBPS      32(DI), Y5, Y5
-	VSUBPS      64(DI), Y6, Y6
-	VSUBPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func leftMulAddAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·leftMulAddAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VADDPS  (R9), Y0, Y0
-	VADDPS  32(R9), Y1, Y1
-	VADDPS  64(R9), Y2, Y2
-	VADDPS  96(R9), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func rightMulAddAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·rightMulAddAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 96(DI), Y3
-	VMULPS  (R9), Y0, Y0
-	VMULPS  32(R9), Y1, Y1
-	VMULPS  64(R9), Y2, Y2
-	VMULPS  96(R9), Y3, Y3
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
 	VADDPS  (BX), Y0, Y0
 	VADDPS  32(BX), Y1, Y1
 	VADDPS  64(BX), Y2, Y2
 	VADDPS  96(BX), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
+	VMULPS  (DI), Y0, Y0
+	VMULPS  32(DI), Y1, Y1
+	VMULPS  64(DI), Y2, Y2
+	VMULPS  96(DI), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
 	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, R9
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothMulAddAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothMulAddAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func rightAddMul<>()
+// Requires: AVX
+TEXT ·rightAddMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
 
 block:
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS 64(BX), Y2
 	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VADDPS  (R11), Y4, Y4
-	VADDPS  32(R11), Y5, Y5
-	VADDPS  64(R11), Y6, Y6
-	VADDPS  96(R11), Y7, Y7
+	VADDPS  (DI), Y0, Y0
+	VADDPS  32(DI), Y1, Y1
+	VADDPS  64(DI), Y2, Y2
+	VADDPS  96(DI), Y3, Y3
+	VMULPS  (CX), Y0, Y0
+	VMULPS  32(CX), Y1, Y1
+	VMULPS  64(CX), Y2, Y2
+	VMULPS  96(CX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothAddMulAdd<>()
+// Requires: AVX
+TEXT ·bothAddMulAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VADDPS  64(BX), Y2, Y2
+	VADDPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VMULPS  (R9), Y4, Y4
+	VMULPS  32(R9), Y5, Y5
+	VMULPS  64(R9), Y6, Y6
+	VMULPS  96(R9), Y7, Y7
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
 	VADDPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
 	ADDQ    R8, DI
 	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, R11
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothMulAddSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothMulAddSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func bothAddMulSub<>()
+// Requires: AVX
+TEXT ·bothAddMulSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VADDPS  (R11), Y4, Y4
-	VADDPS  32(R11), Y5, Y5
-	VADDPS  64(R11), Y6, Y6
-	VADDPS  96(R11), Y7, Y7
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VADDPS  64(BX), Y2, Y2
+	VADDPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VMULPS  (R9), Y4, Y4
+	VMULPS  32(R9), Y5, Y5
+	VMULPS  64(R9), Y6, Y6
+	VMULPS  96(R9), Y7, Y7
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
 	VSUBPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
 	ADDQ    R8, DI
 	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, R11
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothMulAddMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothMulAddMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func bothAddMulMul<>()
+// Requires: AVX
+TEXT ·bothAddMulMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VADDPS  (R11), Y4, Y4
-	VADDPS  32(R11), Y5, Y5
-	VADDPS  64(R11), Y6, Y6
-	VADDPS  96(R11), Y7, Y7
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VADDPS  (BX), Y0, Y0
+	VADDPS  32(BX), Y1, Y1
+	VADDPS  64(BX), Y2, Y2
+	VADDPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VMULPS  (R9), Y4, Y4
+	VMULPS  32(R9), Y5, Y5
+	VMULPS  64(R9), Y6, Y6
+	VMULPS  96(R9), Y7, Y7
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
 	VMULPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
 	ADDQ    SI, BX
 	ADDQ    R8, DI
 	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
+	SUBQ    $0x20, R11
 	JG      block
-	VZEROUPPER
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
 	RET
 
-// func bothMulAddDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothMulAddDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VADDPS      (R11), Y0, Y0
-	VADDPS      32(R11), Y1, Y1
-	VADDPS      64(R11), Y2, Y2
-	VADDPS      96(R11), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VMULPS      (DI), Y4, Y4
-	VMULPS      32(DI), Y5, Y5
-	VMULPS      64(DI), Y6, Y6
-	VMULPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func leftMulSubAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·leftMulSubAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VSUBPS  (R9), Y0, Y0
-	VSUBPS  32(R9), Y1, Y1
-	VSUBPS  64(R9), Y2, Y2
-	VSUBPS  96(R9), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func rightMulSubAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·rightMulSubAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 96(DI), Y3
-	VMULPS  (R9), Y0, Y0
-	VMULPS  32(R9), Y1, Y1
-	VMULPS  64(R9), Y2, Y2
-	VMULPS  96(R9), Y3, Y3
-	VMOVUPS (BX), Y4
-	VMOVUPS 32(BX), Y5
-	VMOVUPS 64(BX), Y6
-	VMOVUPS 96(BX), Y7
-	VSUBPS  Y0, Y4, Y4
-	VSUBPS  Y1, Y5, Y5
-	VSUBPS  Y2, Y6, Y6
-	VSUBPS  Y3, Y7, Y7
-	VMOVUPS Y4, (DX)
-	VMOVUPS Y5, 32(DX)
-	VMOVUPS Y6, 64(DX)
-	VMOVUPS Y7, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothMulSubAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothMulSubAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VSUBPS  (R11), Y4, Y4
-	VSUBPS  32(R11), Y5, Y5
-	VSUBPS  64(R11), Y6, Y6
-	VSUBPS  96(R11), Y7, Y7
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
-	VADDPS  Y6, Y2, Y2
-	VADDPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothMulSubSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothMulSubSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VSUBPS  (R11), Y4, Y4
-	VSUBPS  32(R11), Y5, Y5
-	VSUBPS  64(R11), Y6, Y6
-	VSUBPS  96(R11), Y7, Y7
-	VSUBPS  Y4, Y0, Y0
-	VSUBPS  Y5, Y1, Y1
-	VSUBPS  Y6, Y2, Y2
-	VSUBPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothMulSubMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothMulSubMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VSUBPS  (R11), Y4, Y4
-	VSUBPS  32(R11), Y5, Y5
-	VSUBPS  64(R11), Y6, Y6
-	VSUBPS  96(R11), Y7, Y7
-	VMULPS  Y4, Y0, Y0
-	VMULPS  Y5, Y1, Y1
-	VMULPS  Y6, Y2, Y2
-	VMULPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothMulSubDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothMulSubDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VSUBPS      (R11), Y0, Y0
-	VSUBPS      32(R11), Y1, Y1
-	VSUBPS      64(R11), Y2, Y2
-	VSUBPS      96(R11), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VMULPS      (DI), Y4, Y4
-	VMULPS      32(DI), Y5, Y5
-	VMULPS      64(DI), Y6, Y6
-	VMULPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func leftMulMulAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·leftMulMulAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMULPS  (R9), Y0, Y0
-	VMULPS  32(R9), Y1, Y1
-	VMULPS  64(R9), Y2, Y2
-	VMULPS  96(R9), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func rightMulMulAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV
-TEXT ·rightMulMulAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 96(DI), Y3
-	VMULPS  (R9), Y0, Y0
-	VMULPS  32(R9), Y1, Y1
-	VMULPS  64(R9), Y2, Y2
-	VMULPS  96(R9), Y3, Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothMulMulAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothMulMulAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VMULPS  (R11), Y4, Y4
-	VMULPS  32(R11), Y5, Y5
-	VMULPS  64(R11), Y6, Y6
-	VMULPS  96(R11), Y7, Y7
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
-	VADDPS  Y6, Y2, Y2
-	VADDPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothMulMulSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothMulMulSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VMULPS  (R11), Y4, Y4
-	VMULPS  32(R11), Y5, Y5
-	VMULPS  64(R11), Y6, Y6
-	VMULPS  96(R11), Y7, Y7
-	VSUBPS  Y4, Y0, Y0
-	VSUBPS  Y5, Y1, Y1
-	VSUBPS  Y6, Y2, Y2
-	VSUBPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothMulMulMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV
-TEXT ·bothMulMulMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	VMOVUPS 64(R9), Y6
-	VMOVUPS 96(R9), Y7
-	VMULPS  (R11), Y4, Y4
-	VMULPS  32(R11), Y5, Y5
-	VMULPS  64(R11), Y6, Y6
-	VMULPS  96(R11), Y7, Y7
-	VMULPS  Y4, Y0, Y0
-	VMULPS  Y5, Y1, Y1
-	VMULPS  Y6, Y2, Y2
-	VMULPS  Y7, Y3, Y3
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, 64(DX)
-	VMOVUPS Y3, 96(DX)
-	ADDQ    CX, DX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	ADDQ    R12, R11
-	SUBQ    $0x20, AX
-	JG      block
-	VZEROUPPER
-	RET
-
-// func bothMulMulDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothMulMulDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VMULPS      (R11), Y0, Y0
-	VMULPS      32(R11), Y1, Y1
-	VMULPS      64(R11), Y2, Y2
-	VMULPS      96(R11), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VMULPS      (DI), Y4, Y4
-	VMULPS      32(DI), Y5, Y5
-	VMULPS      64(DI), Y6, Y6
-	VMULPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func leftMulDivAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·leftMulDivAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VMULPS      (DI), Y0, Y0
-	VMULPS      32(DI), Y1, Y1
-	VMULPS      64(DI), Y2, Y2
-	VMULPS      96(DI), Y3, Y3
-	VDIVPS      (R9), Y0, Y0
-	VDIVPS      32(R9), Y1, Y1
-	VDIVPS      64(R9), Y2, Y2
-	VDIVPS      96(R9), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R9), Y7, Y0
-	VFMADD231PS 32(R9), Y7, Y1
-	VFMADD231PS 64(R9), Y7, Y2
-	VFMADD231PS 96(R9), Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func rightMulDivAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·rightMulDivAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
+// func bothAddMulDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothAddMulDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
 	VMOVUPS     (DI), Y0
@@ -4151,10 +1684,14 @@ block:
 	VMULPS      32(R9), Y1, Y1
 	VMULPS      64(R9), Y2, Y2
 	VMULPS      96(R9), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VADDPS      (BX), Y4, Y4
+	VADDPS      32(BX), Y5, Y5
+	VADDPS      64(BX), Y6, Y6
+	VADDPS      96(BX), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -4164,610 +1701,124 @@ block:
 	VFMADD132PS Y11, Y5, Y1
 	VFMADD132PS Y11, Y6, Y2
 	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
 	ADDQ        R10, R9
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R11
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func bothMulDivAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothMulDivAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func leftAddDiv<>()
+// Requires: AVX, FMA3
+TEXT ·leftAddDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VMULPS      (DI), Y0, Y0
-	VMULPS      32(DI), Y1, Y1
-	VMULPS      64(DI), Y2, Y2
-	VMULPS      96(DI), Y3, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
-	VADDPS      Y4, Y0, Y0
-	VADDPS      Y5, Y1, Y1
-	VADDPS      Y6, Y2, Y2
-	VADDPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothMulDivSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothMulDivSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VMULPS      (DI), Y0, Y0
-	VMULPS      32(DI), Y1, Y1
-	VMULPS      64(DI), Y2, Y2
-	VMULPS      96(DI), Y3, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
-	VSUBPS      Y4, Y0, Y0
-	VSUBPS      Y5, Y1, Y1
-	VSUBPS      Y6, Y2, Y2
-	VSUBPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothMulDivMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothMulDivMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VMULPS      (DI), Y0, Y0
-	VMULPS      32(DI), Y1, Y1
-	VMULPS      64(DI), Y2, Y2
-	VMULPS      96(DI), Y3, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
-	VMULPS      Y4, Y0, Y0
-	VMULPS      Y5, Y1, Y1
-	VMULPS      Y6, Y2, Y2
-	VMULPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothMulDivDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothMulDivDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VDIVPS      (R11), Y0, Y0
-	VDIVPS      32(R11), Y1, Y1
-	VDIVPS      64(R11), Y2, Y2
-	VDIVPS      96(R11), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R11), Y7, Y0
-	VFMADD231PS 32(R11), Y7, Y1
-	VFMADD231PS 64(R11), Y7, Y2
-	VFMADD231PS 96(R11), Y7, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VMULPS      (DI), Y4, Y4
-	VMULPS      32(DI), Y5, Y5
-	VMULPS      64(DI), Y6, Y6
-	VMULPS      96(DI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func leftDivAddAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·leftDivAddAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VADDPS      (R9), Y0, Y0
-	VADDPS      32(R9), Y1, Y1
-	VADDPS      64(R9), Y2, Y2
-	VADDPS      96(R9), Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func rightDivAddAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·rightDivAddAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VDIVPS      (R9), Y0, Y0
-	VDIVPS      32(R9), Y1, Y1
-	VDIVPS      64(R9), Y2, Y2
-	VDIVPS      96(R9), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R9), Y7, Y0
-	VFMADD231PS 32(R9), Y7, Y1
-	VFMADD231PS 64(R9), Y7, Y2
-	VFMADD231PS 96(R9), Y7, Y3
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
 	VADDPS      (BX), Y0, Y0
 	VADDPS      32(BX), Y1, Y1
 	VADDPS      64(BX), Y2, Y2
 	VADDPS      96(BX), Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivAddAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivAddAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VADDPS      (R11), Y4, Y4
-	VADDPS      32(R11), Y5, Y5
-	VADDPS      64(R11), Y6, Y6
-	VADDPS      96(R11), Y7, Y7
-	VADDPS      Y4, Y0, Y0
-	VADDPS      Y5, Y1, Y1
-	VADDPS      Y6, Y2, Y2
-	VADDPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivAddSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivAddSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VADDPS      (R11), Y4, Y4
-	VADDPS      32(R11), Y5, Y5
-	VADDPS      64(R11), Y6, Y6
-	VADDPS      96(R11), Y7, Y7
-	VSUBPS      Y4, Y0, Y0
-	VSUBPS      Y5, Y1, Y1
-	VSUBPS      Y6, Y2, Y2
-	VSUBPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivAddMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivAddMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VADDPS      (R11), Y4, Y4
-	VADDPS      32(R11), Y5, Y5
-	VADDPS      64(R11), Y6, Y6
-	VADDPS      96(R11), Y7, Y7
-	VMULPS      Y4, Y0, Y0
-	VMULPS      Y5, Y1, Y1
-	VMULPS      Y6, Y2, Y2
-	VMULPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivAddDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivAddDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VADDPS      (R11), Y0, Y0
-	VADDPS      32(R11), Y1, Y1
-	VADDPS      64(R11), Y2, Y2
-	VADDPS      96(R11), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VDIVPS      (DI), Y4, Y4
-	VDIVPS      32(DI), Y5, Y5
-	VDIVPS      64(DI), Y6, Y6
-	VDIVPS      96(DI), Y7, Y7
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
 	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (DI), Y11, Y4
-	VFMADD231PS 32(DI), Y11, Y5
-	VFMADD231PS 64(DI), Y11, Y6
-	VFMADD231PS 96(DI), Y11, Y7
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	SUBQ        $0x20, R9
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func rightAddDiv<>()
+// Requires: AVX, FMA3
+TEXT ·rightAddDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS     (BX), Y0
+	VMOVUPS     32(BX), Y1
+	VMOVUPS     64(BX), Y2
+	VMOVUPS     96(BX), Y3
+	VADDPS      (DI), Y0, Y0
+	VADDPS      32(DI), Y1, Y1
+	VADDPS      64(DI), Y2, Y2
+	VADDPS      96(DI), Y3, Y3
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -4777,358 +1828,1071 @@ block:
 	VFMADD132PS Y11, Y5, Y1
 	VFMADD132PS Y11, Y6, Y2
 	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	SUBQ        $0x20, R9
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothAddDivAdd<>()
+// Requires: AVX, FMA3
+TEXT ·bothAddDivAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VADDPS      (BX), Y0, Y0
+	VADDPS      32(BX), Y1, Y1
+	VADDPS      64(BX), Y2, Y2
+	VADDPS      96(BX), Y3, Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VADDPS      Y8, Y0, Y0
+	VADDPS      Y9, Y1, Y1
+	VADDPS      Y10, Y2, Y2
+	VADDPS      Y11, Y3, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
 	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R11
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func leftDivSubAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·leftDivSubAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
+// func bothAddDivSub<>()
+// Requires: AVX, FMA3
+TEXT ·bothAddDivSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VADDPS      (BX), Y0, Y0
+	VADDPS      32(BX), Y1, Y1
+	VADDPS      64(BX), Y2, Y2
+	VADDPS      96(BX), Y3, Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VSUBPS      Y8, Y0, Y0
+	VSUBPS      Y9, Y1, Y1
+	VSUBPS      Y10, Y2, Y2
+	VSUBPS      Y11, Y3, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothAddDivMul<>()
+// Requires: AVX, FMA3
+TEXT ·bothAddDivMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VADDPS      (BX), Y0, Y0
+	VADDPS      32(BX), Y1, Y1
+	VADDPS      64(BX), Y2, Y2
+	VADDPS      96(BX), Y3, Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VMULPS      Y8, Y0, Y0
+	VMULPS      Y9, Y1, Y1
+	VMULPS      Y10, Y2, Y2
+	VMULPS      Y11, Y3, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothAddDivDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothAddDivDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VMOVUPS     (R9), Y4
+	VMOVUPS     32(R9), Y5
+	VMOVUPS     64(R9), Y6
+	VMOVUPS     96(R9), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VADDPS      (BX), Y0, Y0
+	VADDPS      32(BX), Y1, Y1
+	VADDPS      64(BX), Y2, Y2
+	VADDPS      96(BX), Y3, Y3
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func leftSubAdd<>()
+// Requires: AVX
+TEXT ·leftSubAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VADDPS  (DI), Y0, Y0
+	VADDPS  32(DI), Y1, Y1
+	VADDPS  64(DI), Y2, Y2
+	VADDPS  96(DI), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func rightSubAdd<>()
+// Requires: AVX
+TEXT ·rightSubAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	VSUBPS  (DI), Y0, Y0
+	VSUBPS  32(DI), Y1, Y1
+	VSUBPS  64(DI), Y2, Y2
+	VSUBPS  96(DI), Y3, Y3
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	VADDPS  64(CX), Y2, Y2
+	VADDPS  96(CX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubAddAdd<>()
+// Requires: AVX
+TEXT ·bothSubAddAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VADDPS  (R9), Y4, Y4
+	VADDPS  32(R9), Y5, Y5
+	VADDPS  64(R9), Y6, Y6
+	VADDPS  96(R9), Y7, Y7
+	VADDPS  Y4, Y0, Y0
+	VADDPS  Y5, Y1, Y1
+	VADDPS  Y6, Y2, Y2
+	VADDPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubAddSub<>()
+// Requires: AVX
+TEXT ·bothSubAddSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VADDPS  (R9), Y4, Y4
+	VADDPS  32(R9), Y5, Y5
+	VADDPS  64(R9), Y6, Y6
+	VADDPS  96(R9), Y7, Y7
+	VSUBPS  Y4, Y0, Y0
+	VSUBPS  Y5, Y1, Y1
+	VSUBPS  Y6, Y2, Y2
+	VSUBPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubAddMul<>()
+// Requires: AVX
+TEXT ·bothSubAddMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VADDPS  (R9), Y4, Y4
+	VADDPS  32(R9), Y5, Y5
+	VADDPS  64(R9), Y6, Y6
+	VADDPS  96(R9), Y7, Y7
+	VMULPS  Y4, Y0, Y0
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubAddDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothSubAddDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VADDPS      (R9), Y0, Y0
+	VADDPS      32(R9), Y1, Y1
+	VADDPS      64(R9), Y2, Y2
+	VADDPS      96(R9), Y3, Y3
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VSUBPS      (BX), Y4, Y4
+	VSUBPS      32(BX), Y5, Y5
+	VSUBPS      64(BX), Y6, Y6
+	VSUBPS      96(BX), Y7, Y7
+	VDIVPS      Y0, Y4, Y4
+	VDIVPS      Y1, Y5, Y5
+	VDIVPS      Y2, Y6, Y6
+	VDIVPS      Y3, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y4, Y0
+	VFMADD132PS Y11, Y5, Y1
+	VFMADD132PS Y11, Y6, Y2
+	VFMADD132PS Y11, Y7, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func leftSubSub<>()
+// Requires: AVX
+TEXT ·leftSubSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VSUBPS  (DI), Y0, Y0
+	VSUBPS  32(DI), Y1, Y1
+	VSUBPS  64(DI), Y2, Y2
+	VSUBPS  96(DI), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func rightSubSub<>()
+// Requires: AVX
+TEXT ·rightSubSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	VSUBPS  (DI), Y0, Y0
+	VSUBPS  32(DI), Y1, Y1
+	VSUBPS  64(DI), Y2, Y2
+	VSUBPS  96(DI), Y3, Y3
+	VMOVUPS (CX), Y4
+	VMOVUPS 32(CX), Y5
+	VMOVUPS 64(CX), Y6
+	VMOVUPS 96(CX), Y7
+	VSUBPS  Y0, Y4, Y4
+	VSUBPS  Y1, Y5, Y5
+	VSUBPS  Y2, Y6, Y6
+	VSUBPS  Y3, Y7, Y7
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	VMOVUPS Y6, 64(AX)
+	VMOVUPS Y7, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubSubAdd<>()
+// Requires: AVX
+TEXT ·bothSubSubAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VSUBPS  (R9), Y4, Y4
+	VSUBPS  32(R9), Y5, Y5
+	VSUBPS  64(R9), Y6, Y6
+	VSUBPS  96(R9), Y7, Y7
+	VADDPS  Y4, Y0, Y0
+	VADDPS  Y5, Y1, Y1
+	VADDPS  Y6, Y2, Y2
+	VADDPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubSubSub<>()
+// Requires: AVX
+TEXT ·bothSubSubSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VSUBPS  (R9), Y4, Y4
+	VSUBPS  32(R9), Y5, Y5
+	VSUBPS  64(R9), Y6, Y6
+	VSUBPS  96(R9), Y7, Y7
+	VSUBPS  Y4, Y0, Y0
+	VSUBPS  Y5, Y1, Y1
+	VSUBPS  Y6, Y2, Y2
+	VSUBPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubSubMul<>()
+// Requires: AVX
+TEXT ·bothSubSubMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VSUBPS  (R9), Y4, Y4
+	VSUBPS  32(R9), Y5, Y5
+	VSUBPS  64(R9), Y6, Y6
+	VSUBPS  96(R9), Y7, Y7
+	VMULPS  Y4, Y0, Y0
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubSubDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothSubSubDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
 	VSUBPS      (R9), Y0, Y0
 	VSUBPS      32(R9), Y1, Y1
 	VSUBPS      64(R9), Y2, Y2
 	VSUBPS      96(R9), Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func rightDivSubAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·rightDivSubAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-
-block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VDIVPS      (R9), Y0, Y0
-	VDIVPS      32(R9), Y1, Y1
-	VDIVPS      64(R9), Y2, Y2
-	VDIVPS      96(R9), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R9), Y7, Y0
-	VFMADD231PS 32(R9), Y7, Y1
-	VFMADD231PS 64(R9), Y7, Y2
-	VFMADD231PS 96(R9), Y7, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VSUBPS      Y0, Y4, Y4
-	VSUBPS      Y1, Y5, Y5
-	VSUBPS      Y2, Y6, Y6
-	VSUBPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (DX)
-	VMOVUPS     Y5, 32(DX)
-	VMOVUPS     Y6, 64(DX)
-	VMOVUPS     Y7, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivSubAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivSubAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VSUBPS      (R11), Y4, Y4
-	VSUBPS      32(R11), Y5, Y5
-	VSUBPS      64(R11), Y6, Y6
-	VSUBPS      96(R11), Y7, Y7
-	VADDPS      Y4, Y0, Y0
-	VADDPS      Y5, Y1, Y1
-	VADDPS      Y6, Y2, Y2
-	VADDPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivSubSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivSubSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VSUBPS      (R11), Y4, Y4
-	VSUBPS      32(R11), Y5, Y5
-	VSUBPS      64(R11), Y6, Y6
-	VSUBPS      96(R11), Y7, Y7
-	VSUBPS      Y4, Y0, Y0
-	VSUBPS      Y5, Y1, Y1
-	VSUBPS      Y6, Y2, Y2
-	VSUBPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivSubMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivSubMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VSUBPS      (R11), Y4, Y4
-	VSUBPS      32(R11), Y5, Y5
-	VSUBPS      64(R11), Y6, Y6
-	VSUBPS      96(R11), Y7, Y7
-	VMULPS      Y4, Y0, Y0
-	VMULPS      Y5, Y1, Y1
-	VMULPS      Y6, Y2, Y2
-	VMULPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivSubDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivSubDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VSUBPS      (R11), Y0, Y0
-	VSUBPS      32(R11), Y1, Y1
-	VSUBPS      64(R11), Y2, Y2
-	VSUBPS      96(R11), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VDIVPS      (DI), Y4, Y4
-	VDIVPS      32(DI), Y5, Y5
-	VDIVPS      64(DI), Y6, Y6
-	VDIVPS      96(DI), Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (DI), Y11, Y4
-	VFMADD231PS 32(DI), Y11, Y5
-	VFMADD231PS 64(DI), Y11, Y6
-	VFMADD231PS 96(DI), Y11, Y7
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VSUBPS      (BX), Y4, Y4
+	VSUBPS      32(BX), Y5, Y5
+	VSUBPS      64(BX), Y6, Y6
+	VSUBPS      96(BX), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -5138,354 +2902,2087 @@ block:
 	VFMADD132PS Y11, Y5, Y1
 	VFMADD132PS Y11, Y6, Y2
 	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
 	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R11
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func leftDivMulAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·leftDivMulAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
+// func leftSubMul<>()
+// Requires: AVX
+TEXT ·leftSubMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VMULPS  (DI), Y0, Y0
+	VMULPS  32(DI), Y1, Y1
+	VMULPS  64(DI), Y2, Y2
+	VMULPS  96(DI), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func rightSubMul<>()
+// Requires: AVX
+TEXT ·rightSubMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	VSUBPS  (DI), Y0, Y0
+	VSUBPS  32(DI), Y1, Y1
+	VSUBPS  64(DI), Y2, Y2
+	VSUBPS  96(DI), Y3, Y3
+	VMULPS  (CX), Y0, Y0
+	VMULPS  32(CX), Y1, Y1
+	VMULPS  64(CX), Y2, Y2
+	VMULPS  96(CX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubMulAdd<>()
+// Requires: AVX
+TEXT ·bothSubMulAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VMULPS  (R9), Y4, Y4
+	VMULPS  32(R9), Y5, Y5
+	VMULPS  64(R9), Y6, Y6
+	VMULPS  96(R9), Y7, Y7
+	VADDPS  Y4, Y0, Y0
+	VADDPS  Y5, Y1, Y1
+	VADDPS  Y6, Y2, Y2
+	VADDPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubMulSub<>()
+// Requires: AVX
+TEXT ·bothSubMulSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VMULPS  (R9), Y4, Y4
+	VMULPS  32(R9), Y5, Y5
+	VMULPS  64(R9), Y6, Y6
+	VMULPS  96(R9), Y7, Y7
+	VSUBPS  Y4, Y0, Y0
+	VSUBPS  Y5, Y1, Y1
+	VSUBPS  Y6, Y2, Y2
+	VSUBPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubMulMul<>()
+// Requires: AVX
+TEXT ·bothSubMulMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VSUBPS  (BX), Y0, Y0
+	VSUBPS  32(BX), Y1, Y1
+	VSUBPS  64(BX), Y2, Y2
+	VSUBPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VMULPS  (R9), Y4, Y4
+	VMULPS  32(R9), Y5, Y5
+	VMULPS  64(R9), Y6, Y6
+	VMULPS  96(R9), Y7, Y7
+	VMULPS  Y4, Y0, Y0
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothSubMulDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothSubMulDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
 	VMULPS      (R9), Y0, Y0
 	VMULPS      32(R9), Y1, Y1
 	VMULPS      64(R9), Y2, Y2
 	VMULPS      96(R9), Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VSUBPS      (BX), Y4, Y4
+	VSUBPS      32(BX), Y5, Y5
+	VSUBPS      64(BX), Y6, Y6
+	VSUBPS      96(BX), Y7, Y7
+	VDIVPS      Y0, Y4, Y4
+	VDIVPS      Y1, Y5, Y5
+	VDIVPS      Y2, Y6, Y6
+	VDIVPS      Y3, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y4, Y0
+	VFMADD132PS Y11, Y5, Y1
+	VFMADD132PS Y11, Y6, Y2
+	VFMADD132PS Y11, Y7, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
 	ADDQ        R10, R9
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R11
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func rightDivMulAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·rightDivMulAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
+// func leftSubDiv<>()
+// Requires: AVX, FMA3
+TEXT ·leftSubDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VSUBPS      (BX), Y0, Y0
+	VSUBPS      32(BX), Y1, Y1
+	VSUBPS      64(BX), Y2, Y2
+	VSUBPS      96(BX), Y3, Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	SUBQ        $0x20, R9
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func rightSubDiv<>()
+// Requires: AVX, FMA3
+TEXT ·rightSubDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS     (BX), Y0
+	VMOVUPS     32(BX), Y1
+	VMOVUPS     64(BX), Y2
+	VMOVUPS     96(BX), Y3
+	VSUBPS      (DI), Y0, Y0
+	VSUBPS      32(DI), Y1, Y1
+	VSUBPS      64(DI), Y2, Y2
+	VSUBPS      96(DI), Y3, Y3
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VDIVPS      Y0, Y4, Y4
+	VDIVPS      Y1, Y5, Y5
+	VDIVPS      Y2, Y6, Y6
+	VDIVPS      Y3, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y4, Y0
+	VFMADD132PS Y11, Y5, Y1
+	VFMADD132PS Y11, Y6, Y2
+	VFMADD132PS Y11, Y7, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	SUBQ        $0x20, R9
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothSubDivAdd<>()
+// Requires: AVX, FMA3
+TEXT ·bothSubDivAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VSUBPS      (BX), Y0, Y0
+	VSUBPS      32(BX), Y1, Y1
+	VSUBPS      64(BX), Y2, Y2
+	VSUBPS      96(BX), Y3, Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VADDPS      Y8, Y0, Y0
+	VADDPS      Y9, Y1, Y1
+	VADDPS      Y10, Y2, Y2
+	VADDPS      Y11, Y3, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothSubDivSub<>()
+// Requires: AVX, FMA3
+TEXT ·bothSubDivSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VSUBPS      (BX), Y0, Y0
+	VSUBPS      32(BX), Y1, Y1
+	VSUBPS      64(BX), Y2, Y2
+	VSUBPS      96(BX), Y3, Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VSUBPS      Y8, Y0, Y0
+	VSUBPS      Y9, Y1, Y1
+	VSUBPS      Y10, Y2, Y2
+	VSUBPS      Y11, Y3, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothSubDivMul<>()
+// Requires: AVX, FMA3
+TEXT ·bothSubDivMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VSUBPS      (BX), Y0, Y0
+	VSUBPS      32(BX), Y1, Y1
+	VSUBPS      64(BX), Y2, Y2
+	VSUBPS      96(BX), Y3, Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VMULPS      Y8, Y0, Y0
+	VMULPS      Y9, Y1, Y1
+	VMULPS      Y10, Y2, Y2
+	VMULPS      Y11, Y3, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothSubDivDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothSubDivDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
 	VMOVUPS     (DI), Y0
 	VMOVUPS     32(DI), Y1
 	VMOVUPS     64(DI), Y2
 	VMOVUPS     96(DI), Y3
-	VDIVPS      (R9), Y0, Y0
-	VDIVPS      32(R9), Y1, Y1
-	VDIVPS      64(R9), Y2, Y2
-	VDIVPS      96(R9), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R9), Y7, Y0
-	VFMADD231PS 32(R9), Y7, Y1
-	VFMADD231PS 64(R9), Y7, Y2
-	VFMADD231PS 96(R9), Y7, Y3
+	VMOVUPS     (R9), Y4
+	VMOVUPS     32(R9), Y5
+	VMOVUPS     64(R9), Y6
+	VMOVUPS     96(R9), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VSUBPS      (BX), Y0, Y0
+	VSUBPS      32(BX), Y1, Y1
+	VSUBPS      64(BX), Y2, Y2
+	VSUBPS      96(BX), Y3, Y3
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func leftMulAdd<>()
+// Requires: AVX
+TEXT ·leftMulAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VADDPS  (DI), Y0, Y0
+	VADDPS  32(DI), Y1, Y1
+	VADDPS  64(DI), Y2, Y2
+	VADDPS  96(DI), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func rightMulAdd<>()
+// Requires: AVX
+TEXT ·rightMulAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	VMULPS  (DI), Y0, Y0
+	VMULPS  32(DI), Y1, Y1
+	VMULPS  64(DI), Y2, Y2
+	VMULPS  96(DI), Y3, Y3
+	VADDPS  (CX), Y0, Y0
+	VADDPS  32(CX), Y1, Y1
+	VADDPS  64(CX), Y2, Y2
+	VADDPS  96(CX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulAddAdd<>()
+// Requires: AVX
+TEXT ·bothMulAddAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VADDPS  (R9), Y4, Y4
+	VADDPS  32(R9), Y5, Y5
+	VADDPS  64(R9), Y6, Y6
+	VADDPS  96(R9), Y7, Y7
+	VADDPS  Y4, Y0, Y0
+	VADDPS  Y5, Y1, Y1
+	VADDPS  Y6, Y2, Y2
+	VADDPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulAddSub<>()
+// Requires: AVX
+TEXT ·bothMulAddSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VADDPS  (R9), Y4, Y4
+	VADDPS  32(R9), Y5, Y5
+	VADDPS  64(R9), Y6, Y6
+	VADDPS  96(R9), Y7, Y7
+	VSUBPS  Y4, Y0, Y0
+	VSUBPS  Y5, Y1, Y1
+	VSUBPS  Y6, Y2, Y2
+	VSUBPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulAddMul<>()
+// Requires: AVX
+TEXT ·bothMulAddMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VADDPS  (R9), Y4, Y4
+	VADDPS  32(R9), Y5, Y5
+	VADDPS  64(R9), Y6, Y6
+	VADDPS  96(R9), Y7, Y7
+	VMULPS  Y4, Y0, Y0
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulAddDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothMulAddDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VADDPS      (R9), Y0, Y0
+	VADDPS      32(R9), Y1, Y1
+	VADDPS      64(R9), Y2, Y2
+	VADDPS      96(R9), Y3, Y3
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VMULPS      (BX), Y4, Y4
+	VMULPS      32(BX), Y5, Y5
+	VMULPS      64(BX), Y6, Y6
+	VMULPS      96(BX), Y7, Y7
+	VDIVPS      Y0, Y4, Y4
+	VDIVPS      Y1, Y5, Y5
+	VDIVPS      Y2, Y6, Y6
+	VDIVPS      Y3, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y4, Y0
+	VFMADD132PS Y11, Y5, Y1
+	VFMADD132PS Y11, Y6, Y2
+	VFMADD132PS Y11, Y7, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func leftMulSub<>()
+// Requires: AVX
+TEXT ·leftMulSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VSUBPS  (DI), Y0, Y0
+	VSUBPS  32(DI), Y1, Y1
+	VSUBPS  64(DI), Y2, Y2
+	VSUBPS  96(DI), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func rightMulSub<>()
+// Requires: AVX
+TEXT ·rightMulSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	VMULPS  (DI), Y0, Y0
+	VMULPS  32(DI), Y1, Y1
+	VMULPS  64(DI), Y2, Y2
+	VMULPS  96(DI), Y3, Y3
+	VMOVUPS (CX), Y4
+	VMOVUPS 32(CX), Y5
+	VMOVUPS 64(CX), Y6
+	VMOVUPS 96(CX), Y7
+	VSUBPS  Y0, Y4, Y4
+	VSUBPS  Y1, Y5, Y5
+	VSUBPS  Y2, Y6, Y6
+	VSUBPS  Y3, Y7, Y7
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	VMOVUPS Y6, 64(AX)
+	VMOVUPS Y7, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulSubAdd<>()
+// Requires: AVX
+TEXT ·bothMulSubAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VSUBPS  (R9), Y4, Y4
+	VSUBPS  32(R9), Y5, Y5
+	VSUBPS  64(R9), Y6, Y6
+	VSUBPS  96(R9), Y7, Y7
+	VADDPS  Y4, Y0, Y0
+	VADDPS  Y5, Y1, Y1
+	VADDPS  Y6, Y2, Y2
+	VADDPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulSubSub<>()
+// Requires: AVX
+TEXT ·bothMulSubSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VSUBPS  (R9), Y4, Y4
+	VSUBPS  32(R9), Y5, Y5
+	VSUBPS  64(R9), Y6, Y6
+	VSUBPS  96(R9), Y7, Y7
+	VSUBPS  Y4, Y0, Y0
+	VSUBPS  Y5, Y1, Y1
+	VSUBPS  Y6, Y2, Y2
+	VSUBPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulSubMul<>()
+// Requires: AVX
+TEXT ·bothMulSubMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VSUBPS  (R9), Y4, Y4
+	VSUBPS  32(R9), Y5, Y5
+	VSUBPS  64(R9), Y6, Y6
+	VSUBPS  96(R9), Y7, Y7
+	VMULPS  Y4, Y0, Y0
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulSubDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothMulSubDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VSUBPS      (R9), Y0, Y0
+	VSUBPS      32(R9), Y1, Y1
+	VSUBPS      64(R9), Y2, Y2
+	VSUBPS      96(R9), Y3, Y3
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VMULPS      (BX), Y4, Y4
+	VMULPS      32(BX), Y5, Y5
+	VMULPS      64(BX), Y6, Y6
+	VMULPS      96(BX), Y7, Y7
+	VDIVPS      Y0, Y4, Y4
+	VDIVPS      Y1, Y5, Y5
+	VDIVPS      Y2, Y6, Y6
+	VDIVPS      Y3, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y4, Y0
+	VFMADD132PS Y11, Y5, Y1
+	VFMADD132PS Y11, Y6, Y2
+	VFMADD132PS Y11, Y7, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func leftMulMul<>()
+// Requires: AVX
+TEXT ·leftMulMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VMULPS  (DI), Y0, Y0
+	VMULPS  32(DI), Y1, Y1
+	VMULPS  64(DI), Y2, Y2
+	VMULPS  96(DI), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func rightMulMul<>()
+// Requires: AVX
+TEXT ·rightMulMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	VMULPS  (DI), Y0, Y0
+	VMULPS  32(DI), Y1, Y1
+	VMULPS  64(DI), Y2, Y2
+	VMULPS  96(DI), Y3, Y3
+	VMULPS  (CX), Y0, Y0
+	VMULPS  32(CX), Y1, Y1
+	VMULPS  64(CX), Y2, Y2
+	VMULPS  96(CX), Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulMulAdd<>()
+// Requires: AVX
+TEXT ·bothMulMulAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VMULPS  (R9), Y4, Y4
+	VMULPS  32(R9), Y5, Y5
+	VMULPS  64(R9), Y6, Y6
+	VMULPS  96(R9), Y7, Y7
+	VADDPS  Y4, Y0, Y0
+	VADDPS  Y5, Y1, Y1
+	VADDPS  Y6, Y2, Y2
+	VADDPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulMulSub<>()
+// Requires: AVX
+TEXT ·bothMulMulSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VMULPS  (R9), Y4, Y4
+	VMULPS  32(R9), Y5, Y5
+	VMULPS  64(R9), Y6, Y6
+	VMULPS  96(R9), Y7, Y7
+	VSUBPS  Y4, Y0, Y0
+	VSUBPS  Y5, Y1, Y1
+	VSUBPS  Y6, Y2, Y2
+	VSUBPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulMulMul<>()
+// Requires: AVX
+TEXT ·bothMulMulMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMULPS  (BX), Y0, Y0
+	VMULPS  32(BX), Y1, Y1
+	VMULPS  64(BX), Y2, Y2
+	VMULPS  96(BX), Y3, Y3
+	VMOVUPS (DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VMULPS  (R9), Y4, Y4
+	VMULPS  32(R9), Y5, Y5
+	VMULPS  64(R9), Y6, Y6
+	VMULPS  96(R9), Y7, Y7
+	VMULPS  Y4, Y0, Y0
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    R8, DI
+	ADDQ    R10, R9
+	SUBQ    $0x20, R11
+	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func bothMulMulDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothMulMulDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VMULPS      (R9), Y0, Y0
+	VMULPS      32(R9), Y1, Y1
+	VMULPS      64(R9), Y2, Y2
+	VMULPS      96(R9), Y3, Y3
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VMULPS      (BX), Y4, Y4
+	VMULPS      32(BX), Y5, Y5
+	VMULPS      64(BX), Y6, Y6
+	VMULPS      96(BX), Y7, Y7
+	VDIVPS      Y0, Y4, Y4
+	VDIVPS      Y1, Y5, Y5
+	VDIVPS      Y2, Y6, Y6
+	VDIVPS      Y3, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y4, Y0
+	VFMADD132PS Y11, Y5, Y1
+	VFMADD132PS Y11, Y6, Y2
+	VFMADD132PS Y11, Y7, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func leftMulDiv<>()
+// Requires: AVX, FMA3
+TEXT ·leftMulDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
 	VMULPS      (BX), Y0, Y0
 	VMULPS      32(BX), Y1, Y1
 	VMULPS      64(BX), Y2, Y2
 	VMULPS      96(BX), Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivMulAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivMulAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VMULPS      (R11), Y4, Y4
-	VMULPS      32(R11), Y5, Y5
-	VMULPS      64(R11), Y6, Y6
-	VMULPS      96(R11), Y7, Y7
-	VADDPS      Y4, Y0, Y0
-	VADDPS      Y5, Y1, Y1
-	VADDPS      Y6, Y2, Y2
-	VADDPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivMulSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivMulSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VMULPS      (R11), Y4, Y4
-	VMULPS      32(R11), Y5, Y5
-	VMULPS      64(R11), Y6, Y6
-	VMULPS      96(R11), Y7, Y7
-	VSUBPS      Y4, Y0, Y0
-	VSUBPS      Y5, Y1, Y1
-	VSUBPS      Y6, Y2, Y2
-	VSUBPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivMulMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivMulMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VMULPS      (R11), Y4, Y4
-	VMULPS      32(R11), Y5, Y5
-	VMULPS      64(R11), Y6, Y6
-	VMULPS      96(R11), Y7, Y7
-	VMULPS      Y4, Y0, Y0
-	VMULPS      Y5, Y1, Y1
-	VMULPS      Y6, Y2, Y2
-	VMULPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
-	JG          block
-	VZEROUPPER
-	RET
-
-// func bothDivMulDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivMulDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
-
-block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VMULPS      (R11), Y0, Y0
-	VMULPS      32(R11), Y1, Y1
-	VMULPS      64(R11), Y2, Y2
-	VMULPS      96(R11), Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VDIVPS      (DI), Y4, Y4
-	VDIVPS      32(DI), Y5, Y5
-	VDIVPS      64(DI), Y6, Y6
-	VDIVPS      96(DI), Y7, Y7
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
 	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (DI), Y11, Y4
-	VFMADD231PS 32(DI), Y11, Y5
-	VFMADD231PS 64(DI), Y11, Y6
-	VFMADD231PS 96(DI), Y11, Y7
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	SUBQ        $0x20, R9
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func rightMulDiv<>()
+// Requires: AVX, FMA3
+TEXT ·rightMulDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS     (BX), Y0
+	VMOVUPS     32(BX), Y1
+	VMOVUPS     64(BX), Y2
+	VMOVUPS     96(BX), Y3
+	VMULPS      (DI), Y0, Y0
+	VMULPS      32(DI), Y1, Y1
+	VMULPS      64(DI), Y2, Y2
+	VMULPS      96(DI), Y3, Y3
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -5495,388 +4992,1687 @@ block:
 	VFMADD132PS Y11, Y5, Y1
 	VFMADD132PS Y11, Y6, Y2
 	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R9
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func leftDivDivAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·leftDivDivAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
+// func bothMulDivAdd<>()
+// Requires: AVX, FMA3
+TEXT ·bothMulDivAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VDIVPS      (R9), Y0, Y0
-	VDIVPS      32(R9), Y1, Y1
-	VDIVPS      64(R9), Y2, Y2
-	VDIVPS      96(R9), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R9), Y7, Y0
-	VFMADD231PS 32(R9), Y7, Y1
-	VFMADD231PS 64(R9), Y7, Y2
-	VFMADD231PS 96(R9), Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMULPS      (BX), Y0, Y0
+	VMULPS      32(BX), Y1, Y1
+	VMULPS      64(BX), Y2, Y2
+	VMULPS      96(BX), Y3, Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VADDPS      Y8, Y0, Y0
+	VADDPS      Y9, Y1, Y1
+	VADDPS      Y10, Y2, Y2
+	VADDPS      Y11, Y3, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
 	ADDQ        R10, R9
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R11
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func rightDivDivAVX2(dst []float32, a []float32, b []float32, c []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·rightDivDivAVX2(SB), $0-96
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
+// func bothMulDivSub<>()
+// Requires: AVX, FMA3
+TEXT ·bothMulDivSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMULPS      (BX), Y0, Y0
+	VMULPS      32(BX), Y1, Y1
+	VMULPS      64(BX), Y2, Y2
+	VMULPS      96(BX), Y3, Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VSUBPS      Y8, Y0, Y0
+	VSUBPS      Y9, Y1, Y1
+	VSUBPS      Y10, Y2, Y2
+	VSUBPS      Y11, Y3, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothMulDivMul<>()
+// Requires: AVX, FMA3
+TEXT ·bothMulDivMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMULPS      (BX), Y0, Y0
+	VMULPS      32(BX), Y1, Y1
+	VMULPS      64(BX), Y2, Y2
+	VMULPS      96(BX), Y3, Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VMULPS      Y8, Y0, Y0
+	VMULPS      Y9, Y1, Y1
+	VMULPS      Y10, Y2, Y2
+	VMULPS      Y11, Y3, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothMulDivDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothMulDivDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
 	VMOVUPS     (DI), Y0
 	VMOVUPS     32(DI), Y1
 	VMOVUPS     64(DI), Y2
 	VMOVUPS     96(DI), Y3
-	VDIVPS      (R9), Y0, Y0
-	VDIVPS      32(R9), Y1, Y1
-	VDIVPS      64(R9), Y2, Y2
-	VDIVPS      96(R9), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R9), Y7, Y0
-	VFMADD231PS 32(R9), Y7, Y1
-	VFMADD231PS 64(R9), Y7, Y2
-	VFMADD231PS 96(R9), Y7, Y3
+	VMOVUPS     (R9), Y4
+	VMOVUPS     32(R9), Y5
+	VMOVUPS     64(R9), Y6
+	VMOVUPS     96(R9), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMULPS      (BX), Y0, Y0
+	VMULPS      32(BX), Y1, Y1
+	VMULPS      64(BX), Y2, Y2
+	VMULPS      96(BX), Y3, Y3
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func leftDivAdd<>()
+// Requires: AVX, FMA3
+TEXT ·leftDivAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
 	VMOVUPS     (BX), Y4
 	VMOVUPS     32(BX), Y5
 	VMOVUPS     64(BX), Y6
 	VMOVUPS     96(BX), Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
 	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VADDPS      (DI), Y4, Y4
+	VADDPS      32(DI), Y5, Y5
+	VADDPS      64(DI), Y6, Y6
+	VADDPS      96(DI), Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R9
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func bothDivDivAddAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivDivAddAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func rightDivAdd<>()
+// Requires: AVX, FMA3
+TEXT ·rightDivAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
 
 block:
 	VMOVUPS     (BX), Y0
 	VMOVUPS     32(BX), Y1
 	VMOVUPS     64(BX), Y2
 	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
 	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
-	VADDPS      Y4, Y0, Y0
-	VADDPS      Y5, Y1, Y1
-	VADDPS      Y6, Y2, Y2
-	VADDPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VADDPS      (CX), Y4, Y4
+	VADDPS      32(CX), Y5, Y5
+	VADDPS      64(CX), Y6, Y6
+	VADDPS      96(CX), Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	SUBQ        $0x20, R9
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivAddAdd<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivAddAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VADDPS      (R9), Y0, Y0
+	VADDPS      32(R9), Y1, Y1
+	VADDPS      64(R9), Y2, Y2
+	VADDPS      96(R9), Y3, Y3
+	VADDPS      Y0, Y4, Y4
+	VADDPS      Y1, Y5, Y5
+	VADDPS      Y2, Y6, Y6
+	VADDPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
 	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R11
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func bothDivDivSubAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivDivSubAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func bothDivAddSub<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivAddSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VADDPS      (R9), Y0, Y0
+	VADDPS      32(R9), Y1, Y1
+	VADDPS      64(R9), Y2, Y2
+	VADDPS      96(R9), Y3, Y3
+	VSUBPS      Y0, Y4, Y4
+	VSUBPS      Y1, Y5, Y5
+	VSUBPS      Y2, Y6, Y6
+	VSUBPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivAddMul<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivAddMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VADDPS      (R9), Y0, Y0
+	VADDPS      32(R9), Y1, Y1
+	VADDPS      64(R9), Y2, Y2
+	VADDPS      96(R9), Y3, Y3
+	VMULPS      Y0, Y4, Y4
+	VMULPS      Y1, Y5, Y5
+	VMULPS      Y2, Y6, Y6
+	VMULPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivAddDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivAddDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VADDPS      (R9), Y0, Y0
+	VADDPS      32(R9), Y1, Y1
+	VADDPS      64(R9), Y2, Y2
+	VADDPS      96(R9), Y3, Y3
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VMOVUPS     (BX), Y8
+	VMOVUPS     32(BX), Y9
+	VMOVUPS     64(BX), Y10
+	VMOVUPS     96(BX), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VDIVPS      Y0, Y8, Y8
+	VDIVPS      Y1, Y9, Y9
+	VDIVPS      Y2, Y10, Y10
+	VDIVPS      Y3, Y11, Y11
+	VMOVUPS     all00000000<>+0(SB), Y7
+	VFMADD132PS Y7, Y8, Y0
+	VFMADD132PS Y7, Y9, Y1
+	VFMADD132PS Y7, Y10, Y2
+	VFMADD132PS Y7, Y11, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func leftDivSub<>()
+// Requires: AVX, FMA3
+TEXT ·leftDivSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VSUBPS      (DI), Y4, Y4
+	VSUBPS      32(DI), Y5, Y5
+	VSUBPS      64(DI), Y6, Y6
+	VSUBPS      96(DI), Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	SUBQ        $0x20, R9
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func rightDivSub<>()
+// Requires: AVX, FMA3
+TEXT ·rightDivSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
 
 block:
 	VMOVUPS     (BX), Y0
 	VMOVUPS     32(BX), Y1
 	VMOVUPS     64(BX), Y2
 	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
 	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
 	VSUBPS      Y4, Y0, Y0
 	VSUBPS      Y5, Y1, Y1
 	VSUBPS      Y6, Y2, Y2
 	VSUBPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	SUBQ        $0x20, R9
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivSubAdd<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivSubAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VSUBPS      (R9), Y0, Y0
+	VSUBPS      32(R9), Y1, Y1
+	VSUBPS      64(R9), Y2, Y2
+	VSUBPS      96(R9), Y3, Y3
+	VADDPS      Y0, Y4, Y4
+	VADDPS      Y1, Y5, Y5
+	VADDPS      Y2, Y6, Y6
+	VADDPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
 	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R11
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func bothDivDivMulAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivDivMulAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func bothDivSubSub<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivSubSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VSUBPS      (R9), Y0, Y0
+	VSUBPS      32(R9), Y1, Y1
+	VSUBPS      64(R9), Y2, Y2
+	VSUBPS      96(R9), Y3, Y3
+	VSUBPS      Y0, Y4, Y4
+	VSUBPS      Y1, Y5, Y5
+	VSUBPS      Y2, Y6, Y6
+	VSUBPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivSubMul<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivSubMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VSUBPS      (R9), Y0, Y0
+	VSUBPS      32(R9), Y1, Y1
+	VSUBPS      64(R9), Y2, Y2
+	VSUBPS      96(R9), Y3, Y3
+	VMULPS      Y0, Y4, Y4
+	VMULPS      Y1, Y5, Y5
+	VMULPS      Y2, Y6, Y6
+	VMULPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivSubDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivSubDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VSUBPS      (R9), Y0, Y0
+	VSUBPS      32(R9), Y1, Y1
+	VSUBPS      64(R9), Y2, Y2
+	VSUBPS      96(R9), Y3, Y3
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VMOVUPS     (BX), Y8
+	VMOVUPS     32(BX), Y9
+	VMOVUPS     64(BX), Y10
+	VMOVUPS     96(BX), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VDIVPS      Y0, Y8, Y8
+	VDIVPS      Y1, Y9, Y9
+	VDIVPS      Y2, Y10, Y10
+	VDIVPS      Y3, Y11, Y11
+	VMOVUPS     all00000000<>+0(SB), Y7
+	VFMADD132PS Y7, Y8, Y0
+	VFMADD132PS Y7, Y9, Y1
+	VFMADD132PS Y7, Y10, Y2
+	VFMADD132PS Y7, Y11, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func leftDivMul<>()
+// Requires: AVX, FMA3
+TEXT ·leftDivMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMULPS      (DI), Y4, Y4
+	VMULPS      32(DI), Y5, Y5
+	VMULPS      64(DI), Y6, Y6
+	VMULPS      96(DI), Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	SUBQ        $0x20, R9
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func rightDivMul<>()
+// Requires: AVX, FMA3
+TEXT ·rightDivMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
 
 block:
 	VMOVUPS     (BX), Y0
 	VMOVUPS     32(BX), Y1
 	VMOVUPS     64(BX), Y2
 	VMOVUPS     96(BX), Y3
-	VDIVPS      (DI), Y0, Y0
-	VDIVPS      32(DI), Y1, Y1
-	VDIVPS      64(DI), Y2, Y2
-	VDIVPS      96(DI), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (DI), Y7, Y0
-	VFMADD231PS 32(DI), Y7, Y1
-	VFMADD231PS 64(DI), Y7, Y2
-	VFMADD231PS 96(DI), Y7, Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
-	VDIVPS      (R11), Y4, Y4
-	VDIVPS      32(R11), Y5, Y5
-	VDIVPS      64(R11), Y6, Y6
-	VDIVPS      96(R11), Y7, Y7
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
 	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (R11), Y11, Y4
-	VFMADD231PS 32(R11), Y11, Y5
-	VFMADD231PS 64(R11), Y11, Y6
-	VFMADD231PS 96(R11), Y11, Y7
-	VMULPS      Y4, Y0, Y0
-	VMULPS      Y5, Y1, Y1
-	VMULPS      Y6, Y2, Y2
-	VMULPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMULPS      (CX), Y4, Y4
+	VMULPS      32(CX), Y5, Y5
+	VMULPS      64(CX), Y6, Y6
+	VMULPS      96(CX), Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R9
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func bothDivDivDivAVX2(dst []float32, a []float32, b []float32, c []float32, d []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·bothDivDivDivAVX2(SB), $0-120
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
-	MOVQ    c_base+72(FP), R9
-	XORL    R10, R10
-	CMPQ    c_len+80(FP), AX
-	CMOVQGE CX, R10
-	MOVQ    d_base+96(FP), R11
-	XORL    R12, R12
-	CMPQ    d_len+104(FP), AX
-	CMOVQGE CX, R12
+// func bothDivMulAdd<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivMulAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
 
 block:
-	VMOVUPS     (R9), Y0
-	VMOVUPS     32(R9), Y1
-	VMOVUPS     64(R9), Y2
-	VMOVUPS     96(R9), Y3
-	VDIVPS      (R11), Y0, Y0
-	VDIVPS      32(R11), Y1, Y1
-	VDIVPS      64(R11), Y2, Y2
-	VDIVPS      96(R11), Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD231PS (R11), Y7, Y0
-	VFMADD231PS 32(R11), Y7, Y1
-	VFMADD231PS 64(R11), Y7, Y2
-	VFMADD231PS 96(R11), Y7, Y3
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
 	VMOVUPS     (BX), Y4
 	VMOVUPS     32(BX), Y5
 	VMOVUPS     64(BX), Y6
 	VMOVUPS     96(BX), Y7
-	VDIVPS      (DI), Y4, Y4
-	VDIVPS      32(DI), Y5, Y5
-	VDIVPS      64(DI), Y6, Y6
-	VDIVPS      96(DI), Y7, Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
 	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD231PS (DI), Y11, Y4
-	VFMADD231PS 32(DI), Y11, Y5
-	VFMADD231PS 64(DI), Y11, Y6
-	VFMADD231PS 96(DI), Y11, Y7
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VMULPS      (R9), Y0, Y0
+	VMULPS      32(R9), Y1, Y1
+	VMULPS      64(R9), Y2, Y2
+	VMULPS      96(R9), Y3, Y3
+	VADDPS      Y0, Y4, Y4
+	VADDPS      Y1, Y5, Y5
+	VADDPS      Y2, Y6, Y6
+	VADDPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivMulSub<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivMulSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VMULPS      (R9), Y0, Y0
+	VMULPS      32(R9), Y1, Y1
+	VMULPS      64(R9), Y2, Y2
+	VMULPS      96(R9), Y3, Y3
+	VSUBPS      Y0, Y4, Y4
+	VSUBPS      Y1, Y5, Y5
+	VSUBPS      Y2, Y6, Y6
+	VSUBPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivMulMul<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivMulMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VMULPS      (R9), Y0, Y0
+	VMULPS      32(R9), Y1, Y1
+	VMULPS      64(R9), Y2, Y2
+	VMULPS      96(R9), Y3, Y3
+	VMULPS      Y0, Y4, Y4
+	VMULPS      Y1, Y5, Y5
+	VMULPS      Y2, Y6, Y6
+	VMULPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivMulDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivMulDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VMULPS      (R9), Y0, Y0
+	VMULPS      32(R9), Y1, Y1
+	VMULPS      64(R9), Y2, Y2
+	VMULPS      96(R9), Y3, Y3
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VMOVUPS     (BX), Y8
+	VMOVUPS     32(BX), Y9
+	VMOVUPS     64(BX), Y10
+	VMOVUPS     96(BX), Y11
+	VDIVPS      Y8, Y4, Y4
+	VDIVPS      Y9, Y5, Y5
+	VDIVPS      Y10, Y6, Y6
+	VDIVPS      Y11, Y7, Y7
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y4, Y8
+	VFMADD132PS Y15, Y5, Y9
+	VFMADD132PS Y15, Y6, Y10
+	VFMADD132PS Y15, Y7, Y11
+	VDIVPS      Y0, Y8, Y8
+	VDIVPS      Y1, Y9, Y9
+	VDIVPS      Y2, Y10, Y10
+	VDIVPS      Y3, Y11, Y11
+	VMOVUPS     all00000000<>+0(SB), Y7
+	VFMADD132PS Y7, Y8, Y0
+	VFMADD132PS Y7, Y9, Y1
+	VFMADD132PS Y7, Y10, Y2
+	VFMADD132PS Y7, Y11, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func leftDivDiv<>()
+// Requires: AVX, FMA3
+TEXT ·leftDivDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -5886,37 +6682,462 @@ block:
 	VFMADD132PS Y11, Y5, Y1
 	VFMADD132PS Y11, Y6, Y2
 	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
 	ADDQ        R8, DI
-	ADDQ        R10, R9
-	ADDQ        R12, R11
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, R9
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func sinAVX2(dst []float32, a []float32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·sinAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func rightDivDiv<>()
+// Requires: AVX, FMA3
+TEXT ·rightDivDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVQ 8(R14), R9
 
 block:
-	VMOVUPS     all3ea2f983<>+0(SB), Y3
+	VMOVUPS     (BX), Y0
+	VMOVUPS     32(BX), Y1
+	VMOVUPS     64(BX), Y2
+	VMOVUPS     96(BX), Y3
+	VMOVUPS     (DI), Y4
+	VMOVUPS     32(DI), Y5
+	VMOVUPS     64(DI), Y6
+	VMOVUPS     96(DI), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	SUBQ        $0x20, R9
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivDivAdd<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivDivAdd<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
 	VMOVUPS     (BX), Y4
 	VMOVUPS     32(BX), Y5
 	VMOVUPS     64(BX), Y6
 	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y0, Y0
+	VDIVPS      Y9, Y1, Y1
+	VDIVPS      Y10, Y2, Y2
+	VDIVPS      Y11, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y0, Y8
+	VFMADD132PS Y15, Y1, Y9
+	VFMADD132PS Y15, Y2, Y10
+	VFMADD132PS Y15, Y3, Y11
+	VADDPS      Y8, Y4, Y4
+	VADDPS      Y9, Y5, Y5
+	VADDPS      Y10, Y6, Y6
+	VADDPS      Y11, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivDivSub<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivDivSub<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y0, Y0
+	VDIVPS      Y9, Y1, Y1
+	VDIVPS      Y10, Y2, Y2
+	VDIVPS      Y11, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y0, Y8
+	VFMADD132PS Y15, Y1, Y9
+	VFMADD132PS Y15, Y2, Y10
+	VFMADD132PS Y15, Y3, Y11
+	VSUBPS      Y8, Y4, Y4
+	VSUBPS      Y9, Y5, Y5
+	VSUBPS      Y10, Y6, Y6
+	VSUBPS      Y11, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivDivMul<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivDivMul<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y4
+	VMOVUPS     32(BX), Y5
+	VMOVUPS     64(BX), Y6
+	VMOVUPS     96(BX), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VMOVUPS     (R9), Y8
+	VMOVUPS     32(R9), Y9
+	VMOVUPS     64(R9), Y10
+	VMOVUPS     96(R9), Y11
+	VDIVPS      Y8, Y0, Y0
+	VDIVPS      Y9, Y1, Y1
+	VDIVPS      Y10, Y2, Y2
+	VDIVPS      Y11, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y0, Y8
+	VFMADD132PS Y15, Y1, Y9
+	VFMADD132PS Y15, Y2, Y10
+	VFMADD132PS Y15, Y3, Y11
+	VMULPS      Y8, Y4, Y4
+	VMULPS      Y9, Y5, Y5
+	VMULPS      Y10, Y6, Y6
+	VMULPS      Y11, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func bothDivDivDiv<>()
+// Requires: AVX, FMA3
+TEXT ·bothDivDivDiv<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVL 16(R12), R8
+	SHLQ $0x05, R8
+	MOVQ (R13)(R8*1), DI
+	MOVQ 24(R13)(R8*1), R8
+	MOVL 20(R12), R10
+	SHLQ $0x05, R10
+	MOVQ (R13)(R10*1), R9
+	MOVQ 24(R13)(R10*1), R10
+	MOVQ 8(R14), R11
+
+block:
+	VMOVUPS     (DI), Y0
+	VMOVUPS     32(DI), Y1
+	VMOVUPS     64(DI), Y2
+	VMOVUPS     96(DI), Y3
+	VMOVUPS     (R9), Y4
+	VMOVUPS     32(R9), Y5
+	VMOVUPS     64(R9), Y6
+	VMOVUPS     96(R9), Y7
+	VDIVPS      Y4, Y0, Y0
+	VDIVPS      Y5, Y1, Y1
+	VDIVPS      Y6, Y2, Y2
+	VDIVPS      Y7, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VFMADD132PS Y11, Y0, Y4
+	VFMADD132PS Y11, Y1, Y5
+	VFMADD132PS Y11, Y2, Y6
+	VFMADD132PS Y11, Y3, Y7
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VMOVUPS     (BX), Y8
+	VMOVUPS     32(BX), Y9
+	VMOVUPS     64(BX), Y10
+	VMOVUPS     96(BX), Y11
+	VDIVPS      Y8, Y0, Y0
+	VDIVPS      Y9, Y1, Y1
+	VDIVPS      Y10, Y2, Y2
+	VDIVPS      Y11, Y3, Y3
+	VMOVUPS     all00000000<>+0(SB), Y15
+	VFMADD132PS Y15, Y0, Y8
+	VFMADD132PS Y15, Y1, Y9
+	VFMADD132PS Y15, Y2, Y10
+	VFMADD132PS Y15, Y3, Y11
+	VDIVPS      Y4, Y8, Y8
+	VDIVPS      Y5, Y9, Y9
+	VDIVPS      Y6, Y10, Y10
+	VDIVPS      Y7, Y11, Y11
+	VMOVUPS     all00000000<>+0(SB), Y3
+	VFMADD132PS Y3, Y8, Y4
+	VFMADD132PS Y3, Y9, Y5
+	VFMADD132PS Y3, Y10, Y6
+	VFMADD132PS Y3, Y11, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        R8, DI
+	ADDQ        R10, R9
+	SUBQ        $0x20, R11
+	JG          block
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
+	RET
+
+// func sin<>()
+// Requires: AVX, AVX2, FMA3
+TEXT ·sin<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
+
+block:
+	VMOVUPS     all3ea2f983<>+0(SB), Y3
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
 	VMOVUPS     all4b400000<>+0(SB), Y11
 	VFMADD213PS Y11, Y3, Y4
 	VFMADD213PS Y11, Y3, Y5
@@ -5931,10 +7152,10 @@ block:
 	VMOVUPS     Y11, Y8
 	VMOVUPS     Y11, Y9
 	VMOVUPS     Y11, Y10
-	VFMADD213PS (BX), Y0, Y8
-	VFMADD213PS 32(BX), Y1, Y9
-	VFMADD213PS 64(BX), Y2, Y10
-	VFMADD213PS 96(BX), Y3, Y11
+	VFMADD213PS (CX), Y0, Y8
+	VFMADD213PS 32(CX), Y1, Y9
+	VFMADD213PS 64(CX), Y2, Y10
+	VFMADD213PS 96(CX), Y3, Y11
 	VMOVUPS     all33bbbd2e<>+0(SB), Y15
 	VFMADD132PS Y15, Y8, Y0
 	VFMADD132PS Y15, Y9, Y1
@@ -5989,15 +7210,23 @@ block:
 	VMAXPS      Y1, Y7, Y5
 	VMAXPS      Y2, Y7, Y6
 	VMAXPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (DX)
-	VMOVUPS     Y5, 32(DX)
-	VMOVUPS     Y6, 64(DX)
-	VMOVUPS     Y7, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA all3ea2f983<>+0(SB)/8, $0x3ea2f9833ea2f983
@@ -6048,35 +7277,30 @@ DATA allbe2aaaa6<>+16(SB)/8, $0xbe2aaaa6be2aaaa6
 DATA allbe2aaaa6<>+24(SB)/8, $0xbe2aaaa6be2aaaa6
 GLOBL allbe2aaaa6<>(SB), RODATA|NOPTR, $32
 
-DATA all3f800000<>+0(SB)/8, $0x3f8000003f800000
-DATA all3f800000<>+8(SB)/8, $0x3f8000003f800000
-DATA all3f800000<>+16(SB)/8, $0x3f8000003f800000
-DATA all3f800000<>+24(SB)/8, $0x3f8000003f800000
-GLOBL all3f800000<>(SB), RODATA|NOPTR, $32
-
 DATA allbf800000<>+0(SB)/8, $0xbf800000bf800000
 DATA allbf800000<>+8(SB)/8, $0xbf800000bf800000
 DATA allbf800000<>+16(SB)/8, $0xbf800000bf800000
 DATA allbf800000<>+24(SB)/8, $0xbf800000bf800000
 GLOBL allbf800000<>(SB), RODATA|NOPTR, $32
 
-// func cosAVX2(dst []float32, a []float32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·cosAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func cos<>()
+// Requires: AVX, AVX2, FMA3
+TEXT ·cos<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS     all3ea2f983<>+0(SB), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
 	VMOVUPS     all4b400000<>+0(SB), Y11
 	VFMADD213PS Y11, Y3, Y4
 	VFMADD213PS Y11, Y3, Y5
@@ -6091,10 +7315,10 @@ block:
 	VMOVUPS     Y11, Y8
 	VMOVUPS     Y11, Y9
 	VMOVUPS     Y11, Y10
-	VFMADD213PS (BX), Y0, Y8
-	VFMADD213PS 32(BX), Y1, Y9
-	VFMADD213PS 64(BX), Y2, Y10
-	VFMADD213PS 96(BX), Y3, Y11
+	VFMADD213PS (CX), Y0, Y8
+	VFMADD213PS 32(CX), Y1, Y9
+	VFMADD213PS 64(CX), Y2, Y10
+	VFMADD213PS 96(CX), Y3, Y11
 	VMOVUPS     all33bbbd2e<>+0(SB), Y15
 	VFMADD132PS Y15, Y8, Y0
 	VFMADD132PS Y15, Y9, Y1
@@ -6141,15 +7365,23 @@ block:
 	VXORPS      Y5, Y1, Y1
 	VXORPS      Y6, Y2, Y2
 	VXORPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA all37c28059<>+0(SB)/8, $0x37c2805937c28059
@@ -6176,23 +7408,24 @@ DATA allbeffffe9<>+16(SB)/8, $0xbeffffe9beffffe9
 DATA allbeffffe9<>+24(SB)/8, $0xbeffffe9beffffe9
 GLOBL allbeffffe9<>(SB), RODATA|NOPTR, $32
 
-// func tanAVX2(dst []float32, a []float32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·tanAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func tan<>()
+// Requires: AVX, AVX2, FMA3
+TEXT ·tan<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS     all3f22f983<>+0(SB), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
 	VMOVUPS     all4b400000<>+0(SB), Y11
 	VFMADD213PS Y11, Y3, Y4
 	VFMADD213PS Y11, Y3, Y5
@@ -6203,99 +7436,110 @@ block:
 	VSUBPS      Y11, Y5, Y1
 	VSUBPS      Y11, Y6, Y2
 	VSUBPS      Y11, Y7, Y3
-	VMOVUPS     allbfc90fdb<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VFMADD213PS (BX), Y0, Y8
-	VFMADD213PS 32(BX), Y1, Y9
-	VFMADD213PS 64(BX), Y2, Y10
-	VFMADD213PS 96(BX), Y3, Y11
-	VMOVUPS     all333bbd2e<>+0(SB), Y15
-	VFMADD132PS Y15, Y8, Y0
-	VFMADD132PS Y15, Y9, Y1
-	VFMADD132PS Y15, Y10, Y2
-	VFMADD132PS Y15, Y11, Y3
-	VMOVUPS     all3f800000<>+0(SB), Y11
-	VPMINSD     Y11, Y0, Y0
-	VPMINSD     Y11, Y1, Y1
-	VPMINSD     Y11, Y2, Y2
-	VPMINSD     Y11, Y3, Y3
-	VMOVUPS     allbf800000<>+0(SB), Y11
-	VPMINUD     Y11, Y0, Y0
-	VPMINUD     Y11, Y1, Y1
-	VPMINUD     Y11, Y2, Y2
-	VPMINUD     Y11, Y3, Y3
-	VMULPS      Y0, Y0, Y8
-	VMULPS      Y1, Y1, Y9
-	VMULPS      Y2, Y2, Y10
-	VMULPS      Y3, Y3, Y11
-	VMOVUPS     all3c1be177<>+0(SB), Y15
+	VMOVUPS     (CX), Y8
+	VMOVUPS     32(CX), Y9
+	VMOVUPS     64(CX), Y10
+	VMOVUPS     96(CX), Y11
+	VMOVUPS     allbfc90fdb<>+0(SB), Y15
 	VMOVUPS     Y15, Y12
 	VMOVUPS     Y15, Y13
 	VMOVUPS     Y15, Y14
-	VFMADD213PS all3b3e63a2<>+0(SB), Y8, Y12
-	VFMADD213PS all3b3e63a2<>+0(SB), Y9, Y13
-	VFMADD213PS all3b3e63a2<>+0(SB), Y10, Y14
-	VFMADD213PS all3b3e63a2<>+0(SB), Y11, Y15
-	VFMADD213PS all3cc93688<>+0(SB), Y8, Y12
-	VFMADD213PS all3cc93688<>+0(SB), Y9, Y13
-	VFMADD213PS all3cc93688<>+0(SB), Y10, Y14
-	VFMADD213PS all3cc93688<>+0(SB), Y11, Y15
-	VFMADD213PS all3d5a9fa3<>+0(SB), Y8, Y12
-	VFMADD213PS all3d5a9fa3<>+0(SB), Y9, Y13
-	VFMADD213PS all3d5a9fa3<>+0(SB), Y10, Y14
-	VFMADD213PS all3d5a9fa3<>+0(SB), Y11, Y15
-	VFMADD213PS all3e0897fe<>+0(SB), Y8, Y12
-	VFMADD213PS all3e0897fe<>+0(SB), Y9, Y13
-	VFMADD213PS all3e0897fe<>+0(SB), Y10, Y14
-	VFMADD213PS all3e0897fe<>+0(SB), Y11, Y15
-	VFMADD213PS all3eaaaa6a<>+0(SB), Y8, Y12
-	VFMADD213PS all3eaaaa6a<>+0(SB), Y9, Y13
-	VFMADD213PS all3eaaaa6a<>+0(SB), Y10, Y14
-	VFMADD213PS all3eaaaa6a<>+0(SB), Y11, Y15
-	VMULPS      Y0, Y8, Y8
-	VMULPS      Y1, Y9, Y9
-	VMULPS      Y2, Y10, Y10
-	VMULPS      Y3, Y11, Y11
-	VFMADD213PS Y0, Y8, Y12
-	VFMADD213PS Y1, Y9, Y13
-	VFMADD213PS Y2, Y10, Y14
-	VFMADD213PS Y3, Y11, Y15
+	VFMADD213PS Y8, Y0, Y12
+	VFMADD213PS Y9, Y1, Y13
+	VFMADD213PS Y10, Y2, Y14
+	VFMADD213PS Y11, Y3, Y15
+	VFMADD132PS all333bbd2e<>+0(SB), Y12, Y0
+	VFMADD132PS all333bbd2e<>+0(SB), Y13, Y1
+	VFMADD132PS all333bbd2e<>+0(SB), Y14, Y2
+	VFMADD132PS all333bbd2e<>+0(SB), Y15, Y3
+	VMOVUPS     all3f800000<>+0(SB), Y15
+	VPMINSD     Y15, Y0, Y0
+	VPMINSD     Y15, Y1, Y1
+	VPMINSD     Y15, Y2, Y2
+	VPMINSD     Y15, Y3, Y3
+	VMOVUPS     allbf800000<>+0(SB), Y15
+	VPMINUD     Y15, Y0, Y0
+	VPMINUD     Y15, Y1, Y1
+	VPMINUD     Y15, Y2, Y2
+	VPMINUD     Y15, Y3, Y3
+	VMULPS      Y0, Y0, Y12
+	VMULPS      Y1, Y1, Y13
+	VMULPS      Y2, Y2, Y14
+	VMULPS      Y3, Y3, Y15
+	VMOVUPS     all3c1be177<>+0(SB), Y11
+	VMOVUPS     Y11, Y8
+	VMOVUPS     Y11, Y9
+	VMOVUPS     Y11, Y10
+	VFMADD213PS all3b3e63a2<>+0(SB), Y12, Y8
+	VFMADD213PS all3b3e63a2<>+0(SB), Y13, Y9
+	VFMADD213PS all3b3e63a2<>+0(SB), Y14, Y10
+	VFMADD213PS all3b3e63a2<>+0(SB), Y15, Y11
+	VFMADD213PS all3cc93688<>+0(SB), Y12, Y8
+	VFMADD213PS all3cc93688<>+0(SB), Y13, Y9
+	VFMADD213PS all3cc93688<>+0(SB), Y14, Y10
+	VFMADD213PS all3cc93688<>+0(SB), Y15, Y11
+	VFMADD213PS all3d5a9fa3<>+0(SB), Y12, Y8
+	VFMADD213PS all3d5a9fa3<>+0(SB), Y13, Y9
+	VFMADD213PS all3d5a9fa3<>+0(SB), Y14, Y10
+	VFMADD213PS all3d5a9fa3<>+0(SB), Y15, Y11
+	VFMADD213PS all3e0897fe<>+0(SB), Y12, Y8
+	VFMADD213PS all3e0897fe<>+0(SB), Y13, Y9
+	VFMADD213PS all3e0897fe<>+0(SB), Y14, Y10
+	VFMADD213PS all3e0897fe<>+0(SB), Y15, Y11
+	VFMADD213PS all3eaaaa6a<>+0(SB), Y12, Y8
+	VFMADD213PS all3eaaaa6a<>+0(SB), Y13, Y9
+	VFMADD213PS all3eaaaa6a<>+0(SB), Y14, Y10
+	VFMADD213PS all3eaaaa6a<>+0(SB), Y15, Y11
+	VMULPS      Y0, Y12, Y12
+	VMULPS      Y1, Y13, Y13
+	VMULPS      Y2, Y14, Y14
+	VMULPS      Y3, Y15, Y15
+	VFMADD213PS Y0, Y12, Y8
+	VFMADD213PS Y1, Y13, Y9
+	VFMADD213PS Y2, Y14, Y10
+	VFMADD213PS Y3, Y15, Y11
 	VPSLLD      $0x1f, Y4, Y4
 	VPSLLD      $0x1f, Y5, Y5
 	VPSLLD      $0x1f, Y6, Y6
 	VPSLLD      $0x1f, Y7, Y7
 	VMOVUPS     allbf800000<>+0(SB), Y3
-	VDIVPS      Y12, Y3, Y0
-	VDIVPS      Y13, Y3, Y1
-	VDIVPS      Y14, Y3, Y2
-	VDIVPS      Y15, Y3, Y3
-	VBLENDVPS   Y4, Y0, Y12, Y12
-	VBLENDVPS   Y5, Y1, Y13, Y13
-	VBLENDVPS   Y6, Y2, Y14, Y14
-	VBLENDVPS   Y7, Y3, Y15, Y15
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
+	VDIVPS      Y8, Y3, Y0
+	VDIVPS      Y9, Y3, Y1
+	VDIVPS      Y10, Y3, Y2
+	VDIVPS      Y11, Y3, Y3
+	VBLENDVPS   Y4, Y0, Y8, Y8
+	VBLENDVPS   Y5, Y1, Y9, Y9
+	VBLENDVPS   Y6, Y2, Y10, Y10
+	VBLENDVPS   Y7, Y3, Y11, Y11
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
 	VSUBPS      Y0, Y0, Y0
 	VSUBPS      Y1, Y1, Y1
 	VSUBPS      Y2, Y2, Y2
 	VSUBPS      Y3, Y3, Y3
-	VADDPS      Y0, Y12, Y12
-	VADDPS      Y1, Y13, Y13
-	VADDPS      Y2, Y14, Y14
-	VADDPS      Y3, Y15, Y15
-	VMOVUPS     Y12, (DX)
-	VMOVUPS     Y13, 32(DX)
-	VMOVUPS     Y14, 64(DX)
-	VMOVUPS     Y15, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VADDPS      Y0, Y8, Y8
+	VADDPS      Y1, Y9, Y9
+	VADDPS      Y2, Y10, Y10
+	VADDPS      Y3, Y11, Y11
+	VMOVUPS     Y8, (AX)
+	VMOVUPS     Y9, 32(AX)
+	VMOVUPS     Y10, 64(AX)
+	VMOVUPS     Y11, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA all3f22f983<>+0(SB)/8, $0x3f22f9833f22f983
@@ -6352,108 +7596,121 @@ DATA all3eaaaa6a<>+16(SB)/8, $0x3eaaaa6a3eaaaa6a
 DATA all3eaaaa6a<>+24(SB)/8, $0x3eaaaa6a3eaaaa6a
 GLOBL all3eaaaa6a<>(SB), RODATA|NOPTR, $32
 
-// func asinAVX2(dst []float32, a []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·asinAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func asin<>()
+// Requires: AVX, FMA3
+TEXT ·asin<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VANDPS      (BX), Y3, Y0
-	VANDPS      32(BX), Y3, Y1
-	VANDPS      64(BX), Y3, Y2
-	VANDPS      96(BX), Y3, Y3
-	VMOVUPS     allbf000000<>+0(SB), Y7
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VANDPS      Y4, Y3, Y0
+	VANDPS      Y5, Y3, Y1
+	VANDPS      Y6, Y3, Y2
+	VANDPS      Y7, Y3, Y3
+	VMOVUPS     allbf000000<>+0(SB), Y11
+	VMOVUPS     Y11, Y8
+	VMOVUPS     Y11, Y9
+	VMOVUPS     Y11, Y10
+	VMOVUPS     all3f000000<>+0(SB), Y15
+	VFMADD213PS Y15, Y0, Y8
+	VFMADD213PS Y15, Y1, Y9
+	VFMADD213PS Y15, Y2, Y10
+	VFMADD213PS Y15, Y3, Y11
+	VSQRTPS     Y8, Y8
+	VSQRTPS     Y9, Y9
+	VSQRTPS     Y10, Y10
+	VSQRTPS     Y11, Y11
+	VMINPS      Y8, Y0, Y8
+	VMINPS      Y9, Y1, Y9
+	VMINPS      Y10, Y2, Y10
+	VMINPS      Y11, Y3, Y11
+	VMULPS      Y8, Y8, Y12
+	VMULPS      Y9, Y9, Y13
+	VMULPS      Y10, Y10, Y14
+	VMULPS      Y11, Y11, Y15
+	VMOVUPS     all3d2cae30<>+0(SB), Y7
 	VMOVUPS     Y7, Y4
 	VMOVUPS     Y7, Y5
 	VMOVUPS     Y7, Y6
-	VMOVUPS     all3f000000<>+0(SB), Y11
-	VFMADD213PS Y11, Y0, Y4
-	VFMADD213PS Y11, Y1, Y5
-	VFMADD213PS Y11, Y2, Y6
-	VFMADD213PS Y11, Y3, Y7
-	VSQRTPS     Y4, Y4
-	VSQRTPS     Y5, Y5
-	VSQRTPS     Y6, Y6
-	VSQRTPS     Y7, Y7
-	VMINPS      Y4, Y0, Y4
-	VMINPS      Y5, Y1, Y5
-	VMINPS      Y6, Y2, Y6
-	VMINPS      Y7, Y3, Y7
-	VMULPS      Y4, Y4, Y8
-	VMULPS      Y5, Y5, Y9
-	VMULPS      Y6, Y6, Y10
-	VMULPS      Y7, Y7, Y11
-	VMOVUPS     all3d2cae30<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS all3cc61f28<>+0(SB), Y8, Y12
-	VFMADD213PS all3cc61f28<>+0(SB), Y9, Y13
-	VFMADD213PS all3cc61f28<>+0(SB), Y10, Y14
-	VFMADD213PS all3cc61f28<>+0(SB), Y11, Y15
-	VFMADD213PS all3d3a3ddc<>+0(SB), Y8, Y12
-	VFMADD213PS all3d3a3ddc<>+0(SB), Y9, Y13
-	VFMADD213PS all3d3a3ddc<>+0(SB), Y10, Y14
-	VFMADD213PS all3d3a3ddc<>+0(SB), Y11, Y15
-	VFMADD213PS all3d998102<>+0(SB), Y8, Y12
-	VFMADD213PS all3d998102<>+0(SB), Y9, Y13
-	VFMADD213PS all3d998102<>+0(SB), Y10, Y14
-	VFMADD213PS all3d998102<>+0(SB), Y11, Y15
-	VFMADD213PS all3e2aaae4<>+0(SB), Y8, Y12
-	VFMADD213PS all3e2aaae4<>+0(SB), Y9, Y13
-	VFMADD213PS all3e2aaae4<>+0(SB), Y10, Y14
-	VFMADD213PS all3e2aaae4<>+0(SB), Y11, Y15
-	VMULPS      Y4, Y8, Y8
-	VMULPS      Y5, Y9, Y9
-	VMULPS      Y6, Y10, Y10
-	VMULPS      Y7, Y11, Y11
-	VFMADD213PS Y4, Y8, Y12
-	VFMADD213PS Y5, Y9, Y13
-	VFMADD213PS Y6, Y10, Y14
-	VFMADD213PS Y7, Y11, Y15
-	VMOVUPS     all3f000000<>+0(SB), Y7
-	VCMPPS      $0x1e, Y7, Y0, Y0
-	VCMPPS      $0x1e, Y7, Y1, Y1
-	VCMPPS      $0x1e, Y7, Y2, Y2
-	VCMPPS      $0x1e, Y7, Y3, Y3
-	VMOVUPS     allc0000000<>+0(SB), Y7
-	VMOVUPS     Y7, Y4
-	VMOVUPS     Y7, Y5
-	VMOVUPS     Y7, Y6
-	VMOVUPS     all3fc90fdb<>+0(SB), Y11
-	VFMADD213PS Y11, Y12, Y4
-	VFMADD213PS Y11, Y13, Y5
-	VFMADD213PS Y11, Y14, Y6
+	VFMADD213PS all3cc61f28<>+0(SB), Y12, Y4
+	VFMADD213PS all3cc61f28<>+0(SB), Y13, Y5
+	VFMADD213PS all3cc61f28<>+0(SB), Y14, Y6
+	VFMADD213PS all3cc61f28<>+0(SB), Y15, Y7
+	VFMADD213PS all3d3a3ddc<>+0(SB), Y12, Y4
+	VFMADD213PS all3d3a3ddc<>+0(SB), Y13, Y5
+	VFMADD213PS all3d3a3ddc<>+0(SB), Y14, Y6
+	VFMADD213PS all3d3a3ddc<>+0(SB), Y15, Y7
+	VFMADD213PS all3d998102<>+0(SB), Y12, Y4
+	VFMADD213PS all3d998102<>+0(SB), Y13, Y5
+	VFMADD213PS all3d998102<>+0(SB), Y14, Y6
+	VFMADD213PS all3d998102<>+0(SB), Y15, Y7
+	VFMADD213PS all3e2aaae4<>+0(SB), Y12, Y4
+	VFMADD213PS all3e2aaae4<>+0(SB), Y13, Y5
+	VFMADD213PS all3e2aaae4<>+0(SB), Y14, Y6
+	VFMADD213PS all3e2aaae4<>+0(SB), Y15, Y7
+	VMULPS      Y8, Y12, Y12
+	VMULPS      Y9, Y13, Y13
+	VMULPS      Y10, Y14, Y14
+	VMULPS      Y11, Y15, Y15
+	VFMADD213PS Y8, Y12, Y4
+	VFMADD213PS Y9, Y13, Y5
+	VFMADD213PS Y10, Y14, Y6
 	VFMADD213PS Y11, Y15, Y7
-	VBLENDVPS   Y0, Y4, Y12, Y12
-	VBLENDVPS   Y1, Y5, Y13, Y13
-	VBLENDVPS   Y2, Y6, Y14, Y14
-	VBLENDVPS   Y3, Y7, Y15, Y15
+	VMOVUPS     all3f000000<>+0(SB), Y11
+	VCMPPS      $0x1e, Y11, Y0, Y0
+	VCMPPS      $0x1e, Y11, Y1, Y1
+	VCMPPS      $0x1e, Y11, Y2, Y2
+	VCMPPS      $0x1e, Y11, Y3, Y3
+	VMOVUPS     allc0000000<>+0(SB), Y11
+	VMOVUPS     Y11, Y8
+	VMOVUPS     Y11, Y9
+	VMOVUPS     Y11, Y10
+	VMOVUPS     all3fc90fdb<>+0(SB), Y15
+	VFMADD213PS Y15, Y4, Y8
+	VFMADD213PS Y15, Y5, Y9
+	VFMADD213PS Y15, Y6, Y10
+	VFMADD213PS Y15, Y7, Y11
+	VBLENDVPS   Y0, Y8, Y4, Y4
+	VBLENDVPS   Y1, Y9, Y5, Y5
+	VBLENDVPS   Y2, Y10, Y6, Y6
+	VBLENDVPS   Y3, Y11, Y7, Y7
 	VMOVUPS     all80000000<>+0(SB), Y3
-	VANDPS      (BX), Y3, Y0
-	VANDPS      32(BX), Y3, Y1
-	VANDPS      64(BX), Y3, Y2
-	VANDPS      96(BX), Y3, Y3
-	VXORPS      Y0, Y12, Y12
-	VXORPS      Y1, Y13, Y13
-	VXORPS      Y2, Y14, Y14
-	VXORPS      Y3, Y15, Y15
-	VMOVUPS     Y12, (DX)
-	VMOVUPS     Y13, 32(DX)
-	VMOVUPS     Y14, 64(DX)
-	VMOVUPS     Y15, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VANDPS      (CX), Y3, Y0
+	VANDPS      32(CX), Y3, Y1
+	VANDPS      64(CX), Y3, Y2
+	VANDPS      96(CX), Y3, Y3
+	VXORPS      Y0, Y4, Y4
+	VXORPS      Y1, Y5, Y5
+	VXORPS      Y2, Y6, Y6
+	VXORPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA allbf000000<>+0(SB)/8, $0xbf000000bf000000
@@ -6510,97 +7767,99 @@ DATA all3fc90fdb<>+16(SB)/8, $0x3fc90fdb3fc90fdb
 DATA all3fc90fdb<>+24(SB)/8, $0x3fc90fdb3fc90fdb
 GLOBL all3fc90fdb<>(SB), RODATA|NOPTR, $32
 
-// func acosAVX2(dst []float32, a []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·acosAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func acos<>()
+// Requires: AVX, FMA3
+TEXT ·acos<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VANDPS      (BX), Y3, Y0
-	VANDPS      32(BX), Y3, Y1
-	VANDPS      64(BX), Y3, Y2
-	VANDPS      96(BX), Y3, Y3
-	VMOVUPS     all3f800000<>+0(SB), Y7
-	VSUBPS      Y0, Y7, Y4
-	VSUBPS      Y1, Y7, Y5
-	VSUBPS      Y2, Y7, Y6
-	VSUBPS      Y3, Y7, Y7
-	VSQRTPS     Y4, Y4
-	VSQRTPS     Y5, Y5
-	VSQRTPS     Y6, Y6
-	VSQRTPS     Y7, Y7
-	VMOVUPS     allbac21b75<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VMOVUPS     all3bf49ca1<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     allbc9561d1<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3d01f094<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     allbd4ecec6<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3db65993<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     allbe5bc0f2<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3fc90fdb<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMULPS      Y8, Y4, Y4
-	VMULPS      Y9, Y5, Y5
-	VMULPS      Y10, Y6, Y6
-	VMULPS      Y11, Y7, Y7
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VANDPS      Y4, Y3, Y0
+	VANDPS      Y5, Y3, Y1
+	VANDPS      Y6, Y3, Y2
+	VANDPS      Y7, Y3, Y3
+	VMOVUPS     all3f800000<>+0(SB), Y11
+	VSUBPS      Y0, Y11, Y8
+	VSUBPS      Y1, Y11, Y9
+	VSUBPS      Y2, Y11, Y10
+	VSUBPS      Y3, Y11, Y11
+	VSQRTPS     Y8, Y8
+	VSQRTPS     Y9, Y9
+	VSQRTPS     Y10, Y10
+	VSQRTPS     Y11, Y11
+	VMOVUPS     allbac21b75<>+0(SB), Y15
+	VMOVUPS     Y15, Y12
+	VMOVUPS     Y15, Y13
+	VMOVUPS     Y15, Y14
+	VFMADD213PS all3bf49ca1<>+0(SB), Y0, Y12
+	VFMADD213PS all3bf49ca1<>+0(SB), Y1, Y13
+	VFMADD213PS all3bf49ca1<>+0(SB), Y2, Y14
+	VFMADD213PS all3bf49ca1<>+0(SB), Y3, Y15
+	VFMADD213PS allbc9561d1<>+0(SB), Y0, Y12
+	VFMADD213PS allbc9561d1<>+0(SB), Y1, Y13
+	VFMADD213PS allbc9561d1<>+0(SB), Y2, Y14
+	VFMADD213PS allbc9561d1<>+0(SB), Y3, Y15
+	VFMADD213PS all3d01f094<>+0(SB), Y0, Y12
+	VFMADD213PS all3d01f094<>+0(SB), Y1, Y13
+	VFMADD213PS all3d01f094<>+0(SB), Y2, Y14
+	VFMADD213PS all3d01f094<>+0(SB), Y3, Y15
+	VFMADD213PS allbd4ecec6<>+0(SB), Y0, Y12
+	VFMADD213PS allbd4ecec6<>+0(SB), Y1, Y13
+	VFMADD213PS allbd4ecec6<>+0(SB), Y2, Y14
+	VFMADD213PS allbd4ecec6<>+0(SB), Y3, Y15
+	VFMADD213PS all3db65993<>+0(SB), Y0, Y12
+	VFMADD213PS all3db65993<>+0(SB), Y1, Y13
+	VFMADD213PS all3db65993<>+0(SB), Y2, Y14
+	VFMADD213PS all3db65993<>+0(SB), Y3, Y15
+	VFMADD213PS allbe5bc0f2<>+0(SB), Y0, Y12
+	VFMADD213PS allbe5bc0f2<>+0(SB), Y1, Y13
+	VFMADD213PS allbe5bc0f2<>+0(SB), Y2, Y14
+	VFMADD213PS allbe5bc0f2<>+0(SB), Y3, Y15
+	VFMADD213PS all3fc90fdb<>+0(SB), Y0, Y12
+	VFMADD213PS all3fc90fdb<>+0(SB), Y1, Y13
+	VFMADD213PS all3fc90fdb<>+0(SB), Y2, Y14
+	VFMADD213PS all3fc90fdb<>+0(SB), Y3, Y15
+	VMULPS      Y12, Y8, Y8
+	VMULPS      Y13, Y9, Y9
+	VMULPS      Y14, Y10, Y10
+	VMULPS      Y15, Y11, Y11
 	VMOVUPS     all40490fdb<>+0(SB), Y3
-	VSUBPS      Y4, Y3, Y0
-	VSUBPS      Y5, Y3, Y1
-	VSUBPS      Y6, Y3, Y2
-	VSUBPS      Y7, Y3, Y3
-	VMOVUPS     (BX), Y8
-	VMOVUPS     32(BX), Y9
-	VMOVUPS     64(BX), Y10
-	VMOVUPS     96(BX), Y11
-	VBLENDVPS   Y8, Y0, Y4, Y4
-	VBLENDVPS   Y9, Y1, Y5, Y5
-	VBLENDVPS   Y10, Y2, Y6, Y6
-	VBLENDVPS   Y11, Y3, Y7, Y7
-	VMOVUPS     Y4, (DX)
-	VMOVUPS     Y5, 32(DX)
-	VMOVUPS     Y6, 64(DX)
-	VMOVUPS     Y7, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VSUBPS      Y8, Y3, Y0
+	VSUBPS      Y9, Y3, Y1
+	VSUBPS      Y10, Y3, Y2
+	VSUBPS      Y11, Y3, Y3
+	VBLENDVPS   Y4, Y0, Y8, Y8
+	VBLENDVPS   Y5, Y1, Y9, Y9
+	VBLENDVPS   Y6, Y2, Y10, Y10
+	VBLENDVPS   Y7, Y3, Y11, Y11
+	VMOVUPS     Y8, (AX)
+	VMOVUPS     Y9, 32(AX)
+	VMOVUPS     Y10, 64(AX)
+	VMOVUPS     Y11, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA allbac21b75<>+0(SB)/8, $0xbac21b75bac21b75
@@ -6651,125 +7910,137 @@ DATA all40490fdb<>+16(SB)/8, $0x40490fdb40490fdb
 DATA all40490fdb<>+24(SB)/8, $0x40490fdb40490fdb
 GLOBL all40490fdb<>(SB), RODATA|NOPTR, $32
 
-// func atanAVX2(dst []float32, a []float32)
-// Requires: AVX, CMOV, FMA3
-TEXT ·atanAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func atan<>()
+// Requires: AVX, FMA3
+TEXT ·atan<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VANDPS      (BX), Y3, Y0
-	VANDPS      32(BX), Y3, Y1
-	VANDPS      64(BX), Y3, Y2
-	VANDPS      96(BX), Y3, Y3
-	VMOVUPS     all3f800000<>+0(SB), Y11
-	VMINPS      Y11, Y0, Y4
-	VMINPS      Y11, Y1, Y5
-	VMINPS      Y11, Y2, Y6
-	VMINPS      Y11, Y3, Y7
-	VMOVUPS     all3f800000<>+0(SB), Y15
-	VMAXPS      Y15, Y0, Y8
-	VMAXPS      Y15, Y1, Y9
-	VMAXPS      Y15, Y2, Y10
-	VMAXPS      Y15, Y3, Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMULPS      Y4, Y4, Y8
-	VMULPS      Y5, Y5, Y9
-	VMULPS      Y6, Y6, Y10
-	VMULPS      Y7, Y7, Y11
-	VMOVUPS     all3b3f6382<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS allbc861315<>+0(SB), Y8, Y12
-	VFMADD213PS allbc861315<>+0(SB), Y9, Y13
-	VFMADD213PS allbc861315<>+0(SB), Y10, Y14
-	VFMADD213PS allbc861315<>+0(SB), Y11, Y15
-	VFMADD213PS all3d30fc5e<>+0(SB), Y8, Y12
-	VFMADD213PS all3d30fc5e<>+0(SB), Y9, Y13
-	VFMADD213PS all3d30fc5e<>+0(SB), Y10, Y14
-	VFMADD213PS all3d30fc5e<>+0(SB), Y11, Y15
-	VFMADD213PS allbd9aaa32<>+0(SB), Y8, Y12
-	VFMADD213PS allbd9aaa32<>+0(SB), Y9, Y13
-	VFMADD213PS allbd9aaa32<>+0(SB), Y10, Y14
-	VFMADD213PS allbd9aaa32<>+0(SB), Y11, Y15
-	VFMADD213PS all3dda6fff<>+0(SB), Y8, Y12
-	VFMADD213PS all3dda6fff<>+0(SB), Y9, Y13
-	VFMADD213PS all3dda6fff<>+0(SB), Y10, Y14
-	VFMADD213PS all3dda6fff<>+0(SB), Y11, Y15
-	VFMADD213PS allbe118559<>+0(SB), Y8, Y12
-	VFMADD213PS allbe118559<>+0(SB), Y9, Y13
-	VFMADD213PS allbe118559<>+0(SB), Y10, Y14
-	VFMADD213PS allbe118559<>+0(SB), Y11, Y15
-	VFMADD213PS all3e4cbc77<>+0(SB), Y8, Y12
-	VFMADD213PS all3e4cbc77<>+0(SB), Y9, Y13
-	VFMADD213PS all3e4cbc77<>+0(SB), Y10, Y14
-	VFMADD213PS all3e4cbc77<>+0(SB), Y11, Y15
-	VFMADD213PS allbeaaaa6e<>+0(SB), Y8, Y12
-	VFMADD213PS allbeaaaa6e<>+0(SB), Y9, Y13
-	VFMADD213PS allbeaaaa6e<>+0(SB), Y10, Y14
-	VFMADD213PS allbeaaaa6e<>+0(SB), Y11, Y15
-	VMULPS      Y4, Y8, Y8
-	VMULPS      Y5, Y9, Y9
-	VMULPS      Y6, Y10, Y10
-	VMULPS      Y7, Y11, Y11
-	VFMADD213PS Y4, Y8, Y12
-	VFMADD213PS Y5, Y9, Y13
-	VFMADD213PS Y6, Y10, Y14
-	VFMADD213PS Y7, Y11, Y15
-	VMOVUPS     all3f800000<>+0(SB), Y7
-	VCMPPS      $0x1e, Y7, Y0, Y0
-	VCMPPS      $0x1e, Y7, Y1, Y1
-	VCMPPS      $0x1e, Y7, Y2, Y2
-	VCMPPS      $0x1e, Y7, Y3, Y3
-	VMOVUPS     all3fc90fdb<>+0(SB), Y7
-	VSUBPS      Y12, Y7, Y4
-	VSUBPS      Y13, Y7, Y5
-	VSUBPS      Y14, Y7, Y6
-	VSUBPS      Y15, Y7, Y7
-	VBLENDVPS   Y0, Y4, Y12, Y12
-	VBLENDVPS   Y1, Y5, Y13, Y13
-	VBLENDVPS   Y2, Y6, Y14, Y14
-	VBLENDVPS   Y3, Y7, Y15, Y15
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VSUBPS      Y0, Y0, Y4
-	VSUBPS      Y1, Y1, Y5
-	VSUBPS      Y2, Y2, Y6
-	VSUBPS      Y3, Y3, Y7
-	VADDPS      Y4, Y12, Y12
-	VADDPS      Y5, Y13, Y13
-	VADDPS      Y6, Y14, Y14
-	VADDPS      Y7, Y15, Y15
-	VMOVUPS     all80000000<>+0(SB), Y7
-	VANDPS      Y7, Y0, Y0
-	VANDPS      Y7, Y1, Y1
-	VANDPS      Y7, Y2, Y2
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VANDPS      Y4, Y3, Y0
+	VANDPS      Y5, Y3, Y1
+	VANDPS      Y6, Y3, Y2
 	VANDPS      Y7, Y3, Y3
-	VXORPS      Y0, Y12, Y12
-	VXORPS      Y1, Y13, Y13
-	VXORPS      Y2, Y14, Y14
-	VXORPS      Y3, Y15, Y15
-	VMOVUPS     Y12, (DX)
-	VMOVUPS     Y13, 32(DX)
-	VMOVUPS     Y14, 64(DX)
-	VMOVUPS     Y15, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VMOVUPS     all3f800000<>+0(SB), Y15
+	VMINPS      Y15, Y0, Y8
+	VMINPS      Y15, Y1, Y9
+	VMINPS      Y15, Y2, Y10
+	VMINPS      Y15, Y3, Y11
+	VMAXPS      all3f800000<>+0(SB), Y0, Y12
+	VMAXPS      all3f800000<>+0(SB), Y1, Y13
+	VMAXPS      all3f800000<>+0(SB), Y2, Y14
+	VMAXPS      all3f800000<>+0(SB), Y3, Y15
+	VDIVPS      Y12, Y8, Y8
+	VDIVPS      Y13, Y9, Y9
+	VDIVPS      Y14, Y10, Y10
+	VDIVPS      Y15, Y11, Y11
+	VMULPS      Y8, Y8, Y12
+	VMULPS      Y9, Y9, Y13
+	VMULPS      Y10, Y10, Y14
+	VMULPS      Y11, Y11, Y15
+	VMOVUPS     all3b3f6382<>+0(SB), Y7
+	VMOVUPS     Y7, Y4
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y7, Y6
+	VFMADD213PS allbc861315<>+0(SB), Y12, Y4
+	VFMADD213PS allbc861315<>+0(SB), Y13, Y5
+	VFMADD213PS allbc861315<>+0(SB), Y14, Y6
+	VFMADD213PS allbc861315<>+0(SB), Y15, Y7
+	VFMADD213PS all3d30fc5e<>+0(SB), Y12, Y4
+	VFMADD213PS all3d30fc5e<>+0(SB), Y13, Y5
+	VFMADD213PS all3d30fc5e<>+0(SB), Y14, Y6
+	VFMADD213PS all3d30fc5e<>+0(SB), Y15, Y7
+	VFMADD213PS allbd9aaa32<>+0(SB), Y12, Y4
+	VFMADD213PS allbd9aaa32<>+0(SB), Y13, Y5
+	VFMADD213PS allbd9aaa32<>+0(SB), Y14, Y6
+	VFMADD213PS allbd9aaa32<>+0(SB), Y15, Y7
+	VFMADD213PS all3dda6fff<>+0(SB), Y12, Y4
+	VFMADD213PS all3dda6fff<>+0(SB), Y13, Y5
+	VFMADD213PS all3dda6fff<>+0(SB), Y14, Y6
+	VFMADD213PS all3dda6fff<>+0(SB), Y15, Y7
+	VFMADD213PS allbe118559<>+0(SB), Y12, Y4
+	VFMADD213PS allbe118559<>+0(SB), Y13, Y5
+	VFMADD213PS allbe118559<>+0(SB), Y14, Y6
+	VFMADD213PS allbe118559<>+0(SB), Y15, Y7
+	VFMADD213PS all3e4cbc77<>+0(SB), Y12, Y4
+	VFMADD213PS all3e4cbc77<>+0(SB), Y13, Y5
+	VFMADD213PS all3e4cbc77<>+0(SB), Y14, Y6
+	VFMADD213PS all3e4cbc77<>+0(SB), Y15, Y7
+	VFMADD213PS allbeaaaa6e<>+0(SB), Y12, Y4
+	VFMADD213PS allbeaaaa6e<>+0(SB), Y13, Y5
+	VFMADD213PS allbeaaaa6e<>+0(SB), Y14, Y6
+	VFMADD213PS allbeaaaa6e<>+0(SB), Y15, Y7
+	VMULPS      Y8, Y12, Y12
+	VMULPS      Y9, Y13, Y13
+	VMULPS      Y10, Y14, Y14
+	VMULPS      Y11, Y15, Y15
+	VFMADD213PS Y8, Y12, Y4
+	VFMADD213PS Y9, Y13, Y5
+	VFMADD213PS Y10, Y14, Y6
+	VFMADD213PS Y11, Y15, Y7
+	VMOVUPS     all3f800000<>+0(SB), Y11
+	VCMPPS      $0x1e, Y11, Y0, Y0
+	VCMPPS      $0x1e, Y11, Y1, Y1
+	VCMPPS      $0x1e, Y11, Y2, Y2
+	VCMPPS      $0x1e, Y11, Y3, Y3
+	VMOVUPS     all3fc90fdb<>+0(SB), Y11
+	VSUBPS      Y4, Y11, Y8
+	VSUBPS      Y5, Y11, Y9
+	VSUBPS      Y6, Y11, Y10
+	VSUBPS      Y7, Y11, Y11
+	VBLENDVPS   Y0, Y8, Y4, Y4
+	VBLENDVPS   Y1, Y9, Y5, Y5
+	VBLENDVPS   Y2, Y10, Y6, Y6
+	VBLENDVPS   Y3, Y11, Y7, Y7
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VSUBPS      Y0, Y0, Y8
+	VSUBPS      Y1, Y1, Y9
+	VSUBPS      Y2, Y2, Y10
+	VSUBPS      Y3, Y3, Y11
+	VADDPS      Y8, Y4, Y4
+	VADDPS      Y9, Y5, Y5
+	VADDPS      Y10, Y6, Y6
+	VADDPS      Y11, Y7, Y7
+	VMOVUPS     all80000000<>+0(SB), Y11
+	VANDPS      Y11, Y0, Y0
+	VANDPS      Y11, Y1, Y1
+	VANDPS      Y11, Y2, Y2
+	VANDPS      Y11, Y3, Y3
+	VXORPS      Y0, Y4, Y4
+	VXORPS      Y1, Y5, Y5
+	VXORPS      Y2, Y6, Y6
+	VXORPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA all3b3f6382<>+0(SB)/8, $0x3b3f63823b3f6382
@@ -6820,101 +8091,105 @@ DATA allbeaaaa6e<>+16(SB)/8, $0xbeaaaa6ebeaaaa6e
 DATA allbeaaaa6e<>+24(SB)/8, $0xbeaaaa6ebeaaaa6e
 GLOBL allbeaaaa6e<>(SB), RODATA|NOPTR, $32
 
-// func expAVX2(dst []float32, a []float32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·expAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func exp<>()
+// Requires: AVX, AVX2, FMA3
+TEXT ·exp<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS     all42b2238a<>+0(SB), Y3
-	VPMINSD     (BX), Y3, Y0
-	VPMINSD     32(BX), Y3, Y1
-	VPMINSD     64(BX), Y3, Y2
-	VPMINSD     96(BX), Y3, Y3
-	VMOVUPS     allc2af5dc2<>+0(SB), Y7
-	VPMINUD     Y7, Y0, Y0
-	VPMINUD     Y7, Y1, Y1
-	VPMINUD     Y7, Y2, Y2
-	VPMINUD     Y7, Y3, Y3
-	VMOVUPS     all3fb8aa3b<>+0(SB), Y11
-	VMULPS      Y11, Y0, Y4
-	VMULPS      Y11, Y1, Y5
-	VMULPS      Y11, Y2, Y6
-	VMULPS      Y11, Y3, Y7
-	VROUNDPS    $0x09, Y4, Y4
-	VROUNDPS    $0x09, Y5, Y5
-	VROUNDPS    $0x09, Y6, Y6
-	VROUNDPS    $0x09, Y7, Y7
-	VMOVUPS     all3fb8aa3b<>+0(SB), Y11
-	VFMSUB132PS Y11, Y4, Y0
-	VFMSUB132PS Y11, Y5, Y1
-	VFMSUB132PS Y11, Y6, Y2
-	VFMSUB132PS Y11, Y7, Y3
-	VMOVUPS     all3af608e2<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VMOVUPS     all3c13632c<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3d649e6b<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3e75ec93<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3f317263<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3f800000<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VPMINSD     Y4, Y3, Y0
+	VPMINSD     Y5, Y3, Y1
+	VPMINSD     Y6, Y3, Y2
+	VPMINSD     Y7, Y3, Y3
+	VMOVUPS     allc2af5dc2<>+0(SB), Y11
+	VPMINUD     Y11, Y0, Y0
+	VPMINUD     Y11, Y1, Y1
+	VPMINUD     Y11, Y2, Y2
+	VPMINUD     Y11, Y3, Y3
+	VMOVUPS     all3fb8aa3b<>+0(SB), Y15
+	VMULPS      Y15, Y0, Y8
+	VMULPS      Y15, Y1, Y9
+	VMULPS      Y15, Y2, Y10
+	VMULPS      Y15, Y3, Y11
+	VROUNDPS    $0x09, Y8, Y8
+	VROUNDPS    $0x09, Y9, Y9
+	VROUNDPS    $0x09, Y10, Y10
+	VROUNDPS    $0x09, Y11, Y11
+	VMOVUPS     all3fb8aa3b<>+0(SB), Y15
+	VFMSUB132PS Y15, Y8, Y0
+	VFMSUB132PS Y15, Y9, Y1
+	VFMSUB132PS Y15, Y10, Y2
+	VFMSUB132PS Y15, Y11, Y3
+	VMOVUPS     all3af608e2<>+0(SB), Y15
+	VMOVUPS     Y15, Y12
+	VMOVUPS     Y15, Y13
+	VMOVUPS     Y15, Y14
+	VFMADD213PS all3c13632c<>+0(SB), Y0, Y12
+	VFMADD213PS all3c13632c<>+0(SB), Y1, Y13
+	VFMADD213PS all3c13632c<>+0(SB), Y2, Y14
+	VFMADD213PS all3c13632c<>+0(SB), Y3, Y15
+	VFMADD213PS all3d649e6b<>+0(SB), Y0, Y12
+	VFMADD213PS all3d649e6b<>+0(SB), Y1, Y13
+	VFMADD213PS all3d649e6b<>+0(SB), Y2, Y14
+	VFMADD213PS all3d649e6b<>+0(SB), Y3, Y15
+	VFMADD213PS all3e75ec93<>+0(SB), Y0, Y12
+	VFMADD213PS all3e75ec93<>+0(SB), Y1, Y13
+	VFMADD213PS all3e75ec93<>+0(SB), Y2, Y14
+	VFMADD213PS all3e75ec93<>+0(SB), Y3, Y15
+	VFMADD213PS all3f317263<>+0(SB), Y0, Y12
+	VFMADD213PS all3f317263<>+0(SB), Y1, Y13
+	VFMADD213PS all3f317263<>+0(SB), Y2, Y14
+	VFMADD213PS all3f317263<>+0(SB), Y3, Y15
+	VFMADD213PS all3f800000<>+0(SB), Y0, Y12
+	VFMADD213PS all3f800000<>+0(SB), Y1, Y13
+	VFMADD213PS all3f800000<>+0(SB), Y2, Y14
+	VFMADD213PS all3f800000<>+0(SB), Y3, Y15
 	VMOVUPS     all4b40007f<>+0(SB), Y3
-	VADDPS      Y3, Y4, Y4
-	VADDPS      Y3, Y5, Y5
-	VADDPS      Y3, Y6, Y6
-	VADDPS      Y3, Y7, Y7
-	VPSLLD      $0x17, Y4, Y4
-	VPSLLD      $0x17, Y5, Y5
-	VPSLLD      $0x17, Y6, Y6
-	VPSLLD      $0x17, Y7, Y7
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VSUBPS      Y0, Y0, Y0
-	VSUBPS      Y1, Y1, Y1
-	VSUBPS      Y2, Y2, Y2
-	VSUBPS      Y3, Y3, Y3
-	VFMADD213PS Y0, Y4, Y8
-	VFMADD213PS Y1, Y5, Y9
-	VFMADD213PS Y2, Y6, Y10
-	VFMADD213PS Y3, Y7, Y11
-	VMOVUPS     Y8, (DX)
-	VMOVUPS     Y9, 32(DX)
-	VMOVUPS     Y10, 64(DX)
-	VMOVUPS     Y11, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VADDPS      Y3, Y8, Y8
+	VADDPS      Y3, Y9, Y9
+	VADDPS      Y3, Y10, Y10
+	VADDPS      Y3, Y11, Y11
+	VPSLLD      $0x17, Y8, Y8
+	VPSLLD      $0x17, Y9, Y9
+	VPSLLD      $0x17, Y10, Y10
+	VPSLLD      $0x17, Y11, Y11
+	VSUBPS      Y4, Y4, Y4
+	VSUBPS      Y5, Y5, Y5
+	VSUBPS      Y6, Y6, Y6
+	VSUBPS      Y7, Y7, Y7
+	VFMADD213PS Y4, Y8, Y12
+	VFMADD213PS Y5, Y9, Y13
+	VFMADD213PS Y6, Y10, Y14
+	VFMADD213PS Y7, Y11, Y15
+	VMOVUPS     Y12, (AX)
+	VMOVUPS     Y13, 32(AX)
+	VMOVUPS     Y14, 64(AX)
+	VMOVUPS     Y15, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA all42b2238a<>+0(SB)/8, $0x42b2238a42b2238a
@@ -6971,22 +8246,23 @@ DATA all4b40007f<>+16(SB)/8, $0x4b40007f4b40007f
 DATA all4b40007f<>+24(SB)/8, $0x4b40007f4b40007f
 GLOBL all4b40007f<>(SB), RODATA|NOPTR, $32
 
-// func logAVX2(dst []float32, a []float32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·logAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func log<>()
+// Requires: AVX, AVX2, FMA3
+TEXT ·log<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
 	VMOVUPS     all3f3504f3<>+0(SB), Y11
 	VPSUBD      Y11, Y0, Y4
 	VPSUBD      Y11, Y1, Y5
@@ -7064,15 +8340,23 @@ block:
 	VORPS       Y1, Y13, Y13
 	VORPS       Y2, Y14, Y14
 	VORPS       Y3, Y15, Y15
-	VMOVUPS     Y12, (DX)
-	VMOVUPS     Y13, 32(DX)
-	VMOVUPS     Y14, 64(DX)
-	VMOVUPS     Y15, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VMOVUPS     Y12, (AX)
+	VMOVUPS     Y13, 32(AX)
+	VMOVUPS     Y14, 64(AX)
+	VMOVUPS     Y15, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA all3f3504f3<>+0(SB)/8, $0x3f3504f33f3504f3
@@ -7147,22 +8431,23 @@ DATA allfeffffff<>+16(SB)/8, $0xfefffffffeffffff
 DATA allfeffffff<>+24(SB)/8, $0xfefffffffeffffff
 GLOBL allfeffffff<>(SB), RODATA|NOPTR, $32
 
-// func log10AVX2(dst []float32, a []float32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·log10AVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func log10<>()
+// Requires: AVX, AVX2, FMA3
+TEXT ·log10<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
 	VMOVUPS     all3f3504f3<>+0(SB), Y11
 	VPSUBD      Y11, Y0, Y4
 	VPSUBD      Y11, Y1, Y5
@@ -7240,15 +8525,23 @@ block:
 	VORPS       Y1, Y13, Y13
 	VORPS       Y2, Y14, Y14
 	VORPS       Y3, Y15, Y15
-	VMOVUPS     Y12, (DX)
-	VMOVUPS     Y13, 32(DX)
-	VMOVUPS     Y14, 64(DX)
-	VMOVUPS     Y15, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VMOVUPS     Y12, (AX)
+	VMOVUPS     Y13, 32(AX)
+	VMOVUPS     Y14, 64(AX)
+	VMOVUPS     Y15, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA allbd335f65<>+0(SB)/8, $0xbd335f65bd335f65
@@ -7305,248 +8598,248 @@ DATA all331a209b<>+16(SB)/8, $0x331a209b331a209b
 DATA all331a209b<>+24(SB)/8, $0x331a209b331a209b
 GLOBL all331a209b<>(SB), RODATA|NOPTR, $32
 
-// func powAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·powAVX2(SB), $128-72
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
-	MOVQ    b_base+48(FP), DI
-	XORL    R8, R8
-	CMPQ    b_len+56(FP), AX
-	CMOVQGE CX, R8
+// func pow<>()
+// Requires: AVX, AVX2, FMA3
+TEXT ·pow<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVL 12(R12), SI
+	SHLQ $0x05, SI
+	MOVQ (R13)(SI*1), BX
+	MOVQ 24(R13)(SI*1), SI
+	MOVQ 8(R14), DI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VANDPS      (BX), Y3, Y0
-	VANDPS      32(BX), Y3, Y1
-	VANDPS      64(BX), Y3, Y2
-	VANDPS      96(BX), Y3, Y3
-	VMOVUPS     all3f3504f3<>+0(SB), Y11
-	VPSUBD      Y11, Y0, Y4
-	VPSUBD      Y11, Y1, Y5
-	VPSUBD      Y11, Y2, Y6
-	VPSUBD      Y11, Y3, Y7
-	VMOVUPS     allff800000<>+0(SB), Y11
-	VANDPS      Y11, Y4, Y4
-	VANDPS      Y11, Y5, Y5
-	VANDPS      Y11, Y6, Y6
-	VANDPS      Y11, Y7, Y7
-	VPSUBD      Y4, Y0, Y0
-	VPSUBD      Y5, Y1, Y1
-	VPSUBD      Y6, Y2, Y2
-	VPSUBD      Y7, Y3, Y3
-	VMOVUPS     all3f800000<>+0(SB), Y11
-	VSUBPS      Y11, Y0, Y0
-	VSUBPS      Y11, Y1, Y1
-	VSUBPS      Y11, Y2, Y2
-	VSUBPS      Y11, Y3, Y3
-	VMOVUPS     allbe14f73b<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VMOVUPS     all3e6f082b<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     allbe7ebaaf<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3e930b60<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     allbeb873f0<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3ef63aeb<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     allbf38aa89<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3fb8aa3b<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VCVTDQ2PS   Y4, Y4
-	VCVTDQ2PS   Y5, Y5
-	VCVTDQ2PS   Y6, Y6
-	VCVTDQ2PS   Y7, Y7
-	VMOVUPS     all34000000<>+0(SB), Y15
-	VMULPS      Y15, Y4, Y4
-	VMULPS      Y15, Y5, Y5
-	VMULPS      Y15, Y6, Y6
-	VMULPS      Y15, Y7, Y7
-	VFMADD213PS Y4, Y0, Y8
-	VFMADD213PS Y5, Y1, Y9
-	VFMADD213PS Y6, Y2, Y10
-	VFMADD213PS Y7, Y3, Y11
-	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VANDPS      (BX), Y3, Y0
-	VANDPS      32(BX), Y3, Y1
-	VANDPS      64(BX), Y3, Y2
-	VANDPS      96(BX), Y3, Y3
-	VMOVUPS     all00800000<>+0(SB), Y7
-	VCMPPS      $0x11, Y7, Y0, Y0
-	VCMPPS      $0x11, Y7, Y1, Y1
-	VCMPPS      $0x11, Y7, Y2, Y2
-	VCMPPS      $0x11, Y7, Y3, Y3
-	VMOVUPS     allff800000<>+0(SB), Y7
-	VBLENDVPS   Y0, Y7, Y8, Y8
-	VBLENDVPS   Y1, Y7, Y9, Y9
-	VBLENDVPS   Y2, Y7, Y10, Y10
-	VBLENDVPS   Y3, Y7, Y11, Y11
-	VMULPS      (DI), Y8, Y8
-	VMULPS      32(DI), Y9, Y9
-	VMULPS      64(DI), Y10, Y10
-	VMULPS      96(DI), Y11, Y11
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VCMPPS      $0x04, Y15, Y0, Y4
-	VCMPPS      $0x04, Y15, Y1, Y5
-	VCMPPS      $0x04, Y15, Y2, Y6
-	VCMPPS      $0x04, Y15, Y3, Y7
-	VANDPS      Y4, Y8, Y8
-	VANDPS      Y5, Y9, Y9
-	VANDPS      Y6, Y10, Y10
-	VANDPS      Y7, Y11, Y11
-	VMOVUPS     all43008000<>+0(SB), Y7
-	VPMINSD     Y7, Y8, Y8
-	VPMINSD     Y7, Y9, Y9
-	VPMINSD     Y7, Y10, Y10
-	VPMINSD     Y7, Y11, Y11
-	VMOVUPS     allc2fd0000<>+0(SB), Y7
-	VPMINUD     Y7, Y8, Y8
-	VPMINUD     Y7, Y9, Y9
-	VPMINUD     Y7, Y10, Y10
-	VPMINUD     Y7, Y11, Y11
-	VROUNDPS    $0x09, Y8, Y4
-	VROUNDPS    $0x09, Y9, Y5
-	VROUNDPS    $0x09, Y10, Y6
-	VROUNDPS    $0x09, Y11, Y7
-	VSUBPS      Y4, Y8, Y8
-	VSUBPS      Y5, Y9, Y9
-	VSUBPS      Y6, Y10, Y10
-	VSUBPS      Y7, Y11, Y11
-	VMOVUPS     all3af608e2<>+0(SB), Y15
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VANDPS      Y4, Y3, Y0
+	VANDPS      Y5, Y3, Y1
+	VANDPS      Y6, Y3, Y2
+	VANDPS      Y7, Y3, Y3
+	VMOVUPS     all3f3504f3<>+0(SB), Y15
+	VPSUBD      Y15, Y0, Y8
+	VPSUBD      Y15, Y1, Y9
+	VPSUBD      Y15, Y2, Y10
+	VPSUBD      Y15, Y3, Y11
+	VMOVUPS     allff800000<>+0(SB), Y15
+	VANDPS      Y15, Y8, Y8
+	VANDPS      Y15, Y9, Y9
+	VANDPS      Y15, Y10, Y10
+	VANDPS      Y15, Y11, Y11
+	VPSUBD      Y8, Y0, Y0
+	VPSUBD      Y9, Y1, Y1
+	VPSUBD      Y10, Y2, Y2
+	VPSUBD      Y11, Y3, Y3
+	VMOVUPS     all3f800000<>+0(SB), Y15
+	VSUBPS      Y15, Y0, Y0
+	VSUBPS      Y15, Y1, Y1
+	VSUBPS      Y15, Y2, Y2
+	VSUBPS      Y15, Y3, Y3
+	VMOVUPS     allbe14f73b<>+0(SB), Y15
 	VMOVUPS     Y15, Y12
 	VMOVUPS     Y15, Y13
 	VMOVUPS     Y15, Y14
-	VFMADD213PS all3c13632c<>+0(SB), Y8, Y12
-	VFMADD213PS all3c13632c<>+0(SB), Y9, Y13
-	VFMADD213PS all3c13632c<>+0(SB), Y10, Y14
-	VFMADD213PS all3c13632c<>+0(SB), Y11, Y15
-	VFMADD213PS all3d649e6b<>+0(SB), Y8, Y12
-	VFMADD213PS all3d649e6b<>+0(SB), Y9, Y13
-	VFMADD213PS all3d649e6b<>+0(SB), Y10, Y14
-	VFMADD213PS all3d649e6b<>+0(SB), Y11, Y15
-	VFMADD213PS all3e75ec93<>+0(SB), Y8, Y12
-	VFMADD213PS all3e75ec93<>+0(SB), Y9, Y13
-	VFMADD213PS all3e75ec93<>+0(SB), Y10, Y14
-	VFMADD213PS all3e75ec93<>+0(SB), Y11, Y15
-	VFMADD213PS all3f317263<>+0(SB), Y8, Y12
-	VFMADD213PS all3f317263<>+0(SB), Y9, Y13
-	VFMADD213PS all3f317263<>+0(SB), Y10, Y14
-	VFMADD213PS all3f317263<>+0(SB), Y11, Y15
-	VFMADD213PS all3f800000<>+0(SB), Y8, Y12
-	VFMADD213PS all3f800000<>+0(SB), Y9, Y13
-	VFMADD213PS all3f800000<>+0(SB), Y10, Y14
-	VFMADD213PS all3f800000<>+0(SB), Y11, Y15
-	VMOVUPS     all4b40007f<>+0(SB), Y11
-	VADDPS      Y11, Y4, Y4
-	VADDPS      Y11, Y5, Y5
-	VADDPS      Y11, Y6, Y6
-	VADDPS      Y11, Y7, Y7
-	VPSLLD      $0x17, Y4, Y4
-	VPSLLD      $0x17, Y5, Y5
-	VPSLLD      $0x17, Y6, Y6
-	VPSLLD      $0x17, Y7, Y7
+	VFMADD213PS all3e6f082b<>+0(SB), Y0, Y12
+	VFMADD213PS all3e6f082b<>+0(SB), Y1, Y13
+	VFMADD213PS all3e6f082b<>+0(SB), Y2, Y14
+	VFMADD213PS all3e6f082b<>+0(SB), Y3, Y15
+	VFMADD213PS allbe7ebaaf<>+0(SB), Y0, Y12
+	VFMADD213PS allbe7ebaaf<>+0(SB), Y1, Y13
+	VFMADD213PS allbe7ebaaf<>+0(SB), Y2, Y14
+	VFMADD213PS allbe7ebaaf<>+0(SB), Y3, Y15
+	VFMADD213PS all3e930b60<>+0(SB), Y0, Y12
+	VFMADD213PS all3e930b60<>+0(SB), Y1, Y13
+	VFMADD213PS all3e930b60<>+0(SB), Y2, Y14
+	VFMADD213PS all3e930b60<>+0(SB), Y3, Y15
+	VFMADD213PS allbeb873f0<>+0(SB), Y0, Y12
+	VFMADD213PS allbeb873f0<>+0(SB), Y1, Y13
+	VFMADD213PS allbeb873f0<>+0(SB), Y2, Y14
+	VFMADD213PS allbeb873f0<>+0(SB), Y3, Y15
+	VFMADD213PS all3ef63aeb<>+0(SB), Y0, Y12
+	VFMADD213PS all3ef63aeb<>+0(SB), Y1, Y13
+	VFMADD213PS all3ef63aeb<>+0(SB), Y2, Y14
+	VFMADD213PS all3ef63aeb<>+0(SB), Y3, Y15
+	VFMADD213PS allbf38aa89<>+0(SB), Y0, Y12
+	VFMADD213PS allbf38aa89<>+0(SB), Y1, Y13
+	VFMADD213PS allbf38aa89<>+0(SB), Y2, Y14
+	VFMADD213PS allbf38aa89<>+0(SB), Y3, Y15
+	VFMADD213PS all3fb8aa3b<>+0(SB), Y0, Y12
+	VFMADD213PS all3fb8aa3b<>+0(SB), Y1, Y13
+	VFMADD213PS all3fb8aa3b<>+0(SB), Y2, Y14
+	VFMADD213PS all3fb8aa3b<>+0(SB), Y3, Y15
+	VCVTDQ2PS   Y8, Y8
+	VCVTDQ2PS   Y9, Y9
+	VCVTDQ2PS   Y10, Y10
+	VCVTDQ2PS   Y11, Y11
+	VMULPS      all34000000<>+0(SB), Y8, Y8
+	VMULPS      all34000000<>+0(SB), Y9, Y9
+	VMULPS      all34000000<>+0(SB), Y10, Y10
+	VMULPS      all34000000<>+0(SB), Y11, Y11
+	VFMADD213PS Y8, Y0, Y12
+	VFMADD213PS Y9, Y1, Y13
+	VFMADD213PS Y10, Y2, Y14
+	VFMADD213PS Y11, Y3, Y15
+	VMOVUPS     all7fffffff<>+0(SB), Y11
+	VANDPS      Y11, Y4, Y0
+	VANDPS      Y11, Y5, Y1
+	VANDPS      Y11, Y6, Y2
+	VANDPS      Y11, Y7, Y3
+	VMOVUPS     all00800000<>+0(SB), Y11
+	VCMPPS      $0x11, Y11, Y0, Y0
+	VCMPPS      $0x11, Y11, Y1, Y1
+	VCMPPS      $0x11, Y11, Y2, Y2
+	VCMPPS      $0x11, Y11, Y3, Y3
+	VMOVUPS     allff800000<>+0(SB), Y11
+	VBLENDVPS   Y0, Y11, Y12, Y12
+	VBLENDVPS   Y1, Y11, Y13, Y13
+	VBLENDVPS   Y2, Y11, Y14, Y14
+	VBLENDVPS   Y3, Y11, Y15, Y15
+	VMOVUPS     (BX), Y0
+	VMOVUPS     32(BX), Y1
+	VMOVUPS     64(BX), Y2
+	VMOVUPS     96(BX), Y3
+	VMULPS      Y0, Y12, Y12
+	VMULPS      Y1, Y13, Y13
+	VMULPS      Y2, Y14, Y14
+	VMULPS      Y3, Y15, Y15
+	VCMPPS      $0x04, all00000000<>+0(SB), Y0, Y8
+	VCMPPS      $0x04, all00000000<>+0(SB), Y1, Y9
+	VCMPPS      $0x04, all00000000<>+0(SB), Y2, Y10
+	VCMPPS      $0x04, all00000000<>+0(SB), Y3, Y11
+	VANDPS      Y8, Y12, Y12
+	VANDPS      Y9, Y13, Y13
+	VANDPS      Y10, Y14, Y14
+	VANDPS      Y11, Y15, Y15
+	VMOVUPS     all43008000<>+0(SB), Y11
+	VPMINSD     Y11, Y12, Y12
+	VPMINSD     Y11, Y13, Y13
+	VPMINSD     Y11, Y14, Y14
+	VPMINSD     Y11, Y15, Y15
+	VMOVUPS     allc2fd0000<>+0(SB), Y11
+	VPMINUD     Y11, Y12, Y12
+	VPMINUD     Y11, Y13, Y13
+	VPMINUD     Y11, Y14, Y14
+	VPMINUD     Y11, Y15, Y15
+	VROUNDPS    $0x09, Y12, Y8
+	VROUNDPS    $0x09, Y13, Y9
+	VROUNDPS    $0x09, Y14, Y10
+	VROUNDPS    $0x09, Y15, Y11
+	VSUBPS      Y8, Y12, Y12
+	VSUBPS      Y9, Y13, Y13
+	VSUBPS      Y10, Y14, Y14
+	VSUBPS      Y11, Y15, Y15
+	VMOVUPS     all3af608e2<>+0(SB), Y3
+	VMOVUPS     Y3, Y0
+	VMOVUPS     Y3, Y1
+	VMOVUPS     Y3, Y2
+	VFMADD213PS all3c13632c<>+0(SB), Y12, Y0
+	VFMADD213PS all3c13632c<>+0(SB), Y13, Y1
+	VFMADD213PS all3c13632c<>+0(SB), Y14, Y2
+	VFMADD213PS all3c13632c<>+0(SB), Y15, Y3
+	VFMADD213PS all3d649e6b<>+0(SB), Y12, Y0
+	VFMADD213PS all3d649e6b<>+0(SB), Y13, Y1
+	VFMADD213PS all3d649e6b<>+0(SB), Y14, Y2
+	VFMADD213PS all3d649e6b<>+0(SB), Y15, Y3
+	VFMADD213PS all3e75ec93<>+0(SB), Y12, Y0
+	VFMADD213PS all3e75ec93<>+0(SB), Y13, Y1
+	VFMADD213PS all3e75ec93<>+0(SB), Y14, Y2
+	VFMADD213PS all3e75ec93<>+0(SB), Y15, Y3
+	VFMADD213PS all3f317263<>+0(SB), Y12, Y0
+	VFMADD213PS all3f317263<>+0(SB), Y13, Y1
+	VFMADD213PS all3f317263<>+0(SB), Y14, Y2
+	VFMADD213PS all3f317263<>+0(SB), Y15, Y3
+	VFMADD213PS all3f800000<>+0(SB), Y12, Y0
+	VFMADD213PS all3f800000<>+0(SB), Y13, Y1
+	VFMADD213PS all3f800000<>+0(SB), Y14, Y2
+	VFMADD213PS all3f800000<>+0(SB), Y15, Y3
+	VMOVUPS     all4b40007f<>+0(SB), Y15
+	VADDPS      Y15, Y8, Y8
+	VADDPS      Y15, Y9, Y9
+	VADDPS      Y15, Y10, Y10
+	VADDPS      Y15, Y11, Y11
+	VPSLLD      $0x17, Y8, Y8
+	VPSLLD      $0x17, Y9, Y9
+	VPSLLD      $0x17, Y10, Y10
+	VPSLLD      $0x17, Y11, Y11
+	VSUBPS      Y4, Y4, Y12
+	VSUBPS      Y5, Y5, Y13
+	VSUBPS      Y6, Y6, Y14
+	VSUBPS      Y7, Y7, Y15
+	VMULPS      (BX), Y12, Y12
+	VMULPS      32(BX), Y13, Y13
+	VMULPS      64(BX), Y14, Y14
+	VMULPS      96(BX), Y15, Y15
+	VFMADD213PS Y12, Y8, Y0
+	VFMADD213PS Y13, Y9, Y1
+	VFMADD213PS Y14, Y10, Y2
+	VFMADD213PS Y15, Y11, Y3
 	VMOVUPS     (BX), Y8
 	VMOVUPS     32(BX), Y9
 	VMOVUPS     64(BX), Y10
 	VMOVUPS     96(BX), Y11
-	VMOVUPS     Y4, (SP)
-	VMOVUPS     Y5, 32(SP)
-	VMOVUPS     Y6, 64(SP)
-	VMOVUPS     Y7, 96(SP)
-	VSUBPS      Y8, Y8, Y4
-	VSUBPS      Y9, Y9, Y5
-	VSUBPS      Y10, Y10, Y6
-	VSUBPS      Y11, Y11, Y7
-	VMULPS      Y0, Y4, Y4
-	VMULPS      Y1, Y5, Y5
-	VMULPS      Y2, Y6, Y6
-	VMULPS      Y3, Y7, Y7
-	VFMADD132PS (SP), Y4, Y12
-	VFMADD132PS 32(SP), Y5, Y13
-	VFMADD132PS 64(SP), Y6, Y14
-	VFMADD132PS 96(SP), Y7, Y15
-	VCVTTPS2DQ  Y0, Y4
-	VCVTTPS2DQ  Y1, Y5
-	VCVTTPS2DQ  Y2, Y6
-	VCVTTPS2DQ  Y3, Y7
-	VPSLLD      $0x1f, Y4, Y4
-	VPSLLD      $0x1f, Y5, Y5
-	VPSLLD      $0x1f, Y6, Y6
-	VPSLLD      $0x1f, Y7, Y7
-	VANDPS      Y8, Y4, Y4
-	VANDPS      Y9, Y5, Y5
-	VANDPS      Y10, Y6, Y6
-	VANDPS      Y11, Y7, Y7
-	VORPS       Y4, Y12, Y12
-	VORPS       Y5, Y13, Y13
-	VORPS       Y6, Y14, Y14
-	VORPS       Y7, Y15, Y15
-	VROUNDPS    $0x09, Y0, Y4
-	VROUNDPS    $0x09, Y1, Y5
-	VROUNDPS    $0x09, Y2, Y6
-	VROUNDPS    $0x09, Y3, Y7
-	VCMPPS      $0x04, Y0, Y4, Y4
-	VCMPPS      $0x04, Y1, Y5, Y5
-	VCMPPS      $0x04, Y2, Y6, Y6
-	VCMPPS      $0x04, Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y3
-	VCMPPS      $0x11, Y3, Y8, Y8
-	VCMPPS      $0x11, Y3, Y9, Y9
-	VCMPPS      $0x11, Y3, Y10, Y10
-	VCMPPS      $0x11, Y3, Y11, Y11
-	VANDPS      Y8, Y4, Y4
-	VANDPS      Y9, Y5, Y5
-	VANDPS      Y10, Y6, Y6
-	VANDPS      Y11, Y7, Y7
-	VORPS       Y4, Y12, Y12
-	VORPS       Y5, Y13, Y13
-	VORPS       Y6, Y14, Y14
-	VORPS       Y7, Y15, Y15
-	VMOVUPS     Y12, (DX)
-	VMOVUPS     Y13, 32(DX)
-	VMOVUPS     Y14, 64(DX)
-	VMOVUPS     Y15, 96(DX)
-	ADDQ        CX, DX
+	VCVTTPS2DQ  Y8, Y12
+	VCVTTPS2DQ  Y9, Y13
+	VCVTTPS2DQ  Y10, Y14
+	VCVTTPS2DQ  Y11, Y15
+	VPSLLD      $0x1f, Y12, Y12
+	VPSLLD      $0x1f, Y13, Y13
+	VPSLLD      $0x1f, Y14, Y14
+	VPSLLD      $0x1f, Y15, Y15
+	VANDPS      Y4, Y12, Y12
+	VANDPS      Y5, Y13, Y13
+	VANDPS      Y6, Y14, Y14
+	VANDPS      Y7, Y15, Y15
+	VORPS       Y12, Y0, Y0
+	VORPS       Y13, Y1, Y1
+	VORPS       Y14, Y2, Y2
+	VORPS       Y15, Y3, Y3
+	VROUNDPS    $0x09, Y8, Y12
+	VROUNDPS    $0x09, Y9, Y13
+	VROUNDPS    $0x09, Y10, Y14
+	VROUNDPS    $0x09, Y11, Y15
+	VCMPPS      $0x04, Y8, Y12, Y12
+	VCMPPS      $0x04, Y9, Y13, Y13
+	VCMPPS      $0x04, Y10, Y14, Y14
+	VCMPPS      $0x04, Y11, Y15, Y15
+	VMOVUPS     all00000000<>+0(SB), Y11
+	VCMPPS      $0x11, Y11, Y4, Y4
+	VCMPPS      $0x11, Y11, Y5, Y5
+	VCMPPS      $0x11, Y11, Y6, Y6
+	VCMPPS      $0x11, Y11, Y7, Y7
+	VANDPS      Y4, Y12, Y12
+	VANDPS      Y5, Y13, Y13
+	VANDPS      Y6, Y14, Y14
+	VANDPS      Y7, Y15, Y15
+	VORPS       Y12, Y0, Y0
+	VORPS       Y13, Y1, Y1
+	VORPS       Y14, Y2, Y2
+	VORPS       Y15, Y3, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
 	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, AX
+	SUBQ        $0x20, DI
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA allbe14f73b<>+0(SB)/8, $0xbe14f73bbe14f73b
@@ -7615,152 +8908,163 @@ DATA allc2fd0000<>+16(SB)/8, $0xc2fd0000c2fd0000
 DATA allc2fd0000<>+24(SB)/8, $0xc2fd0000c2fd0000
 GLOBL allc2fd0000<>(SB), RODATA|NOPTR, $32
 
-// func sinhAVX2(dst []float32, a []float32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·sinhAVX2(SB), $128-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func sinh<>()
+// Requires: AVX, AVX2, FMA3
+TEXT ·sinh<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VANDPS      (BX), Y3, Y0
-	VANDPS      32(BX), Y3, Y1
-	VANDPS      64(BX), Y3, Y2
-	VANDPS      96(BX), Y3, Y3
-	VMOVUPS     all42b3866e<>+0(SB), Y11
-	VPMINSD     Y11, Y0, Y4
-	VPMINSD     Y11, Y1, Y5
-	VPMINSD     Y11, Y2, Y6
-	VPMINSD     Y11, Y3, Y7
-	VMOVUPS     allc2adfadd<>+0(SB), Y11
-	VPMINUD     Y11, Y4, Y4
-	VPMINUD     Y11, Y5, Y5
-	VPMINUD     Y11, Y6, Y6
-	VPMINUD     Y11, Y7, Y7
-	VMOVUPS     all3fb8aa3b<>+0(SB), Y15
-	VMULPS      Y15, Y4, Y8
-	VMULPS      Y15, Y5, Y9
-	VMULPS      Y15, Y6, Y10
-	VMULPS      Y15, Y7, Y11
-	VROUNDPS    $0x09, Y8, Y8
-	VROUNDPS    $0x09, Y9, Y9
-	VROUNDPS    $0x09, Y10, Y10
-	VROUNDPS    $0x09, Y11, Y11
-	VMOVUPS     all3fb8aa3b<>+0(SB), Y15
-	VFMSUB132PS Y15, Y8, Y4
-	VFMSUB132PS Y15, Y9, Y5
-	VFMSUB132PS Y15, Y10, Y6
-	VFMSUB132PS Y15, Y11, Y7
-	VMOVUPS     all3af608e2<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS all3c13632c<>+0(SB), Y4, Y12
-	VFMADD213PS all3c13632c<>+0(SB), Y5, Y13
-	VFMADD213PS all3c13632c<>+0(SB), Y6, Y14
-	VFMADD213PS all3c13632c<>+0(SB), Y7, Y15
-	VFMADD213PS all3d649e6b<>+0(SB), Y4, Y12
-	VFMADD213PS all3d649e6b<>+0(SB), Y5, Y13
-	VFMADD213PS all3d649e6b<>+0(SB), Y6, Y14
-	VFMADD213PS all3d649e6b<>+0(SB), Y7, Y15
-	VFMADD213PS all3e75ec93<>+0(SB), Y4, Y12
-	VFMADD213PS all3e75ec93<>+0(SB), Y5, Y13
-	VFMADD213PS all3e75ec93<>+0(SB), Y6, Y14
-	VFMADD213PS all3e75ec93<>+0(SB), Y7, Y15
-	VFMADD213PS all3f317263<>+0(SB), Y4, Y12
-	VFMADD213PS all3f317263<>+0(SB), Y5, Y13
-	VFMADD213PS all3f317263<>+0(SB), Y6, Y14
-	VFMADD213PS all3f317263<>+0(SB), Y7, Y15
-	VFMADD213PS all3f800000<>+0(SB), Y4, Y12
-	VFMADD213PS all3f800000<>+0(SB), Y5, Y13
-	VFMADD213PS all3f800000<>+0(SB), Y6, Y14
-	VFMADD213PS all3f800000<>+0(SB), Y7, Y15
-	VMOVUPS     all4b40007e<>+0(SB), Y7
-	VADDPS      Y7, Y8, Y8
-	VADDPS      Y7, Y9, Y9
-	VADDPS      Y7, Y10, Y10
-	VADDPS      Y7, Y11, Y11
-	VPSLLD      $0x17, Y8, Y8
-	VPSLLD      $0x17, Y9, Y9
-	VPSLLD      $0x17, Y10, Y10
-	VPSLLD      $0x17, Y11, Y11
-	VMULPS      Y8, Y12, Y12
-	VMULPS      Y9, Y13, Y13
-	VMULPS      Y10, Y14, Y14
-	VMULPS      Y11, Y15, Y15
-	VMOVUPS     all3e800000<>+0(SB), Y7
-	VDIVPS      Y12, Y7, Y4
-	VDIVPS      Y13, Y7, Y5
-	VDIVPS      Y14, Y7, Y6
-	VDIVPS      Y15, Y7, Y7
-	VSUBPS      Y4, Y12, Y12
-	VSUBPS      Y5, Y13, Y13
-	VSUBPS      Y6, Y14, Y14
-	VSUBPS      Y7, Y15, Y15
-	VMOVUPS     all3f800000<>+0(SB), Y11
-	VCMPPS      $0x11, Y11, Y0, Y4
-	VCMPPS      $0x11, Y11, Y1, Y5
-	VCMPPS      $0x11, Y11, Y2, Y6
-	VCMPPS      $0x11, Y11, Y3, Y7
-	VMULPS      Y0, Y0, Y8
-	VMULPS      Y1, Y1, Y9
-	VMULPS      Y2, Y2, Y10
-	VMULPS      Y3, Y3, Y11
-	VMOVUPS     Y4, (SP)
-	VMOVUPS     Y5, 32(SP)
-	VMOVUPS     Y6, 64(SP)
-	VMOVUPS     Y7, 96(SP)
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VANDPS      Y4, Y3, Y0
+	VANDPS      Y5, Y3, Y1
+	VANDPS      Y6, Y3, Y2
+	VANDPS      Y7, Y3, Y3
+	VMOVUPS     all42b3866e<>+0(SB), Y15
+	VPMINSD     Y15, Y0, Y8
+	VPMINSD     Y15, Y1, Y9
+	VPMINSD     Y15, Y2, Y10
+	VPMINSD     Y15, Y3, Y11
+	VMOVUPS     allc2adfadd<>+0(SB), Y15
+	VPMINUD     Y15, Y8, Y8
+	VPMINUD     Y15, Y9, Y9
+	VPMINUD     Y15, Y10, Y10
+	VPMINUD     Y15, Y11, Y11
+	VMULPS      all3fb8aa3b<>+0(SB), Y8, Y12
+	VMULPS      all3fb8aa3b<>+0(SB), Y9, Y13
+	VMULPS      all3fb8aa3b<>+0(SB), Y10, Y14
+	VMULPS      all3fb8aa3b<>+0(SB), Y11, Y15
+	VROUNDPS    $0x09, Y12, Y12
+	VROUNDPS    $0x09, Y13, Y13
+	VROUNDPS    $0x09, Y14, Y14
+	VROUNDPS    $0x09, Y15, Y15
+	VFMSUB132PS all3fb8aa3b<>+0(SB), Y12, Y8
+	VFMSUB132PS all3fb8aa3b<>+0(SB), Y13, Y9
+	VFMSUB132PS all3fb8aa3b<>+0(SB), Y14, Y10
+	VFMSUB132PS all3fb8aa3b<>+0(SB), Y15, Y11
+	VMOVUPS     all3af608e2<>+0(SB), Y7
+	VMOVUPS     Y7, Y4
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y7, Y6
+	VFMADD213PS all3c13632c<>+0(SB), Y8, Y4
+	VFMADD213PS all3c13632c<>+0(SB), Y9, Y5
+	VFMADD213PS all3c13632c<>+0(SB), Y10, Y6
+	VFMADD213PS all3c13632c<>+0(SB), Y11, Y7
+	VFMADD213PS all3d649e6b<>+0(SB), Y8, Y4
+	VFMADD213PS all3d649e6b<>+0(SB), Y9, Y5
+	VFMADD213PS all3d649e6b<>+0(SB), Y10, Y6
+	VFMADD213PS all3d649e6b<>+0(SB), Y11, Y7
+	VFMADD213PS all3e75ec93<>+0(SB), Y8, Y4
+	VFMADD213PS all3e75ec93<>+0(SB), Y9, Y5
+	VFMADD213PS all3e75ec93<>+0(SB), Y10, Y6
+	VFMADD213PS all3e75ec93<>+0(SB), Y11, Y7
+	VFMADD213PS all3f317263<>+0(SB), Y8, Y4
+	VFMADD213PS all3f317263<>+0(SB), Y9, Y5
+	VFMADD213PS all3f317263<>+0(SB), Y10, Y6
+	VFMADD213PS all3f317263<>+0(SB), Y11, Y7
+	VFMADD213PS all3f800000<>+0(SB), Y8, Y4
+	VFMADD213PS all3f800000<>+0(SB), Y9, Y5
+	VFMADD213PS all3f800000<>+0(SB), Y10, Y6
+	VFMADD213PS all3f800000<>+0(SB), Y11, Y7
+	VMOVUPS     all4b40007e<>+0(SB), Y11
+	VADDPS      Y11, Y12, Y12
+	VADDPS      Y11, Y13, Y13
+	VADDPS      Y11, Y14, Y14
+	VADDPS      Y11, Y15, Y15
+	VPSLLD      $0x17, Y12, Y12
+	VPSLLD      $0x17, Y13, Y13
+	VPSLLD      $0x17, Y14, Y14
+	VPSLLD      $0x17, Y15, Y15
+	VMULPS      Y12, Y4, Y4
+	VMULPS      Y13, Y5, Y5
+	VMULPS      Y14, Y6, Y6
+	VMULPS      Y15, Y7, Y7
+	VMOVUPS     all3e800000<>+0(SB), Y11
+	VDIVPS      Y4, Y11, Y8
+	VDIVPS      Y5, Y11, Y9
+	VDIVPS      Y6, Y11, Y10
+	VDIVPS      Y7, Y11, Y11
+	VSUBPS      Y8, Y4, Y4
+	VSUBPS      Y9, Y5, Y5
+	VSUBPS      Y10, Y6, Y6
+	VSUBPS      Y11, Y7, Y7
+	VMOVUPS     all3f800000<>+0(SB), Y15
+	VCMPPS      $0x11, Y15, Y0, Y8
+	VCMPPS      $0x11, Y15, Y1, Y9
+	VCMPPS      $0x11, Y15, Y2, Y10
+	VCMPPS      $0x11, Y15, Y3, Y11
+	VMULPS      Y0, Y0, Y12
+	VMULPS      Y1, Y1, Y13
+	VMULPS      Y2, Y2, Y14
+	VMULPS      Y3, Y3, Y15
+	VMOVUPS     Y4, 64(R14)
+	VMOVUPS     Y5, 96(R14)
+	VMOVUPS     Y6, 128(R14)
+	VMOVUPS     Y7, 160(R14)
 	VMOVUPS     all3955a145<>+0(SB), Y7
 	VMOVUPS     Y7, Y4
 	VMOVUPS     Y7, Y5
 	VMOVUPS     Y7, Y6
-	VFMADD213PS all3c087bb0<>+0(SB), Y8, Y4
-	VFMADD213PS all3c087bb0<>+0(SB), Y9, Y5
-	VFMADD213PS all3c087bb0<>+0(SB), Y10, Y6
-	VFMADD213PS all3c087bb0<>+0(SB), Y11, Y7
-	VFMADD213PS all3e2aaacc<>+0(SB), Y8, Y4
-	VFMADD213PS all3e2aaacc<>+0(SB), Y9, Y5
-	VFMADD213PS all3e2aaacc<>+0(SB), Y10, Y6
-	VFMADD213PS all3e2aaacc<>+0(SB), Y11, Y7
-	VMULPS      Y0, Y8, Y8
-	VMULPS      Y1, Y9, Y9
-	VMULPS      Y2, Y10, Y10
-	VMULPS      Y3, Y11, Y11
-	VFMADD213PS Y0, Y8, Y4
-	VFMADD213PS Y1, Y9, Y5
-	VFMADD213PS Y2, Y10, Y6
-	VFMADD213PS Y3, Y11, Y7
-	VMOVUPS     (SP), Y0
-	VMOVUPS     32(SP), Y1
-	VMOVUPS     64(SP), Y2
-	VMOVUPS     96(SP), Y3
-	VBLENDVPS   Y0, Y4, Y12, Y12
-	VBLENDVPS   Y1, Y5, Y13, Y13
-	VBLENDVPS   Y2, Y6, Y14, Y14
-	VBLENDVPS   Y3, Y7, Y15, Y15
-	VMOVUPS     all80000000<>+0(SB), Y3
-	VANDPS      (BX), Y3, Y0
-	VANDPS      32(BX), Y3, Y1
-	VANDPS      64(BX), Y3, Y2
-	VANDPS      96(BX), Y3, Y3
-	VXORPS      Y0, Y12, Y12
-	VXORPS      Y1, Y13, Y13
-	VXORPS      Y2, Y14, Y14
-	VXORPS      Y3, Y15, Y15
-	VMOVUPS     Y12, (DX)
-	VMOVUPS     Y13, 32(DX)
-	VMOVUPS     Y14, 64(DX)
-	VMOVUPS     Y15, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VFMADD213PS all3c087bb0<>+0(SB), Y12, Y4
+	VFMADD213PS all3c087bb0<>+0(SB), Y13, Y5
+	VFMADD213PS all3c087bb0<>+0(SB), Y14, Y6
+	VFMADD213PS all3c087bb0<>+0(SB), Y15, Y7
+	VFMADD213PS all3e2aaacc<>+0(SB), Y12, Y4
+	VFMADD213PS all3e2aaacc<>+0(SB), Y13, Y5
+	VFMADD213PS all3e2aaacc<>+0(SB), Y14, Y6
+	VFMADD213PS all3e2aaacc<>+0(SB), Y15, Y7
+	VMULPS      Y0, Y12, Y12
+	VMULPS      Y1, Y13, Y13
+	VMULPS      Y2, Y14, Y14
+	VMULPS      Y3, Y15, Y15
+	VFMADD213PS Y0, Y12, Y4
+	VFMADD213PS Y1, Y13, Y5
+	VFMADD213PS Y2, Y14, Y6
+	VFMADD213PS Y3, Y15, Y7
+	VMOVUPS     64(R14), Y0
+	VMOVUPS     96(R14), Y1
+	VMOVUPS     128(R14), Y2
+	VMOVUPS     160(R14), Y3
+	VBLENDVPS   Y8, Y4, Y0, Y0
+	VBLENDVPS   Y9, Y5, Y1, Y1
+	VBLENDVPS   Y10, Y6, Y2, Y2
+	VBLENDVPS   Y11, Y7, Y3, Y3
+	VMOVUPS     all80000000<>+0(SB), Y7
+	VANDPS      (CX), Y7, Y4
+	VANDPS      32(CX), Y7, Y5
+	VANDPS      64(CX), Y7, Y6
+	VANDPS      96(CX), Y7, Y7
+	VXORPS      Y4, Y0, Y0
+	VXORPS      Y5, Y1, Y1
+	VXORPS      Y6, Y2, Y2
+	VXORPS      Y7, Y3, Y3
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA all42b3866e<>+0(SB)/8, $0x42b3866e42b3866e
@@ -7805,23 +9109,24 @@ DATA all3e2aaacc<>+16(SB)/8, $0x3e2aaacc3e2aaacc
 DATA all3e2aaacc<>+24(SB)/8, $0x3e2aaacc3e2aaacc
 GLOBL all3e2aaacc<>(SB), RODATA|NOPTR, $32
 
-// func coshAVX2(dst []float32, a []float32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·coshAVX2(SB), $0-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func cosh<>()
+// Requires: AVX, AVX2, FMA3
+TEXT ·cosh<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VANDPS      (BX), Y3, Y0
-	VANDPS      32(BX), Y3, Y1
-	VANDPS      64(BX), Y3, Y2
-	VANDPS      96(BX), Y3, Y3
+	VANDPS      (CX), Y3, Y0
+	VANDPS      32(CX), Y3, Y1
+	VANDPS      64(CX), Y3, Y2
+	VANDPS      96(CX), Y3, Y3
 	VMOVUPS     all42b3866e<>+0(SB), Y7
 	VPMINSD     Y7, Y0, Y0
 	VPMINSD     Y7, Y1, Y1
@@ -7897,119 +9202,130 @@ block:
 	VADDPS      Y1, Y9, Y9
 	VADDPS      Y2, Y10, Y10
 	VADDPS      Y3, Y11, Y11
-	VMOVUPS     Y8, (DX)
-	VMOVUPS     Y9, 32(DX)
-	VMOVUPS     Y10, 64(DX)
-	VMOVUPS     Y11, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VMOVUPS     Y8, (AX)
+	VMOVUPS     Y9, 32(AX)
+	VMOVUPS     Y10, 64(AX)
+	VMOVUPS     Y11, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
-// func tanhAVX2(dst []float32, a []float32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·tanhAVX2(SB), $128-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func tanh<>()
+// Requires: AVX, AVX2, FMA3
+TEXT ·tanh<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VANDPS      (BX), Y3, Y0
-	VANDPS      32(BX), Y3, Y1
-	VANDPS      64(BX), Y3, Y2
-	VANDPS      96(BX), Y3, Y3
-	VMOVUPS     all4232238a<>+0(SB), Y11
-	VPMINSD     Y11, Y0, Y4
-	VPMINSD     Y11, Y1, Y5
-	VPMINSD     Y11, Y2, Y6
-	VPMINSD     Y11, Y3, Y7
-	VMOVUPS     allc22f5dc2<>+0(SB), Y11
-	VPMINUD     Y11, Y4, Y4
-	VPMINUD     Y11, Y5, Y5
-	VPMINUD     Y11, Y6, Y6
-	VPMINUD     Y11, Y7, Y7
-	VMOVUPS     all4038aa3b<>+0(SB), Y15
-	VMULPS      Y15, Y4, Y8
-	VMULPS      Y15, Y5, Y9
-	VMULPS      Y15, Y6, Y10
-	VMULPS      Y15, Y7, Y11
-	VROUNDPS    $0x09, Y8, Y8
-	VROUNDPS    $0x09, Y9, Y9
-	VROUNDPS    $0x09, Y10, Y10
-	VROUNDPS    $0x09, Y11, Y11
-	VMOVUPS     all4038aa3b<>+0(SB), Y15
-	VFMSUB132PS Y15, Y8, Y4
-	VFMSUB132PS Y15, Y9, Y5
-	VFMSUB132PS Y15, Y10, Y6
-	VFMSUB132PS Y15, Y11, Y7
-	VMOVUPS     all3af608e2<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS all3c13632c<>+0(SB), Y4, Y12
-	VFMADD213PS all3c13632c<>+0(SB), Y5, Y13
-	VFMADD213PS all3c13632c<>+0(SB), Y6, Y14
-	VFMADD213PS all3c13632c<>+0(SB), Y7, Y15
-	VFMADD213PS all3d649e6b<>+0(SB), Y4, Y12
-	VFMADD213PS all3d649e6b<>+0(SB), Y5, Y13
-	VFMADD213PS all3d649e6b<>+0(SB), Y6, Y14
-	VFMADD213PS all3d649e6b<>+0(SB), Y7, Y15
-	VFMADD213PS all3e75ec93<>+0(SB), Y4, Y12
-	VFMADD213PS all3e75ec93<>+0(SB), Y5, Y13
-	VFMADD213PS all3e75ec93<>+0(SB), Y6, Y14
-	VFMADD213PS all3e75ec93<>+0(SB), Y7, Y15
-	VFMADD213PS all3f317263<>+0(SB), Y4, Y12
-	VFMADD213PS all3f317263<>+0(SB), Y5, Y13
-	VFMADD213PS all3f317263<>+0(SB), Y6, Y14
-	VFMADD213PS all3f317263<>+0(SB), Y7, Y15
-	VFMADD213PS all3f800000<>+0(SB), Y4, Y12
-	VFMADD213PS all3f800000<>+0(SB), Y5, Y13
-	VFMADD213PS all3f800000<>+0(SB), Y6, Y14
-	VFMADD213PS all3f800000<>+0(SB), Y7, Y15
-	VMOVUPS     all4b40007f<>+0(SB), Y7
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VANDPS      Y4, Y3, Y0
+	VANDPS      Y5, Y3, Y1
+	VANDPS      Y6, Y3, Y2
+	VANDPS      Y7, Y3, Y3
+	VMOVUPS     all4232238a<>+0(SB), Y15
+	VPMINSD     Y15, Y0, Y8
+	VPMINSD     Y15, Y1, Y9
+	VPMINSD     Y15, Y2, Y10
+	VPMINSD     Y15, Y3, Y11
+	VMOVUPS     allc22f5dc2<>+0(SB), Y15
+	VPMINUD     Y15, Y8, Y8
+	VPMINUD     Y15, Y9, Y9
+	VPMINUD     Y15, Y10, Y10
+	VPMINUD     Y15, Y11, Y11
+	VMULPS      all4038aa3b<>+0(SB), Y8, Y12
+	VMULPS      all4038aa3b<>+0(SB), Y9, Y13
+	VMULPS      all4038aa3b<>+0(SB), Y10, Y14
+	VMULPS      all4038aa3b<>+0(SB), Y11, Y15
+	VROUNDPS    $0x09, Y12, Y12
+	VROUNDPS    $0x09, Y13, Y13
+	VROUNDPS    $0x09, Y14, Y14
+	VROUNDPS    $0x09, Y15, Y15
+	VFMSUB132PS all4038aa3b<>+0(SB), Y12, Y8
+	VFMSUB132PS all4038aa3b<>+0(SB), Y13, Y9
+	VFMSUB132PS all4038aa3b<>+0(SB), Y14, Y10
+	VFMSUB132PS all4038aa3b<>+0(SB), Y15, Y11
+	VMOVUPS     all3af608e2<>+0(SB), Y7
+	VMOVUPS     Y7, Y4
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y7, Y6
+	VFMADD213PS all3c13632c<>+0(SB), Y8, Y4
+	VFMADD213PS all3c13632c<>+0(SB), Y9, Y5
+	VFMADD213PS all3c13632c<>+0(SB), Y10, Y6
+	VFMADD213PS all3c13632c<>+0(SB), Y11, Y7
+	VFMADD213PS all3d649e6b<>+0(SB), Y8, Y4
+	VFMADD213PS all3d649e6b<>+0(SB), Y9, Y5
+	VFMADD213PS all3d649e6b<>+0(SB), Y10, Y6
+	VFMADD213PS all3d649e6b<>+0(SB), Y11, Y7
+	VFMADD213PS all3e75ec93<>+0(SB), Y8, Y4
+	VFMADD213PS all3e75ec93<>+0(SB), Y9, Y5
+	VFMADD213PS all3e75ec93<>+0(SB), Y10, Y6
+	VFMADD213PS all3e75ec93<>+0(SB), Y11, Y7
+	VFMADD213PS all3f317263<>+0(SB), Y8, Y4
+	VFMADD213PS all3f317263<>+0(SB), Y9, Y5
+	VFMADD213PS all3f317263<>+0(SB), Y10, Y6
+	VFMADD213PS all3f317263<>+0(SB), Y11, Y7
+	VFMADD213PS all3f800000<>+0(SB), Y8, Y4
+	VFMADD213PS all3f800000<>+0(SB), Y9, Y5
+	VFMADD213PS all3f800000<>+0(SB), Y10, Y6
+	VFMADD213PS all3f800000<>+0(SB), Y11, Y7
+	VMOVUPS     all4b40007f<>+0(SB), Y11
+	VADDPS      Y11, Y12, Y12
+	VADDPS      Y11, Y13, Y13
+	VADDPS      Y11, Y14, Y14
+	VADDPS      Y11, Y15, Y15
+	VPSLLD      $0x17, Y12, Y12
+	VPSLLD      $0x17, Y13, Y13
+	VPSLLD      $0x17, Y14, Y14
+	VPSLLD      $0x17, Y15, Y15
+	VMOVUPS     all3f800000<>+0(SB), Y11
+	VFMADD213PS Y11, Y12, Y4
+	VFMADD213PS Y11, Y13, Y5
+	VFMADD213PS Y11, Y14, Y6
+	VFMADD213PS Y11, Y15, Y7
+	VMOVUPS     allc0000000<>+0(SB), Y11
+	VDIVPS      Y4, Y11, Y8
+	VDIVPS      Y5, Y11, Y9
+	VDIVPS      Y6, Y11, Y10
+	VDIVPS      Y7, Y11, Y11
+	VMOVUPS     all3f800000<>+0(SB), Y7
 	VADDPS      Y7, Y8, Y8
 	VADDPS      Y7, Y9, Y9
 	VADDPS      Y7, Y10, Y10
 	VADDPS      Y7, Y11, Y11
-	VPSLLD      $0x17, Y8, Y8
-	VPSLLD      $0x17, Y9, Y9
-	VPSLLD      $0x17, Y10, Y10
-	VPSLLD      $0x17, Y11, Y11
-	VMOVUPS     all3f800000<>+0(SB), Y7
-	VFMADD213PS Y7, Y8, Y12
-	VFMADD213PS Y7, Y9, Y13
-	VFMADD213PS Y7, Y10, Y14
-	VFMADD213PS Y7, Y11, Y15
-	VMOVUPS     allc0000000<>+0(SB), Y7
-	VDIVPS      Y12, Y7, Y4
-	VDIVPS      Y13, Y7, Y5
-	VDIVPS      Y14, Y7, Y6
-	VDIVPS      Y15, Y7, Y7
-	VMOVUPS     all3f800000<>+0(SB), Y11
-	VADDPS      Y11, Y4, Y4
-	VADDPS      Y11, Y5, Y5
-	VADDPS      Y11, Y6, Y6
-	VADDPS      Y11, Y7, Y7
 	VMOVUPS     all3f200000<>+0(SB), Y15
-	VCMPPS      $0x11, Y15, Y0, Y8
-	VCMPPS      $0x11, Y15, Y1, Y9
-	VCMPPS      $0x11, Y15, Y2, Y10
-	VCMPPS      $0x11, Y15, Y3, Y11
+	VCMPPS      $0x11, Y15, Y0, Y4
+	VCMPPS      $0x11, Y15, Y1, Y5
+	VCMPPS      $0x11, Y15, Y2, Y6
+	VCMPPS      $0x11, Y15, Y3, Y7
 	VMULPS      Y0, Y0, Y12
 	VMULPS      Y1, Y1, Y13
 	VMULPS      Y2, Y2, Y14
 	VMULPS      Y3, Y3, Y15
-	VMOVUPS     Y4, (SP)
-	VMOVUPS     Y5, 32(SP)
-	VMOVUPS     Y6, 64(SP)
-	VMOVUPS     Y7, 96(SP)
+	VMOVUPS     Y4, 64(R14)
+	VMOVUPS     Y5, 96(R14)
+	VMOVUPS     Y6, 128(R14)
+	VMOVUPS     Y7, 160(R14)
 	VMOVUPS     allbbba8671<>+0(SB), Y7
 	VMOVUPS     Y7, Y4
 	VMOVUPS     Y7, Y5
@@ -8038,44 +9354,52 @@ block:
 	VFMADD213PS Y1, Y13, Y5
 	VFMADD213PS Y2, Y14, Y6
 	VFMADD213PS Y3, Y15, Y7
-	VMOVUPS     (SP), Y0
-	VMOVUPS     32(SP), Y1
-	VMOVUPS     64(SP), Y2
-	VMOVUPS     96(SP), Y3
-	VBLENDVPS   Y8, Y4, Y0, Y0
-	VBLENDVPS   Y9, Y5, Y1, Y1
-	VBLENDVPS   Y10, Y6, Y2, Y2
-	VBLENDVPS   Y11, Y7, Y3, Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
-	VSUBPS      Y4, Y4, Y8
-	VSUBPS      Y5, Y5, Y9
-	VSUBPS      Y6, Y6, Y10
-	VSUBPS      Y7, Y7, Y11
-	VADDPS      Y8, Y0, Y0
-	VADDPS      Y9, Y1, Y1
-	VADDPS      Y10, Y2, Y2
-	VADDPS      Y11, Y3, Y3
-	VMOVUPS     all80000000<>+0(SB), Y11
-	VANDPS      Y11, Y4, Y4
-	VANDPS      Y11, Y5, Y5
-	VANDPS      Y11, Y6, Y6
-	VANDPS      Y11, Y7, Y7
-	VXORPS      Y4, Y0, Y0
-	VXORPS      Y5, Y1, Y1
-	VXORPS      Y6, Y2, Y2
-	VXORPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (DX)
-	VMOVUPS     Y1, 32(DX)
-	VMOVUPS     Y2, 64(DX)
-	VMOVUPS     Y3, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VMOVUPS     64(R14), Y0
+	VMOVUPS     96(R14), Y1
+	VMOVUPS     128(R14), Y2
+	VMOVUPS     160(R14), Y3
+	VBLENDVPS   Y0, Y4, Y8, Y8
+	VBLENDVPS   Y1, Y5, Y9, Y9
+	VBLENDVPS   Y2, Y6, Y10, Y10
+	VBLENDVPS   Y3, Y7, Y11, Y11
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VSUBPS      Y0, Y0, Y4
+	VSUBPS      Y1, Y1, Y5
+	VSUBPS      Y2, Y2, Y6
+	VSUBPS      Y3, Y3, Y7
+	VADDPS      Y4, Y8, Y8
+	VADDPS      Y5, Y9, Y9
+	VADDPS      Y6, Y10, Y10
+	VADDPS      Y7, Y11, Y11
+	VMOVUPS     all80000000<>+0(SB), Y7
+	VANDPS      Y7, Y0, Y0
+	VANDPS      Y7, Y1, Y1
+	VANDPS      Y7, Y2, Y2
+	VANDPS      Y7, Y3, Y3
+	VXORPS      Y0, Y8, Y8
+	VXORPS      Y1, Y9, Y9
+	VXORPS      Y2, Y10, Y10
+	VXORPS      Y3, Y11, Y11
+	VMOVUPS     Y8, (AX)
+	VMOVUPS     Y9, 32(AX)
+	VMOVUPS     Y10, 64(AX)
+	VMOVUPS     Y11, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA all4232238a<>+0(SB)/8, $0x4232238a4232238a
@@ -8132,196 +9456,202 @@ DATA allbeaaaa99<>+16(SB)/8, $0xbeaaaa99beaaaa99
 DATA allbeaaaa99<>+24(SB)/8, $0xbeaaaa99beaaaa99
 GLOBL allbeaaaa99<>(SB), RODATA|NOPTR, $32
 
-// func erfAVX2(dst []float32, a []float32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·erfAVX2(SB), $128-48
-	MOVQ    dst_len+8(FP), AX
-	MOVL    $0x00000080, CX
-	MOVQ    dst_base+0(FP), DX
-	MOVQ    a_base+24(FP), BX
-	XORL    SI, SI
-	CMPQ    a_len+32(FP), AX
-	CMOVQGE CX, SI
+// func erf<>()
+// Requires: AVX, AVX2, FMA3
+TEXT ·erf<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL 4(R12), AX
+	SHLQ $0x05, AX
+	MOVQ (R13)(AX*1), AX
+	MOVL 8(R12), DX
+	SHLQ $0x05, DX
+	MOVQ (R13)(DX*1), CX
+	MOVQ 24(R13)(DX*1), DX
+	MOVQ 8(R14), BX
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VANDPS      (BX), Y3, Y0
-	VANDPS      32(BX), Y3, Y1
-	VANDPS      64(BX), Y3, Y2
-	VANDPS      96(BX), Y3, Y3
-	VMOVUPS     all40800000<>+0(SB), Y7
-	VMINPS      Y7, Y0, Y0
-	VMINPS      Y7, Y1, Y1
-	VMINPS      Y7, Y2, Y2
-	VMINPS      Y7, Y3, Y3
-	VMOVUPS     all3f800000<>+0(SB), Y11
-	VSUBPS      Y11, Y0, Y4
-	VSUBPS      Y11, Y1, Y5
-	VSUBPS      Y11, Y2, Y6
-	VSUBPS      Y11, Y3, Y7
-	VMOVUPS     allbadae65c<>+0(SB), Y11
+	VMOVUPS     (CX), Y4
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     64(CX), Y6
+	VMOVUPS     96(CX), Y7
+	VANDPS      Y4, Y3, Y0
+	VANDPS      Y5, Y3, Y1
+	VANDPS      Y6, Y3, Y2
+	VANDPS      Y7, Y3, Y3
+	VMOVUPS     all40800000<>+0(SB), Y11
+	VMINPS      Y11, Y0, Y0
+	VMINPS      Y11, Y1, Y1
+	VMINPS      Y11, Y2, Y2
+	VMINPS      Y11, Y3, Y3
+	VMOVUPS     all3f800000<>+0(SB), Y15
+	VSUBPS      Y15, Y0, Y8
+	VSUBPS      Y15, Y1, Y9
+	VSUBPS      Y15, Y2, Y10
+	VSUBPS      Y15, Y3, Y11
+	VMOVUPS     allbadae65c<>+0(SB), Y15
+	VMOVUPS     Y15, Y12
+	VMOVUPS     Y15, Y13
+	VMOVUPS     Y15, Y14
+	VFMADD213PS all3c55e7c3<>+0(SB), Y8, Y12
+	VFMADD213PS all3c55e7c3<>+0(SB), Y9, Y13
+	VFMADD213PS all3c55e7c3<>+0(SB), Y10, Y14
+	VFMADD213PS all3c55e7c3<>+0(SB), Y11, Y15
+	VFMADD213PS allbd7295fe<>+0(SB), Y8, Y12
+	VFMADD213PS allbd7295fe<>+0(SB), Y9, Y13
+	VFMADD213PS allbd7295fe<>+0(SB), Y10, Y14
+	VFMADD213PS allbd7295fe<>+0(SB), Y11, Y15
+	VFMADD213PS allbf9bb660<>+0(SB), Y8, Y12
+	VFMADD213PS allbf9bb660<>+0(SB), Y9, Y13
+	VFMADD213PS allbf9bb660<>+0(SB), Y10, Y14
+	VFMADD213PS allbf9bb660<>+0(SB), Y11, Y15
+	VFMADD213PS allc073a969<>+0(SB), Y8, Y12
+	VFMADD213PS allc073a969<>+0(SB), Y9, Y13
+	VFMADD213PS allc073a969<>+0(SB), Y10, Y14
+	VFMADD213PS allc073a969<>+0(SB), Y11, Y15
+	VFMADD213PS allc02ac757<>+0(SB), Y8, Y12
+	VFMADD213PS allc02ac757<>+0(SB), Y9, Y13
+	VFMADD213PS allc02ac757<>+0(SB), Y10, Y14
+	VFMADD213PS allc02ac757<>+0(SB), Y11, Y15
+	VPMINSD     all43008000<>+0(SB), Y12, Y12
+	VPMINSD     all43008000<>+0(SB), Y13, Y13
+	VPMINSD     all43008000<>+0(SB), Y14, Y14
+	VPMINSD     all43008000<>+0(SB), Y15, Y15
+	VPMINUD     allc2fd0000<>+0(SB), Y12, Y12
+	VPMINUD     allc2fd0000<>+0(SB), Y13, Y13
+	VPMINUD     allc2fd0000<>+0(SB), Y14, Y14
+	VPMINUD     allc2fd0000<>+0(SB), Y15, Y15
+	VROUNDPS    $0x09, Y12, Y4
+	VROUNDPS    $0x09, Y13, Y5
+	VROUNDPS    $0x09, Y14, Y6
+	VROUNDPS    $0x09, Y15, Y7
+	VSUBPS      Y4, Y12, Y12
+	VSUBPS      Y5, Y13, Y13
+	VSUBPS      Y6, Y14, Y14
+	VSUBPS      Y7, Y15, Y15
+	VMOVUPS     Y8, 64(R14)
+	VMOVUPS     Y9, 96(R14)
+	VMOVUPS     Y10, 128(R14)
+	VMOVUPS     Y11, 160(R14)
+	VMOVUPS     all3af608e2<>+0(SB), Y11
 	VMOVUPS     Y11, Y8
 	VMOVUPS     Y11, Y9
 	VMOVUPS     Y11, Y10
-	VMOVUPS     all3c55e7c3<>+0(SB), Y15
-	VFMADD213PS Y15, Y4, Y8
-	VFMADD213PS Y15, Y5, Y9
-	VFMADD213PS Y15, Y6, Y10
-	VFMADD213PS Y15, Y7, Y11
-	VMOVUPS     allbd7295fe<>+0(SB), Y15
-	VFMADD213PS Y15, Y4, Y8
-	VFMADD213PS Y15, Y5, Y9
-	VFMADD213PS Y15, Y6, Y10
-	VFMADD213PS Y15, Y7, Y11
-	VMOVUPS     allbf9bb660<>+0(SB), Y15
-	VFMADD213PS Y15, Y4, Y8
-	VFMADD213PS Y15, Y5, Y9
-	VFMADD213PS Y15, Y6, Y10
-	VFMADD213PS Y15, Y7, Y11
-	VMOVUPS     allc073a969<>+0(SB), Y15
-	VFMADD213PS Y15, Y4, Y8
-	VFMADD213PS Y15, Y5, Y9
-	VFMADD213PS Y15, Y6, Y10
-	VFMADD213PS Y15, Y7, Y11
-	VMOVUPS     allc02ac757<>+0(SB), Y15
-	VFMADD213PS Y15, Y4, Y8
-	VFMADD213PS Y15, Y5, Y9
-	VFMADD213PS Y15, Y6, Y10
-	VFMADD213PS Y15, Y7, Y11
-	VMOVUPS     all43008000<>+0(SB), Y15
-	VPMINSD     Y15, Y8, Y8
-	VPMINSD     Y15, Y9, Y9
-	VPMINSD     Y15, Y10, Y10
-	VPMINSD     Y15, Y11, Y11
-	VMOVUPS     allc2fd0000<>+0(SB), Y15
-	VPMINUD     Y15, Y8, Y8
-	VPMINUD     Y15, Y9, Y9
-	VPMINUD     Y15, Y10, Y10
-	VPMINUD     Y15, Y11, Y11
-	VROUNDPS    $0x09, Y8, Y12
-	VROUNDPS    $0x09, Y9, Y13
-	VROUNDPS    $0x09, Y10, Y14
-	VROUNDPS    $0x09, Y11, Y15
-	VSUBPS      Y12, Y8, Y8
-	VSUBPS      Y13, Y9, Y9
-	VSUBPS      Y14, Y10, Y10
-	VSUBPS      Y15, Y11, Y11
-	VMOVUPS     Y4, (SP)
-	VMOVUPS     Y5, 32(SP)
-	VMOVUPS     Y6, 64(SP)
-	VMOVUPS     Y7, 96(SP)
-	VMOVUPS     all3af608e2<>+0(SB), Y7
-	VMOVUPS     Y7, Y4
-	VMOVUPS     Y7, Y5
-	VMOVUPS     Y7, Y6
-	VFMADD213PS all3c13632c<>+0(SB), Y8, Y4
-	VFMADD213PS all3c13632c<>+0(SB), Y9, Y5
-	VFMADD213PS all3c13632c<>+0(SB), Y10, Y6
-	VFMADD213PS all3c13632c<>+0(SB), Y11, Y7
-	VFMADD213PS all3d649e6b<>+0(SB), Y8, Y4
-	VFMADD213PS all3d649e6b<>+0(SB), Y9, Y5
-	VFMADD213PS all3d649e6b<>+0(SB), Y10, Y6
-	VFMADD213PS all3d649e6b<>+0(SB), Y11, Y7
-	VFMADD213PS all3e75ec93<>+0(SB), Y8, Y4
-	VFMADD213PS all3e75ec93<>+0(SB), Y9, Y5
-	VFMADD213PS all3e75ec93<>+0(SB), Y10, Y6
-	VFMADD213PS all3e75ec93<>+0(SB), Y11, Y7
-	VFMADD213PS all3f317263<>+0(SB), Y8, Y4
-	VFMADD213PS all3f317263<>+0(SB), Y9, Y5
-	VFMADD213PS all3f317263<>+0(SB), Y10, Y6
-	VFMADD213PS all3f317263<>+0(SB), Y11, Y7
-	VFMADD213PS all3f800000<>+0(SB), Y8, Y4
-	VFMADD213PS all3f800000<>+0(SB), Y9, Y5
-	VFMADD213PS all3f800000<>+0(SB), Y10, Y6
-	VFMADD213PS all3f800000<>+0(SB), Y11, Y7
-	VMOVUPS     all4b40007f<>+0(SB), Y11
-	VADDPS      Y11, Y12, Y12
-	VADDPS      Y11, Y13, Y13
-	VADDPS      Y11, Y14, Y14
-	VADDPS      Y11, Y15, Y15
-	VPSLLD      $0x17, Y12, Y12
-	VPSLLD      $0x17, Y13, Y13
-	VPSLLD      $0x17, Y14, Y14
-	VPSLLD      $0x17, Y15, Y15
-	VMULPS      Y12, Y4, Y4
-	VMULPS      Y13, Y5, Y5
-	VMULPS      Y14, Y6, Y6
-	VMULPS      Y15, Y7, Y7
-	VMOVUPS     all3f800000<>+0(SB), Y11
-	VSUBPS      Y4, Y11, Y8
-	VSUBPS      Y5, Y11, Y9
-	VSUBPS      Y6, Y11, Y10
-	VSUBPS      Y7, Y11, Y11
-	VMULPS      Y0, Y0, Y4
-	VMULPS      Y1, Y1, Y5
-	VMULPS      Y2, Y2, Y6
-	VMULPS      Y3, Y3, Y7
+	VFMADD213PS all3c13632c<>+0(SB), Y12, Y8
+	VFMADD213PS all3c13632c<>+0(SB), Y13, Y9
+	VFMADD213PS all3c13632c<>+0(SB), Y14, Y10
+	VFMADD213PS all3c13632c<>+0(SB), Y15, Y11
+	VFMADD213PS all3d649e6b<>+0(SB), Y12, Y8
+	VFMADD213PS all3d649e6b<>+0(SB), Y13, Y9
+	VFMADD213PS all3d649e6b<>+0(SB), Y14, Y10
+	VFMADD213PS all3d649e6b<>+0(SB), Y15, Y11
+	VFMADD213PS all3e75ec93<>+0(SB), Y12, Y8
+	VFMADD213PS all3e75ec93<>+0(SB), Y13, Y9
+	VFMADD213PS all3e75ec93<>+0(SB), Y14, Y10
+	VFMADD213PS all3e75ec93<>+0(SB), Y15, Y11
+	VFMADD213PS all3f317263<>+0(SB), Y12, Y8
+	VFMADD213PS all3f317263<>+0(SB), Y13, Y9
+	VFMADD213PS all3f317263<>+0(SB), Y14, Y10
+	VFMADD213PS all3f317263<>+0(SB), Y15, Y11
+	VFMADD213PS all3f800000<>+0(SB), Y12, Y8
+	VFMADD213PS all3f800000<>+0(SB), Y13, Y9
+	VFMADD213PS all3f800000<>+0(SB), Y14, Y10
+	VFMADD213PS all3f800000<>+0(SB), Y15, Y11
+	VMOVUPS     all4b40007f<>+0(SB), Y15
+	VADDPS      Y15, Y4, Y4
+	VADDPS      Y15, Y5, Y5
+	VADDPS      Y15, Y6, Y6
+	VADDPS      Y15, Y7, Y7
+	VPSLLD      $0x17, Y4, Y4
+	VPSLLD      $0x17, Y5, Y5
+	VPSLLD      $0x17, Y6, Y6
+	VPSLLD      $0x17, Y7, Y7
+	VMULPS      Y4, Y8, Y8
+	VMULPS      Y5, Y9, Y9
+	VMULPS      Y6, Y10, Y10
+	VMULPS      Y7, Y11, Y11
+	VMOVUPS     all3f800000<>+0(SB), Y7
+	VSUBPS      Y8, Y7, Y4
+	VSUBPS      Y9, Y7, Y5
+	VSUBPS      Y10, Y7, Y6
+	VSUBPS      Y11, Y7, Y7
+	VMULPS      Y0, Y0, Y8
+	VMULPS      Y1, Y1, Y9
+	VMULPS      Y2, Y2, Y10
+	VMULPS      Y3, Y3, Y11
 	VMOVUPS     allba106400<>+0(SB), Y15
 	VMOVUPS     Y15, Y12
 	VMOVUPS     Y15, Y13
 	VMOVUPS     Y15, Y14
-	VFMADD213PS all3ba0311f<>+0(SB), Y4, Y12
-	VFMADD213PS all3ba0311f<>+0(SB), Y5, Y13
-	VFMADD213PS all3ba0311f<>+0(SB), Y6, Y14
-	VFMADD213PS all3ba0311f<>+0(SB), Y7, Y15
-	VFMADD213PS allbcdaa076<>+0(SB), Y4, Y12
-	VFMADD213PS allbcdaa076<>+0(SB), Y5, Y13
-	VFMADD213PS allbcdaa076<>+0(SB), Y6, Y14
-	VFMADD213PS allbcdaa076<>+0(SB), Y7, Y15
-	VFMADD213PS all3de70097<>+0(SB), Y4, Y12
-	VFMADD213PS all3de70097<>+0(SB), Y5, Y13
-	VFMADD213PS all3de70097<>+0(SB), Y6, Y14
-	VFMADD213PS all3de70097<>+0(SB), Y7, Y15
-	VFMADD213PS allbec0931d<>+0(SB), Y4, Y12
-	VFMADD213PS allbec0931d<>+0(SB), Y5, Y13
-	VFMADD213PS allbec0931d<>+0(SB), Y6, Y14
-	VFMADD213PS allbec0931d<>+0(SB), Y7, Y15
-	VFMADD213PS all3f906eba<>+0(SB), Y4, Y12
-	VFMADD213PS all3f906eba<>+0(SB), Y5, Y13
-	VFMADD213PS all3f906eba<>+0(SB), Y6, Y14
-	VFMADD213PS all3f906eba<>+0(SB), Y7, Y15
+	VFMADD213PS all3ba0311f<>+0(SB), Y8, Y12
+	VFMADD213PS all3ba0311f<>+0(SB), Y9, Y13
+	VFMADD213PS all3ba0311f<>+0(SB), Y10, Y14
+	VFMADD213PS all3ba0311f<>+0(SB), Y11, Y15
+	VFMADD213PS allbcdaa076<>+0(SB), Y8, Y12
+	VFMADD213PS allbcdaa076<>+0(SB), Y9, Y13
+	VFMADD213PS allbcdaa076<>+0(SB), Y10, Y14
+	VFMADD213PS allbcdaa076<>+0(SB), Y11, Y15
+	VFMADD213PS all3de70097<>+0(SB), Y8, Y12
+	VFMADD213PS all3de70097<>+0(SB), Y9, Y13
+	VFMADD213PS all3de70097<>+0(SB), Y10, Y14
+	VFMADD213PS all3de70097<>+0(SB), Y11, Y15
+	VFMADD213PS allbec0931d<>+0(SB), Y8, Y12
+	VFMADD213PS allbec0931d<>+0(SB), Y9, Y13
+	VFMADD213PS allbec0931d<>+0(SB), Y10, Y14
+	VFMADD213PS allbec0931d<>+0(SB), Y11, Y15
+	VFMADD213PS all3f906eba<>+0(SB), Y8, Y12
+	VFMADD213PS all3f906eba<>+0(SB), Y9, Y13
+	VFMADD213PS all3f906eba<>+0(SB), Y10, Y14
+	VFMADD213PS all3f906eba<>+0(SB), Y11, Y15
 	VMULPS      Y0, Y12, Y12
 	VMULPS      Y1, Y13, Y13
 	VMULPS      Y2, Y14, Y14
 	VMULPS      Y3, Y15, Y15
-	VMOVUPS     (SP), Y0
-	VMOVUPS     32(SP), Y1
-	VMOVUPS     64(SP), Y2
-	VMOVUPS     96(SP), Y3
-	VBLENDVPS   Y0, Y12, Y8, Y8
-	VBLENDVPS   Y1, Y13, Y9, Y9
-	VBLENDVPS   Y2, Y14, Y10, Y10
-	VBLENDVPS   Y3, Y15, Y11, Y11
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VSUBPS      Y0, Y0, Y4
-	VSUBPS      Y1, Y1, Y5
-	VSUBPS      Y2, Y2, Y6
-	VSUBPS      Y3, Y3, Y7
-	VADDPS      Y4, Y8, Y8
-	VADDPS      Y5, Y9, Y9
-	VADDPS      Y6, Y10, Y10
-	VADDPS      Y7, Y11, Y11
-	VMOVUPS     all80000000<>+0(SB), Y7
-	VANDPS      Y7, Y0, Y0
-	VANDPS      Y7, Y1, Y1
-	VANDPS      Y7, Y2, Y2
-	VANDPS      Y7, Y3, Y3
-	VXORPS      Y0, Y8, Y8
-	VXORPS      Y1, Y9, Y9
-	VXORPS      Y2, Y10, Y10
-	VXORPS      Y3, Y11, Y11
-	VMOVUPS     Y8, (DX)
-	VMOVUPS     Y9, 32(DX)
-	VMOVUPS     Y10, 64(DX)
-	VMOVUPS     Y11, 96(DX)
-	ADDQ        CX, DX
-	ADDQ        SI, BX
-	SUBQ        $0x20, AX
+	VMOVUPS     64(R14), Y0
+	VMOVUPS     96(R14), Y1
+	VMOVUPS     128(R14), Y2
+	VMOVUPS     160(R14), Y3
+	VBLENDVPS   Y0, Y12, Y4, Y4
+	VBLENDVPS   Y1, Y13, Y5, Y5
+	VBLENDVPS   Y2, Y14, Y6, Y6
+	VBLENDVPS   Y3, Y15, Y7, Y7
+	VMOVUPS     (CX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     64(CX), Y2
+	VMOVUPS     96(CX), Y3
+	VSUBPS      Y0, Y0, Y8
+	VSUBPS      Y1, Y1, Y9
+	VSUBPS      Y2, Y2, Y10
+	VSUBPS      Y3, Y3, Y11
+	VADDPS      Y8, Y4, Y4
+	VADDPS      Y9, Y5, Y5
+	VADDPS      Y10, Y6, Y6
+	VADDPS      Y11, Y7, Y7
+	VMOVUPS     all80000000<>+0(SB), Y11
+	VANDPS      Y11, Y0, Y0
+	VANDPS      Y11, Y1, Y1
+	VANDPS      Y11, Y2, Y2
+	VANDPS      Y11, Y3, Y3
+	VXORPS      Y0, Y4, Y4
+	VXORPS      Y1, Y5, Y5
+	VXORPS      Y2, Y6, Y6
+	VXORPS      Y3, Y7, Y7
+	VMOVUPS     Y4, (AX)
+	VMOVUPS     Y5, 32(AX)
+	VMOVUPS     Y6, 64(AX)
+	VMOVUPS     Y7, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        DX, CX
+	SUBQ        $0x20, BX
 	JG          block
-	VZEROUPPER
+	ADDQ        $0x18, R12
+	CMPQ        R12, (R14)
+	JE          done
+	MOVWLZX     (R12), CX
+	LEAQ        stepKernels<>+0(SB), AX
+	MOVQ        (AX)(CX*8), CX
+	JMP         CX
+
+done:
 	RET
 
 DATA all40800000<>+0(SB)/8, $0x4080000040800000
@@ -8402,27 +9732,28 @@ DATA all3f906eba<>+16(SB)/8, $0x3f906eba3f906eba
 DATA all3f906eba<>+24(SB)/8, $0x3f906eba3f906eba
 GLOBL all3f906eba<>(SB), RODATA|NOPTR, $32
 
-// func powIntAVX2(dst []float32, a []float32, n int)
+// func powInt<>()
 // Requires: AVX, CMOV
-TEXT ·powIntAVX2(SB), $0-56
-	MOVQ    n+48(FP), AX
+TEXT ·powInt<>(SB), NOSPLIT|NOFRAME, $0
+	MOVWQSX 2(R12), AX
 	MOVQ    AX, CX
 	NEGQ    CX
 	CMOVQLT AX, CX
 	BSRQ    CX, DX
-	MOVQ    dst_len+8(FP), BX
-	MOVL    $0x00000080, SI
-	MOVQ    dst_base+0(FP), DI
-	MOVQ    a_base+24(FP), R8
-	XORL    R9, R9
-	CMPQ    a_len+32(FP), BX
-	CMOVQGE SI, R9
+	MOVL    4(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), BX
+	MOVL    8(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	VMOVUPS 64(R8), Y2
-	VMOVUPS 96(R8), Y3
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
 	TESTQ   AX, AX
 	JG      raise
 	VSUBPS  Y0, Y0, Y4
@@ -8444,16 +9775,16 @@ raise:
 	VMOVAPS Y1, Y5
 	VMOVAPS Y2, Y6
 	VMOVAPS Y3, Y7
-	MOVQ    DX, R10
+	MOVQ    DX, R9
 
 bit:
-	DECQ   R10
+	DECQ   R9
 	JS     store
 	VMULPS Y4, Y4, Y4
 	VMULPS Y5, Y5, Y5
 	VMULPS Y6, Y6, Y6
 	VMULPS Y7, Y7, Y7
-	BTQ    R10, CX
+	BTQ    R9, CX
 	JCC    bit
 	VMULPS Y0, Y4, Y4
 	VMULPS Y1, Y5, Y5
@@ -8462,33 +9793,72 @@ bit:
 	JMP    bit
 
 store:
-	VMOVUPS Y4, (DI)
-	VMOVUPS Y5, 32(DI)
-	VMOVUPS Y6, 64(DI)
-	VMOVUPS Y7, 96(DI)
-	ADDQ    SI, DI
-	ADDQ    R9, R8
-	SUBQ    $0x20, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS Y6, 64(BX)
+	VMOVUPS Y7, 96(BX)
+	ADDQ    $0x00000080, BX
+	ADDQ    DI, SI
+	SUBQ    $0x20, R8
 	JG      block
+	ADDQ    $0x18, R12
+	CMPQ    R12, (R14)
+	JE      done
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	JMP     CX
+
+done:
+	RET
+
+// func runAVX2(steps []Step, operands []Operand[float32], rows int)
+// Requires: AVX
+TEXT ·runAVX2(SB), $256-56
+	MOVQ    steps_len+8(FP), AX
+	TESTQ   AX, AX
+	JE      done
+	MOVQ    steps_base+0(FP), R12
+	MOVQ    operands_base+24(FP), R13
+	LEAQ    63(SP), R14
+	ANDQ    $-64, R14
+	IMUL3Q  $0x18, AX, AX
+	ADDQ    R12, AX
+	MOVQ    AX, (R14)
+	MOVQ    rows+48(FP), AX
+	MOVQ    AX, 8(R14)
+	MOVWLZX (R12), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	CALL    CX
+
+done:
 	VZEROUPPER
 	RET
 
-// func fillAVX2(dst []float32, value float32)
-// Requires: AVX
-TEXT ·fillAVX2(SB), $0-28
-	VBROADCASTSS value+24(FP), Y0
-	MOVQ         dst_len+8(FP), AX
-	MOVL         $0x00000080, CX
-	MOVQ         dst_base+0(FP), DX
+// func spreadAVX2(blocks []float32, values []float64)
+// Requires: AVX, AVX2
+TEXT ·spreadAVX2(SB), $0-48
+	MOVQ  blocks_base+0(FP), AX
+	MOVQ  values_base+24(FP), CX
+	MOVQ  values_len+32(FP), DX
+	TESTQ DX, DX
+	JE    done
 
-block:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y0, 32(DX)
-	VMOVUPS Y0, 64(DX)
-	VMOVUPS Y0, 96(DX)
-	ADDQ    CX, DX
-	SUBQ    $0x20, AX
-	JG      block
+value:
+	VMOVSD       (CX), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y0, 32(AX)
+	VMOVUPS      Y0, 64(AX)
+	VMOVUPS      Y0, 96(AX)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000080, AX
+	DECQ         DX
+	JNE          value
+
+done:
 	VZEROUPPER
 	RET
 
@@ -8537,12 +9907,12 @@ block:
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VADDSS       X1, X0, X0
-	VMOVSS       X0, ret+72(FP)
+	VADDPS       X1, X0, X1
+	VMOVHLPS     X1, X1, X0
+	VADDPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VADDSS       X0, X1, X1
+	VMOVSS       X1, ret+72(FP)
 	VZEROUPPER
 	RET
 
@@ -8608,31 +9978,1332 @@ block:
 	VADDPS       Y4, Y2, Y2
 	VADDPS       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X0
-	VADDPS       X0, X1, X1
-	VMOVHLPS     X1, X1, X0
-	VADDPS       X0, X1, X1
-	VMOVSHDUP    X1, X0
-	VADDSS       X0, X1, X1
-	VMOVSS       X1, sum+80(FP)
+	VADDPS       X0, X1, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDSS       X1, X0, X0
+	VMOVSS       X0, sum+80(FP)
 	VADDPS       Y7, Y5, Y5
 	VADDPS       Y8, Y6, Y6
 	VADDPS       Y6, Y5, Y5
 	VEXTRACTF128 $0x01, Y5, X0
-	VADDPS       X0, X5, X1
-	VMOVHLPS     X1, X1, X0
-	VADDPS       X0, X1, X1
-	VMOVSHDUP    X1, X0
-	VADDSS       X0, X1, X1
-	VMOVSS       X1, squares+84(FP)
+	VADDPS       X0, X5, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDSS       X1, X0, X0
+	VMOVSS       X0, squares+84(FP)
 	VADDPS       Y11, Y9, Y9
 	VADDPS       Y12, Y10, Y10
 	VADDPS       Y10, Y9, Y9
 	VEXTRACTF128 $0x01, Y9, X0
-	VADDPS       X0, X9, X1
-	VMOVHLPS     X1, X1, X0
-	VADDPS       X0, X1, X1
-	VMOVSHDUP    X1, X0
-	VADDSS       X0, X1, X1
-	VMOVSS       X1, cross+88(FP)
+	VADDPS       X0, X9, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDSS       X1, X0, X0
+	VMOVSS       X0, cross+88(FP)
 	VZEROUPPER
 	RET
+
+// func gramAVX2(sums []float64, stride int, operands []Operand[float32], columns []uint32, rows int)
+// Requires: AVX, CMOV, FMA3
+TEXT ·gramAVX2(SB), $0-88
+	MOVQ operands_base+32(FP), AX
+	MOVQ columns_base+56(FP), CX
+	MOVQ columns_len+64(FP), DX
+	DECQ DX
+	JS   done
+	XORL SI, SI
+
+strip:
+	MOVL    (CX)(SI*4), R8
+	SHLQ    $0x05, R8
+	MOVQ    (AX)(R8*1), R8
+	LEAQ    1(SI), BX
+	CMPQ    BX, DX
+	CMOVQGT DX, BX
+	MOVL    (CX)(BX*4), R9
+	SHLQ    $0x05, R9
+	MOVQ    (AX)(R9*1), R9
+	LEAQ    2(SI), BX
+	CMPQ    BX, DX
+	CMOVQGT DX, BX
+	MOVL    (CX)(BX*4), R10
+	SHLQ    $0x05, R10
+	MOVQ    (AX)(R10*1), R10
+	LEAQ    3(SI), BX
+	CMPQ    BX, DX
+	CMOVQGT DX, BX
+	MOVL    (CX)(BX*4), R11
+	SHLQ    $0x05, R11
+	MOVQ    (AX)(R11*1), R11
+	MOVQ    SI, BX
+	MOVQ    SI, DI
+	IMULQ   stride+24(FP), DI
+	ADDQ    SI, DI
+
+tile:
+	MOVL    (CX)(BX*4), R12
+	SHLQ    $0x05, R12
+	MOVQ    (AX)(R12*1), R12
+	LEAQ    1(BX), R13
+	CMPQ    R13, DX
+	CMOVQGT DX, R13
+	MOVL    (CX)(R13*4), R13
+	SHLQ    $0x05, R13
+	MOVQ    (AX)(R13*1), R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	XORL    R14, R14
+
+block:
+	VMOVUPS      (R12)(R14*4), Y8
+	VMOVUPS      (R13)(R14*4), Y9
+	VMOVUPS      (R8)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y4
+	VMOVUPS      (R9)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y1
+	VFMADD231PS  Y9, Y10, Y5
+	VMOVUPS      (R10)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y6
+	VMOVUPS      (R11)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y3
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      32(R12)(R14*4), Y8
+	VMOVUPS      32(R13)(R14*4), Y9
+	VMOVUPS      32(R8)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y4
+	VMOVUPS      32(R9)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y1
+	VFMADD231PS  Y9, Y10, Y5
+	VMOVUPS      32(R10)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y6
+	VMOVUPS      32(R11)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y3
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      64(R12)(R14*4), Y8
+	VMOVUPS      64(R13)(R14*4), Y9
+	VMOVUPS      64(R8)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y4
+	VMOVUPS      64(R9)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y1
+	VFMADD231PS  Y9, Y10, Y5
+	VMOVUPS      64(R10)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y6
+	VMOVUPS      64(R11)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y3
+	VFMADD231PS  Y9, Y10, Y7
+	VMOVUPS      96(R12)(R14*4), Y8
+	VMOVUPS      96(R13)(R14*4), Y9
+	VMOVUPS      96(R8)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y4
+	VMOVUPS      96(R9)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y1
+	VFMADD231PS  Y9, Y10, Y5
+	VMOVUPS      96(R10)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y6
+	VMOVUPS      96(R11)(R14*4), Y10
+	VFMADD231PS  Y8, Y10, Y3
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         $0x20, R14
+	CMPQ         R14, rows+80(FP)
+	JL           block
+	MOVQ         sums_base+0(FP), R12
+	VSHUFPS      $0x44, Y1, Y0, Y8
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VADDPS       Y0, Y8, Y8
+	VSHUFPS      $0x44, Y3, Y2, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VADDPS       Y1, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y8, Y1
+	VSHUFPS      $0xdd, Y0, Y8, Y0
+	VADDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X0
+	VCVTPS2PD    X0, Y0
+	VADDPD       (R12)(DI*8), Y0, Y0
+	VMOVUPD      Y0, (R12)(DI*8)
+	ADDQ         stride+24(FP), DI
+	VSHUFPS      $0x44, Y5, Y4, Y0
+	VSHUFPS      $0xee, Y5, Y4, Y1
+	VADDPS       Y1, Y0, Y0
+	VSHUFPS      $0x44, Y7, Y6, Y1
+	VSHUFPS      $0xee, Y7, Y6, Y2
+	VADDPS       Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X0
+	VCVTPS2PD    X0, Y0
+	VADDPD       (R12)(DI*8), Y0, Y0
+	VMOVUPD      Y0, (R12)(DI*8)
+	ADDQ         stride+24(FP), DI
+	ADDQ         $0x02, BX
+	CMPQ         BX, DX
+	JLE          tile
+	ADDQ         $0x04, SI
+	CMPQ         SI, DX
+	JLE          strip
+
+done:
+	VZEROUPPER
+	RET
+
+// func scanAVX2(scores []float32, costs []float32, parts []float32, probes []float32, rows int, count int, price float32)
+// Requires: AVX, CMOV, FMA3
+TEXT ·scanAVX2(SB), $192-116
+	MOVQ parts_base+48(FP), AX
+	MOVQ rows+96(FP), DX
+	SHLQ $0x02, DX
+	XORL SI, SI
+
+group:
+	CMPQ    SI, scores_len+8(FP)
+	JGE     done
+	MOVQ    probes_base+72(FP), CX
+	MOVQ    count+104(FP), BX
+	LEAQ    -4(BX), DI
+	CMPQ    BX, $0x06
+	CMOVQLE BX, DI
+	CMPQ    DI, $0x06
+	JL      first6Skipped
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	ADDQ    DX, CX
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	ADDQ    DX, CX
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    CX, R8
+	ADDQ    DX, CX
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	ADDQ    DX, CX
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	ADDQ    DX, CX
+	MOVQ    rows+96(FP), R10
+	MOVQ    AX, R9
+
+first6:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (DI), Y14
+	VMULPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y12, Y0
+	VMULPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (DI)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (DI)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R8)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R8)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	VMOVUPS      64(R9), Y12
+	VMOVUPS      96(R9), Y13
+	VBROADCASTSS 4(DI), Y14
+	VMULPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y12, Y0
+	VMULPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 4(DI)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 4(DI)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS 4(R8), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 4(R8)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS 4(R8)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	VMOVUPS      128(R9), Y12
+	VMOVUPS      160(R9), Y13
+	VBROADCASTSS 8(DI), Y14
+	VMULPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y12, Y0
+	VMULPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 8(DI)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 8(DI)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS 8(R8), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 8(R8)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS 8(R8)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	VMOVUPS      192(R9), Y12
+	VMOVUPS      224(R9), Y13
+	VBROADCASTSS 12(DI), Y14
+	VMULPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y12, Y0
+	VMULPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 12(DI)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 12(DI)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS 12(R8), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 12(R8)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS 12(R8)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	SUBQ         $0x04, R10
+	JG           first6
+	VMOVUPS      Y0, (SP)
+	VMOVUPS      Y2, 64(SP)
+	VFNMADD231PS Y4, Y4, Y0
+	VFNMADD231PS Y6, Y6, Y0
+	VFNMADD231PS Y8, Y8, Y0
+	VFNMADD231PS Y10, Y10, Y0
+	VMOVUPS      Y0, 128(SP)
+	VMOVUPS      Y1, 32(SP)
+	VMOVUPS      Y3, 96(SP)
+	VFNMADD231PS Y5, Y5, Y1
+	VFNMADD231PS Y7, Y7, Y1
+	VFNMADD231PS Y9, Y9, Y1
+	VFNMADD231PS Y11, Y11, Y1
+	VMOVUPS      Y1, 160(SP)
+	SUBQ         $0x06, BX
+	JMP          more
+
+first6Skipped:
+	CMPQ   DI, $0x05
+	JL     first5Skipped
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	ADDQ   DX, CX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	ADDQ   DX, CX
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   CX, R8
+	ADDQ   DX, CX
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	ADDQ   DX, CX
+	MOVQ   rows+96(FP), R10
+	MOVQ   AX, R9
+
+first5:
+	VMOVUPS      (R9), Y10
+	VMOVUPS      32(R9), Y11
+	VBROADCASTSS (DI), Y12
+	VMULPS       Y12, Y10, Y13
+	VFMADD231PS  Y13, Y10, Y0
+	VMULPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS (DI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS (DI)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS (R8), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS (R8)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	VMOVUPS      64(R9), Y10
+	VMOVUPS      96(R9), Y11
+	VBROADCASTSS 4(DI), Y12
+	VMULPS       Y12, Y10, Y13
+	VFMADD231PS  Y13, Y10, Y0
+	VMULPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS 4(DI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS 4(DI)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS 4(R8), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS 4(R8)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	VMOVUPS      128(R9), Y10
+	VMOVUPS      160(R9), Y11
+	VBROADCASTSS 8(DI), Y12
+	VMULPS       Y12, Y10, Y13
+	VFMADD231PS  Y13, Y10, Y0
+	VMULPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS 8(DI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS 8(DI)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS 8(R8), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS 8(R8)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	VMOVUPS      192(R9), Y10
+	VMOVUPS      224(R9), Y11
+	VBROADCASTSS 12(DI), Y12
+	VMULPS       Y12, Y10, Y13
+	VFMADD231PS  Y13, Y10, Y0
+	VMULPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS 12(DI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS 12(DI)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS 12(R8), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS 12(R8)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	SUBQ         $0x04, R10
+	JG           first5
+	VMOVUPS      Y0, (SP)
+	VMOVUPS      Y2, 64(SP)
+	VFNMADD231PS Y4, Y4, Y0
+	VFNMADD231PS Y6, Y6, Y0
+	VFNMADD231PS Y8, Y8, Y0
+	VMOVUPS      Y0, 128(SP)
+	VMOVUPS      Y1, 32(SP)
+	VMOVUPS      Y3, 96(SP)
+	VFNMADD231PS Y5, Y5, Y1
+	VFNMADD231PS Y7, Y7, Y1
+	VFNMADD231PS Y9, Y9, Y1
+	VMOVUPS      Y1, 160(SP)
+	SUBQ         $0x05, BX
+	JMP          more
+
+first5Skipped:
+	CMPQ   DI, $0x04
+	JL     first4Skipped
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	ADDQ   DX, CX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	ADDQ   DX, CX
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   CX, R8
+	ADDQ   DX, CX
+	MOVQ   rows+96(FP), R10
+	MOVQ   AX, R9
+
+first4:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSS (DI), Y10
+	VMULPS       Y10, Y8, Y11
+	VFMADD231PS  Y11, Y8, Y0
+	VMULPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (DI)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (DI)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (R8), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	VMOVUPS      64(R9), Y8
+	VMOVUPS      96(R9), Y9
+	VBROADCASTSS 4(DI), Y10
+	VMULPS       Y10, Y8, Y11
+	VFMADD231PS  Y11, Y8, Y0
+	VMULPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS 4(DI)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS 4(DI)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS 4(R8), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	VMOVUPS      128(R9), Y8
+	VMOVUPS      160(R9), Y9
+	VBROADCASTSS 8(DI), Y10
+	VMULPS       Y10, Y8, Y11
+	VFMADD231PS  Y11, Y8, Y0
+	VMULPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS 8(DI)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS 8(DI)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS 8(R8), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	VMOVUPS      192(R9), Y8
+	VMOVUPS      224(R9), Y9
+	VBROADCASTSS 12(DI), Y10
+	VMULPS       Y10, Y8, Y11
+	VFMADD231PS  Y11, Y8, Y0
+	VMULPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS 12(DI)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS 12(DI)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS 12(R8), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	SUBQ         $0x04, R10
+	JG           first4
+	VMOVUPS      Y0, (SP)
+	VMOVUPS      Y2, 64(SP)
+	VFNMADD231PS Y4, Y4, Y0
+	VFNMADD231PS Y6, Y6, Y0
+	VMOVUPS      Y0, 128(SP)
+	VMOVUPS      Y1, 32(SP)
+	VMOVUPS      Y3, 96(SP)
+	VFNMADD231PS Y5, Y5, Y1
+	VFNMADD231PS Y7, Y7, Y1
+	VMOVUPS      Y1, 160(SP)
+	SUBQ         $0x04, BX
+	JMP          more
+
+first4Skipped:
+	CMPQ   DI, $0x03
+	JL     first3Skipped
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	ADDQ   DX, CX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	ADDQ   DX, CX
+	MOVQ   rows+96(FP), R9
+	MOVQ   AX, R8
+
+first3:
+	VMOVUPS      (R8), Y6
+	VMOVUPS      32(R8), Y7
+	VBROADCASTSS (DI), Y8
+	VMULPS       Y8, Y6, Y9
+	VFMADD231PS  Y9, Y6, Y0
+	VMULPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (DI)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (DI)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VBROADCASTSS 4(DI), Y8
+	VMULPS       Y8, Y6, Y9
+	VFMADD231PS  Y9, Y6, Y0
+	VMULPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS 4(DI)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS 4(DI)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      128(R8), Y6
+	VMOVUPS      160(R8), Y7
+	VBROADCASTSS 8(DI), Y8
+	VMULPS       Y8, Y6, Y9
+	VFMADD231PS  Y9, Y6, Y0
+	VMULPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS 8(DI)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS 8(DI)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      224(R8), Y7
+	VBROADCASTSS 12(DI), Y8
+	VMULPS       Y8, Y6, Y9
+	VFMADD231PS  Y9, Y6, Y0
+	VMULPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS 12(DI)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS 12(DI)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x10, DI
+	SUBQ         $0x04, R9
+	JG           first3
+	VMOVUPS      Y0, (SP)
+	VMOVUPS      Y2, 64(SP)
+	VFNMADD231PS Y4, Y4, Y0
+	VMOVUPS      Y0, 128(SP)
+	VMOVUPS      Y1, 32(SP)
+	VMOVUPS      Y3, 96(SP)
+	VFNMADD231PS Y5, Y5, Y1
+	VMOVUPS      Y1, 160(SP)
+	SUBQ         $0x03, BX
+	JMP          more
+
+first3Skipped:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	ADDQ   DX, CX
+	MOVQ   rows+96(FP), R9
+	MOVQ   AX, R8
+
+first2:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VBROADCASTSS (DI), Y6
+	VMULPS       Y6, Y4, Y7
+	VFMADD231PS  Y7, Y4, Y0
+	VMULPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (DI)(DX*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	VMOVUPS      64(R8), Y4
+	VMOVUPS      96(R8), Y5
+	VBROADCASTSS 4(DI), Y6
+	VMULPS       Y6, Y4, Y7
+	VFMADD231PS  Y7, Y4, Y0
+	VMULPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS 4(DI)(DX*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
+	VBROADCASTSS 8(DI), Y6
+	VMULPS       Y6, Y4, Y7
+	VFMADD231PS  Y7, Y4, Y0
+	VMULPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS 8(DI)(DX*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	VMOVUPS      192(R8), Y4
+	VMOVUPS      224(R8), Y5
+	VBROADCASTSS 12(DI), Y6
+	VMULPS       Y6, Y4, Y7
+	VFMADD231PS  Y7, Y4, Y0
+	VMULPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS 12(DI)(DX*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x10, DI
+	SUBQ         $0x04, R9
+	JG           first2
+	VMOVUPS      Y0, (SP)
+	VMOVUPS      Y2, 64(SP)
+	VMOVUPS      Y0, 128(SP)
+	VMOVUPS      Y1, 32(SP)
+	VMOVUPS      Y3, 96(SP)
+	VMOVUPS      Y1, 160(SP)
+	SUBQ         $0x02, BX
+
+more:
+	TESTQ   BX, BX
+	JE      score
+	LEAQ    -4(BX), DI
+	CMPQ    BX, $0x06
+	CMOVQLE BX, DI
+	CMPQ    DI, $0x06
+	JL      later6Skipped
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	ADDQ    DX, CX
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	ADDQ    DX, CX
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    CX, R8
+	ADDQ    DX, CX
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	ADDQ    DX, CX
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	ADDQ    DX, CX
+	MOVQ    rows+96(FP), R10
+	MOVQ    AX, R9
+
+later6:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (DI), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (DI)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (DI)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R8)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R8)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	VMOVUPS      64(R9), Y12
+	VMOVUPS      96(R9), Y13
+	VBROADCASTSS 4(DI), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 4(DI)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 4(DI)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS 4(R8), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 4(R8)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS 4(R8)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	VMOVUPS      128(R9), Y12
+	VMOVUPS      160(R9), Y13
+	VBROADCASTSS 8(DI), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 8(DI)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 8(DI)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS 8(R8), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 8(R8)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS 8(R8)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	VMOVUPS      192(R9), Y12
+	VMOVUPS      224(R9), Y13
+	VBROADCASTSS 12(DI), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS 12(DI)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS 12(DI)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS 12(R8), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS 12(R8)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS 12(R8)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	SUBQ         $0x04, R10
+	JG           later6
+	VMOVUPS      128(SP), Y12
+	VFNMADD231PS Y0, Y0, Y12
+	VFNMADD231PS Y2, Y2, Y12
+	VFNMADD231PS Y4, Y4, Y12
+	VFNMADD231PS Y6, Y6, Y12
+	VFNMADD231PS Y8, Y8, Y12
+	VFNMADD231PS Y10, Y10, Y12
+	VMOVUPS      Y12, 128(SP)
+	VMOVUPS      160(SP), Y0
+	VFNMADD231PS Y1, Y1, Y0
+	VFNMADD231PS Y3, Y3, Y0
+	VFNMADD231PS Y5, Y5, Y0
+	VFNMADD231PS Y7, Y7, Y0
+	VFNMADD231PS Y9, Y9, Y0
+	VFNMADD231PS Y11, Y11, Y0
+	VMOVUPS      Y0, 160(SP)
+	SUBQ         $0x06, BX
+	JMP          more
+
+later6Skipped:
+	CMPQ   DI, $0x05
+	JL     later5Skipped
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	ADDQ   DX, CX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	ADDQ   DX, CX
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   CX, R8
+	ADDQ   DX, CX
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	ADDQ   DX, CX
+	MOVQ   rows+96(FP), R10
+	MOVQ   AX, R9
+
+later5:
+	VMOVUPS      (R9), Y10
+	VMOVUPS      32(R9), Y11
+	VBROADCASTSS (DI), Y12
+	VFMADD231PS  Y12, Y10, Y0
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS (DI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS (DI)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS (R8), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS (R8)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	VMOVUPS      64(R9), Y10
+	VMOVUPS      96(R9), Y11
+	VBROADCASTSS 4(DI), Y12
+	VFMADD231PS  Y12, Y10, Y0
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS 4(DI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS 4(DI)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS 4(R8), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS 4(R8)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	VMOVUPS      128(R9), Y10
+	VMOVUPS      160(R9), Y11
+	VBROADCASTSS 8(DI), Y12
+	VFMADD231PS  Y12, Y10, Y0
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS 8(DI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS 8(DI)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS 8(R8), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS 8(R8)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	VMOVUPS      192(R9), Y10
+	VMOVUPS      224(R9), Y11
+	VBROADCASTSS 12(DI), Y12
+	VFMADD231PS  Y12, Y10, Y0
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS 12(DI)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS 12(DI)(DX*2), Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS 12(R8), Y12
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	VBROADCASTSS 12(R8)(DX*1), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VFMADD231PS  Y12, Y11, Y9
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	SUBQ         $0x04, R10
+	JG           later5
+	VMOVUPS      128(SP), Y10
+	VFNMADD231PS Y0, Y0, Y10
+	VFNMADD231PS Y2, Y2, Y10
+	VFNMADD231PS Y4, Y4, Y10
+	VFNMADD231PS Y6, Y6, Y10
+	VFNMADD231PS Y8, Y8, Y10
+	VMOVUPS      Y10, 128(SP)
+	VMOVUPS      160(SP), Y0
+	VFNMADD231PS Y1, Y1, Y0
+	VFNMADD231PS Y3, Y3, Y0
+	VFNMADD231PS Y5, Y5, Y0
+	VFNMADD231PS Y7, Y7, Y0
+	VFNMADD231PS Y9, Y9, Y0
+	VMOVUPS      Y0, 160(SP)
+	SUBQ         $0x05, BX
+	JMP          more
+
+later5Skipped:
+	CMPQ   DI, $0x04
+	JL     later4Skipped
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	ADDQ   DX, CX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	ADDQ   DX, CX
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   CX, R8
+	ADDQ   DX, CX
+	MOVQ   rows+96(FP), R10
+	MOVQ   AX, R9
+
+later4:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSS (DI), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (DI)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (DI)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (R8), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	VMOVUPS      64(R9), Y8
+	VMOVUPS      96(R9), Y9
+	VBROADCASTSS 4(DI), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS 4(DI)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS 4(DI)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS 4(R8), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	VMOVUPS      128(R9), Y8
+	VMOVUPS      160(R9), Y9
+	VBROADCASTSS 8(DI), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS 8(DI)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS 8(DI)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS 8(R8), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	VMOVUPS      192(R9), Y8
+	VMOVUPS      224(R9), Y9
+	VBROADCASTSS 12(DI), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS 12(DI)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS 12(DI)(DX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS 12(R8), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         $0x00000100, R9
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	SUBQ         $0x04, R10
+	JG           later4
+	VMOVUPS      128(SP), Y8
+	VFNMADD231PS Y0, Y0, Y8
+	VFNMADD231PS Y2, Y2, Y8
+	VFNMADD231PS Y4, Y4, Y8
+	VFNMADD231PS Y6, Y6, Y8
+	VMOVUPS      Y8, 128(SP)
+	VMOVUPS      160(SP), Y0
+	VFNMADD231PS Y1, Y1, Y0
+	VFNMADD231PS Y3, Y3, Y0
+	VFNMADD231PS Y5, Y5, Y0
+	VFNMADD231PS Y7, Y7, Y0
+	VMOVUPS      Y0, 160(SP)
+	SUBQ         $0x04, BX
+	JMP          more
+
+later4Skipped:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	ADDQ   DX, CX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	ADDQ   DX, CX
+	MOVQ   rows+96(FP), R9
+	MOVQ   AX, R8
+
+later3:
+	VMOVUPS      (R8), Y6
+	VMOVUPS      32(R8), Y7
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (DI)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (DI)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VBROADCASTSS 4(DI), Y8
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS 4(DI)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS 4(DI)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      128(R8), Y6
+	VMOVUPS      160(R8), Y7
+	VBROADCASTSS 8(DI), Y8
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS 8(DI)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS 8(DI)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      224(R8), Y7
+	VBROADCASTSS 12(DI), Y8
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS 12(DI)(DX*1), Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS 12(DI)(DX*2), Y8
+	VFMADD231PS  Y8, Y6, Y4
+	VFMADD231PS  Y8, Y7, Y5
+	ADDQ         $0x00000100, R8
+	ADDQ         $0x10, DI
+	SUBQ         $0x04, R9
+	JG           later3
+	VMOVUPS      128(SP), Y6
+	VFNMADD231PS Y0, Y0, Y6
+	VFNMADD231PS Y2, Y2, Y6
+	VFNMADD231PS Y4, Y4, Y6
+	VMOVUPS      Y6, 128(SP)
+	VMOVUPS      160(SP), Y0
+	VFNMADD231PS Y1, Y1, Y0
+	VFNMADD231PS Y3, Y3, Y0
+	VFNMADD231PS Y5, Y5, Y0
+	VMOVUPS      Y0, 160(SP)
+	SUBQ         $0x03, BX
+	JMP          more
+
+score:
+	MOVQ         scores_base+0(FP), CX
+	MOVQ         costs_base+24(FP), BX
+	VBROADCASTSS price+112(FP), Y0
+	VMOVUPS      all3f800000<>+0(SB), Y1
+	VMOVUPS      all3727c5ac<>+0(SB), Y2
+	VXORPS       Y3, Y3, Y3
+	VMAXPS       128(SP), Y3, Y3
+	VFMADD231PS  (SP), Y2, Y3
+	VADDPS       all0da24260<>+0(SB), Y3, Y3
+	VMOVUPS      64(SP), Y4
+	VMOVUPS      all3f8000a8<>+0(SB), Y5
+	VMULPS       Y4, Y4, Y4
+	VDIVPS       Y3, Y4, Y4
+	VSUBPS       Y4, Y5, Y5
+	VCMPPS       $0x1d, allbc23d70a<>+0(SB), Y5, Y3
+	VMAXPS       Y2, Y5, Y5
+	VBLENDVPS    Y3, Y5, Y1, Y5
+	VMOVUPS      (BX)(SI*4), Y3
+	VFMADD213PS  Y1, Y0, Y3
+	VMULPS       Y3, Y5, Y5
+	VMOVUPS      Y5, (CX)(SI*4)
+	VXORPS       Y3, Y3, Y3
+	VMAXPS       160(SP), Y3, Y3
+	VFMADD231PS  32(SP), Y2, Y3
+	VADDPS       all0da24260<>+0(SB), Y3, Y3
+	VMOVUPS      96(SP), Y4
+	VMOVUPS      all3f8000a8<>+0(SB), Y5
+	VMULPS       Y4, Y4, Y4
+	VDIVPS       Y3, Y4, Y4
+	VSUBPS       Y4, Y5, Y5
+	VCMPPS       $0x1d, allbc23d70a<>+0(SB), Y5, Y3
+	VMAXPS       Y2, Y5, Y5
+	VBLENDVPS    Y3, Y5, Y1, Y5
+	VMOVUPS      32(BX)(SI*4), Y2
+	VFMADD213PS  Y1, Y0, Y2
+	VMULPS       Y2, Y5, Y5
+	VMOVUPS      Y5, 32(CX)(SI*4)
+	IMUL3Q       $0x10, DX, CX
+	ADDQ         CX, AX
+	ADDQ         $0x10, SI
+	JMP          group
+
+done:
+	VZEROUPPER
+	RET
+
+DATA all3727c5ac<>+0(SB)/8, $0x3727c5ac3727c5ac
+DATA all3727c5ac<>+8(SB)/8, $0x3727c5ac3727c5ac
+DATA all3727c5ac<>+16(SB)/8, $0x3727c5ac3727c5ac
+DATA all3727c5ac<>+24(SB)/8, $0x3727c5ac3727c5ac
+GLOBL all3727c5ac<>(SB), RODATA|NOPTR, $32
+
+DATA all0da24260<>+0(SB)/8, $0x0da242600da24260
+DATA all0da24260<>+8(SB)/8, $0x0da242600da24260
+DATA all0da24260<>+16(SB)/8, $0x0da242600da24260
+DATA all0da24260<>+24(SB)/8, $0x0da242600da24260
+GLOBL all0da24260<>(SB), RODATA|NOPTR, $32
+
+DATA all3f8000a8<>+0(SB)/8, $0x3f8000a83f8000a8
+DATA all3f8000a8<>+8(SB)/8, $0x3f8000a83f8000a8
+DATA all3f8000a8<>+16(SB)/8, $0x3f8000a83f8000a8
+DATA all3f8000a8<>+24(SB)/8, $0x3f8000a83f8000a8
+GLOBL all3f8000a8<>(SB), RODATA|NOPTR, $32
+
+DATA allbc23d70a<>+0(SB)/8, $0xbc23d70abc23d70a
+DATA allbc23d70a<>+8(SB)/8, $0xbc23d70abc23d70a
+DATA allbc23d70a<>+16(SB)/8, $0xbc23d70abc23d70a
+DATA allbc23d70a<>+24(SB)/8, $0xbc23d70abc23d70a
+GLOBL allbc23d70a<>(SB), RODATA|NOPTR, $32
+
+DATA stepKernels<>+0(SB)/8, $·add<>(SB)
+DATA stepKernels<>+8(SB)/8, $·sub<>(SB)
+DATA stepKernels<>+16(SB)/8, $·mul<>(SB)
+DATA stepKernels<>+24(SB)/8, $·div<>(SB)
+DATA stepKernels<>+32(SB)/8, $·pow<>(SB)
+DATA stepKernels<>+40(SB)/8, $·min<>(SB)
+DATA stepKernels<>+48(SB)/8, $·max<>(SB)
+DATA stepKernels<>+56(SB)/8, $·copy<>(SB)
+DATA stepKernels<>+64(SB)/8, $·neg<>(SB)
+DATA stepKernels<>+72(SB)/8, $·sin<>(SB)
+DATA stepKernels<>+80(SB)/8, $·cos<>(SB)
+DATA stepKernels<>+88(SB)/8, $·exp<>(SB)
+DATA stepKernels<>+96(SB)/8, $·log<>(SB)
+DATA stepKernels<>+104(SB)/8, $·sqrt<>(SB)
+DATA stepKernels<>+112(SB)/8, $·abs<>(SB)
+DATA stepKernels<>+120(SB)/8, $·tan<>(SB)
+DATA stepKernels<>+128(SB)/8, $·asin<>(SB)
+DATA stepKernels<>+136(SB)/8, $·acos<>(SB)
+DATA stepKernels<>+144(SB)/8, $·atan<>(SB)
+DATA stepKernels<>+152(SB)/8, $·sinh<>(SB)
+DATA stepKernels<>+160(SB)/8, $·cosh<>(SB)
+DATA stepKernels<>+168(SB)/8, $·tanh<>(SB)
+DATA stepKernels<>+176(SB)/8, $·log10<>(SB)
+DATA stepKernels<>+184(SB)/8, $·erf<>(SB)
+DATA stepKernels<>+192(SB)/8, $·floor<>(SB)
+DATA stepKernels<>+200(SB)/8, $·sign<>(SB)
+DATA stepKernels<>+208(SB)/8, $·powInt<>(SB)
+DATA stepKernels<>+216(SB)/8, $·leftAddAdd<>(SB)
+DATA stepKernels<>+224(SB)/8, $·leftAddSub<>(SB)
+DATA stepKernels<>+232(SB)/8, $·leftAddMul<>(SB)
+DATA stepKernels<>+240(SB)/8, $·leftAddDiv<>(SB)
+DATA stepKernels<>+248(SB)/8, $·leftSubAdd<>(SB)
+DATA stepKernels<>+256(SB)/8, $·leftSubSub<>(SB)
+DATA stepKernels<>+264(SB)/8, $·leftSubMul<>(SB)
+DATA stepKernels<>+272(SB)/8, $·leftSubDiv<>(SB)
+DATA stepKernels<>+280(SB)/8, $·leftMulAdd<>(SB)
+DATA stepKernels<>+288(SB)/8, $·leftMulSub<>(SB)
+DATA stepKernels<>+296(SB)/8, $·leftMulMul<>(SB)
+DATA stepKernels<>+304(SB)/8, $·leftMulDiv<>(SB)
+DATA stepKernels<>+312(SB)/8, $·leftDivAdd<>(SB)
+DATA stepKernels<>+320(SB)/8, $·leftDivSub<>(SB)
+DATA stepKernels<>+328(SB)/8, $·leftDivMul<>(SB)
+DATA stepKernels<>+336(SB)/8, $·leftDivDiv<>(SB)
+DATA stepKernels<>+344(SB)/8, $·rightAddAdd<>(SB)
+DATA stepKernels<>+352(SB)/8, $·rightAddSub<>(SB)
+DATA stepKernels<>+360(SB)/8, $·rightAddMul<>(SB)
+DATA stepKernels<>+368(SB)/8, $·rightAddDiv<>(SB)
+DATA stepKernels<>+376(SB)/8, $·rightSubAdd<>(SB)
+DATA stepKernels<>+384(SB)/8, $·rightSubSub<>(SB)
+DATA stepKernels<>+392(SB)/8, $·rightSubMul<>(SB)
+DATA stepKernels<>+400(SB)/8, $·rightSubDiv<>(SB)
+DATA stepKernels<>+408(SB)/8, $·rightMulAdd<>(SB)
+DATA stepKernels<>+416(SB)/8, $·rightMulSub<>(SB)
+DATA stepKernels<>+424(SB)/8, $·rightMulMul<>(SB)
+DATA stepKernels<>+432(SB)/8, $·rightMulDiv<>(SB)
+DATA stepKernels<>+440(SB)/8, $·rightDivAdd<>(SB)
+DATA stepKernels<>+448(SB)/8, $·rightDivSub<>(SB)
+DATA stepKernels<>+456(SB)/8, $·rightDivMul<>(SB)
+DATA stepKernels<>+464(SB)/8, $·rightDivDiv<>(SB)
+DATA stepKernels<>+472(SB)/8, $·bothAddAddAdd<>(SB)
+DATA stepKernels<>+480(SB)/8, $·bothAddAddSub<>(SB)
+DATA stepKernels<>+488(SB)/8, $·bothAddAddMul<>(SB)
+DATA stepKernels<>+496(SB)/8, $·bothAddAddDiv<>(SB)
+DATA stepKernels<>+504(SB)/8, $·bothAddSubAdd<>(SB)
+DATA stepKernels<>+512(SB)/8, $·bothAddSubSub<>(SB)
+DATA stepKernels<>+520(SB)/8, $·bothAddSubMul<>(SB)
+DATA stepKernels<>+528(SB)/8, $·bothAddSubDiv<>(SB)
+DATA stepKernels<>+536(SB)/8, $·bothAddMulAdd<>(SB)
+DATA stepKernels<>+544(SB)/8, $·bothAddMulSub<>(SB)
+DATA stepKernels<>+552(SB)/8, $·bothAddMulMul<>(SB)
+DATA stepKernels<>+560(SB)/8, $·bothAddMulDiv<>(SB)
+DATA stepKernels<>+568(SB)/8, $·bothAddDivAdd<>(SB)
+DATA stepKernels<>+576(SB)/8, $·bothAddDivSub<>(SB)
+DATA stepKernels<>+584(SB)/8, $·bothAddDivMul<>(SB)
+DATA stepKernels<>+592(SB)/8, $·bothAddDivDiv<>(SB)
+DATA stepKernels<>+600(SB)/8, $·bothSubAddAdd<>(SB)
+DATA stepKernels<>+608(SB)/8, $·bothSubAddSub<>(SB)
+DATA stepKernels<>+616(SB)/8, $·bothSubAddMul<>(SB)
+DATA stepKernels<>+624(SB)/8, $·bothSubAddDiv<>(SB)
+DATA stepKernels<>+632(SB)/8, $·bothSubSubAdd<>(SB)
+DATA stepKernels<>+640(SB)/8, $·bothSubSubSub<>(SB)
+DATA stepKernels<>+648(SB)/8, $·bothSubSubMul<>(SB)
+DATA stepKernels<>+656(SB)/8, $·bothSubSubDiv<>(SB)
+DATA stepKernels<>+664(SB)/8, $·bothSubMulAdd<>(SB)
+DATA stepKernels<>+672(SB)/8, $·bothSubMulSub<>(SB)
+DATA stepKernels<>+680(SB)/8, $·bothSubMulMul<>(SB)
+DATA stepKernels<>+688(SB)/8, $·bothSubMulDiv<>(SB)
+DATA stepKernels<>+696(SB)/8, $·bothSubDivAdd<>(SB)
+DATA stepKernels<>+704(SB)/8, $·bothSubDivSub<>(SB)
+DATA stepKernels<>+712(SB)/8, $·bothSubDivMul<>(SB)
+DATA stepKernels<>+720(SB)/8, $·bothSubDivDiv<>(SB)
+DATA stepKernels<>+728(SB)/8, $·bothMulAddAdd<>(SB)
+DATA stepKernels<>+736(SB)/8, $·bothMulAddSub<>(SB)
+DATA stepKernels<>+744(SB)/8, $·bothMulAddMul<>(SB)
+DATA stepKernels<>+752(SB)/8, $·bothMulAddDiv<>(SB)
+DATA stepKernels<>+760(SB)/8, $·bothMulSubAdd<>(SB)
+DATA stepKernels<>+768(SB)/8, $·bothMulSubSub<>(SB)
+DATA stepKernels<>+776(SB)/8, $·bothMulSubMul<>(SB)
+DATA stepKernels<>+784(SB)/8, $·bothMulSubDiv<>(SB)
+DATA stepKernels<>+792(SB)/8, $·bothMulMulAdd<>(SB)
+DATA stepKernels<>+800(SB)/8, $·bothMulMulSub<>(SB)
+DATA stepKernels<>+808(SB)/8, $·bothMulMulMul<>(SB)
+DATA stepKernels<>+816(SB)/8, $·bothMulMulDiv<>(SB)
+DATA stepKernels<>+824(SB)/8, $·bothMulDivAdd<>(SB)
+DATA stepKernels<>+832(SB)/8, $·bothMulDivSub<>(SB)
+DATA stepKernels<>+840(SB)/8, $·bothMulDivMul<>(SB)
+DATA stepKernels<>+848(SB)/8, $·bothMulDivDiv<>(SB)
+DATA stepKernels<>+856(SB)/8, $·bothDivAddAdd<>(SB)
+DATA stepKernels<>+864(SB)/8, $·bothDivAddSub<>(SB)
+DATA stepKernels<>+872(SB)/8, $·bothDivAddMul<>(SB)
+DATA stepKernels<>+880(SB)/8, $·bothDivAddDiv<>(SB)
+DATA stepKernels<>+888(SB)/8, $·bothDivSubAdd<>(SB)
+DATA stepKernels<>+896(SB)/8, $·bothDivSubSub<>(SB)
+DATA stepKernels<>+904(SB)/8, $·bothDivSubMul<>(SB)
+DATA stepKernels<>+912(SB)/8, $·bothDivSubDiv<>(SB)
+DATA stepKernels<>+920(SB)/8, $·bothDivMulAdd<>(SB)
+DATA stepKernels<>+928(SB)/8, $·bothDivMulSub<>(SB)
+DATA stepKernels<>+936(SB)/8, $·bothDivMulMul<>(SB)
+DATA stepKernels<>+944(SB)/8, $·bothDivMulDiv<>(SB)
+DATA stepKernels<>+952(SB)/8, $·bothDivDivAdd<>(SB)
+DATA stepKernels<>+960(SB)/8, $·bothDivDivSub<>(SB)
+DATA stepKernels<>+968(SB)/8, $·bothDivDivMul<>(SB)
+DATA stepKernels<>+976(SB)/8, $·bothDivDivDiv<>(SB)
+GLOBL stepKernels<>(SB), RODATA|NOPTR, $984

@@ -23,9 +23,7 @@ func TestFlushDenormals(t *testing.T) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	product := func(x, y float32) float32 {
-		dst := make([]float32, Block)
-		Best[float32]().Mul(dst, repeat(x, Block), repeat(y, Block))
-		return dst[0]
+		return apply(Best[float32](), Step{Op: Mul}, repeat(x, Block), repeat(y, Block))[0]
 	}
 
 	var output, input float32

@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"math"
 	"slices"
 	"testing"
 )
@@ -81,14 +82,48 @@ func testOperands[T Float](t *testing.T, k *Kernels[T]) {
 	}
 }
 
-func TestFill(t *testing.T) { forEachSet(t, testFill, testFill) }
+func TestStepLists(t *testing.T) { forEachSet(t, testStepLists, testStepLists) }
 
-func testFill[T Float](t *testing.T, k *Kernels[T]) {
-	for _, rows := range []int{Block, 5 * Block} {
-		dst, intact := guarded(make([]T, rows), 3)
-		k.Fill(dst, -2.5)
-		if !slices.Equal(dst, repeat[T](-2.5, rows)) || !intact() {
-			t.Errorf("filling %d rows gave %v", rows, dst)
+// A list must do what its steps do one at a time, whichever kernel follows which.
+func testStepLists[T Float](t *testing.T, k *Kernels[T]) {
+	const inputs = 4
+	random, kernels := newRandom(), rowKernels(k)
+	for _, rows := range []int{Block, 3 * Block} {
+		values := uniform[T](random, inputs, rows, 0.1, 1)
+		operands := []Operand[T]{Repeated(values[0][:Block]), Column(values[1]), Column(values[2]), Column(values[3])}
+		values[0] = slices.Repeat(operands[0].Values(), rows/Block)
+		k.Run(nil, nil, rows)
+
+		var steps []Step
+		for _, i := range random.Perm(len(kernels)) {
+			pick := func() uint32 { return random.Uint32N([]uint32{inputs, uint32(len(operands))}[random.IntN(2)]) }
+			s := kernels[i].step
+			s.Dst, s.A, s.B, s.C, s.D = uint32(len(operands)), pick(), pick(), pick(), pick()
+			values = append(values, kernels[i].result([][]T{values[s.A], values[s.B], values[s.C], values[s.D]}))
+			steps, operands = append(steps, s), append(operands, Column(make([]T, rows)))
+		}
+		k.Run(steps, operands, rows)
+		for _, s := range steps {
+			if !slices.EqualFunc(operands[s.Dst].Values(), values[s.Dst], same) {
+				t.Fatalf("step %+v is wrong in a list on %d rows", s, rows)
+			}
+		}
+	}
+}
+
+func TestSpread(t *testing.T) { forEachSet(t, testSpread, testSpread) }
+
+func testSpread[T Float](t *testing.T, k *Kernels[T]) {
+	values := []float64{-2.5, 0.1, 1e300, math.NaN(), 0}
+	for count := range len(values) + 1 {
+		var want []T
+		for _, value := range values[:count] {
+			want = append(want, repeat(T(value), Block)...)
+		}
+		blocks, intact := guarded(make([]T, count*Block), 3)
+		k.Spread(blocks, values[:count])
+		if !slices.EqualFunc(blocks, want, same) || !intact() {
+			t.Errorf("spreading %d values gave %v", count, blocks)
 		}
 	}
 }
@@ -96,14 +131,20 @@ func testFill[T Float](t *testing.T, k *Kernels[T]) {
 func TestNothingAllocates(t *testing.T) { forEachSet(t, testNothingAllocates, testNothingAllocates) }
 
 func testNothingAllocates[T Float](t *testing.T, k *Kernels[T]) {
-	kernels, x, dst := rowKernels(k), uniform[T](newRandom(), 4, Block, 0, 1), make([]T, Block)
+	x, dst := uniform[T](newRandom(), 4, ScanWidth*Block, 0, 1), make([]T, Block)
+	operands, sums, columns := operandsOf(dst, x), make([]float64, 16), []uint32{1, 2}
+	var steps []Step
+	for _, kernel := range rowKernels(k) {
+		steps = append(steps, withOperands(kernel.step))
+	}
 	allocations := testing.AllocsPerRun(10, func() {
-		for _, kernel := range kernels {
-			kernel.run(dst, x)
-		}
-		Best[T]().Fill(dst, k.SquaredError(x[0], x[1], x[2]))
-		k.Fill(dst, 1)
+		k.Run(steps, operands, Block)
+		Best[T]().SquaredError(x[0], x[1], x[2])
+		k.SquaredError(x[0], x[1], x[2])
+		k.Spread(dst, sums[:1])
 		k.Moments(x[0], x[1], x[2], 1)
+		k.Gram(sums, 4, operands, columns, Block)
+		k.Scan(dst[:ScanWidth], x[0], x[1], x[2], Block, 3, 1)
 	})
 	if allocations != 0 {
 		t.Errorf("%v allocations", allocations)

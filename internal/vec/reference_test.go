@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -14,7 +15,8 @@ const smallestNormal = 0x1p-126
 type rowKernel[T Float] struct {
 	name    string
 	sources int
-	run     func(dst []T, x [][]T)
+	kernels *Kernels[T]
+	step    Step // without its operands
 	want    func(x []float64) float64
 	// sensitivity is the sum of |x df/dx| over the arguments, given the result
 	// f. It is nil if the kernel must round exactly as want does.
@@ -25,26 +27,52 @@ func rowKernels[T Float](k *Kernels[T]) []rowKernel[T] {
 	return slices.Concat(functions(k), exactKernels(k), fusedKernels(k))
 }
 
-func unaryKernel[T Float](name string, kernel Unary[T], f func(float64) float64) rowKernel[T] {
+// run applies the kernel. A source of one block is repeated.
+func (r rowKernel[T]) run(dst []T, x [][]T) {
+	r.kernels.Run([]Step{withOperands(r.step)}, operandsOf(dst, x[:r.sources]), len(dst))
+}
+
+// withOperands points a step at what operandsOf returns.
+func withOperands(step Step) Step {
+	step.Dst, step.A, step.B, step.C, step.D = 0, 1, 2, 3, 4
+	return step
+}
+
+func operandsOf[T Float](dst []T, sources [][]T) []Operand[T] {
+	operands := []Operand[T]{Column(dst)}
+	for _, source := range sources {
+		if len(source) == Block {
+			operands = append(operands, Repeated(source))
+		} else {
+			operands = append(operands, Column(source))
+		}
+	}
+	return operands
+}
+
+// apply runs one step, and returns its result.
+func apply[T Float](k *Kernels[T], step Step, sources ...[]T) []T {
+	return rowKernel[T]{kernels: k, step: step, sources: len(sources)}.result(sources)
+}
+
+func unaryKernel[T Float](k *Kernels[T], name string, op Op, f func(float64) float64) rowKernel[T] {
 	return rowKernel[T]{
-		name: name, sources: 1,
-		run:  func(dst []T, x [][]T) { kernel(dst, x[0]) },
+		name: name, sources: 1, kernels: k, step: Step{Op: op},
 		want: func(x []float64) float64 { return f(x[0]) },
 	}
 }
 
-func binaryKernel[T Float](name string, kernel Binary[T], f func(x, y float64) float64) rowKernel[T] {
+func binaryKernel[T Float](k *Kernels[T], name string, op Op, f func(x, y float64) float64) rowKernel[T] {
 	return rowKernel[T]{
-		name: name, sources: 2,
-		run:  func(dst []T, x [][]T) { kernel(dst, x[0], x[1]) },
+		name: name, sources: 2, kernels: k, step: Step{Op: op},
 		want: func(x []float64) float64 { return f(x[0], x[1]) },
 	}
 }
 
 // functions lists the kernels that approximate.
 func functions[T Float](k *Kernels[T]) []rowKernel[T] {
-	function := func(name string, kernel Unary[T], f func(float64) float64, slope func(x, f float64) float64) rowKernel[T] {
-		r := unaryKernel(name, kernel, f)
+	function := func(name string, op Op, f func(float64) float64, slope func(x, f float64) float64) rowKernel[T] {
+		r := unaryKernel(k, name, op, f)
 		r.sensitivity = func(x []float64, f float64) float64 { return math.Abs(x[0] * slope(x[0], f)) }
 		return r
 	}
@@ -55,83 +83,85 @@ func functions[T Float](k *Kernels[T]) []rowKernel[T] {
 		return math.Sqrt(1 - f*f)
 	}
 	arcSlope := func(x, _ float64) float64 { return 1 / math.Sqrt(max(1-x*x, 0x1p-24)) }
-	pow := binaryKernel("Pow", k.Pow, math.Pow)
+	pow := binaryKernel(k, "Pow", Pow, math.Pow)
 	pow.sensitivity = func(x []float64, f float64) float64 {
 		return math.Abs(f*x[1]) * (1 + math.Abs(math.Log(max(math.Abs(x[0]), smallestNormal))))
 	}
 	list := []rowKernel[T]{
-		function("Sin", k.Sin, math.Sin, waveSlope),
-		function("Cos", k.Cos, math.Cos, waveSlope),
-		function("Tan", k.Tan, math.Tan, func(x, f float64) float64 {
+		function("Sin", Sin, math.Sin, waveSlope),
+		function("Cos", Cos, math.Cos, waveSlope),
+		function("Tan", Tan, math.Tan, func(x, f float64) float64 {
 			if math.Abs(x) > 0x1p22 {
 				return math.Inf(1)
 			}
 			return 1 + f*f
 		}),
-		function("Exp", k.Exp, math.Exp, func(_, f float64) float64 { return f }),
+		function("Exp", Exp, math.Exp, func(_, f float64) float64 { return f }),
 		// The logarithms keep their relative accuracy, even near 1.
-		function("Log", k.Log, math.Log, func(x, f float64) float64 { return min(1, math.Abs(f)) / x }),
-		function("Log10", k.Log10, math.Log10, func(x, f float64) float64 { return min(math.Log10E, math.Abs(f)) / x }),
-		function("Asin", k.Asin, math.Asin, arcSlope),
-		function("Acos", k.Acos, math.Acos, arcSlope),
-		function("Atan", k.Atan, math.Atan, func(x, _ float64) float64 { return 1 / (1 + x*x) }),
-		function("Sinh", k.Sinh, math.Sinh, func(_, f float64) float64 { return math.Hypot(1, f) }),
-		function("Cosh", k.Cosh, math.Cosh, func(x, _ float64) float64 { return math.Sinh(x) }),
-		function("Tanh", k.Tanh, math.Tanh, func(_, f float64) float64 { return 1 - f*f }),
-		function("Erf", k.Erf, math.Erf, func(x, _ float64) float64 { return 2 / math.SqrtPi * math.Exp(-x*x) }),
+		function("Log", Log, math.Log, func(x, f float64) float64 { return min(1, math.Abs(f)) / x }),
+		function("Log10", Log10, math.Log10, func(x, f float64) float64 { return min(math.Log10E, math.Abs(f)) / x }),
+		function("Asin", Asin, math.Asin, arcSlope),
+		function("Acos", Acos, math.Acos, arcSlope),
+		function("Atan", Atan, math.Atan, func(x, _ float64) float64 { return 1 / (1 + x*x) }),
+		function("Sinh", Sinh, math.Sinh, func(_, f float64) float64 { return math.Hypot(1, f) }),
+		function("Cosh", Cosh, math.Cosh, func(x, _ float64) float64 { return math.Sinh(x) }),
+		function("Tanh", Tanh, math.Tanh, func(_, f float64) float64 { return 1 - f*f }),
+		function("Erf", Erf, math.Erf, func(x, _ float64) float64 { return 2 / math.SqrtPi * math.Exp(-x*x) }),
 		pow,
 	}
 	for _, n := range []int{0, 1, 2, 3, 4, 7, 10, 101, -1, -2, -3, -12, -255} {
-		list = append(list, function(fmt.Sprintf("PowInt(%d)", n),
-			func(dst, a []T) { k.PowInt(dst, a, n) },
+		power := function(fmt.Sprintf("PowInt(%d)", n), PowInt,
 			func(x float64) float64 { return math.Pow(x, float64(n)) },
-			func(x, f float64) float64 { return float64(n) * f / math.Max(math.Abs(x), smallestNormal) }))
+			func(x, f float64) float64 { return float64(n) * f / math.Max(math.Abs(x), smallestNormal) })
+		power.step.N = int16(n)
+		list = append(list, power)
 	}
 	return list
 }
 
 // rounded applies an arithmetic operator as one step in T would.
-func rounded[T Float](op int, x, y float64) float64 {
-	return float64(T([...]float64{add: x + y, sub: x - y, mul: x * y, div: float64(T(x/y)) + 0*y}[op]))
+func rounded[T Float](op Op, x, y float64) float64 {
+	return float64(T([...]float64{Add: x + y, Sub: x - y, Mul: x * y, Div: float64(T(x/y)) + 0*y}[op]))
 }
 
 func exactKernels[T Float](k *Kernels[T]) []rowKernel[T] {
-	operator := func(op int) func(x, y float64) float64 {
+	operator := func(op Op) func(x, y float64) float64 {
 		return func(x, y float64) float64 { return rounded[T](op, x, y) }
 	}
 	return []rowKernel[T]{
-		unaryKernel("Copy", k.Copy, func(x float64) float64 { return x }),
-		unaryKernel("Neg", k.Neg, func(x float64) float64 { return -x }),
-		unaryKernel("Abs", k.Abs, math.Abs),
-		unaryKernel("Floor", k.Floor, math.Floor),
-		unaryKernel("Sqrt", k.Sqrt, math.Sqrt),
-		binaryKernel("Add", k.Add, operator(add)),
-		binaryKernel("Sub", k.Sub, operator(sub)),
-		binaryKernel("Mul", k.Mul, operator(mul)),
-		binaryKernel("Div", k.Div, operator(div)),
-		binaryKernel("Min", k.Min, math.Min),
-		binaryKernel("Max", k.Max, math.Max),
+		unaryKernel(k, "Copy", Copy, func(x float64) float64 { return x }),
+		unaryKernel(k, "Neg", Neg, func(x float64) float64 { return -x }),
+		unaryKernel(k, "Abs", Abs, math.Abs),
+		unaryKernel(k, "Floor", Floor, math.Floor),
+		unaryKernel(k, "Sqrt", Sqrt, math.Sqrt),
+		unaryKernel(k, "Sign", Sign, func(x float64) float64 { return float64(cmp.Compare(x, 0)) + 0*x }),
+		binaryKernel(k, "Add", Add, operator(Add)),
+		binaryKernel(k, "Sub", Sub, operator(Sub)),
+		binaryKernel(k, "Mul", Mul, operator(Mul)),
+		binaryKernel(k, "Div", Div, operator(Div)),
+		binaryKernel(k, "Min", Min, math.Min),
+		binaryKernel(k, "Max", Max, math.Max),
 	}
 }
 
 func fusedKernels[T Float](k *Kernels[T]) []rowKernel[T] {
 	var list []rowKernel[T]
 	step := rounded[T]
-	for i := range 4 {
-		for j := range 4 {
+	for i := range Div + 1 {
+		for j := range Div + 1 {
 			list = append(list, rowKernel[T]{
 				name: fmt.Sprintf("Left[%d][%d]", i, j), sources: 3,
-				run:  func(dst []T, x [][]T) { k.Left[i][j](dst, x[0], x[1], x[2]) },
+				kernels: k, step: Step{Op: Left(i, j)},
 				want: func(x []float64) float64 { return step(j, step(i, x[0], x[1]), x[2]) },
 			}, rowKernel[T]{
 				name: fmt.Sprintf("Right[%d][%d]", i, j), sources: 3,
-				run:  func(dst []T, x [][]T) { k.Right[i][j](dst, x[0], x[1], x[2]) },
+				kernels: k, step: Step{Op: Right(i, j)},
 				want: func(x []float64) float64 { return step(j, x[0], step(i, x[1], x[2])) },
 			})
-			for outer := range 4 {
+			for outer := range Div + 1 {
 				list = append(list, rowKernel[T]{
 					name: fmt.Sprintf("Both[%d][%d][%d]", i, j, outer), sources: 4,
-					run:  func(dst []T, x [][]T) { k.Both[i][j][outer](dst, x[0], x[1], x[2], x[3]) },
+					kernels: k, step: Step{Op: Both(i, j, outer)},
 					want: func(x []float64) float64 { return step(outer, step(i, x[0], x[1]), step(j, x[2], x[3])) },
 				})
 			}

@@ -4,12 +4,10 @@
 //
 // # Operands
 //
-// len(dst), or len(f) for a sum, is the number of rows and must be a positive
-// multiple of [Block]. Each source is either at least that long, or exactly one
-// Block long, and then that block is repeated: this is how a constant is
-// passed. The assembly checks none of this. dst may be the same slice as any
-// source, but must not overlap one otherwise. No alignment is assumed, and no
-// kernel allocates.
+// The number of rows must be a positive multiple of [Block], and a [Column] at
+// least that long. The assembly checks neither lengths nor indexes. A step's
+// destination may be the same slice as any source, but must not overlap one
+// otherwise. No alignment is assumed, and no kernel allocates.
 //
 // # Values
 //
@@ -36,43 +34,55 @@
 //     finite but arbitrary.
 package vec
 
-//go:generate go run ./gen
+// The tag lets the generator import this package whatever state its assembly is in.
+//go:generate go run -tags purego ./gen
 
-// Block is the number of rows that a kernel handles in one step.
+// Block is the number of rows that a kernel handles at a time.
 const Block = 32
+
+// ScanWidth is the number of parts that Scan handles at a time.
+const ScanWidth = 16
 
 // Float is the type of a row's value.
 type Float interface{ float32 | float64 }
-
-// Unary sets dst[i] = f(a[i]).
-type Unary[T Float] func(dst, a []T)
-
-// Binary sets dst[i] = f(a[i], b[i]).
-type Binary[T Float] func(dst, a, b []T)
 
 // Kernels is one implementation of every kernel. It is shared: do not change it.
 type Kernels[T Float] struct {
 	Name string // "avx2" or "go"
 
-	Copy, Neg, Sin, Cos, Exp, Log, Sqrt, Abs, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Log10, Erf, Floor Unary[T]
+	// Run carries out the steps in order, each on all the rows.
+	Run func(steps []Step, operands []Operand[T], rows int)
+	// Spread fills block i with values[i].
+	Spread func(blocks []T, values []float64)
 
-	Add, Sub, Mul, Div, Pow, Min, Max Binary[T]
-
-	// PowInt raises a to any whole power, by squaring.
-	PowInt func(dst, a []T, n int)
-	// Fill sets every row to value.
-	Fill func(dst []T, value T)
-
-	// Fused arithmetic, which rounds as the separate kernels would. Each index
-	// is 0 to 3 for + - * /.
-	Left  [4][4]func(dst, a, b, c []T)       // Left[i][j]: (a op_i b) op_j c
-	Right [4][4]func(dst, a, b, c []T)       // Right[i][j]: a op_j (b op_i c)
-	Both  [4][4][4]func(dst, a, b, c, d []T) // Both[i][j][k]: (a op_i b) op_k (c op_j d)
-
-	// SquaredError returns the sum of w*(f-y)^2.
+	// SquaredError returns the sum of w*(f-y)^2 over len(f) rows. Here and in
+	// Moments, a y or w that is one Block long is repeated.
 	SquaredError func(f, y, w []T) T
 	// Moments returns the sums of w*d, w*d*d and w*d*y, where d = f-shift.
 	Moments func(f, y, w []T, shift T) (sum, squares, cross T)
+
+	// Gram adds to sums[i*stride+j], for every j <= i, the dot product of the
+	// Column operands columns[i] and columns[j] over rows. Entries above the
+	// diagonal, and rows up to the next multiple of 4, may be changed
+	// arbitrarily; stride is a multiple of 4 and at least len(columns), and sums
+	// has stride*stride entries.
+	Gram func(sums []float64, stride int, operands []Operand[T], columns []uint32, rows int)
+
+	// Scan ranks candidate parts. parts holds groups of ScanWidth parts,
+	// interleaved: part k of group g has row i at parts[(g*rows+i)*ScanWidth+k].
+	// probes holds count >= 2 columns of rows values each, one after another; the
+	// first is a column of weights. For each part p:
+	//
+	//	whole = sum(probes[0]*p*p)
+	//	overlap = sum(probes[1]*p)
+	//	novel = whole - sum over k >= 2 of sum(probes[k]*p)^2
+	//	left = 1.00002 - overlap^2/(max(novel, 0) + 1e-5*whole + 1e-30)
+	//	scores[part] = left * (1 + price*costs[part])
+	//
+	// A left that is NaN or below -0.01 becomes 1, and any other is raised to at
+	// least 1e-5. len(scores) is a multiple of ScanWidth, and sets the number of
+	// groups.
+	Scan func(scores, costs, parts, probes []T, rows, count int, price T)
 }
 
 var (

@@ -1,18 +1,20 @@
 package main
 
 import (
-	"fmt"
 	"math"
 	"strings"
 
 	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/gpreg/gpreg/internal/vec"
 )
 
-// operators is in the order that indexes the fused kernels.
+// operators are those that fused kernels are made of.
 var operators = []struct {
+	op    vec.Op
 	name  string
 	apply func(x, y *value) *value
-}{{"Add", add}, {"Sub", sub}, {"Mul", mul}, {"Div", div}}
+}{{vec.Add, "Add", add}, {vec.Sub, "Sub", sub}, {vec.Mul, "Mul", mul}, {vec.Div, "Div", div}}
 
 // div adds 0*y, so that an infinite divisor is not hidden.
 func div(x, y *value) *value { return fma(number(0), y, quotient(x, y)) }
@@ -20,39 +22,42 @@ func div(x, y *value) *value { return fma(number(0), y, quotient(x, y)) }
 func minimum(x, y *value) *value { return fma(taint(x), y, lesser(x, y)) }
 func maximum(x, y *value) *value { return fma(taint(x), y, greater(x, y)) }
 
-func (g *generator) unaryKernel(field string, f func(x *value) *value) {
-	g.rowwise(field, strings.ToLower(field), 1, func(x []*value) *value { return f(x[0]) })
+func sign(x *value) *value { return withSignOf(and(compare(x, unequal, number(0)), number(1)), x) }
+
+func (g *generator) unaryKernel(op vec.Op, name string, f func(x *value) *value) {
+	g.rowwise(op, name, 1, func(x []*value) *value { return f(x[0]) })
 }
 
-func (g *generator) binaryKernel(field string, f func(x, y *value) *value) {
-	g.rowwise(field, strings.ToLower(field), 2, func(x []*value) *value { return f(x[0], x[1]) })
+func (g *generator) binaryKernel(op vec.Op, name string, f func(x, y *value) *value) {
+	g.rowwise(op, name, 2, func(x []*value) *value { return f(x[0], x[1]) })
 }
 
 func (g *generator) arithmeticKernels() {
-	g.unaryKernel("Copy", func(x *value) *value { return x })
-	g.unaryKernel("Neg", neg)
-	g.unaryKernel("Abs", abs)
-	g.unaryKernel("Floor", floor)
-	g.unaryKernel("Sqrt", sqrt)
-	g.binaryKernel("Min", minimum)
-	g.binaryKernel("Max", maximum)
-	for _, op := range operators {
-		g.binaryKernel(op.name, op.apply)
+	g.unaryKernel(vec.Copy, "copy", func(x *value) *value { return x })
+	g.unaryKernel(vec.Neg, "neg", neg)
+	g.unaryKernel(vec.Abs, "abs", abs)
+	g.unaryKernel(vec.Floor, "floor", floor)
+	g.unaryKernel(vec.Sqrt, "sqrt", sqrt)
+	g.unaryKernel(vec.Sign, "sign", sign)
+	g.binaryKernel(vec.Min, "min", minimum)
+	g.binaryKernel(vec.Max, "max", maximum)
+	for _, plain := range operators {
+		g.binaryKernel(plain.op, strings.ToLower(plain.name), plain.apply)
 	}
 }
 
 func (g *generator) fusedKernels() {
-	for i, first := range operators {
-		for j, second := range operators {
-			index, name := fmt.Sprintf("[%d][%d]", i, j), first.name+second.name
-			g.rowwise("Left"+index, "left"+name, 3, func(x []*value) *value {
+	for _, first := range operators {
+		for _, second := range operators {
+			name := first.name + second.name
+			g.rowwise(vec.Left(first.op, second.op), "left"+name, 3, func(x []*value) *value {
 				return second.apply(first.apply(x[0], x[1]), x[2])
 			})
-			g.rowwise("Right"+index, "right"+name, 3, func(x []*value) *value {
+			g.rowwise(vec.Right(first.op, second.op), "right"+name, 3, func(x []*value) *value {
 				return second.apply(x[0], first.apply(x[1], x[2]))
 			})
-			for k, outer := range operators {
-				g.rowwise(fmt.Sprintf("Both%s[%d]", index, k), "both"+name+outer.name, 4, func(x []*value) *value {
+			for _, outer := range operators {
+				g.rowwise(vec.Both(first.op, second.op, outer.op), "both"+name+outer.name, 4, func(x []*value) *value {
 					return outer.apply(first.apply(x[0], x[1]), second.apply(x[2], x[3]))
 				})
 			}
@@ -60,14 +65,27 @@ func (g *generator) fusedKernels() {
 	}
 }
 
-func (g *generator) fill() {
-	g.kernel("Fill", "fill", "func(dst []float32, value float32)")
-	filler := g.broadcast("value")
-	g.eachBlock([]string{"dst"}, func(blocks []cursor) {
-		for i := range g.vectorsPerBlock() {
-			g.VMOVUPS(filler, blocks[0].at(i))
-		}
-	})
+func (g *generator) spread() {
+	g.kernel("Spread", "spread", "func(blocks []float32, values []float64)")
+	block := cursor{operand.Mem{Base: g.Load(g.Param("blocks").Base(), g.GP64())}, g.vectorBytes}
+	source := g.Load(g.Param("values").Base(), g.GP64())
+	count := g.Load(g.Param("values").Len(), g.GP64())
+	g.TESTQ(count, count)
+	g.JE(operand.LabelRef("done"))
+
+	g.Label("value")
+	filler := g.vector()
+	g.VMOVSD(operand.Mem{Base: source}, filler.AsX())
+	g.VCVTSD2SS(filler.AsX(), filler.AsX(), filler.AsX())
+	g.VBROADCASTSS(filler.AsX(), filler)
+	for i := range g.vectorsPerBlock() {
+		g.VMOVUPS(filler, block.at(i))
+	}
+	g.ADDQ(operand.U8(8), source)
+	g.ADDQ(operand.U32(blockBytes), block.start.Base)
+	g.DECQ(count)
+	g.JNE(operand.LabelRef("value"))
+	g.Label("done")
 	g.leave()
 }
 
@@ -75,15 +93,15 @@ func (g *generator) fill() {
 // if the bit is set. For a negative n the base is the reciprocal, so that no
 // intermediate value leaves the range unless the result does.
 func (g *generator) powInt() {
-	g.kernel("PowInt", "powInt", "func(dst, a []float32, n int)")
-	n := g.Load(g.Param("n"), g.GP64())
-	magnitude, topBit := g.GP64(), g.GP64()
+	g.beginStep(vec.PowInt, "powInt")
+	n, magnitude, topBit := g.GP64(), g.GP64(), g.GP64()
+	g.MOVWQSX(stepField("N"), n)
 	g.MOVQ(n, magnitude)
 	g.NEGQ(magnitude)
 	g.CMOVQLT(n, magnitude)
 	g.BSRQ(magnitude, topBit)
 
-	g.eachBlock([]string{"dst", "a"}, func(blocks []cursor) {
+	g.eachStepBlock(1, func(blocks []cursor) {
 		base, power := g.block(), g.block()
 		for i := range base {
 			g.VMOVUPS(blocks[1].at(i), base[i])
@@ -123,5 +141,5 @@ func (g *generator) powInt() {
 			g.VMOVUPS(power[i], blocks[0].at(i))
 		}
 	})
-	g.leave()
+	g.endStep()
 }

@@ -3,17 +3,17 @@ package main
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/gpreg/gpreg/internal/vec"
 )
 
-// rowwise adds a kernel that sets dst to an expression of its sources.
-func (g *generator) rowwise(field, name string, sources int, expression func(x []*value) *value) {
-	names := []string{"dst", "a", "b", "c", "d"}[:1+sources]
-	g.kernel(field, name, "func("+strings.Join(names, ", ")+" []float32)")
-	g.eachBlock(names, func(blocks []cursor) {
+// rowwise adds a kernel that sets a step's Dst to an expression of its sources.
+func (g *generator) rowwise(op vec.Op, name string, sources int, expression func(x []*value) *value) {
+	g.beginStep(op, name)
+	g.eachStepBlock(sources, func(blocks []cursor) {
 		c := compiler{g: g, slots: make([]*value, g.registers/g.vectorsPerBlock()), homes: map[*value]cursor{}}
 		inputs := make([]*value, sources)
 		for i := range inputs {
@@ -22,7 +22,7 @@ func (g *generator) rowwise(field, name string, sources int, expression func(x [
 		}
 		c.compile(expression(inputs), blocks[0])
 	})
-	g.leave()
+	g.endStep()
 }
 
 // compiler turns an expression into instructions. It repeats each one for every
@@ -34,6 +34,7 @@ type compiler struct {
 	pending []*value          // the instructions still to come, in order
 	slots   []*value          // what each slot holds, or nil
 	homes   map[*value]cursor // the values that can be read from memory
+	spills  int
 }
 
 // compile stores nothing in dst until the end, since dst may be a source too.
@@ -67,6 +68,9 @@ func (c *compiler) compute(v *value) {
 		if i != f.memory && i != f.overwrites {
 			c.load(arg, v.args)
 		}
+	}
+	if f.memory != none {
+		c.loadIfNeededAgain(v.args[f.memory], v.args)
 	}
 	slot := c.resultSlot(v, f)
 	if f.memory != none {
@@ -123,6 +127,15 @@ func (c *compiler) resultSlot(v *value, f form) int {
 	slot := c.freeSlot(v.args)
 	c.copyTo(slot, arg)
 	return slot
+}
+
+// loadIfNeededAgain spares a second read of v, such as that of a divisor for its
+// check, if that leaves a slot free.
+func (c *compiler) loadIfNeededAgain(v *value, keep []*value) {
+	free := slices.Index(c.slots, nil)
+	if !v.isConstant && c.nextUse(v) != never && free >= 0 && slices.Contains(c.slots[free+1:], nil) {
+		c.load(v, keep)
+	}
 }
 
 // shareConstant loads v once for the whole block, if it is a constant and there
@@ -198,7 +211,8 @@ func (c *compiler) freeSlot(keep []*value) int {
 	candidates := slices.DeleteFunc(slices.Clone(c.slots), func(v *value) bool { return slices.Contains(keep, v) })
 	evicted := slices.MaxFunc(candidates, func(a, b *value) int { return c.nextUse(a) - c.nextUse(b) })
 	if _, ok := c.homes[evicted]; !ok && !evicted.isConstant {
-		home := cursor{c.g.AllocLocal(blockBytes), c.g.vectorBytes}
+		home := c.g.spillBlock(c.spills)
+		c.spills++
 		for i := range c.g.vectorsPerBlock() {
 			c.g.VMOVUPS(c.operand(evicted, i), home.at(i))
 		}

@@ -1,6 +1,10 @@
 package main
 
-import "math"
+import (
+	"math"
+
+	"github.com/gpreg/gpreg/internal/vec"
+)
 
 // Minimax fits, lowest power first. Errors are in units of 2^-24, and relative
 // unless the comment says otherwise.
@@ -28,14 +32,14 @@ const (
 )
 
 func (g *generator) exponentialKernels() {
-	g.unaryKernel("Exp", exp)
-	g.unaryKernel("Log", func(x *value) *value { return or(logarithm(x, 1), outsideLogDomain(x)) })
-	g.unaryKernel("Log10", func(x *value) *value { return or(logarithm(x, math.Log10E), outsideLogDomain(x)) })
-	g.binaryKernel("Pow", pow)
-	g.unaryKernel("Sinh", sinh)
-	g.unaryKernel("Cosh", cosh)
-	g.unaryKernel("Tanh", tanh)
-	g.unaryKernel("Erf", erf)
+	g.unaryKernel(vec.Exp, "exp", exp)
+	g.unaryKernel(vec.Log, "log", func(x *value) *value { return or(logarithm(x, 1), outsideLogDomain(x)) })
+	g.unaryKernel(vec.Log10, "log10", func(x *value) *value { return or(logarithm(x, math.Log10E), outsideLogDomain(x)) })
+	g.binaryKernel(vec.Pow, "pow", pow)
+	g.unaryKernel(vec.Sinh, "sinh", sinh)
+	g.unaryKernel(vec.Cosh, "cosh", cosh)
+	g.unaryKernel(vec.Tanh, "tanh", tanh)
+	g.unaryKernel(vec.Erf, "erf", erf)
 }
 
 // exponential returns two factors of 2^(x*rate + shift): one in [1, 2], and a

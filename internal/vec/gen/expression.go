@@ -84,6 +84,7 @@ func floor(x *value) *value {
 // Predicates for compare. Only unequal holds for a NaN.
 const (
 	below   operand.U8 = 0x11
+	atLeast operand.U8 = 0x1d
 	above   operand.U8 = 0x1e
 	unequal operand.U8 = 0x04
 )

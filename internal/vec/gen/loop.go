@@ -24,24 +24,28 @@ func (g *generator) eachBlock(names []string, body func(blocks []cursor)) {
 	g.MOVL(operand.U32(blockBytes), stride.As32())
 
 	blocks := make([]cursor, len(names))
-	steps := make([]reg.GPVirtual, len(names))
+	advances := []operand.Op{stride}
 	for i, name := range names {
 		pointer := g.Load(g.Param(name).Base(), g.GP64())
 		blocks[i] = cursor{operand.Mem{Base: pointer}, g.vectorBytes}
 		if i == 0 {
-			steps[i] = stride
 			continue
 		}
-		steps[i] = g.GP64()
-		g.XORL(steps[i].As32(), steps[i].As32())
+		advance := g.GP64()
+		g.XORL(advance.As32(), advance.As32())
 		g.CMPQ(g.address(g.Param(name).Len()), rows)
-		g.CMOVQGE(stride, steps[i])
+		g.CMOVQGE(stride, advance)
+		advances = append(advances, advance)
 	}
+	g.loopOverBlocks(rows, blocks, advances, body)
+}
 
+// loopOverBlocks counts rows down, and moves each cursor on by its advance.
+func (g *generator) loopOverBlocks(rows reg.Register, blocks []cursor, advances []operand.Op, body func(blocks []cursor)) {
 	g.Label("block")
 	body(blocks)
 	for i, block := range blocks {
-		g.ADDQ(steps[i], block.start.Base)
+		g.ADDQ(advances[i], block.start.Base)
 	}
 	g.SUBQ(operand.U8(blockRows), rows)
 	g.JG(operand.LabelRef("block"))

@@ -2,27 +2,39 @@
 // that holds them. Run it with go generate in that package.
 //
 // A kernel that maps rows to rows is an expression passed to rowwise, as in
-// arithmetic.go. Any other is written with avo around eachBlock, as in sums.go.
+// arithmetic.go, and threaded.go chains those. Any other is written with avo, as
+// in sums.go.
 package main
 
 import (
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
 	"log"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
+	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/printer"
+
+	"github.com/gpreg/gpreg/internal/vec"
 )
 
 // generator collects the kernels of one vector width.
 type generator struct {
 	*build.Context
 	width
-	table     []string               // statements that fill in a vec.Kernels
-	constants map[uint32]operand.Mem // by their bits
+	table       []string               // statements that fill in a vec.Kernels
+	constants   map[uint32]operand.Mem // by their bits
+	stepKernels map[vec.Op]string      // their symbols
+	spillBlocks int                    // the most that any of them needs
 }
 
 func main() {
@@ -32,16 +44,19 @@ func main() {
 }
 
 func generate(w width) error {
-	g := &generator{Context: build.NewContext(), width: w, constants: map[uint32]operand.Mem{}}
+	g := &generator{Context: build.NewContext(), width: w, constants: map[uint32]operand.Mem{}, stepKernels: map[vec.Op]string{}}
 	g.ConstraintExpr("!purego")
 	g.arithmeticKernels()
 	g.fusedKernels()
 	g.trigonometricKernels()
 	g.exponentialKernels()
 	g.powInt()
-	g.fill()
+	g.run()
+	g.spread()
 	g.squaredError()
 	g.moments()
+	g.gram()
+	g.scan()
 	return g.write()
 }
 
@@ -50,8 +65,28 @@ func (g *generator) kernel(field, name, signature string) {
 	name += strings.ToUpper(g.name)
 	g.table = append(g.table, fmt.Sprintf("k.%s = %s", field, name))
 	g.Function(name)
-	g.SignatureExpr(signature)
+	g.declare(signature)
 	g.Pragma("noescape")
+}
+
+// declare sets the function's signature, which may name vec's Step and Operand.
+// They appear only in slices, so empty stand-ins give the right frame.
+func (g *generator) declare(signature string) {
+	const standIns = "package vec; type Step struct{}; type Operand[T any] struct{}"
+	files := token.NewFileSet()
+	source, err := parser.ParseFile(files, "", standIns, 0)
+	if err != nil {
+		panic(err)
+	}
+	scope, err := new(types.Config).Check("vec", files, []*ast.File{source}, nil)
+	if err != nil {
+		panic(err)
+	}
+	parsed, err := gotypes.ParseSignatureInPackage(scope, signature)
+	if err != nil {
+		panic(err)
+	}
+	g.Signature(parsed)
 }
 
 // leave ends a kernel. Go's own floating point is SSE, which is slow while the
@@ -88,6 +123,11 @@ func (g *generator) write() error {
 	if err != nil {
 		return err
 	}
+	assembly = g.appendJumpTable(assembly)
+	file.Sections = slices.DeleteFunc(file.Sections, func(section ir.Section) bool {
+		function, ok := section.(*ir.Function)
+		return ok && strings.HasSuffix(function.Name, fileLocal)
+	})
 	stubs, err := printer.NewStubs(config).Print(file)
 	if err != nil {
 		return err

@@ -4,12 +4,16 @@ import "github.com/mmcloughlin/avo/reg"
 
 // accumulator returns a block of zeros: one running sum for each vector, so
 // that no addition waits for its neighbour.
-func (g *generator) accumulator() []reg.VecVirtual {
-	sums := g.block()
-	for _, sum := range sums {
-		g.VXORPS(sum, sum, sum)
+func (g *generator) accumulator() []reg.VecVirtual { return g.zeros(g.vectorsPerBlock()) }
+
+// zeros returns count new registers, cleared.
+func (g *generator) zeros(count int) []reg.VecVirtual {
+	vectors := make([]reg.VecVirtual, count)
+	for i := range vectors {
+		vectors[i] = g.vector()
+		g.VXORPS(vectors[i], vectors[i], vectors[i])
 	}
-	return sums
+	return vectors
 }
 
 // total adds up an accumulator, into the first element of a register.
@@ -19,7 +23,12 @@ func (g *generator) total(sums []reg.VecVirtual) reg.Register {
 			g.VADDPS(sums[half+i], sums[i], sums[i])
 		}
 	}
-	return g.addElements(g.Context, sums[0])
+	sum, upper := g.addLanes(g.Context, sums[0]), g.XMM()
+	g.VMOVHLPS(sum, sum, upper)
+	g.VADDPS(upper, sum, sum)
+	g.VMOVSHDUP(sum, upper)
+	g.VADDSS(upper, sum, sum)
+	return sum
 }
 
 // leaveWith ends a kernel that returns the totals of the accumulators.

@@ -1,6 +1,10 @@
 package main
 
-import "math"
+import (
+	"math"
+
+	"github.com/gpreg/gpreg/internal/vec"
+)
 
 // Minimax fits, lowest power first. Errors are in units of 2^-24, and relative
 // unless the comment says otherwise.
@@ -21,12 +25,12 @@ var (
 )
 
 func (g *generator) trigonometricKernels() {
-	g.unaryKernel("Sin", sin)
-	g.unaryKernel("Cos", cos)
-	g.unaryKernel("Tan", tan)
-	g.unaryKernel("Asin", asin)
-	g.unaryKernel("Acos", acos)
-	g.unaryKernel("Atan", atan)
+	g.unaryKernel(vec.Sin, "sin", sin)
+	g.unaryKernel(vec.Cos, "cos", cos)
+	g.unaryKernel(vec.Tan, "tan", tan)
+	g.unaryKernel(vec.Asin, "asin", asin)
+	g.unaryKernel(vec.Acos, "acos", acos)
+	g.unaryKernel(vec.Atan, "atan", atan)
 }
 
 // rounder, added to a number below 2^22, leaves the nearest integer in the low

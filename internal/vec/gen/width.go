@@ -4,11 +4,13 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/gpreg/gpreg/internal/vec"
 )
 
 // The size of a vec.Block of float32.
 const (
-	blockRows  = 32
+	blockRows  = vec.Block
 	blockBytes = 4 * blockRows
 )
 
@@ -25,8 +27,8 @@ type width struct {
 	compare        func(c *build.Context, predicate operand.U8, mask, x, y operand.Op)
 	greaterInteger func(c *build.Context, mask, x, y operand.Op)
 	choose         func(c *build.Context, dst, mask, yes, no operand.Op)
-	// addElements returns a register whose first element is the sum of x's.
-	addElements func(c *build.Context, x reg.VecVirtual) reg.Register
+	// addLanes returns the sum of x's lanes of four elements.
+	addLanes func(c *build.Context, x reg.VecVirtual) reg.VecVirtual
 }
 
 var avx2 = width{
@@ -44,14 +46,10 @@ var avx2 = width{
 	},
 	greaterInteger: func(c *build.Context, mask, x, y operand.Op) { c.VPCMPGTD(y, x, mask) },
 	choose:         func(c *build.Context, dst, mask, yes, no operand.Op) { c.VBLENDVPS(mask, yes, no, dst) },
-	addElements: func(c *build.Context, x reg.VecVirtual) reg.Register {
-		sum, upper := c.XMM(), c.XMM()
-		c.VEXTRACTF128(operand.U8(1), x, upper)
-		c.VADDPS(upper, x.AsX(), sum)
-		c.VMOVHLPS(sum, sum, upper)
-		c.VADDPS(upper, sum, sum)
-		c.VMOVSHDUP(sum, upper)
-		c.VADDSS(upper, sum, sum)
+	addLanes: func(c *build.Context, x reg.VecVirtual) reg.VecVirtual {
+		sum := c.XMM()
+		c.VEXTRACTF128(operand.U8(1), x, sum)
+		c.VADDPS(sum, x.AsX(), sum)
 		return sum
 	},
 }
