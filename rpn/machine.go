@@ -1,6 +1,7 @@
 package rpn
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gpreg/gpreg/internal/batch"
@@ -8,9 +9,9 @@ import (
 )
 
 const (
-	// tileRows keeps a tile of ten columns and the stack in a 32 KB cache, and
-	// spreads the cost of a call over 64 vectors.
-	tileRows = 512
+	// tileRows spreads the mispredicted jumps of a step over 128 vectors. That
+	// gains more than a tile small enough for the first-level cache does.
+	tileRows = 1024
 	// stackSlots is enough for any tree of tree.MaxNodes.
 	stackSlots = 16
 )
@@ -34,86 +35,95 @@ type machine[T vec.Float] struct {
 // load prepares programs first to last-1 of a batch. The caller then points
 // m.variables at a tile and calls run.
 func (m *machine[T]) load(kernels *vec.Kernels[T], programs *batch.Programs, first, last, variables int) {
+	start, end := programs.List[first], programs.List[last-1]
+	constants := programs.Constants[start.Constants : end.Constants+uint32(end.ConstantCount)]
+	if m.stack == nil || len(m.variables) != variables || len(m.blocks) < len(constants)*vec.Block {
+		m.layOut(variables, len(constants))
+	}
+	m.kernels = kernels
+	kernels.Spread(m.blocks, constants)
+
+	instructions := int(end.Code-start.Code) + int(end.Len)
+	m.steps, m.starts = slices.Grow(m.steps[:0], instructions)[:instructions], append(m.starts[:0], 0)
+	count, firstConstant := 0, stackSlots+variables
+	for i := first; i < last; i++ {
+		code, constants := programs.At(i)
+		count += lower(m.steps[count:], code, firstConstant)
+		firstConstant += len(constants)
+		m.starts = append(m.starts, count)
+	}
+}
+
+// layOut makes the operands, with room for constants to spare, so that most
+// loads leave them as they are.
+func (m *machine[T]) layOut(variables, constants int) {
 	if m.stack == nil {
 		m.stack = alignedSlice[T](stackSlots * tileRows)
 	}
-	end := programs.List[last-1]
-	constants := programs.Constants[programs.List[first].Constants : end.Constants+uint32(end.ConstantCount)]
-	if len(m.blocks) < len(constants)*vec.Block {
-		m.blocks = alignedSlice[T](2 * len(constants) * vec.Block)
+	if len(m.blocks) < constants*vec.Block {
+		m.blocks = alignedSlice[T](2 * constants * vec.Block)
 	}
-
-	m.kernels = kernels
-	count := stackSlots + variables + len(constants)
-	m.operands = slices.Grow(m.operands[:0], count)[:count]
-	for slot := range stackSlots {
-		m.operands[slot] = vec.Column(m.stack[slot*tileRows:][:tileRows])
+	m.operands = m.operands[:0]
+	for slot := range slices.Chunk(m.stack, tileRows) {
+		m.operands = append(m.operands, vec.Column(slot))
+	}
+	m.operands = append(m.operands, make([]vec.Operand[T], variables)...)
+	for block := range slices.Chunk(m.blocks, vec.Block) {
+		m.operands = append(m.operands, vec.Repeated(block))
 	}
 	m.variables = m.operands[stackSlots:][:variables]
-	kernels.Spread(m.blocks, constants)
-	for i := range constants {
-		m.operands[stackSlots+variables+i] = vec.Repeated(m.blocks[i*vec.Block:][:vec.Block])
-	}
-
-	m.steps, m.starts = m.steps[:0], append(m.starts[:0], 0)
-	firstConstant := stackSlots + variables
-	for i := first; i < last; i++ {
-		code, constants := programs.At(i)
-		m.lower(code, firstConstant)
-		firstConstant += len(constants)
-		m.starts = append(m.starts, len(m.steps))
-	}
 }
 
-// lower appends the steps of one program.
-func (m *machine[T]) lower(code []batch.Instr, firstConstant int) {
+// lower writes the steps of one program, and returns their number. Arithmetic
+// takes over the unfused arithmetic just before it that computes its arguments.
+// Steps are written field by field: copying one just built stalls the processor.
+func lower(steps []vec.Step, code []batch.Instr, firstConstant int) int {
+	// Tables place an operand, since a branch on its kind would be a coin toss.
 	bases := [4]uint32{batch.Variable: stackSlots, batch.Constant: uint32(firstConstant)}
+	indexMasks := [4]uint32{batch.Variable: math.MaxUint32, batch.Constant: math.MaxUint32}
 	place := func(operand batch.Operand) uint32 {
-		if operand.Kind() == batch.Result {
-			return uint32(code[operand.Index()].Slot)
-		}
-		return bases[operand.Kind()] + uint32(operand.Index())
+		return bases[operand.Kind()] + uint32(operand.Index())&indexMasks[operand.Kind()]
 	}
-	start := len(m.steps)
-	for _, in := range code {
-		next := vec.Step{Op: vecOps[in.Op%batch.Swapped], N: int16(in.C), Dst: uint32(in.Slot), A: place(in.A), B: place(in.B)}
-		if in.Op&batch.Swapped != 0 {
-			next.A, next.B = next.B, next.A
-		}
-		if in.A.Kind() == batch.Result && isArithmetic(&next) {
-			m.steps = m.steps[:len(m.steps)-absorb(&next, m.steps[start:], in)]
-		}
-		m.steps = append(m.steps, next)
-	}
-}
 
-func isArithmetic(s *vec.Step) bool { return s.Op <= vec.Div }
-
-// absorb fuses into s, the step of in, the plain arithmetic that computes its
-// arguments at the end of before. It returns how many steps that replaces.
-func absorb(s *vec.Step, before []vec.Step, in batch.Instr) int {
-	last := &before[len(before)-1]
-	if !isArithmetic(last) {
-		return 0
-	}
-	swapped := in.Op&batch.Swapped != 0
-	if in.B.Kind() == batch.Result {
-		// If the other argument took no step of its own, the one before made B.
-		if left, right := &before[len(before)-2], last; left.Dst == s.Dst && isArithmetic(left) {
-			if !swapped {
-				left, right = right, left
+	count := 0
+	for i := range code {
+		in := &code[i]
+		op, slot, swapped := vecOps[in.Op%batch.Swapped], uint32(in.Slot), in.Op&batch.Swapped != 0
+		bases[batch.Result] = slot
+		a, b := place(in.A), place(in.B)
+		takesTwoResults := in.B.Kind() == batch.Result
+		if takesTwoResults {
+			a++ // B waits in the slot below
+		}
+		if in.A.Kind() != batch.Result || !isArithmetic(op) || !isArithmetic(steps[count-1].Op) {
+			if swapped {
+				a, b = b, a
 			}
-			s.Op, s.A, s.B, s.C, s.D = vec.Both(left.Op, right.Op, s.Op), left.A, left.B, right.A, right.B
-			return 2
+			s := &steps[count]
+			s.Op, s.N, s.Dst, s.A, s.B = op, int16(in.C), slot, a, b
+			count++
+			continue
+		}
+
+		last := &steps[count-1]
+		// If A took only the last step, the one before made B.
+		if takesTwoResults && steps[count-2].Dst == slot && isArithmetic(steps[count-2].Op) {
+			if s := &steps[count-2]; swapped {
+				s.Op, s.C, s.D = vec.Both(s.Op, last.Op, op), last.A, last.B
+			} else {
+				s.Op, s.A, s.B, s.C, s.D = vec.Both(last.Op, s.Op, op), last.A, last.B, s.A, s.B
+			}
+			count--
+		} else if swapped {
+			last.Op, last.Dst, last.A, last.B, last.C = vec.Right(last.Op, op), slot, b, last.A, last.B
+		} else {
+			last.Op, last.Dst, last.C = vec.Left(last.Op, op), slot, b
 		}
 	}
-	if swapped {
-		s.Op, s.B, s.C = vec.Right(last.Op, s.Op), last.A, last.B
-	} else {
-		s.Op, s.A, s.B, s.C = vec.Left(last.Op, s.Op), last.A, last.B, s.B
-	}
-	return 1
+	return count
 }
+
+func isArithmetic(op vec.Op) bool { return op <= vec.Div }
 
 // run returns the values of a loaded program on the first rows of the tile, a
 // multiple of vec.Block. They last until the next run.
