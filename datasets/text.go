@@ -32,13 +32,15 @@ func checkDialect(start string) error {
 		return errors.New("this is not a text file; save it as CSV in UTF-8")
 	}
 	unquoted := strings.TrimSpace(quotedCell.ReplaceAllString(start, "_"))
-	header, _, _ := strings.Cut(unquoted, "\n")
+	header, rows, _ := strings.Cut(unquoted, "\n")
 	header = strings.TrimSpace(header)
 	if strings.Contains(header, "\r") {
 		return errors.New("lines end in a bare carriage return; save the file with Unix or Windows line endings")
 	}
 	for _, separator := range []struct{ text, name string }{{";", "semicolons"}, {"\t", "tabs"}, {"|", "bars"}} {
-		if strings.Count(header, separator.text) > strings.Count(header, ",") {
+		// One that no row has is part of a name, as in |x|.
+		inRows := rows == "" || strings.Contains(rows, separator.text)
+		if inRows && strings.Count(header, separator.text) > strings.Count(header, ",") {
 			return fmt.Errorf("the header is separated by %s; save the file with commas between columns, and points for decimals", separator.name)
 		}
 	}

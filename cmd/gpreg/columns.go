@@ -58,6 +58,9 @@ func columnsToComplete(args []string) []string {
 
 // choose returns the indexes of the features and of the target in the file that errors call name.
 func (f *columnFlags) choose(name string, reader *datasets.Reader) (features []int, target int, err error) {
+	if f.features != nil && len(f.features) == 0 {
+		return nil, 0, usagef("--features is empty; name some columns, or leave it out to use them all")
+	}
 	header := reader.Columns()
 	ignored, err := findColumns(reader, "--ignore", f.ignore)
 	if err != nil {
@@ -113,4 +116,14 @@ func findColumns(reader *datasets.Reader, flag string, names []string) ([]bool, 
 		}
 	}
 	return found, nil
+}
+
+// ignoreFlag spells the flag that leaves a column out. Its number will not do
+// where that is the name of another column.
+func ignoreFlag(reader *datasets.Reader, column int) string {
+	number := strconv.Itoa(column + 1)
+	if named, err := reader.Find(number); err == nil && named != column {
+		return fmt.Sprintf("--ignore %q", reader.Columns()[column])
+	}
+	return "--ignore " + number
 }

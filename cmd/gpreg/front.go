@@ -26,7 +26,7 @@ func newModel(data *training, settings gp.Options, result *gp.Result) *model.Mod
 		Data: data.path, Target: data.target, Rows: len(data.Target),
 		Best: describe(result.Best),
 	}
-	for _, warning := range result.Warnings {
+	for _, warning := range append(data.warnings(), result.Warnings...) {
 		m.Warnings = append(m.Warnings, model.Warning{Code: warning.Code, Message: warning.Message})
 	}
 	for i, name := range data.variables {

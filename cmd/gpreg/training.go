@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas"
@@ -38,7 +39,7 @@ func (f *columnFlags) load(ctx context.Context, streams *streams, path string) (
 	defer collectSooner()()
 	values, _, err := reader.Read(ctx, append([]int{target}, features...))
 	if fault, ok := errors.AsType[*datasets.ColumnError](err); ok && slices.Contains(features, fault.Column) {
-		return nil, fmt.Errorf("%w, or leave the column out with --ignore %d", err, fault.Column+1)
+		return nil, fmt.Errorf("%w, or leave the column out with %s", err, ignoreFlag(reader, fault.Column))
 	} else if err != nil {
 		return nil, err
 	}
@@ -72,4 +73,18 @@ func (t *training) notes() []string {
 		notes = append(notes, fmt.Sprintf("  %s is the column %q", variable, t.columns[i]))
 	}
 	return notes
+}
+
+// warnings are doubts about how the file was read.
+func (t *training) warnings() []gp.Warning {
+	// One cell of text, in a column that is left out, makes a row of data pass for a header.
+	for _, name := range append([]string{t.target}, t.columns...) {
+		if _, err := strconv.ParseFloat(name, 64); err != nil {
+			return nil
+		}
+	}
+	return []gp.Warning{{
+		Code:    "numeric_header",
+		Message: "the first row was read as column names, but those used are all numbers; if it is data, add a header above it",
+	}}
 }
