@@ -11,9 +11,10 @@ import (
 // Compiler turns trees into programs. It keeps its scratch memory between
 // calls, so each goroutine needs its own. The zero value is ready.
 type Compiler struct {
-	tree     tree.Tree
-	programs *batch.Programs
-	notes    []note
+	tree       tree.Tree
+	programs   *batch.Programs
+	firstNamed int
+	notes      []note
 }
 
 // note is what the first pass learns about a subtree.
@@ -27,9 +28,21 @@ type note struct {
 // folded, and the deeper argument goes first (Sethi and Ullman), which keeps the
 // stack within log2 of the number of leaves.
 func (c *Compiler) Append(programs *batch.Programs, t tree.Tree) {
-	c.tree, c.programs = t, programs
+	c.tree, c.programs, c.firstNamed = t, programs, math.MaxInt
 	c.survey()
 	programs.Finish(c.emit(len(t) - 1))
+}
+
+// AppendModel compiles t as a model of one term, for Fit. The variables from
+// firstNamed on are its free constants, and start from the given values.
+func (c *Compiler) AppendModel(programs *batch.Programs, t tree.Tree, firstNamed int, start []float64) {
+	c.tree, c.programs, c.firstNamed = t, programs, firstNamed
+	for _, value := range start {
+		programs.Constant(value)
+	}
+	c.survey()
+	programs.EmitTerm(c.emit(len(t)-1), programs.Constant(1))
+	programs.FinishModel()
 }
 
 func (c *Compiler) survey() {
@@ -63,6 +76,8 @@ func (c *Compiler) emit(i int) batch.Operand {
 	switch {
 	case c.notes[i].constant:
 		return c.programs.Constant(c.notes[i].value)
+	case node.Op == tree.Var && int(node.Index) >= c.firstNamed:
+		return batch.NewOperand(batch.Constant, int(node.Index)-c.firstNamed)
 	case node.Op == tree.Var:
 		return batch.NewOperand(batch.Variable, int(node.Index))
 	case node.Op.Arity() == 1:
@@ -83,5 +98,4 @@ func (c *Compiler) emit(i int) batch.Operand {
 	return c.programs.Emit(batch.Opcode(node.Op), x, y, 0)
 }
 
-// isSmallInteger reports whether repeated squaring beats the general power.
-func isSmallInteger(x float64) bool { return x == math.Trunc(x) && math.Abs(x) <= 64 }
+func isSmallInteger(x float64) bool { return x == math.Trunc(x) && math.Abs(x) <= batch.MaxPowInt }

@@ -22,11 +22,12 @@ func NewEvaluator(math run.Math, pool *run.Pool) batch.Evaluator {
 }
 
 type evaluator[T vec.Float] struct {
-	kernels  *vec.Kernels[T]
-	math     run.Math
-	pool     *run.Pool
-	machines run.Spares[machine[T]]
-	sums     run.Spares[[]batch.Sums]
+	kernels    *vec.Kernels[T]
+	math       run.Math
+	pool       *run.Pool
+	machines   run.Spares[machine[T]]
+	workspaces run.Spares[workspace[T]]
+	sums       run.Spares[[]batch.Sums]
 }
 
 func newEvaluator[T vec.Float](kernels *vec.Kernels[T], math run.Math, pool *run.Pool) *evaluator[T] {

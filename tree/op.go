@@ -43,6 +43,7 @@ const (
 
 type operator struct {
 	name   string
+	dx, dy string // the derivatives, in postfix; see Adjoints
 	unary  func(x float64) float64
 	binary func(x, y float64) float64
 }
@@ -51,30 +52,30 @@ type operator struct {
 var operators = [opCount]operator{
 	Const: {name: "constant"},
 	Var:   {name: "variable"},
-	Add:   {name: "+", binary: func(x, y float64) float64 { return x + y }},
-	Sub:   {name: "-", binary: func(x, y float64) float64 { return x - y }},
-	Mul:   {name: "*", binary: func(x, y float64) float64 { return x * y }},
-	Div:   {name: "/", binary: func(x, y float64) float64 { return x / y }},
-	Pow:   {name: "^", binary: math.Pow},
-	Min:   {name: "min", binary: math.Min},
-	Max:   {name: "max", binary: math.Max},
-	Neg:   {name: "neg", unary: func(x float64) float64 { return -x }},
-	Sin:   {name: "sin", unary: math.Sin},
-	Cos:   {name: "cos", unary: math.Cos},
-	Exp:   {name: "exp", unary: math.Exp},
-	Log:   {name: "log", unary: math.Log},
-	Sqrt:  {name: "sqrt", unary: math.Sqrt},
-	Abs:   {name: "abs", unary: math.Abs},
-	Tan:   {name: "tan", unary: math.Tan},
-	Asin:  {name: "asin", unary: math.Asin},
-	Acos:  {name: "acos", unary: math.Acos},
-	Atan:  {name: "atan", unary: math.Atan},
-	Sinh:  {name: "sinh", unary: math.Sinh},
-	Cosh:  {name: "cosh", unary: math.Cosh},
-	Tanh:  {name: "tanh", unary: math.Tanh},
-	Log10: {name: "log10", unary: math.Log10},
-	Erf:   {name: "erf", unary: math.Erf},
-	Floor: {name: "floor", unary: math.Floor},
+	Add:   {name: "+", dx: "a", dy: "a", binary: func(x, y float64) float64 { return x + y }},
+	Sub:   {name: "-", dx: "a", dy: "a neg", binary: func(x, y float64) float64 { return x - y }},
+	Mul:   {name: "*", dx: "a y *", dy: "a x *", binary: func(x, y float64) float64 { return x * y }},
+	Div:   {name: "/", dx: "a y /", dy: "a v * y / neg", binary: func(x, y float64) float64 { return x / y }},
+	Pow:   {name: "^", dx: "a y * v * x /", dy: "a v * x log *", binary: math.Pow},
+	Min:   {name: "min", dx: "a y v - y v - 1e-30 + / *", dy: "a 1 y v - y v - 1e-30 + / - *", binary: math.Min},
+	Max:   {name: "max", dx: "a v y - v y - 1e-30 + / *", dy: "a 1 v y - v y - 1e-30 + / - *", binary: math.Max},
+	Neg:   {name: "neg", dx: "a neg", unary: func(x float64) float64 { return -x }},
+	Sin:   {name: "sin", dx: "a x cos *", unary: math.Sin},
+	Cos:   {name: "cos", dx: "a x sin * neg", unary: math.Cos},
+	Exp:   {name: "exp", dx: "a v *", unary: math.Exp},
+	Log:   {name: "log", dx: "a x /", unary: math.Log},
+	Sqrt:  {name: "sqrt", dx: "a v v + /", unary: math.Sqrt},
+	Abs:   {name: "abs", dx: "a x v 1e-30 + / *", unary: math.Abs},
+	Tan:   {name: "tan", dx: "a 1 v v * + *", unary: math.Tan},
+	Asin:  {name: "asin", dx: "a 1 x x * - sqrt /", unary: math.Asin},
+	Acos:  {name: "acos", dx: "a 1 x x * - sqrt / neg", unary: math.Acos},
+	Atan:  {name: "atan", dx: "a 1 x x * + /", unary: math.Atan},
+	Sinh:  {name: "sinh", dx: "a x cosh *", unary: math.Sinh},
+	Cosh:  {name: "cosh", dx: "a x sinh *", unary: math.Cosh},
+	Tanh:  {name: "tanh", dx: "a 1 v v * - *", unary: math.Tanh},
+	Log10: {name: "log10", dx: "a x 2.302585092994046 * /", unary: math.Log10},
+	Erf:   {name: "erf", dx: "a x x * neg exp * 1.1283791670955126 *", unary: math.Erf},
+	Floor: {name: "floor", dx: "a 0 *", unary: math.Floor},
 }
 
 // String returns the operator as a formula spells it.

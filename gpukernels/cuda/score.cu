@@ -27,7 +27,7 @@ extern "C" __global__ void score(const Program* __restrict__ programs, const Ins
     Program program = programs[index];
     int stride = tileStride, offset = Rows<N>::offsetOf(lane);
     int rows = min(tileStride, rowCount - Word(tile) * stride);
-    const Real* variables = data + Word(tile) * stride * (variableCount + 2) + offset;
+    const Real* variables = data + Word(tile) * stride * (variableCount + 3) + offset;
     Real* stack = stacks + warp * int(stackSlots) * N * WarpSize + offset;
 
     Real shift = 0, sum = 0, squares = 0, cross = 0;

@@ -18,6 +18,10 @@ type Sample interface {
 	Values(ctx context.Context, programs *Programs, values []float64) error
 	// Loss writes one score for each program.
 	Loss(ctx context.Context, programs *Programs, scaling Scaling, scores []Score) error
+	// Fit tunes the free constants of each model.
+	Fit(ctx context.Context, fits *Fits) error
+	// Scan finds, for each model, the part that would best be joined to it.
+	Scan(ctx context.Context, scans *Scans, library *Library) error
 	// Release frees the sample.
 	Release()
 }

@@ -9,10 +9,14 @@ type Opcode uint8
 const (
 	Copy   Opcode = 32 + iota // A; the whole program of a lone leaf
 	PowInt                    // A to the power int16(C)
+	Term                      // adds A times the constant B to a model; it has no result
 
 	// Swapped, added to a binary opcode, makes it compute B op A.
 	Swapped Opcode = 64
 )
+
+// MaxPowInt is the largest power for which repeated squaring beats the general one.
+const MaxPowInt = 64
 
 // Operand is a variable, a constant, or the result of an earlier instruction.
 type Operand uint16
@@ -108,11 +112,24 @@ func (p *Programs) Emit(op Opcode, x, y, c Operand) Operand {
 	return NewOperand(Result, len(p.Code)-1-int(p.open.Code))
 }
 
+// EmitTerm adds coef times value to the model being built, and returns the
+// index of the instruction.
+func (p *Programs) EmitTerm(value, coef Operand) int {
+	at := p.Emit(Term, value, coef, 0).Index()
+	p.results = 0
+	return at
+}
+
 // Finish ends the program being built, whose value is output.
 func (p *Programs) Finish(output Operand) {
 	if output.Kind() != Result {
 		p.Emit(Copy, output, 0, 0)
 	}
+	p.FinishModel()
+}
+
+// FinishModel ends the program being built, whose value is the sum of its terms.
+func (p *Programs) FinishModel() {
 	p.open.Len = uint16(len(p.Code) - int(p.open.Code))
 	p.open.ConstantCount = uint16(len(p.Constants) - int(p.open.Constants))
 	p.List = append(p.List, p.open)

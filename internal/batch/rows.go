@@ -1,5 +1,7 @@
 package batch
 
+import "math"
+
 // Rows is a table by column, as a search sees it.
 type Rows struct {
 	Variables [][]float64
@@ -24,7 +26,7 @@ func (s Scale) Apply(x float64) float64 { return (x - s.Shift) * s.Factor }
 func (r *Rows) Len() int { return len(r.Target) }
 
 // Tiling is the layout of rows on a device: tile after tile, and in each tile
-// the variables, the target and the weights, each Stride values long.
+// the variables, the target, the weights and their square roots, each Stride values long.
 type Tiling struct {
 	Rows, Variables int
 	Stride          int // rows in a full tile
@@ -43,7 +45,7 @@ func RoundUp(n, step int) int { return (n + step - 1) / step * step }
 func (t Tiling) Tiles() int { return (t.Rows + t.Stride - 1) / t.Stride }
 
 // TileLen returns the number of values in a tile.
-func (t Tiling) TileLen() int { return (t.Variables + 2) * t.Stride }
+func (t Tiling) TileLen() int { return (t.Variables + 3) * t.Stride }
 
 // RowsIn returns the number of rows in a tile, without its padding.
 func (t Tiling) RowsIn(tile int) int { return min(t.Stride, t.Rows-tile*t.Stride) }
@@ -71,11 +73,13 @@ func PackTile[T float32 | float64](dst []T, rows *Rows, t Tiling, tile int) Targ
 
 	var sums TargetSums
 	target, weights := dst[t.Variables*t.Stride:], dst[(t.Variables+1)*t.Stride:][:t.Stride]
+	roots := dst[(t.Variables+2)*t.Stride:][:t.Stride]
 	clear(weights)
+	clear(roots)
 	for i := range count {
-		weights[i] = 1
+		weights[i], roots[i] = 1, 1
 		if rows.Weights != nil {
-			weights[i] = T(rows.Weights[first+i])
+			weights[i], roots[i] = T(rows.Weights[first+i]), T(math.Sqrt(rows.Weights[first+i]))
 		}
 		w, y := float64(weights[i]), float64(target[i])
 		sums.Add(TargetSums{w, w * y, w * y * y})

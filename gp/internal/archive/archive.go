@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -71,4 +72,11 @@ func (a Archive) Front() []Entry {
 		}
 	}
 	return front
+}
+
+// Finalist is a formula that an engine puts forward for the front, over the
+// rescaled columns.
+type Finalist struct {
+	Form form.Packed
+	Loss float64
 }

@@ -1,0 +1,252 @@
+package guided
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// insertion is the variation that looks at the residual: see batch.Scans.
+type insertion struct {
+	parent     form.Sum // never edited, since it may have two children
+	parentLoss float64
+	level      level
+	site       int     // among the parent's sites of that level
+	sign       float64 // of the site's value, for a join under a square
+}
+
+type level uint8
+
+const (
+	sumLevel level = iota
+	termLevel
+	factorLevel // the site is the factor's base
+)
+
+// cautiousStep is the share of the solved step that a child takes when the whole
+// step has overshot, or has left a function's domain.
+const cautiousStep = 0.03
+
+func (b *breeder) siteOf(in *insertion) form.Site {
+	return [...][]form.Site{b.sites.Sums, b.sites.Terms, b.sites.Factors}[in.level][in.site]
+}
+
+// planInsertion chooses where and how a part is to join a parent, and adds that to is.scans.
+func (is *island) planInsertion(parent form.Sum, loss float64) {
+	in := insertion{parent: parent, parentLoss: loss, sign: 1}
+	is.root = parent
+	is.sites.Collect(&is.root)
+	switch draw := is.uniform(); {
+	case draw < 0.4:
+		if !is.chance(0.4) {
+			in.site = is.below(len(is.sites.Sums))
+		}
+	case draw < 0.88 || len(is.sites.Factors) == 0:
+		in.level, in.site = termLevel, is.below(len(is.sites.Terms))
+	default:
+		in.level, in.site = factorLevel, is.below(len(is.sites.Factors))
+	}
+	site := is.siteOf(&in)
+	is.parameters.Collect(parent)
+	free := len(is.parameters.List)
+	task := batch.ScanTask{Free: uint8(free), Kept: 1<<free - 1, Power: 1, Seed: uint32(is.stream.Uint64()), Share: is.scanShare}
+	is.chooseJoin(&in, site, &task)
+
+	atRoot := site.Owner == nil && (in.level == sumLevel || parent.Only() != nil)
+	if task.Power != 1 {
+		task.Secant = is.chance(0.3) || atRoot && is.chance(0.7)
+	}
+	task.Offset = task.Join == batch.AddPart && task.Power == 1 && in.level == sumLevel && is.chance(0.5)
+	if task.Join == batch.ReplaceSite {
+		task.Kept &^= replacedParameters(site)
+	} else if (in.level == termLevel || in.level == sumLevel && site.Sum.Only() != nil) && is.chance(0.35) {
+		// A single term may have settled on wrong powers for want of the part, so they move too.
+		count := min(len(is.logged), fullPowerLaw)
+		task.FirstLog, task.Logs = uint16(len(is.variables)+is.below(len(is.logged)-count+1)), uint8(count)
+	}
+	if free+2+int(task.Logs) > batch.MaxDirections {
+		if task.Logs = 0; free+2 > batch.MaxDirections {
+			return
+		}
+	}
+	// The price of complexity and the groups scanned are random, so that asking again gives another answer.
+	task.Price = float32(is.logUniform(0.01, 0.2) * math.Sqrt(64/float64(is.sample.len())))
+	if is.chance(0.15) {
+		task.Share /= 10
+	}
+	task.Site = int16(is.compiler.AppendModel(&is.scans.Programs, parent, &is.parameters, site))
+	is.scans.Add(task)
+	is.insertions = append(is.insertions, in)
+}
+
+// chooseJoin may pick a power other than 1, which lets the scan see a part that is
+// linear only in 1/v, v^2 or log(v).
+func (b *breeder) chooseJoin(in *insertion, site form.Site, task *batch.ScanTask) {
+	shares := [...]struct{ replace, add float64 }{sumLevel: {0, 0.55}, termLevel: {0.25, 0.35}, factorLevel: {0.3, 1}}[in.level]
+	switch draw := b.uniform(); {
+	case draw < shares.replace:
+		task.Join = batch.ReplaceSite
+	case draw >= shares.add:
+		task.Join, task.Power = batch.MultiplyPart, pick[int8](&b.dice, 1, 1, 1, 1, -1, -1, -1, 0, 0, 2, -2)
+	case in.level != factorLevel && b.chance(0.25):
+		if sign := b.constantSign(site); sign != 0 && b.chance(0.5) {
+			task.Power, in.sign = 2, sign
+		} else if sign != 0 {
+			task.Power = -1
+		}
+	}
+	hasRoots := b.ops.Has(tree.Sqrt) || b.ops.Has(tree.Pow)
+	if q := task.Power; q < 0 && !b.ops.Has(tree.Div) || q == 0 && !b.ops.Has(tree.Exp) || q*q == 4 && !hasRoots {
+		task.Power = 1
+	}
+}
+
+// constantSign returns the sign of a sum or a term, or 0 if it changes.
+func (b *breeder) constantSign(site form.Site) float64 {
+	var values []float32
+	if site.Term != nil {
+		values = b.glimpseTerm(site.Term)
+	} else {
+		values = b.glimpse(*site.Sum)
+	}
+	sign := math.Copysign(1, float64(values[0]))
+	for _, value := range values {
+		if !(float64(value)*sign > 0) {
+			return 0
+		}
+	}
+	return sign
+}
+
+// replacedParameters returns a bit for each free number that goes with the site.
+func replacedParameters(site form.Site) (mask uint32) {
+	if site.Factor == nil {
+		return termParameters(site.Term)
+	}
+	if site.Term.Free {
+		mask = 1 << site.Term.Param
+	}
+	return mask | factorParameters(site.Factor)
+}
+
+func termParameters(t *form.Term) (mask uint32) {
+	if t.Free {
+		mask = 1 << t.Param
+	}
+	for f := t.First; f != nil; f = f.Next {
+		mask |= factorParameters(f)
+	}
+	return mask
+}
+
+func factorParameters(f *form.Factor) (mask uint32) {
+	if f.Free {
+		mask = 1 << f.Param
+	}
+	for t := f.Arg.First; t != nil; t = t.Next {
+		mask |= termParameters(t)
+	}
+	return mask
+}
+
+// insert returns the child of scan i, at a share of the solved step.
+func (is *island) insert(i int, share float64) form.Sum {
+	in, task, result := &is.insertions[i], &is.scans.Tasks[i], &is.scans.Results[i]
+	is.root = is.Clone(in.parent)
+	is.sites.Collect(&is.root)
+	is.parameters.Collect(is.root)
+	site, steps := is.siteOf(in), result.Steps[:]
+	next := func() float64 {
+		step := share * float64(steps[0])
+		steps = steps[1:]
+		return step
+	}
+
+	gain, offset := 1.0, 0.0
+	if task.Join != batch.ReplaceSite {
+		gain += next()
+	}
+	if task.Offset {
+		offset = next()
+	}
+	for kept := task.Kept; kept != 0; kept &= kept - 1 {
+		j := bits.TrailingZeros32(kept)
+		value := is.parameters.List[j].Value()
+		*value = batch.Stepped(*value, next(), is.parameters.ByRatio>>j&1 != 0)
+	}
+	old := *site.Sum
+	switch in.level {
+	case termLevel:
+		old = form.SumOf(is.Fixed(1))
+		old.First.Become(site.Term)
+	case factorLevel:
+		old = form.SumOf(is.TermOf(is.CloneFactor(site.Factor).To(1, false)))
+	}
+	for k := range int(task.Logs) {
+		index := is.logged[int(task.FirstLog)-len(is.variables)+k]
+		old.First.Times(is.Variable(index).To(next()*inverse(task.Power), true)).Free = true
+	}
+
+	entry := &is.library.entries[result.Part]
+	part := is.loosened(is.Unpack(entry.part).First)
+	part.Coef, part.Free = share*float64(result.Coef)/entry.scale, true
+	switch grown := is.joined(in, task, old, part, gain, offset); in.level {
+	case sumLevel:
+		*site.Sum = grown
+	case termLevel:
+		site.Term.Become(is.TermOf(is.Call(form.Bracket, grown)))
+	case factorLevel:
+		site.Factor.Become(is.Call(form.Bracket, grown).To(site.Factor.Power, site.Factor.Free))
+	}
+	return is.root
+}
+
+func inverse(power int8) float64 {
+	if power == 0 {
+		return 1
+	}
+	return 1 / float64(power)
+}
+
+// loosened often lets the fit move the numbers inside a part, which may be only
+// near the right one.
+func (b *breeder) loosened(part *form.Term) *form.Term {
+	switch draw := b.uniform(); {
+	case part.IsConstant() || draw >= 0.7:
+	case draw >= 0.3:
+		b.freeCoefs(form.Sum{First: part}, 0)
+	case part.Only() == nil || part.First.IsVariable():
+		b.freePowers(part, b.chance(0.6))
+	default:
+		inner := part.First.Arg.First
+		if inner.IsConstant() {
+			inner = inner.Next
+		}
+		b.freePowers(inner, b.chance(0.6))
+	}
+	return part
+}
+
+// joined returns the site's new value, as batch.Join defines it.
+func (b *breeder) joined(in *insertion, task *batch.ScanTask, old form.Sum, part *form.Term, gain, offset float64) form.Sum {
+	switch q := task.Power; {
+	case task.Join == batch.ReplaceSite:
+		return form.SumOf(part)
+	case task.Join == batch.MultiplyPart && q == 0:
+		return form.SumOf(b.Free(math.Exp(gain - 1)).Times(b.Call(form.Bracket, old)).Times(b.Call(tree.Exp, form.SumOf(part))))
+	case task.Join == batch.MultiplyPart:
+		return form.SumOf(b.TermOf(b.Call(form.Bracket, old)).Times(b.Group(b.Free(gain), part).To(inverse(q), false)))
+	case q == 1:
+		old.Scale(gain, true)
+		if old.Add(part); offset != 0 {
+			old.Add(b.Free(offset))
+		}
+		return old
+	}
+	old.Scale(in.sign, false)
+	raised := b.Free(gain).Times(b.Call(form.Bracket, old).To(float64(task.Power), false))
+	return form.SumOf(b.Free(in.sign).Times(b.Group(raised, part).To(inverse(task.Power), false)))
+}

@@ -1,0 +1,226 @@
+package guided
+
+import (
+	"context"
+	"math"
+
+	"github.com/gpreg/gpreg/gp/internal/tune"
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/tree"
+)
+
+const (
+	guidedChance = 0.4
+
+	prunableExcess = 70  // a child may be this much too large, as pruning may yet save it
+	fitBar         = 2   // times the front's loss at the child's size
+	pruneBar       = 1.5 // times the front's loss at half the child's size
+	pruneRounds    = 4
+
+	childrenPerLoan = 4 // of a part to the library
+	manyRows        = 256
+	// Beyond this argument a wave is noise, which could fit anything.
+	largestAngle = 300
+)
+
+// island evolves one population on one sample. Its memory serves one after another.
+type island struct {
+	breeder
+	sample     *sample
+	population *population
+	library    library
+	scanShare  uint8
+	children   int64 // forms offered so far
+
+	selector   selector
+	root       form.Sum // a place for the form whose sites are listed
+	parameters form.Parameters
+	scans      batch.Scans
+	insertions []insertion
+
+	queue, fitting []candidate
+	fitter         tune.Fitter
+	surgeon        tune.Surgeon
+}
+
+// candidate is a form that waits to be fitted.
+type candidate struct {
+	sum       form.Sum
+	round     int     // how often it has been pruned
+	tolerance float64 // of that pruning
+	scan      int     // 1 + the scan whose whole step it took, or 0
+}
+
+// settle moves the island to a sample and a population.
+func (is *island) settle(s *sample, p *population) {
+	is.sample, is.population = s, p
+	is.table.Load(s.rows)
+	is.queue = is.queue[:0]
+	is.Release(form.Mark{})
+}
+
+// evolve makes and files children, in batches that share their parents.
+func (is *island) evolve(ctx context.Context, children, batchSize int) error {
+	for children > 0 && len(is.population.Members) > 0 {
+		wasExact, count := is.population.bestLoss() <= is.sample.exact, min(children, batchSize)
+		if err := is.breed(ctx, count); err != nil {
+			return err
+		}
+		if children -= count; !wasExact && is.population.bestLoss() <= is.sample.exact {
+			const childrenToShorten = 200
+			children = min(children, childrenToShorten)
+		}
+	}
+	return nil
+}
+
+func (is *island) breed(ctx context.Context, count int) error {
+	is.Release(form.Mark{})
+	is.selector.begin(is.population, is.sample.len() > manyRows)
+	for range count / childrenPerLoan {
+		is.lend()
+	}
+	is.evaluatePending(&is.library)
+	is.Release(form.Mark{})
+
+	is.scans.Reset()
+	is.insertions = is.insertions[:0]
+	for range count {
+		parent := is.selector.choose(&is.dice)
+		if parent.Loss > is.sample.exact && is.chance(guidedChance) {
+			is.planInsertion(is.Unpack(parent.Form), parent.Loss)
+			continue
+		}
+		is.root = is.Unpack(parent.Form)
+		mate := is.selector.choose(&is.dice).Form
+		if is.mutate(&is.root, mate); is.chance(0.15) {
+			if is.Simplify(&is.root); is.root.First != nil {
+				is.mutate(&is.root, mate)
+			}
+		}
+		is.offerChild(is.root, 0)
+	}
+
+	if err := is.sample.device.Scan(ctx, &is.scans, &is.library.Library); err != nil {
+		return err
+	}
+	for i := range is.insertions {
+		if part := int(is.scans.Results[i].Part); part >= 0 && part < len(is.library.entries) {
+			is.offerChild(is.insert(i, 1), i+1)
+		}
+	}
+	return is.drain(ctx)
+}
+
+// lend puts a part of a good form in the library.
+func (is *island) lend() {
+	borrow := func() *form.Term { return is.borrowPart(is.Unpack(is.selector.choose(&is.dice).Form)) }
+	part := borrow()
+	switch draw := is.uniform(); {
+	case draw < 0.4:
+		part = is.TermOf(is.randomWrap(part))
+	case draw < 0.58:
+		part.Times(is.randomPower(false))
+	case draw < 0.7:
+		part.Times(is.Group(borrow()))
+	}
+	is.shelve(&is.library, part)
+}
+
+func (is *island) offerChild(s form.Sum, scan int) {
+	// A number that was rounded to suit the parent may be wrong for the child.
+	if is.chance(0.3) {
+		is.Simplify(&s)
+		is.freeCoefs(s, 0)
+	}
+	is.children++
+	is.enqueue(candidate{sum: s, scan: scan})
+}
+
+// offer queues a form to be fitted and filed.
+func (is *island) offer(s form.Sum) {
+	is.children++
+	is.enqueue(candidate{sum: s})
+}
+
+func (is *island) enqueue(c candidate) {
+	is.root = c.sum
+	is.Simplify(&is.root)
+	c.sum = is.root
+	is.queue = append(is.queue, c)
+}
+
+// drain fits and files the queue, and then whatever that leads to: pruned versions
+// of the promising forms, and second tries of the insertions that overshot.
+func (is *island) drain(ctx context.Context) error {
+	p, s := is.population, is.sample
+	for len(is.queue) > 0 {
+		is.fitter.Reset()
+		is.fitter.Effort = batch.Effort{Steps: 8, Tries: 4, Tolerance: 0.7 / float64(s.len()), Floor: 0.3 * s.exact * s.squares}
+		is.fitting = is.fitting[:0]
+		for _, c := range is.queue {
+			tune.FreeOuter(c.sum)
+			m := form.Measure(c.sum, is.ops)
+			// A fitted power may yet be rounded to one that needs no ^.
+			allowed := m.Needs&^is.ops&^tree.NewOpSet(tree.Pow, tree.Div) == 0
+			if allowed && m.Size <= p.MaxSize+prunableExcess && m.Nesting <= maxNesting && is.fitter.Add(c.sum, p.front(m.Size)*fitBar*s.squares) {
+				is.fitting = append(is.fitting, c)
+			}
+		}
+		is.queue = is.queue[:0]
+		if err := s.device.Fit(ctx, &is.fitter.Fits); err != nil {
+			return err
+		}
+		for i, c := range is.fitting {
+			is.follow(i, c)
+		}
+	}
+	return nil
+}
+
+// follow files fit i, and queues what comes of it.
+func (is *island) follow(i int, c candidate) {
+	p, s := is.population, is.sample
+	loss := max(is.fitter.Apply(i)/s.squares, s.exact)
+	if c.scan > 0 && !(loss < is.insertions[c.scan-1].parentLoss) && is.scans.Tasks[c.scan-1].Join != batch.ReplaceSite {
+		is.enqueue(candidate{sum: is.insert(c.scan-1, cautiousStep)})
+	}
+	if math.IsInf(loss, 1) {
+		return
+	}
+	m := form.Measure(c.sum, is.ops)
+	if at := (cell{uint16(m.Complexity()), m.Kinds}); m.Needs&^is.ops == 0 && p.wants(at, m.Size, loss) && is.hasTameWaves(c.sum) {
+		member := p.claim(at, m.Size, loss)
+		member.Form = form.Pack(member.Form, c.sum)
+	}
+
+	if c.round == pruneRounds || c.round == 0 && loss > p.front(m.Size/2)*pruneBar {
+		return
+	}
+	if c.round == 0 {
+		c.tolerance = is.logUniform(0.02, 0.5) * 64 / float64(max(s.len(), 32))
+	}
+	is.surgeon.Begin(&is.fitter, i, s.exact*s.squares, s.ridge)
+	if is.surgeon.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= 1e4*s.exact}) {
+		is.enqueue(candidate{sum: c.sum, round: c.round + 1, tolerance: c.tolerance})
+	}
+}
+
+func (b *breeder) hasTameWaves(s form.Sum) bool {
+	for t := s.First; t != nil; t = t.Next {
+		for f := t.First; f != nil; f = f.Next {
+			if f.IsWave() {
+				for _, angle := range b.glimpse(f.Arg) {
+					if !(angle > -largestAngle && angle < largestAngle) {
+						return false
+					}
+				}
+			}
+			if !b.hasTameWaves(f.Arg) {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,200 @@
+package guided
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/internal/vec"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// library is a stock of small parts with distinct values on an island's rows.
+type library struct {
+	batch.Library
+	entries   []entry
+	permanent int // the entries after these are borrowed, and displace each other
+	borrowed  int // how many of those there may be
+	prints    map[uint32]struct{}
+
+	// Parts are evaluated a batch at a time.
+	pending  []pendingPart
+	programs batch.Programs
+	values   []float32
+}
+
+type entry struct {
+	part  form.Packed
+	scale float64 // its values are stored divided by this
+}
+
+type pendingPart struct {
+	sum  form.Sum
+	cost int
+}
+
+const (
+	pendingParts     = 32
+	partsPerVariable = 200
+	enumeratedPool   = 12 // the most variables whose simple functions are all listed
+	angleDeviation   = 10 // a variable that varies more is unlikely to be an angle
+	vacantCost       = 1e6
+)
+
+// stock fills the library with about size parts, the simplest first.
+func (b *breeder) stock(l *library, rows, size int) {
+	l.Values, l.Costs, l.entries = l.Values[:0], l.Costs[:0], l.entries[:0]
+	l.Rows, l.permanent, l.borrowed = batch.RoundUp(rows, vec.Block), math.MaxInt/2, max(size/8, 2*batch.LibraryWidth)
+	if l.prints == nil {
+		l.prints = map[uint32]struct{}{}
+	}
+	clear(l.prints)
+	mark := b.Mark()
+	offer := func(part *form.Term) {
+		if b.shelve(l, part); len(l.pending) == 0 {
+			b.Release(mark)
+		}
+	}
+
+	offer(b.Fixed(1))
+	for index := range b.variables {
+		if len(b.variables) <= size/2 || b.chance(float64(size/2)/float64(len(b.variables))) {
+			offer(b.variableTerm(index))
+		}
+	}
+	// A small library has room for only a share of the functions of each kind.
+	sometimes := func(share float64) func(*form.Term) {
+		return func(part *form.Term) {
+			if b.chance(share) {
+				offer(part)
+			}
+		}
+	}
+	n := float64(len(b.pool))
+	b.functionsOfOne(sometimes(float64(size) / 4 / (6 * n)))
+	l.CoreGroups = (len(l.entries) + len(l.pending) + batch.LibraryWidth - 1) / batch.LibraryWidth
+	if len(b.pool) <= enumeratedPool {
+		b.functionsOfTwo(sometimes(float64(size) / 2 / (4 * n * n)))
+	}
+	size = min(size, partsPerVariable*len(b.pool))
+	for tries := 0; tries < 3*size && len(l.entries)+len(l.pending) < size; tries++ {
+		offer(b.randomPart())
+	}
+	b.evaluatePending(l)
+	b.Release(mark)
+	l.permanent = len(l.entries)
+}
+
+func (b *breeder) mayBeAngle(index int) bool { return b.variables[index].deviation < angleDeviation }
+
+func (b *breeder) functionsOfOne(offer func(*form.Term)) {
+	for _, i := range b.pool {
+		for _, power := range []float64{-1, 2, -2} {
+			offer(b.TermOf(b.Variable(i).To(power, false)))
+		}
+		for _, op := range []tree.Op{tree.Sin, tree.Cos, tree.Tan, tree.Log, tree.Abs} {
+			if b.ops.Has(op) && (op == tree.Log || op == tree.Abs || b.mayBeAngle(i)) {
+				offer(b.TermOf(b.Call(op, form.SumOf(b.variableTerm(i)))))
+			}
+		}
+	}
+}
+
+func (b *breeder) functionsOfTwo(offer func(*form.Term)) {
+	for _, i := range b.pool {
+		for _, j := range b.pool {
+			product := func(p, q float64) *form.Term {
+				return b.TermOf(b.Variable(i).To(p, false)).Times(b.Variable(j).To(q, false))
+			}
+			ofDifference := func(op tree.Op, power float64) *form.Term {
+				return b.TermOf(b.Call(op, form.SumOf(b.variableTerm(i), b.Fixed(-1).Times(b.Variable(j)))).To(power, false))
+			}
+			if i != j {
+				offer(product(1, -1))
+				offer(product(2, -2))
+			}
+			if i < j {
+				offer(product(1, 1))
+				offer(ofDifference(form.Bracket, 2))
+			}
+			if i < j && b.mayBeAngle(i) && b.mayBeAngle(j) {
+				offer(ofDifference(tree.Sin, 1))
+				offer(ofDifference(tree.Cos, 1))
+			}
+		}
+	}
+}
+
+// shelve queues a part for the library. Its nodes must last until the queue is empty.
+func (b *breeder) shelve(l *library, part *form.Term) {
+	s := form.SumOf(part)
+	b.Simplify(&s)
+	if s.Only() == nil {
+		return
+	}
+	s.First.Coef, s.First.Free = 1, false
+	if m := form.Measure(s, b.ops); m.Needs&^b.ops == 0 && m.Nesting <= maxNesting {
+		b.compiler.AppendTerm(&l.programs, s.First)
+		if l.pending = append(l.pending, pendingPart{s, m.Complexity()}); len(l.pending) == pendingParts {
+			b.evaluatePending(l)
+		}
+	}
+}
+
+// A part's fingerprint is its product with these.
+var ones, printWeights = func() (ones, weights [vec.Block]float32) {
+	for i := range weights {
+		ones[i], weights[i] = 1, 1+0.37*float32(i*i%29)
+	}
+	return ones, weights
+}()
+
+// evaluatePending keeps the queued parts, except those that are undefined on some
+// row or are a multiple of one met before.
+func (b *breeder) evaluatePending(l *library) {
+	if len(l.pending) == 0 {
+		return
+	}
+	l.values = slices.Grow(l.values[:0], len(l.pending)*l.Rows)[:len(l.pending)*l.Rows]
+	b.table.Values(&l.programs, l.Rows, l.values)
+	moments := vec.Best[float32]().Moments
+	for i, part := range l.pending {
+		values := l.values[i*l.Rows:][:l.Rows]
+		_, squares, cross := moments(values, printWeights[:], ones[:], 0)
+		if !(squares > 1e-30 && squares < 1e36) {
+			continue
+		}
+		scale := math.Sqrt(float64(squares) / float64(l.Rows))
+		fingerprint := math.Float32bits(float32(math.Abs(float64(cross))/scale/float64(l.Rows)+0.1)) >> 3
+		if _, met := l.prints[fingerprint]; met {
+			continue
+		}
+		l.prints[fingerprint] = struct{}{}
+
+		index := l.place(&b.dice)
+		l.entries[index], l.Costs[index] = entry{form.Pack(l.entries[index].part[:0], part.sum), scale}, float32(part.cost)
+		column, unit := l.Column(index), float32(1/scale)
+		for row, value := range values {
+			column[row*batch.LibraryWidth] = value * unit
+		}
+	}
+	l.pending = l.pending[:0]
+	l.programs.Reset()
+}
+
+// place returns the index for a new part.
+func (l *library) place(d *dice) int {
+	index := len(l.entries)
+	if index >= l.permanent+l.borrowed {
+		return l.permanent + d.below(l.borrowed)
+	}
+	l.entries = slices.Grow(l.entries, 1)[:index+1]
+	if index%batch.LibraryWidth == 0 {
+		l.Values = append(l.Values, make([]float32, batch.LibraryWidth*l.Rows)...)
+		for range batch.LibraryWidth {
+			l.Costs = append(l.Costs, vacantCost)
+		}
+	}
+	return index
+}

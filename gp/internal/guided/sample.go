@@ -1,0 +1,119 @@
+package guided
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/form"
+)
+
+// variable is a feature as the search sees it, after rescaling.
+type variable struct {
+	low, high, rms, deviation float64
+	nonZero                   bool
+}
+
+// columns describes the columns of every sample: the features, and then the
+// logarithms of those that are positive.
+type columns struct {
+	variables []variable
+	signs     []form.Sign
+	logs      []uint16 // the column of each feature's logarithm, or 0
+	logged    []int    // the feature of each logarithm
+}
+
+func describeColumns(p *problem.Problem) columns {
+	var c columns
+	for j, feature := range p.Features {
+		scale := feature.Scale
+		v := variable{low: scale.Apply(feature.Min), high: scale.Apply(feature.Max), deviation: feature.Deviation * scale.Factor}
+		v.rms, v.nonZero = math.Hypot(scale.Apply(feature.Mean), v.deviation), v.low > 0 || scale.Shift == 0 && !feature.HasZero
+		c.variables, c.signs, c.logs = append(c.variables, v), append(c.signs, form.SignOf(v.low)), append(c.logs, 0)
+		if column := len(p.Features) + len(c.logged); v.low > 0 && column < batch.MaxVariables {
+			c.logs[j], c.logged = uint16(column), append(c.logged, j)
+		}
+	}
+	return c
+}
+
+// sample is some rows on the host and on a device.
+type sample struct {
+	rows    batch.Rows
+	device  batch.Sample
+	squares float64 // of the weighted target about its mean: a loss is an error's share of this
+	exact   float64 // the least loss that the device's arithmetic can tell
+	ridge   float64 // the relative error of its J'J
+}
+
+func (s *sample) len() int { return s.rows.Len() }
+
+// draw fills the sample with distinct rows in random order, and keeps its memory.
+func (s *sample) draw(p *problem.Problem, c *columns, d *dice, wanted int) {
+	picks := problem.Draw(p.Rows(), wanted, d.below)
+	gather := func(dst []float64, column *problem.Column) []float64 {
+		dst = dst[:0]
+		for _, row := range picks {
+			dst = append(dst, column.Scale.Apply(column.Values[row]))
+		}
+		return dst
+	}
+	count := len(p.Features) + len(c.logged)
+	values := slices.Grow(s.rows.Variables[:0], count)[:count]
+	for j := range p.Features {
+		values[j] = gather(values[j], &p.Features[j])
+		if log := c.logs[j]; log != 0 {
+			values[log] = values[log][:0]
+			for _, x := range values[j] {
+				values[log] = append(values[log], math.Log(x))
+			}
+		}
+	}
+	s.rows = batch.Rows{Variables: values, Target: gather(s.rows.Target, &p.Target)}
+}
+
+// weighRelatively makes errors count relatively where the target's size is above
+// the given quantile. Otherwise a few large targets hide the shape of a law that
+// spans decades.
+func (s *sample) weighRelatively(quantile float64) {
+	weights := make([]float64, s.len())
+	for i, y := range s.rows.Target {
+		weights[i] = math.Abs(y)
+	}
+	slices.Sort(weights)
+	knee := weights[int(quantile*float64(len(weights)))]
+	if knee == 0 {
+		return
+	}
+	for i, y := range s.rows.Target {
+		// Divided by a small knee, the weighted target stays near 1 and within float32.
+		root := knee / (math.Abs(y) + knee) / max(knee, 1e-15)
+		weights[i] = root * root
+	}
+	s.rows.Weights = weights
+}
+
+// load puts the rows on a device.
+func (s *sample) load(evaluator batch.Evaluator, double bool) (err error) {
+	var sums batch.TargetSums
+	weight := func(i int) float64 {
+		if s.rows.Weights == nil {
+			return 1
+		}
+		return s.rows.Weights[i]
+	}
+	for i, y := range s.rows.Target {
+		sums.Add(batch.TargetSums{Weight: weight(i), Sum: weight(i) * y, Squares: weight(i) * y * y})
+	}
+	s.squares = math.SmallestNonzeroFloat32
+	for i, y := range s.rows.Target {
+		s.squares += weight(i) * math.Pow(y-sums.Sum/sums.Weight, 2)
+	}
+	s.exact, s.ridge = max(1e-12, 1e-13*sums.Squares/s.squares), 2e-7
+	if double {
+		s.exact, s.ridge = max(exactLoss, 1e-29*sums.Squares/s.squares), 1e-13
+	}
+	s.device, err = evaluator.Load(s.rows)
+	return err
+}

@@ -1,0 +1,157 @@
+package guided
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/internal/form"
+)
+
+// task is one island's work in one generation. It starts from a copy of the home
+// population, and files in it what it finds.
+type task struct {
+	found    population
+	children int64
+}
+
+// worker is the memory in which one goroutine does tasks.
+type worker struct {
+	island
+	scouts population
+	rows   sample
+}
+
+const (
+	scoutRows     = 32
+	scoutChildren = 600
+
+	promotionGain = 0.93 // a scout's form must beat all simpler ones by this ratio
+
+	// The best loss so far stands in for the level of noise.
+	slightNoise = 1e-5
+	clearNoise  = 3e-4
+	heavyNoise  = 3e-3
+	// Below this loss, only float64 can tell whether a form is exact.
+	nearlyExact = 1e-7
+)
+
+// scout evolves a short-lived island on a few fresh rows, with its own weights,
+// variables and size limit, and promotes its best forms. Exact laws are found so.
+func (s *Search) scout(ctx context.Context, w *worker, t *task, epoch int) error {
+	solved, maxSize := s.isExact(), int(w.logUniform(20, 50))*s.problem.MaxSize/60
+	reseed := epoch > 2 && (w.chance(0.15) || solved && w.chance(0.4))
+	if maxSize = min(max(maxSize, 20), s.problem.MaxSize); reseed && solved {
+		maxSize = s.problem.MaxSize
+	}
+	w.rows.draw(s.problem, &s.columns, &w.dice, s.scoutRows(&w.dice))
+	if quantile := pick(&w.dice, 0, 0.5, 0.1); quantile > 0 {
+		w.rows.weighRelatively(quantile)
+	}
+	if err := w.rows.load(s.backend, s.isDouble()); err != nil {
+		return err
+	}
+	defer w.rows.device.Release()
+
+	w.scouts.reset(maxSize)
+	w.settle(&w.rows, &w.scouts)
+	s.choosePool(w)
+	w.stock(&w.library, w.rows.len(), 1024)
+	w.scanShare = uint8(255 * min(1, math.Sqrt(40/float64(w.rows.len()))))
+	w.seed()
+	for i := range s.Home.Members {
+		if m := &s.Home.Members[i]; reseed && s.Home.onFront(m) && (m.Loss <= s.solvedLoss || w.chance(0.5)) {
+			w.offer(w.Unpack(m.Form))
+		}
+	}
+	// Mostly short lives, with a doubled one every second time and a quadrupled one every fourth.
+	children := scoutChildren * [...]int{1, 2, 1, 4}[epoch%4]
+	if err := cmp.Or(w.drain(ctx), w.evolve(ctx, children, s.batchSize)); err != nil {
+		return err
+	}
+	return s.promote(ctx, w, t)
+}
+
+// scoutRows are few, which makes children cheap, unless noise needs more of them.
+func (s *Search) scoutRows(d *dice) int {
+	switch loss := s.Home.bestLoss(); {
+	case s.Standing.Generations == 0 || loss <= slightNoise:
+		return scoutRows
+	case loss <= heavyNoise:
+		return scoutRows * pick(d, 1, 2, 2, 4)
+	}
+	return scoutRows * pick(d, 1, 2, 4, 8)
+}
+
+// promote refits the steps of a scout's front on the home rows.
+func (s *Search) promote(ctx context.Context, w *worker, t *task) error {
+	w.settle(&s.home, &t.found)
+	for i := range w.scouts.Members {
+		m := &w.scouts.Members[i]
+		if w.scouts.onFront(m) && m.Loss < w.scouts.front(int(m.Cell.Complexity)-1)*promotionGain {
+			w.offer(w.Unpack(m.Form))
+		}
+	}
+	if err := w.drain(ctx); err != nil {
+		return err
+	}
+	return s.confirm(ctx, w, t)
+}
+
+// confirm refits in float64 the forms that have just come out nearly exact.
+func (s *Search) confirm(ctx context.Context, w *worker, t *task) error {
+	if s.isDouble() || t.found.bestLoss() > nearlyExact {
+		return nil
+	}
+	w.settle(&s.precise, &t.found)
+	for i := range t.found.Members {
+		m := &t.found.Members[i]
+		isNew := i >= len(s.Home.Members) || m.Loss < s.Home.Members[i].Loss
+		simpler := t.found.front(int(m.Cell.Complexity) - 1)
+		if isNew && m.Loss <= nearlyExact && simpler > s.solvedLoss && m.Loss <= 100*max(simpler, s.home.exact) {
+			w.offer(w.Unpack(m.Form))
+		}
+	}
+	return w.drain(ctx)
+}
+
+// stayHome evolves the home population itself. On noisy data most gains come so.
+func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
+	w.settle(&s.home, &t.found)
+	s.choosePool(w)
+	w.stock(&w.library, s.home.len(), int(1024*min(1, math.Sqrt(40/float64(s.home.len())))))
+	w.scanShare = 255
+	children := max(s.batchSize, 300_000/max(s.home.len(), 300))
+	if err := w.evolve(ctx, children, s.batchSize); err != nil {
+		return err
+	}
+	return s.confirm(ctx, w, t)
+}
+
+// choosePool picks the variables for an island's new parts. In a wide table it
+// favours those that the best forms use; any other can still come in through the library.
+func (s *Search) choosePool(w *worker) {
+	w.pool = w.pool[:0]
+	const narrow = 4
+	if len(s.varying) <= narrow || len(s.Proven) == 0 || w.chance(0.3) {
+		w.pool = append(w.pool, s.varying...)
+		return
+	}
+	w.pool = append(w.pool, s.Proven...)
+	for range 1 + w.below(3) {
+		if index := pick(&w.dice, s.varying...); !slices.Contains(w.pool, index) {
+			w.pool = append(w.pool, index)
+		}
+	}
+}
+
+// variablesOf lists the variables of a form.
+func variablesOf(dst []int, p form.Packed) []int {
+	for _, node := range p {
+		if node.IsVariable() && !slices.Contains(dst, int(node.Var)) {
+			dst = append(dst, int(node.Var))
+		}
+	}
+	return dst
+}

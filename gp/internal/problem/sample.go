@@ -1,0 +1,63 @@
+package problem
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Draw returns wanted distinct numbers below n, or all of them, in random order.
+// below draws one number below its argument.
+func Draw(n, wanted int, below func(int) int) []int {
+	// A shuffle of the first places only, with the displaced numbers in a map.
+	picks, moved := make([]int, min(wanted, n)), make(map[int]int, min(wanted, n))
+	at := func(i int) int {
+		if number, ok := moved[i]; ok {
+			return number
+		}
+		return i
+	}
+	for i := range picks {
+		j := i + below(n-i)
+		picks[i], moved[j] = at(j), at(i)
+	}
+	return picks
+}
+
+// Rounding returns the root mean square error that writing the column with its
+// number of digits has put into it. A column may have been written to some
+// decimal places or to some significant digits; each value is held to whichever
+// is coarser.
+func (c *Column) Rounding() float64 {
+	const looks = 1000
+	stride := max(len(c.Values)/looks, 1)
+	finest, mostDigits, exponents := math.MaxInt, 0, []int(nil)
+	for i := 0; i < len(c.Values); i += stride {
+		if c.Values[i] == 0 {
+			continue
+		}
+		mantissa, power, _ := strings.Cut(strconv.FormatFloat(math.Abs(c.Values[i]), 'e', -1, 64), "e")
+		digits := max(len(mantissa)-1, 1)
+		exponent, _ := strconv.Atoi(power)
+		finest, mostDigits, exponents = min(finest, exponent-digits+1), max(mostDigits, digits), append(exponents, exponent)
+	}
+	rms := 0.0
+	for _, exponent := range exponents {
+		rms = math.Hypot(rms, math.Pow10(max(finest, exponent-mostDigits+1)))
+	}
+	return rms / math.Sqrt(12*float64(max(len(exponents), 1)))
+}
+
+// RoundingLoss returns the loss at which a formula is exact but for the rounding
+// of the data, or 0 where that is too coarse to tell a law from a good fit.
+func (p *Problem) RoundingLoss() float64 {
+	const (
+		coarsest  = 1e-9
+		allowance = 30 // the features are rounded too
+		leastRows = 30
+	)
+	if loss := math.Pow(p.Target.Rounding()/p.Target.Deviation, 2); loss < coarsest && p.Rows() >= leastRows {
+		return allowance * loss
+	}
+	return 0
+}

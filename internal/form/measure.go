@@ -1,0 +1,185 @@
+package form
+
+import (
+	"math"
+
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Measures describe a simplified form, as it would be printed with some operators.
+type Measures struct {
+	Size      int // the printed nodes, or a few more where Tree finds a shorter spelling
+	Surcharge int // for functions, which must earn their place
+	Freedom   int // for fitted numbers; a power can imitate more, and counts twice
+	Free      int // how many numbers are fitted
+	Nesting   int // of the deepest part: 2 for each bracket and 3 for each function
+	Kinds     uint16
+	Needs     tree.OpSet // the operators that it is printed with, signs apart
+}
+
+// Complexity is what the search trades against error.
+func (m Measures) Complexity() int { return m.Size + m.Surcharge + m.Freedom }
+
+// The Kinds of ingredient. A search keeps the best formula of each mixture, so
+// that one with the right function survives while polynomials still fit better.
+const (
+	kindReciprocal = 1 << iota
+	kindRoot
+	kindNegativePower
+	kindOtherPower
+	kindWave
+	kindExponential
+	kindLogarithm
+	kindSigmoid
+	kindArc
+	kindKink
+)
+
+var functions = [...]struct {
+	surcharge int
+	kind      uint16
+}{
+	tree.Sin: {1, kindWave}, tree.Cos: {1, kindWave}, tree.Tan: {2, kindWave},
+	tree.Exp: {0, kindExponential}, tree.Sinh: {2, kindExponential}, tree.Cosh: {2, kindExponential},
+	tree.Log: {0, kindLogarithm}, tree.Log10: {0, kindLogarithm},
+	tree.Tanh: {1, kindSigmoid}, tree.Erf: {1, kindSigmoid},
+	tree.Asin: {2, kindArc}, tree.Acos: {2, kindArc}, tree.Atan: {2, kindArc},
+	tree.Abs: {1, kindKink}, tree.Min: {1, kindKink}, tree.Max: {1, kindKink}, tree.Floor: {3, kindKink},
+}
+
+const (
+	bracketDepth    = 2
+	functionDepth   = 3
+	nestedSurcharge = 1 // for a function inside a function
+)
+
+// Measure walks s once. The operators decide how powers are spelled.
+func Measure(s Sum, ops tree.OpSet) Measures {
+	m := measurer{ops: ops}
+	m.Size = m.sum(s, 0, false)
+	return m.Measures
+}
+
+// TermSize returns the printed nodes of one term.
+func TermSize(t *Term, ops tree.OpSet) int {
+	m := measurer{ops: ops}
+	return m.term(t, nil, 0, false)
+}
+
+type measurer struct {
+	Measures
+	ops tree.OpSet
+}
+
+func (m *measurer) need(op tree.Op) { m.Needs |= 1 << op }
+
+func (m *measurer) sum(s Sum, depth int, inFunction bool) int {
+	if s.First != nil && s.First.Next != nil {
+		m.need(tree.Add)
+	}
+	return m.list(s, depth, inFunction)
+}
+
+// list measures terms with one operator between each pair.
+func (m *measurer) list(s Sum, depth int, inFunction bool) int {
+	m.Nesting = max(m.Nesting, depth)
+	size := -1
+	for t := s.First; t != nil; t = t.Next {
+		size += m.term(t, nil, depth, inFunction) + 1
+	}
+	return max(size, 1)
+}
+
+// term measures t without the factor skip.
+func (m *measurer) term(t *Term, skip *Factor, depth int, inFunction bool) int {
+	size, numerators := 0, 0
+	for f := t.First; f != nil; f = f.Next {
+		if f == skip {
+			continue
+		}
+		base := 1
+		if !f.IsVariable() {
+			base = m.call(f, depth, inFunction)
+		}
+		if f.Power != 1 || f.Free {
+			base = m.power(f, base)
+		}
+		size += base + 1
+		if f.Power >= 0 {
+			numerators++
+		}
+	}
+	isUnit := IsUnit(t.Coef)
+	if t.Free {
+		m.Free++
+		if !isUnit {
+			m.Freedom++
+		}
+	}
+	if numerators > 1 || numerators == 1 && !isUnit {
+		m.need(tree.Mul)
+	}
+	if numerators == 0 || !isUnit {
+		return size + 1
+	}
+	return size - 1
+}
+
+func (m *measurer) call(f *Factor, depth int, inFunction bool) int {
+	if f.Op == Bracket {
+		switch {
+		case f.Power == -1:
+			m.Kinds |= kindReciprocal
+		case f.Power < 0:
+			m.Kinds |= kindNegativePower
+		case f.Power == 0.5:
+			m.Kinds |= kindRoot
+		default:
+			m.Kinds |= kindOtherPower
+		}
+		return m.sum(f.Arg, depth+bracketDepth, inFunction)
+	}
+	m.Kinds |= functions[f.Op].kind
+	if log := f.variablePower(); log != nil && m.ops.Has(tree.Pow) {
+		size := m.term(f.Arg.First, log, depth+bracketDepth, inFunction) + m.sum(log.Arg, depth+bracketDepth, inFunction)
+		m.need(tree.Pow)
+		m.Surcharge++
+		return size + 1
+	}
+	m.need(f.Op)
+	m.Surcharge += functions[f.Op].surcharge
+	if f.IsChoice() {
+		return m.list(f.Arg, depth+bracketDepth, inFunction)
+	}
+	if inFunction {
+		m.Surcharge += nestedSurcharge
+	}
+	return m.sum(f.Arg, depth+functionDepth, true) + 1
+}
+
+// power returns the size of f, given that of its base.
+func (m *measurer) power(f *Factor, base int) int {
+	if f.Power < 0 {
+		m.need(tree.Div)
+	}
+	if f.Free {
+		m.Free++
+		m.Freedom += 2
+		m.need(tree.Pow)
+	}
+	switch power := math.Abs(f.Power); {
+	case power == 1:
+		return base
+	case power == 0.5 && m.ops.Has(tree.Sqrt):
+		m.need(tree.Sqrt)
+		return base + 1
+	case !m.ops.Has(tree.Pow) && IsWhole(power) && power > 1 && power <= maxRepeats:
+		m.need(tree.Mul)
+		return int(power)*(base+1) - 1
+	}
+	m.need(tree.Pow)
+	return base + 2
+}
+
+// maxRepeats is the highest power that is written x*x*... when there is no ^.
+const maxRepeats = 16

@@ -1,0 +1,296 @@
+package form
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Style is how a form is written as a tree.
+type Style struct {
+	Ops tree.OpSet
+	// Symbols writes fixed numbers such as 2*pi and 1/3 so, which takes more nodes.
+	Symbols bool
+}
+
+// Tree writes a simplified form as a person would: in a fixed order, led by a
+// positive term, with one fraction bar to a term and like powers merged.
+func (style Style) Tree(s Sum) tree.Tree {
+	terms := style.terms(s)
+	if len(terms) == 0 {
+		return tree.Constant(0)
+	}
+	if lead := slices.IndexFunc(terms, func(t written) bool { return !t.negative }); lead > 0 {
+		first := terms[lead]
+		terms = slices.Insert(slices.Delete(terms, lead, lead+1), 0, first)
+	}
+	total := terms[0].signed()
+	for _, t := range terms[1:] {
+		switch {
+		case t.negative && style.Ops.Has(tree.Sub):
+			total = tree.Call(tree.Sub, total, t.tree)
+		default:
+			total = tree.Call(tree.Add, total, t.signed())
+		}
+	}
+	return total
+}
+
+// written is a term's magnitude, with its sign apart.
+type written struct {
+	tree     tree.Tree
+	negative bool
+	order    []float64
+}
+
+func (w written) signed() tree.Tree {
+	switch {
+	case !w.negative:
+		return w.tree
+	case w.tree.Root().Op == tree.Const:
+		return tree.Constant(-w.tree.Root().Value)
+	}
+	return tree.Call(tree.Neg, w.tree)
+}
+
+func (style Style) terms(s Sum) []written {
+	var terms []written
+	for t := s.First; t != nil; t = t.Next {
+		terms = append(terms, written{style.term(t, nil), t.Coef < 0, termOrder(t)})
+	}
+	slices.SortStableFunc(terms, func(a, b written) int { return slices.Compare(a.order, b.order) })
+	return terms
+}
+
+func sortedFactors(t *Term) []*Factor {
+	var factors []*Factor
+	for f := t.First; f != nil; f = f.Next {
+		factors = append(factors, f)
+	}
+	slices.SortStableFunc(factors, func(a, b *Factor) int { return slices.Compare(factorOrder(a), factorOrder(b)) })
+	return factors
+}
+
+// factorOrder puts variables first, in the order of their columns, then brackets,
+// then functions, and higher powers before lower.
+func factorOrder(f *Factor) []float64 {
+	order := []float64{float64(f.Op), float64(f.Var)}
+	var first []float64
+	for t := f.Arg.First; t != nil; t = t.Next {
+		if inner := termOrder(t); first == nil || slices.Compare(inner, first) < 0 {
+			first = inner
+		}
+	}
+	return append(append(order, first...), -f.Power)
+}
+
+// termOrder puts the constant last.
+func termOrder(t *Term) []float64 {
+	var order []float64
+	for _, f := range sortedFactors(t) {
+		order = append(order, factorOrder(f)...)
+	}
+	return append(order, math.Inf(1))
+}
+
+// fraction is a product over a product.
+type fraction struct{ above, below []tree.Tree }
+
+func (f *fraction) put(part tree.Tree, above bool) {
+	if above {
+		f.above = append(f.above, part)
+	} else {
+		f.below = append(f.below, part)
+	}
+}
+
+func (style Style) joined(f fraction) tree.Tree {
+	chain := func(start tree.Tree, op tree.Op, parts []tree.Tree) tree.Tree {
+		for _, part := range parts {
+			start = tree.Call(op, start, part)
+		}
+		return start
+	}
+	top := tree.Constant(1)
+	if len(f.above) > 0 {
+		top = chain(f.above[0], tree.Mul, f.above[1:])
+	}
+	if len(f.below) < 2 || !style.Ops.Has(tree.Mul) {
+		return chain(top, tree.Div, f.below)
+	}
+	return tree.Call(tree.Div, top, chain(f.below[0], tree.Mul, f.below[1:]))
+}
+
+// term writes the magnitude of t, without the factor skip.
+func (style Style) term(t *Term, skip *Factor) tree.Tree {
+	factors := slices.DeleteFunc(sortedFactors(t), func(f *Factor) bool { return f == skip })
+	var whole, root fraction
+	style.coefficient(t, &whole, &root)
+	for len(factors) > 0 {
+		// Factors of one power share it, as in (v/c)^2 and sqrt(l/g).
+		power, lead := math.Abs(factors[0].Power), factors[0]
+		shares := func(f *Factor) bool {
+			return f == lead || power != 1 && math.Abs(f.Power) == power && !f.Free && !lead.Free && (power == 0.5 || style.Ops.Has(tree.Pow))
+		}
+		group := fraction{}
+		if power == 0.5 {
+			group, root = root, fraction{}
+		}
+		for _, f := range factors {
+			if shares(f) {
+				group.put(style.base(f), f.Power >= 0)
+			}
+		}
+		style.raise(&whole, group, power)
+		factors = slices.DeleteFunc(factors, shares)
+	}
+	if root.above != nil || root.below != nil {
+		var number fraction
+		style.raise(&number, root, 0.5)
+		whole = fraction{append(number.above, whole.above...), append(number.below, whole.below...)}
+	}
+	return style.joined(whole)
+}
+
+// raise puts group^power into whole.
+func (style Style) raise(whole *fraction, group fraction, power float64) {
+	above := len(group.above) > 0
+	if !above {
+		group = fraction{above: group.below}
+	}
+	switch base := style.joined(group); {
+	case power == 0.5 && style.Ops.Has(tree.Sqrt):
+		whole.put(tree.Call(tree.Sqrt, base), above)
+	case power == 1 || !style.Ops.Has(tree.Pow) && IsWhole(power) && power <= maxRepeats:
+		for range int(power) {
+			whole.put(base, above)
+		}
+	default:
+		exponent := style.term(&Term{Coef: power, Free: IsWhole(2 * power)}, nil)
+		whole.put(tree.Call(tree.Pow, base, exponent), above)
+	}
+}
+
+// coefficient puts the magnitude of t's into whole or, for a square root, into root.
+func (style Style) coefficient(t *Term, whole, root *fraction) {
+	size := math.Abs(t.Coef)
+	if IsUnit(size) {
+		return
+	}
+	exact, ok := exactly(size)
+	if !ok || t.Free || !style.Symbols || !style.canWrite(exact) {
+		whole.put(tree.Constant(size), true)
+		return
+	}
+	// A short decimal is as exact as a fraction, and takes fewer nodes.
+	if exact.Pi == 0 && !exact.Root && 1000%exact.Den == 0 && (exact.Num > 1 || t.IsConstant()) {
+		whole.put(tree.Constant(exact.Value), true)
+		return
+	}
+	if exact.Root {
+		whole = root
+	}
+	if exact.Num > 1 {
+		whole.put(tree.Constant(float64(exact.Num)), true)
+	}
+	if exact.Den > 1 {
+		whole.put(tree.Constant(float64(exact.Den)), false)
+	}
+	if exact.Pi != 0 {
+		style.raise(whole, piFraction(exact.Pi > 0), math.Abs(float64(exact.Pi)))
+	}
+}
+
+func piFraction(above bool) (f fraction) {
+	f.put(tree.Constant(math.Pi), above)
+	return f
+}
+
+func (style Style) canWrite(e Exact) bool {
+	return style.Ops.Has(tree.Mul) && (e.Den == 1 && e.Pi >= 0 || style.Ops.Has(tree.Div)) && (!e.Root || style.Ops.Has(tree.Sqrt))
+}
+
+func (style Style) base(f *Factor) tree.Tree {
+	switch log := f.variablePower(); {
+	case f.IsVariable():
+		return tree.Variable(int(f.Var))
+	case f.Op == Bracket:
+		return style.Tree(f.Arg)
+	case f.IsChoice():
+		var choice tree.Tree
+		for _, t := range style.terms(f.Arg) {
+			if choice == nil {
+				choice = t.signed()
+			} else {
+				choice = tree.Call(f.Op, choice, t.signed())
+			}
+		}
+		return choice
+	case log != nil && style.Ops.Has(tree.Pow):
+		t := f.Arg.First
+		return tree.Call(tree.Pow, style.Tree(log.Arg), written{tree: style.term(t, log), negative: t.Coef < 0}.signed())
+	}
+	return tree.Call(f.Op, style.Tree(f.Arg))
+}
+
+// Orient turns the signs inside s the way a person would, with no change of value:
+// sin(-x) is -sin(x), cos(-x) is cos(x), and -a*(b - c) is a*(c - b).
+func Orient(s Sum) {
+	for t := s.First; t != nil; t = t.Next {
+		var spare *Factor // an odd factor with terms of both signs
+		for _, f := range sortedFactors(t) {
+			Orient(f.Arg)
+			odd, even := f.parity()
+			if !odd && !even {
+				continue
+			}
+			positives, negatives, leadIsNegative := countSigns(f.Arg)
+			if negatives > positives || negatives == positives && leadIsNegative {
+				flip(t, f, odd)
+			}
+			if odd && positives > 0 && negatives > 0 {
+				spare = f
+			}
+		}
+		if spare != nil && t.Coef < 0 && t == s.Only() {
+			flip(t, spare, true)
+		}
+	}
+}
+
+func flip(t *Term, f *Factor, odd bool) {
+	f.Arg.Scale(-1, false)
+	if odd {
+		t.Coef = -t.Coef
+	}
+}
+
+// parity says what negating its argument does to f.
+func (f *Factor) parity() (odd, even bool) {
+	switch f.Op {
+	case tree.Cos, tree.Cosh, tree.Abs:
+		return false, true
+	case Bracket, tree.Sin, tree.Tan, tree.Asin, tree.Atan, tree.Sinh, tree.Tanh, tree.Erf:
+		even = IsWhole(f.Power / 2)
+		return IsWhole(f.Power) && !even && !f.Free, even && !f.Free
+	}
+	return false, false
+}
+
+func countSigns(s Sum) (positives, negatives int, leadIsNegative bool) {
+	var lead *Term
+	for t := s.First; t != nil; t = t.Next {
+		if t.Coef < 0 {
+			negatives++
+		} else {
+			positives++
+		}
+		// 1 - x is more usual than x - 1, but x - 2.5 than 2.5 - x.
+		isOne := func(t *Term) bool { return t.IsConstant() && IsUnit(t.Coef) }
+		if lead == nil || isOne(t) || !isOne(lead) && slices.Compare(termOrder(t), termOrder(lead)) < 0 {
+			lead = t
+		}
+	}
+	return positives, negatives, lead != nil && lead.Coef < 0
+}
