@@ -9,9 +9,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/classic"
 	"github.com/gpreg/gpreg/gp/internal/front"
+	"github.com/gpreg/gpreg/gp/internal/guided"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/run"
@@ -64,19 +66,20 @@ func Fit(ctx context.Context, data Data, options Options) (result *Result, err e
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
 
-	search, err := classic.New(p, b, classic.Settings{Population: options.Population, Islands: options.Islands, Seed: options.Seed})
+	search, err := newEngine(p, b, options)
 	if err != nil {
 		return nil, err
 	}
 	defer search.Close()
 
-	loop := run.Loop{Limits: options.Limits.OrDefault(classic.Patience), Start: options.Start}
-	loop.Reserve = min(finishingTime(p, b.Threads), loop.Limits.Time/2)
+	loop := run.Loop{
+		Limits: options.Limits.OrDefault(search.Patience()), Start: options.Start,
+		Reserve: func() time.Duration { return front.Duration(p, search.Finalists()) / time.Duration(b.Threads) },
+	}
 	if options.OnProgress != nil {
 		loop.OnProgress = func(now run.Progress) {
-			best := search.Found().Best()
-			options.OnProgress(Progress{now.Generations, now.Evaluations, now.Elapsed, now.Share,
-				math.Sqrt(best.Loss) * p.Target.Deviation, best.Size})
+			size, loss := search.Best()
+			options.OnProgress(Progress{now.Generations, now.Evaluations, now.Elapsed, now.Share, math.Sqrt(loss) * p.Target.Deviation, size})
 		}
 	}
 	stopped, err := loop.Run(ctx, search)
@@ -89,20 +92,54 @@ func Fit(ctx context.Context, data Data, options Options) (result *Result, err e
 		Engine: options.Engine, Device: b.Device.String(), Math: b.Math.String(),
 		Generations: status.Generations, Evaluations: status.Evaluations, Stopped: stopped,
 	}
-	formulas, best := front.Build(p, search.Found().Front(), b.Pool)
+	formulas, best := front.Build(p, search.Finalists(), b.Math, b.Pool)
 	for _, formula := range formulas {
-		result.Front = append(result.Front, Formula(formula))
+		result.Front = append(result.Front, Formula{formula.Tree, formula.RMSE, formula.R2})
 	}
 	result.Best = result.Front[best]
-	if status.Generations == 0 && stopped == run.Time {
-		result.Warnings = append(result.Warnings, Warning{"no_search", "the time ran out before the first generation; raise --time"})
-	}
+	result.explain(b.Unused)
 	return result, nil
+}
+
+// engine is a search for formulas.
+type engine interface {
+	run.Search
+	Patience() int
+	Best() (size int, loss float64)
+	Finalists() []archive.Finalist
+	Close()
+}
+
+func newEngine(p *problem.Problem, b *backend.Backend, o Options) (engine, error) {
+	if o.Engine == "classic" {
+		return classic.New(p, b, classic.Settings{Population: o.Population, Islands: o.Islands, Seed: o.Seed})
+	}
+	return guided.New(p, b, guided.Settings{Population: o.Population, Islands: o.Islands, Seed: o.Seed})
+}
+
+// explain adds the warnings that the result calls for. unusedCard is why a card
+// that the machine has was not used.
+func (r *Result) explain(unusedCard error) {
+	warn := func(code, message string) { r.Warnings = append(r.Warnings, Warning{code, message}) }
+	if unusedCard != nil {
+		warn("gpu_unused", "the search ran on the CPU: "+unusedCard.Error())
+	}
+	if r.Generations == 0 && r.Stopped != run.Solved {
+		warn("no_search", "the run ended before its first generation, so the only formula is the mean; give it more time")
+	}
+	if r.Stopped == run.Solved && r.Front[len(r.Front)-1].R2 < 1-1e-6 {
+		r.Stopped = run.Stagnation
+		warn("exact_fit_dropped", "an exact fit was found, but it has too many numbers for so few rows, "+
+			"does not hold on every row, or is too large in the data's units; add rows or raise --max-size")
+	}
 }
 
 func (d Data) validate() error {
 	if len(d.Target) == 0 {
 		return errors.New("the data has no rows")
+	}
+	if len(d.Features) == 0 {
+		return errors.New("the data has no features")
 	}
 	if len(d.Features) > batch.MaxVariables {
 		return fmt.Errorf("the data has %d features, and the limit is %d; choose some with --features", len(d.Features), batch.MaxVariables)
@@ -137,10 +174,4 @@ func openBackend(p *problem.Problem, o Options) (*backend.Backend, error) {
 	}
 	wantsCard := p.Rows() >= leastCardRows && (o.Limits.Time == 0 || o.Limits.Time >= leastCardTime)
 	return backend.Open(device, math, o.Threads, wantsCard)
-}
-
-// finishingTime estimates how long a full front takes to score in float64.
-func finishingTime(p *problem.Problem, threads int) time.Duration {
-	const perNodeAndRow = 2 * time.Nanosecond
-	return perNodeAndRow * time.Duration(p.MaxSize*p.MaxSize/2*p.Rows()/threads)
 }

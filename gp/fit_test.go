@@ -149,11 +149,11 @@ func TestBadInputIsRefused(t *testing.T) {
 	}{
 		"no rows":      {},
 		"has 1 rows":   {data: gp.Data{Features: [][]float64{{1}}, Target: []float64{1, 2}}},
-		"NaN in row 1": {data: gp.Data{Target: []float64{1, math.NaN()}}},
+		"NaN in row 1": {data: gp.Data{Features: [][]float64{{1, 2}}, Target: []float64{1, math.NaN()}}},
 		"--engine":     {good, gp.Options{Engine: "steam"}},
 		"--ops":        {good, gp.Options{Operators: tree.NewOpSet(tree.Var)}},
 		"--max-size":   {good, gp.Options{MaxSize: -1}},
-		"--population": {good, gp.Options{Population: 5, Islands: 3}},
+		"--population": {good, gp.Options{Engine: "classic", Population: 5, Islands: 3}},
 		"--device":     {good, gp.Options{Device: "cuda:99"}},
 		"--math":       {good, gp.Options{Math: "slow"}},
 	} {

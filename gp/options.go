@@ -18,7 +18,7 @@ type Limits = run.Limits
 
 // Options are the settings of a search. The zero value is a good search.
 type Options struct {
-	Engine    string     // one of Engines; the first is the default
+	Engine    string     // one of Engines; the default is guided, or classic if Operators lacks *
 	Operators tree.OpSet // 0 is DefaultOperators
 	MaxSize   int        // of a reported formula; 0 is DefaultMaxSize
 
@@ -55,11 +55,12 @@ const (
 	largestSize    = 1000
 	mostThreads    = 4096
 	mostTreeNodes  = 1 << 29 // population times size: 16 GB for two generations
+	mostChildren   = 100_000
 	leastPerIsland = 2
 )
 
 // Engines lists the search methods, the default first.
-func Engines() []string { return []string{"classic"} }
+func Engines() []string { return []string{"guided", "classic"} }
 
 // DefaultOperators returns the operators of a search that names none.
 func DefaultOperators() tree.OpSet {
@@ -68,8 +69,11 @@ func DefaultOperators() tree.OpSet {
 }
 
 func (o Options) withDefaults() Options {
-	o.Engine = cmp.Or(o.Engine, Engines()[0])
 	o.Operators = cmp.Or(o.Operators, DefaultOperators())
+	if o.Engine == "" && !o.Operators.Has(tree.Mul) {
+		o.Engine = "classic"
+	}
+	o.Engine = cmp.Or(o.Engine, "guided")
 	o.MaxSize = cmp.Or(o.MaxSize, DefaultMaxSize)
 	if o.Start.IsZero() {
 		o.Start = time.Now()
@@ -87,6 +91,10 @@ func (o Options) Validate() error {
 		return fmt.Errorf("unknown --engine %q; use %s", o.Engine, strings.Join(Engines(), " or "))
 	case o.Operators&^tree.AllOps() != 0:
 		return fmt.Errorf("--ops must be among %v", tree.AllOps())
+	case o.Engine == "guided" && !o.Operators.Has(tree.Mul):
+		return errors.New("the guided engine fits coefficients, so it needs *; add that to --ops, or use --engine classic")
+	case o.Engine == "guided" && o.Population > mostChildren:
+		return fmt.Errorf("--population must be at most %d, as the guided engine breeds that many children at a time", mostChildren)
 	case o.MaxSize < 1 || o.MaxSize > largestSize:
 		return fmt.Errorf("--max-size must be from 1 to %d", largestSize)
 	case o.Threads < 0 || o.Threads > mostThreads:
@@ -95,7 +103,7 @@ func (o Options) Validate() error {
 		return fmt.Errorf("--population must be from %d to %d at this --max-size", leastPerIsland, mostTreeNodes/o.MaxSize)
 	case o.Islands < 0 || o.Islands > mostThreads:
 		return fmt.Errorf("--islands must be from 1 to %d", mostThreads)
-	case o.Population > 0 && o.Population < leastPerIsland*max(o.Islands, 1):
+	case o.Engine == "classic" && o.Population > 0 && o.Population < leastPerIsland*max(o.Islands, 1):
 		return fmt.Errorf("--population must be at least %d: %d for each island", leastPerIsland*max(o.Islands, 1), leastPerIsland)
 	case o.Limits.Time < 0 || o.Limits.Generations < 0 || o.Limits.Evaluations < 0 || o.Limits.Stagnation < 0:
 		return errors.New("--time, --generations, --evaluations and --stagnation must be positive")

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/gpreg/gpreg/gp/internal/backend"
-	"github.com/gpreg/gpreg/gp/internal/classic"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -21,28 +20,30 @@ func TestRestoredSearchGoesOnAsIfUnbroken(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	search := func(snapshot []byte, generations int) *classic.Search {
-		s, err := classic.New(p, b, classic.Settings{Population: 600, Islands: 2, Seed: 3})
-		if err == nil && snapshot != nil {
-			err = s.Restore(snapshot)
+	for _, name := range Engines() {
+		search := func(snapshot []byte, generations int) engine {
+			s, err := newEngine(p, b, Options{Engine: name, Population: 100, Islands: 3, Seed: 3})
+			if err == nil && snapshot != nil {
+				err = s.Restore(snapshot)
+			}
+			if err == nil {
+				_, err = run.Loop{Limits: Limits{Generations: generations}}.Run(t.Context(), s)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			return s
 		}
-		if err == nil {
-			_, err = run.Loop{Limits: Limits{Generations: generations}}.Run(t.Context(), s)
-		}
+		snapshot, err := search(nil, 7).Snapshot()
 		if err != nil {
 			t.Fatal(err)
 		}
-		return s
-	}
-	snapshot, err := search(nil, 7).Snapshot()
-	if err != nil {
-		t.Fatal(err)
-	}
-	resumed, unbroken := search(snapshot, 16), search(nil, 16)
-	if resumed.Status() != unbroken.Status() || !reflect.DeepEqual(resumed.Found().Front(), unbroken.Found().Front()) {
-		t.Errorf("resumed: %v\nunbroken: %v", resumed.Found().Front(), unbroken.Found().Front())
-	}
-	if err := resumed.Restore(snapshot[:len(snapshot)/2]); err == nil {
-		t.Error("half a snapshot was accepted")
+		resumed, unbroken := search(snapshot, 12), search(nil, 12)
+		if resumed.Status() != unbroken.Status() || !reflect.DeepEqual(resumed.Finalists(), unbroken.Finalists()) {
+			t.Errorf("%s resumed: %v\nunbroken: %v", name, resumed.Status(), unbroken.Status())
+		}
+		if err := resumed.Restore(snapshot[:len(snapshot)/2]); err == nil {
+			t.Errorf("%s accepted half a snapshot", name)
+		}
 	}
 }

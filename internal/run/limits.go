@@ -71,5 +71,8 @@ func (l Limits) share(s Status, elapsed time.Duration) float64 {
 	if l.Evaluations > 0 {
 		share = max(share, float64(s.Evaluations)/float64(l.Evaluations))
 	}
+	if l.Stagnation > 0 {
+		share = max(share, float64(s.Stagnant)/float64(l.Stagnation))
+	}
 	return min(share, 1)
 }

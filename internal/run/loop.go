@@ -34,8 +34,9 @@ type Loop struct {
 	Limits Limits
 	Start  time.Time // when the time limit began to run
 
-	// Reserve is kept back from the time limit for the work after the search.
-	Reserve time.Duration
+	// Reserve, if set, returns how long the work after the search would take now.
+	// That is kept back from the time limit, up to half of it.
+	Reserve func() time.Duration
 
 	// OnProgress, if set, is called between steps, ten times a second at most.
 	OnProgress func(Progress)
@@ -43,30 +44,40 @@ type Loop struct {
 
 // Run returns why the search stopped. A cancelled ctx is an Interrupt, not an error.
 func (l Loop) Run(ctx context.Context, search Search) (Stop, error) {
-	timed := ctx
-	if l.Limits.Time > 0 {
-		var cancel context.CancelFunc
-		timed, cancel = context.WithDeadline(ctx, l.Start.Add(l.Limits.Time-l.Reserve))
-		defer cancel()
-	}
 	var reported time.Time
 	for {
 		status := search.Status()
-		switch stop := l.Limits.reached(status); {
-		case stop != "":
+		if stop := l.Limits.reached(status); stop != "" {
 			return stop, nil
-		case ctx.Err() != nil:
-			return Interrupt, nil
-		case timed.Err() != nil:
-			return Time, nil
 		}
 		if l.OnProgress != nil && status.Generations > 0 && time.Since(reported) >= progressInterval {
 			reported = time.Now()
 			elapsed := reported.Sub(l.Start)
 			l.OnProgress(Progress{status, elapsed, l.Limits.share(status, elapsed)})
 		}
-		if err := search.Step(timed); err != nil && !errors.Is(err, timed.Err()) {
+		switch err := l.step(ctx, search); {
+		case err == nil:
+		case errors.Is(err, ctx.Err()):
+			return Interrupt, nil
+		case errors.Is(err, context.DeadlineExceeded):
+			return Time, nil
+		default:
 			return "", err
 		}
 	}
+}
+
+func (l Loop) step(ctx context.Context, search Search) error {
+	if limit := l.Limits.Time; limit > 0 {
+		if l.Reserve != nil {
+			limit -= min(l.Reserve(), limit/2)
+		}
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, l.Start.Add(limit))
+		defer cancel()
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return search.Step(ctx)
 }

@@ -40,7 +40,7 @@ func TestLoopStopsAtTheFirstLimit(t *testing.T) {
 		{Loop{Limits: Limits{Generations: 3, Evaluations: 45}}, Generations, 3},
 		{Loop{Limits: Limits{Generations: 9, Evaluations: 45}}, Evaluations, 5},
 		{Loop{Limits: Limits{}.OrDefault(4)}, Stagnation, 8},
-		{Loop{Limits: Limits{}.OrDefault(40), Reserve: time.Second / 2}, Time, 29},
+		{Loop{Limits: Limits{}.OrDefault(40), Reserve: func() time.Duration { return time.Second / 2 }}, Time, 29},
 		{Loop{Limits: Limits{Time: 2500 * time.Millisecond}.OrDefault(1)}, Time, 2},
 	} {
 		synctest.Test(t, func(t *testing.T) {

@@ -75,8 +75,9 @@ func (a Archive) Front() []Entry {
 }
 
 // Finalist is a formula that an engine puts forward for the front, over the
-// rescaled columns.
+// rescaled features and for the rescaled target.
 type Finalist struct {
-	Form form.Packed
+	Form form.Packed // nil if the operators do not allow it to be rearranged
+	Tree tree.Tree   // to report as it is, if the form cannot be
 	Loss float64
 }

@@ -17,6 +17,7 @@ type Backend struct {
 	Math    run.Math
 	Threads int
 	Pool    *run.Pool
+	Unused  error // why auto passed over a card that it wanted
 }
 
 // workersPerThread lets a thread breed one batch while the card scores another.
@@ -26,18 +27,22 @@ const workersPerThread = 2
 // card opens, and the CPU otherwise.
 func Open(device run.Device, math run.Math, threads int, wantsCard bool) (*Backend, error) {
 	threads = run.Threads(threads)
+	var unused error
 	if device.Kind == run.CUDA || device.Kind == run.Auto && wantsCard {
 		card, err := gpukernels.NewEvaluator(device.Card, math)
 		if err == nil {
 			opened := run.Device{Kind: run.CUDA, Card: device.Card}
-			return &Backend{card, opened, math, threads, run.NewPool(workersPerThread * threads)}, nil
+			return &Backend{card, opened, math, threads, run.NewPool(workersPerThread * threads), nil}, nil
 		}
 		if device.Kind == run.CUDA {
 			return nil, fmt.Errorf("cannot use --device %v (--device cpu needs no card): %w", device, err)
 		}
+		if cards, _ := gpukernels.Cards(); len(cards) > 0 {
+			unused = err
+		}
 	}
 	pool := run.NewPool(threads)
-	return &Backend{rpn.NewEvaluator(math, pool), run.Device{Kind: run.CPU}, math, threads, pool}, nil
+	return &Backend{rpn.NewEvaluator(math, pool), run.Device{Kind: run.CPU}, math, threads, pool, unused}, nil
 }
 
 // OnCard reports whether the device is a GPU.

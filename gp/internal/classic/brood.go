@@ -65,41 +65,48 @@ func (s *Search) raise(ctx context.Context, b *brood, w *worker) error {
 	b.best.Reset()
 	for i := range children {
 		child := &children[i]
-		size := s.problem.UnscaledSize(child.Tree) + LineSize
-		if size > max(s.problem.MaxSize, 3+LineSize) {
+		size := s.problem.UnscaledSize(child.Tree) + s.lineSize
+		if child.Loss = max(child.Loss, s.backend.ExactLoss()); size > s.problem.MaxSize {
 			child.Loss = math.Inf(1)
+		} else if child.Loss < min(b.best.BySize[size].Loss, s.Archive.BySize[size].Loss) {
+			// The line is carried over to the target's scale in the problem.
+			to, score := s.problem.Target.Scale, w.scores[i]
+			b.best.Offer(w.line(child.Tree, score.Slope/s.target.Factor*to.Factor, to.Apply(score.Offset/s.target.Factor+s.target.Shift)), size, child.Loss)
 		}
-		child.Loss = max(child.Loss, s.backend.ExactLoss())
-		b.best.Offer(child.Tree, size, child.Loss)
 	}
 	return nil
+}
+
+// line returns slope*t + offset, until the next call.
+func (w *worker) line(t tree.Tree, slope, offset float64) tree.Tree {
+	if w.lined = append(w.lined[:0], t...); slope != 1 || offset != 0 {
+		w.lined = w.lined.PushConst(slope).Push(tree.Mul).PushConst(offset).Push(tree.Add)
+	}
+	return w.lined
 }
 
 // score sets the losses of the children in w.programs, and takes those of the
 // nearly exact ones again from their residuals.
 func (s *Search) score(ctx context.Context, children []individual, w *worker) error {
-	w.scores = slices.Grow(w.scores[:0], len(children))[:len(children)]
-	if err := s.sample.Loss(ctx, &w.programs, batch.Scaled, w.scores); err != nil {
+	w.scores = slices.Grow(w.scores[:0], 2*len(children))[:2*len(children)]
+	if err := s.sample.Loss(ctx, &w.programs, s.scaling, w.scores); err != nil {
 		return err
 	}
 	w.programs.Reset()
 	w.near = w.near[:0]
-	for i, score := range w.scores {
-		if children[i].Loss = score.Loss; score.Loss < nearlyExact {
-			w.lined = append(w.lined[:0], children[i].Tree...)
-			w.lined = w.lined.PushConst(score.Slope).Push(tree.Mul).PushConst(score.Offset).Push(tree.Add)
-			w.compiler.Append(&w.programs, w.lined)
+	variance := math.Pow(s.problem.Target.Deviation*s.target.Factor, 2)
+	for i, score := range w.scores[:len(children)] {
+		if children[i].Loss = score.Loss / variance; s.scaling == batch.Scaled && score.Loss < nearlyExact {
+			w.compiler.Append(&w.programs, w.line(children[i].Tree, score.Slope, score.Offset))
 			w.near = append(w.near, i)
 		}
 	}
-	if len(w.near) == 0 {
-		return nil
-	}
-	if err := s.sample.Loss(ctx, &w.programs, batch.Unscaled, w.scores); err != nil {
+	again := w.scores[len(children):]
+	if err := s.sample.Loss(ctx, &w.programs, batch.Unscaled, again); err != nil {
 		return err
 	}
 	for k, i := range w.near {
-		children[i].Loss = w.scores[k].Loss
+		children[i].Loss = again[k].Loss
 	}
 	return nil
 }

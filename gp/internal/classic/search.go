@@ -13,13 +13,12 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
 
 const (
-	// Patience is how many generations without an improvement end a run with no limits.
-	Patience = 100
 	// LineSize is what a + b*f adds to the size of f.
 	LineSize = 4
 
@@ -42,6 +41,10 @@ type Search struct {
 	backend *backend.Backend
 	sample  batch.Sample
 	breeder *tree.Breeder
+
+	scaling  batch.Scaling
+	lineSize int
+	target   batch.Scale // of the sample
 
 	state
 	children []individual
@@ -73,11 +76,12 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 		settings.Population = max(defaultPopulation(p.Rows(), b.OnCard()), 16*settings.Islands)
 	}
 	// Linear scaling absorbs the target's scale, and a centred one sums best.
-	standard := batch.Scale{Shift: p.Target.Mean, Factor: 1}
-	if p.Target.Deviation > 0 {
-		standard.Factor /= p.Target.Deviation
+	scaling, target, lineSize := batch.Unscaled, batch.Identity, 0
+	if p.CanScale() {
+		scaling, lineSize = batch.Scaled, LineSize
+		target = batch.Scale{Shift: p.Target.Mean, Factor: min(1/p.Target.Deviation, math.MaxFloat64)}
 	}
-	sample, err := b.Load(p.AllRows(standard))
+	sample, err := b.Load(p.AllRows(target))
 	if err != nil {
 		return nil, err
 	}
@@ -86,13 +90,13 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 		broodSize = cardBroodSize
 	}
 	return &Search{
-		Settings: settings, problem: p, backend: b, sample: sample,
+		Settings: settings, problem: p, backend: b, sample: sample, scaling: scaling, target: target, lineSize: lineSize,
 		breeder: tree.NewBreeder(tree.Shape{
-			Ops: p.Ops, Variables: len(p.Features), MaxSize: max(p.MaxSize-LineSize, min(p.MaxSize, 3)), MaxDepth: maxDepth,
+			Ops: p.Ops, Variables: len(p.Features), MaxSize: p.MaxSize - lineSize, MaxDepth: maxDepth,
 			ConstantShare: 0.25, Low: -3, High: 3,
 		}),
-		state:  state{Archive: archive.New(p.MaxSize + LineSize), Record: math.Inf(1)},
-		broods: newBroods(settings.Population, broodSize, p.MaxSize+LineSize),
+		state:  state{Archive: archive.New(p.MaxSize), Record: math.Inf(1), Standing: run.Status{Solved: p.Target.Deviation == 0}},
+		broods: newBroods(settings.Population, broodSize, p.MaxSize),
 		elites: make([]int, settings.Islands),
 	}, nil
 }
@@ -111,9 +115,24 @@ func (s *Search) Close() { s.sample.Release() }
 // Status returns the counts so far.
 func (s *Search) Status() run.Status { return s.Standing }
 
-// Found returns the archive. Its trees are over the rescaled features, and lack
-// the straight line that their losses assume.
-func (s *Search) Found() archive.Archive { return s.Archive }
+// Patience returns how many generations without an improvement end a run with no limits.
+func (s *Search) Patience() int { return 100 }
+
+// Best returns the size and the loss of the most accurate formula so far.
+func (s *Search) Best() (size int, loss float64) {
+	best := s.Archive.Best()
+	return best.Size, best.Loss
+}
+
+// Finalists returns the archive's front.
+func (s *Search) Finalists() []archive.Finalist {
+	var finalists []archive.Finalist
+	arena := form.Arena{Signs: make([]form.Sign, len(s.problem.Features))}
+	for _, entry := range s.Archive.Front() {
+		finalists = append(finalists, archive.Finalist{Form: form.Pack(nil, arena.FromTree(entry.Tree)), Tree: entry.Tree, Loss: entry.Loss})
+	}
+	return finalists
+}
 
 // Step replaces the population by its children. Each brood is bred, compiled and
 // scored by one worker, so some are bred while the device scores others.

@@ -1,5 +1,5 @@
-// Package front turns an archive into the formulas that are reported. Every
-// figure comes from the final tree, in float64, on all rows, in the user's units.
+// Package front turns an engine's finalists into the formulas that are reported.
+// Every figure comes from the final tree, in float64, on all rows, in the user's units.
 package front
 
 import (
@@ -7,99 +7,112 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Formula is a tree over the user's columns, with its error.
+// Formula is a tree over the user's columns, with its error. Both figures are NaN
+// unless it is finite on every row, and R2 is NaN for a constant target.
 type Formula struct {
 	Tree     tree.Tree
 	RMSE, R2 float64
+
+	measures form.Measures
+	length   float64 // of its description
+	wild     bool    // it has a pole or a hole near the rows
 }
 
-// exactError is the error, relative to the target's size, that is only rounding.
-const exactError = 1e-13
-
 // Build returns the front, smallest first, and the index of the best formula.
-func Build(p *problem.Problem, entries []archive.Entry, pool *run.Pool) (front []Formula, best int) {
-	found := make([][]Formula, len(entries))
+func Build(p *problem.Problem, finalists []archive.Finalist, arithmetic run.Math, pool *run.Pool) (front []Formula, best int) {
+	j := newJudge(p, arithmetic, pool)
+	all := make([]Formula, len(finalists))
+	var polishers run.Spares[polisher]
 	// The work cannot fail, and an interrupted run still gets its result.
-	_ = pool.Each(context.Background(), len(entries), func(i int) error {
-		found[i] = withLines(p, fold(p.Unscale(entries[i].Tree)))
+	_ = pool.Each(context.Background(), len(finalists), func(i int) error {
+		w := polishers.Get()
+		defer polishers.Put(w)
+		all[i] = w.finish(j, finalists[i])
 		return nil
 	})
-	front = pareto(p, append(slices.Concat(found...), Measure(p, tree.Constant(p.Target.Mean))))
-	for i := range front {
-		if descriptionLength(p, front[i]) < descriptionLength(p, front[best]) {
-			best = i
+	all = slices.DeleteFunc(all, func(f Formula) bool { return !j.isReportable(f) })
+
+	mean := j.score(tree.Constant(p.Target.Mean), form.Measures{Size: 1, Free: 1, Freedom: 1})
+	if p.Target.Deviation > 0 {
+		mean.RMSE, mean.R2 = p.Target.Deviation, 0
+	}
+	all = append(slices.DeleteFunc(all, func(f Formula) bool { return f.Tree.Root().Op == tree.Const }), mean)
+	winner := slices.MinFunc(all, func(a, b Formula) int {
+		return cmp.Or(cmp.Compare(a.length, b.length), a.Tree.Size()-b.Tree.Size())
+	})
+	return j.pareto(all, mean, winner)
+}
+
+// Duration estimates how long Build would take on one thread.
+func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
+	const (
+		perFinalist = time.Millisecond
+		polishing   = 8 * time.Nanosecond // for each node and row
+		scoring     = 2 * time.Nanosecond
+	)
+	total := time.Duration(0)
+	for _, f := range finalists {
+		nodes := time.Duration(len(f.Form))
+		total += perFinalist + nodes*(polishing*time.Duration(min(p.Rows(), singleRows))+scoring*time.Duration(p.Rows()))
+	}
+	return total
+}
+
+// pareto keeps the winner, and the sound formulas that clearly beat all smaller
+// ones. Any that beats the winner at no greater size has lost to it on other
+// grounds, and would only mislead.
+func (j *judge) pareto(all []Formula, mean, winner Formula) (front []Formula, best int) {
+	const clearGain = 0.998
+	slices.SortStableFunc(all, func(a, b Formula) int {
+		return cmp.Or(a.Tree.Size()-b.Tree.Size(), cmp.Compare(a.length, b.length))
+	})
+	extend := func(include func(Formula) bool) {
+		for _, f := range all {
+			if last := front[len(front)-1]; include(f) && !f.wild && f.Tree.Size() > last.Tree.Size() && j.loss(f.RMSE) < clearGain*clearGain*j.loss(last.RMSE) {
+				front = append(front, f)
+			}
 		}
 	}
+	front = []Formula{mean}
+	extend(func(f Formula) bool { return f.Tree.Size() < winner.Tree.Size() && f.RMSE > winner.RMSE })
+	if winner.Tree.Size() == 1 {
+		front = front[:0]
+	}
+	front, best = append(front, winner), len(front)
+	extend(func(f Formula) bool { return j.spareRows(f.measures) > 0 })
 	return front, best
 }
 
-// eachBlock hands use the values of t and the target, a few thousand rows at a time.
-func eachBlock(p *problem.Problem, t tree.Tree, use func(values, target []float64)) {
+// rmse returns the error of t on all rows.
+func rmse(p *problem.Problem, t tree.Tree) float64 {
 	const blockRows = 4096
 	columns, values := make([][]float64, len(p.Features)), make([]float64, min(blockRows, p.Rows()))
+	unit, squares := cmp.Or(max(p.Target.Max, -p.Target.Min), 1), 0.0
 	for first := 0; first < p.Rows(); first += blockRows {
 		for j := range columns {
 			columns[j] = p.Features[j].Values[first:]
 		}
-		count := min(blockRows, p.Rows()-first)
-		rpn.Values(t, columns, values[:count])
-		use(values[:count], p.Target.Values[first:][:count])
-	}
-}
-
-// Measure scores t. Both figures are NaN unless it is finite on every row, and R2
-// is NaN for a constant target.
-func Measure(p *problem.Problem, t tree.Tree) Formula {
-	unit, squares := cmp.Or(p.Target.RMS(), 1), 0.0
-	eachBlock(p, t, func(values, target []float64) {
-		for i, value := range values {
-			residual := (value - target[i]) / unit
+		block := values[:min(blockRows, p.Rows()-first)]
+		rpn.Values(t, columns, block)
+		for i, value := range block {
+			residual := value - p.Target.Values[first+i]
+			if math.IsInf(residual, 0) {
+				residual = value/unit - p.Target.Values[first+i]/unit
+			} else {
+				residual /= unit
+			}
 			squares += residual * residual
 		}
-	})
-	f := Formula{Tree: t, RMSE: math.Sqrt(squares/float64(p.Rows())) * unit, R2: math.NaN()}
-	if p.Target.Deviation > 0 {
-		f.R2 = 1 - math.Pow(f.RMSE/p.Target.Deviation, 2)
 	}
-	return f
-}
-
-func flooredError(p *problem.Problem, f Formula) float64 {
-	return max(f.RMSE, exactError*p.Target.RMS(), math.SmallestNonzeroFloat64)
-}
-
-// pareto keeps the formulas within the size limit that beat all smaller ones.
-func pareto(p *problem.Problem, all []Formula) []Formula {
-	const leastGain = 1 - 1e-6
-	all = slices.DeleteFunc(all, func(f Formula) bool { return !(f.RMSE < math.Inf(1)) || f.Tree.Size() > p.MaxSize })
-	slices.SortStableFunc(all, func(a, b Formula) int {
-		return cmp.Or(a.Tree.Size()-b.Tree.Size(), cmp.Compare(a.RMSE, b.RMSE))
-	})
-	var front []Formula
-	for _, f := range all {
-		if front == nil || flooredError(p, f) < leastGain*flooredError(p, front[len(front)-1]) {
-			front = append(front, f)
-		}
-	}
-	return front
-}
-
-// descriptionLength is the cost, in nats, of the formula and of its residuals.
-func descriptionLength(p *problem.Problem, f Formula) float64 {
-	const natsPerNode, natsPerConstant = 1.5, 2
-	length := float64(p.Rows())*math.Log(flooredError(p, f)) + natsPerNode*float64(f.Tree.Size())
-	for _, node := range f.Tree {
-		if node.Op == tree.Const {
-			length += natsPerConstant
-		}
-	}
-	return length
+	return math.Sqrt(squares/float64(p.Rows())) * unit
 }

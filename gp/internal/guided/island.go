@@ -4,9 +4,11 @@ import (
 	"context"
 	"math"
 
+	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -20,13 +22,14 @@ const (
 
 	childrenPerLoan = 4 // of a part to the library
 	manyRows        = 256
-	// Beyond this argument a wave is noise, which could fit anything.
-	largestAngle = 300
 )
 
 // island evolves one population on one sample. Its memory serves one after another.
 type island struct {
 	breeder
+	problem    *problem.Problem
+	probes     rpn.Table
+	probed     [probeCount]float32
 	sample     *sample
 	population *population
 	library    library
@@ -190,7 +193,7 @@ func (is *island) follow(i int, c candidate) {
 		return
 	}
 	m := form.Measure(c.sum, is.ops)
-	if at := (cell{uint16(m.Complexity()), m.Kinds}); m.Needs&^is.ops == 0 && p.wants(at, m.Size, loss) && is.hasTameWaves(c.sum) {
+	if at := (cell{uint16(m.Complexity()), m.Kinds}); m.Needs&^is.ops == 0 && p.wants(at, m.Size, loss) && is.isSound(c.sum, loss) {
 		member := p.claim(at, m.Size, loss)
 		member.Form = form.Pack(member.Form, c.sum)
 	}
@@ -205,22 +208,4 @@ func (is *island) follow(i int, c candidate) {
 	if is.surgeon.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= 1e4*s.exact}) {
 		is.enqueue(candidate{sum: c.sum, round: c.round + 1, tolerance: c.tolerance})
 	}
-}
-
-func (b *breeder) hasTameWaves(s form.Sum) bool {
-	for t := s.First; t != nil; t = t.Next {
-		for f := t.First; f != nil; f = f.Next {
-			if f.IsWave() {
-				for _, angle := range b.glimpse(f.Arg) {
-					if !(angle > -largestAngle && angle < largestAngle) {
-						return false
-					}
-				}
-			}
-			if !b.hasTameWaves(f.Arg) {
-				return false
-			}
-		}
-	}
-	return true
 }

@@ -42,6 +42,7 @@ func describeColumns(p *problem.Problem) columns {
 type sample struct {
 	rows    batch.Rows
 	device  batch.Sample
+	isHome  bool    // its forms may be reported, so they must behave between the rows
 	squares float64 // of the weighted target about its mean: a loss is an error's share of this
 	exact   float64 // the least loss that the device's arithmetic can tell
 	ridge   float64 // the relative error of its J'J

@@ -17,15 +17,12 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/problem"
-	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/rpn"
 )
 
 const (
-	// Patience is how many generations without an improvement end a run with no limits.
-	Patience = 20
-
 	homeRows    = 2048
 	preciseRows = 256
 	// exactLoss is the loss of a formula that is exact in float64.
@@ -51,6 +48,7 @@ type Search struct {
 	toolbox       *toolbox
 	home, precise sample
 	solvedLoss    float64
+	probes        batch.Rows
 
 	state
 	tasks   []task
@@ -85,23 +83,27 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 	}
 	s.Home.reset(p.MaxSize)
 	s.Record = math.Inf(1)
-	s.Standing.Solved = p.Target.Deviation == 0
-	if len(s.varying) == 0 {
+	if s.Standing.Solved = p.Target.Deviation == 0; len(s.varying) == 0 {
 		s.varying = []int{0}
 	}
 
 	d := dice{run.NewStream(s.seed, -1, 0)}
+	s.home.isHome, s.precise.isHome = true, true
 	s.home.draw(p, &s.columns, &d, homeRows)
 	s.precise.draw(p, &s.columns, &d, preciseRows)
 	if err := s.precise.load(rpn.NewEvaluator(run.Double, b.Pool), true); err != nil {
 		return nil, err
 	}
+	s.probes = drawProbes(p, &s.columns)
 	s.solvedLoss = max(s.precise.exact, p.RoundingLoss())
 	return s, s.home.load(b, s.isDouble())
 }
 
 // Close frees the search's rows.
 func (s *Search) Close() { s.home.device.Release() }
+
+// Patience returns how many generations without an improvement end a run with no limits.
+func (s *Search) Patience() int { return 20 }
 
 // Status returns the counts so far.
 func (s *Search) Status() run.Status { return s.Standing }
@@ -117,8 +119,11 @@ func (s *Search) Step(ctx context.Context) error {
 	err := s.backend.Pool.Each(ctx, len(tasks), func(i int) error {
 		w, t, epoch := s.workers.Get(), &tasks[i], s.Epochs+i
 		defer s.workers.Put(w)
-		w.columns, w.toolbox, w.Signs = &s.columns, s.toolbox, s.columns.signs
-		w.compiler.Logs, w.fitter.Compiler.Logs = s.columns.logs, s.columns.logs
+		if w.problem == nil {
+			w.problem, w.columns, w.toolbox, w.Signs = s.problem, &s.columns, s.toolbox, s.columns.signs
+			w.compiler.Logs, w.fitter.Compiler.Logs = s.columns.logs, s.columns.logs
+			w.probes.Load(s.probes)
+		}
 		w.stream, w.children = run.NewStream(s.seed, s.Standing.Generations, i), 0
 		defer func() { t.children = w.children }()
 
@@ -189,22 +194,24 @@ func (s *Search) judge(tasks int) {
 	s.Standing.Solved = s.isExact() && s.Idle >= int(longWait*min(1, math.Pow(float64(best.Size)/longSize, 3)))-3
 }
 
-// Found returns the best formula of each size, over the rescaled columns.
-func (s *Search) Found() archive.Archive {
-	found, arena := archive.New(s.problem.MaxSize), form.Arena{}
+// Best returns the size and the loss of the most accurate formula so far.
+func (s *Search) Best() (size int, loss float64) {
 	for i := range s.Home.Members {
-		if m := &s.Home.Members[i]; m.Loss < found.BySize[m.Size].Loss {
-			found.Offer(form.Style{Ops: s.problem.Ops}.Tree(arena.Unpack(m.Form)), m.Size, m.Loss)
+		if m := &s.Home.Members[i]; m.Loss == s.Home.bestLoss() && (size == 0 || m.Size < size) {
+			size = m.Size
 		}
 	}
-	return found
+	return size, s.Home.bestLoss()
 }
 
-// Finalists returns the forms that may belong on the front, over the rescaled columns.
+// Finalists returns the front by complexity, as far as the first exact forms.
 func (s *Search) Finalists() []archive.Finalist {
+	const spare = 4 // an exact form of this much more complexity may polish better
 	var finalists []archive.Finalist
 	for i := range s.Home.Members {
-		if m := &s.Home.Members[i]; s.Home.onFront(m) && s.Home.front(int(m.Cell.Complexity)-1) > s.solvedLoss || m.Loss <= s.solvedLoss && s.Home.front(max(int(m.Cell.Complexity)-5, 0)) > s.solvedLoss {
+		m := &s.Home.Members[i]
+		simpler := s.Home.front(max(int(m.Cell.Complexity)-1-spare, 0))
+		if simpler > s.solvedLoss && (m.Loss <= s.solvedLoss || m.Loss < s.Home.front(int(m.Cell.Complexity)-1) && s.Home.onFront(m)) {
 			finalists = append(finalists, archive.Finalist{Form: m.Form, Loss: m.Loss})
 		}
 	}

@@ -4,6 +4,7 @@ package problem
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/tree"
@@ -25,6 +26,7 @@ type Column struct {
 	Min, Max, Mean, Deviation float64
 	Least                     float64 // the smallest magnitude other than zero
 	HasZero                   bool
+	edgeRows                  [2]int // where Min and Max are
 }
 
 // RMS returns the root mean square.
@@ -48,17 +50,28 @@ func New(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *P
 	p := &Problem{Target: describe(target), Ops: ops, MaxSize: maxSize}
 	for _, values := range features {
 		column := describe(values)
-		column.Scale = chooseScale(&column, p.Features)
+		column.Scale = p.chooseScale(&column)
 		p.Features = append(p.Features, column)
 	}
-	p.Target.Scale = chooseScale(&p.Target, p.Features)
+	p.Target.Scale = p.chooseScale(&p.Target)
 	return p
+}
+
+// CanScale reports whether a formula has the operators and the room for a*x + b.
+// If not, the search sees every column as it is.
+func (p *Problem) CanScale() bool {
+	return p.Ops.Has(tree.Mul) && p.Ops.Has(tree.Add) && p.MaxSize >= 5
 }
 
 func describe(values []float64) Column {
 	c := Column{Values: values, Min: math.Inf(1), Max: math.Inf(-1), Least: math.Inf(1)}
-	for _, x := range values {
-		c.Min, c.Max = min(c.Min, x), max(c.Max, x)
+	for row, x := range values {
+		if x < c.Min {
+			c.Min, c.edgeRows[0] = x, row
+		}
+		if x > c.Max {
+			c.Max, c.edgeRows[1] = x, row
+		}
 		if x == 0 {
 			c.HasZero = true
 		} else {
@@ -83,8 +96,11 @@ func describe(values []float64) Column {
 }
 
 // chooseScale uses a factor where it can, since a shift hides power laws.
-func chooseScale(c *Column, earlier []Column) batch.Scale {
+func (p *Problem) chooseScale(c *Column) batch.Scale {
 	scale, size := batch.Identity, c.RMS()
+	if !p.CanScale() {
+		return scale
+	}
 	if c.Deviation > 0 && c.Deviation < leastSpread*math.Abs(c.Mean) {
 		step := powerOfTen(math.Ceil(math.Log10(c.Deviation)))
 		scale.Shift = math.Floor(c.Min/step) * step
@@ -94,7 +110,7 @@ func chooseScale(c *Column, earlier []Column) batch.Scale {
 		return scale
 	}
 	scale.Factor = powerOfTen(-math.Round(math.Log10(size)))
-	for _, other := range earlier {
+	for _, other := range p.Features {
 		if other.Scale.Factor != 1 && within(size*other.Scale.Factor, sharedRange) {
 			scale.Factor = other.Scale.Factor
 			break
@@ -121,13 +137,17 @@ func (p *Problem) Columns() [][]float64 {
 
 // NeedsDouble reports whether some column spans too many decades for float32.
 func (p *Problem) NeedsDouble() bool {
-	tooWide := func(c *Column) bool { return max(-c.Min, c.Max)/c.Least > widestSpan && c.Min*c.Max > 0 }
-	for j := range p.Features {
-		if tooWide(&p.Features[j]) {
-			return true
-		}
+	tooWide := func(c Column) bool { return max(-c.Min, c.Max)/c.Least > widestSpan && (c.Min > 0 || c.Max < 0) }
+	return slices.ContainsFunc(p.Features, tooWide) || !p.CanScale() && p.IsExtreme()
+}
+
+// IsExtreme reports whether some column, in the user's units, is beyond what
+// float32 can fit.
+func (p *Problem) IsExtreme() bool {
+	extreme := func(c Column) bool {
+		return c.Deviation > 0 && (!within(c.RMS(), 1e6) || c.Deviation < leastSpread*math.Abs(c.Mean))
 	}
-	return false
+	return slices.ContainsFunc(p.Features, extreme) || extreme(p.Target)
 }
 
 // AllRows returns the whole table for a device, with the target under its own scale.
@@ -140,7 +160,7 @@ func (p *Problem) AllRows(target batch.Scale) batch.Rows {
 	return rows
 }
 
-// Unscale returns t, a tree over the rescaled features, over the user's own.
+// Unscale returns t, a tree over the rescaled columns, in the user's units.
 func (p *Problem) Unscale(t tree.Tree) tree.Tree {
 	var out tree.Tree
 	for _, node := range t {
@@ -160,10 +180,16 @@ func (p *Problem) Unscale(t tree.Tree) tree.Tree {
 			out = out.Push(node.Op)
 		}
 	}
+	if p.Target.Scale.Factor != 1 {
+		out = out.PushConst(1 / p.Target.Scale.Factor).Push(tree.Mul)
+	}
+	if p.Target.Scale.Shift != 0 {
+		out = out.PushConst(p.Target.Scale.Shift).Push(tree.Add)
+	}
 	return out
 }
 
-// UnscaledSize returns the size of p.Unscale(t).
+// UnscaledSize returns the size of t once its variables are in the user's units.
 func (p *Problem) UnscaledSize(t tree.Tree) int {
 	size := len(t)
 	for _, node := range t {

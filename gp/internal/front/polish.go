@@ -1,0 +1,168 @@
+package front
+
+import (
+	"context"
+	"math"
+
+	"github.com/gpreg/gpreg/gp/internal/archive"
+	"github.com/gpreg/gpreg/gp/internal/tune"
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/form"
+)
+
+// polisher is the memory in which one goroutine finishes formulas.
+type polisher struct {
+	*judge
+	form.Arena
+	sample  *sample
+	fitter  tune.Fitter
+	surgeon tune.Surgeon
+	sites   form.Sites
+}
+
+// draft is a fitted form in the user's units.
+type draft struct {
+	sum          form.Sum
+	loss, length float64 // infinite if it is unfit, or is not allowed
+}
+
+const polishRounds = 4
+
+// finish polishes a finalist. Where that fails, as it does for numbers near the
+// ends of float64, it is reported as the engine had it.
+func (w *polisher) finish(j *judge, finalist archive.Finalist) Formula {
+	w.judge, w.Signs, w.sample = j, j.signs, j.sampleFor(finalist.Loss)
+	w.Release(form.Mark{})
+	s := w.Unpack(finalist.Form)
+	w.unscale(&s)
+	w.Simplify(&s)
+	plain := w.Clone(s)
+	if j.CanScale() || finalist.Tree == nil {
+		if d := w.polish(s); !math.IsInf(d.length, 1) {
+			if f := w.write(d.sum); j.isReportable(f) {
+				return f
+			}
+		}
+	}
+	if f := w.write(plain); j.isReportable(f) || finalist.Tree == nil {
+		return f
+	}
+	t, m := j.Unscale(finalist.Tree), form.Measure(plain, j.Ops)
+	m.Size = t.Size()
+	return j.score(t, m)
+}
+
+func (w *polisher) write(s form.Sum) Formula {
+	form.Orient(s)
+	t := form.Style{Ops: w.Ops, Symbols: true}.Tree(s)
+	if t.Size() > w.MaxSize {
+		t = form.Style{Ops: w.Ops}.Tree(s)
+	}
+	return w.score(t, form.Measure(s, w.Ops))
+}
+
+// unscale rewrites a form over the rescaled columns in the user's units.
+func (w *polisher) unscale(s *form.Sum) {
+	w.sites.Collect(s)
+	for _, site := range w.sites.Factors {
+		f := site.Factor
+		if !f.IsVariable() {
+			continue
+		}
+		scale := w.Features[f.Var].Scale
+		if scale.Factor != 1 {
+			site.Term.Scale(math.Pow(scale.Factor, f.Power), true)
+		}
+		if scale.Shift != 0 {
+			f.Become(w.Group(w.TermOf(w.Variable(int(f.Var))), w.Fixed(-scale.Shift)).To(f.Power, f.Free))
+		}
+	}
+	s.Scale(1/w.Target.Scale.Factor, true)
+	if w.Target.Scale.Shift != 0 {
+		s.Add(w.Free(w.Target.Scale.Shift))
+	}
+}
+
+// polish fits a form, shortens it for as long as that shortens its description,
+// and gives its numbers their plainest values.
+func (w *polisher) polish(s form.Sum) draft {
+	best := w.fit(s)
+	if math.IsInf(best.loss, 1) {
+		return best
+	}
+	for range polishRounds {
+		before := best.length
+		best = shorter(best, w.prune(best))
+		best = w.straighten(best)
+		if tidied, changed := w.tidy(best.sum); changed {
+			best = shorter(best, w.fit(tidied))
+		}
+		if best.length == before {
+			break
+		}
+	}
+
+	// Exact numbers are likely in a law, and merely convenient in an empirical fit.
+	settings := tune.Snapping{Rows: w.sample.rows.Len(), Margin: 3}
+	if best.loss < 1e-3 {
+		settings.Margin, settings.Pi = 1.5, true
+	}
+	if copied := w.operate(best); w.surgeon.Snap(settings) {
+		// The linear model may have misjudged the cost.
+		const slackNats = 8
+		if snapped := w.fit(copied); snapped.length <= best.length+slackNats {
+			best = snapped
+		}
+	}
+	best = w.fitWith(best.sum, 0)
+	if !math.IsInf(best.loss, 1) {
+		w.fitter.Shorten(0, w.sample.squares*max(1e-4*best.loss/math.Sqrt(float64(w.Rows())), 1e-4*w.exactLoss))
+	}
+	return best
+}
+
+func shorter(old, other draft) draft {
+	if other.length < old.length {
+		return other
+	}
+	return old
+}
+
+func (w *polisher) fit(s form.Sum) draft {
+	w.Simplify(&s)
+	return w.fitWith(s, 12)
+}
+
+func (w *polisher) fitWith(s form.Sum, steps int) draft {
+	d := draft{s, math.Inf(1), math.Inf(1)}
+	w.fitter.Reset()
+	w.fitter.Effort = batch.Effort{Steps: steps, Tries: 4, Tolerance: 0.1 / float64(w.sample.rows.Len()), Floor: 1e-8 * w.exactLoss * w.sample.squares}
+	if !w.fitter.Add(s, math.Inf(1)) || w.sample.Fit(context.Background(), &w.fitter.Fits) != nil {
+		return d
+	}
+	if loss := w.fitter.Apply(0) / w.sample.squares; loss < math.Inf(1) {
+		d.loss = loss
+		if m := form.Measure(s, w.Ops); m.Needs&^w.Ops == 0 {
+			// A form that is too large may yet be shortened, and any that fits beats it.
+			d.length = w.length(m, loss) + 1e9*float64(max(m.Size-w.MaxSize, 0))
+		}
+	}
+	return d
+}
+
+// operate readies the surgeon on a copy of a draft, and returns the copy.
+func (w *polisher) operate(d draft) form.Sum {
+	s := w.Clone(d.sum)
+	w.fitWith(s, 0)
+	w.surgeon.Begin(&w.fitter, 0, w.exactLoss*w.sample.squares, w.sample.ridge)
+	return s
+}
+
+func (w *polisher) prune(d draft) draft {
+	s := w.operate(d)
+	tolerance := 2 * natsPerNode / max(w.spareRows(form.Measure(s, w.Ops)), 1)
+	if !w.surgeon.Prune(s, tune.Pruning{Ops: w.Ops, Tolerance: tolerance, Exact: d.loss < 1e4*w.exactLoss, Outer: true}) {
+		return d
+	}
+	return w.fit(s)
+}

@@ -1,0 +1,115 @@
+package front
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/rpn"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// rewrite changes a form at a site and keeps its value. choice picks among the ways
+// to do so; it reports false once they have run out.
+type rewrite func(w *polisher, site form.Site, choice int) bool
+
+var rewrites = []rewrite{
+	func(w *polisher, site form.Site, choice int) bool { return choice == 0 && w.FactorOut(site, false) },
+	func(w *polisher, site form.Site, choice int) bool { return choice == 0 && w.MultiplyOut(site) },
+	(*polisher).clearFactor,
+	(*polisher).movePivot,
+}
+
+// tidy applies whichever rewrite shortens a form most, until none does.
+func (w *polisher) tidy(s form.Sum) (_ form.Sum, changed bool) {
+	for {
+		best, least := s, form.Measure(s, w.Ops).Complexity()
+		w.sites.Collect(&s)
+		for index := range len(w.sites.Factors) {
+			for _, apply := range rewrites {
+				for choice := 0; ; choice++ {
+					mark, trial := w.Mark(), w.Clone(s)
+					w.sites.Collect(&trial)
+					if !apply(w, w.sites.Factors[index], choice) {
+						w.Release(mark)
+						break
+					}
+					w.Simplify(&trial)
+					if cost := form.Measure(trial, w.Ops).Complexity(); cost < least {
+						best, least = trial, cost
+					} else {
+						w.Release(mark)
+					}
+				}
+			}
+		}
+		if best == s {
+			return s, changed
+		}
+		s, changed = best, true
+	}
+}
+
+// clearFactor divides a bracket by one of the factors inside it.
+func (w *polisher) clearFactor(site form.Site, choice int) bool {
+	for t := site.Factor.Arg.First; t != nil && site.Factor.Op == form.Bracket; t = t.Next {
+		for f := t.First; f != nil; f = f.Next {
+			if choice--; choice < 0 {
+				w.Rescale(site, w.CloneFactor(f).To(-f.Power, f.Free))
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// movePivot gives another term of a bracket the coefficient of 1.
+func (w *polisher) movePivot(site form.Site, choice int) bool {
+	f := site.Factor
+	pivot := f.Arg.First
+	for ; pivot != nil && choice > 0; choice-- {
+		pivot = pivot.Next
+	}
+	if pivot == nil || f.Op != form.Bracket {
+		return false
+	}
+	size, free := math.Abs(pivot.Coef), pivot.Free
+	site.Term.Scale(math.Pow(size, f.Power), free)
+	for t := f.Arg.First; t != nil; t = t.Next {
+		t.Coef, t.Free = t.Coef/size, t != pivot && (t.Free || free)
+	}
+	return true
+}
+
+// straighten replaces each function that acts as a straight line on the data by
+// that line, where the fit allows.
+func (w *polisher) straighten(d draft) draft {
+	const leastCorrelation = 0.999
+	rows := &w.sample.rows
+	x, y := make([]float64, min(rows.Len(), 256)), make([]float64, min(rows.Len(), 256))
+	for index := 0; ; index++ {
+		s := w.Clone(d.sum)
+		w.sites.Collect(&s)
+		if index >= len(w.sites.Factors) {
+			return d
+		}
+		f := w.sites.Factors[index].Factor
+		if f.IsVariable() || f.IsChoice() || f.Op == form.Bracket {
+			continue
+		}
+		argument := form.Style{Ops: tree.AllOps()}.Tree(f.Arg)
+		rpn.Values(argument, rows.Variables, x)
+		rpn.Values(tree.Call(f.Op, argument), rows.Variables, y)
+		if !(math.Abs(stat.Correlation(x, y, nil)) > leastCorrelation) {
+			continue
+		}
+		offset, slope := stat.LinearRegression(x, y, nil, false)
+		f.Arg.Scale(slope, true)
+		f.Arg.Add(w.Free(offset))
+		f.Op = form.Bracket
+		if line := w.fit(s); !math.IsInf(line.loss, 1) {
+			d = shorter(d, shorter(line, w.prune(line)))
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package tune
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/gpreg/gpreg/internal/form"
+)
+
+// Snapping is the settings of Snap.
+type Snapping struct {
+	Rows   int
+	Margin float64 // the nats by which an exact number must be likelier than a free one
+	Pi     bool    // whether multiples of pi and square roots may be used
+}
+
+// Snap fixes numbers at exact values, such as 3, 2/3 or 4*pi, the likeliest first.
+// A free number costs the digits that the data pins down, and an exact one costs
+// its rarity and its misfit. It reports whether the form changed.
+func (s *Surgeon) Snap(settings Snapping) bool {
+	const reach = 4 // standard errors
+	spare := float64(max(settings.Rows-len(s.parameters), 1))
+	for {
+		best := move{index: -1, price: -settings.Margin}
+		for a, p := range s.parameters {
+			if !s.isOpen(a) {
+				continue
+			}
+			size, stderr := math.Abs(*p.Value()), math.Sqrt(s.variance(a)*s.error/spare)
+			for _, exact := range form.ExactBetween(size-reach*stderr, size+reach*stderr) {
+				if (exact.Pi != 0 || exact.Root) && (!settings.Pi || p.Factor != nil) {
+					continue
+				}
+				misfit := math.Pow((size-exact.Value)/stderr, 2) / 2
+				if price := exact.Nats + misfit - math.Log(size/stderr); price < best.price {
+					best = move{a, math.Copysign(exact.Value, *p.Value()), price}
+				}
+			}
+		}
+		if best.index < 0 {
+			return s.changed
+		}
+		s.fix(best.index, best.target)
+	}
+}
+
+// Shorten drops the digits of form i's free numbers that add less than allowance to
+// its squared error. It must follow Apply.
+func (f *Fitter) Shorten(i int, allowance float64) {
+	parameters, normals := f.parametersOf(i), f.Normals[f.Tasks[i].Normal:]
+	// In the worst case the roundings all push the same way.
+	allowance /= float64(len(parameters) * len(parameters))
+	for j, p := range parameters {
+		value, curvature := *p.Value(), normals[j*(j+3)/2]
+		for digits := 1; digits < 17 && curvature > 0; digits++ {
+			rounded, err := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
+			if err == nil && (rounded-value)*(rounded-value)*curvature <= allowance {
+				*p.Value() = rounded
+				break
+			}
+		}
+	}
+}
