@@ -135,14 +135,16 @@ func (f *fitter) settle(p *point, floor float64) {
 		p.factor.Factor(&p.gram, 0, f.linear, f.rounding, 0)
 		copy(move[:f.linear], gradient[:])
 		p.factor.Solve(&move, f.linear)
-		gain, moved := 0.0, 0.0
+		gain, moved, terms := 0.0, 0.0, 0.0
 		for k, x := range move[:f.linear] {
+			terms += p.constants[k] * p.constants[k] * p.gram.Row(k)[k]
 			p.constants[k] += x
 			gain += x * gradient[k]
 			moved += x * x * p.gram.Row(k)[k]
 		}
 		doubt := f.rounding * (gradient[f.free] + moved)
-		p.error = max(gradient[f.free]-gain, 0) + doubt
+		// Large terms that cancel round the residual away, so their rounding counts as error.
+		p.error = max(gradient[f.free]-gain, 0) + doubt + f.rounding*f.rounding*terms/8
 		if !isFinite(p.error) {
 			p.error = math.Inf(1)
 			return
