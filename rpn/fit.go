@@ -13,7 +13,7 @@ func (s *sample[T]) Fit(ctx context.Context, fits *batch.Fits) error {
 		task, f := fits.Tasks[i], &w.fitter
 		w.begin(&fits.Programs, i, int(task.Free), noSite)
 		_, constants := fits.At(i)
-		f.model, f.rounding, f.constants, f.owners = w, rounding[T](), constants, &w.owners
+		f.model, f.rounding, f.leastSquare, f.constants, f.owners = w, rounding[T](), leastSquare[T](), constants, &w.owners
 		f.linear, f.free, f.columns = int(task.Linear), int(task.Free), f.columns[:0]
 		for j := range f.free {
 			f.columns = append(f.columns, w.columns+uint32(j))
@@ -49,6 +49,7 @@ type point struct {
 type fitter struct {
 	model        interface{ measure(*point) }
 	rounding     float64
+	leastSquare  float64 // a column with less has underflowed, and its products disagree
 	linear, free int
 	constants    []float64 // the model's, of which the fixed ones are read
 	owners       *[batch.MaxFree]uint16
@@ -121,7 +122,9 @@ func (f *fitter) settle(p *point, floor float64) {
 		f.model.measure(p)
 		size := 0.0
 		for k := range f.linear {
-			size += p.gram.Row(k)[k]
+			if size += p.gram.Row(k)[k]; p.gram.Row(k)[k] < f.leastSquare {
+				size = math.NaN()
+			}
 		}
 		if !isFinite(size + gradient[f.free]) {
 			if pass > 1 || f.linear == 0 || !isFinite(size) {
@@ -170,7 +173,7 @@ func (f *fitter) rescale(p *point, move *normal.Vector) {
 		if scales[j] = f.constants[owner]; owner < f.linear {
 			scales[j] = p.constants[owner]
 		}
-		if !isFinite(row[j]) {
+		if !isFinite(row[j]) || row[j] < f.leastSquare {
 			scales[j], gradient[j] = 0, 0
 			clear(row[:j+1])
 			for i := j + 1; i < f.free; i++ {

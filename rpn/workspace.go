@@ -125,3 +125,11 @@ func rounding[T vec.Float]() float64 {
 	}
 	return 1e-15
 }
+
+// leastSquare returns the smallest diagonal entry of a Gram matrix that can be trusted.
+func leastSquare[T vec.Float]() float64 {
+	if _, single := any(T(0)).(float32); single {
+		return 1e-28
+	}
+	return 1e-290
+}
