@@ -3,8 +3,8 @@
 package gpukernels
 
 import (
+	"cmp"
 	"embed"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -27,10 +27,17 @@ func Cards() ([]Card, error) {
 	found, err := driver.Cards()
 	var cards []Card
 	for index, card := range found {
+		if tooOld := card.CheckCapability(); tooOld != nil {
+			err = cmp.Or(err, tooOld)
+			continue
+		}
 		capability := fmt.Sprintf("%d.%d", card.Major, card.Minor)
 		cards = append(cards, Card{index, card.Name, capability, card.Multiprocessors, card.Memory})
 	}
-	return cards, err
+	if len(cards) == 0 {
+		return nil, err
+	}
+	return cards, nil
 }
 
 // BuildHint says how to get the GPU build, if this binary lacks it and the
@@ -42,9 +49,11 @@ type device struct {
 	card  *driver.Card
 	lanes run.Spares[lane]
 
-	mu      sync.Mutex
-	modules map[string]*driver.Module
-	kernels map[[2]string]*kernel
+	onCard *recycler[driver.Pointer]
+	pinned *recycler[[]byte]
+
+	modules onceEach[string, *driver.Module]
+	kernels onceEach[[2]string, *kernel]
 
 	timing     atomic.Bool
 	kernelTime atomic.Int64
@@ -55,18 +64,18 @@ func openDevice(index int) (*device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &device{card: card, modules: map[string]*driver.Module{}, kernels: map[[2]string]*kernel{}}, nil
+	return &device{card: card, onCard: newRecycler(driver.Alloc, driver.Pointer.Free), pinned: newRecycler(driver.AllocPinned, driver.FreePinned)}, nil
 }
 
 func (d *device) Close() error {
 	err := d.card.Do(func() error {
 		var err error
 		for _, lane := range d.lanes.Drain() {
-			err = errors.Join(err, lane.close())
+			err = cmp.Or(err, lane.close())
 		}
-		return err
+		return cmp.Or(err, d.onCard.drain(), d.pinned.drain())
 	})
-	return errors.Join(err, d.card.Close())
+	return cmp.Or(err, d.card.Close())
 }
 
 func (d *device) KernelTime(work func() error) (time.Duration, error) {
@@ -80,29 +89,31 @@ func (d *device) KernelTime(work func() error) (time.Duration, error) {
 // kernel finds a kernel, and loads its module on first use: the driver takes a
 // while to compile one that is not in its cache.
 func (d *device) kernel(moduleName, name string) (*kernel, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if known := d.kernels[[2]string{moduleName, name}]; known != nil {
-		return known, nil
-	}
-	module := d.modules[moduleName]
-	if module == nil {
-		source, err := ptx.ReadFile("ptx/" + moduleName + ".ptx")
+	return d.kernels.get([2]string{moduleName, name}, func() (*kernel, error) {
+		module, err := d.modules.get(moduleName, func() (*driver.Module, error) {
+			source, err := ptx.ReadFile("ptx/" + moduleName + ".ptx")
+			if err != nil {
+				return nil, err
+			}
+			return d.card.LoadModule(string(source))
+		})
 		if err != nil {
 			return nil, err
 		}
-		if module, err = d.card.LoadModule(string(source)); err != nil {
-			return nil, err
-		}
-		d.modules[moduleName] = module
+		found, err := module.Kernel(name)
+		return &kernel{Kernel: found, card: d.card}, err
+	})
+}
+
+// onceEach makes a value for each key, without holding up those who want another.
+type onceEach[Key comparable, Value any] struct{ makers sync.Map }
+
+func (o *onceEach[Key, Value]) get(key Key, create func() (Value, error)) (Value, error) {
+	maker, ok := o.makers.Load(key)
+	if !ok {
+		maker, _ = o.makers.LoadOrStore(key, sync.OnceValues(create))
 	}
-	found, err := module.Kernel(name)
-	if err != nil {
-		return nil, err
-	}
-	known := &kernel{Kernel: found, card: d.card}
-	d.kernels[[2]string{moduleName, name}] = known
-	return known, nil
+	return maker.(func() (Value, error))()
 }
 
 // kernel remembers the best block size for each need of shared memory.
@@ -132,9 +143,13 @@ func (k *kernel) warpsPerBlock(sharedPerWarp int) (int, error) {
 		}
 	}
 	if best == 0 {
-		return 0, fmt.Errorf("a formula needs %d KB of shared memory, more than the %s has; lower --max-size or use --device cpu",
-			sharedPerWarp>>10, k.card.Name)
+		return 0, tooLarge(k.card, sharedPerWarp)
 	}
 	k.warps.Store(sharedPerWarp, best)
 	return best, nil
+}
+
+func tooLarge(card *driver.Card, sharedBytes int) error {
+	return fmt.Errorf("a formula needs %d KB of shared memory, more than the %s has; lower --max-size or use --device cpu",
+		sharedBytes>>10, card.Name)
 }

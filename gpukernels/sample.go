@@ -3,16 +3,14 @@
 package gpukernels
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 
 	"github.com/gpreg/gpreg/gpukernels/internal/driver"
+	"github.com/gpreg/gpreg/gpukernels/internal/layout"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/run"
 )
-
-// tileRows keeps a tile of ten columns in a multiprocessor's cache beside the stacks.
-const tileRows = 1024
 
 type scalar interface{ float32 | float64 }
 
@@ -37,7 +35,7 @@ func NewEvaluator(card int, math run.Math) (Evaluator, error) {
 	}
 	var free int64
 	if err := d.card.Do(func() (err error) { free, err = d.card.FreeMemory(); return err }); err != nil {
-		return nil, errors.Join(err, d.Close())
+		return nil, cmp.Or(err, d.Close())
 	}
 	limits := budget{
 		residentBytes: int(free / 2),
@@ -58,7 +56,7 @@ type sample[T scalar] struct {
 	targets batch.Targets
 	module  string
 
-	memory   deviceBuffer // the resident tiles, then every tile's TargetSums
+	data     deviceBuffer // the resident tiles, then every tile's TargetSums
 	resident int          // how many tiles: all, or whole spans
 }
 
@@ -85,7 +83,7 @@ func (e *evaluator[T]) Load(rows batch.Rows) (batch.Sample, error) {
 	s := &sample[T]{
 		evaluator: e,
 		rows:      rows,
-		tiling:    batch.NewTiling(&rows, tileRows, perThread*warpSize),
+		tiling:    batch.NewTiling(&rows, layout.TileRows, perThread*warpSize),
 		module:    fmt.Sprintf("score_%s_%d", e.math, perThread),
 	}
 	tiles := s.tiling.Tiles()
@@ -103,40 +101,46 @@ func (s *sample[T]) tileBytes() int { return s.tiling.TileLen() * sizeOf[T]() }
 
 // targetsAt returns the address of a tile's TargetSums.
 func (s *sample[T]) targetsAt(tile int) driver.Pointer {
-	return s.memory.pointer + driver.Pointer(s.resident*s.tileBytes()+tile*sizeOf[batch.TargetSums]())
+	return s.data.memory + driver.Pointer(s.resident*s.tileBytes()+tile*sizeOf[batch.TargetSums]())
+}
+
+// tilesPerCopy returns how many tiles fit a lane's buffer. It divides a span.
+func (s *sample[T]) tilesPerCopy() int {
+	tiles := batch.SpanTiles
+	for tiles > 1 && tiles*s.tileBytes() > s.budget.bufferBytes {
+		tiles /= 2
+	}
+	return tiles
 }
 
 func (s *sample[T]) upload(l *lane) error {
-	tiles, targetBytes := s.tiling.Tiles(), s.tiling.Tiles()*sizeOf[batch.TargetSums]()
-	if err := s.memory.reserve(s.resident*s.tileBytes() + targetBytes); err != nil {
-		return err
-	}
-	for first := 0; first < tiles; first += batch.SpanTiles {
-		packed, err := s.pack(l, first, min(batch.SpanTiles, tiles-first), s.targets.Append)
-		if err == nil && first < s.resident {
-			err = errors.Join(l.stream.Upload(s.memory.pointer+driver.Pointer(first*s.tileBytes()), packed), l.stream.Wait())
+	tiles, step := s.tiling.Tiles(), s.tilesPerCopy()
+	targetBytes := tiles * sizeOf[batch.TargetSums]()
+	err := cmp.Or(
+		s.onCard.reserve(&s.data, s.resident*s.tileBytes()+targetBytes),
+		s.pinned.reserve(&l.rows.host, min(step, tiles)*s.tileBytes()+targetBytes))
+	for first := 0; first < tiles && err == nil; first += step {
+		packed := s.pack(l, first, min(step, tiles-first), s.targets.Append)
+		if first >= s.resident {
+			packed = packed[:0]
 		}
-		if err != nil {
-			return err
+		// The sums follow the last resident tile, so a small sample takes one copy.
+		if first+step >= tiles {
+			copy(view[batch.TargetSums](l.rows.host.memory[len(packed):], tiles), s.targets.Tiles)
+			packed = packed[:len(packed)+targetBytes]
 		}
+		err = cmp.Or(l.stream.Upload(s.data.memory+driver.Pointer(min(first, s.resident)*s.tileBytes()), packed), l.stream.Wait())
 	}
-	if err := l.in.reserve(targetBytes); err != nil {
-		return err
-	}
-	copy(view[batch.TargetSums](l.in.host, tiles), s.targets.Tiles)
-	return errors.Join(l.stream.Upload(s.targetsAt(0), l.in.host[:targetBytes]), l.stream.Wait())
+	return err
 }
 
 // pack lays out tiles in the lane's pinned memory, and reports the sums of each.
-func (s *sample[T]) pack(l *lane, first, count int, report func(batch.TargetSums)) ([]byte, error) {
-	if err := l.rows.reserve(count * s.tileBytes()); err != nil {
-		return nil, err
-	}
-	values := view[T](l.rows.host, count*s.tiling.TileLen())
+func (s *sample[T]) pack(l *lane, first, count int, report func(batch.TargetSums)) []byte {
+	values := view[T](l.rows.host.memory, count*s.tiling.TileLen())
 	for i := range count {
 		report(batch.PackTile(values[i*s.tiling.TileLen():], &s.rows, s.tiling, first+i))
 	}
-	return l.rows.host[:count*s.tileBytes()], nil
+	return l.rows.host.memory[:count*s.tileBytes()]
 }
 
 // stretch is a run of tiles that is on the card.
@@ -146,18 +150,18 @@ type stretch struct {
 }
 
 // eachStretch brings all the rows before the card: the resident ones in runs of
-// at most maxTiles, a whole number of spans, and then the others span by span.
+// at most maxTiles, a whole number of spans, and then the others a copy at a time.
 // use must wait for its kernels.
 func (s *sample[T]) eachStretch(l *lane, maxTiles int, use func(stretch) error) error {
 	for first := 0; first < s.tiling.Tiles(); {
-		next := stretch{s.memory.pointer + driver.Pointer(first*s.tileBytes()), first, min(maxTiles, s.resident-first)}
+		next := stretch{s.data.memory + driver.Pointer(first*s.tileBytes()), first, min(maxTiles, s.resident-first)}
 		if first >= s.resident {
-			next.tiles = min(batch.SpanTiles, s.tiling.Tiles()-first)
-			packed, err := s.pack(l, first, next.tiles, func(batch.TargetSums) {})
-			if err != nil {
+			next.tiles = min(s.tilesPerCopy(), s.tiling.Tiles()-first)
+			if err := s.reserve(&l.rows, next.tiles*s.tileBytes()); err != nil {
 				return err
 			}
-			next.data = l.rows.pointer
+			packed := s.pack(l, first, next.tiles, func(batch.TargetSums) {})
+			next.data = l.rows.card.memory
 			if err := l.stream.Upload(next.data, packed); err != nil {
 				return err
 			}
@@ -171,4 +175,6 @@ func (s *sample[T]) eachStretch(l *lane, maxTiles int, use func(stretch) error) 
 }
 
 // Release ignores a failure: the card has then failed, and the next request says so.
-func (s *sample[T]) Release() { _ = s.card.Do(s.memory.free) }
+func (s *sample[T]) Release() {
+	_ = s.card.Do(func() error { return s.onCard.release(&s.data) })
+}

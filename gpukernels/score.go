@@ -3,8 +3,8 @@
 package gpukernels
 
 import (
+	"cmp"
 	"context"
-	"errors"
 
 	"github.com/gpreg/gpreg/gpukernels/internal/driver"
 	"github.com/gpreg/gpreg/internal/batch"
@@ -58,20 +58,20 @@ func (e *evaluator[T]) uploadPart(l *lane, programs *batch.Programs, p *part, co
 	codeAt := batch.RoundUp(p.count*sizeOf[batch.Program](), 16)
 	constantsAt := codeAt + (p.instructions+1)*sizeOf[batch.Instr]()
 	bytes := constantsAt + constants*sizeOf[T]()
-	if err := l.in.reserve(bytes); err != nil {
+	if err := l.device.reserve(&l.in, bytes); err != nil {
 		return err
 	}
 	start := programs.List[p.first]
-	copy(view[batch.Program](l.in.host, p.count), programs.List[p.first:])
-	copy(view[batch.Instr](l.in.host[codeAt:], p.instructions), programs.Code[start.Code:])
-	converted := view[T](l.in.host[constantsAt:], constants)
+	copy(view[batch.Program](l.in.host.memory, p.count), programs.List[p.first:])
+	copy(view[batch.Instr](l.in.host.memory[codeAt:], p.instructions), programs.Code[start.Code:])
+	converted := view[T](l.in.host.memory[constantsAt:], constants)
 	for i, value := range programs.Constants[start.Constants:][:constants] {
 		converted[i] = T(value)
 	}
-	p.list = l.in.pointer
-	p.code = l.in.pointer + driver.Pointer(codeAt-int(start.Code)*sizeOf[batch.Instr]())
-	p.constants = l.in.pointer + driver.Pointer(constantsAt-int(start.Constants)*sizeOf[T]())
-	return l.stream.Upload(l.in.pointer, l.in.host[:bytes])
+	p.list = l.in.card.memory
+	p.code = l.in.card.memory + driver.Pointer(codeAt-int(start.Code)*sizeOf[batch.Instr]())
+	p.constants = l.in.card.memory + driver.Pointer(constantsAt-int(start.Constants)*sizeOf[T]())
+	return l.stream.Upload(l.in.card.memory, l.in.host.memory[:bytes])
 }
 
 // tilesPerLaunch returns how many tiles one launch of a part may take, in whole
@@ -106,16 +106,16 @@ func (s *sample[T]) Values(ctx context.Context, programs *batch.Programs, out []
 		return s.eachPart(l, programs, min(s.tiling.Tiles(), batch.SpanTiles)*stride*sizeOf[T](), func(p part) error {
 			return s.eachStretch(l, s.tilesPerLaunch(p, stride*sizeOf[T]()), func(rows stretch) error {
 				padded, firstRow := rows.tiles*stride, rows.first*stride
-				if err := errors.Join(ctx.Err(), l.out.reserve(p.count*padded*sizeOf[T]())); err != nil {
+				if err := cmp.Or(ctx.Err(), l.device.reserve(&l.out, p.count*padded*sizeOf[T]())); err != nil {
 					return err
 				}
-				if err := l.launch(func() error { return s.launchScore(l, p, rows, values, l.out.pointer) }); err != nil {
+				if err := l.launch(func() error { return s.launchScore(l, p, rows, values, l.out.card.memory) }); err != nil {
 					return err
 				}
 				if err := l.finish(p.count * padded * sizeOf[T]()); err != nil {
 					return err
 				}
-				computed := view[T](l.out.host, p.count*padded)
+				computed := view[T](l.out.host.memory, p.count*padded)
 				for program := range p.count {
 					column := out[(p.first+program)*s.tiling.Rows+firstRow:]
 					for i, value := range computed[program*padded:][:min(padded, s.tiling.Rows-firstRow)] {
@@ -134,7 +134,7 @@ func (s *sample[T]) Loss(ctx context.Context, programs *batch.Programs, scaling 
 	return s.withLane(func(l *lane) error {
 		return s.eachPart(l, programs, rowBytes, func(p part) error {
 			bytes := spans * p.count * sizeOf[batch.Sums]()
-			if err := l.out.reserve(bytes); err != nil {
+			if err := l.device.reserve(&l.out, bytes); err != nil {
 				return err
 			}
 			err := s.eachStretch(l, s.tilesPerLaunch(p, sizeOf[batch.Sums]()), func(rows stretch) error {
@@ -150,7 +150,7 @@ func (s *sample[T]) Loss(ctx context.Context, programs *batch.Programs, scaling 
 				return l.finish(bytes)
 			})
 			if err == nil {
-				s.targets.Score(view[batch.Sums](l.out.host, spans*p.count), scaling, scores[p.first:][:p.count])
+				s.targets.Score(view[batch.Sums](l.out.host.memory, spans*p.count), scaling, scores[p.first:][:p.count])
 			}
 			return err
 		})
@@ -158,25 +158,28 @@ func (s *sample[T]) Loss(ctx context.Context, programs *batch.Programs, scaling 
 }
 
 // launchLoss starts the kernels that write a stretch's spans to their rows of l.out.
+// The tiles of a span that comes in pieces wait in l.scratch for the last.
 func (s *sample[T]) launchLoss(l *lane, p part, rows stretch, scaling batch.Scaling) error {
 	what := unscaledLoss
 	if scaling == batch.Scaled {
 		what = scaledLoss
 	}
-	rowBytes := p.count * sizeOf[batch.Sums]()
-	out := l.out.pointer + driver.Pointer(rows.first/batch.SpanTiles*rowBytes)
-	if rows.tiles == 1 {
+	rowBytes, waiting := p.count*sizeOf[batch.Sums](), rows.first%batch.SpanTiles
+	first, tiles := rows.first-waiting, waiting+rows.tiles
+	out := l.out.card.memory + driver.Pointer(first/batch.SpanTiles*rowBytes)
+	if s.tiling.Tiles() == 1 {
 		return s.launchScore(l, p, rows, what, out)
 	}
 	k, err := s.kernel(s.module, "sumSpans")
-	if err = errors.Join(err, l.scratch.reserve(rows.tiles*rowBytes)); err != nil {
+	room := min(batch.RoundUp(tiles, batch.SpanTiles), s.tiling.Tiles()-first)
+	if err = cmp.Or(err, s.onCard.reserve(&l.scratch, room*rowBytes)); err != nil {
 		return err
 	}
-	if err := s.launchScore(l, p, rows, what, l.scratch.pointer); err != nil {
+	if err := s.launchScore(l, p, rows, what, l.scratch.memory+driver.Pointer(waiting*rowBytes)); err != nil || tiles < room {
 		return err
 	}
 	const threads = 4 * warpSize
-	sums := p.count * batch.RoundUp(rows.tiles, batch.SpanTiles) / batch.SpanTiles
+	sums := p.count * batch.RoundUp(tiles, batch.SpanTiles) / batch.SpanTiles
 	return l.stream.Launch(k.Kernel, (sums+threads-1)/threads, threads, 0,
-		uint64(l.scratch.pointer), uint64(s.targetsAt(rows.first)), uint64(p.count), uint64(rows.tiles), uint64(out))
+		uint64(l.scratch.memory), uint64(s.targetsAt(first)), uint64(p.count), uint64(tiles), uint64(out))
 }

@@ -7,6 +7,7 @@
 template <int N> INLINE void applyPowInt(Rows<N>& x, int exponent) {
     Rows<N> base = x;
     EACH_ROW x.at[r] = taint(1, base.at[r]);
+#pragma unroll 1
     for (int left = abs(exponent); left > 0; left /= 2) {
         if (left & 1) EACH_ROW x.at[r] *= base.at[r];
         EACH_ROW base.at[r] *= base.at[r];
@@ -14,12 +15,12 @@ template <int N> INLINE void applyPowInt(Rows<N>& x, int exponent) {
     if (exponent < 0) EACH_ROW x.at[r] = opDiv(1, x.at[r]);
 }
 
-template <int N> INLINE void applyUnary(Instr in, Rows<N>& x) {
-    switch (in.op()) {
+template <int N> INLINE void applyUnary(int op, int exponent, Rows<N>& x) {
+    switch (op) {
 #define UNARY(Name) case Name: EACH_ROW x.at[r] = op##Name(x.at[r]); break;
     EACH_UNARY_OPERATOR(UNARY)
 #undef UNARY
-    case PowInt: applyPowInt(x, in.exponent()); break;
+    case PowInt: applyPowInt(x, exponent); break;
     }
 }
 
@@ -71,7 +72,7 @@ INLINE Rows<N> interpret(const Instr* __restrict__ code, int length, const Real*
             else x.fill(constants[a.index()]);
         }
         if (b.kind() == None) {
-            applyUnary(in, x);
+            applyUnary(in.op(), in.exponent(), x);
             continue;
         }
         if (b.kind() == Variable) {

@@ -1,5 +1,6 @@
 // The operators of a formula, on one value. FAST_MATH selects the card's special
-// function units, and needs Real to be float.
+// function units, and needs Real to be float. FOR_MODELS keeps them from the
+// functions in which their absolute error would hide that a fit is exact.
 //
 // No operator hides an argument that is not finite: see tree.Op.Apply.
 #pragma once
@@ -17,12 +18,37 @@ INLINE Real taint(Real value, Real source) { return fma(Real(0), source, value);
 #if FAST_MATH
 INLINE Real opDiv(Real x, Real y) { return taint(__fdividef(x, y), y); }
 INLINE Real opSqrt(Real x) { return sqrtf(x); }
+INLINE Real opExp(Real x) { return taint(__expf(x), x); }
+
+#if FOR_MODELS
+// Returns sin(x + shift*pi) for a shift of 0 or 1/2, by Taylor's series about the
+// nearest zero. Beyond a million, x itself has no digits left to protect.
+INLINE Real shiftedSine(Real x, Real shift) {
+    const double Pi = 3.14159265358979323846;
+    const Real PiHigh = Pi, PiLow = Pi - PiHigh, Rounder = 1.5f * (1 << 23);
+    Real rounded = fmaf(x, Real(1 / Pi), shift) + Rounder, turns = rounded - Rounder - shift;
+    Real angle = fmaf(-turns, PiLow, fmaf(-turns, PiHigh, x)), square = angle * angle;
+    Real series = 1.f / 6227020800;
+    series = series * square - 1.f / 39916800;
+    series = series * square + 1.f / 362880;
+    series = series * square - 1.f / 5040;
+    series = series * square + 1.f / 120;
+    series = series * square - 1.f / 6;
+    Real sine = __int_as_float(__float_as_int(series * square * angle + angle) ^ __float_as_int(rounded) << 31);
+    return fabsf(x) < 1e6f ? sine : __sinf(x + shift * PiHigh);
+}
+INLINE Real opSin(Real x) { return shiftedSine(x, 0); }
+INLINE Real opCos(Real x) { return shiftedSine(x, 0.5f); }
+OUTLINE Real opTan(Real x) { return opDiv(opSin(x), opCos(x)); }
+OUTLINE Real opLog(Real x) { return logf(x); }
+INLINE Real opLog10(Real x) { return opLog(x) * 0.4342944819032518f; }
+#else
 INLINE Real opSin(Real x) { return __sinf(x); }
 INLINE Real opCos(Real x) { return __cosf(x); }
 INLINE Real opTan(Real x) { return __tanf(x); }
-INLINE Real opExp(Real x) { return taint(__expf(x), x); }
 INLINE Real opLog(Real x) { return __logf(x); }
 INLINE Real opLog10(Real x) { return __log10f(x); }
+#endif
 
 // The card's own power is NaN for every negative base, and for 0^0.
 OUTLINE Real opPow(Real x, Real y) {

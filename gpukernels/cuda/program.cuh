@@ -1,7 +1,7 @@
 // Programs as internal/batch lays them out, and a thread's share of a column.
 #pragma once
 
-#include "opcodes.cuh" // generated from the table of operators
+#include "constants.cuh" // generated from the Go that these kernels mirror
 #include "operators.cuh"
 
 typedef unsigned long long Word; // every kernel argument is one
@@ -35,7 +35,7 @@ struct Program {
 // of up to 16 bytes, interleaved with those of the other lanes, so that every
 // load is wide and coalesced.
 template <int N> struct Rows {
-    static const int PacketLen = N * sizeof(Real) < 16 ? N : 16 / sizeof(Real);
+    static const int PacketLen = N * sizeof(Real) < PacketBytes ? N : PacketBytes / sizeof(Real);
     struct __align__(PacketLen * sizeof(Real)) Packet { Real at[PacketLen]; };
 
     Real at[N];
@@ -44,6 +44,11 @@ template <int N> struct Rows {
     static INLINE int offsetOf(int lane) { return lane * PacketLen; }
 
     INLINE void fill(Real value) { EACH_ROW at[r] = value; }
+
+    INLINE void swap(Rows& other) {
+        Rows mine = *this;
+        *this = other, other = mine;
+    }
 
     INLINE void load(const Real* from) {
 #pragma unroll

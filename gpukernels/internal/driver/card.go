@@ -25,6 +25,14 @@ type Properties struct {
 	Memory                      int64
 }
 
+// CheckCapability returns an error if the card cannot run the kernels.
+func (p Properties) CheckCapability() error {
+	if p.Major < 6 {
+		return fmt.Errorf("the %s is too old: it has compute capability %d.%d, and the kernels need 6.0 or newer", p.Name, p.Major, p.Minor)
+	}
+	return nil
+}
+
 // Cards describes every card, in the order that Open counts them, without making a context.
 // Finding none is an error that says why.
 func Cards() ([]Properties, error) {
@@ -99,6 +107,9 @@ func Open(index int) (*Card, error) {
 	}
 	device, properties, err := findCard(index)
 	if err != nil {
+		return nil, err
+	}
+	if err := properties.CheckCapability(); err != nil {
 		return nil, err
 	}
 	if err := device.SetPrimaryCtxFlags(cu.SchedBlockingSync); err != nil {

@@ -39,8 +39,21 @@ var startDriver = sync.OnceValue(func() error {
 	if err := loadDriver(); err != nil {
 		return err
 	}
-	return check("cuInit", C.gpreg_init_driver())
+	if err := check("cuInit", C.gpreg_init_driver()); err != nil {
+		return err
+	}
+	return checkVersion(cu.Version())
 })
+
+// checkVersion refuses a driver that would refuse the PTX later, when it is too late to use the CPU.
+func checkVersion(version int) error {
+	if version < 12_000 {
+		return fmt.Errorf("the driver is too old: it supports CUDA %s, and the kernels need 12.0; %s", versionText(version), updateDriver)
+	}
+	return nil
+}
+
+func versionText(version int) string { return fmt.Sprintf("%d.%d", version/1000, version%1000/10) }
 
 // Version returns the newest CUDA version that the driver supports, such as "13.0", or "" when
 // there is no driver.
@@ -52,5 +65,5 @@ func Version() string {
 	if version <= 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d.%d", version/1000, version%1000/10)
+	return versionText(version)
 }

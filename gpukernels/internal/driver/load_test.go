@@ -102,3 +102,11 @@ func TestErrorsNameCallAndRemedy(t *testing.T) {
 		}
 	}
 }
+
+func TestOldDriversAndCardsAreRefused(t *testing.T) {
+	wantError(t, checkVersion(11_080), "11.8", "update")
+	wantError(t, Properties{Name: "GTX 980", Major: 5, Minor: 2}.CheckCapability(), "GTX 980", "5.2", "6.0")
+	if err := errors.Join(checkVersion(12_000), Properties{Major: 6}.CheckCapability()); err != nil {
+		t.Error(err)
+	}
+}

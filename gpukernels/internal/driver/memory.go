@@ -42,7 +42,8 @@ func (p Pointer) Free() error {
 }
 
 // AllocPinned reserves uninitialised host memory that the card can copy to and from while the host
-// works on. It lies outside Go's heap, so it must hold no Go pointers. No bytes give nil.
+// works on, and that kernels can use at the same address. It lies outside Go's heap,
+// so it must hold no Go pointers. No bytes give nil.
 func AllocPinned(bytes int) ([]byte, error) {
 	if bytes == 0 {
 		return nil, nil

@@ -32,7 +32,7 @@ func (c *Card) LoadModule(ptx string) (*Module, error) {
 	if err != nil {
 		err = explain("cuModuleLoadDataEx", err)
 		if text := strings.TrimSpace(C.GoString(log)); text != "" {
-			err = fmt.Errorf("%w\n%s", err, text)
+			err = fmt.Errorf("%w: %s", err, strings.Join(strings.Fields(strings.ReplaceAll(text, "\n", "; ")), " "))
 		}
 		return nil, err
 	}

@@ -3,7 +3,7 @@
 package driver
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"time"
 	"unsafe"
@@ -28,7 +28,7 @@ func NewStream() (*Stream, error) {
 	for _, event := range []*cu.Event{&s.start, &s.stop} {
 		made, err := cu.MakeEvent(cu.DefaultEvent)
 		if err != nil {
-			return nil, errors.Join(explain("cuEventCreate", err), s.Close())
+			return nil, cmp.Or(explain("cuEventCreate", err), s.Close())
 		}
 		*event = made
 	}
@@ -100,5 +100,5 @@ func (s *Stream) Close() error {
 	if s.stream != cu.NoStream {
 		errs = append(errs, explain("cuStreamDestroy", s.stream.Destroy()))
 	}
-	return errors.Join(errs...)
+	return cmp.Or(errs...)
 }
