@@ -1,0 +1,84 @@
+package gp
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/internal/normal"
+)
+
+// standardErrors returns sqrt(diag(inverse(J'J)) * RSS/(n - p)), with NaN and a
+// warning for the constants that the data does not determine.
+func (r *refitter) standardErrors() (stdErrs []float64, warnings []Warning, err error) {
+	n, p := len(r.data.Target), len(r.values)
+	stdErrs = slices.Repeat([]float64{math.NaN()}, p)
+	warn := func(code string, names []string, reason string) {
+		if len(names) > 0 {
+			warnings = append(warnings, Warning{code, "no standard error for " + joinNames(names) + ": " + reason})
+		}
+	}
+	var names []string
+	for _, c := range r.constants {
+		names = append(names, c.Name)
+	}
+	if n <= p {
+		warn("too_few_rows", names, fmt.Sprintf("that takes at least %d rows, and the data has %d", p+1, n))
+		return stdErrs, warnings, nil
+	}
+	view, err := r.linearise()
+	if err != nil {
+		return nil, nil, err
+	}
+	view.sample.Release()
+
+	var free []int
+	var held, idle, redundant []string
+	for j, c := range r.constants {
+		switch {
+		case r.values[j] == c.Low || r.values[j] == c.High:
+			held = append(held, c.Name)
+		case !(view.gram.At(j, j) > 0):
+			idle = append(idle, c.Name)
+		default:
+			free = append(free, j)
+		}
+	}
+	noise := r.rmse * math.Sqrt(float64(n)/float64(n-p))
+	for i, inflation := range varianceInflations(&view.gram, free) {
+		j := free[i]
+		if stdErrs[j] = view.reach(j, noise) * math.Sqrt(inflation); math.IsNaN(inflation) {
+			redundant = append(redundant, names[j])
+		}
+	}
+	warn("at_bound", held, "the fit ended on a bound; widen it, or fix the value with --set")
+	warn("no_derivative", idle, "the derivative is zero or undefined, so the value may not be tuned; try another start")
+	warn("redundant", redundant, "other values fit as well; remove a constant, or fix one with --set")
+	return stdErrs, warnings, nil
+}
+
+// varianceInflations returns the diagonal of the inverse of some rows and columns
+// of gram, once they are scaled to a diagonal of ones. An entry is NaN where a
+// change near rounding alters it, which marks every member of a redundant group.
+func varianceInflations(gram *normal.Matrix, chosen []int) []float64 {
+	const nearRounding, mostChange = 1e-13, 0.1
+	var scaled, factor, inverse, disturbed normal.Matrix
+	for i, a := range chosen {
+		for j, b := range chosen[:i+1] {
+			scaled.Row(i)[j] = gram.At(a, b) / math.Sqrt(gram.At(a, a)) / math.Sqrt(gram.At(b, b))
+		}
+	}
+	n := len(chosen)
+	factor.Factor(&scaled, 0, n, 0, nearRounding)
+	factor.Invert(&inverse, n)
+	factor.Factor(&scaled, 0, n, nearRounding, 0)
+	factor.Invert(&disturbed, n)
+
+	inflations := make([]float64, n)
+	for i := range inflations {
+		if inflations[i] = inverse.At(i, i); !(math.Abs(disturbed.At(i, i)-inflations[i]) < mostChange*inflations[i]) {
+			inflations[i] = math.NaN()
+		}
+	}
+	return inflations
+}
