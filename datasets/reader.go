@@ -31,6 +31,7 @@ type Reader struct {
 	csv     *csv.Reader
 	decoder gocsv.SimpleDecoder
 	row     []string // the next row of data, or nil after the last
+	jumps   []lineJump
 }
 
 // NewReader reads the header and the first row from source, which errors call name.
@@ -87,6 +88,7 @@ func (r *Reader) Read(ctx context.Context, columns []int) (values [][]float64, r
 		if err := ctx.Err(); err != nil {
 			return nil, 0, err
 		}
+		r.noteLine(rows)
 		for i, column := range columns {
 			value, ok := parseNumber(r.row[column])
 			if !ok {

@@ -6,6 +6,7 @@
 package formulas
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -17,6 +18,9 @@ import (
 
 // maxNesting bounds recursion, yet admits the text of every tree.
 const maxNesting = tree.MaxNodes
+
+// ErrUnknownName is wrapped by the error for a name that is not among the variables.
+var ErrUnknownName = errors.New("unknown name")
 
 // Parse reads a formula in which variables[i] stands for column i. A sign on a
 // number becomes part of the constant, and ** is read as ^. An error gives the
@@ -140,7 +144,7 @@ func (p *parser) leaf(name token) error {
 	if _, isFunction := tree.ParseOp(name.text); isFunction {
 		return p.errorAt(name, "%s is a function; write %[1]s(...)", name.text)
 	}
-	return p.errorAt(name, "unknown name %.40q; %s", name.text, suggest(name.text, slices.Concat(p.variables, []string{"pi"})))
+	return p.errorAt(name, "%w %.40q; %s", ErrUnknownName, name.text, suggest(name.text, slices.Concat(p.variables, []string{"pi"})))
 }
 
 func (p *parser) call(name token) error {
@@ -204,5 +208,5 @@ func (p *parser) grow(longer tree.Tree) error {
 
 func (p *parser) errorAt(at token, format string, arguments ...any) error {
 	position := utf8.RuneCountInString(p.text[:at.offset]) + 1
-	return fmt.Errorf("position %d: %s", position, fmt.Sprintf(format, arguments...))
+	return fmt.Errorf("position %d: %w", position, fmt.Errorf(format, arguments...))
 }

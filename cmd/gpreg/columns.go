@@ -20,17 +20,22 @@ type columnFlags struct {
 }
 
 func (f *columnFlags) register(cmd *cobra.Command) {
-	cmd.Flags().Func("target", "predict this `COLUMN`, a name or a number from 1 (default the last numeric column)", func(name string) error {
+	f.registerTarget(cmd, "the last numeric column", 0)
+	cmd.Flags().StringSliceVar(&f.features, "features", nil, "predict from only these `COLUMNS`, separated by commas")
+	cmd.Flags().StringSliceVar(&f.ignore, "ignore", nil, "leave out these `COLUMNS`")
+	completeList(cmd, "features", columnsToComplete)
+	completeList(cmd, "ignore", columnsToComplete)
+}
+
+// registerTarget adds --target to a command whose DATA is the argument at that position.
+func (f *columnFlags) registerTarget(cmd *cobra.Command, byDefault string, position int) {
+	cmd.Flags().Func("target", "predict this `COLUMN`, a name or a number from 1 (default "+byDefault+")", func(name string) error {
 		if f.target = name; name == "" {
 			return errors.New("name a column")
 		}
 		return nil
 	})
-	cmd.Flags().StringSliceVar(&f.features, "features", nil, "predict from only these `COLUMNS`, separated by commas")
-	cmd.Flags().StringSliceVar(&f.ignore, "ignore", nil, "leave out these `COLUMNS`")
-	for _, name := range []string{"target", "features", "ignore"} {
-		completeList(cmd, name, columnsToComplete)
-	}
+	completeList(cmd, "target", func(args []string) []string { return columnsToComplete(args[min(position, len(args)):]) })
 }
 
 // columnsToComplete reads the header of the data file, if the command line has one yet.
@@ -70,22 +75,12 @@ func (f *columnFlags) choose(name string, reader *datasets.Reader) (features []i
 	if err != nil {
 		return nil, 0, err
 	}
-	if f.target == "" {
-		target = len(header) - 1
-		for target >= 0 && (ignored[target] || listed[target] || !reader.Numeric(target)) {
-			target--
-		}
-		if target < 0 {
-			return nil, 0, fmt.Errorf("%s: no numeric column is left to be the target; check that commas separate the columns, or name one with --target", name)
-		}
-	} else {
-		named, err := findColumns(reader, "--target", []string{f.target})
-		if err != nil {
-			return nil, 0, err
-		}
-		if target = slices.Index(named, true); listed[target] || ignored[target] {
-			return nil, 0, usagef("the target %q is also in --features or --ignore; remove it there", header[target])
-		}
+	excluded := make([]bool, len(header))
+	for column := range header {
+		excluded[column] = ignored[column] || listed[column]
+	}
+	if target, err = f.chooseTarget(name, reader, excluded); err != nil {
+		return nil, 0, err
 	}
 	for column := range header {
 		if column != target && !ignored[column] && (listed[column] || len(f.features) == 0) {
@@ -96,6 +91,27 @@ func (f *columnFlags) choose(name string, reader *datasets.Reader) (features []i
 		return nil, 0, fmt.Errorf("%s: no column is left to predict %q from; at least two are needed, separated by commas", name, header[target])
 	}
 	return features, target, nil
+}
+
+// chooseTarget returns the column that --target names, or else the last numeric one that is not excluded.
+func (f *columnFlags) chooseTarget(name string, reader *datasets.Reader, excluded []bool) (int, error) {
+	if f.target == "" {
+		for column := len(excluded) - 1; column >= 0; column-- {
+			if !excluded[column] && reader.Numeric(column) {
+				return column, nil
+			}
+		}
+		return 0, fmt.Errorf("%s: no numeric column is left to be the target; check that commas separate the columns, or name one with --target", name)
+	}
+	named, err := findColumns(reader, "--target", []string{f.target})
+	if err != nil {
+		return 0, err
+	}
+	target := slices.Index(named, true)
+	if excluded[target] {
+		return 0, usagef("the target %q is also in --features or --ignore; remove it there", reader.Columns()[target])
+	}
+	return target, nil
 }
 
 // findColumns marks the columns that a flag lists, each by its name or else by its number.

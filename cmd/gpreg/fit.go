@@ -44,7 +44,7 @@ Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),
 	options.searchFlags.register(cmd, "formula")
 	options.columns.register(cmd)
 	options.operators.register(cmd)
-	choiceFlag(cmd, &options.engine, "engine", "search with the engine of this `NAME`: %s (default "+gp.Engines()[0]+")", gp.Engines()...)
+	choiceFlag(cmd, &options.engine, "engine", "search with the engine of this `NAME`: %s (default "+gp.Engines()[0]+", or classic if the operators lack *)", gp.Engines()...)
 	countFlag(cmd, &options.maxSize, "max-size",
 		fmt.Sprintf("allow `N` variables, constants and operators in a formula (default %d)", gp.DefaultMaxSize))
 	groupFlags(cmd,
@@ -71,7 +71,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	if err != nil {
 		return err
 	}
-	for _, note := range training.notes() {
+	for _, note := range training.notes("Fitting") {
 		options.notef(streams, "%s", note)
 	}
 	options.noteGPUBuild(streams)

@@ -14,28 +14,40 @@ import (
 )
 
 func newModel(data *training, settings gp.Options, result *gp.Result) *model.Model {
-	describe := func(f gp.Formula) model.Formula {
-		return model.Formula{Text: formulas.Format(f.Tree, data.variables), Size: f.Tree.Size(), RMSE: model.Score(f.RMSE), R2: model.Score(f.R2)}
-	}
 	m := &model.Model{
 		FormatVersion: model.FormatVersion, Version: version(),
 		Engine: result.Engine, Device: result.Device, Math: result.Math, Seed: settings.Seed,
 		Generations: result.Generations, Evaluations: result.Evaluations,
 		Seconds: float64(time.Since(settings.Start).Milliseconds()) / 1000,
-		Stopped: string(result.Stopped), Warnings: []model.Warning{},
-		Data: data.path, Target: data.target, Rows: len(data.Target),
-		Best: describe(result.Best),
-	}
-	for _, warning := range append(data.warnings(), result.Warnings...) {
-		m.Warnings = append(m.Warnings, model.Warning{Code: warning.Code, Message: warning.Message})
-	}
-	for i, name := range data.variables {
-		m.Variables = append(m.Variables, model.Variable{Name: name, Column: data.columns[i]})
+		Stopped: string(result.Stopped), Warnings: data.savedWarnings(result.Warnings),
+		Data: data.path, Target: data.target, Rows: len(data.Target), Variables: data.savedVariables(),
+		Best: data.savedFormula(result.Best),
 	}
 	for _, formula := range result.Front {
-		m.Front = append(m.Front, describe(formula))
+		m.Front = append(m.Front, data.savedFormula(formula))
 	}
 	return m
+}
+
+func (t *training) savedFormula(f gp.Formula) model.Formula {
+	return model.Formula{Text: formulas.Format(f.Tree, t.variables), Size: f.Tree.Size(), RMSE: model.Score(f.RMSE), R2: model.Score(f.R2)}
+}
+
+// savedWarnings returns the data's warnings and then more. JSON gets a list, never null.
+func (t *training) savedWarnings(more []gp.Warning) []model.Warning {
+	warnings := []model.Warning{}
+	for _, warning := range append(t.warnings(), more...) {
+		warnings = append(warnings, model.Warning{Code: warning.Code, Message: warning.Message})
+	}
+	return warnings
+}
+
+func (t *training) savedVariables() []model.Variable {
+	variables := []model.Variable{}
+	for i, name := range t.variables {
+		variables = append(variables, model.Variable{Name: name, Column: t.columns[i]})
+	}
+	return variables
 }
 
 type frontRecord struct {
@@ -62,6 +74,7 @@ func printFit(streams *streams, flags *formatFlags, m *model.Model) error {
 		header: []string{"size", "rmse", "r2", "best", "formula"},
 		align:  tw.Alignment{tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignLeft},
 		footer: fmt.Sprintf("* %s = %s", m.Target, m.Best.Text),
+		wrapAt: streams.outWidth,
 	}
 	for _, formula := range m.Front {
 		parsed, err := m.Tree(formula)
@@ -83,7 +96,7 @@ func printFit(streams *streams, flags *formatFlags, m *model.Model) error {
 
 func showScore(format string, score model.Score) string {
 	switch text := fmt.Sprintf(format, score); {
-	case math.IsNaN(float64(score)):
+	case math.IsNaN(float64(score)) || math.IsInf(float64(score), 0):
 		return "-"
 	case text == fmt.Sprintf(format, math.Copysign(0, -1)): // A mean's R2 can round to just below zero.
 		return text[1:]

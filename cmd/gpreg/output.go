@@ -99,6 +99,8 @@ type table struct {
 	align  tw.Alignment
 	rows   [][]string
 	footer string
+	below  *table // a second table, after a blank line
+	wrapAt int    // if not 0, the last column holds formulas, and lines end by this width
 }
 
 var trailingSpaces = regexp.MustCompile(`(?m) +$`)
@@ -124,6 +126,15 @@ func (t table) write(w io.Writer, withHeader bool) error {
 	}
 	if err := writer.Render(); err != nil {
 		return err
+	}
+	if t.wrapAt > 0 {
+		text = *bytes.NewBufferString(t.wrap(text.String()))
+	}
+	if t.below != nil {
+		text.WriteString("\n")
+		if err := t.below.write(&text, withHeader); err != nil {
+			return err
+		}
 	}
 	if withHeader && t.footer != "" {
 		fmt.Fprintf(&text, "\n%s\n", printable(t.footer))

@@ -23,7 +23,7 @@ func newPredictCommand(streams *streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "predict MODEL DATA",
 		Short: "Apply a saved model to a CSV file",
-		Long: `Apply a model saved by fit, and print CSV with one prediction for each row.
+		Long: `Apply a model saved by fit or eval, and print CSV with a prediction per row.
 DATA needs the columns that the formula uses, by name and in any order. A row
 where the formula has no value, as in log(-1), gives an empty cell.
 

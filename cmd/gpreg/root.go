@@ -73,6 +73,7 @@ func newRootCommand(streams *streams) *cobra.Command {
 	root.AddCommand(
 		newFitCommand(streams),
 		newPredictCommand(streams),
+		newEvalCommand(streams),
 		newDevicesCommand(streams),
 		newBenchCommand(streams),
 		newVersionCommand(streams),

@@ -2,13 +2,9 @@ package main
 
 import (
 	"errors"
-	"io/fs"
 	"math/rand/v2"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -39,32 +35,27 @@ func (f *deviceFlags) limitThreads() {
 // searchFlags are the flags of every search.
 type searchFlags struct {
 	deviceFlags
-	formatFlags
+	resultFlags
 	limits              run.Limits
 	seed                uint64
 	population, islands int
-	output              string
-	quiet               bool
 }
 
 var limitsGroup = flagGroup{"Other limits (the first one reached ends the run)", "generations evaluations stagnation"}
 
 func (f *searchFlags) register(cmd *cobra.Command, extraFormats ...string) {
 	f.deviceFlags.register(cmd)
-	f.formatFlags.register(cmd, extraFormats...)
+	f.resultFlags.register(cmd, extraFormats...)
 	timeFlag(cmd, &f.limits.Time, "stop after this `TIME`, loading included: 10, 90s, 5m")
 	countFlag(cmd, &f.limits.Generations, "generations", "stop after `N` generations")
 	countFlag(cmd, &f.limits.Evaluations, "evaluations", "stop after `N` evaluations")
 	countFlag(cmd, &f.limits.Stagnation, "stagnation", "stop after `N` generations with no improvement")
-	countFlag(cmd, &f.population, "population", "breed `N` individuals (default suits the device and data)")
-	countFlag(cmd, &f.islands, "islands", "split the population into `N` islands")
+	countFlag(cmd, &f.population, "population", "breed `N` children at a time: on each island for the guided engine, and in all for classic (default suits the device and data)")
+	countFlag(cmd, &f.islands, "islands", "evolve `N` islands in each generation")
 
 	f.seed = rand.Uint64N(1 << 53) // Any reader of JSON holds these exactly.
 	cmd.Flags().Func("seed", "seed the search with `N`, to repeat a run (default random)", f.setSeed)
 	complete(cmd, "seed")
-	cmd.Flags().FuncP("output", "o", "save the result to `FILE`, as JSON", f.setOutput)
-	must(cmd.MarkFlagFilename("output", "json"))
-	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print no progress or notes, only warnings and errors")
 }
 
 func (f *searchFlags) setSeed(text string) (err error) {
@@ -72,34 +63,6 @@ func (f *searchFlags) setSeed(text string) (err error) {
 		return errors.New("use a whole number from 0 to 2^64 - 1")
 	}
 	return nil
-}
-
-func (f *searchFlags) setOutput(path string) error {
-	otherKinds := []string{".csv", ".tsv", ".tab", ".txt", ".dat", ".xls", ".xlsx", ".parquet", ".html"}
-	switch {
-	case path == "":
-		return errors.New("name a file, such as result.json")
-	case path == "-":
-		return errors.New("to print the JSON result, use --format json")
-	case slices.Contains(otherKinds, strings.ToLower(filepath.Ext(path))):
-		return errors.New("-o saves JSON, so name a .json file; for a table, use --format csv or --format tsv, and > FILE")
-	}
-	f.output = path
-	return nil
-}
-
-// destination returns the file that -o names, or nil.
-func (f *searchFlags) destination(inputs ...fs.FileInfo) (*destination, error) {
-	if f.output == "" {
-		return nil, nil
-	}
-	return newDestination(f.output, inputs...)
-}
-
-func (f *searchFlags) notef(streams *streams, format string, arguments ...any) {
-	if !f.quiet {
-		streams.notef(format, arguments...)
-	}
 }
 
 // noteGPUBuild tells the owner of an NVIDIA card that this build cannot use it.

@@ -13,21 +13,26 @@ import (
 
 // streams are a command's only way in and out. Results go to out, and all else to err.
 type streams struct {
-	in            io.Reader
-	out, err      io.Writer
-	outIsTerminal bool
-	errWidth      int // 0 unless err is a terminal
+	in                 io.Reader
+	out, err           io.Writer
+	outIsTerminal      bool
+	outWidth, errWidth int // 0 unless that is a terminal
 }
 
 func systemStreams() *streams {
-	s := &streams{in: os.Stdin, out: os.Stdout, err: os.Stderr, outIsTerminal: term.IsTerminal(int(os.Stdout.Fd()))}
-	if stderr := int(os.Stderr.Fd()); term.IsTerminal(stderr) {
-		s.errWidth = 80
-		if width, _, err := term.GetSize(stderr); err == nil && width > 0 {
-			s.errWidth = width
-		}
-	}
+	s := &streams{in: os.Stdin, out: os.Stdout, err: os.Stderr, outWidth: terminalWidth(os.Stdout), errWidth: terminalWidth(os.Stderr)}
+	s.outIsTerminal = s.outWidth > 0
 	return s
+}
+
+func terminalWidth(file *os.File) int {
+	if !term.IsTerminal(int(file.Fd())) {
+		return 0
+	}
+	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
 }
 
 // notef writes one line to standard error.

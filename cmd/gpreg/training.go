@@ -56,8 +56,8 @@ func (f *columnFlags) load(ctx context.Context, streams *streams, path string) (
 }
 
 // notes say what was read, and what was assumed.
-func (t *training) notes() []string {
-	notes := []string{fmt.Sprintf("Fitting %q from %s and %s.", t.target, plural(len(t.columns), "column"), plural(len(t.Target), "row"))}
+func (t *training) notes(verb string) []string {
+	notes := []string{fmt.Sprintf("%s %q from %s and %s.", verb, t.target, plural(len(t.columns), "column"), plural(len(t.Target), "row"))}
 	if t.targetGuessed {
 		notes = append(notes, "The target is the last numeric column; choose another with --target.")
 	}

@@ -59,6 +59,23 @@ type Formula struct {
 	Size int    `json:"size"`
 	RMSE Score  `json:"rmse"`
 	R2   Score  `json:"r2"`
+
+	*Tuning // nil unless its constants were refitted
+}
+
+// Tuning is what a refit adds to a formula.
+type Tuning struct {
+	Constants []Constant `json:"constants"`
+	RSS       Score      `json:"rss"`
+	AIC       Score      `json:"aic"`
+	BIC       Score      `json:"bic"`
+}
+
+// Constant is a tuned number. The formula's text holds its value, not its name.
+type Constant struct {
+	Name   string  `json:"name"`
+	Value  float64 `json:"value"`
+	StdErr Score   `json:"stderr"`
 }
 
 // Score is a figure that may be undefined, as R2 is for a constant target.

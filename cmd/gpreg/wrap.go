@@ -1,0 +1,64 @@
+package main
+
+import (
+	"math"
+	"strings"
+)
+
+// wrap continues each long formula of the drawn table under its own column. Left
+// to the terminal, it would run on beneath the figures.
+func (t table) wrap(drawn string) string {
+	const leastRoom = 20
+	lines := strings.Split(strings.TrimSuffix(drawn, "\n"), "\n")
+	body := lines[len(lines)-len(t.rows):]
+	for i, row := range t.rows {
+		formula := row[len(row)-1]
+		figures := strings.TrimSuffix(strings.TrimRight(body[i], " "), formula)
+		if room := t.wrapAt - len(figures); room >= leastRoom {
+			body[i] = figures + strings.Join(wrapFormula(formula, room), "\n"+strings.Repeat(" ", len(figures)))
+		}
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// wrapFormula breaks a formula into lines of at most width characters. Each later
+// line is indented and starts with an operator, so that it reads as a continuation.
+func wrapFormula(text string, width int) []string {
+	const indent = "  "
+	var lines []string
+	for depth := 0; len(text) > width; {
+		cut := bestBreak(text[:width+1], depth)
+		line := text[:cut]
+		depth += strings.Count(line, "(") - strings.Count(line, ")")
+		lines, text = append(lines, strings.TrimRight(line, " ")), indent+text[cut:]
+	}
+	return append(lines, text)
+}
+
+// bestBreak returns the place of the operator that best ends a line: a late one,
+// outside brackets, and between terms in preference to factors.
+func bestBreak(text string, depth int) int {
+	const earliest, bracketCost, factorCost = 8, 10, 15
+	best, least := len(text)-1, math.MaxInt
+	for i, c := range []byte(text) {
+		cost := bracketCost*depth - i
+		switch {
+		case c == '(':
+			depth++
+			continue
+		case c == ')':
+			depth--
+			continue
+		case i < earliest:
+			continue
+		case c == '*' || c == '/':
+			cost += factorCost
+		case text[i-1] != ' ' || c != '+' && c != '-':
+			continue
+		}
+		if cost < least {
+			best, least = i, cost
+		}
+	}
+	return best
+}
