@@ -4,9 +4,12 @@ package gpukernels
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"os"
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gpreg/gpreg/internal/batch"
@@ -14,7 +17,7 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-func open(t *testing.T, math run.Math) Evaluator {
+func open(t testing.TB, math run.Math) Evaluator {
 	t.Helper()
 	if _, err := Cards(); err != nil && os.Getenv("GPREG_REQUIRE_GPU") != "1" {
 		t.Skip(err)
@@ -63,12 +66,71 @@ func TestSplittingChangesNothing(t *testing.T) {
 		return scores, values
 	}
 	wantScores, wantValues := measure(137)
-	e.budget = budget{residentBytes: 1500 << 10, bufferBytes: 20 << 10, launchWork: 1}
+	e.budget = budget{residentBytes: 1600 << 10, bufferBytes: 100 << 10, launchWork: 1}
 	scores, values := measure(64)
 	if !slices.Equal(scores, wantScores) {
 		t.Error("the scores changed")
 	}
 	if !slices.EqualFunc(values, wantValues, func(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }) {
 		t.Error("the values changed")
+	}
+}
+
+func TestSplittingModelsChangesNothing(t *testing.T) {
+	e := open(t, run.Fast).(*evaluator[float32])
+	rows, fits, scans, library := conformance.RandomModels(1500, 40)
+	loaded, err := e.Load(rows)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer loaded.Release()
+	_, splitFits, splitScans, _ := conformance.RandomModels(1500, 40)
+	err = errors.Join(loaded.Fit(t.Context(), fits), loaded.Scan(t.Context(), scans, library))
+	e.budget.bufferBytes, e.budget.launchWork = 200<<10, 3e6
+	if err = errors.Join(err, loaded.Fit(t.Context(), splitFits), loaded.Scan(t.Context(), splitScans, library)); err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(fits, splitFits) || !reflect.DeepEqual(scans, splitScans) {
+		t.Error("the results changed")
+	}
+}
+
+func TestFitNeedsAResidentSample(t *testing.T) {
+	e := open(t, run.Fast).(*evaluator[float32])
+	e.budget.residentBytes = 1
+	rows, fits, _, _ := conformance.RandomModels(100, 1)
+	loaded, err := e.Load(rows)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer loaded.Release()
+	if err := loaded.Fit(t.Context(), fits); err == nil || !strings.Contains(err.Error(), "--device cpu") {
+		t.Errorf("got %v, want advice", err)
+	}
+}
+
+func BenchmarkModels(b *testing.B) {
+	const models = 4096
+	e := open(b, run.Fast)
+	for _, rowCount := range []int{32, 256, 2048} {
+		rows, fits, scans, library := conformance.RandomModels(rowCount, models)
+		loaded, err := e.Load(rows)
+		if err != nil {
+			b.Fatal(err)
+		}
+		start := slices.Clone(fits.Constants)
+		measure := func(name string, request func() error) {
+			b.Run(fmt.Sprintf("%s/%d rows", name, rowCount), func(b *testing.B) {
+				for b.Loop() {
+					if err := request(); err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric(float64(b.N*models)/b.Elapsed().Seconds(), "models/s")
+			})
+		}
+		measure("fit", func() error { copy(fits.Constants, start); return loaded.Fit(b.Context(), fits) })
+		measure("scan", func() error { return loaded.Scan(b.Context(), scans, library) })
+		loaded.Release()
 	}
 }

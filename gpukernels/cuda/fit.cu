@@ -10,6 +10,9 @@ struct FitTask {
     unsigned short linear, free;
 };
 
+// A column whose squares sum to less has underflowed, and its products disagree.
+const double LeastSquare = sizeof(Real) == sizeof(float) ? 1e-28 : 1e-290;
+
 struct Effort {
     int steps, tries;
     double tolerance, floor;
@@ -57,18 +60,21 @@ struct Fitter {
         const double* gradient = measured + triangle(task.free);
         double diagonal = isLinear ? measured[triangle(j) + j] : 0, size = sumOverWarp(diagonal), squares = gradient[task.free];
         error = infinity();
+        if (__any_sync(AllLanes, isLinear && diagonal < LeastSquare)) return true;
         if (!isfinite(size + squares)) {
             if (pass > 1 || task.linear == 0 || !isfinite(size)) return true;
             if (isLinear) constant = 0; // only their starting values overflowed
             return false;
         }
 
+        // Large terms that cancel round the residual away, so their rounding counts as error.
+        double cancelled = Rounding * Rounding * sumOverWarp(isLinear ? constant * constant * diagonal : 0) / 8;
         move = solve(measured, task.linear);
         constant += move;
         double gain = sumOverWarp(isLinear ? move * gradient[j] : 0);
         double doubt = Rounding * (squares + sumOverWarp(move * move * diagonal));
-        if (!isfinite(gain + doubt)) return true;
-        error = fmax(squares - gain, 0.0) + doubt;
+        if (!isfinite(gain + doubt + cancelled)) return true;
+        error = fmax(squares - gain, 0.0) + doubt + cancelled;
         return doubt <= MaxDoubt * error || error <= effort.floor || pass == MaxPasses;
     }
 
@@ -104,7 +110,7 @@ struct Fitter {
         if (!isInner) scale = 1;
         else if (owner >= task.linear) scale = model.constants[owner];
         if (isInner) gradient = measured[triangle(task.free) + j];
-        if (isInner && !isfinite(row[j])) scale = 0;
+        if (isInner && (!isfinite(row[j]) || row[j] < LeastSquare)) scale = 0;
 #pragma unroll 1
         for (int k = 0; k < task.free; k++) {
             double both = scale * fromLane(scale, k), moved = fromLane(move, k);

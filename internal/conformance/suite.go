@@ -29,6 +29,8 @@ func (s Suite) Run(t *testing.T) {
 	t.Run("special values", s.testSpecialValues)
 	t.Run("deep stack", s.testDeepStack)
 	t.Run("cancel", s.testCancel)
+	t.Run("fit", s.testFit)
+	t.Run("scan", s.testScan)
 	for _, rows := range []int{1, 31, 33, 1000, 100_003} {
 		count := 2000
 		if rows > 1000 && !*long {
@@ -158,6 +160,15 @@ func (s Suite) testCancel(t *testing.T) {
 	sample := s.load(t, batch.Rows{Target: []float64{1}})
 	if err := sample.Loss(ctx, Compile(tree.Constant(1)), batch.Scaled, make([]batch.Score, 1)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the context's error", err)
+	}
+	line := linearModel([]float64{1}, "1")
+	if err := sample.Fit(ctx, newFits(thorough, line)); !errors.Is(err, context.Canceled) {
+		t.Errorf("Fit gave %v, want the context's error", err)
+	}
+	var scans batch.Scans
+	line.addScan(&scans, batch.ScanTask{Power: 1})
+	if err := sample.Scan(ctx, &scans, &batch.Library{Rows: 32}); !errors.Is(err, context.Canceled) {
+		t.Errorf("Scan gave %v, want the context's error", err)
 	}
 }
 
