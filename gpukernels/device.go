@@ -54,6 +54,8 @@ type device struct {
 
 	modules onceEach[string, *driver.Module]
 	kernels onceEach[[2]string, *kernel]
+	preload sync.Once
+	loading sync.WaitGroup
 
 	timing     atomic.Bool
 	kernelTime atomic.Int64
@@ -68,6 +70,7 @@ func openDevice(index int) (*device, error) {
 }
 
 func (d *device) Close() error {
+	d.loading.Wait()
 	err := d.card.Do(func() error {
 		var err error
 		for _, lane := range d.lanes.Drain() {

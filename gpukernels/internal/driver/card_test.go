@@ -203,7 +203,10 @@ func TestBadModulesAreExplained(t *testing.T) {
 	card := openCard(t)
 	must(t, card.Do(func() error {
 		_, err := card.LoadModule(strings.Replace(countPTX, "add.u32 %value", "add.u32 %undeclared", 1))
-		wantError(t, err, "cuModuleLoadDataEx", "undeclared")
+		wantError(t, err, "compiling", "undeclared")
+		if strings.Contains(fmt.Sprint(err), "\n") {
+			t.Errorf("the error has several lines: %v", err)
+		}
 
 		module, err := card.LoadModule(countPTX)
 		must(t, err)

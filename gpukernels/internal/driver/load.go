@@ -11,23 +11,13 @@ import "C"
 
 import (
 	"fmt"
-	"os"
 	"sync"
 	"unsafe"
 
 	"gorgonia.org/cu"
 )
 
-// queuesVariable sets how many hardware queues the streams share. With the default of 8, a stream
-// for each of many goroutines would wait on its neighbours.
-const queuesVariable = "CUDA_DEVICE_MAX_CONNECTIONS"
-
 var loadDriver = sync.OnceValue(func() error {
-	if _, set := os.LookupEnv(queuesVariable); !set {
-		if err := os.Setenv(queuesVariable, "32"); err != nil {
-			return err
-		}
-	}
 	if complaint := C.gpreg_load_driver(); complaint != nil {
 		defer C.free(unsafe.Pointer(complaint))
 		return fmt.Errorf("no NVIDIA driver was found (%s); %s", C.GoString(complaint), installDriver)

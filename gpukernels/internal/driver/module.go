@@ -2,7 +2,23 @@
 
 package driver
 
-// #include <cuda.h>
+/*
+#include <cuda.h>
+
+// The linker writes to its options until it is destroyed, so they cannot be Go's memory.
+static CUresult compileAndLoad(CUmodule *module, char *ptx, size_t size, char *log, size_t logSize) {
+	CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+	void *values[] = {log, (void *)logSize}, *image;
+	CUlinkState linker;
+	CUresult code = cuLinkCreate(2, options, values, &linker);
+	if (code != CUDA_SUCCESS) return code;
+	code = cuLinkAddData(linker, CU_JIT_INPUT_PTX, ptx, size, "ptx", 0, NULL, NULL);
+	if (code == CUDA_SUCCESS) code = cuLinkComplete(linker, &image, &size);
+	if (code == CUDA_SUCCESS) code = cuModuleLoadData(module, image);
+	cuLinkDestroy(linker);
+	return code;
+}
+*/
 import "C"
 
 import (
@@ -19,20 +35,17 @@ type Module struct {
 	module cu.Module
 }
 
-// LoadModule compiles PTX for the card, or takes the result from the driver's cache.
+// LoadModule compiles PTX for the card, or takes the result from the driver's cache. It goes
+// through the driver's linker, which unlike its loader compiles several modules at once.
 func (c *Card) LoadModule(ptx string) (*Module, error) {
-	// gorgonia.org/cu passes the log's address as an integer, which is safe only for C memory.
-	const logSize = 16 << 10
-	log := (*C.char)(C.malloc(logSize))
-	defer C.free(unsafe.Pointer(log))
-	buffer := unsafe.Slice((*byte)(unsafe.Pointer(log)), logSize)
-	clear(buffer)
-
-	module, err := cu.LoadDataEx(ptx, &cu.JITErrorLogBuffer{Buffer: buffer[:logSize-1]})
-	if err != nil {
-		err = explain("cuModuleLoadDataEx", err)
-		if text := strings.TrimSpace(C.GoString(log)); text != "" {
-			err = fmt.Errorf("%w: %s", err, strings.Join(strings.Fields(strings.ReplaceAll(text, "\n", "; ")), " "))
+	source, log := C.CString(ptx), make([]C.char, 16<<10)
+	defer C.free(unsafe.Pointer(source))
+	var module cu.Module
+	// gorgonia.org/cu hides the handle as its Module's only field.
+	code := C.compileAndLoad((*C.CUmodule)(unsafe.Pointer(&module)), source, C.size_t(len(ptx)+1), &log[0], C.size_t(len(log)-1))
+	if err := check("compiling the kernels", code); err != nil {
+		if text := strings.TrimSpace(C.GoString(&log[0])); text != "" {
+			err = fmt.Errorf("%w: %s", err, strings.ReplaceAll(text, "\n", "; "))
 		}
 		return nil, err
 	}
