@@ -25,7 +25,7 @@ var exactNumbers = sync.OnceValue(func() []Exact {
 		root           bool
 		nats           float64
 	}{
-		{0, 12, 100, false, 0}, {1, 8, 24, false, 2}, {2, 4, 32, false, 4}, {3, 2, 16, false, 6},
+		{0, 12, 100, false, 0}, {1, 20, 24, false, 2}, {2, 4, 32, false, 4}, {3, 2, 16, false, 6},
 		{0, 5, 10, true, 3.5}, {1, 2, 8, true, 4.5},
 	} {
 		for num := 1; num <= family.run; num++ {

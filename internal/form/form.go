@@ -163,7 +163,7 @@ func (t *Term) Only() *Factor {
 // Find returns the factor with the same base as f, or nil. Both must be simplified.
 func (t *Term) Find(f *Factor) *Factor {
 	found := t.First
-	for found != nil && found.hash != f.hash {
+	for found != nil && !found.SameBase(f) {
 		found = found.Next
 	}
 	return found
@@ -194,6 +194,9 @@ func (f *Factor) To(power float64, free bool) *Factor {
 	f.Power, f.Free = power, free
 	return f
 }
+
+// SameBase reports whether two simplified factors have one base.
+func (f *Factor) SameBase(other *Factor) bool { return f.hash == other.hash }
 
 // IsVariable reports whether the base is a variable.
 func (f *Factor) IsVariable() bool { return f.Op == tree.Var }

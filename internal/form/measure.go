@@ -12,6 +12,8 @@ type Measures struct {
 	Surcharge int // for functions, which must earn their place
 	Freedom   int // for fitted numbers; a power can imitate more, and counts twice
 	Free      int // how many numbers are fitted
+	Rounded   int // how many other coefficients there are, besides 1 and -1
+	Variables int // counted each time that they occur
 	Nesting   int // of the deepest part: 2 for each bracket and 3 for each function
 	Kinds     uint16
 	Needs     tree.OpSet // the operators that it is printed with, signs apart
@@ -98,7 +100,9 @@ func (m *measurer) term(t *Term, skip *Factor, depth int, inFunction bool) int {
 			continue
 		}
 		base := 1
-		if !f.IsVariable() {
+		if f.IsVariable() {
+			m.Variables++
+		} else {
 			base = m.call(f, depth, inFunction)
 		}
 		if f.Power != 1 || f.Free {
@@ -115,6 +119,8 @@ func (m *measurer) term(t *Term, skip *Factor, depth int, inFunction bool) int {
 		if !isUnit {
 			m.Freedom++
 		}
+	} else if !isUnit {
+		m.Rounded++
 	}
 	if numerators > 1 || numerators == 1 && !isUnit {
 		m.need(tree.Mul)

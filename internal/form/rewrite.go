@@ -1,5 +1,11 @@
 package form
 
+import (
+	"math"
+
+	"github.com/gpreg/gpreg/tree"
+)
+
 // The rewrites keep a simplified form's value, and leave it to be simplified again.
 
 // FactorOut applies a*b + a*c = a*(b + c) to the terms of a sum that share the
@@ -78,4 +84,58 @@ func (a *Arena) Rescale(site Site, by *Factor) bool {
 	}
 	site.Term.Times(by.To(-by.Power*f.Power, by.Free || f.Free))
 	return true
+}
+
+// HalveAngle applies c - c*cos(u) = 2*c*sin(u/2)^2 or c + c*cos(u) = 2*c*cos(u/2)^2,
+// which is often shorter and never cancels. It reports whether the site is such a cosine.
+func (a *Arena) HalveAngle(site Site) bool {
+	f, t, constant := site.Factor, site.Term, site.Sum.Constant()
+	if f.Op != tree.Cos || f.Power != 1 || t.Only() == nil || constant == nil || site.Owner != nil && site.Owner.IsChoice() ||
+		math.Abs(math.Abs(t.Coef/constant.Coef)-1) > 1e-9 {
+		return false
+	}
+	if t.Coef*constant.Coef < 0 {
+		f.Op = tree.Sin
+	}
+	f.To(2, false).Arg.Scale(0.5, false)
+	t.Coef, t.Free = 2*constant.Coef, t.Free || constant.Free
+	site.Sum.Remove(constant)
+	return true
+}
+
+// DoubleAngle is the inverse of HalveAngle. It reports whether the site is a wave
+// to an even power.
+func (a *Arena) DoubleAngle(site Site) bool {
+	f := site.Factor
+	if f.Op != tree.Sin && f.Op != tree.Cos || !IsWhole(f.Power/2) {
+		return false
+	}
+	f.Arg.Scale(2, false)
+	wave := a.Fixed(0.5).Times(a.Call(tree.Cos, f.Arg))
+	if f.Op == tree.Sin {
+		wave.Coef = -0.5
+	}
+	f.Become(a.Group(a.Fixed(0.5), wave).To(f.Power/2, false))
+	return true
+}
+
+// MergeLogs applies c*log(u) ± c*log(v) = c*log(u*v^±1) to the site and another
+// logarithm in its sum. It reports whether there is one.
+func (a *Arena) MergeLogs(site Site) bool {
+	isLog := func(t *Term) bool {
+		f := t.Only()
+		return f != nil && f.Op == site.Factor.Op && (f.Op == tree.Log || f.Op == tree.Log10) && f.Power == 1 && !f.Free
+	}
+	if !isLog(site.Term) || site.Owner != nil && site.Owner.IsChoice() {
+		return false
+	}
+	for other := site.Sum.First; other != nil; other = other.Next {
+		if ratio := other.Coef / site.Term.Coef; other != site.Term && isLog(other) && math.Abs(math.Abs(ratio)-1) < 1e-9 {
+			product := a.TermOf(a.Call(Bracket, site.Factor.Arg)).Times(a.Call(Bracket, other.First.Arg).To(math.Round(ratio), false))
+			site.Factor.Arg = SumOf(product)
+			site.Sum.Remove(other)
+			return true
+		}
+	}
+	return false
 }

@@ -23,9 +23,8 @@ type Formula struct {
 	Tree     tree.Tree
 	RMSE, R2 float64
 
-	measures form.Measures
-	length   float64 // of its description
-	wild     bool    // it has a pole or a hole near the rows
+	length float64 // of its description
+	wild   bool    // it has a pole or a hole near the rows
 }
 
 // Build returns the front, smallest first, and the index of the best formula.
@@ -72,7 +71,10 @@ func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
 // ones. Any that beats the winner at no greater size has lost to it on other
 // grounds, and would only mislead.
 func (j *judge) pareto(all []Formula, mean, winner Formula) (front []Formula, best int) {
-	const clearGain = 0.998
+	const (
+		clearGain      = 0.998
+		plausibleNodes = 7 // a description that is longer than the winner's by more is fitted noise
+	)
 	slices.SortStableFunc(all, func(a, b Formula) int {
 		return cmp.Or(a.Tree.Size()-b.Tree.Size(), cmp.Compare(a.length, b.length))
 	})
@@ -89,7 +91,7 @@ func (j *judge) pareto(all []Formula, mean, winner Formula) (front []Formula, be
 		front = front[:0]
 	}
 	front, best = append(front, winner), len(front)
-	extend(func(f Formula) bool { return j.spareRows(f.measures) > 0 })
+	extend(func(f Formula) bool { return f.length <= winner.length+plausibleNodes*j.natsPerNode })
 	return front, best
 }
 

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	natsPerNode    = 1.5
 	natsPerFreedom = 2
+	natsPerRounded = 1.5 // a number that was fitted and then rounded was not free of cost
 	wildNatsPerRow = 0.1
 	probeCount     = 4096
 
@@ -29,6 +29,7 @@ const (
 // judge holds what all finalists are measured against.
 type judge struct {
 	*problem.Problem
+	natsPerNode  float64
 	exactLoss    float64 // the least that float64 can tell
 	roundingLoss float64 // what the digits of the target account for
 	signs        []form.Sign
@@ -46,9 +47,15 @@ type sample struct {
 	ridge   float64 // the relative error of J'J
 }
 
+// natsPerNode is the price of a node. It is higher for a short table, where the
+// errors of a few rows can look like a shape, and where the search has tried
+// many more formulas than there are rows to tell them apart.
+func natsPerNode(rows int) float64 { return min(1.5+80/float64(rows), 4.5) }
+
 func newJudge(p *problem.Problem, arithmetic run.Math, pool *run.Pool) *judge {
 	j := &judge{
 		Problem:      p,
+		natsPerNode:  natsPerNode(p.Rows()),
 		exactLoss:    max(1e-22, math.Pow(1e-15*p.Target.RMS()/p.Target.Deviation, 2)),
 		roundingLoss: math.Pow(p.Target.Rounding()/p.Target.Deviation, 2),
 		probes:       p.Probes(probeCount),
@@ -101,12 +108,6 @@ func (j *judge) loss(rmse float64) float64 {
 	return max(math.Pow(rmse/j.Target.Deviation, 2), j.exactLoss)
 }
 
-// spareRows returns the rows that are left to test a formula, once its numbers and
-// the choice of its shape have been paid for.
-func (j *judge) spareRows(m form.Measures) float64 {
-	return float64(j.Rows()) - float64(m.Free) - float64(m.Size)/4
-}
-
 // length returns the cost in nats of describing a formula and its residuals, less
 // that of the raw target. Short of exactness, a fit earns nothing for being closer
 // than the data's own rounding.
@@ -114,13 +115,17 @@ func (j *judge) length(m form.Measures, loss float64) float64 {
 	if loss > j.exactLoss {
 		loss = max(loss, min(j.roundingLoss, 1))
 	}
-	gain := max(j.spareRows(m), 0) / 2 * math.Log(max(loss, j.exactLoss))
-	return gain + natsPerNode*float64(m.Size+m.Surcharge) + natsPerFreedom*float64(m.Freedom)
+	gain := max(j.SpareRows(m), 0) / 2 * math.Log(max(loss, j.exactLoss))
+	// Lines and power laws are so common that even a few rows can vouch for them.
+	plain := min(m.Size, problem.PlainSize)
+	shape := min(1.5, float64(j.Rows())/10)*float64(plain) + j.natsPerNode*float64(m.Size-plain+2*m.Surcharge)
+	choices := 0.7 * math.Log(float64(len(j.Features))) * float64(m.Variables)
+	return gain + shape + choices + natsPerFreedom*float64(m.Freedom) + natsPerRounded*float64(m.Rounded)
 }
 
 // score measures a finished tree.
 func (j *judge) score(t tree.Tree, m form.Measures) Formula {
-	f := Formula{Tree: t, RMSE: rmse(j.Problem, t), R2: math.NaN(), measures: m}
+	f := Formula{Tree: t, RMSE: rmse(j.Problem, t), R2: math.NaN()}
 	if j.Target.Deviation == 0 {
 		return f
 	}
@@ -134,10 +139,10 @@ func (j *judge) score(t tree.Tree, m form.Measures) Formula {
 
 // isWild looks for a pole or a hole near the rows.
 func (j *judge) isWild(t tree.Tree, loss float64) bool {
-	count, low, high := j.Bounds(probeCount, loss)
+	count := problem.ProbesFor(probeCount, loss)
 	values := make([]float64, count)
 	rpn.Values(t, j.probes, values)
-	if slices.ContainsFunc(values, func(y float64) bool { return !(y >= low && y <= high) }) {
+	if problem.IsWild(j.Problem, values, probeCount, batch.Identity) {
 		return true
 	}
 	// A narrow pole may slip between the probes, but its divisor still changes sign.

@@ -86,6 +86,14 @@ func (w *polisher) unscale(s *form.Sum) {
 // polish fits a form, shortens it for as long as that shortens its description,
 // and gives its numbers their plainest values.
 func (w *polisher) polish(s form.Sum) draft {
+	// The search rounds numbers freely. Here the data must vouch for each.
+	w.sites.Collect(&s)
+	spare := batch.MaxFree - form.Measure(s, w.Ops).Free
+	for _, site := range w.sites.Terms {
+		if t := site.Term; !t.Free && !form.IsUnit(t.Coef) && t.Coef != 0 && spare > 0 {
+			t.Free, spare = true, spare-1
+		}
+	}
 	best := w.fit(s)
 	if math.IsInf(best.loss, 1) {
 		return best
@@ -101,6 +109,8 @@ func (w *polisher) polish(s form.Sum) draft {
 			break
 		}
 	}
+
+	best = w.halveAngles(best)
 
 	// Exact numbers are likely in a law, and merely convenient in an empirical fit.
 	settings := tune.Snapping{Rows: w.sample.rows.Len(), Margin: 3}
@@ -160,8 +170,8 @@ func (w *polisher) operate(d draft) form.Sum {
 
 func (w *polisher) prune(d draft) draft {
 	s := w.operate(d)
-	tolerance := 2 * natsPerNode / max(w.spareRows(form.Measure(s, w.Ops)), 1)
-	if !w.surgeon.Prune(s, tune.Pruning{Ops: w.Ops, Tolerance: tolerance, Exact: d.loss < 1e4*w.exactLoss, Outer: true}) {
+	tolerance := 2 * w.natsPerNode / max(w.SpareRows(form.Measure(s, w.Ops)), 1)
+	if !w.surgeon.Prune(s, tune.Pruning{Ops: w.Ops, Tolerance: tolerance, Exact: d.loss < 1e4*w.exactLoss, Final: true}) {
 		return d
 	}
 	return w.fit(s)

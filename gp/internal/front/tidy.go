@@ -17,6 +17,8 @@ type rewrite func(w *polisher, site form.Site, choice int) bool
 var rewrites = []rewrite{
 	func(w *polisher, site form.Site, choice int) bool { return choice == 0 && w.FactorOut(site, false) },
 	func(w *polisher, site form.Site, choice int) bool { return choice == 0 && w.MultiplyOut(site) },
+	func(w *polisher, site form.Site, choice int) bool { return choice == 0 && w.MergeLogs(site) },
+	func(w *polisher, site form.Site, choice int) bool { return choice == 0 && w.DoubleAngle(site) },
 	(*polisher).clearFactor,
 	(*polisher).movePivot,
 }
@@ -48,6 +50,22 @@ func (w *polisher) tidy(s form.Sum) (_ form.Sum, changed bool) {
 			return s, changed
 		}
 		s, changed = best, true
+	}
+}
+
+// halveAngles turns each 1 - cos(u) into a square, unless that is longer and no more accurate.
+func (w *polisher) halveAngles(d draft) draft {
+	for index := 0; ; index++ {
+		s := w.Clone(d.sum)
+		if w.sites.Collect(&s); index >= len(w.sites.Factors) {
+			return d
+		}
+		if w.HalveAngle(w.sites.Factors[index]) {
+			slackNats := 2*w.natsPerNode + natsPerFreedom
+			if halved := w.fit(s); halved.length <= d.length || halved.loss < d.loss/4 && halved.length <= d.length+slackNats {
+				d = halved
+			}
+		}
 	}
 }
 

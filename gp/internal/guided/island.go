@@ -15,9 +15,7 @@ import (
 const (
 	guidedChance = 0.4
 
-	prunableExcess = 70  // a child may be this much too large, as pruning may yet save it
-	fitBar         = 2   // times the front's loss at the child's size
-	pruneBar       = 1.5 // times the front's loss at half the child's size
+	prunableExcess = 70 // a child may be this much too large, as pruning may yet save it
 	pruneRounds    = 4
 
 	childrenPerLoan = 4 // of a part to the library
@@ -53,6 +51,11 @@ type candidate struct {
 	round     int     // how often it has been pruned
 	tolerance float64 // of that pruning
 	scan      int     // 1 + the scan whose whole step it took, or 0
+}
+
+// use sets the columns of the island's samples.
+func (is *island) use(c *columns) {
+	is.columns, is.Signs, is.compiler.Logs, is.fitter.Compiler.Logs = c, c.signs, c.logs, c.logs
 }
 
 // settle moves the island to a sample and a population.
@@ -91,7 +94,7 @@ func (is *island) breed(ctx context.Context, count int) error {
 	is.insertions = is.insertions[:0]
 	for range count {
 		parent := is.selector.choose(&is.dice)
-		if parent.Loss > is.sample.exact && is.chance(guidedChance) {
+		if parent.Loss > is.sample.exact && is.chance(xGuided) {
 			is.planInsertion(is.Unpack(parent.Form), parent.Loss)
 			continue
 		}
@@ -167,7 +170,7 @@ func (is *island) drain(ctx context.Context) error {
 			m := form.Measure(c.sum, is.ops)
 			// A fitted power may yet be rounded to one that needs no ^.
 			allowed := m.Needs&^is.ops&^tree.NewOpSet(tree.Pow, tree.Div) == 0
-			if allowed && m.Size <= p.MaxSize+prunableExcess && m.Nesting <= maxNesting && is.fitter.Add(c.sum, p.front(m.Size)*fitBar*s.squares) {
+			if allowed && m.Size <= p.MaxSize+prunableExcess && m.Nesting <= maxNesting && is.fitter.Add(c.sum, is.fitBar(m)*s.squares) {
 				is.fitting = append(is.fitting, c)
 			}
 		}
@@ -182,27 +185,43 @@ func (is *island) drain(ctx context.Context) error {
 	return nil
 }
 
+// fitBar is the loss that a child must seem able to reach for its fit to go on.
+func (is *island) fitBar(m form.Measures) float64 {
+	if is.sample.len() > manyRows {
+		return xFitBar * is.population.front(m.Size)
+	}
+	return 2 * is.population.front(m.Size)
+}
+
+// pruneBar is the loss that a child must have reached to be worth pruning.
+func (is *island) pruneBar(m form.Measures) float64 {
+	if is.sample.len() > manyRows {
+		return xPruneBar * is.population.front(int(float64(m.Size)*xPruneAt))
+	}
+	return 1.5 * is.population.front(m.Size/2)
+}
+
 // follow files fit i, and queues what comes of it.
 func (is *island) follow(i int, c candidate) {
 	p, s := is.population, is.sample
 	loss := max(is.fitter.Apply(i)/s.squares, s.exact)
-	if c.scan > 0 && !(loss < is.insertions[c.scan-1].parentLoss) && is.scans.Tasks[c.scan-1].Join != batch.ReplaceSite {
+	if c.scan > 0 && !(loss < xCaut*is.insertions[c.scan-1].parentLoss) && is.scans.Tasks[c.scan-1].Join != batch.ReplaceSite {
 		is.enqueue(candidate{sum: is.insert(c.scan-1, cautiousStep)})
 	}
 	if math.IsInf(loss, 1) {
 		return
 	}
 	m := form.Measure(c.sum, is.ops)
-	if at := (cell{uint16(m.Complexity()), m.Kinds}); m.Needs&^is.ops == 0 && p.wants(at, m.Size, loss) && is.isSound(c.sum, loss) {
+	if at := (cell{uint16(m.Complexity()), m.Kinds}); m.Needs&^is.ops == 0 && p.wants(at, m.Size, loss) && is.isSound(c.sum, m, loss) {
 		member := p.claim(at, m.Size, loss)
 		member.Form = form.Pack(member.Form, c.sum)
 	}
 
-	if c.round == pruneRounds || c.round == 0 && loss > p.front(m.Size/2)*pruneBar {
+	if c.round == pruneRounds || c.round == 0 && loss > is.pruneBar(m) {
 		return
 	}
 	if c.round == 0 {
-		c.tolerance = is.logUniform(0.02, 0.5) * 64 / float64(max(s.len(), 32))
+		c.tolerance = xTol * is.logUniform(0.02, 0.5) * 64 / float64(max(s.len(), 32))
 	}
 	is.surgeon.Begin(&is.fitter, i, s.exact*s.squares, s.ridge)
 	if is.surgeon.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= 1e4*s.exact}) {

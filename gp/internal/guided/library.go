@@ -73,11 +73,12 @@ func (b *breeder) stock(l *library, rows, size int) {
 	}
 	n := float64(len(b.pool))
 	b.functionsOfOne(sometimes(float64(size) / 4 / (6 * n)))
+	b.functionsOfMotifs(sometimes(float64(size) / 600))
 	l.CoreGroups = (len(l.entries) + len(l.pending) + batch.LibraryWidth - 1) / batch.LibraryWidth
 	if len(b.pool) <= enumeratedPool {
 		b.functionsOfTwo(sometimes(float64(size) / 2 / (4 * n * n)))
 	}
-	size = min(size, partsPerVariable*len(b.pool))
+	size = min(size, partsPerVariable*(len(b.pool)+int(xLib)))
 	for tries := 0; tries < 3*size && len(l.entries)+len(l.pending) < size; tries++ {
 		offer(b.randomPart())
 	}
@@ -117,6 +118,7 @@ func (b *breeder) functionsOfTwo(offer func(*form.Term)) {
 			if i < j {
 				offer(product(1, 1))
 				offer(ofDifference(form.Bracket, 2))
+				offer(b.TermOf(b.Call(tree.Log, form.SumOf(product(1, -1)))))
 			}
 			if i < j && b.mayBeAngle(i) && b.mayBeAngle(j) {
 				offer(ofDifference(tree.Sin, 1))

@@ -32,6 +32,9 @@ var mutations = tickets([]weightedMutation{
 	{1, (*breeder).jolt},
 	{1, (*breeder).unwrap},
 	{1, (*breeder).clip},
+	{int(xSub), (*breeder).substitute},
+	{int(xSub), (*breeder).takeLimit},
+	{int(xSub), (*breeder).rewrap},
 })
 
 func tickets(table []weightedMutation) (all []mutation) {
@@ -66,6 +69,9 @@ func (b *breeder) rewrite(*form.Sum, form.Packed) {
 		return
 	}
 	site := pick(&b.dice, b.sites.Factors...)
+	if b.HalveAngle(site) || b.DoubleAngle(site) || b.MergeLogs(site) {
+		return
+	}
 	for range 3 { // most rewrites want a bracket
 		if site.Factor.Op != form.Bracket {
 			site = pick(&b.dice, b.sites.Factors...)
@@ -315,4 +321,103 @@ func (b *breeder) clip(s *form.Sum, mate form.Packed) {
 	} else {
 		f.Become(kink.To(f.Power, f.Free))
 	}
+}
+
+// substitute changes one base wherever it occurs, since laws repeat their parts.
+func (b *breeder) substitute(*form.Sum, form.Packed) {
+	old := b.randomFactor()
+	if old == nil {
+		return
+	}
+	base, other := b.TermOf(b.CloneFactor(old).To(1, false)), b.randomMonomial(1, true)
+	// Like quantities need no coefficient.
+	if ratio := b.typicalSize(base) / b.typicalSize(other); ratio > 5 || ratio < 0.2 {
+		other.Scale(ratio, true)
+	}
+	var replacement *form.Factor
+	switch draw := b.uniform(); {
+	case draw < 0.3 && b.choose != nil:
+		replacement = b.randomKink(base, other)
+	case draw < 0.6:
+		other.Coef *= b.sign(0.6)
+		replacement = b.Group(base, other)
+	case draw < 0.8 || old.IsVariable() || old.IsChoice():
+		replacement = b.Group(base.TimesAll(other))
+		base.Scale(1/b.typicalSize(b.TermOf(b.CloneFactor(replacement)))*b.typicalSize(b.TermOf(b.CloneFactor(old).To(1, false))), true)
+	default:
+		replacement = b.Call(pick(&b.dice, b.swaps...), base.First.Arg)
+	}
+	pattern := *old
+	for _, site := range b.sites.Factors {
+		if f := site.Factor; f.SameBase(&pattern) {
+			f.Become(b.CloneFactor(replacement).To(f.Power, f.Free))
+		}
+	}
+}
+
+// takeLimit replaces a factor by what it may only be imitating: a tiny power by a
+// logarithm, a huge one by an exponential, and a function by a parabola.
+func (b *breeder) takeLimit(*form.Sum, form.Packed) {
+	f := b.randomFactor()
+	for range 3 {
+		if f != nil && f.IsVariable() && math.Abs(f.Power) > 0.3 {
+			f = b.randomFactor()
+		}
+	}
+	if f == nil || f.IsChoice() {
+		return
+	}
+	base := func() *form.Factor { return b.CloneFactor(f).To(1, false) }
+	switch {
+	case math.Abs(f.Power) <= 0.3:
+		f.Become(b.Group(b.Fixed(1), b.Free(f.Power).Times(b.Call(tree.Log, form.SumOf(b.TermOf(base()))))))
+	case f.Op == form.Bracket && f.Arg.Constant() != nil && f.Arg.Only() == nil:
+		constant := f.Arg.Constant()
+		f.Arg.Remove(constant)
+		f.Arg.Scale(f.Power/constant.Coef, true)
+		f.Op = tree.Exp
+		f.To(1, false)
+	case !f.IsVariable() && f.Op != form.Bracket:
+		// Taylor's series about a typical argument.
+		at, step := float64(b.glimpse(f.Arg)[b.below(len(b.glimpsed))]), 1e-3
+		below, here, above := f.Op.Apply(at-step, 0), f.Op.Apply(at, 0), f.Op.Apply(at+step, 0)
+		slope, curve := (above-below)/(2*step), (above-2*here+below)/(2*step*step)*float64(b.count(0.5))
+		argument := func(power float64) *form.Factor { return b.Call(form.Bracket, b.Clone(f.Arg)).To(power, false) }
+		series := b.Group(b.Free(here-at*(slope-curve*at)), b.Free(slope-2*curve*at).Times(argument(1)), b.Free(curve).Times(argument(2)))
+		f.Become(series.To(f.Power, f.Free))
+	}
+}
+
+// rewrap keeps one inner term of a function or a bracket, and puts it under
+// another function. The powers around it may have to move for that to fit.
+func (b *breeder) rewrap(*form.Sum, form.Packed) {
+	if len(b.sites.Factors) == 0 {
+		return
+	}
+	site := pick(&b.dice, b.sites.Factors...)
+	for range 3 {
+		if site.Factor.IsVariable() {
+			site = pick(&b.dice, b.sites.Factors...)
+		}
+	}
+	inner := site.Factor.Arg.First
+	for inner != nil && (inner.IsConstant() || inner.Next != nil && b.chance(0.3)) {
+		inner = inner.Next
+	}
+	if inner == nil {
+		return
+	}
+	inner = b.roundedPowers(b.CloneTerm(inner))
+	b.keepingSize(site.Term, 1, func() {
+		if b.chance(0.7) {
+			site.Term.Remove(site.Factor)
+		}
+		if b.chance(0.5) {
+			site.Term.Times(b.randomWrap(inner))
+			return
+		}
+		// As a bend, it starts near the identity, so the term must give up the argument.
+		site.Term.Times(b.Group(b.CloneTerm(inner)).To(-1, false))
+		b.bend(site.Term, inner)
+	})
 }

@@ -17,8 +17,10 @@ type breeder struct {
 	*columns
 	*toolbox
 
-	pool  []int // the variables that new parts are made from
-	sites form.Sites
+	// New parts are made from these variables and motifs.
+	pool   []int
+	motifs []form.Packed
+	sites  form.Sites
 
 	table    rpn.Table // the island's rows
 	compiler form.Compiler
@@ -120,6 +122,10 @@ func hasVariable(t *form.Term, index int) bool {
 
 func (b *breeder) randomMonomial(variables int, plain bool) *form.Term {
 	t := b.Fixed(1)
+	if variables > 0 && len(b.motifs) > 0 && b.chance(motifChance) {
+		t.Times(b.randomMotif().To(pick(&b.dice, 1, 1, 1, -1, -1, 2, 0.5), false))
+		variables = b.below(variables)
+	}
 	for left := min(variables, len(b.pool)); left > 0; {
 		if f := b.randomPower(plain); !hasVariable(t, int(f.Var)) {
 			t.Times(f)
@@ -201,6 +207,8 @@ func (b *breeder) randomPart() *form.Term {
 	switch rare := b.uniform(); {
 	case rare < 0.1 && b.choose != nil:
 		return b.randomMonomial(b.count(0.3), true).Times(b.kinkedDifference())
+	case rare > 0.1 && rare < 0.1+xDeep/float64(len(b.pool)):
+		return b.deepPart()
 	case rare > 0.98 && b.ops.Has(tree.Pow):
 		base := b.randomMonomial(1+b.count(0.3), true)
 		return b.TermOf(b.Raise(form.SumOf(base), b.randomMonomial(1, true)))
@@ -223,6 +231,27 @@ func (b *breeder) randomPart() *form.Term {
 	inner := b.randomMonomial(b.count(0.5), true).Times(difference)
 	if wave := pick(&b.dice, tree.Sin, tree.Cos); b.ops.Has(wave) && inner.Only() != nil && difference.Power == 1 && b.chance(0.6) {
 		return b.TermOf(b.Call(wave, difference.Arg))
+	}
+	return b.TermOf(b.randomWrap(inner))
+}
+
+// deepPart returns a function of a function, or a product of two. There is room for
+// these only among few variables.
+func (b *breeder) deepPart() *form.Term {
+	inner := b.TermOf(b.randomWrap(b.randomMonomial(1+b.count(0.3), true)))
+	switch draw := b.uniform(); {
+	case draw < 0.3:
+		return inner.Times(b.randomWrap(b.randomMonomial(1, true)))
+	case draw < 0.5:
+		return inner.Times(b.randomPower(false))
+	case draw < 0.75 && b.ops.Has(tree.Log):
+		// Joined under an exponential, a logarithm becomes a factor with a free power.
+		argument := form.SumOf(inner)
+		if b.chance(0.6) {
+			inner.Coef = b.sign(0.5)
+			argument.Add(b.Fixed(1))
+		}
+		return b.TermOf(b.Call(tree.Log, argument))
 	}
 	return b.TermOf(b.randomWrap(inner))
 }

@@ -95,6 +95,16 @@ func (p *population) merge(other *population) {
 	}
 }
 
+// thin drops the members that lag furthest behind the front, which no tournament
+// would choose, until few enough are left to be copied for every task.
+func (p *population) thin() {
+	const mostMembers = 500
+	for lag := 32; lag > 0 && len(p.Members) > mostMembers; lag = lag * 3 / 4 {
+		p.Members = slices.DeleteFunc(p.Members, func(m member) bool { return m.Loss > p.front(max(int(m.Cell.Complexity)-lag, 0)) })
+	}
+	p.index()
+}
+
 // become makes p a copy of other.
 func (p *population) become(other *population) {
 	p.reset(other.MaxSize)
@@ -107,8 +117,8 @@ func (p *population) become(other *population) {
 // selector holds tournaments in a population that does not change meanwhile.
 type selector struct {
 	*population
-	slope, visitPrice float64
-	logFront          []float64
+	slope, lowPrice, visitPrice, byGain float64
+	logFront                            []float64
 }
 
 const (
@@ -120,8 +130,10 @@ const (
 func (s *selector) begin(p *population, manyRows bool) {
 	span := -math.Log(p.bestLoss() / min(p.front(simplest), 1))
 	s.population, s.slope, s.visitPrice = p, span/float64(p.MaxSize), visitPrice*min(1, span/4+0.01)
+	s.lowPrice, s.byGain = 0.3, 0.5
 	if manyRows {
-		s.visitPrice *= 0.2 // gains are small there, and each is real
+		s.lowPrice, s.byGain = xLow, xGain
+		s.visitPrice *= xVisit // gains are small there, and each is real
 	}
 	s.logFront = s.logFront[:0]
 	last, logLast := 0.0, 0.0
@@ -137,9 +149,9 @@ func (s *selector) begin(p *population, manyRows bool) {
 // price on complexity. A much-used parent is handicapped, so that attention moves
 // on from those that have stopped giving.
 func (s *selector) choose(d *dice) *member {
-	byGain, price := d.chance(0.5), 0.0
+	byGain, price := d.chance(s.byGain), 0.0
 	if !byGain {
-		price = s.slope * d.logUniform(0.3, 3)
+		price = s.slope * d.logUniform(s.lowPrice, 10*s.lowPrice)
 	}
 	winner, best := &s.Members[0], math.Inf(1)
 	for range max(2, int(tournamentShare*float64(len(s.Members)))) {

@@ -19,6 +19,7 @@ type variable struct {
 // logarithms of those that are positive.
 type columns struct {
 	variables []variable
+	varying   []int // the features that are not constant, or else the first
 	signs     []form.Sign
 	logs      []uint16 // the column of each feature's logarithm, or 0
 	logged    []int    // the feature of each logarithm
@@ -31,9 +32,15 @@ func describeColumns(p *problem.Problem) columns {
 		v := variable{low: scale.Apply(feature.Min), high: scale.Apply(feature.Max), deviation: feature.Deviation * scale.Factor}
 		v.rms, v.nonZero = math.Hypot(scale.Apply(feature.Mean), v.deviation), v.low > 0 || scale.Shift == 0 && !feature.HasZero
 		c.variables, c.signs, c.logs = append(c.variables, v), append(c.signs, form.SignOf(v.low)), append(c.logs, 0)
+		if v.deviation > 0 {
+			c.varying = append(c.varying, j)
+		}
 		if column := len(p.Features) + len(c.logged); v.low > 0 && column < batch.MaxVariables {
 			c.logs[j], c.logged = uint16(column), append(c.logged, j)
 		}
+	}
+	if c.varying == nil {
+		c.varying = []int{0}
 	}
 	return c
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/rpn"
 )
@@ -44,7 +45,6 @@ type Search struct {
 	batchSize int
 
 	columns       columns
-	varying       []int // the features that are not constant
 	toolbox       *toolbox
 	home, precise sample
 	solvedLoss    float64
@@ -67,7 +67,7 @@ type state struct {
 
 // New loads samples of the problem onto the device. Close frees them.
 func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, error) {
-	islands, batchSize := 16, 32
+	islands, batchSize := int(xIslands), 32
 	if b.OnCard() {
 		islands, batchSize = 64, 256
 	}
@@ -76,16 +76,9 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 		columns: describeColumns(p), toolbox: newToolbox(p.Ops),
 		tasks: make([]task, cmp.Or(settings.Islands, islands)),
 	}
-	for j, v := range s.columns.variables {
-		if v.deviation > 0 {
-			s.varying = append(s.varying, j)
-		}
-	}
 	s.Home.reset(p.MaxSize)
 	s.Record = math.Inf(1)
-	if s.Standing.Solved = p.Target.Deviation == 0; len(s.varying) == 0 {
-		s.varying = []int{0}
-	}
+	s.Standing.Solved = p.Target.Deviation == 0
 
 	d := dice{run.NewStream(s.seed, -1, 0)}
 	s.home.isHome, s.precise.isHome = true, true
@@ -120,15 +113,16 @@ func (s *Search) Step(ctx context.Context) error {
 		w, t, epoch := s.workers.Get(), &tasks[i], s.Epochs+i
 		defer s.workers.Put(w)
 		if w.problem == nil {
-			w.problem, w.columns, w.toolbox, w.Signs = s.problem, &s.columns, s.toolbox, s.columns.signs
-			w.compiler.Logs, w.fitter.Compiler.Logs = s.columns.logs, s.columns.logs
+			w.problem, w.toolbox = s.problem, s.toolbox
 			w.probes.Load(s.probes)
 		}
+		w.use(&s.columns)
+		w.Release(form.Mark{})
 		w.stream, w.children = run.NewStream(s.seed, s.Standing.Generations, i), 0
 		defer func() { t.children = w.children }()
 
 		t.found.become(&s.Home)
-		if w.chance(homeShare) {
+		if w.chance(homeShare * xHome) {
 			return s.stayHome(ctx, w, t)
 		}
 		return s.scout(ctx, w, t, epoch)
@@ -150,7 +144,7 @@ func (s *Search) homeShare() float64 {
 	case loss <= clearNoise:
 		return 0.25
 	}
-	return 0.75
+	return 0.82
 }
 
 func (s *Search) gather(tasks []task) {
@@ -166,6 +160,7 @@ func (s *Search) gather(tasks []task) {
 		s.Home.merge(&tasks[k].found)
 		s.Standing.Evaluations += tasks[k].children
 	}
+	s.Home.thin()
 }
 
 // judge updates the counts. An exact fit ends the run once no shorter form has

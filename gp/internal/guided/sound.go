@@ -35,24 +35,17 @@ func drawProbes(p *problem.Problem, c *columns) batch.Rows {
 // isSound reports whether a form deserves a place. At home, one that is not close
 // to a law must also stay defined and in bounds near the rows; it would be
 // refused in the end, and its offspring with it.
-func (is *island) isSound(s form.Sum, loss float64) bool {
-	if !is.hasTameWaves(s) {
+func (is *island) isSound(s form.Sum, m form.Measures, loss float64) bool {
+	if is.problem.SpareRows(m) < 1 || !is.hasTameWaves(s) {
 		return false
 	}
-	count, low, high := is.problem.Bounds(probeCount, loss)
-	if !is.sample.isHome || count < probeCount {
+	if !is.sample.isHome || problem.ProbesFor(probeCount, loss) < probeCount {
 		return true
 	}
 	is.programs.Reset()
 	is.compiler.AppendSum(&is.programs, s)
 	is.probes.Values(&is.programs, probeCount, is.probed[:])
-	least, most := float32(is.problem.Target.Scale.Apply(low)), float32(is.problem.Target.Scale.Apply(high))
-	for _, value := range is.probed {
-		if !(value >= least && value <= most) {
-			return false
-		}
-	}
-	return true
+	return !problem.IsWild(is.problem, is.probed[:], probeCount, is.problem.Target.Scale)
 }
 
 func (b *breeder) hasTameWaves(s form.Sum) bool {

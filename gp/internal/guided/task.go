@@ -19,8 +19,9 @@ type task struct {
 // worker is the memory in which one goroutine does tasks.
 type worker struct {
 	island
-	scouts population
-	rows   sample
+	scouts    population
+	rows      sample
+	reduction reduction
 }
 
 const (
@@ -40,12 +41,16 @@ const (
 // scout evolves a short-lived island on a few fresh rows, with its own weights,
 // variables and size limit, and promotes its best forms. Exact laws are found so.
 func (s *Search) scout(ctx context.Context, w *worker, t *task, epoch int) error {
-	solved, maxSize := s.isExact(), int(w.logUniform(20, 50))*s.problem.MaxSize/60
-	reseed := epoch > 2 && (w.chance(0.15) || solved && w.chance(0.4))
-	if maxSize = min(max(maxSize, 20), s.problem.MaxSize); reseed && solved {
-		maxSize = s.problem.MaxSize
-	}
+	s.choosePool(w, t)
+	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/60)
 	w.rows.draw(s.problem, &s.columns, &w.dice, s.scoutRows(&w.dice))
+	reduced := s.Standing.Generations > 0 && w.chance(xReduce) && s.reduce(w, t)
+	reseed := !reduced && epoch > 2 && (w.chance(xReseed) || s.isExact() && w.chance(0.4))
+	if reduced {
+		maxSize *= xRedSize
+	} else if reseed && s.isExact() {
+		maxSize = float64(s.problem.MaxSize)
+	}
 	if quantile := pick(&w.dice, 0, 0.5, 0.1); quantile > 0 {
 		w.rows.weighRelatively(quantile)
 	}
@@ -54,9 +59,8 @@ func (s *Search) scout(ctx context.Context, w *worker, t *task, epoch int) error
 	}
 	defer w.rows.device.Release()
 
-	w.scouts.reset(maxSize)
+	w.scouts.reset(min(int(maxSize), s.problem.MaxSize))
 	w.settle(&w.rows, &w.scouts)
-	s.choosePool(w)
 	w.stock(&w.library, w.rows.len(), 1024)
 	w.scanShare = uint8(255 * min(1, math.Sqrt(40/float64(w.rows.len()))))
 	w.seed()
@@ -67,16 +71,35 @@ func (s *Search) scout(ctx context.Context, w *worker, t *task, epoch int) error
 	}
 	// Mostly short lives, with a doubled one every second time and a quadrupled one every fourth.
 	children := scoutChildren * [...]int{1, 2, 1, 4}[epoch%4]
+	if epoch > 32 {
+		children = int(float64(children) * xLong)
+	}
 	if err := cmp.Or(w.drain(ctx), w.evolve(ctx, children, s.batchSize)); err != nil {
 		return err
 	}
-	return s.promote(ctx, w, t)
+	return s.promote(ctx, w, t, reduced)
+}
+
+// reduce tries to move a scout to a smaller problem.
+func (s *Search) reduce(w *worker, t *task) bool {
+	if len(t.found.Members) == 0 {
+		return false
+	}
+	w.selector.begin(&t.found, false)
+	if !w.reduce(&w.reduction, &w.rows) {
+		return false
+	}
+	r := &w.reduction
+	w.rows.draw(r.problem, &r.columns, &w.dice, w.rows.len())
+	w.use(&r.columns)
+	w.pool, w.motifs = append(w.pool[:0], r.columns.varying...), nil
+	return true
 }
 
 // scoutRows are few, which makes children cheap, unless noise needs more of them.
 func (s *Search) scoutRows(d *dice) int {
 	switch loss := s.Home.bestLoss(); {
-	case s.Standing.Generations == 0 || loss <= slightNoise:
+	case s.Standing.Generations == 0 || loss <= slightNoise || xRows == 0:
 		return scoutRows
 	case loss <= heavyNoise:
 		return scoutRows * pick(d, 1, 2, 2, 4)
@@ -85,12 +108,17 @@ func (s *Search) scoutRows(d *dice) int {
 }
 
 // promote refits the steps of a scout's front on the home rows.
-func (s *Search) promote(ctx context.Context, w *worker, t *task) error {
+func (s *Search) promote(ctx context.Context, w *worker, t *task, reduced bool) error {
+	w.use(&s.columns)
 	w.settle(&s.home, &t.found)
 	for i := range w.scouts.Members {
 		m := &w.scouts.Members[i]
 		if w.scouts.onFront(m) && m.Loss < w.scouts.front(int(m.Cell.Complexity)-1)*promotionGain {
-			w.offer(w.Unpack(m.Form))
+			found := w.Unpack(m.Form)
+			if reduced {
+				found = w.restore(&w.reduction, found)
+			}
+			w.offer(found)
 		}
 	}
 	if err := w.drain(ctx); err != nil {
@@ -119,10 +147,10 @@ func (s *Search) confirm(ctx context.Context, w *worker, t *task) error {
 // stayHome evolves the home population itself. On noisy data most gains come so.
 func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
 	w.settle(&s.home, &t.found)
-	s.choosePool(w)
+	s.choosePool(w, t)
 	w.stock(&w.library, s.home.len(), int(1024*min(1, math.Sqrt(40/float64(s.home.len())))))
 	w.scanShare = 255
-	children := max(s.batchSize, 300_000/max(s.home.len(), 300))
+	children := max(s.batchSize, int(xKids)/max(s.home.len(), 300))
 	if err := w.evolve(ctx, children, s.batchSize); err != nil {
 		return err
 	}
@@ -131,16 +159,20 @@ func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
 
 // choosePool picks the variables for an island's new parts. In a wide table it
 // favours those that the best forms use; any other can still come in through the library.
-func (s *Search) choosePool(w *worker) {
-	w.pool = w.pool[:0]
+func (s *Search) choosePool(w *worker, t *task) {
+	w.pool, w.motifs = w.pool[:0], nil
+	if len(t.found.Members) > 0 && w.chance(xMotif) {
+		w.selector.begin(&t.found, false)
+		w.chooseMotifs(1 + w.below(3))
+	}
 	const narrow = 4
-	if len(s.varying) <= narrow || len(s.Proven) == 0 || w.chance(0.3) {
-		w.pool = append(w.pool, s.varying...)
+	if len(s.columns.varying) <= narrow || len(s.Proven) == 0 || w.chance(0.3) {
+		w.pool = append(w.pool, s.columns.varying...)
 		return
 	}
 	w.pool = append(w.pool, s.Proven...)
 	for range 1 + w.below(3) {
-		if index := pick(&w.dice, s.varying...); !slices.Contains(w.pool, index) {
+		if index := pick(&w.dice, s.columns.varying...); !slices.Contains(w.pool, index) {
 			w.pool = append(w.pool, index)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -45,26 +46,33 @@ const (
 	widestSpan = 1e25
 )
 
-// New measures the columns, which must be finite and of one length.
+// New measures and rescales the columns, which must be finite and of one length.
 func New(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *Problem {
-	p := &Problem{Target: describe(target), Ops: ops, MaxSize: maxSize}
-	for _, values := range features {
-		column := describe(values)
-		column.Scale = p.chooseScale(&column)
-		p.Features = append(p.Features, column)
+	p := AsGiven(features, target, ops, maxSize)
+	for j := range p.Features {
+		p.Features[j].Scale = p.chooseScale(&p.Features[j])
 	}
 	p.Target.Scale = p.chooseScale(&p.Target)
+	return p
+}
+
+// AsGiven is New with no rescaling.
+func AsGiven(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *Problem {
+	p := &Problem{Target: describe(target), Ops: ops, MaxSize: maxSize}
+	for _, values := range features {
+		p.Features = append(p.Features, describe(values))
+	}
 	return p
 }
 
 // CanScale reports whether a formula has the operators and the room for a*x + b.
 // If not, the search sees every column as it is.
 func (p *Problem) CanScale() bool {
-	return p.Ops.Has(tree.Mul) && p.Ops.Has(tree.Add) && p.MaxSize >= 5
+	return p.Ops.Has(tree.Mul) && p.Ops.Has(tree.Add) && p.MaxSize >= PlainSize
 }
 
 func describe(values []float64) Column {
-	c := Column{Values: values, Min: math.Inf(1), Max: math.Inf(-1), Least: math.Inf(1)}
+	c := Column{Values: values, Scale: batch.Identity, Min: math.Inf(1), Max: math.Inf(-1), Least: math.Inf(1)}
 	for row, x := range values {
 		if x < c.Min {
 			c.Min, c.edgeRows[0] = x, row
@@ -125,6 +133,15 @@ func within(x, factor float64) bool { return x >= 1/factor && x <= factor }
 
 // Rows returns the number of rows.
 func (p *Problem) Rows() int { return len(p.Target.Values) }
+
+// PlainSize is the size of a*x + b, and of a*x^b.
+const PlainSize = 5
+
+// SpareRows returns the rows that are left to test a formula, once its numbers and
+// the choice of its shape have been paid for.
+func (p *Problem) SpareRows(m form.Measures) float64 {
+	return float64(p.Rows()-m.Free) - float64(m.Rounded)/2 - float64(max(m.Size-PlainSize, 0))/4
+}
 
 // Columns returns the features in the user's units.
 func (p *Problem) Columns() [][]float64 {

@@ -29,7 +29,9 @@ type Pruning struct {
 	Ops       tree.OpSet
 	Tolerance float64 // the share of growth in the error that one saved node is worth
 	Exact     bool    // the fit is all but exact, so the linear model can be trusted
-	Outer     bool    // round the outermost coefficients too; a search would free them again
+	// Final rounds the outermost coefficients too, which a search would free again,
+	// and leaves numbers other than 0 and 1 to Snap.
+	Final bool
 }
 
 type move struct {
@@ -71,8 +73,8 @@ func (s *Surgeon) Prune(sum form.Sum, settings Pruning) bool {
 					s.consider(&best, a, 0, saved)
 				}
 			}
-			if settings.Outer || !s.isOuter(a) {
-				s.considerCoef(&best, a)
+			if settings.Final || !s.isOuter(a) {
+				s.considerCoef(&best, a, !settings.Final)
 			}
 		}
 		if best.index < 0 {
@@ -137,7 +139,7 @@ func (s *Surgeon) considerPower(best *move, a int) {
 	}
 }
 
-func (s *Surgeon) considerCoef(best *move, a int) {
+func (s *Surgeon) considerCoef(best *move, a int, halves bool) {
 	t := s.parameters[a].Term
 	size := math.Abs(t.Coef)
 	if size > 0.5 && size < 2 {
@@ -150,7 +152,7 @@ func (s *Surgeon) considerCoef(best *move, a int) {
 	if s.parameters[a].IsPhase && size > 1 {
 		s.consider(best, a, math.Round(t.Coef/(math.Pi/2))*(math.Pi/2), savedByQuarterTurn)
 	}
-	if size > 0.4 && size < 6 {
+	if halves && size > 0.4 && size < 6 {
 		s.consider(best, a, math.Round(2*t.Coef)/2, savedByHalfCoef)
 	}
 }
