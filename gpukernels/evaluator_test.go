@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/gpreg/gpreg/internal/batch"
@@ -93,6 +94,34 @@ func TestSplittingModelsChangesNothing(t *testing.T) {
 	if !reflect.DeepEqual(fits, splitFits) || !reflect.DeepEqual(scans, splitScans) {
 		t.Error("the results changed")
 	}
+}
+
+// Islands load, use and release samples at once, and so pass memory to each other.
+func TestLanesDoNotDisturbEachOther(t *testing.T) {
+	e := open(t, run.Fast)
+	island := func(rowCount int) (*batch.Fits, *batch.Scans, error) {
+		rows, fits, scans, library := conformance.RandomModels(rowCount, 10)
+		loaded, err := e.Load(rows)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer loaded.Release()
+		return fits, scans, errors.Join(loaded.Scan(t.Context(), scans, library), loaded.Fit(t.Context(), fits))
+	}
+	var islands sync.WaitGroup
+	for i := range 64 {
+		rowCount := 30 + 17*i
+		wantFits, wantScans, wantErr := island(rowCount)
+		islands.Go(func() {
+			for range 5 {
+				fits, scans, err := island(rowCount)
+				if err = errors.Join(err, wantErr); err != nil || !reflect.DeepEqual(fits, wantFits) || !reflect.DeepEqual(scans, wantScans) {
+					t.Errorf("on %d rows the results changed, with error %v", rowCount, err)
+				}
+			}
+		})
+	}
+	islands.Wait()
 }
 
 func TestFitNeedsAResidentSample(t *testing.T) {
