@@ -27,6 +27,9 @@ func SignOf(least float64) Sign {
 type Arena struct {
 	// Signs has an entry for each variable. Some rewrites hold only for one sign.
 	Signs []Sign
+	// Fine makes Simplify compare numbers to 14 digits and not 7, as a variable
+	// with a large offset needs: its (t - 1700000010) is not (t - 1700000020).
+	Fine bool
 
 	terms   slab[Term]
 	factors slab[Factor]

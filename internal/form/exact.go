@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"sync"
 )
 
@@ -78,4 +79,25 @@ func exactly(x float64) (Exact, bool) {
 		return found[0], true
 	}
 	return Exact{}, false
+}
+
+// Shortest returns the number with the fewest significant digits that is within
+// reach of x, and how many it has.
+func Shortest(x, reach float64) (rounded float64, digits int) {
+	const allDigits = 17
+	for digits = 1; digits < allDigits; digits++ {
+		rounded, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+		if err == nil && math.Abs(rounded-x) <= reach {
+			return rounded, digits
+		}
+	}
+	return x, allDigits
+}
+
+// cleaned removes the last bits that arithmetic leaves on a short decimal.
+func cleaned(x float64) float64 {
+	if short, digits := Shortest(x, 1e-15*x); digits <= 12 {
+		return short
+	}
+	return x
 }

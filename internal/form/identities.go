@@ -52,7 +52,14 @@ func removeQuarterTurns(f *Factor, t *Term) bool {
 	if !(math.Abs(turns) < 1e6 && math.Abs(turns-math.Round(turns)) < 1e-9) {
 		return false
 	}
-	quadrant := int(math.Round(turns))
+	absorbTurns(f, t, int(math.Round(turns)))
+	f.Arg.Remove(phase)
+	return true
+}
+
+// absorbTurns changes a sine or a cosine, and t's sign, to make up for quadrant*pi/2
+// leaving its argument.
+func absorbTurns(f *Factor, t *Term, quadrant int) {
 	if f.Op == tree.Cos {
 		quadrant++
 	}
@@ -60,8 +67,6 @@ func removeQuarterTurns(f *Factor, t *Term) bool {
 	if quadrant&2 != 0 && !IsWhole(f.Power/2) {
 		t.Coef = -t.Coef
 	}
-	f.Arg.Remove(phase)
-	return true
 }
 
 // cancelInverse removes a function of its inverse, and turns cos(asin(u)) and

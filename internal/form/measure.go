@@ -77,9 +77,27 @@ func (m *measurer) need(op tree.Op) { m.Needs |= 1 << op }
 
 func (m *measurer) sum(s Sum, depth int, inFunction bool) int {
 	if s.First != nil && s.First.Next != nil {
-		m.need(tree.Add)
+		m.need(m.joiner(s))
 	}
 	return m.list(s, depth, inFunction)
+}
+
+// joiner returns the operator between the terms of s. Without +, a sum can still
+// be written if all its terms but one are subtracted.
+func (m *measurer) joiner(s Sum) tree.Op {
+	if m.ops.Has(tree.Add) {
+		return tree.Add
+	}
+	positives := 0
+	for t := s.First; t != nil; t = t.Next {
+		if !(t.Coef < 0) {
+			positives++
+		}
+	}
+	if positives > 1 || !m.ops.Has(tree.Sub) {
+		return tree.Add
+	}
+	return tree.Sub
 }
 
 // list measures terms with one operator between each pair.

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -125,32 +126,29 @@ func (style Style) joined(f fraction) tree.Tree {
 // term writes the magnitude of t, without the factor skip.
 func (style Style) term(t *Term, skip *Factor) tree.Tree {
 	factors := slices.DeleteFunc(sortedFactors(t), func(f *Factor) bool { return f == skip })
-	var whole, root fraction
-	style.coefficient(t, &whole, &root)
+	var whole, rest fraction
+	number, numberPower := style.coefficient(t, &whole)
 	for len(factors) > 0 {
 		// Factors of one power share it, as in (v/c)^2 and sqrt(l/g).
 		power, lead := math.Abs(factors[0].Power), factors[0]
-		shares := func(f *Factor) bool {
-			return f == lead || power != 1 && math.Abs(f.Power) == power && !f.Free && !lead.Free && (power == 0.5 || style.Ops.Has(tree.Pow))
-		}
+		isShared := power != 1 && !lead.Free && (power == 0.5 || style.Ops.Has(tree.Pow)) && style.Ops.Has(tree.Mul)
+		shares := func(f *Factor) bool { return f == lead || isShared && math.Abs(f.Power) == power && !f.Free }
 		group := fraction{}
-		if power == 0.5 {
-			group, root = root, fraction{}
+		if isShared && power == numberPower {
+			group, numberPower = number, 0
 		}
 		for _, f := range factors {
 			if shares(f) {
 				group.put(style.base(f), f.Power >= 0)
 			}
 		}
-		style.raise(&whole, group, power)
+		style.raise(&rest, group, power)
 		factors = slices.DeleteFunc(factors, shares)
 	}
-	if root.above != nil || root.below != nil {
-		var number fraction
-		style.raise(&number, root, 0.5)
-		whole = fraction{append(number.above, whole.above...), append(number.below, whole.below...)}
+	if numberPower != 0 {
+		style.raise(&whole, number, numberPower)
 	}
-	return style.joined(whole)
+	return style.joined(fraction{append(whole.above, rest.above...), append(whole.below, rest.below...)})
 }
 
 // raise puts group^power into whole.
@@ -172,24 +170,25 @@ func (style Style) raise(whole *fraction, group fraction, power float64) {
 	}
 }
 
-// coefficient puts the magnitude of t's into whole or, for a square root, into root.
-func (style Style) coefficient(t *Term, whole, root *fraction) {
+// coefficient puts the magnitude of t's into whole, but for any part that is a
+// power, such as pi^2 or sqrt(2). That is returned, as factors may share it.
+func (style Style) coefficient(t *Term, whole *fraction) (base fraction, power float64) {
 	size := math.Abs(t.Coef)
 	if IsUnit(size) {
-		return
+		return base, 0
 	}
 	exact, ok := exactly(size)
 	if !ok || t.Free || !style.Symbols || !style.canWrite(exact) {
-		whole.put(tree.Constant(size), true)
-		return
+		whole.put(tree.Constant(cleaned(size)), true)
+		return base, 0
 	}
 	// A short decimal is as exact as a fraction, and takes fewer nodes.
 	if exact.Pi == 0 && !exact.Root && 1000%exact.Den == 0 && (exact.Num > 1 || t.IsConstant()) {
 		whole.put(tree.Constant(exact.Value), true)
-		return
+		return base, 0
 	}
 	if exact.Root {
-		whole = root
+		whole, power = &base, 0.5
 	}
 	if exact.Num > 1 {
 		whole.put(tree.Constant(float64(exact.Num)), true)
@@ -198,13 +197,10 @@ func (style Style) coefficient(t *Term, whole, root *fraction) {
 		whole.put(tree.Constant(float64(exact.Den)), false)
 	}
 	if exact.Pi != 0 {
-		style.raise(whole, piFraction(exact.Pi > 0), math.Abs(float64(exact.Pi)))
+		base.put(tree.Constant(math.Pi), exact.Pi > 0)
+		power = cmp.Or(power, math.Abs(float64(exact.Pi)))
 	}
-}
-
-func piFraction(above bool) (f fraction) {
-	f.put(tree.Constant(math.Pi), above)
-	return f
+	return base, power
 }
 
 func (style Style) canWrite(e Exact) bool {
@@ -232,65 +228,4 @@ func (style Style) base(f *Factor) tree.Tree {
 		return tree.Call(tree.Pow, style.Tree(log.Arg), written{tree: style.term(t, log), negative: t.Coef < 0}.signed())
 	}
 	return tree.Call(f.Op, style.Tree(f.Arg))
-}
-
-// Orient turns the signs inside s the way a person would, with no change of value:
-// sin(-x) is -sin(x), cos(-x) is cos(x), and -a*(b - c) is a*(c - b).
-func Orient(s Sum) {
-	for t := s.First; t != nil; t = t.Next {
-		var spare *Factor // an odd factor with terms of both signs
-		for _, f := range sortedFactors(t) {
-			Orient(f.Arg)
-			odd, even := f.parity()
-			if !odd && !even {
-				continue
-			}
-			positives, negatives, leadIsNegative := countSigns(f.Arg)
-			if negatives > positives || negatives == positives && leadIsNegative {
-				flip(t, f, odd)
-			}
-			if odd && positives > 0 && negatives > 0 {
-				spare = f
-			}
-		}
-		if spare != nil && t.Coef < 0 && t == s.Only() {
-			flip(t, spare, true)
-		}
-	}
-}
-
-func flip(t *Term, f *Factor, odd bool) {
-	f.Arg.Scale(-1, false)
-	if odd {
-		t.Coef = -t.Coef
-	}
-}
-
-// parity says what negating its argument does to f.
-func (f *Factor) parity() (odd, even bool) {
-	switch f.Op {
-	case tree.Cos, tree.Cosh, tree.Abs:
-		return false, true
-	case Bracket, tree.Sin, tree.Tan, tree.Asin, tree.Atan, tree.Sinh, tree.Tanh, tree.Erf:
-		even = IsWhole(f.Power / 2)
-		return IsWhole(f.Power) && !even && !f.Free, even && !f.Free
-	}
-	return false, false
-}
-
-func countSigns(s Sum) (positives, negatives int, leadIsNegative bool) {
-	var lead *Term
-	for t := s.First; t != nil; t = t.Next {
-		if t.Coef < 0 {
-			negatives++
-		} else {
-			positives++
-		}
-		// 1 - x is more usual than x - 1, but x - 2.5 than 2.5 - x.
-		isOne := func(t *Term) bool { return t.IsConstant() && IsUnit(t.Coef) }
-		if lead == nil || isOne(t) || !isOne(lead) && slices.Compare(termOrder(t), termOrder(lead)) < 0 {
-			lead = t
-		}
-	}
-	return positives, negatives, lead != nil && lead.Coef < 0
 }

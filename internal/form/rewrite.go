@@ -139,3 +139,43 @@ func (a *Arena) MergeLogs(site Site) bool {
 	}
 	return false
 }
+
+// SplitLog applies log(c*u) = log(u) + log(c). It reports whether the site is such a logarithm.
+func (a *Arena) SplitLog(site Site) bool {
+	f, inner := site.Factor, site.Factor.Arg.Only()
+	if f.Op != tree.Log && f.Op != tree.Log10 || inner == nil || IsUnit(inner.Coef) {
+		return false
+	}
+	offset := a.Free(f.Op.Apply(math.Abs(inner.Coef), 0))
+	inner.Coef, inner.Free = math.Copysign(1, inner.Coef), false
+	f.Become(a.Group(a.TermOf(a.Call(f.Op, f.Arg)), offset).To(f.Power, f.Free))
+	return true
+}
+
+// SwapLogBase applies log(u) = ln(10)*log10(u), either way. It reports whether the
+// site is a logarithm.
+func SwapLogBase(site Site) bool {
+	switch f := site.Factor; f.Op {
+	case tree.Log:
+		f.Op = tree.Log10
+		site.Term.Scale(math.Pow(math.Ln10, f.Power), true)
+	case tree.Log10:
+		f.Op = tree.Log
+		site.Term.Scale(math.Pow(math.Ln10, -f.Power), true)
+	default:
+		return false
+	}
+	return true
+}
+
+// TurnPhase takes quarter turns out of the phase of a sine or a cosine. It reports
+// whether the site is such a wave.
+func TurnPhase(site Site, quarters int) bool {
+	f, phase := site.Factor, site.Factor.Arg.Constant()
+	if f.Op != tree.Sin && f.Op != tree.Cos || !IsWhole(f.Power) || phase == nil {
+		return false
+	}
+	phase.Coef, phase.Free = phase.Coef-float64(quarters)*math.Pi/2, true
+	absorbTurns(f, site.Term, quarters)
+	return true
+}

@@ -9,7 +9,7 @@ import (
 
 // Simplify brings s to a nearly canonical form with the same values. Besides
 // shortening it, this removes the redundant numbers that make a fit singular.
-// Parts whose numbers agree in float32 count as equal.
+// Parts whose numbers agree to 7 digits count as equal, unless the arena is Fine.
 func (a *Arena) Simplify(s *Sum) {
 	for link := &s.First; *link != nil; {
 		t := *link
@@ -63,7 +63,16 @@ func mergeLikeTerms(s *Sum) {
 	}
 }
 
-func hashNumber(x float64) uint64 { return uint64(math.Float32bits(float32(x))) * 0x9e3779b97f4a7c15 }
+// hashNumber rounds x's digits but keeps its whole exponent, which in the user's
+// units may be beyond float32's.
+func (a *Arena) hashNumber(x float64) uint64 {
+	const coarseDrop, fineDrop = 29, 6 // bits
+	drop := uint(coarseDrop)
+	if a.Fine {
+		drop = fineDrop
+	}
+	return (math.Float64bits(x) + 1<<(drop-1)) >> drop * 0x9e3779b97f4a7c15
+}
 
 // simplifyTerm takes the factors off a list of pending ones, to which a rule may
 // add, and merges each into the term.
@@ -92,7 +101,7 @@ func (a *Arena) simplifyTerm(t *Term) {
 	}
 	t.hash = 7
 	for f := t.First; f != nil; f = f.Next {
-		t.hash += run.Mix(f.hash + hashNumber(f.Power)) // a sum, so that order does not matter
+		t.hash += run.Mix(f.hash + a.hashNumber(f.Power)) // a sum, so that order does not matter
 	}
 }
 
@@ -151,7 +160,7 @@ func (a *Arena) simplifyCall(f *Factor, t, pending *Term) bool {
 
 	hash := uint64(f.Op)
 	for inner := f.Arg.First; inner != nil; inner = inner.Next {
-		hash += run.Mix(inner.hash + hashNumber(inner.Coef))
+		hash += run.Mix(inner.hash + a.hashNumber(inner.Coef))
 	}
 	f.hash = run.Mix(hash)
 	return true
