@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/olekukonko/tablewriter/tw"
@@ -21,7 +22,7 @@ type benchOptions struct {
 func newBenchCommand(streams *streams) *cobra.Command {
 	var options benchOptions
 	var names []string
-	long := "Measure speed in GPops/s: the nodes of the trees, times rows, per second.\n\nWorkloads:"
+	long := "Measure speed in GPops/s: the nodes of the trees, times rows, per second.\nA guided search is measured in trees per second alone.\n\nWorkloads:"
 	for _, workload := range bench.Workloads() {
 		names = append(names, workload.Name)
 		long += fmt.Sprintf("\n  %-7s %s", workload.Name, workload.Description)
@@ -69,6 +70,14 @@ type benchRecord struct {
 	TreesPerSecond     number `json:"trees_per_second" csv:"trees_per_second"`
 }
 
+// rateCell is empty for a rate that does not apply.
+func rateCell(rate float64) string {
+	if math.IsNaN(rate) {
+		return ""
+	}
+	return fmt.Sprintf("%.2e", rate)
+}
+
 func runBench(ctx context.Context, streams *streams, options *benchOptions) error {
 	settings := options.settings
 	settings.Device, settings.Math, settings.Threads = options.device, options.math, options.threads
@@ -89,7 +98,7 @@ func runBench(ctx context.Context, streams *streams, options *benchOptions) erro
 		records = append(records, benchRecord{r.Workload, r.Rows, r.Device, r.Math, r.Threads,
 			number(r.GPops), number(r.GPopsWithTransfers), number(r.TreesPerSecond)})
 		speeds.rows = append(speeds.rows, []string{r.Workload, fmt.Sprint(r.Rows), r.Device, r.Math, fmt.Sprint(r.Threads),
-			fmt.Sprintf("%.2e", r.GPops), fmt.Sprintf("%.2e", r.GPopsWithTransfers), fmt.Sprintf("%.2e", r.TreesPerSecond)})
+			rateCell(r.GPops), rateCell(r.GPopsWithTransfers), rateCell(r.TreesPerSecond)})
 	}
 	document := map[string]any{"version": version(), "results": records}
 	return cmp.Or(err, options.print(streams, report{document: document, records: records, table: speeds}))

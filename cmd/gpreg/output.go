@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -79,8 +80,10 @@ func encodeJSON(document any, indent bool) ([]byte, error) {
 	return safe, err
 }
 
-// number is a cell of CSV with every digit, or empty where there is no value.
+// number is a value with every digit. Where there is none, it is empty in CSV and null in JSON.
 type number float64
+
+func (n number) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(n.String(), "null")), nil }
 
 func (n number) String() string {
 	value := float64(n)

@@ -1,5 +1,6 @@
 // Package bench measures gpreg's speed on standard workloads. Rates are in
-// GPops/s: tree nodes times rows per second, counted before any folding.
+// GPops/s: tree nodes times rows per second, counted before any folding. The
+// guided engine fits each tree many times over, so its rate is in trees alone.
 package bench
 
 import (
@@ -38,6 +39,8 @@ func Workloads() []Workload {
 		{"arith", "score full trees of 63 nodes over + - * /", arith.measure},
 		{"trig", "score trees of 7 levels over + - * / sin cos log exp", trig.measure},
 		{"loop", "a whole classic search of 100,000 trees on Pagie-1", measureLoop},
+		{"law", "children of a guided search on an exact law of 5 variables", law.measure},
+		{"noisy", "children of a guided search on 25 noisy, correlated columns", noisy.measure},
 	}
 }
 
@@ -49,6 +52,7 @@ type Result struct {
 	Threads      int
 
 	// On a GPU, GPops counts only the kernels' time, except in a whole search.
+	// Both are NaN for a guided search.
 	GPops, GPopsWithTransfers float64
 	TreesPerSecond            float64 // with transfers
 }
