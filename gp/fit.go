@@ -97,7 +97,7 @@ func Fit(ctx context.Context, data Data, options Options) (result *Result, err e
 		result.Front = append(result.Front, Formula{formula.Tree, formula.RMSE, formula.R2})
 	}
 	result.Best = result.Front[best]
-	result.explain(b.Unused)
+	result.explain(p, b.Unused)
 	return result, nil
 }
 
@@ -119,7 +119,7 @@ func newEngine(p *problem.Problem, b *backend.Backend, o Options) (engine, error
 
 // explain adds the warnings that the result calls for. unusedCard is why a card
 // that the machine has was not used.
-func (r *Result) explain(unusedCard error) {
+func (r *Result) explain(p *problem.Problem, unusedCard error) {
 	warn := func(code, message string) { r.Warnings = append(r.Warnings, Warning{code, message}) }
 	if unusedCard != nil {
 		warn("gpu_unused", "the search ran on the CPU: "+unusedCard.Error())
@@ -127,10 +127,10 @@ func (r *Result) explain(unusedCard error) {
 	if r.Generations == 0 && r.Stopped != run.Solved {
 		warn("no_search", "the run ended before its first generation, so the only formula is the mean; give it more time")
 	}
-	if r.Stopped == run.Solved && r.Front[len(r.Front)-1].R2 < 1-1e-6 {
+	if r.Stopped == run.Solved && !p.IsExact(r.Front[len(r.Front)-1].RMSE) {
 		r.Stopped = run.Stagnation
 		warn("exact_fit_dropped", "an exact fit was found, but it has too many numbers for so few rows, "+
-			"does not hold on every row, or is too large in the data's units; add rows or raise --max-size")
+			"does not hold on every row or to every digit, or is too large in the data's units; add rows or raise --max-size")
 	}
 }
 

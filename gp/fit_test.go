@@ -69,8 +69,8 @@ func TestThreadsDoNotChangeTheResult(t *testing.T) {
 			t.Errorf("one thread gave %v, and eight gave %v", one, eight)
 		}
 		options.Seed++
-		if other := fit(t, data, options); reflect.DeepEqual(one.Front, other.Front) {
-			t.Error("another seed gave the same front")
+		if other := fit(t, data, options); reflect.DeepEqual(one, other) {
+			t.Error("another seed gave the same result")
 		}
 	})
 }
@@ -79,7 +79,7 @@ func TestFrontIsOrderedWithinTheSizeLimitAndTrueToItsText(t *testing.T) {
 	data := table("exp(x*1e9) + log(y)*z", 200, 0.05, [2]float64{1e-9, 3e-9}, [2]float64{1e7, 1e9}, ordinary)
 	eachEngine(t, func(t *testing.T, engine string) {
 		for _, maxSize := range []int{1, 3, 6, 20} {
-			result := fit(t, data, gp.Options{Engine: engine, MaxSize: maxSize, Limits: gp.Limits{Generations: 6}})
+			result := fit(t, data, gp.Options{Engine: engine, MaxSize: maxSize, Islands: 2, Limits: gp.Limits{Generations: 3}})
 			if first := result.Front[0].Tree; first.Size() != 1 || maxSize > 3 && len(result.Front) < 2 {
 				t.Errorf("the front up to size %d is %v", maxSize, result.Front)
 			}

@@ -23,8 +23,9 @@ type Formula struct {
 	Tree     tree.Tree
 	RMSE, R2 float64
 
-	length float64 // of its description
-	wild   bool    // it has a pole or a hole near the rows
+	measures form.Measures
+	length   float64 // of its description
+	wild     bool    // it has a pole or a hole near the rows
 }
 
 // Build returns the front, smallest first, and the index of the best formula.
@@ -41,15 +42,29 @@ func Build(p *problem.Problem, finalists []archive.Finalist, arithmetic run.Math
 	})
 	all = slices.DeleteFunc(all, func(f Formula) bool { return !j.isReportable(f) })
 
-	mean := j.score(tree.Constant(p.Target.Mean), form.Measures{Size: 1, Free: 1, Freedom: 1})
+	// Digits this far below the deviation change no figure.
+	level, _ := form.Shortest(p.Target.Mean, 1e-8*p.Target.Deviation)
+	mean := j.score(tree.Constant(level), form.Measures{Size: 1, Free: 1, Freedom: 1})
 	if p.Target.Deviation > 0 {
 		mean.RMSE, mean.R2 = p.Target.Deviation, 0
 	}
 	all = append(slices.DeleteFunc(all, func(f Formula) bool { return f.Tree.Root().Op == tree.Const }), mean)
+	return j.pareto(all, mean, j.choose(all))
+}
+
+// choose returns the formula with the shortest description. If that is exact, the
+// data cannot tell it from its other spellings, so the smallest of those wins.
+func (j *judge) choose(all []Formula) Formula {
 	winner := slices.MinFunc(all, func(a, b Formula) int {
 		return cmp.Or(cmp.Compare(a.length, b.length), a.Tree.Size()-b.Tree.Size())
 	})
-	return j.pareto(all, mean, winner)
+	for _, f := range all {
+		isAsPlain := f.measures.Free <= winner.measures.Free && f.measures.Surcharge <= winner.measures.Surcharge
+		if j.loss(f.RMSE) <= j.exactLoss && j.loss(winner.RMSE) <= j.exactLoss && isAsPlain && f.Tree.Size() < winner.Tree.Size() {
+			winner = f
+		}
+	}
+	return winner
 }
 
 // Duration estimates how long Build would take on one thread.
@@ -58,11 +73,18 @@ func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
 		perFinalist = time.Millisecond
 		polishing   = 8 * time.Nanosecond // for each node and row
 		scoring     = 2 * time.Nanosecond
+		doubleCost  = 16 // float64 has no vector code
 	)
 	total := time.Duration(0)
 	for _, f := range finalists {
 		nodes := time.Duration(len(f.Form))
-		total += perFinalist + nodes*(polishing*time.Duration(min(p.Rows(), singleRows))+scoring*time.Duration(p.Rows()))
+		rows := min(p.Rows(), singleRows)
+		if f.Loss < nearlyExact {
+			rows = doubleCost * min(p.Rows(), exactRows)
+		} else if p.IsExtreme() {
+			rows = doubleCost * min(p.Rows(), doubleRows)
+		}
+		total += perFinalist + nodes*(polishing*time.Duration(rows)+scoring*time.Duration(p.Rows()))
 	}
 	return total
 }
@@ -86,7 +108,9 @@ func (j *judge) pareto(all []Formula, mean, winner Formula) (front []Formula, be
 		}
 	}
 	front = []Formula{mean}
-	extend(func(f Formula) bool { return f.Tree.Size() < winner.Tree.Size() && f.RMSE > winner.RMSE })
+	extend(func(f Formula) bool {
+		return f.Tree.Size() < winner.Tree.Size() && j.loss(f.RMSE) > j.loss(winner.RMSE)
+	})
 	if winner.Tree.Size() == 1 {
 		front = front[:0]
 	}

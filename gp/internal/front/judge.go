@@ -20,6 +20,8 @@ const (
 	wildNatsPerRow = 0.1
 	probeCount     = 4096
 
+	nearlyExact = 1e-7 // a loss that only float64 can improve on
+
 	// Formulas are polished on this many rows at most, and scored on all.
 	exactRows  = 1024
 	doubleRows = 16_384
@@ -34,6 +36,7 @@ type judge struct {
 	roundingLoss float64 // what the digits of the target account for
 	signs        []form.Sign
 	probes       [][]float64
+	nudged       [][]float64 // the first probes, moved by the rounding of the features
 
 	needsDouble           bool
 	exact, double, single func() *sample
@@ -56,7 +59,7 @@ func newJudge(p *problem.Problem, arithmetic run.Math, pool *run.Pool) *judge {
 	j := &judge{
 		Problem:      p,
 		natsPerNode:  natsPerNode(p.Rows()),
-		exactLoss:    max(1e-22, math.Pow(1e-15*p.Target.RMS()/p.Target.Deviation, 2)),
+		exactLoss:    p.ExactLoss(),
 		roundingLoss: math.Pow(p.Target.Rounding()/p.Target.Deviation, 2),
 		probes:       p.Probes(probeCount),
 		needsDouble:  arithmetic == run.Double || p.IsExtreme() || p.Rows() <= 256,
@@ -64,6 +67,7 @@ func newJudge(p *problem.Problem, arithmetic run.Math, pool *run.Pool) *judge {
 	for _, feature := range p.Features {
 		j.signs = append(j.signs, form.SignOf(feature.Min))
 	}
+	j.nudged = j.nudge()
 	lazy := func(rows int, arithmetic run.Math, ridge float64) func() *sample {
 		return sync.OnceValue(func() *sample {
 			s := &sample{rows: j.draw(rows), ridge: ridge}
@@ -95,7 +99,7 @@ func (j *judge) draw(count int) batch.Rows {
 // sampleFor returns the rows on which to polish a formula of about this loss.
 func (j *judge) sampleFor(loss float64) *sample {
 	switch {
-	case loss < 1e-7:
+	case loss < nearlyExact:
 		return j.exact()
 	case j.needsDouble:
 		return j.double()
@@ -125,12 +129,12 @@ func (j *judge) length(m form.Measures, loss float64) float64 {
 
 // score measures a finished tree.
 func (j *judge) score(t tree.Tree, m form.Measures) Formula {
-	f := Formula{Tree: t, RMSE: rmse(j.Problem, t), R2: math.NaN()}
+	f := Formula{Tree: t, RMSE: rmse(j.Problem, t), R2: math.NaN(), measures: m}
 	if j.Target.Deviation == 0 {
 		return f
 	}
 	loss := j.loss(f.RMSE)
-	f.R2, f.length = 1-math.Pow(f.RMSE/j.Target.Deviation, 2), j.length(m, loss)
+	f.R2, f.length = 1-math.Pow(f.RMSE/j.Target.Deviation, 2), j.length(m, j.creditedLoss(t, loss))
 	if f.wild = loss > max(j.exactLoss, j.RoundingLoss()) && j.isWild(t, loss); f.wild {
 		f.length += wildNatsPerRow * float64(j.Rows())
 	}
@@ -147,7 +151,7 @@ func (j *judge) isWild(t tree.Tree, loss float64) bool {
 	}
 	// A narrow pole may slip between the probes, but its divisor still changes sign.
 	for i, node := range t {
-		if node.Op == tree.Div && count == probeCount {
+		if node.Op == tree.Div {
 			if rpn.Values(t.Subtree(i-1), j.probes, values); slices.Min(values) < 0 && slices.Max(values) > 0 {
 				return true
 			}

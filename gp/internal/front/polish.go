@@ -3,8 +3,10 @@ package front
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
+	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
@@ -26,12 +28,17 @@ type draft struct {
 	loss, length float64 // infinite if it is unfit, or is not allowed
 }
 
-const polishRounds = 4
+const (
+	polishRounds = 4
+	// lawLoss is the loss below which a formula may be a law, and is worth more effort.
+	lawLoss = 1e-3
+)
 
 // finish polishes a finalist. Where that fails, as it does for numbers near the
 // ends of float64, it is reported as the engine had it.
 func (w *polisher) finish(j *judge, finalist archive.Finalist) Formula {
 	w.judge, w.Signs, w.sample = j, j.signs, j.sampleFor(finalist.Loss)
+	w.Fine = slices.ContainsFunc(j.Features, func(c problem.Column) bool { return c.Scale.Shift != 0 })
 	w.Release(form.Mark{})
 	s := w.Unpack(finalist.Form)
 	w.unscale(&s)
@@ -110,25 +117,32 @@ func (w *polisher) polish(s form.Sum) draft {
 		}
 	}
 
-	best = w.halveAngles(best)
-
-	// Exact numbers are likely in a law, and merely convenient in an empirical fit.
-	settings := tune.Snapping{Rows: w.sample.rows.Len(), Margin: 3}
-	if best.loss < 1e-3 {
-		settings.Margin, settings.Pi = 1.5, true
-	}
-	if copied := w.operate(best); w.surgeon.Snap(settings) {
-		// The linear model may have misjudged the cost.
-		const slackNats = 8
-		if snapped := w.fit(copied); snapped.length <= best.length+slackNats {
-			best = snapped
-		}
+	if best.loss < lawLoss {
+		best = w.halveAngles(w.respell(w.snap(w.regroup(best))))
+	} else {
+		best = w.snap(w.halveAngles(best))
 	}
 	best = w.fitWith(best.sum, 0)
 	if !math.IsInf(best.loss, 1) {
 		w.fitter.Shorten(0, w.sample.squares*max(1e-4*best.loss/math.Sqrt(float64(w.Rows())), 1e-4*w.exactLoss))
 	}
 	return best
+}
+
+func (w *polisher) snap(d draft) draft {
+	// Exact numbers are likely in a law, and merely convenient in an empirical fit.
+	settings := tune.Snapping{Rows: w.sample.rows.Len(), Margin: 3}
+	if d.loss < lawLoss {
+		settings.Margin, settings.Pi = 1.5, true
+	}
+	if copied := w.operate(d); w.surgeon.Snap(settings) {
+		// The linear model may have misjudged the cost.
+		const slackNats = 8
+		if snapped := w.fit(copied); snapped.length <= d.length+slackNats {
+			return snapped
+		}
+	}
+	return d
 }
 
 func shorter(old, other draft) draft {

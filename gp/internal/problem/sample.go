@@ -61,3 +61,14 @@ func (p *Problem) RoundingLoss() float64 {
 	}
 	return 0
 }
+
+// ExactLoss returns the least loss that float64 can tell from zero.
+func (p *Problem) ExactLoss() float64 {
+	return max(1e-22, math.Pow(1e-15*(p.Target.RMS()/p.Target.Deviation), 2))
+}
+
+// IsExact reports whether an error is no more than rounding, in the arithmetic or in the data.
+func (p *Problem) IsExact(rmse float64) bool {
+	const slack = 100 // a search judges exactness on a sample
+	return rmse == 0 || math.Pow(rmse/p.Target.Deviation, 2) <= slack*max(p.ExactLoss(), p.RoundingLoss())
+}

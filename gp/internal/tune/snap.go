@@ -2,7 +2,6 @@ package tune
 
 import (
 	"math"
-	"strconv"
 
 	"github.com/gpreg/gpreg/internal/form"
 )
@@ -14,11 +13,14 @@ type Snapping struct {
 	Pi     bool    // whether multiples of pi and square roots may be used
 }
 
-// Snap fixes numbers at exact values, such as 3, 2/3 or 4*pi, the likeliest first.
+// Snap fixes numbers at exact values, such as 3, 2/3, 4*pi or 0.898, the likeliest first.
 // A free number costs the digits that the data pins down, and an exact one costs
 // its rarity and its misfit. It reports whether the form changed.
 func (s *Surgeon) Snap(settings Snapping) bool {
-	const reach = 4 // standard errors
+	const (
+		reach       = 4 // standard errors
+		decimalNats = 9 // besides its digits, so that only several zeros in a row count
+	)
 	spare := float64(max(settings.Rows-len(s.parameters), 1))
 	for {
 		best := move{index: -1, price: -settings.Margin}
@@ -27,15 +29,19 @@ func (s *Surgeon) Snap(settings Snapping) bool {
 				continue
 			}
 			size, stderr := math.Abs(*p.Value()), math.Sqrt(s.variance(a)*s.error/spare)
-			for _, exact := range form.ExactBetween(size-reach*stderr, size+reach*stderr) {
-				if (exact.Pi != 0 || exact.Root) && (!settings.Pi || p.Factor != nil) {
-					continue
-				}
-				misfit := math.Pow((size-exact.Value)/stderr, 2) / 2
-				if price := exact.Nats + misfit - math.Log(size/stderr); price < best.price {
-					best = move{a, math.Copysign(exact.Value, *p.Value()), price}
+			consider := func(target, nats float64) {
+				misfit := math.Pow((size-target)/stderr, 2) / 2
+				if price := nats + misfit - math.Log(size/stderr); price < best.price {
+					best = move{a, math.Copysign(target, *p.Value()), price}
 				}
 			}
+			for _, exact := range form.ExactBetween(size-reach*stderr, size+reach*stderr) {
+				if exact.Pi == 0 && !exact.Root || settings.Pi && p.Factor == nil {
+					consider(exact.Value, exact.Nats)
+				}
+			}
+			decimal, digits := form.Shortest(size, reach*stderr)
+			consider(decimal, decimalNats+float64(digits)*math.Ln10)
 		}
 		if best.index < 0 {
 			return s.changed
@@ -51,13 +57,8 @@ func (f *Fitter) Shorten(i int, allowance float64) {
 	// In the worst case the roundings all push the same way.
 	allowance /= float64(len(parameters) * len(parameters))
 	for j, p := range parameters {
-		value, curvature := *p.Value(), normals[j*(j+3)/2]
-		for digits := 1; digits < 17 && curvature > 0; digits++ {
-			rounded, err := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
-			if err == nil && (rounded-value)*(rounded-value)*curvature <= allowance {
-				*p.Value() = rounded
-				break
-			}
+		if curvature := normals[j*(j+3)/2]; curvature > 0 {
+			*p.Value(), _ = form.Shortest(*p.Value(), math.Sqrt(allowance/curvature))
 		}
 	}
 }
