@@ -37,6 +37,9 @@ const (
 	kindKink
 )
 
+// Ornate is the Kinds whose functions carry a surcharge.
+const Ornate = kindWave | kindSigmoid | kindArc | kindKink
+
 var functions = [...]struct {
 	surcharge int
 	kind      uint16
@@ -124,7 +127,9 @@ func (m *measurer) term(t *Term, skip *Factor, depth int, inFunction bool) int {
 			base = m.call(f, depth, inFunction)
 		}
 		if f.Power != 1 || f.Free {
-			base = m.power(f, base)
+			if raised := m.power(f, base); !sharesPower(t, f, m.ops) {
+				base = raised
+			}
 		}
 		size += base + 1
 		if f.Power >= 0 {
@@ -170,6 +175,10 @@ func (m *measurer) call(f *Factor, depth int, inFunction bool) int {
 		m.Surcharge++
 		return size + 1
 	}
+	if f.isSpelledOut(m.ops) {
+		m.Needs |= tree.NewOpSet(tree.Exp, tree.Add, tree.Mul)
+		return 2*m.sum(f.Arg, depth+functionDepth, true) + 5
+	}
 	m.need(f.Op)
 	m.Surcharge += functions[f.Op].surcharge
 	if f.IsChoice() {
@@ -179,6 +188,19 @@ func (m *measurer) call(f *Factor, depth int, inFunction bool) int {
 		m.Surcharge += nestedSurcharge
 	}
 	return m.sum(f.Arg, depth+functionDepth, true) + 1
+}
+
+// sharesPower reports whether f is written under the power of an earlier factor of t.
+func sharesPower(t *Term, f *Factor, ops tree.OpSet) bool {
+	if f.Free || !ops.Has(tree.Mul) || !ops.Has(tree.Pow) {
+		return false
+	}
+	for earlier := t.First; earlier != f; earlier = earlier.Next {
+		if !earlier.Free && math.Abs(earlier.Power) == math.Abs(f.Power) {
+			return true
+		}
+	}
+	return false
 }
 
 // power returns the size of f, given that of its base.
@@ -207,3 +229,15 @@ func (m *measurer) power(f *Factor, base int) int {
 
 // maxRepeats is the highest power that is written x*x*... when there is no ^.
 const maxRepeats = 16
+
+// Spellable returns the functions that a form may hold: those allowed, and sinh
+// and cosh where they can be written with exp. As one factor, the two exponentials
+// share their numbers.
+func Spellable(ops tree.OpSet) tree.OpSet {
+	if ops.Has(tree.Exp) && ops.Has(tree.Add) {
+		ops |= tree.NewOpSet(tree.Sinh, tree.Cosh)
+	}
+	return ops
+}
+
+func (f *Factor) isSpelledOut(ops tree.OpSet) bool { return !ops.Has(f.Op) && Spellable(ops).Has(f.Op) }

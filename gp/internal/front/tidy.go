@@ -3,6 +3,7 @@ package front
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpreg/gpreg/internal/form"
@@ -62,11 +63,24 @@ func (w *polisher) halveAngles(d draft) draft {
 		}
 		if w.HalveAngle(w.sites.Factors[index]) {
 			slackNats := 2*w.natsPerNode + natsPerFreedom
-			if halved := w.fit(s); halved.length <= d.length || halved.loss < d.loss/4 && halved.length <= d.length+slackNats {
+			if halved := w.fit(s); halved.length <= d.length || halved.length <= d.length+slackNats && w.losesDigits(d.sum, index) {
 				d = halved
 			}
 		}
 	}
+}
+
+// losesDigits reports whether the 1 - cos(u) at a site cancels where it matters, as
+// it does over a divisor that vanishes with it.
+func (w *polisher) losesDigits(s form.Sum, index int) bool {
+	halved := w.Clone(s)
+	w.sites.Collect(&halved)
+	w.HalveAngle(w.sites.Factors[index])
+	rows, style := &w.sample.rows, form.Style{Ops: w.Ops}
+	before, after := make([]float64, rows.Len()), make([]float64, rows.Len())
+	rpn.Values(style.Tree(s), rows.Variables, before)
+	rpn.Values(style.Tree(halved), rows.Variables, after)
+	return floats.Distance(before, after, math.Inf(1)) > 1e-13*max(w.Target.Max, -w.Target.Min)
 }
 
 // clearFactor divides a bracket by one of the factors inside it.

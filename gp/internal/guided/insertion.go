@@ -12,7 +12,7 @@ import (
 // insertion is the variation that looks at the residual: see batch.Scans.
 type insertion struct {
 	parent     form.Sum // never edited, since it may have two children
-	parentLoss float64
+	parentLoss float64  // 0 if the child gets no cautious second try
 	level      level
 	site       int     // among the parent's sites of that level
 	sign       float64 // of the site's value, for a join under a square
@@ -72,12 +72,46 @@ func (is *island) planInsertion(parent form.Sum, loss float64) {
 			return
 		}
 	}
+	is.requestScan(in, site, task)
+}
+
+// planPair takes a simple part as the parent, however poor its fit, and looks for
+// the part that completes it in y, 1/y or y^2. Two terms that largely cancel cannot
+// be found one good step at a time.
+func (is *island) planPair() {
+	l := &is.library
+	index := is.below(len(l.entries))
+	for range 2 {
+		if other := is.below(len(l.entries)); l.Costs[other] < l.Costs[index] {
+			index = other
+		}
+	}
+	task := batch.ScanTask{Power: pick[int8](&is.dice, 1, -1, 2, 2), Seed: uint32(is.stream.Uint64()), Share: is.scanShare}
+	if !is.allowsJoin(task.Power) {
+		task.Power = 1
+	}
+	task.Secant, task.Offset = task.Power != 1, task.Power == 1
+	parent := is.Fixed(1).Times(is.Call(form.Bracket, is.Unpack(l.entries[index].part)).To(inverse(task.Power), false))
+	parent.Coef = is.sample.rows.Target[0] / float64(is.glimpseTerm(parent)[0])
+	is.root = form.SumOf(parent)
+	is.parameters.Collect(is.root)
+	if len(is.parameters.List) == 0 && isUsable(math.Abs(parent.Coef)) {
+		in := insertion{parent: is.root, sign: math.Copysign(1, parent.Coef)}
+		if task.Power == -1 {
+			in.sign = 1
+		}
+		is.requestScan(in, form.Site{Sum: &is.root}, task)
+	}
+}
+
+// requestScan takes the parameters just collected from the parent.
+func (is *island) requestScan(in insertion, site form.Site, task batch.ScanTask) {
 	// The price of complexity and the groups scanned are random, so that asking again gives another answer.
 	task.Price = float32(is.logUniform(0.01, 0.2) * math.Sqrt(64/float64(is.sample.len())))
 	if is.chance(0.15) {
 		task.Share /= 10
 	}
-	task.Site = int16(is.compiler.AppendModel(&is.scans.Programs, parent, &is.parameters, site))
+	task.Site = int16(is.compiler.AppendModel(&is.scans.Programs, in.parent, &is.parameters, site))
 	is.scans.Add(task)
 	is.insertions = append(is.insertions, in)
 }
@@ -98,10 +132,17 @@ func (b *breeder) chooseJoin(in *insertion, site form.Site, task *batch.ScanTask
 			task.Power = -1
 		}
 	}
-	hasRoots := b.ops.Has(tree.Sqrt) || b.ops.Has(tree.Pow)
-	if q := task.Power; q < 0 && !b.ops.Has(tree.Div) || q == 0 && !b.ops.Has(tree.Exp) || q*q == 4 && !hasRoots {
+	if !b.allowsJoin(task.Power) {
 		task.Power = 1
 	}
+	if task.Join == batch.ReplaceSite {
+		in.parentLoss = 0
+	}
+}
+
+func (b *breeder) allowsJoin(power int8) bool {
+	hasRoots := b.ops.Has(tree.Sqrt) || b.ops.Has(tree.Pow)
+	return (power >= 0 || b.ops.Has(tree.Div)) && (power != 0 || b.ops.Has(tree.Exp)) && (power*power != 4 || hasRoots)
 }
 
 // constantSign returns the sign of a sum or a term, or 0 if it changes.

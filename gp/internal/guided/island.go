@@ -14,6 +14,7 @@ import (
 
 const (
 	guidedChance = 0.4
+	pairChance   = 0.4 // with one variable; among more, pairs are too many to try
 
 	prunableExcess = 70 // a child may be this much too large, as pruning may yet save it
 	pruneRounds    = 4
@@ -66,14 +67,15 @@ func (is *island) settle(s *sample, p *population) {
 	is.Release(form.Mark{})
 }
 
-// evolve makes and files children, in batches that share their parents.
-func (is *island) evolve(ctx context.Context, children, batchSize int) error {
+// evolve makes and files children, in batches that share their parents. If it is
+// hasty, it ends soon after its first exact fit.
+func (is *island) evolve(ctx context.Context, children, batchSize int, hasty bool) error {
 	for children > 0 && len(is.population.Members) > 0 {
 		wasExact, count := is.population.bestLoss() <= is.sample.exact, min(children, batchSize)
 		if err := is.breed(ctx, count); err != nil {
 			return err
 		}
-		if children -= count; !wasExact && is.population.bestLoss() <= is.sample.exact {
+		if children -= count; hasty && !wasExact && is.population.bestLoss() <= is.sample.exact {
 			const childrenToShorten = 200
 			children = min(children, childrenToShorten)
 		}
@@ -93,8 +95,12 @@ func (is *island) breed(ctx context.Context, count int) error {
 	is.scans.Reset()
 	is.insertions = is.insertions[:0]
 	for range count {
+		if !is.sample.isHome && is.chance(pairChance/float64(len(is.pool))) {
+			is.planPair()
+			continue
+		}
 		parent := is.selector.choose(&is.dice)
-		if parent.Loss > is.sample.exact && is.chance(xGuided) {
+		if parent.Loss > is.sample.exact && is.chance(guidedChance) {
 			is.planInsertion(is.Unpack(parent.Form), parent.Loss)
 			continue
 		}
@@ -185,10 +191,11 @@ func (is *island) drain(ctx context.Context) error {
 	return nil
 }
 
-// fitBar is the loss that a child must seem able to reach for its fit to go on.
+// fitBar is the loss that a child must seem able to reach for its fit to go on. On
+// many rows the front is nearly flat and a fit is dear, so both bars are tighter.
 func (is *island) fitBar(m form.Measures) float64 {
 	if is.sample.len() > manyRows {
-		return xFitBar * is.population.front(m.Size)
+		return 1.05 * is.population.front(m.Size)
 	}
 	return 2 * is.population.front(m.Size)
 }
@@ -196,7 +203,7 @@ func (is *island) fitBar(m form.Measures) float64 {
 // pruneBar is the loss that a child must have reached to be worth pruning.
 func (is *island) pruneBar(m form.Measures) float64 {
 	if is.sample.len() > manyRows {
-		return xPruneBar * is.population.front(int(float64(m.Size)*xPruneAt))
+		return is.population.front(m.Size * 7 / 10)
 	}
 	return 1.5 * is.population.front(m.Size/2)
 }
@@ -205,7 +212,7 @@ func (is *island) pruneBar(m form.Measures) float64 {
 func (is *island) follow(i int, c candidate) {
 	p, s := is.population, is.sample
 	loss := max(is.fitter.Apply(i)/s.squares, s.exact)
-	if c.scan > 0 && !(loss < xCaut*is.insertions[c.scan-1].parentLoss) && is.scans.Tasks[c.scan-1].Join != batch.ReplaceSite {
+	if c.scan > 0 && is.insertions[c.scan-1].parentLoss > 0 && !(loss < is.insertions[c.scan-1].parentLoss) {
 		is.enqueue(candidate{sum: is.insert(c.scan-1, cautiousStep)})
 	}
 	if math.IsInf(loss, 1) {
@@ -221,7 +228,7 @@ func (is *island) follow(i int, c candidate) {
 		return
 	}
 	if c.round == 0 {
-		c.tolerance = xTol * is.logUniform(0.02, 0.5) * 64 / float64(max(s.len(), 32))
+		c.tolerance = is.logUniform(0.02, 0.5) * 64 / float64(max(s.len(), 32))
 	}
 	is.surgeon.Begin(&is.fitter, i, s.exact*s.squares, s.ridge)
 	if is.surgeon.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= 1e4*s.exact}) {

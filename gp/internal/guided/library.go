@@ -78,7 +78,7 @@ func (b *breeder) stock(l *library, rows, size int) {
 	if len(b.pool) <= enumeratedPool {
 		b.functionsOfTwo(sometimes(float64(size) / 2 / (4 * n * n)))
 	}
-	size = min(size, partsPerVariable*(len(b.pool)+int(xLib)))
+	size = min(size, partsPerVariable*(len(b.pool)+2))
 	for tries := 0; tries < 3*size && len(l.entries)+len(l.pending) < size; tries++ {
 		offer(b.randomPart())
 	}

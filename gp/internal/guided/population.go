@@ -58,6 +58,11 @@ func (p *population) front(complexity int) float64 { return p.Front[min(complexi
 func (p *population) bestLoss() float64            { return p.Front[len(p.Front)-1] }
 func (p *population) onFront(m *member) bool       { return m.Loss <= p.front(int(m.Cell.Complexity)) }
 
+// isStep reports whether m is on the front, and beats all simpler forms.
+func (p *population) isStep(m *member) bool {
+	return p.onFront(m) && m.Loss < p.front(int(m.Cell.Complexity)-1)
+}
+
 // wants reports whether a form would take a cell.
 func (p *population) wants(c cell, size int, loss float64) bool {
 	if !(loss < math.Inf(1)) || size > p.MaxSize || int(c.Complexity) >= len(p.Front) {
@@ -132,8 +137,8 @@ func (s *selector) begin(p *population, manyRows bool) {
 	s.population, s.slope, s.visitPrice = p, span/float64(p.MaxSize), visitPrice*min(1, span/4+0.01)
 	s.lowPrice, s.byGain = 0.3, 0.5
 	if manyRows {
-		s.lowPrice, s.byGain = xLow, xGain
-		s.visitPrice *= xVisit // gains are small there, and each is real
+		s.lowPrice, s.byGain = 0.07, 0.3
+		s.visitPrice *= 0.2 // gains are small there, and each is real
 	}
 	s.logFront = s.logFront[:0]
 	last, logLast := 0.0, 0.0

@@ -7,82 +7,149 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
 
 // reduction is a smaller problem that a good form suggests. A long approximation
-// of a law tends to hold the law's outer factor and its true arguments, such as
-// x/sqrt(a*t), long before it holds its functions. A scout that divides the target
-// by the one and takes the others as its variables has far less to search.
+// of a law tends to hold the law's outer shape and its true arguments, such as
+// x/sqrt(a*t), long before it holds its functions. A scout that keeps the one as a
+// frame with a hole in it, and takes the others as its variables, has far less to search.
 type reduction struct {
-	outer     form.Packed   // a term
+	frame     form.Packed
+	hole      int           // the variable that stands for the hole
 	variables []form.Packed // a term for each
 	problem   *problem.Problem
 	columns   columns
+	weights   []float64 // how much the hole matters on each row, if that is to count
 }
 
 const mostReducedVariables = 6
 
 // reduce derives a reduction from the forms that is.selector offers, on some rows.
 // It reports whether that is any smaller than the problem.
-func (is *island) reduce(r *reduction, rows *sample) bool {
+func (is *island) reduce(r *reduction, rows *batch.Rows) bool {
 	source := is.goodForm()
-	outer, parts := is.commonFactor(source), []*form.Term(nil)
-	if is.chance(0.7) {
-		parts = is.monomials(nil, source)
-	} else {
-		// Only what other good forms agree on is taken out, and the variables stay as they are.
-		for range 3 {
-			other := is.commonFactor(is.goodForm())
-			for f := outer.First; f != nil; f = f.Next {
-				if like := other.Find(f); like == nil || like.Power != f.Power {
-					outer.Remove(f)
-				}
-			}
+	r.hole, r.weights = len(rows.Variables), nil
+	frame, filling, parts := form.Sum{}, is.Fixed(1), []*form.Term(nil)
+	switch draw := is.uniform(); {
+	case draw < 0.45:
+		if filling = is.cutHole(&source, r.hole); filling == nil {
+			return false
 		}
-		inOuter := variablesOf(nil, form.Pack(nil, form.SumOf(outer)))
+		frame, parts = source, is.monomials(form.SumOf(filling), is.Fixed(1))
+	case draw < 0.86:
+		outer := is.commonFactor(source)
+		parts = is.monomials(source, outer)
+		frame = form.SumOf(outer.Times(is.Variable(r.hole)))
+	default:
+		outer := is.agreedFactor(source)
+		if outer.IsConstant() {
+			return false
+		}
 		for _, index := range is.pool {
-			if !slices.Contains(inOuter, index) || occurrences(source, index) > source.Len() {
+			if !hasVariable(outer, index) || occurrences(source, index) > source.Len() {
 				parts = append(parts, is.variableTerm(index))
 			}
 		}
+		frame = form.SumOf(outer.Times(is.Variable(r.hole)))
 	}
 
-	valuesOf := func(t *form.Term) []float64 {
-		values := make([]float64, rows.len())
-		rpn.Values(form.Style{Ops: tree.AllOps()}.Tree(form.SumOf(t)), rows.rows.Variables, values)
-		return values
-	}
 	var features [][]float64
-	r.outer, r.variables = form.Pack(r.outer[:0], form.SumOf(outer)), r.variables[:0]
+	r.frame, r.variables = form.Pack(r.frame[:0], frame), r.variables[:0]
 	for _, part := range parts {
-		values := valuesOf(part)
+		values := valuesOf(form.SumOf(part), rows.Variables)
 		if isVarying(values) && !slices.ContainsFunc(features, func(other []float64) bool { return isPowerOf(other, values) }) {
 			features, r.variables = append(features, values), append(r.variables, form.Pack(nil, form.SumOf(part)))
 		}
 	}
-	target := valuesOf(outer)
-	for i, y := range rows.rows.Target {
-		target[i] = y / target[i]
-	}
-	isSame := outer.IsConstant() && !slices.ContainsFunc(r.variables, func(p form.Packed) bool { return len(p) > 2 })
-	if isSame || len(features) == 0 || len(features) > mostReducedVariables || !isVarying(target) {
+	target, slopes := solveForHole(frame, valuesOf(form.SumOf(filling), rows.Variables), rows)
+	if len(features) == 0 || len(features) > mostReducedVariables || !isVarying(target) {
 		return false
+	}
+	if !filling.IsConstant() {
+		for _, slope := range slopes {
+			r.weights = append(r.weights, slope*slope)
+		}
 	}
 	r.problem = problem.AsGiven(features, target, is.ops, is.problem.MaxSize)
 	r.columns = describeColumns(r.problem)
 	return true
 }
 
-// goodForm returns the more accurate of two parents, with its powers rounded.
-func (is *island) goodForm() form.Sum {
-	m, other := is.selector.choose(&is.dice), is.selector.choose(&is.dice)
-	if other.Loss < m.Loss {
-		m = other
+func valuesOf(s form.Sum, columns [][]float64) []float64 {
+	values := make([]float64, len(columns[0]))
+	rpn.Values(form.Style{Ops: tree.AllOps()}.Tree(s), columns, values)
+	return values
+}
+
+// solveForHole returns what the hole should hold on each row for the frame to meet
+// the target, by one step of Newton's method from start, and the frame's slope there.
+func solveForHole(frame form.Sum, start []float64, rows *batch.Rows) (wanted, slopes []float64) {
+	const nudge = 1e-7
+	wanted = make([]float64, len(start))
+	for i, x := range start {
+		wanted[i] = x * (1 + nudge)
 	}
-	return is.Unpack(m.Form)
+	here := valuesOf(frame, append(slices.Clip(rows.Variables), start))
+	slopes = valuesOf(frame, append(slices.Clip(rows.Variables), wanted))
+	for i, x := range start {
+		slopes[i] = (slopes[i] - here[i]) / (x * nudge)
+		if wanted[i] = x; slopes[i] != 0 && x != 0 {
+			wanted[i] += (rows.Target[i] - here[i]) / slopes[i]
+		} else {
+			slopes[i] = 0
+		}
+	}
+	return wanted, slopes
+}
+
+// cutHole replaces one or all of the supple factors of some term by a variable, and
+// returns them. It returns nil if the form has none.
+func (b *breeder) cutHole(s *form.Sum, hole int) *form.Term {
+	b.sites.Collect(s)
+	sites := slices.DeleteFunc(b.sites.Factors, func(site form.Site) bool { return isRigid(site.Factor) })
+	if len(sites) == 0 {
+		return nil
+	}
+	site, filling, all := pick(&b.dice, sites...), b.Fixed(1), b.chance(0.5)
+	for f := site.Term.First; f != nil; {
+		next := f.Next
+		if f == site.Factor || all && (!isRigid(f) || f.Free) {
+			site.Term.Remove(f)
+			filling.Times(f)
+		}
+		f = next
+	}
+	site.Term.Times(b.Variable(hole))
+	return filling
+}
+
+// goodForm returns the most accurate of a few parents.
+func (is *island) goodForm() form.Sum {
+	best := is.selector.choose(&is.dice)
+	for range 2 {
+		if m := is.selector.choose(&is.dice); m.Loss < best.Loss {
+			best = m
+		}
+	}
+	return is.Unpack(best.Form)
+}
+
+// agreedFactor returns as much of a form's common factor as other good forms have too.
+func (is *island) agreedFactor(s form.Sum) *form.Term {
+	agreed := is.commonFactor(s)
+	for range 3 {
+		other := is.commonFactor(is.goodForm())
+		for f := agreed.First; f != nil; f = f.Next {
+			if like := other.Find(f); like == nil || like.Power != f.Power {
+				agreed.Remove(f)
+			}
+		}
+	}
+	return agreed
 }
 
 func isVarying(values []float64) bool {
@@ -109,9 +176,9 @@ func occurrences(s form.Sum, index int) (n int) {
 	return n
 }
 
-// isRigid is true of a variable, and of a short bracket with no number in it, such as (a - b).
+// isRigid is true of a variable, and of a part with no number in it, such as (a - b) or min(a, b).
 func isRigid(f *form.Factor) bool {
-	if f.Op != form.Bracket || f.Arg.Len() > 3 || f.Arg.Constant() != nil {
+	if f.Op != form.Bracket && !f.IsChoice() || f.Arg.Len() > 3 || f.Arg.Constant() != nil {
 		return f.IsVariable()
 	}
 	for t := f.Arg.First; t != nil; t = t.Next {
@@ -153,10 +220,9 @@ func (b *breeder) commonFactor(s form.Sum) *form.Term {
 	return common
 }
 
-// monomials appends the rigid part of each term of s, at every depth, less the
+// monomials returns the rigid part of each term of s, at every depth, less the
 // common factor of the outermost.
-func (b *breeder) monomials(dst []*form.Term, s form.Sum) []*form.Term {
-	common := b.commonFactor(s)
+func (b *breeder) monomials(s form.Sum, common *form.Term) (parts []*form.Term) {
 	b.sites.Collect(&s)
 	for _, site := range b.sites.Terms {
 		if site.Owner != nil && isRigid(site.Owner) {
@@ -172,10 +238,10 @@ func (b *breeder) monomials(dst []*form.Term, s form.Sum) []*form.Term {
 			only.To(1, false)
 		}
 		if !part.IsConstant() {
-			dst = append(dst, b.roundedPowers(part))
+			parts = append(parts, b.roundedPowers(part))
 		}
 	}
-	return dst
+	return parts
 }
 
 // restore returns a form of the reduced problem as one of the whole.
@@ -186,5 +252,12 @@ func (b *breeder) restore(r *reduction, s form.Sum) form.Sum {
 			f.Become(b.Call(form.Bracket, b.Unpack(r.variables[f.Var])).To(f.Power, f.Free))
 		}
 	}
-	return form.SumOf(b.Unpack(r.outer).First.Times(b.Call(form.Bracket, s)))
+	whole := b.Unpack(r.frame)
+	b.sites.Collect(&whole)
+	for _, site := range b.sites.Factors {
+		if f := site.Factor; f.IsVariable() && int(f.Var) == r.hole {
+			f.Become(b.Call(form.Bracket, s))
+		}
+	}
+	return whole
 }

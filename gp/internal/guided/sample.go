@@ -59,7 +59,10 @@ func (s *sample) len() int { return s.rows.Len() }
 
 // draw fills the sample with distinct rows in random order, and keeps its memory.
 func (s *sample) draw(p *problem.Problem, c *columns, d *dice, wanted int) {
-	picks := problem.Draw(p.Rows(), wanted, d.below)
+	s.take(p, c, problem.Draw(p.Rows(), wanted, d.below))
+}
+
+func (s *sample) take(p *problem.Problem, c *columns, picks []int) {
 	gather := func(dst []float64, column *problem.Column) []float64 {
 		dst = dst[:0]
 		for _, row := range picks {

@@ -8,7 +8,6 @@ package guided
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -39,10 +38,12 @@ type Settings struct {
 
 // Search is a run of the guided engine.
 type Search struct {
-	problem   *problem.Problem
-	backend   *backend.Backend
-	seed      uint64
-	batchSize int
+	problem *problem.Problem
+	backend *backend.Backend
+	seed    uint64
+
+	// How many children an island breeds from one choice of parents.
+	scoutBatch, homeBatch int
 
 	columns       columns
 	toolbox       *toolbox
@@ -61,18 +62,18 @@ type state struct {
 	Home     population
 	Proven   []int   // the variables of the best form
 	Record   float64 // the description length at the last improvement
-	Epochs   int     // tasks so far
 	Idle     int     // tasks since the last improvement
 }
 
 // New loads samples of the problem onto the device. Close frees them.
 func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, error) {
-	islands, batchSize := int(xIslands), 32
+	islands, scoutBatch, homeBatch := 16, 32, 32
 	if b.OnCard() {
-		islands, batchSize = 64, 256
+		islands, scoutBatch, homeBatch = 64, 128, 256
 	}
 	s := &Search{
-		problem: p, backend: b, seed: settings.Seed, batchSize: cmp.Or(settings.Population, batchSize),
+		problem: p, backend: b, seed: settings.Seed,
+		scoutBatch: cmp.Or(settings.Population, scoutBatch), homeBatch: cmp.Or(settings.Population, homeBatch),
 		columns: describeColumns(p), toolbox: newToolbox(p.Ops),
 		tasks: make([]task, cmp.Or(settings.Islands, islands)),
 	}
@@ -104,91 +105,6 @@ func (s *Search) Status() run.Status { return s.Standing }
 func (s *Search) isDouble() bool { return s.backend.Math == run.Double }
 func (s *Search) isExact() bool  { return s.Home.bestLoss() <= s.solvedLoss }
 
-// Step runs one task on each island, and merges what they find in a fixed order.
-// The first generations are small, since many laws take only a few tasks.
-func (s *Search) Step(ctx context.Context) error {
-	tasks := s.tasks[:min(len(s.tasks), max(2, len(s.tasks)/8)<<min(s.Standing.Generations, 8))]
-	homeShare := s.homeShare()
-	err := s.backend.Pool.Each(ctx, len(tasks), func(i int) error {
-		w, t, epoch := s.workers.Get(), &tasks[i], s.Epochs+i
-		defer s.workers.Put(w)
-		if w.problem == nil {
-			w.problem, w.toolbox = s.problem, s.toolbox
-			w.probes.Load(s.probes)
-		}
-		w.use(&s.columns)
-		w.Release(form.Mark{})
-		w.stream, w.children = run.NewStream(s.seed, s.Standing.Generations, i), 0
-		defer func() { t.children = w.children }()
-
-		t.found.become(&s.Home)
-		if w.chance(homeShare * xHome) {
-			return s.stayHome(ctx, w, t)
-		}
-		return s.scout(ctx, w, t, epoch)
-	})
-	if err != nil {
-		return err
-	}
-	s.gather(tasks)
-	s.judge(len(tasks))
-	return nil
-}
-
-// homeShare returns the share of the tasks that evolve the home population.
-func (s *Search) homeShare() float64 {
-	const scoutsFirst = 14
-	switch loss := s.Home.bestLoss(); {
-	case s.Epochs < scoutsFirst || loss <= max(slightNoise, s.solvedLoss) || math.IsInf(loss, 1):
-		return 0
-	case loss <= clearNoise:
-		return 0.25
-	}
-	return 0.82
-}
-
-func (s *Search) gather(tasks []task) {
-	// A copy has the home's members in the same places, and then its new ones.
-	for i := range s.Home.Members {
-		m := &s.Home.Members[i]
-		before := m.Visits
-		for k := range tasks {
-			m.Visits += max(tasks[k].found.Members[i].Visits-before, 0)
-		}
-	}
-	for k := range tasks {
-		s.Home.merge(&tasks[k].found)
-		s.Standing.Evaluations += tasks[k].children
-	}
-	s.Home.thin()
-}
-
-// judge updates the counts. An exact fit ends the run once no shorter form has
-// turned up for a while, and for longer if it is long.
-func (s *Search) judge(tasks int) {
-	s.Standing.Generations++
-	s.Standing.Stagnant++
-	s.Epochs += tasks
-	s.Idle += tasks
-	var best *member
-	least := math.Inf(1)
-	for i := range s.Home.Members {
-		m := &s.Home.Members[i]
-		if length := float64(s.home.len())/2*math.Log(max(m.Loss, s.solvedLoss)) + 2*float64(m.Cell.Complexity); length < least {
-			best, least = m, length
-		}
-	}
-	if best == nil {
-		return
-	}
-	s.Proven = variablesOf(s.Proven[:0], best.Form)
-	if least < s.Record-1 {
-		s.Record, s.Standing.Stagnant, s.Idle = least, 0, 0
-	}
-	const longSize, longWait = 25.0, 100
-	s.Standing.Solved = s.isExact() && s.Idle >= int(longWait*min(1, math.Pow(float64(best.Size)/longSize, 3)))-3
-}
-
 // Best returns the size and the loss of the most accurate formula so far.
 func (s *Search) Best() (size int, loss float64) {
 	for i := range s.Home.Members {
@@ -199,14 +115,28 @@ func (s *Search) Best() (size int, loss float64) {
 	return size, s.Home.bestLoss()
 }
 
-// Finalists returns the front by complexity, as far as the first exact forms.
+// Finalists returns the front by complexity, as far as the first exact forms. The
+// final choice is harder on ornate functions than the search is, so the forms
+// without them have a front too, where that comes close.
 func (s *Search) Finalists() []archive.Finalist {
-	const spare = 4 // an exact form of this much more complexity may polish better
+	const (
+		spare     = 4  // an exact form of this much more complexity may polish better
+		closeNats = 20 // behind the front
+	)
+	var plain population
+	plain.reset(s.Home.MaxSize)
+	for _, m := range s.Home.Members {
+		if m.Cell.Kinds&form.Ornate == 0 {
+			plain.claim(m.Cell, m.Size, m.Loss)
+		}
+	}
 	var finalists []archive.Finalist
 	for i := range s.Home.Members {
 		m := &s.Home.Members[i]
-		simpler := s.Home.front(max(int(m.Cell.Complexity)-1-spare, 0))
-		if simpler > s.solvedLoss && (m.Loss <= s.solvedLoss || m.Loss < s.Home.front(int(m.Cell.Complexity)-1) && s.Home.onFront(m)) {
+		complexity := int(m.Cell.Complexity)
+		isClose := math.Log(m.Loss/s.Home.front(complexity))*float64(s.home.len())/2 < closeNats
+		isStep := s.Home.isStep(m) || isClose && m.Cell.Kinds&form.Ornate == 0 && plain.isStep(m)
+		if (isStep || m.Loss <= s.solvedLoss) && s.Home.front(max(complexity-1-spare, 0)) > s.solvedLoss {
 			finalists = append(finalists, archive.Finalist{Form: m.Form, Loss: m.Loss})
 		}
 	}

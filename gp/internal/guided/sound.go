@@ -36,6 +36,10 @@ func drawProbes(p *problem.Problem, c *columns) batch.Rows {
 // to a law must also stay defined and in bounds near the rows; it would be
 // refused in the end, and its offspring with it.
 func (is *island) isSound(s form.Sum, m form.Measures, loss float64) bool {
+	const hopelessLag = 20 // a place at home would soon be lost to thinning
+	if is.sample.isHome && loss > is.population.front(max(m.Complexity()-hopelessLag, 0)) {
+		return false
+	}
 	if is.problem.SpareRows(m) < 1 || !is.hasTameWaves(s) {
 		return false
 	}

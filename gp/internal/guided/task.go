@@ -27,6 +27,7 @@ type worker struct {
 const (
 	scoutRows     = 32
 	scoutChildren = 600
+	homeWork      = 130_000 // children times rows: little, so that gains are shared soon
 
 	promotionGain = 0.93 // a scout's form must beat all simpler ones by this ratio
 
@@ -40,18 +41,18 @@ const (
 
 // scout evolves a short-lived island on a few fresh rows, with its own weights,
 // variables and size limit, and promotes its best forms. Exact laws are found so.
-func (s *Search) scout(ctx context.Context, w *worker, t *task, epoch int) error {
+func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) error {
 	s.choosePool(w, t)
 	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/60)
 	w.rows.draw(s.problem, &s.columns, &w.dice, s.scoutRows(&w.dice))
-	reduced := s.Standing.Generations > 0 && w.chance(xReduce) && s.reduce(w, t)
-	reseed := !reduced && epoch > 2 && (w.chance(xReseed) || s.isExact() && w.chance(0.4))
+	reduced := s.Standing.Generations > 0 && w.chance(s.reduceChance()) && s.reduce(w, t)
+	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(0.15) || s.isExact() && w.chance(0.4))
 	if reduced {
-		maxSize *= xRedSize
+		maxSize *= 0.7
 	} else if reseed && s.isExact() {
 		maxSize = float64(s.problem.MaxSize)
 	}
-	if quantile := pick(&w.dice, 0, 0.5, 0.1); quantile > 0 {
+	if quantile := pick(&w.dice, 0, 0.5, 0.1); quantile > 0 && w.rows.rows.Weights == nil {
 		w.rows.weighRelatively(quantile)
 	}
 	if err := w.rows.load(s.backend, s.isDouble()); err != nil {
@@ -69,15 +70,18 @@ func (s *Search) scout(ctx context.Context, w *worker, t *task, epoch int) error
 			w.offer(w.Unpack(m.Form))
 		}
 	}
-	// Mostly short lives, with a doubled one every second time and a quadrupled one every fourth.
-	children := scoutChildren * [...]int{1, 2, 1, 4}[epoch%4]
-	if epoch > 32 {
-		children = int(float64(children) * xLong)
-	}
-	if err := cmp.Or(w.drain(ctx), w.evolve(ctx, children, s.batchSize)); err != nil {
+	if err := cmp.Or(w.drain(ctx), w.evolve(ctx, children, s.scoutBatch, s.Home.bestLoss() > nearlyExact)); err != nil {
 		return err
 	}
 	return s.promote(ctx, w, t, reduced)
+}
+
+// reduceChance is higher once a close fit shows that the good forms hold the law's parts.
+func (s *Search) reduceChance() float64 {
+	if loss := s.Home.bestLoss(); loss < clearNoise && !s.isExact() {
+		return 0.8
+	}
+	return 0.45
 }
 
 // reduce tries to move a scout to a smaller problem.
@@ -86,11 +90,16 @@ func (s *Search) reduce(w *worker, t *task) bool {
 		return false
 	}
 	w.selector.begin(&t.found, false)
-	if !w.reduce(&w.reduction, &w.rows) {
+	if !w.reduce(&w.reduction, &w.rows.rows) {
 		return false
 	}
 	r := &w.reduction
-	w.rows.draw(r.problem, &r.columns, &w.dice, w.rows.len())
+	all := make([]int, w.rows.len())
+	for i := range all {
+		all[i] = i
+	}
+	w.rows.take(r.problem, &r.columns, all)
+	w.rows.rows.Weights = r.weights
 	w.use(&r.columns)
 	w.pool, w.motifs = append(w.pool[:0], r.columns.varying...), nil
 	return true
@@ -99,7 +108,11 @@ func (s *Search) reduce(w *worker, t *task) bool {
 // scoutRows are few, which makes children cheap, unless noise needs more of them.
 func (s *Search) scoutRows(d *dice) int {
 	switch loss := s.Home.bestLoss(); {
-	case s.Standing.Generations == 0 || loss <= slightNoise || xRows == 0:
+	case s.Standing.Generations == 0:
+		return scoutRows
+	case s.isAtNoise():
+		return scoutRows * pick(d, 2, 4, 8, 8)
+	case loss <= slightNoise:
 		return scoutRows
 	case loss <= heavyNoise:
 		return scoutRows * pick(d, 1, 2, 2, 4)
@@ -113,7 +126,7 @@ func (s *Search) promote(ctx context.Context, w *worker, t *task, reduced bool) 
 	w.settle(&s.home, &t.found)
 	for i := range w.scouts.Members {
 		m := &w.scouts.Members[i]
-		if w.scouts.onFront(m) && m.Loss < w.scouts.front(int(m.Cell.Complexity)-1)*promotionGain {
+		if w.deservesPromotion(m, s.isAtNoise()) {
 			found := w.Unpack(m.Form)
 			if reduced {
 				found = w.restore(&w.reduction, found)
@@ -125,6 +138,19 @@ func (s *Search) promote(ctx context.Context, w *worker, t *task, reduced bool) 
 		return err
 	}
 	return s.confirm(ctx, w, t)
+}
+
+// deservesPromotion is true of the steps of a scout's front. Under noise, a few
+// rows cannot rank the forms near the knee of the front, so those go too.
+func (w *worker) deservesPromotion(m *member, noisy bool) bool {
+	const kneeWidth = 6
+	complexity := int(m.Cell.Complexity)
+	if noisy && m.Loss <= w.scouts.front(complexity)*(1+6/float64(w.rows.len())) {
+		complexity -= kneeWidth
+	} else if !w.scouts.onFront(m) {
+		return false
+	}
+	return m.Loss < w.scouts.front(max(complexity-1, 0))*promotionGain
 }
 
 // confirm refits in float64 the forms that have just come out nearly exact.
@@ -150,8 +176,8 @@ func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
 	s.choosePool(w, t)
 	w.stock(&w.library, s.home.len(), int(1024*min(1, math.Sqrt(40/float64(s.home.len())))))
 	w.scanShare = 255
-	children := max(s.batchSize, int(xKids)/max(s.home.len(), 300))
-	if err := w.evolve(ctx, children, s.batchSize); err != nil {
+	children := max(2*s.homeBatch, homeWork/max(s.home.len(), 300))
+	if err := w.evolve(ctx, children, s.homeBatch, true); err != nil {
 		return err
 	}
 	return s.confirm(ctx, w, t)
@@ -161,7 +187,7 @@ func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
 // favours those that the best forms use; any other can still come in through the library.
 func (s *Search) choosePool(w *worker, t *task) {
 	w.pool, w.motifs = w.pool[:0], nil
-	if len(t.found.Members) > 0 && w.chance(xMotif) {
+	if len(t.found.Members) > 0 && w.chance(0.5) {
 		w.selector.begin(&t.found, false)
 		w.chooseMotifs(1 + w.below(3))
 	}

@@ -1,0 +1,121 @@
+package guided
+
+import (
+	"context"
+	"math"
+
+	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// Step runs one task on each island, and merges what they find in a fixed order.
+// The first generations are small, since many laws take only a few tasks.
+func (s *Search) Step(ctx context.Context) error {
+	tasks := s.tasks[:min(len(s.tasks), max(2, len(s.tasks)/8)<<min(s.Standing.Generations, 8))]
+	// The scouts go first, and the longest of them, so that the threads finish together.
+	scouts := len(tasks) - int(s.homeShare()*float64(len(tasks))+0.5)
+	if len(tasks) < 4 && s.Standing.Generations%4 == 0 {
+		scouts = max(scouts, 1)
+	}
+	err := s.backend.Pool.Each(ctx, len(tasks), func(i int) error {
+		w, t := s.workers.Get(), &tasks[i]
+		defer s.workers.Put(w)
+		if w.problem == nil {
+			w.problem, w.toolbox = s.problem, s.toolbox
+			w.probes.Load(s.probes)
+		}
+		w.use(&s.columns)
+		w.Release(form.Mark{})
+		w.stream, w.children = run.NewStream(s.seed, s.Standing.Generations, i), 0
+		defer func() { t.children = w.children }()
+
+		t.found.become(&s.Home)
+		if i >= scouts {
+			return s.stayHome(ctx, w, t)
+		}
+		return s.scout(ctx, w, t, s.lifeOf((float64(i)+w.uniform())/float64(scouts)))
+	})
+	if err != nil {
+		return err
+	}
+	s.gather(tasks)
+	s.judge(len(tasks))
+	return nil
+}
+
+// lifeOf returns how many children a scout breeds, by its place among the scouts
+// from 0 to 1. Most lives are short.
+func (s *Search) lifeOf(place float64) int {
+	const leastBatches = 8
+	life := max(scoutChildren, leastBatches*s.scoutBatch)
+	switch {
+	case s.Standing.Generations == 0 || place >= 0.5:
+		return life
+	case place >= 0.25:
+		return 2 * life
+	}
+	return 4 * life
+}
+
+// isAtNoise reports whether the front has gone flat, as it does when only noise is
+// left. On clean data, longer approximations keep gaining.
+func (s *Search) isAtNoise() bool {
+	return !s.isExact() && s.Home.bestLoss() > max(nearlyExact, 0.8*s.Home.front(s.problem.MaxSize*2/3)) && s.Idle > 0
+}
+
+// homeShare returns the share of the tasks that evolve the home population.
+func (s *Search) homeShare() float64 {
+	const scoutsFirst = 2 // generations
+	switch loss := s.Home.bestLoss(); {
+	case s.Standing.Generations < scoutsFirst || loss <= max(nearlyExact, s.solvedLoss) || math.IsInf(loss, 1):
+		return 0
+	case loss <= clearNoise && s.isAtNoise():
+		return 0.6
+	case loss <= slightNoise:
+		return 0
+	case loss <= clearNoise:
+		return 0.25
+	}
+	return 0.82
+}
+
+func (s *Search) gather(tasks []task) {
+	// A copy has the home's members in the same places, and then its new ones.
+	for i := range s.Home.Members {
+		m := &s.Home.Members[i]
+		before := m.Visits
+		for k := range tasks {
+			m.Visits += max(tasks[k].found.Members[i].Visits-before, 0)
+		}
+	}
+	for k := range tasks {
+		s.Home.merge(&tasks[k].found)
+		s.Standing.Evaluations += tasks[k].children
+	}
+	s.Home.thin()
+}
+
+// judge updates the counts. An exact fit ends the run once no shorter form has
+// turned up for a while, and for longer if it is long.
+func (s *Search) judge(tasks int) {
+	s.Standing.Generations++
+	s.Standing.Stagnant++
+	s.Idle += tasks
+	var best *member
+	least := math.Inf(1)
+	for i := range s.Home.Members {
+		m := &s.Home.Members[i]
+		if length := float64(s.home.len())/2*math.Log(max(m.Loss, s.solvedLoss)) + 2*float64(m.Cell.Complexity); length < least {
+			best, least = m, length
+		}
+	}
+	if best == nil {
+		return
+	}
+	s.Proven = variablesOf(s.Proven[:0], best.Form)
+	if least < s.Record-1 {
+		s.Record, s.Standing.Stagnant, s.Idle = least, 0, 0
+	}
+	const longSize, longWait = 25.0, 100
+	s.Standing.Solved = s.isExact() && s.Idle >= int(longWait*min(1, math.Pow(float64(best.Size)/longSize, 3)))-3
+}
