@@ -175,10 +175,6 @@ func (m *measurer) call(f *Factor, depth int, inFunction bool) int {
 		m.Surcharge++
 		return size + 1
 	}
-	if f.isSpelledOut(m.ops) {
-		m.Needs |= tree.NewOpSet(tree.Exp, tree.Add, tree.Mul)
-		return 2*m.sum(f.Arg, depth+functionDepth, true) + 5
-	}
 	m.need(f.Op)
 	m.Surcharge += functions[f.Op].surcharge
 	if f.IsChoice() {
@@ -229,15 +225,3 @@ func (m *measurer) power(f *Factor, base int) int {
 
 // maxRepeats is the highest power that is written x*x*... when there is no ^.
 const maxRepeats = 16
-
-// Spellable returns the functions that a form may hold: those allowed, and sinh
-// and cosh where they can be written with exp. As one factor, the two exponentials
-// share their numbers.
-func Spellable(ops tree.OpSet) tree.OpSet {
-	if ops.Has(tree.Exp) && ops.Has(tree.Add) {
-		ops |= tree.NewOpSet(tree.Sinh, tree.Cosh)
-	}
-	return ops
-}
-
-func (f *Factor) isSpelledOut(ops tree.OpSet) bool { return !ops.Has(f.Op) && Spellable(ops).Has(f.Op) }

@@ -223,13 +223,6 @@ func (style Style) base(f *Factor) tree.Tree {
 			}
 		}
 		return choice
-	case f.isSpelledOut(style.Ops):
-		argument := style.Tree(f.Arg)
-		falling := tree.Call(tree.Exp, tree.Call(tree.Neg, argument))
-		if f.Op == tree.Sinh {
-			falling = tree.Call(tree.Neg, falling)
-		}
-		return tree.Call(tree.Mul, tree.Constant(0.5), tree.Call(tree.Add, tree.Call(tree.Exp, argument), falling))
 	case log != nil && style.Ops.Has(tree.Pow):
 		t := f.Arg.First
 		return tree.Call(tree.Pow, style.Tree(log.Arg), written{tree: style.term(t, log), negative: t.Coef < 0}.signed())

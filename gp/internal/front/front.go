@@ -49,7 +49,7 @@ func Build(p *problem.Problem, finalists []archive.Finalist, arithmetic run.Math
 		mean.RMSE, mean.R2 = p.Target.Deviation, 0
 	}
 	all = append(slices.DeleteFunc(all, func(f Formula) bool { return f.Tree.Root().Op == tree.Const }), mean)
-	return j.pareto(all, mean, j.choose(all))
+	return j.pareto(all, mean, j.reconsider(all, j.choose(all)))
 }
 
 // choose returns the formula with the shortest description. If that is exact, the
@@ -115,7 +115,9 @@ func (j *judge) pareto(all []Formula, mean, winner Formula) (front []Formula, be
 		front = front[:0]
 	}
 	front, best = append(front, winner), len(front)
-	extend(func(f Formula) bool { return f.length <= winner.length+plausibleNodes*j.natsPerNode })
+	extend(func(f Formula) bool {
+		return f.length <= winner.length+plausibleNodes*j.natsPerNode || j.Rows() >= empiricalRows && j.leanLength(f) <= j.leanLength(winner)
+	})
 	return front, best
 }
 

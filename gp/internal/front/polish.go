@@ -122,10 +122,7 @@ func (w *polisher) polish(s form.Sum) draft {
 	} else {
 		best = w.snap(w.halveAngles(best))
 	}
-	best = w.fitWith(best.sum, 0)
-	if !math.IsInf(best.loss, 1) {
-		w.fitter.Shorten(0, w.sample.squares*max(1e-4*best.loss/math.Sqrt(float64(w.Rows())), 1e-4*w.exactLoss))
-	}
+	w.shorten(best)
 	return best
 }
 
@@ -143,6 +140,17 @@ func (w *polisher) snap(d draft) draft {
 		}
 	}
 	return d
+}
+
+// shorten drops the digits of a draft's numbers that do not matter. That is judged
+// in float64, where no number's effect overflows.
+func (w *polisher) shorten(d draft) {
+	s := w.exact()
+	w.fitter.Reset()
+	w.fitter.Effort = batch.Effort{}
+	if w.fitter.Add(d.sum, math.Inf(1)) && s.Fit(context.Background(), &w.fitter.Fits) == nil {
+		w.fitter.Shorten(0, s.squares*1e-4*max(d.loss/math.Sqrt(float64(w.Rows())), w.exactLoss))
+	}
 }
 
 func shorter(old, other draft) draft {

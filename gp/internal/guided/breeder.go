@@ -38,7 +38,7 @@ func newToolbox(ops tree.OpSet) *toolbox {
 	allowed := func(all ...tree.Op) (kept []tree.Op) {
 		for _, op := range all {
 			// One logarithm is enough: they differ by a coefficient.
-			if op == form.Bracket || form.Spellable(ops).Has(op) && !(op == tree.Log10 && ops.Has(tree.Log)) {
+			if op == form.Bracket || ops.Has(op) && !(op == tree.Log10 && ops.Has(tree.Log)) {
 				kept = append(kept, op)
 			}
 		}

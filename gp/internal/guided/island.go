@@ -219,9 +219,11 @@ func (is *island) follow(i int, c candidate) {
 		return
 	}
 	m := form.Measure(c.sum, is.ops)
-	if at := (cell{uint16(m.Complexity()), m.Kinds}); m.Needs&^is.ops == 0 && p.wants(at, m.Size, loss) && is.isSound(c.sum, m, loss) {
-		member := p.claim(at, m.Size, loss)
-		member.Form = form.Pack(member.Form, c.sum)
+	if at := (cell{uint16(m.Complexity()), m.Kinds}); m.Needs&^is.ops == 0 && p.wants(at, m.Size, loss) {
+		if standing := is.standing(c.sum, m, loss); p.wants(at, m.Size, standing) {
+			member := p.claim(at, m.Size, standing)
+			member.Form = form.Pack(member.Form, c.sum)
+		}
 	}
 
 	if c.round == pruneRounds || c.round == 0 && loss > is.pruneBar(m) {

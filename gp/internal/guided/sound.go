@@ -2,6 +2,7 @@ package guided
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
@@ -11,7 +12,9 @@ import (
 const (
 	probeCount = 1024
 	// Beyond this argument a wave is noise, which could fit anything.
-	largestAngle = 300
+	largestAngle  = 300
+	hugePower     = 10
+	trickHandicap = 0.12
 )
 
 // drawProbes returns the problem's probes with the columns of a sample.
@@ -32,40 +35,54 @@ func drawProbes(p *problem.Problem, c *columns) batch.Rows {
 	return rows
 }
 
-// isSound reports whether a form deserves a place. At home, one that is not close
-// to a law must also stay defined and in bounds near the rows; it would be
-// refused in the end, and its offspring with it.
-func (is *island) isSound(s form.Sum, m form.Measures, loss float64) bool {
+// standing returns the loss under which a form is filed, which is infinite if it
+// deserves no place. At home, one that is not close to a law must stay defined and
+// in bounds near the rows: it would be refused in the end, and its offspring with it.
+func (is *island) standing(s form.Sum, m form.Measures, loss float64) float64 {
 	const hopelessLag = 20 // a place at home would soon be lost to thinning
-	if is.sample.isHome && loss > is.population.front(max(m.Complexity()-hopelessLag, 0)) {
-		return false
+	if is.problem.SpareRows(m) < 1 || is.sample.isHome && loss > is.population.front(max(m.Complexity()-hopelessLag, 0)) {
+		return math.Inf(1)
 	}
-	if is.problem.SpareRows(m) < 1 || !is.hasTameWaves(s) {
-		return false
+	tricks, tame := is.tricks(s)
+	if !tame {
+		return math.Inf(1)
 	}
 	if !is.sample.isHome || problem.ProbesFor(probeCount, loss) < probeCount {
-		return true
+		return loss
 	}
 	is.programs.Reset()
 	is.compiler.AppendSum(&is.programs, s)
 	is.probes.Values(&is.programs, probeCount, is.probed[:])
-	return !problem.IsWild(is.problem, is.probed[:], probeCount, is.problem.Target.Scale)
+	if problem.IsWild(is.problem, is.probed[:], probeCount, is.problem.Target.Scale) {
+		return math.Inf(1)
+	}
+	return loss * (1 + trickHandicap*float64(tricks))
 }
 
-func (b *breeder) hasTameWaves(s form.Sum) bool {
+// tricks counts the waves of more than one cycle and the huge powers. Such a part
+// can gain a little on almost any data, so it has to gain a lot. A form is not tame
+// if it has a wave that is mere noise.
+func (b *breeder) tricks(s form.Sum) (count int, tame bool) {
 	for t := s.First; t != nil; t = t.Next {
 		for f := t.First; f != nil; f = f.Next {
+			if math.Abs(f.Power) > hugePower {
+				count++
+			}
 			if f.IsWave() {
-				for _, angle := range b.glimpse(f.Arg) {
-					if !(angle > -largestAngle && angle < largestAngle) {
-						return false
-					}
+				angles := b.glimpse(f.Arg)
+				low, high := slices.Min(angles), slices.Max(angles)
+				if !(low > -largestAngle && high < largestAngle) {
+					return 0, false
+				}
+				if high-low > 2*math.Pi {
+					count++
 				}
 			}
-			if !b.hasTameWaves(f.Arg) {
-				return false
+			inside, tame := b.tricks(f.Arg)
+			if count += inside; !tame {
+				return 0, false
 			}
 		}
 	}
-	return true
+	return count, true
 }

@@ -43,7 +43,7 @@ const (
 // variables and size limit, and promotes its best forms. Exact laws are found so.
 func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) error {
 	s.choosePool(w, t)
-	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/60)
+	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/70)
 	w.rows.draw(s.problem, &s.columns, &w.dice, s.scoutRows(&w.dice))
 	reduced := s.Standing.Generations > 0 && w.chance(s.reduceChance()) && s.reduce(w, t)
 	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(0.15) || s.isExact() && w.chance(0.4))

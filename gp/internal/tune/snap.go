@@ -51,7 +51,7 @@ func (s *Surgeon) Snap(settings Snapping) bool {
 }
 
 // Shorten drops the digits of form i's free numbers that add less than allowance to
-// its squared error. It must follow Apply.
+// its squared error.
 func (f *Fitter) Shorten(i int, allowance float64) {
 	parameters, normals := f.parametersOf(i), f.Normals[f.Tasks[i].Normal:]
 	// In the worst case the roundings all push the same way.

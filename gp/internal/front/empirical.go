@@ -1,0 +1,50 @@
+package front
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// empiricalRows is the least on which a gradual front can be told from chance.
+const empiricalRows = 200
+
+// reconsider returns the formula to report where the data follows no short law.
+//
+// A law stands at a knee of the front: a few nodes less fit far worse, and more
+// fit no better. The prices that keep noise out of a law are too high for a front
+// that falls gradually, where many small effects are real and prediction is the
+// aim. There the choice is made at lean prices. It then gives up whatever nodes
+// add nothing that matters in practice, since long tables vouch for any number.
+func (j *judge) reconsider(all []Formula, winner Formula) Formula {
+	const (
+		kneeNodes, kneeNats = 4, 20
+		leastSize           = 10
+		spareShare          = 0.25   // of the error, which may be given up
+		spareR2             = 0.0005 // and no more than this of the target's variance
+	)
+	size := winner.Tree.Size()
+	if j.Rows() < empiricalRows || size < leastSize || j.loss(winner.RMSE) < 1e-5 {
+		return winner
+	}
+	sound := slices.DeleteFunc(slices.Clone(all), func(f Formula) bool { return f.wild })
+	isGradual := j.loss(winner.RMSE) > lawLoss && slices.ContainsFunc(sound, func(f Formula) bool {
+		return f.Tree.Size() <= size-kneeNodes && f.length < winner.length+kneeNats
+	})
+	if winner.wild || !isGradual && size < j.MaxSize*3/4 {
+		return winner
+	}
+	winner = slices.MinFunc(sound, func(a, b Formula) int { return cmp.Compare(j.leanLength(a), j.leanLength(b)) })
+	loss := j.loss(winner.RMSE)
+	for _, f := range sound {
+		if f.Tree.Size() < winner.Tree.Size() && j.loss(f.RMSE) <= loss+min(spareShare*loss, spareR2) {
+			winner = f
+		}
+	}
+	return winner
+}
+
+func (j *judge) leanLength(f Formula) float64 {
+	m := f.measures
+	return j.SpareRows(m)/2*math.Log(j.loss(f.RMSE)) + 1.2*float64(m.Size+m.Surcharge) + 1.5*float64(m.Freedom+m.Rounded)
+}
