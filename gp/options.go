@@ -47,7 +47,7 @@ type Progress struct {
 }
 
 // DefaultMaxSize is the size limit of a search that sets none.
-const DefaultMaxSize = 70
+const DefaultMaxSize = 80
 
 // The largest settings, far above real use, so that a slip of the keyboard
 // gives a message and does not exhaust memory.

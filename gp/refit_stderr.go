@@ -53,7 +53,7 @@ func (r *refitter) standardErrors() (stdErrs []float64, warnings []Warning, err 
 	}
 	warn("at_bound", held, "the fit ended on a bound; widen it, or fix the value with --set")
 	warn("no_derivative", idle, "the derivative is zero or undefined, so the value may not be tuned; try another start")
-	warn("redundant", redundant, "other values fit as well; remove a constant, or fix one with --set")
+	warn("redundant", redundant, "other values fit as well; remove a constant, fix one with --set, or subtract the origin from a column such as a timestamp")
 	return stdErrs, warnings, nil
 }
 

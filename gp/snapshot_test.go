@@ -10,16 +10,25 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-func TestRestoredSearchGoesOnAsIfUnbroken(t *testing.T) {
+// wavyLine is a line under what looks like noise.
+func wavyLine() Data {
 	x, y := make([]float64, 90), make([]float64, 90)
 	for i := range x {
-		x[i], y[i] = float64(i)/10, math.Sin(float64(i*i))+float64(i)/20
+		x[i], y[i] = float64(i)/10, math.Sin(float64(i*i*i))+float64(i)/15
 	}
-	p := problem.New([][]float64{x}, y, DefaultOperators(), 30)
-	b, err := backend.Open(run.Device{Kind: run.CPU}, run.Fast, 2, false)
+	return Data{[][]float64{x}, y}
+}
+
+func TestRestoredSearchGoesOnAsIfUnbroken(t *testing.T) { checkRestore(t, run.Device{Kind: run.CPU}) }
+
+func checkRestore(t *testing.T, device run.Device) {
+	data := wavyLine()
+	p := problem.New(data.Features, data.Target, DefaultOperators(), 30)
+	b, err := backend.Open(device, run.Fast, 2, false)
 	if err != nil {
 		t.Fatal(err)
 	}
+	defer b.Close()
 	for _, name := range Engines() {
 		search := func(snapshot []byte, generations int) engine {
 			s, err := newEngine(p, b, Options{Engine: name, Population: 100, Islands: 3, Seed: 3})

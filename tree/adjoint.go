@@ -9,7 +9,8 @@ import (
 // Adjoints returns the operator's derivatives in the form that reverse-mode
 // differentiation needs: a times the derivative by each argument. The variables
 // of these trees are x and y, the arguments, then v, the operator's value, and a.
-// A unary operator has no dy. At a kink, one side's derivative is taken or zero.
+// A unary operator has no dy. At a kink, one side's derivative is taken or zero,
+// and a power of 0 has derivatives of 0.
 func (op Op) Adjoints() (dx, dy Tree) {
 	return readPostfix(operators[op].dx), readPostfix(operators[op].dy)
 }

@@ -56,7 +56,7 @@ var operators = [opCount]operator{
 	Sub:   {name: "-", dx: "a", dy: "a neg", binary: func(x, y float64) float64 { return x - y }},
 	Mul:   {name: "*", dx: "a y *", dy: "a x *", binary: func(x, y float64) float64 { return x * y }},
 	Div:   {name: "/", dx: "a y /", dy: "a v * y / neg", binary: func(x, y float64) float64 { return x / y }},
-	Pow:   {name: "^", dx: "a y * v * x /", dy: "a v * x log *", binary: math.Pow},
+	Pow:   {name: "^", dx: "a y * v * x 1e-37 + /", dy: "a v * x 1e-37 + log *", binary: math.Pow},
 	Min:   {name: "min", dx: "a y v - y v - 1e-30 + / *", dy: "a 1 y v - y v - 1e-30 + / - *", binary: math.Min},
 	Max:   {name: "max", dx: "a v y - v y - 1e-30 + / *", dy: "a 1 v y - v y - 1e-30 + / - *", binary: math.Max},
 	Neg:   {name: "neg", dx: "a neg", unary: func(x float64) float64 { return -x }},

@@ -26,9 +26,9 @@ func newFitCommand(streams *streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fit DATA",
 		Short: "Find formulas for a column of a CSV file",
-		Long: fmt.Sprintf(`Find formulas that predict one column from the others, and print the most
-accurate one of each size. DATA is a CSV file of numbers under a header of
-column names, or - for standard input.
+		Long: fmt.Sprintf(`Find formulas that predict one column from the others, and print a front of
+them, each larger and more accurate than the last. DATA is a CSV file of
+numbers under a header of column names, or - for standard input.
 
 With no limit given, the run ends when it stops improving, or after %s.
 Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),

@@ -201,6 +201,21 @@ func (f *Factor) SameBase(other *Factor) bool { return f.hash == other.hash }
 // IsVariable reports whether the base is a variable.
 func (f *Factor) IsVariable() bool { return f.Op == tree.Var }
 
+// IsOffset reports whether the base is a variable less a large fixed origin, such
+// as (t - 1700000000). Opening it would cancel digits, or overflow an exponential.
+func (f *Factor) IsOffset() bool {
+	const leastOrigin = 1e4
+	origin := f.Arg.Constant()
+	if f.Op != Bracket || origin == nil || origin.Free || math.Abs(origin.Coef) < leastOrigin || f.Arg.Len() != 2 {
+		return false
+	}
+	t := f.Arg.First
+	if t == origin {
+		t = t.Next
+	}
+	return !t.Free && IsUnit(t.Coef) && t.Only() != nil && t.First.IsVariable() && t.First.Power == 1
+}
+
 // IsChoice reports whether the base is a minimum or a maximum.
 func (f *Factor) IsChoice() bool { return f.Op == tree.Min || f.Op == tree.Max }
 

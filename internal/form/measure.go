@@ -12,7 +12,8 @@ type Measures struct {
 	Surcharge int // for functions, which must earn their place
 	Freedom   int // for fitted numbers; a power can imitate more, and counts twice
 	Free      int // how many numbers are fitted
-	Rounded   int // how many other coefficients there are, besides 1 and -1
+	Rounded   int // for other coefficients besides 1 and -1, and twice for powers besides halves
+	Lucky     int // whole and half powers, and outermost coefficients of 1
 	Variables int // counted each time that they occur
 	Nesting   int // of the deepest part: 2 for each bracket and 3 for each function
 	Kinds     uint16
@@ -144,6 +145,8 @@ func (m *measurer) term(t *Term, skip *Factor, depth int, inFunction bool) int {
 		}
 	} else if !isUnit {
 		m.Rounded++
+	} else if depth == 0 {
+		m.Lucky++
 	}
 	if numerators > 1 || numerators == 1 && !isUnit {
 		m.need(tree.Mul)
@@ -208,6 +211,10 @@ func (m *measurer) power(f *Factor, base int) int {
 		m.Free++
 		m.Freedom += 2
 		m.need(tree.Pow)
+	} else if !IsWhole(2 * f.Power) {
+		m.Rounded += 2
+	} else if math.Abs(f.Power) != 1 {
+		m.Lucky++
 	}
 	switch power := math.Abs(f.Power); {
 	case power == 1:

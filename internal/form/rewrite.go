@@ -60,7 +60,7 @@ func (a *Arena) FactorOut(site Site, forced bool) bool {
 // It reports whether the site is such a bracket.
 func (a *Arena) MultiplyOut(site Site) bool {
 	f := site.Factor
-	if f.Op != Bracket || f.Power != 1 && f.Power != 2 {
+	if f.Op != Bracket || f.Power != 1 && f.Power != 2 || f.IsOffset() {
 		return false
 	}
 	opened := a.Clone(f.Arg)

@@ -33,7 +33,7 @@ func (a *Arena) Simplify(s *Sum) {
 // isNeedlessBracket is true of c*(a + b), unless c serves several fixed terms.
 func isNeedlessBracket(t *Term) bool {
 	f := t.Only()
-	if f == nil || f.Op != Bracket || f.Power != 1 || f.Free {
+	if f == nil || f.Op != Bracket || f.Power != 1 || f.Free || f.IsOffset() {
 		return false
 	}
 	served := 0

@@ -20,8 +20,8 @@ func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 	const (
 		kneeNodes, kneeNats = 4, 20
 		leastSize           = 10
-		spareShare          = 0.25   // of the error, which may be given up
-		spareR2             = 0.0005 // and no more than this of the target's variance
+		spareShare          = 0.6   // of the error, which may be given up
+		spareR2             = 0.001 // and no more than this of the target's variance
 	)
 	size := winner.Tree.Size()
 	if j.Rows() < empiricalRows || size < leastSize || j.loss(winner.RMSE) < 1e-5 {
@@ -31,7 +31,7 @@ func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 	isGradual := j.loss(winner.RMSE) > lawLoss && slices.ContainsFunc(sound, func(f Formula) bool {
 		return f.Tree.Size() <= size-kneeNodes && f.length < winner.length+kneeNats
 	})
-	if winner.wild || !isGradual && size < j.MaxSize*3/4 {
+	if winner.wild || !isGradual && size < j.MaxSize*3/5 {
 		return winner
 	}
 	winner = slices.MinFunc(sound, func(a, b Formula) int { return cmp.Compare(j.leanLength(a), j.leanLength(b)) })

@@ -58,7 +58,7 @@ func natsPerNode(rows int) float64 { return min(1.5+80/float64(rows), 4.5) }
 func newJudge(p *problem.Problem, arithmetic run.Math, pool *run.Pool) *judge {
 	j := &judge{
 		Problem:      p,
-		natsPerNode:  natsPerNode(p.Rows()),
+		natsPerNode:  natsPerNode(p.DistinctRows),
 		exactLoss:    p.ExactLoss(),
 		roundingLoss: math.Pow(p.Target.Rounding()/p.Target.Deviation, 2),
 		probes:       p.Probes(probeCount),
@@ -119,10 +119,16 @@ func (j *judge) length(m form.Measures, loss float64) float64 {
 	if loss > j.exactLoss {
 		loss = max(loss, min(j.roundingLoss, 1))
 	}
+	if loss > lawLoss {
+		m.Rounded += m.Lucky // a loose fit cannot show that they are more than roundings
+	}
 	gain := max(j.SpareRows(m), 0) / 2 * math.Log(max(loss, j.exactLoss))
 	// Lines and power laws are so common that even a few rows can vouch for them.
 	plain := min(m.Size, problem.PlainSize)
-	shape := min(1.5, float64(j.Rows())/10)*float64(plain) + j.natsPerNode*float64(m.Size-plain+2*m.Surcharge)
+	if m.Kinds != 0 {
+		plain--
+	}
+	shape := min(1.5, float64(j.DistinctRows)/10)*float64(plain) + j.natsPerNode*float64(m.Size-plain+2*m.Surcharge)
 	choices := 0.7 * math.Log(float64(len(j.Features))) * float64(m.Variables)
 	return gain + shape + choices + natsPerFreedom*float64(m.Freedom) + natsPerRounded*float64(m.Rounded)
 }

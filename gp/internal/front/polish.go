@@ -97,7 +97,7 @@ func (w *polisher) polish(s form.Sum) draft {
 	w.sites.Collect(&s)
 	spare := batch.MaxFree - form.Measure(s, w.Ops).Free
 	for _, site := range w.sites.Terms {
-		if t := site.Term; !t.Free && !form.IsUnit(t.Coef) && t.Coef != 0 && spare > 0 {
+		if t := site.Term; !t.Free && !form.IsUnit(t.Coef) && t.Coef != 0 && spare > 0 && (site.Owner == nil || !site.Owner.IsOffset()) {
 			t.Free, spare = true, spare-1
 		}
 	}
@@ -135,7 +135,7 @@ func (w *polisher) snap(d draft) draft {
 	if copied := w.operate(d); w.surgeon.Snap(settings) {
 		// The linear model may have misjudged the cost.
 		const slackNats = 8
-		if snapped := w.fit(copied); snapped.length <= d.length+slackNats {
+		if snapped := w.fit(copied); snapped.isWithin(slackNats, d) {
 			return snapped
 		}
 	}
@@ -151,6 +151,11 @@ func (w *polisher) shorten(d draft) {
 	if w.fitter.Add(d.sum, math.Inf(1)) && s.Fit(context.Background(), &w.fitter.Fits) == nil {
 		w.fitter.Shorten(0, s.squares*1e-4*max(d.loss/math.Sqrt(float64(w.Rows())), w.exactLoss))
 	}
+}
+
+// isWithin reports whether d is fit, and no more than some nats longer than other.
+func (d draft) isWithin(nats float64, other draft) bool {
+	return !math.IsInf(d.loss, 1) && d.length <= other.length+nats
 }
 
 func shorter(old, other draft) draft {

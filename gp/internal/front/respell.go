@@ -18,7 +18,7 @@ func (w *polisher) regroup(d draft) draft {
 	s, before := w.Clone(d.sum), form.Measure(d.sum, w.Ops)
 	// Simplify leaves a lone bracket that shares a coefficient, so a sum may never be flat.
 	isProduct := func(site form.Site) bool {
-		return site.Factor.Op == form.Bracket && site.Factor.Power == 1 && site.Term.Only() == nil
+		return site.Factor.Op == form.Bracket && site.Factor.Power == 1 && site.Term.Only() == nil && !site.Factor.IsOffset()
 	}
 	for {
 		w.sites.Collect(&s)
@@ -36,7 +36,7 @@ func (w *polisher) regroup(d draft) draft {
 	if after.Size > before.Size || after.Complexity() > before.Complexity() || after.Size == before.Size && after.Nesting >= before.Nesting {
 		return d
 	}
-	if regrouped := w.fit(s); regrouped.length <= d.length+slackNats {
+	if regrouped := w.fit(s); regrouped.isWithin(slackNats, d) {
 		return regrouped
 	}
 	return d

@@ -63,7 +63,7 @@ func (w *polisher) halveAngles(d draft) draft {
 		}
 		if w.HalveAngle(w.sites.Factors[index]) {
 			slackNats := 2*w.natsPerNode + natsPerFreedom
-			if halved := w.fit(s); halved.length <= d.length || halved.length <= d.length+slackNats && w.losesDigits(d.sum, index) {
+			if halved := w.fit(s); halved.isWithin(0, d) || halved.isWithin(slackNats, d) && w.losesDigits(d.sum, index) {
 				d = halved
 			}
 		}
@@ -103,7 +103,7 @@ func (w *polisher) movePivot(site form.Site, choice int) bool {
 	for ; pivot != nil && choice > 0; choice-- {
 		pivot = pivot.Next
 	}
-	if pivot == nil || f.Op != form.Bracket {
+	if pivot == nil || f.Op != form.Bracket || f.IsOffset() {
 		return false
 	}
 	size, free := math.Abs(pivot.Coef), pivot.Free

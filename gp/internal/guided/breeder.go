@@ -98,7 +98,7 @@ func (b *breeder) freePowers(t *form.Term, addAbsent bool) {
 	t.Free = true
 	for f := t.First; f != nil; f = f.Next {
 		if f.IsVariable() {
-			f.Free = b.signs[f.Var] == form.Positive
+			f.Free = b.signs[f.Var] >= form.NonNegative
 		} else if f.Op == form.Bracket && f.Power != 1 && b.chance(0.5) || f.Op != tree.Exp && b.chance(0.15) {
 			f.Free = true
 		}

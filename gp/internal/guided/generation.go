@@ -51,7 +51,7 @@ func (s *Search) lifeOf(place float64) int {
 	switch {
 	case s.Standing.Generations == 0 || place >= 0.5:
 		return life
-	case place >= 0.25:
+	case place >= 0.25 || s.Home.bestLoss() > poorFit:
 		return 2 * life
 	}
 	return 4 * life
@@ -60,7 +60,7 @@ func (s *Search) lifeOf(place float64) int {
 // isAtNoise reports whether the front has gone flat, as it does when only noise is
 // left. On clean data, longer approximations keep gaining.
 func (s *Search) isAtNoise() bool {
-	return !s.isExact() && s.Home.bestLoss() > max(nearlyExact, 0.8*s.Home.front(s.problem.MaxSize*2/3)) && s.Idle > 0
+	return !s.isExact() && s.Home.bestLoss() > max(nearlyExact, 0.8*s.Home.front(s.problem.MaxSize/2)) && s.Idle > 0
 }
 
 // homeShare returns the share of the tasks that evolve the home population.
@@ -75,8 +75,10 @@ func (s *Search) homeShare() float64 {
 		return 0
 	case loss <= clearNoise:
 		return 0.25
+	case loss <= poorFit:
+		return 0.82
 	}
-	return 0.82
+	return 0.88
 }
 
 func (s *Search) gather(tasks []task) {

@@ -14,7 +14,7 @@ const (
 	// Beyond this argument a wave is noise, which could fit anything.
 	largestAngle  = 300
 	hugePower     = 10
-	trickHandicap = 0.12
+	trickHandicap = 0.05
 )
 
 // drawProbes returns the problem's probes with the columns of a sample.
@@ -60,7 +60,7 @@ func (is *island) standing(s form.Sum, m form.Measures, loss float64) float64 {
 }
 
 // tricks counts the waves of more than one cycle and the huge powers. Such a part
-// can gain a little on almost any data, so it has to gain a lot. A form is not tame
+// can gain a little on almost any data, so it has to gain more. A form is not tame
 // if it has a wave that is mere noise.
 func (b *breeder) tricks(s form.Sum) (count int, tame bool) {
 	for t := s.First; t != nil; t = t.Next {

@@ -35,6 +35,7 @@ const (
 	slightNoise = 1e-5
 	clearNoise  = 3e-4
 	heavyNoise  = 3e-3
+	poorFit     = 0.03
 	// Below this loss, only float64 can tell whether a form is exact.
 	nearlyExact = 1e-7
 )
@@ -43,7 +44,7 @@ const (
 // variables and size limit, and promotes its best forms. Exact laws are found so.
 func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) error {
 	s.choosePool(w, t)
-	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/70)
+	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/80)
 	w.rows.draw(s.problem, &s.columns, &w.dice, s.scoutRows(&w.dice))
 	reduced := s.Standing.Generations > 0 && w.chance(s.reduceChance()) && s.reduce(w, t)
 	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(0.15) || s.isExact() && w.chance(0.4))

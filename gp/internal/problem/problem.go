@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -17,6 +18,10 @@ type Problem struct {
 	Target   Column
 	Ops      tree.OpSet
 	MaxSize  int
+
+	// DistinctRows counts a row once, however often a short table repeats it: a
+	// copy is no further evidence.
+	DistinctRows int
 }
 
 // Column is a feature or the target. Its statistics are in the user's units.
@@ -53,12 +58,28 @@ func New(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *P
 		p.Features[j].Scale = p.chooseScale(&p.Features[j])
 	}
 	p.Target.Scale = p.chooseScale(&p.Target)
+	if p.Rows() <= shortTable {
+		p.DistinctRows = p.countDistinctRows()
+	}
 	return p
+}
+
+const shortTable = 10_000
+
+func (p *Problem) countDistinctRows() int {
+	hashes := make([]uint64, p.Rows())
+	for _, column := range append(p.Columns(), p.Target.Values) {
+		for i, x := range column {
+			hashes[i] = run.Mix(hashes[i] + math.Float64bits(x) + 1)
+		}
+	}
+	slices.Sort(hashes)
+	return len(slices.Compact(hashes))
 }
 
 // AsGiven is New with no rescaling.
 func AsGiven(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *Problem {
-	p := &Problem{Target: describe(target), Ops: ops, MaxSize: maxSize}
+	p := &Problem{Target: describe(target), Ops: ops, MaxSize: maxSize, DistinctRows: len(target)}
 	for _, values := range features {
 		p.Features = append(p.Features, describe(values))
 	}
@@ -140,7 +161,7 @@ const PlainSize = 5
 // SpareRows returns the rows that are left to test a formula, once its numbers and
 // the choice of its shape have been paid for.
 func (p *Problem) SpareRows(m form.Measures) float64 {
-	return float64(p.Rows()-m.Free) - float64(m.Rounded)/2 - float64(max(m.Size-PlainSize, 0))/4
+	return float64(p.DistinctRows-m.Free) - float64(m.Rounded)/2 - float64(max(m.Size-PlainSize, 0))/4
 }
 
 // Columns returns the features in the user's units.

@@ -6,6 +6,9 @@ import (
 	"github.com/gpreg/gpreg/internal/form"
 )
 
+// piPrecision is the relative error above which a number is near some multiple of pi by chance.
+const piPrecision = 3e-3
+
 // Snapping is the settings of Snap.
 type Snapping struct {
 	Rows   int
@@ -36,7 +39,7 @@ func (s *Surgeon) Snap(settings Snapping) bool {
 				}
 			}
 			for _, exact := range form.ExactBetween(size-reach*stderr, size+reach*stderr) {
-				if exact.Pi == 0 && !exact.Root || settings.Pi && p.Factor == nil {
+				if exact.Pi == 0 && !exact.Root || settings.Pi && p.Factor == nil && stderr < piPrecision*size {
 					consider(exact.Value, exact.Nats)
 				}
 			}
