@@ -159,11 +159,8 @@ func (d Data) validate() error {
 	return nil
 }
 
-// The card earns its start-up, about half a second, only in a run of some length.
-const (
-	leastCardRows = 256
-	leastCardTime = 2 * time.Second
-)
+// leastCardRows is the shortest table on which the card earns its start-up.
+const leastCardRows = 256
 
 // openBackend takes options that are valid.
 func openBackend(p *problem.Problem, o Options) (*backend.Backend, error) {
@@ -172,6 +169,6 @@ func openBackend(p *problem.Problem, o Options) (*backend.Backend, error) {
 	if o.Math == "" && p.NeedsDouble() {
 		math = run.Double
 	}
-	wantsCard := p.Rows() >= leastCardRows && (o.Limits.Time == 0 || o.Limits.Time >= leastCardTime)
+	wantsCard := p.Rows() >= leastCardRows && run.HasTimeForCard(o.Limits)
 	return backend.Open(device, math, o.Threads, wantsCard)
 }

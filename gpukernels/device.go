@@ -44,6 +44,12 @@ func Cards() ([]Card, error) {
 // machine has an NVIDIA card. Otherwise it returns "".
 func BuildHint() string { return "" }
 
+// OpenEarly begins to open a card, which takes a third of a second, and keeps it
+// open until the program ends. Whoever then uses the card learns of any failure.
+func OpenEarly(card int) {
+	go func() { _, _ = driver.Open(card) }()
+}
+
 // device is an open card, with what every kind of kernel needs.
 type device struct {
 	card  *driver.Card

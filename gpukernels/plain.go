@@ -20,6 +20,9 @@ var errNotBuilt = errors.New("this gpreg was built without the GPU back end; " +
 // Cards lists the usable cards. If there are none, the error says why.
 func Cards() ([]Card, error) { return nil, errNotBuilt }
 
+// OpenEarly does nothing in this build.
+func OpenEarly(card int) {}
+
 // NewEvaluator opens a card.
 func NewEvaluator(card int, math run.Math) (Evaluator, error) { return nil, errNotBuilt }
 

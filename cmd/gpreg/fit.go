@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -67,6 +69,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		return err
 	}
 	options.limitThreads()
+	options.openCardEarly(streams.stat(options.data))
 	training, err := options.columns.load(ctx, streams, options.data)
 	if err != nil {
 		return err
@@ -98,6 +101,15 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		saveErr = file.saveJSON(saved)
 	}
 	return cmp.Or(saveErr, printFit(streams, &options.formatFlags, saved))
+}
+
+// openCardEarly hides the card's start-up behind the reading of a large file.
+func (o *fitOptions) openCardEarly(data fs.FileInfo) {
+	const largeFile = 1 << 20
+	device, _ := run.ParseDevice(o.device)
+	if device.Kind == run.CUDA || device.Kind == run.Auto && run.HasTimeForCard(o.limits) && data != nil && data.Size() >= largeFile {
+		gpukernels.OpenEarly(device.Card)
+	}
 }
 
 func (o *fitOptions) settings() (gp.Options, error) {

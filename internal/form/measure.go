@@ -14,6 +14,7 @@ type Measures struct {
 	Free      int // how many numbers are fitted
 	Rounded   int // for other coefficients besides 1 and -1, and twice for powers besides halves
 	Lucky     int // whole and half powers, and outermost coefficients of 1
+	Powers    int // how many factors have one
 	Variables int // counted each time that they occur
 	Nesting   int // of the deepest part: 2 for each bracket and 3 for each function
 	Kinds     uint16
@@ -204,6 +205,7 @@ func sharesPower(t *Term, f *Factor, ops tree.OpSet) bool {
 
 // power returns the size of f, given that of its base.
 func (m *measurer) power(f *Factor, base int) int {
+	m.Powers++
 	if f.Power < 0 {
 		m.need(tree.Div)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // DeviceKind is where a search is asked to run.
@@ -50,6 +51,10 @@ func (d Device) String() string {
 	}
 	return "auto"
 }
+
+// HasTimeForCard reports whether a run may last long enough for a card to earn its
+// start-up, which is about half a second.
+func HasTimeForCard(l Limits) bool { return l.Time == 0 || l.Time >= 2*time.Second }
 
 // Math is the arithmetic of a search.
 type Math uint8

@@ -20,8 +20,8 @@ func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 	const (
 		kneeNodes, kneeNats = 4, 20
 		leastSize           = 10
-		spareShare          = 0.6   // of the error, which may be given up
-		spareR2             = 0.001 // and no more than this of the target's variance
+		nodeR2              = 1e-4 // what a node must add to R2
+		mostGrowth          = 2    // of the squared error, as such nodes are given up
 	)
 	size := winner.Tree.Size()
 	if j.Rows() < empiricalRows || size < leastSize || j.loss(winner.RMSE) < 1e-5 {
@@ -35,9 +35,10 @@ func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 		return winner
 	}
 	winner = slices.MinFunc(sound, func(a, b Formula) int { return cmp.Compare(j.leanLength(a), j.leanLength(b)) })
-	loss := j.loss(winner.RMSE)
+	bar := mostGrowth * j.loss(winner.RMSE)
+	price := func(f Formula) float64 { return j.loss(f.RMSE) + nodeR2*float64(f.Tree.Size()) }
 	for _, f := range sound {
-		if f.Tree.Size() < winner.Tree.Size() && j.loss(f.RMSE) <= loss+min(spareShare*loss, spareR2) {
+		if f.Tree.Size() < winner.Tree.Size() && j.loss(f.RMSE) <= bar && price(f) < price(winner) {
 			winner = f
 		}
 	}

@@ -31,6 +31,9 @@ type Formula struct {
 // Build returns the front, smallest first, and the index of the best formula.
 func Build(p *problem.Problem, finalists []archive.Finalist, arithmetic run.Math, pool *run.Pool) (front []Formula, best int) {
 	j := newJudge(p, arithmetic, pool)
+	if len(finalists) > 0 {
+		finalists = append(slices.Clip(finalists), straightLine(p)...)
+	}
 	all := make([]Formula, len(finalists))
 	var polishers run.Spares[polisher]
 	// The work cannot fail, and an interrupted run still gets its result.

@@ -2,6 +2,7 @@ package front_test
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"testing"
 
 	"github.com/gpreg/gpreg/formulas"
@@ -72,5 +73,12 @@ func TestPoleBetweenTheRowsLoses(t *testing.T) {
 	const pole = "x*y + 0.0005/(t - 1.5)"
 	if got := bestOf(t, pole, 0.1, "x*y", pole); got != "x*y" {
 		t.Errorf("got %s, want x*y", got)
+	}
+}
+
+func TestLineThatTheSearchDroppedIsBest(t *testing.T) {
+	got := bestOf(t, "1.6*y + 2.1", 0.5, "0.2*y^2 + 5.2")
+	if !regexp.MustCompile(`^1\.\d+\*y \+ [12][.\d]*$`).MatchString(got) {
+		t.Errorf("got %s, want the line", got)
 	}
 }

@@ -125,7 +125,7 @@ func (j *judge) length(m form.Measures, loss float64) float64 {
 	gain := max(j.SpareRows(m), 0) / 2 * math.Log(max(loss, j.exactLoss))
 	// Lines and power laws are so common that even a few rows can vouch for them.
 	plain := min(m.Size, problem.PlainSize)
-	if m.Kinds != 0 {
+	if m.Kinds != 0 || m.Powers > 0 {
 		plain--
 	}
 	shape := min(1.5, float64(j.DistinctRows)/10)*float64(plain) + j.natsPerNode*float64(m.Size-plain+2*m.Surcharge)
