@@ -1,0 +1,106 @@
+package datasets
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// instanceText walks through the lines of a problem instance that are not blank.
+type instanceText struct {
+	name    string
+	scanner *bufio.Scanner
+	scanned int      // how many lines, blank or not
+	line    int      // the current line's number; at the end, the last one's
+	text    string   // the current line
+	words   []string // its words, or nil at the end
+}
+
+var errNotText = errors.New("this is not a text file; unpack it, or save it as plain text in UTF-8")
+
+// readInstance shows the first line of source to parse. A failure to read looks to
+// parse like the end of the file, and replaces whatever it makes of that.
+func readInstance(name string, source io.Reader, parse func(*instanceText) error) error {
+	toText := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
+	t := &instanceText{name: name, scanner: bufio.NewScanner(transform.NewReader(source, toText))}
+	t.scanner.Buffer(nil, math.MaxInt) // A whole matrix may be on one line.
+	t.scanner.Split(t.splitLine)
+	t.advance()
+	err := fmt.Errorf("%s: the file is empty; check that it was saved or downloaded in full", name)
+	if t.words != nil {
+		err = parse(t)
+	}
+	if t.words != nil {
+		return err
+	}
+	t.line = t.scanned + 1
+	switch failure := t.scanner.Err(); {
+	case errors.Is(failure, encoding.ErrInvalidUTF8):
+		return t.errorf("the text is not UTF-8; save the file as plain text in UTF-8, or unpack it if it is compressed")
+	case errors.Is(failure, errNotText):
+		return t.errorf("%v", failure)
+	case failure != nil:
+		return fmt.Errorf("%s: %w", name, failure)
+	}
+	return err
+}
+
+// splitLine ends lines at LF, CRLF or CR, and withholds one that an error cut short.
+func (t *instanceText) splitLine(data []byte, atEnd bool) (advance int, line []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n\x00")
+	switch {
+	case end < 0 && atEnd && len(data) > 0 && t.scanner.Err() == nil:
+		return len(data), data, nil
+	case end < 0, data[end] == '\r' && end == len(data)-1 && !atEnd:
+		return 0, nil, nil
+	case data[end] == 0:
+		return 0, nil, errNotText
+	case bytes.HasPrefix(data[end:], []byte("\r\n")):
+		return end + 2, data[:end], nil
+	}
+	return end + 1, data[:end], nil
+}
+
+func (t *instanceText) advance() {
+	for t.scanner.Scan() {
+		t.scanned++
+		t.text = strings.TrimSpace(t.scanner.Text())
+		if t.text != "" {
+			t.line, t.words = t.scanned, strings.Fields(t.text)
+			return
+		}
+	}
+	t.text, t.words = "", nil
+}
+
+func (t *instanceText) number(word string) (float64, error) {
+	value, finite := parseNumber(word)
+	switch {
+	case finite:
+		return value, nil
+	case strings.ContainsAny(word, ",;"):
+		return 0, t.errorf("%.40q is not a number; write points for decimals, and only spaces between numbers", word)
+	}
+	return 0, t.errorf("%.40q is not a finite number; write one such as 1234.5", word)
+}
+
+// wholeNumber reads a number from least to the largest int32, which errors call what.
+func (t *instanceText) wholeNumber(word, what string, least int) (int, error) {
+	value, finite := parseNumber(word)
+	if !finite || value != math.Trunc(value) || value < float64(least) || value > math.MaxInt32 {
+		return 0, t.errorf("%s is %.40q; write a whole number from %d to %d", what, word, least, math.MaxInt32)
+	}
+	return int(value), nil
+}
+
+func (t *instanceText) errorf(format string, arguments ...any) error {
+	return fmt.Errorf("%s: line %d: %s", t.name, t.line, fmt.Sprintf(format, arguments...))
+}

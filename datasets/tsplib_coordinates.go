@@ -1,0 +1,121 @@
+package datasets
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// point has 0 for a third coordinate that the file does not give.
+type point [3]float64
+
+// metric is a rule of TSPLIB. The whole part of what distance returns is the distance.
+type metric struct {
+	axes     int
+	distance func(a, b point) float64
+}
+
+var metrics = map[string]metric{
+	"EUC_2D": {2, euclidean}, "EUC_3D": {3, euclidean},
+	"MAN_2D": {2, manhattan}, "MAN_3D": {3, manhattan},
+	"MAX_2D": {2, maximum}, "MAX_3D": {3, maximum},
+	"CEIL_2D": {2, func(a, b point) float64 { return math.Ceil(math.Sqrt(squaredDistance(a, b))) }},
+	"ATT":     {2, func(a, b point) float64 { return math.Ceil(math.Sqrt(squaredDistance(a, b) / 10)) }},
+	"GEO":     {2, geographic},
+}
+
+// Here and in geographic, float64() keeps a product from being fused with a sum,
+// which would round differently on some processors.
+func squaredDistance(a, b point) float64 {
+	x, y, z := a[0]-b[0], a[1]-b[1], a[2]-b[2]
+	return float64(x*x) + float64(y*y) + float64(z*z)
+}
+
+func euclidean(a, b point) float64 { return math.Sqrt(squaredDistance(a, b)) + 0.5 }
+
+func manhattan(a, b point) float64 {
+	return math.Abs(a[0]-b[0]) + math.Abs(a[1]-b[1]) + math.Abs(a[2]-b[2]) + 0.5
+}
+
+func maximum(a, b point) float64 {
+	return max(math.Abs(a[0]-b[0]), math.Abs(a[1]-b[1]), math.Abs(a[2]-b[2])) + 0.5
+}
+
+// geographic gives kilometres between points of latitude and longitude.
+func geographic(a, b point) float64 {
+	const earthRadius = 6378.388
+	latitudeA, latitudeB := radians(a[0]), radians(b[0])
+	q1, q2, q3 := math.Cos(radians(a[1])-radians(b[1])), math.Cos(latitudeA-latitudeB), math.Cos(latitudeA+latitudeB)
+	cosine := (float64((1+q1)*q2) - float64((1-q1)*q3)) / 2
+	return float64(earthRadius*math.Acos(max(-1, min(cosine, 1)))) + 1
+}
+
+// radians converts DDD.MM, degrees and minutes, with the pi that the published optima assume.
+func radians(angle float64) float64 {
+	degrees, minutes := math.Modf(angle)
+	return 3.141592 * (degrees + 5*minutes/3) / 180
+}
+
+func (p *tsplibParser) readCoordinates() error {
+	byLabel := map[int]point{}
+	var low, high point // the corners of a box around the cities
+	for p.advanceInSection() {
+		label, city, err := p.readCity()
+		if err != nil {
+			return err
+		}
+		if len(byLabel) == 0 {
+			low, high = city, city
+		}
+		for axis, value := range city {
+			low[axis], high[axis] = min(low[axis], value), max(high[axis], value)
+		}
+		switch _, repeated := byLabel[label]; {
+		case repeated:
+			return p.errorf("city %d is listed twice; give each city a number of its own", label)
+		case len(byLabel) == p.Count:
+			return p.errorf("there are more cities than the DIMENSION of %d; correct it, or delete the extra ones", p.Count)
+		case p.metric.distance(low, high) >= math.MaxInt32+1:
+			return p.errorf("the cities span more than %d, the longest distance allowed; use larger units", math.MaxInt32)
+		}
+		byLabel[label] = city
+	}
+	labels := slices.Sorted(maps.Keys(byLabel))
+	if len(labels) < p.Count {
+		return p.errorf("the section ends after %d of %d cities, without city %d; add what is missing, or correct DIMENSION",
+			len(labels), p.Count, firstMissing(labels))
+	}
+	p.Labels = labels
+	for _, label := range labels {
+		p.points = append(p.points, byLabel[label])
+	}
+	return nil
+}
+
+func (p *tsplibParser) readCity() (label int, city point, err error) {
+	weightType := p.header[weightTypeKey]
+	for axis, word := range p.words[1:min(len(p.words), 1+p.metric.axes)] {
+		if city[axis], err = p.number(word); err != nil {
+			return 0, city, err
+		}
+		if weightType == "GEO" && math.Abs(city[axis]) > 360 {
+			return 0, city, p.errorf("%.40q is not a latitude or longitude; write degrees and minutes as DDD.MM, or use EUC_2D", word)
+		}
+	}
+	if len(p.words) != 1+p.metric.axes {
+		return 0, city, p.errorf("%.40q is not a city of %s; write its number and %d coordinates, with spaces between them", p.text, weightType, p.metric.axes)
+	}
+	label, err = p.wholeNumber(p.words[0], "the city's number", 0)
+	return label, city, err
+}
+
+// firstMissing returns the least positive number that sorted labels lack.
+func firstMissing(labels []int) int {
+	missing := 1
+	for _, label := range labels {
+		if label == missing {
+			missing++
+		}
+	}
+	return missing
+}
