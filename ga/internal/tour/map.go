@@ -1,0 +1,82 @@
+// Package tour has the operators that know about distances: local search and edge
+// assembly crossover. A tour is a permutation of the cities, which count from 0.
+package tour
+
+const (
+	// maxTabulated cities have 100 MB of distances.
+	maxTabulated = 5000
+	maxNear      = 10
+)
+
+// Map holds the distances between cities. It is read-only, so goroutines may share it.
+type Map struct {
+	Cities, Near int
+	Distances    []int32 // Cities by Cities, or nil if there are too many
+	Neighbours   []int32 // Cities by Near: nearest first, ties by index
+
+	compute func(i, j int) int32
+}
+
+// NewMap makes the map of one or more cities. distance must be symmetric, 0 from a
+// city to itself, and safe to call from several goroutines.
+func NewMap(cities int, distance func(i, j int) int32) *Map {
+	m := &Map{Cities: cities, Near: min(cities-1, maxNear), compute: distance}
+	if cities <= maxTabulated {
+		m.Distances = make([]int32, cities*cities)
+	}
+	nearest := make([]shortlist, cities)
+	for i := range cities {
+		for j := range i {
+			d := distance(i, j)
+			nearest[i].offer(int32(j), d)
+			nearest[j].offer(int32(i), d)
+			if m.Distances != nil {
+				m.Distances[i*cities+j], m.Distances[j*cities+i] = d, d
+			}
+		}
+	}
+	m.Neighbours = make([]int32, 0, cities*m.Near)
+	for i := range nearest {
+		m.Neighbours = append(m.Neighbours, nearest[i].cities[:m.Near]...)
+	}
+	return m
+}
+
+// shortlist keeps the nearest cities that it is offered, and the earlier of equals first.
+type shortlist struct {
+	count             int
+	distances, cities [maxNear]int32
+}
+
+func (s *shortlist) offer(city, distance int32) {
+	if s.count == maxNear && distance >= s.distances[maxNear-1] {
+		return
+	}
+	s.count = min(s.count+1, maxNear)
+	i := s.count - 1
+	for ; i > 0 && s.distances[i-1] > distance; i-- {
+		s.distances[i], s.cities[i] = s.distances[i-1], s.cities[i-1]
+	}
+	s.distances[i], s.cities[i] = distance, city
+}
+
+// Length returns the length of a tour, back to its start.
+func (m *Map) Length(tour []int32) int64 {
+	length, previous := int64(0), tour[len(tour)-1]
+	for _, city := range tour {
+		length += m.distance(previous, city)
+		previous = city
+	}
+	return length
+}
+
+func (m *Map) distance(a, b int32) int64 {
+	if m.Distances == nil {
+		return int64(m.compute(int(a), int(b)))
+	}
+	return int64(m.Distances[int(a)*m.Cities+int(b)])
+}
+
+func (m *Map) neighbours(city int32) []int32 {
+	return m.Neighbours[int(city)*m.Near:][:m.Near]
+}
