@@ -15,6 +15,7 @@ struct TourSearch {
     struct Segment {
         int before, first, last, after;
         int length, direction;
+        long long saving; // from taking it out
     };
 
     TourMap map;
@@ -29,67 +30,77 @@ struct TourSearch {
             moved = false;
             for (int city = 0; city < map.cities; city++) {
                 if (!(state[city] & Awake)) continue;
-                while (twoOpt(city, 1) || twoOpt(city, -1) || orOpt(city, 1) || orOpt(city, -1)) moved = true;
+                while (replaceEdge(city, 1) || replaceEdge(city, -1) || moveSegment(city, 1) || moveSegment(city, -1)) moved = true;
                 state[city] &= ~Awake;
             }
         }
         return improved;
     }
 
-    // Tries to replace the edge that leaves a in a direction, 1 or -1, with a shorter one.
-    __device__ bool twoOpt(int a, int direction) {
-        int b = next(a, direction);
-        long long removed = distance(a, b);
-        for (int k = 0; k < map.near; k++) {
-            int c = neighbour(a, k);
-            long long gain = removed - distance(a, c);
-            if (gain <= 0) return false;
-            if (tryExchange(a, b, c, direction, gain)) return true;
-        }
-        if (!thorough) return false;
-        // The edge outreaches a's neighbours, as those between clusters do.
-        for (int c = 0; c < map.cities; c++) {
-            long long gain = removed - distance(a, c);
-            if (gain > 0 && c != a && tryExchange(a, b, c, direction, gain)) return true;
+    // Offers attempt the cities that are nearer to a than limit, and by how much,
+    // until it takes one. Every move that helps can start with such a gain.
+    template <class Attempt> __device__ bool anyNearer(int a, long long limit, Attempt attempt) {
+        // Past the neighbours come all the cities: a limit can outreach them, as an edge between clusters does.
+        int end = thorough ? map.cities : 0;
+#pragma unroll 1
+        for (int k = -map.near; k < end; k++) {
+            int c = k < 0 ? map.neighbours[(a + 1) * map.near + k] : k;
+            long long gain = limit - distance(a, c);
+            if (gain <= 0 && k < 0) return false;
+            if (gain > 0 && c != a && attempt(c, gain)) return true;
         }
         return false;
     }
 
-    // Completes, if that pays, a move that has gained by replacing a-b with a-c.
-    __device__ bool tryExchange(int a, int b, int c, int direction, long long gain) {
-        int d = next(c, direction);
-        if (gain + distance(c, d) - distance(b, d) <= 0) return false;
-        exchange(a, b, c, d);
+    // Tries to replace the edge that leaves a in a direction, 1 or -1, with a shorter one.
+    __device__ bool replaceEdge(int a, int direction) {
+        int b = next(a, direction);
+        return anyNearer(a, distance(a, b), [&](int c, long long gain) {
+            if (int d = next(c, direction); gain + distance(c, d) > distance(b, d)) {
+                exchange(a, b, c, d);
+                return true;
+            }
+            return thorough && (fillEdge(a, b, c, 1, gain) || fillEdge(a, b, c, -1, gain));
+        });
+    }
+
+    __device__ Segment emptySegment(int first, int direction) const {
+        return {next(first, -direction), first, first, first, 0, direction, 0};
+    }
+
+    // Adds a city to a segment, unless it is as long as can be moved.
+    __device__ bool grow(Segment& g) const {
+        if (g.length == MaxSegment || g.length == map.cities - 3) return false;
+        g.length++, g.last = g.after, g.after = next(g.after, g.direction);
+        g.saving = distance(g.first, g.before) + distance(g.last, g.after) - distance(g.before, g.after);
         return true;
     }
 
-    // Tries to move each segment that runs from first in a direction.
-    __device__ bool orOpt(int first, int direction) {
-        Segment g = {next(first, -direction), first, first, first, 1, direction};
-        for (; g.length <= MaxSegment && g.length <= map.cities - 3; g.length++) {
-            g.last = g.after, g.after = next(g.after, direction);
-            if ((g.length > 1 || direction > 0) && tryInsertions(g)) return true;
+    // Tries to put between a and b a segment that runs from first, given the gain of a-first over a-b.
+    __device__ bool fillEdge(int a, int b, int first, int direction, long long gain) {
+        for (Segment g = emptySegment(first, direction); grow(g) && g.last != a && g.last != b;) {
+            if (gain + g.saving > distance(b, g.last)) {
+                insert(g, a, b);
+                return true;
+            }
         }
         return false;
     }
 
-    // Tries to move a segment so that its first city is beside a neighbour.
-    __device__ bool tryInsertions(const Segment& g) {
-        long long saved = distance(g.before, g.first) + distance(g.last, g.after) - distance(g.before, g.after);
-        for (int k = 0; k < map.near; k++) {
-            int c = neighbour(g.first, k);
-            long long gain = saved - distance(g.first, c);
-            if (gain <= 0 && !thorough) return false;
-            if (holds(g, c)) continue;
-            if (int d = next(c, g.direction); c != g.before && gain + distance(c, d) > distance(g.last, d)) {
-                insertReversed(g, c, d);
-                exchange(c, g.last, g.first, d);
-                return true;
+    // Tries to find a better place for a segment that runs from first.
+    __device__ bool moveSegment(int first, int direction) {
+        Segment g = emptySegment(first, direction);
+        auto placeBeside = [&](int c, long long gain) {
+            for (int side = 1; side >= -1 && !holds(g, c); side -= 2) {
+                if (int d = next(c, side); !holds(g, d) && gain + distance(c, d) > distance(g.last, d)) {
+                    insert(g, c, d);
+                    return true;
+                }
             }
-            if (int d = next(c, -g.direction); c != g.after && gain + distance(c, d) > distance(g.last, d)) {
-                insertReversed(g, d, c);
-                return true;
-            }
+            return false;
+        };
+        while (grow(g)) {
+            if (anyNearer(first, g.saving, placeBeside)) return true;
         }
         return false;
     }
@@ -98,10 +109,13 @@ struct TourSearch {
         return wrap((position(city) - position(g.first)) * g.direction) < g.length;
     }
 
-    // Moves a segment, last city first, between c and d, which follows c in its direction.
-    __device__ void insertReversed(const Segment& g, int c, int d) {
-        exchange(g.before, g.first, c, d);
-        exchange(g.before, c, g.after, g.last);
+    // Moves a segment into the edge c-d, with its first city beside c.
+    __device__ void insert(const Segment& g, int c, int d) {
+        bool keepsDirection = next(c, g.direction) == d;
+        int from = keepsDirection ? c : d, to = keepsDirection ? d : c;
+        exchange(g.before, g.first, from, to);
+        exchange(g.before, from, g.after, g.last);
+        if (keepsDirection) exchange(from, g.last, g.first, to);
     }
 
     // Replaces a-b and c-d, which point the same way, with a-c and b-d, and wakes all four.
@@ -128,7 +142,6 @@ struct TourSearch {
     }
 
     __device__ long long distance(int a, int b) const { return map.distances[a * map.cities + b]; }
-    __device__ int neighbour(int city, int k) const { return map.neighbours[city * map.near + k]; }
     __device__ int position(int city) const { return state[city] >> 1; }
     __device__ int next(int city, int direction) const { return tour[wrap(position(city) + direction)]; }
 

@@ -1,17 +1,37 @@
 package tour
 
-const trials = 30
+import "slices"
 
-// Assembler crosses tours by edge assembly (EAX; Nagata and Kobayashi). Its zero
+const (
+	// A child takes one cycle, and one more for each citiesPerCycle. That makes a
+	// long tour converge in as many generations as a short one, and about as well.
+	citiesPerCycle = 1000
+	maxCycles      = 16
+
+	baseTrials, trialsPerCycle = 20, 15
+
+	// Joining a subtour costs time for each of its cities, and seldom gains. So an
+	// offspring that has not gained by then is dropped if all are larger than this.
+	cheapSubtour = 50
+)
+
+// Assembler crosses tours by Nagata and Kobayashi's edge assembly, EAX. Its zero
 // value is ready. It keeps its memory between calls, so give each goroutine one.
 type Assembler struct {
 	finder    cycleFinder
 	offspring offspring
+	ranked    []candidate // the best first
+	chosen    []cycle
+}
+
+type candidate struct {
+	cycle cycle
+	merit float64
 }
 
 // Cross tries offspring that are mother with a few edges of father, and writes the
-// best to child, or a copy of mother if none is shorter. The best gains the most
-// for each edge it takes, which keeps the parents' lines apart for longer.
+// best to child, or a copy of mother if none is shorter. The result depends only on
+// the arguments.
 func (a *Assembler) Cross(m *Map, child, mother, father []int32, seed uint64) {
 	if m.Cities < 4 {
 		copy(child, mother)
@@ -19,26 +39,63 @@ func (a *Assembler) Cross(m *Map, child, mother, father []int32, seed uint64) {
 	}
 	o := &a.offspring
 	if len(o.links) != m.Cities {
-		a.finder, a.offspring = newCycleFinder(m.Cities), newOffspring(m.Cities)
+		*a = Assembler{newCycleFinder(m.Cities), newOffspring(m.Cities), make([]candidate, 0, maxCycles+1), make([]cycle, 0, maxCycles)}
 	}
 	o.reset(m, mother, father)
 	a.finder.reset(o.links, o.father, seed)
-	var best cycle
-	bestMerit := 0.0
-	for range trials {
-		c := a.finder.next()
-		if c == nil {
-			break
-		}
-		o.assemble(c)
-		if merit := float64(o.gain) / max(float64(o.inherited), 0.5); merit > bestMerit {
-			best, bestMerit = c, merit
-		}
-	}
-	if best == nil {
+	a.rankCycles(min(1+m.Cities/citiesPerCycle, maxCycles))
+	if len(a.ranked) == 0 {
 		copy(child, mother)
 		return
 	}
-	o.assemble(best)
+	a.combineRanked()
 	o.appendLoop(child[:0], mother[0])
+}
+
+// rankCycles tries cycles one at a time, and keeps those that gain the most for each
+// edge taken from the father. Ranking by gain alone makes a population alike too soon.
+func (a *Assembler) rankCycles(count int) {
+	a.ranked = a.ranked[:0]
+	for range baseTrials + trialsPerCycle*count {
+		c := a.finder.next()
+		if c == nil {
+			return
+		}
+		gain := a.try(c)
+		if gain <= 0 {
+			continue
+		}
+		merit, place := float64(gain)/max(float64(a.offspring.inherited), 0.5), len(a.ranked)
+		for place > 0 && a.ranked[place-1].merit < merit {
+			place--
+		}
+		a.ranked = slices.Insert(a.ranked, place, candidate{c, merit})
+		a.ranked = a.ranked[:min(len(a.ranked), count)]
+	}
+}
+
+// combineRanked leaves the offspring with each ranked cycle that adds to the gain of those before it.
+func (a *Assembler) combineRanked() {
+	a.chosen = a.chosen[:0]
+	best, tookLast := int64(0), false
+	for _, next := range a.ranked {
+		wider := append(a.chosen, next.cycle)
+		gain := a.try(wider...)
+		if tookLast = gain > best; tookLast {
+			a.chosen, best = wider, gain
+		}
+	}
+	if !tookLast {
+		a.try(a.chosen...)
+	}
+}
+
+// try returns the gain of the offspring that some cycles give. Only one that gains is sure to be a tour.
+func (a *Assembler) try(cycles ...cycle) int64 {
+	o := &a.offspring
+	o.trade(cycles)
+	for len(o.roots) > 1 && (o.gain > 0 || o.subtours[o.roots[o.smallest()]].cities <= cheapSubtour) {
+		o.joinSmallest()
+	}
+	return o.gain
 }

@@ -7,8 +7,8 @@ const (
 	awake      = 1 // the low bit of a city's state; its position is in the others
 )
 
-// Improve shortens a tour until no 2-opt move helps, nor moving up to three cities
-// in a row, either way round, next to a neighbour of the first or the last.
+// Improve shortens a tour until no 2-opt move helps, nor any Or-opt move, which
+// puts up to three cities in a row somewhere else, either way round.
 // scratch has room for every city, and may hold anything.
 func (m *Map) Improve(tour, scratch []int32) {
 	if m.Cities < 4 {
@@ -18,10 +18,9 @@ func (m *Map) Improve(tour, scratch []int32) {
 	for position, city := range tour {
 		s.state[city] = int32(position) << 1
 	}
-	s.descend()
 	// A move can open another at cities that it does not wake, so only an idle descent proves the end.
-	s.thorough = true
-	for s.descend() {
+	for s.descend() || !s.thorough {
+		s.thorough = true
 	}
 }
 
@@ -42,7 +41,7 @@ func (s *localSearch) descend() (improved bool) {
 			if s.state[city]&awake == 0 {
 				continue
 			}
-			for s.twoOpt(city, 1) || s.twoOpt(city, -1) || s.orOpt(city, 1) || s.orOpt(city, -1) {
+			for s.replaceEdge(city, 1) || s.replaceEdge(city, -1) || s.moveSegment(city, 1) || s.moveSegment(city, -1) {
 				moved = true
 			}
 			s.state[city] &^= awake
@@ -51,77 +50,88 @@ func (s *localSearch) descend() (improved bool) {
 	return improved
 }
 
-// twoOpt tries to replace the edge that leaves a in a direction, 1 or -1, with a shorter one.
-func (s *localSearch) twoOpt(a int32, direction int) bool {
-	b := s.next(a, direction)
-	removed := s.distance(a, b)
-	for _, c := range s.neighbours(a) {
-		gain := removed - s.distance(a, c)
+// anyNearer offers try the cities that are nearer to a than limit, and by how much,
+// until it takes one. Every move that helps can start with such a gain.
+func (s *localSearch) anyNearer(a int32, limit int64, try func(c int32, gain int64) bool) bool {
+	for i := int(a) * s.Near; i < int(a+1)*s.Near; i++ {
+		gain := limit - int64(s.nearDistances[i])
 		if gain <= 0 {
 			return false
 		}
-		if s.tryExchange(a, b, c, direction, gain) {
+		if try(s.Neighbours[i], gain) {
 			return true
 		}
 	}
 	if !s.thorough {
 		return false
 	}
-	// The edge outreaches a's neighbours, as those between clusters do.
+	// The limit outreaches a's neighbours, as an edge between clusters does.
 	for c := range int32(s.Cities) {
-		if gain := removed - s.distance(a, c); gain > 0 && c != a && s.tryExchange(a, b, c, direction, gain) {
+		if gain := limit - s.distance(a, c); gain > 0 && c != a && try(c, gain) {
 			return true
 		}
 	}
 	return false
 }
 
-// tryExchange completes, if that pays, a move that has gained by replacing a-b with a-c.
-func (s *localSearch) tryExchange(a, b, c int32, direction int, gain int64) bool {
-	d := s.next(c, direction)
-	if gain+s.distance(c, d)-s.distance(b, d) <= 0 {
-		return false
-	}
-	s.exchange(a, b, c, d)
-	return true
+// replaceEdge tries to replace the edge that leaves a in a direction, 1 or -1, with a shorter one.
+func (s *localSearch) replaceEdge(a int32, direction int) bool {
+	b := s.next(a, direction)
+	return s.anyNearer(a, s.distance(a, b), func(c int32, gain int64) bool {
+		if d := s.next(c, direction); gain+s.distance(c, d) > s.distance(b, d) {
+			s.exchange(a, b, c, d)
+			return true
+		}
+		return s.thorough && (s.fillEdge(a, b, c, 1, gain) || s.fillEdge(a, b, c, -1, gain))
+	})
 }
 
 // segment is a run of cities from first to last, and those on either side of it.
 type segment struct {
 	before, first, last, after int32
 	length, direction          int
+	saving                     int64 // from taking it out
 }
 
-// orOpt tries to move each segment that runs from first in a direction.
-func (s *localSearch) orOpt(first int32, direction int) bool {
-	g := segment{before: s.next(first, -direction), first: first, after: first, direction: direction}
-	for g.length = 1; g.length <= min(maxSegment, s.Cities-3); g.length++ {
-		g.last, g.after = g.after, s.next(g.after, direction)
-		if (g.length > 1 || direction > 0) && s.tryInsertions(&g) {
+func (s *localSearch) emptySegment(first int32, direction int) segment {
+	return segment{before: s.next(first, -direction), first: first, after: first, direction: direction}
+}
+
+// grow adds a city to a segment, unless it is as long as can be moved.
+func (s *localSearch) grow(g *segment) bool {
+	if g.length == min(maxSegment, s.Cities-3) {
+		return false
+	}
+	g.length, g.last, g.after = g.length+1, g.after, s.next(g.after, g.direction)
+	g.saving = s.distance(g.first, g.before) + s.distance(g.last, g.after) - s.distance(g.before, g.after)
+	return true
+}
+
+// fillEdge tries to put between a and b a segment that runs from first, given the gain of a-first over a-b.
+func (s *localSearch) fillEdge(a, b, first int32, direction int, gain int64) bool {
+	for g := s.emptySegment(first, direction); s.grow(&g) && g.last != a && g.last != b; {
+		if gain+g.saving > s.distance(b, g.last) {
+			s.insert(&g, a, b)
 			return true
 		}
 	}
 	return false
 }
 
-// tryInsertions tries to move a segment so that its first city is beside a neighbour.
-func (s *localSearch) tryInsertions(g *segment) bool {
-	saved := s.distance(g.before, g.first) + s.distance(g.last, g.after) - s.distance(g.before, g.after)
-	for _, c := range s.neighbours(g.first) {
-		gain := saved - s.distance(g.first, c)
-		if gain <= 0 && !s.thorough {
-			return false
+// moveSegment tries to find a better place for a segment that runs from first.
+func (s *localSearch) moveSegment(first int32, direction int) bool {
+	g := s.emptySegment(first, direction)
+	placeBeside := func(c int32, gain int64) bool {
+		for side := 1; side >= -1 && !s.holds(&g, c); side -= 2 {
+			if d := s.next(c, side); !s.holds(&g, d) && gain+s.distance(c, d) > s.distance(g.last, d) {
+				s.insert(&g, c, d)
+				return true
+			}
 		}
-		if s.holds(g, c) {
-			continue
-		}
-		if d := s.next(c, g.direction); c != g.before && gain+s.distance(c, d) > s.distance(g.last, d) {
-			s.insertReversed(g, c, d)
-			s.exchange(c, g.last, g.first, d)
-			return true
-		}
-		if d := s.next(c, -g.direction); c != g.after && gain+s.distance(c, d) > s.distance(g.last, d) {
-			s.insertReversed(g, d, c)
+		return false
+	}
+	for s.grow(&g) {
+		if s.anyNearer(first, g.saving, placeBeside) {
 			return true
 		}
 	}
@@ -132,10 +142,17 @@ func (s *localSearch) holds(g *segment, city int32) bool {
 	return s.wrap((s.position(city)-s.position(g.first))*g.direction) < g.length
 }
 
-// insertReversed moves a segment, last city first, between c and d, which follows c in its direction.
-func (s *localSearch) insertReversed(g *segment, c, d int32) {
+// insert moves a segment into the edge c-d, with its first city beside c.
+func (s *localSearch) insert(g *segment, c, d int32) {
+	keepsDirection := s.next(c, g.direction) == d
+	if !keepsDirection {
+		c, d = d, c
+	}
 	s.exchange(g.before, g.first, c, d)
 	s.exchange(g.before, c, g.after, g.last)
+	if keepsDirection {
+		s.exchange(c, g.last, g.first, d)
+	}
 }
 
 // exchange replaces a-b and c-d, which point the same way, with a-c and b-d, and wakes all four.
@@ -157,12 +174,18 @@ func (s *localSearch) reverse(i, j int) {
 	if 2*count > s.Cities {
 		i, j, count = s.wrap(j+1), s.wrap(i-1), s.Cities-count
 	}
-	tour, state := s.tour, s.state
-	for range count / 2 {
+	for swaps := count / 2; swaps > 0; {
+		run := min(swaps, s.Cities-i, j+1) // until either end wraps
+		swapInwards(s.tour, s.state, i, j, run)
+		i, j, swaps = s.wrap(i+run), s.wrap(j-run), swaps-run
+	}
+}
+
+func swapInwards(tour, state []int32, i, j, count int) {
+	for end := i + count; i < end; i, j = i+1, j-1 {
 		a, b := tour[i], tour[j]
 		tour[i], tour[j] = b, a
 		state[a], state[b] = int32(j)<<1|state[a]&awake, int32(i)<<1|state[b]&awake
-		i, j = s.wrap(i+1), s.wrap(j-1)
 	}
 }
 

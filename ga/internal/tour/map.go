@@ -14,13 +14,16 @@ type Map struct {
 	Distances    []int32 // Cities by Cities, or nil if there are too many
 	Neighbours   []int32 // Cities by Near: nearest first, ties by index
 
-	compute func(i, j int) int32
+	nearDistances []int32 // to Neighbours, which spares the cache
+	rowLength     int32   // of Distances
+	compute       func(a, b int32) int64
 }
 
 // NewMap makes the map of one or more cities. distance must be symmetric, 0 from a
 // city to itself, and safe to call from several goroutines.
 func NewMap(cities int, distance func(i, j int) int32) *Map {
-	m := &Map{Cities: cities, Near: min(cities-1, maxNear), compute: distance}
+	m := &Map{Cities: cities, Near: min(cities-1, maxNear), rowLength: int32(cities)}
+	m.compute = func(a, b int32) int64 { return int64(distance(int(a), int(b))) }
 	if cities <= maxTabulated {
 		m.Distances = make([]int32, cities*cities)
 	}
@@ -35,9 +38,9 @@ func NewMap(cities int, distance func(i, j int) int32) *Map {
 			}
 		}
 	}
-	m.Neighbours = make([]int32, 0, cities*m.Near)
 	for i := range nearest {
 		m.Neighbours = append(m.Neighbours, nearest[i].cities[:m.Near]...)
+		m.nearDistances = append(m.nearDistances, nearest[i].distances[:m.Near]...)
 	}
 	return m
 }
@@ -70,11 +73,12 @@ func (m *Map) Length(tour []int32) int64 {
 	return length
 }
 
+// distance is only just small enough for the compiler to inline.
 func (m *Map) distance(a, b int32) int64 {
 	if m.Distances == nil {
-		return int64(m.compute(int(a), int(b)))
+		return m.compute(a, b)
 	}
-	return int64(m.Distances[int(a)*m.Cities+int(b)])
+	return int64(m.Distances[a*m.rowLength+b])
 }
 
 func (m *Map) neighbours(city int32) []int32 {

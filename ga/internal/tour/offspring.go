@@ -52,16 +52,14 @@ func (o *offspring) reset(m *Map, mother, father []int32) {
 	}
 }
 
-// assemble becomes the tour that the mother gives with the father's edges of some cycles.
-func (o *offspring) assemble(cycles ...cycle) {
+// trade starts again from the mother, and takes the father's edges of some cycles
+// in place of hers. That may leave several subtours.
+func (o *offspring) trade(cycles []cycle) {
 	o.revert()
 	for _, c := range cycles {
-		o.trade(c)
+		o.tradeCycle(c)
 	}
 	o.findSubtours(cycles)
-	for len(o.roots) > 1 {
-		o.joinSmallest()
-	}
 }
 
 func (o *offspring) revert() {
@@ -78,7 +76,7 @@ func (o *offspring) revert() {
 	o.changed, o.cuts, o.gain, o.inherited = o.changed[:0], o.cuts[:0], 0, 0
 }
 
-func (o *offspring) trade(c cycle) {
+func (o *offspring) tradeCycle(c cycle) {
 	for i := 0; i < len(c); i += 2 {
 		before, a, b, after := c[len(c)-1], c[i], c[i+1], c[0]
 		if i > 0 {
@@ -152,13 +150,18 @@ type join struct {
 	cost       int64
 }
 
-func (o *offspring) joinSmallest() {
-	smallest := 0
+// smallest returns the place in roots of the subtour with the fewest cities.
+func (o *offspring) smallest() (smallest int) {
 	for i, root := range o.roots {
 		if o.subtours[root].cities < o.subtours[o.roots[smallest]].cities {
 			smallest = i
 		}
 	}
+	return smallest
+}
+
+func (o *offspring) joinSmallest() {
+	smallest := o.smallest()
 	j := o.cheapestJoin(o.roots[smallest])
 	o.roots = slices.Delete(o.roots, smallest, smallest+1)
 	o.unite(j.a, j.c)
