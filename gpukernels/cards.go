@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/genetic"
 )
 
 // Card describes one GPU.
@@ -16,6 +17,17 @@ type Card struct {
 	Capability      string // such as "9.0"
 	Multiprocessors int
 	Memory          int64 // in bytes
+}
+
+// Breeder is a card that holds a genetic problem and its plan.
+type Breeder interface {
+	// Room returns what one deme needs of the card's memory, and how much is free.
+	Room() (demeBytes, free int64, err error)
+	// Habitat makes room for demes. It must be closed before the next is made.
+	Habitat(demes int) (genetic.Habitat, error)
+	// Score scores genomes that lie on the host. It is safe for concurrent use.
+	Score(genomes []genetic.Genome, scores []genetic.Score) error
+	Close() error
 }
 
 // Evaluator is a card that runs programs.

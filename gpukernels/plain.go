@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -25,6 +26,11 @@ func OpenEarly(card int) {}
 
 // NewEvaluator opens a card.
 func NewEvaluator(card int, math run.Math) (Evaluator, error) { return nil, errNotBuilt }
+
+// NewBreeder opens a card.
+func NewBreeder(card int, problem *genetic.Problem, plan *genetic.Plan) (Breeder, error) {
+	return nil, errNotBuilt
+}
 
 // BuildHint says how to get the GPU build, if this binary lacks it and the
 // machine has an NVIDIA card. Otherwise it returns "".

@@ -22,6 +22,9 @@ func gramAVX2(sums []float64, stride int, operands []Operand[float32], columns [
 //go:noescape
 func scanAVX2(scores []float32, costs []float32, parts []float32, probes []float32, rows int, count int, price float32)
 
+//go:noescape
+func randomAVX2(dst []float32, counter uint32, key uint32)
+
 func newAVX2() *Kernels[float32] {
 	k := &Kernels[float32]{Name: "avx2"}
 	k.Run = runAVX2
@@ -30,5 +33,6 @@ func newAVX2() *Kernels[float32] {
 	k.Moments = momentsAVX2
 	k.Gram = gramAVX2
 	k.Scan = scanAVX2
+	k.Random = randomAVX2
 	return k
 }

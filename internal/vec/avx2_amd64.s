@@ -11183,6 +11183,123 @@ DATA allbc23d70a<>+16(SB)/8, $0xbc23d70abc23d70a
 DATA allbc23d70a<>+24(SB)/8, $0xbc23d70abc23d70a
 GLOBL allbc23d70a<>(SB), RODATA|NOPTR, $32
 
+// func randomAVX2(dst []float32, counter uint32, key uint32)
+// Requires: AVX, AVX2
+TEXT ·randomAVX2(SB), $0-32
+	VBROADCASTSS counter+24(FP), Y0
+	VBROADCASTSS key+28(FP), Y1
+	VPADDD       hashSteps<>+0(SB), Y0, Y0
+	MOVQ         dst_len+8(FP), AX
+	MOVL         $0x00000080, CX
+	MOVQ         dst_base+0(FP), DX
+
+block:
+	VPSRLD    $0x10, Y0, Y2
+	VXORPS    Y0, Y2, Y2
+	VPADDD    allf1bbcdc8<>+0(SB), Y0, Y0
+	VPMULLD   all21f0aaad<>+0(SB), Y2, Y2
+	VPSRLD    $0x0f, Y2, Y3
+	VXORPS    Y2, Y3, Y3
+	VPADDD    Y1, Y3, Y3
+	VPMULLD   all735a2d97<>+0(SB), Y3, Y3
+	VPSRLD    $0x0f, Y3, Y2
+	VXORPS    Y3, Y2, Y2
+	VPSRLD    $0x08, Y2, Y2
+	VORPS     all00000001<>+0(SB), Y2, Y2
+	VCVTDQ2PS Y2, Y2
+	VMULPS    all33800000<>+0(SB), Y2, Y2
+	VMOVUPS   Y2, (DX)
+	VPSRLD    $0x10, Y0, Y2
+	VXORPS    Y0, Y2, Y2
+	VPADDD    allf1bbcdc8<>+0(SB), Y0, Y0
+	VPMULLD   all21f0aaad<>+0(SB), Y2, Y2
+	VPSRLD    $0x0f, Y2, Y3
+	VXORPS    Y2, Y3, Y3
+	VPADDD    Y1, Y3, Y3
+	VPMULLD   all735a2d97<>+0(SB), Y3, Y3
+	VPSRLD    $0x0f, Y3, Y2
+	VXORPS    Y3, Y2, Y2
+	VPSRLD    $0x08, Y2, Y2
+	VORPS     all00000001<>+0(SB), Y2, Y2
+	VCVTDQ2PS Y2, Y2
+	VMULPS    all33800000<>+0(SB), Y2, Y2
+	VMOVUPS   Y2, 32(DX)
+	VPSRLD    $0x10, Y0, Y2
+	VXORPS    Y0, Y2, Y2
+	VPADDD    allf1bbcdc8<>+0(SB), Y0, Y0
+	VPMULLD   all21f0aaad<>+0(SB), Y2, Y2
+	VPSRLD    $0x0f, Y2, Y3
+	VXORPS    Y2, Y3, Y3
+	VPADDD    Y1, Y3, Y3
+	VPMULLD   all735a2d97<>+0(SB), Y3, Y3
+	VPSRLD    $0x0f, Y3, Y2
+	VXORPS    Y3, Y2, Y2
+	VPSRLD    $0x08, Y2, Y2
+	VORPS     all00000001<>+0(SB), Y2, Y2
+	VCVTDQ2PS Y2, Y2
+	VMULPS    all33800000<>+0(SB), Y2, Y2
+	VMOVUPS   Y2, 64(DX)
+	VPSRLD    $0x10, Y0, Y2
+	VXORPS    Y0, Y2, Y2
+	VPADDD    allf1bbcdc8<>+0(SB), Y0, Y0
+	VPMULLD   all21f0aaad<>+0(SB), Y2, Y2
+	VPSRLD    $0x0f, Y2, Y3
+	VXORPS    Y2, Y3, Y3
+	VPADDD    Y1, Y3, Y3
+	VPMULLD   all735a2d97<>+0(SB), Y3, Y3
+	VPSRLD    $0x0f, Y3, Y2
+	VXORPS    Y3, Y2, Y2
+	VPSRLD    $0x08, Y2, Y2
+	VORPS     all00000001<>+0(SB), Y2, Y2
+	VCVTDQ2PS Y2, Y2
+	VMULPS    all33800000<>+0(SB), Y2, Y2
+	VMOVUPS   Y2, 96(DX)
+	ADDQ      CX, DX
+	SUBQ      $0x20, AX
+	JG        block
+	VZEROUPPER
+	RET
+
+DATA hashSteps<>+0(SB)/4, $0x00000000
+DATA hashSteps<>+4(SB)/4, $0x9e3779b9
+DATA hashSteps<>+8(SB)/4, $0x3c6ef372
+DATA hashSteps<>+12(SB)/4, $0xdaa66d2b
+DATA hashSteps<>+16(SB)/4, $0x78dde6e4
+DATA hashSteps<>+20(SB)/4, $0x1715609d
+DATA hashSteps<>+24(SB)/4, $0xb54cda56
+DATA hashSteps<>+28(SB)/4, $0x5384540f
+GLOBL hashSteps<>(SB), RODATA|NOPTR, $32
+
+DATA allf1bbcdc8<>+0(SB)/8, $0xf1bbcdc8f1bbcdc8
+DATA allf1bbcdc8<>+8(SB)/8, $0xf1bbcdc8f1bbcdc8
+DATA allf1bbcdc8<>+16(SB)/8, $0xf1bbcdc8f1bbcdc8
+DATA allf1bbcdc8<>+24(SB)/8, $0xf1bbcdc8f1bbcdc8
+GLOBL allf1bbcdc8<>(SB), RODATA|NOPTR, $32
+
+DATA all21f0aaad<>+0(SB)/8, $0x21f0aaad21f0aaad
+DATA all21f0aaad<>+8(SB)/8, $0x21f0aaad21f0aaad
+DATA all21f0aaad<>+16(SB)/8, $0x21f0aaad21f0aaad
+DATA all21f0aaad<>+24(SB)/8, $0x21f0aaad21f0aaad
+GLOBL all21f0aaad<>(SB), RODATA|NOPTR, $32
+
+DATA all735a2d97<>+0(SB)/8, $0x735a2d97735a2d97
+DATA all735a2d97<>+8(SB)/8, $0x735a2d97735a2d97
+DATA all735a2d97<>+16(SB)/8, $0x735a2d97735a2d97
+DATA all735a2d97<>+24(SB)/8, $0x735a2d97735a2d97
+GLOBL all735a2d97<>(SB), RODATA|NOPTR, $32
+
+DATA all00000001<>+0(SB)/8, $0x0000000100000001
+DATA all00000001<>+8(SB)/8, $0x0000000100000001
+DATA all00000001<>+16(SB)/8, $0x0000000100000001
+DATA all00000001<>+24(SB)/8, $0x0000000100000001
+GLOBL all00000001<>(SB), RODATA|NOPTR, $32
+
+DATA all33800000<>+0(SB)/8, $0x3380000033800000
+DATA all33800000<>+8(SB)/8, $0x3380000033800000
+DATA all33800000<>+16(SB)/8, $0x3380000033800000
+DATA all33800000<>+24(SB)/8, $0x3380000033800000
+GLOBL all33800000<>(SB), RODATA|NOPTR, $32
+
 DATA stepKernels<>+0(SB)/8, $·add<>(SB)
 DATA stepKernels<>+8(SB)/8, $·sub<>(SB)
 DATA stepKernels<>+16(SB)/8, $·mul<>(SB)

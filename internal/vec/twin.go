@@ -10,6 +10,7 @@ func newTwin[T Float]() *Kernels[T] {
 		SquaredError: squaredError[T],
 		Moments:      moments[T],
 		Gram:         gram[T],
+		Random:       random[T],
 		Scan:         scan[T],
 	}
 }

@@ -55,6 +55,9 @@ type Kernels[T Float] struct {
 	// Spread fills block i with values[i].
 	Spread func(blocks []T, values []float64)
 
+	// Random sets dst[i] to Fraction(Hash(counter + i*HashStep, key)).
+	Random func(dst []T, counter, key uint32)
+
 	// SquaredError returns the sum of w*(f-y)^2 over len(f) rows. Here and in
 	// Moments, a y or w that is one Block long is repeated.
 	SquaredError func(f, y, w []T) T

@@ -57,6 +57,7 @@ func generate(w width) error {
 	g.moments()
 	g.gram()
 	g.scan()
+	g.random()
 	return g.write()
 }
 

@@ -1,0 +1,201 @@
+package ga
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// The largest settings, far above real use, so that a slip of the keyboard gives a message.
+const (
+	mostIndividuals = 1 << 28
+	mostDemes       = 1 << 20
+	mostThreads     = 4096
+	mostContestants = 4096
+)
+
+// Validate returns the first fault in the options, in terms of gpreg's flags.
+func (o Options) Validate(problem Problem) error {
+	_, err := o.prepare(problem)
+	return err
+}
+
+// job is a problem with settings that suit it.
+type job struct {
+	Options
+	problem *genetic.Problem
+	plan    *genetic.Plan
+}
+
+func (o Options) prepare(handle Problem) (*job, error) {
+	_, deviceErr := run.ParseDevice(o.Device)
+	arithmetic, mathErr := run.ParseMath(o.Math)
+	if err := cmp.Or(deviceErr, mathErr, o.checkNames(), o.checkRanges()); err != nil {
+		return nil, err
+	}
+	problem, err := genetic.Open(handle, arithmetic)
+	if problem == nil {
+		return nil, cmp.Or(err, errors.New("there is no problem to optimise"))
+	}
+	o.Math = arithmetic.String()
+	j, err := newJob(o, problem)
+	if errors.Is(err, errIndivisible) && o.Engine != dispar && o.Reduction == "" && o.ReductionSize == 0 {
+		o.Reduction = best // the user did not ask for DISPAR
+		return newJob(o, problem)
+	}
+	return j, err
+}
+
+func newJob(o Options, problem *genetic.Problem) (j *job, err error) {
+	j = &job{Options: o.withDefaults(problem), problem: problem}
+	if err := cmp.Or(j.checkOperators(problem), j.checkEngine(), j.checkSizes()); err != nil {
+		return nil, err
+	}
+	if j.plan, err = j.newPlan(); err != nil {
+		return nil, err
+	}
+	return j, j.checkUnused(problem)
+}
+
+func (o *Options) checkNames() error {
+	for _, option := range [][2]string{
+		{"strategy", o.Strategy}, {"engine", o.Engine}, {"selection", o.Selection}, {"crossover", o.Crossover},
+		{"mutation", o.Mutation}, {"replacement", o.Replacement}, {"reduction", o.Reduction}, {"elitism", o.Elitism},
+	} {
+		if flag, name := option[0], option[1]; name != "" && !slices.Contains(Choices(flag), name) {
+			return fmt.Errorf("unknown --%s %q; choose from %s", flag, name, strings.Join(Choices(flag), ", "))
+		}
+	}
+	return nil
+}
+
+func within[N int | float64](flag string, value *N, least, most N) error {
+	if value != nil && !(*value >= least && *value <= most) {
+		return fmt.Errorf("--%s must be from %v to %v", flag, least, most)
+	}
+	return nil
+}
+
+// withinIfSet is for an option whose zero is its default.
+func withinIfSet[N int | float64](flag string, value, least, most N) error {
+	if value == 0 {
+		return nil
+	}
+	return within(flag, &value, least, most)
+}
+
+func (o *Options) checkRanges() error {
+	const mostIndex = 10_000
+	if o.Limits.Time < 0 || o.Limits.Generations < 0 || o.Limits.Evaluations < 0 || o.Limits.Stagnation < 0 {
+		return errors.New("--time, --generations, --evaluations and --stagnation must be positive")
+	}
+	return cmp.Or(
+		withinIfSet("population", o.Population, 1, mostIndividuals),
+		withinIfSet("offspring", o.Offspring, 1, mostIndividuals),
+		withinIfSet("tournament-size", o.TournamentSize, 1, mostContestants),
+		within("tournament-rate", o.TournamentRate, 0.5, 1),
+		within("crossover-rate", o.CrossoverRate, 0, 1),
+		within("crossover-index", o.CrossoverIndex, 0, mostIndex),
+		within("mutation-rate", o.MutationRate, 0, 1),
+		within("mutation-index", o.MutationIndex, 0, mostIndex),
+		withinIfSet("sigma", o.Sigma, 1e-20, 1),
+		withinIfSet("reduction-size", o.ReductionSize, 2, mostContestants),
+		withinIfSet("islands", o.Islands, 1, mostDemes),
+		withinIfSet("migration-interval", o.MigrationInterval, 1, math.MaxInt32),
+		withinIfSet("runs", o.Runs, 1, mostDemes),
+		within("target-fitness", o.Target, -math.MaxFloat64, math.MaxFloat64),
+		withinIfSet("threads", o.Threads, 1, mostThreads),
+	)
+}
+
+var kindNames = map[genetic.Kind]string{genetic.Bits: "bits", genetic.Reals: "numbers", genetic.Permutation: "a permutation"}
+
+func (o *Options) checkOperators(p *genetic.Problem) error {
+	if o.Strategy != "" && p.Kind != genetic.Reals {
+		return fmt.Errorf("an evolution strategy needs real or integer genes, and this genome is %s; use gpreg ga", kindNames[p.Kind])
+	}
+	if o.Strategy != "" && o.Mutation != selfAdaptive {
+		return fmt.Errorf("--strategy %s has its own mutation; for --mutation %s, use gpreg ga", o.Strategy, o.Mutation)
+	}
+	return cmp.Or(
+		checkSuits("crossover", o.crossover(), crossoversOf[p.Kind], crossoverNames[:], p.Kind),
+		checkSuits("mutation", o.mutation(), mutationsOf[p.Kind], mutationNames[:], p.Kind),
+	)
+}
+
+func checkSuits[Operator ~int32](flag string, chosen Operator, suitable []Operator, names []string, kind genetic.Kind) error {
+	if slices.Contains(suitable, chosen) {
+		return nil
+	}
+	var others []string
+	for _, operator := range suitable[1:] {
+		others = append(others, names[operator])
+	}
+	return fmt.Errorf("--%s %s does not suit a genome of %s; use %s, or else %s",
+		flag, names[chosen], kindNames[kind], names[suitable[0]], strings.Join(others, ", "))
+}
+
+func (o *Options) checkEngine() error {
+	switch {
+	case o.assembles() && o.Engine != masterSlave:
+		return fmt.Errorf("edge assembly runs only on the host; use --engine %s, or --crossover order", masterSlave)
+	case o.Engine == dispar && o.Reduction != dispar:
+		return fmt.Errorf("--engine %s has its own reduction; for --reduction %s, use --engine %s", dispar, o.Reduction, generational)
+	case o.Islands > 1 && o.Engine != islands && o.Engine != masterSlave:
+		return fmt.Errorf("--engine %s has one population; for --islands, use --engine %s", o.Engine, islands)
+	}
+	return nil
+}
+
+func (o *Options) checkSizes() error {
+	if err := within("elites", o.Elites, 0, o.Population-1); err != nil {
+		return fmt.Errorf("%w, below the population", err)
+	}
+	if err := within("migrants", o.Migrants, 0, o.Population/2); err != nil {
+		return fmt.Errorf("%w, half of an island", err)
+	}
+	if o.SurvivingParents != 0 && o.Replacement == comma {
+		return errors.New("no parent survives under --replacement comma; use plus, or keep the best with --elites")
+	}
+	if o.Offspring > mostIndividuals {
+		return fmt.Errorf("--population %d would have %d children, and the limit is %d; set --offspring", o.Population, o.Offspring, mostIndividuals)
+	}
+	return cmp.Or(
+		withinIfSet("surviving-parents", o.SurvivingParents, 1, o.Population-o.strongElites()),
+		withinIfSet("surviving-offspring", o.SurvivingOffspring, 1, o.Offspring),
+	)
+}
+
+// checkUnused refuses an option that would be ignored.
+func (o *Options) checkUnused(p *genetic.Problem) error {
+	crossover, mutation := o.crossover(), o.mutation()
+	for _, option := range []struct {
+		flag          string
+		isSet, isUsed bool
+		needs         string
+	}{
+		{"tournament-size", o.TournamentSize != 0, o.Selection == tournament, "--selection tournament"},
+		{"tournament-rate", o.TournamentRate != nil, o.Selection == tournament, "--selection tournament"},
+		{"crossover-rate", o.CrossoverRate != nil, crossover != genetic.NoCrossover, "a --crossover"},
+		{"crossover-index", o.CrossoverIndex != nil, crossover == genetic.SBX, "--crossover sbx"},
+		{"mutation-rate", o.MutationRate != nil, mutation != genetic.NoMutation, "a --mutation"},
+		{"mutation-index", o.MutationIndex != nil, mutation == genetic.Polynomial, "--mutation polynomial"},
+		{"sigma", o.Sigma != 0, mutation == genetic.Gaussian || mutation == genetic.SelfAdaptive, "--mutation gaussian or self-adaptive"},
+		{"no-local-search", o.NoLocalSearch, p.Improve != nil, "a problem that has local search: tsp or knapsack"},
+		{"reduction-size", o.ReductionSize != 0, o.Reduction == tournament || o.Reduction == dispar, "--reduction dispar or tournament"},
+		{"elitism", o.Elitism != "", *o.Elites > 0, "--elites of 1 or more"},
+		{"migrants", o.Migrants != nil, o.Islands > 1, "--islands of 2 or more"},
+		{"migration-interval", o.MigrationInterval != 0, o.Islands > 1, "--islands of 2 or more"},
+	} {
+		if option.isSet && !option.isUsed {
+			return fmt.Errorf("--%s would have no effect; leave it out, or use %s", option.flag, option.needs)
+		}
+	}
+	return nil
+}

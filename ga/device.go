@@ -1,0 +1,122 @@
+package ga
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/pbnjay/memory"
+
+	"github.com/gpreg/gpreg/ga/internal/host"
+	"github.com/gpreg/gpreg/gpukernels"
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// device is where a job runs.
+type device struct {
+	name   run.Device
+	card   gpukernels.Breeder // nil on the CPU
+	unused error              // why auto passed over a card that it wanted
+	// runsAtOnce is how many runs fit side by side.
+	runsAtOnce int
+}
+
+func (j *job) openDevice() (*device, error) {
+	asked, _ := run.ParseDevice(j.Device)
+	var unused error
+	if asked.Kind == run.CUDA || asked.Kind == run.Auto && j.wantsCard() {
+		d, err := j.openCard(asked.Card)
+		if err == nil {
+			return d, nil
+		}
+		if asked.Kind == run.CUDA {
+			return nil, fmt.Errorf("cannot use --device %v (--device cpu needs no card): %w", asked, err)
+		}
+		if cards, _ := gpukernels.Cards(); len(cards) > 0 {
+			unused = err
+		}
+	}
+	runs, err := j.runsOnHost()
+	return &device{name: run.Device{Kind: run.CPU}, unused: unused, runsAtOnce: runs}, err
+}
+
+// wantsCard reports whether a generation has enough work of the kind that a card does well.
+func (j *job) wantsCard() bool {
+	const (
+		leastNanoseconds = 500_000 // of a generation on one core
+		leastChildren    = 256
+		leastRemoteCost  = 5 // nanoseconds of scoring for each byte that must be sent
+	)
+	children, stride := float64(j.Offspring)*float64(j.Islands*j.Runs), float64(j.plan.Stride)
+	if j.Engine == masterSlave && float64(j.problem.ScoreCost) < leastRemoteCost*stride {
+		return false
+	}
+	// Local search is one thread's work, and tournaments without replacement are too.
+	if j.plan.ImprovesChildren && children < 32*leastChildren || j.Reduction == tournament && j.Islands*j.Runs == 1 {
+		return false
+	}
+	cost := stride/2 + float64(j.problem.ScoreCost)
+	return children >= leastChildren && children*cost >= leastNanoseconds && run.HasTimeForCard(j.Limits)
+}
+
+func (j *job) openCard(index int) (*device, error) {
+	card, err := gpukernels.NewBreeder(index, j.problem, j.plan)
+	if err != nil {
+		return nil, err
+	}
+	d := &device{name: run.Device{Kind: run.CUDA, Card: index}, card: card}
+	if j.Engine == masterSlave {
+		d.runsAtOnce, err = j.runsOnHost()
+	} else if demeBytes, free, roomErr := card.Room(); roomErr != nil {
+		err = roomErr
+	} else {
+		d.runsAtOnce, err = j.runsWithin(demeBytes, free/10*9, "the card")
+	}
+	if err != nil {
+		return nil, errors.Join(err, card.Close())
+	}
+	return d, nil
+}
+
+func (j *job) runsOnHost() (int, error) {
+	total := cmp.Or(memory.TotalMemory(), math.MaxInt64)
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		total = min(total, limit)
+	}
+	return j.runsWithin(j.plan.Bytes+host.ScratchBytes(j.plan), int64(total/4*3), "this machine")
+}
+
+func (j *job) runsWithin(demeBytes, room int64, place string) (int, error) {
+	const gigabyte = 1e9
+	needed := float64(demeBytes) * float64(j.Islands)
+	if needed <= float64(room) {
+		return int(min(float64(j.Runs), float64(room)/needed, max(mostDemes/float64(j.Islands), 1))), nil
+	}
+	remedy := "lower --size or --islands"
+	if fits := int(float64(j.Population) * float64(room) / needed * 0.99); fits >= 2 {
+		remedy = fmt.Sprintf("use --population %d or less, with --offspring in proportion", fits)
+	}
+	return 0, fmt.Errorf("the population needs %.3g GB of memory, and %s has room for %.3g GB; %s", needed/gigabyte, place, float64(room)/gigabyte, remedy)
+}
+
+func (d *device) newHabitat(j *job, runs int) (genetic.Habitat, error) {
+	const workersPerThread = 2 // so that one breeds while another waits for the card
+	demes, threads := runs*j.Islands, run.Threads(j.Threads)
+	switch {
+	case d.card == nil:
+		return host.New(j.problem, j.plan, demes, run.NewPool(threads), nil), nil
+	case j.Engine == masterSlave:
+		return host.New(j.problem, j.plan, demes, run.NewPool(workersPerThread*threads), d.card.Score), nil
+	}
+	return d.card.Habitat(demes)
+}
+
+func (d *device) close() error {
+	if d.card == nil {
+		return nil
+	}
+	return d.card.Close()
+}

@@ -1,0 +1,93 @@
+// Package ga optimises with genetic algorithms and evolution strategies, on the CPU or a GPU.
+package ga
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// usualPatience is how many generations without an improvement end a run with no limits.
+const usualPatience = 1000
+
+// Optimize searches for a problem's best solution. If ctx is cancelled, it returns the result so far.
+func Optimize(ctx context.Context, problem Problem, options Options) (result *Result, err error) {
+	if options.Start.IsZero() {
+		options.Start = time.Now()
+	}
+	j, err := options.prepare(problem)
+	if err != nil {
+		return nil, err
+	}
+	j.Limits = j.Limits.OrDefault(cmp.Or(j.problem.Advice.Patience, usualPatience))
+	d, err := j.openDevice()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, d.close()) }()
+
+	j.Device = d.name.String()
+	result = &Result{Maximize: j.problem.Maximize, Settings: j.Options}
+	if d.unused != nil {
+		result.Warnings = append(result.Warnings, Warning{"gpu_unused", "the search ran on the CPU: " + d.unused.Error()})
+	}
+	for len(result.Runs) == 0 || len(result.Runs) < j.Runs && ctx.Err() == nil {
+		if len(result.Runs) > 0 {
+			debug.FreeOSMemory() // the last wave's would not fit beside this one's
+		}
+		if err := j.runWave(ctx, d, result); err != nil {
+			return nil, err
+		}
+	}
+	result.Best = slices.MinFunc(result.Runs, func(a, b Run) int { return genetic.Compare(j.scoreOf(a.Best), j.scoreOf(b.Best)) })
+	if result.Best.Generations == 0 && result.Best.Stopped == run.Time {
+		result.Warnings = append(result.Warnings, Warning{"no_search", "the run ended before its first generation, so the result is only the best of the first population; give it more time"})
+	}
+	return result, nil
+}
+
+// runWave adds to the result as many runs as fit side by side. Waves share the time left equally.
+func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error) {
+	left := j.Runs - len(result.Runs)
+	waves := (left + d.runsAtOnce - 1) / d.runsAtOnce
+	s, err := newSearch(j, d, j.Seed+uint64(len(result.Runs)), (left+waves-1)/waves)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.habitat.Close()) }()
+
+	loop := run.Loop{Limits: j.Limits, Start: j.Start}
+	if elapsed := time.Since(j.Start); j.Limits.Time > 0 {
+		loop.Limits.Time = min(elapsed+(j.Limits.Time-elapsed)/time.Duration(waves), j.Limits.Time)
+	}
+	if j.OnProgress != nil {
+		loop.OnProgress = func(now run.Progress) { j.OnProgress(s.progress(now)) }
+	}
+	began := time.Now()
+	if err := s.begin(ctx, loop); err != nil {
+		return err
+	}
+	stopped, err := loop.Run(ctx, s)
+	if err != nil {
+		return err
+	}
+	result.SearchTime += time.Since(began)
+	for i := range s.stops {
+		finished, err := s.finish(i, stopped)
+		if err != nil {
+			return err
+		}
+		result.Runs = append(result.Runs, finished)
+	}
+	return nil
+}
+
+func (j *job) scoreOf(s Solution) genetic.Score {
+	return genetic.Score{Objective: signed(j.problem, s.Fitness), Violation: s.Violation}.Settled()
+}

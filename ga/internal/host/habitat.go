@@ -1,0 +1,217 @@
+// Package host breeds demes on the CPU. gpukernels/cuda is its twin: the two make
+// the same draws in the same order, so change them together.
+package host
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// Remote scores genomes on another device. It is safe for concurrent use.
+type Remote func(genomes []genetic.Genome, scores []genetic.Score) error
+
+// Habitat is a genetic.Habitat in the host's memory.
+type Habitat struct {
+	problem *genetic.Problem
+	plan    *genetic.Plan
+	pool    *run.Pool
+	remote  Remote
+
+	demes   []*deme
+	workers run.Spares[worker]
+	// How many are made at a time by one goroutine.
+	firstBatch, pairBatch int
+}
+
+// deme adds the scratch memory of selection and replacement.
+type deme struct {
+	*genetic.Deme
+	wheel  []uint64
+	ranked []int32
+}
+
+// New makes room for demes. If remote is set, it scores them.
+func New(problem *genetic.Problem, plan *genetic.Plan, demes int, pool *run.Pool, remote Remote) *Habitat {
+	h := &Habitat{problem: problem, plan: plan, pool: pool, remote: remote}
+	for range demes {
+		h.demes = append(h.demes, &deme{Deme: plan.Deme(genetic.Allocate(plan.Bytes))})
+	}
+	h.firstBatch = h.batch(int(plan.Parents), plan.ImprovesFirst)
+	h.pairBatch = max(h.batch(int(plan.Offspring), plan.ImprovesChildren || plan.Crossover == genetic.EdgeAssembly)/2, 1)
+	return h
+}
+
+// batch returns how many of count genomes are worth a goroutine's waking, or a trip to the card.
+func (h *Habitat) batch(count int, improves bool) int {
+	const (
+		nanoseconds = 60_000
+		remoteBytes = 4 << 20
+	)
+	cost := 30 + int(h.plan.Stride)/2
+	if improves {
+		cost += h.problem.ImproveCost
+	}
+	if h.remote == nil {
+		return max(nanoseconds/(cost+h.problem.ScoreCost), 1)
+	}
+	share := (count*len(h.demes) + h.pool.Workers() - 1) / h.pool.Workers()
+	return max(min(max(share, nanoseconds/cost), remoteBytes/int(h.plan.Stride), 1000*nanoseconds/cost), 1)
+}
+
+// Advance breeds each deme until it reaches a generation or halts.
+func (h *Habitat) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
+	// No deme is passed over when ctx ends, since one that is unborn has no best yet.
+	return h.pool.Each(context.WithoutCancel(ctx), len(h.demes), func(i int) error {
+		err := h.advance(ctx, h.demes[i], &records[i], generation)
+		if err == ctx.Err() {
+			return nil
+		}
+		return err
+	})
+}
+
+func (h *Habitat) advance(ctx context.Context, d *deme, r *genetic.Record, generation int64) error {
+	if r.Generation == genetic.Unborn {
+		if err := h.populate(ctx, d, r); err != nil {
+			d.survey(r, 0, d.Slots())
+			return err
+		}
+		r.Generation = 0
+	}
+	for {
+		side := d.Side(r.Generation)
+		// Only tournaments can drop the best child, and they leave it behind the parents.
+		if d.Swaps {
+			d.keepElite(side, d.survey(r, side, int(d.Parents)))
+		} else {
+			d.survey(r, side, d.Slots())
+		}
+		if r.Halted <= r.Generation || r.Generation >= generation {
+			return nil
+		}
+		if err := h.breed(ctx, d, r); err != nil {
+			d.survey(r, side, d.Slots())
+			return err
+		}
+		d.replace(r)
+		r.Generation++
+	}
+}
+
+// populate makes the first parents. It makes a batch of them even if ctx has ended.
+func (h *Habitat) populate(ctx context.Context, d *deme, r *genetic.Record) error {
+	for slot := range d.Scores {
+		d.Scores[slot] = genetic.Worst()
+		if !d.Swaps {
+			d.Order(0)[slot] = int32(slot)
+		}
+	}
+	return h.inBatches(context.WithoutCancel(ctx), r, int(d.Parents), h.firstBatch, func(w *worker, first, last int) error {
+		if err := ctx.Err(); err != nil && first > 0 {
+			return err
+		}
+		w.initialise(d, r.Seed, first, last)
+		return nil
+	})
+}
+
+func (h *Habitat) breed(ctx context.Context, d *deme, r *genetic.Record) error {
+	if d.Selection == genetic.Roulette {
+		d.buildWheel(r)
+	}
+	return h.inBatches(ctx, r, int(d.Offspring+1)/2, h.pairBatch, func(w *worker, first, last int) error {
+		w.breed(d, r.Seed, r.Generation, first, last)
+		return nil
+	})
+}
+
+// inBatches shares out count pieces of work, and scores the genomes that each batch makes.
+func (h *Habitat) inBatches(ctx context.Context, r *genetic.Record, count, batch int, create func(w *worker, first, last int) error) error {
+	var scored atomic.Int64
+	batches := (count + batch - 1) / batch
+	err := h.pool.Each(ctx, batches, func(i int) error {
+		w := h.workers.Get()
+		defer h.workers.Put(w)
+		w.prepare(h)
+		if err := create(w, i*count/batches, (i+1)*count/batches); err != nil {
+			return err
+		}
+		scored.Add(int64(len(w.slots)))
+		return w.score()
+	})
+	r.Evaluations += scored.Load()
+	return err
+}
+
+// survey records the best of the first count positions if it is the best so far,
+// and returns its slot. The first wins a tie.
+func (d *deme) survey(r *genetic.Record, side, count int) int {
+	leader := d.Slot(side, 0)
+	score := d.Scores[leader]
+	for position := 1; position < count; position++ {
+		if slot := d.Slot(side, position); d.Scores[slot].Beats(score) {
+			leader, score = slot, d.Scores[slot]
+		}
+	}
+	if score.Beats(r.Best) || r.Improved == genetic.Unborn {
+		copy(d.Best(), d.Genome(leader))
+		r.Best, r.Improved = score, max(r.Generation, 0)
+	}
+	if r.Best.Meets(r.Goal) {
+		r.Halted = min(r.Halted, max(r.Generation, 0))
+	}
+	return leader
+}
+
+// keepElite fills the place that the children of a plan that swaps may leave.
+func (d *deme) keepElite(side, leader int) {
+	if d.Offspring < d.Parents {
+		d.receive(d.Slot(side, d.Slots()-1), d, leader)
+	}
+}
+
+func (d *deme) receive(slot int, from *deme, fromSlot int) {
+	copy(d.Genome(slot), from.Genome(fromSlot))
+	d.Scores[slot] = from.Scores[fromSlot]
+}
+
+// Migrate copies each island's best parents over the next one's worst.
+func (h *Habitat) Migrate(records []genetic.Record) error {
+	for i, d := range h.demes {
+		d.rank(d.Side(records[i].Generation), 0, int(d.Parents))
+	}
+	islands := int(h.plan.Islands)
+	for i, from := range h.demes {
+		if records[i].Halted != genetic.Never {
+			continue
+		}
+		to := h.demes[i-i%islands+(i+1)%islands]
+		for k, slot := range from.ranked[:h.plan.Migrants] {
+			to.receive(int(to.ranked[len(to.ranked)-1-k]), from, int(slot))
+		}
+	}
+	return nil
+}
+
+// Read returns the first bytes of a deme, in place.
+func (h *Habitat) Read(deme int, bytes int64) ([]byte, error) {
+	return h.demes[deme].Memory[:bytes], nil
+}
+
+// Write replaces a deme.
+func (h *Habitat) Write(deme int, memory []byte) error {
+	copy(h.demes[deme].Memory, memory)
+	return nil
+}
+
+// Close does nothing.
+func (h *Habitat) Close() error { return nil }
+
+// ScratchBytes returns what a deme needs besides its layout, at most.
+func ScratchBytes(plan *genetic.Plan) int64 {
+	const bookkeeping = 500
+	return 8*int64(plan.Parents) + 4*int64(plan.Slots()) + bookkeeping
+}

@@ -1,0 +1,87 @@
+package host
+
+import (
+	"slices"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+)
+
+// permutationOperators vary orders of the numbers from 0.
+type permutationOperators struct {
+	*genetic.Plan
+	taken    []int32
+	assemble func(child, mother, father []int32, seed uint64)
+}
+
+func newPermutationOperators(problem *genetic.Problem, plan *genetic.Plan, scratch []int32) *permutationOperators {
+	o := &permutationOperators{Plan: plan, taken: scratch}
+	if plan.Crossover == genetic.EdgeAssembly {
+		o.assemble = problem.NewAssembler()
+	}
+	return o
+}
+
+func (o *permutationOperators) order(genome genetic.Genome) []int32 {
+	return genetic.View[int32](genome)[:o.Length]
+}
+
+// span returns two positions in order, which may be the same.
+func (o *permutationOperators) span(dice *genetic.Dice) (first, last int) {
+	a, b := dice.Below(int(o.Length)), dice.Below(int(o.Length))
+	return min(a, b), max(a, b)
+}
+
+func (o *permutationOperators) initialise(newborn []subject) {
+	for _, s := range newborn {
+		order := o.order(s.genome)
+		for i := range order {
+			other := s.dice.Below(i + 1)
+			order[i] = order[other]
+			order[other] = int32(i)
+		}
+	}
+}
+
+func (o *permutationOperators) cross(families []family) {
+	for _, f := range families {
+		first, last := o.span(&f.dice)
+		for twin, child := range f.children {
+			own, other := o.order(f.parents[twin]), o.order(f.parents[1-twin])
+			if o.assemble != nil {
+				o.assemble(o.order(child), own, other, f.dice.Next64())
+			} else {
+				o.crossInOrder(o.order(child), own, other, first, last)
+			}
+		}
+	}
+}
+
+// crossInOrder keeps own from first to last, and goes on round from there in other's order.
+func (o *permutationOperators) crossInOrder(child, own, other []int32, first, last int) {
+	clear(o.taken)
+	for i := first; i <= last; i++ {
+		child[i], o.taken[own[i]] = own[i], 1
+	}
+	next := last
+	for _, part := range [...][]int32{other[last+1:], other[:last+1]} {
+		for _, item := range part {
+			if o.taken[item] == 0 {
+				if next++; next == len(child) {
+					next = 0
+				}
+				child[next] = item
+			}
+		}
+	}
+}
+
+func (o *permutationOperators) mutate(children []subject) {
+	for _, s := range children {
+		order := o.order(s.genome)
+		if first, last := o.span(&s.dice); o.Mutation == genetic.Swap {
+			order[first], order[last] = order[last], order[first]
+		} else {
+			slices.Reverse(order[first : last+1])
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package host
+
+import (
+	"math"
+
+	"github.com/gpreg/gpreg/ga/internal/sheet"
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/vec"
+)
+
+// realOperators vary bounded reals, of which the first may be integers.
+type realOperators[T vec.Float] struct {
+	*genetic.Plan
+	low, high []T
+	leastStep []T
+
+	crossing *crossing[T]
+	adapting *adapting[T]
+}
+
+func newRealOperators[T vec.Float](problem *genetic.Problem, plan *genetic.Plan) *realOperators[T] {
+	o := &realOperators[T]{Plan: plan, low: sheet.Convert[T](problem.Low), high: sheet.Convert[T](problem.High), crossing: newCrossing[T](plan)}
+	if plan.Mutation == genetic.SelfAdaptive {
+		o.adapting, o.leastStep = newAdapting[T](plan), make([]T, plan.Length)
+		for i := range o.leastStep {
+			if o.leastStep[i] = genetic.LeastStep; i < int(plan.Integers) {
+				o.leastStep[i] = genetic.LeastIntegerStep
+			}
+		}
+	}
+	return o
+}
+
+func (o *realOperators[T]) genes(genome genetic.Genome) []T {
+	return genetic.View[T](genome)[:o.Length]
+}
+
+func (o *realOperators[T]) steps(genome genetic.Genome) []T {
+	return genetic.View[T](genome[o.GeneBytes:])[:o.Length]
+}
+
+// round makes the integers whole. Their bounds are whole, so they stay within them.
+func (o *realOperators[T]) round(genome genetic.Genome) {
+	integers := o.genes(genome)[:o.Integers]
+	for i, x := range integers {
+		integers[i] = T(math.RoundToEven(float64(x)))
+	}
+}
+
+func (o *realOperators[T]) initialise(newborn []subject) {
+	for _, s := range newborn {
+		genes := o.genes(s.genome)
+		for i := range genes {
+			low, high, share := float64(o.low[i]), float64(o.high[i]), s.dice.Uniform()
+			x := low + share*(high-low)
+			if i < int(o.Integers) {
+				x = low + math.Floor(share*(high-low+1))
+			}
+			if genes[i] = T(min(x, high)); o.adapting != nil {
+				o.steps(s.genome)[i] = T(float64(o.Sigma) * (high - low))
+			}
+		}
+	}
+}
+
+func (o *realOperators[T]) mutate(children []subject) {
+	if o.adapting != nil {
+		o.adapt(children)
+		return
+	}
+	for _, s := range children {
+		genes := o.genes(s.genome)
+		eachMutation(o.Plan, s.dice, func(i int, dice genetic.Dice) {
+			change := o.drawChange(&dice) * float64(o.high[i]-o.low[i])
+			if i < int(o.Integers) {
+				change = math.Copysign(max(math.RoundToEven(math.Abs(change)), 1), change)
+			}
+			genes[i] = min(max(genes[i]+T(change), o.low[i]), o.high[i])
+		})
+	}
+}
+
+// drawChange returns a mutation as a share of the gene's range.
+func (o *realOperators[T]) drawChange(dice *genetic.Dice) float64 {
+	if o.Mutation == genetic.Gaussian {
+		return float64(o.Sigma) * normal(dice)
+	}
+	signed := 2*dice.Uniform() - 1
+	return math.Copysign(1-math.Exp(float64(o.MutationPower)*math.Log(math.Abs(signed))), signed)
+}
+
+// normal is Box and Muller's transform.
+func normal(dice *genetic.Dice) float64 {
+	return math.Sqrt(-2*math.Log(dice.Uniform())) * math.Cos(2*math.Pi*(dice.Uniform()-0.5))
+}
+
+// adapting is self-adaptive mutation: each step size changes by a log-normal factor, and then moves its gene.
+type adapting[T vec.Float] struct {
+	*sheet.Sheet[T]
+	gene, step, low, high, leastStep, common, radius, angle sheet.Cell
+	newGene, newStep                                        sheet.Cell
+}
+
+func newAdapting[T vec.Float](plan *genetic.Plan) *adapting[T] {
+	s := sheet.New[T]()
+	a := &adapting[T]{Sheet: s}
+	for _, input := range []*sheet.Cell{&a.gene, &a.step, &a.low, &a.high, &a.leastStep, &a.common, &a.radius, &a.angle} {
+		*input = s.Column()
+	}
+	radius := s.Apply(vec.Sqrt, s.Scale(-2, s.Apply(vec.Log, a.radius)))
+	angle := s.MulAdd(a.angle, s.Constant(2*math.Pi), s.Constant(-math.Pi))
+	growth := s.MulAdd(s.Scale(float64(plan.OwnRate), radius), s.Apply(vec.Cos, angle), a.common)
+	a.newStep = s.Clamp(s.Mul(a.step, s.Apply(vec.Exp, growth)), a.leastStep, s.Sub(a.high, a.low))
+	a.newGene = s.Clamp(s.MulAdd(s.Mul(a.newStep, radius), s.Apply(vec.Sin, angle), a.gene), a.low, a.high)
+	return a
+}
+
+func (o *realOperators[T]) adapt(children []subject) {
+	a := o.adapting
+	a.Each(len(children), int(o.Length), func(p sheet.Piece) {
+		child := children[p.Genome]
+		fill(a.Rows(p, a.common), T(float64(o.CommonRate)*normal(&child.dice)))
+		a.Random(p, a.radius, child.dice)
+		a.Random(p, a.angle, child.dice.Skip(int(o.Length)))
+		a.Load(p, a.gene, o.genes(child.genome))
+		a.Load(p, a.step, o.steps(child.genome))
+		a.Load(p, a.low, o.low)
+		a.Load(p, a.high, o.high)
+		a.Load(p, a.leastStep, o.leastStep)
+	}, func(p sheet.Piece) {
+		a.Store(p, a.newGene, o.genes(children[p.Genome].genome))
+		a.Store(p, a.newStep, o.steps(children[p.Genome].genome))
+	})
+	for _, child := range children {
+		o.round(child.genome)
+	}
+}
+
+func fill[T any](values []T, value T) {
+	for i := range values {
+		values[i] = value
+	}
+}

@@ -1,0 +1,116 @@
+package ga
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+)
+
+// valueOf returns an option's value, or zero if it does not apply.
+func valueOf[T any](option *T) T { return *cmp.Or(option, new(T)) }
+
+func (j *job) newPlan() (*genetic.Plan, error) {
+	variables, improves := float64(j.problem.Length), j.problem.Improve != nil && !j.NoLocalSearch
+	plan := &genetic.Plan{
+		Length: int32(j.problem.Length), Integers: int32(j.problem.Integers),
+		Parents: int32(j.Population), Offspring: int32(j.Offspring),
+
+		// Random selection is a tournament of one.
+		Selection:      map[string]genetic.Selection{roulette: genetic.Roulette, pairs: genetic.Pairs}[j.Selection],
+		TournamentSize: int32(max(j.TournamentSize, 1)),
+		UpsetChance:    genetic.ChanceOf(1 - *cmp.Or(j.TournamentRate, new(1.0))),
+
+		Crossover:       j.crossover(),
+		CrossoverChance: genetic.ChanceOf(valueOf(j.CrossoverRate)),
+		CrossoverPower:  float32(1 / (valueOf(j.CrossoverIndex) + 1)),
+
+		Mutation:       j.mutation(),
+		MutationChance: genetic.ChanceOf(valueOf(j.MutationRate)),
+		MutationPower:  float32(1 / (valueOf(j.MutationIndex) + 1)),
+		Sigma:          float32(j.Sigma),
+		// Schwefel's rates.
+		CommonRate: float32(1 / math.Sqrt(2*variables)), OwnRate: float32(1 / math.Sqrt(2*math.Sqrt(variables))),
+
+		// Edge assembly leaves little for local search to do, and that would cost variety.
+		ImprovesFirst: improves, ImprovesChildren: improves && !(j.assembles() && j.mutation() == genetic.NoMutation),
+
+		Islands: int32(j.Islands), Migrants: int32(valueOf(j.Migrants)),
+	}
+	if plan.Mutation.IsPerGene() && *j.MutationRate > 0 {
+		plan.MutationChance, plan.Gaps = genetic.ChanceOf(1), genetic.GapsOf(*j.MutationRate)
+	}
+	places := j.Population - *j.Elites
+	plan.Swaps = j.Replacement == comma && j.Offspring == places && *j.Elites <= 1 && j.Elitism != weak && cmp.Or(j.SurvivingOffspring, places) == places
+	if !plan.Swaps {
+		stages, err := j.stages()
+		if errors.Is(err, errIndivisible) {
+			return nil, fmt.Errorf("%w; use %s", err, j.nearestDivisible())
+		} else if err != nil {
+			return nil, err
+		}
+		plan.StageCount = int32(copy(plan.Stages[:], stages))
+	}
+	plan.Arrange(j.problem.GeneBytes())
+	return plan, nil
+}
+
+func (o *Options) strongElites() int {
+	if o.Elitism == strong {
+		return *o.Elites
+	}
+	return 0
+}
+
+// stages composes replacement. Strong elites are set aside first. Parents and
+// children are then reduced apart, if that is asked for, and together. Weak elites
+// take the last places: they are the best of all who have none yet.
+func (o *Options) stages() (stages []genetic.Stage, err error) {
+	places, first := o.Population-*o.Elites, o.strongElites()
+	keepBest := func(from, count, keep int) {
+		stages = append(stages, genetic.Stage{From: int32(from), Count: int32(count), Keep: int32(keep), To: int32(from), Groups: 1})
+	}
+	reduce := func(from, count, keep, to int) {
+		if count == keep && from == to || err != nil {
+			return
+		}
+		stage := genetic.Stage{From: int32(from), Count: int32(count), Keep: int32(keep), To: int32(to), Groups: 1}
+		switch {
+		case count == keep:
+			stage.Groups = int32(count) // all pass
+		case o.Reduction == tournament:
+			stage.Groups, stage.TournamentSize = 0, int32(o.ReductionSize)
+		case o.Reduction == dispar:
+			stage.Groups, err = disparGroups(count, keep, o.ReductionSize)
+		}
+		stages = append(stages, stage)
+	}
+
+	if first > 0 {
+		keepBest(0, o.Population, first)
+	}
+	parents, children := 0, cmp.Or(o.SurvivingOffspring, o.Offspring)
+	if o.Replacement == plus {
+		parents = cmp.Or(o.SurvivingParents, o.Population-first)
+		reduce(first, o.Population-first, parents, first)
+	}
+	if parents+children < places {
+		flag := "offspring"
+		if o.SurvivingOffspring != 0 {
+			flag = "surviving-offspring"
+		}
+		return nil, fmt.Errorf("only %d would be left for the %d places of the next generation; use --%s %d or more", parents+children, places, flag, places-parents)
+	}
+	if o.Replacement == comma && o.SurvivingOffspring == 0 {
+		reduce(o.Population, o.Offspring, places, first)
+	} else {
+		reduce(o.Population, o.Offspring, children, first+parents)
+		reduce(first, parents+children, places, first)
+	}
+	if o.Elitism == weak {
+		keepBest(places, o.Population+o.Offspring-places, *o.Elites)
+	}
+	return stages, err
+}

@@ -1,0 +1,167 @@
+// Package problems has the built-in problems of package ga.
+package problems
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/gpreg/gpreg/ga"
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// Options shape a problem. Any that is zero or nil has its default, and one that
+// the problem has no use for is an error.
+type Options struct {
+	Size int // bits or variables
+
+	// Input is the instance of a knapsack or a tsp, which errors call InputName.
+	Input     io.Reader
+	InputName string
+
+	// For functions of real variables.
+	Genome   string      // one of Genomes
+	Bounds   *[2]float64 // of every variable, inclusive
+	Shift    bool        // moves the optimum to a fixed, irregular point within the bounds
+	Bits     int         // for each variable of a binary or gray genome
+	Integers int         // how many of the first variables of a mixed genome are whole
+
+	BlockSize  int      // of trap
+	Iterations int      // of weierstrass
+	Holder     *float64 // weierstrass's exponent h
+}
+
+// Genomes lists the ways to encode real variables, the default first.
+func Genomes() []string { return []string{"real", "integer", "mixed", "binary", "gray"} }
+
+// Instance is a problem that is ready to be optimised.
+type Instance struct {
+	Problem ga.Problem
+	Size    int       // bits, variables, items or cities
+	Shift   []float64 // if set, the function is applied to the variables less these
+}
+
+// Description is what a user needs to choose a problem.
+type Description struct {
+	Name     string
+	Genome   string // bits, real or permutation
+	Maximize bool
+	Size     int // the default, or 0 where the instance decides
+	Summary  string
+}
+
+// entry is a built-in problem.
+type entry struct {
+	Description
+	flags string // the options that it takes, by their flags
+	// check, if set, finds faults in options whose Size is set.
+	check func(Options) error
+	build func(Options) (*Instance, error)
+}
+
+func entries() []entry {
+	return slices.Concat([]entry{oneMax(), trap()}, realFunctions(), []entry{knapsack(), tsp()})
+}
+
+// List describes the built-in problems.
+func List() []Description {
+	var list []Description
+	for _, e := range entries() {
+		list = append(list, e.Description)
+	}
+	return list
+}
+
+// Check returns the first fault in a problem's name or options, in terms of
+// gpreg's flags. It does not read Input, and looks only at InputName.
+func Check(name string, options Options) error {
+	_, err := find(name, &options)
+	return err
+}
+
+// New makes a built-in problem, and reads its instance if it has one.
+func New(name string, options Options) (*Instance, error) {
+	e, err := find(name, &options)
+	if err != nil {
+		return nil, err
+	}
+	if e.Size == 0 && options.Input == nil {
+		return nil, fmt.Errorf("%s has no Input to read", options.InputName)
+	}
+	return e.build(options)
+}
+
+const (
+	mostBits      = 1 << 28
+	mostVariables = 1 << 22
+)
+
+// find checks the options, and fills in their Size.
+func find(name string, o *Options) (entry, error) {
+	var names []string
+	for _, e := range entries() {
+		if e.Name == name {
+			return e, e.accept(o)
+		}
+		names = append(names, e.Name)
+	}
+	return entry{}, fmt.Errorf("unknown --problem %q; choose from %s", name, strings.Join(names, ", "))
+}
+
+func (e entry) accept(o *Options) error {
+	for _, option := range []struct {
+		flag  string
+		isSet bool
+	}{
+		{"size", o.Size != 0}, {"input", o.InputName != ""},
+		{"genome", o.Genome != ""}, {"bounds", o.Bounds != nil}, {"shift", o.Shift}, {"bits", o.Bits != 0}, {"integers", o.Integers != 0},
+		{"block-size", o.BlockSize != 0}, {"iterations", o.Iterations != 0}, {"holder", o.Holder != nil},
+	} {
+		if flags := strings.Fields(e.flags); option.isSet && !slices.Contains(flags, option.flag) {
+			return fmt.Errorf("--%s does not apply to %s, which takes --%s", option.flag, e.Name, strings.Join(flags, ", --"))
+		}
+	}
+	if e.Size == 0 && o.InputName == "" {
+		return fmt.Errorf("%s needs an instance; name its file with --input", e.Name)
+	}
+	most := mostBits
+	if e.Genome == "real" {
+		most = mostVariables
+	}
+	if o.Size < 0 || o.Size > most {
+		return fmt.Errorf("--size must be from 1 to %d", most)
+	}
+	if o.Size = cmp.Or(o.Size, e.Size); e.check == nil {
+		return nil
+	}
+	return e.check(*o)
+}
+
+// fixed returns an instance whose scores do not depend on the arithmetic.
+func fixed(p genetic.Problem) *Instance {
+	return &Instance{Size: p.Length, Problem: genetic.NewHandle(func(math run.Math) (*genetic.Problem, error) {
+		built := p
+		built.Math = math
+		return &built, nil
+	})}
+}
+
+// eachGenome makes a scorer that needs no memory of its own.
+func eachGenome(score func(genetic.Genome) genetic.Score) func() genetic.Scorer {
+	return func() genetic.Scorer {
+		return func(genomes []genetic.Genome, scores []genetic.Score) {
+			for i, genome := range genomes {
+				scores[i] = score(genome)
+			}
+		}
+	}
+}
+
+// bytesOf returns the memory of values that hold no pointers, as a table for a card.
+func bytesOf[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
+}

@@ -1,0 +1,251 @@
+package problems
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gpreg/gpreg/ga/internal/sheet"
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/internal/vec"
+)
+
+const (
+	defaultVariables = 30
+	defaultBits      = 16
+	// tolerance is how near to its optimum a function counts as solved.
+	tolerance = 1e-8
+	// largestBound keeps a range finite in float32, and any shift exact in it.
+	largestBound = 1e30
+)
+
+func realFunctions() (entries []entry) {
+	for _, f := range functions {
+		e := entry{
+			Description: Description{f.name, "real", false, defaultVariables, f.summary},
+			flags:       "size genome bounds bits integers",
+			check:       f.check,
+			build: func(o Options) (*Instance, error) {
+				l := f.newLandscape(o)
+				instance := &Instance{Problem: genetic.NewHandle(l.problem), Size: o.Size}
+				if o.Shift {
+					instance.Shift = slices.Clone(l.shift)
+				}
+				return instance, nil
+			},
+		}
+		if f.id != genetic.Linear {
+			e.flags += " shift"
+		}
+		if f.id == genetic.Weierstrass {
+			e.flags += " iterations holder"
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+func isCoded(genome string) bool { return genome == "binary" || genome == "gray" }
+
+func (f function) check(o Options) error {
+	switch {
+	case o.Genome != "" && !slices.Contains(Genomes(), o.Genome):
+		return fmt.Errorf("unknown --genome %q; choose from %s", o.Genome, strings.Join(Genomes(), ", "))
+	case o.Bits != 0 && !isCoded(o.Genome):
+		return errors.New("--bits is for variables coded as bits; add --genome gray or --genome binary")
+	case o.Bits < 0 || o.Bits > mostFieldBits:
+		return fmt.Errorf("--bits must be from 1 to %d", mostFieldBits)
+	case o.Integers != 0 && o.Genome != "mixed":
+		return errors.New("--integers is for a mixed genome; add --genome mixed")
+	case o.Integers < 0 || o.Integers > o.Size:
+		return fmt.Errorf("--integers must be from 1 to %d, the number of variables", o.Size)
+	case o.Size == 1 && f.id == genetic.Rosenbrock, o.Size%2 == 1 && f.id == genetic.RosenbrockPairs:
+		return fmt.Errorf("%s takes its variables in pairs; use --size %d", f.name, o.Size+1)
+	case o.Iterations < 0 || o.Iterations > mostIterations:
+		return fmt.Errorf("--iterations must be from 1 to %d", mostIterations)
+	case o.Holder != nil && !(*o.Holder > 0 && *o.Holder < 1):
+		return errors.New("--holder must be between 0 and 1")
+	case o.Bounds == nil:
+		return nil
+	}
+	switch low, high := o.Bounds[0], o.Bounds[1]; {
+	case !(math.Abs(low) <= largestBound && math.Abs(high) <= largestBound):
+		return fmt.Errorf("--bounds must lie within %g:%g", -largestBound, largestBound)
+	case low > high:
+		return fmt.Errorf("--bounds %g:%g are reversed; use %g:%g", low, high, high, low)
+	case integersOf(o) > 0 && math.Ceil(low) > high:
+		return fmt.Errorf("--bounds %g:%g hold no integer; use %g:%g", low, high, math.Floor(low), math.Ceil(high))
+	case integersOf(o) > 0 && max(-low, high) > 1<<23:
+		return fmt.Errorf("--bounds of integers must lie within %d:%d", -1<<23, 1<<23)
+	}
+	return nil
+}
+
+func integersOf(o Options) int {
+	return map[string]int{"integer": o.Size, "mixed": cmp.Or(o.Integers, (o.Size+1)/2)}[o.Genome]
+}
+
+// landscape is a function with its options.
+type landscape struct {
+	function
+	size, integers int
+	low, high      float64
+	bits           int // of each variable, or 0 if they are not coded
+	isGray         bool
+	shift, weights []float64
+	amplitudes     []float64 // of weierstrass
+}
+
+func (f function) newLandscape(o Options) *landscape {
+	l := &landscape{function: f, size: o.Size, integers: integersOf(o), low: -f.bound, high: f.bound, isGray: o.Genome == "gray"}
+	if o.Bounds != nil {
+		l.low, l.high = o.Bounds[0], o.Bounds[1]
+	}
+	if isCoded(o.Genome) {
+		l.bits = cmp.Or(o.Bits, defaultBits)
+	}
+	if f.id == genetic.Weierstrass {
+		l.amplitudes = weierstrassAmplitudes(cmp.Or(o.Iterations, defaultIterations), *cmp.Or(o.Holder, new(defaultHolder)))
+	}
+	l.shift, l.weights = make([]float64, l.size), make([]float64, l.size)
+	for i := range l.size {
+		if l.weights[i] = weight(f.id, i, l.size); o.Shift {
+			// The multiples of the golden ratio spread evenly, with no pattern that a crossover could use.
+			_, share := math.Modf(float64(float64(i+1) * math.Phi))
+			at := l.low + float64((0.1+float64(0.8*share))*(l.high-l.low))
+			if i < l.integers {
+				at = min(max(math.Round(at), math.Ceil(l.low)), math.Floor(l.high))
+			}
+			l.shift[i] = float64(float32(at - f.optimumAt))
+		}
+	}
+	return l
+}
+
+func (l *landscape) problem(arithmetic run.Math) (*genetic.Problem, error) {
+	if arithmetic == run.Double {
+		return problemIn[float64](l, arithmetic)
+	}
+	return problemIn[float32](l, arithmetic)
+}
+
+func problemIn[T vec.Float](l *landscape, arithmetic run.Math) (*genetic.Problem, error) {
+	p := &genetic.Problem{
+		Kind: genetic.Reals, Length: l.size, Math: arithmetic, Integers: l.integers,
+		ScoreCost: l.size * (2 + 2*len(l.amplitudes)),
+		Card: genetic.Card{
+			Module: "evolve_reals_" + arithmetic.String(), Function: l.id,
+			Numbers: [4]int64{int64(l.size), int64(len(l.amplitudes)), int64(l.bits)},
+			Tables:  [4][]byte{bytesOf(sheet.Convert[T](l.shift)), bytesOf(sheet.Convert[T](l.weights)), bytesOf(sheet.Convert[T](l.amplitudes))},
+		},
+	}
+	low, high := inward[T](l.low, 1), inward[T](l.high, -1)
+	if low > high {
+		return nil, fmt.Errorf("--bounds %g:%g hold no float32; widen them, or use --math double", l.low, l.high)
+	}
+	optimum := 0.0
+	for i := range l.size {
+		if p.Low, p.High = append(p.Low, low), append(p.High, high); i < l.integers {
+			p.Low[i], p.High[i] = math.Ceil(l.low), math.Floor(l.high)
+		}
+		if l.id == genetic.Linear {
+			optimum += p.Low[i]
+		}
+	}
+	p.Goal = optimum + tolerance*max(math.Abs(optimum), 1)
+
+	read := func(g genetic.Genome, first int, dst []T) { copy(dst, genetic.View[T](g)[first:]) }
+	if l.bits > 0 {
+		c := code[T]{T(low), T(high), T((high - low) / (math.Exp2(float64(l.bits)) - 1)), l.bits, l.isGray}
+		read, p.Kind, p.Length = c.read, genetic.Bits, l.size*l.bits
+		p.Card.Module, p.Card.Tables[3] = "evolve_coded_"+arithmetic.String(), bytesOf([]T{c.low, c.high, c.step})
+		if p.Low, p.High = nil, nil; l.isGray {
+			p.Card.Numbers[3] = 1
+		}
+	}
+	p.NewScorer = func() genetic.Scorer { return newScorer(l, read) }
+	p.Solution = newSolution(l, read)
+	return p, nil
+}
+
+// newSolution scores a genome's variables in float64, whatever they are stored in.
+func newSolution[T vec.Float](l *landscape, read func(g genetic.Genome, first int, dst []T)) func(genetic.Genome) genetic.Solution {
+	var values []float64
+	genes, scores := make([]T, l.size), make([]genetic.Score, 1)
+	exact := newScorer(l, func(_ genetic.Genome, first int, dst []float64) { copy(dst, values[first:]) })
+	return func(g genetic.Genome) genetic.Solution {
+		read(g, 0, genes)
+		values = make([]float64, l.size)
+		for i, gene := range genes {
+			if gene != 0 { // which leaves out minus zero
+				values[i] = float64(gene)
+			}
+		}
+		exact([]genetic.Genome{g}, scores)
+		return genetic.Solution{Fitness: scores[0].Objective, Values: values}
+	}
+}
+
+// inward returns the nearest value to a bound that T holds, on the side of the given sign.
+func inward[T vec.Float](bound, sign float64) float64 {
+	rounded := float64(T(bound))
+	if (rounded-bound)*sign < 0 {
+		return float64(math.Nextafter32(float32(rounded), float32(math.Inf(int(sign)))))
+	}
+	return rounded
+}
+
+// code is how a real is written in bits: as a number of steps above its lower bound.
+type code[T vec.Float] struct {
+	low, high, step T
+	bits            int
+	isGray          bool
+}
+
+func (c code[T]) read(g genetic.Genome, first int, dst []T) {
+	words := genetic.View[uint64](g)
+	for i := range dst {
+		steps := field(words, (first+i)*c.bits, c.bits)
+		for shift := 1; c.isGray && shift < c.bits; shift *= 2 {
+			steps ^= steps >> shift
+		}
+		dst[i] = min(c.low+T(T(steps)*c.step), c.high)
+	}
+}
+
+// newScorer takes the function that reads a genome's variables from first on.
+func newScorer[T vec.Float](l *landscape, read func(g genetic.Genome, first int, dst []T)) genetic.Scorer {
+	t, shift, weights := newTerms[T](l.id), sheet.Convert[T](l.shift), sheet.Convert[T](l.weights)
+	hasNext := l.id == genetic.Rosenbrock || l.id == genetic.RosenbrockPairs
+	var waves *fractal[T]
+	if l.id == genetic.Weierstrass {
+		waves = newFractal[T](l.amplitudes)
+	}
+	var total totals
+	return func(genomes []genetic.Genome, scores []genetic.Score) {
+		t.Each(len(genomes), l.size, func(p sheet.Piece) {
+			read(genomes[p.Genome], p.First, t.Rows(p, t.gene))
+			t.Load(p, t.shift, shift)
+			t.Load(p, t.weight, weights)
+			if hasNext {
+				next := t.Rows(p, t.nextGene)[:min(p.Count, l.size-1-p.First)]
+				t.Rows(p, t.nextGene)[p.Count-1], t.Rows(p, t.nextShift)[p.Count-1] = 0, 0
+				read(genomes[p.Genome], p.First+1, next)
+				copy(t.Rows(p, t.nextShift), shift[p.First+1:])
+			}
+		}, func(p sheet.Piece) {
+			if waves != nil {
+				total.main += waves.sum(t.Rows(p, t.main))
+			} else {
+				t.gather(l.id, p, &total)
+			}
+			if p.First+p.Count == l.size {
+				scores[p.Genome], total = genetic.Score{Objective: total.value(l.id, l.size)}, totals{}
+			}
+		})
+	}
+}

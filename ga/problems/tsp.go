@@ -1,0 +1,55 @@
+package problems
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/ga/internal/tour"
+	"github.com/gpreg/gpreg/internal/genetic"
+)
+
+func tsp() entry {
+	return entry{
+		Description: Description{"tsp", "permutation", false, 0, "the shortest round trip through the cities of a TSPLIB file"},
+		flags:       "input",
+		build: func(o Options) (*Instance, error) {
+			cities, err := datasets.ReadTSPLIB(o.InputName, o.Input)
+			if err != nil {
+				return nil, err
+			}
+			return fixed(travelling(cities)), nil
+		},
+	}
+}
+
+func travelling(cities *datasets.Cities) genetic.Problem {
+	n, m := cities.Count, tour.NewMap(cities.Count, cities.Distance)
+	order := func(g genetic.Genome) []int32 { return genetic.View[int32](g)[:n] }
+	p := genetic.Problem{
+		Kind: genetic.Permutation, Length: n, Goal: math.Inf(-1), ScoreCost: 2 * n, ImproveCost: 300 * n,
+		NewScorer: eachGenome(func(g genetic.Genome) genetic.Score { return genetic.Score{Objective: float64(m.Length(order(g)))} }),
+		Improve:   func(g genetic.Genome, scratch []int32, _ genetic.Dice) { m.Improve(order(g), scratch) },
+		NewAssembler: func() func(child, mother, father []int32, seed uint64) {
+			var assembler tour.Assembler
+			return func(child, mother, father []int32, seed uint64) { assembler.Cross(m, child, mother, father, seed) }
+		},
+		Solution: func(g genetic.Genome) genetic.Solution {
+			s, start := genetic.Solution{Fitness: float64(m.Length(order(g)))}, slices.Index(order(g), 0)
+			for i := range n {
+				s.Tour = append(s.Tour, cities.Labels[order(g)[(start+i)%n]])
+			}
+			return s
+		},
+		Advice: genetic.Advice{Population: 300, Patience: 60},
+		Card: genetic.Card{
+			Module: "evolve_tours", Function: genetic.TourLength,
+			Numbers: [4]int64{int64(m.Near)}, Tables: [4][]byte{bytesOf(m.Distances), bytesOf(m.Neighbours)},
+		},
+	}
+	if m.Distances == nil {
+		p.Card.Refusal = fmt.Errorf("it needs a table of every distance, and %d cities are too many for that", n)
+	}
+	return p
+}

@@ -1,0 +1,85 @@
+package problems
+
+import (
+	"math"
+
+	"github.com/gpreg/gpreg/ga/internal/sheet"
+	"github.com/gpreg/gpreg/internal/vec"
+)
+
+const (
+	defaultIterations = 120
+	mostIterations    = 1000 // 2^j must stay finite
+	defaultHolder     = 0.35
+)
+
+func weierstrassAmplitudes(iterations int, holder float64) []float64 {
+	amplitudes := make([]float64, iterations)
+	for j := range amplitudes {
+		amplitudes[j] = math.Exp2(-float64(j+1) * holder)
+	}
+	return amplitudes
+}
+
+// fractal sums the iterations of Weierstrass's function.
+type fractal[T vec.Float] struct {
+	*sheet.Sheet[T]
+	amplitudes             []T
+	angle, amplitude, term sheet.Cell
+}
+
+func newFractal[T vec.Float](amplitudes []float64) *fractal[T] {
+	s := sheet.New[T]()
+	f := &fractal[T]{Sheet: s, amplitudes: sheet.Convert[T](amplitudes), angle: s.Column(), amplitude: s.Column()}
+	f.term = s.Mul(f.amplitude, s.Apply(vec.Abs, s.Apply(vec.Sin, f.angle)))
+	return f
+}
+
+// sum returns the function of some variables.
+func (f *fractal[T]) sum(variables []T) (total float64) {
+	_, isDouble := any(variables).([]float64)
+	var turn phase
+	f.Each(len(variables), len(f.amplitudes), func(p sheet.Piece) {
+		x, angles := float64(variables[p.Genome]), f.Rows(p, f.angle)
+		f.Load(p, f.amplitude, f.amplitudes)
+		if isDouble { // its sine is right for any angle
+			for j := range angles {
+				angles[j] = T(math.Ldexp(x, p.First+j+1))
+			}
+			return
+		}
+		if p.First == 0 {
+			turn = phaseOf(x)
+		}
+		for j := range angles {
+			turn = phase{turn.high<<1 | turn.low>>63, turn.low << 1}
+			angles[j] = T(int32(turn.high>>32)) * (math.Pi / (1 << 32))
+		}
+	}, func(p sheet.Piece) { total += sum(f.Rows(p, f.term)) })
+	return total
+}
+
+// phase is the fractional part of an angle over pi, in 128 bits. Shifting it doubles
+// the angle without losing the digits that float32 would.
+type phase struct{ high, low uint64 }
+
+func phaseOf(x float64) phase {
+	const inverseHigh = float64(1 / math.Pi)
+	const inverseLow = -1.9678676675182486e-17 // what float64 leaves of it
+	x = math.Abs(x)
+	leading := float64(x * inverseHigh)
+	p, trailing := fixedPoint(leading), math.FMA(x, inverseHigh, -leading)+x*inverseLow
+	q := fixedPoint(math.Abs(trailing))
+	if trailing < 0 {
+		q = phase{^q.high, ^q.low}
+	}
+	if p.low += q.low; p.low < q.low {
+		p.high++
+	}
+	return phase{p.high + q.high, p.low}
+}
+
+func fixedPoint(x float64) phase {
+	scaled := (x - math.Floor(x)) * (1 << 64)
+	return phase{uint64(scaled), uint64((scaled - math.Floor(scaled)) * (1 << 64))}
+}

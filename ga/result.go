@@ -1,0 +1,55 @@
+package ga
+
+import (
+	"time"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// Solution is a genome in its problem's terms, with its fitness in float64.
+type Solution = genetic.Solution
+
+// Stop is why a run ended: "solved", "time", "generations", "evaluations",
+// "stagnation" or "interrupt".
+type Stop = run.Stop
+
+// Warning is something about a result that its user should know.
+type Warning struct{ Code, Message string }
+
+// Run is the outcome of one seed.
+type Run struct {
+	Seed        uint64
+	Best        Solution // the best that was ever scored
+	Generations int
+	Evaluations int64
+	Stopped     Stop
+}
+
+// Result is the outcome of a search.
+type Result struct {
+	Runs []Run // by seed; an interrupt may leave out the last ones
+	Best Run   // the one with the best solution
+
+	Maximize bool
+	// Settings has every default filled in. Those that do not apply are zero.
+	Settings   Options
+	SearchTime time.Duration // without the opening of the device
+	Warnings   []Warning
+}
+
+// Progress is a report from a running search.
+type Progress struct {
+	Generations int
+	Evaluations int64 // of all runs
+	Elapsed     time.Duration
+	Share       float64 // of the nearest limit, from 0 to 1
+	Fitness     float64 // the best so far
+}
+
+// Member is an individual of a final population.
+type Member struct {
+	Seed   uint64 // of its run
+	Island int    // from 0
+	Solution
+}

@@ -1,0 +1,201 @@
+package ga
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// stepTime is how long a step should take. The clock decides only how often the host
+// looks: a run halts at the same generation whatever its steps were.
+const stepTime = 20 * time.Millisecond
+
+// search is runs that go on side by side. It is a run.Search.
+type search struct {
+	*job
+	habitat   genetic.Habitat
+	firstSeed uint64
+	goal      float64
+	stride    int64 // generations in a step
+
+	records  []genetic.Record // the islands of each run in turn
+	stops    []run.Stop       // of the runs that have ended by themselves
+	migrated int64            // the generation of the last migration
+	stagnant int
+}
+
+func newSearch(j *job, d *device, firstSeed uint64, runs int) (*search, error) {
+	habitat, err := d.newHabitat(j, runs)
+	if err != nil {
+		return nil, err
+	}
+	s := &search{job: j, habitat: habitat, firstSeed: firstSeed, goal: math.Inf(-1), stride: 1, stops: make([]run.Stop, runs)}
+	if j.Target != nil {
+		s.goal = signed(j.problem, *j.Target)
+	}
+	for i := range runs * j.Islands {
+		stream := run.NewStream(firstSeed+uint64(i/j.Islands), 0, i%j.Islands)
+		s.records = append(s.records, genetic.NewRecord(stream.Uint64(), s.goal))
+	}
+	return s, nil
+}
+
+// begin makes the first population, or as much of it as there is time for.
+func (s *search) begin(ctx context.Context, loop run.Loop) error {
+	if loop.Limits.Time > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, loop.Start.Add(loop.Limits.Time))
+		defer cancel()
+	}
+	if err := s.advance(ctx, 0); err != ctx.Err() {
+		return err
+	}
+	return nil
+}
+
+func (s *search) islandsOf(i int) []genetic.Record { return s.records[i*s.Islands:][:s.Islands] }
+
+// champion returns the island that first reached its run's best score.
+func (s *search) champion(i int) (deme int, record *genetic.Record) {
+	islands, first := s.islandsOf(i), 0
+	for k, r := range islands {
+		if cmp.Or(genetic.Compare(r.Best, islands[first].Best), cmp.Compare(r.Improved, islands[first].Improved)) < 0 {
+			first = k
+		}
+	}
+	return i*s.Islands + first, &islands[first]
+}
+
+func (s *search) counts(i int) (generations int, evaluations int64) {
+	for _, r := range s.islandsOf(i) {
+		generations, evaluations = max(generations, int(r.Generation)), evaluations+r.Evaluations
+	}
+	return generations, evaluations
+}
+
+// Status gives the counts of the run that has gone furthest.
+func (s *search) Status() run.Status {
+	status := run.Status{Solved: true, Stagnant: s.stagnant}
+	for i, stop := range s.stops {
+		generations, evaluations := s.counts(i)
+		status.Generations, status.Evaluations = max(status.Generations, generations), max(status.Evaluations, evaluations)
+		status.Solved = status.Solved && stop == run.Solved
+	}
+	return status
+}
+
+// lastGeneration returns where the limits on counts end every run.
+func (s *search) lastGeneration() int64 {
+	last := cmp.Or(int64(s.Limits.Generations), genetic.Never)
+	if s.Limits.Evaluations > 0 {
+		each := int64(s.Offspring) * int64(s.Islands)
+		last = min(last, (s.Limits.Evaluations-int64(s.Population)*int64(s.Islands)+each-1)/each)
+	}
+	return last
+}
+
+// Step runs some generations, and stops at any where the host has something to decide.
+func (s *search) Step(ctx context.Context) error {
+	now, target := int64(genetic.Never), s.lastGeneration()
+	for _, r := range s.records {
+		if r.Halted != genetic.Never {
+			continue
+		}
+		if now = min(now, r.Generation); s.Islands == 1 && s.Limits.Stagnation > 0 {
+			target = min(target, r.Improved+int64(s.Limits.Stagnation))
+		}
+	}
+	if interval := int64(s.MigrationInterval); s.Islands > 1 {
+		if target = min(target, (now/interval+1)*interval); now%interval == 0 && now > s.migrated {
+			if err := s.habitat.Migrate(s.records); err != nil {
+				return err
+			}
+			s.migrated = now
+		}
+	}
+	target = min(target, now+s.stride)
+	began := time.Now()
+	err := s.advance(ctx, target)
+	const mostGrowth = 8
+	fitting := float64(target-now) * float64(stepTime) / float64(time.Since(began)+1)
+	s.stride = int64(min(max(fitting, 1), mostGrowth*float64(s.stride)))
+	return err
+}
+
+// advance takes the runs to a generation, and ends those that are solved or stagnant.
+func (s *search) advance(ctx context.Context, generation int64) error {
+	for again := true; again; {
+		if err := cmp.Or(s.habitat.Advance(ctx, s.records, generation), ctx.Err()); err != nil {
+			return err
+		}
+		var err error
+		if again, err = s.confirmHalts(); err != nil {
+			return err
+		}
+	}
+	// Islands learn of each other only when they meet.
+	canJudge := s.Islands == 1 || generation%int64(s.MigrationInterval) == 0 || generation >= s.lastGeneration()
+	stagnant := math.MaxInt
+	for i, stop := range s.stops {
+		islands := s.islandsOf(i)
+		_, champion := s.champion(i)
+		generations, _ := s.counts(i)
+		waited := generations - int(champion.Improved)
+		switch {
+		case stop != "":
+		case !slices.ContainsFunc(islands, isRunning), canJudge && slices.ContainsFunc(islands, hasHalted):
+			s.halt(i, run.Solved)
+		case canJudge && s.Limits.Stagnation > 0 && waited >= s.Limits.Stagnation:
+			s.halt(i, run.Stagnation)
+		}
+		if s.stops[i] == "" && !canJudge {
+			stagnant = min(stagnant, s.stagnant)
+		} else if s.stops[i] != run.Solved {
+			stagnant = min(stagnant, waited)
+		}
+	}
+	s.stagnant = stagnant
+	return nil
+}
+
+func isRunning(r genetic.Record) bool { return r.Halted == genetic.Never }
+func hasHalted(r genetic.Record) bool { return r.Halted != genetic.Never }
+
+func (s *search) halt(i int, why run.Stop) {
+	s.stops[i] = why
+	for k := range s.islandsOf(i) {
+		r := &s.islandsOf(i)[k]
+		r.Halted = r.Generation
+	}
+}
+
+// confirmHalts sends on any deme that met its goal only by float32's rounding, and reports whether it did.
+func (s *search) confirmHalts() (resumed bool, err error) {
+	for deme := range s.records {
+		r := &s.records[deme]
+		if isRunning(*r) || s.stops[deme/s.Islands] != "" {
+			continue
+		}
+		solution, err := s.bestOf(deme)
+		if err != nil {
+			return false, err
+		}
+		if !s.scoreOf(solution).Meets(s.goal) {
+			r.Goal, r.Halted, resumed = math.Nextafter(r.Best.Objective, math.Inf(-1)), genetic.Never, true
+		}
+	}
+	return resumed, nil
+}
+
+func (s *search) bestOf(deme int) (Solution, error) {
+	genome, err := s.habitat.Read(deme, s.plan.Stride)
+	if err != nil {
+		return Solution{}, err
+	}
+	return s.problem.Solution(genome), nil
+}

@@ -1,0 +1,54 @@
+package ga
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"fmt"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// snapshot is all that one step hands to the next.
+type snapshot struct {
+	Plan     genetic.Plan
+	Records  []genetic.Record
+	Stops    []run.Stop
+	Migrated int64
+	Stagnant int
+	Demes    [][]byte
+}
+
+// Snapshot returns the state between two steps.
+func (s *search) Snapshot() ([]byte, error) {
+	state := snapshot{Plan: *s.plan, Records: s.records, Stops: s.stops, Migrated: s.migrated, Stagnant: s.stagnant}
+	for deme := range s.records {
+		memory, err := s.habitat.Read(deme, s.plan.Bytes)
+		if err != nil {
+			return nil, err
+		}
+		state.Demes = append(state.Demes, memory)
+	}
+	var out bytes.Buffer
+	err := gob.NewEncoder(&out).Encode(state)
+	return out.Bytes(), err
+}
+
+// Restore continues from a snapshot of a search with the same problem and settings, on any device.
+func (s *search) Restore(data []byte) error {
+	var state snapshot
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&state); err != nil {
+		return fmt.Errorf("the snapshot is damaged: %w", err)
+	}
+	if state.Plan != *s.plan || len(state.Records) != len(s.records) || len(state.Demes) != len(s.records) || len(state.Stops) != len(s.stops) {
+		return errors.New("the snapshot is of a search with other settings")
+	}
+	for deme, memory := range state.Demes {
+		if err := s.habitat.Write(deme, memory); err != nil {
+			return err
+		}
+	}
+	s.records, s.stops, s.migrated, s.stagnant = state.Records, state.Stops, state.Migrated, state.Stagnant
+	return nil
+}

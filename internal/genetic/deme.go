@@ -1,0 +1,136 @@
+package genetic
+
+import (
+	"context"
+	"math"
+	"unsafe"
+)
+
+// Alignment divides the size and the address of every genome, so that a card loads 16 bytes at a time.
+const Alignment = 16
+
+// Align rounds a size up to a multiple of Alignment.
+func Align(bytes int64) int64 { return (bytes + Alignment - 1) &^ (Alignment - 1) }
+
+// Genome is the bytes of one individual: packed bits, the lowest first and the
+// spare ones zero; reals, and then any step sizes; or int32 cities.
+type Genome []byte
+
+// View returns memory as values of a type without pointers.
+func View[T any, Bytes ~[]byte](memory Bytes) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(memory))), len(memory)/int(unsafe.Sizeof(*new(T))))
+}
+
+// Allocate returns zeroed memory that View can show as any type.
+func Allocate(bytes int64) []byte {
+	words := make([]uint64, (bytes+7)/8)
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), bytes)
+}
+
+// Layout is where the parts of a deme lie, in bytes. The best genome so far comes
+// first. It is the same on every device.
+type Layout struct {
+	GeneBytes, Stride             int64 // of a genome, without and with its step sizes
+	GenomesAt, ScoresAt, OrdersAt int64
+	Bytes                         int64
+}
+
+// Arrange sets the layout, once the rest of the plan is made.
+func (p *Plan) Arrange(geneBytes int64) {
+	l, slots := &p.Layout, int64(p.Slots())
+	l.GeneBytes = Align(geneBytes)
+	if l.Stride = l.GeneBytes; p.Mutation == SelfAdaptive {
+		l.Stride *= 2
+	}
+	l.GenomesAt = l.Stride
+	l.ScoresAt = l.GenomesAt + slots*l.Stride
+	l.OrdersAt = l.ScoresAt + slots*int64(unsafe.Sizeof(Score{}))
+	if l.Bytes = l.OrdersAt; !p.Swaps {
+		l.Bytes += Align(2 * slots * 4)
+	}
+}
+
+// Deme is a population that breeds by itself: an island, or a whole run.
+//
+// Genomes never move. They lie in slots, and an order gives the slot at each
+// position: first the parents, then the room for children. Each stage of
+// replacement reads one of two orders, its side, and writes the other.
+type Deme struct {
+	*Plan
+	Memory []byte
+	Scores []Score // by slot
+	orders []int32
+}
+
+// Deme returns a view of memory, which has the layout's size.
+func (p *Plan) Deme(memory []byte) *Deme {
+	return &Deme{p, memory, View[Score](memory[p.ScoresAt:p.OrdersAt]), View[int32](memory[p.OrdersAt:])}
+}
+
+// Best returns the best genome so far.
+func (d *Deme) Best() Genome { return d.Memory[:d.Stride] }
+
+// Genome returns the genome in a slot.
+func (d *Deme) Genome(slot int) Genome {
+	return d.Memory[d.GenomesAt+int64(slot)*d.Stride:][:d.Stride:d.Stride]
+}
+
+// Side returns the side that holds the parents of a generation.
+func (p *Plan) Side(generation int64) int {
+	if p.Swaps {
+		return int(generation & 1)
+	}
+	return int(generation * int64(p.StageCount) & 1)
+}
+
+// Order returns the slots by position. A plan that swaps keeps no order.
+func (d *Deme) Order(side int) []int32 { return d.orders[side*d.Slots():][:d.Slots()] }
+
+// Slot returns the slot at a position.
+func (d *Deme) Slot(side, position int) int {
+	parents := int(d.Parents)
+	switch {
+	case !d.Swaps:
+		return int(d.orders[side*(parents+int(d.Offspring))+position])
+	case position < parents:
+		return position + side*parents
+	}
+	return position - side*parents
+}
+
+const (
+	// Unborn is the generation of a deme that has no population yet. The first population is generation 0.
+	Unborn = -1
+	// Never is when a deme that is still running has halted.
+	Never = math.MaxInt64
+)
+
+// Record is where a deme stands.
+type Record struct {
+	Seed uint64
+	Goal float64 // the objective that halts it
+	Best Score
+
+	Generation, Evaluations int64
+	Improved, Halted        int64 // generations
+}
+
+// NewRecord returns the record of a deme that has not begun.
+func NewRecord(seed uint64, goal float64) Record {
+	return Record{Seed: seed, Goal: goal, Best: Worst(), Generation: Unborn, Improved: Unborn, Halted: Never}
+}
+
+// Habitat is a device that holds demes. The islands of one run are neighbours, and
+// there is a record for each deme.
+type Habitat interface {
+	// Advance breeds each deme until it reaches a generation or halts. If ctx ends
+	// first, every deme still has a best genome, and can go on.
+	Advance(ctx context.Context, records []Record, generation int64) error
+	// Migrate copies each island's best parents over the next one's worst, unless they have halted.
+	Migrate(records []Record) error
+
+	// Read returns the first bytes of a deme, which hold until it next changes. Write replaces a deme whole.
+	Read(deme int, bytes int64) ([]byte, error)
+	Write(deme int, memory []byte) error
+	Close() error
+}
