@@ -46,8 +46,8 @@ func (f *constantFlags) addTuned(text string) error {
 
 func (f *constantFlags) addFixed(text string) error {
 	name, number, _ := strings.Cut(text, "=")
-	value := numberOr(number, math.NaN())
-	if math.IsNaN(value) || math.IsInf(value, 0) {
+	value, ok := parseFinite(number)
+	if !ok {
 		return errors.New("write NAME=VALUE, such as g=9.81")
 	}
 	return f.add(&f.fixed, gp.Constant{Name: strings.TrimSpace(name), Value: value})

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,14 +89,8 @@ func runEval(ctx context.Context, streams *streams, options *evalOptions) error 
 	if err != nil {
 		return err
 	}
-	for _, warning := range result.Warnings {
-		streams.notef("Warning: %s", warning.Message)
-	}
-	var saveErr error
-	if file != nil {
-		saveErr = file.saveJSON(result)
-	}
-	return cmp.Or(saveErr, options.print(streams, result.report()))
+	streams.warn(result.Warnings)
+	return saveAndPrint(file, result, func() error { return options.print(streams, result.report()) })
 }
 
 func score(s *subject) (*evaluation, error) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -44,6 +43,9 @@ Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),
 		},
 	}
 	options.searchFlags.register(cmd, "formula")
+	options.registerPopulation(cmd,
+		"breed `N` children at a time: on each island for the guided engine, and in all for classic (default suits the device and data)",
+		"evolve `N` islands in each generation")
 	options.columns.register(cmd)
 	options.operators.register(cmd)
 	choiceFlag(cmd, &options.engine, "engine", "search with the engine of this `NAME`: %s (default "+gp.Engines()[0]+", or classic if the operators lack *)", gp.Engines()...)
@@ -90,17 +92,9 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	}
 
 	saved := newModel(training, settings, result)
-	options.notef(streams, "%s after %s and %.1f s on %s, with seed %d.",
-		stopPhrases[result.Stopped], plural(saved.Generations, "generation"), saved.Seconds, saved.Device, saved.Seed)
-	for _, warning := range saved.Warnings {
-		streams.notef("Warning: %s", warning.Message)
-	}
-	// Saving goes first, since a closed pipe ends the process. If it fails, the result is still printed.
-	var saveErr error
-	if file != nil {
-		saveErr = file.saveJSON(saved)
-	}
-	return cmp.Or(saveErr, printFit(streams, &options.formatFlags, saved))
+	options.noteEnd(streams, result.Stopped, saved.Generations, saved.Seconds, saved.Device)
+	streams.warn(saved.Warnings)
+	return saveAndPrint(file, saved, func() error { return printFit(streams, &options.formatFlags, saved) })
 }
 
 // openCardEarly hides the card's start-up behind the reading of a large file.

@@ -31,6 +31,49 @@ func parseCount[N int | int64](text string) (N, error) {
 	return N(value), nil
 }
 
+// optionalCountFlag is for a count that may be 0, and so is nil when absent.
+func optionalCountFlag(cmd *cobra.Command, count **int, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) error {
+		value, err := parseCount[int](text)
+		if err != nil && numberOr(text, math.NaN()) != 0 {
+			return errors.New("use a whole number from 0")
+		}
+		*count = &value
+		return nil
+	})
+	complete(cmd, name)
+}
+
+// numberFlag is for a number that may be 0, and so is nil when absent.
+func numberFlag(cmd *cobra.Command, number **float64, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) error {
+		value, ok := parseFinite(text)
+		if !ok {
+			return errors.New("use a finite number, such as 0.5 or 1e-3")
+		}
+		*number = &value
+		return nil
+	})
+	complete(cmd, name)
+}
+
+func positiveFlag(cmd *cobra.Command, number *float64, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) error {
+		value, ok := parseFinite(text)
+		if !ok || value <= 0 {
+			return errors.New("use a number above 0, such as 0.1 or 1e-3")
+		}
+		*number = value
+		return nil
+	})
+	complete(cmd, name)
+}
+
+func parseFinite(text string) (value float64, ok bool) {
+	value = numberOr(text, math.NaN())
+	return value, !math.IsNaN(value) && !math.IsInf(value, 0)
+}
+
 func timeFlag(cmd *cobra.Command, duration *time.Duration, usage string) {
 	cmd.Flags().Func("time", usage, func(text string) (err error) {
 		if seconds, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(seconds, 0) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"time"
 
 	"github.com/olekukonko/tablewriter/tw"
 
@@ -18,7 +17,7 @@ func newModel(data *training, settings gp.Options, result *gp.Result) *model.Mod
 		FormatVersion: model.FormatVersion, Version: version(),
 		Engine: result.Engine, Device: result.Device, Math: result.Math, Seed: settings.Seed,
 		Generations: result.Generations, Evaluations: result.Evaluations,
-		Seconds: float64(time.Since(settings.Start).Milliseconds()) / 1000,
+		Seconds: secondsSince(settings.Start),
 		Stopped: string(result.Stopped), Warnings: data.savedWarnings(result.Warnings),
 		Data: data.path, Target: data.target, Rows: len(data.Target), Variables: data.savedVariables(),
 		Best: data.savedFormula(result.Best),

@@ -13,7 +13,8 @@ type flagGroup struct {
 	names string // separated by spaces
 }
 
-// groupFlags makes help list a command's flags under headings. Those in no group come last.
+// groupFlags makes help list a command's flags under headings. Those in no group come
+// last. Commands may share groups, so a flag that this one lacks is passed over.
 func groupFlags(cmd *cobra.Command, groups ...flagGroup) {
 	cmd.SetUsageFunc(func(cmd *cobra.Command) error {
 		var usage strings.Builder
@@ -22,8 +23,8 @@ func groupFlags(cmd *cobra.Command, groups ...flagGroup) {
 		list := func(title string, names []string) {
 			flags := pflag.FlagSet{SortFlags: false}
 			for _, name := range names {
-				if !listed[name] {
-					flags.AddFlag(cmd.Flags().Lookup(name))
+				if flag := cmd.Flags().Lookup(name); flag != nil && !listed[name] {
+					flags.AddFlag(flag)
 					listed[name] = true
 				}
 			}

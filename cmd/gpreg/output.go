@@ -16,6 +16,8 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
 	"github.com/spf13/cobra"
+
+	"github.com/gpreg/gpreg/formulas/model"
 )
 
 // formatFlags belong to every command that prints a table.
@@ -37,15 +39,23 @@ type report struct {
 	table    table
 }
 
+// chosenFormat is --format, or its default.
+func (f *formatFlags) chosenFormat(streams *streams) string {
+	if streams.outIsTerminal {
+		return cmp.Or(f.format, "table")
+	}
+	return cmp.Or(f.format, "tsv")
+}
+
 func (f *formatFlags) print(streams *streams, r report) error {
-	switch {
-	case f.format == "json":
+	switch f.chosenFormat(streams) {
+	case "json":
 		data, err := encodeJSON(r.document, streams.outIsTerminal)
 		if err == nil {
 			_, err = streams.out.Write(data)
 		}
 		return err
-	case f.format == "table" || f.format == "" && streams.outIsTerminal:
+	case "table":
 		return r.table.write(streams.out, !f.noHeader)
 	}
 	writer := gocsv.DefaultCSVWriter(streams.out)
@@ -85,15 +95,26 @@ type number float64
 
 func (n number) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(n.String(), "null")), nil }
 
-func (n number) String() string {
+func (n number) String() string { return string(n.appendTo(nil)) }
+
+// appendTo gives no integer of 64 bits an exponent.
+func (n number) appendTo(text []byte) []byte {
 	value := float64(n)
 	switch magnitude := math.Abs(value); {
 	case math.IsNaN(value) || math.IsInf(value, 0):
-		return ""
-	case 1 <= magnitude && magnitude < 1e15:
-		return strconv.FormatFloat(value, 'f', -1, 64)
+		return text
+	case 1 <= magnitude && magnitude < 1e20:
+		return strconv.AppendFloat(text, value, 'f', -1, 64)
 	}
-	return strconv.FormatFloat(value, 'g', -1, 64)
+	return strconv.AppendFloat(text, value, 'g', -1, 64)
+}
+
+// rounded is for people. It keeps all of a whole number, such as a tour's length.
+func (n number) rounded() string {
+	if value := float64(n); value == math.Trunc(value) && math.Abs(value) < 1e15 {
+		return n.String()
+	}
+	return showScore("%.7g", model.Score(n))
 }
 
 // table is a result for people to read.
@@ -103,7 +124,8 @@ type table struct {
 	rows   [][]string
 	footer string
 	below  *table // a second table, after a blank line
-	wrapAt int    // if not 0, the last column holds formulas, and lines end by this width
+	wrapAt int    // if not 0, the last column is broken so that lines end by this width
+	prose  bool   // that column holds words, not formulas
 }
 
 var trailingSpaces = regexp.MustCompile(`(?m) +$`)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -44,6 +45,16 @@ func (f *resultFlags) destination(inputs ...fs.FileInfo) (*destination, error) {
 		return nil, nil
 	}
 	return newDestination(f.output, inputs...)
+}
+
+// saveAndPrint saves first, if there is a file, since a closed pipe ends the
+// process. If saving fails, the result is still printed.
+func saveAndPrint(file *destination, document any, printResult func() error) error {
+	var saveErr error
+	if file != nil {
+		saveErr = file.saveJSON(document)
+	}
+	return cmp.Or(saveErr, printResult())
 }
 
 func (f *resultFlags) notef(streams *streams, format string, arguments ...any) {

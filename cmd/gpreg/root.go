@@ -10,12 +10,16 @@ import (
 )
 
 const (
-	exitFailure = 1
-	exitUsage   = 2
+	exitFailure    = 1
+	exitUsage      = 2
+	exitInfeasible = 3
 )
 
 // usageError is a mistake in the command line, as opposed to one in a file.
 type usageError struct{ error }
+
+// errInfeasible follows a result that was printed, but breaks a constraint.
+var errInfeasible = errors.New("no feasible solution was found")
 
 func usagef(format string, arguments ...any) error {
 	return usageError{fmt.Errorf(format, arguments...)}
@@ -43,7 +47,11 @@ func execute(ctx context.Context, streams *streams, args []string) int {
 		streams.notef("gpreg: %v", err)
 		code = exitFailure
 	}
-	if cause, ok := errors.AsType[interruption](context.Cause(ctx)); ok && code == 0 {
+	if errors.Is(err, errInfeasible) {
+		code = exitInfeasible
+	}
+	// An interrupt may be why nothing feasible was found.
+	if cause, ok := errors.AsType[interruption](context.Cause(ctx)); ok && (code == 0 || code == exitInfeasible) {
 		return cause.exitCode()
 	}
 	return code
@@ -55,10 +63,12 @@ func init() {
 
 func newRootCommand(streams *streams) *cobra.Command {
 	root := &cobra.Command{
-		Use:  "gpreg",
-		Long: "gpreg finds formulas that fit your data, on the CPU or an NVIDIA GPU.",
+		Use: "gpreg",
+		Long: `gpreg finds formulas that fit your data, and optimises problems with genetic
+algorithms and evolution strategies, on the CPU or an NVIDIA GPU.`,
 		Example: `  gpreg fit data.csv --target period -o model.json
-  gpreg predict model.json new.csv`,
+  gpreg predict model.json new.csv
+  gpreg ga --problem tsp --input cities.tsp --time 10s`,
 		Version:                    versionLine(),
 		SilenceErrors:              true,
 		SilenceUsage:               true,
@@ -74,6 +84,8 @@ func newRootCommand(streams *streams) *cobra.Command {
 		newFitCommand(streams),
 		newPredictCommand(streams),
 		newEvalCommand(streams),
+		newGACommand(streams),
+		newESCommand(streams),
 		newDevicesCommand(streams),
 		newBenchCommand(streams),
 		newVersionCommand(streams),

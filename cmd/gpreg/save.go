@@ -54,11 +54,16 @@ func (d *destination) prepare() (err error) {
 	return file.Close()
 }
 
+// createBeside makes a hidden file that can be renamed to path.
+func createBeside(path string, mode fs.FileMode) (*os.File, error) {
+	dir, name := filepath.Split(path)
+	return os.OpenFile(dir+".tmp-"+name+rand.Text()[:10], os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+}
+
 // newFileMode creates a file beside path, as atomicwriter will. That proves the
 // directory writable, and shows what the umask, which atomicwriter ignores, allows.
 func newFileMode(path string) (fs.FileMode, error) {
-	dir, name := filepath.Split(path)
-	probe, err := os.OpenFile(dir+".tmp-"+name+rand.Text()[:10], os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	probe, err := createBeside(path, 0o666)
 	if err != nil {
 		return 0, err
 	}
@@ -77,8 +82,22 @@ func (d *destination) saveJSON(document any) error {
 	if err == nil {
 		err = atomicwriter.WriteFile(d.path, data, d.mode)
 	}
-	if err != nil {
-		return fmt.Errorf("cannot save to %s: %w; any earlier file is unchanged", d.path, withoutPath(err))
+	return d.explain(err)
+}
+
+// explain words the error, if any, of a failed save.
+func (d *destination) explain(err error) error {
+	if err == nil {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("cannot save to %s: %w; any earlier file is unchanged", d.path, withoutPath(err))
+}
+
+// sameAs compares the directories and the names, since neither file need exist yet.
+func (d *destination) sameAs(other *destination) bool {
+	dir, name := filepath.Split(d.path)
+	otherDir, otherName := filepath.Split(other.path)
+	here, _ := os.Stat(dir + ".")
+	there, _ := os.Stat(otherDir + ".")
+	return name == otherName && os.SameFile(here, there)
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -50,12 +51,16 @@ func (f *searchFlags) register(cmd *cobra.Command, extraFormats ...string) {
 	countFlag(cmd, &f.limits.Generations, "generations", "stop after `N` generations")
 	countFlag(cmd, &f.limits.Evaluations, "evaluations", "stop after `N` evaluations")
 	countFlag(cmd, &f.limits.Stagnation, "stagnation", "stop after `N` generations with no improvement")
-	countFlag(cmd, &f.population, "population", "breed `N` children at a time: on each island for the guided engine, and in all for classic (default suits the device and data)")
-	countFlag(cmd, &f.islands, "islands", "evolve `N` islands in each generation")
 
 	f.seed = rand.Uint64N(1 << 53) // Any reader of JSON holds these exactly.
 	cmd.Flags().Func("seed", "seed the search with `N`, to repeat a run (default random)", f.setSeed)
 	complete(cmd, "seed")
+}
+
+// registerPopulation adds the flags whose exact meaning depends on the search.
+func (f *searchFlags) registerPopulation(cmd *cobra.Command, populationUsage, islandsUsage string) {
+	countFlag(cmd, &f.population, "population", populationUsage)
+	countFlag(cmd, &f.islands, "islands", islandsUsage)
 }
 
 func (f *searchFlags) setSeed(text string) (err error) {
@@ -74,6 +79,12 @@ func (f *searchFlags) noteGPUBuild(streams *streams) {
 		}
 	}
 }
+
+func (f *searchFlags) noteEnd(streams *streams, stopped run.Stop, generations int, seconds float64, device string) {
+	f.notef(streams, "%s after %s and %.1f s on %s, with seed %d.", stopPhrases[stopped], plural(generations, "generation"), seconds, device, f.seed)
+}
+
+func secondsSince(start time.Time) float64 { return float64(time.Since(start).Milliseconds()) / 1000 }
 
 var stopPhrases = map[run.Stop]string{
 	run.Solved:      "Solved",

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/gpreg/gpreg/formulas/model"
 )
 
 // streams are a command's only way in and out. Results go to out, and all else to err.
@@ -25,6 +28,8 @@ func systemStreams() *streams {
 	return s
 }
 
+const usualWidth = 80
+
 func terminalWidth(file *os.File) int {
 	if !term.IsTerminal(int(file.Fd())) {
 		return 0
@@ -32,12 +37,21 @@ func terminalWidth(file *os.File) int {
 	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
 		return width
 	}
-	return 80
+	return usualWidth
 }
+
+// tableWidth is the room for a table whose text can be broken, even in a pipe.
+func (s *streams) tableWidth() int { return max(cmp.Or(s.outWidth, usualWidth), usualWidth/2) }
 
 // notef writes one line to standard error.
 func (s *streams) notef(format string, arguments ...any) {
 	fmt.Fprintln(s.err, printable(fmt.Sprintf(format, arguments...)))
+}
+
+func (s *streams) warn(warnings []model.Warning) {
+	for _, warning := range warnings {
+		s.notef("Warning: %s", warning.Message)
+	}
 }
 
 // printable spells out whatever a terminal would obey instead of showing.

@@ -5,17 +5,21 @@ import (
 	"strings"
 )
 
-// wrap continues each long formula of the drawn table under its own column. Left
+// wrap continues each long last cell of the drawn table under its own column. Left
 // to the terminal, it would run on beneath the figures.
 func (t table) wrap(drawn string) string {
 	const leastRoom = 20
 	lines := strings.Split(strings.TrimSuffix(drawn, "\n"), "\n")
 	body := lines[len(lines)-len(t.rows):]
+	breakLines := wrapFormula
+	if t.prose {
+		breakLines = func(text string, width int) []string { return fillLines(strings.Fields(text), width) }
+	}
 	for i, row := range t.rows {
-		formula := row[len(row)-1]
-		figures := strings.TrimSuffix(strings.TrimRight(body[i], " "), formula)
+		cell := row[len(row)-1]
+		figures := strings.TrimSuffix(strings.TrimRight(body[i], " "), cell)
 		if room := t.wrapAt - len(figures); room >= leastRoom {
-			body[i] = figures + strings.Join(wrapFormula(formula, room), "\n"+strings.Repeat(" ", len(figures)))
+			body[i] = figures + strings.Join(breakLines(cell, room), "\n"+strings.Repeat(" ", len(figures)))
 		}
 	}
 	return strings.Join(lines, "\n") + "\n"
@@ -61,4 +65,17 @@ func bestBreak(text string, depth int) int {
 		}
 	}
 	return best
+}
+
+// fillLines joins words into lines of at most width characters, or else of one word.
+func fillLines(words []string, width int) []string {
+	var lines []string
+	for _, word := range words {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
 }

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpreg/gpreg/ga"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// optimizeOptions are the flags of ga and es.
+type optimizeOptions struct {
+	searchFlags
+	problem        problemFlags
+	breeding       ga.Options // less what searchFlags holds
+	populationPath string
+}
+
+var optimizeHelp = fmt.Sprintf(`Defaults depend on the problem. --format json shows the settings that a run
+used, and docs/optimize.md explains them.
+
+With no limit given, the run ends when it is solved or stops improving, or after
+%s. Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime)
+
+func newGACommand(streams *streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ga --problem NAME",
+		Short: "Optimise a problem with a genetic algorithm",
+		Long:  "Optimise a built-in problem of bits, numbers or tours with a genetic algorithm.\n" + optimizeHelp,
+		Example: `  gpreg ga --problem list
+  gpreg ga --problem onemax --size 10000
+  gpreg ga --problem tsp --input cities.tsp --time 10s -o tour.json
+  gpreg ga --problem rastrigin --size 30 --shift --crossover blend --runs 20`,
+	}
+	var options optimizeOptions
+	options.register(cmd, streams)
+	return cmd
+}
+
+func newESCommand(streams *streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "es --problem NAME",
+		Short: "Optimise a function with an evolution strategy",
+		Long:  "Optimise a built-in function of numbers with an evolution strategy.\n" + optimizeHelp,
+		Example: `  gpreg es --problem list
+  gpreg es --problem rastrigin --size 30 --shift
+  gpreg es --problem sphere --population 15 --offspring 100 --replacement comma
+  gpreg es --problem ackley --target-fitness 1e-3 --runs 20 --format json`,
+	}
+	options := optimizeOptions{problem: problemFlags{numbersOnly: true}, breeding: ga.Options{Strategy: ga.Choices("strategy")[0]}}
+	options.register(cmd, streams)
+	return cmd
+}
+
+func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
+	cmd.Args, cmd.ValidArgsFunction = arguments(), cobra.NoFileCompletions
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return runOptimize(cmd.Context(), streams, o) }
+	o.searchFlags.register(cmd)
+	o.registerPopulation(cmd, "keep `N` individuals on each island", "evolve `N` islands")
+	o.problem.register(cmd)
+	registerBreeding(cmd, &o.breeding)
+	countFlag(cmd, &o.breeding.Runs, "runs", "repeat the search with `N` seeds in a row, and sum up the results")
+	numberFlag(cmd, &o.breeding.Target, "target-fitness", "count a run as solved at this `FITNESS` or better (default the optimum, if known)")
+	populationFlag(cmd, &o.populationPath)
+	groupFlags(cmd,
+		flagGroup{"Common flags", "problem size input time runs output format"},
+		flagGroup{"Problems", "genome bounds shift bits integers block-size iterations holder"},
+		flagGroup{limitsGroup.title, "target-fitness " + limitsGroup.names},
+		flagGroup{"Search", "seed strategy engine population offspring device threads math"},
+		flagGroup{"Selection", "selection tournament-size tournament-rate"},
+		flagGroup{"Variation", "crossover crossover-rate crossover-index mutation mutation-rate mutation-index sigma no-local-search"},
+		flagGroup{"Survival", "replacement reduction reduction-size surviving-parents surviving-offspring elites elitism"},
+		flagGroup{"Islands", "islands migration-interval migrants"},
+	)
+}
+
+func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions) error {
+	if options.problem.name == listProblems {
+		return options.print(streams, options.problem.list(streams.tableWidth()))
+	}
+	settings := options.settings()
+	if err := options.problem.check(); err != nil {
+		return usageError{err}
+	}
+	file, population, err := options.destinations(streams)
+	if err != nil {
+		return err
+	}
+	options.limitThreads()
+	instance, err := options.problem.load(ctx, streams)
+	if err != nil {
+		return err
+	}
+	if err := settings.Validate(instance.Problem); err != nil {
+		return usageError{err}
+	}
+	options.noteStart(streams, instance.Size)
+	options.noteGPUBuild(streams)
+
+	line := newProgressLine(streams, !options.quiet)
+	settings.OnProgress = func(p ga.Progress) {
+		line.show(p.Share, fmt.Sprintf("%.0fs  fitness %s  generation %d", p.Elapsed.Seconds(), number(p.Fitness).rounded(), p.Generations))
+	}
+	if population != nil {
+		defer population.discard()
+		settings.OnMember = population.add
+	}
+	result, err := ga.Optimize(ctx, instance.Problem, settings)
+	line.clear()
+	if err != nil {
+		return err
+	}
+
+	var populationErr error
+	if population != nil {
+		populationErr = population.commit()
+	}
+	outcome := newOutcome(&options.problem, instance, result, secondsSince(settings.Start))
+	options.noteOutcome(streams, outcome)
+	err = saveAndPrint(file, outcome, func() error { return options.print(streams, outcome.report(streams.tableWidth())) })
+	return cmp.Or(err, populationErr, outcome.infeasibility())
+}
+
+func (o *optimizeOptions) settings() ga.Options {
+	settings := o.breeding
+	settings.Population, settings.Islands = o.population, o.islands
+	settings.Device, settings.Math, settings.Threads = o.device, o.math, o.threads
+	settings.Seed, settings.Limits, settings.Start = o.seed, o.limits, time.Now()
+	return settings
+}
+
+// destinations returns the files of -o and --save-population, either of which may be nil.
+func (o *optimizeOptions) destinations(streams *streams) (*destination, *populationFile, error) {
+	input := streams.stat(o.problem.input)
+	result, err := o.destination(input)
+	if err != nil || o.populationPath == "" {
+		return result, nil, err
+	}
+	population, err := newDestination(o.populationPath, input)
+	if err != nil {
+		return nil, nil, err
+	}
+	if result != nil && result.sameAs(population) {
+		return nil, nil, usagef("-o and --save-population both name %s; give each its own file", o.populationPath)
+	}
+	return result, &populationFile{destination: population}, nil
+}
+
+func (o *optimizeOptions) noteStart(streams *streams, size int) {
+	verb, method := "Minimising", "a genetic algorithm"
+	if o.problem.description().Maximize {
+		verb = "Maximising"
+	}
+	if o.breeding.Strategy != "" {
+		method = "a " + o.breeding.Strategy + " evolution strategy"
+	}
+	if o.breeding.Runs > 1 {
+		method = plural(o.breeding.Runs, "run") + " of " + method
+	}
+	o.notef(streams, "%s %s of size %d with %s.", verb, o.problem.name, size, method)
+}
+
+func (o *optimizeOptions) noteOutcome(streams *streams, result *outcome) {
+	if result.Summary == nil {
+		o.noteEnd(streams, result.Stopped, result.Generations, result.Seconds, result.Device)
+	} else {
+		verb := "Finished"
+		if result.Stopped == run.Interrupt {
+			verb = stopPhrases[run.Interrupt]
+		}
+		o.notef(streams, "%s after %s of up to %s and %.1f s on %s, with seeds from %d.",
+			verb, plural(len(result.Runs), "run"), plural(result.Generations, "generation"), result.Seconds, result.Device, result.Seed)
+		if format := o.chosenFormat(streams); format == "tsv" || format == "csv" {
+			o.notef(streams, "%s", result.Summary.note())
+		}
+	}
+	streams.warn(result.Warnings)
+}

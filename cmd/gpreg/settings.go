@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+
+	"github.com/gpreg/gpreg/ga"
+)
+
+// savedSettings are the flags that, with an outcome's problem, seed, device and
+// math, repeat its search. Those that do not apply are left out.
+type savedSettings map[string]any
+
+func newSavedSettings(problem *problemFlags, o ga.Options) savedSettings {
+	shape := problem.options
+	var bounds string
+	if shape.Bounds != nil {
+		bounds = fmt.Sprint(number(shape.Bounds[0]), ":", number(shape.Bounds[1]))
+	}
+	if o.Strategy != "" {
+		o.Mutation = "" // The strategy decides it, and es has no such flag.
+	}
+	settings := savedSettings{
+		"input": problem.input, "genome": shape.Genome, "bounds": bounds, "shift": shape.Shift, "bits": shape.Bits,
+		"integers": shape.Integers, "block_size": shape.BlockSize, "iterations": shape.Iterations, "holder": shape.Holder,
+
+		"strategy": o.Strategy, "engine": o.Engine, "population": o.Population, "offspring": o.Offspring,
+		"selection": o.Selection, "tournament_size": o.TournamentSize, "tournament_rate": o.TournamentRate,
+		"crossover": o.Crossover, "crossover_rate": o.CrossoverRate, "crossover_index": o.CrossoverIndex,
+		"mutation": o.Mutation, "mutation_rate": o.MutationRate, "mutation_index": o.MutationIndex,
+		"sigma": o.Sigma, "no_local_search": o.NoLocalSearch,
+		"replacement": o.Replacement, "reduction": o.Reduction, "reduction_size": o.ReductionSize,
+		"surviving_parents": o.SurvivingParents, "surviving_offspring": o.SurvivingOffspring, "elites": o.Elites, "elitism": o.Elitism,
+		"islands": o.Islands, "migration_interval": o.MigrationInterval, "migrants": o.Migrants,
+
+		"runs": o.Runs, "target_fitness": o.Target, "time": o.Limits.Time.Seconds(),
+		"generations": o.Limits.Generations, "evaluations": o.Limits.Evaluations, "stagnation": o.Limits.Stagnation,
+	}
+	maps.DeleteFunc(settings, func(_ string, value any) bool { return reflect.ValueOf(value).IsZero() })
+	return settings
+}
