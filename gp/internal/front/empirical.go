@@ -20,8 +20,8 @@ func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 	const (
 		kneeNodes, kneeNats = 4, 20
 		leastSize           = 10
-		nodeR2              = 1e-4 // what a node must add to R2
-		mostGrowth          = 2    // of the squared error, as such nodes are given up
+		nodeR2              = 5e-5 // what a node must add to R2
+		mostGrowth          = 4    // of the squared error, as such nodes are given up
 	)
 	size := winner.Tree.Size()
 	if j.Rows() < empiricalRows || size < leastSize || j.loss(winner.RMSE) < 1e-5 {
