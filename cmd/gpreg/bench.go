@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/olekukonko/tablewriter/tw"
 	"github.com/spf13/cobra"
 
+	gabench "github.com/gpreg/gpreg/ga/bench"
 	"github.com/gpreg/gpreg/gp/bench"
 )
 
@@ -17,22 +19,28 @@ type benchOptions struct {
 	deviceFlags
 	formatFlags
 	settings bench.Options
+
+	formulaNames, geneticNames []string // of every workload
 }
 
 func newBenchCommand(streams *streams) *cobra.Command {
 	var options benchOptions
-	var names []string
-	long := "Measure speed in GPops/s: the nodes of the trees, times rows, per second.\nA guided search is measured in trees per second alone.\n\nWorkloads:"
+	long := "Measure speed in GPops/s: the nodes of the trees, times rows, per second.\nA guided search is measured in trees per second alone, and a genetic algorithm\nin evaluations per second.\n\nWorkloads:"
 	for _, workload := range bench.Workloads() {
-		names = append(names, workload.Name)
-		long += fmt.Sprintf("\n  %-7s %s", workload.Name, workload.Description)
+		options.formulaNames = append(options.formulaNames, workload.Name)
+		long += fmt.Sprintf("\n  %-10s %s", workload.Name, workload.Description)
+	}
+	for _, workload := range gabench.Workloads() {
+		options.geneticNames = append(options.geneticNames, workload.Name)
+		long += fmt.Sprintf("\n  %-10s %s", workload.Name, workload.Description)
 	}
 	cmd := &cobra.Command{
 		Use:   "bench",
-		Short: "Measure how fast a device scores formulas",
+		Short: "Measure how fast a device scores formulas and breeds",
 		Long:  long,
 		Example: `  gpreg bench
-  gpreg bench --device cpu --threads 1 --workload arith,trig --rows 1024,10240`,
+  gpreg bench --device cpu --threads 1 --workload arith,trig --rows 1024,10240
+  gpreg bench --workload solve --time 1m`,
 		Args:              arguments(),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return runBench(cmd.Context(), streams, &options) },
@@ -40,8 +48,8 @@ func newBenchCommand(streams *streams) *cobra.Command {
 	options.deviceFlags.register(cmd)
 	options.formatFlags.register(cmd)
 	cmd.Flags().StringSliceVar(&options.settings.Workloads, "workload", nil, "run the workloads of these `NAMES`, separated by commas")
-	completeList(cmd, "workload", func([]string) []string { return names })
-	cmd.Flags().Func("rows", "measure at these `COUNTS` of rows, separated by commas", options.addRows)
+	completeList(cmd, "workload", func([]string) []string { return options.names() })
+	cmd.Flags().Func("rows", "measure formulas at these `COUNTS` of rows, separated by commas", options.addRows)
 	complete(cmd, "rows")
 	timeFlag(cmd, &options.settings.Time, "spend this `TIME` on each measurement (default 1s)")
 	groupFlags(cmd, flagGroup{"Common flags", "device threads workload rows"})
@@ -59,47 +67,102 @@ func (o *benchOptions) addRows(list string) error {
 	return nil
 }
 
-type benchRecord struct {
-	Workload           string `json:"workload" csv:"workload"`
-	Rows               int    `json:"rows" csv:"rows"`
-	Device             string `json:"device" csv:"device"`
-	Math               string `json:"math" csv:"math"`
-	Threads            int    `json:"threads" csv:"threads"`
-	GPops              number `json:"gpops" csv:"gpops"`
-	GPopsWithTransfers number `json:"gpops_with_transfers" csv:"gpops_with_transfers"`
-	TreesPerSecond     number `json:"trees_per_second" csv:"trees_per_second"`
+func (o *benchOptions) names() []string { return slices.Concat(o.formulaNames, o.geneticNames) }
+
+// chosen returns those of some workloads that are to be run.
+func (o *benchOptions) chosen(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return len(o.settings.Workloads) > 0 && !slices.Contains(o.settings.Workloads, name)
+	})
 }
 
-// rateCell is empty for a rate that does not apply.
-func rateCell(rate float64) string {
-	if math.IsNaN(rate) {
+// benchRecord has nil or NaN where a field does not apply.
+type benchRecord struct {
+	Workload             string `json:"workload" csv:"workload"`
+	Rows                 *int   `json:"rows" csv:"rows"`
+	Device               string `json:"device" csv:"device"`
+	Math                 string `json:"math" csv:"math"`
+	Threads              int    `json:"threads" csv:"threads"`
+	GPops                number `json:"gpops" csv:"gpops"`
+	GPopsWithTransfers   number `json:"gpops_with_transfers" csv:"gpops_with_transfers"`
+	TreesPerSecond       number `json:"trees_per_second" csv:"trees_per_second"`
+	Population           *int   `json:"population" csv:"population"`
+	EvaluationsPerSecond number `json:"evaluations_per_second" csv:"evaluations_per_second"`
+	SecondsToSolve       number `json:"seconds_to_solve" csv:"seconds_to_solve"`
+}
+
+// figureCell is empty for a figure that does not apply.
+func figureCell(format string, figure number) string {
+	if math.IsNaN(float64(figure)) {
 		return ""
 	}
-	return fmt.Sprintf("%.2e", rate)
+	return fmt.Sprintf(format, float64(figure))
 }
 
 func runBench(ctx context.Context, streams *streams, options *benchOptions) error {
+	for _, name := range options.settings.Workloads {
+		if !slices.Contains(options.names(), name) {
+			return usagef("unknown --workload %q; choose from %s", name, strings.Join(options.names(), ", "))
+		}
+	}
 	settings := options.settings
 	settings.Device, settings.Math, settings.Threads = options.device, options.math, options.threads
+	settings.Workloads = options.chosen(options.formulaNames)
 	if err := settings.Validate(); err != nil {
 		return usageError{err}
 	}
 	options.limitThreads()
-	results, err := bench.Run(ctx, settings)
-	if len(results) == 0 {
+	records, err := measure(ctx, settings, options.chosen(options.geneticNames))
+	if len(records) == 0 {
 		return err
 	}
-	var records []benchRecord
-	speeds := table{
-		header: []string{"workload", "rows", "device", "math", "threads", "GPops/s", "with transfers", "trees/s"},
-		align:  tw.Alignment{tw.AlignLeft, tw.AlignRight, tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight},
-	}
-	for _, r := range results {
-		records = append(records, benchRecord{r.Workload, r.Rows, r.Device, r.Math, r.Threads,
-			number(r.GPops), number(r.GPopsWithTransfers), number(r.TreesPerSecond)})
-		speeds.rows = append(speeds.rows, []string{r.Workload, fmt.Sprint(r.Rows), r.Device, r.Math, fmt.Sprint(r.Threads),
-			rateCell(r.GPops), rateCell(r.GPopsWithTransfers), rateCell(r.TreesPerSecond)})
-	}
 	document := map[string]any{"version": version(), "results": records}
-	return cmp.Or(err, options.print(streams, report{document: document, records: records, table: speeds}))
+	return cmp.Or(err, options.print(streams, report{document: document, records: records, table: benchTables(records)}))
+}
+
+// measure runs the workloads that are named. With an error, it returns the records so far.
+func measure(ctx context.Context, settings bench.Options, genetic []string) (records []benchRecord, err error) {
+	none := number(math.NaN())
+	if len(settings.Workloads) > 0 {
+		var results []bench.Result
+		results, err = bench.Run(ctx, settings)
+		for _, r := range results {
+			records = append(records, benchRecord{r.Workload, &r.Rows, r.Device, r.Math, r.Threads,
+				number(r.GPops), number(r.GPopsWithTransfers), number(r.TreesPerSecond), nil, none, none})
+		}
+	}
+	if err != nil || len(genetic) == 0 {
+		return records, err
+	}
+	results, err := gabench.Run(ctx, gabench.Options{
+		Workloads: genetic, Device: settings.Device, Math: settings.Math, Threads: settings.Threads, Time: settings.Time})
+	for _, r := range results {
+		records = append(records, benchRecord{r.Workload, nil, r.Device, r.Math, r.Threads,
+			none, none, none, &r.Population, number(r.EvaluationsPerSecond), number(r.SecondsToSolve)})
+	}
+	return records, err
+}
+
+// benchTables keeps the two kinds of workload apart, since they share no figure.
+func benchTables(records []benchRecord) table {
+	const rate = "%.2e"
+	align := tw.Alignment{tw.AlignLeft, tw.AlignRight, tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight}
+	formulas := table{header: []string{"workload", "rows", "device", "math", "threads", "GPops/s", "with transfers", "trees/s"}, align: align}
+	genetic := table{header: []string{"workload", "population", "device", "math", "threads", "evaluations/s", "solved in"}, align: align[:7]}
+	for _, r := range records {
+		if r.Rows != nil {
+			formulas.rows = append(formulas.rows, []string{r.Workload, fmt.Sprint(*r.Rows), r.Device, r.Math, fmt.Sprint(r.Threads),
+				figureCell(rate, r.GPops), figureCell(rate, r.GPopsWithTransfers), figureCell(rate, r.TreesPerSecond)})
+		} else {
+			genetic.rows = append(genetic.rows, []string{r.Workload, fmt.Sprint(*r.Population), r.Device, r.Math, fmt.Sprint(r.Threads),
+				figureCell(rate, r.EvaluationsPerSecond), figureCell("%.3f s", r.SecondsToSolve)})
+		}
+	}
+	if len(formulas.rows) == 0 {
+		return genetic
+	}
+	if len(genetic.rows) > 0 {
+		formulas.below = &genetic
+	}
+	return formulas
 }

@@ -1,0 +1,38 @@
+package bench_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gpreg/gpreg/ga/bench"
+)
+
+func TestSearchThatRunsOutOfTimeHasOnlyARate(t *testing.T) {
+	results, err := bench.Run(t.Context(), bench.Options{Workloads: []string{"solve", "rastrigin"}, Device: "cpu", Threads: 1, Time: time.Nanosecond})
+	if err != nil || len(results) != 2 {
+		t.Fatalf("got %v, %v", results, err)
+	}
+	for i, population := range []int{1000, 960} {
+		if r := results[i]; r.Population != population || !(r.EvaluationsPerSecond > 0) || !math.IsNaN(r.SecondsToSolve) {
+			t.Errorf("got %+v", r)
+		}
+	}
+}
+
+func TestInterruptEndsTheMeasurements(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if results, err := bench.Run(ctx, bench.Options{Device: "cpu"}); len(results) > 0 || !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, %v", results, err)
+	}
+}
+
+func TestUnknownWorkloadIsRefused(t *testing.T) {
+	if _, err := bench.Run(t.Context(), bench.Options{Workloads: []string{"none"}}); err == nil || !strings.Contains(err.Error(), "onemax") {
+		t.Errorf("got %v", err)
+	}
+}
