@@ -95,17 +95,20 @@ func (d *device) KernelTime(work func() error) (time.Duration, error) {
 	return time.Duration(d.kernelTime.Load()), err
 }
 
-// kernel finds a kernel, and loads its module on first use: the driver takes a
-// while to compile one that is not in its cache.
+// module loads a module on first use: the driver takes a while to compile one that is not in its cache.
+func (d *device) module(name string) (*driver.Module, error) {
+	return d.modules.get(name, func() (*driver.Module, error) {
+		source, err := ptx.ReadFile("ptx/" + name + ".ptx")
+		if err != nil {
+			return nil, err
+		}
+		return d.card.LoadModule(string(source))
+	})
+}
+
 func (d *device) kernel(moduleName, name string) (*kernel, error) {
 	return d.kernels.get([2]string{moduleName, name}, func() (*kernel, error) {
-		module, err := d.modules.get(moduleName, func() (*driver.Module, error) {
-			source, err := ptx.ReadFile("ptx/" + moduleName + ".ptx")
-			if err != nil {
-				return nil, err
-			}
-			return d.card.LoadModule(string(source))
-		})
+		module, err := d.module(moduleName)
 		if err != nil {
 			return nil, err
 		}

@@ -64,6 +64,30 @@ func (l *lane) finish(bytes int) error {
 	return err
 }
 
+// stagedBytes is the most pinned memory that one copy takes.
+const stagedBytes = 4 << 20
+
+// write copies ordinary memory to the card, and waits for all the lane's work.
+func (l *lane) write(dst driver.Pointer, src []byte) error {
+	err := l.device.pinned.reserve(&l.request, min(len(src), stagedBytes))
+	for done := 0; done < len(src) && err == nil; done += stagedBytes {
+		staged := l.request.memory[:copy(l.request.memory, src[done:min(done+stagedBytes, len(src))])]
+		err = cmp.Or(l.stream.Upload(dst+driver.Pointer(done), staged), l.stream.Wait())
+	}
+	return err
+}
+
+// read fills ordinary memory from the card.
+func (l *lane) read(dst []byte, src driver.Pointer) error {
+	err := l.device.pinned.reserve(&l.request, min(len(dst), stagedBytes))
+	for done := 0; done < len(dst) && err == nil; done += stagedBytes {
+		staged := l.request.memory[:min(len(dst)-done, stagedBytes)]
+		err = cmp.Or(l.stream.Download(staged, src+driver.Pointer(done)), l.stream.Wait())
+		copy(dst[done:], staged)
+	}
+	return err
+}
+
 func (l *lane) close() error {
 	d := l.device
 	return cmp.Or(l.stream.Close(), d.release(&l.in), d.release(&l.out), d.release(&l.rows), d.onCard.release(&l.scratch), d.pinned.release(&l.request))

@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/gpreg/gpreg/gpukernels/internal/driver"
+	"github.com/gpreg/gpreg/gpukernels/internal/layout"
+	"github.com/gpreg/gpreg/internal/batch"
 )
 
 const (
@@ -110,6 +112,33 @@ func (d *device) reserve(m *mirror, bytes int) error {
 
 func (d *device) release(m *mirror) error {
 	return cmp.Or(d.onCard.release(&m.card), d.pinned.release(&m.host))
+}
+
+// allocations is memory on the card, of exact sizes, that is freed all together.
+type allocations []driver.Pointer
+
+// add returns the address of zeros, enough for whole packets. No bytes have no address.
+func (a *allocations) add(l *lane, bytes int64) (uint64, error) {
+	size := batch.RoundUp(int(bytes), layout.PacketBytes)
+	memory, err := driver.Alloc(size)
+	if memory == 0 {
+		return 0, err
+	}
+	*a = append(*a, memory)
+	return uint64(memory), l.stream.Zero(memory, size)
+}
+
+func (a *allocations) free() (err error) {
+	for _, memory := range *a {
+		err = cmp.Or(err, memory.Free())
+	}
+	*a = nil
+	return err
+}
+
+// memoryOf returns the memory of values that hold no pointers.
+func memoryOf[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*sizeOf[T]())
 }
 
 func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }

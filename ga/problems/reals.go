@@ -17,8 +17,6 @@ import (
 const (
 	defaultVariables = 30
 	defaultBits      = 16
-	// tolerance is how near to its optimum a function counts as solved.
-	tolerance = 1e-8
 	// largestBound keeps a range finite in float32, and any shift exact in it.
 	largestBound = 1e30
 )
@@ -29,6 +27,7 @@ func realFunctions() (entries []entry) {
 			Description: Description{f.name, "real", false, defaultVariables, f.summary},
 			flags:       "size genome bounds bits integers",
 			check:       f.check,
+			complete:    f.complete,
 			build: func(o Options) (*Instance, error) {
 				l := f.newLandscape(o)
 				instance := &Instance{Problem: genetic.NewHandle(l.problem), Size: o.Size}
@@ -69,8 +68,6 @@ func (f function) check(o Options) error {
 		return fmt.Errorf("--iterations must be from 1 to %d", mostIterations)
 	case o.Holder != nil && !(*o.Holder > 0 && *o.Holder < 1):
 		return errors.New("--holder must be between 0 and 1")
-	case o.Bounds == nil:
-		return nil
 	}
 	switch low, high := o.Bounds[0], o.Bounds[1]; {
 	case !(math.Abs(low) <= largestBound && math.Abs(high) <= largestBound):
@@ -86,7 +83,21 @@ func (f function) check(o Options) error {
 }
 
 func integersOf(o Options) int {
-	return map[string]int{"integer": o.Size, "mixed": cmp.Or(o.Integers, (o.Size+1)/2)}[o.Genome]
+	return map[string]int{"integer": o.Size, "mixed": o.Integers}[o.Genome]
+}
+
+func (f function) complete(o *Options) {
+	o.Size, o.Genome = cmp.Or(o.Size, defaultVariables), cmp.Or(o.Genome, Genomes()[0])
+	o.Bounds = cmp.Or(o.Bounds, &[2]float64{-f.bound, f.bound})
+	if isCoded(o.Genome) {
+		o.Bits = cmp.Or(o.Bits, defaultBits)
+	}
+	if o.Genome == "mixed" {
+		o.Integers = cmp.Or(o.Integers, (o.Size+1)/2)
+	}
+	if f.id == genetic.Weierstrass {
+		o.Iterations, o.Holder = cmp.Or(o.Iterations, defaultIterations), cmp.Or(o.Holder, new(defaultHolder))
+	}
 }
 
 // landscape is a function with its options.
@@ -101,15 +112,9 @@ type landscape struct {
 }
 
 func (f function) newLandscape(o Options) *landscape {
-	l := &landscape{function: f, size: o.Size, integers: integersOf(o), low: -f.bound, high: f.bound, isGray: o.Genome == "gray"}
-	if o.Bounds != nil {
-		l.low, l.high = o.Bounds[0], o.Bounds[1]
-	}
-	if isCoded(o.Genome) {
-		l.bits = cmp.Or(o.Bits, defaultBits)
-	}
+	l := &landscape{function: f, size: o.Size, integers: integersOf(o), low: o.Bounds[0], high: o.Bounds[1], bits: o.Bits, isGray: o.Genome == "gray"}
 	if f.id == genetic.Weierstrass {
-		l.amplitudes = weierstrassAmplitudes(cmp.Or(o.Iterations, defaultIterations), *cmp.Or(o.Holder, new(defaultHolder)))
+		l.amplitudes = weierstrassAmplitudes(o.Iterations, *o.Holder)
 	}
 	l.shift, l.weights = make([]float64, l.size), make([]float64, l.size)
 	for i := range l.size {
@@ -147,46 +152,49 @@ func problemIn[T vec.Float](l *landscape, arithmetic run.Math) (*genetic.Problem
 	if low > high {
 		return nil, fmt.Errorf("--bounds %g:%g hold no float32; widen them, or use --math double", l.low, l.high)
 	}
-	optimum := 0.0
 	for i := range l.size {
 		if p.Low, p.High = append(p.Low, low), append(p.High, high); i < l.integers {
 			p.Low[i], p.High[i] = math.Ceil(l.low), math.Floor(l.high)
 		}
-		if l.id == genetic.Linear {
-			optimum += p.Low[i]
-		}
 	}
-	p.Goal = optimum + tolerance*max(math.Abs(optimum), 1)
 
+	nearest := nearestGene[T](p)
 	read := func(g genetic.Genome, first int, dst []T) { copy(dst, genetic.View[T](g)[first:]) }
 	if l.bits > 0 {
 		c := code[T]{T(low), T(high), T((high - low) / (math.Exp2(float64(l.bits)) - 1)), l.bits, l.isGray}
-		read, p.Kind, p.Length = c.read, genetic.Bits, l.size*l.bits
+		read, nearest, p.Kind, p.Length = c.read, c.nearest, genetic.Bits, l.size*l.bits
 		p.Card.Module, p.Card.Tables[3] = "evolve_coded_"+arithmetic.String(), bytesOf([]T{c.low, c.high, c.step})
 		if p.Low, p.High = nil, nil; l.isGray {
 			p.Card.Numbers[3] = 1
 		}
 	}
 	p.NewScorer = func() genetic.Scorer { return newScorer(l, read) }
-	p.Solution = newSolution(l, read)
+	p.Solution, p.Goal = newSolution(l, read), l.goal(arithmetic, nearest)
 	return p, nil
+}
+
+// newExact returns the function in float64.
+func (l *landscape) newExact() func(values []float64) float64 {
+	score := newScorer(l, func(g genetic.Genome, first int, dst []float64) { copy(dst, genetic.View[float64](g)[first:]) })
+	return func(values []float64) float64 {
+		scores := make([]genetic.Score, 1)
+		score([]genetic.Genome{bytesOf(values)}, scores)
+		return scores[0].Objective
+	}
 }
 
 // newSolution scores a genome's variables in float64, whatever they are stored in.
 func newSolution[T vec.Float](l *landscape, read func(g genetic.Genome, first int, dst []T)) func(genetic.Genome) genetic.Solution {
-	var values []float64
-	genes, scores := make([]T, l.size), make([]genetic.Score, 1)
-	exact := newScorer(l, func(_ genetic.Genome, first int, dst []float64) { copy(dst, values[first:]) })
+	genes, exact := make([]T, l.size), l.newExact()
 	return func(g genetic.Genome) genetic.Solution {
 		read(g, 0, genes)
-		values = make([]float64, l.size)
+		values := make([]float64, l.size)
 		for i, gene := range genes {
 			if gene != 0 { // which leaves out minus zero
 				values[i] = float64(gene)
 			}
 		}
-		exact([]genetic.Genome{g}, scores)
-		return genetic.Solution{Fitness: scores[0].Objective, Values: values}
+		return genetic.Solution{Fitness: exact(values), Values: values}
 	}
 }
 
@@ -213,9 +221,11 @@ func (c code[T]) read(g genetic.Genome, first int, dst []T) {
 		for shift := 1; c.isGray && shift < c.bits; shift *= 2 {
 			steps ^= steps >> shift
 		}
-		dst[i] = min(c.low+T(T(steps)*c.step), c.high)
+		dst[i] = c.value(steps)
 	}
 }
+
+func (c code[T]) value(steps uint32) T { return min(c.low+T(T(steps)*c.step), c.high) }
 
 // newScorer takes the function that reads a genome's variables from first on.
 func newScorer[T vec.Float](l *landscape, read func(g genetic.Genome, first int, dst []T)) genetic.Scorer {
@@ -239,7 +249,7 @@ func newScorer[T vec.Float](l *landscape, read func(g genetic.Genome, first int,
 			}
 		}, func(p sheet.Piece) {
 			if waves != nil {
-				total.main += waves.sum(t.Rows(p, t.main))
+				total.main += waves.sum(t.Rows(p, t.gene), t.Rows(p, t.shift))
 			} else {
 				t.gather(l.id, p, &total)
 			}

@@ -35,12 +35,12 @@ func newFractal[T vec.Float](amplitudes []float64) *fractal[T] {
 	return f
 }
 
-// sum returns the function of some variables.
-func (f *fractal[T]) sum(variables []T) (total float64) {
+// sum returns the function of some variables. It shifts them in float64, since a lost bit changes every fine wave.
+func (f *fractal[T]) sum(variables, shifts []T) (total float64) {
 	_, isDouble := any(variables).([]float64)
 	var turn phase
 	f.Each(len(variables), len(f.amplitudes), func(p sheet.Piece) {
-		x, angles := float64(variables[p.Genome]), f.Rows(p, f.angle)
+		x, angles := float64(variables[p.Genome])-float64(shifts[p.Genome]), f.Rows(p, f.angle)
 		f.Load(p, f.amplitude, f.amplitudes)
 		if isDouble { // its sine is right for any angle
 			for j := range angles {

@@ -52,10 +52,18 @@ func (c *Card) LoadModule(ptx string) (*Module, error) {
 	return &Module{c, module}, nil
 }
 
+// Variable finds a global or constant variable.
+func (m *Module) Variable(name string) (Pointer, error) {
+	address, _, err := m.module.Global(name)
+	return Pointer(address), explain("cuModuleGetGlobal of "+name, err)
+}
+
 // Kernel is an entry point of a Module.
 type Kernel struct {
 	name     string
 	function cu.Function
+
+	MostShared int // bytes that a launch can ask for
 }
 
 // Kernel finds an entry point, and lets it ask for all the shared memory that a block can have.
@@ -68,14 +76,16 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 	if err != nil {
 		return nil, explain("cuFuncGetAttribute of "+name, err)
 	}
-	// gorgonia.org/cu cannot set attributes, and hides the handle as its Function's only field.
-	handle := *(*C.CUfunction)(unsafe.Pointer(&function))
-	code := C.cuFuncSetAttribute(handle, C.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, C.int(m.card.SharedPerBlock-static))
+	k := &Kernel{name, function, m.card.SharedPerBlock - static}
+	code := C.cuFuncSetAttribute(k.handle(), C.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, C.int(k.MostShared))
 	if err := check("cuFuncSetAttribute of "+name, code); err != nil {
 		return nil, err
 	}
-	return &Kernel{name, function}, nil
+	return k, nil
 }
+
+// handle serves the calls that gorgonia.org/cu lacks. It hides it as its Function's only field.
+func (k *Kernel) handle() C.CUfunction { return *(*C.CUfunction)(unsafe.Pointer(&k.function)) }
 
 // BlocksPerMultiprocessor returns how many blocks of the given shape a multiprocessor runs at once.
 func (k *Kernel) BlocksPerMultiprocessor(threads, sharedBytes int) (int, error) {

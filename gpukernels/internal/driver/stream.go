@@ -2,6 +2,16 @@
 
 package driver
 
+/*
+#include <cuda.h>
+
+static CUresult launchTogether(CUfunction kernel, unsigned blocks, unsigned threads, CUstream stream, unsigned long long argument) {
+	void *arguments[] = {&argument};
+	return cuLaunchCooperativeKernel(kernel, blocks, 1, 1, threads, 1, 1, 0, stream, arguments);
+}
+*/
+import "C"
+
 import (
 	"cmp"
 	"fmt"
@@ -67,6 +77,21 @@ func (s *Stream) Launch(k *Kernel, blocks, threads, sharedBytes int, args ...uin
 	}
 	return nil
 }
+
+// LaunchTogether queues a kernel whose blocks wait for each other, so all must fit on the card
+// at once. It has at most one parameter.
+func (s *Stream) LaunchTogether(k *Kernel, blocks, threads int, argument uint64) error {
+	code := C.launchTogether(k.handle(), C.uint(blocks), C.uint(threads), s.handle(), C.ulonglong(argument))
+	return check(fmt.Sprintf("cuLaunchCooperativeKernel of %s with %d blocks of %d threads", k.name, blocks, threads), code)
+}
+
+// Zero queues the clearing of memory.
+func (s *Stream) Zero(dst Pointer, bytes int) error {
+	return check("cuMemsetD8Async", C.cuMemsetD8Async(C.CUdeviceptr(dst), 0, C.size_t(bytes), s.handle()))
+}
+
+// gorgonia.org/cu hides the handle as its Stream's only field.
+func (s *Stream) handle() C.CUstream { return *(*C.CUstream)(unsafe.Pointer(&s.stream)) }
 
 // StartTimer queues the start of the span that Elapsed measures.
 func (s *Stream) StartTimer() error {

@@ -15,13 +15,15 @@ var operators = (tree.AllOps() | tree.NewOpSet(tree.Neg)).Ops()
 
 // generatedHeaders returns headers written from Go's tables, by the name that sources include.
 func generatedHeaders() map[string]string {
-	return map[string]string{"constants.cuh": constantsHeader(), "adjoints.cuh": adjointsHeader()}
+	return map[string]string{"constants.cuh": constantsHeader(), "adjoints.cuh": adjointsHeader(), "genetic.cuh": geneticHeader()}
 }
 
-var constants = []struct {
+type constant struct {
 	name  string
 	value any
-}{
+}
+
+var constants = []constant{
 	{"TileRows", layout.TileRows}, {"PacketBytes", layout.PacketBytes},
 	{"MaxModelWarps", layout.MaxModelWarps}, {"StepBytes", layout.StepBytes}, {"ModelTriangles", layout.ModelTriangles},
 
@@ -38,16 +40,25 @@ var constants = []struct {
 	{"MultiplyPart", batch.MultiplyPart}, {"ReplaceSite", batch.ReplaceSite},
 }
 
+func writeConstants(h *strings.Builder, constants []constant) {
+	for _, c := range constants {
+		switch c.value.(type) {
+		case float64:
+			fmt.Fprintf(h, "constexpr double %s = %v;\n", c.name, c.value)
+		case int64:
+			fmt.Fprintf(h, "const long long %s = %d;\n", c.name, c.value)
+		case uint32:
+			fmt.Fprintf(h, "const unsigned %s = %du;\n", c.name, c.value)
+		default:
+			fmt.Fprintf(h, "const int %s = %d;\n", c.name, c.value)
+		}
+	}
+}
+
 func constantsHeader() string {
 	var h strings.Builder
 	h.WriteString("#pragma once\n")
-	for _, c := range constants {
-		if value, ok := c.value.(float64); ok {
-			fmt.Fprintf(&h, "constexpr double %s = %v;\n", c.name, value)
-		} else {
-			fmt.Fprintf(&h, "const int %s = %d;\n", c.name, c.value)
-		}
-	}
+	writeConstants(&h, constants)
 	var byArity [3]string
 	for _, op := range operators {
 		fmt.Fprintf(&h, "const int %s = %d;\n", cudaName(op), op)

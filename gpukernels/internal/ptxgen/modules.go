@@ -18,6 +18,9 @@ var modules = []module{
 	scorer("double", double, 1), scorer("double", double, 4),
 	onModels("fit", "fast", fast), onModels("fit", "ieee", ieee), onModels("fit", "double", double),
 	onModels("scan", "fast", fast), onModels("scan", "ieee", ieee), onModels("scan", "double", double),
+	{"evolve_bits", "evolve_bits.cu", ieee}, {"evolve_tours", "evolve_tours.cu", ieee},
+	{"evolve_reals_fast", "evolve_reals.cu", fast}, {"evolve_reals_ieee", "evolve_reals.cu", ieee}, {"evolve_reals_double", "evolve_reals.cu", double},
+	{"evolve_coded_fast", "evolve_coded.cu", fast}, {"evolve_coded_ieee", "evolve_coded.cu", ieee}, {"evolve_coded_double", "evolve_coded.cu", double},
 }
 
 func scorer(math string, options []string, rowsPerThread int) module {

@@ -69,6 +69,8 @@ CUDA_FUNCTION(cuGraphDestroy, "", CUgraph)
 CUDA_FUNCTION(cuGraphDestroyNode, "", CUgraphNode)
 CUDA_FUNCTION(cuGraphExecDestroy, "", CUgraphExec)
 CUDA_FUNCTION(cuGraphGetEdges, "", CUgraph, CUgraphNode *, CUgraphNode *, size_t *)
+CUDA_FUNCTION(cuLaunchCooperativeKernel, "", CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+	unsigned, CUstream, void **)
 CUDA_FUNCTION(cuLaunchKernel, "", CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
 	CUstream, void **, void **)
 CUDA_FUNCTION(cuLinkAddData, "_v2", CUlinkState, CUjitInputType, void *, size_t, const char *, unsigned, CUjit_option *,

@@ -1,0 +1,39 @@
+package layout
+
+import "github.com/gpreg/gpreg/internal/genetic"
+
+// The largest block of a genetic kernel, and how many of them share a multiprocessor,
+// which leaves each thread 64 registers.
+const (
+	MostBlockThreads = 512
+	LeastBlocks      = 2
+)
+
+// Job is everything that the genetic kernels know. It lies in constant memory.
+type Job struct {
+	Plan     genetic.Plan
+	Slots    int32
+	Function genetic.Function
+	Numbers  [4]int64
+
+	Width    int32 // threads for each pair of children
+	Crew     int32 // blocks for each deme
+	Clerks   int32 // how many of those look for its best
+	IsShared bool  // whether it is bred in shared memory
+
+	// Addresses on the card.
+	Tables                           [4]uint64
+	Low, High                        uint64
+	Blank                            uint64 // a genome of zeros
+	Demes, Records, Reports, Scratch uint64
+
+	// A deme's scratch has room to rank it, and then any that its children need.
+	ScratchBytes, ChildScratchAt, ChildScratchBytes int64
+}
+
+// Report is how a block tells the rest of its crew something.
+type Report struct {
+	Score             genetic.Score
+	Number            uint64
+	Arrivals, Tickets uint32 // counters that start at zero
+}
