@@ -95,6 +95,9 @@ func (o *Options) checkRanges() error {
 	if o.Limits.Time < 0 || o.Limits.Generations < 0 || o.Limits.Evaluations < 0 || o.Limits.Stagnation < 0 {
 		return errors.New("--time, --generations, --evaluations and --stagnation must be positive")
 	}
+	if last := math.MaxUint64 - uint64(max(o.Runs, 1)-1); o.Seed > last {
+		return fmt.Errorf("the seeds of --runs %d would pass 2^64 - 1; use --seed %d or less", o.Runs, last)
+	}
 	return cmp.Or(
 		withinIfSet("population", o.Population, 1, mostIndividuals),
 		withinIfSet("offspring", o.Offspring, 1, mostIndividuals),

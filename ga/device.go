@@ -90,7 +90,6 @@ func (j *job) runsOnHost() (int, error) {
 }
 
 func (j *job) runsWithin(demeBytes, room int64, place string) (int, error) {
-	const gigabyte = 1e9
 	needed := float64(demeBytes) * float64(j.Islands)
 	if needed <= float64(room) {
 		return int(min(float64(j.Runs), float64(room)/needed, max(mostDemes/float64(j.Islands), 1))), nil
@@ -99,7 +98,15 @@ func (j *job) runsWithin(demeBytes, room int64, place string) (int, error) {
 	if fits := int(float64(j.Population) * float64(room) / needed * 0.99); fits >= 2 {
 		remedy = fmt.Sprintf("use --population %d or less, with --offspring in proportion", fits)
 	}
-	return 0, fmt.Errorf("the population needs %.3g GB of memory, and %s has room for %.3g GB; %s", needed/gigabyte, place, float64(room)/gigabyte, remedy)
+	return 0, fmt.Errorf("the population needs %s of memory, and %s has room for %s; %s", spellBytes(needed), place, spellBytes(float64(room)), remedy)
+}
+
+func spellBytes(bytes float64) string {
+	amount, units := bytes/1e6, []string{"MB", "GB", "TB", "PB", "EB"}
+	for amount >= 1000 && len(units) > 1 {
+		amount, units = amount/1000, units[1:]
+	}
+	return fmt.Sprintf("%.1f %s", amount, units[0])
 }
 
 func (d *device) newHabitat(j *job, runs int) (genetic.Habitat, error) {

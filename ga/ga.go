@@ -16,6 +16,8 @@ import (
 // usualPatience is how many generations without an improvement end a run with no limits.
 const usualPatience = 1000
 
+var overflow = Warning{"overflow", "every fitness of a run overflowed float32, so its search was blind; use --math double, or narrower bounds"}
+
 // Optimize searches for a problem's best solution. If ctx is cancelled, it returns the result so far.
 func Optimize(ctx context.Context, problem Problem, options Options) (result *Result, err error) {
 	if options.Start.IsZero() {
@@ -78,6 +80,9 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 		return err
 	}
 	result.SearchTime += time.Since(began)
+	if s.overflowed() && !slices.Contains(result.Warnings, overflow) {
+		result.Warnings = append(result.Warnings, overflow)
+	}
 	for i := range s.stops {
 		finished, err := s.finish(i, stopped)
 		if err != nil {

@@ -16,7 +16,7 @@ func (s *search) progress(now run.Progress) Progress {
 			best = r.Best
 		}
 	}
-	p.Fitness = signed(s.problem, best.Objective)
+	p.Fitness, p.Violation = signed(s.problem, best.Objective), best.Violation
 	return p
 }
 
@@ -36,6 +36,16 @@ func (s *search) finish(i int, stopped run.Stop) (Run, error) {
 		err = s.listMembers(i*s.Islands+island, Member{Seed: finished.Seed, Island: island})
 	}
 	return finished, err
+}
+
+// overflowed reports whether float32 gave some run no finite score, which leaves it nothing to select by.
+func (s *search) overflowed() bool {
+	for i := range s.stops {
+		if _, champion := s.champion(i); champion.Best == genetic.Worst() {
+			return s.problem.Math != run.Double
+		}
+	}
+	return false
 }
 
 func (s *search) listMembers(index int, member Member) error {

@@ -44,7 +44,8 @@ type Progress struct {
 	Evaluations int64 // of all runs
 	Elapsed     time.Duration
 	Share       float64 // of the nearest limit, from 0 to 1
-	Fitness     float64 // the best so far
+
+	Fitness, Violation float64 // of the best so far
 }
 
 // Member is an individual of a final population.

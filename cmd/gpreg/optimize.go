@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -103,7 +104,11 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 
 	line := newProgressLine(streams, !options.quiet)
 	settings.OnProgress = func(p ga.Progress) {
-		line.show(p.Share, fmt.Sprintf("%.0fs  fitness %s  generation %d", p.Elapsed.Seconds(), number(p.Fitness).rounded(), p.Generations))
+		best := "fitness " + number(p.Fitness).rounded()
+		if p.Violation > 0 && !math.IsInf(p.Violation, 1) {
+			best = "violation " + number(p.Violation).rounded()
+		}
+		line.show(p.Share, fmt.Sprintf("%.0fs  %s  generation %d", p.Elapsed.Seconds(), best, p.Generations))
 	}
 	if population != nil {
 		defer population.discard()

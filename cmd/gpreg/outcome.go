@@ -75,7 +75,7 @@ func newOutcome(problem *problemFlags, instance *problems.Instance, result *ga.R
 		Seconds: seconds, SearchSeconds: float64(result.SearchTime.Microseconds()) / 1e6,
 		Stopped: result.Best.Stopped, Warnings: []model.Warning{},
 		Problem: problem.name, Size: instance.Size, Maximize: result.Maximize, Shift: numbers(instance.Shift),
-		Settings: newSavedSettings(problem, settings),
+		Settings: newSavedSettings(problem.input, instance.Options, settings),
 		Best:     bestRecord{Fitness: number(best.Fitness), Genome: jsonGenome(best), Feasible: isFeasible(best), Violation: number(best.Violation)},
 		result:   result,
 	}

@@ -6,14 +6,14 @@ import (
 	"reflect"
 
 	"github.com/gpreg/gpreg/ga"
+	"github.com/gpreg/gpreg/ga/problems"
 )
 
 // savedSettings are the flags that, with an outcome's problem, seed, device and
 // math, repeat its search. Those that do not apply are left out.
 type savedSettings map[string]any
 
-func newSavedSettings(problem *problemFlags, o ga.Options) savedSettings {
-	shape := problem.options
+func newSavedSettings(input string, shape problems.Options, o ga.Options) savedSettings {
 	var bounds string
 	if shape.Bounds != nil {
 		bounds = fmt.Sprint(number(shape.Bounds[0]), ":", number(shape.Bounds[1]))
@@ -22,7 +22,7 @@ func newSavedSettings(problem *problemFlags, o ga.Options) savedSettings {
 		o.Mutation = "" // The strategy decides it, and es has no such flag.
 	}
 	settings := savedSettings{
-		"input": problem.input, "genome": shape.Genome, "bounds": bounds, "shift": shape.Shift, "bits": shape.Bits,
+		"input": input, "genome": shape.Genome, "bounds": bounds, "shift": shape.Shift, "bits": shape.Bits,
 		"integers": shape.Integers, "block_size": shape.BlockSize, "iterations": shape.Iterations, "holder": shape.Holder,
 
 		"strategy": o.Strategy, "engine": o.Engine, "population": o.Population, "offspring": o.Offspring,

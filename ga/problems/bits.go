@@ -24,26 +24,31 @@ func oneMax() entry {
 }
 
 const (
+	defaultTrapSize  = 240
 	defaultBlockSize = 4
 	mostFieldBits    = 32
 )
 
 func trap() entry {
 	return entry{
-		Description: Description{"trap", "bits", true, 240, "blocks of --block-size bits: all ones score most, but short of that fewer is better"},
+		Description: Description{"trap", "bits", true, defaultTrapSize, "blocks of --block-size bits: all ones score most, but short of that fewer is better"},
 		flags:       "size block-size",
+		complete: func(o *Options) {
+			o.BlockSize = cmp.Or(o.BlockSize, defaultBlockSize)
+			o.Size = cmp.Or(o.Size, defaultTrapSize-defaultTrapSize%o.BlockSize)
+		},
 		check: func(o Options) error {
-			block := cmp.Or(o.BlockSize, defaultBlockSize)
+			block := o.BlockSize
 			if block < 2 || block > mostFieldBits {
 				return fmt.Errorf("--block-size must be from 2 to %d", mostFieldBits)
 			}
 			if o.Size%block != 0 {
-				return fmt.Errorf("--size %d is not a whole number of blocks of %d bits; use %d", o.Size, block, max((o.Size+block/2)/block, 1)*block)
+				return fmt.Errorf("--size %d is not a multiple of --block-size %d; use --size %d", o.Size, block, max((o.Size+block/2)/block, 1)*block)
 			}
 			return nil
 		},
 		build: func(o Options) (*Instance, error) {
-			block := cmp.Or(o.BlockSize, defaultBlockSize)
+			block := o.BlockSize
 			p := counting(o.Size, genetic.Trap, func(words []uint64) (total int) {
 				for first := 0; first < o.Size; first += block {
 					if ones := bits.OnesCount32(field(words, first, block)); ones == block {

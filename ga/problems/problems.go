@@ -41,6 +41,7 @@ func Genomes() []string { return []string{"real", "integer", "mixed", "binary", 
 // Instance is a problem that is ready to be optimised.
 type Instance struct {
 	Problem ga.Problem
+	Options Options   // with every default that applies filled in, and no Input
 	Size    int       // bits, variables, items or cities
 	Shift   []float64 // if set, the function is applied to the variables less these
 }
@@ -58,9 +59,10 @@ type Description struct {
 type entry struct {
 	Description
 	flags string // the options that it takes, by their flags
-	// check, if set, finds faults in options whose Size is set.
-	check func(Options) error
-	build func(Options) (*Instance, error)
+	// If set, complete fills in defaults, and check then finds faults.
+	complete func(*Options)
+	check    func(Options) error
+	build    func(Options) (*Instance, error)
 }
 
 func entries() []entry {
@@ -92,7 +94,13 @@ func New(name string, options Options) (*Instance, error) {
 	if e.Size == 0 && options.Input == nil {
 		return nil, fmt.Errorf("%s has no Input to read", options.InputName)
 	}
-	return e.build(options)
+	instance, err := e.build(options)
+	if err != nil {
+		return nil, err
+	}
+	options.Input = nil
+	instance.Options = options
+	return instance, nil
 }
 
 const (
@@ -100,7 +108,7 @@ const (
 	mostVariables = 1 << 22
 )
 
-// find checks the options, and fills in their Size.
+// find checks the options, and fills in their defaults.
 func find(name string, o *Options) (entry, error) {
 	var names []string
 	for _, e := range entries() {
@@ -134,6 +142,9 @@ func (e entry) accept(o *Options) error {
 	}
 	if o.Size < 0 || o.Size > most {
 		return fmt.Errorf("--size must be from 1 to %d", most)
+	}
+	if e.complete != nil {
+		e.complete(o)
 	}
 	if o.Size = cmp.Or(o.Size, e.Size); e.check == nil {
 		return nil
