@@ -1,0 +1,42 @@
+package ga
+
+import (
+	"context"
+
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// OptimizeInWaves is Optimize on a device with room for only some runs at once.
+func OptimizeInWaves(ctx context.Context, problem Problem, options Options, runsAtOnce int) (*Result, error) {
+	j, err := options.prepare(problem)
+	result := &Result{}
+	for err == nil && len(result.Runs) < j.Runs {
+		err = j.runWave(ctx, &device{runsAtOnce: runsAtOnce}, result)
+	}
+	return result, err
+}
+
+// SteppedSearch is a search on the CPU that a test drives.
+type SteppedSearch struct{ *search }
+
+func NewSteppedSearch(ctx context.Context, problem Problem, options Options) (SteppedSearch, error) {
+	j, err := options.prepare(problem)
+	if err != nil {
+		return SteppedSearch{}, err
+	}
+	s, err := newSearch(j, &device{}, j.Seed, j.Runs)
+	if err == nil {
+		err = s.begin(ctx, run.Loop{})
+	}
+	return SteppedSearch{s}, err
+}
+
+// Finish runs the search to its limits.
+func (s SteppedSearch) Finish(ctx context.Context) (runs []Run, err error) {
+	stopped, err := run.Loop{Limits: s.Limits}.Run(ctx, s)
+	runs = make([]Run, len(s.stops))
+	for i := 0; i < len(runs) && err == nil; i++ {
+		runs[i], err = s.finish(i, stopped)
+	}
+	return runs, err
+}

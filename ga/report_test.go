@@ -1,0 +1,34 @@
+package ga_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gpreg/gpreg/ga"
+	"github.com/gpreg/gpreg/ga/problems"
+)
+
+func TestOverflowOfFloat32IsReported(t *testing.T) {
+	problem := builtIn(t, "sphere", problems.Options{Bounds: &[2]float64{-1e25, 1e25}})
+	options := ga.Options{Population: 8, Runs: 2, Limits: ga.Limits{Generations: 3}}
+	result, _ := optimizeOnCPU(t, problem, options)
+	if w := result.Warnings; len(w) != 1 || w[0].Code != "overflow" || !strings.Contains(w[0].Message, "--math double") {
+		t.Errorf("got %v", w)
+	}
+	options.Math = "double"
+	if result, _ := optimizeOnCPU(t, problem, options); len(result.Warnings) > 0 {
+		t.Errorf("got %v", result.Warnings)
+	}
+}
+
+func TestProgressShowsTheViolation(t *testing.T) {
+	heavy := specimen{problem: "knapsack", file: "200 1\n" + strings.Repeat("3 2\n", 200)}
+	var last ga.Progress
+	result, _ := optimizeOnCPU(t, heavy.build(t), ga.Options{
+		NoLocalSearch: true, Population: 4, Crossover: "none", Mutation: "none",
+		Limits: ga.Limits{Generations: 2}, OnProgress: func(p ga.Progress) { last = p },
+	})
+	if best := result.Best.Best; last.Violation == 0 || last.Violation != best.Violation || last.Fitness != best.Fitness {
+		t.Errorf("got %+v, want %+v", last, best)
+	}
+}
