@@ -168,7 +168,16 @@ func problemIn[T vec.Float](l *landscape, arithmetic run.Math) (*genetic.Problem
 			p.Card.Numbers[3] = 1
 		}
 	}
-	p.NewScorer = func() genetic.Scorer { return newScorer(l, read) }
+	p.NewScorer = func() genetic.Scorer {
+		score := newScorer(l, read)
+		if arithmetic != run.Fast {
+			return score
+		}
+		// Squares near an optimum can be denormal. Breeding is left alone, since so can a bound.
+		return func(genomes []genetic.Genome, scores []genetic.Score) {
+			vec.FlushDenormals(func() { score(genomes, scores) })
+		}
+	}
 	p.Solution, p.Goal = newSolution(l, read), l.goal(arithmetic, nearest)
 	return p, nil
 }

@@ -93,9 +93,9 @@ func (d *Dice) Gap(g *Gaps) int {
 	}
 	gap, spared := 0, uint32(math.MaxUint32)
 	for level := SegmentBits - 1; level >= 0; level-- {
-		if longer := uint32(uint64(spared) * uint64(g[level]) >> 32); draw < longer {
-			gap, spared = gap+1<<level, longer
-		}
+		longer := uint32(uint64(spared) * uint64(g[level]) >> 32)
+		passes := uint32((int64(draw) - int64(longer)) >> 63) // a mask, since a branch would be a coin toss
+		gap, spared = 2*gap+int(passes&1), spared^(spared^longer)&passes
 	}
 	return gap
 }

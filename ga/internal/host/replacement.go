@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gpreg/gpreg/internal/genetic"
@@ -38,7 +37,13 @@ func (d *deme) rank(side, from, count int) {
 		d.ranked = append(d.ranked, int32(position))
 	}
 	slices.SortFunc(d.ranked, func(a, b int32) int {
-		return cmp.Or(genetic.Compare(d.Scores[d.Slot(side, int(a))], d.Scores[d.Slot(side, int(b))]), int(b-a))
+		switch x, y := d.Scores[d.Slot(side, int(a))], d.Scores[d.Slot(side, int(b))]; {
+		case x == y:
+			return int(b - a)
+		case x.Beats(y):
+			return -1
+		}
+		return 1
 	})
 	for i, position := range d.ranked {
 		d.ranked[i] = int32(d.Slot(side, int(position)))
