@@ -51,26 +51,30 @@ type shape struct {
 // A large one has as many as it can use, if all the crews then fit on the card at once.
 func (b *breeder) shapeOf(demes int) (shape, error) {
 	const (
-		crewThreads    = 128
-		mostAlone      = 256 // threads that are better in one block than in two
-		scoresPerClerk = 8 * crewThreads
+		mostAlone       = 256 // threads that are better in one block than in two
+		scoresPerThread = 8   // of a clerk
 	)
 	plan, width := &b.job.Plan, int(b.job.Width)
 	wanted := divideUp(int(plan.Offspring), 2) * width
 	fits := plan.Bytes <= int64(b.evolve.MostShared)
-	blocks, err := b.evolve.BlocksPerMultiprocessor(crewThreads, 0)
+	// Few large blocks meet sooner than many small ones, but must still reach most multiprocessors.
+	threads := blockTeam
+	if width != blockTeam && 4*wanted*demes >= 3*layout.MostBlockThreads*b.card.Multiprocessors {
+		threads = layout.MostBlockThreads
+	}
+	blocks, err := b.evolve.BlocksPerMultiprocessor(threads, 0)
 	if err != nil {
 		return shape{}, err
 	}
 	room := blocks * b.card.Multiprocessors / demes
-	if room > 1 && wanted > mostAlone && !(fits && plan.Islands > 1) {
+	if room > 1 && wanted > max(mostAlone, threads) && !(fits && plan.Islands > 1) {
 		surveyed := plan.Slots()
 		if plan.Swaps {
 			surveyed = int(plan.Parents)
 		}
-		clerks := divideUp(surveyed, scoresPerClerk)
-		crew := min(divideUp(wanted, crewThreads)+clerks, room)
-		return shape{threads: crewThreads, crew: crew, clerks: min(clerks, crew)}, nil
+		clerks := divideUp(surveyed, scoresPerThread*threads)
+		crew := min(divideUp(wanted, threads)+clerks, room)
+		return shape{threads: threads, crew: crew, clerks: min(clerks, crew)}, nil
 	}
 
 	alone := shape{threads: min(max(powerOfTwoFrom(wanted), warpSize), layout.MostBlockThreads), crew: 1, clerks: 1}
