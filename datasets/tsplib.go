@@ -27,7 +27,7 @@ func (c *Cities) Distance(i, j int) int32 {
 	case c.points == nil:
 		return c.matrix.at(min(i, j), max(i, j))
 	}
-	return int32(c.metric.distance(c.points[min(i, j)], c.points[max(i, j)]))
+	return int32(c.metric.distance(&c.points[min(i, j)], &c.points[max(i, j)]))
 }
 
 // ReadTSPLIB reads a TSPLIB file of TYPE TSP. Its EDGE_WEIGHT_TYPE may be EUC_2D,

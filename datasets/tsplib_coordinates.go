@@ -10,39 +10,40 @@ import (
 type point [3]float64
 
 // metric is a rule of TSPLIB. The whole part of what distance returns is the distance.
+// It takes pointers since copying the points would cost more than the arithmetic.
 type metric struct {
 	axes     int
-	distance func(a, b point) float64
+	distance func(a, b *point) float64
 }
 
 var metrics = map[string]metric{
 	"EUC_2D": {2, euclidean}, "EUC_3D": {3, euclidean},
 	"MAN_2D": {2, manhattan}, "MAN_3D": {3, manhattan},
 	"MAX_2D": {2, maximum}, "MAX_3D": {3, maximum},
-	"CEIL_2D": {2, func(a, b point) float64 { return math.Ceil(math.Sqrt(squaredDistance(a, b))) }},
-	"ATT":     {2, func(a, b point) float64 { return math.Ceil(math.Sqrt(squaredDistance(a, b) / 10)) }},
+	"CEIL_2D": {2, func(a, b *point) float64 { return math.Ceil(math.Sqrt(squaredDistance(a, b))) }},
+	"ATT":     {2, func(a, b *point) float64 { return math.Ceil(math.Sqrt(squaredDistance(a, b) / 10)) }},
 	"GEO":     {2, geographic},
 }
 
 // Here and in geographic, float64() keeps a product from being fused with a sum,
 // which would round differently on some processors.
-func squaredDistance(a, b point) float64 {
+func squaredDistance(a, b *point) float64 {
 	x, y, z := a[0]-b[0], a[1]-b[1], a[2]-b[2]
 	return float64(x*x) + float64(y*y) + float64(z*z)
 }
 
-func euclidean(a, b point) float64 { return math.Sqrt(squaredDistance(a, b)) + 0.5 }
+func euclidean(a, b *point) float64 { return math.Sqrt(squaredDistance(a, b)) + 0.5 }
 
-func manhattan(a, b point) float64 {
+func manhattan(a, b *point) float64 {
 	return math.Abs(a[0]-b[0]) + math.Abs(a[1]-b[1]) + math.Abs(a[2]-b[2]) + 0.5
 }
 
-func maximum(a, b point) float64 {
+func maximum(a, b *point) float64 {
 	return max(math.Abs(a[0]-b[0]), math.Abs(a[1]-b[1]), math.Abs(a[2]-b[2])) + 0.5
 }
 
 // geographic gives kilometres between points of latitude and longitude.
-func geographic(a, b point) float64 {
+func geographic(a, b *point) float64 {
 	const earthRadius = 6378.388
 	latitudeA, latitudeB := radians(a[0]), radians(b[0])
 	q1, q2, q3 := math.Cos(radians(a[1])-radians(b[1])), math.Cos(latitudeA-latitudeB), math.Cos(latitudeA+latitudeB)
@@ -75,7 +76,7 @@ func (p *tsplibParser) readCoordinates() error {
 			return p.errorf("city %d is listed twice; give each city a number of its own", label)
 		case len(byLabel) == p.Count:
 			return p.errorf("there are more cities than the DIMENSION of %d; correct it, or delete the extra ones", p.Count)
-		case p.metric.distance(low, high) >= math.MaxInt32+1:
+		case p.metric.distance(&low, &high) >= math.MaxInt32+1:
 			return p.errorf("the cities span more than %d, the longest distance allowed; use larger units", math.MaxInt32)
 		}
 		byLabel[label] = city
