@@ -31,8 +31,8 @@ func travelling(cities *datasets.Cities) genetic.Problem {
 		Kind: genetic.Permutation, Length: n, Goal: math.Inf(-1), ScoreCost: 2 * n, ImproveCost: 300 * n,
 		NewScorer: eachGenome(func(g genetic.Genome) genetic.Score { return genetic.Score{Objective: float64(m.Length(order(g)))} }),
 		Improve:   func(g genetic.Genome, scratch []int32, _ genetic.Dice) { m.Improve(order(g), scratch) },
-		NewAssembler: func() func(child, mother, father []int32, seed uint64) {
-			var assembler tour.Assembler
+		NewAssembler: func(improves bool) func(child, mother, father []int32, seed uint64) {
+			assembler := tour.Assembler{Renews: improves}
 			return func(child, mother, father []int32, seed uint64) { assembler.Cross(m, child, mother, father, seed) }
 		},
 		Solution: func(g genetic.Genome) genetic.Solution {
@@ -42,7 +42,7 @@ func travelling(cities *datasets.Cities) genetic.Problem {
 			}
 			return s
 		},
-		Advice: genetic.Advice{Population: 300, Patience: 60},
+		Advice: genetic.Advice{Population: tourPopulation(n), Patience: 60},
 		Card: genetic.Card{
 			Module: "evolve_tours", Function: genetic.TourLength,
 			Numbers: [4]int64{int64(m.Near)}, Tables: [4][]byte{bytesOf(m.Distances), bytesOf(m.Neighbours)},
@@ -52,4 +52,11 @@ func travelling(cities *datasets.Cities) genetic.Problem {
 		p.Card.Refusal = fmt.Errorf("it needs a table of every distance, and %d cities are too many for that", n)
 	}
 	return p
+}
+
+// tourPopulation grows with the cities, until it must shrink to converge in seconds.
+// It is a multiple of 8, which DISPAR can divide.
+func tourPopulation(cities int) int {
+	const least, most, mostGenes = 16, 200, 400_000
+	return max(min(least+cities, most, mostGenes/cities), least) &^ 7
 }

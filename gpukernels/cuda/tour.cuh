@@ -8,8 +8,10 @@ struct TourMap {
 };
 
 struct TourSearch {
-    static const int MaxSegment = 3; // the most cities that Or-opt moves
-    static const int Awake = 1;      // the low bit of a city's state; its position is in the others
+    static const int MaxSegment = 3;  // the most cities that Or-opt moves
+    static const int Awake = 1;       // the low bit of a city's state; its position is in the others
+    static const int DetourOdds = 4;  // one step in this many of a rebuilt tour passes over the nearest city
+    static const int MaxLooks = 1000; // how many cities a step weighs when it has no neighbour left
 
     // A run of cities from first to last, and those on either side of it.
     struct Segment {
@@ -20,13 +22,45 @@ struct TourSearch {
 
     TourMap map;
     int *tour, *state;
-    bool thorough; // whether to try the moves that seldom pay
 
-    // Wakes every city, makes moves until all sleep, and tells whether it made any.
-    __device__ bool descend() {
-        for (int city = 0; city < map.cities; city++) state[city] |= Awake;
-        bool improved = false;
-        for (bool moved = true; moved; improved |= moved) {
+    // Tells whether an edge from a city goes far beyond its neighbours, as one between clusters does.
+    __device__ bool isLong(int city, long long length) const { return length > 2 * distance(city, neighbour(city, map.near - 1)); }
+
+    // Tells whether most edges are long. Moves would take quadratic time to mend that.
+    __device__ bool isScrambled() const {
+        int count = 0;
+        for (int city = 0; city < map.cities; city++) count += isLong(city, distance(city, next(city, 1)));
+        return 2 * count > map.cities;
+    }
+
+    // Goes from each city to a near one that is not yet visited. The old order
+    // stands in for dice, so that different tours stay different.
+    __device__ void rebuild() {
+        for (int i = 1; i < map.cities; i++) swap(i, nearUnvisited(i));
+    }
+
+    // Returns the position, i or later, of a city near to the one before i.
+    __device__ int nearUnvisited(int i) const {
+        int from = tour[i - 1], chosen = -1;
+        bool detours = tour[i] % DetourOdds == 0;
+        for (int k = 0; k < map.near; k++) {
+            if (int at = position(neighbour(from, k)); at >= i) {
+                if (!detours || chosen >= 0) return at;
+                chosen = at;
+            }
+        }
+        if (chosen >= 0) return chosen;
+        chosen = i;
+        long long least = distance(from, tour[i]);
+        for (int at = i + 1; at < i + MaxLooks && at < map.cities; at++) {
+            if (long long d = distance(from, tour[at]); d < least) chosen = at, least = d;
+        }
+        return chosen;
+    }
+
+    // Makes moves until every city sleeps.
+    __device__ void descend() {
+        for (bool moved = true; moved;) {
             moved = false;
             for (int city = 0; city < map.cities; city++) {
                 if (!(state[city] & Awake)) continue;
@@ -34,20 +68,16 @@ struct TourSearch {
                 state[city] &= ~Awake;
             }
         }
-        return improved;
     }
 
-    // Offers attempt the cities that are nearer to a than limit, and by how much,
-    // until it takes one. Every move that helps can start with such a gain.
+    // Offers attempt the neighbours that are nearer to a than limit, and by how much, until it takes one.
     template <class Attempt> __device__ bool anyNearer(int a, long long limit, Attempt attempt) {
-        // Past the neighbours come all the cities: a limit can outreach them, as an edge between clusters does.
-        int end = thorough ? map.cities : 0;
 #pragma unroll 1
-        for (int k = -map.near; k < end; k++) {
-            int c = k < 0 ? map.neighbours[(a + 1) * map.near + k] : k;
+        for (int k = 0; k < map.near; k++) {
+            int c = neighbour(a, k);
             long long gain = limit - distance(a, c);
-            if (gain <= 0 && k < 0) return false;
-            if (gain > 0 && c != a && attempt(c, gain)) return true;
+            if (gain <= 0) break;
+            if (attempt(c, gain)) return true;
         }
         return false;
     }
@@ -55,17 +85,21 @@ struct TourSearch {
     // Tries to replace the edge that leaves a in a direction, 1 or -1, with a shorter one.
     __device__ bool replaceEdge(int a, int direction) {
         int b = next(a, direction);
-        return anyNearer(a, distance(a, b), [&](int c, long long gain) {
-            if (int d = next(c, direction); gain + distance(c, d) > distance(b, d)) {
-                exchange(a, b, c, d);
-                return true;
+        long long length = distance(a, b);
+        auto joinTo = [&](int c, long long gain) {
+            int d = next(c, direction);
+            if (gain + distance(c, d) <= distance(b, d)) return false;
+            exchange(a, b, c, d);
+            return true;
+        };
+        if (anyNearer(a, length, joinTo)) return true;
+        if (isLong(a, length)) {
+#pragma unroll 1
+            for (int c = 0; c < map.cities; c++) {
+                if (long long gain = length - distance(a, c); gain > 0 && c != a && joinTo(c, gain)) return true;
             }
-            return thorough && (fillEdge(a, b, c, 1, gain) || fillEdge(a, b, c, -1, gain));
-        });
-    }
-
-    __device__ Segment emptySegment(int first, int direction) const {
-        return {next(first, -direction), first, first, first, 0, direction, 0};
+        }
+        return false;
     }
 
     // Adds a city to a segment, unless it is as long as can be moved.
@@ -76,20 +110,9 @@ struct TourSearch {
         return true;
     }
 
-    // Tries to put between a and b a segment that runs from first, given the gain of a-first over a-b.
-    __device__ bool fillEdge(int a, int b, int first, int direction, long long gain) {
-        for (Segment g = emptySegment(first, direction); grow(g) && g.last != a && g.last != b;) {
-            if (gain + g.saving > distance(b, g.last)) {
-                insert(g, a, b);
-                return true;
-            }
-        }
-        return false;
-    }
-
     // Tries to find a better place for a segment that runs from first.
     __device__ bool moveSegment(int first, int direction) {
-        Segment g = emptySegment(first, direction);
+        Segment g = {next(first, -direction), first, first, first, 0, direction, 0};
         auto placeBeside = [&](int c, long long gain) {
             for (int side = 1; side >= -1 && !holds(g, c); side -= 2) {
                 if (int d = next(c, side); !holds(g, d) && gain + distance(c, d) > distance(g.last, d)) {
@@ -134,13 +157,18 @@ struct TourSearch {
         }
 #pragma unroll 1
         for (; count > 1; count -= 2) {
-            int a = tour[i], b = tour[j];
-            tour[i] = b, tour[j] = a;
-            state[a] = j << 1 | (state[a] & Awake), state[b] = i << 1 | (state[b] & Awake);
+            swap(i, j);
             i = wrap(i + 1), j = wrap(j - 1);
         }
     }
 
+    __device__ void swap(int i, int j) {
+        int a = tour[i], b = tour[j];
+        tour[i] = b, tour[j] = a;
+        state[a] = j << 1 | (state[a] & Awake), state[b] = i << 1 | (state[b] & Awake);
+    }
+
+    __device__ int neighbour(int city, int k) const { return map.neighbours[city * map.near + k]; }
     __device__ long long distance(int a, int b) const { return map.distances[a * map.cities + b]; }
     __device__ int position(int city) const { return state[city] >> 1; }
     __device__ int next(int city, int direction) const { return tour[wrap(position(city) + direction)]; }
@@ -149,11 +177,11 @@ struct TourSearch {
     __device__ int wrap(int at) const { return at < 0 ? at + map.cities : at >= map.cities ? at - map.cities : at; }
 };
 
-// Shortens a tour to a local optimum. scratch has room for every city, and may hold anything.
+// Shortens a tour. scratch has room for every city, and may hold anything.
 static __device__ void improveTour(const TourMap& map, int* tour, int* scratch) {
     if (map.cities < 4) return;
-    for (int position = 0; position < map.cities; position++) scratch[tour[position]] = position << 1;
-    TourSearch search = {map, tour, scratch, false};
-    // A move can open another at cities that it does not wake, so only an idle descent proves the end.
-    while (search.descend() || !search.thorough) search.thorough = true;
+    for (int position = 0; position < map.cities; position++) scratch[tour[position]] = position << 1 | TourSearch::Awake;
+    TourSearch search = {map, tour, scratch};
+    if (search.isScrambled()) search.rebuild();
+    search.descend();
 }

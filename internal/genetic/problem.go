@@ -32,7 +32,8 @@ type Problem struct {
 	// Improve, if set, is local search. A permutation's scratch is as long as its genome.
 	Improve func(genome Genome, scratch []int32, dice Dice)
 	// NewAssembler, if set, returns an edge assembly crossover for one goroutine.
-	NewAssembler func() func(child, mother, father []int32, seed uint64)
+	// If it improves, it may also bring in new tours by local search.
+	NewAssembler func(improves bool) func(child, mother, father []int32, seed uint64)
 	// Solution spells out a genome, and scores it again in float64. It serves one goroutine at a time.
 	Solution func(Genome) Solution
 

@@ -16,7 +16,7 @@ type permutationOperators struct {
 func newPermutationOperators(problem *genetic.Problem, plan *genetic.Plan, scratch []int32) *permutationOperators {
 	o := &permutationOperators{Plan: plan, taken: scratch}
 	if plan.Crossover == genetic.EdgeAssembly {
-		o.assemble = problem.NewAssembler()
+		o.assemble = problem.NewAssembler(plan.ImprovesFirst)
 	}
 	return o
 }

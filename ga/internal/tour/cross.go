@@ -18,6 +18,11 @@ const (
 // Assembler crosses tours by Nagata and Kobayashi's edge assembly, EAX. Its zero
 // value is ready. It keeps its memory between calls, so give each goroutine one.
 type Assembler struct {
+	// Renews lets a new tour, random and improved, replace one of two parents that are
+	// as long as each other and have nothing to trade. A population that has converged
+	// then keeps finding edges to try.
+	Renews bool
+
 	finder    cycleFinder
 	offspring offspring
 	ranked    []candidate // the best first
@@ -30,8 +35,8 @@ type candidate struct {
 }
 
 // Cross tries offspring that are mother with a few edges of father, and writes the
-// best to child, or a copy of mother if none is shorter. The result depends only on
-// the arguments.
+// best to child. If none is shorter, it copies or renews mother. The result does not
+// depend on earlier calls.
 func (a *Assembler) Cross(m *Map, child, mother, father []int32, seed uint64) {
 	if m.Cities < 4 {
 		copy(child, mother)
@@ -39,17 +44,30 @@ func (a *Assembler) Cross(m *Map, child, mother, father []int32, seed uint64) {
 	}
 	o := &a.offspring
 	if len(o.links) != m.Cities {
-		*a = Assembler{newCycleFinder(m.Cities), newOffspring(m.Cities), make([]candidate, 0, maxCycles+1), make([]cycle, 0, maxCycles)}
+		a.finder, a.offspring = newCycleFinder(m.Cities), newOffspring(m.Cities)
+		a.ranked, a.chosen = make([]candidate, 0, maxCycles+1), make([]cycle, 0, maxCycles)
 	}
 	o.reset(m, mother, father)
 	a.finder.reset(o.links, o.father, seed)
 	a.rankCycles(min(1+m.Cities/citiesPerCycle, maxCycles))
-	if len(a.ranked) == 0 {
-		copy(child, mother)
+	if len(a.ranked) > 0 {
+		a.combineRanked()
+		o.appendLoop(child[:0], mother[0])
 		return
 	}
-	a.combineRanked()
-	o.appendLoop(child[:0], mother[0])
+	copy(child, mother)
+	// The order of the two spares one when each is crossed with the other.
+	if a.Renews && slices.Compare(mother, father) > 0 && m.Length(mother) == m.Length(father) {
+		a.renew(m, child)
+	}
+}
+
+func (a *Assembler) renew(m *Map, tour []int32) {
+	for i := range tour {
+		other := a.finder.below(i + 1)
+		tour[i], tour[other] = tour[other], tour[i]
+	}
+	m.Improve(tour, a.offspring.positions)
 }
 
 // rankCycles tries cycles one at a time, and keeps those that gain the most for each

@@ -26,6 +26,29 @@ func TestCrossGivesAShorterTourOrTheMother(t *testing.T) {
 	})
 }
 
+func TestCrossRenewsOneOfTwoEqualParents(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	m := scattered(random, 200, 200, 0)
+	tour, child := improvedTour(m, random), make([]int32, m.Cities)
+	turned := slices.Concat(tour[50:], tour[:50])
+	for renews, want := range map[bool]int{false: 0, true: 1} {
+		a, renewed := Assembler{Renews: renews}, 0
+		for _, parents := range [][2][]int32{{tour, turned}, {turned, tour}, {tour, tour}} {
+			a.Cross(m, child, parents[0], parents[1], 1)
+			checkPermutation(t, child)
+			if m.Length(child) != m.Length(tour) {
+				renewed++
+			}
+			if m.Length(child) > m.Length(tour)*6/5 {
+				t.Errorf("a new tour of %d is far longer than %d", m.Length(child), m.Length(tour))
+			}
+		}
+		if renewed != want {
+			t.Errorf("with Renews %v, %d children are new, want %d", renews, renewed, want)
+		}
+	}
+}
+
 func sharedEdges(tour []int32, links []link) (shared int) {
 	for i, city := range tour {
 		if links[city].has(tour[(i+1)%len(tour)]) {

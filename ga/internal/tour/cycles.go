@@ -90,7 +90,7 @@ func (f *cycleFinder) next() cycle {
 // restart begins a path at a random city that has edges left, if there is one.
 func (f *cycleFinder) restart() bool {
 	for len(f.starts) > 0 {
-		i, last := f.stream.Uint64()>>32*uint64(len(f.starts))>>32, len(f.starts)-1
+		i, last := f.below(len(f.starts)), len(f.starts)-1
 		if city := f.starts[i]; f.unused[city][0][0] != noCity {
 			f.path, f.stepOf[city][0] = append(f.path[:0], city), 0
 			return true
@@ -99,6 +99,9 @@ func (f *cycleFinder) restart() bool {
 	}
 	return false
 }
+
+// below returns a random number from 0 to n-1.
+func (f *cycleFinder) below(n int) int { return int(f.stream.Uint64() >> 32 * uint64(n) >> 32) }
 
 // walk uses up a random edge of one parent at a city, and returns its far end.
 func (f *cycleFinder) walk(from int32, parent int) int32 {

@@ -3,12 +3,15 @@ package tour
 // gpukernels/cuda/tour.cuh is this file's twin, and must make the same moves in the same order.
 
 const (
-	maxSegment = 3 // the most cities that Or-opt moves
-	awake      = 1 // the low bit of a city's state; its position is in the others
+	maxSegment = 3    // the most cities that Or-opt moves
+	awake      = 1    // the low bit of a city's state; its position is in the others
+	detourOdds = 4    // one step in this many of a rebuilt tour passes over the nearest city
+	maxLooks   = 1000 // how many cities a step weighs when it has no neighbour left
 )
 
-// Improve shortens a tour until no 2-opt move helps, nor any Or-opt move, which
-// puts up to three cities in a row somewhere else, either way round.
+// Improve shortens a tour by 2-opt moves, and by Or-opt moves, which put up to three
+// cities in a row somewhere else, either way round. It looks again only at the cities
+// that a move touches, so a second call may gain a little more.
 // scratch has room for every city, and may hold anything.
 func (m *Map) Improve(tour, scratch []int32) {
 	if m.Cities < 4 {
@@ -16,26 +19,69 @@ func (m *Map) Improve(tour, scratch []int32) {
 	}
 	s := localSearch{Map: m, tour: tour, state: scratch}
 	for position, city := range tour {
-		s.state[city] = int32(position) << 1
+		s.state[city] = int32(position)<<1 | awake
 	}
-	// A move can open another at cities that it does not wake, so only an idle descent proves the end.
-	for s.descend() || !s.thorough {
-		s.thorough = true
+	if s.isScrambled() {
+		s.rebuild()
 	}
+	s.descend()
 }
 
 type localSearch struct {
 	*Map
 	tour, state []int32
-	thorough    bool // whether to try the moves that seldom pay
 }
 
-// descend wakes every city, makes moves until all sleep, and reports whether it made any.
-func (s *localSearch) descend() (improved bool) {
-	for city := range s.state {
-		s.state[city] |= awake
+// isLong reports whether an edge from a city goes far beyond its neighbours, as one between clusters does.
+func (s *localSearch) isLong(city int32, length int64) bool {
+	return length > 2*int64(s.nearDistances[int(city+1)*s.Near-1])
+}
+
+// isScrambled reports whether most edges are long. Moves would take quadratic time to mend that.
+func (s *localSearch) isScrambled() bool {
+	long := 0
+	for _, city := range s.tour {
+		if s.isLong(city, s.distance(city, s.next(city, 1))) {
+			long++
+		}
 	}
-	for moved := true; moved; improved = improved || moved {
+	return 2*long > s.Cities
+}
+
+// rebuild goes from each city to a near one that is not yet visited. The old order
+// stands in for dice, so that different tours stay different.
+func (s *localSearch) rebuild() {
+	for i := 1; i < s.Cities; i++ {
+		swapInwards(s.tour, s.state, i, s.nearUnvisited(i), 1)
+	}
+}
+
+// nearUnvisited returns the position, i or later, of a city near to the one before i.
+func (s *localSearch) nearUnvisited(i int) int {
+	from, detours, chosen := s.tour[i-1], s.tour[i]%detourOdds == 0, -1
+	for _, c := range s.neighbours(from) {
+		if position := s.position(c); position >= i {
+			if !detours || chosen >= 0 {
+				return position
+			}
+			chosen = position
+		}
+	}
+	if chosen >= 0 {
+		return chosen
+	}
+	chosen, least := i, s.distance(from, s.tour[i])
+	for position := i + 1; position < min(i+maxLooks, s.Cities); position++ {
+		if d := s.distance(from, s.tour[position]); d < least {
+			chosen, least = position, d
+		}
+	}
+	return chosen
+}
+
+// descend makes moves until every city sleeps.
+func (s *localSearch) descend() {
+	for moved := true; moved; {
 		moved = false
 		for city := range int32(s.Cities) {
 			if s.state[city]&awake == 0 {
@@ -47,27 +93,16 @@ func (s *localSearch) descend() (improved bool) {
 			s.state[city] &^= awake
 		}
 	}
-	return improved
 }
 
-// anyNearer offers try the cities that are nearer to a than limit, and by how much,
-// until it takes one. Every move that helps can start with such a gain.
+// anyNearer offers try the neighbours that are nearer to a than limit, and by how much, until it takes one.
 func (s *localSearch) anyNearer(a int32, limit int64, try func(c int32, gain int64) bool) bool {
 	for i := int(a) * s.Near; i < int(a+1)*s.Near; i++ {
 		gain := limit - int64(s.nearDistances[i])
 		if gain <= 0 {
-			return false
+			break
 		}
 		if try(s.Neighbours[i], gain) {
-			return true
-		}
-	}
-	if !s.thorough {
-		return false
-	}
-	// The limit outreaches a's neighbours, as an edge between clusters does.
-	for c := range int32(s.Cities) {
-		if gain := limit - s.distance(a, c); gain > 0 && c != a && try(c, gain) {
 			return true
 		}
 	}
@@ -77,13 +112,26 @@ func (s *localSearch) anyNearer(a int32, limit int64, try func(c int32, gain int
 // replaceEdge tries to replace the edge that leaves a in a direction, 1 or -1, with a shorter one.
 func (s *localSearch) replaceEdge(a int32, direction int) bool {
 	b := s.next(a, direction)
-	return s.anyNearer(a, s.distance(a, b), func(c int32, gain int64) bool {
-		if d := s.next(c, direction); gain+s.distance(c, d) > s.distance(b, d) {
-			s.exchange(a, b, c, d)
-			return true
+	length := s.distance(a, b)
+	joinTo := func(c int32, gain int64) bool {
+		d := s.next(c, direction)
+		if gain+s.distance(c, d) <= s.distance(b, d) {
+			return false
 		}
-		return s.thorough && (s.fillEdge(a, b, c, 1, gain) || s.fillEdge(a, b, c, -1, gain))
-	})
+		s.exchange(a, b, c, d)
+		return true
+	}
+	if s.anyNearer(a, length, joinTo) {
+		return true
+	}
+	if s.isLong(a, length) {
+		for c := range int32(s.Cities) {
+			if gain := length - s.distance(a, c); gain > 0 && c != a && joinTo(c, gain) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // segment is a run of cities from first to last, and those on either side of it.
@@ -91,10 +139,6 @@ type segment struct {
 	before, first, last, after int32
 	length, direction          int
 	saving                     int64 // from taking it out
-}
-
-func (s *localSearch) emptySegment(first int32, direction int) segment {
-	return segment{before: s.next(first, -direction), first: first, after: first, direction: direction}
 }
 
 // grow adds a city to a segment, unless it is as long as can be moved.
@@ -107,20 +151,9 @@ func (s *localSearch) grow(g *segment) bool {
 	return true
 }
 
-// fillEdge tries to put between a and b a segment that runs from first, given the gain of a-first over a-b.
-func (s *localSearch) fillEdge(a, b, first int32, direction int, gain int64) bool {
-	for g := s.emptySegment(first, direction); s.grow(&g) && g.last != a && g.last != b; {
-		if gain+g.saving > s.distance(b, g.last) {
-			s.insert(&g, a, b)
-			return true
-		}
-	}
-	return false
-}
-
 // moveSegment tries to find a better place for a segment that runs from first.
 func (s *localSearch) moveSegment(first int32, direction int) bool {
-	g := s.emptySegment(first, direction)
+	g := segment{before: s.next(first, -direction), first: first, after: first, direction: direction}
 	placeBeside := func(c int32, gain int64) bool {
 		for side := 1; side >= -1 && !s.holds(&g, c); side -= 2 {
 			if d := s.next(c, side); !s.holds(&g, d) && gain+s.distance(c, d) > s.distance(g.last, d) {

@@ -12,7 +12,7 @@ const (
 type Map struct {
 	Cities, Near int
 	Distances    []int32 // Cities by Cities, or nil if there are too many
-	Neighbours   []int32 // Cities by Near: nearest first, ties by index
+	Neighbours   []int32 // Cities by Near: nearest first
 
 	nearDistances []int32 // to Neighbours, which spares the cache
 	rowLength     int32   // of Distances
@@ -28,39 +28,14 @@ func NewMap(cities int, distance func(i, j int) int32) *Map {
 		m.Distances = make([]int32, cities*cities)
 	}
 	nearest := make([]shortlist, cities)
-	for i := range cities {
-		for j := range i {
-			d := distance(i, j)
-			nearest[i].offer(int32(j), d)
-			nearest[j].offer(int32(i), d)
-			if m.Distances != nil {
-				m.Distances[i*cities+j], m.Distances[j*cities+i] = d, d
-			}
-		}
+	if m.Distances != nil || !m.sweep(nearest) {
+		m.measureAll(nearest)
 	}
 	for i := range nearest {
 		m.Neighbours = append(m.Neighbours, nearest[i].cities[:m.Near]...)
 		m.nearDistances = append(m.nearDistances, nearest[i].distances[:m.Near]...)
 	}
 	return m
-}
-
-// shortlist keeps the nearest cities that it is offered, and the earlier of equals first.
-type shortlist struct {
-	count             int
-	distances, cities [maxNear]int32
-}
-
-func (s *shortlist) offer(city, distance int32) {
-	if s.count == maxNear && distance >= s.distances[maxNear-1] {
-		return
-	}
-	s.count = min(s.count+1, maxNear)
-	i := s.count - 1
-	for ; i > 0 && s.distances[i-1] > distance; i-- {
-		s.distances[i], s.cities[i] = s.distances[i-1], s.cities[i-1]
-	}
-	s.distances[i], s.cities[i] = distance, city
 }
 
 // Length returns the length of a tour, back to its start.

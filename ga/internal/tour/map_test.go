@@ -95,6 +95,27 @@ func TestNeighboursAreNearestFirstThenByIndex(t *testing.T) {
 	})
 }
 
+func TestSweepFindsNeighboursOrDeclines(t *testing.T) {
+	const cities = 400
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, m := range []*Map{scattered(random, cities, cities, 0), scattered(random, cities, 9, 50), scattered(random, cities, 5, 0)} {
+		nearest := make([]shortlist, cities)
+		if !m.sweep(nearest) {
+			t.Fatal("it declined distances in a plane")
+		}
+		for city, list := range nearest {
+			for k, want := range m.nearDistances[city*maxNear:][:maxNear] {
+				if got := m.distance(int32(city), list.cities[k]); got > int64(want)+1 || list.cities[k] == int32(city) {
+					t.Fatalf("neighbour %d of city %d is %d, at %d; want one at %d", k, city, list.cities[k], got, want)
+				}
+			}
+		}
+	}
+	if arbitrary(random, cities, 100_000).sweep(make([]shortlist, cities)) {
+		t.Error("it trusted distances that obey no triangle inequality")
+	}
+}
+
 func TestLengthClosesTheTourIn64Bits(t *testing.T) {
 	m := NewMap(3, func(i, j int) int32 { return math.MaxInt32 - int32(i+j) })
 	if got, want := m.Length([]int32{2, 0, 1}), int64(3*math.MaxInt32-6); got != want {
@@ -122,7 +143,11 @@ func TestLargeMapWorksWithoutATable(t *testing.T) {
 }
 
 func BenchmarkNewMap(b *testing.B) {
-	for b.Loop() {
-		scattered(rand.New(rand.NewPCG(1, 1)), 1000, 1000, 0)
+	for _, cities := range []int{1000, 10000} {
+		b.Run(fmt.Sprint(cities), func(b *testing.B) {
+			for b.Loop() {
+				scattered(rand.New(rand.NewPCG(1, 1)), cities, cities, 0)
+			}
+		})
 	}
 }

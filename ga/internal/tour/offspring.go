@@ -187,9 +187,9 @@ func (o *offspring) cheapestJoin(root int32) join {
 	}
 	best := join{cost: math.MaxInt64}
 	for _, a := range o.members {
-		for _, c := range o.neighbours(a) {
+		for k, c := range o.neighbours(a) {
 			if !o.isMember[c] {
-				o.weighJoins(&best, a, c)
+				o.weighJoins(&best, a, c, int64(o.nearDistances[int(a)*o.Near+k]))
 			}
 		}
 	}
@@ -197,7 +197,7 @@ func (o *offspring) cheapestJoin(root int32) join {
 		a := o.endOfLongestEdge()
 		for c, isMember := range o.isMember {
 			if !isMember {
-				o.weighJoins(&best, a, int32(c))
+				o.weighJoins(&best, a, int32(c), o.distance(a, int32(c)))
 			}
 		}
 	}
@@ -207,14 +207,17 @@ func (o *offspring) cheapestJoin(root int32) join {
 	return best
 }
 
-// weighJoins lowers best to the cheapest of the four joins that add a-c.
-func (o *offspring) weighJoins(best *join, a, c int32) {
-	added := o.distance(a, c)
+// weighJoins lowers best to the cheapest of the four joins that add a-c, whose length is given.
+// It counts on b-d being no shorter, since otherwise the join is found from b.
+func (o *offspring) weighJoins(best *join, a, c int32, added int64) {
+	fromC := [2]int64{o.distance(c, o.links[c][0]), o.distance(c, o.links[c][1])}
 	for _, b := range o.links[a] {
 		half := added - o.distance(a, b)
-		for _, d := range o.links[c] {
-			if cost := half + o.distance(b, d) - o.distance(c, d); cost < best.cost {
-				*best = join{a, b, c, d, cost}
+		for k, d := range o.links[c] {
+			if rest := half - fromC[k]; rest+added < best.cost {
+				if cost := rest + o.distance(b, d); cost < best.cost {
+					*best = join{a, b, c, d, cost}
+				}
 			}
 		}
 	}
