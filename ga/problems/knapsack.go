@@ -88,11 +88,19 @@ func (p *packing) problem() genetic.Problem {
 		}),
 		Improve:  func(g genetic.Genome, _ []int32, dice genetic.Dice) { p.repair(genetic.View[uint64](g), dice) },
 		Solution: p.solution,
+		Advice:   genetic.Advice{Population: knapsackPopulation(len(p.items)), Patience: 200},
 		Card: genetic.Card{
 			Module: "evolve_bits", Function: genetic.Knapsack,
 			Numbers: [4]int64{p.capacity}, Tables: [4][]byte{bytesOf(p.items), bytesOf([]float64{p.valueUnit})},
 		},
 	}
+}
+
+// knapsackPopulation is large, since a small one settles a few units short of the best,
+// but shrinks where that would take too long. It is a power of two, which DISPAR can divide.
+func knapsackPopulation(items int) int {
+	const least, most, mostGenes = 128, 2048, 1 << 25
+	return 1 << (bits.Len(uint(max(min(16*items, most, mostGenes/items), least))) - 1)
 }
 
 func (p *packing) totals(words []uint64) (value, weight int64) {
