@@ -75,9 +75,9 @@ func (o *Options) chooseOperators(p *genetic.Problem) {
 // usualReplacement is what suits a problem when nothing that the user set implies otherwise.
 func (o *Options) usualReplacement(p *genetic.Problem) string {
 	switch {
-	case o.SurvivingParents != 0 || o.Engine == dispar && o.Strategy == "":
+	case o.SurvivingParents != 0 || o.Engine == dispar || o.Strategy != "":
 		return plus
-	case o.Engine == generational || o.Strategy != "" || o.assembles():
+	case o.Engine == generational || o.assembles():
 		return comma
 	case p.Kind == genetic.Bits && p.Improve == nil && o.Reduction == "":
 		return cmp.Or(p.Advice.Replacement, comma)
@@ -115,8 +115,6 @@ func (o *Options) chooseReplacement(p *genetic.Problem) {
 		o.Population = max(o.Offspring/childrenPerParent, 1)
 	case o.Engine == islands:
 		o.Population = 64
-	case o.Strategy != "":
-		o.Population = 256
 	default:
 		o.Population = cmp.Or(p.Advice.Population, 512)
 	}
@@ -153,14 +151,18 @@ func (o *Options) chooseReplacement(p *genetic.Problem) {
 }
 
 func (o *Options) chooseRates(p *genetic.Problem) {
-	const usualIndex = 20.0
+	// Where parents survive, a bold child costs nothing. Where they do not, it undoes their progress.
+	crossoverIndex, mutationIndex := 20.0, 20.0
+	if o.Replacement == plus {
+		crossoverIndex, mutationIndex = 2, 5
+	}
 	if o.Selection == tournament {
 		o.TournamentSize, o.TournamentRate = cmp.Or(o.TournamentSize, 2), cmp.Or(o.TournamentRate, new(1.0))
 	}
 	switch o.crossover() {
 	case genetic.NoCrossover:
 	case genetic.SBX:
-		o.CrossoverIndex, o.CrossoverRate = cmp.Or(o.CrossoverIndex, new(usualIndex)), cmp.Or(o.CrossoverRate, new(0.9))
+		o.CrossoverIndex, o.CrossoverRate = cmp.Or(o.CrossoverIndex, &crossoverIndex), cmp.Or(o.CrossoverRate, new(0.9))
 	default:
 		if o.assembles() || o.Strategy != "" {
 			o.CrossoverRate = cmp.Or(o.CrossoverRate, new(1.0))
@@ -178,8 +180,11 @@ func (o *Options) chooseRates(p *genetic.Problem) {
 	}
 	switch o.mutation() {
 	case genetic.Polynomial:
-		o.MutationIndex = cmp.Or(o.MutationIndex, new(usualIndex))
-	case genetic.Gaussian, genetic.SelfAdaptive:
+		o.MutationIndex = cmp.Or(o.MutationIndex, &mutationIndex)
+	case genetic.Gaussian:
 		o.Sigma = cmp.Or(o.Sigma, 0.1)
+	case genetic.SelfAdaptive:
+		// Steps grow readily, but ones that start wider than a function's ripples are slow to shrink.
+		o.Sigma = cmp.Or(o.Sigma, 0.025)
 	}
 }

@@ -163,6 +163,7 @@ func problemIn[T vec.Float](l *landscape, arithmetic run.Math) (*genetic.Problem
 	if l.bits > 0 {
 		c := code[T]{T(low), T(high), T((high - low) / (math.Exp2(float64(l.bits)) - 1)), l.bits, l.isGray}
 		read, nearest, p.Kind, p.Length = c.read, c.nearest, genetic.Bits, l.size*l.bits
+		p.Advice.Replacement = "plus" // a flip of a high bit would undo the fine tuning of a parent
 		p.Card.Module, p.Card.Tables[3] = "evolve_coded_"+arithmetic.String(), bytesOf([]T{c.low, c.high, c.step})
 		if p.Low, p.High = nil, nil; l.isGray {
 			p.Card.Numbers[3] = 1
