@@ -101,7 +101,7 @@ func (h *Habitat) advance(ctx context.Context, d *deme, r *genetic.Record, gener
 	}
 }
 
-// populate makes the first parents. It makes a batch of them even if ctx has ended.
+// populate makes the first parents. If ctx has ended, all demes together still make about a batch.
 func (h *Habitat) populate(ctx context.Context, d *deme, r *genetic.Record) error {
 	for slot := range d.Scores {
 		d.Scores[slot] = genetic.Worst()
@@ -109,13 +109,21 @@ func (h *Habitat) populate(ctx context.Context, d *deme, r *genetic.Record) erro
 			d.Order(0)[slot] = int32(slot)
 		}
 	}
-	return h.inBatches(context.WithoutCancel(ctx), r, int(d.Parents), h.firstBatch, func(w *worker, first, last int) error {
+	count := int(d.Parents)
+	if ctx.Err() != nil {
+		count = min(count, max(h.firstBatch/len(h.demes), 1))
+	}
+	err := h.inBatches(context.WithoutCancel(ctx), r, count, h.firstBatch, func(w *worker, first, last int) error {
 		if err := ctx.Err(); err != nil && first > 0 {
 			return err
 		}
 		w.initialise(d, r.Seed, first, last)
 		return nil
 	})
+	if err == nil && count < int(d.Parents) {
+		return ctx.Err()
+	}
+	return err
 }
 
 func (h *Habitat) breed(ctx context.Context, d *deme, r *genetic.Record) error {
