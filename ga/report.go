@@ -54,17 +54,21 @@ func (s *search) listMembers(index int, member Member) error {
 		return err
 	}
 	deme, record := s.plan.Deme(memory), s.records[index]
-	var slots []int
+	type entry struct {
+		slot  int
+		score genetic.Score // in float64, as it will be listed: float32 can rank near ties otherwise
+	}
+	var entries []entry
 	for position := range s.Population {
 		slot := deme.Slot(s.plan.Side(max(record.Generation, 0)), position)
 		// A first population that was cut short has empty places.
 		if record.Generation != genetic.Unborn || deme.Scores[slot] != genetic.Worst() {
-			slots = append(slots, slot)
+			entries = append(entries, entry{slot, s.scoreOf(s.problem.Solution(deme.Genome(slot)))})
 		}
 	}
-	slices.SortStableFunc(slots, func(a, b int) int { return genetic.Compare(deme.Scores[a], deme.Scores[b]) })
-	for _, slot := range slots {
-		member.Solution = s.problem.Solution(deme.Genome(slot))
+	slices.SortStableFunc(entries, func(a, b entry) int { return genetic.Compare(a.score, b.score) })
+	for _, e := range entries {
+		member.Solution = s.problem.Solution(deme.Genome(e.slot))
 		if err := s.OnMember(member); err != nil {
 			return err
 		}

@@ -1,6 +1,9 @@
 package ga_test
 
 import (
+	"cmp"
+	"context"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,5 +33,28 @@ func TestProgressShowsTheViolation(t *testing.T) {
 	})
 	if best := result.Best.Best; last.Violation == 0 || last.Violation != best.Violation || last.Fitness != best.Fitness {
 		t.Errorf("got %+v, want %+v", last, best)
+	}
+}
+
+func TestMembersAreInOrderOfTheirListedFitness(t *testing.T) {
+	problem := builtIn(t, "schwefel", problems.Options{Size: 10, Shift: true})
+	_, members := optimizeOnCPU(t, problem, ga.Options{Population: 256, Target: new(-1.0), Limits: ga.Limits{Generations: 300}})
+	if !slices.IsSortedFunc(members, func(a, b ga.Member) int { return cmp.Compare(a.Fitness, b.Fitness) }) {
+		t.Error("a worse member comes before a better one")
+	}
+}
+
+func TestManyRunsEndSoonAfterAnEarlyInterrupt(t *testing.T) {
+	const runs = 1000
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	result, err := ga.Optimize(ctx, builtIn(t, "onemax", problems.Options{}), ga.Options{Device: "cpu", Population: 64, Runs: runs})
+	if err != nil || len(result.Runs) != runs {
+		t.Fatal(err)
+	}
+	for _, r := range result.Runs {
+		if r.Evaluations != 1 || r.Best.Fitness == 0 {
+			t.Fatalf("seed %d has %v after %d evaluations", r.Seed, r.Best.Fitness, r.Evaluations)
+		}
 	}
 }
