@@ -40,6 +40,10 @@ func (o *Options) mutation() genetic.Mutation {
 
 func (o *Options) assembles() bool { return o.crossover() == genetic.EdgeAssembly }
 
+func (o *Options) impliesIslands() bool {
+	return o.Islands > 1 || o.Migrants != nil || o.MigrationInterval != 0
+}
+
 // The operators that suit each kind of genome, the default first.
 var (
 	crossoversOf = map[genetic.Kind][]genetic.Crossover{
@@ -59,7 +63,7 @@ func (o *Options) chooseOperators(p *genetic.Problem) {
 	switch {
 	case o.Strategy != "":
 		crossover, mutation, selection = genetic.Uniform, genetic.SelfAdaptive, random
-	case p.NewAssembler != nil && !o.NoLocalSearch && (o.Engine == masterSlave || o.Engine == "" && o.Islands <= 1):
+	case p.NewAssembler != nil && !o.NoLocalSearch && (o.Engine == masterSlave || o.Engine == "" && !o.impliesIslands()):
 		crossover = genetic.EdgeAssembly
 	}
 	if o.Crossover = cmp.Or(o.Crossover, crossoverNames[crossover]); o.assembles() {
@@ -94,7 +98,7 @@ func (o *Options) chooseEngine(p *genetic.Problem) {
 	case o.Engine != "":
 	case o.assembles():
 		o.Engine = masterSlave
-	case o.Islands > 1 || o.Migrants != nil || o.MigrationInterval != 0:
+	case o.impliesIslands():
 		o.Engine = islands
 	case o.Reduction == dispar:
 		o.Engine = dispar

@@ -27,3 +27,12 @@ func TestDefaultsSolveTheBuiltInProblems(t *testing.T) {
 		}
 	}
 }
+
+func TestMigrationImpliesIslandsForEveryProblem(t *testing.T) {
+	for _, s := range specimens() {
+		result, _ := optimizeOnCPU(t, s.build(t), ga.Options{Population: 4, MigrationInterval: 5, Limits: ga.Limits{Generations: 1}})
+		if got := result.Settings.Engine; got != "islands" {
+			t.Errorf("%s: got %s", s.problem, got)
+		}
+	}
+}
