@@ -135,6 +135,9 @@ func (p *tsplibParser) checkType(value string) error {
 	case "ATSP":
 		return p.errorf("TYPE ATSP has distances that depend on the direction, which is not supported; give a file of TYPE TSP")
 	}
+	if strings.ContainsAny(value, ",;") {
+		return p.errorf("%.40q looks like a row of CSV; save the file with spaces or tabs between its words", p.text)
+	}
 	return p.errorf("TYPE %.40q is not the symmetric travelling-salesman problem; give a file of TYPE TSP", value)
 }
 

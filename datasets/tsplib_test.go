@@ -125,6 +125,7 @@ func TestTSPLIBErrorsGivePlaceAndRemedy(t *testing.T) {
 		editedTriangle("TSP", "ATSP"):           "line 2: TYPE ATSP",
 		editedTriangle("TSP", "TOUR"):           "line 2: TYPE TOUR",
 		editedTriangle("TSP", "CVRP"):           `line 2: TYPE "CVRP"`,
+		editedTriangle("TSP", "TSP,,"):          `line 2: "TYPE: TSP,," looks like a row of CSV`,
 		editedTriangle(": 3", ": 0"):            `line 3: DIMENSION is "0"`,
 		editedTriangle(": 3", ": 2"):            "line 8: there are more cities",
 		editedTriangle("EUC_2D", "XRAY1"):       `line 4: EDGE_WEIGHT_TYPE "XRAY1"`,

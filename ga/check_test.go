@@ -31,6 +31,8 @@ func TestBadOptionsNameTheRemedy(t *testing.T) {
 		{bits, ga.Options{Engine: "dispar", Reduction: "best"}, "use --engine generational"},
 		{bits, ga.Options{Replacement: "comma", SurvivingParents: 2}, "use plus"},
 		{bits, ga.Options{Population: 10, Offspring: 5, Replacement: "comma", Elites: new(2)}, "use --offspring 8 or more"},
+		{bits, ga.Options{Population: 10, SurvivingOffspring: 4}, "use --surviving-offspring 9 or more"},
+		{bits, ga.Options{Population: 10, Offspring: 5, SurvivingOffspring: 4}, "use --offspring 9 and --surviving-offspring 9 or more"},
 		{bits, ga.Options{Engine: "dispar", Population: 64, ReductionSize: 3}, "sets of 3 cannot reduce 128 to 64; use --reduction-size 4"},
 		{bits, ga.Options{Engine: "dispar", Population: 100, Offspring: 101}, "use --offspring 100"},
 		{bits, ga.Options{Selection: "roulette", TournamentSize: 3}, "--tournament-size would have no effect"},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/gpreg/gpreg/internal/genetic"
 )
@@ -97,11 +98,14 @@ func (o *Options) stages() (stages []genetic.Stage, err error) {
 		reduce(first, o.Population-first, parents, first)
 	}
 	if parents+children < places {
-		flag := "offspring"
-		if o.SurvivingOffspring != 0 {
-			flag = "surviving-offspring"
+		var flags []string
+		if o.Offspring < places-parents {
+			flags = append(flags, fmt.Sprint("--offspring ", places-parents))
 		}
-		return nil, fmt.Errorf("only %d would be left for the %d places of the next generation; use --%s %d or more", parents+children, places, flag, places-parents)
+		if o.SurvivingOffspring != 0 {
+			flags = append(flags, fmt.Sprint("--surviving-offspring ", places-parents))
+		}
+		return nil, fmt.Errorf("only %d would be left for the %d places of the next generation; use %s or more", parents+children, places, strings.Join(flags, " and "))
 	}
 	if o.Replacement == comma && o.SurvivingOffspring == 0 {
 		reduce(o.Population, o.Offspring, places, first)

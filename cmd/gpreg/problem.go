@@ -26,11 +26,7 @@ type problemFlags struct {
 
 func (f *problemFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.name, "problem", "", "optimise the problem of this `NAME`; list describes them")
-	names := []string{listProblems}
-	for _, problem := range f.choices() {
-		names = append(names, problem.Name)
-	}
-	complete(cmd, "problem", names...)
+	complete(cmd, "problem", append([]string{listProblems}, f.names()...)...)
 
 	genomes := problems.Genomes()
 	if f.numbersOnly {
@@ -77,6 +73,13 @@ func (f *problemFlags) choices() []problems.Description {
 	return slices.DeleteFunc(problems.List(), func(problem problems.Description) bool { return !f.suits(problem) })
 }
 
+func (f *problemFlags) names() (names []string) {
+	for _, problem := range f.choices() {
+		names = append(names, problem.Name)
+	}
+	return names
+}
+
 // description is zero for a name that is unknown.
 func (f *problemFlags) description() problems.Description {
 	for _, problem := range problems.List() {
@@ -92,7 +95,9 @@ func (f *problemFlags) check() error {
 	if f.name == "" {
 		return errors.New("name a problem with --problem; try --problem list")
 	}
-	if problem := f.description(); problem.Name != "" && !f.suits(problem) {
+	if problem := f.description(); problem.Name == "" {
+		return fmt.Errorf("unknown --problem %q; choose from %s", f.name, strings.Join(f.names(), ", "))
+	} else if !f.suits(problem) {
 		return fmt.Errorf("an evolution strategy needs a function of numbers, and %s is not one; use gpreg ga, or try --problem list", f.name)
 	}
 	options := f.options
