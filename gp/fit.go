@@ -52,6 +52,9 @@ type Result struct {
 	Warnings             []Warning
 }
 
+// interruptTime is about how long an interrupted search may take over its result.
+const interruptTime = 600 * time.Millisecond
+
 // Fit searches for formulas that give data's target from its features. If ctx
 // is cancelled, it returns the result so far.
 func Fit(ctx context.Context, data Data, options Options) (result *Result, err error) {
@@ -92,7 +95,11 @@ func Fit(ctx context.Context, data Data, options Options) (result *Result, err e
 		Engine: options.Engine, Device: b.Device.String(), Math: b.Math.String(),
 		Generations: status.Generations, Evaluations: status.Evaluations, Stopped: stopped,
 	}
-	formulas, best := front.Build(p, search.Finalists(), b.Math, b.Pool)
+	finalists := search.Finalists()
+	if stopped == run.Interrupt {
+		finalists = front.Hurry(p, finalists, interruptTime*time.Duration(b.Threads))
+	}
+	formulas, best := front.Build(p, finalists, b.Math, b.Pool)
 	for _, formula := range formulas {
 		result.Front = append(result.Front, Formula{formula.Tree, formula.RMSE, formula.R2})
 	}

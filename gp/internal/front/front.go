@@ -7,7 +7,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/problem"
@@ -30,7 +29,14 @@ type Formula struct {
 
 // Build returns the front, smallest first, and the index of the best formula.
 func Build(p *problem.Problem, finalists []archive.Finalist, arithmetic run.Math, pool *run.Pool) (front []Formula, best int) {
-	j := newJudge(p, arithmetic, pool)
+	judged := p
+	if p.Rows() > longTable {
+		judged = p.Thinned(singleRows)
+	}
+	if judged.Target.Deviation == 0 {
+		judged = p
+	}
+	j := newJudge(judged, arithmetic, pool)
 	if len(finalists) > 0 {
 		finalists = append(slices.Clip(finalists), straightLine(p)...)
 	}
@@ -45,14 +51,21 @@ func Build(p *problem.Problem, finalists []archive.Finalist, arithmetic run.Math
 	})
 	all = slices.DeleteFunc(all, func(f Formula) bool { return !j.isReportable(f) })
 
-	// Digits this far below the deviation change no figure.
-	level, _ := form.Shortest(p.Target.Mean, 1e-8*p.Target.Deviation)
-	mean := j.score(tree.Constant(level), form.Measures{Size: 1, Free: 1, Freedom: 1})
+	mean := j.score(meanOf(p).Tree, form.Measures{Size: 1, Free: 1, Freedom: 1})
 	if p.Target.Deviation > 0 {
-		mean.RMSE, mean.R2 = p.Target.Deviation, 0
+		mean.RMSE, mean.R2 = judged.Target.Deviation, 0
 	}
 	all = append(slices.DeleteFunc(all, func(f Formula) bool { return f.Tree.Root().Op == tree.Const }), mean)
+	if judged != p {
+		return j.confirm(p, all, mean, pool)
+	}
 	return j.pareto(all, mean, j.reconsider(all, j.choose(all)))
+}
+
+func meanOf(p *problem.Problem) Formula {
+	// Digits this far below the deviation change no figure.
+	level, _ := form.Shortest(p.Target.Mean, 1e-8*p.Target.Deviation)
+	return Formula{Tree: tree.Constant(level), RMSE: p.Target.Deviation}
 }
 
 // choose returns the formula with the shortest description. If that is exact, the
@@ -68,28 +81,6 @@ func (j *judge) choose(all []Formula) Formula {
 		}
 	}
 	return winner
-}
-
-// Duration estimates how long Build would take on one thread.
-func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
-	const (
-		perFinalist = time.Millisecond
-		polishing   = 8 * time.Nanosecond // for each node and row
-		scoring     = 2 * time.Nanosecond
-		doubleCost  = 16 // float64 has no vector code
-	)
-	total := time.Duration(0)
-	for _, f := range finalists {
-		nodes := time.Duration(len(f.Form))
-		rows := min(p.Rows(), singleRows)
-		if f.Loss < nearlyExact {
-			rows = doubleCost * min(p.Rows(), exactRows)
-		} else if p.IsExtreme() {
-			rows = doubleCost * min(p.Rows(), doubleRows)
-		}
-		total += perFinalist + nodes*(polishing*time.Duration(rows)+scoring*time.Duration(p.Rows()))
-	}
-	return total
 }
 
 // pareto keeps the winner, and the sound formulas that clearly beat all smaller

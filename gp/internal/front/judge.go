@@ -22,7 +22,7 @@ const (
 
 	nearlyExact = 1e-7 // a loss that only float64 can improve on
 
-	// Formulas are polished on this many rows at most, and scored on all.
+	// Formulas are polished on this many rows at most.
 	exactRows  = 1024
 	doubleRows = 16_384
 	singleRows = 65_536

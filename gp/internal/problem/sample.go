@@ -2,6 +2,8 @@ package problem
 
 import (
 	"math"
+	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,6 +24,30 @@ func Draw(n, wanted int, below func(int) int) []int {
 		picks[i], moved[j] = at(j), at(i)
 	}
 	return picks
+}
+
+// Thinned returns the problem on about so many of its rows, with its scales and the ends of its ranges.
+func (p *Problem) Thinned(rows int) *Problem {
+	picks := Draw(p.Rows(), rows, rand.New(rand.NewPCG(4, 4)).IntN)
+	for _, feature := range p.Features {
+		picks = append(picks, feature.edgeRows[:]...)
+	}
+	slices.Sort(picks)
+	picks = slices.Compact(picks)
+	thin := func(c Column) Column {
+		values := make([]float64, len(picks))
+		for i, row := range picks {
+			values[i] = c.Values[row]
+		}
+		thinned := describe(values)
+		thinned.Scale = c.Scale
+		return thinned
+	}
+	thinned := &Problem{Target: thin(p.Target), Ops: p.Ops, MaxSize: p.MaxSize, DistinctRows: len(picks)}
+	for _, feature := range p.Features {
+		thinned.Features = append(thinned.Features, thin(feature))
+	}
+	return thinned
 }
 
 // Rounding returns the root mean square error that writing the column with its
