@@ -1,56 +1,213 @@
 package datasets
 
 import (
-	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// Columns returns the names in the header, without the spaces around them.
-func (r *Reader) Columns() []string { return slices.Clone(r.columns) }
+// top is where a table begins among the records of a sample. Each is an index, or -1 if there is none.
+type top struct{ header, units, first int }
 
-// Numeric reports whether a column starts with a number or a missing value,
-// and not with text. Call it before Read.
-func (r *Reader) Numeric(column int) bool { return r.row != nil && !isText(r.row[column]) }
-
-// Find returns the index of the first column with exactly that name.
-func (r *Reader) Find(name string) (int, error) {
-	if index := slices.Index(r.columns, name); index >= 0 {
-		return index, nil
+// findTop finds the first row that is surely data, and works up from there, so
+// that a damaged row near the top is reported and never taken for a title.
+func (t *shape) findTop(all []record, wantsHeader bool) top {
+	var rows []int // those that are not filler
+	for i, r := range all {
+		if !t.isFiller(r) {
+			rows = append(rows, i)
+		}
 	}
-	return 0, fmt.Errorf("%s has no column %q; %s", r.name, name, r.alternatives(name))
+	sure := -1
+	for k, i := range rows {
+		if !t.conforms(all[i]) {
+			continue
+		}
+		if k+1 == len(rows) || t.conforms(all[rows[k+1]]) {
+			sure = k
+			break
+		}
+		if sure < 0 {
+			sure = k
+		}
+	}
+	if sure < 0 {
+		sure = len(rows)
+	}
+	at := func(k int) int {
+		if k < 0 || k >= len(rows) {
+			return -1
+		}
+		return rows[k]
+	}
+
+	first := sure
+	for first > 0 && t.mayBeData(all[rows[first-1]]) && !(first > 1 && t.areUnits(all[rows[first-1]], all[rows[first-2]])) {
+		first--
+	}
+	if wantsHeader && first > 1 && t.areUnits(all[rows[first-1]], all[rows[first-2]]) && t.adopt(all[rows[first-2]], all[at(first)+1:]) {
+		return top{at(first - 2), at(first - 1), at(first)}
+	}
+	if wantsHeader && first > 0 && t.adopt(all[rows[first-1]], all[rows[first-1]+1:]) {
+		return top{at(first - 1), -1, at(first)}
+	}
+	// With no header, a line such as "Run 5" is a title after all.
+	for first < sure && !t.fits(all[rows[first]]) {
+		first++
+	}
+	if !wantsHeader || first == len(rows) {
+		return top{-1, -1, at(first)}
+	}
+	if r := all[rows[first]]; t.namesByNumber(r, all[max(at(first+1), 0)]) {
+		t.setHeader(r.cells)
+		return top{at(first), -1, at(first + 1)}
+	}
+	return top{t.findCommentedHeader(all[:rows[first]]), -1, at(first)}
 }
 
-func (r *Reader) alternatives(name string) string {
-	for _, column := range r.columns {
-		if strings.EqualFold(column, name) {
-			return fmt.Sprintf("did you mean %q?", column)
-		}
-	}
-	var quoted []string
-	for i, column := range r.columns {
-		if i == 20 {
-			return fmt.Sprintf("its columns are %s and %d more", strings.Join(quoted, ", "), len(r.columns)-i)
-		}
-		quoted = append(quoted, fmt.Sprintf("%.60q", column))
-	}
-	return "its columns are " + strings.Join(quoted, ", ")
+func (t *shape) mayBeData(r record) bool {
+	values, texts := t.count(r)
+	return values > 0 || !slices.ContainsFunc(r.cells, t.isText) || texts == 0 && t.fits(r) && t.hasGap(r)
 }
 
-// checkNames refuses columns that could not be found again by name, as a saved model must.
-func (r *Reader) checkNames(columns []int) error {
-	named := map[string][]int{}
-	for i, name := range r.columns {
-		named[name] = append(named[name], i)
-	}
-	for _, column := range columns {
-		name := r.columns[column]
-		if name == "" {
-			return &ColumnError{column, fmt.Sprintf("%s: column %d has no name; give it one in the header", r.name, column+1)}
+// hasGap reports whether every cell that should hold a value is missing, as no header's is.
+func (t *shape) hasGap(r record) bool {
+	for column, isValued := range t.isValued[:min(len(t.isValued), len(r.cells))] {
+		if isValued && !isMissing(r.cells[column]) && !slices.Contains(t.missing, r.cells[column]) {
+			return false
 		}
-		if same := named[name]; len(same) > 1 {
-			return fmt.Errorf("%s: columns %d and %d are both named %.60q; rename one in the header", r.name, same[0]+1, same[1]+1, name)
+	}
+	return true
+}
+
+// namesByNumber reports whether a first row is a header, though some names are numbers, such as years.
+func (t *shape) namesByNumber(first, second record) bool {
+	_, texts := t.count(first)
+	if texts > 0 || !slices.Contains(t.isValued, true) {
+		return true
+	}
+	counts := func(r record) bool {
+		cells := r.cells[:r.used()]
+		if len(cells) > 0 && !isNumber(cells[0]) {
+			cells = cells[1:]
+		}
+		start, err := strconv.Atoi(append(cells[:len(cells):len(cells)], "")[0])
+		// From 1 it could as well be data.
+		return err == nil && (start == 0 && len(cells) >= 3 || start > 1000 && len(cells) >= 2) && countsFrom(start, cells)
+	}
+	return first.line != second.line && counts(first) && !counts(second)
+}
+
+func countsFrom(start int, cells []string) bool {
+	for i, cell := range cells {
+		if cell != strconv.Itoa(start+i) {
+			return false
+		}
+	}
+	return true
+}
+
+// findCommentedHeader takes the last comment for the header if it has a name for each column.
+func (t *shape) findCommentedHeader(above []record) int {
+	for i, r := range slices.Backward(above) {
+		text := strings.TrimLeft(r.text, "# \t")
+		if r.isEmpty() || strings.Trim(text, "-=_ ") == "" {
+			continue
+		}
+		for _, separator := range []byte{t.separator, spaces} {
+			if names := t.namesIn(text, separator); t.isComment(r) && names != nil && !slices.ContainsFunc(names, isValue) {
+				t.setHeader(names)
+				return i
+			}
+		}
+		break
+	}
+	return -1
+}
+
+var (
+	wideGap     = regexp.MustCompile(`\s*\t\s*|\s{2,}`)
+	wordAndUnit = regexp.MustCompile(`\S+(\s+(\([^)]*\)|\[[^\]]*\]))?`)
+	// Such as "Data:", or another program's mark for a comment.
+	lineLabel = regexp.MustCompile(`^\s*(\S+:\s|[%!/*;]+)\s*`)
+)
+
+// namesIn cuts a line into one name for each column, if some way of doing so gives that many.
+func (t *shape) namesIn(line string, separator byte) []string {
+	for _, text := range []string{line, lineLabel.ReplaceAllString(line, "")} {
+		r := newRecords(text, 0, separator)
+		if cells, err := r.Read(); err == nil && t.fits(r.record) {
+			return cells
+		}
+		for _, names := range [][]string{wideGap.Split(strings.TrimSpace(text), -1), wordAndUnit.FindAllString(text, -1)} {
+			if separator == spaces && len(names) == t.width {
+				return names
+			}
 		}
 	}
 	return nil
+}
+
+// adopt makes a record of text the header, unless it is a title.
+func (t *shape) adopt(r record, below []record) bool {
+	names := r.cells
+	if t.separator == spaces {
+		names = t.namesIn(r.text, spaces)
+	}
+	switch {
+	case names != nil && t.fits(record{cells: names}) && (r.used() > 1 || t.width == 1):
+	case len(r.cells) == t.width-1 && hasRowNames(below):
+		names = slices.Concat([]string{""}, r.cells)
+	case names == nil || r.used() < 2:
+		return false
+	default:
+		t.width = r.used() // the rows are ragged, and will say so
+	}
+	t.setHeader(names)
+	return true
+}
+
+func (t *shape) setHeader(names []string) {
+	t.header = slices.Clone(names[:t.width])
+}
+
+// hasRowNames reports whether rows begin as R writes them, with a name that has no place in the header.
+func hasRowNames(rows []record) bool {
+	var names []string
+	isQuoted := true
+	for _, r := range rows {
+		if !r.isEmpty() {
+			names, isQuoted = append(names, r.cells[0]), isQuoted && strings.HasPrefix(r.text, `"`)
+		}
+	}
+	return isQuoted || len(names) > 2 && countsFrom(1, names)
+}
+
+const unitSymbol = `([yzafpnuµμmcdhkMGT]?(m|g|s|A|K|mol|cd|Hz|N|Pa|J|W|Wh|Ah|C|V|F|Ω|[oO]hms?|S|Wb|T|H|L|l|eV|bar|M|Nm|B|t|rad|Bq|Gy|Sv|cal|Da)|` +
+	`[°º] ?[CFK]?|deg(rees?)? ?[CFK]?|%|‰|pp[mb]|rpm|psi|atm|[Tt]orr|mmHg|dB|min(ute)?s?|h(ou)?rs?|h|d|days?|y(ea)?rs?|sec(ond)?s?|` +
+	`in|ft|mi|lbs?|oz|mph|kph|AU|pc|a\.u\.|counts?|units?|met(er|re)s?|(kilo)?grams?|volts?|amps?|kelvin|celsius|USD|EUR|[$€£¥]|1|-)(\^?-?\d|[²³])?`
+
+var unit = regexp.MustCompile(`^(\(.*\)|\[.*\]|` + unitSymbol + `([/*·. ]\(?` + unitSymbol + `\)?)*)$`)
+
+// areUnits reports whether a record gives the units of the names above it.
+func (t *shape) areUnits(r, above record) bool {
+	if values, _ := t.count(above); values > 0 || !t.fits(r) || !t.fits(above) || above.used() < t.width || !slices.ContainsFunc(r.cells, t.isText) {
+		return false
+	}
+	units, others := 0, 0
+	for column, cell := range r.cells[:r.used()] {
+		switch isValued := column < len(t.isValued) && t.isValued[column]; {
+		case isValued && isValue(cell) && cell != "1":
+			return false
+		case !isValued || cell == "" || cell == "1" || cell == "-":
+		case unit.MatchString(cell):
+			units++
+		default:
+			others++
+		}
+	}
+	// Names that repeat or have gaps are a group's, such as Inputs, over the true header.
+	isGrouping := len(slices.Compact(slices.Clone(above.cells[:t.width]))) < t.width || slices.Contains(above.cells[1:t.width], "")
+	return units > 0 && units >= others && !isGrouping && !strings.HasSuffix(above.cells[0], ":")
 }

@@ -82,7 +82,7 @@ func (t *instanceText) advance() {
 }
 
 func (t *instanceText) number(word string) (float64, error) {
-	value, finite := parseNumber(word)
+	value, finite := readPlain(word, '.')
 	switch {
 	case finite:
 		return value, nil
@@ -94,7 +94,7 @@ func (t *instanceText) number(word string) (float64, error) {
 
 // wholeNumber reads a number from least to the largest int32, which errors call what.
 func (t *instanceText) wholeNumber(word, what string, least int) (int, error) {
-	value, finite := parseNumber(word)
+	value, finite := readPlain(word, '.')
 	if !finite || value != math.Trunc(value) || value < float64(least) || value > math.MaxInt32 {
 		return 0, t.errorf("%s is %.40q; write a whole number from %d to %d", what, word, least, math.MaxInt32)
 	}

@@ -1,157 +1,171 @@
-// Package datasets reads tables of numbers from files.
+// Package datasets reads tables and problem instances from files, as people save them.
 package datasets
 
 import (
-	"bufio"
-	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
-	"github.com/gocarina/gocsv"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/gpreg/gpreg/datasets/internal/unpack"
 )
 
-// maxColumns is as many as a tree's variables can index.
-const maxColumns = 1 << 16
-
-// Reader reads a CSV file whose first row names the columns. The header is read
-// first, so that the caller can choose columns, and the others may hold anything.
+// Reader reads a table of text, xlsx or Parquet, which may be packed with gzip. It works out
+// the layout from the head of the file, so that the caller can choose columns before the rows are read.
 //
 // Errors name the file, the line and the column, where they apply, and a remedy.
 type Reader struct {
 	name    string
-	columns []string
-	text    *lineCounter
-	csv     *csv.Reader
-	decoder gocsv.SimpleDecoder
-	row     []string // the next row of data, or nil after the last
-	jumps   []lineJump
+	options Options
+	source  *unpack.Source
+	text    chunker
+
+	layout    Layout
+	shape     shape
+	written   []string // the names as given, or nil
+	names     []string
+	units     []string
+	spellings []spelling
+	sentinels []float64 // the missing values that are numbers
 }
 
-// NewReader reads the header and the first row from source, which errors call name.
-func NewReader(name string, source io.Reader) (*Reader, error) {
-	toText := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
-	r := &Reader{name: name, text: &lineCounter{Reader: transform.NewReader(source, toText)}}
-	buffered := bufio.NewReaderSize(r.text, 1<<16)
-	start, _ := buffered.Peek(sniffLength) // A transform.Reader repeats its error when the rows are read.
-	if err := checkDialect(string(start)); err != nil {
+// NewReader reads the head of source, which errors call name.
+func NewReader(name string, source io.Reader, options Options) (*Reader, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	unpacked, err := unpack.Open(source, options.Sheet)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	r.csv = csv.NewReader(buffered)
-	r.csv.FieldsPerRecord, r.csv.ReuseRecord, r.csv.TrimLeadingSpace = -1, true, true
-	r.decoder = gocsv.NewSimpleDecoderFromCSVReader(r.csv)
-	if err := r.readHeader(); err != nil {
-		return nil, err
+	r := &Reader{name: name, options: options, source: unpacked}
+	r.layout = Layout{Format: unpacked.Format, IsGzip: unpacked.IsGzip, Sheet: unpacked.Sheet, Sheets: unpacked.Sheets}
+	if unpacked.Format != "text" {
+		r.options.Encoding, r.options.Separator = "", ","
 	}
-	if err := r.advance(); err != nil {
-		return nil, err
+	if unpacked.Format == "parquet" {
+		r.options.Header, r.options.Footer = 1, new(0)
 	}
-	if r.row == nil {
-		return nil, fmt.Errorf("%s: there is a header but no data; add rows of numbers below it", name)
+	for _, value := range options.Missing {
+		if number, ok := readNumber(strings.Replace(value, ",", ".", 1), '.'); ok {
+			r.sentinels = append(r.sentinels, number)
+		}
+	}
+	decoder, _ := r.options.decoder()
+	r.text = chunker{source: transform.NewReader(unpacked, transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator)), line: 1}
+	if err := r.readHead(); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), r.Close())
 	}
 	return r, nil
 }
 
-func (r *Reader) readHeader() error {
-	if err := r.advance(); err != nil {
+// Name returns what errors call the file.
+func (r *Reader) Name() string { return r.name }
+
+// Layout returns how the file is read.
+func (r *Reader) Layout() Layout { return r.layout }
+
+// Close releases what unpacking needs. It does not close the source.
+func (r *Reader) Close() error { return r.source.Close() }
+
+func (r *Reader) readHead() error {
+	head, err := r.text.head()
+	if err != nil {
 		return err
 	}
+	start := max(r.options.Header, 1)
+	s, err := chooseSample(fromLine(head, start), start, r.options.Separator)
 	switch {
-	case r.row == nil:
-		return fmt.Errorf("%s: the file is empty; it needs a header of column names, then rows of numbers", r.name)
-	case len(r.row) > maxColumns:
-		return r.lineError("%d columns are more than the limit of %d; remove some", len(r.row), maxColumns)
-	case !slices.ContainsFunc(r.row, isText):
-		return r.lineError("the first row holds no column names; add a header above the numbers, such as x,y")
+	case err != nil:
+		return err
+	case s.width == 0 && s.err != nil:
+		return s.err
+	case s.width == 0 && start > 1:
+		return fmt.Errorf("there is nothing on line %d or soon after it; check --header", start)
+	case s.width == 0:
+		return errors.New("the file is empty; it needs rows of numbers, under a header of column names")
 	}
-	for _, cell := range r.row {
-		r.columns = append(r.columns, strings.TrimSpace(cell))
+	r.shape, r.layout.Separator = shapeOf(s, r.options.Missing), string(s.separator)
+	found, err := r.findTop(s.records)
+	switch {
+	case err != nil:
+		return err
+	case found.first < 0 && s.err != nil:
+		return s.err
+	case found.first < 0:
+		return errors.New("there is a header but no data; add rows of numbers below it")
 	}
+	r.adoptTop(s.records, found)
+	r.findSpellings(fromLine(head, r.layout.FirstLine), r.layout.FirstLine)
+	r.text.skipTo(r.layout.FirstLine)
 	return nil
 }
 
-// Read reads every row, and returns the values of the given columns, in that
-// order, and the number of rows. It can be called once. Each of those columns
-// must have a name of its own, and a finite number in every cell.
-func (r *Reader) Read(ctx context.Context, columns []int) (values [][]float64, rows int, err error) {
-	if err := r.checkNames(columns); err != nil {
-		return nil, 0, err
+func fromLine(text string, line int) string {
+	for ; line > 1 && text != ""; line-- {
+		_, text, _ = strings.Cut(text, "\n")
 	}
-	builders := make([]columnBuilder, len(columns))
-	for ; r.row != nil; rows++ {
-		if err := ctx.Err(); err != nil {
-			return nil, 0, err
+	return text
+}
+
+// findTop obeys --header, or else looks for the header.
+func (r *Reader) findTop(all []record) (top, error) {
+	t := &r.shape
+	if r.options.Header <= 0 {
+		return t.findTop(all, r.options.Header != NoHeader), nil
+	}
+	if names := t.namesIn(strings.TrimPrefix(all[0].text, "#"), t.separator); names != nil {
+		t.setHeader(names)
+	} else if !t.adopt(all[0], all[1:]) {
+		return top{}, fmt.Errorf("line %d does not have a name for each of the %d columns; check --header, or use --names", all[0].line, t.width)
+	}
+	next := func(from int) int {
+		if skipped := slices.IndexFunc(all[from:], func(r record) bool { return !t.isFiller(r) }); skipped >= 0 {
+			return from + skipped
 		}
-		r.noteLine(rows)
-		for i, column := range columns {
-			value, ok := parseNumber(r.row[column])
-			if !ok {
-				return nil, 0, r.cellError(column)
+		return -1
+	}
+	found := top{0, -1, next(1)}
+	if found.first >= 0 && r.layout.Format != "parquet" && t.areUnits(all[found.first], record{cells: t.header}) {
+		found.units, found.first = found.first, next(found.first+1)
+	}
+	return found, nil
+}
+
+func (r *Reader) adoptTop(all []record, found top) {
+	r.written, r.units = r.shape.header, make([]string, r.shape.width)
+	r.names = distinctNames(append(slices.Clone(r.written), r.units[len(r.written):]...))
+	// Empty rows just below the header are rows all the same.
+	start := found.first
+	for found.header >= 0 && start > max(found.header, found.units)+1 && all[start-1].isEmpty() && !all[start-1].isBlank() {
+		start--
+	}
+	r.layout.FirstLine = all[start].line
+	if found.units >= 0 {
+		r.layout.UnitsLine = all[found.units].line
+		for column := range r.units {
+			r.units[column] = all[found.units].cells[column]
+			if unit := r.units[column]; len(unit) > 1 && strings.Contains("[] ()", unit[:1]+unit[len(unit)-1:]) {
+				r.units[column] = unit[1 : len(unit)-1]
 			}
-			builders[i].add(value)
-		}
-		if err := r.advance(); err != nil {
-			return nil, 0, err
 		}
 	}
-	values = make([][]float64, len(columns))
-	for i := range builders {
-		values[i] = builders[i].take()
+	if found.header >= 0 {
+		r.layout.HeaderLine, start = all[found.header].line, found.header
 	}
-	return values, rows, nil
-}
-
-// advance moves to the next row that is not blank.
-func (r *Reader) advance() (err error) {
-	for {
-		r.row, err = r.decoder.GetCSVRow()
-		switch {
-		case err == io.EOF:
-			r.row = nil
-			return nil
-		case err != nil:
-			return r.readError(err)
-		case r.blank():
-			continue
-		case r.columns != nil && len(r.row) != len(r.columns):
-			return r.raggedError()
+	for _, above := range all[:start] {
+		if !r.shape.isFiller(above) {
+			r.layout.SkippedAbove++
 		}
-		return nil
 	}
 }
 
-// blank tells a line of spaces from "", which is a row with one empty cell.
-func (r *Reader) blank() bool {
-	_, offset := r.csv.FieldPos(0)
-	return len(r.row) == 1 && r.row[0] == "" && offset > 1
-}
-
-func (r *Reader) readError(err error) error {
-	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		return fmt.Errorf("%s: line %d: the text is not UTF-8; save the file as CSV in UTF-8", r.name, r.text.lines+1)
-	}
-	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-		return fmt.Errorf(`%s: line %d: a quote is stray or never closed; put the whole cell in quotes, and write "" for a quote inside it`,
-			r.name, syntax.StartLine)
-	}
-	return fmt.Errorf("%s: %w", r.name, err)
-}
-
-func (r *Reader) raggedError() error {
-	remedy := "complete the row or delete it"
-	if len(r.row) > len(r.columns) {
-		remedy = "write numbers without commas, and put text that has them in quotes"
-	}
-	return r.lineError("the number of cells is %d here but %d in the header; %s", len(r.row), len(r.columns), remedy)
-}
-
-func (r *Reader) lineError(format string, arguments ...any) error {
-	line, _ := r.csv.FieldPos(0)
-	return fmt.Errorf("%s: line %d: %s", r.name, line, fmt.Sprintf(format, arguments...))
+// isMissing knows the user's spellings too, but not other spellings of their numbers.
+func (r *Reader) isMissing(cell string) bool {
+	return isMissing(cell) || slices.Contains(r.options.Missing, cell)
 }

@@ -27,11 +27,15 @@ var ErrUnknownName = errors.New("unknown name")
 // position, in characters from 1.
 func Parse(text string, variables []string) (tree.Tree, error) {
 	p := parser{scanner: scanner{text: text}, variables: variables}
+	return p.parse()
+}
+
+func (p *parser) parse() (tree.Tree, error) {
 	p.advance()
 	if p.token.kind == endToken {
 		return nil, p.errorAt(p.token, "the formula is empty; write one such as 2*x + 1")
 	}
-	if err := p.sum(); err != nil {
+	if err := p.whole(); err != nil {
 		return nil, err
 	}
 	if p.token.kind != endToken {
@@ -46,6 +50,17 @@ type parser struct {
 	variables []string
 	tree      tree.Tree
 	nesting   int
+
+	takesSteps bool // whether it reads an Expression
+	steps      []Step
+}
+
+// whole reads all that brackets may hold.
+func (p *parser) whole() error {
+	if p.takesSteps {
+		return p.either()
+	}
+	return p.sum()
 }
 
 func (p *parser) sum() error     { return p.chain(p.product, tree.Add, tree.Sub) }
@@ -122,10 +137,12 @@ func (p *parser) atom() error {
 	case first.kind == nameToken:
 		return p.leaf(first)
 	case first.text == "(":
-		if err := p.sum(); err != nil {
+		if err := p.whole(); err != nil {
 			return err
 		}
 		return p.closeBracket(first)
+	case first.kind == textToken:
+		return p.errorAt(first, "text in quotes can only follow a column and a comparison, as in sex == \"male\"; write a column as its variable, without quotes")
 	case first.kind == endToken:
 		return p.errorAt(first, "the formula ends too soon; add a number or a variable")
 	}
@@ -148,6 +165,9 @@ func (p *parser) leaf(name token) error {
 }
 
 func (p *parser) call(name token) error {
+	if p.takesSteps && (name.text == Lag || name.text == Mean) {
+		return p.window(name)
+	}
 	op, isFunction := tree.ParseOp(name.text)
 	if !isFunction {
 		if name.text == "pi" || slices.Contains(p.variables, name.text) {
@@ -159,7 +179,7 @@ func (p *parser) call(name token) error {
 	p.advance()
 	arguments := 0
 	for more := true; more; more = p.accept(",") {
-		if err := p.sum(); err != nil {
+		if err := p.whole(); err != nil {
 			return err
 		}
 		arguments++

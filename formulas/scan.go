@@ -13,7 +13,8 @@ const (
 	endToken tokenKind = iota
 	numberToken
 	nameToken
-	symbolToken // ** or any other single character
+	textToken   // in quotes
+	symbolToken // such as ** and <=, or any other single character
 )
 
 type token struct {
@@ -59,8 +60,13 @@ func firstToken(text string) (tokenKind, string) {
 	if name := namePattern.FindString(text); name != "" {
 		return nameToken, name
 	}
-	if strings.HasPrefix(text, "**") {
-		return symbolToken, "**"
+	if quote := text[:1]; (quote == `"` || quote == "'") && strings.Contains(text[1:], quote) {
+		return textToken, text[:strings.Index(text[1:], quote)+2]
+	}
+	for _, pair := range [...]string{"**", "<=", ">=", "==", "!=", "&&", "||"} {
+		if strings.HasPrefix(text, pair) {
+			return symbolToken, pair
+		}
 	}
 	_, width := utf8.DecodeRuneInString(text)
 	return symbolToken, text[:width]

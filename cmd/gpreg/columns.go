@@ -1,145 +1,121 @@
 package main
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
-// columnFlags choose the target and the features.
-type columnFlags struct {
-	target           string
-	features, ignore []string
-}
+// columnFlags choose the rows, the target and the features.
+type columnFlags struct{ fileFlags }
+
+var columnsGroup = flagGroup{"Columns and rows", "features ignore where derive missing categories names"}
 
 func (f *columnFlags) register(cmd *cobra.Command) {
-	f.registerTarget(cmd, "the last numeric column", 0)
-	cmd.Flags().StringSliceVar(&f.features, "features", nil, "predict from only these `COLUMNS`, separated by commas")
-	cmd.Flags().StringSliceVar(&f.ignore, "ignore", nil, "leave out these `COLUMNS`")
-	completeList(cmd, "features", columnsToComplete)
-	completeList(cmd, "ignore", columnsToComplete)
+	f.registerRows(cmd, "the last numeric column", 0)
+	cmd.Flags().StringSliceVar(&f.Features, "features", nil, "predict from only these `COLUMNS`, separated by commas")
+	cmd.Flags().StringSliceVar(&f.Ignore, "ignore", nil, "leave out these `COLUMNS`")
+	completeList(cmd, "features", columnsToComplete(0))
+	completeList(cmd, "ignore", columnsToComplete(0))
 }
 
-// registerTarget adds --target to a command whose DATA is the argument at that position.
-func (f *columnFlags) registerTarget(cmd *cobra.Command, byDefault string, position int) {
-	cmd.Flags().Func("target", "predict this `COLUMN`, a name or a number from 1 (default "+byDefault+")", func(name string) error {
-		if f.target = name; name == "" {
+// registerRows adds all but the choice of features to a command whose DATA is the argument at that position.
+func (f *columnFlags) registerRows(cmd *cobra.Command, usualTarget string, position int) {
+	f.fileFlags.register(cmd)
+	cmd.Flags().Func("target", "predict this `COLUMN`, a name or a number from 1 (default "+usualTarget+")", func(name string) error {
+		if f.Target = name; name == "" {
 			return errors.New("name a column")
 		}
 		return nil
 	})
-	completeList(cmd, "target", func(args []string) []string { return columnsToComplete(args[min(position, len(args)):]) })
+	cmd.Flags().StringSliceVar(&f.Categories, "categories", nil, "read these `COLUMNS` as categories, whatever they hold")
+	cmd.Flags().Func("where", "use only the rows that meet this `CONDITION`, such as 'T > 0 and sex == \"male\"'; can be repeated", f.addCondition)
+	cmd.Flags().Func("derive", "add a column by `NAME=FORMULA`, which may use lag(x, rows) and mean(x, rows); can be repeated", f.addDerivation)
+	completeList(cmd, "target", columnsToComplete(position))
+	completeList(cmd, "categories", columnsToComplete(position))
+	complete(cmd, "where")
+	complete(cmd, "derive")
 }
 
-// columnsToComplete reads the header of the data file, if the command line has one yet.
-func columnsToComplete(args []string) []string {
-	if len(args) == 0 {
+func (f *columnFlags) addCondition(text string) error {
+	switch text = strings.TrimSpace(text); {
+	case text == "":
+		return errors.New("write a condition, such as 'x > 0'")
+	case f.Where == "":
+		f.Where = text
+	default:
+		f.Where = "(" + f.Where + ") and (" + text + ")"
+	}
+	return nil
+}
+
+func (f *columnFlags) addDerivation(text string) error {
+	name, formula, _ := strings.Cut(text, "=")
+	d := recipe.Derivation{Name: strings.TrimSpace(name), Formula: strings.TrimSpace(formula)}
+	if d.Name == "" || d.Formula == "" || d.Formula[0] == '=' {
+		return errors.New("write NAME=FORMULA, such as 'speed=distance/time'")
+	}
+	if valid := formulas.VariableNames([]string{d.Name})[0]; valid != d.Name {
+		return errors.New("that name cannot be a variable; use " + valid)
+	}
+	f.Derive = append(f.Derive, d)
+	return nil
+}
+
+// survey reads a table, or with wantsAll unset, as much of it as a fit may use.
+func (f *columnFlags) survey(ctx context.Context, streams *streams, path string, wantsAll bool) (*recipe.Survey, error) {
+	if f.Features != nil && len(f.Features) == 0 {
+		return nil, usagef("--features is empty; name some columns, or leave it out to use them all")
+	}
+	reader, closeData, err := f.openFor(ctx, streams, path, &model.Model{})
+	if err != nil {
+		return nil, err
+	}
+	defer closeData()
+	defer collectSooner()()
+	survey, err := recipe.NewSurvey(ctx, reader, f.Choice, wantsAll)
+	if errors.Is(err, recipe.ErrTargetListed) {
+		return nil, usageError{err}
+	}
+	return survey, err
+}
+
+// peekColumns returns the names in a regular file, or none if they cannot be read.
+func peekColumns(path string, options datasets.Options) []string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	if info, err := os.Stat(args[0]); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(args[0])
+	file, err := os.Open(path)
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
-	reader, err := datasets.NewReader(args[0], file)
+	reader, err := datasets.NewReader(path, file, options)
 	if err != nil {
 		return nil
 	}
-	// Some shells expand what they are offered, so a file's text is offered only where it is plain.
-	return slices.DeleteFunc(reader.Columns(), func(name string) bool {
-		return name != printable(name) || strings.ContainsAny(name, "$`\\")
-	})
+	defer reader.Close()
+	return reader.Columns()
 }
 
-// choose returns the indexes of the features and of the target in the file that errors call name.
-func (f *columnFlags) choose(name string, reader *datasets.Reader) (features []int, target int, err error) {
-	if f.features != nil && len(f.features) == 0 {
-		return nil, 0, usagef("--features is empty; name some columns, or leave it out to use them all")
-	}
-	header := reader.Columns()
-	ignored, err := findColumns(reader, "--ignore", f.ignore)
-	if err != nil {
-		return nil, 0, err
-	}
-	listed, err := findColumns(reader, "--features", f.features)
-	if err != nil {
-		return nil, 0, err
-	}
-	excluded := make([]bool, len(header))
-	for column := range header {
-		excluded[column] = ignored[column] || listed[column]
-	}
-	if target, err = f.chooseTarget(name, reader, excluded); err != nil {
-		return nil, 0, err
-	}
-	for column := range header {
-		if column != target && !ignored[column] && (listed[column] || len(f.features) == 0) {
-			features = append(features, column)
+// columnsToComplete offers the columns of the argument at a position, if the command line has it yet.
+func columnsToComplete(position int) func(args []string) []string {
+	return func(args []string) []string {
+		if len(args) <= position {
+			return nil
 		}
+		// Some shells expand what they are offered, so a file's text is offered only where it is plain.
+		return slices.DeleteFunc(peekColumns(args[position], datasets.Options{}), func(name string) bool {
+			return name != printable(name) || strings.ContainsAny(name, "$`\\")
+		})
 	}
-	if len(features) == 0 {
-		return nil, 0, fmt.Errorf("%s: no column is left to predict %q from; at least two are needed, separated by commas", name, header[target])
-	}
-	return features, target, nil
-}
-
-// chooseTarget returns the column that --target names, or else the last numeric one that is not excluded.
-func (f *columnFlags) chooseTarget(name string, reader *datasets.Reader, excluded []bool) (int, error) {
-	if f.target == "" {
-		for column := len(excluded) - 1; column >= 0; column-- {
-			if !excluded[column] && reader.Numeric(column) {
-				return column, nil
-			}
-		}
-		return 0, fmt.Errorf("%s: no numeric column is left to be the target; check that commas separate the columns, or name one with --target", name)
-	}
-	named, err := findColumns(reader, "--target", []string{f.target})
-	if err != nil {
-		return 0, err
-	}
-	target := slices.Index(named, true)
-	if excluded[target] {
-		return 0, usagef("the target %q is also in --features or --ignore; remove it there", reader.Columns()[target])
-	}
-	return target, nil
-}
-
-// findColumns marks the columns that a flag lists, each by its name or else by its number.
-func findColumns(reader *datasets.Reader, flag string, names []string) ([]bool, error) {
-	header := reader.Columns()
-	found := make([]bool, len(header))
-	for _, name := range names {
-		name = strings.TrimSpace(name)
-		if _, err := reader.Find(name); err != nil {
-			number, _ := strconv.Atoi(name)
-			if number < 1 || number > len(header) {
-				return nil, fmt.Errorf("%s: %w", flag, err)
-			}
-			found[number-1] = true
-		}
-		for column := range header {
-			found[column] = found[column] || header[column] == name
-		}
-	}
-	return found, nil
-}
-
-// ignoreFlag spells the flag that leaves a column out. Its number will not do
-// where that is the name of another column.
-func ignoreFlag(reader *datasets.Reader, column int) string {
-	number := strconv.Itoa(column + 1)
-	if named, err := reader.Find(number); err == nil && named != column {
-		return fmt.Sprintf("--ignore %q", reader.Columns()[column])
-	}
-	return "--ignore " + number
 }

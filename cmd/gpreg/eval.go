@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp"
 )
 
@@ -27,7 +26,7 @@ func newEvalCommand(streams *streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval FORMULA DATA",
 		Short: "Score a formula or a saved model, and tune its constants",
-		Long: `Score a formula on a CSV file. FORMULA is text that names the columns as fit
+		Long: `Score a formula on a table. FORMULA is text that names the columns as fit
 does, or the file of a saved model. DATA or a model may be - for standard input.
 
 --refit tunes the constants by least squares, and gives their standard errors.
@@ -49,11 +48,11 @@ numbers, except pi and whole or half exponents.`,
 		return err
 	})
 	options.resultFlags.register(cmd)
-	options.columns.registerTarget(cmd, "a model's own, or the last numeric column", 1)
+	options.columns.registerRows(cmd, "a model's own, or the last numeric column", 1)
 	options.constants.register(cmd)
 	cmd.Flags().BoolVar(&options.refit, "refit", false, "tune the constants")
 	countFlag(cmd, &options.pick, "pick", "use a model's formula of this `SIZE` in place of its best")
-	groupFlags(cmd, flagGroup{"Common flags", "target refit constant set output format"})
+	groupFlags(cmd, flagGroup{"Common flags", "target refit constant set output format"}, flagGroup{"Columns", "where derive missing categories names"}, fileGroup)
 	return cmd
 }
 
@@ -94,7 +93,7 @@ func runEval(ctx context.Context, streams *streams, options *evalOptions) error 
 }
 
 func score(s *subject) (*evaluation, error) {
-	scored, err := gp.Evaluate(s.Data, withValues(s.formula, len(s.variables), slices.Concat(s.fixed, s.tuned)))
+	scored, err := gp.Evaluate(s.numbers(), withValues(s.formula, len(s.Variables), slices.Concat(s.fixed, s.tuned)))
 	if undefined, ok := errors.AsType[*gp.UndefinedError](err); ok {
 		message := "the formula has " + s.describe(undefined) + ", so it has no rmse or r2"
 		return newEvaluation(s, scored, nil, gp.Warning{Code: "undefined_rows", Message: message}), nil
@@ -108,16 +107,16 @@ func refit(ctx context.Context, s *subject) (*evaluation, error) {
 	formula, constants, remedy := s.formula, s.tuned, "give --constant a start where it has one"
 	if len(constants) == 0 {
 		// The numbers are named while the fixed constants are still variables, and go after them.
-		first := len(s.variables) + len(s.fixed)
-		taken := slices.Concat(s.reader.Columns(), formulas.VariableNames(s.reader.Columns()), s.variables, constantNames(s.fixed))
+		first := len(s.Variables) + len(s.fixed)
+		taken := slices.Concat(s.taken, constantNames(s.fixed))
 		if formula, constants = nameNumbers(formula, first, taken); len(constants) == 0 {
 			return nil, errors.New("the formula has no number for --refit to tune; add one, as in 1*x, or name one with --constant")
 		}
 		remedy = "change its numbers so that it has one"
 	}
-	tuned, err := gp.Refit(ctx, s.Data, withValues(formula, len(s.variables), s.fixed), constants)
+	tuned, err := gp.Refit(ctx, s.numbers(), withValues(formula, len(s.Variables), s.fixed), constants)
 	if undefined, ok := errors.AsType[*gp.UndefinedError](err); ok {
-		return nil, fmt.Errorf("at its starting values the formula has %s; %s, or delete those rows", s.describe(undefined), remedy)
+		return nil, fmt.Errorf("at its starting values the formula has %s; %s, or leave those rows out with --where", s.describe(undefined), remedy)
 	} else if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,8 @@ type evaluation struct {
 	Target        string           `json:"target"`
 	Rows          int              `json:"rows"`
 	Variables     []model.Variable `json:"variables"`
+	Reading       model.Reading    `json:"reading"`
+	Notes         []string         `json:"notes,omitempty"`
 	Best          model.Formula    `json:"best"`
 	Front         []model.Formula  `json:"front"`
 }
@@ -26,7 +28,8 @@ type evaluation struct {
 func newEvaluation(s *subject, scored gp.Formula, tuning *model.Tuning, warnings ...gp.Warning) *evaluation {
 	e := &evaluation{
 		FormatVersion: model.FormatVersion, Version: version(), Warnings: s.savedWarnings(warnings),
-		Data: s.path, Target: s.target, Rows: len(s.Target), Variables: s.savedVariables(), Best: s.savedFormula(scored),
+		Data: s.path, Target: s.TargetName, Rows: len(s.Target), Variables: append([]model.Variable{}, s.Variables...),
+		Reading: *s.Recipe, Notes: s.Notes, Best: s.savedFormula(scored),
 	}
 	e.Front = []model.Formula{e.Best}
 	e.Best.Tuning = tuning

@@ -26,10 +26,10 @@ func newFitCommand(streams *streams) *cobra.Command {
 	var options fitOptions
 	cmd := &cobra.Command{
 		Use:   "fit DATA",
-		Short: "Find formulas for a column of a CSV file",
+		Short: "Find formulas for a column of a table",
 		Long: fmt.Sprintf(`Find formulas that predict one column from the others, and print a front of
-them, each larger and more accurate than the last. DATA is a CSV file of
-numbers under a header of column names, or - for standard input.
+them, each larger and more accurate than the last. DATA is CSV or other text,
+xlsx or Parquet, or - for standard input. gpreg inspect shows how it is read.
 
 With no limit given, the run ends when it stops improving, or after %s.
 Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),
@@ -53,7 +53,8 @@ Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),
 		fmt.Sprintf("allow `N` variables, constants and operators in a formula (default %d)", gp.DefaultMaxSize))
 	groupFlags(cmd,
 		flagGroup{"Common flags", "target time output format"},
-		flagGroup{"Columns", "features ignore"},
+		columnsGroup,
+		fileGroup,
 		flagGroup{"Formulas", "ops add-ops drop-ops max-size"},
 		limitsGroup,
 		flagGroup{"Search", "seed engine population islands device threads math"},
@@ -85,7 +86,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	settings.OnProgress = func(p gp.Progress) {
 		line.show(p.Share, fmt.Sprintf("%.0fs  rmse %.4g at size %d  generation %d", p.Elapsed.Seconds(), p.RMSE, p.Size, p.Generations))
 	}
-	result, err := gp.Fit(ctx, training.Data, settings)
+	result, err := gp.Fit(ctx, training.numbers(), settings)
 	line.clear()
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 func newModel(data *training, settings gp.Options, result *gp.Result) *model.Model {
@@ -19,7 +20,8 @@ func newModel(data *training, settings gp.Options, result *gp.Result) *model.Mod
 		Generations: result.Generations, Evaluations: result.Evaluations,
 		Seconds: secondsSince(settings.Start),
 		Stopped: string(result.Stopped), Warnings: data.savedWarnings(result.Warnings),
-		Data: data.path, Target: data.target, Rows: len(data.Target), Variables: data.savedVariables(),
+		Data: data.path, Target: data.TargetName, Rows: len(data.Target), Variables: data.Variables,
+		Reading: *data.Recipe, Notes: data.Notes,
 		Best: data.savedFormula(result.Best),
 	}
 	for _, formula := range result.Front {
@@ -29,24 +31,16 @@ func newModel(data *training, settings gp.Options, result *gp.Result) *model.Mod
 }
 
 func (t *training) savedFormula(f gp.Formula) model.Formula {
-	return model.Formula{Text: formulas.Format(f.Tree, t.variables), Size: f.Tree.Size(), RMSE: model.Score(f.RMSE), R2: model.Score(f.R2)}
+	return model.Formula{Text: formulas.Format(f.Tree, recipe.Names(t.Variables)), Size: f.Tree.Size(), RMSE: model.Score(f.RMSE), R2: model.Score(f.R2)}
 }
 
 // savedWarnings returns the data's warnings and then more. JSON gets a list, never null.
 func (t *training) savedWarnings(more []gp.Warning) []model.Warning {
-	warnings := []model.Warning{}
-	for _, warning := range append(t.warnings(), more...) {
+	warnings := append([]model.Warning{}, t.Warnings...)
+	for _, warning := range more {
 		warnings = append(warnings, model.Warning{Code: warning.Code, Message: warning.Message})
 	}
 	return warnings
-}
-
-func (t *training) savedVariables() []model.Variable {
-	variables := []model.Variable{}
-	for i, name := range t.variables {
-		variables = append(variables, model.Variable{Name: name, Column: t.columns[i]})
-	}
-	return variables
 }
 
 type frontRecord struct {
@@ -64,10 +58,7 @@ func printFit(streams *streams, flags *formatFlags, m *model.Model) error {
 		_, err := fmt.Fprintln(streams.out, m.Best.Text)
 		return err
 	}
-	var names []string
-	for _, variable := range m.Variables {
-		names = append(names, variable.Name)
-	}
+	names := recipe.Names(m.Variables)
 	var records []frontRecord
 	front := table{
 		header: []string{"size", "rmse", "r2", "best", "formula"},

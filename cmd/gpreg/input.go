@@ -34,7 +34,7 @@ func (s *streams) open(ctx context.Context, path string) (*input, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; check the path and its permissions", path, withoutPath(err))
 	}
-	return &input{bufio.NewReaderSize(file, 1<<16), file, path}, nil
+	return &input{file, file, path}, nil
 }
 
 // pipeInput reads a pipe or a terminal, either of which can block for ever, so that ctx ends the wait.

@@ -1,35 +1,36 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"io"
+	"math"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 type predictOptions struct {
-	model, data string
-	pick        int
-	noHeader    bool
+	fileFlags
+	model, data      string
+	pick             int
+	keep             []string
+	noHeader, strict bool
 }
 
 func newPredictCommand(streams *streams) *cobra.Command {
 	var options predictOptions
 	cmd := &cobra.Command{
 		Use:   "predict MODEL DATA",
-		Short: "Apply a saved model to a CSV file",
+		Short: "Apply a saved model to a table",
 		Long: `Apply a model saved by fit or eval, and print CSV with a prediction per row.
 DATA needs the columns that the formula uses, by name and in any order. A row
-where the formula has no value, as in log(-1), gives an empty cell.
+that cannot be predicted, as when a value is missing, gives an empty cell.
 
 MODEL or DATA may be - for standard input.`,
 		Example: `  gpreg predict model.json new.csv > predictions.csv
-  gpreg predict model.json new.csv --pick 7`,
+  gpreg predict model.json new.xlsx --keep timestamp --strict`,
 		Args: arguments("MODEL", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.model, options.data = args[0], args[1]
@@ -37,7 +38,12 @@ MODEL or DATA may be - for standard input.`,
 		},
 	}
 	countFlag(cmd, &options.pick, "pick", "use the formula of this `SIZE` in place of the best")
-	cmd.Flags().BoolVar(&options.noHeader, "no-header", false, "leave out the name of the column")
+	cmd.Flags().StringSliceVar(&options.keep, "keep", nil, "copy these `COLUMNS` before the prediction, separated by commas")
+	cmd.Flags().BoolVar(&options.strict, "strict", false, "fail at a row that cannot be predicted")
+	cmd.Flags().BoolVar(&options.noHeader, "no-header", false, "leave out the names of the columns")
+	completeList(cmd, "keep", columnsToComplete(1))
+	options.fileFlags.register(cmd)
+	groupFlags(cmd, flagGroup{"Common flags", "keep strict pick no-header"}, flagGroup{"Columns", "missing names"}, fileGroup)
 	return cmd
 }
 
@@ -49,25 +55,53 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 	if err != nil {
 		return err
 	}
-	file, err := streams.open(ctx, options.data)
+	reader, closeData, err := options.openFor(ctx, streams, options.data, saved)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	reader, err := datasets.NewReader(file.name, file)
-	if err != nil {
-		return err
+	defer closeData()
+	out := predictionWriter{out: streams.out, wantsHeader: !options.noHeader}
+	var keep []int
+	for _, name := range options.keep {
+		column, err := recipe.Find(reader, name)
+		if err != nil {
+			return fmt.Errorf("--keep: %w", err)
+		}
+		keep = append(keep, column)
 	}
-	defer collectSooner()()
-	predictions, err := saved.Predict(ctx, formula, reader)
-	if err != nil {
-		return err
+
+	rows, empty, excluded, firstEmpty := 0, 0, 0, ""
+	for batch, err := range saved.Predict(ctx, formula, reader, keep...) {
+		if err != nil {
+			return err
+		}
+		for row, value := range batch.Values {
+			if !math.IsNaN(value) {
+				continue
+			}
+			if empty++; empty == 1 {
+				line, reason := batch.Explain(row)
+				firstEmpty = fmt.Sprintf("line %d: %s", line, reason)
+			}
+			if options.strict {
+				return fmt.Errorf("%s: %s; correct the row, or leave out --strict to get an empty cell", reader.Name(), firstEmpty)
+			}
+		}
+		if err := out.write(batch); err != nil {
+			return err
+		}
+		rows, excluded = rows+len(batch.Values), excluded+batch.Excluded
 	}
-	empty, err := writePredictions(streams.out, predictions, !options.noHeader)
+	if line := reader.Layout().FooterLine; line > 0 && options.Footer == nil {
+		streams.notef("The notes or totals from line %d on are skipped; --footer 0 reads them as data.", line)
+	}
+	if excluded > 0 {
+		streams.notef("The model was fitted only where %s, which is not so in %d of %s.", saved.Reading.Where, excluded, plural(rows, "row"))
+	}
 	if empty > 0 {
-		streams.notef("The formula has no value on %d of %s; those cells are empty.", empty, plural(len(predictions), "row"))
+		streams.notef("There is no prediction for %d of %s, and those cells are empty. The first is %s.", empty, plural(rows, "row"), firstEmpty)
 	}
-	return err
+	return nil
 }
 
 // loadModel returns a model with its formula of that size, or its best for size 0.
@@ -89,22 +123,4 @@ func loadModel(ctx context.Context, streams *streams, path string, size int) (*m
 		err = fmt.Errorf("--pick: %s: %w", file.name, err)
 	}
 	return saved, formula, err
-}
-
-// writePredictions uses no CSV writer, which would give a lone empty cell as a
-// blank line. Readers skip those, and every later row would move up.
-func writePredictions(w io.Writer, predictions []float64, withHeader bool) (empty int, err error) {
-	out := bufio.NewWriter(w)
-	if withHeader {
-		fmt.Fprintln(out, "prediction")
-	}
-	for _, prediction := range predictions {
-		cell := number(prediction).String()
-		if cell == "" {
-			cell = `""`
-			empty++
-		}
-		fmt.Fprintln(out, cell)
-	}
-	return empty, out.Flush()
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -19,44 +22,7 @@ type subject struct {
 	training
 	formula      tree.Tree // over the variables, then the fixed constants, then the tuned ones
 	tuned, fixed []gp.Constant
-	targetColumn int
-	reader       *datasets.Reader
-}
-
-func (o *evalOptions) load(ctx context.Context, streams *streams) (*subject, error) {
-	file, err := streams.open(ctx, o.data)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	reader, err := datasets.NewReader(file.name, file)
-	if err != nil {
-		return nil, err
-	}
-	s, err := o.interpret(ctx, streams, file.name, reader)
-	if err != nil {
-		return nil, err
-	}
-	s.path, s.target, s.reader = o.data, reader.Columns()[s.targetColumn], reader
-	s.dropUnusedColumns()
-	columns := []int{s.targetColumn}
-	for _, name := range s.columns {
-		column, err := reader.Find(name)
-		if err != nil {
-			return nil, fmt.Errorf("the data lacks a column that the model needs: %w", err)
-		}
-		if name == s.target {
-			return nil, fmt.Errorf("the formula uses %q, which is the target; choose another with --target", name)
-		}
-		columns = append(columns, column)
-	}
-	defer collectSooner()()
-	values, _, err := reader.Read(ctx, columns)
-	if err != nil {
-		return nil, err
-	}
-	s.Data = gp.Data{Target: values[0], Features: values[1:]}
-	return s, nil
+	taken        []string // names that a constant cannot have
 }
 
 var (
@@ -65,19 +31,19 @@ var (
 	maybePath  = regexp.MustCompile(`^[\w./-]+$`)
 )
 
-// interpret reads FORMULA as text or as a model's file, and refuses one that could be either.
-func (o *evalOptions) interpret(ctx context.Context, streams *streams, dataName string, reader *datasets.Reader) (*subject, error) {
-	if surelyPath.MatchString(o.formula) {
-		return o.fromModel(ctx, streams, dataName, reader)
-	}
-	s, err := o.fromText(dataName, reader)
+// load reads FORMULA as text or as a model's file, and refuses one that could be either.
+func (o *evalOptions) load(ctx context.Context, streams *streams) (*subject, error) {
 	info := streams.stat(o.formula)
-	switch isFile := info != nil && !info.IsDir(); {
-	case isFile && err == nil:
+	isFile := info != nil && !info.IsDir()
+	if surelyPath.MatchString(o.formula) || isFile && !o.mayBeFormula() {
+		return o.fromModel(ctx, streams)
+	}
+	if isFile {
 		return nil, usagef("%s is both a file and a formula; write ./%[1]s for the file, or '(%[1]s)' for the formula", o.formula)
-	case isFile:
-		return o.fromModel(ctx, streams, dataName, reader)
-	case errors.Is(err, formulas.ErrUnknownName) && maybePath.MatchString(o.formula):
+	}
+	s, err := o.fromText(ctx, streams)
+	switch {
+	case errors.Is(err, formulas.ErrUnknownName) && maybePath.MatchString(o.formula) && strings.HasPrefix(err.Error(), "formula"):
 		return nil, fmt.Errorf("no file is named %s, so it was read as the %w", o.formula, err)
 	case err == nil && o.pick > 0:
 		return nil, usagef("--pick chooses among the formulas of a saved model; leave it out")
@@ -85,7 +51,14 @@ func (o *evalOptions) interpret(ctx context.Context, streams *streams, dataName 
 	return s, err
 }
 
-func (o *evalOptions) fromModel(ctx context.Context, streams *streams, dataName string, reader *datasets.Reader) (*subject, error) {
+// mayBeFormula reports whether FORMULA is one over the columns of DATA, as far as can be told without using up a pipe.
+func (o *evalOptions) mayBeFormula() bool {
+	names := slices.Concat(formulas.VariableNames(peekColumns(o.data, o.columns.Options)), o.constants.names())
+	_, err := formulas.Parse(o.formula, names)
+	return err == nil
+}
+
+func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject, error) {
 	saved, formula, err := loadModel(ctx, streams, o.formula, o.pick)
 	if err != nil {
 		return nil, err
@@ -93,53 +66,108 @@ func (o *evalOptions) fromModel(ctx context.Context, streams *streams, dataName 
 	if names := o.constants.names(); len(names) > 0 {
 		return nil, usagef("a saved model has numbers, and no constant named %s; give its formula as text, with the name in it", names[0])
 	}
-	s := &subject{}
-	if o.columns.target == "" && saved.Target != "" {
-		if s.targetColumn, err = reader.Find(saved.Target); err != nil {
-			return nil, fmt.Errorf("the data lacks the model's target, so name another with --target: %w", err)
-		}
-	} else if err := s.chooseTarget(&o.columns, dataName, reader); err != nil {
-		return nil, err
+	if o.columns.Derive != nil || o.columns.Categories != nil {
+		return nil, usagef("a saved model makes its own variables; leave out --derive and --categories, or give its formula as text")
 	}
-	for _, variable := range saved.Variables {
-		s.variables, s.columns = append(s.variables, variable.Name), append(s.columns, variable.Column)
-	}
-	s.formula, err = saved.Tree(formula)
-	return s, err
-}
-
-func (o *evalOptions) fromText(dataName string, reader *datasets.Reader) (*subject, error) {
-	s := &subject{tuned: o.constants.tuned, fixed: o.constants.fixed}
-	err := s.chooseTarget(&o.columns, dataName, reader)
+	reader, closeData, err := o.columns.openFor(ctx, streams, o.data, saved)
 	if err != nil {
 		return nil, err
 	}
-	target := reader.Columns()[s.targetColumn]
-	s.columns = slices.Delete(reader.Columns(), s.targetColumn, s.targetColumn+1)
-	s.variables = formulas.VariableNames(s.columns)
-	targetNames := append(formulas.VariableNames([]string{target}), target)
+	defer closeData()
+	s := &subject{training: training{path: o.data}}
+	var used []model.Variable
+	if s.formula, used, err = saved.Compact(formula); err != nil {
+		return nil, err
+	}
+	s.taken = slices.Concat(recipe.Names(saved.Variables), reader.Columns(), formulas.VariableNames(reader.Columns()))
+	target, err := o.targetOf(saved, reader)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(used, func(v model.Variable) bool { return v.Column == target }) {
+		return nil, usesTarget(target)
+	}
+	defer collectSooner()()
+	reading := saved.Reading
+	reading.Missing = slices.Concat(reading.Missing, o.columns.Missing)
+	if o.columns.Where != "" {
+		if err := reading.SetWhere(o.columns.Where, reader, saved.Variables); err != nil {
+			return nil, err
+		}
+	}
+	s.Data, err = reading.Read(ctx, reader, target, used)
+	return s, err
+}
 
+func (o *evalOptions) targetOf(saved *model.Model, reader *datasets.Reader) (string, error) {
+	target := cmp.Or(o.columns.Target, saved.Target)
+	if slices.ContainsFunc(saved.Reading.Derive, func(d recipe.Derivation) bool { return d.Name == target }) {
+		return target, nil
+	}
+	if o.columns.Target == "" {
+		if _, err := reader.Find(target); err != nil {
+			return "", fmt.Errorf("the data lacks the model's target, so name another with --target: %w", err)
+		}
+		return target, nil
+	}
+	column, err := recipe.Find(reader, target)
+	if err != nil {
+		return "", fmt.Errorf("--target: %w", err)
+	}
+	return reader.Columns()[column], nil
+}
+
+func usesTarget(target string) error {
+	return fmt.Errorf("the formula uses %q, which is the target; choose another with --target", target)
+}
+
+func (o *evalOptions) fromText(ctx context.Context, streams *streams) (*subject, error) {
+	survey, err := o.columns.survey(ctx, streams, o.data, true)
+	if err != nil {
+		return nil, err
+	}
+	if err := survey.ChooseTarget(); err != nil {
+		return nil, err
+	}
+	variables, err := survey.Variables()
+	if err != nil {
+		return nil, err
+	}
+	s := &subject{training: training{path: o.data}, tuned: o.constants.tuned, fixed: o.constants.fixed, taken: recipe.Names(variables)}
+	for _, field := range survey.Fields {
+		s.taken = append(s.taken, field.Name, field.Variable)
+	}
 	declared := o.constants.names()
 	for _, name := range declared {
-		if slices.Contains(slices.Concat(s.variables, s.columns, targetNames), name) {
-			return nil, fmt.Errorf("the constant %s is also a column of %s; give the constant another name", name, dataName)
+		if slices.Contains(s.taken, name) {
+			return nil, fmt.Errorf("the constant %s is also a column of %s; give the constant another name", name, survey.FileName())
 		}
 	}
-	if s.formula, err = formulas.Parse(o.formula, slices.Concat(s.variables, declared)); err != nil {
-		if _, otherwise := formulas.Parse(o.formula, slices.Concat(s.variables, declared, targetNames)); otherwise == nil {
-			return nil, fmt.Errorf("the formula uses %q, which is the target; choose another with --target", target)
-		}
-		return nil, explainFormula(o.formula, err)
+	names := slices.Concat(recipe.Names(variables), declared)
+	if s.formula, err = formulas.Parse(o.formula, names); err != nil {
+		return nil, explainFormula(o.formula, names, survey, err)
 	}
 	for j, name := range declared {
-		if !slices.Contains(s.formula, tree.Variable(len(s.variables)+j).Root()) {
+		if !slices.Contains(s.formula, tree.Variable(len(variables)+j).Root()) {
 			return nil, usagef("the constant %s is not in the formula; use it there, or leave out its flag", name)
 		}
 	}
-	return s, nil
+	s.Data, err = survey.Take(recipe.DropUnused(s.formula, variables))
+	return s, err
 }
 
-func explainFormula(text string, err error) error {
+func explainFormula(text string, names []string, survey *recipe.Survey, err error) error {
+	for _, field := range survey.Fields {
+		if field != survey.Target && field.Levels == nil {
+			continue
+		}
+		if _, otherwise := formulas.Parse(text, append(names, field.Variable, field.Name)); otherwise == nil && field == survey.Target {
+			return usesTarget(field.Name)
+		} else if otherwise == nil {
+			return fmt.Errorf("%s: the formula uses %q, which holds words such as %.40q; use the variable of one of them, which gpreg inspect lists",
+				survey.FileName(), field.Name, field.Levels[0])
+		}
+	}
 	if strings.Contains(text, "=") {
 		return fmt.Errorf("formula %.60q: write only what follows the =, and name the target with --target", text)
 	}
@@ -149,39 +177,6 @@ func explainFormula(text string, err error) error {
 	return fmt.Errorf("formula %.60q: %w", text, err)
 }
 
-func (s *subject) chooseTarget(flags *columnFlags, dataName string, reader *datasets.Reader) (err error) {
-	s.targetColumn, err = flags.chooseTarget(dataName, reader, make([]bool, len(reader.Columns())))
-	s.targetGuessed = flags.target == ""
-	return err
-}
-
-// dropUnusedColumns renumbers the variables, so that the other columns may hold anything.
-func (s *subject) dropUnusedColumns() {
-	used := make([]bool, len(s.variables)+len(s.tuned)+len(s.fixed))
-	for _, node := range s.formula {
-		if node.Op == tree.Var {
-			used[node.Index] = true
-		}
-	}
-	var variables, columns []string
-	renumbered, count := make([]uint16, len(used)), uint16(0)
-	for j := range used {
-		if !used[j] {
-			continue
-		}
-		renumbered[j], count = count, count+1
-		if j < len(s.variables) {
-			variables, columns = append(variables, s.variables[j]), append(columns, s.columns[j])
-		}
-	}
-	for i, node := range s.formula {
-		if node.Op == tree.Var {
-			s.formula[i].Index = renumbered[node.Index]
-		}
-	}
-	s.variables, s.columns = variables, columns
-}
-
 func (s *subject) describe(undefined *gp.UndefinedError) string {
-	return fmt.Sprintf("no value on %d of %s, first on line %d", undefined.Rows, plural(len(s.Target), "row"), s.reader.Line(undefined.First))
+	return fmt.Sprintf("no value on %d of %s, first on line %d", undefined.Rows, plural(len(s.Target), "row"), s.Line(undefined.First))
 }

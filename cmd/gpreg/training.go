@@ -2,89 +2,58 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
-	"github.com/gpreg/gpreg/datasets"
-	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
-// training is the data of a fit, with its names.
+// training is the data of a fit, and the file that it came from.
 type training struct {
-	gp.Data
-	path          string
-	target        string
-	targetGuessed bool
-	columns       []string // of the features
-	variables     []string
+	*recipe.Data
+	path string
 }
 
 func (f *columnFlags) load(ctx context.Context, streams *streams, path string) (*training, error) {
-	file, err := streams.open(ctx, path)
+	survey, err := f.survey(ctx, streams, path, false)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	reader, err := datasets.NewReader(file.name, file)
-	if err != nil {
-		return nil, err
-	}
-	features, target, err := f.choose(file.name, reader)
-	if err != nil {
-		return nil, err
-	}
-	defer collectSooner()()
-	values, _, err := reader.Read(ctx, append([]int{target}, features...))
-	if fault, ok := errors.AsType[*datasets.ColumnError](err); ok && slices.Contains(features, fault.Column) {
-		return nil, fmt.Errorf("%w, or leave the column out with %s", err, ignoreFlag(reader, fault.Column))
-	} else if err != nil {
-		return nil, err
-	}
-	header := reader.Columns()
-	t := &training{
-		Data: gp.Data{Target: values[0], Features: values[1:]},
-		path: path, target: header[target], targetGuessed: f.target == "",
-	}
-	for _, column := range features {
-		t.columns = append(t.columns, header[column])
-	}
-	t.variables = formulas.VariableNames(t.columns)
-	return t, nil
+	data, err := survey.Training()
+	return &training{data, path}, err
 }
+
+func (t *training) numbers() gp.Data { return gp.Data{Features: t.Features, Target: t.Target} }
 
 // notes say what was read, and what was assumed.
 func (t *training) notes(verb string) []string {
-	notes := []string{fmt.Sprintf("%s %q from %s and %s.", verb, t.target, plural(len(t.columns), "column"), plural(len(t.Target), "row"))}
-	if t.targetGuessed {
-		notes = append(notes, "The target is the last numeric column; choose another with --target.")
+	columns := map[string]bool{}
+	for _, v := range t.Variables {
+		columns[v.Column] = true
 	}
+	notes := []string{fmt.Sprintf("%s %q from %s and %s.", verb, t.TargetName, plural(len(columns), "column"), plural(len(t.Target), "row"))}
 	const mostListed = 20
-	renamed := 0
-	for i, variable := range t.variables {
-		if variable == t.columns[i] {
-			continue
+	for _, v := range t.Variables {
+		if meaning := meaningOf(v); meaning != "" && len(notes) <= mostListed {
+			notes = append(notes, fmt.Sprintf("  %s is %s", v.Name, meaning))
+		} else if meaning != "" {
+			notes = append(notes, "  The JSON result lists the other variables.")
+			break
 		}
-		if renamed++; renamed > mostListed {
-			return append(notes, "  The JSON result lists the other variables.")
-		}
-		notes = append(notes, fmt.Sprintf("  %s is the column %q", variable, t.columns[i]))
 	}
-	return notes
+	return slices.Concat(notes, t.Notes)
 }
 
-// warnings are doubts about how the file was read.
-func (t *training) warnings() []gp.Warning {
-	// One cell of text, in a column that is left out, makes a row of data pass for a header.
-	for _, name := range append([]string{t.target}, t.columns...) {
-		if _, err := strconv.ParseFloat(name, 64); err != nil {
-			return nil
-		}
+// meaningOf is empty for a variable that is simply its column.
+func meaningOf(v recipe.Variable) string {
+	switch {
+	case v.Level != "":
+		return fmt.Sprintf("1 where %q is %q, and otherwise 0", v.Column, v.Level)
+	case v.Origin != "":
+		return fmt.Sprintf("the days from %s to %q", v.Origin, v.Column)
+	case v.Name != v.Column:
+		return fmt.Sprintf("the column %q", v.Column)
 	}
-	return []gp.Warning{{
-		Code:    "numeric_header",
-		Message: "the first row was read as column names, but those used are all numbers; if it is data, add a header above it",
-	}}
+	return ""
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -36,22 +37,21 @@ type Model struct {
 	Target    string     `json:"target"`
 	Rows      int        `json:"rows"`
 	Variables []Variable `json:"variables"`
+	Reading   Reading    `json:"reading"`
+	Notes     []string   `json:"notes,omitempty"` // on how the data was read
 
 	Best  Formula   `json:"best"`
 	Front []Formula `json:"front"`
 }
 
 // Warning is something to know before trusting the result. Its code is stable.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
+type Warning = recipe.Warning
 
-// Variable ties a name in the formulas to a column of the data.
-type Variable struct {
-	Name   string `json:"name"`
-	Column string `json:"column"`
-}
+// Variable ties a name in the formulas to a column of the data, which may be derived.
+type Variable = recipe.Variable
+
+// Reading is how columns become variables.
+type Reading = recipe.Recipe
 
 // Formula is one formula, with its error on the training rows.
 type Formula struct {
@@ -115,11 +115,7 @@ func (m *Model) Pick(size int) (Formula, error) {
 
 // Tree parses one of the model's formulas. The tree's variables index m.Variables.
 func (m *Model) Tree(formula Formula) (tree.Tree, error) {
-	names := make([]string, len(m.Variables))
-	for i, variable := range m.Variables {
-		names[i] = variable.Name
-	}
-	parsed, err := formulas.Parse(formula.Text, names)
+	parsed, err := formulas.Parse(formula.Text, recipe.Names(m.Variables))
 	if err != nil {
 		return nil, fmt.Errorf("formula %.60q: %w", formula.Text, err)
 	}

@@ -2,41 +2,84 @@ package model
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"io"
+	"iter"
+	"math"
 
 	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Predict applies one of the model's formulas to each row of data, in float64.
-// Columns are matched by name, and only those that the formula uses are needed.
-// A row where the formula has no finite value gives NaN.
-func (m *Model) Predict(ctx context.Context, formula Formula, data *datasets.Reader) ([]float64, error) {
-	parsed, err := m.Tree(formula)
+// NewReader opens new data as the model's own was read, wherever options leave that open.
+// If names is not nil, it names the file's columns.
+func (m *Model) NewReader(name string, source io.Reader, options datasets.Options, names []string) (*datasets.Reader, error) {
+	reader, err := datasets.NewReader(name, source, m.Reading.Options(options))
 	if err != nil {
 		return nil, err
 	}
-	var used, columns []int
-	for _, node := range parsed {
-		if index := int(node.Index); node.Op == tree.Var && !slices.Contains(used, index) {
-			column, err := data.Find(m.Variables[index].Column)
-			if err != nil {
-				return nil, fmt.Errorf("the data lacks a column that the model needs: %w", err)
-			}
-			used, columns = append(used, index), append(columns, column)
+	if names != nil {
+		err = reader.Rename(names)
+	} else {
+		err = m.Reading.Name(reader, m.Target)
+	}
+	if err != nil {
+		reader.Close()
+		return nil, err
+	}
+	return reader, nil
+}
+
+// Predictions are those of some rows, in the file's order.
+type Predictions struct {
+	Values []float64 // NaN where a row cannot be predicted
+	Kept   []datasets.Column
+	// Excluded counts the rows that the model's --where would have left out. They are predicted all the same.
+	Excluded int
+
+	batch     *recipe.Batch
+	variables []Variable
+}
+
+// Explain returns the line of a row that has no prediction, and the reason.
+func (p *Predictions) Explain(row int) (line int, reason string) {
+	for j, values := range p.batch.Values {
+		if math.IsNaN(values[row]) {
+			return p.batch.Line(row), p.batch.Lack(row, p.variables[j])
 		}
 	}
-	values, rows, err := data.Read(ctx, columns)
+	return p.batch.Line(row), "the formula has no value"
+}
+
+// Predict applies one of the model's formulas to each row of data, in float64 and in bounded
+// memory. Columns are matched by name, and only those that the formula uses are needed.
+// The columns to keep are returned as text.
+func (m *Model) Predict(ctx context.Context, formula Formula, data *datasets.Reader, keep ...int) iter.Seq2[*Predictions, error] {
+	return func(yield func(*Predictions, error) bool) {
+		parsed, used, err := m.Compact(formula)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for batch, err := range m.Reading.Stream(ctx, data, used, keep) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			p := &Predictions{make([]float64, batch.Rows), batch.Kept, batch.Outside, batch, used}
+			if rpn.Values(parsed, batch.Values, p.Values); !yield(p, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Compact is Tree over only the variables that the formula uses, which keep their order.
+func (m *Model) Compact(formula Formula) (tree.Tree, []Variable, error) {
+	parsed, err := m.Tree(formula)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	byVariable := make([][]float64, len(m.Variables))
-	for i, index := range used {
-		byVariable[index] = values[i]
-	}
-	predictions := make([]float64, rows)
-	rpn.Values(parsed, byVariable, predictions)
-	return predictions, nil
+	return parsed, recipe.DropUnused(parsed, m.Variables), nil
 }

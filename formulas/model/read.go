@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 // maxBytes is far above any model, and keeps a large file given by mistake out of memory.
@@ -63,13 +64,10 @@ func decode(data []byte) (*Model, error) {
 }
 
 func (m *Model) check() error {
-	names := make([]string, len(m.Variables))
-	for i, variable := range m.Variables {
-		if variable.Column == "" {
-			return fmt.Errorf("variable %.60q has no column", variable.Name)
-		}
-		names[i] = variable.Name
+	if err := m.Reading.Check(m.Variables); err != nil {
+		return err
 	}
+	names := recipe.Names(m.Variables)
 	for i, valid := range formulas.VariableNames(names) {
 		if names[i] != valid {
 			return fmt.Errorf("the variable name %.60q is repeated or not allowed", names[i])

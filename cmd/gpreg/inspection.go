@@ -1,0 +1,154 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/recipe"
+)
+
+// inspection is the result of inspect.
+type inspection struct {
+	FormatVersion int             `json:"format_version"`
+	Data          string          `json:"data"`
+	Dialect       dialect         `json:"dialect"`
+	Rows          int             `json:"rows"`
+	UsableRows    int             `json:"usable_rows"`
+	Target        string          `json:"target,omitempty"`
+	Columns       []columnRecord  `json:"columns"`
+	Notes         []string        `json:"notes"`
+	Warnings      []model.Warning `json:"warnings"`
+}
+
+type dialect struct {
+	Format     string `json:"format"`
+	IsGzip     bool   `json:"gzip"`
+	Sheet      string `json:"sheet,omitempty"`
+	Separator  string `json:"separator,omitempty"`
+	Decimal    string `json:"decimal,omitempty"`
+	Dates      string `json:"dates,omitempty"`
+	HeaderLine int    `json:"header_line,omitempty"`
+	UnitsLine  int    `json:"units_line,omitempty"`
+	FirstLine  int    `json:"first_line"`
+	FooterLine int    `json:"footer_line,omitempty"`
+}
+
+// columnRecord has dates as days since 1970.
+type columnRecord struct {
+	Name      string        `json:"name" csv:"name"`
+	Kind      datasets.Kind `json:"kind" csv:"kind"`
+	Missing   int           `json:"missing" csv:"missing"`
+	Min       number        `json:"min" csv:"min"`
+	Max       number        `json:"max" csv:"max"`
+	Mean      number        `json:"mean" csv:"mean"`
+	Role      recipe.Role   `json:"role" csv:"role"`
+	Reason    string        `json:"reason,omitempty" csv:"reason"`
+	Unit      string        `json:"unit,omitempty" csv:"unit"`
+	Levels    []string      `json:"levels,omitempty" csv:"-"`
+	Variables []string      `json:"variables" csv:"-"`
+}
+
+// newInspection takes nil for data if the file cannot be fitted.
+func newInspection(path string, survey *recipe.Survey, data *recipe.Data) *inspection {
+	l := survey.Layout
+	found := &inspection{
+		FormatVersion: 1, Data: path, Rows: survey.Rows(),
+		Dialect: dialect{l.Format, l.IsGzip, l.Sheet, l.Separator, l.Decimal, l.Dates, l.HeaderLine, l.UnitsLine, l.FirstLine, l.FooterLine},
+	}
+	if l.Format != "text" {
+		found.Dialect.Separator, found.Dialect.Decimal = "", ""
+	}
+	notes, warnings := survey.Remarks()
+	indicators := map[string][]string{}
+	if data != nil {
+		found.UsableRows, notes, warnings = len(data.Target), data.Notes, data.Warnings
+		for _, v := range data.Variables {
+			indicators[v.Column] = append(indicators[v.Column], v.Name)
+		}
+	}
+	found.Notes, found.Warnings = append([]string{}, notes...), append([]model.Warning{}, warnings...)
+	if survey.Target != nil {
+		found.Target = survey.Target.Name
+	}
+	for _, f := range survey.Fields {
+		none := number(math.NaN())
+		c := columnRecord{f.Name, f.Kind, f.Missing, none, none, none, f.Role, f.Reason, f.Unit, nil, []string{f.Variable}}
+		if f.Kind == datasets.Category {
+			c.Levels = slices.Sorted(slices.Values(f.Levels))
+		}
+		if indicators[f.Name] != nil {
+			c.Variables = indicators[f.Name]
+		}
+		if f.Levels == nil && f.Kind != datasets.Text && f.Fault == nil {
+			spread := recipe.Describe(f.Values, nil)
+			c.Min, c.Max, c.Mean = number(spread.Min), number(spread.Max), number(spread.Mean)
+		}
+		found.Columns = append(found.Columns, c)
+	}
+	return found
+}
+
+func (i *inspection) summary() string {
+	d := i.Dialect
+	parts := []string{d.Format}
+	if d.IsGzip {
+		parts[0] += " in gzip"
+	}
+	for _, part := range [][2]string{
+		{"sheet %q", d.Sheet}, {"separator %s", cmp.Or(separatorNames[d.Separator], d.Separator)}, {"decimal %s", separatorNames[d.Decimal]}, {"dates %s", d.Dates},
+	} {
+		if part[1] != "" {
+			parts = append(parts, fmt.Sprintf(part[0], part[1]))
+		}
+	}
+	return fmt.Sprintf("%s, %d of them usable; %s.", plural(i.Rows, "row"), i.UsableRows, strings.Join(parts, ", "))
+}
+
+func (i *inspection) report(streams *streams) report {
+	shown := table{
+		header: []string{"#", "column", "kind", "missing", "range", "role"},
+		align:  tw.Alignment{tw.AlignRight, tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignLeft, tw.AlignLeft},
+		footer: i.summary(), wrapAt: streams.outWidth, prose: true,
+	}
+	records := slices.Clone(i.Columns)
+	for k, c := range i.Columns {
+		records[k].Name, records[k].Unit = inert(c.Name), inert(c.Unit)
+		role := string(c.Role)
+		if c.Reason != "" {
+			role += ": " + c.Reason
+		} else if names := strings.Join(c.Variables, ", "); names != c.Name && c.Role == recipe.Feature {
+			role += " " + names
+		}
+		shown.rows = append(shown.rows, []string{strconv.Itoa(k + 1), shorten(c.Name), string(c.Kind), strconv.Itoa(c.Missing), c.extent(), role})
+	}
+	return report{document: i, records: records, table: shown}
+}
+
+func (c columnRecord) extent() string {
+	switch {
+	case c.Levels != nil:
+		return shorten(strings.Join(c.Levels, ", "))
+	case math.IsNaN(float64(c.Min)):
+		return ""
+	case c.Kind == datasets.Date:
+		return recipe.DateOf(math.Floor(float64(c.Min))) + " to " + recipe.DateOf(math.Floor(float64(c.Max)))
+	}
+	return strings.TrimSpace(c.Min.rounded() + " to " + c.Max.rounded() + " " + shorten(c.Unit))
+}
+
+// shorten makes a user's text fit a cell of a table.
+func shorten(text string) string {
+	const most = 24
+	if letters := []rune(printable(text)); len(letters) > most {
+		return string(letters[:most-3]) + "..."
+	}
+	return printable(text)
+}

@@ -1,0 +1,146 @@
+package datasets
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+)
+
+const (
+	// headBytes is how much of a file decides its layout, and the least of its end that is searched for notes.
+	headBytes  = 1 << 20
+	chunkBytes = 512 << 10
+	tailBytes  = 64 << 10
+	// maxRowBytes is the longest line, or run of lines inside quotes.
+	maxRowBytes = 8 << 20
+)
+
+// chunk is whole records, which can be parsed apart from the others.
+type chunk struct {
+	text   string
+	line   int
+	isLast bool
+}
+
+// chunker reads text, with every kind of line ending as \n.
+type chunker struct {
+	source  io.Reader
+	pending []byte
+	line    int  // on which pending starts
+	afterCR bool // so that a \n in the next read is no new line
+	isDone  bool
+}
+
+// fill reads until so many bytes are pending, or there are no more.
+func (c *chunker) fill(size int) error {
+	for len(c.pending) < size && !c.isDone {
+		start := len(c.pending)
+		c.pending = slices.Grow(c.pending, size-start)
+		count, err := c.source.Read(c.pending[start:cap(c.pending)])
+		fresh := c.unifyLineEnds(c.pending[start : start+count])
+		if at := bytes.IndexByte(fresh, 0); at >= 0 {
+			c.pending = c.pending[:start+at]
+			return c.errorAtEnd("this is not text; save it as CSV or xlsx, or if it is UTF-16 without a mark, pass --encoding utf-16le")
+		}
+		c.pending, c.isDone = c.pending[:start+len(fresh)], err == io.EOF
+		if errors.Is(err, encoding.ErrInvalidUTF8) {
+			return c.errorAtEnd("the text is not UTF-8; name its encoding, as in --encoding windows-1252, or save it as UTF-8")
+		} else if err != nil && !c.isDone {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *chunker) errorAtEnd(message string) error {
+	return fmt.Errorf("line %d: %s", c.line+bytes.Count(c.pending, []byte{'\n'}), message)
+}
+
+// unifyLineEnds works in place.
+func (c *chunker) unifyLineEnds(text []byte) []byte {
+	unified := text[:0]
+	for len(text) > 0 {
+		if c.afterCR && text[0] == '\n' {
+			text = text[1:]
+		}
+		var line []byte
+		line, text, c.afterCR = bytes.Cut(text, []byte{'\r'})
+		if unified = append(unified, line...); c.afterCR {
+			unified = append(unified, '\n')
+		}
+	}
+	return unified
+}
+
+// head returns the first lines, and leaves them to be read.
+func (c *chunker) head() (string, error) {
+	const leastLines = 8
+	for size := headBytes; ; size *= 2 {
+		if err := c.fill(size); err != nil {
+			return "", err
+		}
+		if c.isDone && len(c.pending) <= maxRowBytes {
+			return string(c.pending), nil
+		}
+		// The size, not the luck of a pipe's reads, sets how much is seen.
+		seen := c.pending[:min(size, len(c.pending))]
+		whole := seen[:bytes.LastIndexByte(seen, '\n')+1]
+		if len(seen)-len(whole) >= maxRowBytes {
+			return "", tooLong(1 + bytes.Count(whole, []byte{'\n'}))
+		}
+		if bytes.Count(whole, []byte{'\n'}) >= leastLines || size > 2*maxRowBytes {
+			return string(whole), nil
+		}
+	}
+}
+
+func tooLong(line int) error {
+	return fmt.Errorf("line %d: the row is longer than the limit of %d MB; check that this is a table, and that its quotes are closed", line, maxRowBytes>>20)
+}
+
+// skipTo drops the pending lines before one.
+func (c *chunker) skipTo(line int) {
+	for ; c.line < line; c.line++ {
+		_, c.pending, _ = bytes.Cut(c.pending, []byte{'\n'})
+	}
+}
+
+// next returns the next chunk. The last has the whole of the file's tail.
+func (c *chunker) next(separator byte) (chunk, error) {
+	for size := chunkBytes; size <= maxRowBytes; size *= 2 {
+		if err := c.fill(size + tailBytes); err != nil {
+			return chunk{}, err
+		}
+		if c.isDone && len(c.pending) <= size+tailBytes {
+			return chunk{string(c.pending), c.line, true}, nil
+		}
+		if text := wholeRecords(string(c.pending[:size]), separator); text != "" {
+			next := chunk{text, c.line, false}
+			c.pending, c.line = c.pending[:copy(c.pending, c.pending[len(text):])], c.line+strings.Count(text, "\n")
+			return next, nil
+		}
+	}
+	return chunk{}, tooLong(c.line)
+}
+
+// wholeRecords cuts text after its last line break that is not inside quotes.
+func wholeRecords(text string, separator byte) string {
+	text = text[:strings.LastIndexByte(text, '\n')+1]
+	for r := newRecords(text, 0, separator); ; {
+		quote := strings.IndexByte(r.rest, '"')
+		if quote < 0 {
+			return text
+		}
+		r.rest = r.rest[strings.LastIndexByte(r.rest[:quote], '\n')+1:]
+		if _, err := r.Read(); errors.Is(err, errOpenQuote) {
+			return text[:len(text)-len(r.rest)]
+		} else if err != nil {
+			return text // for its parser to report
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package datasets
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const secondsPerDay = 24 * 60 * 60
+
+var datePattern = regexp.MustCompile(`(?i)^(\d{4}-\d\d$|\d{1,2}:\d\d(:[\d.]+)?( [ap]m)?$|` +
+	`(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|(\d{1,2}[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ](\d{1,2},? )?\d{2,4})([T ]\d{1,2}:[\w:.,+ -]*)?$)`)
+
+func looksLikeDate(cell string) bool { return len(cell) < 48 && datePattern.MatchString(cell) }
+
+// calendar reads dates in one order of day and month. It serves one goroutine.
+type calendar struct {
+	layouts []string // the last that worked is first
+}
+
+var (
+	clearDates = []string{
+		"2006-1-2", "2006/1/2", "2006.1.2", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06",
+		"Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006",
+	}
+	// Nobody puts the month first between points.
+	orderedDates = map[string][]string{DayFirst: {"2/1/2006", "2/1/06", "2-1-2006", "2.1.2006"}, MonthFirst: {"1/2/2006", "1/2/06", "1-2-2006"}}
+	clocks       = []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "3:04:05 pm", "3:04 pm"}
+	zonedClocks  = []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00", "15:04:05 -0700", "15:04:05 UTC"}
+
+	layoutsByOrder = map[string][]string{DayFirst: layoutsOf(DayFirst), MonthFirst: layoutsOf(MonthFirst)}
+)
+
+func layoutsOf(order string) []string {
+	dates := slices.Concat(clearDates, orderedDates[order])
+	layouts := slices.Concat(dates, []string{"2006-01", "Jan 2006", "January 2006"}, clocks)
+	for _, clock := range slices.Concat(clocks, zonedClocks) {
+		layouts = append(layouts, dates[0]+"T"+clock)
+		for _, date := range dates {
+			layouts = append(layouts, date+" "+clock)
+		}
+	}
+	return layouts
+}
+
+func newCalendar(order string) *calendar { return &calendar{slices.Clone(layoutsByOrder[order])} }
+
+// read returns days since 1970, in UTC if the cell has a zone. A time alone counts from midnight.
+func (c *calendar) read(cell string) (days float64, ok bool) {
+	for i, layout := range c.layouts {
+		if moment, err := time.Parse(layout, cell); err == nil {
+			c.layouts[0], c.layouts[i] = layout, c.layouts[0]
+			if !strings.Contains(layout, "06") {
+				moment = moment.AddDate(1970, 0, 0)
+			}
+			return (float64(moment.Unix()) + float64(moment.Nanosecond())/1e9) / secondsPerDay, true
+		}
+		if i == 0 && !looksLikeDate(cell) {
+			break
+		}
+	}
+	return 0, false
+}
+
+// ParseDate returns the value that a Date column has for a date whose order is clear, such as 2024-01-31.
+func ParseDate(text string) (days float64, ok bool) {
+	days, ok = newCalendar(DayFirst).read(text)
+	other, isOther := newCalendar(MonthFirst).read(text)
+	return days, ok && isOther && days == other
+}

@@ -1,0 +1,124 @@
+package datasets
+
+import (
+	"math"
+	"regexp"
+	"slices"
+)
+
+// Kind is what a column holds.
+type Kind string
+
+// The kinds of column.
+const (
+	Number   Kind = "number"
+	Date     Kind = "date"     // or a time of day
+	Category Kind = "category" // words, of which few differ
+	Text     Kind = "text"
+	Index    Kind = "index" // numbers that only name their rows
+	Empty    Kind = "empty"
+)
+
+// Table is rows of a file, by column.
+type Table struct {
+	Rows    int
+	Columns []Column
+	lines   []uint32
+}
+
+// Column has a value for each row, which is NaN where the cell is missing or cannot be read.
+type Column struct {
+	Name, Unit string
+	Kind       Kind
+	// Values has dates as days since 1970, and words as indexes of Levels. Read keeps the
+	// first 65,536 different words, and gives any other the index after those.
+	Values []float64
+	Levels []string
+
+	Missing   int
+	IsPercent bool  // whether some cells had a % sign, and were divided by 100
+	Fault     error // the first cell that cannot be read as the column's kind
+}
+
+// Line returns the line of the file, from 1, on which a row starts.
+func (t *Table) Line(row int) int { return int(t.lines[row]) }
+
+// endsInSums finds a row of totals that has no label.
+func (t *Table) endsInSums() bool {
+	const leastRows = 6 // since 1, 2, 3 is no total
+	sums, gaps := 0, 0
+	for _, c := range t.Columns {
+		last, sum := c.Values[t.Rows-1], 0.0
+		if math.IsNaN(last) {
+			gaps++
+			continue
+		}
+		for _, value := range c.Values[:t.Rows-1] {
+			if !math.IsNaN(value) {
+				sum += value
+			}
+		}
+		if c.Kind != Number || math.Abs(sum-last) >= 1e-6*math.Abs(last) {
+			return false
+		}
+		sums++
+	}
+	return t.Rows >= leastRows && sums > 0 && sums+gaps > 1
+}
+
+func (t *Table) dropLastRow() {
+	t.Rows--
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		if math.IsNaN(c.Values[t.Rows]) {
+			c.Missing--
+		}
+		c.Values = c.Values[:t.Rows]
+	}
+}
+
+var (
+	identifierName = regexp.MustCompile(`(?i:^(id|uid|.*[ _.-]id|id[ _.-].*|unnamed: \d+|__index_level_\d+__|\.\.\.1)$)|[a-z]I[Dd]$`)
+	// These may also name a quantity.
+	counterName = regexp.MustCompile(`(?i)^(index|idx|row([ _.-]?(no|num|number|names?))?|no\.?|nr\.?|#|obs|observation|record|case|sample|serial( no\.?)?|s\.?/?no?\.?)$`)
+)
+
+// settleKind tells the kinds that only a whole column shows.
+func (r *Reader) settleKind(c *Column, read *cells) {
+	const (
+		mostLevels  = 20
+		manyWords   = 10
+		strayShare  = 10 // one cell in this many
+		leastOfEach = 2  // rows for each level, on average
+	)
+	filled := len(c.Values) - c.Missing
+	isUnnamed := r.written != nil && read.Column == 0 && r.written[0] == ""
+	switch {
+	case filled == 0:
+		c.Kind = Empty
+	case c.Kind == Category && (len(c.Levels) > mostLevels || len(c.Levels)*leastOfEach > filled && len(c.Levels) > 2):
+		c.Kind = Text
+	case c.Kind == Number && len(read.words) > manyWords && read.wordCells*strayShare > filled && !slices.ContainsFunc(read.words, isMeasurement):
+		c.Kind = Text // codes, of which some happen to be all digits
+	case c.Kind != Number || c.Fault != nil || slices.ContainsFunc(c.Values, func(x float64) bool { return x-math.Floor(x) > 0 }):
+	case identifierName.MatchString(c.Name), (isUnnamed || counterName.MatchString(c.Name)) && areDistinct(c.Values):
+		c.Kind = Index
+	}
+}
+
+var measurement = regexp.MustCompile(`^[<>~≤≥]? ?[-+]?\d*[.,]\d|^[<>~≤≥] ?\d`)
+
+// isMeasurement finds a number that was spoilt, such as <0.5 or 2.5 kg.
+func isMeasurement(word string) bool { return measurement.MatchString(word) }
+
+func areDistinct(values []float64) bool {
+	if !slices.IsSorted(values) {
+		values = slices.Sorted(slices.Values(values))
+	}
+	for i := 1; i < len(values); i++ {
+		if values[i] == values[i-1] {
+			return false
+		}
+	}
+	return true
+}

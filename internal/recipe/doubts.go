@@ -1,0 +1,134 @@
+package recipe
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpreg/gpreg/datasets"
+)
+
+// Spread describes the values that are not missing. With none, its figures are NaN.
+type Spread struct {
+	Count          int
+	Min, Max, Mean float64
+}
+
+// Describe measures the rows that are kept, or all for nil.
+func Describe(values []float64, kept []bool) Spread {
+	s, sum := Spread{Min: math.Inf(1), Max: math.Inf(-1)}, 0.0
+	const shrink = 0x1p-32 // so that the sum cannot overflow
+	for row, value := range values {
+		if value == value && (kept == nil || kept[row]) {
+			if s.Count, sum = s.Count+1, sum+value*shrink; value < s.Min {
+				s.Min = value
+			}
+			if value > s.Max {
+				s.Max = value
+			}
+		}
+	}
+	if s.Count == 0 {
+		return Spread{0, math.NaN(), math.NaN(), math.NaN()}
+	}
+	s.Mean = sum / float64(s.Count) / shrink
+	return s
+}
+
+// doubtValues remarks on the columns that are in use.
+func (s *Survey) doubtValues(used []*Field) {
+	var percents []string
+	places := map[float64][]string{}
+	for _, f := range used {
+		if f.IsPercent {
+			percents = append(percents, f.Name)
+		}
+		if f.Kind != datasets.Number || f.Formula != "" {
+			continue
+		}
+		if value, count := findSentinel(f.Values, s.kept); count > 0 {
+			places[value] = append(places[value], fmt.Sprintf("%d in %.60q", count, f.Name))
+		}
+	}
+	if percents != nil {
+		s.notef("Percentages are read as fractions, so that 50%% is 0.5, in %s.", list(quoted(percents)))
+	}
+	for _, value := range slices.Sorted(maps.Keys(places)) {
+		s.warnf("likely_sentinel", "cells of %v lie far from the other values (%s); if that means no value, pass --missing %[1]v", value, list(places[value]))
+	}
+}
+
+var nines = regexp.MustCompile(`^-?(0\.)?9\.?9[9.]*(e\+\d+)?$`)
+
+// findSentinel looks for an extreme value that stands alone, and is either repeated or all nines.
+func findSentinel(values []float64, kept []bool) (sentinel float64, count int) {
+	const leastOthers = 5
+	all := Describe(values, kept)
+	for _, extreme := range []float64{all.Min, all.Max} {
+		isNines := nines.MatchString(strconv.FormatFloat(extreme, 'g', -1, 64))
+		if !isNines && (extreme >= 0 || extreme != math.Floor(extreme)) && math.Abs(extreme) < 1e20 {
+			continue
+		}
+		low, high, distinct, count := math.Inf(1), math.Inf(-1), map[float64]bool{}, 0
+		for row, value := range values {
+			if kept[row] && value == extreme {
+				count++
+			} else if kept[row] && value == value {
+				if low, high = min(low, value), max(high, value); len(distinct) < leastOthers {
+					distinct[value] = true
+				}
+			}
+		}
+		gap := max(low-extreme, extreme-high)
+		isFar := gap > high-low || extreme < 0 && low >= 0 && (isNines || gap > 1 || count*len(distinct) > all.Count)
+		if len(distinct) == leastOthers && isFar && (count > 1 || isNines && math.Abs(extreme) > 1) {
+			return extreme, count
+		}
+	}
+	return 0, 0
+}
+
+// doubtHeader warns when a row of data may have passed for the header, by one cell of text.
+func (s *Survey) doubtHeader(used []*Field) {
+	for _, f := range used {
+		if _, err := strconv.ParseFloat(f.Name, 64); err != nil || s.choice.Header != 0 || s.choice.Names != nil {
+			return
+		}
+	}
+	s.warnf("numeric_header", "line %d is read as the header, but the names in use are all numbers; if it is data, pass --header none", s.Layout.HeaderLine)
+}
+
+// doubtCopies warns of a feature that is the target again, or is so in other units.
+func (d *Data) doubtCopies() {
+	const (
+		leastRows = 10
+		mostRows  = 10_000
+		nearly    = 0.1 // of the target's deviation
+	)
+	if len(d.Target) < leastRows || len(d.Features) < 2 {
+		return
+	}
+	step := len(d.Target)/mostRows + 1
+	thin := func(values []float64) (few []float64) {
+		for i := 0; i < len(values); i += step {
+			few = append(few, values[i])
+		}
+		return few
+	}
+	target := thin(d.Target)
+	scale := stat.StdDev(target, nil) * math.Sqrt(float64(len(target)))
+	for j, v := range d.Variables {
+		feature := thin(d.Features[j])
+		isDerived := slices.ContainsFunc(d.Recipe.Derive, func(other Derivation) bool { return other.Name == v.Column })
+		if !isDerived && (floats.Distance(feature, target, 2) < nearly*scale || math.Abs(stat.Correlation(feature, target, nil)) > 1-1e-7) {
+			d.Warnings = append(d.Warnings, Warning{"copies_target", fmt.Sprintf(
+				"%.60q is nearly a copy of the target, so a formula can hardly do better; if it would not be known in advance, leave it out with --ignore %s", v.Column, v.Name)})
+		}
+	}
+}

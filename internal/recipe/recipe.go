@@ -1,0 +1,160 @@
+// Package recipe turns the columns of a file into the variables of formulas, in the same way
+// when a model is fitted and when it is used.
+package recipe
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gpreg/gpreg/datasets"
+)
+
+// Variable ties a name in formulas to a column, which may be derived.
+type Variable struct {
+	Name   string `json:"name"`
+	Column string `json:"column"`
+	// Level makes it 1 where the column holds this word, and 0 where it holds another that is known.
+	Level string `json:"level,omitempty"`
+	// Origin makes it the days from this date to the column's.
+	Origin string `json:"origin,omitempty"`
+}
+
+// Recipe is what a model remembers of how its data was read.
+type Recipe struct {
+	Encoding string   `json:"encoding,omitempty"`
+	Sheet    string   `json:"sheet,omitempty"`
+	Decimal  string   `json:"decimal,omitempty"`
+	Dates    string   `json:"dates,omitempty"`
+	Missing  []string `json:"missing,omitempty"`
+	// Names are those of all the columns, in order, if the file did not give them.
+	Names []string `json:"names,omitempty"`
+
+	// Levels has the known words of each category, and Verbatim the categories in which "NA" is a word too.
+	Levels   map[string][]string `json:"levels,omitempty"`
+	Verbatim []string            `json:"verbatim,omitempty"`
+
+	// Inputs are the variables of Derive and Where, besides earlier derived columns.
+	Inputs []Variable   `json:"inputs,omitempty"`
+	Derive []Derivation `json:"derive,omitempty"`
+	Where  string       `json:"where,omitempty"`
+}
+
+// Derivation is a column that is computed from others.
+type Derivation struct {
+	Name    string `json:"name"`
+	Formula string `json:"formula"`
+}
+
+// Options fills in the options that the user left open. The rest of a new file's
+// dialect is its own, since a model fitted to a workbook may be applied to a CSV file.
+func (r *Recipe) Options(given datasets.Options) datasets.Options {
+	given.Encoding, given.Sheet = cmp.Or(given.Encoding, r.Encoding), cmp.Or(given.Sheet, r.Sheet)
+	given.UsualDecimal, given.UsualDates = r.Decimal, r.Dates
+	given.Missing = slices.Concat(r.Missing, given.Missing)
+	return given
+}
+
+// Name gives the recipe's names to the columns of a file that has none of them.
+func (r *Recipe) Name(reader *datasets.Reader, target string) error {
+	columns, isNamed := reader.Columns(), reader.Layout().HeaderLine > 0
+	switch last := len(r.Names) - 1; {
+	case r.Names == nil, isNamed && slices.ContainsFunc(columns, func(name string) bool { return slices.Contains(r.Names, name) }):
+		return nil
+	case isNamed:
+		return fmt.Errorf("%s has a header, but the model knows its columns only by position; if they are in the same order, pass --header none", reader.Name())
+	case len(columns) == len(r.Names), len(columns) == last && r.Names[last] == target:
+		return reader.Rename(r.Names[:len(columns)])
+	}
+	return fmt.Errorf("%s has %d columns and no header, and the model's data had %d; list this file's columns with --names, from %.200s",
+		reader.Name(), len(columns), len(r.Names), strings.Join(r.Names, ","))
+}
+
+// Check finds the damage in a recipe, and in the variables that it serves.
+func (r *Recipe) Check(variables []Variable) error {
+	if err := r.Options(datasets.Options{}).Validate(); err != nil {
+		return err
+	}
+	for _, v := range slices.Concat(variables, r.Inputs) {
+		switch _, isDate := datasets.ParseDate(v.Origin); {
+		case v.Column == "":
+			return fmt.Errorf("variable %.60q has no column", v.Name)
+		case v.Origin != "" && (!isDate || r.Levels[v.Column] != nil):
+			return fmt.Errorf("variable %.60q cannot have the origin %.40q", v.Name, v.Origin)
+		case v.Level != "" && !slices.Contains(r.Levels[v.Column], v.Level):
+			return fmt.Errorf("variable %.60q has the unknown level %.40q", v.Name, v.Level)
+		}
+	}
+	for _, v := range variables {
+		if v.Level == "" && r.Levels[v.Column] != nil {
+			return fmt.Errorf("variable %.60q has no level", v.Name)
+		}
+	}
+	_, err := r.compile()
+	return err
+}
+
+// frame is some rows of columns, by name.
+type frame struct {
+	rows    int
+	columns map[string]*datasets.Column
+}
+
+// values returns a variable in each row. It may be the column's own memory.
+func (r *Recipe) values(f frame, v Variable) []float64 {
+	column := f.columns[v.Column]
+	if v.Level != "" {
+		return byLevel(column, func(word string) float64 {
+			if known, ok := matchLevel(r.Levels[v.Column], word); ok {
+				return truth(known == v.Level)
+			}
+			return math.NaN()
+		})
+	}
+	if v.Origin == "" {
+		return column.Values
+	}
+	origin, _ := datasets.ParseDate(v.Origin)
+	days := make([]float64, len(column.Values))
+	for i, date := range column.Values {
+		days[i] = date - origin
+	}
+	return days
+}
+
+// byLevel returns a function of a category's words.
+func byLevel(column *datasets.Column, value func(word string) float64) []float64 {
+	ofLevel, values := make([]float64, len(column.Levels)), make([]float64, len(column.Values))
+	for level, word := range column.Levels {
+		ofLevel[level] = value(word)
+	}
+	for i, level := range column.Values {
+		if values[i] = math.NaN(); level < float64(len(ofLevel)) {
+			values[i] = ofLevel[int(level)]
+		}
+	}
+	return values
+}
+
+// matchLevel lets TRUE stand for True, but only where case tells no levels apart, as it does Aa and AA.
+func matchLevel(levels []string, word string) (level string, ok bool) {
+	if slices.Contains(levels, word) {
+		return word, true
+	}
+	matches := 0
+	for _, known := range levels {
+		if strings.EqualFold(known, word) {
+			level, matches = known, matches+1
+		}
+	}
+	return level, matches == 1
+}
+
+func truth(isTrue bool) float64 {
+	if isTrue {
+		return 1
+	}
+	return 0
+}

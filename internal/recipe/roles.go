@@ -1,0 +1,230 @@
+package recipe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gpreg/gpreg/datasets"
+)
+
+// ErrNothingToFit matches the error of a file that is read rightly, but has no target or no feature.
+var ErrNothingToFit = errors.New("there is nothing to fit")
+
+// ChooseTarget takes the last numeric column, unless the user named one.
+func (s *Survey) ChooseTarget() error {
+	if s.Target == nil {
+		s.guessTarget()
+	}
+	switch t := s.Target; {
+	case t == nil:
+		return fmt.Errorf("%s: %w: no column of numbers is left to be the target; gpreg inspect shows how the file is read", s.fileName, ErrNothingToFit)
+	case t.Fault != nil:
+		return t.Fault
+	case t.Kind == datasets.Date:
+		return fmt.Errorf("%s: the target %q holds dates; to fit their days, add --derive days=%s --target days", s.fileName, t.Name, t.Variable)
+	case t.Levels != nil:
+		row := slices.Index(t.Values, 0)
+		return fmt.Errorf("%s: the target %q holds words, such as %.40q on line %d; choose a column of numbers, or make one with --derive",
+			s.fileName, t.Name, t.Levels[0], s.table.Line(max(row, 0)))
+	}
+	s.Target.Role = Target
+	if s.require(s.Target.Name, s.Target.Values); s.count == 0 {
+		return s.noRowsError()
+	}
+	return nil
+}
+
+func (s *Survey) guessTarget() {
+	var passed []string
+	for _, f := range slices.Backward(s.Fields) {
+		switch {
+		case f.Kind != datasets.Number || f.Formula != "" || f.isListed || f.isIgnored:
+		case s.isErrorBar(f):
+			passed = append(passed, f.Name)
+		case passed == nil:
+			s.Target = f
+			s.notef("The target is the last numeric column; choose another with --target.")
+			return
+		default:
+			s.Target = f
+			s.notef("The target is the last numeric column but for the error bars in %s; choose another with --target.", list(quoted(passed)))
+			return
+		}
+	}
+}
+
+const errorWords = `(?:err|errors?|unc|uncert(?:ainty)?|sigma|sd|se|sem|std|stdev|stddev|stderr|std_dev|std_err)`
+
+var (
+	errorOf   = regexp.MustCompile(`^(?:(.+?)_?` + errorWords + `|(?:` + errorWords + `|e)_(.+))$`)
+	errorBars = regexp.MustCompile(`^(?:.+_)?(?:err|unc|uncertainty|stderr)$`)
+)
+
+// isErrorBar reports whether a column is named as the uncertainty of another.
+func (s *Survey) isErrorBar(f *Field) bool {
+	name := strings.ToLower(f.Variable)
+	if match := errorOf.FindStringSubmatch(name); match != nil {
+		// A name such as "dose" is not the "se" of "do", unless there is a column "do".
+		stem := match[1] + match[2]
+		if slices.ContainsFunc(s.Fields, func(other *Field) bool { return strings.EqualFold(other.Variable, stem) }) {
+			return true
+		}
+	}
+	return len(s.Fields) > 2 && (errorBars.MatchString(name) || strings.Contains(f.Name, "±"))
+}
+
+// Training chooses the target and the features, and then the rows, which are those that have them all.
+func (s *Survey) Training() (*Data, error) {
+	if err := s.ChooseTarget(); err != nil {
+		return nil, err
+	}
+	leaks := s.leaks()
+	for _, f := range s.Fields {
+		if f != s.Target {
+			if f.Reason = s.whyUnused(f, leaks[f.Name]); f.Reason == "" {
+				f.Role = Feature
+			}
+		}
+	}
+	for _, f := range s.features() {
+		if f.Fault != nil {
+			return nil, fmt.Errorf("%w, or leave the column out with %s", f.Fault, f.flag("--ignore"))
+		}
+	}
+	s.dropSparseColumns()
+	for _, f := range s.features() {
+		s.require(f.Name, f.Values)
+	}
+	for _, f := range s.features() {
+		if s.count > 0 && s.isConstant(f) {
+			f.Role, f.Reason = Unused, "constant"
+		}
+	}
+	s.noteUnused()
+	if s.count == 0 {
+		return nil, s.noRowsError()
+	}
+	return s.takeFeatures()
+}
+
+func (s *Survey) takeFeatures() (*Data, error) {
+	features := s.features()
+	if len(features) == 0 {
+		if s.count == 1 {
+			return nil, fmt.Errorf("%s: %w: one row is too few; add more", s.fileName, ErrNothingToFit)
+		}
+		return nil, fmt.Errorf("%s: %w: no column that varies is left to predict %q from; gpreg inspect shows why", s.fileName, ErrNothingToFit, s.Target.Name)
+	}
+	variables, err := s.variablesOf(features, false)
+	if err != nil {
+		return nil, err
+	}
+	return s.Take(variables)
+}
+
+func (s *Survey) features() []*Field {
+	return slices.DeleteFunc(slices.Clone(s.Fields), func(f *Field) bool { return f.Role != Feature })
+}
+
+// leaks names the columns that would give the target away: those that it is derived from, and
+// those derived from it or from them. Earlier rows give nothing away.
+func (s *Survey) leaks() map[string]bool {
+	leaks := map[string]bool{s.Target.Name: true}
+	for name := range s.sources(s.derived[s.Target.Name], false) {
+		leaks[name] = true
+	}
+	for _, d := range s.Derive {
+		for name := range s.sources(s.derived[d.Name], false) {
+			leaks[d.Name] = leaks[d.Name] || leaks[name]
+		}
+	}
+	return leaks
+}
+
+const unasked = "not asked for"
+
+func (s *Survey) whyUnused(f *Field, leaks bool) string {
+	switch {
+	case f.isIgnored || s.choice.Features != nil && !f.isListed:
+		return unasked
+	case f.Fault != nil && f.Kind != datasets.Text && (f.isListed || !s.isErrorBar(f)):
+		return "" // to be reported
+	case f.Kind == datasets.Empty:
+		return "empty"
+	case f.Kind != datasets.Text && s.isConstant(f):
+		return "constant"
+	case f.isListed:
+		return ""
+	case f.Kind == datasets.Text:
+		return "free text"
+	case f.Kind == datasets.Index:
+		return "an index"
+	case leaks:
+		return "tied to the target by --derive"
+	case f.Kind == datasets.Number && f.Formula == "" && s.isErrorBar(f):
+		return "error bars"
+	}
+	return ""
+}
+
+func (s *Survey) isConstant(f *Field) bool {
+	spread := Describe(f.Values, s.kept)
+	return spread.Count > 0 && spread.Min == spread.Max
+}
+
+// dropSparseColumns gives up the emptiest columns until at least half of the rows are complete.
+func (s *Survey) dropSparseColumns() {
+	var sparse []*Field
+	missing, gapsInRow, incomplete := map[*Field]int{}, make([]int32, s.rows), 0
+	count := func(f *Field, step int32) {
+		for row, value := range f.Values {
+			if value != value && s.kept[row] {
+				incomplete -= int(min(gapsInRow[row], 1))
+				gapsInRow[row] += step
+				incomplete += int(min(gapsInRow[row], 1))
+			}
+		}
+	}
+	for _, f := range s.features() {
+		if missing[f] = countMissing(f.Values, s.kept); missing[f] > 0 && !f.isListed && f.Formula == "" {
+			sparse = append(sparse, f)
+			count(f, 1)
+		}
+	}
+	slices.SortStableFunc(sparse, func(a, b *Field) int { return cmp.Compare(missing[b], missing[a]) })
+	var dropped []string
+	for _, f := range sparse {
+		if 2*incomplete <= s.count {
+			break
+		}
+		f.Role, f.Reason = Unused, "too often missing"
+		count(f, -1)
+		dropped = append(dropped, fmt.Sprintf("%.60q (%d of %d rows)", f.Name, missing[f], s.count))
+	}
+	if dropped != nil {
+		s.warnf("columns_dropped", "most rows would be lost to missing values, so these columns are left out: %s; to use one, list it in --features", list(dropped))
+	}
+}
+
+func (s *Survey) noteUnused() {
+	var reasons []string
+	names := map[string][]string{}
+	for _, f := range s.Fields {
+		if f.Reason != "" && f.Reason != unasked && f.Reason != "too often missing" {
+			if names[f.Reason] = append(names[f.Reason], f.Name); len(names[f.Reason]) == 1 {
+				reasons = append(reasons, f.Reason)
+			}
+		}
+	}
+	for _, reason := range reasons {
+		remedy := "; --features overrides this"
+		if reason == "empty" || reason == "constant" {
+			remedy = ""
+		}
+		s.notef("Left out as %s: %s%s.", reason, list(quoted(names[reason])), remedy)
+	}
+}

@@ -1,0 +1,168 @@
+package recipe
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gpreg/gpreg/datasets"
+)
+
+// Warning is something to know before trusting a result. Its code is stable.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Data is complete rows, ready to be fitted or scored.
+type Data struct {
+	Recipe     *Recipe
+	TargetName string
+	Variables  []Variable
+	Target     []float64
+	Features   [][]float64 // by variable
+
+	Notes    []string
+	Warnings []Warning
+
+	table *datasets.Table
+	kept  []bool
+}
+
+// Line returns the line of the file on which a row starts.
+func (d *Data) Line(row int) int {
+	for original, isKept := range d.kept {
+		if isKept {
+			if row--; row < 0 {
+				return d.table.Line(original)
+			}
+		}
+	}
+	return 0
+}
+
+// selection is the rows of a file that are still in use.
+type selection struct {
+	*program
+	frame
+	fileName string
+	table    *datasets.Table
+	kept     []bool
+	count    int
+
+	notes    []string
+	warnings []Warning
+	gaps     []gap
+}
+
+// gap is how many rows went for want of one column.
+type gap struct {
+	column string
+	rows   int
+}
+
+func (p *program) newSelection(fileName string, table *datasets.Table, f frame) (*selection, error) {
+	s := &selection{program: p, frame: f, fileName: fileName, table: table, kept: slices.Repeat([]bool{true}, f.rows), count: f.rows}
+	if p.where == nil {
+		return s, nil
+	}
+	for row, meets := range p.compute(f, p.where) {
+		if !isTrue(meets) {
+			s.kept[row], s.count = false, s.count-1
+		}
+	}
+	if s.count == 0 {
+		return nil, fmt.Errorf("%s: none of the %d rows meets --where %.60q; gpreg inspect shows what each column holds", fileName, f.rows, p.Where)
+	}
+	s.notef("%d of %d rows meet --where %.60q.", s.count, f.rows, p.Where)
+	return s, nil
+}
+
+func (s *selection) notef(format string, arguments ...any) {
+	s.notes = append(s.notes, fmt.Sprintf(format, arguments...))
+}
+
+func (s *selection) warnf(code, format string, arguments ...any) {
+	s.warnings = append(s.warnings, Warning{code, fmt.Sprintf(format, arguments...)})
+}
+
+// countMissing counts among the rows that are kept, or among all for nil.
+func countMissing(values []float64, kept []bool) (count int) {
+	for row, value := range values {
+		if math.IsNaN(value) && (kept == nil || kept[row]) {
+			count++
+		}
+	}
+	return count
+}
+
+// require drops the rows in which a column has no value.
+func (s *selection) require(column string, values []float64) {
+	before := s.count
+	for row, value := range values {
+		if math.IsNaN(value) && s.kept[row] {
+			s.kept[row], s.count = false, s.count-1
+		}
+	}
+	if s.count < before {
+		s.gaps = append(s.gaps, gap{column, before - s.count})
+	}
+}
+
+func (s *selection) take(target string, variables []Variable) (*Data, error) {
+	d := &Data{Recipe: s.Recipe, TargetName: target, Variables: variables, Target: s.columns[target].Values, table: s.table, kept: s.kept}
+	s.require(target, d.Target)
+	for _, v := range variables {
+		d.Features = append(d.Features, s.values(s.frame, v))
+		s.require(v.Column, d.Features[len(d.Features)-1])
+	}
+	if s.count == 0 {
+		return nil, s.noRowsError()
+	}
+	if lost, why := s.describeGaps(); lost > 0 {
+		s.warnf("rows_dropped", "%d of %d rows are left out for a missing value: %s", lost, lost+s.count, why)
+	}
+	d.Target = s.compact(d.Target)
+	for j, values := range d.Features {
+		d.Features[j] = s.compact(values)
+	}
+	d.Notes, d.Warnings = s.notes, s.warnings
+	return d, nil
+}
+
+func (s *selection) noRowsError() error {
+	_, why := s.describeGaps()
+	return fmt.Errorf("%s: every row has a missing value (%s); fill them in, or use other columns", s.fileName, why)
+}
+
+func (s *selection) describeGaps() (lost int, why string) {
+	var causes []string
+	for _, g := range slices.SortedStableFunc(slices.Values(s.gaps), func(a, b gap) int { return cmp.Compare(b.rows, a.rows) }) {
+		lost, causes = lost+g.rows, append(causes, fmt.Sprintf("%d in %.60q", g.rows, g.column))
+	}
+	return lost, list(causes)
+}
+
+// list joins the first few items.
+func list(items []string) string {
+	const mostListed = 6
+	if len(items) > mostListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostListed-1], ", "), len(items)-mostListed+1)
+	}
+	return strings.Join(items, ", ")
+}
+
+func (s *selection) compact(values []float64) []float64 {
+	if s.count == len(values) {
+		return values
+	}
+	kept := make([]float64, 0, s.count)
+	for row, value := range values {
+		if s.kept[row] {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}
