@@ -1,7 +1,9 @@
 package datasets
 
 import (
+	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -46,4 +48,27 @@ func TestKnapsackErrorsGivePlaceAndRemedy(t *testing.T) {
 		_, err := ReadKnapsack("a", strings.NewReader(file))
 		checkInstanceError(t, file, err, want)
 	}
+}
+
+func FuzzReadKnapsack(f *testing.F) {
+	for _, seed := range []string{"3 10.5\n4 5\n0.25 7\n1 0\n1 0 1\n", "1\r10\r1e2\t2", "2 10\n1 2\n3", "\xff\xfe1\x00"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, file string) {
+		got, err := ReadKnapsack("a", strings.NewReader(file))
+		if err != nil {
+			checkInstanceError(t, file, err, "")
+			return
+		}
+		if len(got.Values) == 0 || len(got.Values) != len(got.Weights) || min(got.Capacity, slices.Min(got.Values), slices.Min(got.Weights)) < 0 {
+			t.Fatalf("got %v", got)
+		}
+		clean := fmt.Sprintln(len(got.Values), got.Capacity)
+		for i, value := range got.Values {
+			clean += fmt.Sprintln(value, got.Weights[i])
+		}
+		if again, err := ReadKnapsack("a", strings.NewReader(clean)); err != nil || !reflect.DeepEqual(again, got) {
+			t.Errorf("got %v, but once saved %v, %v", got, again, err)
+		}
+	})
 }

@@ -20,13 +20,19 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	data, err := datasets.NewReader("new.csv", strings.NewReader("name,axis (AU)\nnear,1\nfar,4\nwrong,-1\n"))
+	data, err := saved.NewReader("new.csv", strings.NewReader("name,axis (AU)\nnear,1\nfar,4\nwrong,-1\n"), datasets.Options{}, nil)
 	if err != nil {
 		panic(err)
 	}
+	defer data.Close()
 	fmt.Println(saved.Best.Text)
-	fmt.Println(saved.Predict(context.Background(), saved.Best, data))
+	for batch, err := range saved.Predict(context.Background(), saved.Best, data) {
+		if err != nil {
+			panic(err)
+		}
+		fmt.Println(batch.Values)
+	}
 	// Output:
 	// 365.25*axis_au^1.5
-	// [365.25 2922 NaN] <nil>
+	// [365.25 2922 NaN]
 }

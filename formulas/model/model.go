@@ -37,7 +37,7 @@ type Model struct {
 	Target    string     `json:"target"`
 	Rows      int        `json:"rows"`
 	Variables []Variable `json:"variables"`
-	Reading   Reading    `json:"reading"`
+	Reading   Reading    `json:"reading,omitzero"`
 	Notes     []string   `json:"notes,omitempty"` // on how the data was read
 
 	Best  Formula   `json:"best"`

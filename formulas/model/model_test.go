@@ -4,6 +4,7 @@ import (
 	"bytes"
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -14,6 +15,9 @@ import (
 
 //go:embed testdata/version1.json
 var version1 string
+
+//go:embed testdata/version1_recipe.json
+var fullRecipe string
 
 func mustRead(t *testing.T, file string) *Model {
 	t.Helper()
@@ -29,12 +33,16 @@ func TestVersion1IsWrittenAsItIsRead(t *testing.T) {
 	if !math.IsNaN(float64(m.Front[0].R2)) {
 		t.Errorf("null was read as %v", m.Front[0].R2)
 	}
-	var want bytes.Buffer
-	if err := json.Compact(&want, []byte(version1)); err != nil {
-		t.Fatal(err)
-	}
-	if got, err := json.Marshal(m); err != nil || !bytes.Equal(got, want.Bytes()) {
-		t.Errorf("got %s, %v", got, err)
+	for _, file := range []string{version1, fullRecipe} {
+		var want, got bytes.Buffer
+		if err := json.Compact(&want, []byte(file)); err != nil {
+			t.Fatal(err)
+		}
+		encoder := json.NewEncoder(&got)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(mustRead(t, file)); err != nil || got.String() != want.String()+"\n" {
+			t.Errorf("got %s, %v", &got, err)
+		}
 	}
 }
 
@@ -78,18 +86,72 @@ func TestPickedConstantNeedsNoColumn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	data, err := datasets.NewReader("f.csv", strings.NewReader("name\na\nb\n"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, err := m.Predict(t.Context(), constant, data); err != nil || !slices.Equal(got, []float64{13440, 13440}) {
+	if got, err := predict(t, m, constant, "name\na\nb\n"); err != nil || !slices.Equal(got, []float64{13440, 13440}) {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func predict(t *testing.T, m *Model, formula Formula, file string) (values []float64, err error) {
+	data, err := m.NewReader("f.csv", strings.NewReader(file), datasets.Options{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer data.Close()
+	for batch, err := range m.Predict(t.Context(), formula, data) {
+		if err != nil {
+			return nil, err
+		}
+		for row, value := range batch.Values {
+			if line, reason := batch.Explain(row); math.IsInf(value, 0) || math.IsNaN(value) && (line < 1 || reason == "") {
+				t.Errorf("row %d gives %v, explained by line %d: %s", row, value, line, reason)
+			}
+		}
+		values = append(values, batch.Values...)
+	}
+	return values, nil
+}
+
+const sales = `shop;sold on;price (€);staff
+south;03/01/2024;1,500;2
+north;04/01/2024;2,500;-9
+South;05/01/2024;3,500;4
+east;06/01/2024;4,500;6
+north;07/01/2024;5,500;8
+`
+
+func TestFullRecipeIsApplied(t *testing.T) {
+	m := mustRead(t, fullRecipe)
+	got, err := predict(t, m, m.Best, sales)
+	if want := "[NaN NaN 1306.5 NaN 460.5]"; err != nil || fmt.Sprint(got) != want {
+		t.Errorf("got %v, %v, want %s", got, err, want)
+	}
+	staff, _ := m.Pick(1)
+	if got, err := predict(t, m, staff, sales); err != nil || fmt.Sprint(got) != "[2 NaN 4 6 8]" {
+		t.Errorf("without the missing value: got %v, %v", got, err)
+	}
+}
+
+func TestDamagedRecipesAreRefused(t *testing.T) {
+	for _, c := range [][3]string{
+		{`"level": "south"`, `"level": "west"`, `unknown level "west"`},
+		{`, "level": "south"`, "", "has no level"},
+		{`"2024-01-01"`, `"01/02/2024"`, "cannot have the origin"},
+		{"lag(price, 1)", "lag(cost, 1)", `unknown name "cost"`},
+		{"staff > 2", "(staff > 2", "never closed"},
+		{`"utf-8"`, `"runes"`, "unknown --encoding"},
+		{`"name": "before", "formula"`, `"name": "price", "formula"`, "already a column"},
+	} {
+		_, err := Read("m.json", strings.NewReader(strings.Replace(fullRecipe, c[0], c[1], 1)))
+		if err == nil || !strings.Contains(err.Error(), "damaged") || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("got %v, want %q", err, c[2])
+		}
 	}
 }
 
 func FuzzRead(f *testing.F) {
 	f.Add(version1)
 	f.Add(version1[:200])
+	f.Add(fullRecipe)
 	f.Fuzz(func(t *testing.T, file string) {
 		m, err := Read("m.json", strings.NewReader(file))
 		if err != nil {
@@ -97,6 +159,11 @@ func FuzzRead(f *testing.F) {
 		}
 		if picked, err := m.Pick(m.Best.Size); err != nil || picked.Text != m.Best.Text {
 			t.Errorf("picking the best gave %v, %v", picked, err)
+		}
+		for _, data := range []string{sales, "mass,axis (AU)\n1,1\n2,\n3,x\n4,-1\n5,4\n"} {
+			if got, err := predict(t, m, m.Best, data); err == nil && len(got) != 5 && m.Reading.Encoding == "" && m.Reading.Missing == nil {
+				t.Errorf("five rows gave %v", got)
+			}
 		}
 	})
 }
