@@ -1,0 +1,95 @@
+package unpack
+
+import (
+	"bufio"
+	"compress/gzip"
+	"io"
+)
+
+const (
+	errGzipCut     = refusal("the gzip data is cut short; copy or compress the file again")
+	errGzipDamaged = refusal("the gzip data is damaged; copy or compress the file again")
+)
+
+// countingReader also keeps its reader's failure, which must not be blamed on the data.
+type countingReader struct {
+	io.Reader
+	count   int64
+	failure error
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.count += int64(n)
+	if err != nil && err != io.EOF {
+		c.failure = err
+	}
+	return n, err
+}
+
+// gzipReader unpacks one member after another, within the limit.
+type gzipReader struct {
+	packed   countingReader
+	input    *bufio.Reader
+	member   gzip.Reader
+	inMember bool
+	unpacked int64
+	err      error
+}
+
+func newGzipReader(r io.Reader) *gzipReader {
+	g := &gzipReader{packed: countingReader{Reader: r}}
+	g.input = bufio.NewReader(&g.packed)
+	return g
+}
+
+func (g *gzipReader) Read(p []byte) (n int, err error) {
+	for n == 0 && len(p) > 0 && g.err == nil {
+		n, err = g.readMember(p)
+		g.unpacked += int64(n)
+		switch {
+		case g.unpacked > limitFor(g.packed.count):
+			g.err = errTooLarge
+		case err == nil, err == io.EOF:
+			g.err = err
+		case g.packed.failure != nil:
+			g.err = g.packed.failure
+		case err == io.ErrUnexpectedEOF:
+			g.err = errGzipCut
+		default:
+			g.err = errGzipDamaged
+		}
+	}
+	return n, g.err
+}
+
+func (g *gzipReader) readMember(p []byte) (int, error) {
+	if !g.inMember {
+		if err := g.skipPadding(); err != nil {
+			return 0, err
+		}
+		if err := g.member.Reset(g.input); err != nil {
+			return 0, unexpected(err)
+		}
+		g.member.Multistream(false)
+		g.inMember = true
+	}
+	n, err := g.member.Read(p)
+	if err == io.EOF {
+		g.inMember, err = false, nil
+	}
+	return n, err
+}
+
+// skipPadding passes over zeros after a member, which the gzip command allows and compress/gzip does not.
+func (g *gzipReader) skipPadding() error {
+	for {
+		b, err := g.input.ReadByte()
+		if err != nil {
+			return err
+		}
+		if b != 0 {
+			return g.input.UnreadByte()
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package unpack
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// valueWriter appends the text of a value that is not null.
+type valueWriter func(dst []byte, v parquet.Value) []byte
+
+const (
+	daySeconds = 24 * 60 * 60
+	// maxScale is far beyond any real decimal, and keeps a damaged one from asking for gigabytes of zeros.
+	maxScale = 1000
+)
+
+func logicalType(t parquet.Type) format.LogicalTypeValue {
+	if logical := t.LogicalType(); logical != nil {
+		return logical.Value
+	}
+	return nil
+}
+
+func is[T any](value any) bool {
+	_, ok := value.(T)
+	return ok
+}
+
+// writerFor returns nil for a type that has no text.
+func writerFor(t parquet.Type) valueWriter {
+	switch logical := logicalType(t).(type) {
+	case *format.StringType, *format.EnumType, *format.JsonType:
+		return appendString
+	case *format.Float16Type:
+		return appendFloat16
+	case *format.DecimalType:
+		if logical.Scale < 0 || logical.Scale > maxScale {
+			return nil
+		}
+		return func(dst []byte, v parquet.Value) []byte { return appendDecimal(dst, unscaled(v), int(logical.Scale)) }
+	case *format.DateType:
+		return timeWriter(daySeconds*time.Second, dateLayout)
+	case *format.TimeType:
+		return timeWriter(logical.Unit.Value.Duration(), clockLayout)
+	case *format.TimestampType:
+		return timeWriter(logical.Unit.Value.Duration(), dateTimeLayout)
+	case *format.IntType:
+		if !logical.IsSigned {
+			return appendUnsigned
+		}
+	}
+	switch t.Kind() {
+	case parquet.Boolean:
+		return func(dst []byte, v parquet.Value) []byte { return append(dst, booleanText(v.Boolean())...) }
+	case parquet.Int32, parquet.Int64:
+		return func(dst []byte, v parquet.Value) []byte { return strconv.AppendInt(dst, signed(v), 10) }
+	case parquet.Int96:
+		return appendInt96
+	case parquet.Float:
+		return func(dst []byte, v parquet.Value) []byte { return appendFloat(dst, float64(v.Float()), 32) }
+	case parquet.Double:
+		return func(dst []byte, v parquet.Value) []byte { return appendFloat(dst, v.Double(), 64) }
+	}
+	return nil
+}
+
+func signed(v parquet.Value) int64 {
+	if v.Kind() == parquet.Int32 {
+		return int64(v.Int32())
+	}
+	return v.Int64()
+}
+
+func appendUnsigned(dst []byte, v parquet.Value) []byte {
+	if v.Kind() == parquet.Int32 {
+		return strconv.AppendUint(dst, uint64(v.Uint32()), 10)
+	}
+	return strconv.AppendUint(dst, v.Uint64(), 10)
+}
+
+func appendString(dst []byte, v parquet.Value) []byte {
+	text := v.ByteArray()
+	if !utf8.Valid(text) {
+		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	}
+	return append(dst, text...)
+}
+
+func appendFloat16(dst []byte, v parquet.Value) []byte {
+	bits := binary.LittleEndian.Uint16(v.ByteArray())
+	exponent, fraction := int(bits>>10&31), float64(bits&1023)
+	x := math.Ldexp(1024+fraction, exponent-25)
+	switch {
+	case exponent == 0:
+		x = math.Ldexp(fraction, -24)
+	case exponent == 31 && fraction == 0:
+		x = math.Inf(1)
+	case exponent == 31:
+		x = math.NaN()
+	}
+	if bits>>15 != 0 {
+		x = -x
+	}
+	return appendFloat(dst, x, 32)
+}
+
+// unscaled returns a decimal's digits. Bytes are in two's complement, with the high one first.
+func unscaled(v parquet.Value) *big.Int {
+	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
+		return big.NewInt(signed(v))
+	}
+	raw := v.ByteArray()
+	n := new(big.Int).SetBytes(raw)
+	if len(raw) > 0 && raw[0] >= 0x80 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
+	}
+	return n
+}
+
+func appendDecimal(dst []byte, n *big.Int, scale int) []byte {
+	digits, isNegative := strings.CutPrefix(n.String(), "-")
+	if isNegative {
+		dst = append(dst, '-')
+	}
+	digits = strings.Repeat("0", max(scale+1-len(digits), 0)) + digits
+	point := len(digits) - scale
+	if dst = append(dst, digits[:point]...); scale > 0 {
+		dst = append(append(dst, '.'), digits[point:]...)
+	}
+	return dst
+}
+
+// timeWriter writes a count of units since 1970, or since midnight. It goes by seconds, as a Duration spans only 292 years.
+func timeWriter(unit time.Duration, layout string) valueWriter {
+	secondsEach, perSecond := max(int64(unit/time.Second), 1), max(int64(time.Second/unit), 1)
+	return func(dst []byte, v parquet.Value) []byte {
+		n := signed(v)
+		return time.Unix(n/perSecond*secondsEach, n%perSecond*int64(unit)).UTC().AppendFormat(dst, layout)
+	}
+}
+
+// appendInt96 writes the timestamps of Spark and Impala: nanoseconds, then a Julian day.
+func appendInt96(dst []byte, v parquet.Value) []byte {
+	const julian1970 = 2440588
+	words := v.Int96()
+	days, nanoseconds := int64(int32(words[2]))-julian1970, int64(words[1])<<32|int64(words[0])
+	return time.Unix(days*daySeconds, nanoseconds).UTC().AppendFormat(dst, dateTimeLayout)
+}

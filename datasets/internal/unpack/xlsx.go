@@ -1,0 +1,129 @@
+package unpack
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// openSheet chooses a sheet, notes it in s and returns its rows.
+func (s *Source) openSheet(file *io.SectionReader, limit int64, wanted string) (table, error) {
+	book, err := openWorkbook(file, limit)
+	if err != nil {
+		return nil, err
+	}
+	for i := range book.tabs {
+		tab := &book.tabs[i]
+		if tab.hasCells, err = book.holdsCells(tab); err != nil {
+			return nil, err
+		}
+		if tab.hasCells && !tab.isHidden {
+			s.Sheets = append(s.Sheets, tab.name)
+		}
+	}
+	chosen, err := chooseTab(book.tabs, wanted)
+	if err != nil {
+		return nil, err
+	}
+	s.Sheet = chosen.name
+	return newSheetTable(book, chosen, limit)
+}
+
+func chooseTab(tabs []tab, wanted string) (*tab, error) {
+	if !slices.ContainsFunc(tabs, func(t tab) bool { return t.hasCells }) {
+		return nil, refusal("the workbook holds no values; fill in a sheet and save it again")
+	}
+	switch found := findTab(tabs, wanted); {
+	case found == nil && wanted == "":
+		return nil, refusal("the workbook's visible sheets are empty; name a hidden one: its sheets are " + listTabs(tabs))
+	case found == nil:
+		return nil, refusal(fmt.Sprintf("the workbook has no sheet %q; its sheets are %s", wanted, listTabs(tabs)))
+	case !found.hasCells:
+		return nil, refusal(fmt.Sprintf("sheet %q is empty; the workbook's sheets are %s", found.name, listTabs(tabs)))
+	default:
+		return found, nil
+	}
+}
+
+func findTab(tabs []tab, wanted string) *tab {
+	// Excel's names ignore case too.
+	if i := slices.IndexFunc(tabs, func(t tab) bool { return strings.EqualFold(t.name, wanted) }); i >= 0 {
+		return &tabs[i]
+	}
+	number, _ := strconv.Atoi(wanted)
+	position := 0
+	for i, t := range tabs {
+		if t.isHidden {
+			continue
+		}
+		if position++; position == number || wanted == "" && t.hasCells {
+			return &tabs[i]
+		}
+	}
+	return nil
+}
+
+func listTabs(tabs []tab) string {
+	names := make([]string, len(tabs))
+	for i, t := range tabs {
+		names[i] = strconv.Quote(t.name)
+		if t.isHidden {
+			names[i] += " (hidden)"
+		} else if !t.hasCells {
+			names[i] += " (empty)"
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// sheetTable lays a sheet's cells out as a rectangle that starts at A1.
+type sheetTable struct {
+	cells   *cellScanner
+	hasCell bool // whether cells stands on one that is still to be written
+	row     int
+	texts   []string
+	scratch []byte
+}
+
+// newSheetTable reads the sheet once for its width, because the dimension record is often missing or wrong.
+func newSheetTable(book *workbook, tab *tab, limit int64) (*sheetTable, error) {
+	cells, err := book.scan(tab)
+	if err != nil {
+		return nil, err
+	}
+	width := 0
+	for cells.next() {
+		width = max(width, cells.column)
+		if int64(width)*int64(cells.row) > limit {
+			return nil, refusal(fmt.Sprintf("sheet %q spans %d rows and %d columns, so %s", tab.name, cells.row, width, errTooLarge))
+		}
+	}
+	if cells.err != nil {
+		return nil, cells.err
+	}
+	if cells, err = book.scan(tab); err != nil {
+		return nil, err
+	}
+	return &sheetTable{cells: cells, hasCell: cells.next(), texts: make([]string, width)}, nil
+}
+
+func (t *sheetTable) nextRow(out *line) (bool, error) {
+	if !t.hasCell {
+		return false, t.cells.err
+	}
+	t.row++
+	clear(t.texts)
+	for ; t.hasCell && t.cells.row == t.row; t.hasCell = t.cells.next() {
+		t.texts[t.cells.column-1] = t.cells.text()
+	}
+	for _, text := range t.texts {
+		if out.isTooLong() {
+			break
+		}
+		t.scratch = append(t.scratch[:0], text...)
+		out.add(t.scratch)
+	}
+	return true, t.cells.err
+}
