@@ -31,6 +31,9 @@ type job struct {
 	Options
 	problem *genetic.Problem
 	plan    *genetic.Plan
+
+	recorder *run.Recorder
+	resumed  *snapshot // until its wave begins
 }
 
 func (o Options) prepare(handle Problem) (*job, error) {
@@ -53,7 +56,7 @@ func (o Options) prepare(handle Problem) (*job, error) {
 }
 
 func newJob(o Options, problem *genetic.Problem) (j *job, err error) {
-	j = &job{Options: o.withDefaults(problem), problem: problem}
+	j = &job{Options: o.withDefaults(problem), problem: problem, recorder: &run.Recorder{}}
 	if err := cmp.Or(j.checkOperators(problem), j.checkEngine(), j.checkSizes()); err != nil {
 		return nil, err
 	}

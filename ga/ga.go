@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -23,9 +24,19 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 	if options.Start.IsZero() {
 		options.Start = time.Now()
 	}
+	command := map[bool]string{false: "ga", true: "es"}[options.Strategy != ""]
+	recorder, err := run.NewRecorder(options.Journal, command, genetic.HashOf(problem), &options, &options.Seed, &options.Start)
+	if err != nil {
+		return nil, err
+	}
 	j, err := options.prepare(problem)
 	if err != nil {
 		return nil, err
+	}
+	if j.recorder = recorder; recorder.Snapshot() != nil {
+		if j.resumed, err = decodeSnapshot(recorder.Snapshot()); err != nil {
+			return nil, fmt.Errorf("%w cannot be used: %w", run.ErrCheckpoint, err)
+		}
 	}
 	j.Limits = j.Limits.OrDefault(cmp.Or(j.problem.Advice.Patience, usualPatience))
 	d, err := j.openDevice()
@@ -35,11 +46,18 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 	defer func() { err = errors.Join(err, d.close()) }()
 
 	j.Device = d.name.String()
-	result = &Result{Maximize: j.problem.Maximize, Settings: j.Options}
+	if err := recorder.SetSettings(j.Options); err != nil {
+		return nil, err
+	}
+	result = &Result{Maximize: j.problem.Maximize, Settings: j.Options, DataHash: recorder.Data}
+	result.Settings.Journal = Journal{}
+	if j.resumed != nil {
+		result.Runs = j.resumed.Finished
+	}
 	if d.unused != nil {
 		result.Warnings = append(result.Warnings, Warning{"gpu_unused", "the search ran on the CPU: " + d.unused.Error()})
 	}
-	for len(result.Runs) == 0 || len(result.Runs) < j.Runs && ctx.Err() == nil {
+	for len(result.Runs) == 0 || j.resumed != nil || len(result.Runs) < j.Runs && ctx.Err() == nil {
 		if len(result.Runs) > 0 {
 			debug.FreeOSMemory() // the last wave's would not fit beside this one's
 		}
@@ -47,31 +65,53 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 			return nil, err
 		}
 	}
-	result.Best = slices.MinFunc(result.Runs, func(a, b Run) int { return genetic.Compare(j.scoreOf(a.Best), j.scoreOf(b.Best)) })
+	j.complete(result)
 	if result.Best.Generations == 0 && result.Best.Stopped == run.Time {
 		result.Warnings = append(result.Warnings, Warning{"no_search", "the run ended before its first generation, so the result is only the best of the first population; give it more time"})
 	}
 	return result, nil
 }
 
+func (j *job) complete(result *Result) {
+	result.Best = slices.MinFunc(result.Runs, func(a, b Run) int { return genetic.Compare(j.scoreOf(a.Best), j.scoreOf(b.Best)) })
+	result.Trace = j.recorder.Traced()
+}
+
 // runWave adds to the result as many runs as fit side by side. Waves share the time left equally.
 func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error) {
 	left := j.Runs - len(result.Runs)
 	waves := (left + d.runsAtOnce - 1) / d.runsAtOnce
-	s, err := newSearch(j, d, j.Seed+uint64(len(result.Runs)), (left+waves-1)/waves)
+	runs := (left + waves - 1) / waves
+	if j.resumed != nil {
+		if runs = len(j.resumed.Stops); runs > d.runsAtOnce {
+			return fmt.Errorf("%w has %d runs side by side, and this device has room for %d", run.ErrCheckpoint, runs, d.runsAtOnce)
+		}
+		waves = (left + runs - 1) / runs
+	}
+	s, err := newSearch(j, d, j.Seed+uint64(len(result.Runs)), runs)
 	if err != nil {
 		return err
 	}
+	s.finished = result.Runs
 	defer func() { err = errors.Join(err, s.habitat.Close()) }()
 
-	loop := run.Loop{Limits: j.Limits, Start: j.Start}
+	loop := run.Loop{Limits: j.Limits, Start: j.Start, Recorder: j.recorder, Census: s.census}
 	if elapsed := time.Since(j.Start); j.Limits.Time > 0 {
 		loop.Limits.Time = min(elapsed+(j.Limits.Time-elapsed)/time.Duration(waves), j.Limits.Time)
 	}
 	if j.OnProgress != nil {
 		loop.OnProgress = func(now run.Progress) { j.OnProgress(s.progress(now)) }
 	}
+	if j.OnInterim != nil {
+		loop.OnInterim = func() error { return s.reportInterim(*result) }
+	}
 	began := time.Now()
+	if j.resumed != nil {
+		if err := s.restore(j.resumed); err != nil {
+			return fmt.Errorf("%w cannot be used: %w", run.ErrCheckpoint, err)
+		}
+		j.resumed = nil
+	}
 	if err := s.begin(ctx, loop); err != nil {
 		return err
 	}

@@ -14,58 +14,73 @@ type Problem = genetic.Handle
 // none set, a search ends when it stops improving, or after 30 seconds.
 type Limits = run.Limits
 
+// Journal asks for checkpoints and a history, and Generation is a line of that history.
+type (
+	Journal    = run.Journal
+	Generation = run.Generation
+)
+
+// ErrCheckpoint matches every reason why Journal.Resume is refused.
+var ErrCheckpoint = run.ErrCheckpoint
+
 // Options are the settings of a search. Any that is zero or nil suits the problem,
-// and Choices lists the names that the others take.
+// and Choices lists the names that the others take. A checkpoint keeps those that have a name in JSON.
 type Options struct {
 	// Strategy makes the search an evolution strategy, not a genetic algorithm.
-	Strategy string
-	Engine   string
+	Strategy string `json:"strategy"`
+	Engine   string `json:"engine"`
 
 	// Population and Offspring, the children of a generation, are for each island.
-	Population, Offspring int
+	Population int `json:"population"`
+	Offspring  int `json:"offspring"`
 
-	Selection      string
-	TournamentSize int
-	TournamentRate *float64 // the chance that the better of two wins
+	Selection      string   `json:"selection"`
+	TournamentSize int      `json:"tournament-size"`
+	TournamentRate *float64 `json:"tournament-rate"` // the chance that the better of two wins
 
-	Crossover      string
-	CrossoverRate  *float64 // for each pair
-	CrossoverIndex *float64 // of sbx
+	Crossover      string   `json:"crossover"`
+	CrossoverRate  *float64 `json:"crossover-rate"`  // for each pair
+	CrossoverIndex *float64 `json:"crossover-index"` // of sbx
 
-	Mutation      string
-	MutationRate  *float64 // for each gene in bit-flip, polynomial and gaussian, and otherwise each child
-	MutationIndex *float64 // of polynomial
-	Sigma         float64  // of gaussian, or the first step of self-adaptive, as a share of the range
+	Mutation      string   `json:"mutation"`
+	MutationRate  *float64 `json:"mutation-rate"`  // for each gene in bit-flip, polynomial and gaussian, and otherwise each child
+	MutationIndex *float64 `json:"mutation-index"` // of polynomial
+	Sigma         float64  `json:"sigma"`          // of gaussian, or the first step of self-adaptive, as a share of the range
 
-	NoLocalSearch bool // leaves tours unimproved and knapsacks unrepaired
+	NoLocalSearch bool `json:"no-local-search"` // leaves tours unimproved and knapsacks unrepaired
 
-	Replacement   string
-	Reduction     string
-	ReductionSize int // of a tournament, or of a DISPAR set
+	Replacement   string `json:"replacement"`
+	Reduction     string `json:"reduction"`
+	ReductionSize int    `json:"reduction-size"` // of a tournament, or of a DISPAR set
 	// If set, parents or offspring are first reduced to this many among themselves.
-	SurvivingParents, SurvivingOffspring int
-	Elites                               *int
-	Elitism                              string
+	SurvivingParents   int    `json:"surviving-parents"`
+	SurvivingOffspring int    `json:"surviving-offspring"`
+	Elites             *int   `json:"elites"`
+	Elitism            string `json:"elitism"`
 
-	Islands, MigrationInterval int
-	Migrants                   *int
+	Islands           int  `json:"islands"`
+	MigrationInterval int  `json:"migration-interval"`
+	Migrants          *int `json:"migrants"`
 
 	// Runs repeats the search, with the seeds Seed, Seed+1 and so on.
-	Runs   int
-	Target *float64 // the fitness that counts as solved; the default is a known optimum
+	Runs   int      `json:"runs"`
+	Target *float64 `json:"target-fitness"` // the fitness that counts as solved; the default is a known optimum
 
-	Device  string // auto (the default), cpu, cuda or cuda:N
-	Math    string // fast (the default), ieee or double
-	Threads int    // the result does not depend on it
+	Device  string `json:"-"`    // auto (the default), cpu, cuda or cuda:N
+	Math    string `json:"math"` // fast (the default), ieee or double
+	Threads int    `json:"-"`    // the result does not depend on it
 
-	Seed   uint64
-	Limits Limits
-	Start  time.Time // when the time limit began to run; zero is now
+	Seed    uint64    `json:"-"`
+	Limits  Limits    `json:"-"`
+	Start   time.Time `json:"-"` // when the time limit began to run; zero is now
+	Journal Journal   `json:"-"`
 
 	// OnProgress, if set, is called between generations, ten times a second at most.
-	OnProgress func(Progress)
+	OnProgress func(Progress) `json:"-"`
+	// OnInterim, if set, is given the result so far after each checkpoint but the last.
+	OnInterim func(*Result) `json:"-"`
 	// OnMember, if set, is given each member of each final population, best first.
-	OnMember func(Member) error
+	OnMember func(Member) error `json:"-"`
 }
 
 // Choices lists the names that an option takes: "strategy", "engine", "selection",

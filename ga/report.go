@@ -9,7 +9,7 @@ import (
 )
 
 func (s *search) progress(now run.Progress) Progress {
-	p := Progress{Generations: now.Generations, Elapsed: now.Elapsed, Share: now.Share}
+	p := Progress{Generations: now.Generations, Elapsed: now.Elapsed, Share: now.Share, Left: now.Left}
 	best := genetic.Worst()
 	for _, r := range s.records {
 		if p.Evaluations += r.Evaluations; r.Best.Beats(best) {
@@ -20,8 +20,59 @@ func (s *search) progress(now run.Progress) Progress {
 	return p
 }
 
-// finish returns a run's outcome, given why the loop ended.
-func (s *search) finish(i int, stopped run.Stop) (Run, error) {
+// census describes the parents of each run that has moved on.
+func (s *search) census() (all []Generation, err error) {
+	if slices.ContainsFunc(s.records, isUnborn) {
+		return nil, nil
+	}
+	before := s.counted
+	for i := range s.stops {
+		g := Generation{Seed: s.firstSeed + uint64(i)}
+		if g.Generation, g.Evaluations = s.counts(i); g.Generation <= before {
+			continue
+		}
+		g.Describe(func(yield func(float64) bool) {
+			for deme := i * s.Islands; deme < (i+1)*s.Islands && err == nil; deme++ {
+				err = s.eachObjective(deme, yield)
+			}
+		}, signed(s.problem, 1))
+		all, s.counted = append(all, g), max(s.counted, g.Generation)
+	}
+	return all, err
+}
+
+// eachObjective reads only the scores and the order, which are little beside the genomes.
+func (s *search) eachObjective(index int, visit func(float64) bool) error {
+	tail, err := s.habitat.Read(index, s.plan.ScoresAt, s.plan.Bytes)
+	if err != nil {
+		return err
+	}
+	deme, side := s.plan.Ranking(tail), s.plan.Side(s.records[index].Generation)
+	for position := range s.Population {
+		if score := deme.Scores[deme.Slot(side, position)]; score.Violation == 0 {
+			visit(score.Objective)
+		}
+	}
+	return nil
+}
+
+// reportInterim gives OnInterim the result of earlier waves, and of this one as if it had been interrupted.
+func (s *search) reportInterim(result Result) error {
+	result.Runs = slices.Clone(result.Runs)
+	for i := range s.stops {
+		soFar, err := s.outcome(i, run.Interrupt)
+		if err != nil {
+			return err
+		}
+		result.Runs = append(result.Runs, soFar)
+	}
+	s.complete(&result)
+	s.OnInterim(&result)
+	return nil
+}
+
+// outcome returns a run's, given why the loop ended.
+func (s *search) outcome(i int, stopped run.Stop) (Run, error) {
 	finished := Run{Seed: s.firstSeed + uint64(i), Stopped: cmp.Or(s.stops[i], stopped)}
 	finished.Generations, finished.Evaluations = s.counts(i)
 	champion, _ := s.champion(i)
@@ -32,6 +83,12 @@ func (s *search) finish(i int, stopped run.Stop) (Run, error) {
 	if s.scoreOf(finished.Best).Meets(s.goal) {
 		finished.Stopped = run.Solved
 	}
+	return finished, nil
+}
+
+// finish is outcome, and lists the run's members too.
+func (s *search) finish(i int, stopped run.Stop) (Run, error) {
+	finished, err := s.outcome(i, stopped)
 	for island := 0; island < s.Islands && s.OnMember != nil && err == nil; island++ {
 		err = s.listMembers(i*s.Islands+island, Member{Seed: finished.Seed, Island: island})
 	}
@@ -49,7 +106,7 @@ func (s *search) overflowed() bool {
 }
 
 func (s *search) listMembers(index int, member Member) error {
-	memory, err := s.habitat.Read(index, s.plan.Bytes)
+	memory, err := s.habitat.Read(index, 0, s.plan.Bytes)
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,8 @@ type Result struct {
 	Settings   Options
 	SearchTime time.Duration // without the opening of the device
 	Warnings   []Warning
+	DataHash   string       // of the problem, with its options and its instance
+	Trace      []Generation // of the first few runs, if Journal.Trace asked for it
 }
 
 // Progress is a report from a running search.
@@ -43,7 +45,8 @@ type Progress struct {
 	Generations int
 	Evaluations int64 // of all runs
 	Elapsed     time.Duration
-	Share       float64 // of the nearest limit, from 0 to 1
+	Left        time.Duration // until a limit other than stagnation, or 0 if there is none
+	Share       float64       // of the nearest limit, from 0 to 1
 
 	Fitness, Violation float64 // of the best so far
 }

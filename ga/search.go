@@ -27,6 +27,8 @@ type search struct {
 	stops    []run.Stop       // of the runs that have ended by themselves
 	migrated int64            // the generation of the last migration
 	stagnant int
+	counted  int   // the last generation in the history
+	finished []Run // in earlier waves
 }
 
 func newSearch(j *job, d *device, firstSeed uint64, runs int) (*search, error) {
@@ -34,7 +36,7 @@ func newSearch(j *job, d *device, firstSeed uint64, runs int) (*search, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &search{job: j, habitat: habitat, firstSeed: firstSeed, goal: math.Inf(-1), stride: 1, stops: make([]run.Stop, runs)}
+	s := &search{job: j, habitat: habitat, firstSeed: firstSeed, goal: math.Inf(-1), stride: 1, counted: genetic.Unborn, stops: make([]run.Stop, runs)}
 	if j.Target != nil {
 		s.goal = signed(j.problem, *j.Target)
 	}
@@ -47,6 +49,9 @@ func newSearch(j *job, d *device, firstSeed uint64, runs int) (*search, error) {
 
 // begin makes the first population, or as much of it as there is time for.
 func (s *search) begin(ctx context.Context, loop run.Loop) error {
+	if !slices.ContainsFunc(s.records, isUnborn) {
+		return nil
+	}
 	if loop.Limits.Time > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, loop.Start.Add(loop.Limits.Time))
@@ -118,7 +123,11 @@ func (s *search) Step(ctx context.Context) error {
 			s.migrated = now
 		}
 	}
-	target = min(target, now+s.stride)
+	if target = min(target, now+s.stride); s.recorder.OnGeneration != nil {
+		target = min(target, now+1)
+	} else if s.recorder.Journal.Trace {
+		target = min(target, now+int64(run.TraceGap(int(now))))
+	}
 	began := time.Now()
 	err := s.advance(ctx, target)
 	const mostGrowth = 8
@@ -163,6 +172,7 @@ func (s *search) advance(ctx context.Context, generation int64) error {
 	return nil
 }
 
+func isUnborn(r genetic.Record) bool  { return r.Generation == genetic.Unborn }
 func isRunning(r genetic.Record) bool { return r.Halted == genetic.Never }
 func hasHalted(r genetic.Record) bool { return r.Halted != genetic.Never }
 
@@ -193,7 +203,7 @@ func (s *search) confirmHalts() (resumed bool, err error) {
 }
 
 func (s *search) bestOf(deme int) (Solution, error) {
-	genome, err := s.habitat.Read(deme, s.plan.Stride)
+	genome, err := s.habitat.Read(deme, 0, s.plan.Stride)
 	if err != nil {
 		return Solution{}, err
 	}

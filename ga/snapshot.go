@@ -17,14 +17,16 @@ type snapshot struct {
 	Stops    []run.Stop
 	Migrated int64
 	Stagnant int
+	Counted  int
 	Demes    [][]byte
+	Finished []Run // in earlier waves
 }
 
 // Snapshot returns the state between two steps.
 func (s *search) Snapshot() ([]byte, error) {
-	state := snapshot{Plan: *s.plan, Records: s.records, Stops: s.stops, Migrated: s.migrated, Stagnant: s.stagnant}
+	state := snapshot{Plan: *s.plan, Records: s.records, Stops: s.stops, Migrated: s.migrated, Stagnant: s.stagnant, Counted: s.counted, Finished: s.finished}
 	for deme := range s.records {
-		memory, err := s.habitat.Read(deme, s.plan.Bytes)
+		memory, err := s.habitat.Read(deme, 0, s.plan.Bytes)
 		if err != nil {
 			return nil, err
 		}
@@ -35,12 +37,24 @@ func (s *search) Snapshot() ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// Restore continues from a snapshot of a search with the same problem and settings, on any device.
-func (s *search) Restore(data []byte) error {
+func decodeSnapshot(data []byte) (*snapshot, error) {
 	var state snapshot
 	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&state); err != nil {
-		return fmt.Errorf("the snapshot is damaged: %w", err)
+		return nil, fmt.Errorf("the snapshot is damaged: %w", err)
 	}
+	return &state, nil
+}
+
+// Restore continues from a snapshot of a search with the same problem and settings, on any device.
+func (s *search) Restore(data []byte) error {
+	state, err := decodeSnapshot(data)
+	if err != nil {
+		return err
+	}
+	return s.restore(state)
+}
+
+func (s *search) restore(state *snapshot) error {
 	if state.Plan != *s.plan || len(state.Records) != len(s.records) || len(state.Demes) != len(s.records) || len(state.Stops) != len(s.stops) {
 		return errors.New("the snapshot is of a search with other settings")
 	}
@@ -49,6 +63,16 @@ func (s *search) Restore(data []byte) error {
 			return err
 		}
 	}
-	s.records, s.stops, s.migrated, s.stagnant = state.Records, state.Stops, state.Migrated, state.Stagnant
+	s.records, s.stops, s.migrated, s.stagnant, s.counted = state.Records, state.Stops, state.Migrated, state.Stagnant, state.Counted
+	// A limit on stagnation may have been raised since.
+	for i, stop := range s.stops {
+		_, champion := s.champion(i)
+		if generations, _ := s.counts(i); stop == run.Stagnation && (s.Limits.Stagnation == 0 || generations-int(champion.Improved) < s.Limits.Stagnation) {
+			s.stops[i] = ""
+			for k := range s.islandsOf(i) {
+				s.islandsOf(i)[k].Halted = genetic.Never
+			}
+		}
+	}
 	return nil
 }

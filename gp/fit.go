@@ -3,17 +3,15 @@ package gp
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"time"
 
-	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/backend"
-	"github.com/gpreg/gpreg/gp/internal/classic"
-	"github.com/gpreg/gpreg/gp/internal/front"
-	"github.com/gpreg/gpreg/gp/internal/guided"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/run"
@@ -45,83 +43,57 @@ type Result struct {
 	Front []Formula // by size; each is more accurate than the one before
 	Best  Formula   // the one that best trades error against size
 
-	Engine, Device, Math string
-	Generations          int
-	Evaluations          int64
-	Stopped              Stop
-	Warnings             []Warning
-}
+	// Settings has the defaults filled in, but for those that the guided engine takes from the device.
+	Settings Options
+	DataHash string
+	Trace    []Generation // if Journal.Trace asked for it
 
-// interruptTime is about how long an interrupted search may take over its result.
-const interruptTime = 600 * time.Millisecond
+	Generations int
+	Evaluations int64
+	Stopped     Stop
+	Warnings    []Warning
+}
 
 // Fit searches for formulas that give data's target from its features. If ctx
 // is cancelled, it returns the result so far.
 func Fit(ctx context.Context, data Data, options Options) (result *Result, err error) {
+	if options.Start.IsZero() {
+		options.Start = time.Now()
+	}
 	if err := errors.Join(options.Validate(), data.validate()); err != nil {
 		return nil, err
 	}
-	options = options.withDefaults()
-	p := problem.New(data.Features, data.Target, options.Operators, options.MaxSize)
-	b, err := openBackend(p, options)
-	if err != nil {
+	j := &job{}
+	if j.recorder, err = run.NewRecorder(options.Journal, "fit", data.Hash(), &options, &options.Seed, &options.Start); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, b.Close()) }()
-
-	search, err := newEngine(p, b, options)
-	if err != nil {
+	j.Options = options.withDefaults()
+	j.problem = problem.New(data.Features, data.Target, j.Operators, j.MaxSize)
+	if j.backend, err = openBackend(j.problem, j.Options); err != nil {
 		return nil, err
 	}
-	defer search.Close()
-
-	loop := run.Loop{
-		Limits: options.Limits.OrDefault(search.Patience()), Start: options.Start,
-		Reserve: func() time.Duration { return front.Duration(p, search.Finalists()) / time.Duration(b.Threads) },
+	defer func() { err = errors.Join(err, j.backend.Close()) }()
+	if j.search, err = newEngine(j.problem, j.backend, j.Options); err != nil {
+		return nil, err
 	}
-	if options.OnProgress != nil {
-		loop.OnProgress = func(now run.Progress) {
-			size, loss := search.Best()
-			options.OnProgress(Progress{now.Generations, now.Evaluations, now.Elapsed, now.Share, math.Sqrt(loss) * p.Target.Deviation, size})
+	defer j.search.Close()
+	return j.run(ctx)
+}
+
+// Hash identifies the numbers, whatever file they came from.
+func (d Data) Hash() string {
+	hash, chunk := sha256.New(), make([]byte, 0, 8<<10)
+	for _, column := range append(slices.Clip(d.Features), d.Target) {
+		hash.Write(binary.LittleEndian.AppendUint64(chunk, uint64(len(column))))
+		for values := range slices.Chunk(column, cap(chunk)/8) {
+			filled := chunk
+			for _, value := range values {
+				filled = binary.LittleEndian.AppendUint64(filled, math.Float64bits(value))
+			}
+			hash.Write(filled)
 		}
 	}
-	stopped, err := loop.Run(ctx, search)
-	if err != nil {
-		return nil, err
-	}
-
-	status := search.Status()
-	result = &Result{
-		Engine: options.Engine, Device: b.Device.String(), Math: b.Math.String(),
-		Generations: status.Generations, Evaluations: status.Evaluations, Stopped: stopped,
-	}
-	finalists := search.Finalists()
-	if stopped == run.Interrupt {
-		finalists = front.Hurry(p, finalists, interruptTime*time.Duration(b.Threads))
-	}
-	formulas, best := front.Build(p, finalists, b.Math, b.Pool)
-	for _, formula := range formulas {
-		result.Front = append(result.Front, Formula{formula.Tree, formula.RMSE, formula.R2})
-	}
-	result.Best = result.Front[best]
-	result.explain(p, b.Unused)
-	return result, nil
-}
-
-// engine is a search for formulas.
-type engine interface {
-	run.Search
-	Patience() int
-	Best() (size int, loss float64)
-	Finalists() []archive.Finalist
-	Close()
-}
-
-func newEngine(p *problem.Problem, b *backend.Backend, o Options) (engine, error) {
-	if o.Engine == "classic" {
-		return classic.New(p, b, classic.Settings{Population: o.Population, Islands: o.Islands, Seed: o.Seed})
-	}
-	return guided.New(p, b, guided.Settings{Population: o.Population, Islands: o.Islands, Seed: o.Seed})
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
 
 // explain adds the warnings that the result calls for. unusedCard is why a card

@@ -16,24 +16,39 @@ import (
 // when it stops improving, or after 30 seconds.
 type Limits = run.Limits
 
-// Options are the settings of a search. The zero value is a good search.
+// Journal asks for checkpoints and a history, and Generation is a line of that history.
+type (
+	Journal    = run.Journal
+	Generation = run.Generation
+)
+
+// ErrCheckpoint matches every reason why Journal.Resume is refused.
+var ErrCheckpoint = run.ErrCheckpoint
+
+// Options are the settings of a search. The zero value is a good search. A checkpoint
+// keeps those that have a name in JSON.
 type Options struct {
-	Engine    string     // one of Engines; the default is guided, or classic if Operators lacks *
-	Operators tree.OpSet // 0 is DefaultOperators
-	MaxSize   int        // of a reported formula; 0 is DefaultMaxSize
+	Engine    string     `json:"engine"`   // one of Engines; the default is guided, or classic if Operators lacks *
+	Operators tree.OpSet `json:"ops"`      // 0 is DefaultOperators
+	MaxSize   int        `json:"max-size"` // of a reported formula; 0 is DefaultMaxSize
 
 	// Zero suits the device and the data. The result does not depend on Threads.
-	Population, Islands, Threads int
+	Population int `json:"population"`
+	Islands    int `json:"islands"`
+	Threads    int `json:"-"`
 
-	Device string // auto (the default), cpu, cuda or cuda:N
-	Math   string // fast, ieee or double; the default is fast unless the data needs double
+	Device string `json:"-"`    // auto (the default), cpu, cuda or cuda:N
+	Math   string `json:"math"` // fast, ieee or double; the default is fast unless the data needs double
 
-	Seed   uint64
-	Limits Limits
-	Start  time.Time // when the time limit began to run; zero is now
+	Seed    uint64    `json:"-"`
+	Limits  Limits    `json:"-"`
+	Start   time.Time `json:"-"` // when the time limit began to run; zero is now
+	Journal Journal   `json:"-"`
 
 	// OnProgress, if set, is called between generations, ten times a second at most.
-	OnProgress func(Progress)
+	OnProgress func(Progress) `json:"-"`
+	// OnInterim, if set, is given the result so far after each checkpoint but the last.
+	OnInterim func(*Result) `json:"-"`
 }
 
 // Progress is a report from a running search.
@@ -41,9 +56,12 @@ type Progress struct {
 	Generations int
 	Evaluations int64
 	Elapsed     time.Duration
-	Share       float64 // of the nearest limit, from 0 to 1
-	RMSE        float64 // of the most accurate formula so far, as the search estimates it
-	Size        int     // of that formula
+	Share       float64       // of the nearest limit, from 0 to 1
+	Left        time.Duration // until a limit other than stagnation, or 0 if there is none
+
+	// The most accurate formula so far, unpolished, with its error as the search estimates it. Tree may be nil.
+	Tree tree.Tree
+	RMSE float64
 }
 
 // DefaultMaxSize is the size limit of a search that sets none.
@@ -75,9 +93,6 @@ func (o Options) withDefaults() Options {
 	}
 	o.Engine = cmp.Or(o.Engine, "guided")
 	o.MaxSize = cmp.Or(o.MaxSize, DefaultMaxSize)
-	if o.Start.IsZero() {
-		o.Start = time.Now()
-	}
 	return o
 }
 

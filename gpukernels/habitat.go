@@ -80,13 +80,15 @@ func (h *habitat) address(deme int) driver.Pointer {
 	return driver.Pointer(h.job.Demes + uint64(deme)*uint64(h.job.Plan.Bytes))
 }
 
-func (h *habitat) Read(deme int, bytes int64) ([]byte, error) {
-	memory := genetic.Allocate(bytes)
-	return memory, h.withLane(func(l *lane) error { return l.read(memory, h.address(deme)) })
+func (h *habitat) Read(deme int, from, to int64) ([]byte, error) {
+	memory := genetic.Allocate(to - from)
+	return memory, h.withLane(func(l *lane) error { return l.read(memory, h.address(deme)+driver.Pointer(from)) })
 }
 
 func (h *habitat) Write(deme int, memory []byte) error {
-	return h.withLane(func(l *lane) error { return l.write(h.address(deme), memory[:min(int64(len(memory)), h.job.Plan.Bytes)]) })
+	return h.withLane(func(l *lane) error {
+		return l.write(h.address(deme), memory[:min(int64(len(memory)), h.job.Plan.Bytes)])
+	})
 }
 
 func (h *habitat) Close() error { return h.card.Do(h.memory.free) }

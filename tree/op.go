@@ -174,3 +174,12 @@ func (s OpSet) String() string {
 	}
 	return strings.Join(names, ",")
 }
+
+// MarshalText spells the set as ParseOpSet reads it.
+func (s OpSet) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText is ParseOpSet.
+func (s *OpSet) UnmarshalText(text []byte) (err error) {
+	*s, err = ParseOpSet(string(text))
+	return err
+}

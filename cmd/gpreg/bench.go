@@ -51,7 +51,7 @@ func newBenchCommand(streams *streams) *cobra.Command {
 	completeList(cmd, "workload", func([]string) []string { return options.names() })
 	cmd.Flags().Func("rows", "measure formulas at these `COUNTS` of rows, separated by commas", options.addRows)
 	complete(cmd, "rows")
-	timeFlag(cmd, &options.settings.Time, "spend this `TIME` on each measurement (default 1s)")
+	timeFlag(cmd, &options.settings.Time, "time", "spend this `TIME` on each measurement (default 1s)")
 	groupFlags(cmd, flagGroup{"Common flags", "device threads workload rows"})
 	return cmd
 }

@@ -8,8 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp"
 	"github.com/gpreg/gpreg/gpukernels"
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -57,6 +59,7 @@ Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),
 		fileGroup,
 		flagGroup{"Formulas", "ops add-ops drop-ops max-size"},
 		limitsGroup,
+		journalGroup,
 		flagGroup{"Search", "seed engine population islands device threads math"},
 	)
 	return cmd
@@ -67,36 +70,51 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	if err != nil {
 		return usageError{err}
 	}
-	file, err := options.destination(streams.stat(options.data))
+	keeper, err := options.newKeeper(streams, streams.stat(options.data))
 	if err != nil {
 		return err
 	}
+	defer keeper.close()
 	options.limitThreads()
 	options.openCardEarly(streams.stat(options.data))
 	training, err := options.columns.load(ctx, streams, options.data)
 	if err != nil {
 		return err
 	}
+	if len(training.Target)*len(training.Features) > manyCells {
+		defer collectSooner()()
+	}
 	for _, note := range training.notes("Fitting") {
 		options.notef(streams, "%s", note)
 	}
 	options.noteGPUBuild(streams)
 
-	line := newProgressLine(streams, !options.quiet)
+	line, names := newProgressLine(streams, !options.quiet), recipe.Names(training.Variables)
+	settings.Journal = keeper.journal(line)
 	settings.OnProgress = func(p gp.Progress) {
-		line.show(p.Share, fmt.Sprintf("%.0fs  rmse %.4g at size %d  generation %d", p.Elapsed.Seconds(), p.RMSE, p.Size, p.Generations))
+		formula := ""
+		if p.Tree != nil {
+			formula = formulas.FormatRounded(p.Tree, names, 3)
+		}
+		line.show(standing{p.Generations, p.Evaluations, p.Elapsed, p.Left, p.Share, fmt.Sprintf("rmse %.4g", p.RMSE), formula})
+	}
+	if keeper.output != nil {
+		settings.OnInterim = func(soFar *gp.Result) { keeper.refresh(newModel(training, soFar)) }
 	}
 	result, err := gp.Fit(ctx, training.numbers(), settings)
 	line.clear()
 	if err != nil {
-		return err
+		return keeper.explain(err)
 	}
 
-	saved := newModel(training, settings, result)
-	options.noteEnd(streams, result.Stopped, saved.Generations, saved.Seconds, saved.Device)
+	saved := newModel(training, result)
+	options.noteEnd(streams, result.Stopped, saved.Generations, saved.Seconds, saved.Device, saved.Seed)
 	streams.warn(saved.Warnings)
-	return saveAndPrint(file, saved, func() error { return printFit(streams, &options.formatFlags, saved) })
+	return keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) })
 }
+
+// manyCells make a table whose memory should not be doubled by garbage.
+const manyCells = 1 << 20
 
 // openCardEarly hides the card's start-up behind the reading of a large file.
 func (o *fitOptions) openCardEarly(data fs.FileInfo) {

@@ -74,8 +74,8 @@ func parseFinite(text string) (value float64, ok bool) {
 	return value, !math.IsNaN(value) && !math.IsInf(value, 0)
 }
 
-func timeFlag(cmd *cobra.Command, duration *time.Duration, usage string) {
-	cmd.Flags().Func("time", usage, func(text string) (err error) {
+func timeFlag(cmd *cobra.Command, duration *time.Duration, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) (err error) {
 		if seconds, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(seconds, 0) {
 			text = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
 		}
@@ -84,7 +84,7 @@ func timeFlag(cmd *cobra.Command, duration *time.Duration, usage string) {
 		}
 		return nil
 	})
-	complete(cmd, "time")
+	complete(cmd, name)
 }
 
 func choiceFlag(cmd *cobra.Command, choice *string, name, usage string, choices ...string) {

@@ -13,15 +13,17 @@ import (
 	"github.com/gpreg/gpreg/internal/recipe"
 )
 
-func newModel(data *training, settings gp.Options, result *gp.Result) *model.Model {
+func newModel(data *training, result *gp.Result) *model.Model {
+	settings := result.Settings
 	m := &model.Model{
 		FormatVersion: model.FormatVersion, Version: version(),
-		Engine: result.Engine, Device: result.Device, Math: result.Math, Seed: settings.Seed,
+		Engine: settings.Engine, Device: settings.Device, Math: settings.Math, Seed: settings.Seed,
 		Generations: result.Generations, Evaluations: result.Evaluations,
 		Seconds: secondsSince(settings.Start),
 		Stopped: string(result.Stopped), Warnings: data.savedWarnings(result.Warnings),
 		Data: data.path, Target: data.TargetName, Rows: len(data.Target), Variables: data.Variables,
 		Reading: *data.Recipe, Notes: data.Notes,
+		DataHash: result.DataHash, Settings: newFitSettings(settings),
 		Best: data.savedFormula(result.Best),
 	}
 	for _, formula := range result.Front {

@@ -34,7 +34,11 @@ func operatorsFlag(cmd *cobra.Command, set *tree.OpSet, name, usage string) {
 	completeList(cmd, name, func([]string) []string { return strings.Split(tree.AllOps().String(), ",") })
 }
 
+// set returns 0 if no flag was given, which leaves the choice to a checkpoint or the default.
 func (f *operatorFlags) set() (tree.OpSet, error) {
+	if *f == (operatorFlags{}) {
+		return 0, nil
+	}
 	set := f.only
 	if set == 0 {
 		set = gp.DefaultOperators()

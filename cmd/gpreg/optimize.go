@@ -71,6 +71,7 @@ func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
 		flagGroup{"Common flags", "problem size input time runs output format"},
 		flagGroup{"Problems", "genome bounds shift bits integers block-size iterations holder"},
 		flagGroup{limitsGroup.title, "target-fitness " + limitsGroup.names},
+		journalGroup,
 		flagGroup{"Search", "seed strategy engine population offspring device threads math"},
 		flagGroup{"Selection", "selection tournament-size tournament-rate"},
 		flagGroup{"Variation", "crossover crossover-rate crossover-index mutation mutation-rate mutation-index sigma no-local-search"},
@@ -90,9 +91,16 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	if err := options.problem.check(); err != nil {
 		return usageError{err}
 	}
-	file, population, err := options.destinations(streams)
+	keeper, err := options.newKeeper(streams, streams.stat(options.problem.input))
 	if err != nil {
 		return err
+	}
+	defer keeper.close()
+	var population *populationFile
+	if file, err := keeper.claim("--save-population", options.populationPath); err != nil {
+		return err
+	} else if file != nil {
+		population = &populationFile{destination: file}
 	}
 	options.limitThreads()
 	instance, err := options.problem.load(ctx, streams)
@@ -106,12 +114,16 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	options.noteGPUBuild(streams)
 
 	line := newProgressLine(streams, !options.quiet)
+	settings.Journal = keeper.journal(line)
 	settings.OnProgress = func(p ga.Progress) {
 		best := "fitness " + number(p.Fitness).rounded()
 		if p.Violation > 0 && !math.IsInf(p.Violation, 1) {
 			best = "violation " + number(p.Violation).rounded()
 		}
-		line.show(p.Share, fmt.Sprintf("%.0fs  %s  generation %d", p.Elapsed.Seconds(), best, p.Generations))
+		line.show(standing{p.Generations, p.Evaluations, p.Elapsed, p.Left, p.Share, best, ""})
+	}
+	if keeper.output != nil {
+		settings.OnInterim = func(soFar *ga.Result) { keeper.refresh(newOutcome(&options.problem, instance, soFar)) }
 	}
 	if population != nil {
 		defer population.discard()
@@ -120,16 +132,16 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	result, err := ga.Optimize(ctx, instance.Problem, settings)
 	line.clear()
 	if err != nil {
-		return err
+		return keeper.explain(err)
 	}
 
 	var populationErr error
 	if population != nil {
 		populationErr = population.commit()
 	}
-	outcome := newOutcome(&options.problem, instance, result, secondsSince(settings.Start))
+	outcome := newOutcome(&options.problem, instance, result)
 	options.noteOutcome(streams, outcome)
-	err = saveAndPrint(file, outcome, func() error { return options.print(streams, outcome.report(streams.tableWidth())) })
+	err = keeper.finish(outcome, func() error { return options.print(streams, outcome.report(streams.tableWidth())) })
 	return cmp.Or(err, populationErr, outcome.infeasibility())
 }
 
@@ -139,23 +151,6 @@ func (o *optimizeOptions) settings() ga.Options {
 	settings.Device, settings.Math, settings.Threads = o.device, o.math, o.threads
 	settings.Seed, settings.Limits, settings.Start = o.seed, o.limits, time.Now()
 	return settings
-}
-
-// destinations returns the files of -o and --save-population, either of which may be nil.
-func (o *optimizeOptions) destinations(streams *streams) (*destination, *populationFile, error) {
-	input := streams.stat(o.problem.input)
-	result, err := o.destination(input)
-	if err != nil || o.populationPath == "" {
-		return result, nil, err
-	}
-	population, err := newDestination(o.populationPath, input)
-	if err != nil {
-		return nil, nil, err
-	}
-	if result != nil && result.sameAs(population) {
-		return nil, nil, usagef("-o and --save-population both name %s; give each its own file", o.populationPath)
-	}
-	return result, &populationFile{destination: population}, nil
 }
 
 func (o *optimizeOptions) noteStart(streams *streams, size int) {
@@ -174,7 +169,7 @@ func (o *optimizeOptions) noteStart(streams *streams, size int) {
 
 func (o *optimizeOptions) noteOutcome(streams *streams, result *outcome) {
 	if result.Summary == nil {
-		o.noteEnd(streams, result.Stopped, result.Generations, result.Seconds, result.Device)
+		o.noteEnd(streams, result.Stopped, result.Generations, result.Seconds, result.Device, result.Seed)
 	} else {
 		verb := "Finished"
 		if result.Stopped == run.Interrupt {

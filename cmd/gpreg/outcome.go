@@ -31,6 +31,7 @@ type outcome struct {
 	Warnings      []model.Warning `json:"warnings"`
 
 	Problem  string        `json:"problem"`
+	DataHash string        `json:"data_hash"`
 	Size     int           `json:"size"`
 	Maximize bool          `json:"maximize"`
 	Shift    []number      `json:"shift,omitempty"`
@@ -67,14 +68,14 @@ type genomeCell struct{ solution *ga.Solution }
 
 func (c genomeCell) MarshalCSV() (string, error) { return string(appendGenome(nil, *c.solution)), nil }
 
-func newOutcome(problem *problemFlags, instance *problems.Instance, result *ga.Result, seconds float64) *outcome {
+func newOutcome(problem *problemFlags, instance *problems.Instance, result *ga.Result) *outcome {
 	settings, best := result.Settings, result.Best.Best
 	o := &outcome{
 		FormatVersion: outcomeFormat, Version: version(),
 		Engine: settings.Engine, Device: settings.Device, Math: settings.Math, Seed: settings.Seed,
-		Seconds: seconds, SearchSeconds: float64(result.SearchTime.Microseconds()) / 1e6,
+		Seconds: secondsSince(settings.Start), SearchSeconds: float64(result.SearchTime.Microseconds()) / 1e6,
 		Stopped: result.Best.Stopped, Warnings: []model.Warning{},
-		Problem: problem.name, Size: instance.Size, Maximize: result.Maximize, Shift: numbers(instance.Shift),
+		Problem: problem.name, DataHash: result.DataHash, Size: instance.Size, Maximize: result.Maximize, Shift: numbers(instance.Shift),
 		Settings: newSavedSettings(problem.input, instance.Options, settings),
 		Best:     bestRecord{Fitness: number(best.Fitness), Genome: jsonGenome(best), Feasible: isFeasible(best), Violation: number(best.Violation)},
 		result:   result,

@@ -2,37 +2,85 @@ package main
 
 import (
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/schollz/progressbar/v3"
 )
 
-// progressLine is one line of a terminal, drawn over and over.
+// standing is where a search is.
+type standing struct {
+	generations   int
+	evaluations   int64
+	elapsed, left time.Duration
+	share         float64
+	best, formula string
+}
+
+// progressLine is one line of a terminal, drawn over and over, or else a line of a log each minute.
 type progressLine struct {
-	bar  *progressbar.ProgressBar
-	room int // for the text; a line that wraps cannot be drawn over
+	streams *streams
+	isLog   bool
+	bar     *progressbar.ProgressBar
+	room    int // for the text; a line that wraps cannot be drawn over
+
+	earlier standing // from which the rate is measured
+	rate    float64
+	logged  time.Time
 }
 
 const progressSteps = 1000
 
-// newProgressLine returns a line that shows nothing unless it is wanted and standard error is a terminal.
+// newProgressLine returns a line that shows nothing unless it is wanted.
 func newProgressLine(streams *streams, wanted bool) *progressLine {
-	const barWidth, decoration = 12, 12
+	const barWidth, decoration = 8, 12
 	room := streams.errWidth - barWidth - decoration
-	return &progressLine{room: max(room, 0), bar: progressbar.NewOptions(progressSteps,
-		progressbar.OptionSetWriter(streams.err),
-		progressbar.OptionSetVisibility(wanted && room > 0),
-		progressbar.OptionSetWidth(barWidth),
-		progressbar.OptionSetPredictTime(false),
-		progressbar.OptionSetElapsedTime(false),
-		progressbar.OptionShowDescriptionAtLineEnd(),
-	)}
+	return &progressLine{
+		streams: streams, isLog: wanted && streams.errWidth == 0, room: max(room, 0), logged: time.Now(),
+		bar: progressbar.NewOptions(progressSteps,
+			progressbar.OptionSetWriter(streams.err),
+			progressbar.OptionSetVisibility(wanted && room > 0),
+			progressbar.OptionSetWidth(barWidth),
+			progressbar.OptionSetPredictTime(false),
+			progressbar.OptionSetElapsedTime(false),
+			progressbar.OptionShowDescriptionAtLineEnd(),
+		),
+	}
 }
 
 // show draws the line. A failure to draw is no reason to end a run, so it is ignored.
-func (p *progressLine) show(share float64, text string) {
+func (p *progressLine) show(now standing) {
+	if span := now.elapsed - p.earlier.elapsed; span > 0 && (p.rate == 0 || span > 2*time.Second) {
+		p.rate, p.earlier = float64(now.evaluations-p.earlier.evaluations)/span.Seconds(), now
+	}
+	clock := now.elapsed.Round(time.Second).String()
+	if now.left > 0 {
+		clock = now.left.Round(time.Second).String() + " left"
+	}
+	parts := []string{clock, shortCount(p.rate) + "/s", now.best, now.formula}
+	if p.isLog && time.Since(p.logged) >= time.Minute {
+		p.logged = time.Now()
+		p.streams.notef("Generation %d: %s", now.generations, strings.TrimSuffix(strings.Join(parts, ", "), ", "))
+	}
+	if now.formula == "" {
+		parts[3] = fmt.Sprint("generation ", now.generations)
+	}
+	text := strings.Join(parts, "  ")
+	if len(text) > p.room {
+		text = text[:max(p.room-3, 0)] + "..."[:min(p.room, 3)]
+	}
 	// A full bar is never drawn again, and the share of a limit on stagnation can fall.
-	_ = p.bar.Set(min(int(share*progressSteps), progressSteps-1))
-	p.bar.Describe(fmt.Sprintf("%.*s", p.room, text))
+	_ = p.bar.Set(min(int(now.share*progressSteps), progressSteps-1))
+	p.bar.Describe(text)
 }
 
 func (p *progressLine) clear() { _ = p.bar.Clear() }
+
+// shortCount gives three digits, as in 1.25M.
+func shortCount(count float64) string {
+	suffixes := []string{"", "k", "M", "G", "T"}
+	for ; count >= 999.5 && len(suffixes) > 1; count /= 1000 {
+		suffixes = suffixes[1:]
+	}
+	return fmt.Sprintf("%.3g%s", count, suffixes[0])
+}

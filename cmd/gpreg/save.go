@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/moby/sys/atomicwriter"
 )
@@ -79,10 +81,38 @@ func newFileMode(path string) (fs.FileMode, error) {
 // saveJSON replaces the file whole, or not at all.
 func (d *destination) saveJSON(document any) error {
 	data, err := encodeJSON(document, true)
-	if err == nil {
-		err = atomicwriter.WriteFile(d.path, data, d.mode)
+	if err != nil {
+		return d.explain(err)
 	}
-	return d.explain(err)
+	return d.save(data)
+}
+
+// save also makes the new name last through a power cut, where the system allows that.
+func (d *destination) save(data []byte) error {
+	if err := atomicwriter.WriteFile(d.path, data, d.mode); err != nil {
+		return d.explain(err)
+	}
+	if dir, err := os.Open(filepath.Dir(d.path)); err == nil {
+		_ = dir.Sync()
+		dir.Close()
+	}
+	return nil
+}
+
+// removeLeftovers deletes the files that a killed run was about to rename.
+func (d *destination) removeLeftovers() {
+	dir, name := filepath.Split(d.path)
+	entries, _ := os.ReadDir(dir + ".")
+	for _, entry := range entries {
+		// A recent one may be a neighbour's, whose name only adds digits to ours.
+		digits, ok := strings.CutPrefix(entry.Name(), ".tmp-"+name)
+		if !ok || strings.Trim(digits, "0123456789") != "" {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
+			os.Remove(dir + entry.Name())
+		}
+	}
 }
 
 // explain words the error, if any, of a failed save.

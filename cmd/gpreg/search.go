@@ -37,6 +37,8 @@ func (f *deviceFlags) limitThreads() {
 type searchFlags struct {
 	deviceFlags
 	resultFlags
+	journalFlags
+	isSeeded            bool
 	limits              run.Limits
 	seed                uint64
 	population, islands int
@@ -47,7 +49,8 @@ var limitsGroup = flagGroup{"Other limits (the first one reached ends the run)",
 func (f *searchFlags) register(cmd *cobra.Command, extraFormats ...string) {
 	f.deviceFlags.register(cmd)
 	f.resultFlags.register(cmd, extraFormats...)
-	timeFlag(cmd, &f.limits.Time, "stop after this `TIME`, loading included: 10, 90s, 5m")
+	f.journalFlags.register(cmd)
+	timeFlag(cmd, &f.limits.Time, "time", "stop after this `TIME`, loading included: 10, 90s, 5m")
 	countFlag(cmd, &f.limits.Generations, "generations", "stop after `N` generations")
 	countFlag(cmd, &f.limits.Evaluations, "evaluations", "stop after `N` evaluations")
 	countFlag(cmd, &f.limits.Stagnation, "stagnation", "stop after `N` generations with no improvement")
@@ -64,6 +67,7 @@ func (f *searchFlags) registerPopulation(cmd *cobra.Command, populationUsage, is
 }
 
 func (f *searchFlags) setSeed(text string) (err error) {
+	f.isSeeded = true
 	if f.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
 		return errors.New("use a whole number from 0 to 2^64 - 1")
 	}
@@ -80,8 +84,8 @@ func (f *searchFlags) noteGPUBuild(streams *streams) {
 	}
 }
 
-func (f *searchFlags) noteEnd(streams *streams, stopped run.Stop, generations int, seconds float64, device string) {
-	f.notef(streams, "%s after %s and %.1f s on %s, with seed %d.", stopPhrases[stopped], plural(generations, "generation"), seconds, device, f.seed)
+func (f *searchFlags) noteEnd(streams *streams, stopped run.Stop, generations int, seconds float64, device string, seed uint64) {
+	f.notef(streams, "%s after %s and %.1f s on %s, with seed %d.", stopPhrases[stopped], plural(generations, "generation"), seconds, device, seed)
 }
 
 func secondsSince(start time.Time) float64 { return float64(time.Since(start).Milliseconds()) / 1000 }

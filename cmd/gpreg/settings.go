@@ -7,6 +7,8 @@ import (
 
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/problems"
+	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/run"
 )
 
 // savedSettings are the flags that, with an outcome's problem, seed, device and
@@ -34,9 +36,17 @@ func newSavedSettings(input string, shape problems.Options, o ga.Options) savedS
 		"surviving_parents": o.SurvivingParents, "surviving_offspring": o.SurvivingOffspring, "elites": o.Elites, "elitism": o.Elitism,
 		"islands": o.Islands, "migration_interval": o.MigrationInterval, "migrants": o.Migrants,
 
-		"runs": o.Runs, "target_fitness": o.Target, "time": o.Limits.Time.Seconds(),
-		"generations": o.Limits.Generations, "evaluations": o.Limits.Evaluations, "stagnation": o.Limits.Stagnation,
+		"runs": o.Runs, "target_fitness": o.Target,
 	}
-	maps.DeleteFunc(settings, func(_ string, value any) bool { return reflect.ValueOf(value).IsZero() })
-	return settings
+	return settings.with(o.Limits)
+}
+
+func newFitSettings(o gp.Options) savedSettings {
+	return savedSettings{"engine": o.Engine, "ops": o.Operators.String(), "max_size": o.MaxSize, "population": o.Population, "islands": o.Islands}.with(o.Limits)
+}
+
+func (s savedSettings) with(l run.Limits) savedSettings {
+	s["time"], s["generations"], s["evaluations"], s["stagnation"] = l.Time.Seconds(), l.Generations, l.Evaluations, l.Stagnation
+	maps.DeleteFunc(s, func(_ string, value any) bool { return reflect.ValueOf(value).IsZero() })
+	return s
 }

@@ -19,7 +19,8 @@ type streams struct {
 	in                 io.Reader
 	out, err           io.Writer
 	outIsTerminal      bool
-	outWidth, errWidth int // 0 unless that is a terminal
+	config             string // the file of --config, which no output may replace
+	outWidth, errWidth int    // 0 unless that is a terminal
 }
 
 func systemStreams() *streams {

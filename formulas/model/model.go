@@ -21,19 +21,21 @@ const FormatVersion = 1
 // Model is a front of formulas with the run and the data that gave them.
 // Write it with encoding/json.
 type Model struct {
-	FormatVersion int       `json:"format_version"`
-	Version       string    `json:"version"` // of gpreg
-	Engine        string    `json:"engine"`
-	Device        string    `json:"device"`
-	Math          string    `json:"math"`
-	Seed          uint64    `json:"seed"`
-	Generations   int       `json:"generations"`
-	Evaluations   int64     `json:"evaluations"`
-	Seconds       float64   `json:"seconds"`
-	Stopped       string    `json:"stopped"`
-	Warnings      []Warning `json:"warnings"`
+	FormatVersion int            `json:"format_version"`
+	Version       string         `json:"version"` // of gpreg
+	Engine        string         `json:"engine"`
+	Device        string         `json:"device"`
+	Math          string         `json:"math"`
+	Seed          uint64         `json:"seed"`
+	Generations   int            `json:"generations"`
+	Evaluations   int64          `json:"evaluations"`
+	Seconds       float64        `json:"seconds"`
+	Stopped       string         `json:"stopped"`
+	Warnings      []Warning      `json:"warnings"`
+	Settings      map[string]any `json:"settings,omitempty"` // of the search, by flag
 
 	Data      string     `json:"data"`
+	DataHash  string     `json:"data_hash,omitempty"` // of the numbers that were fitted
 	Target    string     `json:"target"`
 	Rows      int        `json:"rows"`
 	Variables []Variable `json:"variables"`

@@ -3,6 +3,7 @@ package problems
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"slices"
@@ -94,12 +95,26 @@ func New(name string, options Options) (*Instance, error) {
 	if e.Size == 0 && options.Input == nil {
 		return nil, fmt.Errorf("%s has no Input to read", options.InputName)
 	}
+	hash := sha256.New()
+	if options.Input != nil {
+		options.Input = io.TeeReader(options.Input, hash)
+	}
 	instance, err := e.build(options)
 	if err != nil {
 		return nil, err
 	}
+	if options.Input != nil {
+		// How much of its end a reader takes depends on the pipe.
+		if _, err := io.Copy(io.Discard, options.Input); err != nil {
+			return nil, fmt.Errorf("%s: %w", options.InputName, err)
+		}
+	}
 	options.Input = nil
 	instance.Options = options
+	// Checkpoints keep this hash, so a later option must add to it only when it is set.
+	fmt.Fprintln(hash, name, options.Size, options.Genome, *cmp.Or(options.Bounds, new([2]float64)), options.Shift, options.Bits,
+		options.Integers, options.BlockSize, options.Iterations, *cmp.Or(options.Holder, new(float64)))
+	instance.Problem = genetic.WithHash(instance.Problem, fmt.Sprintf("sha256:%x", hash.Sum(nil)))
 	return instance, nil
 }
 

@@ -64,7 +64,14 @@ type Deme struct {
 
 // Deme returns a view of memory, which has the layout's size.
 func (p *Plan) Deme(memory []byte) *Deme {
-	return &Deme{p, memory, View[Score](memory[p.ScoresAt:p.OrdersAt]), View[int32](memory[p.OrdersAt:])}
+	d := p.Ranking(memory[p.ScoresAt:])
+	d.Memory = memory
+	return d
+}
+
+// Ranking returns a view without genomes, of a deme's memory from ScoresAt on.
+func (p *Plan) Ranking(tail []byte) *Deme {
+	return &Deme{p, nil, View[Score](tail[:p.OrdersAt-p.ScoresAt]), View[int32](tail[p.OrdersAt-p.ScoresAt:])}
 }
 
 // Best returns the best genome so far.
@@ -129,8 +136,8 @@ type Habitat interface {
 	// Migrate copies each island's best parents over the next one's worst, unless they have halted.
 	Migrate(records []Record) error
 
-	// Read returns the first bytes of a deme, which hold until it next changes. Write replaces a deme whole.
-	Read(deme int, bytes int64) ([]byte, error)
+	// Read returns some bytes of a deme, which hold until it next changes. Write replaces a deme whole.
+	Read(deme int, from, to int64) ([]byte, error)
 	Write(deme int, memory []byte) error
 	Close() error
 }

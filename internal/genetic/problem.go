@@ -108,10 +108,17 @@ type Card struct {
 // Handle lets a public package pass a problem on without showing its parts.
 type Handle struct {
 	build func(run.Math) (*Problem, error)
+	hash  string
 }
 
+// WithHash returns a handle with a hash of all that defines its problem.
+func WithHash(h Handle, hash string) Handle { return Handle{h.build, hash} }
+
+// HashOf returns what WithHash was given.
+func HashOf(h Handle) string { return h.hash }
+
 // NewHandle wraps the function that builds a problem.
-func NewHandle(build func(run.Math) (*Problem, error)) Handle { return Handle{build} }
+func NewHandle(build func(run.Math) (*Problem, error)) Handle { return Handle{build: build} }
 
 // Open builds the problem of a handle, or returns nil for the zero handle.
 func Open(h Handle, math run.Math) (*Problem, error) {

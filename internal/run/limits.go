@@ -76,3 +76,12 @@ func (l Limits) share(s Status, elapsed time.Duration) float64 {
 	}
 	return min(share, 1)
 }
+
+// left returns the time to the nearest limit that can be foreseen, or 0.
+func (l Limits) left(s Status, elapsed time.Duration) time.Duration {
+	l.Stagnation = 0
+	if share := l.share(s, elapsed); share > 0 {
+		return time.Duration(min(float64(elapsed)*(1/share-1), 1<<62))
+	}
+	return 0
+}

@@ -24,7 +24,8 @@ type Search interface {
 type Progress struct {
 	Status
 	Elapsed time.Duration
-	Share   float64 // of the nearest limit, from 0 to 1
+	Share   float64       // of the nearest limit, from 0 to 1
+	Left    time.Duration // until a limit other than stagnation, or 0 if there is none
 }
 
 const progressInterval = 100 * time.Millisecond
@@ -40,20 +41,47 @@ type Loop struct {
 
 	// OnProgress, if set, is called between steps, ten times a second at most.
 	OnProgress func(Progress)
+
+	// Recorder may be nil. If it keeps a history, Census returns the generations that are new since the last call.
+	Recorder *Recorder
+	Census   func() ([]Generation, error)
+	// OnInterim, if set, follows each checkpoint but the last, and takes about as long as Reserve says.
+	OnInterim func() error
 }
 
 // Run returns why the search stopped. A cancelled ctx is an Interrupt, not an error.
 func (l Loop) Run(ctx context.Context, search Search) (Stop, error) {
+	stopped, err := l.run(ctx, search)
+	if err != nil || !l.Recorder.wantsCheckpoints() {
+		return stopped, err
+	}
+	elapsed := time.Since(l.Start)
+	if stopped == Time {
+		elapsed = max(elapsed, l.Limits.Time) // so that the same command finds it finished
+	}
+	return stopped, l.Recorder.save(search, elapsed)
+}
+
+func (l Loop) run(ctx context.Context, search Search) (Stop, error) {
 	var reported time.Time
+	if l.Recorder.wantsCheckpoints() {
+		l.Recorder.schedule(time.Since(l.Start), 0)
+	}
 	for {
 		status := search.Status()
+		if err := l.takeCensus(); err != nil {
+			return "", err
+		}
 		if stop := l.Limits.reached(status); stop != "" {
 			return stop, nil
+		}
+		if err := l.checkpointIfDue(search); err != nil {
+			return "", err
 		}
 		if l.OnProgress != nil && status.Generations > 0 && time.Since(reported) >= progressInterval {
 			reported = time.Now()
 			elapsed := reported.Sub(l.Start)
-			l.OnProgress(Progress{status, elapsed, l.Limits.share(status, elapsed)})
+			l.OnProgress(Progress{status, elapsed, l.Limits.share(status, elapsed), l.Limits.left(status, elapsed)})
 		}
 		switch err := l.step(ctx, search); {
 		case err == nil:
@@ -65,6 +93,35 @@ func (l Loop) Run(ctx context.Context, search Search) (Stop, error) {
 			return "", err
 		}
 	}
+}
+
+func (l Loop) takeCensus() error {
+	if !l.Recorder.wantsCensus() {
+		return nil
+	}
+	generations, err := l.Census()
+	for _, g := range generations {
+		g.Elapsed = time.Since(l.Start)
+		l.Recorder.note(g)
+	}
+	return err
+}
+
+func (l Loop) checkpointIfDue(search Search) error {
+	began := time.Now()
+	if !l.Recorder.wantsCheckpoints() || began.Before(l.Recorder.due) {
+		return nil
+	}
+	// The first has no earlier one to show its cost.
+	if l.OnInterim != nil && l.Reserve != nil && l.Recorder.isTooEarly(began.Sub(l.Start), l.Reserve()) {
+		return nil
+	}
+	err := l.Recorder.save(search, began.Sub(l.Start))
+	if err == nil && l.OnInterim != nil {
+		err = l.OnInterim()
+	}
+	l.Recorder.schedule(time.Since(l.Start), time.Since(began))
+	return err
 }
 
 func (l Loop) step(ctx context.Context, search Search) error {

@@ -204,9 +204,9 @@ func (h *Habitat) Migrate(records []genetic.Record) error {
 	return nil
 }
 
-// Read returns the first bytes of a deme, in place.
-func (h *Habitat) Read(deme int, bytes int64) ([]byte, error) {
-	return h.demes[deme].Memory[:bytes], nil
+// Read returns some bytes of a deme, in place.
+func (h *Habitat) Read(deme int, from, to int64) ([]byte, error) {
+	return h.demes[deme].Memory[from:to], nil
 }
 
 // Write replaces a deme.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
+	"iter"
 	"math"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
@@ -118,10 +119,12 @@ func (s *Search) Status() run.Status { return s.Standing }
 // Patience returns how many generations without an improvement end a run with no limits.
 func (s *Search) Patience() int { return 100 }
 
-// Best returns the size and the loss of the most accurate formula so far.
-func (s *Search) Best() (size int, loss float64) {
-	best := s.Archive.Best()
-	return best.Size, best.Loss
+// Losses returns those of the population.
+func (s *Search) Losses() iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		for i := 0; i < len(s.Parents) && yield(s.Parents[i].Loss); i++ {
+		}
+	}
 }
 
 // Finalists returns the archive's front.

@@ -64,9 +64,7 @@ func newJudge(p *problem.Problem, arithmetic run.Math, pool *run.Pool) *judge {
 		probes:       p.Probes(probeCount),
 		needsDouble:  arithmetic == run.Double || p.IsExtreme() || p.Rows() <= 256,
 	}
-	for _, feature := range p.Features {
-		j.signs = append(j.signs, form.SignOf(feature.Min))
-	}
+	j.signs = signsOf(p)
 	j.nudged = j.nudge()
 	lazy := func(rows int, arithmetic run.Math, ridge float64) func() *sample {
 		return sync.OnceValue(func() *sample {
@@ -78,6 +76,13 @@ func newJudge(p *problem.Problem, arithmetic run.Math, pool *run.Pool) *judge {
 	}
 	j.exact, j.double, j.single = lazy(exactRows, run.Double, 1e-13), lazy(doubleRows, run.Double, 1e-13), lazy(singleRows, run.Fast, 2e-7)
 	return j
+}
+
+func signsOf(p *problem.Problem) (signs []form.Sign) {
+	for _, feature := range p.Features {
+		signs = append(signs, form.SignOf(feature.Min))
+	}
+	return signs
 }
 
 func (j *judge) draw(count int) batch.Rows {

@@ -10,6 +10,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/tree"
 )
 
 // polisher is the memory in which one goroutine finishes formulas.
@@ -33,6 +34,20 @@ const (
 	// lawLoss is the loss below which a formula may be a law, and is worth more effort.
 	lawLoss = 1e-3
 )
+
+// Draft returns a finalist in the user's units, without the cost of polishing it.
+func Draft(p *problem.Problem, finalist archive.Finalist) tree.Tree {
+	if finalist.Tree != nil {
+		return p.Unscale(finalist.Tree)
+	}
+	w := polisher{judge: &judge{Problem: p}}
+	w.Signs = signsOf(p)
+	s := w.Unpack(finalist.Form)
+	w.unscale(&s)
+	w.Simplify(&s)
+	form.Orient(s)
+	return form.Style{Ops: p.Ops, Symbols: true}.Tree(s)
+}
 
 // finish polishes a finalist. Where that fails, as it does for numbers near the
 // ends of float64, it is reported as the engine had it.

@@ -11,6 +11,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
@@ -105,14 +106,12 @@ func (s *Search) Status() run.Status { return s.Standing }
 func (s *Search) isDouble() bool { return s.backend.Math == run.Double }
 func (s *Search) isExact() bool  { return s.Home.bestLoss() <= s.solvedLoss }
 
-// Best returns the size and the loss of the most accurate formula so far.
-func (s *Search) Best() (size int, loss float64) {
-	for i := range s.Home.Members {
-		if m := &s.Home.Members[i]; m.Loss == s.Home.bestLoss() && (size == 0 || m.Size < size) {
-			size = m.Size
+// Losses returns those of the home population.
+func (s *Search) Losses() iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		for i := 0; i < len(s.Home.Members) && yield(s.Home.Members[i].Loss); i++ {
 		}
 	}
-	return size, s.Home.bestLoss()
 }
 
 // Finalists returns the front by complexity, as far as the first exact forms. The

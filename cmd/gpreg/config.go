@@ -1,0 +1,114 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// configVersion is the newest format_version of a configuration. One that states none has version 1.
+const configVersion = 1
+
+func registerConfig(cmd *cobra.Command) {
+	cmd.Flags().String("config", "", "take flags from this TOML `FILE`, as in time = \"1m\"; those given here win")
+	must(cmd.MarkFlagFilename("config", "toml"))
+}
+
+// applyConfig sets each flag that the file of --config names, unless the command line has set it.
+func applyConfig(cmd *cobra.Command, streams *streams) error {
+	config := cmd.Flags().Lookup("config")
+	if config == nil || !config.Changed {
+		return nil
+	}
+	if streams.config = config.Value.String(); streams.config == "" || streams.config == "-" {
+		return usagef("--config needs the name of a file")
+	}
+	values, err := readConfig(cmd, streams)
+	if err != nil {
+		return err
+	}
+	keys := map[*pflag.Flag]string{}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		flag := cmd.Flags().Lookup(strings.ReplaceAll(key, "_", "-"))
+		switch {
+		case flag == nil || flag == config || flag.Name == "help":
+			return usagef("%s: unknown key %.40q; keys are the flags of gpreg %s, without their --, and in no [section]", streams.config, key, cmd.Name())
+		case keys[flag] != "":
+			return usagef("%s: %s and %s are the same flag; keep one", streams.config, keys[flag], key)
+		}
+		if keys[flag] = key; flag.Changed {
+			continue
+		}
+		if err := setFlag(flag, values[key]); err != nil {
+			return usagef("%s: %s: %w", streams.config, key, err)
+		}
+		flag.Changed = true
+	}
+	return nil
+}
+
+func readConfig(cmd *cobra.Command, streams *streams) (values map[string]any, err error) {
+	const mostBytes = 1 << 20
+	file, err := streams.open(cmd.Context(), streams.config)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), mostBytes))
+	if err == nil && len(text) == mostBytes {
+		err = errors.New("it is too large to be a configuration")
+	} else if err == nil {
+		err = toml.Unmarshal(text, &values)
+	}
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return nil, fmt.Errorf(`%s: line %d: %s; write key = value, with text in quotes, as in time = "1m"`, file.name, line, strings.TrimPrefix(err.Error(), "toml: "))
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.name, err)
+	}
+	if version, ok := values["format_version"]; ok && version != int64(configVersion) {
+		return nil, fmt.Errorf("%s has format_version %v, and this gpreg reads up to %d; upgrade gpreg", file.name, version, configVersion)
+	}
+	delete(values, "format_version")
+	return values, nil
+}
+
+// repeatable flags add to what they hold each time that they are set.
+var repeatable = strings.Fields("ops add-ops drop-ops where derive missing")
+
+func setFlag(flag *pflag.Flag, value any) error {
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	var texts []string
+	for _, item := range items {
+		switch item.(type) {
+		case string, int64, float64, bool:
+			texts = append(texts, fmt.Sprint(item))
+		default:
+			return errors.New("use text in quotes, a number, true or false")
+		}
+	}
+	if list, ok := flag.Value.(pflag.SliceValue); ok && isList {
+		return list.Replace(append([]string{}, texts...))
+	}
+	if isList && !slices.Contains(repeatable, flag.Name) {
+		return errors.New("use one value, not a list")
+	}
+	for _, text := range texts {
+		if err := flag.Value.Set(text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
