@@ -39,8 +39,10 @@ type Model struct {
 	Target    string     `json:"target"`
 	Rows      int        `json:"rows"`
 	Variables []Variable `json:"variables"`
-	Reading   Reading    `json:"reading,omitzero"`
-	Notes     []string   `json:"notes,omitempty"` // on how the data was read
+	// Ranges has the least and the greatest value of each variable in the training rows.
+	Ranges  map[string][2]float64 `json:"ranges,omitempty"`
+	Reading Reading               `json:"reading,omitzero"`
+	Notes   []string              `json:"notes,omitempty"` // on how the data was read
 
 	Best  Formula   `json:"best"`
 	Front []Formula `json:"front"`
@@ -61,8 +63,16 @@ type Formula struct {
 	Size int    `json:"size"`
 	RMSE Score  `json:"rmse"`
 	R2   Score  `json:"r2"`
+	Test *Held  `json:"test,omitempty"`
 
-	*Tuning // nil unless its constants were refitted
+	*Tuning // only for the best, and nil if it has no constants to tune
+}
+
+// Held is a formula's error on rows that had no part in the fit.
+type Held struct {
+	Rows int   `json:"rows"`
+	RMSE Score `json:"rmse"`
+	R2   Score `json:"r2"`
 }
 
 // Tuning is what a refit adds to a formula.
