@@ -57,7 +57,7 @@ func (p *progressLine) show(now standing) {
 	if now.left > 0 {
 		clock = now.left.Round(time.Second).String() + " left"
 	}
-	parts := []string{clock, shortCount(p.rate) + "/s", now.best, now.formula}
+	parts := []string{clock, now.best, shortCount(p.rate) + "/s", now.formula}
 	if p.isLog && time.Since(p.logged) >= time.Minute {
 		p.logged = time.Now()
 		p.streams.notef("Generation %d: %s", now.generations, strings.TrimSuffix(strings.Join(parts, ", "), ", "))

@@ -24,7 +24,7 @@ func TestTerminalGetsATableAndAProgressLineThatFits(t *testing.T) {
 		if !strings.Contains(out, "\n* period (s) = ") || strings.Contains(out, "\t") {
 			t.Errorf("not a table:\n%s", out)
 		}
-		if !strings.Contains(notes, "s  rmse") {
+		if !strings.Contains(notes, "left  rmse") {
 			t.Fatalf("no progress in %q", notes)
 		}
 		for drawn := range strings.SplitSeq(notes, "\r") {

@@ -1,0 +1,52 @@
+//go:build unix
+
+package main
+
+import (
+	"flag"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+var kills = flag.Int("kills", 4, "how often to kill each search")
+
+func TestKilledSearchResumes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, command := range []string{searches["classic"], searches["guided"], "es --problem weierstrass --size 20 --population 4 --shift --target-fitness -1"} {
+		dir := t.TempDir()
+		checkpoint, history, whole := filepath.Join(dir, "run"), filepath.Join(dir, "parts.csv"), filepath.Join(dir, "whole.csv")
+		command += " --device cpu --seed 5"
+		keeping := []string{"--checkpoint", checkpoint, "--history", history}
+		for range *kills {
+			before, _ := os.Stat(checkpoint)
+			cmd := exec.CommandContext(t.Context(), "gpreg", append(strings.Fields(command+" --time 1h --checkpoint-every 1ms"), keeping...)...)
+			check(t, cmd.Start())
+			ended := make(chan error)
+			go func() { ended <- cmd.Wait() }()
+			for now := before; now == nil || before != nil && now.ModTime().Equal(before.ModTime()); now, _ = os.Stat(checkpoint) {
+				select {
+				case err := <-ended:
+					t.Fatalf("%s did not resume: %v", command, err)
+				case <-time.After(time.Millisecond):
+				}
+			}
+			time.Sleep(time.Duration(random.IntN(10_000)) * time.Microsecond)
+			check(t, cmd.Process.Kill())
+			<-ended
+		}
+
+		reached := search(t, command, append(keeping, "--generations=1")...)["generations"].(float64)
+		limit := "--generations=" + strconv.Itoa(int(reached)+2)
+		got, want := search(t, command, append(keeping, limit)...), search(t, command, limit, "--history", whole)
+		if !reflect.DeepEqual(got, want) || !reflect.DeepEqual(historyOf(t, history), historyOf(t, whole)) {
+			t.Errorf("after the kills: %v\nunbroken: %v", got, want)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// searches are small, and none is solved in 40 generations.
+var searches = map[string]string{
+	"guided":  "fit testdata/wavy.csv --islands 2 --population 4 --max-size 14",
+	"classic": "fit testdata/wavy.csv --engine classic --population 40 --max-size 14",
+	"ga":      "ga --problem onemax --size 300 --population 8 --islands 2 --migration-interval 7 --runs 2",
+	"es":      "es --problem rosenbrock --size 4 --population 4",
+}
+
+// search runs gpreg in this process, and returns its result without the times.
+func search(t *testing.T, command string, more ...string) (result map[string]any) {
+	t.Helper()
+	var out, notes bytes.Buffer
+	if code := execute(t.Context(), &streams{out: &out, err: &notes}, slices.Concat(strings.Fields(command), more, []string{"--format=json"})); code != 0 {
+		t.Fatalf("%s %v: exit %d: %s", command, more, code, &notes)
+	}
+	if err := json.Unmarshal(out.Bytes(), &result); err != nil {
+		t.Fatal(err)
+	}
+	delete(result, "seconds")
+	delete(result, "search_seconds")
+	return result
+}
+
+// historyOf returns a history's rows without their times.
+func historyOf(t *testing.T, path string) (rows [][]string) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		rows = append(rows, slices.Delete(strings.Split(line, ","), 2, 3))
+	}
+	return rows
+}
+
+func checkResumeIsExact(t *testing.T, device string) {
+	for name, command := range searches {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			checkpoint, history, whole := filepath.Join(dir, "run"), filepath.Join(dir, "parts.csv"), filepath.Join(dir, "whole.csv")
+			want := search(t, command, "--device", device, "--seed=5", "--generations=40")
+			search(t, command, "--device", device, "--seed=5", "--generations=40", "--history", whole)
+			search(t, command, "--device", device, "--seed=5", "--generations=20", "--checkpoint", checkpoint, "--history", history)
+			for range 2 { // the second finds it finished
+				got := search(t, command, "--device", device, "--generations=40", "--resume", checkpoint, "--history", history)
+				if !reflect.DeepEqual(got, want) || want["generations"] != 40.0 {
+					t.Errorf("resumed: %v\nunbroken: %v", got, want)
+				}
+				if got, want := historyOf(t, history), historyOf(t, whole); !reflect.DeepEqual(got, want) || len(want) <= 40 {
+					t.Errorf("the resumed history is %v\nand the unbroken one %v", got, want)
+				}
+			}
+		})
+	}
+}
+
+func TestResumeIsExact(t *testing.T) { checkResumeIsExact(t, "cpu") }
+
+// errorOf returns a figure that a search lowers.
+func errorOf(result map[string]any) float64 {
+	if front, ok := result["front"].([]any); ok {
+		return front[len(front)-1].(map[string]any)["rmse"].(float64)
+	}
+	fitness := result["best"].(map[string]any)["fitness"].(float64)
+	if result["maximize"] == true {
+		return -fitness
+	}
+	return fitness
+}
+
+// Each fixture was saved with seed 5 after 20 generations.
+func TestOldCheckpointsResume(t *testing.T) {
+	for name, want := range map[string]float64{"guided": 0.175163, "classic": 0.300241, "ga": -197, "es": 7.56972} {
+		fixture, err := os.ReadFile("testdata/checkpoint1/" + name)
+		checkpoint := filepath.Join(t.TempDir(), "run")
+		if err != nil || os.WriteFile(checkpoint, fixture, 0o666) != nil {
+			t.Fatal("cannot copy the fixture", name, err)
+		}
+		got := search(t, searches[name], "--device=cpu", "--generations=20", "--resume", checkpoint)
+		if math.Abs(errorOf(got)/want-1) > 1e-3 || got["seed"] != 5.0 {
+			t.Errorf("%s opened as %v, and should have the error %v", name, got, want)
+		}
+		if got := search(t, searches[name], "--device=cpu", "--generations=22", "--resume", checkpoint); got["generations"] != 22.0 {
+			t.Errorf("%s went on to %v", name, got)
+		}
+	}
+}
