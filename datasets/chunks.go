@@ -12,10 +12,11 @@ import (
 )
 
 const (
-	// headBytes is how much of a file decides its layout, and the least of its end that is searched for notes.
-	headBytes  = 1 << 20
+	headBytes  = 1 << 20  // decide the layout
+	tailBytes  = 64 << 10 // are searched for notes and totals
 	chunkBytes = 512 << 10
-	tailBytes  = 64 << 10
+	// A chunk has a cost for each column, so a wide file takes larger ones.
+	bytesPerColumn = 512
 	// maxRowBytes is the longest line, or run of lines inside quotes.
 	maxRowBytes = 8 << 20
 )
@@ -31,6 +32,7 @@ type chunk struct {
 type chunker struct {
 	source  io.Reader
 	pending []byte
+	size    int  // of a chunk, unless one row needs more
 	line    int  // on which pending starts
 	afterCR bool // so that a \n in the next read is no new line
 	isDone  bool
@@ -40,7 +42,7 @@ type chunker struct {
 func (c *chunker) fill(size int) error {
 	for len(c.pending) < size && !c.isDone {
 		start := len(c.pending)
-		c.pending = slices.Grow(c.pending, size-start)
+		c.pending = slices.Grow(c.pending, min(size-start, max(start, 4096)))
 		count, err := c.source.Read(c.pending[start:cap(c.pending)])
 		fresh := c.unifyLineEnds(c.pending[start : start+count])
 		if at := bytes.IndexByte(fresh, 0); at >= 0 {
@@ -84,7 +86,7 @@ func (c *chunker) head() (string, error) {
 		if err := c.fill(size); err != nil {
 			return "", err
 		}
-		if c.isDone && len(c.pending) <= maxRowBytes {
+		if c.isDone && len(c.pending) < size {
 			return string(c.pending), nil
 		}
 		// The size, not the luck of a pipe's reads, sets how much is seen.
@@ -112,7 +114,7 @@ func (c *chunker) skipTo(line int) {
 
 // next returns the next chunk. The last has the whole of the file's tail.
 func (c *chunker) next(separator byte) (chunk, error) {
-	for size := chunkBytes; size <= maxRowBytes; size *= 2 {
+	for size := c.size; ; size = min(2*size, maxRowBytes) {
 		if err := c.fill(size + tailBytes); err != nil {
 			return chunk{}, err
 		}
@@ -124,8 +126,10 @@ func (c *chunker) next(separator byte) (chunk, error) {
 			c.pending, c.line = c.pending[:copy(c.pending, c.pending[len(text):])], c.line+strings.Count(text, "\n")
 			return next, nil
 		}
+		if size == maxRowBytes {
+			return chunk{}, tooLong(c.line)
+		}
 	}
-	return chunk{}, tooLong(c.line)
 }
 
 // wholeRecords cuts text after its last line break that is not inside quotes.

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,9 +64,18 @@ func (c *calendar) read(cell string) (days float64, ok bool) {
 	return 0, false
 }
 
+// couldSwap reports whether the date just read, day first, is another with its month first.
+func (c *calendar) couldSwap(days float64) bool {
+	if !strings.HasPrefix(c.layouts[0], "2/1/") && !strings.HasPrefix(c.layouts[0], "2-1-") {
+		return false
+	}
+	_, month, day := time.Unix(int64(math.Floor(days))*secondsPerDay, 0).UTC().Date()
+	return day <= 12 && day != int(month)
+}
+
 // ParseDate returns the value that a Date column has for a date whose order is clear, such as 2024-01-31.
 func ParseDate(text string) (days float64, ok bool) {
-	days, ok = newCalendar(DayFirst).read(text)
-	other, isOther := newCalendar(MonthFirst).read(text)
-	return days, ok && isOther && days == other
+	c := newCalendar(DayFirst)
+	days, ok = c.read(text)
+	return days, ok && !c.couldSwap(days)
 }

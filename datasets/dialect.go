@@ -1,10 +1,11 @@
 package datasets
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -43,25 +44,33 @@ func chooseSample(text string, line int, separator string) (best sample, err err
 }
 
 func takeSample(text string, line int, separator byte) sample {
-	const enoughRows, enoughCells = 200, 20_000
+	// Merits can be compared only if every separator sees the same lines.
+	const enoughRows, enoughBytes = 200, 64 << 10
 	s, r := sample{separator: separator}, newRecords(text, line, separator)
 	// Rows of values decide. Those of text alone, however many, count for less than one of them.
-	valued, plain := map[int]float64{}, map[int]float64{}
-	for rows, cells := 0, 0; rows < enoughRows || cells < enoughCells; {
-		if _, err := r.Read(); err != nil {
-			if err != io.EOF {
-				s.err = fmt.Errorf("line %d: %w", r.line, err)
-			}
-			break
+	valued, plain, weight := map[int]float64{}, map[int]float64{}, map[int]float64{}
+	var above record // the last row, if it had no values
+	for rows := 0; r.rest != "" && (rows < enoughRows || len(text)-len(r.rest) < enoughBytes); {
+		if _, err := r.Read(); err == errTooWide {
+			return sample{err: fmt.Errorf("line %d: %w", r.line, err)}
+		} else if err != nil {
+			// Going on keeps a stray quote from handing the file to a separator that cannot see it.
+			s.err, r.rest = cmp.Or(s.err, fmt.Errorf("line %d: %w", r.line, err)), fromLine(r.rest, 2)
+			continue
 		}
-		if s.records = append(s.records, r.keep()); r.isEmpty() || strings.HasPrefix(r.text, "# ") {
+		row := r.keep()
+		if s.err == nil {
+			s.records = append(s.records, row)
+		}
+		if r.isEmpty() || strings.HasPrefix(r.text, "# ") {
 			continue
 		}
 		width := len(r.cells)
-		if merit, hasValue := meritOf(r.record, separator); hasValue {
-			valued[width], rows, cells = valued[width]+merit, rows+1, cells+width
+		if merit, hasValue := meritOf(row, separator); hasValue {
+			weight[width] = cmp.Or(weight[width], weightUnder(above, width))
+			valued[width], rows, above = valued[width]+weight[width]*merit, rows+1, record{}
 		} else {
-			plain[width] += merit
+			plain[width], above = plain[width]+merit, row
 		}
 		// Ties go to the first width, which a header has.
 		if merit := valued[width] + 0.4*plain[width]/(plain[width]+0.1); merit > s.merit || s.width == 0 {
@@ -69,6 +78,19 @@ func takeSample(text string, line int, separator byte) sample {
 		}
 	}
 	return s
+}
+
+// weightUnder favours rows that are as wide as their header.
+func weightUnder(header record, width int) float64 {
+	switch {
+	case len(header.cells) != width:
+		return 1
+	case width > 1:
+		return 1.3
+	case header.cells[0] == header.text && strings.Contains(header.text, ","):
+		return 0.45 // under x,y the row 1,2 is no decimal
+	}
+	return 1
 }
 
 // meritOf is 1 for a row of values, and about 0 for one that was cut in the wrong places.
@@ -82,11 +104,17 @@ func meritOf(r record, separator byte) (merit float64, hasValue bool) {
 			if merit, hasValue = merit+1, true; strings.Contains(cell, " ") && !strings.Contains(cell, ":") {
 				merit -= 0.1
 			}
+		case separator == '\t' && !slices.ContainsFunc(strings.Fields(cell), isText):
+			merit-- // values with spaces between them
 		case !strings.ContainsAny(cell, ",;|\t") || strings.Contains(r.text, `"`+cell+`"`):
 			merit += 0.3
 		case strings.ContainsAny(cell, ";|\t") || separator == spaces:
 			merit--
 		}
+	}
+	// Any line can be cut at its spaces, and "Sample 1" then yields a number.
+	if separator == spaces && (strings.Contains(r.text, "\t") || strings.Contains(r.text, ", ")) {
+		merit *= 0.75
 	}
 	return max(merit/float64(len(r.cells)), 0.001), hasValue
 }

@@ -43,7 +43,7 @@ func (t *shape) findTop(all []record, wantsHeader bool) top {
 	}
 
 	first := sure
-	for first > 0 && t.mayBeData(all[rows[first-1]]) && !(first > 1 && t.areUnits(all[rows[first-1]], all[rows[first-2]])) {
+	for first > 0 && t.mayBeData(all, rows[first-1]) && !(first > 1 && t.areUnits(all[rows[first-1]], all[rows[first-2]])) {
 		first--
 	}
 	if wantsHeader && first > 1 && t.areUnits(all[rows[first-1]], all[rows[first-2]]) && t.adopt(all[rows[first-2]], all[at(first)+1:]) {
@@ -66,15 +66,35 @@ func (t *shape) findTop(all []record, wantsHeader bool) top {
 	return top{t.findCommentedHeader(all[:rows[first]]), -1, at(first)}
 }
 
-func (t *shape) mayBeData(r record) bool {
-	values, texts := t.count(r)
-	return values > 0 || !slices.ContainsFunc(r.cells, t.isText) || texts == 0 && t.fits(r) && t.hasGap(r)
+// mayBeData tells a row whose values are spoilt or missing from a header.
+func (t *shape) mayBeData(all []record, index int) bool {
+	r := all[index]
+	if values, _ := t.count(r); values > 0 || !slices.ContainsFunc(r.cells, t.isText) {
+		return true
+	}
+	if !t.fits(r) || !slices.Contains(t.isValued, true) {
+		return t.fits(r) && t.hasGap(r)
+	}
+	// A word such as ERR fills its row, or comes again in its column.
+	const mostCompared = 200
+	repeats := func(below record) bool {
+		for column, cell := range r.cells[:min(len(r.cells), len(below.cells))] {
+			if cell == below.cells[column] && t.isText(cell) {
+				return below.text != r.text
+			}
+		}
+		return false
+	}
+	return t.hasGap(r) || t.width > 1 && len(slices.Compact(slices.Clone(r.cells[:t.width]))) == 1 ||
+		slices.ContainsFunc(all[index+1:min(len(all), index+mostCompared)], repeats)
 }
 
-// hasGap reports whether every cell that should hold a value is missing, as no header's is.
+var outOfRange = regexp.MustCompile(`^([<>≤≥] ?[-+]?[\d.,]+|[-+]?[Ii]nf)$`)
+
+// hasGap reports whether every cell that should hold a value is missing or out of range, as no header's is.
 func (t *shape) hasGap(r record) bool {
 	for column, isValued := range t.isValued[:min(len(t.isValued), len(r.cells))] {
-		if isValued && !isMissing(r.cells[column]) && !slices.Contains(t.missing, r.cells[column]) {
+		if cell := r.cells[column]; isValued && !isMissing(cell) && !slices.Contains(t.missing, cell) && !outOfRange.MatchString(cell) {
 			return false
 		}
 	}
@@ -92,20 +112,32 @@ func (t *shape) namesByNumber(first, second record) bool {
 		if len(cells) > 0 && !isNumber(cells[0]) {
 			cells = cells[1:]
 		}
-		start, err := strconv.Atoi(append(cells[:len(cells):len(cells)], "")[0])
-		// From 1 it could as well be data.
-		return err == nil && (start == 0 && len(cells) >= 3 || start > 1000 && len(cells) >= 2) && countsFrom(start, cells)
+		switch start, step := progression(cells); {
+		case step == 1 && start == 0: // as pandas names columns; from 1 it could as well be data
+			return len(cells) >= 3 || r.cells[0] == ""
+		case step == 1 && start > 1000: // years
+			return true
+		default: // wavelengths
+			return step > 0 && start >= 100 && len(cells) >= 4
+		}
 	}
 	return first.line != second.line && counts(first) && !counts(second)
 }
 
-func countsFrom(start int, cells []string) bool {
+// progression has a step of 0 unless the cells are two or more whole numbers, evenly spaced.
+func progression(cells []string) (start, step int) {
 	for i, cell := range cells {
-		if cell != strconv.Itoa(start+i) {
-			return false
+		number, err := strconv.Atoi(cell)
+		if i == 0 {
+			start = number
+		} else if i == 1 {
+			step = number - start
+		}
+		if err != nil || number != start+i*step {
+			return 0, 0
 		}
 	}
-	return true
+	return start, step
 }
 
 // findCommentedHeader takes the last comment for the header if it has a name for each column.
@@ -172,7 +204,7 @@ func (t *shape) setHeader(names []string) {
 	t.header = slices.Clone(names[:t.width])
 }
 
-// hasRowNames reports whether rows begin as R writes them, with a name that has no place in the header.
+// hasRowNames reports whether rows begin as R and pandas print them, with a name that has no place in the header.
 func hasRowNames(rows []record) bool {
 	var names []string
 	isQuoted := true
@@ -181,33 +213,6 @@ func hasRowNames(rows []record) bool {
 			names, isQuoted = append(names, r.cells[0]), isQuoted && strings.HasPrefix(r.text, `"`)
 		}
 	}
-	return isQuoted || len(names) > 2 && countsFrom(1, names)
-}
-
-const unitSymbol = `([yzafpnuµμmcdhkMGT]?(m|g|s|A|K|mol|cd|Hz|N|Pa|J|W|Wh|Ah|C|V|F|Ω|[oO]hms?|S|Wb|T|H|L|l|eV|bar|M|Nm|B|t|rad|Bq|Gy|Sv|cal|Da)|` +
-	`[°º] ?[CFK]?|deg(rees?)? ?[CFK]?|%|‰|pp[mb]|rpm|psi|atm|[Tt]orr|mmHg|dB|min(ute)?s?|h(ou)?rs?|h|d|days?|y(ea)?rs?|sec(ond)?s?|` +
-	`in|ft|mi|lbs?|oz|mph|kph|AU|pc|a\.u\.|counts?|units?|met(er|re)s?|(kilo)?grams?|volts?|amps?|kelvin|celsius|USD|EUR|[$€£¥]|1|-)(\^?-?\d|[²³])?`
-
-var unit = regexp.MustCompile(`^(\(.*\)|\[.*\]|` + unitSymbol + `([/*·. ]\(?` + unitSymbol + `\)?)*)$`)
-
-// areUnits reports whether a record gives the units of the names above it.
-func (t *shape) areUnits(r, above record) bool {
-	if values, _ := t.count(above); values > 0 || !t.fits(r) || !t.fits(above) || above.used() < t.width || !slices.ContainsFunc(r.cells, t.isText) {
-		return false
-	}
-	units, others := 0, 0
-	for column, cell := range r.cells[:r.used()] {
-		switch isValued := column < len(t.isValued) && t.isValued[column]; {
-		case isValued && isValue(cell) && cell != "1":
-			return false
-		case !isValued || cell == "" || cell == "1" || cell == "-":
-		case unit.MatchString(cell):
-			units++
-		default:
-			others++
-		}
-	}
-	// Names that repeat or have gaps are a group's, such as Inputs, over the true header.
-	isGrouping := len(slices.Compact(slices.Clone(above.cells[:t.width]))) < t.width || slices.Contains(above.cells[1:t.width], "")
-	return units > 0 && units >= others && !isGrouping && !strings.HasSuffix(above.cells[0], ":")
+	start, step := progression(names)
+	return isQuoted || len(names) > 2 && step == 1 && (start == 0 || start == 1)
 }

@@ -65,7 +65,7 @@ var (
 	// Thousands, or India's lakhs, with _ for the mark between them.
 	grouped = regexp.MustCompile(`^([1-9]\d{0,2}(_\d{3})+|[1-9]\d?(_\d\d)+_\d{3})$`)
 	// Fortran writes D for E, and drops even that from an exponent of three digits.
-	fortran = regexp.MustCompile(`^(\d*[.,]\d*)[dD]([-+]?\d+)$|^(\d+)[dD]([-+]\d+)$|^(\d?[.,]\d+)([-+]\d{3})$`)
+	fortran = regexp.MustCompile(`^(\d*[.,]\d*)[dD]([-+]?\d+)$|^(\d+)[dD]([-+]\d+)$|^(\d?[.,]\d{3,})([-+][123]\d\d)$`)
 )
 
 // readDressed reads a number as people and spreadsheets write it.

@@ -75,7 +75,7 @@ type Layout struct {
 
 	// Lines count from 1, and are 0 for a part that the file lacks.
 	HeaderLine, UnitsLine, FirstLine int
-	// SkippedAbove counts the lines of titles and prose. Comments and blank lines do not count.
+	// SkippedAbove counts the lines of titles and prose above the data. Comments and blank lines do not count.
 	SkippedAbove int
 	// FooterLine is where notes or totals begin. It is known once the rows are read.
 	FooterLine int

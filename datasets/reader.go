@@ -67,6 +67,9 @@ func NewReader(name string, source io.Reader, options Options) (*Reader, error) 
 // Name returns what errors call the file.
 func (r *Reader) Name() string { return r.name }
 
+// Options returns the options in force, some of which a format may fix.
+func (r *Reader) Options() Options { return r.options }
+
 // Layout returns how the file is read.
 func (r *Reader) Layout() Layout { return r.layout }
 
@@ -83,7 +86,7 @@ func (r *Reader) readHead() error {
 	switch {
 	case err != nil:
 		return err
-	case s.width == 0 && s.err != nil:
+	case s.records == nil && s.err != nil:
 		return s.err
 	case s.width == 0 && start > 1:
 		return fmt.Errorf("there is nothing on line %d or soon after it; check --header", start)
@@ -101,7 +104,8 @@ func (r *Reader) readHead() error {
 		return errors.New("there is a header but no data; add rows of numbers below it")
 	}
 	r.adoptTop(s.records, found)
-	r.findSpellings(fromLine(head, r.layout.FirstLine), r.layout.FirstLine)
+	r.text.size = min(max(chunkBytes, r.shape.width*bytesPerColumn), maxRowBytes)
+	r.findSpellings(fromLine(head, r.layout.FirstLine))
 	r.text.skipTo(r.layout.FirstLine)
 	return nil
 }
@@ -131,8 +135,19 @@ func (r *Reader) findTop(all []record) (top, error) {
 		return -1
 	}
 	found := top{0, -1, next(1)}
-	if found.first >= 0 && r.layout.Format != "parquet" && t.areUnits(all[found.first], record{cells: t.header}) {
-		found.units, found.first = found.first, next(found.first+1)
+	if found.first < 0 || r.layout.Format == "parquet" {
+		return found, nil
+	}
+	// Below a header that is known, text gives the units. Loggers add a row or two more, such as "Avg".
+	const mostRows = 3
+	for range mostRows {
+		if found.first < 0 || t.mayBeData(all, found.first) && !t.areUnits(all[found.first], record{cells: t.header}) {
+			break
+		}
+		if found.units < 0 && t.fits(all[found.first]) {
+			found.units = found.first
+		}
+		found.first = next(found.first + 1)
 	}
 	return found, nil
 }
@@ -149,17 +164,14 @@ func (r *Reader) adoptTop(all []record, found top) {
 	if found.units >= 0 {
 		r.layout.UnitsLine = all[found.units].line
 		for column := range r.units {
-			r.units[column] = all[found.units].cells[column]
-			if unit := r.units[column]; len(unit) > 1 && strings.Contains("[] ()", unit[:1]+unit[len(unit)-1:]) {
-				r.units[column] = unit[1 : len(unit)-1]
-			}
+			r.units[column] = brackets.ReplaceAllString(all[found.units].cells[column], "$1$2")
 		}
 	}
 	if found.header >= 0 {
-		r.layout.HeaderLine, start = all[found.header].line, found.header
+		r.layout.HeaderLine = all[found.header].line
 	}
-	for _, above := range all[:start] {
-		if !r.shape.isFiller(above) {
+	for _, above := range all[:found.first] {
+		if above.line != r.layout.HeaderLine && above.line != r.layout.UnitsLine && !r.shape.isFiller(above) {
 			r.layout.SkippedAbove++
 		}
 	}
@@ -168,4 +180,8 @@ func (r *Reader) adoptTop(all []record, found top) {
 // isMissing knows the user's spellings too, but not other spellings of their numbers.
 func (r *Reader) isMissing(cell string) bool {
 	return isMissing(cell) || slices.Contains(r.options.Missing, cell)
+}
+
+func (r *Reader) isSentinel(cell string, value float64) bool {
+	return r.options.Missing != nil && (slices.Contains(r.sentinels, value) || slices.Contains(r.options.Missing, cell))
 }

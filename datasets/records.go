@@ -152,6 +152,11 @@ func (r *records) quoted(start, end int) (cell string, next int, err error) {
 
 func (r record) isBlank() bool { return len(r.cells) == 1 && strings.TrimSpace(r.text) == "" }
 
+// start returns the index of the first cell that is not empty, or -1.
+func (r record) start() int {
+	return slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })
+}
+
 // used counts the cells up to the last that is not empty.
 func (r record) used() int {
 	count := len(r.cells)

@@ -32,11 +32,11 @@ func (r *Reader) Read(ctx context.Context, requests []Request) (*Table, error) {
 	if len(all.lines) == 0 {
 		return nil, fmt.Errorf("%s: there is a header but no data; add rows of numbers below it", r.name)
 	}
-	table := all.table()
-	if r.options.Footer == nil && table.endsInSums() {
-		r.layout.FooterLine = table.Line(table.Rows - 1)
-		table.dropLastRow()
+	if all.join(); r.options.Footer == nil && all.endsInSums() {
+		r.layout.FooterLine = int(all.lines[len(all.lines)-1])
+		all.dropLastRow()
 	}
+	table := all.table()
 	for i, request := range requests {
 		if request.Kind == "" {
 			r.settleKind(&table.Columns[i], &all.columns[i])
@@ -97,42 +97,13 @@ func (r *Reader) nextChunk(ctx context.Context) (chunk, error) {
 	if ctx.Err() != nil {
 		return next, ctx.Err()
 	}
+	if next.isLast {
+		next.text, err = r.withoutFooter(next)
+	}
 	if err != nil {
 		return next, fmt.Errorf("%s: %w", r.name, err)
 	}
-	if next.isLast {
-		next.text = r.withoutFooter(next)
-	}
 	return next, nil
-}
-
-// withoutFooter returns the last chunk's text up to any notes or totals.
-func (r *Reader) withoutFooter(last chunk) string {
-	var tail []record
-	var starts []int
-	for rows := newRecords(last.text, last.line, r.shape.separator); rows.rest != ""; {
-		start := len(last.text) - len(rows.rest)
-		if _, err := rows.Read(); err != nil {
-			return last.text // for its parser to report
-		}
-		if len(rows.rest) < tailBytes {
-			tail, starts = append(tail, rows.keep()), append(starts, start)
-		}
-	}
-	end := len(tail)
-	if r.options.Footer == nil {
-		end -= r.shape.footerOf(tail)
-	} else {
-		for left := *r.options.Footer; end > 0 && (left > 0 || tail[end-1].isBlank()); end-- {
-			if !r.shape.isFiller(tail[end-1]) {
-				left--
-			}
-		}
-	}
-	if note := slices.IndexFunc(tail[end:], func(row record) bool { return !r.shape.isFiller(row) }); note >= 0 {
-		r.layout.FooterLine = tail[end+note].line
-	}
-	return last.text[:append(starts, len(last.text))[end]]
 }
 
 func (r *Reader) parse(c chunk, b *block, keepsEmpty bool) error {

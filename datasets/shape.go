@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -72,55 +71,10 @@ func (t *shape) isComment(r record) bool {
 	}
 	first := r.cells[0]
 	isCell := isMissing(first) || first == "#" && t.separator != spaces && t.fits(r) && t.width > 1
-	return !isCell && (strings.HasPrefix(first, "# ") || first == "#" || t.width == 1 || !t.conforms(r))
+	values, _ := t.count(r)
+	isLabel := t.conforms(r) || t.fits(r) && values > 0 && !t.isValued[0]
+	return !isCell && (strings.HasPrefix(first, "# ") || first == "#" || t.width == 1 || !isLabel)
 }
 
 // isFiller reports whether a record may be passed over wherever it is.
 func (t *shape) isFiller(r record) bool { return r.isEmpty() || t.isComment(r) || r.isRule() }
-
-var (
-	totalLabel = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sums?|summe|gesamt|somme|totale|totaal|average|avg|mean|overall|Σ|合计|合計)\.?:?$`)
-	// These are also ordinary words in a column of text.
-	figureLabel = regexp.MustCompile(`(?i)^(totals?\b.*|all|count|n|median|min(imum)?|max(imum)?|range|sd|sem?|st(an)?d(ard)?[. _]*(dev(iation)?|err(or)?)?|var(iance)?|mittelwert|moyenne)\.?:?$`)
-)
-
-// isTotal reports whether a record is labelled as a summary of the others.
-func (t *shape) isTotal(r record) bool {
-	column := slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })
-	if column < 0 || !slices.Contains(t.isValued, true) {
-		return false
-	}
-	return totalLabel.MatchString(r.cells[column]) || column < len(t.isValued) && t.isValued[column] && figureLabel.MatchString(r.cells[column])
-}
-
-// isNote tells text below the data from a row that is damaged or has no values.
-func (t *shape) isNote(r record, followsGap bool) bool {
-	if !slices.ContainsFunc(r.cells, t.isText) || t.conforms(r) {
-		return false
-	}
-	values, texts := t.count(r)
-	if t.fits(r) {
-		return followsGap || values == 0 && texts > 0
-	}
-	return followsGap || values == 0 || t.isValued[0] && t.isText(r.cells[0])
-}
-
-// footerOf returns how many of the last records are not data.
-func (t *shape) footerOf(tail []record) int {
-	isTotal := func(i int) bool {
-		// A label that recurs is a category.
-		return t.isTotal(tail[i]) && (t.isValued[0] || tail[i].cells[0] == "" ||
-			!slices.ContainsFunc(tail[:i], func(r record) bool { return r.cells[0] == tail[i].cells[0] }))
-	}
-	end := len(tail)
-	for end > 0 && (!t.conforms(tail[end-1]) || t.isComment(tail[end-1]) || isTotal(end-1)) {
-		end--
-	}
-	followsGap := false
-	for i := end; i < len(tail); i++ {
-		if followsGap = followsGap || tail[i].isEmpty(); !t.isFiller(tail[i]) && !isTotal(i) && !t.isNote(tail[i], followsGap) {
-			end = i + 1
-		}
-	}
-	return len(tail) - end
-}

@@ -7,17 +7,9 @@ import (
 
 // spelling is how a column writes its values, as far as the head of the file shows.
 type spelling struct {
-	kind Kind // Number, Date or Category
-	mark byte // the decimal one, or 0 if each cell must show its own
-
-	dates         string // the order
-	ambiguousDate *cellAt
-}
-
-// cellAt is a cell that a message may quote.
-type cellAt struct {
-	line int
-	text string
+	kind  Kind   // Number, Date or Category
+	mark  byte   // the decimal one, or 0 if each cell must show its own
+	dates string // the order, or empty if each cell must show its own
 }
 
 // evidence counts the ways in which a column's cells can be read.
@@ -26,15 +18,14 @@ type evidence struct {
 	words                   int
 	firstWords              [3]string // that differ
 
-	dated        []cellAt
+	dated        []string
 	undated      int
 	dayDates     int
 	monthDates   int
-	bothOrders   *cellAt // the first that gives two different dates
 	needsAnOrder bool
 }
 
-func (e *evidence) add(cell string, line int) {
+func (e *evidence) add(cell string) {
 	_, isPointed := readNumber(cell, '.')
 	hasComma := isPointed
 	if strings.ContainsAny(cell, ".,") {
@@ -48,11 +39,11 @@ func (e *evidence) add(cell string, line int) {
 	case hasComma:
 		e.numbers, e.commas = e.numbers+1, e.commas+1
 	default:
-		e.addWord(cell, line)
+		e.addWord(cell)
 	}
 }
 
-func (e *evidence) addWord(cell string, line int) {
+func (e *evidence) addWord(cell string) {
 	const patience = 50 // words that are no dates, after which a column is not tried
 	e.words++
 	for i, word := range e.firstWords {
@@ -62,7 +53,7 @@ func (e *evidence) addWord(cell string, line int) {
 		}
 	}
 	if e.undated < patience+len(e.dated) && looksLikeDate(cell) {
-		e.dated = append(e.dated, cellAt{line, cell})
+		e.dated = append(e.dated, cell)
 	} else {
 		e.undated++
 	}
@@ -73,8 +64,8 @@ func (e *evidence) readDates(byDay, byMonth *calendar) {
 	const mostTried = 200
 	step := len(e.dated)/mostTried + 1
 	for i := 0; i < len(e.dated); i += step {
-		day, isDayFirst := byDay.read(e.dated[i].text)
-		month, isMonthFirst := byMonth.read(e.dated[i].text)
+		day, isDayFirst := byDay.read(e.dated[i])
+		month, isMonthFirst := byMonth.read(e.dated[i])
 		if isDayFirst {
 			e.dayDates += step
 		}
@@ -82,15 +73,12 @@ func (e *evidence) readDates(byDay, byMonth *calendar) {
 			e.monthDates += step
 		}
 		e.needsAnOrder = e.needsAnOrder || isDayFirst != isMonthFirst || day != month
-		if isDayFirst && isMonthFirst && day != month && e.bothOrders == nil {
-			e.bothOrders = &e.dated[i]
-		}
 	}
 }
 
-// findSpellings looks at every row of text, which starts on a line.
-func (r *Reader) findSpellings(text string, line int) {
-	all, rows := make([]evidence, r.shape.width), newRecords(text, line, r.shape.separator)
+// findSpellings looks at every row of text.
+func (r *Reader) findSpellings(text string) {
+	all, rows := make([]evidence, r.shape.width), newRecords(text, 0, r.shape.separator)
 	for {
 		cells, err := rows.Read()
 		if err != nil {
@@ -101,7 +89,7 @@ func (r *Reader) findSpellings(text string, line int) {
 		}
 		for column, cell := range cells[:r.shape.width] {
 			if !r.isMissing(cell) {
-				all[column].add(cell, rows.line)
+				all[column].add(cell)
 			}
 		}
 	}
@@ -138,17 +126,16 @@ func (r *Reader) spellingOf(e *evidence) spelling {
 	case s.dates != "":
 	case e.monthDates > e.dayDates:
 		s.dates = MonthFirst
-	case e.monthDates == e.dayDates && e.bothOrders != nil:
-		if s.dates = r.options.UsualDates; s.dates == "" {
-			s.ambiguousDate = e.bothOrders
-		}
+	case e.monthDates < e.dayDates:
+		s.dates = DayFirst
+	default:
+		s.dates = r.options.UsualDates
 	}
-	s.dates = cmp.Or(s.dates, DayFirst)
 
 	// A word or two among many different numbers, such as "ND", does not make a category.
 	const manyNumbers = 10
 	if 2*max(e.dayDates, e.monthDates) > e.numbers+e.words {
-		if s.kind = Date; e.needsAnOrder && s.ambiguousDate == nil {
+		if s.kind = Date; s.dates != "" && (e.needsAnOrder || r.options.Dates != "") {
 			r.layout.Dates = s.dates
 		}
 	} else if e.words > e.numbers && (e.firstWords[2] != "" || e.points+e.commas < manyNumbers) {

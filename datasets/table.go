@@ -43,40 +43,6 @@ type Column struct {
 // Line returns the line of the file, from 1, on which a row starts.
 func (t *Table) Line(row int) int { return int(t.lines[row]) }
 
-// endsInSums finds a row of totals that has no label.
-func (t *Table) endsInSums() bool {
-	const leastRows = 6 // since 1, 2, 3 is no total
-	sums, gaps := 0, 0
-	for _, c := range t.Columns {
-		last, sum := c.Values[t.Rows-1], 0.0
-		if math.IsNaN(last) {
-			gaps++
-			continue
-		}
-		for _, value := range c.Values[:t.Rows-1] {
-			if !math.IsNaN(value) {
-				sum += value
-			}
-		}
-		if c.Kind != Number || math.Abs(sum-last) >= 1e-6*math.Abs(last) {
-			return false
-		}
-		sums++
-	}
-	return t.Rows >= leastRows && sums > 0 && sums+gaps > 1
-}
-
-func (t *Table) dropLastRow() {
-	t.Rows--
-	for i := range t.Columns {
-		c := &t.Columns[i]
-		if math.IsNaN(c.Values[t.Rows]) {
-			c.Missing--
-		}
-		c.Values = c.Values[:t.Rows]
-	}
-}
-
 var (
 	identifierName = regexp.MustCompile(`(?i:^(id|uid|.*[ _.-]id|id[ _.-].*|unnamed: \d+|__index_level_\d+__|\.\.\.1)$)|[a-z]I[Dd]$`)
 	// These may also name a quantity.

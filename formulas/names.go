@@ -23,6 +23,7 @@ func VariableNames(columns []string) []string {
 			names[i], taken[column] = column, true
 		}
 	}
+	clashes := map[string]int{}
 	for i, column := range columns {
 		if names[i] != "" {
 			continue
@@ -32,8 +33,9 @@ func VariableNames(columns []string) []string {
 		if reserved(name) {
 			name += "_"
 		}
-		for n := 2; taken[name]; n++ {
-			name = stem + "_" + strconv.Itoa(n)
+		for taken[name] {
+			clashes[stem]++
+			name = stem + "_" + strconv.Itoa(clashes[stem]+1)
 		}
 		names[i], taken[name] = name, true
 	}

@@ -76,7 +76,9 @@ func (f *columnFlags) survey(ctx context.Context, streams *streams, path string,
 	if f.Features != nil && len(f.Features) == 0 {
 		return nil, usagef("--features is empty; name some columns, or leave it out to use them all")
 	}
-	reader, closeData, err := f.openFor(ctx, streams, path, &model.Model{})
+	file := f.fileFlags
+	file.Names = nil // the survey gives them, and remembers those that they replace
+	reader, closeData, err := file.openFor(ctx, streams, path, &model.Model{})
 	if err != nil {
 		return nil, err
 	}

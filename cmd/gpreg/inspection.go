@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/olekukonko/tablewriter/tw"
 
@@ -138,6 +139,11 @@ func (c columnRecord) extent() string {
 		return shorten(strings.Join(c.Levels, ", "))
 	case math.IsNaN(float64(c.Min)):
 		return ""
+	case c.Kind == datasets.Date && 0 <= c.Min && c.Max < 1:
+		clock := func(days number) string {
+			return time.Unix(int64(math.Round(float64(days)*24*60*60)), 0).UTC().Format(time.TimeOnly)
+		}
+		return clock(c.Min) + " to " + clock(c.Max)
 	case c.Kind == datasets.Date:
 		return recipe.DateOf(math.Floor(float64(c.Min))) + " to " + recipe.DateOf(math.Floor(float64(c.Max)))
 	}

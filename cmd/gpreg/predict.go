@@ -92,8 +92,8 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 		}
 		rows, excluded = rows+len(batch.Values), excluded+batch.Excluded
 	}
-	if line := reader.Layout().FooterLine; line > 0 && options.Footer == nil {
-		streams.notef("The notes or totals from line %d on are skipped; --footer 0 reads them as data.", line)
+	for _, note := range recipe.Skipped(reader) {
+		streams.notef("%s", note)
 	}
 	if excluded > 0 {
 		streams.notef("The model was fitted only where %s, which is not so in %d of %s.", saved.Reading.Where, excluded, plural(rows, "row"))

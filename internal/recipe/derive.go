@@ -162,7 +162,13 @@ func (p *program) compute(f frame, c *computation) []float64 {
 			out = compareText(f.columns[c.variables[step.Args[0].Root().Index].Column], step)
 		case step.Rows > 0:
 			out = evaluate(step.Args[0])
-			c.windows[i].apply(step.Op, out)
+			next := c.windows[i].push
+			if step.Op == formulas.Mean {
+				next = c.windows[i].mean
+			}
+			for row, value := range out {
+				out[row] = next(value)
+			}
 		default:
 			out = evaluate(step.Args[0])
 			for row, second := range evaluate(step.Args[1]) {

@@ -29,8 +29,9 @@ type Recipe struct {
 	Decimal  string   `json:"decimal,omitempty"`
 	Dates    string   `json:"dates,omitempty"`
 	Missing  []string `json:"missing,omitempty"`
-	// Names are those of all the columns, in order, if the file did not give them.
-	Names []string `json:"names,omitempty"`
+	// Names are those of all the columns, in order, if the file did not give them. Header has any that they replaced.
+	Names  []string `json:"names,omitempty"`
+	Header []string `json:"header,omitempty"`
 
 	// Levels has the known words of each category, and Verbatim the categories in which "NA" is a word too.
 	Levels   map[string][]string `json:"levels,omitempty"`
@@ -61,6 +62,8 @@ func (r *Recipe) Options(given datasets.Options) datasets.Options {
 func (r *Recipe) Name(reader *datasets.Reader, target string) error {
 	columns, isNamed := reader.Columns(), reader.Layout().HeaderLine > 0
 	switch last := len(r.Names) - 1; {
+	case isNamed && r.Header != nil && r.replaceHeader(columns):
+		return reader.Rename(columns)
 	case r.Names == nil, isNamed && slices.ContainsFunc(columns, func(name string) bool { return slices.Contains(r.Names, name) }):
 		return nil
 	case isNamed:
@@ -70,6 +73,20 @@ func (r *Recipe) Name(reader *datasets.Reader, target string) error {
 	}
 	return fmt.Errorf("%s has %d columns and no header, and the model's data had %d; list this file's columns with --names, from %.200s",
 		reader.Name(), len(columns), len(r.Names), strings.Join(r.Names, ","))
+}
+
+// replaceHeader renames in place, and reports whether any column had a name to lose.
+func (r *Recipe) replaceHeader(columns []string) (isChanged bool) {
+	names := map[string]string{}
+	for i, name := range r.Header[:min(len(r.Header), len(r.Names))] {
+		names[name] = r.Names[i]
+	}
+	for i, column := range columns {
+		if name, ok := names[column]; ok {
+			columns[i], isChanged = name, true
+		}
+	}
+	return isChanged
 }
 
 // Check finds the damage in a recipe, and in the variables that it serves.
@@ -88,8 +105,13 @@ func (r *Recipe) Check(variables []Variable) error {
 		}
 	}
 	for _, v := range variables {
-		if v.Level == "" && r.Levels[v.Column] != nil {
+		if v.Level == "" && (r.Levels[v.Column] != nil || slices.Contains(r.Verbatim, v.Column)) {
 			return fmt.Errorf("variable %.60q has no level", v.Name)
+		}
+	}
+	for _, d := range r.Derive {
+		if r.Levels[d.Name] != nil {
+			return fmt.Errorf("the derived column %.60q cannot have levels", d.Name)
 		}
 	}
 	_, err := r.compile()
@@ -131,7 +153,7 @@ func byLevel(column *datasets.Column, value func(word string) float64) []float64
 		ofLevel[level] = value(word)
 	}
 	for i, level := range column.Values {
-		if values[i] = math.NaN(); level < float64(len(ofLevel)) {
+		if values[i] = math.NaN(); 0 <= level && level < float64(len(ofLevel)) {
 			values[i] = ofLevel[int(level)]
 		}
 	}

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // ErrNothingToFit matches the error of a file that is read rightly, but has no target or no feature.
@@ -57,24 +59,19 @@ func (s *Survey) guessTarget() {
 	}
 }
 
-const errorWords = `(?:err|errors?|unc|uncert(?:ainty)?|sigma|sd|se|sem|std|stdev|stddev|stderr|std_dev|std_err)`
+const errorWords = `(?i:err|errors?|unc|uncert(?:ainty)?|sigma|sd|sem?|std|stdev|stddev|stderr|std_dev|std_err)`
 
 var (
-	errorOf   = regexp.MustCompile(`^(?:(.+?)_?` + errorWords + `|(?:` + errorWords + `|e)_(.+))$`)
-	errorBars = regexp.MustCompile(`^(?:.+_)?(?:err|unc|uncertainty|stderr)$`)
+	// Catalogues write e_mag, but E_n is an energy.
+	errorOf   = regexp.MustCompile(`^(?:(.+?)(?:_` + errorWords + `|(?i:err|error|sd|std)|SEM?)|(?:` + errorWords + `|e)_(.+))$`)
+	errorBars = regexp.MustCompile(`(?i)^(?:.+_)?(?:err|unc|uncertainty|stderr)$`)
 )
 
 // isErrorBar reports whether a column is named as the uncertainty of another.
 func (s *Survey) isErrorBar(f *Field) bool {
-	name := strings.ToLower(f.Variable)
-	if match := errorOf.FindStringSubmatch(name); match != nil {
-		// A name such as "dose" is not the "se" of "do", unless there is a column "do".
-		stem := match[1] + match[2]
-		if slices.ContainsFunc(s.Fields, func(other *Field) bool { return strings.EqualFold(other.Variable, stem) }) {
-			return true
-		}
-	}
-	return len(s.Fields) > 2 && (errorBars.MatchString(name) || strings.Contains(f.Name, "±"))
+	match := errorOf.FindStringSubmatch(f.Variable)
+	hasOwner := match != nil && s.variables[strings.ToLower(match[1]+match[2])]
+	return len(s.Fields) > 2 && (hasOwner || errorBars.MatchString(f.Variable) || strings.Contains(f.Name, "±"))
 }
 
 // Training chooses the target and the features, and then the rows, which are those that have them all.
@@ -92,7 +89,7 @@ func (s *Survey) Training() (*Data, error) {
 	}
 	for _, f := range s.features() {
 		if f.Fault != nil {
-			return nil, fmt.Errorf("%w, or leave the column out with %s", f.Fault, f.flag("--ignore"))
+			return nil, f.faultWithRemedies()
 		}
 	}
 	s.dropSparseColumns()
@@ -111,6 +108,16 @@ func (s *Survey) Training() (*Data, error) {
 	return s.takeFeatures()
 }
 
+func (f *Field) faultWithRemedies() error {
+	name := shell.Quote(f.Variable)
+	if spread := Describe(f.Values, nil); f.Kind == datasets.Number && spread.Max-spread.Min < 20 && !slices.ContainsFunc(f.Values, hasFraction) {
+		return fmt.Errorf("%w; or pass --categories %s or --ignore %[2]s", f.Fault, name)
+	}
+	return fmt.Errorf("%w, or leave the column out with --ignore %s", f.Fault, name)
+}
+
+func hasFraction(x float64) bool { return x > math.Floor(x) }
+
 func (s *Survey) takeFeatures() (*Data, error) {
 	features := s.features()
 	if len(features) == 0 {
@@ -122,6 +129,9 @@ func (s *Survey) takeFeatures() (*Data, error) {
 	variables, err := s.variablesOf(features, false)
 	if err != nil {
 		return nil, err
+	}
+	if len(variables) > mostVariables {
+		return nil, fmt.Errorf("%s: the columns make %d variables, and the limit is %d; choose some with --features", s.fileName, len(variables), mostVariables)
 	}
 	return s.Take(variables)
 }
@@ -145,7 +155,14 @@ func (s *Survey) leaks() map[string]bool {
 	return leaks
 }
 
-const unasked = "not asked for"
+// Some reasons why a column is unused.
+const (
+	unasked   = "not asked for"
+	gappy     = "too often missing"
+	withUnits = "numbers with units"
+)
+
+var numberAndUnit = regexp.MustCompile(`^[-+]?\d+([.,]\d+ ?| )[\pL°][\pL/²³]{0,7}$`)
 
 func (s *Survey) whyUnused(f *Field, leaks bool) string {
 	switch {
@@ -159,6 +176,8 @@ func (s *Survey) whyUnused(f *Field, leaks bool) string {
 		return "constant"
 	case f.isListed:
 		return ""
+	case f.Kind == datasets.Text && f.Levels != nil && numberAndUnit.MatchString(f.Levels[0]):
+		return withUnits
 	case f.Kind == datasets.Text:
 		return "free text"
 	case f.Kind == datasets.Index:
@@ -201,7 +220,7 @@ func (s *Survey) dropSparseColumns() {
 		if 2*incomplete <= s.count {
 			break
 		}
-		f.Role, f.Reason = Unused, "too often missing"
+		f.Role, f.Reason = Unused, gappy
 		count(f, -1)
 		dropped = append(dropped, fmt.Sprintf("%.60q (%d of %d rows)", f.Name, missing[f], s.count))
 	}
@@ -214,7 +233,7 @@ func (s *Survey) noteUnused() {
 	var reasons []string
 	names := map[string][]string{}
 	for _, f := range s.Fields {
-		if f.Reason != "" && f.Reason != unasked && f.Reason != "too often missing" {
+		if f.Reason != "" && f.Reason != unasked && f.Reason != gappy {
 			if names[f.Reason] = append(names[f.Reason], f.Name); len(names[f.Reason]) == 1 {
 				reasons = append(reasons, f.Reason)
 			}
@@ -222,8 +241,11 @@ func (s *Survey) noteUnused() {
 	}
 	for _, reason := range reasons {
 		remedy := "; --features overrides this"
-		if reason == "empty" || reason == "constant" {
+		switch reason {
+		case "empty", "constant":
 			remedy = ""
+		case withUnits:
+			remedy = "; move the unit from the cells to the header"
 		}
 		s.notef("Left out as %s: %s%s.", reason, list(quoted(names[reason])), remedy)
 	}

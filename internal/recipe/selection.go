@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/gpreg/gpreg/datasets"
 )
@@ -143,15 +142,6 @@ func (s *selection) describeGaps() (lost int, why string) {
 		lost, causes = lost+g.rows, append(causes, fmt.Sprintf("%d in %.60q", g.rows, g.column))
 	}
 	return lost, list(causes)
-}
-
-// list joins the first few items.
-func list(items []string) string {
-	const mostListed = 6
-	if len(items) > mostListed {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostListed-1], ", "), len(items)-mostListed+1)
-	}
-	return strings.Join(items, ", ")
 }
 
 func (s *selection) compact(values []float64) []float64 {

@@ -10,8 +10,10 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// mostIndicators is the most variables that one column may become.
-const mostIndicators = 1000
+const (
+	mostVariables  = 1 << 16 // that a tree can index
+	mostIndicators = 1000    // that one column may become
+)
 
 // Variables returns all that a formula for the target may use.
 func (s *Survey) Variables() ([]Variable, error) {
@@ -48,8 +50,8 @@ func (s *Survey) nameIndicators(variables []Variable) {
 	}
 	place := map[[2]string]int{}
 	for _, f := range s.Fields {
-		for _, level := range slices.Sorted(slices.Values(f.Levels)) {
-			if f.Kind == datasets.Category || f.isListed {
+		if f.Kind == datasets.Category || f.isListed {
+			for _, level := range slices.Sorted(slices.Values(f.Levels)) {
 				place[[2]string{f.Name, level}], labels = len(labels), append(labels, f.Variable+" "+signWords.Replace(level))
 			}
 		}

@@ -1,0 +1,109 @@
+package recipe
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/formulas"
+)
+
+func (s *Survey) nameFields() error {
+	if s.choice.Names != nil {
+		if s.reader.Layout().HeaderLine > 0 {
+			s.header = s.reader.Columns()
+		}
+		if err := s.reader.Rename(s.choice.Names); err != nil {
+			return err
+		}
+	}
+	columns := s.reader.Columns()
+	for i, variable := range formulas.VariableNames(columns) {
+		s.variables[strings.ToLower(variable)] = true
+		s.Fields = append(s.Fields, &Field{Column: datasets.Column{Name: columns[i]}, Variable: variable, Role: Unused})
+	}
+	for _, d := range s.choice.Derive {
+		if slices.ContainsFunc(s.Fields, func(f *Field) bool { return f.Name == d.Name || f.Variable == d.Name }) {
+			return fmt.Errorf("--derive: %s already has a column %s; choose another name", s.reader.Name(), d.Name)
+		}
+		s.Fields = append(s.Fields, &Field{Column: datasets.Column{Name: d.Name}, Variable: d.Name, Formula: d.Formula, Role: Unused})
+	}
+	return nil
+}
+
+// findInputs returns the file's columns that the expressions use, and finds their mistakes before the rows are read.
+func (s *Survey) findInputs() (inputs []*Field, err error) {
+	var variables []Variable
+	for _, f := range s.Fields {
+		variables = append(variables, Variable{Name: f.Variable, Column: f.Name})
+	}
+	used, inFile := map[string]bool{}, len(s.Fields)-len(s.choice.Derive)
+	for i, d := range append(slices.Clip(s.choice.Derive), Derivation{Formula: s.choice.Where}) {
+		flag := "--derive " + d.Name + "="
+		if d.Name == "" {
+			if flag = "--where "; d.Formula == "" {
+				break
+			}
+		}
+		c := computation{variables: variables[:inFile+i]}
+		if c.Expression, err = formulas.ParseExpression(d.Formula, Names(c.variables)); errors.Is(err, formulas.ErrUnknownName) && strings.Contains(d.Formula, "=") {
+			return nil, fmt.Errorf("%s%.60q: %w (a word needs quotes)", flag, d.Formula, err)
+		} else if err != nil {
+			return nil, fmt.Errorf("%s%.60q: %w", flag, d.Formula, err)
+		}
+		c.uses(true, func(v Variable) { used[v.Column] = true })
+	}
+	return slices.DeleteFunc(slices.Clone(s.Fields[:inFile]), func(f *Field) bool { return !used[f.Name] }), nil
+}
+
+// Find returns the index of the column that the user means by a name, a variable or a number from 1.
+func Find(reader *datasets.Reader, name string) (int, error) {
+	name = strings.TrimSpace(name)
+	columns := reader.Columns()
+	if column := slices.Index(columns, name); column >= 0 {
+		return column, nil
+	}
+	if column := slices.Index(formulas.VariableNames(columns), name); column >= 0 {
+		return column, nil
+	}
+	if number, _ := strconv.Atoi(name); number >= 1 && number <= len(columns) {
+		return number - 1, nil
+	}
+	return reader.Find(name)
+}
+
+func (s *Survey) markFields() error {
+	mark := func(flag string, names []string, set func(*Field)) error {
+		for _, name := range names {
+			column := slices.IndexFunc(s.Fields, func(f *Field) bool { return f.Formula != "" && f.Name == strings.TrimSpace(name) })
+			if column < 0 {
+				var err error
+				if column, err = Find(s.reader, name); err != nil {
+					return fmt.Errorf("%s: %w", flag, err)
+				}
+			}
+			set(s.Fields[column])
+		}
+		return nil
+	}
+	for _, err := range []error{
+		mark("--target", slices.DeleteFunc([]string{s.choice.Target}, func(name string) bool { return name == "" }), func(f *Field) { s.Target = f }),
+		mark("--features", s.choice.Features, func(f *Field) { f.isListed = true }),
+		mark("--ignore", s.choice.Ignore, func(f *Field) { f.isIgnored = true }),
+		mark("--categories", s.choice.Categories, func(f *Field) { f.isVerbatim = true }),
+	} {
+		if err != nil {
+			return err
+		}
+	}
+	if s.Target != nil && (s.Target.isListed || s.Target.isIgnored || s.Target.isVerbatim) {
+		return fmt.Errorf("the target %q %w", s.Target.Name, ErrTargetListed)
+	}
+	return nil
+}
+
+// ErrTargetListed is a mistake in the flags, whatever the file holds.
+var ErrTargetListed = errors.New("is also in --features, --ignore or --categories; remove it there")
