@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gpreg/gpreg/gp/internal/backend"
+	"github.com/gpreg/gpreg/gp/internal/front"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/run"
@@ -105,6 +106,10 @@ func (r *Result) explain(p *problem.Problem, unusedCard error) {
 	}
 	if r.Generations == 0 && r.Stopped != run.Solved {
 		warn("no_search", "the run ended before its first generation, so the only formula is the mean; give it more time")
+	}
+	if front.HasPole(p, r.Best.Tree) {
+		warn("pole", "the best formula has a pole inside the ranges of its variables, so a new row among the old ones may get a wild prediction; "+
+			"check that the divisor cannot reach zero, or --pick a smaller formula")
 	}
 	if r.Stopped == run.Solved && !p.IsExact(r.Front[len(r.Front)-1].RMSE) {
 		r.Stopped = run.Stagnation

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
+	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -28,7 +30,10 @@ type Refitted struct {
 	// RSS is the residual sum of squares, or NaN if float64 cannot hold it. With n
 	// rows and p constants, AIC is n*log(RSS/n) + 2*p, and BIC has log(n) for the 2.
 	RSS, AIC, BIC float64
-	Warnings      []Warning
+	// CovarianceRoot has rows of changes to the constants, whose outer products add up to
+	// their covariance. It leaves out changes that have no effect on the formula.
+	CovarianceRoot [][]float64
+	Warnings       []Warning
 }
 
 // UndefinedError says that a formula has no finite value on some rows.
@@ -80,25 +85,63 @@ func Refit(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*
 		result.Warnings = append(result.Warnings, Warning{"not_converged",
 			"the fit did not converge, so the constants and their standard errors may be far off; try other starting values"})
 	}
-	stdErrs, doubts, err := r.standardErrors()
-	if err != nil {
+	if err := r.standardErrors(result); err != nil {
 		return nil, err
-	}
-	result.Warnings = append(result.Warnings, doubts...)
-	for j := range constants {
-		result.Constants[j].Value, result.Constants[j].StdErr = r.values[j], stdErrs[j]
 	}
 	if result.Formula, err = Evaluate(data, r.treeAt(r.values)); err != nil {
 		return nil, err
 	}
-
-	n, p := float64(len(data.Target)), float64(len(constants))
-	if result.RSS = n * result.RMSE * result.RMSE; math.IsInf(result.RSS, 0) || result.RSS < smallestNormal && result.RMSE > 0 {
-		result.RSS = math.NaN()
-	}
-	misfit := 2 * n * math.Log(result.RMSE)
-	result.AIC, result.BIC = misfit+2*p, misfit+math.Log(n)*p
+	result.setCriteria(len(data.Target))
 	return result, nil
+}
+
+// Assess is Refit for constants that are already fitted, and leaves them as they are. Their
+// formula has the given error on data. There may be no constants.
+func Assess(data Data, t tree.Tree, constants []Constant, rmse float64) (*Refitted, error) {
+	const mostRows = 8192 // which give standard errors to a percent or two
+	if err := data.validateFor(t, len(constants)); err != nil {
+		return nil, err
+	}
+	rows := len(data.Target)
+	result := &Refitted{Formula: Formula{t, rmse, math.NaN()}, Constants: slices.Clone(constants)}
+	if result.setCriteria(rows); len(constants) == 0 {
+		return result, nil
+	}
+	if rows > mostRows {
+		data = data.pick(problem.Draw(rows, mostRows, rand.New(rand.NewPCG(5, 5)).IntN))
+	}
+	r, err := newRefitter(data, t, constants)
+	if err != nil {
+		return nil, err
+	}
+	// Standard errors are in proportion to the noise, and fall with the root of the rows.
+	r.rmse, result.Tree = rmse*math.Sqrt(float64(len(data.Target))/float64(rows)), r.treeAt(r.values)
+	return result, r.standardErrors(result)
+}
+
+// pick returns some rows, which may repeat.
+func (d Data) pick(rows []int) Data {
+	gather := func(column []float64) []float64 {
+		values := make([]float64, len(rows))
+		for i, row := range rows {
+			values[i] = column[row]
+		}
+		return values
+	}
+	picked := Data{Target: gather(d.Target)}
+	for _, feature := range d.Features {
+		picked.Features = append(picked.Features, gather(feature))
+	}
+	return picked
+}
+
+func (r *Refitted) setCriteria(rows int) {
+	n, p := float64(rows), float64(len(r.Constants))
+	if r.RSS = n * r.RMSE * r.RMSE; math.IsInf(r.RSS, 0) || r.RSS < smallestNormal && r.RMSE > 0 {
+		r.RSS = math.NaN()
+	}
+	misfit := 2 * n * math.Log(r.RMSE)
+	r.AIC, r.BIC = misfit+2*p, misfit+math.Log(n)*p
 }
 
 func (d Data) validateFor(t tree.Tree, constants int) error {

@@ -3,19 +3,22 @@ package gp
 import (
 	"fmt"
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/gpreg/gpreg/internal/normal"
 )
 
-// standardErrors returns sqrt(diag(inverse(J'J)) * RSS/(n - p)), with NaN and a
-// warning for the constants that the data does not determine.
-func (r *refitter) standardErrors() (stdErrs []float64, warnings []Warning, err error) {
+// standardErrors gives a result its constants, with sqrt(diag(inverse(J'J)) * RSS/(n - p)),
+// or NaN and a warning for those that the data does not determine.
+func (r *refitter) standardErrors(result *Refitted) error {
 	n, p := len(r.data.Target), len(r.values)
-	stdErrs = slices.Repeat([]float64{math.NaN()}, p)
+	for j, value := range r.values {
+		result.Constants[j].Value, result.Constants[j].StdErr = value, math.NaN()
+	}
 	warn := func(code string, names []string, reason string) {
 		if len(names) > 0 {
-			warnings = append(warnings, Warning{code, "no standard error for " + joinNames(names) + ": " + reason})
+			result.Warnings = append(result.Warnings, Warning{code, "no standard error for " + joinNames(names) + ": " + reason})
 		}
 	}
 	var names []string
@@ -24,11 +27,11 @@ func (r *refitter) standardErrors() (stdErrs []float64, warnings []Warning, err 
 	}
 	if n <= p {
 		warn("too_few_rows", names, fmt.Sprintf("that takes at least %d rows, and the data has %d", p+1, n))
-		return stdErrs, warnings, nil
+		return nil
 	}
 	view, err := r.linearise()
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	view.sample.Release()
 
@@ -47,14 +50,15 @@ func (r *refitter) standardErrors() (stdErrs []float64, warnings []Warning, err 
 	noise := r.rmse * math.Sqrt(float64(n)/float64(n-p))
 	for i, inflation := range varianceInflations(&view.gram, free) {
 		j := free[i]
-		if stdErrs[j] = view.reach(j, noise) * math.Sqrt(inflation); math.IsNaN(inflation) {
+		if result.Constants[j].StdErr = view.reach(j, noise) * math.Sqrt(inflation); math.IsNaN(inflation) {
 			redundant = append(redundant, names[j])
 		}
 	}
+	result.CovarianceRoot = view.covarianceRoot(free, noise)
 	warn("at_bound", held, "the fit ended on a bound; widen it, or fix the value with --set")
 	warn("no_derivative", idle, "the derivative is zero or undefined, so the value may not be tuned; try another start")
 	warn("redundant", redundant, "other values fit as well; remove a constant, fix one with --set, or subtract the origin from a column such as a timestamp")
-	return stdErrs, warnings, nil
+	return nil
 }
 
 // varianceInflations returns the diagonal of the inverse of some rows and columns
@@ -81,4 +85,35 @@ func varianceInflations(gram *normal.Matrix, chosen []int) []float64 {
 		}
 	}
 	return inflations
+}
+
+// covarianceRoot returns the principal axes of the free constants' uncertainty.
+func (l *linearisation) covarianceRoot(free []int, noise float64) (root [][]float64) {
+	const negligible = 1e-12 // an eigenvalue that only rounding keeps from 0
+	if len(free) == 0 {
+		return nil
+	}
+	scaled := mat.NewSymDense(len(free), nil)
+	for i, a := range free {
+		for j, b := range free {
+			scaled.SetSym(i, j, l.gram.At(a, b)/math.Sqrt(l.gram.At(a, a))/math.Sqrt(l.gram.At(b, b)))
+		}
+	}
+	var eigen mat.EigenSym
+	if sum := mat.Sum(scaled); sum-sum != 0 || !eigen.Factorize(scaled, true) {
+		return nil
+	}
+	for k, value := range eigen.RawValues() {
+		if value < negligible {
+			continue
+		}
+		axis := make([]float64, len(l.values))
+		for i, j := range free {
+			axis[j] = l.reach(j, noise) * eigen.RawQ().At(i, k) / math.Sqrt(value)
+		}
+		if largestMagnitude(axis) < math.Inf(1) {
+			root = append(root, axis)
+		}
+	}
+	return root
 }

@@ -114,11 +114,12 @@ func refit(ctx context.Context, s *subject) (*evaluation, error) {
 		}
 		remedy = "change its numbers so that it has one"
 	}
-	tuned, err := gp.Refit(ctx, s.numbers(), withValues(formula, len(s.Variables), s.fixed), constants)
+	formula = withValues(formula, len(s.Variables), s.fixed)
+	tuned, err := gp.Refit(ctx, s.numbers(), formula, constants)
 	if undefined, ok := errors.AsType[*gp.UndefinedError](err); ok {
 		return nil, fmt.Errorf("at its starting values the formula has %s; %s, or leave those rows out with --where", s.describe(undefined), remedy)
 	} else if err != nil {
 		return nil, err
 	}
-	return newEvaluation(s, tuned.Formula, newTuning(tuned), tuned.Warnings...), nil
+	return newEvaluation(s, tuned.Formula, s.newTuning(tuned, formula), tuned.Warnings...), nil
 }

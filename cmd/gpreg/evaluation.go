@@ -6,38 +6,47 @@ import (
 
 	"github.com/olekukonko/tablewriter/tw"
 
+	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/tree"
 )
 
 // evaluation is the result of eval: a model without the fields that describe a search.
 type evaluation struct {
-	FormatVersion int              `json:"format_version"`
-	Version       string           `json:"version"`
-	Warnings      []model.Warning  `json:"warnings"`
-	Data          string           `json:"data"`
-	Target        string           `json:"target"`
-	Rows          int              `json:"rows"`
-	Variables     []model.Variable `json:"variables"`
-	Reading       model.Reading    `json:"reading"`
-	Notes         []string         `json:"notes,omitempty"`
-	Best          model.Formula    `json:"best"`
-	Front         []model.Formula  `json:"front"`
+	FormatVersion int                   `json:"format_version"`
+	Version       string                `json:"version"`
+	Warnings      []model.Warning       `json:"warnings"`
+	Data          string                `json:"data"`
+	DataHash      string                `json:"data_hash"`
+	Target        string                `json:"target"`
+	Rows          int                   `json:"rows"`
+	Variables     []model.Variable      `json:"variables"`
+	Ranges        map[string][2]float64 `json:"ranges"`
+	Reading       model.Reading         `json:"reading"`
+	Notes         []string              `json:"notes,omitempty"`
+	Best          model.Formula         `json:"best"`
+	Front         []model.Formula       `json:"front"`
 }
 
 func newEvaluation(s *subject, scored gp.Formula, tuning *model.Tuning, warnings ...gp.Warning) *evaluation {
 	e := &evaluation{
 		FormatVersion: model.FormatVersion, Version: version(), Warnings: s.savedWarnings(warnings),
 		Data: s.path, Target: s.TargetName, Rows: len(s.Target), Variables: append([]model.Variable{}, s.Variables...),
-		Reading: *s.Recipe, Notes: s.Notes, Best: s.savedFormula(scored),
+		DataHash: s.numbers().Hash(), Ranges: s.ranges(), Reading: *s.Recipe, Notes: s.Notes, Best: s.savedFormula(scored),
 	}
 	e.Front = []model.Formula{e.Best}
 	e.Best.Tuning = tuning
 	return e
 }
 
-func newTuning(tuned *gp.Refitted) *model.Tuning {
-	tuning := &model.Tuning{RSS: model.Score(tuned.RSS), AIC: model.Score(tuned.AIC), BIC: model.Score(tuned.BIC)}
+// newTuning takes the formula whose last variables are the constants.
+func (t *training) newTuning(tuned *gp.Refitted, symbolic tree.Tree) *model.Tuning {
+	tuning := &model.Tuning{
+		Constants: []model.Constant{}, RSS: model.Score(tuned.RSS), AIC: model.Score(tuned.AIC), BIC: model.Score(tuned.BIC),
+		Symbolic: formulas.Format(symbolic, append(recipe.Names(t.Variables), constantNames(tuned.Constants)...)), CovarianceRoot: tuned.CovarianceRoot,
+	}
 	for _, c := range tuned.Constants {
 		tuning.Constants = append(tuning.Constants, model.Constant{Name: c.Name, Value: c.Value, StdErr: model.Score(c.StdErr)})
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -17,11 +18,13 @@ import (
 
 type fitOptions struct {
 	searchFlags
-	columns   columnFlags
-	operators operatorFlags
-	engine    string
-	maxSize   int
-	data      string
+	columns    columnFlags
+	operators  operatorFlags
+	validation validationFlags
+	bootstrap  int
+	engine     string
+	maxSize    int
+	data       string
 }
 
 func newFitCommand(streams *streams) *cobra.Command {
@@ -50,14 +53,17 @@ Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),
 		"evolve `N` islands in each generation")
 	options.columns.register(cmd)
 	options.operators.register(cmd)
+	options.validation.register(cmd, &options.columns.Group)
+	countFlag(cmd, &options.bootstrap, "bootstrap", "fit `N` resamples of the rows too, and show how often each form is best; they take half of any --time")
 	choiceFlag(cmd, &options.engine, "engine", "search with the engine of this `NAME`: %s (default "+gp.Engines()[0]+", or classic if the operators lack *)", gp.Engines()...)
 	countFlag(cmd, &options.maxSize, "max-size",
 		fmt.Sprintf("allow `N` variables, constants and operators in a formula (default %d)", gp.DefaultMaxSize))
 	groupFlags(cmd,
-		flagGroup{"Common flags", "target time output format"},
+		flagGroup{"Common flags", "target time output report format"},
 		columnsGroup,
 		fileGroup,
 		flagGroup{"Formulas", "ops add-ops drop-ops max-size"},
+		flagGroup{"Checks", "holdout split test bootstrap"},
 		limitsGroup,
 		journalGroup,
 		flagGroup{"Search", "seed engine population islands device threads math"},
@@ -70,7 +76,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	if err != nil {
 		return usageError{err}
 	}
-	keeper, err := options.newKeeper(streams, streams.stat(options.data))
+	keeper, err := options.newKeeper(streams, streams.stat(options.data), streams.stat(options.validation.testFile))
 	if err != nil {
 		return err
 	}
@@ -79,6 +85,9 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	options.openCardEarly(streams.stat(options.data))
 	training, err := options.columns.load(ctx, streams, options.data)
 	if err != nil {
+		return err
+	}
+	if err := options.validation.holdOut(ctx, streams, training, options.seed); err != nil {
 		return err
 	}
 	if len(training.Target)*len(training.Features) > manyCells {
@@ -109,7 +118,13 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 
 	saved := newModel(training, result)
 	options.noteEnd(streams, result.Stopped, saved.Generations, saved.Seconds, saved.Device, saved.Seed)
+	if options.bootstrap > 0 {
+		if err := options.addBootstrap(ctx, streams, training, result, saved); err != nil {
+			return cmp.Or(keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) }), err)
+		}
+	}
 	streams.warn(saved.Warnings)
+	keeper.page = func() ([]byte, error) { return keeper.fitPage(training, saved, result.Trace) }
 	return keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) })
 }
 
@@ -136,5 +151,8 @@ func (o *fitOptions) settings() (gp.Options, error) {
 		Device: o.device, Math: o.math,
 		Seed: o.seed, Limits: o.limits, Start: time.Now(),
 	}
-	return settings, settings.Validate()
+	if o.bootstrap > 0 {
+		settings.Limits.Time -= settings.Limits.Time / 2
+	}
+	return settings, cmp.Or(settings.Validate(), o.validation.check(o.data))
 }

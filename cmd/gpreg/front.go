@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/olekukonko/tablewriter/tw"
 
@@ -24,11 +27,17 @@ func newModel(data *training, result *gp.Result) *model.Model {
 		Data: data.path, Target: data.TargetName, Rows: len(data.Target), Variables: data.Variables,
 		Reading: *data.Recipe, Notes: data.Notes,
 		DataHash: result.DataHash, Settings: newFitSettings(settings),
-		Best: data.savedFormula(result.Best),
+		Ranges: data.ranges(),
 	}
 	for _, formula := range result.Front {
-		m.Front = append(m.Front, data.savedFormula(formula))
+		saved := data.savedFormula(formula)
+		if saved.Test = data.test(formula.Tree); saved.Size == result.Best.Tree.Size() {
+			m.Best = saved
+		}
+		m.Front = append(m.Front, saved)
 	}
+	m.Best.Tuning = data.assess(result.Best)
+	m.Warnings = append(m.Warnings, data.doubtTest(m.Best)...)
 	return m
 }
 
@@ -53,6 +62,17 @@ type frontRecord struct {
 	Formula string `csv:"formula"`
 }
 
+// testedRecord is a frontRecord with held-out rows.
+type testedRecord struct {
+	Size     int    `csv:"size"`
+	RMSE     number `csv:"rmse"`
+	R2       number `csv:"r2"`
+	Best     bool   `csv:"best"`
+	Formula  string `csv:"formula"`
+	TestRMSE number `csv:"test_rmse"`
+	TestR2   number `csv:"test_r2"`
+}
+
 const tableDigits = 4
 
 func printFit(streams *streams, flags *formatFlags, m *model.Model) error {
@@ -60,30 +80,77 @@ func printFit(streams *streams, flags *formatFlags, m *model.Model) error {
 		_, err := fmt.Fprintln(streams.out, m.Best.Text)
 		return err
 	}
-	names := recipe.Names(m.Variables)
-	var records []frontRecord
-	front := table{
-		header: []string{"size", "rmse", "r2", "best", "formula"},
-		align:  tw.Alignment{tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignLeft},
-		footer: fmt.Sprintf("* %s = %s", m.Target, m.Best.Text),
-		wrapAt: streams.outWidth,
+	front, err := frontTable(m, streams.outWidth)
+	if err != nil {
+		return err
 	}
-	for _, formula := range m.Front {
-		parsed, err := m.Tree(formula)
-		if err != nil {
-			return err
+	var records []frontRecord
+	var tested []testedRecord
+	for _, f := range m.Front {
+		r := frontRecord{f.Size, number(f.RMSE), number(f.R2), f.Text == m.Best.Text, f.Text}
+		if records = append(records, r); f.Test != nil {
+			tested = append(tested, testedRecord{r.Size, r.RMSE, r.R2, r.Best, r.Formula, number(f.Test.RMSE), number(f.Test.R2)})
 		}
-		best, mark := formula.Text == m.Best.Text, ""
-		if best {
-			mark = "*"
-		}
-		records = append(records, frontRecord{formula.Size, number(formula.RMSE), number(formula.R2), best, formula.Text})
-		front.rows = append(front.rows, []string{
-			strconv.Itoa(formula.Size), showScore("%.4g", formula.RMSE), showScore("%.5f", formula.R2), mark,
-			formulas.FormatRounded(parsed, names, tableDigits),
-		})
+	}
+	if tested != nil {
+		return flags.print(streams, report{document: m, records: tested, table: front})
 	}
 	return flags.print(streams, report{document: m, records: records, table: front})
+}
+
+func frontTable(m *model.Model, width int) (table, error) {
+	front := table{header: []string{"size", "rmse", "r2"}, footer: fmt.Sprintf("* %s = %s", m.Target, m.Best.Text), wrapAt: width}
+	if m.Best.Test != nil {
+		front.header = append(front.header, "test rmse", "test r2")
+	}
+	front.align = append(slices.Repeat(tw.Alignment{tw.AlignRight}, len(front.header)+1), tw.AlignLeft)
+	front.header = append(front.header, "best", "formula")
+	for _, f := range m.Front {
+		parsed, err := m.Tree(f)
+		if err != nil {
+			return table{}, err
+		}
+		row, mark := []string{strconv.Itoa(f.Size), showScore("%.4g", f.RMSE), showR2(f.R2)}, ""
+		if f.Test != nil {
+			row = append(row, showScore("%.4g", f.Test.RMSE), showR2(f.Test.R2))
+		}
+		if f.Text == m.Best.Text {
+			mark = "*"
+		}
+		front.rows = append(front.rows, append(row, mark, formulas.FormatRounded(parsed, recipe.Names(m.Variables), tableDigits)))
+	}
+	if t := m.Best.Tuning; t != nil {
+		front.postscript = describeConstants(t, width)
+	}
+	if m.Bootstrap != nil && m.Bootstrap.Resamples > 0 {
+		var text strings.Builder
+		if err := bootstrapTable(m.Bootstrap, width).write(&text, true); err != nil {
+			return table{}, err
+		}
+		front.postscript = append(front.postscript, "", strings.TrimSuffix(text.String(), "\n"))
+	}
+	return front, nil
+}
+
+// showR2 keeps a wild one, on held-out rows, from widening its column.
+func showR2(r2 model.Score) string {
+	if r2 < -99 {
+		return showScore("%.2g", r2)
+	}
+	return showScore("%.5f", r2)
+}
+
+// describeConstants gives the standard errors of a formula that is short enough to be read.
+func describeConstants(t *model.Tuning, width int) (lines []string) {
+	const mostListed = 6
+	if len(t.Constants) == 0 || len(t.Constants) > mostListed {
+		return nil
+	}
+	lines = wrapFormula("  as "+t.Symbolic+", with standard errors:", max(cmp.Or(width, math.MaxInt), usualWidth/2))
+	for _, c := range t.Constants {
+		lines = append(lines, fmt.Sprintf("  %s = %s ± %s", c.Name, showScore("%.7g", model.Score(c.Value)), showScore("%.2g", c.StdErr)))
+	}
+	return lines
 }
 
 func showScore(format string, score model.Score) string {

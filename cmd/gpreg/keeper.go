@@ -18,6 +18,7 @@ import (
 // journalFlags say what a search keeps as it goes.
 type journalFlags struct {
 	checkpoint, resume, history string
+	report                      string
 	interval                    time.Duration
 }
 
@@ -28,6 +29,7 @@ func (f *journalFlags) register(cmd *cobra.Command) {
 	pathFlag(cmd, &f.resume, "resume", "the same, but the `FILE` must exist")
 	timeFlag(cmd, &f.interval, "checkpoint-every", "save after each `TIME` (default as often as costs 1% of the run)")
 	pathFlag(cmd, &f.history, "history", "write the best, mean and worst of each generation to `FILE`, as CSV")
+	reportFlag(cmd, &f.report)
 	registerConfig(cmd)
 }
 
@@ -50,7 +52,11 @@ type keeper struct {
 	output, checkpoint *destination
 	interval           time.Duration
 	resumed            []byte
+	isResumed          bool
 	history            *historyFile
+
+	report *destination
+	page   func() ([]byte, error) // makes the report, once there is a result
 
 	failures map[*destination]error // of each file's last save
 }
@@ -71,6 +77,9 @@ func (f *searchFlags) newKeeper(streams *streams, inputs ...fs.FileInfo) (k *kee
 		claimed: map[string]*destination{}, failures: map[*destination]error{},
 	}
 	if k.output, err = k.claim("-o", f.output); err != nil {
+		return nil, err
+	}
+	if k.report, err = k.claim("--report", f.report); err != nil {
 		return nil, err
 	}
 	if k.checkpoint, err = k.claim(flag, path); err != nil {
@@ -134,6 +143,7 @@ func (k *keeper) readCheckpoint(f *searchFlags) (*run.Checkpoint, error) {
 	if err != nil {
 		return nil, k.explain(err)
 	}
+	f.seed = saved.Seed
 	f.notef(k.streams, "Resuming from %s, which was saved after %s.", k.checkpoint.path, saved.Elapsed.Round(100*time.Millisecond))
 	return saved, nil
 }
@@ -148,7 +158,8 @@ func (k *keeper) explain(err error) error {
 
 // journal hands the checkpoint over. A failure is told above the progress line.
 func (k *keeper) journal(line *progressLine) run.Journal {
-	j := run.Journal{Resume: k.resumed, Interval: k.interval}
+	j := run.Journal{Resume: k.resumed, Interval: k.interval, Trace: k.report != nil}
+	k.isResumed = k.resumed != nil
 	if k.line, k.resumed = line, nil; k.checkpoint != nil {
 		k.checkpoint.removeLeftovers()
 		j.OnCheckpoint = func(data []byte) {
@@ -182,7 +193,8 @@ func (k *keeper) finish(document any, printResult func() error) error {
 	if k.history != nil {
 		historyErr = k.history.sync()
 	}
-	return cmp.Or(saveAndPrint(k.output, document, printResult), k.failures[k.checkpoint], historyErr)
+	reportAndPrint := func() error { return cmp.Or(k.saveReport(), printResult()) }
+	return cmp.Or(saveAndPrint(k.output, document, reportAndPrint), k.failures[k.checkpoint], historyErr)
 }
 
 func (k *keeper) close() {

@@ -119,13 +119,14 @@ func (n number) rounded() string {
 
 // table is a result for people to read.
 type table struct {
-	header []string
-	align  tw.Alignment
-	rows   [][]string
-	footer string
-	below  *table // a second table, after a blank line
-	wrapAt int    // if not 0, the last column is broken so that lines end by this width
-	prose  bool   // that column holds words, not formulas
+	header     []string
+	align      tw.Alignment
+	rows       [][]string
+	footer     string
+	postscript []string // lines under the footer
+	below      *table   // a second table, after a blank line
+	wrapAt     int      // if not 0, the last column is broken so that lines end by this width
+	prose      bool     // that column holds words, not formulas
 }
 
 var trailingSpaces = regexp.MustCompile(`(?m) +$`)
@@ -163,6 +164,9 @@ func (t table) write(w io.Writer, withHeader bool) error {
 	}
 	if withHeader && t.footer != "" {
 		fmt.Fprintf(&text, "\n%s\n", printable(t.footer))
+		for _, line := range t.postscript {
+			fmt.Fprintln(&text, line)
+		}
 	}
 	_, err := w.Write(trailingSpaces.ReplaceAll(text.Bytes(), nil))
 	return err

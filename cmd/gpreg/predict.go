@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +14,7 @@ type predictOptions struct {
 	fileFlags
 	model, data      string
 	pick             int
+	interval         *float64
 	keep             []string
 	noHeader, strict bool
 }
@@ -39,11 +39,12 @@ MODEL or DATA may be - for standard input.`,
 	}
 	countFlag(cmd, &options.pick, "pick", "use the formula of this `SIZE` in place of the best")
 	cmd.Flags().StringSliceVar(&options.keep, "keep", nil, "copy these `COLUMNS` before the prediction, separated by commas")
+	numberFlag(cmd, &options.interval, "interval", "add the bounds that should hold this `SHARE` of new measurements, such as 0.95")
 	cmd.Flags().BoolVar(&options.strict, "strict", false, "fail at a row that cannot be predicted")
 	cmd.Flags().BoolVar(&options.noHeader, "no-header", false, "leave out the names of the columns")
 	completeList(cmd, "keep", columnsToComplete(1))
 	options.fileFlags.register(cmd)
-	groupFlags(cmd, flagGroup{"Common flags", "keep strict pick no-header"}, flagGroup{"Columns", "missing names"}, fileGroup)
+	groupFlags(cmd, flagGroup{"Common flags", "keep interval strict pick no-header"}, flagGroup{"Columns", "missing names"}, fileGroup)
 	return cmd
 }
 
@@ -55,12 +56,19 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 	if err != nil {
 		return err
 	}
+	out := predictionWriter{out: streams.out, wantsHeader: !options.noHeader}
+	if level := options.interval; level != nil && !(*level > 0 && *level < 1) {
+		return usagef("--interval must be between 0 and 1; for 95%%, write 0.95")
+	} else if level != nil {
+		if out.interval, err = saved.NewInterval(formula, *level); err != nil {
+			return fmt.Errorf("--interval: %w", err)
+		}
+	}
 	reader, closeData, err := options.openFor(ctx, streams, options.data, saved)
 	if err != nil {
 		return err
 	}
 	defer closeData()
-	out := predictionWriter{out: streams.out, wantsHeader: !options.noHeader}
 	var keep []int
 	for _, name := range options.keep {
 		column, err := recipe.Find(reader, name)
@@ -70,36 +78,20 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 		keep = append(keep, column)
 	}
 
-	rows, empty, excluded, firstEmpty := 0, 0, 0, ""
+	count := tally{outside: map[string]int{}}
 	for batch, err := range saved.Predict(ctx, formula, reader, keep...) {
 		if err != nil {
 			return err
 		}
-		for row, value := range batch.Values {
-			if !math.IsNaN(value) {
-				continue
-			}
-			if empty++; empty == 1 {
-				line, reason := batch.Explain(row)
-				firstEmpty = fmt.Sprintf("line %d: %s", line, reason)
-			}
-			if options.strict {
-				return fmt.Errorf("%s: %s; correct the row, or leave out --strict to get an empty cell", reader.Name(), firstEmpty)
-			}
+		if count.add(batch); options.strict && count.empty > 0 {
+			return fmt.Errorf("%s: %s; correct the row, or leave out --strict to get an empty cell", reader.Name(), count.firstEmpty)
 		}
 		if err := out.write(batch); err != nil {
 			return err
 		}
-		rows, excluded = rows+len(batch.Values), excluded+batch.Excluded
 	}
-	for _, note := range recipe.Skipped(reader) {
+	for _, note := range append(recipe.Skipped(reader), count.notes(saved)...) {
 		streams.notef("%s", note)
-	}
-	if excluded > 0 {
-		streams.notef("The model was fitted only where %s, which is not so in %d of %s.", saved.Reading.Where, excluded, plural(rows, "row"))
-	}
-	if empty > 0 {
-		streams.notef("There is no prediction for %d of %s, and those cells are empty. The first is %s.", empty, plural(rows, "row"), firstEmpty)
 	}
 	return nil
 }

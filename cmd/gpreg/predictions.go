@@ -14,6 +14,7 @@ import (
 type predictionWriter struct {
 	out         io.Writer
 	wantsHeader bool
+	interval    *model.Interval // or nil
 	text        []byte
 }
 
@@ -23,7 +24,14 @@ func (w *predictionWriter) write(batch *model.Predictions) error {
 		for _, column := range batch.Kept {
 			w.text = append(appendCell(w.text, column.Name), ',')
 		}
-		w.text, w.wantsHeader = append(w.text, "prediction\n"...), false
+		if w.text = append(w.text, "prediction"...); w.interval != nil {
+			w.text = append(w.text, ",lower,upper"...)
+		}
+		w.text, w.wantsHeader = append(w.text, '\n'), false
+	}
+	var margins []float64
+	if w.interval != nil {
+		margins = w.interval.Margins(batch)
 	}
 	for row, value := range batch.Values {
 		for _, column := range batch.Kept {
@@ -32,10 +40,14 @@ func (w *predictionWriter) write(batch *model.Predictions) error {
 			}
 			w.text = append(w.text, ',')
 		}
-		if math.IsNaN(value) && len(batch.Kept) == 0 {
+		if math.IsNaN(value) && len(batch.Kept) == 0 && w.interval == nil {
 			w.text = append(w.text, `""`...)
 		}
-		w.text = append(number(value).appendTo(w.text), '\n')
+		if w.text = number(value).appendTo(w.text); w.interval != nil {
+			w.text = number(value - margins[row]).appendTo(append(w.text, ','))
+			w.text = number(value + margins[row]).appendTo(append(w.text, ','))
+		}
+		w.text = append(w.text, '\n')
 	}
 	_, err := w.out.Write(w.text)
 	return err

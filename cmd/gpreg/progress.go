@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -48,7 +49,6 @@ func newProgressLine(streams *streams, wanted bool) *progressLine {
 	}
 }
 
-// show draws the line. A failure to draw is no reason to end a run, so it is ignored.
 func (p *progressLine) show(now standing) {
 	if span := now.elapsed - p.earlier.elapsed; span > 0 && (p.rate == 0 || span > 2*time.Second) {
 		p.rate, p.earlier = float64(now.evaluations-p.earlier.evaluations)/span.Seconds(), now
@@ -57,20 +57,20 @@ func (p *progressLine) show(now standing) {
 	if now.left > 0 {
 		clock = now.left.Round(time.Second).String() + " left"
 	}
-	parts := []string{clock, now.best, shortCount(p.rate) + "/s", now.formula}
+	p.showText(now.share, strings.Join([]string{clock, now.best, shortCount(p.rate) + "/s", cmp.Or(now.formula, fmt.Sprint("generation ", now.generations))}, "  "))
+}
+
+// showText draws or logs a line. A failure to draw is no reason to end a run, so it is ignored.
+func (p *progressLine) showText(share float64, text string) {
 	if p.isLog && time.Since(p.logged) >= time.Minute {
 		p.logged = time.Now()
-		p.streams.notef("Generation %d: %s", now.generations, strings.TrimSuffix(strings.Join(parts, ", "), ", "))
+		p.streams.notef("%s", text)
 	}
-	if now.formula == "" {
-		parts[3] = fmt.Sprint("generation ", now.generations)
-	}
-	text := strings.Join(parts, "  ")
 	if len(text) > p.room {
 		text = text[:max(p.room-3, 0)] + "..."[:min(p.room, 3)]
 	}
 	// A full bar is never drawn again, and the share of a limit on stagnation can fall.
-	_ = p.bar.Set(min(int(now.share*progressSteps), progressSteps-1))
+	_ = p.bar.Set(min(int(share*progressSteps), progressSteps-1))
 	p.bar.Describe(text)
 }
 

@@ -16,7 +16,7 @@ func TestProgressOffATerminalIsALineAMinute(t *testing.T) {
 			elapsed := time.Duration(second) * time.Second
 			line.show(standing{second, int64(12_500 * second), elapsed, time.Hour - elapsed, 0.1, "rmse 0.5", "2*x"})
 		}
-		const want = "Generation 60: 59m0s left, rmse 0.5, 12.5k/s, 2*x\nGeneration 120: 58m0s left, rmse 0.5, 12.5k/s, 2*x\n"
+		const want = "59m0s left  rmse 0.5  12.5k/s  2*x\n58m0s left  rmse 0.5  12.5k/s  2*x\n"
 		if log.String() != want {
 			t.Errorf("got %q", log.String())
 		}

@@ -13,6 +13,7 @@ import (
 type training struct {
 	*recipe.Data
 	path string
+	held *recipe.Data // nil if no rows are held out
 }
 
 func (f *columnFlags) load(ctx context.Context, streams *streams, path string) (*training, error) {
@@ -21,7 +22,7 @@ func (f *columnFlags) load(ctx context.Context, streams *streams, path string) (
 		return nil, err
 	}
 	data, err := survey.Training()
-	return &training{data, path}, err
+	return &training{Data: data, path: path}, err
 }
 
 func (t *training) numbers() gp.Data { return gp.Data{Features: t.Features, Target: t.Target} }

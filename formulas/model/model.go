@@ -46,6 +46,8 @@ type Model struct {
 
 	Best  Formula   `json:"best"`
 	Front []Formula `json:"front"`
+
+	Bootstrap *Bootstrap `json:"bootstrap,omitempty"`
 }
 
 // Warning is something to know before trusting the result. Its code is stable.
@@ -65,7 +67,7 @@ type Formula struct {
 	R2   Score  `json:"r2"`
 	Test *Held  `json:"test,omitempty"`
 
-	*Tuning // only for the best, and nil if it has no constants to tune
+	*Tuning // only for the best
 }
 
 // Held is a formula's error on rows that had no part in the fit.
@@ -75,12 +77,31 @@ type Held struct {
 	R2   Score `json:"r2"`
 }
 
-// Tuning is what a refit adds to a formula.
+// Tuning is how well a formula's constants are known.
 type Tuning struct {
 	Constants []Constant `json:"constants"`
 	RSS       Score      `json:"rss"`
 	AIC       Score      `json:"aic"`
 	BIC       Score      `json:"bic"`
+
+	// Symbolic is the formula with its constants by name. The outer products of the rows of
+	// CovarianceRoot add up to their covariance.
+	Symbolic       string      `json:"symbolic,omitempty"`
+	CovarianceRoot [][]float64 `json:"covariance_root,omitempty"`
+}
+
+// Bootstrap is the forms that were best on resampled rows, the commonest first.
+type Bootstrap struct {
+	Resamples int    `json:"resamples"`
+	Forms     []Form `json:"forms"`
+}
+
+// Form is a formula whatever its constants are.
+type Form struct {
+	Symbolic string  `json:"form"`
+	Count    int     `json:"count"`
+	Share    float64 `json:"share"`
+	IsBest   bool    `json:"best"` // whether the model's best formula has it
 }
 
 // Constant is a tuned number. The formula's text holds its value, not its name.

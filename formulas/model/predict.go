@@ -37,9 +37,31 @@ type Predictions struct {
 	Kept   []datasets.Column
 	// Excluded counts the rows that the model's --where would have left out. They are predicted all the same.
 	Excluded int
+	// Outside counts, for each variable, the predicted rows in which it lies outside its training range, and Extrapolated those in which any does.
+	Outside      map[string]int
+	Extrapolated int
 
 	batch     *recipe.Batch
 	variables []Variable
+}
+
+func (p *Predictions) countOutside(ranges map[string][2]float64) {
+	p.Outside = map[string]int{}
+	isOutside := make([]bool, len(p.Values))
+	for j, v := range p.variables {
+		ends, isKnown := ranges[v.Name]
+		count := 0
+		for row, value := range p.batch.Values[j] {
+			if isKnown && (value < ends[0] || value > ends[1]) && !math.IsNaN(p.Values[row]) {
+				if count++; !isOutside[row] {
+					isOutside[row], p.Extrapolated = true, p.Extrapolated+1
+				}
+			}
+		}
+		if count > 0 {
+			p.Outside[v.Name] = count
+		}
+	}
 }
 
 // Explain returns the line of a row that has no prediction, and the reason.
@@ -67,8 +89,9 @@ func (m *Model) Predict(ctx context.Context, formula Formula, data *datasets.Rea
 				yield(nil, err)
 				return
 			}
-			p := &Predictions{make([]float64, batch.Rows), batch.Kept, batch.Outside, batch, used}
-			if rpn.Values(parsed, batch.Values, p.Values); !yield(p, nil) {
+			p := &Predictions{Values: make([]float64, batch.Rows), Kept: batch.Kept, Excluded: batch.Outside, batch: batch, variables: used}
+			rpn.Values(parsed, batch.Values, p.Values)
+			if p.countOutside(m.Ranges); !yield(p, nil) {
 				return
 			}
 		}

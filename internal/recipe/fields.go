@@ -91,6 +91,7 @@ func (s *Survey) markFields() error {
 	}
 	for _, err := range []error{
 		mark("--target", slices.DeleteFunc([]string{s.choice.Target}, func(name string) bool { return name == "" }), func(f *Field) { s.Target = f }),
+		mark("--split", slices.DeleteFunc([]string{s.choice.Group}, func(name string) bool { return name == "" }), func(f *Field) { s.group = f }),
 		mark("--features", s.choice.Features, func(f *Field) { f.isListed = true }),
 		mark("--ignore", s.choice.Ignore, func(f *Field) { f.isIgnored = true }),
 		mark("--categories", s.choice.Categories, func(f *Field) { f.isVerbatim = true }),

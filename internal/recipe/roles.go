@@ -44,7 +44,7 @@ func (s *Survey) guessTarget() {
 	var passed []string
 	for _, f := range slices.Backward(s.Fields) {
 		switch {
-		case f.Kind != datasets.Number || f.Formula != "" || f.isListed || f.isIgnored:
+		case f.Kind != datasets.Number || f.Formula != "" || f.isListed || f.isIgnored || f == s.group:
 		case s.isErrorBar(f):
 			passed = append(passed, f.Name)
 		case passed == nil:
@@ -78,6 +78,12 @@ func (s *Survey) isErrorBar(f *Field) bool {
 func (s *Survey) Training() (*Data, error) {
 	if err := s.ChooseTarget(); err != nil {
 		return nil, err
+	}
+	if s.group != nil {
+		if s.group.Fault != nil {
+			return nil, fmt.Errorf("%w, or pass --categories %s", s.group.Fault, shell.Quote(s.group.Variable))
+		}
+		s.require(s.group.Name, s.group.Values)
 	}
 	leaks := s.leaks()
 	for _, f := range s.Fields {
@@ -133,7 +139,11 @@ func (s *Survey) takeFeatures() (*Data, error) {
 	if len(variables) > mostVariables {
 		return nil, fmt.Errorf("%s: the columns make %d variables, and the limit is %d; choose some with --features", s.fileName, len(variables), mostVariables)
 	}
-	return s.Take(variables)
+	data, err := s.Take(variables)
+	if err == nil && s.group != nil {
+		data.groups = s.compact(s.group.Values)
+	}
+	return data, err
 }
 
 func (s *Survey) features() []*Field {
@@ -168,6 +178,8 @@ func (s *Survey) whyUnused(f *Field, leaks bool) string {
 	switch {
 	case f.isIgnored || s.choice.Features != nil && !f.isListed:
 		return unasked
+	case f == s.group && !f.isListed:
+		return "a grouping for --split"
 	case f.Fault != nil && f.Kind != datasets.Text && (f.isListed || !s.isErrorBar(f)):
 		return "" // to be reported
 	case f.Kind == datasets.Empty:

@@ -26,8 +26,9 @@ type Data struct {
 	Notes    []string
 	Warnings []Warning
 
-	table *datasets.Table
-	kept  []bool
+	table  *datasets.Table
+	kept   []bool
+	groups []float64 // of the rows, if the choice named a column for them
 }
 
 // Line returns the line of the file on which a row starts.

@@ -21,6 +21,7 @@ type Choice struct {
 	Categories       []string
 	Derive           []Derivation
 	Where            string
+	Group            string // the column whose groups are held out whole
 }
 
 // Survey is a file that has been read without a model, and what its columns are good for.
@@ -30,6 +31,7 @@ type Survey struct {
 	Fields []*Field // the file's columns, then the derived ones
 	Target *Field   // once it is chosen
 
+	group     *Field
 	reader    *datasets.Reader
 	choice    Choice
 	header    []string        // that the choice's names replace
@@ -74,7 +76,7 @@ func NewSurvey(ctx context.Context, reader *datasets.Reader, choice Choice, want
 	var requests []datasets.Request
 	for column, f := range s.Fields[:len(reader.Columns())] {
 		isOpen := !f.isIgnored && (f.isListed || choice.Features == nil || s.Target == nil)
-		if wantsAll || isOpen || f == s.Target || slices.Contains(inputs, f) {
+		if wantsAll || isOpen || f == s.Target || f == s.group || slices.Contains(inputs, f) {
 			requests = append(requests, datasets.Request{Column: column, Kind: map[bool]datasets.Kind{true: datasets.Text}[f.isVerbatim]})
 		}
 	}

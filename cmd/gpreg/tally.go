@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gpreg/gpreg/formulas/model"
+)
+
+// tally counts the rows that predict should remark on.
+type tally struct {
+	rows, empty, excluded, extrapolated int
+	firstEmpty                          string
+	outside                             map[string]int
+}
+
+func (t *tally) add(batch *model.Predictions) {
+	for row, value := range batch.Values {
+		if value == value {
+			continue
+		}
+		if t.empty++; t.empty == 1 {
+			line, reason := batch.Explain(row)
+			t.firstEmpty = fmt.Sprintf("line %d: %s", line, reason)
+		}
+	}
+	for name, count := range batch.Outside {
+		t.outside[name] += count
+	}
+	t.rows, t.excluded, t.extrapolated = t.rows+len(batch.Values), t.excluded+batch.Excluded, t.extrapolated+batch.Extrapolated
+}
+
+func (t *tally) notes(m *model.Model) (notes []string) {
+	const mostListed = 4
+	rows := plural(t.rows, "row")
+	if t.excluded > 0 {
+		notes = append(notes, fmt.Sprintf("The model was fitted only where %s, which is not so in %d of %s.", m.Reading.Where, t.excluded, rows))
+	}
+	var places []string
+	for _, v := range m.Variables {
+		if ends, count := m.Ranges[v.Name], t.outside[v.Name]; count > 0 && len(places) < mostListed {
+			places = append(places, fmt.Sprintf("%d outside %s to %s in %s", count, number(ends[0]).rounded(), number(ends[1]).rounded(), v.Name))
+		}
+	}
+	if t.extrapolated > 0 {
+		notes = append(notes, fmt.Sprintf("The model is outside its training ranges in %d of %s, where it may be far off: %s.", t.extrapolated, rows, strings.Join(places, ", ")))
+	}
+	if t.empty > 0 {
+		notes = append(notes, fmt.Sprintf("There is no prediction for %d of %s, and those cells are empty. The first is %s.", t.empty, rows, t.firstEmpty))
+	}
+	return notes
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/gpukernels"
+	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/tree"
+)
+
+func (t *training) ranges() map[string][2]float64 {
+	ranges := map[string][2]float64{}
+	for j, v := range t.Variables {
+		ranges[v.Name] = [2]float64{slices.Min(t.Features[j]), slices.Max(t.Features[j])}
+	}
+	return ranges
+}
+
+// assess returns nil for a formula with more constants than can be weighed together.
+func (t *training) assess(f gp.Formula) *model.Tuning {
+	symbolic, constants := nameNumbers(f.Tree, len(t.Variables), recipe.Names(t.Variables))
+	assessed, err := gp.Assess(t.numbers(), symbolic, constants, f.RMSE)
+	if err != nil {
+		return nil
+	}
+	return t.newTuning(assessed, symbolic)
+}
+
+func (t *training) symbolic(formula tree.Tree) string {
+	names := recipe.Names(t.Variables)
+	symbolic, constants := nameNumbers(formula, len(names), names)
+	return formulas.Format(symbolic, append(names, constantNames(constants)...))
+}
+
+// addBootstrap repeats a finished search on resampled rows.
+func (o *fitOptions) addBootstrap(ctx context.Context, streams *streams, data *training, result *gp.Result, saved *model.Model) error {
+	settings := result.Settings
+	if settings.Limits = o.limits; o.limits.Time > 0 {
+		settings.Limits.Time = max(o.limits.Time-time.Since(settings.Start), 1)
+	} else if o.limits == (run.Limits{}) {
+		// Each gets about as long as the first needed.
+		settings.Limits = run.Limits{Generations: result.Generations + 3, Stagnation: result.Settings.Limits.Stagnation}
+	}
+	if device, _ := run.ParseDevice(settings.Device); device.Kind == run.CUDA {
+		gpukernels.OpenEarly(device.Card)
+	}
+	line, began := newProgressLine(streams, !o.quiet), time.Now()
+	forms, err := gp.Bootstrap(ctx, data.numbers(), settings, o.bootstrap, func(done int) {
+		elapsed := time.Since(began)
+		left := elapsed / time.Duration(done) * time.Duration(o.bootstrap-done)
+		line.showText(float64(done)/float64(o.bootstrap), fmt.Sprintf("Resample %d of %d, %s left", done, o.bootstrap, left.Round(time.Second)))
+	})
+	if line.clear(); err != nil {
+		return fmt.Errorf("--bootstrap: %w", err)
+	}
+
+	b := &model.Bootstrap{Forms: []model.Form{}}
+	for _, form := range forms {
+		b.Resamples += form.Count
+	}
+	recurred := 0
+	for _, form := range forms {
+		entry := model.Form{Symbolic: data.symbolic(form.Example), Count: form.Count, Share: float64(form.Count) / float64(b.Resamples)}
+		if entry.IsBest = gp.SameForm(form.Example, result.Best.Tree); entry.IsBest {
+			entry.Symbolic, recurred = data.symbolic(result.Best.Tree), form.Count
+		}
+		b.Forms = append(b.Forms, entry)
+	}
+	saved.Bootstrap, saved.Seconds = b, secondsSince(settings.Start)
+	if o.limits.Time > 0 {
+		saved.Settings["time"] = o.limits.Time.Seconds()
+	}
+	o.notef(streams, "The best formula's form was the best on %d of %s.", recurred, plural(b.Resamples, "resample"))
+	if b.Resamples < o.bootstrap && ctx.Err() == nil {
+		saved.Warnings = append(saved.Warnings, model.Warning{Code: "few_resamples",
+			Message: fmt.Sprintf("only %d of the %d resamples had time for a generation; raise --time", b.Resamples, o.bootstrap)})
+	}
+	return nil
+}
+
+func bootstrapTable(b *model.Bootstrap, width int) *table {
+	const mostListed = 8
+	forms := &table{header: []string{"resamples", "best", "form"}, align: tw.Alignment{tw.AlignRight, tw.AlignRight, tw.AlignLeft}, wrapAt: width}
+	for i, form := range b.Forms {
+		mark := map[bool]string{true: "*"}[form.IsBest]
+		if i < mostListed || form.IsBest {
+			forms.rows = append(forms.rows, []string{strconv.Itoa(form.Count), mark, form.Symbolic})
+		}
+	}
+	if more := len(b.Forms) - len(forms.rows); more > 0 {
+		forms.footer = fmt.Sprintf("The JSON result has %s more.", plural(more, "form"))
+	}
+	return forms
+}

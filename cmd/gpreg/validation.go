@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// validationFlags name rows that test a fit, and have no part in it.
+type validationFlags struct {
+	share           float64
+	split, testFile string
+}
+
+func (f *validationFlags) register(cmd *cobra.Command, group *string) {
+	cmd.Flags().Func("holdout", "test on this `SHARE` of the rows, such as 0.2, and fit the rest", func(text string) error {
+		if f.share = numberOr(text, math.NaN()); !(f.share > 0 && f.share < 1) {
+			return errors.New("use a share between 0 and 1, such as 0.2")
+		}
+		return nil
+	})
+	cmd.Flags().Func("split", "hold out `ROWS` that are random (the default), last, or whole groups, as in group:COLUMN", func(text string) error {
+		column, isGroup := strings.CutPrefix(text, "group:")
+		if f.split, *group = text, ""; isGroup && column != "" {
+			*group = column
+		} else if text != "random" && text != "last" {
+			return errors.New("use random, last or group:COLUMN")
+		}
+		return nil
+	})
+	cmd.Flags().StringVar(&f.testFile, "test", "", "test on the rows of this `FILE`")
+	complete(cmd, "holdout")
+	complete(cmd, "split", "random", "last", "group:")
+}
+
+func (f *validationFlags) check(data string) error {
+	switch {
+	case f.share != 0 && f.testFile != "":
+		return errors.New("--holdout and --test both give rows to test on; use one")
+	case f.share == 0 && f.split != "":
+		return errors.New("--split would have no effect; add --holdout 0.2")
+	case f.testFile == "-" && data == "-":
+		return errors.New("DATA and --test cannot both be standard input; name a file for one")
+	}
+	return nil
+}
+
+// holdOut gives t its rows to test on, if any are asked for.
+func (f *validationFlags) holdOut(ctx context.Context, streams *streams, t *training, seed uint64) (err error) {
+	switch {
+	case f.share != 0:
+		t.held, err = t.HoldOut(f.share, f.split == "last", seed)
+	case f.testFile != "":
+		err = f.readTest(ctx, streams, t)
+	}
+	if err == nil && t.held != nil {
+		t.Notes = append(t.Notes, fmt.Sprintf("Testing on %s, which take no part in the search or the choice of the best.", plural(len(t.held.Target), "other row")))
+	}
+	return err
+}
+
+func (f *validationFlags) readTest(ctx context.Context, streams *streams, t *training) error {
+	// It is read as predict would read it, since it need not be laid out as the first file is.
+	var files fileFlags
+	reader, closeData, err := files.openFor(ctx, streams, f.testFile, &model.Model{Target: t.TargetName, Reading: *t.Recipe})
+	if err != nil {
+		return fmt.Errorf("--test: %w", err)
+	}
+	defer closeData()
+	if t.held, err = t.Recipe.Read(ctx, reader, t.TargetName, t.Variables); err != nil {
+		return fmt.Errorf("--test: %w", err)
+	}
+	for _, warning := range t.held.Warnings {
+		t.Warnings = append(t.Warnings, model.Warning{Code: "test_" + warning.Code, Message: "in " + reader.Name() + ", " + warning.Message})
+	}
+	return nil
+}
+
+// test returns nil if no rows are held out. The figures are undefined if the formula is on some row.
+func (t *training) test(formula tree.Tree) *model.Held {
+	if t.held == nil {
+		return nil
+	}
+	scored, _ := gp.Evaluate(gp.Data{Features: t.held.Features, Target: t.held.Target}, formula)
+	return &model.Held{Rows: len(t.held.Target), RMSE: model.Score(scored.RMSE), R2: model.Score(scored.R2)}
+}
+
+// doubtTest warns of a formula that does much worse on the held-out rows.
+func (t *training) doubtTest(best model.Formula) []model.Warning {
+	const nearlyExact = 1 - 1e-9 // as R2, beyond which errors are only rounding
+	if best.Test == nil {
+		return nil
+	}
+	// A few rows can differ this much by chance.
+	allowed := 1.3 + 3/math.Sqrt(float64(min(best.Test.Rows, len(t.Target))))
+	switch test := best.Test; {
+	case math.IsNaN(float64(test.RMSE)):
+		return []model.Warning{{Code: "undefined_test_rows", Message: "the best formula has no value on some held-out rows, so it has no test error; --pick a smaller one, or fit rows that cover them"}}
+	case float64(test.RMSE) > allowed*float64(best.RMSE) && !(test.R2 > nearlyExact):
+		return []model.Warning{{Code: "overfit", Message: fmt.Sprintf(
+			"the best formula does much worse on the held-out rows (rmse %.3g against %.3g), so it has fitted noise or they differ in kind; try a smaller formula, or more rows", test.RMSE, best.RMSE)}}
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package gp
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Recurrence is a form, and on how many resamples a formula of that form was the best.
+type Recurrence struct {
+	Example tree.Tree
+	Count   int
+}
+
+// Bootstrap fits resamples of data's rows, drawn with replacement, and returns the forms that it finds,
+// the commonest first. Limits by count are for each fit, and the time limit is for them all.
+// If ctx is cancelled, it returns those of the fits that were finished.
+func Bootstrap(ctx context.Context, data Data, options Options, resamples int, onDone func(count int)) ([]Recurrence, error) {
+	var found []Recurrence
+	deadline, each := time.Now().Add(options.Limits.Time), options
+	each.Journal, each.OnInterim, each.OnProgress = Journal{}, nil, nil
+	for done := range resamples {
+		stream, rows := run.NewStream(options.Seed, -2, done), make([]int, len(data.Target))
+		for i := range rows {
+			rows[i] = int(stream.Uint64() % uint64(len(rows)))
+		}
+		if each.Seed, each.Start = stream.Uint64(), time.Now(); options.Limits.Time > 0 {
+			each.Limits.Time = max(time.Until(deadline)/time.Duration(resamples-done), 1)
+		}
+		result, err := Fit(ctx, data.pick(rows), each)
+		if err != nil {
+			return nil, err
+		}
+		if result.Stopped == run.Interrupt {
+			break
+		}
+		if result.Generations > 0 || result.Stopped == run.Solved { // otherwise it had no time, and says nothing
+			at := slices.IndexFunc(found, func(r Recurrence) bool { return SameForm(r.Example, result.Best.Tree) })
+			if at < 0 {
+				at, found = len(found), append(found, Recurrence{Example: result.Best.Tree})
+			}
+			found[at].Count++
+		}
+		if onDone != nil {
+			onDone(done + 1)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Recurrence) int { return b.Count - a.Count })
+	return found, nil
+}
+
+// SameForm reports whether two formulas differ only in their coefficients, their other
+// constants but for whole and half exponents, and the order of their terms and factors.
+func SameForm(a, b tree.Tree) bool { return formOf(a) == formOf(b) }
+
+// formOf is empty for a constant.
+func formOf(t tree.Tree) string {
+	switch first, second := t.Args(); t.Root().Op {
+	case tree.Const:
+		return ""
+	case tree.Add, tree.Sub:
+		terms := slices.Compact(slices.Sorted(slices.Values(appendTerms(nil, t))))
+		if len(terms) == 1 {
+			return terms[0]
+		}
+		return "(" + strings.Join(terms, "+") + ")"
+	case tree.Var, tree.Mul, tree.Div, tree.Neg, tree.Pow, tree.Sqrt:
+		factors := appendPowers(nil, t, 1)
+		slices.Sort(factors)
+		return strings.Join(factors, "*")
+	default:
+		inside := formOf(first)
+		if second != nil {
+			inside = strings.Join(slices.Sorted(slices.Values([]string{inside, formOf(second)})), ",")
+		}
+		if strings.Trim(inside, ",") == "" {
+			return ""
+		}
+		return fmt.Sprintf("%v(%s)", t.Root().Op, inside)
+	}
+}
+
+func appendTerms(terms []string, t tree.Tree) []string {
+	if first, second := t.Args(); t.Root().Op == tree.Add || t.Root().Op == tree.Sub {
+		return appendTerms(appendTerms(terms, first), second)
+	}
+	return append(terms, formOf(t))
+}
+
+// appendPowers spells the factors of t to a power, which is NaN if it was fitted.
+func appendPowers(factors []string, t tree.Tree, power float64) []string {
+	base := ""
+	switch first, second := t.Args(); t.Root().Op {
+	case tree.Mul:
+		return appendPowers(appendPowers(factors, first, power), second, power)
+	case tree.Div:
+		return appendPowers(appendPowers(factors, first, power), second, -power)
+	case tree.Neg:
+		return appendPowers(factors, first, power)
+	case tree.Sqrt:
+		return appendPowers(factors, first, power/2)
+	case tree.Pow:
+		if exponent := formOf(second); exponent != "" {
+			base = fmt.Sprintf("pow(%s,%s)", formOf(first), exponent)
+		} else if value := second.Eval(nil); math.Mod(value, 0.5) == 0 {
+			return appendPowers(factors, first, power*value)
+		} else {
+			return appendPowers(factors, first, math.NaN())
+		}
+	case tree.Var:
+		base = fmt.Sprint("x", t.Root().Index)
+	default:
+		base = formOf(t)
+	}
+	switch {
+	case base == "":
+		return factors
+	case power == 1:
+		return append(factors, base)
+	}
+	return append(factors, fmt.Sprint(base, "^", power))
+}

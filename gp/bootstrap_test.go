@@ -1,0 +1,81 @@
+package gp
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/tree"
+)
+
+func overXY(t *testing.T, text string, constants ...string) tree.Tree {
+	parsed, err := formulas.Parse(text, append([]string{"x", "y"}, constants...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parsed
+}
+
+func TestSameForm(t *testing.T) {
+	// Each row is one form, and no two rows are.
+	forms := [][]string{
+		{"3", "2*pi"},
+		{"x*y", "-1.02*y*x", "x*y/2"},
+		{"x/y", "4*x*y^-1"},
+		{"x + 1", "3 - 2*x", "2*(x + 7)"},
+		{"x + y", "y - x/3"},
+		{"x*sqrt(x + 1)", "5*x*(3*x + 1400)^0.5"},
+		{"x^1.3", "2*x^0.77"},
+		{"x^2", "x^2/9"},
+		{"sin(x)", "3*sin(0.2*x)"},
+		{"sin(x + 1)"},
+		{"max(x, 1)", "max(2, 3*x)"},
+		{"2^x"},
+	}
+	for i, row := range forms {
+		for j, other := range forms {
+			for _, a := range row {
+				for _, b := range other {
+					if SameForm(overXY(t, a), overXY(t, b)) != (i == j) {
+						t.Errorf("%s and %s are wrongly judged", a, b)
+					}
+				}
+			}
+		}
+	}
+}
+
+func noisyLine(rows int) Data {
+	random := rand.New(rand.NewPCG(1, 1))
+	d := Data{Features: make([][]float64, 2)}
+	for range rows {
+		x := random.NormFloat64()
+		d.Features[0], d.Features[1] = append(d.Features[0], x), append(d.Features[1], random.Float64())
+		d.Target = append(d.Target, 3*x+5+0.1*random.NormFloat64())
+	}
+	return d
+}
+
+func TestBootstrapFindsAClearLawEachTime(t *testing.T) {
+	found, err := Bootstrap(t.Context(), noisyLine(200), Options{Device: "cpu", MaxSize: 7, Limits: Limits{Generations: 1}}, 4, nil)
+	if err != nil || len(found) != 1 || found[0].Count != 4 || !SameForm(found[0].Example, overXY(t, "x + 1")) {
+		t.Errorf("got %v, %v", found, err)
+	}
+}
+
+// With a standard normal x, both constants of a line have the standard error noise/sqrt(n).
+func TestAssessMatchesTheoryOnShortAndLongTables(t *testing.T) {
+	for _, rows := range []int{2000, 50_000} {
+		got, err := Assess(noisyLine(rows), overXY(t, "a*x + b", "a", "b"), []Constant{{Name: "a", Value: 3}, {Name: "b", Value: 5}}, 0.1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for j, c := range got.Constants {
+			fromRoot := math.Hypot(got.CovarianceRoot[0][j], got.CovarianceRoot[1][j])
+			if want := 0.1 / math.Sqrt(float64(rows)); math.Abs(c.StdErr/want-1) > 0.05 || math.Abs(fromRoot/c.StdErr-1) > 1e-9 || c.Value != float64(3+2*j) {
+				t.Errorf("%d rows: got %+v and %v from the root, want %v", rows, c, fromRoot, want)
+			}
+		}
+	}
+}

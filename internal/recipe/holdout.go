@@ -1,0 +1,70 @@
+package recipe
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// HoldOut moves a share of the rows out of d, and returns them: the last ones, or else random
+// ones. If the choice named a column of groups, each group goes or stays whole.
+func (d *Data) HoldOut(share float64, isLast bool, seed uint64) (*Data, error) {
+	rows := len(d.Target)
+	unitOf, sizes, noun := d.units()
+	order := make([]int, len(sizes))
+	for i := range order {
+		order[i] = len(order) - 1 - i
+	}
+	if !isLast {
+		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	}
+	isHeld, count, wanted := make([]bool, len(sizes)), 0, math.Round(share*float64(rows))
+	for _, unit := range order[:len(order)-1] {
+		if count == 0 || math.Abs(float64(count+sizes[unit])-wanted) < math.Abs(float64(count)-wanted) {
+			isHeld[unit], count = true, count+sizes[unit]
+		}
+	}
+	if count == 0 || rows-count < 2 {
+		return nil, fmt.Errorf("--holdout %g of %d %s leaves too few to fit and to test; add %[3]s, or hold out none", share, len(sizes), noun)
+	}
+
+	part := func(values []float64) (kept, held []float64) {
+		kept, held = make([]float64, 0, rows-count), make([]float64, 0, count)
+		for row, value := range values {
+			if isHeld[unitOf[row]] {
+				held = append(held, value)
+			} else {
+				kept = append(kept, value)
+			}
+		}
+		return kept, held
+	}
+	held := &Data{Recipe: d.Recipe, TargetName: d.TargetName, Variables: d.Variables, Features: slices.Clone(d.Features)}
+	d.Target, held.Target = part(d.Target)
+	for j, values := range d.Features {
+		d.Features[j], held.Features[j] = part(values)
+	}
+	d.table, d.kept, d.groups = nil, nil, nil // they no longer match the rows, and would keep the whole file in memory
+	return held, nil
+}
+
+// units numbers the groups, or else the rows.
+func (d *Data) units() (unitOf, sizes []int, noun string) {
+	unitOf = make([]int, len(d.Target))
+	if d.groups == nil {
+		for row := range unitOf {
+			unitOf[row] = row
+		}
+		return unitOf, slices.Repeat([]int{1}, len(unitOf)), "rows"
+	}
+	numbers := map[float64]int{}
+	for row, group := range d.groups {
+		if _, isKnown := numbers[group]; !isKnown {
+			numbers[group], sizes = len(sizes), append(sizes, 0)
+		}
+		unitOf[row] = numbers[group]
+		sizes[unitOf[row]]++
+	}
+	return unitOf, sizes, "groups"
+}
