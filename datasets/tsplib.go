@@ -16,6 +16,9 @@ type Cities struct {
 	points []point // with metric, unless there is a matrix
 	metric metric
 	matrix matrix
+
+	display      map[int][2]float64 // by label
+	isGeographic bool
 }
 
 // Distance returns the distance between two cities, which count from 0, rounded by
@@ -170,8 +173,7 @@ func (p *tsplibParser) readSection(title, rest string) error {
 	case title == weightSection:
 		return p.errorf("%s would be ignored with %s %s; make that EXPLICIT, or delete the section", title, weightTypeKey, p.header[weightTypeKey])
 	}
-	for p.advanceInSection() { // These coordinates are only for drawing.
-	}
+	p.readDisplay()
 	return nil
 }
 

@@ -86,7 +86,7 @@ func (p *tsplibParser) readCoordinates() error {
 		return p.errorf("the section ends after %d of %d cities, without city %d; add what is missing, or correct DIMENSION",
 			len(labels), p.Count, firstMissing(labels))
 	}
-	p.Labels = labels
+	p.Labels, p.isGeographic = labels, p.header[weightTypeKey] == "GEO"
 	for _, label := range labels {
 		p.points = append(p.points, byLabel[label])
 	}

@@ -45,6 +45,9 @@ type Instance struct {
 	Options Options   // with every default that applies filled in, and no Input
 	Size    int       // bits, variables, items or cities
 	Shift   []float64 // if set, the function is applied to the variables less these
+
+	// Places is set for a tsp. It returns where to draw each city, by its number, or nil if the file does not say.
+	Places func() map[int][2]float64
 }
 
 // Description is what a user needs to choose a problem.

@@ -19,7 +19,9 @@ func tsp() entry {
 			if err != nil {
 				return nil, err
 			}
-			return fixed(travelling(cities)), nil
+			instance := fixed(travelling(cities))
+			instance.Places = cities.Places
+			return instance, nil
 		},
 	}
 }
