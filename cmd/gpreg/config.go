@@ -52,6 +52,7 @@ func applyConfig(cmd *cobra.Command, streams *streams) error {
 			return usagef("%s: %s: %w", streams.config, key, err)
 		}
 		flag.Changed = true
+		streams.invocation.addConfigured(flag, values[key])
 	}
 	return nil
 }

@@ -68,7 +68,7 @@ func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
 	numberFlag(cmd, &o.breeding.Target, "target-fitness", "count a run as solved at this `FITNESS` or better (default the optimum, if known)")
 	populationFlag(cmd, &o.populationPath)
 	groupFlags(cmd,
-		flagGroup{"Common flags", "problem size input time runs output format"},
+		flagGroup{"Common flags", "problem size input time runs output report format"},
 		flagGroup{"Problems", "genome bounds shift bits integers block-size iterations holder"},
 		flagGroup{limitsGroup.title, "target-fitness " + limitsGroup.names},
 		journalGroup,
@@ -82,7 +82,7 @@ func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
 
 func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions) error {
 	if options.problem.name == listProblems {
-		if options.output != "" || options.populationPath != "" {
+		if options.output != "" || options.populationPath != "" || options.report != "" {
 			return usagef("--problem list saves no file; use --format json or --format csv, and > FILE")
 		}
 		return options.print(streams, options.problem.list(streams.tableWidth()))
@@ -141,6 +141,7 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	}
 	outcome := newOutcome(&options.problem, instance, result)
 	options.noteOutcome(streams, outcome)
+	keeper.page = func() ([]byte, error) { return keeper.optimumPage(&options.problem, instance, outcome) }
 	err = keeper.finish(outcome, func() error { return options.print(streams, outcome.report(streams.tableWidth())) })
 	return cmp.Or(err, populationErr, outcome.infeasibility())
 }

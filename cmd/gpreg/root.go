@@ -30,7 +30,10 @@ func execute(ctx context.Context, streams *streams, args []string) int {
 	root := newRootCommand(streams)
 	root.SetArgs(args)
 	parsed := false // Cobra's errors have no type, but all come before this hook.
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { parsed = true; return applyConfig(cmd, streams) }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		parsed, streams.invocation = true, newInvocation(cmd, args)
+		return applyConfig(cmd, streams)
+	}
 	cmd, err := root.ExecuteContextC(ctx)
 
 	code := 0

@@ -19,6 +19,7 @@ type streams struct {
 	in                 io.Reader
 	out, err           io.Writer
 	outIsTerminal      bool
+	invocation         invocation
 	config             string // the file of --config, which no output may replace
 	outWidth, errWidth int    // 0 unless that is a terminal
 }

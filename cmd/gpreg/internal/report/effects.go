@@ -1,0 +1,153 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gpreg/gpreg/rpn"
+	"github.com/gpreg/gpreg/tree"
+)
+
+const (
+	importanceRows = 20_000
+	effectRows     = 200
+	effectSteps    = 64
+	mostEffects    = 12
+	mostLevels     = 12 // A variable with no more values than this is tried only at those.
+)
+
+// influence is how much a formula relies on a variable.
+type influence struct {
+	index int
+	rise  float64 // in RMSE, when the variable is shuffled
+}
+
+// sampleRows takes one row from each of so many stretches of a table, and always the same ones.
+func sampleRows(rows, most int) []int {
+	random, sample := rand.New(rand.NewPCG(1, 1)), make([]int, min(rows, most))
+	for i := range sample {
+		first, end := i*rows/len(sample), (i+1)*rows/len(sample)
+		sample[i] = first + random.IntN(end-first)
+	}
+	return sample
+}
+
+func pick(values []float64, rows []int) []float64 {
+	picked := make([]float64, len(rows))
+	for i, row := range rows {
+		picked[i] = values[row]
+	}
+	return picked
+}
+
+// quantile is NaN if there are no values.
+func quantile(sorted []float64, share float64) float64 {
+	if len(sorted) == 0 {
+		return math.NaN()
+	}
+	return sorted[int(share*float64(len(sorted)-1)+0.5)]
+}
+
+// usedColumns returns some rows of the columns that a formula uses, and nil for the others.
+func usedColumns(formula tree.Tree, features [][]float64, rows []int) [][]float64 {
+	columns := make([][]float64, len(features))
+	for _, node := range formula {
+		if node.Op == tree.Var && columns[node.Index] == nil {
+			columns[node.Index] = pick(features[node.Index], rows)
+		}
+	}
+	return columns
+}
+
+// influences returns the permutation importance of each variable in the formula, the greatest first.
+func influences(formula tree.Tree, features [][]float64, target []float64) (all []influence) {
+	rows := sampleRows(len(target), importanceRows)
+	columns, actual, predicted := usedColumns(formula, features, rows), pick(target, rows), make([]float64, len(rows))
+	// Several rounds steady the figure for a short table.
+	rounds, random := min(importanceRows/len(rows), 100), rand.New(rand.NewPCG(2, 2))
+	rmse := func(shuffled []float64) float64 {
+		norm, count := 0.0, 0.0
+		for range rounds {
+			random.Shuffle(len(shuffled), func(a, b int) { shuffled[a], shuffled[b] = shuffled[b], shuffled[a] })
+			rpn.Values(formula, columns, predicted)
+			for i, value := range predicted {
+				if isFinite(value) {
+					norm, count = math.Hypot(norm, value-actual[i]), count+1
+				}
+			}
+		}
+		return norm / math.Sqrt(count)
+	}
+	usual := rmse(nil)
+	for j, column := range columns {
+		if column != nil {
+			columns[j] = slices.Clone(column)
+			all = append(all, influence{j, rmse(columns[j]) - usual})
+			columns[j] = column
+		}
+	}
+	slices.SortStableFunc(all, func(a, b influence) int { return cmp.Compare(b.rise, a.rise) })
+	return all
+}
+
+// effect is what a formula gives as one variable takes each of xs, over rows that keep their other values.
+type effect struct{ xs, lows, medians, highs []float64 }
+
+func newEffect(formula tree.Tree, features [][]float64, index int, xs []float64) effect {
+	e, rows := effect{xs: xs}, sampleRows(len(features[index]), effectRows)
+	columns, values := usedColumns(formula, features, rows), make([]float64, len(rows))
+	for _, x := range xs {
+		for i := range rows {
+			columns[index][i] = x
+		}
+		rpn.Values(formula, columns, values)
+		sorted := slices.DeleteFunc(values, math.IsNaN)
+		slices.Sort(sorted)
+		e.lows, e.medians, e.highs = append(e.lows, quantile(sorted, 0.1)), append(e.medians, quantile(sorted, 0.5)), append(e.highs, quantile(sorted, 0.9))
+	}
+	return e
+}
+
+// levels returns a column's values in order, or nil if there are many.
+func levels(column []float64) (found []float64) {
+	for _, value := range column {
+		if !slices.Contains(found, value) {
+			if found = append(found, value); len(found) > mostLevels {
+				return nil
+			}
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+func (f *Fit) effectFigure(formula tree.Tree, index int) *figure {
+	name, column := f.Model.Variables[index].Name, f.Features[index]
+	x, xs := spreadAxis(name, column), levels(column)
+	isDiscrete := xs != nil
+	if isDiscrete {
+		x.whole = !slices.ContainsFunc(xs, func(x float64) bool { return x != math.Trunc(x) })
+	} else {
+		low, high := extent(column)
+		for i := range effectSteps + 1 {
+			if share := float64(i) / effectSteps; x.log {
+				xs = append(xs, math.Pow(low, 1-share)*math.Pow(high, share))
+			} else {
+				xs = append(xs, low*(1-share)+high*share)
+			}
+		}
+	}
+	e := newEffect(formula, f.Features, index, xs)
+	p := newPlot(smallWidth, smallHeight, x, spreadAxis(f.Model.Target, e.medians, e.lows, e.highs))
+	p.band(xs, e.lows, e.highs)
+	p.line(xs, e.medians, mainInk, 2)
+	if isDiscrete {
+		for i, x := range xs {
+			p.dot(x, e.medians[i], 3.5, mainInk, fmt.Sprintf("%s at %s", rounded(e.medians[i], 4), rounded(x, 6)))
+		}
+	}
+	return p.figure("effect-"+shorten(name, 40), "Effect of "+name, "")
+}

@@ -1,0 +1,100 @@
+// Package report writes a search's result as one HTML page, with no scripts and no need of a network.
+package report
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+//go:embed *.html page.css
+var files embed.FS
+
+// Run is what every page says of its search.
+type Run struct {
+	Version  string
+	Ending   string // a sentence on why and when it stopped
+	Warnings []string
+	Notes    []string
+	Settings []Fact
+
+	Command string   // repeats the run; empty if none can
+	Caveats []string // on repeating it
+}
+
+// Fact is a named figure or setting.
+type Fact struct{ Name, Value string }
+
+// render parses its templates only now, so that other commands do not pay for them.
+func render(name string, view any) ([]byte, error) {
+	templates, err := template.ParseFS(files, "page.html", "page.css", name)
+	if err != nil {
+		return nil, err
+	}
+	var page bytes.Buffer
+	if err := templates.ExecuteTemplate(&page, "page.html", view); err != nil {
+		return nil, err
+	}
+	return []byte(visible(page.String())), nil
+}
+
+// visible spells out the controls that HTML escaping lets through. They could
+// reorder the text around them, or command a terminal that shows the file.
+func visible(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if r == '\n' || unicode.IsGraphic(r) {
+			shown.WriteRune(r)
+		} else {
+			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return shown.String()
+}
+
+func isFinite(value float64) bool { return value-value == 0 }
+
+var typographic = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−")
+
+// rounded spells a number to that many significant digits.
+func rounded(value float64, digits int) string {
+	if !isFinite(value) {
+		return "–"
+	}
+	text := strconv.FormatFloat(value+0, 'g', digits, 64)
+	if magnitude := math.Abs(value); 1 <= magnitude && magnitude < 1e6 {
+		value, _ = strconv.ParseFloat(text, 64)
+		text = strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	return typographic.Replace(text)
+}
+
+func showR2(r2 float64) string {
+	switch {
+	case !isFinite(r2) || r2 < -100:
+		return rounded(r2, 4)
+	case math.Abs(r2) < 5e-6: // A mean's R2 can round to just below zero.
+		r2 = 0
+	}
+	return typographic.Replace(strconv.FormatFloat(r2, 'f', 5, 64))
+}
+
+// Count spells a whole number with commas between thousands.
+func Count[N int | int64](n N) string {
+	text := strconv.FormatInt(int64(n), 10)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+func shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}

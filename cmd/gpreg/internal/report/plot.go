@@ -1,0 +1,162 @@
+package report
+
+import (
+	"encoding/base64"
+	"fmt"
+	"html"
+	"html/template"
+	"strings"
+	"unicode/utf8"
+)
+
+// ink is a colour for a saved plot, with the class by which the page's themes replace it.
+type ink struct{ class, colour string }
+
+var (
+	mainInk   = ink{"main", "#2563c9"}
+	accentInk = ink{"accent", "#d9600f"}
+	faintInk  = ink{"faint", "#8b95a5"}
+	gridInk   = ink{"rule", "#e4e8ee"}
+	textInk   = ink{"label", "#4d5868"}
+)
+
+func (i ink) stroke() string { return fmt.Sprintf(`class="s-%s" stroke="%s"`, i.class, i.colour) }
+func (i ink) fill() string   { return fmt.Sprintf(`class="f-%s" fill="%s"`, i.class, i.colour) }
+
+// Plots are narrow enough to stay legible when scaled to a phone.
+const (
+	plotWidth, plotHeight   = 420, 300
+	smallWidth, smallHeight = 310, 220
+	letterWidth             = 7
+)
+
+// plot is an SVG drawing in the making.
+type plot struct {
+	width, height            float64
+	left, right, top, bottom float64 // the edges of the data's area
+	x, y                     axis
+	body                     strings.Builder
+}
+
+// figure is a finished plot. It has no scripts to save itself with, so its link holds a copy.
+type figure struct {
+	Name, Title, Caption string
+	SVG                  template.HTML
+	Link                 template.URL
+}
+
+func newPlot(width, height float64, x, y axis) *plot {
+	p := &plot{width: width, height: height, right: width - 12, top: 22, bottom: height - 42, x: x, y: y}
+	rows := y.ticks(5)
+	p.left = 30 + float64(longestLabel(rows))*letterWidth
+	for _, t := range rows {
+		at := p.bottom - t.share*(p.bottom-p.top)
+		p.printf(`<path d="M%.1f %.1fH%.1f" %s/>`, p.left, at, p.right, gridInk.stroke())
+		p.text(p.left-6, at+4, "end", t.label)
+	}
+	columns := x.ticks(6)
+	for count := 5; count > 1 && float64(len(columns)*(longestLabel(columns)+2))*letterWidth > p.right-p.left; count-- {
+		columns = x.ticks(count)
+	}
+	for _, t := range columns {
+		at, half := p.left+t.share*(p.right-p.left), float64(utf8.RuneCountInString(t.label))*letterWidth/2
+		p.printf(`<path d="M%.1f %.1fV%.1f" %s/>`, at, p.top, p.bottom+4, gridInk.stroke())
+		p.text(min(at, width-half), p.bottom+17, "middle", t.label)
+	}
+	p.printf(`<path d="M%.1f %.1fV%.1fH%.1f" fill="none" %s/>`, p.left, p.top, p.bottom, p.right, faintInk.stroke())
+	p.text((p.left+p.right)/2, height-6, "middle", shorten(visible(x.title), int(p.right-p.left)/letterWidth))
+	p.printf(`<g transform="rotate(-90)">`)
+	p.text(-(p.top+p.bottom)/2, 13, "middle", shorten(visible(y.title), int(height-30)/letterWidth))
+	p.printf(`</g>`)
+	return p
+}
+
+func longestLabel(ticks []tick) (longest int) {
+	for _, t := range ticks {
+		longest = max(longest, utf8.RuneCountInString(t.label))
+	}
+	return longest
+}
+
+func (p *plot) printf(format string, arguments ...any) { fmt.Fprintf(&p.body, format, arguments...) }
+
+func escape(text string) string { return html.EscapeString(visible(text)) }
+
+func (p *plot) text(x, y float64, anchor, text string) {
+	p.printf(`<text x="%.1f" y="%.1f" text-anchor="%s" %s>%s</text>`, x, y, anchor, textInk.fill(), escape(text))
+}
+
+func (p *plot) place(x, y float64) (float64, float64) {
+	return p.left + p.x.share(x)*(p.right-p.left), p.bottom - p.y.share(y)*(p.bottom-p.top)
+}
+
+// line joins the points, with a gap wherever one has no value.
+func (p *plot) line(xs, ys []float64, colour ink, width float64) {
+	p.printf(`<path fill="none" stroke-width="%g" %s d="`, width, colour.stroke())
+	joined := false
+	for i := range xs {
+		if x, y := p.place(xs[i], ys[i]); !isFinite(ys[i]) {
+			joined = false
+		} else if joined {
+			p.printf("L%.1f %.1f", x, y)
+		} else {
+			p.printf("M%.1f %.1fh0", x, y)
+			joined = true
+		}
+	}
+	p.printf(`"/>`)
+}
+
+// band shades between two lines that have the same gaps.
+func (p *plot) band(xs, lows, highs []float64) {
+	p.printf(`<path opacity=".16" %s d="`, mainInk.fill())
+	for first := 0; first < len(xs); first++ {
+		end, verb := first, "M"
+		for ; end < len(xs) && isFinite(lows[end]); end++ {
+			x, y := p.place(xs[end], highs[end])
+			p.printf("%s%.1f %.1f", verb, x, y)
+			verb = "L"
+		}
+		for i := end - 1; i >= first; i-- {
+			x, y := p.place(xs[i], lows[i])
+			p.printf("L%.1f %.1f", x, y)
+		}
+		first = end
+	}
+	p.printf(`"/>`)
+}
+
+// dot draws a point whose tip shows under the pointer.
+func (p *plot) dot(x, y, radius float64, colour ink, tip string) {
+	if isFinite(y) {
+		x, y = p.place(x, y)
+		p.printf(`<circle cx="%.1f" cy="%.1f" r="%g" %s><title>%s</title></circle>`, x, y, radius, colour.fill(), escape(tip))
+	}
+}
+
+// guide draws a dashed line between two points.
+func (p *plot) guide(x1, y1, x2, y2 float64) {
+	p.printf(`<path d="M%.1f %.1fL%.1f %.1f" stroke-dasharray="4 4" %s/>`, x1, y1, x2, y2, accentInk.stroke())
+}
+
+type key struct {
+	ink
+	name string
+}
+
+func (p *plot) legend(keys ...key) {
+	x := p.left + 4
+	for _, k := range keys {
+		p.printf(`<circle cx="%.1f" cy="9" r="4" %s/>`, x, k.fill())
+		p.text(x+8, 13, "start", k.name)
+		x += float64(len(k.name))*letterWidth + 22
+	}
+}
+
+func (p *plot) figure(name, title, caption string) *figure {
+	svg := fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]g" height="%[2]g" viewBox="0 0 %[1]g %[2]g" role="img" aria-label="%[3]s" `+
+		`font-family="system-ui, sans-serif" font-size="12" stroke-linecap="round" stroke-linejoin="round">`+
+		`<rect width="%[1]g" height="%[2]g" class="f-paper" fill="#fff"/>%[4]s</svg>`, p.width, p.height, escape(title), p.body.String())
+	link := "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(svg))
+	return &figure{name, title, caption, template.HTML(svg), template.URL(link)}
+}

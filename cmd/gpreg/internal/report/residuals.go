@@ -1,0 +1,99 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/rpn"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// errorsView is how a formula misses the rows.
+type errorsView struct {
+	Figures []*figure
+	Worst   []missedRow
+}
+
+type missedRow struct{ Line, Actual, Predicted, Residual string }
+
+func (f *Fit) errors(formula tree.Tree) errorsView {
+	predicted, residuals := make([]float64, len(f.Target)), make([]float64, len(f.Target))
+	rpn.Values(formula, f.Features, predicted)
+	for i, actual := range f.Target {
+		residuals[i] = actual - predicted[i]
+	}
+	shading := ""
+	if len(predicted) > mostDots {
+		shading = fmt.Sprintf(" All %s rows are drawn; a stronger shade holds more of them.", Count(len(predicted)))
+	}
+
+	x := spreadAxis("actual "+f.Model.Target, f.Target, predicted)
+	y := x
+	y.title = "predicted"
+	agreement := newPlot(plotWidth, plotHeight, x, y)
+	agreement.scatter(f.Target, predicted)
+	agreement.guide(agreement.left, agreement.bottom, agreement.right, agreement.top)
+
+	pattern := newPlot(plotWidth, plotHeight, spreadAxis("predicted "+f.Model.Target, predicted), linearAxis("residual", residuals, []float64{0}))
+	pattern.scatter(predicted, residuals)
+	_, zero := pattern.place(0, 0)
+	pattern.guide(pattern.left, zero, pattern.right, zero)
+
+	view := errorsView{Figures: []*figure{
+		agreement.figure("predicted", "Predicted against actual", "An exact formula puts every row on the dashed line."+shading),
+		pattern.figure("residuals", "Residuals", "Actual less predicted. A curve or a funnel here is something that the formula has missed."),
+		histogram(residuals),
+	}}
+	for _, i := range largest(residuals, 8) {
+		view.Worst = append(view.Worst, missedRow{Count(f.Line(i)), rounded(f.Target[i], 6), rounded(predicted[i], 6), rounded(residuals[i], 4)})
+	}
+	return view
+}
+
+// largest returns where the values of the greatest magnitude are, other than zeros.
+func largest(values []float64, count int) (found []int) {
+	for i, value := range values {
+		at := len(found)
+		for at > 0 && math.Abs(value) > math.Abs(values[found[at-1]]) {
+			at--
+		}
+		if at < count && math.Abs(value) > 0 {
+			found = slices.Insert(found, at, i)[:min(len(found)+1, count)]
+		}
+	}
+	return found
+}
+
+// histogram leaves out far outliers, which would squeeze all else into one bar.
+func histogram(residuals []float64) *figure {
+	sorted := slices.DeleteFunc(pick(residuals, sampleRows(len(residuals), 10_000)), func(value float64) bool { return !isFinite(value) })
+	slices.Sort(sorted)
+	low, high := extent(residuals)
+	if lower, upper := quantile(sorted, 0.05), quantile(sorted, 0.95); upper > lower {
+		low, high = max(low, lower-(upper-lower)), min(high, upper+(upper-lower))
+	}
+	x := linearAxis("residual", []float64{low, high})
+	counts, beyond := make([]float64, min(max(int(2*math.Cbrt(float64(len(residuals)))), 7), 45)|1), 0
+	for _, value := range residuals {
+		if low <= value && value <= high {
+			counts[min(int(x.share(value)*float64(len(counts))), len(counts)-1)]++
+		} else {
+			beyond++
+		}
+	}
+	p := newPlot(plotWidth, plotHeight, x, axis{title: "rows", high: max(slices.Max(counts), 1) * 1.05, whole: true})
+	width := (p.right - p.left) / float64(len(counts))
+	p.printf(`<path %s d="`, mainInk.fill())
+	for i, count := range counts {
+		if _, top := p.place(0, count); count > 0 {
+			p.printf("M%.1f %.1fV%.1fh%.1fV%.1fz", p.left+float64(i)*width+0.5, p.bottom, min(top, p.bottom-1), width-1, p.bottom)
+		}
+	}
+	p.printf(`"/>`)
+	caption := "Plain noise makes a bell around zero."
+	if beyond > 0 {
+		caption += " Rows too far out to be shown here: " + Count(beyond) + "."
+	}
+	return p.figure("histogram", "Distribution of residuals", caption)
+}

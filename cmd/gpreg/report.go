@@ -1,0 +1,167 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	pages "github.com/gpreg/gpreg/cmd/gpreg/internal/report"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/ga/problems"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+func reportFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().Func("report", "write the result with plots to `FILE`, as one HTML page that works offline", func(text string) error {
+		if *path = text; !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(text))) {
+			return errors.New("the report is a web page, so name a .html file")
+		}
+		return nil
+	})
+	must(cmd.MarkFlagFilename("report", "html"))
+}
+
+// saveReport comes before the printing, since a closed pipe ends the process.
+// No failure here may cost the result, not even a bug.
+func (k *keeper) saveReport() (err error) {
+	if k.report == nil {
+		return nil
+	}
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = k.report.explain(fmt.Errorf("internal error: %v", fault))
+		}
+	}()
+	page, err := k.page()
+	if err != nil {
+		return k.report.explain(err)
+	}
+	return k.report.save(page)
+}
+
+// reportedRun is what the reports of all searches share.
+type reportedRun struct {
+	stopped      run.Stop
+	seconds      float64
+	device, math string
+	seed         uint64 // with generations, of the run to repeat
+	generations  int
+	evaluations  int64
+	dataHash     string
+	settings     map[string]any
+	warnings     []model.Warning
+	readsStdin   bool
+}
+
+func (k *keeper) describe(r reportedRun) pages.Run {
+	settings := map[string]any{"device": r.device, "math": r.math}
+	maps.Copy(settings, r.settings)
+	described := pages.Run{
+		Version: version(),
+		Ending: fmt.Sprintf("%s after %s, %s evaluations and %.1f s on %s, with seed %d.",
+			stopPhrases[r.stopped], plural(r.generations, "generation"), pages.Count(r.evaluations), r.seconds, r.device, r.seed),
+	}
+	for _, warning := range r.warnings {
+		described.Warnings = append(described.Warnings, warning.Message)
+	}
+	for _, flag := range settingFlags(settings) {
+		described.Settings = append(described.Settings, pages.Fact{Name: flag.name, Value: flag.value})
+	}
+	described.Settings = append(described.Settings, pages.Fact{Name: "data hash", Value: fmt.Sprintf("%.23s…", r.dataHash)})
+
+	if !k.isResumed {
+		settings = nil
+	}
+	described.Command = k.streams.invocation.repeat(settings, r.seed, r.generations, r.device)
+	described.Caveats = []string{"Run it in the same directory, with the same version of gpreg and the same kind of device."}
+	if r.readsStdin {
+		described.Caveats = append(described.Caveats, "It needs the same data on standard input.")
+	}
+	if r.generations == 0 && r.stopped != run.Solved {
+		described.Caveats = append(described.Caveats, "This run ended before its first generation, so a repeat goes further.")
+	}
+	if k.isResumed {
+		described.Caveats = append(described.Caveats, "This run was resumed. If it changed device on the way, a repeat may differ.")
+	}
+	return described
+}
+
+func (k *keeper) fitPage(data *training, m *model.Model, trace []run.Generation) ([]byte, error) {
+	page := pages.Fit{
+		Run: k.describe(reportedRun{
+			stopped: run.Stop(m.Stopped), seconds: m.Seconds, device: m.Device, math: m.Math, seed: m.Seed,
+			generations: m.Generations, evaluations: m.Evaluations,
+			dataHash: m.DataHash, settings: m.Settings, warnings: m.Warnings, readsStdin: m.Data == "-",
+		}),
+		Model: m, Trace: trace, Features: data.Features, Target: data.Target, Line: data.Line,
+		Meaning: func(v model.Variable) string {
+			for _, derived := range m.Reading.Derive {
+				if derived.Name == v.Column {
+					return derived.Formula
+				}
+			}
+			return cmp.Or(meaningOf(v), fmt.Sprintf("the column %q", v.Column))
+		},
+	}
+	if page.Notes = m.Notes; m.Stopped == string(run.Interrupt) {
+		page.Caveats = append(page.Caveats, "An interrupt hurries the final polish, so a repeat may give more or better formulas.")
+	}
+	return page.HTML()
+}
+
+func (k *keeper) optimumPage(flags *problemFlags, instance *problems.Instance, o *outcome) ([]byte, error) {
+	best := o.result.Best
+	page := pages.Optimum{
+		Run: k.describe(reportedRun{
+			stopped: o.Stopped, seconds: o.Seconds, device: o.Device, math: o.Math, seed: best.Seed,
+			generations: best.Generations, evaluations: o.Evaluations,
+			dataHash: o.DataHash, settings: o.Settings, warnings: o.Warnings, readsStdin: flags.input == "-",
+		}),
+		Kind: "Genetic algorithm", Title: fmt.Sprintf("%s of size %s", o.Problem, pages.Count(o.Size)),
+		Maximize: o.Maximize, Trace: o.result.Trace, Best: best.Best,
+		Facts: []pages.Fact{
+			{Name: "Best fitness", Value: pages.Fitness(best.Best.Fitness)}, {Name: "Goal", Value: "minimum"},
+			{Name: "Generations", Value: pages.Count(o.Generations)}, {Name: "Evaluations", Value: pages.Count(o.Evaluations)},
+		},
+	}
+	if o.Maximize {
+		page.Facts[1].Value = "maximum"
+	}
+	if o.result.Settings.Strategy != "" {
+		page.Kind = "Evolution strategy"
+	}
+	if flags.input != "" && flags.input != "-" {
+		page.Title += " from " + filepath.Base(flags.input)
+	}
+	if instance.Places != nil {
+		page.Places = instance.Places()
+	}
+	if err := o.infeasibility(); err != nil {
+		page.Warnings = append(page.Warnings, err.Error())
+	}
+	for _, r := range o.result.Runs {
+		page.Trials = append(page.Trials, pages.Trial{
+			Seed: r.Seed, Fitness: r.Best.Fitness, Feasible: isFeasible(r.Best), IsBest: r.Seed == best.Seed,
+			Generations: r.Generations, Evaluations: r.Evaluations, Stopped: string(r.Stopped),
+		})
+	}
+	if o.Summary != nil {
+		verb := "Finished"
+		if o.Stopped == run.Interrupt {
+			verb = stopPhrases[run.Interrupt]
+		}
+		page.Ending = fmt.Sprintf("%s after %s and %.1f s on %s, with seeds from %d.", verb, plural(len(o.Runs), "run"), o.Seconds, o.Device, o.Seed)
+		page.Caveats[0] = "This repeats the best run alone. " + page.Caveats[0]
+		page.Summary = []pages.Fact{{Name: "runs", Value: pages.Count(len(o.Runs))}}
+		for _, figure := range o.Summary.figures() {
+			page.Summary = append(page.Summary, pages.Fact{Name: figure[0], Value: figure[1]})
+		}
+	}
+	return page.HTML()
+}
