@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/formulas/export"
+	"github.com/gpreg/gpreg/formulas/model"
+)
+
+type exportOptions struct {
+	export.Options
+	file        fileFlags
+	model, data string
+	pick        int
+}
+
+func newExportCommand(streams *streams) *cobra.Command {
+	var options exportOptions
+	cmd := &cobra.Command{
+		Use:   "export MODEL --to TARGET",
+		Short: "Write a model's formula as code, a query or LaTeX",
+		Long: `Write the formula of a saved model as code that needs nothing of gpreg. The
+code takes the original columns, and has no value where predict has none.
+
+MODEL may be - for standard input.`,
+		Example: `  gpreg export model.json --to python > model.py
+  gpreg export model.json --to sql --dialect postgres --table sales --keep id
+  gpreg export model.json --to excel --data sales.xlsx
+  gpreg export model.json --to latex --front --digits 3 > front.tex`,
+		Args: arguments("MODEL"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.model = args[0]
+			if err := options.check(cmd); err != nil {
+				return err
+			}
+			return runExport(cmd.Context(), streams, &options)
+		},
+	}
+	choiceFlag(cmd, &options.To, "to", "write for this `TARGET`: %s", export.Targets()...)
+	countFlag(cmd, &options.pick, "pick", "use the formula of this `SIZE` in place of the best")
+	countFlag(cmd, &options.Digits, "digits", "round the constants to `N` significant digits, and say what that costs")
+	cmd.Flags().StringVar(&options.data, "data", "", "measure the cost of --digits on this `FILE`; for Excel, refer to its columns")
+	cmd.Flags().BoolVar(&options.Front, "front", false, "for LaTeX, write every formula as a table")
+	choiceFlag(cmd, &options.Dialect, "dialect", "write for this `DATABASE`: %s (default sqlite)", export.SQLite, export.Postgres)
+	cmd.Flags().StringVar(&options.Table, "table", "data", "select from the table of this `NAME`")
+	cmd.Flags().StringSliceVar(&options.Keep, "keep", nil, "select these `COLUMNS` before the prediction, separated by commas")
+	cmd.Flags().StringVar(&options.OrderBy, "order-by", "", "this `COLUMN` orders the rows, as lag and mean need in PostgreSQL")
+	for _, name := range []string{"table", "keep", "order-by"} {
+		complete(cmd, name)
+	}
+	options.file.register(cmd)
+	groupFlags(cmd, flagGroup{"Common flags", "to pick digits data front"}, flagGroup{"SQL", sqlFlags}, flagGroup{"Reading --data", dataFlags})
+	return cmd
+}
+
+const sqlFlags = "dialect table keep order-by"
+
+var dataFlags = "missing names " + fileGroup.names
+
+// check refuses the flags that would do nothing.
+func (o *exportOptions) check(cmd *cobra.Command) error {
+	const mostDigits = 17
+	switch {
+	case o.To == "":
+		return usagef("missing --to; choose from %s", strings.Join(export.Targets(), ", "))
+	case o.Digits > mostDigits:
+		return usagef("a constant has at most %d digits; leave out --digits to keep them all", mostDigits)
+	case o.Table == "" || slices.Contains(o.Keep, ""):
+		return usagef("--table and --keep need names that are not empty")
+	case o.model == "-" && o.data == "-":
+		return usagef("MODEL and --data cannot both be standard input; name a file for one")
+	}
+	for _, group := range []struct {
+		names, serves string
+		applies       bool
+	}{
+		{sqlFlags, "--to sql", o.To == "sql"},
+		{"front", "--to latex", o.To == "latex"},
+		{"data", "--digits and --to excel", o.Digits > 0 || o.To == "excel"},
+		{dataFlags, "--data", o.data != ""},
+	} {
+		for name := range strings.FieldsSeq(group.names) {
+			if cmd.Flags().Changed(name) && !group.applies {
+				return usagef("--%s is only for %s; leave it out", name, group.serves)
+			}
+		}
+	}
+	return nil
+}
+
+func runExport(ctx context.Context, streams *streams, options *exportOptions) error {
+	saved, formula, err := loadModel(ctx, streams, options.model, options.pick)
+	if err != nil {
+		return err
+	}
+	var reader *datasets.Reader
+	if options.Sheet = saved.Reading.Names; options.data != "" {
+		var closeData func()
+		if reader, closeData, err = options.file.openFor(ctx, streams, options.data, saved); err != nil {
+			return err
+		}
+		defer closeData()
+		options.Sheet = sheetOf(saved, reader)
+	}
+	code, err := export.Write(saved, formula, options.Options)
+	if err != nil {
+		return err
+	}
+	if options.Digits > 0 {
+		written := []model.Formula{formula}
+		if options.Front && len(saved.Front) > 0 {
+			written = saved.Front
+		}
+		costs, err := describeRounding(ctx, saved, written, options.Digits, reader)
+		if err != nil {
+			return err
+		}
+		code.Notes = append(code.Notes, costs...)
+	}
+	if _, err := io.WriteString(streams.out, code.Text); err != nil {
+		return err
+	}
+	for _, note := range code.Notes {
+		streams.notef("%s", note)
+	}
+	return nil
+}
+
+// sheetOf returns a file's columns, spelt as the model spells them.
+func sheetOf(saved *model.Model, reader *datasets.Reader) []string {
+	columns := reader.Columns()
+	for _, v := range slices.Concat(saved.Variables, saved.Reading.Inputs) {
+		if at, err := reader.Find(v.Column); err == nil {
+			columns[at] = v.Column
+		}
+	}
+	return columns
+}

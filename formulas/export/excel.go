@@ -1,0 +1,230 @@
+package export
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Excel has no infinity, and an error passes through every function.
+var excel = &syntax{
+	operators: operators{
+		tree.Add: "+", tree.Sub: "-", tree.Mul: "*", tree.Div: "/", tree.Pow: "^", tree.Neg: "-",
+		tree.Min: "MIN({a},{b})", tree.Max: "MAX({a},{b})",
+		tree.Sin: "SIN({a})", tree.Cos: "COS({a})", tree.Tan: "TAN({a})",
+		tree.Asin: "ASIN({a})", tree.Acos: "ACOS({a})", tree.Atan: "ATAN({a})",
+		tree.Sinh: "SINH({a})", tree.Cosh: "COSH({a})", tree.Tanh: "TANH({a})",
+		tree.Exp: "EXP({a})", tree.Log: "LN({a})", tree.Log10: "LOG10({a})",
+		tree.Sqrt: "SQRT({a})", tree.Abs: "ABS({a})", tree.Floor: "INT({a})",
+		tree.Erf: "(SIGN({a})*ERF(ABS({a})))", // older versions refuse a negative argument
+	},
+	number: func(x float64) string { return strings.ToUpper(shortest(x)) },
+	pi:     "PI()", power: excelPower, signBindsFirst: true,
+}
+
+// excelPower mends two cases: Excel has no 0^0, and it takes odd roots of negative numbers.
+func excelPower(base, exponent tree.Tree) string {
+	if x, ok := constantOf(base); ok && x > 0 {
+		return ""
+	}
+	y, isConstant := constantOf(exponent)
+	switch root := math.Round(1 / y); {
+	case !isConstant:
+		return "IF({B}=INT({b}),IF({B}=0,1+0*{A},{A}^{B}),IF({A}<0,NA(),{A}^{B}))"
+	case y == 0:
+		return "(1+0*{A})"
+	case y != math.Floor(y) && math.Mod(root, 2) != 0 && math.Abs(root*y-1) < 1e-6:
+		return "IF({A}<0,NA(),{A}^{B})"
+	}
+	return ""
+}
+
+// Excel's limits on a formula.
+const (
+	mostCharacters = 8192
+	deepestCall    = 64
+)
+
+// sheet is a plan as one formula for row 2, in which each value is written out wherever it is used.
+type sheet struct {
+	*plan
+	printer printer
+	cells   map[*value]string
+	phrases []phrase // by value
+
+	// Unless an and or an or can do without a value, the inputs are checked once, before all else.
+	checksFirst bool
+	checks      []string
+	isTooLong   bool
+}
+
+func writeExcel(p *plan) (string, error) {
+	s := &sheet{plan: p, cells: map[*value]string{}}
+	s.checksFirst = !slices.ContainsFunc(p.values, func(v *value) bool { return v.op == formulas.And || v.op == formulas.Or })
+	s.printer = printer{excel, func(index int) phrase { return s.phrases[index] }, s.bound}
+	s.place()
+	for _, v := range p.values {
+		s.phrases = append(s.phrases, s.bound(s.phrase(v), 1))
+	}
+	text := s.printer.phrase(p.result).text
+	if s.checks != nil {
+		text = "IF(" + join("AND", s.checks) + "," + text + ",NA())"
+	}
+	if s.isTooLong || utf8.RuneCountInString(text) >= mostCharacters || callDepth(text) > deepestCall {
+		return "", errors.New("the formula is too long or too deep for a cell of Excel; choose a smaller one with --pick")
+	}
+	return "=" + text + "\n", nil
+}
+
+// bound drops text that is past the limit, since repeated arguments grow exponentially.
+func (s *sheet) bound(p phrase, _ int) phrase {
+	if len(p.text) > utf8.UTFMax*mostCharacters {
+		s.isTooLong = true
+		return atom("0")
+	}
+	return p
+}
+
+// place gives each input its cell.
+func (s *sheet) place() {
+	columns := slices.Clone(s.options.Sheet)
+	var places []string
+	for _, v := range s.inputs() {
+		at := slices.Index(columns, v.column)
+		if at < 0 {
+			at, columns = len(columns), append(columns, v.column)
+		}
+		s.cells[v] = columnLetters(at) + "2"
+		places = append(places, fmt.Sprintf("%q in %s", v.column, s.cells[v]))
+	}
+	if places != nil {
+		s.notef("The formula is for row 2, with %s. Paste it in a free column and fill down.", strings.Join(places, ", "))
+	}
+}
+
+func columnLetters(index int) string {
+	if index < 0 {
+		return ""
+	}
+	return columnLetters(index/26-1) + string(rune('A'+index%26))
+}
+
+func join(function string, conditions []string) string {
+	const mostArguments = 255
+	if len(conditions) > mostArguments {
+		return join(function, append(conditions[mostArguments:], join(function, conditions[:mostArguments])))
+	}
+	if len(conditions) == 1 {
+		return conditions[0]
+	}
+	return function + "(" + strings.Join(conditions, ",") + ")"
+}
+
+// provided returns a value that exists only on some conditions.
+func (s *sheet) provided(p phrase, conditions ...string) phrase {
+	if !s.checksFirst {
+		return atom("IF(" + join("AND", conditions) + "," + p.text + ",NA())")
+	}
+	for _, condition := range conditions {
+		if !slices.Contains(s.checks, condition) {
+			s.checks = append(s.checks, condition)
+		}
+	}
+	return p
+}
+
+func (s *sheet) phrase(v *value) phrase {
+	cell := cmp.Or(s.cells[v], s.cells[v.source])
+	switch v.kind {
+	case words, dates:
+		return atom(cell)
+	case supplied:
+		return s.provided(atom(cell), "ISNUMBER("+cell+")")
+	case numbers:
+		return s.provided(atom(cell), s.isPresent(cell, cell, numbers)...)
+	case elapsed:
+		days := "(" + cell + "-DATE(1970,1,1))"
+		if mayBeClock(v) {
+			days = "IF(" + cell + "<1," + cell + "," + days + ")"
+		}
+		return s.provided(s.printer.apply("-", atom(days), s.printer.constant(v.origin)), s.isPresent(cell, days, dates)...)
+	case indicator:
+		levels := s.levels(v.source)
+		is := func(level string) string {
+			if needsCase(levels, level) {
+				return "EXACT(" + cell + "," + excelString(level) + ")"
+			}
+			return "EXACT(LOWER(" + cell + "),LOWER(" + excelString(level) + "))"
+		}
+		return s.provided(atom("IF("+is(v.text)+",1,0)"), join("OR", each(levels, is)))
+	case wordTest:
+		outcomes := map[string]string{"==": "1,0", "!=": "0,1"}[v.op]
+		return s.provided(atom("IF(EXACT("+cell+","+excelString(v.text)+"),"+outcomes+")"), s.isFilled(cell, v.source)...)
+	case arithmetic:
+		return s.printer.phrase(v.args[0])
+	}
+	template := "IF({A}" + symbolOf(v.op) + "{B},1,0)"
+	switch v.op {
+	case formulas.And:
+		template = "IF(OR(IFERROR({A}=0,FALSE),IFERROR({B}=0,FALSE)),0,1+0*{A}+0*{B})"
+	case formulas.Or:
+		template = "IF(OR(IFERROR({A}<>0,FALSE),IFERROR({B}<>0,FALSE)),1,{A}+{B})"
+	}
+	return s.printer.apply(template, s.printer.phrase(v.args[0]), s.printer.phrase(v.args[1]))
+}
+
+// isPresent is needed since an empty cell counts as 0.
+func (s *sheet) isPresent(cell, number string, of kind) []string {
+	conditions := []string{"ISNUMBER(" + cell + ")"}
+	for _, sentinel := range s.sentinels(of) {
+		conditions = append(conditions, number+"<>"+s.printer.constant(sentinel).text)
+	}
+	return conditions
+}
+
+// isFilled uses FIND, since MATCH would take ? as a wildcard.
+func (s *sheet) isFilled(cell string, column *value) []string {
+	if s.isVerbatim(column) {
+		return []string{"LEN(" + cell + ")>0"}
+	}
+	conditions := []string{`NOT(ISNUMBER(FIND("|"&UPPER(` + cell + `)&"|",` + excelString("|"+strings.Join(usualBlanks, "|")+"|") + ")))"}
+	for _, word := range s.model.Reading.Missing {
+		conditions = append(conditions, "NOT(EXACT("+cell+","+excelString(word)+"))")
+	}
+	return conditions
+}
+
+// excelString spells out a backslash too, which is an escape in Gnumeric.
+func excelString(text string) string {
+	return splice(text, `"`, "&", func(r rune) bool { return r != '\\' && strconv.IsGraphic(r) }, func(r rune) string {
+		if r < utf8.RuneSelf {
+			return fmt.Sprintf("CHAR(%d)", r)
+		}
+		return fmt.Sprintf("UNICHAR(%d)", r)
+	})
+}
+
+var excelBrackets = regexp.MustCompile(`"[^"]*"|\w?\(|\)`)
+
+func callDepth(formula string) (deepest int) {
+	depths := []int{0}
+	for _, token := range excelBrackets.FindAllString(formula, -1) {
+		switch last := len(depths) - 1; {
+		case token == ")":
+			depths = depths[:last]
+		case token[0] != '"':
+			depths = append(depths, depths[last]+len(token)-1)
+			deepest = max(deepest, depths[last+1])
+		}
+	}
+	return deepest
+}

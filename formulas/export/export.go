@@ -1,0 +1,115 @@
+// Package export writes a model's formula as code that needs nothing of gpreg.
+//
+// The code takes the columns of the original table, and has no value where Model.Predict has none.
+package export
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Options choose what Write writes. Errors speak of them as gpreg's flags.
+type Options struct {
+	To     string // one of Targets
+	Digits int    // the significant digits of each constant; 0 keeps them all
+
+	Front bool // for LaTeX: a table of every formula
+
+	Sheet []string // for Excel: the columns from A on; any others that are needed follow them
+
+	// For SQL.
+	Dialect string   // SQLite, which is the default, or Postgres
+	Table   string   // data by default; a point parts it from its schema
+	Keep    []string // columns to select beside the prediction
+	OrderBy string   // the column that orders the rows
+}
+
+// The dialects of SQL.
+const (
+	SQLite   = "sqlite"
+	Postgres = "postgres"
+)
+
+// Code is an exported formula.
+type Code struct {
+	Text  string
+	Notes []string // what its user must know or do
+}
+
+type target struct {
+	name       string
+	write      func(*plan) (string, error)
+	hasWindows bool // whether it can look at earlier rows
+}
+
+var targets = []target{
+	{"python", python.write, true},
+	{"sympy", sympy.write, false},
+	{"c", c.write, false},
+	{"go", golang.write, false},
+	{"latex", writeLaTeX, true},
+	{"excel", writeExcel, false},
+	{"sql", writeSQL, true},
+	{"dot", writeDot, true},
+}
+
+// Targets lists the values of Options.To.
+func Targets() (names []string) {
+	for _, t := range targets {
+		names = append(names, t.name)
+	}
+	return names
+}
+
+// Write exports one of a model's formulas.
+func Write(m *model.Model, formula model.Formula, options Options) (Code, error) {
+	at := slices.Index(Targets(), options.To)
+	if at < 0 {
+		return Code{}, fmt.Errorf("unknown --to %.40q; choose from %s", options.To, strings.Join(Targets(), ", "))
+	}
+	p, err := newPlan(m, formula, options, targets[at].hasWindows)
+	if err != nil {
+		return Code{}, err
+	}
+	text, err := targets[at].write(p)
+	if err != nil {
+		return Code{}, err
+	}
+	return Code{text, p.notes}, nil
+}
+
+// rounded parses a formula as it is printed with that many digits.
+func rounded(m *model.Model, formula model.Formula, digits int) (tree.Tree, error) {
+	parsed, err := m.Tree(formula)
+	if err != nil || digits < 1 {
+		return parsed, err
+	}
+	return m.Tree(model.Formula{Text: formulas.FormatRounded(parsed, recipe.Names(m.Variables), digits)})
+}
+
+// header is the comment at the top of a program. Each line starts with our own words and ends outside
+// the user's, and the first two hold none of them, since Python takes an encoding from those.
+func (p *plan) header(mark string) string {
+	lines := []string{"Exported by gpreg.", "", fmt.Sprintf("Predicts %q as %s", p.model.Target, p.text)}
+	if rmse := float64(p.formula.RMSE); p.model.Rows > 0 && !math.IsNaN(rmse) {
+		lines = append(lines, fmt.Sprintf("The RMSE was %.6g on %d rows of %q.", rmse, p.model.Rows, p.model.Data))
+	}
+	if p.options.Digits > 0 {
+		lines = append(lines, fmt.Sprintf("The constants have since been rounded to %d significant digits.", p.options.Digits))
+	}
+	if where := p.model.Reading.Where; where != "" {
+		lines = append(lines, fmt.Sprintf("It was fitted only where %q.", where))
+	}
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(strings.TrimSpace(mark+" "+line) + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,215 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// kind is how a value comes about.
+type kind int
+
+const (
+	// The inputs.
+	numbers kind = iota
+	words
+	dates
+	supplied // a derived column that looks at earlier rows, where the target cannot
+
+	indicator  // 1 for one level of a category, and 0 for the others
+	wordTest   // 1 for one word, and 0 for any other
+	elapsed    // days since an origin
+	arithmetic // a tree
+	operation  // a comparison, and, or, lag or mean
+)
+
+// value is an input, or a step on the way to the result. Apart from words and dates, it is finite or absent.
+type value struct {
+	kind   kind
+	name   string
+	column string // that it is, or stems from
+	about  string // its meaning, with the user's text in quotes
+
+	source *value      // the words or dates that it reads
+	text   string      // the level or word that it looks for
+	origin float64     // in days since 1970
+	args   []tree.Tree // over the plan's values
+	op     string      // as in formulas.Step
+	rows   int
+}
+
+func (v *value) isInput() bool { return v.kind <= supplied }
+
+// plan is a formula with the part of the model's recipe that it needs, as one list of steps.
+type plan struct {
+	model      *model.Model
+	formula    model.Formula
+	options    Options
+	hasWindows bool
+
+	text   string    // of the formula, rounded
+	values []*value  // each after those that it uses
+	result tree.Tree // over values
+	notes  []string
+
+	indexes map[model.Variable]int // of values, by variables without their names
+	raw     map[string]*value      // words and dates, by column
+}
+
+func newPlan(m *model.Model, formula model.Formula, options Options, hasWindows bool) (*plan, error) {
+	if err := m.Reading.Check(m.Variables); err != nil {
+		return nil, err
+	}
+	parsed, err := rounded(m, formula, options.Digits)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{model: m, formula: formula, options: options, hasWindows: hasWindows, indexes: map[model.Variable]int{}, raw: map[string]*value{}}
+	p.text = formulas.Format(parsed, recipe.Names(m.Variables))
+	used := recipe.DropUnused(parsed, m.Variables)
+	for _, v := range used {
+		p.values[p.variable(v)].name = v.Name
+	}
+	if len(p.values) > math.MaxUint16 {
+		return nil, errors.New("the model's derived columns have too many steps to export; simplify them")
+	}
+	p.result = renumber(parsed, func(i int) int { return p.variable(used[i]) })
+	return p, nil
+}
+
+func renumber(t tree.Tree, index func(int) int) tree.Tree {
+	t = slices.Clone(t)
+	for i, node := range t {
+		if node.Op == tree.Var {
+			t[i].Index = uint16(index(int(node.Index)))
+		}
+	}
+	return t
+}
+
+func (p *plan) add(v *value) int {
+	p.values = append(p.values, v)
+	return len(p.values) - 1
+}
+
+func (p *plan) notef(format string, arguments ...any) {
+	p.notes = append(p.notes, fmt.Sprintf(format, arguments...))
+}
+
+// variable returns the index of a variable's value, adding it and all that it needs.
+func (p *plan) variable(v model.Variable) int {
+	key := v
+	key.Name = ""
+	if index, ok := p.indexes[key]; ok {
+		return index
+	}
+	made := &value{kind: numbers, name: v.Name, column: v.Column, about: fmt.Sprintf("the column %q", v.Column)}
+	at := slices.IndexFunc(p.model.Reading.Derive, func(d recipe.Derivation) bool { return d.Name == v.Column })
+	switch {
+	case at >= 0:
+		p.derive(at, made)
+	case v.Level != "":
+		made.kind, made.source, made.text = indicator, p.input(words, v.Column), v.Level
+		made.about = fmt.Sprintf("1 where %q is %q, and 0 for its other levels", v.Column, v.Level)
+	case v.Origin != "":
+		made.kind, made.source = elapsed, p.input(dates, v.Column)
+		made.origin, _ = datasets.ParseDate(v.Origin)
+		made.about = fmt.Sprintf("the days from %s to %q", recipe.DateOf(made.origin), v.Column)
+	}
+	p.indexes[key] = p.add(made)
+	return p.indexes[key]
+}
+
+// input returns a column of words or dates.
+func (p *plan) input(kind kind, column string) *value {
+	if p.raw[column] == nil {
+		v := &value{kind: kind, name: formulas.VariableNames([]string{column})[0], column: column, about: fmt.Sprintf("the column %q", column)}
+		if kind == dates {
+			v.name += "_date"
+		}
+		p.raw[column] = v
+		p.add(v)
+	}
+	return p.raw[column]
+}
+
+// derive makes a value the recipe's derived column of that index.
+func (p *plan) derive(at int, made *value) {
+	reading := &p.model.Reading
+	d, variables := reading.Derive[at], slices.Clone(reading.Inputs)
+	for _, earlier := range reading.Derive[:at] {
+		variables = append(variables, model.Variable{Name: earlier.Name, Column: earlier.Name})
+	}
+	parsed, _ := formulas.ParseExpression(d.Formula, recipe.Names(variables)) // Check has parsed it
+	made.about = fmt.Sprintf("derived as %q", d.Formula)
+	if !p.hasWindows && slices.ContainsFunc(parsed.Steps, func(s formulas.Step) bool { return s.Rows > 0 }) {
+		made.kind, made.about = supplied, fmt.Sprintf("the column %q, which you compute as %q", d.Name, d.Formula)
+		p.notef("%q needs earlier rows, so it is an input of its own; compute it as %q.", d.Name, d.Formula)
+		return
+	}
+
+	var steps []int
+	resolve := func(t tree.Tree) tree.Tree {
+		return renumber(t, func(i int) int {
+			if i < len(variables) {
+				return p.variable(variables[i])
+			}
+			return steps[i-len(variables)]
+		})
+	}
+	for i, step := range parsed.Steps {
+		v := &value{kind: operation, name: fmt.Sprintf("%s_%d", made.name, i+1), op: step.Op, rows: step.Rows}
+		if len(step.Args) == 1 && step.Rows == 0 {
+			p.compareText(v, variables[step.Args[0].Root().Index], step.Text)
+		} else {
+			for _, arg := range step.Args {
+				v.args = append(v.args, resolve(arg))
+			}
+		}
+		if i == len(parsed.Steps)-1 && len(parsed.Tree) == 1 {
+			v.name, v.column, v.about = made.name, made.column, made.about
+			*made = *v
+			return
+		}
+		steps = append(steps, p.add(v))
+	}
+	made.kind, made.args = arithmetic, []tree.Tree{resolve(parsed.Tree)}
+}
+
+func (p *plan) compareText(v *value, of model.Variable, text string) {
+	if of.Origin == "" {
+		v.kind, v.source, v.text = wordTest, p.input(words, of.Column), text
+		return
+	}
+	date, _ := datasets.ParseDate(text)
+	origin, _ := datasets.ParseDate(of.Origin)
+	v.args = []tree.Tree{tree.Variable(p.variable(of)), tree.Constant(date - origin)}
+}
+
+func (p *plan) inputs() []*value {
+	return slices.DeleteFunc(slices.Clone(p.values), func(v *value) bool { return !v.isInput() })
+}
+
+// uses returns the values that a tree reads, in the plan's order.
+func (p *plan) uses(t tree.Tree) (used []*value) {
+	for i, v := range p.values {
+		if slices.Contains(t, tree.Variable(i).Root()) {
+			used = append(used, v)
+		}
+	}
+	return used
+}
+
+// legend has the values that a reader could not tell from their names.
+func (p *plan) legend() []*value {
+	return slices.DeleteFunc(slices.Clone(p.values), func(v *value) bool {
+		return v.about == "" || v.kind == words || v.kind == dates || v.kind == numbers && v.name == v.column
+	})
+}

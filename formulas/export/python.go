@@ -1,0 +1,157 @@
+package export
+
+import (
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Variables are never Python's keywords to begin with.
+var python = &language{
+	syntax: syntax{
+		operators: operators{
+			tree.Add: "+", tree.Sub: "-", tree.Mul: "*", tree.Div: "/", tree.Pow: "**", tree.Neg: "-",
+			tree.Min: "np.minimum({a}, {b})", tree.Max: "np.maximum({a}, {b})",
+			tree.Sin: "np.sin({a})", tree.Cos: "np.cos({a})", tree.Tan: "np.tan({a})",
+			tree.Asin: "np.arcsin({a})", tree.Acos: "np.arccos({a})", tree.Atan: "np.arctan({a})",
+			tree.Sinh: "np.sinh({a})", tree.Cosh: "np.cosh({a})", tree.Tanh: "np.tanh({a})",
+			tree.Exp: "np.exp({a})", tree.Log: "np.log({a})", tree.Log10: "np.log10({a})",
+			tree.Sqrt: "np.sqrt({a})", tree.Abs: "np.abs({a})", tree.Erf: "_erf({a})", tree.Floor: "np.floor({a})",
+		},
+		number: decimal, pi: "np.pi", power: unlessNaNShows("_power({a}, {b})"), finite: "_finite({a})", runtime: "np.float64({a})",
+	},
+	prefix:   "_",
+	helpers:  pythonHelpers,
+	reserved: among("np math datetime data predict"),
+	quote:    strconv.Quote,
+	read: map[kind]string{
+		numbers: "_numbers(data[{column}])", words: "data[{column}]", dates: "data[{column}]",
+	},
+	indicator: "_indicator({words}, {level}, [{levels}])",
+	step: func(p *program, v *value, i int) string {
+		text := p.printer.value(v.args[i]).text
+		if i > 0 {
+			return text // it takes the shape of the first
+		}
+		return p.spread(v.args[i], text)
+	},
+	file: pythonFile,
+}
+
+// spread makes a column of a tree that reads none.
+func (p *program) spread(t tree.Tree, text string) string {
+	if len(p.uses(t)) > 0 {
+		return text
+	}
+	return "_spread(data, " + text + ")"
+}
+
+func pythonFile(p *program) (string, error) {
+	body := `@np.errstate(all="ignore")
+def predict(data):
+    """Return a prediction for each row, and NaN where there is none.
+
+    data maps the names of columns to their values, as a DataFrame or a dict does.
+    """
+` + p.lines("    {name} = {value}", "    {name} = {value}", "#") + "    return " + p.spread(p.result, p.printer.value(p.result).text)
+	code := strings.Join(append([]string{body}, p.helpersOf(body)...), "\n\n\n")
+	return p.header("#") + "\n" + pythonImports(code) + "import numpy as np\n\n\n" + code + "\n", nil
+}
+
+func pythonImports(code string) (imports string) {
+	for _, module := range []string{"datetime", "math"} {
+		if strings.Contains(bare(code), module+".") {
+			imports += "import " + module + "\n"
+		}
+	}
+	if imports != "" {
+		imports += "\n"
+	}
+	return imports
+}
+
+// cellHelpers read one cell. SymPy's code has them too.
+var cellHelpers = map[string]string{
+	"word": `
+def _word(cell):
+    return "" if cell is None or isinstance(cell, float) and cell != cell else str(cell).strip()`,
+	"blank": `
+def _blank(cell):
+    word = _word(cell)
+    return word in [{missing}] or word.upper() in [{blanks}]`,
+	"number": `
+def _number(cell):
+    x = math.nan if _blank(cell) or _word(cell).upper() in ["NONE", "NIL"] else float(cell)
+    return x if math.isfinite(x) and x not in [{numbers}] else math.nan`,
+	"day": `
+def _day(cell):
+    """Days since 1970, from a date, a time of day, or their text in ISO 8601."""
+    if _blank(cell):
+        return math.nan
+    word = _word(cell).replace("Z", "+00:00")
+    moment = datetime.datetime.fromisoformat("1970-01-01 " + word if word[2:3] == ":" else word)
+    days = moment.replace(tzinfo=moment.tzinfo or datetime.timezone.utc).timestamp() / 86400
+    return math.nan if days in [{dates}] else days`,
+	"level": `
+def _level(cell, level, levels):
+    """Case matters only where it tells two levels apart."""
+    word = _word(cell)
+    found = [word] if word in levels else [known for known in levels if known.lower() == word.lower()]
+    return float(found[0] == level) if len(found) == 1 else math.nan`,
+}
+
+func withCellHelpers(helpers map[string]string) map[string]string {
+	maps.Copy(helpers, cellHelpers)
+	return helpers
+}
+
+var pythonHelpers = withCellHelpers(map[string]string{
+	"finite": `
+def _finite(x):
+    return np.where(np.isfinite(x), x, np.nan)`,
+	"power": `
+def _power(x, y):
+    return np.where(np.isnan(x) | np.isnan(y), np.nan, np.power(x, y))`,
+	"erf": `
+def _erf(x):
+    return np.vectorize(math.erf, otypes=[float])(x)`,
+	"spread": `
+def _spread(data, x):
+    return np.full(np.shape(data[next(iter(data))]) if len(data) else 0, x)`,
+	"numbers": `
+def _numbers(column):
+    x = np.asarray(column)
+    x = x.astype(float) if x.dtype.kind in "fiub" else np.array([_number(cell) for cell in column])
+    return np.where(np.isfinite(x) & ~np.isin(x, [{numbers}]), x, np.nan)`,
+	"days1970": `
+def _days1970(column):
+    return np.array([_day(cell) for cell in column])`,
+	"indicator": `
+def _indicator(column, level, levels):
+    return np.array([_level(cell, level, levels) for cell in column])`,
+	"filled": `
+def _filled(column):
+    return ["" if _blank(cell) else cell for cell in column]`,
+	"matches": `
+def _matches(column, word):
+    return np.array([float(_word(cell) == word) if _word(cell) else np.nan for cell in column])`,
+	"compare": `
+def _{name}(a, b):
+    return np.where(np.isnan(a) | np.isnan(b), np.nan, a {symbol} b)`,
+	"both": `
+def _both(a, b):
+    return np.where((a == 0) | (b == 0), 0.0, np.where(np.isnan(a) | np.isnan(b), np.nan, 1.0))`,
+	"either": `
+def _either(a, b):
+    return np.where((np.abs(a) > 0) | (np.abs(b) > 0), 1.0, a + b)`,
+	"lag": `
+def _lag(x, rows):
+    return np.concatenate([np.full(rows, np.nan), x])[: len(x)]`,
+	"mean": `
+def _mean(x, rows):
+    """The mean of each row and those just above it."""
+    padded = np.concatenate([np.full(rows, np.nan), x])
+    return _finite(np.lib.stride_tricks.sliding_window_view(padded, rows)[1:].mean(axis=1))`,
+})

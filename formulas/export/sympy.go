@@ -1,0 +1,110 @@
+package export
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gpreg/gpreg/tree"
+)
+
+var sympy = &language{
+	syntax: syntax{
+		operators: operators{
+			tree.Add: "+", tree.Sub: "-", tree.Mul: "*", tree.Div: "/", tree.Pow: "**", tree.Neg: "-",
+			// Left to itself, SymPy may drop an argument, and with it a row's lack of a value.
+			tree.Min: "sp.Min({a}, {b}, evaluate=False)", tree.Max: "sp.Max({a}, {b}, evaluate=False)",
+			tree.Sin: "sp.sin({a})", tree.Cos: "sp.cos({a})", tree.Tan: "sp.tan({a})",
+			tree.Asin: "sp.asin({a})", tree.Acos: "sp.acos({a})", tree.Atan: "sp.atan({a})",
+			tree.Sinh: "sp.sinh({a})", tree.Cosh: "sp.cosh({a})", tree.Tanh: "sp.tanh({a})",
+			tree.Exp: "sp.exp({a})", tree.Log: "sp.log({a})", tree.Log10: "sp.log({a}, 10)",
+			tree.Sqrt: "sp.sqrt({a})", tree.Abs: "sp.Abs({a})", tree.Erf: "sp.erf({a})", tree.Floor: "sp.floor({a})",
+		},
+		number: exactIfWhole, pi: "sp.pi", runtime: "sp.S({a})",
+	},
+	prefix:   "_",
+	helpers:  sympyHelpers,
+	reserved: among("sp math datetime row formula expression predict any all abs dict zip len float str isinstance"),
+	quote:    strconv.Quote,
+	read: map[kind]string{
+		numbers: "_number(row[{column}])", supplied: `math.nan if _blank(row[{column}]) else float(row[{column}])`, words: "row[{column}]", dates: "row[{column}]",
+	},
+	indicator: "_level({words}, {level}, [{levels}])",
+	step: func(p *program, v *value, i int) string {
+		text, used := p.printer.phrase(v.args[i]).text, namesOf(p.uses(v.args[i]))
+		if len(v.args[i]) == 1 {
+			return text
+		}
+		return p.call("value", append([]string{strings.TrimSpace("lambda "+strings.Join(used, ", ")) + ": " + text}, used...)...)
+	},
+	file: sympyFile,
+}
+
+// exactIfWhole keeps x**2 a polynomial.
+func exactIfWhole(x float64) string {
+	if x == math.Floor(x) && x < 1e4 {
+		return shortest(x)
+	}
+	return decimal(x)
+}
+
+func sympyFile(p *program) (string, error) {
+	variables := p.uses(p.result)
+	names, symbols := namesOf(variables), ""
+	for _, v := range variables {
+		symbols += fmt.Sprintf("%s = sp.Symbol(%[1]q, real=True)  # %s\n", v.name, v.about)
+	}
+	body := fill(`def formula({names}):
+    return {formula}
+
+
+{symbols}expression = sp.S(formula({names}))
+
+
+def predict(row):
+    """Return the prediction for a dict of the original columns, or NaN if there is none."""
+{lines}    return {result}`,
+		"names", strings.Join(names, ", "), "formula", p.printer.phrase(p.result).text, "symbols", symbols,
+		"lines", p.lines("    {name} = {value}", "    {name} = {value}", "#"), "result", p.call("value", append([]string{"formula"}, names...)...))
+	code := strings.Join(append([]string{body}, p.helpersOf(body)...), "\n\n\n")
+	return p.header("#") + "\n" + pythonImports(code) + "import sympy as sp\n\n\n" + code + "\n", nil
+}
+
+var sympyHelpers = withCellHelpers(map[string]string{
+	"value": `
+def _value(function, *values):
+    """Evaluate a formula as it is written. Every step must be real and finite."""
+    at = {sp.Dummy(): x for x in values}
+    with sp.evaluate(False):
+        written = sp.S(function(*at))
+
+    def walk(node):
+        x = float(node.func(*[sp.Float(walk(arg)) for arg in node.args]) if node.args else at.get(node, node))
+        if not math.isfinite(x):
+            raise OverflowError
+        return x
+
+    try:
+        return walk(written)
+    except (ArithmeticError, TypeError):
+        return math.nan`,
+	"days1970": `
+def _days1970(cell):
+    return _day(cell)`,
+	"filled": `
+def _filled(cell):
+    return "" if _blank(cell) else cell`,
+	"matches": `
+def _matches(cell, word):
+    return float(_word(cell) == word) if _word(cell) else math.nan`,
+	"compare": `
+def _{name}(a, b):
+    return math.nan if math.isnan(a) or math.isnan(b) else float(a {symbol} b)`,
+	"both": `
+def _both(a, b):
+    return 0.0 if a == 0 or b == 0 else math.nan if math.isnan(a) or math.isnan(b) else 1.0`,
+	"either": `
+def _either(a, b):
+    return 1.0 if abs(a) > 0 or abs(b) > 0 else float(a + b)`,
+})
