@@ -89,7 +89,7 @@ var cHelpers = map[string]string{
 	"present": `
 static double present(double x)
 {
-    static const double missing[] = {{numbers}INFINITY, -INFINITY};
+    static const double missing[] = {{numbers}, INFINITY, -INFINITY};
     for (unsigned i = 0; i < sizeof missing / sizeof *missing; i++)
         if (x == missing[i])
             return NAN;
@@ -117,8 +117,8 @@ static double indicator(const char *word, const char *level, const char **levels
 	"filled": `
 static const char *filled(const char *cell)
 {
-    static const char *usual[] = {{blanks}NULL};
-    static const char *missing[] = {{missing}NULL};
+    static const char *usual[] = {{blanks}, NULL};
+    static const char *missing[] = {{missing}, NULL};
     for (int i = 0; cell && usual[i]; i++)
         if (alike(cell, usual[i]))
             return NULL;
@@ -131,7 +131,7 @@ static const char *filled(const char *cell)
 // Reads 2024-01-31, 2024-01-31 12:30:00 or 12:30:00, in UTC. Any other text has no value.
 static double days1970(const char *text)
 {
-    static const double missing[] = {{dates}NAN};
+    static const double missing[] = {{dates}, NAN};
     static const int lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     int year = 1970, month = 1, day = 1, hour = 0, minute = 0, read = 0;
     double second = 0;

@@ -58,7 +58,7 @@ type suite struct {
 
 var derivations = [][2]string{
 	{"ratio", "x/y"}, {"two", "2"}, {"big", "ratio > 1"}, {"between", "-1 < x <= y"}, {"same", "x == y"}, {"mixed", "(x != 2)*y + (y >= 0.5)"},
-	{"conjoined", "x > 0 and log(y) < 0"}, {"disjoined", "x > 0 or 1/y"}, {"denied", "not x"}, {"overflow", "exp(1000*x) > 1"},
+	{"conjoined", "x > 0 and log(y) < 0"}, {"disjoined", "x > 0 or 1/y"}, {"denied", "not x"}, {"small", "x < pi"}, {"overflow", "exp(1000*x) > 1"},
 	{"isnorth", `shop == "north"`}, {"notnone", `shop != "none"`}, {"isna", `code == "NA"`}, {"isodd", `odd == "it's \"`},
 	{"late", `day >= "2024-03-01"`}, {"later", "2*day + ratio"},
 	{"before", "lag(x, 2)"}, {"usual", "mean(y, 3)"}, {"nested", "x - mean(lag(x*y) > 0, 2)"}, {"ramp", "lag(1, 3)"}, {"after", "before + 1"},

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -29,8 +30,10 @@ func TestNoRawControlCharacters(t *testing.T) {
 	for _, target := range Targets() {
 		all = append(all, Options{To: target})
 	}
+	m := *theSuite().model
+	m.Front = []model.Formula{{Text: strings.Join(recipe.Names(m.Variables), " + ")}}
 	for _, options := range all {
-		for _, code := range theSuite().exports(t, options) {
+		for _, code := range (&suite{model: &m}).exports(t, options) {
 			if at := strings.IndexFunc(code, func(r rune) bool { return !strconv.IsGraphic(r) && r != '\n' && r != '\t' }); at >= 0 {
 				t.Fatalf("%s has %.20q", options.To, code[at:])
 			}

@@ -71,7 +71,7 @@ func raised(x, y float64) float64 {
 }`,
 	"present": `
 func present(x float64) float64 {
-	if slices.Contains([]float64{{numbers}math.Inf(1), math.Inf(-1)}, x) {
+	if slices.Contains([]float64{{numbers}, math.Inf(1), math.Inf(-1)}, x) {
 		return math.NaN()
 	}
 	return x

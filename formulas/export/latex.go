@@ -37,7 +37,7 @@ func writeLaTeX(p *plan) (string, error) {
 	if len(legend) > 0 {
 		body += "where\n\\begin{itemize}\n"
 		for _, v := range legend {
-			body += `  \item $` + latexName(v.name) + "$ is " + latexText(v.about) + "\n"
+			body += `  \item $` + latexName(v.name) + "$ is " + latexProse(v.about) + "\n"
 		}
 		body += "\\end{itemize}\n"
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -20,7 +21,7 @@ var (
 		0x300: "`", 0x301: "'", 0x302: "^", 0x303: "~", 0x304: "=", 0x306: "u", 0x307: ".", 0x308: `"`, 0x30a: "r", 0x30b: "H", 0x30c: "v", 0x327: "c",
 	}
 	latexSymbols = map[rune]string{
-		'#': `\#`, '%': `\%`, '&': `\&`, '_': `\_`, '-': "-{}",
+		'#': `\#`, '%': `\%`, '&': `\&`, '_': `\_`,
 		'ß': `\ss{}`, 'æ': `\ae{}`, 'Æ': `\AE{}`, 'ø': `\o{}`, 'Ø': `\O{}`, 'ł': `\l{}`, 'Ł': `\L{}`, '–': "--{}", '—': "---{}",
 		'°': `\ensuremath{{}^\circ}`, '²': `\ensuremath{{}^2}`, '³': `\ensuremath{{}^3}`, 'µ': `\ensuremath{\mu}`,
 		'·': `\ensuremath{\cdot}`, '×': `\ensuremath{\times}`, '±': `\ensuremath{\pm}`,
@@ -33,6 +34,8 @@ func latexText(text string) string {
 	var set strings.Builder
 	for _, r := range norm.NFC.String(printable(text)) {
 		switch parts := []rune(norm.NFD.String(string(r))); {
+		case r == '-' && strings.HasSuffix(set.String(), "-"):
+			set.WriteString("{}-") // not a dash
 		case latexSymbols[r] != "":
 			set.WriteString(latexSymbols[r])
 		case strings.ContainsRune("\\{}$^~<>|\"`", r):
@@ -50,6 +53,18 @@ func latexText(text string) string {
 		}
 	}
 	return set.String()
+}
+
+var quotation = regexp.MustCompile(`"(\\.|[^"\\])*"|[^"]+`)
+
+// latexProse is latexText for words of ours with the user's in Go's quotes.
+func latexProse(text string) string {
+	return quotation.ReplaceAllStringFunc(text, func(part string) string {
+		if inner, err := strconv.Unquote(part); err == nil {
+			return "``" + latexText(inner) + "''"
+		}
+		return latexText(part)
+	})
 }
 
 var (

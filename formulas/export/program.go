@@ -143,15 +143,18 @@ func (p *program) helpersOf(code string) (sources []string) {
 	return sources
 }
 
-// complete puts the recipe's missing values into a helper. Each list is empty, or has a comma after every item.
+// complete puts the recipe's missing values into a helper. A comma after a list's key goes if the list is empty.
 func (p *program) complete(source string) string {
-	items := func(spelt []string) string { return strings.Join(append(spelt, ""), ", ") }
-	return strings.NewReplacer(
-		"{numbers}", items(each(p.sentinels(numbers), decimal)),
-		"{dates}", items(each(p.sentinels(dates), decimal)),
-		"{blanks}", items(each(usualBlanks, p.quote)),
-		"{missing}", items(each(p.model.Reading.Missing, p.quote)),
-	).Replace(source)
+	var pairs []string
+	for key, items := range map[string][]string{
+		"{numbers}": each(p.sentinels(numbers), decimal),
+		"{dates}":   each(p.sentinels(dates), decimal),
+		"{blanks}":  each(usualBlanks, p.quote),
+		"{missing}": each(p.model.Reading.Missing, p.quote),
+	} {
+		pairs = append(pairs, key+", ", strings.Join(append(items, ""), ", "), key, strings.Join(items, ", "))
+	}
+	return strings.NewReplacer(pairs...).Replace(source)
 }
 
 // parameters describes the inputs of a function that takes them by position.

@@ -25,7 +25,7 @@ var sympy = &language{
 	},
 	prefix:   "_",
 	helpers:  sympyHelpers,
-	reserved: among("sp math datetime row formula expression predict any all abs dict zip len float str isinstance"),
+	reserved: among("sp math datetime row formula expression predict len float str isinstance ArithmeticError OverflowError TypeError"),
 	quote:    strconv.Quote,
 	read: map[kind]string{
 		numbers: "_number(row[{column}])", supplied: `math.nan if _blank(row[{column}]) else float(row[{column}])`, words: "row[{column}]", dates: "row[{column}]",
@@ -33,7 +33,9 @@ var sympy = &language{
 	indicator: "_level({words}, {level}, [{levels}])",
 	step: func(p *program, v *value, i int) string {
 		text, used := p.printer.phrase(v.args[i]).text, namesOf(p.uses(v.args[i]))
-		if len(v.args[i]) == 1 {
+		if x, ok := constantOf(v.args[i]); ok {
+			return decimal(x)
+		} else if len(v.args[i]) == 1 {
 			return text
 		}
 		return p.call("value", append([]string{strings.TrimSpace("lambda "+strings.Join(used, ", ")) + ": " + text}, used...)...)
