@@ -35,9 +35,10 @@ func TestCardResultsDoNotDependOnThreads(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
+				result.Settings = Options{Device: result.Settings.Device}
 				results = append(results, result)
 			}
-			if !reflect.DeepEqual(results[0], results[1]) || results[0].Device != "cuda:0" || results[0].Best.R2 < 0.7 {
+			if !reflect.DeepEqual(results[0], results[1]) || results[0].Settings.Device != "cuda:0" || results[0].Best.R2 < 0.7 {
 				t.Errorf("%s in %s: one thread gave %v, and eight gave %v", engine, arithmetic, results[0], results[1])
 			}
 		}

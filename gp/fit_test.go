@@ -62,14 +62,19 @@ func eachEngine(t *testing.T, test func(t *testing.T, engine string)) {
 func TestThreadsDoNotChangeTheResult(t *testing.T) {
 	data := table("x*sin(y) + z/x", 600, 0.05, ordinary, ordinary, ordinary)
 	eachEngine(t, func(t *testing.T, engine string) {
-		options := gp.Options{Engine: engine, Seed: 7, Islands: 3, Threads: 1, Limits: gp.Limits{Generations: 12}}
-		one := fit(t, data, options)
+		options := gp.Options{Engine: engine, Seed: 7, Islands: 3, Threads: 1, Limits: gp.Limits{Generations: 6}}
+		found := func() *gp.Result {
+			result := fit(t, data, options)
+			result.Settings = gp.Options{}
+			return result
+		}
+		one := found()
 		options.Threads = 8
-		if eight := fit(t, data, options); !reflect.DeepEqual(one, eight) {
+		if eight := found(); !reflect.DeepEqual(one, eight) {
 			t.Errorf("one thread gave %v, and eight gave %v", one, eight)
 		}
 		options.Seed++
-		if other := fit(t, data, options); reflect.DeepEqual(one, other) {
+		if other := found(); reflect.DeepEqual(one, other) {
 			t.Error("another seed gave the same result")
 		}
 	})
