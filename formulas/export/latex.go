@@ -51,11 +51,12 @@ func latexFront(p *plan) (table string, legend []*value, err error) {
 		slices.SortStableFunc(front, func(a, b model.Formula) int { return cmp.Compare(a.Size, b.Size) })
 	}
 	hasTest := slices.ContainsFunc(front, func(f model.Formula) bool { return f.Test != nil })
-	columns, titles := `rrrp{0.6\linewidth}`, "Size & RMSE & $R^2$"
+	columns, titles := `rrrp{0.52\linewidth}`, "Size & RMSE & $R^2$"
 	if hasTest {
-		columns, titles = `rrrrp{0.45\linewidth}`, titles+" & Test RMSE"
+		columns, titles = `rrrrp{0.4\linewidth}`, titles+" & Test RMSE"
 	}
-	table = "\\begin{longtable}{" + columns + "}\n  \\hline\n  " + titles + " & Formula for $" + latexTarget(p.model.Target) + "$ \\\\\n  \\hline\n  \\endhead\n"
+	// In one chunk, and with no running head, the columns line up on the first run.
+	table = "\\setcounter{LTchunksize}{999}\n\\begin{longtable}{" + columns + "}\n  \\hline\n  " + titles + " & Formula for $" + latexTarget(p.model.Target) + "$ \\\\\n  \\hline\n"
 	for _, formula := range front {
 		row, err := newPlan(p.model, formula, p.options, true)
 		if err != nil {
