@@ -117,6 +117,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	}
 
 	saved := newModel(training, result)
+	keeper.page = func() ([]byte, error) { return keeper.fitPage(training, saved, result.Trace) }
 	options.noteEnd(streams, result.Stopped, saved.Generations, saved.Seconds, saved.Device, saved.Seed)
 	if options.bootstrap > 0 {
 		if err := options.addBootstrap(ctx, streams, training, result, saved); err != nil {
@@ -124,7 +125,6 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		}
 	}
 	streams.warn(saved.Warnings)
-	keeper.page = func() ([]byte, error) { return keeper.fitPage(training, saved, result.Trace) }
 	return keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) })
 }
 

@@ -29,7 +29,7 @@ type givenFlag struct {
 
 // newInvocation reads a command line that cobra has accepted, and sets nothing.
 func newInvocation(cmd *cobra.Command, line []string) invocation {
-	v, flags := invocation{command: cmd.CommandPath(), arguments: cmd.Flags().Args()}, pflag.FlagSet{}
+	v, flags := invocation{command: cmd.CommandPath(), arguments: cmd.Flags().Args()}, pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.AddFlagSet(cmd.Flags())
 	_ = flags.ParseAll(line, func(flag *pflag.Flag, value string) error { v.add(flag, value); return nil })
 	return v

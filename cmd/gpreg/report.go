@@ -71,7 +71,7 @@ func (k *keeper) describe(r reportedRun) pages.Run {
 		described.Warnings = append(described.Warnings, warning.Message)
 	}
 	for _, flag := range settingFlags(settings) {
-		described.Settings = append(described.Settings, pages.Fact{Name: flag.name, Value: flag.value})
+		described.Settings = append(described.Settings, pages.Fact{Name: flag.name, Value: strings.ReplaceAll(flag.value, ",", ", ")})
 	}
 	described.Settings = append(described.Settings, pages.Fact{Name: "data hash", Value: fmt.Sprintf("%.23s…", r.dataHash)})
 

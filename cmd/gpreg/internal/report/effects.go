@@ -13,7 +13,7 @@ import (
 
 const (
 	importanceRows = 20_000
-	effectRows     = 200
+	effectRows     = 1000
 	effectSteps    = 64
 	mostEffects    = 12
 	mostLevels     = 12 // A variable with no more values than this is tried only at those.

@@ -21,7 +21,7 @@ type Fit struct {
 
 	Features [][]float64 // by variable
 	Target   []float64
-	Line     func(row int) int           // in the file
+	Line     func(row int) int           // in the file, or 0 if that is not known
 	Meaning  func(model.Variable) string // in words
 }
 
@@ -30,7 +30,9 @@ type fitView struct {
 	Kind, Title string
 	Equation    template.HTML
 	Facts       []Fact
+	Symbolic    template.HTML
 	Constants   []constantRow
+	Forms       []formRow
 
 	Front    []frontRow
 	HasTest  bool
@@ -42,8 +44,6 @@ type fitView struct {
 	Effects   []*figure
 	Sampling  struct{ Importance, Effect, Effects string }
 }
-
-type constantRow struct{ Name, Value, StdErr, Relative string }
 
 type frontRow struct {
 	Size                       int
@@ -72,9 +72,10 @@ func (f *Fit) HTML() ([]byte, error) {
 	}
 	v := &fitView{
 		Fit: f, Kind: "Symbolic regression", Title: shorten(m.Target, 80) + " from " + source,
-		Equation: typesetter{names, 6}.equation(m.Target, best), Facts: f.facts(), Constants: constantRows(m.Best.Tuning),
+		Equation: typesetter{names, 6}.equation(m.Target, best), Facts: f.facts(),
 		Errors: f.errors(best),
 	}
+	v.describeTrust()
 	for _, formula := range m.Front {
 		parsed, err := m.Tree(formula)
 		if err != nil {
@@ -108,20 +109,6 @@ func (f *Fit) facts() []Fact {
 			Fact{"Held-out RMSE", rounded(float64(test.RMSE), 4)}, Fact{"Held-out R²", showR2(float64(test.R2))}, Fact{"Rows held out", Count(test.Rows)})
 	}
 	return facts
-}
-
-func constantRows(tuning *model.Tuning) (rows []constantRow) {
-	if tuning == nil {
-		return nil
-	}
-	for _, c := range tuning.Constants {
-		r := constantRow{c.Name, rounded(c.Value, 6), rounded(float64(c.StdErr), 2), "–"}
-		if percent := 100 * math.Abs(float64(c.StdErr)/c.Value); isFinite(percent) {
-			r.Relative = rounded(percent, 2) + "%"
-		}
-		rows = append(rows, r)
-	}
-	return rows
 }
 
 func frontFigure(m *model.Model, hasTest bool) *figure {

@@ -1,8 +1,11 @@
 package report
 
 import (
+	"fmt"
 	"html/template"
 	"math"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gpreg/gpreg/tree"
@@ -18,31 +21,47 @@ const (
 	atomLevel
 )
 
-// piece is one MathML element, with its leading sign kept apart.
+// piece is typeset mathematics, with its leading sign kept apart. A line may break between its parts.
 type piece struct {
 	negative bool
-	markup   string
+	parts    []string
 	level    level
 }
 
-const minus = "<mo>−</mo>"
+func whole(level level, markup ...string) piece {
+	return piece{parts: []string{strings.Join(markup, "")}, level: level}
+}
 
 func row(parts ...string) string { return "<mrow>" + strings.Join(parts, "") + "</mrow>" }
 
-func fenced(open, markup, close string) string {
-	return row("<mo>", open, "</mo>", markup, "<mo>", close, "</mo>")
+func infix(sign string) string { return `<mo form="infix">` + sign + "</mo>" }
+
+// prefixed joins markup to the first part.
+func prefixed(markup string, parts []string) []string {
+	return append([]string{markup + parts[0]}, parts[1:]...)
 }
 
-func (p piece) unsigned(needed level) string {
-	if p.level < needed {
-		return fenced("(", p.markup, ")")
+// fenced stretches its brackets only around a fraction, and then allows no break between them.
+func fenced(left string, parts []string, right string) []string {
+	isTall := strings.Contains(row(parts...), "<mfrac>")
+	const bracket = `<mo form="%s" stretchy="%t">%s</mo>`
+	parts = prefixed(fmt.Sprintf(bracket, "prefix", isTall, left), parts)
+	if parts[len(parts)-1] += fmt.Sprintf(bracket, "postfix", isTall, right); isTall {
+		return []string{row(parts...)}
 	}
-	return p.markup
+	return parts
 }
 
-func (p piece) signed(needed level) string {
+func (p piece) unsigned(needed level) []string {
+	if p.level < needed {
+		return fenced("(", p.parts, ")")
+	}
+	return p.parts
+}
+
+func (p piece) signed(needed level) []string {
 	if p.negative {
-		return piece{markup: row(minus, p.unsigned(productLevel))}.unsigned(needed)
+		return piece{parts: prefixed(`<mo form="prefix">−</mo>`, p.unsigned(productLevel))}.unsigned(needed)
 	}
 	return p.unsigned(needed)
 }
@@ -52,34 +71,31 @@ type typesetter struct {
 	digits int
 }
 
-// equation sets each term of a sum as its own element, since Chromium breaks no lines inside one.
+// equation sets each part as its own element, since Chromium breaks no lines inside one.
 // The left side may be empty.
 func (s typesetter) equation(left string, t tree.Tree) template.HTML {
 	var parts []string
 	if left != "" {
-		parts = append(parts, variable(shorten(left, 40))+`<mo form="infix">=</mo>`)
+		parts = append(parts, variable(shorten(left, 40))+infix("="))
 	}
-	var math strings.Builder
-	for _, part := range append(parts, s.terms(t)...) {
-		math.WriteString(`<math displaystyle="true">` + part + `</math>`)
+	var markup strings.Builder
+	for _, part := range append(parts, s.piece(t).signed(sumLevel)...) {
+		markup.WriteString(`<math displaystyle="true">` + part + `</math>`)
 	}
-	return template.HTML(math.String())
-}
-
-func (s typesetter) terms(t tree.Tree) []string {
-	op := t.Root().Op
-	if op != tree.Add && op != tree.Sub {
-		return []string{s.piece(t).signed(sumLevel)}
-	}
-	first, second := t.Args()
-	last, joint := s.piece(second), `<mo form="infix">+</mo>`
-	if last.negative != (op == tree.Sub) {
-		joint = `<mo form="infix">−</mo>`
-	}
-	return append(s.terms(first), joint+last.unsigned(productLevel))
+	return template.HTML(markup.String())
 }
 
 func variable(name string) string { return `<mi class="v">` + escape(name) + "</mi>" }
+
+var numberedName = regexp.MustCompile(`^([A-Za-z])(\d+)$`)
+
+// symbol lowers the number of a name such as x1.
+func symbol(name string) string {
+	if parts := numberedName.FindStringSubmatch(name); parts != nil {
+		return "<msub>" + variable(parts[1]) + "<mn>" + parts[2] + "</mn></msub>"
+	}
+	return variable(name)
+}
 
 func (s typesetter) piece(t tree.Tree) piece {
 	root := t.Root()
@@ -88,58 +104,60 @@ func (s typesetter) piece(t tree.Tree) piece {
 	case tree.Const:
 		return s.number(root.Value)
 	case tree.Var:
-		return piece{markup: variable(s.names[root.Index]), level: atomLevel}
-	case tree.Add, tree.Sub:
-		return piece{markup: row(s.terms(t)...)}
+		return whole(atomLevel, symbol(s.names[root.Index]))
 	case tree.Neg:
 		p := s.piece(first)
 		p.negative = !p.negative
 		return p
-	case tree.Mul, tree.Div, tree.Pow:
+	case tree.Add, tree.Sub, tree.Mul, tree.Div, tree.Pow:
 		return combine(root.Op, s.piece(first), s.piece(second))
 	}
 	inside := s.piece(first).signed(sumLevel)
 	if second != nil {
-		inside += "<mo>,</mo>" + s.piece(second).signed(sumLevel)
+		inside = slices.Concat(inside, prefixed(infix(","), s.piece(second).signed(sumLevel)))
 	}
 	name := "<mi>" + root.Op.String() + "</mi>"
 	switch root.Op {
 	case tree.Sqrt:
-		return piece{markup: "<msqrt>" + inside + "</msqrt>", level: powerLevel}
+		return whole(powerLevel, "<msqrt>", row(inside...), "</msqrt>")
 	case tree.Abs:
-		return piece{markup: fenced("|", inside, "|"), level: atomLevel}
+		return whole(atomLevel, row(fenced("|", inside, "|")...))
 	case tree.Floor:
-		return piece{markup: fenced("⌊", inside, "⌋"), level: atomLevel}
+		return whole(atomLevel, row(fenced("⌊", inside, "⌋")...))
 	case tree.Log:
 		name = "<mi>ln</mi>"
 	case tree.Log10:
 		name = "<msub><mi>log</mi><mn>10</mn></msub>"
 	}
-	return piece{markup: row(name, fenced("(", inside, ")")), level: powerLevel}
+	return piece{parts: prefixed(name, fenced("(", inside, ")")), level: powerLevel}
 }
 
 func combine(op tree.Op, left, right piece) piece {
 	negative := left.negative != right.negative
 	switch op {
 	case tree.Div:
-		return piece{negative, "<mfrac>" + left.markup + right.markup + "</mfrac>", powerLevel}
+		return piece{negative, []string{"<mfrac>" + row(left.parts...) + row(right.parts...) + "</mfrac>"}, powerLevel}
 	case tree.Pow:
-		return piece{false, "<msup>" + left.signed(atomLevel) + right.signed(sumLevel) + "</msup>", powerLevel}
+		return whole(powerLevel, "<msup>", row(left.signed(atomLevel)...), row(right.signed(sumLevel)...), "</msup>")
+	case tree.Mul: // Names have several letters, so a product always shows its dot.
+		const dot = `<mo lspace="0.12em" rspace="0.12em">·</mo>`
+		return piece{negative, slices.Concat(left.unsigned(productLevel), prefixed(dot, right.unsigned(productLevel))), productLevel}
 	}
-	// Names have several letters, so a product always shows its dot.
-	return piece{negative, row(left.unsigned(productLevel), "<mo>·</mo>", right.unsigned(productLevel)), productLevel}
+	joint := infix("+")
+	if right.negative != (op == tree.Sub) {
+		joint = infix("−")
+	}
+	return piece{parts: slices.Concat(left.signed(sumLevel), prefixed(joint, right.unsigned(productLevel)))}
 }
 
 func (s typesetter) number(value float64) piece {
-	p := piece{negative: math.Signbit(value), level: atomLevel}
 	lead, power, isScientific := strings.Cut(rounded(math.Abs(value), s.digits), "e")
-	switch {
-	case math.Abs(value) == math.Pi:
-		p.markup = variable("π")
-	case isScientific:
-		p.markup, p.level = row("<mn>", lead, `</mn><mo lspace="0.1em" rspace="0.1em">×</mo><msup><mn>10</mn><mn>`, power, "</mn></msup>"), productLevel
-	default:
-		p.markup = "<mn>" + lead + "</mn>"
+	p := whole(atomLevel, "<mn>", lead, "</mn>")
+	if math.Abs(value) == math.Pi {
+		p = whole(atomLevel, variable("π"))
+	} else if isScientific {
+		p = whole(productLevel, "<mn>", lead, `</mn><mo lspace="0.1em" rspace="0.1em">×</mo><msup><mn>10</mn><mn>`, power, "</mn></msup>")
 	}
+	p.negative = math.Signbit(value)
 	return p
 }

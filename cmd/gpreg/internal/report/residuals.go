@@ -11,8 +11,9 @@ import (
 
 // errorsView is how a formula misses the rows.
 type errorsView struct {
-	Figures []*figure
-	Worst   []missedRow
+	Figures  []*figure
+	Worst    []missedRow
+	HasLines bool
 }
 
 type missedRow struct{ Line, Actual, Predicted, Residual string }
@@ -45,6 +46,7 @@ func (f *Fit) errors(formula tree.Tree) errorsView {
 		pattern.figure("residuals", "Residuals", "Actual less predicted. A curve or a funnel here is something that the formula has missed."),
 		histogram(residuals),
 	}}
+	view.HasLines = f.Line(0) > 0
 	for _, i := range largest(residuals, 8) {
 		view.Worst = append(view.Worst, missedRow{Count(f.Line(i)), rounded(f.Target[i], 6), rounded(predicted[i], 6), rounded(residuals[i], 4)})
 	}

@@ -1,0 +1,134 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+)
+
+func startBrowser(t *testing.T) context.Context {
+	names, path := []string{"chromium", "chromium-browser", "google-chrome"}, ""
+	if name := os.Getenv("GPREG_BROWSER"); name != "" {
+		names = []string{name}
+	}
+	for i := 0; i < len(names) && path == ""; i++ {
+		path, _ = exec.LookPath(names[i])
+	}
+	if reason := "there is no browser: install Chromium, or name it in GPREG_BROWSER"; path == "" && os.Getenv("GPREG_REQUIRE_TOOLS") == "1" {
+		t.Fatal(reason)
+	} else if path == "" {
+		t.Skip(reason)
+	}
+	ctx, stop := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(stop)
+	ctx, stop = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path), chromedp.StartTimeout(time.Minute), chromedp.DisableGPU,
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))...)
+	t.Cleanup(stop)
+	ctx, stop = chromedp.NewContext(ctx)
+	t.Cleanup(stop)
+	return ctx
+}
+
+type sight struct {
+	Overflow  int    `json:"overflow"`
+	Intruders int    `json:"intruders"`
+	Plots     int    `json:"plots"`
+	Stacked   bool   `json:"stacked"`
+	Ground    string `json:"ground"`
+	Text      string `json:"text"`
+}
+
+const inspection = `({
+	overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
+	intruders: document.querySelectorAll("script, img, [onerror]").length + (window.ran || 0),
+	plots: [...document.querySelectorAll("svg")].filter(svg => svg.getBoundingClientRect().width > 200).length,
+	stacked: [...document.querySelectorAll("mfrac")].every(f => f.children[0].getBoundingClientRect().bottom <= f.children[1].getBoundingClientRect().top),
+	ground: getComputedStyle(document.body).backgroundColor,
+	text: document.body.innerText,
+})`
+
+func TestBrowserShowsThePages(t *testing.T) {
+	ctx := startBrowser(t)
+	var mutex sync.Mutex
+	var faults []string
+	var loads int
+	check(t, chromedp.Listen(ctx, func(event any) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		switch e := event.(type) {
+		case *network.EventRequestWillBeSent:
+			if strings.HasSuffix(e.Request.URL, "/report.html") {
+				loads++
+			} else if !strings.HasPrefix(e.Request.URL, "data:") {
+				faults = append(faults, "a request for "+e.Request.URL)
+			}
+		case *log.EventEntryAdded:
+			faults = append(faults, e.Entry.Text)
+		case *runtime.EventExceptionThrown:
+			faults = append(faults, e.ExceptionDetails.Text)
+		}
+	}))
+	for _, source := range []interface{ HTML() ([]byte, error) }{sampleFit(3000, 1), sampleTour()} {
+		page, plots := plotsOf(t, source)
+		path, grounds := filepath.Join(t.TempDir(), "report.html"), map[string]bool{}
+		check(t, os.WriteFile(path, []byte(page), 0o644))
+		for width, scheme := range map[int64]string{1280: "light", 720: "light", 320: "dark"} {
+			media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
+			_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, media)
+			check(t, err)
+			check(t, chromedp.Do(ctx, chromedp.EmulateViewport(width, 800), chromedp.Navigate("file://"+filepath.ToSlash(path))))
+			seen, err := chromedp.Run(ctx, chromedp.Evaluate[sight](inspection))
+			check(t, err)
+			where := fmt.Sprintf("%T at %d pixels", source, width)
+			for _, text := range hostile {
+				if !strings.Contains(seen.Text, visible(text)) {
+					t.Errorf("%s: %q is not shown as text", where, text)
+				}
+			}
+			if grounds[seen.Ground], seen.Text = true, ""; seen.Overflow > 0 || seen.Intruders > 0 || seen.Plots != len(plots) || !seen.Stacked {
+				t.Errorf("%s: got %+v, with %d plots to save", where, seen, len(plots))
+			}
+		}
+		checkSaving(t, ctx, plots["convergence"])
+		if len(grounds) != 2 {
+			t.Errorf("%T: light and dark give the backgrounds %v", source, grounds)
+		}
+	}
+	mutex.Lock()
+	defer mutex.Unlock()
+	if loads == 0 {
+		t.Error("the browser tells of no requests, not even for the pages")
+	}
+	for _, fault := range faults {
+		t.Error(fault)
+	}
+}
+
+func checkSaving(t *testing.T, ctx context.Context, want string) {
+	dir := t.TempDir()
+	_, err := chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+	check(t, err)
+	check(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS(`a[download="convergence.svg"]`))))
+	for ctx.Err() == nil {
+		if saved, err := os.ReadFile(filepath.Join(dir, "convergence.svg")); err == nil && string(saved) == want {
+			return
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	t.Fatal("the link saves no plot")
+}

@@ -1,0 +1,192 @@
+package report
+
+import (
+	"encoding/base64"
+	"encoding/xml"
+	"html"
+	"math"
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/ga"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+var hostile = []string{
+	`<script>window.ran=1</script>`, `</text></svg></title><img src=missing.png onerror="window.ran=1">`,
+	`=1+1`, `a"; DROP TABLE t`, `*/ ]]> --> {{.}}`, "\x1b[31m\u202e\a", strings.Repeat("wide", 60),
+}
+
+func hostileRun() Run {
+	r := Run{Warnings: hostile, Notes: hostile, Command: strings.Join(hostile, " ")}
+	for _, text := range hostile {
+		r.Settings = append(r.Settings, Fact{"input", text})
+	}
+	return r
+}
+
+func trace(seeds int) (all []run.Generation) {
+	for g := range 30 {
+		for seed := range seeds {
+			all = append(all, run.Generation{Seed: uint64(seed), Generation: g, Best: float64(1+seed) / float64(1+g), Mean: 9})
+		}
+	}
+	return all
+}
+
+// sampleFit has the law 3*a + b with a little noise, times scale, and columns that would do harm as markup.
+func sampleFit(rows int, scale float64) *Fit {
+	best := model.Formula{Text: "3*a + b", Size: 5, RMSE: 0.1, R2: 0.9, Test: &model.Held{Rows: 9, RMSE: 0.2, R2: 0.8}}
+	long := model.Formula{Text: "sqrt(" + strings.Repeat("a/(1.5 + c^-2) + ", 12) + "b)", Size: 80, R2: model.Score(math.NaN())}
+	m := &model.Model{Data: hostile[3], Target: hostile[1], Rows: rows, Best: best, Front: []model.Formula{best, long}}
+	m.Best.Tuning = &model.Tuning{Symbolic: "c1*a + b", Constants: []model.Constant{{Name: "c1", Value: 3, StdErr: 0.0123}}}
+	m.Bootstrap = &model.Bootstrap{Resamples: 5, Forms: []model.Form{{Symbolic: "c1*a + b", Count: 5, IsBest: true}}}
+	f := &Fit{
+		Run: hostileRun(), Model: m, Trace: trace(1),
+		Line: func(row int) int { return row + 2 }, Meaning: func(v model.Variable) string { return v.Column },
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for j, column := range hostile {
+		m.Variables = append(m.Variables, model.Variable{Name: string(rune('a' + j)), Column: column})
+		f.Features = append(f.Features, make([]float64, rows))
+		for i := range rows {
+			f.Features[j][i] = scale * random.Float64()
+		}
+	}
+	for i := range rows {
+		f.Target = append(f.Target, 3*f.Features[0][i]+f.Features[1][i]+scale*random.NormFloat64()/100)
+	}
+	return f
+}
+
+func sampleTour() *Optimum {
+	return &Optimum{
+		Run: hostileRun(), Title: hostile[1], Trace: trace(2), Summary: []Fact{{"runs", "2"}},
+		Trials: []Trial{{Seed: 0, Fitness: 0.01, Feasible: true, IsBest: true, Generations: 31}, {Seed: 1, Fitness: 0.02, Feasible: true, Generations: 40}},
+		Best:   ga.Solution{Tour: []int{1, 3, 2}}, Places: map[int][2]float64{1: {0, 0}, 2: {1, 0}, 3: {0, 1}},
+	}
+}
+
+var savedPlot = regexp.MustCompile(`download="([^"]*)\.svg"[^>]*;base64,([^"]*)"`)
+
+// plotsOf returns what each link saves, which must be XML with a place for everything.
+func plotsOf(t *testing.T, source interface{ HTML() ([]byte, error) }) (page string, plots map[string]string) {
+	t.Helper()
+	text, err := source.HTML()
+	check(t, err)
+	plots = map[string]string{}
+	for _, link := range savedPlot.FindAllStringSubmatch(string(text), -1) {
+		svg, err := base64.StdEncoding.DecodeString(html.UnescapeString(link[2]))
+		check(t, err)
+		check(t, xml.Unmarshal(svg, new(struct{})))
+		if plots[link[1]] = string(svg); strings.Contains(string(svg), "NaN") || strings.Contains(string(svg), "Inf") {
+			t.Errorf("%s has a number that is not finite: %s", link[1], svg)
+		}
+	}
+	return string(text), plots
+}
+
+func TestAwkwardDataIsDrawn(t *testing.T) {
+	for _, rows := range []int{1, 2, 50, mostDots + 1} {
+		for _, scale := range []float64{1, 0, -1, 1e-310, 1e-30, 4e307} {
+			if _, plots := plotsOf(t, sampleFit(rows, scale)); len(plots) != 7 {
+				t.Errorf("%d rows at %g: got %d plots", rows, scale, len(plots))
+			}
+		}
+	}
+	for _, best := range []ga.Solution{{Bits: "1"}, {Bits: strings.Repeat("01", 1e6)}, {Values: []float64{-1e308, 1e308}}, {Tour: []int{1}}} {
+		o := sampleTour()
+		o.Best = best
+		if page, plots := plotsOf(t, o); len(plots) != 3 || len(page) > 100<<10 {
+			t.Errorf("got %d plots in %d bytes", len(plots), len(page))
+		}
+	}
+}
+
+func TestAMillionRowsStaySmallAndShowAnOutlier(t *testing.T) {
+	f := sampleFit(1_000_000, 1)
+	f.Target[765_430] -= 5
+	page, plots := plotsOf(t, f)
+	if len(page) > 300<<10 || !strings.Contains(page, ">765,432<") {
+		t.Errorf("the page has %d bytes, or lacks the outlier's line", len(page))
+	}
+	// The rest lie along the top, and the outlier is a lone cell at the foot.
+	if lone := regexp.MustCompile(`M\d+ 2[45]\dh0`).FindAllString(plots["residuals"], -1); len(lone) != 1 {
+		t.Errorf("got the cells %q", lone)
+	}
+}
+
+func TestImportanceAndEffectOfALine(t *testing.T) {
+	f := sampleFit(5000, 1)
+	formula, err := f.Model.Tree(f.Model.Best)
+	check(t, err)
+	// Two independent uniform values differ by sqrt(1/6) in RMS.
+	ranked := influences(formula, f.Features, f.Target)
+	for j, slope := range []float64{3, 1} {
+		if want := slope/math.Sqrt(6) - 0.01; len(ranked) != 2 || ranked[j].index != j || math.Abs(ranked[j].rise/want-1) > 0.03 {
+			t.Fatalf("got %v, want %g for variable %d", ranked, want, j)
+		}
+	}
+	e := newEffect(formula, f.Features, 0, []float64{0, 1})
+	if math.Abs(e.medians[1]-e.medians[0]-3) > 1e-9 || math.Abs(e.highs[0]-e.lows[0]-0.8) > 0.1 {
+		t.Errorf("got %v", e)
+	}
+}
+
+func TestTypesettingKeepsTheMeaning(t *testing.T) {
+	brief := strings.NewReplacer("<mfrac>", "frac{", "</mfrac>", "}", "<msup>", "pow{", "</msup>", "}", "<msqrt>", "√{", "</msqrt>", "}")
+	tags, names := regexp.MustCompile(`<[^>]*>`), []string{"a", "b", "c"}
+	for text, want := range map[string]string{
+		"a - (b - c)":       "a−(b−c)",
+		"a - -2*b":          "a+2·b",
+		"-(a + b)*c":        "−(a+b)·c",
+		"a*-(b + c)":        "−a·(b+c)",
+		"-(a + b)/c":        "−frac{a+bc}",
+		"-a^2":              "−pow{a2}",
+		"(-a)^-b":           "pow{(−a)−b}",
+		"(a^b)^c":           "pow{(pow{ab})c}",
+		"(a/b)^2":           "pow{(frac{ab})2}",
+		"1.5e-7^a":          "pow{(1.5×pow{10−7})a}",
+		"sqrt(pi)*log(a)":   "√{π}·ln(a)",
+		"min(abs(a), -b)":   "min(|a|,−b)",
+		"floor(123456.7*a)": "⌊123500·a⌋",
+	} {
+		parsed, err := formulas.Parse(text, names)
+		check(t, err)
+		if got := tags.ReplaceAllString(brief.Replace(string(typesetter{names, 4}.equation("", parsed))), ""); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestTicksAreDistinct(t *testing.T) {
+	for _, values := range [][]float64{{0, 1}, {1.7e9, 1.7e9 + 5}, {-3e-17, 2e-17}, {999_000, 1_001_000}, {5, 5}, {1e-12, 1e9}, {-1e308, 1e308}} {
+		a, labels := wideAxis("", 100, values), map[string]bool{}
+		ticks := a.ticks(5)
+		for _, tick := range ticks {
+			labels[tick.label] = true
+		}
+		if len(ticks) < 2 || len(labels) != len(ticks) {
+			t.Errorf("%v: got %v", values, ticks)
+		}
+	}
+}
+
+func BenchmarkAMillionRows(b *testing.B) {
+	f := sampleFit(1_000_000, 1)
+	for b.Loop() {
+		page, _ := f.HTML()
+		b.ReportMetric(float64(len(page)), "bytes")
+	}
+}

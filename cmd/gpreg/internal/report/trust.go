@@ -1,0 +1,61 @@
+package report
+
+import (
+	"html/template"
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/tree"
+)
+
+type constantRow struct {
+	Name                    template.HTML
+	Value, StdErr, Relative string
+}
+
+type formRow struct {
+	Count  int
+	Math   template.HTML
+	IsBest bool
+}
+
+// describeTrust adds the standard errors and the bootstrap, if the model has them.
+func (v *fitView) describeTrust() {
+	const mostForms = 8
+	if tuning := v.Model.Best.Tuning; tuning != nil {
+		if tuning.Symbolic != "" {
+			v.Symbolic = typesetForm(v.Model.Target, tuning.Symbolic)
+		}
+		for _, c := range tuning.Constants {
+			r := constantRow{typesetForm("", c.Name), rounded(c.Value, 6), rounded(float64(c.StdErr), 2), "–"}
+			if percent := 100 * math.Abs(float64(c.StdErr)/c.Value); isFinite(percent) {
+				r.Relative = rounded(percent, 2) + "%"
+			}
+			v.Constants = append(v.Constants, r)
+		}
+	}
+	if bootstrap := v.Model.Bootstrap; bootstrap != nil {
+		for i, form := range bootstrap.Forms {
+			if i < mostForms || form.IsBest {
+				v.Forms = append(v.Forms, formRow{form.Count, typesetForm("", form.Symbolic), form.IsBest})
+			}
+		}
+	}
+}
+
+var word = regexp.MustCompile(`\b[A-Za-z_]\w*`)
+
+// typesetForm sets a formula whose constants have names of their own.
+func typesetForm(left, text string) template.HTML {
+	names := slices.DeleteFunc(word.FindAllString(text, -1), func(name string) bool {
+		_, isFunction := tree.ParseOp(name)
+		return isFunction || name == "pi"
+	})
+	parsed, err := formulas.Parse(text, names)
+	if err != nil {
+		return template.HTML(escape(text))
+	}
+	return typesetter{names, 4}.equation(left, parsed)
+}
