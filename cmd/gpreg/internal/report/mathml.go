@@ -151,7 +151,12 @@ func combine(op tree.Op, left, right piece) piece {
 }
 
 func (s typesetter) number(value float64) piece {
-	lead, power, isScientific := strings.Cut(rounded(math.Abs(value), s.digits), "e")
+	text := rounded(math.Abs(value), s.digits)
+	lead, power, isScientific := strings.Cut(text, "e")
+	// A number that only rounds to a whole one must not pass for it.
+	if !strings.Contains(lead, ".") && len(lead) < s.digits && text != rounded(math.Abs(value), 15) {
+		lead += "." + strings.Repeat("0", s.digits-len(lead))
+	}
 	p := whole(atomLevel, "<mn>", lead, "</mn>")
 	if math.Abs(value) == math.Pi {
 		p = whole(atomLevel, variable("π"))

@@ -149,6 +149,7 @@ func TestTypesettingKeepsTheMeaning(t *testing.T) {
 	tags, names := regexp.MustCompile(`<[^>]*>`), []string{"a", "b", "c"}
 	for text, want := range map[string]string{
 		"a - (b - c)":       "a−(b−c)",
+		"a - 1.00002":       "a−1.000",
 		"a - -2*b":          "a+2·b",
 		"-(a + b)*c":        "−(a+b)·c",
 		"a*-(b + c)":        "−a·(b+c)",

@@ -29,7 +29,11 @@ func (v *fitView) describeTrust() {
 			v.Symbolic = typesetForm(v.Model.Target, tuning.Symbolic)
 		}
 		for _, c := range tuning.Constants {
-			r := constantRow{typesetForm("", c.Name), rounded(c.Value, 6), rounded(float64(c.StdErr), 2), "–"}
+			digits := 6 // or as many as reach the standard error's
+			if known := math.Log10(math.Abs(c.Value) / float64(c.StdErr)); isFinite(known) {
+				digits = min(max(digits, int(known)+3), 15)
+			}
+			r := constantRow{typesetForm("", c.Name), rounded(c.Value, digits), rounded(float64(c.StdErr), 2), "–"}
 			if percent := 100 * math.Abs(float64(c.StdErr)/c.Value); isFinite(percent) {
 				r.Relative = rounded(percent, 2) + "%"
 			}
