@@ -86,7 +86,9 @@ func (h *habitat) Read(deme int, bytes int64) ([]byte, error) {
 }
 
 func (h *habitat) Write(deme int, memory []byte) error {
-	return h.withLane(func(l *lane) error { return l.write(h.address(deme), memory[:min(int64(len(memory)), h.job.Plan.Bytes)]) })
+	return h.withLane(func(l *lane) error {
+		return l.write(h.address(deme), memory[:min(int64(len(memory)), h.job.Plan.Bytes)])
+	})
 }
 
 func (h *habitat) Close() error { return h.card.Do(h.memory.free) }
