@@ -26,7 +26,7 @@ var (
 		"Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006",
 	}
 	// Nobody puts the month first between points.
-	orderedDates = map[string][]string{DayFirst: {"2/1/2006", "2/1/06", "2-1-2006", "2.1.2006"}, MonthFirst: {"1/2/2006", "1/2/06", "1-2-2006"}}
+	orderedDates = map[string][]string{DayFirst: {"2/1/2006", "2/1/06", "2-1-2006", "2.1.2006", "02.01.06"}, MonthFirst: {"1/2/2006", "1/2/06", "1-2-2006"}}
 	clocks       = []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "3:04:05 pm", "3:04 pm"}
 	zonedClocks  = []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00", "15:04:05 -0700", "15:04:05 UTC"}
 

@@ -181,6 +181,8 @@ func (t *shape) namesIn(line string, separator byte) []string {
 	return nil
 }
 
+var remarksName = regexp.MustCompile(`(?i)^(comment|note|remark)s?$`)
+
 // adopt makes a record of text the header, unless it is a title.
 func (t *shape) adopt(r record, below []record) bool {
 	names := r.cells
@@ -191,6 +193,7 @@ func (t *shape) adopt(r record, below []record) bool {
 	case names != nil && t.fits(record{cells: names}) && (r.used() > 1 || t.width == 1):
 	case len(r.cells) == t.width-1 && hasRowNames(below):
 		names = slices.Concat([]string{""}, r.cells)
+	case len(names) == t.width+1 && remarksName.MatchString(names[t.width]): // which loggers fill in only if there is one
 	case names == nil || r.used() < 2:
 		return false
 	default:

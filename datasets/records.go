@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -171,5 +172,7 @@ func (r record) isEmpty() bool { return r.used() == 0 && (len(r.cells) > 1 || r.
 
 // isRule reports whether a record is a line drawn under a header or over a total.
 func (r record) isRule() bool {
-	return strings.Trim(r.text, "-=_+|: \t") == "" && (strings.Contains(r.text, "---") || strings.Contains(r.text, "===") || strings.Contains(r.text, "___"))
+	return strings.Trim(r.text, "-=_+|: \t") == "" && stroke.MatchString(r.text)
 }
+
+var stroke = regexp.MustCompile(`---|===|___|--:|:--`)

@@ -69,6 +69,8 @@ func TestResavedFilesReadAlike(t *testing.T) {
 		"units":            cleanHeader + "s,,kg\n" + cleanRows,
 		"units in braces":  "Title\n" + cleanHeader + "[ticks],[-],[stone]\n" + cleanRows,
 		"rules":            cleanHeader + "---------\n" + cleanRows + "=========\n",
+		"Markdown's rule":  resaved("mass\n", "mass\n--:|:--|--:\n", ",", "|"),
+		"unused comment":   resaved("mass", "mass,Comment"),
 		"repeated header":  resaved("4,b", cleanHeader+"4,b"),
 		"empty rows":       "\n" + resaved("\n1", "\n,,\n1", "\n4", "\n\n,,\n4") + ",,\n,,\n",
 
