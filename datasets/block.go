@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"cmp"
+	"runtime/debug"
 	"slices"
 	"strings"
 )
@@ -11,7 +12,7 @@ const maxLevels = 1 << 16
 
 // block is the rows of a chunk, or of several.
 type block struct {
-	lines   []uint32
+	lines   lines
 	columns []cells
 }
 
@@ -28,14 +29,13 @@ func (r *Reader) newBlock(requests []Request) *block {
 }
 
 func (b *block) reserve(rows int) {
-	b.lines = make([]uint32, 0, rows)
 	for i := range b.columns {
 		b.columns[i].values = make([]float64, 0, rows)
 	}
 }
 
 func (b *block) add(row []string, line int) {
-	b.lines = append(b.lines, uint32(line))
+	b.lines.add(line)
 	for i := range b.columns {
 		c := &b.columns[i]
 		c.values = append(c.values, c.read(row[c.Column], line))
@@ -44,7 +44,7 @@ func (b *block) add(row []string, line int) {
 
 // append takes over the rows of the next block.
 func (b *block) append(next *block) {
-	b.lines = append(b.lines, next.lines...)
+	b.lines.extend(next.lines)
 	for i := range b.columns {
 		c, more := &b.columns[i], &next.columns[i]
 		renumbered := make([]int, len(more.words))
@@ -67,14 +67,19 @@ func (b *block) append(next *block) {
 
 // join makes one slice of each column that append has gathered.
 func (b *block) join() {
+	const manyRows = 1 << 20
 	for i := range b.columns {
+		// The parts of the last column are too scattered to be used again, and would double the memory held.
+		if b.lines.rows > manyRows {
+			debug.FreeOSMemory()
+		}
 		c := &b.columns[i]
 		c.values, c.parts = slices.Concat(c.parts...), nil
 	}
 }
 
 func (b *block) table() *Table {
-	t := &Table{Rows: len(b.lines), lines: b.lines}
+	t := &Table{Rows: b.lines.rows, lines: b.lines}
 	for i := range b.columns {
 		t.Columns = append(t.Columns, b.columns[i].column())
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -15,12 +14,12 @@ func TestChunksKeepEveryRow(t *testing.T) {
 	notes := []string{"plain", "a\n1,2,3\nb", "\n\n\"quoted\",\n\"", "x" + strings.Repeat("\n", 40) + "y", `5" pipe`}
 	for _, ending := range []string{"\n", "\r\n", "\r"} {
 		var file strings.Builder
-		var lines []uint32
+		var lines []int
 		var written []string
 		file.WriteString("line,note,y\n")
 		for random, line := rand.New(rand.NewPCG(1, uint64(len(ending)))), 2; file.Len() < 2*headBytes+chunkBytes; {
 			note := notes[random.IntN(len(notes))]
-			lines, written = append(lines, uint32(line)), append(written, strings.TrimSpace(note))
+			lines, written = append(lines, line), append(written, strings.TrimSpace(note))
 			if strings.Contains(note, "\n") {
 				note = `"` + strings.ReplaceAll(note, `"`, `""`) + `"`
 			}
@@ -33,11 +32,11 @@ func TestChunksKeepEveryRow(t *testing.T) {
 			t.Fatal(err)
 		}
 		table, err := reader.Read(t.Context(), []Request{{Column: 0}, {Column: 1}})
-		if err != nil || !slices.Equal(table.lines, lines) || reader.Layout().FooterLine == 0 {
+		if err != nil || table.Rows != len(lines) || reader.Layout().FooterLine == 0 {
 			t.Fatalf("%q: got %v, or the wrong lines", ending, err)
 		}
 		for row, line := range lines {
-			if note := table.Columns[1]; table.Columns[0].Values[row] != float64(line) || note.Levels[int(note.Values[row])] != written[row] {
+			if note := table.Columns[1]; table.Line(row) != line || table.Columns[0].Values[row] != float64(line) || note.Levels[int(note.Values[row])] != written[row] {
 				t.Fatalf("%q: line %d is misread", ending, line)
 			}
 		}

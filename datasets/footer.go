@@ -90,7 +90,7 @@ func (t *shape) footerOf(tail []record) int {
 // endsInSums finds a row of totals whose label is unknown, or which has none.
 func (b *block) endsInSums() bool {
 	const leastRows = 6 // since 1, 2, 3 is no total
-	sums, gaps, end := 0, 0, len(b.lines)-1
+	sums, gaps, end := 0, 0, b.lines.rows-1
 	for i := range b.columns {
 		c := &b.columns[i]
 		last, sum := c.values[end], 0.0
@@ -110,7 +110,7 @@ func (b *block) endsInSums() bool {
 		}
 		sums++
 	}
-	return len(b.lines) >= leastRows && sums > 0 && sums+gaps > 1
+	return b.lines.rows >= leastRows && sums > 0 && sums+gaps > 1
 }
 
 func (c *cells) isOnlyLast(word int) bool {
@@ -122,7 +122,7 @@ func (c *cells) isOnlyLast(word int) bool {
 
 // dropLastRow follows endsInSums, so any word in that row is its column's newest.
 func (b *block) dropLastRow() {
-	end := len(b.lines) - 1
+	end := b.lines.rows - 1
 	for i := range b.columns {
 		c := &b.columns[i]
 		if word, isWord := unbox(c.values[end]); isWord {
@@ -132,5 +132,5 @@ func (b *block) dropLastRow() {
 		}
 		c.values = c.values[:end]
 	}
-	b.lines = b.lines[:end]
+	b.lines.rows = end
 }

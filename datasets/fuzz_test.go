@@ -3,7 +3,6 @@ package datasets
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -44,8 +43,10 @@ func FuzzTable(f *testing.F) {
 }
 
 func checkTable(t *testing.T, table *Table) {
-	if table.Rows == 0 || len(slices.Compact(slices.Clone(table.lines))) < table.Rows || !slices.IsSorted(table.lines) {
-		t.Fatalf("%d rows are on lines %v", table.Rows, table.lines)
+	for row := 1; row < table.Rows; row++ {
+		if table.Line(row) <= table.Line(row-1) {
+			t.Fatalf("row %d goes back to line %d", row, table.Line(row))
+		}
 	}
 	names := map[string]bool{"": true}
 	for _, c := range table.Columns {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -14,10 +15,17 @@ func readNumber(cell string, mark byte) (float64, bool) {
 	if value, ok := readPlain(cell, mark); ok {
 		return value, true
 	}
-	if !strings.ContainsFunc(cell, unicode.IsDigit) {
+	if !strings.ContainsFunc(cell, unicode.IsDigit) || hasStrayMark(cell, '.'+','-mark) {
 		return 0, false
 	}
 	return readDressed(cell, mark)
+}
+
+// hasStrayMark finds a mark that cannot stand for thousands, which spares most cells the slow reading.
+func hasStrayMark(cell string, thousands byte) bool {
+	at := strings.LastIndexByte(cell, thousands)
+	after := cell[at+1:]
+	return at >= 0 && len(after)-len(strings.TrimLeft(after, "0123456789")) != 3
 }
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
@@ -70,12 +78,15 @@ var (
 
 // readDressed reads a number as people and spreadsheets write it.
 func readDressed(cell string, mark byte) (float64, bool) {
-	text, sign := undress(unifyMarks.Replace(width.Narrow.String(cell)))
+	if utf8.RuneCountInString(cell) < len(cell) {
+		cell = unifyMarks.Replace(width.Narrow.String(cell))
+	}
+	text, sign := undress(cell)
 	text, isPercent := strings.CutSuffix(text, "%")
 	if text = strings.TrimSpace(text); text == "" || text[0]-'0' > 9 && text[0] != mark {
 		return 0, false
 	}
-	if strings.ContainsAny(text, "dD+-") {
+	if strings.ContainsAny(text, "dD+-") && strings.Trim(text, "0123456789.,dD+-") == "" {
 		text = fortran.ReplaceAllString(text, "$1$3${5}e$2$4$6")
 	}
 	whole, _, _ := strings.Cut(text, string(mark))

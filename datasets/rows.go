@@ -29,11 +29,11 @@ func (r *Reader) Read(ctx context.Context, requests []Request) (*Table, error) {
 		}
 		all.append(block)
 	}
-	if len(all.lines) == 0 {
+	if all.lines.rows == 0 {
 		return nil, fmt.Errorf("%s: there is a header but no data; add rows of numbers below it", r.name)
 	}
 	if all.join(); r.options.Footer == nil && all.endsInSums() {
-		r.layout.FooterLine = int(all.lines[len(all.lines)-1])
+		r.layout.FooterLine = all.lines.of(all.lines.rows - 1)
 		all.dropLastRow()
 	}
 	table := all.table()

@@ -23,7 +23,7 @@ const (
 type Table struct {
 	Rows    int
 	Columns []Column
-	lines   []uint32
+	lines   lines
 }
 
 // Column has a value for each row, which is NaN where the cell is missing or cannot be read.
@@ -41,7 +41,7 @@ type Column struct {
 }
 
 // Line returns the line of the file, from 1, on which a row starts.
-func (t *Table) Line(row int) int { return int(t.lines[row]) }
+func (t *Table) Line(row int) int { return t.lines.of(row) }
 
 var (
 	identifierName = regexp.MustCompile(`(?i:^(id|uid|.*[ _.-]id|id[ _.-].*|unnamed: \d+|__index_level_\d+__|\.\.\.1)$)|[a-z]I[Dd]$`)

@@ -78,6 +78,7 @@ func TestNewDataIsReadByTheRecipe(t *testing.T) {
 		next, want string
 	}{
 		{"s,y no,1 yes,2 no,3", Choice{}, "s YES no maybe NA", "[[1 0 NaN NaN]] 0"},
+		{"été,y a,1 ö,2 a,3", Choice{}, "e\u0301te\u0301 o\u0308", "[[1]] 0"},
 		{"d,y 13/01/2024,1 14/01/2024,2", Choice{}, "d 01/02/2024", "[[19]] 0"},
 		{"x;y 1,5;1 2,5;2", Choice{}, "y;x 1;1,234", "[[1.234]] 0"},
 		{"x;y 1,5;1 2,5;2", Choice{}, "Title x,y 1.234,1", "[[1.234]] 0"},

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/gpreg/gpreg/datasets"
 )
 
@@ -167,7 +169,7 @@ func matchLevel(levels []string, word string) (level string, ok bool) {
 	}
 	matches := 0
 	for _, known := range levels {
-		if strings.EqualFold(known, word) {
+		if strings.EqualFold(norm.NFC.String(known), norm.NFC.String(word)) {
 			level, matches = known, matches+1
 		}
 	}

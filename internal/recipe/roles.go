@@ -198,8 +198,12 @@ func (s *Survey) isConstant(f *Field) bool {
 // dropSparseColumns gives up the emptiest columns until at least half of the rows are complete.
 func (s *Survey) dropSparseColumns() {
 	var sparse []*Field
-	missing, gapsInRow, incomplete := map[*Field]int{}, make([]int32, s.rows), 0
+	var gapsInRow []int32
+	missing, incomplete := map[*Field]int{}, 0
 	count := func(f *Field, step int32) {
+		if gapsInRow == nil {
+			gapsInRow = make([]int32, s.rows)
+		}
 		for row, value := range f.Values {
 			if value != value && s.kept[row] {
 				incomplete -= int(min(gapsInRow[row], 1))
