@@ -67,10 +67,10 @@ func (b *block) append(next *block) {
 
 // join makes one slice of each column that append has gathered.
 func (b *block) join() {
-	const manyRows = 1 << 20
+	const manyRows, fewColumns = 1 << 19, 8
 	for i := range b.columns {
-		// The parts of the last column are too scattered to be used again, and would double the memory held.
-		if b.lines.rows > manyRows {
+		// The parts are too scattered to be used again, so with a few long columns they would double the memory held.
+		if b.lines.rows > manyRows && len(b.columns) <= fewColumns {
 			debug.FreeOSMemory()
 		}
 		c := &b.columns[i]

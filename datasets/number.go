@@ -1,6 +1,8 @@
 package datasets
 
 import (
+	"math"
+	"math/bits"
 	"regexp"
 	"strconv"
 	"strings"
@@ -15,7 +17,7 @@ func readNumber(cell string, mark byte) (float64, bool) {
 	if value, ok := readPlain(cell, mark); ok {
 		return value, true
 	}
-	if !strings.ContainsFunc(cell, unicode.IsDigit) || hasStrayMark(cell, '.'+','-mark) {
+	if hasStrayMark(cell, '.'+','-mark) || !strings.ContainsFunc(cell, unicode.IsDigit) {
 		return 0, false
 	}
 	return readDressed(cell, mark)
@@ -24,48 +26,62 @@ func readNumber(cell string, mark byte) (float64, bool) {
 // hasStrayMark finds a mark that cannot stand for thousands, which spares most cells the slow reading.
 func hasStrayMark(cell string, thousands byte) bool {
 	at := strings.LastIndexByte(cell, thousands)
-	after := cell[at+1:]
-	return at >= 0 && len(after)-len(strings.TrimLeft(after, "0123456789")) != 3
+	_, end := addDigits(0, cell, at+1)
+	return at >= 0 && end-at-1 != 3
 }
 
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
-// readPlain reads a number as programs write it. strconv alone would also take
-// hexadecimal, "nan", and a label such as 2024_01.
+// readPlain reads a number as programs write it. strconv alone is slower, and would
+// also take hexadecimal, "nan", and a label such as 2024_01.
 func readPlain(cell string, mark byte) (float64, bool) {
-	var whole int64
-	digits, markAt, isShort := 0, -1, true
-	for i := range len(cell) {
-		switch c := cell[i]; {
-		case c-'0' <= 9:
-			whole, digits = 10*whole+int64(c-'0'), digits+1
-		case c == mark && markAt < 0:
-			markAt = i
-		case c == 'e' || c == 'E' || c == '+' || c == '-':
-			isShort = isShort && i == 0 && c == '-'
-		default:
+	if cell == "" {
+		return 0, false
+	}
+	start, decimals := 0, 0
+	if cell[0] == '-' {
+		start = 1
+	}
+	whole, end := addDigits(0, cell, start)
+	digits := end - start
+	if end < len(cell) && cell[end] == mark {
+		whole, end = addDigits(whole, cell, end+1)
+		decimals = end - start - digits - 1
+	}
+	if digits += decimals; end == len(cell) && 0 < digits && digits < len(powersOfTen) {
+		return float64(1-2*start) * quotient(whole, powersOfTen[decimals]), true
+	}
+	for _, c := range []byte(cell[end:]) {
+		if c-'0' > 9 && c != mark && c != 'e' && c != 'E' && c != '+' && c != '-' {
 			return 0, false
 		}
 	}
-	if isShort && digits > 0 && digits < len(powersOfTen) {
-		// Both are exact, so their quotient is correctly rounded.
-		value := float64(whole)
-		if markAt >= 0 {
-			value /= powersOfTen[len(cell)-1-markAt]
-		}
-		if cell[0] == '-' {
-			value = -value
-		}
-		return value, true
-	}
-	if mark != '.' && markAt >= 0 {
-		cell = cell[:markAt] + "." + cell[markAt+1:]
-	}
-	if digits == 0 {
+	if digits == 0 && cell[0] != '+' {
 		return 0, false
+	}
+	if mark != '.' {
+		cell = strings.Replace(cell, ",", ".", 1)
 	}
 	value, err := strconv.ParseFloat(cell, 64)
 	return value, err == nil
+}
+
+func addDigits(whole uint64, cell string, at int) (sum uint64, end int) {
+	for ; at < len(cell) && cell[at]-'0' <= 9; at++ {
+		whole = 10*whole + uint64(cell[at]-'0')
+	}
+	return whole, at
+}
+
+// quotient is correctly rounded, for a divisor that float64 holds exactly.
+func quotient(a, b uint64) float64 {
+	if a < 1<<53 {
+		return float64(a) / float64(b)
+	}
+	// This gives over 60 bits, and any remainder sets the last so that it is never taken for a tie.
+	up, down := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
+	q, remainder := bits.Div64(a<<up>>2, a<<up<<62, b<<down)
+	return float64(int64(q|min(remainder, 1))) * math.Float64frombits(uint64(1023-62-up+down)<<52)
 }
 
 var (

@@ -25,9 +25,16 @@ func TestNumbersAsPeopleWriteThem(t *testing.T) {
 }
 
 func TestNumbersAreRoundedAsStrconvDoes(t *testing.T) {
+	// Ties, their neighbours, and the ends of the fast way.
+	cells := strings.Fields("9007199254740993 9007199254740995 4503599627370496.5 4503599627370496.501 4503599627370497.499 9999999999999999999 .9999999999999999999 99999999999999999999")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 50_000 {
-		cell := strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(30)-15), "fg"[random.IntN(2)], random.IntN(22)-1, 64)
+		digits := strconv.FormatUint(random.Uint64()>>random.IntN(14), 10)
+		at := random.IntN(len(digits))
+		cells = append(cells, digits[:at]+"."+digits[at:],
+			strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(30)-15), "fg"[random.IntN(2)], random.IntN(22)-1, 64))
+	}
+	for _, cell := range cells {
 		want, _ := strconv.ParseFloat(cell, 64)
 		pointed, _ := readNumber(cell, '.')
 		if other, _ := readNumber(strings.Replace(cell, ".", ",", 1), ','); pointed != want || other != want {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // maxColumns is as many as a tree's variables can index.
@@ -48,7 +49,7 @@ func (r *records) Read() ([]string, error) {
 	}
 	r.line, r.cells = r.nextLine, r.cells[:0]
 	end := r.endOfLine(0)
-	for at := 0; ; at++ {
+	for at, isDone := 0, r.cutPlain(r.rest[:end]); !isDone; at++ {
 		for at < end && isSpace(r.rest[at]) && (r.rest[at] != r.separator || r.separator == spaces) {
 			at++
 		}
@@ -71,12 +72,32 @@ func (r *records) Read() ([]string, error) {
 		if r.cells = append(r.cells, strings.TrimSpace(cell)); len(r.cells) > maxColumns {
 			return nil, errTooWide
 		}
-		if at = next; at == end {
-			break
-		}
+		at, isDone = next, next == end
 	}
 	r.text, r.rest, r.nextLine = r.rest[:end], r.rest[min(end+1, len(r.rest)):], r.nextLine+1
 	return r.cells, nil
+}
+
+// cutPlain is the fast way with a line that has no quotes, and no spaces around its cells.
+func (r *records) cutPlain(line string) bool {
+	if r.separator == spaces || len(line) > maxColumns-1 {
+		return false
+	}
+	isPlain := func(c byte) bool { return '"' < c && c < utf8.RuneSelf }
+	for cells := r.cells; ; {
+		cell := line
+		length := strings.IndexByte(line, r.separator)
+		if length >= 0 {
+			cell, line = line[:length], line[length+1:]
+		}
+		if cell != "" && !(isPlain(cell[0]) && isPlain(cell[len(cell)-1])) {
+			return false
+		}
+		if cells = append(cells, cell); length < 0 {
+			r.cells = cells
+			return true
+		}
+	}
 }
 
 // ReadAll returns the cells of the remaining records.
