@@ -45,7 +45,13 @@ func (d *Data) HoldOut(share float64, isLast bool, seed uint64) (*Data, error) {
 	for j, values := range d.Features {
 		d.Features[j], held.Features[j] = part(values)
 	}
-	d.table, d.kept, d.groups = nil, nil, nil // they no longer match the rows, and would keep the whole file in memory
+	row := 0
+	for original, isKept := range d.kept {
+		if isKept {
+			d.kept[original], row = !isHeld[unitOf[row]], row+1
+		}
+	}
+	d.table.Columns, d.groups = nil, nil // which would keep the whole file in memory
 	return held, nil
 }
 
