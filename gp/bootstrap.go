@@ -20,18 +20,23 @@ type Recurrence struct {
 
 // Bootstrap fits resamples of data's rows, drawn with replacement, and returns the forms that it finds,
 // the commonest first. Limits by count are for each fit, and the time limit is for them all.
-// If ctx is cancelled, it returns those of the fits that were finished.
+// If ctx is cancelled or the time runs out, it returns those of the fits that were finished.
 func Bootstrap(ctx context.Context, data Data, options Options, resamples int, onDone func(count int)) ([]Recurrence, error) {
 	var found []Recurrence
 	deadline, each := time.Now().Add(options.Limits.Time), options
 	each.Journal, each.OnInterim, each.OnProgress = Journal{}, nil, nil
+	var least time.Duration // A few fits that have time for a generation say more than many that do not.
 	for done := range resamples {
+		if each.Start = time.Now(); ctx.Err() != nil || options.Limits.Time > 0 && !each.Start.Before(deadline) {
+			break
+		}
 		stream, rows := run.NewStream(options.Seed, -2, done), make([]int, len(data.Target))
 		for i := range rows {
 			rows[i] = int(stream.Uint64() % uint64(len(rows)))
 		}
-		if each.Seed, each.Start = stream.Uint64(), time.Now(); options.Limits.Time > 0 {
-			each.Limits.Time = max(time.Until(deadline)/time.Duration(resamples-done), 1)
+		if each.Seed = stream.Uint64(); options.Limits.Time > 0 {
+			left := deadline.Sub(each.Start)
+			each.Limits.Time = min(max(left/time.Duration(resamples-done), least, 1), left)
 		}
 		result, err := Fit(ctx, data.pick(rows), each)
 		if err != nil {
@@ -40,12 +45,14 @@ func Bootstrap(ctx context.Context, data Data, options Options, resamples int, o
 		if result.Stopped == run.Interrupt {
 			break
 		}
-		if result.Generations > 0 || result.Stopped == run.Solved { // otherwise it had no time, and says nothing
+		if result.Generations > 0 || result.Stopped == run.Solved {
 			at := slices.IndexFunc(found, func(r Recurrence) bool { return SameForm(r.Example, result.Best.Tree) })
 			if at < 0 {
 				at, found = len(found), append(found, Recurrence{Example: result.Best.Tree})
 			}
 			found[at].Count++
+		} else {
+			least = 2 * max(each.Limits.Time, time.Since(each.Start))
 		}
 		if onDone != nil {
 			onDone(done + 1)

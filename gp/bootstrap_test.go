@@ -1,9 +1,11 @@
 package gp
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/tree"
@@ -77,5 +79,18 @@ func TestAssessMatchesTheoryOnShortAndLongTables(t *testing.T) {
 				t.Errorf("%d rows: got %+v and %v from the root, want %v", rows, c, fromRoot, want)
 			}
 		}
+	}
+}
+
+func TestBootstrapStartsNoFitAfterItsTimeOrAnInterrupt(t *testing.T) {
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Bootstrap(interrupted, Data{}, Options{}, 1, nil); err != nil {
+		t.Errorf("a fit was started: %v", err)
+	}
+	started := 0
+	_, err := Bootstrap(t.Context(), noisyLine(200), Options{Device: "cpu", MaxSize: 7, Limits: Limits{Time: time.Millisecond}}, 1000, func(int) { started++ })
+	if err != nil || started > 100 {
+		t.Errorf("%d fits were started; %v", started, err)
 	}
 }

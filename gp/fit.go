@@ -100,6 +100,10 @@ func (d Data) Hash() string {
 // explain adds the warnings that the result calls for. unusedCard is why a card
 // that the machine has was not used.
 func (r *Result) explain(p *problem.Problem, unusedCard error) {
+	const (
+		unevenShare  = 0.75     // errors as heavy-tailed as Laplace's give 0.42
+		onlyRounding = 1 - 1e-9 // as R2
+	)
 	warn := func(code, message string) { r.Warnings = append(r.Warnings, Warning{code, message}) }
 	if unusedCard != nil {
 		warn("gpu_unused", "the search ran on the CPU: "+unusedCard.Error())
@@ -110,6 +114,10 @@ func (r *Result) explain(p *problem.Problem, unusedCard error) {
 	if front.HasPole(p, r.Best.Tree) {
 		warn("pole", "the best formula has a pole inside the ranges of its variables, so a new row among the old ones may get a wild prediction; "+
 			"check that the divisor cannot reach zero, or --pick a smaller formula")
+	}
+	if share := front.WorstShare(p, r.Best.Tree); share > unevenShare && r.Best.R2 < onlyRounding {
+		warn("uneven_errors", fmt.Sprintf("5%% of the rows hold %.0f%% of the best formula's squared error, so it may have fitted their noise, and its standard errors and intervals mislead; "+
+			"look for outliers, or if errors grow with the target, fit its logarithm, as in --derive 'log_y=log(y)' --target log_y", 100*share))
 	}
 	if r.Stopped == run.Solved && !p.IsExact(r.Front[len(r.Front)-1].RMSE) {
 		r.Stopped = run.Stagnation

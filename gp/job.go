@@ -15,8 +15,9 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// interruptTime is about how long an interrupted search may take over its result.
-const interruptTime = 600 * time.Millisecond
+// interruptTime is about how long an interrupted search may take over its front. It leaves
+// most of a second for the checks, the files and the report, and for cores that are shared.
+const interruptTime = 250 * time.Millisecond
 
 // engine is a search for formulas. A loss is a squared error as a share of the target's variance.
 type engine interface {
@@ -65,13 +66,13 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 		loop.OnProgress = func(now run.Progress) { j.OnProgress(j.progress(now)) }
 	}
 	if j.OnInterim != nil {
-		loop.OnInterim = func() error { j.OnInterim(j.result(run.Interrupt)); return nil }
+		loop.OnInterim = func() error { j.OnInterim(j.result(ctx, run.Interrupt)); return nil }
 	}
 	stopped, err := loop.Run(ctx, j.search)
 	if err != nil {
 		return nil, err
 	}
-	return j.result(stopped), nil
+	return j.result(ctx, stopped), nil
 }
 
 func (j *job) rmseOf(loss float64) float64 { return math.Sqrt(loss) * j.problem.Target.Deviation }
@@ -107,21 +108,33 @@ func (j *job) census() ([]Generation, error) {
 	return []Generation{g}, nil
 }
 
-func (j *job) result(stopped Stop) *Result {
+func (j *job) result(ctx context.Context, stopped Stop) *Result {
 	status, finalists := j.search.Status(), j.search.Finalists()
 	result := &Result{
 		Settings: j.Options, DataHash: j.recorder.Data, Trace: j.recorder.Traced(),
 		Generations: status.Generations, Evaluations: status.Evaluations, Stopped: stopped,
 	}
 	result.Settings.Journal, result.Settings.OnProgress, result.Settings.OnInterim = Journal{}, nil, nil
-	if stopped == run.Interrupt {
-		finalists = front.Hurry(j.problem, finalists, interruptTime*time.Duration(j.backend.Threads))
+	formulas, best, isHurried := j.front(ctx, finalists, stopped == run.Interrupt)
+	if isHurried {
+		result.Stopped = run.Interrupt
 	}
-	formulas, best := front.Build(j.problem, finalists, j.backend.Math, j.backend.Pool)
 	for _, formula := range formulas {
 		result.Front = append(result.Front, Formula{formula.Tree, formula.RMSE, formula.R2})
 	}
 	result.Best = result.Front[best]
 	result.explain(j.problem, j.backend.Unused)
 	return result
+}
+
+// front hurries after an interrupt, even one that comes while a finished search is being polished.
+func (j *job) front(ctx context.Context, finalists []archive.Finalist, isInterrupted bool) (formulas []front.Formula, best int, isHurried bool) {
+	few := front.Hurry(j.problem, finalists, interruptTime*time.Duration(j.backend.Threads))
+	if len(few) < len(finalists) && !isInterrupted {
+		if formulas, best = front.Build(ctx, j.problem, finalists, j.backend.Math, j.backend.Pool); formulas != nil {
+			return formulas, best, false
+		}
+	}
+	formulas, best = front.Build(context.WithoutCancel(ctx), j.problem, few, j.backend.Math, j.backend.Pool)
+	return formulas, best, len(few) < len(finalists)
 }

@@ -120,12 +120,13 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	keeper.page = func() ([]byte, error) { return keeper.fitPage(training, saved, result.Trace) }
 	options.noteEnd(streams, result.Stopped, saved.Generations, saved.Seconds, saved.Device, saved.Seed)
 	if options.bootstrap > 0 {
-		if err := options.addBootstrap(ctx, streams, training, result, saved); err != nil {
-			return cmp.Or(keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) }), err)
+		if keeper.output != nil { // so that a kill during the resamples loses only them
+			keeper.refresh(saved)
 		}
+		err = options.addBootstrap(ctx, streams, training, result, saved)
 	}
 	streams.warn(saved.Warnings)
-	return keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) })
+	return cmp.Or(keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) }), err)
 }
 
 // manyCells make a table whose memory should not be doubled by garbage.

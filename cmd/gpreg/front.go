@@ -37,7 +37,7 @@ func newModel(data *training, result *gp.Result) *model.Model {
 		m.Front = append(m.Front, saved)
 	}
 	m.Best.Tuning = data.assess(result.Best)
-	m.Warnings = append(m.Warnings, data.doubtTest(m.Best)...)
+	m.Warnings = append(append(m.Warnings, data.doubtTest(m.Best)...), doubtConstants(m.Best.Tuning)...)
 	return m
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -105,6 +106,9 @@ func (k *keeper) claim(flag, path string) (*destination, error) {
 	if err != nil {
 		return nil, err
 	}
+	if stream := k.streams.writingTo(file.path); stream != "" {
+		return nil, usagef("%s and %s both go to %s; give each its own file", flag, stream, file.path)
+	}
 	for otherFlag, other := range k.claimed {
 		if file.sameAs(other) {
 			return nil, usagef("%s and %s both name %s; give each its own file", otherFlag, flag, path)
@@ -187,14 +191,29 @@ func (k *keeper) note(file *destination, err error) {
 // refresh saves the result so far to the file of -o.
 func (k *keeper) refresh(document any) { k.note(k.output, k.output.saveJSON(document)) }
 
-// finish saves and prints the result, and then returns any failure that still stands.
+// finish saves and prints the result. Of the failures that still stand, it returns the first and warns of the rest.
 func (k *keeper) finish(document any, printResult func() error) error {
-	var historyErr error
-	if k.history != nil {
-		historyErr = k.history.sync()
+	var first error
+	record := func(file *destination, err error) {
+		if first == nil {
+			first = err
+		} else {
+			k.note(file, err)
+		}
 	}
-	reportAndPrint := func() error { return cmp.Or(k.saveReport(), printResult()) }
-	return cmp.Or(saveAndPrint(k.output, document, reportAndPrint), k.failures[k.checkpoint], historyErr)
+	if k.output != nil {
+		record(k.output, k.output.saveJSON(document))
+	}
+	record(k.report, k.saveReport())
+	if k.history != nil {
+		record(k.history.destination, k.history.sync())
+	}
+	printErr := printResult()
+	if errors.Is(printErr, syscall.EPIPE) {
+		return cmp.Or(first, k.failures[k.checkpoint], printErr)
+	}
+	record(nil, printErr)
+	return cmp.Or(first, k.failures[k.checkpoint])
 }
 
 func (k *keeper) close() {

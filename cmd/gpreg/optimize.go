@@ -82,7 +82,7 @@ func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
 
 func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions) error {
 	if options.problem.name == listProblems {
-		if options.output != "" || options.populationPath != "" || options.report != "" {
+		if cmp.Or(options.output, options.populationPath, options.report, options.history, options.checkpoint, options.resume) != "" {
 			return usagef("--problem list saves no file; use --format json or --format csv, and > FILE")
 		}
 		return options.print(streams, options.problem.list(streams.tableWidth()))

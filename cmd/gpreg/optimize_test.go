@@ -43,7 +43,7 @@ func TestTerminalGetsAsMuchOfAGenomeAsFits(t *testing.T) {
 				t.Errorf("%s: %q is too long", line, drawn)
 			}
 		}
-		if !strings.Contains(notes, "s  fitness") {
+		if !strings.Contains(notes, "left  fitness") {
 			t.Errorf("%s: no progress in %q", line, notes)
 		}
 	}

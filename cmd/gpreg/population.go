@@ -59,7 +59,7 @@ func (p *populationFile) commit() error {
 	if p.err == nil {
 		p.err = os.Rename(p.draft.Name(), p.path)
 	}
-	p.discard() // Printing comes next, and a closed pipe would end the process first.
+	p.discard() // Printing comes next, and may block until the process is killed.
 	return p.explain(p.err)
 }
 

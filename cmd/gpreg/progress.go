@@ -20,10 +20,11 @@ type standing struct {
 
 // progressLine is one line of a terminal, drawn over and over, or else a line of a log each minute.
 type progressLine struct {
-	streams *streams
-	isLog   bool
-	bar     *progressbar.ProgressBar
-	room    int // for the text; a line that wraps cannot be drawn over
+	streams  *streams
+	isWanted bool
+	width    int // of the terminal, or 0 for a log
+	bar      *progressbar.ProgressBar
+	room     int // for the text; a line that wraps cannot be drawn over
 
 	earlier standing // from which the rate is measured
 	rate    float64
@@ -34,19 +35,23 @@ const progressSteps = 1000
 
 // newProgressLine returns a line that shows nothing unless it is wanted.
 func newProgressLine(streams *streams, wanted bool) *progressLine {
-	const barWidth, decoration = 8, 12
-	room := streams.errWidth - barWidth - decoration
-	return &progressLine{
-		streams: streams, isLog: wanted && streams.errWidth == 0, room: max(room, 0), logged: time.Now(),
-		bar: progressbar.NewOptions(progressSteps,
-			progressbar.OptionSetWriter(streams.err),
-			progressbar.OptionSetVisibility(wanted && room > 0),
-			progressbar.OptionSetWidth(barWidth),
-			progressbar.OptionSetPredictTime(false),
-			progressbar.OptionSetElapsedTime(false),
-			progressbar.OptionShowDescriptionAtLineEnd(),
-		),
-	}
+	p := &progressLine{streams: streams, isWanted: wanted, logged: time.Now()}
+	p.resize(streams.noteWidth())
+	return p
+}
+
+// resize makes a new bar, since one erases as much as it has ever drawn.
+func (p *progressLine) resize(width int) {
+	const barWidth, decoration, echo = 8, 12, len("^C")
+	p.width, p.room = width, max(width-barWidth-decoration-echo, 0)
+	p.bar = progressbar.NewOptions(progressSteps,
+		progressbar.OptionSetWriter(p.streams.err),
+		progressbar.OptionSetVisibility(p.isWanted && p.room > 0),
+		progressbar.OptionSetWidth(barWidth),
+		progressbar.OptionSetPredictTime(false),
+		progressbar.OptionSetElapsedTime(false),
+		progressbar.OptionShowDescriptionAtLineEnd(),
+	)
 }
 
 func (p *progressLine) show(now standing) {
@@ -62,7 +67,11 @@ func (p *progressLine) show(now standing) {
 
 // showText draws or logs a line. A failure to draw is no reason to end a run, so it is ignored.
 func (p *progressLine) showText(share float64, text string) {
-	if p.isLog && time.Since(p.logged) >= time.Minute {
+	if width := p.streams.noteWidth(); width != p.width && p.isWanted {
+		fmt.Fprintln(p.streams.err) // The terminal may have wrapped the old line.
+		p.resize(width)
+	}
+	if p.isWanted && p.width == 0 && time.Since(p.logged) >= time.Minute {
 		p.logged = time.Now()
 		p.streams.notef("%s", text)
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+	"unicode/utf8"
 )
 
 func TestProgressOffATerminalIsALineAMinute(t *testing.T) {
@@ -21,4 +22,20 @@ func TestProgressOffATerminalIsALineAMinute(t *testing.T) {
 			t.Errorf("got %q", log.String())
 		}
 	})
+}
+
+func TestProgressFollowsTheWindowAndLeavesRoomForCtrlC(t *testing.T) {
+	var drawn strings.Builder
+	terminal := &streams{err: &drawn, errWidth: 120}
+	line := newProgressLine(terminal, true)
+	for _, terminal.errWidth = range []int{120, 40} {
+		drawn.Reset()
+		line.showText(0.5, strings.Repeat("x", 200))
+		line.clear()
+		for part := range strings.SplitSeq(drawn.String(), "\r") {
+			if utf8.RuneCountInString(part+"^C") >= terminal.errWidth {
+				t.Errorf("%q does not fit in %d columns", part, terminal.errWidth)
+			}
+		}
+	}
 }

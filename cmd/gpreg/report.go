@@ -27,7 +27,7 @@ func reportFlag(cmd *cobra.Command, path *string) {
 	must(cmd.MarkFlagFilename("report", "html"))
 }
 
-// saveReport comes before the printing, since a closed pipe ends the process.
+// saveReport comes before the printing, which a slow reader can hold up.
 // No failure here may cost the result, not even a bug.
 func (k *keeper) saveReport() (err error) {
 	if k.report == nil {

@@ -47,8 +47,8 @@ func (f *resultFlags) destination(inputs ...fs.FileInfo) (*destination, error) {
 	return newDestination(f.output, inputs...)
 }
 
-// saveAndPrint saves first, if there is a file, since a closed pipe ends the
-// process. If saving fails, the result is still printed.
+// saveAndPrint saves first, if there is a file, since a slow reader can hold up
+// the printing. If saving fails, the result is still printed.
 func saveAndPrint(file *destination, document any, printResult func() error) error {
 	var saveErr error
 	if file != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 )
@@ -46,6 +47,8 @@ func execute(ctx context.Context, streams *streams, args []string) int {
 		code = exitUsage
 	} else if errors.Is(err, context.Canceled) {
 		streams.notef("gpreg: interrupted")
+	} else if errors.Is(err, syscall.EPIPE) {
+		code = interruption(syscall.SIGPIPE).exitCode()
 	} else if err != nil {
 		streams.notef("gpreg: %v", err)
 		code = exitFailure
@@ -54,7 +57,7 @@ func execute(ctx context.Context, streams *streams, args []string) int {
 		code = exitInfeasible
 	}
 	// An interrupt may be why nothing feasible was found.
-	if cause, ok := errors.AsType[interruption](context.Cause(ctx)); ok && (code == 0 || code == exitInfeasible) {
+	if cause, ok := errors.AsType[interruption](context.Cause(ctx)); ok && (code == 0 || code == exitInfeasible || errors.Is(err, syscall.EPIPE)) {
 		return cause.exitCode()
 	}
 	return code

@@ -19,6 +19,8 @@ func interruptContext() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	// Ctrl-C also ends a reader such as tee, and a note written to it must not cost the result.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {
 		cancel(interruption((<-signals).(syscall.Signal)))
 		first := time.Now()

@@ -84,3 +84,34 @@ func TestSecondSignalEndsAtOnce(t *testing.T) {
 		t.Errorf("got %v, want exit status 143", err)
 	}
 }
+
+func TestClosedPipeIsQuietAndLosesNoFile(t *testing.T) {
+	for _, closesNotes := range []bool{false, true} {
+		reader, writer, err := os.Pipe()
+		check(t, err)
+		reader.Close()
+		defer writer.Close()
+		path := filepath.Join(t.TempDir(), "result.json")
+		cmd := exec.CommandContext(t.Context(), "gpreg", "ga", "--problem=onemax", "--size=8", "--device=cpu", "--generations=1", "-o", path)
+		var notes strings.Builder
+		if cmd.Stdout, cmd.Stderr = writer, &notes; closesNotes {
+			cmd.Stderr = writer
+		}
+		if err := cmd.Run(); cmd.ProcessState.ExitCode() != 141 || strings.Contains(notes.String(), "pipe") {
+			t.Errorf("got %v and %q, want exit status 141", err, &notes)
+		}
+		_, err = os.Stat(path)
+		check(t, err)
+	}
+}
+
+func TestOutputFileMayNotBeARedirectedStream(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "out.csv"))
+	check(t, err)
+	defer file.Close()
+	var notes strings.Builder
+	code := execute(t.Context(), &streams{out: file, err: &notes}, []string{"ga", "--problem=onemax", "--history", file.Name()})
+	if code != exitUsage || !strings.Contains(notes.String(), "--history and standard output both") {
+		t.Errorf("got %d and %q", code, &notes)
+	}
+}

@@ -42,6 +42,27 @@ func terminalWidth(file *os.File) int {
 	return usualWidth
 }
 
+// noteWidth is errWidth as it is now, since a window may be resized during a long run.
+func (s *streams) noteWidth() int {
+	if file, ok := s.err.(*os.File); ok && s.errWidth > 0 {
+		return terminalWidth(file)
+	}
+	return s.errWidth
+}
+
+// writingTo names the stream, if any, that is redirected to a file.
+func (s *streams) writingTo(path string) string {
+	target, _ := os.Stat(path)
+	for i, stream := range []io.Writer{s.out, s.err} {
+		if file, ok := stream.(*os.File); ok {
+			if info, err := file.Stat(); err == nil && os.SameFile(info, target) {
+				return []string{"standard output", "standard error"}[i]
+			}
+		}
+	}
+	return ""
+}
+
 // tableWidth is the room for a table whose text can be broken, even in a pipe.
 func (s *streams) tableWidth() int { return max(cmp.Or(s.outWidth, usualWidth), usualWidth/2) }
 

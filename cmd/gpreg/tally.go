@@ -38,9 +38,12 @@ func (t *tally) notes(m *model.Model) (notes []string) {
 	}
 	var places []string
 	for _, v := range m.Variables {
-		if ends, count := m.Ranges[v.Name], t.outside[v.Name]; count > 0 && len(places) < mostListed {
+		if ends, count := m.Ranges[v.Name], t.outside[v.Name]; count > 0 {
 			places = append(places, fmt.Sprintf("%d outside %s to %s in %s", count, number(ends[0]).rounded(), number(ends[1]).rounded(), v.Name))
 		}
+	}
+	if more := len(places) - mostListed; more > 0 {
+		places = append(places[:mostListed], "and some in "+plural(more, "more variable"))
 	}
 	if t.extrapolated > 0 {
 		notes = append(notes, fmt.Sprintf("The model is outside its training ranges in %d of %s, where it may be far off: %s.", t.extrapolated, rows, strings.Join(places, ", ")))

@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/olekukonko/tablewriter/tw"
@@ -36,6 +38,25 @@ func (t *training) assess(f gp.Formula) *model.Tuning {
 	return t.newTuning(assessed, symbolic)
 }
 
+// doubtConstants warns of those whose very sign the data leaves open.
+func doubtConstants(t *model.Tuning) []model.Warning {
+	if t == nil {
+		return nil
+	}
+	var vague []string
+	for _, c := range t.Constants {
+		if float64(c.StdErr) > math.Abs(c.Value) {
+			vague = append(vague, fmt.Sprintf("%s = %.3g ± %.2g", c.Name, c.Value, c.StdErr))
+		}
+	}
+	if vague == nil {
+		return nil
+	}
+	return []model.Warning{{Code: "uncertain_constants", Message: fmt.Sprintf(
+		"the best formula has %s with a standard error above its value (%s), so the data does not settle its form; search for longer, add rows, or --pick a smaller formula",
+		plural(len(vague), "constant"), strings.Join(vague, ", "))}}
+}
+
 func (t *training) symbolic(formula tree.Tree) string {
 	names := recipe.Names(t.Variables)
 	symbolic, constants := nameNumbers(formula, len(names), names)
@@ -55,6 +76,7 @@ func (o *fitOptions) addBootstrap(ctx context.Context, streams *streams, data *t
 		gpukernels.OpenEarly(device.Card)
 	}
 	line, began := newProgressLine(streams, !o.quiet), time.Now()
+	line.showText(0, fmt.Sprint("Resample 0 of ", o.bootstrap))
 	forms, err := gp.Bootstrap(ctx, data.numbers(), settings, o.bootstrap, func(done int) {
 		elapsed := time.Since(began)
 		left := elapsed / time.Duration(done) * time.Duration(o.bootstrap-done)
@@ -80,10 +102,15 @@ func (o *fitOptions) addBootstrap(ctx context.Context, streams *streams, data *t
 	if o.limits.Time > 0 {
 		saved.Settings["time"] = o.limits.Time.Seconds()
 	}
-	o.notef(streams, "The best formula's form was the best on %d of %s.", recurred, plural(b.Resamples, "resample"))
+	if b.Resamples > 0 {
+		o.notef(streams, "The best formula's form was the best on %d of %s.", recurred, plural(b.Resamples, "resample"))
+	}
 	if b.Resamples < o.bootstrap && ctx.Err() == nil {
 		saved.Warnings = append(saved.Warnings, model.Warning{Code: "few_resamples",
 			Message: fmt.Sprintf("only %d of the %d resamples had time for a generation; raise --time", b.Resamples, o.bootstrap)})
+	} else if b.Resamples < o.bootstrap {
+		saved.Warnings = append(saved.Warnings, model.Warning{Code: "few_resamples",
+			Message: fmt.Sprintf("only %d of the %d resamples had ended at the interrupt", b.Resamples, o.bootstrap)})
 	}
 	return nil
 }

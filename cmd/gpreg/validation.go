@@ -62,7 +62,7 @@ func (f *validationFlags) holdOut(ctx context.Context, streams *streams, t *trai
 		err = f.readTest(ctx, streams, t)
 	}
 	if err == nil && t.held != nil {
-		t.Notes = append(t.Notes, fmt.Sprintf("Testing on %s, which take no part in the search or the choice of the best.", plural(len(t.held.Target), "other row")))
+		t.Notes = append(t.Notes, fmt.Sprintf("Testing on %s, kept out of the search and the choice of the best.", plural(len(t.held.Target), "other row")))
 	}
 	return err
 }

@@ -6,12 +6,13 @@ import (
 )
 
 // wrap continues each long last cell of the drawn table under its own column. Left
-// to the terminal, it would run on beneath the figures.
+// to the terminal, it would run on beneath the figures. If that column is too narrow,
+// the cells go on lines of their own.
 func (t table) wrap(drawn string) string {
-	const leastRoom = 20
+	const leastRoom, indent = 20, "      "
 	lines := strings.Split(strings.TrimSuffix(drawn, "\n"), "\n")
 	body := lines[len(lines)-len(t.rows):]
-	breakLines := wrapFormula
+	breakLines, isBelow := wrapFormula, false
 	if t.prose {
 		breakLines = func(text string, width int) []string { return fillLines(strings.Fields(text), width) }
 	}
@@ -20,7 +21,14 @@ func (t table) wrap(drawn string) string {
 		figures := strings.TrimSuffix(strings.TrimRight(body[i], " "), cell)
 		if room := t.wrapAt - len(figures); room >= leastRoom {
 			body[i] = figures + strings.Join(breakLines(cell, room), "\n"+strings.Repeat(" ", len(figures)))
+		} else if t.wrapAt-len(indent) >= leastRoom && cell != "" {
+			body[i] = figures + "\n" + indent + strings.Join(breakLines(cell, t.wrapAt-len(indent)), "\n"+indent)
+			isBelow = true
 		}
+	}
+	if isBelow && len(lines) > len(body) {
+		last := t.header[len(t.header)-1]
+		lines[0] = strings.TrimSuffix(strings.TrimRight(lines[0], " "), last) + "\n" + indent + last
 	}
 	return strings.Join(lines, "\n") + "\n"
 }

@@ -32,3 +32,13 @@ func TestLongFormulasWrapWithinTheirColumn(t *testing.T) {
 		}
 	}
 }
+
+func TestFormulasGoBelowFiguresThatFillTheWidth(t *testing.T) {
+	figures := strings.Repeat("1", 25)
+	front := table{header: []string{"rmse", "formula"}, wrapAt: 30, rows: [][]string{{figures, "1.5*cement*water + log(age - 0.5)"}}}
+	var out strings.Builder
+	want := "rmse\n      formula\n" + figures + "\n      1.5*cement*water\n        + log(age - 0.5)\n"
+	if err := front.write(&out, true); err != nil || strings.TrimSpace(out.String()) != strings.TrimSpace(want) {
+		t.Errorf("got %q, %v", &out, err)
+	}
+}

@@ -20,12 +20,16 @@ func (d *Data) HoldOut(share float64, isLast bool, seed uint64) (*Data, error) {
 		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	}
 	isHeld, count, wanted := make([]bool, len(sizes)), 0, math.Round(share*float64(rows))
-	for _, unit := range order[:len(order)-1] {
-		if count == 0 || math.Abs(float64(count+sizes[unit])-wanted) < math.Abs(float64(count)-wanted) {
-			isHeld[unit], count = true, count+sizes[unit]
+	for _, unit := range order {
+		if more := count + sizes[unit]; more < rows && math.Abs(float64(more)-wanted) < math.Abs(float64(count)-wanted) {
+			isHeld[unit], count = true, more
 		}
 	}
-	if count == 0 || rows-count < 2 {
+	if count == 0 { // Each is far above the share, so the smallest is nearest.
+		unit := slices.MinFunc(order, func(a, b int) int { return sizes[a] - sizes[b] })
+		isHeld[unit], count = true, sizes[unit]
+	}
+	if rows-count < 2 {
 		return nil, fmt.Errorf("--holdout %g of %d %s leaves too few to fit and to test; add %[3]s, or hold out none", share, len(sizes), noun)
 	}
 

@@ -28,7 +28,8 @@ type Formula struct {
 }
 
 // Build returns the front, smallest first, and the index of the best formula.
-func Build(p *problem.Problem, finalists []archive.Finalist, arithmetic run.Math, pool *run.Pool) (front []Formula, best int) {
+// If ctx ends first, the front is nil.
+func Build(ctx context.Context, p *problem.Problem, finalists []archive.Finalist, arithmetic run.Math, pool *run.Pool) (front []Formula, best int) {
 	judged := p
 	if p.Rows() > longTable {
 		judged = p.Thinned(singleRows)
@@ -42,13 +43,15 @@ func Build(p *problem.Problem, finalists []archive.Finalist, arithmetic run.Math
 	}
 	all := make([]Formula, len(finalists))
 	var polishers run.Spares[polisher]
-	// The work cannot fail, and an interrupted run still gets its result.
-	_ = pool.Each(context.Background(), len(finalists), func(i int) error {
+	err := pool.Each(ctx, len(finalists), func(i int) error {
 		w := polishers.Get()
 		defer polishers.Put(w)
 		all[i] = w.finish(j, finalists[i])
 		return nil
 	})
+	if err != nil {
+		return nil, 0
+	}
 	all = slices.DeleteFunc(all, func(f Formula) bool { return !j.isReportable(f) })
 
 	mean := j.score(meanOf(p).Tree, form.Measures{Size: 1, Free: 1, Freedom: 1})
@@ -57,7 +60,7 @@ func Build(p *problem.Problem, finalists []archive.Finalist, arithmetic run.Math
 	}
 	all = append(slices.DeleteFunc(all, func(f Formula) bool { return f.Tree.Root().Op == tree.Const }), mean)
 	if judged != p {
-		return j.confirm(p, all, mean, pool)
+		return j.confirm(ctx, p, all, mean, pool)
 	}
 	return j.pareto(all, mean, j.reconsider(all, j.choose(all)))
 }

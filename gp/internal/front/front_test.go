@@ -1,6 +1,7 @@
 package front_test
 
 import (
+	"context"
 	"math/rand/v2"
 	"regexp"
 	"testing"
@@ -40,7 +41,7 @@ func bestOf(t *testing.T, law string, noise float64, finalists ...string) string
 	for _, formula := range finalists {
 		entries = append(entries, archive.Finalist{Form: form.Pack(nil, arena.FromTree(parse(formula)))})
 	}
-	all, best := front.Build(problem.New(features, target, tree.AllOps(), 60), entries, run.Double, run.NewPool(1))
+	all, best := front.Build(context.Background(), problem.New(features, target, tree.AllOps(), 60), entries, run.Double, run.NewPool(1))
 	return formulas.Format(all[best].Tree, names)
 }
 

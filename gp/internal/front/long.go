@@ -18,11 +18,11 @@ import (
 const longTable = 2 * singleRows
 
 // confirm scores the front on the whole table, and chooses again if a member has no value on some row.
-func (j *judge) confirm(whole *problem.Problem, all []Formula, mean Formula, pool *run.Pool) (front []Formula, best int) {
+func (j *judge) confirm(ctx context.Context, whole *problem.Problem, all []Formula, mean Formula, pool *run.Pool) (front []Formula, best int) {
 	known := map[*tree.Node]float64{&mean.Tree[0]: whole.Target.Deviation}
 	for count := 0; count != len(all); {
 		front, best = j.pareto(all, mean, j.reconsider(all, j.choose(all)))
-		_ = pool.Each(context.Background(), len(front), func(i int) error { // it cannot fail
+		err := pool.Each(ctx, len(front), func(i int) error {
 			f, isKnown := &front[i], false
 			if f.RMSE, isKnown = known[&f.Tree[0]]; !isKnown {
 				f.RMSE = rmse(whole, f.Tree)
@@ -30,6 +30,9 @@ func (j *judge) confirm(whole *problem.Problem, all []Formula, mean Formula, poo
 			f.R2 = 1 - math.Pow(f.RMSE/whole.Target.Deviation, 2)
 			return nil
 		})
+		if err != nil {
+			return nil, 0
+		}
 		for _, f := range front {
 			known[&f.Tree[0]] = f.RMSE
 		}

@@ -35,7 +35,7 @@ func TestLongTableIsConfirmedOnAllRows(t *testing.T) {
 	finalists := finalistsOf(t, map[string]float64{"log(a - b)": 2e-3, "0.5*a - 0.5*b - 0.3": 0.02})
 	build := func() (*problem.Problem, []Formula, Formula) {
 		p := problem.New([][]float64{a, b}, y, tree.AllOps(), 30)
-		front, best := Build(p, finalists, run.Fast, run.NewPool(2))
+		front, best := Build(t.Context(), p, finalists, run.Fast, run.NewPool(2))
 		for _, f := range front {
 			if want := rmse(p, f.Tree); !(math.Abs(f.RMSE-want) <= 1e-9*want) {
 				t.Errorf("%v has rmse %v, and on all rows %v", f.Tree, f.RMSE, want)
