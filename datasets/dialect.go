@@ -45,12 +45,12 @@ func chooseSample(text string, line int, separator string) (best sample, err err
 
 func takeSample(text string, line int, separator byte) sample {
 	// Merits can be compared only if every separator sees the same lines.
-	const enoughRows, enoughBytes = 200, 64 << 10
+	const enoughRows, enoughBytes, mostLines = 200, 64 << 10, 40_000
 	s, r := sample{separator: separator}, newRecords(text, line, separator)
 	// Rows of values decide. Those of text alone, however many, count for less than one of them.
 	valued, plain, weight := map[int]float64{}, map[int]float64{}, map[int]float64{}
 	var above record // the last row, if it had no values
-	for rows := 0; r.rest != "" && (rows < enoughRows || len(text)-len(r.rest) < enoughBytes); {
+	for rows, lines := 0, 0; r.rest != "" && lines < mostLines && (rows < enoughRows || len(text)-len(r.rest) < enoughBytes); lines++ {
 		if _, err := r.Read(); err == errTooWide {
 			return sample{err: fmt.Errorf("line %d: %w", r.line, err)}
 		} else if err != nil {
