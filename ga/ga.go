@@ -95,7 +95,7 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 	s.finished = result.Runs
 	defer func() { err = errors.Join(err, s.habitat.Close()) }()
 
-	loop := run.Loop{Limits: j.Limits, Start: j.Start, Recorder: j.recorder, Census: s.census}
+	loop := run.Loop{Limits: j.Limits, Start: j.Start, Recorder: j.recorder, Census: s.census, SnapshotBytes: j.plan.Bytes * int64(len(s.records))}
 	if elapsed := time.Since(j.Start); j.Limits.Time > 0 {
 		loop.Limits.Time = min(elapsed+(j.Limits.Time-elapsed)/time.Duration(waves), j.Limits.Time)
 	}

@@ -47,6 +47,8 @@ type Loop struct {
 	Census   func() ([]Generation, error)
 	// OnInterim, if set, follows each checkpoint but the last, and takes about as long as Reserve says.
 	OnInterim func() error
+	// SnapshotBytes, if it is known, puts off the first checkpoint of a large search.
+	SnapshotBytes int64
 }
 
 // Run returns why the search stopped. A cancelled ctx is an Interrupt, not an error.
@@ -65,7 +67,8 @@ func (l Loop) Run(ctx context.Context, search Search) (Stop, error) {
 func (l Loop) run(ctx context.Context, search Search) (Stop, error) {
 	var reported time.Time
 	if l.Recorder.wantsCheckpoints() {
-		l.Recorder.schedule(time.Since(l.Start), 0)
+		const timePerByte = 5 * time.Nanosecond // to encode, hash and sync
+		l.Recorder.schedule(time.Since(l.Start), time.Duration(l.SnapshotBytes)*timePerByte)
 	}
 	for {
 		status := search.Status()
