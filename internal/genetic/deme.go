@@ -16,6 +16,9 @@ func Align(bytes int64) int64 { return (bytes + Alignment - 1) &^ (Alignment - 1
 // spare ones zero; reals, and then any step sizes; or int32 cities.
 type Genome []byte
 
+// ObjectivesOf returns where a genome keeps its count objectives, if there are several: at its very end.
+func ObjectivesOf(g Genome, count int) []float64 { return View[float64](g[len(g)-8*count:]) }
+
 // View returns memory as values of a type without pointers.
 func View[T any, Bytes ~[]byte](memory Bytes) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(memory))), len(memory)/int(unsafe.Sizeof(*new(T))))

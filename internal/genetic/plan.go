@@ -24,6 +24,8 @@ const (
 	Arithmetic
 	Order
 	EdgeAssembly // on the host alone
+	OwnCrossover // the user's
+	Differential // each parent has one child, by differential evolution
 )
 
 // Mutation is how a child is changed.
@@ -39,6 +41,7 @@ const (
 	SelfAdaptive
 	Swap
 	Inversion
+	OwnMutation // the user's
 )
 
 // IsPerGene reports whether the rate of a mutation is for each gene, not each child.

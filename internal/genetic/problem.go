@@ -1,6 +1,11 @@
 package genetic
 
-import "github.com/gpreg/gpreg/internal/run"
+import (
+	"context"
+	"errors"
+
+	"github.com/gpreg/gpreg/internal/run"
+)
 
 // Kind is how a genome is stored.
 type Kind int
@@ -15,6 +20,43 @@ const (
 // Scorer fills in the scores of genomes. It serves one goroutine at a time.
 type Scorer func(genomes []Genome, scores []Score)
 
+// Judge is a scorer that may take long, or fail. It is safe for concurrent use. The scores
+// come in as Worst, and those that it did not reach stay so.
+type Judge func(ctx context.Context, genomes []Genome, scores []Score) error
+
+var (
+	// ErrSpent is from a judge that has made every evaluation of its budget.
+	ErrSpent = errors.New("the evaluations are spent")
+	// ErrFailing matches the error of a user's code that cannot go on. The result so far still stands.
+	ErrFailing = errors.New("the evaluations keep failing")
+)
+
+// Ledger is the account of a judge whose evaluations are costly. It scores no point twice.
+type Ledger interface {
+	// Open comes before any evaluation. A budget of 0 has no limit. A resumed run gets back its earlier evaluations.
+	Open(seed uint64, budget int64, isResumed bool) error
+	Spent() int64
+}
+
+// Subject is a genome, with the dice for what is to be done to it.
+type Subject struct {
+	Genome Genome
+	Dice   Dice
+}
+
+// Family is two parents and their children.
+type Family struct {
+	Parents, Children [2]Genome
+	Dice              Dice
+}
+
+// Operators are a user's own, of which any may be nil. They are safe for concurrent use, touch only
+// genes, and leave valid genomes. Initialise is given random ones, and Cross copies of the parents.
+type Operators struct {
+	Initialise, Mutate func(context.Context, []Subject) error
+	Cross              func(context.Context, []Family) error
+}
+
 // Problem is a genome's shape and the hooks that give it meaning, in one arithmetic.
 type Problem struct {
 	Kind   Kind
@@ -28,7 +70,24 @@ type Problem struct {
 	Maximize bool
 	Goal     float64 // the objective at which it is solved, or minus infinity
 
+	// Maximized has an entry for each of several objectives, and is nil if there is one. A scorer then
+	// also fills in ObjectivesOf each genome, negated where they are maximised, and scores the first.
+	Maximized []bool
+	Reference []float64 // the usual point for their hypervolume, if there is one
+
+	IsConstrained bool
+	Guess         Genome // if set, the genes of the first individual
+	// AsReals, if set, returns this problem of bits with an integer gene for each.
+	AsReals func() *Problem
+
+	// One of NewScorer and Judge is set. A judge with a Ledger is given whole generations, and shares out the work itself.
 	NewScorer func() Scorer
+	Judge     Judge
+	Ledger    Ledger
+	Own       Operators
+	// Close, if set, ends whatever the hooks have started.
+	Close func() error
+
 	// Improve, if set, is local search. A permutation's scratch is as long as its genome.
 	Improve func(genome Genome, scratch []int32, dice Dice)
 	// NewAssembler, if set, returns an edge assembly crossover for one goroutine.
@@ -71,7 +130,12 @@ type Solution struct {
 
 	Bits   string    // of 0 and 1
 	Values []float64 // of the variables
-	Tour   []int     // the cities' own numbers
+	Tour   []int     // the cities' own numbers, or a permutation of the numbers from 0
+
+	Objectives []float64 // if there are several, with their own signs; Fitness is the first
+	Slacks     []float64 // of each constraint, which holds with 0 or more
+	Outputs    []float64 // of a program, a function or models
+	Text       string    // what a C file prints for it
 }
 
 // Function names a score that is compiled into the card's modules.
@@ -98,21 +162,35 @@ const (
 // Card is what a card needs to score a problem. The module's source says what the
 // numbers and the tables hold.
 type Card struct {
-	Module   string // of PTX
+	Module   string  // of PTX
+	Source   *Source // in place of a module
 	Function Function
 	Numbers  [4]int64
 	Tables   [4][]byte
 	Refusal  error // why a card cannot score this instance
 }
 
+// Source is a user's C file, which is compiled for a card when one is opened.
+type Source struct {
+	Name, Text string
+	Defines    []string // for the preprocessor, as NAME=VALUE
+}
+
 // Handle lets a public package pass a problem on without showing its parts.
 type Handle struct {
 	build func(run.Math) (*Problem, error)
 	hash  string
+	math  run.Math
 }
 
+// WithMath returns a handle whose problem has an arithmetic unless the user chooses another.
+func WithMath(h Handle, math run.Math) Handle { return Handle{h.build, h.hash, math} }
+
+// MathOf returns what WithMath was given, or else Fast.
+func MathOf(h Handle) run.Math { return h.math }
+
 // WithHash returns a handle with a hash of all that defines its problem.
-func WithHash(h Handle, hash string) Handle { return Handle{h.build, hash} }
+func WithHash(h Handle, hash string) Handle { return Handle{h.build, hash, h.math} }
 
 // HashOf returns what WithHash was given.
 func HashOf(h Handle) string { return h.hash }

@@ -24,6 +24,7 @@ var geneticConstants = []constant{
 	{"Roulette", genetic.Roulette}, {"Pairs", genetic.Pairs},
 	{"TwoPoint", genetic.TwoPoint}, {"Uniform", genetic.Uniform}, {"SBX", genetic.SBX}, {"Blend", genetic.Blend}, {"Arithmetic", genetic.Arithmetic},
 	{"OneBit", genetic.OneBit}, {"Gaussian", genetic.Gaussian}, {"SelfAdaptive", genetic.SelfAdaptive}, {"Swap", genetic.Swap},
+	{"OwnCrossover", genetic.OwnCrossover}, {"OwnMutation", genetic.OwnMutation},
 	{"BlendAlpha", genetic.BlendAlpha}, {"MostExtraItems", genetic.MostExtraItems},
 	{"LeastStep", genetic.LeastStep}, {"LeastIntegerStep", genetic.LeastIntegerStep},
 
