@@ -11,7 +11,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"unicode/utf8"
 
 	"github.com/gpreg/gpreg/tree"
 )
@@ -21,6 +20,18 @@ const maxNesting = tree.MaxNodes
 
 // ErrUnknownName is wrapped by the error for a name that is not among the variables.
 var ErrUnknownName = errors.New("unknown name")
+
+// Error is a fault at one place in a formula. Every error of this package's parsers is one.
+type Error struct {
+	Text     string // the whole formula
+	Position int    // in characters from 1; one past the end if the formula ends too soon
+	Err      error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("position %d: %v", e.Position, e.Err) }
+
+// Unwrap returns the fault without its place.
+func (e *Error) Unwrap() error { return e.Err }
 
 // Parse reads a formula in which variables[i] stands for column i. A sign on a
 // number becomes part of the constant, and ** is read as ^. An error gives the
@@ -227,6 +238,5 @@ func (p *parser) grow(longer tree.Tree) error {
 }
 
 func (p *parser) errorAt(at token, format string, arguments ...any) error {
-	position := utf8.RuneCountInString(p.text[:at.offset]) + 1
-	return fmt.Errorf("position %d: %w", position, fmt.Errorf(format, arguments...))
+	return &Error{p.text, at.position(), fmt.Errorf(format, arguments...)}
 }

@@ -21,7 +21,10 @@ type token struct {
 	kind   tokenKind
 	text   string
 	offset int // in bytes
+	before int // the same in characters
 }
+
+func (t token) position() int { return t.before + 1 }
 
 // Both patterns take more than is valid, so that an error can quote the whole word.
 var (
@@ -38,7 +41,8 @@ type scanner struct {
 func (s *scanner) advance() {
 	rest := strings.TrimLeftFunc(s.text[s.token.offset+len(s.token.text):], unicode.IsSpace)
 	kind, text := firstToken(rest)
-	s.token = token{kind: kind, text: text, offset: len(s.text) - len(rest)}
+	offset := len(s.text) - len(rest)
+	s.token = token{kind, text, offset, s.token.before + utf8.RuneCountInString(s.text[s.token.offset:offset])}
 }
 
 // accept reads the next token if it is symbol.

@@ -10,7 +10,7 @@ import (
 
 func oneMax() entry {
 	return entry{
-		Description: Description{"onemax", "bits", true, 1000, "the number of ones"},
+		Description: Description{Name: "onemax", Genome: "bits", Maximize: true, Size: 1000, Summary: "the number of ones"},
 		flags:       "size",
 		build: func(o Options) (*Instance, error) {
 			return fixed(counting(o.Size, genetic.OneMax, func(words []uint64) (ones int) {
@@ -31,7 +31,7 @@ const (
 
 func trap() entry {
 	return entry{
-		Description: Description{"trap", "bits", true, defaultTrapSize, "blocks of --block-size bits: all ones score most, but short of that fewer is better"},
+		Description: Description{Name: "trap", Genome: "bits", Maximize: true, Size: defaultTrapSize, Summary: "blocks of --block-size bits: all ones score most, but short of that fewer is better"},
 		flags:       "size block-size",
 		complete: func(o *Options) {
 			o.BlockSize = cmp.Or(o.BlockSize, defaultBlockSize)

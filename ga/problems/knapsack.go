@@ -12,7 +12,7 @@ import (
 
 func knapsack() entry {
 	return entry{
-		Description: Description{"knapsack", "bits", true, 0, "the most value within a capacity; the file has `count capacity`, then `value weight` for each item"},
+		Description: Description{Name: "knapsack", Genome: "bits", Maximize: true, Summary: "the most value within a capacity; the file has `count capacity`, then `value weight` for each item"},
 		flags:       "input",
 		build: func(o Options) (*Instance, error) {
 			instance, err := datasets.ReadKnapsack(o.InputName, o.Input)

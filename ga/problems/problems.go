@@ -34,6 +34,7 @@ type Options struct {
 	BlockSize  int      // of trap
 	Iterations int      // of weierstrass
 	Holder     *float64 // weierstrass's exponent h
+	Objectives int      // of dtlz2
 }
 
 // Genomes lists the ways to encode real variables, the default first.
@@ -48,6 +49,13 @@ type Instance struct {
 
 	// Places is set for a tsp. It returns where to draw each city, by its number, or nil if the file does not say.
 	Places func() map[int][2]float64
+
+	// The rest are set for a problem that is written as expressions.
+	Variables   []Variable // Solution.Values is in this order, with vectors flat
+	Objectives  []Objective
+	Constraints []string // a label for each of Solution.Slacks
+	Outputs     []string // a name for each of Solution.Outputs
+	Warnings    []ga.Warning
 }
 
 // Description is what a user needs to choose a problem.
@@ -57,6 +65,8 @@ type Description struct {
 	Maximize bool
 	Size     int // the default, or 0 where the instance decides
 	Summary  string
+
+	Objectives int // how many it has by default
 }
 
 // entry is a built-in problem.
@@ -77,6 +87,7 @@ func entries() []entry {
 func List() []Description {
 	var list []Description
 	for _, e := range entries() {
+		e.Objectives = max(e.Objectives, 1)
 		list = append(list, e.Description)
 	}
 	return list

@@ -24,7 +24,7 @@ const (
 func realFunctions() (entries []entry) {
 	for _, f := range functions {
 		e := entry{
-			Description: Description{f.name, "real", false, defaultVariables, f.summary},
+			Description: Description{Name: f.name, Genome: "real", Size: defaultVariables, Summary: f.summary},
 			flags:       "size genome bounds bits integers",
 			check:       f.check,
 			complete:    f.complete,

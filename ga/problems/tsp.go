@@ -12,7 +12,7 @@ import (
 
 func tsp() entry {
 	return entry{
-		Description: Description{"tsp", "permutation", false, 0, "the shortest round trip through the cities of a TSPLIB file"},
+		Description: Description{Name: "tsp", Genome: "permutation", Summary: "the shortest round trip through the cities of a TSPLIB file"},
 		flags:       "input",
 		build: func(o Options) (*Instance, error) {
 			cities, err := datasets.ReadTSPLIB(o.InputName, o.Input)

@@ -1,0 +1,110 @@
+package problems
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Variable is a number or a vector that a search chooses. Its bounds are inclusive.
+type Variable struct {
+	Name             string
+	Length           int // 0 for a scalar
+	Low, High        float64
+	IsInteger, IsLog bool
+	Choices          []float64 // if set, the only values that it takes; one alone makes it a constant
+	Levels           []string  // of a model's category, whose value is an index of these
+}
+
+var (
+	identifier  = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+	vectorShape = regexp.MustCompile(`^(.*?)\s*\[(.*)\]$`)
+)
+
+// ParseVariable reads x=-5:5, n=1:9:int, k=1e-6:1:log, d=8,10,12, b=binary or g=9.8. A name such
+// as x[20] makes it a vector. An error does not repeat the text.
+func ParseVariable(text string) (v Variable, err error) {
+	name, values, _ := strings.Cut(text, "=")
+	if strings.TrimSpace(values) == "binary" {
+		values = "0:1:int"
+	}
+	parts := strings.Split(values, ":")
+	if v.Name = strings.TrimSpace(name); v.Name == "" || values == "" || len(parts) > 3 {
+		return v, errors.New("write x=-5:5, n=1:9:int, k=1e-6:1:log, d=8,10,12 or g=9.8")
+	}
+	if match := vectorShape.FindStringSubmatch(v.Name); match != nil {
+		v.Name = match[1]
+		if v.Length, err = strconv.Atoi(strings.TrimSpace(match[2])); err != nil || v.Length < 1 {
+			return v, errLength
+		}
+	}
+	if len(parts) == 1 {
+		if v.Choices, err = parseNumbers(strings.Split(values, ",")); err != nil {
+			return v, err
+		}
+		return v, v.check()
+	}
+	bounds, err := parseNumbers(parts[:2])
+	if err != nil {
+		return v, err
+	}
+	if v.Low, v.High = bounds[0], bounds[1]; len(parts) == 3 {
+		kind := strings.TrimSpace(parts[2])
+		if v.IsInteger, v.IsLog = kind == "int", kind == "log"; !v.IsInteger && !v.IsLog {
+			return v, errors.New("only int or log may follow the bounds")
+		}
+	}
+	return v, v.check()
+}
+
+var errLength = fmt.Errorf("a vector's length is a whole number from 1 to %d; write x[20]=-5:5", mostVariables)
+
+func (v Variable) check() error {
+	for _, number := range append([]float64{v.Low, v.High}, v.Choices...) {
+		if number-number != 0 {
+			return fmt.Errorf("%v is not a finite number; write one such as 0.5 or 1e-3", number)
+		}
+	}
+	switch {
+	case v.Length < 0 || v.Length > mostVariables:
+		return errLength
+	case v.Low > v.High:
+		return errors.New("write the lower bound first")
+	case v.IsLog && v.IsInteger, len(v.Choices) > 0 && (v.IsLog || v.IsInteger):
+		return errors.New("a variable is only one of int, log and a list; choose one")
+	case v.IsLog && v.Low <= 0:
+		return errors.New("a log range needs bounds above 0")
+	case v.IsInteger && (v.Low != math.Trunc(v.Low) || v.High != math.Trunc(v.High) || max(-v.Low, v.High) > 1<<53):
+		return errors.New("an int range needs whole bounds, within 2^53 of 0")
+	}
+	return checkName(v.Name)
+}
+
+func checkName(name string) error {
+	if _, isFunction := tree.ParseOp(name); !identifier.MatchString(name) {
+		return errors.New("a name has only letters, digits and _, and does not start with a digit; choose one such as x1")
+	} else if isFunction || name == "pi" {
+		return errTaken(name)
+	}
+	return nil
+}
+
+func errTaken(name string) error {
+	return fmt.Errorf("%s already has a meaning in expressions; use %[1]s_", name)
+}
+
+func parseNumbers(texts []string) (values []float64, err error) {
+	for _, text := range texts {
+		value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		if err != nil || value-value != 0 {
+			return nil, fmt.Errorf("%.40q is not a finite number; write one such as 0.5 or 1e-3", text)
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
