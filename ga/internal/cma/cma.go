@@ -1,0 +1,217 @@
+// Package cma is the evolution strategy with covariance matrix adaptation, within bounds and with restarts.
+// It has the active update and diagonal decoding of Akimoto and Hansen (2020).
+package cma
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+const (
+	defaultSigma = 0.25
+	// mostCorrelated is the most variables for which correlations are learnt. More have only their scales.
+	mostCorrelated = 300
+	// Restarts double the population until it has mostPopulation points or mostGenes genes, and then begin again.
+	mostPopulation = 1 << 13
+	mostGenes      = 1 << 22
+)
+
+// Config is a search's space and settings.
+type Config struct {
+	Low, High  []float64
+	Integers   int       // the first are whole
+	Start      []float64 // the first mean and the first point; if nil, the mean is drawn
+	Sigma      float64   // the first deviation, as a share of each range; 0 for the default
+	Population int       // before any restart; 0 for the default, and otherwise at least 2
+	Seed       uint64
+	IsSingle   bool // genes are rounded to float32
+}
+
+// Strategy is a search, which is driven by Ask and Tell in turn.
+type Strategy struct {
+	config Config
+	axes   []axis // the variables that are free to move
+	state
+	rates rates
+
+	// A generation: standard normal draws, the same correlated, and the points that they stand for.
+	draws, steps []float64
+	points       [][]float64
+	isAsked      bool
+	order        []ranked
+
+	stream run.Stream
+	random *rand.Rand
+	scratch
+}
+
+// DefaultPopulation returns the population with which a search of n variables begins.
+func DefaultPopulation(n int) int { return 4 + int(3*math.Log(float64(max(n, 1)))) }
+
+// populationAt returns the population after some restarts.
+func populationAt(n, first, restarts int) int {
+	return first << (restarts % (doublings(n, first) + 1))
+}
+
+func doublings(n, first int) (count int) {
+	for first<<(count+1) <= min(mostPopulation, mostGenes/max(n, 1)) {
+		count++
+	}
+	return count
+}
+
+func firstPopulation(n, requested int) int {
+	if requested == 0 {
+		return DefaultPopulation(n)
+	}
+	return max(requested, 2)
+}
+
+// Bytes returns the most memory that a search takes, when restarts have grown its population, which is 0 for the default.
+func Bytes(n, population int) float64 {
+	first := firstPopulation(n, population)
+	size, side := float64(n), float64(min(n, mostCorrelated))
+	return 8 * (float64(first<<doublings(n, first))*(3*size+10) + 20*size + 6*side*side)
+}
+
+// New begins a search. The bounds must be finite and in order, and Start within them.
+func New(config Config) *Strategy {
+	s := &Strategy{config: config, axes: axesOf(config)}
+	if s.config.Sigma == 0 {
+		s.config.Sigma = defaultSigma
+	}
+	s.random = rand.New(&s.stream)
+	s.Record = genetic.Worst()
+	s.scratch = newScratch(len(s.axes), s.isCorrelated())
+	s.begin()
+	return s
+}
+
+// Restarts returns how often the search has begun afresh.
+func (s *Strategy) Restarts() int { return s.Run }
+
+func (s *Strategy) isCorrelated() bool { return len(s.axes) > 1 && len(s.axes) <= mostCorrelated }
+
+// begin starts a run, from a new mean and a distribution that knows nothing.
+func (s *Strategy) begin() {
+	n := len(s.axes)
+	s.distribution = newDistribution(n, s.isCorrelated())
+	s.progress = progress{Best: genetic.Worst(), Median: genetic.Worst(), Level: genetic.Worst()}
+	s.stream = run.NewStream(s.config.Seed, s.Generation, -1)
+	for i, a := range s.axes {
+		s.Mean[i] = a.low + a.width*(0.1+0.8*s.random.Float64())
+		if s.Run == 0 && s.config.Start != nil {
+			s.Mean[i] = a.unfold(s.config.Start[a.index])
+		}
+		s.Scales[i] = s.config.Sigma * a.width
+	}
+	s.limitScales()
+	s.allocate()
+}
+
+// allocate makes room for the population of this run.
+func (s *Strategy) allocate() {
+	n, length := len(s.axes), len(s.config.Low)
+	population := populationAt(length, firstPopulation(length, s.config.Population), s.Run)
+	s.isAsked = false
+	if population == len(s.points) {
+		return
+	}
+	s.rates = ratesOf(max(n, 1), population)
+	s.draws, s.order = make([]float64, population*n), make([]ranked, population)
+	s.steps = s.draws
+	if s.isCorrelated() {
+		s.steps = make([]float64, population*n)
+	}
+	genes := slices.Repeat(s.config.Low, population)
+	s.points = make([][]float64, population)
+	for k := range s.points {
+		s.points[k] = genes[k*length : (k+1)*length : (k+1)*length]
+	}
+}
+
+// Ask returns this generation's points, which are the strategy's own and stay the same until Tell.
+// Their number changes at a restart.
+func (s *Strategy) Ask() [][]float64 {
+	if s.isAsked {
+		return s.points
+	}
+	s.isAsked = true
+	s.draw()
+	n := len(s.axes)
+	for k, point := range s.points {
+		for i, step := range s.steps[k*n : (k+1)*n] {
+			a := &s.axes[i]
+			value := a.fold(s.Mean[i] + s.Scales[i]*step)
+			if s.config.IsSingle {
+				value = min(max(float64(float32(value)), a.least), a.most)
+			}
+			point[a.index] = value
+		}
+	}
+	if s.isAtStart() {
+		copy(s.points[0], s.config.Start)
+	}
+	return s.points
+}
+
+func (s *Strategy) isAtStart() bool { return s.Generation == 0 && s.config.Start != nil }
+
+// draw fills in the draws and the steps.
+func (s *Strategy) draw() {
+	n := len(s.axes)
+	s.stream = run.NewStream(s.config.Seed, s.Generation, 0)
+	for i := range s.draws {
+		s.draws[i] = s.random.NormFloat64()
+	}
+	if s.isAtStart() {
+		clear(s.draws[:n])
+	}
+	if s.isCorrelated() {
+		multiply(s.steps, s.draws, s.Root, n)
+	}
+}
+
+// Tell takes a score for each point of Ask, and moves on a generation.
+func (s *Strategy) Tell(scores []genetic.Score) {
+	s.Ask()
+	s.isAsked = false
+	s.Generation++
+	if len(s.axes) == 0 {
+		return
+	}
+	s.rank(scores)
+	s.observe()
+	s.adapt()
+	if s.isFinished() {
+		if s.Best.Beats(s.Record) {
+			s.Record = s.Best
+		}
+		s.Run++
+		s.begin()
+	}
+}
+
+// ranked is a point's score and its place in the generation.
+type ranked struct {
+	score genetic.Score
+	index int
+}
+
+func (s *Strategy) rank(scores []genetic.Score) {
+	for k := range s.order {
+		s.order[k] = ranked{scores[k].Settled(), k}
+	}
+	slices.SortFunc(s.order, byScore)
+}
+
+func byScore(a, b ranked) int {
+	if order := genetic.Compare(a.score, b.score); order != 0 {
+		return order
+	}
+	return a.index - b.index
+}

@@ -1,0 +1,101 @@
+package cma
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+)
+
+// state is all that a search has learnt. Checkpoints hold its fields by name.
+type state struct {
+	Generation, Run int
+	Record          genetic.Score // the best of the earlier runs
+	distribution
+	progress
+}
+
+// distribution is the normal law of Mean + Scales * (Root * draw).
+type distribution struct {
+	Mean, Scales []float64
+
+	// Square matrices, which are empty unless correlations are learnt.
+	Root, InverseRoot []float64 // symmetric roots of the correlations
+	Pending           []float64 // the change since those were found, in the coordinates of the draws
+	Elongation        float64   // the ratio of Root's longest axis to its shortest
+
+	StepPath, ScalePath, ShapePath path
+}
+
+// path is a fading sum of the mean's moves.
+type path struct {
+	Sum      []float64
+	Variance float64 // that it would have by chance, which tends to 1
+}
+
+func (p *path) extend(rate, factor float64, move []float64) {
+	floats.Scale(1-rate, p.Sum)
+	floats.AddScaled(p.Sum, factor, move)
+	p.Variance *= (1 - rate) * (1 - rate)
+	if factor > 0 {
+		p.Variance += rate * (2 - rate)
+	}
+}
+
+func (d *distribution) arrays() []*[]float64 {
+	return []*[]float64{&d.Mean, &d.Scales, &d.StepPath.Sum, &d.ScalePath.Sum, &d.ShapePath.Sum, &d.Root, &d.InverseRoot, &d.Pending}
+}
+
+func newDistribution(n int, isCorrelated bool) distribution {
+	vector := func() []float64 { return make([]float64, n) }
+	d := distribution{Mean: vector(), Scales: vector(), Elongation: 1}
+	d.StepPath.Sum, d.ScalePath.Sum, d.ShapePath.Sum = vector(), vector(), vector()
+	if isCorrelated {
+		d.Root, d.Pending = make([]float64, n*n), make([]float64, n*n)
+		addToDiagonal(d.Root, n, 1)
+		d.InverseRoot = slices.Clone(d.Root)
+	}
+	return d
+}
+
+// saved is a state whose parts gob can see.
+type saved struct {
+	Generation, Run int
+	Record          genetic.Score
+	Distribution    distribution
+	Progress        progress
+}
+
+// MarshalBinary returns the search's state. A generation that was asked for and not told is asked again.
+func (s *Strategy) MarshalBinary() ([]byte, error) {
+	var buffer bytes.Buffer
+	err := gob.NewEncoder(&buffer).Encode(saved{s.Generation, s.Run, s.Record, s.distribution, s.progress})
+	return buffer.Bytes(), err
+}
+
+// UnmarshalBinary continues a search, in a strategy that was made from the same Config.
+func (s *Strategy) UnmarshalBinary(data []byte) error {
+	var in saved
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&in); err != nil {
+		return fmt.Errorf("the state of CMA-ES is damaged: %w", err)
+	}
+	isSound := in.Generation >= 0 && in.Run >= 0 && !slices.ContainsFunc(in.Distribution.Scales, func(x float64) bool { return x <= 0 })
+	own := s.arrays()
+	for i, array := range in.Distribution.arrays() {
+		isSound = isSound && len(*array) == len(*own[i]) && !slices.ContainsFunc(*array, isNotFinite)
+	}
+	if !isSound {
+		return errors.New("the state of CMA-ES does not fit this problem")
+	}
+	s.state = state{in.Generation, in.Run, in.Record, in.Distribution, in.Progress}
+	s.allocate()
+	return nil
+}
+
+func isNotFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
