@@ -131,7 +131,7 @@ func estimate(points [][]float64, m int) float64 {
 	}
 	stream := run.NewStream(0, 0, 0)
 	random := rand.New(&stream)
-	rays, inverse, volume := min(max(effort/len(points), 1<<12), 1<<17), make([]float64, m), 0.0
+	rays, inverse, volume := min(max(effort/4/len(points), 1<<11), 1<<17), make([]float64, m), 0.0
 	for range rays {
 		for k := range inverse {
 			inverse[k] = 1 - random.Float64()
