@@ -4,10 +4,14 @@ package gpukernels
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"strings"
 	"unsafe"
 
 	"github.com/gpreg/gpreg/gpukernels/internal/driver"
 	"github.com/gpreg/gpreg/gpukernels/internal/layout"
+	"github.com/gpreg/gpreg/gpukernels/internal/nvrtc"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -18,8 +22,11 @@ type breeder struct {
 	job    layout.Job
 	jobAt  driver.Pointer
 	tables allocations
+	own    *genetic.Source // the user's C, if there is any
+	// geneSize is the bytes of a real, a word of bits or a city.
+	geneSize int
 
-	evolve, rankParents, migrate, scoreGenomes *kernel
+	evolve, rankParents, migrate, scoreGenomes *driver.Kernel
 }
 
 // NewBreeder opens a card.
@@ -27,13 +34,19 @@ func NewBreeder(card int, problem *genetic.Problem, plan *genetic.Plan) (Breeder
 	if problem.Card.Refusal != nil {
 		return nil, problem.Card.Refusal
 	}
+	if isBuiltIn := problem.Card.Source == nil && !isFormula(problem); isBuiltIn && (problem.Guess != nil || problem.Maximized != nil) {
+		return nil, errors.New("on a card, only an expression or a C file can have a guess or several objectives")
+	}
 	d, err := openDevice(card)
 	if err != nil {
 		return nil, err
 	}
-	b := &breeder{device: d, job: newJob(problem, plan)}
+	b := &breeder{device: d, job: newJob(problem, plan), own: problem.Card.Source, geneSize: 4}
+	if problem.Kind == genetic.Reals && problem.Math == run.Double {
+		b.geneSize = 8
+	}
 	err = d.withLane(func(l *lane) error {
-		if err := b.findKernels(problem.Card.Module); err != nil {
+		if err := b.findKernels(problem); err != nil {
 			return err
 		}
 		return b.uploadProblem(l, problem)
@@ -44,10 +57,15 @@ func NewBreeder(card int, problem *genetic.Problem, plan *genetic.Plan) (Breeder
 	return b, nil
 }
 
+func isFormula(problem *genetic.Problem) bool {
+	return strings.HasPrefix(problem.Card.Module, "evolve_formula_")
+}
+
 func newJob(problem *genetic.Problem, plan *genetic.Plan) layout.Job {
 	job := layout.Job{
 		Plan: *plan, Slots: int32(plan.Slots()), Function: problem.Card.Function, Numbers: problem.Card.Numbers,
 		Width: int32(teamWidth(problem, plan)), ChildScratchAt: genetic.Align(8 * int64(plan.Slots())),
+		Kind: int32(problem.Kind), Objectives: int32(len(problem.Maximized)),
 	}
 	if problem.Kind == genetic.Permutation {
 		job.ChildScratchBytes = plan.GeneBytes
@@ -56,17 +74,56 @@ func newJob(problem *genetic.Problem, plan *genetic.Plan) layout.Job {
 	return job
 }
 
-func (b *breeder) findKernels(moduleName string) error {
-	module, err := b.module(moduleName)
+func (b *breeder) loadModule(problem *genetic.Problem) (*driver.Module, error) {
+	differs := b.job.Plan.Crossover == genetic.Differential
+	switch {
+	case b.own != nil:
+		image, err := compileOwn(problem, differs, 10*b.card.Major+b.card.Minor)
+		if err != nil {
+			return nil, err
+		}
+		module, err := b.card.LoadModule(image)
+		if err != nil {
+			version, _ := nvrtc.Version()
+			return nil, fmt.Errorf("the driver, for CUDA %s, refuses what NVRTC %s made of %s (%w); set GPREG_NVRTC to an NVRTC no newer than the driver, or use --device cpu",
+				driver.Version(), version, b.own.Name, err)
+		}
+		return module, nil
+	case differs:
+		return b.module(problem.Card.Module + "_de")
+	}
+	return b.module(problem.Card.Module)
+}
+
+func (b *breeder) findKernels(problem *genetic.Problem) error {
+	module, err := b.loadModule(problem)
 	if err != nil {
 		return err
 	}
-	for name, k := range map[string]**kernel{"evolve": &b.evolve, "rankParents": &b.rankParents, "migrate": &b.migrate, "scoreGenomes": &b.scoreGenomes} {
-		if *k, err = b.kernel(moduleName, name); err != nil {
+	for name, k := range map[string]**driver.Kernel{"evolve": &b.evolve, "rankParents": &b.rankParents, "migrate": &b.migrate, "scoreGenomes": &b.scoreGenomes} {
+		if *k, err = module.Kernel(name); err != nil {
 			return err
 		}
 	}
 	b.jobAt, err = module.Variable("job")
+	return err
+}
+
+// withLane blames a kernel's fault on the user's C, if there is any.
+func (b *breeder) withLane(work func(*lane) error) error {
+	err := b.device.withLane(work)
+	if fault := driver.Fault(err); fault != "" && b.own != nil {
+		return fmt.Errorf("%w: %s crashed on the card (%s); check its indexes and the depth of its recursion, or use --device cpu, where a crash costs only one point",
+			genetic.ErrFailing, b.own.Name, fault)
+	}
+	return err
+}
+
+// unlessFault drops the error of a clean-up that follows a fault, which has been reported already.
+func unlessFault(err error) error {
+	if driver.Fault(err) != "" {
+		return nil
+	}
 	return err
 }
 
@@ -75,7 +132,7 @@ func (b *breeder) uploadProblem(l *lane, problem *genetic.Problem) (err error) {
 	if problem.Math == run.Double {
 		bounds = bytesAs[float64]
 	}
-	contents := map[*uint64][]byte{&b.job.Low: bounds(problem.Low), &b.job.High: bounds(problem.High)}
+	contents := map[*uint64][]byte{&b.job.Low: bounds(problem.Low), &b.job.High: bounds(problem.High), &b.job.Guess: problem.Guess}
 	for i, table := range problem.Card.Tables {
 		contents[&b.job.Tables[i]] = table
 	}
@@ -106,7 +163,11 @@ func (b *breeder) Room() (demeBytes, free int64, err error) {
 func (b *breeder) Score(genomes []genetic.Genome, scores []genetic.Score) error {
 	const threads = 128
 	size, width := int(b.job.Plan.GeneBytes), max(int(b.job.Width)/2, 4)
-	sent, returned := len(genomes)*size, len(genomes)*sizeOf[genetic.Score]()
+	if b.own != nil {
+		width = 1
+	}
+	several, objectivesAt := int(b.job.Objectives), len(genomes)*sizeOf[genetic.Score]()
+	sent, returned := len(genomes)*size, objectivesAt+len(genomes)*several*sizeOf[float64]()
 	return b.withLane(func(l *lane) error {
 		if err := cmp.Or(b.reserve(&l.in, sent), b.reserve(&l.out, returned)); err != nil {
 			return err
@@ -116,17 +177,23 @@ func (b *breeder) Score(genomes []genetic.Genome, scores []genetic.Score) error 
 		}
 		err := cmp.Or(
 			l.stream.Upload(l.in.card.memory, l.in.host.memory[:sent]),
-			l.stream.Launch(b.scoreGenomes.Kernel, divideUp(len(genomes)*width, threads), threads, 0,
+			l.stream.Launch(b.scoreGenomes, divideUp(len(genomes)*width, threads), threads, 0,
 				uint64(l.in.card.memory), uint64(l.out.card.memory), uint64(len(genomes)), uint64(width)),
 			l.finish(returned),
 		)
+		if err != nil {
+			return err
+		}
 		copy(scores, view[genetic.Score](l.out.host.memory, len(genomes)))
-		return err
+		for i := 0; several > 0 && i < len(genomes); i++ {
+			copy(genetic.ObjectivesOf(genomes[i], several), view[float64](l.out.host.memory[objectivesAt:], len(genomes)*several)[i*several:])
+		}
+		return nil
 	})
 }
 
 func (b *breeder) Close() error {
-	return cmp.Or(b.card.Do(b.tables.free), b.device.Close())
+	return unlessFault(cmp.Or(b.card.Do(b.tables.free), b.device.Close()))
 }
 
 func bytesAs[T scalar](values []float64) []byte {

@@ -25,7 +25,8 @@ type Breeder interface {
 	Room() (demeBytes, free int64, err error)
 	// Habitat makes room for demes. It must be closed before the next is made.
 	Habitat(demes int) (genetic.Habitat, error)
-	// Score scores genomes that lie on the host. It is safe for concurrent use.
+	// Score scores genomes that lie on the host. It fills in any several objectives,
+	// and is safe for concurrent use.
 	Score(genomes []genetic.Genome, scores []genetic.Score) error
 	Close() error
 }

@@ -26,7 +26,8 @@ func (b *breeder) Habitat(demes int) (genetic.Habitat, error) {
 			return err
 		}
 		job := &b.job
-		job.Crew, job.Clerks, job.IsShared = int32(h.crew), int32(h.clerks), h.sharedBytes > 0
+		job.Crew, job.Clerks, job.IsShared = int32(h.crew), int32(h.clerks), h.isShared
+		job.BenchStride = int32(h.benchStride)
 		for address, bytes := range map[*uint64]int64{
 			&job.Demes: job.Plan.Bytes, &job.Scratch: job.ScratchBytes,
 			&job.Records: int64(sizeOf[genetic.Record]()), &job.Reports: int64(h.crew * sizeOf[layout.Report]()),
@@ -51,15 +52,15 @@ func (h *habitat) Advance(_ context.Context, records []genetic.Record, generatio
 func (h *habitat) Migrate(records []genetic.Record) error {
 	const threads = 64
 	return h.withRecords(records, func(l *lane) error {
-		return cmp.Or(h.launchCrews(l, h.rankParents, 0, 0), l.stream.Launch(h.migrate.Kernel, h.demes, threads, 0))
+		return cmp.Or(h.launchCrews(l, h.rankParents, 0, 0), l.stream.Launch(h.migrate, h.demes, threads, 0))
 	})
 }
 
-func (h *habitat) launchCrews(l *lane, k *kernel, sharedBytes int, argument uint64) error {
+func (h *habitat) launchCrews(l *lane, k *driver.Kernel, sharedBytes int, argument uint64) error {
 	if h.crew == 1 {
-		return l.stream.Launch(k.Kernel, h.demes, h.threads, sharedBytes, argument)
+		return l.stream.Launch(k, h.demes, h.threads, sharedBytes, argument)
 	}
-	return l.stream.LaunchTogether(k.Kernel, h.demes*h.crew, h.threads, argument)
+	return l.stream.LaunchTogether(k, h.demes*h.crew, h.threads, sharedBytes, argument)
 }
 
 // withRecords lends the records to the kernels that launch queues.
@@ -91,4 +92,4 @@ func (h *habitat) Write(deme int, memory []byte) error {
 	})
 }
 
-func (h *habitat) Close() error { return h.card.Do(h.memory.free) }
+func (h *habitat) Close() error { return unlessFault(h.card.Do(h.memory.free)) }

@@ -27,11 +27,23 @@ func teamWidth(problem *genetic.Problem, plan *genetic.Plan) int {
 	pairs, packets := divideUp(int(plan.Offspring), 2), int(plan.GeneBytes/genetic.Alignment)
 	// A costly score keeps more threads busy than there are packets.
 	work := max(packets, problem.ScoreCost/8)
-	if packets >= 2*blockTeam && plan.Islands == 1 && !plan.ImprovesChildren {
+	isSerial := plan.ImprovesChildren
+	switch {
+	case problem.Card.Source != nil:
+		const cheapGene = 40 // nanoseconds
+		work = packets
+		isSerial = problem.ScoreCost > cheapGene*problem.Length || plan.Crossover == genetic.OwnCrossover || plan.Mutation == genetic.OwnMutation
+	case isFormula(problem):
+		work = packets
+		for _, pass := range genetic.View[genetic.Pass](problem.Card.Tables[0]) {
+			work = max(work, int(pass.Count)/4)
+		}
+	}
+	if packets >= 2*blockTeam && plan.Islands == 1 && !isSerial && problem.Card.Source == nil {
 		return blockTeam
 	}
 	width, narrowest := min(powerOfTwoFrom(work), warpSize), 8
-	if plan.ImprovesChildren || plan.Islands > 1 {
+	if isSerial || plan.Islands > 1 {
 		narrowest = 2
 	}
 	for width > narrowest && (pairs*width*int(plan.Islands) > busyThreads || plan.Islands > 1 && pairs*width > layout.MostBlockThreads) {
@@ -44,7 +56,9 @@ func teamWidth(problem *genetic.Problem, plan *genetic.Plan) int {
 type shape struct {
 	threads      int // in a block
 	crew, clerks int // blocks for each deme, and how many of them survey it
-	sharedBytes  int // of a deme that is bred in shared memory
+	// Shared memory holds the whole deme, or else perhaps a bench of genomes for a user's C to score.
+	isShared                 bool
+	sharedBytes, benchStride int
 }
 
 // shapeOf gives a small deme one block, since blocks are slow to wait for each other.
@@ -62,27 +76,39 @@ func (b *breeder) shapeOf(demes int) (shape, error) {
 	if width != blockTeam && 4*wanted*demes >= 3*layout.MostBlockThreads*b.card.Multiprocessors {
 		threads = layout.MostBlockThreads
 	}
-	blocks, err := b.evolve.BlocksPerMultiprocessor(threads, 0)
+	crewed := b.benched(threads)
+	blocks, err := b.evolve.BlocksPerMultiprocessor(threads, crewed.sharedBytes)
 	if err != nil {
 		return shape{}, err
 	}
 	room := blocks * b.card.Multiprocessors / demes
 	if room > 1 && wanted > max(mostAlone, threads) && !(fits && plan.Islands > 1) {
 		surveyed := plan.Slots()
-		if plan.Swaps {
+		if plan.Swaps || plan.Crossover == genetic.Differential {
 			surveyed = int(plan.Parents)
 		}
 		clerks := divideUp(surveyed, scoresPerThread*threads)
-		crew := min(divideUp(wanted, threads)+clerks, room)
-		return shape{threads: threads, crew: crew, clerks: min(clerks, crew)}, nil
+		crewed.crew = min(divideUp(wanted, threads)+clerks, room)
+		crewed.clerks = min(clerks, crewed.crew)
+		return crewed, nil
 	}
 
-	alone := shape{threads: min(max(powerOfTwoFrom(wanted), warpSize), layout.MostBlockThreads), crew: 1, clerks: 1}
-	if width == blockTeam {
-		alone.threads = blockTeam
+	if threads = min(max(powerOfTwoFrom(wanted), warpSize), layout.MostBlockThreads); width == blockTeam {
+		threads = blockTeam
 	}
 	if fits {
-		alone.sharedBytes = int(plan.Bytes)
+		return shape{threads: threads, crew: 1, clerks: 1, isShared: true, sharedBytes: int(plan.Bytes)}, nil
 	}
-	return alone, nil
+	return b.benched(threads), nil
+}
+
+// benched returns the shape of one block. It has a bench if that leaves a multiprocessor half its threads or more.
+func (b *breeder) benched(threads int) shape {
+	s := shape{threads: threads, crew: 1, clerks: 1}
+	stride := int(b.job.Plan.GeneBytes) + b.geneSize
+	bytes := threads / int(b.job.Width/2) * stride
+	if b.own != nil && bytes*(layout.MostBlockThreads/threads) <= b.evolve.MostShared {
+		s.sharedBytes, s.benchStride = bytes, stride
+	}
+	return s
 }

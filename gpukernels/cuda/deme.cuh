@@ -53,9 +53,9 @@ struct Nominee {
     INLINE Score score() const { return {objective, violation}; }
 };
 
-// Returns the best of count nominees to a whole block. The first position wins a tie.
-template <class Nominate> INLINE Nominee elect(int count, Nominate nominate) {
-    return Team::block().fold<4>(count, Nominee::nobody(), nominate, [](Nominee a, Nominee b) {
+// Returns the best of count nominees to a whole team. The first position wins a tie.
+template <int Batch = 4, class Nominate> INLINE Nominee elect(int count, Nominate nominate, Team team = Team::block()) {
+    return team.fold<Batch>(count, Nominee::nobody(), nominate, [](Nominee a, Nominee b) {
         return beats(b.score(), a.score()) || (!beats(a.score(), b.score()) && b.position < a.position) ? b : a;
     });
 }
@@ -78,7 +78,7 @@ INLINE bool isLastToReport(const Crew& crew, Nominee nominee) {
 INLINE void survey(const Deme& deme, const Crew& crew, Record& record, int64 generation) {
     int firstClerk = job.crew - job.clerks, side = Deme::side(generation);
     if (crew.block < firstClerk) return;
-    int count = job.plan.swaps ? job.plan.parents : job.slots;
+    int count = DIFFERENTIAL || job.plan.swaps ? job.plan.parents : job.slots;
     int share = (count + job.clerks - 1) / job.clerks, first = (crew.block - firstClerk) * share;
     Nominee leader = elect(min(share, count - first), [&](int i) { return Nominee::of(deme.scoreAt(side, first + i), first + i); });
     if (job.clerks > 1) {

@@ -7,61 +7,26 @@
 //   void improve(char* genome, int* scratch, Dice)    by one thread
 //   Score score(const char* genome, Team)             the only one that every team calls
 //
-// A team crosses a pair, and then each half of it sees to one child.
+// With FOR_USERS it also has these, and the run may begin from a guess:
+//
+//   void begin(char* genome, Dice)                           by one thread, after initialise
+//   Score assess(const char* genome, Team, double* several)  as score; lane 0 fills in several, unless it is null
+//
+// With DIFFERENTIAL the kernels are those of differential evolution.
 #pragma once
-#include "family.cuh"
 #include "replacement.cuh"
 #include "selection.cuh"
-
-extern __shared__ uint4 dynamicShared[];
-
-// Makes and scores two children, or two of the first population. Past the last, a team only keeps step.
-INLINE void breedPair(const Deme& deme, const Crew& crew, uint64 seed, int64 generation, int pair, int count) {
-    Team team = {job.width}, half = team.half();
-    int twin = team.lane() >= half.width, child = 2 * pair + twin;
-    bool isFirst = generation == Unborn, isBorn = child < count;
-    int slot = !isBorn ? -1 : isFirst ? child : deme.slot(Deme::side(generation), job.plan.parents + child);
-    int* scratch = (int*)(scratchOf(crew.deme) + job.childScratchAt + child * job.childScratchBytes);
-    Dice dice = Dice::of(seed, generation, isFirst ? child : pair);
-
-    if (isFirst) {
-        if (isBorn) Problem::initialise(deme.genome(slot), half, dice.fork(MutateFork));
-    } else {
-        int2 own = {chooseParent(deme, crew, seed, generation, pair, twin, dice.fork(SelectFork + twin)), slot};
-        int2 other = exchange(own, half.width), first = twin ? other : own, second = twin ? own : other;
-        Family family = {deme.genome(first.x), deme.genome(second.x), deme.genome(first.y), second.y < 0 ? nullptr : deme.genome(second.y), scratch};
-        if (Dice crossing = dice.fork(CrossFork); first.y >= 0) {
-            if (crossing.happens(job.plan.crossoverChance)) Problem::cross(family, team, crossing);
-            else family.clone(team);
-        }
-        team.sync();
-        Dice mutating = dice.fork(MutateFork + twin);
-        if (isBorn && mutating.happens(job.plan.mutationChance)) Problem::mutate(deme.genome(slot), half, mutating.fork(1));
-    }
-    team.sync();
-    if (isFirst ? job.plan.improvesFirst : job.plan.improvesChildren) {
-        if (isBorn && half.lane() == 0) Problem::improve(deme.genome(slot), scratch, dice.fork(ImproveFork + (isFirst ? 0 : twin)));
-        team.sync();
-    }
-    // Nothing writes to the blank genome, and all zeros are safe to score.
-    Score score = Problem::score(isBorn ? deme.genome(slot) : (const char*)job.blank, half);
-    if (isBorn && half.lane() == 0) deme.score(slot) = settled(score);
-}
-
-INLINE void breed(const Deme& deme, const Crew& crew, uint64 seed, int64 generation) {
-    int count = generation == Unborn ? job.plan.parents : job.plan.offspring, shift = __ffs(job.width) - 1;
-    int neighboursBefore = threadIdx.x % WarpSize >> shift; // the teams of a warp leave together
-#pragma unroll 1
-    for (int pair = crew.thread() >> shift; 2 * (pair - neighboursBefore) < count; pair += crew.threads() >> shift) {
-        breedPair(deme, crew, seed, generation, pair, count);
-    }
-}
+#if DIFFERENTIAL
+#include "differential.cuh"
+#else
+#include "breeding.cuh"
+#endif
 
 // Returns the generation at which the deme stopped.
 INLINE int64 advance(const Deme& deme, const Crew& crew, Record& record, int64 target) {
     // When breeding needs nothing from the survey, the two overlap, and the crew meets only
     // once in a generation. It then learns of a halt late, and drops the children that it made.
-    bool overlaps = job.plan.swaps && job.plan.selection != Roulette;
+    bool overlaps = DIFFERENTIAL || (job.plan.swaps && job.plan.selection != Roulette);
     uint64 seed = record.seed;
     for (int64 generation = record.generation;; generation++) {
         if (generation == Unborn) {
@@ -72,12 +37,12 @@ INLINE int64 advance(const Deme& deme, const Crew& crew, Record& record, int64 t
                 crew.meet();
                 if (generation >= target || record.halted <= generation) return generation;
             }
-            if (job.plan.selection == Roulette) buildWheel(deme, crew, Deme::side(generation), record.best.violation == 0);
+            if (!DIFFERENTIAL && job.plan.selection == Roulette) buildWheel(deme, crew, Deme::side(generation), record.best.violation == 0);
         }
         breed(deme, crew, seed, generation);
         crew.meet();
         if (overlaps && record.halted <= generation) return generation;
-        if (generation != Unborn) replace(deme, crew, seed, generation);
+        if (!DIFFERENTIAL && generation != Unborn) replace(deme, crew, seed, generation);
     }
 }
 
@@ -113,9 +78,15 @@ extern "C" __global__ void migrate() {
 }
 
 // Scores genomes that the host bred. They lie end to end, without step sizes.
+// If they have several objectives, those follow the scores.
 extern "C" __global__ void scoreGenomes(const char* genomes, Score* scores, int count, int width) {
     Team team = {width};
     int i = (blockIdx.x * blockDim.x + threadIdx.x) / width;
-    Score score = Problem::score(genomes + min(i, count - 1) * job.plan.geneBytes, team);
+    const char* genome = genomes + min(i, count - 1) * job.plan.geneBytes;
+#if FOR_USERS
+    Score score = Problem::assess(genome, team, i < count && job.objectives ? (double*)(scores + count) + int64(i) * job.objectives : nullptr);
+#else
+    Score score = Problem::score(genome, team);
+#endif
     if (i < count && team.lane() == 0) scores[i] = score;
 }

@@ -3,10 +3,6 @@
 #include "bits.cuh"
 #include "functions.cuh"
 
-// Never fused with a sum, so that the host decodes the same value.
-INLINE float product(float a, float b) { return __fmul_rn(a, b); }
-INLINE double product(double a, double b) { return __dmul_rn(a, b); }
-
 struct Problem : BitOperators {
     static INLINE Score score(const char* genome, Team team) {
         int bits = job.numbers[2];

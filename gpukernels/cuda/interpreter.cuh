@@ -45,15 +45,13 @@ template <int N> INLINE void applyBinary(int op, Rows<N>& x, const Rows<N>& y) {
     }
 }
 
-// Runs a program. variables points at this thread's first value of variable 0,
-// and the next variable lies stride values on. stack points at this thread's
-// part of MaxSlot-1 slots of 32*N values. One instruction past the end is read.
+// Runs a program. Its memory fetches variables, and keeps a stack of MaxSlot-1
+// slots. One instruction past the end is read.
 //
 // The limit is the bandwidth of the first-level cache, so the top of the stack
 // waits in registers too, and is stored only when another push follows.
-template <int N>
-INLINE Rows<N> interpret(const Instr* __restrict__ code, int length, const Real* __restrict__ constants,
-                         const Real* __restrict__ variables, int stride, Real* stack) {
+template <int N, class Memory>
+INLINE Rows<N> interpret(const Instr* __restrict__ code, int length, const Real* __restrict__ constants, Memory memory) {
     Rows<N> x, y, top;
     x.fill(0);
     top.fill(0);
@@ -65,10 +63,10 @@ INLINE Rows<N> interpret(const Instr* __restrict__ code, int length, const Real*
 
         Operand a = in.a(), b = in.b();
         if (a.kind() != Result) {
-            if (holdsTop) top.store(stack + (in.slot() - 2) * N * WarpSize);
+            if (holdsTop) memory.push(in.slot() - 2, top);
             top = x;
             holdsTop = in.slot() > 0;
-            if (a.kind() == Variable) x.load(variables + a.index() * stride);
+            if (a.kind() == Variable) memory.fetch(a.index(), x);
             else x.fill(constants[a.index()]);
         }
         if (b.kind() == None) {
@@ -76,14 +74,14 @@ INLINE Rows<N> interpret(const Instr* __restrict__ code, int length, const Real*
             continue;
         }
         if (b.kind() == Variable) {
-            y.load(variables + b.index() * stride);
+            memory.fetch(b.index(), y);
         } else if (b.kind() == Constant) {
             y.fill(constants[b.index()]);
         } else if (holdsTop) {
             y = top;
             holdsTop = false;
         } else {
-            y.load(stack + in.slot() * N * WarpSize);
+            memory.pop(in.slot(), y);
         }
         applyBinary(in.op(), x, y);
     }

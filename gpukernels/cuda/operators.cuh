@@ -7,6 +7,8 @@
 
 typedef REAL Real;
 
+const int WarpSize = 32;
+
 #define INLINE __device__ __forceinline__
 // A long function is called once for each row, since sixteen inlined copies of
 // it would overflow the instruction cache and slow the driver's compiler.

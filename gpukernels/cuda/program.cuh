@@ -6,7 +6,6 @@
 
 typedef unsigned long long Word; // every kernel argument is one
 
-const int WarpSize = 32;
 const unsigned AllLanes = 0xffffffff;
 
 struct Operand {

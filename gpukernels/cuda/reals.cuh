@@ -14,6 +14,10 @@ OUTLINE Real power(Real base, Real exponent) { return exp(exponent * log(base));
 OUTLINE Real sinePi(Real x) { return sinpi(x); }
 #endif
 
+// Never fused with a sum, so that the host gets the same value.
+INLINE float product(float a, float b) { return __fmul_rn(a, b); }
+INLINE double product(double a, double b) { return __dmul_rn(a, b); }
+
 INLINE Real clamp(Real x, Real low, Real high) { return fmin(fmax(x, low), high); }
 
 struct RealOperators {

@@ -9,6 +9,18 @@ enum Task { UnscaledLoss, ScaledLoss, Values };
 struct TargetSums { double weight, sum, squares; };
 struct __align__(16) Sums { double shift, sum, squares, cross; };
 
+// The interpreter's memory: a thread's first value of variable 0, how far on the next variable
+// lies, and the thread's part of a stack whose slots have 32*N values.
+template <int N> struct Columns {
+    const Real* __restrict__ variables;
+    int stride;
+    Real* stack;
+
+    INLINE void fetch(int variable, Rows<N>& x) const { x.load(variables + variable * stride); }
+    INLINE void push(int slot, const Rows<N>& x) const { x.store(stack + slot * N * WarpSize); }
+    INLINE void pop(int slot, Rows<N>& x) const { x.load(stack + slot * N * WarpSize); }
+};
+
 // Writes a row of Sums for each tile or, for Values, a row of tiles for each
 // program. Neighbouring blocks take the same tile, and share it in the cache.
 extern "C" __global__ void score(const Program* __restrict__ programs, const Instr* __restrict__ code,
@@ -33,7 +45,7 @@ extern "C" __global__ void score(const Program* __restrict__ programs, const Ins
     Real shift = 0, sum = 0, squares = 0, cross = 0;
     for (int first = 0; first < rows; first += N * WarpSize) {
         Rows<N> f = interpret<N>(code + program.code, program.length, constants + program.constants,
-                                 variables + first, stride, stack);
+                                 Columns<N>{variables + first, stride, stack});
         if (task == Values) {
             f.store((Real*)out + (Word(index) * (gridDim.x / blocksPerTile) + tile) * stride + first + offset);
             continue;

@@ -3,9 +3,16 @@
 #include "genetic.cuh"
 #include "operators.cuh"
 
-__constant__ Job job;
+// What a module may set before it includes this.
+#ifndef DIFFERENTIAL
+#define DIFFERENTIAL 0
+#endif
+#ifndef SCORES_BY_BLOCK // every thread of a block must call score, or none
+#define SCORES_BY_BLOCK 0
+#endif
 
-const int WarpSize = 32;
+__constant__ Job job;
+extern __shared__ uint4 dynamicShared[];
 
 // A value on its way between warps.
 struct Letter {

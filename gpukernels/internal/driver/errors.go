@@ -15,6 +15,14 @@ import (
 // ErrOutOfMemory matches, through errors.Is, any call that failed for want of memory.
 var ErrOutOfMemory = errors.New("out of GPU memory")
 
+// Fault returns what a kernel did wrong, or "" if err is no such thing. After a fault the context is of no more use.
+func Fault(err error) string {
+	if failed, ok := errors.AsType[*callError](err); ok && failed.remedy == reportFault {
+		return failed.description()
+	}
+	return ""
+}
+
 const (
 	installDriver = "install NVIDIA's driver, version 525 or newer (in a container, also pass the card in, as with --gpus all)"
 	updateDriver  = "update NVIDIA's driver to version 525 or newer"
@@ -39,6 +47,10 @@ var remedies = map[C.CUresult]string{
 	C.CUDA_ERROR_ILLEGAL_ADDRESS:                reportFault,
 	C.CUDA_ERROR_MISALIGNED_ADDRESS:             reportFault,
 	C.CUDA_ERROR_ILLEGAL_INSTRUCTION:            reportFault,
+	C.CUDA_ERROR_INVALID_ADDRESS_SPACE:          reportFault,
+	C.CUDA_ERROR_INVALID_PC:                     reportFault,
+	C.CUDA_ERROR_HARDWARE_STACK_ERROR:           reportFault,
+	C.CUDA_ERROR_ASSERT:                         reportFault,
 	C.CUDA_ERROR_LAUNCH_FAILED:                  reportFault,
 }
 
@@ -49,13 +61,16 @@ type callError struct {
 	remedy string
 }
 
-func (e *callError) Error() string {
-	description := "unknown error"
+func (e *callError) description() string {
 	var text *C.char
 	if C.cuGetErrorString(e.code, &text) == C.CUDA_SUCCESS && text != nil {
-		description = C.GoString(text)
+		return C.GoString(text)
 	}
-	message := fmt.Sprintf("%s: %s (CUDA error %d)", e.call, description, e.code)
+	return "unknown error"
+}
+
+func (e *callError) Error() string {
+	message := fmt.Sprintf("%s: %s (CUDA error %d)", e.call, e.description(), e.code)
 	if e.remedy != "" {
 		message += "; " + e.remedy
 	}

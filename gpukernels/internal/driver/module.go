@@ -4,11 +4,13 @@ package driver
 
 /*
 #include <cuda.h>
+#include <string.h>
 
 // The linker writes to its options until it is destroyed, so they cannot be Go's memory.
 static CUresult compileAndLoad(CUmodule *module, char *ptx, size_t size, char *log, size_t logSize) {
 	CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
 	void *values[] = {log, (void *)logSize}, *image;
+	if (size > 4 && memcmp(ptx, "\177ELF", 4) == 0) return cuModuleLoadData(module, ptx);
 	CUlinkState linker;
 	CUresult code = cuLinkCreate(2, options, values, &linker);
 	if (code != CUDA_SUCCESS) return code;
@@ -37,6 +39,7 @@ type Module struct {
 
 // LoadModule compiles PTX for the card, or takes the result from the driver's cache. It goes
 // through the driver's linker, which unlike its loader compiles several modules at once.
+// A cubin is loaded as it is.
 func (c *Card) LoadModule(ptx string) (*Module, error) {
 	source, log := C.CString(ptx), make([]C.char, 16<<10)
 	defer C.free(unsafe.Pointer(source))

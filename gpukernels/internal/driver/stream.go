@@ -5,9 +5,9 @@ package driver
 /*
 #include <cuda.h>
 
-static CUresult launchTogether(CUfunction kernel, unsigned blocks, unsigned threads, CUstream stream, unsigned long long argument) {
+static CUresult launchTogether(CUfunction kernel, unsigned blocks, unsigned threads, unsigned shared, CUstream stream, unsigned long long argument) {
 	void *arguments[] = {&argument};
-	return cuLaunchCooperativeKernel(kernel, blocks, 1, 1, threads, 1, 1, 0, stream, arguments);
+	return cuLaunchCooperativeKernel(kernel, blocks, 1, 1, threads, 1, 1, shared, stream, arguments);
 }
 */
 import "C"
@@ -80,8 +80,8 @@ func (s *Stream) Launch(k *Kernel, blocks, threads, sharedBytes int, args ...uin
 
 // LaunchTogether queues a kernel whose blocks wait for each other, so all must fit on the card
 // at once. It has at most one parameter.
-func (s *Stream) LaunchTogether(k *Kernel, blocks, threads int, argument uint64) error {
-	code := C.launchTogether(k.handle(), C.uint(blocks), C.uint(threads), s.handle(), C.ulonglong(argument))
+func (s *Stream) LaunchTogether(k *Kernel, blocks, threads, sharedBytes int, argument uint64) error {
+	code := C.launchTogether(k.handle(), C.uint(blocks), C.uint(threads), C.uint(sharedBytes), s.handle(), C.ulonglong(argument))
 	return check(fmt.Sprintf("cuLaunchCooperativeKernel of %s with %d blocks of %d threads", k.name, blocks, threads), code)
 }
 

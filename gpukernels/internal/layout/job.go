@@ -9,6 +9,9 @@ const (
 	LeastBlocks      = 2
 )
 
+// DecodeBytes is how much of a formula's vector a lane takes for each instruction that it decodes.
+const DecodeBytes = 32
+
 // Job is everything that the genetic kernels know. It lies in constant memory.
 type Job struct {
 	Plan     genetic.Plan
@@ -29,6 +32,13 @@ type Job struct {
 
 	// A deme's scratch has room to rank it, and then any that its children need.
 	ScratchBytes, ChildScratchAt, ChildScratchBytes int64
+
+	// Only the modules for users' problems read the rest.
+	Guess      uint64 // the address of the first individual's genes, or 0
+	Kind       int32
+	Objectives int32 // if there are several
+	// BenchStride is how far apart genomes lie in shared memory for a user's C to score, or 0 if they stay in place.
+	BenchStride int32
 }
 
 // Report is how a block tells the rest of its crew something.

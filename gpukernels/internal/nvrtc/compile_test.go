@@ -23,8 +23,8 @@ func TestCompileUsesHeadersAndOptions(t *testing.T) {
 	needCompiler(t)
 	const source = `#include "answer.cuh"
 extern "C" __global__ void NAME(int *out) { *out = answer; }`
-	ptx, err := Compile("a.cu", source, map[string]string{"answer.cuh": "const int answer = 4242;"}, []string{"-DNAME=store"})
-	if err != nil || !strings.Contains(ptx, ".entry store") || !strings.Contains(ptx, "4242") {
+	output, err := Compile("a.cu", source, map[string]string{"answer.cuh": "const int answer = 4242;"}, []string{"-DNAME=store"})
+	if ptx := output.PTX; err != nil || !strings.Contains(ptx, ".entry store") || !strings.Contains(ptx, "4242") {
 		t.Errorf("got error %v and PTX\n%s", err, ptx)
 	}
 }

@@ -1,6 +1,6 @@
-// Package nvrtc compiles CUDA C++ to PTX with NVIDIA's run-time compiler. It has content only on
+// Package nvrtc compiles CUDA C++ with NVIDIA's run-time compiler. It has content only on
 // Linux with the cuda build tag.
 //
 // The library is loaded on first use, from the file that GPREG_NVRTC names or else from the loader's
-// path, so a binary is tied to no toolkit version and starts without one.
+// path or a toolkit's folder, so a binary is tied to no toolkit version and starts without one.
 package nvrtc

@@ -18,7 +18,11 @@
 	X(int, GetProgramLogSize, (void *p, size_t *size), (p, size)) \
 	X(int, GetProgramLog, (void *p, char *log), (p, log)) \
 	X(int, GetPTXSize, (void *p, size_t *size), (p, size)) \
-	X(int, GetPTX, (void *p, char *ptx), (p, ptx))
+	X(int, GetPTX, (void *p, char *ptx), (p, ptx)) \
+	X(int, GetCUBINSize, (void *p, size_t *size), (p, size)) \
+	X(int, GetCUBIN, (void *p, char *cubin), (p, cubin)) \
+	X(int, GetNumSupportedArchs, (int *count), (count)) \
+	X(int, GetSupportedArchs, (int *architectures), (architectures))
 
 #define DECLARE(result, name, parameters, arguments) result gpreg_nvrtc##name parameters;
 NVRTC_FUNCTIONS(DECLARE)

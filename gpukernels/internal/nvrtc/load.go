@@ -9,6 +9,7 @@ package nvrtc
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -21,18 +22,36 @@ const fileVariable = "GPREG_NVRTC"
 
 var load = sync.OnceValue(func() error { return loadFrom(os.Getenv(fileVariable)) })
 
-// loadFrom loads the given file or, given none, searches the loader's path.
+// usualFiles returns the names to try on the loader's path, and then in the toolkits' folders.
+func usualFiles() (files []string) {
+	folders := []string{""}
+	for _, prefix := range []string{os.Getenv("CUDA_HOME"), "/usr/local/cuda", os.Getenv("CONDA_PREFIX")} {
+		if prefix != "" {
+			folders = append(folders, filepath.Join(prefix, "lib64"), filepath.Join(prefix, "lib"))
+		}
+	}
+	// The oldest comes first, since a driver refuses code that is newer than itself.
+	for _, name := range []string{"libnvrtc.so.12", "libnvrtc.so.13", "libnvrtc.so"} {
+		for _, folder := range folders {
+			files = append(files, filepath.Join(folder, name))
+		}
+	}
+	return files
+}
+
+// loadFrom loads the given file or, given none, the first of the usual ones.
 func loadFrom(file string) error {
-	// The oldest comes first, since a driver refuses PTX that is newer than itself.
-	candidates := []string{"libnvrtc.so.12", "libnvrtc.so.13", "libnvrtc.so"}
-	if file != "" {
-		candidates = []string{file}
+	candidates := []string{file}
+	if file == "" {
+		candidates = usualFiles()
 	}
 	var err error
 	for _, candidate := range candidates {
-		if err = open(candidate); err == nil {
+		complaint := open(candidate)
+		if complaint == nil {
 			return openBuiltins(filepath.Dir(candidate))
 		}
+		err = cmp.Or(err, complaint)
 	}
 	return fmt.Errorf("NVIDIA's run-time compiler, NVRTC, was not found (%w); install the CUDA toolkit or "+
 		"conda-forge's cuda-nvrtc, and set %s to its libnvrtc.so.12 file", err, fileVariable)

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/gpreg/gpreg/gpukernels/internal/nvrtc"
+	"github.com/gpreg/gpreg/gpukernels/internal/source"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 
 // Pascal is the oldest architecture with atomic addition of doubles. The driver compiles its PTX for
 // every later card.
-var commonOptions = []string{"--gpu-architecture=compute_60", "--std=c++17"}
+var commonOptions = []string{"--gpu-architecture=compute_60"}
 
 // module is one PTX file.
 type module struct {
@@ -34,7 +35,7 @@ type module struct {
 }
 
 func main() {
-	if err := generate(modules, generatedHeaders(), "gpukernels/cuda", "gpukernels/ptx"); err != nil {
+	if err := generate(modules, source.Headers(), "gpukernels/cuda", "gpukernels/ptx"); err != nil {
 		fmt.Fprintln(os.Stderr, "ptxgen:", err)
 		os.Exit(1)
 	}
@@ -106,15 +107,15 @@ func readHeaders(dir string) (map[string]string, error) {
 }
 
 func (m module) compile(sourceDir string, headers map[string]string) (string, error) {
-	source, err := os.ReadFile(filepath.Join(sourceDir, m.source))
+	text, err := os.ReadFile(filepath.Join(sourceDir, m.source))
 	if err != nil {
 		return "", err
 	}
-	ptx, err := nvrtc.Compile(m.source, string(source), headers, slices.Concat(commonOptions, m.options))
+	output, err := nvrtc.Compile(m.source, string(text), headers, slices.Concat(commonOptions, m.options))
 	if err != nil {
 		return "", err
 	}
-	return banner + strings.TrimSpace(ptx) + "\n", nil
+	return banner + strings.TrimSpace(output.PTX) + "\n", nil
 }
 
 // replaceOutputs makes files the only PTX in dir.

@@ -2,13 +2,14 @@
 
 package main
 
-import "fmt"
+import (
+	"fmt"
 
-var (
-	fast   = []string{"-DREAL=float", "-DFAST_MATH=1", "--ftz=true", "--prec-sqrt=false"}
-	ieee   = []string{"-DREAL=float", "-DFAST_MATH=0"}
-	double = []string{"-DREAL=double", "-DFAST_MATH=0"}
+	"github.com/gpreg/gpreg/gpukernels/internal/source"
+	"github.com/gpreg/gpreg/internal/run"
 )
+
+var fast, ieee, double = source.Options(run.Fast), source.Options(run.IEEE), source.Options(run.Double)
 
 // modules lists the PTX files to generate. Each is small, since a run loads only
 // those it needs and the driver must compile them first.
@@ -21,6 +22,9 @@ var modules = []module{
 	{"evolve_bits", "evolve_bits.cu", ieee}, {"evolve_tours", "evolve_tours.cu", ieee},
 	{"evolve_reals_fast", "evolve_reals.cu", fast}, {"evolve_reals_ieee", "evolve_reals.cu", ieee}, {"evolve_reals_double", "evolve_reals.cu", double},
 	{"evolve_coded_fast", "evolve_coded.cu", fast}, {"evolve_coded_ieee", "evolve_coded.cu", ieee}, {"evolve_coded_double", "evolve_coded.cu", double},
+	{"evolve_formula_fast", "evolve_formula.cu", fast}, {"evolve_formula_ieee", "evolve_formula.cu", ieee}, {"evolve_formula_double", "evolve_formula.cu", double},
+	differing("reals", "fast", fast), differing("reals", "ieee", ieee), differing("reals", "double", double),
+	differing("formula", "fast", fast), differing("formula", "ieee", ieee), differing("formula", "double", double),
 }
 
 func scorer(math string, options []string, rowsPerThread int) module {
@@ -32,4 +36,8 @@ func scorer(math string, options []string, rowsPerThread int) module {
 
 func onModels(job, math string, options []string) module {
 	return module{job + "_" + math, job + ".cu", append([]string{"-DFOR_MODELS=1"}, options...)}
+}
+
+func differing(problems, math string, options []string) module {
+	return module{"evolve_" + problems + "_" + math + "_de", "evolve_" + problems + ".cu", append([]string{source.Differential}, options...)}
 }

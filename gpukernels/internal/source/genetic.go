@@ -1,6 +1,4 @@
-//go:build cuda && linux
-
-package main
+package source
 
 import (
 	"fmt"
@@ -31,6 +29,17 @@ var geneticConstants = []constant{
 	{"Trap", genetic.Trap}, {"Knapsack", genetic.Knapsack}, {"Linear", genetic.Linear}, {"Ellipsoid", genetic.Ellipsoid},
 	{"Rosenbrock", genetic.Rosenbrock}, {"RosenbrockPairs", genetic.RosenbrockPairs}, {"Rastrigin", genetic.Rastrigin},
 	{"Griewank", genetic.Griewank}, {"Ackley", genetic.Ackley}, {"Schwefel", genetic.Schwefel}, {"Weierstrass", genetic.Weierstrass},
+
+	{"Bits", genetic.Bits}, {"OwnStartFork", genetic.OwnStartFork},
+	{"MostResults", genetic.MostResults}, {"MostSlots", genetic.MostSlots}, {"DecodeBytes", layout.DecodeBytes},
+	{"FoldSum", genetic.FoldSum}, {"FoldProduct", genetic.FoldProduct}, {"FoldLeast", genetic.FoldLeast},
+	{"FoldGreatest", genetic.FoldGreatest}, {"FoldViolation", genetic.FoldViolation},
+	{"FromGene", genetic.FromGene}, {"FromBit", genetic.FromBit}, {"FromTable", genetic.FromTable},
+	{"FromResult", genetic.FromResult}, {"FromChoice", genetic.FromChoice},
+
+	{"FirstTrait", genetic.FirstTrait}, {"Mentors", genetic.Mentors}, {"LeastScale", genetic.LeastScale},
+	{"ScaleSpread", genetic.ScaleSpread}, {"ShareSpread", genetic.ShareSpread}, {"FreshOdds", genetic.FreshOdds}, {"EdgeOdds", genetic.EdgeOdds},
+	{"RestartInterval", genetic.RestartInterval}, {"Witnesses", genetic.Witnesses},
 }
 
 // geneticHeader has the constants and the structs that the host shares with the genetic kernels.
@@ -40,6 +49,9 @@ func geneticHeader() string {
 	h.WriteString("typedef float float32;\ntypedef double float64;\n")
 	writeConstants(&h, geneticConstants)
 	writeStruct[genetic.Score](&h, "__align__(16) ") // so that it is one load
+	writeStruct[genetic.Pass](&h, "__align__(16) ")
+	writeStruct[genetic.Input](&h, "__align__(16) ")
+	writeStruct[genetic.Traits](&h, "__align__(8) ")
 	writeStruct[genetic.Record](&h, "")
 	writeStruct[genetic.Stage](&h, "")
 	writeStruct[genetic.Plan](&h, "")

@@ -1,6 +1,6 @@
-//go:build cuda && linux
-
-package main
+// Package source has what the CUDA sources need from Go, whether they are compiled ahead of time
+// or with a user's C.
+package source
 
 import (
 	"fmt"
@@ -8,13 +8,26 @@ import (
 
 	"github.com/gpreg/gpreg/gpukernels/internal/layout"
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
 
 var operators = (tree.AllOps() | tree.NewOpSet(tree.Neg)).Ops()
 
-// generatedHeaders returns headers written from Go's tables, by the name that sources include.
-func generatedHeaders() map[string]string {
+// Options returns those of NVRTC for an arithmetic.
+func Options(math run.Math) []string {
+	return append([]string{"--std=c++17"}, map[run.Math][]string{
+		run.Fast:   {"-DREAL=float", "-DFAST_MATH=1", "--ftz=true", "--prec-sqrt=false"},
+		run.IEEE:   {"-DREAL=float", "-DFAST_MATH=0"},
+		run.Double: {"-DREAL=double", "-DFAST_MATH=0"},
+	}[math]...)
+}
+
+// Differential is the option that makes a genetic module one of differential evolution.
+const Differential = "-DDIFFERENTIAL=1"
+
+// Headers returns headers written from Go's tables, by the name that sources include.
+func Headers() map[string]string {
 	return map[string]string{"constants.cuh": constantsHeader(), "adjoints.cuh": adjointsHeader(), "genetic.cuh": geneticHeader()}
 }
 
