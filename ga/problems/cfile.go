@@ -2,23 +2,61 @@ package problems
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"time"
+
+	"github.com/gpreg/gpreg/ga/internal/cfile"
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
 )
 
-// CFile is a problem written in C.
+// CFile is a problem written in C, as Starter shows. It runs with the rights of this process.
 type CFile struct {
-	Name, Text string
-	Size       int
-	Input      []byte
-	InputName  string
-	Timeout    time.Duration
-	Stderr     io.Writer
+	Name, Text string // Name is for messages, and its folder is searched for headers
+	Size       int    // if set, replaces the genome's size
+
+	// Input is data that the file can read, which errors call InputName.
+	Input     []byte
+	InputName string
+
+	Timeout time.Duration // for one genome on the CPU; 0 is a minute
+	Stderr  io.Writer     // if set, is given the file's stray output, and notes on genomes that crash it
 }
 
-// Compile makes the problem of a C file.
-func Compile(ctx context.Context, file CFile) (*Instance, error) { return nil, errors.ErrUnsupported }
+// Starter returns a working C file, with comments that show all that one can hold.
+func Starter() string { return cfile.Starter }
 
-// Starter returns a C file to begin from.
-func Starter() string { return "" }
+// Compile makes the problem of a C file, with the compiler that CC names, or else cc.
+// What it compiles is kept in the user's cache.
+func Compile(ctx context.Context, file CFile) (*Instance, error) {
+	program, err := cfile.Load(ctx, cfile.File(file))
+	if err != nil {
+		return nil, err
+	}
+	handle := genetic.NewHandle(func(math run.Math) (*genetic.Problem, error) {
+		low, high := slices.Clone(program.Low), slices.Clone(program.High)
+		for i := 0; i < len(low) && math != run.Double; i++ {
+			if low[i], high[i] = inward[float32](low[i], 1), inward[float32](high[i], -1); low[i] > high[i] {
+				return nil, fmt.Errorf("the bounds that %s gives x[%d] hold no float32; widen them, or use --math double", file.Name, i)
+			}
+		}
+		return program.Problem(math, low, high)
+	})
+	instance := &Instance{
+		Problem: genetic.WithMath(genetic.WithHash(handle, program.Hash), run.Double),
+		Options: Options{Size: program.Length, InputName: file.InputName},
+		Size:    program.Length,
+	}
+	for i := range program.Objectives {
+		instance.Objectives = append(instance.Objectives, Objective{Expression: fmt.Sprintf("f[%d]", i), Maximize: program.Maximize})
+	}
+	if program.Objectives == 1 {
+		instance.Objectives[0].Expression = "fitness"
+	}
+	for i := range program.Constraints {
+		instance.Constraints = append(instance.Constraints, fmt.Sprintf("g[%d] <= 0", i))
+	}
+	return instance, nil
+}

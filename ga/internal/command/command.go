@@ -2,31 +2,228 @@
 package command
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"errors"
+	"encoding/json"
+	"fmt"
 	"io"
+	"sync"
 	"time"
+
+	"github.com/gpreg/gpreg/ga/internal/process"
+	"github.com/gpreg/gpreg/internal/genetic"
 )
 
 // Config says how to run a program.
 type Config struct {
-	Line      string
-	Jobs      int
-	Timeout   time.Duration
-	Log, Hash string
-	Stderr    io.Writer
-	Fields    []string
-	Encode    func(dst []byte, values []float64) []byte
+	Line    string        // for the shell
+	Jobs    int           // how many copies run at once; 0 is 1, since copies may share files
+	Timeout time.Duration // for each try at a point; 0 has no limit
+	Log     string        // a file that gains a line for each evaluation
+	Hash    string        // of the problem, by which a resumed run knows its lines
+	Stderr  io.Writer     // if set, for notes on failed points
+	Fields  []string      // that each reply must have
+	// Encode appends the JSON object of a point.
+	Encode func(dst []byte, values []float64) []byte
 }
 
-// Client is a genetic.Ledger.
-type Client struct{ config Config }
+// Client evaluates each point once. It is a genetic.Ledger, and is safe for concurrent use.
+type Client struct {
+	config Config
+	notes  process.Notes
+	pace   pace
 
-func New(config Config) *Client                                        { return &Client{config} }
-func (c *Client) Open(seed uint64, budget int64, isResumed bool) error { return nil }
-func (c *Client) Spent() int64                                         { return 0 }
+	turn sync.Mutex // held through a call that uses the jobs
+	jobs []*job
+
+	mutex   sync.Mutex
+	changed *sync.Cond // an evaluation has ended
+	account
+}
+
+// account is what a run has evaluated.
+type account struct {
+	log    *logFile
+	seed   uint64
+	budget int64
+	spent  int64
+	known  map[string][]float64 // by the point's JSON; nil ranks last
+
+	busy         int // evaluations under way
+	hasSucceeded bool
+	streak       int // of failed points
+	failure      *process.Failure
+	fatal        error
+}
+
+// New returns a client, which starts workers only when it has points for them.
+func New(config Config) *Client {
+	c := &Client{config: config, notes: process.Notes{To: config.Stderr}, account: account{known: map[string][]float64{}}}
+	c.changed = sync.NewCond(&c.mutex)
+	return c
+}
+
+// Open begins a run. One that is resumed gets back its evaluations from the log.
+func (c *Client) Open(seed uint64, budget int64, isResumed bool) error {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if err := c.log.close(); err != nil {
+		return err
+	}
+	c.account = account{seed: seed, budget: budget, known: map[string][]float64{}}
+	if c.config.Log == "" {
+		return nil
+	}
+	log, earlier, err := openLog(c.config.Log, shortHash(c.config.Hash), seed)
+	if c.log = log; err != nil || !isResumed {
+		return err
+	}
+	for _, e := range withoutLastStreak(earlier) {
+		fields, failure := readFields(e.Reply, c.config.Fields)
+		c.known[string(e.Values)] = fields
+		c.spent++
+		c.hasSucceeded = c.hasSucceeded || failure == nil
+	}
+	return nil
+}
+
+// Spent returns how many points have been evaluated.
+func (c *Client) Spent() int64 {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.spent
+}
+
+// Recall returns a point's fields without evaluating it, or nil if it is unknown or ranks last.
+func (c *Client) Recall(point []float64) []float64 {
+	key := c.encode(point)
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.known[key]
+}
+
+// encode returns a point's JSON, in the form that the log gives back.
+func (c *Client) encode(point []float64) string {
+	var compact bytes.Buffer
+	text := c.config.Encode(nil, point)
+	if json.Compact(&compact, text) != nil {
+		return string(text)
+	}
+	return compact.String()
+}
+
+// Evaluate gives each point's fields, or nil for a point that failed, had a field that is not finite,
+// or was not reached. The error is ctx's, genetic.ErrSpent, or matches genetic.ErrFailing.
 func (c *Client) Evaluate(ctx context.Context, points [][]float64) (fields [][]float64, err error) {
-	return make([][]float64, len(points)), errors.ErrUnsupported
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	keys := make([]string, len(points))
+	for i, point := range points {
+		keys[i] = c.encode(point)
+	}
+	queue, isCut := c.unknown(keys)
+	var running sync.WaitGroup
+	for i := range min(max(c.config.Jobs, 1), len(queue)) {
+		if i == len(c.jobs) {
+			c.jobs = append(c.jobs, &job{Client: c, index: i})
+		}
+		j := c.jobs[i]
+		running.Go(func() {
+			for key, ok := c.take(ctx, &queue); ok; key, ok = c.take(ctx, &queue) {
+				start := time.Now()
+				outcome := j.evaluate(ctx, key)
+				c.record(key, outcome, time.Since(start))
+			}
+		})
+	}
+	running.Wait()
+
+	fields = make([][]float64, len(points))
+	for i, key := range keys {
+		fields[i] = c.known[key]
+	}
+	switch {
+	case c.fatal != nil || ctx.Err() != nil:
+		return fields, cmp.Or(c.fatal, ctx.Err())
+	case process.IsHopeless(c.streak, c.hasSucceeded), c.streak > 0 && !c.hasSucceeded && c.spent == c.budget:
+		return fields, c.failure
+	case isCut:
+		return fields, genetic.ErrSpent
+	}
+	return fields, nil
 }
-func (c *Client) Recall(point []float64) []float64 { return nil }
-func (c *Client) Close() error                     { return nil }
+
+// unknown returns the distinct points that need evaluating, as far as the budget goes.
+func (c *Client) unknown(keys []string) (queue []string, isCut bool) {
+	isQueued := map[string]bool{}
+	for _, key := range keys {
+		if _, isKnown := c.known[key]; isKnown || isQueued[key] {
+			continue
+		}
+		if c.budget > 0 && c.spent+int64(len(queue)) >= c.budget {
+			return queue, true
+		}
+		queue, isQueued[key] = append(queue, key), true
+	}
+	return queue, false
+}
+
+// take hands out the next point, unless the work is over.
+func (c *Client) take(ctx context.Context, queue *[]string) (key string, ok bool) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	// Crashes come sooner than answers, so the points under way may yet end a streak.
+	for process.IsHopeless(c.streak, c.hasSucceeded) && c.busy > 0 {
+		c.changed.Wait()
+	}
+	if len(*queue) == 0 || ctx.Err() != nil || c.fatal != nil || process.IsHopeless(c.streak, c.hasSucceeded) {
+		return "", false
+	}
+	key, *queue = (*queue)[0], (*queue)[1:]
+	c.busy++
+	return key, true
+}
+
+func (c *Client) record(key string, o outcome, took time.Duration) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	defer c.changed.Broadcast()
+	c.busy--
+	switch {
+	case o.isCancelled:
+		return
+	case o.cannotStart && !c.hasSucceeded:
+		c.fatal = o.failure
+		return
+	}
+	c.spent++
+	c.known[key] = o.fields
+	e := entry{Evaluation: c.spent, Seed: c.seed, Values: []byte(key), Reply: o.reply, Seconds: took.Round(time.Microsecond).Seconds()}
+	if o.failure == nil {
+		c.hasSucceeded, c.streak = true, 0
+	} else {
+		c.streak++
+		c.failure, e.Error, e.Stderr = o.failure, o.failure.Cause, o.failure.Stderr
+		c.notes.Failed(fmt.Sprintf("the point %.200s failed twice, and ranks last", key), o.failure)
+	}
+	if err := c.log.add(e); err != nil {
+		c.fatal = &process.Failure{Cause: "they cannot be logged: " + err.Error(), Remedy: "make room, or choose another --log"}
+	}
+}
+
+// Close ends the workers and closes the log. Recall still works.
+func (c *Client) Close() error {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	var stopping sync.WaitGroup
+	for _, j := range c.jobs {
+		stopping.Go(func() { j.retire(context.Background()) })
+	}
+	stopping.Wait()
+	log := c.log
+	c.log = nil
+	return log.close()
+}

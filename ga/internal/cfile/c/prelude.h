@@ -26,9 +26,6 @@ typedef unsigned long long uint64_t;
 #define INT32_MAX INT_MAX
 #define INT32_MIN INT_MIN
 #define UINT32_MAX 4294967295u
-#define M_SQRT2 1.41421356237309504880
-#define M_LN2 0.69314718055994530942
-#define M_E 2.71828182845904523536
 #define GPREG_INLINE static __forceinline__
 #else
 #include <float.h>
@@ -47,7 +44,7 @@ typedef unsigned long long uint64_t;
 #pragma GCC diagnostic error "-Wint-conversion"
 #pragma GCC diagnostic error "-Wreturn-type"
 #pragma GCC diagnostic error "-Wabsolute-value"
-static void *gpreg_bytes, *gpreg_cells;
+extern void *gpreg_bytes, *gpreg_cells;
 #define GPREG_BYTES gpreg_bytes
 #define GPREG_CELLS gpreg_cells
 #define GPREG_INLINE static inline
@@ -55,14 +52,24 @@ static void *gpreg_bytes, *gpreg_cells;
 
 typedef GPREG_REAL real;
 
-// As a double it would draw the arithmetic around it out of float32.
+// As doubles they would draw the arithmetic around them out of float32.
 #undef M_PI
+#undef M_E
+#undef M_SQRT2
 #define M_PI ((real)3.14159265358979323846)
+#define M_E ((real)2.71828182845904523536)
+#define M_SQRT2 ((real)1.41421356237309504880)
 
 // The file that --input names, as bytes that end with a 0, and as a table.
-enum { INPUT_SIZE = GPREG_INPUT_SIZE, ROWS = GPREG_ROWS, COLUMNS = GPREG_COLUMNS };
+#if GPREG_INPUT_SIZE >= 0
+#define INPUT_SIZE GPREG_INPUT_SIZE
 #define INPUT ((const unsigned char *)(GPREG_BYTES))
+#endif
+#if GPREG_ROWS
+#define ROWS GPREG_ROWS
+#define COLUMNS GPREG_COLUMNS
 #define DATA(row, column) (((const real *)(GPREG_CELLS))[(row) * COLUMNS + (column)])
+#endif
 
 // The twin of genetic.Dice.
 typedef struct { uint32_t counter, key; } Random;
@@ -83,12 +90,10 @@ GPREG_INLINE real normal(Random *r) {
     return radius * cos(M_PI * (2 * uniform(r) - 1));
 }
 
-// The first build only looks: a hook that the file lacks is then a null, and the shape's numbers are kept.
+// The first build only looks: it keeps the numbers of the shape, which later builds are told.
 #ifdef GPREG_PROBE
-#define GPREG_HOOK __attribute__((weak))
 #define GPREG_NOTE(name, ...) double gpreg_##name[] = {__VA_ARGS__};
 #else
-#define GPREG_HOOK
 #define GPREG_NOTE(name, ...)
 #endif
 
@@ -97,14 +102,14 @@ GPREG_INLINE real normal(Random *r) {
     typedef type gene;                                                                               \
     enum { SIZE = GPREG_SIZE ? GPREG_SIZE : (size) };                                                \
     GPREG_NOTE(genome, kind, SIZE, low, high)                                                        \
-    GPREG_HOOK real fitness(const gene *x);                                                          \
-    GPREG_HOOK void objectives(const gene *x, real *f);                                              \
-    GPREG_HOOK void constraints(const gene *x, real *g);                                             \
-    GPREG_HOOK void bounds(real *lows, real *highs);                                                 \
-    GPREG_HOOK void initialize(gene *x, Random *r);                                                  \
-    GPREG_HOOK void crossover(gene *child, const gene *mother, const gene *father, Random *r);       \
-    GPREG_HOOK void mutate(gene *x, Random *r);                                                      \
-    GPREG_HOOK void print(const gene *x);
+    real fitness(const gene *x);                                                                     \
+    void objectives(const gene *x, real *f);                                                         \
+    void constraints(const gene *x, real *g);                                                        \
+    void bounds(real *lows, real *highs);                                                            \
+    void initialize(gene *x, Random *r);                                                             \
+    void crossover(gene *child, const gene *mother, const gene *father, Random *r);                  \
+    void mutate(gene *x, Random *r);                                                                 \
+    void print(const gene *x);
 
 // The kinds are those of genetic.Kind.
 #define BITS(size)                                                                                   \

@@ -1,0 +1,184 @@
+package cfile
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"github.com/gpreg/gpreg/ga/internal/process"
+	"github.com/gpreg/gpreg/internal/genetic"
+)
+
+// task is what a worker does to each item, by its letter in entries.h.
+type task byte
+
+const (
+	scoring, assessing, printing     task = 's', 'a', 'p'
+	initialising, crossing, mutating task = 'i', 'c', 'm'
+)
+
+const (
+	mostBatchBytes = 4 << 20
+	mostTextBytes  = 16 << 20
+	endOfText      = "\x00end\x00"
+	// lateness is how long worker.c may hold an answer back.
+	lateness = 5 * time.Millisecond
+)
+
+// batch is items of one size. put fills in a request's zeroed bytes, and get is given an answer.
+type batch struct {
+	task            task
+	count           int
+	inSize, outSize int
+	put, get        func(i int, item []byte)
+}
+
+// run has a batch answered. An item on which a worker fails twice is passed over.
+func (p *pool) run(ctx context.Context, b batch) error {
+	isCareful, strikes, suspect := b.count == 1, 0, -1
+	for next := 0; next < b.count; {
+		answered, failure, err := p.attempt(ctx, b, next, isCareful)
+		if next += answered; err != nil || failure == nil {
+			if p.fare(b.task, answered, false); err != nil {
+				return err
+			}
+			continue
+		}
+		if suspect >= 0 && suspect != next {
+			strikes = 0
+		}
+		if strikes++; isCareful {
+			suspect = next
+		}
+		isGuilty := isCareful && strikes > 1
+		r := p.fare(b.task, answered, isGuilty)
+		if isCareful = true; !isGuilty {
+			continue
+		}
+		if process.IsHopeless(r.streak, r.hasSucceeded) {
+			return failure
+		}
+		outcome := map[task]string{scoring: "ranks last", assessing: "has no fitness", printing: "is not printed"}[b.task]
+		p.notes.Failed("a genome failed twice, and "+cmp.Or(outcome, "is left as it was"), failure)
+		next++
+	}
+	return nil
+}
+
+// attempt sends items from first on to one worker, and returns how many it answered.
+func (p *pool) attempt(ctx context.Context, b batch, first int, isCareful bool) (answered int, failure *process.Failure, err error) {
+	if ctx.Err() != nil {
+		return 0, nil, ctx.Err()
+	}
+	w, err := p.take()
+	if err != nil {
+		return 0, nil, err
+	}
+	var isLate atomic.Bool
+	limit := time.AfterFunc(p.file.Timeout+lateness, func() {
+		isLate.Store(true)
+		w.Kill()
+	})
+	spare := context.AfterFunc(ctx, w.Kill)
+	answered, err = w.exchange(b, first, isCareful, func() { limit.Reset(p.file.Timeout + lateness) })
+	limit.Stop()
+	if spare() && err == nil && !isLate.Load() {
+		p.release(w)
+		return answered, nil, nil
+	}
+	if w.Stop(ctx); err == nil || ctx.Err() != nil {
+		return answered, nil, ctx.Err()
+	}
+	failure = &process.Failure{
+		Cause:  fmt.Sprintf("%s crashed in %s (%v)", p.file.Name, p.hookOf(b.task), w.Status()),
+		Remedy: "look there for an index out of range, a division by 0, or a call of exit",
+		Stderr: w.Stderr(),
+	}
+	if isLate.Load() {
+		failure.Cause = fmt.Sprintf("%s did not return from %s in %v", p.file.Name, p.hookOf(b.task), p.file.Timeout)
+		failure.Remedy = "look there for an endless loop, or raise --exec-timeout"
+	} else if errors.Is(err, errLong) {
+		failure.Cause, failure.Remedy = p.file.Name+" "+err.Error(), "print less"
+	}
+	return answered, failure, nil
+}
+
+func (s *Shape) hookOf(t task) string {
+	if name, ok := map[task]string{printing: "print", initialising: "initialize", crossing: "crossover", mutating: "mutate"}[t]; ok {
+		return name
+	}
+	name := "fitness"
+	if s.Objectives > 1 {
+		name = "objectives"
+	}
+	if s.Constraints > 0 {
+		name += " or constraints"
+	}
+	return name
+}
+
+// exchange calls alive whenever it must wait for more answers.
+func (w *worker) exchange(b batch, first int, isCareful bool, alive func()) (answered int, err error) {
+	count := min(b.count-first, max(1, mostBatchBytes/b.inSize))
+	w.request = w.request[:0]
+	for _, word := range []int{int(b.task), count, b.inSize, b.outSize, flag(isCareful)} {
+		w.request = binary.NativeEndian.AppendUint64(w.request, uint64(word))
+	}
+	header := len(w.request)
+	w.request = append(w.request, make([]byte, count*b.inSize)...)
+	for i := range count {
+		b.put(first+i, w.request[header+i*b.inSize:][:b.inSize])
+	}
+	if err := w.greet(); err != nil {
+		return 0, err
+	}
+	if _, err := w.In.Write(w.request); err != nil {
+		return 0, err
+	}
+	if b.task == printing {
+		return w.readText(b)
+	}
+	if len(w.answer) < b.outSize {
+		w.answer = genetic.Allocate(int64(b.outSize))
+	}
+	for ; answered < count; answered++ {
+		if answered > 0 && w.out.Buffered() < b.outSize {
+			alive()
+		}
+		if _, err := io.ReadFull(w.out, w.answer[:b.outSize]); err != nil {
+			return answered, err
+		}
+		b.get(first+answered, w.answer[:b.outSize])
+	}
+	return answered, nil
+}
+
+var errLong = fmt.Errorf("printed more than %d MiB", mostTextBytes>>20)
+
+func (w *worker) readText(b batch) (answered int, err error) {
+	var text []byte
+	for !bytes.HasSuffix(text, []byte(endOfText)) {
+		next, err := w.out.ReadByte()
+		if err != nil {
+			return 0, err
+		}
+		if text = append(text, next); len(text) > mostTextBytes {
+			return 0, errLong
+		}
+	}
+	b.get(0, text[:len(text)-len(endOfText)])
+	return 1, nil
+}
+
+func flag(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,140 @@
+package cfile
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"math"
+	"os/exec"
+	"sync"
+
+	"github.com/gpreg/gpreg/ga/internal/process"
+)
+
+// pool is the workers of one executable. It starts one whenever none is free.
+type pool struct {
+	*Program
+	built    *executable
+	greeting []byte // the input and the bounds
+
+	mutex    sync.Mutex
+	path     string
+	remove   func()
+	free     []*worker
+	isClosed bool
+	records  map[task]record
+}
+
+// record is how a task has fared.
+type record struct {
+	hasSucceeded bool
+	streak       int // of items that failed
+}
+
+type worker struct {
+	*process.Process
+	out      *bufio.Reader
+	greeting []byte // until it is sent
+
+	request, answer []byte
+}
+
+func (p *Program) newPool(built *executable, isDouble bool, bounds [][]float64) *pool {
+	var greeting []byte
+	add := func(block []byte) {
+		greeting = append(binary.NativeEndian.AppendUint64(greeting, uint64(len(block))), block...)
+	}
+	tables := p.card(isDouble).Tables
+	add(tables[0])
+	add(tables[1])
+	for _, side := range bounds {
+		add(appendReals(nil, side, isDouble))
+	}
+	return &pool{Program: p, built: built, greeting: greeting, records: map[task]record{}}
+}
+
+func (p *pool) take() (w *worker, err error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if last := len(p.free) - 1; last >= 0 {
+		w, p.free = p.free[last], p.free[:last]
+		return w, nil
+	}
+	if p.path == "" {
+		p.path, p.remove, err = p.built.place()
+	}
+	if err == nil {
+		cmd := exec.Command(p.path)
+		cmd.Stderr = &p.notes
+		w = &worker{greeting: p.greeting}
+		w.Process, err = process.Start(cmd)
+	}
+	if err != nil {
+		return nil, &process.Failure{
+			Cause:  "the compiled " + p.file.Name + " cannot be started: " + err.Error(),
+			Remedy: "try fewer --threads, or set XDG_CACHE_HOME to a folder from which programs may run",
+		}
+	}
+	w.out = bufio.NewReaderSize(w.Out, 1<<16)
+	return w, nil
+}
+
+func (w *worker) greet() (err error) {
+	if w.greeting != nil {
+		_, err = w.In.Write(w.greeting)
+	}
+	w.greeting = nil
+	return err
+}
+
+// release frees a sound worker.
+func (p *pool) release(w *worker) {
+	p.mutex.Lock()
+	p.free = append(p.free, w)
+	isClosed := p.isClosed
+	p.mutex.Unlock()
+	if isClosed {
+		p.close()
+	}
+}
+
+// close ends the free workers. After it, each ends as soon as it is free.
+func (p *pool) close() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	var stopping sync.WaitGroup
+	for _, w := range p.free {
+		stopping.Go(func() { w.Stop(context.Background()) })
+	}
+	stopping.Wait()
+	if p.path != "" {
+		p.remove()
+	}
+	p.free, p.path, p.isClosed = nil, "", true
+}
+
+// fare counts items that succeeded and then, if isFailed, one that did not. It returns the task's record.
+func (p *pool) fare(t task, succeeded int, isFailed bool) record {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	r := p.records[t]
+	if succeeded > 0 {
+		r = record{hasSucceeded: true}
+	}
+	if isFailed {
+		r.streak++
+	}
+	p.records[t] = r
+	return r
+}
+
+func appendReals(dst []byte, values []float64, isDouble bool) []byte {
+	for _, value := range values {
+		if isDouble {
+			dst = binary.NativeEndian.AppendUint64(dst, math.Float64bits(value))
+		} else {
+			dst = binary.NativeEndian.AppendUint32(dst, math.Float32bits(float32(value)))
+		}
+	}
+	return dst
+}

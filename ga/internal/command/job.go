@@ -1,0 +1,208 @@
+package command
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/gpreg/gpreg/ga/internal/process"
+)
+
+// tidyingTime is how long a worker may take between an answer and its next read.
+const tidyingTime = 10 * time.Second
+
+// job is a place for one worker at a time.
+type job struct {
+	*Client
+	index int
+
+	worker   *process.Process
+	out      *bufio.Reader
+	misses   int // answers in a row that came only after the input was closed
+	hasNoted bool
+}
+
+// outcome is what came of a point.
+type outcome struct {
+	reply   []byte // as valid JSON
+	fields  []float64
+	failure *process.Failure
+
+	isCancelled, cannotStart bool
+	hasLeft                  bool // the worker exited without complaint or answer
+}
+
+// evaluate tries a point, and then again on a fresh worker.
+func (j *job) evaluate(ctx context.Context, point string) (o outcome) {
+	for tries := 0; tries < 2; tries++ {
+		line := point + "\n"
+		isReused := j.worker != nil && j.misses == 0 && j.isListening(ctx, line[:1])
+		if isReused {
+			line = line[1:]
+		} else if j.retire(ctx); ctx.Err() == nil {
+			if err := j.start(); err != nil {
+				return outcome{cannotStart: true, failure: &process.Failure{Cause: "the program cannot be started: " + err.Error(), Remedy: "try fewer --jobs"}}
+			}
+		}
+		if ctx.Err() != nil {
+			return outcome{isCancelled: true}
+		}
+		if o = j.ask(ctx, line); o.failure == nil {
+			return o
+		}
+		if isReused && o.hasLeft {
+			tries-- // it answers once, and something before it in a pipeline took the point
+		}
+	}
+	return o
+}
+
+func (j *job) start() (err error) {
+	cmd := process.Shell(j.config.Line)
+	cmd.Env = append(os.Environ(), "GPREG_WORKER="+strconv.Itoa(j.index))
+	if j.worker, err = process.Start(cmd); err == nil {
+		j.out = bufio.NewReader(j.worker.Out)
+	}
+	return err
+}
+
+func (j *job) retire(ctx context.Context) {
+	if j.worker != nil {
+		j.worker.Stop(ctx)
+		j.worker = nil
+	}
+}
+
+// isListening sends the first byte of a point to a worker that has answered before, and reports whether it reads it.
+// By then it has written all that it will about the last point, so any stray lines can be dropped.
+func (j *job) isListening(ctx context.Context, first string) bool {
+	ctx, cancel := context.WithTimeout(ctx, tidyingTime)
+	defer cancel()
+	if _, err := io.WriteString(j.worker.In, first); err != nil || !awaitRead(ctx, j.worker) {
+		return false
+	}
+	for ctx.Err() == nil && (j.out.Buffered() > 0 || j.worker.HasOutput()) {
+		if _, err := j.out.Peek(1); err != nil {
+			return false
+		}
+		stray, _ := j.out.Peek(j.out.Buffered())
+		if stray = trim(stray); len(stray) > 0 && !j.hasNoted {
+			j.hasNoted = true
+			fmt.Fprintf(&j.notes, "Note: the program printed %.60q after a reply, which is ignored; print messages to standard error.\n", stray)
+		}
+		_, _ = j.out.Discard(j.out.Buffered())
+	}
+	return ctx.Err() == nil
+}
+
+// awaitRead reports whether a worker reads all that it has been sent.
+func awaitRead(ctx context.Context, worker *process.Process) bool {
+	// A sleep takes a millisecond at least, in which a quick worker could answer dozens of points.
+	for start := time.Now(); worker.HasUnreadInput(); runtime.Gosched() {
+		if waited := time.Since(start); waited > 100*time.Microsecond {
+			select {
+			case <-ctx.Done():
+				return false
+			case <-worker.Ended():
+				return false
+			case <-time.After(min(waited/8, 20*time.Millisecond)):
+			}
+		}
+	}
+	return true
+}
+
+var errLate = errors.New("late")
+
+// ask sends a line and reads the reply. A worker that fails is ended.
+func (j *job) ask(ctx context.Context, line string) outcome {
+	worker, sent := j.worker, time.Now()
+	asking, finish := context.WithCancelCause(ctx)
+	spare := context.AfterFunc(asking, worker.Kill)
+	closed := make(chan time.Time, 1)
+	go j.send(asking, worker, line, j.misses, closed, func() { finish(errLate) })
+	text, err := readReply(j.out)
+	spare()
+	finish(nil)
+
+	var o outcome
+	if err == nil && (errors.Is(context.Cause(asking), errLate) || ctx.Err() != nil) && !endsLine(text) {
+		err = io.ErrUnexpectedEOF // the kill may have cut a number short
+	}
+	if err == nil {
+		if o.reply, o.failure = standardise(text); o.failure == nil {
+			o.fields, o.failure = readFields(o.reply, j.config.Fields)
+		}
+		if o.failure == nil {
+			j.learn(sent, closed)
+			return o
+		}
+	}
+	j.retire(ctx)
+	status := worker.Status()
+	switch {
+	case ctx.Err() != nil:
+		return outcome{isCancelled: true}
+	case errors.Is(context.Cause(asking), errLate):
+		o.failure = &process.Failure{Cause: fmt.Sprintf("the program gave no reply in %v", j.config.Timeout), Remedy: "raise --exec-timeout, or find why it hangs"}
+	case o.failure != nil:
+	case errors.Is(err, errLong):
+		o.failure = nonsense(text)
+	case status.ExitCode() == 126 || status.ExitCode() == 127:
+		o.cannotStart = true
+		o.failure = &process.Failure{Cause: "the command was not found, or cannot be run", Remedy: "check --exec, and write a program in this folder as ./NAME"}
+	default:
+		o.hasLeft = status.Success()
+		o.failure = &process.Failure{Cause: fmt.Sprintf("the program ended with no reply (%v)", status), Remedy: "check that the --exec command prints a line of JSON for each that it reads"}
+	}
+	o.failure.Stderr = worker.Stderr()
+	return o
+}
+
+// send writes a line. Until ctx ends, it then closes the input when patience runs out, and calls late at the time limit.
+// Whoever first fills closed, with a time or with none, settles whether the input is closed.
+func (c *Client) send(ctx context.Context, worker *process.Process, line string, misses int, closed chan<- time.Time, late func()) {
+	patience, isPersistent := c.pace.patience(misses)
+	timeout := cmp.Or(c.config.Timeout, math.MaxInt64)
+	limit := time.AfterFunc(timeout, late)
+	defer limit.Stop()
+	_, _ = io.WriteString(worker.In, line) // one that has died is found by its reader
+	if !isPersistent && patience > 0 {
+		// A slow start is no sign of waiting for more, and the work may begin only at the close.
+		awaitRead(ctx, worker)
+		limit.Stop()
+	}
+	select {
+	case <-ctx.Done():
+		return
+	case <-time.After(min(patience, timeout)):
+	}
+	select {
+	case closed <- time.Now():
+		worker.In.Close()
+	default:
+	}
+	if !isPersistent {
+		limit.Reset(timeout)
+	}
+	<-ctx.Done()
+}
+
+func (j *job) learn(sent time.Time, closed chan time.Time) {
+	select {
+	case closed <- time.Time{}:
+		j.misses = 0
+		j.pace.learn(sent, time.Time{})
+	default:
+		j.misses++
+		j.pace.learn(sent, <-closed)
+	}
+}

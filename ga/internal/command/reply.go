@@ -1,0 +1,131 @@
+package command
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/gpreg/gpreg/ga/internal/process"
+)
+
+const mostReplyBytes = 16 << 20
+
+var errLong = errors.New("the reply is too long")
+
+// readReply returns the next line that is not blank. An object that it leaves open goes on over more lines, as jq prints it.
+func readReply(out *bufio.Reader) (text []byte, err error) {
+	depth, isQuoted, isEscaped := 0, false, false
+	for len(text) < mostReplyBytes {
+		next, err := out.ReadByte()
+		if err != nil {
+			if len(trim(text)) > 0 {
+				return text, nil
+			}
+			return nil, err
+		}
+		switch text = append(text, next); {
+		case next == '\n' && len(trim(text)) == 0:
+			text = text[:0]
+		case next == '\n' && (depth <= 0 || isQuoted || trim(text)[0] != '{'):
+			return text, nil
+		case isEscaped:
+			isEscaped = false
+		case isQuoted:
+			isQuoted, isEscaped = next != '"', next == '\\'
+		case next == '"':
+			isQuoted = true
+		case next == '{':
+			depth++
+		case next == '}':
+			depth--
+		}
+	}
+	return text, errLong
+}
+
+func trim(text []byte) []byte { return bytes.Trim(text, " \t\r\n\uFEFF") }
+
+func endsLine(text []byte) bool { return bytes.HasSuffix(text, []byte("\n")) }
+
+// stringOrNotFinite matches strings too, so that what is in them is passed over.
+var stringOrNotFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[-+]?\b(?i:nan|inf|infinity)\b`)
+
+// standardise returns a reply as strict JSON, with null for the numbers that it lacks.
+func standardise(text []byte) ([]byte, *process.Failure) {
+	reply := trim(text)
+	if json.Valid(reply) {
+		return reply, nil
+	}
+	reply = stringOrNotFinite.ReplaceAllFunc(reply, func(match []byte) []byte {
+		if match[0] == '"' {
+			return match
+		}
+		return []byte("null")
+	})
+	if json.Valid(reply) {
+		return reply, nil
+	}
+	// Such as the .5 of bc.
+	if number, err := strconv.ParseFloat(string(reply), 64); err == nil {
+		return strconv.AppendFloat(nil, number, 'g', -1, 64), nil
+	}
+	return nil, nonsense(text)
+}
+
+func nonsense(text []byte) *process.Failure {
+	return &process.Failure{
+		Cause:  fmt.Sprintf("the program printed %.80q, which is not a JSON object or a number", trim(text)),
+		Remedy: `print only a reply such as {"cost": 1.5} for each point, and any messages to standard error`,
+	}
+}
+
+// readFields returns the named fields of a reply, or nil if any is not finite.
+func readFields(reply []byte, names []string) ([]float64, *process.Failure) {
+	var object map[string]json.RawMessage
+	if _, isNumber := numberOf(reply); isNumber && len(names) == 1 {
+		object = map[string]json.RawMessage{names[0]: reply}
+	} else if string(reply) == "null" {
+		return nil, nil
+	} else if isNumber && len(names) > 1 {
+		return nil, &process.Failure{Cause: fmt.Sprintf("the reply is one number, but the fields %q are needed", names), Remedy: "print a JSON object that has them"}
+	} else if !isNumber && json.Unmarshal(reply, &object) != nil {
+		return nil, nonsense(reply)
+	}
+	fields := make([]float64, len(names))
+	for i, name := range names {
+		value, ok := object[name]
+		if !ok {
+			return nil, &process.Failure{
+				Cause:  fmt.Sprintf("the reply has no field %q, only %.40q", name, slices.Sorted(maps.Keys(object))),
+				Remedy: "check the spelling, or declare it with --var",
+			}
+		}
+		if fields[i], ok = numberOf(value); !ok {
+			return nil, &process.Failure{Cause: fmt.Sprintf("the reply's field %q is %.40s", name, process.Plain(string(value))), Remedy: "make it a number, true or false"}
+		}
+	}
+	if slices.ContainsFunc(fields, func(field float64) bool { return math.IsNaN(field) || math.IsInf(field, 0) }) {
+		return nil, nil
+	}
+	return fields, nil
+}
+
+func numberOf(value []byte) (float64, bool) {
+	switch string(value) {
+	case "null":
+		return math.NaN(), true
+	case "false":
+		return 0, true
+	case "true":
+		return 1, true
+	}
+	number, err := strconv.ParseFloat(string(value), 64)
+	return number, err == nil || errors.Is(err, strconv.ErrRange)
+}

@@ -1,0 +1,91 @@
+// Package process supervises the workers that run a user's code, so that none outlives the program.
+package process
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+)
+
+// Grace is how long a worker has to end by itself.
+const Grace = time.Second
+
+// Process is a running worker, with all that it starts.
+type Process struct {
+	In  io.WriteCloser
+	Out *os.File
+
+	cmd    *exec.Cmd
+	group  *group
+	unread *os.File // the worker's end of In
+	tail   tail
+	ended  chan struct{}
+}
+
+// Start runs a command with pipes for its input and output. Its standard error is
+// copied to cmd.Stderr, if that is set. Kill or Stop must follow.
+func Start(cmd *exec.Cmd) (*Process, error) {
+	unread, in, inErr := os.Pipe()
+	out, written, outErr := os.Pipe()
+	defer written.Close()
+	p := &Process{In: in, Out: out, cmd: cmd, unread: unread, tail: tail{copy: cmd.Stderr}, ended: make(chan struct{})}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = unread, written, &p.tail, Grace/4
+	err := cmp.Or(inErr, outErr)
+	if err == nil {
+		forking.RLock()
+		p.group, err = startGroup(cmd)
+		forking.RUnlock()
+	}
+	if err != nil {
+		in.Close()
+		out.Close()
+		unread.Close()
+		return nil, err
+	}
+	go p.watch()
+	return p, nil
+}
+
+func (p *Process) watch() {
+	_ = p.cmd.Wait() // Status tells how it ended
+	p.group.end()
+	p.In.Close()
+	close(p.ended)
+	// A daemon that has left the group may hold the pipe open for ever.
+	time.AfterFunc(2*Grace, func() { p.Out.Close() })
+}
+
+// Kill ends the worker and its group at once, and wakes any read or write. It is safe to call again, or concurrently.
+func (p *Process) Kill() {
+	p.group.kill()
+	_ = p.cmd.Process.Kill() // in case it has left the group
+	<-p.ended
+	p.Out.Close()
+	p.unread.Close()
+}
+
+// Stop closes the worker's input, and kills what is left after the grace, or when ctx ends.
+func (p *Process) Stop(ctx context.Context) {
+	p.In.Close()
+	select {
+	case <-p.ended:
+	case <-ctx.Done():
+	case <-time.After(Grace):
+	}
+	p.Kill()
+}
+
+// Ended is closed once the worker has exited.
+func (p *Process) Ended() <-chan struct{} { return p.ended }
+
+// Status returns how a worker ended, after Kill or Stop.
+func (p *Process) Status() *os.ProcessState { return p.cmd.ProcessState }
+
+// HasUnreadInput reports whether some of what was written is still in the pipe. It is always false on Windows.
+func (p *Process) HasUnreadInput() bool { return hasBytes(p.unread) }
+
+// HasOutput reports whether a read of Out would return at once. It is always false on Windows.
+func (p *Process) HasOutput() bool { return hasBytes(p.Out) }
