@@ -21,6 +21,8 @@ type Step struct {
 	Args []tree.Tree
 	Rows int    // of Lag and Mean
 	Text string // what a comparison of one argument, which is a variable, compares it with
+
+	Position int // in characters from 1; only ParseVectors gives it
 }
 
 // The operations of steps, besides comparisons.
@@ -51,11 +53,13 @@ func (p *parser) pop() tree.Tree {
 func (p *parser) pushStep(step Step) error {
 	const mostSteps = 256
 	index := len(p.variables) + len(p.steps)
-	if index > math.MaxUint16 || len(p.steps) == mostSteps {
+	if p.takesVectors && index > math.MaxUint16 {
+		return p.errorAt(p.token, "the formula has too many parts; shorten it")
+	} else if index > math.MaxUint16 || p.takesSteps && len(p.steps) == mostSteps {
 		return p.errorAt(p.token, "the formula has too many comparisons and lags; shorten it")
 	}
 	p.steps = append(p.steps, step)
-	return p.grow(p.tree.PushVar(index))
+	return p.growAt(step.Position, p.tree.PushVar(index))
 }
 
 func (p *parser) pushPair(op string) error {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gpreg/gpreg/internal/suggest"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -46,7 +47,11 @@ func (p *parser) parse() (tree.Tree, error) {
 	if p.token.kind == endToken {
 		return nil, p.errorAt(p.token, "the formula is empty; write one such as 2*x + 1")
 	}
-	if err := p.whole(); err != nil {
+	read := p.whole
+	if p.takesVectors {
+		read = p.links
+	}
+	if err := read(); err != nil {
 		return nil, err
 	}
 	if p.token.kind != endToken {
@@ -62,8 +67,8 @@ type parser struct {
 	tree      tree.Tree
 	nesting   int
 
-	takesSteps bool // whether it reads an Expression
-	steps      []Step
+	takesSteps, takesVectors bool // whether it serves ParseExpression, or ParseVectors
+	steps                    []Step
 }
 
 // whole reads all that brackets may hold.
@@ -83,7 +88,7 @@ func (p *parser) chain(operand func() error, op, inverse tree.Op) error {
 		return err
 	}
 	for {
-		joint := op
+		joint, sign := op, p.token
 		if p.accept(inverse.String()) {
 			joint = inverse
 		} else if !p.accept(op.String()) {
@@ -92,7 +97,7 @@ func (p *parser) chain(operand func() error, op, inverse tree.Op) error {
 		if err := operand(); err != nil {
 			return err
 		}
-		if err := p.grow(p.tree.Push(joint)); err != nil {
+		if err := p.growAt(sign.position(), p.tree.Push(joint)); err != nil {
 			return err
 		}
 	}
@@ -107,6 +112,7 @@ func (p *parser) signed() error {
 	if p.accept("+") {
 		return p.signed()
 	}
+	sign := p.token
 	if !p.accept("-") {
 		return p.power()
 	}
@@ -117,20 +123,26 @@ func (p *parser) signed() error {
 		root.Value = -root.Value
 		return nil
 	}
-	return p.grow(p.tree.Push(tree.Neg))
+	return p.growAt(sign.position(), p.tree.Push(tree.Neg))
 }
 
 func (p *parser) power() error {
 	if err := p.atom(); err != nil {
 		return err
 	}
+	for p.takesVectors && p.token.text == "[" {
+		if err := p.subscript(); err != nil {
+			return err
+		}
+	}
+	sign := p.token
 	if !p.accept("^") && !p.accept("**") {
 		return nil
 	}
 	if err := p.signed(); err != nil {
 		return err
 	}
-	return p.grow(p.tree.Push(tree.Pow))
+	return p.growAt(sign.position(), p.tree.Push(tree.Pow))
 }
 
 func (p *parser) atom() error {
@@ -152,7 +164,9 @@ func (p *parser) atom() error {
 			return err
 		}
 		return p.closeBracket(first)
-	case first.kind == textToken:
+	case first.text == "[" && p.takesVectors:
+		return p.list(first)
+	case first.kind == textToken && !p.takesVectors:
 		return p.errorAt(first, "text in quotes can only follow a column and a comparison, as in sex == \"male\"; write a column as its variable, without quotes")
 	case first.kind == endToken:
 		return p.errorAt(first, "the formula ends too soon; add a number or a variable")
@@ -165,14 +179,14 @@ func (p *parser) leaf(name token) error {
 	case index > math.MaxUint16:
 		return p.errorAt(name, "%s is beyond the first %d variables; use fewer", name.text, math.MaxUint16+1)
 	case index >= 0:
-		return p.grow(p.tree.PushVar(index))
+		return p.growAt(name.position(), p.tree.PushVar(index))
 	case name.text == "pi":
 		return p.grow(p.tree.PushConst(math.Pi))
 	}
-	if _, isFunction := tree.ParseOp(name.text); isFunction {
+	if _, isFunction := tree.ParseOp(name.text); isFunction || p.takesVectors && slices.Contains(vectorFunctions, name.text) {
 		return p.errorAt(name, "%s is a function; write %[1]s(...)", name.text)
 	}
-	return p.errorAt(name, "%w %.40q; %s", ErrUnknownName, name.text, suggest(name.text, slices.Concat(p.variables, []string{"pi"})))
+	return p.errorAt(name, "%w %.40q; %s", ErrUnknownName, name.text, suggest.Name(name.text, slices.Concat(p.variables, []string{"pi"})))
 }
 
 func (p *parser) call(name token) error {
@@ -180,11 +194,16 @@ func (p *parser) call(name token) error {
 		return p.window(name)
 	}
 	op, isFunction := tree.ParseOp(name.text)
-	if !isFunction {
+	isOfVectors := p.takesVectors && slices.Contains(vectorFunctions, name.text)
+	if !isFunction && !isOfVectors {
 		if name.text == "pi" || slices.Contains(p.variables, name.text) {
 			return p.errorAt(name, "%s is not a function; to multiply, write %[1]s*(...)", name.text)
 		}
-		return p.errorAt(name, "unknown function %.40q; %s", name.text, suggest(name.text, functionNames()))
+		known := functionNames()
+		if p.takesVectors {
+			known = slices.Concat(vectorFunctions, known)
+		}
+		return p.errorAt(name, "unknown function %.40q; %s", name.text, suggest.Name(name.text, known))
 	}
 	open := p.token
 	p.advance()
@@ -199,8 +218,10 @@ func (p *parser) call(name token) error {
 		return err
 	}
 	switch {
+	case isOfVectors, p.takesVectors && arguments == 1 && op.Arity() == 2:
+		return p.vectorCall(name, arguments)
 	case arguments == op.Arity():
-		return p.grow(p.tree.Push(op))
+		return p.growAt(name.position(), p.tree.Push(op))
 	case op.Arity() == 1:
 		return p.errorAt(name, "%s takes one argument, not %d; write %[1]s(x)", op, arguments)
 	}
@@ -208,11 +229,15 @@ func (p *parser) call(name token) error {
 }
 
 func (p *parser) closeBracket(open token) error {
+	closing := ")"
+	if open.text == "[" {
+		closing = "]"
+	}
 	switch {
-	case p.accept(")"):
+	case p.accept(closing):
 		return nil
-	case p.token.kind == endToken:
-		return p.errorAt(open, "this bracket is never closed; add a )")
+	case p.token.kind == endToken, p.token.text == ")":
+		return p.errorAt(open, "this bracket is never closed; add a %s", closing)
 	}
 	return p.expectedOperator()
 }
@@ -220,6 +245,8 @@ func (p *parser) closeBracket(open token) error {
 // expectedOperator explains a token that follows a complete operand.
 func (p *parser) expectedOperator() error {
 	switch next := p.token; {
+	case p.takesVectors && p.misplaced() != nil:
+		return p.misplaced()
 	case next.text == ")":
 		return p.errorAt(next, "this bracket was never opened; remove it or add a (")
 	case next.kind != symbolToken || next.text == "(":
@@ -235,6 +262,14 @@ func (p *parser) grow(longer tree.Tree) error {
 	}
 	p.tree = longer
 	return nil
+}
+
+// growAt is grow for a node that is not a constant.
+func (p *parser) growAt(position int, longer tree.Tree) error {
+	if p.takesVectors {
+		longer[len(longer)-1].Value = float64(position)
+	}
+	return p.grow(longer)
 }
 
 func (p *parser) errorAt(at token, format string, arguments ...any) error {

@@ -12,8 +12,8 @@ const (
 	// tileRows spreads the mispredicted jumps of a step over 128 vectors. That
 	// gains more than a tile small enough for the first-level cache does.
 	tileRows = 1024
-	// stackSlots is enough for any tree of tree.MaxNodes.
-	stackSlots = 16
+	// StackSlots is enough for any tree of tree.MaxNodes.
+	StackSlots = 16
 )
 
 // machine runs a group of programs on one tile of rows at a time. Steps and
@@ -45,7 +45,7 @@ func (m *machine[T]) load(kernels *vec.Kernels[T], programs *batch.Programs, fir
 
 	instructions := int(end.Code-start.Code) + int(end.Len)
 	m.steps, m.starts = slices.Grow(m.steps[:0], instructions)[:instructions], append(m.starts[:0], 0)
-	count, firstConstant := 0, stackSlots+variables
+	count, firstConstant := 0, StackSlots+variables
 	for i := first; i < last; i++ {
 		code, constants := programs.At(i)
 		count += lower(m.steps[count:], code, firstConstant)
@@ -58,7 +58,7 @@ func (m *machine[T]) load(kernels *vec.Kernels[T], programs *batch.Programs, fir
 // loads leave them as they are.
 func (m *machine[T]) layOut(variables, constants int) {
 	if m.stack == nil {
-		m.stack = alignedSlice[T](stackSlots * tileRows)
+		m.stack = alignedSlice[T](StackSlots * tileRows)
 	}
 	if len(m.blocks) < constants*vec.Block {
 		m.blocks = alignedSlice[T](2 * constants * vec.Block)
@@ -71,7 +71,14 @@ func (m *machine[T]) layOut(variables, constants int) {
 	for block := range slices.Chunk(m.blocks, vec.Block) {
 		m.operands = append(m.operands, vec.Repeated(block))
 	}
-	m.variables = m.operands[stackSlots:][:variables]
+	m.variables = m.operands[StackSlots:][:variables]
+}
+
+// Lower returns the steps of one program. Their operands are StackSlots columns, of which the
+// first gets its value, then its variables, and from firstConstant on its constants.
+func Lower(code []batch.Instr, firstConstant int) []vec.Step {
+	steps := make([]vec.Step, len(code))
+	return steps[:lower(steps, code, firstConstant)]
 }
 
 // lower writes the steps of one program, and returns their number. Arithmetic
@@ -79,7 +86,7 @@ func (m *machine[T]) layOut(variables, constants int) {
 // Steps are written field by field: copying one just built stalls the processor.
 func lower(steps []vec.Step, code []batch.Instr, firstConstant int) int {
 	// Tables place an operand, since a branch on its kind would be a coin toss.
-	bases := [4]uint32{batch.Variable: stackSlots, batch.Constant: uint32(firstConstant)}
+	bases := [4]uint32{batch.Variable: StackSlots, batch.Constant: uint32(firstConstant)}
 	indexMasks := [4]uint32{batch.Variable: math.MaxUint32, batch.Constant: math.MaxUint32}
 	place := func(operand batch.Operand) uint32 {
 		return bases[operand.Kind()] + uint32(operand.Index())&indexMasks[operand.Kind()]

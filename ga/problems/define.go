@@ -1,11 +1,19 @@
 package problems
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
+	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
 )
 
 // Definition is a user's own problem. Expressions have the syntax of [formulas.ParseVectors].
@@ -21,11 +29,13 @@ type Definition struct {
 
 	// Function, if set, computes the Outputs, which expressions use by name. Its values are in the order of
 	// Variables, with vectors flat. It is called from many goroutines at once, and must keep neither slice.
-	// An error ends the run, and NaN ranks the point last.
+	// The outputs start as 0. An error ends the run, and NaN ranks the point last. It is called again for
+	// each solution that is reported. With one output and no objective, that is minimised.
 	Outputs  []string
 	Function func(values, outputs []float64) error
 
-	// Command, if set, gives a value to every name that nothing else defines.
+	// Command, if set, gives a value to every name that nothing else defines. With no
+	// objective, its field "fitness" is minimised.
 	Command *Command
 }
 
@@ -50,7 +60,111 @@ type Command struct {
 	Stderr  io.Writer     // for notes on failed points; it may be nil
 }
 
-// Define makes a problem of a definition.
+const defaultEqualityTolerance = 1e-4
+
+// Define makes a problem of a definition, in float64 unless a search asks otherwise. Its errors are in
+// terms of gpreg's flags, and one in an expression wraps a [formulas.Error].
 func Define(d Definition) (*Instance, error) {
-	return nil, errors.ErrUnsupported
+	_, instance, err := define(d)
+	return instance, err
 }
+
+func define(d Definition) (*own, *Instance, error) {
+	if err := d.complete(); err != nil {
+		return nil, nil, err
+	}
+	s, err := newSymbols(&d)
+	if err != nil {
+		return nil, nil, err
+	}
+	o := &own{Definition: d, constants: s.withRole(set), outputs: s.withRole(output), models: s.withRole(fitted), goal: math.Inf(-1)}
+	if o.genome, err = newGenome(s.where(func(v *symbol) bool { return v.role == declared || v.role == input && v.isUsed })); err != nil {
+		return nil, nil, err
+	}
+	// An unknown name comes first, since it explains why another is unused.
+	if err := cmp.Or(o.compile(s), s.checkSet(d.Command != nil), o.check()); err != nil {
+		return nil, nil, err
+	}
+	o.hash = o.digest()
+	instance := &Instance{
+		Problem: genetic.WithMath(genetic.WithHash(genetic.NewHandle(o.problem), o.hash), run.Double), Size: o.values,
+		Objectives: slices.Clone(d.Objectives), Constraints: o.labels, Outputs: namesOf(slices.Concat(o.outputs, o.models)), Warnings: s.warnings,
+	}
+	for _, one := range o.variables {
+		v := one.Variable
+		v.settle() // which copies its lists
+		instance.Variables = append(instance.Variables, v)
+	}
+	return o, instance, nil
+}
+
+// complete fills in defaults, and copies what a caller might change later.
+func (d *Definition) complete() error {
+	if d.Objectives = slices.Clone(d.Objectives); d.Command != nil {
+		d.Command = new(*d.Command)
+	}
+	switch {
+	case d.Function != nil && d.Command != nil:
+		return errors.New("a definition has both a Function and a Command; keep one")
+	case (d.Function != nil) != (len(d.Outputs) > 0):
+		return errors.New("a Function and its Outputs go together; give both")
+	case d.Command != nil && strings.TrimSpace(d.Command.Line) == "":
+		return errors.New(`--exec is empty; give a command, such as "python3 simulate.py"`)
+	case !(d.Tolerance >= 0 && d.Tolerance <= math.MaxFloat64):
+		return errors.New("the tolerance of equalities must be a number above 0; use one such as 1e-4")
+	case len(d.Objectives) > 0:
+	case d.Command != nil:
+		d.Objectives = []Objective{{Expression: "fitness"}}
+	case len(d.Outputs) == 1:
+		d.Objectives = []Objective{{Expression: d.Outputs[0]}}
+	default:
+		return errors.New("there is no objective; add --minimize or --maximize, with an expression")
+	}
+	d.Tolerance = cmp.Or(d.Tolerance, defaultEqualityTolerance)
+	return nil
+}
+
+// check reads the guesses, and finds the bounds that no arithmetic can hold.
+func (o *own) check() error {
+	if o.length == 0 {
+		return errors.New("nothing is free to vary; give a range, as in --var x=-5:5")
+	}
+	for _, text := range o.Guess {
+		if err := o.addGuess(text); err != nil {
+			return errorIn("--guess", text, err)
+		}
+	}
+	return o.shape(&genetic.Problem{Kind: genetic.Reals, Math: run.Double})
+}
+
+// digest hashes all that gives the problem its meaning. Checkpoints and logs keep it, so a later field must add to it only when set.
+func (o *own) digest() string {
+	hash := sha256.New()
+	for _, v := range o.variables {
+		fmt.Fprintf(hash, "var %s %d %g %g %t %t %g %q\n", v.Name, v.Length, v.Low, v.High, v.IsInteger, v.IsLog, v.Choices, v.Levels)
+	}
+	for _, constant := range o.constants {
+		fmt.Fprintf(hash, "set %s %g %q\n", constant.Name, constant.numbers, constant.Levels)
+	}
+	for _, objective := range o.Objectives {
+		fmt.Fprintf(hash, "%s %q\n", objective.flag(), objective.Expression)
+	}
+	for _, m := range o.Models {
+		fmt.Fprintf(hash, "model %s %q\n", m.Name, m.Model.Best.Text)
+		for _, v := range m.Model.Variables {
+			derivedAs, _, _ := derivation(m.Model, v)
+			fmt.Fprintf(hash, "%s %q %q %q\n", v.Name, v.Column, v.Level, derivedAs)
+		}
+	}
+	fmt.Fprintf(hash, "%q %g %q %q %q\n", o.Constraints, o.Tolerance, o.Guess, o.Outputs, cmp.Or(o.Command, new(Command)).Line)
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}
+
+func (o Objective) flag() string {
+	if o.Maximize {
+		return "--maximize"
+	}
+	return "--minimize"
+}
+
+func errorIn(flag, text string, err error) error { return fmt.Errorf("%s %.60q: %w", flag, text, err) }

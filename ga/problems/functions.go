@@ -91,10 +91,10 @@ func newTerms[T vec.Float](id genetic.Function) terms[T] {
 type totals struct{ main, ripple float64 }
 
 func (t *terms[T]) gather(id genetic.Function, p sheet.Piece, total *totals) {
-	total.main += sum(t.Rows(p, t.main))
+	total.main += sheet.Sum(t.Rows(p, t.main))
 	switch id {
 	case genetic.Ackley:
-		total.ripple += sum(t.Rows(p, t.ripple))
+		total.ripple += sheet.Sum(t.Rows(p, t.ripple))
 	case genetic.Griewank:
 		// Each term is 1 less a cosine, and the total is 1 less their product.
 		for _, term := range t.Rows(p, t.ripple) {
@@ -111,16 +111,4 @@ func (t totals) value(id genetic.Function, variables int) float64 {
 		return -20*math.Expm1(-0.2*math.Sqrt(t.main/n)) - math.E*math.Expm1(-2*t.ripple/n)
 	}
 	return t.main
-}
-
-// sum keeps four totals, so that no addition waits for its neighbour.
-func sum[T vec.Float](values []T) float64 {
-	var a, b, c, d T
-	for ; len(values) >= 4; values = values[4:] {
-		a, b, c, d = a+values[0], b+values[1], c+values[2], d+values[3]
-	}
-	for _, value := range values {
-		a += value
-	}
-	return float64(a+b) + float64(c+d)
 }

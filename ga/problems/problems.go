@@ -1,4 +1,4 @@
-// Package problems has the built-in problems of package ga.
+// Package problems has the built-in problems of package ga, and makes users' own: see [Define].
 package problems
 
 import (
@@ -8,9 +8,10 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/gpreg/gpreg/ga"
+	"github.com/gpreg/gpreg/ga/internal/formula"
+	"github.com/gpreg/gpreg/ga/internal/sheet"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -80,7 +81,7 @@ type entry struct {
 }
 
 func entries() []entry {
-	return slices.Concat([]entry{oneMax(), trap()}, realFunctions(), []entry{knapsack(), tsp()})
+	return slices.Concat([]entry{oneMax(), trap()}, realFunctions(), []entry{rotatedEllipsoid(), knapsack(), tsp()}, tradeOffs())
 }
 
 // List describes the built-in problems.
@@ -128,13 +129,16 @@ func New(name string, options Options) (*Instance, error) {
 	// Checkpoints keep this hash, so a later option must add to it only when it is set.
 	fmt.Fprintln(hash, name, options.Size, options.Genome, *cmp.Or(options.Bounds, new([2]float64)), options.Shift, options.Bits,
 		options.Integers, options.BlockSize, options.Iterations, *cmp.Or(options.Holder, new(float64)))
+	if options.Objectives != 0 {
+		fmt.Fprintln(hash, "objectives", options.Objectives)
+	}
 	instance.Problem = genetic.WithHash(instance.Problem, fmt.Sprintf("sha256:%x", hash.Sum(nil)))
 	return instance, nil
 }
 
 const (
 	mostBits      = 1 << 28
-	mostVariables = 1 << 22
+	mostVariables = formula.MostElements
 )
 
 // find checks the options, and fills in their defaults.
@@ -156,7 +160,7 @@ func (e entry) accept(o *Options) error {
 	}{
 		{"size", o.Size != 0}, {"input", o.InputName != ""},
 		{"genome", o.Genome != ""}, {"bounds", o.Bounds != nil}, {"shift", o.Shift}, {"bits", o.Bits != 0}, {"integers", o.Integers != 0},
-		{"block-size", o.BlockSize != 0}, {"iterations", o.Iterations != 0}, {"holder", o.Holder != nil},
+		{"block-size", o.BlockSize != 0}, {"iterations", o.Iterations != 0}, {"holder", o.Holder != nil}, {"objectives", o.Objectives != 0},
 	} {
 		if flags := strings.Fields(e.flags); option.isSet && !slices.Contains(flags, option.flag) {
 			return fmt.Errorf("--%s does not apply to %s, which takes --%s", option.flag, e.Name, strings.Join(flags, ", --"))
@@ -202,6 +206,4 @@ func eachGenome(score func(genetic.Genome) genetic.Score) func() genetic.Scorer 
 }
 
 // bytesOf returns the memory of values that hold no pointers, as a table for a card.
-func bytesOf[T any](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
-}
+func bytesOf[T any](values []T) []byte { return sheet.Bytes(values) }

@@ -119,9 +119,7 @@ func (f function) newLandscape(o Options) *landscape {
 	l.shift, l.weights = make([]float64, l.size), make([]float64, l.size)
 	for i := range l.size {
 		if l.weights[i] = weight(f.id, i, l.size); o.Shift {
-			// The multiples of the golden ratio spread evenly, with no pattern that a crossover could use.
-			_, share := math.Modf(float64(float64(i+1) * math.Phi))
-			at := l.low + float64((0.1+float64(0.8*share))*(l.high-l.low))
+			at := irregular(i, l.low, l.high)
 			if i < l.integers {
 				at = min(max(math.Round(at), math.Ceil(l.low)), math.Floor(l.high))
 			}

@@ -55,7 +55,7 @@ func (f *fractal[T]) sum(variables, shifts []T) (total float64) {
 			turn = phase{turn.high<<1 | turn.low>>63, turn.low << 1}
 			angles[j] = T(int32(turn.high>>32)) * (math.Pi / (1 << 32))
 		}
-	}, func(p sheet.Piece) { total += sum(f.Rows(p, f.term)) })
+	}, func(p sheet.Piece) { total += sheet.Sum(f.Rows(p, f.term)) })
 	return total
 }
 

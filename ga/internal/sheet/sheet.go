@@ -3,6 +3,8 @@
 package sheet
 
 import (
+	"unsafe"
+
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/vec"
 )
@@ -126,4 +128,21 @@ func Convert[T vec.Float](values []float64) []T {
 		converted[i] = T(value)
 	}
 	return converted
+}
+
+// Sum keeps four totals, so that no addition waits for its neighbour.
+func Sum[T vec.Float](values []T) float64 {
+	var a, b, c, d T
+	for ; len(values) >= 4; values = values[4:] {
+		a, b, c, d = a+values[0], b+values[1], c+values[2], d+values[3]
+	}
+	for _, value := range values {
+		a += value
+	}
+	return float64(a+b) + float64(c+d)
+}
+
+// Bytes returns the memory of values that hold no pointers, as a genome or as a table for a card.
+func Bytes[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
 }

@@ -1,14 +1,11 @@
-package formulas
+// Package suggest finds the name that a user may have meant.
+package suggest
 
-import (
-	"strings"
+import "strings"
 
-	"github.com/gpreg/gpreg/tree"
-)
-
-// suggest returns the remedy for an unknown name: the nearest known one, or a
+// Name returns the remedy for an unknown name: the nearest known one, or a
 // list of them when none is near.
-func suggest(name string, known []string) string {
+func Name(name string, known []string) string {
 	nearest, least := "", (len(name)+1)/3+1
 	for _, candidate := range known {
 		if distance := editDistance(strings.ToLower(name), strings.ToLower(candidate)); distance < least {
@@ -42,14 +39,4 @@ func editDistance(a, b string) int {
 		}
 	}
 	return row[len(b)]
-}
-
-func functionNames() []string {
-	var names []string
-	for _, op := range tree.AllOps().Ops() {
-		if namePattern.MatchString(op.String()) {
-			names = append(names, op.String())
-		}
-	}
-	return names
 }

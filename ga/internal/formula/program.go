@@ -1,0 +1,103 @@
+package formula
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpreg/gpreg/ga/internal/sheet"
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/internal/vec"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// leastNormal is what a strict constraint takes from its slack. A denormal could be flushed to 0.
+const leastNormal, leastNormal32 = 0x1p-1022, 0x1p-126
+
+// Program is a finished formula, in any arithmetic.
+type Program struct {
+	passes []genetic.Pass
+	code   []batch.Instr
+	inputs []genetic.Input
+	table  []float64
+
+	results, objectives, maxSlot int
+}
+
+// OfBits returns the program with a packed bit for each gene.
+func (p *Program) OfBits() *Program {
+	packed := *p
+	packed.inputs = slices.Clone(p.inputs)
+	for i, input := range p.inputs {
+		if input.From == genetic.FromGene {
+			packed.inputs[i].From = genetic.FromBit
+		}
+	}
+	return &packed
+}
+
+// Serve gives a problem the program as its scorer, on the CPU and on a card.
+func (p *Program) Serve(problem *genetic.Problem) {
+	if problem.Math == run.Double {
+		serve[float64](p, problem)
+	} else {
+		serve[float32](p, problem)
+	}
+}
+
+func serve[T vec.Float](p *Program, problem *genetic.Problem) {
+	table, arithmetic := tableIn[T](p), problem.Math
+	problem.NewScorer = func() genetic.Scorer {
+		m := newMachine(p, table)
+		if arithmetic != run.Fast {
+			return m.Score
+		}
+		return func(genomes []genetic.Genome, scores []genetic.Score) {
+			vec.FlushDenormals(func() { m.Score(genomes, scores) })
+		}
+	}
+	problem.ScoreCost = p.cost(vec.Best[T]() != vec.Twin[T]())
+	problem.Card = genetic.Card{
+		Module:  "evolve_formula_" + arithmetic.String(),
+		Numbers: [4]int64{int64(len(p.passes)), int64(p.results), int64(p.objectives), int64(p.maxSlot)},
+		Tables:  [4][]byte{sheet.Bytes(p.passes), sheet.Bytes(p.code), sheet.Bytes(p.inputs), sheet.Bytes(table)},
+	}
+	switch {
+	case p.results > genetic.MostResults:
+		problem.Card.Refusal = fmt.Errorf("the expressions have %d sums, models and objectives, and a card holds %d; use --device cpu", p.results, genetic.MostResults)
+	case p.maxSlot >= genetic.MostSlots:
+		problem.Card.Refusal = fmt.Errorf("an expression keeps %d values waiting, and a card holds %d; use --device cpu", p.maxSlot+1, genetic.MostSlots)
+	}
+}
+
+func tableIn[T vec.Float](p *Program) []T {
+	table := sheet.Convert[T](p.table)
+	for i, x := range p.table {
+		if table[i] == 0 && (x == leastNormal || x == -leastNormal) {
+			table[i] = T(x / leastNormal * leastNormal32)
+		}
+	}
+	return table
+}
+
+// cost is the rough time in nanoseconds to score a genome.
+func (p *Program) cost(isVector bool) int {
+	plain, function := 0.7, 12.0
+	if isVector {
+		plain, function = 0.15, 0.6
+	}
+	total := 5.0
+	for _, pass := range p.passes {
+		each := 0.3 * float64(1+pass.InputCount)
+		for _, in := range p.code[pass.Code:][:pass.Length] {
+			if op := tree.Op(in.Op % batch.Swapped); op == tree.Pow || op > tree.Neg && op != tree.Abs && op < tree.Floor {
+				each += function
+			} else {
+				each += plain
+			}
+		}
+		total += float64(1+pass.InputCount) + each*float64(pass.Count)
+	}
+	return int(min(total, 1e9))
+}

@@ -1,0 +1,134 @@
+package problems
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/gpreg/gpreg/ga/internal/command"
+	"github.com/gpreg/gpreg/ga/internal/formula"
+	"github.com/gpreg/gpreg/ga/internal/sheet"
+	"github.com/gpreg/gpreg/internal/genetic"
+)
+
+// What is assumed of a point's time in nanoseconds, so that even a small generation is shared among threads.
+const functionCost, commandCost = 20_000, 10_000_000
+
+// evaluator gives the outputs of each point, or nil for one that failed or was not reached.
+type evaluator func(ctx context.Context, points [][]float64) ([][]float64, error)
+
+// serveFunction gives a problem its judge, and returns the way to one point's outputs.
+func (o *own) serveFunction(p *genetic.Problem) func([]float64) []float64 {
+	p.Judge, p.ScoreCost = o.newJudge(p, o.call), functionCost
+	p.Card.Refusal = errors.New("a Go function runs only on the CPU; use --device cpu")
+	return func(values []float64) []float64 {
+		outputs, _ := o.call(context.Background(), [][]float64{slices.Clone(values)}) // The judge reports errors.
+		return outputs[0]
+	}
+}
+
+func (o *own) call(ctx context.Context, points [][]float64) ([][]float64, error) {
+	width := len(o.outputs)
+	all, memory := make([][]float64, len(points)), make([]float64, len(points)*width)
+	for i, point := range points {
+		if err := ctx.Err(); err != nil {
+			return all, err
+		}
+		outputs := memory[i*width:][:width:width]
+		if err := o.Function(point, outputs); err != nil {
+			return all, fmt.Errorf("%w: %w", genetic.ErrFailing, err)
+		}
+		if !slices.ContainsFunc(outputs, math.IsNaN) {
+			all[i] = outputs
+		}
+	}
+	return all, nil
+}
+
+// serveCommand is like serveFunction, but the outputs that it gives are only remembered ones.
+func (o *own) serveCommand(p *genetic.Problem) func([]float64) []float64 {
+	c := o.Command
+	client := command.New(command.Config{
+		Line: c.Line, Jobs: c.Jobs, Timeout: c.Timeout, Log: c.Log, Hash: o.hash, Stderr: c.Stderr,
+		Fields: namesOf(o.outputs), Encode: o.encode,
+	})
+	p.Judge, p.Ledger, p.Close = o.newJudge(p, client.Evaluate), client, client.Close
+	p.ScoreCost, p.Advice.AtOnce = commandCost, max(c.Jobs, 1)
+	p.Card.Refusal = errors.New("--exec runs its program on the CPU; use --device cpu")
+	return client.Recall
+}
+
+func (o *own) newJudge(p *genetic.Problem, evaluate evaluator) genetic.Judge {
+	machines := sync.Pool{New: func() any { return o.program.NewExact() }}
+	several := len(p.Maximized)
+	width := o.length + len(o.outputs) + several
+	return func(ctx context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
+		memory, values := make([]float64, len(genomes)*width), make([]float64, len(genomes)*o.values)
+		rows, points := make([]genetic.Genome, len(genomes)), make([][]float64, len(genomes))
+		for i, g := range genomes {
+			row := memory[i*width:][:width]
+			widen(row, p, g)
+			rows[i], points[i] = sheet.Bytes(row), o.decode(values[i*o.values:][:0:o.values], row)
+		}
+		outputs, err := evaluate(ctx, points)
+		for i := range outputs {
+			copy(memory[i*width+o.length:], outputs[i])
+		}
+		machine := machines.Get().(*formula.Machine[float64])
+		defer machines.Put(machine)
+		machine.Score(rows, scores)
+		for i, g := range genomes {
+			if i >= len(outputs) || outputs[i] == nil {
+				scores[i] = genetic.Worst()
+			} else {
+				copy(genetic.ObjectivesOf(g, several), genetic.ObjectivesOf(rows[i], several))
+			}
+		}
+		return err
+	}
+}
+
+// encode appends a point as a JSON object: the variables, and then the constants.
+func (o *own) encode(dst []byte, values []float64) []byte {
+	dst = append(dst, '{')
+	for _, v := range o.variables {
+		dst, values = v.appendField(dst, values[:v.count()]), values[v.count():]
+	}
+	for _, constant := range o.constants {
+		if constant.Levels != nil {
+			dst = constant.appendField(dst, []float64{0})
+		} else {
+			dst = constant.appendField(dst, constant.numbers)
+		}
+	}
+	dst[len(dst)-1] = '}'
+	return dst
+}
+
+// appendField ends with a comma. A name holds nothing that JSON must escape.
+func (v *Variable) appendField(dst []byte, values []float64) []byte {
+	if dst = append(dst, `"`+v.Name+`":`...); v.Length > 0 {
+		dst = append(dst, '[')
+	}
+	for _, x := range values {
+		switch {
+		case v.Levels != nil:
+			word, _ := json.Marshal(v.Levels[int(x)])
+			dst = append(dst, word...)
+		case x == math.Trunc(x) && math.Abs(x) <= 1<<53:
+			dst = strconv.AppendInt(dst, int64(x), 10)
+		default:
+			dst = strconv.AppendFloat(dst, x, 'g', -1, 64)
+		}
+		dst = append(dst, ',')
+	}
+	if v.Length > 0 {
+		dst = append(dst[:len(dst)-1], "],"...)
+	}
+	return dst
+}
