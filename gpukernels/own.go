@@ -69,8 +69,8 @@ func compileOwn(problem *genetic.Problem, differs bool, capability int) (image s
 		_, log, _ := strings.Cut(err.Error(), "\n")
 		return "", fmt.Errorf("%s does not compile for the card, where it is read as C++ and has only the maths library; change it, or use --device cpu:\n%s", own.Name, cmp.Or(log, err.Error()))
 	}
-	if name := writtenGlobal(output.PTX); name != "" {
-		return "", fmt.Errorf("%s changes the global or static variable %s, which the card's threads would all share; make it local or const, or use --device cpu", own.Name, name)
+	if hasScratch(output.PTX) {
+		return "", fmt.Errorf("%s changes a global or static variable, which the card's threads would all share; make it local, or use --device cpu", own.Name)
 	}
 	image = cmp.Or(output.Cubin, output.PTX)
 	if cached != "" && os.MkdirAll(filepath.Dir(cached), 0o700) == nil {
@@ -109,4 +109,12 @@ func ownFiles(text string) (map[string]string, error) {
 	return files, err
 }
 
-func writtenGlobal(ptx string) string { return "" }
+// zeroedGlobal matches a variable of the user's that starts as zeros, as scratch memory does, and gives its mangled name.
+var zeroedGlobal = regexp.MustCompile(`(?m)^(?:\.visible )?\.global .* (\w*10gpreg_user\w*)(?:\[\d+\])?;`)
+
+// hasScratch reports whether the kernels use such a variable. One that is constant has been folded away.
+func hasScratch(ptx string) bool {
+	return slices.ContainsFunc(zeroedGlobal.FindAllStringSubmatch(ptx, -1), func(match []string) bool {
+		return regexp.MustCompile(`(?m)^\s.*\b` + match[1] + `\b`).MatchString(ptx)
+	})
+}

@@ -8,6 +8,8 @@ INLINE const Real* numbers() { return (const Real*)job.tables[3]; }
 
 // The interpreter's memory, for N elements of a pass from first on. Any past the last are garbage.
 template <int N> struct Elements {
+    static constexpr bool SparesTop = false; // since breeding leaves few registers
+
     const char* genome;
     const Real* results;
     const Input* inputs;

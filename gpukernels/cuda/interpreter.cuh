@@ -45,11 +45,11 @@ template <int N> INLINE void applyBinary(int op, Rows<N>& x, const Rows<N>& y) {
     }
 }
 
-// Runs a program. Its memory fetches variables, and keeps a stack of MaxSlot-1
+// Runs a program. Its memory fetches variables, and keeps a stack of MaxSlot
 // slots. One instruction past the end is read.
 //
-// The limit is the bandwidth of the first-level cache, so the top of the stack
-// waits in registers too, and is stored only when another push follows.
+// A memory that SparesTop needs one slot fewer: the top of the stack waits in
+// registers too, and is stored only when another push follows.
 template <int N, class Memory>
 INLINE Rows<N> interpret(const Instr* __restrict__ code, int length, const Real* __restrict__ constants, Memory memory) {
     Rows<N> x, y, top;
@@ -63,9 +63,13 @@ INLINE Rows<N> interpret(const Instr* __restrict__ code, int length, const Real*
 
         Operand a = in.a(), b = in.b();
         if (a.kind() != Result) {
-            if (holdsTop) memory.push(in.slot() - 2, top);
-            top = x;
-            holdsTop = in.slot() > 0;
+            if (Memory::SparesTop) {
+                if (holdsTop) memory.push(in.slot() - 2, top);
+                top = x;
+                holdsTop = in.slot() > 0;
+            } else if (in.slot() > 0) {
+                memory.push(in.slot() - 1, x);
+            }
             if (a.kind() == Variable) memory.fetch(a.index(), x);
             else x.fill(constants[a.index()]);
         }

@@ -12,6 +12,8 @@ struct __align__(16) Sums { double shift, sum, squares, cross; };
 // The interpreter's memory: a thread's first value of variable 0, how far on the next variable
 // lies, and the thread's part of a stack whose slots have 32*N values.
 template <int N> struct Columns {
+    static constexpr bool SparesTop = true; // since the limit is the bandwidth of the first-level cache
+
     const Real* __restrict__ variables;
     int stride;
     Real* stack;

@@ -1,0 +1,5 @@
+//go:build cuda && linux
+
+package gpukernels
+
+var CompileOwn = compileOwn
