@@ -19,7 +19,7 @@ var (
 	unaryFunctions = [...]func(x float64) float64{
 		Sin: math.Sin, Cos: math.Cos, Tan: math.Tan, Asin: math.Asin, Acos: math.Acos, Atan: math.Atan,
 		Exp: math.Exp, Log: math.Log, Log10: math.Log10, Sinh: math.Sinh, Cosh: math.Cosh, Tanh: math.Tanh,
-		Sqrt: math.Sqrt, Abs: math.Abs, Erf: math.Erf, Floor: math.Floor, Sign: sign,
+		Erf: math.Erf, Floor: math.Floor, Sign: sign,
 	}
 	binaryFunctions = [...]func(x, y float64) float64{Pow: math.Pow, Min: math.Min, Max: math.Max}
 )
@@ -82,8 +82,20 @@ func applyUnary[T Float](step Step, out, a *[Block]T) {
 		for i, x := range a {
 			out[i] = -x
 		}
+	case Sqrt:
+		for i, x := range a {
+			out[i] = T(math.Sqrt(float64(x)))
+		}
+	case Abs:
+		for i, x := range a {
+			out[i] = T(math.Abs(float64(x)))
+		}
 	case PowInt:
-		powInt(out, *a, int(step.N))
+		if step.N == 2 {
+			arithmetic(Mul, out, a, a)
+		} else {
+			powInt(out, *a, int(step.N))
+		}
 	default:
 		f := unaryFunctions[step.Op]
 		for i, x := range a {
@@ -98,20 +110,21 @@ func applyBinary[T Float](f func(x, y float64) float64, out, x, y *[Block]T) {
 	}
 }
 
+// arithmetic takes four rows at a time, since the compiler unrolls no loop.
 func arithmetic[T Float](op Op, out, x, y *[Block]T) {
 	_, _, _ = out[0], x[0], y[0] // keeps the nil checks out of the loops
 	switch op {
 	case Add:
-		for i := range out {
-			out[i] = x[i] + y[i]
+		for i := 0; i < Block-3; i += 4 {
+			out[i], out[i+1], out[i+2], out[i+3] = x[i]+y[i], x[i+1]+y[i+1], x[i+2]+y[i+2], x[i+3]+y[i+3]
 		}
 	case Sub:
-		for i := range out {
-			out[i] = x[i] - y[i]
+		for i := 0; i < Block-3; i += 4 {
+			out[i], out[i+1], out[i+2], out[i+3] = x[i]-y[i], x[i+1]-y[i+1], x[i+2]-y[i+2], x[i+3]-y[i+3]
 		}
 	case Mul:
-		for i := range out {
-			out[i] = x[i] * y[i]
+		for i := 0; i < Block-3; i += 4 {
+			out[i], out[i+1], out[i+2], out[i+3] = x[i]*y[i], x[i+1]*y[i+1], x[i+2]*y[i+2], x[i+3]*y[i+3]
 		}
 	case Div:
 		for i := range out {
