@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// leastPatience is a variable so that tests need not wait.
-var leastPatience = 500 * time.Millisecond
+// leastPatience is how long the first point waits.
+const leastPatience = 500 * time.Millisecond
 
 // patiencePerMiss bounds the time that is lost, for each point, on a slow program that reads to the end of its input.
 const patiencePerMiss = 15 * time.Second
