@@ -111,7 +111,7 @@ func (d *Definition) complete() error {
 	case d.Command != nil && strings.TrimSpace(d.Command.Line) == "":
 		return errors.New(`--exec is empty; give a command, such as "python3 simulate.py"`)
 	case !(d.Tolerance >= 0 && d.Tolerance <= math.MaxFloat64):
-		return errors.New("the tolerance of equalities must be a number above 0; use one such as 1e-4")
+		return errors.New("--tolerance must be a number above 0; use one such as 1e-4")
 	case len(d.Objectives) > 0:
 	case d.Command != nil:
 		d.Objectives = []Objective{{Expression: "fitness"}}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/ga/internal/sheet"
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
@@ -91,7 +92,7 @@ func (p *packing) problem() genetic.Problem {
 		Advice:   genetic.Advice{Population: knapsackPopulation(len(p.items)), Patience: 200},
 		Card: genetic.Card{
 			Module: "evolve_bits", Function: genetic.Knapsack,
-			Numbers: [4]int64{p.capacity}, Tables: [4][]byte{bytesOf(p.items), bytesOf([]float64{p.valueUnit})},
+			Numbers: [4]int64{p.capacity}, Tables: [4][]byte{sheet.Bytes(p.items), sheet.Bytes([]float64{p.valueUnit})},
 		},
 	}
 }

@@ -56,7 +56,7 @@ func (s *symbols) addNumber(m Model, v model.Variable) error {
 		one.fault = fmt.Errorf("--model %s does not record the range of %s; give it, as in --var %[2]s=0:1", m.Name, v.Name)
 	case one.role == input:
 		if one.Low, one.High = max(one.Low, ends[0]), min(one.High, ends[1]); one.Low > one.High {
-			one.fault = fmt.Errorf("--model %s was trained on %s from %g to %g, which no other model's range meets; give one with --var", m.Name, v.Name, ends[0], ends[1])
+			one.fault = fmt.Errorf("--model %s was trained on %s from %.7g to %.7g, which no other model's range meets; give one with --var", m.Name, v.Name, ends[0], ends[1])
 		}
 	case one.role == derived:
 	case one.Length > 0 || one.Levels != nil:
@@ -66,7 +66,7 @@ func (s *symbols) addNumber(m Model, v model.Variable) error {
 			one.Low, one.High = one.numbers[0], one.numbers[0]
 		}
 		if one.role <= set && hasRange && (one.Low < ends[0] || one.High > ends[1]) {
-			s.warn("extrapolation", "%s %s goes outside %g to %g, on which the model %s was trained; trust it less there", roleFlags[one.role], v.Name, ends[0], ends[1], m.Name)
+			s.warn("extrapolation", "%s %s goes outside %.7g to %.7g, on which the model %s was trained; trust it less there", roleFlags[one.role], v.Name, ends[0], ends[1], m.Name)
 		}
 	}
 	return nil

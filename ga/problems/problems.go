@@ -11,7 +11,6 @@ import (
 
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/internal/formula"
-	"github.com/gpreg/gpreg/ga/internal/sheet"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -204,6 +203,3 @@ func eachGenome(score func(genetic.Genome) genetic.Score) func() genetic.Scorer 
 		}
 	}
 }
-
-// bytesOf returns the memory of values that hold no pointers, as a table for a card.
-func bytesOf[T any](values []T) []byte { return sheet.Bytes(values) }

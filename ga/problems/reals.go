@@ -143,7 +143,7 @@ func problemIn[T vec.Float](l *landscape, arithmetic run.Math) (*genetic.Problem
 		Card: genetic.Card{
 			Module: "evolve_reals_" + arithmetic.String(), Function: l.id,
 			Numbers: [4]int64{int64(l.size), int64(len(l.amplitudes)), int64(l.bits)},
-			Tables:  [4][]byte{bytesOf(sheet.Convert[T](l.shift)), bytesOf(sheet.Convert[T](l.weights)), bytesOf(sheet.Convert[T](l.amplitudes))},
+			Tables:  [4][]byte{sheet.Bytes(sheet.Convert[T](l.shift)), sheet.Bytes(sheet.Convert[T](l.weights)), sheet.Bytes(sheet.Convert[T](l.amplitudes))},
 		},
 	}
 	low, high := inward[T](l.low, 1), inward[T](l.high, -1)
@@ -162,7 +162,7 @@ func problemIn[T vec.Float](l *landscape, arithmetic run.Math) (*genetic.Problem
 		c := code[T]{T(low), T(high), T((high - low) / (math.Exp2(float64(l.bits)) - 1)), l.bits, l.isGray}
 		read, nearest, p.Kind, p.Length = c.read, c.nearest, genetic.Bits, l.size*l.bits
 		p.Advice.Replacement = "plus" // a flip of a high bit would undo the fine tuning of a parent
-		p.Card.Module, p.Card.Tables[3] = "evolve_coded_"+arithmetic.String(), bytesOf([]T{c.low, c.high, c.step})
+		p.Card.Module, p.Card.Tables[3] = "evolve_coded_"+arithmetic.String(), sheet.Bytes([]T{c.low, c.high, c.step})
 		if p.Low, p.High = nil, nil; l.isGray {
 			p.Card.Numbers[3] = 1
 		}
@@ -186,7 +186,7 @@ func (l *landscape) newExact() func(values []float64) float64 {
 	score := newScorer(l, func(g genetic.Genome, first int, dst []float64) { copy(dst, genetic.View[float64](g)[first:]) })
 	return func(values []float64) float64 {
 		scores := make([]genetic.Score, 1)
-		score([]genetic.Genome{bytesOf(values)}, scores)
+		score([]genetic.Genome{sheet.Bytes(values)}, scores)
 		return scores[0].Objective
 	}
 }

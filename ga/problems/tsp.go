@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/ga/internal/sheet"
 	"github.com/gpreg/gpreg/ga/internal/tour"
 	"github.com/gpreg/gpreg/internal/genetic"
 )
@@ -47,7 +48,7 @@ func travelling(cities *datasets.Cities) genetic.Problem {
 		Advice: genetic.Advice{Population: tourPopulation(n), Patience: 60},
 		Card: genetic.Card{
 			Module: "evolve_tours", Function: genetic.TourLength,
-			Numbers: [4]int64{int64(m.Near)}, Tables: [4][]byte{bytesOf(m.Distances), bytesOf(m.Neighbours)},
+			Numbers: [4]int64{int64(m.Near)}, Tables: [4][]byte{sheet.Bytes(m.Distances), sheet.Bytes(m.Neighbours)},
 		},
 	}
 	if m.Distances == nil {
