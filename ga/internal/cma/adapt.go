@@ -2,12 +2,13 @@ package cma
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
 
 // widest is the greatest deviation, as a share of the range. More would only wrap round the mirrors.
-const widest = 0.4
+const widest = 0.3
 
 // adapt moves the distribution towards the better points of the ranked generation.
 func (s *Strategy) adapt() {
@@ -17,8 +18,8 @@ func (s *Strategy) adapt() {
 	clear(s.meanStep)
 	for k, weight := range s.weights {
 		if weight > 0 {
-			floats.AddScaled(s.meanDraw, weight, s.draws[k*n:(k+1)*n])
-			floats.AddScaled(s.meanStep, weight, s.steps[k*n:(k+1)*n])
+			floats.AddScaled(s.meanDraw, weight, s.row(s.draws, k))
+			floats.AddScaled(s.meanStep, weight, s.row(s.steps, k))
 		}
 	}
 	floats.Mul(s.meanStep, s.Scales)
@@ -47,11 +48,12 @@ func (s *Strategy) adapt() {
 	floats.Scale(growth, s.ScalePath.Sum)
 	floats.Scale(growth, s.ShapePath.Sum)
 	s.limitScales()
+	s.holdIntegers()
 }
 
-// weigh gives each point the weight of its rank. Points that tie share theirs.
+// weigh gives each point the weight of its rank.
 func (s *Strategy) weigh() {
-	s.weights = append(s.weights[:0], s.rates.weights...)
+	s.weights = slices.Grow(s.weights[:0], len(s.order))[:len(s.order)]
 	for rank, r := range s.order {
 		s.weights[r.index] = s.rates.weights[rank]
 	}
@@ -82,13 +84,13 @@ func (s *Strategy) whiten(p *path) []float64 {
 
 // adaptScales learns each variable's own deviation. That is quick, and is held back where correlations are strong.
 func (s *Strategy) adaptScales() {
-	n, l := len(s.axes), &s.rates.diagonal
+	l := &s.rates.diagonal
 	for i, value := range s.whiten(&s.ScalePath) {
 		s.change[i] = l.one * value * value
 	}
 	expected := l.one * s.ScalePath.Variance
 	for k, weight := range s.weights {
-		draw := s.draws[k*n : (k+1)*n]
+		draw := s.row(s.draws, k)
 		factor, share := l.evidence(weight, draw)
 		expected += share
 		for i, value := range draw {
@@ -101,16 +103,21 @@ func (s *Strategy) adaptScales() {
 	}
 }
 
-// limitScales keeps deviations within the range, and leaves each integer a chance to change.
+// limitScales keeps deviations within the range, and above 0.
 func (s *Strategy) limitScales() {
-	chance := 0.2 / float64(s.config.Integers+1)
-	deviations := math.Sqrt2 * math.Erfcinv(2*chance)
-	for i := range s.axes {
-		a := &s.axes[i]
-		scale := max(min(s.Scales[i], widest*a.width), 1e-300)
-		if a.isInteger {
-			scale = max(scale, a.stride(s.Mean[i])/deviations)
+	for i, scale := range s.Scales {
+		s.Scales[i] = max(min(scale, widest*s.axes[i].width), math.SmallestNonzeroFloat64)
+	}
+}
+
+// holdIntegers leaves each integer a chance to change, such that most points change none. One that is down to that
+// chance is centred on the best point's value: a mean would drift to where rounding is a coin toss, and lose rare gains.
+func (s *Strategy) holdIntegers() {
+	chance := 0.4 / float64(s.config.Integers+1)
+	floor, best := 0.5/(math.Sqrt2*math.Erfcinv(chance)), s.points[s.order[0].index]
+	for i := 0; i < len(s.axes) && s.axes[i].isInteger; i++ {
+		if s.Scales[i] < floor {
+			s.Mean[i], s.Scales[i] = best[s.axes[i].index], floor
 		}
-		s.Scales[i] = scale
 	}
 }

@@ -4,13 +4,13 @@ import "math"
 
 // Shares of a variable's range.
 const (
-	bendShare = 0.05 // the reach of the parabola on either side of a bound
+	bendShare = 0.01 // the reach of the parabola on either side of a bound
 	flatShare = 1e-5 // the stretch beyond it that stands for the bound itself
 )
 
 // axis maps the whole line, on which the search runs, to a variable's range. The map is the identity
 // well inside, bends over in a parabola to meet each bound, and is mirrored from there on. An optimum
-// on a bound is thus a smooth minimum, and no point needs a penalty, which ranks alone could not weigh.
+// on a bound is thus a smooth minimum.
 type axis struct {
 	index       int // among all variables
 	least, most float64
@@ -77,15 +77,10 @@ func (a *axis) unfold(value float64) float64 {
 	return value
 }
 
-// stride returns how far an integer must move from a place to reach the farther of its neighbours.
-func (a *axis) stride(x float64) float64 {
-	x = a.mirror(x)
-	switch value := a.fold(x); value {
-	case a.least:
-		return max(value+0.5-x, 0.5)
-	case a.most:
-		return max(x-value+0.5, 0.5)
-	default:
-		return 0.5 + math.Abs(x-value)
+// beyond returns how far a place lies past a mirror.
+func (a *axis) beyond(x float64) float64 {
+	if a.isInteger || a.from <= x && x <= a.to {
+		return 0
 	}
+	return max(a.from-x, x-a.to)
 }

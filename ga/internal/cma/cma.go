@@ -12,12 +12,13 @@ import (
 )
 
 const (
-	defaultSigma = 0.25
+	defaultSigma = 0.2
 	// mostCorrelated is the most variables for which correlations are learnt. More have only their scales.
 	mostCorrelated = 300
-	// Restarts double the population until it has mostPopulation points or mostGenes genes, and then begin again.
-	mostPopulation = 1 << 13
-	mostGenes      = 1 << 22
+	// Restarts double the population as far as these allow, and then begin again from the first.
+	mostPerVariable = 128
+	mostPopulation  = 1 << 13
+	mostGenes       = 1 << 22
 )
 
 // Config is a search's space and settings.
@@ -58,7 +59,7 @@ func populationAt(n, first, restarts int) int {
 }
 
 func doublings(n, first int) (count int) {
-	for first<<(count+1) <= min(mostPopulation, mostGenes/max(n, 1)) {
+	for first<<(count+1) <= min(mostPerVariable*n, mostPopulation, mostGenes/max(n, 1)) {
 		count++
 	}
 	return count
@@ -117,11 +118,10 @@ func (s *Strategy) begin() {
 func (s *Strategy) allocate() {
 	n, length := len(s.axes), len(s.config.Low)
 	population := populationAt(length, firstPopulation(length, s.config.Population), s.Run)
-	s.isAsked = false
+	s.rates, s.isAsked = ratesOf(max(n, 1), population, s.Run > 0), false
 	if population == len(s.points) {
 		return
 	}
-	s.rates = ratesOf(max(n, 1), population)
 	s.draws, s.order = make([]float64, population*n), make([]ranked, population)
 	s.steps = s.draws
 	if s.isCorrelated() {
@@ -131,48 +131,6 @@ func (s *Strategy) allocate() {
 	s.points = make([][]float64, population)
 	for k := range s.points {
 		s.points[k] = genes[k*length : (k+1)*length : (k+1)*length]
-	}
-}
-
-// Ask returns this generation's points, which are the strategy's own and stay the same until Tell.
-// Their number changes at a restart.
-func (s *Strategy) Ask() [][]float64 {
-	if s.isAsked {
-		return s.points
-	}
-	s.isAsked = true
-	s.draw()
-	n := len(s.axes)
-	for k, point := range s.points {
-		for i, step := range s.steps[k*n : (k+1)*n] {
-			a := &s.axes[i]
-			value := a.fold(s.Mean[i] + s.Scales[i]*step)
-			if s.config.IsSingle {
-				value = min(max(float64(float32(value)), a.least), a.most)
-			}
-			point[a.index] = value
-		}
-	}
-	if s.isAtStart() {
-		copy(s.points[0], s.config.Start)
-	}
-	return s.points
-}
-
-func (s *Strategy) isAtStart() bool { return s.Generation == 0 && s.config.Start != nil }
-
-// draw fills in the draws and the steps.
-func (s *Strategy) draw() {
-	n := len(s.axes)
-	s.stream = run.NewStream(s.config.Seed, s.Generation, 0)
-	for i := range s.draws {
-		s.draws[i] = s.random.NormFloat64()
-	}
-	if s.isAtStart() {
-		clear(s.draws[:n])
-	}
-	if s.isCorrelated() {
-		multiply(s.steps, s.draws, s.Root, n)
 	}
 }
 
@@ -186,6 +144,7 @@ func (s *Strategy) Tell(scores []genetic.Score) {
 	}
 	s.rank(scores)
 	s.observe()
+	s.penalise()
 	s.adapt()
 	if s.isFinished() {
 		if s.Best.Beats(s.Record) {
@@ -194,24 +153,4 @@ func (s *Strategy) Tell(scores []genetic.Score) {
 		s.Run++
 		s.begin()
 	}
-}
-
-// ranked is a point's score and its place in the generation.
-type ranked struct {
-	score genetic.Score
-	index int
-}
-
-func (s *Strategy) rank(scores []genetic.Score) {
-	for k := range s.order {
-		s.order[k] = ranked{scores[k].Settled(), k}
-	}
-	slices.SortFunc(s.order, byScore)
-}
-
-func byScore(a, b ranked) int {
-	if order := genetic.Compare(a.score, b.score); order != 0 {
-		return order
-	}
-	return a.index - b.index
 }

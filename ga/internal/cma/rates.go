@@ -11,6 +11,9 @@ type rates struct {
 	step, damping float64 // of the step size's path
 	length        float64 // that is expected of a standard normal vector
 
+	// penalty is for passing a mirror. It is mild at first, when it would slow the way to an optimum on a bound.
+	penalty float64
+
 	full, diagonal learning
 	interval       int // the generations between decompositions
 }
@@ -24,7 +27,14 @@ type learning struct {
 	renewing float64 // the factor of a step that keeps the path's variance
 }
 
-func ratesOf(variables, population int) rates {
+const (
+	// haste multiplies the usual rate of learning from a generation, which evenly spread draws allow.
+	haste = 1.5
+	// wariest caps that rate after a restart. A large population would otherwise learn the ripples of a rugged function.
+	wariest = 0.1
+)
+
+func ratesOf(variables, population int, isRestarted bool) rates {
 	n, r := float64(variables), rates{weights: make([]float64, population)}
 	for k := range r.weights {
 		r.weights[k] = math.Log(float64(population+1) / float64(2*k+2))
@@ -36,15 +46,19 @@ func ratesOf(variables, population int) rates {
 	r.damping = 1 + r.step + 2*max(0, math.Sqrt((r.parents-1)/(n+1))-1)
 	r.length = math.Sqrt(n) * (1 - 1/(4*n) + 1/(21*n*n))
 
-	learn := func(freedoms float64) (l learning) {
+	learn := func(freedoms, most float64) (l learning) {
 		l.one = 1 / (2*(freedoms/n+1)*math.Pow(n+1, 0.75) + r.parents/2)
-		l.good = min(1-l.one, l.one*(r.parents+1/r.parents-2+float64(population)/float64(2*population+10)))
+		l.good = min(most, 1-l.one, haste*l.one*(r.parents+1/r.parents-2+float64(population)/float64(2*population+10)))
 		l.bad = l.good * min(1+l.one/l.good, 1+2*losers/(r.parents+2))
 		l.path = math.Sqrt(r.parents*l.one) / 2
 		l.renewing = math.Sqrt(l.path * (2 - l.path) * r.parents)
 		return l
 	}
-	r.full, r.diagonal = learn(n*(n+1)/2), learn(n)
+	most := 1.0
+	if r.penalty = 0.25; isRestarted {
+		most, r.penalty = wariest, 0.6
+	}
+	r.full, r.diagonal = learn(n*(n+1)/2, most), learn(n, 1)
 	r.interval = max(1, int(1/(n*(r.full.one+r.full.good))))
 	return r
 }

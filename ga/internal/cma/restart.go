@@ -9,7 +9,7 @@ import (
 const (
 	mostElongation = 1e7
 	// hopeless is the spread of scores, as a share of how far they lag an earlier run, at which a run is given up.
-	hopeless = 1e-4
+	hopeless = 1e-3
 )
 
 // progress is what tells that a run has ended. None of it depends on the objective's scale.
@@ -18,6 +18,8 @@ type progress struct {
 
 	Best, Median genetic.Score // the best of each that any generation has had
 	Improved     int           // the age at which either last fell
+
+	HasViolated bool // whether any point has been infeasible or unfit
 
 	Level genetic.Score
 	Calm  int // the generations for which the better half has stayed at that level
@@ -34,6 +36,7 @@ func (s *Strategy) precision() float64 {
 // observe takes note of a generation that is ranked by the feasibility rules.
 func (s *Strategy) observe() {
 	s.Age++
+	s.HasViolated = s.HasViolated || s.order[len(s.order)-1].score.Violation > 0
 	best, median := s.order[0].score, s.order[len(s.order)/2].score
 	if best.Beats(s.Best) {
 		s.Best, s.Improved = best, s.Age

@@ -55,10 +55,10 @@ func (s *Strategy) gatherShape() {
 	n, l := len(s.axes), &s.rates.full
 	expected := l.one * s.ShapePath.Variance
 	for k, weight := range s.weights {
-		draw := s.draws[k*n : (k+1)*n]
+		draw := s.row(s.draws, k)
 		factor, share := l.evidence(weight, draw)
 		expected += share
-		floats.ScaleTo(s.steps[k*n:(k+1)*n], factor, draw)
+		floats.ScaleTo(s.row(s.steps, k), factor, draw)
 	}
 	blas64.Gemm(blas.Trans, blas.NoTrans, 1, general(s.steps, n), general(s.draws, n), 1, general(s.Pending, n))
 	path := general(s.whiten(&s.ShapePath), n)
