@@ -34,6 +34,7 @@ type job struct {
 
 	recorder *run.Recorder
 	resumed  *snapshot // until its wave begins
+	failure  error     // of a user's own code
 }
 
 func (o Options) prepare(handle Problem) (*job, error) {
@@ -42,11 +43,16 @@ func (o Options) prepare(handle Problem) (*job, error) {
 	if err := cmp.Or(deviceErr, mathErr, o.checkNames(), o.checkRanges()); err != nil {
 		return nil, err
 	}
+	if o.Math == "" {
+		arithmetic = genetic.MathOf(handle)
+	}
 	problem, err := genetic.Open(handle, arithmetic)
 	if problem == nil {
 		return nil, cmp.Or(err, errors.New("there is no problem to optimise"))
 	}
-	o.Math = arithmetic.String()
+	if o.Math = arithmetic.String(); o.Strategy != "" && problem.AsReals != nil {
+		problem = problem.AsReals()
+	}
 	j, err := newJob(o, problem)
 	if errors.Is(err, errIndivisible) && o.Engine != dispar && o.Reduction == "" && o.ReductionSize == 0 {
 		o.Reduction = best // the user did not ask for DISPAR
@@ -56,7 +62,20 @@ func (o Options) prepare(handle Problem) (*job, error) {
 }
 
 func newJob(o Options, problem *genetic.Problem) (j *job, err error) {
+	if o.Strategy != "" && problem.Kind != genetic.Reals {
+		return nil, fmt.Errorf("an evolution strategy needs real or integer genes, and this genome is %s; use gpreg ga", kindNames[problem.Kind])
+	}
 	j = &job{Options: o.withDefaults(problem), problem: problem, recorder: &run.Recorder{}}
+	if problem.Ledger != nil && j.Runs > 1 {
+		return nil, errors.New("a command has one budget and one log, so it makes one run; leave out --runs, and repeat it with other seeds")
+	}
+	if err := j.checkFront(); err != nil {
+		return nil, err
+	}
+	if !j.composes() {
+		j.plan = j.strategyPlan()
+		return j, j.checkStrategy()
+	}
 	if err := cmp.Or(j.checkOperators(problem), j.checkEngine(), j.checkSizes()); err != nil {
 		return nil, err
 	}
@@ -123,15 +142,26 @@ func (o *Options) checkRanges() error {
 var kindNames = map[genetic.Kind]string{genetic.Bits: "bits", genetic.Reals: "numbers", genetic.Permutation: "a permutation"}
 
 func (o *Options) checkOperators(p *genetic.Problem) error {
-	if o.Strategy != "" && p.Kind != genetic.Reals {
-		return fmt.Errorf("an evolution strategy needs real or integer genes, and this genome is %s; use gpreg ga", kindNames[p.Kind])
+	crossovers, mutations := crossoversOf[p.Kind], mutationsOf[p.Kind]
+	if p.Own.Cross != nil {
+		crossovers = append([]genetic.Crossover{genetic.OwnCrossover}, crossovers...)
+	} else if o.crossover() == genetic.OwnCrossover {
+		return errors.New("--crossover own needs a C file that has a crossover; add one, or leave the flag out")
 	}
-	if o.Strategy != "" && o.Mutation != selfAdaptive {
+	if p.Own.Mutate != nil {
+		mutations = append([]genetic.Mutation{genetic.OwnMutation}, mutations...)
+	} else if o.mutation() == genetic.OwnMutation {
+		return errors.New("--mutation own needs a C file that has a mutation; add one, or leave the flag out")
+	}
+	if o.assembles() && p.Kind == genetic.Permutation && p.NewAssembler == nil {
+		return errors.New("edge assembly needs the distances of a tsp; use --crossover order")
+	}
+	if o.Strategy != "" && o.Mutation != selfAdaptive && o.mutation() != genetic.OwnMutation {
 		return fmt.Errorf("--strategy %s has its own mutation; for --mutation %s, use gpreg ga", o.Strategy, o.Mutation)
 	}
 	return cmp.Or(
-		checkSuits("crossover", o.crossover(), crossoversOf[p.Kind], crossoverNames[:], p.Kind),
-		checkSuits("mutation", o.mutation(), mutationsOf[p.Kind], mutationNames[:], p.Kind),
+		checkSuits("crossover", o.crossover(), crossovers, crossoverNames[:], p.Kind),
+		checkSuits("mutation", o.mutation(), mutations, mutationNames[:], p.Kind),
 	)
 }
 
@@ -159,12 +189,19 @@ func (o *Options) checkEngine() error {
 	return nil
 }
 
+func (o *Options) checkMigrants() error {
+	if err := within("migrants", o.Migrants, 0, o.Population/2); err != nil {
+		return fmt.Errorf("%w, half of an island", err)
+	}
+	return nil
+}
+
 func (o *Options) checkSizes() error {
 	if err := within("elites", o.Elites, 0, o.Population-1); err != nil {
 		return fmt.Errorf("%w, below the population", err)
 	}
-	if err := within("migrants", o.Migrants, 0, o.Population/2); err != nil {
-		return fmt.Errorf("%w, half of an island", err)
+	if err := o.checkMigrants(); err != nil {
+		return err
 	}
 	if o.SurvivingParents != 0 && o.Replacement == comma {
 		return errors.New("no parent survives under --replacement comma; use plus, or keep the best with --elites")

@@ -12,15 +12,28 @@ import (
 // stays as it was given, so that checkUnused can tell.
 func (o Options) withDefaults(p *genetic.Problem) Options {
 	o.Runs = cmp.Or(o.Runs, 1)
-	o.chooseOperators(p)
-	o.chooseEngine(p)
-	o.chooseReplacement(p)
-	o.chooseRates(p)
+	if o.Strategy == auto {
+		o.Strategy = o.suitedStrategy(p)
+	}
+	if o.composes() {
+		if o.chooseOperators(p); p.Maximized != nil {
+			o.chooseFront(p)
+		}
+		o.chooseEngine(p)
+		o.chooseReplacement(p)
+		o.chooseRates(p)
+	} else {
+		o.chooseStrategy(p)
+	}
 	if o.Target == nil && !math.IsInf(p.Goal, 0) {
 		o.Target = new(signed(p, p.Goal))
 	}
 	return o
 }
+
+func fillIn[T comparable](option *T, usual T) { *option = cmp.Or(*option, usual) }
+
+const usualIslands, islandPopulation = 16, 64
 
 // signed turns an objective into a fitness, and back.
 func signed(p *genetic.Problem, value float64) float64 {
@@ -66,6 +79,12 @@ func (o *Options) chooseOperators(p *genetic.Problem) {
 	case p.NewAssembler != nil && !o.NoLocalSearch && (o.Engine == masterSlave || o.Engine == "" && !o.impliesIslands()):
 		crossover = genetic.EdgeAssembly
 	}
+	if p.Own.Cross != nil {
+		crossover = genetic.OwnCrossover
+	}
+	if p.Own.Mutate != nil {
+		mutation = genetic.OwnMutation
+	}
 	if o.Crossover = cmp.Or(o.Crossover, crossoverNames[crossover]); o.assembles() {
 		// It replaces a parent only by a better child, so it needs variety more than pressure.
 		mutation, selection = genetic.NoMutation, pairs
@@ -106,7 +125,7 @@ func (o *Options) chooseEngine(p *genetic.Problem) {
 		o.Engine = generational
 	}
 	if o.Engine == islands {
-		o.Islands = cmp.Or(o.Islands, 16)
+		o.Islands = cmp.Or(o.Islands, usualIslands)
 	}
 	o.Islands = cmp.Or(o.Islands, 1)
 }
@@ -117,8 +136,12 @@ func (o *Options) chooseReplacement(p *genetic.Problem) {
 	case o.Population != 0:
 	case o.Strategy != "" && o.Offspring != 0:
 		o.Population = max(o.Offspring/childrenPerParent, 1)
+	case p.Ledger != nil && o.Strategy != "":
+		o.Population = (o.costlyPopulation(p) + childrenPerParent - 1) / childrenPerParent
+	case p.Ledger != nil:
+		o.Population = o.costlyPopulation(p)
 	case o.Engine == islands:
-		o.Population = 64
+		o.Population = islandPopulation
 	default:
 		o.Population = cmp.Or(p.Advice.Population, 512)
 	}
@@ -149,6 +172,10 @@ func (o *Options) chooseReplacement(p *genetic.Problem) {
 	if o.Reduction == tournament {
 		o.ReductionSize = cmp.Or(o.ReductionSize, 4)
 	}
+	o.chooseMigration()
+}
+
+func (o *Options) chooseMigration() {
 	if o.Islands > 1 {
 		o.MigrationInterval, o.Migrants = cmp.Or(o.MigrationInterval, 50), cmp.Or(o.Migrants, new(min(2, o.Population/2)))
 	}
@@ -177,7 +204,7 @@ func (o *Options) chooseRates(p *genetic.Problem) {
 	case mutation == genetic.NoMutation:
 	case mutation.IsPerGene():
 		o.MutationRate = cmp.Or(o.MutationRate, new(min(1/float64(p.Length), 0.5)))
-	case mutation == genetic.SelfAdaptive:
+	case mutation == genetic.SelfAdaptive || mutation == genetic.OwnMutation:
 		o.MutationRate = cmp.Or(o.MutationRate, new(1.0))
 	default:
 		o.MutationRate = cmp.Or(o.MutationRate, new(0.1))

@@ -2,6 +2,7 @@ package ga
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/pbnjay/memory"
 
+	"github.com/gpreg/gpreg/ga/internal/cma"
 	"github.com/gpreg/gpreg/ga/internal/host"
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/genetic"
@@ -43,6 +45,10 @@ func (j *job) openDevice() (*device, error) {
 	return &device{name: run.Device{Kind: run.CPU}, unused: unused, runsAtOnce: runs}, err
 }
 
+func (j *job) breedsOnHost() bool {
+	return j.Engine == masterSlave || j.Strategy == covariance || j.problem.Maximized != nil
+}
+
 // wantsCard reports whether a generation has enough work of the kind that a card does well.
 func (j *job) wantsCard() bool {
 	const (
@@ -50,8 +56,11 @@ func (j *job) wantsCard() bool {
 		leastChildren    = 256
 		leastRemoteCost  = 5 // nanoseconds of scoring for each byte that must be sent
 	)
-	children, stride := float64(j.Offspring)*float64(j.Islands*j.Runs), float64(j.plan.Stride)
-	if j.Engine == masterSlave && float64(j.problem.ScoreCost) < leastRemoteCost*stride {
+	if j.problem.Judge != nil && j.problem.Card.Source == nil { // a command or a Go function
+		return false
+	}
+	children, stride := float64(j.plan.Offspring)*float64(j.Islands*j.Runs), float64(j.plan.Stride)
+	if j.breedsOnHost() && float64(j.problem.ScoreCost) < leastRemoteCost*stride {
 		return false
 	}
 	// Local search is one thread's work, and tournaments without replacement are too.
@@ -68,7 +77,7 @@ func (j *job) openCard(index int) (*device, error) {
 		return nil, err
 	}
 	d := &device{name: run.Device{Kind: run.CUDA, Card: index}, card: card}
-	if j.Engine == masterSlave {
+	if j.breedsOnHost() {
 		d.runsAtOnce, err = j.runsOnHost()
 	} else if demeBytes, free, roomErr := card.Room(); roomErr != nil {
 		err = roomErr
@@ -86,7 +95,11 @@ func (j *job) runsOnHost() (int, error) {
 	if limit, err := memlimit.FromCgroup(); err == nil {
 		total = min(total, limit)
 	}
-	return j.runsWithin(j.plan.Bytes+host.ScratchBytes(j.plan), int64(total/4*3), "this machine")
+	bytes := j.plan.Bytes + host.ScratchBytes(j.plan)
+	if j.Strategy == covariance {
+		bytes += int64(min(cma.Bytes(j.problem.Length, j.Population), math.MaxInt64/2))
+	}
+	return j.runsWithin(bytes, int64(total/4*3), "this machine")
 }
 
 func (j *job) runsWithin(demeBytes, room int64, place string) (int, error) {
@@ -109,16 +122,28 @@ func spellBytes(bytes float64) string {
 	return fmt.Sprintf("%.1f %s", amount, units[0])
 }
 
-func (d *device) newHabitat(j *job, runs int) (genetic.Habitat, error) {
+func (d *device) newHabitat(j *job, records []genetic.Record) (genetic.Habitat, error) {
 	const workersPerThread = 2 // so that one breeds while another waits for the card
-	demes, threads := runs*j.Islands, run.Threads(j.Threads)
+	pool := run.NewPool(run.Threads(j.Threads))
+	var judge genetic.Judge
 	switch {
-	case d.card == nil:
-		return host.New(j.problem, j.plan, demes, run.NewPool(threads), nil), nil
-	case j.Engine == masterSlave:
-		return host.New(j.problem, j.plan, demes, run.NewPool(workersPerThread*threads), d.card.Score), nil
+	case d.card != nil && !j.breedsOnHost():
+		return d.card.Habitat(len(records))
+	case d.card != nil:
+		pool = run.NewPool(workersPerThread * pool.Workers())
+		judge = func(_ context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
+			return d.card.Score(genomes, scores)
+		}
+	case j.problem.Judge != nil || j.Strategy == covariance:
+		judge = host.JudgeOf(j.problem, pool)
 	}
-	return d.card.Habitat(demes)
+	if j.problem.Ledger != nil { // Islands take turns, so that the budget runs out at the same point each time.
+		pool = run.NewPool(1)
+	}
+	if j.Strategy == covariance {
+		return host.NewSampling(j.problem, j.plan, records, pool, judge, j.mostEvaluations()), nil
+	}
+	return host.New(j.problem, j.plan, len(records), pool, judge), nil
 }
 
 func (d *device) close() error {

@@ -14,42 +14,56 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// usualPatience is how many generations without an improvement end a run with no limits.
-const usualPatience = 1000
-
 var overflow = Warning{"overflow", "every fitness of a run overflowed float32, so its search was blind; use --math double, or narrower bounds"}
 
-// Optimize searches for a problem's best solution. If ctx is cancelled, it returns the result so far.
+// Optimize searches for a problem's best solution. If ctx is cancelled, it returns the result so far,
+// as it also does with an error that matches ErrFailing.
 func Optimize(ctx context.Context, problem Problem, options Options) (result *Result, err error) {
 	if options.Start.IsZero() {
 		options.Start = time.Now()
 	}
 	command := map[bool]string{false: "ga", true: "es"}[options.Strategy != ""]
+	choosesStrategy := options.Strategy == auto
+	if choosesStrategy { // A checkpoint has the one that was chosen.
+		options.Strategy = ""
+	}
 	recorder, err := run.NewRecorder(options.Journal, command, genetic.HashOf(problem), &options, &options.Seed, &options.Start)
 	if err != nil {
 		return nil, err
 	}
+	if choosesStrategy {
+		fillIn(&options.Strategy, auto)
+	}
 	j, err := options.prepare(problem)
 	if err != nil {
 		return nil, err
+	}
+	if j.problem.Close != nil {
+		defer func() { err = cmp.Or(err, j.problem.Close()) }()
 	}
 	if j.recorder = recorder; recorder.Snapshot() != nil {
 		if j.resumed, err = decodeSnapshot(recorder.Snapshot()); err != nil {
 			return nil, fmt.Errorf("%w cannot be used: %w", run.ErrCheckpoint, err)
 		}
 	}
-	j.Limits = j.Limits.OrDefault(cmp.Or(j.problem.Advice.Patience, usualPatience))
+	if j.problem.Ledger != nil && j.Limits == (Limits{}) {
+		j.Limits.Stagnation = j.patience()
+	}
+	j.Limits = j.Limits.OrDefault(j.patience())
 	d, err := j.openDevice()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, d.close()) }()
+	defer func() { err = cmp.Or(err, d.close()) }()
 
+	if err := j.openLedger(); err != nil {
+		return nil, err
+	}
 	j.Device = d.name.String()
 	if err := recorder.SetSettings(j.Options); err != nil {
 		return nil, err
 	}
-	result = &Result{Maximize: j.problem.Maximize, Settings: j.Options, DataHash: recorder.Data}
+	result = &Result{Maximize: j.problem.Maximize, Settings: j.Options, DataHash: recorder.Data, Warnings: j.unusedOperators()}
 	result.Settings.Journal = Journal{}
 	if j.resumed != nil {
 		result.Runs = j.resumed.Finished
@@ -57,7 +71,7 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 	if d.unused != nil {
 		result.Warnings = append(result.Warnings, Warning{"gpu_unused", "the search ran on the CPU: " + d.unused.Error()})
 	}
-	for len(result.Runs) == 0 || j.resumed != nil || len(result.Runs) < j.Runs && ctx.Err() == nil {
+	for len(result.Runs) == 0 || j.resumed != nil || len(result.Runs) < j.Runs && ctx.Err() == nil && j.failure == nil {
 		if len(result.Runs) > 0 {
 			debug.FreeOSMemory() // the last wave's would not fit beside this one's
 		}
@@ -69,12 +83,14 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 	if result.Best.Generations == 0 && result.Best.Stopped == run.Time {
 		result.Warnings = append(result.Warnings, Warning{"no_search", "the run ended before its first generation, so the result is only the best of the first population; give it more time"})
 	}
-	return result, nil
+	return result, j.failure
 }
 
 func (j *job) complete(result *Result) {
 	result.Best = slices.MinFunc(result.Runs, func(a, b Run) int { return genetic.Compare(j.scoreOf(a.Best), j.scoreOf(b.Best)) })
-	result.Trace = j.recorder.Traced()
+	if result.Trace = j.recorder.Traced(); j.problem.Maximized != nil {
+		j.measureFronts(result)
+	}
 }
 
 // runWave adds to the result as many runs as fit side by side. Waves share the time left equally.
@@ -93,7 +109,11 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 		return err
 	}
 	s.finished = result.Runs
-	defer func() { err = errors.Join(err, s.habitat.Close()) }()
+	defer func() {
+		if err = cmp.Or(err, s.habitat.Close()); errors.Is(err, ErrFailing) && s.rescued != nil {
+			result.Runs, j.failure, err = append(s.finished, s.rescued...), err, nil
+		}
+	}()
 
 	loop := run.Loop{Limits: j.Limits, Start: j.Start, Recorder: j.recorder, Census: s.census, SnapshotBytes: j.plan.Bytes * int64(len(s.records))}
 	if elapsed := time.Since(j.Start); j.Limits.Time > 0 {

@@ -23,10 +23,13 @@ type (
 // ErrCheckpoint matches every reason why Journal.Resume is refused.
 var ErrCheckpoint = run.ErrCheckpoint
 
+// ErrFailing matches the error of a user's own code that could not go on. Optimize returns it with the result so far.
+var ErrFailing = genetic.ErrFailing
+
 // Options are the settings of a search. Any that is zero or nil suits the problem,
 // and Choices lists the names that the others take. A checkpoint keeps those that have a name in JSON.
 type Options struct {
-	// Strategy makes the search an evolution strategy, not a genetic algorithm.
+	// Strategy makes the search an evolution strategy, not a genetic algorithm. "auto" suits it to the problem.
 	Strategy string `json:"strategy"`
 	Engine   string `json:"engine"`
 
@@ -65,9 +68,11 @@ type Options struct {
 	// Runs repeats the search, with the seeds Seed, Seed+1 and so on.
 	Runs   int      `json:"runs"`
 	Target *float64 `json:"target-fitness"` // the fitness that counts as solved; the default is a known optimum
+	// Reference bounds the hypervolume of several objectives. The default lies a tenth of the front's extent beyond it.
+	Reference []float64 `json:"-"`
 
 	Device  string `json:"-"`    // auto (the default), cpu, cuda or cuda:N
-	Math    string `json:"math"` // fast (the default), ieee or double
+	Math    string `json:"math"` // fast, ieee or double, which is the default for a user's own problem
 	Threads int    `json:"-"`    // the result does not depend on it
 
 	Seed    uint64    `json:"-"`
@@ -87,36 +92,36 @@ type Options struct {
 // "crossover", "mutation", "replacement", "reduction" or "elitism".
 func Choices(option string) []string {
 	return map[string][]string{
-		"strategy":    {selfAdaptive},
+		"strategy":    {auto, differential, covariance, selfAdaptive},
 		"engine":      {generational, dispar, masterSlave, islands},
 		"selection":   {tournament, roulette, random, pairs},
 		"crossover":   crossoverNames[:],
 		"mutation":    mutationNames[:],
 		"replacement": {plus, comma},
-		"reduction":   {best, dispar, tournament},
+		"reduction":   {best, dispar, tournament, nsga2},
 		"elitism":     {strong, weak},
 	}[option]
 }
 
 const (
-	selfAdaptive = "self-adaptive"
+	auto, differential, covariance, selfAdaptive = "auto", "de", "cma", "self-adaptive"
 
 	generational, dispar, masterSlave, islands = "generational", "dispar", "master-slave", "islands"
 	tournament, roulette, random, pairs        = "tournament", "roulette", "random", "pairs"
 
 	plus, comma  = "plus", "comma"
-	best         = "best"
+	best, nsga2  = "best", "nsga2"
 	strong, weak = "strong", "weak"
 )
 
 var crossoverNames = [...]string{
 	genetic.NoCrossover: "none", genetic.OnePoint: "one-point", genetic.TwoPoint: "two-point", genetic.Uniform: "uniform",
 	genetic.SBX: "sbx", genetic.Blend: "blend", genetic.Arithmetic: "arithmetic",
-	genetic.Order: "order", genetic.EdgeAssembly: "edge-assembly",
+	genetic.Order: "order", genetic.EdgeAssembly: "edge-assembly", genetic.OwnCrossover: "own",
 }
 
 var mutationNames = [...]string{
 	genetic.NoMutation: "none", genetic.BitFlip: "bit-flip", genetic.OneBit: "one-bit",
 	genetic.Polynomial: "polynomial", genetic.Gaussian: "gaussian", genetic.SelfAdaptive: selfAdaptive,
-	genetic.Swap: "swap", genetic.Inversion: "inversion",
+	genetic.Swap: "swap", genetic.Inversion: "inversion", genetic.OwnMutation: "own",
 }

@@ -38,7 +38,7 @@ func (j *job) newPlan() (*genetic.Plan, error) {
 		// Edge assembly leaves little for local search to do, and that would cost variety.
 		ImprovesFirst: improves, ImprovesChildren: improves && !(j.assembles() && j.mutation() == genetic.NoMutation),
 
-		Islands: int32(j.Islands), Migrants: int32(valueOf(j.Migrants)),
+		Islands: int32(j.Islands), Migrants: int32(valueOf(j.Migrants)), Objectives: int32(len(j.problem.Maximized)),
 	}
 	if plan.Mutation.IsPerGene() && *j.MutationRate > 0 {
 		plan.MutationChance, plan.Gaps = genetic.ChanceOf(1), genetic.GapsOf(*j.MutationRate)

@@ -2,6 +2,7 @@ package ga
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/gpreg/gpreg/internal/genetic"
@@ -16,7 +17,12 @@ func (s *search) progress(now run.Progress) Progress {
 			best = r.Best
 		}
 	}
-	p.Fitness, p.Violation = signed(s.problem, best.Objective), best.Violation
+	if p.Fitness, p.Violation = signed(s.problem, best.Objective), best.Violation; s.problem.Maximized != nil {
+		p.Fitness = math.NaN()
+	}
+	if s.problem.Ledger != nil {
+		p.Evaluations = s.problem.Ledger.Spent()
+	}
 	return p
 }
 
@@ -48,12 +54,19 @@ func (s *search) eachObjective(index int, visit func(float64) bool) error {
 		return err
 	}
 	deme, side := s.plan.Ranking(tail), s.plan.Side(s.records[index].Generation)
-	for position := range s.Population {
-		if score := deme.Scores[deme.Slot(side, position)]; score.Violation == 0 {
-			visit(score.Objective)
+	if s.plan.Objectives > 0 { // whose scores are only ranks
+		deme.Memory, err = s.habitat.Read(index, 0, s.plan.Bytes)
+	}
+	for position := 0; position < s.Population && err == nil; position++ {
+		if slot := deme.Slot(side, position); deme.Scores[slot].Violation != 0 {
+			continue
+		} else if s.plan.Objectives > 0 {
+			visit(genetic.ObjectivesOf(deme.Genome(slot), int(s.plan.Objectives))[0])
+		} else {
+			visit(deme.Scores[slot].Objective)
 		}
 	}
-	return nil
+	return err
 }
 
 // reportInterim gives OnInterim the result of earlier waves, and of this one as if it had been interrupted.
@@ -80,6 +93,12 @@ func (s *search) outcome(i int, stopped run.Stop) (Run, error) {
 	if finished.Best, err = s.bestOf(champion); err != nil {
 		return Run{}, err
 	}
+	if s.problem.Maximized != nil {
+		if finished.Front, err = s.frontOf(champion); finished.Front != nil {
+			finished.Best = finished.Front[0]
+		}
+		return finished, err
+	}
 	if s.scoreOf(finished.Best).Meets(s.goal) {
 		finished.Stopped = run.Solved
 	}
@@ -99,7 +118,7 @@ func (s *search) finish(i int, stopped run.Stop) (Run, error) {
 func (s *search) overflowed() bool {
 	for i := range s.stops {
 		if _, champion := s.champion(i); champion.Best == genetic.Worst() {
-			return s.problem.Math != run.Double
+			return s.problem.Math != run.Double && s.problem.Judge == nil
 		}
 	}
 	return false

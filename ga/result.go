@@ -11,7 +11,7 @@ import (
 type Solution = genetic.Solution
 
 // Stop is why a run ended: "solved", "time", "generations", "evaluations",
-// "stagnation" or "interrupt".
+// "stagnation", "interrupt", or the "failure" of a user's own code.
 type Stop = run.Stop
 
 // Warning is something about a result that its user should know.
@@ -24,6 +24,10 @@ type Run struct {
 	Generations int
 	Evaluations int64
 	Stopped     Stop
+
+	// With several objectives, Best is the first of the front or, if that is empty, the least infeasible.
+	Front       []Solution
+	Hypervolume float64
 }
 
 // Result is the outcome of a search.
@@ -32,6 +36,14 @@ type Result struct {
 	Best Run   // the one with the best solution
 
 	Maximize bool
+
+	// With several objectives: which are maximised, and the feasible solutions of all runs that no
+	// other beats in every one, best first by the first.
+	Maximized   []bool
+	Front       []Solution
+	Hypervolume float64
+	Reference   []float64
+
 	// Settings has every default filled in. Those that do not apply are zero.
 	Settings   Options
 	SearchTime time.Duration // without the opening of the device
@@ -48,7 +60,7 @@ type Progress struct {
 	Left        time.Duration // until a limit other than stagnation, or 0 if there is none
 	Share       float64       // of the nearest limit, from 0 to 1
 
-	Fitness, Violation float64 // of the best so far
+	Fitness, Violation float64 // of the best so far; with several objectives, Fitness is NaN
 }
 
 // Member is an individual of a final population.

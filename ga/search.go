@@ -3,6 +3,7 @@ package ga
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"time"
@@ -29,14 +30,12 @@ type search struct {
 	stagnant int
 	counted  int   // the last generation in the history
 	finished []Run // in earlier waves
+
+	supervision
 }
 
-func newSearch(j *job, d *device, firstSeed uint64, runs int) (*search, error) {
-	habitat, err := d.newHabitat(j, runs)
-	if err != nil {
-		return nil, err
-	}
-	s := &search{job: j, habitat: habitat, firstSeed: firstSeed, goal: math.Inf(-1), stride: 1, counted: genetic.Unborn, stops: make([]run.Stop, runs)}
+func newSearch(j *job, d *device, firstSeed uint64, runs int) (s *search, err error) {
+	s = &search{job: j, firstSeed: firstSeed, goal: math.Inf(-1), stride: 1, counted: genetic.Unborn, stops: make([]run.Stop, runs)}
 	if j.Target != nil {
 		s.goal = signed(j.problem, *j.Target)
 	}
@@ -44,7 +43,9 @@ func newSearch(j *job, d *device, firstSeed uint64, runs int) (*search, error) {
 		stream := run.NewStream(firstSeed+uint64(i/j.Islands), 0, i%j.Islands)
 		s.records = append(s.records, genetic.NewRecord(stream.Uint64(), s.goal))
 	}
-	return s, nil
+	s.isFragile = d.card != nil && !j.breedsOnHost() && j.problem.Card.Source != nil
+	s.habitat, err = d.newHabitat(j, s.records)
+	return s, err
 }
 
 // begin makes the first population, or as much of it as there is time for.
@@ -52,12 +53,17 @@ func (s *search) begin(ctx context.Context, loop run.Loop) error {
 	if !slices.ContainsFunc(s.records, isUnborn) {
 		return nil
 	}
+	if s.problem.Ledger != nil { // so that even a run that is killed in its first generation repeats nothing
+		if err := loop.Checkpoint(s); err != nil {
+			return err
+		}
+	}
 	if loop.Limits.Time > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, loop.Start.Add(loop.Limits.Time))
 		defer cancel()
 	}
-	if err := s.advance(ctx, 0); err != ctx.Err() {
+	if err := s.supervise(ctx, s.advance(ctx, 0)); !errors.Is(err, ctx.Err()) {
 		return err
 	}
 	return nil
@@ -80,26 +86,45 @@ func (s *search) counts(i int) (generations int, evaluations int64) {
 	for _, r := range s.islandsOf(i) {
 		generations, evaluations = max(generations, int(r.Generation)), evaluations+r.Evaluations
 	}
+	if s.problem.Ledger != nil {
+		evaluations = s.problem.Ledger.Spent()
+	}
 	return generations, evaluations
 }
 
-// Status gives the counts of the run that has gone furthest.
+// Status gives the counts of the run that has gone furthest, but for the evaluations of one that
+// has yet to reach their limit.
 func (s *search) Status() run.Status {
-	status := run.Status{Solved: true, Stagnant: s.stagnant}
+	status, fewest := run.Status{Solved: true, Stagnant: s.stagnant, Ended: s.ended}, int64(genetic.Never)
 	for i, stop := range s.stops {
 		generations, evaluations := s.counts(i)
 		status.Generations, status.Evaluations = max(status.Generations, generations), max(status.Evaluations, evaluations)
-		status.Solved = status.Solved && stop == run.Solved
+		if status.Solved = status.Solved && stop == run.Solved; stop == "" && s.Strategy == covariance {
+			fewest = min(fewest, evaluations)
+		}
 	}
+	// Only a ledger ends its budget, since a resumed run has yet to go through what the log holds.
+	if s.problem.Ledger != nil && s.Limits.Evaluations > 0 {
+		fewest = s.Limits.Evaluations - 1
+	}
+	status.Evaluations = min(status.Evaluations, fewest)
 	return status
+}
+
+// mostEvaluations returns the limit on a run's evaluations, unless a ledger keeps it.
+func (j *job) mostEvaluations() int64 {
+	if j.problem.Ledger != nil {
+		return genetic.Never
+	}
+	return cmp.Or(j.Limits.Evaluations, genetic.Never)
 }
 
 // lastGeneration returns where the limits on counts end every run.
 func (s *search) lastGeneration() int64 {
 	last := cmp.Or(int64(s.Limits.Generations), genetic.Never)
-	if s.Limits.Evaluations > 0 {
-		each := int64(s.Offspring) * int64(s.Islands)
-		last = min(last, (s.Limits.Evaluations-int64(s.Population)*int64(s.Islands)+each-1)/each)
+	if most := s.mostEvaluations(); most != genetic.Never && s.Strategy != covariance {
+		each := int64(s.plan.Offspring) * int64(s.Islands)
+		last = min(last, (most-int64(s.Population)*int64(s.Islands)+each-1)/each)
 	}
 	return last
 }
@@ -108,7 +133,7 @@ func (s *search) lastGeneration() int64 {
 func (s *search) Step(ctx context.Context) error {
 	now, target := int64(genetic.Never), s.lastGeneration()
 	for _, r := range s.records {
-		if r.Halted != genetic.Never {
+		if hasHalted(r) || s.Strategy == covariance && r.Evaluations >= s.mostEvaluations() {
 			continue
 		}
 		if now = min(now, r.Generation); s.Islands == 1 && s.Limits.Stagnation > 0 {
@@ -123,7 +148,7 @@ func (s *search) Step(ctx context.Context) error {
 			s.migrated = now
 		}
 	}
-	if target = min(target, now+s.stride); s.recorder.OnGeneration != nil {
+	if target = min(target, now+s.stride); s.recorder.OnGeneration != nil || s.problem.Ledger != nil {
 		target = min(target, now+1)
 	} else if s.recorder.Journal.Trace {
 		target = min(target, now+int64(run.TraceGap(int(now))))
@@ -133,7 +158,7 @@ func (s *search) Step(ctx context.Context) error {
 	const mostGrowth = 8
 	fitting := float64(target-now) * float64(stepTime) / float64(time.Since(began)+1)
 	s.stride = int64(min(max(fitting, 1), mostGrowth*float64(s.stride)))
-	return err
+	return s.supervise(ctx, err)
 }
 
 // advance takes the runs to a generation, and ends those that are solved or stagnant.
@@ -207,5 +232,5 @@ func (s *search) bestOf(deme int) (Solution, error) {
 	if err != nil {
 		return Solution{}, err
 	}
-	return s.problem.Solution(genome), nil
+	return s.solutionOf(genome, s.records[deme].Best), nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gpreg/gpreg/ga/internal/host"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -20,6 +21,9 @@ type snapshot struct {
 	Counted  int
 	Demes    [][]byte
 	Finished []Run // in earlier waves
+
+	Strategies [][]byte // of CMA-ES
+	Spent      int64    // costly evaluations
 }
 
 // Snapshot returns the state between two steps.
@@ -31,6 +35,16 @@ func (s *search) Snapshot() ([]byte, error) {
 			return nil, err
 		}
 		state.Demes = append(state.Demes, memory)
+		if sampling, ok := s.habitat.(*host.Sampling); ok {
+			learnt, err := sampling.State(deme)
+			if err != nil {
+				return nil, err
+			}
+			state.Strategies = append(state.Strategies, learnt)
+		}
+	}
+	if s.problem.Ledger != nil {
+		state.Spent = s.problem.Ledger.Spent()
 	}
 	var out bytes.Buffer
 	err := gob.NewEncoder(&out).Encode(state)
@@ -55,12 +69,18 @@ func (s *search) Restore(data []byte) error {
 }
 
 func (s *search) restore(state *snapshot) error {
-	if state.Plan != *s.plan || len(state.Records) != len(s.records) || len(state.Demes) != len(s.records) || len(state.Stops) != len(s.stops) {
+	sampling, samples := s.habitat.(*host.Sampling)
+	if samples && len(state.Strategies) != len(s.records) || state.Plan != *s.plan || len(state.Records) != len(s.records) || len(state.Demes) != len(s.records) || len(state.Stops) != len(s.stops) {
 		return errors.New("the snapshot is of a search with other settings")
 	}
 	for deme, memory := range state.Demes {
 		if err := s.habitat.Write(deme, memory); err != nil {
 			return err
+		}
+		if samples {
+			if err := sampling.SetState(deme, state.Strategies[deme]); err != nil {
+				return err
+			}
 		}
 	}
 	s.records, s.stops, s.migrated, s.stagnant, s.counted = state.Records, state.Stops, state.Migrated, state.Stagnant, state.Counted

@@ -25,7 +25,7 @@ func registerBreeding(cmd *cobra.Command, o *ga.Options) {
 		crossovers = slices.DeleteFunc(crossovers, func(name string) bool { return name == "order" || name == "edge-assembly" })
 		choice(&o.Strategy, "strategy", "use the strategy of this `NAME`: %s (default "+o.Strategy+")")
 		numberFlag(cmd, &o.MutationRate, "mutation-rate", "mutate each child with this `CHANCE`")
-		positiveFlag(cmd, &o.Sigma, "sigma", "start with steps of this `SHARE` of the range")
+		positiveFlag(cmd, &o.Sigma, "sigma", "start cma or self-adaptive with steps of this `SHARE` of the range")
 	} else {
 		choice(&o.Mutation, "mutation", "mutate with this `OPERATOR`: %s")
 		numberFlag(cmd, &o.MutationRate, "mutation-rate", "mutate with this `CHANCE`: for each gene in bit-flip, polynomial and gaussian, and otherwise for each child")

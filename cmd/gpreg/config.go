@@ -84,7 +84,7 @@ func readConfig(cmd *cobra.Command, streams *streams) (values map[string]any, er
 }
 
 // repeatable flags add to what they hold each time that they are set.
-var repeatable = strings.Fields("ops add-ops drop-ops where derive missing")
+var repeatable = strings.Fields("ops add-ops drop-ops where derive missing minimize maximize var constraint model set guess reference")
 
 func setFlag(flag *pflag.Flag, value any) error {
 	items, isList := value.([]any)

@@ -3,13 +3,16 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gpreg/gpreg/ga"
+	"github.com/gpreg/gpreg/ga/problems"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -22,20 +25,23 @@ type optimizeOptions struct {
 }
 
 var optimizeHelp = fmt.Sprintf(`Defaults depend on the problem. --format json shows the settings that a run
-used, and docs/optimize.md explains them.
+used, and docs/optimize.md explains them. docs/problems.md is about your own.
 
 With no limit given, the run ends when it is solved or stops improving, or after
-%s. Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime)
+%s unless it has --exec. Ctrl-C ends it early, and still prints and saves
+the result.`, run.DefaultTime)
 
 func newGACommand(streams *streams) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "ga --problem NAME",
+		Use:   "ga",
 		Short: "Optimise a problem with a genetic algorithm",
-		Long:  "Optimise a built-in problem of bits, numbers or tours with a genetic algorithm.\n" + optimizeHelp,
+		Long:  "Optimise a problem of bits, numbers or tours with a genetic algorithm.\n" + optimizeHelp,
 		Example: `  gpreg ga --problem list
   gpreg ga --problem onemax --size 10000
   gpreg ga --problem tsp --input cities.tsp --time 10s -o tour.json
-  gpreg ga --problem rastrigin --size 30 --shift --crossover blend --runs 20`,
+  gpreg ga --problem rastrigin --size 30 --shift --crossover blend --runs 20
+  gpreg ga --model yield=yield.json --maximize yield --minimize acid
+  gpreg ga --problem my.c --input data.csv`,
 	}
 	var options optimizeOptions
 	options.register(cmd, streams)
@@ -44,13 +50,14 @@ func newGACommand(streams *streams) *cobra.Command {
 
 func newESCommand(streams *streams) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "es --problem NAME",
+		Use:   "es",
 		Short: "Optimise a function with an evolution strategy",
-		Long:  "Optimise a built-in function of numbers with an evolution strategy.\n" + optimizeHelp,
-		Example: `  gpreg es --problem list
-  gpreg es --problem rastrigin --size 30 --shift
-  gpreg es --problem sphere --population 15 --offspring 100 --replacement comma
-  gpreg es --problem ackley --target-fitness 1e-3 --runs 20 --format json`,
+		Long:  "Optimise a function of numbers with an evolution strategy.\n" + optimizeHelp,
+		Example: `  gpreg es --minimize "(x-1)^2 + 100*(y-x^2)^2" --var x=-5:5 --var y=-5:5
+  gpreg es --maximize "prod(x)" --var "x[3]=0:9" --constraint "sum(x) <= 12"
+  gpreg es --exec "python3 sim.py" --minimize cost --var d=1:5 --evaluations 200
+  gpreg es --problem my.c --strategy cma
+  gpreg es --problem rastrigin --size 30 --shift --runs 20 --format json`,
 	}
 	options := optimizeOptions{problem: problemFlags{numbersOnly: true}, breeding: ga.Options{Strategy: ga.Choices("strategy")[0]}}
 	options.register(cmd, streams)
@@ -66,10 +73,12 @@ func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
 	registerBreeding(cmd, &o.breeding)
 	countFlag(cmd, &o.breeding.Runs, "runs", "repeat the search with `N` seeds in a row, and sum up the results")
 	numberFlag(cmd, &o.breeding.Target, "target-fitness", "count a run as solved at this `FITNESS` or better (default the optimum, if known)")
+	textFlag(cmd, "reference", "measure the hypervolume of several objectives from this `POINT`, such as 1.1,1.1", o.addReference)
 	populationFlag(cmd, &o.populationPath)
 	groupFlags(cmd,
-		flagGroup{"Common flags", "problem size input time runs output report format"},
-		flagGroup{"Problems", "genome bounds shift bits integers block-size iterations holder"},
+		flagGroup{"Common flags", "problem minimize maximize var size input time runs output report format"},
+		ownGroup,
+		flagGroup{"Built-in problems", "genome bounds shift bits integers block-size iterations holder objectives"},
 		flagGroup{limitsGroup.title, "target-fitness " + limitsGroup.names},
 		journalGroup,
 		flagGroup{"Search", "seed strategy engine population offspring device threads math"},
@@ -78,6 +87,27 @@ func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
 		flagGroup{"Survival", "replacement reduction reduction-size surviving-parents surviving-offspring elites elitism"},
 		flagGroup{"Islands", "islands migration-interval migrants"},
 	)
+}
+
+func (o *optimizeOptions) addReference(text string) error {
+	for part := range strings.SplitSeq(text, ",") {
+		value, ok := parseFinite(strings.TrimSpace(part))
+		if !ok {
+			return errors.New("write a finite number for each objective, as in 1.1,1.1")
+		}
+		o.breeding.Reference = append(o.breeding.Reference, value)
+	}
+	return nil
+}
+
+// claimLog gives a command that is checkpointed a log, from which a resumed run takes its evaluations.
+func (o *optimizeOptions) claimLog(k *keeper) error {
+	command := &o.problem.own.command
+	if command.Line != "" && command.Log == "" && k.checkpoint != nil {
+		command.Log = cmp.Or(o.resume, o.checkpoint) + ".log"
+	}
+	_, err := k.claim("--log", command.Log)
+	return err
 }
 
 func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions) error {
@@ -91,7 +121,7 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	if err := options.problem.check(); err != nil {
 		return usageError{err}
 	}
-	keeper, err := options.newKeeper(streams, streams.stat(options.problem.input))
+	keeper, err := options.newKeeper(streams, options.problem.inputs(streams)...)
 	if err != nil {
 		return err
 	}
@@ -102,23 +132,28 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	} else if file != nil {
 		population = &populationFile{destination: file}
 	}
+	if err := options.claimLog(keeper); err != nil {
+		return err
+	}
 	options.limitThreads()
-	instance, err := options.problem.load(ctx, streams)
+	line := newProgressLine(streams, !options.quiet)
+	instance, err := options.problem.load(ctx, streams, &workerNotes{line: line})
 	if err != nil {
 		return err
 	}
 	if err := settings.Validate(instance.Problem); err != nil {
 		return usageError{err}
 	}
-	options.noteStart(streams, instance.Size)
+	options.noteStart(streams, instance)
 	options.noteGPUBuild(streams)
 
-	line := newProgressLine(streams, !options.quiet)
 	settings.Journal = keeper.journal(line)
 	settings.OnProgress = func(p ga.Progress) {
 		best := "fitness " + number(p.Fitness).rounded()
 		if p.Violation > 0 && !math.IsInf(p.Violation, 1) {
 			best = "violation " + number(p.Violation).rounded()
+		} else if math.IsNaN(p.Fitness) {
+			best = ""
 		}
 		line.show(standing{p.Generations, p.Evaluations, p.Elapsed, p.Left, p.Share, best, ""})
 	}
@@ -129,10 +164,12 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 		defer population.discard()
 		settings.OnMember = population.add
 	}
-	result, err := ga.Optimize(ctx, instance.Problem, settings)
-	line.clear()
-	if err != nil {
-		return keeper.explain(err)
+	result, failure := ga.Optimize(ctx, instance.Problem, settings)
+	if line.clear(); failure != nil {
+		failure = quotingError{keeper.explain(failure)}
+	}
+	if result == nil {
+		return failure
 	}
 
 	var populationErr error
@@ -143,7 +180,7 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	options.noteOutcome(streams, outcome)
 	keeper.page = func() ([]byte, error) { return keeper.optimumPage(&options.problem, instance, outcome) }
 	err = keeper.finish(outcome, func() error { return options.print(streams, outcome.report(streams.tableWidth())) })
-	return cmp.Or(err, populationErr, outcome.infeasibility())
+	return cmp.Or(failure, err, populationErr, outcome.infeasibility())
 }
 
 func (o *optimizeOptions) settings() ga.Options {
@@ -154,18 +191,32 @@ func (o *optimizeOptions) settings() ga.Options {
 	return settings
 }
 
-func (o *optimizeOptions) noteStart(streams *streams, size int) {
-	verb, method := "Minimising", "a genetic algorithm"
-	if o.problem.description().Maximize {
+func (o *optimizeOptions) noteStart(streams *streams, instance *problems.Instance) {
+	verb, subject := "Minimising", fmt.Sprintf("%s of size %d", o.problem.name, instance.Size)
+	switch objectives := instance.Objectives; {
+	case len(objectives) > 1 && o.problem.name == "":
+		verb, subject = "Trading", fmt.Sprintf("%d objectives over %s", len(objectives), plural(instance.Size, "variable"))
+	case len(objectives) > 1 || isCFile(o.problem.name):
+		verb = "Optimising"
+	case o.problem.name == "":
+		subject = "over " + plural(instance.Size, "variable")
+		if objectives[0].Maximize {
+			verb = "Maximising"
+		}
+	case o.problem.description().Maximize:
 		verb = "Maximising"
 	}
-	if o.breeding.Strategy != "" {
-		method = "a " + o.breeding.Strategy + " evolution strategy"
+	method := map[string]string{
+		"": "a genetic algorithm", "auto": "an evolution strategy", "self-adaptive": "a self-adaptive evolution strategy",
+		"de": "differential evolution", "cma": "CMA-ES",
+	}[o.breeding.Strategy]
+	if len(instance.Objectives) > 1 && (o.breeding.Strategy == "" || o.breeding.Strategy == "auto") {
+		method = "NSGA-II"
 	}
 	if o.breeding.Runs > 1 {
 		method = plural(o.breeding.Runs, "run") + " of " + method
 	}
-	o.notef(streams, "%s %s of size %d with %s.", verb, o.problem.name, size, method)
+	o.notef(streams, "%s %s with %s.", verb, subject, method)
 }
 
 func (o *optimizeOptions) noteOutcome(streams *streams, result *outcome) {

@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
-
-	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/ga"
@@ -37,36 +37,41 @@ type outcome struct {
 	Shift    []number      `json:"shift,omitempty"`
 	Settings savedSettings `json:"settings"`
 
-	Best    bestRecord  `json:"best"`
-	Runs    []runRecord `json:"runs,omitempty"`
-	Summary *summary    `json:"summary,omitempty"` // nil unless several runs were asked for
+	Best    *solutionRecord `json:"best"` // nil with several objectives
+	Runs    []runRecord     `json:"runs,omitempty"`
+	Summary *summary        `json:"summary,omitempty"` // nil unless several runs were asked for
 
-	result *ga.Result
+	// With several objectives. If nothing is feasible, the front is the least infeasible solution.
+	Objectives  []objectiveRecord `json:"objectives,omitempty"`
+	Hypervolume *number           `json:"hypervolume,omitempty"`
+	Reference   []number          `json:"reference,omitempty"`
+	Front       []solutionRecord  `json:"front,omitempty"`
+
+	instance       *problems.Instance
+	result         *ga.Result
+	front          []ga.Solution
+	objectiveNames []string
 }
 
-type bestRecord struct {
-	Fitness   number  `json:"fitness"`
-	Genome    any     `json:"genome"`
-	Feasible  bool    `json:"feasible"`
-	Violation number  `json:"violation,omitzero"`
-	Seed      *uint64 `json:"seed,omitempty"`
+type objectiveRecord struct {
+	Name       string `json:"name"`
+	Expression string `json:"expression,omitempty"`
+	Maximize   bool   `json:"maximize"`
 }
 
 type runRecord struct {
-	Seed        uint64     `json:"seed" csv:"seed"`
-	Fitness     number     `json:"fitness" csv:"fitness"`
-	Feasible    bool       `json:"feasible" csv:"feasible"`
-	Solved      bool       `json:"solved" csv:"-"`
-	Generations int        `json:"generations" csv:"generations"`
-	Evaluations int64      `json:"evaluations" csv:"evaluations"`
-	Stopped     ga.Stop    `json:"stopped" csv:"stopped"`
-	Genome      genomeCell `json:"-" csv:"genome"`
+	Seed        uint64  `json:"seed"`
+	Fitness     *number `json:"fitness,omitempty"`
+	Hypervolume *number `json:"hypervolume,omitempty"`
+	Feasible    bool    `json:"feasible"`
+	Solved      bool    `json:"solved"`
+	Generations int     `json:"generations"`
+	Evaluations int64   `json:"evaluations"`
+	Stopped     ga.Stop `json:"stopped"`
 }
 
-// genomeCell is spelt only if it is printed.
-type genomeCell struct{ solution *ga.Solution }
-
-func (c genomeCell) MarshalCSV() (string, error) { return string(appendGenome(nil, *c.solution)), nil }
+// figure is what runs are compared by.
+func (r runRecord) figure() number { return *cmp.Or(r.Fitness, r.Hypervolume) }
 
 func newOutcome(problem *problemFlags, instance *problems.Instance, result *ga.Result) *outcome {
 	settings, best := result.Settings, result.Best.Best
@@ -75,12 +80,16 @@ func newOutcome(problem *problemFlags, instance *problems.Instance, result *ga.R
 		Engine: settings.Engine, Device: settings.Device, Math: settings.Math, Seed: settings.Seed,
 		Seconds: secondsSince(settings.Start), SearchSeconds: float64(result.SearchTime.Microseconds()) / 1e6,
 		Stopped: result.Best.Stopped, Warnings: []model.Warning{},
-		Problem: problem.name, DataHash: result.DataHash, Size: instance.Size, Maximize: result.Maximize, Shift: numbers(instance.Shift),
-		Settings: newSavedSettings(problem.input, instance.Options, settings),
-		Best:     bestRecord{Fitness: number(best.Fitness), Genome: jsonGenome(best), Feasible: isFeasible(best), Violation: number(best.Violation)},
-		result:   result,
+		Problem: problem.title(), DataHash: result.DataHash, Size: instance.Size, Maximize: result.Maximize, Shift: numbers(instance.Shift),
+		Settings: newSavedSettings(problem, instance.Options, settings),
+		instance: instance, result: result,
 	}
-	for _, warning := range result.Warnings {
+	if result.Maximized == nil {
+		o.Best = new(newSolutionRecord(instance, best, 0))
+	} else {
+		o.addFront()
+	}
+	for _, warning := range slices.Concat(instance.Warnings, result.Warnings) {
 		o.Warnings = append(o.Warnings, model.Warning(warning))
 	}
 	for _, r := range result.Runs {
@@ -89,70 +98,82 @@ func newOutcome(problem *problemFlags, instance *problems.Instance, result *ga.R
 			o.Stopped = run.Interrupt
 		}
 	}
+	if slices.ContainsFunc(result.Runs, func(r ga.Run) bool { return r.Stopped == run.Failure }) {
+		o.Stopped = run.Failure
+	}
 	if settings.Runs > 1 {
-		o.Best.Seed, o.Runs = &result.Best.Seed, runRecords(result.Runs)
-		o.Summary = summarise(o.Runs, result.Maximize, settings.Target != nil)
+		o.Runs = o.runRecords()
+		if o.Summary = summarise(o.Runs, result.Maximize || o.Best == nil, settings.Target != nil); o.Best != nil {
+			o.Best.Seed = &result.Best.Seed
+		}
 	}
 	return o
 }
 
-func runRecords(runs []ga.Run) []runRecord {
-	var records []runRecord
-	for _, r := range runs {
-		records = append(records, runRecord{
-			Seed: r.Seed, Fitness: number(r.Best.Fitness), Feasible: isFeasible(r.Best), Solved: r.Stopped == run.Solved,
-			Generations: r.Generations, Evaluations: r.Evaluations, Stopped: r.Stopped, Genome: genomeCell{&r.Best},
-		})
+func (o *outcome) addFront() {
+	count := len(o.result.Maximized)
+	o.Hypervolume, o.Reference, o.objectiveNames = new(number(o.result.Hypervolume)), numbers(o.result.Reference), objectiveNames(o.instance, count)
+	for k, maximize := range o.result.Maximized {
+		if o.Objectives = append(o.Objectives, objectiveRecord{Name: o.objectiveNames[k], Maximize: maximize}); k < len(o.instance.Objectives) {
+			o.Objectives[k].Expression = o.instance.Objectives[k].Expression
+		}
+	}
+	if o.front = o.result.Front; o.front == nil {
+		o.front = []ga.Solution{o.result.Best.Best}
+	}
+	for _, s := range o.front {
+		o.Front = append(o.Front, newSolutionRecord(o.instance, s, count))
+	}
+}
+
+// shown returns the best solution, or the first of the front.
+func (o *outcome) shown() solutionRecord {
+	if o.Best == nil {
+		return o.Front[0]
+	}
+	return *o.Best
+}
+
+func (o *outcome) runRecords() (records []runRecord) {
+	for _, r := range o.result.Runs {
+		record := runRecord{
+			Seed: r.Seed, Fitness: new(number(r.Best.Fitness)), Feasible: isFeasible(r.Best), Solved: r.Stopped == run.Solved,
+			Generations: r.Generations, Evaluations: r.Evaluations, Stopped: r.Stopped,
+		}
+		if o.Best == nil {
+			record.Fitness, record.Hypervolume = nil, new(number(r.Hypervolume))
+		}
+		records = append(records, record)
 	}
 	return records
 }
 
 // infeasibility is nil if the best solution is feasible.
 func (o *outcome) infeasibility() error {
-	if o.Best.Feasible {
+	const mostNamed = 3
+	best := o.shown()
+	if best.Feasible {
 		return nil
+	}
+	if o.Evaluations == 0 {
+		return fmt.Errorf("%w, since the run ended before a point was scored; give it more time", errInfeasible)
+	}
+	if violation := float64(best.Violation); math.IsNaN(violation) || math.IsInf(violation, 0) {
+		return fmt.Errorf("%w, since no point had a finite value; look for a logarithm, a root or a division that fails within the bounds, or search for longer", errInfeasible)
 	}
 	remedy := "search for longer"
 	if o.result.Settings.NoLocalSearch {
 		remedy += ", or leave out --no-local-search"
 	}
-	return fmt.Errorf("%w; the result is the least infeasible, with a violation of %s; %s", errInfeasible, o.Best.Violation.rounded(), remedy)
-}
-
-func (o *outcome) report(width int) report {
-	records := runRecords(o.result.Runs)
-	runs, genome := runsTable(records), o.genomeTable(width)
-	runs.below = genome
-	if o.Summary != nil {
-		runs.below = o.Summary.table()
-		runs.below.below = genome
+	broken, failures := best.broken(), ""
+	for _, c := range broken[:min(len(broken), mostNamed)] {
+		failures += fmt.Sprintf("; %.60s fails by %s", c.Expression, (0 - c.Slack).rounded())
 	}
-	return report{document: o, records: records, table: runs}
-}
-
-func runsTable(records []runRecord) table {
-	runs := table{
-		header: []string{"seed", "fitness", "generations", "evaluations", "stopped"},
-		align:  tw.Alignment{tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignLeft},
+	if len(broken) > mostNamed {
+		failures += fmt.Sprintf("; %d more fail", len(broken)-mostNamed)
 	}
-	for _, r := range records {
-		fitness := r.Fitness.rounded()
-		if !r.Feasible {
-			fitness = "infeasible " + fitness
-		}
-		runs.rows = append(runs.rows, []string{fmt.Sprint(r.Seed), fitness, fmt.Sprint(r.Generations), fmt.Sprint(r.Evaluations), string(r.Stopped)})
+	if len(broken) > 0 {
+		remedy = "loosen the constraints or the bounds, or " + remedy
 	}
-	return runs
-}
-
-func (o *outcome) genomeTable(width int) *table {
-	lines, cut := genomeLines(o.result.Best.Best, width)
-	genome := &table{header: []string{"genome"}, align: tw.Alignment{tw.AlignLeft}, rows: slices.Collect(slices.Chunk(lines, 1))}
-	if o.Best.Seed != nil {
-		genome.header[0] = fmt.Sprint("best genome, from seed ", *o.Best.Seed)
-	}
-	if cut {
-		genome.footer = "--format json gives the whole genome."
-	}
-	return genome
+	return fmt.Errorf("%w; the result is the least infeasible, with a violation of %s%s; %s", errInfeasible, best.Violation.rounded(), failures, remedy)
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"regexp"
 	"strconv"
+	"strings"
 	"unicode"
 	"unicode/utf16"
 
@@ -35,9 +36,12 @@ func (f *formatFlags) register(cmd *cobra.Command, extraFormats ...string) {
 // report is one result in the shape that each format needs.
 type report struct {
 	document any // for JSON
-	records  any // for CSV and TSV: a slice of structs with csv tags
+	records  any // for CSV and TSV: a grid, or a slice of structs with csv tags
 	table    table
 }
+
+// grid is a header and its rows.
+type grid [][]string
 
 // chosenFormat is --format, or its default.
 func (f *formatFlags) chosenFormat(streams *streams) string {
@@ -61,6 +65,11 @@ func (f *formatFlags) print(streams *streams, r report) error {
 	writer := gocsv.DefaultCSVWriter(streams.out)
 	if f.format != "csv" {
 		writer.Comma = '\t'
+	}
+	if cells, isGrid := r.records.(grid); isGrid && f.noHeader {
+		return writer.WriteAll(cells[1:])
+	} else if isGrid {
+		return writer.WriteAll(cells)
 	}
 	if f.noHeader {
 		return gocsv.MarshalCSVWithoutHeaders(r.records, writer)
@@ -127,6 +136,7 @@ type table struct {
 	below      *table   // a second table, after a blank line
 	wrapAt     int      // if not 0, the last column is broken so that lines end by this width
 	prose      bool     // that column holds words, not formulas
+	isText     bool     // it is only its postscript, and the last table
 }
 
 var trailingSpaces = regexp.MustCompile(`(?m) +$`)
@@ -134,6 +144,10 @@ var trailingSpaces = regexp.MustCompile(`(?m) +$`)
 // write draws no borders and pads no line's end, so that one line longer than
 // the terminal does not spoil the others.
 func (t table) write(w io.Writer, withHeader bool) error {
+	if t.isText {
+		_, err := fmt.Fprintln(w, strings.Join(t.postscript, "\n"))
+		return err
+	}
 	var text bytes.Buffer
 	writer := tablewriter.NewTable(&text,
 		tablewriter.WithRendition(tw.Rendition{
@@ -156,16 +170,16 @@ func (t table) write(w io.Writer, withHeader bool) error {
 	if t.wrapAt > 0 {
 		text = *bytes.NewBufferString(t.wrap(text.String()))
 	}
-	if t.below != nil {
-		text.WriteString("\n")
-		if err := t.below.write(&text, withHeader); err != nil {
-			return err
-		}
-	}
 	if withHeader && t.footer != "" {
 		fmt.Fprintf(&text, "\n%s\n", printable(t.footer))
 		for _, line := range t.postscript {
 			fmt.Fprintln(&text, line)
+		}
+	}
+	if t.below != nil {
+		text.WriteString("\n")
+		if err := t.below.write(&text, withHeader); err != nil {
+			return err
 		}
 	}
 	_, err := w.Write(trailingSpaces.ReplaceAll(text.Bytes(), nil))

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,7 +63,8 @@ func (p *progressLine) show(now standing) {
 	if now.left > 0 {
 		clock = now.left.Round(time.Second).String() + " left"
 	}
-	p.showText(now.share, strings.Join([]string{clock, now.best, shortCount(p.rate) + "/s", cmp.Or(now.formula, fmt.Sprint("generation ", now.generations))}, "  "))
+	parts := []string{clock, now.best, shortCount(p.rate) + "/s", cmp.Or(now.formula, fmt.Sprint("generation ", now.generations))}
+	p.showText(now.share, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "  "))
 }
 
 // showText draws or logs a line. A failure to draw is no reason to end a run, so it is ignored.

@@ -60,7 +60,7 @@ func (v *invocation) addConfigured(flag *pflag.Flag, value any) {
 }
 
 // unrepeated flags name a file that a repeat would overwrite, or are replaced by what the run came to.
-var unrepeated = strings.Fields(`output report history save-population checkpoint resume checkpoint-every config
+var unrepeated = strings.Fields(`output report history log save-population checkpoint resume checkpoint-every config
 	time generations evaluations stagnation runs seed device`)
 
 // repeat spells the command that repeats one run. Inherited are settings that may have come from a checkpoint.

@@ -57,6 +57,7 @@ type reportedRun struct {
 	settings     map[string]any
 	warnings     []model.Warning
 	readsStdin   bool
+	hasBudget    bool // it ran a command, whose population and last generation depend on the count of evaluations
 }
 
 func (k *keeper) describe(r reportedRun) pages.Run {
@@ -75,10 +76,12 @@ func (k *keeper) describe(r reportedRun) pages.Run {
 	}
 	described.Settings = append(described.Settings, pages.Fact{Name: "data hash", Value: fmt.Sprintf("%.23s…", r.dataHash)})
 
-	if !k.isResumed {
+	if !k.isResumed && !r.hasBudget {
 		settings = nil
 	}
-	described.Command = k.streams.invocation.repeat(settings, r.seed, r.generations, r.device)
+	if described.Command = k.streams.invocation.repeat(settings, r.seed, r.generations, r.device); r.hasBudget {
+		described.Command = fmt.Sprint(k.streams.invocation.repeat(settings, r.seed, r.generations+1, r.device), " --evaluations ", max(r.evaluations, 1))
+	}
 	described.Caveats = []string{"Run it in the same directory, with the same version of gpreg and the same kind of device."}
 	if r.readsStdin {
 		described.Caveats = append(described.Caveats, "It needs the same data on standard input.")
@@ -121,7 +124,7 @@ func (k *keeper) optimumPage(flags *problemFlags, instance *problems.Instance, o
 		Run: k.describe(reportedRun{
 			stopped: o.Stopped, seconds: o.Seconds, device: o.Device, math: o.Math, seed: best.Seed,
 			generations: best.Generations, evaluations: o.Evaluations,
-			dataHash: o.DataHash, settings: o.Settings, warnings: o.Warnings, readsStdin: flags.input == "-",
+			dataHash: o.DataHash, settings: o.Settings, warnings: o.Warnings, readsStdin: flags.input == "-", hasBudget: flags.own.command.Line != "",
 		}),
 		Kind: "Genetic algorithm", Title: fmt.Sprintf("%s of size %s", o.Problem, pages.Count(o.Size)),
 		Maximize: o.Maximize, Trace: o.result.Trace, Best: best.Best,
@@ -132,6 +135,13 @@ func (k *keeper) optimumPage(flags *problemFlags, instance *problems.Instance, o
 	}
 	if o.Maximize {
 		page.Facts[1].Value = "maximum"
+	}
+	if o.describeOwn(&page); flags.name == "" {
+		var aims []string
+		for _, objective := range instance.Objectives {
+			aims = append(aims, fmt.Sprintf("%s %.60s", goalOf(objective.Maximize), objective.Expression))
+		}
+		page.Title = strings.Join(aims, ", ")
 	}
 	if o.result.Settings.Strategy != "" {
 		page.Kind = "Evolution strategy"
@@ -145,9 +155,9 @@ func (k *keeper) optimumPage(flags *problemFlags, instance *problems.Instance, o
 	if err := o.infeasibility(); err != nil {
 		page.Warnings = append(page.Warnings, err.Error())
 	}
-	for _, r := range o.result.Runs {
+	for _, r := range o.runRecords() {
 		page.Trials = append(page.Trials, pages.Trial{
-			Seed: r.Seed, Fitness: r.Best.Fitness, Feasible: isFeasible(r.Best), IsBest: r.Seed == best.Seed,
+			Seed: r.Seed, Fitness: float64(r.figure()), Feasible: r.Feasible, IsBest: r.Seed == best.Seed,
 			Generations: r.Generations, Evaluations: r.Evaluations, Stopped: string(r.Stopped),
 		})
 	}
@@ -164,4 +174,29 @@ func (k *keeper) optimumPage(flags *problemFlags, instance *problems.Instance, o
 		}
 	}
 	return page.HTML()
+}
+
+// describeOwn adds what a user's own problem has: names, constraints, and perhaps a front.
+func (o *outcome) describeOwn(page *pages.Optimum) {
+	facts := func(t *table, name, value int) (list []pages.Fact) {
+		for _, row := range t.rows {
+			list = append(list, pages.Fact{Name: row[name], Value: row[value]})
+		}
+		return list
+	}
+	shown := o.shown()
+	if o.Best != nil || !shown.Feasible {
+		page.Values, page.Slacks, page.Printed = facts(shown.valuesTable(), 0, 1), facts(shown.constraintsTable(0), 2, 0), shown.Printed
+	}
+	if o.Best != nil {
+		return
+	}
+	page.Objectives, page.Front, page.Maximize = o.objectiveNames, o.result.Front, o.result.Maximized[0]
+	page.Facts[0] = pages.Fact{Name: "Hypervolume", Value: pages.Fitness(o.result.Hypervolume)}
+	page.Facts[1] = pages.Fact{Name: "Solutions", Value: pages.Count(len(o.result.Front))}
+	if shown.Feasible {
+		const width = 200
+		front := o.frontTable(width)
+		page.FrontHeader, page.FrontRows, page.FrontNote = front.header, front.rows, front.footer
+	}
 }

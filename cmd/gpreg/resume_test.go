@@ -17,7 +17,10 @@ var searches = map[string]string{
 	"guided":  "fit testdata/wavy.csv --islands 2 --population 4 --max-size 14",
 	"classic": "fit testdata/wavy.csv --engine classic --population 40 --max-size 14",
 	"ga":      "ga --problem onemax --size 300 --population 8 --islands 2 --migration-interval 7 --runs 2",
-	"es":      "es --problem rosenbrock --size 4 --population 4",
+	"es":      "es --problem rosenbrock --size 4 --population 4 --strategy self-adaptive",
+	"de":      "es --minimize sum(x^2-cos(9*x))+n --var x[3]=-5:5 --var n=0:9:int --constraint sum(x)>=1 --population 6",
+	"cma":     "es --problem rosenbrock --size 4 --strategy cma",
+	"nsga2":   "ga --problem zdt1 --size 3 --population 6",
 }
 
 // search runs gpreg in this process, and returns its result without the times.
@@ -72,6 +75,9 @@ func TestResumeIsExact(t *testing.T) { checkResumeIsExact(t, "cpu") }
 
 // errorOf returns a figure that a search lowers.
 func errorOf(result map[string]any) float64 {
+	if volume, ok := result["hypervolume"].(float64); ok {
+		return -volume
+	}
 	if front, ok := result["front"].([]any); ok {
 		return front[len(front)-1].(map[string]any)["rmse"].(float64)
 	}

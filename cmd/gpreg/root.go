@@ -19,6 +19,8 @@ const (
 // usageError is a mistake in the command line, as opposed to one in a file.
 type usageError struct{ error }
 
+func (e usageError) Unwrap() error { return e.error }
+
 // errInfeasible follows a result that was printed, but breaks a constraint.
 var errInfeasible = errors.New("no feasible solution was found")
 
@@ -42,7 +44,7 @@ func execute(ctx context.Context, streams *streams, args []string) int {
 		if near := root.SuggestionsFor(args[0]); cmd == root && len(near) > 0 {
 			err = fmt.Errorf("%w; did you mean %s?", err, strings.Join(near, " or "))
 		}
-		streams.notef("gpreg: %v", err)
+		streams.noteError(err)
 		streams.notef("Run '%s --help' for usage.", cmd.CommandPath())
 		code = exitUsage
 	} else if errors.Is(err, context.Canceled) {
@@ -50,7 +52,7 @@ func execute(ctx context.Context, streams *streams, args []string) int {
 	} else if errors.Is(err, syscall.EPIPE) {
 		code = interruption(syscall.SIGPIPE).exitCode()
 	} else if err != nil {
-		streams.notef("gpreg: %v", err)
+		streams.noteError(err)
 		code = exitFailure
 	}
 	if errors.Is(err, errInfeasible) {
@@ -74,6 +76,7 @@ func newRootCommand(streams *streams) *cobra.Command {
 algorithms and evolution strategies, on the CPU or an NVIDIA GPU.`,
 		Example: `  gpreg fit data.csv --target period -o model.json
   gpreg predict model.json new.csv
+  gpreg es --minimize "(x-1)^2 + 100*(y-x^2)^2" --var x=-5:5 --var y=-5:5
   gpreg ga --problem tsp --input cities.tsp --time 10s`,
 		Version:                    versionLine(),
 		SilenceErrors:              true,
@@ -94,6 +97,7 @@ algorithms and evolution strategies, on the CPU or an NVIDIA GPU.`,
 		newInspectCommand(streams),
 		newGACommand(streams),
 		newESCommand(streams),
+		newStarterCommand(streams),
 		newDataCommand(streams),
 		newDevicesCommand(streams),
 		newBenchCommand(streams),

@@ -97,4 +97,5 @@ var stopPhrases = map[run.Stop]string{
 	run.Evaluations: "Reached the evaluation limit",
 	run.Stagnation:  "Stopped improving",
 	run.Interrupt:   "Interrupted",
+	run.Failure:     "Failed",
 }

@@ -15,16 +15,16 @@ import (
 // math, repeat its search. Those that do not apply are left out.
 type savedSettings map[string]any
 
-func newSavedSettings(input string, shape problems.Options, o ga.Options) savedSettings {
+func newSavedSettings(problem *problemFlags, shape problems.Options, o ga.Options) savedSettings {
 	var bounds string
 	if shape.Bounds != nil {
 		bounds = fmt.Sprint(number(shape.Bounds[0]), ":", number(shape.Bounds[1]))
 	}
-	if o.Strategy != "" {
-		o.Mutation = "" // The strategy decides it, and es has no such flag.
+	if problem.numbersOnly {
+		o.Mutation, o.MutationIndex = "", nil // The strategy decides them, and es has no such flags.
 	}
 	settings := savedSettings{
-		"input": input, "genome": shape.Genome, "bounds": bounds, "shift": shape.Shift, "bits": shape.Bits,
+		"input": problem.input, "objectives": shape.Objectives, "genome": shape.Genome, "bounds": bounds, "shift": shape.Shift, "bits": shape.Bits,
 		"integers": shape.Integers, "block_size": shape.BlockSize, "iterations": shape.Iterations, "holder": shape.Holder,
 
 		"strategy": o.Strategy, "engine": o.Engine, "population": o.Population, "offspring": o.Offspring,
@@ -38,6 +38,7 @@ func newSavedSettings(input string, shape problems.Options, o ga.Options) savedS
 
 		"runs": o.Runs, "target_fitness": o.Target,
 	}
+	problem.own.addSettings(settings)
 	return settings.with(o.Limits)
 }
 

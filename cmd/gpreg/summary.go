@@ -35,7 +35,7 @@ func summarise(runs []runRecord, maximize, hasTarget bool) *summary {
 		}
 		if r.Feasible {
 			s.Feasible++
-			fitness = append(fitness, float64(r.Fitness))
+			fitness = append(fitness, float64(r.figure()))
 		}
 	}
 	if hasTarget {

@@ -6,8 +6,8 @@ import (
 )
 
 func TestSummary(t *testing.T) {
-	feasible := func(fitness float64) runRecord { return runRecord{Fitness: number(fitness), Feasible: true} }
-	mixed := []runRecord{feasible(4), {Fitness: 99}, {Fitness: 10, Feasible: true, Solved: true}, feasible(2), feasible(4)}
+	feasible := func(fitness float64) runRecord { return runRecord{Fitness: new(number(fitness)), Feasible: true} }
+	mixed := []runRecord{feasible(4), {Fitness: new(number(99))}, {Fitness: new(number(10)), Feasible: true, Solved: true}, feasible(2), feasible(4)}
 	for name, test := range map[string]struct {
 		got  *summary
 		want string
@@ -18,7 +18,7 @@ func TestSummary(t *testing.T) {
 			`{"runs":2,"feasible":2,"solved":0,"success_rate":null,"best":3,"median":3,"worst":3,"mean":3,"deviation":null,"lower_quartile":3,"upper_quartile":3}`},
 		"an infinite worst spares the median": {summarise([]runRecord{feasible(math.Inf(1)), feasible(1), feasible(3)}, false, true),
 			`{"runs":3,"feasible":3,"solved":0,"success_rate":0,"best":1,"median":3,"worst":null,"mean":null,"deviation":null,"lower_quartile":2,"upper_quartile":null}`},
-		"nothing is feasible": {summarise([]runRecord{{Fitness: 1}, {Fitness: 2}}, true, false),
+		"nothing is feasible": {summarise([]runRecord{{Fitness: new(number(1))}, {Fitness: new(number(2))}}, true, false),
 			`{"runs":2,"feasible":0,"solved":0,"success_rate":null,"best":null,"median":null,"worst":null,"mean":null,"deviation":null,"lower_quartile":null,"upper_quartile":null}`},
 	} {
 		if got, err := encodeJSON(test.got, false); err != nil || string(got) != test.want+"\n" {

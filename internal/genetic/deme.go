@@ -33,8 +33,9 @@ func Allocate(bytes int64) []byte {
 // Layout is where the parts of a deme lie, in bytes. The best genome so far comes
 // first. It is the same on every device.
 type Layout struct {
-	GeneBytes, Stride             int64 // of a genome, without and with its step sizes
+	GeneBytes, Stride             int64 // of a genome, without and with its step sizes or traits, and its objectives
 	GenomesAt, ScoresAt, OrdersAt int64
+	FrontAt                       int64 // with several objectives: a count of float64s, and the best front so far
 	Bytes                         int64
 }
 
@@ -44,12 +45,19 @@ func (p *Plan) Arrange(geneBytes int64) {
 	l.GeneBytes = Align(geneBytes)
 	if l.Stride = l.GeneBytes; p.Mutation == SelfAdaptive {
 		l.Stride *= 2
+	} else if p.Crossover == Differential {
+		l.Stride += Align(int64(unsafe.Sizeof(Traits{})))
 	}
+	l.Stride += Align(8 * int64(p.Objectives))
 	l.GenomesAt = l.Stride
 	l.ScoresAt = l.GenomesAt + slots*l.Stride
 	l.OrdersAt = l.ScoresAt + slots*int64(unsafe.Sizeof(Score{}))
 	if l.Bytes = l.OrdersAt; !p.Swaps {
 		l.Bytes += Align(2 * slots * 4)
+	}
+	if p.Objectives > 0 {
+		l.FrontAt = l.Bytes
+		l.Bytes += Align(8 + 8*int64(p.Objectives)*int64(p.Parents))
 	}
 }
 

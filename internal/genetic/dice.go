@@ -62,6 +62,9 @@ const (
 	CrossFork   = 2
 	MutateFork  = 3
 	ImproveFork = 5
+
+	// OwnStartFork gives the dice of a user's initialisation, from those of the built-in one.
+	OwnStartFork = 1
 )
 
 // Mutation visits a genome in segments, which threads can share out.

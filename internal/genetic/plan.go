@@ -105,6 +105,11 @@ type Plan struct {
 
 	Islands, Migrants int32
 
+	// Objectives is set if there are several. Scores then rank by NSGA-II, which only the host does.
+	Objectives int32
+	// Resolution is the relative difference within which differential evolution has converged, or 0 if it never restarts.
+	Resolution float32
+
 	Layout
 }
 

@@ -115,12 +115,30 @@ func (p *Problem) GeneBytes() int64 {
 	}
 }
 
+// Gene returns one of a genome's reals.
+func (p *Problem) Gene(g Genome, i int) float64 {
+	if p.Math == run.Double {
+		return View[float64](g)[i]
+	}
+	return float64(View[float32](g)[i])
+}
+
+// SetGene sets one of a genome's reals, as nearly as it can.
+func (p *Problem) SetGene(g Genome, i int, x float64) {
+	if p.Math == run.Double {
+		View[float64](g)[i] = x
+	} else {
+		View[float32](g)[i] = float32(x)
+	}
+}
+
 // Advice is the settings that suit a problem, where they differ from those of its kind.
 type Advice struct {
 	Population  int
 	Crossover   Crossover
 	Replacement string
 	Patience    int // generations with no improvement
+	AtOnce      int // how many costly evaluations can run side by side
 }
 
 // Solution is a genome in its problem's terms. One of Bits, Values and Tour is set.

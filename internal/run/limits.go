@@ -25,6 +25,7 @@ const (
 	Evaluations Stop = "evaluations"
 	Stagnation  Stop = "stagnation"
 	Interrupt   Stop = "interrupt"
+	Failure     Stop = "failure" // of a user's own code
 )
 
 // Status is where a search stands between two generations.
@@ -33,6 +34,7 @@ type Status struct {
 	Evaluations int64
 	Stagnant    int // generations since the last improvement
 	Solved      bool
+	Ended       Stop // why it can go no further, if it cannot
 }
 
 // OrDefault returns l or, if it limits nothing, the limits of a run that ends
@@ -49,6 +51,8 @@ func (l Limits) reached(s Status) Stop {
 	switch {
 	case s.Solved:
 		return Solved
+	case s.Ended != "":
+		return s.Ended
 	case l.Generations > 0 && s.Generations >= l.Generations:
 		return Generations
 	case l.Evaluations > 0 && s.Evaluations >= l.Evaluations:

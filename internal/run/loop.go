@@ -64,6 +64,14 @@ func (l Loop) Run(ctx context.Context, search Search) (Stop, error) {
 	return stopped, l.Recorder.save(search, elapsed)
 }
 
+// Checkpoint saves a search now, if checkpoints are wanted.
+func (l Loop) Checkpoint(search Search) error {
+	if !l.Recorder.wantsCheckpoints() {
+		return nil
+	}
+	return l.Recorder.save(search, time.Since(l.Start))
+}
+
 func (l Loop) run(ctx context.Context, search Search) (Stop, error) {
 	var reported time.Time
 	if l.Recorder.wantsCheckpoints() {

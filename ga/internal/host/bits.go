@@ -17,32 +17,32 @@ func randomWord(dice genetic.Dice, word int) uint64 {
 // below returns the bits of a word that come before a cut in the genome.
 func below(cut, word int) uint64 { return 1<<min(max(cut-64*word, 0), 64) - 1 }
 
-func (o bitOperators) initialise(newborn []subject) {
+func (o bitOperators) initialise(newborn []genetic.Subject) {
 	for _, s := range newborn {
-		genes := words(s.genome)
+		genes := words(s.Genome)
 		for i := range genes {
-			genes[i] = randomWord(s.dice, i) & below(int(o.Length), i)
+			genes[i] = randomWord(s.Dice, i) & below(int(o.Length), i)
 		}
 	}
 }
 
-func (o bitOperators) cross(families []family) {
+func (o bitOperators) cross(families []genetic.Family) {
 	length := int(o.Length)
 	for i := range families {
 		f := &families[i]
 		switch o.Crossover {
 		case genetic.OnePoint:
-			f.exchange(1+f.dice.Below(length-1), length)
+			exchangeBits(f, 1+f.Dice.Below(length-1), length)
 		case genetic.TwoPoint:
-			first, second := 1+f.dice.Below(length-1), 1+f.dice.Below(length-1)
-			f.exchange(min(first, second), max(first, second))
+			first, second := 1+f.Dice.Below(length-1), 1+f.Dice.Below(length-1)
+			exchangeBits(f, min(first, second), max(first, second))
 		default:
-			mother := words(f.parents[0])
-			father, daughter, son := words(f.parents[1])[:len(mother)], words(f.children[0])[:len(mother)], words(f.children[1])[:len(mother)]
+			mother := words(f.Parents[0])
+			father, daughter, son := words(f.Parents[1])[:len(mother)], words(f.Children[0])[:len(mother)], words(f.Children[1])[:len(mother)]
 			for i, word := range mother {
 				difference := word ^ father[i]
 				if difference != 0 {
-					difference &= randomWord(f.dice, i)
+					difference &= randomWord(f.Dice, i)
 				}
 				daughter[i], son[i] = word^difference, father[i]^difference
 			}
@@ -50,11 +50,11 @@ func (o bitOperators) cross(families []family) {
 	}
 }
 
-// exchange makes children that are their own parents, but for the bits from start up to end.
-func (f *family) exchange(start, end int) {
+// exchangeBits makes children that are their own parents, but for the bits from start up to end.
+func exchangeBits(f *genetic.Family, start, end int) {
 	first, last := start/64, (end-1)/64
-	for twin, child := range f.children {
-		genes, own, other := words(child), words(f.parents[twin]), words(f.parents[1-twin])
+	for twin, child := range f.Children {
+		genes, own, other := words(child), words(f.Parents[twin]), words(f.Parents[1-twin])
 		if start >= end {
 			copy(genes, own)
 			continue
@@ -68,14 +68,14 @@ func (f *family) exchange(start, end int) {
 	}
 }
 
-func (o bitOperators) mutate(children []subject) {
+func (o bitOperators) mutate(children []genetic.Subject) {
 	for _, s := range children {
-		genes := words(s.genome)
+		genes := words(s.Genome)
 		flip := func(bit int, _ genetic.Dice) { genes[bit/64] ^= 1 << (bit % 64) }
 		if o.Mutation == genetic.OneBit {
-			flip(s.dice.Below(int(o.Length)), s.dice)
+			flip(s.Dice.Below(int(o.Length)), s.Dice)
 		} else {
-			eachMutation(o.Plan, s.dice, flip)
+			eachMutation(o.Plan, s.Dice, flip)
 		}
 	}
 }

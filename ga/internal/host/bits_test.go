@@ -12,24 +12,24 @@ var bitLengths = []int{1, 2, 31, 32, 33, 63, 64, 65, 127, 129, 200}
 func bitAt(g genetic.Genome, i int) bool { return g[i/8]>>(i%8)&1 == 1 }
 
 // bitFamily has random parents, and children full of what an earlier generation left.
-func bitFamily(length, seed int) family {
-	f := family{dice: testDice(seed)}
+func bitFamily(length, seed int) genetic.Family {
+	f := genetic.Family{Dice: testDice(seed)}
 	for twin := range 2 {
-		f.parents[twin], f.children[twin] = newGenome((length+7)/8), newGenome((length+7)/8)
-		bitOperators{&genetic.Plan{Length: int32(length)}}.initialise([]subject{{f.parents[twin], f.dice.Fork(twin)}})
-		fill(f.children[twin], 0xff)
+		f.Parents[twin], f.Children[twin] = newGenome((length+7)/8), newGenome((length+7)/8)
+		bitOperators{&genetic.Plan{Length: int32(length)}}.initialise([]genetic.Subject{{f.Parents[twin], f.Dice.Fork(twin)}})
+		fill(f.Children[twin], 0xff)
 	}
 	return f
 }
 
 // checkCrossed compares children with their parents one bit at a time, the spare bits too.
-func checkCrossed(t *testing.T, f family, length int, isExchanged func(bit int) bool) {
+func checkCrossed(t *testing.T, f genetic.Family, length int, isExchanged func(bit int) bool) {
 	t.Helper()
-	for twin, child := range f.children {
+	for twin, child := range f.Children {
 		for i := range 8 * len(child) {
-			parent := f.parents[twin]
+			parent := f.Parents[twin]
 			if isExchanged(i) {
-				parent = f.parents[1-twin]
+				parent = f.Parents[1-twin]
 			}
 			if bitAt(child, i) != (i < length && bitAt(parent, i)) {
 				t.Fatalf("length %d: bit %d of child %d is wrong", length, i, twin)
@@ -41,14 +41,14 @@ func checkCrossed(t *testing.T, f family, length int, isExchanged func(bit int) 
 func TestExchangeEqualsBitByBitAtEveryPairOfCuts(t *testing.T) {
 	for _, length := range bitLengths {
 		f := bitFamily(length, 0)
-		for i := range words(f.parents[0]) { // so that every bit shows where it came from
-			words(f.parents[1])[i] = ^words(f.parents[0])[i] & below(length, i)
+		for i := range words(f.Parents[0]) { // so that every bit shows where it came from
+			words(f.Parents[1])[i] = ^words(f.Parents[0])[i] & below(length, i)
 		}
 		for start := 1; start <= length; start++ {
 			for end := start; end <= length; end++ {
-				fill(f.children[0], 0xff)
-				fill(f.children[1], 0xff)
-				f.exchange(start, end)
+				fill(f.Children[0], 0xff)
+				fill(f.Children[1], 0xff)
+				exchangeBits(&f, start, end)
 				checkCrossed(t, f, length, func(bit int) bool { return start <= bit && bit < end })
 			}
 		}
@@ -66,7 +66,7 @@ func TestBitCrossoversFollowTheirDraws(t *testing.T) {
 				genetic.Uniform:  func(bit int) bool { return testDice(seed).At(bit/32)>>(bit%32)&1 == 1 },
 			} {
 				f := bitFamily(length, seed)
-				bitOperators{&genetic.Plan{Length: int32(length), Crossover: crossover}}.cross([]family{f})
+				bitOperators{&genetic.Plan{Length: int32(length), Crossover: crossover}}.cross([]genetic.Family{f})
 				checkCrossed(t, f, length, isExchanged)
 			}
 		}
@@ -92,7 +92,7 @@ func TestBitMutationsFlipEveryBitAtTheirRate(t *testing.T) {
 		fill(weights[:c.length], 1)
 		for child := range c.children {
 			clear(genome)
-			o.mutate([]subject{{genome, testDice(child)}})
+			o.mutate([]genetic.Subject{{genome, testDice(child)}})
 			for i := range counts {
 				if bitAt(genome, i) {
 					counts[i], flips = counts[i]+1, flips+1

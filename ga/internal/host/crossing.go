@@ -52,33 +52,33 @@ func newCrossing[T vec.Float](plan *genetic.Plan) *crossing[T] {
 	return c
 }
 
-func (o *realOperators[T]) cross(families []family) {
+func (o *realOperators[T]) cross(families []genetic.Family) {
 	c := o.crossing
 	c.Each(len(families), int(o.Length), func(p sheet.Piece) {
 		f := &families[p.Genome]
 		if o.Crossover == genetic.Arithmetic {
-			fill(c.Rows(p, c.draw), vec.Fraction[T](f.dice.At(0)))
+			fill(c.Rows(p, c.draw), vec.Fraction[T](f.Dice.At(0)))
 		} else {
-			c.Random(p, c.draw, f.dice)
+			c.Random(p, c.draw, f.Dice)
 		}
-		c.Load(p, c.parents[0], o.genes(f.parents[0]))
-		c.Load(p, c.parents[1], o.genes(f.parents[1]))
+		c.Load(p, c.parents[0], o.genes(f.Parents[0]))
+		c.Load(p, c.parents[1], o.genes(f.Parents[1]))
 		c.Load(p, c.low, o.low)
 		c.Load(p, c.high, o.high)
 	}, func(p sheet.Piece) {
-		c.Store(p, c.children[0], o.genes(families[p.Genome].children[0]))
-		c.Store(p, c.children[1], o.genes(families[p.Genome].children[1]))
+		c.Store(p, c.children[0], o.genes(families[p.Genome].Children[0]))
+		c.Store(p, c.children[1], o.genes(families[p.Genome].Children[1]))
 	})
 	for i := range families {
 		f := &families[i]
-		o.round(f.children[0])
-		o.round(f.children[1])
+		o.round(f.Children[0])
+		o.round(f.Children[1])
 		if o.adapting != nil {
-			father, daughter := o.steps(f.parents[1]), o.steps(f.children[0])
-			for i, step := range o.steps(f.parents[0]) {
+			father, daughter := o.steps(f.Parents[1]), o.steps(f.Children[0])
+			for i, step := range o.steps(f.Parents[0]) {
 				daughter[i] = (step + father[i]) / 2
 			}
-			copy(o.steps(f.children[1]), daughter)
+			copy(o.steps(f.Children[1]), daughter)
 		}
 	}
 }

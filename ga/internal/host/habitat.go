@@ -4,21 +4,19 @@ package host
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// Remote scores genomes on another device. It is safe for concurrent use.
-type Remote func(genomes []genetic.Genome, scores []genetic.Score) error
-
 // Habitat is a genetic.Habitat in the host's memory.
 type Habitat struct {
 	problem *genetic.Problem
 	plan    *genetic.Plan
 	pool    *run.Pool
-	remote  Remote
+	judge   genetic.Judge
 
 	demes   []*deme
 	workers run.Spares[worker]
@@ -31,11 +29,12 @@ type deme struct {
 	*genetic.Deme
 	wheel  []uint64
 	ranked []int32
+	grader
 }
 
-// New makes room for demes. If remote is set, it scores them.
-func New(problem *genetic.Problem, plan *genetic.Plan, demes int, pool *run.Pool, remote Remote) *Habitat {
-	h := &Habitat{problem: problem, plan: plan, pool: pool, remote: remote}
+// New makes room for demes. If judge is set, it scores them.
+func New(problem *genetic.Problem, plan *genetic.Plan, demes int, pool *run.Pool, judge genetic.Judge) *Habitat {
+	h := &Habitat{problem: problem, plan: plan, pool: pool, judge: judge}
 	for range demes {
 		h.demes = append(h.demes, &deme{Deme: plan.Deme(genetic.Allocate(plan.Bytes))})
 	}
@@ -54,7 +53,10 @@ func (h *Habitat) batch(count int, improves bool) int {
 	if improves {
 		cost += h.problem.ImproveCost
 	}
-	if h.remote == nil {
+	if h.problem.Ledger != nil {
+		return count + 1
+	}
+	if h.judge == nil {
 		return max(nanoseconds/(cost+h.problem.ScoreCost), 1)
 	}
 	share := (count*len(h.demes) + h.pool.Workers() - 1) / h.pool.Workers()
@@ -63,14 +65,25 @@ func (h *Habitat) batch(count int, improves bool) int {
 
 // Advance breeds each deme until it reaches a generation or halts.
 func (h *Habitat) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
-	// No deme is passed over when ctx ends, since one that is unborn has no best yet.
+	return h.eachDeme(ctx, func(i int) error { return h.advance(ctx, h.demes[i], &records[i], generation) })
+}
+
+// eachDeme passes over none when ctx ends, since one that is unborn has no best yet.
+func (h *Habitat) eachDeme(ctx context.Context, do func(i int) error) error {
 	return h.pool.Each(context.WithoutCancel(ctx), len(h.demes), func(i int) error {
-		err := h.advance(ctx, h.demes[i], &records[i], generation)
-		if err == ctx.Err() {
-			return nil
+		if err := do(i); !errors.Is(err, ctx.Err()) {
+			return err
 		}
-		return err
+		return nil
 	})
+}
+
+// forFirstBatch lets a first batch finish, since it is short, unless it runs a user's code.
+func (h *Habitat) forFirstBatch(ctx context.Context) context.Context {
+	if h.problem.Judge != nil {
+		return ctx
+	}
+	return context.WithoutCancel(ctx)
 }
 
 func (h *Habitat) advance(ctx context.Context, d *deme, r *genetic.Record, generation int64) error {
@@ -79,12 +92,16 @@ func (h *Habitat) advance(ctx context.Context, d *deme, r *genetic.Record, gener
 			d.survey(r, 0, d.Slots())
 			return err
 		}
-		r.Generation = 0
+		if r.Generation = 0; d.Objectives > 1 {
+			d.grade(r, int(d.Parents))
+		}
 	}
 	for {
 		side := d.Side(r.Generation)
 		// Only tournaments can drop the best child, and they leave it behind the parents.
-		if d.Swaps {
+		if d.Objectives > 1 {
+			d.surveyFront(r)
+		} else if d.Swaps {
 			d.keepElite(side, d.survey(r, side, int(d.Parents)))
 		} else {
 			d.survey(r, side, d.Slots())
@@ -92,11 +109,20 @@ func (h *Habitat) advance(ctx context.Context, d *deme, r *genetic.Record, gener
 		if r.Halted <= r.Generation || r.Generation >= generation {
 			return nil
 		}
-		if err := h.breed(ctx, d, r); err != nil {
+		restarts := h.isDueToRestart(d, r.Generation)
+		if err := h.breed(ctx, d, r, restarts); err != nil {
 			d.survey(r, side, d.Slots())
 			return err
 		}
-		d.replace(r)
+		switch {
+		case d.Objectives > 1:
+			d.grade(r, d.Slots())
+			d.replace(r)
+		case d.Crossover == genetic.Differential:
+			d.holdDuels(side, restarts)
+		default:
+			d.replace(r)
+		}
 		r.Generation++
 	}
 }
@@ -113,12 +139,12 @@ func (h *Habitat) populate(ctx context.Context, d *deme, r *genetic.Record) erro
 	if ctx.Err() != nil {
 		count = min(count, max(h.firstBatch/len(h.demes), 1))
 	}
-	err := h.inBatches(context.WithoutCancel(ctx), r, count, h.firstBatch, func(w *worker, first, last int) error {
+	patient := h.forFirstBatch(ctx)
+	err := h.inBatches(patient, r, count, h.firstBatch, func(w *worker, first, last int) error {
 		if err := ctx.Err(); err != nil && first > 0 {
 			return err
 		}
-		w.initialise(d, r.Seed, first, last)
-		return nil
+		return w.initialise(patient, d, r.Seed, genetic.Unborn, first, last)
 	})
 	if err == nil && count < int(d.Parents) {
 		return ctx.Err()
@@ -126,13 +152,20 @@ func (h *Habitat) populate(ctx context.Context, d *deme, r *genetic.Record) erro
 	return err
 }
 
-func (h *Habitat) breed(ctx context.Context, d *deme, r *genetic.Record) error {
+func (h *Habitat) breed(ctx context.Context, d *deme, r *genetic.Record, restarts bool) error {
 	if d.Selection == genetic.Roulette {
 		d.buildWheel(r)
 	}
-	return h.inBatches(ctx, r, int(d.Offspring+1)/2, h.pairBatch, func(w *worker, first, last int) error {
-		w.breed(d, r.Seed, r.Generation, first, last)
-		return nil
+	children := int(d.Offspring)
+	return h.inBatches(ctx, r, (children+1)/2, h.pairBatch, func(w *worker, first, last int) error {
+		switch {
+		case restarts:
+			return w.initialise(ctx, d, r.Seed, r.Generation, 2*first, min(2*last, children))
+		case d.Crossover == genetic.Differential:
+			w.makeTrials(d, r.Seed, r.Generation, 2*first, min(2*last, children))
+			return nil
+		}
+		return w.breed(ctx, d, r.Seed, r.Generation, first, last)
 	})
 }
 
@@ -144,11 +177,11 @@ func (h *Habitat) inBatches(ctx context.Context, r *genetic.Record, count, batch
 		w := h.workers.Get()
 		defer h.workers.Put(w)
 		w.prepare(h)
-		if err := create(w, i*count/batches, (i+1)*count/batches); err != nil {
-			return err
+		err := w.score(ctx, create(w, i*count/batches, (i+1)*count/batches))
+		if err == nil {
+			scored.Add(int64(len(w.slots)))
 		}
-		scored.Add(int64(len(w.slots)))
-		return w.score()
+		return err
 	})
 	r.Evaluations += scored.Load()
 	return err

@@ -31,24 +31,24 @@ func (o *permutationOperators) span(dice *genetic.Dice) (first, last int) {
 	return min(a, b), max(a, b)
 }
 
-func (o *permutationOperators) initialise(newborn []subject) {
+func (o *permutationOperators) initialise(newborn []genetic.Subject) {
 	for _, s := range newborn {
-		order := o.order(s.genome)
+		order := o.order(s.Genome)
 		for i := range order {
-			other := s.dice.Below(i + 1)
+			other := s.Dice.Below(i + 1)
 			order[i] = order[other]
 			order[other] = int32(i)
 		}
 	}
 }
 
-func (o *permutationOperators) cross(families []family) {
+func (o *permutationOperators) cross(families []genetic.Family) {
 	for _, f := range families {
-		first, last := o.span(&f.dice)
-		for twin, child := range f.children {
-			own, other := o.order(f.parents[twin]), o.order(f.parents[1-twin])
+		first, last := o.span(&f.Dice)
+		for twin, child := range f.Children {
+			own, other := o.order(f.Parents[twin]), o.order(f.Parents[1-twin])
 			if o.assemble != nil {
-				o.assemble(o.order(child), own, other, f.dice.Next64())
+				o.assemble(o.order(child), own, other, f.Dice.Next64())
 			} else {
 				o.crossInOrder(o.order(child), own, other, first, last)
 			}
@@ -75,10 +75,10 @@ func (o *permutationOperators) crossInOrder(child, own, other []int32, first, la
 	}
 }
 
-func (o *permutationOperators) mutate(children []subject) {
+func (o *permutationOperators) mutate(children []genetic.Subject) {
 	for _, s := range children {
-		order := o.order(s.genome)
-		if first, last := o.span(&s.dice); o.Mutation == genetic.Swap {
+		order := o.order(s.Genome)
+		if first, last := o.span(&s.Dice); o.Mutation == genetic.Swap {
 			order[first], order[last] = order[last], order[first]
 		} else {
 			slices.Reverse(order[first : last+1])

@@ -47,30 +47,30 @@ func (o *realOperators[T]) round(genome genetic.Genome) {
 	}
 }
 
-func (o *realOperators[T]) initialise(newborn []subject) {
+func (o *realOperators[T]) initialise(newborn []genetic.Subject) {
 	for _, s := range newborn {
-		genes := o.genes(s.genome)
+		genes := o.genes(s.Genome)
 		for i := range genes {
-			low, high, share := float64(o.low[i]), float64(o.high[i]), s.dice.Uniform()
+			low, high, share := float64(o.low[i]), float64(o.high[i]), s.Dice.Uniform()
 			x := low + share*(high-low)
 			if i < int(o.Integers) {
 				x = low + math.Floor(share*(high-low+1))
 			}
 			if genes[i] = T(min(x, high)); o.adapting != nil {
-				o.steps(s.genome)[i] = T(float64(o.Sigma) * (high - low))
+				o.steps(s.Genome)[i] = T(float64(o.Sigma) * (high - low))
 			}
 		}
 	}
 }
 
-func (o *realOperators[T]) mutate(children []subject) {
+func (o *realOperators[T]) mutate(children []genetic.Subject) {
 	if o.adapting != nil {
 		o.adapt(children)
 		return
 	}
 	for _, s := range children {
-		genes := o.genes(s.genome)
-		eachMutation(o.Plan, s.dice, func(i int, dice genetic.Dice) {
+		genes := o.genes(s.Genome)
+		eachMutation(o.Plan, s.Dice, func(i int, dice genetic.Dice) {
 			change := o.drawChange(&dice) * float64(o.high[i]-o.low[i])
 			if i < int(o.Integers) {
 				change = math.Copysign(max(math.RoundToEven(math.Abs(change)), 1), change)
@@ -115,24 +115,24 @@ func newAdapting[T vec.Float](plan *genetic.Plan) *adapting[T] {
 	return a
 }
 
-func (o *realOperators[T]) adapt(children []subject) {
+func (o *realOperators[T]) adapt(children []genetic.Subject) {
 	a := o.adapting
 	a.Each(len(children), int(o.Length), func(p sheet.Piece) {
 		child := children[p.Genome]
-		fill(a.Rows(p, a.common), T(float64(o.CommonRate)*normal(&child.dice)))
-		a.Random(p, a.radius, child.dice)
-		a.Random(p, a.angle, child.dice.Skip(int(o.Length)))
-		a.Load(p, a.gene, o.genes(child.genome))
-		a.Load(p, a.step, o.steps(child.genome))
+		fill(a.Rows(p, a.common), T(float64(o.CommonRate)*normal(&child.Dice)))
+		a.Random(p, a.radius, child.Dice)
+		a.Random(p, a.angle, child.Dice.Skip(int(o.Length)))
+		a.Load(p, a.gene, o.genes(child.Genome))
+		a.Load(p, a.step, o.steps(child.Genome))
 		a.Load(p, a.low, o.low)
 		a.Load(p, a.high, o.high)
 		a.Load(p, a.leastStep, o.leastStep)
 	}, func(p sheet.Piece) {
-		a.Store(p, a.newGene, o.genes(children[p.Genome].genome))
-		a.Store(p, a.newStep, o.steps(children[p.Genome].genome))
+		a.Store(p, a.newGene, o.genes(children[p.Genome].Genome))
+		a.Store(p, a.newStep, o.steps(children[p.Genome].Genome))
 	})
 	for _, child := range children {
-		o.round(child.genome)
+		o.round(child.Genome)
 	}
 }
 

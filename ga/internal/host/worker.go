@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"slices"
 
 	"github.com/gpreg/gpreg/internal/genetic"
@@ -10,20 +11,9 @@ import (
 // variation is the operators of one kind of genome, with their scratch memory.
 // Each takes a whole batch, which lets reals use vector code.
 type variation interface {
-	initialise(newborn []subject)
-	cross(families []family)
-	mutate(children []subject)
-}
-
-// subject is a genome, with the dice for what is to be done to it.
-type subject struct {
-	genome genetic.Genome
-	dice   genetic.Dice
-}
-
-type family struct {
-	parents, children [2]genetic.Genome
-	dice              genetic.Dice
+	initialise(newborn []genetic.Subject)
+	cross(families []genetic.Family)
+	mutate(children []genetic.Subject)
 }
 
 // worker is the memory in which one goroutine makes and scores a batch.
@@ -34,8 +24,8 @@ type worker struct {
 	spare   genetic.Genome // for the twin of an odd last child
 	scratch []int32
 
-	families           []family
-	mutants, improvers []subject
+	families           []genetic.Family
+	mutants, improvers []genetic.Subject
 
 	deme    *deme
 	slots   []int
@@ -48,7 +38,9 @@ func (w *worker) prepare(h *Habitat) {
 	if w.Habitat != nil {
 		return
 	}
-	w.Habitat, w.scorer, w.spare = h, h.problem.NewScorer(), genetic.Allocate(h.plan.Stride)
+	if w.Habitat, w.spare = h, genetic.Allocate(h.plan.Stride); h.judge == nil {
+		w.scorer = h.problem.NewScorer()
+	}
 	switch {
 	case h.problem.Kind == genetic.Bits:
 		w.variation = bitOperators{h.plan}
@@ -69,69 +61,79 @@ func (w *worker) claim(d *deme, slot int) genetic.Genome {
 	return genome
 }
 
-func (w *worker) initialise(d *deme, seed uint64, first, last int) {
-	for slot := first; slot < last; slot++ {
-		genome, dice := w.claim(d, slot), genetic.NewDice(seed, genetic.Unborn, slot)
-		w.mutants = append(w.mutants, subject{genome, dice.Fork(genetic.MutateFork)})
+// initialise makes individuals at some positions: those of the first population, or the children that restart one.
+func (w *worker) initialise(ctx context.Context, d *deme, seed uint64, generation int64, first, last int) error {
+	for position := first; position < last; position++ {
+		slot := position
+		if generation != genetic.Unborn {
+			slot = d.Slot(d.Side(generation), int(d.Parents)+position)
+		}
+		genome, dice := w.claim(d, slot), genetic.NewDice(seed, generation, position)
+		w.mutants = append(w.mutants, genetic.Subject{Genome: genome, Dice: dice.Fork(genetic.MutateFork)})
 		if d.ImprovesFirst {
-			w.improvers = append(w.improvers, subject{genome, dice.Fork(genetic.ImproveFork)})
+			w.improvers = append(w.improvers, genetic.Subject{Genome: genome, Dice: dice.Fork(genetic.ImproveFork)})
+		}
+		if d.Crossover == genetic.Differential {
+			*d.TraitsOf(genome) = genetic.Traits{Scale: genetic.FirstTrait, Share: genetic.FirstTrait}
 		}
 	}
-	w.variation.initialise(w.mutants)
+	err := w.start(ctx)
+	if generation == genetic.Unborn && first == 0 {
+		copy(d.Genome(0), w.problem.Guess)
+	}
 	w.improve()
+	return err
 }
 
 // breed makes the children of the pairs from first up to last.
-func (w *worker) breed(d *deme, seed uint64, generation int64, first, last int) {
+func (w *worker) breed(ctx context.Context, d *deme, seed uint64, generation int64, first, last int) error {
 	chooser := d.chooser(seed, generation)
 	for pair := first; pair < last; pair++ {
 		dice := genetic.NewDice(seed, generation, pair)
-		f := family{dice: dice.Fork(genetic.CrossFork)}
+		f := genetic.Family{Dice: dice.Fork(genetic.CrossFork)}
 		for twin := range 2 {
-			f.parents[twin], f.children[twin] = d.Genome(chooser.choose(pair, twin, dice.Fork(genetic.SelectFork+twin))), w.spare
+			f.Parents[twin], f.Children[twin] = d.Genome(chooser.choose(pair, twin, dice.Fork(genetic.SelectFork+twin))), w.spare
 			if 2*pair+twin == int(d.Offspring) {
 				break
 			}
 			child := w.claim(d, d.Slot(chooser.side, int(d.Parents)+2*pair+twin))
-			f.children[twin] = child
+			f.Children[twin] = child
 			if dice := dice.Fork(genetic.MutateFork + twin); dice.Happens(d.MutationChance) {
-				w.mutants = append(w.mutants, subject{child, dice.Fork(1)})
+				w.mutants = append(w.mutants, genetic.Subject{Genome: child, Dice: dice.Fork(1)})
 			}
 			if d.ImprovesChildren {
-				w.improvers = append(w.improvers, subject{child, dice.Fork(genetic.ImproveFork + twin)})
+				w.improvers = append(w.improvers, genetic.Subject{Genome: child, Dice: dice.Fork(genetic.ImproveFork + twin)})
 			}
 		}
-		if f.dice.Happens(d.CrossoverChance) {
+		if f.Dice.Happens(d.CrossoverChance) {
 			w.families = append(w.families, f)
 		} else {
-			copy(f.children[0], f.parents[0])
-			copy(f.children[1], f.parents[1])
+			clone(f)
 		}
 	}
-	w.cross(w.families)
-	w.mutate(w.mutants)
+	err := w.vary(ctx)
 	w.improve()
+	return err
 }
 
 func (w *worker) improve() {
 	for _, s := range w.improvers {
-		w.problem.Improve(s.genome, w.scratch, s.dice)
+		w.problem.Improve(s.Genome, w.scratch, s.Dice)
 	}
 }
 
-func (w *worker) score() (err error) {
+// score leaves the worst score to genomes that a failure kept from being made or scored.
+func (w *worker) score(ctx context.Context, failure error) error {
 	w.scores = slices.Grow(w.scores[:0], len(w.slots))[:len(w.slots)]
-	if w.remote == nil {
+	if w.judge == nil && failure == nil {
 		w.scorer(w.genomes, w.scores)
-	} else if err = w.remote(w.genomes, w.scores); err != nil {
-		for i := range w.scores {
-			w.scores[i] = genetic.Worst()
-		}
+	} else if fill(w.scores, genetic.Worst()); failure == nil {
+		failure = w.judge(ctx, w.genomes, w.scores)
 	}
 	for i, slot := range w.slots {
 		w.deme.Scores[slot] = w.scores[i].Settled()
 	}
-	return err
+	return failure
 }
 
 // eachMutation calls change for each gene that a rate for each gene picks.

@@ -23,6 +23,17 @@ type Optimum struct {
 
 	Best   ga.Solution
 	Places map[int][2]float64 // of a tour's cities, if known
+
+	// Of a user's own problem.
+	Values, Slacks []Fact
+	Printed        string
+
+	// With several objectives, a trial's fitness is its hypervolume.
+	Objectives  []string
+	Front       []ga.Solution
+	FrontHeader []string
+	FrontRows   [][]string
+	FrontNote   string
 }
 
 // Trial is the run of one seed.
@@ -54,7 +65,11 @@ type trialRow struct {
 func (o *Optimum) HTML() ([]byte, error) {
 	const mostRows = 100
 	v := &optimumView{Optimum: o, Map: tourFigure(o.Best.Tour, o.Places)}
-	if p := convergence(o.Trace, "fitness", o.Maximize, o.Trials); p != nil {
+	measure, ends := "fitness", o.Trials
+	if o.Objectives != nil {
+		measure, ends, v.Figures = o.Objectives[0], nil, o.frontFigures()
+	}
+	if p := convergence(o.Trace, measure, o.Maximize, ends); p != nil {
 		caption := "Lower is better."
 		if o.Maximize {
 			caption = "Higher is better."
@@ -64,7 +79,12 @@ func (o *Optimum) HTML() ([]byte, error) {
 		}
 		v.Figures = append(v.Figures, p.figure("convergence", "Convergence", caption+zeroRemark(p.y, []float64{o.Best.Fitness})))
 	}
-	v.Figures = append(v.Figures, trialsFigure(o.Trials), genomeFigure(o.Best))
+	if o.Objectives == nil {
+		v.Figures = append(v.Figures, trialsFigure(o.Trials))
+	}
+	if o.Objectives == nil && (o.Values == nil || len(o.Best.Values) > len(o.Values)) {
+		v.Figures = append(v.Figures, genomeFigure(o.Best))
+	}
 	v.Figures = slices.DeleteFunc(v.Figures, func(f *figure) bool { return f == nil })
 	for i, t := range o.Trials {
 		if i < mostRows || t.IsBest {
@@ -101,6 +121,23 @@ func (v *optimumView) spellGenome() {
 	if genes > mostGenes {
 		v.Cut = fmt.Sprintf("These are the first %s of %s genes. The JSON result has them all.", Count(mostGenes), Count(genes))
 	}
+}
+
+// frontFigures plots each of the first few objectives against those before it.
+func (o *Optimum) frontFigures() (figures []*figure) {
+	const mostObjectives = 4
+	columns := make([][]float64, min(len(o.Objectives), mostObjectives))
+	for k := 0; k < len(columns) && len(o.Front) > 0; k++ {
+		for _, s := range o.Front {
+			columns[k] = append(columns[k], s.Objectives[k])
+		}
+		for j := range k {
+			p := newPlot(plotWidth, plotHeight, linearAxis(o.Objectives[j], columns[j]), linearAxis(o.Objectives[k], columns[k]))
+			p.scatter(columns[j], columns[k])
+			figures = append(figures, p.figure(fmt.Sprintf("front-%d-%d", j+1, k+1), "The front", "No solution that was found beats one of these in every objective."))
+		}
+	}
+	return figures
 }
 
 func trialsFigure(trials []Trial) *figure {

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpreg/gpreg/ga/problems"
+	"github.com/gpreg/gpreg/internal/shell"
+)
+
+func newStarterCommand(streams *streams) *cobra.Command {
+	return &cobra.Command{
+		Use:   "starter FILE.c",
+		Short: "Write a C file to begin your own problem from",
+		Long:  "Write a C file to begin your own problem from. It works as it is, and its\ncomments show what else it may hold. The name - prints it.",
+		Example: `  gpreg starter my.c
+  gpreg es --problem my.c`,
+		Args: arguments("FILE.c"),
+		RunE: func(_ *cobra.Command, args []string) error { return writeStarter(streams, args[0]) },
+	}
+}
+
+func writeStarter(streams *streams, path string) error {
+	if path == "-" {
+		_, err := io.WriteString(streams.out, problems.Starter())
+		return err
+	}
+	if !isCFile(path) {
+		return usagef("the name of a C file ends in .c; use %s.c", path)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists, and is unchanged; choose another name", path)
+	} else if err == nil {
+		_, err = file.WriteString(problems.Starter())
+		err = cmp.Or(err, file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w; name a file in a directory that you can write to", path, withoutPath(err))
+	}
+	streams.notef("Wrote %s. Run it with: gpreg es --problem %s", path, shell.Quote(path))
+	return nil
+}

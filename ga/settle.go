@@ -1,0 +1,52 @@
+package ga
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+)
+
+// solutionOf scores a genome again in float64. A search converges on the very edge of a constraint, and may be
+// beyond it by the rounding of float32 or of a card. Such a genome is moved the little that it takes.
+func (j *job) solutionOf(genome genetic.Genome, searched genetic.Score) Solution {
+	const (
+		tries                  = 4000
+		leastStep, largestStep = 1e-16, 1e-4 // as shares of a gene's size and range
+	)
+	p := j.problem
+	solution := p.Solution(genome)
+	if !isFinite(append([]float64{solution.Fitness}, solution.Objectives...)) {
+		solution.Violation = math.Inf(1)
+		return solution
+	}
+	if searched.Violation != 0 || solution.Violation == 0 || p.Kind != genetic.Reals || p.Ledger != nil || p.Integers == p.Length {
+		return solution
+	}
+	nearest, held, trial := solution, slices.Clone(genome), genetic.Genome(genetic.Allocate(int64(len(genome))))
+	dice := genetic.NewDice(0, 0, 0)
+	for try := 0; try < tries && nearest.Violation > 0; try++ {
+		step := leastStep * math.Pow(largestStep/leastStep, float64(try)/tries)
+		copy(trial, held)
+		for i := p.Integers; i < p.Length; i++ {
+			x := p.Gene(held, i)
+			x += step * (2*dice.Uniform() - 1) * min(math.Abs(x)+step*(p.High[i]-p.Low[i]), p.High[i]-p.Low[i])
+			p.SetGene(trial, i, min(max(x, p.Low[i]), p.High[i]))
+		}
+		if slices.Equal(trial, held) {
+			continue
+		}
+		if moved := p.Solution(trial); moved.Violation < nearest.Violation && !math.IsNaN(moved.Fitness) {
+			nearest = moved
+			copy(held, trial)
+		}
+	}
+	if nearest.Violation == 0 {
+		return nearest
+	}
+	return solution
+}
+
+func isFinite(values []float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return x-x != 0 })
+}

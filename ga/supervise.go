@@ -1,0 +1,82 @@
+package ga
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// supervision is how a search stands with a user's own code.
+type supervision struct {
+	ended run.Stop // why it can go no further
+
+	// The count of costly evaluations, and the generation at which it last grew.
+	spent   int64
+	spentAt int
+
+	// A fault on a card loses all that the card holds, so a recent outcome of each run is kept.
+	isFragile bool
+	rescued   []Run
+	rescuedAt time.Time
+}
+
+// supervise turns the errors that end a search with a result into its reason to stop.
+func (s *search) supervise(ctx context.Context, err error) error {
+	const mostIdle = 300 // generations that bring no new point, as in a small set of integers
+	switch {
+	case errors.Is(err, genetic.ErrSpent):
+		s.ended = run.Evaluations
+	case errors.Is(err, genetic.ErrFailing) && ctx.Err() == nil:
+		s.ended, s.failure = run.Failure, err
+	case errors.Is(err, genetic.ErrFailing):
+		return ctx.Err()
+	case err == nil && s.isFragile:
+		return s.rescue()
+	case err != nil || s.problem.Ledger == nil:
+		return err
+	default:
+		generation, spent := s.counts(0)
+		if spent != s.spent || s.spentAt == 0 {
+			s.spent, s.spentAt = spent, generation
+		} else if generation-s.spentAt >= mostIdle {
+			s.ended = run.Stagnation
+		}
+	}
+	return nil
+}
+
+func (s *search) rescue() error {
+	const interval = 200 * time.Millisecond
+	if time.Since(s.rescuedAt) < interval {
+		return nil
+	}
+	began, runs := time.Now(), make([]Run, len(s.stops))
+	for i := range runs {
+		var err error
+		if runs[i], err = s.outcome(i, run.Failure); err != nil {
+			return err
+		}
+	}
+	// It may take a hundredth of the time.
+	s.rescued, s.rescuedAt = runs, time.Now().Add(100*time.Since(began))
+	return nil
+}
+
+// openLedger gives a resumed run its costly evaluations back.
+func (j *job) openLedger() error {
+	ledger := j.problem.Ledger
+	if ledger == nil {
+		return nil
+	}
+	if err := ledger.Open(j.Seed, j.Limits.Evaluations, j.resumed != nil); err != nil {
+		return err
+	}
+	if j.resumed != nil && ledger.Spent() < j.resumed.Spent {
+		return fmt.Errorf("%w follows %d evaluations, and the log has %d of them, so it needs the --log that it began with", run.ErrCheckpoint, j.resumed.Spent, ledger.Spent())
+	}
+	return nil
+}
