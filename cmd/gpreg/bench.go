@@ -21,6 +21,7 @@ type benchOptions struct {
 	settings bench.Options
 
 	formulaNames, geneticNames []string // of every workload
+	optionalNames              []string // of those that run only when named
 }
 
 func newBenchCommand(streams *streams) *cobra.Command {
@@ -32,6 +33,9 @@ func newBenchCommand(streams *streams) *cobra.Command {
 	}
 	for _, workload := range gabench.Workloads() {
 		options.geneticNames = append(options.geneticNames, workload.Name)
+		if workload.IsOptional {
+			options.optionalNames = append(options.optionalNames, workload.Name)
+		}
 		long += fmt.Sprintf("\n  %-10s %s", workload.Name, workload.Description)
 	}
 	cmd := &cobra.Command{
@@ -72,7 +76,7 @@ func (o *benchOptions) names() []string { return slices.Concat(o.formulaNames, o
 // chosen returns those of some workloads that are to be run.
 func (o *benchOptions) chosen(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return len(o.settings.Workloads) > 0 && !slices.Contains(o.settings.Workloads, name)
+		return (len(o.settings.Workloads) > 0 || slices.Contains(o.optionalNames, name)) && !slices.Contains(o.settings.Workloads, name)
 	})
 }
 

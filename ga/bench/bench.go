@@ -15,7 +15,7 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// Options choose what to measure. The zero value is every workload, each on the
+// Options choose what to measure. The zero value is every usual workload, each on the
 // device that a search would pick for it.
 type Options struct {
 	Workloads    []string
@@ -27,11 +27,13 @@ type Options struct {
 // Workload is something to measure.
 type Workload struct {
 	Name, Description string
+	IsOptional        bool // it runs only when it is named
 
 	problem     string
 	size        int
 	populations []int
 	settings    ga.Options
+	build       func(context.Context) (*problems.Instance, error) // in place of the problem
 }
 
 // Workloads lists what can be measured.
@@ -41,16 +43,22 @@ func Workloads() []Workload {
 	reals := ga.Options{Crossover: "sbx", Mutation: "polynomial", Target: new(-math.MaxFloat64)}
 	pedemonte := ga.Options{Crossover: "one-point", CrossoverRate: new(0.9), Mutation: "one-bit", MutationRate: new(0.1), Elites: new(0)}
 	return []Workload{
-		{"onemax", "onemax of 1,000 bits, with a population of 1,000", "onemax", 1000, []int{1000}, bits},
-		{"rastrigin", "rastrigin in 100 variables, with a population of 1,000", "rastrigin", 100, []int{1000}, reals},
-		{"scaling", "the same, with populations of 1,024, 16,384 and 262,144", "rastrigin", 100, []int{1024, 16_384, 262_144}, reals},
-		{"solve", "the time to solve onemax of 40,000 bits with Pedemonte's settings", "onemax", 40_000, []int{960}, pedemonte},
+		{Name: "onemax", Description: "onemax of 1,000 bits, with a population of 1,000",
+			problem: "onemax", size: 1000, populations: []int{1000}, settings: bits},
+		{Name: "rastrigin", Description: "rastrigin in 100 variables, with a population of 1,000",
+			problem: "rastrigin", size: 100, populations: []int{1000}, settings: reals},
+		{Name: "scaling", Description: "the same, with populations of 1,024, 16,384 and 262,144",
+			problem: "rastrigin", size: 100, populations: []int{1024, 16_384, 262_144}, settings: reals},
+		{Name: "solve", Description: "the time to solve onemax of 40,000 bits with Pedemonte's settings",
+			problem: "onemax", size: 40_000, populations: []int{960}, settings: pedemonte},
+		{Name: "own", Description: "if named: rastrigin built in, as an expression and in C, by ga and de", IsOptional: true,
+			problem: "rastrigin", size: 100, populations: []int{16_384}, settings: reals},
 	}
 }
 
 // Result is one measurement.
 type Result struct {
-	Workload     string
+	Workload     string // with its variant, as in own/expression/de
 	Population   int
 	Device, Math string
 	Threads      int
@@ -73,28 +81,39 @@ func Run(ctx context.Context, options Options) (results []Result, err error) {
 		}
 	}
 	for _, workload := range Workloads() {
-		if len(options.Workloads) > 0 && !slices.Contains(options.Workloads, workload.Name) {
+		if (len(options.Workloads) > 0 || workload.IsOptional) && !slices.Contains(options.Workloads, workload.Name) {
 			continue
 		}
-		for _, population := range workload.populations {
-			result, err := workload.measure(ctx, options, population)
-			if err != nil {
-				return results, err
+		for _, variant := range workload.variants() {
+			for _, population := range variant.populations {
+				result, err := variant.measure(ctx, options, population)
+				if err != nil {
+					return results, err
+				}
+				results = append(results, result)
 			}
-			results = append(results, result)
 		}
 	}
 	return results, nil
 }
 
+func (w Workload) instance(ctx context.Context) (*problems.Instance, error) {
+	if w.build != nil {
+		return w.build(ctx)
+	}
+	return problems.New(w.problem, problems.Options{Size: w.size})
+}
+
 func (w Workload) measure(ctx context.Context, options Options, population int) (Result, error) {
-	instance, err := problems.New(w.problem, problems.Options{Size: w.size})
+	instance, err := w.instance(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	settings := w.settings
-	settings.Engine, settings.Selection, settings.TournamentSize, settings.Population = "generational", "tournament", 2, population
-	settings.Device, settings.Math, settings.Threads, settings.Seed = options.Device, options.Math, options.Threads, 1
+	if settings.Engine, settings.Population = "generational", population; settings.Strategy == "" {
+		settings.Selection, settings.TournamentSize = "tournament", 2
+	}
+	settings.Device, settings.Math, settings.Threads, settings.Seed = options.Device, cmp.Or(options.Math, "fast"), options.Threads, 1
 
 	// A time limit would count the opening of the card, so the clock starts at the first report.
 	searching, stop := context.WithCancel(ctx)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +22,23 @@ func TestSearchThatRunsOutOfTimeHasOnlyARate(t *testing.T) {
 		if r := results[i]; r.Population != population || !(r.EvaluationsPerSecond > 0) || !math.IsNaN(r.SecondsToSolve) {
 			t.Errorf("got %+v", r)
 		}
+	}
+}
+
+func TestOwnWorkloadHasEachFormAndMethod(t *testing.T) {
+	if _, err := exec.LookPath("cc"); err != nil && os.Getenv("GPREG_REQUIRE_TOOLS") != "1" {
+		t.Skip(err)
+	}
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	results, err := bench.Run(t.Context(), bench.Options{Workloads: []string{"own"}, Device: "cpu", Time: time.Nanosecond})
+	var names []string
+	for _, r := range results {
+		if names = append(names, r.Workload); r.Math != "fast" || !(r.EvaluationsPerSecond > 0) {
+			t.Errorf("got %+v", r)
+		}
+	}
+	if want := "own/built-in/ga own/expression/ga own/c/ga own/built-in/de own/expression/de own/c/de"; err != nil || strings.Join(names, " ") != want {
+		t.Errorf("got %q, %v", names, err)
 	}
 }
 

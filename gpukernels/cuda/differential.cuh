@@ -32,7 +32,7 @@ INLINE Traits drawTraits(const Deme& deme, int side, Dice dice) {
         Traits mentor = traitsOf(deme, deme.order(side)[dice.below(job.plan.parents)]);
         sum += mentor.scale, squares += product(mentor.scale, mentor.scale), share = mentor.share;
     }
-    float scale = __fdiv_rn(squares, sum) + product(float(ScaleSpread), triangular(dice));
+    float scale = __fdiv_rn(squares, sum) + float(ScaleDrift) + product(float(ScaleSpread), triangular(dice));
     share += product(float(ShareSpread), triangular(dice));
     if (dice.below(FreshOdds) == 0) scale = dice.uniform(), share = dice.uniform();
     return {fminf(fmaxf(scale, LeastScale), 1), fminf(fmaxf(share, 0), 1)};

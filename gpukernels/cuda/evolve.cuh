@@ -1,4 +1,4 @@
-// The kernels of a genetic algorithm: the twin of habitat.go and worker.go in ga/internal/host.
+// The kernels of a genetic algorithm: the twin of habitat.go in ga/internal/host.
 // The source that includes this first defines Problem, with these static hooks:
 //
 //   void initialise(char* genome, Team, Dice)

@@ -37,7 +37,7 @@ var geneticConstants = []constant{
 	{"FromGene", genetic.FromGene}, {"FromBit", genetic.FromBit}, {"FromTable", genetic.FromTable},
 	{"FromResult", genetic.FromResult}, {"FromChoice", genetic.FromChoice},
 
-	{"FirstTrait", genetic.FirstTrait}, {"Mentors", genetic.Mentors}, {"LeastScale", genetic.LeastScale},
+	{"FirstTrait", genetic.FirstTrait}, {"Mentors", genetic.Mentors}, {"LeastScale", genetic.LeastScale}, {"ScaleDrift", genetic.ScaleDrift},
 	{"ScaleSpread", genetic.ScaleSpread}, {"ShareSpread", genetic.ShareSpread}, {"FreshOdds", genetic.FreshOdds}, {"EdgeOdds", genetic.EdgeOdds},
 	{"RestartInterval", genetic.RestartInterval}, {"Witnesses", genetic.Witnesses},
 }
