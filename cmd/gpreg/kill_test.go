@@ -50,3 +50,49 @@ func TestKilledSearchResumes(t *testing.T) {
 		}
 	}
 }
+
+func TestKilledCommandRepeatsNoEvaluation(t *testing.T) {
+	for _, method := range []string{"es", "es --strategy de", "ga", "ga --minimize load"} {
+		t.Run(method, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			calls, whole := filepath.Join(dir, "calls"), filepath.Join(dir, "whole")
+			command := method + " --minimize cost --var x=-5:5 --var y=-5:5 --evaluations 45 --seed 5 --exec"
+			// The command stays the same, and a file says where it hangs.
+			flags := []string{"simulator " + calls + " $(cat " + calls + ".last)", "--checkpoint", filepath.Join(dir, "run")}
+			for _, last := range []string{"3", "29"} {
+				check(t, os.WriteFile(calls+".last", []byte(last+" hang"), 0o666))
+				cmd := exec.CommandContext(t.Context(), "gpreg", append(strings.Fields(command), flags...)...)
+				check(t, cmd.Start())
+				ended := make(chan error)
+				go func() { ended <- cmd.Wait() }()
+				for os.Remove(calls+".hung") != nil {
+					select {
+					case err := <-ended:
+						t.Fatalf("it ended early: %v", err)
+					case <-time.After(time.Millisecond):
+					}
+				}
+				check(t, cmd.Process.Kill())
+				<-ended
+			}
+			check(t, os.WriteFile(calls+".last", nil, 0o666))
+			want := search(t, command, "simulator "+whole)
+			for range 2 { // the second finds it finished
+				got := search(t, command, flags...)
+				if !reflect.DeepEqual([]any{got["best"], got["front"], got["evaluations"]}, []any{want["best"], want["front"], 45.0}) {
+					t.Errorf("after the kills: %v\nunbroken: %v", got, want)
+				}
+			}
+			if got, want := contentOf(t, calls), contentOf(t, whole); got != want || strings.Count(got, "\n") != 45 {
+				t.Errorf("the points were\n%s\nand unbroken\n%s", got, want)
+			}
+		})
+	}
+}
+
+func contentOf(t *testing.T, path string) string {
+	content, err := os.ReadFile(path)
+	check(t, err)
+	return string(content)
+}

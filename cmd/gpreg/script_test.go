@@ -18,7 +18,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"gpreg": main})
+	testscript.Main(m, map[string]func(){"gpreg": main, "simulator": simulator})
 }
 
 func TestScripts(t *testing.T) {

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+)
+
+// simulator CALLS [LAST crash|hang] answers points, and adds each to a file. Once that has LAST, it fails.
+func simulator() {
+	for points := bufio.NewScanner(os.Stdin); points.Scan(); {
+		if calls, _ := os.ReadFile(os.Args[1]); len(os.Args) > 2 && strconv.Itoa(bytes.Count(calls, []byte("\n"))) == os.Args[2] {
+			fmt.Fprintln(os.Stderr, "Traceback:\n  out of licences")
+			if os.Args[3] == "hang" && os.WriteFile(os.Args[1]+".hung", nil, 0o666) == nil {
+				time.Sleep(time.Minute)
+			}
+			os.Exit(9)
+		}
+		var p struct{ X, Y float64 }
+		calls, err := os.OpenFile(os.Args[1], os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+		must(err)
+		must(json.Unmarshal(points.Bytes(), &p))
+		fmt.Fprintln(calls, points.Text())
+		must(calls.Close())
+		fmt.Printf(`{"cost": %v, "load": %v}`+"\n", (p.X-1)*(p.X-1)+(p.Y-2)*(p.Y-2), p.X+p.Y)
+	}
+}
