@@ -106,14 +106,15 @@ real fitness(const gene *x) {
     real copy[N];
     memcpy(copy, x, sizeof copy);
     assert(x != NULL);
+    if (x[0] > 0.99) printf("%g\n", x[0]), fputs("near the edge", stderr);
     Score s = {pow(copy[0], 3) + pow(2, job) + pow(x[1], 0.5), sqrt(2) + sin(counter) + cosf(x[2]) + abs(none)};
     return min(s.low, s.high) + square(clamp(x[Plan[x[0] > 0]])) * weights[(int)floor(x[3] + 1)] + isnan(x[4]) + lround(x[5]);
 }
-void print(const gene *x) { puts("x"), fprintf(stdout, "%g", x[0]), putchar('\n'); }
+void print(const gene *x) { char text[9]; snprintf(text, 9, "%g", x[1]), puts(text), fprintf(stdout, "%g", x[0]), putchar('\n'); }
 `
 	problem := openFile(t, problems.CFile{Name: filepath.Join(folder, "my.c"), Text: text}, run.Fast)
-	if _, err := gpukernels.CompileOwn(problem, false, futureCard); err != nil {
-		t.Error(err)
+	if ptx, err := gpukernels.CompileOwn(problem, false, futureCard); err != nil || strings.Contains(ptx, "vprintf") {
+		t.Errorf("it prints, or does not compile: %v", err)
 	}
 	if cached, _ := filepath.Glob(filepath.Join(os.Getenv("XDG_CACHE_HOME"), "gpreg", "card", "*")); len(cached) > 0 {
 		t.Error("a file was cached whose header may change")

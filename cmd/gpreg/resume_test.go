@@ -90,7 +90,9 @@ func errorOf(result map[string]any) float64 {
 
 // Each fixture was saved with seed 5 after 20 generations.
 func TestOldCheckpointsResume(t *testing.T) {
-	for name, want := range map[string]float64{"guided": 0.175163, "classic": 0.300241, "ga": -197, "es": 7.56972} {
+	for name, want := range map[string]float64{
+		"guided": 0.175163, "classic": 0.300241, "ga": -197, "es": 7.56972, "de": -0.627058, "cma": 3.77606, "nsga2": -0.617599,
+	} {
 		fixture, err := os.ReadFile("testdata/checkpoint1/" + name)
 		checkpoint := filepath.Join(t.TempDir(), "run")
 		if err != nil || os.WriteFile(checkpoint, fixture, 0o666) != nil {

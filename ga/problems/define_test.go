@@ -87,7 +87,7 @@ func TestValuesAreInTheUsersOrderAndUnits(t *testing.T) {
 		; max x + sum(d*w) + g + k + n; set w=1,100; if n <= 3; guess d=12,8; guess x=4`)
 	for _, arithmetic := range []run.Math{run.Double, run.Fast} {
 		instance, p := defined(t, d, arithmetic)
-		if p.Kind != genetic.Reals || p.Length != 5 || p.Integers != 3 || instance.Size != 6 || !p.Maximize || !p.IsConstrained || !math.IsInf(p.Goal, -1) {
+		if p.Kind != genetic.Reals || p.Length != 5 || p.Integers != 3 || instance.Size != 6 || !p.Maximize || !math.IsInf(p.Goal, -1) {
 			t.Fatalf("got %+v", p)
 		}
 		s, score := p.Solution(p.Guess), scoreOf(p, p.Guess)

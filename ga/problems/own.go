@@ -73,7 +73,7 @@ func (o *own) problem(arithmetic run.Math) (*genetic.Problem, error) {
 func (o *own) problemOf(kind genetic.Kind, arithmetic run.Math) (*genetic.Problem, error) {
 	p := &genetic.Problem{
 		Kind: kind, Math: arithmetic, Maximize: o.Objectives[0].Maximize, Goal: o.goal,
-		Reference: slices.Clone(o.reference), IsConstrained: len(o.labels) > 0,
+		Reference: slices.Clone(o.reference),
 	}
 	if err := o.shape(p); err != nil {
 		return nil, err

@@ -31,14 +31,16 @@ INLINE double pow(double x, int y) { return y == 2 ? x * x : ::pow(x, double(y))
 #endif
 #define _Bool bool
 
-// Only the hook that prints may use these, and it never runs on a card.
+// What a card printed would land among the results, so it prints nothing.
 struct FILE;
-extern FILE *stdout, *stderr;
-int puts(const char*);
-int putchar(int);
-int fputs(const char*, FILE*);
-int fputc(int, FILE*);
-int fflush(FILE*);
-int fprintf(FILE*, const char*, ...);
+constexpr FILE *stdout = nullptr, *stderr = nullptr;
+#define SILENT(name) template <class... Arguments> INLINE int name(Arguments...) { return 0; }
+SILENT(printf) SILENT(fprintf) SILENT(puts) SILENT(fputs) SILENT(putchar) SILENT(fputc) SILENT(fflush)
+
+// Only the hook that prints may use these, and it never runs on a card.
 int sprintf(char*, const char*, ...);
 int snprintf(char*, size_t, const char*, ...);
+
+#undef AS_IN_C
+#undef AS_IN_C_WITH_TWO
+#undef SILENT

@@ -75,8 +75,7 @@ type Problem struct {
 	Maximized []bool
 	Reference []float64 // the usual point for their hypervolume, if there is one
 
-	IsConstrained bool
-	Guess         Genome // if set, the genes of the first individual
+	Guess Genome // if set, the genes of the first individual
 	// AsReals, if set, returns this problem of bits with an integer gene for each.
 	AsReals func() *Problem
 

@@ -34,7 +34,7 @@ func (p *Program) Problem(arithmetic run.Math, low, high []float64) (*genetic.Pr
 	}
 	problem := &genetic.Problem{
 		Kind: p.Kind, Length: p.Length, Math: arithmetic, Low: low, High: high, Integers: p.Integers,
-		Maximize: p.Maximize, Goal: math.Inf(-1), IsConstrained: p.Constraints > 0,
+		Maximize: p.Maximize, Goal: math.Inf(-1),
 		Judge: h.judge, Solution: h.solution, Close: h.close, Card: p.card(h.isDouble),
 		// A guess, since a timing would let one seed choose different devices.
 		ScoreCost: 200 + 20*p.Length + 2*len(p.Cells),

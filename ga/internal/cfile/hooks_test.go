@@ -42,7 +42,7 @@ func TestScoresReadTheInput(t *testing.T) {
 		}
 		void constraints(const gene *x, real *g) { g[0] = x[2] - y1, g[1] = -x[2]; }
 		void print(const gene *x) { printf("at %g", x[0]); }`}, run.IEEE)
-	expect(t, "3 1 [-1 -1.5 -1.5] [true true] true", p.Length, p.Integers, p.Low, p.Maximized, p.IsConstrained)
+	expect(t, "3 1 [-1 -1.5 -1.5] [true true]", p.Length, p.Integers, p.Low, p.Maximized)
 	g, scores := genome[float32](1, 2, 3), make([]genetic.Score, 1)
 	err := p.Judge(t.Context(), []genetic.Genome{g}, scores)
 	expect(t, "<nil> [{-0.10000000149011612 1}] [-0.10000000149011612 -109]", err, scores, genetic.ObjectivesOf(g, 2))
@@ -115,10 +115,10 @@ const treacherous = `REALS(1, -9, 9);
 func TestGuiltyGenomesRankLast(t *testing.T) {
 	t.Parallel()
 	var shown strings.Builder
-	_, p := open(t, File{Text: treacherous, Timeout: 500 * time.Millisecond, Stderr: &shown}, run.Double)
+	_, p := open(t, File{Text: treacherous, Timeout: time.Second, Stderr: &shown}, run.Double)
 	got, err := judge(t.Context(), p, 1, -1, 2, -2, -3, 3)
 	expect(t, "[1 +Inf 2 +Inf +Inf 3] <nil>", got, err)
-	expect(t, "2 true", strings.Count(shown.String(), "lost\n"), strings.Contains(shown.String(), "did not return from fitness in 500ms"))
+	expect(t, "2 true", strings.Count(shown.String(), "lost\n"), strings.Contains(shown.String(), "did not return from fitness in 1s"))
 
 	subjects := []genetic.Subject{{Genome: genome(1.0)}, {Genome: genome(-5.0)}, {Genome: genome(2.0)}}
 	expect(t, "<nil>", p.Own.Mutate(t.Context(), subjects))

@@ -76,7 +76,7 @@ func TestABadPointIsRetriedAndRanksLast(t *testing.T) {
 		{"crash", "exit status 9", Config{}},
 		{"crash", "exit status 9", Config{Line: "cat | %s"}},
 		{"nonsense", `printed "Solving..."`, Config{}},
-		{"hang", "no reply in 500ms", Config{Timeout: 500 * time.Millisecond}},
+		{"hang", "no reply in 1s", Config{Timeout: time.Second}},
 	} {
 		t.Run(c.manner, func(t *testing.T) {
 			t.Parallel()

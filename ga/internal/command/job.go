@@ -146,7 +146,10 @@ func (j *job) ask(ctx context.Context, line string) outcome {
 			return o
 		}
 	}
-	j.retire(ctx)
+	// One that is failing needs only the time to say why.
+	brief, cancel := context.WithTimeout(ctx, process.Grace/4)
+	defer cancel()
+	j.retire(brief)
 	status := worker.Status()
 	switch {
 	case ctx.Err() != nil:
