@@ -1,0 +1,15 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestEvolvedCountsClassifyUnseenTrains(t *testing.T) {
+	var out strings.Builder
+	accuracy, err := learn(&out, 3, 300, 2, 2500)
+	// Power alone gets about seven in ten right.
+	if err != nil || accuracy < 0.95 || !strings.Contains(out.String(), "if cars(weight") {
+		t.Errorf("accuracy %v and error %v, with\n%s", accuracy, err, &out)
+	}
+}
