@@ -18,8 +18,8 @@ def simulate(fins: float, height: float, thickness: float) -> dict[str, float]:
     """Takes millimetres, and gives degrees C, grams and millimetres."""
     height, thickness = height / 1000, thickness / 1000
     gap = (WIDTH - fins * thickness) / (fins - 1)
-    if gap <= 0:
-        return {"temperature": math.nan, "mass": math.nan, "gap": gap * 1000}  # NaN ranks last
+    if gap <= 0:  # NaN ranks last
+        return {"temperature": math.nan, "mass": math.nan, "gap": gap * 1000}
 
     # The fan's pressure goes on laminar friction and on the air's speed.
     friction = 12 * 1.8e-5 * DEPTH / gap**2

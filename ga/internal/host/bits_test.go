@@ -16,7 +16,7 @@ func bitFamily(length, seed int) genetic.Family {
 	f := genetic.Family{Dice: testDice(seed)}
 	for twin := range 2 {
 		f.Parents[twin], f.Children[twin] = newGenome((length+7)/8), newGenome((length+7)/8)
-		bitOperators{&genetic.Plan{Length: int32(length)}}.initialise([]genetic.Subject{{f.Parents[twin], f.Dice.Fork(twin)}})
+		bitOperators{&genetic.Plan{Length: int32(length)}}.initialise([]genetic.Subject{{Genome: f.Parents[twin], Dice: f.Dice.Fork(twin)}})
 		fill(f.Children[twin], 0xff)
 	}
 	return f
@@ -92,7 +92,7 @@ func TestBitMutationsFlipEveryBitAtTheirRate(t *testing.T) {
 		fill(weights[:c.length], 1)
 		for child := range c.children {
 			clear(genome)
-			o.mutate([]genetic.Subject{{genome, testDice(child)}})
+			o.mutate([]genetic.Subject{{Genome: genome, Dice: testDice(child)}})
 			for i := range counts {
 				if bitAt(genome, i) {
 					counts[i], flips = counts[i]+1, flips+1

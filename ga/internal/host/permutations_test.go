@@ -24,7 +24,7 @@ func permuting(plan genetic.Plan) *permutationOperators {
 func TestFirstPermutationsAreEquallyLikely(t *testing.T) {
 	o, genome, seen := permuting(genetic.Plan{Length: 4}), newGenome(16), map[string]float64{}
 	for i := range 10_000 {
-		o.initialise([]genetic.Subject{{genome, testDice(i)}})
+		o.initialise([]genetic.Subject{{Genome: genome, Dice: testDice(i)}})
 		seen[fmt.Sprint(o.order(genome))]++
 	}
 	var counts []float64
@@ -52,7 +52,7 @@ func TestPermutationMutationsChangeOneSpan(t *testing.T) {
 		for i := range 100 {
 			dice := testDice(i)
 			copy(o.order(genome), identity)
-			o.mutate([]genetic.Subject{{genome, dice}})
+			o.mutate([]genetic.Subject{{Genome: genome, Dice: dice}})
 			first, last := o.span(&dice)
 			for position, item := range o.order(genome) {
 				want := position
