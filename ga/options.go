@@ -48,7 +48,7 @@ type Options struct {
 	Mutation      string   `json:"mutation"`
 	MutationRate  *float64 `json:"mutation-rate"`  // for each gene in bit-flip, polynomial and gaussian, and otherwise each child
 	MutationIndex *float64 `json:"mutation-index"` // of polynomial
-	Sigma         float64  `json:"sigma"`          // of gaussian, or the first step of self-adaptive, as a share of the range
+	Sigma         float64  `json:"sigma"`          // of gaussian, or the first step of self-adaptive or cma, as a share of the range
 
 	NoLocalSearch bool `json:"no-local-search"` // leaves tours unimproved and knapsacks unrepaired
 

@@ -70,6 +70,7 @@ func (o *Options) chooseStrategy(p *genetic.Problem) {
 	if o.Strategy == covariance {
 		usual := cma.DefaultPopulation(p.Length)
 		o.Engine, o.Population = cmp.Or(o.Engine, masterSlave), cmp.Or(o.Population, fillingWorkers(usual, p))
+		o.Sigma = cmp.Or(o.Sigma, cma.DefaultSigma)
 		return
 	}
 	o.Engine = cmp.Or(o.Engine, generational)

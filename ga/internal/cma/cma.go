@@ -11,8 +11,10 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
+// DefaultSigma is the first deviation, as a share of each range.
+const DefaultSigma = 0.2
+
 const (
-	defaultSigma = 0.2
 	// mostCorrelated is the most variables for which correlations are learnt. More have only their scales.
 	mostCorrelated = 300
 	// Restarts double the population as far as these allow, and then begin again from the first.
@@ -83,7 +85,7 @@ func Bytes(n, population int) float64 {
 func New(config Config) *Strategy {
 	s := &Strategy{config: config, axes: axesOf(config)}
 	if s.config.Sigma == 0 {
-		s.config.Sigma = defaultSigma
+		s.config.Sigma = DefaultSigma
 	}
 	s.random = rand.New(&s.stream)
 	s.Record = genetic.Worst()
