@@ -4,21 +4,17 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/problems"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 // This test is not beside its C file, which Go would take for part of the package.
 func TestEveryAtomOfTheZeoliteHasFourNeighbours(t *testing.T) {
-	if _, err := exec.LookPath("cc"); err != nil && os.Getenv("GPREG_REQUIRE_TOOLS") == "1" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("there is no C compiler")
-	}
+	need.Program(t, "cc")
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	text, err := os.ReadFile("zeolite/zeolite.c")
 	if err != nil {

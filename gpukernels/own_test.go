@@ -4,7 +4,6 @@ package gpukernels_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/gpukernels/internal/nvrtc"
 	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/need"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -25,14 +25,8 @@ const (
 func openFile(t *testing.T, file problems.CFile, math run.Math) *genetic.Problem {
 	t.Helper()
 	_, noNVRTC := nvrtc.Version()
-	_, noCompiler := exec.LookPath("cc")
-	for _, err := range []error{noNVRTC, noCompiler} {
-		if err != nil && os.Getenv("GPREG_REQUIRE_TOOLS") == "1" {
-			t.Fatal(err)
-		} else if err != nil {
-			t.Skip(err)
-		}
-	}
+	need.Tool(t, noNVRTC)
+	need.Program(t, "cc")
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	instance, err := problems.Compile(t.Context(), file)
 	if err != nil {

@@ -1,20 +1,15 @@
 package simulator_test
 
 import (
-	"os"
-	"os/exec"
 	"testing"
 
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/problems"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 func TestTheHeatSinkGetsLighter(t *testing.T) {
-	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("GPREG_REQUIRE_TOOLS") == "1" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("there is no python3")
-	}
+	need.Program(t, "python3")
 	instance, err := problems.Define(problems.Definition{
 		Variables: []problems.Variable{
 			{Name: "fins", Low: 5, High: 40, IsInteger: true}, {Name: "height", Low: 10, High: 60}, {Name: "thickness", Low: 0.5, High: 3},

@@ -3,6 +3,7 @@ package export
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"math"
 	"os"
 	"os/exec"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 // bench is a folder in which a tool runs the suite.
@@ -31,10 +34,7 @@ func newBench(t *testing.T, tools ...string) *bench {
 }
 
 func skipMissing(t *testing.T, tool string) {
-	if os.Getenv("GPREG_REQUIRE_TOOLS") == "1" {
-		t.Fatalf("%s is not installed", tool)
-	}
-	t.Skipf("%s is not installed", tool)
+	need.Tool(t, fmt.Errorf("%s is not installed", tool))
 }
 
 // pythonWith also tries the system's Python, which a version manager may hide.

@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"math"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/gpreg/gpreg/ga/bench"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 func TestSearchThatRunsOutOfTimeHasOnlyARate(t *testing.T) {
@@ -26,9 +25,7 @@ func TestSearchThatRunsOutOfTimeHasOnlyARate(t *testing.T) {
 }
 
 func TestOwnWorkloadHasEachFormAndMethod(t *testing.T) {
-	if _, err := exec.LookPath("cc"); err != nil && os.Getenv("GPREG_REQUIRE_TOOLS") != "1" {
-		t.Skip(err)
-	}
+	need.Program(t, "cc")
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	results, err := bench.Run(t.Context(), bench.Options{Workloads: []string{"own"}, Device: "cpu", Time: time.Nanosecond})
 	var names []string

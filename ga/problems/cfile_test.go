@@ -2,20 +2,15 @@ package problems_test
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"testing"
 
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/problems"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 func TestCFilesOfEachKindAreSolved(t *testing.T) {
-	if _, err := exec.LookPath("cc"); err != nil && os.Getenv("GPREG_REQUIRE_TOOLS") == "1" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("there is no C compiler")
-	}
+	need.Program(t, "cc")
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	sum := func(term string) string {
 		return "real fitness(const gene *x) { real sum = 0; for (int i = 0; i < SIZE; i++) sum += " + term + "; return sum; }"

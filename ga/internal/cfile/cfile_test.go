@@ -3,12 +3,12 @@ package cfile
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/need"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -27,11 +27,7 @@ func TestMain(m *testing.M) {
 var cacheVariables = []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"}
 
 func needCompiler(t testing.TB) {
-	if _, err := exec.LookPath(compiler()[0]); err != nil && os.Getenv("GPREG_REQUIRE_TOOLS") == "1" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("there is no C compiler")
-	}
+	need.Program(t, compiler()[0])
 }
 
 func open(t testing.TB, file File, arithmetic run.Math) (*Program, *genetic.Problem) {

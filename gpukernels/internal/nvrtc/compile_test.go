@@ -3,20 +3,17 @@
 package nvrtc
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 func needCompiler(t *testing.T) {
 	t.Helper()
-	if _, err := Version(); err != nil {
-		if os.Getenv("GPREG_REQUIRE_TOOLS") == "1" {
-			t.Fatal(err)
-		}
-		t.Skip(err)
-	}
+	_, err := Version()
+	need.Tool(t, err)
 }
 
 func TestCompileUsesHeadersAndOptions(t *testing.T) {

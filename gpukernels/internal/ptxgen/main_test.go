@@ -8,15 +8,12 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 func TestGenerate(t *testing.T) {
-	if err := checkCompiler(); err != nil {
-		if os.Getenv("GPREG_REQUIRE_TOOLS") == "1" {
-			t.Fatal(err)
-		}
-		t.Skip(err)
-	}
+	need.Tool(t, checkCompiler())
 	dir := t.TempDir()
 	err := os.CopyFS(dir, fstest.MapFS{
 		"sum.cu":    {Data: []byte("#include \"a.cuh\"\n#include \"b.cuh\"\n__global__ void sum(int *out) { *out = A + B + C; }")},

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,6 +18,8 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 func startBrowser(t *testing.T) context.Context {
@@ -27,10 +30,8 @@ func startBrowser(t *testing.T) context.Context {
 	for i := 0; i < len(names) && path == ""; i++ {
 		path, _ = exec.LookPath(names[i])
 	}
-	if reason := "there is no browser: install Chromium, or name it in GPREG_BROWSER"; path == "" && os.Getenv("GPREG_REQUIRE_TOOLS") == "1" {
-		t.Fatal(reason)
-	} else if path == "" {
-		t.Skip(reason)
+	if path == "" {
+		need.Tool(t, errors.New("there is no browser: install Chromium, or name it in GPREG_BROWSER"))
 	}
 	ctx, stop := context.WithTimeout(context.Background(), 3*time.Minute)
 	t.Cleanup(stop)

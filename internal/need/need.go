@@ -1,0 +1,27 @@
+// Package need skips a test whose tools are missing. Under GPREG_REQUIRE_TOOLS=1 the test fails instead.
+package need
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// Tool ends the test unless the search for a tool gave no error.
+func Tool(t testing.TB, missing error) {
+	t.Helper()
+	if missing == nil {
+		return
+	}
+	if os.Getenv("GPREG_REQUIRE_TOOLS") == "1" {
+		t.Fatal(missing)
+	}
+	t.Skip(missing)
+}
+
+// Program ends the test unless the program is on the path.
+func Program(t testing.TB, name string) {
+	t.Helper()
+	_, err := exec.LookPath(name)
+	Tool(t, err)
+}
