@@ -26,7 +26,7 @@ func NewSteppedSearch(ctx context.Context, problem Problem, options Options) (St
 	}
 	s, err := newSearch(j, &device{}, j.Seed, j.Runs)
 	if err == nil {
-		err = s.begin(ctx, run.Loop{})
+		err = s.begin(ctx)
 	}
 	return SteppedSearch{s}, err
 }

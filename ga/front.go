@@ -3,6 +3,7 @@ package ga
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gpreg/gpreg/ga/internal/host"
 	"github.com/gpreg/gpreg/ga/internal/pareto"
@@ -85,7 +86,7 @@ func (s *search) frontOf(index int) ([]Solution, error) {
 	if s.problem.Ledger != nil { // The children of a generation that was cut short cost too much to drop.
 		count = s.plan.Slots()
 	}
-	var feasible []Solution
+	feasible := slices.Clone(s.paidFront)
 	for position := range count {
 		if slot := deme.Slot(side, position); deme.Scores[slot].Violation == 0 {
 			if solution := s.solutionOf(deme.Genome(slot), deme.Scores[slot]); solution.Violation == 0 {
@@ -115,6 +116,10 @@ func (j *job) measureFronts(result *Result) {
 	reference, isExact := j.minimised(nil, result.Reference), false
 	if result.Hypervolume, isExact = pareto.Hypervolume(j.pointsOf(result.Front), reference); !isExact {
 		result.Warnings = append(result.Warnings, Warning{"hypervolume_estimated", "the hypervolume of so many objectives and points is an estimate"})
+	}
+	if result.Hypervolume == 0 {
+		result.Warnings = append(result.Warnings, Warning{"hypervolume_zero", fmt.Sprintf(
+			"no solution is better than the reference point %g in every objective, so the hypervolume is 0; give a --reference with a poor value for each objective, in their order", result.Reference)})
 	}
 	for i := range result.Runs {
 		result.Runs[i].Hypervolume, _ = pareto.Hypervolume(j.pointsOf(result.Runs[i].Front), reference)

@@ -39,7 +39,7 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 		return nil, err
 	}
 	if j.problem.Close != nil {
-		defer func() { err = cmp.Or(err, j.problem.Close()) }()
+		defer func() { err = cmp.Or(err, j.problem.Close(ctx)) }()
 	}
 	if j.recorder = recorder; recorder.Snapshot() != nil {
 		if j.resumed, err = decodeSnapshot(recorder.Snapshot()); err != nil {
@@ -91,6 +91,7 @@ func (j *job) complete(result *Result) {
 	if result.Trace = j.recorder.Traced(); j.problem.Maximized != nil {
 		j.measureFronts(result)
 	}
+	result.Warnings = slices.Concat(result.Warnings, j.failedPoints())
 }
 
 // runWave adds to the result as many runs as fit side by side. Waves share the time left equally.
@@ -115,15 +116,15 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 		}
 	}()
 
-	loop := run.Loop{Limits: j.Limits, Start: j.Start, Recorder: j.recorder, Census: s.census, SnapshotBytes: j.plan.Bytes * int64(len(s.records))}
+	s.loop = run.Loop{Limits: j.Limits, Start: j.Start, Recorder: j.recorder, Census: s.census, SnapshotBytes: j.plan.Bytes * int64(len(s.records))}
 	if elapsed := time.Since(j.Start); j.Limits.Time > 0 {
-		loop.Limits.Time = min(elapsed+(j.Limits.Time-elapsed)/time.Duration(waves), j.Limits.Time)
+		s.loop.Limits.Time = min(elapsed+(j.Limits.Time-elapsed)/time.Duration(waves), j.Limits.Time)
 	}
 	if j.OnProgress != nil {
-		loop.OnProgress = func(now run.Progress) { j.OnProgress(s.progress(now)) }
+		s.loop.OnProgress = func(now run.Progress) { j.OnProgress(s.progress(now)) }
 	}
 	if j.OnInterim != nil {
-		loop.OnInterim = func() error { return s.reportInterim(*result) }
+		s.loop.OnInterim = func() error { return s.reportInterim(*result) }
 	}
 	began := time.Now()
 	if j.resumed != nil {
@@ -132,10 +133,10 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 		}
 		j.resumed = nil
 	}
-	if err := s.begin(ctx, loop); err != nil {
+	if err := s.begin(ctx); err != nil {
 		return err
 	}
-	stopped, err := loop.Run(ctx, s)
+	stopped, err := s.loop.Run(ctx, s)
 	if err != nil {
 		return err
 	}

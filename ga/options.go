@@ -80,7 +80,8 @@ type Options struct {
 	Start   time.Time `json:"-"` // when the time limit began to run; zero is now
 	Journal Journal   `json:"-"`
 
-	// OnProgress, if set, is called between generations, ten times a second at most.
+	// OnProgress, if set, is called between generations, ten times a second at most, and each second
+	// while a user's code holds one up. Calls never overlap.
 	OnProgress func(Progress) `json:"-"`
 	// OnInterim, if set, is given the result so far after each checkpoint but the last.
 	OnInterim func(*Result) `json:"-"`

@@ -17,7 +17,7 @@ func (s *search) progress(now run.Progress) Progress {
 			best = r.Best
 		}
 	}
-	if p.Fitness, p.Violation = signed(s.problem, best.Objective), best.Violation; s.problem.Maximized != nil {
+	if p.Fitness, p.Violation = signed(s.problem, best.Objective), best.Violation; s.problem.Maximized != nil || best == genetic.Worst() {
 		p.Fitness = math.NaN()
 	}
 	if s.problem.Ledger != nil {

@@ -60,7 +60,7 @@ type Progress struct {
 	Left        time.Duration // until a limit other than stagnation, or 0 if there is none
 	Share       float64       // of the nearest limit, from 0 to 1
 
-	Fitness, Violation float64 // of the best so far; with several objectives, Fitness is NaN
+	Fitness, Violation float64 // of the best so far; Fitness is NaN if there is none, or with several objectives
 }
 
 // Member is an individual of a final population.

@@ -20,6 +20,7 @@ const stepTime = 20 * time.Millisecond
 type search struct {
 	*job
 	habitat   genetic.Habitat
+	loop      run.Loop
 	firstSeed uint64
 	goal      float64
 	stride    int64 // generations in a step
@@ -49,18 +50,18 @@ func newSearch(j *job, d *device, firstSeed uint64, runs int) (s *search, err er
 }
 
 // begin makes the first population, or as much of it as there is time for.
-func (s *search) begin(ctx context.Context, loop run.Loop) error {
+func (s *search) begin(ctx context.Context) error {
 	if !slices.ContainsFunc(s.records, isUnborn) {
 		return nil
 	}
 	if s.problem.Ledger != nil { // so that even a run that is killed in its first generation repeats nothing
-		if err := loop.Checkpoint(s); err != nil {
+		if err := s.loop.Checkpoint(s); err != nil {
 			return err
 		}
 	}
-	if loop.Limits.Time > 0 {
+	if s.loop.Limits.Time > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, loop.Start.Add(loop.Limits.Time))
+		ctx, cancel = context.WithDeadline(ctx, s.loop.Start.Add(s.loop.Limits.Time))
 		defer cancel()
 	}
 	if err := s.supervise(ctx, s.advance(ctx, 0)); !errors.Is(err, ctx.Err()) {
@@ -164,10 +165,11 @@ func (s *search) Step(ctx context.Context) error {
 // advance takes the runs to a generation, and ends those that are solved or stagnant.
 func (s *search) advance(ctx context.Context, generation int64) error {
 	for again := true; again; {
-		if err := cmp.Or(s.habitat.Advance(ctx, s.records, generation), ctx.Err()); err != nil {
+		stopReporting := s.reportMeanwhile()
+		err := cmp.Or(s.habitat.Advance(ctx, s.records, generation), ctx.Err())
+		if stopReporting(); err != nil {
 			return err
 		}
-		var err error
 		if again, err = s.confirmHalts(); err != nil {
 			return err
 		}

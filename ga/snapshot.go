@@ -23,7 +23,8 @@ type snapshot struct {
 	Finished []Run // in earlier waves
 
 	Strategies [][]byte // of CMA-ES
-	Spent      int64    // costly evaluations
+	Spent      int64    // costly evaluations that the log must hold
+	PaidFront  []Solution
 }
 
 // Snapshot returns the state between two steps.
@@ -44,7 +45,7 @@ func (s *search) Snapshot() ([]byte, error) {
 		}
 	}
 	if s.problem.Ledger != nil {
-		state.Spent = s.problem.Ledger.Spent()
+		state.Spent, state.PaidFront = s.problem.Ledger.Settled(), s.paidFront
 	}
 	var out bytes.Buffer
 	err := gob.NewEncoder(&out).Encode(state)
@@ -84,6 +85,7 @@ func (s *search) restore(state *snapshot) error {
 		}
 	}
 	s.records, s.stops, s.migrated, s.stagnant, s.counted = state.Records, state.Stops, state.Migrated, state.Stagnant, state.Counted
+	s.paidFront = state.PaidFront
 	// A limit on stagnation may have been raised since.
 	for i, stop := range s.stops {
 		_, champion := s.champion(i)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/gpreg/gpreg/internal/genetic"
@@ -17,6 +18,8 @@ type supervision struct {
 	// The count of costly evaluations, and the generation at which it last grew.
 	spent   int64
 	spentAt int
+	// paidFront is of all costly evaluations, since a small population holds little of it.
+	paidFront []Solution
 
 	// A fault on a card loses all that the card holds, so a recent outcome of each run is kept.
 	isFragile bool
@@ -45,8 +48,52 @@ func (s *search) supervise(ctx context.Context, err error) error {
 		} else if generation-s.spentAt >= mostIdle {
 			s.ended = run.Stagnation
 		}
+		if s.problem.Maximized != nil {
+			s.paidFront, err = s.frontOf(0)
+		}
+		return err
 	}
 	return nil
+}
+
+// reportMeanwhile goes on reporting progress through a step, which a user's code can make last for hours.
+func (s *search) reportMeanwhile() (stop func()) {
+	const interval = time.Second
+	if s.loop.OnProgress == nil || s.problem.Judge == nil {
+		return func() {}
+	}
+	status, before := s.Status(), s.progress(run.Progress{})
+	var reporting sync.WaitGroup
+	stopped := make(chan struct{})
+	reporting.Go(func() {
+		for ticks := time.Tick(interval); ; {
+			select {
+			case <-stopped:
+				return
+			case <-ticks:
+			}
+			p := before
+			if s.problem.Ledger != nil {
+				p.Evaluations = s.problem.Ledger.Spent()
+				status.Evaluations = p.Evaluations
+			}
+			now := s.loop.Progress(status)
+			p.Generations, p.Elapsed, p.Share, p.Left = now.Generations, now.Elapsed, now.Share, now.Left
+			s.OnProgress(p)
+		}
+	})
+	return func() { close(stopped); reporting.Wait() }
+}
+
+func (j *job) failedPoints() []Warning {
+	if j.problem.Failures == nil || j.failure != nil { // whose error says it all
+		return nil
+	}
+	failed := j.problem.Failures()
+	if failed.Count == 0 {
+		return nil
+	}
+	return []Warning{{"failed_points", fmt.Sprintf("%d of the points failed, so a better one may have been missed; the last cause: %s", failed.Count, failed.LastCause)}}
 }
 
 func (s *search) rescue() error {

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
@@ -32,12 +32,12 @@ func applyConfig(cmd *cobra.Command, streams *streams) error {
 	if streams.config = config.Value.String(); streams.config == "" || streams.config == "-" {
 		return usagef("--config needs the name of a file")
 	}
-	values, err := readConfig(cmd, streams)
+	values, order, err := readConfig(cmd, streams)
 	if err != nil {
 		return err
 	}
-	keys := map[*pflag.Flag]string{}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
+	keys, replaced := map[*pflag.Flag]string{}, []string{}
+	for _, key := range order {
 		flag := cmd.Flags().Lookup(strings.ReplaceAll(key, "_", "-"))
 		switch {
 		case flag == nil || flag == config || flag.Name == "help":
@@ -46,6 +46,9 @@ func applyConfig(cmd *cobra.Command, streams *streams) error {
 			return usagef("%s: %s and %s are the same flag; keep one", streams.config, keys[flag], key)
 		}
 		if keys[flag] = key; flag.Changed {
+			if slices.Contains(repeatable, flag.Name) {
+				replaced = append(replaced, flag.Name)
+			}
 			continue
 		}
 		if err := setFlag(flag, values[key]); err != nil {
@@ -54,14 +57,19 @@ func applyConfig(cmd *cobra.Command, streams *streams) error {
 		flag.Changed = true
 		streams.invocation.addConfigured(flag, values[key])
 	}
+	if quiet, _ := cmd.Flags().GetBool("quiet"); !quiet {
+		for _, name := range replaced {
+			streams.notef("Note: --%s replaces every %[1]s of %s; to keep those, add it there.", name, streams.config)
+		}
+	}
 	return nil
 }
 
-func readConfig(cmd *cobra.Command, streams *streams) (values map[string]any, err error) {
+func readConfig(cmd *cobra.Command, streams *streams) (values map[string]any, order []string, err error) {
 	const mostBytes = 1 << 20
 	file, err := streams.open(cmd.Context(), streams.config)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), mostBytes))
@@ -72,15 +80,27 @@ func readConfig(cmd *cobra.Command, streams *streams) (values map[string]any, er
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
-		return nil, fmt.Errorf(`%s: line %d: %s; write key = value, with text in quotes, as in time = "1m"`, file.name, line, strings.TrimPrefix(err.Error(), "toml: "))
+		return nil, nil, fmt.Errorf(`%s: line %d: %s; write key = value, with text in quotes, as in time = "1m"`, file.name, line, strings.TrimPrefix(err.Error(), "toml: "))
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", file.name, err)
+		return nil, nil, fmt.Errorf("%s: %w", file.name, err)
 	}
 	if version, ok := values["format_version"]; ok && version != int64(configVersion) {
-		return nil, fmt.Errorf("%s has format_version %v, and this gpreg reads up to %d; upgrade gpreg", file.name, version, configVersion)
+		return nil, nil, fmt.Errorf("%s has format_version %v, and this gpreg reads up to %d; upgrade gpreg", file.name, version, configVersion)
 	}
-	delete(values, "format_version")
-	return values, nil
+	return values, slices.DeleteFunc(keysInOrder(text), func(key string) bool { return key == "format_version" }), nil
+}
+
+// keysInOrder returns the outermost keys of valid TOML. Their order is that of the objectives.
+func keysInOrder(text []byte) (keys []string) {
+	var parser unstable.Parser
+	for parser.Reset(text); parser.NextExpression(); {
+		parts := parser.Expression().Key()
+		parts.Next()
+		if keys = append(keys, string(parts.Node().Data)); parser.Expression().Kind != unstable.KeyValue {
+			break // a section, which no flag takes
+		}
+	}
+	return keys
 }
 
 // repeatable flags add to what they hold each time that they are set.

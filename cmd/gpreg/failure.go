@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/rivo/uniseg"
 
@@ -51,14 +50,11 @@ func excerptAt(text string, index int) (excerpt string, column int) {
 }
 
 // workerNotes shows what is said of a user's failing code, above the progress line.
-type workerNotes struct {
-	mu   sync.Mutex
-	line *progressLine
-}
+type workerNotes struct{ line *progressLine }
 
-func (w *workerNotes) Write(text []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+func (w workerNotes) Write(text []byte) (int, error) {
+	w.line.drawing.Lock()
+	defer w.line.drawing.Unlock()
 	w.line.clear()
 	w.line.streams.noteLines(string(text))
 	return len(text), nil

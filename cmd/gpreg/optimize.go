@@ -137,7 +137,7 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	}
 	options.limitThreads()
 	line := newProgressLine(streams, !options.quiet)
-	instance, err := options.problem.load(ctx, streams, &workerNotes{line: line})
+	instance, err := options.problem.load(ctx, streams, workerNotes{line})
 	if err != nil {
 		return err
 	}

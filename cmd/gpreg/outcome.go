@@ -159,7 +159,11 @@ func (o *outcome) infeasibility() error {
 		return fmt.Errorf("%w, since the run ended before a point was scored; give it more time", errInfeasible)
 	}
 	if violation := float64(best.Violation); math.IsNaN(violation) || math.IsInf(violation, 0) {
-		return fmt.Errorf("%w, since no point had a finite value; look for a logarithm, a root or a division that fails within the bounds, or search for longer", errInfeasible)
+		suspect := "a logarithm, a root or a division that fails within the bounds"
+		if o.Settings["exec"] != nil {
+			suspect = "null or NaN in the program's replies, which --log records"
+		}
+		return fmt.Errorf("%w, since no point had a finite value; look for %s, or search for longer", errInfeasible, suspect)
 	}
 	remedy := "search for longer"
 	if o.result.Settings.NoLocalSearch {

@@ -51,7 +51,7 @@ func (f *ownFlags) register(cmd *cobra.Command) {
 	}
 	textFlag(cmd, "minimize", "find the least of this `EXPRESSION`; with several objectives, find their front", objective(false))
 	textFlag(cmd, "maximize", "find the greatest of this `EXPRESSION`", objective(true))
-	textFlag(cmd, "var", "choose a `VARIABLE`: x=-5:5, n=1:9:int, k=1e-6:1:log, d=8,10,12, b=binary, or a vector 'x[20]=-5:5'; can be repeated", func(text string) error {
+	textFlag(cmd, "var", "choose a `VARIABLE`: x=-5:5, n=1:9:int, k=1e-6:1:log, d=8,10,12, metal=steel,brass, b=binary, or a vector 'x[20]=-5:5'; can be repeated", func(text string) error {
 		variable, err := problems.ParseVariable(text)
 		f.Variables, f.declared = append(f.Variables, variable), append(f.declared, text)
 		return err

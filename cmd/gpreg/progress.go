@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -30,6 +31,8 @@ type progressLine struct {
 	earlier standing // from which the rate is measured
 	rate    float64
 	logged  time.Time
+
+	drawing sync.Mutex // since workers' notes may come during a report
 }
 
 const progressSteps = 1000
@@ -56,6 +59,8 @@ func (p *progressLine) resize(width int) {
 }
 
 func (p *progressLine) show(now standing) {
+	p.drawing.Lock()
+	defer p.drawing.Unlock()
 	if span := now.elapsed - p.earlier.elapsed; span > 0 && (p.rate == 0 || span > 2*time.Second) {
 		p.rate, p.earlier = float64(now.evaluations-p.earlier.evaluations)/span.Seconds(), now
 	}
@@ -63,7 +68,11 @@ func (p *progressLine) show(now standing) {
 	if now.left > 0 {
 		clock = now.left.Round(time.Second).String() + " left"
 	}
-	parts := []string{clock, now.best, shortCount(p.rate) + "/s", cmp.Or(now.formula, fmt.Sprint("generation ", now.generations))}
+	pace := shortCount(p.rate) + "/s"
+	if float64(now.evaluations) < 10*now.elapsed.Seconds() { // So few give no steady rate.
+		pace = plural(now.evaluations, "evaluation")
+	}
+	parts := []string{clock, now.best, pace, cmp.Or(now.formula, fmt.Sprint("generation ", now.generations))}
 	p.showText(now.share, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "  "))
 }
 

@@ -21,7 +21,7 @@ type CFile struct {
 	Input     []byte
 	InputName string
 
-	Timeout time.Duration // for one genome on the CPU; 0 is a minute
+	Timeout time.Duration // for one genome on the CPU; 0 follows the pace of the others
 	Stderr  io.Writer     // if set, is given the file's stray output, and notes on genomes that crash it
 }
 

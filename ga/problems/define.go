@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/ga/internal/command"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -114,7 +115,7 @@ func (d *Definition) complete() error {
 		return errors.New("--tolerance must be a number above 0; use one such as 1e-4")
 	case len(d.Objectives) > 0:
 	case d.Command != nil:
-		d.Objectives = []Objective{{Expression: "fitness"}}
+		d.Objectives = []Objective{{Expression: command.PlainField}}
 	case len(d.Outputs) == 1:
 		d.Objectives = []Objective{{Expression: d.Outputs[0]}}
 	default:

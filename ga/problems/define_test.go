@@ -74,7 +74,8 @@ func TestParseVariable(t *testing.T) {
 	for text, want := range map[string]string{
 		"x=-5:5": "", " yield [ 3 ] = binary": "", "λ=1e-6:1:log": "", "d=8,10": "",
 		"x": "write x=-5:5", "x[0]=0:1": "length", "x[n]=0:1": "length", "2x=0:1": "only letters", "sin=0:1": "use sin_", "pi=3": "use pi_",
-		"x=1:0": "lower bound first", "x=0:1:log": "above 0", "x=0:1.5:int": "whole", "x=0:1:real": "only int or log", "x=0:inf": "finite", "x=a,b": "finite",
+		"x=1:0": "lower bound first", "x=0:1:log": "above 0", "x=0:1.5:int": "whole", "x=0:1:real": "only int or log", "x=0:inf": "finite", "x=1,b": "finite",
+		"x=steel, brass": "", "x=binry": "finite", "x[2]=a,b": "only numbers", "feed rate=12": "write feed_rate",
 	} {
 		if _, err := ParseVariable(text); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

@@ -57,7 +57,7 @@ func (o *own) serveCommand(p *genetic.Problem) func([]float64) []float64 {
 		Line: c.Line, Jobs: c.Jobs, Timeout: c.Timeout, Log: c.Log, Hash: o.hash, Stderr: c.Stderr,
 		Fields: namesOf(o.outputs), Encode: o.encode,
 	})
-	p.Judge, p.Ledger, p.Close = o.newJudge(p, client.Evaluate), client, client.Close
+	p.Judge, p.Ledger, p.Failures, p.Close = o.newJudge(p, client.Evaluate), client, client.Failures, client.Close
 	p.ScoreCost, p.Advice.AtOnce = commandCost, max(c.Jobs, 1)
 	p.Card.Refusal = errors.New("--exec runs its program on the CPU; use --device cpu")
 	return client.Recall

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/ga"
@@ -95,8 +94,8 @@ func newSymbols(d *Definition) (*symbols, error) {
 		if slices.Contains([]string{"sum", "prod", "mean", "range"}, own.Name) {
 			return nil, fmt.Errorf("%s %s: %w", roleFlags[own.role], own.Name, errTaken(own.Name))
 		}
-		if own.role == set && own.Levels != nil && d.Command == nil {
-			return nil, fmt.Errorf("--set %s: %.40q is not a number, and no model has a category %[1]s; %[3]s", own.Name, own.Levels[0], s.remedyForWord(own.Name))
+		if own.Levels != nil && d.Command == nil && (own.role == set || d.Function == nil) {
+			return nil, fmt.Errorf("%s %s: %.40q is not a number, and no model has a category %[2]s; %[4]s", roleFlags[own.role], own.Name, own.Levels[0], s.remedyForWord(own.Name))
 		}
 	}
 	for _, name := range d.names() {
@@ -183,7 +182,7 @@ func parseSet(text string) (constant *symbol, err error) {
 		constant.Length = len(constant.numbers)
 	}
 	// A slip in a number must not pass for a word.
-	if err != nil && strings.IndexFunc(value, unicode.IsLetter) != 0 {
+	if err != nil && !isWord(value) {
 		constant.fault = fmt.Errorf("--set %.60q: %w", text, err)
 	}
 	return constant, nil

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
+	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -18,7 +21,7 @@ type Variable struct {
 	Low, High        float64
 	IsInteger, IsLog bool
 	Choices          []float64 // if set, the only values that it takes; one alone makes it a constant
-	Levels           []string  // of a model's category, whose value is an index of these
+	Levels           []string  // the words of a category, whose value is an index of these
 }
 
 var (
@@ -26,8 +29,8 @@ var (
 	vectorShape = regexp.MustCompile(`^(.*?)\s*\[(.*)\]$`)
 )
 
-// ParseVariable reads x=-5:5, n=1:9:int, k=1e-6:1:log, d=8,10,12, b=binary or g=9.8. A name such
-// as x[20] makes it a vector. An error does not repeat the text.
+// ParseVariable reads x=-5:5, n=1:9:int, k=1e-6:1:log, d=8,10,12, metal=steel,brass, b=binary or g=9.8.
+// A name such as x[20] makes it a vector. An error does not repeat the text.
 func ParseVariable(text string) (v Variable, err error) {
 	name, values, _ := strings.Cut(text, "=")
 	if strings.TrimSpace(values) == "binary" {
@@ -44,8 +47,11 @@ func ParseVariable(text string) (v Variable, err error) {
 		}
 	}
 	if len(parts) == 1 {
-		if v.Choices, err = parseNumbers(strings.Split(values, ",")); err != nil {
-			return v, err
+		items := strings.Split(values, ",")
+		if v.Levels = wordsOf(items); v.Levels == nil {
+			if v.Choices, err = parseNumbers(items); err != nil {
+				return v, err
+			}
 		}
 		return v, v.check()
 	}
@@ -62,6 +68,20 @@ func ParseVariable(text string) (v Variable, err error) {
 	return v, v.check()
 }
 
+// wordsOf returns nil unless there are several, and each begins with a letter: a slip must not pass for a category.
+func wordsOf(items []string) (words []string) {
+	for _, item := range items {
+		if item = strings.TrimSpace(item); len(items) == 1 || !isWord(item) {
+			return nil
+		} else if !slices.Contains(words, item) {
+			words = append(words, item)
+		}
+	}
+	return words
+}
+
+func isWord(text string) bool { return strings.IndexFunc(text, unicode.IsLetter) == 0 }
+
 var errLength = fmt.Errorf("a vector's length is a whole number from 1 to %d; write x[20]=-5:5", mostVariables)
 
 func (v Variable) check() error {
@@ -73,6 +93,8 @@ func (v Variable) check() error {
 	switch {
 	case v.Length < 0 || v.Length > mostVariables:
 		return errLength
+	case v.Length > 0 && len(v.Levels) > 0:
+		return errors.New("a vector holds only numbers; give each category its own variable")
 	case v.Low > v.High:
 		return errors.New("write the lower bound first")
 	case v.IsLog && v.IsInteger, len(v.Choices) > 0 && (v.IsLog || v.IsInteger):
@@ -87,7 +109,7 @@ func (v Variable) check() error {
 
 func checkName(name string) error {
 	if _, isFunction := tree.ParseOp(name); !identifier.MatchString(name) {
-		return errors.New("a name has only letters, digits and _, and does not start with a digit; choose one such as x1")
+		return fmt.Errorf("a name has only letters, digits and _, and does not start with a digit; write %.60s", formulas.VariableNames([]string{name})[0])
 	} else if isFunction || name == "pi" {
 		return errTaken(name)
 	}

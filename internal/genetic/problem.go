@@ -36,7 +36,18 @@ type Ledger interface {
 	// Open comes before any evaluation. A budget of 0 has no limit. A resumed run gets back its earlier evaluations.
 	Open(seed uint64, budget int64, isResumed bool) error
 	Spent() int64
+	// Settled is how many evaluations a resumed run is sure to get back.
+	Settled() int64
 }
+
+// Failures counts the points on which a user's code crashed, hung or printed nonsense.
+type Failures struct {
+	Count     int64
+	LastCause string
+}
+
+// Add counts one more.
+func (f *Failures) Add(cause string) { f.Count, f.LastCause = f.Count+1, cause }
 
 // Subject is a genome, with the dice for what is to be done to it.
 type Subject struct {
@@ -84,8 +95,9 @@ type Problem struct {
 	Judge     Judge
 	Ledger    Ledger
 	Own       Operators
-	// Close, if set, ends whatever the hooks have started.
-	Close func() error
+	// Failures is set if the hooks run in workers. So is Close, which ends them, and waits for none once ctx has ended.
+	Failures func() Failures
+	Close    func(ctx context.Context) error
 
 	// Improve, if set, is local search. A permutation's scratch is as long as its genome.
 	Improve func(genome Genome, scratch []int32, dice Dice)

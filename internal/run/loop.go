@@ -91,8 +91,7 @@ func (l Loop) run(ctx context.Context, search Search) (Stop, error) {
 		}
 		if l.OnProgress != nil && status.Generations > 0 && time.Since(reported) >= progressInterval {
 			reported = time.Now()
-			elapsed := reported.Sub(l.Start)
-			l.OnProgress(Progress{status, elapsed, l.Limits.share(status, elapsed), l.Limits.left(status, elapsed)})
+			l.OnProgress(l.Progress(status))
 		}
 		switch err := l.step(ctx, search); {
 		case err == nil:
@@ -104,6 +103,12 @@ func (l Loop) run(ctx context.Context, search Search) (Stop, error) {
 			return "", err
 		}
 	}
+}
+
+// Progress returns how far a search with this status has come by now.
+func (l Loop) Progress(status Status) Progress {
+	elapsed := time.Since(l.Start)
+	return Progress{status, elapsed, l.Limits.share(status, elapsed), l.Limits.left(status, elapsed)}
 }
 
 func (l Loop) takeCensus() error {

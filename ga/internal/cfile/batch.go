@@ -41,7 +41,8 @@ type batch struct {
 
 // run has a batch answered. An item on which a worker fails twice is passed over.
 func (p *pool) run(ctx context.Context, b batch) error {
-	isCareful, strikes, suspect := b.count == 1, 0, -1
+	// The first answers come singly, so that even a hang among them is judged by their pace.
+	isCareful, strikes, suspect := b.count == 1 || !p.fare(b.task, 0, false).hasSucceeded, 0, -1
 	for next := 0; next < b.count; {
 		answered, failure, err := p.attempt(ctx, b, next, isCareful)
 		if next += answered; err != nil || failure == nil {
@@ -61,7 +62,7 @@ func (p *pool) run(ctx context.Context, b batch) error {
 		if isCareful = true; !isGuilty {
 			continue
 		}
-		if process.IsHopeless(r.streak, r.hasSucceeded) {
+		if p.countFailure(failure); process.IsHopeless(r.streak, r.hasSucceeded) {
 			return failure
 		}
 		outcome := map[task]string{scoring: "ranks last", assessing: "has no fitness", printing: "is not printed"}[b.task]
@@ -81,12 +82,17 @@ func (p *pool) attempt(ctx context.Context, b batch, first int, isCareful bool) 
 		return 0, nil, err
 	}
 	var isLate atomic.Bool
-	limit := time.AfterFunc(p.file.Timeout+lateness, func() {
+	timeout, timed, timedAt := p.timeout(b.task), 0, time.Now()
+	limit := time.AfterFunc(timeout+lateness, func() {
 		isLate.Store(true)
 		w.Kill()
 	})
 	spare := context.AfterFunc(ctx, w.Kill)
-	answered, err = w.exchange(b, first, isCareful, func() { limit.Reset(p.file.Timeout + lateness) })
+	answered, err = w.exchange(b, first, isCareful, func(soFar int) {
+		p.pace.learn(b.task, soFar-timed, time.Since(timedAt))
+		timeout, timed, timedAt = p.timeout(b.task), soFar, time.Now()
+		limit.Reset(timeout + lateness)
+	})
 	limit.Stop()
 	if spare() && err == nil && !isLate.Load() {
 		p.release(w)
@@ -101,13 +107,15 @@ func (p *pool) attempt(ctx context.Context, b batch, first int, isCareful bool) 
 		Stderr: w.Stderr(),
 	}
 	if isLate.Load() {
-		failure.Cause = fmt.Sprintf("%s did not return from %s in %v", p.file.Name, p.hookOf(b.task), p.file.Timeout)
+		failure.Cause = fmt.Sprintf("%s did not return from %s in %v", p.file.Name, p.hookOf(b.task), timeout)
 		failure.Remedy = "look there for an endless loop, or raise --exec-timeout"
 	} else if errors.Is(err, errLong) {
 		failure.Cause, failure.Remedy = p.file.Name+" "+err.Error(), "print less"
 	}
 	return answered, failure, nil
 }
+
+func (p *Program) timeout(t task) time.Duration { return cmp.Or(p.file.Timeout, p.pace.timeout(t)) }
 
 func (s *Shape) hookOf(t task) string {
 	if name, ok := map[task]string{printing: "print", initialising: "initialize", crossing: "crossover", mutating: "mutate"}[t]; ok {
@@ -123,8 +131,8 @@ func (s *Shape) hookOf(t task) string {
 	return name
 }
 
-// exchange calls alive whenever it must wait for more answers.
-func (w *worker) exchange(b batch, first int, isCareful bool, alive func()) (answered int, err error) {
+// exchange calls alive whenever it has read all the answers that have come.
+func (w *worker) exchange(b batch, first int, isCareful bool, alive func(answered int)) (answered int, err error) {
 	count := min(b.count-first, max(1, mostBatchBytes/b.inSize))
 	w.request = w.request[:0]
 	for _, word := range []int{int(b.task), count, b.inSize, b.outSize, flag(isCareful)} {
@@ -148,13 +156,12 @@ func (w *worker) exchange(b batch, first int, isCareful bool, alive func()) (ans
 		w.answer = genetic.Allocate(int64(b.outSize))
 	}
 	for ; answered < count; answered++ {
-		if answered > 0 && w.out.Buffered() < b.outSize {
-			alive()
-		}
 		if _, err := io.ReadFull(w.out, w.answer[:b.outSize]); err != nil {
 			return answered, err
 		}
-		b.get(first+answered, w.answer[:b.outSize])
+		if b.get(first+answered, w.answer[:b.outSize]); w.out.Buffered() < b.outSize {
+			alive(answered + 1)
+		}
 	}
 	return answered, nil
 }

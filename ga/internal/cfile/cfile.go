@@ -37,8 +37,6 @@ var (
 	Starter string
 )
 
-const defaultTimeout = time.Minute
-
 // File is problems.CFile.
 type File struct {
 	Name, Text string
@@ -57,6 +55,7 @@ type Program struct {
 
 	file          File
 	notes         process.Notes
+	pace          pace
 	rows, columns int
 	notTable      error
 	exact         *executable
@@ -65,7 +64,7 @@ type Program struct {
 
 // Load reads a file's shape, and compiles it for float64.
 func Load(ctx context.Context, file File) (*Program, error) {
-	file.Name, file.Timeout = cmp.Or(file.Name, "problem.c"), cmp.Or(file.Timeout, defaultTimeout)
+	file.Name = cmp.Or(file.Name, "problem.c")
 	file.Text = strings.TrimPrefix(file.Text, "\uFEFF")
 	switch {
 	case file.Size < 0 || file.Size > mostBits:

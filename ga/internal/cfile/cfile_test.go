@@ -41,7 +41,7 @@ func open(t testing.TB, file File, arithmetic run.Math) (*Program, *genetic.Prob
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { problem.Close() })
+	t.Cleanup(func() { problem.Close(t.Context()) })
 	return program, problem
 }
 
@@ -132,7 +132,7 @@ func TestTheCacheFollowsHeaders(t *testing.T) {
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
 	_, p := open(t, file, run.Double)
-	expect(t, "1 <nil>", p.Solution(genome(0)).Fitness, p.Close())
+	expect(t, "1 <nil>", p.Solution(genome(0)).Fitness, p.Close(t.Context()))
 	left, err := os.ReadDir(temporary)
 	expect(t, "[] <nil>", left, err)
 }

@@ -35,7 +35,7 @@ func (p *Program) Problem(arithmetic run.Math, low, high []float64) (*genetic.Pr
 	problem := &genetic.Problem{
 		Kind: p.Kind, Length: p.Length, Math: arithmetic, Low: low, High: high, Integers: p.Integers,
 		Maximize: p.Maximize, Goal: math.Inf(-1),
-		Judge: h.judge, Solution: h.solution, Close: h.close, Card: p.card(h.isDouble),
+		Judge: h.judge, Solution: h.solution, Failures: h.search.failures, Close: h.close, Card: p.card(h.isDouble),
 		// A guess, since a timing would let one seed choose different devices.
 		ScoreCost: 200 + 20*p.Length + 2*len(p.Cells),
 	}
@@ -184,7 +184,7 @@ func (h *hooks) spell(g genetic.Genome) (s genetic.Solution, genes []byte) {
 	return s, genes
 }
 
-func (h *hooks) close() error {
+func (h *hooks) close(context.Context) error {
 	h.search.close()
 	h.exact.close()
 	return nil

@@ -48,7 +48,7 @@ func TestScoresReadTheInput(t *testing.T) {
 	expect(t, "<nil> [{-0.10000000149011612 1}] [-0.10000000149011612 -109]", err, scores, genetic.ObjectivesOf(g, 2))
 	s := p.Solution(g)
 	expect(t, "0.1 [0.1 109] 1 [-1 3] [1 2 3] at 1", s.Fitness, s.Objectives, s.Violation, s.Slacks, s.Values, s.Text)
-	p.Close()
+	p.Close(t.Context())
 	expect(t, "stray\nstray\n [1 0.1 3 4 5 6]", shown.String(), genetic.View[float32](p.Card.Tables[1]))
 }
 
@@ -115,10 +115,11 @@ const treacherous = `REALS(1, -9, 9);
 func TestGuiltyGenomesRankLast(t *testing.T) {
 	t.Parallel()
 	var shown strings.Builder
-	_, p := open(t, File{Text: treacherous, Timeout: time.Second, Stderr: &shown}, run.Double)
+	_, p := open(t, File{Text: treacherous, Stderr: &shown}, run.Double)
 	got, err := judge(t.Context(), p, 1, -1, 2, -2, -3, 3)
 	expect(t, "[1 +Inf 2 +Inf +Inf 3] <nil>", got, err)
-	expect(t, "2 true", strings.Count(shown.String(), "lost\n"), strings.Contains(shown.String(), "did not return from fitness in 1s"))
+	expect(t, "2 true", strings.Count(shown.String(), "lost\n"), strings.Contains(shown.String(), "did not return from fitness in"))
+	expect(t, "3", p.Failures().Count)
 
 	subjects := []genetic.Subject{{Genome: genome(1.0)}, {Genome: genome(-5.0)}, {Genome: genome(2.0)}}
 	expect(t, "<nil>", p.Own.Mutate(t.Context(), subjects))
@@ -131,6 +132,31 @@ func TestGuiltyGenomesRankLast(t *testing.T) {
 	got, err = judge(t.Context(), p, append([]float64{4}, slices.Repeat([]float64{-1}, 30)...)...)
 	if got[0] != 4 || !errors.Is(err, genetic.ErrFailing) || !strings.Contains(err.Error(), "crashed in fitness") || !strings.HasSuffix(err.Error(), "\nlost") {
 		t.Errorf("got %v and %v", got, err)
+	}
+}
+
+func TestTheTimeoutFollowsThePace(t *testing.T) {
+	var p pace
+	expect(t, "10s", p.timeout(scoring))
+	p.learn(scoring, 100, time.Millisecond)
+	expect(t, "1s 10s", p.timeout(scoring), p.timeout(mutating))
+	p.learn(scoring, 100, 4*time.Second)
+	expect(t, "20s 20s", p.timeout(scoring), p.timeout(mutating))
+	p.learn(scoring, 1, time.Hour)
+	expect(t, "1m0s", p.timeout(scoring))
+}
+
+func TestOneResultTooManyIsRefused(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		`CONSTRAINTS(1); void constraints(const gene *x, real *g) { g[0] = g[1] = x[0]; }` + anyFitness: "raise CONSTRAINTS",
+		`OBJECTIVES(2); void objectives(const gene *x, real *f) { f[0] = f[1] = f[2] = x[0]; }`:         "raise OBJECTIVES",
+	} {
+		_, p := open(t, File{Text: "REALS(1, 0, 9);" + text}, run.Double)
+		genomes := slices.Repeat([]genetic.Genome{genome(1.0, 0, 0)}, 8)
+		if err := p.Judge(t.Context(), genomes, make([]genetic.Score, 8)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v", text, err)
+		}
 	}
 }
 

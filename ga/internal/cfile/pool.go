@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/gpreg/gpreg/ga/internal/process"
+	"github.com/gpreg/gpreg/internal/genetic"
 )
 
 // pool is the workers of one executable. It starts one whenever none is free.
@@ -23,6 +24,7 @@ type pool struct {
 	free     []*worker
 	isClosed bool
 	records  map[task]record
+	failed   genetic.Failures
 }
 
 // record is how a task has fared.
@@ -126,6 +128,18 @@ func (p *pool) fare(t task, succeeded int, isFailed bool) record {
 	}
 	p.records[t] = r
 	return r
+}
+
+func (p *pool) countFailure(f *process.Failure) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.failed.Add(f.Cause)
+}
+
+func (p *pool) failures() genetic.Failures {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.failed
 }
 
 func appendReals(dst []byte, values []float64, isDouble bool) []byte {

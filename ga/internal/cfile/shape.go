@@ -53,7 +53,7 @@ func (p *Program) probe(ctx context.Context, built *executable) error {
 	}
 	defer w.Kill()
 	defer context.AfterFunc(ctx, w.Kill)()
-	defer time.AfterFunc(p.file.Timeout, w.Kill).Stop()
+	defer time.AfterFunc(p.timeout(assessing), w.Kill).Stop()
 	var r report
 	if err = errors.Join(w.greet(), binary.Read(w.out, binary.NativeEndian, &r)); err == nil {
 		if err := r.check(); err != nil {

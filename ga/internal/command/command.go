@@ -34,6 +34,8 @@ type Client struct {
 	notes  process.Notes
 	pace   pace
 
+	lingering sync.Once // for the note on a worker that will not exit
+
 	turn sync.Mutex // held through a call that uses the jobs
 	jobs []*job
 
@@ -50,12 +52,15 @@ type account struct {
 	spent  int64
 	known  map[string][]float64 // by the point's JSON; nil ranks last
 
-	busy         int // evaluations under way
-	hasSucceeded bool
-	streak       int // of failed points
-	failure      *process.Failure
-	fatal        error
+	busy        int   // evaluations under way
+	lastSuccess int64 // the number of that evaluation
+	streak      int   // of failed points
+	failed      genetic.Failures
+	failure     *process.Failure
+	fatal       error
 }
+
+func (a *account) isHopeless() bool { return process.IsHopeless(a.streak, a.lastSuccess > 0) }
 
 // New returns a client, which starts workers only when it has points for them.
 func New(config Config) *Client {
@@ -84,8 +89,11 @@ func (c *Client) Open(seed uint64, budget int64, isResumed bool) error {
 	for _, e := range withoutLastStreak(earlier) {
 		fields, failure := readFields(e.Reply, c.config.Fields)
 		c.known[string(e.Values)] = fields
-		c.spent++
-		c.hasSucceeded = c.hasSucceeded || failure == nil
+		if c.spent++; failure == nil {
+			c.lastSuccess = c.spent
+		} else {
+			c.failed.Add(e.Error)
+		}
 	}
 	return nil
 }
@@ -95,6 +103,20 @@ func (c *Client) Spent() int64 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return c.spent
+}
+
+// Settled leaves out of Spent the latest failures, which a resumed run may try again.
+func (c *Client) Settled() int64 {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.lastSuccess
+}
+
+// Failures tells of the points that have failed.
+func (c *Client) Failures() genetic.Failures {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.failed
 }
 
 // Recall returns a point's fields without evaluating it, or nil if it is unknown or ranks last.
@@ -148,7 +170,7 @@ func (c *Client) Evaluate(ctx context.Context, points [][]float64) (fields [][]f
 	switch {
 	case c.fatal != nil || ctx.Err() != nil:
 		return fields, cmp.Or(c.fatal, ctx.Err())
-	case process.IsHopeless(c.streak, c.hasSucceeded), c.streak > 0 && !c.hasSucceeded && c.spent == c.budget:
+	case c.isHopeless(), c.streak > 0 && c.lastSuccess == 0 && c.spent == c.budget:
 		return fields, c.failure
 	case isCut:
 		return fields, genetic.ErrSpent
@@ -176,10 +198,10 @@ func (c *Client) take(ctx context.Context, queue *[]string) (key string, ok bool
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	// Crashes come sooner than answers, so the points under way may yet end a streak.
-	for process.IsHopeless(c.streak, c.hasSucceeded) && c.busy > 0 {
+	for c.isHopeless() && c.busy > 0 {
 		c.changed.Wait()
 	}
-	if len(*queue) == 0 || ctx.Err() != nil || c.fatal != nil || process.IsHopeless(c.streak, c.hasSucceeded) {
+	if len(*queue) == 0 || ctx.Err() != nil || c.fatal != nil || c.isHopeless() {
 		return "", false
 	}
 	key, *queue = (*queue)[0], (*queue)[1:]
@@ -195,7 +217,7 @@ func (c *Client) record(key string, o outcome, took time.Duration) {
 	switch {
 	case o.isCancelled:
 		return
-	case o.cannotStart && !c.hasSucceeded:
+	case o.cannotStart && c.lastSuccess == 0:
 		c.fatal = o.failure
 		return
 	}
@@ -203,9 +225,10 @@ func (c *Client) record(key string, o outcome, took time.Duration) {
 	c.known[key] = o.fields
 	e := entry{Evaluation: c.spent, Seed: c.seed, Values: []byte(key), Reply: o.reply, Seconds: took.Round(time.Microsecond).Seconds()}
 	if o.failure == nil {
-		c.hasSucceeded, c.streak = true, 0
+		c.lastSuccess, c.streak = c.spent, 0
 	} else {
 		c.streak++
+		c.failed.Add(o.failure.Cause)
 		c.failure, e.Error, e.Stderr = o.failure, o.failure.Cause, o.failure.Stderr
 		c.notes.Failed(fmt.Sprintf("the point %.200s failed twice, and ranks last", key), o.failure)
 	}
@@ -215,12 +238,12 @@ func (c *Client) record(key string, o outcome, took time.Duration) {
 }
 
 // Close ends the workers and closes the log. Recall still works.
-func (c *Client) Close() error {
+func (c *Client) Close(ctx context.Context) error {
 	c.turn.Lock()
 	defer c.turn.Unlock()
 	var stopping sync.WaitGroup
 	for _, j := range c.jobs {
-		stopping.Go(func() { j.retire(context.Background()) })
+		stopping.Go(func() { j.retire(ctx) })
 	}
 	stopping.Wait()
 	log := c.log

@@ -135,3 +135,12 @@ func TestCancellingKeepsTheReplies(t *testing.T) {
 	}
 	r.expect("[[4]]", nil, 2)
 }
+
+func TestAWorkerMayFinishAfterItsLastAnswer(t *testing.T) {
+	t.Parallel()
+	r := newTrial(t, "plain", Config{Line: "%s; sleep 1.5; echo summary"})
+	r.expect("[[2]]", nil, 1)
+	if err := r.Close(t.Context()); err != nil || !strings.Contains(r.shown.String(), `printed "summary" after a reply`) {
+		t.Errorf("got %v, with the notes %q", err, r.shown.String())
+	}
+}

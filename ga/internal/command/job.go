@@ -16,7 +16,7 @@ import (
 	"github.com/gpreg/gpreg/ga/internal/process"
 )
 
-// tidyingTime is how long a worker may take between an answer and its next read.
+// tidyingTime is how long a worker may take between an answer and its next read or its exit.
 const tidyingTime = 10 * time.Second
 
 // job is a place for one worker at a time.
@@ -74,11 +74,20 @@ func (j *job) start() (err error) {
 	return err
 }
 
+// retire lets a sound worker finish what it does after its last answer.
 func (j *job) retire(ctx context.Context) {
-	if j.worker != nil {
-		j.worker.Stop(ctx)
-		j.worker = nil
+	if j.worker == nil {
+		return
 	}
+	if j.worker.Dismiss(ctx, tidyingTime) {
+		j.dropStrays(ctx)
+	} else if ctx.Err() == nil {
+		j.lingering.Do(func() {
+			fmt.Fprintf(&j.notes, "Note: the program was killed %v after its input ended; make it exit by then.\n", tidyingTime)
+		})
+	}
+	j.worker.Kill()
+	j.worker = nil
 }
 
 // isListening sends the first byte of a point to a worker that has answered before, and reports whether it reads it.
@@ -89,6 +98,11 @@ func (j *job) isListening(ctx context.Context, first string) bool {
 	if _, err := io.WriteString(j.worker.In, first); err != nil || !awaitRead(ctx, j.worker) {
 		return false
 	}
+	return j.dropStrays(ctx)
+}
+
+// dropStrays passes over what has been printed since the last reply, and reports whether more can be read.
+func (j *job) dropStrays(ctx context.Context) bool {
 	for ctx.Err() == nil && (j.out.Buffered() > 0 || j.worker.HasOutput()) {
 		if _, err := j.out.Peek(1); err != nil {
 			return false
@@ -147,9 +161,9 @@ func (j *job) ask(ctx context.Context, line string) outcome {
 		}
 	}
 	// One that is failing needs only the time to say why.
-	brief, cancel := context.WithTimeout(ctx, process.Grace/4)
-	defer cancel()
-	j.retire(brief)
+	worker.Dismiss(ctx, process.Grace/4)
+	worker.Kill()
+	j.worker = nil
 	status := worker.Status()
 	switch {
 	case ctx.Err() != nil:

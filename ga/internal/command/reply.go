@@ -15,6 +15,9 @@ import (
 	"github.com/gpreg/gpreg/ga/internal/process"
 )
 
+// PlainField is what a reply of one number stands for. Were it any field, a stray number could pass for a reply.
+const PlainField = "fitness"
+
 const mostReplyBytes = 16 << 20
 
 var errLong = errors.New("the reply is too long")
@@ -89,12 +92,15 @@ func nonsense(text []byte) *process.Failure {
 // readFields returns the named fields of a reply, or nil if any is not finite.
 func readFields(reply []byte, names []string) ([]float64, *process.Failure) {
 	var object map[string]json.RawMessage
-	if _, isNumber := numberOf(reply); isNumber && len(names) == 1 {
+	if _, isNumber := numberOf(reply); isNumber && slices.Equal(names, []string{PlainField}) {
 		object = map[string]json.RawMessage{names[0]: reply}
 	} else if string(reply) == "null" {
 		return nil, nil
-	} else if isNumber && len(names) > 1 {
-		return nil, &process.Failure{Cause: fmt.Sprintf("the reply is one number, but the fields %q are needed", names), Remedy: "print a JSON object that has them"}
+	} else if isNumber && len(names) > 0 {
+		return nil, &process.Failure{
+			Cause:  fmt.Sprintf("the reply is the number %.40s, but the fields %q are needed", reply, names),
+			Remedy: "print a JSON object that has them, and any messages to standard error; a number alone is the field " + PlainField,
+		}
 	} else if !isNumber && json.Unmarshal(reply, &object) != nil {
 		return nil, nonsense(reply)
 	}

@@ -10,8 +10,8 @@ import (
 func TestReplies(t *testing.T) {
 	for _, c := range []struct{ printed, names, want string }{
 		{`{"a": 1, "ok": true, "b": false, "more": [{"c": "}"}]}` + "\n7\n", "b a ok", "[0 1 1]"},
-		{"\uFEFF\r\n \r\n2.5e-3\r\n", "a", "[0.0025]"},
-		{"-.5", "a", "[-0.5]"},
+		{"\uFEFF\r\n \r\n2.5e-3\r\n", "fitness", "[0.0025]"},
+		{"-.5", "fitness", "[-0.5]"},
 		{"{\n  \"a\": 3,\n  \"s\": \"\\\"{\"\n}\n4\n", "a", "[3]"},
 		{`{"NaN": 4, "other": -Infinity}`, "NaN", "[4]"},
 		{`{"a": NaN, "b": 1}`, "a b", "[]"},
@@ -20,7 +20,8 @@ func TestReplies(t *testing.T) {
 		{`{"a": 1e999}`, "a", "[]"},
 		{"-nan\n", "a", "[]"},
 		{"null\n", "a b", "[]"},
-		{"3\n", "a b", "the reply is one number"},
+		{"3\n", "fitness b", "the reply is the number 3"},
+		{"1.5\n{\"a\": 3}\n", "a", "the reply is the number 1.5"},
 		{`{"a": "3"}`, "a", `the reply's field "a" is "3"`},
 		{`{"A": 3}`, "a", `the reply has no field "a", only ["A"]`},
 		{"[3]\n", "a", "the program printed"},

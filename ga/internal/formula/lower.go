@@ -58,11 +58,12 @@ func (b *Builder) Constrain(text string, scope Scope, tolerance float64) (labels
 			return err
 		}
 		slack := slackOf(link.Op, left, right, tolerance)
+		label := strings.Join(strings.Fields(link.Text), " ")
 		if b.require(slack); slack.length == 0 {
-			labels = append(labels, link.Text)
+			labels = append(labels, label)
 		}
 		for i := range slack.length {
-			labels = append(labels, fmt.Sprintf("%s [%d]", link.Text, i))
+			labels = append(labels, fmt.Sprintf("%s [%d]", label, i))
 		}
 		return nil
 	})

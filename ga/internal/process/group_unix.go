@@ -4,9 +4,10 @@ package process
 
 import (
 	"errors"
-	"io"
+	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"sync"
 	"syscall"
 
@@ -16,47 +17,65 @@ import (
 // Shell returns the command that runs a line as a user would type it.
 func Shell(line string) *exec.Cmd { return exec.Command("/bin/sh", "-c", line) }
 
-// group is a process group, which a Ctrl-C at the terminal does not reach. Its leader is a
-// watchdog that kills it when a pipe closes, as it does however this program ends.
+// group is a worker's session, which a Ctrl-C at the terminal does not reach. A process group
+// would not do, since programs such as timeout start their own.
 type group struct {
+	leader   int
 	watchdog *exec.Cmd
-	leash    io.Closer
-
-	mutex   sync.Mutex
-	isEnded bool // and so its number may belong to another
+	once     sync.Once // after which the leader's number may belong to another
 }
 
+// watchdog does the work of kill if this program dies, which closes its input.
+const watchdog = `trap "" HUP INT TERM; read leader || exit; read line; kill -s KILL -- -$leader
+for stat in /proc/[0-9]*/stat; do
+	read -r line <$stat && set -- ${line##*) } && [ "$4" = $leader ] && kill -s KILL -- -$3
+done`
+
 func startGroup(cmd *exec.Cmd) (*group, error) {
-	watchdog := Shell(`trap "" HUP INT TERM TTIN TTOU; read line; kill -s KILL 0`)
-	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	leash, err := watchdog.StdinPipe()
+	g := &group{watchdog: Shell(watchdog)}
+	g.watchdog.SysProcAttr, cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}, &syscall.SysProcAttr{Setsid: true}
+	leash, err := g.watchdog.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	if err := watchdog.Start(); err != nil {
+	if err := g.watchdog.Start(); err != nil {
 		return nil, err
 	}
-	g := &group{watchdog: watchdog, leash: leash}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: watchdog.Process.Pid}
 	if err := cmd.Start(); err != nil {
-		g.end()
+		g.dismissWatchdog()
 		return nil, err
 	}
+	g.leader = cmd.Process.Pid
+	fmt.Fprintln(leash, g.leader)
 	return g, nil
 }
 
+// kill reaches beyond the leader's process group only where there is a /proc to list processes.
 func (g *group) kill() {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	if !g.isEnded {
-		_ = syscall.Kill(-g.watchdog.Process.Pid, syscall.SIGKILL) // it fails only if all are dead
-		g.isEnded = true
-	}
+	g.once.Do(func() {
+		_ = syscall.Kill(-g.leader, syscall.SIGKILL) // it fails only if all are dead
+		// One may start another while they are listed.
+		for killed, before := map[int]bool{}, -1; len(killed) > before; {
+			before = len(killed)
+			processes, _ := os.ReadDir("/proc")
+			for _, entry := range processes {
+				pid, err := strconv.Atoi(entry.Name())
+				if session, _ := unix.Getsid(pid); err == nil && session == g.leader {
+					_ = syscall.Kill(pid, syscall.SIGKILL)
+					killed[pid] = true
+				}
+			}
+		}
+	})
 }
 
 func (g *group) end() {
 	g.kill()
-	g.leash.Close()
+	g.dismissWatchdog()
+}
+
+func (g *group) dismissWatchdog() {
+	_ = g.watchdog.Process.Kill()
 	_ = g.watchdog.Wait()
 }
 

@@ -61,20 +61,27 @@ func (p *Process) watch() {
 // Kill ends the worker and its group at once, and wakes any read or write. It is safe to call again, or concurrently.
 func (p *Process) Kill() {
 	p.group.kill()
-	_ = p.cmd.Process.Kill() // in case it has left the group
+	_ = p.cmd.Process.Kill() // in case the group could not be killed
 	<-p.ended
 	p.Out.Close()
 	p.unread.Close()
 }
 
-// Stop closes the worker's input, and kills what is left after the grace, or when ctx ends.
-func (p *Process) Stop(ctx context.Context) {
+// Dismiss closes the worker's input, and reports whether it then exits in time, and before ctx ends.
+func (p *Process) Dismiss(ctx context.Context, patience time.Duration) (hasExited bool) {
 	p.In.Close()
 	select {
 	case <-p.ended:
+		return true
 	case <-ctx.Done():
-	case <-time.After(Grace):
+	case <-time.After(patience):
 	}
+	return false
+}
+
+// Stop dismisses the worker, and kills what is left after the grace.
+func (p *Process) Stop(ctx context.Context) {
+	p.Dismiss(ctx, Grace)
 	p.Kill()
 }
 

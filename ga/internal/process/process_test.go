@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,8 +19,16 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// family is a busy worker with a grandchild. All of them hold descriptor 3, which ends only when the last is dead.
-const family = `trap "" TERM HUP; (sleep 600 & sleep 600) & echo ready; sleep 600`
+// family is a busy worker with grandchildren. All of them hold descriptor 3, which ends only when the last is dead.
+var family = `trap "" TERM HUP; (sleep 600 & sleep 600) & ` + ownGroup() + `sh -c 'echo ready; sleep 600'; exit`
+
+// ownGroup returns a prefix that puts a command in a process group of its own, where that can be followed.
+func ownGroup() string {
+	if runtime.GOOS == "linux" {
+		return "timeout 600 "
+	}
+	return ""
+}
 
 func startFamily(line string, witness *os.File) (*Process, error) {
 	cmd := Shell(line)

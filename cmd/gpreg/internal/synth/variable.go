@@ -19,6 +19,8 @@ func ParseVariable(text string) (Variable, error) {
 	case err != nil:
 	case v.Length > 0:
 		err = errors.New("a column cannot be a vector; give each column its own --var")
+	case v.Levels != nil:
+		err = errors.New("a column holds only numbers; list them, as in d=8,10,12")
 	case valid != v.Name:
 		err = errors.New("that name cannot be a variable; use " + valid)
 	}

@@ -1,19 +1,28 @@
 // How the CPU's worker and a card call a user's hooks. It comes after the user's file, whose
 // macros may have any plain name, so the names here have a mark.
 
+// A spare place after a hook's results shows whether it sets more than the file declares. A card does not look.
+#ifdef __CUDACC_RTC__
+#define GPREG_GUARDED(call, spare, message) call
+#else
+#define GPREG_GUARDED(call, spare, message)                     \
+    spare = -0x1.234p-99, call;                                 \
+    if (spare != -0x1.234p-99) fputs(message "\n", stderr), exit(1)
+#endif
+
 // Fills in the objectives, negated if they are maximised, and each constraint's g. Returns the violation.
 GPREG_INLINE double gpreg_assess(const void *x_, double *f_, real *g_) {
-    real own_[GPREG_OBJECTIVES];
+    real own_[GPREG_OBJECTIVES + 1];
 #if GPREG_OBJECTIVES > 1
     for (int i_ = 0; i_ < GPREG_OBJECTIVES; i_++) own_[i_] = NAN;
-    objectives((const gene *)x_, own_);
+    GPREG_GUARDED(objectives((const gene *)x_, own_), own_[GPREG_OBJECTIVES], "objectives sets too many of f; raise OBJECTIVES");
 #else
     own_[0] = fitness((const gene *)x_);
 #endif
     double violation_ = 0;
 #if GPREG_CONSTRAINTS
     for (int i_ = 0; i_ < GPREG_CONSTRAINTS; i_++) g_[i_] = 0;
-    constraints((const gene *)x_, g_);
+    GPREG_GUARDED(constraints((const gene *)x_, g_), g_[GPREG_CONSTRAINTS], "constraints sets too many of g; raise CONSTRAINTS");
     for (int i_ = 0; i_ < GPREG_CONSTRAINTS; i_++) violation_ += g_[i_] <= 0 ? 0 : g_[i_];
 #endif
     for (int i_ = 0; i_ < GPREG_OBJECTIVES; i_++) {
