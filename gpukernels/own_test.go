@@ -3,6 +3,7 @@
 package gpukernels_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,7 +37,7 @@ func openFile(t *testing.T, file problems.CFile, math run.Math) *genetic.Problem
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = problem.Close() })
+	t.Cleanup(func() { _ = problem.Close(context.Background()) })
 	return problem
 }
 
