@@ -147,9 +147,11 @@ func TestCardVariesRealsAsHostDoes(t *testing.T) {
 // Members come in the order of the card's scores, with the fitness that the host gives them in float64.
 func TestCardRanksByEachFunction(t *testing.T) {
 	for _, function := range problems.List() {
+		// The problems that are written as expressions have one genome, and no kernel of their own.
+		hasKernel := function.Objectives == 1 && function.Name != "rotated-ellipsoid"
 		for arithmetic, tolerance := range map[string]float64{"fast": 1e-4, "ieee": 1e-5, "double": 1e-12} {
 			for genome, engine := range map[string]string{"real": "generational", "gray": "islands", "binary": "master-slave"} {
-				if function.Genome != "real" || testing.Short() && arithmetic != "fast" {
+				if function.Genome != "real" || !hasKernel || testing.Short() && arithmetic != "fast" {
 					continue
 				}
 				t.Run(fmt.Sprint(function.Name, " ", genome, " ", arithmetic), func(t *testing.T) {

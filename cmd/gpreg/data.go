@@ -60,6 +60,7 @@ benchmarks, which bring their own variables.`,
 			return runData(cmd.Context(), streams, &options, args[0])
 		},
 	}
+	cmd.SetFlagErrorFunc(explainLeadingSign)
 	flags := cmd.Flags()
 	flags.Func("var", "add a column by `NAME=VALUES`: x=-5:5, n=1:9:int, k=1e-6:1:log, d=8,10,12 or g=9.8; can be repeated", options.addVariable)
 	flags.StringVar(&options.target, "target", "", "give the last column this `NAME` (default y)")

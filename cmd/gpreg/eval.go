@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,12 +40,7 @@ numbers, except pi and whole or half exponents.`,
 			return runEval(cmd.Context(), streams, &options)
 		},
 	}
-	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
-			return fmt.Errorf("%w; put a formula that starts with - in brackets, as in '(-x)'", err)
-		}
-		return err
-	})
+	cmd.SetFlagErrorFunc(explainLeadingSign)
 	options.resultFlags.register(cmd)
 	options.columns.registerRows(cmd, "a model's own, or the last numeric column", 1)
 	options.constants.register(cmd)

@@ -99,6 +99,14 @@ func choiceFlag(cmd *cobra.Command, choice *string, name, usage string, choices 
 	complete(cmd, name, choices...)
 }
 
+// explainLeadingSign is for a command that takes a formula as an argument.
+func explainLeadingSign(_ *cobra.Command, err error) error {
+	if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
+		return fmt.Errorf("%w; put a formula that starts with - in brackets, as in '(-x)'", err)
+	}
+	return err
+}
+
 // complete offers a flag's values to the shell, in place of file names.
 func complete(cmd *cobra.Command, name string, values ...string) {
 	must(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
