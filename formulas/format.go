@@ -18,7 +18,7 @@ func Format(t tree.Tree, variables []string) string {
 // FormatRounded is Format with each constant rounded to that many significant
 // digits, for display. With digits below 1 nothing is rounded.
 func FormatRounded(t tree.Tree, variables []string, digits int) string {
-	return printer{variables, digits}.phrase(t).signed(sumLevel)
+	return Vocabulary{Variables: variables}.Format(t, digits)
 }
 
 // level is how tightly a piece of text binds.
@@ -61,8 +61,8 @@ func (p phrase) signed(needed level) string {
 }
 
 type printer struct {
-	variables []string
-	digits    int
+	Vocabulary
+	digits int
 }
 
 func (p printer) phrase(t tree.Tree) phrase {
@@ -71,10 +71,10 @@ func (p printer) phrase(t tree.Tree) phrase {
 	case tree.Const:
 		return phrase{math.Signbit(root.Value), p.number(math.Abs(root.Value)), atomLevel}
 	case tree.Var:
-		return phrase{text: p.variables[root.Index], level: atomLevel}
+		return phrase{text: p.Variables[root.Index], level: atomLevel}
 	}
 	first, second := t.Args()
-	left, name := p.phrase(first), root.Op.String()
+	left, name := p.phrase(first), p.Definitions.NameOf(root.Op)
 	if root.Op == tree.Neg {
 		left.negative = !left.negative
 		return left

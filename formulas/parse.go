@@ -57,6 +57,9 @@ func (p *parser) parse() (tree.Tree, error) {
 	if p.token.kind != endToken {
 		return nil, p.expectedOperator()
 	}
+	if p.definitions != nil && p.definitions.Expand(p.tree) == nil {
+		return nil, p.errorAt(p.token, "written out, the formula has more than %d parts; shorten it", tree.MaxNodes)
+	}
 	return p.tree, nil
 }
 
@@ -66,6 +69,9 @@ type parser struct {
 	variables []string
 	tree      tree.Tree
 	nesting   int
+
+	definitions tree.Definitions
+	template    *tree.Template // if it serves ParseTemplate
 
 	takesSteps, takesVectors bool // whether it serves ParseExpression, or ParseVectors
 	steps                    []Step
@@ -183,7 +189,7 @@ func (p *parser) leaf(name token) error {
 	case name.text == "pi":
 		return p.grow(p.tree.PushConst(math.Pi))
 	}
-	if _, isFunction := tree.ParseOp(name.text); isFunction || p.takesVectors && slices.Contains(vectorFunctions, name.text) {
+	if _, isFunction := p.definitions.Find(name.text); isFunction || p.takesVectors && slices.Contains(vectorFunctions, name.text) {
 		return p.errorAt(name, "%s is a function; write %[1]s(...)", name.text)
 	}
 	return p.errorAt(name, "%w %.40q; %s", ErrUnknownName, name.text, suggest.Name(name.text, slices.Concat(p.variables, []string{"pi"})))
@@ -193,13 +199,19 @@ func (p *parser) call(name token) error {
 	if p.takesSteps && (name.text == Lag || name.text == Mean) {
 		return p.window(name)
 	}
-	op, isFunction := tree.ParseOp(name.text)
+	op, isFunction := p.definitions.Find(name.text)
 	isOfVectors := p.takesVectors && slices.Contains(vectorFunctions, name.text)
 	if !isFunction && !isOfVectors {
 		if name.text == "pi" || slices.Contains(p.variables, name.text) {
 			return p.errorAt(name, "%s is not a function; to multiply, write %[1]s*(...)", name.text)
 		}
+		if p.template != nil {
+			return p.hole(name)
+		}
 		known := functionNames()
+		for _, definition := range p.definitions {
+			known = append(known, definition.Name)
+		}
 		if p.takesVectors {
 			known = slices.Concat(vectorFunctions, known)
 		}
@@ -223,9 +235,9 @@ func (p *parser) call(name token) error {
 	case arguments == op.Arity():
 		return p.growAt(name.position(), p.tree.Push(op))
 	case op.Arity() == 1:
-		return p.errorAt(name, "%s takes one argument, not %d; write %[1]s(x)", op, arguments)
+		return p.errorAt(name, "%s takes one argument, not %d; write %[1]s(x)", name.text, arguments)
 	}
-	return p.errorAt(name, "%s takes two arguments, not %d; write %[1]s(x, y)", op, arguments)
+	return p.errorAt(name, "%s takes two arguments, not %d; write %[1]s(x, y)", name.text, arguments)
 }
 
 func (p *parser) closeBracket(open token) error {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gpreg/gpreg/gp/internal/grouped"
+	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -25,6 +27,10 @@ func Bootstrap(ctx context.Context, data Data, options Options, resamples int, o
 	var found []Recurrence
 	deadline, each := time.Now().Add(options.Limits.Time), options
 	each.Journal, each.OnInterim, each.OnProgress = Journal{}, nil, nil
+	var groups [][]int // Each keeps its number of rows.
+	if data.Groups != nil {
+		groups = grouped.Split(data.Groups)
+	}
 	var least time.Duration // A few fits that have time for a generation say more than many that do not.
 	for done := range resamples {
 		if each.Start = time.Now(); ctx.Err() != nil || options.Limits.Time > 0 && !each.Start.Before(deadline) {
@@ -32,7 +38,10 @@ func Bootstrap(ctx context.Context, data Data, options Options, resamples int, o
 		}
 		stream, rows := run.NewStream(options.Seed, -2, done), make([]int, len(data.Target))
 		for i := range rows {
-			rows[i] = int(stream.Uint64() % uint64(len(rows)))
+			if rows[i] = int(stream.Uint64() % uint64(len(rows))); groups != nil {
+				own := groups[data.Groups[i]]
+				rows[i] = own[rows[i]%len(own)]
+			}
 		}
 		if each.Seed = stream.Uint64(); options.Limits.Time > 0 {
 			left := deadline.Sub(each.Start)
@@ -46,9 +55,10 @@ func Bootstrap(ctx context.Context, data Data, options Options, resamples int, o
 			break
 		}
 		if result.Generations > 0 || result.Stopped == run.Solved {
-			at := slices.IndexFunc(found, func(r Recurrence) bool { return SameForm(r.Example, result.Best.Tree) })
+			example := problem.Fitted{Tree: result.Best.Tree, PerGroup: result.Best.PerGroup}.InGroup(len(data.Features), 0)
+			at := slices.IndexFunc(found, func(r Recurrence) bool { return SameForm(r.Example, example) })
 			if at < 0 {
-				at, found = len(found), append(found, Recurrence{Example: result.Best.Tree})
+				at, found = len(found), append(found, Recurrence{Example: example})
 			}
 			found[at].Count++
 		} else {

@@ -69,7 +69,7 @@ func TestBootstrapFindsAClearLawEachTime(t *testing.T) {
 // With a standard normal x, both constants of a line have the standard error noise/sqrt(n).
 func TestAssessMatchesTheoryOnShortAndLongTables(t *testing.T) {
 	for _, rows := range []int{2000, 50_000} {
-		got, err := Assess(noisyLine(rows), overXY(t, "a*x + b", "a", "b"), []Constant{{Name: "a", Value: 3}, {Name: "b", Value: 5}}, 0.1)
+		got, err := Assess(noisyLine(rows), overXY(t, "a*x + b", "a", "b"), []Constant{{Name: "a", Value: 3}, {Name: "b", Value: 5}}, Formula{RMSE: 0.1})
 		if err != nil {
 			t.Fatal(err)
 		}

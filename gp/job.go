@@ -3,7 +3,7 @@ package gp
 import (
 	"context"
 	"iter"
-	"math"
+	"slices"
 	"time"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
@@ -25,6 +25,12 @@ type engine interface {
 	Patience() int
 	Losses() iter.Seq[float64] // of the population
 	Finalists() []archive.Finalist
+	Refusals() []int64 // by kind of rule
+
+	Problem() *problem.Problem
+	// Reload changes the target and the weights, and Rescore then brings the population's losses up to date.
+	Reload(*problem.Problem) error
+	Rescore() error
 	Close()
 }
 
@@ -35,72 +41,103 @@ func newEngine(p *problem.Problem, b *backend.Backend, o Options) (engine, error
 	return guided.New(p, b, guided.Settings{Population: o.Population, Islands: o.Islands, Seed: o.Seed})
 }
 
+// member is the search for one target.
+type member struct {
+	engine
+	whole *problem.Problem
+	hash  string
+}
+
+// start opens the engine.
+func (m *member) start(b *backend.Backend, o Options) (err error) {
+	if m.whole.Truth.IsQuadratic() || m.whole.Observed.Deviation == 0 {
+		m.engine, err = newEngine(m.whole, b, o)
+	} else {
+		m.engine, err = newAnchored(m.whole, b, o)
+	}
+	return err
+}
+
+// weighed returns the whole problem as the engine now sees it.
+func (m *member) weighed() *problem.Problem {
+	if a, isAnchored := m.engine.(*anchored); isAnchored {
+		return a.near(m.whole)
+	}
+	return m.whole
+}
+
 // job is a search that is ready to run.
 type job struct {
 	Options
-	problem  *problem.Problem
+	team
 	backend  *backend.Backend
-	search   engine
 	recorder *run.Recorder
 	counted  int // the last generation in the history
 }
 
-func (j *job) run(ctx context.Context) (*Result, error) {
-	j.Device, j.Math, j.Limits = j.backend.Device.String(), j.backend.Math.String(), j.Limits.OrDefault(j.search.Patience())
-	if search, ok := j.search.(*classic.Search); ok {
+func (j *job) run(ctx context.Context) ([]*Result, error) {
+	first := j.members[0].engine
+	j.Device, j.Math, j.Limits = j.backend.Device.String(), j.backend.Math.String(), j.Limits.OrDefault(first.Patience())
+	if search, ok := first.(*classic.Search); ok {
 		j.Population, j.Islands = search.Population, search.Islands
 	}
 	if err := j.recorder.SetSettings(j.Options); err != nil {
 		return nil, err
 	}
-	if err := j.recorder.Restore(j.search); err != nil {
+	if err := j.recorder.Restore(&j.team); err != nil {
 		return nil, err
 	}
-	j.counted = j.search.Status().Generations
+	j.pool, j.stagnation = j.backend.Pool, j.Limits.Stagnation
+	j.counted = j.Status().Generations
 
 	loop := run.Loop{Limits: j.Limits, Start: j.Start, Recorder: j.recorder, Census: j.census}
-	loop.Reserve = func() time.Duration {
-		return front.Duration(j.problem, j.search.Finalists()) / time.Duration(j.backend.Threads)
+	loop.Reserve = func() (total time.Duration) {
+		for _, m := range j.members {
+			total += front.Duration(m.whole, m.Finalists())
+		}
+		return total / time.Duration(j.backend.Threads)
 	}
 	if j.OnProgress != nil {
 		loop.OnProgress = func(now run.Progress) { j.OnProgress(j.progress(now)) }
 	}
 	if j.OnInterim != nil {
-		loop.OnInterim = func() error { j.OnInterim(j.result(ctx, run.Interrupt)); return nil }
+		loop.OnInterim = func() error { j.OnInterim(j.results(ctx, run.Interrupt)); return nil }
 	}
-	stopped, err := loop.Run(ctx, j.search)
+	stopped, err := loop.Run(ctx, &j.team)
 	if err != nil {
 		return nil, err
 	}
-	return j.result(ctx, stopped), nil
+	return j.results(ctx, stopped), nil
 }
 
-func (j *job) rmseOf(loss float64) float64 { return math.Sqrt(loss) * j.problem.Target.Deviation }
+// shown is the member that progress and the history describe: the first that has not ended.
+func (j *job) shown() *member { return append(j.active(), j.members[len(j.members)-1])[0] }
 
 func (j *job) progress(now run.Progress) Progress {
-	p := Progress{Generations: now.Generations, Evaluations: now.Evaluations, Elapsed: now.Elapsed, Share: now.Share, Left: now.Left, RMSE: j.rmseOf(1)}
+	m := j.shown()
+	p := Progress{Generations: now.Generations, Evaluations: now.Evaluations, Elapsed: now.Elapsed, Share: now.Share, Left: now.Left}
 	best := archive.Finalist{Loss: 1}
-	for _, finalist := range j.search.Finalists() {
+	for _, finalist := range m.Finalists() {
 		if finalist.Loss < best.Loss {
 			best = finalist
 		}
 	}
-	if best.Loss < 1 {
-		p.Tree, p.RMSE = front.Draft(j.problem, best), j.rmseOf(best.Loss)
+	if p.Table, p.RMSE = slices.Index(j.members, m), m.Problem().RMSE(best.Loss); best.Loss < 1 {
+		p.Tree = m.whole.Definitions.Expand(front.Draft(m.whole, best))
 	}
 	return p
 }
 
 func (j *job) census() ([]Generation, error) {
-	status := j.search.Status()
+	status, m := j.Status(), j.shown()
 	if status.Generations == j.counted {
 		return nil, nil
 	}
 	j.counted = status.Generations
 	g := Generation{Seed: j.Seed, Generation: status.Generations, Evaluations: status.Evaluations}
 	g.Describe(func(yield func(float64) bool) {
-		for loss := range j.search.Losses() {
-			if !yield(j.rmseOf(loss)) {
+		for loss := range m.Losses() {
+			if !yield(m.Problem().RMSE(loss)) {
 				return
 			}
 		}
@@ -108,33 +145,38 @@ func (j *job) census() ([]Generation, error) {
 	return []Generation{g}, nil
 }
 
-func (j *job) result(ctx context.Context, stopped Stop) *Result {
-	status, finalists := j.search.Status(), j.search.Finalists()
-	result := &Result{
-		Settings: j.Options, DataHash: j.recorder.Data, Trace: j.recorder.Traced(),
-		Generations: status.Generations, Evaluations: status.Evaluations, Stopped: stopped,
+func (j *job) results(ctx context.Context, stopped Stop) (results []*Result) {
+	for _, m := range j.members {
+		status, p := m.Status(), m.weighed()
+		result := &Result{
+			Settings: j.Options, DataHash: m.hash, Trace: j.recorder.Traced(),
+			Generations: status.Generations, Evaluations: status.Evaluations, Stopped: stopped,
+		}
+		result.Settings.Journal, result.Settings.OnProgress, result.Settings.OnInterim = Journal{}, nil, nil
+		if len(j.members) > 1 && status.Solved {
+			result.Stopped = run.Solved
+		} else if len(j.members) > 1 && j.hasEnded(m) {
+			result.Stopped = run.Stagnation
+		}
+		formulas, best, isHurried := j.front(ctx, p, m.Finalists(), stopped == run.Interrupt)
+		if isHurried {
+			result.Stopped = run.Interrupt
+		}
+		result.setFront(p, formulas, best)
+		result.explain(p, formulas, best, m.Refusals(), j.backend.Unused)
+		results = append(results, result)
 	}
-	result.Settings.Journal, result.Settings.OnProgress, result.Settings.OnInterim = Journal{}, nil, nil
-	formulas, best, isHurried := j.front(ctx, finalists, stopped == run.Interrupt)
-	if isHurried {
-		result.Stopped = run.Interrupt
-	}
-	for _, formula := range formulas {
-		result.Front = append(result.Front, Formula{formula.Tree, formula.RMSE, formula.R2})
-	}
-	result.Best = result.Front[best]
-	result.explain(j.problem, j.backend.Unused)
-	return result
+	return results
 }
 
 // front hurries after an interrupt, even one that comes while a finished search is being polished.
-func (j *job) front(ctx context.Context, finalists []archive.Finalist, isInterrupted bool) (formulas []front.Formula, best int, isHurried bool) {
-	few := front.Hurry(j.problem, finalists, interruptTime*time.Duration(j.backend.Threads))
+func (j *job) front(ctx context.Context, p *problem.Problem, finalists []archive.Finalist, isInterrupted bool) (formulas []front.Formula, best int, isHurried bool) {
+	few := front.Hurry(p, finalists, interruptTime*time.Duration(j.backend.Threads)/time.Duration(len(j.members)))
 	if len(few) < len(finalists) && !isInterrupted {
-		if formulas, best = front.Build(ctx, j.problem, finalists, j.backend.Math, j.backend.Pool); formulas != nil {
+		if formulas, best = front.Build(ctx, p, finalists, j.backend.Math, j.backend.Pool); formulas != nil {
 			return formulas, best, false
 		}
 	}
-	formulas, best = front.Build(context.WithoutCancel(ctx), j.problem, few, j.backend.Math, j.backend.Pool)
+	formulas, best = front.Build(context.WithoutCancel(ctx), p, few, j.backend.Math, j.backend.Pool)
 	return formulas, best, len(few) < len(finalists)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -32,6 +34,25 @@ type Options struct {
 	Operators tree.OpSet `json:"ops"`      // 0 is DefaultOperators
 	MaxSize   int        `json:"max-size"` // of a reported formula; 0 is DefaultMaxSize
 
+	// Define adds operators, such as gauss(x)=exp(-x^2). Template is a formula with unknown functions, such as m*f(v) + g(h).
+	Define   []string `json:"define,omitempty"`
+	Template string   `json:"template,omitempty"`
+
+	// Every reported formula obeys these rules, which are spelt as their flags are.
+	Costs       []string `json:"cost,omitempty"` // such as sin=3, x=2 or constant=2
+	MaxCost     int      `json:"max-cost,omitempty"`
+	MaxNesting  []string `json:"max-nesting,omitempty"`  // such as sin:sin=0
+	MaxArgument []string `json:"max-argument,omitempty"` // such as exp=5 or ^=constant
+	Exponents   string   `json:"exponents,omitempty"`    // LOW:HIGH
+	Require     []string `json:"require,omitempty"`      // variables that must appear
+	// These hold over the ranges of the features.
+	Positive bool     `json:"positive,omitempty"`
+	Bounds   string   `json:"bounds,omitempty"` // LOW:HIGH
+	Rising   []string `json:"rising,omitempty"`
+	Falling  []string `json:"falling,omitempty"`
+	// DimensionlessConstants lets no number carry a unit.
+	DimensionlessConstants bool `json:"dimensionless-constants,omitempty"`
+
 	// Zero suits the device and the data. The result does not depend on Threads.
 	Population int `json:"population"`
 	Islands    int `json:"islands"`
@@ -47,8 +68,8 @@ type Options struct {
 
 	// OnProgress, if set, is called between generations, ten times a second at most.
 	OnProgress func(Progress) `json:"-"`
-	// OnInterim, if set, is given the result so far after each checkpoint but the last.
-	OnInterim func(*Result) `json:"-"`
+	// OnInterim, if set, is given the result so far for each table, after each checkpoint but the last.
+	OnInterim func([]*Result) `json:"-"`
 }
 
 // Progress is a report from a running search.
@@ -59,9 +80,11 @@ type Progress struct {
 	Share       float64       // of the nearest limit, from 0 to 1
 	Left        time.Duration // until a limit other than stagnation, or 0 if there is none
 
-	// The most accurate formula so far, unpolished, with its error as the search estimates it. Tree may be nil.
-	Tree tree.Tree
-	RMSE float64
+	// The most accurate formula so far for the first table that is still being searched. It is unpolished, and
+	// has the weighted error that the search estimates. Tree may be nil.
+	Table int
+	Tree  tree.Tree
+	RMSE  float64
 }
 
 // DefaultMaxSize is the size limit of a search that sets none.
@@ -101,7 +124,16 @@ func (o Options) Validate() error {
 	o = o.withDefaults()
 	_, deviceErr := run.ParseDevice(o.Device)
 	_, mathErr := run.ParseMath(o.Math)
+	definitions, err := formulas.Define(o.Define)
+	if err != nil {
+		return fmt.Errorf("--define %w", err)
+	}
+	set, err := rules.New(o.rules(), rules.Table{Definitions: definitions})
 	switch {
+	case err != nil:
+		return err
+	case o.Engine == "classic" && (set.Kinds != 0 || set.HasCosts() || definitions != nil || o.Template != ""):
+		return errors.New("rules, costs, --define and --template need the guided engine, and so * among --ops")
 	case !slices.Contains(Engines(), o.Engine):
 		return fmt.Errorf("unknown --engine %q; use %s", o.Engine, strings.Join(Engines(), " or "))
 	case o.Operators&^tree.AllOps() != 0:
@@ -124,4 +156,11 @@ func (o Options) Validate() error {
 		return errors.New("--time, --generations, --evaluations and --stagnation must be positive")
 	}
 	return cmp.Or(deviceErr, mathErr)
+}
+
+func (o Options) rules() rules.Text {
+	return rules.Text{
+		Costs: o.Costs, MaxCost: o.MaxCost, MaxNesting: o.MaxNesting, MaxArgument: o.MaxArgument, Exponents: o.Exponents,
+		Require: o.Require, Positive: o.Positive, Bounds: o.Bounds, Rising: o.Rising, Falling: o.Falling,
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -25,7 +27,11 @@ type refitter struct {
 	formula   tree.Tree
 	constants []Constant
 	values    []float64
-	rmse      float64
+
+	// The least squares that is being solved, which stands for any other loss near the values.
+	target, weights []float64 // the weights have a mean of 1, or are nil
+	weightUnit      float64   // what their mean was
+	rmse            float64
 }
 
 func newRefitter(data Data, formula tree.Tree, constants []Constant) (*refitter, error) {
@@ -37,8 +43,8 @@ func newRefitter(data Data, formula tree.Tree, constants []Constant) (*refitter,
 	for _, c := range constants {
 		r.values = append(r.values, c.Value)
 	}
-	start, err := Evaluate(data, r.treeAt(r.values))
-	if r.rmse = start.RMSE; math.IsInf(r.rmse, 0) {
+	start, err := Evaluate(data, Formula{Tree: r.treeAt(r.values)})
+	if r.target, r.rmse = data.Target, start.RMSE; math.IsInf(r.rmse, 0) {
 		return nil, errors.New("at the starting values the error is too large for float64; start nearer, or rescale the target")
 	}
 	return r, err
@@ -53,6 +59,43 @@ func (r *refitter) treeAt(values []float64) tree.Tree {
 		}
 	}
 	return t
+}
+
+func (r *refitter) predict(values []float64) []float64 {
+	return r.data.Predict(Formula{Tree: r.treeAt(values)})
+}
+
+func (r *refitter) weigh(target, weights []float64) {
+	if r.target, r.weights, r.weightUnit = target, weights, 1; weights != nil {
+		r.weightUnit = floats.Sum(weights) / float64(len(weights))
+		floats.Scale(1/r.weightUnit, weights)
+	}
+	r.rmse = rmsDifference(r.predict(r.values), r.target, r.weights)
+}
+
+// minimise solves one least-squares problem after another, unless the loss is one itself.
+func (r *refitter) minimise(ctx context.Context) (converged bool, err error) {
+	m := r.data.measure()
+	if m.IsQuadratic() {
+		r.weigh(m.Linearise(r.data.Target))
+		return r.descend(ctx)
+	}
+	var before []float64
+	m.Descend(r.predict(r.values), 5*refitRounds, 1e-11, func(target, weights []float64) []float64 {
+		if r.weigh(target, weights); err == nil {
+			before = r.values
+			converged, err = r.descend(ctx)
+		}
+		return r.predict(r.values)
+	}, func(wholly bool) []float64 {
+		halfway := floats.AddTo(make([]float64, len(before)), before, r.values)
+		floats.Scale(0.5, halfway)
+		if r.values = halfway; wholly {
+			r.values = before
+		}
+		return r.predict(r.values)
+	})
+	return converged, err
 }
 
 // descend runs rounds of Levenberg-Marquardt until neither they nor a nudge gain anything.
@@ -80,7 +123,7 @@ func (r *refitter) offer(values []float64) bool {
 		values[j] = min(max(values[j], c.Low), c.High)
 	}
 	before := r.rmse
-	if rmse := rmsDifference(r.data.valuesOf(r.treeAt(values)), r.data.Target); rmse < before {
+	if rmse := rmsDifference(r.predict(values), r.target, r.weights); rmse < before {
 		r.values, r.rmse = values, rmse
 	}
 	return r.rmse < before*(1-refitGain)

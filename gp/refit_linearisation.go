@@ -24,9 +24,9 @@ type linearisation struct {
 
 // linearise loads the rows and measures J'J. The caller releases the sample.
 func (r *refitter) linearise() (l *linearisation, err error) {
-	l = &linearisation{refitter: r, unit: powerOfTwo(max(largestMagnitude(r.data.Target), r.rmse))}
+	l = &linearisation{refitter: r, unit: powerOfTwo(max(largestMagnitude(r.target), r.rmse))}
 	scales := append(slices.Repeat([]batch.Scale{batch.Identity}, len(r.data.Features)), batch.Scale{Factor: 1 / l.unit})
-	rows := batch.Rows{Variables: r.data.Features, Target: r.data.Target, Scales: scales}
+	rows := batch.Rows{Variables: r.data.Features, Target: r.target, Weights: r.weights, Scales: scales}
 	if l.sample, err = rpn.NewEvaluator(run.Double, run.NewPool(1)).Load(rows); err != nil {
 		return nil, err
 	}

@@ -3,9 +3,6 @@ package gp
 import (
 	"math"
 	"slices"
-
-	"github.com/gpreg/gpreg/rpn"
-	"github.com/gpreg/gpreg/tree"
 )
 
 // Sums here are taken in units of the largest value, since a formula that is only
@@ -13,14 +10,8 @@ import (
 
 const smallestNormal = 0x1p-1022
 
-func (d Data) valuesOf(t tree.Tree) []float64 {
-	values := make([]float64, len(d.Target))
-	rpn.Values(t, d.Features, values)
-	return values
-}
-
-// rmsDifference returns the root mean square of a - b, which is NaN if any of them is.
-func rmsDifference(a, b []float64) float64 {
+// rmsDifference returns the root mean square of a - b, with any weights. It is NaN if any of them is.
+func rmsDifference(a, b, weights []float64) float64 {
 	largest, squares := 0.0, 0.0
 	for i := range a {
 		largest = max(largest, math.Abs(a[i]-b[i]))
@@ -31,6 +22,9 @@ func rmsDifference(a, b []float64) float64 {
 	unit := powerOfTwo(largest)
 	for i := range a {
 		difference := (a[i] - b[i]) / unit
+		if weights != nil {
+			difference *= math.Sqrt(weights[i])
+		}
 		squares += difference * difference
 	}
 	return math.Sqrt(squares/float64(len(a))) * unit
@@ -43,7 +37,7 @@ func deviationOf(values []float64) float64 {
 		sum += x/unit - values[0]/unit
 	}
 	mean := (values[0]/unit + sum/float64(len(values))) * unit
-	return rmsDifference(values, slices.Repeat([]float64{mean}, len(values)))
+	return rmsDifference(values, slices.Repeat([]float64{mean}, len(values)), nil)
 }
 
 func largestMagnitude(values []float64) float64 {

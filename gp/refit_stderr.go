@@ -10,8 +10,12 @@ import (
 )
 
 // standardErrors gives a result its constants, with sqrt(diag(inverse(J'J)) * RSS/(n - p)),
-// or NaN and a warning for those that the data does not determine.
-func (r *refitter) standardErrors(result *Refitted) error {
+// or NaN and a warning for those that the data does not determine. The refitter has a share of the rows.
+func (r *refitter) standardErrors(result *Refitted, share float64) error {
+	m := r.data.measure()
+	if !m.IsPlain() {
+		r.weigh(m.Surrogate(r.predict(r.values)))
+	}
 	n, p := len(r.data.Target), len(r.values)
 	for j, value := range r.values {
 		result.Constants[j].Value, result.Constants[j].StdErr = value, math.NaN()
@@ -48,6 +52,10 @@ func (r *refitter) standardErrors(result *Refitted) error {
 		}
 	}
 	noise := r.rmse * math.Sqrt(float64(n)/float64(n-p))
+	if m.HasKnownVariance() {
+		noise = 1 / math.Sqrt(r.weightUnit)
+	}
+	noise *= math.Sqrt(share)
 	for i, inflation := range varianceInflations(&view.gram, free) {
 		j := free[i]
 		if result.Constants[j].StdErr = view.reach(j, noise) * math.Sqrt(inflation); math.IsNaN(inflation) {

@@ -185,7 +185,7 @@ func TestRefitRefusesBadInput(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := gp.Evaluate(data, tree.Variable(1)); err == nil {
+	if _, err := gp.Evaluate(data, gp.Formula{Tree: tree.Variable(1)}); err == nil {
 		t.Error("a variable with no column was accepted")
 	}
 }

@@ -16,7 +16,7 @@ func wavyLine() Data {
 	for i := range x {
 		x[i], y[i] = float64(i)/10, math.Sin(float64(i*i*i))+float64(i)/15
 	}
-	return Data{[][]float64{x}, y}
+	return Data{Features: [][]float64{x}, Target: y}
 }
 
 func TestRestoredSearchGoesOnAsIfUnbroken(t *testing.T) { checkRestore(t, run.Device{Kind: run.CPU}) }

@@ -88,13 +88,8 @@ func (op Op) String() string {
 
 // Arity returns the number of arguments: 0 for a leaf.
 func (op Op) Arity() int {
-	switch {
-	case op >= Neg:
-		return 1
-	case op >= Add:
-		return 2
-	}
-	return 0
+	const leaves, binary = 1<<Add - 1, 1<<Neg - 1<<Add | 1<<64 - 1<<firstOwnBinary
+	return int(1 - uint64(leaves)>>(op%64)&1 + uint64(binary)>>(op%64)&1)
 }
 
 // Apply computes the operator in float64; a unary one ignores y.

@@ -31,8 +31,8 @@ func (f *columnFlags) register(cmd *cobra.Command) {
 // registerRows adds all but the choice of features to a command whose DATA is the argument at that position.
 func (f *columnFlags) registerRows(cmd *cobra.Command, usualTarget string, position int) {
 	f.fileFlags.register(cmd)
-	cmd.Flags().Func("target", "predict this `COLUMN`, a name or a number from 1 (default "+usualTarget+")", func(name string) error {
-		if f.Target = name; name == "" {
+	cmd.Flags().Func("target", "predict this `COLUMN`, a name or a number from 1, or several with commas (default "+usualTarget+")", func(name string) error {
+		if f.Targets = append(f.Targets, name); name == "" {
 			return errors.New("name a column")
 		}
 		return nil
@@ -85,7 +85,7 @@ func (f *columnFlags) survey(ctx context.Context, streams *streams, path string,
 	defer closeData()
 	defer collectSooner()()
 	survey, err := recipe.NewSurvey(ctx, reader, f.Choice, wantsAll)
-	if errors.Is(err, recipe.ErrTargetListed) {
+	if errors.Is(err, recipe.ErrTwoRoles) {
 		return nil, usageError{err}
 	}
 	return survey, err

@@ -104,7 +104,7 @@ func keysInOrder(text []byte) (keys []string) {
 }
 
 // repeatable flags add to what they hold each time that they are set.
-var repeatable = strings.Fields("ops add-ops drop-ops where derive missing minimize maximize var constraint model set guess reference")
+var repeatable = strings.Fields("ops add-ops drop-ops where derive missing minimize maximize var constraint model set guess reference target define units")
 
 func setFlag(flag *pflag.Flag, value any) error {
 	items, isList := value.([]any)

@@ -18,13 +18,16 @@ import (
 // constantFlags declare the names in a formula that are not columns.
 type constantFlags struct {
 	tuned, fixed []gp.Constant
+	shared       []string
 }
 
 func (f *constantFlags) register(cmd *cobra.Command) {
 	cmd.Flags().Func("constant", "name a constant to tune, as `NAME=START`, or within bounds as NAME=START:LOW:HIGH", f.addTuned)
 	cmd.Flags().Func("set", "name a constant that stays fixed, as `NAME=VALUE`", f.addFixed)
 	complete(cmd, "constant")
+	cmd.Flags().StringSliceVar(&f.shared, "shared", nil, "with --group, give these `CONSTANTS` one value for all the groups")
 	complete(cmd, "set")
+	complete(cmd, "shared")
 }
 
 func (f *constantFlags) addTuned(text string) error {
@@ -88,26 +91,32 @@ func constantNames(constants []gp.Constant) []string {
 	return names
 }
 
-// withValues returns t with the constants' values in place of its variables from
-// first on. Any later variables move down to fill the gap.
-func withValues(t tree.Tree, first int, constants []gp.Constant) tree.Tree {
+// withValues returns t with the constants' values in place of its variables from first on. Those that differ
+// between groups stay, and their names are returned. They and any later variables move down to fill the gaps.
+func withValues(t tree.Tree, first int, constants []gp.Constant) (_ tree.Tree, groupNames []string) {
+	nodes := make([]tree.Node, len(constants))
+	for j, c := range constants {
+		if nodes[j] = tree.Constant(c.Value).Root(); c.PerGroup != nil {
+			nodes[j], groupNames = tree.Variable(first+len(groupNames)).Root(), append(groupNames, c.Name)
+		}
+	}
 	t = slices.Clone(t)
 	for i, node := range t {
 		switch j := int(node.Index) - first; {
 		case node.Op != tree.Var || j < 0:
 		case j < len(constants):
-			t[i] = tree.Constant(constants[j].Value).Root()
+			t[i] = nodes[j]
 		default:
-			t[i].Index -= uint16(len(constants))
+			t[i].Index -= uint16(len(constants) - len(groupNames))
 		}
 	}
-	return t
+	return t, groupNames
 }
 
 // nameNumbers turns the numbers of t into the variables from first on, and names
 // them c1, c2 and so on, skipping names that are taken. It leaves pi and whole or
-// half exponents, which are part of a law's form.
-func nameNumbers(t tree.Tree, first int, taken []string) (tree.Tree, []gp.Constant) {
+// half exponents, which are part of a law's form. So is a 1 in a formula that a search found.
+func nameNumbers(t tree.Tree, first int, taken []string, isFound bool) (tree.Tree, []gp.Constant) {
 	t = slices.Clone(t)
 	stays := make([]bool, len(t))
 	for i, node := range t {
@@ -120,7 +129,7 @@ func nameNumbers(t tree.Tree, first int, taken []string) (tree.Tree, []gp.Consta
 	var constants []gp.Constant
 	count := 0
 	for i, node := range t {
-		if node.Op != tree.Const || stays[i] || math.Abs(node.Value) == math.Pi {
+		if node.Op != tree.Const || stays[i] || math.Abs(node.Value) == math.Pi || isFound && math.Abs(node.Value) == 1 {
 			continue
 		}
 		for count++; slices.Contains(taken, "c"+strconv.Itoa(count)); {
@@ -133,5 +142,5 @@ func nameNumbers(t tree.Tree, first int, taken []string) (tree.Tree, []gp.Consta
 }
 
 func isWholeOrHalf(t tree.Tree) bool {
-	return !slices.ContainsFunc(t, func(node tree.Node) bool { return node.Op == tree.Var }) && math.Mod(t.Eval(nil), 0.5) == 0
+	return !slices.ContainsFunc(t, func(node tree.Node) bool { return node.Op == tree.Var || node.Op.IsOwn() }) && math.Mod(t.Eval(nil), 0.5) == 0
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,13 +9,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/suggest"
+	"github.com/gpreg/gpreg/tree"
 )
 
 type evalOptions struct {
 	resultFlags
 	columns       columnFlags
 	constants     constantFlags
+	aim           aimFlags
 	refit         bool
 	pick          int
 	formula, data string
@@ -28,7 +33,7 @@ func newEvalCommand(streams *streams) *cobra.Command {
 		Long: `Score a formula on a table. FORMULA is text that names the columns as fit
 does, or the file of a saved model. DATA or a model may be - for standard input.
 
---refit tunes the constants by least squares, and gives their standard errors.
+--refit tunes the constants to the loss, and gives their standard errors.
 It tunes those that --constant names or, if there are none, the formula's own
 numbers, except pi and whole or half exponents.`,
 		Example: `  gpreg eval '2*pi*sqrt(length_m/9.81)' data.csv --target period
@@ -44,15 +49,20 @@ numbers, except pi and whole or half exponents.`,
 	options.resultFlags.register(cmd)
 	options.columns.registerRows(cmd, "a model's own, or the last numeric column", 1)
 	options.constants.register(cmd)
+	options.aim.register(cmd, &options.columns.Duties, 1)
 	cmd.Flags().BoolVar(&options.refit, "refit", false, "tune the constants")
 	countFlag(cmd, &options.pick, "pick", "use a model's formula of this `SIZE` in place of its best")
-	groupFlags(cmd, flagGroup{"Common flags", "target refit constant set output format"}, flagGroup{"Columns", "where derive missing categories names"}, fileGroup)
+	groupFlags(cmd, flagGroup{"Common flags", "target refit constant set output format"}, aimGroup,
+		flagGroup{"Formulas", "pick shared define units dimensionless-constants"}, flagGroup{"Columns", "where derive missing categories names"}, fileGroup)
 	return cmd
 }
 
 func runEval(ctx context.Context, streams *streams, options *evalOptions) error {
 	if options.formula == "-" && options.data == "-" {
 		return usagef("a model and DATA cannot both be standard input; name a file for one")
+	}
+	if err := options.aim.check(); err != nil {
+		return err
 	}
 	// The result holds one formula, so saving it over a model would lose that model's front.
 	file, err := options.destination(streams.stat(options.data), streams.stat(options.formula))
@@ -70,50 +80,90 @@ func runEval(ctx context.Context, streams *streams, options *evalOptions) error 
 	for _, note := range s.notes(verb) {
 		options.notef(streams, "%s", note)
 	}
-	var result *evaluation
-	if options.refit {
-		result, err = refit(ctx, s)
-	} else {
-		if len(options.constants.tuned) > 0 {
-			options.notef(streams, "The constants are at their starting values; add --refit to tune them.")
+	if !options.refit && len(options.constants.tuned) > 0 {
+		options.notef(streams, "The constants are at their starting values; add --refit to tune them.")
+	}
+	parts, best := make([]*model.Model, len(s.claims)), make([]gp.Formula, len(s.claims))
+	for i := range s.claims {
+		if parts[i], best[i], err = s.evaluate(ctx, i, options); err != nil {
+			return err
 		}
-		result, err = score(s)
 	}
-	if err != nil {
-		return err
-	}
+	result := newEvaluation(s.join(ctx, parts, best))
 	streams.warn(result.Warnings)
-	return saveAndPrint(file, result, func() error { return options.print(streams, result.report()) })
+	return saveAndPrint(file, result, func() error { return options.print(streams, result.report(streams.outWidth)) })
 }
 
-func score(s *subject) (*evaluation, error) {
-	scored, err := gp.Evaluate(s.numbers(), withValues(s.formula, len(s.Variables), slices.Concat(s.fixed, s.tuned)))
-	if undefined, ok := errors.AsType[*gp.UndefinedError](err); ok {
-		message := "the formula has " + s.describe(undefined) + ", so it has no rmse or r2"
-		return newEvaluation(s, scored, nil, gp.Warning{Code: "undefined_rows", Message: message}), nil
-	} else if err != nil {
-		return nil, err
+// evaluate scores or refits the formula for equation i.
+func (s *subject) evaluate(ctx context.Context, i int, options *evalOptions) (*model.Model, gp.Formula, error) {
+	c, data := s.claims[i], s.table(s.Data, i)
+	data.Loss = cmp.Or(c.loss, data.Loss)
+	symbolic, _ := withValues(c.formula, len(s.Variables), s.fixed)
+	tuned, err := &gp.Refitted{Constants: c.tuned}, error(nil)
+	if options.refit {
+		if symbolic, tuned, err = s.refit(ctx, data, c, options.constants.shared); err != nil {
+			return nil, gp.Formula{}, err
+		}
 	}
-	return newEvaluation(s, scored, nil), nil
+	written, groupNames := withValues(symbolic, len(s.Variables), tuned.Constants)
+	f := gp.Formula{Tree: s.vocabulary().Definitions.Expand(written), Written: written}
+	for _, constant := range tuned.Constants {
+		if constant.PerGroup != nil {
+			f.PerGroup = append(f.PerGroup, constant.PerGroup)
+		}
+	}
+	warnings := tuned.Warnings
+	f, err = gp.Evaluate(data, f)
+	if undefined, ok := errors.AsType[*gp.UndefinedError](err); ok {
+		warnings = append(warnings, gp.Warning{Code: "undefined_rows", Message: "the formula has " + s.describe(undefined) + ", so it has no rmse or r2"})
+	} else if err != nil {
+		return nil, f, err
+	}
+	if carriers, _, isConsistent := s.quantities(data, f, groupNames); !isConsistent || carriers != nil && options.aim.dimensionlessConstants {
+		warnings = append(warnings, gp.Warning{Code: "inconsistent_units", Message: "the formula is not consistent with the columns' units; check them, and its powers"})
+	}
+	m := s.newPart(i, warnings)
+	m.Loss, m.DataHash, m.Best = data.Loss, data.Hash(), s.savedFormula(i, f, groupNames, data.Loss)
+	if m.Front = []model.Formula{m.Best}; options.refit {
+		s.addTuning(i, &m.Best, tuned, symbolic)
+	}
+	return m, f, nil
 }
 
-func refit(ctx context.Context, s *subject) (*evaluation, error) {
-	formula, constants, remedy := s.formula, s.tuned, "give --constant a start where it has one"
-	if len(constants) == 0 {
+// refit also returns the formula with the tuned constants as its last variables.
+func (s *subject) refit(ctx context.Context, data gp.Data, c claim, shared []string) (tree.Tree, *gp.Refitted, error) {
+	formula, constants, remedy := c.formula, c.tuned, "give --constant a start where it has one"
+	if len(constants) == 0 || c.isSaved {
 		// The numbers are named while the fixed constants are still variables, and go after them.
-		first := len(s.Variables) + len(s.fixed)
-		taken := slices.Concat(s.taken, constantNames(s.fixed))
-		if formula, constants = nameNumbers(formula, first, taken); len(constants) == 0 {
-			return nil, errors.New("the formula has no number for --refit to tune; add one, as in 1*x, or name one with --constant")
+		named, numbers := nameNumbers(formula, len(s.Variables)+len(s.fixed)+len(constants), slices.Concat(s.taken, constantNames(s.fixed), constantNames(constants)), c.isSaved)
+		if !c.isSaved {
+			numbers = s.spreadOverGroups(numbers, shared)
+		}
+		if formula, constants = named, append(constants, numbers...); len(constants) == 0 {
+			return nil, nil, errors.New("the formula has no number for --refit to tune; add one, as in 1*x, or name one with --constant")
 		}
 		remedy = "change its numbers so that it has one"
 	}
-	formula = withValues(formula, len(s.Variables), s.fixed)
-	tuned, err := gp.Refit(ctx, s.numbers(), formula, constants)
-	if undefined, ok := errors.AsType[*gp.UndefinedError](err); ok {
-		return nil, fmt.Errorf("at its starting values the formula has %s; %s, or leave those rows out with --where", s.describe(undefined), remedy)
-	} else if err != nil {
-		return nil, err
+	for _, name := range shared {
+		if !slices.Contains(constantNames(constants), name) {
+			return nil, nil, usagef("--shared %.60q is not a constant to tune; %s", name, suggest.Name(name, constantNames(constants)))
+		}
 	}
-	return newEvaluation(s, tuned.Formula, s.newTuning(tuned, formula), tuned.Warnings...), nil
+	formula, _ = withValues(formula, len(s.Variables), s.fixed)
+	tuned, err := gp.Refit(ctx, data, s.vocabulary().Definitions.Expand(formula), constants)
+	if undefined, ok := errors.AsType[*gp.UndefinedError](err); ok {
+		return nil, nil, fmt.Errorf("at its starting values the formula has %s; %s, or leave those rows out with --where", s.describe(undefined), remedy)
+	}
+	return formula, tuned, err
+}
+
+// spreadOverGroups gives each group its own start for the constants that are not shared.
+func (s *subject) spreadOverGroups(constants []gp.Constant, shared []string) []gp.Constant {
+	constants = slices.Clone(constants)
+	for j, c := range constants {
+		if s.aim.Group != "" && !slices.Contains(shared, c.Name) {
+			constants[j].PerGroup = slices.Repeat([]float64{c.Value}, len(s.indicators))
+		}
+	}
+	return constants
 }

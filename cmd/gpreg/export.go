@@ -15,9 +15,9 @@ import (
 
 type exportOptions struct {
 	export.Options
-	file        fileFlags
-	model, data string
-	pick        int
+	file                fileFlags
+	model, data, target string
+	pick                int
 }
 
 func newExportCommand(streams *streams) *cobra.Command {
@@ -44,6 +44,7 @@ MODEL may be - for standard input.`,
 	}
 	choiceFlag(cmd, &options.To, "to", "write for this `TARGET`: %s", export.Targets()...)
 	countFlag(cmd, &options.pick, "pick", "use the formula of this `SIZE` in place of the best")
+	partFlag(cmd, &options.target)
 	countFlag(cmd, &options.Digits, "digits", "round the constants to `N` significant digits, and say what that costs")
 	cmd.Flags().StringVar(&options.data, "data", "", "measure the cost of --digits on this `FILE`; for Excel, refer to its columns")
 	cmd.Flags().BoolVar(&options.Front, "front", false, "for LaTeX, write every formula as a table")
@@ -55,7 +56,7 @@ MODEL may be - for standard input.`,
 		complete(cmd, name)
 	}
 	options.file.register(cmd)
-	groupFlags(cmd, flagGroup{"Common flags", "to pick digits data front"}, flagGroup{"SQL", sqlFlags}, flagGroup{"Reading --data", dataFlags})
+	groupFlags(cmd, flagGroup{"Common flags", "to pick target digits data front"}, flagGroup{"SQL", sqlFlags}, flagGroup{"Reading --data", dataFlags})
 	return cmd
 }
 
@@ -95,7 +96,7 @@ func (o *exportOptions) check(cmd *cobra.Command) error {
 }
 
 func runExport(ctx context.Context, streams *streams, options *exportOptions) error {
-	saved, formula, err := loadModel(ctx, streams, options.model, options.pick)
+	saved, formula, err := loadModel(ctx, streams, options.model, options.target, options.pick)
 	if err != nil {
 		return err
 	}
@@ -112,7 +113,9 @@ func runExport(ctx context.Context, streams *streams, options *exportOptions) er
 	if err != nil {
 		return err
 	}
-	if options.Digits > 0 {
+	if options.Digits > 0 && (saved.Targets != nil || saved.Classes != nil || saved.Time != "" || formula.PerGroup != nil) {
+		code.Notes = append(code.Notes, "The cost of rounding is not measured for several targets, classes, rates or groups.")
+	} else if options.Digits > 0 {
 		written := []model.Formula{formula}
 		if options.Front && len(saved.Front) > 0 {
 			written = saved.Front

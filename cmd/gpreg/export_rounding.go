@@ -10,7 +10,6 @@ import (
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/export"
 	"github.com/gpreg/gpreg/formulas/model"
-	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 // describeRounding says what --digits costs each formula: on the reader's rows, or by an estimate if that is nil.
@@ -85,7 +84,7 @@ func readVariables(ctx context.Context, saved *model.Model, written []model.Form
 		}
 	}
 	_, lacksTarget := reader.Find(saved.Target)
-	if lacksTarget == nil || slices.ContainsFunc(saved.Reading.Derive, func(d recipe.Derivation) bool { return d.Name == saved.Target }) {
+	if lacksTarget == nil || isDerived(saved, saved.Target) {
 		data, err := saved.Reading.Read(ctx, reader, saved.Target, used)
 		if err != nil {
 			return nil, nil, err

@@ -21,6 +21,9 @@ type fitOptions struct {
 	columns    columnFlags
 	operators  operatorFlags
 	validation validationFlags
+	aim        aimFlags
+	rules      gp.Options
+	guesses    []string
 	bootstrap  int
 	engine     string
 	maxSize    int
@@ -40,7 +43,9 @@ With no limit given, the run ends when it stops improving, or after %s.
 Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),
 		Example: `  gpreg fit data.csv
   gpreg fit data.csv --target period --ignore id --time 1m -o model.json
-  gpreg fit data.csv --ops "+,-,*,/" --max-size 15 --format formula`,
+  gpreg fit data.csv --ops "+,-,*,/" --max-size 15 --format formula
+  gpreg fit data.csv --loss huber --units "m=kg,v=m/s,E=J" --rising v
+  gpreg fit orbit.csv --ode t`,
 		Args: arguments("DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.data = args[0]
@@ -53,7 +58,10 @@ Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),
 		"evolve `N` islands in each generation")
 	options.columns.register(cmd)
 	options.operators.register(cmd)
-	options.validation.register(cmd, &options.columns.Group)
+	options.validation.register(cmd, &options.columns.HeldGroup)
+	options.aim.register(cmd, &options.columns.Duties, 0)
+	registerRules(cmd, &options.rules)
+	cmd.Flags().StringArrayVar(&options.guesses, "guess", nil, "start from this `FORMULA` or saved model, and do no worse; can be repeated")
 	countFlag(cmd, &options.bootstrap, "bootstrap", "fit `N` resamples of the rows too, and show how often each form is best; they take half of any --time")
 	choiceFlag(cmd, &options.engine, "engine", "search with the engine of this `NAME`: %s (default "+gp.Engines()[0]+", or classic if the operators lack *)", gp.Engines()...)
 	countFlag(cmd, &options.maxSize, "max-size",
@@ -62,7 +70,10 @@ Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),
 		flagGroup{"Common flags", "target time output report format"},
 		columnsGroup,
 		fileGroup,
-		flagGroup{"Formulas", "ops add-ops drop-ops max-size"},
+		aimGroup,
+		flagGroup{"Formulas", "ops add-ops drop-ops define max-size"},
+		flagGroup{"What you know", "units dimensionless-constants template guess"},
+		rulesGroup,
 		flagGroup{"Checks", "holdout split test bootstrap"},
 		limitsGroup,
 		journalGroup,
@@ -83,13 +94,11 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	defer keeper.close()
 	options.limitThreads()
 	options.openCardEarly(streams.stat(options.data))
-	training, err := options.columns.load(ctx, streams, options.data)
+	training, err := options.load(ctx, streams)
 	if err != nil {
 		return err
 	}
-	if err := options.validation.holdOut(ctx, streams, training, options.seed); err != nil {
-		return err
-	}
+	training.nameVariables(&settings)
 	if len(training.Target)*len(training.Features) > manyCells {
 		defer collectSooner()()
 	}
@@ -105,20 +114,23 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		if p.Tree != nil {
 			formula = formulas.FormatRounded(p.Tree, names, 3)
 		}
+		if len(training.equations) > 1 {
+			formula = printable(training.label(p.Table)) + " = " + formula
+		}
 		line.show(standing{p.Generations, p.Evaluations, p.Elapsed, p.Left, p.Share, fmt.Sprintf("rmse %.4g", p.RMSE), formula})
 	}
 	if keeper.output != nil {
-		settings.OnInterim = func(soFar *gp.Result) { keeper.refresh(newModel(training, soFar)) }
+		settings.OnInterim = func(soFar []*gp.Result) { keeper.refresh(newModel(ctx, training, soFar)) }
 	}
-	result, err := gp.Fit(ctx, training.numbers(), settings)
+	results, err := gp.FitAll(ctx, training.tables(), settings)
 	line.clear()
 	if err != nil {
-		return keeper.explain(err)
+		return keeper.explain(training.locate(err))
 	}
 
-	saved := newModel(training, result)
+	saved, result := newModel(ctx, training, results), results[0]
 	keeper.page = func() ([]byte, error) { return keeper.fitPage(training, saved, result.Trace) }
-	options.noteEnd(streams, result.Stopped, saved.Generations, saved.Seconds, saved.Device, saved.Seed)
+	options.noteEnd(streams, run.Stop(saved.Stopped), saved.Generations, saved.Seconds, saved.Device, saved.Seed)
 	if options.bootstrap > 0 {
 		if keeper.output != nil { // so that a kill during the resamples loses only them
 			keeper.refresh(saved)
@@ -126,7 +138,23 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		err = options.addBootstrap(ctx, streams, training, result, saved)
 	}
 	streams.warn(saved.Warnings)
-	return cmp.Or(keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) }), err)
+	return cmp.Or(keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) }), err, unmetRules(saved))
+}
+
+func (o *fitOptions) load(ctx context.Context, streams *streams) (*training, error) {
+	t, err := o.columns.load(ctx, streams, o.data, &o.aim)
+	if err != nil {
+		return nil, err
+	}
+	if len(t.equations) > 1 && o.bootstrap > 0 {
+		return nil, usagef("--bootstrap is for one formula, and there are %d to find; fit one target or class at a time", len(t.equations))
+	} else if (len(t.equations) > 1 || t.aim.Classes != nil) && o.report != "" {
+		return nil, usagef("--report plots the errors of one numeric target; leave it out, or fit one such target at a time")
+	}
+	if err := o.validation.holdOut(ctx, streams, t, o.seed); err != nil {
+		return nil, err
+	}
+	return t, cmp.Or(t.checkCoverage(), t.addGuesses(ctx, streams, o.guesses))
 }
 
 // manyCells make a table whose memory should not be doubled by garbage.
@@ -146,12 +174,11 @@ func (o *fitOptions) settings() (gp.Options, error) {
 	if err != nil {
 		return gp.Options{}, err
 	}
-	settings := gp.Options{
-		Engine: o.engine, Operators: operators, MaxSize: o.maxSize,
-		Population: o.population, Islands: o.islands, Threads: o.threads,
-		Device: o.device, Math: o.math,
-		Seed: o.seed, Limits: o.limits, Start: time.Now(),
-	}
+	settings := o.rules
+	settings.Engine, settings.Operators, settings.MaxSize = o.engine, operators, o.maxSize
+	settings.Define, settings.DimensionlessConstants = o.aim.define, o.aim.dimensionlessConstants
+	settings.Population, settings.Islands, settings.Threads = o.population, o.islands, o.threads
+	settings.Device, settings.Math, settings.Seed, settings.Limits, settings.Start = o.device, o.math, o.seed, o.limits, time.Now()
 	if o.bootstrap > 0 {
 		settings.Limits.Time -= settings.Limits.Time / 2
 	}

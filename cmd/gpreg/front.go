@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -10,124 +10,166 @@ import (
 
 	"github.com/olekukonko/tablewriter/tw"
 
-	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
-	"github.com/gpreg/gpreg/internal/recipe"
 )
 
-func newModel(data *training, result *gp.Result) *model.Model {
-	settings := result.Settings
-	m := &model.Model{
-		FormatVersion: model.FormatVersion, Version: version(),
-		Engine: settings.Engine, Device: settings.Device, Math: settings.Math, Seed: settings.Seed,
-		Generations: result.Generations, Evaluations: result.Evaluations,
-		Seconds: secondsSince(settings.Start),
-		Stopped: string(result.Stopped), Warnings: data.savedWarnings(result.Warnings),
-		Data: data.path, Target: data.TargetName, Rows: len(data.Target), Variables: data.Variables,
-		Reading: *data.Recipe, Notes: data.Notes,
-		DataHash: result.DataHash, Settings: newFitSettings(settings),
-		Ranges: data.ranges(),
-	}
-	for _, formula := range result.Front {
-		saved := data.savedFormula(formula)
-		if saved.Test = data.test(formula.Tree); saved.Size == result.Best.Tree.Size() {
-			m.Best = saved
+func newModel(ctx context.Context, data *training, results []*gp.Result) *model.Model {
+	var parts []*model.Model
+	var best []gp.Formula
+	for i, result := range results {
+		settings := result.Settings
+		data.aim.Definitions, data.aim.Template = settings.Define, settings.Template // which a checkpoint may have given
+		m := data.newPart(i, result.Warnings)
+		m.Engine, m.Device, m.Math, m.Seed, m.Settings = settings.Engine, settings.Device, settings.Math, settings.Seed, newFitSettings(settings)
+		m.Generations, m.Evaluations, m.Stopped, m.Broken, m.DataHash = result.Generations, result.Evaluations, string(result.Stopped), result.Broken, result.DataHash
+		if m.Loss != "" {
+			m.Loss = result.Loss
 		}
-		m.Front = append(m.Front, saved)
+		for _, formula := range result.Front {
+			saved := data.savedFormula(i, formula, data.groupNames(formula), m.Loss)
+			if settings.Costs != nil {
+				saved.Cost = formula.Cost
+			}
+			if m.Front = append(m.Front, saved); saved.Size == result.Best.Written.Size() {
+				m.Best = saved
+			}
+		}
+		data.assess(i, &m.Best, result.Best, m.Loss)
+		m.Warnings = append(append(m.Warnings, data.doubtTest(m.Best)...), doubtConstants(m.Best.Tuning)...)
+		parts, best = append(parts, m), append(best, result.Best)
 	}
-	m.Best.Tuning = data.assess(result.Best)
-	m.Warnings = append(append(m.Warnings, data.doubtTest(m.Best)...), doubtConstants(m.Best.Tuning)...)
-	return m
-}
-
-func (t *training) savedFormula(f gp.Formula) model.Formula {
-	return model.Formula{Text: formulas.Format(f.Tree, recipe.Names(t.Variables)), Size: f.Tree.Size(), RMSE: model.Score(f.RMSE), R2: model.Score(f.R2)}
-}
-
-// savedWarnings returns the data's warnings and then more. JSON gets a list, never null.
-func (t *training) savedWarnings(more []gp.Warning) []model.Warning {
-	warnings := append([]model.Warning{}, t.Warnings...)
-	for _, warning := range more {
-		warnings = append(warnings, model.Warning{Code: warning.Code, Message: warning.Message})
+	whole := data.join(ctx, parts, best)
+	for _, m := range append(parts, whole) {
+		m.Seconds = secondsSince(results[0].Settings.Start)
 	}
-	return warnings
+	return whole
 }
 
-type frontRecord struct {
-	Size    int    `csv:"size"`
-	RMSE    number `csv:"rmse"`
-	R2      number `csv:"r2"`
-	Best    bool   `csv:"best"`
-	Formula string `csv:"formula"`
+// figure is a column of a table of formulas.
+type figure struct {
+	name  string
+	value model.Score
+	show  func(model.Score) string
 }
 
-// testedRecord is a frontRecord with held-out rows.
-type testedRecord struct {
-	Size     int    `csv:"size"`
-	RMSE     number `csv:"rmse"`
-	R2       number `csv:"r2"`
-	Best     bool   `csv:"best"`
-	Formula  string `csv:"formula"`
-	TestRMSE number `csv:"test_rmse"`
-	TestR2   number `csv:"test_r2"`
+func showDigits(score model.Score) string { return showScore("%.4g", score) }
+
+// figuresOf lists a formula's errors beyond its RMSE and R2, which every table has.
+func figuresOf(f model.Formula) (figures []figure) {
+	add := func(prefix string, e model.Errors) {
+		for _, optional := range []struct {
+			name  string
+			value *model.Score
+		}{{"loss", e.Loss}, {"reduced_chi2", e.ReducedChi2}, {"accuracy", e.Accuracy}, {"auc", e.AUC}} {
+			if optional.value != nil {
+				figures = append(figures, figure{prefix + optional.name, *optional.value, showDigits})
+			}
+		}
+	}
+	if f.Test != nil {
+		figures = append(figures, figure{"test_rmse", f.Test.RMSE, showDigits}, figure{"test_r2", f.Test.R2, showR2})
+	}
+	if add("", f.Errors); f.Test != nil {
+		add("test_", f.Test.Errors)
+	}
+	return figures
+}
+
+// moreCells are the columns of CSV and TSV that follow the usual ones.
+func moreCells(whole, part *model.Model, f model.Formula) (names, cells []string) {
+	add := func(name, cell string) { names, cells = append(names, name), append(cells, cell) }
+	for _, figure := range figuresOf(f) {
+		add(figure.name, number(figure.value).String())
+	}
+	if part.Settings["cost"] != nil {
+		add("cost", strconv.Itoa(f.Cost))
+	}
+	if part.Group != "" {
+		var values []string
+		for _, c := range f.PerGroup {
+			values = append(values, fmt.Sprintf("%s[%s]=%v", c.Name, printable(c.Group), number(c.Value)))
+		}
+		add("per_group", strings.Join(values, " "))
+	}
+	if whole.Targets != nil {
+		add("target", inert(part.Label(part.Target)))
+	}
+	return names, cells
 }
 
 const tableDigits = 4
 
 func printFit(streams *streams, flags *formatFlags, m *model.Model) error {
-	if flags.format == "formula" {
-		_, err := fmt.Fprintln(streams.out, m.Best.Text)
-		return err
-	}
-	front, err := frontTable(m, streams.outWidth)
-	if err != nil {
-		return err
-	}
-	var records []frontRecord
-	var tested []testedRecord
-	for _, f := range m.Front {
-		r := frontRecord{f.Size, number(f.RMSE), number(f.R2), f.Text == m.Best.Text, f.Text}
-		if records = append(records, r); f.Test != nil {
-			tested = append(tested, testedRecord{r.Size, r.RMSE, r.R2, r.Best, r.Formula, number(f.Test.RMSE), number(f.Test.R2)})
+	var lines strings.Builder
+	records, tables := grid{nil}, []*table(nil)
+	for _, part := range m.Parts() {
+		if m.Targets != nil {
+			lines.WriteString(printable(part.Label(part.Target)) + " = ")
 		}
+		lines.WriteString(part.Best.Text + "\n")
+		for _, f := range part.Front {
+			names, cells := moreCells(m, part, f)
+			records[0] = append([]string{"size", "rmse", "r2", "best", "formula"}, names...)
+			records = append(records, append([]string{
+				strconv.Itoa(f.Size), number(f.RMSE).String(), number(f.R2).String(), strconv.FormatBool(f.Text == part.Best.Text), f.Text,
+			}, cells...))
+		}
+		front, err := frontTable(part, streams.outWidth)
+		if err != nil {
+			return err
+		}
+		tables = append(tables, front)
 	}
-	if tested != nil {
-		return flags.print(streams, report{document: m, records: tested, table: front})
+	if flags.format == "formula" {
+		_, err := fmt.Fprint(streams.out, lines.String())
+		return err
 	}
-	return flags.print(streams, report{document: m, records: records, table: front})
+	return flags.print(streams, report{document: m, records: records, table: stack(append(tables, overview(m, streams.outWidth)...))})
 }
 
-func frontTable(m *model.Model, width int) (table, error) {
-	front := table{header: []string{"size", "rmse", "r2"}, footer: fmt.Sprintf("* %s = %s", m.Target, m.Best.Text), wrapAt: width}
-	if m.Best.Test != nil {
-		front.header = append(front.header, "test rmse", "test r2")
+// stack puts each table below the one before, and below any that that one has.
+func stack(tables []*table) table {
+	last := tables[0]
+	for _, next := range tables[1:] {
+		for last.below != nil {
+			last = last.below
+		}
+		last.below = next
 	}
-	front.align = append(slices.Repeat(tw.Alignment{tw.AlignRight}, len(front.header)+1), tw.AlignLeft)
-	front.header = append(front.header, "best", "formula")
+	return *tables[0]
+}
+
+// shownFigures are those that fit a terminal: under another loss, the ones that matter most.
+func shownFigures(f model.Formula) []figure {
+	all := append([]figure{{"rmse", f.RMSE, showDigits}, {"r2", f.R2, showR2}}, figuresOf(f)...)
+	return slices.DeleteFunc(all, func(c figure) bool {
+		name, isTest := strings.CutPrefix(c.name, "test_")
+		isUsual := name == "rmse" || name == "r2"
+		return f.Accuracy != nil && (isUsual || isTest && name != "accuracy") || isTest && name == "rmse" && (f.Loss != nil || f.ReducedChi2 != nil)
+	})
+}
+
+func frontTable(m *model.Model, width int) (*table, error) {
+	front := &table{footer: fmt.Sprintf("* %s = %s", m.Label(m.Target), m.Best.Text), wrapAt: width}
 	for _, f := range m.Front {
-		parsed, err := m.Tree(f)
+		written, vocabulary, err := m.Written(f)
 		if err != nil {
-			return table{}, err
+			return nil, err
 		}
-		row, mark := []string{strconv.Itoa(f.Size), showScore("%.4g", f.RMSE), showR2(f.R2)}, ""
-		if f.Test != nil {
-			row = append(row, showScore("%.4g", f.Test.RMSE), showR2(f.Test.R2))
+		header, row := []string{"size"}, []string{strconv.Itoa(f.Size)}
+		if m.Settings["cost"] != nil {
+			header, row = append(header, "cost"), append(row, strconv.Itoa(f.Cost))
 		}
-		if f.Text == m.Best.Text {
-			mark = "*"
+		for _, c := range shownFigures(f) {
+			header, row = append(header, strings.ReplaceAll(c.name, "_", " ")), append(row, c.show(c.value))
 		}
-		front.rows = append(front.rows, append(row, mark, formulas.FormatRounded(parsed, recipe.Names(m.Variables), tableDigits)))
+		front.header, front.align = append(header, "best", "formula"), append(slices.Repeat(tw.Alignment{tw.AlignRight}, len(header)+1), tw.AlignLeft)
+		front.rows = append(front.rows, append(row, map[bool]string{true: "*"}[f.Text == m.Best.Text], vocabulary.Format(written, tableDigits)))
 	}
-	if t := m.Best.Tuning; t != nil {
-		front.postscript = describeConstants(t, width)
-	}
-	if m.Bootstrap != nil && m.Bootstrap.Resamples > 0 {
-		var text strings.Builder
-		if err := bootstrapTable(m.Bootstrap, width).write(&text, true); err != nil {
-			return table{}, err
-		}
-		front.postscript = append(front.postscript, "", strings.TrimSuffix(text.String(), "\n"))
+	front.postscript = slices.Concat(describeParts(m), describeConstants(m.Best, width))
+	if front.below = groupsTable(m); m.Bootstrap != nil && m.Bootstrap.Resamples > 0 {
+		*front = stack([]*table{front, bootstrapTable(m.Bootstrap, width)})
 	}
 	return front, nil
 }
@@ -138,19 +180,6 @@ func showR2(r2 model.Score) string {
 		return showScore("%.2g", r2)
 	}
 	return showScore("%.5f", r2)
-}
-
-// describeConstants gives the standard errors of a formula that is short enough to be read.
-func describeConstants(t *model.Tuning, width int) (lines []string) {
-	const mostListed = 6
-	if len(t.Constants) == 0 || len(t.Constants) > mostListed {
-		return nil
-	}
-	lines = wrapFormula("  as "+t.Symbolic+", with standard errors:", max(cmp.Or(width, math.MaxInt), usualWidth/2))
-	for _, c := range t.Constants {
-		lines = append(lines, fmt.Sprintf("  %s = %s ± %s", c.Name, showScore("%.7g", model.Score(c.Value)), showScore("%.2g", c.StdErr)))
-	}
-	return lines
 }
 
 func showScore(format string, score model.Score) string {

@@ -136,7 +136,7 @@ type table struct {
 	below      *table   // a second table, after a blank line
 	wrapAt     int      // if not 0, the last column is broken so that lines end by this width
 	prose      bool     // that column holds words, not formulas
-	isText     bool     // it is only its postscript, and the last table
+	isText     bool     // it is only its postscript
 }
 
 var trailingSpaces = regexp.MustCompile(`(?m) +$`)
@@ -146,7 +146,7 @@ var trailingSpaces = regexp.MustCompile(`(?m) +$`)
 func (t table) write(w io.Writer, withHeader bool) error {
 	if t.isText {
 		_, err := fmt.Fprintln(w, strings.Join(t.postscript, "\n"))
-		return err
+		return cmp.Or(err, t.writeBelow(w, withHeader))
 	}
 	var text bytes.Buffer
 	writer := tablewriter.NewTable(&text,
@@ -176,12 +176,14 @@ func (t table) write(w io.Writer, withHeader bool) error {
 			fmt.Fprintln(&text, line)
 		}
 	}
-	if t.below != nil {
-		text.WriteString("\n")
-		if err := t.below.write(&text, withHeader); err != nil {
-			return err
-		}
-	}
 	_, err := w.Write(trailingSpaces.ReplaceAll(text.Bytes(), nil))
-	return err
+	return cmp.Or(err, t.writeBelow(w, withHeader))
+}
+
+func (t table) writeBelow(w io.Writer, withHeader bool) error {
+	if t.below == nil {
+		return nil
+	}
+	_, err := fmt.Fprintln(w)
+	return cmp.Or(err, t.below.write(w, withHeader))
 }

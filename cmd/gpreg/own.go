@@ -108,7 +108,7 @@ func (f *ownFlags) checkCommand(isCFile bool) error {
 func (f *ownFlags) load(ctx context.Context, streams *streams, notes io.Writer) (*problems.Instance, error) {
 	definition := f.Definition
 	for _, file := range f.models {
-		saved, _, err := loadModel(ctx, streams, file.path, 0)
+		saved, _, err := loadModel(ctx, streams, file.path, "", 0)
 		if err != nil {
 			return nil, err
 		}

@@ -12,11 +12,11 @@ import (
 
 type predictOptions struct {
 	fileFlags
-	model, data      string
-	pick             int
-	interval         *float64
-	keep             []string
-	noHeader, strict bool
+	model, data, target         string
+	pick                        int
+	interval                    *float64
+	keep                        []string
+	noHeader, strict, integrate bool
 }
 
 func newPredictCommand(streams *streams) *cobra.Command {
@@ -27,6 +27,8 @@ func newPredictCommand(streams *streams) *cobra.Command {
 		Long: `Apply a model saved by fit or eval, and print CSV with a prediction per row.
 DATA needs the columns that the formula uses, by name and in any order. A row
 that cannot be predicted, as when a value is missing, gives an empty cell.
+A model of several targets gives a column for each, and one of classes gives
+the likeliest class and then the probabilities.
 
 MODEL or DATA may be - for standard input.`,
 		Example: `  gpreg predict model.json new.csv > predictions.csv
@@ -38,13 +40,15 @@ MODEL or DATA may be - for standard input.`,
 		},
 	}
 	countFlag(cmd, &options.pick, "pick", "use the formula of this `SIZE` in place of the best")
+	partFlag(cmd, &options.target)
+	cmd.Flags().BoolVar(&options.integrate, "integrate", false, "for a model of rates, print the states that follow from the first row")
 	cmd.Flags().StringSliceVar(&options.keep, "keep", nil, "copy these `COLUMNS` before the prediction, separated by commas")
 	numberFlag(cmd, &options.interval, "interval", "add the bounds that should hold this `SHARE` of new measurements, such as 0.95")
 	cmd.Flags().BoolVar(&options.strict, "strict", false, "fail at a row that cannot be predicted")
 	cmd.Flags().BoolVar(&options.noHeader, "no-header", false, "leave out the names of the columns")
 	completeList(cmd, "keep", columnsToComplete(1))
 	options.fileFlags.register(cmd)
-	groupFlags(cmd, flagGroup{"Common flags", "keep interval strict pick no-header"}, flagGroup{"Columns", "missing names"}, fileGroup)
+	groupFlags(cmd, flagGroup{"Common flags", "keep interval strict pick target integrate no-header"}, flagGroup{"Columns", "missing names"}, fileGroup)
 	return cmd
 }
 
@@ -52,11 +56,17 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 	if options.model == "-" && options.data == "-" {
 		return usagef("MODEL and DATA cannot both be standard input; name a file for one")
 	}
-	saved, formula, err := loadModel(ctx, streams, options.model, options.pick)
+	saved, formula, err := loadModel(ctx, streams, options.model, options.target, options.pick)
 	if err != nil {
 		return err
 	}
+	if options.integrate && (saved.Time == "" || options.keep != nil || options.interval != nil || options.strict) {
+		return usagef("--integrate is for a model fitted with --ode, and takes no --keep, --interval or --strict")
+	}
 	out := predictionWriter{out: streams.out, wantsHeader: !options.noHeader}
+	if err := out.nameColumns(saved, formula); err != nil {
+		return err
+	}
 	if level := options.interval; level != nil && !(*level > 0 && *level < 1) {
 		return usagef("--interval must be between 0 and 1; for 95%%, write 0.95")
 	} else if level != nil {
@@ -69,6 +79,9 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 		return err
 	}
 	defer closeData()
+	if options.integrate {
+		return integrate(ctx, streams, saved, formula, reader, !options.noHeader)
+	}
 	var keep []int
 	for _, name := range options.keep {
 		column, err := recipe.Find(reader, name)
@@ -96,8 +109,13 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 	return nil
 }
 
-// loadModel returns a model with its formula of that size, or its best for size 0.
-func loadModel(ctx context.Context, streams *streams, path string, size int) (*model.Model, model.Formula, error) {
+func partFlag(cmd *cobra.Command, target *string) {
+	cmd.Flags().StringVar(target, "target", "", "of a model's several targets or classes, use only the one of this `NAME`")
+	complete(cmd, "target")
+}
+
+// loadModel returns a model, or its part for one target, with its formula of that size, or its best for size 0.
+func loadModel(ctx context.Context, streams *streams, path, target string, size int) (*model.Model, model.Formula, error) {
 	file, err := streams.open(ctx, path)
 	if err != nil {
 		return nil, model.Formula{}, err
@@ -107,12 +125,20 @@ func loadModel(ctx context.Context, streams *streams, path string, size int) (*m
 	if err != nil {
 		return nil, model.Formula{}, err
 	}
+	return choose(saved, file.name, target, size)
+}
+
+func choose(saved *model.Model, name, target string, size int) (_ *model.Model, formula model.Formula, err error) {
+	if target != "" {
+		if saved, err = saved.Part(target); err != nil {
+			return nil, formula, fmt.Errorf("--target: %s: %w", name, err)
+		}
+	}
 	if size == 0 {
 		return saved, saved.Best, nil
 	}
-	formula, err := saved.Pick(size)
-	if err != nil {
-		err = fmt.Errorf("--pick: %s: %w", file.name, err)
+	if formula, err = saved.Pick(size); err != nil {
+		err = fmt.Errorf("--pick: %s: %w", name, err)
 	}
 	return saved, formula, err
 }

@@ -16,6 +16,39 @@ type predictionWriter struct {
 	wantsHeader bool
 	interval    *model.Interval // or nil
 	text        []byte
+
+	names   []string // of the model's outputs
+	classes []string // if the first column is to name the likeliest
+}
+
+func (w *predictionWriter) nameColumns(saved *model.Model, formula model.Formula) error {
+	outputs, err := saved.Equations(formula)
+	if err == nil {
+		outputs, err = saved.Outputs(outputs)
+	}
+	for _, output := range outputs {
+		w.names = append(w.names, output.Name)
+	}
+	if saved.Targets != nil || len(saved.Classes) == 2 {
+		w.classes = saved.Classes
+	}
+	return err
+}
+
+// likeliest is empty for a row that has no prediction.
+func (w *predictionWriter) likeliest(batch *model.Predictions, row int) string {
+	if math.IsNaN(batch.Values[row]) {
+		return ""
+	} else if len(batch.Outputs) == 1 {
+		return w.classes[int(math.Ceil(batch.Values[row]-0.5))]
+	}
+	best := 0
+	for i, probabilities := range batch.Outputs {
+		if probabilities[row] > batch.Outputs[best][row] {
+			best = i
+		}
+	}
+	return w.classes[best]
 }
 
 func (w *predictionWriter) write(batch *model.Predictions) error {
@@ -24,10 +57,16 @@ func (w *predictionWriter) write(batch *model.Predictions) error {
 		for _, column := range batch.Kept {
 			w.text = append(appendCell(w.text, column.Name), ',')
 		}
-		if w.text = append(w.text, "prediction"...); w.interval != nil {
-			w.text = append(w.text, ",lower,upper"...)
+		if w.classes != nil {
+			w.text = append(w.text, "prediction,"...)
 		}
-		w.text, w.wantsHeader = append(w.text, '\n'), false
+		for _, name := range w.names {
+			w.text = append(appendCell(w.text, name), ',')
+		}
+		if w.interval != nil {
+			w.text = append(w.text, "lower,upper,"...)
+		}
+		w.text[len(w.text)-1], w.wantsHeader = '\n', false
 	}
 	var margins []float64
 	if w.interval != nil {
@@ -40,10 +79,16 @@ func (w *predictionWriter) write(batch *model.Predictions) error {
 			}
 			w.text = append(w.text, ',')
 		}
-		if math.IsNaN(value) && len(batch.Kept) == 0 && w.interval == nil {
+		if w.classes != nil {
+			w.text = append(appendCell(w.text, w.likeliest(batch, row)), ',')
+		} else if math.IsNaN(value) && len(batch.Kept) == 0 && w.interval == nil && len(w.names) == 1 {
 			w.text = append(w.text, `""`...)
 		}
-		if w.text = number(value).appendTo(w.text); w.interval != nil {
+		w.text = number(batch.Outputs[0][row]).appendTo(w.text)
+		for _, values := range batch.Outputs[1:] {
+			w.text = number(values[row]).appendTo(append(w.text, ','))
+		}
+		if w.interval != nil {
 			w.text = number(value - margins[row]).appendTo(append(w.text, ','))
 			w.text = number(value + margins[row]).appendTo(append(w.text, ','))
 		}

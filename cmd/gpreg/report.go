@@ -96,13 +96,23 @@ func (k *keeper) describe(r reportedRun) pages.Run {
 }
 
 func (k *keeper) fitPage(data *training, m *model.Model, trace []run.Generation) ([]byte, error) {
+	features := slices.Clip(data.Features)
+	for group := range data.indicators {
+		indicator := make([]float64, len(data.Target))
+		for row, own := range data.Others[data.aim.Group] {
+			if int(own) == group {
+				indicator[row] = 1
+			}
+		}
+		features = append(features, indicator)
+	}
 	page := pages.Fit{
 		Run: k.describe(reportedRun{
 			stopped: run.Stop(m.Stopped), seconds: m.Seconds, device: m.Device, math: m.Math, seed: m.Seed,
 			generations: m.Generations, evaluations: m.Evaluations,
 			dataHash: m.DataHash, settings: m.Settings, warnings: m.Warnings, readsStdin: m.Data == "-",
 		}),
-		Model: m, Trace: trace, Features: data.Features, Target: data.Target, Line: data.Line,
+		Model: m, Trace: trace, Features: features, Target: data.Target, Line: data.Line,
 		Meaning: func(v model.Variable) string {
 			for _, derived := range m.Reading.Derive {
 				if derived.Name == v.Column {

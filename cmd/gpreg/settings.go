@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"strings"
 
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/problems"
@@ -43,7 +44,13 @@ func newSavedSettings(problem *problemFlags, shape problems.Options, o ga.Option
 }
 
 func newFitSettings(o gp.Options) savedSettings {
-	return savedSettings{"engine": o.Engine, "ops": o.Operators.String(), "max_size": o.MaxSize, "population": o.Population, "islands": o.Islands}.with(o.Limits)
+	list := func(items []string) string { return strings.Join(items, ",") }
+	return savedSettings{
+		"engine": o.Engine, "ops": o.Operators.String(), "max_size": o.MaxSize, "population": o.Population, "islands": o.Islands,
+		"cost": list(o.Costs), "max_cost": o.MaxCost, "max_nesting": list(o.MaxNesting), "max_argument": list(o.MaxArgument), "exponents": o.Exponents,
+		"require": list(o.Require), "positive": o.Positive, "bounds": o.Bounds, "rising": list(o.Rising), "falling": list(o.Falling),
+		"dimensionless_constants": o.DimensionlessConstants,
+	}.with(o.Limits)
 }
 
 func (s savedSettings) with(l run.Limits) savedSettings {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
@@ -17,12 +15,19 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// subject is what eval scores: a formula, and the columns that it needs.
+// subject is what eval scores: a formula for each equation, and the columns that they need.
 type subject struct {
 	training
-	formula      tree.Tree // over the variables, then the fixed constants, then the tuned ones
-	tuned, fixed []gp.Constant
-	taken        []string // names that a constant cannot have
+	claims []claim
+	fixed  []gp.Constant
+	taken  []string // names that a constant cannot have
+}
+
+type claim struct {
+	formula tree.Tree // over the variables, then the fixed constants, then the tuned ones
+	tuned   []gp.Constant
+	loss    string // if it has one of its own
+	isSaved bool   // it is a model's, whose tuned constants are those that differ between groups
 }
 
 var (
@@ -54,67 +59,9 @@ func (o *evalOptions) load(ctx context.Context, streams *streams) (*subject, err
 // mayBeFormula reports whether FORMULA is one over the columns of DATA, as far as can be told without using up a pipe.
 func (o *evalOptions) mayBeFormula() bool {
 	names := slices.Concat(formulas.VariableNames(peekColumns(o.data, o.columns.Options)), o.constants.names())
-	_, err := formulas.Parse(o.formula, names)
+	definitions, _ := formulas.Define(o.aim.define)
+	_, err := formulas.Vocabulary{Variables: names, Definitions: definitions}.Parse(o.formula)
 	return err == nil
-}
-
-func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject, error) {
-	saved, formula, err := loadModel(ctx, streams, o.formula, o.pick)
-	if err != nil {
-		return nil, err
-	}
-	if names := o.constants.names(); len(names) > 0 {
-		return nil, usagef("a saved model has numbers, and no constant named %s; give its formula as text, with the name in it", names[0])
-	}
-	if o.columns.Derive != nil || o.columns.Categories != nil {
-		return nil, usagef("a saved model makes its own variables; leave out --derive and --categories, or give its formula as text")
-	}
-	reader, closeData, err := o.columns.openFor(ctx, streams, o.data, saved)
-	if err != nil {
-		return nil, err
-	}
-	defer closeData()
-	s := &subject{training: training{path: o.data}}
-	var used []model.Variable
-	if s.formula, used, err = saved.Compact(formula); err != nil {
-		return nil, err
-	}
-	s.taken = slices.Concat(recipe.Names(saved.Variables), reader.Columns(), formulas.VariableNames(reader.Columns()))
-	target, err := o.targetOf(saved, reader)
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(used, func(v model.Variable) bool { return v.Column == target }) {
-		return nil, usesTarget(target)
-	}
-	defer collectSooner()()
-	reading := saved.Reading
-	reading.Missing = slices.Concat(reading.Missing, o.columns.Missing)
-	if o.columns.Where != "" {
-		if err := reading.SetWhere(o.columns.Where, reader, saved.Variables); err != nil {
-			return nil, err
-		}
-	}
-	s.Data, err = reading.Read(ctx, reader, target, used)
-	return s, err
-}
-
-func (o *evalOptions) targetOf(saved *model.Model, reader *datasets.Reader) (string, error) {
-	target := cmp.Or(o.columns.Target, saved.Target)
-	if slices.ContainsFunc(saved.Reading.Derive, func(d recipe.Derivation) bool { return d.Name == target }) {
-		return target, nil
-	}
-	if o.columns.Target == "" {
-		if _, err := reader.Find(target); err != nil {
-			return "", fmt.Errorf("the data lacks the model's target, so name another with --target: %w", err)
-		}
-		return target, nil
-	}
-	column, err := recipe.Find(reader, target)
-	if err != nil {
-		return "", fmt.Errorf("--target: %w", err)
-	}
-	return reader.Columns()[column], nil
 }
 
 func usesTarget(target string) error {
@@ -133,7 +80,13 @@ func (o *evalOptions) fromText(ctx context.Context, streams *streams) (*subject,
 	if err != nil {
 		return nil, err
 	}
-	s := &subject{training: training{path: o.data}, tuned: o.constants.tuned, fixed: o.constants.fixed, taken: recipe.Names(variables)}
+	s := &subject{training: training{path: o.data}, fixed: o.constants.fixed, taken: recipe.Names(variables)}
+	s.aim = model.Aim{Loss: o.aim.loss, Duties: survey.Duties, Definitions: o.aim.define}
+	if len(survey.TargetNames()) > 1 {
+		return nil, usagef("a formula is for one target; name that one with --target")
+	} else if o.constants.shared != nil && s.aim.Group == "" {
+		return nil, usagef("--shared would have no effect; add --group COLUMN")
+	}
 	for _, field := range survey.Fields {
 		s.taken = append(s.taken, field.Name, field.Variable)
 	}
@@ -144,16 +97,30 @@ func (o *evalOptions) fromText(ctx context.Context, streams *streams) (*subject,
 		}
 	}
 	names := slices.Concat(recipe.Names(variables), declared)
-	if s.formula, err = formulas.Parse(o.formula, names); err != nil {
+	definitions, _ := formulas.Define(o.aim.define)
+	formula, err := formulas.Vocabulary{Variables: names, Definitions: definitions}.Parse(o.formula)
+	if err != nil {
 		return nil, explainFormula(o.formula, names, survey, err)
 	}
 	for j, name := range declared {
-		if !slices.Contains(s.formula, tree.Variable(len(variables)+j).Root()) {
+		if !slices.Contains(formula, tree.Variable(len(variables)+j).Root()) {
 			return nil, usagef("the constant %s is not in the formula; use it there, or leave out its flag", name)
 		}
 	}
-	s.Data, err = survey.Take(recipe.DropUnused(s.formula, variables))
-	return s, err
+	if s.Data, err = survey.Take(recipe.DropUnused(variables, formula)); err != nil {
+		return nil, err
+	}
+	if s.indicators, err = survey.GroupVariables(); err != nil {
+		return nil, err
+	}
+	s.claims = []claim{{formula: formula, tuned: s.spreadOverGroups(o.constants.tuned, o.constants.shared)}}
+	if err := s.prepare(survey.TargetNames(), &o.aim, false); err != nil {
+		return nil, err
+	}
+	if len(s.equations) > 1 {
+		return nil, fmt.Errorf("%s: one formula gives the log-odds of two classes, and %q has %d; keep two with --where, or evaluate a model", o.data, s.TargetName, len(s.equations))
+	}
+	return s, nil
 }
 
 func explainFormula(text string, names []string, survey *recipe.Survey, err error) error {

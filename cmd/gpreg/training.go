@@ -4,28 +4,77 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
-	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/recipe"
 )
 
-// training is the data of a fit, and the file that it came from.
+// training is the data of a fit, the file that it came from, and what is to be made of it.
 type training struct {
 	*recipe.Data
 	path string
 	held *recipe.Data // nil if no rows are held out
+
+	aim        model.Aim
+	equations  []equation
+	indicators []model.Variable // of the groups
+	motion     *motion          // nil unless the equations are of rates
 }
 
-func (f *columnFlags) load(ctx context.Context, streams *streams, path string) (*training, error) {
+func (f *columnFlags) load(ctx context.Context, streams *streams, path string, aim *aimFlags) (*training, error) {
 	survey, err := f.survey(ctx, streams, path, false)
 	if err != nil {
 		return nil, err
 	}
-	data, err := survey.Training()
-	return &training{Data: data, path: path}, err
+	t := &training{path: path, aim: model.Aim{Loss: aim.loss, Duties: survey.Duties, Definitions: aim.define}}
+	if t.Data, err = survey.Training(); err != nil {
+		return nil, err
+	}
+	if t.indicators, err = survey.GroupVariables(); err != nil {
+		return nil, err
+	}
+	return t, t.prepare(survey.TargetNames(), aim, true)
 }
 
-func (t *training) numbers() gp.Data { return gp.Data{Features: t.Features, Target: t.Target} }
+// prepare works out what the targets' formulas stand for, and brings the rows into line with that.
+func (t *training) prepare(targets []string, aim *aimFlags, isSearch bool) error {
+	if t.equations == nil {
+		if err := t.setEquations(targets, isSearch); err != nil {
+			return err
+		}
+	}
+	if aim.isAsked || aim.isRefused || aim.dimensionlessConstants || isSearch {
+		if err := t.setUnits(&aim.unitFlags); err != nil {
+			return err
+		}
+	}
+	if t.aim.Time != "" {
+		if err := t.setRates(); err != nil {
+			return err
+		}
+	}
+	t.dropWeightless()
+	// Rows that will be held out must be sound too.
+	for _, data := range t.tables() {
+		if err := data.Validate(); err != nil {
+			return t.locate(err)
+		}
+	}
+	return nil
+}
+
+// others are the columns that a file needs besides the first target and the variables.
+func (t *training) others() []string {
+	columns := t.aim.Columns()
+	for _, e := range t.equations {
+		if e.target != t.equations[0].target {
+			columns = append(columns, e.target)
+		}
+	}
+	return columns
+}
 
 // notes say what was read, and what was assumed.
 func (t *training) notes(verb string) []string {
@@ -33,7 +82,11 @@ func (t *training) notes(verb string) []string {
 	for _, v := range t.Variables {
 		columns[v.Column] = true
 	}
-	notes := []string{fmt.Sprintf("%s %q from %s and %s.", verb, t.TargetName, plural(len(columns), "column"), plural(len(t.Target), "row"))}
+	var labels []string
+	for i := range t.equations {
+		labels = append(labels, strconv.Quote(t.label(i)))
+	}
+	notes := []string{fmt.Sprintf("%s %s from %s and %s.", verb, strings.Join(labels, ", "), plural(len(columns), "column"), plural(len(t.Target), "row"))}
 	const mostListed = 20
 	for _, v := range t.Variables {
 		if meaning := meaningOf(v); meaning != "" && len(notes) <= mostListed {

@@ -28,14 +28,22 @@ func (t *training) ranges() map[string][2]float64 {
 	return ranges
 }
 
-// assess returns nil for a formula with more constants than can be weighed together.
-func (t *training) assess(f gp.Formula) *model.Tuning {
-	symbolic, constants := nameNumbers(f.Tree, len(t.Variables), recipe.Names(t.Variables))
-	assessed, err := gp.Assess(t.numbers(), symbolic, constants, f.RMSE)
-	if err != nil {
-		return nil
+// assess gives the best formula its standard errors, unless it has more constants than can be weighed together.
+func (t *training) assess(i int, saved *model.Formula, f gp.Formula, loss string) {
+	constants, vocabulary := groupConstants(f.PerGroup, saved.GroupNames()), t.vocabulary(saved.GroupNames()...)
+	symbolic, numbers := nameNumbers(f.Written, len(vocabulary.Variables), vocabulary.Variables, true)
+	data := t.table(t.Data, i)
+	data.Loss = loss
+	if assessed, err := gp.Assess(data, vocabulary.Definitions.Expand(symbolic), append(constants, numbers...), f); err == nil {
+		t.addTuning(i, saved, assessed, symbolic)
 	}
-	return t.newTuning(assessed, symbolic)
+}
+
+func groupConstants(values [][]float64, names []string) (constants []gp.Constant) {
+	for k, name := range names {
+		constants = append(constants, gp.Constant{Name: name, Value: values[k][0], PerGroup: values[k]})
+	}
+	return constants
 }
 
 // doubtConstants warns of those whose very sign the data leaves open.
@@ -59,7 +67,7 @@ func doubtConstants(t *model.Tuning) []model.Warning {
 
 func (t *training) symbolic(formula tree.Tree) string {
 	names := recipe.Names(t.Variables)
-	symbolic, constants := nameNumbers(formula, len(names), names)
+	symbolic, constants := nameNumbers(formula, len(names), names, true)
 	return formulas.Format(symbolic, append(names, constantNames(constants)...))
 }
 
@@ -77,7 +85,7 @@ func (o *fitOptions) addBootstrap(ctx context.Context, streams *streams, data *t
 	}
 	line, began := newProgressLine(streams, !o.quiet), time.Now()
 	line.showText(0, fmt.Sprint("Resample 0 of ", o.bootstrap))
-	forms, err := gp.Bootstrap(ctx, data.numbers(), settings, o.bootstrap, func(done int) {
+	forms, err := gp.Bootstrap(ctx, data.table(data.Data, 0), settings, o.bootstrap, func(done int) {
 		elapsed := time.Since(began)
 		left := elapsed / time.Duration(done) * time.Duration(o.bootstrap-done)
 		line.showText(float64(done)/float64(o.bootstrap), fmt.Sprintf("Resample %d of %d, %s left", done, o.bootstrap, left.Round(time.Second)))
@@ -91,10 +99,11 @@ func (o *fitOptions) addBootstrap(ctx context.Context, streams *streams, data *t
 		b.Resamples += form.Count
 	}
 	recurred := 0
+	best, _ := withValues(result.Best.Tree, len(data.Variables), slices.Repeat([]gp.Constant{{Value: math.E}}, len(result.Best.PerGroup)))
 	for _, form := range forms {
 		entry := model.Form{Symbolic: data.symbolic(form.Example), Count: form.Count, Share: float64(form.Count) / float64(b.Resamples)}
-		if entry.IsBest = gp.SameForm(form.Example, result.Best.Tree); entry.IsBest {
-			entry.Symbolic, recurred = data.symbolic(result.Best.Tree), form.Count
+		if entry.IsBest = gp.SameForm(form.Example, best); entry.IsBest {
+			entry.Symbolic, recurred = data.symbolic(best), form.Count
 		}
 		b.Forms = append(b.Forms, entry)
 	}

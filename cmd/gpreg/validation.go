@@ -10,8 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpreg/gpreg/formulas/model"
-	"github.com/gpreg/gpreg/gp"
-	"github.com/gpreg/gpreg/tree"
 )
 
 // validationFlags name rows that test a fit, and have no part in it.
@@ -75,22 +73,22 @@ func (f *validationFlags) readTest(ctx context.Context, streams *streams, t *tra
 		return fmt.Errorf("--test: %w", err)
 	}
 	defer closeData()
-	if t.held, err = t.Recipe.Read(ctx, reader, t.TargetName, t.Variables); err != nil {
+	if t.held, err = t.Recipe.Read(ctx, reader, t.TargetName, t.Variables, t.others()...); err != nil {
+		return fmt.Errorf("--test: %w", err)
+	}
+	if t.aim.Time != "" {
+		_, _, err = t.takeRates(t.held, reader.Name())
+	}
+	for i := 0; i < len(t.equations) && err == nil; i++ {
+		err = (&training{Data: t.held, path: reader.Name()}).locate(t.table(t.held, i).Validate())
+	}
+	if err != nil {
 		return fmt.Errorf("--test: %w", err)
 	}
 	for _, warning := range t.held.Warnings {
 		t.Warnings = append(t.Warnings, model.Warning{Code: "test_" + warning.Code, Message: "in " + reader.Name() + ", " + warning.Message})
 	}
 	return nil
-}
-
-// test returns nil if no rows are held out. The figures are undefined if the formula is on some row.
-func (t *training) test(formula tree.Tree) *model.Held {
-	if t.held == nil {
-		return nil
-	}
-	scored, _ := gp.Evaluate(gp.Data{Features: t.held.Features, Target: t.held.Target}, formula)
-	return &model.Held{Rows: len(t.held.Target), RMSE: model.Score(scored.RMSE), R2: model.Score(scored.R2)}
 }
 
 // doubtTest warns of a formula that does much worse on the held-out rows.
@@ -104,6 +102,7 @@ func (t *training) doubtTest(best model.Formula) []model.Warning {
 	switch test := best.Test; {
 	case math.IsNaN(float64(test.RMSE)):
 		return []model.Warning{{Code: "undefined_test_rows", Message: "the best formula has no value on some held-out rows, so it has no test error; --pick a smaller one, or fit rows that cover them"}}
+	case best.Loss != nil || best.ReducedChi2 != nil: // The RMSE is not what was fitted, and an outlier may lie on either side.
 	case float64(test.RMSE) > allowed*float64(best.RMSE) && !(test.R2 > nearlyExact):
 		return []model.Warning{{Code: "overfit", Message: fmt.Sprintf(
 			"the best formula does much worse on the held-out rows (rmse %.3g against %.3g), so it has fitted noise or they differ in kind; try a smaller formula, or more rows", test.RMSE, best.RMSE)}}

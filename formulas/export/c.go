@@ -35,7 +35,7 @@ var (
 	cWords = among(`alignas alignof asm auto bool break case char const constexpr continue default do double else enum extern
 		false float for goto if inline int long nullptr register restrict return short signed sizeof static static_assert struct
 		switch thread_local true typedef typeof typeof_unqual union unsigned void volatile while
-		predict pow fabs errno math_errhandling stdin stdout stderr linux unix i386 near far
+		predict results pow fabs errno math_errhandling stdin stdout stderr linux unix i386 near far
 		NAN INFINITY NULL EOF BUFSIZ MAXFLOAT HUGE DOMAIN SING OVERFLOW UNDERFLOW TLOSS PLOSS L_tmpnam L_ctermid L_cuserid P_tmpdir`)
 	cMacros = regexp.MustCompile(`^(M_(E|PI|LN|LOG|SQRT|[12]_)|FP_|HUGE_VAL|MATH_ERR|SEEK_|SNAN|RENAME_|(FOPEN|FILENAME|TMP)_MAX)`)
 )
@@ -65,9 +65,17 @@ func cFile(p *program) (string, error) {
 		}
 		return "double " + v.name
 	})
-	body := "// Returns NAN where there is no prediction. Pass NAN or NULL for a missing value.\n" + p.parameters("   ") +
-		"double predict(" + cmp.Or(parameters, "void") + ")\n{\n" +
-		p.lines("    {name} = {value};", "    const double {name} = {value};", "//") + "    return " + p.printer.value(p.result).text + ";\n}\n"
+	about, head := "Returns NAN", "double predict("+cmp.Or(parameters, "void")+")"
+	end := "    return " + p.printer.value(p.results[0].Tree).text + ";\n"
+	if len(p.results) > 1 {
+		about, end = "Sets results to "+p.order()+", with NAN", ""
+		head = fmt.Sprintf("void predict(%sdouble results[%d])", strings.TrimPrefix(parameters+", ", ", "), len(p.results))
+	}
+	for i := 0; i < len(p.results) && len(p.results) > 1; i++ {
+		end += fmt.Sprintf("    results[%d] = %s;\n", i, p.printer.value(p.results[i].Tree).text)
+	}
+	body := "// " + about + " where there is no prediction. Pass NAN or NULL for a missing value.\n" + p.parameters("   ") +
+		head + "\n{\n" + p.lines("    {name} = {value};", "    const double {name} = {value};", "//") + end + "}\n"
 	code, includes := strings.Join(append(p.helpersOf(body), body), "\n\n"), ""
 	for _, header := range [][2]string{{"ctype", "toupper("}, {"math", ""}, {"stdio", "sscanf("}, {"string", "strcmp("}} {
 		if strings.Contains(bare(code), header[1]) {

@@ -2,8 +2,10 @@ package export
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -14,9 +16,17 @@ func writeDot(p *plan) (string, error) {
 	if legend := each(p.legend(), func(v *value) string { return dotText(v.name+" is "+v.about) + `\l` }); len(legend) > 0 {
 		fmt.Fprintf(&text, "  label=\"%s\";\n", strings.Join(legend, ""))
 	}
-	fmt.Fprintf(&text, "  target [label=\"%s\", shape=plaintext];\n  target -> n%d;\n", dotText(p.model.Target), len(p.result)-1)
-	for i := len(p.result) - 1; i >= 0; i-- {
-		node := p.result[i]
+	for k, r := range p.results {
+		p.draw(&text, r, strings.Repeat("_", k))
+	}
+	return text.String() + "}\n", nil
+}
+
+// draw ends the name of each node with a suffix, which keeps several trees apart.
+func (p *plan) draw(text *strings.Builder, r model.Output, suffix string) {
+	id := func(i int) string { return fmt.Sprint("n", i, suffix) }
+	fmt.Fprintf(text, "  target%s [label=\"%s\", shape=plaintext];\n  target%[1]s -> %[3]s;\n", suffix, dotText(r.Name), id(len(r.Tree)-1))
+	for i, node := range slices.Backward(r.Tree) {
 		label, shape := node.Op.String(), "ellipse"
 		switch node.Op {
 		case tree.Const:
@@ -26,15 +36,14 @@ func writeDot(p *plan) (string, error) {
 		case tree.Neg:
 			label = "-"
 		}
-		fmt.Fprintf(&text, "  n%d [label=\"%s\", shape=%s];\n", i, dotText(label), shape)
+		fmt.Fprintf(text, "  %s [label=\"%s\", shape=%s];\n", id(i), dotText(label), shape)
 		if node.Op.Arity() == 2 {
-			fmt.Fprintf(&text, "  n%d -> n%d;\n", i, i-1-int(p.result[i-1].Len))
+			fmt.Fprintf(text, "  %s -> %s;\n", id(i), id(i-1-int(r.Tree[i-1].Len)))
 		}
 		if node.Op.Arity() > 0 {
-			fmt.Fprintf(&text, "  n%d -> n%d;\n", i, i-1)
+			fmt.Fprintf(text, "  %s -> %s;\n", id(i), id(i-1))
 		}
 	}
-	return text.String() + "}\n", nil
 }
 
 // Graphviz reads entities even in a plain label.

@@ -75,14 +75,23 @@ func writeExcel(p *plan) (string, error) {
 	for _, v := range p.values {
 		s.phrases = append(s.phrases, s.bound(s.phrase(v), 1))
 	}
-	text := s.printer.phrase(p.result).text
-	if s.checks != nil {
-		text = "IF(" + join("AND", s.checks) + "," + text + ",NA())"
+	var cells []string
+	shared := slices.Clone(s.checks)
+	for _, r := range p.results {
+		s.checks = slices.Clone(shared)
+		text := s.printer.phrase(r.Tree).text
+		if s.checks != nil {
+			text = "IF(" + join("AND", s.checks) + "," + text + ",NA())"
+		}
+		if s.isTooLong || utf8.RuneCountInString(text) >= mostCharacters || callDepth(text) > deepestCall {
+			return "", errors.New("the formula is too long or too deep for a cell of Excel; choose a smaller one with --pick")
+		}
+		cells = append(cells, "="+text)
 	}
-	if s.isTooLong || utf8.RuneCountInString(text) >= mostCharacters || callDepth(text) > deepestCall {
-		return "", errors.New("the formula is too long or too deep for a cell of Excel; choose a smaller one with --pick")
+	if len(cells) > 1 {
+		s.notef("Tabs part the cells, which are for %s.", p.order())
 	}
-	return "=" + text + "\n", nil
+	return strings.Join(cells, "\t") + "\n", nil
 }
 
 // bound drops text that is past the limit, since repeated arguments grow exponentially.

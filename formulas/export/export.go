@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gpreg/gpreg/formulas"
@@ -47,17 +48,18 @@ type target struct {
 	name       string
 	write      func(*plan) (string, error)
 	hasWindows bool // whether it can look at earlier rows
+	isForEyes  bool // it shows log-odds as they are, where code gives probabilities
 }
 
 var targets = []target{
-	{"python", python.write, true},
-	{"sympy", sympy.write, false},
-	{"c", c.write, false},
-	{"go", golang.write, false},
-	{"latex", writeLaTeX, true},
-	{"excel", writeExcel, false},
-	{"sql", writeSQL, true},
-	{"dot", writeDot, true},
+	{"python", python.write, true, false},
+	{"sympy", sympy.write, false, false},
+	{"c", c.write, false, false},
+	{"go", golang.write, false, false},
+	{"latex", writeLaTeX, true, true},
+	{"excel", writeExcel, false, false},
+	{"sql", writeSQL, true, false},
+	{"dot", writeDot, true, true},
 }
 
 // Targets lists the values of Options.To.
@@ -68,13 +70,13 @@ func Targets() (names []string) {
 	return names
 }
 
-// Write exports one of a model's formulas.
+// Write exports one of a model's formulas or, if it has several targets, the best for each.
 func Write(m *model.Model, formula model.Formula, options Options) (Code, error) {
 	at := slices.Index(Targets(), options.To)
 	if at < 0 {
 		return Code{}, fmt.Errorf("unknown --to %.40q; choose from %s", options.To, strings.Join(Targets(), ", "))
 	}
-	p, err := newPlan(m, formula, options, targets[at].hasWindows)
+	p, err := newPlan(m, formula, options, targets[at])
 	if err != nil {
 		return Code{}, err
 	}
@@ -88,17 +90,27 @@ func Write(m *model.Model, formula model.Formula, options Options) (Code, error)
 // rounded parses a formula as it is printed with that many digits.
 func rounded(m *model.Model, formula model.Formula, digits int) (tree.Tree, error) {
 	parsed, err := m.Tree(formula)
-	if err != nil || digits < 1 {
-		return parsed, err
+	if err != nil {
+		return nil, err
 	}
-	return m.Tree(model.Formula{Text: formulas.FormatRounded(parsed, recipe.Names(m.Variables), digits)})
+	return round(parsed, recipe.Names(m.Variables), digits)
+}
+
+func round(t tree.Tree, names []string, digits int) (tree.Tree, error) {
+	if digits < 1 {
+		return t, nil
+	}
+	return formulas.Parse(formulas.FormatRounded(t, names, digits), names)
 }
 
 // header is the comment at the top of a program. Each line starts with our own words and ends outside
 // the user's, and the first two hold none of them, since Python takes an encoding from those.
 func (p *plan) header(mark string) string {
-	lines := []string{"Exported by gpreg.", "", fmt.Sprintf("Predicts %q as %s", p.model.Target, p.text)}
-	if rmse := float64(p.formula.RMSE); p.model.Rows > 0 && !math.IsNaN(rmse) {
+	lines := append([]string{"Exported by gpreg.", ""}, p.claims...)
+	if p.model.Classes != nil {
+		lines = append(lines, "The result is a probability, for "+list(p.results, func(r model.Output) string { return strconv.Quote(strings.TrimPrefix(r.Name, "p_")) })+".")
+	}
+	if rmse := float64(p.formula.RMSE); p.model.Rows > 0 && p.model.Targets == nil && !math.IsNaN(rmse) {
 		lines = append(lines, fmt.Sprintf("The RMSE was %.6g on %d rows of %q.", rmse, p.model.Rows, p.model.Data))
 	}
 	if p.options.Digits > 0 {

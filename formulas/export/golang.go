@@ -1,12 +1,14 @@
 package export
 
 import (
+	"fmt"
 	"go/format"
 	"go/token"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -38,9 +40,15 @@ func goFile(p *program) (string, error) {
 	parameters := list(p.inputs(), func(v *value) string {
 		return v.name + " " + map[kind]string{numbers: "float64", supplied: "float64", words: "string", dates: "time.Time"}[v.kind]
 	})
-	body := "// Predict returns NaN where there is no prediction. Pass NaN, \"\" or the zero time for a missing value.\n" + p.parameters("\t") +
-		"func Predict(" + parameters + ") float64 {\n" +
-		p.lines("\t{name} = {value}", "\t{name} := {value}", "//") + "\treturn " + p.printer.value(p.result).text + "\n}"
+	about, returned := "NaN", "float64"
+	result := list(p.results, func(r model.Output) string { return p.printer.value(r.Tree).text })
+	if len(p.results) > 1 {
+		about, returned = p.order()+", with NaN", fmt.Sprintf("[%d]float64", len(p.results))
+		result = returned + "{" + result + "}"
+	}
+	body := "// Predict returns " + about + " where there is no prediction. Pass NaN, \"\" or the zero time for a missing value.\n" + p.parameters("\t") +
+		"func Predict(" + parameters + ") " + returned + " {\n" +
+		p.lines("\t{name} = {value}", "\t{name} := {value}", "//") + "\treturn " + result + "\n}"
 	code, imports := strings.Join(append([]string{body}, p.helpersOf(body)...), "\n\n"), ""
 	for _, name := range []string{"math", "slices", "strings", "time"} {
 		if regexp.MustCompile(`\b` + name + `\.`).MatchString(bare(code)) {

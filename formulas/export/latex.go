@@ -2,6 +2,7 @@ package export
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -26,8 +27,13 @@ var latexOperators = operators{
 // writeLaTeX gives a whole document, so that it compiles as it is.
 func writeLaTeX(p *plan) (string, error) {
 	packages, legend := "amsmath", p.legend()
-	body := "\\[\n  " + latexTarget(p.model.Target) + " = " + p.latex(p.result).text + "\n\\]\n"
-	if p.options.Front {
+	body := ""
+	for i, part := range p.model.Parts() {
+		body += "\\[\n  " + latexLabel(part) + " = " + p.latex(p.results[i].Tree).text + "\n\\]\n"
+	}
+	if p.options.Front && p.model.Targets != nil {
+		return "", errors.New("the model has a front for each of several targets; choose one with --target")
+	} else if p.options.Front {
 		var err error
 		if body, legend, err = latexFront(p); err != nil {
 			return "", err
@@ -44,6 +50,13 @@ func writeLaTeX(p *plan) (string, error) {
 	return "\\documentclass{article}\n\\usepackage{" + packages + "}\n\\begin{document}\n" + body + "\\end{document}\n", nil
 }
 
+func latexLabel(m *model.Model) string {
+	if m.Time != "" {
+		return `\frac{d\,` + latexTarget(m.Target) + `}{d\,` + latexTarget(m.Time) + "}"
+	}
+	return latexTarget(m.Label(m.Target))
+}
+
 func latexFront(p *plan) (table string, legend []*value, err error) {
 	front := slices.Clone(p.model.Front)
 	if !slices.ContainsFunc(front, func(f model.Formula) bool { return f.Text == p.formula.Text }) {
@@ -56,9 +69,9 @@ func latexFront(p *plan) (table string, legend []*value, err error) {
 		columns, titles = `rrrrp{0.4\linewidth}`, titles+" & Test RMSE"
 	}
 	// In one chunk, and with no running head, the columns line up on the first run.
-	table = "\\setcounter{LTchunksize}{999}\n\\begin{longtable}{" + columns + "}\n  \\hline\n  " + titles + " & Formula for $" + latexTarget(p.model.Target) + "$ \\\\\n  \\hline\n"
+	table = "\\setcounter{LTchunksize}{999}\n\\begin{longtable}{" + columns + "}\n  \\hline\n  " + titles + " & Formula for $" + latexLabel(p.model) + "$ \\\\\n  \\hline\n"
 	for _, formula := range front {
-		row, err := newPlan(p.model, formula, p.options, true)
+		row, err := newPlan(p.model, formula, p.options, target{hasWindows: true, isForEyes: true})
 		if err != nil {
 			return "", nil, err
 		}
@@ -71,7 +84,7 @@ func latexFront(p *plan) (table string, legend []*value, err error) {
 		} else if hasTest {
 			cells = append(cells, "--")
 		}
-		table += "  " + strings.Join(cells, " & ") + ` & \raggedright $` + row.latex(row.result).text + "$ \\tabularnewline[1ex]\n"
+		table += "  " + strings.Join(cells, " & ") + ` & \raggedright $` + row.latex(row.results[0].Tree).text + "$ \\tabularnewline[1ex]\n"
 		for _, v := range row.legend() {
 			if !slices.Contains(namesOf(legend), v.name) {
 				legend = append(legend, v)

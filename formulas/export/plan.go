@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas"
@@ -54,34 +55,63 @@ type plan struct {
 	options    Options
 	hasWindows bool
 
-	text   string    // of the formula, rounded
-	values []*value  // each after those that it uses
-	result tree.Tree // over values
-	notes  []string
+	claims  []string       // a sentence for each formula
+	values  []*value       // each after those that it uses
+	results []model.Output // over values
+	notes   []string
 
 	indexes map[model.Variable]int // of values, by variables without their names
 	raw     map[string]*value      // words and dates, by column
 }
 
-func newPlan(m *model.Model, formula model.Formula, options Options, hasWindows bool) (*plan, error) {
+func newPlan(m *model.Model, formula model.Formula, options Options, to target) (*plan, error) {
 	if err := m.Reading.Check(m.Variables); err != nil {
 		return nil, err
 	}
-	parsed, err := rounded(m, formula, options.Digits)
-	if err != nil {
+	p := &plan{model: m, formula: formula, options: options, hasWindows: to.hasWindows, indexes: map[model.Variable]int{}, raw: map[string]*value{}}
+	var err error
+	if p.results, err = m.Equations(formula); err != nil {
 		return nil, err
 	}
-	p := &plan{model: m, formula: formula, options: options, hasWindows: hasWindows, indexes: map[model.Variable]int{}, raw: map[string]*value{}}
-	p.text = formulas.Format(parsed, recipe.Names(m.Variables))
-	used := recipe.DropUnused(parsed, m.Variables)
+	for i, r := range p.results {
+		if p.results[i].Tree, err = round(r.Tree, recipe.Names(m.Variables), options.Digits); err != nil {
+			return nil, err
+		}
+		p.claims = append(p.claims, fmt.Sprintf("Predicts %q as %s", r.Name, formulas.Format(p.results[i].Tree, recipe.Names(m.Variables))))
+	}
+	if !to.isForEyes {
+		if p.results, err = m.Outputs(p.results); err != nil {
+			return nil, err
+		}
+	}
+	trees := make([]tree.Tree, len(p.results))
+	for i, r := range p.results {
+		trees[i] = slices.Clone(r.Tree)
+	}
+	used := recipe.DropUnused(m.Variables, trees...)
 	for _, v := range used {
 		p.values[p.variable(v)].name = v.Name
 	}
 	if len(p.values) > math.MaxUint16 {
 		return nil, errors.New("the model's derived columns have too many steps to export; simplify them")
 	}
-	p.result = renumber(parsed, func(i int) int { return p.variable(used[i]) })
+	for k, t := range trees {
+		p.results[k].Tree = renumber(t, func(i int) int { return p.variable(used[i]) })
+	}
 	return p, nil
+}
+
+// allResults returns their nodes, one tree after another.
+func (p *plan) allResults() (nodes tree.Tree) {
+	for _, r := range p.results {
+		nodes = append(nodes, r.Tree...)
+	}
+	return nodes
+}
+
+// order names the results of a function that gives several, for a comment.
+func (p *plan) order() string {
+	return list(p.results, func(r model.Output) string { return strconv.Quote(r.Name) })
 }
 
 func renumber(t tree.Tree, index func(int) int) tree.Tree {

@@ -54,7 +54,7 @@ func TestSymPy(t *testing.T) {
 
 // arguments returns the arguments of a formula's function, as elements of arrays named after the columns' indexes.
 func (b *bench) arguments(formula int) string {
-	p, err := newPlan(b.model, b.model.Front[formula], Options{}, false)
+	p, err := newPlan(b.model, b.model.Front[formula], Options{}, target{})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -49,13 +50,18 @@ func (p *program) spread(t tree.Tree, text string) string {
 }
 
 func pythonFile(p *program) (string, error) {
+	column := func(r model.Output) string { return p.spread(r.Tree, p.printer.value(r.Tree).text) }
+	result := column(p.results[0])
+	if len(p.results) > 1 {
+		result = "{\n" + strings.Join(each(p.results, func(r model.Output) string { return "        " + p.quote(r.Name) + ": " + column(r) + ",\n" }), "") + "    }"
+	}
 	body := `@np.errstate(all="ignore")
 def predict(data):
     """Return a prediction for each row, and NaN where there is none.
 
     data maps the names of columns to their values, as a DataFrame or a dict does.
     """
-` + p.lines("    {name} = {value}", "    {name} = {value}", "#") + "    return " + p.spread(p.result, p.printer.value(p.result).text)
+` + p.lines("    {name} = {value}", "    {name} = {value}", "#") + "    return " + result
 	code := strings.Join(append([]string{body}, p.helpersOf(body)...), "\n\n\n")
 	return p.header("#") + "\n" + pythonImports(code) + "import numpy as np\n\n\n" + code + "\n", nil
 }

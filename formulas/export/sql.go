@@ -63,7 +63,13 @@ func writeSQL(p *plan) (string, error) {
 			q.add(v.name, q.expression(v))
 		}
 	}
-	selected = append(selected, q.printer.value(p.result).text+" AS prediction")
+	for _, r := range p.results {
+		name := r.Name
+		if name != "prediction" {
+			name = q.identifier(name)
+		}
+		selected = append(selected, q.printer.value(r.Tree).text+" AS "+name)
+	}
 	const mostColumns = 1600 // of PostgreSQL; SQLite has 2,000
 	if len(q.stageOf) > mostColumns {
 		return "", fmt.Errorf("the query would need more than %d columns; choose a smaller formula with --pick", mostColumns)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -25,7 +26,7 @@ var sympy = &language{
 	},
 	prefix:   "_",
 	helpers:  sympyHelpers,
-	reserved: among("sp math datetime row formula expression predict len float str isinstance ArithmeticError OverflowError TypeError"),
+	reserved: among("sp math datetime row formula expression predict enumerate len float str isinstance ArithmeticError OverflowError TypeError"),
 	quote:    strconv.Quote,
 	read: map[kind]string{
 		numbers: "_number(row[{column}])", supplied: `math.nan if _blank(row[{column}]) else float(row[{column}])`, words: "row[{column}]", dates: "row[{column}]",
@@ -52,10 +53,16 @@ func exactIfWhole(x float64) string {
 }
 
 func sympyFile(p *program) (string, error) {
-	variables := p.uses(p.result)
+	variables := p.uses(p.allResults())
 	names, symbols := namesOf(variables), ""
 	for _, v := range variables {
 		symbols += fmt.Sprintf("%s = sp.Symbol(%[1]q, real=True)  # %s\n", v.name, v.about)
+	}
+	formula := list(p.results, func(r model.Output) string { return p.printer.phrase(r.Tree).text })
+	result := p.call("value", append([]string{"formula"}, names...)...)
+	if len(p.results) > 1 {
+		formula = "sp.Tuple(" + formula + ")"
+		result = "{_name: " + p.call("value", append([]string{"lambda *_at: formula(*_at)[_i]"}, names...)...) + " for _i, _name in enumerate([" + p.order() + "])}"
 	}
 	body := fill(`def formula({names}):
     return {formula}
@@ -67,8 +74,8 @@ func sympyFile(p *program) (string, error) {
 def predict(row):
     """Return the prediction for a dict of the original columns, or NaN if there is none."""
 {lines}    return {result}`,
-		"names", strings.Join(names, ", "), "formula", p.printer.phrase(p.result).text, "symbols", symbols,
-		"lines", p.lines("    {name} = {value}", "    {name} = {value}", "#"), "result", p.call("value", append([]string{"formula"}, names...)...))
+		"names", strings.Join(names, ", "), "formula", formula, "symbols", symbols,
+		"lines", p.lines("    {name} = {value}", "    {name} = {value}", "#"), "result", result)
 	code := strings.Join(append([]string{body}, p.helpersOf(body)...), "\n\n\n")
 	return p.header("#") + "\n" + pythonImports(code) + "import sympy as sp\n\n\n" + code + "\n", nil
 }

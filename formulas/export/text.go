@@ -40,7 +40,7 @@ func (n *namer) take(stem string) string {
 // rename gives every value a name of its own. The formula's variables choose first.
 func (p *plan) rename(n *namer) {
 	n.taken = map[string]bool{}
-	first := p.uses(p.result)
+	first := p.uses(p.allResults())
 	for _, v := range first {
 		v.name = n.take(v.name)
 	}

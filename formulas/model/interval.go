@@ -27,6 +27,9 @@ const step = 1e-4
 
 // NewInterval returns the intervals that should hold a share of new measurements.
 func (m *Model) NewInterval(formula Formula, share float64) (*Interval, error) {
+	if m.Targets != nil || m.Loss != "" || m.Duties != (Duties{}) {
+		return nil, errors.New("it takes errors to be normal and of one size, so it serves only a plain least-squares fit of one target; for other bounds, fit with --loss quantile:0.025 and quantile:0.975")
+	}
 	t := m.Best.Tuning
 	if formula.Text != m.Best.Text || t == nil || t.Symbolic == "" {
 		return nil, errors.New("the model does not say how well this formula's constants are known; save one that does with gpreg eval MODEL DATA --refit -o FILE, and any --pick")
@@ -48,7 +51,7 @@ func (m *Model) NewInterval(formula Formula, share float64) (*Interval, error) {
 	for _, axis := range t.CovarianceRoot {
 		var pair [2]tree.Tree
 		for side := 0; side < len(pair) && err == nil; side++ {
-			pair[side], err = iv.treeAt(t, axis, step*float64(2*side-1))
+			pair[side], err = iv.treeAt(m, axis, step*float64(2*side-1))
 		}
 		// Only the formula's own columns are read.
 		if slices.ContainsFunc(pair[0], func(n tree.Node) bool { return n.Op == tree.Var && !slices.Contains(parsed, n) }) {
@@ -62,12 +65,13 @@ func (m *Model) NewInterval(formula Formula, share float64) (*Interval, error) {
 	return iv, nil
 }
 
-func (iv *Interval) treeAt(t *Tuning, axis []float64, distance float64) (tree.Tree, error) {
-	names := slices.Clone(iv.variables)
+func (iv *Interval) treeAt(m *Model, axis []float64, distance float64) (tree.Tree, error) {
+	t, names := m.Best.Tuning, slices.Clone(iv.variables)
 	for _, c := range t.Constants {
 		names = append(names, c.Name)
 	}
-	parsed, err := formulas.Parse(t.Symbolic, names)
+	definitions, _ := formulas.Define(m.Definitions) // which the best formula has needed already
+	parsed, err := formulas.Vocabulary{Variables: names, Definitions: definitions}.Parse(t.Symbolic)
 	if err != nil || len(axis) != len(t.Constants) {
 		return nil, errors.New("best.symbolic or best.covariance_root does not match best.constants")
 	}
@@ -76,7 +80,7 @@ func (iv *Interval) treeAt(t *Tuning, axis []float64, distance float64) (tree.Tr
 			parsed[i] = tree.Constant(t.Constants[j].Value + distance*axis[j]).Root()
 		}
 	}
-	return parsed, nil
+	return definitions.Expand(parsed), nil
 }
 
 // Margins returns half the width of each row's interval, which is NaN where there is none.

@@ -9,9 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/internal/recipe"
-	"github.com/gpreg/gpreg/tree"
 )
 
 // FormatVersion is the newest format that Read accepts, and the one to write.
@@ -36,7 +34,7 @@ type Model struct {
 
 	Data      string     `json:"data"`
 	DataHash  string     `json:"data_hash,omitempty"` // of the numbers that were fitted
-	Target    string     `json:"target"`
+	Target    string     `json:"target,omitempty"`
 	Rows      int        `json:"rows"`
 	Variables []Variable `json:"variables"`
 	// Ranges has the least and the greatest value of each variable in the training rows.
@@ -44,8 +42,17 @@ type Model struct {
 	Reading Reading               `json:"reading,omitzero"`
 	Notes   []string              `json:"notes,omitempty"` // on how the data was read
 
-	Best  Formula   `json:"best"`
-	Front []Formula `json:"front"`
+	Aim
+
+	Best  Formula   `json:"best,omitzero"`
+	Front []Formula `json:"front,omitempty"`
+	// Broken has the flags of the rules that Best breaks, if no formula obeyed them all.
+	Broken []string `json:"broken,omitempty"`
+
+	// Targets takes the place of Best and Front where there are several targets or classes. Each is a whole model, with the same variables.
+	Targets        []*Model        `json:"targets,omitempty"`
+	Classification *Classification `json:"classification,omitempty"`
+	Trajectory     *Trajectory     `json:"trajectory,omitempty"`
 
 	Bootstrap *Bootstrap `json:"bootstrap,omitempty"`
 }
@@ -59,22 +66,20 @@ type Variable = recipe.Variable
 // Reading is how columns become variables.
 type Reading = recipe.Recipe
 
-// Formula is one formula, with its error on the training rows.
-type Formula struct {
-	Text string `json:"formula"`
-	Size int    `json:"size"`
-	RMSE Score  `json:"rmse"`
-	R2   Score  `json:"r2"`
-	Test *Held  `json:"test,omitempty"`
-
-	*Tuning // only for the best
+// Classification is how well the best formulas for several classes tell them apart together. AUC is the mean of theirs.
+type Classification struct {
+	Accuracy Score           `json:"accuracy"`
+	AUC      Score           `json:"auc"`
+	Test     *Classification `json:"test,omitempty"`
 }
 
-// Held is a formula's error on rows that had no part in the fit.
-type Held struct {
-	Rows int   `json:"rows"`
+// Trajectory is how closely a state follows the data when the best formulas of all the rates are integrated from the start.
+type Trajectory struct {
 	RMSE Score `json:"rmse"`
 	R2   Score `json:"r2"`
+	// Follows is for how long it stays within a tenth of the state's standard deviation, of the Span that was integrated.
+	Follows float64 `json:"follows"`
+	Span    float64 `json:"span"`
 }
 
 // Tuning is how well a formula's constants are known.
@@ -109,6 +114,7 @@ type Constant struct {
 	Name   string  `json:"name"`
 	Value  float64 `json:"value"`
 	StdErr Score   `json:"stderr"`
+	Unit   string  `json:"unit,omitempty"`
 }
 
 // Score is a figure that may be undefined, as R2 is for a constant target.
@@ -131,6 +137,9 @@ func (s *Score) UnmarshalJSON(data []byte) error {
 
 // Pick returns the formula of that size.
 func (m *Model) Pick(size int) (Formula, error) {
+	if m.Targets != nil {
+		return Formula{}, fmt.Errorf("the model has a front for each of %s; choose one with --target", m.partNames())
+	}
 	var sizes []int
 	for _, formula := range m.formulas() {
 		if formula.Size == size {
@@ -144,15 +153,6 @@ func (m *Model) Pick(size int) (Formula, error) {
 		choices = append(choices, strconv.Itoa(size))
 	}
 	return Formula{}, fmt.Errorf("no formula has size %d; choose from %s", size, strings.Join(choices, ", "))
-}
-
-// Tree parses one of the model's formulas. The tree's variables index m.Variables.
-func (m *Model) Tree(formula Formula) (tree.Tree, error) {
-	parsed, err := formulas.Parse(formula.Text, recipe.Names(m.Variables))
-	if err != nil {
-		return nil, fmt.Errorf("formula %.60q: %w", formula.Text, err)
-	}
-	return parsed, nil
 }
 
 func (m *Model) formulas() []Formula { return append([]Formula{m.Best}, m.Front...) }

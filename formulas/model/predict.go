@@ -5,6 +5,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/internal/recipe"
@@ -33,8 +34,9 @@ func (m *Model) NewReader(name string, source io.Reader, options datasets.Option
 
 // Predictions are those of some rows, in the file's order.
 type Predictions struct {
-	Values []float64 // NaN where a row cannot be predicted
-	Kept   []datasets.Column
+	Outputs [][]float64 // NaN where one has no value
+	Values  []float64   // of the first output, and NaN where any has no value
+	Kept    []datasets.Column
 	// Excluded counts the rows that the model's --where would have left out. They are predicted all the same.
 	Excluded int
 	// Outside counts, for each variable, the predicted rows in which it lies outside its training range, and Extrapolated those in which any does.
@@ -76,24 +78,47 @@ func (p *Predictions) Explain(row int) (line int, reason string) {
 
 // Predict applies one of the model's formulas to each row of data, in float64 and in bounded
 // memory. Columns are matched by name, and only those that the formula uses are needed.
-// The columns to keep are returned as text.
+// The columns to keep are returned as text. For classes or several targets, see Equations and Outputs.
 func (m *Model) Predict(ctx context.Context, formula Formula, data *datasets.Reader, keep ...int) iter.Seq2[*Predictions, error] {
 	return func(yield func(*Predictions, error) bool) {
-		parsed, used, err := m.Compact(formula)
+		outputs, err := m.Equations(formula)
+		if err == nil {
+			outputs, err = m.Outputs(outputs)
+		}
 		if err != nil {
 			yield(nil, err)
 			return
 		}
+		trees := make([]tree.Tree, len(outputs))
+		for i, output := range outputs {
+			trees[i] = slices.Clone(output.Tree)
+		}
+		used := recipe.DropUnused(m.Variables, trees...)
 		for batch, err := range m.Reading.Stream(ctx, data, used, keep) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			p := &Predictions{Values: make([]float64, batch.Rows), Kept: batch.Kept, Excluded: batch.Outside, batch: batch, variables: used}
-			rpn.Values(parsed, batch.Values, p.Values)
+			p := &Predictions{Kept: batch.Kept, Excluded: batch.Outside, batch: batch, variables: used}
+			p.compute(trees)
 			if p.countOutside(m.Ranges); !yield(p, nil) {
 				return
 			}
+		}
+	}
+}
+
+func (p *Predictions) compute(trees []tree.Tree) {
+	for _, t := range trees {
+		p.Outputs = append(p.Outputs, make([]float64, p.batch.Rows))
+		rpn.Values(t, p.batch.Values, p.Outputs[len(p.Outputs)-1])
+	}
+	if p.Values = p.Outputs[0]; len(trees) > 1 {
+		p.Values = slices.Clone(p.Values)
+	}
+	for _, values := range p.Outputs[1:] {
+		for row, value := range values {
+			p.Values[row] += 0 * value
 		}
 	}
 }
@@ -104,5 +129,5 @@ func (m *Model) Compact(formula Formula) (tree.Tree, []Variable, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return parsed, recipe.DropUnused(parsed, m.Variables), nil
+	return parsed, recipe.DropUnused(m.Variables, parsed), nil
 }

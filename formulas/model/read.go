@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -54,8 +55,11 @@ func decode(data []byte) (*Model, error) {
 	if err := json.Unmarshal(data, &m); err != nil {
 		return nil, damaged(locate(err, data))
 	}
-	if m.Best.Text == "" && len(m.Front) == 0 {
+	if m.Best.Text == "" && len(m.Front) == 0 && len(m.Targets) == 0 {
 		return nil, errForeign
+	}
+	if len(m.Targets) == 0 {
+		m.Targets = nil
 	}
 	if err := m.check(); err != nil {
 		return nil, damaged(err)
@@ -73,10 +77,30 @@ func (m *Model) check() error {
 			return fmt.Errorf("the variable name %.60q is repeated or not allowed", names[i])
 		}
 	}
+	if m.Class != "" && !slices.Contains(m.Classes, m.Class) || m.Class == "" && m.Classes != nil && m.Targets == nil {
+		return fmt.Errorf("the class %.40q is not among the classes", m.Class)
+	}
+	for _, part := range m.Targets {
+		if part == nil || part.Targets != nil || !slices.Equal(part.Variables, m.Variables) || !slices.Equal(part.Classes, m.Classes) {
+			return errors.New("each of the targets must be a model for one, with the same variables and classes")
+		}
+		if err := part.check(); err != nil {
+			return err
+		}
+	}
+	if m.Targets != nil {
+		return nil
+	}
 	for _, formula := range m.formulas() {
-		parsed, err := m.Tree(formula)
+		parsed, _, err := m.Written(formula)
 		if err != nil {
 			return err
+		}
+		levels := m.Reading.Levels[m.Group]
+		for i, c := range formula.PerGroup {
+			if len(formula.PerGroup) != len(levels)*len(formula.GroupNames()) || c.Group != levels[i%len(levels)] || c.Name != formula.GroupNames()[i/len(levels)] {
+				return fmt.Errorf("formula %.60q must have each of its constants for each group, in order", formula.Text)
+			}
 		}
 		if parsed.Size() != formula.Size {
 			return fmt.Errorf("formula %.60q has size %d, not %d", formula.Text, parsed.Size(), formula.Size)

@@ -30,6 +30,9 @@ type Arena struct {
 	// Fine makes Simplify compare numbers to 14 digits and not 7, as a variable
 	// with a large offset needs: its (t - 1700000010) is not (t - 1700000020).
 	Fine bool
+	// KeepsGroups stops Simplify from opening (a/b)^p while p is free, since a and b may have units.
+	KeepsGroups bool
+	Definitions tree.Definitions
 
 	terms   slab[Term]
 	factors slab[Factor]

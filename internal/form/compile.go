@@ -75,11 +75,13 @@ type Compiler struct {
 	// Logs, if set, has for each variable the column of its logarithm, or 0. All the
 	// free powers in a term then share one exponential.
 	Logs []uint16
+	Macros
 
 	programs *batch.Programs
 	fitting  bool
 	site     Site
 	siteAt   int
+	call     int // 1 + the template's call that is being compiled, or 0
 }
 
 // AppendTerm compiles the value of t as the next program.
@@ -174,7 +176,7 @@ func (c *Compiler) product(t *Term, coef batch.Operand) batch.Operand {
 	var value, logarithm batch.Operand
 	for f := t.First; f != nil; f = f.Next {
 		if c.hasLog(f) {
-			log := batch.NewOperand(batch.Variable, int(c.Logs[f.Var]))
+			log := batch.NewOperand(batch.Variable, int(c.Logs[c.column(f)]))
 			logarithm = c.join(tree.Add, logarithm, c.emit(tree.Mul, log, c.number(f.Power, true, f.Param)))
 		}
 	}
@@ -203,7 +205,7 @@ func (c *Compiler) product(t *Term, coef batch.Operand) batch.Operand {
 }
 
 func (c *Compiler) hasLog(f *Factor) bool {
-	return f.Free && f.IsVariable() && c.Logs != nil && c.Logs[f.Var] != 0 && f != c.site.Factor
+	return f.Free && f.IsVariable() && c.Logs != nil && c.Logs[c.column(f)] != 0 && f != c.site.Factor
 }
 
 func (c *Compiler) power(f *Factor, power float64) batch.Operand {
@@ -224,18 +226,25 @@ func (c *Compiler) power(f *Factor, power float64) batch.Operand {
 }
 
 func (c *Compiler) base(f *Factor) batch.Operand {
-	if f.IsVariable() {
-		return batch.NewOperand(batch.Variable, int(f.Var))
-	}
-	if f.IsChoice() {
+	switch {
+	case f.IsVariable():
+		return batch.NewOperand(batch.Variable, c.column(f))
+	case f.Op == Bracket:
+		return c.argument(f)
+	case f.Op == Frame:
+		return c.frame(f)
+	case f.Op.IsOwn():
+		return c.own(f)
+	case f.IsChoice():
 		return c.list(f.Op, f.Arg)
 	}
+	return c.emit(f.Op, c.argument(f), 0)
+}
+
+func (c *Compiler) argument(f *Factor) batch.Operand {
 	argument := c.sum(f.Arg)
 	if &f.Arg == c.site.Sum && c.site.Term == nil {
-		argument = c.markSite(argument)
+		return c.markSite(argument)
 	}
-	if f.Op == Bracket {
-		return argument
-	}
-	return c.emit(f.Op, argument, 0)
+	return argument
 }

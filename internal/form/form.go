@@ -36,8 +36,8 @@ type Term struct {
 	Param uint8 // the index of a free Coef; set by Parameters.Collect
 }
 
-// Factor is a power of a variable, or of an operator on a sum. Under Min and Max
-// the terms of Arg are the choices, and are not added.
+// Factor is a power of a variable, or of an operator on a sum. Under an operator of
+// two arguments, the terms of Arg are those, and are not added.
 type Factor struct {
 	Power float64
 	Arg   Sum
@@ -216,8 +216,8 @@ func (f *Factor) IsOffset() bool {
 	return !t.Free && IsUnit(t.Coef) && t.Only() != nil && t.First.IsVariable() && t.First.Power == 1
 }
 
-// IsChoice reports whether the base is a minimum or a maximum.
-func (f *Factor) IsChoice() bool { return f.Op == tree.Min || f.Op == tree.Max }
+// IsChoice reports whether the base is a minimum, a maximum, or an own operator of two arguments.
+func (f *Factor) IsChoice() bool { return f.Op > tree.Pow && f.Op.Arity() == 2 }
 
 // IsWave reports whether the base is periodic.
 func (f *Factor) IsWave() bool { return f.Op == tree.Sin || f.Op == tree.Cos || f.Op == tree.Tan }

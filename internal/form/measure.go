@@ -10,8 +10,10 @@ import (
 type Measures struct {
 	Size      int // the printed nodes, or a few more where Tree finds a shorter spelling
 	Surcharge int // for functions, which must earn their place
+	Extra     int // what the user's own costs and units add; Measure leaves it at 0
 	Freedom   int // for fitted numbers; a power can imitate more, and counts twice
 	Free      int // how many numbers are fitted
+	Shared    int // how many of those serve every group of the data; Measure leaves it at 0
 	Rounded   int // for other coefficients besides 1 and -1, and twice for powers besides halves
 	Lucky     int // whole and half powers, and outermost coefficients of 1
 	Powers    int // how many factors have one
@@ -22,7 +24,7 @@ type Measures struct {
 }
 
 // Complexity is what the search trades against error.
-func (m Measures) Complexity() int { return m.Size + m.Surcharge + m.Freedom }
+func (m Measures) Complexity() int { return max(m.Size+m.Surcharge+m.Extra+m.Freedom, 1) }
 
 // The Kinds of ingredient. A search keeps the best formula of each mixture, so
 // that one with the right function survives while polynomials still fit better.
@@ -37,6 +39,7 @@ const (
 	kindSigmoid
 	kindArc
 	kindKink
+	kindOwn
 )
 
 // Ornate is the Kinds whose functions carry a surcharge.
@@ -172,6 +175,9 @@ func (m *measurer) call(f *Factor, depth int, inFunction bool) int {
 		}
 		return m.sum(f.Arg, depth+bracketDepth, inFunction)
 	}
+	if f.Op == Frame || f.Op.IsOwn() {
+		return m.macro(f, depth)
+	}
 	m.Kinds |= functions[f.Op].kind
 	if log := f.variablePower(); log != nil && m.ops.Has(tree.Pow) {
 		size := m.term(f.Arg.First, log, depth+bracketDepth, inFunction) + m.sum(log.Arg, depth+bracketDepth, inFunction)
@@ -186,6 +192,20 @@ func (m *measurer) call(f *Factor, depth int, inFunction bool) int {
 	}
 	if inFunction {
 		m.Surcharge += nestedSurcharge
+	}
+	return m.sum(f.Arg, depth+functionDepth, true) + 1
+}
+
+// macro leaves out a template's own nodes, which it cannot see.
+func (m *measurer) macro(f *Factor, depth int) (size int) {
+	if f.Op == Frame {
+		for t := f.Arg.First; t != nil; t = t.Next {
+			size += m.sum(t.First.Arg, depth, false)
+		}
+		return size
+	}
+	if m.Kinds |= kindOwn; f.IsChoice() {
+		return m.list(f.Arg, depth+functionDepth, true)
 	}
 	return m.sum(f.Arg, depth+functionDepth, true) + 1
 }

@@ -9,6 +9,12 @@ import (
 // Orient turns the signs inside s the way a person would, with no change of value:
 // sin(-x) is -sin(x), cos(-x) is cos(x), and -a*(b - c) is a*(c - b).
 func Orient(s Sum) {
+	if s.IsFramed() {
+		for hole := s.First.First.Arg.First; hole != nil; hole = hole.Next {
+			Orient(hole.First.Arg)
+		}
+		return
+	}
 	var leader Site // a term that can turn positive, should none be so
 	for t := s.First; t != nil; t = t.Next {
 		for _, f := range sortedFactors(t) {

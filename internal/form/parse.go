@@ -34,8 +34,6 @@ func (a *Arena) FromTree(t tree.Tree) Sum {
 		result.Times(a.Call(Bracket, x)).Times(a.Call(Bracket, y).To(-1, false))
 	case tree.Sqrt:
 		result.Times(a.Call(Bracket, x).To(0.5, false))
-	case tree.Min, tree.Max:
-		result.Times(a.Call(root.Op, SumOf(a.TermOf(a.Call(Bracket, x)), a.TermOf(a.Call(Bracket, y)))))
 	case tree.Pow:
 		a.Simplify(&y)
 		if power := y.Only(); power != nil && power.IsConstant() {
@@ -44,6 +42,9 @@ func (a *Arena) FromTree(t tree.Tree) Sum {
 			result.Times(a.Raise(x, a.TermOf(a.Call(Bracket, y))))
 		}
 	default:
+		if second != nil {
+			x = SumOf(a.TermOf(a.Call(Bracket, y)), a.TermOf(a.Call(Bracket, x)))
+		}
 		result.Times(a.Call(root.Op, x))
 	}
 	return SumOf(result)

@@ -12,12 +12,16 @@ import (
 type Style struct {
 	Ops tree.OpSet
 	// Symbols writes fixed numbers such as 2*pi and 1/3 so, which takes more nodes.
-	Symbols bool
+	Symbols  bool
+	Template *tree.Template // for a framed form
 }
 
 // Tree writes a simplified form as a person would: in a fixed order, led by a
 // positive term, with one fraction bar to a term and like powers merged.
 func (style Style) Tree(s Sum) tree.Tree {
+	if s.IsFramed() {
+		return style.Template.Fill(style.Holes(s))
+	}
 	terms := style.terms(s)
 	if len(terms) == 0 {
 		return tree.Constant(0)
@@ -213,6 +217,9 @@ func (style Style) base(f *Factor) tree.Tree {
 		return tree.Variable(int(f.Var))
 	case f.Op == Bracket:
 		return style.Tree(f.Arg)
+	case f.IsChoice() && f.Op.IsOwn():
+		argument := func(t *Term) tree.Tree { return written{tree: style.term(t, nil), negative: t.Coef < 0}.signed() }
+		return tree.Call(f.Op, argument(f.argument(0)), argument(f.argument(1)))
 	case f.IsChoice():
 		var choice tree.Tree
 		for _, t := range style.terms(f.Arg) {

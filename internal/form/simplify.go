@@ -110,7 +110,13 @@ func (a *Arena) simplifyCall(f *Factor, t, pending *Term) bool {
 	if f.Op == tree.Exp {
 		gatherExponentials(f, t, pending)
 	}
-	if f.IsChoice() {
+	switch {
+	case f.Op == Frame || f.IsChoice() && f.Op.IsOwn() && f.Arg.Len() == 2:
+		a.simplifyArguments(f, t)
+		return true
+	case f.IsChoice() && f.Op.IsOwn():
+		f.Op = Bracket // A mutation has added or removed an argument.
+	case f.IsChoice():
 		a.simplifyChoices(f)
 	}
 	if !f.IsChoice() {
@@ -122,7 +128,7 @@ func (a *Arena) simplifyCall(f *Factor, t, pending *Term) bool {
 			value, free = only.Coef, free || only.Free
 		}
 		if f.Op != Bracket {
-			value, free = f.Op.Apply(value, 0), true
+			value, free = a.Definitions.Apply(f.Op, value, 0), true
 		}
 		t.Scale(math.Pow(value, f.Power), free)
 		return false
@@ -231,6 +237,9 @@ func (a *Arena) powerDistributes(f *Factor, inner *Term) bool {
 		return true
 	}
 	only := inner.Only()
+	if a.KeepsGroups && f.Free && only == nil && inner.Coef > 0 {
+		return false
+	}
 	return inner.Coef > 0 && (only != nil && math.Abs(only.Power) == 1 || a.hasNonNegativeBases(inner))
 }
 

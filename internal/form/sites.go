@@ -24,6 +24,12 @@ func (all *Sites) collect(s *Sum, owner *Factor) {
 	for t := s.First; t != nil; t = t.Next {
 		all.Terms = append(all.Terms, Site{Sum: s, Owner: owner, Term: t})
 		for f := t.First; f != nil; f = f.Next {
+			if f.Op == Frame {
+				for hole := f.Arg.First; hole != nil; hole = hole.Next {
+					all.collect(&hole.First.Arg, hole.First)
+				}
+				continue
+			}
 			all.Factors = append(all.Factors, Site{s, owner, t, f})
 			if !f.IsVariable() {
 				all.collect(&f.Arg, f)

@@ -112,9 +112,21 @@ func indexOfColumn(variables []Variable, column string) int {
 	return slices.IndexFunc(variables, func(v Variable) bool { return v.Column == column })
 }
 
-// Read returns the rows of a file that meet the recipe's condition, and have a target and every variable.
-func (r *Recipe) Read(ctx context.Context, reader *datasets.Reader, target string, variables []Variable) (*Data, error) {
-	b, err := r.bind(reader, append(slices.Clip(variables), Variable{Column: target}))
+// originOf is empty unless a column is known to hold dates.
+func (r *Recipe) originOf(column string) string {
+	if at := indexOfColumn(r.Inputs, column); at >= 0 {
+		return r.Inputs[at].Origin
+	}
+	return ""
+}
+
+// Read returns the rows of a file that meet the recipe's condition, and have a target, every variable and any other columns.
+func (r *Recipe) Read(ctx context.Context, reader *datasets.Reader, target string, variables []Variable, others ...string) (*Data, error) {
+	var needed []Variable
+	for _, name := range append([]string{target}, others...) {
+		needed = append(needed, Variable{Column: name, Origin: r.originOf(name)})
+	}
+	b, err := r.bind(reader, append(needed, variables...))
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +144,7 @@ func (r *Recipe) Read(ctx context.Context, reader *datasets.Reader, target strin
 		}
 	}
 	f := b.frame(table)
-	if f.columns[target].Kind != datasets.Number {
+	if f.columns[target].Kind != datasets.Number && len(r.Levels[target]) == 0 {
 		return nil, fmt.Errorf("%s: the target %q is read as words or dates, by the model or --where; choose a column of numbers", reader.Name(), target)
 	}
 	rows, err := b.newSelection(reader.Name(), table, f)
@@ -140,5 +152,5 @@ func (r *Recipe) Read(ctx context.Context, reader *datasets.Reader, target strin
 		return nil, err
 	}
 	rows.notes = append(Skipped(reader), rows.notes...)
-	return rows.take(target, variables)
+	return rows.take(target, variables, others)
 }

@@ -111,7 +111,7 @@ func TestScoringTakesAnotherConditionOrTarget(t *testing.T) {
 		{`s != "a"`, "y", "y[6] from"},
 		{`x != "a"`, "y", "x holds numbers"},
 		{`y != "a"`, "y", `the target "y" is read as words`},
-		{"x > 0", "s", `the target "s" is read as words`},
+		{"x > 0", "s", "s[0 1 0] from"},
 	} {
 		r, reader := *d.Recipe, open(t, "x,y,s,site,day\n1,2,a,n,2024-01-01\n3,6,b,w,2024-01-02\n4,8,a,n,2024-01-03\nThe end\n", datasets.Options{})
 		if err := r.SetWhere(c[0], reader, d.Variables); err != nil {

@@ -75,36 +75,70 @@ func Find(reader *datasets.Reader, name string) (int, error) {
 	return reader.Find(name)
 }
 
+func (s *Survey) find(name string) (*Field, error) {
+	if at := slices.IndexFunc(s.Fields, func(f *Field) bool { return f.Formula != "" && f.Name == strings.TrimSpace(name) }); at >= 0 {
+		return s.Fields[at], nil
+	}
+	column, err := Find(s.reader, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.Fields[column], nil
+}
+
 func (s *Survey) markFields() error {
 	mark := func(flag string, names []string, set func(*Field)) error {
 		for _, name := range names {
-			column := slices.IndexFunc(s.Fields, func(f *Field) bool { return f.Formula != "" && f.Name == strings.TrimSpace(name) })
-			if column < 0 {
-				var err error
-				if column, err = Find(s.reader, name); err != nil {
-					return fmt.Errorf("%s: %w", flag, err)
-				}
+			f, err := s.find(name)
+			if err != nil {
+				return fmt.Errorf("%s: %w", flag, err)
 			}
-			set(s.Fields[column])
+			set(f)
 		}
 		return nil
 	}
+	var targets []string
+	for _, text := range s.choice.Targets {
+		if _, err := s.find(text); err == nil { // A column's name may have a comma.
+			targets = append(targets, text)
+		} else {
+			targets = append(targets, strings.Split(text, ",")...)
+		}
+	}
 	for _, err := range []error{
-		mark("--target", slices.DeleteFunc([]string{s.choice.Target}, func(name string) bool { return name == "" }), func(f *Field) { s.Target = f }),
-		mark("--split", slices.DeleteFunc([]string{s.choice.Group}, func(name string) bool { return name == "" }), func(f *Field) { s.group = f }),
+		mark("--target", targets, s.addTarget),
+		mark("--split", slices.DeleteFunc([]string{s.choice.HeldGroup}, func(name string) bool { return name == "" }), func(f *Field) { s.heldGroup = f }),
 		mark("--features", s.choice.Features, func(f *Field) { f.isListed = true }),
 		mark("--ignore", s.choice.Ignore, func(f *Field) { f.isIgnored = true }),
 		mark("--categories", s.choice.Categories, func(f *Field) { f.isVerbatim = true }),
+		s.markDuties(),
 	} {
 		if err != nil {
 			return err
 		}
 	}
-	if s.Target != nil && (s.Target.isListed || s.Target.isIgnored || s.Target.isVerbatim) {
-		return fmt.Errorf("the target %q %w", s.Target.Name, ErrTargetListed)
+	for _, f := range s.targets {
+		if f.isIgnored || f.isListed && s.Duties.Time == "" {
+			return fmt.Errorf("%w: the target %q is also in --features or --ignore; remove it there", ErrTwoRoles, f.Name)
+		}
 	}
 	return nil
 }
 
-// ErrTargetListed is a mistake in the flags, whatever the file holds.
-var ErrTargetListed = errors.New("is also in --features, --ignore or --categories; remove it there")
+func (s *Survey) addTarget(f *Field) {
+	if !f.isTarget {
+		f.isTarget, s.targets = true, append(s.targets, f)
+	}
+	s.Target = s.targets[0]
+}
+
+// TargetNames returns the columns to predict, once they are chosen.
+func (s *Survey) TargetNames() (names []string) {
+	for _, f := range s.targets {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+// ErrTwoRoles is a mistake in the flags, whatever the file holds.
+var ErrTwoRoles = errors.New("a column has one role")

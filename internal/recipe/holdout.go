@@ -33,30 +33,7 @@ func (d *Data) HoldOut(share float64, isLast bool, seed uint64) (*Data, error) {
 		return nil, fmt.Errorf("--holdout %g of %d %s leaves too few to fit and to test; add %[3]s, or hold out none", share, len(sizes), noun)
 	}
 
-	part := func(values []float64) (kept, held []float64) {
-		kept, held = make([]float64, 0, rows-count), make([]float64, 0, count)
-		for row, value := range values {
-			if isHeld[unitOf[row]] {
-				held = append(held, value)
-			} else {
-				kept = append(kept, value)
-			}
-		}
-		return kept, held
-	}
-	held := &Data{Recipe: d.Recipe, TargetName: d.TargetName, Variables: d.Variables, Features: slices.Clone(d.Features)}
-	d.Target, held.Target = part(d.Target)
-	for j, values := range d.Features {
-		d.Features[j], held.Features[j] = part(values)
-	}
-	row := 0
-	for original, isKept := range d.kept {
-		if isKept {
-			d.kept[original], row = !isHeld[unitOf[row]], row+1
-		}
-	}
-	d.table.Columns, d.groups = nil, nil // which would keep the whole file in memory
-	return held, nil
+	return d.Part(func(row int) bool { return isHeld[unitOf[row]] }), nil
 }
 
 // units numbers the groups, or else the rows.

@@ -126,12 +126,14 @@ type frame struct {
 	columns map[string]*datasets.Column
 }
 
-// values returns a variable in each row. It may be the column's own memory.
+// values returns a variable in each row. It may be the column's own memory. A nameless one of a category gives each word's place among the known ones.
 func (r *Recipe) values(f frame, v Variable) []float64 {
 	column := f.columns[v.Column]
-	if v.Level != "" {
+	if levels := r.Levels[v.Column]; v.Level != "" || len(levels) > 0 && v.Name == "" {
 		return byLevel(column, func(word string) float64 {
-			if known, ok := matchLevel(r.Levels[v.Column], word); ok {
+			if known, ok := matchLevel(levels, word); ok && v.Level == "" {
+				return float64(slices.Index(levels, known))
+			} else if ok {
 				return truth(known == v.Level)
 			}
 			return math.NaN()

@@ -16,43 +16,63 @@ import (
 // ErrNothingToFit matches the error of a file that is read rightly, but has no target or no feature.
 var ErrNothingToFit = errors.New("there is nothing to fit")
 
-// ChooseTarget takes the last numeric column, unless the user named one.
+// ChooseTarget takes the last numeric column, or every one if their rates are to be fitted, unless the user named some.
 func (s *Survey) ChooseTarget() error {
 	if s.Target == nil {
 		s.guessTarget()
 	}
-	switch t := s.Target; {
-	case t == nil:
+	if s.Target == nil {
 		return fmt.Errorf("%s: %w: no column of numbers is left to be the target; gpreg inspect shows how the file is read", s.fileName, ErrNothingToFit)
-	case t.Fault != nil:
-		return t.Fault
-	case t.Kind == datasets.Date:
-		return fmt.Errorf("%s: the target %q holds dates; to fit their days, add --derive days=%s --target days", s.fileName, t.Name, t.Variable)
-	case t.Levels != nil:
-		row := slices.Index(t.Values, 0)
-		return fmt.Errorf("%s: the target %q holds words, such as %.40q on line %d; choose a column of numbers, or make one with --derive",
-			s.fileName, t.Name, t.Levels[0], s.table.Line(max(row, 0)))
 	}
-	s.Target.Role = Target
-	if s.require(s.Target.Name, s.Target.Values); s.count == 0 {
+	for _, t := range s.targets {
+		switch {
+		case t.Fault != nil:
+			return t.Fault
+		case t.Kind == datasets.Date:
+			return fmt.Errorf("%s: the target %q holds dates; to fit their days, add --derive days=%s --target days", s.fileName, t.Name, t.Variable)
+		case t.Levels != nil && (t.Kind != datasets.Category || len(s.targets) > 1 || s.Duties.Time != ""):
+			row := slices.Index(t.Values, 0)
+			return fmt.Errorf("%s: the target %q holds words, such as %.40q on line %d; choose a column of numbers, make one with --derive, or fit a few classes on their own",
+				s.fileName, t.Name, t.Levels[0], s.table.Line(max(row, 0)))
+		}
+		t.Role = Target
+		s.require(t.Name, t.Values)
+	}
+	if err := s.requireDuties(); err != nil {
+		return err
+	} else if s.count == 0 {
 		return s.noRowsError()
 	}
 	return nil
 }
 
+func (s *Survey) guessStates() {
+	for _, f := range s.Fields {
+		isChosen := f.isListed || s.choice.Features == nil && !f.isIgnored && f.Formula == "" && !s.isErrorBar(f)
+		if isChosen && f.Kind == datasets.Number && f.duty == "" && f != s.heldGroup && !s.isConstant(f) {
+			s.addTarget(f)
+		}
+	}
+	s.notef("Every numeric column is a state; to make some mere inputs, name the states with --target.")
+}
+
 func (s *Survey) guessTarget() {
+	if s.Duties.Time != "" {
+		s.guessStates()
+		return
+	}
 	var passed []string
 	for _, f := range slices.Backward(s.Fields) {
 		switch {
-		case f.Kind != datasets.Number || f.Formula != "" || f.isListed || f.isIgnored || f == s.group:
+		case f.Kind != datasets.Number || f.Formula != "" || f.isListed || f.isIgnored || f == s.heldGroup || f.duty != "":
 		case s.isErrorBar(f):
 			passed = append(passed, f.Name)
 		case passed == nil:
-			s.Target = f
+			s.addTarget(f)
 			s.notef("The target is the last numeric column; choose another with --target.")
 			return
 		default:
-			s.Target = f
+			s.addTarget(f)
 			s.notef("The target is the last numeric column but for the error bars in %s; choose another with --target.", list(quoted(passed)))
 			return
 		}
@@ -79,15 +99,15 @@ func (s *Survey) Training() (*Data, error) {
 	if err := s.ChooseTarget(); err != nil {
 		return nil, err
 	}
-	if s.group != nil {
-		if s.group.Fault != nil {
-			return nil, fmt.Errorf("%w, or pass --categories %s", s.group.Fault, shell.Quote(s.group.Variable))
+	if s.heldGroup != nil {
+		if s.heldGroup.Fault != nil {
+			return nil, fmt.Errorf("%w, or pass --categories %s", s.heldGroup.Fault, shell.Quote(s.heldGroup.Variable))
 		}
-		s.require(s.group.Name, s.group.Values)
+		s.require(s.heldGroup.Name, s.heldGroup.Values)
 	}
 	leaks := s.leaks()
 	for _, f := range s.Fields {
-		if f != s.Target {
+		if s.mayPredict(f) {
 			if f.Reason = s.whyUnused(f, leaks[f.Name]); f.Reason == "" {
 				f.Role = Feature
 			}
@@ -140,8 +160,8 @@ func (s *Survey) takeFeatures() (*Data, error) {
 		return nil, fmt.Errorf("%s: the columns make %d variables, and the limit is %d; choose some with --features", s.fileName, len(variables), mostVariables)
 	}
 	data, err := s.Take(variables)
-	if err == nil && s.group != nil {
-		data.groups = s.compact(s.group.Values)
+	if err == nil && s.heldGroup != nil {
+		data.groups = s.compact(s.heldGroup.Values)
 	}
 	return data, err
 }
@@ -153,9 +173,12 @@ func (s *Survey) features() []*Field {
 // leaks names the columns that would give the target away: those that it is derived from, and
 // those derived from it or from them. Earlier rows give nothing away.
 func (s *Survey) leaks() map[string]bool {
-	leaks := map[string]bool{s.Target.Name: true}
-	for name := range s.sources(s.derived[s.Target.Name], false) {
-		leaks[name] = true
+	leaks := map[string]bool{}
+	for _, target := range s.TargetNames() {
+		leaks[target] = s.Duties.Time == "" // A state does not give its rate away.
+		for name := range s.sources(s.derived[target], false) {
+			leaks[name] = true
+		}
 	}
 	for _, d := range s.Derive {
 		for name := range s.sources(s.derived[d.Name], false) {
@@ -176,9 +199,9 @@ var numberAndUnit = regexp.MustCompile(`^[-+]?\d+([.,]\d+ ?| )[\pL°][\pL/²³]{
 
 func (s *Survey) whyUnused(f *Field, leaks bool) string {
 	switch {
-	case f.isIgnored || s.choice.Features != nil && !f.isListed:
+	case f.isIgnored || (s.choice.Features != nil || f.duty != "") && !f.isListed:
 		return unasked
-	case f == s.group && !f.isListed:
+	case f == s.heldGroup && !f.isListed:
 		return "a grouping for --split"
 	case f.Fault != nil && f.Kind != datasets.Text && (f.isListed || !s.isErrorBar(f)):
 		return "" // to be reported

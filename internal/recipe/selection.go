@@ -22,6 +22,10 @@ type Data struct {
 	Variables  []Variable
 	Target     []float64
 	Features   [][]float64 // by variable
+	// Others has any further targets and the columns of duties, by name. Here and in Target, a word is its place among the recipe's levels.
+	Others map[string][]float64
+	// UnitRow has every column of a surveyed file, with what its row of units says, if there is one.
+	UnitRow map[string]string
 
 	Notes    []string
 	Warnings []Warning
@@ -41,6 +45,52 @@ func (d *Data) Line(row int) int {
 		}
 	}
 	return 0
+}
+
+// Column returns the target or one of the others, or nil.
+func (d *Data) Column(name string) []float64 {
+	if name == d.TargetName {
+		return d.Target
+	}
+	return d.Others[name]
+}
+
+// Part moves some rows out of d, and returns them.
+func (d *Data) Part(isMoved func(row int) bool) *Data {
+	count := 0
+	for row := range d.Target {
+		count += int(truth(isMoved(row)))
+	}
+	part := func(values []float64) (kept, moved []float64) {
+		if values != nil {
+			kept, moved = make([]float64, 0, len(values)-count), make([]float64, 0, count)
+		}
+		for row, value := range values {
+			if isMoved(row) {
+				moved = append(moved, value)
+			} else {
+				kept = append(kept, value)
+			}
+		}
+		return kept, moved
+	}
+	moved := &Data{Recipe: d.Recipe, TargetName: d.TargetName, Variables: d.Variables, Features: slices.Clone(d.Features), Others: map[string][]float64{}}
+	d.Target, moved.Target = part(d.Target)
+	d.groups, _ = part(d.groups)
+	for j, values := range d.Features {
+		d.Features[j], moved.Features[j] = part(values)
+	}
+	for name, values := range d.Others {
+		d.Others[name], moved.Others[name] = part(values)
+	}
+	row := 0
+	for original, isKept := range d.kept {
+		if isKept {
+			d.kept[original], row = !isMoved(row), row+1
+		}
+	}
+	d.table.Columns = nil // which would keep the whole file in memory
+	return moved
 }
 
 // selection is the rows of a file that are still in use.
@@ -111,9 +161,14 @@ func (s *selection) require(column string, values []float64) {
 	}
 }
 
-func (s *selection) take(target string, variables []Variable) (*Data, error) {
-	d := &Data{Recipe: s.Recipe, TargetName: target, Variables: variables, Target: s.columns[target].Values, table: s.table, kept: s.kept}
+func (s *selection) take(target string, variables []Variable, others []string) (*Data, error) {
+	d := &Data{Recipe: s.Recipe, TargetName: target, Variables: variables, Others: map[string][]float64{}, table: s.table, kept: s.kept}
+	d.Target = s.values(s.frame, Variable{Column: target})
 	s.require(target, d.Target)
+	for _, name := range others {
+		d.Others[name] = s.values(s.frame, Variable{Column: name})
+		s.require(name, d.Others[name])
+	}
 	for _, v := range variables {
 		d.Features = append(d.Features, s.values(s.frame, v))
 		s.require(v.Column, d.Features[len(d.Features)-1])
@@ -127,6 +182,9 @@ func (s *selection) take(target string, variables []Variable) (*Data, error) {
 	d.Target = s.compact(d.Target)
 	for j, values := range d.Features {
 		d.Features[j] = s.compact(values)
+	}
+	for name, values := range d.Others {
+		d.Others[name] = s.compact(values)
 	}
 	d.Notes, d.Warnings = s.notes, s.warnings
 	return d, nil

@@ -16,12 +16,13 @@ import (
 type Choice struct {
 	datasets.Options
 	Names            []string
-	Target           string
+	Targets          []string // each of which may list several, separated by commas
 	Features, Ignore []string
 	Categories       []string
 	Derive           []Derivation
 	Where            string
-	Group            string // the column whose groups are held out whole
+	HeldGroup        string // the column whose groups are held out whole
+	Duties
 }
 
 // Survey is a file that has been read without a model, and what its columns are good for.
@@ -29,9 +30,11 @@ type Survey struct {
 	*selection
 	Layout datasets.Layout
 	Fields []*Field // the file's columns, then the derived ones
-	Target *Field   // once it is chosen
+	Target *Field   // the first, once it is chosen
+	Duties Duties
 
-	group     *Field
+	targets   []*Field
+	heldGroup *Field
 	reader    *datasets.Reader
 	choice    Choice
 	header    []string        // that the choice's names replace
@@ -46,7 +49,8 @@ type Field struct {
 	Role     Role
 	Reason   string // why it is unused
 
-	isListed, isIgnored, isVerbatim bool
+	isListed, isIgnored, isVerbatim, isTarget bool
+	duty                                      string // its flag
 }
 
 // Role is a column's part in a fit.
@@ -76,7 +80,7 @@ func NewSurvey(ctx context.Context, reader *datasets.Reader, choice Choice, want
 	var requests []datasets.Request
 	for column, f := range s.Fields[:len(reader.Columns())] {
 		isOpen := !f.isIgnored && (f.isListed || choice.Features == nil || s.Target == nil)
-		if wantsAll || isOpen || f == s.Target || f == s.group || slices.Contains(inputs, f) {
+		if wantsAll || isOpen || f.isTarget || f.duty != "" || f == s.heldGroup || slices.Contains(inputs, f) {
 			requests = append(requests, datasets.Request{Column: column, Kind: map[bool]datasets.Kind{true: datasets.Text}[f.isVerbatim]})
 		}
 	}
@@ -151,6 +155,11 @@ func (s *Survey) selectRows(table *datasets.Table, f frame, inputs []*Field) err
 		}
 		if r.Inputs = append(r.Inputs, input.asVariable()); input.Levels != nil {
 			r.Levels[input.Name] = []string{}
+		}
+	}
+	for _, field := range s.Fields {
+		if field.duty != "" && field.Kind == datasets.Date && !slices.Contains(inputs, field) {
+			r.Inputs = append(r.Inputs, field.asVariable())
 		}
 	}
 	p, err := r.compile()

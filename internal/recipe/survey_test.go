@@ -67,8 +67,8 @@ func TestRoles(t *testing.T) {
 	checkTraining(t, []trainingCase{
 		{mixed, Choice{}, `y[2 3 8] from x[4 5 7];...an index: "id"...constant: "k"...free text: "name"...empty: "e"`},
 		{mixed, Choice{Features: []string{"id", "name"}}, "from id[1 2 3] name_a[1 0 0] name_b[0 1 0] name_c[0 0 1];"},
-		{mixed, Choice{Target: "2"}, "x[4 5 7] from y[2 3 8];"},
-		{mixed, Choice{Target: "name"}, `the target "name" holds words, such as "a" on line 2`},
+		{mixed, Choice{Targets: []string{"2"}}, "x[4 5 7] from y[2 3 8];"},
+		{mixed, Choice{Targets: []string{"name"}}, `the target "name" holds words, such as "a" on line 2`},
 		{mixed, Choice{Ignore: []string{"y", "k"}}, `no column that varies is left to predict "x"`},
 		{"x,y,s 1,2,no 2,4,yes 3,5,no", Choice{}, "y[2 4 5] from x[1 2 3] s_yes[0 1 0];"},
 		{"d,y 2024-03-01,2 2024-02-28T12:00,4", Choice{}, "from d[2 0.5];"},
@@ -78,7 +78,7 @@ func TestRoles(t *testing.T) {
 
 		{"x,y,y_err 1,2,0.1 2,4,0.2", Choice{}, `y[2 4] from x[1 2];...but for the error bars in "y_err"`},
 		{"x,xerr,mag,e_mag 1,3,2,0.1 2,4,4,0.2", Choice{}, "mag[2 4] from x[1 2];"},
-		{"x,y,y_err 1,2,0.1 2,4,0.2", Choice{Target: "y_err"}, "y_err[0.1 0.2] from x[1 2] y[2 4];"},
+		{"x,y,y_err 1,2,0.1 2,4,0.2", Choice{Targets: []string{"y_err"}}, "y_err[0.1 0.2] from x[1 2] y[2 4];"},
 		{"m,n,E_n 1,2,3 2,4,7", Choice{}, "E_n[3 7] from"},
 		{"m,do,dose 1,2,3 2,4,7", Choice{}, "dose[3 7] from"},
 		{"x,sigma_x 1,2 2,4", Choice{}, "sigma_x[2 4] from"},
@@ -122,7 +122,7 @@ func TestWhereAndDerive(t *testing.T) {
 func TestDerivedColumnsDoNotGiveTheTargetAway(t *testing.T) {
 	const file = "x,y 1,2 3,4 4,8 9,16"
 	checkTraining(t, []trainingCase{
-		{file, Choice{Derive: derive("z", "y/2"), Target: "z"}, `z[1 2 4 8] from x[1 3 4 9];...tied to the target by --derive: "y"`},
+		{file, Choice{Derive: derive("z", "y/2"), Targets: []string{"z"}}, `z[1 2 4 8] from x[1 3 4 9];...tied to the target by --derive: "y"`},
 		{file, Choice{Derive: []Derivation{{"z", "mean(y, 2)"}, {"w", "z*x"}}}, `y[2 4 8 16] from x[1 3 4 9];..."z", "w"`},
 		{file, Choice{Derive: derive("z", "mean(lag(y), 2)")}, "y[8 16] from x[4 9] z[3 6];"},
 	})

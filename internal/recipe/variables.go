@@ -17,7 +17,7 @@ const (
 
 // Variables returns all that a formula for the target may use.
 func (s *Survey) Variables() ([]Variable, error) {
-	return s.variablesOf(slices.DeleteFunc(slices.Clone(s.Fields), func(f *Field) bool { return f == s.Target || f.Kind == datasets.Text }), true)
+	return s.variablesOf(slices.DeleteFunc(slices.Clone(s.Fields), func(f *Field) bool { return !s.mayPredict(f) || f.Kind == datasets.Text }), true)
 }
 
 // variablesOf gives a category a variable for each level in use. Of two levels, a search needs only the last.
@@ -78,9 +78,17 @@ func (s *Survey) levelsInUse(f *Field) (levels []string) {
 	return levels
 }
 
-// Take returns the rows that have the target and all of some variables.
+// mayPredict is false of a target, unless it is the state whose rate is predicted, and of a column with a duty.
+func (s *Survey) mayPredict(f *Field) bool {
+	return (!f.isTarget || s.Duties.Time != "") && (f.duty == "" || f.duty == "--ode")
+}
+
+// Take returns the rows that have the targets, the duties and all of some variables.
 func (s *Survey) Take(variables []Variable) (*Data, error) {
-	isUsed := map[string]bool{s.Target.Name: true}
+	isUsed, others := map[string]bool{}, append(s.TargetNames()[1:], s.Duties.Columns()...)
+	for _, name := range append(s.TargetNames(), s.Duties.Group) {
+		isUsed[name] = true
+	}
 	for _, v := range variables {
 		isUsed[v.Column] = true
 	}
@@ -95,18 +103,24 @@ func (s *Survey) Take(variables []Variable) (*Data, error) {
 	}
 	s.doubtValues(used)
 	s.doubtHeader(used)
-	d, err := s.take(s.Target.Name, variables)
-	if err == nil {
+	d, err := s.take(s.Target.Name, variables, others)
+	if err != nil {
+		return nil, err
+	}
+	if d.UnitRow = map[string]string{}; s.Duties.Time == "" && s.Target.Levels == nil {
 		d.doubtCopies()
 	}
-	return d, err
+	for _, f := range s.Fields {
+		d.UnitRow[f.Name] = f.Unit
+	}
+	return d, nil
 }
 
-// DropUnused returns the variables that a tree uses, and renumbers it in place. Any of
-// its variables that follow the given ones move up.
-func DropUnused(t tree.Tree, variables []Variable) (used []Variable) {
+// DropUnused returns the variables that some trees use, and renumbers those in place. Any of
+// their variables that follow the given ones move up.
+func DropUnused(variables []Variable, trees ...tree.Tree) (used []Variable) {
 	isUsed, renumbered := make([]bool, len(variables)), make([]uint16, len(variables))
-	for _, node := range t {
+	for _, node := range slices.Concat(trees...) {
 		if node.Op == tree.Var && int(node.Index) < len(variables) {
 			isUsed[node.Index] = true
 		}
@@ -116,11 +130,13 @@ func DropUnused(t tree.Tree, variables []Variable) (used []Variable) {
 			used = append(used, v)
 		}
 	}
-	for i, node := range t {
-		if node.Op == tree.Var && int(node.Index) < len(variables) {
-			t[i].Index = renumbered[node.Index]
-		} else if node.Op == tree.Var {
-			t[i].Index -= uint16(len(variables) - len(used))
+	for _, t := range trees {
+		for i, node := range t {
+			if node.Op == tree.Var && int(node.Index) < len(variables) {
+				t[i].Index = renumbered[node.Index]
+			} else if node.Op == tree.Var {
+				t[i].Index -= uint16(len(variables) - len(used))
+			}
 		}
 	}
 	return used

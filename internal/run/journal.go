@@ -71,7 +71,7 @@ func NewRecorder(journal Journal, command, data string, options any, seed *uint6
 	case c.Command != command:
 		return nil, fmt.Errorf("%w is of gpreg %.20s, not gpreg %s", ErrCheckpoint, c.Command, command)
 	case c.Data != data && command == "fit":
-		return nil, fmt.Errorf("%w is of other data, or of other rows or columns of it", ErrCheckpoint)
+		return nil, fmt.Errorf("%w is of other data, or of other rows, columns, units or another loss", ErrCheckpoint)
 	case c.Data != data:
 		return nil, fmt.Errorf("%w is of another problem, or of another size or instance of it", ErrCheckpoint)
 	}

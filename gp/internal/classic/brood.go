@@ -94,7 +94,7 @@ func (s *Search) score(ctx context.Context, children []individual, w *worker) er
 	}
 	w.programs.Reset()
 	w.near = w.near[:0]
-	variance := math.Pow(s.problem.Target.Deviation*s.target.Factor, 2)
+	variance := s.variance()
 	for i, score := range w.scores[:len(children)] {
 		if children[i].Loss = score.Loss / variance; s.scaling == batch.Scaled && score.Loss < nearlyExact {
 			w.compiler.Append(&w.programs, w.line(children[i].Tree, score.Slope, score.Offset))

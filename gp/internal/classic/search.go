@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/backend"
@@ -16,6 +17,7 @@ import (
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -76,22 +78,16 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 	if settings.Population == 0 {
 		settings.Population = max(defaultPopulation(p.Rows(), b.OnCard()), 16*settings.Islands)
 	}
-	// Linear scaling absorbs the target's scale, and a centred one sums best.
-	scaling, target, lineSize := batch.Unscaled, batch.Identity, 0
+	scaling, lineSize := batch.Unscaled, 0
 	if p.CanScale() {
 		scaling, lineSize = batch.Scaled, LineSize
-		target = batch.Scale{Shift: p.Target.Mean, Factor: min(1/p.Target.Deviation, math.MaxFloat64)}
-	}
-	sample, err := b.Load(p.AllRows(target))
-	if err != nil {
-		return nil, err
 	}
 	broodSize := cpuBroodSize
 	if b.OnCard() {
 		broodSize = cardBroodSize
 	}
-	return &Search{
-		Settings: settings, problem: p, backend: b, sample: sample, scaling: scaling, target: target, lineSize: lineSize,
+	s := &Search{
+		Settings: settings, backend: b, scaling: scaling, lineSize: lineSize,
 		breeder: tree.NewBreeder(tree.Shape{
 			Ops: p.Ops, Variables: len(p.Features), MaxSize: p.MaxSize - lineSize, MaxDepth: maxDepth,
 			ConstantShare: 0.25, Low: -3, High: 3,
@@ -99,8 +95,55 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 		state:  state{Archive: archive.New(p.MaxSize), Record: math.Inf(1), Standing: run.Status{Solved: p.Target.Deviation == 0}},
 		broods: newBroods(settings.Population, broodSize, p.MaxSize),
 		elites: make([]int, settings.Islands),
-	}, nil
+	}
+	return s, s.load(p)
 }
+
+func (s *Search) load(p *problem.Problem) (err error) {
+	// Linear scaling absorbs the target's scale, and a centred one sums best.
+	if s.problem, s.target = p, batch.Identity; p.CanScale() {
+		s.target = batch.Scale{Shift: p.WeightedMean(), Factor: min(1/p.RMSE(1), math.MaxFloat64)}
+	}
+	s.sample, err = s.backend.Load(p.AllRows(s.target))
+	return err
+}
+
+// Problem returns the one that is being searched.
+func (s *Search) Problem() *problem.Problem { return s.problem }
+
+// Reload moves the search to a problem with the same features, and another target or other weights.
+func (s *Search) Reload(p *problem.Problem) error {
+	s.sample.Release()
+	return s.load(p)
+}
+
+// Rescore brings the archive's losses up to date after Reload. Those of the parents last only one generation.
+func (s *Search) Rescore() error {
+	var compiler rpn.Compiler
+	var programs batch.Programs
+	entries, to := s.Archive.Front(), s.problem.Target.Scale
+	for _, entry := range entries {
+		line := slices.Clone(entry.Tree).PushConst(s.target.Factor / to.Factor).Push(tree.Mul)
+		compiler.Append(&programs, line.PushConst(s.target.Apply(to.Shift)).Push(tree.Add))
+	}
+	scores := make([]batch.Score, len(entries))
+	if err := s.sample.Loss(context.Background(), &programs, batch.Unscaled, scores); err != nil {
+		return err
+	}
+	s.Archive.Reset()
+	for i, entry := range entries {
+		s.Archive.Offer(entry.Tree, entry.Size, max(scores[i].Loss/s.variance(), s.backend.ExactLoss()))
+	}
+	s.Record = s.Archive.Best().Loss
+	s.Standing.Solved = s.Standing.Solved && s.Record <= s.backend.ExactLoss()
+	return nil
+}
+
+// variance is that of the sample's target.
+func (s *Search) variance() float64 { return math.Pow(s.problem.RMSE(1)*s.target.Factor, 2) }
+
+// Refusals returns none, since this engine takes no rules.
+func (s *Search) Refusals() []int64 { return nil }
 
 // defaultPopulation is as large as still allows several generations a second.
 func defaultPopulation(rows int, onCard bool) int {

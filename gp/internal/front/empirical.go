@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/gpreg/gpreg/gp/internal/loss"
 )
 
 // empiricalRows is the least on which a gradual front can be told from chance.
@@ -24,21 +26,21 @@ func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 		mostGrowth          = 4    // of the squared error, as such nodes are given up
 	)
 	size := winner.Tree.Size()
-	if j.Rows() < empiricalRows || size < leastSize || j.loss(winner.RMSE) < 1e-5 {
+	if j.Rows() < empiricalRows || j.Noise > 0 || j.Truth.Kind == loss.Logistic || size < leastSize || winner.Share < 1e-5 {
 		return winner
 	}
 	sound := slices.DeleteFunc(slices.Clone(all), func(f Formula) bool { return f.wild })
-	isGradual := j.loss(winner.RMSE) > lawLoss && slices.ContainsFunc(sound, func(f Formula) bool {
-		return f.Tree.Size() <= size-kneeNodes && f.length < winner.length+kneeNats
+	isGradual := winner.Share > lawLoss && slices.ContainsFunc(sound, func(f Formula) bool {
+		return f.Tree.Size() <= size-kneeNodes && f.Length < winner.Length+kneeNats
 	})
 	if winner.wild || !isGradual && size < j.MaxSize*3/5 {
 		return winner
 	}
 	winner = slices.MinFunc(sound, func(a, b Formula) int { return cmp.Compare(j.leanLength(a), j.leanLength(b)) })
-	bar := mostGrowth * j.loss(winner.RMSE)
-	price := func(f Formula) float64 { return j.loss(f.RMSE) + nodeR2*float64(f.Tree.Size()) }
+	bar := mostGrowth * winner.Share
+	price := func(f Formula) float64 { return f.Share + nodeR2*float64(f.Tree.Size()+f.measures.Extra) }
 	for _, f := range sound {
-		if f.Tree.Size() < winner.Tree.Size() && j.loss(f.RMSE) <= bar && price(f) < price(winner) {
+		if f.Tree.Size() < winner.Tree.Size() && f.Share <= bar && price(f) < price(winner) {
 			winner = f
 		}
 	}
@@ -47,5 +49,5 @@ func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 
 func (j *judge) leanLength(f Formula) float64 {
 	m := f.measures
-	return j.SpareRows(m)/2*math.Log(j.loss(f.RMSE)) + 1.2*float64(m.Size+m.Surcharge) + 1.5*float64(m.Freedom+m.Rounded)
+	return j.SpareRows(m)/2*math.Log(f.Share) + 1.2*float64(m.Size+m.Surcharge+m.Extra) + 1.5*float64(m.Freedom+m.Rounded+j.Repeats(m))
 }

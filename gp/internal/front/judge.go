@@ -6,7 +6,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gpreg/gpreg/gp/internal/grouped"
+	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
@@ -31,6 +34,8 @@ const (
 // judge holds what all finalists are measured against.
 type judge struct {
 	*problem.Problem
+	pool         *run.Pool
+	misfit       *loss.Misfit // nil for plain least squares
 	natsPerNode  float64
 	exactLoss    float64 // the least that float64 can tell
 	roundingLoss float64 // what the digits of the target account for
@@ -40,14 +45,18 @@ type judge struct {
 
 	needsDouble           bool
 	exact, double, single func() *sample
+	apart                 func() []*sample // one for each group
 }
 
 // sample is rows in the user's units, on the CPU.
 type sample struct {
 	batch.Sample
-	rows    batch.Rows
-	squares float64 // the error of the mean
-	ridge   float64 // the relative error of J'J
+	rows       batch.Rows   // of the first group, if there are groups
+	truth      loss.Measure // on those
+	count      int          // of all its rows
+	arithmetic run.Math
+	squares    float64 // the error of the mean
+	ridge      float64 // the relative error of J'J
 }
 
 // natsPerNode is the price of a node. It is higher for a short table, where the
@@ -58,23 +67,35 @@ func natsPerNode(rows int) float64 { return min(1.5+80/float64(rows), 4.5) }
 func newJudge(p *problem.Problem, arithmetic run.Math, pool *run.Pool) *judge {
 	j := &judge{
 		Problem:      p,
+		pool:         pool,
 		natsPerNode:  natsPerNode(p.DistinctRows),
 		exactLoss:    p.ExactLoss(),
-		roundingLoss: math.Pow(p.Target.Rounding()/p.Target.Deviation, 2),
+		roundingLoss: p.FloorLoss(),
 		probes:       p.Probes(probeCount),
 		needsDouble:  arithmetic == run.Double || p.IsExtreme() || p.Rows() <= 256,
 	}
 	j.signs = signsOf(p)
 	j.nudged = j.nudge()
+	if (!p.Truth.IsPlain() || p.Groups != nil) && p.Observed.Deviation > 0 {
+		j.misfit = loss.NewMisfit(p.Truth)
+	}
+	if !p.Truth.IsQuadratic() && !p.Truth.IsRobust() {
+		j.roundingLoss = 0 // Counts and classes are whole numbers, and were not rounded to be so.
+	}
 	lazy := func(rows int, arithmetic run.Math, ridge float64) func() *sample {
 		return sync.OnceValue(func() *sample {
-			s := &sample{rows: j.draw(rows), ridge: ridge}
-			s.Sample, _ = rpn.NewEvaluator(arithmetic, pool).Load(s.rows) // the CPU's cannot fail
-			s.squares = float64(s.rows.Len()) * p.Target.Deviation * p.Target.Deviation
+			s := j.load(j.draw(rows), arithmetic)
+			s.ridge = ridge
 			return s
 		})
 	}
 	j.exact, j.double, j.single = lazy(exactRows, run.Double, 1e-13), lazy(doubleRows, run.Double, 1e-13), lazy(singleRows, run.Fast, 2e-7)
+	j.apart = sync.OnceValue(func() (samples []*sample) {
+		for _, rows := range grouped.Split(j.Groups) {
+			samples = append(samples, j.load(grouped.Draw([][]int{rows}, exactRows, rand.New(rand.NewPCG(2, 2)).IntN), run.Double))
+		}
+		return samples
+	})
 	return j
 }
 
@@ -85,20 +106,27 @@ func signsOf(p *problem.Problem) (signs []form.Sign) {
 	return signs
 }
 
-func (j *judge) draw(count int) batch.Rows {
-	picks := problem.Draw(j.Rows(), count, rand.New(rand.NewPCG(2, 2)).IntN)
-	gather := func(column []float64) []float64 {
-		values := make([]float64, len(picks))
-		for i, row := range picks {
-			values[i] = column[row]
+// draw picks some rows, by group. The largest group comes first.
+func (j *judge) draw(count int) [][]int {
+	below := rand.New(rand.NewPCG(2, 2)).IntN
+	if j.Groups == nil {
+		return [][]int{problem.Draw(j.Rows(), count, below)}
+	}
+	return grouped.Draw(grouped.Split(j.Groups), count, below)
+}
+
+func (j *judge) load(picks [][]int, arithmetic run.Math) *sample {
+	s, groups := &sample{truth: j.Truth.Pick(picks[0]), arithmetic: arithmetic}, make([]batch.Rows, len(picks))
+	for g, rows := range picks {
+		groups[g] = batch.Rows{Target: loss.Gather(j.Target.Values, rows), Weights: loss.Gather(j.Weights, rows)}
+		for _, feature := range j.Features {
+			groups[g].Variables = append(groups[g].Variables, loss.Gather(feature.Values, rows))
 		}
-		return values
+		s.count += len(rows)
 	}
-	rows := batch.Rows{Target: gather(j.Target.Values)}
-	for _, feature := range j.Features {
-		rows.Variables = append(rows.Variables, gather(feature.Values))
-	}
-	return rows
+	s.rows, s.squares = groups[0], float64(s.count)*j.Target.Deviation*j.Target.Deviation
+	s.Sample, _ = grouped.Load(rpn.NewEvaluator(arithmetic, j.pool), groups) // the CPU's cannot fail
+	return s
 }
 
 // sampleFor returns the rows on which to polish a formula of about this loss.
@@ -110,11 +138,6 @@ func (j *judge) sampleFor(loss float64) *sample {
 		return j.double()
 	}
 	return j.single()
-}
-
-// loss returns the share of the target's variance that an error leaves.
-func (j *judge) loss(rmse float64) float64 {
-	return max(math.Pow(rmse/j.Target.Deviation, 2), j.exactLoss)
 }
 
 // length returns the cost in nats of describing a formula and its residuals, less
@@ -133,21 +156,36 @@ func (j *judge) length(m form.Measures, loss float64) float64 {
 	if m.Kinds != 0 || m.Powers > 0 {
 		plain--
 	}
-	shape := min(1.5, float64(j.DistinctRows)/10)*float64(plain) + j.natsPerNode*float64(m.Size-plain+2*m.Surcharge)
+	shape := min(1.5, float64(j.DistinctRows)/10)*float64(plain) + j.natsPerNode*float64(m.Size-plain+2*m.Surcharge+m.Extra)
 	choices := 0.7 * math.Log(float64(len(j.Features))) * float64(m.Variables)
-	return gain + shape + choices + natsPerFreedom*float64(m.Freedom) + natsPerRounded*float64(m.Rounded)
+	return gain + shape + choices + natsPerFreedom*float64(m.Freedom+j.Repeats(m)) + natsPerRounded*float64(m.Rounded)
 }
 
-// score measures a finished tree.
-func (j *judge) score(t tree.Tree, m form.Measures) Formula {
-	f := Formula{Tree: t, RMSE: rmse(j.Problem, t), R2: math.NaN(), measures: m}
-	if j.Target.Deviation == 0 {
+// score measures a finished formula.
+func (j *judge) score(fitted problem.Fitted, m form.Measures) Formula {
+	f := Formula{Fitted: fitted, measures: m}
+	predictions := j.rescore(j.Problem, &f)
+	if !j.isValid(f) && f.Tree.Root().Op != tree.Const {
+		f.Length = math.NaN()
 		return f
 	}
-	loss := j.loss(f.RMSE)
-	f.R2, f.length = 1-math.Pow(f.RMSE/j.Target.Deviation, 2), j.length(m, j.creditedLoss(t, loss))
-	if f.wild = loss > max(j.exactLoss, j.RoundingLoss()) && j.isWild(t, loss); f.wild {
-		f.length += wildNatsPerRow * float64(j.Rows())
+	for group := 0; group == 0 || group < j.GroupCount && f.PerGroup != nil; group++ {
+		f.Broken |= j.Rules.Broken(f.InGroup(len(j.Features), group), rules.All, true)
+	}
+	if j.Observed.Deviation == 0 {
+		f.Length = math.Log(max(f.RMSE, math.SmallestNonzeroFloat64))
+		return f
+	}
+	if f.Share = math.Pow(f.RMSE/j.Target.Deviation, 2); j.misfit != nil {
+		f.Share = j.misfit.Share(predictions)
+	}
+	t := j.Definitions.Expand(f.InGroup(len(j.Features), 0))
+	f.Share = max(f.Share, j.exactLoss)
+	f.Length = j.length(m, j.creditedLoss(t, f.Share))
+	// A group's own constants need not suit the rows of another.
+	isProbed := f.PerGroup == nil && f.Share > max(j.exactLoss, j.RoundingLoss())
+	if f.wild = isProbed && j.isWild(t, f.Share); f.wild {
+		f.Length += wildNatsPerRow * float64(j.Rows())
 	}
 	return f
 }
@@ -171,8 +209,14 @@ func (j *judge) isWild(t tree.Tree, loss float64) bool {
 	return false
 }
 
-func (j *judge) isReportable(f Formula) bool {
+// isValid is true of a formula that has a loss, and the right size and operators.
+func (j *judge) isValid(f Formula) bool {
 	allowed := j.Ops | tree.NewOpSet(tree.Const, tree.Var, tree.Neg)
-	return f.Tree != nil && f.RMSE < math.Inf(1) && f.Tree.Size() <= j.MaxSize &&
+	for i := 0; j.Template != nil && i < len(j.Template.Body); i++ {
+		allowed |= tree.NewOpSet(j.Template.Body[i].Op)
+	}
+	return f.Tree != nil && f.RMSE < math.Inf(1) && f.Loss < math.Inf(1) && f.Tree.Size() <= j.MaxSize &&
 		!slices.ContainsFunc(f.Tree, func(n tree.Node) bool { return !allowed.Has(n.Op) })
 }
+
+func (j *judge) isReportable(f Formula) bool { return j.isValid(f) && f.Broken == 0 }

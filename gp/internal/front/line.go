@@ -14,7 +14,7 @@ import (
 // reader tries first, and the final choice asks more of a curve.
 func straightLine(p *problem.Problem) []archive.Finalist {
 	const mostRows = 2048
-	if !p.CanScale() {
+	if !p.CanScale() || p.Rules.IsStrict() {
 		return nil
 	}
 	stride := (p.Rows() + mostRows - 1) / mostRows

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/problem"
-	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -18,32 +18,46 @@ import (
 const longTable = 2 * singleRows
 
 // confirm scores the front on the whole table, and chooses again if a member has no value on some row.
-func (j *judge) confirm(ctx context.Context, whole *problem.Problem, all []Formula, mean Formula, pool *run.Pool) (front []Formula, best int) {
-	known := map[*tree.Node]float64{&mean.Tree[0]: whole.Target.Deviation}
-	for count := 0; count != len(all); {
-		front, best = j.pareto(all, mean, j.reconsider(all, j.choose(all)))
-		err := pool.Each(ctx, len(front), func(i int) error {
-			f, isKnown := &front[i], false
-			if f.RMSE, isKnown = known[&f.Tree[0]]; !isKnown {
-				f.RMSE = rmse(whole, f.Tree)
+func (j *judge) confirm(ctx context.Context, whole *problem.Problem, all []Formula, mean Formula) (front []Formula, best int) {
+	known := map[*tree.Node]Formula{}
+	if j.misfit == nil && j.Template == nil {
+		mean.RMSE, mean.Loss = whole.Target.Deviation, whole.Target.Deviation
+		known[&mean.Tree[0]] = mean
+	}
+	for isSettled := false; !isSettled; {
+		winner := j.winner(all)
+		front, best = j.pareto(all, mean, winner)
+		scored := append(front, slices.DeleteFunc(slices.Clone(all), func(f Formula) bool { return !f.isGuess })...)
+		err := j.pool.Each(ctx, len(scored), func(i int) error {
+			if before, isKnown := known[&scored[i].Tree[0]]; isKnown {
+				scored[i] = before
+			} else {
+				j.rescore(whole, &scored[i])
 			}
-			f.R2 = 1 - math.Pow(f.RMSE/whole.Target.Deviation, 2)
 			return nil
 		})
 		if err != nil {
 			return nil, 0
 		}
-		for _, f := range front {
-			known[&f.Tree[0]] = f.RMSE
+		for _, f := range scored {
+			known[&f.Tree[0]] = f
 		}
-		count = len(all)
-		all = slices.DeleteFunc(all, func(f Formula) bool { return !(known[&f.Tree[0]] < math.Inf(1)) })
+		front = scored[:len(front)]
+		count := len(all)
+		all = slices.DeleteFunc(all, func(f Formula) bool { return !(known[&f.Tree[0]].Loss < math.Inf(1)) && count > 1 })
+		outclass(all, func(f *Formula) float64 {
+			if scored, isKnown := known[&f.Tree[0]]; isKnown {
+				return scored.Loss
+			}
+			return math.Inf(-1)
+		})
+		isSettled = len(all) == count && &j.winner(all).Tree[0] == &winner.Tree[0]
 	}
 
 	// The rest of the rows may undo a small gain, even the winner's.
 	kept, winner := front[:1], best
 	for i, f := range front[1:] {
-		if f.RMSE < kept[len(kept)-1].RMSE {
+		if f.Loss < kept[len(kept)-1].Loss {
 			kept = append(kept, f)
 		}
 		if i+1 == winner {
@@ -76,6 +90,14 @@ func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
 			scored = singleRows
 		}
 		total += perFinalist + time.Duration(len(f.Form))*(polishing*time.Duration(polished)+scoring*time.Duration(scored))
+	}
+	if p.Groups != nil {
+		total *= 15
+	} else if !p.Truth.IsQuadratic() {
+		total *= 4
+	}
+	if p.Rules.Kinds&rules.OfShape != 0 {
+		total += time.Duration(len(finalists)) * 8 * time.Millisecond
 	}
 	return total
 }

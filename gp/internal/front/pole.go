@@ -1,11 +1,10 @@
 package front
 
 import (
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -24,7 +23,7 @@ func HasPole(p *problem.Problem, t tree.Tree) bool {
 			divisors = append(divisors, tree.Call(tree.Cos, first))
 		}
 	}
-	points, values := boxPoints(p, t), make([]float64, probeCount)
+	points, values := rules.Points(p.Box(), t, probeCount), make([]float64, probeCount)
 	return slices.ContainsFunc(divisors, func(divisor tree.Tree) bool {
 		rpn.Values(divisor, points, values)
 		return slices.ContainsFunc(values, func(x float64) bool { return x <= 0 }) && slices.ContainsFunc(values, func(x float64) bool { return x >= 0 })
@@ -42,25 +41,4 @@ func appendFactors(factors []tree.Tree, t tree.Tree) []tree.Tree {
 		return factors
 	}
 	return append(factors, t)
-}
-
-// boxPoints fills the ranges of the features that t uses. Half of the values are at the ends, and
-// all are for a feature, such as an indicator, that has only those.
-func boxPoints(p *problem.Problem, t tree.Tree) [][]float64 {
-	rng, points := rand.New(rand.NewPCG(6, 6)), make([][]float64, len(p.Features))
-	for _, node := range t {
-		if node.Op != tree.Var || points[node.Index] != nil {
-			continue
-		}
-		c := &p.Features[node.Index]
-		hasInside := slices.ContainsFunc(c.Values, func(x float64) bool { return x > c.Min && x < c.Max })
-		for i := range probeCount {
-			share := rng.Float64()
-			if i%2 == 0 || !hasInside {
-				share = math.Round(share)
-			}
-			points[node.Index] = append(points[node.Index], (1-share)*c.Min+share*c.Max)
-		}
-	}
-	return points
 }

@@ -3,10 +3,12 @@ package front
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
@@ -40,24 +42,32 @@ func Draft(p *problem.Problem, finalist archive.Finalist) tree.Tree {
 	if finalist.Tree != nil {
 		return p.Unscale(finalist.Tree)
 	}
-	w := polisher{judge: &judge{Problem: p}}
-	w.Signs = signsOf(p)
-	s := w.Unpack(finalist.Form)
-	w.unscale(&s)
-	w.Simplify(&s)
+	w := polisher{}
+	w.begin(&judge{Problem: p, signs: signsOf(p)})
+	s := w.unscaled(finalist)
 	form.Orient(s)
-	return form.Style{Ops: p.Ops, Symbols: true}.Tree(s)
+	return p.Style(true).Tree(s)
+}
+
+func (w *polisher) begin(j *judge) {
+	w.judge, w.Signs, w.fitter.Compiler.Macros = j, j.signs, j.Macros
+	w.Fine = slices.ContainsFunc(j.Features, func(c problem.Column) bool { return c.Scale.Shift != 0 })
+	j.Prepare(&w.Arena)
+	w.Release(form.Mark{})
+}
+
+func (w *polisher) unscaled(finalist archive.Finalist) form.Sum {
+	s := w.Unpack(finalist.Form)
+	w.UnscaleForm(&w.Arena, &w.sites, &s)
+	return s
 }
 
 // finish polishes a finalist. Where that fails, as it does for numbers near the
 // ends of float64, it is reported as the engine had it.
 func (w *polisher) finish(j *judge, finalist archive.Finalist) Formula {
-	w.judge, w.Signs, w.sample = j, j.signs, j.sampleFor(finalist.Loss)
-	w.Fine = slices.ContainsFunc(j.Features, func(c problem.Column) bool { return c.Scale.Shift != 0 })
-	w.Release(form.Mark{})
-	s := w.Unpack(finalist.Form)
-	w.unscale(&s)
-	w.Simplify(&s)
+	w.begin(j)
+	w.sample = j.sampleFor(finalist.Loss)
+	s := w.unscaled(finalist)
 	plain := w.Clone(s)
 	if j.CanScale() || finalist.Tree == nil {
 		if d := w.polish(s); !math.IsInf(d.length, 1) {
@@ -71,38 +81,29 @@ func (w *polisher) finish(j *judge, finalist archive.Finalist) Formula {
 	}
 	t, m := j.Unscale(finalist.Tree), form.Measure(plain, j.Ops)
 	m.Size = t.Size()
-	return j.score(t, m)
+	return j.score(problem.Fitted{Tree: t}, m)
 }
 
 func (w *polisher) write(s form.Sum) Formula {
 	form.Orient(s)
-	t := form.Style{Ops: w.Ops, Symbols: true}.Tree(s)
-	if t.Size() > w.MaxSize {
-		t = form.Style{Ops: w.Ops}.Tree(s)
+	f := w.writeIn(w.Style(true), s)
+	if f.Tree.Size() > w.MaxSize || f.Broken&^rules.OfShape != 0 {
+		return w.writeIn(w.Style(false), s)
 	}
-	return w.score(t, form.Measure(s, w.Ops))
+	return f
 }
 
-// unscale rewrites a form over the rescaled columns in the user's units.
-func (w *polisher) unscale(s *form.Sum) {
-	w.sites.Collect(s)
-	for _, site := range w.sites.Factors {
-		f := site.Factor
-		if !f.IsVariable() {
-			continue
-		}
-		scale := w.Features[f.Var].Scale
-		if scale.Factor != 1 {
-			site.Term.Scale(math.Pow(scale.Factor, f.Power), true)
-		}
-		if scale.Shift != 0 {
-			f.Become(w.Group(w.TermOf(w.Variable(int(f.Var))), w.Fixed(-scale.Shift)).To(f.Power, f.Free))
-		}
+func (w *polisher) writeIn(style form.Style, s form.Sum) Formula {
+	if w.Groups != nil {
+		return w.writeGrouped(style, s)
 	}
-	s.Scale(1/w.Target.Scale.Factor, true)
-	if w.Target.Scale.Shift != 0 {
-		s.Add(w.Free(w.Target.Scale.Shift))
+	m, t := w.Measure(s), tree.Tree(nil)
+	t, m.Extra = w.Rules.Price(style.Tree(s))
+	f := w.score(problem.Fitted{Tree: t}, m)
+	if w.Template != nil {
+		f.Holes = style.Holes(s)
 	}
+	return f
 }
 
 // polish fits a form, shortens it for as long as that shortens its description,
@@ -125,7 +126,10 @@ func (w *polisher) polish(s form.Sum) draft {
 		best = shorter(best, w.prune(best))
 		best = w.straighten(best)
 		if tidied, changed := w.tidy(best.sum); changed {
-			best = shorter(best, w.fit(tidied))
+			const slackNats = 0.1 // for the play in a refit
+			if refitted := w.fit(tidied); refitted.isWithin(slackNats, best) {
+				best = refitted
+			}
 		}
 		if best.length == before {
 			break
@@ -137,13 +141,15 @@ func (w *polisher) polish(s form.Sum) draft {
 	} else {
 		best = w.snap(w.halveAngles(best))
 	}
-	w.shorten(best)
+	if w.minimiseLoss(best.sum); w.Groups == nil {
+		w.shorten(best)
+	}
 	return best
 }
 
 func (w *polisher) snap(d draft) draft {
 	// Exact numbers are likely in a law, and merely convenient in an empirical fit.
-	settings := tune.Snapping{Rows: w.sample.rows.Len(), Margin: 3}
+	settings := tune.Snapping{Rows: w.sample.count, Margin: 3}
 	if d.loss < lawLoss {
 		settings.Margin, settings.Pi = 1.5, true
 	}
@@ -188,15 +194,21 @@ func (w *polisher) fit(s form.Sum) draft {
 func (w *polisher) fitWith(s form.Sum, steps int) draft {
 	d := draft{s, math.Inf(1), math.Inf(1)}
 	w.fitter.Reset()
-	w.fitter.Effort = batch.Effort{Steps: steps, Tries: 4, Tolerance: 0.1 / float64(w.sample.rows.Len()), Floor: 1e-8 * w.exactLoss * w.sample.squares}
+	w.fitter.Effort = batch.Effort{Steps: steps, Tries: 4, Tolerance: 0.1 / float64(w.sample.count), Floor: 1e-8 * w.exactLoss * w.sample.squares}
 	if !w.fitter.Add(s, math.Inf(1)) || w.sample.Fit(context.Background(), &w.fitter.Fits) != nil {
 		return d
 	}
 	if loss := w.fitter.Apply(0) / w.sample.squares; loss < math.Inf(1) {
 		d.loss = loss
-		if m := form.Measure(s, w.Ops); m.Needs&^w.Ops == 0 {
-			// A form that is too large may yet be shortened, and any that fits beats it.
-			d.length = w.length(m, loss) + 1e9*float64(max(m.Size-w.MaxSize, 0))
+		if m := w.Measure(s); m.Needs&^w.Ops == 0 {
+			faults := max(m.Size-w.MaxSize, 0)
+			if w.Rules.Kinds != 0 || w.Rules.IsPriced() {
+				var t tree.Tree
+				t, m.Extra = w.Rules.Price(w.Style(false).Tree(s))
+				faults += bits.OnesCount16(uint16(w.Rules.Broken(t, rules.All, false)))
+			}
+			// A form with faults may yet be mended, and any that has none beats it.
+			d.length = w.length(m, loss) + 1e9*float64(faults)
 		}
 	}
 	return d

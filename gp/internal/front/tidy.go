@@ -2,12 +2,12 @@ package front
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpreg/gpreg/internal/form"
-	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -22,12 +22,13 @@ var rewrites = []rewrite{
 	func(w *polisher, site form.Site, choice int) bool { return choice == 0 && w.DoubleAngle(site) },
 	(*polisher).clearFactor,
 	(*polisher).movePivot,
+	(*polisher).clearFraction,
 }
 
 // tidy applies whichever rewrite shortens a form most, until none does.
 func (w *polisher) tidy(s form.Sum) (_ form.Sum, changed bool) {
 	for {
-		best, least := s, form.Measure(s, w.Ops).Complexity()
+		best, least := s, w.clumsiness(s)
 		w.sites.Collect(&s)
 		for index := range len(w.sites.Factors) {
 			for _, apply := range rewrites {
@@ -39,7 +40,7 @@ func (w *polisher) tidy(s form.Sum) (_ form.Sum, changed bool) {
 						break
 					}
 					w.Simplify(&trial)
-					if cost := form.Measure(trial, w.Ops).Complexity(); cost < least {
+					if cost := w.clumsiness(trial); cost < least {
 						best, least = trial, cost
 					} else {
 						w.Release(mark)
@@ -52,6 +53,26 @@ func (w *polisher) tidy(s form.Sum) (_ form.Sum, changed bool) {
 		}
 		s, changed = best, true
 	}
+}
+
+// clumsiness is complexity, but of two forms that tie, the one with a fraction inside a divisor has more.
+func (w *polisher) clumsiness(s form.Sum) int {
+	clumsiness := 2 * form.Measure(s, w.Ops).Complexity()
+	if w.sites.Collect(&s); slices.ContainsFunc(w.sites.Factors, func(site form.Site) bool {
+		return site.Factor.Power < 0 && site.Owner != nil && site.Owner.Op == form.Bracket && site.Owner.Power < 0
+	}) {
+		clumsiness++
+	}
+	return clumsiness
+}
+
+// clearFraction turns a/(1/x + b) into c*x/(x + d), where clearing the factor alone would leave a number too many.
+func (w *polisher) clearFraction(site form.Site, choice int) bool {
+	if site.Factor.Op != form.Bracket || site.Factor.Power >= 0 || site.Factor.Arg.Len() != 2 || !w.clearFactor(site, choice/2) {
+		return false
+	}
+	w.movePivot(site, choice%2)
+	return true
 }
 
 // halveAngles turns each 1 - cos(u) into a square, unless that is longer and no more accurate.
@@ -76,10 +97,10 @@ func (w *polisher) losesDigits(s form.Sum, index int) bool {
 	halved := w.Clone(s)
 	w.sites.Collect(&halved)
 	w.HalveAngle(w.sites.Factors[index])
-	rows, style := &w.sample.rows, form.Style{Ops: w.Ops}
+	rows, style := &w.sample.rows, w.Style(false)
 	before, after := make([]float64, rows.Len()), make([]float64, rows.Len())
-	rpn.Values(style.Tree(s), rows.Variables, before)
-	rpn.Values(style.Tree(halved), rows.Variables, after)
+	w.compute(style.Tree(s), rows.Variables, before)
+	w.compute(style.Tree(halved), rows.Variables, after)
 	return floats.Distance(before, after, math.Inf(1)) > 1e-13*max(w.Target.Max, -w.Target.Min)
 }
 
@@ -131,8 +152,8 @@ func (w *polisher) straighten(d draft) draft {
 			continue
 		}
 		argument := form.Style{Ops: tree.AllOps()}.Tree(f.Arg)
-		rpn.Values(argument, rows.Variables, x)
-		rpn.Values(tree.Call(f.Op, argument), rows.Variables, y)
+		w.compute(argument, rows.Variables, x)
+		w.compute(tree.Call(f.Op, argument), rows.Variables, y)
 		if !(math.Abs(stat.Correlation(x, y, nil)) > leastCorrelation) {
 			continue
 		}

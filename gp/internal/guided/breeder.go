@@ -3,6 +3,7 @@ package guided
 import (
 	"math"
 
+	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/vec"
@@ -16,11 +17,14 @@ type breeder struct {
 	dice
 	*columns
 	*toolbox
+	problem *problem.Problem
 
 	// New parts are made from these variables and motifs.
 	pool   []int
 	motifs []form.Packed
 	sites  form.Sites
+	// If confined, no part has any other variable. If pure, parts are made of the motifs alone, and have no unit.
+	isConfined, isPure bool
 
 	table    rpn.Table // the island's rows
 	compiler form.Compiler
@@ -30,8 +34,8 @@ type breeder struct {
 
 // toolbox lists the allowed functions for each use. Repeats are weights.
 type toolbox struct {
-	ops                         tree.OpSet
-	wraps, bends, swaps, choose []tree.Op
+	ops                              tree.OpSet
+	wraps, bends, swaps, choose, own []tree.Op
 }
 
 func newToolbox(ops tree.OpSet) *toolbox {
@@ -45,7 +49,7 @@ func newToolbox(ops tree.OpSet) *toolbox {
 		return kept
 	}
 	const bracket = form.Bracket
-	return &toolbox{
+	t := &toolbox{
 		ops: ops,
 		wraps: allowed(bracket, bracket, bracket, bracket, tree.Sin, tree.Sin, tree.Sin, tree.Cos, tree.Cos, tree.Cos,
 			tree.Exp, tree.Exp, tree.Exp, tree.Log, tree.Log10, tree.Tanh, tree.Tan, tree.Atan, tree.Erf, tree.Sinh, tree.Cosh, tree.Floor),
@@ -55,6 +59,15 @@ func newToolbox(ops tree.OpSet) *toolbox {
 			tree.Asin, tree.Acos, tree.Atan, tree.Sinh, tree.Cosh, tree.Abs, tree.Floor),
 		choose: allowed(tree.Min, tree.Max, tree.Abs),
 	}
+	// Whoever defines an operator expects it in the formula.
+	for _, op := range ops.Ops() {
+		if op.IsOwn() && op.Arity() == 1 {
+			t.wraps, t.swaps, t.own = append(t.wraps, op, op, op, op), append(t.swaps, op, op), append(t.own, op)
+		} else if op.IsOwn() {
+			t.choose = append(t.choose, op, op)
+		}
+	}
+	return t
 }
 
 func isLog(op tree.Op) bool { return op == tree.Log || op == tree.Log10 }

@@ -17,23 +17,16 @@ func (s *Search) Step(ctx context.Context) error {
 	if len(tasks) < 4 && s.Standing.Generations%4 == 0 {
 		scouts = max(scouts, 1)
 	}
-	err := s.backend.Pool.Each(ctx, len(tasks), func(i int) error {
-		w, t := s.workers.Get(), &tasks[i]
-		defer s.workers.Put(w)
-		if w.problem == nil {
-			w.problem, w.toolbox = s.problem, s.toolbox
-			w.probes.Load(s.probes)
+	err := s.eachTask(ctx, tasks, func(w *worker, i int) error {
+		if i == 0 && s.Standing.Generations == 0 && (s.problem.Guesses != nil || s.unitsChance() > 0) {
+			if err := s.plant(ctx, w, &tasks[i]); err != nil {
+				return err
+			}
 		}
-		w.use(&s.columns)
-		w.Release(form.Mark{})
-		w.stream, w.children = run.NewStream(s.seed, s.Standing.Generations, i), 0
-		defer func() { t.children = w.children }()
-
-		t.found.become(&s.Home)
 		if i >= scouts {
-			return s.stayHome(ctx, w, t)
+			return s.stayHome(ctx, w, &tasks[i])
 		}
-		return s.scout(ctx, w, t, s.lifeOf((float64(i)+w.uniform())/float64(scouts)))
+		return s.scout(ctx, w, &tasks[i], s.lifeOf((float64(i)+w.uniform())/float64(scouts)))
 	})
 	if err != nil {
 		return err
@@ -41,6 +34,27 @@ func (s *Search) Step(ctx context.Context) error {
 	s.gather(tasks)
 	s.judge(len(tasks))
 	return nil
+}
+
+// eachTask gives every task a worker, its own random stream and a copy of the home population.
+func (s *Search) eachTask(ctx context.Context, tasks []task, do func(w *worker, i int) error) error {
+	return s.backend.Pool.Each(ctx, len(tasks), func(i int) error {
+		w, t := s.workers.Get(), &tasks[i]
+		defer s.workers.Put(w)
+		if w.problem == nil {
+			w.toolbox, w.isRescaled, w.compiler.Macros, w.fitter.Compiler.Macros = s.toolbox, s.problem.IsRescaled(), s.problem.Macros, s.problem.Macros
+			w.probes.Load(s.probes)
+		}
+		w.problem, w.isPure = s.problem, false
+		s.problem.Prepare(&w.Arena)
+		w.use(&s.columns)
+		w.Release(form.Mark{})
+		w.stream, w.children, w.refused = run.NewStream(s.seed, s.Standing.Generations, i), 0, refusals{}
+		defer func() { t.children, t.refused = w.children, w.refused }()
+
+		t.found.become(&s.Home)
+		return do(w, i)
+	})
 }
 
 // lifeOf returns how many children a scout breeds, by its place among the scouts
@@ -92,9 +106,11 @@ func (s *Search) gather(tasks []task) {
 	}
 	for k := range tasks {
 		s.Home.merge(&tasks[k].found)
+		s.Refused.merge(&tasks[k].refused)
 		s.Standing.Evaluations += tasks[k].children
 	}
-	s.Home.thin()
+	const mostMembers = 500 // which are few enough to be copied for every task
+	s.Home.thin(mostMembers)
 }
 
 // judge updates the counts. An exact fit ends the run once no shorter form has
@@ -103,14 +119,7 @@ func (s *Search) judge(tasks int) {
 	s.Standing.Generations++
 	s.Standing.Stagnant++
 	s.Idle += tasks
-	var best *member
-	least := math.Inf(1)
-	for i := range s.Home.Members {
-		m := &s.Home.Members[i]
-		if length := float64(s.home.len())/2*math.Log(max(m.Loss, s.solvedLoss)) + 2*float64(m.Cell.Complexity); length < least {
-			best, least = m, length
-		}
-	}
+	best, least := s.shortest()
 	if best == nil {
 		return
 	}
@@ -120,4 +129,20 @@ func (s *Search) judge(tasks int) {
 	}
 	const longSize, longWait = 25.0, 100
 	s.Standing.Solved = s.isExact() && s.Idle >= int(longWait*min(1, math.Pow(float64(best.Size)/longSize, 3)))-3
+}
+
+// shortest returns the home member with the shortest description, or nil, and its length.
+func (s *Search) shortest() (best *member, least float64) {
+	least = math.Inf(1)
+	floor := 0.0
+	if s.problem.Noise > 0 {
+		floor = s.problem.FloorLoss()
+	}
+	for i := range s.Home.Members {
+		m := &s.Home.Members[i]
+		if length := float64(s.home.count)/2*math.Log(max(m.Loss, s.solvedLoss, floor)) + 2*float64(m.Cell.Complexity); length < least {
+			best, least = m, length
+		}
+	}
+	return best, least
 }

@@ -38,7 +38,7 @@ func (b *breeder) siteOf(in *insertion) form.Site {
 func (is *island) planInsertion(parent form.Sum, loss float64) {
 	in := insertion{parent: parent, parentLoss: loss, sign: 1}
 	is.root = parent
-	is.sites.Collect(&is.root)
+	is.sites.Collect(is.varied(&is.root))
 	switch draw := is.uniform(); {
 	case draw < 0.4:
 		if !is.chance(0.4) {
@@ -55,14 +55,14 @@ func (is *island) planInsertion(parent form.Sum, loss float64) {
 	task := batch.ScanTask{Free: uint8(free), Kept: 1<<free - 1, Power: 1, Seed: uint32(is.stream.Uint64()), Share: is.scanShare}
 	is.chooseJoin(&in, site, &task)
 
-	atRoot := site.Owner == nil && (in.level == sumLevel || parent.Only() != nil)
+	atRoot := site.Owner == nil && !is.isConfined && (in.level == sumLevel || parent.Only() != nil)
 	if task.Power != 1 {
 		task.Secant = is.chance(0.3) || atRoot && is.chance(0.7)
 	}
 	task.Offset = task.Join == batch.AddPart && task.Power == 1 && in.level == sumLevel && is.chance(0.5)
 	if task.Join == batch.ReplaceSite {
 		task.Kept &^= replacedParameters(site)
-	} else if (in.level == termLevel || in.level == sumLevel && site.Sum.Only() != nil) && is.chance(0.35) {
+	} else if (in.level == termLevel || in.level == sumLevel && site.Sum.Only() != nil) && !is.isConfined && !is.isPure && is.chance(0.35) {
 		// A single term may have settled on wrong powers for want of the part, so they move too.
 		count := min(len(is.logged), fullPowerLaw)
 		task.FirstLog, task.Logs = uint16(len(is.variables)+is.below(len(is.logged)-count+1)), uint8(count)
@@ -197,7 +197,7 @@ func factorParameters(f *form.Factor) (mask uint32) {
 func (is *island) insert(i int, share float64) form.Sum {
 	in, task, result := &is.insertions[i], &is.scans.Tasks[i], &is.scans.Results[i]
 	is.root = is.Clone(in.parent)
-	is.sites.Collect(&is.root)
+	is.sites.Collect(is.varied(&is.root))
 	is.parameters.Collect(is.root)
 	site, steps := is.siteOf(in), result.Steps[:]
 	next := func() float64 {

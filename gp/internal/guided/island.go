@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
@@ -26,7 +26,6 @@ const (
 // island evolves one population on one sample. Its memory serves one after another.
 type island struct {
 	breeder
-	problem    *problem.Problem
 	probes     rpn.Table
 	probed     [probeCount]float32
 	sample     *sample
@@ -34,6 +33,13 @@ type island struct {
 	library    library
 	scanShare  uint8
 	children   int64 // forms offered so far
+
+	enforced   rules.Kinds
+	refused    refusals
+	isRescaled bool
+	unscaled   form.Sum
+	hole       int // of a template, that is being varied
+	mate       form.Packed
 
 	selector   selector
 	root       form.Sum // a place for the form whose sites are listed
@@ -61,7 +67,7 @@ func (is *island) use(c *columns) {
 
 // settle moves the island to a sample and a population.
 func (is *island) settle(s *sample, p *population) {
-	is.sample, is.population = s, p
+	is.sample, is.population, is.enforced = s, p, rules.All
 	is.table.Load(s.rows)
 	is.queue = is.queue[:0]
 	is.Release(form.Mark{})
@@ -95,7 +101,7 @@ func (is *island) breed(ctx context.Context, count int) error {
 	is.scans.Reset()
 	is.insertions = is.insertions[:0]
 	for range count {
-		if !is.sample.isHome && is.chance(pairChance/float64(len(is.pool))) {
+		if !is.sample.isHome && !is.isConfined && is.chance(pairChance/float64(len(is.pool))) {
 			is.planPair()
 			continue
 		}
@@ -105,10 +111,10 @@ func (is *island) breed(ctx context.Context, count int) error {
 			continue
 		}
 		is.root = is.Unpack(parent.Form)
-		mate := is.selector.choose(&is.dice).Form
-		if is.mutate(&is.root, mate); is.chance(0.15) {
+		mate := is.mateOf(is.selector.choose(&is.dice))
+		if is.mutate(is.varied(&is.root), mate); is.chance(0.15) {
 			if is.Simplify(&is.root); is.root.First != nil {
-				is.mutate(&is.root, mate)
+				is.mutate(is.varied(&is.root), mate)
 			}
 		}
 		is.offerChild(is.root, 0)
@@ -127,7 +133,7 @@ func (is *island) breed(ctx context.Context, count int) error {
 
 // lend puts a part of a good form in the library.
 func (is *island) lend() {
-	borrow := func() *form.Term { return is.borrowPart(is.Unpack(is.selector.choose(&is.dice).Form)) }
+	borrow := func() *form.Term { return is.borrowPart(is.Unpack(is.mateOf(is.selector.choose(&is.dice)))) }
 	part := borrow()
 	switch draw := is.uniform(); {
 	case draw < 0.4:
@@ -159,7 +165,18 @@ func (is *island) offer(s form.Sum) {
 func (is *island) enqueue(c candidate) {
 	is.root = c.sum
 	is.Simplify(&is.root)
-	c.sum = is.root
+	if c.round == 0 && is.sample.isHome && is.problem.Rules.Kinds&(rules.Units|rules.Required) != 0 {
+		is.mend(&is.root)
+		if is.Simplify(&is.root); is.isHopeless(is.root) {
+			return
+		}
+	}
+	if c.sum = is.root; c.round == 0 && c.sum.IsFramed() {
+		is.fillHoles(c.sum)
+		for k := range is.problem.Template.Holes {
+			tune.FreeOuter(*c.sum.Hole(k))
+		}
+	}
 	is.queue = append(is.queue, c)
 }
 
@@ -169,11 +186,13 @@ func (is *island) drain(ctx context.Context) error {
 	p, s := is.population, is.sample
 	for len(is.queue) > 0 {
 		is.fitter.Reset()
-		is.fitter.Effort = batch.Effort{Steps: 8, Tries: 4, Tolerance: 0.7 / float64(s.len()), Floor: 0.3 * s.exact * s.squares}
+		is.fitter.Effort = batch.Effort{Steps: 8, Tries: 4, Tolerance: 0.7 / float64(s.count), Floor: 0.3 * s.exact * s.squares}
 		is.fitting = is.fitting[:0]
 		for _, c := range is.queue {
-			tune.FreeOuter(c.sum)
-			m := form.Measure(c.sum, is.ops)
+			if !c.sum.IsFramed() {
+				tune.FreeOuter(c.sum)
+			}
+			m := is.problem.Measure(c.sum)
 			// A fitted power may yet be rounded to one that needs no ^.
 			allowed := m.Needs&^is.ops&^tree.NewOpSet(tree.Pow, tree.Div) == 0
 			if allowed && m.Size <= p.MaxSize+prunableExcess && m.Nesting <= maxNesting && is.fitter.Add(c.sum, is.fitBar(m)*s.squares) {
@@ -218,9 +237,9 @@ func (is *island) follow(i int, c candidate) {
 	if math.IsInf(loss, 1) {
 		return
 	}
-	m := form.Measure(c.sum, is.ops)
-	if at := (cell{uint16(m.Complexity()), m.Kinds}); m.Needs&^is.ops == 0 && p.wants(at, m.Size, loss) {
-		if standing := is.standing(c.sum, m, loss); p.wants(at, m.Size, standing) {
+	m := is.problem.Measure(c.sum)
+	if m.Needs&^is.ops == 0 && is.obeys(c.sum, &m, loss) && p.wants(p.cellOf(m), m.Size, loss) {
+		if at, standing := p.cellOf(m), is.standing(c.sum, m, loss); p.wants(at, m.Size, standing) {
 			member := p.claim(at, m.Size, standing)
 			member.Form = form.Pack(member.Form, c.sum)
 		}
@@ -230,7 +249,7 @@ func (is *island) follow(i int, c candidate) {
 		return
 	}
 	if c.round == 0 {
-		c.tolerance = is.logUniform(0.02, 0.5) * 64 / float64(max(s.len(), 32))
+		c.tolerance = is.logUniform(0.02, 0.5) * 64 / float64(max(s.count, 32))
 	}
 	is.surgeon.Begin(&is.fitter, i, s.exact*s.squares, s.ridge)
 	if is.surgeon.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= 1e4*s.exact}) {

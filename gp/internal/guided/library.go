@@ -59,6 +59,9 @@ func (b *breeder) stock(l *library, rows, size int) {
 
 	offer(b.Fixed(1))
 	for index := range b.variables {
+		if b.isConfined && !slices.Contains(b.pool, index) {
+			continue
+		}
 		if len(b.variables) <= size/2 || b.chance(float64(size/2)/float64(len(b.variables))) {
 			offer(b.variableTerm(index))
 		}
@@ -99,6 +102,9 @@ func (b *breeder) functionsOfOne(offer func(*form.Term)) {
 				offer(b.TermOf(b.Call(op, form.SumOf(b.variableTerm(i)))))
 			}
 		}
+		for _, op := range b.own {
+			offer(b.TermOf(b.Call(op, form.SumOf(b.variableTerm(i)))))
+		}
 	}
 }
 
@@ -114,6 +120,11 @@ func (b *breeder) functionsOfTwo(offer func(*form.Term)) {
 			if i != j {
 				offer(product(1, -1))
 				offer(product(2, -2))
+			}
+			for _, op := range b.choose {
+				if i != j && op.IsOwn() {
+					offer(b.TermOf(b.Call(op, form.SumOf(b.variableTerm(i), b.variableTerm(j)))))
+				}
 			}
 			if i < j {
 				offer(product(1, 1))
@@ -136,7 +147,7 @@ func (b *breeder) shelve(l *library, part *form.Term) {
 		return
 	}
 	s.First.Coef, s.First.Free = 1, false
-	if m := form.Measure(s, b.ops); m.Needs&^b.ops == 0 && m.Nesting <= maxNesting {
+	if m := form.Measure(s, b.ops); m.Needs&^b.ops == 0 && m.Nesting <= maxNesting && (!b.isPure || b.isDimensionless(s)) {
 		b.compiler.AppendTerm(&l.programs, s.First)
 		if l.pending = append(l.pending, pendingPart{s, m.Complexity()}); len(l.pending) == pendingParts {
 			b.evaluatePending(l)

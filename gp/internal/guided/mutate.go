@@ -132,6 +132,8 @@ func (b *breeder) freePowerLaw(s *form.Sum, _ form.Packed) {
 func (b *breeder) changeFactor(*form.Sum, form.Packed) {
 	switch f := b.randomFactor(); {
 	case f == nil:
+	case f.IsChoice() && f.Op.IsOwn():
+		f.Become(b.randomKink(f.Arg.First, f.Arg.First.Next).To(f.Power, f.Free))
 	case f.IsChoice():
 		f.Op = tree.Min + tree.Max - f.Op
 	case !f.IsVariable():

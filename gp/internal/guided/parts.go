@@ -40,9 +40,11 @@ func hasVariable(t *form.Term, index int) bool {
 
 func (b *breeder) randomMonomial(variables int, plain bool) *form.Term {
 	t := b.Fixed(1)
-	if variables > 0 && len(b.motifs) > 0 && b.chance(motifChance) {
+	if variables > 0 && len(b.motifs) > 0 && (b.isPure || b.chance(motifChance)) {
 		t.Times(b.randomMotif().To(pick(&b.dice, 1, 1, 1, -1, -1, 2, 0.5), false))
-		variables = b.below(variables)
+		if variables = b.below(variables); b.isPure && variables > 0 {
+			return t.TimesAll(b.randomMonomial(variables, plain))
+		}
 	}
 	for left := min(variables, len(b.pool)); left > 0; {
 		if f := b.randomPower(plain); !hasVariable(t, int(f.Var)) {
@@ -117,6 +119,8 @@ func (b *breeder) randomKink(u, v *form.Term) *form.Factor {
 	op := pick(&b.dice, b.choose...)
 	if op == tree.Abs {
 		v.Coef = -v.Coef
+	} else if op.IsOwn() && b.chance(0.5) {
+		u, v = v, u
 	}
 	return b.Call(op, form.SumOf(u, v))
 }

@@ -63,6 +63,15 @@ func (p *population) isStep(m *member) bool {
 	return p.onFront(m) && m.Loss < p.front(int(m.Cell.Complexity)-1)
 }
 
+// cellOf keeps a form that the user's costs make very dear in the last cell.
+func (p *population) cellOf(m form.Measures) cell {
+	complexity := m.Complexity()
+	if m.Extra > 0 {
+		complexity = min(complexity, len(p.Front)-1)
+	}
+	return cell{uint16(complexity), m.Kinds}
+}
+
 // wants reports whether a form would take a cell.
 func (p *population) wants(c cell, size int, loss float64) bool {
 	if !(loss < math.Inf(1)) || size > p.MaxSize || int(c.Complexity) >= len(p.Front) {
@@ -101,9 +110,8 @@ func (p *population) merge(other *population) {
 }
 
 // thin drops the members that lag furthest behind the front, which no tournament
-// would choose, until few enough are left to be copied for every task.
-func (p *population) thin() {
-	const mostMembers = 500
+// would choose, until few enough are left.
+func (p *population) thin(mostMembers int) {
 	for lag := 32; lag > 0 && len(p.Members) > mostMembers; lag = lag * 3 / 4 {
 		p.Members = slices.DeleteFunc(p.Members, func(m member) bool { return m.Loss > p.front(max(int(m.Cell.Complexity)-lag, 0)) })
 	}

@@ -32,7 +32,7 @@ const mostReducedVariables = 6
 // It reports whether that is any smaller than the problem.
 func (is *island) reduce(r *reduction, rows *batch.Rows) bool {
 	source := is.goodForm()
-	r.hole, r.weights = len(rows.Variables), nil
+	r.hole = len(rows.Variables)
 	frame, filling, parts := form.Sum{}, is.Fixed(1), []*form.Term(nil)
 	switch draw := is.uniform(); {
 	case draw < 0.45:
@@ -56,22 +56,31 @@ func (is *island) reduce(r *reduction, rows *batch.Rows) bool {
 		}
 		frame = form.SumOf(outer.Times(is.Variable(r.hole)))
 	}
+	return is.shrink(r, rows, frame, filling, parts, !filling.IsConstant()) && len(r.variables) <= mostReducedVariables
+}
 
+// shrink makes the problem of what should stand in a frame's hole in place of its filling, as a function of
+// some parts. If it is faithful, each row counts for as much as the hole matters there.
+func (is *island) shrink(r *reduction, rows *batch.Rows, frame form.Sum, filling *form.Term, parts []*form.Term, isFaithful bool) bool {
 	var features [][]float64
-	r.frame, r.variables = form.Pack(r.frame[:0], frame), r.variables[:0]
+	r.frame, r.variables, r.weights = form.Pack(r.frame[:0], frame), r.variables[:0], slices.Clone(rows.Weights)
 	for _, part := range parts {
-		values := valuesOf(form.SumOf(part), rows.Variables)
+		values := is.valuesOf(form.SumOf(part), rows.Variables)
 		if isVarying(values) && !slices.ContainsFunc(features, func(other []float64) bool { return isPowerOf(other, values) }) {
 			features, r.variables = append(features, values), append(r.variables, form.Pack(nil, form.SumOf(part)))
 		}
 	}
-	target, slopes := solveForHole(frame, valuesOf(form.SumOf(filling), rows.Variables), rows)
-	if len(features) == 0 || len(features) > mostReducedVariables || !isVarying(target) {
+	target, slopes := is.solveForHole(frame, is.valuesOf(form.SumOf(filling), rows.Variables), rows)
+	if len(features) == 0 || !isVarying(target) {
 		return false
 	}
-	if !filling.IsConstant() {
-		for _, slope := range slopes {
-			r.weights = append(r.weights, slope*slope)
+	// Weights that already allow for the target's size would be lost on a hole of another size.
+	if isFaithful || rows.Weights != nil && !is.problem.Truth.IsRobust() {
+		r.weights = slopes
+		for i, slope := range slopes {
+			if r.weights[i] *= slope; rows.Weights != nil {
+				r.weights[i] *= rows.Weights[i]
+			}
 		}
 	}
 	r.problem = problem.AsGiven(features, target, is.ops, is.problem.MaxSize)
@@ -79,22 +88,22 @@ func (is *island) reduce(r *reduction, rows *batch.Rows) bool {
 	return true
 }
 
-func valuesOf(s form.Sum, columns [][]float64) []float64 {
+func (is *island) valuesOf(s form.Sum, columns [][]float64) []float64 {
 	values := make([]float64, len(columns[0]))
-	rpn.Values(form.Style{Ops: tree.AllOps()}.Tree(s), columns, values)
+	rpn.Values(is.Definitions.Expand(form.Style{Ops: tree.AllOps()}.Tree(s)), columns, values)
 	return values
 }
 
 // solveForHole returns what the hole should hold on each row for the frame to meet
 // the target, by one step of Newton's method from start, and the frame's slope there.
-func solveForHole(frame form.Sum, start []float64, rows *batch.Rows) (wanted, slopes []float64) {
+func (is *island) solveForHole(frame form.Sum, start []float64, rows *batch.Rows) (wanted, slopes []float64) {
 	const nudge = 1e-7
 	wanted = make([]float64, len(start))
 	for i, x := range start {
 		wanted[i] = x * (1 + nudge)
 	}
-	here := valuesOf(frame, append(slices.Clip(rows.Variables), start))
-	slopes = valuesOf(frame, append(slices.Clip(rows.Variables), wanted))
+	here := is.valuesOf(frame, append(slices.Clip(rows.Variables), start))
+	slopes = is.valuesOf(frame, append(slices.Clip(rows.Variables), wanted))
 	for i, x := range start {
 		slopes[i] = (slopes[i] - here[i]) / (x * nudge)
 		if wanted[i] = x; slopes[i] != 0 && x != 0 {

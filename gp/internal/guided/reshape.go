@@ -169,7 +169,8 @@ func (b *breeder) takeLimit(*form.Sum, form.Packed) {
 	case !f.IsVariable() && f.Op != form.Bracket:
 		// Taylor's series about a typical argument.
 		at, step := float64(b.glimpse(f.Arg)[b.below(len(b.glimpsed))]), 1e-3
-		below, here, above := f.Op.Apply(at-step, 0), f.Op.Apply(at, 0), f.Op.Apply(at+step, 0)
+		apply := func(x float64) float64 { return b.Definitions.Apply(f.Op, x, 0) }
+		below, here, above := apply(at-step), apply(at), apply(at+step)
 		slope, curve := (above-below)/(2*step), (above-2*here+below)/(2*step*step)*float64(b.count(0.5))
 		argument := func(power float64) *form.Factor { return b.Call(form.Bracket, b.Clone(f.Arg)).To(power, false) }
 		series := b.Group(b.Free(here-at*(slope-curve*at)), b.Free(slope-2*curve*at).Times(argument(1)), b.Free(curve).Times(argument(2)))

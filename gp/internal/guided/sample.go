@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpreg/gpreg/gp/internal/grouped"
+	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
@@ -47,7 +49,9 @@ func describeColumns(p *problem.Problem) columns {
 
 // sample is some rows on the host and on a device.
 type sample struct {
-	rows    batch.Rows
+	rows    batch.Rows   // of the first group, if there are groups
+	others  []batch.Rows // of the rest
+	count   int          // of all those
 	device  batch.Sample
 	isHome  bool    // its forms may be reported, so they must behave between the rows
 	squares float64 // of the weighted target about its mean: a loss is an error's share of this
@@ -57,9 +61,19 @@ type sample struct {
 
 func (s *sample) len() int { return s.rows.Len() }
 
-// draw fills the sample with distinct rows in random order, and keeps its memory.
-func (s *sample) draw(p *problem.Problem, c *columns, d *dice, wanted int) {
-	s.take(p, c, problem.Draw(p.Rows(), wanted, d.below))
+// draw fills the sample with distinct rows in random order, from some groups or else from all, and keeps its memory.
+func (s *sample) draw(p *problem.Problem, c *columns, d *dice, groups [][]int, wanted int) {
+	if groups == nil {
+		s.take(p, c, problem.Draw(p.Rows(), wanted, d.below))
+		return
+	}
+	picks := grouped.Draw(groups, wanted, d.below)
+	s.take(p, c, picks[0])
+	for _, rows := range picks[1:] {
+		var other sample
+		other.take(p, c, rows)
+		s.others, s.count = append(s.others, other.rows), s.count+len(rows)
+	}
 }
 
 func (s *sample) take(p *problem.Problem, c *columns, picks []int) {
@@ -81,7 +95,8 @@ func (s *sample) take(p *problem.Problem, c *columns, picks []int) {
 			}
 		}
 	}
-	s.rows = batch.Rows{Variables: values, Target: gather(s.rows.Target, &p.Target)}
+	s.rows = batch.Rows{Variables: values, Target: gather(s.rows.Target, &p.Target), Weights: loss.Gather(p.Weights, picks)}
+	s.others, s.count = nil, len(picks)
 }
 
 // weighRelatively makes errors count relatively where the target's size is above
@@ -100,31 +115,35 @@ func (s *sample) weighRelatively(quantile float64) {
 	for i, y := range s.rows.Target {
 		// Divided by a small knee, the weighted target stays near 1 and within float32.
 		root := knee / (math.Abs(y) + knee) / max(knee, 1e-15)
-		weights[i] = root * root
+		if weights[i] = root * root; s.rows.Weights != nil {
+			weights[i] *= s.rows.Weights[i]
+		}
 	}
 	s.rows.Weights = weights
 }
 
 // load puts the rows on a device.
 func (s *sample) load(evaluator batch.Evaluator, double bool) (err error) {
-	var sums batch.TargetSums
-	weight := func(i int) float64 {
-		if s.rows.Weights == nil {
-			return 1
+	groups := append([]batch.Rows{s.rows}, s.others...)
+	eachRow := func(visit func(y, weight float64)) {
+		for _, rows := range groups {
+			for i, y := range rows.Target {
+				if rows.Weights == nil {
+					visit(y, 1)
+				} else {
+					visit(y, rows.Weights[i])
+				}
+			}
 		}
-		return s.rows.Weights[i]
 	}
-	for i, y := range s.rows.Target {
-		sums.Add(batch.TargetSums{Weight: weight(i), Sum: weight(i) * y, Squares: weight(i) * y * y})
-	}
+	var sums batch.TargetSums
+	eachRow(func(y, w float64) { sums.Add(batch.TargetSums{Weight: w, Sum: w * y, Squares: w * y * y}) })
 	s.squares = math.SmallestNonzeroFloat32
-	for i, y := range s.rows.Target {
-		s.squares += weight(i) * math.Pow(y-sums.Sum/sums.Weight, 2)
-	}
+	eachRow(func(y, w float64) { s.squares += w * math.Pow(y-sums.Sum/sums.Weight, 2) })
 	s.exact, s.ridge = max(1e-12, 1e-13*sums.Squares/s.squares), 2e-7
 	if double {
 		s.exact, s.ridge = max(exactLoss, 1e-29*sums.Squares/s.squares), 1e-13
 	}
-	s.device, err = evaluator.Load(s.rows)
+	s.device, err = grouped.Load(evaluator, groups)
 	return err
 }

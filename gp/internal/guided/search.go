@@ -16,6 +16,7 @@ import (
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/backend"
+	"github.com/gpreg/gpreg/gp/internal/grouped"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
@@ -51,6 +52,7 @@ type Search struct {
 	home, precise sample
 	solvedLoss    float64
 	probes        batch.Rows
+	groups        [][]int // the rows of each, if there are groups
 
 	state
 	tasks   []task
@@ -64,6 +66,7 @@ type state struct {
 	Proven   []int   // the variables of the best form
 	Record   float64 // the description length at the last improvement
 	Idle     int     // tasks since the last improvement
+	Refused  refusals
 }
 
 // New loads samples of the problem onto the device. Close frees them.
@@ -82,16 +85,22 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 	s.Record = math.Inf(1)
 	s.Standing.Solved = p.Target.Deviation == 0
 
+	if s.probes = drawProbes(p, &s.columns); p.Groups != nil {
+		s.groups = grouped.Split(p.Groups)
+	}
+	return s, s.loadRows()
+}
+
+func (s *Search) loadRows() error {
 	d := dice{run.NewStream(s.seed, -1, 0)}
 	s.home.isHome, s.precise.isHome = true, true
-	s.home.draw(p, &s.columns, &d, homeRows)
-	s.precise.draw(p, &s.columns, &d, preciseRows)
-	if err := s.precise.load(rpn.NewEvaluator(run.Double, b.Pool), true); err != nil {
-		return nil, err
+	s.home.draw(s.problem, &s.columns, &d, s.groups, homeRows)
+	s.precise.draw(s.problem, &s.columns, &d, s.groups, preciseRows)
+	if err := s.precise.load(rpn.NewEvaluator(run.Double, s.backend.Pool), true); err != nil {
+		return err
 	}
-	s.probes = drawProbes(p, &s.columns)
-	s.solvedLoss = max(s.precise.exact, p.RoundingLoss())
-	return s, s.home.load(b, s.isDouble())
+	s.solvedLoss = max(s.precise.exact, s.problem.RoundingLoss())
+	return s.home.load(s.backend, s.isDouble())
 }
 
 // Close frees the search's rows.
@@ -133,11 +142,14 @@ func (s *Search) Finalists() []archive.Finalist {
 	for i := range s.Home.Members {
 		m := &s.Home.Members[i]
 		complexity := int(m.Cell.Complexity)
-		isClose := math.Log(m.Loss/s.Home.front(complexity))*float64(s.home.len())/2 < closeNats
+		isClose := math.Log(m.Loss/s.Home.front(complexity))*float64(s.home.count)/2 < closeNats
 		isStep := s.Home.isStep(m) || isClose && m.Cell.Kinds&form.Ornate == 0 && plain.isStep(m)
 		if (isStep || m.Loss <= s.solvedLoss) && s.Home.front(max(complexity-1-spare, 0)) > s.solvedLoss {
 			finalists = append(finalists, archive.Finalist{Form: m.Form, Loss: m.Loss})
 		}
+	}
+	if nearest := s.Refused.Nearest; nearest.Form != nil && finalists == nil {
+		return []archive.Finalist{nearest}
 	}
 	return finalists
 }

@@ -47,7 +47,7 @@ func (is *island) standing(s form.Sum, m form.Measures, loss float64) float64 {
 	if !tame {
 		return math.Inf(1)
 	}
-	if !is.sample.isHome || problem.ProbesFor(probeCount, loss) < probeCount {
+	if !is.sample.isHome || is.problem.Groups != nil || problem.ProbesFor(probeCount, loss) < probeCount {
 		return loss
 	}
 	is.programs.Reset()

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/form"
 )
 
@@ -14,6 +15,7 @@ import (
 type task struct {
 	found    population
 	children int64
+	refused  refusals
 }
 
 // worker is the memory in which one goroutine does tasks.
@@ -45,15 +47,19 @@ const (
 func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) error {
 	s.choosePool(w, t)
 	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/80)
-	w.rows.draw(s.problem, &s.columns, &w.dice, s.scoutRows(&w.dice))
-	reduced := s.Standing.Generations > 0 && w.chance(s.reduceChance()) && s.reduce(w, t)
-	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(0.15) || s.isExact() && w.chance(0.4))
+	var groups [][]int
+	if s.groups != nil {
+		groups = [][]int{pick(&w.dice, s.groups...)}
+	}
+	w.rows.draw(s.problem, &s.columns, &w.dice, groups, s.scoutRows(&w.dice))
+	reduced := s.reduce(w, t)
+	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(s.reseedChance()) || s.isExact() && w.chance(0.4))
 	if reduced {
 		maxSize *= 0.7
 	} else if reseed && s.isExact() {
 		maxSize = float64(s.problem.MaxSize)
 	}
-	if quantile := pick(&w.dice, 0, 0.5, 0.1); quantile > 0 && w.rows.rows.Weights == nil {
+	if quantile := pick(&w.dice, 0, 0.5, 0.1); quantile > 0 && (w.rows.rows.Weights == nil || s.problem.Truth.IsRobust() && !reduced) {
 		w.rows.weighRelatively(quantile)
 	}
 	if err := w.rows.load(s.backend, s.isDouble()); err != nil {
@@ -61,20 +67,44 @@ func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) er
 	}
 	defer w.rows.device.Release()
 
-	w.scouts.reset(min(int(maxSize), s.problem.MaxSize))
+	w.scouts.reset(min(int(maxSize)+s.problem.TemplateSize(), s.problem.MaxSize))
 	w.settle(&w.rows, &w.scouts)
-	w.stock(&w.library, w.rows.len(), 1024)
+	// A path to a good form may lead through some of a wrong shape, so not every scout looks at that.
+	if w.enforced = rules.OfWriting; reduced {
+		w.enforced = 0
+	} else if s.problem.Rules.Kinds&rules.OfShape != 0 && w.chance(0.7) {
+		w.enforced |= rules.OfShape
+	}
 	w.scanShare = uint8(255 * min(1, math.Sqrt(40/float64(w.rows.len()))))
-	w.seed()
+	if s.problem.Template != nil {
+		w.seedHoles()
+	} else {
+		w.stock(&w.library, w.rows.len(), 1024)
+		w.seed()
+	}
 	for i := range s.Home.Members {
 		if m := &s.Home.Members[i]; reseed && s.Home.onFront(m) && (m.Loss <= s.solvedLoss || w.chance(0.5)) {
 			w.offer(w.Unpack(m.Form))
 		}
 	}
-	if err := cmp.Or(w.drain(ctx), w.evolve(ctx, children, s.scoutBatch, s.Home.bestLoss() > nearlyExact)); err != nil {
+	err := w.drain(ctx)
+	if s.problem.Template != nil {
+		err = cmp.Or(err, s.scoutHoles(ctx, w, children))
+	} else {
+		err = cmp.Or(err, w.evolve(ctx, children, s.scoutBatch, s.Home.bestLoss() > nearlyExact))
+	}
+	if err != nil {
 		return err
 	}
 	return s.promote(ctx, w, t, reduced)
+}
+
+// reseedChance is that of a scout's starting from the home front. One hole is easier to fill once the others are.
+func (s *Search) reseedChance() float64 {
+	if s.problem.Template != nil || s.problem.Guesses != nil && s.Standing.Generations <= 2 {
+		return 0.5
+	}
+	return 0.15
 }
 
 // reduceChance is higher once a close fit shows that the good forms hold the law's parts.
@@ -87,12 +117,14 @@ func (s *Search) reduceChance() float64 {
 
 // reduce tries to move a scout to a smaller problem.
 func (s *Search) reduce(w *worker, t *task) bool {
-	if len(t.found.Members) == 0 {
+	switch chance := s.unitsChance(); {
+	case chance > 0 && w.chance(chance) && w.reduceByUnits(&w.reduction, &w.rows.rows):
+	case s.Standing.Generations == 0 || !w.chance(s.reduceChance()) || len(t.found.Members) == 0 || s.problem.Template != nil:
 		return false
-	}
-	w.selector.begin(&t.found, false)
-	if !w.reduce(&w.reduction, &w.rows.rows) {
-		return false
+	default:
+		if w.selector.begin(&t.found, false); !w.reduce(&w.reduction, &w.rows.rows) {
+			return false
+		}
 	}
 	r := &w.reduction
 	all := make([]int, w.rows.len())
@@ -174,10 +206,14 @@ func (s *Search) confirm(ctx context.Context, w *worker, t *task) error {
 // stayHome evolves the home population itself. On noisy data most gains come so.
 func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
 	w.settle(&s.home, &t.found)
-	s.choosePool(w, t)
+	if s.choosePool(w, t); s.problem.Template != nil {
+		w.turnTo(w.openHoles()[0])
+	} else if s.problem.Rules.IsStrict() {
+		w.groupMotifs()
+	}
 	w.stock(&w.library, s.home.len(), int(1024*min(1, math.Sqrt(40/float64(s.home.len())))))
 	w.scanShare = 255
-	children := max(2*s.homeBatch, homeWork/max(s.home.len(), 300))
+	children := max(2*s.homeBatch, homeWork/max(s.home.count, 300))
 	if err := w.evolve(ctx, children, s.homeBatch, true); err != nil {
 		return err
 	}
@@ -188,7 +224,7 @@ func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
 // favours those that the best forms use; any other can still come in through the library.
 func (s *Search) choosePool(w *worker, t *task) {
 	w.pool, w.motifs = w.pool[:0], nil
-	if len(t.found.Members) > 0 && w.chance(0.5) {
+	if len(t.found.Members) > 0 && s.problem.Template == nil && w.chance(0.5) {
 		w.selector.begin(&t.found, false)
 		w.chooseMotifs(1 + w.below(3))
 	}

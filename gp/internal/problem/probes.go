@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/internal/batch"
 )
 
@@ -70,6 +71,9 @@ func ProbesFor(count int, loss float64) int {
 func IsWild[T float32 | float64](p *Problem, values []T, count int, scale batch.Scale) bool {
 	strays := func(values []T, ranges float64) bool {
 		margin := ranges * (p.Target.Max - p.Target.Min)
+		if p.Truth.Kind == loss.Logistic {
+			margin *= 30 // Log-odds grow without harm far from where the classes meet.
+		}
 		low, high := T(scale.Apply(p.Target.Min-margin)), T(scale.Apply(p.Target.Max+margin))
 		return slices.ContainsFunc(values, func(y T) bool { return !(y >= low && y <= high) })
 	}

@@ -6,22 +6,39 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Problem is what to fit, and with what.
+// Problem is what to fit, and with what. Engines see only least squares: Target and Weights,
+// which stand in for any other loss once Near has set them.
 type Problem struct {
 	Features []Column
 	Target   Column
+	Weights  []float64 // nil if they are equal
 	Ops      tree.OpSet
 	MaxSize  int
+
+	Truth    loss.Measure
+	Observed Column  // the target of Truth
+	Noise    float64 // a known error of the target, below which a fit earns nothing
+
+	Groups     []int // of each row, or nil
+	GroupCount int   // at least 1
+
+	form.Macros
+	Rules   *rules.Set
+	Guesses []tree.Tree
 
 	// DistinctRows counts a row once, however often a short table repeats it: a
 	// copy is no further evidence.
 	DistinctRows int
+
+	meanWeight float64
 }
 
 // Column is a feature or the target. Its statistics are in the user's units.
@@ -54,14 +71,20 @@ const (
 // New measures and rescales the columns, which must be finite and of one length.
 func New(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *Problem {
 	p := AsGiven(features, target, ops, maxSize)
+	p.Settle()
+	return p
+}
+
+// Settle chooses the scales and counts the distinct rows.
+func (p *Problem) Settle() {
 	for j := range p.Features {
 		p.Features[j].Scale = p.chooseScale(&p.Features[j])
 	}
 	p.Target.Scale = p.chooseScale(&p.Target)
+	p.Observed = p.Target
 	if p.Rows() <= shortTable {
-		p.DistinctRows = p.countDistinctRows()
+		p.DistinctRows = min(p.DistinctRows, p.countDistinctRows())
 	}
-	return p
 }
 
 const shortTable = 10_000
@@ -79,17 +102,21 @@ func (p *Problem) countDistinctRows() int {
 
 // AsGiven is New with no rescaling.
 func AsGiven(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *Problem {
-	p := &Problem{Target: describe(target), Ops: ops, MaxSize: maxSize, DistinctRows: len(target)}
+	p := &Problem{
+		Target: describe(target), Ops: ops, MaxSize: maxSize, DistinctRows: len(target),
+		Truth: loss.Measure{Target: target}, GroupCount: 1, Rules: &rules.Set{}, meanWeight: 1,
+	}
+	p.Observed = p.Target
 	for _, values := range features {
 		p.Features = append(p.Features, describe(values))
 	}
 	return p
 }
 
-// CanScale reports whether a formula has the operators and the room for a*x + b.
+// CanScale reports whether a formula has the operators and the room for a*x + b, and no template.
 // If not, the search sees every column as it is.
 func (p *Problem) CanScale() bool {
-	return p.Ops.Has(tree.Mul) && p.Ops.Has(tree.Add) && p.MaxSize >= PlainSize
+	return p.Ops.Has(tree.Mul) && p.Ops.Has(tree.Add) && p.MaxSize >= PlainSize && p.Template == nil
 }
 
 func describe(values []float64) Column {
@@ -161,7 +188,20 @@ const PlainSize = 5
 // SpareRows returns the rows that are left to test a formula, once its numbers and
 // the choice of its shape have been paid for.
 func (p *Problem) SpareRows(m form.Measures) float64 {
-	return float64(p.DistinctRows-m.Free) - float64(m.Rounded)/2 - float64(max(m.Size-PlainSize, 0))/4
+	return float64(p.DistinctRows-m.Free-p.Repeats(m)) - float64(m.Rounded)/2 - float64(max(m.Size-PlainSize, 0))/4
+}
+
+// Repeats counts the numbers that groups after the first add to a formula.
+func (p *Problem) Repeats(m form.Measures) int { return (m.Free - m.Shared) * (p.GroupCount - 1) }
+
+// Box returns the range of each feature.
+func (p *Problem) Box() []rules.Range {
+	box := make([]rules.Range, len(p.Features))
+	for j, c := range p.Features {
+		hasInside := slices.ContainsFunc(c.Values, func(x float64) bool { return x > c.Min && x < c.Max })
+		box[j] = rules.Range{Low: c.Min, High: c.Max, IsBinary: !hasInside}
+	}
+	return box
 }
 
 // Columns returns the features in the user's units.
@@ -176,7 +216,7 @@ func (p *Problem) Columns() [][]float64 {
 // NeedsDouble reports whether some column spans too many decades for float32.
 func (p *Problem) NeedsDouble() bool {
 	tooWide := func(c Column) bool { return max(-c.Min, c.Max)/c.Least > widestSpan && (c.Min > 0 || c.Max < 0) }
-	return slices.ContainsFunc(p.Features, tooWide) || !p.CanScale() && p.IsExtreme()
+	return slices.ContainsFunc(p.Features, tooWide) || p.meanWeight > widestSpan || !p.CanScale() && p.IsExtreme()
 }
 
 // IsExtreme reports whether some column, in the user's units, is beyond what
@@ -185,12 +225,12 @@ func (p *Problem) IsExtreme() bool {
 	extreme := func(c Column) bool {
 		return c.Deviation > 0 && (!within(c.RMS(), 1e6) || c.Deviation < leastSpread*math.Abs(c.Mean))
 	}
-	return slices.ContainsFunc(p.Features, extreme) || extreme(p.Target)
+	return slices.ContainsFunc(p.Features, extreme) || extreme(p.Target) || p.meanWeight > 1e12
 }
 
 // AllRows returns the whole table for a device, with the target under its own scale.
 func (p *Problem) AllRows(target batch.Scale) batch.Rows {
-	rows := batch.Rows{Variables: p.Columns(), Target: p.Target.Values}
+	rows := batch.Rows{Variables: p.Columns(), Target: p.Target.Values, Weights: p.Weights}
 	for _, column := range p.Features {
 		rows.Scales = append(rows.Scales, column.Scale)
 	}

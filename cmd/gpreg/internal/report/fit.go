@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"math"
@@ -71,8 +72,8 @@ func (f *Fit) HTML() ([]byte, error) {
 		source = "standard input"
 	}
 	v := &fitView{
-		Fit: f, Kind: "Symbolic regression", Title: shorten(m.Target, 80) + " from " + source,
-		Equation: typesetter{names, 6}.equation(m.Target, best), Facts: f.facts(),
+		Fit: f, Kind: "Symbolic regression", Title: shorten(m.Label(m.Target), 80) + " from " + source,
+		Equation: typesetter{names, 6}.equation(m.Label(m.Target), best), Facts: f.facts(),
 		Errors: f.errors(best),
 	}
 	v.describeTrust()
@@ -103,6 +104,12 @@ func (f *Fit) facts() []Fact {
 	facts := []Fact{
 		{"RMSE", rounded(float64(best.RMSE), 4)}, {"R²", showR2(float64(best.R2))},
 		{"Rows fitted", Count(f.Model.Rows)}, {"Size", Count(best.Size)},
+	}
+	if best.Loss != nil {
+		facts = append(facts, Fact{"Loss (" + shorten(cmp.Or(f.Model.Loss, "weighted"), 40) + ")", rounded(float64(*best.Loss), 4)})
+	}
+	if best.ReducedChi2 != nil {
+		facts = append(facts, Fact{"Reduced χ²", rounded(float64(*best.ReducedChi2), 4)})
 	}
 	if test := best.Test; test != nil {
 		facts = slices.Insert(facts, 3,

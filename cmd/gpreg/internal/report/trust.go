@@ -26,7 +26,7 @@ func (v *fitView) describeTrust() {
 	const mostForms = 8
 	if tuning := v.Model.Best.Tuning; tuning != nil {
 		if tuning.Symbolic != "" {
-			v.Symbolic = typesetForm(v.Model.Target, tuning.Symbolic)
+			v.Symbolic = typesetForm(v.Model.Label(v.Model.Target), tuning.Symbolic)
 		}
 		for _, c := range tuning.Constants {
 			digits := 6 // or as many as reach the standard error's

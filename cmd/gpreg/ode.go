@@ -1,0 +1,138 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/dynamics"
+	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// motion is the smoothed rows that a system of rates is integrated along, held-out ones too.
+type motion struct {
+	dynamics.System
+	groups       []int
+	trajectories [][]int
+}
+
+// takeRates smooths some rows, puts each target's rate in its place, and drops the rows at the ends of
+// the trajectories. It returns them as they were before that, with the rates of each equation.
+func (t *training) takeRates(rows *recipe.Data, path string) (*motion, []dynamics.Motion, error) {
+	m := &motion{System: dynamics.System{Times: rows.Others[t.aim.Time]}, groups: t.groupsOf(rows)}
+	all, err := dynamics.Split(m.Times, m.groups)
+	if fault, ok := errors.AsType[*dynamics.OrderError](err); ok {
+		return nil, nil, fmt.Errorf("%s: line %d: %s", path, rows.Line(fault.Row), fault.Cause)
+	}
+	m.trajectories = slices.DeleteFunc(slices.Clone(all), func(own []int) bool { return len(own) < dynamics.LeastRows })
+	if 2*len(slices.Concat(m.trajectories...)) < len(m.Times) {
+		return nil, nil, fmt.Errorf("%s: rates need %d rows in a row with %q rising, and most rows are not in such a run; sort them by time, or add rows",
+			path, dynamics.LeastRows, t.aim.Time)
+	}
+
+	motions, reach := map[string]dynamics.Motion{}, 0
+	var rates []dynamics.Motion
+	for _, e := range t.equations {
+		motions[e.target] = dynamics.Estimate(m.Times, rows.Column(e.target), m.trajectories)
+		rates, reach = append(rates, motions[e.target]), max(reach, motions[e.target].Reach)
+	}
+	for j, v := range t.Variables {
+		if state, isState := motions[v.Column]; isState {
+			rows.Features[j] = state.Values
+		}
+	}
+	m.Columns = slices.Clone(rows.Features)
+	for i, e := range t.equations {
+		at := slices.IndexFunc(t.Variables, func(v model.Variable) bool { return v.Column == e.target })
+		if at < 0 {
+			at, m.Columns = len(m.Columns), append(m.Columns, rates[i].Values)
+		}
+		if m.States = append(m.States, at); e.target == rows.TargetName {
+			rows.Target = rates[i].Rates
+		} else {
+			rows.Others[e.target] = rates[i].Rates
+		}
+	}
+
+	isKept := make([]bool, len(m.Times))
+	for k, own := range m.trajectories {
+		margin := dynamics.Margin(reach, len(own))
+		m.trajectories[k] = own[margin : len(own)-margin]
+		for _, row := range m.trajectories[k] {
+			isKept[row] = true
+		}
+	}
+	rows.Part(func(row int) bool { return !isKept[row] })
+	return m, rates, nil
+}
+
+// setRates turns the training rows into rates, and tells the search how far to trust those.
+func (t *training) setRates() error {
+	before := len(t.Target)
+	m, rates, err := t.takeRates(t.Data, t.path)
+	if err != nil {
+		return err
+	}
+	var smoothed []string
+	for i, rate := range rates {
+		// The states' own errors add to the rate's, and neighbours that share most of their rows are not independent.
+		const errorGrowth = 1.3
+		t.equations[i].noise, t.equations[i].independentRows = errorGrowth*rate.Error, max(len(t.Target)*2/rate.Reach, min(len(t.Target), 20))
+		if rate.IsSmoothed() {
+			smoothed = append(smoothed, fmt.Sprintf("%.60q over %d rows", t.equations[i].target, 2*rate.Reach+1))
+		}
+	}
+	trajectories := strings.Replace(plural(len(m.trajectories), "trajectory"), "ys", "ies", 1)
+	t.motion, t.Notes = m, append(t.Notes, fmt.Sprintf("The rates come from %s, less %s at the ends.", trajectories, plural(before-len(t.Target), "row")))
+	if smoothed != nil {
+		t.Notes = append(t.Notes, "Smoothed as noisy: "+strings.Join(smoothed, ", ")+".")
+	}
+	return nil
+}
+
+// follow integrates a formula for each rate from the start of each trajectory, and compares the states with the data.
+func (m *motion) follow(ctx context.Context, best []gp.Formula, features int) []*model.Trajectory {
+	const mostRows, closeShare = 20_000, 0.1
+	all, squares, count := make([]*model.Trajectory, len(best)), make([]float64, len(best)), 0
+	for k := range all {
+		all[k] = &model.Trajectory{}
+	}
+	deviation := func(k int) float64 { return stat.PopStdDev(m.Columns[m.States[k]], nil) }
+	for _, rows := range m.trajectories {
+		if rows = rows[:min(len(rows), mostRows-count)]; len(rows) < 2 {
+			break
+		}
+		m.Rates, count = nil, count+len(rows)
+		for _, f := range best {
+			var numbers []tree.Tree
+			for _, values := range f.PerGroup {
+				numbers = append(numbers, tree.Constant(values[m.groups[rows[0]]]))
+			}
+			m.Rates = append(m.Rates, f.Tree.Substitute(features, numbers))
+		}
+		for k, path := range m.Integrate(ctx, rows) {
+			lastClose, near := 0, closeShare*deviation(k)
+			for i, row := range rows {
+				gap := path[i] - m.Columns[m.States[k]][row]
+				if squares[k] += gap * gap; math.Abs(gap) <= near && lastClose == i-1 {
+					lastClose = i
+				}
+			}
+			all[k].Follows += m.Times[rows[lastClose]] - m.Times[rows[0]]
+			all[k].Span += m.Times[rows[len(rows)-1]] - m.Times[rows[0]]
+		}
+	}
+	for k, trajectory := range all {
+		rmse := math.Sqrt(squares[k] / float64(count))
+		trajectory.RMSE, trajectory.R2 = model.Score(rmse), model.Score(1-math.Pow(rmse/deviation(k), 2))
+	}
+	return all
+}

@@ -1,0 +1,164 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// fromModel reads DATA as a saved model says, and judges it by the model's loss unless a flag gives another.
+func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject, error) {
+	saved, _, err := loadModel(ctx, streams, o.formula, "", 0)
+	if err != nil {
+		return nil, err
+	}
+	asked, part := strings.Join(o.columns.Targets, ","), ""
+	if saved.Targets != nil {
+		asked, part = "", asked
+	}
+	saved, formula, err := choose(saved, o.formula, part, o.pick)
+	if err = cmp.Or(err, o.checkForModel(saved)); err != nil {
+		return nil, err
+	}
+	reader, closeData, err := o.columns.openFor(ctx, streams, o.data, saved)
+	if err != nil {
+		return nil, err
+	}
+	defer closeData()
+	s := &subject{training: training{path: o.data, aim: saved.Aim}}
+	s.aim.Class, s.aim.Template = "", ""
+	s.taken = slices.Concat(recipe.Names(saved.Variables), reader.Columns(), formulas.VariableNames(reader.Columns()))
+	used, err := s.addClaims(saved, formula, reader, asked)
+	if err != nil {
+		return nil, err
+	}
+	notes, err := o.overrideAim(s, saved, reader)
+	if err != nil {
+		return nil, err
+	}
+	defer collectSooner()()
+	reading := saved.Reading
+	reading.Missing = slices.Concat(reading.Missing, o.columns.Missing)
+	if o.columns.Where != "" {
+		if err := reading.SetWhere(o.columns.Where, reader, saved.Variables); err != nil {
+			return nil, err
+		}
+	}
+	if s.Data, err = reading.Read(ctx, reader, s.equations[0].target, used, s.others()...); err != nil {
+		return nil, err
+	}
+	s.Notes, s.UnitRow = append(s.Notes, notes...), map[string]string{}
+	for _, column := range reader.Columns() {
+		s.UnitRow[column] = ""
+	}
+	return s, s.prepare(nil, &o.aim, false)
+}
+
+func (o *evalOptions) checkForModel(saved *model.Model) error {
+	switch names := o.constants.names(); {
+	case len(names) > 0:
+		return usagef("a saved model has numbers, and no constant named %s; give its formula as text, with the name in it", names[0])
+	case o.columns.Derive != nil || o.columns.Categories != nil:
+		return usagef("a saved model makes its own variables; leave out --derive and --categories, or give its formula as text")
+	case o.columns.Group != "" || o.columns.Time != "" || o.aim.define != nil || o.constants.shared != nil:
+		return usagef("a saved model has its own --group, --shared, --ode and --define; leave them out, or give its formula as text")
+	case saved != nil && o.aim.loss != "" && (o.aim.loss == logistic) != (saved.Classes != nil):
+		return usagef("--loss logistic is for a model of classes, which can have no other; leave out --loss")
+	}
+	return nil
+}
+
+// addClaims returns the variables that the formulas use.
+func (s *subject) addClaims(saved *model.Model, formula model.Formula, reader *datasets.Reader, asked string) (used []model.Variable, err error) {
+	var trees []tree.Tree
+	hasGroups := false
+	for _, part := range saved.Parts() {
+		if part != saved {
+			formula = part.Best
+		}
+		c, e := claim{loss: part.Loss, isSaved: true}, equation{class: part.Class}
+		if e.target, err = targetOf(part, reader, asked); err != nil {
+			return nil, err
+		}
+		if isWords := len(part.Reading.Levels[e.target]) > 0; isWords && part.Classes == nil {
+			return nil, fmt.Errorf("%s: the target %q is read as words by the model; choose a column of numbers", reader.Name(), e.target)
+		}
+		if c.formula, _, err = part.Written(formula); err != nil {
+			return nil, err
+		}
+		levels := part.Reading.Levels[part.Group]
+		for _, name := range formula.GroupNames() {
+			c.tuned, hasGroups = append(c.tuned, gp.Constant{Name: name, PerGroup: make([]float64, len(levels))}), true
+		}
+		for _, value := range formula.PerGroup {
+			c.tuned[slices.Index(formula.GroupNames(), value.Name)].PerGroup[slices.Index(levels, value.Group)] = value.Value
+		}
+		s.claims, s.equations, trees = append(s.claims, c), append(s.equations, e), append(trees, c.formula)
+	}
+	if used = recipe.DropUnused(saved.Variables, trees...); hasGroups {
+		s.indicators = slices.DeleteFunc(slices.Clone(saved.Variables), func(v model.Variable) bool { return v.Column != saved.Group })
+	} else {
+		s.aim.Group = ""
+	}
+	if target := s.equations[0].target; saved.Time == "" && slices.ContainsFunc(used, func(v model.Variable) bool { return v.Column == target }) {
+		return nil, usesTarget(target)
+	}
+	return used, nil
+}
+
+// overrideAim applies the flags, and gives up the model's weights or error bars if the data lacks them.
+func (o *evalOptions) overrideAim(s *subject, saved *model.Model, reader *datasets.Reader) (notes []string, err error) {
+	if o.aim.loss != "" {
+		s.aim.Loss = strings.TrimPrefix(o.aim.loss, gp.Losses()[0])
+		for i := range s.claims {
+			s.claims[i].loss = ""
+		}
+	}
+	for _, duty := range []struct {
+		flag, asked string
+		column      *string
+	}{{"--weights", o.columns.Weights, &s.aim.Weights}, {"--sigma", o.columns.Sigma, &s.aim.Sigma}} {
+		if _, lacks := reader.Find(*duty.column); duty.asked != "" {
+			column, err := recipe.Find(reader, duty.asked)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", duty.flag, err)
+			}
+			*duty.column = reader.Columns()[column]
+		} else if lacks != nil && *duty.column != "" && !isDerived(saved, *duty.column) {
+			notes = append(notes, fmt.Sprintf("The model was fitted with %s %q, which this data lacks, so all rows count alike.", duty.flag, *duty.column))
+			*duty.column = ""
+		}
+	}
+	return notes, nil
+}
+
+func isDerived(saved *model.Model, column string) bool {
+	return slices.ContainsFunc(saved.Reading.Derive, func(d recipe.Derivation) bool { return d.Name == column })
+}
+
+func targetOf(saved *model.Model, reader *datasets.Reader, asked string) (string, error) {
+	target := cmp.Or(asked, saved.Target)
+	if isDerived(saved, target) {
+		return target, nil
+	}
+	if asked == "" {
+		if _, err := reader.Find(target); err != nil {
+			return "", fmt.Errorf("the data lacks the model's target, so name another with --target: %w", err)
+		}
+		return target, nil
+	}
+	column, err := recipe.Find(reader, target)
+	if err != nil {
+		return "", fmt.Errorf("--target: %w", err)
+	}
+	return reader.Columns()[column], nil
+}

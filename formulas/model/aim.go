@@ -1,0 +1,117 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Duties are the columns of weights, error bars, groups and times.
+type Duties = recipe.Duties
+
+// Aim is what a model's formulas stand for, and how they were judged.
+type Aim struct {
+	Loss string `json:"loss,omitempty"` // if it is not squared error
+	Duties
+
+	// Classes are the words or numbers that the target takes, and Class the one whose log-odds the formulas are.
+	Classes []string `json:"classes,omitempty"`
+	Class   string   `json:"class,omitempty"`
+
+	Definitions []string          `json:"define,omitempty"` // of the user's own operators
+	Template    string            `json:"template,omitempty"`
+	Units       map[string]string `json:"units,omitempty"` // by column
+}
+
+// Label says what the formulas of a model for one target give.
+func (a Aim) Label(target string) string {
+	switch {
+	case a.Class != "":
+		return fmt.Sprintf("log-odds(%s = %s)", target, a.Class)
+	case a.Time != "":
+		return "d" + target + "/d" + a.Time
+	}
+	return target
+}
+
+// Parts returns a model for each target or class, which for one target is the model itself.
+func (m *Model) Parts() []*Model {
+	if m.Targets != nil {
+		return m.Targets
+	}
+	return []*Model{m}
+}
+
+// Part returns the model of a target or a class.
+func (m *Model) Part(name string) (*Model, error) {
+	for _, part := range m.Parts() {
+		if name == part.name() {
+			return part, nil
+		}
+	}
+	return nil, fmt.Errorf("the model has no target %.60q; choose from %s", name, m.partNames())
+}
+
+func (m *Model) name() string { return cmp.Or(m.Class, m.Target) }
+
+func (m *Model) partNames() string {
+	var names []string
+	for _, part := range m.Parts() {
+		names = append(names, strconv.Quote(part.name()))
+	}
+	return strings.Join(names, ", ")
+}
+
+// Output is one column that a model computes. The tree's variables index the model's.
+type Output struct {
+	Name string
+	Tree tree.Tree
+}
+
+// Equations returns the given formula or, if the model has several targets, the best for each.
+func (m *Model) Equations(formula Formula) (equations []Output, err error) {
+	for _, part := range m.Parts() {
+		if part != m {
+			formula = part.Best
+		}
+		parsed, err := part.Tree(formula)
+		if err != nil {
+			return nil, err
+		}
+		equations = append(equations, Output{part.Label(part.Target), parsed})
+	}
+	return equations, nil
+}
+
+// Outputs turns the model's equations into what it predicts. Log-odds become probabilities, and those of several classes add up to 1.
+func (m *Model) Outputs(equations []Output) ([]Output, error) {
+	const steepest = 700 // beyond which the exponential overflows
+	outputs := slices.Clone(equations)
+	if m.Classes == nil {
+		if len(outputs) == 1 {
+			outputs[0].Name = "prediction"
+		}
+		return outputs, nil
+	}
+	var total tree.Tree
+	for i, part := range m.Parts() {
+		odds := tree.Call(tree.Exp, tree.Call(tree.Min, tree.Call(tree.Neg, equations[i].Tree), tree.Constant(steepest)))
+		outputs[i] = Output{"p_" + part.Class, tree.Call(tree.Div, tree.Constant(1), tree.Call(tree.Add, tree.Constant(1), odds))}
+		if total = append(total, outputs[i].Tree...); i > 0 {
+			total = total.Push(tree.Add)
+		}
+		if 2*len(total) > tree.MaxNodes {
+			return nil, errors.New("the classes' formulas are too long to be combined; take one at a time with --target")
+		}
+	}
+	for i := 0; i < len(outputs) && m.Targets != nil; i++ {
+		outputs[i].Tree = tree.Call(tree.Div, outputs[i].Tree, total)
+	}
+	return outputs, nil
+}

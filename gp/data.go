@@ -1,0 +1,148 @@
+package gp
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Data is a table by column, with what is known of it. Every value must be finite. Only Features and Target are needed.
+type Data struct {
+	Features [][]float64
+	Target   []float64
+	Names    []string // of the features, in formulas and rules; the default is x1, x2 and so on
+
+	// Loss is one of Losses, huber:DELTA, quantile:SHARE, or an expression of target and prediction. The default is squared.
+	Loss    string
+	Weights []float64 // multiply each row's loss
+	Sigmas  []float64 // are error bars, which divide each row's residual
+
+	// Groups numbers each row's experiment, from 0 and with no gaps. They share a form, and each may have constants of its own.
+	Groups []int
+	// Units has one for each feature and then the target's, such as km or m/s^2.
+	Units []string
+	// Guesses are formulas to start from. The best formula has no greater loss than any that obeys the rules.
+	Guesses []string
+
+	// For a target that was estimated, Noise is its root mean square error, and
+	// IndependentRows is how many of its rows are worth one measurement each.
+	Noise           float64
+	IndependentRows int
+}
+
+// Losses lists the built-in losses, the default first. Logistic is for a target of 0 and 1, and makes a formula its log-odds.
+func Losses() []string { return loss.Names() }
+
+// CheckLoss returns any fault in the spelling of a loss.
+func CheckLoss(text string) error {
+	_, err := loss.Parse(text)
+	return err
+}
+
+// RowError says that a row's target, weight or error bar rules a search out.
+type RowError = loss.RowError
+
+// Hash identifies the numbers and how they are weighed, whatever file they came from.
+func (d Data) Hash() string {
+	hash, chunk := sha256.New(), make([]byte, 0, 8<<10)
+	columns := append(slices.Clip(d.Features), d.Target)
+	if d.Weights != nil || d.Sigmas != nil {
+		columns = append(columns, d.Weights, d.Sigmas)
+	}
+	for _, column := range columns {
+		hash.Write(binary.LittleEndian.AppendUint64(chunk, uint64(len(column))))
+		for values := range slices.Chunk(column, cap(chunk)/8) {
+			filled := chunk
+			for _, value := range values {
+				filled = binary.LittleEndian.AppendUint64(filled, math.Float64bits(value))
+			}
+			hash.Write(filled)
+		}
+	}
+	if l, _ := loss.Parse(d.Loss); l.Kind != loss.Squared || d.Groups != nil || d.Units != nil {
+		fmt.Fprintln(hash, l, d.Groups, d.Units)
+	}
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}
+
+func (d Data) names() []string {
+	names := d.Names
+	for j := len(names); j < len(d.Features); j++ {
+		names = append(names, fmt.Sprint("x", j+1))
+	}
+	return names
+}
+
+// measure takes data that is valid.
+func (d Data) measure() loss.Measure {
+	l, _ := loss.Parse(d.Loss)
+	return loss.Measure{Loss: l, Target: d.Target, Weights: d.Weights, Sigmas: d.Sigmas}
+}
+
+// pick returns some rows, which may repeat.
+func (d Data) pick(rows []int) Data {
+	features := make([][]float64, len(d.Features))
+	for j, feature := range d.Features {
+		features[j] = loss.Gather(feature, rows)
+	}
+	d.Features, d.Target, d.Groups = features, loss.Gather(d.Target, rows), loss.Gather(d.Groups, rows)
+	d.Weights, d.Sigmas = loss.Gather(d.Weights, rows), loss.Gather(d.Sigmas, rows)
+	return d
+}
+
+// Validate returns the first fault in the numbers, or a *RowError for the first row that the loss cannot weigh. There need be no features.
+func (d Data) Validate() error { return d.validateFor(tree.Constant(0), nil) }
+
+func (d Data) validate() error {
+	if len(d.Target) == 0 {
+		return errors.New("the data has no rows")
+	}
+	if len(d.Features) == 0 {
+		return errors.New("the data has no features")
+	}
+	if len(d.Features) > batch.MaxVariables {
+		return fmt.Errorf("the data has %d features, and the limit is %d; choose some with --features", len(d.Features), batch.MaxVariables)
+	}
+	for j, column := range append(slices.Clip(d.Features), d.Target) {
+		name := fmt.Sprintf("feature %d", j)
+		if j == len(d.Features) {
+			name = "the target"
+		}
+		if len(column) != len(d.Target) {
+			return fmt.Errorf("%s has %d rows, and the target has %d", name, len(column), len(d.Target))
+		}
+		if row := slices.IndexFunc(column, func(x float64) bool { return x-x != 0 }); row >= 0 {
+			return fmt.Errorf("%s is %g in row %d; leave that row out", name, column[row], row)
+		}
+	}
+	return d.validateWeighing()
+}
+
+func (d Data) validateWeighing() error {
+	l, err := loss.Parse(d.Loss)
+	lacksRows := func(length int) bool { return length != 0 && length != len(d.Target) }
+	switch {
+	case err != nil:
+		return fmt.Errorf("--loss %.60q: %w", d.Loss, err)
+	case lacksRows(len(d.Weights)) || lacksRows(len(d.Sigmas)) || lacksRows(len(d.Groups)):
+		return errors.New("the weights, the error bars and the groups must each have a value for every row, or none")
+	case d.Groups != nil && slices.Min(d.Groups) < 0:
+		return errors.New("the groups must be numbered from 0")
+	case d.Sigmas != nil && !l.TakesSigmas():
+		return fmt.Errorf("--sigma divides the residuals, and --loss %.60v is not of those alone; use --weights, or another loss", l)
+	}
+	if err := d.measure().Check(); err != nil {
+		return err
+	}
+	if d.Weights != nil && slices.Max(d.Weights) == 0 {
+		return errors.New("every weight is 0; give some rows more")
+	}
+	return nil
+}

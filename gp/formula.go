@@ -1,0 +1,120 @@
+package gp
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/integrate"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Formula is a tree with its errors on all rows, in float64.
+type Formula struct {
+	// Tree's variables index Data.Features, and then PerGroup.
+	Tree tree.Tree
+	// PerGroup has the constants that differ between groups: by constant, and then by group.
+	PerGroup [][]float64
+
+	// In the result of a search, Written is Tree before the operators of Options.Define were written out,
+	// Holes has what fills the template, and Cost is the size by Options.Costs.
+	Written tree.Tree
+	Holes   []tree.Tree
+	Cost    int
+
+	// RMSE and R2 are unweighted, and for log-odds are those of the probabilities. R2 is NaN for a constant target.
+	RMSE, R2 float64
+	// Loss is the weighted mean of the data's loss.
+	Loss float64
+	// These are 0 unless the data has error bars, or the loss is logistic.
+	ChiSquared, Accuracy, AUC float64
+}
+
+// UndefinedError says that a formula has no finite value on some rows.
+type UndefinedError struct {
+	Rows  int // how many
+	First int // from 0
+}
+
+func (e *UndefinedError) Error() string {
+	return fmt.Sprintf("the formula has no value on %d of the rows, first in row %d", e.Rows, e.First)
+}
+
+// Evaluate returns f with the errors that its Tree and PerGroup have on data. If it has no
+// value on some row, they are NaN and the error is an *UndefinedError.
+func Evaluate(data Data, f Formula) (Formula, error) {
+	f.RMSE, f.R2, f.Loss = math.NaN(), math.NaN(), math.NaN()
+	if err := data.validateFor(f.Tree, f.PerGroup); err != nil {
+		return f, err
+	}
+	m, values := data.measure(), data.Predict(f)
+	if f.RMSE = rmsDifference(values, data.Target, nil); m.Kind == loss.Logistic {
+		f.RMSE = m.RMSE(values)
+	}
+	if deviation := deviationOf(data.Target); deviation > 0 {
+		f.R2 = 1 - math.Pow(f.RMSE/deviation, 2)
+	}
+	f.Loss = m.Mean(values)
+	f.addFigures(m, values)
+	first := slices.IndexFunc(values, math.IsNaN)
+	if first < 0 {
+		return f, nil
+	}
+	return f, &UndefinedError{Rows: len(data.Target) - len(slices.DeleteFunc(values, math.IsNaN)), First: first}
+}
+
+// Predict returns a formula's value on each row, which is NaN where it has none.
+func (d Data) Predict(f Formula) []float64 {
+	return problem.Fitted{Tree: f.Tree, PerGroup: f.PerGroup}.Values(d.Features, d.Groups, len(d.Target))
+}
+
+func (f *Formula) addFigures(m loss.Measure, values []float64) {
+	if m.Sigmas != nil {
+		f.ChiSquared = m.ChiSquared(values)
+	}
+	if m.Kind != loss.Logistic {
+		return
+	}
+	if f.Accuracy, f.AUC = math.NaN(), math.NaN(); slices.ContainsFunc(values, math.IsNaN) {
+		return
+	}
+	right, classes, sorted := 0, make([]bool, len(values)), slices.Clone(values)
+	for i, logOdds := range values {
+		if classes[i] = m.Target[i] == 1; classes[i] == (logOdds > 0) {
+			right++
+		}
+	}
+	if f.Accuracy = float64(right) / float64(len(values)); slices.Min(m.Target) < slices.Max(m.Target) {
+		stat.SortWeightedLabeled(sorted, classes, nil)
+		found, mistaken, _ := stat.ROC(nil, sorted, classes, nil)
+		f.AUC = integrate.Trapezoidal(mistaken, found)
+	}
+}
+
+// validateFor takes the values by group of the formula's variables after the features, which are nil for a shared one.
+func (d Data) validateFor(t tree.Tree, constants [][]float64) error {
+	if len(t) == 0 || len(t) > tree.MaxNodes {
+		return fmt.Errorf("a formula must have from 1 to %d parts", tree.MaxNodes)
+	}
+	for _, node := range t {
+		if known := len(d.Features) + len(constants); node.Op == tree.Var && int(node.Index) >= known {
+			return fmt.Errorf("the formula uses variable %d, and there are only %d", node.Index, known)
+		} else if node.Op.IsOwn() {
+			return errors.New("the formula has an own operator, which must be expanded first")
+		}
+	}
+	for _, values := range constants {
+		if values != nil && (len(d.Groups) == 0 || slices.Max(d.Groups) >= len(values)) {
+			return fmt.Errorf("a constant has values for %d groups, which are not those of the data", len(values))
+		}
+	}
+	if len(d.Features) == 0 { // A search needs one, but a constant is a formula too.
+		d.Features = [][]float64{make([]float64, len(d.Target))}
+	}
+	return d.validate()
+}

@@ -1,0 +1,238 @@
+package grouped
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/gp/internal/problem"
+)
+
+// Joint is a formula whose constants are each shared by all groups, or not. Only the shared ones tie the
+// groups together, so a step solves one small system for each group, and one for those.
+type Joint struct {
+	problem.Fitted        // has no own operator; a shared constant has one value in every group
+	IsShared       []bool // by constant
+	Bounds         [][2]float64
+
+	Features [][]float64
+	Groups   []int
+	Measure  loss.Measure
+
+	grams []*mat.SymDense // of each group: J'J, and then a row of J'r and r'r
+}
+
+// Predict computes the formula on every row.
+func (j *Joint) Predict() []float64 { return j.Values(j.Features, j.Groups, len(j.Groups)) }
+
+// Tune minimises the loss.
+func (j *Joint) Tune(rounds int, tolerance float64) {
+	var before [][]float64
+	j.Measure.Descend(j.Predict(), rounds, tolerance, func(target, weights []float64) []float64 {
+		before = j.PerGroup
+		return j.improve(target, weights)
+	}, func(wholly bool) []float64 {
+		for k, values := range j.PerGroup {
+			for g := range values {
+				if values[g] = (values[g] + before[k][g]) / 2; wholly {
+					values[g] = before[k][g]
+				}
+			}
+		}
+		return j.Predict()
+	})
+}
+
+// improve takes the least damped step that lowers the weighted error. It leaves the old constants' memory alone.
+func (j *Joint) improve(target, weights []float64) []float64 {
+	squares, start := loss.Measure{Target: target, Weights: weights}, j.PerGroup
+	predictions := j.linearise(target, weights)
+	for damping, before := 1e-12, squares.Mean(predictions); damping < 1e4; damping = max(30*damping, 1e-5) {
+		j.PerGroup, _ = j.solve(start, damping)
+		if next := j.Predict(); squares.Mean(next) < before {
+			return next
+		}
+	}
+	j.PerGroup = start
+	return predictions
+}
+
+// linearise sets the Gram matrices by central differences, and returns the predictions.
+func (j *Joint) linearise(target, weights []float64) []float64 {
+	const nudge = 1e-6
+	predictions, columns := j.Predict(), make([][]float64, len(j.PerGroup))
+	for k, values := range j.PerGroup {
+		step := nudge * max(slices.Max(values), -slices.Min(values))
+		if step == 0 {
+			step = nudge
+		}
+		at := func(shift float64) []float64 {
+			j.PerGroup[k] = slices.Clone(values)
+			floats.AddConst(shift, j.PerGroup[k])
+			return j.Predict()
+		}
+		columns[k] = at(step)
+		floats.Sub(columns[k], at(-step))
+		floats.Scale(1/(2*step), columns[k])
+		j.PerGroup[k] = values
+	}
+	columns = append(columns, floats.SubTo(make([]float64, len(target)), target, predictions))
+
+	j.grams = make([]*mat.SymDense, len(j.PerGroup[0]))
+	for g := range j.grams {
+		j.grams[g] = mat.NewSymDense(len(columns), nil)
+	}
+	row := mat.NewVecDense(len(columns), nil)
+	for i, g := range j.Groups {
+		for k, column := range columns {
+			if row.SetVec(k, column[i]); math.IsNaN(column[i]) {
+				row.SetVec(k, 0) // at the edge of a function's domain
+			}
+		}
+		weight := 1.0
+		if weights != nil {
+			weight = weights[i]
+		}
+		j.grams[g].SymRankOne(j.grams[g], weight, row)
+	}
+	return predictions
+}
+
+// solve returns the constants after a damped step, with their variances for errors of unit weight.
+// Sweeping a group's own constants out of its Gram matrix leaves its part of the shared ones' system.
+func (j *Joint) solve(start [][]float64, damping float64) (values, variances [][]float64) {
+	last := len(start)
+	swept, pooled := make([]*mat.Dense, len(j.grams)), mat.NewDense(last+1, last+1, nil)
+	for g, gram := range j.grams {
+		swept[g] = mat.DenseCopyOf(gram)
+		for k := range last {
+			swept[g].Set(k, k, gram.At(k, k)*(1+damping))
+		}
+		j.sweep(swept[g], false)
+		pooled.Add(pooled, swept[g])
+	}
+	j.sweep(pooled, true)
+
+	for k := range last {
+		values, variances = append(values, slices.Clone(start[k])), append(variances, make([]float64, len(swept)))
+		for g, own := range swept {
+			step, variance := pooled.At(k, last), -pooled.At(k, k)
+			if !j.IsShared[k] {
+				step, variance = own.At(k, last), -own.At(k, k)
+			}
+			for a := 0; a < last && !j.IsShared[k]; a++ {
+				for b := 0; b < last && j.IsShared[a]; b++ {
+					if j.IsShared[b] {
+						variance -= own.At(k, a) * pooled.At(a, b) * own.At(k, b)
+					}
+				}
+				if j.IsShared[a] {
+					step -= own.At(k, a) * pooled.At(a, last)
+				}
+			}
+			if values[k][g], variances[k][g] = values[k][g]+step, variance; j.Bounds != nil {
+				values[k][g] = min(max(values[k][g], j.Bounds[k][0]), j.Bounds[k][1])
+			}
+		}
+	}
+	return values, variances
+}
+
+// sweep applies Beaton's operator for the shared constants, or for the others. Their block
+// becomes minus its inverse, and the rest of their rows the solutions. One with no effect gets zeros.
+func (j *Joint) sweep(m *mat.Dense, shared bool) {
+	for k, isShared := range j.IsShared {
+		if isShared != shared {
+			continue
+		}
+		row, reciprocal := slices.Clone(m.RawRowView(k)), 0.0
+		if row[k] > 0 {
+			reciprocal = 1 / row[k]
+		}
+		for a := range row {
+			floats.AddScaled(m.RawRowView(a), -row[a]*reciprocal, row)
+		}
+		for a, x := range row {
+			m.Set(a, k, x*reciprocal)
+			m.Set(k, a, x*reciprocal)
+		}
+		m.Set(k, k, -reciprocal)
+	}
+}
+
+// Free counts the numbers that are fitted.
+func (j *Joint) Free() (count int) {
+	for k, values := range j.PerGroup {
+		if count++; !j.IsShared[k] {
+			count += len(values) - 1
+		}
+	}
+	return count
+}
+
+// StdErrs returns the standard error of each constant in each group, or NaN. Errors are taken to be no less than noise.
+func (j *Joint) StdErrs(noise float64) [][]float64 {
+	target, weights := j.Measure.Surrogate(j.Predict())
+	j.linearise(target, weights)
+	squares, total, last := 0.0, float64(len(target)), len(j.PerGroup)
+	for _, gram := range j.grams {
+		squares += gram.At(last, last)
+	}
+	if weights != nil {
+		total = floats.Sum(weights)
+	}
+	unit := max(squares, noise*noise*total) / float64(len(target)-j.Free())
+	if j.Measure.HasKnownVariance() {
+		unit = 1
+	}
+	_, variances := j.solve(j.PerGroup, 1e-13)
+	for _, byGroup := range variances {
+		for g, variance := range byGroup {
+			if byGroup[g] = math.Sqrt(unit * variance); !(byGroup[g] > 0) && unit != 0 {
+				byGroup[g] = math.NaN()
+			}
+		}
+	}
+	return variances
+}
+
+// Share makes a constant shared for as long as the groups' values of one differ by less than is worth
+// so many nats for each. It returns the standard errors.
+func (j *Joint) Share(natsEach, noise float64, tune func()) [][]float64 {
+	for {
+		stdErrs := j.StdErrs(noise)
+		best, mean, least := -1, 0.0, natsEach*float64(len(j.grams)-1)
+		for k, values := range j.PerGroup {
+			precisions := make([]float64, len(values))
+			for g, stdErr := range stdErrs[k] {
+				if stdErr > 0 {
+					precisions[g] = 1 / (stdErr * stdErr)
+				}
+			}
+			centre, nats := floats.Dot(precisions, values)/floats.Sum(precisions), 0.0
+			for g, value := range values {
+				nats += precisions[g] * (value - centre) * (value - centre) / 2
+			}
+			if !j.IsShared[k] && nats <= least {
+				best, mean, least = k, centre, nats
+			}
+		}
+		if best < 0 {
+			return stdErrs
+		}
+		// Where the constants trade against each other, the linear model may have misjudged the cost.
+		target, weights := j.Measure.Surrogate(j.Predict())
+		misfit := func() float64 {
+			return float64(len(target)) / 2 * math.Log(max(loss.Measure{Target: target, Weights: weights}.Mean(j.Predict()), noise*noise))
+		}
+		before, kept := misfit(), slices.Clone(j.PerGroup)
+		j.IsShared[best], j.PerGroup[best] = true, slices.Repeat([]float64{mean}, len(j.grams))
+		if tune(); !(misfit()-before <= 2*natsEach*float64(len(j.grams)-1)) {
+			j.IsShared[best], j.PerGroup = false, kept
+			return stdErrs
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package guided
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/form"
+)
+
+// Problem returns the one that is being searched.
+func (s *Search) Problem() *problem.Problem { return s.problem }
+
+// Reload moves the search to a problem with the same features, and another target or other weights.
+func (s *Search) Reload(p *problem.Problem) error {
+	s.home.device.Release()
+	s.problem = p
+	return s.loadRows()
+}
+
+// Rescore fits the better part of the home population afresh, as it must be after Reload.
+func (s *Search) Rescore() error {
+	const kept, perTask = 192, 24
+	s.Home.thin(kept)
+	old := s.Home
+	s.Home = population{}
+	s.Home.reset(old.MaxSize)
+	tasks := make([]task, (len(old.Members)+perTask-1)/perTask)
+	ctx := context.Background()
+	err := s.eachTask(ctx, tasks, func(w *worker, i int) error {
+		w.settle(&s.home, &tasks[i].found)
+		for k := i; k < len(old.Members); k += len(tasks) {
+			w.enqueue(candidate{sum: w.Unpack(old.Members[k].Form), round: pruneRounds})
+		}
+		return cmp.Or(w.drain(ctx), s.confirm(ctx, w, &tasks[i]))
+	})
+	if err != nil {
+		return err
+	}
+	s.gather(tasks)
+	_, s.Record = s.shortest()
+	s.Standing.Solved = s.Standing.Solved && s.isExact()
+	return nil
+}
+
+// plant offers the home population what the user knows: any guesses, and the product that has the target's unit.
+func (s *Search) plant(ctx context.Context, w *worker, t *task) error {
+	w.settle(&s.home, &t.found)
+	for _, guess := range s.problem.Guesses {
+		if rescaled := s.problem.Rescale(guess); rescaled != nil {
+			w.offer(w.FromTree(rescaled))
+		}
+	}
+	if w.pool = append(w.pool[:0], s.columns.varying...); s.unitsChance() > 0 {
+		if scale, _, variables := w.drawGroups(); scale != nil {
+			w.offer(form.SumOf(w.monomial(scale, variables, 1)))
+		}
+	}
+	return cmp.Or(w.drain(ctx), s.confirm(ctx, w, t))
+}

@@ -1,0 +1,89 @@
+package guided
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/gpreg/gpreg/gp/internal/archive"
+	"github.com/gpreg/gpreg/gp/internal/rules"
+	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// refusals are the forms that the rules kept out of the home population.
+type refusals struct {
+	Counts [len(rules.Flags)]int64
+
+	// The one that broke fewest, and then had the shortest description.
+	Nearest archive.Finalist
+	Faults  int
+	Length  float64
+}
+
+func (r *refusals) isBeatenBy(faults int, length float64) bool {
+	return r.Nearest.Form == nil || faults < r.Faults || faults == r.Faults && length < r.Length
+}
+
+func (r *refusals) merge(other *refusals) {
+	for i, count := range other.Counts {
+		r.Counts[i] += count
+	}
+	if other.Nearest.Form != nil && r.isBeatenBy(other.Faults, other.Length) {
+		r.Nearest, r.Faults, r.Length = other.Nearest, other.Faults, other.Length
+	}
+}
+
+// Refusals counts the formulas that broke each of rules.Flags.
+func (s *Search) Refusals() []int64 { return s.Refused.Counts[:] }
+
+// written returns a form as it would be reported.
+func (is *island) written(s form.Sum) tree.Tree {
+	if is.isRescaled {
+		defer is.Release(is.Mark())
+		is.unscaled = is.Clone(s)
+		is.problem.UnscaleForm(&is.Arena, &is.sites, &is.unscaled)
+		s = is.unscaled
+	}
+	return is.problem.Style(false).Tree(s)
+}
+
+// obeys applies the rules that the island enforces to a fitted form, and adds their price to its measures.
+func (is *island) obeys(s form.Sum, m *form.Measures, loss float64) bool {
+	set := is.problem.Rules
+	if is.enforced == 0 || set.Kinds&is.enforced == 0 && !set.IsPriced() {
+		return true
+	}
+	if !set.HasCosts() && !is.population.wants(is.population.cellOf(*m), m.Size, loss) {
+		return false
+	}
+	t, extra := set.Price(is.written(s))
+	broken := set.Broken(t, is.enforced, false)
+	if m.Extra = extra; broken == 0 || !is.sample.isHome {
+		return broken == 0
+	}
+	for i := range is.refused.Counts {
+		is.refused.Counts[i] += int64(broken >> i & 1)
+	}
+	length := float64(is.sample.count)/2*math.Log(loss) + 2*float64(m.Complexity())
+	if faults := bits.OnesCount16(uint16(broken)); is.refused.isBeatenBy(faults, length) {
+		is.refused.Nearest, is.refused.Faults, is.refused.Length = archive.Finalist{Form: form.Pack(nil, s), Loss: loss}, faults, length
+	}
+	return false
+}
+
+// mend brings a new form for the home population nearer to the rules, before it is fitted.
+func (is *island) mend(s *form.Sum) {
+	if is.problem.Rules.IsStrict() {
+		is.fixPowers(*s)
+	}
+	for _, required := range is.problem.Rules.Required {
+		if !s.IsFramed() && occurrences(*s, required) == 0 {
+			s.Add(is.Free(1e-3).Times(is.Variable(required)))
+		}
+	}
+}
+
+// isHopeless spares the home population the fit of a child whose units are wrong.
+func (is *island) isHopeless(s form.Sum) bool {
+	return is.isPure && s.First != nil && is.problem.Rules.Broken(is.written(s), rules.Units, false) != 0
+}

@@ -1,0 +1,94 @@
+package guided
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpreg/gpreg/internal/form"
+)
+
+// Under a template an island varies one hole at a time, with a library of that hole's
+// variables. The numbers in all the holes are still fitted together.
+
+// varied returns the part of a form that the island may change.
+func (is *island) varied(s *form.Sum) *form.Sum {
+	if !s.IsFramed() {
+		return s
+	}
+	is.fillHoles(*s)
+	return s.Hole(is.hole)
+}
+
+// fillHoles gives a hole that pruning has emptied something to grow from.
+func (is *island) fillHoles(s form.Sum) {
+	for k := range is.problem.Template.Holes {
+		if hole := s.Hole(k); hole.First == nil {
+			hole.Add(is.Free(1e-3))
+		}
+	}
+}
+
+// mateOf returns the part of a form that others may borrow from.
+func (is *island) mateOf(m *member) form.Packed {
+	if is.problem.Template == nil {
+		return m.Form
+	}
+	s := is.Unpack(m.Form)
+	is.mate = form.Pack(is.mate[:0], *is.varied(&s))
+	return is.mate
+}
+
+// openHoles lists those that have variables, in random order.
+func (is *island) openHoles() (open []int) {
+	for k, hole := range is.problem.Template.Holes {
+		if len(hole.Variables) > 0 {
+			open = slices.Insert(open, is.below(len(open)+1), k)
+		}
+	}
+	return open
+}
+
+func (is *island) turnTo(hole int) {
+	is.hole, is.isConfined, is.motifs = hole, true, nil
+	is.pool = append(is.pool[:0], is.problem.Template.Holes[hole].Variables...)
+}
+
+// seedHoles offers forms with a number or a small part in each hole.
+func (is *island) seedHoles() {
+	const seeds = 24
+	for seed := range seeds {
+		holes := make([]form.Sum, len(is.problem.Template.Holes))
+		for k, hole := range is.problem.Template.Holes {
+			filling := is.Free(1)
+			if len(hole.Variables) > 0 && seed > 0 && is.chance(0.7) {
+				is.turnTo(k)
+				filling = is.randomMonomial(1+is.below(2), true)
+				if is.chance(0.4) {
+					filling = is.randomPart()
+				}
+			}
+			// Inside a function, the fit needs a start of the right size.
+			if size := is.typicalSize(filling); isUsable(size) && seed%2 == 1 {
+				filling.Scale(is.sign(0.3)*is.logUniform(0.03, 30)/size, true)
+			}
+			holes[k] = form.SumOf(filling)
+		}
+		is.offer(is.Framed(holes))
+	}
+}
+
+// scoutHoles shares a scout's life among the holes, twice over, since each is seen through the errors of the others.
+func (s *Search) scoutHoles(ctx context.Context, w *worker, children int) error {
+	turns := w.openHoles()
+	if len(turns) > 1 {
+		turns = append(turns, turns...)
+	}
+	for _, hole := range turns {
+		w.turnTo(hole)
+		w.stock(&w.library, w.rows.len(), 1024/min(len(turns), 2))
+		if err := w.evolve(ctx, max(children/len(turns), 4*s.scoutBatch), s.scoutBatch, s.Home.bestLoss() > nearlyExact); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,206 @@
+package loss
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpreg/gpreg/rpn"
+)
+
+// Measure is a loss on some rows.
+type Measure struct {
+	Loss
+	Target  []float64
+	Weights []float64 // that multiply each row's loss, or nil
+	Sigmas  []float64 // that divide each row's residual, or nil
+}
+
+// RowError is a value that rules a search out.
+type RowError struct {
+	Row   int // from 0
+	Cause string
+}
+
+func (e *RowError) Error() string { return fmt.Sprintf("row %d: %s", e.Row, e.Cause) }
+
+// Check returns a *RowError for the first row that cannot be measured.
+func (m Measure) Check() error {
+	var near, far []float64
+	if m.Kind == Own {
+		near, far = m.own(m.Target), m.own(m.shifted(m.Target, m.spread()))
+	}
+	for i, y := range m.Target {
+		switch why := m.refusal(y); {
+		case why != "":
+			return &RowError{i, fmt.Sprintf("the target is %g, and --loss %v %s; choose another loss, or leave such rows out with --where", y, m.Loss, why)}
+		case m.Kind == Own && math.IsNaN(near[i]) && math.IsNaN(far[i]):
+			return &RowError{i, fmt.Sprintf("the target is %g, where --loss has no value; change it, or leave such rows out with --where", y)}
+		case m.Weights != nil && !(m.Weights[i] >= 0 && m.Weights[i] < math.Inf(1)):
+			return &RowError{i, fmt.Sprintf("the weight is %g; correct it, or give it 0 to leave the row out", m.Weights[i])}
+		case m.Sigmas != nil && !(m.Sigmas[i] > 0 && m.Sigmas[i] < math.Inf(1)):
+			return &RowError{i, fmt.Sprintf("the error bar is %g, and must be above 0; correct it, or leave the row out with --where", m.Sigmas[i])}
+		}
+	}
+	return nil
+}
+
+// IsPlain reports whether this is squared error with no weights.
+func (m Measure) IsPlain() bool { return m.Kind == Squared && m.Weights == nil && m.Sigmas == nil }
+
+// HasKnownVariance reports whether the weights of Linearise are one over each row's variance, so that the residuals need not show it.
+func (m Measure) HasKnownVariance() bool {
+	return m.Kind == Logistic || m.Kind == Squared && m.Sigmas != nil
+}
+
+// Pick returns the measure on some rows.
+func (m Measure) Pick(rows []int) Measure {
+	return Measure{m.Loss, Gather(m.Target, rows), Gather(m.Weights, rows), Gather(m.Sigmas, rows)}
+}
+
+// Gather returns some rows of a column, which may be nil.
+func Gather[T any](column []T, rows []int) []T {
+	if column == nil {
+		return nil
+	}
+	picked := make([]T, len(rows))
+	for i, row := range rows {
+		picked[i] = column[row]
+	}
+	return picked
+}
+
+func (m Measure) weight(i int) float64 {
+	if m.Weights == nil {
+		return 1
+	}
+	return m.Weights[i]
+}
+
+// unit is what divides a row's residual.
+func (m Measure) unit(i int) float64 {
+	if m.Sigmas != nil {
+		return m.Sigmas[i]
+	} else if m.Kind == Relative {
+		return math.Abs(m.Target[i])
+	}
+	return 1
+}
+
+func (m Measure) residual(i int, f float64) float64 { return (m.Target[i] - f) / m.unit(i) }
+
+func (m Measure) own(predictions []float64) []float64 {
+	values := make([]float64, len(m.Target))
+	rpn.Values(m.expression, [][]float64{m.Target, predictions}, values)
+	return values
+}
+
+func (m Measure) shifted(predictions []float64, by float64) []float64 {
+	moved := slices.Clone(predictions)
+	for i := range moved {
+		moved[i] += by
+	}
+	return moved
+}
+
+// spread is a small step for a prediction.
+func (m Measure) spread() float64 { return 1e-3 * (slices.Max(m.Target) - slices.Min(m.Target)) }
+
+// average returns the weighted mean of a function of the rows.
+func (m Measure) average(value func(i int) float64) float64 {
+	var sum, total float64
+	for i := range m.Target {
+		sum, total = sum+m.weight(i)*value(i), total+m.weight(i)
+	}
+	return sum / total
+}
+
+// Mean returns the weighted mean loss, which is NaN if some row has none.
+func (m Measure) Mean(predictions []float64) float64 {
+	if m.Kind == Own {
+		values := m.own(predictions)
+		return m.average(func(i int) float64 { return values[i] })
+	}
+	if m = m.Settled(predictions); m.Kind == Huber && m.Parameter == 0 {
+		return 0
+	}
+	return m.average(func(i int) float64 {
+		value, _ := m.of(m.Target[i], predictions[i], m.residual(i, predictions[i]))
+		return value
+	})
+}
+
+// RMSE is unweighted, whatever the loss. That of log-odds is of their probabilities.
+func (m Measure) RMSE(predictions []float64) float64 {
+	errors := make([]float64, len(predictions))
+	for i, f := range predictions {
+		if m.Kind == Logistic {
+			f = Probability(f)
+		}
+		errors[i] = m.Target[i] - f
+	}
+	return floats.Norm(errors, 2) / math.Sqrt(float64(len(errors)))
+}
+
+// ChiSquared returns the sum of the squared residuals, in error bars.
+func (m Measure) ChiSquared(predictions []float64) (sum float64) {
+	for i, f := range predictions {
+		sum += m.residual(i, f) * m.residual(i, f)
+	}
+	return sum
+}
+
+// Settled gives a Huber loss that follows the residuals its turning point, at which normal errors lose 5% of their efficiency.
+func (m Measure) Settled(predictions []float64) Measure {
+	if m.Kind == Huber && m.Parameter == 0 {
+		m.Parameter = huberDeviations * m.scale(predictions)
+	}
+	return m
+}
+
+const huberDeviations = 1.345
+
+// scale is the deviation that normal residuals would have, whatever the worst fifth of them are. It is above 0 for any target that varies.
+func (m Measure) scale(predictions []float64) float64 {
+	const mostRows, share, normalQuantile, rounding = 2048, 0.8, 1.2816, 1e-14
+	var sizes []float64
+	typical, stride := 0.0, (len(predictions)+mostRows-1)/mostRows
+	for i := 0; i < len(predictions); i += stride {
+		sizes, typical = append(sizes, math.Abs(m.residual(i, predictions[i]))), typical+math.Abs(m.residual(i, 0))
+	}
+	slices.Sort(sizes)
+	return max(sizes[int(share*float64(len(sizes)))]/normalQuantile, rounding*typical/float64(len(sizes)))
+}
+
+// Level returns the best constant.
+func (m Measure) Level() float64 {
+	const steps, golden = 80, 0.381966011250105
+	if m.Kind == Logistic {
+		share := m.average(m.softened)
+		return math.Log(share / (1 - share))
+	}
+	predictions := make([]float64, len(m.Target))
+	if m.IsQuadratic() {
+		_, weights := m.Linearise(predictions)
+		return Measure{Target: m.Target, Weights: weights}.average(func(i int) float64 { return m.Target[i] })
+	}
+	fill := func(level float64) []float64 {
+		for i := range predictions {
+			predictions[i] = level
+		}
+		return predictions
+	}
+	m = m.Settled(fill(slices.Sorted(slices.Values(m.Target))[len(m.Target)/2]))
+	low, high := slices.Min(m.Target), slices.Max(m.Target)
+	for range steps {
+		// A loss with no value, as of a logarithm, usually has one higher up.
+		if left, right := low+golden*(high-low), high-golden*(high-low); m.Mean(fill(left)) < m.Mean(fill(right)) {
+			high = right
+		} else {
+			low = left
+		}
+	}
+	return (low + high) / 2
+}

@@ -1,0 +1,151 @@
+package loss
+
+import (
+	"math"
+	"slices"
+)
+
+// Linearise returns the least-squares problem that has the loss's slope at some predictions, so that
+// solving one after another finds its minimum. The weights are nil if they are equal.
+func (m Measure) Linearise(predictions []float64) (target, weights []float64) {
+	if m.IsPlain() {
+		return m.Target, nil
+	}
+	const cusp = 1e-6 // of the usual residual: a row that is met exactly must not take all the weight
+	least := 0.0
+	if !m.IsQuadratic() {
+		m, least = m.Settled(predictions), cusp*m.scale(predictions)
+	}
+	return m.quadratic(predictions, least)
+}
+
+// Surrogate is Linearise for a search, whose formulas stray far from the predictions. No row may
+// weigh much more than a usual one, and under a robust loss an outlier adds no more than a few usual rows.
+func (m Measure) Surrogate(predictions []float64) (target, weights []float64) {
+	const deviations = 3
+	if m.IsQuadratic() {
+		return m.Linearise(predictions)
+	}
+	scale := m.scale(predictions)
+	if !m.IsRobust() {
+		return m.quadratic(predictions, scale/2)
+	}
+	scale, weights = deviations*max(scale, m.Parameter/huberDeviations), make([]float64, len(predictions))
+	for i, f := range predictions {
+		r := m.residual(i, f) / scale
+		weights[i] = m.weight(i) / (m.unit(i) * m.unit(i) * (1 + r*r))
+	}
+	return m.Target, weights
+}
+
+// quadratic treats a residual as if it were no smaller than least.
+func (m Measure) quadratic(predictions []float64, least float64) (target, weights []float64) {
+	if m.Kind == Own {
+		return m.ownQuadratic(predictions, least)
+	}
+	target, weights = m.Target, make([]float64, len(predictions))
+	if !m.IsQuadratic() {
+		target = make([]float64, len(predictions))
+	}
+	mean := m.average(func(i int) float64 { return m.Target[i] })
+	for i, f := range predictions {
+		y, r, curvature := m.Target[i], m.residual(i, f), 1.0
+		switch m.Kind {
+		case Absolute, Huber:
+			curvature, target[i] = 1/max(math.Abs(r), least, m.Parameter), y
+		case Quantile: // The loss is half the absolute one, and a tilt.
+			size := max(math.Abs(r), least)
+			curvature, target[i] = 1/size, y+(2*m.Parameter-1)*size*m.unit(i)
+		case Log: // Far from the target the tangent would overshoot.
+			if curvature, target[i] = 1/(y*y), y; f > 0 && f != y {
+				curvature = math.Log(y/f) / (f * r)
+			}
+		case Poisson:
+			const leastMean = 1e-3
+			curvature, target[i] = 1/max(f, leastMean*mean), y
+		case Logistic:
+			const longestStep = 4
+			p := Probability(f)
+			slope := m.softened(i) - p
+			curvature = max(p*(1-p), math.Abs(slope)/longestStep)
+			target[i] = f + slope/curvature
+		}
+		weights[i] = m.weight(i) * curvature / (m.unit(i) * m.unit(i))
+	}
+	return target, weights
+}
+
+// softened moves a class a little towards the other, which keeps the log-odds finite where a formula separates them.
+func (m Measure) softened(i int) float64 {
+	doubt := 0.2 / float64(len(m.Target)+2)
+	return m.Target[i]*(1-2*doubt) + doubt
+}
+
+// ownQuadratic centres each row's parabola on its target, if the loss is least there. Otherwise it takes Newton's step.
+func (m Measure) ownQuadratic(predictions []float64, least float64) (target, weights []float64) {
+	const nudge = 1e-4
+	target, weights = slices.Clone(m.Target), make([]float64, len(predictions))
+	isCentred, at := m.isCentred(), slices.Clone(predictions)
+	for i, value := range m.own(at) {
+		if r := m.Target[i] - at[i]; math.IsNaN(value) || isCentred && math.Abs(r) < least {
+			at[i] = m.Target[i] - math.Copysign(least, r)
+		}
+	}
+	step := max(nudge*m.scale(at), 1e-10*m.spread())
+	below, here, above := m.own(m.shifted(at, -step)), m.own(at), m.own(m.shifted(at, step))
+	for i, f := range at {
+		slope, r := (below[i]-above[i])/(2*step), m.Target[i]-f
+		curvature := slope / r
+		if !isCentred {
+			longestStep := 2e3 * m.spread()
+			curvature = max((below[i]-2*here[i]+above[i])/(step*step), math.Abs(slope)/longestStep)
+		}
+		if curvature > 0 && curvature < math.Inf(1) {
+			target[i], weights[i] = f+slope/curvature, m.weight(i)*curvature
+		}
+	}
+	return target, weights
+}
+
+// isCentred reports whether a user's loss is least where the prediction is the target.
+func (m Measure) isCentred() bool {
+	here, below, above := m.own(m.Target), m.own(m.shifted(m.Target, -m.spread())), m.own(m.shifted(m.Target, m.spread()))
+	for i, value := range here {
+		if below[i] < value || above[i] < value {
+			return false
+		}
+	}
+	return true
+}
+
+// Descend improves some predictions by reweighted least squares. solve fits a formula's constants to such a problem,
+// and returns its predictions. back then moves them halfway to where they were or, if wholly, all the way.
+func (m Measure) Descend(predictions []float64, rounds int, tolerance float64,
+	solve func(target, weights []float64) []float64, back func(wholly bool) []float64) {
+	const halvings = 5
+	for range rounds {
+		now := m.Settled(predictions)
+		before, next := now.penalised(predictions), solve(now.Linearise(predictions))
+		after := now.penalised(next)
+		for tries := 0; !(after < before) && !math.IsNaN(before); tries++ {
+			if next = back(tries == halvings); tries == halvings {
+				return
+			}
+			after = now.penalised(next)
+		}
+		if predictions = next; before-after <= tolerance*math.Abs(after) || slices.ContainsFunc(next, math.IsNaN) {
+			return
+		}
+	}
+}
+
+// penalised is the mean loss that Linearise minimises.
+func (m Measure) penalised(predictions []float64) float64 {
+	if m.Kind != Logistic {
+		return m.Mean(predictions)
+	}
+	return m.average(func(i int) float64 {
+		value, _ := m.of(m.softened(i), predictions[i], 0)
+		return value
+	})
+}

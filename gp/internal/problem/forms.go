@@ -1,0 +1,82 @@
+package problem
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Prepare tells an arena what it must know of the problem.
+func (p *Problem) Prepare(a *form.Arena) {
+	a.Definitions, a.KeepsGroups = p.Definitions, p.Rules.IsStrict()
+}
+
+// Measure is form.Measure with any template's own nodes.
+func (p *Problem) Measure(s form.Sum) form.Measures {
+	m := form.Measure(s, p.Ops)
+	if p.Template != nil {
+		m.Size += p.TemplateSize()
+		for i, call := range p.Template.Calls {
+			if slices.IndexFunc(p.Template.Calls, func(first tree.HoleCall) bool { return first.Hole == call.Hole }) < i {
+				m.Size += form.Measure(*s.Hole(call.Hole), p.Ops).Size
+			}
+		}
+	}
+	return m
+}
+
+// TemplateSize leaves out the holes.
+func (p *Problem) TemplateSize() int {
+	if p.Template == nil {
+		return 0
+	}
+	return p.Template.Body.Size() - len(p.Template.Calls)
+}
+
+// Style is how the problem's forms are written.
+func (p *Problem) Style(withSymbols bool) form.Style {
+	return form.Style{Ops: p.Ops, Symbols: withSymbols, Template: p.Template}
+}
+
+// IsRescaled reports whether the search sees any column other than as it is.
+func (p *Problem) IsRescaled() bool {
+	return p.Target.Scale != batch.Identity || slices.ContainsFunc(p.Features, func(c Column) bool { return c.Scale != batch.Identity })
+}
+
+// UnscaleForm rewrites a form over the rescaled columns in the user's units, and simplifies it.
+func (p *Problem) UnscaleForm(a *form.Arena, sites *form.Sites, s *form.Sum) {
+	sites.Collect(s)
+	for _, site := range sites.Factors {
+		f := site.Factor
+		if !f.IsVariable() {
+			continue
+		}
+		scale := p.Features[f.Var].Scale
+		if scale.Factor != 1 {
+			site.Term.Scale(math.Pow(scale.Factor, f.Power), true)
+		}
+		if scale.Shift != 0 {
+			f.Become(a.Group(a.TermOf(a.Variable(int(f.Var))), a.Fixed(-scale.Shift)).To(f.Power, f.Free))
+		}
+	}
+	s.Scale(1/p.Target.Scale.Factor, true)
+	if p.Target.Scale.Shift != 0 {
+		s.Add(a.Free(p.Target.Scale.Shift))
+	}
+	a.Simplify(s)
+}
+
+// Rescale is the inverse of Unscale. It returns nil if the result is too long.
+func (p *Problem) Rescale(t tree.Tree) tree.Tree {
+	columns := make([]tree.Tree, len(p.Features))
+	for j, feature := range p.Features {
+		if columns[j] = tree.Variable(j); feature.Scale != batch.Identity {
+			columns[j] = columns[j].PushConst(feature.Scale.Factor).Push(tree.Div).PushConst(feature.Scale.Shift).Push(tree.Add)
+		}
+	}
+	scale := p.Target.Scale
+	return slices.Clone(t).PushConst(scale.Shift).Push(tree.Sub).PushConst(scale.Factor).Push(tree.Mul).Substitute(0, columns)
+}

@@ -1,0 +1,166 @@
+package rules
+
+import (
+	"math"
+
+	"github.com/gpreg/gpreg/internal/units"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Dimensions are the units of a table.
+type Dimensions struct {
+	Features []units.Unit
+	Target   units.Unit
+	IsStrict bool // no number may carry a unit
+}
+
+// Balanced is a formula whose numbers have the units that make it consistent.
+type Balanced struct {
+	// Tree has gained a factor of 1 wherever a number was needed and there was none.
+	Tree     tree.Tree
+	Units    []units.Unit // of each node that is a number
+	Carriers int          // how many numbers have one
+}
+
+// Balance gives units to as few of t's numbers as it can.
+func (d *Dimensions) Balance(t tree.Tree) Balanced {
+	b := Balanced{Tree: make(tree.Tree, 0, len(t))}
+	d.settle(&b, t, d.Target)
+	return b
+}
+
+// bare returns d without the spellings, which only reports need.
+func (d Dimensions) bare() *Dimensions {
+	features := make([]units.Unit, len(d.Features))
+	for j, unit := range d.Features {
+		features[j].Dimension = unit.Dimension
+	}
+	return &Dimensions{features, units.Unit{Dimension: d.Target.Dimension}, d.IsStrict}
+}
+
+// slack is how readily a part takes any unit.
+type slack int
+
+const (
+	rigid     slack = iota
+	reluctant       // through a whole number, a sum or a root
+	ready           // through a fitted factor
+)
+
+// natural returns t's unit while its numbers have none.
+func (d *Dimensions) natural(t tree.Tree) (units.Unit, slack) {
+	first, second := t.Args()
+	switch root := t.Root(); root.Op {
+	case tree.Const:
+		if size := math.Abs(root.Value); size == math.Pi || d.IsStrict && size != 0 {
+			return units.Unit{}, rigid
+		} else if size == math.Floor(size) && size < 10 {
+			return units.Unit{}, reluctant
+		}
+		return units.Unit{}, ready
+	case tree.Var:
+		return d.Features[root.Index], rigid
+	case tree.Neg, tree.Abs:
+		return d.natural(first)
+	case tree.Mul, tree.Div:
+		left, leftSlack := d.natural(first)
+		right, rightSlack := d.natural(second)
+		return left.Times(right, signOf(root.Op)), max(leftSlack, rightSlack)
+	case tree.Add, tree.Sub, tree.Min, tree.Max:
+		left, leftSlack := d.natural(first)
+		right, rightSlack := d.natural(second)
+		if rightSlack < leftSlack {
+			left = right
+		}
+		return left, min(leftSlack, rightSlack, reluctant)
+	}
+	if exponent := exponentOf(t); exponent != 0 {
+		base, baseSlack := d.natural(first)
+		return base.To(exponent), min(baseSlack, reluctant)
+	}
+	return units.Unit{}, rigid
+}
+
+func signOf(op tree.Op) float64 {
+	if op == tree.Div {
+		return -1
+	}
+	return 1
+}
+
+// exponentOf returns that of a root or a constant power, and otherwise 0.
+func exponentOf(t tree.Tree) float64 {
+	if _, second := t.Args(); t.Root().Op == tree.Pow && isNumber(second) {
+		return second.Eval(nil)
+	} else if t.Root().Op == tree.Sqrt {
+		return 0.5
+	}
+	return 0
+}
+
+// settle appends t to b, with units that make it wanted.
+func (d *Dimensions) settle(b *Balanced, t tree.Tree, wanted units.Unit) {
+	root := t.Root()
+	first, second := t.Args()
+	unit, slack := d.natural(t)
+	passesOn := root.Op == tree.Add || root.Op == tree.Sub || root.Op == tree.Min || root.Op == tree.Max || root.Op == tree.Neg
+	switch exponent, lack := exponentOf(t), wanted.Times(unit, -1); {
+	case passesOn || root.Op == tree.Abs && (slack != rigid || lack.IsPure()):
+		if d.settle(b, first, wanted); second != nil {
+			d.settle(b, second, wanted)
+		}
+	case slack == rigid && !lack.IsPure():
+		b.number(1, lack)
+		d.settle(b, t, unit)
+		root.Op = tree.Mul
+	case root.Op == tree.Const:
+		b.number(root.Value, wanted)
+		return
+	case root.Op == tree.Var:
+		b.Tree = append(b.Tree, root)
+		return
+	case root.Op == tree.Mul || root.Op == tree.Div:
+		left, leftSlack := d.natural(first)
+		right, rightSlack := d.natural(second)
+		if leftSlack >= rightSlack {
+			left = left.Times(lack, 1)
+		} else {
+			right = right.Times(lack, signOf(root.Op))
+		}
+		d.settle(b, first, left)
+		d.settle(b, second, right)
+	case exponent != 0:
+		d.settle(b, first, wanted.To(1/exponent))
+		b.Tree = append(b.Tree, second...)
+	default:
+		if d.settle(b, first, units.Unit{}); second != nil {
+			d.settle(b, second, units.Unit{})
+		}
+	}
+	b.Tree = b.Tree.Push(root.Op)
+}
+
+func (b *Balanced) number(value float64, unit units.Unit) {
+	if b.Tree = b.Tree.PushConst(value); !unit.IsPure() && value != 0 {
+		b.Units = append(append(b.Units, make([]units.Unit, len(b.Tree)-1-len(b.Units))...), unit)
+		b.Carriers++
+	}
+}
+
+// UnitAt returns the unit of a node, which is pure unless it is a number that carries one.
+func (b Balanced) UnitAt(node int) units.Unit {
+	if node < len(b.Units) {
+		return b.Units[node]
+	}
+	return units.Unit{}
+}
+
+// isNumber is true of a part that is computed from numbers alone.
+func isNumber(t tree.Tree) bool {
+	for _, node := range t {
+		if node.Op == tree.Var || node.Op.IsOwn() {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,114 @@
+package gp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/gp/internal/grouped"
+	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/gp/internal/rules"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// newProblem takes data and options that are each valid, and finds where they disagree.
+func newProblem(data Data, o Options) (p *problem.Problem, err error) {
+	vocabulary := formulas.Vocabulary{Variables: data.names()}
+	vocabulary.Definitions, _ = formulas.Define(o.Define)
+	p = problem.AsGiven(data.Features, data.Target, o.Operators|vocabulary.Definitions.Ops(), o.MaxSize)
+	p.Truth, p.Noise, p.Groups, p.Definitions = data.measure(), data.Noise, data.Groups, vocabulary.Definitions
+	p.DistinctRows = min(cmp.Or(data.IndependentRows, p.Rows()), p.Rows())
+	if err := cmp.Or(checkEngine(data, o), setGroups(p), setTemplate(p, vocabulary, o.Template)); err != nil {
+		return nil, err
+	}
+	if p.Truth.Kind == loss.Logistic && p.Target.Deviation == 0 {
+		return nil, errors.New("every row is of one class; add rows of another")
+	}
+	p.Settle()
+
+	table := rules.Table{Names: vocabulary.Variables, Box: p.Box, Definitions: p.Definitions}
+	if table.Dimensions, err = data.dimensions(o.DimensionlessConstants); err != nil {
+		return nil, err
+	} else if o.DimensionlessConstants && table.Dimensions == nil {
+		return nil, errors.New("--dimensionless-constants needs the columns' units; add --units")
+	}
+	if p.Rules, err = rules.New(o.rules(), table); err != nil {
+		return nil, err
+	}
+	for _, text := range data.Guesses {
+		if err := addGuess(p, vocabulary, text); err != nil {
+			return nil, fmt.Errorf("--guess %.60q: %w", text, err)
+		}
+	}
+	return p, nil
+}
+
+func checkEngine(data Data, o Options) error {
+	if o.Engine == "classic" && (data.Groups != nil || data.Units != nil) {
+		return errors.New("--group and --units need the guided engine, and so * among --ops; leave them out, or pass --units none")
+	}
+	return nil
+}
+
+func setGroups(p *problem.Problem) error {
+	if p.Groups == nil {
+		return nil
+	}
+	rows := grouped.Split(p.Groups)
+	if empty := slices.IndexFunc(rows, func(own []int) bool { return own == nil }); empty >= 0 {
+		return fmt.Errorf("group %d has no rows", empty)
+	}
+	p.GroupCount = len(rows)
+	return nil
+}
+
+func setTemplate(p *problem.Problem, vocabulary formulas.Vocabulary, text string) (err error) {
+	if text == "" {
+		return nil
+	}
+	p.Template, err = vocabulary.ParseTemplate(text)
+	switch t := p.Template; {
+	case err != nil && strings.Contains(text, "="):
+		err = errors.New("write only what follows the =, and name the target with --target")
+	case errors.Is(err, formulas.ErrUnknownName):
+		err = fmt.Errorf("%w (an unknown constant is written c())", err)
+	case err != nil:
+	case !slices.ContainsFunc(t.Holes, func(h tree.Hole) bool { return len(h.Variables) > 0 }):
+		err = errors.New("it has no unknown function of a column, such as f(x), so there is nothing to search for; to tune a formula's constants, use gpreg eval --refit")
+	case t.Body.Size() > p.MaxSize:
+		err = fmt.Errorf("it has size %d already; raise --max-size", t.Body.Size())
+	case p.Target.Deviation == 0:
+		err = errors.New("the target never varies, so it cannot show the unknown parts; leave out the template")
+	}
+	if err != nil {
+		return fmt.Errorf("--template %.60q: %w", text, err)
+	}
+	return nil
+}
+
+func addGuess(p *problem.Problem, vocabulary formulas.Vocabulary, text string) error {
+	guess, err := vocabulary.Parse(text)
+	if err != nil {
+		return err
+	}
+	for _, node := range guess {
+		if node.Op.Arity() > 0 && node.Op != tree.Neg && !p.Ops.Has(node.Op) {
+			return fmt.Errorf("it uses %v, which the search may not; add --add-ops '%[1]v'", node.Op)
+		}
+	}
+	switch values := p.Predict(problem.Fitted{Tree: guess}); {
+	case p.Template != nil:
+		return errors.New("a guess is a whole formula, which need not follow --template; use one of them")
+	case guess.Size() > p.MaxSize:
+		return fmt.Errorf("it has size %d; raise --max-size", guess.Size())
+	case slices.ContainsFunc(values, math.IsNaN):
+		return &RowError{Row: slices.IndexFunc(values, math.IsNaN), Cause: "the guess has no value; change it, or leave such rows out with --where"}
+	}
+	p.Guesses = append(p.Guesses, guess)
+	return nil
+}

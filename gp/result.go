@@ -1,0 +1,117 @@
+package gp
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gpreg/gpreg/gp/internal/front"
+	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/gp/internal/rules"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// Stop is why a search ended: "solved", "time", "generations", "evaluations",
+// "stagnation" or "interrupt".
+type Stop = run.Stop
+
+// Warning is something about a result that its user should know.
+type Warning struct{ Code, Message string }
+
+// Result is the outcome of a search.
+type Result struct {
+	Front []Formula // by size; each has less loss than the one before
+	Best  Formula   // the one that best trades error against size
+
+	// Broken is empty unless no formula obeyed the rules. Then the front is the one that came nearest, and
+	// this has the flags of the rules that it breaks, led by the one that the search found hardest.
+	Broken []string
+	// Loss is that of the data, with any number that the search chose for it.
+	Loss string
+
+	// Settings has the defaults filled in, but for those that the guided engine takes from the device.
+	Settings Options
+	DataHash string
+	Trace    []Generation // if Journal.Trace asked for it
+
+	Generations int
+	Evaluations int64
+	Stopped     Stop
+	Warnings    []Warning
+}
+
+func (r *Result) setFront(p *problem.Problem, all []front.Formula, best int) {
+	for _, found := range all {
+		f := Formula{
+			Tree: p.Definitions.Expand(found.Tree), PerGroup: found.PerGroup, Written: found.Tree, Holes: found.Holes,
+			Cost: p.Rules.Cost(found.InGroup(len(p.Features), 0)), RMSE: found.RMSE, R2: found.R2, Loss: found.Loss,
+		}
+		if p.Truth.IsPlain() || p.Observed.Deviation == 0 {
+			f.Loss = f.RMSE * f.RMSE
+		}
+		if p.Truth.Sigmas != nil || p.Truth.Kind == loss.Logistic {
+			f.addFigures(p.Truth, p.Predict(found.Fitted))
+		}
+		r.Front = append(r.Front, f)
+	}
+	r.Best, r.Loss = r.Front[best], p.Truth.Loss.String()
+}
+
+// explain adds the warnings that the result calls for. unusedCard is why a card
+// that the machine has was not used.
+func (r *Result) explain(p *problem.Problem, all []front.Formula, best int, refusals []int64, unusedCard error) {
+	const (
+		unevenShare  = 0.75     // errors as heavy-tailed as Laplace's give 0.42
+		onlyRounding = 1 - 1e-9 // as R2
+	)
+	warn := func(code, message string) { r.Warnings = append(r.Warnings, Warning{code, message}) }
+	if unusedCard != nil {
+		warn("gpu_unused", "the search ran on the CPU: "+unusedCard.Error())
+	}
+	if r.Generations == 0 && r.Stopped != run.Solved {
+		warn("no_search", "the run ended before its first generation, so no formula was searched for; give it more time")
+	}
+	if r.Broken = flagsOf(all[best].Broken, refusals); r.Broken != nil {
+		return
+	}
+	for _, guess := range p.Guesses {
+		if t, _ := p.Rules.Price(guess); p.Rules.Broken(t, rules.All, true) != 0 {
+			warn("guess_breaks_rules", fmt.Sprintf("a guess breaks %s, so it served only as a start, and the result may be worse", joinNames(flagsOf(p.Rules.Broken(t, rules.All, true), refusals))))
+			break
+		}
+	}
+	if p.Rules.IsStrict() && all[best].Share >= 1 {
+		warn("units_too_strict", "no formula with dimensionless constants beats the mean; check the units, "+
+			"and if the law needs a constant of nature, add it as a column or leave out --dimensionless-constants")
+	}
+	if all[best].PerGroup == nil && front.HasPole(p, r.Best.Tree) {
+		warn("pole", "the best formula has a pole inside the ranges of its variables, so a new row among the old ones may get a wild prediction; "+
+			"check that the divisor cannot reach zero, or --pick a smaller formula")
+	}
+	if p.Truth.IsPlain() && all[best].PerGroup == nil && p.Noise == 0 {
+		if share := front.WorstShare(p, r.Best.Tree); share > unevenShare && r.Best.R2 < onlyRounding {
+			warn("uneven_errors", fmt.Sprintf("5%% of the rows hold %.0f%% of the best formula's squared error, so it may have fitted their noise, and its standard errors and intervals mislead; "+
+				"for outliers try --loss huber, and if errors grow with the target, --loss relative", 100*share))
+		}
+	}
+	if r.Stopped == run.Solved && p.Truth.IsQuadratic() && !p.IsExact(all[len(all)-1].Share) {
+		r.Stopped = run.Stagnation
+		warn("exact_fit_dropped", "an exact fit was found, but it has too many numbers for so few rows, "+
+			"does not hold on every row or to every digit, or is too large in the data's units; add rows or raise --max-size")
+	}
+}
+
+// flagsOf names some rules, those that refused most formulas first.
+func flagsOf(broken rules.Kinds, refusals []int64) (flags []string) {
+	refused := map[string]int64{}
+	for i, flag := range rules.Flags {
+		if broken>>i&1 != 0 {
+			if flags = append(flags, flag); i < len(refusals) {
+				refused[flag] = refusals[i]
+			}
+		}
+	}
+	slices.SortStableFunc(flags, func(a, b string) int { return cmp.Compare(refused[b], refused[a]) })
+	return flags
+}
