@@ -33,6 +33,7 @@ type draft struct {
 
 const (
 	polishRounds = 4
+	faultNats    = 1e9 // for each broken rule, and each node too many
 	// lawLoss is the loss below which a formula may be a law, and is worth more effort.
 	lawLoss = 1e-3
 )
@@ -208,7 +209,7 @@ func (w *polisher) fitWith(s form.Sum, steps int) draft {
 				faults += bits.OnesCount16(uint16(w.Rules.Broken(t, rules.All, false)))
 			}
 			// A form with faults may yet be mended, and any that has none beats it.
-			d.length = w.length(m, loss) + 1e9*float64(faults)
+			d.length = w.length(m, loss) + faultNats*float64(faults)
 		}
 	}
 	return d

@@ -83,8 +83,10 @@ func (w *polisher) halveAngles(d draft) draft {
 			return d
 		}
 		if w.HalveAngle(w.sites.Factors[index]) {
-			slackNats := 2*w.natsPerNode + natsPerFreedom
-			if halved := w.fit(s); halved.isWithin(0, d) || halved.isWithin(slackNats, d) && w.losesDigits(d.sum, index) {
+			const moreNodes = 4 // for the half and the square
+			halved, limit := w.fit(s), w.Measure(d.sum).Size+moreNodes
+			isAsGood := halved.length < faultNats/2 && halved.loss <= max(1.001*d.loss, w.exactLoss) && w.Measure(halved.sum).Size <= limit
+			if halved.isWithin(0, d) || isAsGood && w.losesDigits(d.sum, index) {
 				d = halved
 			}
 		}

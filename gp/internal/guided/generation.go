@@ -83,6 +83,8 @@ func (s *Search) homeShare() float64 {
 	switch loss := s.Home.bestLoss(); {
 	case s.Standing.Generations < scoutsFirst || loss <= max(nearlyExact, s.solvedLoss) || math.IsInf(loss, 1):
 		return 0
+	case s.problem.Rules.IsStrict() && loss > slightNoise:
+		return 0.25 // Most of its children have the wrong units, and none of a scout's on dimensionless groups has.
 	case loss <= clearNoise && s.isAtNoise():
 		return 0.6
 	case loss <= slightNoise:

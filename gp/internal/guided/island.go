@@ -58,6 +58,7 @@ type candidate struct {
 	round     int     // how often it has been pruned
 	tolerance float64 // of that pruning
 	scan      int     // 1 + the scan whose whole step it took, or 0
+	isDense   bool    // it is far too large, and is there only to be pruned
 }
 
 // use sets the columns of the island's samples.
@@ -195,7 +196,7 @@ func (is *island) drain(ctx context.Context) error {
 			m := is.problem.Measure(c.sum)
 			// A fitted power may yet be rounded to one that needs no ^.
 			allowed := m.Needs&^is.ops&^tree.NewOpSet(tree.Pow, tree.Div) == 0
-			if allowed && m.Size <= p.MaxSize+prunableExcess && m.Nesting <= maxNesting && is.fitter.Add(c.sum, is.fitBar(m)*s.squares) {
+			if allowed && (c.isDense || m.Size <= p.MaxSize+prunableExcess) && m.Nesting <= maxNesting && is.fitter.Add(c.sum, is.fitBar(m)*s.squares) {
 				is.fitting = append(is.fitting, c)
 			}
 		}

@@ -21,6 +21,7 @@ type reduction struct {
 	frame     form.Packed
 	hole      int           // the variable that stands for the hole
 	variables []form.Packed // a term for each
+	seed      form.Packed   // a form of those to start from, or nil
 	problem   *problem.Problem
 	columns   columns
 	weights   []float64 // how much the hole matters on each row, if that is to count
@@ -32,7 +33,7 @@ const mostReducedVariables = 6
 // It reports whether that is any smaller than the problem.
 func (is *island) reduce(r *reduction, rows *batch.Rows) bool {
 	source := is.goodForm()
-	r.hole = len(rows.Variables)
+	r.hole, r.seed = len(rows.Variables), nil
 	frame, filling, parts := form.Sum{}, is.Fixed(1), []*form.Term(nil)
 	switch draw := is.uniform(); {
 	case draw < 0.45:
@@ -56,12 +57,12 @@ func (is *island) reduce(r *reduction, rows *batch.Rows) bool {
 		}
 		frame = form.SumOf(outer.Times(is.Variable(r.hole)))
 	}
-	return is.shrink(r, rows, frame, filling, parts, !filling.IsConstant()) && len(r.variables) <= mostReducedVariables
+	return is.shrink(r, rows, frame, is.valuesOf(form.SumOf(filling), rows.Variables), parts, !filling.IsConstant()) && len(r.variables) <= mostReducedVariables
 }
 
 // shrink makes the problem of what should stand in a frame's hole in place of its filling, as a function of
 // some parts. If it is faithful, each row counts for as much as the hole matters there.
-func (is *island) shrink(r *reduction, rows *batch.Rows, frame form.Sum, filling *form.Term, parts []*form.Term, isFaithful bool) bool {
+func (is *island) shrink(r *reduction, rows *batch.Rows, frame form.Sum, filling []float64, parts []*form.Term, isFaithful bool) bool {
 	var features [][]float64
 	r.frame, r.variables, r.weights = form.Pack(r.frame[:0], frame), r.variables[:0], slices.Clone(rows.Weights)
 	for _, part := range parts {
@@ -70,7 +71,7 @@ func (is *island) shrink(r *reduction, rows *batch.Rows, frame form.Sum, filling
 			features, r.variables = append(features, values), append(r.variables, form.Pack(nil, form.SumOf(part)))
 		}
 	}
-	target, slopes := is.solveForHole(frame, is.valuesOf(form.SumOf(filling), rows.Variables), rows)
+	target, slopes := is.solveForHole(frame, filling, rows)
 	if len(features) == 0 || !isVarying(target) {
 		return false
 	}

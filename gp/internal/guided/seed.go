@@ -25,36 +25,17 @@ func (is *island) seed() {
 func (is *island) seedPowerLaw() {
 	law := is.Free(1)
 	is.freePowers(law, true)
-	n, rows := law.Len()+1, &is.sample.rows
-	if n == 1 || n >= normal.Stride {
+	var logs [][]float64
+	for f := law.First; f != nil; f = f.Next {
+		logs = append(logs, is.sample.rows.Variables[is.logs[f.Var]])
+	}
+	powers := regressLog(is.sample.rows.Target, is.sample.rows.Weights, logs)
+	if len(powers) == 0 {
 		return
 	}
-	var gram, factor normal.Matrix
-	var powers, row normal.Vector
-	for i, y := range rows.Target {
-		if y == 0 {
-			continue
-		}
-		weight, logY := 1.0, math.Log(math.Abs(y))
-		if rows.Weights != nil {
-			weight = rows.Weights[i]
-		}
-		row[0] = 1
-		for j, f := 1, law.First; f != nil; j, f = j+1, f.Next {
-			row[j] = rows.Variables[is.logs[f.Var]][i]
-		}
-		for j, x := range row[:n] {
-			powers[j] += weight * x * logY
-			for k, other := range row[:j+1] {
-				gram.Row(j)[k] += weight * x * other
-			}
-		}
-	}
-	factor.Factor(&gram, 0, n, 1e-12, 0)
-	factor.Solve(&powers, n)
 
 	rounded := is.Free(1)
-	for j, f := 1, law.First; f != nil; j, f = j+1, f.Next {
+	for j, f := 0, law.First; f != nil; j, f = j+1, f.Next {
 		f.Power = powers[j]
 		rounded.Times(is.Variable(int(f.Var)).To(math.Round(f.Power), false))
 	}
@@ -62,4 +43,36 @@ func (is *island) seedPowerLaw() {
 	is.offer(form.SumOf(is.CloneTerm(law)))
 	is.offer(form.SumOf(law))
 	is.offer(form.SumOf(rounded))
+}
+
+// regressLog returns the slope of log|y| on each of some columns, or nil if they are too many.
+func regressLog(target, weights []float64, columns [][]float64) []float64 {
+	n := len(columns) + 1
+	if n >= normal.Stride {
+		return nil
+	}
+	var gram, factor normal.Matrix
+	var slopes, row normal.Vector
+	for i, y := range target {
+		if y == 0 {
+			continue
+		}
+		weight, logY := 1.0, math.Log(math.Abs(y))
+		if weights != nil {
+			weight = weights[i]
+		}
+		row[0] = 1
+		for j, column := range columns {
+			row[j+1] = column[i]
+		}
+		for j, x := range row[:n] {
+			slopes[j] += weight * x * logY
+			for k, other := range row[:j+1] {
+				gram.Row(j)[k] += weight * x * other
+			}
+		}
+	}
+	factor.Factor(&gram, 0, n, 1e-12, 0)
+	factor.Solve(&slopes, n)
+	return slopes[1:n]
 }

@@ -82,6 +82,9 @@ func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) er
 		w.stock(&w.library, w.rows.len(), 1024)
 		w.seed()
 	}
+	for copies := 0; copies < 3 && reduced && w.reduction.seed != nil; copies++ { // each pruned at another tolerance
+		w.enqueue(candidate{sum: w.Unpack(w.reduction.seed), isDense: true})
+	}
 	for i := range s.Home.Members {
 		if m := &s.Home.Members[i]; reseed && s.Home.onFront(m) && (m.Loss <= s.solvedLoss || w.chance(0.5)) {
 			w.offer(w.Unpack(m.Form))

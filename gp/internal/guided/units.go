@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/batch"
@@ -77,13 +79,103 @@ func (is *island) reduceByUnits(r *reduction, rows *batch.Rows) bool {
 	if scale == nil || len(groups) > mostGroups {
 		return false
 	}
+	if is.chance(0.6) {
+		scale = is.fittedScale(scale, groups, variables, rows)
+	}
+	// A law may be a plain sum in the reciprocal or the square of what the scale leaves.
 	var parts []*form.Term
+	r.seed = nil
+	power, degree := pick(&is.dice, 1, 1, 1, 1, -1, -1, 0.5), 0.0
+	if is.chance(0.4) {
+		parts, groups, degree = is.releaseKin(scale, groups, variables)
+	}
+	// The units fix the degree in those variables, and the plainest functions of any degree are powers of linear and quadratic forms.
+	if order := 1 + is.below(2); degree != 0 && is.chance(0.7) {
+		power, r.seed = degree/float64(order), is.completeForm(len(parts), order)
+	}
 	for _, group := range groups {
 		parts = append(parts, is.monomial(group, variables, is.sign(0.3)))
 	}
+	outer := is.monomial(scale, variables, 1)
+	start := is.valuesOf(form.SumOf(outer), rows.Variables)
+	for i, y := range rows.Target {
+		start[i] = math.Pow(y/start[i], 1/power)
+	}
+	if math.Abs(power) != 1 && slices.Min(rows.Target) <= 0 || power != 1 && !(slices.Min(start) > 0 || slices.Max(start) < 0) {
+		return false
+	}
 	r.hole = len(rows.Variables)
-	frame := form.SumOf(is.monomial(scale, variables, 1).Times(is.Variable(r.hole)))
-	return is.shrink(r, rows, frame, is.Fixed(1), parts, is.chance(0.6))
+	return is.shrink(r, rows, form.SumOf(outer.Times(is.Variable(r.hole).To(power, false))), start, parts, is.chance(0.6)) &&
+		(r.seed == nil || len(r.variables) == len(parts))
+}
+
+// completeForm returns a sum that spans every linear or every quadratic form in the first variables, for pruning to thin.
+// It is nil if that has too many terms to fit.
+func (b *breeder) completeForm(variables, order int) form.Packed {
+	var s form.Sum
+	isByDifferences := b.chance(0.6)
+	for i := range variables {
+		s.Add(b.Free(1).Times(b.Variable(i).To(float64(order), false)))
+		for j := 0; j < i && order == 2; j++ {
+			if isByDifferences {
+				s.Add(b.Free(1).Times(b.Group(b.variableTerm(j), b.Fixed(-1).Times(b.Variable(i))).To(2, false)))
+			} else {
+				s.Add(b.Free(1).Times(b.Variable(i)).Times(b.Variable(j)))
+			}
+		}
+	}
+	if s.Len() > batch.MaxFree {
+		return nil
+	}
+	return form.Pack(nil, s)
+}
+
+// fittedScale multiplies a scale by the whole powers of the groups that best follow the target.
+func (is *island) fittedScale(scale rules.Monomial, groups []rules.Monomial, variables []int, rows *batch.Rows) rules.Monomial {
+	const steepest = 4
+	valuesOf := func(m rules.Monomial) []float64 {
+		return is.valuesOf(form.SumOf(is.monomial(m, variables, 1)), rows.Variables)
+	}
+	logs := make([][]float64, len(groups))
+	for k, group := range groups {
+		for _, x := range valuesOf(group) {
+			logs[k] = append(logs[k], math.Log(math.Abs(x)))
+		}
+	}
+	rest := valuesOf(scale)
+	floats.DivTo(rest, rows.Target, rest)
+	for k, power := range regressLog(rest, nil, logs) {
+		if math.Abs(power) < steepest {
+			scale = scale.Times(groups[k], math.Round(power))
+		}
+	}
+	return scale
+}
+
+// releaseKin lets several variables of one unit stand for themselves, and takes them out of the scale. As ratios
+// they would hide their differences, such as a distance. It returns them, the groups that have other variables too,
+// and the power of their unit that the scale now lacks.
+func (is *island) releaseKin(scale rules.Monomial, groups []rules.Monomial, variables []int) (kin []*form.Term, rest []rules.Monomial, degree float64) {
+	const fewest = 3
+	all := is.problem.Rules.Dimensions.Features
+	unit := all[pick(&is.dice, variables...)]
+	isStranger := func(index int) bool { return !all[index].Matches(unit) }
+	if unit.IsPure() || len(slices.DeleteFunc(slices.Clone(variables), isStranger)) < fewest {
+		return nil, groups, 0
+	}
+	for i, index := range variables {
+		if !isStranger(index) {
+			scale[i], degree, kin = 0, degree+scale[i], append(kin, is.variableTerm(index))
+		}
+	}
+	return kin, slices.DeleteFunc(groups, func(group rules.Monomial) bool {
+		for i, index := range variables {
+			if group[i] != 0 && isStranger(index) {
+				return false
+			}
+		}
+		return true
+	}), degree
 }
 
 // groupMotifs makes the dimensionless groups the only stuff of new parts.
