@@ -41,6 +41,8 @@ func Workloads() []Workload {
 		{"loop", "a whole classic search of 100,000 trees on Pagie-1", measureLoop},
 		{"law", "children of a guided search on an exact law of 5 variables", law.measure},
 		{"noisy", "children of a guided search on 25 noisy, correlated columns", noisy.measure},
+		{"weighted", "the same, with a weight on each row", steered{hasWeights: true}.measure},
+		{"huber", "the same, under the Huber loss", steered{loss: "huber"}.measure},
 	}
 }
 

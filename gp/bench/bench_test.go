@@ -12,7 +12,7 @@ import (
 )
 
 func TestWorkloadsReportTheRatesThatApply(t *testing.T) {
-	for name, hasGPops := range map[string]bool{"arith": true, "trig": true, "law": false, "noisy": false} {
+	for name, hasGPops := range map[string]bool{"arith": true, "trig": true, "law": false, "noisy": false, "weighted": false, "huber": false} {
 		results, err := bench.Run(t.Context(), bench.Options{Workloads: []string{name}, Rows: []int{40}, Device: "cpu", Time: time.Nanosecond})
 		if err != nil || len(results) != 1 {
 			t.Fatalf("%s: got %v, %v", name, results, err)
