@@ -254,6 +254,6 @@ func (is *island) follow(i int, c candidate) {
 	}
 	is.surgeon.Begin(&is.fitter, i, s.exact*s.squares, s.ridge)
 	if is.surgeon.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= 1e4*s.exact}) {
-		is.enqueue(candidate{sum: c.sum, round: c.round + 1, tolerance: c.tolerance})
+		is.enqueue(candidate{sum: c.sum, round: c.round + 1, tolerance: c.tolerance, isDense: c.isDense})
 	}
 }

@@ -54,10 +54,11 @@ func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) er
 	w.rows.draw(s.problem, &s.columns, &w.dice, groups, s.scoutRows(&w.dice))
 	reduced := s.reduce(w, t)
 	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(s.reseedChance()) || s.isExact() && w.chance(0.4))
-	if reduced {
-		maxSize *= 0.7
-	} else if reseed && s.isExact() {
+	isSeeded := reduced && w.reduction.seed != nil
+	if isSeeded || reseed && s.isExact() {
 		maxSize = float64(s.problem.MaxSize)
+	} else if reduced {
+		maxSize *= 0.7
 	}
 	if quantile := pick(&w.dice, 0, 0.5, 0.1); quantile > 0 && (w.rows.rows.Weights == nil || s.problem.Truth.IsRobust() && !reduced) {
 		w.rows.weighRelatively(quantile)
@@ -82,7 +83,7 @@ func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) er
 		w.stock(&w.library, w.rows.len(), 1024)
 		w.seed()
 	}
-	for copies := 0; copies < 3 && reduced && w.reduction.seed != nil; copies++ { // each pruned at another tolerance
+	for copies := 0; copies < 3 && isSeeded; copies++ { // each pruned at another tolerance
 		w.enqueue(candidate{sum: w.Unpack(w.reduction.seed), isDense: true})
 	}
 	for i := range s.Home.Members {

@@ -110,18 +110,13 @@ func (is *island) reduceByUnits(r *reduction, rows *batch.Rows) bool {
 }
 
 // completeForm returns a sum that spans every linear or every quadratic form in the first variables, for pruning to thin.
-// It is nil if that has too many terms to fit.
+// Its cross terms are squared differences, which products would take three terms to spell. It is nil if it has too many terms to fit.
 func (b *breeder) completeForm(variables, order int) form.Packed {
 	var s form.Sum
-	isByDifferences := b.chance(0.6)
 	for i := range variables {
 		s.Add(b.Free(1).Times(b.Variable(i).To(float64(order), false)))
 		for j := 0; j < i && order == 2; j++ {
-			if isByDifferences {
-				s.Add(b.Free(1).Times(b.Group(b.variableTerm(j), b.Fixed(-1).Times(b.Variable(i))).To(2, false)))
-			} else {
-				s.Add(b.Free(1).Times(b.Variable(i)).Times(b.Variable(j)))
-			}
+			s.Add(b.Free(1).Times(b.Group(b.variableTerm(j), b.Fixed(-1).Times(b.Variable(i))).To(2, false)))
 		}
 	}
 	if s.Len() > batch.MaxFree {
