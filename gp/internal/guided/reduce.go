@@ -266,7 +266,7 @@ func (b *breeder) restore(r *reduction, s form.Sum) form.Sum {
 	b.sites.Collect(&whole)
 	for _, site := range b.sites.Factors {
 		if f := site.Factor; f.IsVariable() && int(f.Var) == r.hole {
-			f.Become(b.Call(form.Bracket, s))
+			f.Become(b.Call(form.Bracket, s).To(f.Power, false))
 		}
 	}
 	return whole
