@@ -23,6 +23,11 @@ func (s *Search) Step(ctx context.Context) error {
 				return err
 			}
 		}
+		if i < 2 && s.unitsChance() > 0 && !s.isExact() {
+			if err := s.fitKin(ctx, w, &tasks[i], i+1); err != nil {
+				return err
+			}
+		}
 		if i >= scouts {
 			return s.stayHome(ctx, w, &tasks[i])
 		}

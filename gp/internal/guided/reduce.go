@@ -21,7 +21,6 @@ type reduction struct {
 	frame     form.Packed
 	hole      int           // the variable that stands for the hole
 	variables []form.Packed // a term for each
-	seed      form.Packed   // a form of those to start from, or nil
 	problem   *problem.Problem
 	columns   columns
 	weights   []float64 // how much the hole matters on each row, if that is to count
@@ -33,7 +32,7 @@ const mostReducedVariables = 6
 // It reports whether that is any smaller than the problem.
 func (is *island) reduce(r *reduction, rows *batch.Rows) bool {
 	source := is.goodForm()
-	r.hole, r.seed = len(rows.Variables), nil
+	r.hole = len(rows.Variables)
 	frame, filling, parts := form.Sum{}, is.Fixed(1), []*form.Term(nil)
 	switch draw := is.uniform(); {
 	case draw < 0.45:

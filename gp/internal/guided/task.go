@@ -47,18 +47,13 @@ const (
 func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) error {
 	s.choosePool(w, t)
 	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/80)
-	var groups [][]int
-	if s.groups != nil {
-		groups = [][]int{pick(&w.dice, s.groups...)}
-	}
-	w.rows.draw(s.problem, &s.columns, &w.dice, groups, s.scoutRows(&w.dice))
+	w.rows.draw(s.problem, &s.columns, &w.dice, s.someGroup(&w.dice), s.scoutRows(&w.dice))
 	reduced := s.reduce(w, t)
 	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(s.reseedChance()) || s.isExact() && w.chance(0.4))
-	isSeeded := reduced && w.reduction.seed != nil
-	if isSeeded || reseed && s.isExact() {
-		maxSize = float64(s.problem.MaxSize)
-	} else if reduced {
+	if reduced {
 		maxSize *= 0.7
+	} else if reseed && s.isExact() {
+		maxSize = float64(s.problem.MaxSize)
 	}
 	if quantile := pick(&w.dice, 0, 0.5, 0.1); quantile > 0 && (w.rows.rows.Weights == nil || s.problem.Truth.IsRobust() && !reduced) {
 		w.rows.weighRelatively(quantile)
@@ -82,9 +77,6 @@ func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) er
 	} else {
 		w.stock(&w.library, w.rows.len(), 1024)
 		w.seed()
-	}
-	for copies := 0; copies < 3 && isSeeded; copies++ { // each pruned at another tolerance
-		w.enqueue(candidate{sum: w.Unpack(w.reduction.seed), isDense: true})
 	}
 	for i := range s.Home.Members {
 		if m := &s.Home.Members[i]; reseed && s.Home.onFront(m) && (m.Loss <= s.solvedLoss || w.chance(0.5)) {
@@ -130,6 +122,12 @@ func (s *Search) reduce(w *worker, t *task) bool {
 			return false
 		}
 	}
+	w.enterReduction()
+	return true
+}
+
+// enterReduction turns the worker's rows and pool into those of its reduction.
+func (w *worker) enterReduction() {
 	r := &w.reduction
 	all := make([]int, w.rows.len())
 	for i := range all {
@@ -139,7 +137,14 @@ func (s *Search) reduce(w *worker, t *task) bool {
 	w.rows.rows.Weights = r.weights
 	w.use(&r.columns)
 	w.pool, w.motifs = append(w.pool[:0], r.columns.varying...), nil
-	return true
+}
+
+// someGroup returns the rows of one group, or nil if there are no groups.
+func (s *Search) someGroup(d *dice) [][]int {
+	if s.groups == nil {
+		return nil
+	}
+	return [][]int{pick(d, s.groups...)}
 }
 
 // scoutRows are few, which makes children cheap, unless noise needs more of them.

@@ -16,6 +16,8 @@ import (
 // Units shrink a problem: a consistent law is a scale times a function of a few dimensionless
 // groups. A scout on those has fewer variables, and can breed nothing that is inconsistent.
 
+const mostGroups = 12
+
 // unitsChance is that of such a scout. Where numbers may carry units, the law may need one that does.
 func (s *Search) unitsChance() float64 {
 	switch {
@@ -74,7 +76,6 @@ func (b *breeder) monomial(m rules.Monomial, variables []int, power float64) *fo
 
 // reduceByUnits reports whether the pool's variables give a scale and some groups.
 func (is *island) reduceByUnits(r *reduction, rows *batch.Rows) bool {
-	const mostGroups = 12
 	scale, groups, variables := is.drawGroups()
 	if scale == nil || len(groups) > mostGroups {
 		return false
@@ -82,22 +83,21 @@ func (is *island) reduceByUnits(r *reduction, rows *batch.Rows) bool {
 	if is.chance(0.6) {
 		scale = is.fittedScale(scale, groups, variables, rows)
 	}
-	// A law may be a plain sum in the reciprocal or the square of what the scale leaves.
 	var parts []*form.Term
-	r.seed = nil
-	power, degree := pick(&is.dice, 1, 1, 1, 1, -1, -1, 0.5), 0.0
-	if is.chance(0.4) {
-		parts, groups, degree = is.releaseKin(scale, groups, variables)
-	}
-	// The units fix the degree in those variables, and the plainest functions of any degree are powers of linear and quadratic forms.
-	if order := 1 + is.below(2); degree != 0 && is.chance(0.7) {
-		power, r.seed = degree/float64(order), is.completeForm(len(parts), order)
+	if is.chance(0.3) {
+		parts, groups, _ = is.releaseKin(scale, groups, variables)
 	}
 	for _, group := range groups {
 		parts = append(parts, is.monomial(group, variables, is.sign(0.3)))
 	}
-	outer := is.monomial(scale, variables, 1)
-	start := is.valuesOf(form.SumOf(outer), rows.Variables)
+	// A law may be a plain sum in the reciprocal or the square of what the scale leaves.
+	power := pick(&is.dice, 1, 1, 1, 1, -1, -1, 0.5)
+	return is.shrinkToPower(r, rows, is.monomial(scale, variables, 1), power, parts, is.chance(0.6))
+}
+
+// shrinkToPower is shrink for the frame scale * hole^power.
+func (is *island) shrinkToPower(r *reduction, rows *batch.Rows, scale *form.Term, power float64, parts []*form.Term, isFaithful bool) bool {
+	start := is.valuesOf(form.SumOf(scale), rows.Variables)
 	for i, y := range rows.Target {
 		start[i] = math.Pow(y/start[i], 1/power)
 	}
@@ -105,24 +105,7 @@ func (is *island) reduceByUnits(r *reduction, rows *batch.Rows) bool {
 		return false
 	}
 	r.hole = len(rows.Variables)
-	return is.shrink(r, rows, form.SumOf(outer.Times(is.Variable(r.hole).To(power, false))), start, parts, is.chance(0.6)) &&
-		(r.seed == nil || len(r.variables) == len(parts))
-}
-
-// completeForm returns a sum that spans every linear or every quadratic form in the first variables, for pruning to thin.
-// Its cross terms are squared differences, which products would take three terms to spell. It is nil if it has too many terms to fit.
-func (b *breeder) completeForm(variables, order int) form.Packed {
-	var s form.Sum
-	for i := range variables {
-		s.Add(b.Free(1).Times(b.Variable(i).To(float64(order), false)))
-		for j := 0; j < i && order == 2; j++ {
-			s.Add(b.Free(1).Times(b.Group(b.variableTerm(j), b.Fixed(-1).Times(b.Variable(i))).To(2, false)))
-		}
-	}
-	if s.Len() > batch.MaxFree {
-		return nil
-	}
-	return form.Pack(nil, s)
+	return is.shrink(r, rows, form.SumOf(scale.Times(is.Variable(r.hole).To(power, false))), start, parts, isFaithful)
 }
 
 // fittedScale multiplies a scale by the whole powers of the groups that best follow the target.
@@ -145,32 +128,6 @@ func (is *island) fittedScale(scale rules.Monomial, groups []rules.Monomial, var
 		}
 	}
 	return scale
-}
-
-// releaseKin lets several variables of one unit stand for themselves, and takes them out of the scale. As ratios
-// they would hide their differences, such as a distance. It returns them, the groups that have other variables too,
-// and the power of their unit that the scale now lacks.
-func (is *island) releaseKin(scale rules.Monomial, groups []rules.Monomial, variables []int) (kin []*form.Term, rest []rules.Monomial, degree float64) {
-	const fewest = 3
-	all := is.problem.Rules.Dimensions.Features
-	unit := all[pick(&is.dice, variables...)]
-	isStranger := func(index int) bool { return !all[index].Matches(unit) }
-	if unit.IsPure() || len(slices.DeleteFunc(slices.Clone(variables), isStranger)) < fewest {
-		return nil, groups, 0
-	}
-	for i, index := range variables {
-		if !isStranger(index) {
-			scale[i], degree, kin = 0, degree+scale[i], append(kin, is.variableTerm(index))
-		}
-	}
-	return kin, slices.DeleteFunc(groups, func(group rules.Monomial) bool {
-		for i, index := range variables {
-			if group[i] != 0 && isStranger(index) {
-				return false
-			}
-		}
-		return true
-	}), degree
 }
 
 // groupMotifs makes the dimensionless groups the only stuff of new parts.
