@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -83,7 +84,8 @@ func (c *Checkpoint) adopt(options any) error {
 		return fmt.Errorf("%w is damaged: %w", ErrCheckpoint, err)
 	}
 	for i := range given.NumField() {
-		flag, now, then := given.Type().Field(i).Tag.Get("json"), given.Field(i), saved.Elem().Field(i)
+		flag, _, _ := strings.Cut(given.Type().Field(i).Tag.Get("json"), ",")
+		now, then := given.Field(i), saved.Elem().Field(i)
 		switch {
 		case flag == "-" || reflect.DeepEqual(now.Interface(), then.Interface()):
 		case now.IsZero():
