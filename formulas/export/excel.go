@@ -72,13 +72,15 @@ func writeExcel(p *plan) (string, error) {
 	s.checksFirst = !slices.ContainsFunc(p.values, func(v *value) bool { return v.op == formulas.And || v.op == formulas.Or })
 	s.printer = printer{excel, func(index int) phrase { return s.phrases[index] }, s.bound}
 	s.place()
-	for _, v := range p.values {
-		s.phrases = append(s.phrases, s.bound(s.phrase(v), 1))
-	}
 	var cells []string
-	shared := slices.Clone(s.checks)
 	for _, r := range p.results {
-		s.checks = slices.Clone(shared)
+		// A cell checks only its own inputs, so that it has a value where another lacks one.
+		s.phrases, s.checks = make([]phrase, len(p.values)), nil
+		for i, isNeeded := range p.needs(r.Tree) {
+			if isNeeded {
+				s.phrases[i] = s.bound(s.phrase(p.values[i]), 1)
+			}
+		}
 		text := s.printer.phrase(r.Tree).text
 		if s.checks != nil {
 			text = "IF(" + join("AND", s.checks) + "," + text + ",NA())"

@@ -237,6 +237,25 @@ func (p *plan) uses(t tree.Tree) (used []*value) {
 	return used
 }
 
+// needs marks the values that a tree reads, and those that they are computed from.
+func (p *plan) needs(t tree.Tree) []bool {
+	isNeeded := make([]bool, len(p.values))
+	mark := func(t tree.Tree) {
+		for _, node := range t {
+			if node.Op == tree.Var {
+				isNeeded[node.Index] = true
+			}
+		}
+	}
+	mark(t)
+	for i, v := range slices.Backward(p.values) {
+		if isNeeded[i] {
+			mark(slices.Concat(v.args...))
+		}
+	}
+	return isNeeded
+}
+
 // legend has the values that a reader could not tell from their names.
 func (p *plan) legend() []*value {
 	return slices.DeleteFunc(slices.Clone(p.values), func(v *value) bool {

@@ -49,11 +49,16 @@ func (p *program) spread(t tree.Tree, text string) string {
 	return "_spread(data, " + text + ")"
 }
 
+// pythonDict gives several results by name.
+func pythonDict(p *program, value func(model.Output) string) string {
+	return "{\n" + strings.Join(each(p.results, func(r model.Output) string { return "        " + p.quote(r.Name) + ": " + value(r) + ",\n" }), "") + "    }"
+}
+
 func pythonFile(p *program) (string, error) {
 	column := func(r model.Output) string { return p.spread(r.Tree, p.printer.value(r.Tree).text) }
 	result := column(p.results[0])
 	if len(p.results) > 1 {
-		result = "{\n" + strings.Join(each(p.results, func(r model.Output) string { return "        " + p.quote(r.Name) + ": " + column(r) + ",\n" }), "") + "    }"
+		result = pythonDict(p, column)
 	}
 	body := `@np.errstate(all="ignore")
 def predict(data):

@@ -26,22 +26,27 @@ var sympy = &language{
 	},
 	prefix:   "_",
 	helpers:  sympyHelpers,
-	reserved: among("sp math datetime row formula expression predict enumerate len float str isinstance ArithmeticError OverflowError TypeError"),
+	reserved: among("sp math datetime row formula expression predict len float str isinstance ArithmeticError OverflowError TypeError"),
 	quote:    strconv.Quote,
 	read: map[kind]string{
 		numbers: "_number(row[{column}])", supplied: `math.nan if _blank(row[{column}]) else float(row[{column}])`, words: "row[{column}]", dates: "row[{column}]",
 	},
 	indicator: "_level({words}, {level}, [{levels}])",
 	step: func(p *program, v *value, i int) string {
-		text, used := p.printer.phrase(v.args[i]).text, namesOf(p.uses(v.args[i]))
 		if x, ok := constantOf(v.args[i]); ok {
 			return decimal(x)
 		} else if len(v.args[i]) == 1 {
-			return text
+			return p.printer.phrase(v.args[i]).text
 		}
-		return p.call("value", append([]string{strings.TrimSpace("lambda "+strings.Join(used, ", ")) + ": " + text}, used...)...)
+		return sympyValue(p, v.args[i])
 	},
 	file: sympyFile,
+}
+
+// sympyValue computes one tree on its own, so that a fault in another costs it nothing.
+func sympyValue(p *program, t tree.Tree) string {
+	used := namesOf(p.uses(t))
+	return p.call("value", append([]string{strings.TrimSpace("lambda "+strings.Join(used, ", ")) + ": " + p.printer.phrase(t).text}, used...)...)
 }
 
 // exactIfWhole keeps x**2 a polynomial.
@@ -62,7 +67,7 @@ func sympyFile(p *program) (string, error) {
 	result := p.call("value", append([]string{"formula"}, names...)...)
 	if len(p.results) > 1 {
 		formula = "sp.Tuple(" + formula + ")"
-		result = "{_name: " + p.call("value", append([]string{"lambda *_at: formula(*_at)[_i]"}, names...)...) + " for _i, _name in enumerate([" + p.order() + "])}"
+		result = pythonDict(p, func(r model.Output) string { return sympyValue(p, r.Tree) })
 	}
 	body := fill(`def formula({names}):
     return {formula}

@@ -77,9 +77,9 @@ var (
 	overflows = regexp.MustCompile(`1e30[08]|[12]000\b|overflow`)
 )
 
-func TestExcel(t *testing.T) {
-	b := newBench(t, "ssconvert")
-	codes, book := b.exports(t, Options{To: "excel", Sheet: b.columns}), excelize.NewFile()
+// recalculate fills each formula down a column beside the table, and returns the whole sheet.
+func (b *bench) recalculate(codes []string) [][]string {
+	book := excelize.NewFile()
 	for i, row := range b.rows {
 		number := strconv.Itoa(i + 1)
 		for j, text := range row {
@@ -107,13 +107,20 @@ func TestExcel(t *testing.T) {
 		}
 	}
 	if err := book.SaveAs(filepath.Join(b.dir, "book.xlsx")); err != nil {
-		t.Fatal(err)
+		b.Fatal(err)
 	}
 	b.run("env", "LC_ALL=C.UTF-8", "ssconvert", "--recalc", "-T", "Gnumeric_stf:stf_assistant", "-O", "format=raw", "book.xlsx", "book.csv")
 	records, err := csv.NewReader(strings.NewReader(b.read("book.csv"))).ReadAll()
 	if err != nil {
-		t.Fatal(err)
+		b.Fatal(err)
 	}
+	return records
+}
+
+func TestExcel(t *testing.T) {
+	b := newBench(t, "ssconvert")
+	codes := b.exports(t, Options{To: "excel", Sheet: b.columns})
+	records := b.recalculate(codes)
 	var values []string
 	for k := range codes {
 		for row, record := range records {

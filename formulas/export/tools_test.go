@@ -23,14 +23,16 @@ type bench struct {
 	dir string
 }
 
-func newBench(t *testing.T, tools ...string) *bench {
+func newBench(t *testing.T, tools ...string) *bench { return benchFor(t, theSuite, tools...) }
+
+func benchFor(t *testing.T, cases func() *suite, tools ...string) *bench {
 	t.Parallel()
 	for _, tool := range tools {
 		if _, err := exec.LookPath(tool); err != nil {
 			skipMissing(t, tool)
 		}
 	}
-	return &bench{t, theSuite(), t.TempDir()}
+	return &bench{t, cases(), t.TempDir()}
 }
 
 func skipMissing(t *testing.T, tool string) {
