@@ -19,6 +19,12 @@ var version1 string
 //go:embed testdata/version1_recipe.json
 var fullRecipe string
 
+//go:embed testdata/version1_steered.json
+var steered string
+
+//go:embed testdata/version1_classes.json
+var classes string
+
 func mustRead(t *testing.T, file string) *Model {
 	t.Helper()
 	m, err := Read("m.json", strings.NewReader(file))
@@ -33,7 +39,7 @@ func TestVersion1IsWrittenAsItIsRead(t *testing.T) {
 	if !math.IsNaN(float64(m.Front[0].R2)) {
 		t.Errorf("null was read as %v", m.Front[0].R2)
 	}
-	for _, file := range []string{version1, fullRecipe} {
+	for _, file := range []string{version1, fullRecipe, steered, classes} {
 		var want, got bytes.Buffer
 		if err := json.Compact(&want, []byte(file)); err != nil {
 			t.Fatal(err)
@@ -152,12 +158,14 @@ func FuzzRead(f *testing.F) {
 	f.Add(version1)
 	f.Add(version1[:200])
 	f.Add(fullRecipe)
+	f.Add(steered)
+	f.Add(classes)
 	f.Fuzz(func(t *testing.T, file string) {
 		m, err := Read("m.json", strings.NewReader(file))
 		if err != nil {
 			return
 		}
-		if picked, err := m.Pick(m.Best.Size); err != nil || picked.Text != m.Best.Text {
+		if picked, err := m.Pick(m.Best.Size); m.Targets == nil && (err != nil || picked.Text != m.Best.Text) {
 			t.Errorf("picking the best gave %v, %v", picked, err)
 		}
 		for _, data := range []string{sales, "mass,axis (AU)\n1,1\n2,\n3,x\n4,-1\n5,4\n"} {

@@ -80,6 +80,9 @@ func (m *Model) check() error {
 	if m.Class != "" && !slices.Contains(m.Classes, m.Class) || m.Class == "" && m.Classes != nil && m.Targets == nil {
 		return fmt.Errorf("the class %.40q is not among the classes", m.Class)
 	}
+	if m.Classes != nil && !m.hasClassesInOrder() {
+		return errors.New("the formulas must be for each of the classes in order, or for the second of two")
+	}
 	for _, part := range m.Targets {
 		if part == nil || part.Targets != nil || !slices.Equal(part.Variables, m.Variables) || !slices.Equal(part.Classes, m.Classes) {
 			return errors.New("each of the targets must be a model for one, with the same variables and classes")
@@ -107,6 +110,14 @@ func (m *Model) check() error {
 		}
 	}
 	return nil
+}
+
+// hasClassesInOrder matters since the likeliest class is named by its place.
+func (m *Model) hasClassesInOrder() bool {
+	if m.Targets == nil {
+		return len(m.Classes) > 2 || slices.Index(m.Classes, m.Class) == 1
+	}
+	return len(m.Classes) > 2 && slices.EqualFunc(m.Targets, m.Classes, func(part *Model, class string) bool { return part != nil && part.Class == class })
 }
 
 // locate rewords an error of encoding/json for someone looking at the file.
