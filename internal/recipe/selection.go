@@ -111,6 +111,7 @@ type selection struct {
 type gap struct {
 	column string
 	rows   int
+	word   string // one that the recipe does not know, if that is the cause
 }
 
 func (p *program) newSelection(fileName string, table *datasets.Table, f frame) (*selection, error) {
@@ -150,14 +151,18 @@ func countMissing(values []float64, kept []bool) (count int) {
 
 // require drops the rows in which a column has no value.
 func (s *selection) require(column string, values []float64) {
-	before := s.count
+	g, cells := gap{column: column}, s.columns[column]
 	for row, value := range values {
-		if math.IsNaN(value) && s.kept[row] {
-			s.kept[row], s.count = false, s.count-1
+		if !math.IsNaN(value) || !s.kept[row] {
+			continue
+		}
+		s.kept[row], s.count, g.rows = false, s.count-1, g.rows+1
+		if g.word == "" && cells != nil && cells.Levels != nil && cells.Values[row] < float64(len(cells.Levels)) {
+			g.word = cells.Levels[int(cells.Values[row])]
 		}
 	}
-	if s.count < before {
-		s.gaps = append(s.gaps, gap{column, before - s.count})
+	if g.rows > 0 {
+		s.gaps = append(s.gaps, g)
 	}
 }
 
@@ -198,7 +203,11 @@ func (s *selection) noRowsError() error {
 func (s *selection) describeGaps() (lost int, why string) {
 	var causes []string
 	for _, g := range slices.SortedStableFunc(slices.Values(s.gaps), func(a, b gap) int { return cmp.Compare(b.rows, a.rows) }) {
-		lost, causes = lost+g.rows, append(causes, fmt.Sprintf("%d in %.60q", g.rows, g.column))
+		cause := fmt.Sprintf("%d in %.60q", g.rows, g.column)
+		if g.word != "" {
+			cause += fmt.Sprintf(", where the model has not seen %.40q", g.word)
+		}
+		lost, causes = lost+g.rows, append(causes, cause)
 	}
 	return lost, list(causes)
 }
