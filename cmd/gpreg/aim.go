@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,6 +58,17 @@ func (f *aimFlags) register(cmd *cobra.Command, duties *recipe.Duties, position 
 func (f *aimFlags) check() error {
 	if _, err := formulas.Define(f.define); err != nil {
 		return usagef("--define %w", err)
+	}
+	return nil
+}
+
+// checkOperatorNames keeps a word from being both an operator and a variable.
+func (t *training) checkOperatorNames() error {
+	definitions, _ := formulas.Define(t.aim.Definitions)
+	for _, v := range t.Variables {
+		if _, isTaken := definitions.Find(v.Name); isTaken {
+			return fmt.Errorf("--define: %s is also a column of %s; give the operator another name", v.Name, t.path)
+		}
 	}
 	return nil
 }
@@ -128,6 +140,22 @@ func (t *training) isClass(rows *recipe.Data, class string) []float64 {
 	return flags
 }
 
+// checkClasses finds a number that is none of the classes, and would count as the first of two.
+func (t *training) checkClasses(rows *recipe.Data, path string) error {
+	if t.aim.Classes == nil || len(t.Recipe.Levels[t.TargetName]) > 0 {
+		return nil
+	}
+	var known []float64
+	for _, class := range t.aim.Classes {
+		known = append(known, numberOr(class, math.NaN()))
+	}
+	if row := slices.IndexFunc(rows.Target, func(y float64) bool { return !slices.Contains(known, y) }); row >= 0 {
+		return fmt.Errorf("%s: line %d: %q is %v, and the classes are %.200s; correct it, or leave such rows out with --where",
+			path, rows.Line(row), t.TargetName, number(rows.Target[row]), strings.Join(t.aim.Classes, ", "))
+	}
+	return nil
+}
+
 // table returns the training rows or the held-out ones, as equation i sees them.
 func (t *training) table(rows *recipe.Data, i int) gp.Data {
 	e := t.equations[i]
@@ -156,14 +184,14 @@ func (t *training) groupsOf(rows *recipe.Data) (groups []int) {
 	return groups
 }
 
-// dropWeightless leaves out the rows that count for nothing, so that they do not set the ranges either.
-func (t *training) dropWeightless() {
-	weights := t.Others[t.aim.Weights]
+// dropWeightless leaves out the rows that count for nothing, so that they set neither the ranges nor their neighbours' rates.
+func (t *training) dropWeightless(rows *recipe.Data) {
+	weights := rows.Others[t.aim.Weights]
 	if !slices.Contains(weights, 0) || slices.Max(weights) == 0 {
 		return
 	}
-	dropped := t.Part(func(row int) bool { return weights[row] == 0 })
-	t.Notes = append(t.Notes, fmt.Sprintf("Left out for a weight of 0: %s.", plural(len(dropped.Target), "row")))
+	dropped := rows.Part(func(row int) bool { return weights[row] == 0 })
+	rows.Notes = append(rows.Notes, fmt.Sprintf("Left out for a weight of 0: %s.", plural(len(dropped.Target), "row")))
 }
 
 // checkCoverage finds a group or a class whose rows were all left out or held out.

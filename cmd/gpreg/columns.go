@@ -21,7 +21,7 @@ type columnFlags struct{ fileFlags }
 var columnsGroup = flagGroup{"Columns and rows", "features ignore where derive missing categories names"}
 
 func (f *columnFlags) register(cmd *cobra.Command) {
-	f.registerRows(cmd, "the last numeric column", 0)
+	f.registerRows(cmd, ", or several with commas", "the last numeric column", 0)
 	cmd.Flags().StringSliceVar(&f.Features, "features", nil, "predict from only these `COLUMNS`, separated by commas")
 	cmd.Flags().StringSliceVar(&f.Ignore, "ignore", nil, "leave out these `COLUMNS`")
 	completeList(cmd, "features", columnsToComplete(0))
@@ -29,9 +29,9 @@ func (f *columnFlags) register(cmd *cobra.Command) {
 }
 
 // registerRows adds all but the choice of features to a command whose DATA is the argument at that position.
-func (f *columnFlags) registerRows(cmd *cobra.Command, usualTarget string, position int) {
+func (f *columnFlags) registerRows(cmd *cobra.Command, several, usualTarget string, position int) {
 	f.fileFlags.register(cmd)
-	cmd.Flags().Func("target", "predict this `COLUMN`, a name or a number from 1, or several with commas (default "+usualTarget+")", func(name string) error {
+	cmd.Flags().Func("target", "predict this `COLUMN`, a name or a number from 1"+several+" (default "+usualTarget+")", func(name string) error {
 		if f.Targets = append(f.Targets, name); name == "" {
 			return errors.New("name a column")
 		}

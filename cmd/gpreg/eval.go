@@ -47,7 +47,7 @@ numbers, except pi and whole or half exponents.`,
 	}
 	cmd.SetFlagErrorFunc(explainLeadingSign)
 	options.resultFlags.register(cmd)
-	options.columns.registerRows(cmd, "a model's own, or the last numeric column", 1)
+	options.columns.registerRows(cmd, ", or one of a model's several targets or classes", "a model's own, or the last numeric column", 1)
 	options.constants.register(cmd)
 	options.aim.register(cmd, &options.columns.Duties, 1)
 	cmd.Flags().BoolVar(&options.refit, "refit", false, "tune the constants")
@@ -135,11 +135,15 @@ func (s *subject) refit(ctx context.Context, data gp.Data, c claim, shared []str
 	formula, constants, remedy := c.formula, c.tuned, "give --constant a start where it has one"
 	if len(constants) == 0 || c.isSaved {
 		// The numbers are named while the fixed constants are still variables, and go after them.
-		named, numbers := nameNumbers(formula, len(s.Variables)+len(s.fixed)+len(constants), slices.Concat(s.taken, constantNames(s.fixed), constantNames(constants)), c.isSaved)
+		named, numbers := nameNumbers(formula, len(s.Variables)+len(s.fixed)+len(constants), slices.Concat(s.taken, s.takenNames(), constantNames(s.fixed), constantNames(constants)), c.isSaved)
 		if !c.isSaved {
 			numbers = s.spreadOverGroups(numbers, shared)
 		}
-		if formula, constants = named, append(constants, numbers...); len(constants) == 0 {
+		if formula, constants = named, append(constants, numbers...); len(constants) == 0 && len(s.claims) > 1 {
+			scored, _ := gp.Evaluate(data, gp.Formula{Tree: s.vocabulary().Definitions.Expand(formula)})
+			tuned, err := gp.Assess(data, scored.Tree, nil, scored) // dx/dt = v must not keep the others from being tuned
+			return formula, tuned, err
+		} else if len(constants) == 0 {
 			return nil, nil, errors.New("the formula has no number for --refit to tune; add one, as in 1*x, or name one with --constant")
 		}
 		remedy = "change its numbers so that it has one"

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,6 +58,9 @@ func scoreRecords(whole, m *model.Model) grid {
 		records = append(records, slices.Concat(cells, []string{
 			number(best.RSS).String(), number(best.AIC).String(), number(best.BIC).String(), name, number(value).String(), number(stdErr).String(),
 		}, more))
+	}
+	if len(best.Constants)+len(best.PerGroup) == 0 {
+		add("", math.NaN(), model.Score(math.NaN()))
 	}
 	for _, c := range best.Constants {
 		add(c.Name, c.Value, c.StdErr)

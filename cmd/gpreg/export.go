@@ -27,6 +27,8 @@ func newExportCommand(streams *streams) *cobra.Command {
 		Short: "Write a model's formula as code, a query or LaTeX",
 		Long: `Write the formula of a saved model as code that needs nothing of gpreg. The
 code takes the original columns, and has no value where predict has none.
+A model of several targets gives a result for each, and one of classes gives
+probabilities.
 
 MODEL may be - for standard input.`,
 		Example: `  gpreg export model.json --to python > model.py

@@ -14,6 +14,7 @@ import (
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/tree"
 )
 
 type fitOptions struct {
@@ -38,17 +39,24 @@ func newFitCommand(streams *streams) *cobra.Command {
 		Long: fmt.Sprintf(`Find formulas that predict one column from the others, and print a front of
 them, each larger and more accurate than the last. DATA is CSV or other text,
 xlsx or Parquet, or - for standard input. gpreg inspect shows how it is read.
+For a target of a few words, or of 0 and 1, the formulas are log-odds.
 
 With no limit given, the run ends when it stops improving, or after %s.
-Ctrl-C ends it early, and still prints and saves the result.`, run.DefaultTime),
+Ctrl-C ends it early, and still prints and saves the result. If no formula
+obeys the rules given, the nearest is printed, and the exit code is 3.`, run.DefaultTime),
 		Example: `  gpreg fit data.csv
   gpreg fit data.csv --target period --ignore id --time 1m -o model.json
   gpreg fit data.csv --ops "+,-,*,/" --max-size 15 --format formula
   gpreg fit data.csv --loss huber --units "m=kg,v=m/s,E=J" --rising v
+  gpreg fit rates.csv --group batch --sigma rate_err
+  gpreg fit data.csv --template 'm*f(v) + c()*h'
   gpreg fit orbit.csv --ode t`,
 		Args: arguments("DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.data = args[0]
+			if err := checkLists(cmd); err != nil {
+				return err
+			}
 			return runFit(cmd.Context(), streams, &options)
 		},
 	}
@@ -142,14 +150,18 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 }
 
 func (o *fitOptions) load(ctx context.Context, streams *streams) (*training, error) {
+	operators, _ := o.operators.set() // which settings has checked
+	o.aim.ignoresHeader = o.engine == "classic" || operators != 0 && !operators.Has(tree.Mul)
 	t, err := o.columns.load(ctx, streams, o.data, &o.aim)
 	if err != nil {
 		return nil, err
 	}
 	if len(t.equations) > 1 && o.bootstrap > 0 {
-		return nil, usagef("--bootstrap is for one formula, and there are %d to find; fit one target or class at a time", len(t.equations))
+		return nil, usagef("--bootstrap is for one formula, and there are %d to find; leave it out, or fit one target or two classes at a time", len(t.equations))
 	} else if (len(t.equations) > 1 || t.aim.Classes != nil) && o.report != "" {
 		return nil, usagef("--report plots the errors of one numeric target; leave it out, or fit one such target at a time")
+	} else if t.aim.Classes != nil && (o.rules.Positive || o.rules.Bounds != "") {
+		return nil, usagef("--positive and --bounds would bind the log-odds of %.60q, and its probabilities are from 0 to 1 already; leave them out", t.TargetName)
 	}
 	if err := o.validation.holdOut(ctx, streams, t, o.seed); err != nil {
 		return nil, err

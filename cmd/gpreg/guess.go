@@ -44,6 +44,10 @@ func (t *training) guessFrom(saved *model.Model) error {
 			continue
 		}
 		part := saved.Parts()[at]
+		if part.Best.PerGroup != nil {
+			t.Warnings = append(t.Warnings, model.Warning{Code: "guess_loses_groups", Message: fmt.Sprintf(
+				"the guess for %.60q brings only the constants of its first group, so the result may be worse than that model; compare them with gpreg eval", t.label(i))})
+		}
 		for _, f := range append([]model.Formula{part.Best}, part.Front...) {
 			text, err := t.respell(part, f)
 			if isBest := f.Text == part.Best.Text; isBest && err != nil {

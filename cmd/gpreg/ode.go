@@ -20,6 +20,7 @@ import (
 // motion is the smoothed rows that a system of rates is integrated along, held-out ones too.
 type motion struct {
 	dynamics.System
+	variables    []model.Variable // of the columns
 	groups       []int
 	trajectories [][]int
 }
@@ -49,11 +50,12 @@ func (t *training) takeRates(rows *recipe.Data, path string) (*motion, []dynamic
 			rows.Features[j] = state.Values
 		}
 	}
-	m.Columns = slices.Clone(rows.Features)
+	m.Columns, m.variables = slices.Clone(rows.Features), slices.Clone(t.Variables)
 	for i, e := range t.equations {
 		at := slices.IndexFunc(t.Variables, func(v model.Variable) bool { return v.Column == e.target })
 		if at < 0 {
 			at, m.Columns = len(m.Columns), append(m.Columns, rates[i].Values)
+			m.variables = append(m.variables, model.Variable{Column: e.target})
 		}
 		if m.States = append(m.States, at); e.target == rows.TargetName {
 			rows.Target = rates[i].Rates
@@ -99,8 +101,15 @@ func (t *training) setRates() error {
 }
 
 // follow integrates a formula for each rate from the start of each trajectory, and compares the states with the data.
-func (m *motion) follow(ctx context.Context, best []gp.Formula, features int) []*model.Trajectory {
+func (t *training) follow(ctx context.Context, best []gp.Formula) ([]*model.Trajectory, []model.Warning) {
 	const mostRows, closeShare = 20_000, 0.1
+	m, states := t.motion, []string(nil)
+	for _, e := range t.equations {
+		states = append(states, e.target)
+	}
+	u := newUnfolding(t.Recipe, t.Variables, states, func(v model.Variable) int {
+		return slices.IndexFunc(m.variables, func(own model.Variable) bool { return own.Column == v.Column })
+	})
 	all, squares, count := make([]*model.Trajectory, len(best)), make([]float64, len(best)), 0
 	for k := range all {
 		all[k] = &model.Trajectory{}
@@ -116,7 +125,7 @@ func (m *motion) follow(ctx context.Context, best []gp.Formula, features int) []
 			for _, values := range f.PerGroup {
 				numbers = append(numbers, tree.Constant(values[m.groups[rows[0]]]))
 			}
-			m.Rates = append(m.Rates, f.Tree.Substitute(features, numbers))
+			m.Rates = append(m.Rates, u.apply(f.Tree.Substitute(len(t.Variables), numbers)))
 		}
 		for k, path := range m.Integrate(ctx, rows) {
 			lastClose, near := 0, closeShare*deviation(k)
@@ -134,5 +143,5 @@ func (m *motion) follow(ctx context.Context, best []gp.Formula, features int) []
 		rmse := math.Sqrt(squares[k] / float64(count))
 		trajectory.RMSE, trajectory.R2 = model.Score(rmse), model.Score(1-math.Pow(rmse/deviation(k), 2))
 	}
-	return all
+	return all, u.warnings()
 }

@@ -32,7 +32,8 @@ the likeliest class and then the probabilities.
 
 MODEL or DATA may be - for standard input.`,
 		Example: `  gpreg predict model.json new.csv > predictions.csv
-  gpreg predict model.json new.xlsx --keep timestamp --strict`,
+  gpreg predict model.json new.xlsx --keep timestamp --strict
+  gpreg predict rates.json start.csv --integrate`,
 		Args: arguments("MODEL", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.model, options.data = args[0], args[1]

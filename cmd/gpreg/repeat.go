@@ -95,6 +95,12 @@ func (v invocation) repeat(inherited map[string]any, seed uint64, generations in
 // settingFlags spells saved settings as the flags that they stand for.
 func settingFlags(settings map[string]any) (flags []givenFlag) {
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		if items, isRepeated := settings[key].([]string); isRepeated {
+			for _, item := range items {
+				flags = append(flags, givenFlag{name: key, value: item})
+			}
+			continue
+		}
 		encoded, _ := json.Marshal(settings[key]) // which follows pointers
 		text, isText := settings[key].(string)
 		if !isText {

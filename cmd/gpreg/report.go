@@ -106,11 +106,19 @@ func (k *keeper) fitPage(data *training, m *model.Model, trace []run.Generation)
 		}
 		features = append(features, indicator)
 	}
+	// The model has these beside its settings, and a checkpoint may have given them.
+	settings, warnings := maps.Clone(m.Settings), m.Warnings
+	if settings["define"] = m.Definitions; m.Template != "" {
+		settings["template"] = m.Template
+	}
+	if err := unmetRules(m); err != nil {
+		warnings = append(slices.Clip(warnings), model.Warning{Message: err.Error()})
+	}
 	page := pages.Fit{
 		Run: k.describe(reportedRun{
 			stopped: run.Stop(m.Stopped), seconds: m.Seconds, device: m.Device, math: m.Math, seed: m.Seed,
 			generations: m.Generations, evaluations: m.Evaluations,
-			dataHash: m.DataHash, settings: m.Settings, warnings: m.Warnings, readsStdin: m.Data == "-",
+			dataHash: m.DataHash, settings: settings, warnings: warnings, readsStdin: m.Data == "-",
 		}),
 		Model: m, Trace: trace, Features: features, Target: data.Target, Line: data.Line,
 		Meaning: func(v model.Variable) string {

@@ -33,7 +33,7 @@ func registerRules(cmd *cobra.Command, o *gp.Options) {
 			complete(cmd, name)
 		}
 	}
-	text(&o.Template, "template", "search only for the unknown functions in this `FORMULA`, such as 'm*f(v) + g(h)'")
+	text(&o.Template, "template", "search only for the unknown functions in this `FORMULA`, such as 'm*f(v) + g(h)'; c() is an unknown constant")
 	list(&o.Require, "require", "use each of these `VARIABLES`")
 	cmd.Flags().BoolVar(&o.Positive, "positive", false, "stay above 0 over the ranges of the data")
 	text(&o.Bounds, "bounds", "stay within `LOW:HIGH` there; either may be left out")
@@ -44,6 +44,16 @@ func registerRules(cmd *cobra.Command, o *gp.Options) {
 	text(&o.Exponents, "exponents", "use only exponents that are numbers within `LOW:HIGH`")
 	list(&o.Costs, "cost", "count operators and variables by this `LIST` in place of 1 each, such as sin=3,x=2,constant=2")
 	countFlag(cmd, &o.MaxCost, "max-cost", "allow a cost of `N`")
+}
+
+// checkLists refuses one that is given and empty, as an unset variable of the shell leaves it.
+func checkLists(cmd *cobra.Command) error {
+	for name := range strings.FieldsSeq(rulesGroup.names) {
+		if items, err := cmd.Flags().GetStringSlice(name); err == nil && len(items) == 0 && cmd.Flags().Changed(name) {
+			return usagef("--%s is empty; give a list, or leave the flag out", name)
+		}
+	}
+	return nil
 }
 
 // nameVariables lets rules name a variable by its column.

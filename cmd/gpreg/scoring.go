@@ -22,10 +22,20 @@ func (t *training) vocabulary(constants ...string) formulas.Vocabulary {
 	return formulas.Vocabulary{Variables: append(recipe.Names(t.Variables), constants...), Definitions: definitions}
 }
 
+// takenNames are those that a constant cannot be given.
+func (t *training) takenNames() []string {
+	names := recipe.Names(slices.Concat(t.Variables, t.indicators))
+	definitions := t.vocabulary().Definitions
+	for _, op := range definitions.Ops().Ops() {
+		names = append(names, definitions.NameOf(op))
+	}
+	return names
+}
+
 // groupNames names the constants that a search has let differ between groups: k1, k2 and so on.
 func (t *training) groupNames(f gp.Formula) (names []string) {
 	for n := 1; len(names) < len(f.PerGroup); n++ {
-		if name := fmt.Sprint("k", n); !slices.Contains(recipe.Names(slices.Concat(t.Variables, t.indicators)), name) {
+		if name := fmt.Sprint("k", n); !slices.Contains(t.takenNames(), name) {
 			names = append(names, name)
 		}
 	}
@@ -111,12 +121,16 @@ func (t *training) addTuning(i int, saved *model.Formula, tuned *gp.Refitted, sy
 
 // join returns the model of all the equations, given the best formula of each. That of a lone one is its own.
 func (t *training) join(ctx context.Context, parts []*model.Model, best []gp.Formula) *model.Model {
+	var trajectories []*model.Trajectory
+	var doubts []model.Warning
 	if t.motion != nil {
-		for i, trajectory := range t.motion.follow(ctx, best, len(t.Variables)) {
-			parts[i].Trajectory = trajectory
-		}
+		trajectories, doubts = t.follow(ctx, best)
+	}
+	for i, trajectory := range trajectories {
+		parts[i].Trajectory = trajectory
 	}
 	if len(parts) == 1 {
+		parts[0].Warnings = append(parts[0].Warnings, doubts...)
 		return parts[0]
 	}
 	whole := *parts[0]
@@ -132,7 +146,7 @@ func (t *training) join(ctx context.Context, parts []*model.Model, best []gp.For
 			whole.Warnings = append(whole.Warnings, warning)
 		}
 	}
-	if t.aim.Classes == nil {
+	if whole.Warnings = append(whole.Warnings, doubts...); t.aim.Classes == nil {
 		whole.Target = ""
 	} else if whole.Classification = t.classify(t.Data, best); t.held != nil {
 		whole.Classification.Test = t.classify(t.held, best)

@@ -38,7 +38,7 @@ func TestScripts(t *testing.T) {
 			}
 			return os.WriteFile(filepath.Join(env.WorkDir, "pendulum.csv"), example, 0o644)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "rescore": rescore},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "infeasible": infeasible, "rescore": rescore},
 	})
 }
 
@@ -50,6 +50,14 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if result := ts.ReadFile("stdout"); result != "" {
 		ts.Fatalf("unexpected result %q", result)
+	}
+}
+
+// infeasible PROGRAM ARGS... runs a search that must print its nearest result, and exit with 3.
+func infeasible(ts *testscript.TestScript, _ bool, args []string) {
+	err := ts.Exec(args[0], args[1:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 3 || ts.ReadFile("stdout") == "" {
+		ts.Fatalf("got %v, want exit status 3 and a result", err)
 	}
 }
 

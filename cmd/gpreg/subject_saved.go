@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,8 +22,9 @@ func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject
 	if err != nil {
 		return nil, err
 	}
+	// Of several formulas --target picks one, though classes may be in a column of another name.
 	asked, part := strings.Join(o.columns.Targets, ","), ""
-	if saved.Targets != nil {
+	if _, notPart := saved.Part(asked); saved.Targets != nil && (saved.Classes == nil || notPart == nil) {
 		asked, part = "", asked
 	}
 	saved, formula, err := choose(saved, o.formula, part, o.pick)
@@ -48,6 +50,7 @@ func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject
 	defer collectSooner()()
 	reading := saved.Reading
 	reading.Missing = slices.Concat(reading.Missing, o.columns.Missing)
+	reading.Levels = s.levelsFor(saved)
 	if o.columns.Where != "" {
 		if err := reading.SetWhere(o.columns.Where, reader, saved.Variables); err != nil {
 			return nil, err
@@ -61,6 +64,18 @@ func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject
 		s.UnitRow[column] = ""
 	}
 	return s, s.prepare(nil, &o.aim, false)
+}
+
+// levelsFor gives the target the model's classes, whatever its column is called. Groups that only part trajectories may be new ones.
+func (s *subject) levelsFor(saved *model.Model) map[string][]string {
+	levels := maps.Clone(saved.Reading.Levels)
+	if words := levels[saved.Target]; saved.Classes != nil && words != nil {
+		levels[s.equations[0].target] = words
+	}
+	if s.aim.Group != "" && s.indicators == nil && levels != nil {
+		levels[s.aim.Group] = []string{}
+	}
+	return levels
 }
 
 func (o *evalOptions) checkForModel(saved *model.Model) error {
@@ -86,6 +101,9 @@ func (s *subject) addClaims(saved *model.Model, formula model.Formula, reader *d
 			formula = part.Best
 		}
 		c, e := claim{loss: part.Loss, isSaved: true}, equation{class: part.Class}
+		if _, lacks := reader.Find(part.Target); lacks != nil && part != saved && part.Classes == nil && !isDerived(part, part.Target) {
+			return nil, fmt.Errorf("the data lacks one of the model's targets, so choose another with --target: %w", lacks)
+		}
 		if e.target, err = targetOf(part, reader, asked); err != nil {
 			return nil, err
 		}
@@ -106,7 +124,7 @@ func (s *subject) addClaims(saved *model.Model, formula model.Formula, reader *d
 	}
 	if used = recipe.DropUnused(saved.Variables, trees...); hasGroups {
 		s.indicators = slices.DeleteFunc(slices.Clone(saved.Variables), func(v model.Variable) bool { return v.Column != saved.Group })
-	} else {
+	} else if _, lacks := reader.Find(saved.Group); lacks != nil || saved.Time == "" {
 		s.aim.Group = ""
 	}
 	if target := s.equations[0].target; saved.Time == "" && slices.ContainsFunc(used, func(v model.Variable) bool { return v.Column == target }) {
@@ -132,7 +150,9 @@ func (o *evalOptions) overrideAim(s *subject, saved *model.Model, reader *datase
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", duty.flag, err)
 			}
-			*duty.column = reader.Columns()[column]
+			if *duty.column = reader.Columns()[column]; slices.ContainsFunc(s.equations, func(e equation) bool { return e.target == *duty.column }) {
+				return nil, usagef("%w: %q is both the target and the column of %s; choose another", recipe.ErrTwoRoles, *duty.column, duty.flag)
+			}
 		} else if lacks != nil && *duty.column != "" && !isDerived(saved, *duty.column) {
 			notes = append(notes, fmt.Sprintf("The model was fitted with %s %q, which this data lacks, so all rows count alike.", duty.flag, *duty.column))
 			*duty.column = ""

@@ -40,6 +40,9 @@ func (f *columnFlags) load(ctx context.Context, streams *streams, path string, a
 
 // prepare works out what the targets' formulas stand for, and brings the rows into line with that.
 func (t *training) prepare(targets []string, aim *aimFlags, isSearch bool) error {
+	if err := t.checkOperatorNames(); err != nil {
+		return err
+	}
 	if t.equations == nil {
 		if err := t.setEquations(targets, isSearch); err != nil {
 			return err
@@ -50,12 +53,14 @@ func (t *training) prepare(targets []string, aim *aimFlags, isSearch bool) error
 			return err
 		}
 	}
-	if t.aim.Time != "" {
+	if t.dropWeightless(t.Data); t.aim.Time != "" {
 		if err := t.setRates(); err != nil {
 			return err
 		}
 	}
-	t.dropWeightless()
+	if err := t.checkClasses(t.Data, t.path); err != nil {
+		return err
+	}
 	// Rows that will be held out must be sound too.
 	for _, data := range t.tables() {
 		if err := data.Validate(); err != nil {

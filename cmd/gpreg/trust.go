@@ -31,7 +31,7 @@ func (t *training) ranges() map[string][2]float64 {
 // assess gives the best formula its standard errors, unless it has more constants than can be weighed together.
 func (t *training) assess(i int, saved *model.Formula, f gp.Formula, loss string) {
 	constants, vocabulary := groupConstants(f.PerGroup, saved.GroupNames()), t.vocabulary(saved.GroupNames()...)
-	symbolic, numbers := nameNumbers(f.Written, len(vocabulary.Variables), vocabulary.Variables, true)
+	symbolic, numbers := nameNumbers(f.Written, len(vocabulary.Variables), append(t.takenNames(), saved.GroupNames()...), true)
 	data := t.table(t.Data, i)
 	data.Loss = loss
 	if assessed, err := gp.Assess(data, vocabulary.Definitions.Expand(symbolic), append(constants, numbers...), f); err == nil {

@@ -24,6 +24,7 @@ type unitFlags struct {
 	units                  [][2]string // names and units
 	isAsked, isRefused     bool
 	dimensionlessConstants bool
+	ignoresHeader          bool // unless units are asked for, since the engine takes none
 }
 
 func (f *unitFlags) register(cmd *cobra.Command) {
@@ -58,7 +59,7 @@ func (t *training) setUnits(f *unitFlags) error {
 	isAsked := f.isAsked || f.dimensionlessConstants
 	if f.isRefused && f.dimensionlessConstants {
 		return usagef("--dimensionless-constants needs units, and --units none refuses them; leave one out")
-	} else if f.isRefused {
+	} else if f.isRefused || f.ignoresHeader && !isAsked {
 		t.aim.Units = nil
 		return nil
 	} else if t.aim.Units != nil && !f.isAsked {
@@ -112,6 +113,8 @@ func (t *training) givenUnits(f *unitFlags) (map[string]string, error) {
 		}
 		if !ok {
 			return nil, fmt.Errorf("--units: %s has no column %.60q; %s", t.path, pair[0], suggest.Name(pair[0], columns))
+		} else if given[column] != "" {
+			return nil, usagef("--units: %.60q has two units; keep one", column)
 		}
 		given[column] = pair[1]
 	}

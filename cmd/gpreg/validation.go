@@ -76,8 +76,10 @@ func (f *validationFlags) readTest(ctx context.Context, streams *streams, t *tra
 	if t.held, err = t.Recipe.Read(ctx, reader, t.TargetName, t.Variables, t.others()...); err != nil {
 		return fmt.Errorf("--test: %w", err)
 	}
-	if t.aim.Time != "" {
+	if t.dropWeightless(t.held); t.aim.Time != "" {
 		_, _, err = t.takeRates(t.held, reader.Name())
+	} else {
+		err = t.checkClasses(t.held, reader.Name())
 	}
 	for i := 0; i < len(t.equations) && err == nil; i++ {
 		err = (&training{Data: t.held, path: reader.Name()}).locate(t.table(t.held, i).Validate())

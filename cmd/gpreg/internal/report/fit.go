@@ -105,6 +105,9 @@ func (f *Fit) facts() []Fact {
 		{"RMSE", rounded(float64(best.RMSE), 4)}, {"R²", showR2(float64(best.R2))},
 		{"Rows fitted", Count(f.Model.Rows)}, {"Size", Count(best.Size)},
 	}
+	if t := f.Model.Trajectory; t != nil {
+		facts = append(facts, Fact{"Integrated RMSE", rounded(float64(t.RMSE), 4)}, Fact{"Follows for", rounded(t.Follows, 4) + " of " + rounded(t.Span, 4)})
+	}
 	if best.Loss != nil {
 		facts = append(facts, Fact{"Loss (" + shorten(cmp.Or(f.Model.Loss, "weighted"), 40) + ")", rounded(float64(*best.Loss), 4)})
 	}

@@ -1,18 +1,21 @@
 package report
 
 import (
+	"cmp"
 	"html/template"
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/tree"
 )
 
 type constantRow struct {
-	Name                    template.HTML
-	Value, StdErr, Relative string
+	Name                           template.HTML
+	Group, Value, StdErr, Relative string
 }
 
 type formRow struct {
@@ -29,15 +32,14 @@ func (v *fitView) describeTrust() {
 			v.Symbolic = typesetForm(v.Model.Label(v.Model.Target), tuning.Symbolic)
 		}
 		for _, c := range tuning.Constants {
-			digits := 6 // or as many as reach the standard error's
-			if known := math.Log10(math.Abs(c.Value) / float64(c.StdErr)); isFinite(known) {
-				digits = min(max(digits, int(known)+3), 15)
+			v.Constants = append(v.Constants, newConstantRow(c, ""))
+		}
+		for _, c := range v.Model.Best.PerGroup {
+			constant := model.Constant{Name: c.Name, Value: c.Value, StdErr: *cmp.Or(c.StdErr, new(model.Score(math.NaN())))}
+			if at := slices.IndexFunc(v.Model.Best.Units, func(q model.Quantity) bool { return q.Name == c.Name }); at >= 0 {
+				constant.Unit = v.Model.Best.Units[at].Unit
 			}
-			r := constantRow{typesetForm("", c.Name), rounded(c.Value, digits), rounded(float64(c.StdErr), 2), "–"}
-			if percent := 100 * math.Abs(float64(c.StdErr)/c.Value); isFinite(percent) {
-				r.Relative = rounded(percent, 2) + "%"
-			}
-			v.Constants = append(v.Constants, r)
+			v.Constants = append(v.Constants, newConstantRow(constant, shorten(c.Group, 40)))
 		}
 	}
 	if bootstrap := v.Model.Bootstrap; bootstrap != nil {
@@ -47,6 +49,18 @@ func (v *fitView) describeTrust() {
 			}
 		}
 	}
+}
+
+func newConstantRow(c model.Constant, group string) constantRow {
+	digits := 6 // or as many as reach the standard error's
+	if known := math.Log10(math.Abs(c.Value) / float64(c.StdErr)); isFinite(known) {
+		digits = min(max(digits, int(known)+3), 15)
+	}
+	r := constantRow{typesetForm("", c.Name), group, strings.TrimSpace(rounded(c.Value, digits) + " " + c.Unit), rounded(float64(c.StdErr), 2), "–"}
+	if percent := 100 * math.Abs(float64(c.StdErr)/c.Value); isFinite(percent) {
+		r.Relative = rounded(percent, 2) + "%"
+	}
+	return r
 }
 
 var word = regexp.MustCompile(`\b[A-Za-z_]\w*`)
