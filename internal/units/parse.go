@@ -8,24 +8,22 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/tree"
 )
 
 var (
-	// NFKC has by then made plain digits of superscripts, and one letter of the two for micro and for ohm.
-	respelt = strings.NewReplacer("**", "^", "·", "*", "⋅", "*", "×", "*", "−", "-", "° ", "°")
-
 	symbolAndPower = regexp.MustCompile(`([\pL°%‰\p{Sc}]+)(-?\d+)?`)
 	juxtaposed     = regexp.MustCompile(`([\w)])(?:\s+|\.)([u(])`)
-	afterSlash     = regexp.MustCompile(`/[^/()*]*\*`)
+	counted        = regexp.MustCompile(`(^|[/(*])\s*([\d.]+)\s*(u\d+(?:\^(?:-?[\d.]+|\([^()]*\)))?)`) // as in L/100km
+	afterSlash     = regexp.MustCompile(`/[^/]*\*`)
+	innermost      = regexp.MustCompile(`\([^()]*\)`)
+	bareFraction   = regexp.MustCompile(`\^-?\d+/\d`)
 )
 
 // Parse reads a unit such as km, m/s^2, kg*m^-3, W m-2 or J/(mol·K). A pure number is 1 or -.
 func Parse(text string) (Unit, error) {
-	plain := strings.TrimSpace(respelt.Replace(norm.NFKC.String(strings.ReplaceAll(text, "º", "°"))))
+	plain := respell(text)
 	if plain == "-" {
 		return Unit{}, nil
 	}
@@ -44,8 +42,10 @@ func Parse(text string) (Unit, error) {
 	if unknown != nil {
 		return Unit{}, unknown
 	}
-	plain = juxtaposed.ReplaceAllString(plain, "$1*$2")
-	if afterSlash.MatchString(plain) {
+	plain = juxtaposed.ReplaceAllString(counted.ReplaceAllString(plain, "$1($2*$3)"), "$1*$2")
+	if bareFraction.MatchString(plain) {
+		return Unit{}, fmt.Errorf("the unit %.40q is ambiguous; put a fractional power in brackets, as in Hz^(1/2)", text)
+	} else if hasProductAfterSlash(plain) {
 		return Unit{}, fmt.Errorf("the unit %.40q is ambiguous; put all that follows the / in brackets, as in J/(kg*K), or write J*K/kg", text)
 	}
 	parsed, err := formulas.Parse(plain, names)
@@ -57,6 +57,13 @@ func Parse(text string) (Unit, error) {
 		return Unit{}, fmt.Errorf("%.40q is not a unit; write one such as km, m/s^2 or kg*m^-3, or 1 for a pure number", text)
 	}
 	return unit, nil
+}
+
+func hasProductAfterSlash(text string) bool {
+	if at := innermost.FindStringIndex(text); at != nil {
+		return afterSlash.MatchString(text[at[0]:at[1]]) || hasProductAfterSlash(text[:at[0]]+"u"+text[at[1]:])
+	}
+	return afterSlash.MatchString(text)
 }
 
 func product(t tree.Tree, symbols []Unit) (Unit, error) {
@@ -81,7 +88,7 @@ func product(t tree.Tree, symbols []Unit) (Unit, error) {
 
 var (
 	inSquareBrackets = regexp.MustCompile(`\S\s*\[([^\[\]]+)\]$`)
-	inRoundBrackets  = regexp.MustCompile(`^[^(]+\((.+)\)$`)
+	inRoundBrackets  = regexp.MustCompile(`\S\s*\(((?:[^()]|\([^()]*\))+)\)$`)
 )
 
 // InHeader returns the unit at the end of a column's name, or "". Square brackets are kept for

@@ -53,26 +53,26 @@ var prefixed = []definition{
 
 // plain units do not, and win over a prefixed one of the same spelling. A degree of temperature is a difference.
 var plain = []definition{
-	{"count counts mag dB", 1, nil},
-	{"%", 1e-2, nil}, {"‰", 1e-3, nil}, {"ppm", 1e-6, nil}, {"ppb", 1e-9, nil},
+	{"count counts mag dB dimensionless unitless", 1, nil},
+	{"% percent", 1e-2, nil}, {"‰", 1e-3, nil}, {"ppm", 1e-6, nil}, {"ppb", 1e-9, nil},
 	{"° deg degree degrees", math.Pi / 180, nil},
 	{"arcsec", math.Pi / 180 / 3600, nil},
-	{"sec second seconds", 1, of{"s": 1}},
-	{"min minute minutes", 60, of{"s": 1}},
-	{"h hr hour hours", 3600, of{"s": 1}},
+	{"sec secs", 1, of{"s": 1}},
+	{"min mins minute minutes", 60, of{"s": 1}},
+	{"h hr hrs hour hours", 3600, of{"s": 1}},
 	{"d day days", 86_400, of{"s": 1}},
 	{"year years", 1, of{"yr": 1}},
 	{"rpm", 1, of{"min": -1}},
-	{"°C degC", 1, of{"K": 1}},
-	{"°F degF", 5.0 / 9, of{"K": 1}},
+	{"°C °K degC Celsius celsius", 1, of{"K": 1}},
+	{"°F degF Fahrenheit fahrenheit", 5.0 / 9, of{"K": 1}},
 	{"Å", 1e-10, of{"m": 1}},
-	{"in", 0.0254, of{"m": 1}}, {"ft", 0.3048, of{"m": 1}}, {"yd", 0.9144, of{"m": 1}}, {"mi", 1609.344, of{"m": 1}},
+	{"in inch inches", 0.0254, of{"m": 1}}, {"ft foot feet", 0.3048, of{"m": 1}}, {"yd", 0.9144, of{"m": 1}}, {"mi mile miles", 1609.344, of{"m": 1}},
 	{"AU au", 149_597_870_700, of{"m": 1}},
 	{"ly", 9.4607304725808e15, of{"m": 1}},
 	{"ha", 1e4, of{"m": 2}},
-	{"mph", 1, of{"mi": 1, "h": -1}},
+	{"mph", 1, of{"mi": 1, "h": -1}}, {"kph", 1e3, of{"m": 1, "h": -1}},
 	{"kn", 1852, of{"m": 1, "h": -1}},
-	{"lb", 0.45359237, of{"kg": 1}}, {"oz", 1.0 / 16, of{"lb": 1}},
+	{"mcg", 1e-9, of{"kg": 1}}, {"lb lbs", 0.45359237, of{"kg": 1}}, {"oz", 1.0 / 16, of{"lb": 1}},
 	{"lbf", 4.4482216152605, of{"N": 1}},
 	{"psi", 1, of{"lbf": 1, "in": -2}},
 	{"atm", 101_325, of{"Pa": 1}}, {"Torr torr", 1.0 / 760, of{"atm": 1}}, {"mmHg", 133.322387415, of{"Pa": 1}},
@@ -111,6 +111,7 @@ var table = sync.OnceValue(func() map[string]entry {
 })
 
 func lookUp(symbol string) (Unit, bool) {
+	symbol = abbreviate(symbol)
 	found, ok := table()[symbol]
 	for _, prefix := range prefixes {
 		if rest, has := strings.CutPrefix(symbol, prefix.symbol); !ok && has && table()[rest].takesPrefix {
