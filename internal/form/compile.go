@@ -184,7 +184,8 @@ func (c *Compiler) product(t *Term, coef batch.Operand) batch.Operand {
 		value = c.emit(tree.Exp, logarithm, 0)
 	}
 	for f := t.First; f != nil; f = f.Next {
-		if !c.hasLog(f) && (f.Power >= 0 || f.Free) {
+		// A power of NaN must be computed too, and so make the form unfit.
+		if !c.hasLog(f) && (!(f.Power < 0) || f.Free) {
 			value = c.join(tree.Mul, value, c.power(f, f.Power))
 		}
 	}

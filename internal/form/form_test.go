@@ -154,6 +154,19 @@ func TestCompiledProgramKeepsValues(t *testing.T) {
 	}
 }
 
+func TestPowerOfNaNMakesAProgramUnfit(t *testing.T) {
+	sample, err := rpn.NewEvaluator(run.Double, run.NewPool(1)).Load(batch.Rows{Variables: [][]float64{{2}}, Target: []float64{0}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var programs batch.Programs
+	arena, values := &form.Arena{Signs: signs}, []float64{0}
+	new(form.Compiler).AppendSum(&programs, form.SumOf(arena.Fixed(3).Times(arena.Variable(0).To(math.NaN(), false))))
+	if err := sample.Values(t.Context(), &programs, values); err != nil || !math.IsNaN(values[0]) {
+		t.Errorf("3*2^NaN is %v (%v)", values[0], err)
+	}
+}
+
 func TestEditingInAWarmArenaAllocatesNothing(t *testing.T) {
 	arena := &form.Arena{Signs: signs}
 	parent := form.Pack(nil, arena.FromTree(parse(t, "u*(p + 2*v)^2 + u*min(n, 3)*exp(v + 1)/sqrt(p) + log(p) - log(n) + cos(asin(v))", names)))
