@@ -66,7 +66,21 @@ func (a *anchored) near(p *problem.Problem) *problem.Problem {
 			predictions[i] = a.level
 		}
 	}
-	return p.Near(predictions)
+	if !a.isOpening() {
+		return p.Near(predictions)
+	}
+	median := *p
+	median.Truth.Loss = loss.Loss{Kind: loss.Absolute}
+	near := median.Near(predictions)
+	near.Truth = p.Truth
+	return near
+}
+
+// isOpening is true while the search for a quantile looks for the median instead. Around a
+// constant, the tilt of the loss would put a kink in the law, and hide most of it on one side.
+func (a *anchored) isOpening() bool {
+	const generations = 2
+	return a.base.Truth.Kind == loss.Quantile && a.Earlier == nil && a.Age < generations
 }
 
 // Step finishes even if ctx ends after the engine's generation, so that it is never left half done.
@@ -82,13 +96,15 @@ func (a *anchored) Step(ctx context.Context) error {
 			chosen, bar = i, f.Length
 		}
 	}
-	if a.Age++; chosen < 0 {
+	wasOpening := a.isOpening()
+	if a.Age++; chosen >= 0 {
+		a.Formula, a.Length, a.Age = refined[chosen].Fitted, bar, 0
+		a.Earlier = append(a.Earlier[max(len(a.Earlier)-mostEarlier, 0):], archive.Finalist{
+			Form: slices.Clone(candidates[chosen].Form), Tree: candidates[chosen].Tree, Loss: candidates[chosen].Loss,
+		})
+	} else if a.isOpening() == wasOpening {
 		return nil
 	}
-	a.Formula, a.Length, a.Age = refined[chosen].Fitted, bar, 0
-	a.Earlier = append(a.Earlier[max(len(a.Earlier)-mostEarlier, 0):], archive.Finalist{
-		Form: slices.Clone(candidates[chosen].Form), Tree: candidates[chosen].Tree, Loss: candidates[chosen].Loss,
-	})
 	return cmp.Or(a.Reload(a.near(a.base)), a.Rescore())
 }
 

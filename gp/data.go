@@ -21,7 +21,7 @@ type Data struct {
 
 	// Loss is one of Losses, huber:DELTA, quantile:SHARE, or an expression of target and prediction. The default is squared.
 	Loss    string
-	Weights []float64 // multiply each row's loss
+	Weights []float64 // multiply each row's loss; a row of weight 0 is left out of every figure
 	Sigmas  []float64 // are error bars, which divide each row's residual
 
 	// Groups numbers each row's experiment, from 0 and with no gaps. They share a form, and each may have constants of its own.
@@ -97,6 +97,23 @@ func (d Data) pick(rows []int) Data {
 	return d
 }
 
+// counted returns valid data without its rows of no weight, which must not set a scale or a range either.
+func (d Data) counted() Data {
+	if !slices.Contains(d.Weights, 0) {
+		return d
+	}
+	return d.pick(d.countedRows())
+}
+
+func (d Data) countedRows() (rows []int) {
+	for row := range d.Target {
+		if d.Weights == nil || d.Weights[row] > 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
 // Validate returns the first fault in the numbers, or a *RowError for the first row that the loss cannot weigh. There need be no features.
 func (d Data) Validate() error { return d.validateFor(tree.Constant(0), nil) }
 
@@ -127,12 +144,12 @@ func (d Data) validate() error {
 
 func (d Data) validateWeighing() error {
 	l, err := loss.Parse(d.Loss)
-	lacksRows := func(length int) bool { return length != 0 && length != len(d.Target) }
+	rows := len(d.Target)
 	switch {
 	case err != nil:
 		return fmt.Errorf("--loss %.60q: %w", d.Loss, err)
-	case lacksRows(len(d.Weights)) || lacksRows(len(d.Sigmas)) || lacksRows(len(d.Groups)):
-		return errors.New("the weights, the error bars and the groups must each have a value for every row, or none")
+	case d.Weights != nil && len(d.Weights) != rows || d.Sigmas != nil && len(d.Sigmas) != rows || d.Groups != nil && len(d.Groups) != rows:
+		return errors.New("the weights, the error bars and the groups must each have a value for every row, or be nil")
 	case d.Groups != nil && slices.Min(d.Groups) < 0:
 		return errors.New("the groups must be numbered from 0")
 	case d.Sigmas != nil && !l.TakesSigmas():

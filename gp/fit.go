@@ -49,9 +49,6 @@ func FitAll(ctx context.Context, tables []Data, options Options) (results []*Res
 		if err != nil {
 			return nil, err
 		}
-		if p.Truth.IsQuadratic() && !p.Truth.IsPlain() {
-			p = p.Near(data.Target)
-		}
 		j.members = append(j.members, &member{whole: p, hash: hashes[i]})
 	}
 	if j.backend, err = openBackend(j.members, j.Options); err != nil {

@@ -52,6 +52,7 @@ func Evaluate(data Data, f Formula) (Formula, error) {
 	if err := data.validateFor(f.Tree, f.PerGroup); err != nil {
 		return f, err
 	}
+	given, data := data, data.counted()
 	m, values := data.measure(), data.Predict(f)
 	if f.RMSE = rmsDifference(values, data.Target, nil); m.Kind == loss.Logistic {
 		f.RMSE = m.RMSE(values)
@@ -65,7 +66,7 @@ func Evaluate(data Data, f Formula) (Formula, error) {
 	if first < 0 {
 		return f, nil
 	}
-	return f, &UndefinedError{Rows: len(data.Target) - len(slices.DeleteFunc(values, math.IsNaN)), First: first}
+	return f, &UndefinedError{Rows: len(data.Target) - len(slices.DeleteFunc(values, math.IsNaN)), First: given.countedRows()[first]}
 }
 
 // Predict returns a formula's value on each row, which is NaN where it has none.

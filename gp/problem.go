@@ -17,13 +17,14 @@ import (
 )
 
 // newProblem takes data and options that are each valid, and finds where they disagree.
-func newProblem(data Data, o Options) (p *problem.Problem, err error) {
+func newProblem(given Data, o Options) (p *problem.Problem, err error) {
+	data := given.counted()
 	vocabulary := formulas.Vocabulary{Variables: data.names()}
 	vocabulary.Definitions, _ = formulas.Define(o.Define)
 	p = problem.AsGiven(data.Features, data.Target, o.Operators|vocabulary.Definitions.Ops(), o.MaxSize)
 	p.Truth, p.Noise, p.Groups, p.Definitions = data.measure(), data.Noise, data.Groups, vocabulary.Definitions
 	p.DistinctRows = min(cmp.Or(data.IndependentRows, p.Rows()), p.Rows())
-	if err := cmp.Or(checkEngine(data, o), setGroups(p), setTemplate(p, vocabulary, o.Template)); err != nil {
+	if err := cmp.Or(checkEngine(data, o), setGroups(p, given.Groups), setTemplate(p, vocabulary, o.Template)); err != nil {
 		return nil, err
 	}
 	if p.Truth.Kind == loss.Logistic && p.Target.Deviation == 0 {
@@ -41,9 +42,12 @@ func newProblem(data Data, o Options) (p *problem.Problem, err error) {
 		return nil, err
 	}
 	for _, text := range data.Guesses {
-		if err := addGuess(p, vocabulary, text); err != nil {
+		if err := addGuess(p, vocabulary, text, given); err != nil {
 			return nil, fmt.Errorf("--guess %.60q: %w", text, err)
 		}
+	}
+	if p.Truth.IsQuadratic() && !p.Truth.IsPlain() {
+		p = p.Near(data.Target)
 	}
 	return p, nil
 }
@@ -55,13 +59,14 @@ func checkEngine(data Data, o Options) error {
 	return nil
 }
 
-func setGroups(p *problem.Problem) error {
+func setGroups(p *problem.Problem, given []int) error {
 	if p.Groups == nil {
 		return nil
 	}
-	rows := grouped.Split(p.Groups)
+	rows := make([][]int, slices.Max(given)+1)
+	copy(rows, grouped.Split(p.Groups))
 	if empty := slices.IndexFunc(rows, func(own []int) bool { return own == nil }); empty >= 0 {
-		return fmt.Errorf("group %d has no rows", empty)
+		return fmt.Errorf("group %d has no rows with a weight above 0; leave it out with --where", empty)
 	}
 	p.GroupCount = len(rows)
 	return nil
@@ -91,7 +96,7 @@ func setTemplate(p *problem.Problem, vocabulary formulas.Vocabulary, text string
 	return nil
 }
 
-func addGuess(p *problem.Problem, vocabulary formulas.Vocabulary, text string) error {
+func addGuess(p *problem.Problem, vocabulary formulas.Vocabulary, text string, given Data) error {
 	guess, err := vocabulary.Parse(text)
 	if err != nil {
 		return err
@@ -101,13 +106,16 @@ func addGuess(p *problem.Problem, vocabulary formulas.Vocabulary, text string) e
 			return fmt.Errorf("it uses %v, which the search may not; add --add-ops '%[1]v'", node.Op)
 		}
 	}
+	priced, _ := p.Rules.Price(guess)
 	switch values := p.Predict(problem.Fitted{Tree: guess}); {
 	case p.Template != nil:
 		return errors.New("a guess is a whole formula, which need not follow --template; use one of them")
 	case guess.Size() > p.MaxSize:
 		return fmt.Errorf("it has size %d; raise --max-size", guess.Size())
+	case priced.Size() > p.MaxSize:
+		return fmt.Errorf("it has size %d with the numbers that its units need; raise --max-size", priced.Size())
 	case slices.ContainsFunc(values, math.IsNaN):
-		return &RowError{Row: slices.IndexFunc(values, math.IsNaN), Cause: "the guess has no value; change it, or leave such rows out with --where"}
+		return &RowError{Row: given.countedRows()[slices.IndexFunc(values, math.IsNaN)], Cause: "the guess has no value; change it, or leave such rows out with --where"}
 	}
 	p.Guesses = append(p.Guesses, guess)
 	return nil

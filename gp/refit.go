@@ -49,7 +49,7 @@ func Refit(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*
 	if err := data.validateFor(t, perGroupOf(constants)); err != nil {
 		return nil, err
 	} else if hasGroups(constants) {
-		return refitGroups(data, t, constants, refitRounds)
+		return refitGroups(ctx, data, t, constants, true)
 	}
 	r, err := newRefitter(data, t, constants)
 	if err != nil {
@@ -61,8 +61,7 @@ func Refit(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*
 	}
 	result := &Refitted{Constants: slices.Clone(constants)}
 	if !converged {
-		result.Warnings = append(result.Warnings, Warning{"not_converged",
-			"the fit did not converge, so the constants and their standard errors may be far off; try other starting values"})
+		result.Warnings = append(result.Warnings, notConverged)
 	}
 	if err := r.standardErrors(result, 1); err != nil {
 		return nil, err
@@ -70,9 +69,11 @@ func Refit(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*
 	if result.Formula, err = Evaluate(data, Formula{Tree: r.treeAt(r.values)}); err != nil {
 		return nil, err
 	}
-	result.setCriteria(data, len(constants))
+	result.setCriteria(r.data, len(constants))
 	return result, nil
 }
+
+var notConverged = Warning{"not_converged", "the fit did not converge, so the constants and their standard errors may be far off; try other starting values"}
 
 // Assess is Refit for constants that are already fitted, and leaves them as they are. The
 // formula that they make has the errors of scored. There may be no constants.
@@ -81,8 +82,9 @@ func Assess(data Data, t tree.Tree, constants []Constant, scored Formula) (*Refi
 	if err := data.validateFor(t, perGroupOf(constants)); err != nil {
 		return nil, err
 	} else if hasGroups(constants) {
-		return refitGroups(data, t, constants, 0)
+		return refitGroups(context.Background(), data, t, constants, false)
 	}
+	data = data.counted()
 	rows := len(data.Target)
 	result := &Refitted{Formula: scored, Constants: slices.Clone(constants)}
 	if result.setCriteria(data, len(constants)); len(constants) == 0 {
@@ -132,8 +134,14 @@ func withBounds(constants []Constant) ([]Constant, error) {
 		if c.Low == 0 && c.High == 0 {
 			c.Low, c.High = math.Inf(-1), math.Inf(1)
 		}
-		if math.IsInf(c.Value, 0) || !(c.Low <= c.Value && c.Value <= c.High) {
-			return nil, fmt.Errorf("%s starts at %g; start it at a finite number from %g to %g", c.Name, c.Value, c.Low, c.High)
+		starts := c.PerGroup
+		if starts == nil {
+			starts = []float64{c.Value}
+		}
+		for _, start := range starts {
+			if math.IsInf(start, 0) || !(c.Low <= start && start <= c.High) {
+				return nil, fmt.Errorf("%s starts at %g; start it at a finite number from %g to %g", c.Name, start, c.Low, c.High)
+			}
 		}
 	}
 	return constants, nil

@@ -16,6 +16,10 @@ const (
 	refitRounds = 100
 	// refitGain is the share of the error that a round must remove to earn another.
 	refitGain = 1e-13
+
+	// A loss that is not least squares takes more rounds, which gain less each.
+	reweighings    = 500
+	reweighingGain = 1e-11
 )
 
 // A round is short, so that the scales keep up with the constants and an interrupt is seen.
@@ -39,12 +43,12 @@ func newRefitter(data Data, formula tree.Tree, constants []Constant) (*refitter,
 	if err != nil {
 		return nil, err
 	}
-	r := &refitter{data: data, formula: formula, constants: constants}
+	r := &refitter{data: data.counted(), formula: formula, constants: constants}
 	for _, c := range constants {
 		r.values = append(r.values, c.Value)
 	}
 	start, err := Evaluate(data, Formula{Tree: r.treeAt(r.values)})
-	if r.target, r.rmse = data.Target, start.RMSE; math.IsInf(r.rmse, 0) {
+	if r.target, r.rmse = r.data.Target, start.RMSE; math.IsInf(r.rmse, 0) {
 		return nil, errors.New("at the starting values the error is too large for float64; start nearer, or rescale the target")
 	}
 	return r, err
@@ -81,7 +85,7 @@ func (r *refitter) minimise(ctx context.Context) (converged bool, err error) {
 		return r.descend(ctx)
 	}
 	var before []float64
-	m.Descend(r.predict(r.values), 5*refitRounds, 1e-11, func(target, weights []float64) []float64 {
+	isAtRest := m.Descend(r.predict(r.values), reweighings, reweighingGain, func(target, weights []float64) []float64 {
 		if r.weigh(target, weights); err == nil {
 			before = r.values
 			converged, err = r.descend(ctx)
@@ -95,7 +99,7 @@ func (r *refitter) minimise(ctx context.Context) (converged bool, err error) {
 		}
 		return r.predict(r.values)
 	})
-	return converged, err
+	return converged && isAtRest, err
 }
 
 // descend runs rounds of Levenberg-Marquardt until neither they nor a nudge gain anything.

@@ -1,6 +1,7 @@
 package gp
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -20,8 +21,10 @@ func hasGroups(constants []Constant) bool {
 	return slices.ContainsFunc(constants, func(c Constant) bool { return c.PerGroup != nil })
 }
 
-// refitGroups tunes constants of which some differ between groups, for so many rounds.
-func refitGroups(data Data, t tree.Tree, constants []Constant, rounds int) (*Refitted, error) {
+// refitGroups assesses constants of which some differ between groups, and may tune them first.
+func refitGroups(ctx context.Context, given Data, t tree.Tree, constants []Constant, tunes bool) (*Refitted, error) {
+	const roundsAtOnce = 25 // between looks at ctx
+	data := given.counted()
 	bounded, err := withBounds(constants)
 	if err != nil {
 		return nil, err
@@ -37,12 +40,18 @@ func refitGroups(data Data, t tree.Tree, constants []Constant, rounds int) (*Ref
 		joint.PerGroup, joint.IsShared = append(joint.PerGroup, values), append(joint.IsShared, c.PerGroup == nil)
 		joint.Bounds = append(joint.Bounds, [2]float64{c.Low, c.High})
 	}
-	if _, err := Evaluate(data, Formula{Tree: t, PerGroup: joint.PerGroup}); err != nil {
+	if _, err := Evaluate(given, Formula{Tree: t, PerGroup: joint.PerGroup}); err != nil {
 		return nil, err
 	}
-	joint.Tune(rounds, refitGain)
+	converged := !tunes
+	for round := 0; round < reweighings && !converged && ctx.Err() == nil; round += roundsAtOnce {
+		converged = joint.Tune(roundsAtOnce, reweighingGain)
+	}
 
 	result := &Refitted{Constants: slices.Clone(constants)}
+	if !converged {
+		result.Warnings = append(result.Warnings, notConverged)
+	}
 	numbers, stdErrs := make([]tree.Tree, len(constants)), joint.StdErrs(0)
 	for j, values := range joint.PerGroup {
 		if c := &result.Constants[j]; joint.IsShared[j] {
@@ -57,5 +66,27 @@ func refitGroups(data Data, t tree.Tree, constants []Constant, rounds int) (*Ref
 		return nil, err
 	}
 	result.setCriteria(data, joint.Free())
+	result.explainGaps(&joint, stdErrs)
 	return result, nil
+}
+
+// explainGaps says why a constant has no standard error in some group.
+func (r *Refitted) explainGaps(joint *grouped.Joint, stdErrs [][]float64) {
+	var names, held, idle []string
+	for j, c := range r.Constants {
+		switch g := slices.IndexFunc(stdErrs[j], math.IsNaN); {
+		case g < 0:
+			continue
+		case slices.Contains(joint.Bounds[j][:], joint.PerGroup[j][g]):
+			held = append(held, c.Name)
+		default:
+			idle = append(idle, c.Name)
+		}
+		names = append(names, c.Name)
+	}
+	if rows := len(joint.Groups); rows <= joint.Free() {
+		r.warnOfFewRows(names, rows, joint.Free())
+	} else {
+		r.warnOfUndetermined(held, idle, nil)
+	}
 }

@@ -20,17 +20,12 @@ func (r *refitter) standardErrors(result *Refitted, share float64) error {
 	for j, value := range r.values {
 		result.Constants[j].Value, result.Constants[j].StdErr = value, math.NaN()
 	}
-	warn := func(code string, names []string, reason string) {
-		if len(names) > 0 {
-			result.Warnings = append(result.Warnings, Warning{code, "no standard error for " + joinNames(names) + ": " + reason})
-		}
-	}
 	var names []string
 	for _, c := range r.constants {
 		names = append(names, c.Name)
 	}
 	if n <= p {
-		warn("too_few_rows", names, fmt.Sprintf("that takes at least %d rows, and the data has %d", p+1, n))
+		result.warnOfFewRows(names, n, p)
 		return nil
 	}
 	view, err := r.linearise()
@@ -63,10 +58,24 @@ func (r *refitter) standardErrors(result *Refitted, share float64) error {
 		}
 	}
 	result.CovarianceRoot = view.covarianceRoot(free, noise)
-	warn("at_bound", held, "the fit ended on a bound; widen it, or fix the value with --set")
-	warn("no_derivative", idle, "the derivative is zero or undefined, so the value may not be tuned; try another start")
-	warn("redundant", redundant, "other values fit as well; remove a constant, fix one with --set, or subtract the origin from a column such as a timestamp")
+	result.warnOfUndetermined(held, idle, redundant)
 	return nil
+}
+
+func (r *Refitted) warnOfFewRows(names []string, rows, constants int) {
+	r.warn("too_few_rows", names, fmt.Sprintf("that takes at least %d rows, and the data has %d", constants+1, rows))
+}
+
+func (r *Refitted) warnOfUndetermined(held, idle, redundant []string) {
+	r.warn("at_bound", held, "the fit ended on a bound; widen it, or fix the value with --set")
+	r.warn("no_derivative", idle, "the derivative is zero or undefined, so the value may not be tuned; try another start")
+	r.warn("redundant", redundant, "other values fit as well; remove a constant, fix one with --set, or subtract the origin from a column such as a timestamp")
+}
+
+func (r *Refitted) warn(code string, names []string, reason string) {
+	if len(names) > 0 {
+		r.Warnings = append(r.Warnings, Warning{code, "no standard error for " + joinNames(names) + ": " + reason})
+	}
 }
 
 // varianceInflations returns the diagonal of the inverse of some rows and columns

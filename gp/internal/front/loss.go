@@ -15,7 +15,8 @@ import (
 )
 
 // minimiseLoss moves a form's numbers from the minimum of the search's stand-in to that of the loss itself.
-func (w *polisher) minimiseLoss(s form.Sum) {
+// It ends at a round that gains less than about so many nats.
+func (w *polisher) minimiseLoss(s form.Sum, leastNats float64) {
 	const rounds = 25
 	var parameters form.Parameters
 	if parameters.Collect(s); w.Truth.IsQuadratic() || w.Groups != nil || len(parameters.List) == 0 {
@@ -28,7 +29,7 @@ func (w *polisher) minimiseLoss(s form.Sum) {
 		return values
 	}
 	evaluator := rpn.NewEvaluator(w.sample.arithmetic, w.pool)
-	w.sample.truth.Descend(predict(), rounds, 0.02/float64(rows.Len()), func(target, weights []float64) []float64 {
+	w.sample.truth.Descend(predict(), rounds, leastNats/float64(rows.Len()), func(target, weights []float64) []float64 {
 		for k, p := range parameters.List {
 			before[k] = *p.Value()
 		}
@@ -71,7 +72,7 @@ func (r *Referee) Refine(finalists []archive.Finalist) []Formula {
 		w.begin(j)
 		w.sample = j.sampleFor(finalist.Loss)
 		s := w.unscaled(finalist)
-		w.minimiseLoss(s)
+		w.minimiseLoss(s, 0.02)
 		return w.writeIn(w.Style(false), s)
 	})
 	return all

@@ -142,7 +142,8 @@ func (w *polisher) polish(s form.Sum) draft {
 	} else {
 		best = w.snap(w.halveAngles(best))
 	}
-	if w.minimiseLoss(best.sum); w.Groups == nil {
+	// Under a loss with a kink, the rounds gain little while the formula passes close by a row.
+	if w.minimiseLoss(best.sum, 0.001); w.Groups == nil {
 		w.shorten(best)
 	}
 	return best

@@ -28,10 +28,10 @@ type Joint struct {
 // Predict computes the formula on every row.
 func (j *Joint) Predict() []float64 { return j.Values(j.Features, j.Groups, len(j.Groups)) }
 
-// Tune minimises the loss.
-func (j *Joint) Tune(rounds int, tolerance float64) {
+// Tune minimises the loss, and reports whether the rounds were enough.
+func (j *Joint) Tune(rounds int, tolerance float64) (converged bool) {
 	var before [][]float64
-	j.Measure.Descend(j.Predict(), rounds, tolerance, func(target, weights []float64) []float64 {
+	return j.Measure.Descend(j.Predict(), rounds, tolerance, func(target, weights []float64) []float64 {
 		before = j.PerGroup
 		return j.improve(target, weights)
 	}, func(wholly bool) []float64 {
@@ -98,7 +98,28 @@ func (j *Joint) linearise(target, weights []float64) []float64 {
 		}
 		j.grams[g].SymRankOne(j.grams[g], weight, row)
 	}
+	j.hold()
 	return predictions
+}
+
+// hold takes the effect from each constant that presses against a bound, so that the others go on without it.
+func (j *Joint) hold() {
+	last := len(j.PerGroup)
+	for k, bounds := range j.Bounds {
+		together := 0.0
+		for _, gram := range j.grams {
+			together += gram.At(k, last)
+		}
+		for g, gram := range j.grams {
+			value, pull := j.PerGroup[k][g], gram.At(k, last)
+			if j.IsShared[k] {
+				pull = together
+			}
+			for a := 0; a <= last && (value == bounds[0] && pull < 0 || value == bounds[1] && pull > 0); a++ {
+				gram.SetSym(k, a, 0)
+			}
+		}
+	}
 }
 
 // solve returns the constants after a damped step, with their variances for errors of unit weight.
@@ -191,7 +212,7 @@ func (j *Joint) StdErrs(noise float64) [][]float64 {
 	_, variances := j.solve(j.PerGroup, 1e-13)
 	for _, byGroup := range variances {
 		for g, variance := range byGroup {
-			if byGroup[g] = math.Sqrt(unit * variance); !(byGroup[g] > 0) && unit != 0 {
+			if byGroup[g] = math.Sqrt(unit * variance); !(variance > 0 && byGroup[g] < math.Inf(1)) {
 				byGroup[g] = math.NaN()
 			}
 		}

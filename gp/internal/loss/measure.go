@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpreg/gpreg/rpn"
 )
@@ -26,7 +27,7 @@ type RowError struct {
 
 func (e *RowError) Error() string { return fmt.Sprintf("row %d: %s", e.Row, e.Cause) }
 
-// Check returns a *RowError for the first row that cannot be measured.
+// Check returns a *RowError for the first row that cannot be measured. One of no weight need not be.
 func (m Measure) Check() error {
 	var near, far []float64
 	if m.Kind == Own {
@@ -34,6 +35,7 @@ func (m Measure) Check() error {
 	}
 	for i, y := range m.Target {
 		switch why := m.refusal(y); {
+		case m.weight(i) == 0:
 		case why != "":
 			return &RowError{i, fmt.Sprintf("the target is %g, and --loss %v %s; choose another loss, or leave such rows out with --where", y, m.Loss, why)}
 		case m.Kind == Own && math.IsNaN(near[i]) && math.IsNaN(far[i]):
@@ -144,10 +146,10 @@ func (m Measure) RMSE(predictions []float64) float64 {
 	return floats.Norm(errors, 2) / math.Sqrt(float64(len(errors)))
 }
 
-// ChiSquared returns the sum of the squared residuals, in error bars.
+// ChiSquared returns the weighted sum of the squared residuals, in error bars.
 func (m Measure) ChiSquared(predictions []float64) (sum float64) {
 	for i, f := range predictions {
-		sum += m.residual(i, f) * m.residual(i, f)
+		sum += m.weight(i) * m.residual(i, f) * m.residual(i, f)
 	}
 	return sum
 }
@@ -165,13 +167,31 @@ const huberDeviations = 1.345
 // scale is the deviation that normal residuals would have, whatever the worst fifth of them are. It is above 0 for any target that varies.
 func (m Measure) scale(predictions []float64) float64 {
 	const mostRows, share, normalQuantile, rounding = 2048, 0.8, 1.2816, 1e-14
-	var sizes []float64
+	var sizes, weights []float64
 	typical, stride := 0.0, (len(predictions)+mostRows-1)/mostRows
 	for i := 0; i < len(predictions); i += stride {
 		sizes, typical = append(sizes, math.Abs(m.residual(i, predictions[i]))), typical+math.Abs(m.residual(i, 0))
+		if m.Weights != nil {
+			weights = append(weights, m.Weights[i])
+		}
 	}
-	slices.Sort(sizes)
-	return max(sizes[int(share*float64(len(sizes)))]/normalQuantile, rounding*typical/float64(len(sizes)))
+	return max(quantile(share, sizes, weights)/normalQuantile, rounding*typical/float64(len(sizes)))
+}
+
+// quantile returns the first value that takes the weight past a share of it. It sorts both in place, and the weights may be nil.
+func quantile(share float64, values, weights []float64) float64 {
+	if weights == nil {
+		slices.Sort(values)
+		return values[int(share*float64(len(values)))]
+	}
+	stat.SortWeighted(values, weights)
+	left := share * floats.Sum(weights)
+	for i, weight := range weights {
+		if left -= weight; left < 0 {
+			return values[i]
+		}
+	}
+	return values[len(values)-1]
 }
 
 // Level returns the best constant.
@@ -192,8 +212,11 @@ func (m Measure) Level() float64 {
 		}
 		return predictions
 	}
-	m = m.Settled(fill(slices.Sorted(slices.Values(m.Target))[len(m.Target)/2]))
+	m = m.Settled(fill(quantile(0.5, slices.Clone(m.Target), slices.Clone(m.Weights))))
 	low, high := slices.Min(m.Target), slices.Max(m.Target)
+	if m.Kind == Own && !m.isCentred() {
+		low, high = bracket(func(level float64) float64 { return m.Mean(fill(level)) }, low, high)
+	}
 	for range steps {
 		// A loss with no value, as of a logarithm, usually has one higher up.
 		if left, right := low+golden*(high-low), high-golden*(high-low); m.Mean(fill(left)) < m.Mean(fill(right)) {
@@ -203,4 +226,21 @@ func (m Measure) Level() float64 {
 		}
 	}
 	return (low + high) / 2
+}
+
+// bracket returns a range around the minimum of a loss whose predictions, such as log-odds, need not lie among the targets.
+func bracket(lossAt func(float64) float64, low, high float64) (_, _ float64) {
+	levels := floats.Span(make([]float64, 9), low, high)
+	for size := 1.0 / 1024; size <= 1024; size *= 4 {
+		levels = append(levels, size, -size, size*low, size*high)
+	}
+	slices.Sort(levels)
+	levels = slices.Compact(levels)
+	best, least := 0, math.Inf(1)
+	for i, level := range levels {
+		if loss := lossAt(level); loss < least {
+			best, least = i, loss
+		}
+	}
+	return levels[max(best-1, 0)], levels[min(best+1, len(levels)-1)]
 }

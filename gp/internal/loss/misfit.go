@@ -29,11 +29,28 @@ func NewMisfit(m Measure) *Misfit {
 		if degree := math.Log2(excess(2*m.spread()) / excess(m.spread())); degree > 0 {
 			f.power = 2 / min(max(degree, 1), 4)
 		}
-	case m.Kind == Own || m.Kind == Logistic:
+	case m.Kind == Own:
+		f.floor = m.leastOwn(level)
+	case m.Kind == Logistic:
 		f.power = 0
 	}
 	f.ofLevel = f.logVariance(level)
 	return f
+}
+
+// leastOwn returns the mean loss if each row had the prediction that suits it best, which it looks for from some others.
+func (m Measure) leastOwn(predictions []float64) float64 {
+	const steps = 30
+	least := m.own(predictions)
+	for range steps {
+		predictions, _ = m.ownQuadratic(predictions, 0)
+		for i, value := range m.own(predictions) {
+			if value < least[i] {
+				least[i] = value
+			}
+		}
+	}
+	return m.average(func(i int) float64 { return least[i] })
 }
 
 // Share is NaN unless every row has a loss.

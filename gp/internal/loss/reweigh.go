@@ -3,6 +3,8 @@ package loss
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Linearise returns the least-squares problem that has the loss's slope at some predictions, so that
@@ -115,28 +117,41 @@ func (m Measure) isCentred() bool {
 			return false
 		}
 	}
-	return true
+	return slices.ContainsFunc(here, func(value float64) bool { return !math.IsNaN(value) })
 }
 
 // Descend improves some predictions by reweighted least squares. solve fits a formula's constants to such a problem,
 // and returns its predictions. back then moves them halfway to where they were or, if wholly, all the way.
+// It reports whether it came to rest within its rounds.
 func (m Measure) Descend(predictions []float64, rounds int, tolerance float64,
-	solve func(target, weights []float64) []float64, back func(wholly bool) []float64) {
-	const halvings = 5
+	solve func(target, weights []float64) []float64, back func(wholly bool) []float64) (converged bool) {
+	const halvings, steady = 5, 0.8
+	// Between the kinks of a loss the steps are short and gain alike, so they are stretched until one overshoots.
+	stretch, lastGain := 1.0, math.Inf(1)
 	for range rounds {
 		now := m.Settled(predictions)
-		before, next := now.penalised(predictions), solve(now.Linearise(predictions))
-		after := now.penalised(next)
-		for tries := 0; !(after < before) && !math.IsNaN(before); tries++ {
-			if next = back(tries == halvings); tries == halvings {
-				return
-			}
+		target, weights := now.Linearise(predictions)
+		if stretch > 1 {
+			step := floats.SubTo(make([]float64, len(target)), target, predictions)
+			target = floats.AddScaledTo(step, predictions, stretch, step)
+		}
+		before, next := now.penalised(predictions), solve(target, weights)
+		after, tries := now.penalised(next), 0
+		for ; !(after < before) && !math.IsNaN(before) && tries <= halvings; tries++ {
+			next = back(tries == halvings)
 			after = now.penalised(next)
 		}
-		if predictions = next; before-after <= tolerance*math.Abs(after) || slices.ContainsFunc(next, math.IsNaN) {
-			return
+		gain := before - after
+		isAtRest := gain <= tolerance*math.Abs(after)
+		if predictions = next; isAtRest && stretch == 1 || slices.ContainsFunc(next, math.IsNaN) {
+			return isAtRest
 		}
+		if stretch *= 2; isAtRest || tries > 0 || !(gain > steady*lastGain) {
+			stretch = 1
+		}
+		lastGain = gain
 	}
+	return false
 }
 
 // penalised is the mean loss that Linearise minimises.
