@@ -12,6 +12,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/front"
 	"github.com/gpreg/gpreg/gp/internal/guided"
 	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -25,7 +26,8 @@ type engine interface {
 	Patience() int
 	Losses() iter.Seq[float64] // of the population
 	Finalists() []archive.Finalist
-	Refusals() []int64 // by kind of rule
+	Refusals() []int64           // by kind of rule
+	Nearest() []archive.Finalist // the formula that came nearest to obeying them, if one was refused
 
 	Problem() *problem.Problem
 	// Reload changes the target and the weights, and Rescore then brings the population's losses up to date.
@@ -158,7 +160,11 @@ func (j *job) results(ctx context.Context, stopped Stop) (results []*Result) {
 		} else if len(j.members) > 1 && j.hasEnded(m) {
 			result.Stopped = run.Stagnation
 		}
-		formulas, best, isHurried := j.front(ctx, p, m.Finalists(), stopped == run.Interrupt)
+		finalists := m.Finalists()
+		if p.Rules.Kinds&rules.OfRange != 0 {
+			finalists = slices.Concat(finalists, m.Nearest()) // which may yet be squeezed into the range
+		}
+		formulas, best, isHurried := j.front(ctx, p, finalists, stopped == run.Interrupt)
 		if isHurried {
 			result.Stopped = run.Interrupt
 		}

@@ -3,6 +3,7 @@ package gp
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/front"
@@ -26,6 +27,7 @@ type Result struct {
 
 	// Broken is empty unless no formula obeyed the rules. Then the front is the one that came nearest, and
 	// this has the flags of the rules that it breaks, led by the one that the search found hardest.
+	// It is --template if nothing that was tried in the holes gave every row a loss.
 	Broken []string
 	// Loss is that of the data, with any number that the search chose for it.
 	Loss string
@@ -72,7 +74,10 @@ func (r *Result) explain(p *problem.Problem, all []front.Formula, best int, refu
 	if r.Generations == 0 && r.Stopped != run.Solved {
 		warn("no_search", "the run ended before its first generation, so no formula was searched for; give it more time")
 	}
-	if r.Broken = flagsOf(all[best].Broken, refusals); r.Broken != nil {
+	if r.Broken = flagsOf(all[best].Broken, refusals); p.Template != nil && math.IsNaN(all[best].Loss) {
+		r.Broken = []string{"--template"}
+	}
+	if r.Broken != nil {
 		return
 	}
 	for _, guess := range p.Guesses {

@@ -18,11 +18,13 @@ type NumberUnit struct {
 
 // UnitsOf returns the units that make t consistent with those of data, for the numbers that need one. Any of its
 // variables after the features is a number too. It is not consistent if some part would need a number that it lacks.
-func UnitsOf(data Data, t tree.Tree) (numbers []NumberUnit, isConsistent bool, err error) {
+// The definitions are those of any own operators in t.
+func UnitsOf(data Data, t tree.Tree, definitions ...tree.Definition) (numbers []NumberUnit, isConsistent bool, err error) {
 	dimensions, err := data.dimensions(false)
 	if dimensions == nil {
 		return nil, true, err
 	}
+	dimensions.Definitions = definitions
 	const fitted = 1.5 // stands for any number that is not round
 	numbered := append(tree.Tree(nil), t...)
 	for i, node := range t {

@@ -12,7 +12,9 @@ import (
 type Style struct {
 	Ops tree.OpSet
 	// Symbols writes fixed numbers such as 2*pi and 1/3 so, which takes more nodes.
-	Symbols  bool
+	Symbols bool
+	// Signed writes x^-2 for 1/x^2.
+	Signed   bool
 	Template *tree.Template // for a framed form
 }
 
@@ -157,21 +159,30 @@ func (style Style) term(t *Term, skip *Factor) tree.Tree {
 
 // raise puts group^power into whole.
 func (style Style) raise(whole *fraction, group fraction, power float64) {
+	isRoot := power == 0.5 && style.Ops.Has(tree.Sqrt)
+	if style.Signed && style.Ops.Has(tree.Pow) && len(group.below) > 0 && power != 1 && !isRoot {
+		exponent := written{tree: style.exponent(power), negative: true}.signed()
+		whole.put(tree.Call(tree.Pow, style.joined(fraction{group.below, group.above}), exponent), true)
+		return
+	}
 	above := len(group.above) > 0
 	if !above {
 		group = fraction{above: group.below}
 	}
 	switch base := style.joined(group); {
-	case power == 0.5 && style.Ops.Has(tree.Sqrt):
+	case isRoot:
 		whole.put(tree.Call(tree.Sqrt, base), above)
 	case power == 1 || !style.Ops.Has(tree.Pow) && IsWhole(power) && power <= maxRepeats:
 		for range int(power) {
 			whole.put(base, above)
 		}
 	default:
-		exponent := style.term(&Term{Coef: power, Free: IsWhole(2 * power)}, nil)
-		whole.put(tree.Call(tree.Pow, base, exponent), above)
+		whole.put(tree.Call(tree.Pow, base, style.exponent(power)), above)
 	}
+}
+
+func (style Style) exponent(power float64) tree.Tree {
+	return style.term(&Term{Coef: power, Free: IsWhole(2 * power)}, nil)
 }
 
 // coefficient puts the magnitude of t's into whole, but for any part that is a

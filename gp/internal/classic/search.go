@@ -145,6 +145,9 @@ func (s *Search) variance() float64 { return math.Pow(s.problem.RMSE(1)*s.target
 // Refusals returns none, since this engine takes no rules.
 func (s *Search) Refusals() []int64 { return nil }
 
+// Nearest returns none, for the same reason.
+func (s *Search) Nearest() []archive.Finalist { return nil }
+
 // defaultPopulation is as large as still allows several generations a second.
 func defaultPopulation(rows int, onCard bool) int {
 	if onCard {

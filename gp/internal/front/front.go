@@ -52,9 +52,18 @@ func Build(ctx context.Context, p *problem.Problem, finalists []archive.Finalist
 	if err != nil {
 		return nil, 0
 	}
+	if p.Rules.Kinds&rules.OfRange != 0 && p.CanScale() {
+		squeezed, err := j.each(ctx, finalists, (*polisher).squeeze)
+		if err != nil {
+			return nil, 0
+		}
+		all = append(all, squeezed...)
+	}
 	mean := j.meanOf(p)
-	all = append(slices.DeleteFunc(all, func(f Formula) bool { return !j.isValid(f) || f.Tree.Root().Op == tree.Const }), mean)
-	all = append(all, j.guesses()...)
+	all = append(slices.DeleteFunc(all, func(f Formula) bool { return !j.isValid(f) || f.Tree.Root().Op == tree.Const }), j.guesses()...)
+	if j.isValid(mean) || len(all) == 0 {
+		all = append(all, mean)
+	}
 	nearest := slices.MinFunc(all, func(a, b Formula) int {
 		return cmp.Or(bits.OnesCount16(uint16(a.Broken))-bits.OnesCount16(uint16(b.Broken)), cmp.Compare(a.Length, b.Length))
 	})
@@ -82,7 +91,7 @@ func (j *judge) each(ctx context.Context, finalists []archive.Finalist, finish f
 	})
 }
 
-// meanOf returns the best constant or, for a template, the one with a 1 in every hole, which must then lose to any that was fitted.
+// meanOf returns the best constant that is allowed or, for a template, the one with a 1 in every hole, which must then lose to any that was fitted.
 func (j *judge) meanOf(p *problem.Problem) Formula {
 	level := p.Target.Mean
 	if j.misfit != nil {
@@ -97,6 +106,9 @@ func (j *judge) meanOf(p *problem.Problem) Formula {
 			f.Length, f.wild = math.Inf(1), true
 		}
 		return f
+	}
+	if allowed := j.allowed(); p.Rules.Broken(tree.Constant(level), rules.OfRange, false) != 0 {
+		return j.constant(min(max(level, allowed.Low), allowed.High))
 	}
 	mean := j.constant(level)
 	if j.misfit == nil && p.Target.Deviation > 0 {

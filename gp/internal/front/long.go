@@ -20,7 +20,7 @@ const longTable = 2 * singleRows
 // confirm scores the front on the whole table, and chooses again if a member has no value on some row.
 func (j *judge) confirm(ctx context.Context, whole *problem.Problem, all []Formula, mean Formula) (front []Formula, best int) {
 	known := map[*tree.Node]Formula{}
-	if j.misfit == nil && j.Template == nil {
+	if j.misfit == nil && j.Template == nil && mean.R2 == 0 {
 		mean.RMSE, mean.Loss = whole.Target.Deviation, whole.Target.Deviation
 		known[&mean.Tree[0]] = mean
 	}

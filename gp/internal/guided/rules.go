@@ -36,6 +36,14 @@ func (r *refusals) merge(other *refusals) {
 // Refusals counts the formulas that broke each of rules.Flags.
 func (s *Search) Refusals() []int64 { return s.Refused.Counts[:] }
 
+// Nearest returns the refused formula that broke fewest rules, if there is one.
+func (s *Search) Nearest() []archive.Finalist {
+	if s.Refused.Nearest.Form == nil {
+		return nil
+	}
+	return []archive.Finalist{s.Refused.Nearest}
+}
+
 // written returns a form as it would be reported.
 func (is *island) written(s form.Sum) tree.Tree {
 	if is.isRescaled {

@@ -148,8 +148,8 @@ func (s *Search) Finalists() []archive.Finalist {
 			finalists = append(finalists, archive.Finalist{Form: m.Form, Loss: m.Loss})
 		}
 	}
-	if nearest := s.Refused.Nearest; nearest.Form != nil && finalists == nil {
-		return []archive.Finalist{nearest}
+	if finalists == nil {
+		return s.Nearest()
 	}
 	return finalists
 }

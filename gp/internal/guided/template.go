@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/tree"
 )
 
 // Under a template an island varies one hole at a time, with a library of that hole's
@@ -71,10 +72,24 @@ func (is *island) seedHoles() {
 			if size := is.typicalSize(filling); isUsable(size) && seed%2 == 1 {
 				filling.Scale(is.sign(0.3)*is.logUniform(0.03, 30)/size, true)
 			}
+			if seed%3 == 2 {
+				filling.Scale(is.counterweight(), true)
+			}
 			holes[k] = form.SumOf(filling)
 		}
 		is.offer(is.Framed(holes))
 	}
+}
+
+// counterweight returns a factor that may cancel the size of one of the template's own columns, as c must in exp(c()/T).
+func (is *island) counterweight() float64 {
+	sizes, template := []float64{1}, is.problem.Template
+	for _, node := range template.Body {
+		if node.Op == tree.Var && int(node.Index) < template.FirstCall && isUsable(is.variables[node.Index].rms) {
+			sizes = append(sizes, is.variables[node.Index].rms, 1/is.variables[node.Index].rms)
+		}
+	}
+	return pick(&is.dice, sizes...)
 }
 
 // scoutHoles shares a scout's life among the holes, twice over, since each is seen through the errors of the others.

@@ -38,7 +38,7 @@ func (p *Problem) TemplateSize() int {
 
 // Style is how the problem's forms are written.
 func (p *Problem) Style(withSymbols bool) form.Style {
-	return form.Style{Ops: p.Ops, Symbols: withSymbols, Template: p.Template}
+	return form.Style{Ops: p.Ops, Symbols: withSymbols, Signed: p.Rules.FavoursNegativeExponents(), Template: p.Template}
 }
 
 // IsRescaled reports whether the search sees any column other than as it is.

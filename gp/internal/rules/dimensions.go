@@ -12,6 +12,8 @@ type Dimensions struct {
 	Features []units.Unit
 	Target   units.Unit
 	IsStrict bool // no number may carry a unit
+
+	Definitions tree.Definitions // without which an own operator takes only pure numbers
 }
 
 // Balanced is a formula whose numbers have the units that make it consistent.
@@ -30,12 +32,12 @@ func (d *Dimensions) Balance(t tree.Tree) Balanced {
 }
 
 // bare returns d without the spellings, which only reports need.
-func (d Dimensions) bare() *Dimensions {
+func (d Dimensions) bare(definitions tree.Definitions) *Dimensions {
 	features := make([]units.Unit, len(d.Features))
 	for j, unit := range d.Features {
 		features[j].Dimension = unit.Dimension
 	}
-	return &Dimensions{features, units.Unit{Dimension: d.Target.Dimension}, d.IsStrict}
+	return &Dimensions{features, units.Unit{Dimension: d.Target.Dimension}, d.IsStrict, definitions}
 }
 
 // slack is how readily a part takes any unit.
@@ -78,7 +80,35 @@ func (d *Dimensions) natural(t tree.Tree) (units.Unit, slack) {
 		base, baseSlack := d.natural(first)
 		return base.To(exponent), min(baseSlack, reluctant)
 	}
-	return units.Unit{}, rigid
+	_, result := d.ofCall(t)
+	return result, rigid
+}
+
+// ofCall returns the units that a function's arguments must have, and that it then has. They
+// are pure, unless it is an own operator whose body is consistent as they come, as a hypotenuse is.
+func (d *Dimensions) ofCall(t tree.Tree) (arguments [2]units.Unit, result units.Unit) {
+	if !t.Root().Op.IsOwn() || d.Definitions == nil {
+		return arguments, result
+	}
+	first, second := t.Args()
+	left, leftSlack := d.natural(first)
+	tries := [][2]units.Unit{{left}}
+	if second != nil {
+		right, rightSlack := d.natural(second)
+		if tries[0][1] = right; rightSlack > leftSlack {
+			tries = append(tries, [2]units.Unit{left, left})
+		} else if leftSlack > rigid {
+			tries = append(tries, [2]units.Unit{right, right})
+		}
+	}
+	body := d.Definitions.Of(t.Root().Op).Body
+	for _, try := range tries {
+		inside := Dimensions{Features: try[:], IsStrict: true}
+		if inside.Target, _ = inside.natural(body); inside.Balance(body).Carriers == 0 {
+			return try, inside.Target
+		}
+	}
+	return arguments, result
 }
 
 func signOf(op tree.Op) float64 {
@@ -133,8 +163,9 @@ func (d *Dimensions) settle(b *Balanced, t tree.Tree, wanted units.Unit) {
 		d.settle(b, first, wanted.To(1/exponent))
 		b.Tree = append(b.Tree, second...)
 	default:
-		if d.settle(b, first, units.Unit{}); second != nil {
-			d.settle(b, second, units.Unit{})
+		arguments, _ := d.ofCall(t)
+		if d.settle(b, first, arguments[0]); second != nil {
+			d.settle(b, second, arguments[1])
 		}
 	}
 	b.Tree = b.Tree.Push(root.Op)

@@ -34,7 +34,7 @@ type Table struct {
 func New(text Text, table Table) (*Set, error) {
 	s := &Set{Definitions: table.Definitions, maxCost: text.MaxCost}
 	if d := table.Dimensions; d != nil {
-		s.Dimensions = d.bare()
+		s.Dimensions = d.bare(table.Definitions)
 	}
 	variable := func(list *[]int) func(string) error {
 		return func(name string) error {
@@ -77,6 +77,9 @@ func New(text Text, table Table) (*Set, error) {
 }
 
 func (text Text) contradiction(s *Set) error {
+	if text.MaxCost < 0 {
+		return errors.New("--max-cost must be positive")
+	}
 	for _, name := range text.Rising {
 		if slices.Contains(text.Falling, name) {
 			return fmt.Errorf("--rising and --falling both name %.60s; keep one", name)

@@ -26,8 +26,9 @@ const (
 
 	// OfWriting are the rules that any part of a formula obeys if the whole does.
 	OfWriting = Nesting | Argument | Exponents | Cost
-	// OfShape are those on its values.
-	OfShape = Positive | Bounds | Rising | Falling
+	// OfShape are those on its values, and OfRange those on how far the values go.
+	OfShape = OfRange | Rising | Falling
+	OfRange = Positive | Bounds
 	All     = OfWriting | Required | Units | OfShape
 )
 
@@ -75,6 +76,9 @@ func (s *Set) HasCosts() bool { return s.costs != nil }
 
 // IsStrict reports whether there are units, and no number may carry one.
 func (s *Set) IsStrict() bool { return s.Kinds&Units != 0 }
+
+// FavoursNegativeExponents reports whether a power such as x^-2 may be allowed where 1/x^2 is not.
+func (s *Set) FavoursNegativeExponents() bool { return s.exponents.Low < -s.exponents.High }
 
 func (s *Set) balances() bool { return s.Dimensions != nil && !s.Dimensions.IsStrict }
 

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -53,18 +55,41 @@ func (r Range) at(share float64) float64 {
 
 func (r Range) clamp(x float64) float64 { return min(max(x, r.Low), r.High) }
 
+// Allowed returns the values that a formula may take. An end may be infinite.
+func (s *Set) Allowed() Range {
+	allowed := Range{Low: math.Inf(-1), High: math.Inf(1)}
+	if s.Kinds&Bounds != 0 {
+		allowed = s.bounds
+	}
+	if s.Kinds&Positive != 0 {
+		allowed.Low = max(allowed.Low, math.SmallestNonzeroFloat64)
+	}
+	return allowed
+}
+
+// Span returns the least and the greatest value of t that a thorough check meets. They are NaN if it has none somewhere.
+func (s *Set) Span(t tree.Tree) Range {
+	t = s.Definitions.Expand(t)
+	points := Points(s.box, t, manyPoints)
+	least := func(t tree.Tree) float64 {
+		return s.narrowest(func(points [][]float64, out []float64) { rpn.Values(t, points, out) }, points, manyPoints, math.Inf(-1))
+	}
+	return Range{Low: least(t), High: -least(tree.Call(tree.Neg, t))}
+}
+
+const fewPoints, manyPoints = 128, 8192
+
 // margins sets how far each point is from breaking a rule. A broken one is negative or NaN.
 type margins func(points [][]float64, out []float64)
 
 func (s *shape) broken(t tree.Tree, among Kinds, isThorough bool) (broken Kinds) {
-	const few, many = 128, 8192
-	count := few
+	count := fewPoints
 	if isThorough {
-		count = many
+		count = manyPoints
 	}
 	points := Points(s.box, t, count)
 	test := func(kind Kinds, measure margins) {
-		if among&^broken&kind != 0 && !s.holds(measure, points, count, isThorough) {
+		if among&^broken&kind != 0 && !(s.narrowest(measure, points, count, 0) >= 0) {
 			broken |= kind
 		}
 	}
@@ -94,8 +119,9 @@ func (s *shape) slope(t tree.Tree, j int, sign float64) margins {
 	const step, rounding = 1e-5, 1e-13
 	r := s.box[j]
 	return func(points [][]float64, out []float64) {
-		if points[j] == nil {
-			clear(out)
+		if points[j] == nil { // It is level, wherever it has a value.
+			rpn.Values(t, points, out)
+			floats.Scale(0, out)
 			return
 		}
 		moved := slices.Clone(points)
@@ -123,13 +149,12 @@ func (s *shape) slope(t tree.Tree, j int, sign float64) margins {
 	}
 }
 
-// holds looks for a point with no margin. If thorough, it then searches downhill from the narrowest.
-func (s *shape) holds(measure margins, points [][]float64, count int, isThorough bool) bool {
+// narrowest returns the least margin, or the first that it finds below a bar. From many points, it then searches downhill.
+func (s *shape) narrowest(measure margins, points [][]float64, count int, bar float64) float64 {
 	const starts, tries, rounds, shrink = 32, 16, 24, 0.7
-	isBroken := func(margin float64) bool { return !(margin >= 0) }
 	out := make([]float64, count)
-	if measure(points, out); slices.ContainsFunc(out, isBroken) || !isThorough {
-		return !slices.ContainsFunc(out, isBroken)
+	if measure(points, out); !(slices.Min(out) >= bar) || count < manyPoints {
+		return slices.Min(out)
 	}
 	order := make([]int, count)
 	for i := range order {
@@ -152,8 +177,8 @@ func (s *shape) holds(measure margins, points [][]float64, count int, isThorough
 				near[j] = append(near[j], x)
 			}
 		}
-		if measure(near, out); slices.ContainsFunc(out, isBroken) {
-			return false
+		if measure(near, out); !(slices.Min(out) >= bar) {
+			break
 		}
 		for start := range order {
 			own := out[start*tries:][:tries]
@@ -161,5 +186,5 @@ func (s *shape) holds(measure margins, points [][]float64, count int, isThorough
 		}
 		points = near
 	}
-	return true
+	return slices.Min(out)
 }
