@@ -24,10 +24,9 @@ type Recurrence struct {
 // the commonest first. Limits by count are for each fit, and the time limit is for them all.
 // If ctx is cancelled or the time runs out, it returns those of the fits that were finished.
 func Bootstrap(ctx context.Context, data Data, options Options, resamples int, onDone func(count int)) ([]Recurrence, error) {
-	if err := data.validate(); err != nil {
-		return nil, err
+	if data.validate() == nil { // Otherwise the first fit says why.
+		data = data.counted()
 	}
-	data = data.counted()
 	var found []Recurrence
 	deadline, each := time.Now().Add(options.Limits.Time), options
 	each.Journal, each.OnInterim, each.OnProgress = Journal{}, nil, nil

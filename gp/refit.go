@@ -104,10 +104,10 @@ func Assess(data Data, t tree.Tree, constants []Constant, scored Formula) (*Refi
 }
 
 func (r *Refitted) setCriteria(data Data, constants int) {
-	n, p, rmse := float64(len(data.Target)), float64(constants), r.RMSE
+	n, p, rmse := float64(len(data.Target)), float64(constants), math.Sqrt(r.Loss)
 	if m := data.measure(); !m.IsQuadratic() {
 		rmse = math.NaN()
-	} else if rmse = math.Sqrt(r.Loss); m.IsPlain() {
+	} else if m.IsPlain() {
 		rmse = r.RMSE
 	} else if m.Weights != nil {
 		rmse *= math.Sqrt(floats.Sum(m.Weights) / n)
