@@ -29,6 +29,7 @@ type Data struct {
 	// Units has one for each feature and then the target's, such as km or m/s^2.
 	Units []string
 	// Guesses are formulas to start from. The best formula has no greater loss than any that obeys the rules.
+	// One may end with constants by group, as in k*x; k=1,2.5.
 	Guesses []string
 
 	// For a target that was estimated, Noise is its root mean square error, and

@@ -103,6 +103,7 @@ func TestBadKnowledgeIsRefused(t *testing.T) {
 		"size 6 with the numbers": func(d *gp.Data, o *gp.Options) {
 			d.Guesses, d.Units, o.MaxSize = []string{"sin(x)"}, []string{"m", "s"}, 5
 		},
+		"falls without end":        func(d *gp.Data, _ *gp.Options) { d.Loss = "target - prediction" },
 		"unknown unit":             func(d *gp.Data, _ *gp.Options) { d.Units = []string{"m", "furlong"} },
 		"needs the columns' units": func(_ *gp.Data, o *gp.Options) { o.DimensionlessConstants = true },
 		"no unknown function":      func(_ *gp.Data, o *gp.Options) { o.Template = "c()*x" },

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gpreg/gpreg/formulas"
@@ -97,17 +98,18 @@ func setTemplate(p *problem.Problem, vocabulary formulas.Vocabulary, text string
 }
 
 func addGuess(p *problem.Problem, vocabulary formulas.Vocabulary, text string, given Data) error {
-	guess, err := vocabulary.Parse(text)
+	fitted, err := parseGuess(vocabulary, text, p.GroupCount)
 	if err != nil {
 		return err
 	}
+	guess := fitted.InGroup(len(p.Features), 0)
 	for _, node := range guess {
 		if node.Op.Arity() > 0 && node.Op != tree.Neg && !p.Ops.Has(node.Op) {
 			return fmt.Errorf("it uses %v, which the search may not; add --add-ops '%[1]v'", node.Op)
 		}
 	}
 	priced, _ := p.Rules.Price(guess)
-	switch values := p.Predict(problem.Fitted{Tree: guess}); {
+	switch values := p.Predict(fitted); {
 	case p.Template != nil:
 		return errors.New("a guess is a whole formula, which need not follow --template; use one of them")
 	case guess.Size() > p.MaxSize:
@@ -117,6 +119,26 @@ func addGuess(p *problem.Problem, vocabulary formulas.Vocabulary, text string, g
 	case slices.ContainsFunc(values, math.IsNaN):
 		return &RowError{Row: given.countedRows()[slices.IndexFunc(values, math.IsNaN)], Cause: "the guess has no value; change it, or leave such rows out with --where"}
 	}
-	p.Guesses = append(p.Guesses, guess)
+	p.Guesses = append(p.Guesses, fitted)
 	return nil
+}
+
+// parseGuess reads a formula, and after it any constants by group, as in k*x; k=1,2.5.
+func parseGuess(vocabulary formulas.Vocabulary, text string, groups int) (guess problem.Fitted, err error) {
+	parts := strings.Split(text, ";")
+	for _, part := range parts[1:] {
+		name, list, _ := strings.Cut(part, "=")
+		var values []float64
+		for item := range strings.SplitSeq(list, ",") {
+			if value, err := strconv.ParseFloat(strings.TrimSpace(item), 64); err == nil && value-value == 0 {
+				values = append(values, value)
+			}
+		}
+		if name = strings.TrimSpace(name); len(values) != groups || strings.Count(list, ",") != groups-1 || slices.Contains(vocabulary.Variables, name) {
+			return guess, fmt.Errorf("after a ; comes a new name and a number for each of the %d groups of --group, as in k*x; k=1,2.5", groups)
+		}
+		vocabulary.Variables, guess.PerGroup = append(slices.Clip(vocabulary.Variables), name), append(guess.PerGroup, values)
+	}
+	guess.Tree, err = vocabulary.Parse(parts[0])
+	return guess, err
 }

@@ -81,7 +81,7 @@ func (r *Result) explain(p *problem.Problem, all []front.Formula, best int, refu
 		return
 	}
 	for _, guess := range p.Guesses {
-		if t, _ := p.Rules.Price(guess); p.Rules.Broken(t, rules.All, true) != 0 {
+		if t, _ := p.Rules.Price(guess.InGroup(len(p.Features), 0)); p.Rules.Broken(t, rules.All, true) != 0 {
 			warn("guess_breaks_rules", fmt.Sprintf("a guess breaks %s, so it served only as a start, and the result may be worse", joinNames(flagsOf(p.Rules.Broken(t, rules.All, true), refusals))))
 			break
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
@@ -44,16 +45,16 @@ func (t *training) guessFrom(saved *model.Model) error {
 			continue
 		}
 		part := saved.Parts()[at]
-		if part.Best.PerGroup != nil {
+		if part.Best.PerGroup != nil && t.constantsByGroup(part.Best) == "" {
 			t.Warnings = append(t.Warnings, model.Warning{Code: "guess_loses_groups", Message: fmt.Sprintf(
-				"the guess for %.60q brings only the constants of its first group, so the result may be worse than that model; compare them with gpreg eval", t.label(i))})
+				"the guess for %.60q is of other groups, so it brings only the constants of its first, as a start", t.label(i))})
 		}
 		for _, f := range append([]model.Formula{part.Best}, part.Front...) {
-			text, err := t.respell(part, f)
+			text, withGroups, err := t.respell(part, f)
 			if isBest := f.Text == part.Best.Text; isBest && err != nil {
 				return err
-			} else if err == nil && f.Size <= part.Best.Size && !slices.Contains(t.equations[i].guesses, text) && (isBest || t.canCompute(text, part)) {
-				t.equations[i].guesses, isUsed = append(t.equations[i].guesses, text), true
+			} else if err == nil && f.Size <= part.Best.Size && !slices.Contains(t.equations[i].guesses, withGroups) && (isBest || t.canCompute(text, part)) {
+				t.equations[i].guesses, isUsed = append(t.equations[i].guesses, withGroups), true
 			}
 		}
 	}
@@ -63,11 +64,11 @@ func (t *training) guessFrom(saved *model.Model) error {
 	return nil
 }
 
-// respell writes a model's formula in this data's variables, with the constants of its first group.
-func (t *training) respell(saved *model.Model, f model.Formula) (string, error) {
+// respell writes a model's formula in this data's variables, with the constants of its first group, and again with those of all if it has them.
+func (t *training) respell(saved *model.Model, f model.Formula) (text, withGroups string, err error) {
 	written, vocabulary, err := saved.Written(f)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	if !slices.Equal(saved.Definitions, t.aim.Definitions) {
 		written = vocabulary.Definitions.Expand(written)
@@ -76,7 +77,7 @@ func (t *training) respell(saved *model.Model, f model.Formula) (string, error) 
 	for j, v := range saved.Variables {
 		at := slices.IndexFunc(t.Variables, func(mine model.Variable) bool { mine.Name = v.Name; return mine == v })
 		if at < 0 && written.Uses(j) > 0 {
-			return "", fmt.Errorf("the model uses %s, which this search does not have; list %.60q in --features, or give the same --derive", v.Name, v.Column)
+			return "", "", fmt.Errorf("the model uses %s, which this search does not have; list %.60q in --features, or give the same --derive", v.Name, v.Column)
 		}
 		parts[j] = tree.Variable(max(at, 0))
 	}
@@ -84,7 +85,34 @@ func (t *training) respell(saved *model.Model, f model.Formula) (string, error) 
 		parts[slices.Index(vocabulary.Variables, c.Name)] = tree.Constant(c.Value)
 	}
 	vocabulary.Variables = recipe.Names(t.Variables)
-	return vocabulary.Format(written.Substitute(0, parts), 0), nil
+	text = vocabulary.Format(written.Substitute(0, parts), 0)
+	constants := t.constantsByGroup(f)
+	if constants == "" {
+		return text, text, nil
+	}
+	for k, name := range f.GroupNames() {
+		parts[len(saved.Variables)+k], vocabulary.Variables = tree.Variable(len(t.Variables)+k), append(vocabulary.Variables, name)
+	}
+	return text, vocabulary.Format(written.Substitute(0, parts), 0) + constants, nil
+}
+
+// constantsByGroup spells them as the end of a guess. It is empty unless the formula has them for all of this data's groups.
+func (t *training) constantsByGroup(f model.Formula) (text string) {
+	for _, name := range f.GroupNames() {
+		var values []string
+		for _, group := range t.Recipe.Levels[t.aim.Group] {
+			at := slices.IndexFunc(f.PerGroup, func(c model.GroupConstant) bool { return c.Name == name && c.Group == group })
+			if at < 0 {
+				return ""
+			}
+			values = append(values, fmt.Sprint(f.PerGroup[at].Value))
+		}
+		if values == nil || slices.Contains(recipe.Names(t.Variables), name) {
+			return ""
+		}
+		text += fmt.Sprintf("; %s=%s", name, strings.Join(values, ","))
+	}
+	return text
 }
 
 // canCompute is true of a formula that has a value on every row, and no operator that the model's best lacks.

@@ -177,7 +177,7 @@ func (t *training) unitsFor(e equation) (list []string) {
 
 // quantities returns the numbers of a written formula that carry units, by node too.
 func (t *training) quantities(data gp.Data, f gp.Formula, groupNames []string) (list []model.Quantity, byNode map[int]string, isConsistent bool) {
-	numbers, isConsistent, _ := gp.UnitsOf(data, f.Written)
+	numbers, isConsistent, _ := gp.UnitsOf(data, f.Written, t.vocabulary().Definitions...)
 	byNode = map[int]string{}
 	for _, n := range numbers {
 		node := f.Written[n.Node]

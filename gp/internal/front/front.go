@@ -126,12 +126,15 @@ func (j *judge) guesses() (all []Formula) {
 	arena := form.Arena{Signs: j.signs}
 	j.Prepare(&arena)
 	for _, guess := range j.Guesses {
-		s := arena.FromTree(guess)
+		first := guess.InGroup(len(j.Features), 0)
+		s := arena.FromTree(first)
 		arena.Simplify(&s)
 		m := form.Measure(s, j.Ops)
-		t, extra := j.Rules.Price(guess)
-		m.Size, m.Extra, m.Shared = guess.Size(), extra, m.Free
-		if f := j.score(problem.Fitted{Tree: t}, m); j.isValid(f) {
+		t, extra := j.Rules.Price(first)
+		if m.Size, m.Extra, m.Shared = first.Size(), extra, max(m.Free-len(guess.PerGroup), 0); guess.PerGroup == nil {
+			guess.Tree = t
+		}
+		if f := j.score(guess, m); j.isValid(f) {
 			f.isGuess = true
 			all = append(all, f)
 		}

@@ -47,7 +47,7 @@ func (s *Search) Rescore() error {
 func (s *Search) plant(ctx context.Context, w *worker, t *task) error {
 	w.settle(&s.home, &t.found)
 	for _, guess := range s.problem.Guesses {
-		if rescaled := s.problem.Rescale(guess); rescaled != nil {
+		if rescaled := s.problem.Rescale(guess.InGroup(len(s.problem.Features), 0)); rescaled != nil {
 			w.offer(w.FromTree(rescaled))
 		}
 	}

@@ -46,7 +46,15 @@ func (m Measure) Check() error {
 			return &RowError{i, fmt.Sprintf("the error bar is %g, and must be above 0; correct it, or leave the row out with --where", m.Sigmas[i])}
 		}
 	}
+	if m.Kind == Own && (m.fallsForEver(1) || m.fallsForEver(-1)) {
+		return fmt.Errorf("--loss %.60v falls without end as the prediction moves away from the target; write one that has a least value, such as 'abs(target - prediction)'", m.Loss)
+	}
 	return nil
+}
+
+func (m Measure) fallsForEver(direction float64) bool {
+	far := func(times float64) float64 { return m.Mean(m.shifted(m.Target, direction*times*m.spread())) }
+	return far(1e60) < far(1e30)-1 && far(1e30) < far(1e15)-1
 }
 
 // IsPlain reports whether this is squared error with no weights.

@@ -32,7 +32,7 @@ type Problem struct {
 
 	form.Macros
 	Rules   *rules.Set
-	Guesses []tree.Tree
+	Guesses []Fitted
 
 	// DistinctRows counts a row once, however often a short table repeats it: a
 	// copy is no further evidence.
