@@ -111,7 +111,11 @@ func (p *parser) hole(name token) error {
 	if err := p.closeBracket(open); err != nil {
 		return err
 	}
-	index := slices.IndexFunc(t.Holes, func(h tree.Hole) bool { return h.Name == name.text })
+	isNamed := func(h tree.Hole) bool { return h.Name == name.text }
+	for k := 2; variables == nil && (name.text == "c" || k > 2) && slices.ContainsFunc(t.Holes, isNamed); k++ { // Each c() is another constant.
+		name.text = fmt.Sprint("c_", k)
+	}
+	index := slices.IndexFunc(t.Holes, isNamed)
 	if index < 0 {
 		index, t.Holes = len(t.Holes), append(t.Holes, tree.Hole{Name: name.text, Variables: variables})
 	}

@@ -133,7 +133,7 @@ func (o Options) Validate() error {
 	case err != nil:
 		return err
 	case o.Engine == "classic" && (set.Kinds != 0 || set.HasCosts() || definitions != nil || o.Template != ""):
-		return errors.New("rules, costs, --define and --template need the guided engine, and so * among --ops")
+		return errors.New("rules, costs, --define and --template need the guided engine; leave out --engine classic, and have * among --ops")
 	case !slices.Contains(Engines(), o.Engine):
 		return fmt.Errorf("unknown --engine %q; use %s", o.Engine, strings.Join(Engines(), " or "))
 	case o.Operators&^tree.AllOps() != 0:

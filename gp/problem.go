@@ -139,6 +139,8 @@ func parseGuess(vocabulary formulas.Vocabulary, text string, groups int) (guess 
 		}
 		vocabulary.Variables, guess.PerGroup = append(slices.Clip(vocabulary.Variables), name), append(guess.PerGroup, values)
 	}
-	guess.Tree, err = vocabulary.Parse(parts[0])
+	if guess.Tree, err = vocabulary.Parse(parts[0]); err != nil && strings.Contains(parts[0], "=") {
+		err = errors.New("write only what follows the =")
+	}
 	return guess, err
 }

@@ -13,8 +13,14 @@ import (
 // or NaN and a warning for those that the data does not determine. The refitter has a share of the rows.
 func (r *refitter) standardErrors(result *Refitted, share float64) error {
 	m := r.data.measure()
+	hasKnownVariance := m.HasKnownVariance()
 	if !m.IsPlain() {
-		r.weigh(m.Surrogate(r.predict(r.values)))
+		predictions := r.predict(r.values)
+		target, weights := m.Surrogate(predictions)
+		if precisions := m.RankPrecisions(predictions); precisions != nil {
+			weights, hasKnownVariance = precisions, true
+		}
+		r.weigh(target, weights)
 	}
 	n, p := len(r.data.Target), len(r.values)
 	for j, value := range r.values {
@@ -47,7 +53,7 @@ func (r *refitter) standardErrors(result *Refitted, share float64) error {
 		}
 	}
 	noise := r.rmse * math.Sqrt(float64(n)/float64(n-p))
-	if m.HasKnownVariance() {
+	if hasKnownVariance {
 		noise = 1 / math.Sqrt(r.weightUnit)
 	}
 	noise *= math.Sqrt(share)

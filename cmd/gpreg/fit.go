@@ -107,6 +107,9 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		return err
 	}
 	training.nameVariables(&settings)
+	if err := training.checkSlopes(&settings); err != nil {
+		return err
+	}
 	if len(training.Target)*len(training.Features) > manyCells {
 		defer collectSooner()()
 	}

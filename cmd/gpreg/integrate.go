@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/model"
@@ -18,6 +20,7 @@ type course struct {
 	dynamics.System
 	variables []model.Variable // of the columns
 	lines     []int
+	origin    string // if the times are dates
 
 	groups []int // nil if the file or the model has none
 	labels []string
@@ -48,7 +51,7 @@ func integrate(ctx context.Context, streams *streams, saved *model.Model, formul
 	for _, rows := range trajectories {
 		for _, state := range c.States {
 			if math.IsNaN(c.Columns[state][rows[0]]) {
-				return fmt.Errorf("%s: line %d starts a trajectory, and %q is missing there; fill it in", reader.Name(), c.lines[rows[0]], c.variables[state].Column)
+				return fmt.Errorf("%s: line %d starts a trajectory, and %q is missing there; fill it in or, if the time has only jumped, add times in between", reader.Name(), c.lines[rows[0]], c.variables[state].Column)
 			}
 		}
 		paths := c.Integrate(ctx, rows)
@@ -57,7 +60,7 @@ func integrate(ctx context.Context, streams *streams, saved *model.Model, formul
 			if c.groups != nil {
 				record = []string{inert(c.labels[c.groups[row]])}
 			}
-			record = append(record, number(c.Times[row]).String())
+			record = append(record, c.spell(c.Times[row]))
 			for _, path := range paths {
 				record = append(record, number(path[i]).String())
 			}
@@ -70,7 +73,7 @@ func integrate(ctx context.Context, streams *streams, saved *model.Model, formul
 		return err
 	}
 	if streams.warn(warning); lost > 0 {
-		streams.notef("The states have no value in %s, after an input was missing or the system blew up.", plural(lost, "row"))
+		streams.notef("The states have no value in %s, after an input was missing, the group was new to the model, or the system blew up.", plural(lost, "row"))
 	}
 	return (&formatFlags{format: "csv", noHeader: !withHeader}).print(streams, report{records: cells})
 }
@@ -95,6 +98,17 @@ func newCourse(saved *model.Model, formula model.Formula) (*course, []model.Warn
 	return c, u.warnings(), nil
 }
 
+// spell turns days back into a date, if they were one.
+func (c *course) spell(at float64) string {
+	const millisecondsPerDay = 86_400_000
+	origin, isDate := datasets.ParseDate(c.origin)
+	if !isDate {
+		return number(at).String()
+	}
+	date := time.UnixMilli(int64(math.Round((origin + at) * millisecondsPerDay))).UTC()
+	return strings.TrimSuffix(date.Format("2006-01-02 15:04:05.999"), " 00:00:00")
+}
+
 // place returns the index of a column of numbers or dates, which it adds if need be.
 func (c *course) place(v model.Variable) int {
 	at := slices.IndexFunc(c.variables, func(used model.Variable) bool { return used.Column == v.Column })
@@ -109,6 +123,7 @@ func (c *course) read(ctx context.Context, saved *model.Model, reader *datasets.
 	if at := slices.IndexFunc(saved.Reading.Inputs, func(v model.Variable) bool { return v.Column == saved.Time }); at >= 0 {
 		clock = saved.Reading.Inputs[at]
 	}
+	c.origin = clock.Origin
 	timeAt, keep := c.place(clock), []int(nil)
 	if column, err := reader.Find(saved.Group); saved.Group != "" && err == nil {
 		keep = []int{column}

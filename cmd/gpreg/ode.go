@@ -94,6 +94,9 @@ func (t *training) setRates() error {
 	}
 	trajectories := strings.Replace(plural(len(m.trajectories), "trajectory"), "ys", "ies", 1)
 	t.motion, t.Notes = m, append(t.Notes, fmt.Sprintf("The rates come from %s, less %s at the ends.", trajectories, plural(before-len(t.Target), "row")))
+	if t.isTimeInDays() {
+		t.Notes = append(t.Notes, "The times are dates, so the rates are per day.")
+	}
 	if smoothed != nil {
 		t.Notes = append(t.Notes, "Smoothed as noisy: "+strings.Join(smoothed, ", ")+".")
 	}

@@ -61,8 +61,10 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 	if err != nil {
 		return err
 	}
-	if options.integrate && (saved.Time == "" || options.keep != nil || options.interval != nil || options.strict) {
-		return usagef("--integrate is for a model fitted with --ode, and takes no --keep, --interval or --strict")
+	if options.integrate && saved.Time == "" {
+		return usagef("--integrate is for a model fitted with --ode; leave it out")
+	} else if options.integrate && (options.keep != nil || options.interval != nil || options.strict) {
+		return usagef("--integrate takes no --keep, --interval or --strict; leave those out")
 	}
 	out := predictionWriter{out: streams.out, wantsHeader: !options.noHeader}
 	if err := out.nameColumns(saved, formula); err != nil {

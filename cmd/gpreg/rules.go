@@ -74,6 +74,20 @@ func (t *training) nameVariables(o *gp.Options) {
 	}
 }
 
+// checkSlopes refuses a rule on a variable from which another is derived, since a formula could break it through that one.
+func (t *training) checkSlopes(o *gp.Options) error {
+	for _, v := range t.Variables {
+		if !slices.Contains(o.Rising, v.Name) && !slices.Contains(o.Falling, v.Name) {
+			continue
+		}
+		_, isDerived := t.Recipe.Unfold(t.Variables, []string{v.Column}, func(model.Variable) int { return -1 })
+		if at := slices.Index(isDerived, true); at >= 0 {
+			return usagef("%s is derived from %s, so a formula could break --rising or --falling %[2]s through it; --ignore one of them, and put the rule on the other", t.Variables[at].Name, v.Name)
+		}
+	}
+	return nil
+}
+
 // unmetRules returns an error if no formula for some target obeyed the rules.
 func unmetRules(m *model.Model) error {
 	for _, part := range m.Parts() {

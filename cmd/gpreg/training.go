@@ -1,14 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/internal/units"
 )
 
 // training is the data of a fit, the file that it came from, and what is to be made of it.
@@ -48,6 +51,9 @@ func (t *training) prepare(targets []string, aim *aimFlags, isSearch bool) error
 			return err
 		}
 	}
+	if err := t.checkSigma(); err != nil {
+		return err
+	}
 	if aim.isAsked || aim.isRefused || aim.dimensionlessConstants || isSearch {
 		if err := t.setUnits(&aim.unitFlags); err != nil {
 			return err
@@ -65,6 +71,27 @@ func (t *training) prepare(targets []string, aim *aimFlags, isSearch bool) error
 	for _, data := range t.tables() {
 		if err := data.Validate(); err != nil {
 			return t.locate(err)
+		}
+	}
+	return nil
+}
+
+// checkSigma refuses error bars that are not those of what is fitted.
+func (t *training) checkSigma() error {
+	if t.aim.Sigma != "" && t.aim.Time != "" {
+		return usagef("--sigma gives the error bars of a state, and --ode fits its rate, whose errors it works out itself; leave out --sigma, or use --weights")
+	}
+	unitOf := func(column string) (units.Unit, bool) {
+		inHeader, _ := units.InHeader(column)
+		unit, err := units.Parse(cmp.Or(inHeader, t.UnitRow[column]))
+		return unit, err == nil && cmp.Or(inHeader, t.UnitRow[column]) != ""
+	}
+	bars, hasUnit := unitOf(t.aim.Sigma)
+	for _, e := range t.equations {
+		own, isKnown := unitOf(e.target)
+		ratio := bars.Times(own, -1)
+		if _, size := ratio.SI(); hasUnit && isKnown && (!ratio.IsPure() || math.Abs(size-1) > 1e-9) {
+			return fmt.Errorf("%s: the error bars %.60q are in %v, and %.60q is in %v; convert one in the file, since no column is converted", t.path, t.aim.Sigma, bars, e.target, own)
 		}
 	}
 	return nil

@@ -239,11 +239,8 @@ func (is *island) follow(i int, c candidate) {
 		return
 	}
 	m := is.problem.Measure(c.sum)
-	if m.Needs&^is.ops == 0 && is.obeys(c.sum, &m, loss) && p.wants(p.cellOf(m), m.Size, loss) {
-		if at, standing := p.cellOf(m), is.standing(c.sum, m, loss); p.wants(at, m.Size, standing) {
-			member := p.claim(at, m.Size, standing)
-			member.Form = form.Pack(member.Form, c.sum)
-		}
+	if !is.file(c.sum, m, loss) && loss < p.bestLoss() && is.isCramped() {
+		is.fileBare(c.sum)
 	}
 
 	if c.round == pruneRounds || c.round == 0 && loss > is.pruneBar(m) {
@@ -256,4 +253,19 @@ func (is *island) follow(i int, c candidate) {
 	if is.surgeon.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= 1e4*s.exact}) {
 		is.enqueue(candidate{sum: c.sum, round: c.round + 1, tolerance: c.tolerance, isDense: c.isDense})
 	}
+}
+
+// file reports whether a fitted form has taken a cell.
+func (is *island) file(s form.Sum, m form.Measures, loss float64) bool {
+	p := is.population
+	if m.Needs&^is.ops != 0 || !is.obeys(s, &m, loss) || !p.wants(p.cellOf(m), m.Size, loss) {
+		return false
+	}
+	at, standing := p.cellOf(m), is.standing(s, m, loss)
+	if !p.wants(at, m.Size, standing) {
+		return false
+	}
+	member := p.claim(at, m.Size, standing)
+	member.Form = form.Pack(member.Form, s)
+	return true
 }

@@ -95,3 +95,34 @@ func (is *island) mend(s *form.Sum) {
 func (is *island) isHopeless(s form.Sum) bool {
 	return is.isPure && s.First != nil && is.problem.Rules.Broken(is.written(s), rules.Units, false) != 0
 }
+
+// isCramped reports whether the user's limit leaves so little room that a coefficient may be what breaks it.
+func (is *island) isCramped() bool {
+	const smallSize = 20
+	return is.enforced&is.problem.Rules.Kinds&rules.Cost != 0 || is.population.MaxSize == is.problem.MaxSize && is.problem.MaxSize < smallSize
+}
+
+// fileBare tries a form without the outer coefficients that are near 1, which a fit always frees. In an empty population it drops them all.
+func (is *island) fileBare(s form.Sum) {
+	if s.IsFramed() || is.sample.others != nil {
+		return
+	}
+	bare, isChanged := is.Clone(s), false
+	for t := bare.First; t != nil; t = t.Next {
+		if !t.IsConstant() && (math.Abs(math.Abs(t.Coef)-1) < 0.1 || len(is.population.Members) == 0) {
+			t.Coef, t.Free, isChanged = math.Copysign(1, t.Coef), false, true
+		}
+	}
+	if !isChanged {
+		return
+	}
+	rows, squares := &is.sample.rows, 0.0
+	for i, value := range is.valuesOf(bare, rows.Variables) {
+		square := (value - rows.Target[i]) * (value - rows.Target[i])
+		if rows.Weights != nil {
+			square *= rows.Weights[i]
+		}
+		squares += square
+	}
+	is.file(bare, is.problem.Measure(bare), max(squares/is.sample.squares, is.sample.exact))
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // Linearise returns the least-squares problem that has the loss's slope at some predictions, so that
@@ -163,4 +165,35 @@ func (m Measure) penalised(predictions []float64) float64 {
 		value, _ := m.of(m.softened(i), predictions[i], 0)
 		return value
 	})
+}
+
+// RankPrecisions returns, for the absolute and quantile losses, one over the variance that each row seems to have
+// in the estimate. That comes from the density of the residuals at the quantile. It is nil if they have no spread there.
+func (m Measure) RankPrecisions(predictions []float64) []float64 {
+	if m.Kind != Absolute && m.Kind != Quantile {
+		return nil
+	}
+	residuals, share := make([]float64, len(predictions)), 0.5
+	for i, f := range predictions {
+		residuals[i] = m.residual(i, f)
+	}
+	if slices.Sort(residuals); m.Kind == Quantile {
+		share = m.Parameter
+	}
+	// Hall and Sheather's bandwidth.
+	z := distuv.UnitNormal.Quantile(share)
+	reach := math.Cbrt(1.96 * 1.96 * 1.5 * math.Pow(distuv.UnitNormal.Prob(z), 2) / (2*z*z + 1) / float64(len(residuals)))
+	low, high := max(share-reach, 0), min(share+reach, 1)
+	sparsity := (stat.Quantile(high, stat.LinInterp, residuals, nil) - stat.Quantile(low, stat.LinInterp, residuals, nil)) / (high - low)
+	variance, meanWeight := share*(1-share)*sparsity*sparsity, 1.0
+	if !(1/variance < math.Inf(1) && variance < math.Inf(1)) {
+		return nil
+	} else if m.Weights != nil {
+		meanWeight = stat.Mean(m.Weights, nil)
+	}
+	precisions := residuals
+	for i := range precisions {
+		precisions[i] = m.weight(i) / meanWeight / variance / m.unit(i) / m.unit(i)
+	}
+	return precisions
 }
