@@ -164,6 +164,9 @@ func (j *job) results(ctx context.Context, stopped Stop) (results []*Result) {
 		if p.Rules.Kinds&rules.OfRange != 0 {
 			finalists = slices.Concat(finalists, m.Nearest()) // which may yet be squeezed into the range
 		}
+		if stopped == run.Time { // No more than half of the time has been kept back for them.
+			finalists = front.Hurry(p, finalists, j.Limits.Time/2*time.Duration(j.backend.Threads)/time.Duration(len(j.members)))
+		}
 		formulas, best, isHurried := j.front(ctx, p, finalists, stopped == run.Interrupt)
 		if isHurried {
 			result.Stopped = run.Interrupt

@@ -73,6 +73,7 @@ func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
 		perFinalist = time.Millisecond
 		polishing   = 8 * time.Nanosecond // for each node and row
 		scoring     = 5 * time.Nanosecond
+		nudging     = 250 * time.Nanosecond
 		doubleCost  = 16   // float64 has no vector code
 		clearGain   = 0.99 // which is likely to earn a place on the front
 	)
@@ -90,10 +91,13 @@ func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
 			scored = singleRows
 		}
 		total += perFinalist + time.Duration(len(f.Form))*(polishing*time.Duration(polished)+scoring*time.Duration(scored))
+		for _, node := range f.Form {
+			if node.Free && p.Groups != nil { // Each number is nudged in each round of a joint fit, in float64.
+				total += nudging * time.Duration(len(f.Form)*min(p.Rows(), singleRows))
+			}
+		}
 	}
-	if p.Groups != nil {
-		total *= 15
-	} else if !p.Truth.IsQuadratic() {
+	if !p.Truth.IsQuadratic() {
 		total *= 4
 	}
 	if p.Rules.Kinds&rules.OfShape != 0 {
