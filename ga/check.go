@@ -32,13 +32,16 @@ type job struct {
 	problem *genetic.Problem
 	plan    *genetic.Plan
 
-	recorder *run.Recorder
-	resumed  *snapshot // until its wave begins
-	failure  error     // of a user's own code
+	judge genetic.Judge // of migrants, once there are any
+
+	recorder   *run.Recorder
+	resumed    *snapshot // until its wave begins
+	isCutShort bool      // a cluster can make no more of its runs
+	failure    error     // of a user's own code
 }
 
 func (o Options) prepare(handle Problem) (*job, error) {
-	_, deviceErr := run.ParseDevice(o.Device)
+	device, deviceErr := run.ParseDevice(o.Device)
 	arithmetic, mathErr := run.ParseMath(o.Math)
 	if err := cmp.Or(deviceErr, mathErr, o.checkNames(), o.checkRanges()); err != nil {
 		return nil, err
@@ -56,6 +59,10 @@ func (o Options) prepare(handle Problem) (*job, error) {
 	j, err := newJob(o, problem)
 	if errors.Is(err, errIndivisible) && o.Engine != dispar && o.Reduction == "" && o.ReductionSize == 0 {
 		o.Reduction = best // the user did not ask for DISPAR
+		j, err = newJob(o, problem)
+	}
+	if err == nil && j.idlesCards() && o.Islands == 0 && o.Engine == "" { // Each card gets the population that one would have had.
+		o.Islands, o.Population = len(device.Cards), j.Population
 		return newJob(o, problem)
 	}
 	return j, err

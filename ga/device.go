@@ -10,6 +10,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/pbnjay/memory"
 
+	"github.com/gpreg/gpreg/ga/internal/cards"
 	"github.com/gpreg/gpreg/ga/internal/cma"
 	"github.com/gpreg/gpreg/ga/internal/host"
 	"github.com/gpreg/gpreg/gpukernels"
@@ -19,9 +20,10 @@ import (
 
 // device is where a job runs.
 type device struct {
-	name   run.Device
-	card   gpukernels.Breeder // nil on the CPU
-	unused error              // why auto passed over a card that it wanted
+	name     run.Device
+	card     gpukernels.Breeder // nil on the CPU
+	unused   error              // why auto passed over a card that it wanted
+	balancer *run.Balancer      // of several cards
 	// runsAtOnce is how many runs fit side by side.
 	runsAtOnce int
 }
@@ -30,14 +32,14 @@ func (j *job) openDevice() (*device, error) {
 	asked, _ := run.ParseDevice(j.Device)
 	var unused error
 	if asked.Kind == run.CUDA || asked.Kind == run.Auto && j.wantsCard() {
-		d, err := j.openCard(asked.Card)
+		d, err := j.openCards(asked.AsCards())
 		if err == nil {
 			return d, nil
 		}
 		if asked.Kind == run.CUDA {
 			return nil, fmt.Errorf("cannot use --device %v (--device cpu needs no card): %w", asked, err)
 		}
-		if cards, _ := gpukernels.Cards(); len(cards) > 0 {
+		if found, _ := gpukernels.Cards(); len(found) > 0 {
 			unused = err
 		}
 	}
@@ -71,21 +73,29 @@ func (j *job) wantsCard() bool {
 	return children >= leastChildren && children*cost >= leastNanoseconds && run.HasTimeForCard(j.Limits)
 }
 
-func (j *job) openCard(index int) (*device, error) {
-	card, err := gpukernels.NewBreeder(index, j.problem, j.plan)
-	if err != nil {
-		return nil, err
+func (j *job) openCards(name run.Device) (_ *device, err error) {
+	var all []gpukernels.Breeder
+	for _, index := range name.Cards {
+		card, err := gpukernels.NewBreeder(index, j.problem, j.plan)
+		if err != nil {
+			return nil, errors.Join(err, cards.Join(all, name.Cards, j.plan).Close())
+		}
+		all = append(all, card)
 	}
-	d := &device{name: run.Device{Kind: run.CUDA, Card: index}, card: card}
+	d := &device{name: name, card: all[0]}
+	if len(all) > 1 {
+		several := cards.Join(all, name.Cards, j.plan)
+		d.card, d.balancer = several, several.Balancer
+	}
 	if j.breedsOnHost() {
 		d.runsAtOnce, err = j.runsOnHost()
-	} else if demeBytes, free, roomErr := card.Room(); roomErr != nil {
+	} else if demeBytes, free, roomErr := d.card.Room(); roomErr != nil {
 		err = roomErr
 	} else {
 		d.runsAtOnce, err = j.runsWithin(demeBytes, free/10*9, "the card")
 	}
 	if err != nil {
-		return nil, errors.Join(err, card.Close())
+		return nil, errors.Join(err, d.close())
 	}
 	return d, nil
 }
@@ -128,7 +138,7 @@ func (d *device) newHabitat(j *job, records []genetic.Record) (genetic.Habitat, 
 	var judge genetic.Judge
 	switch {
 	case d.card != nil && !j.breedsOnHost():
-		return d.card.Habitat(len(records))
+		return d.card.Habitat(len(records)/j.Islands, j.Islands)
 	case d.card != nil:
 		pool = run.NewPool(workersPerThread * pool.Workers())
 		judge = func(_ context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
@@ -144,6 +154,25 @@ func (d *device) newHabitat(j *job, records []genetic.Record) (genetic.Habitat, 
 		return host.NewSampling(j.problem, j.plan, records, pool, judge, j.mostEvaluations()), nil
 	}
 	return host.New(j.problem, j.plan, len(records), pool, judge), nil
+}
+
+// idlesCards reports whether there are fewer populations than cards to breed them.
+func (j *job) idlesCards() bool {
+	asked, _ := run.ParseDevice(j.Device)
+	return !j.breedsOnHost() && max(j.Islands, j.Runs) < len(asked.Cards)
+}
+
+func (d *device) warnings(j *job) (all []Warning) {
+	if d.unused != nil {
+		all = append(all, Warning{"gpu_unused", "the search ran on the CPU: " + d.unused.Error()})
+	}
+	if j.idlesCards() {
+		all = append(all, Warning{"card_idle", "there are fewer populations than cards, so some card was idle; use --engine islands with more --islands, or --runs"})
+	}
+	for _, message := range d.name.Losses(d.balancer) {
+		all = append(all, Warning{"card_failed", message})
+	}
+	return all
 }
 
 func (d *device) close() error {

@@ -27,7 +27,7 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 	if choosesStrategy { // A checkpoint has the one that was chosen.
 		options.Strategy = ""
 	}
-	recorder, err := run.NewRecorder(options.Journal, command, genetic.HashOf(problem), &options, &options.Seed, &options.Start)
+	recorder, err := run.NewRecorder(ctx, options.Journal, command, genetic.HashOf(problem), &options, &options.Seed, &options.Start)
 	if err != nil {
 		return nil, err
 	}
@@ -50,13 +50,16 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 		j.Limits.Stagnation = j.patience()
 	}
 	j.Limits = j.Limits.OrDefault(j.patience())
+	if run.ClusterOf(ctx) != nil {
+		j.Device = "cpu"
+	}
 	d, err := j.openDevice()
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = cmp.Or(err, d.close()) }()
 
-	if err := j.openLedger(); err != nil {
+	if err := j.openLedger(ctx); err != nil {
 		return nil, err
 	}
 	j.Device = d.name.String()
@@ -68,16 +71,18 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 	if j.resumed != nil {
 		result.Runs = j.resumed.Finished
 	}
-	if d.unused != nil {
-		result.Warnings = append(result.Warnings, Warning{"gpu_unused", "the search ran on the CPU: " + d.unused.Error()})
-	}
-	for len(result.Runs) == 0 || j.resumed != nil || len(result.Runs) < j.Runs && ctx.Err() == nil && j.failure == nil {
+	for len(result.Runs) == 0 || j.resumed != nil || len(result.Runs) < j.Runs && ctx.Err() == nil && j.failure == nil && !j.isCutShort {
 		if len(result.Runs) > 0 {
 			debug.FreeOSMemory() // the last wave's would not fit beside this one's
 		}
 		if err := j.runWave(ctx, d, result); err != nil {
 			return nil, err
 		}
+	}
+	result.Warnings = append(result.Warnings, d.warnings(j)...)
+	if j.isCutShort && len(result.Runs) < j.Runs && ctx.Err() == nil {
+		result.Warnings = append(result.Warnings, Warning{"runs_left_out", fmt.Sprintf("the cluster made only %d of the %d runs, one after another; give it more --time", len(result.Runs), j.Runs)})
+		result.Settings.Runs = len(result.Runs)
 	}
 	j.complete(result)
 	if result.Best.Generations == 0 && result.Best.Stopped == run.Time {
@@ -96,6 +101,9 @@ func (j *job) complete(result *Result) {
 
 // runWave adds to the result as many runs as fit side by side. Waves share the time left equally.
 func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error) {
+	if cluster := run.ClusterOf(ctx); cluster != nil {
+		return j.runOnCluster(ctx, cluster, result)
+	}
 	left := j.Runs - len(result.Runs)
 	waves := (left + d.runsAtOnce - 1) / d.runsAtOnce
 	runs := (left + waves - 1) / waves
@@ -116,10 +124,7 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 		}
 	}()
 
-	s.loop = run.Loop{Limits: j.Limits, Start: j.Start, Recorder: j.recorder, Census: s.census, SnapshotBytes: j.plan.Bytes * int64(len(s.records))}
-	if elapsed := time.Since(j.Start); j.Limits.Time > 0 {
-		s.loop.Limits.Time = min(elapsed+(j.Limits.Time-elapsed)/time.Duration(waves), j.Limits.Time)
-	}
+	s.loop = run.Loop{Limits: j.limitsOfWave(waves), Start: j.Start, Recorder: j.recorder, Census: s.census, SnapshotBytes: j.plan.Bytes * int64(len(s.records))}
 	if j.OnProgress != nil {
 		s.loop.OnProgress = func(now run.Progress) { j.OnProgress(s.progress(now)) }
 	}
@@ -152,6 +157,15 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 		result.Runs = append(result.Runs, finished)
 	}
 	return nil
+}
+
+// limitsOfWave gives the next of some waves its share of the time left.
+func (j *job) limitsOfWave(waves int) Limits {
+	limits, elapsed := j.Limits, time.Since(j.Start)
+	if limits.Time > 0 {
+		limits.Time = min(elapsed+(limits.Time-elapsed)/time.Duration(waves), limits.Time)
+	}
+	return limits
 }
 
 func (j *job) scoreOf(s Solution) genetic.Score {

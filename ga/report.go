@@ -10,18 +10,22 @@ import (
 )
 
 func (s *search) progress(now run.Progress) Progress {
-	p := Progress{Generations: now.Generations, Elapsed: now.Elapsed, Share: now.Share, Left: now.Left}
-	best := genetic.Worst()
+	best, evaluations := genetic.Worst(), int64(0)
 	for _, r := range s.records {
-		if p.Evaluations += r.Evaluations; r.Best.Beats(best) {
+		if evaluations += r.Evaluations; r.Best.Beats(best) {
 			best = r.Best
 		}
 	}
-	if p.Fitness, p.Violation = signed(s.problem, best.Objective), best.Violation; s.problem.Maximized != nil || best == genetic.Worst() {
-		p.Fitness = math.NaN()
-	}
 	if s.problem.Ledger != nil {
-		p.Evaluations = s.problem.Ledger.Spent()
+		evaluations = s.problem.Ledger.Spent()
+	}
+	return s.progressOf(now, evaluations, best)
+}
+
+func (j *job) progressOf(now run.Progress, evaluations int64, best genetic.Score) Progress {
+	p := Progress{Generations: now.Generations, Evaluations: evaluations, Elapsed: now.Elapsed, Share: now.Share, Left: now.Left}
+	if p.Fitness, p.Violation = signed(j.problem, best.Objective), best.Violation; j.problem.Maximized != nil || best == genetic.Worst() {
+		p.Fitness = math.NaN()
 	}
 	return p
 }

@@ -32,6 +32,9 @@ type search struct {
 	counted  int   // the last generation in the history
 	finished []Run // in earlier waves
 
+	// How often emigrants of other machines have come in, and the generation at which they last did.
+	welcomes, welcomed int
+
 	supervision
 }
 

@@ -25,6 +25,8 @@ type snapshot struct {
 	Strategies [][]byte // of CMA-ES
 	Spent      int64    // costly evaluations that the log must hold
 	PaidFront  []Solution
+
+	Collected []byte // by the client of a cluster, which has no demes
 }
 
 // Snapshot returns the state between two steps.
@@ -47,6 +49,10 @@ func (s *search) Snapshot() ([]byte, error) {
 	if s.problem.Ledger != nil {
 		state.Spent, state.PaidFront = s.problem.Ledger.Settled(), s.paidFront
 	}
+	return state.encode()
+}
+
+func (state *snapshot) encode() ([]byte, error) {
 	var out bytes.Buffer
 	err := gob.NewEncoder(&out).Encode(state)
 	return out.Bytes(), err
@@ -75,7 +81,7 @@ func (s *search) restore(state *snapshot) error {
 		return errors.New("the snapshot is of a search with other settings")
 	}
 	for deme, memory := range state.Demes {
-		if err := s.habitat.Write(deme, memory); err != nil {
+		if err := s.habitat.Write(deme, 0, memory); err != nil {
 			return err
 		}
 		if samples {

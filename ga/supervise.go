@@ -114,15 +114,20 @@ func (s *search) rescue() error {
 }
 
 // openLedger gives a resumed run its costly evaluations back.
-func (j *job) openLedger() error {
+func (j *job) openLedger(ctx context.Context) error {
 	ledger := j.problem.Ledger
 	if ledger == nil {
 		return nil
 	}
-	if err := ledger.Open(j.Seed, j.Limits.Evaluations, j.resumed != nil); err != nil {
+	budget := j.Limits.Evaluations
+	if run.ClusterOf(ctx) != nil { // whose client only scores again what the workers have paid for
+		budget = 0
+	}
+	if err := ledger.Open(j.Seed, budget, j.resumed != nil); err != nil {
 		return err
 	}
-	if j.resumed != nil && ledger.Spent() < j.resumed.Spent {
+	// An island may have come from another machine, and its log has stayed there.
+	if j.resumed != nil && run.IslandOf(ctx) == nil && ledger.Spent() < j.resumed.Spent {
 		return fmt.Errorf("%w follows %d evaluations, and the log has %d of them, so it needs the --log that it began with", run.ErrCheckpoint, j.resumed.Spent, ledger.Spent())
 	}
 	return nil

@@ -38,7 +38,7 @@ type anchor struct {
 	Engine  []byte             // in a snapshot
 }
 
-func newAnchored(p *problem.Problem, b *backend.Backend, o Options) (_ *anchored, err error) {
+func newAnchored(p *problem.Problem, b *backend.Backend, o Options, rowSeed uint64) (_ *anchored, err error) {
 	const refereeRows, guidedRows = 2048, 65_536
 	a := &anchored{base: p}
 	if p.Rows() > guidedRows && o.Engine == "guided" {
@@ -54,7 +54,7 @@ func newAnchored(p *problem.Problem, b *backend.Backend, o Options) (_ *anchored
 	judged.Truth = short.Truth
 	a.referee = front.NewReferee(judged, b.Math, b.Pool)
 	a.Length = a.referee.Level().Length
-	a.engine, err = newEngine(a.near(a.base), b, o)
+	a.engine, err = newEngine(a.near(a.base), b, o, rowSeed)
 	return a, err
 }
 
@@ -85,10 +85,22 @@ func (a *anchored) isOpening() bool {
 
 // Step finishes even if ctx ends after the engine's generation, so that it is never left half done.
 func (a *anchored) Step(ctx context.Context) error {
-	const leastGainNats, mostEarlier = 1, 12
 	if err := a.engine.Step(ctx); err != nil {
 		return err
 	}
+	return a.move(1)
+}
+
+func (a *anchored) Accept(ctx context.Context, parcels [][]byte) (malformed int, err error) {
+	if malformed, err = a.engine.Accept(ctx, parcels); err != nil {
+		return malformed, err
+	}
+	return malformed, a.move(0)
+}
+
+// move makes a better formula the anchor, if some more generations have found one.
+func (a *anchored) move(generations int) error {
+	const leastGainNats, mostEarlier = 1, 12
 	candidates, chosen, bar := a.candidates(), -1, a.Length-leastGainNats
 	refined := a.refine(candidates)
 	for i, f := range refined {
@@ -97,7 +109,7 @@ func (a *anchored) Step(ctx context.Context) error {
 		}
 	}
 	wasOpening := a.isOpening()
-	if a.Age++; chosen >= 0 {
+	if a.Age += generations; chosen >= 0 {
 		a.Formula, a.Length, a.Age = refined[chosen].Fitted, bar, 0
 		a.Earlier = append(a.Earlier[max(len(a.Earlier)-mostEarlier, 0):], archive.Finalist{
 			Form: slices.Clone(candidates[chosen].Form), Tree: candidates[chosen].Tree, Loss: candidates[chosen].Loss,

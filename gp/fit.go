@@ -40,7 +40,7 @@ func FitAll(ctx context.Context, tables []Data, options Options) (results []*Res
 		}
 		hashes = append(hashes, data.Hash())
 	}
-	if j.recorder, err = run.NewRecorder(options.Journal, "fit", strings.Join(hashes, " "), &options, &options.Seed, &options.Start); err != nil {
+	if j.recorder, err = run.NewRecorder(ctx, options.Journal, "fit", strings.Join(hashes, " "), &options, &options.Seed, &options.Start); err != nil {
 		return nil, err
 	}
 	j.Options = options.withDefaults()
@@ -51,12 +51,18 @@ func FitAll(ctx context.Context, tables []Data, options Options) (results []*Res
 		}
 		j.members = append(j.members, &member{whole: p, hash: hashes[i]})
 	}
+	rowSeed := j.Seed
+	if island := run.IslandOf(ctx); island != nil {
+		rowSeed = island.CommonSeed()
+	} else if run.ClusterOf(ctx) != nil {
+		j.Device = "cpu"
+	}
 	if j.backend, err = openBackend(j.members, j.Options); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, j.backend.Close()) }()
 	for _, m := range j.members {
-		if err := m.start(j.backend, j.Options); err != nil {
+		if err := m.start(j.backend, j.Options, rowSeed); err != nil {
 			return nil, err
 		}
 		defer m.Close()

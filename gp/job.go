@@ -23,6 +23,8 @@ const interruptTime = 250 * time.Millisecond
 // engine is a search for formulas. A loss is a squared error as a share of the target's variance.
 type engine interface {
 	run.Search
+	run.Migrating
+	IsExact() bool
 	Patience() int
 	Losses() iter.Seq[float64] // of the population
 	Finalists() []archive.Finalist
@@ -36,11 +38,11 @@ type engine interface {
 	Close()
 }
 
-func newEngine(p *problem.Problem, b *backend.Backend, o Options) (engine, error) {
+func newEngine(p *problem.Problem, b *backend.Backend, o Options, rowSeed uint64) (engine, error) {
 	if o.Engine == "classic" {
 		return classic.New(p, b, classic.Settings{Population: o.Population, Islands: o.Islands, Seed: o.Seed})
 	}
-	return guided.New(p, b, guided.Settings{Population: o.Population, Islands: o.Islands, Seed: o.Seed})
+	return guided.New(p, b, guided.Settings{Population: o.Population, Islands: o.Islands, Seed: o.Seed, RowSeed: rowSeed})
 }
 
 // member is the search for one target.
@@ -51,11 +53,11 @@ type member struct {
 }
 
 // start opens the engine.
-func (m *member) start(b *backend.Backend, o Options) (err error) {
+func (m *member) start(b *backend.Backend, o Options, rowSeed uint64) (err error) {
 	if m.whole.Truth.IsQuadratic() || m.whole.Observed.Deviation == 0 {
-		m.engine, err = newEngine(m.whole, b, o)
+		m.engine, err = newEngine(m.whole, b, o, rowSeed)
 	} else {
-		m.engine, err = newAnchored(m.whole, b, o)
+		m.engine, err = newAnchored(m.whole, b, o, rowSeed)
 	}
 	return err
 }
@@ -74,13 +76,14 @@ type job struct {
 	team
 	backend  *backend.Backend
 	recorder *run.Recorder
-	counted  int // the last generation in the history
+	search   run.Search // the team, or the islands on a cluster that feed it
+	counted  int        // the last generation in the history
 }
 
 func (j *job) run(ctx context.Context) ([]*Result, error) {
 	first := j.members[0].engine
 	j.Device, j.Math, j.Limits = j.backend.Device.String(), j.backend.Math.String(), j.Limits.OrDefault(first.Patience())
-	if search, ok := first.(*classic.Search); ok {
+	if search, ok := first.(*classic.Search); ok && run.ClusterOf(ctx) == nil {
 		j.Population, j.Islands = search.Population, search.Islands
 	}
 	if err := j.recorder.SetSettings(j.Options); err != nil {
@@ -90,7 +93,12 @@ func (j *job) run(ctx context.Context) ([]*Result, error) {
 		return nil, err
 	}
 	j.pool, j.stagnation = j.backend.Pool, j.Limits.Stagnation
-	j.counted = j.Status().Generations
+	if j.search = &j.team; run.ClusterOf(ctx) != nil {
+		remote := run.NewRemote(run.ClusterOf(ctx), &j.team, run.Launch{Seed: j.Seed, Limits: j.Limits}, j.recorder)
+		defer remote.Close()
+		j.search = remote
+	}
+	j.counted = j.search.Status().Generations
 
 	loop := run.Loop{Limits: j.Limits, Start: j.Start, Recorder: j.recorder, Census: j.census}
 	loop.Reserve = func() (total time.Duration) {
@@ -105,8 +113,8 @@ func (j *job) run(ctx context.Context) ([]*Result, error) {
 	if j.OnInterim != nil {
 		loop.OnInterim = func() error { j.OnInterim(j.results(ctx, run.Interrupt)); return nil }
 	}
-	stopped, err := loop.Run(ctx, &j.team)
-	if err != nil {
+	stopped, err := loop.Run(ctx, j.search)
+	if err != nil || run.IslandOf(ctx) != nil { // whose client makes the front
 		return nil, err
 	}
 	return j.results(ctx, stopped), nil
@@ -131,7 +139,7 @@ func (j *job) progress(now run.Progress) Progress {
 }
 
 func (j *job) census() ([]Generation, error) {
-	status, m := j.Status(), j.shown()
+	status, m := j.search.Status(), j.shown()
 	if status.Generations == j.counted {
 		return nil, nil
 	}
@@ -148,8 +156,8 @@ func (j *job) census() ([]Generation, error) {
 }
 
 func (j *job) results(ctx context.Context, stopped Stop) (results []*Result) {
-	for _, m := range j.members {
-		status, p := m.Status(), m.weighed()
+	for i, m := range j.members {
+		status, p := j.statusOf(i), m.weighed()
 		result := &Result{
 			Settings: j.Options, DataHash: m.hash, Trace: j.recorder.Traced(),
 			Generations: status.Generations, Evaluations: status.Evaluations, Stopped: stopped,
@@ -173,9 +181,22 @@ func (j *job) results(ctx context.Context, stopped Stop) (results []*Result) {
 		}
 		result.setFront(p, formulas, best)
 		result.explain(p, formulas, best, m.Refusals(), j.backend.Unused)
+		for _, message := range j.backend.LostCards() {
+			result.Warnings = append(result.Warnings, Warning{"card_failed", message})
+		}
 		results = append(results, result)
 	}
 	return results
+}
+
+// statusOf returns a member's. A cluster counts only for them all, so they get equal shares.
+func (j *job) statusOf(member int) run.Status {
+	if j.search == &j.team {
+		return j.members[member].Status()
+	}
+	status := j.search.Status()
+	status.Evaluations = (status.Evaluations + int64(member)) / int64(len(j.members))
+	return status
 }
 
 // front hurries after an interrupt, even one that comes while a finished search is being polished.

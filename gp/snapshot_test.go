@@ -31,7 +31,7 @@ func checkRestore(t *testing.T, device run.Device) {
 	defer b.Close()
 	for _, name := range Engines() {
 		search := func(snapshot []byte, generations int) engine {
-			s, err := newEngine(p, b, Options{Engine: name, Population: 100, Islands: 3, Seed: 3})
+			s, err := newEngine(p, b, Options{Engine: name, Population: 100, Islands: 3, Seed: 3}, 3)
 			if err == nil && snapshot != nil {
 				err = s.Restore(snapshot)
 			}

@@ -44,10 +44,12 @@ func Cards() ([]Card, error) {
 // machine has an NVIDIA card. Otherwise it returns "".
 func BuildHint() string { return "" }
 
-// OpenEarly begins to open a card, which takes a third of a second, and keeps it
-// open until the program ends. Whoever then uses the card learns of any failure.
-func OpenEarly(card int) {
-	go func() { _, _ = driver.Open(card) }()
+// OpenEarly begins to open cards, which takes a third of a second, and keeps them
+// open until the program ends. Whoever then uses one learns of any failure.
+func OpenEarly(cards ...int) {
+	for _, card := range cards {
+		go func() { _, _ = driver.Open(card) }()
+	}
 }
 
 // device is an open card, with what every kind of kernel needs.

@@ -19,7 +19,9 @@ type habitat struct {
 	memory allocations
 }
 
-func (b *breeder) Habitat(demes int) (genetic.Habitat, error) {
+func (b *breeder) Habitat(runs, islands int) (genetic.Habitat, error) {
+	demes := runs * islands
+	b.job.Plan.Islands = int32(islands)
 	h := &habitat{breeder: b, demes: demes}
 	err := b.withLane(func(l *lane) (err error) {
 		if h.shape, err = b.shapeOf(demes); err != nil {
@@ -86,9 +88,9 @@ func (h *habitat) Read(deme int, from, to int64) ([]byte, error) {
 	return memory, h.withLane(func(l *lane) error { return l.read(memory, h.address(deme)+driver.Pointer(from)) })
 }
 
-func (h *habitat) Write(deme int, memory []byte) error {
+func (h *habitat) Write(deme int, from int64, memory []byte) error {
 	return h.withLane(func(l *lane) error {
-		return l.write(h.address(deme), memory[:min(int64(len(memory)), h.job.Plan.Bytes)])
+		return l.write(h.address(deme)+driver.Pointer(from), memory[:min(int64(len(memory)), h.job.Plan.Bytes-from)])
 	})
 }
 

@@ -22,7 +22,7 @@ var errNotBuilt = errors.New("this gpreg was built without the GPU back end; " +
 func Cards() ([]Card, error) { return nil, errNotBuilt }
 
 // OpenEarly does nothing in this build.
-func OpenEarly(card int) {}
+func OpenEarly(cards ...int) {}
 
 // NewEvaluator opens a card.
 func NewEvaluator(card int, math run.Math) (Evaluator, error) { return nil, errNotBuilt }

@@ -46,7 +46,7 @@ func runDevices(streams *streams, options *formatFlags) error {
 		defer streams.notef("No GPU: %v", err)
 	}
 	for _, card := range cards {
-		device := run.Device{Kind: run.CUDA, Card: card.Index}
+		device := run.Device{Kind: run.CUDA, Cards: []int{card.Index}}
 		document.Devices = append(document.Devices, deviceRecord{device.String(), card.Name, card.Multiprocessors, card.Capability, &card.Memory})
 	}
 	devices := table{

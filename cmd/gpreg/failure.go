@@ -7,6 +7,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/cluster"
 	"github.com/gpreg/gpreg/formulas"
 )
 
@@ -17,7 +18,7 @@ func (e quotingError) Unwrap() error { return e.error }
 
 // noteError writes an error, and points at any fault in a formula.
 func (s *streams) noteError(err error) {
-	if _, quotes := errors.AsType[quotingError](err); quotes {
+	if errors.As(err, new(quotingError)) || errors.As(err, new(cluster.Refusal)) {
 		s.noteLines("gpreg: " + err.Error())
 	} else {
 		s.notef("gpreg: %v", err)

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/recipe"
@@ -86,6 +87,7 @@ obeys the rules given, the nearest is printed, and the exit code is 3.`, run.Def
 		limitsGroup,
 		journalGroup,
 		flagGroup{"Search", "seed engine population islands device threads math"},
+		clusterGroup,
 	)
 	return cmd
 }
@@ -100,6 +102,12 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		return err
 	}
 	defer keeper.close()
+	line := newProgressLine(streams, !options.quiet)
+	remote, err := options.connect(ctx, streams, line)
+	if err != nil {
+		return err
+	}
+	defer remote.close()
 	options.limitThreads()
 	options.openCardEarly(streams.stat(options.data))
 	training, err := options.load(ctx, streams)
@@ -118,7 +126,19 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	}
 	options.noteGPUBuild(streams)
 
-	line, names := newProgressLine(streams, !options.quiet), recipe.Names(training.Variables)
+	names, tables := recipe.Names(training.Variables), training.tables()
+	searching, err := remote.enter(ctx, order{Tables: tables}, &settings.Start)
+	if err != nil {
+		return err
+	}
+	describe := func(results []*gp.Result) *model.Model {
+		m := newModel(ctx, training, results)
+		for _, part := range m.Targets {
+			remote.describe(&part.Device, &part.Workers, new([]model.Warning))
+		}
+		remote.describe(&m.Device, &m.Workers, &m.Warnings)
+		return m
+	}
 	settings.Journal = keeper.journal(line)
 	settings.OnProgress = func(p gp.Progress) {
 		formula := ""
@@ -128,20 +148,21 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		if len(training.equations) > 1 {
 			formula = printable(training.label(p.Table)) + " = " + formula
 		}
-		line.show(standing{p.Generations, p.Evaluations, p.Elapsed, p.Left, p.Share, fmt.Sprintf("rmse %.4g", p.RMSE), formula})
+		line.show(standing{p.Generations, p.Evaluations, p.Elapsed, p.Left, p.Share, fmt.Sprintf("rmse %.4g", p.RMSE), formula, remote.working()})
 	}
 	if keeper.output != nil {
-		settings.OnInterim = func(soFar []*gp.Result) { keeper.refresh(newModel(ctx, training, soFar)) }
+		settings.OnInterim = func(soFar []*gp.Result) { keeper.refresh(describe(soFar)) }
 	}
-	results, err := gp.FitAll(ctx, training.tables(), settings)
+	results, err := gp.FitAll(searching, tables, settings)
+	remote.close()
 	line.clear()
 	if err != nil {
 		return keeper.explain(training.locate(err))
 	}
 
-	saved, result := newModel(ctx, training, results), results[0]
+	saved, result := describe(results), results[0]
 	keeper.page = func() ([]byte, error) { return keeper.fitPage(training, saved, result.Trace) }
-	options.noteEnd(streams, run.Stop(saved.Stopped), saved.Generations, saved.Seconds, saved.Device, saved.Seed)
+	options.noteEnd(streams, run.Stop(saved.Stopped), saved.Generations, saved.Seconds, placeOf(saved.Device, saved.Workers), saved.Seed)
 	if options.bootstrap > 0 {
 		if keeper.output != nil { // so that a kill during the resamples loses only them
 			keeper.refresh(saved)
@@ -149,7 +170,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		err = options.addBootstrap(ctx, streams, training, result, saved)
 	}
 	streams.warn(saved.Warnings)
-	return cmp.Or(keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) }), err, unmetRules(saved))
+	return cmp.Or(keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) }), err, remote.failure(), unmetRules(saved))
 }
 
 func (o *fitOptions) load(ctx context.Context, streams *streams) (*training, error) {
@@ -179,8 +200,8 @@ const manyCells = 1 << 20
 func (o *fitOptions) openCardEarly(data fs.FileInfo) {
 	const largeFile = 1 << 20
 	device, _ := run.ParseDevice(o.device)
-	if device.Kind == run.CUDA || device.Kind == run.Auto && run.HasTimeForCard(o.limits) && data != nil && data.Size() >= largeFile {
-		gpukernels.OpenEarly(device.Card)
+	if device.Kind == run.CUDA || device.Kind == run.Auto && o.cluster.url == "" && run.HasTimeForCard(o.limits) && data != nil && data.Size() >= largeFile {
+		gpukernels.OpenEarly(device.AsCards().Cards...)
 	}
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,35 @@ type input struct {
 }
 
 func (s *streams) open(ctx context.Context, path string) (*input, error) {
+	if s.files == nil && !s.isSealed {
+		return s.openOwn(ctx, path)
+	}
+	content, isKept := s.files[path]
+	if !isKept && s.isSealed {
+		return nil, fmt.Errorf("%s was not sent with the job", path)
+	} else if !isKept {
+		file, err := s.openOwn(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		if content, err = io.ReadAll(file); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.name, withoutPath(err))
+		}
+		s.files[path] = content
+	}
+	reader := io.NopCloser(bytes.NewReader(content))
 	if path == "-" {
-		return pipeInput(ctx, "standard input", func() (io.ReadCloser, error) { return io.NopCloser(s.in), nil }), nil
+		path = standardInput
+	}
+	return &input{reader, reader, path}, nil
+}
+
+const standardInput = "standard input"
+
+func (s *streams) openOwn(ctx context.Context, path string) (*input, error) {
+	if path == "-" {
+		return pipeInput(ctx, standardInput, func() (io.ReadCloser, error) { return io.NopCloser(s.in), nil }), nil
 	}
 	switch info, err := os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist):

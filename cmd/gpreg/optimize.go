@@ -86,6 +86,7 @@ func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
 		flagGroup{"Variation", "crossover crossover-rate crossover-index mutation mutation-rate mutation-index sigma no-local-search"},
 		flagGroup{"Survival", "replacement reduction reduction-size surviving-parents surviving-offspring elites elitism"},
 		flagGroup{"Islands", "islands migration-interval migrants"},
+		clusterGroup,
 	)
 }
 
@@ -103,6 +104,9 @@ func (o *optimizeOptions) addReference(text string) error {
 // claimLog gives a command that is checkpointed a log, from which a resumed run takes its evaluations.
 func (o *optimizeOptions) claimLog(k *keeper) error {
 	command := &o.problem.own.command
+	if command.Log != "" && o.cluster.url != "" {
+		return usagef("with --cluster, the command runs on the workers; give --log to gpreg worker instead")
+	}
 	if command.Line != "" && command.Log == "" && k.checkpoint != nil {
 		command.Log = cmp.Or(o.resume, o.checkpoint) + ".log"
 	}
@@ -137,6 +141,13 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	}
 	options.limitThreads()
 	line := newProgressLine(streams, !options.quiet)
+	remote, err := options.connect(ctx, streams, line)
+	if err != nil {
+		return err
+	} else if remote != nil {
+		streams.files = map[string][]byte{}
+	}
+	defer remote.close()
 	instance, err := options.problem.load(ctx, streams, workerNotes{line})
 	if err != nil {
 		return err
@@ -147,6 +158,15 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	options.noteStart(streams, instance)
 	options.noteGPUBuild(streams)
 
+	searching, err := remote.enter(ctx, order{Problem: options.problem.sent(instance.Problem, streams.files)}, &settings.Start)
+	if err != nil {
+		return err
+	}
+	describe := func(result *ga.Result) *outcome {
+		o := newOutcome(&options.problem, instance, result)
+		remote.describe(&o.Device, &o.Workers, &o.Warnings)
+		return o
+	}
 	settings.Journal = keeper.journal(line)
 	settings.OnProgress = func(p ga.Progress) {
 		best := "fitness " + number(p.Fitness).rounded()
@@ -155,20 +175,21 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 		} else if math.IsNaN(p.Fitness) {
 			best = ""
 		}
-		line.show(standing{p.Generations, p.Evaluations, p.Elapsed, p.Left, p.Share, best, ""})
+		line.show(standing{p.Generations, p.Evaluations, p.Elapsed, p.Left, p.Share, best, "", remote.working()})
 	}
 	if keeper.output != nil {
-		settings.OnInterim = func(soFar *ga.Result) { keeper.refresh(newOutcome(&options.problem, instance, soFar)) }
+		settings.OnInterim = func(soFar *ga.Result) { keeper.refresh(describe(soFar)) }
 	}
 	if population != nil {
 		defer population.discard()
 		settings.OnMember = population.add
 	}
-	result, failure := ga.Optimize(ctx, instance.Problem, settings)
+	result, failure := ga.Optimize(searching, instance.Problem, settings)
+	remote.close()
 	if line.clear(); failure != nil {
 		failure = quotingError{keeper.explain(failure)}
 	}
-	if result == nil {
+	if failure = cmp.Or(remote.failure(), failure); result == nil {
 		return failure
 	}
 
@@ -176,7 +197,7 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	if population != nil {
 		populationErr = population.commit()
 	}
-	outcome := newOutcome(&options.problem, instance, result)
+	outcome := describe(result)
 	options.noteOutcome(streams, outcome)
 	keeper.page = func() ([]byte, error) { return keeper.optimumPage(&options.problem, instance, outcome) }
 	err = keeper.finish(outcome, func() error { return options.print(streams, outcome.report(streams.tableWidth())) })
@@ -221,14 +242,14 @@ func (o *optimizeOptions) noteStart(streams *streams, instance *problems.Instanc
 
 func (o *optimizeOptions) noteOutcome(streams *streams, result *outcome) {
 	if result.Summary == nil {
-		o.noteEnd(streams, result.Stopped, result.Generations, result.Seconds, result.Device, result.Seed)
+		o.noteEnd(streams, result.Stopped, result.Generations, result.Seconds, placeOf(result.Device, result.Workers), result.Seed)
 	} else {
 		verb := "Finished"
 		if result.Stopped == run.Interrupt {
 			verb = stopPhrases[run.Interrupt]
 		}
 		o.notef(streams, "%s after %s of up to %s and %.1f s on %s, with seeds from %d.",
-			verb, plural(len(result.Runs), "run"), plural(result.Generations, "generation"), result.Seconds, result.Device, result.Seed)
+			verb, plural(len(result.Runs), "run"), plural(result.Generations, "generation"), result.Seconds, placeOf(result.Device, result.Workers), result.Seed)
 		if format := o.chosenFormat(streams); format == "tsv" || format == "csv" {
 			o.notef(streams, "%s", result.Summary.note())
 		}

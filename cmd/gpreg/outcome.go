@@ -21,6 +21,7 @@ type outcome struct {
 	Version       string          `json:"version"`
 	Engine        string          `json:"engine"`
 	Device        string          `json:"device"`
+	Workers       int             `json:"workers,omitempty"` // of a cluster
 	Math          string          `json:"math"`
 	Seed          uint64          `json:"seed"`        // the first
 	Generations   int             `json:"generations"` // of the longest run

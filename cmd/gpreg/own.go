@@ -51,11 +51,7 @@ func (f *ownFlags) register(cmd *cobra.Command) {
 	}
 	textFlag(cmd, "minimize", "find the least of this `EXPRESSION`; with several objectives, find their front", objective(false))
 	textFlag(cmd, "maximize", "find the greatest of this `EXPRESSION`", objective(true))
-	textFlag(cmd, "var", "choose a `VARIABLE`: x=-5:5, n=1:9:int, k=1e-6:1:log, d=8,10,12, metal=steel,brass, b=binary, or a vector 'x[20]=-5:5'; can be repeated", func(text string) error {
-		variable, err := problems.ParseVariable(text)
-		f.Variables, f.declared = append(f.Variables, variable), append(f.declared, text)
-		return err
-	})
+	textFlag(cmd, "var", "choose a `VARIABLE`: x=-5:5, n=1:9:int, k=1e-6:1:log, d=8,10,12, metal=steel,brass, b=binary, or a vector 'x[20]=-5:5'; can be repeated", f.addVariable)
 	textFlag(cmd, "constraint", "require a `COMPARISON`, such as 'x + y <= 4'; can be repeated", appending(&f.Constraints))
 	positiveFlag(cmd, &f.Tolerance, "tolerance", "let the sides of an equality differ by this `AMOUNT` (default 1e-4)")
 	textFlag(cmd, "model", "let expressions use a fitted model, as `NAME=FILE`; its inputs become variables", func(text string) error {
@@ -74,6 +70,12 @@ func (f *ownFlags) register(cmd *cobra.Command) {
 	countFlag(cmd, &f.command.Jobs, "jobs", "run `N` copies of the command at once (default 1)")
 	timeFlag(cmd, &f.command.Timeout, "exec-timeout", "give up on a point of a command or a C file after this `TIME`")
 	pathFlag(cmd, &f.command.Log, "log", "add each evaluation of the command to `FILE`, as a line of JSON")
+}
+
+func (f *ownFlags) addVariable(text string) error {
+	variable, err := problems.ParseVariable(text)
+	f.Variables, f.declared = append(f.Variables, variable), append(f.declared, text)
+	return err
 }
 
 // firstFlag returns one that is set, of those that define a problem, or "".

@@ -18,6 +18,7 @@ type standing struct {
 	elapsed, left time.Duration
 	share         float64
 	best, formula string
+	workers       string // of a cluster
 }
 
 // progressLine is one line of a terminal, drawn over and over, or else a line of a log each minute.
@@ -72,7 +73,7 @@ func (p *progressLine) show(now standing) {
 	if float64(now.evaluations) < 10*now.elapsed.Seconds() { // So few give no steady rate.
 		pace = plural(now.evaluations, "evaluation")
 	}
-	parts := []string{clock, now.best, pace, cmp.Or(now.formula, fmt.Sprint("generation ", now.generations))}
+	parts := []string{clock, now.best, pace, now.workers, cmp.Or(now.formula, fmt.Sprint("generation ", now.generations))}
 	p.showText(now.share, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "  "))
 }
 

@@ -15,7 +15,7 @@ func TestProgressOffATerminalIsALineAMinute(t *testing.T) {
 		for second := 1; second <= 150; second++ {
 			time.Sleep(time.Second)
 			elapsed := time.Duration(second) * time.Second
-			line.show(standing{second, int64(12_500 * second), elapsed, time.Hour - elapsed, 0.1, "rmse 0.5", "2*x"})
+			line.show(standing{second, int64(12_500 * second), elapsed, time.Hour - elapsed, 0.1, "rmse 0.5", "2*x", ""})
 		}
 		const want = "59m0s left  rmse 0.5  12.5k/s  2*x\n58m0s left  rmse 0.5  12.5k/s  2*x\n"
 		if log.String() != want {

@@ -89,7 +89,10 @@ func (v invocation) repeat(inherited map[string]any, seed uint64, generations in
 			words = append(words, "--"+flag.name+"="+shellWord(flag.value))
 		}
 	}
-	return fmt.Sprintf("%s --seed %d --generations %d --device %s", strings.Join(words, " "), seed, max(generations, 1), device)
+	if words = append(words, fmt.Sprintf("--seed %d --generations %d", seed, max(generations, 1))); device != clusterDevice {
+		words = append(words, "--device", device)
+	}
+	return strings.Join(words, " ")
 }
 
 // settingFlags spells saved settings as the flags that they stand for.

@@ -83,6 +83,9 @@ func (k *keeper) describe(r reportedRun) pages.Run {
 		described.Command = fmt.Sprint(k.streams.invocation.repeat(settings, r.seed, r.generations+1, r.device), " --evaluations ", max(r.evaluations, 1))
 	}
 	described.Caveats = []string{"Run it in the same directory, with the same version of gpreg and the same kind of device."}
+	if r.device == clusterDevice {
+		described.Caveats = []string{"The islands of a cluster run at their own pace, so a repeat differs."}
+	}
 	if r.readsStdin {
 		described.Caveats = append(described.Caveats, "It needs the same data on standard input.")
 	}

@@ -20,10 +20,14 @@ type deviceFlags struct {
 }
 
 func (f *deviceFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.device, "device", "", "run on this `DEVICE`: auto (the default), cpu, cuda, or cuda:N for card N")
+	f.registerPlace(cmd)
+	choiceFlag(cmd, &f.math, "math", "the `KIND` of arithmetic: %s", run.Fast.String(), run.IEEE.String(), run.Double.String())
+}
+
+func (f *deviceFlags) registerPlace(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.device, "device", "", "run on this `DEVICE`: auto (the default), cpu, cuda, cuda:N for card N, or cuda:0,1 for several")
 	complete(cmd, "device", "auto", "cpu", "cuda")
 	countFlag(cmd, &f.threads, "threads", "use `N` CPU threads (default all that are allowed)")
-	choiceFlag(cmd, &f.math, "math", "the `KIND` of arithmetic: %s", run.Fast.String(), run.IEEE.String(), run.Double.String())
 }
 
 // limitThreads makes --threads bind the garbage collector too.
@@ -38,6 +42,7 @@ type searchFlags struct {
 	deviceFlags
 	resultFlags
 	journalFlags
+	cluster             clusterFlags
 	isSeeded            bool
 	limits              run.Limits
 	seed                uint64
@@ -50,6 +55,7 @@ func (f *searchFlags) register(cmd *cobra.Command, extraFormats ...string) {
 	f.deviceFlags.register(cmd)
 	f.resultFlags.register(cmd, extraFormats...)
 	f.journalFlags.register(cmd)
+	f.cluster.register(cmd)
 	timeFlag(cmd, &f.limits.Time, "time", "stop after this `TIME`, loading included: 10, 90s, 5m")
 	countFlag(cmd, &f.limits.Generations, "generations", "stop after `N` generations")
 	countFlag(cmd, &f.limits.Evaluations, "evaluations", "stop after `N` evaluations")
@@ -77,15 +83,15 @@ func (f *searchFlags) setSeed(text string) (err error) {
 // noteGPUBuild tells the owner of an NVIDIA card that this build cannot use it.
 // With --device cuda, the error says so.
 func (f *searchFlags) noteGPUBuild(streams *streams) {
-	if device, _ := run.ParseDevice(f.device); device.Kind == run.Auto {
+	if device, _ := run.ParseDevice(f.device); device.Kind == run.Auto && f.cluster.url == "" {
 		if hint := gpukernels.BuildHint(); hint != "" {
 			f.notef(streams, "%s", hint)
 		}
 	}
 }
 
-func (f *searchFlags) noteEnd(streams *streams, stopped run.Stop, generations int, seconds float64, device string, seed uint64) {
-	f.notef(streams, "%s after %s and %.1f s on %s, with seed %d.", stopPhrases[stopped], plural(generations, "generation"), seconds, device, seed)
+func (f *searchFlags) noteEnd(streams *streams, stopped run.Stop, generations int, seconds float64, place string, seed uint64) {
+	f.notef(streams, "%s after %s and %.1f s on %s, with seed %d.", stopPhrases[stopped], plural(generations, "generation"), seconds, place, seed)
 }
 
 func secondsSince(start time.Time) float64 { return float64(time.Since(start).Milliseconds()) / 1000 }

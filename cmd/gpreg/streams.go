@@ -22,6 +22,10 @@ type streams struct {
 	invocation         invocation
 	config             string // the file of --config, which no output may replace
 	outWidth, errWidth int    // 0 unless that is a terminal
+
+	// files, unless nil, keeps a copy of each that is opened, for the workers of a cluster. Sealed streams open no other.
+	files    map[string][]byte
+	isSealed bool
 }
 
 func systemStreams() *streams {

@@ -81,7 +81,7 @@ func (o *fitOptions) addBootstrap(ctx context.Context, streams *streams, data *t
 		settings.Limits = run.Limits{Generations: result.Generations + 3, Stagnation: result.Settings.Limits.Stagnation}
 	}
 	if device, _ := run.ParseDevice(settings.Device); device.Kind == run.CUDA {
-		gpukernels.OpenEarly(device.Card)
+		gpukernels.OpenEarly(device.AsCards().Cards...)
 	}
 	line, began := newProgressLine(streams, !o.quiet), time.Now()
 	line.showText(0, fmt.Sprint("Resample 0 of ", o.bootstrap))

@@ -23,6 +23,7 @@ type Model struct {
 	Version       string         `json:"version"` // of gpreg
 	Engine        string         `json:"engine"`
 	Device        string         `json:"device"`
+	Workers       int            `json:"workers,omitempty"` // of a cluster
 	Math          string         `json:"math"`
 	Seed          uint64         `json:"seed"`
 	Generations   int            `json:"generations"`

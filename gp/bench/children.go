@@ -58,7 +58,7 @@ func processTable(rng *rand.Rand, rows int) (features [][]float64, target []floa
 func (w breeding) measure(ctx context.Context, b *backend.Backend, rows int, duration time.Duration) (Result, error) {
 	features, target := w.table(rand.New(rand.NewPCG(1, 1)), rows)
 	p := problem.New(features, target, gp.DefaultOperators(), gp.DefaultMaxSize)
-	search, err := guided.New(p, b, guided.Settings{Seed: 1})
+	search, err := guided.New(p, b, guided.Settings{Seed: 1, RowSeed: 1})
 	if err != nil {
 		return Result{}, err
 	}

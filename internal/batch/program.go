@@ -135,3 +135,19 @@ func (p *Programs) FinishModel() {
 	p.List = append(p.List, p.open)
 	p.open, p.results = Program{Code: uint32(len(p.Code)), Constants: uint32(len(p.Constants))}, 0
 }
+
+// Slice returns some of the programs as a batch that shares their memory.
+func (p *Programs) Slice(first, last int) *Programs {
+	if first == 0 && last == p.Len() {
+		return p
+	}
+	start, end := p.List[first], p.List[last-1]
+	piece := &Programs{
+		Code: p.Code[start.Code : end.Code+uint32(end.Len)], Constants: p.Constants[start.Constants : end.Constants+uint32(end.ConstantCount)], MaxSlot: p.MaxSlot,
+	}
+	for _, program := range p.List[first:last] {
+		program.Code, program.Constants = program.Code-start.Code, program.Constants-start.Constants
+		piece.List = append(piece.List, program)
+	}
+	return piece
+}

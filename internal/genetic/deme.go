@@ -147,8 +147,8 @@ type Habitat interface {
 	// Migrate copies each island's best parents over the next one's worst, unless they have halted.
 	Migrate(records []Record) error
 
-	// Read returns some bytes of a deme, which hold until it next changes. Write replaces a deme whole.
+	// Read returns some bytes of a deme, which hold until it next changes. Write replaces some.
 	Read(deme int, from, to int64) ([]byte, error)
-	Write(deme int, memory []byte) error
+	Write(deme int, from int64, memory []byte) error
 	Close() error
 }

@@ -33,6 +33,7 @@ type Checkpoint struct {
 	Elapsed     time.Duration
 	HistoryRows int64
 	Trace       []Generation
+	Scattered   *Scattered // nil unless the run is on a cluster
 
 	snapshot []byte
 }

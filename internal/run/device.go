@@ -20,11 +20,13 @@ const (
 
 // Device is the value of --device. The zero value is auto.
 type Device struct {
-	Kind DeviceKind
-	Card int
+	Kind  DeviceKind
+	Cards []int // of CUDA; one may be named twice
 }
 
-// ParseDevice reads auto, cpu, cuda or cuda:N. Empty text is auto.
+const mostCards = 64
+
+// ParseDevice reads auto, cpu, cuda, or cuda:N with any more numbers after commas. Empty text is auto.
 func ParseDevice(text string) (Device, error) {
 	switch text {
 	case "", "auto":
@@ -32,14 +34,24 @@ func ParseDevice(text string) (Device, error) {
 	case "cpu":
 		return Device{Kind: CPU}, nil
 	case "cuda":
-		return Device{Kind: CUDA}, nil
+		text = "cuda:0"
 	}
-	if number, ok := strings.CutPrefix(text, "cuda:"); ok {
-		if card, err := strconv.ParseUint(number, 10, 16); err == nil {
-			return Device{CUDA, int(card)}, nil
+	d := Device{Kind: CUDA}
+	for item := range strings.SplitSeq(text, ",") {
+		card, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimSpace(item), "cuda:"), 10, 16)
+		if d.Cards = append(d.Cards, int(card)); err != nil || !strings.HasPrefix(text, "cuda:") || len(d.Cards) > mostCards {
+			return Device{}, fmt.Errorf("unknown --device %.60q; use auto, cpu, cuda, cuda:N for card N of `gpreg devices`, or cuda:0,1 for several", text)
 		}
 	}
-	return Device{}, fmt.Errorf("unknown --device %q; use auto, cpu, cuda, or cuda:N for card N of `gpreg devices`", text)
+	return d, nil
+}
+
+// AsCards returns the cards that d names, or else the first.
+func (d Device) AsCards() Device {
+	if d.Cards == nil {
+		return Device{CUDA, []int{0}}
+	}
+	return d
 }
 
 func (d Device) String() string {
@@ -47,9 +59,26 @@ func (d Device) String() string {
 	case CPU:
 		return "cpu"
 	case CUDA:
-		return fmt.Sprintf("cuda:%d", d.Card)
+		var numbers []string
+		for _, card := range d.AsCards().Cards {
+			numbers = append(numbers, strconv.Itoa(card))
+		}
+		return "cuda:" + strings.Join(numbers, ",")
 	}
 	return "auto"
+}
+
+// Losses has a message for each of d's cards that a balancer has retired. The balancer may be nil.
+func (d Device) Losses(b *Balancer) (messages []string) {
+	if b == nil {
+		return nil
+	}
+	for place, failure := range b.Failures() {
+		if failure != nil {
+			messages = append(messages, fmt.Sprintf("card %d failed, and the others went on without it: %v", d.Cards[place], failure))
+		}
+	}
+	return messages
 }
 
 // HasTimeForCard reports whether a run may last long enough for a card to earn its

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -60,7 +61,7 @@ type Recorder struct {
 
 // NewRecorder returns a recorder for a search of some data. If the journal resumes,
 // options, seed and start become those of the first run.
-func NewRecorder(journal Journal, command, data string, options any, seed *uint64, start *time.Time) (*Recorder, error) {
+func NewRecorder(ctx context.Context, journal Journal, command, data string, options any, seed *uint64, start *time.Time) (*Recorder, error) {
 	if journal.Resume == nil {
 		return &Recorder{Journal: journal, Checkpoint: Checkpoint{Command: command, Data: data, Seed: *seed}}, nil
 	}
@@ -70,6 +71,10 @@ func NewRecorder(journal Journal, command, data string, options any, seed *uint6
 		return nil, err
 	case c.Command != command:
 		return nil, fmt.Errorf("%w is of gpreg %.20s, not gpreg %s", ErrCheckpoint, c.Command, command)
+	case c.Scattered != nil && ClusterOf(ctx) == nil:
+		return nil, fmt.Errorf("%w is of a search with --cluster", ErrCheckpoint)
+	case c.Scattered == nil && ClusterOf(ctx) != nil:
+		return nil, fmt.Errorf("%w is of a search without --cluster", ErrCheckpoint)
 	case c.Data != data && command == "fit":
 		return nil, fmt.Errorf("%w is of other data, or of other rows, columns, units or another loss", ErrCheckpoint)
 	case c.Data != data:
@@ -147,8 +152,12 @@ func (r *Recorder) save(search Search, elapsed time.Duration) error {
 	if err != nil {
 		return err
 	}
-	r.Elapsed = elapsed
-	data, err := r.encode(snapshot)
+	saved := r.Checkpoint
+	if remote, ok := search.(*Remote); ok {
+		saved.Scattered = remote.scattered()
+	}
+	saved.Elapsed = elapsed
+	data, err := saved.encode(snapshot)
 	if err == nil {
 		r.OnCheckpoint(data)
 	}

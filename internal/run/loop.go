@@ -54,6 +54,11 @@ type Loop struct {
 // Run returns why the search stopped. A cancelled ctx is an Interrupt, not an error.
 func (l Loop) Run(ctx context.Context, search Search) (Stop, error) {
 	stopped, err := l.run(ctx, search)
+	if remote, ok := search.(*Remote); ok && err == nil {
+		err = remote.halt(ctx, l.Recorder.wantsCheckpoints())
+	} else if island := IslandOf(ctx); island != nil && err == nil {
+		err = island.Leave(search.(Migrating), search.Status(), stopped)
+	}
 	if err != nil || !l.Recorder.wantsCheckpoints() {
 		return stopped, err
 	}
@@ -142,15 +147,25 @@ func (l Loop) checkpointIfDue(search Search) error {
 
 func (l Loop) step(ctx context.Context, search Search) error {
 	if limit := l.Limits.Time; limit > 0 {
+		var reserve time.Duration
 		if l.Reserve != nil {
-			limit -= min(l.Reserve(), limit/2)
+			reserve = l.Reserve()
 		}
+		if _, ok := search.(*Remote); ok {
+			reserve += haltTime
+		}
+		limit -= min(reserve, limit/2)
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, l.Start.Add(limit))
 		defer cancel()
 	}
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	if island := IslandOf(ctx); island != nil {
+		if err := island.Trade(ctx, search.(Migrating), search.Status()); err != nil {
+			return err
+		}
 	}
 	return search.Step(ctx)
 }

@@ -242,9 +242,9 @@ func (h *Habitat) Read(deme int, from, to int64) ([]byte, error) {
 	return h.demes[deme].Memory[from:to], nil
 }
 
-// Write replaces a deme.
-func (h *Habitat) Write(deme int, memory []byte) error {
-	copy(h.demes[deme].Memory, memory)
+// Write replaces some bytes of a deme.
+func (h *Habitat) Write(deme int, from int64, memory []byte) error {
+	copy(h.demes[deme].Memory[from:], memory)
 	return nil
 }
 

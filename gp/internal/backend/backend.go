@@ -2,6 +2,7 @@
 package backend
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/gpreg/gpreg/gpukernels"
@@ -18,6 +19,8 @@ type Backend struct {
 	Threads int
 	Pool    *run.Pool
 	Unused  error // why auto passed over a card that it wanted
+
+	balancer *run.Balancer // of several cards
 }
 
 // workersPerThread lets a thread breed one batch while the card scores another.
@@ -29,10 +32,10 @@ func Open(device run.Device, math run.Math, threads int, wantsCard bool) (*Backe
 	threads = run.Threads(threads)
 	var unused error
 	if device.Kind == run.CUDA || device.Kind == run.Auto && wantsCard {
-		card, err := gpukernels.NewEvaluator(device.Card, math)
+		b := &Backend{Device: device.AsCards(), Math: math, Threads: threads, Pool: run.NewPool(workersPerThread * threads)}
+		err := b.openCards()
 		if err == nil {
-			opened := run.Device{Kind: run.CUDA, Card: device.Card}
-			return &Backend{card, opened, math, threads, run.NewPool(workersPerThread * threads), nil}, nil
+			return b, nil
 		}
 		if device.Kind == run.CUDA {
 			return nil, fmt.Errorf("cannot use --device %v (--device cpu needs no card): %w", device, err)
@@ -42,8 +45,26 @@ func Open(device run.Device, math run.Math, threads int, wantsCard bool) (*Backe
 		}
 	}
 	pool := run.NewPool(threads)
-	return &Backend{rpn.NewEvaluator(math, pool), run.Device{Kind: run.CPU}, math, threads, pool, unused}, nil
+	return &Backend{rpn.NewEvaluator(math, pool), run.Device{Kind: run.CPU}, math, threads, pool, unused, nil}, nil
 }
+
+func (b *Backend) openCards() error {
+	several := &cards{Balancer: run.NewBalancer(len(b.Device.Cards))}
+	for _, index := range b.Device.Cards {
+		card, err := gpukernels.NewEvaluator(index, b.Math)
+		if err != nil {
+			return errors.Join(err, several.Close())
+		}
+		several.all = append(several.all, card)
+	}
+	if b.Evaluator = several.all[0]; len(several.all) > 1 {
+		b.Evaluator, b.balancer = several, several.Balancer
+	}
+	return nil
+}
+
+// LostCards has a message for each card that has failed while others went on.
+func (b *Backend) LostCards() []string { return b.Device.Losses(b.balancer) }
 
 // OnCard reports whether the device is a GPU.
 func (b *Backend) OnCard() bool { return b.Device.Kind == run.CUDA }

@@ -119,24 +119,34 @@ func (s *Search) Reload(p *problem.Problem) error {
 
 // Rescore brings the archive's losses up to date after Reload. Those of the parents last only one generation.
 func (s *Search) Rescore() error {
+	entries := s.Archive.Front()
+	if err := s.rescore(context.Background(), entries); err != nil {
+		return err
+	}
+	s.Archive.Reset()
+	for _, entry := range entries {
+		s.Archive.Offer(entry.Tree, entry.Size, entry.Loss)
+	}
+	s.Record = s.Archive.Best().Loss
+	s.Standing.Solved = s.Standing.Solved && s.Record <= s.backend.ExactLoss()
+	return nil
+}
+
+// rescore sets the losses of some entries.
+func (s *Search) rescore(ctx context.Context, entries []archive.Entry) error {
 	var compiler rpn.Compiler
 	var programs batch.Programs
-	entries, to := s.Archive.Front(), s.problem.Target.Scale
+	to := s.problem.Target.Scale
 	for _, entry := range entries {
 		line := slices.Clone(entry.Tree).PushConst(s.target.Factor / to.Factor).Push(tree.Mul)
 		compiler.Append(&programs, line.PushConst(s.target.Apply(to.Shift)).Push(tree.Add))
 	}
 	scores := make([]batch.Score, len(entries))
-	if err := s.sample.Loss(context.Background(), &programs, batch.Unscaled, scores); err != nil {
-		return err
+	err := s.sample.Loss(ctx, &programs, batch.Unscaled, scores)
+	for i, score := range scores {
+		entries[i].Loss = max(score.Loss/s.variance(), s.backend.ExactLoss())
 	}
-	s.Archive.Reset()
-	for i, entry := range entries {
-		s.Archive.Offer(entry.Tree, entry.Size, max(scores[i].Loss/s.variance(), s.backend.ExactLoss()))
-	}
-	s.Record = s.Archive.Best().Loss
-	s.Standing.Solved = s.Standing.Solved && s.Record <= s.backend.ExactLoss()
-	return nil
+	return err
 }
 
 // variance is that of the sample's target.

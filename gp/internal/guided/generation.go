@@ -23,7 +23,7 @@ func (s *Search) Step(ctx context.Context) error {
 				return err
 			}
 		}
-		if i < 2 && s.unitsChance() > 0 && !s.isExact() {
+		if i < 2 && s.unitsChance() > 0 && !s.IsExact() {
 			if err := s.fitKin(ctx, w, &tasks[i], i+1); err != nil {
 				return err
 			}
@@ -79,7 +79,7 @@ func (s *Search) lifeOf(place float64) int {
 // isAtNoise reports whether the front has gone flat, as it does when only noise is
 // left. On clean data, longer approximations keep gaining.
 func (s *Search) isAtNoise() bool {
-	return !s.isExact() && s.Home.bestLoss() > max(nearlyExact, 0.8*s.Home.front(s.problem.MaxSize/2)) && s.Idle > 0
+	return !s.IsExact() && s.Home.bestLoss() > max(nearlyExact, 0.8*s.Home.front(s.problem.MaxSize/2)) && s.Idle > 0
 }
 
 // homeShare returns the share of the tasks that evolve the home population.
@@ -126,16 +126,23 @@ func (s *Search) judge(tasks int) {
 	s.Standing.Generations++
 	s.Standing.Stagnant++
 	s.Idle += tasks
+	const longSize, longWait = 25.0, 100
+	if best := s.review(); best != nil {
+		s.Standing.Solved = s.IsExact() && s.Idle >= int(longWait*min(1, math.Pow(float64(best.Size)/longSize, 3)))-3
+	}
+}
+
+// review notes any improvement, and returns the best member or nil.
+func (s *Search) review() *member {
 	best, least := s.shortest()
 	if best == nil {
-		return
+		return nil
 	}
 	s.Proven = variablesOf(s.Proven[:0], best.Form)
 	if least < s.Record-1 {
 		s.Record, s.Standing.Stagnant, s.Idle = least, 0, 0
 	}
-	const longSize, longWait = 25.0, 100
-	s.Standing.Solved = s.isExact() && s.Idle >= int(longWait*min(1, math.Pow(float64(best.Size)/longSize, 3)))-3
+	return best
 }
 
 // shortest returns the home member with the shortest description, or nil, and its length.

@@ -39,7 +39,7 @@ func (s *Search) Rescore() error {
 	}
 	s.gather(tasks)
 	_, s.Record = s.shortest()
-	s.Standing.Solved = s.Standing.Solved && s.isExact()
+	s.Standing.Solved = s.Standing.Solved && s.IsExact()
 	return nil
 }
 

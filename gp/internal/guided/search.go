@@ -36,13 +36,15 @@ type Settings struct {
 	Population int // the children that an island breeds at a time
 	Islands    int // in each generation
 	Seed       uint64
+	// RowSeed draws the home rows. Searches that share it can compare their losses.
+	RowSeed uint64
 }
 
 // Search is a run of the guided engine.
 type Search struct {
-	problem *problem.Problem
-	backend *backend.Backend
-	seed    uint64
+	problem       *problem.Problem
+	backend       *backend.Backend
+	seed, rowSeed uint64
 
 	// How many children an island breeds from one choice of parents.
 	scoutBatch, homeBatch int
@@ -76,7 +78,7 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 		islands, scoutBatch, homeBatch = 64, 128, 256
 	}
 	s := &Search{
-		problem: p, backend: b, seed: settings.Seed,
+		problem: p, backend: b, seed: settings.Seed, rowSeed: settings.RowSeed,
 		scoutBatch: cmp.Or(settings.Population, scoutBatch), homeBatch: cmp.Or(settings.Population, homeBatch),
 		columns: describeColumns(p), toolbox: newToolbox(p.Ops),
 		tasks: make([]task, cmp.Or(settings.Islands, islands)),
@@ -92,7 +94,7 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 }
 
 func (s *Search) loadRows() error {
-	d := dice{run.NewStream(s.seed, -1, 0)}
+	d := dice{run.NewStream(s.rowSeed, -1, 0)}
 	s.home.isHome, s.precise.isHome = true, true
 	s.home.draw(s.problem, &s.columns, &d, s.groups, homeRows)
 	s.precise.draw(s.problem, &s.columns, &d, s.groups, preciseRows)
@@ -113,7 +115,9 @@ func (s *Search) Patience() int { return 20 }
 func (s *Search) Status() run.Status { return s.Standing }
 
 func (s *Search) isDouble() bool { return s.backend.Math == run.Double }
-func (s *Search) isExact() bool  { return s.Home.bestLoss() <= s.solvedLoss }
+
+// IsExact reports whether some form fits as well as arithmetic and the data's rounding allow.
+func (s *Search) IsExact() bool { return s.Home.bestLoss() <= s.solvedLoss }
 
 // Losses returns those of the home population.
 func (s *Search) Losses() iter.Seq[float64] {

@@ -49,10 +49,10 @@ func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) er
 	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/80)
 	w.rows.draw(s.problem, &s.columns, &w.dice, s.someGroup(&w.dice), s.scoutRows(&w.dice))
 	reduced := s.reduce(w, t)
-	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(s.reseedChance()) || s.isExact() && w.chance(0.4))
+	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(s.reseedChance()) || s.IsExact() && w.chance(0.4))
 	if reduced {
 		maxSize *= 0.7
-	} else if reseed && s.isExact() {
+	} else if reseed && s.IsExact() {
 		maxSize = float64(s.problem.MaxSize)
 	}
 	if quantile := pick(&w.dice, 0, 0.5, 0.1); quantile > 0 && (w.rows.rows.Weights == nil || s.problem.Truth.IsRobust() && !reduced) {
@@ -105,7 +105,7 @@ func (s *Search) reseedChance() float64 {
 
 // reduceChance is higher once a close fit shows that the good forms hold the law's parts.
 func (s *Search) reduceChance() float64 {
-	if loss := s.Home.bestLoss(); loss < clearNoise && !s.isExact() {
+	if loss := s.Home.bestLoss(); loss < clearNoise && !s.IsExact() {
 		return 0.8
 	}
 	return 0.45

@@ -1,0 +1,113 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// Request is what a client brings.
+type Request struct {
+	// Order writes all that a worker needs besides the settings.
+	Order func(io.Writer) error
+	// Wait is how long a job may begin with no worker.
+	Wait time.Duration
+}
+
+// Client holds the cluster's turn, and is a run.Cluster.
+type Client struct {
+	*Connection
+	Request
+	roster
+
+	posting  sync.Mutex // held while the turn is written
+	posted   posting
+	release  context.CancelFunc
+	renewing sync.WaitGroup
+}
+
+// AwaitTurn returns once the clients that came earlier have finished.
+func (c *Connection) AwaitTurn(ctx context.Context, request Request) (*Client, error) {
+	client := &Client{Connection: c, Request: request, posted: posting{Version: c.Version, Client: rand.Text()}}
+	// The bucket's revisions only grow, so one serves as a numbered ticket.
+	number, err := c.board.Put(ctx, "arrival", nil)
+	if err != nil {
+		return nil, c.explain(err)
+	}
+	key := fmt.Sprintf("%s%020d", waitingKeys, number)
+	defer briefly(context.Background(), func(ctx context.Context) (any, error) { return nil, c.board.Delete(ctx, key) })
+	for hasTold, reached := false, time.Now(); ; {
+		isMine, err := briefly(ctx, func(ctx context.Context) (bool, error) { return c.isFirst(ctx, key) })
+		if isMine {
+			isMine, err = c.post(ctx, client.posted)
+		}
+		if isMine {
+			break
+		} else if err == nil && !hasTold {
+			c.Notef("Waiting for an earlier job to finish.")
+			hasTold = true
+		}
+		if err == nil {
+			reached = time.Now()
+		} else if time.Since(reached) > longestOutage {
+			return nil, c.outage()
+		}
+		if !await(ctx, c.nudged, beat/2) || c.closed() != nil {
+			return nil, cmp.Or(ctx.Err(), c.closed())
+		}
+	}
+	// An interrupt must not end the turn before the islands have reported.
+	held, release := context.WithCancel(context.WithoutCancel(ctx))
+	client.release = release
+	client.renewing.Go(func() {
+		for sleep(held, beat) {
+			client.repost(held, func(*posting) {})
+		}
+	})
+	return client, nil
+}
+
+// repost changes the posting. If the server does not hear of it now, it will at the next renewal.
+func (c *Client) repost(ctx context.Context, change func(*posting)) {
+	const leastPause, pausePerWorker = 100 * time.Millisecond, 4 * time.Millisecond
+	c.posting.Lock()
+	defer c.posting.Unlock()
+	change(&c.posted)
+	c.posted.Pause = max(leastPause, time.Duration(c.Working())*pausePerWorker)
+	_, _ = c.post(ctx, c.posted)
+}
+
+func (c *Client) hasTurn(ctx context.Context) bool {
+	p, _, _ := c.turn(ctx)
+	return p.Client == c.posted.Client
+}
+
+// Launch sends the order, and calls the workers.
+func (c *Client) Launch(ctx context.Context, launch run.Launch) (run.Job, error) {
+	j := &job{Client: c, launch: launch, name: rand.Text(), states: map[int]state{}, heard: make(chan struct{}, 1)}
+	for _, island := range launch.Islands {
+		j.states[island.Number], j.islands = state{checkpoint: island.Checkpoint}, max(j.islands, island.Number+1)
+	}
+	c.repost(ctx, func(p *posting) { p.Job, p.IsOpen, p.IsOver = j.name, false, false })
+	c.remove(ctx, c.stores(ctx)...) // Whoever made those has lost the turn.
+	if err := j.begin(ctx); err != nil {
+		j.Close()
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot send the job to %s: %w; check that the server is up, and has room in its --store", c.URL, err))
+	}
+	return j, nil
+}
+
+// Close gives up the turn.
+func (c *Client) Close() {
+	c.release()
+	c.renewing.Wait()
+	ctx, cancel := context.WithTimeout(context.Background(), beat)
+	defer cancel()
+	c.yield(ctx, c.posted.Client)
+}

@@ -1,0 +1,187 @@
+// Package cluster runs the islands of a search on workers, through NATS JetStream.
+//
+// A key in a bucket says whose turn it is, and lapses if its client dies. The job has an object store, for its
+// order and its islands' states, and a work queue with a ticket for each island. A worker holds a ticket without
+// acknowledging it, so the server gives a lost worker's to another. Reports are plain messages: the client hears
+// them all, and a queue group hands each to one other worker, as migrants. docs/cluster.md is the manual.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	beat     = time.Second     // how often everyone shows that they are alive
+	patience = 5 * time.Second // after which one that has not is lost
+
+	// longestOutage is how long a client waits for a server, or for workers, that it has had.
+	longestOutage = 2 * time.Minute
+)
+
+// Access is the way to a server.
+type Access struct {
+	URL, Token string
+	Authority  string // the file of a certificate to trust, in place of the system's
+	Version    string // of gpreg, which a client and its workers must share
+
+	Notef func(format string, arguments ...any)
+}
+
+// Connection outlives any number of restarts of its server.
+type Connection struct {
+	Access
+	nats   *nats.Conn
+	js     jetstream.JetStream
+	board  jetstream.KeyValue
+	nudged chan struct{} // the turn has changed
+}
+
+// CheckURL returns a server's URL with its scheme. Its error never repeats the text, which may hold a secret.
+func CheckURL(text string) (string, error) {
+	if strings.Contains(text, "@") {
+		return "", errors.New("--cluster has a secret in its URL, where every user of this machine can read it; put the token in GPREG_TOKEN or --token-file")
+	}
+	var urls []string
+	for one := range strings.SplitSeq(text, ",") {
+		if one = strings.TrimSpace(one); !strings.Contains(one, "://") {
+			one = "nats://" + one
+		}
+		u, err := url.Parse(one)
+		if err != nil || u.Scheme != "nats" && u.Scheme != "tls" || u.Hostname() == "" || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
+			return "", errors.New("--cluster must be the address of a server, as in nats://HOST:4222")
+		}
+		urls = append(urls, u.Scheme+"://"+u.Host)
+	}
+	return strings.Join(urls, ","), nil
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && address.IsLoopback()
+}
+
+// Connect tries for a few seconds, since a server may be starting beside it. The URL must have passed CheckURL.
+func Connect(ctx context.Context, access Access) (*Connection, error) {
+	const trying = 3 * time.Second
+	options := []nats.Option{
+		nats.DisconnectErrHandler(func(c *nats.Conn, _ error) {
+			if !c.IsClosed() {
+				access.Notef("Lost the server at %s; waiting for it.", access.URL)
+			}
+		}),
+		nats.ReconnectHandler(func(*nats.Conn) { access.Notef("The server is back.") }),
+	}
+	for one := range strings.SplitSeq(access.URL, ",") {
+		if u, _ := url.Parse(one); access.Token != "" && !isLoopback(u.Hostname()) { // A token never crosses a network in the clear.
+			options = append(options, nats.Secure())
+		}
+	}
+	if access.Authority != "" {
+		options = append(options, nats.RootCAs(access.Authority))
+	}
+	for began := time.Now(); ; {
+		c, err := connect(ctx, access, options...)
+		if err == nil {
+			return c, nil
+		} else if !errors.Is(err, nats.ErrNoServers) || time.Since(began) > trying {
+			return nil, access.explain(err)
+		} else if !sleep(ctx, beat/10) {
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func connect(ctx context.Context, access Access, options ...nats.Option) (_ *Connection, err error) {
+	c := &Connection{Access: access, nudged: make(chan struct{}, 1)}
+	c.nats, err = nats.Connect(access.URL, append(options,
+		nats.Name("gpreg"), nats.Token(access.Token), nats.NoEcho(), nats.MaxReconnects(-1), nats.ReconnectWait(beat/4), nats.PingInterval(patience),
+		nats.NoCallbacksAfterClientClose(), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
+	)...)
+	if err != nil {
+		return nil, err
+	}
+	if c.js, err = jetstream.New(c.nats); err == nil {
+		c.board, err = c.makeBoard(ctx)
+	}
+	if err == nil {
+		_, err = c.nats.Subscribe(nudgeSubject, func(*nats.Msg) { signal(c.nudged) })
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (a Access) explain(err error) error {
+	_, isUnverified := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return err
+	case errors.Is(err, nats.ErrAuthorization) && a.Token == "":
+		return fmt.Errorf("the server at %s needs a token; put it in GPREG_TOKEN, or name its file with --token-file", a.URL)
+	case errors.Is(err, nats.ErrAuthorization):
+		return fmt.Errorf("the server at %s refuses the token; use the one that it was started with", a.URL)
+	case errors.Is(err, nats.ErrSecureConnWanted):
+		return fmt.Errorf("the server at %s has no TLS, which a token needs on a network, as do tls:// and --tls-ca; give it a certificate, as gpreg serve --setup does", a.URL)
+	case isUnverified:
+		return fmt.Errorf("cannot trust the server at %s (%w); name its cert.pem with --tls-ca, and use a host name that the certificate has", a.URL, err)
+	case errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount), errors.Is(err, nats.ErrNoResponders):
+		return fmt.Errorf("the server at %s has no JetStream; enable that, or use gpreg serve", a.URL)
+	case errors.Is(err, nats.ErrNoServers):
+		return fmt.Errorf("no server answers at %s; check the address, and start one with gpreg serve", a.URL)
+	}
+	return fmt.Errorf("cannot use the server at %s: %w; check the address, and that gpreg serve is running there", a.URL, err)
+}
+
+// closed returns why the connection has been given up, as it is when a new server refuses the token, or nil.
+func (c *Connection) closed() error {
+	if !c.nats.IsClosed() {
+		return nil
+	}
+	return c.explain(cmp.Or(c.nats.LastError(), nats.ErrConnectionClosed))
+}
+
+func (c *Connection) outage() error {
+	return fmt.Errorf("the server at %s has gone; start it again, and go on from any --checkpoint", c.URL)
+}
+
+// Close sends what is waiting to be sent.
+func (c *Connection) Close() { c.nats.Close() }
+
+// briefly bounds a request that is repeated anyway, or that must not hold up an ending.
+func briefly[T any](ctx context.Context, request func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*beat)
+	defer cancel()
+	return request(ctx)
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) bool { return await(ctx, nil, d) }
+
+// await waits for a signal, for so long at most. It reports whether ctx is still alive.
+func await(ctx context.Context, signalled chan struct{}, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-signalled:
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}

@@ -1,0 +1,80 @@
+package cluster
+
+import (
+	"bytes"
+	"encoding/gob"
+	"encoding/json"
+	"slices"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// parcelLimit leaves room for a header in NATS's usual limit of 1 MiB.
+func (c *Connection) parcelLimit() int {
+	const usual, header = 900_000, 1 << 16
+	return int(min(usual, max(c.nats.MaxPayload()-header, header/2)))
+}
+
+// ticket is the right to run an island.
+type ticket struct {
+	Island   int
+	Seed     uint64
+	Limits   run.Limits
+	Settings []byte
+	WantsAll bool
+	Parcel   []byte // the best that the client had when it wrote the ticket
+}
+
+func (t ticket) encode() []byte {
+	var out bytes.Buffer
+	_ = gob.NewEncoder(&out).Encode(t) // Its types all encode.
+	return out.Bytes()
+}
+
+func decodeTicket(data []byte) (t ticket, err error) {
+	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&t)
+	return t, err
+}
+
+type phase string
+
+const (
+	preparing phase = "preparing" // it is fetching the order
+	ready     phase = "ready"     // for a ticket
+	working   phase = "working"
+	saving    phase = "saving" // it has sent its last parcel
+	refusing  phase = "refusing"
+)
+
+// report is the header of a worker's message, whose body is a parcel or nothing. Every version must be able to read a refusal.
+type report struct {
+	Worker string `json:"worker"`
+	Visit  string `json:"visit"` // to this job, which a worker that was cut off may join again
+	Phase  phase  `json:"phase"`
+	Cause  string `json:"cause,omitempty"` // of a refusal
+
+	Generations int      `json:"generations,omitempty"` // of its island
+	Stagnant    int      `json:"stagnant,omitempty"`
+	Stopped     run.Stop `json:"stopped,omitempty"`
+	Evaluations int64    `json:"evaluations,omitempty"` // in this visit
+}
+
+const reportHeader = "Gpreg"
+
+func (r report) message(job string, parcel []byte) *nats.Msg {
+	header, _ := json.Marshal(r)
+	return &nats.Msg{Subject: reportSubject(job), Header: nats.Header{reportHeader: {string(header)}}, Data: parcel}
+}
+
+// readReport reports whether a message is well formed, and no larger than a worker would send.
+func (c *Connection) readReport(m *nats.Msg) (r report, ok bool) {
+	const longestHeader, mostCount = 1 << 14, 1 << 53
+	header := m.Header.Get(reportHeader)
+	if len(m.Data) > c.parcelLimit() || len(header) > longestHeader || json.Unmarshal([]byte(header), &r) != nil {
+		return r, false
+	}
+	return r, r.Worker != "" && r.Visit != "" && slices.Contains([]phase{preparing, ready, working, saving, refusing}, r.Phase) &&
+		min(r.Generations, r.Stagnant) >= 0 && r.Evaluations >= 0 && r.Evaluations < mostCount
+}

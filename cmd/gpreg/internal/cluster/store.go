@@ -1,0 +1,90 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	jobPrefix    = "gpreg_job_"
+	objectPrefix = "OBJ_" // which JetStream puts before the stream of an object store
+	consumerName = "workers"
+	orderName    = "order"
+	statePrefix  = "island-"
+)
+
+// isName is true of what can be part of a subject and of a stream's name.
+func isName(job string) bool {
+	return !strings.ContainsFunc(job, func(r rune) bool { return (r < 'A' || r > 'Z') && (r < '0' || r > '9') })
+}
+
+func ticketSubject(job string) string { return "gpreg." + job + ".tickets" }
+func reportSubject(job string) string { return "gpreg." + job + ".reports" }
+func stateName(island int) string     { return statePrefix + strconv.Itoa(island) }
+
+// store is what the server keeps of a job.
+type store struct {
+	objects jetstream.ObjectStore
+	tickets jetstream.Consumer
+}
+
+// makeStore makes the queue first and its consumer last, so that a store with a consumer is whole.
+func (c *Connection) makeStore(ctx context.Context, job string, fill func(jetstream.ObjectStore) error) (s store, err error) {
+	queue, err := c.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{Name: jobPrefix + job, Subjects: []string{ticketSubject(job)}, Retention: jetstream.WorkQueuePolicy})
+	if err == nil {
+		s.objects, err = c.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: jobPrefix + job})
+	}
+	if err == nil {
+		err = fill(s.objects)
+	}
+	if err == nil {
+		s.tickets, err = queue.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: consumerName, AckWait: patience, MaxAckPending: -1, MaxWaiting: 1 << 16})
+	}
+	return s, err
+}
+
+func (c *Connection) openStore(ctx context.Context, job string) (s store, err error) {
+	if s.tickets, err = c.js.Consumer(ctx, jobPrefix+job, consumerName); err == nil {
+		s.objects, err = c.js.ObjectStore(ctx, jobPrefix+job)
+	}
+	return s, err
+}
+
+func isGone(err error) bool {
+	return errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound)
+}
+
+// stores lists the streams of all jobs.
+func (c *Connection) stores(ctx context.Context) (streams []string) {
+	for name := range c.js.StreamNames(ctx).Name() {
+		if strings.HasPrefix(strings.TrimPrefix(name, objectPrefix), jobPrefix) {
+			streams = append(streams, name)
+		}
+	}
+	return streams
+}
+
+// remove leaves any failure to a later sweep.
+func (c *Connection) remove(ctx context.Context, streams ...string) {
+	for _, name := range streams {
+		_ = c.js.DeleteStream(ctx, name)
+	}
+}
+
+// sweep removes the jobs of clients that have died, until ctx ends. It looks twice, since a client may only have been cut off.
+func (c *Connection) sweep(ctx context.Context) {
+	var suspects []string
+	for sleep(ctx, patience) {
+		streams := c.stores(ctx)
+		if _, revision, err := c.turn(ctx); err != nil || revision != 0 {
+			suspects = nil
+			continue
+		}
+		c.remove(ctx, suspects...)
+		suspects = streams
+	}
+}

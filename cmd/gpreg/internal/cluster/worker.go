@@ -1,0 +1,205 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// Task runs one island of a job, under a context that ties it to the others, until that ends.
+type Task func(ctx context.Context, island Island) error
+
+// Island is how a search is to run.
+type Island struct {
+	Seed     uint64
+	Limits   run.Limits
+	Settings []byte // in JSON
+	Journal  run.Journal
+	// Count is for a search whose generations are long, to say how many evaluations it has made.
+	Count func(evaluations int64)
+}
+
+// Prepare reads an order. Its error is the worker's refusal of the job.
+type Prepare func(ctx context.Context, order io.Reader) (Task, error)
+
+// Work takes part in one job after another, until ctx ends.
+func (c *Connection) Work(ctx context.Context, prepare Prepare) error {
+	var sweeping sync.WaitGroup
+	defer sweeping.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	sweeping.Go(func() { c.sweep(ctx) })
+
+	host, _ := os.Hostname()
+	for ctx.Err() == nil && c.closed() == nil {
+		if p, _, _ := c.turn(ctx); p.IsOpen {
+			s := &stay{Connection: c, job: p.Job, posting: p, said: report{Worker: fmt.Sprint(host, ":", os.Getpid()), Visit: rand.Text(), Phase: preparing}}
+			s.run(ctx, prepare)
+		} else {
+			await(ctx, c.nudged, beat)
+		}
+	}
+	return c.closed()
+}
+
+// stay is a worker's visit to one job.
+type stay struct {
+	*Connection
+	job   string
+	store store
+
+	mutex   sync.Mutex
+	posting posting
+	said    report
+	held    []jetstream.Msg // tickets
+	renewed time.Time       // when the server was last told that they are held
+	evict   context.CancelCauseFunc
+	mailbox map[string][]byte // the latest parcel of each sender
+	dropped int
+}
+
+func (s *stay) run(ctx context.Context, prepare Prepare) {
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	// An island's last report and state follow the job's end, and its ticket is held meanwhile.
+	alive, die := context.WithCancel(context.WithoutCancel(ctx))
+	defer die()
+	ctx, leave := context.WithCancel(ctx)
+	defer leave()
+	helpers.Go(func() { s.follow(ctx); leave() })
+	helpers.Go(func() {
+		for s.pulse(); sleep(alive, beat); s.pulse() {
+		}
+	})
+
+	err := s.work(ctx, prepare)
+	if ctx.Err() == nil {
+		s.Notef("Cannot do job %.8s: %v", s.job, err)
+		s.say(nil, func(r *report) { r.Phase, r.Cause = refusing, fmt.Sprintf("%.2000s", err) })
+		<-ctx.Done()
+		return
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.Notef("Left job %.8s after %d evaluations.", s.job, s.said.Evaluations)
+	if s.dropped > 0 {
+		s.Notef("Messages dropped as malformed or too large: %d.", s.dropped)
+	}
+}
+
+// follow returns once the job is no longer open.
+func (s *stay) follow(ctx context.Context) {
+	for await(ctx, s.nudged, beat) && s.closed() == nil {
+		p, _, err := s.turn(ctx)
+		if err != nil {
+			continue
+		}
+		s.mutex.Lock()
+		s.posting = p
+		if s.mutex.Unlock(); p.Job != s.job || !p.IsOpen {
+			return
+		}
+	}
+}
+
+// work returns an error when ctx ends, or to refuse the job.
+func (s *stay) work(ctx context.Context, prepare Prepare) error {
+	s.mutex.Lock()
+	version := s.posting.Version
+	s.mutex.Unlock()
+	if version != s.Version {
+		return fmt.Errorf("the worker is gpreg %s and the client is gpreg %.80s; use one version on every machine", s.Version, version)
+	}
+	task, err := s.fetchOrder(ctx, prepare)
+	if err != nil {
+		return err
+	}
+	migrants, err := s.nats.QueueSubscribe(reportSubject(s.job), consumerName, s.receive)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = migrants.Unsubscribe() }()
+
+	var next jetstream.Msg
+	for err == nil && ctx.Err() == nil {
+		if next == nil {
+			s.say(nil, func(r *report) { r.Phase = ready })
+			next = s.pull(ctx)
+		} else {
+			next, err = s.runIsland(ctx, task, next)
+		}
+	}
+	if next != nil {
+		s.release(next, next.Nak)
+	}
+	s.say(nil, func(r *report) { r.Phase = ready })
+	return cmp.Or(err, ctx.Err())
+}
+
+// fetchOrder tries until the order has come whole, which its digest shows.
+func (s *stay) fetchOrder(ctx context.Context, prepare Prepare) (Task, error) {
+	for isAlive := true; isAlive; isAlive = sleep(ctx, beat/4) {
+		var err error
+		if s.store, err = s.openStore(ctx, s.job); err != nil {
+			continue
+		}
+		order, err := s.store.objects.Get(ctx, orderName)
+		if err != nil {
+			continue
+		}
+		reader := &stickyReader{Reader: order}
+		task, err := prepare(ctx, reader)
+		if err == nil {
+			_, _ = io.Copy(io.Discard, reader)
+		}
+		if _ = order.Close(); reader.err == nil || reader.err == io.EOF {
+			return task, err
+		}
+	}
+	return nil, ctx.Err()
+}
+
+// stickyReader tells an order that could not be fetched from one that is refused.
+type stickyReader struct {
+	io.Reader
+	err error
+}
+
+func (r *stickyReader) Read(p []byte) (n int, _ error) {
+	if r.err == nil {
+		n, r.err = r.Reader.Read(p)
+	}
+	return n, r.err
+}
+
+// receive keeps a few parcels for the next trade.
+func (s *stay) receive(m *nats.Msg) {
+	const mostSenders = 4
+	said, ok := s.readReport(m)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if !ok {
+		s.dropped++
+	} else if len(m.Data) > 0 && s.mailbox != nil && (len(s.mailbox) < mostSenders || s.mailbox[said.Visit] != nil) {
+		s.mailbox[said.Visit] = m.Data
+	}
+}
+
+// say changes the report and sends it. While the server is away, only how an island ended is worth keeping for it.
+func (s *stay) say(parcel []byte, change func(*report)) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if change(&s.said); s.nats.IsConnected() || s.said.Phase == saving && parcel != nil {
+		_ = s.nats.PublishMsg(s.said.message(s.job, parcel))
+	}
+}

@@ -1,0 +1,194 @@
+package cards
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+)
+
+// habitat gives each card a stretch of every run's ring of islands or, if there are more runs than islands, some whole runs.
+type habitat struct {
+	*Breeder
+	runs, islands int
+	parts         []*part
+	homes         []home // of each deme
+	isSettled     bool
+
+	// What the last call of Advance was given, so that the demes of a card that fails can be brought as far again.
+	records    []genetic.Record
+	generation int64
+	backup
+}
+
+// part is the demes on one card.
+type part struct {
+	genetic.Habitat
+	card, ring int   // ring is how many islands of each run it has
+	demes      []int // by their places in the whole
+	units      int   // the islands or runs that were shared out to it
+	took       time.Duration
+}
+
+type home struct {
+	*part
+	place int
+}
+
+// failure is an error of one card.
+type failure struct {
+	error
+	card int
+}
+
+func (f failure) Unwrap() error { return f.error }
+
+func (p *part) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err, p.card}
+}
+
+// Habitat makes room for runs of some islands each.
+func (b *Breeder) Habitat(runs, islands int) (genetic.Habitat, error) {
+	h := &habitat{Breeder: b, runs: runs, islands: islands, homes: make([]home, runs*islands)}
+	h.memories = make([][]byte, len(h.homes))
+	if err := h.survive(func() error { return nil }, h.settle(h.shares(nil))); err != nil {
+		return nil, cmp.Or(err, h.Close())
+	}
+	return h, nil
+}
+
+// survive does some work, and does it again each time that a card fails and its demes have moved. It begins with an earlier error.
+func (h *habitat) survive(work func() error, err error) error {
+	for {
+		if err == nil {
+			if err = work(); err == nil {
+				return nil
+			}
+		}
+		failed, ok := errors.AsType[failure](err)
+		if !ok || !h.Retire(failed.card, failed.error) {
+			return err
+		}
+		err = h.recover()
+	}
+}
+
+// inParallel lends each part its own records.
+func (h *habitat) inParallel(records []genetic.Record, do func(p *part, own []genetic.Record) error) error {
+	var running sync.WaitGroup
+	errs := make([]error, len(h.parts))
+	for i, p := range h.parts {
+		running.Go(func() {
+			own := make([]genetic.Record, len(p.demes))
+			for place, deme := range p.demes {
+				own[place] = records[deme]
+			}
+			errs[i] = p.blame(do(p, own))
+			for place, deme := range p.demes {
+				records[deme] = own[place]
+			}
+		})
+	}
+	running.Wait()
+	return cmp.Or(errs...)
+}
+
+func (h *habitat) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
+	if h.saved == nil {
+		h.saved = slices.Clone(records)
+	}
+	h.records, h.generation = records, generation
+	return h.survive(func() error {
+		if err := h.advance(context.WithoutCancel(ctx)); err != nil || time.Now().Before(h.due) {
+			return err
+		}
+		return h.rebalance()
+	}, nil)
+}
+
+func (h *habitat) advance(ctx context.Context) error {
+	return h.inParallel(h.records, func(p *part, own []genetic.Record) error {
+		defer func(began time.Time) { p.took += time.Since(began) }(time.Now())
+		return p.Advance(ctx, own, h.generation)
+	})
+}
+
+// Migrate lets each card close its own stretch into a ring, and then puts the true migrants where the first of each stretch has received the wrong ones.
+func (h *habitat) Migrate(records []genetic.Record) error {
+	return h.survive(func() error {
+		var deliveries []func() error
+		for deme, at := range h.homes {
+			from := deme - deme%h.islands + (deme+h.islands-1)%h.islands
+			if h.homes[from].part == at.part || records[from].Halted != genetic.Never {
+				continue
+			}
+			deliver, err := h.embark(from, deme, records)
+			if err != nil {
+				return err
+			}
+			deliveries = append(deliveries, deliver)
+		}
+		err := h.inParallel(records, func(p *part, own []genetic.Record) error { return p.Migrate(own) })
+		for i := 0; i < len(deliveries) && err == nil; i++ {
+			err = deliveries[i]()
+		}
+		return err
+	}, nil)
+}
+
+// embark takes the emigrants of one deme, and returns the function that puts them in another.
+func (h *habitat) embark(from, to int, records []genetic.Record) (deliver func() error, err error) {
+	source, target, count := h.homes[from], h.homes[to], int(h.plan.Migrants)
+	departure, err := h.plan.Port(source.Habitat, source.place, records[from].Generation)
+	if err != nil {
+		return nil, source.blame(err)
+	}
+	migrants, err := departure.Fetch(departure.Fittest(count))
+	if err != nil {
+		return nil, source.blame(err)
+	}
+	arrival, err := h.plan.Port(target.Habitat, target.place, records[to].Generation)
+	return func() (err error) {
+		for k, slot := range arrival.Weakest(count) {
+			err = cmp.Or(err, arrival.Place(slot, migrants[k]))
+		}
+		return target.blame(err)
+	}, target.blame(err)
+}
+
+func (h *habitat) Read(deme int, from, to int64) (memory []byte, err error) {
+	err = h.survive(func() (err error) {
+		at := h.homes[deme]
+		memory, err = at.Read(at.place, from, to)
+		return at.blame(err)
+	}, nil)
+	return memory, err
+}
+
+func (h *habitat) Write(deme int, from int64, memory []byte) error {
+	if h.saved == nil && int64(len(memory)) == h.plan.Bytes { // a checkpoint is being restored
+		h.memories[deme] = slices.Clone(memory)
+	}
+	return h.survive(func() error {
+		at := h.homes[deme]
+		return at.blame(at.Write(at.place, from, memory))
+	}, nil)
+}
+
+func (h *habitat) Close() (err error) {
+	failures := h.Failures()
+	for _, p := range h.parts {
+		if closeErr := p.Close(); failures[p.card] == nil {
+			err = cmp.Or(err, p.blame(closeErr))
+		}
+	}
+	h.parts, h.isSettled = nil, false
+	return err
+}

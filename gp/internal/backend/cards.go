@@ -1,0 +1,93 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// cards is several evaluators as one. A program's score depends on neither its batch nor its card, so it gives the results of any one of them.
+type cards struct {
+	*run.Balancer
+	all []batch.Evaluator
+}
+
+func (c *cards) Load(rows batch.Rows) (batch.Sample, error) {
+	return &copies{cards: c, rows: rows, loaded: make([]lazySample, len(c.all))}, nil
+}
+
+// Close ignores what a card that has failed says.
+func (c *cards) Close() (err error) {
+	for card, evaluator := range c.all {
+		if closeErr := evaluator.Close(); c.Failures()[card] == nil {
+			err = cmp.Or(err, closeErr)
+		}
+	}
+	return err
+}
+
+// copies is a sample on each card that has had a request for it.
+type copies struct {
+	cards  *cards
+	rows   batch.Rows
+	loaded []lazySample
+}
+
+type lazySample struct {
+	batch.Sample
+	once sync.Once
+	err  error
+}
+
+func (s *copies) on(card int, request func(batch.Sample) error) error {
+	own := &s.loaded[card]
+	if own.once.Do(func() { own.Sample, own.err = s.cards.all[card].Load(s.rows) }); own.err != nil {
+		return own.err
+	}
+	return request(own.Sample)
+}
+
+// split cuts a batch into pieces that are each worth a launch.
+func (s *copies) split(ctx context.Context, programs *batch.Programs, request func(sample batch.Sample, piece *batch.Programs, first int) error) error {
+	const leastWork = 2e8 // instructions times rows
+	least := leastWork * float64(programs.Len()) / float64(len(programs.Code)*s.rows.Len()+1)
+	return s.cards.Split(ctx, programs.Len(), int(least), func(card, first, last int) error {
+		return s.on(card, func(sample batch.Sample) error { return request(sample, programs.Slice(first, last), first) })
+	})
+}
+
+func (s *copies) Values(ctx context.Context, programs *batch.Programs, values []float64) error {
+	return s.split(ctx, programs, func(sample batch.Sample, piece *batch.Programs, first int) error {
+		return sample.Values(ctx, piece, values[first*s.rows.Len():][:piece.Len()*s.rows.Len()])
+	})
+}
+
+func (s *copies) Loss(ctx context.Context, programs *batch.Programs, scaling batch.Scaling, scores []batch.Score) error {
+	return s.split(ctx, programs, func(sample batch.Sample, piece *batch.Programs, first int) error {
+		return sample.Loss(ctx, piece, scaling, scores[first:][:piece.Len()])
+	})
+}
+
+// Fit is not split, nor is Scan: many are in flight at once, and each is small.
+func (s *copies) Fit(ctx context.Context, fits *batch.Fits) error {
+	return s.cards.Do(ctx, func(card int) error {
+		return s.on(card, func(sample batch.Sample) error { return sample.Fit(ctx, fits) })
+	})
+}
+
+func (s *copies) Scan(ctx context.Context, scans *batch.Scans, library *batch.Library) error {
+	return s.cards.Do(ctx, func(card int) error {
+		return s.on(card, func(sample batch.Sample) error { return sample.Scan(ctx, scans, library) })
+	})
+}
+
+func (s *copies) Release() {
+	for card := range s.loaded {
+		if own := &s.loaded[card]; own.Sample != nil {
+			own.Release()
+		}
+	}
+}
