@@ -185,3 +185,20 @@ func TestCardSolvesRealFunctions(t *testing.T) {
 		}
 	}
 }
+
+func TestCardNamedThriceKeepsTheRingOfIslands(t *testing.T) {
+	for name, c := range map[string]cardCase{
+		"bits":  {"onemax", problems.Options{Size: 999}, ga.Options{Islands: 8}},
+		"tours": {"tsp", problems.Options{}, ga.Options{Islands: 3, Runs: 2, NoLocalSearch: true}},
+		"steps": {"rastrigin", problems.Options{}, ga.Options{Islands: 5, Strategy: "self-adaptive"}},
+		"de":    {"rastrigin", problems.Options{}, ga.Options{Islands: 4, Strategy: "de"}},
+		"large": {"rastrigin", problems.Options{Size: 100}, ga.Options{Islands: 3, Population: 4096}},
+	} {
+		c.options.MigrationInterval, c.options.Limits = 3, ga.Limits{Generations: 20}
+		once, want := c.runOn(t, "cuda:0")
+		thrice, got := c.runOn(t, "cuda:0,0,0")
+		if !reflect.DeepEqual(got, want) || !reflect.DeepEqual(thrice.Runs, once.Runs) || thrice.Warnings != nil {
+			t.Errorf("%s: got %v with %v, want %v", name, thrice.Best, thrice.Warnings, once.Best)
+		}
+	}
+}

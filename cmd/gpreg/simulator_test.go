@@ -29,3 +29,13 @@ func simulator() {
 		fmt.Printf(`{"cost": %v, "load": %v}`+"\n", (p.X-1)*(p.X-1)+(p.Y-2)*(p.Y-2), p.X+p.Y)
 	}
 }
+
+// dawdler answers as simulator does, slowly, so that a long search needs little of the processor.
+func dawdler() {
+	for points := bufio.NewScanner(os.Stdin); points.Scan(); {
+		var p struct{ X, Y float64 }
+		must(json.Unmarshal(points.Bytes(), &p))
+		time.Sleep(20 * time.Millisecond)
+		fmt.Printf(`{"cost": %v}`+"\n", (p.X-1)*(p.X-1)+(p.Y-2)*(p.Y-2))
+	}
+}

@@ -103,7 +103,9 @@ func TestNeighbouringStreamsAreUnrelated(t *testing.T) {
 }
 
 func TestParseDevice(t *testing.T) {
-	for text, want := range map[string]string{"": "auto", "cpu": "cpu", "cuda": "cuda:0", "cuda:3": "cuda:3", "gpu": "", "cuda:-1": ""} {
+	for text, want := range map[string]string{"": "auto", "cpu": "cpu", "cuda": "cuda:0", "cuda:3": "cuda:3", "gpu": "", "cuda:-1": "",
+		"cuda:0,0": "cuda:0,0", "cuda:1, cuda:2": "cuda:1,2", "0,1": "", "cuda:0,": "", "cpu,cuda:0": "",
+	} {
 		if got, err := ParseDevice(text); (err != nil) != (want == "") || err == nil && got.String() != want {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
