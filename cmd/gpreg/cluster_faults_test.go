@@ -72,7 +72,9 @@ func TestClusterSurvivesFaults(t *testing.T) {
 			return client
 		}),
 		"all workers killed": suffer(func(b *testbed, client *process, workers []*process) *process {
-			b.worker() // which refuses, and so is no reason to give up
+			if strings.Contains(*faultSearch, "--exec") {
+				b.worker() // which refuses, and so is no reason to give up
+			}
 			workers[0].kill()
 			workers[1].kill()
 			client.await("No worker is left")
