@@ -46,7 +46,8 @@ func suffer(fault func(b *testbed, client *process, workers []*process) *process
 		eventually(b.t, "the search goes on", func() bool { return b.interim().Evaluations > struck.Evaluations+10 })
 		check(b.t, client.Process.Signal(os.Interrupt))
 		after := client.result(130)
-		if after.Best.Fitness > before.Best.Fitness || after.Best.RMSE > before.Best.RMSE || after.Generations < before.Generations || after.Stopped != "interrupt" {
+		isWorseFormula := after.Best.RMSE > before.Best.RMSE && after.Best.Size >= before.Best.Size // A shorter one may be the better trade.
+		if after.Best.Fitness > before.Best.Fitness || isWorseFormula || after.Generations < before.Generations || after.Stopped != "interrupt" {
 			b.t.Errorf("before the fault: %+v\nafter it: %+v", before, after)
 		}
 		eventually(b.t, "the jobs are removed", func() bool { return b.jobsKept() == 0 })

@@ -130,6 +130,7 @@ type clusterResult struct {
 	Warnings                          []struct{ Code, Message string }
 	Best                              struct {
 		Formula       string
+		Size          int
 		Fitness, RMSE float64
 		Genome        json.RawMessage
 	}
