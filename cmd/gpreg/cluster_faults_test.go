@@ -8,9 +8,11 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -28,7 +30,7 @@ var (
 
 // endless is a search that saves its result as it goes, until it is interrupted.
 func (b *testbed) endless() *process {
-	return b.client(*faultSearch + " --time 1h -o soFar.json --checkpoint run --checkpoint-every 200ms")
+	return b.client(*faultSearch + " --time 1h -o soFar.json --checkpoint run --checkpoint-every 200ms --history history.csv")
 }
 
 // suffer has a fault strike a search with two workers, once the server holds their islands. It returns the client that is then running.
@@ -46,9 +48,17 @@ func suffer(fault func(b *testbed, client *process, workers []*process) *process
 		eventually(b.t, "the search goes on", func() bool { return b.interim().Evaluations > struck.Evaluations+10 })
 		check(b.t, client.Process.Signal(os.Interrupt))
 		after := client.result(130)
-		isWorseFormula := after.Best.RMSE > before.Best.RMSE && after.Best.Size >= before.Best.Size // A shorter one may be the better trade.
-		if after.Best.Fitness > before.Best.Fitness || isWorseFormula || after.Generations < before.Generations || after.Stopped != "interrupt" {
+		if after.Best.Fitness > before.Best.Fitness || after.Generations < before.Generations || after.Stopped != "interrupt" {
 			b.t.Errorf("before the fault: %+v\nafter it: %+v", before, after)
+		}
+		// A fit's best formula is a trade against size, so its least error is the measure.
+		history, least := historyOf(b.t, filepath.Join(b.dir, "history.csv")), math.Inf(1)
+		for _, row := range history[1:] {
+			best, err := strconv.ParseFloat(row[slices.Index(history[0], "best")], 64)
+			if err != nil || best > least {
+				b.t.Fatalf("the best went from %v to %v", least, row)
+			}
+			least = best
 		}
 		eventually(b.t, "the jobs are removed", func() bool { return b.jobsKept() == 0 })
 	}

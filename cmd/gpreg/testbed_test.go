@@ -130,7 +130,6 @@ type clusterResult struct {
 	Warnings                          []struct{ Code, Message string }
 	Best                              struct {
 		Formula       string
-		Size          int
 		Fitness, RMSE float64
 		Genome        json.RawMessage
 	}
