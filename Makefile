@@ -13,10 +13,14 @@ flags := -tags cuda -trimpath
 cuda_tests = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build (.*[ ])?cuda' .)))
 nvrtc = $(if $(CUDA),GPREG_NVRTC="$$(find "$(CUDA)/" -name libnvrtc.so.12 | head -n 1)")
 
-.PHONY: build test-cuda gpu-tests generate ptx cppflags clean
+.PHONY: build dist test-cuda gpu-tests generate ptx cppflags clean
 
 build:
 	go build $(flags) -o bin/gpreg ./cmd/gpreg
+
+# Archives for Linux, macOS and Windows, in dist/. It also takes git and zip.
+dist:
+	.ci/dist
 
 test-cuda:
 	go test $(flags) ./...
@@ -38,4 +42,4 @@ cppflags:
 	@printf '%s\n' "$$CGO_CPPFLAGS"
 
 clean:
-	rm -rf bin
+	rm -rf bin dist

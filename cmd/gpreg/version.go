@@ -4,16 +4,18 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gpreg/gpreg/gpukernels"
+	"github.com/gpreg/gpreg/rpn"
 )
 
 func newVersionCommand(streams *streams) *cobra.Command {
 	return &cobra.Command{
 		Use:               "version",
-		Short:             "Print the version and the kind of build",
+		Short:             "Print the version, the back ends and the commit",
 		Args:              arguments(),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
@@ -31,10 +33,32 @@ func version() string {
 	return "devel"
 }
 
-func versionLine() string {
-	build := "CPU only"
-	if gpukernels.Built {
-		build = "CPU and GPU"
+// linkedCommit is set by make dist, since go build records no commit in a linked git worktree.
+var linkedCommit = "unknown"
+
+func commit() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return setting.Value
+			}
+		}
 	}
-	return fmt.Sprintf("gpreg %s (%s, %s, %s/%s)", version(), build, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return linkedCommit
+}
+
+// backEnds names the kernels that this processor runs, and CUDA if it is built in. It opens no card.
+func backEnds() string {
+	names := "CPU " + strings.ToUpper(rpn.Kernels())
+	if rpn.Kernels() == "go" {
+		names = "CPU plain Go"
+	}
+	if gpukernels.Built {
+		names += ", CUDA"
+	}
+	return names
+}
+
+func versionLine() string {
+	return fmt.Sprintf("gpreg %s (%s; commit %.12s; %s %s/%s)", version(), backEnds(), commit(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
