@@ -6,7 +6,7 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Kernels names the float32 code that this processor runs: "avx2" or "go".
+// Kernels names the float32 code that this processor runs: "avx512", "avx2" or "go".
 func Kernels() string { return vec.Best[float32]().Name }
 
 // vecOps gives the kernel of each opcode.

@@ -181,8 +181,9 @@ func testExactResults[T Float](t *testing.T, k *Kernels[T]) {
 	}
 }
 
-func TestWavesStayWithinOne(t *testing.T) {
-	k := Best[float32]()
+func TestWavesStayWithinOne(t *testing.T) { forEachSingle(t, testWavesStayWithinOne) }
+
+func testWavesStayWithinOne(t *testing.T, k *Kernels[float32]) {
 	x := samples[float32](1, 1<<16)[0]
 	for i := range 1 << 16 {
 		x = append(x, float32(float64(i%64)*math.Pi/2+float64(i/64-512)*1e-6)) // around the peaks
@@ -196,9 +197,11 @@ func TestWavesStayWithinOne(t *testing.T) {
 	}
 }
 
+func TestDenormalArguments(t *testing.T) { forEachSingle(t, testDenormalArguments) }
+
 // A denormal argument may count as zero, but not as anything else.
-func TestDenormalArguments(t *testing.T) {
-	for _, kernel := range slices.Concat(functions(Best[float32]()), exactKernels(Best[float32]())) {
+func testDenormalArguments(t *testing.T, k *Kernels[float32]) {
+	for _, kernel := range slices.Concat(functions(k), exactKernels(k)) {
 		for _, x := range []float32{0x1p-149, 0x1p-130, -0x1p-130, smallestNormal - 0x1p-149} {
 			dst := make([]float32, Block)
 			kernel.run(dst, [][]float32{repeat(x, Block), repeat[float32](0.25, Block)})

@@ -10010,50 +10010,52 @@ block:
 // func gramAVX2(sums []float64, stride int, operands []Operand[float32], columns []uint32, rows int)
 // Requires: AVX, CMOV, FMA3
 TEXT ·gramAVX2(SB), $0-88
-	MOVQ operands_base+32(FP), AX
-	MOVQ columns_base+56(FP), CX
-	MOVQ columns_len+64(FP), DX
-	DECQ DX
+	MOVQ columns_len+64(FP), AX
+	DECQ AX
 	JS   done
-	XORL SI, SI
+	XORL DX, DX
 
 strip:
-	MOVL    (CX)(SI*4), R8
+	MOVQ    operands_base+32(FP), CX
+	MOVQ    columns_base+56(FP), BX
+	MOVL    (BX)(DX*4), SI
+	SHLQ    $0x05, SI
+	MOVQ    (CX)(SI*1), SI
+	LEAQ    1(DX), DI
+	CMPQ    DI, AX
+	CMOVQGT AX, DI
+	MOVL    (BX)(DI*4), DI
+	SHLQ    $0x05, DI
+	MOVQ    (CX)(DI*1), DI
+	LEAQ    2(DX), R8
+	CMPQ    R8, AX
+	CMOVQGT AX, R8
+	MOVL    (BX)(R8*4), R8
 	SHLQ    $0x05, R8
-	MOVQ    (AX)(R8*1), R8
-	LEAQ    1(SI), BX
-	CMPQ    BX, DX
-	CMOVQGT DX, BX
-	MOVL    (CX)(BX*4), R9
+	MOVQ    (CX)(R8*1), R8
+	LEAQ    3(DX), R9
+	CMPQ    R9, AX
+	CMOVQGT AX, R9
+	MOVL    (BX)(R9*4), R9
 	SHLQ    $0x05, R9
-	MOVQ    (AX)(R9*1), R9
-	LEAQ    2(SI), BX
-	CMPQ    BX, DX
-	CMOVQGT DX, BX
-	MOVL    (CX)(BX*4), R10
-	SHLQ    $0x05, R10
-	MOVQ    (AX)(R10*1), R10
-	LEAQ    3(SI), BX
-	CMPQ    BX, DX
-	CMOVQGT DX, BX
-	MOVL    (CX)(BX*4), R11
-	SHLQ    $0x05, R11
-	MOVQ    (AX)(R11*1), R11
-	MOVQ    SI, BX
-	MOVQ    SI, DI
-	IMULQ   stride+24(FP), DI
-	ADDQ    SI, DI
+	MOVQ    (CX)(R9*1), R9
+	MOVQ    DX, CX
+	MOVQ    DX, BX
+	IMULQ   stride+24(FP), BX
+	ADDQ    DX, BX
 
 tile:
-	MOVL    (CX)(BX*4), R12
+	MOVQ    operands_base+32(FP), R10
+	MOVQ    columns_base+56(FP), R11
+	MOVL    (R11)(CX*4), R12
 	SHLQ    $0x05, R12
-	MOVQ    (AX)(R12*1), R12
-	LEAQ    1(BX), R13
-	CMPQ    R13, DX
-	CMOVQGT DX, R13
-	MOVL    (CX)(R13*4), R13
-	SHLQ    $0x05, R13
-	MOVQ    (AX)(R13*1), R13
+	MOVQ    (R10)(R12*1), R12
+	LEAQ    1(CX), R13
+	CMPQ    R13, AX
+	CMOVQGT AX, R13
+	MOVL    (R11)(R13*4), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R10)(R11*1), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -10062,69 +10064,69 @@ tile:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	XORL    R14, R14
+	XORL    R10, R10
 
 block:
-	VMOVUPS      (R12)(R14*4), Y8
-	VMOVUPS      (R13)(R14*4), Y9
-	VMOVUPS      (R8)(R14*4), Y10
+	VMOVUPS      (R12)(R10*4), Y8
+	VMOVUPS      (R11)(R10*4), Y9
+	VMOVUPS      (SI)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y4
-	VMOVUPS      (R9)(R14*4), Y10
+	VMOVUPS      (DI)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y1
 	VFMADD231PS  Y9, Y10, Y5
-	VMOVUPS      (R10)(R14*4), Y10
+	VMOVUPS      (R8)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y6
-	VMOVUPS      (R11)(R14*4), Y10
+	VMOVUPS      (R9)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y3
 	VFMADD231PS  Y9, Y10, Y7
-	VMOVUPS      32(R12)(R14*4), Y8
-	VMOVUPS      32(R13)(R14*4), Y9
-	VMOVUPS      32(R8)(R14*4), Y10
+	VMOVUPS      32(R12)(R10*4), Y8
+	VMOVUPS      32(R11)(R10*4), Y9
+	VMOVUPS      32(SI)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y4
-	VMOVUPS      32(R9)(R14*4), Y10
+	VMOVUPS      32(DI)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y1
 	VFMADD231PS  Y9, Y10, Y5
-	VMOVUPS      32(R10)(R14*4), Y10
+	VMOVUPS      32(R8)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y6
-	VMOVUPS      32(R11)(R14*4), Y10
+	VMOVUPS      32(R9)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y3
 	VFMADD231PS  Y9, Y10, Y7
-	VMOVUPS      64(R12)(R14*4), Y8
-	VMOVUPS      64(R13)(R14*4), Y9
-	VMOVUPS      64(R8)(R14*4), Y10
+	VMOVUPS      64(R12)(R10*4), Y8
+	VMOVUPS      64(R11)(R10*4), Y9
+	VMOVUPS      64(SI)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y4
-	VMOVUPS      64(R9)(R14*4), Y10
+	VMOVUPS      64(DI)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y1
 	VFMADD231PS  Y9, Y10, Y5
-	VMOVUPS      64(R10)(R14*4), Y10
+	VMOVUPS      64(R8)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y6
-	VMOVUPS      64(R11)(R14*4), Y10
+	VMOVUPS      64(R9)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y3
 	VFMADD231PS  Y9, Y10, Y7
-	VMOVUPS      96(R12)(R14*4), Y8
-	VMOVUPS      96(R13)(R14*4), Y9
-	VMOVUPS      96(R8)(R14*4), Y10
+	VMOVUPS      96(R12)(R10*4), Y8
+	VMOVUPS      96(R11)(R10*4), Y9
+	VMOVUPS      96(SI)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y4
-	VMOVUPS      96(R9)(R14*4), Y10
+	VMOVUPS      96(DI)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y1
 	VFMADD231PS  Y9, Y10, Y5
-	VMOVUPS      96(R10)(R14*4), Y10
+	VMOVUPS      96(R8)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y6
-	VMOVUPS      96(R11)(R14*4), Y10
+	VMOVUPS      96(R9)(R10*4), Y10
 	VFMADD231PS  Y8, Y10, Y3
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         $0x20, R14
-	CMPQ         R14, rows+80(FP)
+	ADDQ         $0x20, R10
+	CMPQ         R10, rows+80(FP)
 	JL           block
-	MOVQ         sums_base+0(FP), R12
+	MOVQ         sums_base+0(FP), R10
 	VSHUFPS      $0x44, Y1, Y0, Y8
 	VSHUFPS      $0xee, Y1, Y0, Y0
 	VADDPS       Y0, Y8, Y8
@@ -10137,9 +10139,9 @@ block:
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPS       X0, X1, X0
 	VCVTPS2PD    X0, Y0
-	VADDPD       (R12)(DI*8), Y0, Y0
-	VMOVUPD      Y0, (R12)(DI*8)
-	ADDQ         stride+24(FP), DI
+	VADDPD       (R10)(BX*8), Y0, Y0
+	VMOVUPD      Y0, (R10)(BX*8)
+	ADDQ         stride+24(FP), BX
 	VSHUFPS      $0x44, Y5, Y4, Y0
 	VSHUFPS      $0xee, Y5, Y4, Y1
 	VADDPS       Y1, Y0, Y0
@@ -10152,14 +10154,14 @@ block:
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPS       X0, X2, X0
 	VCVTPS2PD    X0, Y0
-	VADDPD       (R12)(DI*8), Y0, Y0
-	VMOVUPD      Y0, (R12)(DI*8)
-	ADDQ         stride+24(FP), DI
-	ADDQ         $0x02, BX
-	CMPQ         BX, DX
+	VADDPD       (R10)(BX*8), Y0, Y0
+	VMOVUPD      Y0, (R10)(BX*8)
+	ADDQ         stride+24(FP), BX
+	ADDQ         $0x02, CX
+	CMPQ         CX, AX
 	JLE          tile
-	ADDQ         $0x04, SI
-	CMPQ         SI, DX
+	ADDQ         $0x04, DX
+	CMPQ         DX, AX
 	JLE          strip
 
 done:

@@ -7,8 +7,11 @@ import (
 	"testing"
 )
 
-func BenchmarkBest(b *testing.B) { benchmarkKernels(b, Best[float32]()) }
-func BenchmarkTwin(b *testing.B) { benchmarkKernels(b, Twin[float32]()) }
+func BenchmarkKernels(b *testing.B) {
+	for _, k := range all32 {
+		b.Run(k.Name, func(b *testing.B) { benchmarkKernels(b, k) })
+	}
+}
 
 func benchmarkKernels(b *testing.B, k *Kernels[float32]) {
 	representative := []string{"PowInt(2)", "PowInt(-3)", "Left[2][0]", "Right[0][3]", "Both[2][2][0]", "Both[3][3][3]"}

@@ -8,11 +8,16 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-func fastest() *Kernels[float32] {
-	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
-		return newAVX2()
+// assemblies returns the widths that this processor can run, the fastest last.
+func assemblies() []*Kernels[float32] {
+	x86 := &cpu.X86
+	switch {
+	case !x86.HasAVX2 || !x86.HasFMA:
+		return nil
+	case !x86.HasAVX512F || !x86.HasAVX512DQ || !x86.HasAVX512VL:
+		return []*Kernels[float32]{newAVX2()}
 	}
-	return twin32
+	return []*Kernels[float32]{newAVX2(), newAVX512()}
 }
 
 // Bits of the MXCSR register.

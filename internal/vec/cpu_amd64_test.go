@@ -13,17 +13,22 @@ func TestBestIsAssemblyWhereItCanRun(t *testing.T) {
 	want := "go"
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		want = "avx2"
+		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
+			want = "avx512"
+		}
 	}
 	if got := Best[float32]().Name; got != want {
 		t.Errorf("Best is %q, want %q", got, want)
 	}
 }
 
-func TestFlushDenormals(t *testing.T) {
+func TestFlushDenormals(t *testing.T) { forEachSingle(t, testFlushDenormals) }
+
+func testFlushDenormals(t *testing.T, k *Kernels[float32]) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	product := func(x, y float32) float32 {
-		return apply(Best[float32](), Step{Op: Mul}, repeat(x, Block), repeat(y, Block))[0]
+		return apply(k, Step{Op: Mul}, repeat(x, Block), repeat(y, Block))[0]
 	}
 
 	var output, input float32

@@ -2,7 +2,7 @@
 
 package vec
 
-func fastest() *Kernels[float32] { return twin32 }
+func assemblies() []*Kernels[float32] { return nil }
 
 // FlushDenormals runs do. This build has no control over denormal numbers.
 func FlushDenormals(do func()) { do() }

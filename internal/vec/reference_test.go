@@ -172,9 +172,15 @@ func fusedKernels[T Float](k *Kernels[T]) []rowKernel[T] {
 
 // forEachSet runs a test on every implementation.
 func forEachSet(t *testing.T, single func(*testing.T, *Kernels[float32]), double func(*testing.T, *Kernels[float64])) {
-	t.Run("best32", func(t *testing.T) { single(t, Best[float32]()) })
-	t.Run("twin32", func(t *testing.T) { single(t, Twin[float32]()) })
-	t.Run("best64", func(t *testing.T) { double(t, Best[float64]()) })
+	forEachSingle(t, single)
+	t.Run("double", func(t *testing.T) { double(t, Best[float64]()) })
+}
+
+// forEachSingle runs a test on the float32 twin, and on every width that the processor has.
+func forEachSingle(t *testing.T, test func(*testing.T, *Kernels[float32])) {
+	for _, k := range all32 {
+		t.Run(k.Name, func(t *testing.T) { test(t, k) })
+	}
 }
 
 // limits returns T's unit of rounding, and its largest value.

@@ -1,6 +1,7 @@
 // Package vec has the kernels that apply one operator to many rows: assembly
-// for float32 on processors with AVX2 and FMA, and a plain Go twin of each for
-// other processors and for float64.
+// for float32 on processors with AVX-512, or with AVX2 and FMA, and a plain Go
+// twin of each for other processors and for float64. The two widths of assembly
+// give the same bits, but for the sign and payload of a NaN.
 //
 // # Operands
 //
@@ -48,7 +49,7 @@ type Float interface{ float32 | float64 }
 
 // Kernels is one implementation of every kernel. It is shared: do not change it.
 type Kernels[T Float] struct {
-	Name string // "avx2" or "go"
+	Name string // "avx512", "avx2" or "go"
 
 	// Run carries out the steps in order, each on all the rows.
 	Run func(steps []Step, operands []Operand[T], rows int)
@@ -91,12 +92,13 @@ type Kernels[T Float] struct {
 var (
 	twin32 = newTwin[float32]()
 	twin64 = newTwin[float64]()
-	best32 = fastest()
+	// all32 has every implementation that this processor can run, the fastest last.
+	all32 = append([]*Kernels[float32]{twin32}, assemblies()...)
 )
 
 // Best returns the fastest kernels that this processor can run.
 func Best[T Float]() *Kernels[T] {
-	if kernels, ok := any(best32).(*Kernels[T]); ok {
+	if kernels, ok := any(all32[len(all32)-1]).(*Kernels[T]); ok {
 		return kernels
 	}
 	return Twin[T]()

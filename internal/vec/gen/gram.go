@@ -1,12 +1,15 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A tile of the Gram matrix. Its eight sums keep two multipliers busy on six
-// loads, and little of it falls outside the triangle.
+// A tile of the Gram matrix, in vectors. Its eight keep two multipliers busy,
+// and little of it falls outside the triangle. An entry's partial sums are one
+// octet at any width, so a wider vector serves more lines of the matrix.
 const (
 	tileHeight = 2
 	tileWidth  = 4
@@ -16,14 +19,15 @@ const (
 func (g *generator) gram() {
 	g.kernel("Gram", "gram", "func(sums []float64, stride int, operands []Operand[float32], columns []uint32, rows int)")
 	stride := g.address(g.Param("stride"))
-	operands := g.Load(g.Param("operands").Base(), g.GP64())
-	columns := g.Load(g.Param("columns").Base(), g.GP64())
+	lines := tileHeight * g.octetsPerVector()
 	last := g.Load(g.Param("columns").Len(), g.GP64())
 	g.DECQ(last)
 	g.JS(operand.LabelRef("done"))
 
 	// A tile that overhangs the matrix repeats the last column.
 	valuesFrom := func(first reg.Register, count int) []reg.Register {
+		operands := g.Load(g.Param("operands").Base(), g.GP64())
+		columns := g.Load(g.Param("columns").Base(), g.GP64())
 		pointers := make([]reg.Register, count)
 		for k := range pointers {
 			position := first
@@ -48,16 +52,18 @@ func (g *generator) gram() {
 	g.ADDQ(j, entry)
 
 	g.Label("tile")
-	products := g.tileProducts(valuesFrom(i, tileHeight), across)
+	products := g.tileProducts(valuesFrom(i, lines), across)
 	sums := g.Load(g.Param("sums").Base(), g.GP64())
-	for _, line := range products {
-		address, wide := operand.Mem{Base: sums, Index: entry, Scale: 8}, g.YMM()
-		g.VCVTPS2PD(g.fourTotals(line), wide)
-		g.VADDPD(address, wide, wide)
-		g.VMOVUPD(wide, address)
-		g.ADDQ(stride, entry)
+	for _, vectors := range products {
+		for _, line := range g.splitOctets(g.Context, g.foldFour(vectors)) {
+			address, wide := operand.Mem{Base: sums, Index: entry, Scale: 8}, g.YMM()
+			g.VCVTPS2PD(g.addHalves(line), wide)
+			g.VADDPD(address, wide, wide)
+			g.VMOVUPD(wide, address)
+			g.ADDQ(stride, entry)
+		}
 	}
-	g.ADDQ(operand.U8(tileHeight), i)
+	g.ADDQ(operand.U8(lines), i)
 	g.CMPQ(i, last)
 	g.JLE(operand.LabelRef("tile"))
 
@@ -68,29 +74,34 @@ func (g *generator) gram() {
 	g.leave()
 }
 
-// tileProducts returns, for each pair of columns, a vector of partial sums of
+// tileProducts returns, for each pair of columns, an octet of partial sums of
 // their dot product.
 func (g *generator) tileProducts(down, across []reg.Register) [][]reg.VecVirtual {
-	products := make([][]reg.VecVirtual, len(down))
+	products := make([][]reg.VecVirtual, tileHeight)
 	for i := range products {
 		products[i] = g.zeros(len(across))
 	}
 	row := g.GP64()
 	g.XORL(row.As32(), row.As32())
-	load := func(column reg.Register, vector int) reg.VecVirtual {
-		x := g.vector()
-		g.VMOVUPS(operand.Mem{Base: column, Index: row, Scale: 4, Disp: vector * g.vectorBytes}, x)
-		return x
-	}
 
 	g.Label("block")
-	for vector := range g.vectorsPerBlock() {
+	for offset := 0; offset < blockBytes; offset += octetBytes {
+		octetOf := func(column reg.Register) operand.Mem {
+			return operand.Mem{Base: column, Index: row, Scale: 4, Disp: offset}
+		}
 		var xs []reg.VecVirtual
-		for _, column := range down {
-			xs = append(xs, load(column, vector))
+		for columns := range slices.Chunk(down, g.octetsPerVector()) {
+			var octets []operand.Mem
+			for _, column := range columns {
+				octets = append(octets, octetOf(column))
+			}
+			x := g.vector()
+			g.joinOctets(g.Context, x, octets)
+			xs = append(xs, x)
 		}
 		for j, column := range across {
-			y := load(column, vector)
+			y := g.vector()
+			g.repeatOctet(g.Context, y, octetOf(column))
 			for i, x := range xs {
 				g.VFMADD231PS(x, y, products[i][j])
 			}
@@ -102,9 +113,9 @@ func (g *generator) tileProducts(down, across []reg.Register) [][]reg.VecVirtual
 	return products
 }
 
-// fourTotals returns the sums of the elements of four vectors, side by side. It
-// transposes as it adds, which is cheaper than VHADDPS.
-func (g *generator) fourTotals(x []reg.VecVirtual) reg.VecVirtual {
+// foldFour sums each run of four elements in four vectors, and puts the sums side
+// by side. It transposes as it adds, which is cheaper than VHADDPS.
+func (g *generator) foldFour(x []reg.VecVirtual) reg.VecVirtual {
 	// fold adds two selections, each of two elements from a and two from b.
 	fold := func(a, b reg.VecVirtual, first, second operand.U8) reg.VecVirtual {
 		sum, other := g.vector(), g.vector()
@@ -114,5 +125,5 @@ func (g *generator) fourTotals(x []reg.VecVirtual) reg.VecVirtual {
 		return sum
 	}
 	const low, high, even, odd = 0b01_00_01_00, 0b11_10_11_10, 0b10_00_10_00, 0b11_01_11_01
-	return g.addLanes(g.Context, fold(fold(x[0], x[1], low, high), fold(x[2], x[3], low, high), even, odd))
+	return fold(fold(x[0], x[1], low, high), fold(x[2], x[3], low, high), even, odd)
 }

@@ -7,6 +7,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -38,7 +39,7 @@ type generator struct {
 }
 
 func main() {
-	if err := generate(avx2); err != nil {
+	if err := errors.Join(generate(avx2), generate(avx512)); err != nil {
 		log.Fatal(err)
 	}
 }

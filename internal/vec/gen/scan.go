@@ -14,10 +14,10 @@ const (
 	scanRowBytes = 4 * vec.ScanWidth
 	scanUnroll   = 4 // rows
 
-	// A pass over a group takes as many probes as have registers for their sums,
-	// but leaves the last pass enough to hide the latency of an addition.
-	mostProbes   = 6
-	enoughProbes = 4
+	// A pass over a group takes as many probes as have registers for their vectors
+	// of sums, but leaves the last pass enough to hide the latency of an addition.
+	mostSums   = 12
+	enoughSums = 8
 )
 
 // scanner writes Scan.
@@ -54,7 +54,7 @@ func (g *generator) scan() {
 	g.Label("more")
 	g.TESTQ(s.probesLeft, s.probesLeft)
 	g.JE(operand.LabelRef("score"))
-	s.passes("later", mostProbes+1-enoughProbes, false)
+	s.passes("later", (mostSums-enoughSums)/s.vectors+1, false)
 
 	g.Label("score")
 	s.score(part)
@@ -69,6 +69,7 @@ func (g *generator) scan() {
 
 // passes writes a pass of each size from fewest up, and the choice among them.
 func (s *scanner) passes(name string, fewest int, isFirst bool) {
+	mostProbes, enoughProbes := mostSums/s.vectors, enoughSums/s.vectors
 	size := s.GP64()
 	s.LEAQ(operand.Mem{Base: s.probesLeft, Disp: -enoughProbes}, size)
 	s.CMPQ(s.probesLeft, operand.U8(mostProbes))

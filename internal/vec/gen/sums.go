@@ -1,6 +1,9 @@
 package main
 
-import "github.com/mmcloughlin/avo/reg"
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
 
 // accumulator returns a block of zeros: one running sum for each vector, so
 // that no addition waits for its neighbour.
@@ -16,14 +19,29 @@ func (g *generator) zeros(count int) []reg.VecVirtual {
 	return vectors
 }
 
-// total adds up an accumulator, into the first element of a register.
-func (g *generator) total(sums []reg.VecVirtual) reg.Register {
+// addVectors adds the second half of sums to the first, until one is left.
+func (g *generator) addVectors(sums []reg.VecVirtual) reg.VecVirtual {
 	for half := len(sums) / 2; half > 0; half /= 2 {
 		for i := range half {
 			g.VADDPS(sums[half+i], sums[i], sums[i])
 		}
 	}
-	sum, upper := g.addLanes(g.Context, sums[0]), g.XMM()
+	return sums[0]
+}
+
+// addHalves returns the sum of an octet's halves.
+func (g *generator) addHalves(octet reg.VecVirtual) reg.VecVirtual {
+	sum := g.XMM()
+	g.VEXTRACTF128(operand.U8(1), octet, sum)
+	g.VADDPS(sum, octet.AsX(), sum)
+	return sum
+}
+
+// total adds up an accumulator, into the first element of a register. It halves
+// the block again and again, which is the same order at any width.
+func (g *generator) total(sums []reg.VecVirtual) reg.Register {
+	octet := g.addVectors(g.splitOctets(g.Context, g.addVectors(sums)))
+	sum, upper := g.addHalves(octet), g.XMM()
 	g.VMOVHLPS(sum, sum, upper)
 	g.VADDPS(upper, sum, sum)
 	g.VMOVSHDUP(sum, upper)
