@@ -5,73 +5,79 @@
 #include "textflag.h"
 
 // func copy<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·copy<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	SUBQ    $0x20, BX
+	ADDQ    BX, DX
+	SUBQ    $0x20, SI
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func neg<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·neg<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS all80000000<>+0(SB), Y3
-	VXORPS  (CX), Y3, Y0
-	VXORPS  32(CX), Y3, Y1
-	VXORPS  64(CX), Y3, Y2
-	VXORPS  96(CX), Y3, Y3
+	VXORPS  (DX), Y3, Y0
+	VXORPS  32(DX), Y3, Y1
+	VXORPS  64(DX), Y3, Y2
+	VXORPS  96(DX), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	SUBQ    $0x20, BX
+	ADDQ    BX, DX
+	SUBQ    $0x20, SI
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
@@ -84,37 +90,40 @@ DATA all80000000<>+24(SB)/8, $0x8000000080000000
 GLOBL all80000000<>(SB), RODATA|NOPTR, $32
 
 // func abs<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·abs<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS all7fffffff<>+0(SB), Y3
-	VANDPS  (CX), Y3, Y0
-	VANDPS  32(CX), Y3, Y1
-	VANDPS  64(CX), Y3, Y2
-	VANDPS  96(CX), Y3, Y3
+	VANDPS  (DX), Y3, Y0
+	VANDPS  32(DX), Y3, Y1
+	VANDPS  64(DX), Y3, Y2
+	VANDPS  96(DX), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	SUBQ    $0x20, BX
+	ADDQ    BX, DX
+	SUBQ    $0x20, SI
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
@@ -127,94 +136,106 @@ DATA all7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
 GLOBL all7fffffff<>(SB), RODATA|NOPTR, $32
 
 // func floor<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·floor<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VROUNDPS $0x09, (CX), Y0
-	VROUNDPS $0x09, 32(CX), Y1
-	VROUNDPS $0x09, 64(CX), Y2
-	VROUNDPS $0x09, 96(CX), Y3
+	VROUNDPS $0x09, (DX), Y0
+	VROUNDPS $0x09, 32(DX), Y1
+	VROUNDPS $0x09, 64(DX), Y2
+	VROUNDPS $0x09, 96(DX), Y3
 	VMOVUPS  Y0, (AX)
 	VMOVUPS  Y1, 32(AX)
 	VMOVUPS  Y2, 64(AX)
 	VMOVUPS  Y3, 96(AX)
 	ADDQ     $0x00000080, AX
-	ADDQ     DX, CX
-	SUBQ     $0x20, BX
+	ADDQ     BX, DX
+	SUBQ     $0x20, SI
 	JG       block
 	ADDQ     $0x18, R12
 	CMPQ     R12, (R14)
 	JE       done
-	MOVWLZX  (R12), CX
-	LEAQ     stepKernels<>+0(SB), AX
-	MOVQ     (AX)(CX*8), CX
 	JMP      CX
 
 done:
 	RET
 
 // func sqrt<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·sqrt<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VSQRTPS (CX), Y0
-	VSQRTPS 32(CX), Y1
-	VSQRTPS 64(CX), Y2
-	VSQRTPS 96(CX), Y3
+	VSQRTPS (DX), Y0
+	VSQRTPS 32(DX), Y1
+	VSQRTPS 64(DX), Y2
+	VSQRTPS 96(DX), Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	SUBQ    $0x20, BX
+	ADDQ    BX, DX
+	SUBQ    $0x20, SI
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func sign<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·sign<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
 	VMOVUPS all00000000<>+0(SB), Y11
 	VCMPPS  $0x04, Y11, Y0, Y4
 	VCMPPS  $0x04, Y11, Y1, Y5
@@ -247,15 +268,12 @@ block:
 	VMOVUPS Y6, 64(AX)
 	VMOVUPS Y7, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	SUBQ    $0x20, BX
+	ADDQ    BX, DX
+	SUBQ    $0x20, SI
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
@@ -274,34 +292,40 @@ DATA all3f800000<>+24(SB)/8, $0x3f8000003f800000
 GLOBL all3f800000<>(SB), RODATA|NOPTR, $32
 
 // func min<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·min<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
 	VSUBPS      Y0, Y0, Y4
 	VSUBPS      Y1, Y1, Y5
 	VSUBPS      Y2, Y2, Y6
 	VSUBPS      Y3, Y3, Y7
-	VMOVUPS     (BX), Y8
-	VMOVUPS     32(BX), Y9
-	VMOVUPS     64(BX), Y10
-	VMOVUPS     96(BX), Y11
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
 	VMINPS      Y8, Y0, Y0
 	VMINPS      Y9, Y1, Y1
 	VMINPS      Y10, Y2, Y2
@@ -315,50 +339,53 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	SUBQ        $0x20, DI
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	SUBQ        $0x20, R8
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func max<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·max<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
 	VSUBPS      Y0, Y0, Y4
 	VSUBPS      Y1, Y1, Y5
 	VSUBPS      Y2, Y2, Y6
 	VSUBPS      Y3, Y3, Y7
-	VMOVUPS     (BX), Y8
-	VMOVUPS     32(BX), Y9
-	VMOVUPS     64(BX), Y10
-	VMOVUPS     96(BX), Y11
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
 	VMAXPS      Y8, Y0, Y0
 	VMAXPS      Y9, Y1, Y1
 	VMAXPS      Y10, Y2, Y2
@@ -372,181 +399,193 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	SUBQ        $0x20, DI
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	SUBQ        $0x20, R8
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func add<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·add<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	SUBQ    $0x20, DI
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	SUBQ    $0x20, R8
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func sub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·sub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	SUBQ    $0x20, DI
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	SUBQ    $0x20, R8
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func mul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·mul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	SUBQ    $0x20, DI
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	SUBQ    $0x20, R8
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func div<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·div<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -561,170 +600,179 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	SUBQ        $0x20, DI
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	SUBQ        $0x20, R8
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftAddAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·leftAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VADDPS  (R8), Y0, Y0
+	VADDPS  32(R8), Y1, Y1
+	VADDPS  64(R8), Y2, Y2
+	VADDPS  96(R8), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightAddAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·rightAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VADDPS  (CX), Y0, Y0
-	VADDPS  32(CX), Y1, Y1
-	VADDPS  64(CX), Y2, Y2
-	VADDPS  96(CX), Y3, Y3
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VADDPS  (R8), Y0, Y0
+	VADDPS  32(R8), Y1, Y1
+	VADDPS  64(R8), Y2, Y2
+	VADDPS  96(R8), Y3, Y3
+	VADDPS  (DX), Y0, Y0
+	VADDPS  32(DX), Y1, Y1
+	VADDPS  64(DX), Y2, Y2
+	VADDPS  96(DX), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddAddAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothAddAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VADDPS  (R9), Y4, Y4
-	VADDPS  32(R9), Y5, Y5
-	VADDPS  64(R9), Y6, Y6
-	VADDPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VADDPS  (R10), Y4, Y4
+	VADDPS  32(R10), Y5, Y5
+	VADDPS  64(R10), Y6, Y6
+	VADDPS  96(R10), Y7, Y7
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -734,64 +782,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddAddSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothAddAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VADDPS  (R9), Y4, Y4
-	VADDPS  32(R9), Y5, Y5
-	VADDPS  64(R9), Y6, Y6
-	VADDPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VADDPS  (R10), Y4, Y4
+	VADDPS  32(R10), Y5, Y5
+	VADDPS  64(R10), Y6, Y6
+	VADDPS  96(R10), Y7, Y7
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
@@ -801,64 +852,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddAddMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothAddAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VADDPS  (R9), Y4, Y4
-	VADDPS  32(R9), Y5, Y5
-	VADDPS  64(R9), Y6, Y6
-	VADDPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VADDPS  (R10), Y4, Y4
+	VADDPS  32(R10), Y5, Y5
+	VADDPS  64(R10), Y6, Y6
+	VADDPS  96(R10), Y7, Y7
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
@@ -868,64 +922,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddAddDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothAddAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VADDPS      (R9), Y0, Y0
-	VADDPS      32(R9), Y1, Y1
-	VADDPS      64(R9), Y2, Y2
-	VADDPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VADDPS      (BX), Y4, Y4
-	VADDPS      32(BX), Y5, Y5
-	VADDPS      64(BX), Y6, Y6
-	VADDPS      96(BX), Y7, Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VADDPS      (R10), Y0, Y0
+	VADDPS      32(R10), Y1, Y1
+	VADDPS      64(R10), Y2, Y2
+	VADDPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VADDPS      (SI), Y4, Y4
+	VADDPS      32(SI), Y5, Y5
+	VADDPS      64(SI), Y6, Y6
+	VADDPS      96(SI), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -940,110 +997,116 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftAddSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·leftAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VSUBPS  (R8), Y0, Y0
+	VSUBPS  32(R8), Y1, Y1
+	VSUBPS  64(R8), Y2, Y2
+	VSUBPS  96(R8), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightAddSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·rightAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMOVUPS (CX), Y4
-	VMOVUPS 32(CX), Y5
-	VMOVUPS 64(CX), Y6
-	VMOVUPS 96(CX), Y7
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VADDPS  (R8), Y0, Y0
+	VADDPS  32(R8), Y1, Y1
+	VADDPS  64(R8), Y2, Y2
+	VADDPS  96(R8), Y3, Y3
+	VMOVUPS (DX), Y4
+	VMOVUPS 32(DX), Y5
+	VMOVUPS 64(DX), Y6
+	VMOVUPS 96(DX), Y7
 	VSUBPS  Y0, Y4, Y4
 	VSUBPS  Y1, Y5, Y5
 	VSUBPS  Y2, Y6, Y6
@@ -1053,63 +1116,66 @@ block:
 	VMOVUPS Y6, 64(AX)
 	VMOVUPS Y7, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddSubAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothAddSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VSUBPS  (R9), Y4, Y4
-	VSUBPS  32(R9), Y5, Y5
-	VSUBPS  64(R9), Y6, Y6
-	VSUBPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VSUBPS  (R10), Y4, Y4
+	VSUBPS  32(R10), Y5, Y5
+	VSUBPS  64(R10), Y6, Y6
+	VSUBPS  96(R10), Y7, Y7
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -1119,64 +1185,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddSubSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothAddSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VSUBPS  (R9), Y4, Y4
-	VSUBPS  32(R9), Y5, Y5
-	VSUBPS  64(R9), Y6, Y6
-	VSUBPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VSUBPS  (R10), Y4, Y4
+	VSUBPS  32(R10), Y5, Y5
+	VSUBPS  64(R10), Y6, Y6
+	VSUBPS  96(R10), Y7, Y7
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
@@ -1186,64 +1255,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddSubMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothAddSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VSUBPS  (R9), Y4, Y4
-	VSUBPS  32(R9), Y5, Y5
-	VSUBPS  64(R9), Y6, Y6
-	VSUBPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VSUBPS  (R10), Y4, Y4
+	VSUBPS  32(R10), Y5, Y5
+	VSUBPS  64(R10), Y6, Y6
+	VSUBPS  96(R10), Y7, Y7
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
@@ -1253,64 +1325,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddSubDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothAddSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VSUBPS      (R9), Y0, Y0
-	VSUBPS      32(R9), Y1, Y1
-	VSUBPS      64(R9), Y2, Y2
-	VSUBPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VADDPS      (BX), Y4, Y4
-	VADDPS      32(BX), Y5, Y5
-	VADDPS      64(BX), Y6, Y6
-	VADDPS      96(BX), Y7, Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VSUBPS      (R10), Y0, Y0
+	VSUBPS      32(R10), Y1, Y1
+	VSUBPS      64(R10), Y2, Y2
+	VSUBPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VADDPS      (SI), Y4, Y4
+	VADDPS      32(SI), Y5, Y5
+	VADDPS      64(SI), Y6, Y6
+	VADDPS      96(SI), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -1325,172 +1400,181 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftAddMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·leftAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VMULPS  (R8), Y0, Y0
+	VMULPS  32(R8), Y1, Y1
+	VMULPS  64(R8), Y2, Y2
+	VMULPS  96(R8), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightAddMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·rightAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
-	VMULPS  (CX), Y0, Y0
-	VMULPS  32(CX), Y1, Y1
-	VMULPS  64(CX), Y2, Y2
-	VMULPS  96(CX), Y3, Y3
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VADDPS  (R8), Y0, Y0
+	VADDPS  32(R8), Y1, Y1
+	VADDPS  64(R8), Y2, Y2
+	VADDPS  96(R8), Y3, Y3
+	VMULPS  (DX), Y0, Y0
+	VMULPS  32(DX), Y1, Y1
+	VMULPS  64(DX), Y2, Y2
+	VMULPS  96(DX), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddMulAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothAddMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VMULPS  (R9), Y4, Y4
-	VMULPS  32(R9), Y5, Y5
-	VMULPS  64(R9), Y6, Y6
-	VMULPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VMULPS  (R10), Y4, Y4
+	VMULPS  32(R10), Y5, Y5
+	VMULPS  64(R10), Y6, Y6
+	VMULPS  96(R10), Y7, Y7
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -1500,64 +1584,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddMulSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothAddMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VMULPS  (R9), Y4, Y4
-	VMULPS  32(R9), Y5, Y5
-	VMULPS  64(R9), Y6, Y6
-	VMULPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VMULPS  (R10), Y4, Y4
+	VMULPS  32(R10), Y5, Y5
+	VMULPS  64(R10), Y6, Y6
+	VMULPS  96(R10), Y7, Y7
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
@@ -1567,64 +1654,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddMulMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothAddMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VADDPS  (BX), Y0, Y0
-	VADDPS  32(BX), Y1, Y1
-	VADDPS  64(BX), Y2, Y2
-	VADDPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VMULPS  (R9), Y4, Y4
-	VMULPS  32(R9), Y5, Y5
-	VMULPS  64(R9), Y6, Y6
-	VMULPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VADDPS  (SI), Y0, Y0
+	VADDPS  32(SI), Y1, Y1
+	VADDPS  64(SI), Y2, Y2
+	VADDPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VMULPS  (R10), Y4, Y4
+	VMULPS  32(R10), Y5, Y5
+	VMULPS  64(R10), Y6, Y6
+	VMULPS  96(R10), Y7, Y7
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
@@ -1634,64 +1724,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddMulDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothAddMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMULPS      (R9), Y0, Y0
-	VMULPS      32(R9), Y1, Y1
-	VMULPS      64(R9), Y2, Y2
-	VMULPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VADDPS      (BX), Y4, Y4
-	VADDPS      32(BX), Y5, Y5
-	VADDPS      64(BX), Y6, Y6
-	VADDPS      96(BX), Y7, Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMULPS      (R10), Y0, Y0
+	VMULPS      32(R10), Y1, Y1
+	VMULPS      64(R10), Y2, Y2
+	VMULPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VADDPS      (SI), Y4, Y4
+	VADDPS      32(SI), Y5, Y5
+	VADDPS      64(SI), Y6, Y6
+	VADDPS      96(SI), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -1706,56 +1799,59 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftAddDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·leftAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VADDPS      (BX), Y0, Y0
-	VADDPS      32(BX), Y1, Y1
-	VADDPS      64(BX), Y2, Y2
-	VADDPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VADDPS      (SI), Y0, Y0
+	VADDPS      32(SI), Y1, Y1
+	VADDPS      64(SI), Y2, Y2
+	VADDPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -1770,55 +1866,58 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightAddDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·rightAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VADDPS      (DI), Y0, Y0
-	VADDPS      32(DI), Y1, Y1
-	VADDPS      64(DI), Y2, Y2
-	VADDPS      96(DI), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (SI), Y0
+	VMOVUPS     32(SI), Y1
+	VMOVUPS     64(SI), Y2
+	VMOVUPS     96(SI), Y3
+	VADDPS      (R8), Y0, Y0
+	VADDPS      32(R8), Y1, Y1
+	VADDPS      64(R8), Y2, Y2
+	VADDPS      96(R8), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -1833,63 +1932,66 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothAddDivAdd<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothAddDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VADDPS      (BX), Y0, Y0
-	VADDPS      32(BX), Y1, Y1
-	VADDPS      64(BX), Y2, Y2
-	VADDPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VADDPS      (SI), Y0, Y0
+	VADDPS      32(SI), Y1, Y1
+	VADDPS      64(SI), Y2, Y2
+	VADDPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -1908,64 +2010,67 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothAddDivSub<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothAddDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VADDPS      (BX), Y0, Y0
-	VADDPS      32(BX), Y1, Y1
-	VADDPS      64(BX), Y2, Y2
-	VADDPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VADDPS      (SI), Y0, Y0
+	VADDPS      32(SI), Y1, Y1
+	VADDPS      64(SI), Y2, Y2
+	VADDPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -1984,64 +2089,67 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothAddDivMul<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothAddDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VADDPS      (BX), Y0, Y0
-	VADDPS      32(BX), Y1, Y1
-	VADDPS      64(BX), Y2, Y2
-	VADDPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VADDPS      (SI), Y0, Y0
+	VADDPS      32(SI), Y1, Y1
+	VADDPS      64(SI), Y2, Y2
+	VADDPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -2060,56 +2168,59 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothAddDivDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothAddDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMOVUPS     (R10), Y4
+	VMOVUPS     32(R10), Y5
+	VMOVUPS     64(R10), Y6
+	VMOVUPS     96(R10), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -2119,14 +2230,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VADDPS      (BX), Y0, Y0
-	VADDPS      32(BX), Y1, Y1
-	VADDPS      64(BX), Y2, Y2
-	VADDPS      96(BX), Y3, Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VADDPS      (SI), Y0, Y0
+	VADDPS      32(SI), Y1, Y1
+	VADDPS      64(SI), Y2, Y2
+	VADDPS      96(SI), Y3, Y3
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -2141,172 +2252,181 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftSubAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·leftSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VADDPS  (R8), Y0, Y0
+	VADDPS  32(R8), Y1, Y1
+	VADDPS  64(R8), Y2, Y2
+	VADDPS  96(R8), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightSubAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·rightSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VADDPS  (CX), Y0, Y0
-	VADDPS  32(CX), Y1, Y1
-	VADDPS  64(CX), Y2, Y2
-	VADDPS  96(CX), Y3, Y3
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VSUBPS  (R8), Y0, Y0
+	VSUBPS  32(R8), Y1, Y1
+	VSUBPS  64(R8), Y2, Y2
+	VSUBPS  96(R8), Y3, Y3
+	VADDPS  (DX), Y0, Y0
+	VADDPS  32(DX), Y1, Y1
+	VADDPS  64(DX), Y2, Y2
+	VADDPS  96(DX), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubAddAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothSubAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VADDPS  (R9), Y4, Y4
-	VADDPS  32(R9), Y5, Y5
-	VADDPS  64(R9), Y6, Y6
-	VADDPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VADDPS  (R10), Y4, Y4
+	VADDPS  32(R10), Y5, Y5
+	VADDPS  64(R10), Y6, Y6
+	VADDPS  96(R10), Y7, Y7
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -2316,64 +2436,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubAddSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothSubAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VADDPS  (R9), Y4, Y4
-	VADDPS  32(R9), Y5, Y5
-	VADDPS  64(R9), Y6, Y6
-	VADDPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VADDPS  (R10), Y4, Y4
+	VADDPS  32(R10), Y5, Y5
+	VADDPS  64(R10), Y6, Y6
+	VADDPS  96(R10), Y7, Y7
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
@@ -2383,64 +2506,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubAddMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothSubAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VADDPS  (R9), Y4, Y4
-	VADDPS  32(R9), Y5, Y5
-	VADDPS  64(R9), Y6, Y6
-	VADDPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VADDPS  (R10), Y4, Y4
+	VADDPS  32(R10), Y5, Y5
+	VADDPS  64(R10), Y6, Y6
+	VADDPS  96(R10), Y7, Y7
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
@@ -2450,64 +2576,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubAddDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothSubAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VADDPS      (R9), Y0, Y0
-	VADDPS      32(R9), Y1, Y1
-	VADDPS      64(R9), Y2, Y2
-	VADDPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VSUBPS      (BX), Y4, Y4
-	VSUBPS      32(BX), Y5, Y5
-	VSUBPS      64(BX), Y6, Y6
-	VSUBPS      96(BX), Y7, Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VADDPS      (R10), Y0, Y0
+	VADDPS      32(R10), Y1, Y1
+	VADDPS      64(R10), Y2, Y2
+	VADDPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VSUBPS      (SI), Y4, Y4
+	VSUBPS      32(SI), Y5, Y5
+	VSUBPS      64(SI), Y6, Y6
+	VSUBPS      96(SI), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -2522,110 +2651,116 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftSubSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·leftSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VSUBPS  (R8), Y0, Y0
+	VSUBPS  32(R8), Y1, Y1
+	VSUBPS  64(R8), Y2, Y2
+	VSUBPS  96(R8), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightSubSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·rightSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMOVUPS (CX), Y4
-	VMOVUPS 32(CX), Y5
-	VMOVUPS 64(CX), Y6
-	VMOVUPS 96(CX), Y7
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VSUBPS  (R8), Y0, Y0
+	VSUBPS  32(R8), Y1, Y1
+	VSUBPS  64(R8), Y2, Y2
+	VSUBPS  96(R8), Y3, Y3
+	VMOVUPS (DX), Y4
+	VMOVUPS 32(DX), Y5
+	VMOVUPS 64(DX), Y6
+	VMOVUPS 96(DX), Y7
 	VSUBPS  Y0, Y4, Y4
 	VSUBPS  Y1, Y5, Y5
 	VSUBPS  Y2, Y6, Y6
@@ -2635,63 +2770,66 @@ block:
 	VMOVUPS Y6, 64(AX)
 	VMOVUPS Y7, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubSubAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothSubSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VSUBPS  (R9), Y4, Y4
-	VSUBPS  32(R9), Y5, Y5
-	VSUBPS  64(R9), Y6, Y6
-	VSUBPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VSUBPS  (R10), Y4, Y4
+	VSUBPS  32(R10), Y5, Y5
+	VSUBPS  64(R10), Y6, Y6
+	VSUBPS  96(R10), Y7, Y7
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -2701,64 +2839,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubSubSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothSubSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VSUBPS  (R9), Y4, Y4
-	VSUBPS  32(R9), Y5, Y5
-	VSUBPS  64(R9), Y6, Y6
-	VSUBPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VSUBPS  (R10), Y4, Y4
+	VSUBPS  32(R10), Y5, Y5
+	VSUBPS  64(R10), Y6, Y6
+	VSUBPS  96(R10), Y7, Y7
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
@@ -2768,64 +2909,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubSubMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothSubSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VSUBPS  (R9), Y4, Y4
-	VSUBPS  32(R9), Y5, Y5
-	VSUBPS  64(R9), Y6, Y6
-	VSUBPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VSUBPS  (R10), Y4, Y4
+	VSUBPS  32(R10), Y5, Y5
+	VSUBPS  64(R10), Y6, Y6
+	VSUBPS  96(R10), Y7, Y7
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
@@ -2835,64 +2979,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubSubDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothSubSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VSUBPS      (R9), Y0, Y0
-	VSUBPS      32(R9), Y1, Y1
-	VSUBPS      64(R9), Y2, Y2
-	VSUBPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VSUBPS      (BX), Y4, Y4
-	VSUBPS      32(BX), Y5, Y5
-	VSUBPS      64(BX), Y6, Y6
-	VSUBPS      96(BX), Y7, Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VSUBPS      (R10), Y0, Y0
+	VSUBPS      32(R10), Y1, Y1
+	VSUBPS      64(R10), Y2, Y2
+	VSUBPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VSUBPS      (SI), Y4, Y4
+	VSUBPS      32(SI), Y5, Y5
+	VSUBPS      64(SI), Y6, Y6
+	VSUBPS      96(SI), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -2907,172 +3054,181 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftSubMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·leftSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VMULPS  (R8), Y0, Y0
+	VMULPS  32(R8), Y1, Y1
+	VMULPS  64(R8), Y2, Y2
+	VMULPS  96(R8), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightSubMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·rightSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
-	VMULPS  (CX), Y0, Y0
-	VMULPS  32(CX), Y1, Y1
-	VMULPS  64(CX), Y2, Y2
-	VMULPS  96(CX), Y3, Y3
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VSUBPS  (R8), Y0, Y0
+	VSUBPS  32(R8), Y1, Y1
+	VSUBPS  64(R8), Y2, Y2
+	VSUBPS  96(R8), Y3, Y3
+	VMULPS  (DX), Y0, Y0
+	VMULPS  32(DX), Y1, Y1
+	VMULPS  64(DX), Y2, Y2
+	VMULPS  96(DX), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubMulAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothSubMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VMULPS  (R9), Y4, Y4
-	VMULPS  32(R9), Y5, Y5
-	VMULPS  64(R9), Y6, Y6
-	VMULPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VMULPS  (R10), Y4, Y4
+	VMULPS  32(R10), Y5, Y5
+	VMULPS  64(R10), Y6, Y6
+	VMULPS  96(R10), Y7, Y7
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -3082,64 +3238,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubMulSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothSubMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VMULPS  (R9), Y4, Y4
-	VMULPS  32(R9), Y5, Y5
-	VMULPS  64(R9), Y6, Y6
-	VMULPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VMULPS  (R10), Y4, Y4
+	VMULPS  32(R10), Y5, Y5
+	VMULPS  64(R10), Y6, Y6
+	VMULPS  96(R10), Y7, Y7
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
@@ -3149,64 +3308,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubMulMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothSubMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VSUBPS  (BX), Y0, Y0
-	VSUBPS  32(BX), Y1, Y1
-	VSUBPS  64(BX), Y2, Y2
-	VSUBPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VMULPS  (R9), Y4, Y4
-	VMULPS  32(R9), Y5, Y5
-	VMULPS  64(R9), Y6, Y6
-	VMULPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSUBPS  (SI), Y0, Y0
+	VSUBPS  32(SI), Y1, Y1
+	VSUBPS  64(SI), Y2, Y2
+	VSUBPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VMULPS  (R10), Y4, Y4
+	VMULPS  32(R10), Y5, Y5
+	VMULPS  64(R10), Y6, Y6
+	VMULPS  96(R10), Y7, Y7
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
@@ -3216,64 +3378,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubMulDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothSubMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMULPS      (R9), Y0, Y0
-	VMULPS      32(R9), Y1, Y1
-	VMULPS      64(R9), Y2, Y2
-	VMULPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VSUBPS      (BX), Y4, Y4
-	VSUBPS      32(BX), Y5, Y5
-	VSUBPS      64(BX), Y6, Y6
-	VSUBPS      96(BX), Y7, Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMULPS      (R10), Y0, Y0
+	VMULPS      32(R10), Y1, Y1
+	VMULPS      64(R10), Y2, Y2
+	VMULPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VSUBPS      (SI), Y4, Y4
+	VSUBPS      32(SI), Y5, Y5
+	VSUBPS      64(SI), Y6, Y6
+	VSUBPS      96(SI), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -3288,56 +3453,59 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftSubDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·leftSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VSUBPS      (BX), Y0, Y0
-	VSUBPS      32(BX), Y1, Y1
-	VSUBPS      64(BX), Y2, Y2
-	VSUBPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VSUBPS      (SI), Y0, Y0
+	VSUBPS      32(SI), Y1, Y1
+	VSUBPS      64(SI), Y2, Y2
+	VSUBPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -3352,55 +3520,58 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightSubDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·rightSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VSUBPS      (DI), Y0, Y0
-	VSUBPS      32(DI), Y1, Y1
-	VSUBPS      64(DI), Y2, Y2
-	VSUBPS      96(DI), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (SI), Y0
+	VMOVUPS     32(SI), Y1
+	VMOVUPS     64(SI), Y2
+	VMOVUPS     96(SI), Y3
+	VSUBPS      (R8), Y0, Y0
+	VSUBPS      32(R8), Y1, Y1
+	VSUBPS      64(R8), Y2, Y2
+	VSUBPS      96(R8), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -3415,63 +3586,66 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothSubDivAdd<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothSubDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VSUBPS      (BX), Y0, Y0
-	VSUBPS      32(BX), Y1, Y1
-	VSUBPS      64(BX), Y2, Y2
-	VSUBPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VSUBPS      (SI), Y0, Y0
+	VSUBPS      32(SI), Y1, Y1
+	VSUBPS      64(SI), Y2, Y2
+	VSUBPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -3490,64 +3664,67 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothSubDivSub<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothSubDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VSUBPS      (BX), Y0, Y0
-	VSUBPS      32(BX), Y1, Y1
-	VSUBPS      64(BX), Y2, Y2
-	VSUBPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VSUBPS      (SI), Y0, Y0
+	VSUBPS      32(SI), Y1, Y1
+	VSUBPS      64(SI), Y2, Y2
+	VSUBPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -3566,64 +3743,67 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothSubDivMul<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothSubDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VSUBPS      (BX), Y0, Y0
-	VSUBPS      32(BX), Y1, Y1
-	VSUBPS      64(BX), Y2, Y2
-	VSUBPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VSUBPS      (SI), Y0, Y0
+	VSUBPS      32(SI), Y1, Y1
+	VSUBPS      64(SI), Y2, Y2
+	VSUBPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -3642,56 +3822,59 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothSubDivDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothSubDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMOVUPS     (R10), Y4
+	VMOVUPS     32(R10), Y5
+	VMOVUPS     64(R10), Y6
+	VMOVUPS     96(R10), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -3701,14 +3884,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VSUBPS      (BX), Y0, Y0
-	VSUBPS      32(BX), Y1, Y1
-	VSUBPS      64(BX), Y2, Y2
-	VSUBPS      96(BX), Y3, Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VSUBPS      (SI), Y0, Y0
+	VSUBPS      32(SI), Y1, Y1
+	VSUBPS      64(SI), Y2, Y2
+	VSUBPS      96(SI), Y3, Y3
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -3723,172 +3906,181 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftMulAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·leftMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VADDPS  (DI), Y0, Y0
-	VADDPS  32(DI), Y1, Y1
-	VADDPS  64(DI), Y2, Y2
-	VADDPS  96(DI), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VADDPS  (R8), Y0, Y0
+	VADDPS  32(R8), Y1, Y1
+	VADDPS  64(R8), Y2, Y2
+	VADDPS  96(R8), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightMulAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·rightMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VADDPS  (CX), Y0, Y0
-	VADDPS  32(CX), Y1, Y1
-	VADDPS  64(CX), Y2, Y2
-	VADDPS  96(CX), Y3, Y3
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VMULPS  (R8), Y0, Y0
+	VMULPS  32(R8), Y1, Y1
+	VMULPS  64(R8), Y2, Y2
+	VMULPS  96(R8), Y3, Y3
+	VADDPS  (DX), Y0, Y0
+	VADDPS  32(DX), Y1, Y1
+	VADDPS  64(DX), Y2, Y2
+	VADDPS  96(DX), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulAddAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothMulAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VADDPS  (R9), Y4, Y4
-	VADDPS  32(R9), Y5, Y5
-	VADDPS  64(R9), Y6, Y6
-	VADDPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VADDPS  (R10), Y4, Y4
+	VADDPS  32(R10), Y5, Y5
+	VADDPS  64(R10), Y6, Y6
+	VADDPS  96(R10), Y7, Y7
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -3898,64 +4090,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulAddSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothMulAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VADDPS  (R9), Y4, Y4
-	VADDPS  32(R9), Y5, Y5
-	VADDPS  64(R9), Y6, Y6
-	VADDPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VADDPS  (R10), Y4, Y4
+	VADDPS  32(R10), Y5, Y5
+	VADDPS  64(R10), Y6, Y6
+	VADDPS  96(R10), Y7, Y7
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
@@ -3965,64 +4160,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulAddMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothMulAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VADDPS  (R9), Y4, Y4
-	VADDPS  32(R9), Y5, Y5
-	VADDPS  64(R9), Y6, Y6
-	VADDPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VADDPS  (R10), Y4, Y4
+	VADDPS  32(R10), Y5, Y5
+	VADDPS  64(R10), Y6, Y6
+	VADDPS  96(R10), Y7, Y7
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
@@ -4032,64 +4230,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulAddDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothMulAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VADDPS      (R9), Y0, Y0
-	VADDPS      32(R9), Y1, Y1
-	VADDPS      64(R9), Y2, Y2
-	VADDPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VMULPS      (BX), Y4, Y4
-	VMULPS      32(BX), Y5, Y5
-	VMULPS      64(BX), Y6, Y6
-	VMULPS      96(BX), Y7, Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VADDPS      (R10), Y0, Y0
+	VADDPS      32(R10), Y1, Y1
+	VADDPS      64(R10), Y2, Y2
+	VADDPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VMULPS      (SI), Y4, Y4
+	VMULPS      32(SI), Y5, Y5
+	VMULPS      64(SI), Y6, Y6
+	VMULPS      96(SI), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -4104,110 +4305,116 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftMulSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·leftMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VSUBPS  (DI), Y0, Y0
-	VSUBPS  32(DI), Y1, Y1
-	VSUBPS  64(DI), Y2, Y2
-	VSUBPS  96(DI), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VSUBPS  (R8), Y0, Y0
+	VSUBPS  32(R8), Y1, Y1
+	VSUBPS  64(R8), Y2, Y2
+	VSUBPS  96(R8), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightMulSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·rightMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMOVUPS (CX), Y4
-	VMOVUPS 32(CX), Y5
-	VMOVUPS 64(CX), Y6
-	VMOVUPS 96(CX), Y7
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VMULPS  (R8), Y0, Y0
+	VMULPS  32(R8), Y1, Y1
+	VMULPS  64(R8), Y2, Y2
+	VMULPS  96(R8), Y3, Y3
+	VMOVUPS (DX), Y4
+	VMOVUPS 32(DX), Y5
+	VMOVUPS 64(DX), Y6
+	VMOVUPS 96(DX), Y7
 	VSUBPS  Y0, Y4, Y4
 	VSUBPS  Y1, Y5, Y5
 	VSUBPS  Y2, Y6, Y6
@@ -4217,63 +4424,66 @@ block:
 	VMOVUPS Y6, 64(AX)
 	VMOVUPS Y7, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulSubAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothMulSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VSUBPS  (R9), Y4, Y4
-	VSUBPS  32(R9), Y5, Y5
-	VSUBPS  64(R9), Y6, Y6
-	VSUBPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VSUBPS  (R10), Y4, Y4
+	VSUBPS  32(R10), Y5, Y5
+	VSUBPS  64(R10), Y6, Y6
+	VSUBPS  96(R10), Y7, Y7
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -4283,64 +4493,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulSubSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothMulSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VSUBPS  (R9), Y4, Y4
-	VSUBPS  32(R9), Y5, Y5
-	VSUBPS  64(R9), Y6, Y6
-	VSUBPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VSUBPS  (R10), Y4, Y4
+	VSUBPS  32(R10), Y5, Y5
+	VSUBPS  64(R10), Y6, Y6
+	VSUBPS  96(R10), Y7, Y7
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
@@ -4350,64 +4563,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulSubMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothMulSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VSUBPS  (R9), Y4, Y4
-	VSUBPS  32(R9), Y5, Y5
-	VSUBPS  64(R9), Y6, Y6
-	VSUBPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VSUBPS  (R10), Y4, Y4
+	VSUBPS  32(R10), Y5, Y5
+	VSUBPS  64(R10), Y6, Y6
+	VSUBPS  96(R10), Y7, Y7
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
@@ -4417,64 +4633,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulSubDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothMulSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VSUBPS      (R9), Y0, Y0
-	VSUBPS      32(R9), Y1, Y1
-	VSUBPS      64(R9), Y2, Y2
-	VSUBPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VMULPS      (BX), Y4, Y4
-	VMULPS      32(BX), Y5, Y5
-	VMULPS      64(BX), Y6, Y6
-	VMULPS      96(BX), Y7, Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VSUBPS      (R10), Y0, Y0
+	VSUBPS      32(R10), Y1, Y1
+	VSUBPS      64(R10), Y2, Y2
+	VSUBPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VMULPS      (SI), Y4, Y4
+	VMULPS      32(SI), Y5, Y5
+	VMULPS      64(SI), Y6, Y6
+	VMULPS      96(SI), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -4489,172 +4708,181 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftMulMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·leftMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VMULPS  (R8), Y0, Y0
+	VMULPS  32(R8), Y1, Y1
+	VMULPS  64(R8), Y2, Y2
+	VMULPS  96(R8), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightMulMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·rightMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS 64(BX), Y2
-	VMOVUPS 96(BX), Y3
-	VMULPS  (DI), Y0, Y0
-	VMULPS  32(DI), Y1, Y1
-	VMULPS  64(DI), Y2, Y2
-	VMULPS  96(DI), Y3, Y3
-	VMULPS  (CX), Y0, Y0
-	VMULPS  32(CX), Y1, Y1
-	VMULPS  64(CX), Y2, Y2
-	VMULPS  96(CX), Y3, Y3
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VMULPS  (R8), Y0, Y0
+	VMULPS  32(R8), Y1, Y1
+	VMULPS  64(R8), Y2, Y2
+	VMULPS  96(R8), Y3, Y3
+	VMULPS  (DX), Y0, Y0
+	VMULPS  32(DX), Y1, Y1
+	VMULPS  64(DX), Y2, Y2
+	VMULPS  96(DX), Y3, Y3
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulMulAdd<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothMulMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VMULPS  (R9), Y4, Y4
-	VMULPS  32(R9), Y5, Y5
-	VMULPS  64(R9), Y6, Y6
-	VMULPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VMULPS  (R10), Y4, Y4
+	VMULPS  32(R10), Y5, Y5
+	VMULPS  64(R10), Y6, Y6
+	VMULPS  96(R10), Y7, Y7
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -4664,64 +4892,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulMulSub<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothMulMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VMULPS  (R9), Y4, Y4
-	VMULPS  32(R9), Y5, Y5
-	VMULPS  64(R9), Y6, Y6
-	VMULPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VMULPS  (R10), Y4, Y4
+	VMULPS  32(R10), Y5, Y5
+	VMULPS  64(R10), Y6, Y6
+	VMULPS  96(R10), Y7, Y7
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
@@ -4731,64 +4962,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulMulMul<>()
-// Requires: AVX
+// Requires: AVX, CMOV
 TEXT ·bothMulMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMULPS  (BX), Y0, Y0
-	VMULPS  32(BX), Y1, Y1
-	VMULPS  64(BX), Y2, Y2
-	VMULPS  96(BX), Y3, Y3
-	VMOVUPS (DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VMULPS  (R9), Y4, Y4
-	VMULPS  32(R9), Y5, Y5
-	VMULPS  64(R9), Y6, Y6
-	VMULPS  96(R9), Y7, Y7
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMULPS  (SI), Y0, Y0
+	VMULPS  32(SI), Y1, Y1
+	VMULPS  64(SI), Y2, Y2
+	VMULPS  96(SI), Y3, Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VMULPS  (R10), Y4, Y4
+	VMULPS  32(R10), Y5, Y5
+	VMULPS  64(R10), Y6, Y6
+	VMULPS  96(R10), Y7, Y7
 	VMULPS  Y4, Y0, Y0
 	VMULPS  Y5, Y1, Y1
 	VMULPS  Y6, Y2, Y2
@@ -4798,64 +5032,67 @@ block:
 	VMOVUPS Y2, 64(AX)
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulMulDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothMulMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMULPS      (R9), Y0, Y0
-	VMULPS      32(R9), Y1, Y1
-	VMULPS      64(R9), Y2, Y2
-	VMULPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VMULPS      (BX), Y4, Y4
-	VMULPS      32(BX), Y5, Y5
-	VMULPS      64(BX), Y6, Y6
-	VMULPS      96(BX), Y7, Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMULPS      (R10), Y0, Y0
+	VMULPS      32(R10), Y1, Y1
+	VMULPS      64(R10), Y2, Y2
+	VMULPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VMULPS      (SI), Y4, Y4
+	VMULPS      32(SI), Y5, Y5
+	VMULPS      64(SI), Y6, Y6
+	VMULPS      96(SI), Y7, Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -4870,56 +5107,59 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftMulDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·leftMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMULPS      (BX), Y0, Y0
-	VMULPS      32(BX), Y1, Y1
-	VMULPS      64(BX), Y2, Y2
-	VMULPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMULPS      (SI), Y0, Y0
+	VMULPS      32(SI), Y1, Y1
+	VMULPS      64(SI), Y2, Y2
+	VMULPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -4934,55 +5174,58 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightMulDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·rightMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VMULPS      (DI), Y0, Y0
-	VMULPS      32(DI), Y1, Y1
-	VMULPS      64(DI), Y2, Y2
-	VMULPS      96(DI), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (SI), Y0
+	VMOVUPS     32(SI), Y1
+	VMOVUPS     64(SI), Y2
+	VMOVUPS     96(SI), Y3
+	VMULPS      (R8), Y0, Y0
+	VMULPS      32(R8), Y1, Y1
+	VMULPS      64(R8), Y2, Y2
+	VMULPS      96(R8), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -4997,63 +5240,66 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothMulDivAdd<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothMulDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMULPS      (BX), Y0, Y0
-	VMULPS      32(BX), Y1, Y1
-	VMULPS      64(BX), Y2, Y2
-	VMULPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMULPS      (SI), Y0, Y0
+	VMULPS      32(SI), Y1, Y1
+	VMULPS      64(SI), Y2, Y2
+	VMULPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -5072,64 +5318,67 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothMulDivSub<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothMulDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMULPS      (BX), Y0, Y0
-	VMULPS      32(BX), Y1, Y1
-	VMULPS      64(BX), Y2, Y2
-	VMULPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMULPS      (SI), Y0, Y0
+	VMULPS      32(SI), Y1, Y1
+	VMULPS      64(SI), Y2, Y2
+	VMULPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -5148,64 +5397,67 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothMulDivMul<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothMulDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMULPS      (BX), Y0, Y0
-	VMULPS      32(BX), Y1, Y1
-	VMULPS      64(BX), Y2, Y2
-	VMULPS      96(BX), Y3, Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMULPS      (SI), Y0, Y0
+	VMULPS      32(SI), Y1, Y1
+	VMULPS      64(SI), Y2, Y2
+	VMULPS      96(SI), Y3, Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -5224,56 +5476,59 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothMulDivDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothMulDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMOVUPS     (R10), Y4
+	VMOVUPS     32(R10), Y5
+	VMOVUPS     64(R10), Y6
+	VMOVUPS     96(R10), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -5283,14 +5538,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMULPS      (BX), Y0, Y0
-	VMULPS      32(BX), Y1, Y1
-	VMULPS      64(BX), Y2, Y2
-	VMULPS      96(BX), Y3, Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMULPS      (SI), Y0, Y0
+	VMULPS      32(SI), Y1, Y1
+	VMULPS      64(SI), Y2, Y2
+	VMULPS      96(SI), Y3, Y3
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -5305,52 +5560,55 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftDivAdd<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·leftDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -5360,60 +5618,63 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VADDPS      (DI), Y4, Y4
-	VADDPS      32(DI), Y5, Y5
-	VADDPS      64(DI), Y6, Y6
-	VADDPS      96(DI), Y7, Y7
+	VADDPS      (R8), Y4, Y4
+	VADDPS      32(R8), Y5, Y5
+	VADDPS      64(R8), Y6, Y6
+	VADDPS      96(R8), Y7, Y7
 	VMOVUPS     Y4, (AX)
 	VMOVUPS     Y5, 32(AX)
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightDivAdd<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·rightDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
+	VMOVUPS     (SI), Y0
+	VMOVUPS     32(SI), Y1
+	VMOVUPS     64(SI), Y2
+	VMOVUPS     96(SI), Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -5423,64 +5684,67 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VADDPS      (CX), Y4, Y4
-	VADDPS      32(CX), Y5, Y5
-	VADDPS      64(CX), Y6, Y6
-	VADDPS      96(CX), Y7, Y7
+	VADDPS      (DX), Y4, Y4
+	VADDPS      32(DX), Y5, Y5
+	VADDPS      64(DX), Y6, Y6
+	VADDPS      96(DX), Y7, Y7
 	VMOVUPS     Y4, (AX)
 	VMOVUPS     Y5, 32(AX)
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivAddAdd<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -5490,14 +5754,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VADDPS      (R9), Y0, Y0
-	VADDPS      32(R9), Y1, Y1
-	VADDPS      64(R9), Y2, Y2
-	VADDPS      96(R9), Y3, Y3
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VADDPS      (R10), Y0, Y0
+	VADDPS      32(R10), Y1, Y1
+	VADDPS      64(R10), Y2, Y2
+	VADDPS      96(R10), Y3, Y3
 	VADDPS      Y0, Y4, Y4
 	VADDPS      Y1, Y5, Y5
 	VADDPS      Y2, Y6, Y6
@@ -5507,56 +5771,59 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivAddSub<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -5566,14 +5833,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VADDPS      (R9), Y0, Y0
-	VADDPS      32(R9), Y1, Y1
-	VADDPS      64(R9), Y2, Y2
-	VADDPS      96(R9), Y3, Y3
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VADDPS      (R10), Y0, Y0
+	VADDPS      32(R10), Y1, Y1
+	VADDPS      64(R10), Y2, Y2
+	VADDPS      96(R10), Y3, Y3
 	VSUBPS      Y0, Y4, Y4
 	VSUBPS      Y1, Y5, Y5
 	VSUBPS      Y2, Y6, Y6
@@ -5583,56 +5850,59 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivAddMul<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -5642,14 +5912,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VADDPS      (R9), Y0, Y0
-	VADDPS      32(R9), Y1, Y1
-	VADDPS      64(R9), Y2, Y2
-	VADDPS      96(R9), Y3, Y3
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VADDPS      (R10), Y0, Y0
+	VADDPS      32(R10), Y1, Y1
+	VADDPS      64(R10), Y2, Y2
+	VADDPS      96(R10), Y3, Y3
 	VMULPS      Y0, Y4, Y4
 	VMULPS      Y1, Y5, Y5
 	VMULPS      Y2, Y6, Y6
@@ -5659,64 +5929,67 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivAddDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VADDPS      (R9), Y0, Y0
-	VADDPS      32(R9), Y1, Y1
-	VADDPS      64(R9), Y2, Y2
-	VADDPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VMOVUPS     (BX), Y8
-	VMOVUPS     32(BX), Y9
-	VMOVUPS     64(BX), Y10
-	VMOVUPS     96(BX), Y11
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VADDPS      (R10), Y0, Y0
+	VADDPS      32(R10), Y1, Y1
+	VADDPS      64(R10), Y2, Y2
+	VADDPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -5740,52 +6013,55 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftDivSub<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·leftDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -5795,60 +6071,63 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VSUBPS      (DI), Y4, Y4
-	VSUBPS      32(DI), Y5, Y5
-	VSUBPS      64(DI), Y6, Y6
-	VSUBPS      96(DI), Y7, Y7
+	VSUBPS      (R8), Y4, Y4
+	VSUBPS      32(R8), Y5, Y5
+	VSUBPS      64(R8), Y6, Y6
+	VSUBPS      96(R8), Y7, Y7
 	VMOVUPS     Y4, (AX)
 	VMOVUPS     Y5, 32(AX)
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightDivSub<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·rightDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
+	VMOVUPS     (SI), Y0
+	VMOVUPS     32(SI), Y1
+	VMOVUPS     64(SI), Y2
+	VMOVUPS     96(SI), Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -5858,10 +6137,10 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
 	VSUBPS      Y4, Y0, Y0
 	VSUBPS      Y5, Y1, Y1
 	VSUBPS      Y6, Y2, Y2
@@ -5871,55 +6150,58 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivSubAdd<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -5929,14 +6211,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VSUBPS      (R9), Y0, Y0
-	VSUBPS      32(R9), Y1, Y1
-	VSUBPS      64(R9), Y2, Y2
-	VSUBPS      96(R9), Y3, Y3
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VSUBPS      (R10), Y0, Y0
+	VSUBPS      32(R10), Y1, Y1
+	VSUBPS      64(R10), Y2, Y2
+	VSUBPS      96(R10), Y3, Y3
 	VADDPS      Y0, Y4, Y4
 	VADDPS      Y1, Y5, Y5
 	VADDPS      Y2, Y6, Y6
@@ -5946,56 +6228,59 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivSubSub<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6005,14 +6290,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VSUBPS      (R9), Y0, Y0
-	VSUBPS      32(R9), Y1, Y1
-	VSUBPS      64(R9), Y2, Y2
-	VSUBPS      96(R9), Y3, Y3
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VSUBPS      (R10), Y0, Y0
+	VSUBPS      32(R10), Y1, Y1
+	VSUBPS      64(R10), Y2, Y2
+	VSUBPS      96(R10), Y3, Y3
 	VSUBPS      Y0, Y4, Y4
 	VSUBPS      Y1, Y5, Y5
 	VSUBPS      Y2, Y6, Y6
@@ -6022,56 +6307,59 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivSubMul<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6081,14 +6369,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VSUBPS      (R9), Y0, Y0
-	VSUBPS      32(R9), Y1, Y1
-	VSUBPS      64(R9), Y2, Y2
-	VSUBPS      96(R9), Y3, Y3
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VSUBPS      (R10), Y0, Y0
+	VSUBPS      32(R10), Y1, Y1
+	VSUBPS      64(R10), Y2, Y2
+	VSUBPS      96(R10), Y3, Y3
 	VMULPS      Y0, Y4, Y4
 	VMULPS      Y1, Y5, Y5
 	VMULPS      Y2, Y6, Y6
@@ -6098,64 +6386,67 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivSubDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VSUBPS      (R9), Y0, Y0
-	VSUBPS      32(R9), Y1, Y1
-	VSUBPS      64(R9), Y2, Y2
-	VSUBPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VMOVUPS     (BX), Y8
-	VMOVUPS     32(BX), Y9
-	VMOVUPS     64(BX), Y10
-	VMOVUPS     96(BX), Y11
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VSUBPS      (R10), Y0, Y0
+	VSUBPS      32(R10), Y1, Y1
+	VSUBPS      64(R10), Y2, Y2
+	VSUBPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -6179,52 +6470,55 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftDivMul<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·leftDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6234,60 +6528,63 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMULPS      (DI), Y4, Y4
-	VMULPS      32(DI), Y5, Y5
-	VMULPS      64(DI), Y6, Y6
-	VMULPS      96(DI), Y7, Y7
+	VMULPS      (R8), Y4, Y4
+	VMULPS      32(R8), Y5, Y5
+	VMULPS      64(R8), Y6, Y6
+	VMULPS      96(R8), Y7, Y7
 	VMOVUPS     Y4, (AX)
 	VMOVUPS     Y5, 32(AX)
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightDivMul<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·rightDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
+	VMOVUPS     (SI), Y0
+	VMOVUPS     32(SI), Y1
+	VMOVUPS     64(SI), Y2
+	VMOVUPS     96(SI), Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6297,64 +6594,67 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMULPS      (CX), Y4, Y4
-	VMULPS      32(CX), Y5, Y5
-	VMULPS      64(CX), Y6, Y6
-	VMULPS      96(CX), Y7, Y7
+	VMULPS      (DX), Y4, Y4
+	VMULPS      32(DX), Y5, Y5
+	VMULPS      64(DX), Y6, Y6
+	VMULPS      96(DX), Y7, Y7
 	VMOVUPS     Y4, (AX)
 	VMOVUPS     Y5, 32(AX)
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivMulAdd<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6364,14 +6664,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMULPS      (R9), Y0, Y0
-	VMULPS      32(R9), Y1, Y1
-	VMULPS      64(R9), Y2, Y2
-	VMULPS      96(R9), Y3, Y3
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMULPS      (R10), Y0, Y0
+	VMULPS      32(R10), Y1, Y1
+	VMULPS      64(R10), Y2, Y2
+	VMULPS      96(R10), Y3, Y3
 	VADDPS      Y0, Y4, Y4
 	VADDPS      Y1, Y5, Y5
 	VADDPS      Y2, Y6, Y6
@@ -6381,56 +6681,59 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivMulSub<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6440,14 +6743,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMULPS      (R9), Y0, Y0
-	VMULPS      32(R9), Y1, Y1
-	VMULPS      64(R9), Y2, Y2
-	VMULPS      96(R9), Y3, Y3
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMULPS      (R10), Y0, Y0
+	VMULPS      32(R10), Y1, Y1
+	VMULPS      64(R10), Y2, Y2
+	VMULPS      96(R10), Y3, Y3
 	VSUBPS      Y0, Y4, Y4
 	VSUBPS      Y1, Y5, Y5
 	VSUBPS      Y2, Y6, Y6
@@ -6457,56 +6760,59 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivMulMul<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6516,14 +6822,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMULPS      (R9), Y0, Y0
-	VMULPS      32(R9), Y1, Y1
-	VMULPS      64(R9), Y2, Y2
-	VMULPS      96(R9), Y3, Y3
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMULPS      (R10), Y0, Y0
+	VMULPS      32(R10), Y1, Y1
+	VMULPS      64(R10), Y2, Y2
+	VMULPS      96(R10), Y3, Y3
 	VMULPS      Y0, Y4, Y4
 	VMULPS      Y1, Y5, Y5
 	VMULPS      Y2, Y6, Y6
@@ -6533,64 +6839,67 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivMulDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMULPS      (R9), Y0, Y0
-	VMULPS      32(R9), Y1, Y1
-	VMULPS      64(R9), Y2, Y2
-	VMULPS      96(R9), Y3, Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
-	VMOVUPS     (BX), Y8
-	VMOVUPS     32(BX), Y9
-	VMOVUPS     64(BX), Y10
-	VMOVUPS     96(BX), Y11
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMULPS      (R10), Y0, Y0
+	VMULPS      32(R10), Y1, Y1
+	VMULPS      64(R10), Y2, Y2
+	VMULPS      96(R10), Y3, Y3
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
 	VDIVPS      Y8, Y4, Y4
 	VDIVPS      Y9, Y5, Y5
 	VDIVPS      Y10, Y6, Y6
@@ -6614,52 +6923,55 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftDivDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·leftDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6669,10 +6981,10 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
 	VDIVPS      Y0, Y4, Y4
 	VDIVPS      Y1, Y5, Y5
 	VDIVPS      Y2, Y6, Y6
@@ -6687,51 +6999,54 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightDivDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·rightDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
-	VMOVUPS     (DI), Y4
-	VMOVUPS     32(DI), Y5
-	VMOVUPS     64(DI), Y6
-	VMOVUPS     96(DI), Y7
+	VMOVUPS     (SI), Y0
+	VMOVUPS     32(SI), Y1
+	VMOVUPS     64(SI), Y2
+	VMOVUPS     96(SI), Y3
+	VMOVUPS     (R8), Y4
+	VMOVUPS     32(R8), Y5
+	VMOVUPS     64(R8), Y6
+	VMOVUPS     96(R8), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6741,10 +7056,10 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6759,55 +7074,58 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivDivAdd<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6817,14 +7135,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y0, Y0
 	VDIVPS      Y9, Y1, Y1
 	VDIVPS      Y10, Y2, Y2
@@ -6843,56 +7161,59 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivDivSub<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6902,14 +7223,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y0, Y0
 	VDIVPS      Y9, Y1, Y1
 	VDIVPS      Y10, Y2, Y2
@@ -6928,56 +7249,59 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivDivMul<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y4
-	VMOVUPS     32(BX), Y5
-	VMOVUPS     64(BX), Y6
-	VMOVUPS     96(BX), Y7
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y4
+	VMOVUPS     32(SI), Y5
+	VMOVUPS     64(SI), Y6
+	VMOVUPS     96(SI), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -6987,14 +7311,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMOVUPS     (R9), Y8
-	VMOVUPS     32(R9), Y9
-	VMOVUPS     64(R9), Y10
-	VMOVUPS     96(R9), Y11
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMOVUPS     (R10), Y8
+	VMOVUPS     32(R10), Y9
+	VMOVUPS     64(R10), Y10
+	VMOVUPS     96(R10), Y11
 	VDIVPS      Y8, Y0, Y0
 	VDIVPS      Y9, Y1, Y1
 	VDIVPS      Y10, Y2, Y2
@@ -7013,56 +7337,59 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivDivDiv<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·bothDivDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Y0
-	VMOVUPS     32(DI), Y1
-	VMOVUPS     64(DI), Y2
-	VMOVUPS     96(DI), Y3
-	VMOVUPS     (R9), Y4
-	VMOVUPS     32(R9), Y5
-	VMOVUPS     64(R9), Y6
-	VMOVUPS     96(R9), Y7
+	VMOVUPS     (R8), Y0
+	VMOVUPS     32(R8), Y1
+	VMOVUPS     64(R8), Y2
+	VMOVUPS     96(R8), Y3
+	VMOVUPS     (R10), Y4
+	VMOVUPS     32(R10), Y5
+	VMOVUPS     64(R10), Y6
+	VMOVUPS     96(R10), Y7
 	VDIVPS      Y4, Y0, Y0
 	VDIVPS      Y5, Y1, Y1
 	VDIVPS      Y6, Y2, Y2
@@ -7072,14 +7399,14 @@ block:
 	VFMADD132PS Y11, Y1, Y5
 	VFMADD132PS Y11, Y2, Y6
 	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
-	VMOVUPS     (BX), Y8
-	VMOVUPS     32(BX), Y9
-	VMOVUPS     64(BX), Y10
-	VMOVUPS     96(BX), Y11
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
 	VDIVPS      Y8, Y0, Y0
 	VDIVPS      Y9, Y1, Y1
 	VDIVPS      Y10, Y2, Y2
@@ -7103,41 +7430,44 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func sin<>()
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·sin<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all3ea2f983<>+0(SB), Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VMOVUPS     all4b400000<>+0(SB), Y11
 	VFMADD213PS Y11, Y3, Y4
 	VFMADD213PS Y11, Y3, Y5
@@ -7152,10 +7482,10 @@ block:
 	VMOVUPS     Y11, Y8
 	VMOVUPS     Y11, Y9
 	VMOVUPS     Y11, Y10
-	VFMADD213PS (CX), Y0, Y8
-	VFMADD213PS 32(CX), Y1, Y9
-	VFMADD213PS 64(CX), Y2, Y10
-	VFMADD213PS 96(CX), Y3, Y11
+	VFMADD213PS (DX), Y0, Y8
+	VFMADD213PS 32(DX), Y1, Y9
+	VFMADD213PS 64(DX), Y2, Y10
+	VFMADD213PS 96(DX), Y3, Y11
 	VMOVUPS     all33bbbd2e<>+0(SB), Y15
 	VFMADD132PS Y15, Y8, Y0
 	VFMADD132PS Y15, Y9, Y1
@@ -7215,15 +7545,12 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -7284,23 +7611,29 @@ DATA allbf800000<>+24(SB)/8, $0xbf800000bf800000
 GLOBL allbf800000<>(SB), RODATA|NOPTR, $32
 
 // func cos<>()
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·cos<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all3ea2f983<>+0(SB), Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VMOVUPS     all4b400000<>+0(SB), Y11
 	VFMADD213PS Y11, Y3, Y4
 	VFMADD213PS Y11, Y3, Y5
@@ -7315,10 +7648,10 @@ block:
 	VMOVUPS     Y11, Y8
 	VMOVUPS     Y11, Y9
 	VMOVUPS     Y11, Y10
-	VFMADD213PS (CX), Y0, Y8
-	VFMADD213PS 32(CX), Y1, Y9
-	VFMADD213PS 64(CX), Y2, Y10
-	VFMADD213PS 96(CX), Y3, Y11
+	VFMADD213PS (DX), Y0, Y8
+	VFMADD213PS 32(DX), Y1, Y9
+	VFMADD213PS 64(DX), Y2, Y10
+	VFMADD213PS 96(DX), Y3, Y11
 	VMOVUPS     all33bbbd2e<>+0(SB), Y15
 	VFMADD132PS Y15, Y8, Y0
 	VFMADD132PS Y15, Y9, Y1
@@ -7370,15 +7703,12 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -7409,23 +7739,29 @@ DATA allbeffffe9<>+24(SB)/8, $0xbeffffe9beffffe9
 GLOBL allbeffffe9<>(SB), RODATA|NOPTR, $32
 
 // func tan<>()
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·tan<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all3f22f983<>+0(SB), Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VMOVUPS     all4b400000<>+0(SB), Y11
 	VFMADD213PS Y11, Y3, Y4
 	VFMADD213PS Y11, Y3, Y5
@@ -7436,10 +7772,10 @@ block:
 	VSUBPS      Y11, Y5, Y1
 	VSUBPS      Y11, Y6, Y2
 	VSUBPS      Y11, Y7, Y3
-	VMOVUPS     (CX), Y8
-	VMOVUPS     32(CX), Y9
-	VMOVUPS     64(CX), Y10
-	VMOVUPS     96(CX), Y11
+	VMOVUPS     (DX), Y8
+	VMOVUPS     32(DX), Y9
+	VMOVUPS     64(DX), Y10
+	VMOVUPS     96(DX), Y11
 	VMOVUPS     allbfc90fdb<>+0(SB), Y15
 	VMOVUPS     Y15, Y12
 	VMOVUPS     Y15, Y13
@@ -7511,10 +7847,10 @@ block:
 	VBLENDVPS   Y5, Y1, Y9, Y9
 	VBLENDVPS   Y6, Y2, Y10, Y10
 	VBLENDVPS   Y7, Y3, Y11, Y11
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
 	VSUBPS      Y0, Y0, Y0
 	VSUBPS      Y1, Y1, Y1
 	VSUBPS      Y2, Y2, Y2
@@ -7528,15 +7864,12 @@ block:
 	VMOVUPS     Y10, 64(AX)
 	VMOVUPS     Y11, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -7597,23 +7930,29 @@ DATA all3eaaaa6a<>+24(SB)/8, $0x3eaaaa6a3eaaaa6a
 GLOBL all3eaaaa6a<>(SB), RODATA|NOPTR, $32
 
 // func asin<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·asin<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VANDPS      Y4, Y3, Y0
 	VANDPS      Y5, Y3, Y1
 	VANDPS      Y6, Y3, Y2
@@ -7686,10 +8025,10 @@ block:
 	VBLENDVPS   Y2, Y10, Y6, Y6
 	VBLENDVPS   Y3, Y11, Y7, Y7
 	VMOVUPS     all80000000<>+0(SB), Y3
-	VANDPS      (CX), Y3, Y0
-	VANDPS      32(CX), Y3, Y1
-	VANDPS      64(CX), Y3, Y2
-	VANDPS      96(CX), Y3, Y3
+	VANDPS      (DX), Y3, Y0
+	VANDPS      32(DX), Y3, Y1
+	VANDPS      64(DX), Y3, Y2
+	VANDPS      96(DX), Y3, Y3
 	VXORPS      Y0, Y4, Y4
 	VXORPS      Y1, Y5, Y5
 	VXORPS      Y2, Y6, Y6
@@ -7699,15 +8038,12 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -7768,23 +8104,29 @@ DATA all3fc90fdb<>+24(SB)/8, $0x3fc90fdb3fc90fdb
 GLOBL all3fc90fdb<>(SB), RODATA|NOPTR, $32
 
 // func acos<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·acos<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VANDPS      Y4, Y3, Y0
 	VANDPS      Y5, Y3, Y1
 	VANDPS      Y6, Y3, Y2
@@ -7848,15 +8190,12 @@ block:
 	VMOVUPS     Y10, 64(AX)
 	VMOVUPS     Y11, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -7911,23 +8250,29 @@ DATA all40490fdb<>+24(SB)/8, $0x40490fdb40490fdb
 GLOBL all40490fdb<>(SB), RODATA|NOPTR, $32
 
 // func atan<>()
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·atan<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VANDPS      Y4, Y3, Y0
 	VANDPS      Y5, Y3, Y1
 	VANDPS      Y6, Y3, Y2
@@ -8003,10 +8348,10 @@ block:
 	VBLENDVPS   Y1, Y9, Y5, Y5
 	VBLENDVPS   Y2, Y10, Y6, Y6
 	VBLENDVPS   Y3, Y11, Y7, Y7
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
 	VSUBPS      Y0, Y0, Y8
 	VSUBPS      Y1, Y1, Y9
 	VSUBPS      Y2, Y2, Y10
@@ -8029,15 +8374,12 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -8092,23 +8434,29 @@ DATA allbeaaaa6e<>+24(SB)/8, $0xbeaaaa6ebeaaaa6e
 GLOBL allbeaaaa6e<>(SB), RODATA|NOPTR, $32
 
 // func exp<>()
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·exp<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all42b2238a<>+0(SB), Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VPMINSD     Y4, Y3, Y0
 	VPMINSD     Y5, Y3, Y1
 	VPMINSD     Y6, Y3, Y2
@@ -8178,15 +8526,12 @@ block:
 	VMOVUPS     Y14, 64(AX)
 	VMOVUPS     Y15, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -8247,22 +8592,28 @@ DATA all4b40007f<>+24(SB)/8, $0x4b40007f4b40007f
 GLOBL all4b40007f<>(SB), RODATA|NOPTR, $32
 
 // func log<>()
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·log<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
 	VMOVUPS     all3f3504f3<>+0(SB), Y11
 	VPSUBD      Y11, Y0, Y4
 	VPSUBD      Y11, Y1, Y5
@@ -8345,15 +8696,12 @@ block:
 	VMOVUPS     Y14, 64(AX)
 	VMOVUPS     Y15, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -8432,22 +8780,28 @@ DATA allfeffffff<>+24(SB)/8, $0xfefffffffeffffff
 GLOBL allfeffffff<>(SB), RODATA|NOPTR, $32
 
 // func log10<>()
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·log10<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
 	VMOVUPS     all3f3504f3<>+0(SB), Y11
 	VPSUBD      Y11, Y0, Y4
 	VPSUBD      Y11, Y1, Y5
@@ -8530,15 +8884,12 @@ block:
 	VMOVUPS     Y14, 64(AX)
 	VMOVUPS     Y15, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -8599,27 +8950,33 @@ DATA all331a209b<>+24(SB)/8, $0x331a209b331a209b
 GLOBL all331a209b<>(SB), RODATA|NOPTR, $32
 
 // func pow<>()
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·pow<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VANDPS      Y4, Y3, Y0
 	VANDPS      Y5, Y3, Y1
 	VANDPS      Y6, Y3, Y2
@@ -8702,10 +9059,10 @@ block:
 	VBLENDVPS   Y1, Y11, Y13, Y13
 	VBLENDVPS   Y2, Y11, Y14, Y14
 	VBLENDVPS   Y3, Y11, Y15, Y15
-	VMOVUPS     (BX), Y0
-	VMOVUPS     32(BX), Y1
-	VMOVUPS     64(BX), Y2
-	VMOVUPS     96(BX), Y3
+	VMOVUPS     (SI), Y0
+	VMOVUPS     32(SI), Y1
+	VMOVUPS     64(SI), Y2
+	VMOVUPS     96(SI), Y3
 	VMULPS      Y0, Y12, Y12
 	VMULPS      Y1, Y13, Y13
 	VMULPS      Y2, Y14, Y14
@@ -8773,18 +9130,18 @@ block:
 	VSUBPS      Y5, Y5, Y13
 	VSUBPS      Y6, Y6, Y14
 	VSUBPS      Y7, Y7, Y15
-	VMULPS      (BX), Y12, Y12
-	VMULPS      32(BX), Y13, Y13
-	VMULPS      64(BX), Y14, Y14
-	VMULPS      96(BX), Y15, Y15
+	VMULPS      (SI), Y12, Y12
+	VMULPS      32(SI), Y13, Y13
+	VMULPS      64(SI), Y14, Y14
+	VMULPS      96(SI), Y15, Y15
 	VFMADD213PS Y12, Y8, Y0
 	VFMADD213PS Y13, Y9, Y1
 	VFMADD213PS Y14, Y10, Y2
 	VFMADD213PS Y15, Y11, Y3
-	VMOVUPS     (BX), Y8
-	VMOVUPS     32(BX), Y9
-	VMOVUPS     64(BX), Y10
-	VMOVUPS     96(BX), Y11
+	VMOVUPS     (SI), Y8
+	VMOVUPS     32(SI), Y9
+	VMOVUPS     64(SI), Y10
+	VMOVUPS     96(SI), Y11
 	VCVTTPS2DQ  Y8, Y12
 	VCVTTPS2DQ  Y9, Y13
 	VCVTTPS2DQ  Y10, Y14
@@ -8827,16 +9184,13 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	SUBQ        $0x20, DI
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	SUBQ        $0x20, R8
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -8909,23 +9263,29 @@ DATA allc2fd0000<>+24(SB)/8, $0xc2fd0000c2fd0000
 GLOBL allc2fd0000<>(SB), RODATA|NOPTR, $32
 
 // func sinh<>()
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·sinh<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VANDPS      Y4, Y3, Y0
 	VANDPS      Y5, Y3, Y1
 	VANDPS      Y6, Y3, Y2
@@ -9040,10 +9400,10 @@ block:
 	VBLENDVPS   Y10, Y6, Y2, Y2
 	VBLENDVPS   Y11, Y7, Y3, Y3
 	VMOVUPS     all80000000<>+0(SB), Y7
-	VANDPS      (CX), Y7, Y4
-	VANDPS      32(CX), Y7, Y5
-	VANDPS      64(CX), Y7, Y6
-	VANDPS      96(CX), Y7, Y7
+	VANDPS      (DX), Y7, Y4
+	VANDPS      32(DX), Y7, Y5
+	VANDPS      64(DX), Y7, Y6
+	VANDPS      96(DX), Y7, Y7
 	VXORPS      Y4, Y0, Y0
 	VXORPS      Y5, Y1, Y1
 	VXORPS      Y6, Y2, Y2
@@ -9053,15 +9413,12 @@ block:
 	VMOVUPS     Y2, 64(AX)
 	VMOVUPS     Y3, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -9110,23 +9467,29 @@ DATA all3e2aaacc<>+24(SB)/8, $0x3e2aaacc3e2aaacc
 GLOBL all3e2aaacc<>(SB), RODATA|NOPTR, $32
 
 // func cosh<>()
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·cosh<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VANDPS      (CX), Y3, Y0
-	VANDPS      32(CX), Y3, Y1
-	VANDPS      64(CX), Y3, Y2
-	VANDPS      96(CX), Y3, Y3
+	VANDPS      (DX), Y3, Y0
+	VANDPS      32(DX), Y3, Y1
+	VANDPS      64(DX), Y3, Y2
+	VANDPS      96(DX), Y3, Y3
 	VMOVUPS     all42b3866e<>+0(SB), Y7
 	VPMINSD     Y7, Y0, Y0
 	VPMINSD     Y7, Y1, Y1
@@ -9207,38 +9570,41 @@ block:
 	VMOVUPS     Y10, 64(AX)
 	VMOVUPS     Y11, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func tanh<>()
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·tanh<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VANDPS      Y4, Y3, Y0
 	VANDPS      Y5, Y3, Y1
 	VANDPS      Y6, Y3, Y2
@@ -9362,10 +9728,10 @@ block:
 	VBLENDVPS   Y1, Y5, Y9, Y9
 	VBLENDVPS   Y2, Y6, Y10, Y10
 	VBLENDVPS   Y3, Y7, Y11, Y11
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
 	VSUBPS      Y0, Y0, Y4
 	VSUBPS      Y1, Y1, Y5
 	VSUBPS      Y2, Y2, Y6
@@ -9388,15 +9754,12 @@ block:
 	VMOVUPS     Y10, 64(AX)
 	VMOVUPS     Y11, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -9457,23 +9820,29 @@ DATA allbeaaaa99<>+24(SB)/8, $0xbeaaaa99beaaaa99
 GLOBL allbeaaaa99<>(SB), RODATA|NOPTR, $32
 
 // func erf<>()
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·erf<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (CX), Y4
-	VMOVUPS     32(CX), Y5
-	VMOVUPS     64(CX), Y6
-	VMOVUPS     96(CX), Y7
+	VMOVUPS     (DX), Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     64(DX), Y6
+	VMOVUPS     96(DX), Y7
 	VANDPS      Y4, Y3, Y0
 	VANDPS      Y5, Y3, Y1
 	VANDPS      Y6, Y3, Y2
@@ -9614,10 +9983,10 @@ block:
 	VBLENDVPS   Y1, Y13, Y5, Y5
 	VBLENDVPS   Y2, Y14, Y6, Y6
 	VBLENDVPS   Y3, Y15, Y7, Y7
-	VMOVUPS     (CX), Y0
-	VMOVUPS     32(CX), Y1
-	VMOVUPS     64(CX), Y2
-	VMOVUPS     96(CX), Y3
+	VMOVUPS     (DX), Y0
+	VMOVUPS     32(DX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     96(DX), Y3
 	VSUBPS      Y0, Y0, Y8
 	VSUBPS      Y1, Y1, Y9
 	VSUBPS      Y2, Y2, Y10
@@ -9640,15 +10009,12 @@ block:
 	VMOVUPS     Y6, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -9735,25 +10101,31 @@ GLOBL all3f906eba<>(SB), RODATA|NOPTR, $32
 // func powInt<>()
 // Requires: AVX, CMOV
 TEXT ·powInt<>(SB), NOSPLIT|NOFRAME, $0
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), DX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(DX*8), DX
 	MOVWQSX 2(R12), AX
-	MOVQ    AX, CX
-	NEGQ    CX
-	CMOVQLT AX, CX
-	BSRQ    CX, DX
-	MOVL    4(R12), BX
-	SHLQ    $0x05, BX
-	MOVQ    (R13)(BX*1), BX
-	MOVL    8(R12), DI
-	SHLQ    $0x05, DI
-	MOVQ    (R13)(DI*1), SI
-	MOVQ    24(R13)(DI*1), DI
-	MOVQ    8(R14), R8
+	MOVQ    AX, BX
+	NEGQ    BX
+	CMOVQLT AX, BX
+	BSRQ    BX, CX
+	MOVL    4(R12), SI
+	SHLQ    $0x05, SI
+	MOVQ    (R13)(SI*1), SI
+	MOVL    8(R12), R8
+	SHLQ    $0x05, R8
+	MOVQ    (R13)(R8*1), DI
+	MOVQ    24(R13)(R8*1), R8
+	MOVQ    8(R14), R9
 
 block:
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
-	VMOVUPS 64(SI), Y2
-	VMOVUPS 96(SI), Y3
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
 	TESTQ   AX, AX
 	JG      raise
 	VSUBPS  Y0, Y0, Y4
@@ -9775,16 +10147,16 @@ raise:
 	VMOVAPS Y1, Y5
 	VMOVAPS Y2, Y6
 	VMOVAPS Y3, Y7
-	MOVQ    DX, R9
+	MOVQ    CX, R10
 
 bit:
-	DECQ   R9
+	DECQ   R10
 	JS     store
 	VMULPS Y4, Y4, Y4
 	VMULPS Y5, Y5, Y5
 	VMULPS Y6, Y6, Y6
 	VMULPS Y7, Y7, Y7
-	BTQ    R9, CX
+	BTQ    R10, BX
 	JCC    bit
 	VMULPS Y0, Y4, Y4
 	VMULPS Y1, Y5, Y5
@@ -9793,21 +10165,18 @@ bit:
 	JMP    bit
 
 store:
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
-	VMOVUPS Y6, 64(BX)
-	VMOVUPS Y7, 96(BX)
-	ADDQ    $0x00000080, BX
-	ADDQ    DI, SI
-	SUBQ    $0x20, R8
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+	ADDQ    $0x00000080, SI
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
-	JMP     CX
+	JMP     DX
 
 done:
 	RET

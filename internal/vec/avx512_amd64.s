@@ -5,65 +5,71 @@
 #include "textflag.h"
 
 // func copy<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·copy<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	SUBQ    $0x20, BX
+	ADDQ    BX, DX
+	SUBQ    $0x20, SI
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func neg<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·neg<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS all80000000<>+0(SB), Z1
-	VXORPS  (CX), Z1, Z0
-	VXORPS  64(CX), Z1, Z1
+	VXORPS  (DX), Z1, Z0
+	VXORPS  64(DX), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	SUBQ    $0x20, BX
+	ADDQ    BX, DX
+	SUBQ    $0x20, SI
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
@@ -80,33 +86,36 @@ DATA all80000000<>+56(SB)/8, $0x8000000080000000
 GLOBL all80000000<>(SB), RODATA|NOPTR, $64
 
 // func abs<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·abs<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS all7fffffff<>+0(SB), Z1
-	VANDPS  (CX), Z1, Z0
-	VANDPS  64(CX), Z1, Z1
+	VANDPS  (DX), Z1, Z0
+	VANDPS  64(DX), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	SUBQ    $0x20, BX
+	ADDQ    BX, DX
+	SUBQ    $0x20, SI
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
@@ -123,84 +132,96 @@ DATA all7fffffff<>+56(SB)/8, $0x7fffffff7fffffff
 GLOBL all7fffffff<>(SB), RODATA|NOPTR, $64
 
 // func floor<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·floor<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VRNDSCALEPS $0x09, (CX), Z0
-	VRNDSCALEPS $0x09, 64(CX), Z1
+	VRNDSCALEPS $0x09, (DX), Z0
+	VRNDSCALEPS $0x09, 64(DX), Z1
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func sqrt<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·sqrt<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VSQRTPS (CX), Z0
-	VSQRTPS 64(CX), Z1
+	VSQRTPS (DX), Z0
+	VSQRTPS 64(DX), Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	SUBQ    $0x20, BX
+	ADDQ    BX, DX
+	SUBQ    $0x20, SI
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func sign<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·sign<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS  (CX), Z0
-	VMOVUPS  64(CX), Z1
+	VMOVUPS  (DX), Z0
+	VMOVUPS  64(DX), Z1
 	VMOVUPS  all00000000<>+0(SB), Z5
 	VCMPPS   $0x04, Z5, Z0, K1
 	VPMOVM2D K1, Z2
@@ -221,15 +242,12 @@ block:
 	VMOVUPS  Z2, (AX)
 	VMOVUPS  Z3, 64(AX)
 	ADDQ     $0x00000080, AX
-	ADDQ     DX, CX
-	SUBQ     $0x20, BX
+	ADDQ     BX, DX
+	SUBQ     $0x20, SI
 	JG       block
 	ADDQ     $0x18, R12
 	CMPQ     R12, (R14)
 	JE       done
-	MOVWLZX  (R12), CX
-	LEAQ     stepKernels<>+0(SB), AX
-	MOVQ     (AX)(CX*8), CX
 	JMP      CX
 
 done:
@@ -256,28 +274,34 @@ DATA all3f800000<>+56(SB)/8, $0x3f8000003f800000
 GLOBL all3f800000<>(SB), RODATA|NOPTR, $64
 
 // func min<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·min<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
 	VSUBPS      Z0, Z0, Z2
 	VSUBPS      Z1, Z1, Z3
-	VMOVUPS     (BX), Z4
-	VMOVUPS     64(BX), Z5
+	VMOVUPS     (SI), Z4
+	VMOVUPS     64(SI), Z5
 	VMINPS      Z4, Z0, Z0
 	VMINPS      Z5, Z1, Z1
 	VFMADD213PS Z0, Z4, Z2
@@ -285,44 +309,47 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	SUBQ        $0x20, DI
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	SUBQ        $0x20, R8
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func max<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·max<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
 	VSUBPS      Z0, Z0, Z2
 	VSUBPS      Z1, Z1, Z3
-	VMOVUPS     (BX), Z4
-	VMOVUPS     64(BX), Z5
+	VMOVUPS     (SI), Z4
+	VMOVUPS     64(SI), Z5
 	VMAXPS      Z4, Z0, Z0
 	VMAXPS      Z5, Z1, Z1
 	VFMADD213PS Z0, Z4, Z2
@@ -330,159 +357,171 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	SUBQ        $0x20, DI
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	SUBQ        $0x20, R8
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func add<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·add<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	SUBQ    $0x20, DI
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	SUBQ    $0x20, R8
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func sub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·sub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	SUBQ    $0x20, DI
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	SUBQ    $0x20, R8
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func mul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·mul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	SUBQ    $0x20, DI
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	SUBQ    $0x20, R8
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func div<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·div<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -491,311 +530,329 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	SUBQ        $0x20, DI
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	SUBQ        $0x20, R8
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftAddAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VADDPS  (DI), Z0, Z0
-	VADDPS  64(DI), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VADDPS  (R8), Z0, Z0
+	VADDPS  64(R8), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightAddAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Z0
-	VMOVUPS 64(BX), Z1
-	VADDPS  (DI), Z0, Z0
-	VADDPS  64(DI), Z1, Z1
-	VADDPS  (CX), Z0, Z0
-	VADDPS  64(CX), Z1, Z1
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VADDPS  (R8), Z0, Z0
+	VADDPS  64(R8), Z1, Z1
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddAddAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VADDPS  (R9), Z2, Z2
-	VADDPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VADDPS  (R10), Z2, Z2
+	VADDPS  64(R10), Z3, Z3
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddAddSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VADDPS  (R9), Z2, Z2
-	VADDPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VADDPS  (R10), Z2, Z2
+	VADDPS  64(R10), Z3, Z3
 	VSUBPS  Z2, Z0, Z0
 	VSUBPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddAddMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VADDPS  (R9), Z2, Z2
-	VADDPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VADDPS  (R10), Z2, Z2
+	VADDPS  64(R10), Z3, Z3
 	VMULPS  Z2, Z0, Z0
 	VMULPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddAddDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VADDPS      (R9), Z0, Z0
-	VADDPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VADDPS      (BX), Z2, Z2
-	VADDPS      64(BX), Z3, Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VADDPS      (R10), Z0, Z0
+	VADDPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VADDPS      (SI), Z2, Z2
+	VADDPS      64(SI), Z3, Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -804,315 +861,333 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftAddSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VSUBPS  (DI), Z0, Z0
-	VSUBPS  64(DI), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VSUBPS  (R8), Z0, Z0
+	VSUBPS  64(R8), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightAddSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Z0
-	VMOVUPS 64(BX), Z1
-	VADDPS  (DI), Z0, Z0
-	VADDPS  64(DI), Z1, Z1
-	VMOVUPS (CX), Z2
-	VMOVUPS 64(CX), Z3
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VADDPS  (R8), Z0, Z0
+	VADDPS  64(R8), Z1, Z1
+	VMOVUPS (DX), Z2
+	VMOVUPS 64(DX), Z3
 	VSUBPS  Z0, Z2, Z2
 	VSUBPS  Z1, Z3, Z3
 	VMOVUPS Z2, (AX)
 	VMOVUPS Z3, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddSubAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VSUBPS  (R9), Z2, Z2
-	VSUBPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VSUBPS  (R10), Z2, Z2
+	VSUBPS  64(R10), Z3, Z3
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddSubSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VSUBPS  (R9), Z2, Z2
-	VSUBPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VSUBPS  (R10), Z2, Z2
+	VSUBPS  64(R10), Z3, Z3
 	VSUBPS  Z2, Z0, Z0
 	VSUBPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddSubMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VSUBPS  (R9), Z2, Z2
-	VSUBPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VSUBPS  (R10), Z2, Z2
+	VSUBPS  64(R10), Z3, Z3
 	VMULPS  Z2, Z0, Z0
 	VMULPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddSubDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VSUBPS      (R9), Z0, Z0
-	VSUBPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VADDPS      (BX), Z2, Z2
-	VADDPS      64(BX), Z3, Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VSUBPS      (R10), Z0, Z0
+	VSUBPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VADDPS      (SI), Z2, Z2
+	VADDPS      64(SI), Z3, Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -1121,313 +1196,331 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftAddMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VMULPS  (DI), Z0, Z0
-	VMULPS  64(DI), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VMULPS  (R8), Z0, Z0
+	VMULPS  64(R8), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightAddMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Z0
-	VMOVUPS 64(BX), Z1
-	VADDPS  (DI), Z0, Z0
-	VADDPS  64(DI), Z1, Z1
-	VMULPS  (CX), Z0, Z0
-	VMULPS  64(CX), Z1, Z1
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VADDPS  (R8), Z0, Z0
+	VADDPS  64(R8), Z1, Z1
+	VMULPS  (DX), Z0, Z0
+	VMULPS  64(DX), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddMulAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VMULPS  (R9), Z2, Z2
-	VMULPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VMULPS  (R10), Z2, Z2
+	VMULPS  64(R10), Z3, Z3
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddMulSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VMULPS  (R9), Z2, Z2
-	VMULPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VMULPS  (R10), Z2, Z2
+	VMULPS  64(R10), Z3, Z3
 	VSUBPS  Z2, Z0, Z0
 	VSUBPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddMulMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VADDPS  (BX), Z0, Z0
-	VADDPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VMULPS  (R9), Z2, Z2
-	VMULPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VADDPS  (SI), Z0, Z0
+	VADDPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VMULPS  (R10), Z2, Z2
+	VMULPS  64(R10), Z3, Z3
 	VMULPS  Z2, Z0, Z0
 	VMULPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothAddMulDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMULPS      (R9), Z0, Z0
-	VMULPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VADDPS      (BX), Z2, Z2
-	VADDPS      64(BX), Z3, Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMULPS      (R10), Z0, Z0
+	VMULPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VADDPS      (SI), Z2, Z2
+	VADDPS      64(SI), Z3, Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -1436,50 +1529,53 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftAddDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VADDPS      (BX), Z0, Z0
-	VADDPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VADDPS      (SI), Z0, Z0
+	VADDPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -1488,49 +1584,52 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightAddDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Z0
-	VMOVUPS     64(BX), Z1
-	VADDPS      (DI), Z0, Z0
-	VADDPS      64(DI), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (SI), Z0
+	VMOVUPS     64(SI), Z1
+	VADDPS      (R8), Z0, Z0
+	VADDPS      64(R8), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -1539,55 +1638,58 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothAddDivAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VADDPS      (BX), Z0, Z0
-	VADDPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VADDPS      (SI), Z0, Z0
+	VADDPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -1598,56 +1700,59 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothAddDivSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VADDPS      (BX), Z0, Z0
-	VADDPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VADDPS      (SI), Z0, Z0
+	VADDPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -1658,56 +1763,59 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothAddDivMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VADDPS      (BX), Z0, Z0
-	VADDPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VADDPS      (SI), Z0, Z0
+	VADDPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -1718,61 +1826,64 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothAddDivDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothAddDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMOVUPS     (R9), Z2
-	VMOVUPS     64(R9), Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMOVUPS     (R10), Z2
+	VMOVUPS     64(R10), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VADDPS      (BX), Z0, Z0
-	VADDPS      64(BX), Z1, Z1
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VADDPS      (SI), Z0, Z0
+	VADDPS      64(SI), Z1, Z1
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -1781,313 +1892,331 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftSubAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VADDPS  (DI), Z0, Z0
-	VADDPS  64(DI), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VADDPS  (R8), Z0, Z0
+	VADDPS  64(R8), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightSubAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Z0
-	VMOVUPS 64(BX), Z1
-	VSUBPS  (DI), Z0, Z0
-	VSUBPS  64(DI), Z1, Z1
-	VADDPS  (CX), Z0, Z0
-	VADDPS  64(CX), Z1, Z1
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VSUBPS  (R8), Z0, Z0
+	VSUBPS  64(R8), Z1, Z1
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubAddAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VADDPS  (R9), Z2, Z2
-	VADDPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VADDPS  (R10), Z2, Z2
+	VADDPS  64(R10), Z3, Z3
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubAddSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VADDPS  (R9), Z2, Z2
-	VADDPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VADDPS  (R10), Z2, Z2
+	VADDPS  64(R10), Z3, Z3
 	VSUBPS  Z2, Z0, Z0
 	VSUBPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubAddMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VADDPS  (R9), Z2, Z2
-	VADDPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VADDPS  (R10), Z2, Z2
+	VADDPS  64(R10), Z3, Z3
 	VMULPS  Z2, Z0, Z0
 	VMULPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubAddDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VADDPS      (R9), Z0, Z0
-	VADDPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VSUBPS      (BX), Z2, Z2
-	VSUBPS      64(BX), Z3, Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VADDPS      (R10), Z0, Z0
+	VADDPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VSUBPS      (SI), Z2, Z2
+	VSUBPS      64(SI), Z3, Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -2096,315 +2225,333 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftSubSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VSUBPS  (DI), Z0, Z0
-	VSUBPS  64(DI), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VSUBPS  (R8), Z0, Z0
+	VSUBPS  64(R8), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightSubSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Z0
-	VMOVUPS 64(BX), Z1
-	VSUBPS  (DI), Z0, Z0
-	VSUBPS  64(DI), Z1, Z1
-	VMOVUPS (CX), Z2
-	VMOVUPS 64(CX), Z3
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VSUBPS  (R8), Z0, Z0
+	VSUBPS  64(R8), Z1, Z1
+	VMOVUPS (DX), Z2
+	VMOVUPS 64(DX), Z3
 	VSUBPS  Z0, Z2, Z2
 	VSUBPS  Z1, Z3, Z3
 	VMOVUPS Z2, (AX)
 	VMOVUPS Z3, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubSubAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VSUBPS  (R9), Z2, Z2
-	VSUBPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VSUBPS  (R10), Z2, Z2
+	VSUBPS  64(R10), Z3, Z3
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubSubSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VSUBPS  (R9), Z2, Z2
-	VSUBPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VSUBPS  (R10), Z2, Z2
+	VSUBPS  64(R10), Z3, Z3
 	VSUBPS  Z2, Z0, Z0
 	VSUBPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubSubMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VSUBPS  (R9), Z2, Z2
-	VSUBPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VSUBPS  (R10), Z2, Z2
+	VSUBPS  64(R10), Z3, Z3
 	VMULPS  Z2, Z0, Z0
 	VMULPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubSubDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VSUBPS      (R9), Z0, Z0
-	VSUBPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VSUBPS      (BX), Z2, Z2
-	VSUBPS      64(BX), Z3, Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VSUBPS      (R10), Z0, Z0
+	VSUBPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VSUBPS      (SI), Z2, Z2
+	VSUBPS      64(SI), Z3, Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -2413,313 +2560,331 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftSubMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VMULPS  (DI), Z0, Z0
-	VMULPS  64(DI), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VMULPS  (R8), Z0, Z0
+	VMULPS  64(R8), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightSubMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Z0
-	VMOVUPS 64(BX), Z1
-	VSUBPS  (DI), Z0, Z0
-	VSUBPS  64(DI), Z1, Z1
-	VMULPS  (CX), Z0, Z0
-	VMULPS  64(CX), Z1, Z1
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VSUBPS  (R8), Z0, Z0
+	VSUBPS  64(R8), Z1, Z1
+	VMULPS  (DX), Z0, Z0
+	VMULPS  64(DX), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubMulAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VMULPS  (R9), Z2, Z2
-	VMULPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VMULPS  (R10), Z2, Z2
+	VMULPS  64(R10), Z3, Z3
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubMulSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VMULPS  (R9), Z2, Z2
-	VMULPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VMULPS  (R10), Z2, Z2
+	VMULPS  64(R10), Z3, Z3
 	VSUBPS  Z2, Z0, Z0
 	VSUBPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubMulMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VSUBPS  (BX), Z0, Z0
-	VSUBPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VMULPS  (R9), Z2, Z2
-	VMULPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VSUBPS  (SI), Z0, Z0
+	VSUBPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VMULPS  (R10), Z2, Z2
+	VMULPS  64(R10), Z3, Z3
 	VMULPS  Z2, Z0, Z0
 	VMULPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothSubMulDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMULPS      (R9), Z0, Z0
-	VMULPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VSUBPS      (BX), Z2, Z2
-	VSUBPS      64(BX), Z3, Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMULPS      (R10), Z0, Z0
+	VMULPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VSUBPS      (SI), Z2, Z2
+	VSUBPS      64(SI), Z3, Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -2728,50 +2893,53 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftSubDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VSUBPS      (BX), Z0, Z0
-	VSUBPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VSUBPS      (SI), Z0, Z0
+	VSUBPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -2780,49 +2948,52 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightSubDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Z0
-	VMOVUPS     64(BX), Z1
-	VSUBPS      (DI), Z0, Z0
-	VSUBPS      64(DI), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (SI), Z0
+	VMOVUPS     64(SI), Z1
+	VSUBPS      (R8), Z0, Z0
+	VSUBPS      64(R8), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -2831,55 +3002,58 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothSubDivAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VSUBPS      (BX), Z0, Z0
-	VSUBPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VSUBPS      (SI), Z0, Z0
+	VSUBPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -2890,56 +3064,59 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothSubDivSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VSUBPS      (BX), Z0, Z0
-	VSUBPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VSUBPS      (SI), Z0, Z0
+	VSUBPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -2950,56 +3127,59 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothSubDivMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VSUBPS      (BX), Z0, Z0
-	VSUBPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VSUBPS      (SI), Z0, Z0
+	VSUBPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -3010,61 +3190,64 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothSubDivDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothSubDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMOVUPS     (R9), Z2
-	VMOVUPS     64(R9), Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMOVUPS     (R10), Z2
+	VMOVUPS     64(R10), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VSUBPS      (BX), Z0, Z0
-	VSUBPS      64(BX), Z1, Z1
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VSUBPS      (SI), Z0, Z0
+	VSUBPS      64(SI), Z1, Z1
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -3073,313 +3256,331 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftMulAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VADDPS  (DI), Z0, Z0
-	VADDPS  64(DI), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VADDPS  (R8), Z0, Z0
+	VADDPS  64(R8), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightMulAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Z0
-	VMOVUPS 64(BX), Z1
-	VMULPS  (DI), Z0, Z0
-	VMULPS  64(DI), Z1, Z1
-	VADDPS  (CX), Z0, Z0
-	VADDPS  64(CX), Z1, Z1
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMULPS  (R8), Z0, Z0
+	VMULPS  64(R8), Z1, Z1
+	VADDPS  (DX), Z0, Z0
+	VADDPS  64(DX), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulAddAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VADDPS  (R9), Z2, Z2
-	VADDPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VADDPS  (R10), Z2, Z2
+	VADDPS  64(R10), Z3, Z3
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulAddSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VADDPS  (R9), Z2, Z2
-	VADDPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VADDPS  (R10), Z2, Z2
+	VADDPS  64(R10), Z3, Z3
 	VSUBPS  Z2, Z0, Z0
 	VSUBPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulAddMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VADDPS  (R9), Z2, Z2
-	VADDPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VADDPS  (R10), Z2, Z2
+	VADDPS  64(R10), Z3, Z3
 	VMULPS  Z2, Z0, Z0
 	VMULPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulAddDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VADDPS      (R9), Z0, Z0
-	VADDPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VMULPS      (BX), Z2, Z2
-	VMULPS      64(BX), Z3, Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VADDPS      (R10), Z0, Z0
+	VADDPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VMULPS      (SI), Z2, Z2
+	VMULPS      64(SI), Z3, Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -3388,315 +3589,333 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftMulSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VSUBPS  (DI), Z0, Z0
-	VSUBPS  64(DI), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VSUBPS  (R8), Z0, Z0
+	VSUBPS  64(R8), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightMulSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Z0
-	VMOVUPS 64(BX), Z1
-	VMULPS  (DI), Z0, Z0
-	VMULPS  64(DI), Z1, Z1
-	VMOVUPS (CX), Z2
-	VMOVUPS 64(CX), Z3
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMULPS  (R8), Z0, Z0
+	VMULPS  64(R8), Z1, Z1
+	VMOVUPS (DX), Z2
+	VMOVUPS 64(DX), Z3
 	VSUBPS  Z0, Z2, Z2
 	VSUBPS  Z1, Z3, Z3
 	VMOVUPS Z2, (AX)
 	VMOVUPS Z3, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulSubAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VSUBPS  (R9), Z2, Z2
-	VSUBPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VSUBPS  (R10), Z2, Z2
+	VSUBPS  64(R10), Z3, Z3
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulSubSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VSUBPS  (R9), Z2, Z2
-	VSUBPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VSUBPS  (R10), Z2, Z2
+	VSUBPS  64(R10), Z3, Z3
 	VSUBPS  Z2, Z0, Z0
 	VSUBPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulSubMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VSUBPS  (R9), Z2, Z2
-	VSUBPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VSUBPS  (R10), Z2, Z2
+	VSUBPS  64(R10), Z3, Z3
 	VMULPS  Z2, Z0, Z0
 	VMULPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulSubDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VSUBPS      (R9), Z0, Z0
-	VSUBPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VMULPS      (BX), Z2, Z2
-	VMULPS      64(BX), Z3, Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VSUBPS      (R10), Z0, Z0
+	VSUBPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VMULPS      (SI), Z2, Z2
+	VMULPS      64(SI), Z3, Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -3705,313 +3924,331 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftMulMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VMULPS  (DI), Z0, Z0
-	VMULPS  64(DI), Z1, Z1
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VMULPS  (R8), Z0, Z0
+	VMULPS  64(R8), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func rightMulMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS (BX), Z0
-	VMOVUPS 64(BX), Z1
-	VMULPS  (DI), Z0, Z0
-	VMULPS  64(DI), Z1, Z1
-	VMULPS  (CX), Z0, Z0
-	VMULPS  64(CX), Z1, Z1
+	VMOVUPS (SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMULPS  (R8), Z0, Z0
+	VMULPS  64(R8), Z1, Z1
+	VMULPS  (DX), Z0, Z0
+	VMULPS  64(DX), Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	SUBQ    $0x20, R9
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	SUBQ    $0x20, R10
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulMulAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VMULPS  (R9), Z2, Z2
-	VMULPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VMULPS  (R10), Z2, Z2
+	VMULPS  64(R10), Z3, Z3
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulMulSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VMULPS  (R9), Z2, Z2
-	VMULPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VMULPS  (R10), Z2, Z2
+	VMULPS  64(R10), Z3, Z3
 	VSUBPS  Z2, Z0, Z0
 	VSUBPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulMulMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMULPS  (BX), Z0, Z0
-	VMULPS  64(BX), Z1, Z1
-	VMOVUPS (DI), Z2
-	VMOVUPS 64(DI), Z3
-	VMULPS  (R9), Z2, Z2
-	VMULPS  64(R9), Z3, Z3
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  (SI), Z0, Z0
+	VMULPS  64(SI), Z1, Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VMULPS  (R10), Z2, Z2
+	VMULPS  64(R10), Z3, Z3
 	VMULPS  Z2, Z0, Z0
 	VMULPS  Z3, Z1, Z1
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
-	ADDQ    DX, CX
-	ADDQ    SI, BX
-	ADDQ    R8, DI
-	ADDQ    R10, R9
-	SUBQ    $0x20, R11
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	SUBQ    $0x20, R15
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
 	JMP     CX
 
 done:
 	RET
 
 // func bothMulMulDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMULPS      (R9), Z0, Z0
-	VMULPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VMULPS      (BX), Z2, Z2
-	VMULPS      64(BX), Z3, Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMULPS      (R10), Z0, Z0
+	VMULPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VMULPS      (SI), Z2, Z2
+	VMULPS      64(SI), Z3, Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -4020,50 +4257,53 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftMulDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMULPS      (BX), Z0, Z0
-	VMULPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMULPS      (SI), Z0, Z0
+	VMULPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -4072,49 +4312,52 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightMulDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Z0
-	VMOVUPS     64(BX), Z1
-	VMULPS      (DI), Z0, Z0
-	VMULPS      64(DI), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (SI), Z0
+	VMOVUPS     64(SI), Z1
+	VMULPS      (R8), Z0, Z0
+	VMULPS      64(R8), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -4123,55 +4366,58 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothMulDivAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMULPS      (BX), Z0, Z0
-	VMULPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMULPS      (SI), Z0, Z0
+	VMULPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -4182,56 +4428,59 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothMulDivSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMULPS      (BX), Z0, Z0
-	VMULPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMULPS      (SI), Z0, Z0
+	VMULPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -4242,56 +4491,59 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothMulDivMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMULPS      (BX), Z0, Z0
-	VMULPS      64(BX), Z1, Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMULPS      (SI), Z0, Z0
+	VMULPS      64(SI), Z1, Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -4302,61 +4554,64 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothMulDivDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothMulDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMOVUPS     (R9), Z2
-	VMOVUPS     64(R9), Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMOVUPS     (R10), Z2
+	VMOVUPS     64(R10), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMULPS      (BX), Z0, Z0
-	VMULPS      64(BX), Z1, Z1
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMULPS      (SI), Z0, Z0
+	VMULPS      64(SI), Z1, Z1
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -4365,338 +4620,356 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftDivAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VADDPS      (DI), Z2, Z2
-	VADDPS      64(DI), Z3, Z3
+	VADDPS      (R8), Z2, Z2
+	VADDPS      64(R8), Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightDivAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Z0
-	VMOVUPS     64(BX), Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
+	VMOVUPS     (SI), Z0
+	VMOVUPS     64(SI), Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VADDPS      (CX), Z2, Z2
-	VADDPS      64(CX), Z3, Z3
+	VADDPS      (DX), Z2, Z2
+	VADDPS      64(DX), Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivAddAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivAddAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VADDPS      (R9), Z0, Z0
-	VADDPS      64(R9), Z1, Z1
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VADDPS      (R10), Z0, Z0
+	VADDPS      64(R10), Z1, Z1
 	VADDPS      Z0, Z2, Z2
 	VADDPS      Z1, Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivAddSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivAddSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VADDPS      (R9), Z0, Z0
-	VADDPS      64(R9), Z1, Z1
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VADDPS      (R10), Z0, Z0
+	VADDPS      64(R10), Z1, Z1
 	VSUBPS      Z0, Z2, Z2
 	VSUBPS      Z1, Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivAddMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivAddMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VADDPS      (R9), Z0, Z0
-	VADDPS      64(R9), Z1, Z1
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VADDPS      (R10), Z0, Z0
+	VADDPS      64(R10), Z1, Z1
 	VMULPS      Z0, Z2, Z2
 	VMULPS      Z1, Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivAddDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivAddDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VADDPS      (R9), Z0, Z0
-	VADDPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VMOVUPS     (BX), Z4
-	VMOVUPS     64(BX), Z5
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VADDPS      (R10), Z0, Z0
+	VADDPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VMOVUPS     (SI), Z4
+	VMOVUPS     64(SI), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -4710,340 +4983,358 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftDivSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VSUBPS      (DI), Z2, Z2
-	VSUBPS      64(DI), Z3, Z3
+	VSUBPS      (R8), Z2, Z2
+	VSUBPS      64(R8), Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightDivSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Z0
-	VMOVUPS     64(BX), Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
+	VMOVUPS     (SI), Z0
+	VMOVUPS     64(SI), Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
 	VSUBPS      Z2, Z0, Z0
 	VSUBPS      Z3, Z1, Z1
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivSubAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivSubAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VSUBPS      (R9), Z0, Z0
-	VSUBPS      64(R9), Z1, Z1
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VSUBPS      (R10), Z0, Z0
+	VSUBPS      64(R10), Z1, Z1
 	VADDPS      Z0, Z2, Z2
 	VADDPS      Z1, Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivSubSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivSubSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VSUBPS      (R9), Z0, Z0
-	VSUBPS      64(R9), Z1, Z1
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VSUBPS      (R10), Z0, Z0
+	VSUBPS      64(R10), Z1, Z1
 	VSUBPS      Z0, Z2, Z2
 	VSUBPS      Z1, Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivSubMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivSubMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VSUBPS      (R9), Z0, Z0
-	VSUBPS      64(R9), Z1, Z1
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VSUBPS      (R10), Z0, Z0
+	VSUBPS      64(R10), Z1, Z1
 	VMULPS      Z0, Z2, Z2
 	VMULPS      Z1, Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivSubDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivSubDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VSUBPS      (R9), Z0, Z0
-	VSUBPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VMOVUPS     (BX), Z4
-	VMOVUPS     64(BX), Z5
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VSUBPS      (R10), Z0, Z0
+	VSUBPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VMOVUPS     (SI), Z4
+	VMOVUPS     64(SI), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -5057,338 +5348,356 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftDivMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMULPS      (DI), Z2, Z2
-	VMULPS      64(DI), Z3, Z3
+	VMULPS      (R8), Z2, Z2
+	VMULPS      64(R8), Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightDivMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Z0
-	VMOVUPS     64(BX), Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
+	VMOVUPS     (SI), Z0
+	VMOVUPS     64(SI), Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMULPS      (CX), Z2, Z2
-	VMULPS      64(CX), Z3, Z3
+	VMULPS      (DX), Z2, Z2
+	VMULPS      64(DX), Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivMulAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivMulAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMULPS      (R9), Z0, Z0
-	VMULPS      64(R9), Z1, Z1
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMULPS      (R10), Z0, Z0
+	VMULPS      64(R10), Z1, Z1
 	VADDPS      Z0, Z2, Z2
 	VADDPS      Z1, Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivMulSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivMulSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMULPS      (R9), Z0, Z0
-	VMULPS      64(R9), Z1, Z1
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMULPS      (R10), Z0, Z0
+	VMULPS      64(R10), Z1, Z1
 	VSUBPS      Z0, Z2, Z2
 	VSUBPS      Z1, Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivMulMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivMulMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMULPS      (R9), Z0, Z0
-	VMULPS      64(R9), Z1, Z1
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMULPS      (R10), Z0, Z0
+	VMULPS      64(R10), Z1, Z1
 	VMULPS      Z0, Z2, Z2
 	VMULPS      Z1, Z3, Z3
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivMulDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivMulDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMULPS      (R9), Z0, Z0
-	VMULPS      64(R9), Z1, Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
-	VMOVUPS     (BX), Z4
-	VMOVUPS     64(BX), Z5
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMULPS      (R10), Z0, Z0
+	VMULPS      64(R10), Z1, Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
+	VMOVUPS     (SI), Z4
+	VMOVUPS     64(SI), Z5
 	VDIVPS      Z4, Z2, Z2
 	VDIVPS      Z5, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -5402,55 +5711,58 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func leftDivDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·leftDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
 	VDIVPS      Z0, Z2, Z2
 	VDIVPS      Z1, Z3, Z3
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -5459,54 +5771,57 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func rightDivDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·rightDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVQ 8(R14), R9
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (BX), Z0
-	VMOVUPS     64(BX), Z1
-	VMOVUPS     (DI), Z2
-	VMOVUPS     64(DI), Z3
+	VMOVUPS     (SI), Z0
+	VMOVUPS     64(SI), Z1
+	VMOVUPS     (R8), Z2
+	VMOVUPS     64(R8), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
@@ -5515,60 +5830,63 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	SUBQ        $0x20, R9
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	SUBQ        $0x20, R10
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivDivAdd<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivDivAdd<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z0, Z0
 	VDIVPS      Z5, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -5579,61 +5897,64 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivDivSub<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivDivSub<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z0, Z0
 	VDIVPS      Z5, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -5644,61 +5965,64 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivDivMul<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivDivMul<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z2
-	VMOVUPS     64(BX), Z3
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z2
+	VMOVUPS     64(SI), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMOVUPS     (R9), Z4
-	VMOVUPS     64(R9), Z5
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMOVUPS     (R10), Z4
+	VMOVUPS     64(R10), Z5
 	VDIVPS      Z4, Z0, Z0
 	VDIVPS      Z5, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -5709,61 +6033,64 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func bothDivDivDiv<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·bothDivDivDiv<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVL 16(R12), R8
-	SHLQ $0x05, R8
-	MOVQ (R13)(R8*1), DI
-	MOVQ 24(R13)(R8*1), R8
-	MOVL 20(R12), R10
-	SHLQ $0x05, R10
-	MOVQ (R13)(R10*1), R9
-	MOVQ 24(R13)(R10*1), R10
-	MOVQ 8(R14), R11
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVL    16(R12), R9
+	SHLQ    $0x05, R9
+	MOVQ    (R13)(R9*1), R8
+	MOVQ    24(R13)(R9*1), R9
+	MOVL    20(R12), R11
+	SHLQ    $0x05, R11
+	MOVQ    (R13)(R11*1), R10
+	MOVQ    24(R13)(R11*1), R11
+	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DI), Z0
-	VMOVUPS     64(DI), Z1
-	VMOVUPS     (R9), Z2
-	VMOVUPS     64(R9), Z3
+	VMOVUPS     (R8), Z0
+	VMOVUPS     64(R8), Z1
+	VMOVUPS     (R10), Z2
+	VMOVUPS     64(R10), Z3
 	VDIVPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z5
 	VFMADD132PS Z5, Z0, Z2
 	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
-	VMOVUPS     (BX), Z4
-	VMOVUPS     64(BX), Z5
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
+	VMOVUPS     (SI), Z4
+	VMOVUPS     64(SI), Z5
 	VDIVPS      Z4, Z0, Z0
 	VDIVPS      Z5, Z1, Z1
 	VMOVUPS     all00000000<>+0(SB), Z7
@@ -5777,39 +6104,42 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        R8, DI
-	ADDQ        R10, R9
-	SUBQ        $0x20, R11
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	ADDQ        R9, R8
+	ADDQ        R11, R10
+	SUBQ        $0x20, R15
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func sin<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·sin<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all3ea2f983<>+0(SB), Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VMOVUPS     all4b400000<>+0(SB), Z5
 	VFMADD213PS Z5, Z1, Z2
 	VFMADD213PS Z5, Z1, Z3
@@ -5818,8 +6148,8 @@ block:
 	VSUBPS      Z5, Z3, Z1
 	VMOVUPS     allc0490fdb<>+0(SB), Z5
 	VMOVUPS     Z5, Z4
-	VFMADD213PS (CX), Z0, Z4
-	VFMADD213PS 64(CX), Z1, Z5
+	VFMADD213PS (DX), Z0, Z4
+	VFMADD213PS 64(DX), Z1, Z5
 	VMOVUPS     all33bbbd2e<>+0(SB), Z7
 	VFMADD132PS Z7, Z4, Z0
 	VFMADD132PS Z7, Z5, Z1
@@ -5853,15 +6183,12 @@ block:
 	VMOVUPS     Z2, (AX)
 	VMOVUPS     Z3, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -5958,21 +6285,27 @@ DATA allbf800000<>+56(SB)/8, $0xbf800000bf800000
 GLOBL allbf800000<>(SB), RODATA|NOPTR, $64
 
 // func cos<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·cos<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all3ea2f983<>+0(SB), Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VMOVUPS     all4b400000<>+0(SB), Z5
 	VFMADD213PS Z5, Z1, Z2
 	VFMADD213PS Z5, Z1, Z3
@@ -5981,8 +6314,8 @@ block:
 	VSUBPS      Z5, Z3, Z1
 	VMOVUPS     allc0490fdb<>+0(SB), Z5
 	VMOVUPS     Z5, Z4
-	VFMADD213PS (CX), Z0, Z4
-	VFMADD213PS 64(CX), Z1, Z5
+	VFMADD213PS (DX), Z0, Z4
+	VFMADD213PS 64(DX), Z1, Z5
 	VMOVUPS     all33bbbd2e<>+0(SB), Z7
 	VFMADD132PS Z7, Z4, Z0
 	VFMADD132PS Z7, Z5, Z1
@@ -6012,15 +6345,12 @@ block:
 	VMOVUPS     Z0, (AX)
 	VMOVUPS     Z1, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -6067,29 +6397,35 @@ DATA allbeffffe9<>+56(SB)/8, $0xbeffffe9beffffe9
 GLOBL allbeffffe9<>(SB), RODATA|NOPTR, $64
 
 // func tan<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·tan<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all3f22f983<>+0(SB), Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VMOVUPS     all4b400000<>+0(SB), Z5
 	VFMADD213PS Z5, Z1, Z2
 	VFMADD213PS Z5, Z1, Z3
 	VMOVUPS     all4b400000<>+0(SB), Z5
 	VSUBPS      Z5, Z2, Z0
 	VSUBPS      Z5, Z3, Z1
-	VMOVUPS     (CX), Z4
-	VMOVUPS     64(CX), Z5
+	VMOVUPS     (DX), Z4
+	VMOVUPS     64(DX), Z5
 	VMOVUPS     allbfc90fdb<>+0(SB), Z7
 	VMOVUPS     Z7, Z6
 	VFMADD213PS Z4, Z0, Z6
@@ -6142,15 +6478,12 @@ block:
 	VMOVUPS     Z8, (AX)
 	VMOVUPS     Z9, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -6247,21 +6580,27 @@ DATA all3eaaaa6a<>+56(SB)/8, $0x3eaaaa6a3eaaaa6a
 GLOBL all3eaaaa6a<>(SB), RODATA|NOPTR, $64
 
 // func asin<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·asin<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VANDPS      Z2, Z1, Z0
 	VANDPS      Z3, Z1, Z1
 	VMOVUPS     allbf000000<>+0(SB), Z5
@@ -6315,15 +6654,12 @@ block:
 	VMOVUPS     Z8, (AX)
 	VMOVUPS     Z9, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -6420,21 +6756,27 @@ DATA all3fc90fdb<>+56(SB)/8, $0x3fc90fdb3fc90fdb
 GLOBL all3fc90fdb<>(SB), RODATA|NOPTR, $64
 
 // func acos<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·acos<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VANDPS      Z2, Z1, Z0
 	VANDPS      Z3, Z1, Z1
 	VMOVUPS     all3f800000<>+0(SB), Z5
@@ -6477,15 +6819,12 @@ block:
 	VMOVUPS     Z4, (AX)
 	VMOVUPS     Z5, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -6572,21 +6911,27 @@ DATA all40490fdb<>+56(SB)/8, $0x40490fdb40490fdb
 GLOBL all40490fdb<>(SB), RODATA|NOPTR, $64
 
 // func atan<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·atan<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VANDPS      Z2, Z1, Z0
 	VANDPS      Z3, Z1, Z1
 	VMOVUPS     all3f800000<>+0(SB), Z7
@@ -6650,15 +6995,12 @@ block:
 	VMOVUPS     Z8, (AX)
 	VMOVUPS     Z9, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -6745,21 +7087,27 @@ DATA allbeaaaa6e<>+56(SB)/8, $0xbeaaaa6ebeaaaa6e
 GLOBL allbeaaaa6e<>(SB), RODATA|NOPTR, $64
 
 // func exp<>()
-// Requires: AVX512F
+// Requires: AVX512F, CMOV
 TEXT ·exp<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all42b2238a<>+0(SB), Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VPMINSD     Z2, Z1, Z0
 	VPMINSD     Z3, Z1, Z1
 	VMOVUPS     allc2af5dc2<>+0(SB), Z5
@@ -6802,15 +7150,12 @@ block:
 	VMOVUPS     Z6, (AX)
 	VMOVUPS     Z7, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -6907,20 +7252,26 @@ DATA all4b40007f<>+56(SB)/8, $0x4b40007f4b40007f
 GLOBL all4b40007f<>(SB), RODATA|NOPTR, $64
 
 // func log<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·log<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
 	VMOVUPS     all3f3504f3<>+0(SB), Z5
 	VPSUBD      Z5, Z0, Z2
 	VPSUBD      Z5, Z1, Z3
@@ -6975,15 +7326,12 @@ block:
 	VMOVUPS     Z6, (AX)
 	VMOVUPS     Z7, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -7110,20 +7458,26 @@ DATA allfeffffff<>+56(SB)/8, $0xfefffffffeffffff
 GLOBL allfeffffff<>(SB), RODATA|NOPTR, $64
 
 // func log10<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·log10<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     (CX), Z0
-	VMOVUPS     64(CX), Z1
+	VMOVUPS     (DX), Z0
+	VMOVUPS     64(DX), Z1
 	VMOVUPS     all3f3504f3<>+0(SB), Z5
 	VPSUBD      Z5, Z0, Z2
 	VPSUBD      Z5, Z1, Z3
@@ -7178,15 +7532,12 @@ block:
 	VMOVUPS     Z6, (AX)
 	VMOVUPS     Z7, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -7283,25 +7634,31 @@ DATA all331a209b<>+56(SB)/8, $0x331a209b331a209b
 GLOBL all331a209b<>(SB), RODATA|NOPTR, $64
 
 // func pow<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·pow<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVL 12(R12), SI
-	SHLQ $0x05, SI
-	MOVQ (R13)(SI*1), BX
-	MOVQ 24(R13)(SI*1), SI
-	MOVQ 8(R14), DI
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVL    12(R12), DI
+	SHLQ    $0x05, DI
+	MOVQ    (R13)(DI*1), SI
+	MOVQ    24(R13)(DI*1), DI
+	MOVQ    8(R14), R8
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VANDPS      Z2, Z1, Z0
 	VANDPS      Z3, Z1, Z1
 	VMOVUPS     all3f3504f3<>+0(SB), Z7
@@ -7358,8 +7715,8 @@ block:
 	VBLENDMPS   Z5, Z6, K1, Z6
 	VPMOVD2M    Z1, K1
 	VBLENDMPS   Z5, Z7, K1, Z7
-	VMOVUPS     (BX), Z0
-	VMOVUPS     64(BX), Z1
+	VMOVUPS     (SI), Z0
+	VMOVUPS     64(SI), Z1
 	VMULPS      Z0, Z6, Z6
 	VMULPS      Z1, Z7, Z7
 	VMOVUPS     all00000000<>+0(SB), Z9
@@ -7433,16 +7790,13 @@ block:
 	VMOVUPS     Z8, (AX)
 	VMOVUPS     Z9, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	SUBQ        $0x20, DI
+	ADDQ        BX, DX
+	ADDQ        DI, SI
+	SUBQ        $0x20, R8
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -7559,21 +7913,27 @@ DATA allc2fd0000<>+56(SB)/8, $0xc2fd0000c2fd0000
 GLOBL allc2fd0000<>(SB), RODATA|NOPTR, $64
 
 // func sinh<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·sinh<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VANDPS      Z2, Z1, Z0
 	VANDPS      Z3, Z1, Z1
 	VMOVUPS     all42b3866e<>+0(SB), Z7
@@ -7650,15 +8010,12 @@ block:
 	VMOVUPS     Z8, (AX)
 	VMOVUPS     Z9, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -7735,21 +8092,27 @@ DATA all3e2aaacc<>+56(SB)/8, $0x3e2aaacc3e2aaacc
 GLOBL all3e2aaacc<>(SB), RODATA|NOPTR, $64
 
 // func cosh<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·cosh<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VANDPS      (CX), Z1, Z0
-	VANDPS      64(CX), Z1, Z1
+	VANDPS      (DX), Z1, Z0
+	VANDPS      64(DX), Z1, Z1
 	VMOVUPS     all42b3866e<>+0(SB), Z3
 	VPMINSD     Z3, Z0, Z0
 	VPMINSD     Z3, Z1, Z1
@@ -7796,36 +8159,39 @@ block:
 	VMOVUPS     Z4, (AX)
 	VMOVUPS     Z5, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
 	RET
 
 // func tanh<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·tanh<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VANDPS      Z2, Z1, Z0
 	VANDPS      Z3, Z1, Z1
 	VMOVUPS     all4232238a<>+0(SB), Z7
@@ -7914,15 +8280,12 @@ block:
 	VMOVUPS     Z4, (AX)
 	VMOVUPS     Z5, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -8019,21 +8382,27 @@ DATA allbeaaaa99<>+56(SB)/8, $0xbeaaaa99beaaaa99
 GLOBL allbeaaaa99<>(SB), RODATA|NOPTR, $64
 
 // func erf<>()
-// Requires: AVX512DQ, AVX512F
+// Requires: AVX512DQ, AVX512F, CMOV
 TEXT ·erf<>(SB), NOSPLIT|NOFRAME, $0
-	MOVL 4(R12), AX
-	SHLQ $0x05, AX
-	MOVQ (R13)(AX*1), AX
-	MOVL 8(R12), DX
-	SHLQ $0x05, DX
-	MOVQ (R13)(DX*1), CX
-	MOVQ 24(R13)(DX*1), DX
-	MOVQ 8(R14), BX
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
 
 block:
 	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (CX), Z2
-	VMOVUPS     64(CX), Z3
+	VMOVUPS     (DX), Z2
+	VMOVUPS     64(DX), Z3
 	VANDPS      Z2, Z1, Z0
 	VANDPS      Z3, Z1, Z1
 	VMOVUPS     all40800000<>+0(SB), Z5
@@ -8133,15 +8502,12 @@ block:
 	VMOVUPS     Z6, (AX)
 	VMOVUPS     Z7, 64(AX)
 	ADDQ        $0x00000080, AX
-	ADDQ        DX, CX
-	SUBQ        $0x20, BX
+	ADDQ        BX, DX
+	SUBQ        $0x20, SI
 	JG          block
 	ADDQ        $0x18, R12
 	CMPQ        R12, (R14)
 	JE          done
-	MOVWLZX     (R12), CX
-	LEAQ        stepKernels<>+0(SB), AX
-	MOVQ        (AX)(CX*8), CX
 	JMP         CX
 
 done:
@@ -8280,23 +8646,29 @@ GLOBL all3f906eba<>(SB), RODATA|NOPTR, $64
 // func powInt<>()
 // Requires: AVX512F, CMOV
 TEXT ·powInt<>(SB), NOSPLIT|NOFRAME, $0
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), DX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(DX*8), DX
 	MOVWQSX 2(R12), AX
-	MOVQ    AX, CX
-	NEGQ    CX
-	CMOVQLT AX, CX
-	BSRQ    CX, DX
-	MOVL    4(R12), BX
-	SHLQ    $0x05, BX
-	MOVQ    (R13)(BX*1), BX
-	MOVL    8(R12), DI
-	SHLQ    $0x05, DI
-	MOVQ    (R13)(DI*1), SI
-	MOVQ    24(R13)(DI*1), DI
-	MOVQ    8(R14), R8
+	MOVQ    AX, BX
+	NEGQ    BX
+	CMOVQLT AX, BX
+	BSRQ    BX, CX
+	MOVL    4(R12), SI
+	SHLQ    $0x05, SI
+	MOVQ    (R13)(SI*1), SI
+	MOVL    8(R12), R8
+	SHLQ    $0x05, R8
+	MOVQ    (R13)(R8*1), DI
+	MOVQ    24(R13)(R8*1), R8
+	MOVQ    8(R14), R9
 
 block:
-	VMOVUPS (SI), Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
 	TESTQ   AX, AX
 	JG      raise
 	VSUBPS  Z0, Z0, Z2
@@ -8310,33 +8682,30 @@ block:
 raise:
 	VMOVAPS Z0, Z2
 	VMOVAPS Z1, Z3
-	MOVQ    DX, R9
+	MOVQ    CX, R10
 
 bit:
-	DECQ   R9
+	DECQ   R10
 	JS     store
 	VMULPS Z2, Z2, Z2
 	VMULPS Z3, Z3, Z3
-	BTQ    R9, CX
+	BTQ    R10, BX
 	JCC    bit
 	VMULPS Z0, Z2, Z2
 	VMULPS Z1, Z3, Z3
 	JMP    bit
 
 store:
-	VMOVUPS Z2, (BX)
-	VMOVUPS Z3, 64(BX)
-	ADDQ    $0x00000080, BX
-	ADDQ    DI, SI
-	SUBQ    $0x20, R8
+	VMOVUPS Z2, (SI)
+	VMOVUPS Z3, 64(SI)
+	ADDQ    $0x00000080, SI
+	ADDQ    R8, DI
+	SUBQ    $0x20, R9
 	JG      block
 	ADDQ    $0x18, R12
 	CMPQ    R12, (R14)
 	JE      done
-	MOVWLZX (R12), CX
-	LEAQ    stepKernels<>+0(SB), AX
-	MOVQ    (AX)(CX*8), CX
-	JMP     CX
+	JMP     DX
 
 done:
 	RET

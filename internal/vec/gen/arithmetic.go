@@ -93,7 +93,7 @@ func (g *generator) spread() {
 // if the bit is set. For a negative n the base is the reciprocal, so that no
 // intermediate value leaves the range unless the result does.
 func (g *generator) powInt() {
-	g.beginStep(vec.PowInt, "powInt")
+	nextKernel := g.beginStep(vec.PowInt, "powInt")
 	n, magnitude, topBit := g.GP64(), g.GP64(), g.GP64()
 	g.MOVWQSX(stepField("N"), n)
 	g.MOVQ(n, magnitude)
@@ -141,5 +141,5 @@ func (g *generator) powInt() {
 			g.VMOVUPS(power[i], blocks[0].at(i))
 		}
 	})
-	g.endStep()
+	g.endStep(nextKernel)
 }

@@ -12,7 +12,7 @@ import (
 
 // rowwise adds a kernel that sets a step's Dst to an expression of its sources.
 func (g *generator) rowwise(op vec.Op, name string, sources int, expression func(x []*value) *value) {
-	g.beginStep(op, name)
+	nextKernel := g.beginStep(op, name)
 	g.eachStepBlock(sources, func(blocks []cursor) {
 		c := compiler{g: g, slots: make([]*value, g.registers/g.vectorsPerBlock()), homes: map[*value]cursor{}}
 		inputs := make([]*value, sources)
@@ -22,7 +22,7 @@ func (g *generator) rowwise(op vec.Op, name string, sources int, expression func
 		}
 		c.compile(expression(inputs), blocks[0])
 	})
-	g.endStep()
+	g.endStep(nextKernel)
 }
 
 // compiler turns an expression into instructions. It repeats each one for every

@@ -81,31 +81,51 @@ func (g *generator) run() {
 	g.ADDQ(stepRegister, end)
 	g.MOVQ(end, endOfSteps)
 	g.MOVQ(g.Load(g.Param("rows"), g.GP64()), rowCount)
-	g.enterKernel("CALL")
+	g.enter("CALL", g.kernelOf(stepRegister))
 	g.Label("done")
 	g.leave()
 }
 
-// enterKernel calls, or jumps to, the kernel of the current step. avo has no
-// indirect form of either instruction.
-func (g *generator) enterKernel(opcode string) {
-	table, target := g.GP64(), g.GP64()
-	g.MOVWLZX(stepField("Op"), target.As32())
+// kernelOf returns the address of the kernel of a step.
+func (g *generator) kernelOf(step reg.Register) reg.GPVirtual {
+	table, kernel := g.GP64(), g.GP64()
+	g.MOVWLZX(operand.Mem{Base: step, Disp: offsetOf(stepType, "Op")}, kernel.As32())
 	g.LEAQ(operand.NewDataAddr(operand.NewStaticSymbol(jumpTable), 0), table)
-	g.MOVQ(operand.Mem{Base: table, Index: target, Scale: 8}, target)
+	g.MOVQ(operand.Mem{Base: table, Index: kernel, Scale: 8}, kernel)
+	return kernel
+}
+
+// enter calls, or jumps to, a kernel. avo has no indirect form of either instruction.
+func (g *generator) enter(opcode string, kernel reg.Register) {
 	g.Instruction(&ir.Instruction{
 		Opcode:     opcode,
-		Operands:   []operand.Op{target},
-		Inputs:     []operand.Op{target, stepRegister, operandsRegister, frameRegister},
+		Operands:   []operand.Op{kernel},
+		Inputs:     []operand.Op{kernel, stepRegister, operandsRegister, frameRegister},
 		IsTerminal: opcode == "JMP",
 	})
 }
 
-// beginStep begins the kernel of op.
-func (g *generator) beginStep(op vec.Op, name string) {
+// beginStep begins the kernel of op, and looks up the next step's for endStep.
+// The jump there is often mispredicted, and then need not wait for loads.
+func (g *generator) beginStep(op vec.Op, name string) (nextKernel reg.Register) {
 	g.stepKernels[op] = name + fileLocal
 	g.Function(name + fileLocal)
 	g.Attributes(build.NOSPLIT | build.NOFRAME)
+	next := g.GP64()
+	g.LEAQ(operand.Mem{Base: stepRegister, Disp: int(stepType.Size())}, next)
+	g.CMPQ(next, endOfSteps)
+	g.CMOVQEQ(stepRegister, next) // nothing may be read beyond the last step
+	return g.kernelOf(next)
+}
+
+// endStep goes on to the next step, if there is one.
+func (g *generator) endStep(nextKernel reg.Register) {
+	g.ADDQ(operand.U8(stepType.Size()), stepRegister)
+	g.CMPQ(stepRegister, endOfSteps)
+	g.JE(operand.LabelRef("done"))
+	g.enter("JMP", nextKernel)
+	g.Label("done")
+	g.RET()
 }
 
 // eachStepBlock loops over the rows, and gives body a cursor for the step's Dst
@@ -123,16 +143,6 @@ func (g *generator) eachStepBlock(sources int, body func(blocks []cursor)) {
 	rows := g.GP64()
 	g.MOVQ(rowCount, rows)
 	g.loopOverBlocks(rows, blocks, advances, body)
-}
-
-// endStep goes on to the next step, if there is one.
-func (g *generator) endStep() {
-	g.ADDQ(operand.U8(stepType.Size()), stepRegister)
-	g.CMPQ(stepRegister, endOfSteps)
-	g.JE(operand.LabelRef("done"))
-	g.enterKernel("JMP")
-	g.Label("done")
-	g.RET()
 }
 
 // spillBlock returns a kernel's i'th block of scratch memory.
