@@ -62,23 +62,23 @@ TEXT ·neg<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS all80000000<>+0(SB), Y3
-	VXORPS  (DX), Y3, Y0
-	VXORPS  32(DX), Y3, Y1
-	VXORPS  64(DX), Y3, Y2
-	VXORPS  96(DX), Y3, Y3
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    BX, DX
-	SUBQ    $0x20, SI
-	JG      block
-	ADDQ    $0x18, R12
-	CMPQ    R12, (R14)
-	JE      done
-	JMP     CX
+	VBROADCASTSS all80000000<>+0(SB), Y3
+	VXORPS       (DX), Y3, Y0
+	VXORPS       32(DX), Y3, Y1
+	VXORPS       64(DX), Y3, Y2
+	VXORPS       96(DX), Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -108,23 +108,23 @@ TEXT ·abs<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS all7fffffff<>+0(SB), Y3
-	VANDPS  (DX), Y3, Y0
-	VANDPS  32(DX), Y3, Y1
-	VANDPS  64(DX), Y3, Y2
-	VANDPS  96(DX), Y3, Y3
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    BX, DX
-	SUBQ    $0x20, SI
-	JG      block
-	ADDQ    $0x18, R12
-	CMPQ    R12, (R14)
-	JE      done
-	JMP     CX
+	VBROADCASTSS all7fffffff<>+0(SB), Y3
+	VANDPS       (DX), Y3, Y0
+	VANDPS       32(DX), Y3, Y1
+	VANDPS       64(DX), Y3, Y2
+	VANDPS       96(DX), Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -232,49 +232,49 @@ TEXT ·sign<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	VMOVUPS all00000000<>+0(SB), Y11
-	VCMPPS  $0x04, Y11, Y0, Y4
-	VCMPPS  $0x04, Y11, Y1, Y5
-	VCMPPS  $0x04, Y11, Y2, Y6
-	VCMPPS  $0x04, Y11, Y3, Y7
-	VMOVUPS all3f800000<>+0(SB), Y11
-	VANDPS  Y11, Y4, Y4
-	VANDPS  Y11, Y5, Y5
-	VANDPS  Y11, Y6, Y6
-	VANDPS  Y11, Y7, Y7
-	VSUBPS  Y0, Y0, Y8
-	VSUBPS  Y1, Y1, Y9
-	VSUBPS  Y2, Y2, Y10
-	VSUBPS  Y3, Y3, Y11
-	VADDPS  Y8, Y4, Y4
-	VADDPS  Y9, Y5, Y5
-	VADDPS  Y10, Y6, Y6
-	VADDPS  Y11, Y7, Y7
-	VMOVUPS all80000000<>+0(SB), Y11
-	VANDPS  Y11, Y0, Y0
-	VANDPS  Y11, Y1, Y1
-	VANDPS  Y11, Y2, Y2
-	VANDPS  Y11, Y3, Y3
-	VXORPS  Y0, Y4, Y4
-	VXORPS  Y1, Y5, Y5
-	VXORPS  Y2, Y6, Y6
-	VXORPS  Y3, Y7, Y7
-	VMOVUPS Y4, (AX)
-	VMOVUPS Y5, 32(AX)
-	VMOVUPS Y6, 64(AX)
-	VMOVUPS Y7, 96(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    BX, DX
-	SUBQ    $0x20, SI
-	JG      block
-	ADDQ    $0x18, R12
-	CMPQ    R12, (R14)
-	JE      done
-	JMP     CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VCMPPS       $0x04, Y11, Y0, Y4
+	VCMPPS       $0x04, Y11, Y1, Y5
+	VCMPPS       $0x04, Y11, Y2, Y6
+	VCMPPS       $0x04, Y11, Y3, Y7
+	VBROADCASTSS all3f800000<>+0(SB), Y11
+	VANDPS       Y11, Y4, Y4
+	VANDPS       Y11, Y5, Y5
+	VANDPS       Y11, Y6, Y6
+	VANDPS       Y11, Y7, Y7
+	VSUBPS       Y0, Y0, Y8
+	VSUBPS       Y1, Y1, Y9
+	VSUBPS       Y2, Y2, Y10
+	VSUBPS       Y3, Y3, Y11
+	VADDPS       Y8, Y4, Y4
+	VADDPS       Y9, Y5, Y5
+	VADDPS       Y10, Y6, Y6
+	VADDPS       Y11, Y7, Y7
+	VBROADCASTSS all80000000<>+0(SB), Y11
+	VANDPS       Y11, Y0, Y0
+	VANDPS       Y11, Y1, Y1
+	VANDPS       Y11, Y2, Y2
+	VANDPS       Y11, Y3, Y3
+	VXORPS       Y0, Y4, Y4
+	VXORPS       Y1, Y5, Y5
+	VXORPS       Y2, Y6, Y6
+	VXORPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -578,36 +578,36 @@ TEXT ·div<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	SUBQ        $0x20, R8
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	SUBQ         $0x20, R8
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -967,46 +967,46 @@ TEXT ·bothAddAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VADDPS      (R10), Y0, Y0
-	VADDPS      32(R10), Y1, Y1
-	VADDPS      64(R10), Y2, Y2
-	VADDPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VADDPS      (SI), Y4, Y4
-	VADDPS      32(SI), Y5, Y5
-	VADDPS      64(SI), Y6, Y6
-	VADDPS      96(SI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VADDPS       (R10), Y0, Y0
+	VADDPS       32(R10), Y1, Y1
+	VADDPS       64(R10), Y2, Y2
+	VADDPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VADDPS       (SI), Y4, Y4
+	VADDPS       32(SI), Y5, Y5
+	VADDPS       64(SI), Y6, Y6
+	VADDPS       96(SI), Y7, Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1370,46 +1370,46 @@ TEXT ·bothAddSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VSUBPS      (R10), Y0, Y0
-	VSUBPS      32(R10), Y1, Y1
-	VSUBPS      64(R10), Y2, Y2
-	VSUBPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VADDPS      (SI), Y4, Y4
-	VADDPS      32(SI), Y5, Y5
-	VADDPS      64(SI), Y6, Y6
-	VADDPS      96(SI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VSUBPS       (R10), Y0, Y0
+	VSUBPS       32(R10), Y1, Y1
+	VSUBPS       64(R10), Y2, Y2
+	VSUBPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VADDPS       (SI), Y4, Y4
+	VADDPS       32(SI), Y5, Y5
+	VADDPS       64(SI), Y6, Y6
+	VADDPS       96(SI), Y7, Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1769,46 +1769,46 @@ TEXT ·bothAddMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMULPS      (R10), Y0, Y0
-	VMULPS      32(R10), Y1, Y1
-	VMULPS      64(R10), Y2, Y2
-	VMULPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VADDPS      (SI), Y4, Y4
-	VADDPS      32(SI), Y5, Y5
-	VADDPS      64(SI), Y6, Y6
-	VADDPS      96(SI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMULPS       (R10), Y0, Y0
+	VMULPS       32(R10), Y1, Y1
+	VMULPS       64(R10), Y2, Y2
+	VMULPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VADDPS       (SI), Y4, Y4
+	VADDPS       32(SI), Y5, Y5
+	VADDPS       64(SI), Y6, Y6
+	VADDPS       96(SI), Y7, Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1840,41 +1840,41 @@ TEXT ·leftAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VADDPS      (SI), Y0, Y0
-	VADDPS      32(SI), Y1, Y1
-	VADDPS      64(SI), Y2, Y2
-	VADDPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VADDPS       (SI), Y0, Y0
+	VADDPS       32(SI), Y1, Y1
+	VADDPS       64(SI), Y2, Y2
+	VADDPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1906,41 +1906,41 @@ TEXT ·rightAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Y0
-	VMOVUPS     32(SI), Y1
-	VMOVUPS     64(SI), Y2
-	VMOVUPS     96(SI), Y3
-	VADDPS      (R8), Y0, Y0
-	VADDPS      32(R8), Y1, Y1
-	VADDPS      64(R8), Y2, Y2
-	VADDPS      96(R8), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VADDPS       (R8), Y0, Y0
+	VADDPS       32(R8), Y1, Y1
+	VADDPS       64(R8), Y2, Y2
+	VADDPS       96(R8), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1976,50 +1976,50 @@ TEXT ·bothAddDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VADDPS      (SI), Y0, Y0
-	VADDPS      32(SI), Y1, Y1
-	VADDPS      64(SI), Y2, Y2
-	VADDPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VADDPS      Y8, Y0, Y0
-	VADDPS      Y9, Y1, Y1
-	VADDPS      Y10, Y2, Y2
-	VADDPS      Y11, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VADDPS       (SI), Y0, Y0
+	VADDPS       32(SI), Y1, Y1
+	VADDPS       64(SI), Y2, Y2
+	VADDPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VADDPS       Y8, Y0, Y0
+	VADDPS       Y9, Y1, Y1
+	VADDPS       Y10, Y2, Y2
+	VADDPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -2055,50 +2055,50 @@ TEXT ·bothAddDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VADDPS      (SI), Y0, Y0
-	VADDPS      32(SI), Y1, Y1
-	VADDPS      64(SI), Y2, Y2
-	VADDPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VSUBPS      Y8, Y0, Y0
-	VSUBPS      Y9, Y1, Y1
-	VSUBPS      Y10, Y2, Y2
-	VSUBPS      Y11, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VADDPS       (SI), Y0, Y0
+	VADDPS       32(SI), Y1, Y1
+	VADDPS       64(SI), Y2, Y2
+	VADDPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VSUBPS       Y8, Y0, Y0
+	VSUBPS       Y9, Y1, Y1
+	VSUBPS       Y10, Y2, Y2
+	VSUBPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -2134,50 +2134,50 @@ TEXT ·bothAddDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VADDPS      (SI), Y0, Y0
-	VADDPS      32(SI), Y1, Y1
-	VADDPS      64(SI), Y2, Y2
-	VADDPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VMULPS      Y8, Y0, Y0
-	VMULPS      Y9, Y1, Y1
-	VMULPS      Y10, Y2, Y2
-	VMULPS      Y11, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VADDPS       (SI), Y0, Y0
+	VADDPS       32(SI), Y1, Y1
+	VADDPS       64(SI), Y2, Y2
+	VADDPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -2213,55 +2213,55 @@ TEXT ·bothAddDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMOVUPS     (R10), Y4
-	VMOVUPS     32(R10), Y5
-	VMOVUPS     64(R10), Y6
-	VMOVUPS     96(R10), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VADDPS      (SI), Y0, Y0
-	VADDPS      32(SI), Y1, Y1
-	VADDPS      64(SI), Y2, Y2
-	VADDPS      96(SI), Y3, Y3
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	VMOVUPS      64(R10), Y6
+	VMOVUPS      96(R10), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VADDPS       (SI), Y0, Y0
+	VADDPS       32(SI), Y1, Y1
+	VADDPS       64(SI), Y2, Y2
+	VADDPS       96(SI), Y3, Y3
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -2621,46 +2621,46 @@ TEXT ·bothSubAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VADDPS      (R10), Y0, Y0
-	VADDPS      32(R10), Y1, Y1
-	VADDPS      64(R10), Y2, Y2
-	VADDPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VSUBPS      (SI), Y4, Y4
-	VSUBPS      32(SI), Y5, Y5
-	VSUBPS      64(SI), Y6, Y6
-	VSUBPS      96(SI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VADDPS       (R10), Y0, Y0
+	VADDPS       32(R10), Y1, Y1
+	VADDPS       64(R10), Y2, Y2
+	VADDPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VSUBPS       (SI), Y4, Y4
+	VSUBPS       32(SI), Y5, Y5
+	VSUBPS       64(SI), Y6, Y6
+	VSUBPS       96(SI), Y7, Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3024,46 +3024,46 @@ TEXT ·bothSubSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VSUBPS      (R10), Y0, Y0
-	VSUBPS      32(R10), Y1, Y1
-	VSUBPS      64(R10), Y2, Y2
-	VSUBPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VSUBPS      (SI), Y4, Y4
-	VSUBPS      32(SI), Y5, Y5
-	VSUBPS      64(SI), Y6, Y6
-	VSUBPS      96(SI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VSUBPS       (R10), Y0, Y0
+	VSUBPS       32(R10), Y1, Y1
+	VSUBPS       64(R10), Y2, Y2
+	VSUBPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VSUBPS       (SI), Y4, Y4
+	VSUBPS       32(SI), Y5, Y5
+	VSUBPS       64(SI), Y6, Y6
+	VSUBPS       96(SI), Y7, Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3423,46 +3423,46 @@ TEXT ·bothSubMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMULPS      (R10), Y0, Y0
-	VMULPS      32(R10), Y1, Y1
-	VMULPS      64(R10), Y2, Y2
-	VMULPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VSUBPS      (SI), Y4, Y4
-	VSUBPS      32(SI), Y5, Y5
-	VSUBPS      64(SI), Y6, Y6
-	VSUBPS      96(SI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMULPS       (R10), Y0, Y0
+	VMULPS       32(R10), Y1, Y1
+	VMULPS       64(R10), Y2, Y2
+	VMULPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VSUBPS       (SI), Y4, Y4
+	VSUBPS       32(SI), Y5, Y5
+	VSUBPS       64(SI), Y6, Y6
+	VSUBPS       96(SI), Y7, Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3494,41 +3494,41 @@ TEXT ·leftSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VSUBPS      (SI), Y0, Y0
-	VSUBPS      32(SI), Y1, Y1
-	VSUBPS      64(SI), Y2, Y2
-	VSUBPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VSUBPS       (SI), Y0, Y0
+	VSUBPS       32(SI), Y1, Y1
+	VSUBPS       64(SI), Y2, Y2
+	VSUBPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3560,41 +3560,41 @@ TEXT ·rightSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Y0
-	VMOVUPS     32(SI), Y1
-	VMOVUPS     64(SI), Y2
-	VMOVUPS     96(SI), Y3
-	VSUBPS      (R8), Y0, Y0
-	VSUBPS      32(R8), Y1, Y1
-	VSUBPS      64(R8), Y2, Y2
-	VSUBPS      96(R8), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VSUBPS       (R8), Y0, Y0
+	VSUBPS       32(R8), Y1, Y1
+	VSUBPS       64(R8), Y2, Y2
+	VSUBPS       96(R8), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3630,50 +3630,50 @@ TEXT ·bothSubDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VSUBPS      (SI), Y0, Y0
-	VSUBPS      32(SI), Y1, Y1
-	VSUBPS      64(SI), Y2, Y2
-	VSUBPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VADDPS      Y8, Y0, Y0
-	VADDPS      Y9, Y1, Y1
-	VADDPS      Y10, Y2, Y2
-	VADDPS      Y11, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VSUBPS       (SI), Y0, Y0
+	VSUBPS       32(SI), Y1, Y1
+	VSUBPS       64(SI), Y2, Y2
+	VSUBPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VADDPS       Y8, Y0, Y0
+	VADDPS       Y9, Y1, Y1
+	VADDPS       Y10, Y2, Y2
+	VADDPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3709,50 +3709,50 @@ TEXT ·bothSubDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VSUBPS      (SI), Y0, Y0
-	VSUBPS      32(SI), Y1, Y1
-	VSUBPS      64(SI), Y2, Y2
-	VSUBPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VSUBPS      Y8, Y0, Y0
-	VSUBPS      Y9, Y1, Y1
-	VSUBPS      Y10, Y2, Y2
-	VSUBPS      Y11, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VSUBPS       (SI), Y0, Y0
+	VSUBPS       32(SI), Y1, Y1
+	VSUBPS       64(SI), Y2, Y2
+	VSUBPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VSUBPS       Y8, Y0, Y0
+	VSUBPS       Y9, Y1, Y1
+	VSUBPS       Y10, Y2, Y2
+	VSUBPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3788,50 +3788,50 @@ TEXT ·bothSubDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VSUBPS      (SI), Y0, Y0
-	VSUBPS      32(SI), Y1, Y1
-	VSUBPS      64(SI), Y2, Y2
-	VSUBPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VMULPS      Y8, Y0, Y0
-	VMULPS      Y9, Y1, Y1
-	VMULPS      Y10, Y2, Y2
-	VMULPS      Y11, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VSUBPS       (SI), Y0, Y0
+	VSUBPS       32(SI), Y1, Y1
+	VSUBPS       64(SI), Y2, Y2
+	VSUBPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3867,55 +3867,55 @@ TEXT ·bothSubDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMOVUPS     (R10), Y4
-	VMOVUPS     32(R10), Y5
-	VMOVUPS     64(R10), Y6
-	VMOVUPS     96(R10), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VSUBPS      (SI), Y0, Y0
-	VSUBPS      32(SI), Y1, Y1
-	VSUBPS      64(SI), Y2, Y2
-	VSUBPS      96(SI), Y3, Y3
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	VMOVUPS      64(R10), Y6
+	VMOVUPS      96(R10), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VSUBPS       (SI), Y0, Y0
+	VSUBPS       32(SI), Y1, Y1
+	VSUBPS       64(SI), Y2, Y2
+	VSUBPS       96(SI), Y3, Y3
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4275,46 +4275,46 @@ TEXT ·bothMulAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VADDPS      (R10), Y0, Y0
-	VADDPS      32(R10), Y1, Y1
-	VADDPS      64(R10), Y2, Y2
-	VADDPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VMULPS      (SI), Y4, Y4
-	VMULPS      32(SI), Y5, Y5
-	VMULPS      64(SI), Y6, Y6
-	VMULPS      96(SI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VADDPS       (R10), Y0, Y0
+	VADDPS       32(R10), Y1, Y1
+	VADDPS       64(R10), Y2, Y2
+	VADDPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VMULPS       (SI), Y4, Y4
+	VMULPS       32(SI), Y5, Y5
+	VMULPS       64(SI), Y6, Y6
+	VMULPS       96(SI), Y7, Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4678,46 +4678,46 @@ TEXT ·bothMulSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VSUBPS      (R10), Y0, Y0
-	VSUBPS      32(R10), Y1, Y1
-	VSUBPS      64(R10), Y2, Y2
-	VSUBPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VMULPS      (SI), Y4, Y4
-	VMULPS      32(SI), Y5, Y5
-	VMULPS      64(SI), Y6, Y6
-	VMULPS      96(SI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VSUBPS       (R10), Y0, Y0
+	VSUBPS       32(R10), Y1, Y1
+	VSUBPS       64(R10), Y2, Y2
+	VSUBPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VMULPS       (SI), Y4, Y4
+	VMULPS       32(SI), Y5, Y5
+	VMULPS       64(SI), Y6, Y6
+	VMULPS       96(SI), Y7, Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5077,46 +5077,46 @@ TEXT ·bothMulMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMULPS      (R10), Y0, Y0
-	VMULPS      32(R10), Y1, Y1
-	VMULPS      64(R10), Y2, Y2
-	VMULPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VMULPS      (SI), Y4, Y4
-	VMULPS      32(SI), Y5, Y5
-	VMULPS      64(SI), Y6, Y6
-	VMULPS      96(SI), Y7, Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMULPS       (R10), Y0, Y0
+	VMULPS       32(R10), Y1, Y1
+	VMULPS       64(R10), Y2, Y2
+	VMULPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VMULPS       (SI), Y4, Y4
+	VMULPS       32(SI), Y5, Y5
+	VMULPS       64(SI), Y6, Y6
+	VMULPS       96(SI), Y7, Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5148,41 +5148,41 @@ TEXT ·leftMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMULPS      (SI), Y0, Y0
-	VMULPS      32(SI), Y1, Y1
-	VMULPS      64(SI), Y2, Y2
-	VMULPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMULPS       (SI), Y0, Y0
+	VMULPS       32(SI), Y1, Y1
+	VMULPS       64(SI), Y2, Y2
+	VMULPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5214,41 +5214,41 @@ TEXT ·rightMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Y0
-	VMOVUPS     32(SI), Y1
-	VMOVUPS     64(SI), Y2
-	VMOVUPS     96(SI), Y3
-	VMULPS      (R8), Y0, Y0
-	VMULPS      32(R8), Y1, Y1
-	VMULPS      64(R8), Y2, Y2
-	VMULPS      96(R8), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VMULPS       (R8), Y0, Y0
+	VMULPS       32(R8), Y1, Y1
+	VMULPS       64(R8), Y2, Y2
+	VMULPS       96(R8), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5284,50 +5284,50 @@ TEXT ·bothMulDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMULPS      (SI), Y0, Y0
-	VMULPS      32(SI), Y1, Y1
-	VMULPS      64(SI), Y2, Y2
-	VMULPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VADDPS      Y8, Y0, Y0
-	VADDPS      Y9, Y1, Y1
-	VADDPS      Y10, Y2, Y2
-	VADDPS      Y11, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMULPS       (SI), Y0, Y0
+	VMULPS       32(SI), Y1, Y1
+	VMULPS       64(SI), Y2, Y2
+	VMULPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VADDPS       Y8, Y0, Y0
+	VADDPS       Y9, Y1, Y1
+	VADDPS       Y10, Y2, Y2
+	VADDPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5363,50 +5363,50 @@ TEXT ·bothMulDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMULPS      (SI), Y0, Y0
-	VMULPS      32(SI), Y1, Y1
-	VMULPS      64(SI), Y2, Y2
-	VMULPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VSUBPS      Y8, Y0, Y0
-	VSUBPS      Y9, Y1, Y1
-	VSUBPS      Y10, Y2, Y2
-	VSUBPS      Y11, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMULPS       (SI), Y0, Y0
+	VMULPS       32(SI), Y1, Y1
+	VMULPS       64(SI), Y2, Y2
+	VMULPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VSUBPS       Y8, Y0, Y0
+	VSUBPS       Y9, Y1, Y1
+	VSUBPS       Y10, Y2, Y2
+	VSUBPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5442,50 +5442,50 @@ TEXT ·bothMulDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMULPS      (SI), Y0, Y0
-	VMULPS      32(SI), Y1, Y1
-	VMULPS      64(SI), Y2, Y2
-	VMULPS      96(SI), Y3, Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VMULPS      Y8, Y0, Y0
-	VMULPS      Y9, Y1, Y1
-	VMULPS      Y10, Y2, Y2
-	VMULPS      Y11, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMULPS       (SI), Y0, Y0
+	VMULPS       32(SI), Y1, Y1
+	VMULPS       64(SI), Y2, Y2
+	VMULPS       96(SI), Y3, Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y11, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5521,55 +5521,55 @@ TEXT ·bothMulDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMOVUPS     (R10), Y4
-	VMOVUPS     32(R10), Y5
-	VMOVUPS     64(R10), Y6
-	VMOVUPS     96(R10), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMULPS      (SI), Y0, Y0
-	VMULPS      32(SI), Y1, Y1
-	VMULPS      64(SI), Y2, Y2
-	VMULPS      96(SI), Y3, Y3
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	VMOVUPS      64(R10), Y6
+	VMOVUPS      96(R10), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMULPS       (SI), Y0, Y0
+	VMULPS       32(SI), Y1, Y1
+	VMULPS       64(SI), Y2, Y2
+	VMULPS       96(SI), Y3, Y3
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5601,41 +5601,41 @@ TEXT ·leftDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VADDPS      (R8), Y4, Y4
-	VADDPS      32(R8), Y5, Y5
-	VADDPS      64(R8), Y6, Y6
-	VADDPS      96(R8), Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VADDPS       (R8), Y4, Y4
+	VADDPS       32(R8), Y5, Y5
+	VADDPS       64(R8), Y6, Y6
+	VADDPS       96(R8), Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5667,41 +5667,41 @@ TEXT ·rightDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Y0
-	VMOVUPS     32(SI), Y1
-	VMOVUPS     64(SI), Y2
-	VMOVUPS     96(SI), Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VADDPS      (DX), Y4, Y4
-	VADDPS      32(DX), Y5, Y5
-	VADDPS      64(DX), Y6, Y6
-	VADDPS      96(DX), Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VADDPS       (DX), Y4, Y4
+	VADDPS       32(DX), Y5, Y5
+	VADDPS       64(DX), Y6, Y6
+	VADDPS       96(DX), Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5737,50 +5737,50 @@ TEXT ·bothDivAddAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VADDPS      (R10), Y0, Y0
-	VADDPS      32(R10), Y1, Y1
-	VADDPS      64(R10), Y2, Y2
-	VADDPS      96(R10), Y3, Y3
-	VADDPS      Y0, Y4, Y4
-	VADDPS      Y1, Y5, Y5
-	VADDPS      Y2, Y6, Y6
-	VADDPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VADDPS       (R10), Y0, Y0
+	VADDPS       32(R10), Y1, Y1
+	VADDPS       64(R10), Y2, Y2
+	VADDPS       96(R10), Y3, Y3
+	VADDPS       Y0, Y4, Y4
+	VADDPS       Y1, Y5, Y5
+	VADDPS       Y2, Y6, Y6
+	VADDPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5816,50 +5816,50 @@ TEXT ·bothDivAddSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VADDPS      (R10), Y0, Y0
-	VADDPS      32(R10), Y1, Y1
-	VADDPS      64(R10), Y2, Y2
-	VADDPS      96(R10), Y3, Y3
-	VSUBPS      Y0, Y4, Y4
-	VSUBPS      Y1, Y5, Y5
-	VSUBPS      Y2, Y6, Y6
-	VSUBPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VADDPS       (R10), Y0, Y0
+	VADDPS       32(R10), Y1, Y1
+	VADDPS       64(R10), Y2, Y2
+	VADDPS       96(R10), Y3, Y3
+	VSUBPS       Y0, Y4, Y4
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       Y2, Y6, Y6
+	VSUBPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5895,50 +5895,50 @@ TEXT ·bothDivAddMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VADDPS      (R10), Y0, Y0
-	VADDPS      32(R10), Y1, Y1
-	VADDPS      64(R10), Y2, Y2
-	VADDPS      96(R10), Y3, Y3
-	VMULPS      Y0, Y4, Y4
-	VMULPS      Y1, Y5, Y5
-	VMULPS      Y2, Y6, Y6
-	VMULPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VADDPS       (R10), Y0, Y0
+	VADDPS       32(R10), Y1, Y1
+	VADDPS       64(R10), Y2, Y2
+	VADDPS       96(R10), Y3, Y3
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5974,55 +5974,55 @@ TEXT ·bothDivAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VADDPS      (R10), Y0, Y0
-	VADDPS      32(R10), Y1, Y1
-	VADDPS      64(R10), Y2, Y2
-	VADDPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VMOVUPS     (SI), Y8
-	VMOVUPS     32(SI), Y9
-	VMOVUPS     64(SI), Y10
-	VMOVUPS     96(SI), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VDIVPS      Y0, Y8, Y8
-	VDIVPS      Y1, Y9, Y9
-	VDIVPS      Y2, Y10, Y10
-	VDIVPS      Y3, Y11, Y11
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD132PS Y7, Y8, Y0
-	VFMADD132PS Y7, Y9, Y1
-	VFMADD132PS Y7, Y10, Y2
-	VFMADD132PS Y7, Y11, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VADDPS       (R10), Y0, Y0
+	VADDPS       32(R10), Y1, Y1
+	VADDPS       64(R10), Y2, Y2
+	VADDPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VDIVPS       Y0, Y8, Y8
+	VDIVPS       Y1, Y9, Y9
+	VDIVPS       Y2, Y10, Y10
+	VDIVPS       Y3, Y11, Y11
+	VBROADCASTSS all00000000<>+0(SB), Y7
+	VFMADD132PS  Y7, Y8, Y0
+	VFMADD132PS  Y7, Y9, Y1
+	VFMADD132PS  Y7, Y10, Y2
+	VFMADD132PS  Y7, Y11, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6054,41 +6054,41 @@ TEXT ·leftDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VSUBPS      (R8), Y4, Y4
-	VSUBPS      32(R8), Y5, Y5
-	VSUBPS      64(R8), Y6, Y6
-	VSUBPS      96(R8), Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VSUBPS       (R8), Y4, Y4
+	VSUBPS       32(R8), Y5, Y5
+	VSUBPS       64(R8), Y6, Y6
+	VSUBPS       96(R8), Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6120,45 +6120,45 @@ TEXT ·rightDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Y0
-	VMOVUPS     32(SI), Y1
-	VMOVUPS     64(SI), Y2
-	VMOVUPS     96(SI), Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VSUBPS      Y4, Y0, Y0
-	VSUBPS      Y5, Y1, Y1
-	VSUBPS      Y6, Y2, Y2
-	VSUBPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VSUBPS       Y4, Y0, Y0
+	VSUBPS       Y5, Y1, Y1
+	VSUBPS       Y6, Y2, Y2
+	VSUBPS       Y7, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6194,50 +6194,50 @@ TEXT ·bothDivSubAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VSUBPS      (R10), Y0, Y0
-	VSUBPS      32(R10), Y1, Y1
-	VSUBPS      64(R10), Y2, Y2
-	VSUBPS      96(R10), Y3, Y3
-	VADDPS      Y0, Y4, Y4
-	VADDPS      Y1, Y5, Y5
-	VADDPS      Y2, Y6, Y6
-	VADDPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VSUBPS       (R10), Y0, Y0
+	VSUBPS       32(R10), Y1, Y1
+	VSUBPS       64(R10), Y2, Y2
+	VSUBPS       96(R10), Y3, Y3
+	VADDPS       Y0, Y4, Y4
+	VADDPS       Y1, Y5, Y5
+	VADDPS       Y2, Y6, Y6
+	VADDPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6273,50 +6273,50 @@ TEXT ·bothDivSubSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VSUBPS      (R10), Y0, Y0
-	VSUBPS      32(R10), Y1, Y1
-	VSUBPS      64(R10), Y2, Y2
-	VSUBPS      96(R10), Y3, Y3
-	VSUBPS      Y0, Y4, Y4
-	VSUBPS      Y1, Y5, Y5
-	VSUBPS      Y2, Y6, Y6
-	VSUBPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VSUBPS       (R10), Y0, Y0
+	VSUBPS       32(R10), Y1, Y1
+	VSUBPS       64(R10), Y2, Y2
+	VSUBPS       96(R10), Y3, Y3
+	VSUBPS       Y0, Y4, Y4
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       Y2, Y6, Y6
+	VSUBPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6352,50 +6352,50 @@ TEXT ·bothDivSubMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VSUBPS      (R10), Y0, Y0
-	VSUBPS      32(R10), Y1, Y1
-	VSUBPS      64(R10), Y2, Y2
-	VSUBPS      96(R10), Y3, Y3
-	VMULPS      Y0, Y4, Y4
-	VMULPS      Y1, Y5, Y5
-	VMULPS      Y2, Y6, Y6
-	VMULPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VSUBPS       (R10), Y0, Y0
+	VSUBPS       32(R10), Y1, Y1
+	VSUBPS       64(R10), Y2, Y2
+	VSUBPS       96(R10), Y3, Y3
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6431,55 +6431,55 @@ TEXT ·bothDivSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VSUBPS      (R10), Y0, Y0
-	VSUBPS      32(R10), Y1, Y1
-	VSUBPS      64(R10), Y2, Y2
-	VSUBPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VMOVUPS     (SI), Y8
-	VMOVUPS     32(SI), Y9
-	VMOVUPS     64(SI), Y10
-	VMOVUPS     96(SI), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VDIVPS      Y0, Y8, Y8
-	VDIVPS      Y1, Y9, Y9
-	VDIVPS      Y2, Y10, Y10
-	VDIVPS      Y3, Y11, Y11
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD132PS Y7, Y8, Y0
-	VFMADD132PS Y7, Y9, Y1
-	VFMADD132PS Y7, Y10, Y2
-	VFMADD132PS Y7, Y11, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VSUBPS       (R10), Y0, Y0
+	VSUBPS       32(R10), Y1, Y1
+	VSUBPS       64(R10), Y2, Y2
+	VSUBPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VDIVPS       Y0, Y8, Y8
+	VDIVPS       Y1, Y9, Y9
+	VDIVPS       Y2, Y10, Y10
+	VDIVPS       Y3, Y11, Y11
+	VBROADCASTSS all00000000<>+0(SB), Y7
+	VFMADD132PS  Y7, Y8, Y0
+	VFMADD132PS  Y7, Y9, Y1
+	VFMADD132PS  Y7, Y10, Y2
+	VFMADD132PS  Y7, Y11, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6511,41 +6511,41 @@ TEXT ·leftDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMULPS      (R8), Y4, Y4
-	VMULPS      32(R8), Y5, Y5
-	VMULPS      64(R8), Y6, Y6
-	VMULPS      96(R8), Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMULPS       (R8), Y4, Y4
+	VMULPS       32(R8), Y5, Y5
+	VMULPS       64(R8), Y6, Y6
+	VMULPS       96(R8), Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6577,41 +6577,41 @@ TEXT ·rightDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Y0
-	VMOVUPS     32(SI), Y1
-	VMOVUPS     64(SI), Y2
-	VMOVUPS     96(SI), Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMULPS      (DX), Y4, Y4
-	VMULPS      32(DX), Y5, Y5
-	VMULPS      64(DX), Y6, Y6
-	VMULPS      96(DX), Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMULPS       (DX), Y4, Y4
+	VMULPS       32(DX), Y5, Y5
+	VMULPS       64(DX), Y6, Y6
+	VMULPS       96(DX), Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6647,50 +6647,50 @@ TEXT ·bothDivMulAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMULPS      (R10), Y0, Y0
-	VMULPS      32(R10), Y1, Y1
-	VMULPS      64(R10), Y2, Y2
-	VMULPS      96(R10), Y3, Y3
-	VADDPS      Y0, Y4, Y4
-	VADDPS      Y1, Y5, Y5
-	VADDPS      Y2, Y6, Y6
-	VADDPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMULPS       (R10), Y0, Y0
+	VMULPS       32(R10), Y1, Y1
+	VMULPS       64(R10), Y2, Y2
+	VMULPS       96(R10), Y3, Y3
+	VADDPS       Y0, Y4, Y4
+	VADDPS       Y1, Y5, Y5
+	VADDPS       Y2, Y6, Y6
+	VADDPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6726,50 +6726,50 @@ TEXT ·bothDivMulSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMULPS      (R10), Y0, Y0
-	VMULPS      32(R10), Y1, Y1
-	VMULPS      64(R10), Y2, Y2
-	VMULPS      96(R10), Y3, Y3
-	VSUBPS      Y0, Y4, Y4
-	VSUBPS      Y1, Y5, Y5
-	VSUBPS      Y2, Y6, Y6
-	VSUBPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMULPS       (R10), Y0, Y0
+	VMULPS       32(R10), Y1, Y1
+	VMULPS       64(R10), Y2, Y2
+	VMULPS       96(R10), Y3, Y3
+	VSUBPS       Y0, Y4, Y4
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       Y2, Y6, Y6
+	VSUBPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6805,50 +6805,50 @@ TEXT ·bothDivMulMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMULPS      (R10), Y0, Y0
-	VMULPS      32(R10), Y1, Y1
-	VMULPS      64(R10), Y2, Y2
-	VMULPS      96(R10), Y3, Y3
-	VMULPS      Y0, Y4, Y4
-	VMULPS      Y1, Y5, Y5
-	VMULPS      Y2, Y6, Y6
-	VMULPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMULPS       (R10), Y0, Y0
+	VMULPS       32(R10), Y1, Y1
+	VMULPS       64(R10), Y2, Y2
+	VMULPS       96(R10), Y3, Y3
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6884,55 +6884,55 @@ TEXT ·bothDivMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMULPS      (R10), Y0, Y0
-	VMULPS      32(R10), Y1, Y1
-	VMULPS      64(R10), Y2, Y2
-	VMULPS      96(R10), Y3, Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VMOVUPS     (SI), Y8
-	VMOVUPS     32(SI), Y9
-	VMOVUPS     64(SI), Y10
-	VMOVUPS     96(SI), Y11
-	VDIVPS      Y8, Y4, Y4
-	VDIVPS      Y9, Y5, Y5
-	VDIVPS      Y10, Y6, Y6
-	VDIVPS      Y11, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y4, Y8
-	VFMADD132PS Y15, Y5, Y9
-	VFMADD132PS Y15, Y6, Y10
-	VFMADD132PS Y15, Y7, Y11
-	VDIVPS      Y0, Y8, Y8
-	VDIVPS      Y1, Y9, Y9
-	VDIVPS      Y2, Y10, Y10
-	VDIVPS      Y3, Y11, Y11
-	VMOVUPS     all00000000<>+0(SB), Y7
-	VFMADD132PS Y7, Y8, Y0
-	VFMADD132PS Y7, Y9, Y1
-	VFMADD132PS Y7, Y10, Y2
-	VFMADD132PS Y7, Y11, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMULPS       (R10), Y0, Y0
+	VMULPS       32(R10), Y1, Y1
+	VMULPS       64(R10), Y2, Y2
+	VMULPS       96(R10), Y3, Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y9, Y5, Y5
+	VDIVPS       Y10, Y6, Y6
+	VDIVPS       Y11, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y4, Y8
+	VFMADD132PS  Y15, Y5, Y9
+	VFMADD132PS  Y15, Y6, Y10
+	VFMADD132PS  Y15, Y7, Y11
+	VDIVPS       Y0, Y8, Y8
+	VDIVPS       Y1, Y9, Y9
+	VDIVPS       Y2, Y10, Y10
+	VDIVPS       Y3, Y11, Y11
+	VBROADCASTSS all00000000<>+0(SB), Y7
+	VFMADD132PS  Y7, Y8, Y0
+	VFMADD132PS  Y7, Y9, Y1
+	VFMADD132PS  Y7, Y10, Y2
+	VFMADD132PS  Y7, Y11, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6964,50 +6964,50 @@ TEXT ·leftDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VDIVPS      Y0, Y4, Y4
-	VDIVPS      Y1, Y5, Y5
-	VDIVPS      Y2, Y6, Y6
-	VDIVPS      Y3, Y7, Y7
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y4, Y0
-	VFMADD132PS Y11, Y5, Y1
-	VFMADD132PS Y11, Y6, Y2
-	VFMADD132PS Y11, Y7, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VDIVPS       Y0, Y4, Y4
+	VDIVPS       Y1, Y5, Y5
+	VDIVPS       Y2, Y6, Y6
+	VDIVPS       Y3, Y7, Y7
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y4, Y0
+	VFMADD132PS  Y11, Y5, Y1
+	VFMADD132PS  Y11, Y6, Y2
+	VFMADD132PS  Y11, Y7, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7039,50 +7039,50 @@ TEXT ·rightDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Y0
-	VMOVUPS     32(SI), Y1
-	VMOVUPS     64(SI), Y2
-	VMOVUPS     96(SI), Y3
-	VMOVUPS     (R8), Y4
-	VMOVUPS     32(R8), Y5
-	VMOVUPS     64(R8), Y6
-	VMOVUPS     96(R8), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7118,59 +7118,59 @@ TEXT ·bothDivDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y0, Y0
-	VDIVPS      Y9, Y1, Y1
-	VDIVPS      Y10, Y2, Y2
-	VDIVPS      Y11, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y0, Y8
-	VFMADD132PS Y15, Y1, Y9
-	VFMADD132PS Y15, Y2, Y10
-	VFMADD132PS Y15, Y3, Y11
-	VADDPS      Y8, Y4, Y4
-	VADDPS      Y9, Y5, Y5
-	VADDPS      Y10, Y6, Y6
-	VADDPS      Y11, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y0, Y0
+	VDIVPS       Y9, Y1, Y1
+	VDIVPS       Y10, Y2, Y2
+	VDIVPS       Y11, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y0, Y8
+	VFMADD132PS  Y15, Y1, Y9
+	VFMADD132PS  Y15, Y2, Y10
+	VFMADD132PS  Y15, Y3, Y11
+	VADDPS       Y8, Y4, Y4
+	VADDPS       Y9, Y5, Y5
+	VADDPS       Y10, Y6, Y6
+	VADDPS       Y11, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7206,59 +7206,59 @@ TEXT ·bothDivDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y0, Y0
-	VDIVPS      Y9, Y1, Y1
-	VDIVPS      Y10, Y2, Y2
-	VDIVPS      Y11, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y0, Y8
-	VFMADD132PS Y15, Y1, Y9
-	VFMADD132PS Y15, Y2, Y10
-	VFMADD132PS Y15, Y3, Y11
-	VSUBPS      Y8, Y4, Y4
-	VSUBPS      Y9, Y5, Y5
-	VSUBPS      Y10, Y6, Y6
-	VSUBPS      Y11, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y0, Y0
+	VDIVPS       Y9, Y1, Y1
+	VDIVPS       Y10, Y2, Y2
+	VDIVPS       Y11, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y0, Y8
+	VFMADD132PS  Y15, Y1, Y9
+	VFMADD132PS  Y15, Y2, Y10
+	VFMADD132PS  Y15, Y3, Y11
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y9, Y5, Y5
+	VSUBPS       Y10, Y6, Y6
+	VSUBPS       Y11, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7294,59 +7294,59 @@ TEXT ·bothDivDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMOVUPS     (R10), Y8
-	VMOVUPS     32(R10), Y9
-	VMOVUPS     64(R10), Y10
-	VMOVUPS     96(R10), Y11
-	VDIVPS      Y8, Y0, Y0
-	VDIVPS      Y9, Y1, Y1
-	VDIVPS      Y10, Y2, Y2
-	VDIVPS      Y11, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y0, Y8
-	VFMADD132PS Y15, Y1, Y9
-	VFMADD132PS Y15, Y2, Y10
-	VFMADD132PS Y15, Y3, Y11
-	VMULPS      Y8, Y4, Y4
-	VMULPS      Y9, Y5, Y5
-	VMULPS      Y10, Y6, Y6
-	VMULPS      Y11, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VMOVUPS      64(SI), Y6
+	VMOVUPS      96(SI), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VDIVPS       Y8, Y0, Y0
+	VDIVPS       Y9, Y1, Y1
+	VDIVPS       Y10, Y2, Y2
+	VDIVPS       Y11, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y0, Y8
+	VFMADD132PS  Y15, Y1, Y9
+	VFMADD132PS  Y15, Y2, Y10
+	VFMADD132PS  Y15, Y3, Y11
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y9, Y5, Y5
+	VMULPS       Y10, Y6, Y6
+	VMULPS       Y11, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7382,64 +7382,64 @@ TEXT ·bothDivDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Y0
-	VMOVUPS     32(R8), Y1
-	VMOVUPS     64(R8), Y2
-	VMOVUPS     96(R8), Y3
-	VMOVUPS     (R10), Y4
-	VMOVUPS     32(R10), Y5
-	VMOVUPS     64(R10), Y6
-	VMOVUPS     96(R10), Y7
-	VDIVPS      Y4, Y0, Y0
-	VDIVPS      Y5, Y1, Y1
-	VDIVPS      Y6, Y2, Y2
-	VDIVPS      Y7, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VFMADD132PS Y11, Y0, Y4
-	VFMADD132PS Y11, Y1, Y5
-	VFMADD132PS Y11, Y2, Y6
-	VFMADD132PS Y11, Y3, Y7
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     (SI), Y8
-	VMOVUPS     32(SI), Y9
-	VMOVUPS     64(SI), Y10
-	VMOVUPS     96(SI), Y11
-	VDIVPS      Y8, Y0, Y0
-	VDIVPS      Y9, Y1, Y1
-	VDIVPS      Y10, Y2, Y2
-	VDIVPS      Y11, Y3, Y3
-	VMOVUPS     all00000000<>+0(SB), Y15
-	VFMADD132PS Y15, Y0, Y8
-	VFMADD132PS Y15, Y1, Y9
-	VFMADD132PS Y15, Y2, Y10
-	VFMADD132PS Y15, Y3, Y11
-	VDIVPS      Y4, Y8, Y8
-	VDIVPS      Y5, Y9, Y9
-	VDIVPS      Y6, Y10, Y10
-	VDIVPS      Y7, Y11, Y11
-	VMOVUPS     all00000000<>+0(SB), Y3
-	VFMADD132PS Y3, Y8, Y4
-	VFMADD132PS Y3, Y9, Y5
-	VFMADD132PS Y3, Y10, Y6
-	VFMADD132PS Y3, Y11, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	VMOVUPS      64(R10), Y6
+	VMOVUPS      96(R10), Y7
+	VDIVPS       Y4, Y0, Y0
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VFMADD132PS  Y11, Y0, Y4
+	VFMADD132PS  Y11, Y1, Y5
+	VFMADD132PS  Y11, Y2, Y6
+	VFMADD132PS  Y11, Y3, Y7
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VDIVPS       Y8, Y0, Y0
+	VDIVPS       Y9, Y1, Y1
+	VDIVPS       Y10, Y2, Y2
+	VDIVPS       Y11, Y3, Y3
+	VBROADCASTSS all00000000<>+0(SB), Y15
+	VFMADD132PS  Y15, Y0, Y8
+	VFMADD132PS  Y15, Y1, Y9
+	VFMADD132PS  Y15, Y2, Y10
+	VFMADD132PS  Y15, Y3, Y11
+	VDIVPS       Y4, Y8, Y8
+	VDIVPS       Y5, Y9, Y9
+	VDIVPS       Y6, Y10, Y10
+	VDIVPS       Y7, Y11, Y11
+	VBROADCASTSS all00000000<>+0(SB), Y3
+	VFMADD132PS  Y3, Y8, Y4
+	VFMADD132PS  Y3, Y9, Y5
+	VFMADD132PS  Y3, Y10, Y6
+	VFMADD132PS  Y3, Y11, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7463,95 +7463,95 @@ TEXT ·sin<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all3ea2f983<>+0(SB), Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VMOVUPS     all4b400000<>+0(SB), Y11
-	VFMADD213PS Y11, Y3, Y4
-	VFMADD213PS Y11, Y3, Y5
-	VFMADD213PS Y11, Y3, Y6
-	VFMADD213PS Y11, Y3, Y7
-	VMOVUPS     all4b400000<>+0(SB), Y11
-	VSUBPS      Y11, Y4, Y0
-	VSUBPS      Y11, Y5, Y1
-	VSUBPS      Y11, Y6, Y2
-	VSUBPS      Y11, Y7, Y3
-	VMOVUPS     allc0490fdb<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VFMADD213PS (DX), Y0, Y8
-	VFMADD213PS 32(DX), Y1, Y9
-	VFMADD213PS 64(DX), Y2, Y10
-	VFMADD213PS 96(DX), Y3, Y11
-	VMOVUPS     all33bbbd2e<>+0(SB), Y15
-	VFMADD132PS Y15, Y8, Y0
-	VFMADD132PS Y15, Y9, Y1
-	VFMADD132PS Y15, Y10, Y2
-	VFMADD132PS Y15, Y11, Y3
-	VPSLLD      $0x1f, Y4, Y4
-	VPSLLD      $0x1f, Y5, Y5
-	VPSLLD      $0x1f, Y6, Y6
-	VPSLLD      $0x1f, Y7, Y7
-	VXORPS      Y4, Y0, Y0
-	VXORPS      Y5, Y1, Y1
-	VXORPS      Y6, Y2, Y2
-	VXORPS      Y7, Y3, Y3
-	VMULPS      Y0, Y0, Y4
-	VMULPS      Y1, Y1, Y5
-	VMULPS      Y2, Y2, Y6
-	VMULPS      Y3, Y3, Y7
-	VMOVUPS     all362ed98f<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VMOVUPS     allb94fb7de<>+0(SB), Y15
-	VFMADD213PS Y15, Y4, Y8
-	VFMADD213PS Y15, Y5, Y9
-	VFMADD213PS Y15, Y6, Y10
-	VFMADD213PS Y15, Y7, Y11
-	VMOVUPS     all3c08876b<>+0(SB), Y15
-	VFMADD213PS Y15, Y4, Y8
-	VFMADD213PS Y15, Y5, Y9
-	VFMADD213PS Y15, Y6, Y10
-	VFMADD213PS Y15, Y7, Y11
-	VMOVUPS     allbe2aaaa6<>+0(SB), Y15
-	VFMADD213PS Y15, Y4, Y8
-	VFMADD213PS Y15, Y5, Y9
-	VFMADD213PS Y15, Y6, Y10
-	VFMADD213PS Y15, Y7, Y11
-	VMULPS      Y0, Y4, Y4
-	VMULPS      Y1, Y5, Y5
-	VMULPS      Y2, Y6, Y6
-	VMULPS      Y3, Y7, Y7
-	VFMADD213PS Y0, Y4, Y8
-	VFMADD213PS Y1, Y5, Y9
-	VFMADD213PS Y2, Y6, Y10
-	VFMADD213PS Y3, Y7, Y11
-	VMOVUPS     all3f800000<>+0(SB), Y3
-	VMINPS      Y8, Y3, Y0
-	VMINPS      Y9, Y3, Y1
-	VMINPS      Y10, Y3, Y2
-	VMINPS      Y11, Y3, Y3
-	VMOVUPS     allbf800000<>+0(SB), Y7
-	VMAXPS      Y0, Y7, Y4
-	VMAXPS      Y1, Y7, Y5
-	VMAXPS      Y2, Y7, Y6
-	VMAXPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all3ea2f983<>+0(SB), Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VBROADCASTSS all4b400000<>+0(SB), Y11
+	VFMADD213PS  Y11, Y3, Y4
+	VFMADD213PS  Y11, Y3, Y5
+	VFMADD213PS  Y11, Y3, Y6
+	VFMADD213PS  Y11, Y3, Y7
+	VBROADCASTSS all4b400000<>+0(SB), Y11
+	VSUBPS       Y11, Y4, Y0
+	VSUBPS       Y11, Y5, Y1
+	VSUBPS       Y11, Y6, Y2
+	VSUBPS       Y11, Y7, Y3
+	VBROADCASTSS allc0490fdb<>+0(SB), Y11
+	VMOVUPS      Y11, Y8
+	VMOVUPS      Y11, Y9
+	VMOVUPS      Y11, Y10
+	VFMADD213PS  (DX), Y0, Y8
+	VFMADD213PS  32(DX), Y1, Y9
+	VFMADD213PS  64(DX), Y2, Y10
+	VFMADD213PS  96(DX), Y3, Y11
+	VBROADCASTSS all33bbbd2e<>+0(SB), Y15
+	VFMADD132PS  Y15, Y8, Y0
+	VFMADD132PS  Y15, Y9, Y1
+	VFMADD132PS  Y15, Y10, Y2
+	VFMADD132PS  Y15, Y11, Y3
+	VPSLLD       $0x1f, Y4, Y4
+	VPSLLD       $0x1f, Y5, Y5
+	VPSLLD       $0x1f, Y6, Y6
+	VPSLLD       $0x1f, Y7, Y7
+	VXORPS       Y4, Y0, Y0
+	VXORPS       Y5, Y1, Y1
+	VXORPS       Y6, Y2, Y2
+	VXORPS       Y7, Y3, Y3
+	VMULPS       Y0, Y0, Y4
+	VMULPS       Y1, Y1, Y5
+	VMULPS       Y2, Y2, Y6
+	VMULPS       Y3, Y3, Y7
+	VBROADCASTSS all362ed98f<>+0(SB), Y11
+	VMOVUPS      Y11, Y8
+	VMOVUPS      Y11, Y9
+	VMOVUPS      Y11, Y10
+	VBROADCASTSS allb94fb7de<>+0(SB), Y15
+	VFMADD213PS  Y15, Y4, Y8
+	VFMADD213PS  Y15, Y5, Y9
+	VFMADD213PS  Y15, Y6, Y10
+	VFMADD213PS  Y15, Y7, Y11
+	VBROADCASTSS all3c08876b<>+0(SB), Y15
+	VFMADD213PS  Y15, Y4, Y8
+	VFMADD213PS  Y15, Y5, Y9
+	VFMADD213PS  Y15, Y6, Y10
+	VFMADD213PS  Y15, Y7, Y11
+	VBROADCASTSS allbe2aaaa6<>+0(SB), Y15
+	VFMADD213PS  Y15, Y4, Y8
+	VFMADD213PS  Y15, Y5, Y9
+	VFMADD213PS  Y15, Y6, Y10
+	VFMADD213PS  Y15, Y7, Y11
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y7, Y7
+	VFMADD213PS  Y0, Y4, Y8
+	VFMADD213PS  Y1, Y5, Y9
+	VFMADD213PS  Y2, Y6, Y10
+	VFMADD213PS  Y3, Y7, Y11
+	VBROADCASTSS all3f800000<>+0(SB), Y3
+	VMINPS       Y8, Y3, Y0
+	VMINPS       Y9, Y3, Y1
+	VMINPS       Y10, Y3, Y2
+	VMINPS       Y11, Y3, Y3
+	VBROADCASTSS allbf800000<>+0(SB), Y7
+	VMAXPS       Y0, Y7, Y4
+	VMAXPS       Y1, Y7, Y5
+	VMAXPS       Y2, Y7, Y6
+	VMAXPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7629,87 +7629,87 @@ TEXT ·cos<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all3ea2f983<>+0(SB), Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VMOVUPS     all4b400000<>+0(SB), Y11
-	VFMADD213PS Y11, Y3, Y4
-	VFMADD213PS Y11, Y3, Y5
-	VFMADD213PS Y11, Y3, Y6
-	VFMADD213PS Y11, Y3, Y7
-	VMOVUPS     all4b400000<>+0(SB), Y11
-	VSUBPS      Y11, Y4, Y0
-	VSUBPS      Y11, Y5, Y1
-	VSUBPS      Y11, Y6, Y2
-	VSUBPS      Y11, Y7, Y3
-	VMOVUPS     allc0490fdb<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VFMADD213PS (DX), Y0, Y8
-	VFMADD213PS 32(DX), Y1, Y9
-	VFMADD213PS 64(DX), Y2, Y10
-	VFMADD213PS 96(DX), Y3, Y11
-	VMOVUPS     all33bbbd2e<>+0(SB), Y15
-	VFMADD132PS Y15, Y8, Y0
-	VFMADD132PS Y15, Y9, Y1
-	VFMADD132PS Y15, Y10, Y2
-	VFMADD132PS Y15, Y11, Y3
-	VMULPS      Y0, Y0, Y0
-	VMULPS      Y1, Y1, Y1
-	VMULPS      Y2, Y2, Y2
-	VMULPS      Y3, Y3, Y3
-	VMOVUPS     all37c28059<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VMOVUPS     allbab59bbc<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3d2aa7d3<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     allbeffffe9<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3f800000<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3f800000<>+0(SB), Y3
-	VMINPS      Y8, Y3, Y0
-	VMINPS      Y9, Y3, Y1
-	VMINPS      Y10, Y3, Y2
-	VMINPS      Y11, Y3, Y3
-	VPSLLD      $0x1f, Y4, Y4
-	VPSLLD      $0x1f, Y5, Y5
-	VPSLLD      $0x1f, Y6, Y6
-	VPSLLD      $0x1f, Y7, Y7
-	VXORPS      Y4, Y0, Y0
-	VXORPS      Y5, Y1, Y1
-	VXORPS      Y6, Y2, Y2
-	VXORPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all3ea2f983<>+0(SB), Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VBROADCASTSS all4b400000<>+0(SB), Y11
+	VFMADD213PS  Y11, Y3, Y4
+	VFMADD213PS  Y11, Y3, Y5
+	VFMADD213PS  Y11, Y3, Y6
+	VFMADD213PS  Y11, Y3, Y7
+	VBROADCASTSS all4b400000<>+0(SB), Y11
+	VSUBPS       Y11, Y4, Y0
+	VSUBPS       Y11, Y5, Y1
+	VSUBPS       Y11, Y6, Y2
+	VSUBPS       Y11, Y7, Y3
+	VBROADCASTSS allc0490fdb<>+0(SB), Y11
+	VMOVUPS      Y11, Y8
+	VMOVUPS      Y11, Y9
+	VMOVUPS      Y11, Y10
+	VFMADD213PS  (DX), Y0, Y8
+	VFMADD213PS  32(DX), Y1, Y9
+	VFMADD213PS  64(DX), Y2, Y10
+	VFMADD213PS  96(DX), Y3, Y11
+	VBROADCASTSS all33bbbd2e<>+0(SB), Y15
+	VFMADD132PS  Y15, Y8, Y0
+	VFMADD132PS  Y15, Y9, Y1
+	VFMADD132PS  Y15, Y10, Y2
+	VFMADD132PS  Y15, Y11, Y3
+	VMULPS       Y0, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y3, Y3, Y3
+	VBROADCASTSS all37c28059<>+0(SB), Y11
+	VMOVUPS      Y11, Y8
+	VMOVUPS      Y11, Y9
+	VMOVUPS      Y11, Y10
+	VBROADCASTSS allbab59bbc<>+0(SB), Y15
+	VFMADD213PS  Y15, Y0, Y8
+	VFMADD213PS  Y15, Y1, Y9
+	VFMADD213PS  Y15, Y2, Y10
+	VFMADD213PS  Y15, Y3, Y11
+	VBROADCASTSS all3d2aa7d3<>+0(SB), Y15
+	VFMADD213PS  Y15, Y0, Y8
+	VFMADD213PS  Y15, Y1, Y9
+	VFMADD213PS  Y15, Y2, Y10
+	VFMADD213PS  Y15, Y3, Y11
+	VBROADCASTSS allbeffffe9<>+0(SB), Y15
+	VFMADD213PS  Y15, Y0, Y8
+	VFMADD213PS  Y15, Y1, Y9
+	VFMADD213PS  Y15, Y2, Y10
+	VFMADD213PS  Y15, Y3, Y11
+	VBROADCASTSS all3f800000<>+0(SB), Y15
+	VFMADD213PS  Y15, Y0, Y8
+	VFMADD213PS  Y15, Y1, Y9
+	VFMADD213PS  Y15, Y2, Y10
+	VFMADD213PS  Y15, Y3, Y11
+	VBROADCASTSS all3f800000<>+0(SB), Y3
+	VMINPS       Y8, Y3, Y0
+	VMINPS       Y9, Y3, Y1
+	VMINPS       Y10, Y3, Y2
+	VMINPS       Y11, Y3, Y3
+	VPSLLD       $0x1f, Y4, Y4
+	VPSLLD       $0x1f, Y5, Y5
+	VPSLLD       $0x1f, Y6, Y6
+	VPSLLD       $0x1f, Y7, Y7
+	VXORPS       Y4, Y0, Y0
+	VXORPS       Y5, Y1, Y1
+	VXORPS       Y6, Y2, Y2
+	VXORPS       Y7, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7757,120 +7757,120 @@ TEXT ·tan<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all3f22f983<>+0(SB), Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VMOVUPS     all4b400000<>+0(SB), Y11
-	VFMADD213PS Y11, Y3, Y4
-	VFMADD213PS Y11, Y3, Y5
-	VFMADD213PS Y11, Y3, Y6
-	VFMADD213PS Y11, Y3, Y7
-	VMOVUPS     all4b400000<>+0(SB), Y11
-	VSUBPS      Y11, Y4, Y0
-	VSUBPS      Y11, Y5, Y1
-	VSUBPS      Y11, Y6, Y2
-	VSUBPS      Y11, Y7, Y3
-	VMOVUPS     (DX), Y8
-	VMOVUPS     32(DX), Y9
-	VMOVUPS     64(DX), Y10
-	VMOVUPS     96(DX), Y11
-	VMOVUPS     allbfc90fdb<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS Y8, Y0, Y12
-	VFMADD213PS Y9, Y1, Y13
-	VFMADD213PS Y10, Y2, Y14
-	VFMADD213PS Y11, Y3, Y15
-	VFMADD132PS all333bbd2e<>+0(SB), Y12, Y0
-	VFMADD132PS all333bbd2e<>+0(SB), Y13, Y1
-	VFMADD132PS all333bbd2e<>+0(SB), Y14, Y2
-	VFMADD132PS all333bbd2e<>+0(SB), Y15, Y3
-	VMOVUPS     all3f800000<>+0(SB), Y15
-	VPMINSD     Y15, Y0, Y0
-	VPMINSD     Y15, Y1, Y1
-	VPMINSD     Y15, Y2, Y2
-	VPMINSD     Y15, Y3, Y3
-	VMOVUPS     allbf800000<>+0(SB), Y15
-	VPMINUD     Y15, Y0, Y0
-	VPMINUD     Y15, Y1, Y1
-	VPMINUD     Y15, Y2, Y2
-	VPMINUD     Y15, Y3, Y3
-	VMULPS      Y0, Y0, Y12
-	VMULPS      Y1, Y1, Y13
-	VMULPS      Y2, Y2, Y14
-	VMULPS      Y3, Y3, Y15
-	VMOVUPS     all3c1be177<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VFMADD213PS all3b3e63a2<>+0(SB), Y12, Y8
-	VFMADD213PS all3b3e63a2<>+0(SB), Y13, Y9
-	VFMADD213PS all3b3e63a2<>+0(SB), Y14, Y10
-	VFMADD213PS all3b3e63a2<>+0(SB), Y15, Y11
-	VFMADD213PS all3cc93688<>+0(SB), Y12, Y8
-	VFMADD213PS all3cc93688<>+0(SB), Y13, Y9
-	VFMADD213PS all3cc93688<>+0(SB), Y14, Y10
-	VFMADD213PS all3cc93688<>+0(SB), Y15, Y11
-	VFMADD213PS all3d5a9fa3<>+0(SB), Y12, Y8
-	VFMADD213PS all3d5a9fa3<>+0(SB), Y13, Y9
-	VFMADD213PS all3d5a9fa3<>+0(SB), Y14, Y10
-	VFMADD213PS all3d5a9fa3<>+0(SB), Y15, Y11
-	VFMADD213PS all3e0897fe<>+0(SB), Y12, Y8
-	VFMADD213PS all3e0897fe<>+0(SB), Y13, Y9
-	VFMADD213PS all3e0897fe<>+0(SB), Y14, Y10
-	VFMADD213PS all3e0897fe<>+0(SB), Y15, Y11
-	VFMADD213PS all3eaaaa6a<>+0(SB), Y12, Y8
-	VFMADD213PS all3eaaaa6a<>+0(SB), Y13, Y9
-	VFMADD213PS all3eaaaa6a<>+0(SB), Y14, Y10
-	VFMADD213PS all3eaaaa6a<>+0(SB), Y15, Y11
-	VMULPS      Y0, Y12, Y12
-	VMULPS      Y1, Y13, Y13
-	VMULPS      Y2, Y14, Y14
-	VMULPS      Y3, Y15, Y15
-	VFMADD213PS Y0, Y12, Y8
-	VFMADD213PS Y1, Y13, Y9
-	VFMADD213PS Y2, Y14, Y10
-	VFMADD213PS Y3, Y15, Y11
-	VPSLLD      $0x1f, Y4, Y4
-	VPSLLD      $0x1f, Y5, Y5
-	VPSLLD      $0x1f, Y6, Y6
-	VPSLLD      $0x1f, Y7, Y7
-	VMOVUPS     allbf800000<>+0(SB), Y3
-	VDIVPS      Y8, Y3, Y0
-	VDIVPS      Y9, Y3, Y1
-	VDIVPS      Y10, Y3, Y2
-	VDIVPS      Y11, Y3, Y3
-	VBLENDVPS   Y4, Y0, Y8, Y8
-	VBLENDVPS   Y5, Y1, Y9, Y9
-	VBLENDVPS   Y6, Y2, Y10, Y10
-	VBLENDVPS   Y7, Y3, Y11, Y11
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VSUBPS      Y0, Y0, Y0
-	VSUBPS      Y1, Y1, Y1
-	VSUBPS      Y2, Y2, Y2
-	VSUBPS      Y3, Y3, Y3
-	VADDPS      Y0, Y8, Y8
-	VADDPS      Y1, Y9, Y9
-	VADDPS      Y2, Y10, Y10
-	VADDPS      Y3, Y11, Y11
-	VMOVUPS     Y8, (AX)
-	VMOVUPS     Y9, 32(AX)
-	VMOVUPS     Y10, 64(AX)
-	VMOVUPS     Y11, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all3f22f983<>+0(SB), Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VBROADCASTSS all4b400000<>+0(SB), Y11
+	VFMADD213PS  Y11, Y3, Y4
+	VFMADD213PS  Y11, Y3, Y5
+	VFMADD213PS  Y11, Y3, Y6
+	VFMADD213PS  Y11, Y3, Y7
+	VBROADCASTSS all4b400000<>+0(SB), Y11
+	VSUBPS       Y11, Y4, Y0
+	VSUBPS       Y11, Y5, Y1
+	VSUBPS       Y11, Y6, Y2
+	VSUBPS       Y11, Y7, Y3
+	VMOVUPS      (DX), Y8
+	VMOVUPS      32(DX), Y9
+	VMOVUPS      64(DX), Y10
+	VMOVUPS      96(DX), Y11
+	VBROADCASTSS allbfc90fdb<>+0(SB), Y15
+	VMOVUPS      Y15, Y12
+	VMOVUPS      Y15, Y13
+	VMOVUPS      Y15, Y14
+	VFMADD213PS  Y8, Y0, Y12
+	VFMADD213PS  Y9, Y1, Y13
+	VFMADD213PS  Y10, Y2, Y14
+	VFMADD213PS  Y11, Y3, Y15
+	VFMADD132PS  all333bbd2e<>+0(SB), Y12, Y0
+	VFMADD132PS  all333bbd2e<>+0(SB), Y13, Y1
+	VFMADD132PS  all333bbd2e<>+0(SB), Y14, Y2
+	VFMADD132PS  all333bbd2e<>+0(SB), Y15, Y3
+	VBROADCASTSS all3f800000<>+0(SB), Y15
+	VPMINSD      Y15, Y0, Y0
+	VPMINSD      Y15, Y1, Y1
+	VPMINSD      Y15, Y2, Y2
+	VPMINSD      Y15, Y3, Y3
+	VBROADCASTSS allbf800000<>+0(SB), Y15
+	VPMINUD      Y15, Y0, Y0
+	VPMINUD      Y15, Y1, Y1
+	VPMINUD      Y15, Y2, Y2
+	VPMINUD      Y15, Y3, Y3
+	VMULPS       Y0, Y0, Y12
+	VMULPS       Y1, Y1, Y13
+	VMULPS       Y2, Y2, Y14
+	VMULPS       Y3, Y3, Y15
+	VBROADCASTSS all3c1be177<>+0(SB), Y11
+	VMOVUPS      Y11, Y8
+	VMOVUPS      Y11, Y9
+	VMOVUPS      Y11, Y10
+	VFMADD213PS  all3b3e63a2<>+0(SB), Y12, Y8
+	VFMADD213PS  all3b3e63a2<>+0(SB), Y13, Y9
+	VFMADD213PS  all3b3e63a2<>+0(SB), Y14, Y10
+	VFMADD213PS  all3b3e63a2<>+0(SB), Y15, Y11
+	VFMADD213PS  all3cc93688<>+0(SB), Y12, Y8
+	VFMADD213PS  all3cc93688<>+0(SB), Y13, Y9
+	VFMADD213PS  all3cc93688<>+0(SB), Y14, Y10
+	VFMADD213PS  all3cc93688<>+0(SB), Y15, Y11
+	VFMADD213PS  all3d5a9fa3<>+0(SB), Y12, Y8
+	VFMADD213PS  all3d5a9fa3<>+0(SB), Y13, Y9
+	VFMADD213PS  all3d5a9fa3<>+0(SB), Y14, Y10
+	VFMADD213PS  all3d5a9fa3<>+0(SB), Y15, Y11
+	VFMADD213PS  all3e0897fe<>+0(SB), Y12, Y8
+	VFMADD213PS  all3e0897fe<>+0(SB), Y13, Y9
+	VFMADD213PS  all3e0897fe<>+0(SB), Y14, Y10
+	VFMADD213PS  all3e0897fe<>+0(SB), Y15, Y11
+	VFMADD213PS  all3eaaaa6a<>+0(SB), Y12, Y8
+	VFMADD213PS  all3eaaaa6a<>+0(SB), Y13, Y9
+	VFMADD213PS  all3eaaaa6a<>+0(SB), Y14, Y10
+	VFMADD213PS  all3eaaaa6a<>+0(SB), Y15, Y11
+	VMULPS       Y0, Y12, Y12
+	VMULPS       Y1, Y13, Y13
+	VMULPS       Y2, Y14, Y14
+	VMULPS       Y3, Y15, Y15
+	VFMADD213PS  Y0, Y12, Y8
+	VFMADD213PS  Y1, Y13, Y9
+	VFMADD213PS  Y2, Y14, Y10
+	VFMADD213PS  Y3, Y15, Y11
+	VPSLLD       $0x1f, Y4, Y4
+	VPSLLD       $0x1f, Y5, Y5
+	VPSLLD       $0x1f, Y6, Y6
+	VPSLLD       $0x1f, Y7, Y7
+	VBROADCASTSS allbf800000<>+0(SB), Y3
+	VDIVPS       Y8, Y3, Y0
+	VDIVPS       Y9, Y3, Y1
+	VDIVPS       Y10, Y3, Y2
+	VDIVPS       Y11, Y3, Y3
+	VBLENDVPS    Y4, Y0, Y8, Y8
+	VBLENDVPS    Y5, Y1, Y9, Y9
+	VBLENDVPS    Y6, Y2, Y10, Y10
+	VBLENDVPS    Y7, Y3, Y11, Y11
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VSUBPS       Y0, Y0, Y0
+	VSUBPS       Y1, Y1, Y1
+	VSUBPS       Y2, Y2, Y2
+	VSUBPS       Y3, Y3, Y3
+	VADDPS       Y0, Y8, Y8
+	VADDPS       Y1, Y9, Y9
+	VADDPS       Y2, Y10, Y10
+	VADDPS       Y3, Y11, Y11
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y9, 32(AX)
+	VMOVUPS      Y10, 64(AX)
+	VMOVUPS      Y11, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7948,103 +7948,103 @@ TEXT ·asin<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VANDPS      Y4, Y3, Y0
-	VANDPS      Y5, Y3, Y1
-	VANDPS      Y6, Y3, Y2
-	VANDPS      Y7, Y3, Y3
-	VMOVUPS     allbf000000<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VMOVUPS     all3f000000<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VSQRTPS     Y8, Y8
-	VSQRTPS     Y9, Y9
-	VSQRTPS     Y10, Y10
-	VSQRTPS     Y11, Y11
-	VMINPS      Y8, Y0, Y8
-	VMINPS      Y9, Y1, Y9
-	VMINPS      Y10, Y2, Y10
-	VMINPS      Y11, Y3, Y11
-	VMULPS      Y8, Y8, Y12
-	VMULPS      Y9, Y9, Y13
-	VMULPS      Y10, Y10, Y14
-	VMULPS      Y11, Y11, Y15
-	VMOVUPS     all3d2cae30<>+0(SB), Y7
-	VMOVUPS     Y7, Y4
-	VMOVUPS     Y7, Y5
-	VMOVUPS     Y7, Y6
-	VFMADD213PS all3cc61f28<>+0(SB), Y12, Y4
-	VFMADD213PS all3cc61f28<>+0(SB), Y13, Y5
-	VFMADD213PS all3cc61f28<>+0(SB), Y14, Y6
-	VFMADD213PS all3cc61f28<>+0(SB), Y15, Y7
-	VFMADD213PS all3d3a3ddc<>+0(SB), Y12, Y4
-	VFMADD213PS all3d3a3ddc<>+0(SB), Y13, Y5
-	VFMADD213PS all3d3a3ddc<>+0(SB), Y14, Y6
-	VFMADD213PS all3d3a3ddc<>+0(SB), Y15, Y7
-	VFMADD213PS all3d998102<>+0(SB), Y12, Y4
-	VFMADD213PS all3d998102<>+0(SB), Y13, Y5
-	VFMADD213PS all3d998102<>+0(SB), Y14, Y6
-	VFMADD213PS all3d998102<>+0(SB), Y15, Y7
-	VFMADD213PS all3e2aaae4<>+0(SB), Y12, Y4
-	VFMADD213PS all3e2aaae4<>+0(SB), Y13, Y5
-	VFMADD213PS all3e2aaae4<>+0(SB), Y14, Y6
-	VFMADD213PS all3e2aaae4<>+0(SB), Y15, Y7
-	VMULPS      Y8, Y12, Y12
-	VMULPS      Y9, Y13, Y13
-	VMULPS      Y10, Y14, Y14
-	VMULPS      Y11, Y15, Y15
-	VFMADD213PS Y8, Y12, Y4
-	VFMADD213PS Y9, Y13, Y5
-	VFMADD213PS Y10, Y14, Y6
-	VFMADD213PS Y11, Y15, Y7
-	VMOVUPS     all3f000000<>+0(SB), Y11
-	VCMPPS      $0x1e, Y11, Y0, Y0
-	VCMPPS      $0x1e, Y11, Y1, Y1
-	VCMPPS      $0x1e, Y11, Y2, Y2
-	VCMPPS      $0x1e, Y11, Y3, Y3
-	VMOVUPS     allc0000000<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VMOVUPS     all3fc90fdb<>+0(SB), Y15
-	VFMADD213PS Y15, Y4, Y8
-	VFMADD213PS Y15, Y5, Y9
-	VFMADD213PS Y15, Y6, Y10
-	VFMADD213PS Y15, Y7, Y11
-	VBLENDVPS   Y0, Y8, Y4, Y4
-	VBLENDVPS   Y1, Y9, Y5, Y5
-	VBLENDVPS   Y2, Y10, Y6, Y6
-	VBLENDVPS   Y3, Y11, Y7, Y7
-	VMOVUPS     all80000000<>+0(SB), Y3
-	VANDPS      (DX), Y3, Y0
-	VANDPS      32(DX), Y3, Y1
-	VANDPS      64(DX), Y3, Y2
-	VANDPS      96(DX), Y3, Y3
-	VXORPS      Y0, Y4, Y4
-	VXORPS      Y1, Y5, Y5
-	VXORPS      Y2, Y6, Y6
-	VXORPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VANDPS       Y4, Y3, Y0
+	VANDPS       Y5, Y3, Y1
+	VANDPS       Y6, Y3, Y2
+	VANDPS       Y7, Y3, Y3
+	VBROADCASTSS allbf000000<>+0(SB), Y11
+	VMOVUPS      Y11, Y8
+	VMOVUPS      Y11, Y9
+	VMOVUPS      Y11, Y10
+	VBROADCASTSS all3f000000<>+0(SB), Y15
+	VFMADD213PS  Y15, Y0, Y8
+	VFMADD213PS  Y15, Y1, Y9
+	VFMADD213PS  Y15, Y2, Y10
+	VFMADD213PS  Y15, Y3, Y11
+	VSQRTPS      Y8, Y8
+	VSQRTPS      Y9, Y9
+	VSQRTPS      Y10, Y10
+	VSQRTPS      Y11, Y11
+	VMINPS       Y8, Y0, Y8
+	VMINPS       Y9, Y1, Y9
+	VMINPS       Y10, Y2, Y10
+	VMINPS       Y11, Y3, Y11
+	VMULPS       Y8, Y8, Y12
+	VMULPS       Y9, Y9, Y13
+	VMULPS       Y10, Y10, Y14
+	VMULPS       Y11, Y11, Y15
+	VBROADCASTSS all3d2cae30<>+0(SB), Y7
+	VMOVUPS      Y7, Y4
+	VMOVUPS      Y7, Y5
+	VMOVUPS      Y7, Y6
+	VFMADD213PS  all3cc61f28<>+0(SB), Y12, Y4
+	VFMADD213PS  all3cc61f28<>+0(SB), Y13, Y5
+	VFMADD213PS  all3cc61f28<>+0(SB), Y14, Y6
+	VFMADD213PS  all3cc61f28<>+0(SB), Y15, Y7
+	VFMADD213PS  all3d3a3ddc<>+0(SB), Y12, Y4
+	VFMADD213PS  all3d3a3ddc<>+0(SB), Y13, Y5
+	VFMADD213PS  all3d3a3ddc<>+0(SB), Y14, Y6
+	VFMADD213PS  all3d3a3ddc<>+0(SB), Y15, Y7
+	VFMADD213PS  all3d998102<>+0(SB), Y12, Y4
+	VFMADD213PS  all3d998102<>+0(SB), Y13, Y5
+	VFMADD213PS  all3d998102<>+0(SB), Y14, Y6
+	VFMADD213PS  all3d998102<>+0(SB), Y15, Y7
+	VFMADD213PS  all3e2aaae4<>+0(SB), Y12, Y4
+	VFMADD213PS  all3e2aaae4<>+0(SB), Y13, Y5
+	VFMADD213PS  all3e2aaae4<>+0(SB), Y14, Y6
+	VFMADD213PS  all3e2aaae4<>+0(SB), Y15, Y7
+	VMULPS       Y8, Y12, Y12
+	VMULPS       Y9, Y13, Y13
+	VMULPS       Y10, Y14, Y14
+	VMULPS       Y11, Y15, Y15
+	VFMADD213PS  Y8, Y12, Y4
+	VFMADD213PS  Y9, Y13, Y5
+	VFMADD213PS  Y10, Y14, Y6
+	VFMADD213PS  Y11, Y15, Y7
+	VBROADCASTSS all3f000000<>+0(SB), Y11
+	VCMPPS       $0x1e, Y11, Y0, Y0
+	VCMPPS       $0x1e, Y11, Y1, Y1
+	VCMPPS       $0x1e, Y11, Y2, Y2
+	VCMPPS       $0x1e, Y11, Y3, Y3
+	VBROADCASTSS allc0000000<>+0(SB), Y11
+	VMOVUPS      Y11, Y8
+	VMOVUPS      Y11, Y9
+	VMOVUPS      Y11, Y10
+	VBROADCASTSS all3fc90fdb<>+0(SB), Y15
+	VFMADD213PS  Y15, Y4, Y8
+	VFMADD213PS  Y15, Y5, Y9
+	VFMADD213PS  Y15, Y6, Y10
+	VFMADD213PS  Y15, Y7, Y11
+	VBLENDVPS    Y0, Y8, Y4, Y4
+	VBLENDVPS    Y1, Y9, Y5, Y5
+	VBLENDVPS    Y2, Y10, Y6, Y6
+	VBLENDVPS    Y3, Y11, Y7, Y7
+	VBROADCASTSS all80000000<>+0(SB), Y3
+	VANDPS       (DX), Y3, Y0
+	VANDPS       32(DX), Y3, Y1
+	VANDPS       64(DX), Y3, Y2
+	VANDPS       96(DX), Y3, Y3
+	VXORPS       Y0, Y4, Y4
+	VXORPS       Y1, Y5, Y5
+	VXORPS       Y2, Y6, Y6
+	VXORPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -8122,81 +8122,81 @@ TEXT ·acos<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VANDPS      Y4, Y3, Y0
-	VANDPS      Y5, Y3, Y1
-	VANDPS      Y6, Y3, Y2
-	VANDPS      Y7, Y3, Y3
-	VMOVUPS     all3f800000<>+0(SB), Y11
-	VSUBPS      Y0, Y11, Y8
-	VSUBPS      Y1, Y11, Y9
-	VSUBPS      Y2, Y11, Y10
-	VSUBPS      Y3, Y11, Y11
-	VSQRTPS     Y8, Y8
-	VSQRTPS     Y9, Y9
-	VSQRTPS     Y10, Y10
-	VSQRTPS     Y11, Y11
-	VMOVUPS     allbac21b75<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS all3bf49ca1<>+0(SB), Y0, Y12
-	VFMADD213PS all3bf49ca1<>+0(SB), Y1, Y13
-	VFMADD213PS all3bf49ca1<>+0(SB), Y2, Y14
-	VFMADD213PS all3bf49ca1<>+0(SB), Y3, Y15
-	VFMADD213PS allbc9561d1<>+0(SB), Y0, Y12
-	VFMADD213PS allbc9561d1<>+0(SB), Y1, Y13
-	VFMADD213PS allbc9561d1<>+0(SB), Y2, Y14
-	VFMADD213PS allbc9561d1<>+0(SB), Y3, Y15
-	VFMADD213PS all3d01f094<>+0(SB), Y0, Y12
-	VFMADD213PS all3d01f094<>+0(SB), Y1, Y13
-	VFMADD213PS all3d01f094<>+0(SB), Y2, Y14
-	VFMADD213PS all3d01f094<>+0(SB), Y3, Y15
-	VFMADD213PS allbd4ecec6<>+0(SB), Y0, Y12
-	VFMADD213PS allbd4ecec6<>+0(SB), Y1, Y13
-	VFMADD213PS allbd4ecec6<>+0(SB), Y2, Y14
-	VFMADD213PS allbd4ecec6<>+0(SB), Y3, Y15
-	VFMADD213PS all3db65993<>+0(SB), Y0, Y12
-	VFMADD213PS all3db65993<>+0(SB), Y1, Y13
-	VFMADD213PS all3db65993<>+0(SB), Y2, Y14
-	VFMADD213PS all3db65993<>+0(SB), Y3, Y15
-	VFMADD213PS allbe5bc0f2<>+0(SB), Y0, Y12
-	VFMADD213PS allbe5bc0f2<>+0(SB), Y1, Y13
-	VFMADD213PS allbe5bc0f2<>+0(SB), Y2, Y14
-	VFMADD213PS allbe5bc0f2<>+0(SB), Y3, Y15
-	VFMADD213PS all3fc90fdb<>+0(SB), Y0, Y12
-	VFMADD213PS all3fc90fdb<>+0(SB), Y1, Y13
-	VFMADD213PS all3fc90fdb<>+0(SB), Y2, Y14
-	VFMADD213PS all3fc90fdb<>+0(SB), Y3, Y15
-	VMULPS      Y12, Y8, Y8
-	VMULPS      Y13, Y9, Y9
-	VMULPS      Y14, Y10, Y10
-	VMULPS      Y15, Y11, Y11
-	VMOVUPS     all40490fdb<>+0(SB), Y3
-	VSUBPS      Y8, Y3, Y0
-	VSUBPS      Y9, Y3, Y1
-	VSUBPS      Y10, Y3, Y2
-	VSUBPS      Y11, Y3, Y3
-	VBLENDVPS   Y4, Y0, Y8, Y8
-	VBLENDVPS   Y5, Y1, Y9, Y9
-	VBLENDVPS   Y6, Y2, Y10, Y10
-	VBLENDVPS   Y7, Y3, Y11, Y11
-	VMOVUPS     Y8, (AX)
-	VMOVUPS     Y9, 32(AX)
-	VMOVUPS     Y10, 64(AX)
-	VMOVUPS     Y11, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VANDPS       Y4, Y3, Y0
+	VANDPS       Y5, Y3, Y1
+	VANDPS       Y6, Y3, Y2
+	VANDPS       Y7, Y3, Y3
+	VBROADCASTSS all3f800000<>+0(SB), Y11
+	VSUBPS       Y0, Y11, Y8
+	VSUBPS       Y1, Y11, Y9
+	VSUBPS       Y2, Y11, Y10
+	VSUBPS       Y3, Y11, Y11
+	VSQRTPS      Y8, Y8
+	VSQRTPS      Y9, Y9
+	VSQRTPS      Y10, Y10
+	VSQRTPS      Y11, Y11
+	VBROADCASTSS allbac21b75<>+0(SB), Y15
+	VMOVUPS      Y15, Y12
+	VMOVUPS      Y15, Y13
+	VMOVUPS      Y15, Y14
+	VFMADD213PS  all3bf49ca1<>+0(SB), Y0, Y12
+	VFMADD213PS  all3bf49ca1<>+0(SB), Y1, Y13
+	VFMADD213PS  all3bf49ca1<>+0(SB), Y2, Y14
+	VFMADD213PS  all3bf49ca1<>+0(SB), Y3, Y15
+	VFMADD213PS  allbc9561d1<>+0(SB), Y0, Y12
+	VFMADD213PS  allbc9561d1<>+0(SB), Y1, Y13
+	VFMADD213PS  allbc9561d1<>+0(SB), Y2, Y14
+	VFMADD213PS  allbc9561d1<>+0(SB), Y3, Y15
+	VFMADD213PS  all3d01f094<>+0(SB), Y0, Y12
+	VFMADD213PS  all3d01f094<>+0(SB), Y1, Y13
+	VFMADD213PS  all3d01f094<>+0(SB), Y2, Y14
+	VFMADD213PS  all3d01f094<>+0(SB), Y3, Y15
+	VFMADD213PS  allbd4ecec6<>+0(SB), Y0, Y12
+	VFMADD213PS  allbd4ecec6<>+0(SB), Y1, Y13
+	VFMADD213PS  allbd4ecec6<>+0(SB), Y2, Y14
+	VFMADD213PS  allbd4ecec6<>+0(SB), Y3, Y15
+	VFMADD213PS  all3db65993<>+0(SB), Y0, Y12
+	VFMADD213PS  all3db65993<>+0(SB), Y1, Y13
+	VFMADD213PS  all3db65993<>+0(SB), Y2, Y14
+	VFMADD213PS  all3db65993<>+0(SB), Y3, Y15
+	VFMADD213PS  allbe5bc0f2<>+0(SB), Y0, Y12
+	VFMADD213PS  allbe5bc0f2<>+0(SB), Y1, Y13
+	VFMADD213PS  allbe5bc0f2<>+0(SB), Y2, Y14
+	VFMADD213PS  allbe5bc0f2<>+0(SB), Y3, Y15
+	VFMADD213PS  all3fc90fdb<>+0(SB), Y0, Y12
+	VFMADD213PS  all3fc90fdb<>+0(SB), Y1, Y13
+	VFMADD213PS  all3fc90fdb<>+0(SB), Y2, Y14
+	VFMADD213PS  all3fc90fdb<>+0(SB), Y3, Y15
+	VMULPS       Y12, Y8, Y8
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y15, Y11, Y11
+	VBROADCASTSS all40490fdb<>+0(SB), Y3
+	VSUBPS       Y8, Y3, Y0
+	VSUBPS       Y9, Y3, Y1
+	VSUBPS       Y10, Y3, Y2
+	VSUBPS       Y11, Y3, Y3
+	VBLENDVPS    Y4, Y0, Y8, Y8
+	VBLENDVPS    Y5, Y1, Y9, Y9
+	VBLENDVPS    Y6, Y2, Y10, Y10
+	VBLENDVPS    Y7, Y3, Y11, Y11
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y9, 32(AX)
+	VMOVUPS      Y10, 64(AX)
+	VMOVUPS      Y11, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -8268,119 +8268,119 @@ TEXT ·atan<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VANDPS      Y4, Y3, Y0
-	VANDPS      Y5, Y3, Y1
-	VANDPS      Y6, Y3, Y2
-	VANDPS      Y7, Y3, Y3
-	VMOVUPS     all3f800000<>+0(SB), Y15
-	VMINPS      Y15, Y0, Y8
-	VMINPS      Y15, Y1, Y9
-	VMINPS      Y15, Y2, Y10
-	VMINPS      Y15, Y3, Y11
-	VMAXPS      all3f800000<>+0(SB), Y0, Y12
-	VMAXPS      all3f800000<>+0(SB), Y1, Y13
-	VMAXPS      all3f800000<>+0(SB), Y2, Y14
-	VMAXPS      all3f800000<>+0(SB), Y3, Y15
-	VDIVPS      Y12, Y8, Y8
-	VDIVPS      Y13, Y9, Y9
-	VDIVPS      Y14, Y10, Y10
-	VDIVPS      Y15, Y11, Y11
-	VMULPS      Y8, Y8, Y12
-	VMULPS      Y9, Y9, Y13
-	VMULPS      Y10, Y10, Y14
-	VMULPS      Y11, Y11, Y15
-	VMOVUPS     all3b3f6382<>+0(SB), Y7
-	VMOVUPS     Y7, Y4
-	VMOVUPS     Y7, Y5
-	VMOVUPS     Y7, Y6
-	VFMADD213PS allbc861315<>+0(SB), Y12, Y4
-	VFMADD213PS allbc861315<>+0(SB), Y13, Y5
-	VFMADD213PS allbc861315<>+0(SB), Y14, Y6
-	VFMADD213PS allbc861315<>+0(SB), Y15, Y7
-	VFMADD213PS all3d30fc5e<>+0(SB), Y12, Y4
-	VFMADD213PS all3d30fc5e<>+0(SB), Y13, Y5
-	VFMADD213PS all3d30fc5e<>+0(SB), Y14, Y6
-	VFMADD213PS all3d30fc5e<>+0(SB), Y15, Y7
-	VFMADD213PS allbd9aaa32<>+0(SB), Y12, Y4
-	VFMADD213PS allbd9aaa32<>+0(SB), Y13, Y5
-	VFMADD213PS allbd9aaa32<>+0(SB), Y14, Y6
-	VFMADD213PS allbd9aaa32<>+0(SB), Y15, Y7
-	VFMADD213PS all3dda6fff<>+0(SB), Y12, Y4
-	VFMADD213PS all3dda6fff<>+0(SB), Y13, Y5
-	VFMADD213PS all3dda6fff<>+0(SB), Y14, Y6
-	VFMADD213PS all3dda6fff<>+0(SB), Y15, Y7
-	VFMADD213PS allbe118559<>+0(SB), Y12, Y4
-	VFMADD213PS allbe118559<>+0(SB), Y13, Y5
-	VFMADD213PS allbe118559<>+0(SB), Y14, Y6
-	VFMADD213PS allbe118559<>+0(SB), Y15, Y7
-	VFMADD213PS all3e4cbc77<>+0(SB), Y12, Y4
-	VFMADD213PS all3e4cbc77<>+0(SB), Y13, Y5
-	VFMADD213PS all3e4cbc77<>+0(SB), Y14, Y6
-	VFMADD213PS all3e4cbc77<>+0(SB), Y15, Y7
-	VFMADD213PS allbeaaaa6e<>+0(SB), Y12, Y4
-	VFMADD213PS allbeaaaa6e<>+0(SB), Y13, Y5
-	VFMADD213PS allbeaaaa6e<>+0(SB), Y14, Y6
-	VFMADD213PS allbeaaaa6e<>+0(SB), Y15, Y7
-	VMULPS      Y8, Y12, Y12
-	VMULPS      Y9, Y13, Y13
-	VMULPS      Y10, Y14, Y14
-	VMULPS      Y11, Y15, Y15
-	VFMADD213PS Y8, Y12, Y4
-	VFMADD213PS Y9, Y13, Y5
-	VFMADD213PS Y10, Y14, Y6
-	VFMADD213PS Y11, Y15, Y7
-	VMOVUPS     all3f800000<>+0(SB), Y11
-	VCMPPS      $0x1e, Y11, Y0, Y0
-	VCMPPS      $0x1e, Y11, Y1, Y1
-	VCMPPS      $0x1e, Y11, Y2, Y2
-	VCMPPS      $0x1e, Y11, Y3, Y3
-	VMOVUPS     all3fc90fdb<>+0(SB), Y11
-	VSUBPS      Y4, Y11, Y8
-	VSUBPS      Y5, Y11, Y9
-	VSUBPS      Y6, Y11, Y10
-	VSUBPS      Y7, Y11, Y11
-	VBLENDVPS   Y0, Y8, Y4, Y4
-	VBLENDVPS   Y1, Y9, Y5, Y5
-	VBLENDVPS   Y2, Y10, Y6, Y6
-	VBLENDVPS   Y3, Y11, Y7, Y7
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VSUBPS      Y0, Y0, Y8
-	VSUBPS      Y1, Y1, Y9
-	VSUBPS      Y2, Y2, Y10
-	VSUBPS      Y3, Y3, Y11
-	VADDPS      Y8, Y4, Y4
-	VADDPS      Y9, Y5, Y5
-	VADDPS      Y10, Y6, Y6
-	VADDPS      Y11, Y7, Y7
-	VMOVUPS     all80000000<>+0(SB), Y11
-	VANDPS      Y11, Y0, Y0
-	VANDPS      Y11, Y1, Y1
-	VANDPS      Y11, Y2, Y2
-	VANDPS      Y11, Y3, Y3
-	VXORPS      Y0, Y4, Y4
-	VXORPS      Y1, Y5, Y5
-	VXORPS      Y2, Y6, Y6
-	VXORPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VANDPS       Y4, Y3, Y0
+	VANDPS       Y5, Y3, Y1
+	VANDPS       Y6, Y3, Y2
+	VANDPS       Y7, Y3, Y3
+	VBROADCASTSS all3f800000<>+0(SB), Y15
+	VMINPS       Y15, Y0, Y8
+	VMINPS       Y15, Y1, Y9
+	VMINPS       Y15, Y2, Y10
+	VMINPS       Y15, Y3, Y11
+	VMAXPS       all3f800000<>+0(SB), Y0, Y12
+	VMAXPS       all3f800000<>+0(SB), Y1, Y13
+	VMAXPS       all3f800000<>+0(SB), Y2, Y14
+	VMAXPS       all3f800000<>+0(SB), Y3, Y15
+	VDIVPS       Y12, Y8, Y8
+	VDIVPS       Y13, Y9, Y9
+	VDIVPS       Y14, Y10, Y10
+	VDIVPS       Y15, Y11, Y11
+	VMULPS       Y8, Y8, Y12
+	VMULPS       Y9, Y9, Y13
+	VMULPS       Y10, Y10, Y14
+	VMULPS       Y11, Y11, Y15
+	VBROADCASTSS all3b3f6382<>+0(SB), Y7
+	VMOVUPS      Y7, Y4
+	VMOVUPS      Y7, Y5
+	VMOVUPS      Y7, Y6
+	VFMADD213PS  allbc861315<>+0(SB), Y12, Y4
+	VFMADD213PS  allbc861315<>+0(SB), Y13, Y5
+	VFMADD213PS  allbc861315<>+0(SB), Y14, Y6
+	VFMADD213PS  allbc861315<>+0(SB), Y15, Y7
+	VFMADD213PS  all3d30fc5e<>+0(SB), Y12, Y4
+	VFMADD213PS  all3d30fc5e<>+0(SB), Y13, Y5
+	VFMADD213PS  all3d30fc5e<>+0(SB), Y14, Y6
+	VFMADD213PS  all3d30fc5e<>+0(SB), Y15, Y7
+	VFMADD213PS  allbd9aaa32<>+0(SB), Y12, Y4
+	VFMADD213PS  allbd9aaa32<>+0(SB), Y13, Y5
+	VFMADD213PS  allbd9aaa32<>+0(SB), Y14, Y6
+	VFMADD213PS  allbd9aaa32<>+0(SB), Y15, Y7
+	VFMADD213PS  all3dda6fff<>+0(SB), Y12, Y4
+	VFMADD213PS  all3dda6fff<>+0(SB), Y13, Y5
+	VFMADD213PS  all3dda6fff<>+0(SB), Y14, Y6
+	VFMADD213PS  all3dda6fff<>+0(SB), Y15, Y7
+	VFMADD213PS  allbe118559<>+0(SB), Y12, Y4
+	VFMADD213PS  allbe118559<>+0(SB), Y13, Y5
+	VFMADD213PS  allbe118559<>+0(SB), Y14, Y6
+	VFMADD213PS  allbe118559<>+0(SB), Y15, Y7
+	VFMADD213PS  all3e4cbc77<>+0(SB), Y12, Y4
+	VFMADD213PS  all3e4cbc77<>+0(SB), Y13, Y5
+	VFMADD213PS  all3e4cbc77<>+0(SB), Y14, Y6
+	VFMADD213PS  all3e4cbc77<>+0(SB), Y15, Y7
+	VFMADD213PS  allbeaaaa6e<>+0(SB), Y12, Y4
+	VFMADD213PS  allbeaaaa6e<>+0(SB), Y13, Y5
+	VFMADD213PS  allbeaaaa6e<>+0(SB), Y14, Y6
+	VFMADD213PS  allbeaaaa6e<>+0(SB), Y15, Y7
+	VMULPS       Y8, Y12, Y12
+	VMULPS       Y9, Y13, Y13
+	VMULPS       Y10, Y14, Y14
+	VMULPS       Y11, Y15, Y15
+	VFMADD213PS  Y8, Y12, Y4
+	VFMADD213PS  Y9, Y13, Y5
+	VFMADD213PS  Y10, Y14, Y6
+	VFMADD213PS  Y11, Y15, Y7
+	VBROADCASTSS all3f800000<>+0(SB), Y11
+	VCMPPS       $0x1e, Y11, Y0, Y0
+	VCMPPS       $0x1e, Y11, Y1, Y1
+	VCMPPS       $0x1e, Y11, Y2, Y2
+	VCMPPS       $0x1e, Y11, Y3, Y3
+	VBROADCASTSS all3fc90fdb<>+0(SB), Y11
+	VSUBPS       Y4, Y11, Y8
+	VSUBPS       Y5, Y11, Y9
+	VSUBPS       Y6, Y11, Y10
+	VSUBPS       Y7, Y11, Y11
+	VBLENDVPS    Y0, Y8, Y4, Y4
+	VBLENDVPS    Y1, Y9, Y5, Y5
+	VBLENDVPS    Y2, Y10, Y6, Y6
+	VBLENDVPS    Y3, Y11, Y7, Y7
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VSUBPS       Y0, Y0, Y8
+	VSUBPS       Y1, Y1, Y9
+	VSUBPS       Y2, Y2, Y10
+	VSUBPS       Y3, Y3, Y11
+	VADDPS       Y8, Y4, Y4
+	VADDPS       Y9, Y5, Y5
+	VADDPS       Y10, Y6, Y6
+	VADDPS       Y11, Y7, Y7
+	VBROADCASTSS all80000000<>+0(SB), Y11
+	VANDPS       Y11, Y0, Y0
+	VANDPS       Y11, Y1, Y1
+	VANDPS       Y11, Y2, Y2
+	VANDPS       Y11, Y3, Y3
+	VXORPS       Y0, Y4, Y4
+	VXORPS       Y1, Y5, Y5
+	VXORPS       Y2, Y6, Y6
+	VXORPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -8452,87 +8452,87 @@ TEXT ·exp<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all42b2238a<>+0(SB), Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VPMINSD     Y4, Y3, Y0
-	VPMINSD     Y5, Y3, Y1
-	VPMINSD     Y6, Y3, Y2
-	VPMINSD     Y7, Y3, Y3
-	VMOVUPS     allc2af5dc2<>+0(SB), Y11
-	VPMINUD     Y11, Y0, Y0
-	VPMINUD     Y11, Y1, Y1
-	VPMINUD     Y11, Y2, Y2
-	VPMINUD     Y11, Y3, Y3
-	VMOVUPS     all3fb8aa3b<>+0(SB), Y15
-	VMULPS      Y15, Y0, Y8
-	VMULPS      Y15, Y1, Y9
-	VMULPS      Y15, Y2, Y10
-	VMULPS      Y15, Y3, Y11
-	VROUNDPS    $0x09, Y8, Y8
-	VROUNDPS    $0x09, Y9, Y9
-	VROUNDPS    $0x09, Y10, Y10
-	VROUNDPS    $0x09, Y11, Y11
-	VMOVUPS     all3fb8aa3b<>+0(SB), Y15
-	VFMSUB132PS Y15, Y8, Y0
-	VFMSUB132PS Y15, Y9, Y1
-	VFMSUB132PS Y15, Y10, Y2
-	VFMSUB132PS Y15, Y11, Y3
-	VMOVUPS     all3af608e2<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS all3c13632c<>+0(SB), Y0, Y12
-	VFMADD213PS all3c13632c<>+0(SB), Y1, Y13
-	VFMADD213PS all3c13632c<>+0(SB), Y2, Y14
-	VFMADD213PS all3c13632c<>+0(SB), Y3, Y15
-	VFMADD213PS all3d649e6b<>+0(SB), Y0, Y12
-	VFMADD213PS all3d649e6b<>+0(SB), Y1, Y13
-	VFMADD213PS all3d649e6b<>+0(SB), Y2, Y14
-	VFMADD213PS all3d649e6b<>+0(SB), Y3, Y15
-	VFMADD213PS all3e75ec93<>+0(SB), Y0, Y12
-	VFMADD213PS all3e75ec93<>+0(SB), Y1, Y13
-	VFMADD213PS all3e75ec93<>+0(SB), Y2, Y14
-	VFMADD213PS all3e75ec93<>+0(SB), Y3, Y15
-	VFMADD213PS all3f317263<>+0(SB), Y0, Y12
-	VFMADD213PS all3f317263<>+0(SB), Y1, Y13
-	VFMADD213PS all3f317263<>+0(SB), Y2, Y14
-	VFMADD213PS all3f317263<>+0(SB), Y3, Y15
-	VFMADD213PS all3f800000<>+0(SB), Y0, Y12
-	VFMADD213PS all3f800000<>+0(SB), Y1, Y13
-	VFMADD213PS all3f800000<>+0(SB), Y2, Y14
-	VFMADD213PS all3f800000<>+0(SB), Y3, Y15
-	VMOVUPS     all4b40007f<>+0(SB), Y3
-	VADDPS      Y3, Y8, Y8
-	VADDPS      Y3, Y9, Y9
-	VADDPS      Y3, Y10, Y10
-	VADDPS      Y3, Y11, Y11
-	VPSLLD      $0x17, Y8, Y8
-	VPSLLD      $0x17, Y9, Y9
-	VPSLLD      $0x17, Y10, Y10
-	VPSLLD      $0x17, Y11, Y11
-	VSUBPS      Y4, Y4, Y4
-	VSUBPS      Y5, Y5, Y5
-	VSUBPS      Y6, Y6, Y6
-	VSUBPS      Y7, Y7, Y7
-	VFMADD213PS Y4, Y8, Y12
-	VFMADD213PS Y5, Y9, Y13
-	VFMADD213PS Y6, Y10, Y14
-	VFMADD213PS Y7, Y11, Y15
-	VMOVUPS     Y12, (AX)
-	VMOVUPS     Y13, 32(AX)
-	VMOVUPS     Y14, 64(AX)
-	VMOVUPS     Y15, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all42b2238a<>+0(SB), Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VPMINSD      Y4, Y3, Y0
+	VPMINSD      Y5, Y3, Y1
+	VPMINSD      Y6, Y3, Y2
+	VPMINSD      Y7, Y3, Y3
+	VBROADCASTSS allc2af5dc2<>+0(SB), Y11
+	VPMINUD      Y11, Y0, Y0
+	VPMINUD      Y11, Y1, Y1
+	VPMINUD      Y11, Y2, Y2
+	VPMINUD      Y11, Y3, Y3
+	VBROADCASTSS all3fb8aa3b<>+0(SB), Y15
+	VMULPS       Y15, Y0, Y8
+	VMULPS       Y15, Y1, Y9
+	VMULPS       Y15, Y2, Y10
+	VMULPS       Y15, Y3, Y11
+	VROUNDPS     $0x09, Y8, Y8
+	VROUNDPS     $0x09, Y9, Y9
+	VROUNDPS     $0x09, Y10, Y10
+	VROUNDPS     $0x09, Y11, Y11
+	VBROADCASTSS all3fb8aa3b<>+0(SB), Y15
+	VFMSUB132PS  Y15, Y8, Y0
+	VFMSUB132PS  Y15, Y9, Y1
+	VFMSUB132PS  Y15, Y10, Y2
+	VFMSUB132PS  Y15, Y11, Y3
+	VBROADCASTSS all3af608e2<>+0(SB), Y15
+	VMOVUPS      Y15, Y12
+	VMOVUPS      Y15, Y13
+	VMOVUPS      Y15, Y14
+	VFMADD213PS  all3c13632c<>+0(SB), Y0, Y12
+	VFMADD213PS  all3c13632c<>+0(SB), Y1, Y13
+	VFMADD213PS  all3c13632c<>+0(SB), Y2, Y14
+	VFMADD213PS  all3c13632c<>+0(SB), Y3, Y15
+	VFMADD213PS  all3d649e6b<>+0(SB), Y0, Y12
+	VFMADD213PS  all3d649e6b<>+0(SB), Y1, Y13
+	VFMADD213PS  all3d649e6b<>+0(SB), Y2, Y14
+	VFMADD213PS  all3d649e6b<>+0(SB), Y3, Y15
+	VFMADD213PS  all3e75ec93<>+0(SB), Y0, Y12
+	VFMADD213PS  all3e75ec93<>+0(SB), Y1, Y13
+	VFMADD213PS  all3e75ec93<>+0(SB), Y2, Y14
+	VFMADD213PS  all3e75ec93<>+0(SB), Y3, Y15
+	VFMADD213PS  all3f317263<>+0(SB), Y0, Y12
+	VFMADD213PS  all3f317263<>+0(SB), Y1, Y13
+	VFMADD213PS  all3f317263<>+0(SB), Y2, Y14
+	VFMADD213PS  all3f317263<>+0(SB), Y3, Y15
+	VFMADD213PS  all3f800000<>+0(SB), Y0, Y12
+	VFMADD213PS  all3f800000<>+0(SB), Y1, Y13
+	VFMADD213PS  all3f800000<>+0(SB), Y2, Y14
+	VFMADD213PS  all3f800000<>+0(SB), Y3, Y15
+	VBROADCASTSS all4b40007f<>+0(SB), Y3
+	VADDPS       Y3, Y8, Y8
+	VADDPS       Y3, Y9, Y9
+	VADDPS       Y3, Y10, Y10
+	VADDPS       Y3, Y11, Y11
+	VPSLLD       $0x17, Y8, Y8
+	VPSLLD       $0x17, Y9, Y9
+	VPSLLD       $0x17, Y10, Y10
+	VPSLLD       $0x17, Y11, Y11
+	VSUBPS       Y4, Y4, Y4
+	VSUBPS       Y5, Y5, Y5
+	VSUBPS       Y6, Y6, Y6
+	VSUBPS       Y7, Y7, Y7
+	VFMADD213PS  Y4, Y8, Y12
+	VFMADD213PS  Y5, Y9, Y13
+	VFMADD213PS  Y6, Y10, Y14
+	VFMADD213PS  Y7, Y11, Y15
+	VMOVUPS      Y12, (AX)
+	VMOVUPS      Y13, 32(AX)
+	VMOVUPS      Y14, 64(AX)
+	VMOVUPS      Y15, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -8610,99 +8610,99 @@ TEXT ·log<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     all3f3504f3<>+0(SB), Y11
-	VPSUBD      Y11, Y0, Y4
-	VPSUBD      Y11, Y1, Y5
-	VPSUBD      Y11, Y2, Y6
-	VPSUBD      Y11, Y3, Y7
-	VMOVUPS     allff800000<>+0(SB), Y11
-	VANDPS      Y11, Y4, Y4
-	VANDPS      Y11, Y5, Y5
-	VANDPS      Y11, Y6, Y6
-	VANDPS      Y11, Y7, Y7
-	VPSUBD      Y4, Y0, Y8
-	VPSUBD      Y5, Y1, Y9
-	VPSUBD      Y6, Y2, Y10
-	VPSUBD      Y7, Y3, Y11
-	VMOVUPS     all3f800000<>+0(SB), Y15
-	VSUBPS      Y15, Y8, Y8
-	VSUBPS      Y15, Y9, Y9
-	VSUBPS      Y15, Y10, Y10
-	VSUBPS      Y15, Y11, Y11
-	VMOVUPS     allbdce82a8<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS all3e25af2e<>+0(SB), Y8, Y12
-	VFMADD213PS all3e25af2e<>+0(SB), Y9, Y13
-	VFMADD213PS all3e25af2e<>+0(SB), Y10, Y14
-	VFMADD213PS all3e25af2e<>+0(SB), Y11, Y15
-	VFMADD213PS allbe30909a<>+0(SB), Y8, Y12
-	VFMADD213PS allbe30909a<>+0(SB), Y9, Y13
-	VFMADD213PS allbe30909a<>+0(SB), Y10, Y14
-	VFMADD213PS allbe30909a<>+0(SB), Y11, Y15
-	VFMADD213PS all3e4bd8cc<>+0(SB), Y8, Y12
-	VFMADD213PS all3e4bd8cc<>+0(SB), Y9, Y13
-	VFMADD213PS all3e4bd8cc<>+0(SB), Y10, Y14
-	VFMADD213PS all3e4bd8cc<>+0(SB), Y11, Y15
-	VFMADD213PS allbe7fb4bb<>+0(SB), Y8, Y12
-	VFMADD213PS allbe7fb4bb<>+0(SB), Y9, Y13
-	VFMADD213PS allbe7fb4bb<>+0(SB), Y10, Y14
-	VFMADD213PS allbe7fb4bb<>+0(SB), Y11, Y15
-	VFMADD213PS all3eaaac7a<>+0(SB), Y8, Y12
-	VFMADD213PS all3eaaac7a<>+0(SB), Y9, Y13
-	VFMADD213PS all3eaaac7a<>+0(SB), Y10, Y14
-	VFMADD213PS all3eaaac7a<>+0(SB), Y11, Y15
-	VFMADD213PS allbf000036<>+0(SB), Y8, Y12
-	VFMADD213PS allbf000036<>+0(SB), Y9, Y13
-	VFMADD213PS allbf000036<>+0(SB), Y10, Y14
-	VFMADD213PS allbf000036<>+0(SB), Y11, Y15
-	VFMADD213PS all3f800000<>+0(SB), Y8, Y12
-	VFMADD213PS all3f800000<>+0(SB), Y9, Y13
-	VFMADD213PS all3f800000<>+0(SB), Y10, Y14
-	VFMADD213PS all3f800000<>+0(SB), Y11, Y15
-	VCVTDQ2PS   Y4, Y4
-	VCVTDQ2PS   Y5, Y5
-	VCVTDQ2PS   Y6, Y6
-	VCVTDQ2PS   Y7, Y7
-	VMULPS      all33b17218<>+0(SB), Y4, Y4
-	VMULPS      all33b17218<>+0(SB), Y5, Y5
-	VMULPS      all33b17218<>+0(SB), Y6, Y6
-	VMULPS      all33b17218<>+0(SB), Y7, Y7
-	VFMADD213PS Y4, Y8, Y12
-	VFMADD213PS Y5, Y9, Y13
-	VFMADD213PS Y6, Y10, Y14
-	VFMADD213PS Y7, Y11, Y15
-	VMOVUPS     all7f800000<>+0(SB), Y7
-	VPADDD      Y7, Y0, Y0
-	VPADDD      Y7, Y1, Y1
-	VPADDD      Y7, Y2, Y2
-	VPADDD      Y7, Y3, Y3
-	VMOVUPS     allfeffffff<>+0(SB), Y7
-	VPCMPGTD    Y7, Y0, Y0
-	VPCMPGTD    Y7, Y1, Y1
-	VPCMPGTD    Y7, Y2, Y2
-	VPCMPGTD    Y7, Y3, Y3
-	VORPS       Y0, Y12, Y12
-	VORPS       Y1, Y13, Y13
-	VORPS       Y2, Y14, Y14
-	VORPS       Y3, Y15, Y15
-	VMOVUPS     Y12, (AX)
-	VMOVUPS     Y13, 32(AX)
-	VMOVUPS     Y14, 64(AX)
-	VMOVUPS     Y15, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VBROADCASTSS all3f3504f3<>+0(SB), Y11
+	VPSUBD       Y11, Y0, Y4
+	VPSUBD       Y11, Y1, Y5
+	VPSUBD       Y11, Y2, Y6
+	VPSUBD       Y11, Y3, Y7
+	VBROADCASTSS allff800000<>+0(SB), Y11
+	VANDPS       Y11, Y4, Y4
+	VANDPS       Y11, Y5, Y5
+	VANDPS       Y11, Y6, Y6
+	VANDPS       Y11, Y7, Y7
+	VPSUBD       Y4, Y0, Y8
+	VPSUBD       Y5, Y1, Y9
+	VPSUBD       Y6, Y2, Y10
+	VPSUBD       Y7, Y3, Y11
+	VBROADCASTSS all3f800000<>+0(SB), Y15
+	VSUBPS       Y15, Y8, Y8
+	VSUBPS       Y15, Y9, Y9
+	VSUBPS       Y15, Y10, Y10
+	VSUBPS       Y15, Y11, Y11
+	VBROADCASTSS allbdce82a8<>+0(SB), Y15
+	VMOVUPS      Y15, Y12
+	VMOVUPS      Y15, Y13
+	VMOVUPS      Y15, Y14
+	VFMADD213PS  all3e25af2e<>+0(SB), Y8, Y12
+	VFMADD213PS  all3e25af2e<>+0(SB), Y9, Y13
+	VFMADD213PS  all3e25af2e<>+0(SB), Y10, Y14
+	VFMADD213PS  all3e25af2e<>+0(SB), Y11, Y15
+	VFMADD213PS  allbe30909a<>+0(SB), Y8, Y12
+	VFMADD213PS  allbe30909a<>+0(SB), Y9, Y13
+	VFMADD213PS  allbe30909a<>+0(SB), Y10, Y14
+	VFMADD213PS  allbe30909a<>+0(SB), Y11, Y15
+	VFMADD213PS  all3e4bd8cc<>+0(SB), Y8, Y12
+	VFMADD213PS  all3e4bd8cc<>+0(SB), Y9, Y13
+	VFMADD213PS  all3e4bd8cc<>+0(SB), Y10, Y14
+	VFMADD213PS  all3e4bd8cc<>+0(SB), Y11, Y15
+	VFMADD213PS  allbe7fb4bb<>+0(SB), Y8, Y12
+	VFMADD213PS  allbe7fb4bb<>+0(SB), Y9, Y13
+	VFMADD213PS  allbe7fb4bb<>+0(SB), Y10, Y14
+	VFMADD213PS  allbe7fb4bb<>+0(SB), Y11, Y15
+	VFMADD213PS  all3eaaac7a<>+0(SB), Y8, Y12
+	VFMADD213PS  all3eaaac7a<>+0(SB), Y9, Y13
+	VFMADD213PS  all3eaaac7a<>+0(SB), Y10, Y14
+	VFMADD213PS  all3eaaac7a<>+0(SB), Y11, Y15
+	VFMADD213PS  allbf000036<>+0(SB), Y8, Y12
+	VFMADD213PS  allbf000036<>+0(SB), Y9, Y13
+	VFMADD213PS  allbf000036<>+0(SB), Y10, Y14
+	VFMADD213PS  allbf000036<>+0(SB), Y11, Y15
+	VFMADD213PS  all3f800000<>+0(SB), Y8, Y12
+	VFMADD213PS  all3f800000<>+0(SB), Y9, Y13
+	VFMADD213PS  all3f800000<>+0(SB), Y10, Y14
+	VFMADD213PS  all3f800000<>+0(SB), Y11, Y15
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       all33b17218<>+0(SB), Y4, Y4
+	VMULPS       all33b17218<>+0(SB), Y5, Y5
+	VMULPS       all33b17218<>+0(SB), Y6, Y6
+	VMULPS       all33b17218<>+0(SB), Y7, Y7
+	VFMADD213PS  Y4, Y8, Y12
+	VFMADD213PS  Y5, Y9, Y13
+	VFMADD213PS  Y6, Y10, Y14
+	VFMADD213PS  Y7, Y11, Y15
+	VBROADCASTSS all7f800000<>+0(SB), Y7
+	VPADDD       Y7, Y0, Y0
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y7, Y2, Y2
+	VPADDD       Y7, Y3, Y3
+	VBROADCASTSS allfeffffff<>+0(SB), Y7
+	VPCMPGTD     Y7, Y0, Y0
+	VPCMPGTD     Y7, Y1, Y1
+	VPCMPGTD     Y7, Y2, Y2
+	VPCMPGTD     Y7, Y3, Y3
+	VORPS        Y0, Y12, Y12
+	VORPS        Y1, Y13, Y13
+	VORPS        Y2, Y14, Y14
+	VORPS        Y3, Y15, Y15
+	VMOVUPS      Y12, (AX)
+	VMOVUPS      Y13, 32(AX)
+	VMOVUPS      Y14, 64(AX)
+	VMOVUPS      Y15, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -8798,99 +8798,99 @@ TEXT ·log10<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VMOVUPS     all3f3504f3<>+0(SB), Y11
-	VPSUBD      Y11, Y0, Y4
-	VPSUBD      Y11, Y1, Y5
-	VPSUBD      Y11, Y2, Y6
-	VPSUBD      Y11, Y3, Y7
-	VMOVUPS     allff800000<>+0(SB), Y11
-	VANDPS      Y11, Y4, Y4
-	VANDPS      Y11, Y5, Y5
-	VANDPS      Y11, Y6, Y6
-	VANDPS      Y11, Y7, Y7
-	VPSUBD      Y4, Y0, Y8
-	VPSUBD      Y5, Y1, Y9
-	VPSUBD      Y6, Y2, Y10
-	VPSUBD      Y7, Y3, Y11
-	VMOVUPS     all3f800000<>+0(SB), Y15
-	VSUBPS      Y15, Y8, Y8
-	VSUBPS      Y15, Y9, Y9
-	VSUBPS      Y15, Y10, Y10
-	VSUBPS      Y15, Y11, Y11
-	VMOVUPS     allbd335f65<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS all3d8fe95b<>+0(SB), Y8, Y12
-	VFMADD213PS all3d8fe95b<>+0(SB), Y9, Y13
-	VFMADD213PS all3d8fe95b<>+0(SB), Y10, Y14
-	VFMADD213PS all3d8fe95b<>+0(SB), Y11, Y15
-	VFMADD213PS allbd995cbe<>+0(SB), Y8, Y12
-	VFMADD213PS allbd995cbe<>+0(SB), Y9, Y13
-	VFMADD213PS allbd995cbe<>+0(SB), Y10, Y14
-	VFMADD213PS allbd995cbe<>+0(SB), Y11, Y15
-	VFMADD213PS all3db10f23<>+0(SB), Y8, Y12
-	VFMADD213PS all3db10f23<>+0(SB), Y9, Y13
-	VFMADD213PS all3db10f23<>+0(SB), Y10, Y14
-	VFMADD213PS all3db10f23<>+0(SB), Y11, Y15
-	VFMADD213PS allbdde1a78<>+0(SB), Y8, Y12
-	VFMADD213PS allbdde1a78<>+0(SB), Y9, Y13
-	VFMADD213PS allbdde1a78<>+0(SB), Y10, Y14
-	VFMADD213PS allbdde1a78<>+0(SB), Y11, Y15
-	VFMADD213PS all3e143ece<>+0(SB), Y8, Y12
-	VFMADD213PS all3e143ece<>+0(SB), Y9, Y13
-	VFMADD213PS all3e143ece<>+0(SB), Y10, Y14
-	VFMADD213PS all3e143ece<>+0(SB), Y11, Y15
-	VFMADD213PS allbe5e5c36<>+0(SB), Y8, Y12
-	VFMADD213PS allbe5e5c36<>+0(SB), Y9, Y13
-	VFMADD213PS allbe5e5c36<>+0(SB), Y10, Y14
-	VFMADD213PS allbe5e5c36<>+0(SB), Y11, Y15
-	VFMADD213PS all3ede5bd9<>+0(SB), Y8, Y12
-	VFMADD213PS all3ede5bd9<>+0(SB), Y9, Y13
-	VFMADD213PS all3ede5bd9<>+0(SB), Y10, Y14
-	VFMADD213PS all3ede5bd9<>+0(SB), Y11, Y15
-	VCVTDQ2PS   Y4, Y4
-	VCVTDQ2PS   Y5, Y5
-	VCVTDQ2PS   Y6, Y6
-	VCVTDQ2PS   Y7, Y7
-	VMULPS      all331a209b<>+0(SB), Y4, Y4
-	VMULPS      all331a209b<>+0(SB), Y5, Y5
-	VMULPS      all331a209b<>+0(SB), Y6, Y6
-	VMULPS      all331a209b<>+0(SB), Y7, Y7
-	VFMADD213PS Y4, Y8, Y12
-	VFMADD213PS Y5, Y9, Y13
-	VFMADD213PS Y6, Y10, Y14
-	VFMADD213PS Y7, Y11, Y15
-	VMOVUPS     all7f800000<>+0(SB), Y7
-	VPADDD      Y7, Y0, Y0
-	VPADDD      Y7, Y1, Y1
-	VPADDD      Y7, Y2, Y2
-	VPADDD      Y7, Y3, Y3
-	VMOVUPS     allfeffffff<>+0(SB), Y7
-	VPCMPGTD    Y7, Y0, Y0
-	VPCMPGTD    Y7, Y1, Y1
-	VPCMPGTD    Y7, Y2, Y2
-	VPCMPGTD    Y7, Y3, Y3
-	VORPS       Y0, Y12, Y12
-	VORPS       Y1, Y13, Y13
-	VORPS       Y2, Y14, Y14
-	VORPS       Y3, Y15, Y15
-	VMOVUPS     Y12, (AX)
-	VMOVUPS     Y13, 32(AX)
-	VMOVUPS     Y14, 64(AX)
-	VMOVUPS     Y15, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VBROADCASTSS all3f3504f3<>+0(SB), Y11
+	VPSUBD       Y11, Y0, Y4
+	VPSUBD       Y11, Y1, Y5
+	VPSUBD       Y11, Y2, Y6
+	VPSUBD       Y11, Y3, Y7
+	VBROADCASTSS allff800000<>+0(SB), Y11
+	VANDPS       Y11, Y4, Y4
+	VANDPS       Y11, Y5, Y5
+	VANDPS       Y11, Y6, Y6
+	VANDPS       Y11, Y7, Y7
+	VPSUBD       Y4, Y0, Y8
+	VPSUBD       Y5, Y1, Y9
+	VPSUBD       Y6, Y2, Y10
+	VPSUBD       Y7, Y3, Y11
+	VBROADCASTSS all3f800000<>+0(SB), Y15
+	VSUBPS       Y15, Y8, Y8
+	VSUBPS       Y15, Y9, Y9
+	VSUBPS       Y15, Y10, Y10
+	VSUBPS       Y15, Y11, Y11
+	VBROADCASTSS allbd335f65<>+0(SB), Y15
+	VMOVUPS      Y15, Y12
+	VMOVUPS      Y15, Y13
+	VMOVUPS      Y15, Y14
+	VFMADD213PS  all3d8fe95b<>+0(SB), Y8, Y12
+	VFMADD213PS  all3d8fe95b<>+0(SB), Y9, Y13
+	VFMADD213PS  all3d8fe95b<>+0(SB), Y10, Y14
+	VFMADD213PS  all3d8fe95b<>+0(SB), Y11, Y15
+	VFMADD213PS  allbd995cbe<>+0(SB), Y8, Y12
+	VFMADD213PS  allbd995cbe<>+0(SB), Y9, Y13
+	VFMADD213PS  allbd995cbe<>+0(SB), Y10, Y14
+	VFMADD213PS  allbd995cbe<>+0(SB), Y11, Y15
+	VFMADD213PS  all3db10f23<>+0(SB), Y8, Y12
+	VFMADD213PS  all3db10f23<>+0(SB), Y9, Y13
+	VFMADD213PS  all3db10f23<>+0(SB), Y10, Y14
+	VFMADD213PS  all3db10f23<>+0(SB), Y11, Y15
+	VFMADD213PS  allbdde1a78<>+0(SB), Y8, Y12
+	VFMADD213PS  allbdde1a78<>+0(SB), Y9, Y13
+	VFMADD213PS  allbdde1a78<>+0(SB), Y10, Y14
+	VFMADD213PS  allbdde1a78<>+0(SB), Y11, Y15
+	VFMADD213PS  all3e143ece<>+0(SB), Y8, Y12
+	VFMADD213PS  all3e143ece<>+0(SB), Y9, Y13
+	VFMADD213PS  all3e143ece<>+0(SB), Y10, Y14
+	VFMADD213PS  all3e143ece<>+0(SB), Y11, Y15
+	VFMADD213PS  allbe5e5c36<>+0(SB), Y8, Y12
+	VFMADD213PS  allbe5e5c36<>+0(SB), Y9, Y13
+	VFMADD213PS  allbe5e5c36<>+0(SB), Y10, Y14
+	VFMADD213PS  allbe5e5c36<>+0(SB), Y11, Y15
+	VFMADD213PS  all3ede5bd9<>+0(SB), Y8, Y12
+	VFMADD213PS  all3ede5bd9<>+0(SB), Y9, Y13
+	VFMADD213PS  all3ede5bd9<>+0(SB), Y10, Y14
+	VFMADD213PS  all3ede5bd9<>+0(SB), Y11, Y15
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       all331a209b<>+0(SB), Y4, Y4
+	VMULPS       all331a209b<>+0(SB), Y5, Y5
+	VMULPS       all331a209b<>+0(SB), Y6, Y6
+	VMULPS       all331a209b<>+0(SB), Y7, Y7
+	VFMADD213PS  Y4, Y8, Y12
+	VFMADD213PS  Y5, Y9, Y13
+	VFMADD213PS  Y6, Y10, Y14
+	VFMADD213PS  Y7, Y11, Y15
+	VBROADCASTSS all7f800000<>+0(SB), Y7
+	VPADDD       Y7, Y0, Y0
+	VPADDD       Y7, Y1, Y1
+	VPADDD       Y7, Y2, Y2
+	VPADDD       Y7, Y3, Y3
+	VBROADCASTSS allfeffffff<>+0(SB), Y7
+	VPCMPGTD     Y7, Y0, Y0
+	VPCMPGTD     Y7, Y1, Y1
+	VPCMPGTD     Y7, Y2, Y2
+	VPCMPGTD     Y7, Y3, Y3
+	VORPS        Y0, Y12, Y12
+	VORPS        Y1, Y13, Y13
+	VORPS        Y2, Y14, Y14
+	VORPS        Y3, Y15, Y15
+	VMOVUPS      Y12, (AX)
+	VMOVUPS      Y13, 32(AX)
+	VMOVUPS      Y14, 64(AX)
+	VMOVUPS      Y15, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -8972,226 +8972,226 @@ TEXT ·pow<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VANDPS      Y4, Y3, Y0
-	VANDPS      Y5, Y3, Y1
-	VANDPS      Y6, Y3, Y2
-	VANDPS      Y7, Y3, Y3
-	VMOVUPS     all3f3504f3<>+0(SB), Y15
-	VPSUBD      Y15, Y0, Y8
-	VPSUBD      Y15, Y1, Y9
-	VPSUBD      Y15, Y2, Y10
-	VPSUBD      Y15, Y3, Y11
-	VMOVUPS     allff800000<>+0(SB), Y15
-	VANDPS      Y15, Y8, Y8
-	VANDPS      Y15, Y9, Y9
-	VANDPS      Y15, Y10, Y10
-	VANDPS      Y15, Y11, Y11
-	VPSUBD      Y8, Y0, Y0
-	VPSUBD      Y9, Y1, Y1
-	VPSUBD      Y10, Y2, Y2
-	VPSUBD      Y11, Y3, Y3
-	VMOVUPS     all3f800000<>+0(SB), Y15
-	VSUBPS      Y15, Y0, Y0
-	VSUBPS      Y15, Y1, Y1
-	VSUBPS      Y15, Y2, Y2
-	VSUBPS      Y15, Y3, Y3
-	VMOVUPS     allbe14f73b<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS all3e6f082b<>+0(SB), Y0, Y12
-	VFMADD213PS all3e6f082b<>+0(SB), Y1, Y13
-	VFMADD213PS all3e6f082b<>+0(SB), Y2, Y14
-	VFMADD213PS all3e6f082b<>+0(SB), Y3, Y15
-	VFMADD213PS allbe7ebaaf<>+0(SB), Y0, Y12
-	VFMADD213PS allbe7ebaaf<>+0(SB), Y1, Y13
-	VFMADD213PS allbe7ebaaf<>+0(SB), Y2, Y14
-	VFMADD213PS allbe7ebaaf<>+0(SB), Y3, Y15
-	VFMADD213PS all3e930b60<>+0(SB), Y0, Y12
-	VFMADD213PS all3e930b60<>+0(SB), Y1, Y13
-	VFMADD213PS all3e930b60<>+0(SB), Y2, Y14
-	VFMADD213PS all3e930b60<>+0(SB), Y3, Y15
-	VFMADD213PS allbeb873f0<>+0(SB), Y0, Y12
-	VFMADD213PS allbeb873f0<>+0(SB), Y1, Y13
-	VFMADD213PS allbeb873f0<>+0(SB), Y2, Y14
-	VFMADD213PS allbeb873f0<>+0(SB), Y3, Y15
-	VFMADD213PS all3ef63aeb<>+0(SB), Y0, Y12
-	VFMADD213PS all3ef63aeb<>+0(SB), Y1, Y13
-	VFMADD213PS all3ef63aeb<>+0(SB), Y2, Y14
-	VFMADD213PS all3ef63aeb<>+0(SB), Y3, Y15
-	VFMADD213PS allbf38aa89<>+0(SB), Y0, Y12
-	VFMADD213PS allbf38aa89<>+0(SB), Y1, Y13
-	VFMADD213PS allbf38aa89<>+0(SB), Y2, Y14
-	VFMADD213PS allbf38aa89<>+0(SB), Y3, Y15
-	VFMADD213PS all3fb8aa3b<>+0(SB), Y0, Y12
-	VFMADD213PS all3fb8aa3b<>+0(SB), Y1, Y13
-	VFMADD213PS all3fb8aa3b<>+0(SB), Y2, Y14
-	VFMADD213PS all3fb8aa3b<>+0(SB), Y3, Y15
-	VCVTDQ2PS   Y8, Y8
-	VCVTDQ2PS   Y9, Y9
-	VCVTDQ2PS   Y10, Y10
-	VCVTDQ2PS   Y11, Y11
-	VMULPS      all34000000<>+0(SB), Y8, Y8
-	VMULPS      all34000000<>+0(SB), Y9, Y9
-	VMULPS      all34000000<>+0(SB), Y10, Y10
-	VMULPS      all34000000<>+0(SB), Y11, Y11
-	VFMADD213PS Y8, Y0, Y12
-	VFMADD213PS Y9, Y1, Y13
-	VFMADD213PS Y10, Y2, Y14
-	VFMADD213PS Y11, Y3, Y15
-	VMOVUPS     all7fffffff<>+0(SB), Y11
-	VANDPS      Y11, Y4, Y0
-	VANDPS      Y11, Y5, Y1
-	VANDPS      Y11, Y6, Y2
-	VANDPS      Y11, Y7, Y3
-	VMOVUPS     all00800000<>+0(SB), Y11
-	VCMPPS      $0x11, Y11, Y0, Y0
-	VCMPPS      $0x11, Y11, Y1, Y1
-	VCMPPS      $0x11, Y11, Y2, Y2
-	VCMPPS      $0x11, Y11, Y3, Y3
-	VMOVUPS     allff800000<>+0(SB), Y11
-	VBLENDVPS   Y0, Y11, Y12, Y12
-	VBLENDVPS   Y1, Y11, Y13, Y13
-	VBLENDVPS   Y2, Y11, Y14, Y14
-	VBLENDVPS   Y3, Y11, Y15, Y15
-	VMOVUPS     (SI), Y0
-	VMOVUPS     32(SI), Y1
-	VMOVUPS     64(SI), Y2
-	VMOVUPS     96(SI), Y3
-	VMULPS      Y0, Y12, Y12
-	VMULPS      Y1, Y13, Y13
-	VMULPS      Y2, Y14, Y14
-	VMULPS      Y3, Y15, Y15
-	VCMPPS      $0x04, all00000000<>+0(SB), Y0, Y8
-	VCMPPS      $0x04, all00000000<>+0(SB), Y1, Y9
-	VCMPPS      $0x04, all00000000<>+0(SB), Y2, Y10
-	VCMPPS      $0x04, all00000000<>+0(SB), Y3, Y11
-	VANDPS      Y8, Y12, Y12
-	VANDPS      Y9, Y13, Y13
-	VANDPS      Y10, Y14, Y14
-	VANDPS      Y11, Y15, Y15
-	VMOVUPS     all43008000<>+0(SB), Y11
-	VPMINSD     Y11, Y12, Y12
-	VPMINSD     Y11, Y13, Y13
-	VPMINSD     Y11, Y14, Y14
-	VPMINSD     Y11, Y15, Y15
-	VMOVUPS     allc2fd0000<>+0(SB), Y11
-	VPMINUD     Y11, Y12, Y12
-	VPMINUD     Y11, Y13, Y13
-	VPMINUD     Y11, Y14, Y14
-	VPMINUD     Y11, Y15, Y15
-	VROUNDPS    $0x09, Y12, Y8
-	VROUNDPS    $0x09, Y13, Y9
-	VROUNDPS    $0x09, Y14, Y10
-	VROUNDPS    $0x09, Y15, Y11
-	VSUBPS      Y8, Y12, Y12
-	VSUBPS      Y9, Y13, Y13
-	VSUBPS      Y10, Y14, Y14
-	VSUBPS      Y11, Y15, Y15
-	VMOVUPS     all3af608e2<>+0(SB), Y3
-	VMOVUPS     Y3, Y0
-	VMOVUPS     Y3, Y1
-	VMOVUPS     Y3, Y2
-	VFMADD213PS all3c13632c<>+0(SB), Y12, Y0
-	VFMADD213PS all3c13632c<>+0(SB), Y13, Y1
-	VFMADD213PS all3c13632c<>+0(SB), Y14, Y2
-	VFMADD213PS all3c13632c<>+0(SB), Y15, Y3
-	VFMADD213PS all3d649e6b<>+0(SB), Y12, Y0
-	VFMADD213PS all3d649e6b<>+0(SB), Y13, Y1
-	VFMADD213PS all3d649e6b<>+0(SB), Y14, Y2
-	VFMADD213PS all3d649e6b<>+0(SB), Y15, Y3
-	VFMADD213PS all3e75ec93<>+0(SB), Y12, Y0
-	VFMADD213PS all3e75ec93<>+0(SB), Y13, Y1
-	VFMADD213PS all3e75ec93<>+0(SB), Y14, Y2
-	VFMADD213PS all3e75ec93<>+0(SB), Y15, Y3
-	VFMADD213PS all3f317263<>+0(SB), Y12, Y0
-	VFMADD213PS all3f317263<>+0(SB), Y13, Y1
-	VFMADD213PS all3f317263<>+0(SB), Y14, Y2
-	VFMADD213PS all3f317263<>+0(SB), Y15, Y3
-	VFMADD213PS all3f800000<>+0(SB), Y12, Y0
-	VFMADD213PS all3f800000<>+0(SB), Y13, Y1
-	VFMADD213PS all3f800000<>+0(SB), Y14, Y2
-	VFMADD213PS all3f800000<>+0(SB), Y15, Y3
-	VMOVUPS     all4b40007f<>+0(SB), Y15
-	VADDPS      Y15, Y8, Y8
-	VADDPS      Y15, Y9, Y9
-	VADDPS      Y15, Y10, Y10
-	VADDPS      Y15, Y11, Y11
-	VPSLLD      $0x17, Y8, Y8
-	VPSLLD      $0x17, Y9, Y9
-	VPSLLD      $0x17, Y10, Y10
-	VPSLLD      $0x17, Y11, Y11
-	VSUBPS      Y4, Y4, Y12
-	VSUBPS      Y5, Y5, Y13
-	VSUBPS      Y6, Y6, Y14
-	VSUBPS      Y7, Y7, Y15
-	VMULPS      (SI), Y12, Y12
-	VMULPS      32(SI), Y13, Y13
-	VMULPS      64(SI), Y14, Y14
-	VMULPS      96(SI), Y15, Y15
-	VFMADD213PS Y12, Y8, Y0
-	VFMADD213PS Y13, Y9, Y1
-	VFMADD213PS Y14, Y10, Y2
-	VFMADD213PS Y15, Y11, Y3
-	VMOVUPS     (SI), Y8
-	VMOVUPS     32(SI), Y9
-	VMOVUPS     64(SI), Y10
-	VMOVUPS     96(SI), Y11
-	VCVTTPS2DQ  Y8, Y12
-	VCVTTPS2DQ  Y9, Y13
-	VCVTTPS2DQ  Y10, Y14
-	VCVTTPS2DQ  Y11, Y15
-	VPSLLD      $0x1f, Y12, Y12
-	VPSLLD      $0x1f, Y13, Y13
-	VPSLLD      $0x1f, Y14, Y14
-	VPSLLD      $0x1f, Y15, Y15
-	VANDPS      Y4, Y12, Y12
-	VANDPS      Y5, Y13, Y13
-	VANDPS      Y6, Y14, Y14
-	VANDPS      Y7, Y15, Y15
-	VORPS       Y12, Y0, Y0
-	VORPS       Y13, Y1, Y1
-	VORPS       Y14, Y2, Y2
-	VORPS       Y15, Y3, Y3
-	VROUNDPS    $0x09, Y8, Y12
-	VROUNDPS    $0x09, Y9, Y13
-	VROUNDPS    $0x09, Y10, Y14
-	VROUNDPS    $0x09, Y11, Y15
-	VCMPPS      $0x04, Y8, Y12, Y12
-	VCMPPS      $0x04, Y9, Y13, Y13
-	VCMPPS      $0x04, Y10, Y14, Y14
-	VCMPPS      $0x04, Y11, Y15, Y15
-	VMOVUPS     all00000000<>+0(SB), Y11
-	VCMPPS      $0x11, Y11, Y4, Y4
-	VCMPPS      $0x11, Y11, Y5, Y5
-	VCMPPS      $0x11, Y11, Y6, Y6
-	VCMPPS      $0x11, Y11, Y7, Y7
-	VANDPS      Y4, Y12, Y12
-	VANDPS      Y5, Y13, Y13
-	VANDPS      Y6, Y14, Y14
-	VANDPS      Y7, Y15, Y15
-	VORPS       Y12, Y0, Y0
-	VORPS       Y13, Y1, Y1
-	VORPS       Y14, Y2, Y2
-	VORPS       Y15, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	SUBQ        $0x20, R8
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VANDPS       Y4, Y3, Y0
+	VANDPS       Y5, Y3, Y1
+	VANDPS       Y6, Y3, Y2
+	VANDPS       Y7, Y3, Y3
+	VBROADCASTSS all3f3504f3<>+0(SB), Y15
+	VPSUBD       Y15, Y0, Y8
+	VPSUBD       Y15, Y1, Y9
+	VPSUBD       Y15, Y2, Y10
+	VPSUBD       Y15, Y3, Y11
+	VBROADCASTSS allff800000<>+0(SB), Y15
+	VANDPS       Y15, Y8, Y8
+	VANDPS       Y15, Y9, Y9
+	VANDPS       Y15, Y10, Y10
+	VANDPS       Y15, Y11, Y11
+	VPSUBD       Y8, Y0, Y0
+	VPSUBD       Y9, Y1, Y1
+	VPSUBD       Y10, Y2, Y2
+	VPSUBD       Y11, Y3, Y3
+	VBROADCASTSS all3f800000<>+0(SB), Y15
+	VSUBPS       Y15, Y0, Y0
+	VSUBPS       Y15, Y1, Y1
+	VSUBPS       Y15, Y2, Y2
+	VSUBPS       Y15, Y3, Y3
+	VBROADCASTSS allbe14f73b<>+0(SB), Y15
+	VMOVUPS      Y15, Y12
+	VMOVUPS      Y15, Y13
+	VMOVUPS      Y15, Y14
+	VFMADD213PS  all3e6f082b<>+0(SB), Y0, Y12
+	VFMADD213PS  all3e6f082b<>+0(SB), Y1, Y13
+	VFMADD213PS  all3e6f082b<>+0(SB), Y2, Y14
+	VFMADD213PS  all3e6f082b<>+0(SB), Y3, Y15
+	VFMADD213PS  allbe7ebaaf<>+0(SB), Y0, Y12
+	VFMADD213PS  allbe7ebaaf<>+0(SB), Y1, Y13
+	VFMADD213PS  allbe7ebaaf<>+0(SB), Y2, Y14
+	VFMADD213PS  allbe7ebaaf<>+0(SB), Y3, Y15
+	VFMADD213PS  all3e930b60<>+0(SB), Y0, Y12
+	VFMADD213PS  all3e930b60<>+0(SB), Y1, Y13
+	VFMADD213PS  all3e930b60<>+0(SB), Y2, Y14
+	VFMADD213PS  all3e930b60<>+0(SB), Y3, Y15
+	VFMADD213PS  allbeb873f0<>+0(SB), Y0, Y12
+	VFMADD213PS  allbeb873f0<>+0(SB), Y1, Y13
+	VFMADD213PS  allbeb873f0<>+0(SB), Y2, Y14
+	VFMADD213PS  allbeb873f0<>+0(SB), Y3, Y15
+	VFMADD213PS  all3ef63aeb<>+0(SB), Y0, Y12
+	VFMADD213PS  all3ef63aeb<>+0(SB), Y1, Y13
+	VFMADD213PS  all3ef63aeb<>+0(SB), Y2, Y14
+	VFMADD213PS  all3ef63aeb<>+0(SB), Y3, Y15
+	VFMADD213PS  allbf38aa89<>+0(SB), Y0, Y12
+	VFMADD213PS  allbf38aa89<>+0(SB), Y1, Y13
+	VFMADD213PS  allbf38aa89<>+0(SB), Y2, Y14
+	VFMADD213PS  allbf38aa89<>+0(SB), Y3, Y15
+	VFMADD213PS  all3fb8aa3b<>+0(SB), Y0, Y12
+	VFMADD213PS  all3fb8aa3b<>+0(SB), Y1, Y13
+	VFMADD213PS  all3fb8aa3b<>+0(SB), Y2, Y14
+	VFMADD213PS  all3fb8aa3b<>+0(SB), Y3, Y15
+	VCVTDQ2PS    Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VCVTDQ2PS    Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       all34000000<>+0(SB), Y8, Y8
+	VMULPS       all34000000<>+0(SB), Y9, Y9
+	VMULPS       all34000000<>+0(SB), Y10, Y10
+	VMULPS       all34000000<>+0(SB), Y11, Y11
+	VFMADD213PS  Y8, Y0, Y12
+	VFMADD213PS  Y9, Y1, Y13
+	VFMADD213PS  Y10, Y2, Y14
+	VFMADD213PS  Y11, Y3, Y15
+	VBROADCASTSS all7fffffff<>+0(SB), Y11
+	VANDPS       Y11, Y4, Y0
+	VANDPS       Y11, Y5, Y1
+	VANDPS       Y11, Y6, Y2
+	VANDPS       Y11, Y7, Y3
+	VBROADCASTSS all00800000<>+0(SB), Y11
+	VCMPPS       $0x11, Y11, Y0, Y0
+	VCMPPS       $0x11, Y11, Y1, Y1
+	VCMPPS       $0x11, Y11, Y2, Y2
+	VCMPPS       $0x11, Y11, Y3, Y3
+	VBROADCASTSS allff800000<>+0(SB), Y11
+	VBLENDVPS    Y0, Y11, Y12, Y12
+	VBLENDVPS    Y1, Y11, Y13, Y13
+	VBLENDVPS    Y2, Y11, Y14, Y14
+	VBLENDVPS    Y3, Y11, Y15, Y15
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VMULPS       Y0, Y12, Y12
+	VMULPS       Y1, Y13, Y13
+	VMULPS       Y2, Y14, Y14
+	VMULPS       Y3, Y15, Y15
+	VCMPPS       $0x04, all00000000<>+0(SB), Y0, Y8
+	VCMPPS       $0x04, all00000000<>+0(SB), Y1, Y9
+	VCMPPS       $0x04, all00000000<>+0(SB), Y2, Y10
+	VCMPPS       $0x04, all00000000<>+0(SB), Y3, Y11
+	VANDPS       Y8, Y12, Y12
+	VANDPS       Y9, Y13, Y13
+	VANDPS       Y10, Y14, Y14
+	VANDPS       Y11, Y15, Y15
+	VBROADCASTSS all43008000<>+0(SB), Y11
+	VPMINSD      Y11, Y12, Y12
+	VPMINSD      Y11, Y13, Y13
+	VPMINSD      Y11, Y14, Y14
+	VPMINSD      Y11, Y15, Y15
+	VBROADCASTSS allc2fd0000<>+0(SB), Y11
+	VPMINUD      Y11, Y12, Y12
+	VPMINUD      Y11, Y13, Y13
+	VPMINUD      Y11, Y14, Y14
+	VPMINUD      Y11, Y15, Y15
+	VROUNDPS     $0x09, Y12, Y8
+	VROUNDPS     $0x09, Y13, Y9
+	VROUNDPS     $0x09, Y14, Y10
+	VROUNDPS     $0x09, Y15, Y11
+	VSUBPS       Y8, Y12, Y12
+	VSUBPS       Y9, Y13, Y13
+	VSUBPS       Y10, Y14, Y14
+	VSUBPS       Y11, Y15, Y15
+	VBROADCASTSS all3af608e2<>+0(SB), Y3
+	VMOVUPS      Y3, Y0
+	VMOVUPS      Y3, Y1
+	VMOVUPS      Y3, Y2
+	VFMADD213PS  all3c13632c<>+0(SB), Y12, Y0
+	VFMADD213PS  all3c13632c<>+0(SB), Y13, Y1
+	VFMADD213PS  all3c13632c<>+0(SB), Y14, Y2
+	VFMADD213PS  all3c13632c<>+0(SB), Y15, Y3
+	VFMADD213PS  all3d649e6b<>+0(SB), Y12, Y0
+	VFMADD213PS  all3d649e6b<>+0(SB), Y13, Y1
+	VFMADD213PS  all3d649e6b<>+0(SB), Y14, Y2
+	VFMADD213PS  all3d649e6b<>+0(SB), Y15, Y3
+	VFMADD213PS  all3e75ec93<>+0(SB), Y12, Y0
+	VFMADD213PS  all3e75ec93<>+0(SB), Y13, Y1
+	VFMADD213PS  all3e75ec93<>+0(SB), Y14, Y2
+	VFMADD213PS  all3e75ec93<>+0(SB), Y15, Y3
+	VFMADD213PS  all3f317263<>+0(SB), Y12, Y0
+	VFMADD213PS  all3f317263<>+0(SB), Y13, Y1
+	VFMADD213PS  all3f317263<>+0(SB), Y14, Y2
+	VFMADD213PS  all3f317263<>+0(SB), Y15, Y3
+	VFMADD213PS  all3f800000<>+0(SB), Y12, Y0
+	VFMADD213PS  all3f800000<>+0(SB), Y13, Y1
+	VFMADD213PS  all3f800000<>+0(SB), Y14, Y2
+	VFMADD213PS  all3f800000<>+0(SB), Y15, Y3
+	VBROADCASTSS all4b40007f<>+0(SB), Y15
+	VADDPS       Y15, Y8, Y8
+	VADDPS       Y15, Y9, Y9
+	VADDPS       Y15, Y10, Y10
+	VADDPS       Y15, Y11, Y11
+	VPSLLD       $0x17, Y8, Y8
+	VPSLLD       $0x17, Y9, Y9
+	VPSLLD       $0x17, Y10, Y10
+	VPSLLD       $0x17, Y11, Y11
+	VSUBPS       Y4, Y4, Y12
+	VSUBPS       Y5, Y5, Y13
+	VSUBPS       Y6, Y6, Y14
+	VSUBPS       Y7, Y7, Y15
+	VMULPS       (SI), Y12, Y12
+	VMULPS       32(SI), Y13, Y13
+	VMULPS       64(SI), Y14, Y14
+	VMULPS       96(SI), Y15, Y15
+	VFMADD213PS  Y12, Y8, Y0
+	VFMADD213PS  Y13, Y9, Y1
+	VFMADD213PS  Y14, Y10, Y2
+	VFMADD213PS  Y15, Y11, Y3
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VMOVUPS      64(SI), Y10
+	VMOVUPS      96(SI), Y11
+	VCVTTPS2DQ   Y8, Y12
+	VCVTTPS2DQ   Y9, Y13
+	VCVTTPS2DQ   Y10, Y14
+	VCVTTPS2DQ   Y11, Y15
+	VPSLLD       $0x1f, Y12, Y12
+	VPSLLD       $0x1f, Y13, Y13
+	VPSLLD       $0x1f, Y14, Y14
+	VPSLLD       $0x1f, Y15, Y15
+	VANDPS       Y4, Y12, Y12
+	VANDPS       Y5, Y13, Y13
+	VANDPS       Y6, Y14, Y14
+	VANDPS       Y7, Y15, Y15
+	VORPS        Y12, Y0, Y0
+	VORPS        Y13, Y1, Y1
+	VORPS        Y14, Y2, Y2
+	VORPS        Y15, Y3, Y3
+	VROUNDPS     $0x09, Y8, Y12
+	VROUNDPS     $0x09, Y9, Y13
+	VROUNDPS     $0x09, Y10, Y14
+	VROUNDPS     $0x09, Y11, Y15
+	VCMPPS       $0x04, Y8, Y12, Y12
+	VCMPPS       $0x04, Y9, Y13, Y13
+	VCMPPS       $0x04, Y10, Y14, Y14
+	VCMPPS       $0x04, Y11, Y15, Y15
+	VBROADCASTSS all00000000<>+0(SB), Y11
+	VCMPPS       $0x11, Y11, Y4, Y4
+	VCMPPS       $0x11, Y11, Y5, Y5
+	VCMPPS       $0x11, Y11, Y6, Y6
+	VCMPPS       $0x11, Y11, Y7, Y7
+	VANDPS       Y4, Y12, Y12
+	VANDPS       Y5, Y13, Y13
+	VANDPS       Y6, Y14, Y14
+	VANDPS       Y7, Y15, Y15
+	VORPS        Y12, Y0, Y0
+	VORPS        Y13, Y1, Y1
+	VORPS        Y14, Y2, Y2
+	VORPS        Y15, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	SUBQ         $0x20, R8
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -9281,145 +9281,145 @@ TEXT ·sinh<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VANDPS      Y4, Y3, Y0
-	VANDPS      Y5, Y3, Y1
-	VANDPS      Y6, Y3, Y2
-	VANDPS      Y7, Y3, Y3
-	VMOVUPS     all42b3866e<>+0(SB), Y15
-	VPMINSD     Y15, Y0, Y8
-	VPMINSD     Y15, Y1, Y9
-	VPMINSD     Y15, Y2, Y10
-	VPMINSD     Y15, Y3, Y11
-	VMOVUPS     allc2adfadd<>+0(SB), Y15
-	VPMINUD     Y15, Y8, Y8
-	VPMINUD     Y15, Y9, Y9
-	VPMINUD     Y15, Y10, Y10
-	VPMINUD     Y15, Y11, Y11
-	VMULPS      all3fb8aa3b<>+0(SB), Y8, Y12
-	VMULPS      all3fb8aa3b<>+0(SB), Y9, Y13
-	VMULPS      all3fb8aa3b<>+0(SB), Y10, Y14
-	VMULPS      all3fb8aa3b<>+0(SB), Y11, Y15
-	VROUNDPS    $0x09, Y12, Y12
-	VROUNDPS    $0x09, Y13, Y13
-	VROUNDPS    $0x09, Y14, Y14
-	VROUNDPS    $0x09, Y15, Y15
-	VFMSUB132PS all3fb8aa3b<>+0(SB), Y12, Y8
-	VFMSUB132PS all3fb8aa3b<>+0(SB), Y13, Y9
-	VFMSUB132PS all3fb8aa3b<>+0(SB), Y14, Y10
-	VFMSUB132PS all3fb8aa3b<>+0(SB), Y15, Y11
-	VMOVUPS     all3af608e2<>+0(SB), Y7
-	VMOVUPS     Y7, Y4
-	VMOVUPS     Y7, Y5
-	VMOVUPS     Y7, Y6
-	VFMADD213PS all3c13632c<>+0(SB), Y8, Y4
-	VFMADD213PS all3c13632c<>+0(SB), Y9, Y5
-	VFMADD213PS all3c13632c<>+0(SB), Y10, Y6
-	VFMADD213PS all3c13632c<>+0(SB), Y11, Y7
-	VFMADD213PS all3d649e6b<>+0(SB), Y8, Y4
-	VFMADD213PS all3d649e6b<>+0(SB), Y9, Y5
-	VFMADD213PS all3d649e6b<>+0(SB), Y10, Y6
-	VFMADD213PS all3d649e6b<>+0(SB), Y11, Y7
-	VFMADD213PS all3e75ec93<>+0(SB), Y8, Y4
-	VFMADD213PS all3e75ec93<>+0(SB), Y9, Y5
-	VFMADD213PS all3e75ec93<>+0(SB), Y10, Y6
-	VFMADD213PS all3e75ec93<>+0(SB), Y11, Y7
-	VFMADD213PS all3f317263<>+0(SB), Y8, Y4
-	VFMADD213PS all3f317263<>+0(SB), Y9, Y5
-	VFMADD213PS all3f317263<>+0(SB), Y10, Y6
-	VFMADD213PS all3f317263<>+0(SB), Y11, Y7
-	VFMADD213PS all3f800000<>+0(SB), Y8, Y4
-	VFMADD213PS all3f800000<>+0(SB), Y9, Y5
-	VFMADD213PS all3f800000<>+0(SB), Y10, Y6
-	VFMADD213PS all3f800000<>+0(SB), Y11, Y7
-	VMOVUPS     all4b40007e<>+0(SB), Y11
-	VADDPS      Y11, Y12, Y12
-	VADDPS      Y11, Y13, Y13
-	VADDPS      Y11, Y14, Y14
-	VADDPS      Y11, Y15, Y15
-	VPSLLD      $0x17, Y12, Y12
-	VPSLLD      $0x17, Y13, Y13
-	VPSLLD      $0x17, Y14, Y14
-	VPSLLD      $0x17, Y15, Y15
-	VMULPS      Y12, Y4, Y4
-	VMULPS      Y13, Y5, Y5
-	VMULPS      Y14, Y6, Y6
-	VMULPS      Y15, Y7, Y7
-	VMOVUPS     all3e800000<>+0(SB), Y11
-	VDIVPS      Y4, Y11, Y8
-	VDIVPS      Y5, Y11, Y9
-	VDIVPS      Y6, Y11, Y10
-	VDIVPS      Y7, Y11, Y11
-	VSUBPS      Y8, Y4, Y4
-	VSUBPS      Y9, Y5, Y5
-	VSUBPS      Y10, Y6, Y6
-	VSUBPS      Y11, Y7, Y7
-	VMOVUPS     all3f800000<>+0(SB), Y15
-	VCMPPS      $0x11, Y15, Y0, Y8
-	VCMPPS      $0x11, Y15, Y1, Y9
-	VCMPPS      $0x11, Y15, Y2, Y10
-	VCMPPS      $0x11, Y15, Y3, Y11
-	VMULPS      Y0, Y0, Y12
-	VMULPS      Y1, Y1, Y13
-	VMULPS      Y2, Y2, Y14
-	VMULPS      Y3, Y3, Y15
-	VMOVUPS     Y4, 64(R14)
-	VMOVUPS     Y5, 96(R14)
-	VMOVUPS     Y6, 128(R14)
-	VMOVUPS     Y7, 160(R14)
-	VMOVUPS     all3955a145<>+0(SB), Y7
-	VMOVUPS     Y7, Y4
-	VMOVUPS     Y7, Y5
-	VMOVUPS     Y7, Y6
-	VFMADD213PS all3c087bb0<>+0(SB), Y12, Y4
-	VFMADD213PS all3c087bb0<>+0(SB), Y13, Y5
-	VFMADD213PS all3c087bb0<>+0(SB), Y14, Y6
-	VFMADD213PS all3c087bb0<>+0(SB), Y15, Y7
-	VFMADD213PS all3e2aaacc<>+0(SB), Y12, Y4
-	VFMADD213PS all3e2aaacc<>+0(SB), Y13, Y5
-	VFMADD213PS all3e2aaacc<>+0(SB), Y14, Y6
-	VFMADD213PS all3e2aaacc<>+0(SB), Y15, Y7
-	VMULPS      Y0, Y12, Y12
-	VMULPS      Y1, Y13, Y13
-	VMULPS      Y2, Y14, Y14
-	VMULPS      Y3, Y15, Y15
-	VFMADD213PS Y0, Y12, Y4
-	VFMADD213PS Y1, Y13, Y5
-	VFMADD213PS Y2, Y14, Y6
-	VFMADD213PS Y3, Y15, Y7
-	VMOVUPS     64(R14), Y0
-	VMOVUPS     96(R14), Y1
-	VMOVUPS     128(R14), Y2
-	VMOVUPS     160(R14), Y3
-	VBLENDVPS   Y8, Y4, Y0, Y0
-	VBLENDVPS   Y9, Y5, Y1, Y1
-	VBLENDVPS   Y10, Y6, Y2, Y2
-	VBLENDVPS   Y11, Y7, Y3, Y3
-	VMOVUPS     all80000000<>+0(SB), Y7
-	VANDPS      (DX), Y7, Y4
-	VANDPS      32(DX), Y7, Y5
-	VANDPS      64(DX), Y7, Y6
-	VANDPS      96(DX), Y7, Y7
-	VXORPS      Y4, Y0, Y0
-	VXORPS      Y5, Y1, Y1
-	VXORPS      Y6, Y2, Y2
-	VXORPS      Y7, Y3, Y3
-	VMOVUPS     Y0, (AX)
-	VMOVUPS     Y1, 32(AX)
-	VMOVUPS     Y2, 64(AX)
-	VMOVUPS     Y3, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VANDPS       Y4, Y3, Y0
+	VANDPS       Y5, Y3, Y1
+	VANDPS       Y6, Y3, Y2
+	VANDPS       Y7, Y3, Y3
+	VBROADCASTSS all42b3866e<>+0(SB), Y15
+	VPMINSD      Y15, Y0, Y8
+	VPMINSD      Y15, Y1, Y9
+	VPMINSD      Y15, Y2, Y10
+	VPMINSD      Y15, Y3, Y11
+	VBROADCASTSS allc2adfadd<>+0(SB), Y15
+	VPMINUD      Y15, Y8, Y8
+	VPMINUD      Y15, Y9, Y9
+	VPMINUD      Y15, Y10, Y10
+	VPMINUD      Y15, Y11, Y11
+	VMULPS       all3fb8aa3b<>+0(SB), Y8, Y12
+	VMULPS       all3fb8aa3b<>+0(SB), Y9, Y13
+	VMULPS       all3fb8aa3b<>+0(SB), Y10, Y14
+	VMULPS       all3fb8aa3b<>+0(SB), Y11, Y15
+	VROUNDPS     $0x09, Y12, Y12
+	VROUNDPS     $0x09, Y13, Y13
+	VROUNDPS     $0x09, Y14, Y14
+	VROUNDPS     $0x09, Y15, Y15
+	VFMSUB132PS  all3fb8aa3b<>+0(SB), Y12, Y8
+	VFMSUB132PS  all3fb8aa3b<>+0(SB), Y13, Y9
+	VFMSUB132PS  all3fb8aa3b<>+0(SB), Y14, Y10
+	VFMSUB132PS  all3fb8aa3b<>+0(SB), Y15, Y11
+	VBROADCASTSS all3af608e2<>+0(SB), Y7
+	VMOVUPS      Y7, Y4
+	VMOVUPS      Y7, Y5
+	VMOVUPS      Y7, Y6
+	VFMADD213PS  all3c13632c<>+0(SB), Y8, Y4
+	VFMADD213PS  all3c13632c<>+0(SB), Y9, Y5
+	VFMADD213PS  all3c13632c<>+0(SB), Y10, Y6
+	VFMADD213PS  all3c13632c<>+0(SB), Y11, Y7
+	VFMADD213PS  all3d649e6b<>+0(SB), Y8, Y4
+	VFMADD213PS  all3d649e6b<>+0(SB), Y9, Y5
+	VFMADD213PS  all3d649e6b<>+0(SB), Y10, Y6
+	VFMADD213PS  all3d649e6b<>+0(SB), Y11, Y7
+	VFMADD213PS  all3e75ec93<>+0(SB), Y8, Y4
+	VFMADD213PS  all3e75ec93<>+0(SB), Y9, Y5
+	VFMADD213PS  all3e75ec93<>+0(SB), Y10, Y6
+	VFMADD213PS  all3e75ec93<>+0(SB), Y11, Y7
+	VFMADD213PS  all3f317263<>+0(SB), Y8, Y4
+	VFMADD213PS  all3f317263<>+0(SB), Y9, Y5
+	VFMADD213PS  all3f317263<>+0(SB), Y10, Y6
+	VFMADD213PS  all3f317263<>+0(SB), Y11, Y7
+	VFMADD213PS  all3f800000<>+0(SB), Y8, Y4
+	VFMADD213PS  all3f800000<>+0(SB), Y9, Y5
+	VFMADD213PS  all3f800000<>+0(SB), Y10, Y6
+	VFMADD213PS  all3f800000<>+0(SB), Y11, Y7
+	VBROADCASTSS all4b40007e<>+0(SB), Y11
+	VADDPS       Y11, Y12, Y12
+	VADDPS       Y11, Y13, Y13
+	VADDPS       Y11, Y14, Y14
+	VADDPS       Y11, Y15, Y15
+	VPSLLD       $0x17, Y12, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VPSLLD       $0x17, Y14, Y14
+	VPSLLD       $0x17, Y15, Y15
+	VMULPS       Y12, Y4, Y4
+	VMULPS       Y13, Y5, Y5
+	VMULPS       Y14, Y6, Y6
+	VMULPS       Y15, Y7, Y7
+	VBROADCASTSS all3e800000<>+0(SB), Y11
+	VDIVPS       Y4, Y11, Y8
+	VDIVPS       Y5, Y11, Y9
+	VDIVPS       Y6, Y11, Y10
+	VDIVPS       Y7, Y11, Y11
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y9, Y5, Y5
+	VSUBPS       Y10, Y6, Y6
+	VSUBPS       Y11, Y7, Y7
+	VBROADCASTSS all3f800000<>+0(SB), Y15
+	VCMPPS       $0x11, Y15, Y0, Y8
+	VCMPPS       $0x11, Y15, Y1, Y9
+	VCMPPS       $0x11, Y15, Y2, Y10
+	VCMPPS       $0x11, Y15, Y3, Y11
+	VMULPS       Y0, Y0, Y12
+	VMULPS       Y1, Y1, Y13
+	VMULPS       Y2, Y2, Y14
+	VMULPS       Y3, Y3, Y15
+	VMOVUPS      Y4, 64(R14)
+	VMOVUPS      Y5, 96(R14)
+	VMOVUPS      Y6, 128(R14)
+	VMOVUPS      Y7, 160(R14)
+	VBROADCASTSS all3955a145<>+0(SB), Y7
+	VMOVUPS      Y7, Y4
+	VMOVUPS      Y7, Y5
+	VMOVUPS      Y7, Y6
+	VFMADD213PS  all3c087bb0<>+0(SB), Y12, Y4
+	VFMADD213PS  all3c087bb0<>+0(SB), Y13, Y5
+	VFMADD213PS  all3c087bb0<>+0(SB), Y14, Y6
+	VFMADD213PS  all3c087bb0<>+0(SB), Y15, Y7
+	VFMADD213PS  all3e2aaacc<>+0(SB), Y12, Y4
+	VFMADD213PS  all3e2aaacc<>+0(SB), Y13, Y5
+	VFMADD213PS  all3e2aaacc<>+0(SB), Y14, Y6
+	VFMADD213PS  all3e2aaacc<>+0(SB), Y15, Y7
+	VMULPS       Y0, Y12, Y12
+	VMULPS       Y1, Y13, Y13
+	VMULPS       Y2, Y14, Y14
+	VMULPS       Y3, Y15, Y15
+	VFMADD213PS  Y0, Y12, Y4
+	VFMADD213PS  Y1, Y13, Y5
+	VFMADD213PS  Y2, Y14, Y6
+	VFMADD213PS  Y3, Y15, Y7
+	VMOVUPS      64(R14), Y0
+	VMOVUPS      96(R14), Y1
+	VMOVUPS      128(R14), Y2
+	VMOVUPS      160(R14), Y3
+	VBLENDVPS    Y8, Y4, Y0, Y0
+	VBLENDVPS    Y9, Y5, Y1, Y1
+	VBLENDVPS    Y10, Y6, Y2, Y2
+	VBLENDVPS    Y11, Y7, Y3, Y3
+	VBROADCASTSS all80000000<>+0(SB), Y7
+	VANDPS       (DX), Y7, Y4
+	VANDPS       32(DX), Y7, Y5
+	VANDPS       64(DX), Y7, Y6
+	VANDPS       96(DX), Y7, Y7
+	VXORPS       Y4, Y0, Y0
+	VXORPS       Y5, Y1, Y1
+	VXORPS       Y6, Y2, Y2
+	VXORPS       Y7, Y3, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -9485,98 +9485,98 @@ TEXT ·cosh<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VANDPS      (DX), Y3, Y0
-	VANDPS      32(DX), Y3, Y1
-	VANDPS      64(DX), Y3, Y2
-	VANDPS      96(DX), Y3, Y3
-	VMOVUPS     all42b3866e<>+0(SB), Y7
-	VPMINSD     Y7, Y0, Y0
-	VPMINSD     Y7, Y1, Y1
-	VPMINSD     Y7, Y2, Y2
-	VPMINSD     Y7, Y3, Y3
-	VMOVUPS     allc2adfadd<>+0(SB), Y7
-	VPMINUD     Y7, Y0, Y0
-	VPMINUD     Y7, Y1, Y1
-	VPMINUD     Y7, Y2, Y2
-	VPMINUD     Y7, Y3, Y3
-	VMOVUPS     all3fb8aa3b<>+0(SB), Y11
-	VMULPS      Y11, Y0, Y4
-	VMULPS      Y11, Y1, Y5
-	VMULPS      Y11, Y2, Y6
-	VMULPS      Y11, Y3, Y7
-	VROUNDPS    $0x09, Y4, Y4
-	VROUNDPS    $0x09, Y5, Y5
-	VROUNDPS    $0x09, Y6, Y6
-	VROUNDPS    $0x09, Y7, Y7
-	VMOVUPS     all3fb8aa3b<>+0(SB), Y11
-	VFMSUB132PS Y11, Y4, Y0
-	VFMSUB132PS Y11, Y5, Y1
-	VFMSUB132PS Y11, Y6, Y2
-	VFMSUB132PS Y11, Y7, Y3
-	VMOVUPS     all3af608e2<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VMOVUPS     all3c13632c<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3d649e6b<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3e75ec93<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3f317263<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all3f800000<>+0(SB), Y15
-	VFMADD213PS Y15, Y0, Y8
-	VFMADD213PS Y15, Y1, Y9
-	VFMADD213PS Y15, Y2, Y10
-	VFMADD213PS Y15, Y3, Y11
-	VMOVUPS     all4b40007e<>+0(SB), Y3
-	VADDPS      Y3, Y4, Y4
-	VADDPS      Y3, Y5, Y5
-	VADDPS      Y3, Y6, Y6
-	VADDPS      Y3, Y7, Y7
-	VPSLLD      $0x17, Y4, Y4
-	VPSLLD      $0x17, Y5, Y5
-	VPSLLD      $0x17, Y6, Y6
-	VPSLLD      $0x17, Y7, Y7
-	VMULPS      Y4, Y8, Y8
-	VMULPS      Y5, Y9, Y9
-	VMULPS      Y6, Y10, Y10
-	VMULPS      Y7, Y11, Y11
-	VMOVUPS     all3e800000<>+0(SB), Y3
-	VDIVPS      Y8, Y3, Y0
-	VDIVPS      Y9, Y3, Y1
-	VDIVPS      Y10, Y3, Y2
-	VDIVPS      Y11, Y3, Y3
-	VADDPS      Y0, Y8, Y8
-	VADDPS      Y1, Y9, Y9
-	VADDPS      Y2, Y10, Y10
-	VADDPS      Y3, Y11, Y11
-	VMOVUPS     Y8, (AX)
-	VMOVUPS     Y9, 32(AX)
-	VMOVUPS     Y10, 64(AX)
-	VMOVUPS     Y11, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Y3
+	VANDPS       (DX), Y3, Y0
+	VANDPS       32(DX), Y3, Y1
+	VANDPS       64(DX), Y3, Y2
+	VANDPS       96(DX), Y3, Y3
+	VBROADCASTSS all42b3866e<>+0(SB), Y7
+	VPMINSD      Y7, Y0, Y0
+	VPMINSD      Y7, Y1, Y1
+	VPMINSD      Y7, Y2, Y2
+	VPMINSD      Y7, Y3, Y3
+	VBROADCASTSS allc2adfadd<>+0(SB), Y7
+	VPMINUD      Y7, Y0, Y0
+	VPMINUD      Y7, Y1, Y1
+	VPMINUD      Y7, Y2, Y2
+	VPMINUD      Y7, Y3, Y3
+	VBROADCASTSS all3fb8aa3b<>+0(SB), Y11
+	VMULPS       Y11, Y0, Y4
+	VMULPS       Y11, Y1, Y5
+	VMULPS       Y11, Y2, Y6
+	VMULPS       Y11, Y3, Y7
+	VROUNDPS     $0x09, Y4, Y4
+	VROUNDPS     $0x09, Y5, Y5
+	VROUNDPS     $0x09, Y6, Y6
+	VROUNDPS     $0x09, Y7, Y7
+	VBROADCASTSS all3fb8aa3b<>+0(SB), Y11
+	VFMSUB132PS  Y11, Y4, Y0
+	VFMSUB132PS  Y11, Y5, Y1
+	VFMSUB132PS  Y11, Y6, Y2
+	VFMSUB132PS  Y11, Y7, Y3
+	VBROADCASTSS all3af608e2<>+0(SB), Y11
+	VMOVUPS      Y11, Y8
+	VMOVUPS      Y11, Y9
+	VMOVUPS      Y11, Y10
+	VBROADCASTSS all3c13632c<>+0(SB), Y15
+	VFMADD213PS  Y15, Y0, Y8
+	VFMADD213PS  Y15, Y1, Y9
+	VFMADD213PS  Y15, Y2, Y10
+	VFMADD213PS  Y15, Y3, Y11
+	VBROADCASTSS all3d649e6b<>+0(SB), Y15
+	VFMADD213PS  Y15, Y0, Y8
+	VFMADD213PS  Y15, Y1, Y9
+	VFMADD213PS  Y15, Y2, Y10
+	VFMADD213PS  Y15, Y3, Y11
+	VBROADCASTSS all3e75ec93<>+0(SB), Y15
+	VFMADD213PS  Y15, Y0, Y8
+	VFMADD213PS  Y15, Y1, Y9
+	VFMADD213PS  Y15, Y2, Y10
+	VFMADD213PS  Y15, Y3, Y11
+	VBROADCASTSS all3f317263<>+0(SB), Y15
+	VFMADD213PS  Y15, Y0, Y8
+	VFMADD213PS  Y15, Y1, Y9
+	VFMADD213PS  Y15, Y2, Y10
+	VFMADD213PS  Y15, Y3, Y11
+	VBROADCASTSS all3f800000<>+0(SB), Y15
+	VFMADD213PS  Y15, Y0, Y8
+	VFMADD213PS  Y15, Y1, Y9
+	VFMADD213PS  Y15, Y2, Y10
+	VFMADD213PS  Y15, Y3, Y11
+	VBROADCASTSS all4b40007e<>+0(SB), Y3
+	VADDPS       Y3, Y4, Y4
+	VADDPS       Y3, Y5, Y5
+	VADDPS       Y3, Y6, Y6
+	VADDPS       Y3, Y7, Y7
+	VPSLLD       $0x17, Y4, Y4
+	VPSLLD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VPSLLD       $0x17, Y7, Y7
+	VMULPS       Y4, Y8, Y8
+	VMULPS       Y5, Y9, Y9
+	VMULPS       Y6, Y10, Y10
+	VMULPS       Y7, Y11, Y11
+	VBROADCASTSS all3e800000<>+0(SB), Y3
+	VDIVPS       Y8, Y3, Y0
+	VDIVPS       Y9, Y3, Y1
+	VDIVPS       Y10, Y3, Y2
+	VDIVPS       Y11, Y3, Y3
+	VADDPS       Y0, Y8, Y8
+	VADDPS       Y1, Y9, Y9
+	VADDPS       Y2, Y10, Y10
+	VADDPS       Y3, Y11, Y11
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y9, 32(AX)
+	VMOVUPS      Y10, 64(AX)
+	VMOVUPS      Y11, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -9600,167 +9600,167 @@ TEXT ·tanh<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VANDPS      Y4, Y3, Y0
-	VANDPS      Y5, Y3, Y1
-	VANDPS      Y6, Y3, Y2
-	VANDPS      Y7, Y3, Y3
-	VMOVUPS     all4232238a<>+0(SB), Y15
-	VPMINSD     Y15, Y0, Y8
-	VPMINSD     Y15, Y1, Y9
-	VPMINSD     Y15, Y2, Y10
-	VPMINSD     Y15, Y3, Y11
-	VMOVUPS     allc22f5dc2<>+0(SB), Y15
-	VPMINUD     Y15, Y8, Y8
-	VPMINUD     Y15, Y9, Y9
-	VPMINUD     Y15, Y10, Y10
-	VPMINUD     Y15, Y11, Y11
-	VMULPS      all4038aa3b<>+0(SB), Y8, Y12
-	VMULPS      all4038aa3b<>+0(SB), Y9, Y13
-	VMULPS      all4038aa3b<>+0(SB), Y10, Y14
-	VMULPS      all4038aa3b<>+0(SB), Y11, Y15
-	VROUNDPS    $0x09, Y12, Y12
-	VROUNDPS    $0x09, Y13, Y13
-	VROUNDPS    $0x09, Y14, Y14
-	VROUNDPS    $0x09, Y15, Y15
-	VFMSUB132PS all4038aa3b<>+0(SB), Y12, Y8
-	VFMSUB132PS all4038aa3b<>+0(SB), Y13, Y9
-	VFMSUB132PS all4038aa3b<>+0(SB), Y14, Y10
-	VFMSUB132PS all4038aa3b<>+0(SB), Y15, Y11
-	VMOVUPS     all3af608e2<>+0(SB), Y7
-	VMOVUPS     Y7, Y4
-	VMOVUPS     Y7, Y5
-	VMOVUPS     Y7, Y6
-	VFMADD213PS all3c13632c<>+0(SB), Y8, Y4
-	VFMADD213PS all3c13632c<>+0(SB), Y9, Y5
-	VFMADD213PS all3c13632c<>+0(SB), Y10, Y6
-	VFMADD213PS all3c13632c<>+0(SB), Y11, Y7
-	VFMADD213PS all3d649e6b<>+0(SB), Y8, Y4
-	VFMADD213PS all3d649e6b<>+0(SB), Y9, Y5
-	VFMADD213PS all3d649e6b<>+0(SB), Y10, Y6
-	VFMADD213PS all3d649e6b<>+0(SB), Y11, Y7
-	VFMADD213PS all3e75ec93<>+0(SB), Y8, Y4
-	VFMADD213PS all3e75ec93<>+0(SB), Y9, Y5
-	VFMADD213PS all3e75ec93<>+0(SB), Y10, Y6
-	VFMADD213PS all3e75ec93<>+0(SB), Y11, Y7
-	VFMADD213PS all3f317263<>+0(SB), Y8, Y4
-	VFMADD213PS all3f317263<>+0(SB), Y9, Y5
-	VFMADD213PS all3f317263<>+0(SB), Y10, Y6
-	VFMADD213PS all3f317263<>+0(SB), Y11, Y7
-	VFMADD213PS all3f800000<>+0(SB), Y8, Y4
-	VFMADD213PS all3f800000<>+0(SB), Y9, Y5
-	VFMADD213PS all3f800000<>+0(SB), Y10, Y6
-	VFMADD213PS all3f800000<>+0(SB), Y11, Y7
-	VMOVUPS     all4b40007f<>+0(SB), Y11
-	VADDPS      Y11, Y12, Y12
-	VADDPS      Y11, Y13, Y13
-	VADDPS      Y11, Y14, Y14
-	VADDPS      Y11, Y15, Y15
-	VPSLLD      $0x17, Y12, Y12
-	VPSLLD      $0x17, Y13, Y13
-	VPSLLD      $0x17, Y14, Y14
-	VPSLLD      $0x17, Y15, Y15
-	VMOVUPS     all3f800000<>+0(SB), Y11
-	VFMADD213PS Y11, Y12, Y4
-	VFMADD213PS Y11, Y13, Y5
-	VFMADD213PS Y11, Y14, Y6
-	VFMADD213PS Y11, Y15, Y7
-	VMOVUPS     allc0000000<>+0(SB), Y11
-	VDIVPS      Y4, Y11, Y8
-	VDIVPS      Y5, Y11, Y9
-	VDIVPS      Y6, Y11, Y10
-	VDIVPS      Y7, Y11, Y11
-	VMOVUPS     all3f800000<>+0(SB), Y7
-	VADDPS      Y7, Y8, Y8
-	VADDPS      Y7, Y9, Y9
-	VADDPS      Y7, Y10, Y10
-	VADDPS      Y7, Y11, Y11
-	VMOVUPS     all3f200000<>+0(SB), Y15
-	VCMPPS      $0x11, Y15, Y0, Y4
-	VCMPPS      $0x11, Y15, Y1, Y5
-	VCMPPS      $0x11, Y15, Y2, Y6
-	VCMPPS      $0x11, Y15, Y3, Y7
-	VMULPS      Y0, Y0, Y12
-	VMULPS      Y1, Y1, Y13
-	VMULPS      Y2, Y2, Y14
-	VMULPS      Y3, Y3, Y15
-	VMOVUPS     Y4, 64(R14)
-	VMOVUPS     Y5, 96(R14)
-	VMOVUPS     Y6, 128(R14)
-	VMOVUPS     Y7, 160(R14)
-	VMOVUPS     allbbba8671<>+0(SB), Y7
-	VMOVUPS     Y7, Y4
-	VMOVUPS     Y7, Y5
-	VMOVUPS     Y7, Y6
-	VFMADD213PS all3ca8fc67<>+0(SB), Y12, Y4
-	VFMADD213PS all3ca8fc67<>+0(SB), Y13, Y5
-	VFMADD213PS all3ca8fc67<>+0(SB), Y14, Y6
-	VFMADD213PS all3ca8fc67<>+0(SB), Y15, Y7
-	VFMADD213PS allbd5c1ad2<>+0(SB), Y12, Y4
-	VFMADD213PS allbd5c1ad2<>+0(SB), Y13, Y5
-	VFMADD213PS allbd5c1ad2<>+0(SB), Y14, Y6
-	VFMADD213PS allbd5c1ad2<>+0(SB), Y15, Y7
-	VFMADD213PS all3e08837b<>+0(SB), Y12, Y4
-	VFMADD213PS all3e08837b<>+0(SB), Y13, Y5
-	VFMADD213PS all3e08837b<>+0(SB), Y14, Y6
-	VFMADD213PS all3e08837b<>+0(SB), Y15, Y7
-	VFMADD213PS allbeaaaa99<>+0(SB), Y12, Y4
-	VFMADD213PS allbeaaaa99<>+0(SB), Y13, Y5
-	VFMADD213PS allbeaaaa99<>+0(SB), Y14, Y6
-	VFMADD213PS allbeaaaa99<>+0(SB), Y15, Y7
-	VMULPS      Y0, Y12, Y12
-	VMULPS      Y1, Y13, Y13
-	VMULPS      Y2, Y14, Y14
-	VMULPS      Y3, Y15, Y15
-	VFMADD213PS Y0, Y12, Y4
-	VFMADD213PS Y1, Y13, Y5
-	VFMADD213PS Y2, Y14, Y6
-	VFMADD213PS Y3, Y15, Y7
-	VMOVUPS     64(R14), Y0
-	VMOVUPS     96(R14), Y1
-	VMOVUPS     128(R14), Y2
-	VMOVUPS     160(R14), Y3
-	VBLENDVPS   Y0, Y4, Y8, Y8
-	VBLENDVPS   Y1, Y5, Y9, Y9
-	VBLENDVPS   Y2, Y6, Y10, Y10
-	VBLENDVPS   Y3, Y7, Y11, Y11
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VSUBPS      Y0, Y0, Y4
-	VSUBPS      Y1, Y1, Y5
-	VSUBPS      Y2, Y2, Y6
-	VSUBPS      Y3, Y3, Y7
-	VADDPS      Y4, Y8, Y8
-	VADDPS      Y5, Y9, Y9
-	VADDPS      Y6, Y10, Y10
-	VADDPS      Y7, Y11, Y11
-	VMOVUPS     all80000000<>+0(SB), Y7
-	VANDPS      Y7, Y0, Y0
-	VANDPS      Y7, Y1, Y1
-	VANDPS      Y7, Y2, Y2
-	VANDPS      Y7, Y3, Y3
-	VXORPS      Y0, Y8, Y8
-	VXORPS      Y1, Y9, Y9
-	VXORPS      Y2, Y10, Y10
-	VXORPS      Y3, Y11, Y11
-	VMOVUPS     Y8, (AX)
-	VMOVUPS     Y9, 32(AX)
-	VMOVUPS     Y10, 64(AX)
-	VMOVUPS     Y11, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VANDPS       Y4, Y3, Y0
+	VANDPS       Y5, Y3, Y1
+	VANDPS       Y6, Y3, Y2
+	VANDPS       Y7, Y3, Y3
+	VBROADCASTSS all4232238a<>+0(SB), Y15
+	VPMINSD      Y15, Y0, Y8
+	VPMINSD      Y15, Y1, Y9
+	VPMINSD      Y15, Y2, Y10
+	VPMINSD      Y15, Y3, Y11
+	VBROADCASTSS allc22f5dc2<>+0(SB), Y15
+	VPMINUD      Y15, Y8, Y8
+	VPMINUD      Y15, Y9, Y9
+	VPMINUD      Y15, Y10, Y10
+	VPMINUD      Y15, Y11, Y11
+	VMULPS       all4038aa3b<>+0(SB), Y8, Y12
+	VMULPS       all4038aa3b<>+0(SB), Y9, Y13
+	VMULPS       all4038aa3b<>+0(SB), Y10, Y14
+	VMULPS       all4038aa3b<>+0(SB), Y11, Y15
+	VROUNDPS     $0x09, Y12, Y12
+	VROUNDPS     $0x09, Y13, Y13
+	VROUNDPS     $0x09, Y14, Y14
+	VROUNDPS     $0x09, Y15, Y15
+	VFMSUB132PS  all4038aa3b<>+0(SB), Y12, Y8
+	VFMSUB132PS  all4038aa3b<>+0(SB), Y13, Y9
+	VFMSUB132PS  all4038aa3b<>+0(SB), Y14, Y10
+	VFMSUB132PS  all4038aa3b<>+0(SB), Y15, Y11
+	VBROADCASTSS all3af608e2<>+0(SB), Y7
+	VMOVUPS      Y7, Y4
+	VMOVUPS      Y7, Y5
+	VMOVUPS      Y7, Y6
+	VFMADD213PS  all3c13632c<>+0(SB), Y8, Y4
+	VFMADD213PS  all3c13632c<>+0(SB), Y9, Y5
+	VFMADD213PS  all3c13632c<>+0(SB), Y10, Y6
+	VFMADD213PS  all3c13632c<>+0(SB), Y11, Y7
+	VFMADD213PS  all3d649e6b<>+0(SB), Y8, Y4
+	VFMADD213PS  all3d649e6b<>+0(SB), Y9, Y5
+	VFMADD213PS  all3d649e6b<>+0(SB), Y10, Y6
+	VFMADD213PS  all3d649e6b<>+0(SB), Y11, Y7
+	VFMADD213PS  all3e75ec93<>+0(SB), Y8, Y4
+	VFMADD213PS  all3e75ec93<>+0(SB), Y9, Y5
+	VFMADD213PS  all3e75ec93<>+0(SB), Y10, Y6
+	VFMADD213PS  all3e75ec93<>+0(SB), Y11, Y7
+	VFMADD213PS  all3f317263<>+0(SB), Y8, Y4
+	VFMADD213PS  all3f317263<>+0(SB), Y9, Y5
+	VFMADD213PS  all3f317263<>+0(SB), Y10, Y6
+	VFMADD213PS  all3f317263<>+0(SB), Y11, Y7
+	VFMADD213PS  all3f800000<>+0(SB), Y8, Y4
+	VFMADD213PS  all3f800000<>+0(SB), Y9, Y5
+	VFMADD213PS  all3f800000<>+0(SB), Y10, Y6
+	VFMADD213PS  all3f800000<>+0(SB), Y11, Y7
+	VBROADCASTSS all4b40007f<>+0(SB), Y11
+	VADDPS       Y11, Y12, Y12
+	VADDPS       Y11, Y13, Y13
+	VADDPS       Y11, Y14, Y14
+	VADDPS       Y11, Y15, Y15
+	VPSLLD       $0x17, Y12, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VPSLLD       $0x17, Y14, Y14
+	VPSLLD       $0x17, Y15, Y15
+	VBROADCASTSS all3f800000<>+0(SB), Y11
+	VFMADD213PS  Y11, Y12, Y4
+	VFMADD213PS  Y11, Y13, Y5
+	VFMADD213PS  Y11, Y14, Y6
+	VFMADD213PS  Y11, Y15, Y7
+	VBROADCASTSS allc0000000<>+0(SB), Y11
+	VDIVPS       Y4, Y11, Y8
+	VDIVPS       Y5, Y11, Y9
+	VDIVPS       Y6, Y11, Y10
+	VDIVPS       Y7, Y11, Y11
+	VBROADCASTSS all3f800000<>+0(SB), Y7
+	VADDPS       Y7, Y8, Y8
+	VADDPS       Y7, Y9, Y9
+	VADDPS       Y7, Y10, Y10
+	VADDPS       Y7, Y11, Y11
+	VBROADCASTSS all3f200000<>+0(SB), Y15
+	VCMPPS       $0x11, Y15, Y0, Y4
+	VCMPPS       $0x11, Y15, Y1, Y5
+	VCMPPS       $0x11, Y15, Y2, Y6
+	VCMPPS       $0x11, Y15, Y3, Y7
+	VMULPS       Y0, Y0, Y12
+	VMULPS       Y1, Y1, Y13
+	VMULPS       Y2, Y2, Y14
+	VMULPS       Y3, Y3, Y15
+	VMOVUPS      Y4, 64(R14)
+	VMOVUPS      Y5, 96(R14)
+	VMOVUPS      Y6, 128(R14)
+	VMOVUPS      Y7, 160(R14)
+	VBROADCASTSS allbbba8671<>+0(SB), Y7
+	VMOVUPS      Y7, Y4
+	VMOVUPS      Y7, Y5
+	VMOVUPS      Y7, Y6
+	VFMADD213PS  all3ca8fc67<>+0(SB), Y12, Y4
+	VFMADD213PS  all3ca8fc67<>+0(SB), Y13, Y5
+	VFMADD213PS  all3ca8fc67<>+0(SB), Y14, Y6
+	VFMADD213PS  all3ca8fc67<>+0(SB), Y15, Y7
+	VFMADD213PS  allbd5c1ad2<>+0(SB), Y12, Y4
+	VFMADD213PS  allbd5c1ad2<>+0(SB), Y13, Y5
+	VFMADD213PS  allbd5c1ad2<>+0(SB), Y14, Y6
+	VFMADD213PS  allbd5c1ad2<>+0(SB), Y15, Y7
+	VFMADD213PS  all3e08837b<>+0(SB), Y12, Y4
+	VFMADD213PS  all3e08837b<>+0(SB), Y13, Y5
+	VFMADD213PS  all3e08837b<>+0(SB), Y14, Y6
+	VFMADD213PS  all3e08837b<>+0(SB), Y15, Y7
+	VFMADD213PS  allbeaaaa99<>+0(SB), Y12, Y4
+	VFMADD213PS  allbeaaaa99<>+0(SB), Y13, Y5
+	VFMADD213PS  allbeaaaa99<>+0(SB), Y14, Y6
+	VFMADD213PS  allbeaaaa99<>+0(SB), Y15, Y7
+	VMULPS       Y0, Y12, Y12
+	VMULPS       Y1, Y13, Y13
+	VMULPS       Y2, Y14, Y14
+	VMULPS       Y3, Y15, Y15
+	VFMADD213PS  Y0, Y12, Y4
+	VFMADD213PS  Y1, Y13, Y5
+	VFMADD213PS  Y2, Y14, Y6
+	VFMADD213PS  Y3, Y15, Y7
+	VMOVUPS      64(R14), Y0
+	VMOVUPS      96(R14), Y1
+	VMOVUPS      128(R14), Y2
+	VMOVUPS      160(R14), Y3
+	VBLENDVPS    Y0, Y4, Y8, Y8
+	VBLENDVPS    Y1, Y5, Y9, Y9
+	VBLENDVPS    Y2, Y6, Y10, Y10
+	VBLENDVPS    Y3, Y7, Y11, Y11
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VSUBPS       Y0, Y0, Y4
+	VSUBPS       Y1, Y1, Y5
+	VSUBPS       Y2, Y2, Y6
+	VSUBPS       Y3, Y3, Y7
+	VADDPS       Y4, Y8, Y8
+	VADDPS       Y5, Y9, Y9
+	VADDPS       Y6, Y10, Y10
+	VADDPS       Y7, Y11, Y11
+	VBROADCASTSS all80000000<>+0(SB), Y7
+	VANDPS       Y7, Y0, Y0
+	VANDPS       Y7, Y1, Y1
+	VANDPS       Y7, Y2, Y2
+	VANDPS       Y7, Y3, Y3
+	VXORPS       Y0, Y8, Y8
+	VXORPS       Y1, Y9, Y9
+	VXORPS       Y2, Y10, Y10
+	VXORPS       Y3, Y11, Y11
+	VMOVUPS      Y8, (AX)
+	VMOVUPS      Y9, 32(AX)
+	VMOVUPS      Y10, 64(AX)
+	VMOVUPS      Y11, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -9838,184 +9838,184 @@ TEXT ·erf<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Y3
-	VMOVUPS     (DX), Y4
-	VMOVUPS     32(DX), Y5
-	VMOVUPS     64(DX), Y6
-	VMOVUPS     96(DX), Y7
-	VANDPS      Y4, Y3, Y0
-	VANDPS      Y5, Y3, Y1
-	VANDPS      Y6, Y3, Y2
-	VANDPS      Y7, Y3, Y3
-	VMOVUPS     all40800000<>+0(SB), Y11
-	VMINPS      Y11, Y0, Y0
-	VMINPS      Y11, Y1, Y1
-	VMINPS      Y11, Y2, Y2
-	VMINPS      Y11, Y3, Y3
-	VMOVUPS     all3f800000<>+0(SB), Y15
-	VSUBPS      Y15, Y0, Y8
-	VSUBPS      Y15, Y1, Y9
-	VSUBPS      Y15, Y2, Y10
-	VSUBPS      Y15, Y3, Y11
-	VMOVUPS     allbadae65c<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS all3c55e7c3<>+0(SB), Y8, Y12
-	VFMADD213PS all3c55e7c3<>+0(SB), Y9, Y13
-	VFMADD213PS all3c55e7c3<>+0(SB), Y10, Y14
-	VFMADD213PS all3c55e7c3<>+0(SB), Y11, Y15
-	VFMADD213PS allbd7295fe<>+0(SB), Y8, Y12
-	VFMADD213PS allbd7295fe<>+0(SB), Y9, Y13
-	VFMADD213PS allbd7295fe<>+0(SB), Y10, Y14
-	VFMADD213PS allbd7295fe<>+0(SB), Y11, Y15
-	VFMADD213PS allbf9bb660<>+0(SB), Y8, Y12
-	VFMADD213PS allbf9bb660<>+0(SB), Y9, Y13
-	VFMADD213PS allbf9bb660<>+0(SB), Y10, Y14
-	VFMADD213PS allbf9bb660<>+0(SB), Y11, Y15
-	VFMADD213PS allc073a969<>+0(SB), Y8, Y12
-	VFMADD213PS allc073a969<>+0(SB), Y9, Y13
-	VFMADD213PS allc073a969<>+0(SB), Y10, Y14
-	VFMADD213PS allc073a969<>+0(SB), Y11, Y15
-	VFMADD213PS allc02ac757<>+0(SB), Y8, Y12
-	VFMADD213PS allc02ac757<>+0(SB), Y9, Y13
-	VFMADD213PS allc02ac757<>+0(SB), Y10, Y14
-	VFMADD213PS allc02ac757<>+0(SB), Y11, Y15
-	VPMINSD     all43008000<>+0(SB), Y12, Y12
-	VPMINSD     all43008000<>+0(SB), Y13, Y13
-	VPMINSD     all43008000<>+0(SB), Y14, Y14
-	VPMINSD     all43008000<>+0(SB), Y15, Y15
-	VPMINUD     allc2fd0000<>+0(SB), Y12, Y12
-	VPMINUD     allc2fd0000<>+0(SB), Y13, Y13
-	VPMINUD     allc2fd0000<>+0(SB), Y14, Y14
-	VPMINUD     allc2fd0000<>+0(SB), Y15, Y15
-	VROUNDPS    $0x09, Y12, Y4
-	VROUNDPS    $0x09, Y13, Y5
-	VROUNDPS    $0x09, Y14, Y6
-	VROUNDPS    $0x09, Y15, Y7
-	VSUBPS      Y4, Y12, Y12
-	VSUBPS      Y5, Y13, Y13
-	VSUBPS      Y6, Y14, Y14
-	VSUBPS      Y7, Y15, Y15
-	VMOVUPS     Y8, 64(R14)
-	VMOVUPS     Y9, 96(R14)
-	VMOVUPS     Y10, 128(R14)
-	VMOVUPS     Y11, 160(R14)
-	VMOVUPS     all3af608e2<>+0(SB), Y11
-	VMOVUPS     Y11, Y8
-	VMOVUPS     Y11, Y9
-	VMOVUPS     Y11, Y10
-	VFMADD213PS all3c13632c<>+0(SB), Y12, Y8
-	VFMADD213PS all3c13632c<>+0(SB), Y13, Y9
-	VFMADD213PS all3c13632c<>+0(SB), Y14, Y10
-	VFMADD213PS all3c13632c<>+0(SB), Y15, Y11
-	VFMADD213PS all3d649e6b<>+0(SB), Y12, Y8
-	VFMADD213PS all3d649e6b<>+0(SB), Y13, Y9
-	VFMADD213PS all3d649e6b<>+0(SB), Y14, Y10
-	VFMADD213PS all3d649e6b<>+0(SB), Y15, Y11
-	VFMADD213PS all3e75ec93<>+0(SB), Y12, Y8
-	VFMADD213PS all3e75ec93<>+0(SB), Y13, Y9
-	VFMADD213PS all3e75ec93<>+0(SB), Y14, Y10
-	VFMADD213PS all3e75ec93<>+0(SB), Y15, Y11
-	VFMADD213PS all3f317263<>+0(SB), Y12, Y8
-	VFMADD213PS all3f317263<>+0(SB), Y13, Y9
-	VFMADD213PS all3f317263<>+0(SB), Y14, Y10
-	VFMADD213PS all3f317263<>+0(SB), Y15, Y11
-	VFMADD213PS all3f800000<>+0(SB), Y12, Y8
-	VFMADD213PS all3f800000<>+0(SB), Y13, Y9
-	VFMADD213PS all3f800000<>+0(SB), Y14, Y10
-	VFMADD213PS all3f800000<>+0(SB), Y15, Y11
-	VMOVUPS     all4b40007f<>+0(SB), Y15
-	VADDPS      Y15, Y4, Y4
-	VADDPS      Y15, Y5, Y5
-	VADDPS      Y15, Y6, Y6
-	VADDPS      Y15, Y7, Y7
-	VPSLLD      $0x17, Y4, Y4
-	VPSLLD      $0x17, Y5, Y5
-	VPSLLD      $0x17, Y6, Y6
-	VPSLLD      $0x17, Y7, Y7
-	VMULPS      Y4, Y8, Y8
-	VMULPS      Y5, Y9, Y9
-	VMULPS      Y6, Y10, Y10
-	VMULPS      Y7, Y11, Y11
-	VMOVUPS     all3f800000<>+0(SB), Y7
-	VSUBPS      Y8, Y7, Y4
-	VSUBPS      Y9, Y7, Y5
-	VSUBPS      Y10, Y7, Y6
-	VSUBPS      Y11, Y7, Y7
-	VMULPS      Y0, Y0, Y8
-	VMULPS      Y1, Y1, Y9
-	VMULPS      Y2, Y2, Y10
-	VMULPS      Y3, Y3, Y11
-	VMOVUPS     allba106400<>+0(SB), Y15
-	VMOVUPS     Y15, Y12
-	VMOVUPS     Y15, Y13
-	VMOVUPS     Y15, Y14
-	VFMADD213PS all3ba0311f<>+0(SB), Y8, Y12
-	VFMADD213PS all3ba0311f<>+0(SB), Y9, Y13
-	VFMADD213PS all3ba0311f<>+0(SB), Y10, Y14
-	VFMADD213PS all3ba0311f<>+0(SB), Y11, Y15
-	VFMADD213PS allbcdaa076<>+0(SB), Y8, Y12
-	VFMADD213PS allbcdaa076<>+0(SB), Y9, Y13
-	VFMADD213PS allbcdaa076<>+0(SB), Y10, Y14
-	VFMADD213PS allbcdaa076<>+0(SB), Y11, Y15
-	VFMADD213PS all3de70097<>+0(SB), Y8, Y12
-	VFMADD213PS all3de70097<>+0(SB), Y9, Y13
-	VFMADD213PS all3de70097<>+0(SB), Y10, Y14
-	VFMADD213PS all3de70097<>+0(SB), Y11, Y15
-	VFMADD213PS allbec0931d<>+0(SB), Y8, Y12
-	VFMADD213PS allbec0931d<>+0(SB), Y9, Y13
-	VFMADD213PS allbec0931d<>+0(SB), Y10, Y14
-	VFMADD213PS allbec0931d<>+0(SB), Y11, Y15
-	VFMADD213PS all3f906eba<>+0(SB), Y8, Y12
-	VFMADD213PS all3f906eba<>+0(SB), Y9, Y13
-	VFMADD213PS all3f906eba<>+0(SB), Y10, Y14
-	VFMADD213PS all3f906eba<>+0(SB), Y11, Y15
-	VMULPS      Y0, Y12, Y12
-	VMULPS      Y1, Y13, Y13
-	VMULPS      Y2, Y14, Y14
-	VMULPS      Y3, Y15, Y15
-	VMOVUPS     64(R14), Y0
-	VMOVUPS     96(R14), Y1
-	VMOVUPS     128(R14), Y2
-	VMOVUPS     160(R14), Y3
-	VBLENDVPS   Y0, Y12, Y4, Y4
-	VBLENDVPS   Y1, Y13, Y5, Y5
-	VBLENDVPS   Y2, Y14, Y6, Y6
-	VBLENDVPS   Y3, Y15, Y7, Y7
-	VMOVUPS     (DX), Y0
-	VMOVUPS     32(DX), Y1
-	VMOVUPS     64(DX), Y2
-	VMOVUPS     96(DX), Y3
-	VSUBPS      Y0, Y0, Y8
-	VSUBPS      Y1, Y1, Y9
-	VSUBPS      Y2, Y2, Y10
-	VSUBPS      Y3, Y3, Y11
-	VADDPS      Y8, Y4, Y4
-	VADDPS      Y9, Y5, Y5
-	VADDPS      Y10, Y6, Y6
-	VADDPS      Y11, Y7, Y7
-	VMOVUPS     all80000000<>+0(SB), Y11
-	VANDPS      Y11, Y0, Y0
-	VANDPS      Y11, Y1, Y1
-	VANDPS      Y11, Y2, Y2
-	VANDPS      Y11, Y3, Y3
-	VXORPS      Y0, Y4, Y4
-	VXORPS      Y1, Y5, Y5
-	VXORPS      Y2, Y6, Y6
-	VXORPS      Y3, Y7, Y7
-	VMOVUPS     Y4, (AX)
-	VMOVUPS     Y5, 32(AX)
-	VMOVUPS     Y6, 64(AX)
-	VMOVUPS     Y7, 96(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Y3
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VANDPS       Y4, Y3, Y0
+	VANDPS       Y5, Y3, Y1
+	VANDPS       Y6, Y3, Y2
+	VANDPS       Y7, Y3, Y3
+	VBROADCASTSS all40800000<>+0(SB), Y11
+	VMINPS       Y11, Y0, Y0
+	VMINPS       Y11, Y1, Y1
+	VMINPS       Y11, Y2, Y2
+	VMINPS       Y11, Y3, Y3
+	VBROADCASTSS all3f800000<>+0(SB), Y15
+	VSUBPS       Y15, Y0, Y8
+	VSUBPS       Y15, Y1, Y9
+	VSUBPS       Y15, Y2, Y10
+	VSUBPS       Y15, Y3, Y11
+	VBROADCASTSS allbadae65c<>+0(SB), Y15
+	VMOVUPS      Y15, Y12
+	VMOVUPS      Y15, Y13
+	VMOVUPS      Y15, Y14
+	VFMADD213PS  all3c55e7c3<>+0(SB), Y8, Y12
+	VFMADD213PS  all3c55e7c3<>+0(SB), Y9, Y13
+	VFMADD213PS  all3c55e7c3<>+0(SB), Y10, Y14
+	VFMADD213PS  all3c55e7c3<>+0(SB), Y11, Y15
+	VFMADD213PS  allbd7295fe<>+0(SB), Y8, Y12
+	VFMADD213PS  allbd7295fe<>+0(SB), Y9, Y13
+	VFMADD213PS  allbd7295fe<>+0(SB), Y10, Y14
+	VFMADD213PS  allbd7295fe<>+0(SB), Y11, Y15
+	VFMADD213PS  allbf9bb660<>+0(SB), Y8, Y12
+	VFMADD213PS  allbf9bb660<>+0(SB), Y9, Y13
+	VFMADD213PS  allbf9bb660<>+0(SB), Y10, Y14
+	VFMADD213PS  allbf9bb660<>+0(SB), Y11, Y15
+	VFMADD213PS  allc073a969<>+0(SB), Y8, Y12
+	VFMADD213PS  allc073a969<>+0(SB), Y9, Y13
+	VFMADD213PS  allc073a969<>+0(SB), Y10, Y14
+	VFMADD213PS  allc073a969<>+0(SB), Y11, Y15
+	VFMADD213PS  allc02ac757<>+0(SB), Y8, Y12
+	VFMADD213PS  allc02ac757<>+0(SB), Y9, Y13
+	VFMADD213PS  allc02ac757<>+0(SB), Y10, Y14
+	VFMADD213PS  allc02ac757<>+0(SB), Y11, Y15
+	VPMINSD      all43008000<>+0(SB), Y12, Y12
+	VPMINSD      all43008000<>+0(SB), Y13, Y13
+	VPMINSD      all43008000<>+0(SB), Y14, Y14
+	VPMINSD      all43008000<>+0(SB), Y15, Y15
+	VPMINUD      allc2fd0000<>+0(SB), Y12, Y12
+	VPMINUD      allc2fd0000<>+0(SB), Y13, Y13
+	VPMINUD      allc2fd0000<>+0(SB), Y14, Y14
+	VPMINUD      allc2fd0000<>+0(SB), Y15, Y15
+	VROUNDPS     $0x09, Y12, Y4
+	VROUNDPS     $0x09, Y13, Y5
+	VROUNDPS     $0x09, Y14, Y6
+	VROUNDPS     $0x09, Y15, Y7
+	VSUBPS       Y4, Y12, Y12
+	VSUBPS       Y5, Y13, Y13
+	VSUBPS       Y6, Y14, Y14
+	VSUBPS       Y7, Y15, Y15
+	VMOVUPS      Y8, 64(R14)
+	VMOVUPS      Y9, 96(R14)
+	VMOVUPS      Y10, 128(R14)
+	VMOVUPS      Y11, 160(R14)
+	VBROADCASTSS all3af608e2<>+0(SB), Y11
+	VMOVUPS      Y11, Y8
+	VMOVUPS      Y11, Y9
+	VMOVUPS      Y11, Y10
+	VFMADD213PS  all3c13632c<>+0(SB), Y12, Y8
+	VFMADD213PS  all3c13632c<>+0(SB), Y13, Y9
+	VFMADD213PS  all3c13632c<>+0(SB), Y14, Y10
+	VFMADD213PS  all3c13632c<>+0(SB), Y15, Y11
+	VFMADD213PS  all3d649e6b<>+0(SB), Y12, Y8
+	VFMADD213PS  all3d649e6b<>+0(SB), Y13, Y9
+	VFMADD213PS  all3d649e6b<>+0(SB), Y14, Y10
+	VFMADD213PS  all3d649e6b<>+0(SB), Y15, Y11
+	VFMADD213PS  all3e75ec93<>+0(SB), Y12, Y8
+	VFMADD213PS  all3e75ec93<>+0(SB), Y13, Y9
+	VFMADD213PS  all3e75ec93<>+0(SB), Y14, Y10
+	VFMADD213PS  all3e75ec93<>+0(SB), Y15, Y11
+	VFMADD213PS  all3f317263<>+0(SB), Y12, Y8
+	VFMADD213PS  all3f317263<>+0(SB), Y13, Y9
+	VFMADD213PS  all3f317263<>+0(SB), Y14, Y10
+	VFMADD213PS  all3f317263<>+0(SB), Y15, Y11
+	VFMADD213PS  all3f800000<>+0(SB), Y12, Y8
+	VFMADD213PS  all3f800000<>+0(SB), Y13, Y9
+	VFMADD213PS  all3f800000<>+0(SB), Y14, Y10
+	VFMADD213PS  all3f800000<>+0(SB), Y15, Y11
+	VBROADCASTSS all4b40007f<>+0(SB), Y15
+	VADDPS       Y15, Y4, Y4
+	VADDPS       Y15, Y5, Y5
+	VADDPS       Y15, Y6, Y6
+	VADDPS       Y15, Y7, Y7
+	VPSLLD       $0x17, Y4, Y4
+	VPSLLD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VPSLLD       $0x17, Y7, Y7
+	VMULPS       Y4, Y8, Y8
+	VMULPS       Y5, Y9, Y9
+	VMULPS       Y6, Y10, Y10
+	VMULPS       Y7, Y11, Y11
+	VBROADCASTSS all3f800000<>+0(SB), Y7
+	VSUBPS       Y8, Y7, Y4
+	VSUBPS       Y9, Y7, Y5
+	VSUBPS       Y10, Y7, Y6
+	VSUBPS       Y11, Y7, Y7
+	VMULPS       Y0, Y0, Y8
+	VMULPS       Y1, Y1, Y9
+	VMULPS       Y2, Y2, Y10
+	VMULPS       Y3, Y3, Y11
+	VBROADCASTSS allba106400<>+0(SB), Y15
+	VMOVUPS      Y15, Y12
+	VMOVUPS      Y15, Y13
+	VMOVUPS      Y15, Y14
+	VFMADD213PS  all3ba0311f<>+0(SB), Y8, Y12
+	VFMADD213PS  all3ba0311f<>+0(SB), Y9, Y13
+	VFMADD213PS  all3ba0311f<>+0(SB), Y10, Y14
+	VFMADD213PS  all3ba0311f<>+0(SB), Y11, Y15
+	VFMADD213PS  allbcdaa076<>+0(SB), Y8, Y12
+	VFMADD213PS  allbcdaa076<>+0(SB), Y9, Y13
+	VFMADD213PS  allbcdaa076<>+0(SB), Y10, Y14
+	VFMADD213PS  allbcdaa076<>+0(SB), Y11, Y15
+	VFMADD213PS  all3de70097<>+0(SB), Y8, Y12
+	VFMADD213PS  all3de70097<>+0(SB), Y9, Y13
+	VFMADD213PS  all3de70097<>+0(SB), Y10, Y14
+	VFMADD213PS  all3de70097<>+0(SB), Y11, Y15
+	VFMADD213PS  allbec0931d<>+0(SB), Y8, Y12
+	VFMADD213PS  allbec0931d<>+0(SB), Y9, Y13
+	VFMADD213PS  allbec0931d<>+0(SB), Y10, Y14
+	VFMADD213PS  allbec0931d<>+0(SB), Y11, Y15
+	VFMADD213PS  all3f906eba<>+0(SB), Y8, Y12
+	VFMADD213PS  all3f906eba<>+0(SB), Y9, Y13
+	VFMADD213PS  all3f906eba<>+0(SB), Y10, Y14
+	VFMADD213PS  all3f906eba<>+0(SB), Y11, Y15
+	VMULPS       Y0, Y12, Y12
+	VMULPS       Y1, Y13, Y13
+	VMULPS       Y2, Y14, Y14
+	VMULPS       Y3, Y15, Y15
+	VMOVUPS      64(R14), Y0
+	VMOVUPS      96(R14), Y1
+	VMOVUPS      128(R14), Y2
+	VMOVUPS      160(R14), Y3
+	VBLENDVPS    Y0, Y12, Y4, Y4
+	VBLENDVPS    Y1, Y13, Y5, Y5
+	VBLENDVPS    Y2, Y14, Y6, Y6
+	VBLENDVPS    Y3, Y15, Y7, Y7
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      64(DX), Y2
+	VMOVUPS      96(DX), Y3
+	VSUBPS       Y0, Y0, Y8
+	VSUBPS       Y1, Y1, Y9
+	VSUBPS       Y2, Y2, Y10
+	VSUBPS       Y3, Y3, Y11
+	VADDPS       Y8, Y4, Y4
+	VADDPS       Y9, Y5, Y5
+	VADDPS       Y10, Y6, Y6
+	VADDPS       Y11, Y7, Y7
+	VBROADCASTSS all80000000<>+0(SB), Y11
+	VANDPS       Y11, Y0, Y0
+	VANDPS       Y11, Y1, Y1
+	VANDPS       Y11, Y2, Y2
+	VANDPS       Y11, Y3, Y3
+	VXORPS       Y0, Y4, Y4
+	VXORPS       Y1, Y5, Y5
+	VXORPS       Y2, Y6, Y6
+	VXORPS       Y3, Y7, Y7
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y5, 32(AX)
+	VMOVUPS      Y6, 64(AX)
+	VMOVUPS      Y7, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET

@@ -58,19 +58,19 @@ TEXT ·neg<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS all80000000<>+0(SB), Z1
-	VXORPS  (DX), Z1, Z0
-	VXORPS  64(DX), Z1, Z1
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    BX, DX
-	SUBQ    $0x20, SI
-	JG      block
-	ADDQ    $0x18, R12
-	CMPQ    R12, (R14)
-	JE      done
-	JMP     CX
+	VBROADCASTSS all80000000<>+0(SB), Z1
+	VXORPS       (DX), Z1, Z0
+	VXORPS       64(DX), Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -104,19 +104,19 @@ TEXT ·abs<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS all7fffffff<>+0(SB), Z1
-	VANDPS  (DX), Z1, Z0
-	VANDPS  64(DX), Z1, Z1
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    BX, DX
-	SUBQ    $0x20, SI
-	JG      block
-	ADDQ    $0x18, R12
-	CMPQ    R12, (R14)
-	JE      done
-	JMP     CX
+	VBROADCASTSS all7fffffff<>+0(SB), Z1
+	VANDPS       (DX), Z1, Z0
+	VANDPS       64(DX), Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -220,35 +220,35 @@ TEXT ·sign<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS  (DX), Z0
-	VMOVUPS  64(DX), Z1
-	VMOVUPS  all00000000<>+0(SB), Z5
-	VCMPPS   $0x04, Z5, Z0, K1
-	VPMOVM2D K1, Z2
-	VCMPPS   $0x04, Z5, Z1, K1
-	VPMOVM2D K1, Z3
-	VMOVUPS  all3f800000<>+0(SB), Z5
-	VANDPS   Z5, Z2, Z2
-	VANDPS   Z5, Z3, Z3
-	VSUBPS   Z0, Z0, Z4
-	VSUBPS   Z1, Z1, Z5
-	VADDPS   Z4, Z2, Z2
-	VADDPS   Z5, Z3, Z3
-	VMOVUPS  all80000000<>+0(SB), Z5
-	VANDPS   Z5, Z0, Z0
-	VANDPS   Z5, Z1, Z1
-	VXORPS   Z0, Z2, Z2
-	VXORPS   Z1, Z3, Z3
-	VMOVUPS  Z2, (AX)
-	VMOVUPS  Z3, 64(AX)
-	ADDQ     $0x00000080, AX
-	ADDQ     BX, DX
-	SUBQ     $0x20, SI
-	JG       block
-	ADDQ     $0x18, R12
-	CMPQ     R12, (R14)
-	JE       done
-	JMP      CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VCMPPS       $0x04, Z5, Z0, K1
+	VPMOVM2D     K1, Z2
+	VCMPPS       $0x04, Z5, Z1, K1
+	VPMOVM2D     K1, Z3
+	VBROADCASTSS all3f800000<>+0(SB), Z5
+	VANDPS       Z5, Z2, Z2
+	VANDPS       Z5, Z3, Z3
+	VSUBPS       Z0, Z0, Z4
+	VSUBPS       Z1, Z1, Z5
+	VADDPS       Z4, Z2, Z2
+	VADDPS       Z5, Z3, Z3
+	VBROADCASTSS all80000000<>+0(SB), Z5
+	VANDPS       Z5, Z0, Z0
+	VANDPS       Z5, Z1, Z1
+	VXORPS       Z0, Z2, Z2
+	VXORPS       Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -518,26 +518,26 @@ TEXT ·div<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	SUBQ        $0x20, R8
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	SUBQ         $0x20, R8
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -845,32 +845,32 @@ TEXT ·bothAddAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VADDPS      (R10), Z0, Z0
-	VADDPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VADDPS      (SI), Z2, Z2
-	VADDPS      64(SI), Z3, Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VADDPS       (R10), Z0, Z0
+	VADDPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VADDPS       (SI), Z2, Z2
+	VADDPS       64(SI), Z3, Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1180,32 +1180,32 @@ TEXT ·bothAddSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VSUBPS      (R10), Z0, Z0
-	VSUBPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VADDPS      (SI), Z2, Z2
-	VADDPS      64(SI), Z3, Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VSUBPS       (R10), Z0, Z0
+	VSUBPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VADDPS       (SI), Z2, Z2
+	VADDPS       64(SI), Z3, Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1513,32 +1513,32 @@ TEXT ·bothAddMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMULPS      (R10), Z0, Z0
-	VMULPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VADDPS      (SI), Z2, Z2
-	VADDPS      64(SI), Z3, Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMULPS       (R10), Z0, Z0
+	VMULPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VADDPS       (SI), Z2, Z2
+	VADDPS       64(SI), Z3, Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1570,29 +1570,29 @@ TEXT ·leftAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VADDPS      (SI), Z0, Z0
-	VADDPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VADDPS       (SI), Z0, Z0
+	VADDPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1624,29 +1624,29 @@ TEXT ·rightAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Z0
-	VMOVUPS     64(SI), Z1
-	VADDPS      (R8), Z0, Z0
-	VADDPS      64(R8), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Z0
+	VMOVUPS      64(SI), Z1
+	VADDPS       (R8), Z0, Z0
+	VADDPS       64(R8), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1682,34 +1682,34 @@ TEXT ·bothAddDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VADDPS      (SI), Z0, Z0
-	VADDPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VADDPS      Z4, Z0, Z0
-	VADDPS      Z5, Z1, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VADDPS       (SI), Z0, Z0
+	VADDPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VADDPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1745,34 +1745,34 @@ TEXT ·bothAddDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VADDPS      (SI), Z0, Z0
-	VADDPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VSUBPS      Z4, Z0, Z0
-	VSUBPS      Z5, Z1, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VADDPS       (SI), Z0, Z0
+	VADDPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VSUBPS       Z4, Z0, Z0
+	VSUBPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1808,34 +1808,34 @@ TEXT ·bothAddDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VADDPS      (SI), Z0, Z0
-	VADDPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VMULPS      Z4, Z0, Z0
-	VMULPS      Z5, Z1, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VADDPS       (SI), Z0, Z0
+	VADDPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -1871,37 +1871,37 @@ TEXT ·bothAddDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMOVUPS     (R10), Z2
-	VMOVUPS     64(R10), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VADDPS      (SI), Z0, Z0
-	VADDPS      64(SI), Z1, Z1
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      (R10), Z2
+	VMOVUPS      64(R10), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VADDPS       (SI), Z0, Z0
+	VADDPS       64(SI), Z1, Z1
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -2209,32 +2209,32 @@ TEXT ·bothSubAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VADDPS      (R10), Z0, Z0
-	VADDPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VSUBPS      (SI), Z2, Z2
-	VSUBPS      64(SI), Z3, Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VADDPS       (R10), Z0, Z0
+	VADDPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VSUBPS       (SI), Z2, Z2
+	VSUBPS       64(SI), Z3, Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -2544,32 +2544,32 @@ TEXT ·bothSubSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VSUBPS      (R10), Z0, Z0
-	VSUBPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VSUBPS      (SI), Z2, Z2
-	VSUBPS      64(SI), Z3, Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VSUBPS       (R10), Z0, Z0
+	VSUBPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VSUBPS       (SI), Z2, Z2
+	VSUBPS       64(SI), Z3, Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -2877,32 +2877,32 @@ TEXT ·bothSubMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMULPS      (R10), Z0, Z0
-	VMULPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VSUBPS      (SI), Z2, Z2
-	VSUBPS      64(SI), Z3, Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMULPS       (R10), Z0, Z0
+	VMULPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VSUBPS       (SI), Z2, Z2
+	VSUBPS       64(SI), Z3, Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -2934,29 +2934,29 @@ TEXT ·leftSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VSUBPS      (SI), Z0, Z0
-	VSUBPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VSUBPS       (SI), Z0, Z0
+	VSUBPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -2988,29 +2988,29 @@ TEXT ·rightSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Z0
-	VMOVUPS     64(SI), Z1
-	VSUBPS      (R8), Z0, Z0
-	VSUBPS      64(R8), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Z0
+	VMOVUPS      64(SI), Z1
+	VSUBPS       (R8), Z0, Z0
+	VSUBPS       64(R8), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3046,34 +3046,34 @@ TEXT ·bothSubDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VSUBPS      (SI), Z0, Z0
-	VSUBPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VADDPS      Z4, Z0, Z0
-	VADDPS      Z5, Z1, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VSUBPS       (SI), Z0, Z0
+	VSUBPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VADDPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3109,34 +3109,34 @@ TEXT ·bothSubDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VSUBPS      (SI), Z0, Z0
-	VSUBPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VSUBPS      Z4, Z0, Z0
-	VSUBPS      Z5, Z1, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VSUBPS       (SI), Z0, Z0
+	VSUBPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VSUBPS       Z4, Z0, Z0
+	VSUBPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3172,34 +3172,34 @@ TEXT ·bothSubDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VSUBPS      (SI), Z0, Z0
-	VSUBPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VMULPS      Z4, Z0, Z0
-	VMULPS      Z5, Z1, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VSUBPS       (SI), Z0, Z0
+	VSUBPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3235,37 +3235,37 @@ TEXT ·bothSubDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMOVUPS     (R10), Z2
-	VMOVUPS     64(R10), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VSUBPS      (SI), Z0, Z0
-	VSUBPS      64(SI), Z1, Z1
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      (R10), Z2
+	VMOVUPS      64(R10), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VSUBPS       (SI), Z0, Z0
+	VSUBPS       64(SI), Z1, Z1
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3573,32 +3573,32 @@ TEXT ·bothMulAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VADDPS      (R10), Z0, Z0
-	VADDPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VMULPS      (SI), Z2, Z2
-	VMULPS      64(SI), Z3, Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VADDPS       (R10), Z0, Z0
+	VADDPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VMULPS       (SI), Z2, Z2
+	VMULPS       64(SI), Z3, Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -3908,32 +3908,32 @@ TEXT ·bothMulSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VSUBPS      (R10), Z0, Z0
-	VSUBPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VMULPS      (SI), Z2, Z2
-	VMULPS      64(SI), Z3, Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VSUBPS       (R10), Z0, Z0
+	VSUBPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VMULPS       (SI), Z2, Z2
+	VMULPS       64(SI), Z3, Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4241,32 +4241,32 @@ TEXT ·bothMulMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMULPS      (R10), Z0, Z0
-	VMULPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VMULPS      (SI), Z2, Z2
-	VMULPS      64(SI), Z3, Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMULPS       (R10), Z0, Z0
+	VMULPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VMULPS       (SI), Z2, Z2
+	VMULPS       64(SI), Z3, Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4298,29 +4298,29 @@ TEXT ·leftMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMULPS      (SI), Z0, Z0
-	VMULPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMULPS       (SI), Z0, Z0
+	VMULPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4352,29 +4352,29 @@ TEXT ·rightMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Z0
-	VMOVUPS     64(SI), Z1
-	VMULPS      (R8), Z0, Z0
-	VMULPS      64(R8), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Z0
+	VMOVUPS      64(SI), Z1
+	VMULPS       (R8), Z0, Z0
+	VMULPS       64(R8), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4410,34 +4410,34 @@ TEXT ·bothMulDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMULPS      (SI), Z0, Z0
-	VMULPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VADDPS      Z4, Z0, Z0
-	VADDPS      Z5, Z1, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMULPS       (SI), Z0, Z0
+	VMULPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VADDPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4473,34 +4473,34 @@ TEXT ·bothMulDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMULPS      (SI), Z0, Z0
-	VMULPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VSUBPS      Z4, Z0, Z0
-	VSUBPS      Z5, Z1, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMULPS       (SI), Z0, Z0
+	VMULPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VSUBPS       Z4, Z0, Z0
+	VSUBPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4536,34 +4536,34 @@ TEXT ·bothMulDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMULPS      (SI), Z0, Z0
-	VMULPS      64(SI), Z1, Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VMULPS      Z4, Z0, Z0
-	VMULPS      Z5, Z1, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMULPS       (SI), Z0, Z0
+	VMULPS       64(SI), Z1, Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z5, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4599,37 +4599,37 @@ TEXT ·bothMulDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMOVUPS     (R10), Z2
-	VMOVUPS     64(R10), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMULPS      (SI), Z0, Z0
-	VMULPS      64(SI), Z1, Z1
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      (R10), Z2
+	VMOVUPS      64(R10), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMULPS       (SI), Z0, Z0
+	VMULPS       64(SI), Z1, Z1
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4661,29 +4661,29 @@ TEXT ·leftDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VADDPS      (R8), Z2, Z2
-	VADDPS      64(R8), Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VADDPS       (R8), Z2, Z2
+	VADDPS       64(R8), Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4715,29 +4715,29 @@ TEXT ·rightDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Z0
-	VMOVUPS     64(SI), Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VADDPS      (DX), Z2, Z2
-	VADDPS      64(DX), Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Z0
+	VMOVUPS      64(SI), Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VADDPS       (DX), Z2, Z2
+	VADDPS       64(DX), Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4773,34 +4773,34 @@ TEXT ·bothDivAddAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VADDPS      (R10), Z0, Z0
-	VADDPS      64(R10), Z1, Z1
-	VADDPS      Z0, Z2, Z2
-	VADDPS      Z1, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VADDPS       (R10), Z0, Z0
+	VADDPS       64(R10), Z1, Z1
+	VADDPS       Z0, Z2, Z2
+	VADDPS       Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4836,34 +4836,34 @@ TEXT ·bothDivAddSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VADDPS      (R10), Z0, Z0
-	VADDPS      64(R10), Z1, Z1
-	VSUBPS      Z0, Z2, Z2
-	VSUBPS      Z1, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VADDPS       (R10), Z0, Z0
+	VADDPS       64(R10), Z1, Z1
+	VSUBPS       Z0, Z2, Z2
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4899,34 +4899,34 @@ TEXT ·bothDivAddMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VADDPS      (R10), Z0, Z0
-	VADDPS      64(R10), Z1, Z1
-	VMULPS      Z0, Z2, Z2
-	VMULPS      Z1, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VADDPS       (R10), Z0, Z0
+	VADDPS       64(R10), Z1, Z1
+	VMULPS       Z0, Z2, Z2
+	VMULPS       Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -4962,37 +4962,37 @@ TEXT ·bothDivAddDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VADDPS      (R10), Z0, Z0
-	VADDPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VMOVUPS     (SI), Z4
-	VMOVUPS     64(SI), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VDIVPS      Z0, Z4, Z4
-	VDIVPS      Z1, Z5, Z5
-	VMOVUPS     all00000000<>+0(SB), Z3
-	VFMADD132PS Z3, Z4, Z0
-	VFMADD132PS Z3, Z5, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VADDPS       (R10), Z0, Z0
+	VADDPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VDIVPS       Z0, Z4, Z4
+	VDIVPS       Z1, Z5, Z5
+	VBROADCASTSS all00000000<>+0(SB), Z3
+	VFMADD132PS  Z3, Z4, Z0
+	VFMADD132PS  Z3, Z5, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5024,29 +5024,29 @@ TEXT ·leftDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VSUBPS      (R8), Z2, Z2
-	VSUBPS      64(R8), Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VSUBPS       (R8), Z2, Z2
+	VSUBPS       64(R8), Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5078,31 +5078,31 @@ TEXT ·rightDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Z0
-	VMOVUPS     64(SI), Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VSUBPS      Z2, Z0, Z0
-	VSUBPS      Z3, Z1, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Z0
+	VMOVUPS      64(SI), Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VSUBPS       Z2, Z0, Z0
+	VSUBPS       Z3, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5138,34 +5138,34 @@ TEXT ·bothDivSubAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VSUBPS      (R10), Z0, Z0
-	VSUBPS      64(R10), Z1, Z1
-	VADDPS      Z0, Z2, Z2
-	VADDPS      Z1, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VSUBPS       (R10), Z0, Z0
+	VSUBPS       64(R10), Z1, Z1
+	VADDPS       Z0, Z2, Z2
+	VADDPS       Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5201,34 +5201,34 @@ TEXT ·bothDivSubSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VSUBPS      (R10), Z0, Z0
-	VSUBPS      64(R10), Z1, Z1
-	VSUBPS      Z0, Z2, Z2
-	VSUBPS      Z1, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VSUBPS       (R10), Z0, Z0
+	VSUBPS       64(R10), Z1, Z1
+	VSUBPS       Z0, Z2, Z2
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5264,34 +5264,34 @@ TEXT ·bothDivSubMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VSUBPS      (R10), Z0, Z0
-	VSUBPS      64(R10), Z1, Z1
-	VMULPS      Z0, Z2, Z2
-	VMULPS      Z1, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VSUBPS       (R10), Z0, Z0
+	VSUBPS       64(R10), Z1, Z1
+	VMULPS       Z0, Z2, Z2
+	VMULPS       Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5327,37 +5327,37 @@ TEXT ·bothDivSubDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VSUBPS      (R10), Z0, Z0
-	VSUBPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VMOVUPS     (SI), Z4
-	VMOVUPS     64(SI), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VDIVPS      Z0, Z4, Z4
-	VDIVPS      Z1, Z5, Z5
-	VMOVUPS     all00000000<>+0(SB), Z3
-	VFMADD132PS Z3, Z4, Z0
-	VFMADD132PS Z3, Z5, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VSUBPS       (R10), Z0, Z0
+	VSUBPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VDIVPS       Z0, Z4, Z4
+	VDIVPS       Z1, Z5, Z5
+	VBROADCASTSS all00000000<>+0(SB), Z3
+	VFMADD132PS  Z3, Z4, Z0
+	VFMADD132PS  Z3, Z5, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5389,29 +5389,29 @@ TEXT ·leftDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMULPS      (R8), Z2, Z2
-	VMULPS      64(R8), Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMULPS       (R8), Z2, Z2
+	VMULPS       64(R8), Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5443,29 +5443,29 @@ TEXT ·rightDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Z0
-	VMOVUPS     64(SI), Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMULPS      (DX), Z2, Z2
-	VMULPS      64(DX), Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Z0
+	VMOVUPS      64(SI), Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMULPS       (DX), Z2, Z2
+	VMULPS       64(DX), Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5501,34 +5501,34 @@ TEXT ·bothDivMulAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMULPS      (R10), Z0, Z0
-	VMULPS      64(R10), Z1, Z1
-	VADDPS      Z0, Z2, Z2
-	VADDPS      Z1, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMULPS       (R10), Z0, Z0
+	VMULPS       64(R10), Z1, Z1
+	VADDPS       Z0, Z2, Z2
+	VADDPS       Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5564,34 +5564,34 @@ TEXT ·bothDivMulSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMULPS      (R10), Z0, Z0
-	VMULPS      64(R10), Z1, Z1
-	VSUBPS      Z0, Z2, Z2
-	VSUBPS      Z1, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMULPS       (R10), Z0, Z0
+	VMULPS       64(R10), Z1, Z1
+	VSUBPS       Z0, Z2, Z2
+	VSUBPS       Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5627,34 +5627,34 @@ TEXT ·bothDivMulMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMULPS      (R10), Z0, Z0
-	VMULPS      64(R10), Z1, Z1
-	VMULPS      Z0, Z2, Z2
-	VMULPS      Z1, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMULPS       (R10), Z0, Z0
+	VMULPS       64(R10), Z1, Z1
+	VMULPS       Z0, Z2, Z2
+	VMULPS       Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5690,37 +5690,37 @@ TEXT ·bothDivMulDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMULPS      (R10), Z0, Z0
-	VMULPS      64(R10), Z1, Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VMOVUPS     (SI), Z4
-	VMOVUPS     64(SI), Z5
-	VDIVPS      Z4, Z2, Z2
-	VDIVPS      Z5, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z2, Z4
-	VFMADD132PS Z7, Z3, Z5
-	VDIVPS      Z0, Z4, Z4
-	VDIVPS      Z1, Z5, Z5
-	VMOVUPS     all00000000<>+0(SB), Z3
-	VFMADD132PS Z3, Z4, Z0
-	VFMADD132PS Z3, Z5, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMULPS       (R10), Z0, Z0
+	VMULPS       64(R10), Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VDIVPS       Z4, Z2, Z2
+	VDIVPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z2, Z4
+	VFMADD132PS  Z7, Z3, Z5
+	VDIVPS       Z0, Z4, Z4
+	VDIVPS       Z1, Z5, Z5
+	VBROADCASTSS all00000000<>+0(SB), Z3
+	VFMADD132PS  Z3, Z4, Z0
+	VFMADD132PS  Z3, Z5, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5752,34 +5752,34 @@ TEXT ·leftDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VDIVPS      Z0, Z2, Z2
-	VDIVPS      Z1, Z3, Z3
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z2, Z0
-	VFMADD132PS Z5, Z3, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VDIVPS       Z0, Z2, Z2
+	VDIVPS       Z1, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5811,34 +5811,34 @@ TEXT ·rightDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R10
 
 block:
-	VMOVUPS     (SI), Z0
-	VMOVUPS     64(SI), Z1
-	VMOVUPS     (R8), Z2
-	VMOVUPS     64(R8), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	SUBQ        $0x20, R10
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (SI), Z0
+	VMOVUPS      64(SI), Z1
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	SUBQ         $0x20, R10
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5874,39 +5874,39 @@ TEXT ·bothDivDivAdd<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z0, Z0
-	VDIVPS      Z5, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z0, Z4
-	VFMADD132PS Z7, Z1, Z5
-	VADDPS      Z4, Z2, Z2
-	VADDPS      Z5, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z0, Z0
+	VDIVPS       Z5, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z0, Z4
+	VFMADD132PS  Z7, Z1, Z5
+	VADDPS       Z4, Z2, Z2
+	VADDPS       Z5, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -5942,39 +5942,39 @@ TEXT ·bothDivDivSub<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z0, Z0
-	VDIVPS      Z5, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z0, Z4
-	VFMADD132PS Z7, Z1, Z5
-	VSUBPS      Z4, Z2, Z2
-	VSUBPS      Z5, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z0, Z0
+	VDIVPS       Z5, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z0, Z4
+	VFMADD132PS  Z7, Z1, Z5
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z5, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6010,39 +6010,39 @@ TEXT ·bothDivDivMul<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z2
-	VMOVUPS     64(SI), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMOVUPS     (R10), Z4
-	VMOVUPS     64(R10), Z5
-	VDIVPS      Z4, Z0, Z0
-	VDIVPS      Z5, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z0, Z4
-	VFMADD132PS Z7, Z1, Z5
-	VMULPS      Z4, Z2, Z2
-	VMULPS      Z5, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VDIVPS       Z4, Z0, Z0
+	VDIVPS       Z5, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z0, Z4
+	VFMADD132PS  Z7, Z1, Z5
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z5, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6078,42 +6078,42 @@ TEXT ·bothDivDivDiv<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R15
 
 block:
-	VMOVUPS     (R8), Z0
-	VMOVUPS     64(R8), Z1
-	VMOVUPS     (R10), Z2
-	VMOVUPS     64(R10), Z3
-	VDIVPS      Z2, Z0, Z0
-	VDIVPS      Z3, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z5
-	VFMADD132PS Z5, Z0, Z2
-	VFMADD132PS Z5, Z1, Z3
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     (SI), Z4
-	VMOVUPS     64(SI), Z5
-	VDIVPS      Z4, Z0, Z0
-	VDIVPS      Z5, Z1, Z1
-	VMOVUPS     all00000000<>+0(SB), Z7
-	VFMADD132PS Z7, Z0, Z4
-	VFMADD132PS Z7, Z1, Z5
-	VDIVPS      Z2, Z4, Z4
-	VDIVPS      Z3, Z5, Z5
-	VMOVUPS     all00000000<>+0(SB), Z1
-	VFMADD132PS Z1, Z4, Z2
-	VFMADD132PS Z1, Z5, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	ADDQ        R9, R8
-	ADDQ        R11, R10
-	SUBQ        $0x20, R15
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      (R10), Z2
+	VMOVUPS      64(R10), Z3
+	VDIVPS       Z2, Z0, Z0
+	VDIVPS       Z3, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z0, Z2
+	VFMADD132PS  Z5, Z1, Z3
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VDIVPS       Z4, Z0, Z0
+	VDIVPS       Z5, Z1, Z1
+	VBROADCASTSS all00000000<>+0(SB), Z7
+	VFMADD132PS  Z7, Z0, Z4
+	VFMADD132PS  Z7, Z1, Z5
+	VDIVPS       Z2, Z4, Z4
+	VDIVPS       Z3, Z5, Z5
+	VBROADCASTSS all00000000<>+0(SB), Z1
+	VFMADD132PS  Z1, Z4, Z2
+	VFMADD132PS  Z1, Z5, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	SUBQ         $0x20, R15
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6137,59 +6137,59 @@ TEXT ·sin<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all3ea2f983<>+0(SB), Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VMOVUPS     all4b400000<>+0(SB), Z5
-	VFMADD213PS Z5, Z1, Z2
-	VFMADD213PS Z5, Z1, Z3
-	VMOVUPS     all4b400000<>+0(SB), Z5
-	VSUBPS      Z5, Z2, Z0
-	VSUBPS      Z5, Z3, Z1
-	VMOVUPS     allc0490fdb<>+0(SB), Z5
-	VMOVUPS     Z5, Z4
-	VFMADD213PS (DX), Z0, Z4
-	VFMADD213PS 64(DX), Z1, Z5
-	VMOVUPS     all33bbbd2e<>+0(SB), Z7
-	VFMADD132PS Z7, Z4, Z0
-	VFMADD132PS Z7, Z5, Z1
-	VPSLLD      $0x1f, Z2, Z2
-	VPSLLD      $0x1f, Z3, Z3
-	VXORPS      Z2, Z0, Z0
-	VXORPS      Z3, Z1, Z1
-	VMULPS      Z0, Z0, Z2
-	VMULPS      Z1, Z1, Z3
-	VMOVUPS     all362ed98f<>+0(SB), Z5
-	VMOVUPS     Z5, Z4
-	VMOVUPS     allb94fb7de<>+0(SB), Z7
-	VFMADD213PS Z7, Z2, Z4
-	VFMADD213PS Z7, Z3, Z5
-	VMOVUPS     all3c08876b<>+0(SB), Z7
-	VFMADD213PS Z7, Z2, Z4
-	VFMADD213PS Z7, Z3, Z5
-	VMOVUPS     allbe2aaaa6<>+0(SB), Z7
-	VFMADD213PS Z7, Z2, Z4
-	VFMADD213PS Z7, Z3, Z5
-	VMULPS      Z0, Z2, Z2
-	VMULPS      Z1, Z3, Z3
-	VFMADD213PS Z0, Z2, Z4
-	VFMADD213PS Z1, Z3, Z5
-	VMOVUPS     all3f800000<>+0(SB), Z1
-	VMINPS      Z4, Z1, Z0
-	VMINPS      Z5, Z1, Z1
-	VMOVUPS     allbf800000<>+0(SB), Z3
-	VMAXPS      Z0, Z3, Z2
-	VMAXPS      Z1, Z3, Z3
-	VMOVUPS     Z2, (AX)
-	VMOVUPS     Z3, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all3ea2f983<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VBROADCASTSS all4b400000<>+0(SB), Z5
+	VFMADD213PS  Z5, Z1, Z2
+	VFMADD213PS  Z5, Z1, Z3
+	VBROADCASTSS all4b400000<>+0(SB), Z5
+	VSUBPS       Z5, Z2, Z0
+	VSUBPS       Z5, Z3, Z1
+	VBROADCASTSS allc0490fdb<>+0(SB), Z5
+	VMOVUPS      Z5, Z4
+	VFMADD213PS  (DX), Z0, Z4
+	VFMADD213PS  64(DX), Z1, Z5
+	VBROADCASTSS all33bbbd2e<>+0(SB), Z7
+	VFMADD132PS  Z7, Z4, Z0
+	VFMADD132PS  Z7, Z5, Z1
+	VPSLLD       $0x1f, Z2, Z2
+	VPSLLD       $0x1f, Z3, Z3
+	VXORPS       Z2, Z0, Z0
+	VXORPS       Z3, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z3
+	VBROADCASTSS all362ed98f<>+0(SB), Z5
+	VMOVUPS      Z5, Z4
+	VBROADCASTSS allb94fb7de<>+0(SB), Z7
+	VFMADD213PS  Z7, Z2, Z4
+	VFMADD213PS  Z7, Z3, Z5
+	VBROADCASTSS all3c08876b<>+0(SB), Z7
+	VFMADD213PS  Z7, Z2, Z4
+	VFMADD213PS  Z7, Z3, Z5
+	VBROADCASTSS allbe2aaaa6<>+0(SB), Z7
+	VFMADD213PS  Z7, Z2, Z4
+	VFMADD213PS  Z7, Z3, Z5
+	VMULPS       Z0, Z2, Z2
+	VMULPS       Z1, Z3, Z3
+	VFMADD213PS  Z0, Z2, Z4
+	VFMADD213PS  Z1, Z3, Z5
+	VBROADCASTSS all3f800000<>+0(SB), Z1
+	VMINPS       Z4, Z1, Z0
+	VMINPS       Z5, Z1, Z1
+	VBROADCASTSS allbf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z2
+	VMAXPS       Z1, Z3, Z3
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6303,55 +6303,55 @@ TEXT ·cos<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all3ea2f983<>+0(SB), Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VMOVUPS     all4b400000<>+0(SB), Z5
-	VFMADD213PS Z5, Z1, Z2
-	VFMADD213PS Z5, Z1, Z3
-	VMOVUPS     all4b400000<>+0(SB), Z5
-	VSUBPS      Z5, Z2, Z0
-	VSUBPS      Z5, Z3, Z1
-	VMOVUPS     allc0490fdb<>+0(SB), Z5
-	VMOVUPS     Z5, Z4
-	VFMADD213PS (DX), Z0, Z4
-	VFMADD213PS 64(DX), Z1, Z5
-	VMOVUPS     all33bbbd2e<>+0(SB), Z7
-	VFMADD132PS Z7, Z4, Z0
-	VFMADD132PS Z7, Z5, Z1
-	VMULPS      Z0, Z0, Z0
-	VMULPS      Z1, Z1, Z1
-	VMOVUPS     all37c28059<>+0(SB), Z5
-	VMOVUPS     Z5, Z4
-	VMOVUPS     allbab59bbc<>+0(SB), Z7
-	VFMADD213PS Z7, Z0, Z4
-	VFMADD213PS Z7, Z1, Z5
-	VMOVUPS     all3d2aa7d3<>+0(SB), Z7
-	VFMADD213PS Z7, Z0, Z4
-	VFMADD213PS Z7, Z1, Z5
-	VMOVUPS     allbeffffe9<>+0(SB), Z7
-	VFMADD213PS Z7, Z0, Z4
-	VFMADD213PS Z7, Z1, Z5
-	VMOVUPS     all3f800000<>+0(SB), Z7
-	VFMADD213PS Z7, Z0, Z4
-	VFMADD213PS Z7, Z1, Z5
-	VMOVUPS     all3f800000<>+0(SB), Z1
-	VMINPS      Z4, Z1, Z0
-	VMINPS      Z5, Z1, Z1
-	VPSLLD      $0x1f, Z2, Z2
-	VPSLLD      $0x1f, Z3, Z3
-	VXORPS      Z2, Z0, Z0
-	VXORPS      Z3, Z1, Z1
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all3ea2f983<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VBROADCASTSS all4b400000<>+0(SB), Z5
+	VFMADD213PS  Z5, Z1, Z2
+	VFMADD213PS  Z5, Z1, Z3
+	VBROADCASTSS all4b400000<>+0(SB), Z5
+	VSUBPS       Z5, Z2, Z0
+	VSUBPS       Z5, Z3, Z1
+	VBROADCASTSS allc0490fdb<>+0(SB), Z5
+	VMOVUPS      Z5, Z4
+	VFMADD213PS  (DX), Z0, Z4
+	VFMADD213PS  64(DX), Z1, Z5
+	VBROADCASTSS all33bbbd2e<>+0(SB), Z7
+	VFMADD132PS  Z7, Z4, Z0
+	VFMADD132PS  Z7, Z5, Z1
+	VMULPS       Z0, Z0, Z0
+	VMULPS       Z1, Z1, Z1
+	VBROADCASTSS all37c28059<>+0(SB), Z5
+	VMOVUPS      Z5, Z4
+	VBROADCASTSS allbab59bbc<>+0(SB), Z7
+	VFMADD213PS  Z7, Z0, Z4
+	VFMADD213PS  Z7, Z1, Z5
+	VBROADCASTSS all3d2aa7d3<>+0(SB), Z7
+	VFMADD213PS  Z7, Z0, Z4
+	VFMADD213PS  Z7, Z1, Z5
+	VBROADCASTSS allbeffffe9<>+0(SB), Z7
+	VFMADD213PS  Z7, Z0, Z4
+	VFMADD213PS  Z7, Z1, Z5
+	VBROADCASTSS all3f800000<>+0(SB), Z7
+	VFMADD213PS  Z7, Z0, Z4
+	VFMADD213PS  Z7, Z1, Z5
+	VBROADCASTSS all3f800000<>+0(SB), Z1
+	VMINPS       Z4, Z1, Z0
+	VMINPS       Z5, Z1, Z1
+	VPSLLD       $0x1f, Z2, Z2
+	VPSLLD       $0x1f, Z3, Z3
+	VXORPS       Z2, Z0, Z0
+	VXORPS       Z3, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6415,76 +6415,76 @@ TEXT ·tan<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all3f22f983<>+0(SB), Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VMOVUPS     all4b400000<>+0(SB), Z5
-	VFMADD213PS Z5, Z1, Z2
-	VFMADD213PS Z5, Z1, Z3
-	VMOVUPS     all4b400000<>+0(SB), Z5
-	VSUBPS      Z5, Z2, Z0
-	VSUBPS      Z5, Z3, Z1
-	VMOVUPS     (DX), Z4
-	VMOVUPS     64(DX), Z5
-	VMOVUPS     allbfc90fdb<>+0(SB), Z7
-	VMOVUPS     Z7, Z6
-	VFMADD213PS Z4, Z0, Z6
-	VFMADD213PS Z5, Z1, Z7
-	VMOVUPS     all333bbd2e<>+0(SB), Z9
-	VFMADD132PS Z9, Z6, Z0
-	VFMADD132PS Z9, Z7, Z1
-	VMOVUPS     all3f800000<>+0(SB), Z7
-	VPMINSD     Z7, Z0, Z0
-	VPMINSD     Z7, Z1, Z1
-	VMOVUPS     allbf800000<>+0(SB), Z7
-	VPMINUD     Z7, Z0, Z0
-	VPMINUD     Z7, Z1, Z1
-	VMULPS      Z0, Z0, Z6
-	VMULPS      Z1, Z1, Z7
-	VMOVUPS     all3c1be177<>+0(SB), Z9
-	VMOVUPS     Z9, Z8
-	VMOVUPS     all3b3e63a2<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3cc93688<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3d5a9fa3<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3e0897fe<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3eaaaa6a<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMULPS      Z0, Z6, Z6
-	VMULPS      Z1, Z7, Z7
-	VFMADD213PS Z0, Z6, Z8
-	VFMADD213PS Z1, Z7, Z9
-	VPSLLD      $0x1f, Z2, Z2
-	VPSLLD      $0x1f, Z3, Z3
-	VMOVUPS     allbf800000<>+0(SB), Z1
-	VDIVPS      Z8, Z1, Z0
-	VDIVPS      Z9, Z1, Z1
-	VPMOVD2M    Z2, K1
-	VBLENDMPS   Z0, Z8, K1, Z8
-	VPMOVD2M    Z3, K1
-	VBLENDMPS   Z1, Z9, K1, Z9
-	VSUBPS      Z4, Z4, Z4
-	VSUBPS      Z5, Z5, Z5
-	VADDPS      Z4, Z8, Z8
-	VADDPS      Z5, Z9, Z9
-	VMOVUPS     Z8, (AX)
-	VMOVUPS     Z9, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all3f22f983<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VBROADCASTSS all4b400000<>+0(SB), Z5
+	VFMADD213PS  Z5, Z1, Z2
+	VFMADD213PS  Z5, Z1, Z3
+	VBROADCASTSS all4b400000<>+0(SB), Z5
+	VSUBPS       Z5, Z2, Z0
+	VSUBPS       Z5, Z3, Z1
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VBROADCASTSS allbfc90fdb<>+0(SB), Z7
+	VMOVUPS      Z7, Z6
+	VFMADD213PS  Z4, Z0, Z6
+	VFMADD213PS  Z5, Z1, Z7
+	VBROADCASTSS all333bbd2e<>+0(SB), Z9
+	VFMADD132PS  Z9, Z6, Z0
+	VFMADD132PS  Z9, Z7, Z1
+	VBROADCASTSS all3f800000<>+0(SB), Z7
+	VPMINSD      Z7, Z0, Z0
+	VPMINSD      Z7, Z1, Z1
+	VBROADCASTSS allbf800000<>+0(SB), Z7
+	VPMINUD      Z7, Z0, Z0
+	VPMINUD      Z7, Z1, Z1
+	VMULPS       Z0, Z0, Z6
+	VMULPS       Z1, Z1, Z7
+	VBROADCASTSS all3c1be177<>+0(SB), Z9
+	VMOVUPS      Z9, Z8
+	VBROADCASTSS all3b3e63a2<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3cc93688<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3d5a9fa3<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3e0897fe<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3eaaaa6a<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VMULPS       Z0, Z6, Z6
+	VMULPS       Z1, Z7, Z7
+	VFMADD213PS  Z0, Z6, Z8
+	VFMADD213PS  Z1, Z7, Z9
+	VPSLLD       $0x1f, Z2, Z2
+	VPSLLD       $0x1f, Z3, Z3
+	VBROADCASTSS allbf800000<>+0(SB), Z1
+	VDIVPS       Z8, Z1, Z0
+	VDIVPS       Z9, Z1, Z1
+	VPMOVD2M     Z2, K1
+	VBLENDMPS    Z0, Z8, K1, Z8
+	VPMOVD2M     Z3, K1
+	VBLENDMPS    Z1, Z9, K1, Z9
+	VSUBPS       Z4, Z4, Z4
+	VSUBPS       Z5, Z5, Z5
+	VADDPS       Z4, Z8, Z8
+	VADDPS       Z5, Z9, Z9
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6598,69 +6598,69 @@ TEXT ·asin<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VANDPS      Z2, Z1, Z0
-	VANDPS      Z3, Z1, Z1
-	VMOVUPS     allbf000000<>+0(SB), Z5
-	VMOVUPS     Z5, Z4
-	VMOVUPS     all3f000000<>+0(SB), Z7
-	VFMADD213PS Z7, Z0, Z4
-	VFMADD213PS Z7, Z1, Z5
-	VSQRTPS     Z4, Z4
-	VSQRTPS     Z5, Z5
-	VMINPS      Z4, Z0, Z4
-	VMINPS      Z5, Z1, Z5
-	VMULPS      Z4, Z4, Z6
-	VMULPS      Z5, Z5, Z7
-	VMOVUPS     all3d2cae30<>+0(SB), Z9
-	VMOVUPS     Z9, Z8
-	VMOVUPS     all3cc61f28<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3d3a3ddc<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3d998102<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3e2aaae4<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMULPS      Z4, Z6, Z6
-	VMULPS      Z5, Z7, Z7
-	VFMADD213PS Z4, Z6, Z8
-	VFMADD213PS Z5, Z7, Z9
-	VMOVUPS     all3f000000<>+0(SB), Z5
-	VCMPPS      $0x1e, Z5, Z0, K1
-	VPMOVM2D    K1, Z0
-	VCMPPS      $0x1e, Z5, Z1, K1
-	VPMOVM2D    K1, Z1
-	VMOVUPS     allc0000000<>+0(SB), Z5
-	VMOVUPS     Z5, Z4
-	VMOVUPS     all3fc90fdb<>+0(SB), Z7
-	VFMADD213PS Z7, Z8, Z4
-	VFMADD213PS Z7, Z9, Z5
-	VPMOVD2M    Z0, K1
-	VBLENDMPS   Z4, Z8, K1, Z8
-	VPMOVD2M    Z1, K1
-	VBLENDMPS   Z5, Z9, K1, Z9
-	VMOVUPS     all80000000<>+0(SB), Z1
-	VANDPS      Z1, Z2, Z2
-	VANDPS      Z1, Z3, Z3
-	VXORPS      Z2, Z8, Z8
-	VXORPS      Z3, Z9, Z9
-	VMOVUPS     Z8, (AX)
-	VMOVUPS     Z9, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VANDPS       Z2, Z1, Z0
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS allbf000000<>+0(SB), Z5
+	VMOVUPS      Z5, Z4
+	VBROADCASTSS all3f000000<>+0(SB), Z7
+	VFMADD213PS  Z7, Z0, Z4
+	VFMADD213PS  Z7, Z1, Z5
+	VSQRTPS      Z4, Z4
+	VSQRTPS      Z5, Z5
+	VMINPS       Z4, Z0, Z4
+	VMINPS       Z5, Z1, Z5
+	VMULPS       Z4, Z4, Z6
+	VMULPS       Z5, Z5, Z7
+	VBROADCASTSS all3d2cae30<>+0(SB), Z9
+	VMOVUPS      Z9, Z8
+	VBROADCASTSS all3cc61f28<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3d3a3ddc<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3d998102<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3e2aaae4<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VMULPS       Z4, Z6, Z6
+	VMULPS       Z5, Z7, Z7
+	VFMADD213PS  Z4, Z6, Z8
+	VFMADD213PS  Z5, Z7, Z9
+	VBROADCASTSS all3f000000<>+0(SB), Z5
+	VCMPPS       $0x1e, Z5, Z0, K1
+	VPMOVM2D     K1, Z0
+	VCMPPS       $0x1e, Z5, Z1, K1
+	VPMOVM2D     K1, Z1
+	VBROADCASTSS allc0000000<>+0(SB), Z5
+	VMOVUPS      Z5, Z4
+	VBROADCASTSS all3fc90fdb<>+0(SB), Z7
+	VFMADD213PS  Z7, Z8, Z4
+	VFMADD213PS  Z7, Z9, Z5
+	VPMOVD2M     Z0, K1
+	VBLENDMPS    Z4, Z8, K1, Z8
+	VPMOVD2M     Z1, K1
+	VBLENDMPS    Z5, Z9, K1, Z9
+	VBROADCASTSS all80000000<>+0(SB), Z1
+	VANDPS       Z1, Z2, Z2
+	VANDPS       Z1, Z3, Z3
+	VXORPS       Z2, Z8, Z8
+	VXORPS       Z3, Z9, Z9
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6774,58 +6774,58 @@ TEXT ·acos<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VANDPS      Z2, Z1, Z0
-	VANDPS      Z3, Z1, Z1
-	VMOVUPS     all3f800000<>+0(SB), Z5
-	VSUBPS      Z0, Z5, Z4
-	VSUBPS      Z1, Z5, Z5
-	VSQRTPS     Z4, Z4
-	VSQRTPS     Z5, Z5
-	VMOVUPS     allbac21b75<>+0(SB), Z7
-	VMOVUPS     Z7, Z6
-	VMOVUPS     all3bf49ca1<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     allbc9561d1<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     all3d01f094<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     allbd4ecec6<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     all3db65993<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     allbe5bc0f2<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     all3fc90fdb<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMULPS      Z6, Z4, Z4
-	VMULPS      Z7, Z5, Z5
-	VMOVUPS     all40490fdb<>+0(SB), Z1
-	VSUBPS      Z4, Z1, Z0
-	VSUBPS      Z5, Z1, Z1
-	VPMOVD2M    Z2, K1
-	VBLENDMPS   Z0, Z4, K1, Z4
-	VPMOVD2M    Z3, K1
-	VBLENDMPS   Z1, Z5, K1, Z5
-	VMOVUPS     Z4, (AX)
-	VMOVUPS     Z5, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VANDPS       Z2, Z1, Z0
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS all3f800000<>+0(SB), Z5
+	VSUBPS       Z0, Z5, Z4
+	VSUBPS       Z1, Z5, Z5
+	VSQRTPS      Z4, Z4
+	VSQRTPS      Z5, Z5
+	VBROADCASTSS allbac21b75<>+0(SB), Z7
+	VMOVUPS      Z7, Z6
+	VBROADCASTSS all3bf49ca1<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS allbc9561d1<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS all3d01f094<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS allbd4ecec6<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS all3db65993<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS allbe5bc0f2<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS all3fc90fdb<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VMULPS       Z6, Z4, Z4
+	VMULPS       Z7, Z5, Z5
+	VBROADCASTSS all40490fdb<>+0(SB), Z1
+	VSUBPS       Z4, Z1, Z0
+	VSUBPS       Z5, Z1, Z1
+	VPMOVD2M     Z2, K1
+	VBLENDMPS    Z0, Z4, K1, Z4
+	VPMOVD2M     Z3, K1
+	VBLENDMPS    Z1, Z5, K1, Z5
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -6929,79 +6929,79 @@ TEXT ·atan<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VANDPS      Z2, Z1, Z0
-	VANDPS      Z3, Z1, Z1
-	VMOVUPS     all3f800000<>+0(SB), Z7
-	VMINPS      Z7, Z0, Z4
-	VMINPS      Z7, Z1, Z5
-	VMOVUPS     all3f800000<>+0(SB), Z9
-	VMAXPS      Z9, Z0, Z6
-	VMAXPS      Z9, Z1, Z7
-	VDIVPS      Z6, Z4, Z4
-	VDIVPS      Z7, Z5, Z5
-	VMULPS      Z4, Z4, Z6
-	VMULPS      Z5, Z5, Z7
-	VMOVUPS     all3b3f6382<>+0(SB), Z9
-	VMOVUPS     Z9, Z8
-	VMOVUPS     allbc861315<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3d30fc5e<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     allbd9aaa32<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3dda6fff<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     allbe118559<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3e4cbc77<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     allbeaaaa6e<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMULPS      Z4, Z6, Z6
-	VMULPS      Z5, Z7, Z7
-	VFMADD213PS Z4, Z6, Z8
-	VFMADD213PS Z5, Z7, Z9
-	VMOVUPS     all3f800000<>+0(SB), Z5
-	VCMPPS      $0x1e, Z5, Z0, K1
-	VPMOVM2D    K1, Z0
-	VCMPPS      $0x1e, Z5, Z1, K1
-	VPMOVM2D    K1, Z1
-	VMOVUPS     all3fc90fdb<>+0(SB), Z5
-	VSUBPS      Z8, Z5, Z4
-	VSUBPS      Z9, Z5, Z5
-	VPMOVD2M    Z0, K1
-	VBLENDMPS   Z4, Z8, K1, Z8
-	VPMOVD2M    Z1, K1
-	VBLENDMPS   Z5, Z9, K1, Z9
-	VSUBPS      Z2, Z2, Z0
-	VSUBPS      Z3, Z3, Z1
-	VADDPS      Z0, Z8, Z8
-	VADDPS      Z1, Z9, Z9
-	VMOVUPS     all80000000<>+0(SB), Z1
-	VANDPS      Z1, Z2, Z2
-	VANDPS      Z1, Z3, Z3
-	VXORPS      Z2, Z8, Z8
-	VXORPS      Z3, Z9, Z9
-	VMOVUPS     Z8, (AX)
-	VMOVUPS     Z9, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VANDPS       Z2, Z1, Z0
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS all3f800000<>+0(SB), Z7
+	VMINPS       Z7, Z0, Z4
+	VMINPS       Z7, Z1, Z5
+	VBROADCASTSS all3f800000<>+0(SB), Z9
+	VMAXPS       Z9, Z0, Z6
+	VMAXPS       Z9, Z1, Z7
+	VDIVPS       Z6, Z4, Z4
+	VDIVPS       Z7, Z5, Z5
+	VMULPS       Z4, Z4, Z6
+	VMULPS       Z5, Z5, Z7
+	VBROADCASTSS all3b3f6382<>+0(SB), Z9
+	VMOVUPS      Z9, Z8
+	VBROADCASTSS allbc861315<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3d30fc5e<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS allbd9aaa32<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3dda6fff<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS allbe118559<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3e4cbc77<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS allbeaaaa6e<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VMULPS       Z4, Z6, Z6
+	VMULPS       Z5, Z7, Z7
+	VFMADD213PS  Z4, Z6, Z8
+	VFMADD213PS  Z5, Z7, Z9
+	VBROADCASTSS all3f800000<>+0(SB), Z5
+	VCMPPS       $0x1e, Z5, Z0, K1
+	VPMOVM2D     K1, Z0
+	VCMPPS       $0x1e, Z5, Z1, K1
+	VPMOVM2D     K1, Z1
+	VBROADCASTSS all3fc90fdb<>+0(SB), Z5
+	VSUBPS       Z8, Z5, Z4
+	VSUBPS       Z9, Z5, Z5
+	VPMOVD2M     Z0, K1
+	VBLENDMPS    Z4, Z8, K1, Z8
+	VPMOVD2M     Z1, K1
+	VBLENDMPS    Z5, Z9, K1, Z9
+	VSUBPS       Z2, Z2, Z0
+	VSUBPS       Z3, Z3, Z1
+	VADDPS       Z0, Z8, Z8
+	VADDPS       Z1, Z9, Z9
+	VBROADCASTSS all80000000<>+0(SB), Z1
+	VANDPS       Z1, Z2, Z2
+	VANDPS       Z1, Z3, Z3
+	VXORPS       Z2, Z8, Z8
+	VXORPS       Z3, Z9, Z9
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7105,58 +7105,58 @@ TEXT ·exp<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all42b2238a<>+0(SB), Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VPMINSD     Z2, Z1, Z0
-	VPMINSD     Z3, Z1, Z1
-	VMOVUPS     allc2af5dc2<>+0(SB), Z5
-	VPMINUD     Z5, Z0, Z0
-	VPMINUD     Z5, Z1, Z1
-	VMOVUPS     all3fb8aa3b<>+0(SB), Z7
-	VMULPS      Z7, Z0, Z4
-	VMULPS      Z7, Z1, Z5
-	VRNDSCALEPS $0x09, Z4, Z4
-	VRNDSCALEPS $0x09, Z5, Z5
-	VMOVUPS     all3fb8aa3b<>+0(SB), Z7
-	VFMSUB132PS Z7, Z4, Z0
-	VFMSUB132PS Z7, Z5, Z1
-	VMOVUPS     all3af608e2<>+0(SB), Z7
-	VMOVUPS     Z7, Z6
-	VMOVUPS     all3c13632c<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     all3d649e6b<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     all3e75ec93<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     all3f317263<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     all3f800000<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     all4b40007f<>+0(SB), Z1
-	VADDPS      Z1, Z4, Z4
-	VADDPS      Z1, Z5, Z5
-	VPSLLD      $0x17, Z4, Z4
-	VPSLLD      $0x17, Z5, Z5
-	VSUBPS      Z2, Z2, Z2
-	VSUBPS      Z3, Z3, Z3
-	VFMADD213PS Z2, Z4, Z6
-	VFMADD213PS Z3, Z5, Z7
-	VMOVUPS     Z6, (AX)
-	VMOVUPS     Z7, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all42b2238a<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VPMINSD      Z2, Z1, Z0
+	VPMINSD      Z3, Z1, Z1
+	VBROADCASTSS allc2af5dc2<>+0(SB), Z5
+	VPMINUD      Z5, Z0, Z0
+	VPMINUD      Z5, Z1, Z1
+	VBROADCASTSS all3fb8aa3b<>+0(SB), Z7
+	VMULPS       Z7, Z0, Z4
+	VMULPS       Z7, Z1, Z5
+	VRNDSCALEPS  $0x09, Z4, Z4
+	VRNDSCALEPS  $0x09, Z5, Z5
+	VBROADCASTSS all3fb8aa3b<>+0(SB), Z7
+	VFMSUB132PS  Z7, Z4, Z0
+	VFMSUB132PS  Z7, Z5, Z1
+	VBROADCASTSS all3af608e2<>+0(SB), Z7
+	VMOVUPS      Z7, Z6
+	VBROADCASTSS all3c13632c<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS all3d649e6b<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS all3e75ec93<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS all3f317263<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS all3f800000<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS all4b40007f<>+0(SB), Z1
+	VADDPS       Z1, Z4, Z4
+	VADDPS       Z1, Z5, Z5
+	VPSLLD       $0x17, Z4, Z4
+	VPSLLD       $0x17, Z5, Z5
+	VSUBPS       Z2, Z2, Z2
+	VSUBPS       Z3, Z3, Z3
+	VFMADD213PS  Z2, Z4, Z6
+	VFMADD213PS  Z3, Z5, Z7
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7270,69 +7270,69 @@ TEXT ·log<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     all3f3504f3<>+0(SB), Z5
-	VPSUBD      Z5, Z0, Z2
-	VPSUBD      Z5, Z1, Z3
-	VMOVUPS     allff800000<>+0(SB), Z5
-	VANDPS      Z5, Z2, Z2
-	VANDPS      Z5, Z3, Z3
-	VPSUBD      Z2, Z0, Z4
-	VPSUBD      Z3, Z1, Z5
-	VMOVUPS     all3f800000<>+0(SB), Z7
-	VSUBPS      Z7, Z4, Z4
-	VSUBPS      Z7, Z5, Z5
-	VMOVUPS     allbdce82a8<>+0(SB), Z7
-	VMOVUPS     Z7, Z6
-	VMOVUPS     all3e25af2e<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     allbe30909a<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     all3e4bd8cc<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     allbe7fb4bb<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     all3eaaac7a<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     allbf000036<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     all3f800000<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VCVTDQ2PS   Z2, Z2
-	VCVTDQ2PS   Z3, Z3
-	VMOVUPS     all33b17218<>+0(SB), Z9
-	VMULPS      Z9, Z2, Z2
-	VMULPS      Z9, Z3, Z3
-	VFMADD213PS Z2, Z4, Z6
-	VFMADD213PS Z3, Z5, Z7
-	VMOVUPS     all7f800000<>+0(SB), Z3
-	VPADDD      Z3, Z0, Z0
-	VPADDD      Z3, Z1, Z1
-	VMOVUPS     allfeffffff<>+0(SB), Z3
-	VPCMPGTD    Z3, Z0, K1
-	VPMOVM2D    K1, Z0
-	VPCMPGTD    Z3, Z1, K1
-	VPMOVM2D    K1, Z1
-	VORPS       Z0, Z6, Z6
-	VORPS       Z1, Z7, Z7
-	VMOVUPS     Z6, (AX)
-	VMOVUPS     Z7, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VBROADCASTSS all3f3504f3<>+0(SB), Z5
+	VPSUBD       Z5, Z0, Z2
+	VPSUBD       Z5, Z1, Z3
+	VBROADCASTSS allff800000<>+0(SB), Z5
+	VANDPS       Z5, Z2, Z2
+	VANDPS       Z5, Z3, Z3
+	VPSUBD       Z2, Z0, Z4
+	VPSUBD       Z3, Z1, Z5
+	VBROADCASTSS all3f800000<>+0(SB), Z7
+	VSUBPS       Z7, Z4, Z4
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS allbdce82a8<>+0(SB), Z7
+	VMOVUPS      Z7, Z6
+	VBROADCASTSS all3e25af2e<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS allbe30909a<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS all3e4bd8cc<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS allbe7fb4bb<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS all3eaaac7a<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS allbf000036<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS all3f800000<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VCVTDQ2PS    Z2, Z2
+	VCVTDQ2PS    Z3, Z3
+	VBROADCASTSS all33b17218<>+0(SB), Z9
+	VMULPS       Z9, Z2, Z2
+	VMULPS       Z9, Z3, Z3
+	VFMADD213PS  Z2, Z4, Z6
+	VFMADD213PS  Z3, Z5, Z7
+	VBROADCASTSS all7f800000<>+0(SB), Z3
+	VPADDD       Z3, Z0, Z0
+	VPADDD       Z3, Z1, Z1
+	VBROADCASTSS allfeffffff<>+0(SB), Z3
+	VPCMPGTD     Z3, Z0, K1
+	VPMOVM2D     K1, Z0
+	VPCMPGTD     Z3, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z0, Z6, Z6
+	VORPS        Z1, Z7, Z7
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7476,69 +7476,69 @@ TEXT ·log10<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     (DX), Z0
-	VMOVUPS     64(DX), Z1
-	VMOVUPS     all3f3504f3<>+0(SB), Z5
-	VPSUBD      Z5, Z0, Z2
-	VPSUBD      Z5, Z1, Z3
-	VMOVUPS     allff800000<>+0(SB), Z5
-	VANDPS      Z5, Z2, Z2
-	VANDPS      Z5, Z3, Z3
-	VPSUBD      Z2, Z0, Z4
-	VPSUBD      Z3, Z1, Z5
-	VMOVUPS     all3f800000<>+0(SB), Z7
-	VSUBPS      Z7, Z4, Z4
-	VSUBPS      Z7, Z5, Z5
-	VMOVUPS     allbd335f65<>+0(SB), Z7
-	VMOVUPS     Z7, Z6
-	VMOVUPS     all3d8fe95b<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     allbd995cbe<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     all3db10f23<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     allbdde1a78<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     all3e143ece<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     allbe5e5c36<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     all3ede5bd9<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VCVTDQ2PS   Z2, Z2
-	VCVTDQ2PS   Z3, Z3
-	VMOVUPS     all331a209b<>+0(SB), Z9
-	VMULPS      Z9, Z2, Z2
-	VMULPS      Z9, Z3, Z3
-	VFMADD213PS Z2, Z4, Z6
-	VFMADD213PS Z3, Z5, Z7
-	VMOVUPS     all7f800000<>+0(SB), Z3
-	VPADDD      Z3, Z0, Z0
-	VPADDD      Z3, Z1, Z1
-	VMOVUPS     allfeffffff<>+0(SB), Z3
-	VPCMPGTD    Z3, Z0, K1
-	VPMOVM2D    K1, Z0
-	VPCMPGTD    Z3, Z1, K1
-	VPMOVM2D    K1, Z1
-	VORPS       Z0, Z6, Z6
-	VORPS       Z1, Z7, Z7
-	VMOVUPS     Z6, (AX)
-	VMOVUPS     Z7, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VBROADCASTSS all3f3504f3<>+0(SB), Z5
+	VPSUBD       Z5, Z0, Z2
+	VPSUBD       Z5, Z1, Z3
+	VBROADCASTSS allff800000<>+0(SB), Z5
+	VANDPS       Z5, Z2, Z2
+	VANDPS       Z5, Z3, Z3
+	VPSUBD       Z2, Z0, Z4
+	VPSUBD       Z3, Z1, Z5
+	VBROADCASTSS all3f800000<>+0(SB), Z7
+	VSUBPS       Z7, Z4, Z4
+	VSUBPS       Z7, Z5, Z5
+	VBROADCASTSS allbd335f65<>+0(SB), Z7
+	VMOVUPS      Z7, Z6
+	VBROADCASTSS all3d8fe95b<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS allbd995cbe<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS all3db10f23<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS allbdde1a78<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS all3e143ece<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS allbe5e5c36<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS all3ede5bd9<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VCVTDQ2PS    Z2, Z2
+	VCVTDQ2PS    Z3, Z3
+	VBROADCASTSS all331a209b<>+0(SB), Z9
+	VMULPS       Z9, Z2, Z2
+	VMULPS       Z9, Z3, Z3
+	VFMADD213PS  Z2, Z4, Z6
+	VFMADD213PS  Z3, Z5, Z7
+	VBROADCASTSS all7f800000<>+0(SB), Z3
+	VPADDD       Z3, Z0, Z0
+	VPADDD       Z3, Z1, Z1
+	VBROADCASTSS allfeffffff<>+0(SB), Z3
+	VPCMPGTD     Z3, Z0, K1
+	VPMOVM2D     K1, Z0
+	VPCMPGTD     Z3, Z1, K1
+	VPMOVM2D     K1, Z1
+	VORPS        Z0, Z6, Z6
+	VORPS        Z1, Z7, Z7
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7656,148 +7656,148 @@ TEXT ·pow<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), R8
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VANDPS      Z2, Z1, Z0
-	VANDPS      Z3, Z1, Z1
-	VMOVUPS     all3f3504f3<>+0(SB), Z7
-	VPSUBD      Z7, Z0, Z4
-	VPSUBD      Z7, Z1, Z5
-	VMOVUPS     allff800000<>+0(SB), Z7
-	VANDPS      Z7, Z4, Z4
-	VANDPS      Z7, Z5, Z5
-	VPSUBD      Z4, Z0, Z0
-	VPSUBD      Z5, Z1, Z1
-	VMOVUPS     all3f800000<>+0(SB), Z7
-	VSUBPS      Z7, Z0, Z0
-	VSUBPS      Z7, Z1, Z1
-	VMOVUPS     allbe14f73b<>+0(SB), Z7
-	VMOVUPS     Z7, Z6
-	VMOVUPS     all3e6f082b<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     allbe7ebaaf<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     all3e930b60<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     allbeb873f0<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     all3ef63aeb<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     allbf38aa89<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VMOVUPS     all3fb8aa3b<>+0(SB), Z9
-	VFMADD213PS Z9, Z0, Z6
-	VFMADD213PS Z9, Z1, Z7
-	VCVTDQ2PS   Z4, Z4
-	VCVTDQ2PS   Z5, Z5
-	VMOVUPS     all34000000<>+0(SB), Z9
-	VMULPS      Z9, Z4, Z4
-	VMULPS      Z9, Z5, Z5
-	VFMADD213PS Z4, Z0, Z6
-	VFMADD213PS Z5, Z1, Z7
-	VMOVUPS     all7fffffff<>+0(SB), Z5
-	VANDPS      Z5, Z2, Z0
-	VANDPS      Z5, Z3, Z1
-	VMOVUPS     all00800000<>+0(SB), Z5
-	VCMPPS      $0x11, Z5, Z0, K1
-	VPMOVM2D    K1, Z0
-	VCMPPS      $0x11, Z5, Z1, K1
-	VPMOVM2D    K1, Z1
-	VMOVUPS     allff800000<>+0(SB), Z5
-	VPMOVD2M    Z0, K1
-	VBLENDMPS   Z5, Z6, K1, Z6
-	VPMOVD2M    Z1, K1
-	VBLENDMPS   Z5, Z7, K1, Z7
-	VMOVUPS     (SI), Z0
-	VMOVUPS     64(SI), Z1
-	VMULPS      Z0, Z6, Z6
-	VMULPS      Z1, Z7, Z7
-	VMOVUPS     all00000000<>+0(SB), Z9
-	VCMPPS      $0x04, Z9, Z0, K1
-	VPMOVM2D    K1, Z4
-	VCMPPS      $0x04, Z9, Z1, K1
-	VPMOVM2D    K1, Z5
-	VANDPS      Z4, Z6, Z6
-	VANDPS      Z5, Z7, Z7
-	VMOVUPS     all43008000<>+0(SB), Z5
-	VPMINSD     Z5, Z6, Z6
-	VPMINSD     Z5, Z7, Z7
-	VMOVUPS     allc2fd0000<>+0(SB), Z5
-	VPMINUD     Z5, Z6, Z6
-	VPMINUD     Z5, Z7, Z7
-	VRNDSCALEPS $0x09, Z6, Z4
-	VRNDSCALEPS $0x09, Z7, Z5
-	VSUBPS      Z4, Z6, Z6
-	VSUBPS      Z5, Z7, Z7
-	VMOVUPS     all3af608e2<>+0(SB), Z9
-	VMOVUPS     Z9, Z8
-	VMOVUPS     all3c13632c<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3d649e6b<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3e75ec93<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3f317263<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all3f800000<>+0(SB), Z11
-	VFMADD213PS Z11, Z6, Z8
-	VFMADD213PS Z11, Z7, Z9
-	VMOVUPS     all4b40007f<>+0(SB), Z7
-	VADDPS      Z7, Z4, Z4
-	VADDPS      Z7, Z5, Z5
-	VPSLLD      $0x17, Z4, Z4
-	VPSLLD      $0x17, Z5, Z5
-	VSUBPS      Z2, Z2, Z6
-	VSUBPS      Z3, Z3, Z7
-	VMULPS      Z0, Z6, Z6
-	VMULPS      Z1, Z7, Z7
-	VFMADD213PS Z6, Z4, Z8
-	VFMADD213PS Z7, Z5, Z9
-	VCVTTPS2DQ  Z0, Z4
-	VCVTTPS2DQ  Z1, Z5
-	VPSLLD      $0x1f, Z4, Z4
-	VPSLLD      $0x1f, Z5, Z5
-	VANDPS      Z2, Z4, Z4
-	VANDPS      Z3, Z5, Z5
-	VORPS       Z4, Z8, Z8
-	VORPS       Z5, Z9, Z9
-	VRNDSCALEPS $0x09, Z0, Z4
-	VRNDSCALEPS $0x09, Z1, Z5
-	VCMPPS      $0x04, Z0, Z4, K1
-	VPMOVM2D    K1, Z4
-	VCMPPS      $0x04, Z1, Z5, K1
-	VPMOVM2D    K1, Z5
-	VMOVUPS     all00000000<>+0(SB), Z1
-	VCMPPS      $0x11, Z1, Z2, K1
-	VPMOVM2D    K1, Z2
-	VCMPPS      $0x11, Z1, Z3, K1
-	VPMOVM2D    K1, Z3
-	VANDPS      Z2, Z4, Z4
-	VANDPS      Z3, Z5, Z5
-	VORPS       Z4, Z8, Z8
-	VORPS       Z5, Z9, Z9
-	VMOVUPS     Z8, (AX)
-	VMOVUPS     Z9, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	ADDQ        DI, SI
-	SUBQ        $0x20, R8
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VANDPS       Z2, Z1, Z0
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS all3f3504f3<>+0(SB), Z7
+	VPSUBD       Z7, Z0, Z4
+	VPSUBD       Z7, Z1, Z5
+	VBROADCASTSS allff800000<>+0(SB), Z7
+	VANDPS       Z7, Z4, Z4
+	VANDPS       Z7, Z5, Z5
+	VPSUBD       Z4, Z0, Z0
+	VPSUBD       Z5, Z1, Z1
+	VBROADCASTSS all3f800000<>+0(SB), Z7
+	VSUBPS       Z7, Z0, Z0
+	VSUBPS       Z7, Z1, Z1
+	VBROADCASTSS allbe14f73b<>+0(SB), Z7
+	VMOVUPS      Z7, Z6
+	VBROADCASTSS all3e6f082b<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS allbe7ebaaf<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS all3e930b60<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS allbeb873f0<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS all3ef63aeb<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS allbf38aa89<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VBROADCASTSS all3fb8aa3b<>+0(SB), Z9
+	VFMADD213PS  Z9, Z0, Z6
+	VFMADD213PS  Z9, Z1, Z7
+	VCVTDQ2PS    Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VBROADCASTSS all34000000<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z4
+	VMULPS       Z9, Z5, Z5
+	VFMADD213PS  Z4, Z0, Z6
+	VFMADD213PS  Z5, Z1, Z7
+	VBROADCASTSS all7fffffff<>+0(SB), Z5
+	VANDPS       Z5, Z2, Z0
+	VANDPS       Z5, Z3, Z1
+	VBROADCASTSS all00800000<>+0(SB), Z5
+	VCMPPS       $0x11, Z5, Z0, K1
+	VPMOVM2D     K1, Z0
+	VCMPPS       $0x11, Z5, Z1, K1
+	VPMOVM2D     K1, Z1
+	VBROADCASTSS allff800000<>+0(SB), Z5
+	VPMOVD2M     Z0, K1
+	VBLENDMPS    Z5, Z6, K1, Z6
+	VPMOVD2M     Z1, K1
+	VBLENDMPS    Z5, Z7, K1, Z7
+	VMOVUPS      (SI), Z0
+	VMOVUPS      64(SI), Z1
+	VMULPS       Z0, Z6, Z6
+	VMULPS       Z1, Z7, Z7
+	VBROADCASTSS all00000000<>+0(SB), Z9
+	VCMPPS       $0x04, Z9, Z0, K1
+	VPMOVM2D     K1, Z4
+	VCMPPS       $0x04, Z9, Z1, K1
+	VPMOVM2D     K1, Z5
+	VANDPS       Z4, Z6, Z6
+	VANDPS       Z5, Z7, Z7
+	VBROADCASTSS all43008000<>+0(SB), Z5
+	VPMINSD      Z5, Z6, Z6
+	VPMINSD      Z5, Z7, Z7
+	VBROADCASTSS allc2fd0000<>+0(SB), Z5
+	VPMINUD      Z5, Z6, Z6
+	VPMINUD      Z5, Z7, Z7
+	VRNDSCALEPS  $0x09, Z6, Z4
+	VRNDSCALEPS  $0x09, Z7, Z5
+	VSUBPS       Z4, Z6, Z6
+	VSUBPS       Z5, Z7, Z7
+	VBROADCASTSS all3af608e2<>+0(SB), Z9
+	VMOVUPS      Z9, Z8
+	VBROADCASTSS all3c13632c<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3d649e6b<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3e75ec93<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3f317263<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all3f800000<>+0(SB), Z11
+	VFMADD213PS  Z11, Z6, Z8
+	VFMADD213PS  Z11, Z7, Z9
+	VBROADCASTSS all4b40007f<>+0(SB), Z7
+	VADDPS       Z7, Z4, Z4
+	VADDPS       Z7, Z5, Z5
+	VPSLLD       $0x17, Z4, Z4
+	VPSLLD       $0x17, Z5, Z5
+	VSUBPS       Z2, Z2, Z6
+	VSUBPS       Z3, Z3, Z7
+	VMULPS       Z0, Z6, Z6
+	VMULPS       Z1, Z7, Z7
+	VFMADD213PS  Z6, Z4, Z8
+	VFMADD213PS  Z7, Z5, Z9
+	VCVTTPS2DQ   Z0, Z4
+	VCVTTPS2DQ   Z1, Z5
+	VPSLLD       $0x1f, Z4, Z4
+	VPSLLD       $0x1f, Z5, Z5
+	VANDPS       Z2, Z4, Z4
+	VANDPS       Z3, Z5, Z5
+	VORPS        Z4, Z8, Z8
+	VORPS        Z5, Z9, Z9
+	VRNDSCALEPS  $0x09, Z0, Z4
+	VRNDSCALEPS  $0x09, Z1, Z5
+	VCMPPS       $0x04, Z0, Z4, K1
+	VPMOVM2D     K1, Z4
+	VCMPPS       $0x04, Z1, Z5, K1
+	VPMOVM2D     K1, Z5
+	VBROADCASTSS all00000000<>+0(SB), Z1
+	VCMPPS       $0x11, Z1, Z2, K1
+	VPMOVM2D     K1, Z2
+	VCMPPS       $0x11, Z1, Z3, K1
+	VPMOVM2D     K1, Z3
+	VANDPS       Z2, Z4, Z4
+	VANDPS       Z3, Z5, Z5
+	VORPS        Z4, Z8, Z8
+	VORPS        Z5, Z9, Z9
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	SUBQ         $0x20, R8
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -7931,92 +7931,92 @@ TEXT ·sinh<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VANDPS      Z2, Z1, Z0
-	VANDPS      Z3, Z1, Z1
-	VMOVUPS     all42b3866e<>+0(SB), Z7
-	VPMINSD     Z7, Z0, Z4
-	VPMINSD     Z7, Z1, Z5
-	VMOVUPS     allc2adfadd<>+0(SB), Z7
-	VPMINUD     Z7, Z4, Z4
-	VPMINUD     Z7, Z5, Z5
-	VMOVUPS     all3fb8aa3b<>+0(SB), Z9
-	VMULPS      Z9, Z4, Z6
-	VMULPS      Z9, Z5, Z7
-	VRNDSCALEPS $0x09, Z6, Z6
-	VRNDSCALEPS $0x09, Z7, Z7
-	VMOVUPS     all3fb8aa3b<>+0(SB), Z9
-	VFMSUB132PS Z9, Z6, Z4
-	VFMSUB132PS Z9, Z7, Z5
-	VMOVUPS     all3af608e2<>+0(SB), Z9
-	VMOVUPS     Z9, Z8
-	VMOVUPS     all3c13632c<>+0(SB), Z11
-	VFMADD213PS Z11, Z4, Z8
-	VFMADD213PS Z11, Z5, Z9
-	VMOVUPS     all3d649e6b<>+0(SB), Z11
-	VFMADD213PS Z11, Z4, Z8
-	VFMADD213PS Z11, Z5, Z9
-	VMOVUPS     all3e75ec93<>+0(SB), Z11
-	VFMADD213PS Z11, Z4, Z8
-	VFMADD213PS Z11, Z5, Z9
-	VMOVUPS     all3f317263<>+0(SB), Z11
-	VFMADD213PS Z11, Z4, Z8
-	VFMADD213PS Z11, Z5, Z9
-	VMOVUPS     all3f800000<>+0(SB), Z11
-	VFMADD213PS Z11, Z4, Z8
-	VFMADD213PS Z11, Z5, Z9
-	VMOVUPS     all4b40007e<>+0(SB), Z5
-	VADDPS      Z5, Z6, Z6
-	VADDPS      Z5, Z7, Z7
-	VPSLLD      $0x17, Z6, Z6
-	VPSLLD      $0x17, Z7, Z7
-	VMULPS      Z6, Z8, Z8
-	VMULPS      Z7, Z9, Z9
-	VMOVUPS     all3e800000<>+0(SB), Z5
-	VDIVPS      Z8, Z5, Z4
-	VDIVPS      Z9, Z5, Z5
-	VSUBPS      Z4, Z8, Z8
-	VSUBPS      Z5, Z9, Z9
-	VMOVUPS     all3f800000<>+0(SB), Z7
-	VCMPPS      $0x11, Z7, Z0, K1
-	VPMOVM2D    K1, Z4
-	VCMPPS      $0x11, Z7, Z1, K1
-	VPMOVM2D    K1, Z5
-	VMULPS      Z0, Z0, Z6
-	VMULPS      Z1, Z1, Z7
-	VMOVUPS     all3955a145<>+0(SB), Z11
-	VMOVUPS     Z11, Z10
-	VMOVUPS     all3c087bb0<>+0(SB), Z13
-	VFMADD213PS Z13, Z6, Z10
-	VFMADD213PS Z13, Z7, Z11
-	VMOVUPS     all3e2aaacc<>+0(SB), Z13
-	VFMADD213PS Z13, Z6, Z10
-	VFMADD213PS Z13, Z7, Z11
-	VMULPS      Z0, Z6, Z6
-	VMULPS      Z1, Z7, Z7
-	VFMADD213PS Z0, Z6, Z10
-	VFMADD213PS Z1, Z7, Z11
-	VPMOVD2M    Z4, K1
-	VBLENDMPS   Z10, Z8, K1, Z8
-	VPMOVD2M    Z5, K1
-	VBLENDMPS   Z11, Z9, K1, Z9
-	VMOVUPS     all80000000<>+0(SB), Z1
-	VANDPS      Z1, Z2, Z2
-	VANDPS      Z1, Z3, Z3
-	VXORPS      Z2, Z8, Z8
-	VXORPS      Z3, Z9, Z9
-	VMOVUPS     Z8, (AX)
-	VMOVUPS     Z9, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VANDPS       Z2, Z1, Z0
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS all42b3866e<>+0(SB), Z7
+	VPMINSD      Z7, Z0, Z4
+	VPMINSD      Z7, Z1, Z5
+	VBROADCASTSS allc2adfadd<>+0(SB), Z7
+	VPMINUD      Z7, Z4, Z4
+	VPMINUD      Z7, Z5, Z5
+	VBROADCASTSS all3fb8aa3b<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z6
+	VMULPS       Z9, Z5, Z7
+	VRNDSCALEPS  $0x09, Z6, Z6
+	VRNDSCALEPS  $0x09, Z7, Z7
+	VBROADCASTSS all3fb8aa3b<>+0(SB), Z9
+	VFMSUB132PS  Z9, Z6, Z4
+	VFMSUB132PS  Z9, Z7, Z5
+	VBROADCASTSS all3af608e2<>+0(SB), Z9
+	VMOVUPS      Z9, Z8
+	VBROADCASTSS all3c13632c<>+0(SB), Z11
+	VFMADD213PS  Z11, Z4, Z8
+	VFMADD213PS  Z11, Z5, Z9
+	VBROADCASTSS all3d649e6b<>+0(SB), Z11
+	VFMADD213PS  Z11, Z4, Z8
+	VFMADD213PS  Z11, Z5, Z9
+	VBROADCASTSS all3e75ec93<>+0(SB), Z11
+	VFMADD213PS  Z11, Z4, Z8
+	VFMADD213PS  Z11, Z5, Z9
+	VBROADCASTSS all3f317263<>+0(SB), Z11
+	VFMADD213PS  Z11, Z4, Z8
+	VFMADD213PS  Z11, Z5, Z9
+	VBROADCASTSS all3f800000<>+0(SB), Z11
+	VFMADD213PS  Z11, Z4, Z8
+	VFMADD213PS  Z11, Z5, Z9
+	VBROADCASTSS all4b40007e<>+0(SB), Z5
+	VADDPS       Z5, Z6, Z6
+	VADDPS       Z5, Z7, Z7
+	VPSLLD       $0x17, Z6, Z6
+	VPSLLD       $0x17, Z7, Z7
+	VMULPS       Z6, Z8, Z8
+	VMULPS       Z7, Z9, Z9
+	VBROADCASTSS all3e800000<>+0(SB), Z5
+	VDIVPS       Z8, Z5, Z4
+	VDIVPS       Z9, Z5, Z5
+	VSUBPS       Z4, Z8, Z8
+	VSUBPS       Z5, Z9, Z9
+	VBROADCASTSS all3f800000<>+0(SB), Z7
+	VCMPPS       $0x11, Z7, Z0, K1
+	VPMOVM2D     K1, Z4
+	VCMPPS       $0x11, Z7, Z1, K1
+	VPMOVM2D     K1, Z5
+	VMULPS       Z0, Z0, Z6
+	VMULPS       Z1, Z1, Z7
+	VBROADCASTSS all3955a145<>+0(SB), Z11
+	VMOVUPS      Z11, Z10
+	VBROADCASTSS all3c087bb0<>+0(SB), Z13
+	VFMADD213PS  Z13, Z6, Z10
+	VFMADD213PS  Z13, Z7, Z11
+	VBROADCASTSS all3e2aaacc<>+0(SB), Z13
+	VFMADD213PS  Z13, Z6, Z10
+	VFMADD213PS  Z13, Z7, Z11
+	VMULPS       Z0, Z6, Z6
+	VMULPS       Z1, Z7, Z7
+	VFMADD213PS  Z0, Z6, Z10
+	VFMADD213PS  Z1, Z7, Z11
+	VPMOVD2M     Z4, K1
+	VBLENDMPS    Z10, Z8, K1, Z8
+	VPMOVD2M     Z5, K1
+	VBLENDMPS    Z11, Z9, K1, Z9
+	VBROADCASTSS all80000000<>+0(SB), Z1
+	VANDPS       Z1, Z2, Z2
+	VANDPS       Z1, Z3, Z3
+	VXORPS       Z2, Z8, Z8
+	VXORPS       Z3, Z9, Z9
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -8110,62 +8110,62 @@ TEXT ·cosh<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VANDPS      (DX), Z1, Z0
-	VANDPS      64(DX), Z1, Z1
-	VMOVUPS     all42b3866e<>+0(SB), Z3
-	VPMINSD     Z3, Z0, Z0
-	VPMINSD     Z3, Z1, Z1
-	VMOVUPS     allc2adfadd<>+0(SB), Z3
-	VPMINUD     Z3, Z0, Z0
-	VPMINUD     Z3, Z1, Z1
-	VMOVUPS     all3fb8aa3b<>+0(SB), Z5
-	VMULPS      Z5, Z0, Z2
-	VMULPS      Z5, Z1, Z3
-	VRNDSCALEPS $0x09, Z2, Z2
-	VRNDSCALEPS $0x09, Z3, Z3
-	VMOVUPS     all3fb8aa3b<>+0(SB), Z5
-	VFMSUB132PS Z5, Z2, Z0
-	VFMSUB132PS Z5, Z3, Z1
-	VMOVUPS     all3af608e2<>+0(SB), Z5
-	VMOVUPS     Z5, Z4
-	VMOVUPS     all3c13632c<>+0(SB), Z7
-	VFMADD213PS Z7, Z0, Z4
-	VFMADD213PS Z7, Z1, Z5
-	VMOVUPS     all3d649e6b<>+0(SB), Z7
-	VFMADD213PS Z7, Z0, Z4
-	VFMADD213PS Z7, Z1, Z5
-	VMOVUPS     all3e75ec93<>+0(SB), Z7
-	VFMADD213PS Z7, Z0, Z4
-	VFMADD213PS Z7, Z1, Z5
-	VMOVUPS     all3f317263<>+0(SB), Z7
-	VFMADD213PS Z7, Z0, Z4
-	VFMADD213PS Z7, Z1, Z5
-	VMOVUPS     all3f800000<>+0(SB), Z7
-	VFMADD213PS Z7, Z0, Z4
-	VFMADD213PS Z7, Z1, Z5
-	VMOVUPS     all4b40007e<>+0(SB), Z1
-	VADDPS      Z1, Z2, Z2
-	VADDPS      Z1, Z3, Z3
-	VPSLLD      $0x17, Z2, Z2
-	VPSLLD      $0x17, Z3, Z3
-	VMULPS      Z2, Z4, Z4
-	VMULPS      Z3, Z5, Z5
-	VMOVUPS     all3e800000<>+0(SB), Z1
-	VDIVPS      Z4, Z1, Z0
-	VDIVPS      Z5, Z1, Z1
-	VADDPS      Z0, Z4, Z4
-	VADDPS      Z1, Z5, Z5
-	VMOVUPS     Z4, (AX)
-	VMOVUPS     Z5, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Z1
+	VANDPS       (DX), Z1, Z0
+	VANDPS       64(DX), Z1, Z1
+	VBROADCASTSS all42b3866e<>+0(SB), Z3
+	VPMINSD      Z3, Z0, Z0
+	VPMINSD      Z3, Z1, Z1
+	VBROADCASTSS allc2adfadd<>+0(SB), Z3
+	VPMINUD      Z3, Z0, Z0
+	VPMINUD      Z3, Z1, Z1
+	VBROADCASTSS all3fb8aa3b<>+0(SB), Z5
+	VMULPS       Z5, Z0, Z2
+	VMULPS       Z5, Z1, Z3
+	VRNDSCALEPS  $0x09, Z2, Z2
+	VRNDSCALEPS  $0x09, Z3, Z3
+	VBROADCASTSS all3fb8aa3b<>+0(SB), Z5
+	VFMSUB132PS  Z5, Z2, Z0
+	VFMSUB132PS  Z5, Z3, Z1
+	VBROADCASTSS all3af608e2<>+0(SB), Z5
+	VMOVUPS      Z5, Z4
+	VBROADCASTSS all3c13632c<>+0(SB), Z7
+	VFMADD213PS  Z7, Z0, Z4
+	VFMADD213PS  Z7, Z1, Z5
+	VBROADCASTSS all3d649e6b<>+0(SB), Z7
+	VFMADD213PS  Z7, Z0, Z4
+	VFMADD213PS  Z7, Z1, Z5
+	VBROADCASTSS all3e75ec93<>+0(SB), Z7
+	VFMADD213PS  Z7, Z0, Z4
+	VFMADD213PS  Z7, Z1, Z5
+	VBROADCASTSS all3f317263<>+0(SB), Z7
+	VFMADD213PS  Z7, Z0, Z4
+	VFMADD213PS  Z7, Z1, Z5
+	VBROADCASTSS all3f800000<>+0(SB), Z7
+	VFMADD213PS  Z7, Z0, Z4
+	VFMADD213PS  Z7, Z1, Z5
+	VBROADCASTSS all4b40007e<>+0(SB), Z1
+	VADDPS       Z1, Z2, Z2
+	VADDPS       Z1, Z3, Z3
+	VPSLLD       $0x17, Z2, Z2
+	VPSLLD       $0x17, Z3, Z3
+	VMULPS       Z2, Z4, Z4
+	VMULPS       Z3, Z5, Z5
+	VBROADCASTSS all3e800000<>+0(SB), Z1
+	VDIVPS       Z4, Z1, Z0
+	VDIVPS       Z5, Z1, Z1
+	VADDPS       Z0, Z4, Z4
+	VADDPS       Z1, Z5, Z5
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -8189,104 +8189,104 @@ TEXT ·tanh<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VANDPS      Z2, Z1, Z0
-	VANDPS      Z3, Z1, Z1
-	VMOVUPS     all4232238a<>+0(SB), Z7
-	VPMINSD     Z7, Z0, Z4
-	VPMINSD     Z7, Z1, Z5
-	VMOVUPS     allc22f5dc2<>+0(SB), Z7
-	VPMINUD     Z7, Z4, Z4
-	VPMINUD     Z7, Z5, Z5
-	VMOVUPS     all4038aa3b<>+0(SB), Z9
-	VMULPS      Z9, Z4, Z6
-	VMULPS      Z9, Z5, Z7
-	VRNDSCALEPS $0x09, Z6, Z6
-	VRNDSCALEPS $0x09, Z7, Z7
-	VMOVUPS     all4038aa3b<>+0(SB), Z9
-	VFMSUB132PS Z9, Z6, Z4
-	VFMSUB132PS Z9, Z7, Z5
-	VMOVUPS     all3af608e2<>+0(SB), Z9
-	VMOVUPS     Z9, Z8
-	VMOVUPS     all3c13632c<>+0(SB), Z11
-	VFMADD213PS Z11, Z4, Z8
-	VFMADD213PS Z11, Z5, Z9
-	VMOVUPS     all3d649e6b<>+0(SB), Z11
-	VFMADD213PS Z11, Z4, Z8
-	VFMADD213PS Z11, Z5, Z9
-	VMOVUPS     all3e75ec93<>+0(SB), Z11
-	VFMADD213PS Z11, Z4, Z8
-	VFMADD213PS Z11, Z5, Z9
-	VMOVUPS     all3f317263<>+0(SB), Z11
-	VFMADD213PS Z11, Z4, Z8
-	VFMADD213PS Z11, Z5, Z9
-	VMOVUPS     all3f800000<>+0(SB), Z11
-	VFMADD213PS Z11, Z4, Z8
-	VFMADD213PS Z11, Z5, Z9
-	VMOVUPS     all4b40007f<>+0(SB), Z5
-	VADDPS      Z5, Z6, Z6
-	VADDPS      Z5, Z7, Z7
-	VPSLLD      $0x17, Z6, Z6
-	VPSLLD      $0x17, Z7, Z7
-	VMOVUPS     all3f800000<>+0(SB), Z5
-	VFMADD213PS Z5, Z6, Z8
-	VFMADD213PS Z5, Z7, Z9
-	VMOVUPS     allc0000000<>+0(SB), Z5
-	VDIVPS      Z8, Z5, Z4
-	VDIVPS      Z9, Z5, Z5
-	VMOVUPS     all3f800000<>+0(SB), Z7
-	VADDPS      Z7, Z4, Z4
-	VADDPS      Z7, Z5, Z5
-	VMOVUPS     all3f200000<>+0(SB), Z9
-	VCMPPS      $0x11, Z9, Z0, K1
-	VPMOVM2D    K1, Z6
-	VCMPPS      $0x11, Z9, Z1, K1
-	VPMOVM2D    K1, Z7
-	VMULPS      Z0, Z0, Z8
-	VMULPS      Z1, Z1, Z9
-	VMOVUPS     allbbba8671<>+0(SB), Z11
-	VMOVUPS     Z11, Z10
-	VMOVUPS     all3ca8fc67<>+0(SB), Z13
-	VFMADD213PS Z13, Z8, Z10
-	VFMADD213PS Z13, Z9, Z11
-	VMOVUPS     allbd5c1ad2<>+0(SB), Z13
-	VFMADD213PS Z13, Z8, Z10
-	VFMADD213PS Z13, Z9, Z11
-	VMOVUPS     all3e08837b<>+0(SB), Z13
-	VFMADD213PS Z13, Z8, Z10
-	VFMADD213PS Z13, Z9, Z11
-	VMOVUPS     allbeaaaa99<>+0(SB), Z13
-	VFMADD213PS Z13, Z8, Z10
-	VFMADD213PS Z13, Z9, Z11
-	VMULPS      Z0, Z8, Z8
-	VMULPS      Z1, Z9, Z9
-	VFMADD213PS Z0, Z8, Z10
-	VFMADD213PS Z1, Z9, Z11
-	VPMOVD2M    Z6, K1
-	VBLENDMPS   Z10, Z4, K1, Z4
-	VPMOVD2M    Z7, K1
-	VBLENDMPS   Z11, Z5, K1, Z5
-	VSUBPS      Z2, Z2, Z0
-	VSUBPS      Z3, Z3, Z1
-	VADDPS      Z0, Z4, Z4
-	VADDPS      Z1, Z5, Z5
-	VMOVUPS     all80000000<>+0(SB), Z1
-	VANDPS      Z1, Z2, Z2
-	VANDPS      Z1, Z3, Z3
-	VXORPS      Z2, Z4, Z4
-	VXORPS      Z3, Z5, Z5
-	VMOVUPS     Z4, (AX)
-	VMOVUPS     Z5, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VANDPS       Z2, Z1, Z0
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS all4232238a<>+0(SB), Z7
+	VPMINSD      Z7, Z0, Z4
+	VPMINSD      Z7, Z1, Z5
+	VBROADCASTSS allc22f5dc2<>+0(SB), Z7
+	VPMINUD      Z7, Z4, Z4
+	VPMINUD      Z7, Z5, Z5
+	VBROADCASTSS all4038aa3b<>+0(SB), Z9
+	VMULPS       Z9, Z4, Z6
+	VMULPS       Z9, Z5, Z7
+	VRNDSCALEPS  $0x09, Z6, Z6
+	VRNDSCALEPS  $0x09, Z7, Z7
+	VBROADCASTSS all4038aa3b<>+0(SB), Z9
+	VFMSUB132PS  Z9, Z6, Z4
+	VFMSUB132PS  Z9, Z7, Z5
+	VBROADCASTSS all3af608e2<>+0(SB), Z9
+	VMOVUPS      Z9, Z8
+	VBROADCASTSS all3c13632c<>+0(SB), Z11
+	VFMADD213PS  Z11, Z4, Z8
+	VFMADD213PS  Z11, Z5, Z9
+	VBROADCASTSS all3d649e6b<>+0(SB), Z11
+	VFMADD213PS  Z11, Z4, Z8
+	VFMADD213PS  Z11, Z5, Z9
+	VBROADCASTSS all3e75ec93<>+0(SB), Z11
+	VFMADD213PS  Z11, Z4, Z8
+	VFMADD213PS  Z11, Z5, Z9
+	VBROADCASTSS all3f317263<>+0(SB), Z11
+	VFMADD213PS  Z11, Z4, Z8
+	VFMADD213PS  Z11, Z5, Z9
+	VBROADCASTSS all3f800000<>+0(SB), Z11
+	VFMADD213PS  Z11, Z4, Z8
+	VFMADD213PS  Z11, Z5, Z9
+	VBROADCASTSS all4b40007f<>+0(SB), Z5
+	VADDPS       Z5, Z6, Z6
+	VADDPS       Z5, Z7, Z7
+	VPSLLD       $0x17, Z6, Z6
+	VPSLLD       $0x17, Z7, Z7
+	VBROADCASTSS all3f800000<>+0(SB), Z5
+	VFMADD213PS  Z5, Z6, Z8
+	VFMADD213PS  Z5, Z7, Z9
+	VBROADCASTSS allc0000000<>+0(SB), Z5
+	VDIVPS       Z8, Z5, Z4
+	VDIVPS       Z9, Z5, Z5
+	VBROADCASTSS all3f800000<>+0(SB), Z7
+	VADDPS       Z7, Z4, Z4
+	VADDPS       Z7, Z5, Z5
+	VBROADCASTSS all3f200000<>+0(SB), Z9
+	VCMPPS       $0x11, Z9, Z0, K1
+	VPMOVM2D     K1, Z6
+	VCMPPS       $0x11, Z9, Z1, K1
+	VPMOVM2D     K1, Z7
+	VMULPS       Z0, Z0, Z8
+	VMULPS       Z1, Z1, Z9
+	VBROADCASTSS allbbba8671<>+0(SB), Z11
+	VMOVUPS      Z11, Z10
+	VBROADCASTSS all3ca8fc67<>+0(SB), Z13
+	VFMADD213PS  Z13, Z8, Z10
+	VFMADD213PS  Z13, Z9, Z11
+	VBROADCASTSS allbd5c1ad2<>+0(SB), Z13
+	VFMADD213PS  Z13, Z8, Z10
+	VFMADD213PS  Z13, Z9, Z11
+	VBROADCASTSS all3e08837b<>+0(SB), Z13
+	VFMADD213PS  Z13, Z8, Z10
+	VFMADD213PS  Z13, Z9, Z11
+	VBROADCASTSS allbeaaaa99<>+0(SB), Z13
+	VFMADD213PS  Z13, Z8, Z10
+	VFMADD213PS  Z13, Z9, Z11
+	VMULPS       Z0, Z8, Z8
+	VMULPS       Z1, Z9, Z9
+	VFMADD213PS  Z0, Z8, Z10
+	VFMADD213PS  Z1, Z9, Z11
+	VPMOVD2M     Z6, K1
+	VBLENDMPS    Z10, Z4, K1, Z4
+	VPMOVD2M     Z7, K1
+	VBLENDMPS    Z11, Z5, K1, Z5
+	VSUBPS       Z2, Z2, Z0
+	VSUBPS       Z3, Z3, Z1
+	VADDPS       Z0, Z4, Z4
+	VADDPS       Z1, Z5, Z5
+	VBROADCASTSS all80000000<>+0(SB), Z1
+	VANDPS       Z1, Z2, Z2
+	VANDPS       Z1, Z3, Z3
+	VXORPS       Z2, Z4, Z4
+	VXORPS       Z3, Z5, Z5
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET
@@ -8400,115 +8400,115 @@ TEXT ·erf<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    8(R14), SI
 
 block:
-	VMOVUPS     all7fffffff<>+0(SB), Z1
-	VMOVUPS     (DX), Z2
-	VMOVUPS     64(DX), Z3
-	VANDPS      Z2, Z1, Z0
-	VANDPS      Z3, Z1, Z1
-	VMOVUPS     all40800000<>+0(SB), Z5
-	VMINPS      Z5, Z0, Z0
-	VMINPS      Z5, Z1, Z1
-	VMOVUPS     all3f800000<>+0(SB), Z7
-	VSUBPS      Z7, Z0, Z4
-	VSUBPS      Z7, Z1, Z5
-	VMOVUPS     allbadae65c<>+0(SB), Z7
-	VMOVUPS     Z7, Z6
-	VMOVUPS     all3c55e7c3<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     allbd7295fe<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     allbf9bb660<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     allc073a969<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     allc02ac757<>+0(SB), Z9
-	VFMADD213PS Z9, Z4, Z6
-	VFMADD213PS Z9, Z5, Z7
-	VMOVUPS     all43008000<>+0(SB), Z9
-	VPMINSD     Z9, Z6, Z6
-	VPMINSD     Z9, Z7, Z7
-	VMOVUPS     allc2fd0000<>+0(SB), Z9
-	VPMINUD     Z9, Z6, Z6
-	VPMINUD     Z9, Z7, Z7
-	VRNDSCALEPS $0x09, Z6, Z8
-	VRNDSCALEPS $0x09, Z7, Z9
-	VSUBPS      Z8, Z6, Z6
-	VSUBPS      Z9, Z7, Z7
-	VMOVUPS     all3af608e2<>+0(SB), Z11
-	VMOVUPS     Z11, Z10
-	VMOVUPS     all3c13632c<>+0(SB), Z13
-	VFMADD213PS Z13, Z6, Z10
-	VFMADD213PS Z13, Z7, Z11
-	VMOVUPS     all3d649e6b<>+0(SB), Z13
-	VFMADD213PS Z13, Z6, Z10
-	VFMADD213PS Z13, Z7, Z11
-	VMOVUPS     all3e75ec93<>+0(SB), Z13
-	VFMADD213PS Z13, Z6, Z10
-	VFMADD213PS Z13, Z7, Z11
-	VMOVUPS     all3f317263<>+0(SB), Z13
-	VFMADD213PS Z13, Z6, Z10
-	VFMADD213PS Z13, Z7, Z11
-	VMOVUPS     all3f800000<>+0(SB), Z13
-	VFMADD213PS Z13, Z6, Z10
-	VFMADD213PS Z13, Z7, Z11
-	VMOVUPS     all4b40007f<>+0(SB), Z7
-	VADDPS      Z7, Z8, Z8
-	VADDPS      Z7, Z9, Z9
-	VPSLLD      $0x17, Z8, Z8
-	VPSLLD      $0x17, Z9, Z9
-	VMULPS      Z8, Z10, Z10
-	VMULPS      Z9, Z11, Z11
-	VMOVUPS     all3f800000<>+0(SB), Z7
-	VSUBPS      Z10, Z7, Z6
-	VSUBPS      Z11, Z7, Z7
-	VMULPS      Z0, Z0, Z8
-	VMULPS      Z1, Z1, Z9
-	VMOVUPS     allba106400<>+0(SB), Z11
-	VMOVUPS     Z11, Z10
-	VMOVUPS     all3ba0311f<>+0(SB), Z13
-	VFMADD213PS Z13, Z8, Z10
-	VFMADD213PS Z13, Z9, Z11
-	VMOVUPS     allbcdaa076<>+0(SB), Z13
-	VFMADD213PS Z13, Z8, Z10
-	VFMADD213PS Z13, Z9, Z11
-	VMOVUPS     all3de70097<>+0(SB), Z13
-	VFMADD213PS Z13, Z8, Z10
-	VFMADD213PS Z13, Z9, Z11
-	VMOVUPS     allbec0931d<>+0(SB), Z13
-	VFMADD213PS Z13, Z8, Z10
-	VFMADD213PS Z13, Z9, Z11
-	VMOVUPS     all3f906eba<>+0(SB), Z13
-	VFMADD213PS Z13, Z8, Z10
-	VFMADD213PS Z13, Z9, Z11
-	VMULPS      Z0, Z10, Z10
-	VMULPS      Z1, Z11, Z11
-	VPMOVD2M    Z4, K1
-	VBLENDMPS   Z10, Z6, K1, Z6
-	VPMOVD2M    Z5, K1
-	VBLENDMPS   Z11, Z7, K1, Z7
-	VSUBPS      Z2, Z2, Z0
-	VSUBPS      Z3, Z3, Z1
-	VADDPS      Z0, Z6, Z6
-	VADDPS      Z1, Z7, Z7
-	VMOVUPS     all80000000<>+0(SB), Z1
-	VANDPS      Z1, Z2, Z2
-	VANDPS      Z1, Z3, Z3
-	VXORPS      Z2, Z6, Z6
-	VXORPS      Z3, Z7, Z7
-	VMOVUPS     Z6, (AX)
-	VMOVUPS     Z7, 64(AX)
-	ADDQ        $0x00000080, AX
-	ADDQ        BX, DX
-	SUBQ        $0x20, SI
-	JG          block
-	ADDQ        $0x18, R12
-	CMPQ        R12, (R14)
-	JE          done
-	JMP         CX
+	VBROADCASTSS all7fffffff<>+0(SB), Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VANDPS       Z2, Z1, Z0
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS all40800000<>+0(SB), Z5
+	VMINPS       Z5, Z0, Z0
+	VMINPS       Z5, Z1, Z1
+	VBROADCASTSS all3f800000<>+0(SB), Z7
+	VSUBPS       Z7, Z0, Z4
+	VSUBPS       Z7, Z1, Z5
+	VBROADCASTSS allbadae65c<>+0(SB), Z7
+	VMOVUPS      Z7, Z6
+	VBROADCASTSS all3c55e7c3<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS allbd7295fe<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS allbf9bb660<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS allc073a969<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS allc02ac757<>+0(SB), Z9
+	VFMADD213PS  Z9, Z4, Z6
+	VFMADD213PS  Z9, Z5, Z7
+	VBROADCASTSS all43008000<>+0(SB), Z9
+	VPMINSD      Z9, Z6, Z6
+	VPMINSD      Z9, Z7, Z7
+	VBROADCASTSS allc2fd0000<>+0(SB), Z9
+	VPMINUD      Z9, Z6, Z6
+	VPMINUD      Z9, Z7, Z7
+	VRNDSCALEPS  $0x09, Z6, Z8
+	VRNDSCALEPS  $0x09, Z7, Z9
+	VSUBPS       Z8, Z6, Z6
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS all3af608e2<>+0(SB), Z11
+	VMOVUPS      Z11, Z10
+	VBROADCASTSS all3c13632c<>+0(SB), Z13
+	VFMADD213PS  Z13, Z6, Z10
+	VFMADD213PS  Z13, Z7, Z11
+	VBROADCASTSS all3d649e6b<>+0(SB), Z13
+	VFMADD213PS  Z13, Z6, Z10
+	VFMADD213PS  Z13, Z7, Z11
+	VBROADCASTSS all3e75ec93<>+0(SB), Z13
+	VFMADD213PS  Z13, Z6, Z10
+	VFMADD213PS  Z13, Z7, Z11
+	VBROADCASTSS all3f317263<>+0(SB), Z13
+	VFMADD213PS  Z13, Z6, Z10
+	VFMADD213PS  Z13, Z7, Z11
+	VBROADCASTSS all3f800000<>+0(SB), Z13
+	VFMADD213PS  Z13, Z6, Z10
+	VFMADD213PS  Z13, Z7, Z11
+	VBROADCASTSS all4b40007f<>+0(SB), Z7
+	VADDPS       Z7, Z8, Z8
+	VADDPS       Z7, Z9, Z9
+	VPSLLD       $0x17, Z8, Z8
+	VPSLLD       $0x17, Z9, Z9
+	VMULPS       Z8, Z10, Z10
+	VMULPS       Z9, Z11, Z11
+	VBROADCASTSS all3f800000<>+0(SB), Z7
+	VSUBPS       Z10, Z7, Z6
+	VSUBPS       Z11, Z7, Z7
+	VMULPS       Z0, Z0, Z8
+	VMULPS       Z1, Z1, Z9
+	VBROADCASTSS allba106400<>+0(SB), Z11
+	VMOVUPS      Z11, Z10
+	VBROADCASTSS all3ba0311f<>+0(SB), Z13
+	VFMADD213PS  Z13, Z8, Z10
+	VFMADD213PS  Z13, Z9, Z11
+	VBROADCASTSS allbcdaa076<>+0(SB), Z13
+	VFMADD213PS  Z13, Z8, Z10
+	VFMADD213PS  Z13, Z9, Z11
+	VBROADCASTSS all3de70097<>+0(SB), Z13
+	VFMADD213PS  Z13, Z8, Z10
+	VFMADD213PS  Z13, Z9, Z11
+	VBROADCASTSS allbec0931d<>+0(SB), Z13
+	VFMADD213PS  Z13, Z8, Z10
+	VFMADD213PS  Z13, Z9, Z11
+	VBROADCASTSS all3f906eba<>+0(SB), Z13
+	VFMADD213PS  Z13, Z8, Z10
+	VFMADD213PS  Z13, Z9, Z11
+	VMULPS       Z0, Z10, Z10
+	VMULPS       Z1, Z11, Z11
+	VPMOVD2M     Z4, K1
+	VBLENDMPS    Z10, Z6, K1, Z6
+	VPMOVD2M     Z5, K1
+	VBLENDMPS    Z11, Z7, K1, Z7
+	VSUBPS       Z2, Z2, Z0
+	VSUBPS       Z3, Z3, Z1
+	VADDPS       Z0, Z6, Z6
+	VADDPS       Z1, Z7, Z7
+	VBROADCASTSS all80000000<>+0(SB), Z1
+	VANDPS       Z1, Z2, Z2
+	VANDPS       Z1, Z3, Z3
+	VXORPS       Z2, Z6, Z6
+	VXORPS       Z3, Z7, Z7
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
 
 done:
 	RET

@@ -198,8 +198,10 @@ func (c *compiler) copyTo(slot int, v *value) {
 	}
 }
 
+// loadConstant reads one element, since a whole vector may straddle cache lines:
+// the linker aligns data to 32 bytes at most.
 func (c *compiler) loadConstant(slot int, v *value) {
-	c.g.VMOVUPS(c.operand(v, 0), c.constantRegister(slot))
+	c.g.VBROADCASTSS(c.g.constantVector(v.bits), c.constantRegister(slot))
 }
 
 // freeSlot returns an empty slot, if need be by evicting the value that is
