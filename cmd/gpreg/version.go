@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -49,10 +48,7 @@ func commit() string {
 
 // backEnds names the kernels that this processor runs, and CUDA if it is built in. It opens no card.
 func backEnds() string {
-	names := "CPU " + strings.ToUpper(rpn.Kernels())
-	if rpn.Kernels() == "go" {
-		names = "CPU plain Go"
-	}
+	names := "CPU " + map[string]string{"avx512": "AVX-512", "avx2": "AVX2", "go": "plain Go"}[rpn.Kernels()]
 	if gpukernels.Built {
 		names += ", CUDA"
 	}
