@@ -1,10 +1,8 @@
 package gp
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"fmt"
 	"math"
 	"slices"
@@ -177,27 +175,14 @@ func (a *anchored) Snapshot() (_ []byte, err error) {
 	if saved.Engine, err = a.engine.Snapshot(); err != nil {
 		return nil, err
 	}
-	return encode(saved)
+	return run.Encode(saved)
 }
 
 func (a *anchored) Restore(snapshot []byte) error {
 	var saved anchor
-	if err := decode(snapshot, &saved); err != nil {
+	if err := run.Decode(snapshot, &saved); err != nil {
 		return err
 	}
 	a.anchor, a.Engine = saved, nil
 	return cmp.Or(a.Reload(a.near(a.base)), a.engine.Restore(saved.Engine))
-}
-
-func encode(state any) ([]byte, error) {
-	var out bytes.Buffer
-	err := gob.NewEncoder(&out).Encode(state)
-	return out.Bytes(), err
-}
-
-func decode(snapshot []byte, state any) error {
-	if err := gob.NewDecoder(bytes.NewReader(snapshot)).Decode(state); err != nil {
-		return fmt.Errorf("the snapshot is damaged: %w", err)
-	}
-	return nil
 }

@@ -52,14 +52,14 @@ func (t *team) Snapshot() (_ []byte, err error) {
 			return snapshots[0], err
 		}
 	}
-	return encode(snapshots)
+	return run.Encode(snapshots)
 }
 
 func (t *team) Restore(snapshot []byte) error {
 	snapshots := [][]byte{snapshot}
 	if len(t.members) > 1 {
 		snapshots = nil
-		if err := decode(snapshot, &snapshots); err != nil {
+		if err := run.Decode(snapshot, &snapshots); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ type Compiler struct {
 	programs   *batch.Programs
 	firstNamed int
 	notes      []note
+	literal    *literal
 }
 
 // note is what the first pass learns about a subtree.

@@ -28,6 +28,7 @@ func (s Suite) Run(t *testing.T) {
 	t.Run("operators", s.testOperators)
 	t.Run("special values", s.testSpecialValues)
 	t.Run("deep stack", s.testDeepStack)
+	t.Run("literal programs", s.testLiteralPrograms)
 	t.Run("cancel", s.testCancel)
 	t.Run("fit", s.testFit)
 	t.Run("scan", s.testScan)
@@ -150,6 +151,28 @@ func (s Suite) testDeepStack(t *testing.T) {
 	for i, got := range s.values(t, formula, columns...) {
 		if want := formula.Eval([]float64{columns[0][i], columns[1][i]}); got != want {
 			t.Fatalf("row %d: got %g, want %g", i, got, want)
+		}
+	}
+}
+
+func (s Suite) testLiteralPrograms(t *testing.T) {
+	trees, rows := RandomProblem(distinctRows, 600)
+	x := tree.Variable(2)
+	comb := x // whose stack is as deep as it is
+	for range 16 {
+		comb = tree.Call(tree.Sub, tree.Call(tree.Sin, x), comb)
+	}
+	trees = append(trees, x, tree.Constant(2), comb, tree.Call(tree.Pow, x, tree.Constant(-3)), tree.Call(tree.Pow, tree.Constant(-2), tree.Constant(3)))
+	var compiler rpn.Compiler
+	var programs batch.Programs
+	for _, formula := range trees {
+		compiler.AppendLiterally(&programs, formula)
+	}
+	values := make([]float64, len(trees)*distinctRows)
+	must(t, s.load(t, rows).Values(t.Context(), &programs, values))
+	for i, formula := range trees {
+		if s.checkValues(t, formula, &rows, values[i*distinctRows:][:distinctRows]); t.Failed() {
+			t.Fatalf("in tree %d: %v", i, formula)
 		}
 	}
 }

@@ -4,6 +4,7 @@ package vec
 
 import (
 	"runtime"
+	"unsafe"
 
 	"golang.org/x/sys/cpu"
 )
@@ -37,6 +38,11 @@ func FlushDenormals(do func()) {
 	writeMXCSR(saved | denormalsAreZero | flushToZero)
 	do()
 }
+
+// Prefetch begins to bring some memory into the cache, and does not wait.
+//
+//go:noescape
+func Prefetch(memory unsafe.Pointer, bytes int)
 
 func readMXCSR() uint32
 func writeMXCSR(state uint32)

@@ -40,32 +40,52 @@ type worker struct {
 	scores   []batch.Score
 	lined    tree.Tree
 	near     []int // the nearly exact children
+	matings  []mating
+}
+
+// conceive fills a brood with the trees of the next generation, and w.programs with their code.
+func (s *Search) conceive(b *brood, w *worker) {
+	if w.rng == nil {
+		w.rng = rand.New(&w.stream)
+	}
+	generation := s.Standing.Generations
+	nodes := b.nodes[generation%2][:0]
+	w.programs.Reset()
+	if generation > 0 {
+		s.mateAll(b, w)
+	}
+	for k := range b.end - b.first {
+		start := len(nodes)
+		if generation == 0 {
+			w.stream = run.NewStream(s.Seed, 0, b.first+k)
+			nodes = s.found(nodes, w.rng, b.first+k)
+		} else {
+			if k+fetchedAhead < len(w.matings) {
+				w.matings[k+fetchedAhead].prefetch()
+			}
+			w.stream = w.matings[k].stream
+			nodes = s.breed(nodes, w.rng, &w.matings[k])
+		}
+		s.children[b.first+k].Tree = nodes[start:]
+		s.compile(&w.compiler, &w.programs, nodes[start:])
+	}
+	b.nodes[generation%2] = nodes
 }
 
 // raise breeds and scores a brood of the next generation.
 func (s *Search) raise(ctx context.Context, b *brood, w *worker) error {
-	if w.rng == nil {
-		w.rng = rand.New(&w.stream)
-	}
-	generation, children := s.Standing.Generations, s.children[b.first:b.end]
-	nodes := b.nodes[generation%2][:0]
-	w.programs.Reset()
-	for i := range children {
-		w.stream = run.NewStream(s.Seed, generation, b.first+i)
-		start := len(nodes)
-		nodes = s.breed(nodes, w.rng, b.first+i)
-		children[i].Tree = nodes[start:]
-		w.compiler.Append(&w.programs, children[i].Tree)
-	}
-	b.nodes[generation%2] = nodes
-
+	s.conceive(b, w)
+	children, isRescaled := s.children[b.first:b.end], s.problem.IsRescaled()
 	if err := s.score(ctx, children, w); err != nil {
 		return err
 	}
 	b.best.Reset()
 	for i := range children {
 		child := &children[i]
-		size := s.problem.UnscaledSize(child.Tree) + s.lineSize
+		size := len(child.Tree) + s.lineSize
+		if isRescaled {
+			size = s.problem.UnscaledSize(child.Tree) + s.lineSize
+		}
 		if child.Loss = max(child.Loss, s.backend.ExactLoss()); size > s.problem.MaxSize {
 			child.Loss = math.Inf(1)
 		} else if child.Loss < min(b.best.BySize[size].Loss, s.Archive.BySize[size].Loss) {
@@ -73,6 +93,7 @@ func (s *Search) raise(ctx context.Context, b *brood, w *worker) error {
 			to, score := s.problem.Target.Scale, w.scores[i]
 			b.best.Offer(w.line(child.Tree, score.Slope/s.target.Factor*to.Factor, to.Apply(score.Offset/s.target.Factor+s.target.Shift)), size, child.Loss)
 		}
+		s.childRanks[b.first+i] = child.rank()
 	}
 	return nil
 }
@@ -100,6 +121,9 @@ func (s *Search) score(ctx context.Context, children []individual, w *worker) er
 			w.compiler.Append(&w.programs, w.line(children[i].Tree, score.Slope, score.Offset))
 			w.near = append(w.near, i)
 		}
+	}
+	if len(w.near) == 0 {
+		return nil
 	}
 	again := w.scores[len(children):]
 	if err := s.sample.Loss(ctx, &w.programs, batch.Unscaled, again); err != nil {

@@ -39,6 +39,7 @@ func (s *Search) Accept(ctx context.Context, parcels [][]byte) (malformed int, e
 			}
 		}
 	}
+	s.rankParents()
 	return malformed, nil
 }
 

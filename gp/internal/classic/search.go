@@ -3,9 +3,7 @@
 package classic
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"fmt"
 	"iter"
 	"math"
@@ -29,6 +27,9 @@ const (
 	improvement   = 0.999
 	cpuBroodSize  = 256
 	cardBroodSize = 2048
+
+	// On fewer rows, a card scores trees faster than the host can breed them.
+	leastRowsToOptimise = 8192
 )
 
 // Settings are the user's choices. A zero Population suits the device and the data.
@@ -44,6 +45,7 @@ type Search struct {
 	backend *backend.Backend
 	sample  batch.Sample
 	breeder *tree.Breeder
+	compile func(*rpn.Compiler, *batch.Programs, tree.Tree)
 
 	scaling  batch.Scaling
 	lineSize int
@@ -51,9 +53,11 @@ type Search struct {
 
 	state
 	children []individual
-	broods   []brood
-	elites   []int // the best parent of each island
-	workers  run.Spares[worker]
+	// The ranks lie apart from the individuals, so that tournaments find them in the cache.
+	ranks, childRanks []rank
+	broods            []brood
+	elites            []int // the best parent of each island
+	workers           run.Spares[worker]
 
 	// Nodes counts the nodes of every tree scored, for benchmarks.
 	Nodes int64
@@ -82,12 +86,15 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 	if p.CanScale() {
 		scaling, lineSize = batch.Scaled, LineSize
 	}
-	broodSize := cpuBroodSize
+	broodSize, compile := cpuBroodSize, (*rpn.Compiler).Append
 	if b.OnCard() {
 		broodSize = cardBroodSize
 	}
+	if b.OnCard() && p.Rows() < leastRowsToOptimise {
+		compile = (*rpn.Compiler).AppendLiterally
+	}
 	s := &Search{
-		Settings: settings, backend: b, scaling: scaling, lineSize: lineSize,
+		Settings: settings, backend: b, compile: compile, scaling: scaling, lineSize: lineSize,
 		breeder: tree.NewBreeder(tree.Shape{
 			Ops: p.Ops, Variables: len(p.Features), MaxSize: p.MaxSize - lineSize, MaxDepth: maxDepth,
 			ConstantShare: 0.25, Low: -3, High: 3,
@@ -95,6 +102,7 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 		state:  state{Archive: archive.New(p.MaxSize), Record: math.Inf(1), Standing: run.Status{Solved: p.Target.Deviation == 0}},
 		broods: newBroods(settings.Population, broodSize, p.MaxSize),
 		elites: make([]int, settings.Islands),
+		ranks:  make([]rank, settings.Population), childRanks: make([]rank, settings.Population),
 	}
 	return s, s.load(p)
 }
@@ -166,6 +174,9 @@ func defaultPopulation(rows int, onCard bool) int {
 	return min(max(3e7/rows, 128), 4096)
 }
 
+// Pause has nothing to stop, since nothing runs between steps.
+func (s *Search) Pause() {}
+
 // Close frees the search's rows.
 func (s *Search) Close() { s.sample.Release() }
 
@@ -213,7 +224,7 @@ func (s *Search) Step(ctx context.Context) error {
 		s.Archive.Merge(s.broods[i].best)
 		s.Nodes += int64(len(s.broods[i].nodes[s.Standing.Generations%2]))
 	}
-	s.Parents, s.children = s.children, s.Parents
+	s.Parents, s.children, s.ranks, s.childRanks = s.children, s.Parents, s.childRanks, s.ranks
 	s.Standing.Generations++
 	s.Standing.Evaluations += int64(s.Population)
 	s.Standing.Stagnant++
@@ -226,21 +237,18 @@ func (s *Search) Step(ctx context.Context) error {
 }
 
 // Snapshot returns the state between two generations.
-func (s *Search) Snapshot() ([]byte, error) {
-	var out bytes.Buffer
-	err := gob.NewEncoder(&out).Encode(s.state)
-	return out.Bytes(), err
-}
+func (s *Search) Snapshot() ([]byte, error) { return run.Encode(s.state) }
 
 // Restore continues from a snapshot of a search with the same problem and settings.
 func (s *Search) Restore(snapshot []byte) error {
 	var restored state
-	if err := gob.NewDecoder(bytes.NewReader(snapshot)).Decode(&restored); err != nil {
-		return fmt.Errorf("the snapshot is damaged: %w", err)
+	if err := run.Decode(snapshot, &restored); err != nil {
+		return err
 	}
 	if restored.Parents != nil && len(restored.Parents) != s.Population || len(restored.Archive.BySize) != len(s.Archive.BySize) {
 		return fmt.Errorf("the snapshot is of a search with another population or size limit")
 	}
 	s.state = restored
+	s.rankParents()
 	return nil
 }
