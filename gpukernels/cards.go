@@ -37,4 +37,7 @@ type Evaluator interface {
 	// KernelTime calls work, and returns the time that the kernels of its
 	// requests spent on the card.
 	KernelTime(work func() error) (time.Duration, error)
+	// LoadByBlock is Load for the baseline of Maitre's thesis. The sample's unscaled loss gives each
+	// program a block of so many warps, and each thread one row at a time.
+	LoadByBlock(rows batch.Rows, warps int) (batch.Sample, error)
 }

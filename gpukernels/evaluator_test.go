@@ -163,3 +163,29 @@ func BenchmarkModels(b *testing.B) {
 		loaded.Release()
 	}
 }
+
+func TestBaselineAgreesWithTheInterpreter(t *testing.T) {
+	e := open(t, run.Fast)
+	for _, rowCount := range []int{8, 200, 5000} {
+		trees, rows := conformance.RandomProblem(rowCount, 300)
+		score := func(loaded batch.Sample, err error) []batch.Score {
+			scores := make([]batch.Score, len(trees))
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer loaded.Release()
+			if err := loaded.Loss(t.Context(), conformance.Compile(trees...), batch.Unscaled, scores); err != nil {
+				t.Fatal(err)
+			}
+			return scores
+		}
+		want := score(e.Load(rows))
+		for _, warps := range []int{1, 4} {
+			for i, got := range score(e.LoadByBlock(rows, warps)) {
+				if loss := want[i].Loss; !(math.Abs(got.Loss-loss) <= 1e-4*loss) && min(got.Loss, loss) < 1e30 {
+					t.Errorf("%d rows, %d warps, tree %d: got %g, want %g", rowCount, warps, i, got.Loss, loss)
+				}
+			}
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 
 	"github.com/gpreg/gpreg/gpukernels/internal/driver"
+	"github.com/gpreg/gpreg/internal/batch"
 )
 
 // lane is a stream with its own buffers. Each request in flight holds one, so
@@ -16,7 +17,9 @@ type lane struct {
 	in, out, rows mirror
 	scratch       deviceBuffer
 	request       pinnedBuffer
-	timed         bool // the stream's timer has not been read
+	sorter        sorter
+	scores        []batch.Score // in the card's order
+	timed         bool          // the stream's timer has not been read
 }
 
 // withLane runs work on an idle lane, with the card's context current.

@@ -55,6 +55,7 @@ type sample[T scalar] struct {
 	tiling  batch.Tiling
 	targets batch.Targets
 	module  string
+	byBlock bool // it is the baseline
 
 	data     deviceBuffer // the resident tiles, then every tile's TargetSums
 	resident int          // how many tiles: all, or whole spans
@@ -80,11 +81,21 @@ func rowsPerThread(rows int, math run.Math) int {
 
 func (e *evaluator[T]) Load(rows batch.Rows) (batch.Sample, error) {
 	perThread := rowsPerThread(rows.Len(), e.math)
+	return e.load(rows, perThread, perThread, false)
+}
+
+func (e *evaluator[T]) LoadByBlock(rows batch.Rows, warps int) (batch.Sample, error) {
+	return e.load(rows, 1, warps, true)
+}
+
+// load pads the rows to a multiple of perLane for each of a warp's lanes.
+func (e *evaluator[T]) load(rows batch.Rows, perThread, perLane int, byBlock bool) (batch.Sample, error) {
 	s := &sample[T]{
 		evaluator: e,
 		rows:      rows,
-		tiling:    batch.NewTiling(&rows, layout.TileRows, perThread*warpSize),
+		tiling:    batch.NewTiling(&rows, layout.TileRows, perLane*warpSize),
 		module:    fmt.Sprintf("score_%s_%d", e.math, perThread),
+		byBlock:   byBlock,
 	}
 	tiles := s.tiling.Tiles()
 	if s.resident = tiles; tiles*s.tileBytes() > e.budget.residentBytes {

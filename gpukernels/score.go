@@ -5,6 +5,7 @@ package gpukernels
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/gpreg/gpreg/gpukernels/internal/driver"
 	"github.com/gpreg/gpreg/internal/batch"
@@ -23,6 +24,7 @@ const (
 type part struct {
 	first, count, instructions int
 	maxSlot                    int
+	order                      []int32 // for each place on the card, the program that is there, counted from first
 
 	// The addresses that the programs' own offsets count from.
 	list, code, constants driver.Pointer
@@ -62,7 +64,7 @@ func (e *evaluator[T]) uploadPart(l *lane, programs *batch.Programs, p *part, co
 		return err
 	}
 	start := programs.List[p.first]
-	copy(view[batch.Program](l.in.host.memory, p.count), programs.List[p.first:])
+	p.order = l.sorter.longestFirst(view[batch.Program](l.in.host.memory, p.count), programs.List[p.first:][:p.count])
 	copy(view[batch.Instr](l.in.host.memory[codeAt:], p.instructions), programs.Code[start.Code:])
 	converted := view[T](l.in.host.memory[constantsAt:], constants)
 	for i, value := range programs.Constants[start.Constants:][:constants] {
@@ -84,20 +86,29 @@ func (s *sample[T]) tilesPerLaunch(p part, outputBytes int) int {
 
 // launchScore starts the interpreter on every program of a part and every tile of a stretch.
 func (s *sample[T]) launchScore(l *lane, p part, rows stretch, what task, out driver.Pointer) error {
+	slots := max(p.maxSlot-1, 0)                   // the top one stays in registers
+	shared := slots * s.tiling.Block * sizeOf[T]() // for each program
+	arguments := []uint64{
+		uint64(p.list), uint64(p.code), uint64(p.constants), uint64(p.count),
+		uint64(rows.data), uint64(s.tiling.Variables), uint64(s.tiling.Stride), uint64(s.tiling.Rows - rows.first*s.tiling.Stride),
+		uint64(slots), uint64(what), uint64(out),
+	}
+	if s.byBlock && what == unscaledLoss {
+		k, err := s.kernel(s.module, "scoreByBlock")
+		if err != nil {
+			return err
+		}
+		return l.stream.Launch(k.Kernel, p.count*rows.tiles, s.tiling.Block, shared, arguments...)
+	}
 	k, err := s.kernel(s.module, "score")
 	if err != nil {
 		return err
 	}
-	slots := max(p.maxSlot-1, 0) // the top one stays in registers
-	sharedPerWarp := slots * s.tiling.Block * sizeOf[T]()
-	warps, err := k.warpsPerBlock(sharedPerWarp)
+	warps, err := k.warpsPerBlock(shared)
 	if err != nil {
 		return err
 	}
-	return l.stream.Launch(k.Kernel, (p.count+warps-1)/warps*rows.tiles, warps*warpSize, warps*sharedPerWarp,
-		uint64(p.list), uint64(p.code), uint64(p.constants), uint64(p.count),
-		uint64(rows.data), uint64(s.tiling.Variables), uint64(s.tiling.Stride), uint64(s.tiling.Rows-rows.first*s.tiling.Stride),
-		uint64(slots), uint64(what), uint64(out))
+	return l.stream.Launch(k.Kernel, (p.count+warps-1)/warps*rows.tiles, warps*warpSize, warps*shared, arguments...)
 }
 
 func (s *sample[T]) Values(ctx context.Context, programs *batch.Programs, out []float64) error {
@@ -117,7 +128,7 @@ func (s *sample[T]) Values(ctx context.Context, programs *batch.Programs, out []
 				}
 				computed := view[T](l.out.host.memory, p.count*padded)
 				for program := range p.count {
-					column := out[(p.first+program)*s.tiling.Rows+firstRow:]
+					column := out[(p.first+int(p.order[program]))*s.tiling.Rows+firstRow:]
 					for i, value := range computed[program*padded:][:min(padded, s.tiling.Rows-firstRow)] {
 						column[i] = float64(value)
 					}
@@ -149,10 +160,15 @@ func (s *sample[T]) Loss(ctx context.Context, programs *batch.Programs, scaling 
 				}
 				return l.finish(bytes)
 			})
-			if err == nil {
-				s.targets.Score(view[batch.Sums](l.out.host.memory, spans*p.count), scaling, scores[p.first:][:p.count])
+			if err != nil {
+				return err
 			}
-			return err
+			l.scores = slices.Grow(l.scores[:0], p.count)[:p.count]
+			s.targets.Score(view[batch.Sums](l.out.host.memory, spans*p.count), scaling, l.scores)
+			for place, program := range p.order {
+				scores[p.first+int(program)] = l.scores[place]
+			}
+			return nil
 		})
 	})
 }

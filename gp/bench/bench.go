@@ -23,28 +23,37 @@ type Options struct {
 	Rows         []int
 	Device, Math string // as in gp.Options
 	Threads      int
-	Time         time.Duration // for each measurement; 0 is one second
+	Time         time.Duration // for each measurement; 0 is a second, and a fifth of one in a sweep
 }
 
 // Workload is something to measure.
 type Workload struct {
 	Name, Description string
 
+	// A sweep runs only if it is named, and on its own rows.
+	sweep   sweep
 	measure func(ctx context.Context, b *backend.Backend, rows int, duration time.Duration) (Result, error)
 }
 
 // Workloads lists what can be measured.
 func Workloads() []Workload {
 	return []Workload{
-		{"arith", "score full trees of 63 nodes over + - * /", arith.measure},
-		{"trig", "score trees of 7 levels over + - * / sin cos log exp", trig.measure},
-		{"loop", "a whole classic search of 100,000 trees on Pagie-1", measureLoop},
-		{"law", "children of a guided search on an exact law of 5 variables", law.measure},
-		{"noisy", "children of a guided search on 25 noisy, correlated columns", noisy.measure},
-		{"weighted", "the same, with a weight on each row", steered{hasWeights: true}.measure},
-		{"huber", "the same, under the Huber loss", steered{loss: "huber"}.measure},
+		{Name: "arith", Description: "score full trees of 63 nodes over + - * /", measure: arith.measure},
+		{Name: "trig", Description: "score trees of 7 levels over + - * / sin cos log exp", measure: trig.measure},
+		{Name: "loop", Description: "a whole classic search of 100,000 trees on Pagie-1", measure: measureLoop},
+		{Name: "law", Description: "children of a guided search on an exact law of 5 variables", measure: law.measure},
+		{Name: "noisy", Description: "children of a guided search on 25 noisy, correlated columns", measure: noisy.measure},
+		{Name: "weighted", Description: "the same, with a weight on each row", measure: steered{hasWeights: true}.measure},
+		{Name: "huber", Description: "the same, under the Huber loss", measure: steered{loss: "huber"}.measure},
+		{Name: "rows", Description: "if named: speed-up against rows, beside a tree for each block (Maitre)", sweep: byRows()},
+		{Name: "depth", Description: "if named: the same against the trees' depth", sweep: byDepth()},
+		{Name: "operators", Description: "if named: the same against operators, maths and shape", sweep: byOperators()},
+		{Name: "population", Description: "if named: the same against the number of trees", sweep: byPopulation()},
 	}
 }
+
+// IsOptional reports whether the workload runs only if it is named.
+func (w Workload) IsOptional() bool { return w.sweep != nil }
 
 // Result is one measurement.
 type Result struct {
@@ -57,11 +66,22 @@ type Result struct {
 	// Both are NaN for a guided search.
 	GPops, GPopsWithTransfers float64
 	TreesPerSecond            float64 // with transfers
+
+	// Only a sweep has these. SpeedUp is over the result that Baseline names.
+	Population int
+	Baseline   string
+	SpeedUp    float64
+}
+
+func (r Result) of(workload string, rows int, b *backend.Backend) Result {
+	r.Workload, r.Rows, r.Device, r.Math, r.Threads = workload, rows, b.Device.String(), b.Math.String(), b.Threads
+	return r
 }
 
 const (
 	mostRows    = 100_000_000
 	mostThreads = 4096
+	sweepTime   = 200 * time.Millisecond
 )
 
 func find(name string) (Workload, error) {
@@ -113,7 +133,14 @@ func Run(ctx context.Context, options Options) (results []Result, err error) {
 		options.Rows = []int{1024}
 	}
 	for _, workload := range Workloads() {
-		if len(options.Workloads) > 0 && !slices.Contains(options.Workloads, workload.Name) {
+		if (len(options.Workloads) > 0 || workload.IsOptional()) && !slices.Contains(options.Workloads, workload.Name) {
+			continue
+		}
+		if workload.sweep != nil {
+			more, err := workload.sweep.measure(ctx, workload.Name, b, cmp.Or(options.Time, sweepTime))
+			if results = append(results, more...); err != nil {
+				return results, err
+			}
 			continue
 		}
 		for _, rows := range options.Rows {
@@ -121,9 +148,7 @@ func Run(ctx context.Context, options Options) (results []Result, err error) {
 			if err != nil {
 				return results, err
 			}
-			result.Workload, result.Rows = workload.Name, rows
-			result.Device, result.Math, result.Threads = b.Device.String(), math.String(), b.Threads
-			results = append(results, result)
+			results = append(results, result.of(workload.Name, rows, b))
 		}
 	}
 	return results, nil

@@ -12,15 +12,16 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// scoring is a workload that scores one batch of full trees again and again.
+// scoring is a workload that scores one batch of trees again and again.
 type scoring struct {
-	ops    tree.OpSet
-	levels int
+	ops     tree.OpSet
+	levels  int
+	isGrown bool // its branches end at random
 }
 
 var (
-	arith = scoring{tree.NewOpSet(tree.Add, tree.Sub, tree.Mul, tree.Div), 6}
-	trig  = scoring{arith.ops | tree.NewOpSet(tree.Sin, tree.Cos, tree.Log, tree.Exp), 7}
+	arith = scoring{ops: tree.NewOpSet(tree.Add, tree.Sub, tree.Mul, tree.Div), levels: 6}
+	trig  = scoring{ops: arith.ops | tree.NewOpSet(tree.Sin, tree.Cos, tree.Log, tree.Exp), levels: 7}
 )
 
 const (
@@ -40,24 +41,32 @@ func uniformColumns(rng *rand.Rand, count, rows int, low, high float64) [][]floa
 }
 
 func (w scoring) measure(ctx context.Context, b *backend.Backend, rows int, duration time.Duration) (Result, error) {
-	rng := rand.New(rand.NewPCG(1, 1))
 	count := cpuTrees
 	if b.OnCard() {
 		count = cardTrees
 	}
+	return w.time(ctx, contender{backend: b, load: b.Load, trees: count}, rows, duration)
+}
+
+func (w scoring) time(ctx context.Context, c contender, rows int, duration time.Duration) (Result, error) {
+	rng, count := rand.New(rand.NewPCG(1, 1)), c.trees
 	breeder := tree.NewBreeder(tree.Shape{Ops: w.ops, Variables: scoringVariables, ConstantShare: 0.25, Low: 1, High: 5})
+	create := breeder.Full
+	if w.isGrown {
+		create = breeder.Grow
+	}
 	var compiler rpn.Compiler
 	var programs batch.Programs
 	var t tree.Tree
 	work := 0.0
 	for range count {
-		t = breeder.Full(t[:0], rng, w.levels)
+		t = create(t[:0], rng, w.levels)
 		compiler.Append(&programs, t)
 		work += float64(len(t)) * float64(rows)
 	}
 
 	columns := uniformColumns(rng, scoringVariables+1, rows, 1, 5)
-	sample, err := b.Load(batch.Rows{Variables: columns[1:], Target: columns[0]})
+	sample, err := c.load(batch.Rows{Variables: columns[1:], Target: columns[0]})
 	if err != nil {
 		return Result{}, err
 	}
@@ -74,7 +83,7 @@ func (w scoring) measure(ctx context.Context, b *backend.Backend, rows int, dura
 		times, elapsed, err = repeat(duration, score)
 		return err
 	}
-	if card, ok := b.Evaluator.(gpukernels.Evaluator); ok {
+	if card, ok := c.backend.Evaluator.(gpukernels.Evaluator); ok {
 		computing, err = card.KernelTime(timed)
 	} else {
 		err = timed()

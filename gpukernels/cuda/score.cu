@@ -72,6 +72,37 @@ extern "C" __global__ void score(const Program* __restrict__ programs, const Ins
     if (lane == 0) ((Sums*)out)[Word(tile) * programCount + index] = {shift, sum, squares, cross};
 }
 
+#if ROWS_PER_THREAD == 1
+// The thesis's baseline, for the unscaled loss: a block for each program, and a row at a time for each thread.
+extern "C" __global__ void scoreByBlock(const Program* __restrict__ programs, const Instr* __restrict__ code,
+                                        const Real* __restrict__ constants, Word programCount,
+                                        const Real* __restrict__ data, Word variableCount, Word tileStride, Word rowCount,
+                                        Word stackSlots, Word, Sums* out) {
+    extern __shared__ __align__(16) Real stacks[];
+    __shared__ Real byWarp[WarpSize];
+
+    int warp = __shfl_sync(AllLanes, threadIdx.x / WarpSize, 0), lane = threadIdx.x % WarpSize;
+    unsigned tile = blockIdx.x / unsigned(programCount);
+    Program program = programs[blockIdx.x % unsigned(programCount)];
+    int stride = tileStride, rows = min(tileStride, rowCount - Word(tile) * stride);
+    const Real* variables = data + Word(tile) * stride * (variableCount + 3) + threadIdx.x;
+
+    Real squares = 0;
+    for (int first = 0; first < rows; first += blockDim.x) {
+        Real f = interpret<1>(code + program.code, program.length, constants + program.constants,
+                              Columns<1>{variables + first, stride, stacks + warp * int(stackSlots) * WarpSize + lane}).at[0];
+        Real error = f - variables[first + int(variableCount) * stride];
+        squares += variables[first + int(variableCount + 1) * stride] * error * error;
+    }
+    squares = sumOverWarp(squares);
+    if (lane == 0) byWarp[warp] = squares;
+    __syncthreads();
+    if (threadIdx.x > 0) return;
+    for (int other = 1; other < blockDim.x / WarpSize; other++) squares += byWarp[other];
+    out[blockIdx.x] = {0, 0, squares, 0};
+}
+#endif
+
 // Adds up the tiles of each span in order, as Sums.Add does: a thread for each
 // program and span.
 extern "C" __global__ void sumSpans(const Sums* __restrict__ tiles, const TargetSums* __restrict__ targets,
