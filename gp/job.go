@@ -35,6 +35,8 @@ type engine interface {
 	// Reload changes the target and the weights, and Rescore then brings the population's losses up to date.
 	Reload(*problem.Problem) error
 	Rescore() error
+	// Pause stops whatever runs on between steps, until the next.
+	Pause()
 	Close()
 }
 
@@ -156,6 +158,9 @@ func (j *job) census() ([]Generation, error) {
 }
 
 func (j *job) results(ctx context.Context, stopped Stop) (results []*Result) {
+	for _, m := range j.members {
+		m.Pause()
+	}
 	for i, m := range j.members {
 		status, p := j.statusOf(i), m.weighed()
 		result := &Result{

@@ -10,7 +10,11 @@ import (
 // Pool shares a number of goroutines among loops, nested ones too: an inner
 // loop gets the workers that the outer one has no use for.
 type Pool struct {
-	busy chan struct{} // one token for each helper at work
+	workers int
+	idle    atomic.Int64 // how many more goroutines may work; it is changed under mu
+
+	mu    sync.Mutex
+	queue []func() // jobs that wait for a worker
 }
 
 // Threads returns requested or, for 0, the cores that affinity and cgroup limits allow.
@@ -23,11 +27,63 @@ func Threads(requested int) int {
 
 // NewPool returns a pool of workers, of which the caller of Each is one.
 func NewPool(workers int) *Pool {
-	return &Pool{busy: make(chan struct{}, workers-1)}
+	p := &Pool{workers: workers}
+	p.idle.Store(int64(workers - 1))
+	return p
 }
 
 // Workers returns the size of the pool.
-func (p *Pool) Workers() int { return cap(p.busy) + 1 }
+func (p *Pool) Workers() int { return p.workers }
+
+// Go runs job once a worker is free. It does not wait.
+func (p *Pool) Go(job func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.queue = append(p.queue, job)
+	p.dispatch()
+}
+
+// Lend gives the caller's place to another worker while the caller waits.
+func (p *Pool) Lend(wait func()) {
+	p.mu.Lock()
+	p.idle.Add(1)
+	p.dispatch()
+	p.mu.Unlock()
+
+	wait()
+
+	p.mu.Lock()
+	p.idle.Add(-1) // Below zero, the next worker to finish a job stops.
+	p.mu.Unlock()
+}
+
+// dispatch gives a job to an idle worker, if there are both. The caller holds mu.
+func (p *Pool) dispatch() {
+	if p.idle.Load() > 0 && len(p.queue) > 0 {
+		p.idle.Add(-1)
+		go p.serve(p.dequeue())
+	}
+}
+
+func (p *Pool) dequeue() func() {
+	job := p.queue[0]
+	p.queue[0], p.queue = nil, p.queue[1:]
+	return job
+}
+
+// serve runs job, and then those in the queue.
+func (p *Pool) serve(job func()) {
+	for job != nil {
+		job()
+		p.mu.Lock()
+		if job = nil; p.idle.Load() >= 0 && len(p.queue) > 0 {
+			job = p.dequeue()
+		} else {
+			p.idle.Add(1)
+		}
+		p.mu.Unlock()
+	}
+}
 
 // Each calls do for every i below n, and waits. It stops handing out work at
 // the first error, or when ctx ends, and returns that error.
@@ -72,13 +128,19 @@ func (l *loop) work() {
 }
 
 func (l *loop) recruit() {
-	select {
-	case l.pool.busy <- struct{}{}:
-		l.helpers.Go(func() {
+	p := l.pool
+	if p.idle.Load() <= 0 {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.idle.Load() > 0 {
+		p.idle.Add(-1)
+		l.helpers.Add(1)
+		go p.serve(func() {
 			l.work()
-			<-l.pool.busy
+			l.helpers.Done()
 		})
-	default:
 	}
 }
 

@@ -3,63 +3,122 @@ package guided
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// Step runs one task on each island, and merges what they find in a fixed order.
-// The first generations are small, since many laws take only a few tasks.
+const (
+	scoutDelay          = 2   // generations, at least, while most tasks are at home
+	lateShare           = 0.5 // of the tasks at home
+	generationsPerDelay = 3   // Delays grow slowly, since early gains come fast and are worth waiting for.
+)
+
+// Step begins a task on each island, and merges those that are due in a fixed order.
 func (s *Search) Step(ctx context.Context) error {
-	tasks := s.tasks[:min(len(s.tasks), max(2, len(s.tasks)/8)<<min(s.Standing.Generations, 8))]
+	s.agenda.add(s.freeze().plan())
+	due, err := s.agenda.collect(ctx, s.Standing.Generations)
+	if err != nil {
+		s.agenda.forget(s.Standing.Generations)
+		return err
+	}
+	s.gather(due)
+	s.judge(len(due))
+	return nil
+}
+
+// Pause stops the tasks that run on between steps, and leaves the threads and the device free. It changes no result.
+func (s *Search) Pause() { s.agenda.pause() }
+
+// freeze returns a copy of the search that later generations leave as it is.
+func (s *Search) freeze() *Search {
+	outlook := *s
+	outlook.state = state{Standing: s.Standing, Proven: slices.Clone(s.Proven), Idle: s.Idle, Settled: s.Settled}
+	outlook.Home.become(&s.Home)
+	return &outlook
+}
+
+// plan returns a generation's tasks. The first generations are small, since many laws take only a few.
+func (s *Search) plan() []*task {
+	tasks := make([]*task, min(s.islands, max(2, s.islands/8)<<min(s.Standing.Generations, 8)))
 	// The scouts go first, and the longest of them, so that the threads finish together.
 	scouts := len(tasks) - int(s.homeShare()*float64(len(tasks))+0.5)
 	if len(tasks) < 4 && s.Standing.Generations%4 == 0 {
 		scouts = max(scouts, 1)
 	}
-	err := s.eachTask(ctx, tasks, func(w *worker, i int) error {
-		if i == 0 && s.Standing.Generations == 0 && (s.problem.Guesses != nil || s.unitsChance() > 0) {
-			if err := s.plant(ctx, w, &tasks[i]); err != nil {
+	explore := func(ctx context.Context, w *worker, t *task) error {
+		if t.index == 0 && s.Standing.Generations == 0 && (s.problem.Guesses != nil || s.unitsChance() > 0) {
+			if err := s.plant(ctx, w, t); err != nil {
 				return err
 			}
 		}
-		if i < 2 && s.unitsChance() > 0 && !s.IsExact() {
-			if err := s.fitKin(ctx, w, &tasks[i], i+1); err != nil {
+		if t.index < 2 && s.unitsChance() > 0 && !s.IsExact() {
+			if err := s.fitKin(ctx, w, t, t.index+1); err != nil {
 				return err
 			}
 		}
-		if i >= scouts {
-			return s.stayHome(ctx, w, &tasks[i])
+		if t.index >= scouts {
+			return s.stayHome(ctx, w, t)
 		}
-		return s.scout(ctx, w, &tasks[i], s.lifeOf((float64(i)+w.uniform())/float64(scouts)))
-	})
-	if err != nil {
-		return err
+		return s.scout(ctx, w, t, s.lifeOf((float64(t.index)+w.uniform())/float64(scouts)))
 	}
-	s.gather(tasks)
-	s.judge(len(tasks))
-	return nil
+	for i := range tasks {
+		delay := min(s.delayOf(i, scouts, len(tasks)), s.Settled/generationsPerDelay)
+		tasks[i] = &task{outlook: s, index: i, do: explore, due: s.Standing.Generations + delay, done: make(chan struct{})}
+	}
+	return tasks
 }
 
-// eachTask gives every task a worker, its own random stream and a copy of the home population.
-func (s *Search) eachTask(ctx context.Context, tasks []task, do func(w *worker, i int) error) error {
-	return s.backend.Pool.Each(ctx, len(tasks), func(i int) error {
-		w, t := s.workers.Get(), &tasks[i]
-		defer s.workers.Put(w)
-		if w.problem == nil {
-			w.toolbox, w.isRescaled, w.compiler.Macros, w.fitter.Compiler.Macros = s.toolbox, s.problem.IsRescaled(), s.problem.Macros, s.problem.Macros
-			w.probes.Load(s.probes)
+// delayOf returns how many generations later than its own task i is gathered. A scout takes several times as long
+// as a task at home, and would leave most threads waiting. Some tasks at home are late too, and fill the gaps.
+func (s *Search) delayOf(i, scouts, tasks int) int {
+	if i >= scouts {
+		if float64(tasks-i) <= lateShare*float64(tasks-scouts) {
+			return 1
 		}
-		w.problem, w.isPure = s.problem, false
-		s.problem.Prepare(&w.Arena)
-		w.use(&s.columns)
-		w.Release(form.Mark{})
-		w.stream, w.children, w.refused = run.NewStream(s.seed, s.Standing.Generations, i), 0, refusals{}
-		defer func() { t.children, t.refused = w.children, w.refused }()
+		return 0
+	}
+	lives := s.lifeOf(float64(i)/float64(scouts)) / s.lifeOf(1)
+	if 2*scouts > tasks {
+		return min(lives-1, 1)
+	}
+	return scoutDelay + lives/2
+}
 
-		t.found.become(&s.Home)
-		return do(w, i)
+// perform gives a task a worker, its own random stream and a copy of the home population.
+func (s *Search) perform(ctx context.Context, t *task) error {
+	w := s.workers.Get()
+	defer s.workers.Put(w)
+	if w.problem == nil {
+		w.toolbox, w.isRescaled, w.compiler.Macros, w.fitter.Compiler.Macros = s.toolbox, s.problem.IsRescaled(), s.problem.Macros, s.problem.Macros
+		w.probes.Load(s.probes)
+	}
+	w.problem, w.isPure = s.problem, false
+	s.problem.Prepare(&w.Arena)
+	w.use(&s.columns)
+	w.Release(form.Mark{})
+	w.stream, w.children, w.refused = run.NewStream(s.seed, s.Standing.Generations, t.index), 0, refusals{}
+	defer func() { t.children, t.refused = w.children, w.refused }()
+
+	if t.found == nil {
+		t.found = s.populations.Get()
+	}
+	t.found.become(&s.Home)
+	return t.do(ctx, w, t)
+}
+
+// performNow runs some tasks between two generations, and gathers them.
+func (s *Search) performNow(ctx context.Context, count int, do func(context.Context, *worker, *task) error) error {
+	outlook, tasks := s.freeze(), make([]*task, count)
+	err := s.backend.Pool.Each(ctx, count, func(i int) error {
+		tasks[i] = &task{outlook: outlook, index: i, do: do}
+		return outlook.perform(ctx, tasks[i])
 	})
+	if err == nil {
+		s.gather(tasks)
+	}
+	return err
 }
 
 // lifeOf returns how many children a scout breeds, by its place among the scouts
@@ -102,19 +161,15 @@ func (s *Search) homeShare() float64 {
 	return 0.88
 }
 
-func (s *Search) gather(tasks []task) {
-	// A copy has the home's members in the same places, and then its new ones.
-	for i := range s.Home.Members {
-		m := &s.Home.Members[i]
-		before := m.Visits
-		for k := range tasks {
-			m.Visits += max(tasks[k].found.Members[i].Visits-before, 0)
-		}
+func (s *Search) gather(tasks []*task) {
+	for _, t := range tasks {
+		s.Home.addVisits(t.found, &t.outlook.Home)
 	}
-	for k := range tasks {
-		s.Home.merge(&tasks[k].found)
-		s.Refused.merge(&tasks[k].refused)
-		s.Standing.Evaluations += tasks[k].children
+	for _, t := range tasks {
+		s.Home.merge(t.found, &t.outlook.Home)
+		s.Refused.merge(&t.refused)
+		s.Standing.Evaluations += t.children
+		s.populations.Put(t.found)
 	}
 	const mostMembers = 500 // which are few enough to be copied for every task
 	s.Home.thin(mostMembers)
@@ -125,6 +180,7 @@ func (s *Search) gather(tasks []task) {
 func (s *Search) judge(tasks int) {
 	s.Standing.Generations++
 	s.Standing.Stagnant++
+	s.Settled++
 	s.Idle += tasks
 	const longSize, longWait = 25.0, 100
 	if best := s.review(); best != nil {

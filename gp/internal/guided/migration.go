@@ -48,12 +48,12 @@ func (s *Search) Accept(ctx context.Context, parcels [][]byte) (malformed int, e
 	if len(arrivals) == 0 {
 		return malformed, nil
 	}
-	tasks := s.tasks[:min(len(s.tasks), s.backend.Pool.Workers(), (len(arrivals)+perTask-1)/perTask)]
-	err = s.eachTask(ctx, tasks, func(w *worker, i int) error {
-		found := &tasks[i].found
+	tasks := min(s.islands, s.backend.Pool.Workers(), (len(arrivals)+perTask-1)/perTask)
+	err = s.performNow(ctx, tasks, func(ctx context.Context, w *worker, t *task) error {
+		found := t.found
 		w.settle(&s.home, found)
 		// The best claims go first, and those that hold spare the fits of their rivals.
-		for k := i; k < len(arrivals); k += len(tasks) {
+		for k := t.index; k < len(arrivals); k += tasks {
 			if e := arrivals[k]; found.wants(e.Cell, e.Size, e.Loss*s.claimDiscount()) {
 				w.enqueue(candidate{sum: w.Unpack(e.Form), round: pruneRounds})
 			}
@@ -63,10 +63,9 @@ func (s *Search) Accept(ctx context.Context, parcels [][]byte) (malformed int, e
 				}
 			}
 		}
-		return cmp.Or(w.drain(ctx), s.confirm(ctx, w, &tasks[i]))
+		return cmp.Or(w.drain(ctx), s.confirm(ctx, w, t))
 	})
 	if err == nil {
-		s.gather(tasks)
 		s.review()
 	}
 	return malformed, err

@@ -99,12 +99,26 @@ func (p *population) claim(c cell, size int, loss float64) *member {
 	return m
 }
 
-// merge takes the better members of other.
-func (p *population) merge(other *population) {
+// merge takes the better members of other, which began as a copy of origin. A copy
+// has its origin's members in the same places, and then its new ones.
+func (p *population) merge(other, origin *population) {
 	for i := range other.Members {
-		if m := &other.Members[i]; p.wants(m.Cell, m.Size, m.Loss) {
+		m := &other.Members[i]
+		if isNew := i >= len(origin.Members) || m.Loss < origin.Members[i].Loss; isNew && p.wants(m.Cell, m.Size, m.Loss) {
 			mine := p.claim(m.Cell, m.Size, m.Loss)
 			mine.Form = append(mine.Form, m.Form...)
+		}
+	}
+}
+
+// addVisits counts those that other has paid since it was copied from origin, unless a marked gain has come between.
+func (p *population) addVisits(other, origin *population) {
+	for i := range origin.Members {
+		before := &origin.Members[i]
+		if visits := other.Members[i].Visits - before.Visits; visits > 0 {
+			if index, taken := p.cells[before.Cell]; taken && p.Members[index].Loss > markedGain*before.Loss {
+				p.Members[index].Visits += visits
+			}
 		}
 	}
 }
@@ -121,7 +135,7 @@ func (p *population) thin(mostMembers int) {
 // become makes p a copy of other.
 func (p *population) become(other *population) {
 	p.reset(other.MaxSize)
-	p.merge(other)
+	p.merge(other, &population{})
 	for i := range p.Members {
 		p.Members[i].Visits = other.Members[i].Visits
 	}

@@ -13,8 +13,9 @@ func (s *Search) Problem() *problem.Problem { return s.problem }
 
 // Reload moves the search to a problem with the same features, and another target or other weights.
 func (s *Search) Reload(p *problem.Problem) error {
+	s.agenda.forget(0)
 	s.home.device.Release()
-	s.problem = p
+	s.problem, s.Settled = p, 0
 	return s.loadRows()
 }
 
@@ -25,19 +26,17 @@ func (s *Search) Rescore() error {
 	old := s.Home
 	s.Home = population{}
 	s.Home.reset(old.MaxSize)
-	tasks := make([]task, (len(old.Members)+perTask-1)/perTask)
-	ctx := context.Background()
-	err := s.eachTask(ctx, tasks, func(w *worker, i int) error {
-		w.settle(&s.home, &tasks[i].found)
-		for k := i; k < len(old.Members); k += len(tasks) {
+	tasks := (len(old.Members) + perTask - 1) / perTask
+	err := s.performNow(context.Background(), tasks, func(ctx context.Context, w *worker, t *task) error {
+		w.settle(&s.home, t.found)
+		for k := t.index; k < len(old.Members); k += tasks {
 			w.enqueue(candidate{sum: w.Unpack(old.Members[k].Form), round: pruneRounds})
 		}
-		return cmp.Or(w.drain(ctx), s.confirm(ctx, w, &tasks[i]))
+		return cmp.Or(w.drain(ctx), s.confirm(ctx, w, t))
 	})
 	if err != nil {
 		return err
 	}
-	s.gather(tasks)
 	_, s.Record = s.shortest()
 	s.Standing.Solved = s.Standing.Solved && s.IsExact()
 	return nil
@@ -45,7 +44,7 @@ func (s *Search) Rescore() error {
 
 // plant offers the home population what the user knows: any guesses, and the product that has the target's unit.
 func (s *Search) plant(ctx context.Context, w *worker, t *task) error {
-	w.settle(&s.home, &t.found)
+	w.settle(&s.home, t.found)
 	for _, guess := range s.problem.Guesses {
 		if rescaled := s.problem.Rescale(guess.InGroup(len(s.problem.Features), 0)); rescaled != nil {
 			w.offer(w.FromTree(rescaled))

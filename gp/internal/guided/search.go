@@ -6,11 +6,8 @@
 package guided
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/gob"
 	"errors"
-	"fmt"
 	"iter"
 	"math"
 
@@ -48,6 +45,7 @@ type Search struct {
 
 	// How many children an island breeds from one choice of parents.
 	scoutBatch, homeBatch int
+	islands               int
 
 	columns       columns
 	toolbox       *toolbox
@@ -57,8 +55,9 @@ type Search struct {
 	groups        [][]int // the rows of each, if there are groups
 
 	state
-	tasks   []task
-	workers run.Spares[worker]
+	agenda      *agenda
+	workers     *run.Spares[worker]
+	populations *run.Spares[population]
 }
 
 // state is all that one generation hands to the next.
@@ -69,6 +68,10 @@ type state struct {
 	Record   float64 // the description length at the last improvement
 	Idle     int     // tasks since the last improvement
 	Refused  refusals
+	Settled  int // generations since the rows were loaded
+
+	// Begun is set only in a snapshot. It has the states from which unfinished tasks were begun.
+	Begun []state
 }
 
 // New loads samples of the problem onto the device. Close frees them.
@@ -81,7 +84,8 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 		problem: p, backend: b, seed: settings.Seed, rowSeed: settings.RowSeed,
 		scoutBatch: cmp.Or(settings.Population, scoutBatch), homeBatch: cmp.Or(settings.Population, homeBatch),
 		columns: describeColumns(p), toolbox: newToolbox(p.Ops),
-		tasks: make([]task, cmp.Or(settings.Islands, islands)),
+		islands: cmp.Or(settings.Islands, islands),
+		agenda:  &agenda{pool: b.Pool}, workers: &run.Spares[worker]{}, populations: &run.Spares[population]{},
 	}
 	s.Home.reset(p.MaxSize)
 	s.Record = math.Inf(1)
@@ -106,7 +110,10 @@ func (s *Search) loadRows() error {
 }
 
 // Close frees the search's rows.
-func (s *Search) Close() { s.home.device.Release() }
+func (s *Search) Close() {
+	s.Pause()
+	s.home.device.Release()
+}
 
 // Patience returns how many generations without an improvement end a run with no limits.
 func (s *Search) Patience() int { return 20 }
@@ -160,21 +167,29 @@ func (s *Search) Finalists() []archive.Finalist {
 
 // Snapshot returns the state between two generations.
 func (s *Search) Snapshot() ([]byte, error) {
-	var out bytes.Buffer
-	err := gob.NewEncoder(&out).Encode(s.state)
-	return out.Bytes(), err
+	saved := s.state
+	saved.Begun = s.agenda.outlooks()
+	return run.Encode(saved)
 }
 
 // Restore continues from a snapshot of a search with the same problem and settings.
 func (s *Search) Restore(snapshot []byte) error {
 	var restored state
-	if err := gob.NewDecoder(bytes.NewReader(snapshot)).Decode(&restored); err != nil {
-		return fmt.Errorf("the snapshot is damaged: %w", err)
+	if err := run.Decode(snapshot, &restored); err != nil {
+		return err
 	}
 	if restored.Home.MaxSize != s.Home.MaxSize {
 		return errors.New("the snapshot is of a search with another size limit")
 	}
-	s.state = restored
+	s.agenda.forget(0)
+	for _, s.state = range restored.Begun {
+		for _, t := range s.freeze().plan() {
+			if t.due >= restored.Standing.Generations {
+				s.agenda.tasks = append(s.agenda.tasks, t)
+			}
+		}
+	}
+	s.state, s.Begun = restored, nil
 	s.Home.index()
 	return nil
 }

@@ -10,12 +10,28 @@ import (
 	"github.com/gpreg/gpreg/internal/form"
 )
 
-// task is one island's work in one generation. It starts from a copy of the home
-// population, and files in it what it finds.
+// task is one island's work. It starts from a copy of its outlook's home population,
+// and files in it what it finds.
 type task struct {
-	found    population
+	outlook *Search // as it stood when the task was begun
+	index   int     // among those begun together
+	do      func(ctx context.Context, w *worker, t *task) error
+	due     int // the generation that gathers it
+	done    chan struct{}
+
+	found    *population
 	children int64
 	refused  refusals
+	err      error
+}
+
+func (t *task) isDone() bool {
+	select {
+	case <-t.done:
+		return true
+	default:
+		return false
+	}
 }
 
 // worker is the memory in which one goroutine does tasks.
@@ -118,7 +134,7 @@ func (s *Search) reduce(w *worker, t *task) bool {
 	case s.Standing.Generations == 0 || !w.chance(s.reduceChance()) || len(t.found.Members) == 0 || s.problem.Template != nil:
 		return false
 	default:
-		if w.selector.begin(&t.found, false); !w.reduce(&w.reduction, &w.rows.rows) {
+		if w.selector.begin(t.found, false); !w.reduce(&w.reduction, &w.rows.rows) {
 			return false
 		}
 	}
@@ -165,7 +181,7 @@ func (s *Search) scoutRows(d *dice) int {
 // promote refits the steps of a scout's front on the home rows.
 func (s *Search) promote(ctx context.Context, w *worker, t *task, reduced bool) error {
 	w.use(&s.columns)
-	w.settle(&s.home, &t.found)
+	w.settle(&s.home, t.found)
 	for i := range w.scouts.Members {
 		m := &w.scouts.Members[i]
 		if w.deservesPromotion(m, s.isAtNoise()) {
@@ -200,9 +216,9 @@ func (s *Search) confirm(ctx context.Context, w *worker, t *task) error {
 	if s.isDouble() || t.found.bestLoss() > nearlyExact {
 		return nil
 	}
-	w.settle(&s.precise, &t.found)
+	w.settle(&s.precise, t.found)
 	for i := range t.found.Members {
-		m := &t.found.Members[i]
+		m := t.found.Members[i]
 		isNew := i >= len(s.Home.Members) || m.Loss < s.Home.Members[i].Loss
 		simpler := t.found.front(int(m.Cell.Complexity) - 1)
 		if isNew && m.Loss <= nearlyExact && simpler > s.solvedLoss && m.Loss <= 100*max(simpler, s.home.exact) {
@@ -214,7 +230,7 @@ func (s *Search) confirm(ctx context.Context, w *worker, t *task) error {
 
 // stayHome evolves the home population itself. On noisy data most gains come so.
 func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
-	w.settle(&s.home, &t.found)
+	w.settle(&s.home, t.found)
 	if s.choosePool(w, t); s.problem.Template != nil {
 		w.turnTo(w.openHoles()[0])
 	} else if s.problem.Rules.IsStrict() {
@@ -234,7 +250,7 @@ func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
 func (s *Search) choosePool(w *worker, t *task) {
 	w.pool, w.motifs = w.pool[:0], nil
 	if len(t.found.Members) > 0 && s.problem.Template == nil && w.chance(0.5) {
-		w.selector.begin(&t.found, false)
+		w.selector.begin(t.found, false)
 		w.chooseMotifs(1 + w.below(3))
 	}
 	const narrow = 4
