@@ -117,6 +117,11 @@ func (s *Survey) markFields() error {
 			return err
 		}
 	}
+	for _, f := range s.Fields {
+		if f.isVerbatim && f.Formula != "" {
+			return fmt.Errorf("--categories: %s is derived; name a column of the file", f.Name)
+		}
+	}
 	for _, f := range s.targets {
 		if f.isIgnored || f.isListed && s.Duties.Time == "" {
 			return fmt.Errorf("%w: the target %q is also in --features or --ignore; remove it there", ErrTwoRoles, f.Name)

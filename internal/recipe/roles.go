@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -128,6 +129,7 @@ func (s *Survey) Training() (*Data, error) {
 		}
 	}
 	s.noteUnused()
+	s.warnUnlisted()
 	if s.count == 0 {
 		return nil, s.noRowsError()
 	}
@@ -287,5 +289,25 @@ func (s *Survey) noteUnused() {
 			remedy = "; move the unit from the cells to the header"
 		}
 		s.notef("Left out as %s: %s%s.", reason, list(quoted(names[reason])), remedy)
+	}
+}
+
+// warnUnlisted names the columns that the user took the trouble to describe, and that --features leaves with no use.
+func (s *Survey) warnUnlisted() {
+	isRead := map[string]bool{}
+	for _, c := range append(slices.Collect(maps.Values(s.derived)), s.where) {
+		if c != nil {
+			c.uses(true, func(v Variable) { isRead[v.Column] = true })
+		}
+	}
+	var names []string
+	for _, f := range s.Fields {
+		isIdle := f.Reason == unasked && !f.isIgnored && f.duty == "" && f != s.heldGroup && !isRead[f.Name]
+		if isIdle && (f.Formula != "" || f.isVerbatim) {
+			names = append(names, f.Name)
+		}
+	}
+	if names != nil {
+		s.warnf("columns_unlisted", "these columns of --derive or --categories are left out, since --features does not list them: %s; add each to --features or --ignore", list(quoted(names)))
 	}
 }
