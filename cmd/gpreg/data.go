@@ -16,6 +16,7 @@ import (
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/synth"
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -121,7 +122,7 @@ func (o *dataOptions) table(text string) (*synth.Table, []string, error) {
 		}
 	}
 	t := &synth.Table{Variables: o.variables, Seed: o.seed, Noise: *cmp.Or(o.noise, new(float64)), NoiseKind: cmp.Or(o.noiseKind, synth.Spread)}
-	if o.target == "" && variableIndex(o.variables, "y") >= 0 {
+	if o.target = recipe.Unquote(o.target); o.target == "" && variableIndex(o.variables, "y") >= 0 {
 		o.target = "target"
 	}
 	switch o.target = cmp.Or(o.target, "y"); {

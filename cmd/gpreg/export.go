@@ -11,6 +11,7 @@ import (
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/export"
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 type exportOptions struct {
@@ -37,7 +38,7 @@ MODEL may be - for standard input.`,
   gpreg export model.json --to latex --front --digits 3 > front.tex`,
 		Args: arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options.model = args[0]
+			options.model, options.OrderBy = args[0], recipe.Unquote(options.OrderBy)
 			if err := options.check(cmd); err != nil {
 				return err
 			}

@@ -133,7 +133,7 @@ func loadModel(ctx context.Context, streams *streams, path, target string, size 
 
 func choose(saved *model.Model, name, target string, size int) (_ *model.Model, formula model.Formula, err error) {
 	if target != "" {
-		if saved, err = saved.Part(target); err != nil {
+		if saved, err = partOf(saved, target); err != nil {
 			return nil, formula, fmt.Errorf("--target: %s: %w", name, err)
 		}
 	}
@@ -144,4 +144,12 @@ func choose(saved *model.Model, name, target string, size int) (_ *model.Model, 
 		err = fmt.Errorf("--pick: %s: %w", name, err)
 	}
 	return saved, formula, err
+}
+
+// partOf is Model.Part for a name that may be in quotes.
+func partOf(saved *model.Model, name string) (*model.Model, error) {
+	if part, err := saved.Part(name); err == nil {
+		return part, nil
+	}
+	return saved.Part(recipe.Unquote(name))
 }

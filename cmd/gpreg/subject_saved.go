@@ -24,7 +24,7 @@ func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject
 	}
 	// Of several formulas --target picks one, though classes may be in a column of another name.
 	asked, part := strings.Join(o.columns.Targets, ","), ""
-	if _, notPart := saved.Part(asked); saved.Targets != nil && (saved.Classes == nil || notPart == nil) {
+	if _, notPart := partOf(saved, asked); saved.Targets != nil && (saved.Classes == nil || notPart == nil) {
 		asked, part = "", asked
 	}
 	saved, formula, err := choose(saved, o.formula, part, o.pick)
@@ -167,8 +167,8 @@ func isDerived(saved *model.Model, column string) bool {
 
 func targetOf(saved *model.Model, reader *datasets.Reader, asked string) (string, error) {
 	target := cmp.Or(asked, saved.Target)
-	if isDerived(saved, target) {
-		return target, nil
+	if name := recipe.Unquote(target); isDerived(saved, name) {
+		return name, nil
 	}
 	if asked == "" {
 		if _, err := reader.Find(target); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/suggest"
 	"github.com/gpreg/gpreg/internal/units"
 	"github.com/gpreg/gpreg/tree"
@@ -33,11 +35,15 @@ func (f *unitFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.dimensionlessConstants, "dimensionless-constants", false, "let no number in a formula carry a unit")
 }
 
+// unitItem ends at the first comma after any name in quotes.
+var unitItem = regexp.MustCompile(`(\s*(?:"[^"]*")*[^,]*),`)
+
 func (f *unitFlags) addUnits(list string) error {
 	if f.isAsked, f.isRefused = list != "none", list == "none"; list == "none" || list == "header" {
 		return nil
 	}
-	for item := range strings.SplitSeq(list, ",") {
+	for _, match := range unitItem.FindAllStringSubmatch(list+",", -1) {
+		item := match[1]
 		at := strings.LastIndex(item, "=")
 		if at < 0 {
 			return errors.New("write COLUMN=UNIT with commas between, such as r=km,g=m/s^2,k=1; or header, or none")
@@ -107,6 +113,9 @@ func (t *training) givenUnits(f *unitFlags) (map[string]string, error) {
 	}
 	given := map[string]string{}
 	for _, pair := range f.units {
+		if !slices.Contains(columns, pair[0]) {
+			pair[0] = recipe.Unquote(pair[0])
+		}
 		column, ok := findColumn(columns, pair[0])
 		if at := slices.IndexFunc(t.Variables, func(v model.Variable) bool { return v.Name == pair[0] }); at >= 0 {
 			column, ok = t.Variables[at].Column, true

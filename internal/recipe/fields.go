@@ -60,9 +60,13 @@ func (s *Survey) findInputs() (inputs []*Field, err error) {
 }
 
 // Find returns the index of the column that the user means by a name, a variable or a number from 1.
+// It may be in double quotes, unless those are part of a column's name.
 func Find(reader *datasets.Reader, name string) (int, error) {
 	name = strings.TrimSpace(name)
 	columns := reader.Columns()
+	if !slices.Contains(columns, name) {
+		name = Unquote(name)
+	}
 	if column := slices.Index(columns, name); column >= 0 {
 		return column, nil
 	}
@@ -76,7 +80,7 @@ func Find(reader *datasets.Reader, name string) (int, error) {
 }
 
 func (s *Survey) find(name string) (*Field, error) {
-	if at := slices.IndexFunc(s.Fields, func(f *Field) bool { return f.Formula != "" && f.Name == strings.TrimSpace(name) }); at >= 0 {
+	if at := slices.IndexFunc(s.Fields, func(f *Field) bool { return f.Formula != "" && f.Name == strings.TrimSpace(Unquote(name)) }); at >= 0 {
 		return s.Fields[at], nil
 	}
 	column, err := Find(s.reader, name)
@@ -102,7 +106,7 @@ func (s *Survey) markFields() error {
 		if _, err := s.find(text); err == nil { // A column's name may have a comma.
 			targets = append(targets, text)
 		} else {
-			targets = append(targets, strings.Split(text, ",")...)
+			targets = append(targets, SplitNames(text)...)
 		}
 	}
 	for _, err := range []error{
