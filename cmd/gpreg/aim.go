@@ -67,7 +67,7 @@ func (t *training) checkOperatorNames() error {
 	definitions, _ := formulas.Define(t.aim.Definitions)
 	for _, v := range t.Variables {
 		if _, isTaken := definitions.Find(v.Name); isTaken {
-			return fmt.Errorf("--define: %s is also a column of %s; give the operator another name", v.Name, t.path)
+			return fmt.Errorf("--define: %s is also a column of %s; give the operator another name", v.Name, t.fileName())
 		}
 	}
 	return nil
@@ -95,7 +95,7 @@ func (t *training) setEquations(targets []string, mayGuess bool) error {
 	switch words := t.Recipe.Levels[t.TargetName]; {
 	case t.aim.Classes != nil:
 	case len(words) > 0 && t.aim.Loss != "" && t.aim.Loss != logistic:
-		return fmt.Errorf("%s: the target %q holds classes, which only the logistic loss can fit; leave out --loss", t.path, t.TargetName)
+		return fmt.Errorf("%s: the target %q holds classes, which only the logistic loss can fit; leave out --loss", t.fileName(), t.TargetName)
 	case len(words) > 0:
 		t.aim.Classes = words
 	case t.aim.Loss == logistic && !isLone:
@@ -114,7 +114,7 @@ func (t *training) setEquations(targets []string, mayGuess bool) error {
 		return nil
 	}
 	if count := len(t.aim.Classes); count < 2 || count > mostClasses {
-		return fmt.Errorf("%s: the target %q has %s, and classes must be from 2 to %d; choose another target or loss", t.path, t.TargetName, plural(count, "different value"), mostClasses)
+		return fmt.Errorf("%s: the target %q has %s, and classes must be from 2 to %d; choose another target or loss", t.fileName(), t.TargetName, plural(count, "different value"), mostClasses)
 	}
 	t.aim.Loss = logistic
 	for i, class := range t.aim.Classes {
@@ -141,7 +141,7 @@ func (t *training) isClass(rows *recipe.Data, class string) []float64 {
 }
 
 // checkClasses finds a number that is none of the classes, and would count as the first of two.
-func (t *training) checkClasses(rows *recipe.Data, path string) error {
+func (t *training) checkClasses(rows *recipe.Data, fileName string) error {
 	if t.aim.Classes == nil || len(t.Recipe.Levels[t.TargetName]) > 0 {
 		return nil
 	}
@@ -151,7 +151,7 @@ func (t *training) checkClasses(rows *recipe.Data, path string) error {
 	}
 	if row := slices.IndexFunc(rows.Target, func(y float64) bool { return !slices.Contains(known, y) }); row >= 0 {
 		return fmt.Errorf("%s: line %d: %q is %v, and the classes are %.200s; correct it, or leave such rows out with --where",
-			path, rows.Line(row), t.TargetName, number(rows.Target[row]), strings.Join(t.aim.Classes, ", "))
+			fileName, rows.Line(row), t.TargetName, number(rows.Target[row]), strings.Join(t.aim.Classes, ", "))
 	}
 	return nil
 }
@@ -199,12 +199,12 @@ func (t *training) checkCoverage() error {
 	const remedy = "add rows, hold out fewer, or leave it out with --where"
 	for i, group := range t.Recipe.Levels[t.aim.Group] {
 		if !slices.Contains(t.Others[t.aim.Group], float64(i)) {
-			return fmt.Errorf("%s: no row of the group %.40q is left to be fitted; %s", t.path, group, remedy)
+			return fmt.Errorf("%s: no row of the group %.40q is left to be fitted; %s", t.fileName(), group, remedy)
 		}
 	}
 	for _, class := range t.aim.Classes {
 		if !slices.Contains(t.isClass(t.Data, class), 1) {
-			return fmt.Errorf("%s: no row of the class %.40q is left to be fitted; %s", t.path, class, remedy)
+			return fmt.Errorf("%s: no row of the class %.40q is left to be fitted; %s", t.fileName(), class, remedy)
 		}
 	}
 	return nil
@@ -213,7 +213,7 @@ func (t *training) checkCoverage() error {
 // locate names the line of the file that an error is about.
 func (t *training) locate(err error) error {
 	if fault, ok := errors.AsType[*gp.RowError](err); ok {
-		return fmt.Errorf("%s: line %d: %s%s", t.path, t.Line(fault.Row), strings.TrimSuffix(err.Error(), fault.Error()), fault.Cause)
+		return fmt.Errorf("%s: line %d: %s%s", t.fileName(), t.Line(fault.Row), strings.TrimSuffix(err.Error(), fault.Error()), fault.Cause)
 	}
 	return err
 }

@@ -38,17 +38,20 @@ func (s *streams) open(ctx context.Context, path string) (*input, error) {
 		s.files[path] = content
 	}
 	reader := io.NopCloser(bytes.NewReader(content))
-	if path == "-" {
-		path = standardInput
-	}
-	return &input{reader, reader, path}, nil
+	return &input{reader, reader, inputName(path)}, nil
 }
 
-const standardInput = "standard input"
+// inputName is what messages call the file at a path.
+func inputName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
+}
 
 func (s *streams) openOwn(ctx context.Context, path string) (*input, error) {
 	if path == "-" {
-		return pipeInput(ctx, standardInput, func() (io.ReadCloser, error) { return io.NopCloser(s.in), nil }), nil
+		return pipeInput(ctx, inputName(path), func() (io.ReadCloser, error) { return io.NopCloser(s.in), nil }), nil
 	}
 	switch info, err := os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist):

@@ -27,16 +27,16 @@ type motion struct {
 
 // takeRates smooths some rows, puts each target's rate in its place, and drops the rows at the ends of
 // the trajectories. It returns them as they were before that, with the rates of each equation.
-func (t *training) takeRates(rows *recipe.Data, path string) (*motion, []dynamics.Motion, error) {
+func (t *training) takeRates(rows *recipe.Data, fileName string) (*motion, []dynamics.Motion, error) {
 	m := &motion{System: dynamics.System{Times: rows.Others[t.aim.Time]}, groups: t.groupsOf(rows)}
 	all, err := dynamics.Split(m.Times, m.groups)
 	if fault, ok := errors.AsType[*dynamics.OrderError](err); ok {
-		return nil, nil, fmt.Errorf("%s: line %d: %s", path, rows.Line(fault.Row), fault.Cause)
+		return nil, nil, fmt.Errorf("%s: line %d: %s", fileName, rows.Line(fault.Row), fault.Cause)
 	}
 	m.trajectories = slices.DeleteFunc(slices.Clone(all), func(own []int) bool { return len(own) < dynamics.LeastRows })
 	if 2*len(slices.Concat(m.trajectories...)) < len(m.Times) {
 		return nil, nil, fmt.Errorf("%s: rates need %d rows in a row with %q rising, and most rows are not in such a run; sort them by time, or add rows",
-			path, dynamics.LeastRows, t.aim.Time)
+			fileName, dynamics.LeastRows, t.aim.Time)
 	}
 
 	motions, reach := map[string]dynamics.Motion{}, 0
@@ -79,7 +79,7 @@ func (t *training) takeRates(rows *recipe.Data, path string) (*motion, []dynamic
 // setRates turns the training rows into rates, and tells the search how far to trust those.
 func (t *training) setRates() error {
 	before := len(t.Target)
-	m, rates, err := t.takeRates(t.Data, t.path)
+	m, rates, err := t.takeRates(t.Data, t.fileName())
 	if err != nil {
 		return err
 	}

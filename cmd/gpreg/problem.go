@@ -121,7 +121,7 @@ func (f *problemFlags) check() error {
 		return fmt.Errorf("an evolution strategy needs a function of numbers, and %s is not one; use gpreg ga, or try --problem list", f.name)
 	}
 	options := f.options
-	options.InputName = f.input
+	options.InputName = inputName(f.input)
 	return problems.Check(f.name, options)
 }
 

@@ -118,7 +118,7 @@ func (o *evalOptions) fromText(ctx context.Context, streams *streams) (*subject,
 		return nil, err
 	}
 	if len(s.equations) > 1 {
-		return nil, fmt.Errorf("%s: one formula gives the log-odds of two classes, and %q has %d; keep two with --where, or evaluate a model", o.data, s.TargetName, len(s.equations))
+		return nil, fmt.Errorf("%s: one formula gives the log-odds of two classes, and %q has %d; keep two with --where, or evaluate a model", s.fileName(), s.TargetName, len(s.equations))
 	}
 	return s, nil
 }

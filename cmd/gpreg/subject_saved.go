@@ -27,7 +27,7 @@ func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject
 	if _, notPart := partOf(saved, asked); saved.Targets != nil && (saved.Classes == nil || notPart == nil) {
 		asked, part = "", asked
 	}
-	saved, formula, err := choose(saved, o.formula, part, o.pick)
+	saved, formula, err := choose(saved, inputName(o.formula), part, o.pick)
 	if err = cmp.Or(err, o.checkForModel(saved)); err != nil {
 		return nil, err
 	}

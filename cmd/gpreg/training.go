@@ -17,7 +17,7 @@ import (
 // training is the data of a fit, the file that it came from, and what is to be made of it.
 type training struct {
 	*recipe.Data
-	path string
+	path string       // as it was given; messages use fileName
 	held *recipe.Data // nil if no rows are held out
 
 	aim        model.Aim
@@ -25,6 +25,8 @@ type training struct {
 	indicators []model.Variable // of the groups
 	motion     *motion          // nil unless the equations are of rates
 }
+
+func (t *training) fileName() string { return inputName(t.path) }
 
 func (f *columnFlags) load(ctx context.Context, streams *streams, path string, aim *aimFlags) (*training, error) {
 	survey, err := f.survey(ctx, streams, path, false)
@@ -64,7 +66,7 @@ func (t *training) prepare(targets []string, aim *aimFlags, isSearch bool) error
 			return err
 		}
 	}
-	if err := t.checkClasses(t.Data, t.path); err != nil {
+	if err := t.checkClasses(t.Data, t.fileName()); err != nil {
 		return err
 	}
 	// Rows that will be held out must be sound too.
@@ -91,7 +93,7 @@ func (t *training) checkSigma() error {
 		own, isKnown := unitOf(e.target)
 		ratio := bars.Times(own, -1)
 		if _, size := ratio.SI(); hasUnit && isKnown && (!ratio.IsPure() || math.Abs(size-1) > 1e-9) {
-			return fmt.Errorf("%s: the error bars %.60q are in %v, and %.60q is in %v; convert one in the file, since no column is converted", t.path, t.aim.Sigma, bars, e.target, own)
+			return fmt.Errorf("%s: the error bars %.60q are in %v, and %.60q is in %v; convert one in the file, since no column is converted", t.fileName(), t.aim.Sigma, bars, e.target, own)
 		}
 	}
 	return nil

@@ -92,7 +92,7 @@ func (t *training) setUnits(f *unitFlags) error {
 	}
 	switch {
 	case fault != nil && isAsked:
-		return fmt.Errorf("%s: %w", t.path, fault)
+		return fmt.Errorf("%s: %w", t.fileName(), fault)
 	case fault != nil && hasSquare:
 		t.Notes = append(t.Notes, fmt.Sprintf("The header's units are not used, since %v.", fault))
 	case fault == nil && len(all) > 0:
@@ -121,7 +121,7 @@ func (t *training) givenUnits(f *unitFlags) (map[string]string, error) {
 			column, ok = t.Variables[at].Column, true
 		}
 		if !ok {
-			return nil, fmt.Errorf("--units: %s has no column %.60q; %s", t.path, pair[0], suggest.Name(pair[0], columns))
+			return nil, fmt.Errorf("--units: %s has no column %.60q; %s", t.fileName(), pair[0], suggest.Name(pair[0], columns))
 		} else if given[column] != "" {
 			return nil, usagef("--units: %.60q has two units; keep one", column)
 		}
