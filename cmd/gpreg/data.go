@@ -24,13 +24,13 @@ const defaultDataRows = 1000
 
 type dataOptions struct {
 	formatFlags
+	quietFlag
 	variables []synth.Variable
 	target    string
 	rows      int
 	noise     *float64
 	noiseKind string
 	seed      uint64
-	quiet     bool
 }
 
 func newDataCommand(streams *streams) *cobra.Command {
@@ -77,7 +77,7 @@ benchmarks, which bring their own variables.`,
 	})
 	choiceFlag(cmd, &options.format, "format", "print in this `FORMAT`: %s; the last two are for list (default csv for rows)", "csv", "tsv", "table", "json")
 	flags.BoolVar(&options.noHeader, "no-header", false, "leave out the names of the columns")
-	flags.BoolVarP(&options.quiet, "quiet", "q", false, "print no notes, only warnings and errors")
+	options.quietFlag.register(cmd)
 	for _, name := range []string{"var", "target", "seed"} {
 		complete(cmd, name)
 	}

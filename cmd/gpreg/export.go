@@ -16,6 +16,7 @@ import (
 
 type exportOptions struct {
 	export.Options
+	quietFlag
 	file                fileFlags
 	model, data, target string
 	pick                int
@@ -58,8 +59,9 @@ MODEL may be - for standard input.`,
 	for _, name := range []string{"table", "keep", "order-by"} {
 		complete(cmd, name)
 	}
+	options.quietFlag.register(cmd)
 	options.file.register(cmd)
-	groupFlags(cmd, flagGroup{"Common flags", "to pick target digits data front"}, flagGroup{"SQL", sqlFlags}, flagGroup{"Reading --data", dataFlags})
+	groupFlags(cmd, flagGroup{"Common flags", "to pick target digits data front quiet"}, flagGroup{"SQL", sqlFlags}, flagGroup{"Reading --data", dataFlags})
 	return cmd
 }
 
@@ -133,7 +135,7 @@ func runExport(ctx context.Context, streams *streams, options *exportOptions) er
 		return err
 	}
 	for _, note := range code.Notes {
-		streams.notef("%s", note)
+		options.notef(streams, "%s", note)
 	}
 	return nil
 }

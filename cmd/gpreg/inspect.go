@@ -12,6 +12,7 @@ import (
 
 type inspectOptions struct {
 	formatFlags
+	quietFlag
 	columns columnFlags
 	data    string
 }
@@ -32,8 +33,9 @@ range, missing cells and role. It takes the same flags for reading as fit does.`
 		},
 	}
 	options.formatFlags.register(cmd)
+	options.quietFlag.register(cmd)
 	options.columns.register(cmd)
-	groupFlags(cmd, flagGroup{"Common flags", "target format"}, columnsGroup, fileGroup)
+	groupFlags(cmd, flagGroup{"Common flags", "target format quiet"}, columnsGroup, fileGroup)
 	return cmd
 }
 
@@ -50,10 +52,10 @@ func runInspect(ctx context.Context, streams *streams, options *inspectOptions) 
 	}
 	err = options.print(streams, found.report(streams))
 	if format := options.chosenFormat(streams); format == "tsv" || format == "csv" {
-		streams.notef("%s", found.summary())
+		options.notef(streams, "%s", found.summary())
 	}
 	for _, note := range found.Notes {
-		streams.notef("%s", note)
+		options.notef(streams, "%s", note)
 	}
 	streams.warn(found.Warnings)
 	return cmp.Or(fault, err)

@@ -12,6 +12,7 @@ import (
 
 type predictOptions struct {
 	fileFlags
+	quietFlag
 	model, data, target         string
 	pick                        int
 	interval                    *float64
@@ -48,8 +49,9 @@ MODEL or DATA may be - for standard input.`,
 	cmd.Flags().BoolVar(&options.strict, "strict", false, "fail at a row that cannot be predicted")
 	cmd.Flags().BoolVar(&options.noHeader, "no-header", false, "leave out the names of the columns")
 	completeList(cmd, "keep", columnsToComplete(1))
+	options.quietFlag.register(cmd)
 	options.fileFlags.register(cmd)
-	groupFlags(cmd, flagGroup{"Common flags", "keep interval strict pick target integrate no-header"}, flagGroup{"Columns", "missing names"}, fileGroup)
+	groupFlags(cmd, flagGroup{"Common flags", "keep interval strict pick target integrate no-header quiet"}, flagGroup{"Columns", "missing names"}, fileGroup)
 	return cmd
 }
 
@@ -107,7 +109,10 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 		}
 	}
 	for _, note := range append(recipe.Skipped(reader), count.notes(saved)...) {
-		streams.notef("%s", note)
+		options.notef(streams, "%s", note)
+	}
+	if count.empty > 0 { // Part of the result is missing, which --quiet does not hide.
+		streams.notef("There is no prediction for %d of %s, and those cells are empty. The first is %s.", count.empty, plural(count.rows, "row"), count.firstEmpty)
 	}
 	return nil
 }

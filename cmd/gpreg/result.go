@@ -14,15 +14,15 @@ import (
 // resultFlags belong to every command whose result can be saved.
 type resultFlags struct {
 	formatFlags
+	quietFlag
 	output string
-	quiet  bool
 }
 
 func (f *resultFlags) register(cmd *cobra.Command, extraFormats ...string) {
 	f.formatFlags.register(cmd, extraFormats...)
 	cmd.Flags().FuncP("output", "o", "save the result to `FILE`, as JSON", f.setOutput)
 	must(cmd.MarkFlagFilename("output", "json"))
-	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print no progress or notes, only warnings and errors")
+	f.quietFlag.register(cmd)
 }
 
 func (f *resultFlags) setOutput(path string) error {
@@ -55,10 +55,4 @@ func saveAndPrint(file *destination, document any, printResult func() error) err
 		saveErr = file.saveJSON(document)
 	}
 	return cmp.Or(saveErr, printResult())
-}
-
-func (f *resultFlags) notef(streams *streams, format string, arguments ...any) {
-	if !f.quiet {
-		streams.notef(format, arguments...)
-	}
 }

@@ -15,18 +15,21 @@ import (
 )
 
 func newStarterCommand(streams *streams) *cobra.Command {
-	return &cobra.Command{
+	var options quietFlag
+	cmd := &cobra.Command{
 		Use:   "starter FILE.c",
 		Short: "Write a C file to begin your own problem from",
 		Long:  "Write a C file to begin your own problem from. It works as it is, and its\ncomments show what else it may hold. The name - prints it.",
 		Example: `  gpreg starter my.c
   gpreg es --problem my.c`,
 		Args: arguments("FILE.c"),
-		RunE: func(_ *cobra.Command, args []string) error { return writeStarter(streams, args[0]) },
+		RunE: func(_ *cobra.Command, args []string) error { return writeStarter(streams, &options, args[0]) },
 	}
+	options.register(cmd)
+	return cmd
 }
 
-func writeStarter(streams *streams, path string) error {
+func writeStarter(streams *streams, options *quietFlag, path string) error {
 	if path == "-" {
 		_, err := io.WriteString(streams.out, problems.Starter())
 		return err
@@ -44,6 +47,6 @@ func writeStarter(streams *streams, path string) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w; name a file in a directory that you can write to", path, withoutPath(err))
 	}
-	streams.notef("Wrote %s. Run it with: gpreg es --problem %s", path, shell.Quote(path))
+	options.notef(streams, "Wrote %s. Run it with: gpreg es --problem %s", path, shell.Quote(path))
 	return nil
 }

@@ -48,8 +48,5 @@ func (t *tally) notes(m *model.Model) (notes []string) {
 	if t.extrapolated > 0 {
 		notes = append(notes, fmt.Sprintf("The model is outside its training ranges in %d of %s, where it may be far off: %s.", t.extrapolated, rows, strings.Join(places, ", ")))
 	}
-	if t.empty > 0 {
-		notes = append(notes, fmt.Sprintf("There is no prediction for %d of %s, and those cells are empty. The first is %s.", t.empty, rows, t.firstEmpty))
-	}
 	return notes
 }
