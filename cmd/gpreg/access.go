@@ -61,5 +61,9 @@ func (f *accessFlags) connect(ctx context.Context, streams *streams, notef func(
 			return nil, cmp.Or(err, fmt.Errorf("%s holds no certificate; give --tls-ca the server's %s", f.authority, cluster.CertificateFile))
 		}
 	}
-	return cluster.Connect(ctx, cluster.Access{URL: url, Token: token, Authority: f.authority, Version: version(), Notef: notef})
+	identity, err := thisBuild().identity(os.Executable)
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell which build of gpreg this is: %w; build it in a clone with no changes", err)
+	}
+	return cluster.Connect(ctx, cluster.Access{URL: url, Token: token, Authority: f.authority, Version: identity, Notef: notef})
 }

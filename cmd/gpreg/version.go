@@ -1,7 +1,12 @@
 package main
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"io"
+	"os"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -25,26 +30,53 @@ func newVersionCommand(streams *streams) *cobra.Command {
 	}
 }
 
-// version is the tag or commit that go build recorded.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "devel"
-}
+// make dist sets these, since go build records neither in a linked git worktree.
+var linkedVersion, linkedCommit string
 
-// linkedCommit is set by make dist, since go build records no commit in a linked git worktree.
-var linkedCommit = "unknown"
+// build is what is known of the source of a binary. Either may be empty.
+type build struct{ version, commit string }
 
-func commit() string {
+func thisBuild() build {
+	var recorded build
 	if info, ok := debug.ReadBuildInfo(); ok {
+		recorded.version = strings.TrimPrefix(info.Main.Version, "(devel)")
 		for _, setting := range info.Settings {
 			if setting.Key == "vcs.revision" {
-				return setting.Value
+				recorded.commit = setting.Value
 			}
 		}
 	}
-	return linkedCommit
+	return build{cmp.Or(linkedVersion, recorded.version), cmp.Or(linkedCommit, recorded.commit)}
+}
+
+func version() string { return cmp.Or(thisBuild().version, "devel") }
+
+var releaseTag = regexp.MustCompile(`^v\d+\.\d+\.\d+$`)
+
+// identity is the same for two binaries only if their source is. It is a release's tag, or else
+// the commit. Where neither tells, it is the checksum of the binary, whose path executable gives.
+func (b build) identity(executable func() (string, error)) (string, error) {
+	switch {
+	case strings.HasSuffix(b.version, "dirty"):
+	case releaseTag.MatchString(b.version):
+		return b.version, nil
+	case b.commit != "":
+		return fmt.Sprintf("at commit %.12s", b.commit), nil
+	case b.version != "":
+		return b.version, nil
+	}
+	path, err := executable()
+	if err != nil {
+		return "", err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return fmt.Sprintf("of no known commit (binary %.6x)", sum.Sum(nil)), err
 }
 
 // backEnds names the kernels that this processor runs, and CUDA if it is built in. It opens no card.
@@ -60,5 +92,5 @@ func backEnds() string {
 }
 
 func versionLine() string {
-	return fmt.Sprintf("gpreg %s (%s; commit %.12s; %s %s/%s)", version(), backEnds(), commit(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("gpreg %s (%s; commit %.12s; %s %s/%s)", version(), backEnds(), cmp.Or(thisBuild().commit, "unknown"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

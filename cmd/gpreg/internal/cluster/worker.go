@@ -118,7 +118,7 @@ func (s *stay) work(ctx context.Context, prepare Prepare) error {
 	version := s.posting.Version
 	s.mutex.Unlock()
 	if version != s.Version {
-		return fmt.Errorf("the worker is gpreg %s and the client is gpreg %.80s; use one version on every machine", s.Version, version)
+		return fmt.Errorf("the worker is gpreg %s and the client is gpreg %.80s; use one release, one commit or one binary on every machine", s.Version, version)
 	}
 	task, err := s.fetchOrder(ctx, prepare)
 	if err != nil {
