@@ -85,13 +85,3 @@ func spell(column string, position int) string {
 		return name
 	}
 }
-
-func functionNames() []string {
-	var names []string
-	for _, op := range tree.AllOps().Ops() {
-		if namePattern.MatchString(op.String()) {
-			names = append(names, op.String())
-		}
-	}
-	return names
-}

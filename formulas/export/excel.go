@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/grammar"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -69,7 +69,7 @@ type sheet struct {
 
 func writeExcel(p *plan) (string, error) {
 	s := &sheet{plan: p, cells: map[*value]string{}}
-	s.checksFirst = !slices.ContainsFunc(p.values, func(v *value) bool { return v.op == formulas.And || v.op == formulas.Or })
+	s.checksFirst = !slices.ContainsFunc(p.values, func(v *value) bool { return v.op == grammar.And || v.op == grammar.Or })
 	s.printer = printer{excel, func(index int) phrase { return s.phrases[index] }, s.bound}
 	s.place()
 	var cells []string
@@ -185,9 +185,9 @@ func (s *sheet) phrase(v *value) phrase {
 	}
 	template := "IF({A}" + symbolOf(v.op) + "{B},1,0)"
 	switch v.op {
-	case formulas.And:
+	case grammar.And:
 		template = "IF(OR(IFERROR({A}=0,FALSE),IFERROR({B}=0,FALSE)),0,1+0*{A}+0*{B})"
-	case formulas.Or:
+	case grammar.Or:
 		template = "IF(OR(IFERROR({A}<>0,FALSE),IFERROR({B}<>0,FALSE)),1,{A}+{B})"
 	}
 	return s.printer.apply(template, s.printer.phrase(v.args[0]), s.printer.phrase(v.args[1]))

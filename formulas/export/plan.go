@@ -10,6 +10,7 @@ import (
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/grammar"
 	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -42,7 +43,7 @@ type value struct {
 	text   string      // the level or word that it looks for
 	origin float64     // in days since 1970
 	args   []tree.Tree // over the plan's values
-	op     string      // as in formulas.Step
+	op     string      // as in grammar.Step
 	rows   int
 }
 
@@ -177,9 +178,9 @@ func (p *plan) derive(at int, made *value) {
 	for _, earlier := range reading.Derive[:at] {
 		variables = append(variables, model.Variable{Name: earlier.Name, Column: earlier.Name})
 	}
-	parsed, _ := formulas.ParseExpression(d.Formula, recipe.Names(variables)) // Check has parsed it
+	parsed, _ := grammar.ParseExpression(d.Formula, recipe.Names(variables)) // Check has parsed it
 	made.about = fmt.Sprintf("derived as %q", d.Formula)
-	if !p.hasWindows && slices.ContainsFunc(parsed.Steps, func(s formulas.Step) bool { return s.Rows > 0 }) {
+	if !p.hasWindows && slices.ContainsFunc(parsed.Steps, func(s grammar.Step) bool { return s.Rows > 0 }) {
 		made.kind, made.about = supplied, fmt.Sprintf("the column %q, which you compute as %q", d.Name, d.Formula)
 		p.notef("%q needs earlier rows, so it is an input of its own; compute it as %q.", d.Name, d.Formula)
 		return

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/grammar"
 )
 
 // language is a target that computes the plan in a function, one value to a line, with NaN for no value.
@@ -29,7 +29,7 @@ type language struct {
 // comparisons names the helper for each, which is made from the source named "compare".
 var comparisons = map[string]string{"<": "below", "<=": "atmost", ">": "above", ">=": "atleast", "==": "equal", "!=": "unequal"}
 
-var otherOperations = map[string]string{formulas.And: "both", formulas.Or: "either", formulas.Lag: "lag", formulas.Mean: "mean"}
+var otherOperations = map[string]string{grammar.And: "both", grammar.Or: "either", grammar.Lag: "lag", grammar.Mean: "mean"}
 
 // program is a plan in a language.
 type program struct {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/grammar"
 )
 
 // dialect is what differs between databases. In its templates {a} is the value at hand.
@@ -167,14 +167,14 @@ func (q *query) expression(v *value) string {
 	switch v.op {
 	case "":
 		return a.text
-	case formulas.Lag:
+	case grammar.Lag:
 		return "lag(" + a.text + ", " + rows + ") OVER (ORDER BY " + q.order + ")"
-	case formulas.Mean:
+	case grammar.Mean:
 		window := fmt.Sprintf("(ORDER BY %s ROWS %d PRECEDING)", q.order, v.rows-1)
 		return fill(q.mean, "a", q.share(a, 2).text, "window", window, "rows", rows)
 	}
 	b := q.printer.value(v.args[1])
-	if v.op == formulas.And || v.op == formulas.Or {
+	if v.op == grammar.And || v.op == grammar.Or {
 		return fill(q.truth, "a", a.text+" <> 0 "+strings.ToUpper(v.op)+" "+b.text+" <> 0")
 	}
 	return fill(q.truth, "a", a.text+" "+symbolOf(v.op)+" "+b.text)

@@ -17,7 +17,8 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// Definition is a user's own problem. Expressions have the syntax of [formulas.ParseVectors].
+// Definition is a user's own problem. Expressions are the formulas of package formulas, with NumPy's vectors: x[0], x[-1],
+// x[1:], x[::2], [1, 2, 3], range(n), range(a, b), and sum, prod, mean, min and max of one vector.
 type Definition struct {
 	Variables   []Variable
 	Objectives  []Objective

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/internal/formula"
+	"github.com/gpreg/gpreg/internal/grammar"
 	"github.com/gpreg/gpreg/internal/suggest"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -132,10 +132,10 @@ func (s *symbols) remedyForWord(name string) string {
 // names returns all that the expressions name.
 func (d *Definition) names() (names []string) {
 	for _, objective := range d.Objectives {
-		names = append(names, formulas.NamesIn(objective.Expression)...)
+		names = append(names, grammar.NamesIn(objective.Expression)...)
 	}
 	for _, constraint := range d.Constraints {
-		names = append(names, formulas.NamesIn(constraint)...)
+		names = append(names, grammar.NamesIn(constraint)...)
 	}
 	return names
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/grammar"
 )
 
 // binding is a recipe with the columns of one file that some variables need.
@@ -80,7 +81,7 @@ func (r *Recipe) SetWhere(text string, reader *datasets.Reader, variables []Vari
 			all = append(all, Variable{Name: name, Column: columns[i]})
 		}
 	}
-	parsed, err := formulas.ParseExpression(text, Names(all))
+	parsed, err := grammar.ParseExpression(text, Names(all))
 	if err != nil {
 		return fmt.Errorf("--where %.60q: %w", text, err)
 	}

@@ -7,14 +7,14 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/datasets"
-	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/grammar"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
 
 // computation is a derived column or a condition. It remembers the rows that its lags need.
 type computation struct {
-	formulas.Expression
+	grammar.Expression
 	variables []Variable
 	windows   map[int]*window // by step
 }
@@ -56,7 +56,7 @@ func Names(variables []Variable) []string {
 }
 
 func (r *Recipe) newComputation(text string, variables []Variable) (*computation, error) {
-	parsed, err := formulas.ParseExpression(text, Names(variables))
+	parsed, err := grammar.ParseExpression(text, Names(variables))
 	if err != nil {
 		return nil, err
 	}
@@ -80,9 +80,9 @@ func (r *Recipe) newComputation(text string, variables []Variable) (*computation
 	return c, nil
 }
 
-func comparesText(step formulas.Step) bool { return len(step.Args) == 1 && step.Rows == 0 }
+func comparesText(step grammar.Step) bool { return len(step.Args) == 1 && step.Rows == 0 }
 
-func (r *Recipe) checkComparison(v Variable, step formulas.Step) error {
+func (r *Recipe) checkComparison(v Variable, step grammar.Step) error {
 	_, isDate := datasets.ParseDate(step.Text)
 	switch {
 	case v.Origin != "" && !isDate:
@@ -107,7 +107,7 @@ func (c *computation) uses(withLags bool, visit func(Variable)) {
 			case node.Op != tree.Var:
 			case step < 0:
 				visit(c.variables[node.Index])
-			case !isSeen[step] && (withLags || c.Steps[step].Op != formulas.Lag):
+			case !isSeen[step] && (withLags || c.Steps[step].Op != grammar.Lag):
 				isSeen[step] = true
 				walk(slices.Concat(c.Steps[step].Args...))
 			}
@@ -163,7 +163,7 @@ func (p *program) compute(f frame, c *computation) []float64 {
 		case step.Rows > 0:
 			out = evaluate(step.Args[0])
 			next := c.windows[i].push
-			if step.Op == formulas.Mean {
+			if step.Op == grammar.Mean {
 				next = c.windows[i].mean
 			}
 			for row, value := range out {
@@ -180,7 +180,7 @@ func (p *program) compute(f frame, c *computation) []float64 {
 	return evaluate(c.Tree)
 }
 
-func compareText(column *datasets.Column, step formulas.Step) []float64 {
+func compareText(column *datasets.Column, step grammar.Step) []float64 {
 	if column.Kind != datasets.Date {
 		return byLevel(column, func(word string) float64 { return truth((word == step.Text) == (step.Op == "==")) })
 	}
@@ -197,13 +197,13 @@ func isTrue(x float64) bool { return x < 0 || x > 0 }
 // combine treats a missing value as SQL does: the result is missing, unless the other side settles it.
 func combine(op string, a, b float64) float64 {
 	switch {
-	case op == formulas.And && (a == 0 || b == 0):
+	case op == grammar.And && (a == 0 || b == 0):
 		return 0
-	case op == formulas.Or && (isTrue(a) || isTrue(b)):
+	case op == grammar.Or && (isTrue(a) || isTrue(b)):
 		return 1
 	case math.IsNaN(a) || math.IsNaN(b):
 		return math.NaN()
-	case op == formulas.And || op == formulas.Or:
+	case op == grammar.And || op == grammar.Or:
 		return truth(a != 0)
 	case op == "!=":
 		return truth(a != b)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/grammar"
 )
 
 func (s *Survey) nameFields() error {
@@ -49,7 +50,7 @@ func (s *Survey) findInputs() (inputs []*Field, err error) {
 			}
 		}
 		c := computation{variables: variables[:inFile+i]}
-		if c.Expression, err = formulas.ParseExpression(d.Formula, Names(c.variables)); errors.Is(err, formulas.ErrUnknownName) && strings.Contains(d.Formula, "=") {
+		if c.Expression, err = grammar.ParseExpression(d.Formula, Names(c.variables)); errors.Is(err, formulas.ErrUnknownName) && strings.Contains(d.Formula, "=") {
 			return nil, fmt.Errorf("%s%.60q: %w (a word needs quotes)", flag, d.Formula, err)
 		} else if err != nil {
 			return nil, fmt.Errorf("%s%.60q: %w", flag, d.Formula, err)

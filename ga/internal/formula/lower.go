@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/grammar"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -35,7 +36,7 @@ type lowering struct {
 // Objective returns the scalar that a text spells. An error is a *formulas.Error.
 func (b *Builder) Objective(text string, scope Scope) (*Value, error) {
 	l := lowering{Builder: b, Scope: scope, text: text}
-	t, err := l.parse(func(link formulas.Step, _, _ *Value) error {
+	t, err := l.parse(func(link grammar.Step, _, _ *Value) error {
 		return l.errorAt(link.Position, "an objective cannot be a comparison; give that as a --constraint")
 	})
 	if err != nil {
@@ -51,7 +52,7 @@ func (b *Builder) Objective(text string, scope Scope) (*Value, error) {
 // Constrain adds the constraints that a text spells, and returns a label for each slack. An error is a *formulas.Error.
 func (b *Builder) Constrain(text string, scope Scope, tolerance float64) (labels []string, err error) {
 	l := lowering{Builder: b, Scope: scope, text: text}
-	t, err := l.parse(func(link formulas.Step, left, right *Value) error {
+	t, err := l.parse(func(link grammar.Step, left, right *Value) error {
 		if link.Op == "!=" {
 			return l.errorAt(link.Position, "a search cannot be held to !=; keep the sides apart, as in abs(a - b) >= 0.1")
 		} else if err := l.match(link.Position, left, right); err != nil {
@@ -91,8 +92,8 @@ func slackOf(comparison string, left, right *Value, tolerance float64) *Value {
 }
 
 // parse computes the text's steps, and hands over its comparisons. It returns the tree, if there are none.
-func (l *lowering) parse(compare func(link formulas.Step, left, right *Value) error) (tree.Tree, error) {
-	parsed, err := formulas.ParseVectors(l.text, l.Names)
+func (l *lowering) parse(compare func(link grammar.Step, left, right *Value) error) (tree.Tree, error) {
+	parsed, err := grammar.ParseVectors(l.text, l.Names)
 	if err != nil {
 		return nil, err
 	}
@@ -173,16 +174,16 @@ func (l *lowering) errorAt(position int, format string, arguments ...any) error 
 }
 
 var folds = map[string]genetic.Fold{
-	"sum": genetic.FoldSum, formulas.Mean: genetic.FoldSum, "prod": genetic.FoldProduct, "min": genetic.FoldLeast, "max": genetic.FoldGreatest,
+	"sum": genetic.FoldSum, grammar.Mean: genetic.FoldSum, "prod": genetic.FoldProduct, "min": genetic.FoldLeast, "max": genetic.FoldGreatest,
 }
 
 func (l *lowering) step(op string, args []*Value) (*Value, error) {
 	switch op {
-	case formulas.List:
+	case grammar.List:
 		return list(args)
-	case formulas.Index:
+	case grammar.Index:
 		return element(args[0], args[1])
-	case formulas.Slice:
+	case grammar.Slice:
 		return slice(args[0], args[1:])
 	case "range":
 		return count(args)
@@ -191,7 +192,7 @@ func (l *lowering) step(op string, args []*Value) (*Value, error) {
 	switch {
 	case v.length == 0:
 		return nil, fmt.Errorf("%s of one argument needs a vector, and this is one number; declare a vector as in x[20]=-5:5", op)
-	case op == formulas.Mean:
+	case op == grammar.Mean:
 		return Apply(tree.Div, l.reduce(v, folds[op]), Scalar(float64(v.length))), nil
 	}
 	return l.reduce(v, folds[op]), nil

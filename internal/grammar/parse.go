@@ -1,9 +1,6 @@
-// Package formulas converts between expression trees and the infix text that
-// people read.
-//
-// The syntax is Python's, with ^ for a power: -x^2 is -(x^2), and ^ binds to the
-// right. The functions are those of package tree, and pi is the one named constant.
-package formulas
+// Package grammar is the one parser of formulas. Package formulas offers its plain dialect, and
+// the dialects of --where and --derive, and of users' problems, are only here.
+package grammar
 
 import (
 	"errors"
@@ -34,11 +31,9 @@ func (e *Error) Error() string { return fmt.Sprintf("position %d: %v", e.Positio
 // Unwrap returns the fault without its place.
 func (e *Error) Unwrap() error { return e.Err }
 
-// Parse reads a formula in which variables[i] stands for column i. A sign on a
-// number becomes part of the constant, and ** is read as ^. An error gives the
-// position, in characters from 1.
-func Parse(text string, variables []string) (tree.Tree, error) {
-	p := parser{scanner: scanner{text: text}, variables: variables}
+// Parse reads a formula in which variables[i] stands for column i. It does not expand own operators.
+func Parse(text string, variables []string, definitions tree.Definitions) (tree.Tree, error) {
+	p := parser{scanner: scanner{text: text}, variables: variables, definitions: definitions}
 	return p.parse()
 }
 
@@ -286,4 +281,14 @@ func (p *parser) growAt(position int, longer tree.Tree) error {
 
 func (p *parser) errorAt(at token, format string, arguments ...any) error {
 	return &Error{p.text, at.position(), fmt.Errorf(format, arguments...)}
+}
+
+func functionNames() []string {
+	var names []string
+	for _, op := range tree.AllOps().Ops() {
+		if namePattern.MatchString(op.String()) {
+			names = append(names, op.String())
+		}
+	}
+	return names
 }

@@ -1,4 +1,4 @@
-package formulas
+package grammar_test
 
 import (
 	"fmt"
@@ -6,15 +6,20 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/grammar"
 )
 
+var xyz = []string{"x", "y", "z"}
+
 // spellOut writes each step as a call. It fails if a tree uses a step that is not before it.
-func spellOut(e Expression) string {
+func spellOut(e grammar.Expression) string {
 	names := slices.Clone(xyz)
 	for _, step := range e.Steps {
 		var parts []string
 		for _, argument := range step.Args {
-			parts = append(parts, Format(argument, names))
+			parts = append(parts, formulas.Format(argument, names))
 		}
 		if step.Rows > 0 {
 			parts = append(parts, fmt.Sprint(step.Rows))
@@ -24,7 +29,7 @@ func spellOut(e Expression) string {
 		// Steps may share an argument, so the text could double with each.
 		names = append(names, fmt.Sprintf("%s(%.200s)", step.Op, strings.Join(parts, ", ")))
 	}
-	return Format(e.Tree, names)
+	return formulas.Format(e.Tree, names)
 }
 
 func TestExpressionsBindAsPythons(t *testing.T) {
@@ -39,7 +44,7 @@ func TestExpressionsBindAsPythons(t *testing.T) {
 		"mean(lag(x, 2) - y, 3)": "mean(lag(x, 2) - y, 3)",
 		"max(x, -lag(z, 12))":    "max(x, -lag(z, 12))",
 	} {
-		if got, err := ParseExpression(text, xyz); err != nil || spellOut(got) != want {
+		if got, err := grammar.ParseExpression(text, xyz); err != nil || spellOut(got) != want {
 			t.Errorf("%s: got %v, %v, want %s", text, got, err, want)
 		}
 	}
@@ -58,12 +63,12 @@ func TestExpressionErrors(t *testing.T) {
 		strings.Repeat("not ", 1e4) + "x":   "too many comparisons",
 		strings.Repeat("x and ", 1e4) + "x": "too many comparisons",
 	} {
-		if _, err := ParseExpression(text, xyz); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := grammar.ParseExpression(text, xyz); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %q", text, err, want)
 		}
 	}
 	for _, text := range []string{"x > 1", "lag(x)", "x and y"} {
-		if _, err := Parse(text, xyz); err == nil {
+		if _, err := formulas.Parse(text, xyz); err == nil {
 			t.Errorf("Parse took %q", text)
 		}
 	}
@@ -75,8 +80,8 @@ func FuzzParseExpression(f *testing.F) {
 	}
 	positioned := regexp.MustCompile(`^position \d+: .+; `)
 	f.Fuzz(func(t *testing.T, text string) {
-		parsed, err := ParseExpression(text, xyz)
-		if plain, plainErr := Parse(text, xyz); plainErr == nil && (err != nil || parsed.Steps != nil || !slices.Equal(plain, parsed.Tree)) {
+		parsed, err := grammar.ParseExpression(text, xyz)
+		if plain, plainErr := formulas.Parse(text, xyz); plainErr == nil && (err != nil || parsed.Steps != nil || !slices.Equal(plain, parsed.Tree)) {
 			t.Fatalf("a plain formula gave %v, %v", parsed, err)
 		}
 		if err == nil && spellOut(parsed) == "" || err != nil && !positioned.MatchString(err.Error()) {
