@@ -224,7 +224,7 @@ func (c *collector) census() ([]Generation, error) {
 			objectives = append(objectives, append(slices.Clip(c.emigrantOf(m).Objectives), m.Score.Objective)[0])
 		}
 	}
-	g.Describe(slices.Values(objectives), signed(c.problem, 1))
+	run.Describe(&g, slices.Values(objectives), signed(c.problem, 1))
 	return []Generation{g}, nil
 }
 

@@ -49,7 +49,7 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 	if j.problem.Ledger != nil && j.Limits == (Limits{}) {
 		j.Limits.Stagnation = j.patience()
 	}
-	j.Limits = j.Limits.OrDefault(j.patience())
+	j.Limits = run.OrDefault(j.Limits, j.patience())
 	if run.ClusterOf(ctx) != nil {
 		j.Device = "cpu"
 	}

@@ -41,7 +41,7 @@ func (s *search) census() (all []Generation, err error) {
 		if g.Generation, g.Evaluations = s.counts(i); g.Generation <= before {
 			continue
 		}
-		g.Describe(func(yield func(float64) bool) {
+		run.Describe(&g, func(yield func(float64) bool) {
 			for deme := i * s.Islands; deme < (i+1)*s.Islands && err == nil; deme++ {
 				err = s.eachObjective(deme, yield)
 			}

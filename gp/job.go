@@ -82,7 +82,7 @@ type job struct {
 
 func (j *job) run(ctx context.Context) ([]*Result, error) {
 	first := j.members[0].engine
-	j.Device, j.Math, j.Limits = j.backend.Device.String(), j.backend.Math.String(), j.Limits.OrDefault(first.Patience())
+	j.Device, j.Math, j.Limits = j.backend.Device.String(), j.backend.Math.String(), run.OrDefault(j.Limits, first.Patience())
 	if search, ok := first.(*classic.Search); ok && run.ClusterOf(ctx) == nil {
 		j.Population, j.Islands = search.Population, search.Islands
 	}
@@ -145,7 +145,7 @@ func (j *job) census() ([]Generation, error) {
 	}
 	j.counted = status.Generations
 	g := Generation{Seed: j.Seed, Generation: status.Generations, Evaluations: status.Evaluations}
-	g.Describe(func(yield func(float64) bool) {
+	run.Describe(&g, func(yield func(float64) bool) {
 		for loss := range m.Losses() {
 			if !yield(m.Problem().RMSE(loss)) {
 				return

@@ -10,6 +10,7 @@ import (
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/export"
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 // describeRounding says what --digits costs each formula: on the reader's rows, or by an estimate if that is nil.
@@ -70,11 +71,11 @@ func describeCost(cost export.Cost, formula model.Formula, reader *datasets.Read
 func readVariables(ctx context.Context, saved *model.Model, written []model.Formula, reader *datasets.Reader) (columns [][]float64, target []float64, err error) {
 	var used []model.Variable
 	for _, formula := range written {
-		_, variables, err := saved.Compact(formula)
+		parsed, err := saved.Tree(formula)
 		if err != nil {
 			return nil, nil, err
 		}
-		used = append(used, slices.DeleteFunc(variables, func(v model.Variable) bool { return slices.Contains(used, v) })...)
+		used = append(used, slices.DeleteFunc(recipe.DropUnused(saved.Variables, parsed), func(v model.Variable) bool { return slices.Contains(used, v) })...)
 	}
 	columns = make([][]float64, len(saved.Variables))
 	gather := func(values [][]float64) {
@@ -85,14 +86,14 @@ func readVariables(ctx context.Context, saved *model.Model, written []model.Form
 	}
 	_, lacksTarget := reader.Find(saved.Target)
 	if lacksTarget == nil || isDerived(saved, saved.Target) {
-		data, err := saved.Reading.Read(ctx, reader, saved.Target, used)
+		data, err := recipe.Read(ctx, &saved.Reading, reader, saved.Target, used)
 		if err != nil {
 			return nil, nil, err
 		}
 		gather(data.Features)
 		return columns, data.Target, nil
 	}
-	for batch, err := range saved.Reading.Stream(ctx, reader, used, nil) {
+	for batch, err := range recipe.Stream(ctx, &saved.Reading, reader, used, nil) {
 		if err != nil {
 			return nil, nil, err
 		}

@@ -130,7 +130,7 @@ func (c *course) read(ctx context.Context, saved *model.Model, reader *datasets.
 	}
 	c.Columns = make([][]float64, len(c.variables))
 	numbers := map[string]int{}
-	for batch, err := range saved.Reading.Stream(ctx, reader, c.variables, keep) {
+	for batch, err := range recipe.Stream(ctx, &saved.Reading, reader, c.variables, keep) {
 		if err != nil {
 			return err
 		}

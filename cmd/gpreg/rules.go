@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 var rulesGroup = flagGroup{"What every formula must obey", "require positive bounds rising falling max-nesting max-argument exponents cost max-cost"}
@@ -80,7 +81,7 @@ func (t *training) checkSlopes(o *gp.Options) error {
 		if !slices.Contains(o.Rising, v.Name) && !slices.Contains(o.Falling, v.Name) {
 			continue
 		}
-		_, isDerived := t.Recipe.Unfold(t.Variables, []string{v.Column}, func(model.Variable) int { return -1 })
+		_, isDerived := recipe.Unfold(t.Recipe, t.Variables, []string{v.Column}, func(model.Variable) int { return -1 })
 		if at := slices.Index(isDerived, true); at >= 0 {
 			return usagef("%s is derived from %s, so a formula could break --rising or --falling %[2]s through it; --ignore one of them, and put the rule on the other", t.Variables[at].Name, v.Name)
 		}

@@ -52,11 +52,11 @@ func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject
 	reading.Missing = slices.Concat(reading.Missing, o.columns.Missing)
 	reading.Levels = s.levelsFor(saved)
 	if o.columns.Where != "" {
-		if err := reading.SetWhere(o.columns.Where, reader, saved.Variables); err != nil {
+		if err := recipe.SetWhere(&reading, o.columns.Where, reader, saved.Variables); err != nil {
 			return nil, err
 		}
 	}
-	if s.Data, err = reading.Read(ctx, reader, s.equations[0].target, used, s.others()...); err != nil {
+	if s.Data, err = recipe.Read(ctx, &reading, reader, s.equations[0].target, used, s.others()...); err != nil {
 		return nil, err
 	}
 	s.Notes, s.UnitRow = append(s.Notes, notes...), map[string]string{}

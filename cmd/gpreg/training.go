@@ -101,7 +101,7 @@ func (t *training) checkSigma() error {
 
 // others are the columns that a file needs besides the first target and the variables.
 func (t *training) others() []string {
-	columns := t.aim.Columns()
+	columns := recipe.ColumnsOf(t.aim.Duties)
 	for _, e := range t.equations {
 		if e.target != t.equations[0].target {
 			columns = append(columns, e.target)

@@ -20,7 +20,7 @@ type unfolding struct {
 }
 
 func newUnfolding(reading *recipe.Recipe, variables []model.Variable, states []string, place func(model.Variable) int) *unfolding {
-	parts, isStuck := reading.Unfold(variables, states, place)
+	parts, isStuck := recipe.Unfold(reading, variables, states, place)
 	return &unfolding{variables: variables, parts: parts, isStuck: isStuck}
 }
 

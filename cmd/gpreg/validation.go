@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 // validationFlags name rows that test a fit, and have no part in it.
@@ -73,7 +74,7 @@ func (f *validationFlags) readTest(ctx context.Context, streams *streams, t *tra
 		return fmt.Errorf("--test: %w", err)
 	}
 	defer closeData()
-	if t.held, err = t.Recipe.Read(ctx, reader, t.TargetName, t.Variables, t.others()...); err != nil {
+	if t.held, err = recipe.Read(ctx, t.Recipe, reader, t.TargetName, t.Variables, t.others()...); err != nil {
 		return fmt.Errorf("--test: %w", err)
 	}
 	if t.dropWeightless(t.held); t.aim.Time != "" {

@@ -66,7 +66,7 @@ type plan struct {
 }
 
 func newPlan(m *model.Model, formula model.Formula, options Options, to target) (*plan, error) {
-	if err := m.Reading.Check(m.Variables); err != nil {
+	if err := recipe.Check(&m.Reading, m.Variables); err != nil {
 		return nil, err
 	}
 	p := &plan{model: m, formula: formula, options: options, hasWindows: to.hasWindows, indexes: map[model.Variable]int{}, raw: map[string]*value{}}

@@ -16,14 +16,14 @@ import (
 // NewReader opens new data as the model's own was read, wherever options leave that open.
 // If names is not nil, it names the file's columns.
 func (m *Model) NewReader(name string, source io.Reader, options datasets.Options, names []string) (*datasets.Reader, error) {
-	reader, err := datasets.NewReader(name, source, m.Reading.Options(options))
+	reader, err := datasets.NewReader(name, source, recipe.Options(&m.Reading, options))
 	if err != nil {
 		return nil, err
 	}
 	if names != nil {
 		err = reader.Rename(names)
 	} else {
-		err = m.Reading.Name(reader, m.Target)
+		err = recipe.NameColumns(&m.Reading, reader, m.Target)
 	}
 	if err != nil {
 		reader.Close()
@@ -94,7 +94,7 @@ func (m *Model) Predict(ctx context.Context, formula Formula, data *datasets.Rea
 			trees[i] = slices.Clone(output.Tree)
 		}
 		used := recipe.DropUnused(m.Variables, trees...)
-		for batch, err := range m.Reading.Stream(ctx, data, used, keep) {
+		for batch, err := range recipe.Stream(ctx, &m.Reading, data, used, keep) {
 			if err != nil {
 				yield(nil, err)
 				return
@@ -121,13 +121,4 @@ func (p *Predictions) compute(trees []tree.Tree) {
 			p.Values[row] += 0 * value
 		}
 	}
-}
-
-// Compact is Tree over only the variables that the formula uses, which keep their order.
-func (m *Model) Compact(formula Formula) (tree.Tree, []Variable, error) {
-	parsed, err := m.Tree(formula)
-	if err != nil {
-		return nil, nil, err
-	}
-	return parsed, recipe.DropUnused(m.Variables, parsed), nil
 }

@@ -68,7 +68,7 @@ func decode(data []byte) (*Model, error) {
 }
 
 func (m *Model) check() error {
-	if err := m.Reading.Check(m.Variables); err != nil {
+	if err := recipe.Check(&m.Reading, m.Variables); err != nil {
 		return err
 	}
 	names := recipe.Names(m.Variables)

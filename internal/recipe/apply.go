@@ -67,7 +67,7 @@ func (b *binding) frame(table *datasets.Table) frame {
 
 // SetWhere replaces the condition by one that may use any column of a file. Those that the recipe
 // and its variables do not know hold numbers, unless they are compared with words or dates.
-func (r *Recipe) SetWhere(text string, reader *datasets.Reader, variables []Variable) error {
+func SetWhere(r *Recipe, text string, reader *datasets.Reader, variables []Variable) error {
 	levels := map[string][]string{}
 	maps.Copy(levels, r.Levels)
 	r.Where, r.Inputs, r.Levels = text, slices.Clone(r.Inputs), levels
@@ -122,7 +122,7 @@ func (r *Recipe) originOf(column string) string {
 }
 
 // Read returns the rows of a file that meet the recipe's condition, and have a target, every variable and any other columns.
-func (r *Recipe) Read(ctx context.Context, reader *datasets.Reader, target string, variables []Variable, others ...string) (*Data, error) {
+func Read(ctx context.Context, r *Recipe, reader *datasets.Reader, target string, variables []Variable, others ...string) (*Data, error) {
 	var needed []Variable
 	for _, name := range append([]string{target}, others...) {
 		needed = append(needed, Variable{Column: name, Origin: r.originOf(name)})

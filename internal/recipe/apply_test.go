@@ -14,12 +14,12 @@ import (
 // stream returns the variables of new data, as a model of d would see them.
 func stream(t *testing.T, d *Data, file string) (values [][]float64, batches, outside int) {
 	t.Helper()
-	reader := open(t, strings.ReplaceAll(file, " ", "\n"), d.Recipe.Options(datasets.Options{}))
-	if err := d.Recipe.Name(reader, d.TargetName); err != nil {
+	reader := open(t, strings.ReplaceAll(file, " ", "\n"), Options(d.Recipe, datasets.Options{}))
+	if err := NameColumns(d.Recipe, reader, d.TargetName); err != nil {
 		t.Fatal(err)
 	}
 	values = make([][]float64, len(d.Variables))
-	for batch, err := range d.Recipe.Stream(t.Context(), reader, d.Variables, nil) {
+	for batch, err := range Stream(t.Context(), d.Recipe, reader, d.Variables, nil) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -90,7 +90,7 @@ func TestNewDataIsReadByTheRecipe(t *testing.T) {
 	} {
 		d, err := train(t, c.file, c.choice)
 		if err == nil {
-			err = d.Recipe.Check(d.Variables)
+			err = Check(d.Recipe, d.Variables)
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -114,10 +114,10 @@ func TestScoringTakesAnotherConditionOrTarget(t *testing.T) {
 		{"x > 0", "s", "s[0 1 0] from"},
 	} {
 		r, reader := *d.Recipe, open(t, "x,y,s,site,day\n1,2,a,n,2024-01-01\n3,6,b,w,2024-01-02\n4,8,a,n,2024-01-03\nThe end\n", datasets.Options{})
-		if err := r.SetWhere(c[0], reader, d.Variables); err != nil {
+		if err := SetWhere(&r, c[0], reader, d.Variables); err != nil {
 			t.Fatal(err)
 		}
-		if got := outcome(r.Read(t.Context(), reader, c[1], d.Variables)); !holds(got, c[2]) {
+		if got := outcome(Read(t.Context(), &r, reader, c[1], d.Variables)); !holds(got, c[2]) {
 			t.Errorf("%s: got %s, want %s", c[0], got, c[2])
 		}
 	}

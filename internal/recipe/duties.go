@@ -16,22 +16,22 @@ type Duties struct {
 	Time    string `json:"ode,omitempty"`   // makes the targets rates of change
 }
 
-// Duty is one of those.
-type Duty struct {
-	Flag   string
-	Column *string
+// duty is one of those.
+type duty struct {
+	flag   string
+	column *string
 }
 
-// Each lists the duties that have a column.
-func (d *Duties) Each() []Duty {
-	all := []Duty{{"--weights", &d.Weights}, {"--sigma", &d.Sigma}, {"--group", &d.Group}, {"--ode", &d.Time}}
-	return slices.DeleteFunc(all, func(duty Duty) bool { return *duty.Column == "" })
+// each lists the duties that have a column.
+func (d *Duties) each() []duty {
+	all := []duty{{"--weights", &d.Weights}, {"--sigma", &d.Sigma}, {"--group", &d.Group}, {"--ode", &d.Time}}
+	return slices.DeleteFunc(all, func(one duty) bool { return *one.column == "" })
 }
 
-// Columns returns those of the duties.
-func (d Duties) Columns() (columns []string) {
-	for _, duty := range d.Each() {
-		columns = append(columns, *duty.Column)
+// ColumnsOf returns the columns that have a duty.
+func ColumnsOf(d Duties) (columns []string) {
+	for _, duty := range d.each() {
+		columns = append(columns, *duty.column)
 	}
 	return columns
 }
@@ -39,22 +39,22 @@ func (d Duties) Columns() (columns []string) {
 // markDuties spells each duty's column as the file does.
 func (s *Survey) markDuties() error {
 	s.Duties = s.choice.Duties
-	for _, duty := range s.Duties.Each() {
-		f, err := s.find(*duty.Column)
+	for _, duty := range s.Duties.each() {
+		f, err := s.find(*duty.column)
 		switch {
 		case err != nil:
-			return fmt.Errorf("%s: %w", duty.Flag, err)
+			return fmt.Errorf("%s: %w", duty.flag, err)
 		case f.duty != "" || f.isTarget:
-			return fmt.Errorf("%w: %q is named by both %s and %s; choose one", ErrTwoRoles, f.Name, cmp.Or(f.duty, "--target"), duty.Flag)
-		case f.isListed && duty.Flag != "--ode":
-			return fmt.Errorf("%w: %q is the column of %s, and cannot be in --features too; remove it there", ErrTwoRoles, f.Name, duty.Flag)
-		case duty.Flag == "--group" && f == s.heldGroup:
+			return fmt.Errorf("%w: %q is named by both %s and %s; choose one", ErrTwoRoles, f.Name, cmp.Or(f.duty, "--target"), duty.flag)
+		case f.isListed && duty.flag != "--ode":
+			return fmt.Errorf("%w: %q is the column of %s, and cannot be in --features too; remove it there", ErrTwoRoles, f.Name, duty.flag)
+		case duty.flag == "--group" && f == s.heldGroup:
 			return fmt.Errorf("%w: a group that --split holds out whole would have no constants of its own; leave out --split", ErrTwoRoles)
-		case duty.Flag == "--group" && f.Formula != "":
+		case duty.flag == "--group" && f.Formula != "":
 			return fmt.Errorf("--group: %s is derived; name a column of the file", f.Name)
 		}
-		f.duty, *duty.Column = duty.Flag, f.Name
-		f.isVerbatim = duty.Flag == "--group"
+		f.duty, *duty.column = duty.flag, f.Name
+		f.isVerbatim = duty.flag == "--group"
 	}
 	return nil
 }

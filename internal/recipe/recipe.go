@@ -24,7 +24,7 @@ type Variable struct {
 	Origin string `json:"origin,omitempty"`
 }
 
-// Recipe is what a model remembers of how its data was read.
+// Recipe is what a model remembers of how its data was read. Users see it as model.Reading, so it has no exported methods.
 type Recipe struct {
 	Encoding string   `json:"encoding,omitempty"`
 	Sheet    string   `json:"sheet,omitempty"`
@@ -53,15 +53,15 @@ type Derivation struct {
 
 // Options fills in the options that the user left open. The rest of a new file's
 // dialect is its own, since a model fitted to a workbook may be applied to a CSV file.
-func (r *Recipe) Options(given datasets.Options) datasets.Options {
+func Options(r *Recipe, given datasets.Options) datasets.Options {
 	given.Encoding, given.Sheet = cmp.Or(given.Encoding, r.Encoding), cmp.Or(given.Sheet, r.Sheet)
 	given.UsualDecimal, given.UsualDates = r.Decimal, r.Dates
 	given.Missing = slices.Concat(r.Missing, given.Missing)
 	return given
 }
 
-// Name gives the recipe's names to the columns of a file that has none of them.
-func (r *Recipe) Name(reader *datasets.Reader, target string) error {
+// NameColumns gives the recipe's names to the columns of a file that has none of them.
+func NameColumns(r *Recipe, reader *datasets.Reader, target string) error {
 	columns, isNamed := reader.Columns(), reader.Layout().HeaderLine > 0
 	switch last := len(r.Names) - 1; {
 	case isNamed && r.Header != nil && r.replaceHeader(columns):
@@ -92,8 +92,8 @@ func (r *Recipe) replaceHeader(columns []string) (isChanged bool) {
 }
 
 // Check finds the damage in a recipe, and in the variables that it serves.
-func (r *Recipe) Check(variables []Variable) error {
-	if err := r.Options(datasets.Options{}).Validate(); err != nil {
+func Check(r *Recipe, variables []Variable) error {
+	if err := Options(r, datasets.Options{}).Validate(); err != nil {
 		return err
 	}
 	for _, v := range slices.Concat(variables, r.Inputs) {

@@ -25,7 +25,7 @@ type Batch struct {
 }
 
 // Stream gives the variables of every row, with the text of the columns to keep.
-func (r *Recipe) Stream(ctx context.Context, reader *datasets.Reader, variables []Variable, keep []int) iter.Seq2[*Batch, error] {
+func Stream(ctx context.Context, r *Recipe, reader *datasets.Reader, variables []Variable, keep []int) iter.Seq2[*Batch, error] {
 	return func(yield func(*Batch, error) bool) {
 		b, err := r.bind(reader, variables)
 		if err == nil {

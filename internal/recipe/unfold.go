@@ -9,7 +9,7 @@ import (
 // Unfold writes out the variables that are derived from some states, which an integrator moves away from the file's
 // values. place gives the index of a column in the result, or -1 if it is not to be had. A part is nil where the variable
 // stays. isStuck marks those that depend on a state and must stay all the same, as a lag or a comparison does.
-func (r *Recipe) Unfold(variables []Variable, states []string, place func(Variable) int) (parts []tree.Tree, isStuck []bool) {
+func Unfold(r *Recipe, variables []Variable, states []string, place func(Variable) int) (parts []tree.Tree, isStuck []bool) {
 	p, _ := r.compile() // as has been done for any recipe in use
 	moves := func(v Variable) bool {
 		sources := p.sources(p.derived[v.Column], true)

@@ -85,7 +85,7 @@ func (s *Survey) mayPredict(f *Field) bool {
 
 // Take returns the rows that have the targets, the duties and all of some variables.
 func (s *Survey) Take(variables []Variable) (*Data, error) {
-	isUsed, others := map[string]bool{}, append(s.TargetNames()[1:], s.Duties.Columns()...)
+	isUsed, others := map[string]bool{}, append(s.TargetNames()[1:], ColumnsOf(s.Duties)...)
 	for _, name := range append(s.TargetNames(), s.Duties.Group) {
 		isUsed[name] = true
 	}

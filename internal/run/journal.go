@@ -37,7 +37,7 @@ type Generation struct {
 }
 
 // Describe fills in the figures from values of which less is better, and then multiplies them by sign.
-func (g *Generation) Describe(values iter.Seq[float64], sign float64) {
+func Describe(g *Generation, values iter.Seq[float64], sign float64) {
 	g.Best, g.Mean, g.Worst = math.Inf(1), 0, math.Inf(-1)
 	count := 0.0
 	for value := range values {

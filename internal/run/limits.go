@@ -39,7 +39,7 @@ type Status struct {
 
 // OrDefault returns l or, if it limits nothing, the limits of a run that ends
 // after patience generations without an improvement, or after DefaultTime.
-func (l Limits) OrDefault(patience int) Limits {
+func OrDefault(l Limits, patience int) Limits {
 	if l == (Limits{}) {
 		return Limits{Time: DefaultTime, Stagnation: patience}
 	}

@@ -39,9 +39,9 @@ func TestLoopStopsAtTheFirstLimit(t *testing.T) {
 		{Loop{}, Solved, 100},
 		{Loop{Limits: Limits{Generations: 3, Evaluations: 45}}, Generations, 3},
 		{Loop{Limits: Limits{Generations: 9, Evaluations: 45}}, Evaluations, 5},
-		{Loop{Limits: Limits{}.OrDefault(4)}, Stagnation, 8},
-		{Loop{Limits: Limits{}.OrDefault(40), Reserve: func() time.Duration { return time.Second / 2 }}, Time, 29},
-		{Loop{Limits: Limits{Time: 2500 * time.Millisecond}.OrDefault(1)}, Time, 2},
+		{Loop{Limits: OrDefault(Limits{}, 4)}, Stagnation, 8},
+		{Loop{Limits: OrDefault(Limits{}, 40), Reserve: func() time.Duration { return time.Second / 2 }}, Time, 29},
+		{Loop{Limits: OrDefault(Limits{Time: 2500 * time.Millisecond}, 1)}, Time, 2},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			search := &counter{}
