@@ -103,7 +103,7 @@ func (j *job) measureFronts(result *Result) {
 	for _, r := range result.Runs {
 		all = append(all, r.Front...)
 	}
-	result.Maximized, result.Front, result.Reference = j.problem.Maximized, j.undominated(all), j.Reference
+	result.MaximizeEach, result.Front, result.Reference = j.problem.Maximized, j.undominated(all), j.Reference
 	if result.Reference == nil {
 		result.Reference = j.problem.Reference
 	}
@@ -111,7 +111,7 @@ func (j *job) measureFronts(result *Result) {
 		return
 	}
 	if result.Reference == nil {
-		result.Reference = j.minimised(nil, host.ReferenceOf(j.pointsOf(result.Front), len(result.Maximized)))
+		result.Reference = j.minimised(nil, host.ReferenceOf(j.pointsOf(result.Front), len(result.MaximizeEach)))
 	}
 	reference, isExact := j.minimised(nil, result.Reference), false
 	if result.Hypervolume, isExact = pareto.Hypervolume(j.pointsOf(result.Front), reference); !isExact {

@@ -39,10 +39,10 @@ type Result struct {
 
 	// With several objectives: which are maximised, and the feasible solutions of all runs that no
 	// other beats in every one, best first by the first.
-	Maximized   []bool
-	Front       []Solution
-	Hypervolume float64
-	Reference   []float64
+	MaximizeEach []bool
+	Front        []Solution
+	Hypervolume  float64
+	Reference    []float64
 
 	// Settings has every default filled in. Those that do not apply are zero.
 	Settings   Options

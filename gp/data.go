@@ -41,8 +41,8 @@ type Data struct {
 // Losses lists the built-in losses, the default first. Logistic is for a target of 0 and 1, and makes a formula its log-odds.
 func Losses() []string { return loss.Names() }
 
-// CheckLoss returns any fault in the spelling of a loss.
-func CheckLoss(text string) error {
+// ValidateLoss returns any fault in the spelling of a loss.
+func ValidateLoss(text string) error {
 	_, err := loss.Parse(text)
 	return err
 }

@@ -31,7 +31,7 @@ func (f *aimFlags) register(cmd *cobra.Command, duties *recipe.Duties, position 
 		if f.loss = strings.TrimSpace(text); f.loss == "" {
 			return errors.New("name a loss, or leave the flag out")
 		}
-		return gp.CheckLoss(f.loss)
+		return gp.ValidateLoss(f.loss)
 	})
 	complete(cmd, "loss", gp.Losses()...)
 	column := func(name *string, flag, usage string) {

@@ -114,7 +114,7 @@ func runExport(ctx context.Context, streams *streams, options *exportOptions) er
 		defer closeData()
 		options.Sheet = sheetOf(saved, reader)
 	}
-	code, err := export.Write(saved, formula, options.Options)
+	code, err := export.Generate(saved, formula, options.Options)
 	if err != nil {
 		return err
 	}

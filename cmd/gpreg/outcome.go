@@ -85,7 +85,7 @@ func newOutcome(problem *problemFlags, instance *problems.Instance, result *ga.R
 		Settings: newSavedSettings(problem, instance.Options, settings),
 		instance: instance, result: result,
 	}
-	if result.Maximized == nil {
+	if result.MaximizeEach == nil {
 		o.Best = new(newSolutionRecord(instance, best, 0))
 	} else {
 		o.addFront()
@@ -112,9 +112,9 @@ func newOutcome(problem *problemFlags, instance *problems.Instance, result *ga.R
 }
 
 func (o *outcome) addFront() {
-	count := len(o.result.Maximized)
+	count := len(o.result.MaximizeEach)
 	o.Hypervolume, o.Reference, o.objectiveNames = new(number(o.result.Hypervolume)), numbers(o.result.Reference), objectiveNames(o.instance, count)
-	for k, maximize := range o.result.Maximized {
+	for k, maximize := range o.result.MaximizeEach {
 		if o.Objectives = append(o.Objectives, objectiveRecord{Name: o.objectiveNames[k], Maximize: maximize}); k < len(o.instance.Objectives) {
 			o.Objectives[k].Expression = o.instance.Objectives[k].Expression
 		}

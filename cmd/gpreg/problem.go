@@ -122,7 +122,7 @@ func (f *problemFlags) check() error {
 	}
 	options := f.options
 	options.InputName = inputName(f.input)
-	return problems.Check(f.name, options)
+	return problems.Validate(f.name, options)
 }
 
 // title is how results name the problem.

@@ -212,7 +212,7 @@ func (o *outcome) describeOwn(page *pages.Optimum) {
 	if o.Best != nil {
 		return
 	}
-	page.Objectives, page.Front, page.Maximize = o.objectiveNames, o.result.Front, o.result.Maximized[0]
+	page.Objectives, page.Front, page.Maximize = o.objectiveNames, o.result.Front, o.result.MaximizeEach[0]
 	page.Facts[0] = pages.Fact{Name: "Hypervolume", Value: pages.Fitness(o.result.Hypervolume)}
 	page.Facts[1] = pages.Fact{Name: "Solutions", Value: pages.Count(len(o.result.Front))}
 	if shown.Feasible {

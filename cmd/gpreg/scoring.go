@@ -78,7 +78,7 @@ func (t *training) savedFormula(i int, f gp.Formula, groupNames []string, loss s
 		held := t.table(t.held, i)
 		held.Loss = loss
 		scored, _ := gp.Evaluate(held, f) // whose figures are undefined if the formula is on some row
-		saved.Test = &model.Held{Rows: len(held.Target), Errors: t.errorsOf(scored, len(held.Target))}
+		saved.Test = &model.HeldOut{Rows: len(held.Target), Errors: t.errorsOf(scored, len(held.Target))}
 	}
 	return saved
 }

@@ -205,7 +205,7 @@ func agree(got, want, tolerance float64) bool {
 // exports returns the code of every formula.
 func (s *suite) exports(t *testing.T, options Options) (codes []string) {
 	for _, formula := range s.model.Front {
-		code, err := Write(s.model, formula, options)
+		code, err := Generate(s.model, formula, options)
 		if err != nil {
 			t.Fatalf("%s: %v", formula.Text, err)
 		}

@@ -13,11 +13,11 @@ import (
 func TestLaTeXCompiles(t *testing.T) {
 	b := newBench(t, "pdflatex")
 	m := *b.model
-	m.Front = append(slices.Clone(m.Front), model.Formula{Text: "x", Errors: model.Errors{RMSE: 1.5e-9}, Test: &model.Held{Errors: model.Errors{RMSE: 2}}})
+	m.Front = append(slices.Clone(m.Front), model.Formula{Text: "x", Errors: model.Errors{RMSE: 1.5e-9}, Test: &model.HeldOut{Errors: model.Errors{RMSE: 2}}})
 	for r := range rune(0x400) {
 		m.Target += string(r)
 	}
-	front, err := Write(&m, m.Front[0], Options{To: "latex", Front: true})
+	front, err := Generate(&m, m.Front[0], Options{To: "latex", Front: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,8 +15,8 @@ var planets = &model.Model{
 	Best:      model.Formula{Text: "365.25*axis_au^1.5", Size: 5},
 }
 
-func ExampleWrite() {
-	code, err := export.Write(planets, planets.Best, export.Options{To: "excel", Sheet: []string{"planet", "axis (AU)"}})
+func ExampleGenerate() {
+	code, err := export.Generate(planets, planets.Best, export.Options{To: "excel", Sheet: []string{"planet", "axis (AU)"}})
 	if err != nil {
 		log.Fatal(err)
 	}

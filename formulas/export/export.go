@@ -16,7 +16,7 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Options choose what Write writes. Errors speak of them as gpreg's flags.
+// Options choose what Generate gives. Errors speak of them as gpreg's flags.
 type Options struct {
 	To     string // one of Targets
 	Digits int    // the significant digits of each constant; 0 keeps them all
@@ -70,8 +70,8 @@ func Targets() (names []string) {
 	return names
 }
 
-// Write exports one of a model's formulas or, if it has several targets, the best for each.
-func Write(m *model.Model, formula model.Formula, options Options) (Code, error) {
+// Generate exports one of a model's formulas or, if it has several targets, the best for each.
+func Generate(m *model.Model, formula model.Formula, options Options) (Code, error) {
 	at := slices.Index(Targets(), options.To)
 	if at < 0 {
 		return Code{}, fmt.Errorf("unknown --to %.40q; choose from %s", options.To, strings.Join(Targets(), ", "))

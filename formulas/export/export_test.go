@@ -66,7 +66,7 @@ func TestSpelling(t *testing.T) {
 		{"dot", "x - 2", "n2 -> n0;\n  n2 -> n1;"},
 	} {
 		m := &model.Model{Target: "y", Variables: []model.Variable{{Name: "unused", Column: "unused"}, {Name: "x", Column: "x"}}}
-		code, err := Write(m, model.Formula{Text: c[1]}, Options{To: c[0]})
+		code, err := Generate(m, model.Formula{Text: c[1]}, Options{To: c[0]})
 		if err != nil || !strings.Contains(code.Text, c[2]) || strings.Contains(code.Text, "unused") {
 			t.Errorf("%s in %s: got %s, %v, want %s", c[1], c[0], code.Text, err, c[2])
 		}
@@ -86,7 +86,7 @@ func TestRefusals(t *testing.T) {
 		{strings.Repeat("x^", 60) + "x", Options{To: "excel"}, "too long"},
 		{strings.Repeat("sin(", 65) + "x" + strings.Repeat(")", 65), Options{To: "excel"}, "too deep"},
 	} {
-		if _, err := Write(theSuite().model, model.Formula{Text: c.formula}, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Generate(theSuite().model, model.Formula{Text: c.formula}, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.30s in %s: got %v, want %q", c.formula, c.options.To, err, c.want)
 		}
 	}

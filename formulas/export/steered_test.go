@@ -72,7 +72,7 @@ func steeredCases() []steeredCase {
 
 func (b *bench) steeredCodes(options Options) (codes []string) {
 	for _, c := range steeredCases() {
-		code, err := Write(c.Model, c.Best, options)
+		code, err := Generate(c.Model, c.Best, options)
 		if err != nil {
 			b.Fatal(err)
 		}

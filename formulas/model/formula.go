@@ -15,7 +15,7 @@ type Formula struct {
 	Size int    `json:"size"`
 	Cost int    `json:"cost,omitempty"` // by the user's own costs
 	Errors
-	Test *Held `json:"test,omitempty"`
+	Test *HeldOut `json:"test,omitempty"`
 
 	PerGroup []GroupConstant   `json:"per_group,omitempty"` // the values of the names in Text that are not variables
 	Parts    map[string]string `json:"parts,omitempty"`     // what fills a template
@@ -34,8 +34,8 @@ type Errors struct {
 	AUC         *Score `json:"auc,omitempty"`
 }
 
-// Held is a formula's errors on rows that had no part in the fit.
-type Held struct {
+// HeldOut is a formula's errors on rows that had no part in the fit.
+type HeldOut struct {
 	Rows int `json:"rows"`
 	Errors
 }

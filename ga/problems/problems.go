@@ -93,9 +93,9 @@ func List() []Description {
 	return list
 }
 
-// Check returns the first fault in a problem's name or options, in terms of
+// Validate returns the first fault in a problem's name or options, in terms of
 // gpreg's flags. It does not read Input, and looks only at InputName.
-func Check(name string, options Options) error {
+func Validate(name string, options Options) error {
 	_, err := find(name, &options)
 	return err
 }

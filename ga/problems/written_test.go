@@ -123,7 +123,7 @@ func TestWrittenProblemsCheckTheirOptions(t *testing.T) {
 		{"dtlz2", "--objectives must be", Options{Objectives: 1}}, {"dtlz2", "--size 5 or more", Options{Objectives: 5, Size: 4}},
 		{"rotated-ellipsoid", "from 2 to 200", Options{Size: 201}},
 	} {
-		if err := Check(c.name, c.Options); err == nil || !strings.Contains(err.Error(), c.want) {
+		if err := Validate(c.name, c.Options); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
 		}
 	}

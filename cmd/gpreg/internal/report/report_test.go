@@ -47,7 +47,7 @@ func trace(seeds int) (all []run.Generation) {
 
 // sampleFit has the law 3*a + b with a little noise, times scale, and columns that would do harm as markup.
 func sampleFit(rows int, scale float64) *Fit {
-	best := model.Formula{Text: "3*a + b", Size: 5, Errors: model.Errors{RMSE: 0.1, R2: 0.9}, Test: &model.Held{Rows: 9, Errors: model.Errors{RMSE: 0.2, R2: 0.8}}}
+	best := model.Formula{Text: "3*a + b", Size: 5, Errors: model.Errors{RMSE: 0.1, R2: 0.9}, Test: &model.HeldOut{Rows: 9, Errors: model.Errors{RMSE: 0.2, R2: 0.8}}}
 	long := model.Formula{Text: "sqrt(" + strings.Repeat("a/(1.5 + c^-2) + ", 12) + "b)", Size: 80, Errors: model.Errors{R2: model.Score(math.NaN())}}
 	m := &model.Model{Data: hostile[3], Target: hostile[1], Rows: rows, Best: best, Front: []model.Formula{best, long}}
 	m.Best.Tuning = &model.Tuning{Symbolic: "c1*a + b", Constants: []model.Constant{{Name: "c1", Value: 3, StdErr: 0.0123}}}
