@@ -13,6 +13,7 @@ import (
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // columnFlags choose the rows, the target and the features.
@@ -117,7 +118,7 @@ func columnsToComplete(position int) func(args []string) []string {
 		}
 		// Some shells expand what they are offered, so a file's text is offered only where it is plain.
 		return slices.DeleteFunc(peekColumns(args[position], datasets.Options{}), func(name string) bool {
-			return name != printable(name) || strings.ContainsAny(name, "$`\\")
+			return name != shell.Printable(name) || strings.ContainsAny(name, "$`\\")
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // evaluation is the result of eval: a model without the fields that describe a search, which those here hide.
@@ -66,7 +67,7 @@ func scoreRecords(whole, m *model.Model) grid {
 		add(c.Name, c.Value, c.StdErr)
 	}
 	for _, c := range best.PerGroup {
-		add(c.Name+"["+printable(c.Group)+"]", c.Value, *c.StdErr)
+		add(c.Name+"["+shell.Printable(c.Group)+"]", c.Value, *c.StdErr)
 	}
 	return records
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/cluster"
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // quotingError holds the lines of another program, such as a compiler.
@@ -47,7 +48,7 @@ func excerptAt(text string, index int) (excerpt string, column int) {
 	if end := max(index, before) + after; end < len(runes) {
 		tail = string(runes[index:end]) + "..."
 	}
-	return printable(head + tail), uniseg.StringWidth(printable(head))
+	return shell.Printable(head + tail), uniseg.StringWidth(shell.Printable(head))
 }
 
 // workerNotes shows what is said of a user's failing code, above the progress line.

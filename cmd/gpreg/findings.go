@@ -11,6 +11,7 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // This file has what a terminal shows of the best formulas, below the figures.
@@ -72,7 +73,7 @@ func groupsTable(m *model.Model) *table {
 func overview(m *model.Model, width int) (tables []*table) {
 	var lines []string
 	for _, part := range m.Targets {
-		lines = append(lines, wrapFormula(printable(part.Label(part.Target))+" = "+part.Best.Text, max(cmp.Or(width, math.MaxInt), usualWidth/2))...)
+		lines = append(lines, wrapFormula(shell.Printable(part.Label(part.Target))+" = "+part.Best.Text, max(cmp.Or(width, math.MaxInt), usualWidth/2))...)
 	}
 	if c := m.Classification; c != nil {
 		lines = append(lines, fmt.Sprintf("Together they have an accuracy of %s, and a mean AUC of %s.", showDigits(c.Accuracy), showDigits(c.AUC)))

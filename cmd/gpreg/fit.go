@@ -15,6 +15,7 @@ import (
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/internal/shell"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -146,7 +147,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 			formula = formulas.FormatRounded(p.Tree, names, 3)
 		}
 		if len(training.equations) > 1 {
-			formula = printable(training.label(p.Table)) + " = " + formula
+			formula = shell.Printable(training.label(p.Table)) + " = " + formula
 		}
 		line.show(standing{p.Generations, p.Evaluations, p.Elapsed, p.Left, p.Share, fmt.Sprintf("rmse %.4g", p.RMSE), formula, remote.working()})
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 func newModel(ctx context.Context, data *training, results []*gp.Result) *model.Model {
@@ -88,7 +89,7 @@ func moreCells(whole, part *model.Model, f model.Formula) (names, cells []string
 	if part.Group != "" {
 		var values []string
 		for _, c := range f.PerGroup {
-			values = append(values, fmt.Sprintf("%s[%s]=%v", c.Name, printable(c.Group), number(c.Value)))
+			values = append(values, fmt.Sprintf("%s[%s]=%v", c.Name, shell.Printable(c.Group), number(c.Value)))
 		}
 		add("per_group", strings.Join(values, " "))
 	}
@@ -105,7 +106,7 @@ func printFit(streams *streams, flags *formatFlags, m *model.Model) error {
 	records, tables := grid{nil}, []*table(nil)
 	for _, part := range m.Parts() {
 		if m.Targets != nil {
-			lines.WriteString(printable(part.Label(part.Target)) + " = ")
+			lines.WriteString(shell.Printable(part.Label(part.Target)) + " = ")
 		}
 		lines.WriteString(part.Best.Text + "\n")
 		for _, f := range part.Front {

@@ -14,6 +14,7 @@ import (
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // inspection is the result of inspect.
@@ -153,8 +154,8 @@ func (c columnRecord) extent() string {
 // shorten makes a user's text fit a cell of a table.
 func shorten(text string) string {
 	const most = 24
-	if letters := []rune(printable(text)); len(letters) > most {
+	if letters := []rune(shell.Printable(text)); len(letters) > most {
 		return string(letters[:most-3]) + "..."
 	}
-	return printable(text)
+	return shell.Printable(text)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/gpreg/gpreg/ga"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 func (o *outcome) report(width int) report {
@@ -94,7 +95,7 @@ func (o *outcome) solutionTables(s solutionRecord, width int) []*table {
 	if s.Printed != "" {
 		printed := &table{isText: true}
 		for line := range strings.Lines(s.Printed) {
-			printed.postscript = append(printed.postscript, printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "  ")))
+			printed.postscript = append(printed.postscript, shell.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "  ")))
 		}
 		tables = append(tables, printed)
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // formatFlags belong to every command that prints a table.
@@ -171,7 +172,7 @@ func (t table) write(w io.Writer, withHeader bool) error {
 		text = *bytes.NewBufferString(t.wrap(text.String()))
 	}
 	if withHeader && t.footer != "" {
-		fmt.Fprintf(&text, "\n%s\n", printable(t.footer))
+		fmt.Fprintf(&text, "\n%s\n", shell.Printable(t.footer))
 		for _, line := range t.postscript {
 			fmt.Fprintln(&text, line)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // predictionWriter uses no CSV writer, which would give a lone empty cell as a
@@ -111,7 +112,7 @@ var signedNumber = regexp.MustCompile(`^[-+]\p{Sc}?[\d.,' ]*([eEdD][-+]?\d+)? ?[
 func inert(cell string) string {
 	lines := strings.Split(cell, "\n")
 	for i, line := range lines {
-		lines[i] = printable(line)
+		lines[i] = shell.Printable(line)
 	}
 	if cell = strings.Join(lines, "\n"); cell != "" && strings.Contains("=+-@", cell[:1]) && !signedNumber.MatchString(cell) {
 		return "'" + cell

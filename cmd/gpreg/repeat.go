@@ -116,7 +116,7 @@ func settingFlags(settings map[string]any) (flags []givenFlag) {
 
 // shellWord leaves no control character in a word, as none would survive being shown and pasted.
 func shellWord(word string) string {
-	if printable(word) == word {
+	if shell.Printable(word) == word {
 		return shell.Quote(word)
 	}
 	quoted := []byte("$'")

@@ -12,6 +12,7 @@ import (
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/problems"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // solutionRecord is the best solution, or one of a front.
@@ -79,7 +80,7 @@ func (f field) rounded() string {
 	if value, isNumber := f.value.(number); isNumber {
 		return value.rounded()
 	}
-	return printable(fmt.Sprint(f.value))
+	return shell.Printable(fmt.Sprint(f.value))
 }
 
 // at is NaN where a solution could not be scored.
@@ -199,7 +200,7 @@ func (r solutionRecord) constraintsTable(width int) *table {
 		if c.fails() {
 			verdict = "fails"
 		}
-		constraints.rows = append(constraints.rows, []string{c.Slack.rounded(), verdict, printable(c.Expression)})
+		constraints.rows = append(constraints.rows, []string{c.Slack.rounded(), verdict, shell.Printable(c.Expression)})
 	}
 	return constraints
 }

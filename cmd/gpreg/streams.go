@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"golang.org/x/term"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // streams are a command's only way in and out. Results go to out, and all else to err.
@@ -72,26 +70,13 @@ func (s *streams) tableWidth() int { return max(cmp.Or(s.outWidth, usualWidth), 
 
 // notef writes one line to standard error.
 func (s *streams) notef(format string, arguments ...any) {
-	fmt.Fprintln(s.err, printable(fmt.Sprintf(format, arguments...)))
+	fmt.Fprintln(s.err, shell.Printable(fmt.Sprintf(format, arguments...)))
 }
 
 func (s *streams) warn(warnings []model.Warning) {
 	for _, warning := range warnings {
 		s.notef("Warning: %s", warning.Message)
 	}
-}
-
-// printable spells out whatever a terminal would obey instead of showing.
-func printable(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) {
-			shown.WriteRune(r)
-		} else {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return shown.String()
 }
 
 func plural[N int | int64](count N, noun string) string {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpreg/gpreg/internal/shell"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -29,7 +30,7 @@ var sqlite = &dialect{
 		number: decimal, pi: "pi()", finite: "nullif(nullif({a}, 9e999), -9e999)",
 	},
 	title:      "SQLite 3.35 or later, with its math functions",
-	identifier: func(name string) string { return quoted(printable(name), `"`) },
+	identifier: func(name string) string { return quoted(shell.Printable(name), `"`) },
 	literal: func(text string) string {
 		return splice(text, "'", " || ", strconv.IsGraphic, func(r rune) string { return fmt.Sprintf("char(%d)", r) })
 	},
@@ -100,7 +101,7 @@ var postgres = &dialect{
 const postgresDays = "nullif(nullif(extract(epoch FROM {a})::float8, 'Infinity'), '-Infinity')/86400"
 
 func postgresIdentifier(name string) string {
-	if printable(name) == name {
+	if shell.Printable(name) == name {
 		return quoted(name, `"`)
 	}
 	var escaped strings.Builder

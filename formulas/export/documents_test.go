@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 func TestLaTeXCompiles(t *testing.T) {
@@ -54,7 +55,7 @@ func TestDotKeepsText(t *testing.T) {
 			shown.Write(text)
 		}
 	}
-	if want := printable(b.model.Target); !strings.Contains(shown.String(), want) {
+	if want := shell.Printable(b.model.Target); !strings.Contains(shown.String(), want) {
 		t.Errorf("the drawing shows %q, want %q", &shown, want)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/shell"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -49,4 +50,4 @@ func (p *plan) draw(text *strings.Builder, r model.Output, suffix string) {
 // Graphviz reads entities even in a plain label.
 var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 
-func dotText(text string) string { return dotEscapes.Replace(printable(text)) }
+func dotText(text string) string { return dotEscapes.Replace(shell.Printable(text)) }

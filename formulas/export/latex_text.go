@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 var (
@@ -32,7 +34,7 @@ var (
 // latexText sets any text with plain pdfLaTeX's fonts. A character that they lack appears as its code.
 func latexText(text string) string {
 	var set strings.Builder
-	for _, r := range norm.NFC.String(printable(text)) {
+	for _, r := range norm.NFC.String(shell.Printable(text)) {
 		switch parts := []rune(norm.NFD.String(string(r))); {
 		case r == '-' && strings.HasSuffix(set.String(), "-"):
 			set.WriteString("{}-") // not a dash

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gpreg/gpreg/internal/grammar"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // dialect is what differs between databases. In its templates {a} is the value at hand.
@@ -91,7 +92,7 @@ func (q *query) chooseOrder() error {
 
 // cell names the table too, or SQLite would take a column that it lacks for a string.
 func (q *query) cell(column string) string {
-	if shown := printable(column); q.dialect == sqlite && shown != column {
+	if shown := shell.Printable(column); q.dialect == sqlite && shown != column {
 		q.notef("SQLite has no escapes for the control characters in a column's name; rename that column to %s", shown)
 	}
 	return "source." + q.identifier(column)

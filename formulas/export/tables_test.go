@@ -16,6 +16,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 // sqlName tells apart the columns that SQLite takes for one.
@@ -91,7 +92,7 @@ func (b *bench) recalculate(codes []string) [][]string {
 			} else if x, err := strconv.ParseFloat(text, 64); err == nil {
 				cell = x
 			}
-			if text != printable(text) {
+			if text != shell.Printable(text) {
 				book.SetCellFormula("Sheet1", columnLetters(j)+number, forFile(excelString(text))) // XML has no control characters
 			} else if text != "" {
 				book.SetCellValue("Sheet1", columnLetters(j)+number, cell)

@@ -86,19 +86,6 @@ func decimal(x float64) string {
 	return text
 }
 
-// printable spells out whatever a terminal would obey instead of showing.
-func printable(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if strconv.IsGraphic(r) {
-			shown.WriteRune(r)
-		} else {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return shown.String()
-}
-
 // splice writes a string for a language that has no escapes, by joining literals and characters.
 func splice(text, quote, joint string, isPlain func(rune) bool, character func(rune) string) string {
 	var parts []string

@@ -1,9 +1,11 @@
-// Package shell spells the words of commands that gpreg suggests.
+// Package shell spells text for a terminal, and the words of commands that gpreg suggests.
 package shell
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
+	"unicode"
 )
 
 var plainWord = regexp.MustCompile(`^[\w%+,./:@-][\w%+,./:=@-]*$`)
@@ -14,4 +16,17 @@ func Quote(word string) string {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// Printable spells out whatever a terminal would obey instead of showing.
+func Printable(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			shown.WriteRune(r)
+		} else {
+			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return shown.String()
 }
