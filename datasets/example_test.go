@@ -30,3 +30,13 @@ func Example() {
 	fmt.Println(period.Kind, period.Values, period.Unit)
 	// Output: number [NaN 365.25 686.98] days
 }
+
+func ExampleReadTSPLIB() {
+	const file = "TYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 3 0\n3 3 4\n"
+	cities, err := datasets.ReadTSPLIB("triangle.tsp", strings.NewReader(file))
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(cities.Count, cities.Distance(0, 2))
+	// Output: 3 5
+}

@@ -34,3 +34,17 @@ func ExampleVariableNames() {
 	fmt.Println(formulas.VariableNames([]string{"axis (AU)", "pH", "lambda", "Δt"}))
 	// Output: [axis_au pH lambda_ delta_t]
 }
+
+func ExampleVocabulary() {
+	definitions, err := formulas.Define([]string{"gauss(x)=exp(-x^2)"})
+	if err != nil {
+		panic(err)
+	}
+	vocabulary := formulas.Vocabulary{Variables: []string{"t"}, Definitions: definitions}
+	pulse, err := vocabulary.Parse("3*gauss(t - 1)")
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(vocabulary.Format(definitions.Expand(pulse), 0))
+	// Output: 3*exp(-(t - 1)^2)
+}

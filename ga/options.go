@@ -12,13 +12,18 @@ type Problem = genetic.Handle
 
 // Limits end a search; the first one reached wins. Counts are for each run. With
 // none set, a search ends when it stops improving, or after 30 seconds.
+//
+//	Time        time.Duration
+//	Generations int
+//	Evaluations int64
+//	Stagnation  int // generations without an improvement
 type Limits = run.Limits
 
-// Journal asks for checkpoints and a history, and Generation is a line of that history.
-type (
-	Journal    = run.Journal
-	Generation = run.Generation
-)
+// Journal asks for checkpoints and a history. It is the same type as [github.com/gpreg/gpreg/gp.Journal].
+type Journal = run.Journal
+
+// Generation is a line of that history: a [github.com/gpreg/gpreg/gp.Generation] whose figures are of fitness.
+type Generation = run.Generation
 
 // ErrCheckpoint matches every reason why Journal.Resume is refused.
 var ErrCheckpoint = run.ErrCheckpoint

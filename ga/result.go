@@ -8,6 +8,17 @@ import (
 )
 
 // Solution is a genome in its problem's terms, with its fitness in float64.
+// One of Bits, Values and Tour is set.
+//
+//	Fitness    float64   // the problem's own value, with its own sign
+//	Violation  float64   // of its constraints; 0 if it is feasible
+//	Bits       string    // of 0 and 1
+//	Values     []float64 // of the variables
+//	Tour       []int     // the cities' own numbers, or a permutation of the numbers from 0
+//	Objectives []float64 // if there are several; Fitness is the first
+//	Slacks     []float64 // of each constraint, which holds with 0 or more
+//	Outputs    []float64 // of a program, a function or models
+//	Text       string    // what a C file prints for it
 type Solution = genetic.Solution
 
 // Stop is why a run ended: "solved", "time", "generations", "evaluations",

@@ -48,6 +48,7 @@ func ValidateLoss(text string) error {
 }
 
 // RowError says that a row's target, weight or error bar rules a search out.
+// Its fields are Row, from 0, and Cause.
 type RowError = loss.RowError
 
 // Hash identifies the numbers and how they are weighed, whatever file they came from.

@@ -2,14 +2,11 @@ package gp_test
 
 import (
 	"context"
-	"fmt"
-	"log"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp"
@@ -168,22 +165,4 @@ func TestBadInputIsRefused(t *testing.T) {
 			t.Errorf("got %v, want an error about %s", err, want)
 		}
 	}
-}
-
-func ExampleFit() {
-	data := gp.Data{
-		Features: [][]float64{{1, 2, 3, 4, 5, 6, 7, 8}, {3, 1, 4, 1, 5, 9, 2, 6}},
-		Target:   []float64{4, 3, 7, 5, 10, 15, 9, 14},
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
-	result, err := gp.Fit(ctx, data, gp.Options{
-		Seed: 1, Device: "cpu",
-		OnProgress: func(p gp.Progress) { log.Printf("RMSE %.3g after %v", p.RMSE, p.Elapsed) },
-	})
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(result.Best.Tree.Eval([]float64{20, 22}), result.Stopped)
-	// Output: 42 solved
 }

@@ -16,13 +16,30 @@ import (
 
 // Limits end a search; the first one reached wins. With none set, a search ends
 // when it stops improving, or after 30 seconds.
+//
+//	Time        time.Duration
+//	Generations int
+//	Evaluations int64
+//	Stagnation  int // generations without an improvement
 type Limits = run.Limits
 
-// Journal asks for checkpoints and a history, and Generation is a line of that history.
-type (
-	Journal    = run.Journal
-	Generation = run.Generation
-)
+// Journal asks for checkpoints and a history. Its functions are called between generations.
+//
+//	Resume       []byte                  // a checkpoint to go on from
+//	OnCheckpoint func(checkpoint []byte) // called from time to time, and at the end
+//	Interval     time.Duration           // the least between checkpoints; 0 keeps their cost near 1%
+//	OnGeneration func(Generation)
+//	Trace        bool // asks for Result.Trace
+type Journal = run.Journal
+
+// Generation is a line of a search's history.
+//
+//	Seed              uint64
+//	Generation        int
+//	Evaluations       int64
+//	Elapsed           time.Duration
+//	Best, Mean, Worst float64 // RMSEs, or NaN if no member is fit
+type Generation = run.Generation
 
 // ErrCheckpoint matches every reason why Journal.Resume is refused.
 var ErrCheckpoint = run.ErrCheckpoint

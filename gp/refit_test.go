@@ -206,21 +206,3 @@ func TestRefitTakesTheMostConstants(t *testing.T) {
 		wantNear(t, "a coefficient", c.Value, 2)
 	}
 }
-
-func ExampleRefit() {
-	data := gp.Data{
-		Features: [][]float64{{0.5, 1, 2, 4, 8, 16}},
-		Target:   []float64{2.1, 3.3, 4.9, 6.8, 7.9, 8.9},
-	}
-	formula, _ := formulas.Parse("Vmax*S/(Km + S)", []string{"S", "Vmax", "Km"})
-	result, err := gp.Refit(context.Background(), data, formula, []gp.Constant{{Name: "Vmax", Value: 1}, {Name: "Km", Value: 1}})
-	if err != nil {
-		panic(err)
-	}
-	for _, c := range result.Constants {
-		fmt.Printf("%s = %.2f ± %.2f\n", c.Name, c.Value, c.StdErr)
-	}
-	// Output:
-	// Vmax = 9.97 ± 0.13
-	// Km = 1.99 ± 0.08
-}

@@ -12,7 +12,7 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Duties are the columns of weights, error bars, groups and times.
+// Duties are the columns of weights, error bars, groups and times, in the fields Weights, Sigma, Group and Time.
 type Duties = recipe.Duties
 
 // Aim is what a model's formulas stand for, and how they were judged.

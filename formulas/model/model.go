@@ -58,13 +58,17 @@ type Model struct {
 	Bootstrap *Bootstrap `json:"bootstrap,omitempty"`
 }
 
-// Warning is something to know before trusting the result. Its code is stable.
+// Warning is something to know before trusting the result. It has a Code, which is stable, and a Message.
 type Warning = recipe.Warning
 
 // Variable ties a name in the formulas to a column of the data, which may be derived.
+//
+//	Name, Column string
+//	Level        string // if set, it is 1 where the column holds this word, and otherwise 0
+//	Origin       string // if set, it is the days from this date to the column's
 type Variable = recipe.Variable
 
-// Reading is how columns become variables.
+// Reading is how columns become variables. Its fields are those of "reading" in docs/models.md.
 type Reading = recipe.Recipe
 
 // Classification is how well the best formulas for several classes tell them apart together. AUC is the mean of theirs.
