@@ -19,6 +19,7 @@ build:
 	go build $(flags) -o bin/gpreg ./cmd/gpreg
 
 # Archives for Linux, macOS and Windows, in dist/. It also takes git and zip.
+# For the wheel, python3 or PYTHON needs the packages build and hatchling.
 dist:
 	.ci/dist
 
