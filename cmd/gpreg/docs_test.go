@@ -5,11 +5,14 @@ import (
 	"errors"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 const repository = "../.."
@@ -95,6 +98,20 @@ func TestDocsMigrationFlagsParse(t *testing.T) {
 func TestDocsQuickStartRuns(t *testing.T) { follow(t, blocksOf(t, "README.md")[:2]) }
 
 func TestDocsTutorialRuns(t *testing.T) { follow(t, blocksOf(t, "docs/tutorial.md")) }
+
+func TestDocsLibraryProgramRuns(t *testing.T) {
+	need.Program(t, "go")
+	blocks := blocksOf(t, "docs/install.md")
+	program := blocks[slices.IndexFunc(blocks, func(b block) bool { return b.language == "go" })]
+	path := filepath.Join(t.TempDir(), "main.go")
+	if err := os.WriteFile(path, []byte(program.text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	output, err := exec.CommandContext(t.Context(), "go", "run", path).CombinedOutput()
+	if err != nil || !strings.Contains(readPage(t, "docs/install.md"), "It prints `"+strings.TrimSpace(string(output))+"`") {
+		t.Errorf("got %s, %v", output, err)
+	}
+}
 
 // follow runs blocks of commands as on a terminal, and checks each against the block of output after it.
 func follow(t *testing.T, blocks []block) {
