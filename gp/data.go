@@ -41,13 +41,14 @@ type Data struct {
 // Losses lists the built-in losses, the default first. Logistic is for a target of 0 and 1, and makes a formula its log-odds.
 func Losses() []string { return loss.Names() }
 
-// CheckLoss returns any fault in the spelling of a loss.
-func CheckLoss(text string) error {
+// ValidateLoss returns any fault in the spelling of a loss.
+func ValidateLoss(text string) error {
 	_, err := loss.Parse(text)
 	return err
 }
 
 // RowError says that a row's target, weight or error bar rules a search out.
+// Its fields are Row, from 0, and Cause.
 type RowError = loss.RowError
 
 // Hash identifies the numbers and how they are weighed, whatever file they came from.

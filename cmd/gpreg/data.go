@@ -16,6 +16,7 @@ import (
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/synth"
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -23,13 +24,13 @@ const defaultDataRows = 1000
 
 type dataOptions struct {
 	formatFlags
+	quietFlag
 	variables []synth.Variable
 	target    string
 	rows      int
 	noise     *float64
 	noiseKind string
 	seed      uint64
-	quiet     bool
 }
 
 func newDataCommand(streams *streams) *cobra.Command {
@@ -76,7 +77,7 @@ benchmarks, which bring their own variables.`,
 	})
 	choiceFlag(cmd, &options.format, "format", "print in this `FORMAT`: %s; the last two are for list (default csv for rows)", "csv", "tsv", "table", "json")
 	flags.BoolVar(&options.noHeader, "no-header", false, "leave out the names of the columns")
-	flags.BoolVarP(&options.quiet, "quiet", "q", false, "print no notes, only warnings and errors")
+	options.quietFlag.register(cmd)
 	for _, name := range []string{"var", "target", "seed"} {
 		complete(cmd, name)
 	}
@@ -121,7 +122,7 @@ func (o *dataOptions) table(text string) (*synth.Table, []string, error) {
 		}
 	}
 	t := &synth.Table{Variables: o.variables, Seed: o.seed, Noise: *cmp.Or(o.noise, new(float64)), NoiseKind: cmp.Or(o.noiseKind, synth.Spread)}
-	if o.target == "" && variableIndex(o.variables, "y") >= 0 {
+	if o.target = recipe.Unquote(o.target); o.target == "" && variableIndex(o.variables, "y") >= 0 {
 		o.target = "target"
 	}
 	switch o.target = cmp.Or(o.target, "y"); {

@@ -11,10 +11,12 @@ import (
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/export"
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 type exportOptions struct {
 	export.Options
+	quietFlag
 	file                fileFlags
 	model, data, target string
 	pick                int
@@ -37,7 +39,7 @@ MODEL may be - for standard input.`,
   gpreg export model.json --to latex --front --digits 3 > front.tex`,
 		Args: arguments("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options.model = args[0]
+			options.model, options.OrderBy = args[0], recipe.Unquote(options.OrderBy)
 			if err := options.check(cmd); err != nil {
 				return err
 			}
@@ -57,8 +59,9 @@ MODEL may be - for standard input.`,
 	for _, name := range []string{"table", "keep", "order-by"} {
 		complete(cmd, name)
 	}
+	options.quietFlag.register(cmd)
 	options.file.register(cmd)
-	groupFlags(cmd, flagGroup{"Common flags", "to pick target digits data front"}, flagGroup{"SQL", sqlFlags}, flagGroup{"Reading --data", dataFlags})
+	groupFlags(cmd, flagGroup{"Common flags", "to pick target digits data front quiet"}, flagGroup{"SQL", sqlFlags}, flagGroup{"Reading --data", dataFlags})
 	return cmd
 }
 
@@ -111,7 +114,7 @@ func runExport(ctx context.Context, streams *streams, options *exportOptions) er
 		defer closeData()
 		options.Sheet = sheetOf(saved, reader)
 	}
-	code, err := export.Write(saved, formula, options.Options)
+	code, err := export.Generate(saved, formula, options.Options)
 	if err != nil {
 		return err
 	}
@@ -132,7 +135,7 @@ func runExport(ctx context.Context, streams *streams, options *exportOptions) er
 		return err
 	}
 	for _, note := range code.Notes {
-		streams.notef("%s", note)
+		options.notef(streams, "%s", note)
 	}
 	return nil
 }

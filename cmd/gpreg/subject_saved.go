@@ -24,10 +24,10 @@ func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject
 	}
 	// Of several formulas --target picks one, though classes may be in a column of another name.
 	asked, part := strings.Join(o.columns.Targets, ","), ""
-	if _, notPart := saved.Part(asked); saved.Targets != nil && (saved.Classes == nil || notPart == nil) {
+	if _, notPart := partOf(saved, asked); saved.Targets != nil && (saved.Classes == nil || notPart == nil) {
 		asked, part = "", asked
 	}
-	saved, formula, err := choose(saved, o.formula, part, o.pick)
+	saved, formula, err := choose(saved, inputName(o.formula), part, o.pick)
 	if err = cmp.Or(err, o.checkForModel(saved)); err != nil {
 		return nil, err
 	}
@@ -52,11 +52,11 @@ func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject
 	reading.Missing = slices.Concat(reading.Missing, o.columns.Missing)
 	reading.Levels = s.levelsFor(saved)
 	if o.columns.Where != "" {
-		if err := reading.SetWhere(o.columns.Where, reader, saved.Variables); err != nil {
+		if err := recipe.SetWhere(&reading, o.columns.Where, reader, saved.Variables); err != nil {
 			return nil, err
 		}
 	}
-	if s.Data, err = reading.Read(ctx, reader, s.equations[0].target, used, s.others()...); err != nil {
+	if s.Data, err = recipe.Read(ctx, &reading, reader, s.equations[0].target, used, s.others()...); err != nil {
 		return nil, err
 	}
 	s.Notes, s.UnitRow = append(s.Notes, notes...), map[string]string{}
@@ -167,8 +167,8 @@ func isDerived(saved *model.Model, column string) bool {
 
 func targetOf(saved *model.Model, reader *datasets.Reader, asked string) (string, error) {
 	target := cmp.Or(asked, saved.Target)
-	if isDerived(saved, target) {
-		return target, nil
+	if name := recipe.Unquote(target); isDerived(saved, name) {
+		return name, nil
 	}
 	if asked == "" {
 		if _, err := reader.Find(target); err != nil {

@@ -8,16 +8,17 @@ import (
 	"testing"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 func TestLaTeXCompiles(t *testing.T) {
 	b := newBench(t, "pdflatex")
 	m := *b.model
-	m.Front = append(slices.Clone(m.Front), model.Formula{Text: "x", Errors: model.Errors{RMSE: 1.5e-9}, Test: &model.Held{Errors: model.Errors{RMSE: 2}}})
+	m.Front = append(slices.Clone(m.Front), model.Formula{Text: "x", Errors: model.Errors{RMSE: 1.5e-9}, Test: &model.HeldOut{Errors: model.Errors{RMSE: 2}}})
 	for r := range rune(0x400) {
 		m.Target += string(r)
 	}
-	front, err := Write(&m, m.Front[0], Options{To: "latex", Front: true})
+	front, err := Generate(&m, m.Front[0], Options{To: "latex", Front: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +55,7 @@ func TestDotKeepsText(t *testing.T) {
 			shown.Write(text)
 		}
 	}
-	if want := printable(b.model.Target); !strings.Contains(shown.String(), want) {
+	if want := shell.Printable(b.model.Target); !strings.Contains(shown.String(), want) {
 		t.Errorf("the drawing shows %q, want %q", &shown, want)
 	}
 }
