@@ -11,7 +11,7 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 	"github.com/spf13/cobra"
 
-	gabench "github.com/gpreg/gpreg/ga/bench"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/gabench"
 	"github.com/gpreg/gpreg/gp/bench"
 )
 

@@ -1,6 +1,9 @@
 // Package bench measures gpreg's speed on standard workloads. Rates are in
 // GPops/s: tree nodes times rows per second, counted before any folding. The
 // guided engine fits each tree many times over, so its rate is in trees alone.
+//
+// It serves the gpreg command, and lies here only because it times the engines
+// in gp/internal. It is no part of the library, and may change in any release.
 package bench
 
 import (

@@ -1,4 +1,4 @@
-package bench_test
+package gabench_test
 
 import (
 	"context"
@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpreg/gpreg/ga/bench"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/gabench"
 	"github.com/gpreg/gpreg/internal/need"
 )
 
 func TestSearchThatRunsOutOfTimeHasOnlyARate(t *testing.T) {
-	results, err := bench.Run(t.Context(), bench.Options{Workloads: []string{"solve", "rastrigin"}, Device: "cpu", Threads: 1, Time: time.Nanosecond})
+	results, err := gabench.Run(t.Context(), gabench.Options{Workloads: []string{"solve", "rastrigin"}, Device: "cpu", Threads: 1, Time: time.Nanosecond})
 	if err != nil || len(results) != 2 {
 		t.Fatalf("got %v, %v", results, err)
 	}
@@ -27,7 +27,7 @@ func TestSearchThatRunsOutOfTimeHasOnlyARate(t *testing.T) {
 func TestOwnWorkloadHasEachFormAndMethod(t *testing.T) {
 	need.Program(t, "cc")
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	results, err := bench.Run(t.Context(), bench.Options{Workloads: []string{"own"}, Device: "cpu", Time: time.Nanosecond})
+	results, err := gabench.Run(t.Context(), gabench.Options{Workloads: []string{"own"}, Device: "cpu", Time: time.Nanosecond})
 	var names []string
 	for _, r := range results {
 		if names = append(names, r.Workload); r.Math != "fast" || !(r.EvaluationsPerSecond > 0) {
@@ -42,13 +42,13 @@ func TestOwnWorkloadHasEachFormAndMethod(t *testing.T) {
 func TestInterruptEndsTheMeasurements(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if results, err := bench.Run(ctx, bench.Options{Device: "cpu"}); len(results) > 0 || !errors.Is(err, context.Canceled) {
+	if results, err := gabench.Run(ctx, gabench.Options{Device: "cpu"}); len(results) > 0 || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, %v", results, err)
 	}
 }
 
 func TestUnknownWorkloadIsRefused(t *testing.T) {
-	if _, err := bench.Run(t.Context(), bench.Options{Workloads: []string{"none"}}); err == nil || !strings.Contains(err.Error(), "onemax") {
+	if _, err := gabench.Run(t.Context(), gabench.Options{Workloads: []string{"none"}}); err == nil || !strings.Contains(err.Error(), "onemax") {
 		t.Errorf("got %v", err)
 	}
 }

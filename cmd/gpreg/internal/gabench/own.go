@@ -1,4 +1,4 @@
-package bench
+package gabench
 
 import (
 	"context"

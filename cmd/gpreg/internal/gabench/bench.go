@@ -1,5 +1,5 @@
-// Package bench measures the speed of whole genetic searches on standard workloads.
-package bench
+// Package gabench measures the speed of whole genetic searches on standard workloads.
+package gabench
 
 import (
 	"cmp"
