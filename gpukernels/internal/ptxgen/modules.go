@@ -19,7 +19,7 @@ var modules = []module{
 	scorer("double", double, 1), scorer("double", double, 4),
 	onModels("fit", "fast", fast), onModels("fit", "ieee", ieee), onModels("fit", "double", double),
 	onModels("scan", "fast", fast), onModels("scan", "ieee", ieee), onModels("scan", "double", double),
-	{"evolve_bits", "evolve_bits.cu", ieee}, {"evolve_tours", "evolve_tours.cu", ieee},
+	{"evolve_bits", "evolve_bits.cu", ieee}, {"evolve_bytes", "evolve_bytes.cu", ieee}, {"evolve_tours", "evolve_tours.cu", ieee},
 	{"evolve_reals_fast", "evolve_reals.cu", fast}, {"evolve_reals_ieee", "evolve_reals.cu", ieee}, {"evolve_reals_double", "evolve_reals.cu", double},
 	{"evolve_coded_fast", "evolve_coded.cu", fast}, {"evolve_coded_ieee", "evolve_coded.cu", ieee}, {"evolve_coded_double", "evolve_coded.cu", double},
 	{"evolve_formula_fast", "evolve_formula.cu", fast}, {"evolve_formula_ieee", "evolve_formula.cu", ieee}, {"evolve_formula_double", "evolve_formula.cu", double},

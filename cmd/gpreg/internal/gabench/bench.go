@@ -4,6 +4,7 @@ package gabench
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/problems"
+	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -21,56 +23,97 @@ type Options struct {
 	Workloads    []string
 	Device, Math string // as in ga.Options
 	Threads      int
-	Time         time.Duration // for each measurement; 0 is one second
+	Time         time.Duration // for each measurement; 0 is one second, or half of one in an experiment
 }
 
 // Workload is something to measure.
 type Workload struct {
 	Name, Description string
 	IsOptional        bool // it runs only when it is named
+	IsExperiment      bool // it compares searches with a baseline
 
-	problem     string
-	size        int
-	populations []int
-	settings    ga.Options
-	build       func(context.Context) (*problems.Instance, error) // in place of the problem
+	searches []search
 }
+
+// search is one measurement.
+type search struct {
+	name     string
+	problem  builder
+	settings ga.Options
+
+	baseline    string // the name of this search or an earlier one, in an experiment
+	isOnOneCore bool
+}
+
+type builder func(context.Context) (*problems.Instance, error)
+
+func builtIn(name string, shape problems.Options) builder {
+	return func(context.Context) (*problems.Instance, error) { return problems.New(name, shape) }
+}
+
+// A target that cannot be met keeps a search going for as long as it is timed.
+var aboveAll, belowAll = new(math.MaxFloat64), new(-math.MaxFloat64)
+
+const pedemonteBits = 40_000
+
+func pedemonte() ga.Options {
+	return ga.Options{Engine: "generational", Population: 960, Elites: new(0),
+		Crossover: "one-point", CrossoverRate: new(0.9), Mutation: "one-bit", MutationRate: new(0.1)}
+}
+
+const rastriginSize = 100
+
+func rastrigin(name string, population int) search {
+	return search{name: name, problem: builtIn("rastrigin", problems.Options{Size: rastriginSize}),
+		settings: ga.Options{Engine: "generational", Population: population, Crossover: "sbx", Mutation: "polynomial", Target: belowAll}}
+}
+
+// Papers stands for every experiment, in a list of workloads.
+const Papers = "papers"
 
 // Workloads lists what can be measured.
 func Workloads() []Workload {
-	// A target that cannot be met keeps a search going for as long as it is timed.
-	bits := ga.Options{Crossover: "two-point", Mutation: "bit-flip", Target: new(math.MaxFloat64)}
-	reals := ga.Options{Crossover: "sbx", Mutation: "polynomial", Target: new(-math.MaxFloat64)}
-	pedemonte := ga.Options{Crossover: "one-point", CrossoverRate: new(0.9), Mutation: "one-bit", MutationRate: new(0.1), Elites: new(0)}
-	return []Workload{
+	all := []Workload{
 		{Name: "onemax", Description: "onemax of 1,000 bits, with a population of 1,000",
-			problem: "onemax", size: 1000, populations: []int{1000}, settings: bits},
+			searches: []search{{name: "onemax", problem: builtIn("onemax", problems.Options{Size: 1000}),
+				settings: ga.Options{Engine: "generational", Population: 1000, Crossover: "two-point", Mutation: "bit-flip", Target: aboveAll}}}},
 		{Name: "rastrigin", Description: "rastrigin in 100 variables, with a population of 1,000",
-			problem: "rastrigin", size: 100, populations: []int{1000}, settings: reals},
+			searches: []search{rastrigin("rastrigin", 1000)}},
 		{Name: "scaling", Description: "the same, with populations of 1,024, 16,384 and 262,144",
-			problem: "rastrigin", size: 100, populations: []int{1024, 16_384, 262_144}, settings: reals},
+			searches: []search{rastrigin("scaling", 1024), rastrigin("scaling", 16_384), rastrigin("scaling", 262_144)}},
 		{Name: "solve", Description: "the time to solve onemax of 40,000 bits with Pedemonte's settings",
-			problem: "onemax", size: 40_000, populations: []int{960}, settings: pedemonte},
+			searches: []search{{name: "solve", problem: builtIn("onemax", problems.Options{Size: pedemonteBits}), settings: pedemonte()}}},
 		{Name: "own", Description: "if named: rastrigin built in, as an expression and in C, by ga and de", IsOptional: true,
-			problem: "rastrigin", size: 100, populations: []int{16_384}, settings: reals},
+			searches: ownForms()},
+		{Name: Papers, Description: "if named: the five experiments below, each beside one CPU core", IsOptional: true},
 	}
+	for _, experiment := range experiments() {
+		experiment.IsOptional, experiment.IsExperiment = true, true
+		all = append(all, experiment)
+	}
+	return all
 }
 
-// Result is one measurement.
+// Result is one measurement. A figure that does not apply, or of a search that failed, is NaN.
 type Result struct {
 	Workload     string // with its variant, as in own/expression/de
-	Population   int
+	Population   int    // of all islands
 	Device, Math string
 	Threads      int
 
 	EvaluationsPerSecond float64 // over whole generations, once the search is under way
 	// SecondsToSolve leaves out the opening of the device. It is NaN unless the search was solved in time.
 	SecondsToSolve float64
+	BestFitness    float64 // when the measurement ended
+
+	// In an experiment, SpeedUp is the rate over that of the result whose Workload is Baseline.
+	Baseline string
+	SpeedUp  float64
 }
 
-// Run measures each workload at each of its populations. With an error, it
-// returns the measurements so far.
-func Run(ctx context.Context, options Options) (results []Result, err error) {
+// Run measures each search of each workload. With an error, it returns the measurements so
+// far. An experiment goes on past a search that fails, whose result has no figures.
+func Run(ctx context.Context, options Options) ([]Result, error) {
 	var names []string
 	for _, workload := range Workloads() {
 		names = append(names, workload.Name)
@@ -80,40 +123,78 @@ func Run(ctx context.Context, options Options) (results []Result, err error) {
 			return nil, fmt.Errorf("unknown --workload %q; choose from %s", name, strings.Join(names, ", "))
 		}
 	}
-	for _, workload := range Workloads() {
-		if (len(options.Workloads) > 0 || workload.IsOptional) && !slices.Contains(options.Workloads, workload.Name) {
-			continue
+	return measureAll(ctx, slices.DeleteFunc(Workloads(), func(w Workload) bool { return !w.isAmong(options.Workloads) }), options)
+}
+
+func (w Workload) isAmong(names []string) bool {
+	return len(names) == 0 && !w.IsOptional || slices.Contains(names, w.Name) || w.IsExperiment && slices.Contains(names, Papers)
+}
+
+func measureAll(ctx context.Context, workloads []Workload, options Options) (results []Result, failures error) {
+	rates := map[string]float64{}
+	for _, workload := range workloads {
+		options, err := options.suiting(workload)
+		if err != nil {
+			return results, errors.Join(failures, err)
 		}
-		for _, variant := range workload.variants() {
-			for _, population := range variant.populations {
-				result, err := variant.measure(ctx, options, population)
-				if err != nil {
-					return results, err
-				}
-				results = append(results, result)
+		for _, s := range workload.searches {
+			result, err := s.measure(ctx, options)
+			if err != nil && (!workload.IsExperiment || ctx.Err() != nil) {
+				return results, errors.Join(failures, err)
+			} else if err != nil {
+				failures = errors.Join(failures, fmt.Errorf("%s: %w", s.name, err))
 			}
+			if rates[s.name] = result.EvaluationsPerSecond; s.baseline != "" {
+				result.SpeedUp = rates[s.name] / rates[s.baseline]
+			}
+			results = append(results, result)
 		}
 	}
-	return results, nil
+	return results, failures
 }
 
-func (w Workload) instance(ctx context.Context) (*problems.Instance, error) {
-	if w.build != nil {
-		return w.build(ctx)
+// suiting fills in the defaults of a workload. The searches of an experiment share a device, which stays open between them.
+func (o Options) suiting(w Workload) (Options, error) {
+	if o.Math = cmp.Or(o.Math, run.Fast.String()); !w.IsExperiment {
+		o.Time = cmp.Or(o.Time, time.Second)
+		return o, nil
 	}
-	return problems.New(w.problem, problems.Options{Size: w.size})
+	o.Time = cmp.Or(o.Time, time.Second/2)
+	device, err := run.ParseDevice(o.Device)
+	if err != nil || device.Kind == run.CPU {
+		return o, err
+	}
+	if _, err := gpukernels.Cards(); err == nil {
+		o.Device = device.AsCards().String()
+		gpukernels.OpenEarly(device.AsCards().Cards...)
+	} else if o.Device = "cpu"; device.Kind == run.CUDA {
+		return o, fmt.Errorf("cannot use --device %v (--device cpu needs no card): %w", device, err)
+	}
+	return o, nil
 }
 
-func (w Workload) measure(ctx context.Context, options Options, population int) (Result, error) {
-	instance, err := w.instance(ctx)
+// settingsUnder returns the search's settings, on the device that it is to use.
+func (s search) settingsUnder(options Options) ga.Options {
+	settings := s.settings
+	settings.Device, settings.Math, settings.Threads, settings.Seed = options.Device, options.Math, options.Threads, 1
+	if s.isOnOneCore {
+		settings.Device, settings.Threads = "cpu", 1
+	}
+	return settings
+}
+
+func (s search) measure(ctx context.Context, options Options) (Result, error) {
+	settings := s.settingsUnder(options)
+	none := math.NaN()
+	result := Result{
+		Workload: s.name, Baseline: s.baseline, Population: settings.Population * max(settings.Islands, 1),
+		Device: settings.Device, Math: settings.Math, Threads: run.Threads(settings.Threads),
+		EvaluationsPerSecond: none, SecondsToSolve: none, BestFitness: none, SpeedUp: none,
+	}
+	instance, err := s.problem(ctx)
 	if err != nil {
-		return Result{}, err
+		return result, err
 	}
-	settings := w.settings
-	if settings.Engine, settings.Population = "generational", population; settings.Strategy == "" {
-		settings.Selection, settings.TournamentSize = "tournament", 2
-	}
-	settings.Device, settings.Math, settings.Threads, settings.Seed = options.Device, cmp.Or(options.Math, "fast"), options.Threads, 1
 
 	// A time limit would count the opening of the card, so the clock starts at the first report.
 	searching, stop := context.WithCancel(ctx)
@@ -124,21 +205,17 @@ func (w Workload) measure(ctx context.Context, options Options, population int) 
 		if last = now; first.Generations == 0 {
 			first = now
 		}
-		if last.Elapsed-first.Elapsed >= max(cmp.Or(options.Time, time.Second), 1) {
+		if last.Generations > first.Generations && last.Elapsed-first.Elapsed >= options.Time {
 			stop()
 		}
 	}
 	found, err := ga.Optimize(searching, instance.Problem, settings)
 	if err := cmp.Or(err, ctx.Err()); err != nil {
-		return Result{}, err
+		return result, err
 	}
 
-	result := Result{
-		Workload: w.Name, Population: population,
-		Device: found.Settings.Device, Math: found.Settings.Math, Threads: run.Threads(options.Threads),
-		EvaluationsPerSecond: float64(last.Evaluations-first.Evaluations) / (last.Elapsed - first.Elapsed).Seconds(),
-		SecondsToSolve:       math.NaN(),
-	}
+	result.Device, result.BestFitness = found.Settings.Device, found.Best.Best.Fitness
+	result.EvaluationsPerSecond = float64(last.Evaluations-first.Evaluations) / (last.Elapsed - first.Elapsed).Seconds()
 	if found.Best.Stopped == run.Solved {
 		result.SecondsToSolve = found.SearchTime.Seconds()
 		result.EvaluationsPerSecond = float64(found.Best.Evaluations) / result.SecondsToSolve

@@ -18,34 +18,32 @@ real fitness(const gene *x) {
 `
 )
 
-// variants returns the searches of a workload. Only "own" has several: its problem in each form, by each method.
-func (w Workload) variants() (variants []Workload) {
-	if w.Name != "own" {
-		return []Workload{w}
-	}
+// ownForms has Rastrigin in each form, by each method.
+func ownForms() (searches []search) {
+	usual := rastrigin("own", 16_384)
 	forms := []struct {
-		name  string
-		build func(context.Context) (*problems.Instance, error)
+		name    string
+		problem builder
 	}{
-		{"built-in", nil},
+		{"built-in", usual.problem},
 		{"expression", func(context.Context) (*problems.Instance, error) {
 			return problems.Define(problems.Definition{
-				Variables:  []problems.Variable{{Name: "x", Length: w.size, Low: -5.12, High: 5.12}},
+				Variables:  []problems.Variable{{Name: "x", Length: rastriginSize, Low: -5.12, High: 5.12}},
 				Objectives: []problems.Objective{{Expression: rastriginExpression}},
 			})
 		}},
 		{"c", func(ctx context.Context) (*problems.Instance, error) {
-			return problems.Compile(ctx, problems.CFile{Name: "rastrigin.c", Text: rastriginInC, Size: w.size})
+			return problems.Compile(ctx, problems.CFile{Name: "rastrigin.c", Text: rastriginInC, Size: rastriginSize})
 		}},
 	}
 	for _, method := range []string{"ga", "de"} {
+		settings := usual.settings
+		if method == "de" {
+			settings = ga.Options{Strategy: method, Engine: settings.Engine, Population: settings.Population, Target: belowAll}
+		}
 		for _, form := range forms {
-			variant := w
-			if variant.Name, variant.build = w.Name+"/"+form.name+"/"+method, form.build; method == "de" {
-				variant.settings = ga.Options{Strategy: method, Target: w.settings.Target}
-			}
-			variants = append(variants, variant)
+			searches = append(searches, search{name: usual.name + "/" + form.name + "/" + method, problem: form.problem, settings: settings})
 		}
 	}
-	return variants
+	return searches
 }
