@@ -1,0 +1,74 @@
+package laws
+
+import (
+	"cmp"
+	"context"
+	"hash/fnv"
+	"time"
+
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/synth"
+	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// The rows of a trial that sets none, and the new ones on which every formula is judged.
+const usualRows, testRows = 1000, 1000
+
+// Trial is how a law is searched for.
+type Trial struct {
+	Rows     int
+	Noise    float64    // as a share of the target's standard deviation
+	Settings gp.Options // whose seed also draws the rows
+}
+
+// Outcome is what a search made of a law.
+type Outcome struct {
+	Formula tree.Tree // the best, as the search gave it
+	IsFound bool
+	// Error is the formula's RMSE on new rows with no noise, over their standard deviation. It is NaN if a row has no value.
+	Error        float64
+	Time         time.Duration // of the whole fit
+	Device, Math string
+}
+
+// table draws by the law's name too, so that its rows do not depend on its place among others.
+func (l Law) table(seed uint64, noise float64) *synth.Table {
+	hash := fnv.New64a()
+	hash.Write([]byte(l.Name))
+	return &synth.Table{Formula: l.Formula, Variables: l.Variables, Seed: seed ^ hash.Sum64(), Noise: noise, NoiseKind: synth.Spread}
+}
+
+func draw(table *synth.Table, rows int) gp.Data {
+	data := gp.Data{Features: make([][]float64, len(table.Variables))}
+	for len(data.Target) < rows {
+		if row := table.Next(); row != nil {
+			for j := range data.Features {
+				data.Features[j] = append(data.Features[j], row[j])
+			}
+			data.Target = append(data.Target, row[len(row)-1])
+		}
+	}
+	return data
+}
+
+// Run draws rows from a law, fits them and judges the best formula. An interrupt is an error.
+func (t Trial) Run(ctx context.Context, law Law) (Outcome, error) {
+	table := law.table(t.Settings.Seed, t.Noise)
+	if err := table.Prepare(); err != nil {
+		return Outcome{}, err
+	}
+	training := draw(table, cmp.Or(t.Rows, usualRows))
+	began := time.Now()
+	result, err := gp.Fit(ctx, training, t.Settings)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return Outcome{}, err
+	}
+	outcome := Outcome{Formula: result.Best.Tree, Time: time.Since(began), Device: result.Settings.Device, Math: result.Settings.Math}
+
+	table.Deviation = 0
+	test := draw(table, testRows)
+	training.Target = training.Predict(gp.Formula{Tree: law.Formula})
+	outcome.Error = relativeError(outcome.Formula, test)
+	outcome.IsFound = isShort(outcome.Formula, law.Formula) && isLaw(ctx, outcome.Formula, law.Formula, training, test)
+	return outcome, ctx.Err()
+}
