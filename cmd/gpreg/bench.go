@@ -19,6 +19,7 @@ type benchOptions struct {
 	deviceFlags
 	formatFlags
 	settings bench.Options
+	laws     lawFlags
 
 	formulaNames, geneticNames []string // of every workload
 	optionalNames              []string // of those that run only when named
@@ -38,16 +39,26 @@ func newBenchCommand(streams *streams) *cobra.Command {
 		}
 		long += fmt.Sprintf("\n  %-10s %s", workload.Name, workload.Description)
 	}
+	long += fmt.Sprintf("\n  %-10s %s", lawsWorkload, "if named, and alone: how many known laws a fit gives back")
 	cmd := &cobra.Command{
 		Use:   "bench",
 		Short: "Measure how fast a device scores formulas and breeds",
 		Long:  long,
 		Example: `  gpreg bench
   gpreg bench --device cpu --threads 1 --workload arith,trig --rows 1024,10240
-  gpreg bench --workload solve --time 1m`,
+  gpreg bench --workload solve --time 1m
+  gpreg bench --workload papers
+  gpreg bench --workload laws --noise 0.01 --time 3s`,
 		Args:              arguments(),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return runBench(cmd.Context(), streams, &options) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if wantsLaws, err := options.wantsLaws(cmd); err != nil {
+				return err
+			} else if wantsLaws {
+				return runLaws(cmd.Context(), streams, &options)
+			}
+			return runBench(cmd.Context(), streams, &options)
+		},
 	}
 	options.deviceFlags.register(cmd)
 	options.formatFlags.register(cmd)
@@ -55,8 +66,9 @@ func newBenchCommand(streams *streams) *cobra.Command {
 	completeList(cmd, "workload", func([]string) []string { return options.names() })
 	cmd.Flags().Func("rows", "measure formulas at these `COUNTS` of rows, separated by commas", options.addRows)
 	complete(cmd, "rows")
-	timeFlag(cmd, &options.settings.Time, "time", "spend this `TIME` on each measurement (default 1s)")
-	groupFlags(cmd, flagGroup{"Common flags", "device threads workload rows"})
+	timeFlag(cmd, &options.settings.Time, "time", "spend this `TIME` on each measurement (default 1s, but 0.5s in the papers' experiments and 10s for a law)")
+	options.laws.register(cmd)
+	groupFlags(cmd, flagGroup{"Common flags", "device threads workload rows"}, lawsGroup)
 	return cmd
 }
 
@@ -71,7 +83,9 @@ func (o *benchOptions) addRows(list string) error {
 	return nil
 }
 
-func (o *benchOptions) names() []string { return slices.Concat(o.formulaNames, o.geneticNames) }
+func (o *benchOptions) names() []string {
+	return slices.Concat(o.formulaNames, o.geneticNames, []string{lawsWorkload})
+}
 
 // chosen returns those of some workloads that are to be run.
 func (o *benchOptions) chosen(names []string) []string {
@@ -82,17 +96,20 @@ func (o *benchOptions) chosen(names []string) []string {
 
 // benchRecord has nil or NaN where a field does not apply.
 type benchRecord struct {
-	Workload             string `json:"workload" csv:"workload"`
-	Rows                 *int   `json:"rows" csv:"rows"`
-	Device               string `json:"device" csv:"device"`
-	Math                 string `json:"math" csv:"math"`
-	Threads              int    `json:"threads" csv:"threads"`
-	GPops                number `json:"gpops" csv:"gpops"`
-	GPopsWithTransfers   number `json:"gpops_with_transfers" csv:"gpops_with_transfers"`
-	TreesPerSecond       number `json:"trees_per_second" csv:"trees_per_second"`
-	Population           *int   `json:"population" csv:"population"`
-	EvaluationsPerSecond number `json:"evaluations_per_second" csv:"evaluations_per_second"`
-	SecondsToSolve       number `json:"seconds_to_solve" csv:"seconds_to_solve"`
+	Workload             string  `json:"workload" csv:"workload"`
+	Rows                 *int    `json:"rows" csv:"rows"`
+	Device               string  `json:"device" csv:"device"`
+	Math                 string  `json:"math" csv:"math"`
+	Threads              int     `json:"threads" csv:"threads"`
+	GPops                number  `json:"gpops" csv:"gpops"`
+	GPopsWithTransfers   number  `json:"gpops_with_transfers" csv:"gpops_with_transfers"`
+	TreesPerSecond       number  `json:"trees_per_second" csv:"trees_per_second"`
+	Population           *int    `json:"population" csv:"population"`
+	EvaluationsPerSecond number  `json:"evaluations_per_second" csv:"evaluations_per_second"`
+	SecondsToSolve       number  `json:"seconds_to_solve" csv:"seconds_to_solve"`
+	BestFitness          number  `json:"best_fitness" csv:"best_fitness"`
+	Baseline             *string `json:"baseline" csv:"baseline"`
+	SpeedUp              number  `json:"speed_up" csv:"speed_up"`
 }
 
 // figureCell is empty for a figure that does not apply.
@@ -132,7 +149,7 @@ func measure(ctx context.Context, settings bench.Options, genetic []string) (rec
 		results, err = bench.Run(ctx, settings)
 		for _, r := range results {
 			records = append(records, benchRecord{r.Workload, &r.Rows, r.Device, r.Math, r.Threads,
-				number(r.GPops), number(r.GPopsWithTransfers), number(r.TreesPerSecond), nil, none, none})
+				number(r.GPops), number(r.GPopsWithTransfers), number(r.TreesPerSecond), nil, none, none, none, nil, none})
 		}
 	}
 	if err != nil || len(genetic) == 0 {
@@ -141,20 +158,32 @@ func measure(ctx context.Context, settings bench.Options, genetic []string) (rec
 	results, err := gabench.Run(ctx, gabench.Options{
 		Workloads: genetic, Device: settings.Device, Math: settings.Math, Threads: settings.Threads, Time: settings.Time})
 	for _, r := range results {
+		var baseline *string
+		if r.Baseline != "" {
+			baseline = &r.Baseline
+		}
 		records = append(records, benchRecord{r.Workload, nil, r.Device, r.Math, r.Threads,
-			none, none, none, &r.Population, number(r.EvaluationsPerSecond), number(r.SecondsToSolve)})
+			none, none, none, &r.Population, number(r.EvaluationsPerSecond), number(r.SecondsToSolve), number(r.BestFitness), baseline, number(r.SpeedUp)})
+	}
+	if err != nil {
+		err = quotingError{err} // It has a line for each search that failed.
 	}
 	return records, err
 }
 
-// benchTables keeps the two kinds of workload apart, since they share no figure.
+// benchTables keeps the kinds of workload apart, since they share few figures.
 func benchTables(records []benchRecord) table {
 	const rate = "%.2e"
 	align := tw.Alignment{tw.AlignLeft, tw.AlignRight, tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight}
 	formulas := table{header: []string{"workload", "rows", "device", "math", "threads", "GPops/s", "with transfers", "trees/s"}, align: align}
 	genetic := table{header: []string{"workload", "population", "device", "math", "threads", "evaluations/s", "solved in"}, align: align[:7]}
+	experiments := table{header: []string{"workload", "population", "device", "math", "threads", "evaluations/s", "best", "speed-up"}, align: align,
+		footer: "Each speed-up is over the nearest baseline above it."}
 	for _, r := range records {
-		if r.Rows != nil {
+		if r.Baseline != nil {
+			experiments.rows = append(experiments.rows, []string{r.Workload, fmt.Sprint(*r.Population), r.Device, r.Math, fmt.Sprint(r.Threads),
+				cmp.Or(figureCell(rate, r.EvaluationsPerSecond), "failed"), figureCell("%.5g", r.BestFitness), r.speedUpCell()})
+		} else if r.Rows != nil {
 			formulas.rows = append(formulas.rows, []string{r.Workload, fmt.Sprint(*r.Rows), r.Device, r.Math, fmt.Sprint(r.Threads),
 				figureCell(rate, r.GPops), figureCell(rate, r.GPopsWithTransfers), figureCell(rate, r.TreesPerSecond)})
 		} else {
@@ -162,11 +191,18 @@ func benchTables(records []benchRecord) table {
 				figureCell(rate, r.EvaluationsPerSecond), figureCell("%.3f s", r.SecondsToSolve)})
 		}
 	}
-	if len(formulas.rows) == 0 {
-		return genetic
+	var top *table
+	for _, t := range []*table{&experiments, &genetic, &formulas} {
+		if len(t.rows) > 0 {
+			t.below, top = top, t
+		}
 	}
-	if len(genetic.rows) > 0 {
-		formulas.below = &genetic
+	return *top
+}
+
+func (r benchRecord) speedUpCell() string {
+	if *r.Baseline == r.Workload {
+		return "baseline"
 	}
-	return formulas
+	return figureCell("%.2fx", r.SpeedUp)
 }
