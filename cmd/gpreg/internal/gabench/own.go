@@ -1,0 +1,49 @@
+package gabench
+
+import (
+	"context"
+
+	"github.com/gpreg/gpreg/ga"
+	"github.com/gpreg/gpreg/ga/problems"
+)
+
+const (
+	rastriginExpression = "sum(x^2 - 10*cos(2*pi*x) + 10)"
+	rastriginInC        = `REALS(100, -5.12, 5.12);
+real fitness(const gene *x) {
+    real sum = 0;
+    for (int i = 0; i < SIZE; i++) sum += x[i] * x[i] - 10 * cos(2 * M_PI * x[i]) + 10;
+    return sum;
+}
+`
+)
+
+// ownForms has Rastrigin in each form, by each method.
+func ownForms() (searches []search) {
+	usual := rastrigin("own", 16_384)
+	forms := []struct {
+		name    string
+		problem builder
+	}{
+		{"built-in", usual.problem},
+		{"expression", func(context.Context) (*problems.Instance, error) {
+			return problems.Define(problems.Definition{
+				Variables:  []problems.Variable{{Name: "x", Length: rastriginSize, Low: -5.12, High: 5.12}},
+				Objectives: []problems.Objective{{Expression: rastriginExpression}},
+			})
+		}},
+		{"c", func(ctx context.Context) (*problems.Instance, error) {
+			return problems.Compile(ctx, problems.CFile{Name: "rastrigin.c", Text: rastriginInC, Size: rastriginSize})
+		}},
+	}
+	for _, method := range []string{"ga", "de"} {
+		settings := usual.settings
+		if method == "de" {
+			settings = ga.Options{Strategy: method, Engine: settings.Engine, Population: settings.Population, Target: belowAll}
+		}
+		for _, form := range forms {
+			searches = append(searches, search{name: usual.name + "/" + form.name + "/" + method, problem: form.problem, settings: settings})
+		}
+	}
+	return searches
+}
