@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gpreg/gpreg/gp/internal/backend"
+	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -24,7 +25,15 @@ func Fit(ctx context.Context, data Data, options Options) (*Result, error) {
 
 // FitAll is Fit for several tables at once, which share the device and the limits. A search that is
 // solved or stops improving leaves its share to the others.
-func FitAll(ctx context.Context, tables []Data, options Options) (results []*Result, err error) {
+func FitAll(ctx context.Context, tables []Data, options Options) ([]*Result, error) {
+	j, err := newJob(ctx, tables, options)
+	if err != nil {
+		return nil, err
+	}
+	return j.choose(ctx, options.Journal.Resume != nil)
+}
+
+func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err error) {
 	if options.Start.IsZero() {
 		options.Start = time.Now()
 	}
@@ -51,35 +60,57 @@ func FitAll(ctx context.Context, tables []Data, options Options) (results []*Res
 		}
 		j.members = append(j.members, &member{whole: p, hash: hashes[i]})
 	}
+	return j, nil
+}
+
+// choose runs the job on the device that its options name, or that suits it.
+func (j *job) choose(ctx context.Context, isResumed bool) ([]*Result, error) {
+	if run.ClusterOf(ctx) != nil && run.IslandOf(ctx) == nil {
+		j.Device = "cpu"
+	}
+	device, _ := run.ParseDevice(j.Device)
+	math, _ := run.ParseMath(j.Math)
+	if j.Math == "" && slices.ContainsFunc(j.members, func(m *member) bool { return m.whole.NeedsDouble() }) {
+		math = run.Double
+	}
+	const leastTrial = 2000 // children; fewer are not a generation's worth
+	wantsCard, children := forecast(j.Options, j.members[0].whole.Rows(), run.Threads(j.Threads))
+	wantsTrial := device.Kind == run.Auto && wantsCard && gpukernels.Built && children >= leastTrial && !isResumed && run.IslandOf(ctx) == nil
+	b, err := backend.Open(device, math, j.Threads, wantsCard && !wantsTrial)
+	if err != nil {
+		return nil, err
+	} else if wantsTrial {
+		return j.try(ctx, b, newTrial(children, b))
+	}
+	return j.runOn(ctx, b)
+}
+
+// try runs a copy of the job as a trial, and the job itself if that gives way.
+func (j *job) try(ctx context.Context, cpu *backend.Backend, t *trial) ([]*Result, error) {
+	first, recorder := *j, *j.recorder
+	recorder.Journal = t.withhold(recorder.Journal)
+	first.recorder, first.trial, t.team = &recorder, t, &first.team
+	results, err := first.runOn(ctx, cpu)
+	if t.card != nil {
+		return j.runOn(ctx, t.card)
+	}
+	t.end()
+	return results, err
+}
+
+// runOn closes the device when it has done.
+func (j *job) runOn(ctx context.Context, b *backend.Backend) (_ []*Result, err error) {
+	defer func() { err = errors.Join(err, b.Close()) }()
 	rowSeed := j.Seed
 	if island := run.IslandOf(ctx); island != nil {
 		rowSeed = island.CommonSeed()
-	} else if run.ClusterOf(ctx) != nil {
-		j.Device = "cpu"
 	}
-	if j.backend, err = openBackend(j.members, j.Options); err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, j.backend.Close()) }()
+	j.backend = b
 	for _, m := range j.members {
-		if err := m.start(j.backend, j.Options, rowSeed); err != nil {
+		if err := m.start(b, j.Options, rowSeed); err != nil {
 			return nil, err
 		}
 		defer m.Close()
 	}
 	return j.run(ctx)
-}
-
-// leastCardRows is the shortest table on which the card earns its start-up.
-const leastCardRows = 256
-
-// openBackend takes options that are valid.
-func openBackend(members []*member, o Options) (*backend.Backend, error) {
-	device, _ := run.ParseDevice(o.Device)
-	math, _ := run.ParseMath(o.Math)
-	if o.Math == "" && slices.ContainsFunc(members, func(m *member) bool { return m.whole.NeedsDouble() }) {
-		math = run.Double
-	}
-	wantsCard := members[0].whole.Rows() >= leastCardRows && run.HasTimeForCard(o.Limits)
-	return backend.Open(device, math, o.Threads, wantsCard)
 }

@@ -78,7 +78,8 @@ type job struct {
 	team
 	backend  *backend.Backend
 	recorder *run.Recorder
-	search   run.Search // the team, or the islands on a cluster that feed it
+	search   run.Search // the team, its trial, or the islands on a cluster that feed it
+	trial    *trial     // or nil
 	counted  int        // the last generation in the history
 }
 
@@ -99,6 +100,8 @@ func (j *job) run(ctx context.Context) ([]*Result, error) {
 		remote := run.NewRemote(run.ClusterOf(ctx), &j.team, run.Launch{Seed: j.Seed, Limits: j.Limits}, j.recorder)
 		defer remote.Close()
 		j.search = remote
+	} else if j.trial != nil {
+		j.search = j.trial
 	}
 	j.counted = j.search.Status().Generations
 
@@ -196,7 +199,7 @@ func (j *job) results(ctx context.Context, stopped Stop) (results []*Result) {
 
 // statusOf returns a member's. A cluster counts only for them all, so they get equal shares.
 func (j *job) statusOf(member int) run.Status {
-	if j.search == &j.team {
+	if _, isRemote := j.search.(*run.Remote); !isRemote {
 		return j.members[member].Status()
 	}
 	status := j.search.Status()

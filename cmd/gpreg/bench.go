@@ -23,6 +23,7 @@ type benchOptions struct {
 
 	formulaNames, geneticNames []string // of every workload
 	optionalNames              []string // of those that run only when named
+	sweepNames                 []string // of the experiments on formulas
 }
 
 func newBenchCommand(streams *streams) *cobra.Command {
@@ -30,6 +31,9 @@ func newBenchCommand(streams *streams) *cobra.Command {
 	long := "Measure speed in GPops/s: the nodes of the trees, times rows, per second.\nA guided search is measured in trees per second alone, and a genetic algorithm\nin evaluations per second.\n\nWorkloads:"
 	for _, workload := range bench.Workloads() {
 		options.formulaNames = append(options.formulaNames, workload.Name)
+		if workload.IsOptional() {
+			options.optionalNames, options.sweepNames = append(options.optionalNames, workload.Name), append(options.sweepNames, workload.Name)
+		}
 		long += fmt.Sprintf("\n  %-10s %s", workload.Name, workload.Description)
 	}
 	for _, workload := range gabench.Workloads() {
@@ -66,7 +70,7 @@ func newBenchCommand(streams *streams) *cobra.Command {
 	completeList(cmd, "workload", func([]string) []string { return options.names() })
 	cmd.Flags().Func("rows", "measure formulas at these `COUNTS` of rows, separated by commas", options.addRows)
 	complete(cmd, "rows")
-	timeFlag(cmd, &options.settings.Time, "time", "spend this `TIME` on each measurement (default 1s, but 0.5s in the papers' experiments and 10s for a law)")
+	timeFlag(cmd, &options.settings.Time, "time", "spend this `TIME` on each measurement (default 1s, but 0.2s to 0.5s in the papers' experiments and 10s for a law)")
 	options.laws.register(cmd)
 	groupFlags(cmd, flagGroup{"Common flags", "device threads workload rows"}, lawsGroup)
 	return cmd
@@ -128,6 +132,9 @@ func runBench(ctx context.Context, streams *streams, options *benchOptions) erro
 	}
 	settings := options.settings
 	settings.Device, settings.Math, settings.Threads = options.device, options.math, options.threads
+	if slices.Contains(options.settings.Workloads, gabench.Papers) {
+		options.settings.Workloads = append(options.settings.Workloads, options.sweepNames...)
+	}
 	settings.Workloads = options.chosen(options.formulaNames)
 	if err := settings.Validate(); err != nil {
 		return usageError{err}
@@ -148,8 +155,12 @@ func measure(ctx context.Context, settings bench.Options, genetic []string) (rec
 		var results []bench.Result
 		results, err = bench.Run(ctx, settings)
 		for _, r := range results {
-			records = append(records, benchRecord{r.Workload, &r.Rows, r.Device, r.Math, r.Threads,
-				number(r.GPops), number(r.GPopsWithTransfers), number(r.TreesPerSecond), nil, none, none, none, nil, none})
+			record := benchRecord{r.Workload, &r.Rows, r.Device, r.Math, r.Threads,
+				number(r.GPops), number(r.GPopsWithTransfers), number(r.TreesPerSecond), nil, none, none, none, nil, none}
+			if r.Baseline != "" {
+				record.Population, record.Baseline, record.SpeedUp = &r.Population, &r.Baseline, number(r.SpeedUp)
+			}
+			records = append(records, record)
 		}
 	}
 	if err != nil || len(genetic) == 0 {
@@ -179,8 +190,12 @@ func benchTables(records []benchRecord) table {
 	genetic := table{header: []string{"workload", "population", "device", "math", "threads", "evaluations/s", "solved in"}, align: align[:7]}
 	experiments := table{header: []string{"workload", "population", "device", "math", "threads", "evaluations/s", "best", "speed-up"}, align: align,
 		footer: "Each speed-up is over the nearest baseline above it."}
+	sweeps := table{header: []string{"workload", "trees", "device", "math", "rows", "GPops/s", "with transfers", "speed-up"}, align: align, footer: experiments.footer}
 	for _, r := range records {
-		if r.Baseline != nil {
+		if r.Baseline != nil && r.Rows != nil {
+			sweeps.rows = append(sweeps.rows, []string{r.Workload, fmt.Sprint(*r.Population), r.Device, r.Math, fmt.Sprint(*r.Rows),
+				figureCell(rate, r.GPops), figureCell(rate, r.GPopsWithTransfers), r.speedUpCell()})
+		} else if r.Baseline != nil {
 			experiments.rows = append(experiments.rows, []string{r.Workload, fmt.Sprint(*r.Population), r.Device, r.Math, fmt.Sprint(r.Threads),
 				cmp.Or(figureCell(rate, r.EvaluationsPerSecond), "failed"), figureCell("%.5g", r.BestFitness), r.speedUpCell()})
 		} else if r.Rows != nil {
@@ -192,7 +207,7 @@ func benchTables(records []benchRecord) table {
 		}
 	}
 	var top *table
-	for _, t := range []*table{&experiments, &genetic, &formulas} {
+	for _, t := range []*table{&experiments, &genetic, &sweeps, &formulas} {
 		if len(t.rows) > 0 {
 			t.below, top = top, t
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/gpreg/gpreg/gp"
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/internal/shell"
 	"github.com/gpreg/gpreg/internal/suggest"
 )
 
@@ -156,7 +157,7 @@ func runLaws(ctx context.Context, streams *streams, options *benchOptions) error
 	var total lawTotal
 	var spent time.Duration
 	for i, law := range all {
-		line.showText(float64(i)/float64(len(all)), fmt.Sprintf("found %d of %d, and trying %s", total.Found, i, printable(law.Name)))
+		line.showText(float64(i)/float64(len(all)), fmt.Sprintf("found %d of %d, and trying %s", total.Found, i, shell.Printable(law.Name)))
 		var outcome laws.Outcome
 		if outcome, err = trial.Run(ctx, law); err != nil {
 			err = fmt.Errorf("law %.60q: %w", law.Name, err)
@@ -194,7 +195,7 @@ func lawTable(records []lawRecord, total lawTotal, width int) table {
 	}
 	for _, r := range records {
 		verdict := map[bool]string{true: "yes", false: "no"}[r.Found]
-		t.rows = append(t.rows, []string{printable(r.Law), verdict, figureCell("%.2f", r.Seconds), figureCell("%.1e", r.Error), printable(r.Rounded)})
+		t.rows = append(t.rows, []string{shell.Printable(r.Law), verdict, figureCell("%.2f", r.Seconds), figureCell("%.1e", r.Error), shell.Printable(r.Rounded)})
 	}
 	return t
 }

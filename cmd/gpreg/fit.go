@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -110,7 +109,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	}
 	defer remote.close()
 	options.limitThreads()
-	options.openCardEarly(streams.stat(options.data))
+	options.openCardEarly()
 	training, err := options.load(ctx, streams)
 	if err != nil {
 		return err
@@ -197,11 +196,9 @@ func (o *fitOptions) load(ctx context.Context, streams *streams) (*training, err
 // manyCells make a table whose memory should not be doubled by garbage.
 const manyCells = 1 << 20
 
-// openCardEarly hides the card's start-up behind the reading of a large file.
-func (o *fitOptions) openCardEarly(data fs.FileInfo) {
-	const largeFile = 1 << 20
-	device, _ := run.ParseDevice(o.device)
-	if device.Kind == run.CUDA || device.Kind == run.Auto && o.cluster.url == "" && run.HasTimeForCard(o.limits) && data != nil && data.Size() >= largeFile {
+// openCardEarly hides the card's start-up behind the reading of the file.
+func (o *fitOptions) openCardEarly() {
+	if device, _ := run.ParseDevice(o.device); device.Kind == run.CUDA {
 		gpukernels.OpenEarly(device.AsCards().Cards...)
 	}
 }

@@ -48,10 +48,10 @@ func Workloads() []Workload {
 		{Name: "noisy", Description: "children of a guided search on 25 noisy, correlated columns", measure: noisy.measure},
 		{Name: "weighted", Description: "the same, with a weight on each row", measure: steered{hasWeights: true}.measure},
 		{Name: "huber", Description: "the same, under the Huber loss", measure: steered{loss: "huber"}.measure},
-		{Name: "rows", Description: "if named: speed-up against rows, beside a tree for each block (Maitre)", sweep: byRows()},
-		{Name: "depth", Description: "if named: the same against the trees' depth", sweep: byDepth()},
-		{Name: "operators", Description: "if named: the same against operators, maths and shape", sweep: byOperators()},
-		{Name: "population", Description: "if named: the same against the number of trees", sweep: byPopulation()},
+		{Name: "rows", Description: "scoring against rows, beside a tree for each block (Maitre)", sweep: byRows()},
+		{Name: "depth", Description: "the same against the trees' depth", sweep: byDepth()},
+		{Name: "operators", Description: "the same against operators, maths and shape", sweep: byOperators()},
+		{Name: "population", Description: "the same against the number of trees", sweep: byPopulation()},
 	}
 }
 

@@ -47,3 +47,15 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestSweepComparesEachPointWithOneCore(t *testing.T) {
+	results, err := bench.Run(t.Context(), bench.Options{Workloads: []string{"population"}, Device: "cpu", Threads: 2, Time: time.Nanosecond})
+	if err != nil || len(results) != 10 {
+		t.Fatalf("got %v, %v", results, err)
+	}
+	core, all := results[2], results[3]
+	if core.Workload != "population/1024/one-core" || core.Threads != 1 || core.SpeedUp != 1 ||
+		all.Baseline != core.Workload || all.Population != 1024 || all.SpeedUp != all.GPopsWithTransfers/core.GPopsWithTransfers {
+		t.Errorf("got %+v and %+v", core, all)
+	}
+}

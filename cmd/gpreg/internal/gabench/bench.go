@@ -85,7 +85,7 @@ func Workloads() []Workload {
 			searches: []search{{name: "solve", problem: builtIn("onemax", problems.Options{Size: pedemonteBits}), settings: pedemonte()}}},
 		{Name: "own", Description: "if named: rastrigin built in, as an expression and in C, by ga and de", IsOptional: true,
 			searches: ownForms()},
-		{Name: Papers, Description: "if named: the five experiments below, each beside one CPU core", IsOptional: true},
+		{Name: Papers, Description: "if named: the four sweeps above and the five experiments below", IsOptional: true},
 	}
 	for _, experiment := range experiments() {
 		experiment.IsOptional, experiment.IsExperiment = true, true

@@ -1,0 +1,117 @@
+package gp
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/gpreg/gpreg/gp/internal/backend"
+	"github.com/gpreg/gpreg/gpukernels"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// childCost is what a child costs one thread, in seconds. docs/gpu.md says how it was measured.
+type childCost struct {
+	withCard      float64 // on any rows, since the card keeps up with the host
+	alone, perRow float64
+	mostRows      int // that an engine looks at
+}
+
+var childCosts = map[string]childCost{
+	"guided":  {withCard: 28e-6, alone: 42e-6, perRow: 20e-9, mostRows: 2048},
+	"classic": {withCard: 1.7e-6, alone: 2.5e-6, perRow: 4e-9, mostRows: 1 << 30},
+}
+
+// cardStartUp is from opening a card to its first generation, and closing it.
+const cardStartUp = 450 * time.Millisecond
+
+// forecast says whether a card would breed more children within the limits, start-up included. If so, it
+// also returns how many the CPU breeds in the time of a start-up.
+func forecast(o Options, rows, threads int) (wantsCard bool, trialChildren int64) {
+	cost := childCosts[o.Engine]
+	onCPU, startUp := cost.alone+cost.perRow*float64(min(rows, cost.mostRows)), cardStartUp.Seconds()
+	seconds := run.DefaultTime.Seconds()
+	if o.Limits.Time > 0 {
+		seconds = o.Limits.Time.Seconds()
+	}
+	if o.Limits.Evaluations > 0 {
+		seconds = min(seconds, float64(o.Limits.Evaluations)*onCPU/float64(threads))
+	}
+	// Half of the start-up passes during the trial, and the first generations cannot use many threads.
+	const usefulThreads = 12
+	return (seconds-1.5*startUp)/cost.withCard > seconds/onCPU, int64(startUp * float64(min(threads, usefulThreads)) / onCPU)
+}
+
+// errMoved ends a trial that has given way to a card.
+var errMoved = errors.New("the search has moved to a card")
+
+// trial is a search on the CPU that gives way to a card unless it ends, or fits exactly, within so many
+// children. Most laws are found before a card could have opened. The card starts afresh, so the result
+// is always that of one device.
+type trial struct {
+	*team
+	children int64
+	warmUp   func()
+	open     func() *backend.Backend // nil if there is no usable card
+
+	isOver bool
+	held   []func() // what the journal would have been told
+	card   *backend.Backend
+}
+
+// newTrial returns a trial of the first card. If that cannot be opened, cpu says why.
+func newTrial(children int64, cpu *backend.Backend) *trial {
+	return &trial{children: children, warmUp: func() { gpukernels.OpenEarly(0) }, open: func() *backend.Backend {
+		b, err := backend.Open(run.Device{Kind: run.Auto}, cpu.Math, cpu.Threads, true)
+		if err == nil && b.OnCard() {
+			return b
+		} else if err == nil {
+			cpu.Unused = b.Unused
+		}
+		return nil
+	}}
+}
+
+func (t *trial) Step(ctx context.Context) error {
+	bred := t.Status().Evaluations
+	switch isOpen := func(m *member) bool { return !m.IsExact() }; {
+	case t.isOver:
+	case !slices.ContainsFunc(t.active(), isOpen):
+		t.end()
+	case bred >= t.children:
+		if t.card = t.open(); t.card != nil {
+			return errMoved
+		}
+		t.end()
+	case bred >= t.children/2 && t.warmUp != nil:
+		t.warmUp()
+		t.warmUp = nil
+	}
+	return t.team.Step(ctx)
+}
+
+// withhold returns a journal that keeps quiet until the trial ends.
+func (t *trial) withhold(journal Journal) Journal {
+	journal.OnGeneration, journal.OnCheckpoint = deferred(t, journal.OnGeneration), deferred(t, journal.OnCheckpoint)
+	return journal
+}
+
+func deferred[T any](t *trial, tell func(T)) func(T) {
+	if tell == nil {
+		return nil
+	}
+	return func(news T) {
+		if t.held = append(t.held, func() { tell(news) }); t.isOver {
+			t.end()
+		}
+	}
+}
+
+// end leaves the search on the CPU for good.
+func (t *trial) end() {
+	for _, tell := range t.held {
+		tell()
+	}
+	t.isOver, t.held = true, nil
+}
