@@ -32,15 +32,15 @@ func TestEveryAtomOfTheZeoliteHasFourNeighbours(t *testing.T) {
 	}
 
 	var rows [][3]float64
-	for line := range strings.Lines(result.Best.Best.Text) {
+	for line := range strings.Lines(result.BestRun.Best.Text) {
 		var row [3]float64
 		if _, err := fmt.Sscan(line, new(string), &row[0], &row[1], &row[2]); err != nil {
 			t.Fatal(err)
 		}
 		rows = append(rows, row)
 	}
-	if len(rows) != 1+24 || result.Best.Stopped != "solved" {
-		t.Fatalf("stopped by %s with\n%s", result.Best.Stopped, result.Best.Best.Text)
+	if len(rows) != 1+24 || result.BestRun.Stopped != "solved" {
+		t.Fatalf("stopped by %s with\n%s", result.BestRun.Stopped, result.BestRun.Best.Text)
 	}
 	// The check knows no symmetry: it looks at every printed atom in 27 cells.
 	cell, atoms := rows[0], rows[1:]

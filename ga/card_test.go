@@ -158,7 +158,7 @@ func TestCardRanksByEachFunction(t *testing.T) {
 					shape := problems.Options{Size: 22, Genome: genome, Shift: function.Name != "onemax-real"}
 					c := cardCase{function.Name, shape, ga.Options{Engine: engine, Islands: 1, Population: 200, Math: arithmetic, Limits: ga.Limits{Generations: 1}}}
 					result, members := c.runOn(t, "cuda")
-					last := result.Best.Best.Fitness
+					last := result.BestRun.Best.Fitness
 					for place, member := range members {
 						if !(member.Fitness >= last-tolerance*max(math.Abs(last), 10)) {
 							t.Fatalf("member %d has fitness %v, after %v", place, member.Fitness, last)
@@ -179,8 +179,8 @@ func TestCardSolvesRealFunctions(t *testing.T) {
 	for _, function := range []string{"sphere", "rastrigin", "ackley", "griewank", "schwefel"} {
 		for _, strategy := range []string{"", "self-adaptive"} {
 			c := cardCase{function, problems.Options{Size: 4, Shift: true}, ga.Options{Strategy: strategy, Target: new(0.1), Limits: ga.Limits{Generations: 3000}}}
-			if result, _ := c.runOn(t, "cuda"); result.Best.Stopped != "solved" || result.Best.Generations == 3000 {
-				t.Errorf("%s, strategy %q: %+v", function, strategy, result.Best)
+			if result, _ := c.runOn(t, "cuda"); result.BestRun.Stopped != "solved" || result.BestRun.Generations == 3000 {
+				t.Errorf("%s, strategy %q: %+v", function, strategy, result.BestRun)
 			}
 		}
 	}
@@ -198,7 +198,7 @@ func TestCardNamedThriceKeepsTheRingOfIslands(t *testing.T) {
 		once, want := c.runOn(t, "cuda:0")
 		thrice, got := c.runOn(t, "cuda:0,0,0")
 		if !reflect.DeepEqual(got, want) || !reflect.DeepEqual(thrice.Runs, once.Runs) || thrice.Warnings != nil {
-			t.Errorf("%s: got %v with %v, want %v", name, thrice.Best, thrice.Warnings, once.Best)
+			t.Errorf("%s: got %v with %v, want %v", name, thrice.BestRun, thrice.Warnings, once.BestRun)
 		}
 	}
 }

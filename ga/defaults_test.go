@@ -22,7 +22,7 @@ func TestDefaultsSolveTheBuiltInProblems(t *testing.T) {
 	} {
 		options := ga.Options{Strategy: c.strategy, Seed: 1, Limits: ga.Limits{Evaluations: 500_000}}
 		result, _ := optimizeOnCPU(t, builtIn(t, c.problem, c.shape), options)
-		if got := result.Best; got.Stopped != "solved" || got.Evaluations >= options.Limits.Evaluations {
+		if got := result.BestRun; got.Stopped != "solved" || got.Evaluations >= options.Limits.Evaluations {
 			t.Errorf("%+v: got %v after %d evaluations", c, got.Best.Fitness, got.Evaluations)
 		}
 	}

@@ -18,7 +18,7 @@ func ExampleOptimize() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(result.Best.Stopped, result.Best.Best.Values)
+	fmt.Println(result.BestRun.Stopped, result.BestRun.Best.Values)
 	// Output: solved [1 1 1]
 }
 
@@ -35,7 +35,7 @@ func ExampleJournal() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Println(result.Best.Generations, result.Best.Stopped)
+		fmt.Println(result.BestRun.Generations, result.BestRun.Stopped)
 	}
 	// Output:
 	// 2 generations

@@ -85,14 +85,14 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 		result.Settings.Runs = len(result.Runs)
 	}
 	j.complete(result)
-	if result.Best.Generations == 0 && result.Best.Stopped == run.Time {
+	if result.BestRun.Generations == 0 && result.BestRun.Stopped == run.Time {
 		result.Warnings = append(result.Warnings, Warning{"no_search", "the run ended before its first generation, so the result is only the best of the first population; give it more time"})
 	}
 	return result, j.failure
 }
 
 func (j *job) complete(result *Result) {
-	result.Best = slices.MinFunc(result.Runs, func(a, b Run) int { return genetic.Compare(j.scoreOf(a.Best), j.scoreOf(b.Best)) })
+	result.BestRun = slices.MinFunc(result.Runs, func(a, b Run) int { return genetic.Compare(j.scoreOf(a.Best), j.scoreOf(b.Best)) })
 	if result.Trace = j.recorder.Traced(); j.problem.Maximized != nil {
 		j.measureFronts(result)
 	}

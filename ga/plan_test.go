@@ -93,7 +93,7 @@ func TestBestTravelsOneIslandAtEachMigration(t *testing.T) {
 		})
 		reached := map[int]bool{}
 		for _, m := range members {
-			if m.Fitness == result.Best.Best.Fitness {
+			if m.Fitness == result.BestRun.Best.Fitness {
 				reached[m.Island] = true
 			}
 		}

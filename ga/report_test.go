@@ -31,7 +31,7 @@ func TestProgressShowsTheViolation(t *testing.T) {
 		NoLocalSearch: true, Population: 4, Crossover: "none", Mutation: "none",
 		Limits: ga.Limits{Generations: 2}, OnProgress: func(p ga.Progress) { last = p },
 	})
-	if best := result.Best.Best; last.Violation == 0 || last.Violation != best.Violation || last.Fitness != best.Fitness {
+	if best := result.BestRun.Best; last.Violation == 0 || last.Violation != best.Violation || last.Fitness != best.Fitness {
 		t.Errorf("got %+v, want %+v", last, best)
 	}
 }

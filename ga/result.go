@@ -43,8 +43,8 @@ type Run struct {
 
 // Result is the outcome of a search.
 type Result struct {
-	Runs []Run // by seed; an interrupt may leave out the last ones
-	Best Run   // the one with the best solution
+	Runs    []Run // by seed; an interrupt may leave out the last ones
+	BestRun Run   // the one with the best solution
 
 	Maximize bool
 

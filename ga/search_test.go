@@ -54,7 +54,7 @@ func TestResultIsTheBestEverScoredAndEveryGenomeIsValid(t *testing.T) {
 					}
 				}), s.under(scheme))
 
-				got := result.Best
+				got := result.BestRun
 				if !slices.ContainsFunc(leaders, func(leader ga.Solution) bool { return reflect.DeepEqual(leader, got.Best) }) {
 					t.Errorf("got %+v, but the best was %+v", got.Best, leaders[0])
 				}
@@ -99,10 +99,10 @@ func TestRunIsTheSameAloneBesideOthersAndInWaves(t *testing.T) {
 		}
 		for _, want := range together.Runs {
 			options.Seed, options.Runs, stops[want.Stopped] = want.Seed, 1, true
-			if alone, _ := optimizeOnCPU(t, problem, options); !reflect.DeepEqual(alone.Best, want) {
-				t.Errorf("%s alone: got %+v, want %+v", name, alone.Best, want)
+			if alone, _ := optimizeOnCPU(t, problem, options); !reflect.DeepEqual(alone.BestRun, want) {
+				t.Errorf("%s alone: got %+v, want %+v", name, alone.BestRun, want)
 			}
-			if want.Best.Fitness > together.Best.Best.Fitness {
+			if want.Best.Fitness > together.BestRun.Best.Fitness {
 				t.Errorf("%s: seed %d beats the best", name, want.Seed)
 			}
 		}
@@ -165,8 +165,8 @@ func TestNaNRanksLast(t *testing.T) {
 	})
 	for name, options := range schemes() {
 		options.Threads, options.Limits.Generations = 1, 30
-		if result, _ := optimizeOnCPU(t, problem, options); !(result.Best.Best.Fitness >= 0 && result.Best.Best.Fitness < 1) {
-			t.Errorf("%s: got %+v", name, result.Best)
+		if result, _ := optimizeOnCPU(t, problem, options); !(result.BestRun.Best.Fitness >= 0 && result.BestRun.Best.Fitness < 1) {
+			t.Errorf("%s: got %+v", name, result.BestRun)
 		}
 	}
 }
@@ -190,7 +190,7 @@ func TestLimitsEndARunAtTheirCounts(t *testing.T) {
 			options.MigrationInterval = 10
 		}
 		result, _ := optimizeOnCPU(t, level, options)
-		if got := result.Best; got.Generations != c.generations || got.Stopped != c.stopped || got.Evaluations != int64(10*c.islands*(c.generations+1)) {
+		if got := result.BestRun; got.Generations != c.generations || got.Stopped != c.stopped || got.Evaluations != int64(10*c.islands*(c.generations+1)) {
 			t.Errorf("%+v: %s after %d generations and %d evaluations", c, got.Stopped, got.Generations, got.Evaluations)
 		}
 	}
@@ -212,7 +212,7 @@ func TestInterruptWithinAGenerationKeepsTheBest(t *testing.T) {
 			if cancel(); err != nil {
 				t.Fatal(err)
 			}
-			if got := result.Best; got.Stopped != "interrupt" || got.Best.Fitness != 992 || got.Evaluations != int64(scored) {
+			if got := result.BestRun; got.Stopped != "interrupt" || got.Best.Fitness != 992 || got.Evaluations != int64(scored) {
 				t.Errorf("%s: %s with %v after %d of %d evaluations", replacement, got.Stopped, got.Best.Fitness, got.Evaluations, scored)
 			}
 		}
@@ -224,7 +224,7 @@ func TestSolvedIsJudgedInFloat64(t *testing.T) {
 		score.Objective -= 0.5
 	})
 	result, _ := optimizeOnCPU(t, flattered, ga.Options{Population: 16, Threads: 1, Target: new(1.9), Limits: ga.Limits{Generations: 50}})
-	if got := result.Best; got.Stopped != "generations" || got.Generations != 50 || got.Best.Fitness > 2.3 {
+	if got := result.BestRun; got.Stopped != "generations" || got.Generations != 50 || got.Best.Fitness > 2.3 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -59,8 +59,8 @@ func TestStrategyGivesOneResultAloneBesideOthersAndOnAnyThreads(t *testing.T) {
 		together, _ := optimizeOnCPU(t, problem, options)
 		for _, want := range together.Runs {
 			options.Seed, options.Runs, options.Threads = want.Seed, 1, 1
-			if alone, _ := optimizeOnCPU(t, problem, options); !reflect.DeepEqual(alone.Best, want) || want.Evaluations < 9000 {
-				t.Errorf("%s: got %+v, want %+v", strategy, alone.Best, want)
+			if alone, _ := optimizeOnCPU(t, problem, options); !reflect.DeepEqual(alone.BestRun, want) || want.Evaluations < 9000 {
+				t.Errorf("%s: got %+v, want %+v", strategy, alone.BestRun, want)
 			}
 		}
 	}
@@ -72,8 +72,8 @@ func TestDifferentialEvolutionRestartsOnceItHasConverged(t *testing.T) {
 	options.Journal.OnGeneration = func(g ga.Generation) { spreads = append(spreads, g.Worst-g.Best) }
 	result, _ := optimizeOnCPU(t, defined(t, minimising("1 + x^2"), "x=-5:5"), options)
 	converged := slices.IndexFunc(spreads, func(spread float64) bool { return spread < 1e-13 })
-	if converged < 0 || slices.Max(spreads[converged:]) < 1 || result.Best.Best.Fitness > 1+1e-12 {
-		t.Errorf("it converged at generation %d, and ended with %+v", converged, result.Best)
+	if converged < 0 || slices.Max(spreads[converged:]) < 1 || result.BestRun.Best.Fitness > 1+1e-12 {
+		t.Errorf("it converged at generation %d, and ended with %+v", converged, result.BestRun)
 	}
 }
 
@@ -88,8 +88,8 @@ func TestEveryMethodScoresOnlyValidPointsAndStartsFromTheGuess(t *testing.T) {
 			return nil
 		}}, "x=0:1", "n=1:9:int", "d=8,10,13")
 		result, _ := optimizeOnCPU(t, problem, ga.Options{Strategy: strategy, Population: 20, Threads: 1, Limits: ga.Limits{Generations: 150}})
-		if !slices.Equal(points[0], []float64{0.25, 7, 10}) || !slices.Equal(result.Best.Best.Values, []float64{0, 9, 10}) {
-			t.Errorf("%q began at %v and ended at %v", strategy, points[0], result.Best.Best.Values)
+		if !slices.Equal(points[0], []float64{0.25, 7, 10}) || !slices.Equal(result.BestRun.Best.Values, []float64{0, 9, 10}) {
+			t.Errorf("%q began at %v and ended at %v", strategy, points[0], result.BestRun.Best.Values)
 		}
 		for _, v := range points {
 			if v[0] < 0 || v[0] > 1 || v[1] != math.Round(v[1]) || v[1] < 1 || v[1] > 9 || !slices.Contains([]float64{8, 10, 13}, v[2]) {
@@ -113,7 +113,7 @@ func TestFailureKeepsTheBestSoFar(t *testing.T) {
 				return nil
 			}}, "x=1:5")
 			result, err := ga.Optimize(t.Context(), problem, ga.Options{Strategy: strategy, Population: 10, Threads: 1, Device: "cpu"})
-			if !errors.Is(err, ga.ErrFailing) || !errors.Is(err, fault) || result.Best.Stopped != "failure" || result.Best.Best.Fitness != least {
+			if !errors.Is(err, ga.ErrFailing) || !errors.Is(err, fault) || result.BestRun.Stopped != "failure" || result.BestRun.Best.Fitness != least {
 				t.Errorf("%q after %d: got %+v, %v, want a fitness of %v", strategy, good, result, err, least)
 			}
 		}
@@ -131,7 +131,7 @@ func TestCancellingStopsAUsersFunctionWithinItsFirstGeneration(t *testing.T) {
 			return nil
 		}}, "x=1:5")
 		result, err := ga.Optimize(ctx, problem, ga.Options{Strategy: strategy, Population: 50, Threads: 1, Device: "cpu"})
-		if cancel(); err != nil || result.Best.Stopped != "interrupt" || calls > 4 || result.Best.Best.Fitness != result.Best.Best.Values[0] {
+		if cancel(); err != nil || result.BestRun.Stopped != "interrupt" || calls > 4 || result.BestRun.Best.Fitness != result.BestRun.Best.Values[0] {
 			t.Errorf("%q: got %+v, %v after %d calls", strategy, result, err, calls)
 		}
 	}
@@ -175,7 +175,7 @@ func TestFrontIsFeasibleUndominatedAndOnTheTrueOne(t *testing.T) {
 
 func TestFrontStopsImproving(t *testing.T) {
 	result, _ := optimizeOnCPU(t, defined(t, minimising("x^2", "(x - 2)^2"), "x=-9:9"), ga.Options{Population: 20})
-	if r := result.Best; r.Stopped != "stagnation" || r.Generations > 3000 || len(r.Front) != 20 {
+	if r := result.BestRun; r.Stopped != "stagnation" || r.Generations > 3000 || len(r.Front) != 20 {
 		t.Errorf("it ended by %s at generation %d, with %d solutions", r.Stopped, r.Generations, len(r.Front))
 	}
 }

@@ -75,12 +75,12 @@ type runRecord struct {
 func (r runRecord) figure() number { return *cmp.Or(r.Fitness, r.Hypervolume) }
 
 func newOutcome(problem *problemFlags, instance *problems.Instance, result *ga.Result) *outcome {
-	settings, best := result.Settings, result.Best.Best
+	settings, best := result.Settings, result.BestRun.Best
 	o := &outcome{
 		FormatVersion: outcomeFormat, Version: version(),
 		Engine: settings.Engine, Device: settings.Device, Math: settings.Math, Seed: settings.Seed,
 		Seconds: secondsSince(settings.Start), SearchSeconds: float64(result.SearchTime.Microseconds()) / 1e6,
-		Stopped: result.Best.Stopped, Warnings: []model.Warning{},
+		Stopped: result.BestRun.Stopped, Warnings: []model.Warning{},
 		Problem: problem.title(), DataHash: result.DataHash, Size: instance.Size, Maximize: result.Maximize, Shift: numbers(instance.Shift),
 		Settings: newSavedSettings(problem, instance.Options, settings),
 		instance: instance, result: result,
@@ -105,7 +105,7 @@ func newOutcome(problem *problemFlags, instance *problems.Instance, result *ga.R
 	if settings.Runs > 1 {
 		o.Runs = o.runRecords()
 		if o.Summary = summarise(o.Runs, result.Maximize || o.Best == nil, settings.Target != nil); o.Best != nil {
-			o.Best.Seed = &result.Best.Seed
+			o.Best.Seed = &result.BestRun.Seed
 		}
 	}
 	return o
@@ -120,7 +120,7 @@ func (o *outcome) addFront() {
 		}
 	}
 	if o.front = o.result.Front; o.front == nil {
-		o.front = []ga.Solution{o.result.Best.Best}
+		o.front = []ga.Solution{o.result.BestRun.Best}
 	}
 	for _, s := range o.front {
 		o.Front = append(o.Front, newSolutionRecord(o.instance, s, count))

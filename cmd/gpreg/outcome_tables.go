@@ -75,7 +75,7 @@ func (o *outcome) runsTable() *table {
 }
 
 func (o *outcome) solutionTables(s solutionRecord, width int) []*table {
-	lines, cut := genomeLines(o.result.Best.Best, width)
+	lines, cut := genomeLines(o.result.BestRun.Best, width)
 	first := &table{header: []string{"genome"}, align: tw.Alignment{tw.AlignLeft}, rows: slices.Collect(slices.Chunk(lines, 1))}
 	if s.Seed != nil {
 		first.header[0] = fmt.Sprint("best genome, from seed ", *s.Seed)

@@ -140,7 +140,7 @@ func (k *keeper) fitPage(data *training, m *model.Model, trace []run.Generation)
 }
 
 func (k *keeper) optimumPage(flags *problemFlags, instance *problems.Instance, o *outcome) ([]byte, error) {
-	best := o.result.Best
+	best := o.result.BestRun
 	page := pages.Optimum{
 		Run: k.describe(reportedRun{
 			stopped: o.Stopped, seconds: o.Seconds, device: o.Device, math: o.Math, seed: best.Seed,

@@ -26,7 +26,7 @@ func TestTheHeatSinkGetsLighter(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The lightest is 128.5 g: 30 fins, 18.34 mm high and 0.5 mm thick.
-	if best := result.Best.Best; best.Violation != 0 || best.Fitness < 128.5*0.999 || best.Fitness > 128.5*1.02 || result.Best.Evaluations != 400 {
-		t.Errorf("got %+v", result.Best)
+	if best := result.BestRun.Best; best.Violation != 0 || best.Fitness < 128.5*0.999 || best.Fitness > 128.5*1.02 || result.BestRun.Evaluations != 400 {
+		t.Errorf("got %+v", result.BestRun)
 	}
 }

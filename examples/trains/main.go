@@ -62,14 +62,14 @@ func learn(w io.Writer, seed uint64, trains, aggregates int, evaluations int64) 
 		return 0, err
 	}
 
-	best, names := result.Best.Best, []string{"power"}
+	best, names := result.BestRun.Best, []string{"power"}
 	for aggregate := range slices.Chunk(best.Values, aggregateSize) {
 		names = append(names, describe(aggregate))
 	}
 	tree := grow(tabulate(known, best.Values), depth)
 	tree.print(w, names, "")
 	accuracy = 1 - float64(tree.mistakes(tabulate(unseen, best.Values)))/heldOut
-	fmt.Fprintf(w, "\n%g mistakes in cross-validation, after %d evaluations\n", best.Fitness, result.Best.Evaluations)
+	fmt.Fprintf(w, "\n%g mistakes in cross-validation, after %d evaluations\n", best.Fitness, result.BestRun.Evaluations)
 	fmt.Fprintf(w, "%.2f%% right on %d held-out trains\n", 100*accuracy, heldOut)
 	return accuracy, nil
 }

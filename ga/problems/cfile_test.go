@@ -29,7 +29,7 @@ func TestCFilesOfEachKindAreSolved(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if s := result.Best.Best; fmt.Sprintf("%v %s %v %v", s.Fitness, s.Bits, s.Tour, s.Values) != c.want {
+		if s := result.BestRun.Best; fmt.Sprintf("%v %s %v %v", s.Fitness, s.Bits, s.Tour, s.Values) != c.want {
 			t.Errorf("got %+v, want %s", s, c.want)
 		}
 	}

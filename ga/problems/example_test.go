@@ -25,7 +25,7 @@ func ExampleDefine() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	best := result.Best.Best
+	best := result.BestRun.Best
 	fmt.Printf("%.1f at %.2f\n", best.Fitness, best.Values)
 	// Output: 553.6 at [5.42 10.84]
 }
@@ -61,7 +61,7 @@ func ExampleDefine_function() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	best := result.Best.Best
+	best := result.BestRun.Best
 	fmt.Printf("%.0f m at %.0f degrees\n", best.Fitness, best.Values[0])
 	// Output: 55 m at 37 degrees
 }

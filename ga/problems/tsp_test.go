@@ -24,7 +24,7 @@ func solveFile(t *testing.T, name, file string, options ga.Options) ga.Run {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result.Best
+	return result.BestRun
 }
 
 // town is cities whose labels count from 1.

@@ -214,11 +214,11 @@ func (s search) measure(ctx context.Context, options Options) (Result, error) {
 		return result, err
 	}
 
-	result.Device, result.BestFitness = found.Settings.Device, found.Best.Best.Fitness
+	result.Device, result.BestFitness = found.Settings.Device, found.BestRun.Best.Fitness
 	result.EvaluationsPerSecond = float64(last.Evaluations-first.Evaluations) / (last.Elapsed - first.Elapsed).Seconds()
-	if found.Best.Stopped == run.Solved {
+	if found.BestRun.Stopped == run.Solved {
 		result.SecondsToSolve = found.SearchTime.Seconds()
-		result.EvaluationsPerSecond = float64(found.Best.Evaluations) / result.SecondsToSolve
+		result.EvaluationsPerSecond = float64(found.BestRun.Evaluations) / result.SecondsToSolve
 	}
 	return result, nil
 }

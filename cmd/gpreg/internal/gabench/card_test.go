@@ -24,7 +24,7 @@ func TestCardBreedsBytesAsTheHostDoes(t *testing.T) {
 		var members [2][]ga.Member
 		var runs [2]ga.Run
 		for i, device := range []string{"cpu", "cuda"} {
-			runs[i] = bytes.runFor(t, device, shape.population, 10, func(m ga.Member) error { members[i] = append(members[i], m); return nil }).Best
+			runs[i] = bytes.runFor(t, device, shape.population, 10, func(m ga.Member) error { members[i] = append(members[i], m); return nil }).BestRun
 		}
 		if len(members[0]) != shape.population || !reflect.DeepEqual(members[0], members[1]) || !reflect.DeepEqual(runs[0], runs[1]) {
 			t.Errorf("%+v: the populations differ, with a best of %g on the host and %g on the card", shape, runs[0].Best.Fitness, runs[1].Best.Fitness)

@@ -41,8 +41,8 @@ func TestEveryVariantFollowsItsBaselineAndCannotBeSolved(t *testing.T) {
 				t.Errorf("%s does not follow a baseline on one core, but has %q", s.name, s.baseline)
 			}
 			result := s.runFor(t, "cpu", 16, 2, nil)
-			if unmet := map[bool]float64{true: *aboveAll, false: *belowAll}[result.Maximize]; *result.Settings.Target != unmet || result.Best.Generations != 2 {
-				t.Errorf("%s ran %d generations towards %g", s.name, result.Best.Generations, *result.Settings.Target)
+			if unmet := map[bool]float64{true: *aboveAll, false: *belowAll}[result.Maximize]; *result.Settings.Target != unmet || result.BestRun.Generations != 2 {
+				t.Errorf("%s ran %d generations towards %g", s.name, result.BestRun.Generations, *result.Settings.Target)
 			}
 		}
 	}
