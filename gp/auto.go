@@ -27,8 +27,16 @@ var childCosts = map[string]childCost{
 const cardStartUp = 450 * time.Millisecond
 
 // forecast says whether a card would breed more children within the limits, start-up included. If so, it
-// also returns how many the CPU breeds in the time of a start-up.
+// also returns how many the CPU should try first: those that it breeds in the time of a start-up, or none.
 func forecast(o Options, rows, threads int) (wantsCard bool, trialChildren int64) {
+	const (
+		nominalThreads = 4    // A run that is limited by a count must not depend on the real ones.
+		usefulThreads  = 12   // in the first generations, which are small
+		leastTrial     = 2000 // children
+	)
+	if o.Limits.Generations > 0 || o.Limits.Evaluations > 0 {
+		threads = nominalThreads
+	}
 	cost := childCosts[o.Engine]
 	onCPU, startUp := cost.alone+cost.perRow*float64(min(rows, cost.mostRows)), cardStartUp.Seconds()
 	seconds := run.DefaultTime.Seconds()
@@ -38,9 +46,13 @@ func forecast(o Options, rows, threads int) (wantsCard bool, trialChildren int64
 	if o.Limits.Evaluations > 0 {
 		seconds = min(seconds, float64(o.Limits.Evaluations)*onCPU/float64(threads))
 	}
-	// Half of the start-up passes during the trial, and the first generations cannot use many threads.
-	const usefulThreads = 12
-	return (seconds-1.5*startUp)/cost.withCard > seconds/onCPU, int64(startUp * float64(min(threads, usefulThreads)) / onCPU)
+	// A trial cannot end within a generation, and the user's may be of any size.
+	if trialChildren = int64(startUp * float64(min(threads, usefulThreads)) / onCPU); trialChildren < leastTrial || o.Population > 0 || o.Islands > 0 {
+		trialChildren = 0
+	} else {
+		startUp *= 1.5 // The card begins to open halfway through.
+	}
+	return (seconds-startUp)/cost.withCard > seconds/onCPU, trialChildren
 }
 
 // errMoved ends a trial that has given way to a card.

@@ -29,6 +29,24 @@ func TestForecastWeighsStartUpAgainstGain(t *testing.T) {
 	}
 }
 
+func TestTrialSuitsTheRun(t *testing.T) {
+	children := func(o Options, threads int) int64 {
+		o.Engine = "guided"
+		_, children := forecast(o, 1000, threads)
+		return children
+	}
+	if few, many := children(Options{}, 1), children(Options{}, 8); few == 0 || many < 7*few {
+		t.Errorf("one thread tries %d children, and eight %d", few, many)
+	}
+	counted := Options{Limits: Limits{Generations: 6}}
+	if few, many := children(counted, 1), children(counted, 8); few != many {
+		t.Errorf("under a count, one thread tries %d children, and eight %d", few, many)
+	}
+	if got := children(Options{Population: 500_000}, 8); got != 0 {
+		t.Errorf("a generation of the user's size is tried for %d children", got)
+	}
+}
+
 // The CPU in float64 stands in for the card, since its results can be told apart.
 func TestTrialGivesTheResultOfOneDevice(t *testing.T) {
 	law := wavyLine()

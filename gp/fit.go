@@ -73,9 +73,8 @@ func (j *job) choose(ctx context.Context, isResumed bool) ([]*Result, error) {
 	if j.Math == "" && slices.ContainsFunc(j.members, func(m *member) bool { return m.whole.NeedsDouble() }) {
 		math = run.Double
 	}
-	const leastTrial = 2000 // children; fewer are not a generation's worth
 	wantsCard, children := forecast(j.Options, j.members[0].whole.Rows(), run.Threads(j.Threads))
-	wantsTrial := device.Kind == run.Auto && wantsCard && gpukernels.Built && children >= leastTrial && !isResumed && run.IslandOf(ctx) == nil
+	wantsTrial := device.Kind == run.Auto && wantsCard && gpukernels.Built && children > 0 && !isResumed && run.IslandOf(ctx) == nil
 	b, err := backend.Open(device, math, j.Threads, wantsCard && !wantsTrial)
 	if err != nil {
 		return nil, err

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Search is an evolving population. Between steps no batch is in flight.
+// Search is an evolving population. Whatever it runs between steps changes neither its status nor its snapshot.
 type Search interface {
 	// Step runs one generation. If ctx ends first, it returns ctx's error and
 	// leaves the search able to give its result so far.

@@ -73,6 +73,10 @@ func (s *Search) plan() []*task {
 // delayOf returns how many generations later than its own task i is gathered. A scout takes several times as long
 // as a task at home, and would leave most threads waiting. Some tasks at home are late too, and fill the gaps.
 func (s *Search) delayOf(i, scouts, tasks int) int {
+	const leastTasks = 4 // With fewer, some generations would gather nothing.
+	if tasks < leastTasks {
+		return 0
+	}
 	if i >= scouts {
 		if float64(tasks-i) <= lateShare*float64(tasks-scouts) {
 			return 1
