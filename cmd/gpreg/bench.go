@@ -21,9 +21,9 @@ type benchOptions struct {
 	settings bench.Options
 	laws     lawFlags
 
-	formulaNames, geneticNames []string // of every workload
-	optionalNames              []string // of those that run only when named
-	sweepNames                 []string // of the experiments on formulas
+	formulaNames, geneticNames  []string // of every workload
+	optionalNames               []string // of those that run only when named
+	sweepNames, experimentNames []string // of the papers' experiments on formulas, and of the others
 }
 
 func newBenchCommand(streams *streams) *cobra.Command {
@@ -38,6 +38,9 @@ func newBenchCommand(streams *streams) *cobra.Command {
 	}
 	for _, workload := range gabench.Workloads() {
 		options.geneticNames = append(options.geneticNames, workload.Name)
+		if workload.IsExperiment {
+			options.experimentNames = append(options.experimentNames, workload.Name)
+		}
 		if workload.IsOptional {
 			options.optionalNames = append(options.optionalNames, workload.Name)
 		}
@@ -133,14 +136,20 @@ func runBench(ctx context.Context, streams *streams, options *benchOptions) erro
 	settings := options.settings
 	settings.Device, settings.Math, settings.Threads = options.device, options.math, options.threads
 	if slices.Contains(options.settings.Workloads, gabench.Papers) {
-		options.settings.Workloads = append(options.settings.Workloads, options.sweepNames...)
+		options.settings.Workloads = append(options.settings.Workloads, slices.Concat(options.sweepNames, options.experimentNames)...)
 	}
 	settings.Workloads = options.chosen(options.formulaNames)
 	if err := settings.Validate(); err != nil {
 		return usageError{err}
 	}
+	takesRows := func(name string) bool { return !slices.Contains(options.sweepNames, name) }
+	if len(settings.Rows) > 0 && !slices.ContainsFunc(settings.Workloads, takesRows) {
+		return usagef("these workloads set their own sizes; leave out --rows")
+	}
 	options.limitThreads()
-	records, err := measure(ctx, settings, options.chosen(options.geneticNames))
+	line := newProgressLine(streams, true)
+	records, err := measure(ctx, settings, options.chosen(options.geneticNames), line)
+	line.clear()
 	if len(records) == 0 {
 		return err
 	}
@@ -149,7 +158,12 @@ func runBench(ctx context.Context, streams *streams, options *benchOptions) erro
 }
 
 // measure runs the workloads that are named. With an error, it returns the records so far.
-func measure(ctx context.Context, settings bench.Options, genetic []string) (records []benchRecord, err error) {
+func measure(ctx context.Context, settings bench.Options, genetic []string, line *progressLine) (records []benchRecord, err error) {
+	begun, total := 0, len(settings.Workloads)+len(genetic)
+	settings.OnWorkload = func(name string) {
+		line.showText(min(float64(begun)/float64(total), 1), "measuring "+name)
+		begun++
+	}
 	none := number(math.NaN())
 	if len(settings.Workloads) > 0 {
 		var results []bench.Result
@@ -167,7 +181,7 @@ func measure(ctx context.Context, settings bench.Options, genetic []string) (rec
 		return records, err
 	}
 	results, err := gabench.Run(ctx, gabench.Options{
-		Workloads: genetic, Device: settings.Device, Math: settings.Math, Threads: settings.Threads, Time: settings.Time})
+		Workloads: genetic, Device: settings.Device, Math: settings.Math, Threads: settings.Threads, Time: settings.Time, OnWorkload: settings.OnWorkload})
 	for _, r := range results {
 		var baseline *string
 		if r.Baseline != "" {

@@ -148,7 +148,7 @@ func runLaws(ctx context.Context, streams *streams, options *benchOptions) error
 		return err
 	}
 	options.limitThreads()
-	if device, _ := run.ParseDevice(options.device); device.Kind == run.CUDA || device.Kind == run.Auto && run.HasTimeForCard(trial.Settings.Limits) {
+	if device, _ := run.ParseDevice(options.device); device.Kind == run.CUDA {
 		gpukernels.OpenEarly(device.AsCards().Cards...) // so that only the first law waits for it
 	}
 

@@ -26,7 +26,8 @@ type Options struct {
 	Rows         []int
 	Device, Math string // as in gp.Options
 	Threads      int
-	Time         time.Duration // for each measurement; 0 is a second, and a fifth of one in a sweep
+	Time         time.Duration     // for each measurement; 0 is a second, and a fifth of one in a sweep
+	OnWorkload   func(name string) // if set, is called as each begins
 }
 
 // Workload is something to measure.
@@ -138,6 +139,9 @@ func Run(ctx context.Context, options Options) (results []Result, err error) {
 	for _, workload := range Workloads() {
 		if (len(options.Workloads) > 0 || workload.IsOptional()) && !slices.Contains(options.Workloads, workload.Name) {
 			continue
+		}
+		if options.OnWorkload != nil {
+			options.OnWorkload(workload.Name)
 		}
 		if workload.sweep != nil {
 			more, err := workload.sweep.measure(ctx, workload.Name, b, cmp.Or(options.Time, sweepTime))

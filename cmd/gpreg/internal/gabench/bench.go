@@ -23,7 +23,8 @@ type Options struct {
 	Workloads    []string
 	Device, Math string // as in ga.Options
 	Threads      int
-	Time         time.Duration // for each measurement; 0 is one second, or half of one in an experiment
+	Time         time.Duration     // for each measurement; 0 is one second, or half of one in an experiment
+	OnWorkload   func(name string) // if set, is called as each begins
 }
 
 // Workload is something to measure.
@@ -133,6 +134,9 @@ func (w Workload) isAmong(names []string) bool {
 func measureAll(ctx context.Context, workloads []Workload, options Options) (results []Result, failures error) {
 	rates := map[string]float64{}
 	for _, workload := range workloads {
+		if options.OnWorkload != nil {
+			options.OnWorkload(workload.Name)
+		}
 		options, err := options.suiting(workload)
 		if err != nil {
 			return results, errors.Join(failures, err)

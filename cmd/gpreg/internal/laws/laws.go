@@ -53,6 +53,8 @@ func Read(r io.Reader) (all []Law, err error) {
 		return nil, fmt.Errorf("%w; %s, with quotes around a cell that has a comma", err, layout)
 	} else if len(rows) == 0 {
 		return nil, errors.New("there is no law; " + layout)
+	} else if first, _, _ := bytes.Cut(text, []byte("\n")); rows[0].Formula == "" && !bytes.Contains(first, []byte(",formula")) {
+		return nil, errors.New("the first line does not name the columns in lower case, with commas; " + layout)
 	}
 	for i, row := range rows {
 		name := strings.TrimSpace(row.Name)

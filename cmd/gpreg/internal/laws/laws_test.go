@@ -29,6 +29,7 @@ func TestVerdicts(t *testing.T) {
 	}{
 		{"x*y", "x:1:5 y:1:5", "y*x", true},
 		{"x*y", "x:1:5 y:1:5", "x+y", false},
+		{"m*g*h", "m=1:5 g=9.8 h=1:10", "9.8*m*h", true},
 		{"2.4e7*exp(-5200/T)", "T:280:420", "2.1e7*exp(-5150/T)", true},
 		{"6.674e-11*m/r**2", "m:1e23:1e25:log r:1e8:1e9", "7e-11*m*r^-2.01 + 1e-6", true},
 		{"sin(3*x)", "x:-2:2", "1.01*sin(2.98*x)", true},
@@ -48,7 +49,7 @@ func TestVerdicts(t *testing.T) {
 		if err := errors.Join(err, table.Prepare()); err != nil {
 			t.Fatal(err)
 		}
-		training, test := draw(table, 200), draw(table, 200)
+		training, test := draw(t.Context(), table, 200), draw(t.Context(), table, 200)
 		if got := isShort(found, law.Formula) && isLaw(t.Context(), found, law.Formula, training, test); got != c.want {
 			t.Errorf("%s for %s: got %v", c.found, c.law, got)
 		}
@@ -87,7 +88,8 @@ func TestFaultyTablesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                              "write the header",
 		header:                          "there is no law",
-		"x,y\n1,2":                      "law 1 lacks",
+		"x,y\n1,2":                      "the first line",
+		header + ",x,x:1:2":             "law 1 lacks",
 		header + "a,min(x,1),x:0:2":     "quotes",
 		header + "a,x,x:1:2\na,x,x:1:2": "two laws",
 		header + "a,x,x:1":              "write x:1:5",

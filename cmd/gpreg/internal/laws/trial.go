@@ -38,9 +38,10 @@ func (l Law) table(seed uint64, noise float64) *synth.Table {
 	return &synth.Table{Formula: l.Formula, Variables: l.Variables, Seed: seed ^ hash.Sum64(), Noise: noise, NoiseKind: synth.Spread}
 }
 
-func draw(table *synth.Table, rows int) gp.Data {
+// draw gives fewer rows if ctx ends.
+func draw(ctx context.Context, table *synth.Table, rows int) gp.Data {
 	data := gp.Data{Features: make([][]float64, len(table.Variables))}
-	for len(data.Target) < rows {
+	for len(data.Target) < rows && ctx.Err() == nil {
 		if row := table.Next(); row != nil {
 			for j := range data.Features {
 				data.Features[j] = append(data.Features[j], row[j])
@@ -57,7 +58,10 @@ func (t Trial) Run(ctx context.Context, law Law) (Outcome, error) {
 	if err := table.Prepare(); err != nil {
 		return Outcome{}, err
 	}
-	training := draw(table, cmp.Or(t.Rows, usualRows))
+	training := draw(ctx, table, cmp.Or(t.Rows, usualRows))
+	if err := ctx.Err(); err != nil {
+		return Outcome{}, err
+	}
 	began := time.Now()
 	result, err := gp.Fit(ctx, training, t.Settings)
 	if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -66,7 +70,7 @@ func (t Trial) Run(ctx context.Context, law Law) (Outcome, error) {
 	outcome := Outcome{Formula: result.Best.Tree, Time: time.Since(began), Device: result.Settings.Device, Math: result.Settings.Math}
 
 	table.Deviation = 0
-	test := draw(table, testRows)
+	test := draw(context.WithoutCancel(ctx), table, testRows)
 	training.Target = training.Predict(gp.Formula{Tree: law.Formula})
 	outcome.Error = relativeError(outcome.Formula, test)
 	outcome.IsFound = isShort(outcome.Formula, law.Formula) && isLaw(ctx, outcome.Formula, law.Formula, training, test)

@@ -105,8 +105,10 @@ func jitter(found, law tree.Tree, data gp.Data, small float64) float64 {
 	nearby := gp.Data{Target: data.Target}
 	for _, column := range data.Features {
 		column = slices.Clone(column)
-		for i := range column {
-			column[i] *= 1 + nudge*float64(i)
+		if slices.Min(column) < slices.Max(column) { // A formula may spell a constant as a number.
+			for i := range column {
+				column[i] *= 1 + nudge*float64(i)
+			}
 		}
 		nearby.Features = append(nearby.Features, column)
 	}
