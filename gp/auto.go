@@ -3,6 +3,7 @@ package gp
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -15,13 +16,16 @@ import (
 type childCost struct {
 	withCard      float64 // on any rows, since the card keeps up with the host
 	alone, perRow float64
-	mostRows      int // that an engine looks at
+	// The most rows that an engine looks at, in its first generations and later.
+	firstRows, mostRows int
 }
 
 var childCosts = map[string]childCost{
-	"guided":  {withCard: 28e-6, alone: 42e-6, perRow: 20e-9, mostRows: 2048},
-	"classic": {withCard: 1.7e-6, alone: 2.5e-6, perRow: 4e-9, mostRows: 1 << 30},
+	"guided":  {withCard: 50e-6, alone: 65e-6, perRow: 60e-9, firstRows: 256, mostRows: 2048},
+	"classic": {withCard: 2.5e-6, alone: 3.8e-6, perRow: 3.4e-9, firstRows: math.MaxInt, mostRows: math.MaxInt},
 }
+
+func (c childCost) onCPU(rows int) float64 { return c.alone + c.perRow*float64(rows) }
 
 // cardStartUp is from opening a card to its first generation, and closing it.
 const cardStartUp = 450 * time.Millisecond
@@ -31,14 +35,14 @@ const cardStartUp = 450 * time.Millisecond
 func forecast(o Options, rows, threads int) (wantsCard bool, trialChildren int64) {
 	const (
 		nominalThreads = 4    // A run that is limited by a count must not depend on the real ones.
-		usefulThreads  = 12   // in the first generations, which are small
+		usefulThreads  = 8    // in the first generations, which are small
 		leastTrial     = 2000 // children
 	)
 	if o.Limits.Generations > 0 || o.Limits.Evaluations > 0 {
 		threads = nominalThreads
 	}
 	cost := childCosts[o.Engine]
-	onCPU, startUp := cost.alone+cost.perRow*float64(min(rows, cost.mostRows)), cardStartUp.Seconds()
+	onCPU, startUp := cost.onCPU(min(rows, cost.mostRows)), cardStartUp.Seconds()
 	seconds := run.DefaultTime.Seconds()
 	if o.Limits.Time > 0 {
 		seconds = o.Limits.Time.Seconds()
@@ -47,7 +51,8 @@ func forecast(o Options, rows, threads int) (wantsCard bool, trialChildren int64
 		seconds = min(seconds, float64(o.Limits.Evaluations)*onCPU/float64(threads))
 	}
 	// A trial cannot end within a generation, and the user's may be of any size.
-	if trialChildren = int64(startUp * float64(min(threads, usefulThreads)) / onCPU); trialChildren < leastTrial || o.Population > 0 || o.Islands > 0 {
+	trialChildren = int64(startUp * float64(min(threads, usefulThreads)) / cost.onCPU(min(rows, cost.firstRows)))
+	if trialChildren < leastTrial || o.Population > 0 || o.Islands > 0 {
 		trialChildren = 0
 	} else {
 		startUp *= 1.5 // The card begins to open halfway through.

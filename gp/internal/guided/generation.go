@@ -9,12 +9,6 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-const (
-	scoutDelay          = 2   // generations, at least, while most tasks are at home
-	lateShare           = 0.5 // of the tasks at home
-	generationsPerDelay = 3   // Delays grow slowly, since early gains come fast and are worth waiting for.
-)
-
 // Step begins a task on each island, and merges those that are due in a fixed order.
 func (s *Search) Step(ctx context.Context) error {
 	s.agenda.add(s.freeze().plan())
@@ -64,30 +58,27 @@ func (s *Search) plan() []*task {
 		return s.scout(ctx, w, t, s.lifeOf((float64(t.index)+w.uniform())/float64(scouts)))
 	}
 	for i := range tasks {
+		const generationsPerDelay = 3 // Delays grow slowly, since early gains come fast and are worth waiting for.
 		delay := min(s.delayOf(i, scouts, len(tasks)), s.Settled/generationsPerDelay)
 		tasks[i] = &task{outlook: s, index: i, do: explore, due: s.Standing.Generations + delay, done: make(chan struct{})}
 	}
 	return tasks
 }
 
-// delayOf returns how many generations later than its own task i is gathered. A scout takes several times as long
-// as a task at home, and would leave most threads waiting. Some tasks at home are late too, and fill the gaps.
+// delayOf returns how many generations later than its own task i is gathered. That gives the threads work while
+// the last tasks of a generation end. A scout takes several times as long as a task at home.
 func (s *Search) delayOf(i, scouts, tasks int) int {
 	const leastTasks = 4 // With fewer, some generations would gather nothing.
-	if tasks < leastTasks {
+	switch lives := s.lifeOf(float64(i)/float64(max(scouts, 1))) / s.lifeOf(1); {
+	case tasks < leastTasks:
 		return 0
-	}
-	if i >= scouts {
-		if float64(tasks-i) <= lateShare*float64(tasks-scouts) {
-			return 1
-		}
-		return 0
-	}
-	lives := s.lifeOf(float64(i)/float64(scouts)) / s.lifeOf(1)
-	if 2*scouts > tasks {
+	case i >= scouts:
+		return 1
+	case 2*scouts > tasks:
 		return min(lives-1, 1)
+	default:
+		return 2 + lives/2
 	}
-	return scoutDelay + lives/2
 }
 
 // perform gives a task a worker, its own random stream and a copy of the home population.
