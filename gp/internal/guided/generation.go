@@ -72,6 +72,8 @@ func (s *Search) delayOf(i, scouts, tasks int) int {
 	switch lives := s.lifeOf(float64(i)/float64(max(scouts, 1))) / s.lifeOf(1); {
 	case tasks < leastTasks:
 		return 0
+	case i >= scouts && 2*(tasks-i) > tasks-scouts:
+		return 0 // If all at home were late, they would fit real data measurably worse.
 	case i >= scouts:
 		return 1
 	case 2*scouts > tasks:
