@@ -233,7 +233,7 @@ func (c *collector) Snapshot() (_ []byte, err error) {
 	if state.Collected, err = c.Emigrants(math.MaxInt32, true); err != nil {
 		return nil, err
 	}
-	return state.encode()
+	return run.Encode(state)
 }
 
 func (c *collector) Restore(data []byte) error {

@@ -1,10 +1,7 @@
 package ga
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
-	"fmt"
 
 	"github.com/gpreg/gpreg/ga/internal/host"
 	"github.com/gpreg/gpreg/internal/genetic"
@@ -49,19 +46,13 @@ func (s *search) Snapshot() ([]byte, error) {
 	if s.problem.Ledger != nil {
 		state.Spent, state.PaidFront = s.problem.Ledger.Settled(), s.paidFront
 	}
-	return state.encode()
-}
-
-func (state *snapshot) encode() ([]byte, error) {
-	var out bytes.Buffer
-	err := gob.NewEncoder(&out).Encode(state)
-	return out.Bytes(), err
+	return run.Encode(state)
 }
 
 func decodeSnapshot(data []byte) (*snapshot, error) {
 	var state snapshot
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&state); err != nil {
-		return nil, fmt.Errorf("the snapshot is damaged: %w", err)
+	if err := run.Decode(data, &state); err != nil {
+		return nil, err
 	}
 	return &state, nil
 }

@@ -119,8 +119,10 @@ func deferred[T any](t *trial, tell func(T)) func(T) {
 		return nil
 	}
 	return func(news T) {
-		if t.held = append(t.held, func() { tell(news) }); t.isOver {
-			t.end()
+		if t.isOver {
+			tell(news)
+		} else {
+			t.held = append(t.held, func() { tell(news) })
 		}
 	}
 }

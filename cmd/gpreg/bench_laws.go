@@ -3,11 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,7 +15,6 @@ import (
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/laws"
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp"
-	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/internal/shell"
 	"github.com/gpreg/gpreg/internal/suggest"
@@ -44,12 +41,7 @@ func (f *lawFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.only, "only", nil, "try only the laws of these `NAMES`, separated by commas")
 	numberFlag(cmd, &f.noise, "noise", "add normal noise to the target, whose standard deviation is this `SHARE` of the target's")
 	f.seed = 1
-	cmd.Flags().Func("seed", "draw the rows and seed the searches with `N` (default 1)", func(text string) (err error) {
-		if f.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
-			return errors.New("use a whole number from 0 to 2^64 - 1")
-		}
-		return nil
-	})
+	cmd.Flags().Func("seed", "draw the rows and seed the searches with `N` (default 1)", func(text string) error { return parseSeed(&f.seed, text) })
 	f.operators.register(cmd)
 	complete(cmd, "only")
 	complete(cmd, "seed")
@@ -148,9 +140,7 @@ func runLaws(ctx context.Context, streams *streams, options *benchOptions) error
 		return err
 	}
 	options.limitThreads()
-	if device, _ := run.ParseDevice(options.device); device.Kind == run.CUDA {
-		gpukernels.OpenEarly(device.AsCards().Cards...) // so that only the first law waits for it
-	}
+	openCardsEarly(options.device)
 
 	line := newProgressLine(streams, true)
 	var records []lawRecord

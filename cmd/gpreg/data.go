@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/olekukonko/tablewriter/tw"
@@ -69,12 +68,7 @@ benchmarks, which bring their own variables.`,
 	numberFlag(cmd, &options.noise, "noise", "add normal noise to the target, whose standard deviation is this `SHARE` of the target's")
 	choiceFlag(cmd, &options.noiseKind, "noise-kind", "the `KIND` of noise: %s; that is, a share of the target's spread (the default), of each value, or of 1",
 		synth.Spread, synth.Relative, synth.Absolute)
-	flags.Func("seed", "draw with the seed `N`, to repeat a table (default random)", func(text string) (err error) {
-		if options.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
-			return errors.New("use a whole number from 0 to 2^64 - 1")
-		}
-		return nil
-	})
+	flags.Func("seed", "draw with the seed `N`, to repeat a table (default random)", func(text string) error { return parseSeed(&options.seed, text) })
 	choiceFlag(cmd, &options.format, "format", "print in this `FORMAT`: %s; the last two are for list (default csv for rows)", "csv", "tsv", "table", "json")
 	flags.BoolVar(&options.noHeader, "no-header", false, "leave out the names of the columns")
 	options.quietFlag.register(cmd)

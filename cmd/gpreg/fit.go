@@ -109,7 +109,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	}
 	defer remote.close()
 	options.limitThreads()
-	options.openCardEarly()
+	openCardsEarly(options.device)
 	training, err := options.load(ctx, streams)
 	if err != nil {
 		return err
@@ -196,9 +196,9 @@ func (o *fitOptions) load(ctx context.Context, streams *streams) (*training, err
 // manyCells make a table whose memory should not be doubled by garbage.
 const manyCells = 1 << 20
 
-// openCardEarly hides the card's start-up behind the reading of the file.
-func (o *fitOptions) openCardEarly() {
-	if device, _ := run.ParseDevice(o.device); device.Kind == run.CUDA {
+// openCardsEarly hides the start-up of any cards that --device names behind other work, and keeps them open between searches.
+func openCardsEarly(name string) {
+	if device, _ := run.ParseDevice(name); device.Kind == run.CUDA {
 		gpukernels.OpenEarly(device.AsCards().Cards...)
 	}
 }

@@ -72,9 +72,13 @@ func (f *searchFlags) registerPopulation(cmd *cobra.Command, populationUsage, is
 	countFlag(cmd, &f.islands, "islands", islandsUsage)
 }
 
-func (f *searchFlags) setSeed(text string) (err error) {
+func (f *searchFlags) setSeed(text string) error {
 	f.isSeeded = true
-	if f.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
+	return parseSeed(&f.seed, text)
+}
+
+func parseSeed(seed *uint64, text string) (err error) {
+	if *seed, err = strconv.ParseUint(text, 10, 64); err != nil {
 		return errors.New("use a whole number from 0 to 2^64 - 1")
 	}
 	return nil

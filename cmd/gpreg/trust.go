@@ -14,7 +14,6 @@ import (
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
-	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
@@ -80,9 +79,7 @@ func (o *fitOptions) addBootstrap(ctx context.Context, streams *streams, data *t
 		// Each gets about as long as the first needed.
 		settings.Limits = run.Limits{Generations: result.Generations + 3, Stagnation: result.Settings.Limits.Stagnation}
 	}
-	if device, _ := run.ParseDevice(settings.Device); device.Kind == run.CUDA {
-		gpukernels.OpenEarly(device.AsCards().Cards...)
-	}
+	openCardsEarly(settings.Device)
 	line, began := newProgressLine(streams, !o.quiet), time.Now()
 	line.showText(0, fmt.Sprint("Resample 0 of ", o.bootstrap))
 	forms, err := gp.Bootstrap(ctx, data.table(data.Data, 0), settings, o.bootstrap, func(done int) {

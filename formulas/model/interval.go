@@ -43,7 +43,7 @@ func (m *Model) NewInterval(formula Formula, share float64) (*Interval, error) {
 		quantile:  distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile((1 + share) / 2),
 		variables: recipe.Names(m.Variables),
 	}
-	// HeldOut-out rows show what a search has overfitted.
+	// Held-out rows show what a search has overfitted.
 	if test := m.Best.Test; test != nil && float64(test.RMSE) > iv.noise {
 		iv.noise = float64(test.RMSE)
 	}
