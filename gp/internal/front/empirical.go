@@ -23,7 +23,7 @@ func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 		kneeNodes, kneeNats = 4, 20
 		leastSize           = 10
 		nodeR2              = 5e-5 // what a node must add to R2
-		mostGrowth          = 4    // of the squared error, as such nodes are given up
+		mostGrowth          = 9    // of the squared error, as such nodes are given up
 	)
 	size := winner.Tree.Size()
 	if j.Rows() < empiricalRows || j.Noise > 0 || j.Truth.Kind == loss.Logistic || size < leastSize || winner.Share < 1e-5 {
@@ -33,10 +33,12 @@ func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 	isGradual := winner.Share > lawLoss && slices.ContainsFunc(sound, func(f Formula) bool {
 		return f.Tree.Size() <= size-kneeNodes && f.Length < winner.Length+kneeNats
 	})
-	if winner.wild || !isGradual && size < j.MaxSize*3/5 {
+	if (winner.wild || !isGradual) && size < j.MaxSize*3/5 {
 		return winner
 	}
-	winner = slices.MinFunc(sound, func(a, b Formula) int { return cmp.Compare(j.leanLength(a), j.leanLength(b)) })
+	if !winner.wild {
+		winner = slices.MinFunc(sound, func(a, b Formula) int { return cmp.Compare(j.leanLength(a), j.leanLength(b)) })
+	}
 	bar := mostGrowth * winner.Share
 	price := func(f Formula) float64 { return f.Share + nodeR2*float64(f.Tree.Size()+f.measures.Extra) }
 	for _, f := range sound {

@@ -199,14 +199,10 @@ func (j *judge) isWild(t tree.Tree, loss float64) bool {
 		return true
 	}
 	// A narrow pole may slip between the probes, but its divisor still changes sign.
-	for i, node := range t {
-		if node.Op == tree.Div {
-			if rpn.Values(t.Subtree(i-1), j.probes, values); slices.Min(values) < 0 && slices.Max(values) > 0 {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(divisorsOf(t), func(divisor tree.Tree) bool {
+		rpn.Values(divisor, j.probes, values)
+		return slices.Min(values) < 0 && slices.Max(values) > 0
+	})
 }
 
 // isValid is true of a formula that has a loss, and the right size and operators.

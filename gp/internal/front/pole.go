@@ -12,7 +12,15 @@ import (
 // HasPole reports whether some divisor reaches zero with every feature inside its own
 // range, though perhaps in a combination that no row has.
 func HasPole(p *problem.Problem, t tree.Tree) bool {
-	var divisors []tree.Tree
+	points, values := rules.Points(p.Box(), t, probeCount), make([]float64, probeCount)
+	return slices.ContainsFunc(divisorsOf(t), func(divisor tree.Tree) bool {
+		rpn.Values(divisor, points, values)
+		return slices.ContainsFunc(values, func(x float64) bool { return x <= 0 }) && slices.ContainsFunc(values, func(x float64) bool { return x >= 0 })
+	})
+}
+
+// divisorsOf returns the parts of a tree whose zeros are poles.
+func divisorsOf(t tree.Tree) (divisors []tree.Tree) {
 	for i, node := range t {
 		switch first, second := t.Subtree(i).Args(); {
 		case node.Op == tree.Div:
@@ -23,11 +31,7 @@ func HasPole(p *problem.Problem, t tree.Tree) bool {
 			divisors = append(divisors, tree.Call(tree.Cos, first))
 		}
 	}
-	points, values := rules.Points(p.Box(), t, probeCount), make([]float64, probeCount)
-	return slices.ContainsFunc(divisors, func(divisor tree.Tree) bool {
-		rpn.Values(divisor, points, values)
-		return slices.ContainsFunc(values, func(x float64) bool { return x <= 0 }) && slices.ContainsFunc(values, func(x float64) bool { return x >= 0 })
-	})
+	return divisors
 }
 
 // appendFactors takes a product apart, since a square or a root reaches zero without changing sign.

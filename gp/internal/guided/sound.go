@@ -7,6 +7,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/tree"
 )
 
 const (
@@ -15,6 +16,8 @@ const (
 	largestAngle  = 300
 	hugePower     = 10
 	trickHandicap = 0.05
+	poleTricks    = 4  // which is about what the front charges for one
+	longestLaw    = 40 // A longer form that is not exact is an approximation, however closely it fits.
 )
 
 // drawProbes returns the problem's probes with the columns of a sample.
@@ -47,16 +50,44 @@ func (is *island) standing(s form.Sum, m form.Measures, loss float64) float64 {
 	if !tame {
 		return math.Inf(1)
 	}
-	if !is.sample.isHome || is.problem.Groups != nil || problem.ProbesFor(probeCount, loss) < probeCount {
+	probes := problem.ProbesFor(probeCount, loss)
+	mayBeLaw := probes < probeCount && (m.Size <= longestLaw || loss <= nearlyExact)
+	if !is.sample.isHome || is.problem.Groups != nil || mayBeLaw {
 		return loss
 	}
-	is.programs.Reset()
-	is.compiler.AppendSum(&is.programs, s)
-	is.probes.Values(&is.programs, probeCount, is.probed[:])
-	if problem.IsWild(is.problem, is.probed[:], probeCount, is.problem.Target.Scale) {
+	if problem.IsWild(is.problem, is.probe(s, probes), probeCount, is.problem.Target.Scale) {
 		return math.Inf(1)
 	}
+	if is.hasPole(s, probes) {
+		tricks += poleTricks
+	}
 	return loss * (1 + trickHandicap*float64(tricks))
+}
+
+// probe returns a sum's values on the first probes, until the next call.
+func (is *island) probe(s form.Sum, count int) []float32 {
+	is.programs.Reset()
+	is.compiler.AppendSum(&is.programs, s)
+	is.probes.Values(&is.programs, count, is.probed[:count])
+	return is.probed[:count]
+}
+
+// hasPole finds the poles that are narrow enough to slip between the probes, since their divisors still change sign.
+func (is *island) hasPole(s form.Sum, probes int) bool {
+	for t := s.First; t != nil; t = t.Next {
+		for f := t.First; f != nil; f = f.Next {
+			if f.Power < 0 && f.Op != tree.Exp && !f.IsVariable() {
+				divisor := form.SumOf(is.TermOf(is.CloneFactor(f).To(1, false)))
+				if values := is.probe(divisor, probes); slices.Min(values) < 0 && slices.Max(values) > 0 {
+					return true
+				}
+			}
+			if is.hasPole(f.Arg, probes) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // tricks counts the waves of more than one cycle and the huge powers. Such a part

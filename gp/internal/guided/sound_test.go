@@ -1,0 +1,57 @@
+package guided
+
+import (
+	"context"
+	"math"
+	"testing"
+
+	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/gp/internal/backend"
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/tree"
+)
+
+func TestNarrowPolesAreHandicappedUnlessTheFormMayBeALaw(t *testing.T) {
+	x := make([]float64, 200)
+	for i := range x {
+		x[i] = 1 + float64(i)/50
+	}
+	b, _ := backend.Open(run.Device{Kind: run.CPU}, run.Fast, 1, false)
+	s, err := New(problem.New([][]float64{x}, x, tree.AllOps(), 80), b, Settings{Seed: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	const long = " + 0.01*tanh(2*x + 3) + 0.02*exp(-3*x)*log(x + 2) + 0.03*sqrt(x + 5)*tanh(x - 2) + 0.01*log(x^3 + 7)"
+	cases := []struct {
+		formula        string
+		loss, handicap float64
+	}{
+		{"x + 1e-9/(x - 6)", 0.01, 1},
+		{"x + 1e-9/(x - 2.345)", 0.01, 1.2},
+		{"x + 1e-12/(x - 2.345)^2", 0.01, 1.2},
+		{"x + tanh(1e-9/log(0.5*x + 0.01))", 0.01, 1.2},
+		{"x + 1e-9/(x - 2.345)", 1e-4, 1},
+		{"x + 1e-9/(x - 2.345)" + long, 1e-4, 1.2},
+		{"x + 1e-9/(x - 2.345)" + long, 1e-9, 1},
+	}
+	err = s.performNow(t.Context(), 1, func(_ context.Context, w *worker, task *task) error {
+		w.settle(&s.home, task.found)
+		for _, c := range cases {
+			parsed, err := formulas.Parse(c.formula, []string{"x"})
+			if err != nil {
+				return err
+			}
+			sum := w.FromTree(parsed)
+			w.Simplify(&sum)
+			if got := w.standing(sum, s.problem.Measure(sum), c.loss) / c.loss; math.Abs(got-c.handicap) > 1e-9 {
+				t.Errorf("%s at a loss of %g is handicapped by %g, want %g", c.formula, c.loss, got, c.handicap)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
