@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/gocarina/gocsv"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/synth"
 	"github.com/gpreg/gpreg/formulas"
@@ -39,7 +41,7 @@ func (l Law) Names() (names []string) {
 
 // Read takes CSV with the columns name, formula and variables, and passes over any others.
 func Read(r io.Reader) (all []Law, err error) {
-	text, err := io.ReadAll(r)
+	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +51,7 @@ func Read(r io.Reader) (all []Law, err error) {
 		Variables string `csv:"variables"`
 	}
 	const layout = "write the header name,formula,variables and then rows such as area,pi*r^2,r:1:5"
-	if err := gocsv.UnmarshalBytes(bytes.TrimPrefix(text, []byte("\ufeff")), &rows); err != nil {
+	if err := gocsv.UnmarshalBytes(text, &rows); err != nil {
 		return nil, fmt.Errorf("%w; %s, with quotes around a cell that has a comma", err, layout)
 	} else if len(rows) == 0 {
 		return nil, errors.New("there is no law; " + layout)
