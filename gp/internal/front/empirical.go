@@ -13,31 +13,26 @@ const empiricalRows = 200
 
 // reconsider returns the formula to report where the data follows no short law.
 //
-// A law stands at a knee of the front: a few nodes less fit far worse, and more
-// fit no better. The prices that keep noise out of a law are too high for a front
-// that falls gradually, where many small effects are real and prediction is the
-// aim. There the choice is made at lean prices. It then gives up whatever nodes
-// add nothing that matters in practice, since long tables vouch for any number.
+// The prices that keep noise out of a law are too high for a front that falls
+// gradually, where many small effects are real and prediction is the aim. There the
+// choice is made at lean prices. It then gives up whatever nodes add nothing that
+// matters in practice, since long tables vouch for any number, and with them any pole.
 func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 	const (
-		kneeNodes, kneeNats = 4, 20
-		leastSize           = 10
-		nodeR2              = 5e-5 // what a node must add to R2
-		mostGrowth          = 9    // of the squared error, as such nodes are given up
+		leastSize  = 10
+		nodeR2     = 5e-5 // what a node must add to R2
+		mostGrowth = 9    // of the squared error, as such nodes are given up
 	)
 	size := winner.Tree.Size()
 	if j.Rows() < empiricalRows || j.Noise > 0 || j.Truth.Kind == loss.Logistic || size < leastSize || winner.Share < 1e-5 {
 		return winner
 	}
 	sound := slices.DeleteFunc(slices.Clone(all), func(f Formula) bool { return f.wild })
-	isGradual := winner.Share > lawLoss && slices.ContainsFunc(sound, func(f Formula) bool {
-		return f.Tree.Size() <= size-kneeNodes && f.Length < winner.Length+kneeNats
-	})
-	if (winner.wild || !isGradual) && size < j.MaxSize*3/5 {
+	if size < j.MaxSize*3/5 && (winner.wild || j.isKnee(sound, winner)) {
 		return winner
 	}
 	if !winner.wild {
-		winner = slices.MinFunc(sound, func(a, b Formula) int { return cmp.Compare(j.leanLength(a), j.leanLength(b)) })
+		winner = j.leanest(sound)
 	}
 	bar := mostGrowth * winner.Share
 	price := func(f Formula) float64 { return f.Share + nodeR2*float64(f.Tree.Size()+f.measures.Extra) }
@@ -47,6 +42,26 @@ func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 		}
 	}
 	return winner
+}
+
+// isKnee is true where a law would stand: a few nodes less fit far worse, and more fit no better.
+func (j *judge) isKnee(sound []Formula, winner Formula) bool {
+	const (
+		kneeNodes, kneeNats = 4, 20
+		// A closer fit has earned trust, though some term can always be found that fits its noise.
+		looseFit, onwardNats = 0.1, 3
+	)
+	isNearlyAsGood := func(f Formula) bool {
+		return f.Tree.Size() <= winner.Tree.Size()-kneeNodes && f.Length < winner.Length+kneeNats
+	}
+	if winner.Share > lawLoss && slices.ContainsFunc(sound, isNearlyAsGood) {
+		return false
+	}
+	return winner.Share <= looseFit || j.leanLength(j.leanest(sound)) >= j.leanLength(winner)-onwardNats
+}
+
+func (j *judge) leanest(all []Formula) Formula {
+	return slices.MinFunc(all, func(a, b Formula) int { return cmp.Compare(j.leanLength(a), j.leanLength(b)) })
 }
 
 func (j *judge) leanLength(f Formula) float64 {
