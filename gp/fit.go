@@ -100,13 +100,13 @@ func (j *job) try(ctx context.Context, cpu *backend.Backend, t *trial) ([]*Resul
 // runOn closes the device when it has done.
 func (j *job) runOn(ctx context.Context, b *backend.Backend) (_ []*Result, err error) {
 	defer func() { err = errors.Join(err, b.Close()) }()
-	rowSeed := j.Seed
+	options, rowSeed := j.Options, j.Seed
 	if island := run.IslandOf(ctx); island != nil {
-		rowSeed = island.CommonSeed()
+		options, rowSeed = options.amongPeers(b), island.CommonSeed()
 	}
 	j.backend = b
 	for _, m := range j.members {
-		if err := m.start(b, j.Options, rowSeed); err != nil {
+		if err := m.start(b, options, rowSeed); err != nil {
 			return nil, err
 		}
 		defer m.Close()

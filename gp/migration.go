@@ -4,8 +4,19 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/internal/run"
 )
+
+// amongPeers shortens the generations of a small worker on a cluster. Its peers widen each of them
+// already, and real data is fitted better by more generations than by wider ones.
+func (o Options) amongPeers(b *backend.Backend) Options {
+	const fewThreads, fewIslands = 4, 8
+	if o.Engine == "guided" && o.Islands == 0 && !b.OnCard() && b.Threads <= fewThreads {
+		o.Islands = fewIslands
+	}
+	return o
+}
 
 // share is one member's part of a team's parcel.
 type share struct {
