@@ -20,6 +20,7 @@ const empiricalRows = 200
 func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 	const (
 		leastSize  = 10
+		longSize   = 48   // A shorter formula may be a law, however tight the size limit.
 		nodeR2     = 5e-5 // what a node must add to R2
 		mostGrowth = 9    // of the squared error, as such nodes are given up
 	)
@@ -28,7 +29,7 @@ func (j *judge) reconsider(all []Formula, winner Formula) Formula {
 		return winner
 	}
 	sound := slices.DeleteFunc(slices.Clone(all), func(f Formula) bool { return f.wild })
-	if size < j.MaxSize*3/5 && (winner.wild || j.isKnee(sound, winner)) {
+	if size < max(longSize, j.MaxSize*3/5) && (winner.wild || j.isKnee(sound, winner)) {
 		return winner
 	}
 	if !winner.wild {

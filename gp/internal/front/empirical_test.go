@@ -8,15 +8,43 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-func TestLooseFitIsAKneeOnlyIfTheFrontEndsThere(t *testing.T) {
-	j := &judge{Problem: &problem.Problem{DistinctRows: 1000}}
-	formula := func(size int, share, length float64) Formula {
-		sum := tree.Variable(0)
-		for sum.Size() < size {
-			sum = tree.Call(tree.Add, sum, tree.Variable(0))
-		}
-		return Formula{Fitted: problem.Fitted{Tree: sum}, Share: share, Length: length, measures: form.Measures{Size: size}}
+func formula(size int, share, length float64) Formula {
+	sum := tree.Variable(0)
+	for sum.Size() < size {
+		sum = tree.Call(tree.Add, sum, tree.Variable(0))
 	}
+	return Formula{Fitted: problem.Fitted{Tree: sum}, Share: share, Length: length, measures: form.Measures{Size: size}}
+}
+
+func judgeOf(maxSize int) *judge {
+	x := make([]float64, 1000)
+	for i := range x {
+		x[i] = float64(i)
+	}
+	return &judge{Problem: problem.New([][]float64{x}, x, tree.AllOps(), maxSize)}
+}
+
+func TestLawKeepsAFaintTermUnderAnySizeLimit(t *testing.T) {
+	law := formula(13, 2.5e-5, 0)
+	for _, limit := range []int{13, 20, 80} {
+		if got := judgeOf(limit).reconsider([]Formula{formula(9, 1.4e-4, 800), law}, law).Tree.Size(); got != 13 {
+			t.Errorf("under a limit of %d, best has %d nodes, want 13", limit, got)
+		}
+	}
+}
+
+func TestPoleIsKeptOnlyInAShortFormula(t *testing.T) {
+	for size, want := range map[int]int{79: 11, 21: 21} {
+		winner := formula(size, 1e-4, 0)
+		winner.wild = true
+		if got := judgeOf(80).reconsider([]Formula{formula(11, 4e-4, 500), winner}, winner).Tree.Size(); got != want {
+			t.Errorf("beside a pole in %d nodes, best has %d, want %d", size, got, want)
+		}
+	}
+}
+
+func TestLooseFitIsAKneeOnlyIfTheFrontEndsThere(t *testing.T) {
+	j := judgeOf(80)
 	for _, c := range []struct {
 		name                 string
 		share, onward, below float64

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/gpreg/gpreg/formulas"
@@ -75,13 +74,6 @@ func TestPoleBetweenTheRowsLoses(t *testing.T) {
 	const pole = "x*y + 0.0005/(t - 1.5)"
 	if got := bestOf(t, pole, 0.1, "x*y", pole); got != "x*y" {
 		t.Errorf("got %s, want x*y", got)
-	}
-}
-
-func TestLongApproximationWithAPoleLosesToAShortOneWithout(t *testing.T) {
-	const long = "10*x*y + 0.12*sin(3*t) + 0.1*cos(7*x) + 0.1*sin(5*y + t) + 0.05*x*t^2 + 0.03/(t - 1.5)"
-	if got := bestOf(t, long, 0.1, "10*x*y + 0.2*t", long); strings.Contains(got, "/(") || !strings.Contains(got, "x*y") {
-		t.Errorf("got %s, want about 10*x*y, and no divisor", got)
 	}
 }
 
