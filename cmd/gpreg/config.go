@@ -29,10 +29,11 @@ func applyConfig(cmd *cobra.Command, streams *streams) error {
 	if config == nil || !config.Changed {
 		return nil
 	}
-	if streams.config = config.Value.String(); streams.config == "" || streams.config == "-" {
+	path := config.Value.String()
+	if path == "" || path == "-" {
 		return usagef("--config needs the name of a file")
 	}
-	values, order, err := readConfig(cmd, streams)
+	values, order, err := readConfig(cmd, streams, path)
 	if err != nil {
 		return err
 	}
@@ -41,9 +42,9 @@ func applyConfig(cmd *cobra.Command, streams *streams) error {
 		flag := cmd.Flags().Lookup(strings.ReplaceAll(key, "_", "-"))
 		switch {
 		case flag == nil || flag == config || flag.Name == "help":
-			return usagef("%s: unknown key %.40q; keys are the flags of gpreg %s, without their --, and in no [section]", streams.config, key, cmd.Name())
+			return usagef("%s: unknown key %.40q; keys are the flags of gpreg %s, without their --, and in no [section]", path, key, cmd.Name())
 		case keys[flag] != "":
-			return usagef("%s: %s and %s are the same flag; keep one", streams.config, keys[flag], key)
+			return usagef("%s: %s and %s are the same flag; keep one", path, keys[flag], key)
 		}
 		if keys[flag] = key; flag.Changed {
 			if slices.Contains(repeatable, flag.Name) {
@@ -52,22 +53,22 @@ func applyConfig(cmd *cobra.Command, streams *streams) error {
 			continue
 		}
 		if err := setFlag(flag, values[key]); err != nil {
-			return usagef("%s: %s: %w", streams.config, key, err)
+			return usagef("%s: %s: %w", path, key, err)
 		}
 		flag.Changed = true
 		streams.invocation.addConfigured(flag, values[key])
 	}
 	if quiet, _ := cmd.Flags().GetBool("quiet"); !quiet {
 		for _, name := range replaced {
-			streams.notef("Note: --%s replaces every %[1]s of %s; to keep those, add it there.", name, streams.config)
+			streams.notef("Note: --%s replaces every %[1]s of %s; to keep those, add it there.", name, path)
 		}
 	}
 	return nil
 }
 
-func readConfig(cmd *cobra.Command, streams *streams) (values map[string]any, order []string, err error) {
+func readConfig(cmd *cobra.Command, streams *streams, path string) (values map[string]any, order []string, err error) {
 	const mostBytes = 1 << 20
-	file, err := streams.open(cmd.Context(), streams.config)
+	file, err := streams.open(cmd.Context(), path)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -74,8 +74,7 @@ func runEval(ctx context.Context, streams *streams, options *evalOptions) error 
 			return usagef("the constant %s has no value; add --refit to find one, or write --constant %[1]s=VALUE", c.Name)
 		}
 	}
-	// The result holds one formula, so saving it over a model would lose that model's front.
-	keeper, err := keeperOf(streams, options.output, options.report, streams.stat(options.data), streams.stat(options.formula))
+	keeper, err := keeperOf(streams, options.output, options.report)
 	if err != nil {
 		return err
 	}

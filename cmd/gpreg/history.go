@@ -18,16 +18,25 @@ type historyFile struct {
 	*destination
 	keptRows int64 // that the checkpoint knows of; any after them will be made again
 
-	file    *os.File
+	file    *os.File // nil for a stream
+	release func() error
 	out     *bufio.Writer
 	flushed time.Time
 	err     error // which ends the history, since it must have no holes
 }
 
 func (h *historyFile) open() (err error) {
+	if h.isStream {
+		var stream io.Writer
+		stream, h.release, err = h.openStream()
+		h.out = bufio.NewWriter(stream)
+		h.out.WriteString(historyHeader)
+		return err
+	}
 	if h.file, err = os.OpenFile(h.path, os.O_RDWR|os.O_CREATE, h.mode); err != nil {
 		return err
 	}
+	h.release = h.file.Close
 	kept, lines := int64(0), bufio.NewReader(h.file)
 	for row := int64(0); row <= h.keptRows && h.keptRows > 0; row++ {
 		line, err := lines.ReadSlice('\n')
@@ -48,7 +57,7 @@ func (h *historyFile) open() (err error) {
 
 // write runs an operation unless an earlier one failed.
 func (h *historyFile) write(operation func() error) error {
-	if h.err == nil && h.file == nil {
+	if h.err == nil && h.out == nil {
 		h.err = h.open()
 	}
 	if h.err == nil {
@@ -74,7 +83,7 @@ func (h *historyFile) add(g run.Generation) error {
 
 func (h *historyFile) sync() error {
 	return h.write(func() error {
-		if err := h.out.Flush(); err != nil {
+		if err := h.out.Flush(); err != nil || h.isStream {
 			return err
 		}
 		return h.file.Sync()

@@ -46,8 +46,8 @@ func pathFlag(cmd *cobra.Command, path *string, name, usage string) {
 // keeper has the files that a search writes. One that fails does not end the search, whose result is worth more.
 type keeper struct {
 	streams *streams
-	inputs  []fs.FileInfo
 	claimed map[string]*destination // by flag
+	unlocks []func()
 	line    *progressLine
 
 	output, checkpoint *destination
@@ -63,7 +63,7 @@ type keeper struct {
 }
 
 // newKeeper finds every fault in the files before the search, and changes none of them.
-func (f *searchFlags) newKeeper(streams *streams, inputs ...fs.FileInfo) (k *keeper, err error) {
+func (f *searchFlags) newKeeper(streams *streams, _ ...fs.FileInfo) (_ *keeper, err error) {
 	path, flag := f.checkpoint, "--checkpoint"
 	switch {
 	case f.resume != "" && f.checkpoint != "" && f.resume != f.checkpoint:
@@ -73,12 +73,20 @@ func (f *searchFlags) newKeeper(streams *streams, inputs ...fs.FileInfo) (k *kee
 	case f.checkpoint == "" && f.interval != 0:
 		return nil, usagef("--checkpoint-every would have no effect; add --checkpoint FILE")
 	}
-	if k, err = keeperOf(streams, f.output, f.report, append(inputs, streams.stat(streams.config))...); err != nil {
+	k, err := keeperOf(streams, f.output, f.report)
+	if err != nil {
 		return nil, err
 	}
+	defer func() {
+		if err != nil {
+			k.close()
+		}
+	}()
 	k.interval = f.interval
 	if k.checkpoint, err = k.claim(flag, path); err != nil {
 		return nil, err
+	} else if k.checkpoint != nil && k.checkpoint.isStream || k.checkpoint == nil && f.resume != "" {
+		return nil, usagef("a run cannot be resumed from %s, which is a pipe or a device; give %s a regular file", path, flag)
 	}
 	saved, err := k.readCheckpoint(f)
 	if err != nil {
@@ -92,34 +100,13 @@ func (f *searchFlags) newKeeper(streams *streams, inputs ...fs.FileInfo) (k *kee
 }
 
 // keeperOf returns a keeper of the files of -o and --report alone.
-func keeperOf(streams *streams, output, report string, inputs ...fs.FileInfo) (k *keeper, err error) {
-	k = &keeper{streams: streams, inputs: inputs, claimed: map[string]*destination{}, failures: map[*destination]error{}}
+func keeperOf(streams *streams, output, report string) (k *keeper, err error) {
+	k = &keeper{streams: streams, claimed: map[string]*destination{}, failures: map[*destination]error{}}
 	if k.output, err = k.claim("-o", output); err != nil {
 		return nil, err
 	}
 	k.report, err = k.claim("--report", report)
 	return k, err
-}
-
-// claim checks a file that a flag names, and returns nil if it names none.
-func (k *keeper) claim(flag, path string) (*destination, error) {
-	if path == "" {
-		return nil, nil
-	}
-	file, err := newDestination(path, k.inputs...)
-	if err != nil {
-		return nil, err
-	}
-	if stream := k.streams.writingTo(file.path); stream != "" {
-		return nil, usagef("%s and %s both go to %s; give each its own file", flag, stream, file.path)
-	}
-	for otherFlag, other := range k.claimed {
-		if file.sameAs(other) {
-			return nil, usagef("%s and %s both name %s; give each its own file", otherFlag, flag, path)
-		}
-	}
-	k.claimed[flag] = file
-	return file, nil
 }
 
 // readCheckpoint returns an empty one for a new run.
@@ -192,8 +179,12 @@ func (k *keeper) note(file *destination, err error) {
 	k.failures[file] = err
 }
 
-// refresh saves the result so far to the file of -o.
-func (k *keeper) refresh(document any) { k.note(k.output, k.output.saveJSON(document)) }
+// refresh saves the result so far to the file of -o. A stream gets only the final one.
+func (k *keeper) refresh(document any) {
+	if !k.output.isStream {
+		k.note(k.output, k.output.saveJSON(document))
+	}
+}
 
 // finish saves and prints the result. Of the failures that still stand, it returns the first and warns of the rest.
 func (k *keeper) finish(document any, printResult func() error) error {
@@ -213,6 +204,9 @@ func (k *keeper) finish(document any, printResult func() error) error {
 		record(k.history.destination, k.history.sync())
 	}
 	printErr := printResult()
+	if k.streams.outIsTerminal && errors.Is(printErr, syscall.EIO) { // The terminal has closed, and so has no reader either.
+		printErr = syscall.EPIPE
+	}
 	if errors.Is(printErr, syscall.EPIPE) {
 		return cmp.Or(first, k.failures[k.checkpoint], printErr)
 	}
@@ -221,7 +215,10 @@ func (k *keeper) finish(document any, printResult func() error) error {
 }
 
 func (k *keeper) close() {
-	if k.history != nil && k.history.file != nil {
-		k.history.file.Close()
+	if k.history != nil && k.history.release != nil {
+		k.history.release()
+	}
+	for _, unlock := range k.unlocks {
+		unlock()
 	}
 }

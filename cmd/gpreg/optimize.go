@@ -125,7 +125,7 @@ func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions
 	if err := options.problem.check(); err != nil {
 		return usageError{err}
 	}
-	keeper, err := options.newKeeper(streams, options.problem.inputs(streams)...)
+	keeper, err := options.newKeeper(streams)
 	if err != nil {
 		return err
 	}

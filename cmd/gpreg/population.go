@@ -22,6 +22,8 @@ func populationFlag(cmd *cobra.Command, path *string) {
 	must(cmd.MarkFlagFilename("save-population", "csv"))
 }
 
+const populationHeader = "seed,island,fitness,feasible,genome\n"
+
 // populationFile streams members to a draft, which replaces the destination once
 // it is whole. atomicwriter has no way to give up a file if the search then fails.
 type populationFile struct {
@@ -46,21 +48,28 @@ func (p *populationFile) begin() {
 	if p.draft != nil || p.err != nil {
 		return
 	}
-	if p.draft, p.err = createBeside(p.path, 0o600); p.err == nil {
+	if p.isInPlace || p.isStream {
+		p.draft, p.err = os.CreateTemp("", "gpreg-population-")
+	} else {
+		p.draft, p.err = createBeside(p.path, 0o600)
+	}
+	if p.err == nil {
 		p.out = bufio.NewWriterSize(p.draft, 1<<16)
-		_, p.err = p.out.WriteString("seed,island,fitness,feasible,genome\n")
+		_, p.err = p.out.WriteString(populationHeader)
 	}
 }
 
 func (p *populationFile) commit() error {
+	defer p.discard() // Printing comes next, and may block until the process is killed.
 	if p.begin(); p.err == nil {
-		p.err = cmp.Or(p.out.Flush(), p.draft.Chmod(p.mode), p.draft.Sync(), p.draft.Close())
+		p.err = cmp.Or(p.out.Flush(), p.draft.Sync(), p.draft.Close())
 	}
-	if p.err == nil {
-		p.err = os.Rename(p.draft.Name(), p.path)
+	if p.err != nil {
+		return p.explain(p.err)
 	}
-	p.discard() // Printing comes next, and may block until the process is killed.
-	return p.explain(p.err)
+	// Windows renames no open file, so the draft is opened again only if it has to be copied.
+	return p.replace(func() error { return cmp.Or(os.Chmod(p.draft.Name(), p.mode), os.Rename(p.draft.Name(), p.path)) },
+		func() ([]byte, error) { return os.ReadFile(p.draft.Name()) })
 }
 
 // discard removes whatever is left of the draft.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,18 +130,6 @@ func (f *problemFlags) title() string {
 		return "exec"
 	}
 	return cmp.Or(f.name, "expression")
-}
-
-// inputs returns the files that are read.
-func (f *problemFlags) inputs(streams *streams) []fs.FileInfo {
-	files := []fs.FileInfo{streams.stat(f.input)}
-	if isCFile(f.name) {
-		files = append(files, streams.stat(f.name))
-	}
-	for _, model := range f.own.models {
-		files = append(files, streams.stat(model.path))
-	}
-	return files
 }
 
 func (f *problemFlags) load(ctx context.Context, streams *streams, notes io.Writer) (*problems.Instance, error) {

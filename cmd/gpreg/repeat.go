@@ -20,6 +20,8 @@ type invocation struct {
 	command   string
 	arguments []string
 	flags     []givenFlag
+
+	readsArguments bool // they name files, and not a benchmark or a shell
 }
 
 type givenFlag struct {
@@ -30,6 +32,7 @@ type givenFlag struct {
 // newInvocation reads a command line that cobra has accepted, and sets nothing.
 func newInvocation(cmd *cobra.Command, line []string) invocation {
 	v, flags := invocation{command: cmd.CommandPath(), arguments: cmd.Flags().Args()}, pflag.NewFlagSet("", pflag.ContinueOnError)
+	v.readsArguments = strings.Contains(cmd.Use, "DATA") || strings.Contains(cmd.Use, "MODEL")
 	flags.AddFlagSet(cmd.Flags())
 	_ = flags.ParseAll(line, func(flag *pflag.Flag, value string) error { v.add(flag, value); return nil })
 	return v

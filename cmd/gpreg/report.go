@@ -20,7 +20,7 @@ import (
 
 func reportFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().Func("report", "write the result with plots to `FILE`, as one HTML page that works offline", func(text string) error {
-		if *path = text; !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(text))) {
+		if *path = text; !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(text))) && !namesStream(text) {
 			return errors.New("the report is a web page, so name a .html file")
 		}
 		return nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func execute(ctx context.Context, streams *streams, args []string) int {
 	parsed := false // Cobra's errors have no type, but all come before this hook.
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		parsed, streams.invocation = true, newInvocation(cmd, args)
-		return applyConfig(cmd, streams)
+		return cmp.Or(applyConfig(cmd, streams), streams.checkRedirection())
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 

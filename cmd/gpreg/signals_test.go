@@ -26,7 +26,7 @@ func check(t *testing.T, err error) {
 
 func TestSignalPrintsAndSavesTheResultSoFar(t *testing.T) {
 	const noise = "x,y\n1,7\n2,1\n3,8\n4,2\n5,8\n6,1\n7,9\n8,4\n9,5\n"
-	for signal, code := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 143} {
+	for signal, code := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 143, syscall.SIGHUP: 129} {
 		path := filepath.Join(t.TempDir(), "model.json")
 		cmd := exec.CommandContext(t.Context(), "gpreg", "fit", "-", "--device=cpu", "--max-size=7", "--time=1h", "--format=json", "-o", path)
 		var printed bytes.Buffer

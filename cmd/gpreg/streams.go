@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"golang.org/x/term"
@@ -18,8 +19,7 @@ type streams struct {
 	out, err           io.Writer
 	outIsTerminal      bool
 	invocation         invocation
-	config             string // the file of --config, which no output may replace
-	outWidth, errWidth int    // 0 unless that is a terminal
+	outWidth, errWidth int // 0 unless that is a terminal
 
 	// files, unless nil, keeps a copy of each that is opened, for the workers of a cluster. Sealed streams open no other.
 	files    map[string][]byte
@@ -52,17 +52,23 @@ func (s *streams) noteWidth() int {
 	return s.errWidth
 }
 
-// writingTo names the stream, if any, that is redirected to a file.
-func (s *streams) writingTo(path string) string {
-	target, _ := os.Stat(path)
-	for i, stream := range []io.Writer{s.out, s.err} {
-		if file, ok := stream.(*os.File); ok {
-			if info, err := file.Stat(); err == nil && os.SameFile(info, target) {
-				return []string{"standard output", "standard error"}[i]
-			}
-		}
+// writingTo returns the stream, if any, that goes to a file, and its name.
+func (s *streams) writingTo(file fs.FileInfo) (io.Writer, string) {
+	switch {
+	case os.SameFile(file, statStream(s.out)):
+		return s.out, "standard output"
+	case os.SameFile(file, statStream(s.err)):
+		return s.err, "standard error"
 	}
-	return ""
+	return nil, ""
+}
+
+// statStream gives nil for a stream that is no file of the system's.
+func statStream(stream io.Writer) (info fs.FileInfo) {
+	if file, ok := stream.(*os.File); ok {
+		info, _ = file.Stat()
+	}
+	return info
 }
 
 // tableWidth is the room for a table whose text can be broken, even in a pipe.

@@ -42,6 +42,9 @@ func render(name string, view any) ([]byte, error) {
 	return []byte(visible(page.String())), nil
 }
 
+// IsPage reports whether text is that of a page from this package.
+func IsPage(text []byte) bool { return bytes.Contains(text, []byte(" · gpreg</title>")) }
+
 // visible spells out the controls that HTML escaping lets through. They could
 // reorder the text around them, or command a terminal that shows the file.
 func visible(text string) string {
