@@ -164,3 +164,19 @@ func TestOrderCarriesTablesWhole(t *testing.T) {
 		t.Error("a changed number went unnoticed")
 	}
 }
+
+func TestOrderOfALargeCategoryIsSmall(t *testing.T) {
+	const rows, levels = 4000, 100
+	table := gp.Data{Target: make([]float64, rows)}
+	for level := range levels {
+		column := make([]float64, rows)
+		for row := level; row < rows; row += levels {
+			column[row] = 1
+		}
+		table.Features = append(table.Features, column)
+	}
+	var wire bytes.Buffer
+	if check(t, order{Tables: []gp.Data{table}}.write(&wire)); wire.Len() > 8*rows {
+		t.Errorf("it has %d bytes, which is more than one column of numbers", wire.Len())
+	}
+}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/klauspost/compress/s2"
+
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/problems"
 	"github.com/gpreg/gpreg/gp"
@@ -54,17 +56,18 @@ func (o order) write(w io.Writer) (err error) {
 	} else if o.Problem != nil {
 		head.Files = o.Problem.Files
 	}
-	encoder := gob.NewEncoder(w)
+	packer := s2.NewWriter(w) // The columns of a category are nearly all zeros.
+	encoder := gob.NewEncoder(packer)
 	err = encoder.Encode(head)
 	for i := 0; i < len(columns) && err == nil; i++ {
 		err = encoder.Encode(columns[i])
 	}
-	return err
+	return cmp.Or(err, packer.Close())
 }
 
 func readOrder(r io.Reader) (o order, err error) {
 	var head orderHead
-	decoder := gob.NewDecoder(r)
+	decoder := gob.NewDecoder(s2.NewReader(r))
 	if err := cmp.Or(decoder.Decode(&head), json.Unmarshal(head.Problem, &o.Problem)); err != nil {
 		return o, err
 	} else if len(head.Widths) != len(head.Tables) || len(head.Hashes) != len(head.Tables) {

@@ -3,17 +3,23 @@ package run
 import (
 	"bytes"
 	"encoding/gob"
+	"errors"
 	"slices"
 )
 
-// Pack encodes as many of the first items as fit a limit, or returns nil if none does.
+// ErrTooLarge says that a parcel has no room for even one individual.
+var ErrTooLarge = errors.New("an individual is too large for a message between workers")
+
+// Pack encodes as many of the first items as fit a limit, or returns nil if there are none.
 func Pack[T any](items []T, limit int) ([]byte, error) {
 	for count := len(items); count > 0; {
 		var out bytes.Buffer
 		if err := gob.NewEncoder(&out).Encode(items[:count]); err != nil || out.Len() <= limit {
 			return out.Bytes(), err
+		} else if count == 1 {
+			return nil, ErrTooLarge
 		}
-		count = min(count-1, count*limit/out.Len())
+		count = max(1, count*limit/out.Len())
 	}
 	return nil, nil
 }

@@ -8,6 +8,8 @@ import (
 // Cluster runs searches on workers.
 type Cluster interface {
 	Launch(ctx context.Context, launch Launch) (Job, error)
+	// Idle returns why no worker has brought a result, or nil if one has.
+	Idle() error
 }
 
 // Launch is what the islands of a job start from.
@@ -29,8 +31,8 @@ type Job interface {
 	Share(collected Migrating, malformed int) error
 	// States returns the islands' last saved states.
 	States() []IslandState
-	// Halt stops the islands, and waits a little for their last reports and perhaps their states. It fails if no worker ever came.
-	Halt(wantsStates bool) (Status, error)
+	// Halt stops the islands, and waits a little for their last reports and perhaps their states.
+	Halt(wantsStates bool) Status
 	Close()
 }
 
@@ -125,17 +127,20 @@ func (r *Remote) collect(ctx context.Context) error {
 }
 
 // halt takes in the islands' last emigrants. It scores them even after an interrupt, since they may have cost much.
+// It fails if the cluster has done nothing, since what the collector then holds is no search's result.
 func (r *Remote) halt(ctx context.Context, wantsStates bool) error {
-	if r.job == nil {
+	if r.job != nil {
+		last := r.job.Halt(wantsStates)
+		last.Stagnant = r.standing.Stagnant
+		r.note(last)
+		if err := r.collect(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
+	}
+	if wasFinished := r.job == nil && r.earlier.Evaluations > 0; wasFinished || ctx.Err() != nil || r.Status().Solved {
 		return nil
 	}
-	last, err := r.job.Halt(wantsStates)
-	if err != nil && ctx.Err() == nil {
-		return err
-	}
-	last.Stagnant = r.standing.Stagnant
-	r.note(last)
-	return r.collect(context.WithoutCancel(ctx))
+	return r.cluster.Idle()
 }
 
 func (r *Remote) scattered() *Scattered {

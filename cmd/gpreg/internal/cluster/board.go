@@ -33,7 +33,12 @@ func (c *Connection) makeBoard(ctx context.Context) (jetstream.KeyValue, error) 
 	if !errors.Is(err, jetstream.ErrBucketNotFound) {
 		return board, err
 	}
-	return c.js.CreateOrUpdateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: boardName, TTL: patience})
+	const usualReplicas = 3 // the fewest that outlive the loss of a node
+	err = replicate(usualReplicas, func(replicas int) (err error) {
+		board, err = c.js.CreateOrUpdateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: boardName, TTL: patience, Replicas: replicas})
+		return err
+	})
+	return board, err
 }
 
 // turn returns a revision of 0 if it is nobody's. A posting that cannot be read is taken for a closed one.

@@ -26,6 +26,8 @@ type Client struct {
 	Request
 	roster
 
+	hasLaunched bool
+
 	posting  sync.Mutex // held while the turn is written
 	posted   posting
 	release  context.CancelFunc
@@ -35,10 +37,12 @@ type Client struct {
 // AwaitTurn returns once the clients that came earlier have finished.
 func (c *Connection) AwaitTurn(ctx context.Context, request Request) (*Client, error) {
 	client := &Client{Connection: c, Request: request, posted: posting{Version: c.Version, Client: rand.Text()}}
+	ctx, cancel := c.whileUsable(ctx)
+	defer cancel()
 	// The bucket's revisions only grow, so one serves as a numbered ticket.
 	number, err := c.board.Put(ctx, "arrival", nil)
 	if err != nil {
-		return nil, c.explain(err)
+		return nil, cmp.Or(c.closed(), c.explain(err))
 	}
 	key := fmt.Sprintf("%s%020d", waitingKeys, number)
 	defer briefly(context.Background(), func(ctx context.Context) (any, error) { return nil, c.board.Delete(ctx, key) })
@@ -59,11 +63,11 @@ func (c *Connection) AwaitTurn(ctx context.Context, request Request) (*Client, e
 			return nil, c.outage()
 		}
 		if !await(ctx, c.nudged, beat/2) || c.closed() != nil {
-			return nil, cmp.Or(ctx.Err(), c.closed())
+			return nil, cmp.Or(c.closed(), ctx.Err())
 		}
 	}
 	// An interrupt must not end the turn before the islands have reported.
-	held, release := context.WithCancel(context.WithoutCancel(ctx))
+	held, release := c.whileUsable(context.WithoutCancel(ctx))
 	client.release = release
 	client.renewing.Go(func() {
 		for sleep(held, beat) {
@@ -90,6 +94,8 @@ func (c *Client) hasTurn(ctx context.Context) bool {
 
 // Launch sends the order, and calls the workers.
 func (c *Client) Launch(ctx context.Context, launch run.Launch) (run.Job, error) {
+	ctx, cancel := c.whileUsable(ctx)
+	defer cancel()
 	j := &job{Client: c, launch: launch, name: rand.Text(), states: map[int]state{}, heard: make(chan struct{}, 1)}
 	for _, island := range launch.Islands {
 		j.states[island.Number], j.islands = state{checkpoint: island.Checkpoint}, max(j.islands, island.Number+1)
@@ -98,9 +104,49 @@ func (c *Client) Launch(ctx context.Context, launch run.Launch) (run.Job, error)
 	c.remove(ctx, c.stores(ctx)...) // Whoever made those has lost the turn.
 	if err := j.begin(ctx); err != nil {
 		j.Close()
-		return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot send the job to %s: %w; check that the server is up, and has room in its --store", c.URL, err))
+		return nil, cmp.Or(c.closed(), ctx.Err(), fmt.Errorf("cannot send the job to %s: %w; check that the server is up, and has room in its --store", c.URL, err))
 	}
+	c.hasLaunched = true
 	return j, nil
+}
+
+// Refusal is an error of several lines, which quote the workers.
+type Refusal struct{ error }
+
+// Idle returns why no worker has brought a result, or nil if one has.
+func (c *Client) Idle() error {
+	if c.hasResult() {
+		return nil
+	}
+	var when string
+	switch {
+	case c.closed() != nil || !c.nats.IsConnected():
+		return c.absence()
+	case !c.hasLaunched:
+		when = "before the job had been sent"
+	case c.count(ready, working, saving) > 0:
+		when = "before any worker had finished a generation"
+	case c.count(preparing) > 0:
+		when = "while the workers were still fetching the job"
+	default:
+		return c.absence()
+	}
+	return fmt.Errorf("no search ran on %s, since the run ended %s; give it more --time", c.URL, when)
+}
+
+// absence says why no worker is at the job.
+func (c *Client) absence() error {
+	switch summary := c.Summary(); {
+	case c.closed() != nil:
+		return c.closed()
+	case !c.nats.IsConnected():
+		return c.outage()
+	case c.isHopeless() && summary.Refusers > 0:
+		return Refusal{fmt.Errorf("no worker can do this job:\n%s", summary.Causes)}
+	case summary.Workers > 0:
+		return fmt.Errorf("every worker of %s has been lost; start some, and go on from any --checkpoint", c.URL)
+	}
+	return fmt.Errorf("%s has no workers; start one with gpreg worker --cluster %[1]s and any token and --tls-ca, or wait longer with --cluster-wait", c.URL)
 }
 
 // Close gives up the turn.

@@ -29,6 +29,9 @@ const (
 	longestOutage = 2 * time.Minute
 )
 
+// onlyTokens ends each error about logging in, since a server does not say which kind of login it wants.
+const onlyTokens = " (gpreg cannot log in by user and password, nkey or credentials file)"
+
 // Access is the way to a server.
 type Access struct {
 	URL, Token string
@@ -45,12 +48,16 @@ type Connection struct {
 	js     jetstream.JetStream
 	board  jetstream.KeyValue
 	nudged chan struct{} // the turn has changed
+
+	// usable ends, with the cause, once the server has denied something that no second try would get.
+	usable context.Context
+	giveUp context.CancelCauseFunc
 }
 
 // CheckURL returns a server's URL with its scheme. Its error never repeats the text, which may hold a secret.
 func CheckURL(text string) (string, error) {
 	if strings.Contains(text, "@") {
-		return "", errors.New("--cluster has a secret in its URL, where every user of this machine can read it; put the token in GPREG_TOKEN or --token-file")
+		return "", errors.New("--cluster has a secret in its URL, where every user of this machine can read it; put the token in GPREG_TOKEN or --token-file" + onlyTokens)
 	}
 	var urls []string
 	for one := range strings.SplitSeq(text, ",") {
@@ -71,6 +78,16 @@ func isLoopback(host string) bool {
 	return host == "localhost" || err == nil && address.IsLoopback()
 }
 
+// needsTLS is true if the user asked for it, or if a token would cross a network.
+func (a Access) needsTLS() bool {
+	for one := range strings.SplitSeq(a.URL, ",") {
+		if u, _ := url.Parse(one); u.Scheme == "tls" || a.Token != "" && !isLoopback(u.Hostname()) {
+			return true
+		}
+	}
+	return a.Authority != ""
+}
+
 // Connect tries for a few seconds, since a server may be starting beside it. The URL must have passed CheckURL.
 func Connect(ctx context.Context, access Access) (*Connection, error) {
 	const trying = 3 * time.Second
@@ -82,10 +99,10 @@ func Connect(ctx context.Context, access Access) (*Connection, error) {
 		}),
 		nats.ReconnectHandler(func(*nats.Conn) { access.Notef("The server is back.") }),
 	}
-	for one := range strings.SplitSeq(access.URL, ",") {
-		if u, _ := url.Parse(one); access.Token != "" && !isLoopback(u.Hostname()) { // A token never crosses a network in the clear.
-			options = append(options, nats.Secure())
-		}
+	if access.needsTLS() {
+		options = append(options, nats.Secure())
+	} else if access.Token != "" { // A node that the server advertises may be on another machine.
+		options = append(options, nats.IgnoreDiscoveredServers())
 	}
 	if access.Authority != "" {
 		options = append(options, nats.RootCAs(access.Authority))
@@ -104,14 +121,19 @@ func Connect(ctx context.Context, access Access) (*Connection, error) {
 
 func connect(ctx context.Context, access Access, options ...nats.Option) (_ *Connection, err error) {
 	c := &Connection{Access: access, nudged: make(chan struct{}, 1)}
+	c.usable, c.giveUp = context.WithCancelCause(context.Background())
 	c.nats, err = nats.Connect(access.URL, append(options,
 		nats.Name("gpreg"), nats.Token(access.Token), nats.NoEcho(), nats.MaxReconnects(-1), nats.ReconnectWait(beat/4), nats.PingInterval(patience),
-		nats.NoCallbacksAfterClientClose(), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
+		nats.NoCallbacksAfterClientClose(), nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { c.check(err) }),
 	)...)
 	if err != nil {
 		return nil, err
 	}
-	if c.js, err = jetstream.New(c.nats); err == nil {
+	ctx, cancel := c.whileUsable(ctx)
+	defer cancel()
+	if c.nats.MaxPayload() < leastPayload {
+		err = nats.ErrMaxPayload
+	} else if c.js, err = jetstream.New(c.nats); err == nil {
 		c.board, err = c.makeBoard(ctx)
 	}
 	if err == nil {
@@ -119,9 +141,23 @@ func connect(ctx context.Context, access Access, options ...nats.Option) (_ *Con
 	}
 	if err != nil {
 		c.Close()
-		return nil, err
+		return nil, cmp.Or(context.Cause(c.usable), err)
 	}
 	return c, nil
+}
+
+// check gives the connection up if an error is one that would only recur.
+func (c *Connection) check(err error) {
+	if errors.Is(err, nats.ErrPermissionViolation) || errors.Is(err, nats.ErrMaxSubscriptionsExceeded) || errors.Is(err, nats.ErrMaxPayload) {
+		c.giveUp(err)
+	}
+}
+
+// whileUsable cuts requests short when the connection is given up, since the server never answers one that it denies.
+func (c *Connection) whileUsable(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(c.usable, cancel)
+	return ctx, func() { stop(); cancel() }
 }
 
 func (a Access) explain(err error) error {
@@ -130,9 +166,16 @@ func (a Access) explain(err error) error {
 	case errors.Is(err, context.Canceled):
 		return err
 	case errors.Is(err, nats.ErrAuthorization) && a.Token == "":
-		return fmt.Errorf("the server at %s needs a token; put it in GPREG_TOKEN, or name its file with --token-file", a.URL)
+		return fmt.Errorf("the server at %s needs a token; put it in GPREG_TOKEN, or name its file with --token-file%s", a.URL, onlyTokens)
 	case errors.Is(err, nats.ErrAuthorization):
-		return fmt.Errorf("the server at %s refuses the token; use the one that it was started with", a.URL)
+		return fmt.Errorf("the server at %s refuses the token; use the one that it was started with%s", a.URL, onlyTokens)
+	case errors.Is(err, nats.ErrPermissionViolation):
+		denied := strings.TrimPrefix(err.Error(), nats.ErrPermissionViolation.Error()+": ")
+		return fmt.Errorf("the server at %s refuses a permission (%s); grant those that docs/cluster.md lists", a.URL, denied)
+	case errors.Is(err, nats.ErrMaxSubscriptionsExceeded):
+		return fmt.Errorf("the server at %s allows too few subscriptions; raise its max_subscriptions", a.URL)
+	case errors.Is(err, nats.ErrMaxPayload):
+		return fmt.Errorf("the server at %s has too small a max_payload; raise it to NATS's default of 1 MB", a.URL)
 	case errors.Is(err, nats.ErrSecureConnWanted):
 		return fmt.Errorf("the server at %s has no TLS, which a token needs on a network, as do tls:// and --tls-ca; give it a certificate, as gpreg serve --setup does", a.URL)
 	case isUnverified:
@@ -147,7 +190,9 @@ func (a Access) explain(err error) error {
 
 // closed returns why the connection has been given up, as it is when a new server refuses the token, or nil.
 func (c *Connection) closed() error {
-	if !c.nats.IsClosed() {
+	if cause := context.Cause(c.usable); cause != nil {
+		return c.explain(cause)
+	} else if !c.nats.IsClosed() {
 		return nil
 	}
 	return c.explain(cmp.Or(c.nats.LastError(), nats.ErrConnectionClosed))

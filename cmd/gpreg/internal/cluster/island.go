@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/gpreg/gpreg/internal/run"
@@ -46,7 +48,7 @@ func (s *stay) runIsland(ctx context.Context, task Task, m jetstream.Msg) (next 
 		r.Phase, r.Generations, r.Stagnant = working, 0, 0
 		s.evict, s.mailbox = end, map[string][]byte{}
 	})
-	saved, err := s.store.objects.GetBytes(ctx, stateName(t.Island))
+	saved, err := s.store.downloadAll(ctx, stateName(t.Island))
 	if err != nil && !errors.Is(err, jetstream.ErrObjectNotFound) || !s.holds(m) {
 		s.release(m, m.Nak)
 		sleep(ctx, beat/4)
@@ -110,11 +112,10 @@ func (sp *spell) run(ctx context.Context, task Task, m jetstream.Msg, saved []by
 
 // save leaves the last state in place if it fails.
 func (sp *spell) save(m jetstream.Msg, checkpoint []byte) {
-	const timePerByte = 100 * time.Nanosecond
-	ctx, cancel := context.WithTimeout(context.Background(), 2*beat+time.Duration(len(checkpoint))*timePerByte)
+	ctx, cancel := context.WithTimeout(sp.usable, allowance(uint64(len(checkpoint))))
 	defer cancel()
 	if sp.holds(m) && sp.nats.IsConnected() && !sp.posted().IsOver {
-		_, _ = sp.store.objects.PutBytes(ctx, stateName(sp.Island), checkpoint)
+		_ = sp.upload(ctx, sp.store, stateName(sp.Island), bytes.NewReader(checkpoint))
 	}
 }
 
@@ -179,6 +180,9 @@ func (sp *spell) Leave(search run.Migrating, status run.Status, stopped run.Stop
 
 func (sp *spell) send(search run.Migrating, status run.Status, now phase) error {
 	parcel, err := search.Emigrants(sp.parcelLimit(), now == saving && sp.WantsAll)
+	if errors.Is(err, run.ErrTooLarge) {
+		return sp.explain(nats.ErrMaxPayload)
+	}
 	sp.say(parcel, func(r *report) {
 		r.Phase, r.Generations, r.Stagnant, r.Stopped = now, status.Generations, min(status.Stagnant, status.Generations), sp.stopped
 		r.Evaluations += sp.added(status.Evaluations)

@@ -1,9 +1,9 @@
 package cluster
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -59,7 +59,7 @@ func (j *job) begin(ctx context.Context) (err error) {
 	}
 	j.repost(ctx, func(p *posting) { p.IsOpen = true })
 	j.attended = time.Now()
-	tended, stop := context.WithCancel(context.WithoutCancel(ctx))
+	tended, stop := j.whileUsable(context.WithoutCancel(ctx))
 	j.stopTending = stop
 	j.tending.Go(func() { j.tend(tended) })
 	return nil
@@ -69,14 +69,14 @@ func (j *job) begin(ctx context.Context) (err error) {
 func (j *job) send(ctx context.Context) error {
 	j.keeping.Lock()
 	defer j.keeping.Unlock()
-	made, err := j.makeStore(ctx, j.name, func(objects jetstream.ObjectStore) error {
+	made, err := j.makeStore(ctx, j.name, func(s store) error {
 		reader, writer := io.Pipe()
 		defer reader.Close()
 		go func() { writer.CloseWithError(j.Order(writer)) }()
-		_, err := objects.Put(ctx, jetstream.ObjectMeta{Name: orderName}, reader)
+		err := j.upload(ctx, s, orderName, reader)
 		for island, saved := range j.states {
 			if err == nil {
-				_, err = objects.PutBytes(ctx, stateName(island), saved.checkpoint)
+				err = j.upload(ctx, s, stateName(island), bytes.NewReader(saved.checkpoint))
 			}
 			if err == nil {
 				err = j.issue(ctx, island, j.best)
@@ -93,6 +93,7 @@ func (j *job) send(ctx context.Context) error {
 func (j *job) issue(ctx context.Context, island int, parcel []byte) error {
 	t := ticket{island, j.launch.Seed, j.launch.Limits, j.launch.Settings, j.launch.WantsAll, parcel}
 	_, err := j.js.Publish(ctx, ticketSubject(j.name), t.encode())
+	j.check(err)
 	return err
 }
 
@@ -123,7 +124,7 @@ func (j *job) Await(ctx context.Context) (run.Status, error) {
 	if !sleep(ctx, leastStep) || !await(ctx, j.heard, longestStep) {
 		return run.Status{}, ctx.Err()
 	}
-	if err := cmp.Or(j.closed(), j.checkAttendance()); err != nil && j.Summary().Workers == 0 {
+	if err := cmp.Or(j.closed(), j.checkAttendance()); err != nil && !j.hasResult() {
 		return run.Status{}, err
 	} else if err != nil {
 		j.fail(err)
@@ -148,21 +149,6 @@ func (j *job) checkAttendance() error {
 		return nil
 	}
 	return j.absence()
-}
-
-// Refusal is an error of several lines, which quote the workers.
-type Refusal struct{ error }
-
-func (j *job) absence() error {
-	switch summary := j.Summary(); {
-	case !j.nats.IsConnected():
-		return j.outage()
-	case j.isHopeless() && j.count(refusing) > 0:
-		return Refusal{fmt.Errorf("no worker can do this job:\n%s", summary.Causes)}
-	case summary.Workers > 0:
-		return fmt.Errorf("every worker of %s has been lost; start some, and go on from any --checkpoint", j.URL)
-	}
-	return fmt.Errorf("%s has no workers; start one with gpreg worker --cluster %[1]s and any token and --tls-ca, or wait longer with --cluster-wait", j.URL)
 }
 
 func (j *job) Share(collected run.Migrating, malformed int) error {
@@ -190,8 +176,8 @@ func (j *job) States() (all []run.IslandState) {
 		if err != nil || object.Digest == j.states[island].digest || !j.nats.IsConnected() {
 			continue
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), min(beat+time.Duration(object.Size)*100, eachState))
-		if checkpoint, err := j.store.objects.GetBytes(ctx, object.Name); err == nil {
+		ctx, cancel := context.WithTimeout(context.Background(), min(allowance(object.Size), eachState))
+		if checkpoint, err := j.store.downloadAll(ctx, object.Name); err == nil {
 			j.states[island] = state{checkpoint, object.Digest}
 		}
 		cancel()
@@ -202,11 +188,7 @@ func (j *job) States() (all []run.IslandState) {
 	return all
 }
 
-func (j *job) Halt(wantsStates bool) (run.Status, error) {
-	var err error
-	if j.Summary().Workers == 0 && j.count(preparing, ready, working, saving) == 0 {
-		err = j.absence()
-	}
+func (j *job) Halt(wantsStates bool) run.Status {
 	j.stopTending()
 	j.tending.Wait()
 	busy, grace := []phase{working}, 400*time.Millisecond
@@ -218,7 +200,7 @@ func (j *job) Halt(wantsStates bool) (run.Status, error) {
 	j.repost(ctx, func(p *posting) { p.IsOpen, p.IsOver = false, !wantsStates })
 	for j.nats.IsConnected() && j.count(busy...) > 0 && await(ctx, j.heard, grace) {
 	}
-	return j.status(), err
+	return j.status()
 }
 
 func (j *job) Close() {

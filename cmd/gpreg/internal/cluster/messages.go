@@ -11,10 +11,13 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// parcelLimit leaves room for a header in NATS's usual limit of 1 MiB.
+// leastPayload is the smallest max_payload of a server that leaves a parcel and its header enough room.
+const leastPayload = 32 << 10
+
+// parcelLimit leaves an eighth of a message for its header. NATS's usual limit is 1 MiB.
 func (c *Connection) parcelLimit() int {
-	const usual, header = 900_000, 1 << 16
-	return int(min(usual, max(c.nats.MaxPayload()-header, header/2)))
+	const usual = 900_000
+	return int(min(usual, c.nats.MaxPayload()/8*7))
 }
 
 // ticket is the right to run an island.

@@ -18,10 +18,11 @@ type roster struct {
 	latest run.Status        // the generations of the furthest island, and how any has ended
 
 	// These count over all the jobs of a client.
-	helpers  map[string]bool
-	refusals map[string]string
-	dropped  int
-	failure  error
+	helpers    map[string]bool
+	isFruitful bool // some island has sent what it found
+	refusals   map[string]string
+	dropped    int
+	failure    error
 }
 
 type visit struct {
@@ -60,6 +61,7 @@ func (r *roster) hear(said report, parcel []byte) {
 	case run.Generations, run.Evaluations, run.Stagnation:
 		r.latest.Ended = said.Stopped
 	}
+	r.isFruitful = r.isFruitful || said.Generations > 0 || said.Evaluations > 0 && len(parcel) > 0
 	if said.Phase == refusing {
 		r.refusals[said.Worker] = said.Cause
 	} else if said.Evaluations > 0 || len(parcel) > 0 {
@@ -114,6 +116,12 @@ func (r *roster) isHopeless() bool {
 		}
 	}
 	return len(r.helpers) == 0
+}
+
+func (r *roster) hasResult() bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.isFruitful
 }
 
 func (r *roster) drop(messages int) {

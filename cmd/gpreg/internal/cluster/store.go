@@ -29,27 +29,58 @@ func stateName(island int) string     { return statePrefix + strconv.Itoa(island
 // store is what the server keeps of a job.
 type store struct {
 	objects jetstream.ObjectStore
+	chunks  jetstream.Stream // which holds the objects
 	tickets jetstream.Consumer
 }
 
 // makeStore makes the queue first and its consumer last, so that a store with a consumer is whole.
-func (c *Connection) makeStore(ctx context.Context, job string, fill func(jetstream.ObjectStore) error) (s store, err error) {
-	queue, err := c.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{Name: jobPrefix + job, Subjects: []string{ticketSubject(job)}, Retention: jetstream.WorkQueuePolicy})
+// It has as many replicas as the board, which the server's owner may have set.
+func (c *Connection) makeStore(ctx context.Context, job string, fill func(store) error) (s store, err error) {
+	board, err := c.makeBoard(ctx)
+	if err != nil {
+		return s, err
+	}
+	status, err := board.Status(ctx)
+	if err != nil {
+		return s, err
+	}
+	var queue jetstream.Stream
+	err = replicate(status.Config().Replicas, func(replicas int) (err error) {
+		queue, err = c.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
+			Name: jobPrefix + job, Subjects: []string{ticketSubject(job)}, Retention: jetstream.WorkQueuePolicy, Replicas: replicas,
+		})
+		if err == nil {
+			s.objects, err = c.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: jobPrefix + job, Replicas: replicas})
+		}
+		return err
+	})
 	if err == nil {
-		s.objects, err = c.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: jobPrefix + job})
+		err = fill(s)
 	}
 	if err == nil {
-		err = fill(s.objects)
+		_, err = queue.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: consumerName, AckWait: patience, MaxAckPending: -1, MaxWaiting: 1 << 16})
 	}
-	if err == nil {
-		s.tickets, err = queue.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: consumerName, AckWait: patience, MaxAckPending: -1, MaxWaiting: 1 << 16})
+	if err != nil {
+		return s, err
 	}
-	return s, err
+	return c.openStore(ctx, job)
+}
+
+// replicate makes streams with as many replicas as the server grants, up to some number.
+func replicate(most int, create func(replicas int) error) error {
+	err := create(most)
+	if _, isDeclined := errors.AsType[*jetstream.APIError](err); isDeclined && most > 1 {
+		return replicate(most-1, create)
+	}
+	return err
 }
 
 func (c *Connection) openStore(ctx context.Context, job string) (s store, err error) {
 	if s.tickets, err = c.js.Consumer(ctx, jobPrefix+job, consumerName); err == nil {
 		s.objects, err = c.js.ObjectStore(ctx, jobPrefix+job)
+	}
+	if err == nil {
+		s.chunks, err = c.js.Stream(ctx, objectPrefix+jobPrefix+job)
 	}
 	return s, err
 }

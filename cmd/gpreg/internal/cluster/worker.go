@@ -36,7 +36,7 @@ type Prepare func(ctx context.Context, order io.Reader) (Task, error)
 func (c *Connection) Work(ctx context.Context, prepare Prepare) error {
 	var sweeping sync.WaitGroup
 	defer sweeping.Wait()
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := c.whileUsable(ctx)
 	defer stop()
 	sweeping.Go(func() { c.sweep(ctx) })
 
@@ -83,9 +83,12 @@ func (s *stay) run(ctx context.Context, prepare Prepare) {
 	})
 
 	err := s.work(ctx, prepare)
-	if ctx.Err() == nil {
+	if denied := s.closed(); denied != nil {
+		s.refuse(denied)
+		return
+	} else if ctx.Err() == nil {
 		s.Notef("Cannot do job %.8s: %v", s.job, err)
-		s.say(nil, func(r *report) { r.Phase, r.Cause = refusing, fmt.Sprintf("%.2000s", err) })
+		s.refuse(err)
 		<-ctx.Done()
 		return
 	}
@@ -95,6 +98,10 @@ func (s *stay) run(ctx context.Context, prepare Prepare) {
 	if s.dropped > 0 {
 		s.Notef("Messages dropped as malformed or too large: %d.", s.dropped)
 	}
+}
+
+func (s *stay) refuse(cause error) {
+	s.say(nil, func(r *report) { r.Phase, r.Cause = refusing, fmt.Sprintf("%.2000s", cause) })
 }
 
 // follow returns once the job is no longer open.
@@ -146,40 +153,23 @@ func (s *stay) work(ctx context.Context, prepare Prepare) error {
 	return cmp.Or(err, ctx.Err())
 }
 
-// fetchOrder tries until the order has come whole, which its digest shows.
-func (s *stay) fetchOrder(ctx context.Context, prepare Prepare) (Task, error) {
-	for isAlive := true; isAlive; isAlive = sleep(ctx, beat/4) {
-		var err error
-		if s.store, err = s.openStore(ctx, s.job); err != nil {
-			continue
+// fetchOrder tries again after a failure, for as long as a client would wait for its server.
+func (s *stay) fetchOrder(ctx context.Context, prepare Prepare) (task Task, err error) {
+	for firstFailure := (time.Time{}); ; {
+		var order *download
+		if s.store, err = s.openStore(ctx, s.job); err == nil {
+			order, err = s.store.download(ctx, orderName)
 		}
-		order, err := s.store.objects.Get(ctx, orderName)
-		if err != nil {
-			continue
-		}
-		reader := &stickyReader{Reader: order}
-		task, err := prepare(ctx, reader)
 		if err == nil {
-			_, _ = io.Copy(io.Discard, reader)
+			if task, err = prepare(ctx, order); order.failure == nil {
+				return task, err
+			}
+			err = order.failure
 		}
-		if _ = order.Close(); reader.err == nil || reader.err == io.EOF {
-			return task, err
+		if firstFailure = cmp.Or(firstFailure, time.Now()); !sleep(ctx, beat/4) || time.Since(firstFailure) > longestOutage {
+			return nil, fmt.Errorf("cannot fetch the job from %s: %w; check the server, and the network between", s.URL, err)
 		}
 	}
-	return nil, ctx.Err()
-}
-
-// stickyReader tells an order that could not be fetched from one that is refused.
-type stickyReader struct {
-	io.Reader
-	err error
-}
-
-func (r *stickyReader) Read(p []byte) (n int, _ error) {
-	if r.err == nil {
-		n, r.err = r.Reader.Read(p)
-	}
-	return n, r.err
 }
 
 // receive keeps a few parcels for the next trade.
@@ -200,6 +190,6 @@ func (s *stay) say(parcel []byte, change func(*report)) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if change(&s.said); s.nats.IsConnected() || s.said.Phase == saving && parcel != nil {
-		_ = s.nats.PublishMsg(s.said.message(s.job, parcel))
+		s.check(s.nats.PublishMsg(s.said.message(s.job, parcel)))
 	}
 }
