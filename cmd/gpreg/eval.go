@@ -82,9 +82,6 @@ func runEval(ctx context.Context, streams *streams, options *evalOptions) error 
 	if err != nil {
 		return err
 	}
-	if options.report != "" && (len(s.equations) > 1 || s.aim.Classes != nil) {
-		return usagef("--report plots the errors of one numeric target; leave it out, or choose one such target with --target")
-	}
 	verb := "Predicting"
 	if options.refit {
 		verb = "Fitting"

@@ -112,7 +112,7 @@ func (k *keeper) fitPage(data *training, m *model.Model, trace []run.Generation)
 		stopped: run.Stop(m.Stopped), seconds: m.Seconds, device: m.Device, math: m.Math, seed: m.Seed,
 		generations: m.Generations, evaluations: m.Evaluations,
 		dataHash: m.DataHash, settings: settings, warnings: warnings, readsStdin: m.Data == "-",
-	}))
+	}), false)
 	if page.Trace = trace; m.Stopped == string(run.Interrupt) {
 		page.Caveats = append(page.Caveats, "An interrupt hurries the final polish, so a repeat may give more or better formulas.")
 	}
@@ -135,29 +135,42 @@ func (k *keeper) evalPage(data *training, m *model.Model, options *evalOptions) 
 	for _, warning := range m.Warnings {
 		described.Warnings = append(described.Warnings, warning.Message)
 	}
-	page := newFitPage(data, m, described)
-	page.IsGiven = true
-	return page.HTML()
+	return newFitPage(data, m, described, true).HTML()
 }
 
 func hashFact(hash string) pages.Fact {
 	return pages.Fact{Name: "data hash", Value: fmt.Sprintf("%.23s…", hash)}
 }
 
-func newFitPage(data *training, m *model.Model, described pages.Run) pages.Fit {
-	features := slices.Clip(data.Features)
+func newFitPage(data *training, m *model.Model, described pages.Run, isGiven bool) *pages.Fit {
+	var parts []*pages.Fit
+	for i, part := range m.Parts() {
+		parts = append(parts, newPartPage(data, i, part))
+		parts[i].IsGiven = isGiven
+	}
+	page := parts[0]
+	if len(parts) > 1 {
+		page = &pages.Fit{Model: m, Parts: parts, IsGiven: isGiven}
+	}
+	page.Run, page.Notes = described, m.Notes
+	return page
+}
+
+// newPartPage pairs the model of equation i with its rows.
+func newPartPage(data *training, i int, m *model.Model) *pages.Fit {
+	rows := data.table(data.Data, i)
+	features := slices.Clip(rows.Features)
 	for group := range data.indicators {
-		indicator := make([]float64, len(data.Target))
-		for row, own := range data.Others[data.aim.Group] {
-			if int(own) == group {
+		indicator := make([]float64, len(rows.Target))
+		for row, own := range rows.Groups {
+			if own == group {
 				indicator[row] = 1
 			}
 		}
 		features = append(features, indicator)
 	}
-	described.Notes = m.Notes
-	return pages.Fit{
-		Run: described, Model: m, Features: features, Target: data.Target, Line: data.Line,
+	return &pages.Fit{
+		Model: m, Features: features, Target: rows.Target, Line: data.Line,
 		Meaning: func(v model.Variable) string {
 			for _, derived := range m.Reading.Derive {
 				if derived.Name == v.Column {

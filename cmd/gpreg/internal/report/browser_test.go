@@ -84,7 +84,7 @@ func TestBrowserShowsThePages(t *testing.T) {
 			faults = append(faults, e.ExceptionDetails.Text)
 		}
 	}))
-	for _, source := range []interface{ HTML() ([]byte, error) }{sampleFit(3000, 1), sampleTour()} {
+	for _, source := range []interface{ HTML() ([]byte, error) }{sampleFit(3000, 1), sampleClasses(), sampleTour()} {
 		page, plots := plotsOf(t, source)
 		path, grounds := filepath.Join(t.TempDir(), "report.html"), map[string]bool{}
 		check(t, os.WriteFile(path, []byte(page), 0o644))
@@ -101,11 +101,13 @@ func TestBrowserShowsThePages(t *testing.T) {
 					t.Errorf("%s: %q is not shown as text", where, text)
 				}
 			}
-			if grounds[seen.Ground], seen.Text = true, ""; seen.Overflow > 0 || seen.Intruders > 0 || seen.Plots != len(plots) || !seen.Stacked {
+			if grounds[seen.Ground], seen.Text = true, ""; seen.Overflow > 0 || seen.Intruders > 0 || seen.Plots != strings.Count(page, "<svg ") || !seen.Stacked {
 				t.Errorf("%s: got %+v, with %d plots to save", where, seen, len(plots))
 			}
 		}
-		checkSaving(t, ctx, plots["convergence"])
+		if plot, ok := plots["convergence"]; ok {
+			checkSaving(t, ctx, plot)
+		}
 		if len(grounds) != 2 {
 			t.Errorf("%T: light and dark give the backgrounds %v", source, grounds)
 		}

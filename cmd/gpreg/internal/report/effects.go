@@ -145,7 +145,11 @@ func (f *Fit) effectFigure(formula tree.Tree, index int) *figure {
 		}
 	}
 	e := newEffect(formula, f.Features, index, xs)
-	p := newPlot(smallWidth, smallHeight, x, spreadAxis(f.Model.Target, e.medians, e.lows, e.highs))
+	y := spreadAxis(f.outputName(), e.medians, e.lows, e.highs)
+	if f.Model.Class != "" {
+		y = linearAxis(f.outputName(), []float64{0, 1})
+	}
+	p := newPlot(smallWidth, smallHeight, x, y)
 	p.band(xs, e.lows, e.highs)
 	p.line(xs, e.medians, mainInk, 2)
 	if isDiscrete {

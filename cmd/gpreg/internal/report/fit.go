@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html/template"
 	"math"
-	"path/filepath"
 	"slices"
 
 	"github.com/gpreg/gpreg/formulas/model"
@@ -22,24 +21,28 @@ type Fit struct {
 	// IsGiven says that the user wrote the formula, so there was no search to show.
 	IsGiven bool
 
-	Features [][]float64 // by variable
-	Target   []float64
+	// Parts take the place of the rows, if the model is of several targets or classes.
+	Parts []*Fit
+
+	Features [][]float64                 // by variable
+	Target   []float64                   // for a class, 1 or 0
 	Line     func(row int) int           // in the file, or 0 if that is not known
 	Meaning  func(model.Variable) string // in words
 }
 
+// fitView is the part of a page on one target or class.
 type fitView struct {
 	*Fit
-	Kind, Title string
-	Equation    template.HTML
-	Facts       []Fact
-	Symbolic    template.HTML
-	Constants   []constantRow
-	Forms       []formRow
-	Rivals      []rivalRow
+	Label     string
+	Suffix    string // of its elements' ids, on a page with several
+	Equation  template.HTML
+	Facts     []Fact
+	Symbolic  template.HTML
+	Constants []constantRow
+	Forms     []formRow
+	Rivals    []rivalRow
 
 	Front     []frontRow
-	HasTest   bool
 	HasStrays bool
 	Progress  []*figure
 	Errors    errorsView
@@ -54,11 +57,11 @@ type fitView struct {
 const leastDigits = 4
 
 type frontRow struct {
-	Size                       int
-	RMSE, R2, TestRMSE, TestR2 string
-	KeptRMSE, Text             string
-	Math                       template.HTML
-	Chosen                     bool
+	Size   int
+	Errors []Fact
+	Text   string
+	Math   template.HTML
+	Chosen bool
 }
 
 type variableRow struct {
@@ -67,27 +70,27 @@ type variableRow struct {
 	Percent              int    // of the greatest rise
 }
 
-// HTML returns the page.
-func (f *Fit) HTML() ([]byte, error) {
+func (f *Fit) view() (*fitView, error) {
 	m := f.Model
 	best, err := m.Tree(m.Best)
 	if err != nil {
 		return nil, err
 	}
-	source, names := filepath.Base(m.Data), recipe.Names(m.Variables)
-	if m.Data == "-" {
-		source = "standard input"
-	}
+	names := recipe.Names(m.Variables)
 	v := &fitView{
-		Fit: f, Kind: "Symbolic regression", Title: shorten(m.Label(m.Target), 80) + " from " + source,
-		Equation: typesetter{names, max(m.Best.Digits, 6)}.equation(m.Label(m.Target), best), Facts: f.facts(),
-		Errors: f.errors(best), HasStrays: m.Best.KeptRMSE != nil,
+		Fit: f, Label: m.Label(m.Target), Facts: f.facts(), HasStrays: m.Best.KeptRMSE != nil,
+		Equation: typesetter{names, max(m.Best.Digits, 6)}.equation(m.Label(m.Target), best),
 	}
 	v.describeTrust()
-	v.describeVariables(best)
+	if m.Class != "" {
+		v.Errors = f.classErrors(best)
+		v.describeVariables(probability(best))
+	} else {
+		v.Errors = f.errors(best)
+		v.describeVariables(best)
+	}
 	if f.IsGiven {
-		v.Kind = "Evaluation"
-		return render("fit.html", v)
+		return v, nil
 	}
 	if err := v.describeRivals(); err != nil {
 		return nil, err
@@ -97,48 +100,74 @@ func (f *Fit) HTML() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		r := frontRow{
-			Size: formula.Size, RMSE: rounded(float64(formula.RMSE), 4), R2: showR2(float64(formula.R2)),
-			KeptRMSE: rounded(keptRMSE(formula), 4), Text: formula.Text, Chosen: formula.Text == m.Best.Text,
+		v.Front = append(v.Front, frontRow{
+			Size: formula.Size, Errors: v.frontErrors(formula), Text: formula.Text, Chosen: formula.Text == m.Best.Text,
 			Math: typesetter{names, max(formula.Digits, leastDigits)}.equation("", parsed),
-		}
-		if test := formula.Test; test != nil {
-			v.HasTest, r.TestRMSE, r.TestR2 = true, rounded(float64(test.RMSE), 4), showR2(float64(test.R2))
-		}
-		v.Front = append(v.Front, r)
+		})
 	}
-	v.Progress = []*figure{frontFigure(m, v.HasTest)}
-	if p := convergence(f.Trace, "RMSE", false, nil); p != nil {
+	v.Progress = []*figure{frontFigure(m)}
+	if p := convergence(f.Trace, "RMSE", false, nil); p != nil && m.Class == "" {
 		v.Progress = append(v.Progress, p.figure("convergence", "Convergence",
 			"The least error in the population, as the search estimates it before the final polish. "+
 				"It can lie far below the chosen formula’s, since a long formula also fits the noise."))
 	}
-	return render("fit.html", v)
+	return v, nil
+}
+
+func showScore(score *model.Score) string {
+	if score == nil {
+		return rounded(math.NaN(), 4)
+	}
+	return rounded(float64(*score), 4)
+}
+
+// errorFacts are the usual figures of a formula's errors on some rows.
+func (f *Fit) errorFacts(e model.Errors) []Fact {
+	if f.Model.Class != "" {
+		return []Fact{{"Loss", showScore(e.Loss)}, {"Accuracy", showScore(e.Accuracy)}, {"AUC", showScore(e.AUC)}}
+	}
+	return []Fact{{"RMSE", showScore(&e.RMSE)}, {"R²", showR2(float64(e.R2))}}
+}
+
+func (f *Fit) heldOutFacts(formula model.Formula) (facts []Fact) {
+	if formula.Test == nil {
+		return nil
+	}
+	for _, fact := range f.errorFacts(formula.Test.Errors) {
+		facts = append(facts, Fact{"Held-out " + fact.InSentence(), fact.Value})
+	}
+	return facts
+}
+
+func (v *fitView) frontErrors(formula model.Formula) []Fact {
+	facts := v.errorFacts(formula.Errors)
+	if v.HasStrays {
+		facts = append(facts, Fact{"Kept RMSE", rounded(keptRMSE(formula), 4)})
+	}
+	return append(facts, v.heldOutFacts(formula)...)
 }
 
 func (f *Fit) facts() []Fact {
 	best := f.Model.Best
-	facts := []Fact{
-		{"RMSE", rounded(float64(best.RMSE), 4)}, {"R²", showR2(float64(best.R2))},
-		{"Rows fitted", Count(f.Model.Rows)}, {"Size", Count(best.Size)},
+	facts := f.errorFacts(best.Errors)
+	if best.KeptRMSE != nil {
+		facts = append(facts, Fact{"Rows", Count(f.Model.Rows)},
+			Fact{"Kept RMSE", rounded(keptRMSE(best), 4)}, Fact{"Rows kept", Count(f.Model.Rows - len(f.strays()))})
+	} else {
+		facts = append(facts, Fact{"Rows fitted", Count(f.Model.Rows)})
 	}
+	if best.Test != nil {
+		facts = append(append(facts, f.heldOutFacts(best)...), Fact{"Rows held out", Count(best.Test.Rows)})
+	}
+	facts = append(facts, Fact{"Size", Count(best.Size)})
 	if t := f.Model.Trajectory; t != nil {
 		facts = append(facts, Fact{"Integrated RMSE", rounded(float64(t.RMSE), 4)}, Fact{"Follows for", rounded(t.Follows, 4) + " of " + rounded(t.Span, 4)})
 	}
-	if best.Loss != nil {
+	if best.Loss != nil && f.Model.Class == "" {
 		facts = append(facts, Fact{"Loss (" + shorten(cmp.Or(f.Model.Loss, "weighted"), 40) + ")", rounded(float64(*best.Loss), 4)})
 	}
 	if best.ReducedChi2 != nil {
 		facts = append(facts, Fact{"Reduced χ²", rounded(float64(*best.ReducedChi2), 4)})
-	}
-	if test := best.Test; test != nil {
-		facts = slices.Insert(facts, 3,
-			Fact{"Held-out RMSE", rounded(float64(test.RMSE), 4)}, Fact{"Held-out R²", showR2(float64(test.R2))}, Fact{"Rows held out", Count(test.Rows)})
-	}
-	if best.KeptRMSE != nil {
-		kept := f.Model.Rows - len(f.strays())
-		facts[2].Name = "Rows"
-		facts = slices.Insert(facts, 3, Fact{"Kept RMSE", rounded(keptRMSE(best), 4)}, Fact{"Rows kept", Count(kept)})
 	}
 	return facts
 }
@@ -154,32 +183,37 @@ func (f *Fit) strays() []int {
 // keptRMSE is over the rows that are not strays, which may be all of them.
 func keptRMSE(f model.Formula) float64 { return float64(*cmp.Or(f.KeptRMSE, &f.RMSE)) }
 
-func frontFigure(m *model.Model, hasTest bool) *figure {
+func frontFigure(m *model.Model) *figure {
+	measure, errorOf := "RMSE", func(e model.Errors) float64 { return float64(e.RMSE) }
+	if m.Class != "" {
+		measure, errorOf = "logistic loss", func(e model.Errors) float64 { return float64(*cmp.Or(e.Loss, new(model.Score(math.NaN())))) }
+	}
 	var sizes, errors, held []float64
 	for _, formula := range m.Front {
-		sizes, errors, held = append(sizes, float64(formula.Size)), append(errors, keptRMSE(formula)), append(held, math.NaN())
+		formula.RMSE = model.Score(keptRMSE(formula))
+		sizes, errors, held = append(sizes, float64(formula.Size)), append(errors, errorOf(formula.Errors)), append(held, math.NaN())
 		if formula.Test != nil {
-			held[len(held)-1] = float64(formula.Test.RMSE)
+			held[len(held)-1] = errorOf(formula.Test.Errors)
 		}
 	}
-	p := newPlot(plotWidth, plotHeight, linearAxis("size", sizes, []float64{0}).counting(), wideAxis("RMSE", 100, errors, held))
+	p := newPlot(plotWidth, plotHeight, linearAxis("size", sizes, []float64{0}).counting(), wideAxis(measure, 100, errors, held))
 	keys := []key{{mainInk, "fitted rows"}, {accentInk, "chosen"}}
 	if m.Best.KeptRMSE != nil {
 		keys[0] = key{mainInk, "kept rows"}
 	}
-	if hasTest {
+	if m.Best.Test != nil {
 		keys = slices.Insert(keys, 1, key{faintInk, "held-out rows"})
 		p.line(sizes, held, faintInk, 1.5)
 	}
 	p.legend(keys...)
 	p.line(sizes, errors, mainInk, 1.5)
 	for i, formula := range m.Front {
-		p.dot(sizes[i], held[i], 3, faintInk, fmt.Sprintf("size %d, held-out RMSE %s", formula.Size, rounded(held[i], 4)))
+		p.dot(sizes[i], held[i], 3, faintInk, fmt.Sprintf("size %d, held-out %s %s", formula.Size, measure, rounded(held[i], 4)))
 		radius, colour := 3.5, mainInk
 		if formula.Text == m.Best.Text {
 			radius, colour = 5.5, accentInk
 		}
-		p.dot(sizes[i], errors[i], radius, colour, fmt.Sprintf("size %d, RMSE %s", formula.Size, rounded(errors[i], 4)))
+		p.dot(sizes[i], errors[i], radius, colour, fmt.Sprintf("size %d, %s %s", formula.Size, measure, rounded(errors[i], 4)))
 	}
 	return p.figure("front", "Error against size", "Size counts variables, constants, operators and functions."+zeroRemark(p.y, errors))
 }

@@ -29,6 +29,14 @@ type Run struct {
 // Fact is a named figure or setting.
 type Fact struct{ Name, Value string }
 
+// InSentence returns the name without its capital, unless it is an abbreviation.
+func (f Fact) InSentence() string {
+	if strings.ToUpper(f.Name) == f.Name {
+		return f.Name
+	}
+	return strings.ToLower(f.Name[:1]) + f.Name[1:]
+}
+
 // render parses its templates only now, so that other commands do not pay for them.
 func render(name string, view any) ([]byte, error) {
 	templates, err := template.ParseFS(files, "page.html", "page.css", name)

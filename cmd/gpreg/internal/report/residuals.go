@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -16,14 +15,15 @@ type errorsView struct {
 	HasLines bool
 }
 
+const mostMissed = 8
+
 type missedRow struct {
 	Line, Actual, Predicted, Residual string
 	IsStray                           bool
 }
 
 func (f *Fit) errors(formula tree.Tree) errorsView {
-	predicted, residuals := make([]float64, len(f.Target)), make([]float64, len(f.Target))
-	rpn.Values(formula, f.Features, predicted)
+	predicted, residuals := f.values(formula), make([]float64, len(f.Target))
 	for i, actual := range f.Target {
 		residuals[i] = actual - predicted[i]
 	}
@@ -61,7 +61,7 @@ func (f *Fit) errors(formula tree.Tree) errorsView {
 		histogram(residuals),
 	}}
 	view.HasLines = f.Line(0) > 0
-	for _, i := range largest(residuals, 8) {
+	for _, i := range largest(residuals, mostMissed) {
 		view.Worst = append(view.Worst, missedRow{
 			Count(f.Line(i)), rounded(f.Target[i], 6), rounded(predicted[i], 6), rounded(residuals[i], 4), slices.Contains(strays, i),
 		})

@@ -1,0 +1,58 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// wholeView is the page of a model: what its formulas do together, and then each of them.
+type wholeView struct {
+	Run
+	Kind, Title string
+	Facts       []Fact // of several classes together
+	Confusion   *confusionView
+	Parts       []*fitView
+}
+
+// HTML returns the page.
+func (f *Fit) HTML() (_ []byte, err error) {
+	m, parts := f.Model, f.Parts
+	if parts == nil {
+		parts = []*Fit{f}
+	}
+	v := &wholeView{Run: f.Run, Kind: "Symbolic regression"}
+	if f.IsGiven {
+		v.Kind = "Evaluation"
+	}
+	var subjects []string
+	for i, part := range parts {
+		view, err := part.view()
+		if err != nil {
+			return nil, err
+		}
+		if len(parts) > 1 {
+			view.Suffix = fmt.Sprint("-", i+1)
+		}
+		v.Parts, subjects = append(v.Parts, view), append(subjects, view.Label)
+	}
+	if m.Classes != nil && len(parts) >= len(m.Classes)-1 {
+		if v.Confusion, err = confusion(m.Classes, parts); err != nil {
+			return nil, err
+		}
+		subjects = []string{m.Target}
+	}
+	if c := m.Classification; c != nil {
+		v.Facts = []Fact{{"Accuracy", showScore(&c.Accuracy)}, {"Mean AUC", showScore(&c.AUC)}, {"Rows", Count(m.Rows)}}
+		if c.Test != nil {
+			v.Facts = slices.Insert(v.Facts, 2, Fact{"Held-out accuracy", showScore(&c.Test.Accuracy)}, Fact{"Held-out mean AUC", showScore(&c.Test.AUC)})
+		}
+	}
+	source := filepath.Base(m.Data)
+	if m.Data == "-" {
+		source = "standard input"
+	}
+	v.Title = shorten(strings.Join(subjects, ", "), 80) + " from " + source
+	return render("fit.html", v)
+}
