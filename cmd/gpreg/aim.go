@@ -82,6 +82,8 @@ type equation struct {
 
 	noise           float64 // of a rate
 	independentRows int
+
+	own *training // if it is one of several targets, each of which has its own rows
 }
 
 // setEquations takes the target for classes if it holds words, if the loss is logistic or, if it may guess, if it holds only 0 and 1.
@@ -90,28 +92,32 @@ func (t *training) setEquations(targets []string, mayGuess bool) error {
 	if t.aim.Loss == gp.Losses()[0] {
 		t.aim.Loss, t.isSquared, mayGuess = "", mayGuess, false
 	}
-	isBinary := func() bool {
-		return !slices.ContainsFunc(t.Target, func(y float64) bool { return y != 0 && y != 1 }) && slices.Min(t.Target) < slices.Max(t.Target)
-	}
 	isLone := len(targets) == 1 && t.aim.Time == ""
+	mayGuess = mayGuess && t.aim.Loss == "" && t.aim.Sigma == "" && t.aim.Time == ""
+	isFlag := func(target string) bool { return (mayGuess || t.aim.Loss == logistic) && isBinary(t.Column(target)) }
 	switch words := t.Recipe.Levels[t.TargetName]; {
 	case t.aim.Classes != nil:
 	case len(words) > 0 && t.aim.Loss != "" && t.aim.Loss != logistic:
 		return fmt.Errorf("%s: the target %q holds classes, which only the logistic loss can fit; leave out --loss", t.fileName(), t.TargetName)
 	case len(words) > 0:
 		t.aim.Classes = words
-	case t.aim.Loss == logistic && !isLone:
-		return usagef("--loss logistic is for the classes of one target; name just that one, without --ode")
-	case t.aim.Loss == logistic:
+	case t.aim.Loss == logistic && !isLone && (t.aim.Time != "" || slices.ContainsFunc(targets, func(name string) bool { return !isFlag(name) })):
+		return usagef("--loss logistic is for the classes of one target, or for several of 0 and 1; name just those, without --ode")
+	case t.aim.Loss == logistic && isLone:
 		for _, value := range slices.Compact(slices.Sorted(slices.Values(t.Target))) {
 			t.aim.Classes = append(t.aim.Classes, number(value).String())
 		}
-	case mayGuess && isLone && t.aim.Loss == "" && t.aim.Sigma == "" && isBinary():
+	case isLone && isFlag(targets[0]):
 		t.aim.Classes = []string{"0", "1"}
 		t.Notes = append(t.Notes, "The target is only ever 0 or 1, so the formulas are log-odds; to fit the numbers themselves, pass --loss squared.")
 	default:
 		for _, target := range targets {
-			t.equations = append(t.equations, equation{target: target})
+			e := equation{target: target}
+			if isFlag(target) {
+				e.class = "1"
+				t.Notes = append(t.Notes, fmt.Sprintf("%.60q is only ever 0 or 1, so its formulas are log-odds; to fit the numbers themselves, pass --loss squared.", target))
+			}
+			t.equations = append(t.equations, e)
 		}
 		return nil
 	}
@@ -125,6 +131,12 @@ func (t *training) setEquations(targets []string, mayGuess bool) error {
 		}
 	}
 	return nil
+}
+
+// isBinary reports whether some values, apart from any that are missing, are both 0 and 1 and nothing else.
+func isBinary(values []float64) bool {
+	return slices.Contains(values, 0) && slices.Contains(values, 1) &&
+		!slices.ContainsFunc(values, func(y float64) bool { return y != 0 && y != 1 && y == y })
 }
 
 // isClass returns 1 for each of some rows that is of a class, and 0 for the others.
@@ -162,7 +174,7 @@ func (t *training) checkClasses(rows *recipe.Data, fileName string) error {
 func (t *training) table(rows *recipe.Data, i int) gp.Data {
 	e := t.equations[i]
 	data := gp.Data{
-		Features: rows.Features, Target: rows.Column(e.target), Names: recipe.Names(t.Variables),
+		Features: knownFeatures(rows), Target: rows.Column(e.target), Names: recipe.Names(t.Variables),
 		Loss: t.aim.Loss, Weights: rows.Others[t.aim.Weights], Sigmas: rows.Others[t.aim.Sigma], Groups: t.groupsOf(rows),
 		Units: t.unitsFor(e), Guesses: e.guesses, Noise: e.noise, IndependentRows: e.independentRows,
 	}
@@ -177,7 +189,7 @@ func (t *training) table(rows *recipe.Data, i int) gp.Data {
 
 func (t *training) tables() (tables []gp.Data) {
 	for i := range t.equations {
-		tables = append(tables, t.table(t.Data, i))
+		tables = append(tables, t.of(i).table(t.of(i).Data, i))
 	}
 	return tables
 }
@@ -199,17 +211,23 @@ func (t *training) dropWeightless(rows *recipe.Data) {
 	rows.Notes = append(rows.Notes, fmt.Sprintf("Left out for a weight of 0: %s.", plural(len(dropped.Target), "row")))
 }
 
-// checkCoverage finds a group or a class whose rows were all left out or held out.
-func (t *training) checkCoverage() error {
-	const remedy = "add rows, hold out fewer, or leave it out with --where"
+const coverageRemedy = "add rows, hold out fewer, or leave it out with --where"
+
+// checkGroups finds one whose rows were all left out or held out.
+func (t *training) checkGroups() error {
 	for i, group := range t.Recipe.Levels[t.aim.Group] {
 		if !slices.Contains(t.Others[t.aim.Group], float64(i)) {
-			return fmt.Errorf("%s: no row of the group %.40q is left to be fitted; %s", t.fileName(), group, remedy)
+			return fmt.Errorf("%s: no row of the group %.40q is left to be fitted; %s", t.fileName(), group, coverageRemedy)
 		}
 	}
+	return nil
+}
+
+// checkCoverage finds a class whose rows were all left out or held out.
+func (t *training) checkCoverage() error {
 	for _, class := range t.aim.Classes {
 		if !slices.Contains(t.isClass(t.Data, class), 1) {
-			return fmt.Errorf("%s: no row of the class %.40q is left to be fitted; %s", t.fileName(), class, remedy)
+			return fmt.Errorf("%s: no row of the class %.40q is left to be fitted; %s", t.fileName(), class, coverageRemedy)
 		}
 	}
 	return nil

@@ -107,6 +107,7 @@ func runEval(ctx context.Context, streams *streams, options *evalOptions) error 
 
 // evaluate scores or refits the formula for equation i.
 func (s *subject) evaluate(ctx context.Context, i int, options *evalOptions) (*model.Model, gp.Formula, error) {
+	s = s.of(i)
 	c, data := s.claims[i], s.table(s.Data, i)
 	data.Loss = cmp.Or(c.loss, data.Loss)
 	symbolic, _ := withValues(c.formula, len(s.Variables), s.fixed)

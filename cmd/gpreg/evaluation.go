@@ -38,11 +38,34 @@ func newEvaluation(m *model.Model) evaluation {
 func (e evaluation) report(width int) report {
 	records, tables := grid{nil}, []*table(nil)
 	for _, part := range e.Parts() {
-		own := scoreRecords(e.Model, part)
-		records, tables = append(records, own[1:]...), append(tables, scoreTable(part, width))
-		records[0] = own[0]
+		records, tables = records.join(scoreRecords(e.Model, part)), append(tables, scoreTable(part, width))
 	}
 	return report{document: e, records: records, table: stack(append(tables, overview(e.Model, width)...))}
+}
+
+// join adds the records of another grid, by the names of its columns, since not every target has the same figures.
+func (g grid) join(other grid) grid {
+	for i, name := range other[0] {
+		if slices.Contains(g[0], name) {
+			continue
+		}
+		at := 0
+		if i > 0 {
+			at = slices.Index(g[0], other[0][i-1]) + 1
+		}
+		for row := range g {
+			g[row] = slices.Insert(g[row], at, "")
+		}
+		g[0][at] = name
+	}
+	for _, cells := range other[1:] {
+		record := make([]string, len(g[0]))
+		for i, name := range other[0] {
+			record[slices.Index(g[0], name)] = cells[i]
+		}
+		g = append(g, record)
+	}
+	return g
 }
 
 // scoreRecords repeat the formula's figures for each tuned constant, so that a refit is still one table.

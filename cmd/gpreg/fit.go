@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -101,7 +102,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	if err != nil {
 		return usageError{err}
 	}
-	keeper, err := options.newKeeper(streams, streams.stat(options.data), streams.stat(options.validation.testFile))
+	keeper, err := options.newKeeper(streams)
 	if err != nil {
 		return err
 	}
@@ -135,8 +136,9 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	if err != nil {
 		return err
 	}
+	final := training
 	describe := func(results []*gp.Result) *model.Model {
-		m := newModel(ctx, training, results)
+		m := newModel(ctx, final, results)
 		for _, part := range m.Targets {
 			remote.describe(&part.Device, &part.Workers, new([]model.Warning))
 		}
@@ -164,8 +166,14 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		return keeper.explain(training.locate(err))
 	}
 
+	final, results = training.extend(ctx, results)
 	saved, result := describe(results), results[0]
-	keeper.page = func() ([]byte, error) { return keeper.fitPage(training, saved, result.Trace) }
+	for _, note := range final.Notes {
+		if !slices.Contains(training.Notes, note) {
+			options.notef(streams, "%s", note)
+		}
+	}
+	keeper.page = func() ([]byte, error) { return keeper.fitPage(final, saved, result.Trace) }
 	options.noteEnd(streams, run.Stop(saved.Stopped), saved.Generations, saved.Seconds, placeOf(saved.Device, saved.Workers), saved.Seed)
 	if options.bootstrap > 0 {
 		if keeper.output != nil { // so that a kill during the resamples loses only them
@@ -189,10 +197,13 @@ func (o *fitOptions) load(ctx context.Context, streams *streams) (*training, err
 		return nil, usagef("--bootstrap is for one formula, and there are %d to find; leave it out, or fit one target or two classes at a time", len(t.equations))
 	} else if (len(t.equations) > 1 || t.aim.Classes != nil) && o.report != "" {
 		return nil, usagef("--report plots the errors of one numeric target; leave it out, or fit one such target at a time")
-	} else if t.aim.Classes != nil && (o.rules.Positive || o.rules.Bounds != "") {
-		return nil, usagef("--positive and --bounds would bind the log-odds of %.60q, and its probabilities are from 0 to 1 already; leave them out", t.TargetName)
+	} else if at := slices.IndexFunc(t.equations, func(e equation) bool { return e.class != "" }); at >= 0 && (o.rules.Positive || o.rules.Bounds != "") {
+		return nil, usagef("--positive and --bounds would bind the log-odds of %.60q, and its probabilities are from 0 to 1 already; leave them out", t.equations[at].target)
 	}
 	if err := o.validation.holdOut(ctx, streams, t, o.seed); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(t.checkGroups(), t.narrow(func(_, _ int) bool { return true })); err != nil {
 		return nil, err
 	}
 	return t, cmp.Or(t.checkCoverage(), t.addGuesses(ctx, streams, o.guesses))

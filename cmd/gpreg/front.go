@@ -21,6 +21,7 @@ func newModel(ctx context.Context, data *training, results []*gp.Result) *model.
 	for i, result := range results {
 		settings := result.Settings
 		data.aim.Definitions, data.aim.Template = settings.Define, settings.Template // which a checkpoint may have given
+		data := data.of(i)
 		m := data.newPart(i, result.Warnings)
 		m.Engine, m.Device, m.Math, m.Seed, m.Settings = settings.Engine, settings.Device, settings.Math, settings.Seed, newFitSettings(settings)
 		m.Generations, m.Evaluations, m.Stopped, m.Broken, m.DataHash = result.Generations, result.Evaluations, string(result.Stopped), result.Broken, result.DataHash
@@ -118,10 +119,9 @@ func printFit(streams *streams, flags *formatFlags, m *model.Model) error {
 		lines.WriteString(part.Best.Text + "\n")
 		for _, f := range part.Front {
 			names, cells := moreCells(m, part, f)
-			records[0] = append([]string{"size", "rmse", "r2", "best", "formula"}, names...)
-			records = append(records, append([]string{
+			records = records.join(grid{append([]string{"size", "rmse", "r2", "best", "formula"}, names...), append([]string{
 				strconv.Itoa(f.Size), number(f.RMSE).String(), number(f.R2).String(), strconv.FormatBool(f.Text == part.Best.Text), f.Text,
-			}, cells...))
+			}, cells...)})
 		}
 		front, err := frontTable(part, streams.outWidth)
 		if err != nil {

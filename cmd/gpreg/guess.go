@@ -46,14 +46,14 @@ func (t *training) guessFrom(saved *model.Model) error {
 		}
 		part := saved.Parts()[at]
 		if part.Best.PerGroup != nil && t.constantsByGroup(part.Best) == "" {
-			t.Warnings = append(t.Warnings, model.Warning{Code: "guess_loses_groups", Message: fmt.Sprintf(
-				"the guess for %.60q is of other groups, so it brings only the constants of its first, as a start", t.label(i))})
+			t.warn("guess_loses_groups", fmt.Sprintf(
+				"the guess for %.60q is of other groups, so it brings only the constants of its first, as a start", t.label(i)))
 		}
 		for _, f := range append([]model.Formula{part.Best}, part.Front...) {
 			text, withGroups, err := t.respell(part, f)
 			if isBest := f.Text == part.Best.Text; isBest && err != nil {
 				return err
-			} else if err == nil && f.Size <= part.Best.Size && !slices.Contains(t.equations[i].guesses, withGroups) && (isBest || t.canCompute(text, part)) {
+			} else if err == nil && f.Size <= part.Best.Size && !slices.Contains(t.equations[i].guesses, withGroups) && (isBest || t.of(i).canCompute(text, part)) {
 				t.equations[i].guesses, isUsed = append(t.equations[i].guesses, withGroups), true
 			}
 		}
@@ -123,6 +123,6 @@ func (t *training) canCompute(text string, saved *model.Model) bool {
 	isForeign := func(node tree.Node) bool {
 		return node.Op.Arity() > 0 && !slices.ContainsFunc(best, func(known tree.Node) bool { return known.Op == node.Op })
 	}
-	_, err := gp.Evaluate(gp.Data{Features: t.Features, Target: t.Target}, gp.Formula{Tree: vocabulary.Definitions.Expand(written)})
+	_, err := gp.Evaluate(gp.Data{Features: knownFeatures(t.Data), Target: t.Target}, gp.Formula{Tree: vocabulary.Definitions.Expand(written)})
 	return err == nil && !slices.ContainsFunc(written, isForeign)
 }

@@ -17,7 +17,7 @@ import (
 // addNoise describes how the rows of equation i lie around a model's best formula, and warns of any that it leaves out.
 func (t *training) addNoise(i int, m *model.Model, tuned *gp.Refitted) {
 	const mostLines = 100
-	if t.held != nil {
+	if t.held != nil && len(t.held.Target) > 0 {
 		held := t.table(t.held, i)
 		held.Loss = m.Loss
 		tuned.Test(held)

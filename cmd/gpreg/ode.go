@@ -118,9 +118,17 @@ func (t *training) follow(ctx context.Context, best []gp.Formula) ([]*model.Traj
 		all[k] = &model.Trajectory{}
 	}
 	deviation := func(k int) float64 { return stat.PopStdDev(m.Columns[m.States[k]], nil) }
+	hasGap := func(row int) bool {
+		return slices.ContainsFunc(best, func(f gp.Formula) bool {
+			return slices.ContainsFunc(f.Tree, func(n tree.Node) bool {
+				return n.Op == tree.Var && int(n.Index) < len(t.Variables) && math.IsNaN(m.Columns[n.Index][row])
+			})
+		})
+	}
 	for _, rows := range m.trajectories {
-		if rows = rows[:min(len(rows), mostRows-count)]; len(rows) < 2 {
-			break
+		rows = slices.DeleteFunc(slices.Clone(rows[:min(len(rows), mostRows-count)]), hasGap)
+		if len(rows) < 2 {
+			continue
 		}
 		m.Rates, count = nil, count+len(rows)
 		for _, f := range best {

@@ -80,7 +80,7 @@ func (t *training) savedFormula(i int, f gp.Formula, groupNames []string, loss s
 		}
 	}
 	if saved.Units, _, _ = t.quantities(data, f, groupNames); t.held != nil {
-		held := t.table(t.held, i)
+		held := t.table(t.held.Having(nil, func(variable int) bool { return f.Tree.Uses(variable) > 0 }), i)
 		held.Loss = loss
 		scored, _ := gp.Evaluate(held, f) // whose figures are undefined if the formula is on some row
 		saved.Test = &model.HeldOut{Rows: len(held.Target), Errors: t.errorsOf(scored, len(held.Target))}
@@ -142,9 +142,11 @@ func (t *training) join(ctx context.Context, parts []*model.Model, best []gp.For
 	}
 	whole := *parts[0]
 	whole.Best, whole.Front, whole.Broken, whole.Trajectory, whole.Class, whole.DataHash = model.Formula{}, nil, nil, nil, "", ""
+	whole.Classes, whole.Notes = t.aim.Classes, t.Notes
 	whole.Noise, whole.Rivals, whole.NextSetting = nil, nil, nil
 	whole.Targets, whole.Warnings, whole.Evaluations, whole.Loss = parts, append([]model.Warning{}, t.Warnings...), 0, t.aim.Loss
 	for _, part := range parts {
+		whole.Rows = max(whole.Rows, part.Rows)
 		whole.Generations, whole.Evaluations = max(whole.Generations, part.Generations), whole.Evaluations+part.Evaluations
 		if endings := []string{"solved", "stagnation", "generations", "evaluations", "time", "interrupt"}; slices.Index(endings, part.Stopped) > slices.Index(endings, whole.Stopped) {
 			whole.Stopped = part.Stopped

@@ -56,14 +56,24 @@ func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject
 			return nil, err
 		}
 	}
-	if s.Data, err = recipe.Read(ctx, &reading, reader, s.equations[0].target, used, s.others()...); err != nil {
+	if s.Data, err = s.read(ctx, &reading, reader, used); err != nil {
 		return nil, err
 	}
 	s.Notes, s.UnitRow = append(s.Notes, notes...), map[string]string{}
 	for _, column := range reader.Columns() {
 		s.UnitRow[column] = ""
 	}
-	return s, s.prepare(nil, &o.aim, false)
+	if err := s.interpret(nil, &o.aim); err != nil {
+		return nil, err
+	}
+	return s, s.narrow(func(i, variable int) bool { return s.claims[i].formula.Uses(variable) > 0 })
+}
+
+// of is training.of for a subject.
+func (s *subject) of(i int) *subject {
+	own := *s
+	own.training = *s.training.of(i)
+	return &own
 }
 
 // levelsFor gives the target the model's classes, whatever its column is called. Groups that only part trajectories may be new ones.
@@ -86,7 +96,9 @@ func (o *evalOptions) checkForModel(saved *model.Model) error {
 		return usagef("a saved model makes its own variables; leave out --derive and --categories, or give its formula as text")
 	case o.columns.Group != "" || o.columns.Time != "" || o.aim.define != nil || o.constants.shared != nil:
 		return usagef("a saved model has its own --group, --shared, --ode and --define; leave them out, or give its formula as text")
-	case saved != nil && o.aim.loss != "" && (o.aim.loss == logistic) != (saved.Classes != nil):
+	case saved != nil && o.aim.loss != "" && slices.ContainsFunc(saved.Parts(), func(part *model.Model) bool {
+		return (o.aim.loss == logistic) != (part.Classes != nil)
+	}):
 		return usagef("--loss logistic is for a model of classes, which can have no other; leave out --loss")
 	}
 	return nil
@@ -102,7 +114,7 @@ func (s *subject) addClaims(saved *model.Model, formula model.Formula, reader *d
 		}
 		c, e := claim{loss: part.Loss, isSaved: true}, equation{class: part.Class}
 		c.infersNoise = part.Noise != nil && part.Noise.IsInferred
-		if _, lacks := reader.Find(part.Target); lacks != nil && part != saved && part.Classes == nil && !isDerived(part, part.Target) {
+		if _, lacks := reader.Find(part.Target); lacks != nil && part != saved && saved.Classes == nil && !isDerived(part, part.Target) {
 			return nil, fmt.Errorf("the data lacks one of the model's targets, so choose another with --target: %w", lacks)
 		}
 		if e.target, err = targetOf(part, reader, asked); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/units"
@@ -20,7 +21,12 @@ type training struct {
 	path string       // as it was given; messages use fileName
 	held *recipe.Data // nil if no rows are held out
 
+	testFile string                            // that the held rows came from, as messages call it
+	source   *training                         // the same with the rows that have gaps, once those are left out
+	uses     func(equation, variable int) bool // by which they were
+
 	aim        model.Aim
+	isSearch   bool
 	isSquared  bool // the user has asked a search for plain least squares, which aim does not name
 	equations  []equation
 	indicators []model.Variable // of the groups
@@ -34,47 +40,44 @@ func (f *columnFlags) load(ctx context.Context, streams *streams, path string, a
 	if err != nil {
 		return nil, err
 	}
-	t := &training{path: path, aim: model.Aim{Loss: aim.loss, Duties: survey.Duties, Definitions: aim.define}}
-	if t.Data, err = survey.Training(); err != nil {
+	t := &training{path: path, isSearch: true, aim: model.Aim{Loss: aim.loss, Duties: survey.Duties, Definitions: aim.define}}
+	if t.Data, err = survey.TrainingWithGaps(); err != nil {
 		return nil, err
 	}
 	if t.indicators, err = survey.GroupVariables(); err != nil {
 		return nil, err
 	}
-	return t, t.prepare(survey.TargetNames(), aim, true)
+	return t, t.interpret(survey.TargetNames(), aim)
 }
 
-// prepare works out what the targets' formulas stand for, and brings the rows into line with that.
-func (t *training) prepare(targets []string, aim *aimFlags, isSearch bool) error {
+// prepare makes the training of a formula that is given: it has the rows with all of its variables.
+func (t *training) prepare(targets []string, aim *aimFlags, _ bool) error {
+	if err := t.interpret(targets, aim); err != nil {
+		return err
+	}
+	return t.narrow(func(_, _ int) bool { return true })
+}
+
+// interpret works out what the targets' formulas stand for, and brings the rows into line with that.
+func (t *training) interpret(targets []string, aim *aimFlags) error {
 	if err := t.checkOperatorNames(); err != nil {
 		return err
 	}
 	if t.equations == nil {
-		if err := t.setEquations(targets, isSearch); err != nil {
+		if err := t.setEquations(targets, t.isSearch); err != nil {
 			return err
 		}
 	}
 	if err := t.checkSigma(); err != nil {
 		return err
 	}
-	if aim.isAsked || aim.isRefused || aim.dimensionlessConstants || isSearch {
+	if aim.isAsked || aim.isRefused || aim.dimensionlessConstants || t.isSearch {
 		if err := t.setUnits(&aim.unitFlags); err != nil {
 			return err
 		}
 	}
 	if t.dropWeightless(t.Data); t.aim.Time != "" {
-		if err := t.setRates(); err != nil {
-			return err
-		}
-	}
-	if err := t.checkClasses(t.Data, t.fileName()); err != nil {
-		return err
-	}
-	// Rows that will be held out must be sound too.
-	for _, data := range t.tables() {
-		if err := data.Validate(); err != nil {
-			return t.locate(err)
-		}
+		return t.setRates()
 	}
 	return nil
 }
@@ -100,15 +103,21 @@ func (t *training) checkSigma() error {
 	return nil
 }
 
-// others are the columns that a file needs besides the first target and the variables.
-func (t *training) others() []string {
-	columns := recipe.ColumnsOf(t.aim.Duties)
-	for _, e := range t.equations {
-		if e.target != t.equations[0].target {
-			columns = append(columns, e.target)
-		}
+// read returns the rows of a file that a recipe gives, with any gaps in the variables.
+func (t *training) read(ctx context.Context, r *recipe.Recipe, reader *datasets.Reader, variables []model.Variable) (*recipe.Data, error) {
+	targets, required := t.targets(), recipe.ColumnsOf(t.aim.Duties)
+	if t.aim.Time != "" {
+		targets, required = targets[:1], append(required, targets[1:]...)
 	}
-	return columns
+	return recipe.ReadWithGaps(ctx, r, reader, targets, variables, required)
+}
+
+// targets names each once, though classes have one between them.
+func (t *training) targets() (names []string) {
+	for _, e := range t.equations {
+		names = append(names, e.target)
+	}
+	return slices.Compact(names)
 }
 
 // notes say what was read, and what was assumed.
@@ -117,11 +126,11 @@ func (t *training) notes(verb string) []string {
 	for _, v := range t.Variables {
 		columns[v.Column] = true
 	}
-	var labels []string
+	labels, rows := []string(nil), 0
 	for i := range t.equations {
-		labels = append(labels, strconv.Quote(t.label(i)))
+		labels, rows = append(labels, strconv.Quote(t.label(i))), max(rows, len(t.of(i).Target))
 	}
-	notes := []string{fmt.Sprintf("%s %s from %s and %s.", verb, strings.Join(labels, ", "), plural(len(columns), "column"), plural(len(t.Target), "row"))}
+	notes := []string{fmt.Sprintf("%s %s from %s and %s.", verb, strings.Join(labels, ", "), plural(len(columns), "column"), plural(rows, "row"))}
 	const mostListed = 20
 	for _, v := range t.Variables {
 		if meaning := meaningOf(v); meaning != "" && len(notes) <= mostListed {

@@ -22,7 +22,9 @@ import (
 func (t *training) ranges() map[string][2]float64 {
 	ranges := map[string][2]float64{}
 	for j, v := range t.Variables {
-		ranges[v.Name] = [2]float64{slices.Min(t.Features[j]), slices.Max(t.Features[j])}
+		if spread := recipe.Describe(t.Features[j], nil); spread.Count > 0 {
+			ranges[v.Name] = [2]float64{spread.Min, spread.Max}
+		}
 	}
 	return ranges
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpreg/gpreg/formulas/model"
-	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 // validationFlags name rows that test a fit, and have no part in it.
@@ -60,9 +59,6 @@ func (f *validationFlags) holdOut(ctx context.Context, streams *streams, t *trai
 	case f.testFile != "":
 		err = f.readTest(ctx, streams, t)
 	}
-	if err == nil && t.held != nil {
-		t.Notes = append(t.Notes, fmt.Sprintf("Testing on %s, kept out of the search and the choice of the best.", plural(len(t.held.Target), "other row")))
-	}
 	return err
 }
 
@@ -74,24 +70,25 @@ func (f *validationFlags) readTest(ctx context.Context, streams *streams, t *tra
 		return fmt.Errorf("--test: %w", err)
 	}
 	defer closeData()
-	if t.held, err = recipe.Read(ctx, t.Recipe, reader, t.TargetName, t.Variables, t.others()...); err != nil {
+	if t.held, err = t.read(ctx, t.Recipe, reader, t.Variables); err != nil {
 		return fmt.Errorf("--test: %w", err)
 	}
+	t.testFile = reader.Name()
 	if t.dropWeightless(t.held); t.aim.Time != "" {
-		_, _, err = t.takeRates(t.held, reader.Name())
-	} else {
-		err = t.checkClasses(t.held, reader.Name())
+		if _, _, err = t.takeRates(t.held, t.testFile); err != nil {
+			return fmt.Errorf("--test: %w", err)
+		}
 	}
-	for i := 0; i < len(t.equations) && err == nil; i++ {
-		err = (&training{Data: t.held, path: reader.Name()}).locate(t.table(t.held, i).Validate())
-	}
-	if err != nil {
-		return fmt.Errorf("--test: %w", err)
-	}
-	for _, warning := range t.held.Warnings {
-		t.Warnings = append(t.Warnings, model.Warning{Code: "test_" + warning.Code, Message: "in " + reader.Name() + ", " + warning.Message})
-	}
+	t.Warnings = append(t.Warnings, t.aboutTest(t.held.Warnings)...)
 	return nil
+}
+
+// aboutTest marks warnings as those of the file of --test.
+func (t *training) aboutTest(warnings []model.Warning) (marked []model.Warning) {
+	for _, warning := range warnings {
+		marked = append(marked, model.Warning{Code: "test_" + warning.Code, Message: "in " + t.testFile + ", " + warning.Message})
+	}
+	return marked
 }
 
 // doubtTest warns of a best formula that does much worse on the held-out rows.
@@ -101,6 +98,8 @@ func doubtTest(m *model.Model) []model.Warning {
 	switch {
 	case test == nil:
 		return nil
+	case test.Rows == 0:
+		return []model.Warning{{Code: "undefined_test_rows", Message: "every held-out row lacks a variable of the best formula, so it has no test error; test on more rows"}}
 	case math.IsNaN(float64(test.RMSE)):
 		return []model.Warning{{Code: "undefined_test_rows", Message: "the best formula has no value on some held-out rows, so it has no test error; --pick a smaller one, or fit rows that cover them"}}
 	case best.Loss != nil || best.ReducedChi2 != nil || test.R2 > nearlyExact:

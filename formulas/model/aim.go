@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -51,19 +50,24 @@ func (m *Model) Parts() []*Model {
 // Part returns the model of a target or a class.
 func (m *Model) Part(name string) (*Model, error) {
 	for _, part := range m.Parts() {
-		if name == part.name() {
+		if name == m.nameOf(part) {
 			return part, nil
 		}
 	}
 	return nil, fmt.Errorf("the model has no target %.60q; choose from %s", name, m.partNames())
 }
 
-func (m *Model) name() string { return cmp.Or(m.Class, m.Target) }
+func (m *Model) nameOf(part *Model) string {
+	if m.Classes != nil {
+		return part.Class
+	}
+	return part.Target
+}
 
 func (m *Model) partNames() string {
 	var names []string
 	for _, part := range m.Parts() {
-		names = append(names, strconv.Quote(part.name()))
+		names = append(names, strconv.Quote(m.nameOf(part)))
 	}
 	return strings.Join(names, ", ")
 }
@@ -91,18 +95,21 @@ func (m *Model) Equations(formula Formula) (equations []Output, err error) {
 
 // Outputs turns the model's equations into what it predicts. Log-odds become probabilities, and those of several classes add up to 1.
 func (m *Model) Outputs(equations []Output) ([]Output, error) {
-	const steepest = 700 // beyond which the exponential overflows
 	outputs := slices.Clone(equations)
 	if m.Classes == nil {
 		if len(outputs) == 1 {
 			outputs[0].Name = "prediction"
 		}
+		for i, part := range m.Targets {
+			if part.Class != "" { // The probability of a 1 is the value that the target is expected to have.
+				outputs[i] = Output{part.Target, probability(equations[i].Tree)}
+			}
+		}
 		return outputs, nil
 	}
 	var total tree.Tree
 	for i, part := range m.Parts() {
-		odds := tree.Call(tree.Exp, tree.Call(tree.Min, tree.Call(tree.Neg, equations[i].Tree), tree.Constant(steepest)))
-		outputs[i] = Output{"p_" + part.Class, tree.Call(tree.Div, tree.Constant(1), tree.Call(tree.Add, tree.Constant(1), odds))}
+		outputs[i] = Output{"p_" + part.Class, probability(equations[i].Tree)}
 		if total = append(total, outputs[i].Tree...); i > 0 {
 			total = total.Push(tree.Add)
 		}
@@ -114,4 +121,10 @@ func (m *Model) Outputs(equations []Output) ([]Output, error) {
 		outputs[i].Tree = tree.Call(tree.Div, outputs[i].Tree, total)
 	}
 	return outputs, nil
+}
+
+func probability(logOdds tree.Tree) tree.Tree {
+	const steepest = 700 // beyond which the exponential overflows
+	odds := tree.Call(tree.Exp, tree.Call(tree.Min, tree.Call(tree.Neg, logOdds), tree.Constant(steepest)))
+	return tree.Call(tree.Div, tree.Constant(1), tree.Call(tree.Add, tree.Constant(1), odds))
 }

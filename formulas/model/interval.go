@@ -37,7 +37,7 @@ const step = 1e-4
 
 // NewInterval returns the prediction intervals that should hold a share of new measurements.
 func (m *Model) NewInterval(formula Formula, share float64) (*Interval, error) {
-	if m.Classes != nil {
+	if slices.ContainsFunc(m.Parts(), func(part *Model) bool { return part.Classes != nil }) {
 		return nil, errors.New("a new measurement is one of the classes, and lies in no interval; for the probability's, use --band")
 	}
 	return m.newInterval(formula, func(out *outputInterval, law *Scatter) error {

@@ -84,7 +84,7 @@ func (m *Model) check() error {
 		return errors.New("the formulas must be for each of the classes in order, or for the second of two")
 	}
 	for _, part := range m.Targets {
-		if part == nil || part.Targets != nil || !slices.Equal(part.Variables, m.Variables) || !slices.Equal(part.Classes, m.Classes) {
+		if part == nil || part.Targets != nil || !slices.Equal(part.Variables, m.Variables) || !m.allowsClassesOf(part) {
 			return errors.New("each of the targets must be a model for one, with the same variables and classes")
 		}
 		if err := part.check(); err != nil {
@@ -115,6 +115,11 @@ func (m *Model) check() error {
 		}
 	}
 	return nil
+}
+
+// allowsClassesOf is true of a part with the model's classes, and of one of several targets that is only ever 0 or 1.
+func (m *Model) allowsClassesOf(part *Model) bool {
+	return slices.Equal(part.Classes, m.Classes) || m.Classes == nil && slices.Equal(part.Classes, []string{"0", "1"})
 }
 
 // hasClassesInOrder matters since the likeliest class is named by its place.

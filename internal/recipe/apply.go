@@ -123,8 +123,14 @@ func (r *Recipe) originOf(column string) string {
 
 // Read returns the rows of a file that meet the recipe's condition, and have a target, every variable and any other columns.
 func Read(ctx context.Context, r *Recipe, reader *datasets.Reader, target string, variables []Variable, others ...string) (*Data, error) {
+	return complete(ReadWithGaps(ctx, r, reader, []string{target}, variables, others))
+}
+
+// ReadWithGaps is Read for rows that may lack variables, and all but one of the targets.
+func ReadWithGaps(ctx context.Context, r *Recipe, reader *datasets.Reader, targets []string, variables []Variable, others []string) (*Data, error) {
 	var needed []Variable
-	for _, name := range append([]string{target}, others...) {
+	target := targets[0]
+	for _, name := range slices.Concat(targets, others) {
 		needed = append(needed, Variable{Column: name, Origin: r.originOf(name)})
 	}
 	b, err := r.bind(reader, append(needed, variables...))
@@ -153,5 +159,5 @@ func Read(ctx context.Context, r *Recipe, reader *datasets.Reader, target string
 		return nil, err
 	}
 	rows.notes = append(Skipped(reader), rows.notes...)
-	return rows.take(target, variables, others)
+	return rows.take(targets, variables, others)
 }

@@ -111,20 +111,22 @@ func (d *Data) doubtCopies() {
 		mostRows  = 10_000
 		nearly    = 0.1 // of the target's deviation
 	)
-	if len(d.Target) < leastRows || len(d.Features) < 2 {
+	if len(d.Features) < 2 {
 		return
 	}
 	step := len(d.Target)/mostRows + 1
-	thin := func(values []float64) (few []float64) {
-		for i := 0; i < len(values); i += step {
-			few = append(few, values[i])
-		}
-		return few
-	}
-	target := thin(d.Target)
-	scale := stat.StdDev(target, nil) * math.Sqrt(float64(len(target)))
+	var feature, target []float64
 	for j, v := range d.Variables {
-		feature := thin(d.Features[j])
+		feature, target = feature[:0], target[:0]
+		for row := 0; row < len(d.Target); row += step {
+			if x, y := d.Features[j][row], d.Target[row]; x == x && y == y {
+				feature, target = append(feature, x), append(target, y)
+			}
+		}
+		if len(target) < leastRows {
+			continue
+		}
+		scale := stat.StdDev(target, nil) * math.Sqrt(float64(len(target)))
 		isDerived := slices.ContainsFunc(d.Recipe.Derive, func(other Derivation) bool { return other.Name == v.Column })
 		if !isDerived && (floats.Distance(feature, target, 2) < nearly*scale || math.Abs(stat.Correlation(feature, target, nil)) > 1-1e-7) {
 			d.Warnings = append(d.Warnings, Warning{"copies_target", fmt.Sprintf(

@@ -126,15 +126,55 @@ type frame struct {
 	columns map[string]*datasets.Column
 }
 
+// allValues is values for several variables. It matches a category's words once for all of its indicators that follow each other.
+func (r *Recipe) allValues(f frame, variables []Variable) [][]float64 {
+	all := make([][]float64, len(variables))
+	for j := 0; j < len(variables); {
+		v := variables[j]
+		if v.Level == "" {
+			all[j], j = r.values(f, v), j+1
+			continue
+		}
+		first := j
+		for j < len(variables) && variables[j].Column == v.Column && variables[j].Level != "" {
+			j++
+		}
+		copy(all[first:], r.indicators(f, variables[first:j]))
+	}
+	return all
+}
+
+// indicators returns some variables of one category. It writes no zeros, so that pages with nothing else take no memory.
+func (r *Recipe) indicators(f frame, variables []Variable) [][]float64 {
+	levels, all := r.Levels[variables[0].Column], make([][]float64, len(variables))
+	ofLevel := map[string][]float64{}
+	for j, v := range variables {
+		if ofLevel[v.Level] == nil {
+			ofLevel[v.Level] = make([]float64, f.rows)
+		}
+		all[j] = ofLevel[v.Level]
+	}
+	for row, place := range r.values(f, Variable{Column: variables[0].Column}) {
+		if math.IsNaN(place) {
+			for _, values := range all {
+				values[row] = place
+			}
+		} else if values := ofLevel[levels[int(place)]]; values != nil {
+			values[row] = 1
+		}
+	}
+	return all
+}
+
 // values returns a variable in each row. It may be the column's own memory. A nameless one of a category gives each word's place among the known ones.
 func (r *Recipe) values(f frame, v Variable) []float64 {
 	column := f.columns[v.Column]
-	if levels := r.Levels[v.Column]; v.Level != "" || len(levels) > 0 && v.Name == "" {
+	if levels := r.Levels[v.Column]; v.Level != "" {
+		return r.indicators(f, []Variable{v})[0]
+	} else if len(levels) > 0 && v.Name == "" {
 		return byLevel(column, func(word string) float64 {
-			if known, ok := matchLevel(levels, word); ok && v.Level == "" {
+			if known, ok := matchLevel(levels, word); ok {
 				return float64(slices.Index(levels, known))
-			} else if ok {
-				return truth(known == v.Level)
 			}
 			return math.NaN()
 		})

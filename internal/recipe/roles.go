@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,7 +36,11 @@ func (s *Survey) ChooseTarget() error {
 				s.fileName, t.Name, t.Levels[0], s.table.Line(max(row, 0)))
 		}
 		t.Role = Target
-		s.require(t.Name, t.Values)
+	}
+	targets, states := s.splitTargets()
+	s.requireAny(targets)
+	for _, state := range states {
+		s.require(state, s.columns[state].Values)
 	}
 	if err := s.requireDuties(); err != nil {
 		return err
@@ -45,6 +48,14 @@ func (s *Survey) ChooseTarget() error {
 		return s.noRowsError()
 	}
 	return nil
+}
+
+// splitTargets returns the targets of which a row needs one, and those that it needs besides, as it does every state.
+func (s *Survey) splitTargets() (targets, states []string) {
+	if targets = s.TargetNames(); s.Duties.Time != "" {
+		return targets[:1], targets[1:]
+	}
+	return targets, nil
 }
 
 func (s *Survey) guessStates() {
@@ -96,7 +107,10 @@ func (s *Survey) isErrorBar(f *Field) bool {
 }
 
 // Training chooses the target and the features, and then the rows, which are those that have them all.
-func (s *Survey) Training() (*Data, error) {
+func (s *Survey) Training() (*Data, error) { return complete(s.TrainingWithGaps()) }
+
+// TrainingWithGaps is Training for rows that may lack features, and all but one of the targets.
+func (s *Survey) TrainingWithGaps() (*Data, error) {
 	if err := s.ChooseTarget(); err != nil {
 		return nil, err
 	}
@@ -120,20 +134,38 @@ func (s *Survey) Training() (*Data, error) {
 		}
 	}
 	s.dropSparseColumns()
-	for _, f := range s.features() {
-		s.require(f.Name, f.Values)
+	if err := s.findCompleteRows(); err != nil {
+		return nil, err
 	}
 	for _, f := range s.features() {
-		if s.count > 0 && s.isConstant(f) {
+		if s.isConstant(f) {
 			f.Role, f.Reason = Unused, "constant"
 		}
 	}
 	s.noteUnused()
 	s.warnUnlisted()
-	if s.count == 0 {
-		return nil, s.noRowsError()
-	}
 	return s.takeFeatures()
+}
+
+func (s *Survey) findCompleteRows() error {
+	lost := s.losses
+	s.complete, lost.gaps = slices.Clone(s.kept), slices.Clone(lost.gaps)
+	for _, f := range s.features() {
+		lost.add(f.Name, dropMissing(s.complete, f.Values))
+	}
+	if !slices.Contains(s.complete, true) {
+		return lost.noRowsError()
+	}
+	return nil
+}
+
+// rowsOf marks the rows that decide a column's levels, and whether it is constant. A search sees only the complete
+// ones, and its formulas mean nothing for a word that it has not seen. Only a group can be added afterwards.
+func (s *Survey) rowsOf(f *Field) []bool {
+	if s.complete == nil || f.duty == "--group" {
+		return s.kept
+	}
+	return s.complete
 }
 
 func (f *Field) faultWithRemedies() error {
@@ -149,7 +181,7 @@ func hasFraction(x float64) bool { return x > math.Floor(x) }
 func (s *Survey) takeFeatures() (*Data, error) {
 	features := s.features()
 	if len(features) == 0 {
-		if s.count == 1 {
+		if len(marked(s.complete)) == 1 {
 			return nil, fmt.Errorf("%s: %w: one row is too few; add more", s.fileName, ErrNothingToFit)
 		}
 		return nil, fmt.Errorf("%s: %w: no column that varies is left to predict %q from; gpreg inspect shows why", s.fileName, ErrNothingToFit, s.Target.Name)
@@ -163,7 +195,7 @@ func (s *Survey) takeFeatures() (*Data, error) {
 	}
 	data, err := s.Take(variables)
 	if err == nil && s.heldGroup != nil {
-		data.groups = s.compact(s.heldGroup.Values)
+		data.groups = gather(s.heldGroup.Values, marked(s.kept))
 	}
 	return data, err
 }
@@ -228,46 +260,8 @@ func (s *Survey) whyUnused(f *Field, leaks bool) string {
 }
 
 func (s *Survey) isConstant(f *Field) bool {
-	spread := Describe(f.Values, s.kept)
+	spread := Describe(f.Values, s.rowsOf(f))
 	return spread.Count > 0 && spread.Min == spread.Max
-}
-
-// dropSparseColumns gives up the emptiest columns until at least half of the rows are complete.
-func (s *Survey) dropSparseColumns() {
-	var sparse []*Field
-	var gapsInRow []int32
-	missing, incomplete := map[*Field]int{}, 0
-	count := func(f *Field, step int32) {
-		if gapsInRow == nil {
-			gapsInRow = make([]int32, s.rows)
-		}
-		for row, value := range f.Values {
-			if value != value && s.kept[row] {
-				incomplete -= int(min(gapsInRow[row], 1))
-				gapsInRow[row] += step
-				incomplete += int(min(gapsInRow[row], 1))
-			}
-		}
-	}
-	for _, f := range s.features() {
-		if missing[f] = countMissing(f.Values, s.kept); missing[f] > 0 && !f.isListed && f.Formula == "" {
-			sparse = append(sparse, f)
-			count(f, 1)
-		}
-	}
-	slices.SortStableFunc(sparse, func(a, b *Field) int { return cmp.Compare(missing[b], missing[a]) })
-	var dropped []string
-	for _, f := range sparse {
-		if 2*incomplete <= s.count {
-			break
-		}
-		f.Role, f.Reason = Unused, gappy
-		count(f, -1)
-		dropped = append(dropped, fmt.Sprintf("%.60q (%d of %d rows)", f.Name, missing[f], s.count))
-	}
-	if dropped != nil {
-		s.warnf("columns_dropped", "most rows would be lost to missing values, so these columns are left out: %s; to use one, list it in --features", list(dropped))
-	}
 }
 
 func (s *Survey) noteUnused() {

@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -15,7 +14,7 @@ type Warning struct {
 	Message string `json:"message"`
 }
 
-// Data is complete rows, ready to be fitted or scored.
+// Data is rows to fit or to score. A variable, or one of several targets, may be NaN in some, which Having leaves out.
 type Data struct {
 	Recipe     *Recipe
 	TargetName string
@@ -30,21 +29,20 @@ type Data struct {
 	Notes    []string
 	Warnings []Warning
 
-	table  *datasets.Table
-	kept   []bool
-	groups []float64 // of the rows, if the choice named a column for them
+	losses
+	offered int             // the rows that met the condition
+	gappy   map[string]bool // by column of the variables
+	table   *datasets.Table
+	rows    []int     // in the table, or nil if it has no others
+	groups  []float64 // of the rows, if the choice named a column for them
 }
 
 // Line returns the line of the file on which a row starts.
 func (d *Data) Line(row int) int {
-	for original, isKept := range d.kept {
-		if isKept {
-			if row--; row < 0 {
-				return d.table.Line(original)
-			}
-		}
+	if d.rows != nil {
+		row = d.rows[row]
 	}
-	return 0
+	return d.table.Line(row)
 }
 
 // Column returns the target or one of the others, or nil.
@@ -57,65 +55,55 @@ func (d *Data) Column(name string) []float64 {
 
 // Part moves some rows out of d, and returns them.
 func (d *Data) Part(isMoved func(row int) bool) *Data {
-	count := 0
+	var kept, gone []int
 	for row := range d.Target {
-		count += int(truth(isMoved(row)))
-	}
-	part := func(values []float64) (kept, moved []float64) {
-		if values != nil {
-			kept, moved = make([]float64, 0, len(values)-count), make([]float64, 0, count)
+		if isMoved(row) {
+			gone = append(gone, row)
+		} else {
+			kept = append(kept, row)
 		}
-		for row, value := range values {
-			if isMoved(row) {
-				moved = append(moved, value)
-			} else {
-				kept = append(kept, value)
-			}
-		}
-		return kept, moved
 	}
-	moved := &Data{Recipe: d.Recipe, TargetName: d.TargetName, Variables: d.Variables, Features: slices.Clone(d.Features), Others: map[string][]float64{}}
+	part := func(values []float64) (_, _ []float64) { return gather(values, kept), gather(values, gone) }
+	moved := &Data{Recipe: d.Recipe, TargetName: d.TargetName, Variables: d.Variables, Others: map[string][]float64{}, table: d.table}
+	moved.Features, moved.rows = make([][]float64, len(d.Features)), d.tableRows(gone)
+	d.table.Columns = nil // which would keep the whole file in memory
 	d.Target, moved.Target = part(d.Target)
-	d.groups, _ = part(d.groups)
+	d.groups, d.rows = gather(d.groups, kept), d.tableRows(kept)
 	for j, values := range d.Features {
 		d.Features[j], moved.Features[j] = part(values)
 	}
 	for name, values := range d.Others {
 		d.Others[name], moved.Others[name] = part(values)
 	}
-	row := 0
-	for original, isKept := range d.kept {
-		if isKept {
-			d.kept[original], row = !isMoved(row), row+1
-		}
-	}
-	d.table.Columns = nil // which would keep the whole file in memory
+	d.findGaps()
+	moved.findGaps()
 	return moved
+}
+
+// tableRows returns the places of some rows in the table.
+func (d *Data) tableRows(rows []int) []int {
+	if d.rows == nil {
+		return rows
+	}
+	return gather(d.rows, rows)
 }
 
 // selection is the rows of a file that are still in use.
 type selection struct {
 	*program
 	frame
-	fileName string
-	table    *datasets.Table
-	kept     []bool
-	count    int
+	losses
+	table *datasets.Table
+	kept  []bool
+	count int
 
 	notes    []string
 	warnings []Warning
-	gaps     []gap
-}
-
-// gap is how many rows went for want of one column.
-type gap struct {
-	column string
-	rows   int
-	word   string // one that the recipe does not know, if that is the cause
 }
 
 func (p *program) newSelection(fileName string, table *datasets.Table, f frame) (*selection, error) {
-	s := &selection{program: p, frame: f, fileName: fileName, table: table, kept: slices.Repeat([]bool{true}, f.rows), count: f.rows}
+	s := &selection{program: p, frame: f, table: table, kept: slices.Repeat([]bool{true}, f.rows), count: f.rows}
+	s.losses = losses{fileName: fileName, unseen: map[string]string{}}
 	if p.where == nil {
 		return s, nil
 	}
@@ -151,76 +139,73 @@ func countMissing(values []float64, kept []bool) (count int) {
 
 // require drops the rows in which a column has no value.
 func (s *selection) require(column string, values []float64) {
-	g, cells := gap{column: column}, s.columns[column]
-	for row, value := range values {
-		if !math.IsNaN(value) || !s.kept[row] {
-			continue
-		}
-		s.kept[row], s.count, g.rows = false, s.count-1, g.rows+1
-		if g.word == "" && cells != nil && cells.Levels != nil && cells.Values[row] < float64(len(cells.Levels)) {
-			g.word = cells.Levels[int(cells.Values[row])]
-		}
-	}
-	if g.rows > 0 {
-		s.gaps = append(s.gaps, g)
-	}
+	lost := dropMissing(s.kept, values)
+	s.add(column, lost)
+	s.count -= lost
 }
 
-func (s *selection) take(target string, variables []Variable, others []string) (*Data, error) {
-	d := &Data{Recipe: s.Recipe, TargetName: target, Variables: variables, Others: map[string][]float64{}, table: s.table, kept: s.kept}
-	d.Target = s.values(s.frame, Variable{Column: target})
-	s.require(target, d.Target)
-	for _, name := range others {
-		d.Others[name] = s.values(s.frame, Variable{Column: name})
-		s.require(name, d.Others[name])
+// requireAny drops the rows that have none of some targets.
+func (s *selection) requireAny(targets []string) {
+	merged := slices.Clone(s.columns[targets[0]].Values)
+	for _, target := range targets[1:] {
+		for row, value := range s.columns[target].Values {
+			if value == value {
+				merged[row] = value
+			}
+		}
 	}
-	for _, v := range variables {
-		d.Features = append(d.Features, s.values(s.frame, v))
-		s.require(v.Column, d.Features[len(d.Features)-1])
+	s.require(targets[0], merged)
+}
+
+// read returns some variables in every row, and remembers any word that the recipe does not know.
+func (s *selection) read(variables ...Variable) [][]float64 {
+	all := s.allValues(s.frame, variables)
+	for j, v := range variables {
+		cells := s.columns[v.Column]
+		if cells.Levels == nil || j > 0 && variables[j-1].Column == v.Column {
+			continue
+		}
+		for row, level := range cells.Values {
+			if s.kept[row] && math.IsNaN(all[j][row]) && level < float64(len(cells.Levels)) {
+				s.unseen[v.Column] = cells.Levels[int(level)]
+				break
+			}
+		}
+	}
+	return all
+}
+
+// take returns the rows that have one of the targets, and all of the required columns.
+func (s *selection) take(targets []string, variables []Variable, required []string) (*Data, error) {
+	d := &Data{Recipe: s.Recipe, TargetName: targets[0], Variables: variables, Others: map[string][]float64{}, table: s.table}
+	for _, name := range slices.Concat(targets, required) {
+		d.Others[name] = s.read(Variable{Column: name})[0]
+	}
+	if len(targets) > 1 {
+		s.requireAny(targets)
+	} else {
+		s.require(d.TargetName, d.Others[d.TargetName])
+	}
+	for _, name := range required {
+		s.require(name, d.Others[name])
 	}
 	if s.count == 0 {
 		return nil, s.noRowsError()
 	}
-	if lost, why := s.describeGaps(); lost > 0 {
-		s.warnf("rows_dropped", "%d of %d rows are left out for a missing value: %s", lost, lost+s.count, why)
+	d.Target, d.Features = d.Others[d.TargetName], s.read(variables...)
+	delete(d.Others, d.TargetName)
+	if s.count < s.rows {
+		d.rows = marked(s.kept)
+		d.Target = gather(d.Target, d.rows)
+		for j, values := range d.Features {
+			d.Features[j] = gather(values, d.rows)
+		}
+		for name, values := range d.Others {
+			d.Others[name] = gather(values, d.rows)
+		}
 	}
-	d.Target = s.compact(d.Target)
-	for j, values := range d.Features {
-		d.Features[j] = s.compact(values)
-	}
-	for name, values := range d.Others {
-		d.Others[name] = s.compact(values)
-	}
-	d.Notes, d.Warnings = s.notes, s.warnings
+	lost, _ := s.describe()
+	d.Notes, d.Warnings, d.losses, d.offered = s.notes, s.warnings, s.losses, s.count+lost
+	d.findGaps()
 	return d, nil
-}
-
-func (s *selection) noRowsError() error {
-	_, why := s.describeGaps()
-	return fmt.Errorf("%s: every row has a missing value (%s); fill them in, or use other columns", s.fileName, why)
-}
-
-func (s *selection) describeGaps() (lost int, why string) {
-	var causes []string
-	for _, g := range slices.SortedStableFunc(slices.Values(s.gaps), func(a, b gap) int { return cmp.Compare(b.rows, a.rows) }) {
-		cause := fmt.Sprintf("%d in %.60q", g.rows, g.column)
-		if g.word != "" {
-			cause += fmt.Sprintf(", where the model has not seen %.40q", g.word)
-		}
-		lost, causes = lost+g.rows, append(causes, cause)
-	}
-	return lost, list(causes)
-}
-
-func (s *selection) compact(values []float64) []float64 {
-	if s.count == len(values) {
-		return values
-	}
-	kept := make([]float64, 0, s.count)
-	for row, value := range values {
-		if s.kept[row] {
-			kept = append(kept, value)
-		}
-	}
-	return kept
 }

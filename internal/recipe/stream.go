@@ -79,10 +79,7 @@ func ambiguityOf(table *datasets.Table) error {
 
 func (b *binding) newBatch(table *datasets.Table, variables []Variable) *Batch {
 	batch, f := &Batch{Rows: table.Rows, Kept: table.Columns[len(b.columns):], binding: b, table: table}, b.frame(table)
-	for _, v := range variables {
-		batch.Values = append(batch.Values, b.values(f, v))
-	}
-	if b.where != nil {
+	if batch.Values = b.allValues(f, variables); b.where != nil {
 		for _, meets := range b.compute(f, b.where) {
 			batch.Outside += int(truth(meets == 0))
 		}

@@ -34,6 +34,7 @@ type Survey struct {
 	Duties Duties
 
 	targets   []*Field
+	complete  []bool // the rows that have every feature, once those are chosen
 	heldGroup *Field
 	reader    *datasets.Reader
 	choice    Choice

@@ -68,9 +68,9 @@ func (s *Survey) nameIndicators(variables []Variable) {
 var signWords = strings.NewReplacer("+", " plus ", "<", " under ", ">", " over ")
 
 func (s *Survey) levelsInUse(f *Field) (levels []string) {
-	isUsed := make([]bool, len(f.Levels))
+	isUsed, kept := make([]bool, len(f.Levels)), s.rowsOf(f)
 	for row, level := range f.Values {
-		if s.kept[row] && level < float64(len(isUsed)) && !isUsed[int(level)] {
+		if kept[row] && level < float64(len(isUsed)) && !isUsed[int(level)] {
 			isUsed[int(level)], levels = true, append(levels, f.Levels[int(level)])
 		}
 	}
@@ -83,9 +83,9 @@ func (s *Survey) mayPredict(f *Field) bool {
 	return (!f.isTarget || s.Duties.Time != "") && (f.duty == "" || f.duty == "--ode")
 }
 
-// Take returns the rows that have the targets, the duties and all of some variables.
+// Take returns some variables, in the rows that have a target and the duties.
 func (s *Survey) Take(variables []Variable) (*Data, error) {
-	isUsed, others := map[string]bool{}, append(s.TargetNames()[1:], ColumnsOf(s.Duties)...)
+	isUsed := map[string]bool{}
 	for _, name := range append(s.TargetNames(), s.Duties.Group) {
 		isUsed[name] = true
 	}
@@ -103,7 +103,8 @@ func (s *Survey) Take(variables []Variable) (*Data, error) {
 	}
 	s.doubtValues(used)
 	s.doubtHeader(used)
-	d, err := s.take(s.Target.Name, variables, others)
+	targets, states := s.splitTargets()
+	d, err := s.take(targets, variables, append(states, ColumnsOf(s.Duties)...))
 	if err != nil {
 		return nil, err
 	}
