@@ -2,9 +2,12 @@ package datasets
 
 import (
 	"cmp"
+	"math"
 	"runtime/debug"
 	"slices"
 	"strings"
+
+	"github.com/gpreg/gpreg/datasets/internal/unpack"
 )
 
 // maxLevels bounds the memory of a column of free text.
@@ -12,8 +15,15 @@ const maxLevels = 1 << 16
 
 // block is the rows of a chunk, or of several.
 type block struct {
-	lines   lines
-	columns []cells
+	lines     lines
+	columns   []cells
+	wordBytes int // that append has kept
+
+	// These are for a block of one chunk.
+	chunk    chunk
+	fillers  []int
+	labelled []labelled
+	remarkable
 }
 
 func (r *Reader) newBlock(requests []Request) *block {
@@ -21,9 +31,7 @@ func (r *Reader) newBlock(requests []Request) *block {
 	for i, request := range requests {
 		c := &b.columns[i]
 		c.reader, c.Request, c.spelling = r, request, r.spellings[request.Column]
-		if c.kind = cmp.Or(request.Kind, c.kind); c.kind == Date {
-			c.calendar = newCalendar(cmp.Or(c.dates, DayFirst))
-		}
+		c.kind = cmp.Or(request.Kind, c.kind)
 	}
 	return b
 }
@@ -34,12 +42,40 @@ func (b *block) reserve(rows int) {
 	}
 }
 
-func (b *block) add(row []string, line int) {
-	b.lines.add(line)
+func (b *block) add(row *record) {
+	b.lines.add(row.line)
 	for i := range b.columns {
 		c := &b.columns[i]
-		c.values = append(c.values, c.read(row[c.Column], line))
+		if value := row.valueAt(c.Column); value.Type == unpack.Text {
+			c.values = append(c.values, c.read(row.cells[c.Column], row.line))
+		} else {
+			c.values = append(c.values, c.readTyped(value, row.cells[c.Column], row.line))
+		}
 	}
+}
+
+func (b *block) addFiller(line int) {
+	b.fillers = append(b.fillers, b.lines.rows)
+	b.lines.add(line)
+	for i := range b.columns {
+		b.columns[i].values = append(b.columns[i].values, math.NaN())
+	}
+}
+
+// bytes returns about how much memory the block takes, once it has at least so many rows.
+func (b *block) bytes(rows int64) float64 {
+	const cellBytes, jumpBytes = 8, 16
+	return float64(max(rows, int64(b.lines.rows)))*float64(len(b.columns))*cellBytes + float64(len(b.lines.jumps)*jumpBytes+b.wordBytes)
+}
+
+// unsavedFault is for batches, in which any other cell that cannot be read is only a gap.
+func (b *block) unsavedFault() error {
+	for i := range b.columns {
+		if c := &b.columns[i]; c.unsaved != nil {
+			return c.fault()
+		}
+	}
+	return nil
 }
 
 // append takes over the rows of the next block.
@@ -53,6 +89,7 @@ func (b *block) append(next *block) {
 				renumbered[k] = number
 			} else if renumbered[k] = maxLevels; len(c.words) < maxLevels {
 				renumbered[k] = c.numberOf(strings.Clone(word)) // which frees its chunk
+				b.wordBytes += len(word)
 			}
 		}
 		for row := 0; row < len(more.values) && len(renumbered) > 0; row++ {
@@ -61,7 +98,7 @@ func (b *block) append(next *block) {
 			}
 		}
 		c.parts, c.wordCells, c.hasPercent = append(c.parts, more.values), c.wordCells+more.wordCells, c.hasPercent || more.hasPercent
-		c.firstWord, c.ambiguous = cmp.Or(c.firstWord, more.firstWord), cmp.Or(c.ambiguous, more.ambiguous)
+		c.firstWord, c.findings = cmp.Or(c.firstWord, more.firstWord), more.findings
 	}
 }
 
@@ -79,9 +116,9 @@ func (b *block) join() {
 }
 
 func (b *block) table() *Table {
-	t := &Table{Rows: b.lines.rows, lines: b.lines}
+	t := &Table{Rows: b.lines.rows, Columns: make([]Column, len(b.columns)), Fillers: b.fillers, lines: b.lines}
 	for i := range b.columns {
-		t.Columns = append(t.Columns, b.columns[i].column())
+		t.Columns[i] = b.columns[i].column()
 	}
 	return t
 }

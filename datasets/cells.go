@@ -1,17 +1,15 @@
 package datasets
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/gpreg/gpreg/datasets/internal/unpack"
 	"github.com/gpreg/gpreg/internal/shell"
 )
-
-// ErrAmbiguous matches the fault of a column whose cells can be read in two ways.
-var ErrAmbiguous = errors.New("is ambiguous")
 
 // cells is a column as it is read. A word is kept as a NaN that carries its number, so that
 // a column can wait until its last row to be known for numbers or for text.
@@ -19,7 +17,7 @@ type cells struct {
 	reader *Reader
 	Request
 	spelling
-	calendar *calendar
+	calendars [2]*calendar // by order
 
 	parts  [][]float64 // of earlier blocks
 	values []float64
@@ -29,13 +27,32 @@ type cells struct {
 	wordCells  int
 	hasPercent bool
 
-	firstWord, ambiguous *cellAt
+	firstWord *cellAt
+	findings
+}
+
+// findings are the cells that bear on a whole column, in whichever block they lie.
+type findings struct {
+	ambiguity
+	shortYear *cellAt // whose century is in doubt
+	unsaved   *cellAt // a formula with no value
+}
+
+func (f *findings) extend(next findings) {
+	f.ambiguity.extend(next.ambiguity)
+	f.shortYear, f.unsaved = cmp.Or(f.shortYear, next.shortYear), cmp.Or(f.unsaved, next.unsaved)
 }
 
 // cellAt is a cell that a message may quote.
 type cellAt struct {
 	line int
 	text string
+}
+
+func keepFirst(first **cellAt, cell string, line int) {
+	if *first == nil {
+		*first = &cellAt{line, strings.Clone(cell)}
+	}
 }
 
 const (
@@ -50,6 +67,25 @@ func unbox(value float64) (word int, ok bool) {
 	return int(uint32(bits)), bits>>32 == (quietNaN|wordBit)>>32
 }
 
+// readTyped takes a number or a date as the file has it. Its spelling serves only as a word.
+func (c *cells) readTyped(value unpack.Value, cell string, line int) float64 {
+	isTime := value.Type == unpack.Clock || value.Type == unpack.Elapsed
+	switch {
+	case value.Type == unpack.Unsaved:
+		keepFirst(&c.unsaved, cell, line)
+		return math.NaN()
+	case c.kind == Text, c.kind == Category && value.Type != unpack.Failed:
+		return c.read(cell, line)
+	case value.Type == unpack.Failed, slices.Contains(c.reader.options.Missing, cell):
+		return math.NaN()
+	case c.kind == Number && value.Type == unpack.Number && c.reader.isSentinel(cell, value.Number):
+		return math.NaN()
+	case isTime, c.kind == Number && value.Type == unpack.Number, c.kind == Date && value.Type == unpack.Date:
+		return value.Number
+	}
+	return c.addWord(cell, line)
+}
+
 func (c *cells) read(cell string, line int) float64 {
 	switch c.kind {
 	case Number:
@@ -60,11 +96,10 @@ func (c *cells) read(cell string, line int) float64 {
 			return value
 		}
 	case Date:
-		if value, ok := c.calendar.read(cell); ok && !slices.Contains(c.reader.options.Missing, cell) {
-			if c.dates == "" && c.calendar.couldSwap(value) {
-				c.doubt(cell, line)
+		if !slices.Contains(c.reader.options.Missing, cell) {
+			if value, ok := c.readDate(cell, line); ok {
+				return value
 			}
-			return value
 		}
 	}
 	// Among words, "none" is one more.
@@ -73,44 +108,13 @@ func (c *cells) read(cell string, line int) float64 {
 	if !isLevel && c.reader.isMissing(cell) {
 		return math.NaN()
 	}
-	if c.wordCells++; c.firstWord == nil {
-		c.firstWord = &cellAt{line, strings.Clone(cell)}
-	}
+	return c.addWord(cell, line)
+}
+
+func (c *cells) addWord(cell string, line int) float64 {
+	c.wordCells++
+	keepFirst(&c.firstWord, cell, line)
 	return box(c.numberOf(cell))
-}
-
-func (c *cells) readNumber(cell string, line int) (float64, bool) {
-	// The numbers of a workbook have points, whatever its text has.
-	if c.mark == ',' && c.reader.source.Format != "text" && !strings.Contains(cell, ",") {
-		return readNumber(cell, '.')
-	}
-	if c.mark != 0 {
-		return readNumber(cell, c.mark)
-	}
-	pointed, isPointed := readNumber(cell, '.')
-	hasComma := strings.Contains(cell, ",")
-	if !hasComma && !strings.Contains(cell, ".") {
-		return pointed, isPointed
-	}
-	other, isOther := readNumber(cell, ',')
-	switch separator, usual := c.reader.shape.separator, c.reader.options.UsualDecimal; {
-	case !isOther:
-		return pointed, isPointed
-	case !isPointed, usual == "," && (separator != ',' || hasComma):
-		return other, true
-	// Semicolons go with decimal commas, so there a comma is in doubt even if points are usual.
-	case usual == "" && (separator == ';' || hasComma), separator == ';' && hasComma:
-		if !c.reader.isSentinel(cell, pointed) {
-			c.doubt(cell, line)
-		}
-	}
-	return pointed, true
-}
-
-func (c *cells) doubt(cell string, line int) {
-	if c.ambiguous == nil {
-		c.ambiguous = &cellAt{line, strings.Clone(cell)}
-	}
 }
 
 func (c *cells) numberOf(word string) int {
@@ -128,6 +132,7 @@ func (c *cells) numberOf(word string) int {
 func (c *cells) column() Column {
 	r := c.reader
 	column := Column{Name: r.names[c.Column], Unit: r.units[c.Column], Kind: c.kind, Values: c.values, IsPercent: c.hasPercent}
+	column.IsIndex = r.shape.header != nil && slices.Contains(r.source.Indexes, r.shape.header[c.Column])
 	values := 0
 	for _, value := range column.Values {
 		if value == value {
@@ -142,7 +147,8 @@ func (c *cells) column() Column {
 	hasLevels := column.Kind == Category || column.Kind == Text
 	if hasLevels {
 		column.Levels = c.words
-	} else {
+	}
+	if !hasLevels || c.unsaved != nil {
 		column.Fault = c.fault()
 	}
 	for row := 0; row < len(column.Values) && c.wordCells > 0; row++ {
@@ -156,15 +162,25 @@ func (c *cells) column() Column {
 }
 
 func (c *cells) fault() error {
+	place := func(cell *cellAt) string {
+		return fmt.Sprintf("%s: line %d, column %d (%.60q)", c.reader.name, cell.line, c.Column+1, c.reader.names[c.Column])
+	}
 	errorAt := func(cell *cellAt, format string, arguments ...any) error {
-		return fmt.Errorf("%s: line %d, column %d (%.60q): %.40q %w",
-			c.reader.name, cell.line, c.Column+1, c.reader.names[c.Column], cell.text, fmt.Errorf(format, arguments...))
+		return fmt.Errorf("%s: %.40q %w", place(cell), cell.text, fmt.Errorf(format, arguments...))
+	}
+	ambiguous, against := c.unsettled()
+	hint := ""
+	if against != nil {
+		hint = fmt.Sprintf(", and %.40q on line %d goes against the %s that was assumed", against.text, against.line,
+			map[bool]string{true: "order of dates", false: "decimal mark"}[c.kind == Date])
 	}
 	switch word := c.firstWord; {
-	case c.ambiguous != nil && c.kind == Date:
-		return errorAt(c.ambiguous, "%w, since the day or the month may come first; pass --dates %s or --dates %s", ErrAmbiguous, DayFirst, MonthFirst)
-	case c.ambiguous != nil:
-		return errorAt(c.ambiguous, "%w, since its mark may stand for decimals or for thousands; pass --decimal comma or --decimal point", ErrAmbiguous)
+	case c.unsaved != nil:
+		return fmt.Errorf("%s: the cell is a formula whose value was never saved; open the workbook in a spreadsheet, recalculate it and save it", place(c.unsaved))
+	case ambiguous != nil && c.kind == Date:
+		return errorAt(ambiguous, "%w, since the day or the month may come first%s; pass --dates %s or --dates %s", ErrAmbiguous, hint, DayFirst, MonthFirst)
+	case ambiguous != nil:
+		return errorAt(ambiguous, "%w, since its mark may stand for decimals or for thousands%s; pass --decimal comma or --decimal point", ErrAmbiguous, hint)
 	case word == nil:
 		return nil
 	case c.kind == Date:

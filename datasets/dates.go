@@ -1,14 +1,14 @@
 package datasets
 
 import (
-	"math"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-)
 
-const secondsPerDay = 24 * 60 * 60
+	"github.com/gpreg/gpreg/datasets/internal/unpack"
+)
 
 var datePattern = regexp.MustCompile(`(?i)^(\d{4}-\d\d$|\d{1,2}:\d\d(:[\d.]+)?( [ap]m)?$|` +
 	`(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|(\d{1,2}[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ](\d{1,2},? )?\d{2,4})([T ]\d{1,2}:[\w:.,+ -]*)?$)`)
@@ -17,7 +17,9 @@ func looksLikeDate(cell string) bool { return len(cell) < 48 && datePattern.Matc
 
 // calendar reads dates in one order of day and month. It serves one goroutine.
 type calendar struct {
-	layouts []string // the last that worked is first
+	layouts   []string // the last that worked is first
+	firstYear int      // of the hundred in which two-digit years fall
+	last      time.Time
 }
 
 var (
@@ -45,7 +47,10 @@ func layoutsOf(order string) []string {
 	return layouts
 }
 
-func newCalendar(order string) *calendar { return &calendar{slices.Clone(layoutsByOrder[order])} }
+// newCalendar takes 0 for the usual first year.
+func newCalendar(order string, firstYear int) *calendar {
+	return &calendar{layouts: slices.Clone(layoutsByOrder[order]), firstYear: cmp.Or(firstYear, usualFirstYear)}
+}
 
 // read returns days since 1970, in UTC if the cell has a zone. A time alone counts from midnight.
 func (c *calendar) read(cell string) (days float64, ok bool) {
@@ -54,8 +59,11 @@ func (c *calendar) read(cell string) (days float64, ok bool) {
 			c.layouts[0], c.layouts[i] = layout, c.layouts[0]
 			if !strings.Contains(layout, "06") {
 				moment = moment.AddDate(1970, 0, 0)
+			} else if c.hasShortYear() && moment.Year() >= c.firstYear+100 {
+				moment = moment.AddDate(-100, 0, 0)
 			}
-			return (float64(moment.Unix()) + float64(moment.Nanosecond())/1e9) / secondsPerDay, true
+			c.last = moment
+			return unpack.Days(moment), true
 		}
 		if i == 0 && !looksLikeDate(cell) {
 			break
@@ -64,18 +72,16 @@ func (c *calendar) read(cell string) (days float64, ok bool) {
 	return 0, false
 }
 
-// couldSwap reports whether the date just read, day first, is another with its month first.
-func (c *calendar) couldSwap(days float64) bool {
-	if !strings.HasPrefix(c.layouts[0], "2/1/") && !strings.HasPrefix(c.layouts[0], "2-1-") {
-		return false
-	}
-	_, month, day := time.Unix(int64(math.Floor(days))*secondsPerDay, 0).UTC().Date()
-	return day <= 12 && day != int(month)
+// needsOrder reports whether the date just read is written in a way that may have its day or its month first.
+func (c *calendar) needsOrder() bool {
+	start := c.layouts[0][:4]
+	return start == "2/1/" || start == "2-1-" || start == "1/2/" || start == "1-2-"
 }
 
 // ParseDate returns the value that a Date column has for a date whose order is clear, such as 2024-01-31.
 func ParseDate(text string) (days float64, ok bool) {
-	c := newCalendar(DayFirst)
+	c := newCalendar(DayFirst, 0)
 	days, ok = c.read(text)
-	return days, ok && !c.couldSwap(days)
+	_, month, day := c.last.Date()
+	return days, ok && (!c.needsOrder() || day > 12 || day == int(month))
 }

@@ -62,7 +62,7 @@ func takeSample(text string, line int, separator byte) sample {
 		if s.err == nil {
 			s.records = append(s.records, row)
 		}
-		if r.isEmpty() || strings.HasPrefix(r.text, "# ") {
+		if r.isEmpty() || r.isProse() {
 			continue
 		}
 		width := len(r.cells)

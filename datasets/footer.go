@@ -2,23 +2,14 @@ package datasets
 
 import (
 	"fmt"
-	"math"
-	"regexp"
 	"slices"
+	"strings"
 )
 
-// withoutFooter returns the last chunk's text up to any notes or totals.
-func (r *Reader) withoutFooter(last chunk) (string, error) {
-	var tail []record
-	var starts []int
-	for rows := newRecords(last.text, last.line, r.shape.separator); rows.rest != ""; {
-		start := len(last.text) - len(rows.rest)
-		if _, err := rows.Read(); err != nil {
-			return last.text, nil // for its parser to report
-		}
-		if len(rows.rest) < tailBytes {
-			tail, starts = append(tail, rows.keep()), append(starts, start)
-		}
+// findFooter returns the line from which the last records are notes, or 0.
+func (r *Reader) findFooter(tail []record) (int, error) {
+	if tail == nil {
+		return 0, nil
 	}
 	end := len(tail)
 	if r.options.Footer == nil {
@@ -31,28 +22,31 @@ func (r *Reader) withoutFooter(last chunk) (string, error) {
 			}
 		}
 		if left > 0 {
-			return "", fmt.Errorf("--footer %d is more rows than the last %d KB of the data hold; lower it, or delete those rows", *r.options.Footer, tailBytes>>10)
+			return 0, fmt.Errorf("--footer %d is more rows than the last %d KB of the data hold; lower it, or delete those rows", *r.options.Footer, tailBytes>>10)
 		}
 	}
 	if note := slices.IndexFunc(tail[end:], func(row record) bool { return !r.shape.isFiller(row) }); note >= 0 {
 		r.layout.FooterLine = tail[end+note].line
 	}
-	return last.text[:append(starts, len(last.text))[end]], nil
+	if end == len(tail) {
+		return 0, nil
+	}
+	r.noteComments(tail[end:])
+	return tail[end].line, nil
 }
 
-var (
-	totalLabel = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sums?|summe|gesamt|somme|totale|totaal|average|avg|mean|overall|Σ|合计|合計)\.?:?$`)
-	// These are also ordinary words in a column of text.
-	figureLabel = regexp.MustCompile(`(?i)^(totals?\b.*|all|count|n|median|min(imum)?|max(imum)?|range|sd|sem?|st(an)?d(ard)?[. _]*(dev(iation)?|err(or)?)?|var(iance)?|mittelwert|moyenne)\.?:?$`)
-)
-
-// isTotal reports whether a record is labelled as a summary of the others.
+// isTotal finds a summary that could not be a row of data, so that its label is proof enough. The sieve finds the others.
 func (t *shape) isTotal(r record) bool {
 	column := r.start()
-	if column < 0 || !slices.Contains(t.isValued, true) {
+	if column < 0 || !slices.Contains(t.isValued, true) || t.conforms(r) {
 		return false
 	}
-	return totalLabel.MatchString(r.cells[column]) || column < len(t.isValued) && t.isValued[column] && figureLabel.MatchString(r.cells[column])
+	figures := statisticsOf(r.cells[column])
+	if column < len(t.isValued) && t.isValued[column] {
+		return figures != 0 && t.isText(r.cells[column])
+	}
+	// A row such as "SD,," or "Total iron,ND,4" is data with gaps.
+	return figures&(sum|mean) != 0 && (!t.fits(r) || !strings.Contains(r.cells[column], " ") || figures&certain != 0)
 }
 
 // isNote tells text below the data from a row that is damaged or has no values.
@@ -70,12 +64,14 @@ func (t *shape) isNote(r record, followsGap bool) bool {
 // footerOf returns how many of the last records are not data.
 func (t *shape) footerOf(tail []record) int {
 	isTotal := func(i int) bool {
-		// A label that recurs, or has no rows to sum up, is a category.
-		return t.isTotal(tail[i]) && (t.isValued[0] || tail[i].cells[0] == "" ||
-			i > 1 && !slices.ContainsFunc(tail[:i], func(r record) bool { return r.cells[0] == tail[i].cells[0] }))
+		// A label that recurs among the data is a category.
+		column := tail[i].start()
+		return t.isTotal(tail[i]) && !slices.ContainsFunc(tail[:i], func(r record) bool {
+			return column < len(r.cells) && r.cells[column] == tail[i].cells[column] && t.conforms(r)
+		})
 	}
 	end := len(tail)
-	for end > 0 && (!t.conforms(tail[end-1]) || t.isComment(tail[end-1]) || isTotal(end-1)) {
+	for end > 0 && (!t.conforms(tail[end-1]) || t.isComment(tail[end-1])) {
 		end--
 	}
 	followsGap := false
@@ -85,52 +81,4 @@ func (t *shape) footerOf(tail []record) int {
 		}
 	}
 	return len(tail) - end
-}
-
-// endsInSums finds a row of totals whose label is unknown, or which has none.
-func (b *block) endsInSums() bool {
-	const leastRows = 6 // since 1, 2, 3 is no total
-	sums, gaps, end := 0, 0, b.lines.rows-1
-	for i := range b.columns {
-		c := &b.columns[i]
-		last, sum := c.values[end], 0.0
-		if word, isWord := unbox(last); isWord && c.isOnlyLast(word) {
-			continue
-		} else if !isWord && math.IsNaN(last) {
-			gaps++
-			continue
-		}
-		for _, value := range c.values[:end] {
-			if !math.IsNaN(value) {
-				sum += value
-			}
-		}
-		if c.kind != Number || !(math.Abs(sum-last) < 1e-6*math.Abs(last)) {
-			return false
-		}
-		sums++
-	}
-	return b.lines.rows >= leastRows && sums > 0 && sums+gaps > 1
-}
-
-func (c *cells) isOnlyLast(word int) bool {
-	return !slices.ContainsFunc(c.values[:len(c.values)-1], func(value float64) bool {
-		other, isWord := unbox(value)
-		return isWord && other == word && word < maxLevels
-	})
-}
-
-// dropLastRow follows endsInSums, so any word in that row is its column's newest.
-func (b *block) dropLastRow() {
-	end := b.lines.rows - 1
-	for i := range b.columns {
-		c := &b.columns[i]
-		if word, isWord := unbox(c.values[end]); isWord {
-			if c.words, c.wordCells = c.words[:word], c.wordCells-1; c.wordCells == 0 {
-				c.words, c.firstWord = nil, nil
-			}
-		}
-		c.values = c.values[:end]
-	}
-	b.lines.rows = end
 }

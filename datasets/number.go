@@ -144,15 +144,19 @@ func isNumber(cell string) bool {
 	return ok
 }
 
+// Spreadsheets translate their errors, as #VALUE! to #WERT! or #¡VALOR!.
+var spreadsheetError = regexp.MustCompile(`^#([¡¿]?\p{Lu}[\p{Lu}/0_]+[!?]|(?i:N/[ADB]|NV|Н/Д|GETTING_DATA|(DIV/0|VALUE|NUM|REF|NULL)!|NAME\?))$`)
+
 // isMissing reports whether a cell is one of the usual ways to write no value.
 func isMissing(cell string) bool {
-	const longest = len("#VALUE!") + 1
-	if len(cell) > longest {
+	const longest = len("MISSING")
+	if len(cell) > 2 && cell[0] == '#' {
+		return spreadsheetError.MatchString(cell)
+	} else if len(cell) > longest {
 		return false
 	}
 	switch strings.ToUpper(cell) {
-	case "", "NA", "N/A", "N.A.", "<NA>", "NAN", "-NAN", "NAT", "NULL", `\N`, "MISSING", "NONE", "NIL", "?", ".", "-", "--", "---", "\u2013", "\u2014",
-		"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!":
+	case "", "NA", "N/A", "N.A.", "<NA>", "NAN", "-NAN", "NAT", "NULL", `\N`, "MISSING", "NONE", "NIL", "?", ".", "-", "--", "---", "\u2013", "\u2014":
 		return true
 	}
 	return false

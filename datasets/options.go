@@ -22,6 +22,8 @@ type Options struct {
 	Dates   string // DayFirst or MonthFirst
 	// These two settle only what the file leaves ambiguous.
 	UsualDecimal, UsualDates string
+	// FirstYear begins the hundred years in which two-digit ones fall, as Layout gave it for another file.
+	FirstYear int
 
 	Missing []string // values that mean there is none, besides the usual spellings
 }
@@ -45,6 +47,8 @@ func (o Options) Validate() error {
 		return errors.New("--decimal must be point or comma")
 	case !slices.Contains(orders, o.Dates) || !slices.Contains(orders, o.UsualDates):
 		return fmt.Errorf("--dates must be %s or %s", DayFirst, MonthFirst)
+	case o.FirstYear != 0 && (o.FirstYear <= 1900 || o.FirstYear > usualFirstYear):
+		return fmt.Errorf("two-digit years must start from 1901 to %d", usualFirstYear)
 	case o.Header < NoHeader || o.Footer != nil && *o.Footer < 0:
 		return errors.New("--header and --footer cannot be negative")
 	}
@@ -69,14 +73,19 @@ type Layout struct {
 	Sheet  string
 	Sheets []string
 
-	Separator string
-	Decimal   string // empty if no number shows it
+	Separator string // empty unless the format is text
+	Decimal   string // empty if no number in text shows it
 	Dates     string // the order, if a column needs one
+	FirstYear int    // of the hundred in which two-digit years fall, if some are in doubt
 
 	// Lines count from 1, and are 0 for a part that the file lacks.
 	HeaderLine, UnitsLine, FirstLine int
+	// FirstRow is where a spreadsheet shows FirstLine.
+	FirstRow int
 	// SkippedAbove counts the lines of titles and prose above the data. Comments and blank lines do not count.
 	SkippedAbove int
-	// FooterLine is where notes or totals begin. It is known once the rows are read.
+	// FooterLine is where notes or totals begin, and Subtotals has the lines of summaries among the data.
+	// Both are known once the rows are read.
 	FooterLine int
+	Subtotals  []int
 }

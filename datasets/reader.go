@@ -23,7 +23,7 @@ type Reader struct {
 	name    string
 	options Options
 	source  *unpack.Source
-	text    chunker
+	body    body
 
 	layout    Layout
 	shape     shape
@@ -32,6 +32,12 @@ type Reader struct {
 	units     []string
 	spellings []spelling
 	sentinels []float64 // the missing values that are numbers
+
+	labelColumns []int // where the label of a summary may stand
+	hasWords     bool  // whether any column is of words
+
+	remarkable remarkable
+	warnings   []Warning
 }
 
 // NewReader reads the head of source, which errors call name.
@@ -45,8 +51,11 @@ func NewReader(name string, source io.Reader, options Options) (*Reader, error) 
 	}
 	r := &Reader{name: name, options: options, source: unpacked}
 	r.layout = Layout{Format: unpacked.Format, IsGzip: unpacked.IsGzip, Sheet: unpacked.Sheet, Sheets: unpacked.Sheets}
-	if unpacked.Format != "text" {
-		r.options.Encoding, r.options.Separator = "", ","
+	if unpacked.Text != nil {
+		decoder, _ := options.decoder()
+		r.body = &textBody{source: transform.NewReader(unpacked.Text, transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator)), line: 1}
+	} else {
+		r.body, r.options.Encoding, r.options.Separator = &typedBody{source: unpacked}, "", ""
 	}
 	if unpacked.Format == "parquet" {
 		r.options.Header, r.options.Footer = 1, new(0)
@@ -56,10 +65,8 @@ func NewReader(name string, source io.Reader, options Options) (*Reader, error) 
 			r.sentinels = append(r.sentinels, number)
 		}
 	}
-	decoder, _ := r.options.decoder()
-	r.text = chunker{source: transform.NewReader(unpacked, transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator)), line: 1}
 	if err := r.readHead(); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), r.Close())
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return r, nil
 }
@@ -73,16 +80,15 @@ func (r *Reader) Options() Options { return r.options }
 // Layout returns how the file is read.
 func (r *Reader) Layout() Layout { return r.layout }
 
-// Close releases what unpacking needs. It does not close the source.
-func (r *Reader) Close() error { return r.source.Close() }
+// Close releases the memory of reading. It does not close the source.
+func (r *Reader) Close() error {
+	r.body, r.source = &typedBody{isDone: true}, &unpack.Source{}
+	return nil
+}
 
 func (r *Reader) readHead() error {
-	head, err := r.text.head()
-	if err != nil {
-		return err
-	}
 	start := max(r.options.Header, 1)
-	s, err := chooseSample(fromLine(head, start), start, r.options.Separator)
+	s, err := r.body.sample(start, r.options.Separator)
 	switch {
 	case err != nil:
 		return err
@@ -93,7 +99,9 @@ func (r *Reader) readHead() error {
 	case s.width == 0:
 		return errors.New("the file is empty; it needs rows of numbers, under a header of column names")
 	}
-	r.shape, r.layout.Separator = shapeOf(s, r.options.Missing), string(s.separator)
+	if r.shape = shapeOf(s, r.options.Missing); s.separator != 0 {
+		r.layout.Separator = string(s.separator)
+	}
 	found, err := r.findTop(s.records)
 	switch {
 	case err != nil:
@@ -104,26 +112,28 @@ func (r *Reader) readHead() error {
 		return errors.New("there is a header but no data; add rows of numbers below it")
 	}
 	r.adoptTop(s.records, found)
-	r.text.size = min(max(chunkBytes, r.shape.width*bytesPerColumn), maxRowBytes)
-	r.findSpellings(fromLine(head, r.layout.FirstLine))
-	r.text.skipTo(r.layout.FirstLine)
+	r.findSpellings(r.body.startAt(r.layout.FirstLine))
+	r.findLabelColumns()
 	return nil
-}
-
-func fromLine(text string, line int) string {
-	for ; line > 1 && text != ""; line-- {
-		_, text, _ = strings.Cut(text, "\n")
-	}
-	return text
 }
 
 // findTop obeys --header, or else looks for the header.
 func (r *Reader) findTop(all []record) (top, error) {
 	t := &r.shape
+	if r.layout.Format == "parquet" {
+		t.width = len(all[0].cells)
+		t.setHeader(all[0].cells)
+		if len(all) == 1 {
+			return top{0, -1, -1}, nil
+		}
+		return top{0, -1, 1}, nil
+	}
 	if r.options.Header <= 0 {
 		return t.findTop(all, r.options.Header != NoHeader), nil
 	}
-	if names := t.namesIn(strings.TrimPrefix(all[0].text, "#"), t.separator); names != nil {
+	if all[0].isTyped() && t.fits(all[0]) {
+		t.setHeader(all[0].cells)
+	} else if names := t.namesIn(strings.TrimPrefix(all[0].text, "#"), t.separator); names != nil {
 		t.setHeader(names)
 	} else if !t.adopt(all[0], all[1:]) {
 		return top{}, fmt.Errorf("line %d does not have a name for each of the %d columns; check --header, or use --names", all[0].line, t.width)
@@ -135,9 +145,6 @@ func (r *Reader) findTop(all []record) (top, error) {
 		return -1
 	}
 	found := top{0, -1, next(1)}
-	if found.first < 0 || r.layout.Format == "parquet" {
-		return found, nil
-	}
 	// Below a header that is known, text gives the units. Loggers add a row or two more, such as "Avg".
 	const mostRows = 3
 	for range mostRows {
@@ -160,11 +167,20 @@ func (r *Reader) adoptTop(all []record, found top) {
 	for found.header >= 0 && start > max(found.header, found.units)+1 && all[start-1].isEmpty() && !all[start-1].isBlank() {
 		start--
 	}
-	r.layout.FirstLine = all[start].line
+	r.layout.FirstLine, r.layout.FirstRow = all[start].line, all[start].line
+	if !all[start].isTyped() {
+		// A name may have a line break, and a spreadsheet does not show a sep= line.
+		r.layout.FirstRow = max(r.options.Header, 1) + start
+	}
+	if found.header >= 0 {
+		r.noteComments(all[found.header+1 : start])
+	}
 	if found.units >= 0 {
 		r.layout.UnitsLine = all[found.units].line
 		for column := range r.units {
-			r.units[column] = brackets.ReplaceAllString(all[found.units].cells[column], "$1$2")
+			if unit := all[found.units].cells[column]; !all[found.units].isTyped() || unit != r.written[column] {
+				r.units[column] = brackets.ReplaceAllString(unit, "$1$2")
+			}
 		}
 	}
 	if found.header >= 0 {

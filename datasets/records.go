@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gpreg/gpreg/datasets/internal/unpack"
 )
 
 // maxColumns is as many as a tree's variables can index.
@@ -27,7 +29,24 @@ type record struct {
 	line  int
 	text  string
 	cells []string // without quotes, or the spaces around them
+
+	// Only the rows of workbooks and Parquet files have these.
+	values               []unpack.Value
+	isHidden, isFiltered bool
 }
+
+func (r record) isTyped() bool { return r.values != nil }
+
+// valueAt takes any cell of a text file as Text.
+func (r *record) valueAt(column int) unpack.Value {
+	if r.values == nil {
+		return unpack.Value{}
+	}
+	return r.values[column]
+}
+
+// isProse reports whether a record begins as a written comment does.
+func (r record) isProse() bool { return !r.isTyped() && strings.HasPrefix(r.text, "# ") }
 
 // records cuts text into records, and is a gocsv.CSVReader. Unlike encoding/csv it takes
 // runs of spaces and an inch mark, and its cells share the text's memory.
@@ -113,7 +132,9 @@ func (r *records) ReadAll() (all [][]string, err error) {
 }
 
 // keep returns a copy of the last record.
-func (r *records) keep() record { return record{r.line, r.text, slices.Clone(r.cells)} }
+func (r *records) keep() record {
+	return record{line: r.line, text: r.text, cells: slices.Clone(r.cells)}
+}
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' }
 
@@ -172,7 +193,9 @@ func (r *records) quoted(start, end int) (cell string, next int, err error) {
 	return text[start:next], next, nil
 }
 
-func (r record) isBlank() bool { return len(r.cells) == 1 && strings.TrimSpace(r.text) == "" }
+func (r record) isBlank() bool {
+	return len(r.cells) == 1 && !r.isTyped() && strings.TrimSpace(r.text) == ""
+}
 
 // start returns the index of the first cell that is not empty, or -1.
 func (r record) start() int {
@@ -189,7 +212,9 @@ func (r record) used() int {
 }
 
 // isEmpty is true of a blank line or bare separators, but not of a lone "", which is a missing value.
-func (r record) isEmpty() bool { return r.used() == 0 && (len(r.cells) > 1 || r.isBlank()) }
+func (r record) isEmpty() bool {
+	return r.used() == 0 && (len(r.cells) > 1 || r.isTyped() || r.isBlank())
+}
 
 // isRule reports whether a record is a line drawn under a header or over a total.
 func (r record) isRule() bool {

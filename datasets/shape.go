@@ -1,13 +1,14 @@
 package datasets
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // shape is what the rows of a table have in common, which tells them from the text around it.
 type shape struct {
-	separator byte
+	separator byte // or 0, for typed cells
 	width     int
 	isValued  []bool   // whether each column holds numbers or dates
 	header    []string // as written, or nil
@@ -18,7 +19,7 @@ func shapeOf(s sample, missing []string) shape {
 	t := shape{separator: s.separator, missing: missing, isValued: make([]bool, s.width)}
 	values, texts := make([]int, s.width), make([]int, s.width)
 	for _, r := range s.records {
-		if len(r.cells) != s.width || strings.HasPrefix(r.text, "# ") {
+		if len(r.cells) != s.width || r.isProse() {
 			continue
 		}
 		if t.width = max(t.width, r.used()); !slices.ContainsFunc(r.cells, isValue) {
@@ -64,16 +65,35 @@ func (t *shape) conforms(r record) bool {
 	return t.fits(r) && texts == 0 && (values > 0 || !slices.Contains(t.isValued, true) && r.used() > 0)
 }
 
-// isComment tells a comment from a row or a header that begins with #N/A, #12 or a lone #.
+var numberSign = regexp.MustCompile(`^# +\d+$`)
+
+// isComment tells a comment from a row or a header that begins with #N/A, #12, a label such as "# 12", or a lone #.
 func (t *shape) isComment(r record) bool {
-	if text := strings.TrimLeft(r.text, " \t"); text == "" || text[0] != '#' {
+	if text := strings.TrimLeft(r.text, " \t"); text == "" || text[0] != '#' || r.isTyped() {
 		return false
 	}
 	first := r.cells[0]
 	isCell := isMissing(first) || first == "#" && t.separator != spaces && t.fits(r) && t.width > 1
 	values, _ := t.count(r)
 	isLabel := t.conforms(r) || t.fits(r) && values > 0 && !t.isValued[0]
-	return !isCell && (strings.HasPrefix(first, "# ") || first == "#" || t.width == 1 || !isLabel)
+	isSpaced := strings.HasPrefix(first, "# ") && !numberSign.MatchString(first)
+	return !isCell && (isSpaced || first == "#" || t.width == 1 || !isLabel)
+}
+
+// isCommentedRow reports whether a comment would be a row of data without its #.
+func (t *shape) isCommentedRow(r record) bool {
+	if !t.isComment(r) {
+		return false
+	}
+	row := newRecords(strings.TrimLeft(strings.TrimSpace(r.text), "#"), 0, t.separator)
+	if _, err := row.Read(); err != nil || !t.fits(row.record) {
+		return false
+	}
+	// What follows the first cell must conform, since that may be a label such as "# 3a".
+	if values, _ := t.count(row.record); t.width > 1 && values > 0 {
+		row.cells[0] = ""
+	}
+	return t.conforms(row.record) && slices.Contains(t.isValued, true)
 }
 
 // isFiller reports whether a record may be passed over wherever it is.

@@ -2,7 +2,11 @@ package datasets
 
 import (
 	"cmp"
+	"math"
+	"slices"
 	"strings"
+
+	"github.com/gpreg/gpreg/datasets/internal/unpack"
 )
 
 // spelling is how a column writes its values, as far as the head of the file shows.
@@ -10,6 +14,8 @@ type spelling struct {
 	kind  Kind   // Number, Date or Category
 	mark  byte   // the decimal one, or 0 if each cell must show its own
 	dates string // the order, or empty if each cell must show its own
+	// largestWhole is among the whole numbers of a column that may part thousands with points, and is otherwise 0.
+	largestWhole float64
 }
 
 // evidence counts the ways in which a column's cells can be read.
@@ -18,18 +24,42 @@ type evidence struct {
 	words                   int
 	firstWords              [3]string // that differ
 
+	largestWhole float64
+	isUngrouped  bool // whether some number shows that points do not part thousands here
+
+	fractions, moments, clocks int // of typed cells
+	hasElapsed                 bool
+
 	dated        []string
 	undated      int
 	dayDates     int
 	monthDates   int
 	needsAnOrder bool
+	shortYears   []int
+}
+
+func (e *evidence) addTyped(value unpack.Value) {
+	switch value.Type {
+	case unpack.Number:
+		e.numbers++
+		e.largestWhole = max(e.largestWhole, value.Number)
+		if value.Number != math.Floor(value.Number) {
+			e.fractions, e.isUngrouped = e.fractions+1, true
+		}
+	case unpack.Date:
+		e.moments++
+	case unpack.Clock, unpack.Elapsed:
+		e.clocks, e.hasElapsed = e.clocks+1, e.hasElapsed || value.Type == unpack.Elapsed
+	}
 }
 
 func (e *evidence) add(cell string) {
-	_, isPointed := readNumber(cell, '.')
+	value, isPointed := readNumber(cell, '.')
 	hasComma := isPointed
 	if strings.ContainsAny(cell, ".,") {
 		_, hasComma = readNumber(cell, ',')
+	} else if isPointed {
+		e.largestWhole, e.isUngrouped = max(e.largestWhole, value), e.isUngrouped || value >= 1000
 	}
 	switch {
 	case isPointed && hasComma:
@@ -73,22 +103,30 @@ func (e *evidence) readDates(byDay, byMonth *calendar) {
 			e.monthDates += step
 		}
 		e.needsAnOrder = e.needsAnOrder || isDayFirst != isMonthFirst || day != month
+		if isDayFirst && byDay.hasShortYear() {
+			e.shortYears = append(e.shortYears, byDay.last.Year())
+		} else if isMonthFirst && byMonth.hasShortYear() {
+			e.shortYears = append(e.shortYears, byMonth.last.Year())
+		}
 	}
 }
 
-// findSpellings looks at every row of text.
-func (r *Reader) findSpellings(text string) {
-	all, rows := make([]evidence, r.shape.width), newRecords(text, 0, r.shape.separator)
-	for {
-		cells, err := rows.Read()
+// findSpellings looks at every row of the head.
+func (r *Reader) findSpellings(head chunk) {
+	all := make([]evidence, r.shape.width)
+	for row, err := range head.records() {
 		if err != nil {
 			break // and is met again when the rows are read
 		}
-		if !r.shape.fits(rows.record) || r.shape.isComment(rows.record) {
+		if !r.shape.fits(*row) || r.shape.isComment(*row) {
 			continue
 		}
-		for column, cell := range cells[:r.shape.width] {
-			if !r.isMissing(cell) {
+		for column, cell := range row.cells[:r.shape.width] {
+			if r.isMissing(cell) {
+				continue
+			} else if value := row.valueAt(column); value.Type != unpack.Text {
+				all[column].addTyped(value)
+			} else {
 				all[column].add(cell)
 			}
 		}
@@ -104,22 +142,30 @@ func (r *Reader) findSpellings(text string) {
 		r.layout.Decimal = map[bool]string{true: ".", false: ","}[points]
 	}
 	r.layout.Decimal = cmp.Or(r.options.Decimal, r.layout.Decimal)
-	byDay, byMonth := newCalendar(DayFirst), newCalendar(MonthFirst)
+	byDay, byMonth := newCalendar(DayFirst, 0), newCalendar(MonthFirst, 0)
+	var shortYears [][]int
 	for column := range all {
-		all[column].readDates(byDay, byMonth)
-		r.spellings = append(r.spellings, r.spellingOf(&all[column]))
+		e := &all[column]
+		if e.readDates(byDay, byMonth); e.shortYears != nil {
+			slices.Sort(e.shortYears)
+			shortYears = append(shortYears, slices.Compact(e.shortYears))
+		}
+		r.spellings = append(r.spellings, r.spellingOf(e))
 	}
+	r.layout.FirstYear = cmp.Or(r.options.FirstYear, chooseFirstYear(shortYears))
 }
 
 func (r *Reader) spellingOf(e *evidence) spelling {
 	s := spelling{kind: Number, dates: r.options.Dates}
 	switch {
-	case r.options.Decimal == "" && e.points > e.commas:
+	case r.options.Decimal != "":
+		s.mark = r.options.Decimal[0]
+	case e.points > e.commas:
 		s.mark = '.'
-	case r.options.Decimal == "" && e.commas > e.points:
+	case e.commas > e.points:
 		s.mark = ','
-	case r.layout.Decimal != "":
-		s.mark = r.layout.Decimal[0]
+	case !e.isUngrouped:
+		s.largestWhole = e.largestWhole
 	}
 
 	switch {
@@ -128,17 +174,22 @@ func (r *Reader) spellingOf(e *evidence) spelling {
 		s.dates = MonthFirst
 	case e.monthDates < e.dayDates:
 		s.dates = DayFirst
-	default:
-		s.dates = r.options.UsualDates
 	}
 
 	// A word or two among many different numbers, such as "ND", does not make a category.
 	const manyNumbers = 10
-	if 2*max(e.dayDates, e.monthDates) > e.numbers+e.words {
-		if s.kind = Date; s.dates != "" && (e.needsAnOrder || r.options.Dates != "") {
-			r.layout.Dates = s.dates
+	dates := max(e.dayDates, e.monthDates) + e.moments
+	// One time that passes 24 hours makes lengths of time of them all.
+	if e.hasElapsed {
+		e.numbers += e.clocks
+	} else {
+		dates, e.moments = dates+e.clocks, e.moments+e.clocks
+	}
+	if order := cmp.Or(s.dates, r.options.UsualDates); 2*dates > e.numbers+e.words+e.moments {
+		if s.kind = Date; order != "" && (e.needsAnOrder || r.options.Dates != "") {
+			r.layout.Dates = order
 		}
-	} else if e.words > e.numbers && (e.firstWords[2] != "" || e.points+e.commas < manyNumbers) {
+	} else if e.words > e.numbers && (e.firstWords[2] != "" || e.points+e.commas+e.fractions < manyNumbers) {
 		s.kind = Category
 	}
 	return s

@@ -23,6 +23,8 @@ const (
 type Table struct {
 	Rows    int
 	Columns []Column
+	// Fillers are the rows of a batch that Read would pass over, in order. All their cells are missing.
+	Fillers []int
 	lines   lines
 }
 
@@ -37,6 +39,7 @@ type Column struct {
 
 	Missing   int
 	IsPercent bool  // whether some cells had a % sign, and were divided by 100
+	IsIndex   bool  // whether pandas saved it as the labels of the rows
 	Fault     error // the first cell that cannot be read as the column's kind
 }
 
@@ -49,24 +52,37 @@ var (
 	counterName = regexp.MustCompile(`(?i)^(index|idx|row([ _.-]?(no|num|number|names?))?|no\.?|nr\.?|#|obs|observation|record|case|sample|serial( no\.?)?|s\.?/?no?\.?)$`)
 )
 
+// KindOfWords tells a Category from Text, by how many different words fill how many cells.
+func KindOfWords(levels, filled int) Kind {
+	const (
+		mostLevels  = 20
+		leastOfEach = 2 // rows for each level, on average
+	)
+	if levels > mostLevels || levels*leastOfEach > filled && levels > 2 {
+		return Text
+	}
+	return Category
+}
+
 // settleKind tells the kinds that only a whole column shows.
 func (r *Reader) settleKind(c *Column, read *cells) {
 	const (
-		mostLevels  = 20
-		manyWords   = 10
-		strayShare  = 10 // one cell in this many
-		leastOfEach = 2  // rows for each level, on average
+		manyWords  = 10
+		strayShare = 10 // one cell in this many
 	)
 	filled := len(c.Values) - c.Missing
 	isUnnamed := r.written != nil && read.Column == 0 && r.written[0] == ""
 	switch {
+	case read.unsaved != nil:
 	case filled == 0:
 		c.Kind = Empty
-	case c.Kind == Category && (len(c.Levels) > mostLevels || len(c.Levels)*leastOfEach > filled && len(c.Levels) > 2):
-		c.Kind = Text
+	case c.Kind == Category:
+		c.Kind = KindOfWords(len(c.Levels), filled)
 	case c.Kind == Number && len(read.words) > manyWords && read.wordCells*strayShare > filled && !slices.ContainsFunc(read.words, isMeasurement):
 		c.Kind = Text // codes, of which some happen to be all digits
 	case c.Kind != Number || c.Fault != nil || slices.ContainsFunc(c.Values, func(x float64) bool { return x-math.Floor(x) > 0 }):
+	case c.IsIndex && len(r.names) > len(r.source.Indexes)+1: // Beside one column, an index is what that depends on.
+		c.Kind = Index
 	case identifierName.MatchString(c.Name), (isUnnamed || counterName.MatchString(c.Name)) && areDistinct(c.Values):
 		c.Kind = Index
 	}

@@ -21,10 +21,11 @@ func (t *shape) areUnits(r, above record) bool {
 	}
 	units, others := 0, 0
 	for column, cell := range r.cells[:r.used()] {
+		// A name that is merged over both rows is in each.
 		switch isValued := column < len(t.isValued) && t.isValued[column]; {
 		case isValued && isValue(cell) && cell != "1":
 			return false
-		case !isValued || cell == "" || cell == "1" || cell == "-":
+		case !isValued || cell == "" || r.isTyped() && cell == above.cells[column] || cell == "1" || cell == "-":
 		case unit.MatchString(cell):
 			units++
 		default:

@@ -112,7 +112,7 @@ func runExport(ctx context.Context, streams *streams, options *exportOptions) er
 			return err
 		}
 		defer closeData()
-		options.Sheet = sheetOf(saved, reader)
+		options.Sheet, options.Row = sheetOf(saved, reader), reader.Layout().FirstRow
 	}
 	code, err := export.Generate(saved, formula, options.Options)
 	if err != nil {

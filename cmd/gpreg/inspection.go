@@ -41,6 +41,7 @@ type dialect struct {
 	UnitsLine  int    `json:"units_line,omitempty"`
 	FirstLine  int    `json:"first_line"`
 	FooterLine int    `json:"footer_line,omitempty"`
+	Subtotals  []int  `json:"subtotal_lines,omitempty"`
 }
 
 // columnRecord has dates as days since 1970.
@@ -63,10 +64,7 @@ func newInspection(path string, survey *recipe.Survey, data *recipe.Data) *inspe
 	l := survey.Layout
 	found := &inspection{
 		FormatVersion: 1, Data: path, Rows: survey.Rows(),
-		Dialect: dialect{l.Format, l.IsGzip, l.Sheet, l.Separator, l.Decimal, l.Dates, l.HeaderLine, l.UnitsLine, l.FirstLine, l.FooterLine},
-	}
-	if l.Format != "text" {
-		found.Dialect.Separator, found.Dialect.Decimal = "", ""
+		Dialect: dialect{l.Format, l.IsGzip, l.Sheet, l.Separator, l.Decimal, l.Dates, l.HeaderLine, l.UnitsLine, l.FirstLine, l.FooterLine, l.Subtotals},
 	}
 	notes, warnings := survey.Remarks()
 	indicators := map[string][]string{}

@@ -107,18 +107,18 @@ func (s *sheet) bound(p phrase, _ int) phrase {
 
 // place gives each input its cell.
 func (s *sheet) place() {
-	columns := slices.Clone(s.options.Sheet)
+	columns, row := slices.Clone(s.options.Sheet), cmp.Or(s.options.Row, 2)
 	var places []string
 	for _, v := range s.inputs() {
 		at := slices.Index(columns, v.column)
 		if at < 0 {
 			at, columns = len(columns), append(columns, v.column)
 		}
-		s.cells[v] = columnLetters(at) + "2"
+		s.cells[v] = fmt.Sprint(columnLetters(at), row)
 		places = append(places, fmt.Sprintf("%q in %s", v.column, s.cells[v]))
 	}
 	if places != nil {
-		s.notef("The formula is for row 2, with %s. Paste it in a free column and fill down.", strings.Join(places, ", "))
+		s.notef("The formula is for row %d, with %s. Paste it in a free column and fill down.", row, strings.Join(places, ", "))
 	}
 }
 

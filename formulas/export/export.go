@@ -24,6 +24,7 @@ type Options struct {
 	Front bool // for LaTeX: a table of every formula
 
 	Sheet []string // for Excel: the columns from A on; any others that are needed follow them
+	Row   int      // for Excel: the first of the data, which is 2 by default
 
 	// For SQL.
 	Dialect string   // SQLite, which is the default, or Postgres

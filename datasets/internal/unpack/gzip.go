@@ -27,13 +27,12 @@ func (c *countingReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// gzipReader unpacks one member after another, within the limit.
+// gzipReader unpacks one member after another.
 type gzipReader struct {
 	packed   countingReader
 	input    *bufio.Reader
 	member   gzip.Reader
 	inMember bool
-	unpacked int64
 	err      error
 }
 
@@ -46,10 +45,7 @@ func newGzipReader(r io.Reader) *gzipReader {
 func (g *gzipReader) Read(p []byte) (n int, err error) {
 	for n == 0 && len(p) > 0 && g.err == nil {
 		n, err = g.readMember(p)
-		g.unpacked += int64(n)
 		switch {
-		case g.unpacked > limitFor(g.packed.count):
-			g.err = errTooLarge
 		case err == nil, err == io.EOF:
 			g.err = err
 		case g.packed.failure != nil:

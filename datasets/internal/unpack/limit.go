@@ -2,16 +2,20 @@ package unpack
 
 import "fmt"
 
-// Ordinary data shrinks 3 to 30 times. A small file that swells far beyond that could exhaust memory.
+// A small file that swells without end could exhaust memory. A regular grid may pack thousands of times, though,
+// so the ratio counts only for what is held in memory at once, and only beyond a size that any machine can hold.
 const (
-	freeBytes = 16 << 20
-	maxRatio  = 300
+	freeBytes   = 1 << 30
+	maxRatio    = 300
+	numberBytes = 8
 )
 
-var errTooLarge = refusal(fmt.Sprintf(
-	"the file unpacks to over %d times its size; if that is expected, unpack it or convert it to CSV first", maxRatio))
+// ErrTooLarge is the fault of a packed file that would take more memory than its Allowance.
+var ErrTooLarge error = refusal(fmt.Sprintf(
+	"the file unpacks to over %d times its size, and could exhaust memory; if that is expected, unpack it or convert it to CSV first", maxRatio))
 
-// limitFor returns how many bytes may come of so many packed ones.
-func limitFor(packed int64) int64 {
-	return max(freeBytes, maxRatio*packed)
-}
+// limitFor returns how many bytes of memory may come of so many packed ones.
+func limitFor(packed int64) int64 { return max(freeBytes, maxRatio*packed) }
+
+// tightLimitFor is limitFor for what is never regular, such as a workbook's styles, or a Parquet file inside gzip.
+func tightLimitFor(packed int64) int64 { return max(16<<20, maxRatio*packed) }

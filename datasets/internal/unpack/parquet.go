@@ -1,6 +1,7 @@
 package unpack
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -27,11 +28,11 @@ type parquetColumn struct {
 	pages  parquet.Pages
 	page   parquet.Page
 	values parquet.ValueReader
-	batch  [64]parquet.Value
+	batch  [32]parquet.Value
 	unread []parquet.Value
 }
 
-func openParquet(content *io.SectionReader, limit int64) (table, error) {
+func (s *Source) openParquet(content *io.SectionReader, limit int64) (table, error) {
 	file, err := parquet.OpenFile(content, content.Size(),
 		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.FileCompressionCodecs(boundedCodecs()...))
 	if err != nil {
@@ -46,15 +47,35 @@ func openParquet(content *io.SectionReader, limit int64) (table, error) {
 		return nil, refusal("the Parquet file has no columns; export the table again")
 	}
 	for _, group := range file.Metadata().RowGroups {
+		room := limit
 		for i := range t.columns {
 			if c := &t.columns[i]; c.placeholder == "" && group.NumRows != 0 {
-				if limit, err = checkPages(content, &group.Columns[c.index].MetaData, group.NumRows, limit); err != nil {
+				if room, err = checkPages(content, &group.Columns[c.index].MetaData, group.NumRows, room); err != nil {
 					return nil, err
 				}
 			}
 		}
+		s.Rows += group.NumRows
 	}
+	s.Indexes = pandasIndexes(file)
 	return t, nil
+}
+
+// pandasIndexes passes over metadata that it cannot read, and a range of numbers, for which no column is stored.
+func pandasIndexes(file *parquet.File) (names []string) {
+	var metadata struct {
+		Indexes []any `json:"index_columns"`
+	}
+	text, _ := file.Lookup("pandas")
+	if json.Unmarshal([]byte(text), &metadata) != nil {
+		return nil
+	}
+	for _, index := range metadata.Indexes {
+		if name, ok := index.(string); ok {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (t *parquetTable) addFields(group *parquet.Column, prefix string) {
@@ -71,7 +92,7 @@ func (t *parquetTable) addFields(group *parquet.Column, prefix string) {
 			t.addFields(field, column.name+".")
 			continue
 		case is[*format.NullType](logical):
-			column.write = func(dst []byte, _ parquet.Value) []byte { return dst }
+			column.write = func(dst []byte, _ parquet.Value) ([]byte, Value) { return dst, Value{} }
 		default:
 			if column.write = writerFor(field.Type()); column.write == nil {
 				column.placeholder = "(binary)"
@@ -81,11 +102,13 @@ func (t *parquetTable) addFields(group *parquet.Column, prefix string) {
 	}
 }
 
-func (t *parquetTable) nextRow(out *line) (bool, error) {
+func (t *parquetTable) nextRow(out *rowBuilder) (bool, error) {
 	if !t.headerDone {
 		t.headerDone = true
 		for i := range t.columns {
-			out.add([]byte(t.columns[i].name))
+			if err := out.add([]byte(t.columns[i].name), Value{}); err != nil {
+				return false, err
+			}
 		}
 		return true, nil
 	}
@@ -97,11 +120,13 @@ func (t *parquetTable) nextRow(out *line) (bool, error) {
 	}
 	t.rowsLeft--
 	for i := range t.columns {
-		var err error
-		if t.scratch, err = t.columns[i].appendNext(t.scratch[:0]); err != nil {
+		text, value, err := t.columns[i].appendNext(t.scratch[:0])
+		if t.scratch = text; err != nil {
 			return false, fmt.Errorf("column %q: %w", t.columns[i].name, unexpected(err))
 		}
-		out.add(t.scratch)
+		if err := out.add(text, value); err != nil {
+			return false, err
+		}
 	}
 	return true, nil
 }
@@ -121,21 +146,20 @@ func (t *parquetTable) startGroup() {
 	}
 }
 
-func (c *parquetColumn) appendNext(dst []byte) ([]byte, error) {
+func (c *parquetColumn) appendNext(dst []byte) (text []byte, value Value, err error) {
 	if c.placeholder != "" {
-		return append(dst, c.placeholder...), nil
+		return append(dst, c.placeholder...), value, nil
 	}
 	for len(c.unread) == 0 {
 		if err := c.readBatch(); err != nil {
-			return dst, err
+			return dst, value, err
 		}
 	}
-	value := c.unread[0]
-	c.unread = c.unread[1:]
-	if value.IsNull() {
-		return dst, nil
+	if next := c.unread[0]; !next.IsNull() {
+		dst, value = c.write(dst, next)
 	}
-	return c.write(dst, value), nil
+	c.unread = c.unread[1:]
+	return dst, value, nil
 }
 
 func (c *parquetColumn) readBatch() (err error) {

@@ -19,8 +19,8 @@ import (
 
 var errPageSize = errors.New("a page has the wrong size")
 
-// checkPages takes the sizes that a chunk's pages declare from limit, and returns the rest.
-// The library allocates whatever they declare, and running out of memory cannot be recovered from.
+// checkPages takes from limit what a chunk holds in memory at once, which is its dictionary and its largest page,
+// and returns the rest. The library allocates whatever they declare, and running out of memory cannot be recovered from.
 func checkPages(file *io.SectionReader, chunk *format.ColumnMetaData, rows, limit int64) (int64, error) {
 	if chunk.Codec == format.LZO || chunk.Codec == format.Lz4 {
 		return 0, refusal(fmt.Sprintf("the Parquet file uses the old %s compression; save it with snappy, gzip or zstd", chunk.Codec))
@@ -30,6 +30,7 @@ func checkPages(file *io.SectionReader, chunk *format.ColumnMetaData, rows, limi
 		offset = chunk.DictionaryPageOffset
 	}
 	input := bufio.NewReaderSize(nil, 256)
+	var dictionary, largest int64
 	for rows > 0 {
 		rest := &countingReader{Reader: io.NewSectionReader(file, offset, file.Size()-offset)}
 		input.Reset(rest)
@@ -43,15 +44,21 @@ func checkPages(file *io.SectionReader, chunk *format.ColumnMetaData, rows, limi
 		}
 		values := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues)
 		rows -= int64(values)
-		// A run of equal values takes no room here, but a byte each as text.
-		if limit -= int64(max(header.UncompressedPageSize, values, header.DictionaryPageHeader.V.NumValues)); limit < 0 {
-			return 0, errTooLarge
+		// A run of equal values takes no room until it is decoded.
+		size := max(int64(header.UncompressedPageSize), numberBytes*int64(max(values, header.DictionaryPageHeader.V.NumValues)))
+		if header.Type == format.DictionaryPage {
+			dictionary += size
+		} else {
+			largest = max(largest, size)
+		}
+		if dictionary+largest > limit {
+			return 0, ErrTooLarge
 		}
 	}
 	if rows < 0 {
 		return 0, errors.New("the count of rows is wrong")
 	}
-	return limit, nil
+	return limit - dictionary - largest, nil
 }
 
 // boundedCodec holds a page to its declared size, which is the capacity of dst. The library's codecs grow dst without end.
@@ -60,9 +67,14 @@ type boundedCodec struct {
 	decode func(dst, src []byte) ([]byte, error)
 }
 
-func (c boundedCodec) Decode(dst, src []byte) ([]byte, error) { return c.decode(dst, src) }
+// Decode allows for a page that holds only nulls, whose values some writers save as no bytes at all.
+func (c boundedCodec) Decode(dst, src []byte) ([]byte, error) {
+	if len(src) == 0 {
+		return dst[:0], nil
+	}
+	return c.decode(dst, src)
+}
 
-// boundedCodecs leaves out LZ4, which cannot reach the limit's ratio.
 func boundedCodecs() []compress.Codec {
 	// With these options there is no error, and no goroutine that would need Close.
 	zstdDecoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
@@ -76,6 +88,7 @@ func boundedCodecs() []compress.Codec {
 			}
 			return parquet.Snappy.Decode(dst, src)
 		}},
+		boundedCodec{&parquet.Lz4Raw, parquet.Lz4Raw.Decode}, // which cannot reach the limit's ratio
 		boundedCodec{&parquet.Brotli, func(dst, src []byte) ([]byte, error) {
 			return readPage(dst, brotli.NewReader(bytes.NewReader(src)))
 		}},

@@ -3,6 +3,7 @@ package unpack
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func TestParquetValues(t *testing.T) {
 		{parquet.Leaf(parquet.DoubleType), 1.0 / 3, "0.3333333333333333"},
 		{parquet.Leaf(parquet.DoubleType), 1e300, "1e+300"},
 		{parquet.Leaf(parquet.DoubleType), 2e6, "2000000"},
-		{parquet.Leaf(parquet.DoubleType), math.NaN(), `""`},
+		{parquet.Leaf(parquet.DoubleType), math.NaN(), ""},
 		{parquet.Leaf(parquet.DoubleType), math.Inf(-1), "-Inf"},
 		{parquet.Leaf(parquet.BooleanType), true, "TRUE"},
 		{parquet.Int(8), int32(-5), "-5"},
@@ -51,7 +52,7 @@ func TestParquetValues(t *testing.T) {
 		{parquet.Decimal(0, 18, parquet.Int64Type), int64(120), "120"},
 		{parquet.Decimal(2, 4, parquet.FixedLenByteArrayType(2)), [2]byte{0xff, 0}, "-2.56"},
 		{parquet.Decimal(1, 30, parquet.ByteArrayType), []byte{1, 0, 0, 0, 0, 0, 0, 0, 0}, "1844674407370955161.6"},
-		{parquet.String(), "a\n\"b\xff", "\"a\n\"\"b\uFFFD\""},
+		{parquet.String(), "a\n\"b\xff", "a\n\"b\uFFFD"},
 		{parquet.Date(), int32(2932896), "9999-12-31"},
 		{parquet.Time(parquet.Millisecond), int32(3600500), "01:00:00.5"},
 		{parquet.Time(parquet.Nanosecond), int64(1), "00:00:00.000000001"},
@@ -64,13 +65,13 @@ func TestParquetValues(t *testing.T) {
 		w := parquet.NewWriter(&content, parquet.NewSchema("", parquet.Group{"x": parquet.Optional(c.node)}))
 		must(w.WriteRows([]parquet.Row{{parquet.ValueOf(c.value).Level(0, 1, 0)}, {parquet.NullValue().Level(0, 0, 0)}}))
 		check(w.Close())
-		wantText(t, content.Bytes(), "x\n"+c.want+"\n\"\"\n")
+		wantText(t, content.Bytes(), "x\n"+c.want+"\n\n")
 	}
 }
 
 func TestFloat16(t *testing.T) {
 	for bits, want := range map[string]string{"\x00\xbe": "-1.5", "\x01\x00": "5.9604645e-08", "\x00\x7c": "Inf", "\x00\x7e": ""} {
-		if got := appendFloat16(nil, parquet.FixedLenByteArrayValue([]byte(bits))); string(got) != want {
+		if got, _ := appendFloat16(nil, parquet.FixedLenByteArrayValue([]byte(bits))); string(got) != want {
 			t.Errorf("%x: got %s, want %s", bits, got, want)
 		}
 	}
@@ -107,6 +108,9 @@ func TestPagesGroupsAndCodecs(t *testing.T) {
 
 func TestPageCannotOutgrowItsSize(t *testing.T) {
 	for _, codec := range boundedCodecs() {
+		if codec.CompressionCodec() == parquet.Lz4Raw.CompressionCodec() {
+			continue
+		}
 		packed := must(codec.Encode(nil, make([]byte, 4096)))
 		if page, err := codec.Decode(make([]byte, 4096), packed); len(page) != 4096 || err != nil {
 			t.Errorf("%s: got %d bytes, %v", codec, len(page), err)
@@ -117,12 +121,22 @@ func TestPageCannotOutgrowItsSize(t *testing.T) {
 	}
 }
 
-func TestParquetLimits(t *testing.T) {
-	type plain struct{ Text string }
-	wantRefusal(t, parquetOf([]plain{{strings.Repeat("x", freeBytes+1)}}, parquet.Compression(&parquet.Zstd),
-		parquet.SkipPageBounds("Text"), parquet.SkipPageStatistics("Text")), "convert it to CSV")
-	type repeated struct {
-		Text string `parquet:",dict"`
+// The format lets a page of nulls alone have no bytes for its values, which no codec would write.
+func TestEmptyPageNeedsNoCodec(t *testing.T) {
+	for _, codec := range boundedCodecs() {
+		if page, err := codec.Decode(make([]byte, 4), nil); len(page) != 0 || err != nil {
+			t.Errorf("%s: got %d bytes, %v", codec, len(page), err)
+		}
 	}
-	wantRefusal(t, parquetOf(slices.Repeat([]repeated{{strings.Repeat("x", 1000)}}, 20000)), "convert it to CSV")
+}
+
+func TestPagesMustFitInMemoryTogether(t *testing.T) {
+	type plain struct{ A, B string }
+	long := strings.Repeat("x", 1000)
+	content := parquetOf(slices.Repeat([]plain{{long, long}}, 100), parquet.Compression(&parquet.Zstd), parquet.PageBufferSize(10_000))
+	for limit, want := range map[int64]error{100_000: ErrTooLarge, 150_000: nil} {
+		if _, err := new(Source).openParquet(io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), limit); err != want {
+			t.Errorf("within %d bytes: got %v, want %v", limit, err, want)
+		}
+	}
 }

@@ -14,14 +14,11 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// valueWriter appends the text of a value that is not null.
-type valueWriter func(dst []byte, v parquet.Value) []byte
+// valueWriter spells a cell that is not null, and gives its value.
+type valueWriter func(dst []byte, v parquet.Value) ([]byte, Value)
 
-const (
-	daySeconds = 24 * 60 * 60
-	// maxScale is far beyond any real decimal, and keeps a damaged one from asking for gigabytes of zeros.
-	maxScale = 1000
-)
+// maxScale is far beyond any real decimal, and keeps a damaged one from asking for gigabytes of zeros.
+const maxScale = 1000
 
 func logicalType(t parquet.Type) format.LogicalTypeValue {
 	if logical := t.LogicalType(); logical != nil {
@@ -46,7 +43,10 @@ func writerFor(t parquet.Type) valueWriter {
 		if logical.Scale < 0 || logical.Scale > maxScale {
 			return nil
 		}
-		return func(dst []byte, v parquet.Value) []byte { return appendDecimal(dst, unscaled(v), int(logical.Scale)) }
+		return func(dst []byte, v parquet.Value) ([]byte, Value) {
+			text := appendDecimal(dst, unscaled(v), int(logical.Scale))
+			return text, decimalValue(text[len(dst):])
+		}
 	case *format.DateType:
 		return timeWriter(daySeconds*time.Second, dateLayout)
 	case *format.TimeType:
@@ -60,15 +60,19 @@ func writerFor(t parquet.Type) valueWriter {
 	}
 	switch t.Kind() {
 	case parquet.Boolean:
-		return func(dst []byte, v parquet.Value) []byte { return append(dst, booleanText(v.Boolean())...) }
+		return func(dst []byte, v parquet.Value) ([]byte, Value) {
+			return append(dst, booleanText(v.Boolean())...), Value{}
+		}
 	case parquet.Int32, parquet.Int64:
-		return func(dst []byte, v parquet.Value) []byte { return strconv.AppendInt(dst, signed(v), 10) }
+		return func(dst []byte, v parquet.Value) ([]byte, Value) {
+			return strconv.AppendInt(dst, signed(v), 10), Value{Number, float64(signed(v))}
+		}
 	case parquet.Int96:
 		return appendInt96
 	case parquet.Float:
-		return func(dst []byte, v parquet.Value) []byte { return appendFloat(dst, float64(v.Float()), 32) }
+		return func(dst []byte, v parquet.Value) ([]byte, Value) { return appendFloat(dst, float64(v.Float()), 32) }
 	case parquet.Double:
-		return func(dst []byte, v parquet.Value) []byte { return appendFloat(dst, v.Double(), 64) }
+		return func(dst []byte, v parquet.Value) ([]byte, Value) { return appendFloat(dst, v.Double(), 64) }
 	}
 	return nil
 }
@@ -80,22 +84,23 @@ func signed(v parquet.Value) int64 {
 	return v.Int64()
 }
 
-func appendUnsigned(dst []byte, v parquet.Value) []byte {
+func appendUnsigned(dst []byte, v parquet.Value) ([]byte, Value) {
+	n := v.Uint64()
 	if v.Kind() == parquet.Int32 {
-		return strconv.AppendUint(dst, uint64(v.Uint32()), 10)
+		n = uint64(v.Uint32())
 	}
-	return strconv.AppendUint(dst, v.Uint64(), 10)
+	return strconv.AppendUint(dst, n, 10), Value{Number, float64(n)}
 }
 
-func appendString(dst []byte, v parquet.Value) []byte {
+func appendString(dst []byte, v parquet.Value) ([]byte, Value) {
 	text := v.ByteArray()
 	if !utf8.Valid(text) {
 		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
 	}
-	return append(dst, text...)
+	return append(dst, text...), Value{}
 }
 
-func appendFloat16(dst []byte, v parquet.Value) []byte {
+func appendFloat16(dst []byte, v parquet.Value) ([]byte, Value) {
 	bits := binary.LittleEndian.Uint16(v.ByteArray())
 	exponent, fraction := int(bits>>10&31), float64(bits&1023)
 	x := math.Ldexp(1024+fraction, exponent-25)
@@ -142,16 +147,16 @@ func appendDecimal(dst []byte, n *big.Int, scale int) []byte {
 // timeWriter writes a count of units since 1970, or since midnight. It goes by seconds, as a Duration spans only 292 years.
 func timeWriter(unit time.Duration, layout string) valueWriter {
 	secondsEach, perSecond := max(int64(unit/time.Second), 1), max(int64(time.Second/unit), 1)
-	return func(dst []byte, v parquet.Value) []byte {
+	return func(dst []byte, v parquet.Value) ([]byte, Value) {
 		n := signed(v)
-		return time.Unix(n/perSecond*secondsEach, n%perSecond*int64(unit)).UTC().AppendFormat(dst, layout)
+		return appendTime(dst, time.Unix(n/perSecond*secondsEach, n%perSecond*int64(unit)), layout)
 	}
 }
 
 // appendInt96 writes the timestamps of Spark and Impala: nanoseconds, then a Julian day.
-func appendInt96(dst []byte, v parquet.Value) []byte {
+func appendInt96(dst []byte, v parquet.Value) ([]byte, Value) {
 	const julian1970 = 2440588
 	words := v.Int96()
 	days, nanoseconds := int64(int32(words[2]))-julian1970, int64(words[1])<<32|int64(words[0])
-	return time.Unix(days*daySeconds, nanoseconds).UTC().AppendFormat(dst, dateTimeLayout)
+	return appendTime(dst, time.Unix(days*daySeconds, nanoseconds), dateTimeLayout)
 }

@@ -1,20 +1,52 @@
-// Package unpack turns gzip, xlsx and Parquet files into text, so that one reader serves every format.
+// Package unpack takes off gzip, and gives the rows of workbooks and Parquet files with the types of their cells.
 package unpack
 
 import (
 	"bufio"
 	"bytes"
 	"io"
+	"math"
 	"os"
 )
 
-// Source is a file's content as text. Workbooks and Parquet become CSV in UTF-8; text is left as it is.
+// Source is a file's content: text, or else rows that Next gives.
 type Source struct {
-	io.ReadCloser          // Close does not close the caller's reader
-	Format        string   // "text", "xlsx" or "parquet"
-	IsGzip        bool     // whether gzip was wrapped around that format
-	Sheet         string   // the one read, for xlsx
-	Sheets        []string // all visible sheets that hold cells
+	Text   io.Reader
+	Format string // "text", "xlsx" or "parquet"
+	IsGzip bool   // whether gzip was wrapped around that format
+
+	Sheet  string   // the one read, for xlsx
+	Sheets []string // all visible sheets that hold cells
+
+	Rows    int64    // of data, for Parquet
+	Indexes []string // the columns that pandas saved as its index
+
+	packed  *countingReader // of the outermost layer, so that the layers do not multiply their allowances
+	table   table
+	builder rowBuilder
+}
+
+// Allowance returns how many bytes of memory the content that has been read so far may take.
+func (s *Source) Allowance() int64 {
+	if s.packed == nil {
+		return math.MaxInt64
+	}
+	return limitFor(s.packed.count)
+}
+
+// Next returns the next row, or io.EOF.
+func (s *Source) Next() (Row, error) {
+	if found, err := s.fillRow(); err != nil {
+		return Row{}, err
+	} else if !found {
+		return Row{}, io.EOF
+	}
+	return s.builder.take(), nil
+}
+
+func (s *Source) fillRow() (found bool, err error) {
+	defer explain(s.Format, &err)
+	return s.table.nextRow(&s.builder)
 }
 
 // Open tells the format of file by its first bytes. Errors do not name the file.
@@ -29,46 +61,55 @@ func Open(file io.Reader, sheet string) (*Source, error) {
 		return nil, err
 	}
 	source := &Source{IsGzip: bytes.HasPrefix(start, []byte(gzipMagic))}
-	var unzipped *gzipReader
 	if source.IsGzip {
-		whole, unzipped = nil, newGzipReader(stream)
+		unzipped := newGzipReader(stream)
+		whole, source.packed = nil, &unzipped.packed
 		start, stream, _ = peek(unzipped) // Read repeats the error.
 	}
 	if source.Format, err = formatOf(start); err != nil {
 		return nil, err
 	}
 	if source.Format == formatText {
-		source.ReadCloser = io.NopCloser(stream)
+		source.Text = stream
 		return source, nil
 	}
-
 	if whole == nil {
-		content, err := io.ReadAll(stream)
-		if err != nil {
+		if whole, err = source.hold(stream); err != nil {
 			return nil, err
 		}
-		whole = io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
 	}
-	// Measuring against the outermost size keeps the layers from multiplying their allowances.
-	packed := whole.Size()
-	if source.IsGzip {
-		packed = unzipped.packed.count
+	if source.packed == nil {
+		source.packed = &countingReader{count: whole.Size()}
 	}
-	if err := source.openTable(whole, limitFor(packed), sheet); err != nil {
+	if err := source.openTable(whole, sheet); err != nil {
 		return nil, err
 	}
 	return source, nil
 }
 
-func (s *Source) openTable(file *io.SectionReader, limit int64, sheet string) (err error) {
-	defer explain(s.Format, &err)
-	var rows table
-	if s.Format == formatParquet {
-		rows, err = openParquet(file, limit)
-	} else {
-		rows, err = s.openSheet(file, limit, sheet)
+// hold reads a workbook or a Parquet file into memory. Both are packed already, so gzip gains little on them.
+func (s *Source) hold(stream io.Reader) (*io.SectionReader, error) {
+	var content bytes.Buffer
+	for {
+		_, err := io.CopyN(&content, stream, 1<<20)
+		switch {
+		case err == io.EOF:
+			return io.NewSectionReader(bytes.NewReader(content.Bytes()), 0, int64(content.Len())), nil
+		case err != nil:
+			return nil, err
+		case s.IsGzip && int64(content.Len()) > tightLimitFor(s.packed.count):
+			return nil, ErrTooLarge
+		}
 	}
-	s.ReadCloser = &csvReader{rows: rows, format: s.Format, allowance: limit}
+}
+
+func (s *Source) openTable(file *io.SectionReader, sheet string) (err error) {
+	defer explain(s.Format, &err)
+	if s.Format == formatParquet {
+		s.table, err = s.openParquet(file, s.Allowance())
+	} else {
+		s.table, err = s.openSheet(file, s.packed.count, sheet)
+	}
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -28,9 +29,26 @@ func read(content []byte, sheet string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer source.Close()
-	text, err := io.ReadAll(source)
-	return string(text), err
+	var text strings.Builder
+	err = copyOut(&text, source)
+	return text.String(), err
+}
+
+// copyOut writes text as it is, and rows with a comma between their cells.
+func copyOut(out io.Writer, source *Source) error {
+	if source.Text != nil {
+		_, err := io.Copy(out, source.Text)
+		return err
+	}
+	for {
+		row, err := source.Next()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		fmt.Fprintln(out, strings.Join(row.Cells, ","))
+	}
 }
 
 func wantText(t *testing.T, content []byte, want string) {
@@ -54,11 +72,11 @@ func wantRefusal(t *testing.T, content []byte, want string) {
 	runtime.ReadMemStats(&before)
 	source, err := Open(bytes.NewReader(content), "")
 	if err == nil {
-		_, err = io.Copy(io.Discard, source)
+		err = copyOut(io.Discard, source)
 	}
 	runtime.ReadMemStats(&after)
 	wantError(t, err, want)
-	if used := after.TotalAlloc - before.TotalAlloc; used > 8*freeBytes {
+	if used := after.TotalAlloc - before.TotalAlloc; used > freeBytes/8 {
 		t.Errorf("allocated %d bytes", used)
 	}
 }
@@ -97,10 +115,10 @@ func TestEveryFormatFromEveryKindOfReader(t *testing.T) {
 				if source.Format != format || source.IsGzip != isGzip {
 					t.Errorf("%s, gzip %v: got %+v", format, isGzip, source)
 				}
-				if err := iotest.TestReader(source, []byte(want)); err != nil {
-					t.Errorf("%s, gzip %v: %v", format, isGzip, err)
+				var got strings.Builder
+				if err := copyOut(&got, source); err != nil || got.String() != want {
+					t.Errorf("%s, gzip %v: got %q, %v", format, isGzip, &got, err)
 				}
-				check(source.Close())
 			}
 			check(file.Close()) // This fails if the source has closed it.
 		}
@@ -114,7 +132,7 @@ func TestGzipMembersAndPadding(t *testing.T) {
 func TestBrokenGzipFailsInRead(t *testing.T) {
 	whole := gzipped([]byte(strings.Repeat("1,2\n", 500)))
 	for size := 2; size < len(whole); size++ {
-		_, err := io.ReadAll(must(Open(bytes.NewReader(whole[:size]), "")))
+		_, err := io.ReadAll(must(Open(bytes.NewReader(whole[:size]), "")).Text)
 		wantError(t, err, "gzip data is cut short")
 	}
 	wantRefusal(t, append(slices.Clone(whole), "some other text"...), "gzip data is damaged")
@@ -127,7 +145,7 @@ func TestReadersErrorIsKept(t *testing.T) {
 	for _, start := range [][]byte{nil, gzipped(parquetOf([]number{{1}}))[:magicLength-60], parquetOf([]number{{1}})} {
 		source, err := Open(io.MultiReader(bytes.NewReader(start), iotest.ErrReader(failure)), "")
 		if err == nil {
-			_, err = io.ReadAll(source)
+			err = copyOut(io.Discard, source)
 		}
 		if err != failure {
 			t.Errorf("got %v", err)
@@ -156,10 +174,10 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 
 func TestGzipLimit(t *testing.T) {
 	megabyte := gzipped(make([]byte, 1<<20))
-	if _, err := io.Copy(io.Discard, must(Open(bytes.NewReader(bytes.Repeat(megabyte, 16)), ""))); err != nil {
-		t.Error(err)
+	source := must(Open(bytes.NewReader(bytes.Repeat(megabyte, 40)), ""))
+	if err := copyOut(io.Discard, source); err != nil || source.Allowance() != freeBytes {
+		t.Errorf("got %v, and an allowance of %d", err, source.Allowance())
 	}
-	wantRefusal(t, bytes.Repeat(megabyte, 1000), "unpack it or convert it")
 	wantRefusal(t, append(gzipped([]byte("PAR1")), bytes.Repeat(megabyte, 1000)...), "unpack it or convert it")
 }
 

@@ -9,8 +9,8 @@ import (
 )
 
 // openSheet chooses a sheet, notes it in s and returns its rows.
-func (s *Source) openSheet(file *io.SectionReader, limit int64, wanted string) (table, error) {
-	book, err := openWorkbook(file, limit)
+func (s *Source) openSheet(file *io.SectionReader, packed int64, wanted string) (table, error) {
+	book, err := openWorkbook(file, packed)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (s *Source) openSheet(file *io.SectionReader, limit int64, wanted string) (
 		return nil, err
 	}
 	s.Sheet = chosen.name
-	return newSheetTable(book, chosen, limit)
+	return newSheetTable(book, chosen, limitFor(packed))
 }
 
 func chooseTab(tabs []tab, wanted string) (*tab, error) {
@@ -76,54 +76,4 @@ func listTabs(tabs []tab) string {
 		}
 	}
 	return strings.Join(names, ", ")
-}
-
-// sheetTable lays a sheet's cells out as a rectangle that starts at A1.
-type sheetTable struct {
-	cells   *cellScanner
-	hasCell bool // whether cells stands on one that is still to be written
-	row     int
-	texts   []string
-	scratch []byte
-}
-
-// newSheetTable reads the sheet once for its width, because the dimension record is often missing or wrong.
-func newSheetTable(book *workbook, tab *tab, limit int64) (*sheetTable, error) {
-	cells, err := book.scan(tab)
-	if err != nil {
-		return nil, err
-	}
-	width := 0
-	for cells.next() {
-		width = max(width, cells.column)
-		if int64(width)*int64(cells.row) > limit {
-			return nil, refusal(fmt.Sprintf("sheet %q spans %d rows and %d columns, so %s", tab.name, cells.row, width, errTooLarge))
-		}
-	}
-	if cells.err != nil {
-		return nil, cells.err
-	}
-	if cells, err = book.scan(tab); err != nil {
-		return nil, err
-	}
-	return &sheetTable{cells: cells, hasCell: cells.next(), texts: make([]string, width)}, nil
-}
-
-func (t *sheetTable) nextRow(out *line) (bool, error) {
-	if !t.hasCell {
-		return false, t.cells.err
-	}
-	t.row++
-	clear(t.texts)
-	for ; t.hasCell && t.cells.row == t.row; t.hasCell = t.cells.next() {
-		t.texts[t.cells.column-1] = t.cells.text()
-	}
-	for _, text := range t.texts {
-		if out.isTooLong() {
-			break
-		}
-		t.scratch = append(t.scratch[:0], text...)
-		out.add(t.scratch)
-	}
-	return true, t.cells.err
 }

@@ -10,25 +10,33 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// cellScanner visits the cells of a sheet that hold a value. The row iterator of excelize cannot serve:
+// cellScanner visits the cells of a sheet that hold a value or a formula. The row iterator of excelize cannot serve:
 // it gives neither type nor style, so 1, TRUE and a date look alike, and it takes damage for the sheet's end.
 type cellScanner struct {
 	book    *workbook
 	part    io.Reader
+	budget  *io.LimitedReader // of the next element, which the decoder holds whole
 	decoder *xml.Decoder
 	err     error
 
 	row, column int // from 1
-	kind, value string
+	kind        string
 	style       int
+	content
+	isHidden bool // of the row
+
+	// These follow the cells.
+	merges    map[place]place
+	hasFilter bool
 }
 
 func (b *workbook) scan(t *tab) (*cellScanner, error) {
-	part, err := b.open(t.part)
+	part, err := b.stream(t.part)
 	if err != nil {
 		return nil, err
 	}
-	return &cellScanner{book: b, part: part, decoder: xml.NewDecoder(part)}, nil
+	budget := &io.LimitedReader{R: part}
+	return &cellScanner{book: b, part: part, budget: budget, decoder: xml.NewDecoder(budget), merges: map[place]place{}}, nil
 }
 
 func (b *workbook) holdsCells(t *tab) (bool, error) {
@@ -46,6 +54,7 @@ func (b *workbook) holdsCells(t *tab) (bool, error) {
 // next moves to the next cell. After false, s.err tells a failure from the end.
 func (s *cellScanner) next() bool {
 	for s.err == nil {
+		s.budget.N = MaxRowBytes
 		var token xml.Token
 		token, s.err = s.decoder.RawToken()
 		switch t := token.(type) {
@@ -54,19 +63,47 @@ func (s *cellScanner) next() bool {
 			case "row":
 				s.err = s.startRow(t)
 			case "c":
-				if s.err = s.readCell(t); s.err == nil && s.value != "" {
+				if s.err = s.readCell(t); s.err == nil && (s.value != "" || s.isUnsaved()) {
 					return true
 				}
+			case "mergeCell":
+				s.err = s.addMerge(attribute(t, "ref"))
+			case "filterColumn":
+				s.hasFilter = true
+			case "sheetPr": // An advanced filter leaves only this mark.
+				s.hasFilter = isTrue(attribute(t, "filterMode"))
 			}
 		case xml.EndElement:
-			if t.Name.Local == "sheetData" || t.Name.Local == "worksheet" {
+			if t.Name.Local == "worksheet" {
 				// The checksum is tested only at the very end.
 				_, s.err = io.Copy(io.Discard, s.part)
 				return false
 			}
 		}
+		if s.budget.N == 0 {
+			s.err = ErrTooLarge
+		}
 	}
 	return false
+}
+
+// isUnsaved allows for a formula whose result is an empty text.
+func (s *cellScanner) isUnsaved() bool {
+	return s.hasFormula && s.value == "" && (s.kind != "str" || !s.hasValue)
+}
+
+func (s *cellScanner) addMerge(span string) error {
+	from, to, isRange := strings.Cut(span, ":")
+	first, err := placeOf(from)
+	if isRange && err == nil {
+		s.merges[first], err = placeOf(to)
+	}
+	return err
+}
+
+func isTrue(text string) bool {
+	is, _ := strconv.ParseBool(strings.TrimSpace(text))
+	return is
 }
 
 func attribute(element xml.StartElement, name string) string {
@@ -86,7 +123,7 @@ func (s *cellScanner) startRow(element xml.StartElement) error {
 	if row < max(s.row, 1) || row > maxRow {
 		return fmt.Errorf("the row after row %d is misnumbered", s.row)
 	}
-	s.row, s.column = row, 0
+	s.row, s.column, s.isHidden = row, 0, isTrue(attribute(element, "hidden"))
 	return nil
 }
 
@@ -107,7 +144,7 @@ func (s *cellScanner) readCell(element xml.StartElement) (err error) {
 	if style := attribute(element, "s"); style != "" {
 		s.style, _ = strconv.Atoi(style)
 	}
-	if s.value, err = readContent(s.decoder, "c"); err != nil || s.kind != "s" || s.value == "" {
+	if s.content, err = readContent(s.decoder, "c"); err != nil || s.kind != "s" || s.value == "" {
 		return err
 	}
 	index, err := strconv.Atoi(strings.TrimSpace(s.value))
@@ -118,20 +155,21 @@ func (s *cellScanner) readCell(element xml.StartElement) (err error) {
 	return nil
 }
 
-// text returns the current cell as it goes into the CSV.
-func (s *cellScanner) text() string {
+// appendCell spells the current cell, and gives its value.
+func (s *cellScanner) appendCell(dst []byte) ([]byte, Value) {
 	switch s.kind {
 	case "s":
-		return s.value
+		return append(dst, s.value...), Value{}
 	case "b":
-		isTrue, _ := strconv.ParseBool(strings.TrimSpace(s.value))
-		return booleanText(isTrue)
+		return append(dst, booleanText(isTrue(s.value))...), Value{}
+	case "e":
+		return append(dst, oneLine(s.value)...), Value{Type: Failed}
 	case "d":
-		return isoText(oneLine(s.value), s.timeKind())
+		return appendISO(dst, oneLine(s.value), s.timeKind())
 	case "n", "":
-		return s.numberText(strings.TrimSpace(s.value))
+		return s.appendNumber(dst, strings.TrimSpace(s.value))
 	}
-	return oneLine(s.value)
+	return append(dst, oneLine(s.value)...), Value{}
 }
 
 func (s *cellScanner) timeKind() timeKind {
@@ -141,17 +179,22 @@ func (s *cellScanner) timeKind() timeKind {
 	return s.book.styles[s.style]
 }
 
-func (s *cellScanner) numberText(stored string) string {
+func (s *cellScanner) appendNumber(dst []byte, stored string) ([]byte, Value) {
 	number, err := strconv.ParseFloat(stored, 64)
 	if err != nil {
-		return oneLine(stored)
+		return append(dst, oneLine(stored)...), Value{}
 	}
-	if text, ok := serialText(number, s.timeKind(), s.book.is1904); ok {
-		return text
-	}
-	if !strings.ContainsAny(stored, ".eE") {
-		return stored // An integer may be longer than a float64.
+	kind := s.timeKind()
+	if moment, layout, ok := momentOf(number, kind, s.book.is1904); ok {
+		return appendTime(dst, moment, layout)
 	}
 	// Excel stores 0.07 as 7.0000000000000007E-2, which is the same float64.
-	return string(appendFloat(nil, number, 64))
+	text, value := appendFloat(dst, number, 64)
+	if !strings.ContainsAny(stored, ".eE") {
+		text = append(dst, stored...) // An integer may be longer than a float64.
+	}
+	if value.Type == Number && (kind == showsClock || kind == showsElapsed) {
+		value.Type = Elapsed
+	}
+	return text, value
 }

@@ -13,9 +13,10 @@ import (
 type timeKind uint8
 
 const (
-	notTime    timeKind = 0
-	showsDate  timeKind = 1
-	showsClock timeKind = 2
+	notTime      timeKind = 0
+	showsDate    timeKind = 1
+	showsClock   timeKind = 2
+	showsElapsed timeKind = 4
 )
 
 // timeKinds classifies each of a workbook's cell styles.
@@ -42,7 +43,7 @@ func timeKinds(file *excelize.File) []timeKind {
 	return kinds
 }
 
-// kindOfBuiltIn covers the East Asian and Thai formats too. 46 and 79 are elapsed times.
+// kindOfBuiltIn covers the East Asian and Thai formats too.
 func kindOfBuiltIn(id int) timeKind {
 	in := func(low, high int) bool { return low <= id && id <= high }
 	switch {
@@ -50,6 +51,8 @@ func kindOfBuiltIn(id int) timeKind {
 		return showsDate
 	case in(18, 21), in(32, 35), id == 45, id == 47, in(75, 76), id == 78, id == 80:
 		return showsClock
+	case id == 46, id == 79:
+		return showsElapsed
 	case id == 22, id == 77:
 		return showsDate | showsClock
 	}
@@ -66,7 +69,7 @@ var (
 func kindOfCode(code string) timeKind {
 	code, _, _ = strings.Cut(literals.ReplaceAllString(strings.ToLower(code), ""), ";")
 	if elapsed.MatchString(code) {
-		return notTime
+		return showsElapsed
 	}
 	code = trimmings.ReplaceAllString(code, "")
 	if strings.ContainsAny(code, "0#?") || strings.Contains(code, "general") {
@@ -83,46 +86,47 @@ func kindOfCode(code string) timeKind {
 	return kind
 }
 
-// serialText writes a count of days as a moment, unless it cannot be one.
-// ExcelDateToTime would drop the milliseconds.
-func serialText(days float64, kind timeKind, is1904 bool) (string, bool) {
-	const dayMillis = 24 * 60 * 60 * 1000
-	if kind == notTime || !(math.Abs(days) < 3e6) || days < 0 && kind == showsClock {
-		return "", false
+// momentOf takes a count of days as a moment, with the layout that spells it, unless it is a length of time or cannot
+// be one. ExcelDateToTime would drop the milliseconds.
+func momentOf(days float64, kind timeKind, is1904 bool) (moment time.Time, layout string, ok bool) {
+	// A clock also shows 30 hours, or a whole date, as a time of day. Nobody times ten years, or logs hours before 1910.
+	const longestElapsed = 3653
+	if kind&(showsDate|showsClock) == 0 || !(math.Abs(days) < 3e6) {
+		return moment, "", false
 	}
-	millis := int64(math.Round(days * dayMillis))
+	millis := int64(math.Round(days * (daySeconds * 1000)))
+	if kind == showsClock && days < longestElapsed {
+		return time.UnixMilli(millis), clockLayout, 0 <= millis && millis < daySeconds*1000
+	}
 	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 	if is1904 {
 		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	} else if days >= 1 && days < 60 {
 		epoch = epoch.AddDate(0, 0, 1) // Excel counts a 29 February 1900.
 	}
-	moment := time.UnixMilli(epoch.UnixMilli() + millis).UTC()
-	if moment.Year() < 1 || moment.Year() > 9999 {
-		return "", false
-	}
-	if kind == showsClock && days < 1 {
-		return moment.Format(clockLayout), true
-	}
-	return momentText(moment, kind), true
+	moment = time.UnixMilli(epoch.UnixMilli() + millis).UTC()
+	return moment, layoutOf(moment, kind), 1 <= moment.Year() && moment.Year() <= 9999
 }
 
-// momentText keeps a time of day that the format hides.
-func momentText(moment time.Time, kind timeKind) string {
+// layoutOf keeps a time of day that the format hides.
+func layoutOf(moment time.Time, kind timeKind) string {
 	if kind&showsClock == 0 && moment.Equal(moment.Truncate(24*time.Hour)) {
-		return moment.Format(dateLayout)
+		return dateLayout
 	}
-	return moment.Format(dateTimeLayout)
+	return dateTimeLayout
 }
 
-// isoText serves strict workbooks, which store dates as ISO 8601.
-func isoText(stored string, kind timeKind) string {
+// appendISO serves strict workbooks, which store dates as ISO 8601.
+func appendISO(dst []byte, stored string, kind timeKind) ([]byte, Value) {
 	stored = strings.TrimSuffix(stored, "Z")
-	if moment, err := time.Parse(dateTimeLayout, stored); err == nil {
-		return momentText(moment.Round(time.Millisecond), kind)
+	for _, layout := range []string{dateTimeLayout, dateLayout} {
+		if moment, err := time.Parse(layout, stored); err == nil {
+			moment = moment.Round(time.Millisecond)
+			return appendTime(dst, moment, layoutOf(moment, kind))
+		}
 	}
 	if moment, err := time.Parse(clockLayout, strings.TrimPrefix(stored, "T")); err == nil {
-		return moment.Round(time.Millisecond).Format(clockLayout)
+		return appendTime(dst, moment.Round(time.Millisecond).AddDate(1970, 0, 0), clockLayout)
 	}
-	return stored
+	return append(dst, stored...), Value{}
 }

@@ -31,35 +31,43 @@ func (b *workbook) readStrings(name string) error {
 			if err != nil {
 				return err
 			}
-			b.strings = append(b.strings, oneLine(text))
+			b.strings = append(b.strings, oneLine(text.value))
 		}
 	}
 }
 
+// content is what a cell or a shared string holds.
+type content struct {
+	value                string
+	hasValue, hasFormula bool // whether there are such elements, even empty ones
+}
+
 // readContent reads to the end of a cell or shared string, and joins its value or runs of text.
 // It leaves out the formula and any phonetic reading.
-func readContent(decoder *xml.Decoder, element string) (string, error) {
-	var content strings.Builder
+func readContent(decoder *xml.Decoder, element string) (c content, err error) {
+	var text strings.Builder
 	inText, inPhonetic := false, false
 	for {
 		token, err := decoder.RawToken()
 		if err != nil {
-			return "", unexpected(err)
+			return c, unexpected(err)
 		}
 		switch t := token.(type) {
 		case xml.StartElement:
 			inText = t.Name.Local == "v" || t.Name.Local == "t"
 			inPhonetic = inPhonetic || t.Name.Local == "rPh"
+			c.hasValue, c.hasFormula = c.hasValue || inText, c.hasFormula || t.Name.Local == "f"
 			if t.Name.Local == "is" {
-				content.Reset() // Some writers give the text as a value too.
+				text.Reset() // Some writers give the text as a value too.
 			}
 		case xml.CharData:
 			if inText && !inPhonetic {
-				content.Write(t)
+				text.Write(t)
 			}
 		case xml.EndElement:
 			if t.Name.Local == element {
-				return content.String(), nil
+				c.value = text.String()
+				return c, nil
 			}
 			inText = false
 			inPhonetic = inPhonetic && t.Name.Local != "rPh"

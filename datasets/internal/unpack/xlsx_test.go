@@ -50,8 +50,8 @@ func TestSheetIsARectangle(t *testing.T) {
 	check(file.SetSheetRow("Sheet1", "B2", &[]any{"a,\"b\"", "two\r\nlines"}))
 	check(file.SetSheetRow("Sheet1", "A4", &[]any{true, false, 1, "007"}))
 	check(file.SetCellStyle("Sheet1", "Z9", "Z9", must(file.NewStyle(&excelize.Style{NumFmt: 14}))))
-	wantText(t, saved(file), ",,,\n,\"a,\"\"b\"\"\",two lines,\n,,,\nTRUE,FALSE,1,007\n")
-	wantText(t, sheetOf(`<row r="2"><c><v>1</v></c></row><row/><row><c><v>2</v></c></row>`), "\"\"\n1\n\"\"\n2\n")
+	wantText(t, saved(file), ",,,\n,a,\"b\",two lines,\n,,,\nTRUE,FALSE,1,007\n")
+	wantText(t, sheetOf(`<row r="2"><c><v>1</v></c></row><row/><row><c><v>2</v></c></row>`), "\n1\n\n2\n")
 }
 
 func TestStoredCells(t *testing.T) {
@@ -60,7 +60,7 @@ func TestStoredCells(t *testing.T) {
 		`<c><v>0.30000000000000004</v></c>`:                               "0.30000000000000004",
 		`<c><v>12345678901234567891</v></c>`:                              "12345678901234567891",
 		`<c s="99"><f>1+2</f><v>3</v></c>`:                                "3",
-		`<c><f>1+2</f><v/></c><c><v>1</v></c>`:                            ",1",
+		`<c t="str"><f>""</f><v/></c><c><v>1</v></c>`:                     ",1",
 		`<c t="e"><f>1/0</f><v>#DIV/0!</v></c>`:                           "#DIV/0!",
 		`<c t="d"><v>2024-02-29T01:02:03.5Z</v></c>`:                      "2024-02-29T01:02:03.5",
 		`<c t="inlineStr"><is><t>a_x000D_&#10;_x005F_x000D_</t></is></c>`: "a _x000D_",
@@ -151,9 +151,9 @@ func TestDamagedSheets(t *testing.T) {
 }
 
 func TestWorkbookLimits(t *testing.T) {
-	wantRefusal(t, sheetOf(strings.Repeat(" ", freeBytes)), "convert it to CSV")
+	wantRefusal(t, sheetOf(strings.Repeat(" ", 2*MaxRowBytes)), "convert it to CSV")
+	wantRefusal(t, sheetOf("<row><c><v>1</v></c></row>", strings.Repeat(" ", 17<<20)), "convert it to CSV")
 	wantRefusal(t, sheetOf(`<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>`), "1048576 rows and 16384 columns")
 	long, cell := "<t>"+strings.Repeat("x", 30000)+"</t>", `<c t="s"><v>0</v></c>`
-	wantRefusal(t, sheetOf(strings.Repeat("<row>"+cell+"</row>", 9000), long), "convert it to CSV")
-	wantRefusal(t, sheetOf("<row>"+strings.Repeat(cell, 9000)+"</row>", long), "convert it to CSV")
+	wantRefusal(t, sheetOf("<row>"+strings.Repeat(cell, 9000)+"</row>", long), "a row is longer than the limit")
 }

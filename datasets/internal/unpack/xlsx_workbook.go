@@ -20,6 +20,9 @@ type workbook struct {
 	strings []string
 	styles  []timeKind
 	is1904  bool
+
+	computesOnLoad bool
+	allowance      int64 // of bytes, for the parts that are held in memory
 }
 
 type tab struct {
@@ -38,9 +41,9 @@ type link struct {
 
 const rootLinks = "_rels/.rels"
 
-func openWorkbook(file *io.SectionReader, limit int64) (*workbook, error) {
-	book := &workbook{}
-	if err := book.listParts(file, limit); err != nil {
+func openWorkbook(file *io.SectionReader, packed int64) (*workbook, error) {
+	book := &workbook{allowance: tightLimitFor(packed)}
+	if err := book.listParts(file); err != nil {
 		return nil, err
 	}
 	if book.parts["mimetype"] != nil && book.parts["content.xml"] != nil {
@@ -69,19 +72,13 @@ func openWorkbook(file *io.SectionReader, limit int64) (*workbook, error) {
 	return book, book.readStrings(targetOf(links, "sharedStrings"))
 }
 
-// listParts can trust the declared sizes, since archive/zip fails when an entry outgrows its own.
-func (b *workbook) listParts(file *io.SectionReader, limit int64) error {
+func (b *workbook) listParts(file *io.SectionReader) error {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return err
 	}
 	b.parts = map[string]*zip.File{}
 	for _, part := range archive.File {
-		packed := int64(min(part.CompressedSize64, uint64(file.Size())))
-		if part.UncompressedSize64 > uint64(min(limit, limitFor(packed))) {
-			return errTooLarge
-		}
-		limit -= int64(part.UncompressedSize64)
 		b.parts[partKey(part.Name)] = part
 	}
 	return nil
@@ -91,8 +88,20 @@ func partKey(name string) string {
 	return strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(name, `\`, "/")), "/")
 }
 
-// open gives no Close, because an entry holds nothing but memory.
+// open is for a part that is to be held in memory. It can trust the declared size, since archive/zip fails when an
+// entry outgrows its own.
 func (b *workbook) open(name string) (io.Reader, error) {
+	if part := b.parts[partKey(name)]; part != nil {
+		if part.UncompressedSize64 > uint64(b.allowance) {
+			return nil, ErrTooLarge
+		}
+		b.allowance -= int64(part.UncompressedSize64)
+	}
+	return b.stream(name)
+}
+
+// stream gives no Close, because an entry holds nothing but memory.
+func (b *workbook) stream(name string) (io.Reader, error) {
 	part := b.parts[partKey(name)]
 	if part == nil {
 		return nil, fmt.Errorf("%q is missing", name)
@@ -160,6 +169,8 @@ func (b *workbook) readOutline(main string, links []link) error {
 		b.tabs = append(b.tabs, t)
 	}
 	b.is1904 = file.WorkBook.WorkbookPr != nil && file.WorkBook.WorkbookPr.Date1904
+	calc := file.WorkBook.CalcPr
+	b.computesOnLoad = calc != nil && calc.FullCalcOnLoad != nil && *calc.FullCalcOnLoad
 	b.styles = timeKinds(file)
 	return nil
 }

@@ -9,37 +9,26 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
+
+	"github.com/gpreg/gpreg/datasets/internal/unpack"
 )
 
-const (
-	headBytes  = 1 << 20  // decide the layout
-	tailBytes  = 64 << 10 // are searched for notes and totals
-	chunkBytes = 512 << 10
-	// A chunk has a cost for each column, so a wide file takes larger ones.
-	bytesPerColumn = 512
-	// maxRowBytes is the longest line, or run of lines inside quotes.
-	maxRowBytes = 8 << 20
-)
+// maxRowBytes is the longest line, or run of lines inside quotes.
+const maxRowBytes = unpack.MaxRowBytes
 
-// chunk is whole records, which can be parsed apart from the others.
-type chunk struct {
-	text   string
-	line   int
-	isLast bool
-}
-
-// chunker reads text, with every kind of line ending as \n.
-type chunker struct {
-	source  io.Reader
-	pending []byte
-	size    int  // of a chunk, unless one row needs more
-	line    int  // on which pending starts
-	afterCR bool // so that a \n in the next read is no new line
-	isDone  bool
+// textBody reads text, with every kind of line ending as \n.
+type textBody struct {
+	source    io.Reader
+	pending   []byte
+	head      string
+	separator byte
+	line      int  // on which pending starts
+	afterCR   bool // so that a \n in the next read is no new line
+	isDone    bool
 }
 
 // fill reads until so many bytes are pending, or there are no more.
-func (c *chunker) fill(size int) error {
+func (c *textBody) fill(size int) error {
 	for len(c.pending) < size && !c.isDone {
 		start := len(c.pending)
 		c.pending = slices.Grow(c.pending, min(size-start, max(start, 4096)))
@@ -59,12 +48,12 @@ func (c *chunker) fill(size int) error {
 	return nil
 }
 
-func (c *chunker) errorAtEnd(message string) error {
+func (c *textBody) errorAtEnd(message string) error {
 	return fmt.Errorf("line %d: %s", c.line+bytes.Count(c.pending, []byte{'\n'}), message)
 }
 
 // unifyLineEnds works in place.
-func (c *chunker) unifyLineEnds(text []byte) []byte {
+func (c *textBody) unifyLineEnds(text []byte) []byte {
 	unified := text[:0]
 	for len(text) > 0 {
 		if c.afterCR && text[0] == '\n' {
@@ -79,9 +68,24 @@ func (c *chunker) unifyLineEnds(text []byte) []byte {
 	return unified
 }
 
-// head returns the first lines, and leaves them to be read.
-func (c *chunker) head() (string, error) {
-	const leastLines = 8
+func (c *textBody) sample(line int, separator string) (s sample, err error) {
+	if c.head, err = c.firstLines(); err != nil {
+		return s, err
+	}
+	s, err = chooseSample(fromLine(c.head, line), line, separator)
+	c.separator = s.separator
+	return s, err
+}
+
+func fromLine(text string, line int) string {
+	for ; line > 1 && text != ""; line-- {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	return text
+}
+
+// firstLines leaves them to be read.
+func (c *textBody) firstLines() (string, error) {
 	for size := headBytes; ; size *= 2 {
 		if err := c.fill(size); err != nil {
 			return "", err
@@ -95,7 +99,7 @@ func (c *chunker) head() (string, error) {
 		if len(seen)-len(whole) >= maxRowBytes {
 			return "", tooLong(1 + bytes.Count(whole, []byte{'\n'}))
 		}
-		if bytes.Count(whole, []byte{'\n'}) >= leastLines || size > 2*maxRowBytes {
+		if bytes.Count(whole, []byte{'\n'}) >= leastHeadRows || size > 2*maxRowBytes {
 			return string(whole), nil
 		}
 	}
@@ -105,24 +109,23 @@ func tooLong(line int) error {
 	return fmt.Errorf("line %d: the row is longer than the limit of %d MB; check that this is a table, and that its quotes are closed", line, maxRowBytes>>20)
 }
 
-// skipTo drops the pending lines before one.
-func (c *chunker) skipTo(line int) {
+func (c *textBody) startAt(line int) chunk {
 	for ; c.line < line; c.line++ {
 		_, c.pending, _ = bytes.Cut(c.pending, []byte{'\n'})
 	}
+	return chunk{text: fromLine(c.head, line), line: line, separator: c.separator}
 }
 
-// next returns the next chunk. The last has the whole of the file's tail.
-func (c *chunker) next(separator byte) (chunk, error) {
-	for size := c.size; ; size = min(2*size, maxRowBytes) {
+func (c *textBody) next(size int) (chunk, error) {
+	for ; ; size = min(2*size, maxRowBytes) {
 		if err := c.fill(size + tailBytes); err != nil {
 			return chunk{}, err
 		}
 		if c.isDone && len(c.pending) <= size+tailBytes {
-			return chunk{string(c.pending), c.line, true}, nil
+			return chunk{text: string(c.pending), line: c.line, separator: c.separator, isLast: true}, nil
 		}
-		if text := wholeRecords(string(c.pending[:size]), separator); text != "" {
-			next := chunk{text, c.line, false}
+		if text := wholeRecords(string(c.pending[:size]), c.separator); text != "" {
+			next := chunk{text: text, line: c.line, separator: c.separator}
 			c.pending, c.line = c.pending[:copy(c.pending, c.pending[len(text):])], c.line+strings.Count(text, "\n")
 			return next, nil
 		}

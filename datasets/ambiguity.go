@@ -1,0 +1,131 @@
+package datasets
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"strings"
+)
+
+// ErrAmbiguous matches the fault of a column whose cells can be read in two ways.
+var ErrAmbiguous = errors.New("is ambiguous")
+
+// The two ways to read a column of numbers, and one of dates.
+var (
+	decimalMarks = [2]byte{'.', ','}
+	dateOrders   = [2]string{DayFirst, MonthFirst}
+)
+
+// ambiguity follows a column whose decimal mark or order of dates the head of the file did not show.
+// It keeps the first cell of each sort.
+type ambiguity struct {
+	guessed [2]*cellAt // that could be read in both ways, by the way that was taken
+	shown   [2]*cellAt // that can be read in one way only
+	doubted *cellAt    // that was read in the first way, for want of any reason to choose
+}
+
+func (a *ambiguity) extend(next ambiguity) {
+	for way := range 2 {
+		a.guessed[way], a.shown[way] = cmp.Or(a.guessed[way], next.guessed[way]), cmp.Or(a.shown[way], next.shown[way])
+	}
+	a.doubted = cmp.Or(a.doubted, next.doubted)
+}
+
+// unsettled returns a cell that may have been misread, and any other that speaks against its reading.
+func (a *ambiguity) unsettled() (cell, against *cellAt) {
+	for way, guessed := range a.guessed {
+		if guessed != nil && a.shown[1-way] != nil {
+			return guessed, a.shown[1-way]
+		}
+	}
+	if a.shown[0] != nil {
+		return nil, nil
+	}
+	return a.doubted, nil
+}
+
+func (c *cells) readNumber(cell string, line int) (float64, bool) {
+	if c.mark != 0 {
+		return readNumber(cell, c.mark)
+	}
+	hasComma := strings.Contains(cell, ",")
+	if !hasComma && !strings.Contains(cell, ".") {
+		return readNumber(cell, '.')
+	}
+	way, isSure := c.reader.likelyMark(hasComma)
+	value, isLikely := readNumber(cell, decimalMarks[way])
+	if isLikely && isSure && c.guessed[way] != nil {
+		return value, true // Trying the other mark is slow, and could tell nothing new.
+	}
+	switch other, isOther := readNumber(cell, decimalMarks[1-way]); {
+	case isLikely && isOther && !c.reader.isSentinel(cell, value):
+		keepFirst(&c.guessed[way], cell, line)
+		if !isSure && (hasComma || c.reader.shape.separator == ';' || c.looksGrouped(cell, value)) {
+			keepFirst(&c.doubted, cell, line)
+		}
+	case isLikely && !isOther:
+		keepFirst(&c.shown[way], cell, line)
+	case isOther && !isLikely:
+		keepFirst(&c.shown[1-way], cell, line)
+		return other, true
+	}
+	return value, isLikely
+}
+
+// likelyMark is the way to read a cell such as 1.234 or 1,234 in a column that has not shown its own.
+func (r *Reader) likelyMark(hasComma bool) (way int, isSure bool) {
+	switch separator, usual := r.shape.separator, r.options.UsualDecimal; {
+	case r.layout.Decimal == ",":
+		return 1, true
+	case r.layout.Decimal == ".", separator == ',' && !hasComma:
+		return 0, true
+	case usual == ",":
+		return 1, true
+	default:
+		// Semicolons go with decimal commas, so there a comma is in doubt even if points are usual.
+		return 0, usual == "." && !(separator == ';' && hasComma)
+	}
+}
+
+// looksGrouped reports whether a cell such as 1.342 would be odd as a decimal among the column's whole numbers,
+// by being far smaller or by ending in a zero that they do without.
+func (c *cells) looksGrouped(cell string, value float64) bool {
+	return c.largestWhole > 0 && (10*math.Abs(value) <= c.largestWhole || strings.HasSuffix(cell, "0"))
+}
+
+func (c *cells) readDate(cell string, line int) (float64, bool) {
+	way, usual := 0, c.reader.options.UsualDates
+	if cmp.Or(c.dates, usual) == MonthFirst {
+		way = 1
+	}
+	days, ok := c.calendar(way).read(cell)
+	if !ok && c.dates == "" && looksLikeDate(cell) {
+		way = 1 - way
+		days, ok = c.calendar(way).read(cell)
+	}
+	if !ok {
+		return 0, false
+	}
+	calendar := c.calendars[way]
+	if calendar.hasDoubtfulYear() {
+		keepFirst(&c.shortYear, cell, line)
+	}
+	if c.dates != "" || !calendar.needsOrder() {
+		return days, true
+	}
+	if _, month, day := calendar.last.Date(); day > 12 {
+		keepFirst(&c.shown[way], cell, line)
+	} else if day != int(month) {
+		if keepFirst(&c.guessed[way], cell, line); usual == "" {
+			keepFirst(&c.doubted, cell, line)
+		}
+	}
+	return days, true
+}
+
+func (c *cells) calendar(way int) *calendar {
+	if c.calendars[way] == nil {
+		c.calendars[way] = newCalendar(dateOrders[way], c.reader.layout.FirstYear)
+	}
+	return c.calendars[way]
+}

@@ -1,0 +1,127 @@
+package datasets
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// statistics is a set of the figures that a summary row may hold.
+type statistics uint16
+
+const (
+	sum statistics = 1 << iota
+	mean
+	deviation // or the variance, or the standard error
+	count
+	lowest
+	highest
+	median
+	// unchecked is a figure that is not worked out here, such as a quartile.
+	unchecked
+	// certain is the mark of a label that no row of data would have.
+	certain
+)
+
+// summaryWords need not be strict, since a row's numbers must bear its label out.
+var summaryWords = indexWords(map[statistics]string{
+	certain | sum: "subtotal subtotals grandtotal zwischensumme teilsumme gesamtergebnis gesamtsumme soustotal totalgénéral " +
+		"totalgeneral totalgeral subtotale totalecomplessivo subtotaal eindtotaal delsumma välisumma mezisoučet подытог 小计 小計 소계",
+	sum | mean: "total totals totale totali totales totaux totais totaal totalt sum sums summe summa suma soma somma somme som " +
+		"gesamt insgesamt ergebnis overall all alle ensemble yhteensä razem ogółem celkem součet spolu összesen toplam ukupno " +
+		"jumlah tổng σύνολο σ итого итог всего сумма разом всього 合计 合計 总计 總計 総計 总和 計 합계 총계 المجموع कुल",
+	mean: "mean means average averages avg ave av μ µ ø mittelwert mittel durchschnitt mw moyenne moy media média medio promedio " +
+		"gemiddelde gemiddeld medel medelvärde gennemsnit gjennomsnitt keskiarvo średnia průměr átlag ortalama " +
+		"среднее средняя середнє 平均 均值 평균 المتوسط औसत",
+	deviation: "sd std stdev stddev stdv dev deviation se sem stderr error err sigma σ s var variance standardabweichung stabw " +
+		"stdabw standardfehler varianz écart ecart erreur desviación desviacion desv desvest desvio dp varianza variância " +
+		"deviazione standaardafwijking standaarddeviatie standardavvikelse standardavvik keskihajonta odchylenie odchylka " +
+		"szórás sapma отклонение ско дисперсия 准差 準差 偏差 方差 分散 표준편차",
+	count:   "count n number anzahl nombre nb effectif recuento cuenta contagem conteggio aantal antal liczba počet количество 计数 件数 個数 개수",
+	lowest:  "min minimum minimo mínimo lowest минимум мин 最小 小值 小値 최소",
+	highest: "max maximum maks massimo máximo maximo highest максимум макс 最大 大值 大値 최대",
+	median:  "median médiane mediana mediaan медиана 位数 央値 중앙값",
+	unchecked: "range spannweite étendue rango cv rsd mode iqr q1 q2 q3 quartile percentile ci skew skewness kurtosis geomean " +
+		"25% 50% 75%",
+})
+
+func indexWords(lists map[statistics]string) map[string]statistics {
+	index := map[string]statistics{}
+	for figures, words := range lists {
+		for word := range strings.FieldsSeq(words) {
+			index[word] |= figures
+		}
+	}
+	return index
+}
+
+// statisticsOf returns what a label such as "Std. dev." or "North total" promises, or 0.
+func statisticsOf(label string) (figures statistics) {
+	const longest = 48
+	if len(label) > longest {
+		return 0
+	}
+	// The words are gathered side by side, so that "Sub-total" is one too.
+	letters, start := make([]byte, 0, 2*longest), 0
+	endWord := func() {
+		figures, start = figures|summaryWords[string(letters[start:])], len(letters)
+	}
+	for _, letter := range label {
+		if unicode.IsLetter(letter) || unicode.IsDigit(letter) || unicode.IsMark(letter) || letter == '%' {
+			letters = utf8.AppendRune(letters, unicode.ToLower(letter))
+		} else {
+			endWord()
+		}
+	}
+	if start > 0 {
+		figures |= summaryWords[string(letters)]
+	}
+	// Chinese and Japanese have no spaces, so there the last two characters are tried as a word.
+	const pairBytes = len("合計")
+	if last, _ := utf8.DecodeLastRune(letters); len(letters) > pairBytes && unicode.Is(unicode.Han, last) {
+		figures |= summaryWords[string(letters[len(letters)-pairBytes:])]
+	}
+	endWord()
+	return figures
+}
+
+// labelled is a row of a block that may be a summary.
+type labelled struct {
+	row     int
+	label   string
+	figures statistics
+}
+
+// findLabelColumns takes the columns of words, and the first of values.
+func (r *Reader) findLabelColumns() {
+	firstValued := slices.Index(r.shape.isValued, true)
+	for column, spelling := range r.spellings {
+		if !r.shape.isValued[column] || column == firstValued {
+			r.labelColumns = append(r.labelColumns, column)
+		}
+		r.hasWords = r.hasWords || spelling.kind == Category
+	}
+}
+
+// labelOf looks in a row's first few cells of text. A row that lacks the words that others have may be a sum.
+func (r *Reader) labelOf(cells []string) (label string, figures statistics) {
+	const mostTried = 3
+	tried := 0
+	for _, column := range r.labelColumns {
+		cell := cells[column]
+		if cell == "" || r.shape.isValued[column] && cell[len(cell)-1]-'0' <= 9 {
+			continue
+		}
+		if figures = statisticsOf(cell); figures != 0 {
+			return cell, figures
+		}
+		if tried++; tried == mostTried {
+			break
+		}
+	}
+	if tried == 0 && r.hasWords {
+		return "", sum
+	}
+	return "", 0
+}

@@ -1,0 +1,86 @@
+package datasets
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// moments describe the numbers in some rows of a column.
+type moments struct {
+	n, sum, min, max float64
+	squares          float64 // of the differences from the mean
+}
+
+func momentsOf(values []float64) moments {
+	m := moments{min: math.Inf(1), max: math.Inf(-1)}
+	for _, x := range values {
+		if x == x {
+			m.n, m.sum, m.min, m.max = m.n+1, m.sum+x, min(m.min, x), max(m.max, x)
+		}
+	}
+	mean := m.sum / m.n
+	for _, x := range values {
+		if x == x {
+			m.squares += (x - mean) * (x - mean)
+		}
+	}
+	return m
+}
+
+// plus is the pairwise update of Chan, Golub and LeVeque.
+func (m moments) plus(o moments) moments {
+	if m.n == 0 {
+		return o
+	} else if o.n == 0 {
+		return m
+	}
+	n, step := m.n+o.n, o.sum/o.n-m.sum/m.n
+	return moments{n, m.sum + o.sum, min(m.min, o.min), max(m.max, o.max), m.squares + o.squares + step*step*m.n*o.n/n}
+}
+
+func (m moments) spans(x float64) bool { return m.min <= x && x <= m.max }
+
+// match returns which of some figures x is, to the digits that it shows. If the row's label vouches for it, x may also
+// have been worked out before the other rows were rounded.
+func (m moments) match(x float64, figures statistics, isLabelled bool) (found statistics) {
+	if m.n == 0 {
+		return 0
+	}
+	width, variance := m.max-m.min, m.squares/(m.n-1)
+	rounding := min(lastPlace(x)/2, width/10) + 1e-9*math.Abs(x)
+	slack, sumSlack := rounding, 1e-6*math.Abs(x)
+	if isLabelled {
+		slack += width / 100
+		sumSlack = slack + max(math.Abs(m.sum)-max(-m.min, m.max), 0)/20
+	}
+	try := func(figure statistics, value, tolerance float64) {
+		if math.Abs(x-value) <= tolerance {
+			found |= figure
+		}
+	}
+	try(sum, m.sum, sumSlack)
+	try(mean, m.sum/m.n, slack)
+	try(count, m.n, 0)
+	try(lowest, m.min, rounding)
+	try(highest, m.max, rounding)
+	if isLabelled {
+		try(median, m.sum/m.n, math.Sqrt(variance)) // It is never further from the mean than that.
+	}
+	for _, v := range [...]float64{variance, m.squares / m.n} {
+		for _, spread := range [...]float64{v, math.Sqrt(v), math.Sqrt(v / m.n)} {
+			if isLabelled {
+				try(deviation, spread, rounding+spread/50)
+			} else {
+				try(deviation, spread, rounding)
+			}
+		}
+	}
+	return found & figures
+}
+
+// lastPlace returns the value of a number's last digit, such as 0.01 for 3.63, and 1 for a whole number.
+func lastPlace(x float64) float64 {
+	_, decimals, _ := strings.Cut(strconv.FormatFloat(x, 'f', -1, 64), ".")
+	return math.Pow10(-len(decimals))
+}

@@ -1,0 +1,206 @@
+package datasets
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// mostWitnesses is how many columns of numbers are checked: as many from each end of the table. They are the same
+	// whichever columns are asked for, so that every command finds the same rows.
+	mostWitnesses = 6
+	// mostGroups bounds the runs of rows that are remembered, for the totals of subtotals.
+	mostGroups = 64
+	// closingRows at the end of a table are checked whatever their labels.
+	closingRows = 10
+)
+
+// group is the moments of each witness over a run of rows.
+type group [mostWitnesses]moments
+
+func (g group) plus(other group) group {
+	for i := range g {
+		g[i] = g[i].plus(other[i])
+	}
+	return g
+}
+
+// sieve finds totals, subtotals, means and the like in one block after another. A label is not enough, since SD is also
+// a state and Max a name: the numbers of every row that has it must be that figure of the rows above.
+type sieve struct {
+	witnesses  []int           // among a block's columns
+	categories map[string]bool // the labels that rows of data have
+	ledger
+}
+
+// ledger is the rows of data so far.
+type ledger struct {
+	groups       []group // parted by summaries
+	afterSummary bool
+}
+
+// sift returns the rows of a block that are summaries, and any last row that is labelled as a total but is none.
+func (s *sieve) sift(b *block) (summaries []int, doubted *labelled) {
+	candidates, closing := b.candidates()
+	for before := s.ledger; ; s.ledger = before {
+		s.groups = slices.Clone(s.groups)
+		var found []labelled
+		found, doubted = s.walk(b, candidates, closing)
+		// A later row may have shown that a label is a category, and then the sums change.
+		if !slices.ContainsFunc(found, func(l labelled) bool { return l.figures != 0 && s.categories[l.label] }) {
+			for _, l := range found {
+				summaries = append(summaries, l.row)
+			}
+			return summaries, doubted
+		}
+	}
+}
+
+// candidates returns the labelled rows, and from the index closing on, all the last rows of the table.
+func (b *block) candidates() (all []labelled, closing int) {
+	var last []labelled
+	all = b.labelled
+	for row := b.lines.rows - 1; b.chunk.isLast && row >= 0 && len(last) < closingRows; row-- {
+		if end := len(all) - 1; end >= 0 && all[end].row == row {
+			all, last = all[:end], append(last, all[end])
+		} else if _, isFiller := slices.BinarySearch(b.fillers, row); !isFiller {
+			last = append(last, labelled{row: row})
+		}
+	}
+	slices.Reverse(last)
+	return slices.Concat(all, last), len(all)
+}
+
+func (s *sieve) walk(b *block, candidates []labelled, closing int) (found []labelled, doubted *labelled) {
+	entered := 0
+	for i, l := range candidates {
+		if i < closing && s.categories[l.label] {
+			continue
+		}
+		s.enter(b, entered, l.row)
+		if entered = l.row; i >= closing && s.closes(b, candidates[i:]) {
+			for _, rest := range candidates[i:] {
+				found = append(found, labelled{row: rest.row})
+			}
+			return found, nil
+		}
+		if l.figures == 0 || s.categories[l.label] {
+			continue
+		}
+		isLast := i >= closing && i+1 == len(candidates)
+		hasNeighbour := i+1 < len(candidates) && candidates[i+1].row == l.row+1 && candidates[i+1].label != ""
+		if s.isSummary(s.numbers(b, l.row), l, isLast || hasNeighbour) {
+			found, entered, s.afterSummary = append(found, l), l.row+1, true
+		} else if s.categories[l.label] = true; isLast && l.label != "" && l.figures&(sum|mean) != 0 {
+			doubted = &l
+		}
+	}
+	s.enter(b, entered, b.lines.rows)
+	return found, doubted
+}
+
+// enter adds rows of data to the ledger.
+func (s *sieve) enter(b *block, from, to int) {
+	var rows group
+	for i, column := range s.witnesses {
+		rows[i] = momentsOf(b.columns[column].values[from:to])
+	}
+	switch last := len(s.groups) - 1; {
+	case !slices.ContainsFunc(rows[:], func(m moments) bool { return m.n > 0 }):
+		return
+	case last >= 0 && !s.afterSummary:
+		s.groups[last] = s.groups[last].plus(rows)
+	case len(s.groups) == mostGroups:
+		s.groups = append(slices.Replace(s.groups, 0, 2, s.groups[0].plus(s.groups[1])), rows)
+	default:
+		s.groups = append(s.groups, rows)
+	}
+	s.afterSummary = false
+}
+
+func (s *sieve) numbers(b *block, row int) []float64 {
+	numbers := make([]float64, len(s.witnesses))
+	for i, column := range s.witnesses {
+		numbers[i] = b.columns[column].values[row]
+	}
+	return numbers
+}
+
+// isSummary tries the rows since the last summary, and then ever more of the earlier ones.
+func (s *sieve) isSummary(numbers []float64, l labelled, hasCompany bool) bool {
+	if l.figures&certain != 0 || l.figures&unchecked != 0 && s.afterSummary {
+		return true
+	}
+	// A row of data is often the largest so far, so such a figure counts only beside others, or at the end.
+	if !hasCompany && !s.afterSummary {
+		l.figures &= sum | mean | deviation
+	}
+	var above group
+	for _, g := range slices.Backward(s.groups) {
+		if above = above.plus(g); above.bearsOut(numbers, l) {
+			return true
+		}
+	}
+	return false
+}
+
+// bearsOut reports whether the numbers of a row are what its label says of a group.
+func (g *group) bearsOut(numbers []float64, l labelled) bool {
+	const manyRows = 4 // since 1, 2, 3 is no total
+	agree, differ, rows, hasTotal := 0, 0, 0.0, false
+	for i, x := range numbers {
+		m := g[i]
+		switch found := m.match(x, l.figures, l.label != ""); {
+		case math.IsNaN(x), m.n > 1 && m.min == x && m.max == x: // The second is the group's key, such as its year.
+		case found != 0:
+			agree, rows, hasTotal = agree+1, max(rows, m.n), hasTotal || found&sum != 0 && !m.spans(x)
+		default:
+			differ++
+		}
+	}
+	if l.label == "" {
+		return hasTotal && differ == 0 && rows >= manyRows-1
+	}
+	// Some columns may hold a ratio or a row's number instead.
+	return agree > 0 && differ == 0 || rows >= manyRows && (hasTotal || agree > differ && l.figures&(mean|deviation) != 0)
+}
+
+// closes reports whether the last rows all sum up the table, though their labels may be unknown or missing.
+func (s *sieve) closes(b *block, last []labelled) bool {
+	const leastRows, coincidence = 5, 1e-4
+	var whole group
+	for _, g := range s.groups {
+		whole = whole.plus(g)
+	}
+	chance, figures := 1.0, statistics(0)
+	for _, l := range last {
+		numbers := s.numbers(b, l.row)
+		figure, rowChance := whole.explain(numbers)
+		if figure == 0 && (l.label == "" || s.categories[l.label] || l.row == last[0].row && !s.afterSummary) {
+			return false
+		}
+		chance, figures = chance*rowChance, figures|figure
+	}
+	// The centre of a design is its mean, and a repeated row may be its maximum, so only a sum or a spread is proof.
+	hasRows := slices.ContainsFunc(whole[:], func(m moments) bool { return m.n >= leastRows })
+	return s.afterSummary || hasRows && figures&(sum|deviation) != 0 && chance < coincidence
+}
+
+// explain returns the figures that all of a row's numbers are, and about how often a row of data would be so by chance.
+func (g *group) explain(numbers []float64) (figures statistics, chance float64) {
+	figures, chance = ^statistics(0), 1
+	for i, x := range numbers {
+		if !math.IsNaN(x) {
+			figures, chance = g[i].match(x, figures, false), min(chance, lastPlace(x)/(g[i].max-g[i].min))
+		}
+	}
+	if figures == 0 || figures == ^statistics(0) || len(numbers) < 2 {
+		return 0, 1
+	}
+	for i, x := range numbers {
+		if figures&sum != 0 && !math.IsNaN(x) && !g[i].spans(x) {
+			chance = 0
+		}
+	}
+	return figures, chance
+}

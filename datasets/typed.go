@@ -1,0 +1,84 @@
+package datasets
+
+import (
+	"io"
+	"slices"
+
+	"github.com/gpreg/gpreg/datasets/internal/unpack"
+)
+
+// typedBody is the rows of a workbook or a Parquet file.
+type typedBody struct {
+	source  *unpack.Source
+	pending []record
+	size    int // of those
+	isDone  bool
+}
+
+// sizeOf counts an empty cell too, so that a chunk has no more cells than one of text.
+func sizeOf(r record) int { return len(r.text) + 4*len(r.cells) }
+
+// fill reads until so many bytes and rows are pending, or there are no more.
+func (b *typedBody) fill(size, rows int) error {
+	for (b.size < size || len(b.pending) < rows) && !b.isDone {
+		row, err := b.source.Next()
+		if b.isDone = err == io.EOF; b.isDone {
+			break
+		} else if err != nil {
+			return err
+		}
+		r := record{line: row.Line, text: row.Text, cells: row.Cells, values: row.Values, isHidden: row.IsHidden, isFiltered: row.IsFiltered}
+		// A table may lie far down its sheet.
+		if b.pending != nil || !r.isEmpty() || b.source.Format == "parquet" {
+			b.pending, b.size = append(b.pending, r), b.size+sizeOf(r)
+		}
+	}
+	return nil
+}
+
+func (b *typedBody) sample(line int, _ string) (sample, error) {
+	if err := b.fill(headBytes, leastHeadRows); err != nil {
+		return sample{}, err
+	}
+	s := sample{records: b.pending[b.countAbove(line):]}
+	if len(s.records) > 0 {
+		s.width = len(s.records[0].cells)
+	}
+	if s.width > maxColumns {
+		return s, errTooWide
+	}
+	return s, nil
+}
+
+func (b *typedBody) countAbove(line int) int {
+	count, _ := slices.BinarySearchFunc(b.pending, line, func(r record, line int) int { return r.line - line })
+	return count
+}
+
+func (b *typedBody) startAt(line int) chunk {
+	b.take(b.countAbove(line))
+	return chunk{typed: b.pending}
+}
+
+func (b *typedBody) take(count int) []record {
+	taken := b.pending[:count]
+	for _, r := range taken {
+		b.size -= sizeOf(r)
+	}
+	b.pending = slices.Clone(b.pending[count:])
+	return taken
+}
+
+func (b *typedBody) next(size int) (chunk, error) {
+	if err := b.fill(size+tailBytes, 2); err != nil {
+		return chunk{}, err
+	}
+	if b.isDone {
+		return chunk{typed: b.take(len(b.pending)), isLast: true}, nil
+	}
+	count := len(b.pending)
+	for tail := 0; tail < tailBytes && count > 1; tail += sizeOf(b.pending[count]) {
+		count--
+	}
+	return chunk{typed: b.take(count)}, nil
+}
