@@ -48,7 +48,7 @@ func (m moments) match(x float64, figures statistics, isLabelled bool) (found st
 		return 0
 	}
 	width, variance := m.max-m.min, m.squares/(m.n-1)
-	rounding := min(lastPlace(x)/2, width/10) + 1e-9*math.Abs(x)
+	rounding := min(lastPlace(x)/2, width/10, math.Abs(x)/10) + 1e-9*math.Abs(x)
 	slack, sumSlack := rounding, 1e-6*math.Abs(x)
 	if isLabelled {
 		slack += width / 100

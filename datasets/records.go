@@ -213,7 +213,7 @@ func (r record) used() int {
 
 // isEmpty is true of a blank line or bare separators, but not of a lone "", which is a missing value.
 func (r record) isEmpty() bool {
-	return r.used() == 0 && (len(r.cells) > 1 || r.isTyped() || r.isBlank())
+	return r.used() == 0 && (len(r.cells) > 1 || r.isBlank())
 }
 
 // isRule reports whether a record is a line drawn under a header or over a total.

@@ -131,9 +131,9 @@ func (s *sieve) isSummary(numbers []float64, l labelled, hasCompany bool) bool {
 	if l.figures&certain != 0 || l.figures&unchecked != 0 && s.afterSummary {
 		return true
 	}
-	// A row of data is often the largest so far, so such a figure counts only beside others, or at the end.
+	// A row of data is often the largest so far, so only sums and means may stand alone among the data.
 	if !hasCompany && !s.afterSummary {
-		l.figures &= sum | mean | deviation
+		l.figures &= sum | mean
 	}
 	var above group
 	for _, g := range slices.Backward(s.groups) {

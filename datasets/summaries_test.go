@@ -66,6 +66,7 @@ func TestDataThatLooksLikeASummaryStays(t *testing.T) {
 		upperPlots + lowerPlots + "g,44,12.5\n",
 		upperPlots + "Total,20,5\n" + lowerPlots,
 		upperPlots + "Total iron,20,5\n" + lowerPlots + "Mean,20,5\nMean,21,4\n",
+		"a,0,0\nb,0,1\n" + strings.Repeat("c,0,0\n", 30) + "d,1,0\nsigma,0,0\n",
 		"Esso,1,2\nShell,2,4\nTotal,3,6\nEsso,4,8\nShell,5,10\nTotal,6,12\n",
 		"a,1,2\n,2,4\n,3,6\n,6,12\nb,7,14\n,8,16\n",
 	} {

@@ -29,7 +29,7 @@ func (b *typedBody) fill(size, rows int) error {
 		}
 		r := record{line: row.Line, text: row.Text, cells: row.Cells, values: row.Values, isHidden: row.IsHidden, isFiltered: row.IsFiltered}
 		// A table may lie far down its sheet.
-		if b.pending != nil || !r.isEmpty() || b.source.Format == "parquet" {
+		if b.pending != nil || r.used() > 0 || b.source.Format == "parquet" {
 			b.pending, b.size = append(b.pending, r), b.size+sizeOf(r)
 		}
 	}
