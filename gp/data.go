@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/category"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -18,6 +19,8 @@ type Data struct {
 	Features [][]float64
 	Target   []float64
 	Names    []string // of the features, in formulas and rules; the default is x1, x2 and so on
+	// Categories stand for features of 0 and 1, which may then be nil. That saves memory where there are many levels.
+	Categories []Category
 
 	// Loss is one of Losses, huber:DELTA, quantile:SHARE, or an expression of target and prediction.
 	// The default is squared, for which a search infers the noise unless there are weights or error bars. Naming it turns that off.
@@ -39,6 +42,30 @@ type Data struct {
 	IndependentRows int
 }
 
+// Category is a column of codes that stands for some neighbouring features: feature First+k is 1 on the rows whose
+// code is k, and 0 on the others. Its fields are First, Levels (the number of features) and Codes (one for each row).
+type Category = category.Category
+
+func (d Data) table() category.Table {
+	return category.Table{Columns: d.Features, Categories: d.Categories}
+}
+
+// withColumnsFor returns the data with values for every feature of a formula.
+func (d Data) withColumnsFor(t tree.Tree) Data {
+	d.Features = d.table().ColumnsFor(t)
+	return d
+}
+
+// withEveryColumn returns the data with no categories, and a column for each of their features.
+func (d Data) withEveryColumn() Data {
+	features := make([][]float64, len(d.Features))
+	for j := range features {
+		features[j] = d.table().Column(j)
+	}
+	d.Features, d.Categories = features, nil
+	return d
+}
+
 // Losses lists the built-in losses, the default first. Logistic is for a target of 0 and 1, and makes a formula its log-odds.
 func Losses() []string { return loss.Names() }
 
@@ -55,7 +82,7 @@ type RowError = loss.RowError
 // Hash identifies the numbers and how they are weighed, whatever file they came from.
 func (d Data) Hash() string {
 	hash, chunk := sha256.New(), make([]byte, 0, 8<<10)
-	columns := append(slices.Clip(d.Features), d.Target)
+	columns := append(d.table().Compact(), d.Target)
 	if d.Weights != nil || d.Sigmas != nil {
 		columns = append(columns, d.Weights, d.Sigmas)
 	}
@@ -71,6 +98,9 @@ func (d Data) Hash() string {
 	}
 	if l, _ := loss.Parse(d.Loss); l.Kind != loss.Squared || d.Groups != nil || d.Units != nil {
 		fmt.Fprintln(hash, l, d.Groups, d.Units)
+	}
+	for _, c := range d.Categories {
+		fmt.Fprintln(hash, c.First, c.Levels)
 	}
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
@@ -91,16 +121,13 @@ func (d Data) infersNoise() bool {
 // measure takes data that is valid.
 func (d Data) measure() loss.Measure {
 	l, _ := loss.Parse(d.Loss)
-	return loss.Measure{Loss: l, Target: d.Target, Weights: d.Weights, Sigmas: d.Sigmas}.Tallied(d.Features)
+	return loss.Measure{Loss: l, Target: d.Target, Weights: d.Weights, Sigmas: d.Sigmas}.Tallied(d.table().Compact())
 }
 
 // pick returns some rows, which may repeat.
 func (d Data) pick(rows []int) Data {
-	features := make([][]float64, len(d.Features))
-	for j, feature := range d.Features {
-		features[j] = loss.Gather(feature, rows)
-	}
-	d.Features, d.Target, d.Groups = features, loss.Gather(d.Target, rows), loss.Gather(d.Groups, rows)
+	table := d.table().Map(func(values []float64) []float64 { return loss.Gather(values, rows) })
+	d.Features, d.Categories, d.Target, d.Groups = table.Columns, table.Categories, loss.Gather(d.Target, rows), loss.Gather(d.Groups, rows)
 	d.Weights, d.Sigmas = loss.Gather(d.Weights, rows), loss.Gather(d.Sigmas, rows)
 	return d
 }
@@ -135,16 +162,26 @@ func (d Data) validate() error {
 	if len(d.Features) > batch.MaxVariables {
 		return fmt.Errorf("the data has %d features, and the limit is %d; choose some with --features", len(d.Features), batch.MaxVariables)
 	}
-	for j, column := range append(slices.Clip(d.Features), d.Target) {
-		name := fmt.Sprintf("feature %d", j)
-		if j == len(d.Features) {
-			name = "the target"
+	for _, c := range d.Categories {
+		isForeign := func(code float64) bool { return !(code >= 0 && code < float64(c.Levels) && code == math.Trunc(code)) }
+		if c.First < 0 || c.First+c.Levels > len(d.Features) || len(c.Codes) != len(d.Target) || slices.ContainsFunc(c.Codes, isForeign) {
+			return errors.New("a category must lie among the features, and have for each row a whole code from 0 that is below its Levels")
 		}
-		if len(column) != len(d.Target) {
-			return fmt.Errorf("%s has %d rows, and the target has %d", name, len(column), len(d.Target))
+	}
+	for j, column := range append(slices.Clip(d.Features), d.Target) {
+		name := func() string {
+			if j == len(d.Features) {
+				return "the target"
+			}
+			return fmt.Sprint("feature ", j)
+		}
+		if column == nil && d.table().Find(j) != nil {
+			continue
+		} else if len(column) != len(d.Target) {
+			return fmt.Errorf("%s has %d rows, and the target has %d", name(), len(column), len(d.Target))
 		}
 		if row := slices.IndexFunc(column, func(x float64) bool { return x-x != 0 }); row >= 0 {
-			return fmt.Errorf("%s is %g in row %d; leave that row out", name, column[row], row)
+			return fmt.Errorf("%s is %g in row %d; leave that row out", name(), column[row], row)
 		}
 	}
 	return d.validateWeighing()

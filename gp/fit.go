@@ -49,6 +49,7 @@ func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err er
 		}
 		hashes = append(hashes, data.Hash())
 	}
+	hashes = migrateHashes(hashes, tables, options.Journal.Resume)
 	if j.recorder, err = run.NewRecorder(ctx, options.Journal, "fit", strings.Join(hashes, " "), &options, &options.Seed, &options.Start); err != nil {
 		return nil, err
 	}
@@ -61,6 +62,20 @@ func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err er
 		j.members = append(j.members, &member{whole: p, hash: hashes[i], names: data.names()})
 	}
 	return j, nil
+}
+
+// migrateHashes returns the hashes by which a checkpoint knows the tables. One of version 1 hashed a column for each
+// level of a category, and so does any that went on from it.
+func migrateHashes(hashes []string, tables []Data, checkpoint []byte) []string {
+	if checkpoint == nil || tables[0].Categories == nil {
+		return hashes
+	} else if c, err := run.DecodeCheckpoint(checkpoint); err != nil || c.Data == strings.Join(hashes, " ") {
+		return hashes
+	}
+	for i, data := range tables {
+		hashes[i] = data.withEveryColumn().Hash()
+	}
+	return hashes
 }
 
 // choose runs the job on the device that its options name, or that suits it.

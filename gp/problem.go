@@ -22,7 +22,7 @@ func newProblem(given Data, o Options) (p *problem.Problem, err error) {
 	data := given.counted()
 	vocabulary := formulas.Vocabulary{Variables: data.names()}
 	vocabulary.Definitions, _ = formulas.Define(o.Define)
-	p = problem.AsGiven(data.Features, data.Target, o.Operators|vocabulary.Definitions.Ops(), o.MaxSize)
+	p = problem.AsGiven(data.table(), data.Target, o.Operators|vocabulary.Definitions.Ops(), o.MaxSize)
 	p.Truth, p.KnownError, p.Groups, p.Definitions = data.measure(), data.Noise, data.Groups, vocabulary.Definitions
 	p.InfersNoise = data.infersNoise()
 	p.DistinctRows = min(cmp.Or(data.IndependentRows, p.Rows()), p.Rows())

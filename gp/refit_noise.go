@@ -19,7 +19,7 @@ func RefitWithNoise(ctx context.Context, data Data, t tree.Tree, constants []Con
 	if err != nil || !data.infersNoise() || deviationOf(data.Target) == 0 {
 		return plain, err
 	}
-	p := problem.AsGiven(data.Features, data.Target, 0, 0)
+	p := problem.AsGiven(data.table(), data.Target, 0, 0)
 	p.Groups = data.Groups
 	n := noiseFitter{data: data, formula: t, table: p.NoiseTable(), numbers: countNumbers(constants)}
 	best, errors := n.settle(ctx, plain, noise.Model{})

@@ -103,7 +103,7 @@ func newSandwichFit(data Data, rows []int, t tree.Tree, constants []Constant, in
 		fit.Groups = loss.Gather(data.Groups, rows)
 	}
 	columns := make([][]float64, len(data.Features))
-	for j, feature := range data.Features {
+	for j, feature := range data.withColumnsFor(t).Features {
 		if t.Uses(j) > 0 {
 			columns[j] = loss.Gather(feature, rows)
 		}
@@ -134,7 +134,7 @@ func newSandwichFit(data Data, rows []int, t tree.Tree, constants []Constant, in
 	var settings [][]float64
 	if inferred.Shared > 0 {
 		picked := data.pick(rows)
-		if settings = picked.Features; picked.Groups != nil {
+		if settings = picked.table().Compact(); picked.Groups != nil {
 			settings = append(settings, make([]float64, len(rows)))
 		}
 		for i, group := range picked.Groups {

@@ -121,6 +121,16 @@ func (t Tree) Uses(index int) (count int) {
 	return count
 }
 
+// AppendVariables appends the index of each variable in t that is below a limit, with repeats.
+func (t Tree) AppendVariables(indices []int, limit int) []int {
+	for _, node := range t {
+		if node.Op == Var && int(node.Index) < limit {
+			indices = append(indices, int(node.Index))
+		}
+	}
+	return indices
+}
+
 // IsConstant reports whether t has no variable.
 func (t Tree) IsConstant() bool {
 	return !slices.ContainsFunc(t, func(n Node) bool { return n.Op == Var })

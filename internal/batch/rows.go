@@ -4,7 +4,7 @@ import "math"
 
 // Rows is a table by column, as a search sees it.
 type Rows struct {
-	Variables [][]float64
+	Variables [][]float64 // a device leaves out those that are nil; see Slots
 	Target    []float64
 	Weights   []float64 // of the squared errors; nil for equal weights
 
@@ -25,6 +25,30 @@ func (s Scale) Apply(x float64) float64 { return (x - s.Shift) * s.Factor }
 // Len returns the number of rows.
 func (r *Rows) Len() int { return len(r.Target) }
 
+// Slots returns the number by which a program names each variable, which is its place among those that
+// are not nil. It returns nil if that is always its own index.
+func (r *Rows) Slots() []uint16 {
+	if r.held() == len(r.Variables) {
+		return nil
+	}
+	slots, next := make([]uint16, len(r.Variables)), uint16(0)
+	for j, column := range r.Variables {
+		if slots[j] = next; column != nil {
+			next++
+		}
+	}
+	return slots
+}
+
+func (r *Rows) held() (count int) {
+	for _, column := range r.Variables {
+		if column != nil {
+			count++
+		}
+	}
+	return count
+}
+
 // Tiling is the layout of rows on a device: tile after tile, and in each tile
 // the variables, the target, the weights and their square roots, each Stride values long.
 type Tiling struct {
@@ -35,7 +59,7 @@ type Tiling struct {
 
 // NewTiling cuts rows into tiles of at most tileRows, a multiple of block.
 func NewTiling(rows *Rows, tileRows, block int) Tiling {
-	return Tiling{rows.Len(), len(rows.Variables), min(tileRows, RoundUp(rows.Len(), block)), block}
+	return Tiling{rows.Len(), rows.held(), min(tileRows, RoundUp(rows.Len(), block)), block}
 }
 
 // RoundUp returns the least multiple of step that is not below n.
@@ -54,15 +78,19 @@ func (t Tiling) RowsIn(tile int) int { return min(t.Stride, t.Rows-tile*t.Stride
 // repeats the tile's last row at weight zero, so it adds neither error nor NaN.
 func PackTile[T float32 | float64](dst []T, rows *Rows, t Tiling, tile int) TargetSums {
 	first, count := tile*t.Stride, t.RowsIn(tile)
-	for j := range t.Variables + 1 {
+	rest := dst
+	for j := range len(rows.Variables) + 1 {
 		source, scale := rows.Target, Identity
-		if j < t.Variables {
+		if j < len(rows.Variables) {
 			source = rows.Variables[j]
 		}
-		if rows.Scales != nil {
+		if source == nil {
+			continue
+		} else if rows.Scales != nil {
 			scale = rows.Scales[j]
 		}
-		column := dst[j*t.Stride:][:t.Stride]
+		column := rest[:t.Stride]
+		rest = rest[t.Stride:]
 		for i, x := range source[first:][:count] {
 			column[i] = T(scale.Apply(x))
 		}

@@ -75,6 +75,8 @@ type Compiler struct {
 	// Logs, if set, has for each variable the column of its logarithm, or 0. All the
 	// free powers in a term then share one exponential.
 	Logs []uint16
+	// Slots, if set, has the number by which the programs name each column. See batch.Rows.Slots.
+	Slots []uint16
 	Macros
 
 	programs *batch.Programs
@@ -130,6 +132,13 @@ func (c *Compiler) join(op tree.Op, x, y batch.Operand) batch.Operand {
 	return c.emit(op, x, y)
 }
 
+func (c *Compiler) variable(column int) batch.Operand {
+	if c.Slots != nil {
+		column = int(c.Slots[column])
+	}
+	return batch.NewOperand(batch.Variable, column)
+}
+
 func (c *Compiler) number(value float64, free bool, param uint8) batch.Operand {
 	if free && c.fitting {
 		return batch.NewOperand(batch.Constant, int(param))
@@ -176,7 +185,7 @@ func (c *Compiler) product(t *Term, coef batch.Operand) batch.Operand {
 	var value, logarithm batch.Operand
 	for f := t.First; f != nil; f = f.Next {
 		if c.hasLog(f) {
-			log := batch.NewOperand(batch.Variable, int(c.Logs[c.column(f)]))
+			log := c.variable(int(c.Logs[c.column(f)]))
 			logarithm = c.join(tree.Add, logarithm, c.emit(tree.Mul, log, c.number(f.Power, true, f.Param)))
 		}
 	}
@@ -229,7 +238,7 @@ func (c *Compiler) power(f *Factor, power float64) batch.Operand {
 func (c *Compiler) base(f *Factor) batch.Operand {
 	switch {
 	case f.IsVariable():
-		return batch.NewOperand(batch.Variable, c.column(f))
+		return c.variable(c.column(f))
 	case f.Op == Bracket:
 		return c.argument(f)
 	case f.Op == Frame:

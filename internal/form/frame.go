@@ -92,7 +92,7 @@ func (c *Compiler) frame(f *Factor) batch.Operand {
 	template := c.Template
 	return c.expand(template.Body, func(index int) batch.Operand {
 		if index < template.FirstCall {
-			return batch.NewOperand(batch.Variable, index)
+			return c.variable(index)
 		}
 		c.call = 1 + index - template.FirstCall
 		filling := c.argument(f.argument(template.Calls[c.call-1].Hole).First)

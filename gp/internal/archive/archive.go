@@ -81,3 +81,13 @@ type Finalist struct {
 	Tree tree.Tree   // to report as it is, if the form cannot be
 	Loss float64
 }
+
+// AppendVariables appends the index of each variable that the finalist uses, with repeats.
+func (f Finalist) AppendVariables(indices []int) []int {
+	for _, node := range f.Form {
+		if node.IsVariable() {
+			indices = append(indices, int(node.Var))
+		}
+	}
+	return f.Tree.AppendVariables(indices, math.MaxInt)
+}

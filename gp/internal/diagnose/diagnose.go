@@ -31,17 +31,18 @@ type Checker struct {
 
 // NewChecker measures the boxes.
 func NewChecker(p *problem.Problem) *Checker {
-	c := &Checker{problem: p, box: p.Box(), probes: sync.OnceValue(func() [][]float64 { return p.Probes(probeCount) })}
+	c := &Checker{problem: p, box: p.Box(), probes: sync.OnceValue(func() [][]float64 { return p.Probes(probeCount, p.Held()) })}
 	c.around = problem.Surroundings(c.box)
 	if p.Groups != nil {
 		c.groups = make([]interval.Box, p.GroupCount)
 	}
+	held := p.Held()
 	for row, group := range p.Groups {
 		isFirst := c.groups[group] == nil
 		if isFirst {
 			c.groups[group] = slices.Clone(c.box)
 		}
-		for j := range c.box {
+		for _, j := range held {
 			r, x := &c.groups[group][j], p.Features[j].Values[row]
 			if isFirst {
 				r.Low, r.High = x, x

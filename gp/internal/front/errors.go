@@ -46,8 +46,9 @@ const blockRows = 4096
 func blocks(p *problem.Problem, t tree.Tree) iter.Seq[[]float64] {
 	return func(yield func([]float64) bool) {
 		columns, values := make([][]float64, len(p.Features)), make([]float64, min(blockRows, p.Rows()))
+		held := p.Held()
 		for first := 0; first < p.Rows(); first += blockRows {
-			for j := range columns {
+			for _, j := range held {
 				columns[j] = p.Features[j].Values[first:]
 			}
 			block := values[:min(blockRows, p.Rows()-first)]

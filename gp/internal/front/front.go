@@ -55,6 +55,19 @@ type Front struct {
 // Build returns the front of a problem, which has the referee's rows or more. If no formula obeys the rules,
 // the front is the one that breaks fewest. If ctx ends first, the front is nil.
 func (r *Referee) Build(ctx context.Context, whole *problem.Problem, finalists []archive.Finalist) *Front {
+	lead, _ := r.Lead(finalists)
+	lead, standard := r.WithCurves(ctx, lead)
+	if len(finalists) > 0 {
+		finalists = append(slices.Clip(finalists), straightLine(r.scorer.Problem)...)
+	}
+	features := append(whole.Named(), r.featuresOf(lead)...)
+	for _, finalist := range finalists {
+		features = finalist.AppendVariables(features)
+	}
+	for _, curve := range standard {
+		features = curve.Tree.AppendVariables(features, len(whole.Features))
+	}
+	whole = whole.Narrowed(features)
 	p := whole
 	if p.Rows() > longTable {
 		p = p.Thinned(polish.SingleRows)
@@ -62,17 +75,12 @@ func (r *Referee) Build(ctx context.Context, whole *problem.Problem, finalists [
 	if p.Target.Deviation == 0 {
 		p = whole
 	}
-	lead, _ := r.Lead(finalists)
-	lead, standard := r.WithCurves(ctx, lead)
-	if len(finalists) > 0 {
-		finalists = append(slices.Clip(finalists), straightLine(r.scorer.Problem)...)
-	}
 	s := r.scorerNear(p, lead)
 	all, mean := s.contest(ctx, whole, finalists, standard)
 	// The winner may show the noise better than the unpolished leader did.
 	if all != nil && s.table != nil && p.Rows() <= secondLookRows {
 		winner := s.choose(all)
-		if again := r.infer(winner); again.Noise.Nats < winner.Noise.Nats-1 && !again.Noise.WeighsLike(s.Errors) {
+		if again := r.holding(r.featuresOf(winner)).infer(winner); again.Noise.Nats < winner.Noise.Nats-1 && !again.Noise.WeighsLike(s.Errors) {
 			s = r.scorerNear(p, again)
 			all, mean = s.contest(ctx, whole, finalists, standard)
 		}

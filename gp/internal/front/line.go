@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
+	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
@@ -17,22 +18,26 @@ func straightLine(p *problem.Problem) []archive.Finalist {
 	if !p.CanScale() || p.Rules.IsStrict() {
 		return nil
 	}
-	stride := (p.Rows() + mostRows - 1) / mostRows
-	thin := func(values []float64, scale batch.Scale) (thinned []float64) {
-		for row := 0; row < len(values); row += stride {
-			thinned = append(thinned, scale.Apply(values[row]))
+	var rows []int
+	for row := 0; row < p.Rows(); row += (p.Rows() + mostRows - 1) / mostRows {
+		rows = append(rows, row)
+	}
+	rescale := func(values []float64, scale batch.Scale) {
+		for i, value := range values {
+			values[i] = scale.Apply(value)
 		}
-		return thinned
 	}
 	var arena form.Arena
 	var best []archive.Finalist
-	y, least := thin(p.Target.Values, p.Target.Scale), 1.0
-	for j, feature := range p.Features {
-		x := thin(feature.Values, feature.Scale)
+	x, y, least := make([]float64, len(rows)), loss.Gather(p.Target.Values, rows), 1.0
+	rescale(y, p.Target.Scale)
+	for j := range p.Features {
+		p.Gather(x, j, rows)
+		rescale(x, p.Features[j].Scale)
 		offset, slope := stat.LinearRegression(x, y, nil, false)
-		if loss := 1 - stat.RSquared(x, y, nil, offset, slope); loss < least {
+		if share := 1 - stat.RSquared(x, y, nil, offset, slope); share < least {
 			line := form.SumOf(arena.Free(slope).Times(arena.Variable(j)), arena.Free(offset))
-			best, least = []archive.Finalist{{Form: form.Pack(nil, line), Loss: loss}}, loss
+			best, least = []archive.Finalist{{Form: form.Pack(nil, line), Loss: share}}, share
 		}
 	}
 	return best

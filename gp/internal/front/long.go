@@ -77,8 +77,8 @@ func (s *scorer) straysOf(whole *problem.Problem, f Formula) []int {
 	_ = s.pool.Each(context.Background(), len(strays), func(chunk int) error { // It fails only when its context ends.
 		first, last := chunk*chunkRows, min((chunk+1)*chunkRows, whole.Rows())
 		columns, groups := whole.Columns(), whole.Groups
-		for j, column := range columns {
-			columns[j] = column[first:last]
+		for _, j := range whole.Held() {
+			columns[j] = columns[j][first:last]
 		}
 		if groups != nil {
 			groups = groups[first:last]

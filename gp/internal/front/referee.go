@@ -16,7 +16,6 @@ import (
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
-	"github.com/gpreg/gpreg/tree"
 )
 
 // RefereeRows is the most rows that a referee looks at.
@@ -48,12 +47,12 @@ func NewReferee(p *problem.Problem, arithmetic run.Math, pool *run.Pool) *Refere
 		p = p.Near(p.Predict(start.Fitted))
 		p.Truth = truth // whose turning point must still follow each formula
 	}
-	r := &Referee{scorer: newScorer(p, table, arithmetic, pool), arithmetic: arithmetic, curves: map[string][]curves.Fitted{}}
+	r := &Referee{scorer: newScorer(p.Narrowed(nil), table, arithmetic, pool), arithmetic: arithmetic, curves: map[string][]curves.Fitted{}}
 	r.plain = []Formula{r.judge(start)}
 	if table != nil {
 		r.plain = append(r.plain, r.judge(constant(p.Observed.Mean)))
 		for _, line := range straightLine(p) {
-			r.plain = append(r.plain, r.judge(Formula{Formula: r.scorer.Tuned(line)}))
+			r.plain = append(r.plain, r.judgeFinalist(line))
 		}
 	}
 	return r
@@ -70,7 +69,7 @@ func (r *Referee) Lead(finalists []archive.Finalist) (lead Formula, source *arch
 		keys[i] = fmt.Sprint(finalists[i])
 		var isJudged bool
 		if all[i], isJudged = r.judged[keys[i]]; !isJudged {
-			all[i] = r.judge(Formula{Formula: r.scorer.Tuned(finalists[i])})
+			all[i] = r.judgeFinalist(finalists[i])
 		}
 		return nil
 	})
@@ -112,6 +111,27 @@ func (r *Referee) shortlist(finalists []archive.Finalist) []archive.Finalist {
 }
 
 const shortTable = 512
+
+// holding returns a referee that can compute formulas in some features. On a wide table, r itself holds none.
+func (r *Referee) holding(features []int) *Referee {
+	s := r.scorer
+	p := s.Narrowed(append(features, s.Named()...))
+	if p == s.Problem {
+		return r
+	}
+	narrowed := *r
+	narrowed.scorer = newScorer(p, s.table, r.arithmetic, s.pool)
+	return &narrowed
+}
+
+func (r *Referee) featuresOf(f Formula) []int {
+	return f.Tree.AppendVariables(nil, len(r.scorer.Features))
+}
+
+func (r *Referee) judgeFinalist(finalist archive.Finalist) Formula {
+	r = r.holding(finalist.AppendVariables(nil))
+	return r.judge(Formula{Formula: r.scorer.Tuned(finalist)})
+}
 
 func (r *Referee) infer(f Formula) Formula { return r.scorer.measure(f, r.scorer.table.Infer) }
 
@@ -192,12 +212,12 @@ func (r *Referee) IsWide() bool { return r.scorer.table.IsWide() }
 
 // Measure describes a leading formula's residuals with some growth and strays.
 func (r *Referee) Measure(f Formula, errors noise.Model) noise.Fit {
-	return r.scorer.table.Measure(errors, r.scorer.forNoise(f))
+	return r.scorer.table.Measure(errors, r.holding(r.featuresOf(f)).scorer.forNoise(f))
 }
 
 // InferFor describes them with some growth, and the strays that they then show.
 func (r *Referee) InferFor(f Formula, growth noise.Growth) noise.Fit {
-	return r.scorer.table.InferFor(growth, r.scorer.forNoise(f))
+	return r.scorer.table.InferFor(growth, r.holding(r.featuresOf(f)).scorer.forNoise(f))
 }
 
 // scorerNear returns the scorer of a problem, with the noise that a leading formula shows.
@@ -228,7 +248,11 @@ func (r *Referee) scorerNear(p *problem.Problem, lead Formula) *scorer {
 func (r *Referee) WithCurves(ctx context.Context, lead Formula) (_ Formula, standard []curves.Fitted) {
 	const rounds, judged = 2, 4
 	variable := r.loneVariable(lead)
-	for round := 0; round < rounds && variable >= 0; round++ {
+	if variable < 0 {
+		return lead, nil
+	}
+	r = r.holding([]int{variable})
+	for range rounds {
 		before := lead.Noise.Model
 		standard = r.curvesOf(ctx, variable, lead)
 		for _, curve := range standard[:min(len(standard), judged)] {
@@ -253,12 +277,7 @@ func (r *Referee) loneVariable(lead Formula) int {
 	if p.VaryingFeatures() == 1 {
 		return slices.IndexFunc(p.Features, func(c problem.Column) bool { return c.Deviation > 0 })
 	}
-	var used []int
-	for _, node := range lead.Tree {
-		if node.Op == tree.Var && !slices.Contains(used, int(node.Index)) {
-			used = append(used, int(node.Index))
-		}
-	}
+	used := slices.Compact(r.featuresOf(lead))
 	if len(used) == 1 && lead.Share < mostlyExplained {
 		return used[0]
 	}

@@ -64,8 +64,8 @@ func (s *scorer) rivalry(whole *problem.Problem, all []Formula, best Formula) Ri
 	at := mostTelling(curves, r.Weights, noise)
 	for j, column := range settings {
 		uses := func(f Formula) bool { return f.Tree.Uses(j) > 0 }
-		if r.NextSetting = append(r.NextSetting, column[at]); !uses(best) && !slices.ContainsFunc(r.Rivals, uses) {
-			r.NextSetting[j] = math.NaN()
+		if r.NextSetting = append(r.NextSetting, math.NaN()); uses(best) || slices.ContainsFunc(r.Rivals, uses) {
+			r.NextSetting[j] = column[at]
 		}
 	}
 	return r
@@ -92,7 +92,7 @@ func mostTelling(curves [][]float64, weights, noise []float64) (best int) {
 
 // settings returns points within the ranges, by column. Half lie near rows, which may crowd at one end, and half lie anywhere.
 func (s *scorer) settings() [][]float64 {
-	rng, columns := rand.New(rand.NewPCG(8, 8)), s.Probes(settingCount)
+	rng, columns := rand.New(rand.NewPCG(8, 8)), s.Probes(settingCount, s.Held())
 	for j, r := range s.Box() {
 		for i, x := range columns[j] {
 			share := min(max((x-r.Low)/(r.High-r.Low), 0), 1)

@@ -117,7 +117,7 @@ func nudge(p *problem.Problem) (columns [][]float64) {
 	// Values with fewer digits are likelier settings than measurements, and those with more are as exact as float64.
 	const coarsest, finest = 1e-3, 1e-13
 	rng := rand.New(rand.NewPCG(3, 3))
-	for j := range p.Features {
+	for _, j := range p.Held() {
 		feature := &p.Features[j]
 		if step := feature.Rounding(nil); step >= coarsest*feature.Deviation || step <= finest*feature.RMS() {
 			continue

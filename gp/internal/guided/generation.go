@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
@@ -30,6 +31,7 @@ func (s *Search) freeze() *Search {
 	outlook := *s
 	outlook.state = state{Standing: s.Standing, Proven: slices.Clone(s.Proven), Idle: s.Idle, Settled: s.Settled}
 	outlook.Home.become(&s.Home)
+	outlook.promising = sync.OnceValue(outlook.screen)
 	return &outlook
 }
 
@@ -94,11 +96,17 @@ func (s *Search) perform(ctx context.Context, t *task) error {
 	}
 	w.problem, w.isPure = s.problem, false
 	s.problem.Prepare(&w.Arena)
-	w.use(&s.columns)
 	w.Release(form.Mark{})
 	w.stream, w.children, w.refused = run.NewStream(s.seed, s.Standing.Generations, t.index), 0, refusals{}
 	defer func() { t.children, t.refused = w.children, w.refused }()
 
+	if w.view = &s.view; s.isWide() {
+		if err := s.narrow(w, t); err != nil {
+			return err
+		}
+		defer w.view.home.device.Release()
+	}
+	w.use(&w.view.columns)
 	if t.found == nil {
 		t.found = s.populations.Get()
 	}
@@ -106,11 +114,12 @@ func (s *Search) perform(ctx context.Context, t *task) error {
 	return t.do(ctx, w, t)
 }
 
-// performNow runs some tasks between two generations, and gathers them.
-func (s *Search) performNow(ctx context.Context, count int, do func(context.Context, *worker, *task) error) error {
+// performNow runs some tasks between two generations, and gathers them. Their forms may use some features
+// besides those of the home population.
+func (s *Search) performNow(ctx context.Context, count int, features []int, do func(context.Context, *worker, *task) error) error {
 	outlook, tasks := s.freeze(), make([]*task, count)
 	err := s.backend.Pool.Each(ctx, count, func(i int) error {
-		tasks[i] = &task{outlook: outlook, index: i, do: do}
+		tasks[i] = &task{outlook: outlook, index: i, features: features, do: do}
 		return outlook.perform(ctx, tasks[i])
 	})
 	if err == nil {

@@ -65,7 +65,7 @@ func (is *island) planInsertion(parent form.Sum, loss float64) {
 	} else if (in.level == termLevel || in.level == sumLevel && site.Sum.Only() != nil) && !is.isConfined && !is.isPure && is.chance(0.35) {
 		// A single term may have settled on wrong powers for want of the part, so they move too.
 		count := min(len(is.logged), fullPowerLaw)
-		task.FirstLog, task.Logs = uint16(len(is.variables)+is.below(len(is.logged)-count+1)), uint8(count)
+		task.FirstLog, task.Logs = uint16(len(is.held)+is.below(len(is.logged)-count+1)), uint8(count)
 	}
 	if free+2+int(task.Logs) > batch.MaxDirections {
 		if task.Logs = 0; free+2 > batch.MaxDirections {
@@ -227,7 +227,7 @@ func (is *island) insert(i int, share float64) form.Sum {
 		old = form.SumOf(is.TermOf(is.CloneFactor(site.Factor).To(1, false)))
 	}
 	for k := range int(task.Logs) {
-		index := is.logged[int(task.FirstLog)-len(is.variables)+k]
+		index := is.logged[int(task.FirstLog)-len(is.held)+k]
 		old.First.Times(is.Variable(index).To(next()*inverse(task.Power), true)).Free = true
 	}
 

@@ -73,6 +73,8 @@ func (is *island) use(c *columns) {
 func (is *island) settle(s *sample, p *population) {
 	is.sample, is.population, is.enforced = s, p, rules.All
 	is.table.Load(s.rows)
+	is.compiler.Slots = s.rows.Slots()
+	is.fitter.Compiler.Slots = is.compiler.Slots
 	is.queue = is.queue[:0]
 	is.Release(form.Mark{})
 }

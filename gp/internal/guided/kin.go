@@ -40,8 +40,8 @@ func (is *island) releaseKin(scale rules.Monomial, groups []rules.Monomial, vari
 // fitKin tries a power of a form of some order, as a scout that breeds nothing.
 func (s *Search) fitKin(ctx context.Context, w *worker, t *task, order int) error {
 	const rows, copies = 512, 3
-	w.pool = append(w.pool[:0], s.columns.varying...)
-	w.rows.draw(s.problem, &s.columns, &w.dice, s.someGroup(&w.dice), rows)
+	w.pool = append(w.pool[:0], w.view.columns.varying...)
+	w.rows.draw(s.problem, &w.view.columns, &w.dice, s.someGroup(&w.dice), rows)
 	scale, groups, variables := w.drawGroups()
 	if scale == nil || len(groups) > mostGroups {
 		return nil

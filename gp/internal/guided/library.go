@@ -58,11 +58,11 @@ func (b *breeder) stock(l *library, rows, size int) {
 	}
 
 	offer(b.Fixed(1))
-	for index := range b.variables {
+	for _, index := range b.held {
 		if b.isConfined && !slices.Contains(b.pool, index) {
 			continue
 		}
-		if len(b.variables) <= size/2 || b.chance(float64(size/2)/float64(len(b.variables))) {
+		if len(b.held) <= size/2 || b.chance(float64(size/2)/float64(len(b.held))) {
 			offer(b.variableTerm(index))
 		}
 	}

@@ -51,9 +51,13 @@ func (s *Search) Accept(ctx context.Context, parcels [][]byte) (malformed int, e
 		return malformed, nil
 	}
 	tasks := min(s.islands, s.backend.Pool.Workers(), (len(arrivals)+perTask-1)/perTask)
-	err = s.performNow(ctx, tasks, func(ctx context.Context, w *worker, t *task) error {
+	var features []int
+	for _, e := range arrivals {
+		features = variablesOf(features, e.Form)
+	}
+	err = s.performNow(ctx, tasks, features, func(ctx context.Context, w *worker, t *task) error {
 		found := t.found
-		w.settle(&s.home, found)
+		w.settle(&w.view.home, found)
 		// The best claims go first, and those that hold spare the fits of their rivals.
 		for k := t.index; k < len(arrivals); k += tasks {
 			if e := arrivals[k]; found.wants(e.Cell, e.Size, s.claim(e)) {

@@ -9,6 +9,7 @@ import (
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/category"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -20,7 +21,7 @@ func islandsOf(t *testing.T, template string) (sender, receiver *Search) {
 		x[i], z[i] = 1+rng.Float64(), 3*rng.Float64()
 		y[i] = x[i]*math.Sin(z[i]) + max(x[i], z[i]) + 0.1*rng.NormFloat64()
 	}
-	p := problem.AsGiven([][]float64{x, z}, y, tree.AllOps(), 30)
+	p := problem.AsGiven(category.Table{Columns: [][]float64{x, z}}, y, tree.AllOps(), 30)
 	if template != "" {
 		p.Template, _ = formulas.Vocabulary{Variables: []string{"x", "z"}}.ParseTemplate(template)
 	}

@@ -194,3 +194,11 @@ func (s *selector) choose(d *dice) *member {
 	winner.Visits++
 	return winner
 }
+
+// variables lists those that some member uses.
+func (p *population) variables() (features []int) {
+	for i := range p.Members {
+		features = variablesOf(features, p.Members[i].Form)
+	}
+	return features
+}

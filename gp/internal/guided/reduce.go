@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/category"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
@@ -83,7 +84,7 @@ func (is *island) shrink(r *reduction, rows *batch.Rows, frame form.Sum, filling
 			}
 		}
 	}
-	r.problem = problem.AsGiven(features, target, is.ops, is.problem.MaxSize)
+	r.problem = problem.AsGiven(category.Table{Columns: features}, target, is.ops, is.problem.MaxSize)
 	r.columns = describeColumns(r.problem)
 	return true
 }

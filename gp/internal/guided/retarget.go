@@ -17,7 +17,7 @@ func (s *Search) Reload(p *problem.Problem) error {
 	s.agenda.forget(0)
 	s.home.device.Release()
 	s.problem, s.Settled = p, 0
-	return s.loadRows()
+	return s.loadSharedRows()
 }
 
 // Rescore fits the better part of the home population afresh, as it must be after Reload.
@@ -28,8 +28,8 @@ func (s *Search) Rescore() error {
 	s.Home = population{}
 	s.Home.reset(old.MaxSize)
 	tasks := (len(old.Members) + perTask - 1) / perTask
-	err := s.performNow(context.Background(), tasks, func(ctx context.Context, w *worker, t *task) error {
-		w.settle(&s.home, t.found)
+	err := s.performNow(context.Background(), tasks, old.variables(), func(ctx context.Context, w *worker, t *task) error {
+		w.settle(&w.view.home, t.found)
 		for k := t.index; k < len(old.Members); k += tasks {
 			w.enqueue(candidate{sum: w.Unpack(old.Members[k].Form), round: pruneRounds})
 		}
@@ -45,7 +45,7 @@ func (s *Search) Rescore() error {
 
 // plant offers the home population what is known: any standard curves and guesses, and the product that has the target's unit.
 func (s *Search) plant(ctx context.Context, w *worker, t *task) error {
-	w.settle(&s.home, t.found)
+	w.settle(&w.view.home, t.found)
 	starts := slices.Clone(s.problem.Seeds)
 	for _, guess := range s.problem.Guesses {
 		starts = append(starts, guess.InGroup(len(s.problem.Features), 0))
@@ -55,7 +55,7 @@ func (s *Search) plant(ctx context.Context, w *worker, t *task) error {
 			w.offer(w.FromTree(rescaled))
 		}
 	}
-	if w.pool = append(w.pool[:0], s.columns.varying...); s.unitsChance() > 0 {
+	if w.pool = append(w.pool[:0], w.view.columns.varying...); s.unitsChance() > 0 {
 		if scale, _, variables := w.drawGroups(); scale != nil {
 			w.offer(form.SumOf(w.monomial(scale, variables, 1)))
 		}

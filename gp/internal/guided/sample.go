@@ -8,50 +8,14 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
-	"github.com/gpreg/gpreg/internal/form"
 )
-
-// variable is a feature as the search sees it, after rescaling.
-type variable struct {
-	low, high, rms, deviation float64
-	nonZero                   bool
-}
-
-// columns describes the columns of every sample: the features, and then the
-// logarithms of those that are positive.
-type columns struct {
-	variables []variable
-	varying   []int // the features that are not constant, or else the first
-	signs     []form.Sign
-	logs      []uint16 // the column of each feature's logarithm, or 0
-	logged    []int    // the feature of each logarithm
-}
-
-func describeColumns(p *problem.Problem) columns {
-	var c columns
-	for j, feature := range p.Features {
-		scale := feature.Scale
-		v := variable{low: scale.Apply(feature.Min), high: scale.Apply(feature.Max), deviation: feature.Deviation * scale.Factor}
-		v.rms, v.nonZero = math.Hypot(scale.Apply(feature.Mean), v.deviation), v.low > 0 || scale.Shift == 0 && !feature.HasZero
-		c.variables, c.signs, c.logs = append(c.variables, v), append(c.signs, form.SignOf(v.low)), append(c.logs, 0)
-		if v.deviation > 0 {
-			c.varying = append(c.varying, j)
-		}
-		if column := len(p.Features) + len(c.logged); v.low > 0 && column < batch.MaxVariables {
-			c.logs[j], c.logged = uint16(column), append(c.logged, j)
-		}
-	}
-	if c.varying == nil {
-		c.varying = []int{0}
-	}
-	return c
-}
 
 // sample is some rows on the host and on a device.
 type sample struct {
 	rows    batch.Rows   // of the first group, if there are groups
 	others  []batch.Rows // of the rest
 	count   int          // of all those
+	values  []float64    // the memory of the columns of rows
 	device  batch.Sample
 	isHome  bool    // its forms may be reported, so they must behave between the rows
 	squares float64 // of the weighted target about its mean: a loss is an error's share of this
@@ -77,25 +41,24 @@ func (s *sample) draw(p *problem.Problem, c *columns, d *dice, groups [][]int, w
 }
 
 func (s *sample) take(p *problem.Problem, c *columns, picks []int) {
-	gather := func(dst []float64, column *problem.Column) []float64 {
-		dst = dst[:0]
-		for _, row := range picks {
-			dst = append(dst, column.Scale.Apply(column.Values[row]))
-		}
-		return dst
+	s.values = slices.Grow(s.values[:0], (len(c.held)+len(c.logged)+1)*len(picks))
+	next := func() []float64 {
+		s.values = s.values[:len(s.values)+len(picks)]
+		return slices.Clip(s.values[len(s.values)-len(picks):])
 	}
 	count := len(p.Features) + len(c.logged)
-	values := slices.Grow(s.rows.Variables[:0], count)[:count]
-	for j := range p.Features {
-		values[j] = gather(values[j], &p.Features[j])
-		if log := c.logs[j]; log != 0 {
-			values[log] = values[log][:0]
-			for _, x := range values[j] {
-				values[log] = append(values[log], math.Log(x))
-			}
-		}
+	variables := slices.Grow(s.rows.Variables[:0], count)[:count]
+	clear(variables)
+	for _, j := range c.held {
+		variables[j] = next()
+		p.Gather(variables[j], j, picks)
 	}
-	s.rows = batch.Rows{Variables: values, Target: gather(s.rows.Target, &p.Target), Weights: loss.Gather(p.Weights, picks)}
+	c.rescale(p, variables, next)
+	target := next()
+	for i, row := range picks {
+		target[i] = p.Target.Scale.Apply(p.Target.Values[row])
+	}
+	s.rows = batch.Rows{Variables: variables, Target: target, Weights: loss.Gather(p.Weights, picks)}
 	s.others, s.count = nil, len(picks)
 }
 

@@ -16,10 +16,8 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/grouped"
 	"github.com/gpreg/gpreg/gp/internal/interval"
 	"github.com/gpreg/gpreg/gp/internal/problem"
-	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
-	"github.com/gpreg/gpreg/rpn"
 )
 
 const (
@@ -48,13 +46,12 @@ type Search struct {
 	scoutBatch, homeBatch int
 	islands               int
 
-	columns       columns
-	toolbox       *toolbox
-	home, precise sample
-	solvedLoss    float64
-	probes        batch.Rows
-	surroundings  interval.Box
-	groups        [][]int // the rows of each, if there are groups
+	view         // which the tasks share, unless the table is wide
+	toolbox      *toolbox
+	solvedLoss   float64
+	surroundings interval.Box
+	groups       [][]int      // the rows of each, if there are groups
+	promising    func() []int // set when the search is frozen; see screen
 
 	state
 	agenda      *agenda
@@ -85,7 +82,7 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 	s := &Search{
 		problem: p, backend: b, seed: settings.Seed, rowSeed: settings.RowSeed,
 		scoutBatch: cmp.Or(settings.Population, scoutBatch), homeBatch: cmp.Or(settings.Population, homeBatch),
-		columns: describeColumns(p), toolbox: newToolbox(p.Ops),
+		toolbox: newToolbox(p.Ops),
 		islands: cmp.Or(settings.Islands, islands),
 		agenda:  &agenda{pool: b.Pool}, workers: &run.Spares[worker]{}, populations: &run.Spares[population]{},
 	}
@@ -93,22 +90,19 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 	s.Record = math.Inf(1)
 	s.Standing.Solved = p.Target.Deviation == 0
 
+	if s.columns = describeColumns(p); s.isWide() {
+		s.columns.hold(nil)
+	}
 	if s.probes, s.surroundings = drawProbes(p, &s.columns), scaledSurroundings(p); p.Groups != nil {
 		s.groups = grouped.Split(p.Groups)
 	}
-	return s, s.loadRows()
+	return s, s.loadSharedRows()
 }
 
-func (s *Search) loadRows() error {
-	d := dice{run.NewStream(s.rowSeed, -1, 0)}
-	s.home.isHome, s.precise.isHome = true, true
-	s.home.draw(s.problem, &s.columns, &d, s.groups, homeRows)
-	s.precise.draw(s.problem, &s.columns, &d, s.groups, preciseRows)
-	if err := s.precise.load(rpn.NewEvaluator(run.Double, s.backend.Pool), true); err != nil {
-		return err
-	}
+func (s *Search) loadSharedRows() error {
+	err := s.loadRows(&s.view)
 	s.solvedLoss = max(s.precise.exact, s.problem.RoundingLoss())
-	return s.home.load(s.backend, s.isDouble())
+	return err
 }
 
 // Close frees the search's rows.

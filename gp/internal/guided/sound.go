@@ -22,20 +22,10 @@ const (
 
 // drawProbes returns the problem's probes with the columns of a sample.
 func drawProbes(p *problem.Problem, c *columns) batch.Rows {
-	rows := batch.Rows{Variables: p.Probes(probeCount), Target: make([]float64, probeCount)}
-	for j, column := range rows.Variables {
-		for i, x := range column {
-			column[i] = p.Features[j].Scale.Apply(x)
-		}
-	}
-	for _, j := range c.logged {
-		logs := make([]float64, probeCount)
-		for i, x := range rows.Variables[j] {
-			logs[i] = math.Log(x)
-		}
-		rows.Variables = append(rows.Variables, logs)
-	}
-	return rows
+	newColumn := func() []float64 { return make([]float64, probeCount) }
+	variables := append(p.Probes(probeCount, c.held), make([][]float64, len(c.logged))...)
+	c.rescale(p, variables, newColumn)
+	return batch.Rows{Variables: variables, Target: newColumn()}
 }
 
 // scaledSurroundings returns the box in which a form should be finite, as the search sees it.

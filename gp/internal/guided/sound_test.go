@@ -36,7 +36,7 @@ func TestNarrowPolesAreHandicappedUnlessTheFormMayBeALaw(t *testing.T) {
 		{"x + 1e-9/(x - 2.345)" + long, 1e-4, 2},
 		{"x + 1e-9/(x - 2.345)" + long, 1e-9, 1},
 	}
-	err = s.performNow(t.Context(), 1, func(_ context.Context, w *worker, task *task) error {
+	err = s.performNow(t.Context(), 1, nil, func(_ context.Context, w *worker, task *task) error {
 		w.settle(&s.home, task.found)
 		for _, c := range cases {
 			parsed, err := formulas.Parse(c.formula, []string{"x"})

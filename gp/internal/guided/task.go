@@ -13,11 +13,12 @@ import (
 // task is one island's work. It starts from a copy of its outlook's home population,
 // and files in it what it finds.
 type task struct {
-	outlook *Search // as it stood when the task was begun
-	index   int     // among those begun together
-	do      func(ctx context.Context, w *worker, t *task) error
-	due     int // the generation that gathers it
-	done    chan struct{}
+	outlook  *Search // as it stood when the task was begun
+	index    int     // among those begun together
+	do       func(ctx context.Context, w *worker, t *task) error
+	features []int // that it needs, besides those of the home population
+	due      int   // the generation that gathers it
+	done     chan struct{}
 
 	found    *population
 	children int64
@@ -37,6 +38,8 @@ func (t *task) isDone() bool {
 // worker is the memory in which one goroutine does tasks.
 type worker struct {
 	island
+	view      *view // the search's, or own
+	own       view
 	scouts    population
 	rows      sample
 	reduction reduction
@@ -63,7 +66,7 @@ const (
 func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) error {
 	s.choosePool(w, t)
 	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/80)
-	w.rows.draw(s.problem, &s.columns, &w.dice, s.someGroup(&w.dice), s.scoutRows(&w.dice))
+	w.rows.draw(s.problem, &w.view.columns, &w.dice, s.someGroup(&w.dice), s.scoutRows(&w.dice))
 	reduced := s.reduce(w, t)
 	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(s.reseedChance()) || s.IsExact() && w.chance(0.4))
 	if reduced {
@@ -180,8 +183,8 @@ func (s *Search) scoutRows(d *dice) int {
 
 // promote refits the steps of a scout's front on the home rows.
 func (s *Search) promote(ctx context.Context, w *worker, t *task, reduced bool) error {
-	w.use(&s.columns)
-	w.settle(&s.home, t.found)
+	w.use(&w.view.columns)
+	w.settle(&w.view.home, t.found)
 	for i := range w.scouts.Members {
 		m := &w.scouts.Members[i]
 		if w.deservesPromotion(m, s.isAtNoise()) {
@@ -216,7 +219,7 @@ func (s *Search) confirm(ctx context.Context, w *worker, t *task) error {
 	if s.isDouble() || t.found.bestLoss() > nearlyExact {
 		return nil
 	}
-	w.settle(&s.precise, t.found)
+	w.settle(&w.view.precise, t.found)
 	for i := range t.found.Members {
 		m := t.found.Members[i]
 		isNew := i >= len(s.Home.Members) || m.Loss < s.Home.Members[i].Loss
@@ -230,7 +233,7 @@ func (s *Search) confirm(ctx context.Context, w *worker, t *task) error {
 
 // stayHome evolves the home population itself. On noisy data most gains come so.
 func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
-	w.settle(&s.home, t.found)
+	w.settle(&w.view.home, t.found)
 	if s.choosePool(w, t); s.problem.Template != nil {
 		w.turnTo(w.openHoles()[0])
 	} else if s.problem.Rules.IsStrict() {
@@ -254,13 +257,13 @@ func (s *Search) choosePool(w *worker, t *task) {
 		w.chooseMotifs(1 + w.below(3))
 	}
 	const narrow = 4
-	if len(s.columns.varying) <= narrow || len(s.Proven) == 0 || w.chance(0.3) {
-		w.pool = append(w.pool, s.columns.varying...)
+	if len(w.view.columns.varying) <= narrow || len(s.Proven) == 0 || w.chance(0.3) {
+		w.pool = append(w.pool, w.view.columns.varying...)
 		return
 	}
 	w.pool = append(w.pool, s.Proven...)
 	for range 1 + w.below(3) {
-		if index := pick(&w.dice, s.columns.varying...); !slices.Contains(w.pool, index) {
+		if index := pick(&w.dice, w.view.columns.varying...); !slices.Contains(w.pool, index) {
 			w.pool = append(w.pool, index)
 		}
 	}

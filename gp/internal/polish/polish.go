@@ -42,6 +42,7 @@ const (
 func (p *Polisher) newWorker() *worker {
 	w := p.workers.Get()
 	w.Polisher, w.Signs, w.fitter.Compiler.Macros, w.Fine = p, p.signs, p.Macros, p.isShifted
+	w.fitter.Compiler.Slots = p.slots
 	p.Prepare(&w.Arena)
 	w.Release(form.Mark{})
 	return w

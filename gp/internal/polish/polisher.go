@@ -35,6 +35,7 @@ type Polisher struct {
 	exactLoss    float64 // the least that float64 can tell
 	roundingLoss float64 // what the digits of the target account for
 	signs        []form.Sign
+	slots        []uint16
 	isShifted    bool // some feature is seen from another origin
 	needsDouble  bool
 
@@ -60,8 +61,9 @@ func New(fitted *problem.Problem, arithmetic run.Math, pool *run.Pool) *Polisher
 		isShifted:   slices.ContainsFunc(fitted.Features, func(c problem.Column) bool { return c.Scale.Shift != 0 }),
 		needsDouble: arithmetic == run.Double || fitted.IsExtreme() || fitted.Rows() <= 256,
 	}
-	for _, feature := range p.Features {
-		p.signs = append(p.signs, form.SignOf(feature.Min))
+	p.signs, p.slots = make([]form.Sign, len(p.Features)), (&batch.Rows{Variables: p.Columns()}).Slots()
+	for j := range p.signs {
+		p.signs[j] = form.SignOf(p.Features[j].Min)
 	}
 	if !p.Truth.IsQuadratic() && !p.Truth.IsRobust() {
 		p.roundingLoss = 0 // Counts and classes are whole numbers, and were not rounded to be so.

@@ -12,7 +12,7 @@ import (
 
 // NoiseTable returns the rows for inferring their errors.
 func (p *Problem) NoiseTable() *noise.Table {
-	columns := p.Columns()
+	columns := p.table.Compact()
 	if p.Groups != nil {
 		groups := make([]float64, p.Rows())
 		for row, group := range p.Groups {

@@ -31,28 +31,30 @@ func Surroundings(box interval.Box) interval.Box {
 	return around
 }
 
-// Probes returns points near the rows, by column, to catch an explosion in a
+// Probes returns points near the rows, with a column for each of some features, to catch an explosion in a
 // formula that the rows themselves miss. Those of the first half lie towards
 // other rows. Those of the second lie away from them, where new rows may fall,
 // though never across zero.
-func (p *Problem) Probes(count int) [][]float64 {
+func (p *Problem) Probes(count int, features []int) [][]float64 {
 	rng := rand.New(rand.NewPCG(1, 1))
 	rows, others := make([]int, count), make([]int, count)
 	for i := range count {
 		rows[i], others[i] = rng.IntN(p.Rows()), rng.IntN(p.Rows())
 		// Holes open first at the edges of the data.
-		if j := i % (count / 2) / 2; j < min(len(p.Features), count/8) {
-			rows[i] = p.Features[j].edgeRows[i%2]
+		if j := i % (count / 2) / 2; j < min(len(features), count/8) {
+			rows[i] = p.Features[features[j]].edgeRows[i%2]
 		}
 	}
-	columns := make([][]float64, len(p.Features))
-	for j := range columns {
+	columns, towards := make([][]float64, len(p.Features)), make([]float64, count)
+	for _, j := range features {
 		c := &p.Features[j]
+		columns[j] = make([]float64, count)
+		p.Gather(columns[j], j, rows)
+		p.Gather(towards, j, others)
 		// One stray value must not send the probes far out.
-		reach := outward * c.bulk(others)
-		for i, row := range rows {
-			x := c.Values[row]
-			step := (c.Values[others[i]] - x) * rng.Float64()
+		reach := outward * bulk(towards)
+		for i, x := range columns[j] {
+			step := (towards[i] - x) * rng.Float64()
 			moved := x + inward*step
 			if i >= count/2 {
 				moved = x - min(max(outward*step, -reach), reach)
@@ -62,18 +64,15 @@ func (p *Problem) Probes(count int) [][]float64 {
 			} else if c.Max <= 0 {
 				moved = min(moved, x*(1-inward))
 			}
-			columns[j] = append(columns[j], moved)
+			columns[j][i] = moved
 		}
 	}
 	return columns
 }
 
-// bulk returns twice the range of the middle 70% of some rows.
-func (c *Column) bulk(rows []int) float64 {
-	values := make([]float64, min(len(rows), 256))
-	for i := range values {
-		values[i] = c.Values[rows[i]]
-	}
+// bulk returns twice the range of the middle 70% of some values.
+func bulk(values []float64) float64 {
+	values = slices.Clone(values[:min(len(values), 256)])
 	slices.Sort(values)
 	return 2 * (values[len(values)*17/20] - values[len(values)*3/20])
 }

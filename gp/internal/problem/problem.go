@@ -12,6 +12,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/noise"
 	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/category"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/repeats"
 	"github.com/gpreg/gpreg/tree"
@@ -47,22 +48,9 @@ type Problem struct {
 	// and a tally of classes counts its trials.
 	DistinctRows int
 
+	table               category.Table // has every feature, whichever of them Features holds
 	meanWeight, stretch float64
 }
-
-// Column is a feature or the target. Its statistics are in the user's units.
-type Column struct {
-	Values []float64
-	Scale  batch.Scale
-
-	Min, Max, Mean, Deviation float64
-	Least                     float64 // the smallest magnitude other than zero
-	HasZero                   bool
-	edgeRows                  [2]int // where Min and Max are
-}
-
-// RMS returns the root mean square.
-func (c *Column) RMS() float64 { return math.Hypot(c.Mean, c.Deviation) }
 
 const (
 	// Columns within this factor of 1 are left alone, so that sin(x) stays sin(x).
@@ -79,7 +67,7 @@ const (
 
 // New measures and rescales the columns, which must be finite and of one length.
 func New(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *Problem {
-	p := AsGiven(features, target, ops, maxSize)
+	p := AsGiven(category.Table{Columns: features}, target, ops, maxSize)
 	p.Settle()
 	return p
 }
@@ -101,22 +89,19 @@ func (p *Problem) Settle() {
 const shortTable = 10_000
 
 func (p *Problem) countDistinctRows() int {
-	if _, counts := repeats.Settings(append(p.Columns(), p.Target.Values), p.Rows()); counts != nil {
+	if _, counts := repeats.Settings(append(p.table.Compact(), p.Target.Values), p.Rows()); counts != nil {
 		return len(counts)
 	}
 	return p.Rows()
 }
 
 // AsGiven is New with no rescaling.
-func AsGiven(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *Problem {
+func AsGiven(table category.Table, target []float64, ops tree.OpSet, maxSize int) *Problem {
 	p := &Problem{
-		Target: describe(target), Ops: ops, MaxSize: maxSize, DistinctRows: len(target),
-		Truth: loss.Measure{Target: target}, GroupCount: 1, Rules: &rules.Set{}, meanWeight: 1, stretch: 1,
+		Features: describeTable(table), Target: describe(target), Ops: ops, MaxSize: maxSize, DistinctRows: len(target),
+		Truth: loss.Measure{Target: target}, GroupCount: 1, Rules: &rules.Set{}, table: table, meanWeight: 1, stretch: 1,
 	}
 	p.Observed = p.Target
-	for _, values := range features {
-		p.Features = append(p.Features, describe(values))
-	}
 	return p
 }
 
@@ -124,38 +109,6 @@ func AsGiven(features [][]float64, target []float64, ops tree.OpSet, maxSize int
 // If not, the search sees every column as it is.
 func (p *Problem) CanScale() bool {
 	return p.Ops.Has(tree.Mul) && p.Ops.Has(tree.Add) && p.MaxSize >= PlainSize && p.Template == nil
-}
-
-func describe(values []float64) Column {
-	c := Column{Values: values, Scale: batch.Identity, Min: math.Inf(1), Max: math.Inf(-1), Least: math.Inf(1)}
-	for row, x := range values {
-		if x < c.Min {
-			c.Min, c.edgeRows[0] = x, row
-		}
-		if x > c.Max {
-			c.Max, c.edgeRows[1] = x, row
-		}
-		if x == 0 {
-			c.HasZero = true
-		} else {
-			c.Least = min(c.Least, math.Abs(x))
-		}
-	}
-	if c.Min == c.Max {
-		c.Mean = c.Min
-		return c
-	}
-	// In units of the largest value, no square overflows or vanishes.
-	unit, count := max(-c.Min, c.Max), float64(len(values))
-	for _, x := range values {
-		c.Mean += x / unit
-	}
-	c.Mean /= count
-	for _, x := range values {
-		c.Deviation += (x/unit - c.Mean) * (x/unit - c.Mean)
-	}
-	c.Mean, c.Deviation = c.Mean*unit, math.Sqrt(c.Deviation/count)*unit
-	return c
 }
 
 // chooseScale uses a factor where it can, since a shift hides power laws.
@@ -224,14 +177,14 @@ func (p *Problem) Length(m form.Measures, loss float64, rows int) float64 {
 // Box returns the range of each feature.
 func (p *Problem) Box() interval.Box {
 	box := make(interval.Box, len(p.Features))
-	for j, c := range p.Features {
-		hasInside := slices.ContainsFunc(c.Values, func(x float64) bool { return x > c.Min && x < c.Max })
-		box[j] = interval.Range{Low: c.Min, High: c.Max, IsBinary: !hasInside}
+	for j := range box {
+		c := &p.Features[j]
+		box[j] = interval.Range{Low: c.Min, High: c.Max, IsBinary: c.isBinary}
 	}
 	return box
 }
 
-// Columns returns the features in the user's units.
+// Columns returns the features in the user's units, with nil for any that the problem does not hold.
 func (p *Problem) Columns() [][]float64 {
 	columns := make([][]float64, len(p.Features))
 	for j := range columns {
@@ -257,9 +210,9 @@ func (p *Problem) IsExtreme() bool {
 
 // AllRows returns the whole table for a device, with the target under its own scale.
 func (p *Problem) AllRows(target batch.Scale) batch.Rows {
-	rows := batch.Rows{Variables: p.Columns(), Target: p.Target.Values, Weights: p.Weights}
-	for _, column := range p.Features {
-		rows.Scales = append(rows.Scales, column.Scale)
+	rows := batch.Rows{Target: p.Target.Values, Weights: p.Weights}
+	for j, column := range p.Features {
+		rows.Variables, rows.Scales = append(rows.Variables, p.table.Column(j)), append(rows.Scales, column.Scale)
 	}
 	rows.Scales = append(rows.Scales, target)
 	return rows

@@ -40,16 +40,21 @@ func (p *Problem) Thinned(rows int) *Problem {
 	}
 	slices.Sort(picks)
 	picks = slices.Compact(picks)
+	pick := func(values []float64) []float64 { return loss.Gather(values, picks) }
 	thin := func(c Column) Column {
-		thinned := describe(loss.Gather(c.Values, picks))
+		thinned := describe(pick(c.Values))
 		thinned.Scale = c.Scale
 		return thinned
 	}
 	thinned := *p
-	thinned.Target, thinned.Observed, thinned.Features = thin(p.Target), thin(p.Observed), nil
+	thinned.Target, thinned.Observed, thinned.table = thin(p.Target), thin(p.Observed), p.table.Map(pick)
 	thinned.Truth, thinned.Groups, thinned.DistinctRows = p.Truth.Pick(picks), loss.Gather(p.Groups, picks), min(len(picks), p.DistinctRows)
-	for _, feature := range p.Features {
-		thinned.Features = append(thinned.Features, thin(feature))
+	thinned.Features = describeTable(thinned.table)
+	for j := range thinned.Features {
+		c := &thinned.Features[j]
+		if c.Scale, c.Values = p.Features[j].Scale, nil; p.Features[j].Values != nil {
+			c.Values = thinned.table.Columns[j]
+		}
 	}
 	if p.Weights != nil {
 		thinned.setWeights(loss.Gather(p.Weights, picks))

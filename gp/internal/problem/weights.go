@@ -92,5 +92,5 @@ func (f Fitted) Values(features [][]float64, groups []int, rows int) []float64 {
 // Predict computes a formula on every row.
 func (p *Problem) Predict(f Fitted) []float64 {
 	f.Tree = p.Definitions.Expand(f.Tree)
-	return f.Values(p.Columns(), p.Groups, p.Rows())
+	return f.Values(p.table.ColumnsFor(f.Tree), p.Groups, p.Rows())
 }

@@ -1,0 +1,73 @@
+package guided
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/rpn"
+)
+
+// view is the features that a task may use, with their values on the rows that all tasks share.
+type view struct {
+	columns       columns
+	home, precise sample
+	probes        batch.Rows
+}
+
+// On a wide table, a task's view has the features that are in use, so many that screening has picked, and as many
+// random ones. Those last are for a feature that matters only together with another.
+const screenedFeatures = 64
+
+func (s *Search) isWide() bool { return len(s.problem.Features) > problem.WideTable }
+
+// loadRows draws the same rows for every view.
+func (s *Search) loadRows(v *view) error {
+	d := dice{run.NewStream(s.rowSeed, -1, 0)}
+	v.home.isHome, v.precise.isHome = true, true
+	v.home.draw(s.problem, &v.columns, &d, s.groups, homeRows)
+	v.precise.draw(s.problem, &v.columns, &d, s.groups, preciseRows)
+	if err := v.precise.load(rpn.NewEvaluator(run.Double, s.backend.Pool), true); err != nil {
+		return err
+	}
+	return v.home.load(s.backend, s.isDouble())
+}
+
+// narrow gives a worker a view of its own for a task.
+func (s *Search) narrow(w *worker, t *task) error {
+	random := problem.Draw(len(s.problem.Features), screenedFeatures, w.below)
+	w.view, w.own.columns = &w.own, s.columns
+	w.own.columns.hold(slices.Concat(t.features, s.Home.variables(), s.problem.Named(), s.promising(), random))
+	w.probes.Load(drawProbes(s.problem, &w.own.columns))
+	return s.loadRows(&w.own)
+}
+
+// screen returns the features that correlate most with the residual of the best form. Done in each generation, this is
+// Fan and Lv's iterative sure independence screening.
+func (s *Search) screen() []int {
+	p, d := s.problem, dice{run.NewStream(s.rowSeed, -1, 0)}
+	rows := problem.Draw(p.Rows(), homeRows, d.below)
+	residuals, weights := loss.Gather(p.Target.Values, rows), loss.Gather(p.Weights, rows)
+	if best, _ := s.shortest(); best != nil {
+		var arena form.Arena
+		p.Prepare(&arena)
+		values := p.Predict(problem.Fitted{Tree: p.Unscale(p.Style(false).Tree(arena.Unpack(best.Form)))})
+		for i, row := range rows {
+			residuals[i] -= values[row]
+		}
+	}
+	strengths, order, x := make([]float64, len(p.Features)), make([]int, len(p.Features)), make([]float64, len(rows))
+	for j := range order {
+		p.Gather(x, j, rows)
+		order[j], strengths[j] = j, math.Abs(stat.Correlation(x, residuals, weights))
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(strengths[b], strengths[a]) }) // NaN comes last.
+	return order[:screenedFeatures]
+}
