@@ -123,6 +123,10 @@ func (r *Result) explain(p *problem.Problem, names []string, found *front.Front,
 		warn("units_too_strict", "no formula with dimensionless constants beats the mean; check the units, "+
 			"and if the law needs a constant of nature, add it as a column or leave out --dimensionless-constants")
 	}
+	for _, j := range found.Idle {
+		warn("required_has_no_effect", fmt.Sprintf("%s has no effect in the best formula beyond the noise or rounding of the data, "+
+			"and is there only to obey --require; check its column, or do not require it", names[j]))
+	}
 	if found.Singularity != nil {
 		warn("pole", describeSingularity(*found.Singularity, names))
 	}

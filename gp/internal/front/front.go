@@ -50,6 +50,7 @@ type Front struct {
 	Rivalry
 	// Singularity is a place in the box of the ranges where the best formula is not finite, or nil.
 	Singularity *interval.Singularity
+	Idle        []int // the required variables that have no effect in the best formula
 }
 
 // Build returns the front of a problem, which has the referee's rows or more. If no formula obeys the rules,
@@ -176,6 +177,7 @@ func (s *scorer) report(ctx context.Context, whole *problem.Problem, all []Formu
 	if nearest.Broken == 0 {
 		front.Rivalry = s.rivalry(whole, all, *best)
 		s.name(best, all)
+		front.Idle = s.idle(*best)
 	}
 	if best.isUnsound {
 		if verdict, where := s.checker.Finite(best.Fitted); verdict == interval.Refuted {
