@@ -3,9 +3,11 @@ package process
 import (
 	"os"
 	"os/exec"
-	"strconv"
 	"sync"
 	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
 )
 
 // Shell returns the command that runs a line as a user would type it.
@@ -15,27 +17,96 @@ func Shell(line string) *exec.Cmd {
 	return cmd
 }
 
-// group is a worker's tree of processes, which can be found only while the worker lives.
+// group is a job object, which holds a worker and all that it starts. Windows kills
+// them when its handle closes, as it does however this program ends.
 type group struct {
-	pid  int
+	job  windows.Handle
 	once sync.Once
 }
 
+// killOnClose is passed as a bare address, so it must not be on a stack, which can move.
+var killOnClose = windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION{
+	BasicLimitInformation: windows.JOBOBJECT_BASIC_LIMIT_INFORMATION{LimitFlags: windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE},
+}
+
 func startGroup(cmd *exec.Cmd) (*group, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, os.NewSyscallError("CreateJobObject", err)
+	}
+	g := &group{job: job}
+	if err := g.start(cmd); err != nil {
+		g.end()
+		return nil, err
+	}
+	return g, nil
+}
+
+func (g *group) start(cmd *exec.Cmd) error {
+	_, err := windows.SetInformationJobObject(
+		g.job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&killOnClose)), uint32(unsafe.Sizeof(killOnClose)))
+	if err != nil {
+		return os.NewSyscallError("SetInformationJobObject", err)
+	}
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
-	cmd.SysProcAttr.CreationFlags = syscall.CREATE_NEW_PROCESS_GROUP
+	// A Ctrl-C does not reach a new process group, and a suspended worker starts no child outside the job.
+	cmd.SysProcAttr.CreationFlags = windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_SUSPENDED
 	if err := cmd.Start(); err != nil {
-		return nil, err
+		return err
 	}
-	return &group{pid: cmd.Process.Pid}, nil
+	pid := uint32(cmd.Process.Pid)
+	if err = g.add(pid); err == nil {
+		err = resume(pid)
+	}
+	if err != nil {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	}
+	return err
 }
 
+func (g *group) add(pid uint32) error {
+	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, pid)
+	if err != nil {
+		return os.NewSyscallError("OpenProcess", err)
+	}
+	defer windows.CloseHandle(process)
+	return os.NewSyscallError("AssignProcessToJobObject", windows.AssignProcessToJobObject(g.job, process))
+}
+
+// resume has to look for a suspended process's one thread, since os/exec does not keep its handle.
+func resume(pid uint32) error {
+	threads, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPTHREAD, 0)
+	if err != nil {
+		return os.NewSyscallError("CreateToolhelp32Snapshot", err)
+	}
+	defer windows.CloseHandle(threads)
+	entry := windows.ThreadEntry32{Size: uint32(unsafe.Sizeof(windows.ThreadEntry32{}))}
+	for err = windows.Thread32First(threads, &entry); err == nil && entry.OwnerProcessID != pid; {
+		err = windows.Thread32Next(threads, &entry)
+	}
+	if err != nil {
+		return os.NewSyscallError("Thread32Next", err)
+	}
+	thread, err := windows.OpenThread(windows.THREAD_SUSPEND_RESUME, false, entry.ThreadID)
+	if err != nil {
+		return os.NewSyscallError("OpenThread", err)
+	}
+	defer windows.CloseHandle(thread)
+	_, err = windows.ResumeThread(thread)
+	return os.NewSyscallError("ResumeThread", err)
+}
+
+// kill gives an exit code of its own, since closing the job would make the worker seem to have succeeded.
 func (g *group) kill() {
-	g.once.Do(func() { _ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(g.pid)).Run() })
+	g.once.Do(func() {
+		_ = windows.TerminateJobObject(g.job, 1)
+		_ = windows.CloseHandle(g.job)
+	})
 }
 
-func (g *group) end() { g.once.Do(func() {}) }
+func (g *group) end() { g.kill() }
 
 func hasBytes(*os.File) bool { return false }

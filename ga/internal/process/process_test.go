@@ -51,13 +51,6 @@ func TestMain(m *testing.M) {
 	select {}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestNothingIsLeft(t *testing.T) {
 	for name, end := range map[string]func(*testing.T, *os.File){
 		"kill": func(_ *testing.T, witness *os.File) { must(startFamily(family, witness)).Kill() },
