@@ -149,6 +149,39 @@ def test_random_state():
     )
 
 
+def test_no_random_state_follows_numpy():
+    def seed_after(seed):
+        np.random.seed(seed)
+        return regressor(random_state=None).fit(X, Y).model_["seed"]
+
+    assert seed_after(5) == seed_after(5) != seed_after(6)
+
+
+def test_predict_needs_no_error_bars():
+    table = np.insert(X, 1, 0.1, axis=1)
+    model = regressor(options={"sigma": "x1"}).fit(table, Y)
+    for rows in [[3, 4]], [[3, 0.1, 4]], [[3, np.nan, 4]]:
+        assert_allclose(model.predict(rows), [14])
+    with pytest.raises(ValueError, match="1 features"):
+        model.predict([[3]])
+    with pytest.raises(ValueError, match="NaN"):
+        model.predict([[3, np.nan]])
+
+
+def test_predict_needs_no_column_that_serves_only_the_fit():
+    frame = pd.DataFrame(
+        {"err": X[:, 0] / 9, "a": X[:, 0], "ok": NOISE, "b (m)": X[:, 1], "run": NOISE}
+    )
+    options = {"sigma": "err", "where": "ok < 0", "derive": "p=a*b_m", "features": "p"}
+    model = regressor(options=options).fit(frame, Y)
+    for columns in list(frame), ["a", "b (m)"], ["a", "b (m)", "run"]:
+        assert_allclose(model.predict(frame[columns]), Y)
+    with pytest.raises(ValueError, match="missing:\n- a"):
+        model.predict(frame[["err", "b (m)"]])
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(frame[["b (m)", "a"]])
+
+
 def test_parameters_and_options_reach_gpreg():
     options = {"holdout": 0.25, "positive": True, "max_cost": 7, "rising": ["x0", "x1"]}
     model = regressor(ops=["+", "*"], max_size=7, time=600, options=options).fit(X, Y)

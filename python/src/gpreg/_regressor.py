@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import tempfile
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -47,6 +48,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     device : "auto", "cpu", "cuda" or "cuda:0,1".
     threads : CPU threads; all by default.
     random_state : gpreg's seed, or a RandomState to draw it from.
+        With None, it is drawn from NumPy's global one.
     verbose : whether to show gpreg's notes on standard error.
     binary : the path of gpreg; otherwise GPREG_BINARY, and then the PATH.
     options : other flags, such as {"holdout": 0.2, "positive": True}.
@@ -58,6 +60,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     variables_ : the column behind each name in the formulas.
     model_ : gpreg's whole JSON result.
     """
+
+    # The positions of the columns of X that serve only the fit, such as error bars.
+    _fit_only: Sequence[int] = ()
 
     def __init__(
         self,
@@ -143,6 +148,13 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if result.interrupted and not result.output.endswith("}\n"):
             raise KeyboardInterrupt
         self._keep(json.loads(result.output), dict(zip(names, given, strict=False)))
+        read = _columns_read(self.model_)
+        self._fit_only = [
+            i
+            for i, name in enumerate(names[:count])
+            if name not in read
+            and (name == options.get("sigma") or np.ptp(features[:, i]) > 0)
+        ]
         if result.interrupted:
             raise KeyboardInterrupt
         return self
@@ -152,10 +164,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     ) -> NDArray[np.float64]:
         """Apply the best formula, or the front's formula of that size.
 
+        X may lack the columns that serve only the fit, such as sigma's.
         A row where the formula has no value gives NaN, with a warning.
         """
         formula = self._formula(size)
-        features = validate_data(self, X, dtype=np.float64, reset=False)
+        features = validate_data(self, self._complete(X), dtype=np.float64, reset=False)
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder, "model.json")
             model.write_text(json.dumps(self.model_), encoding="utf-8")
@@ -183,6 +196,28 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
+    def _complete(self, X: ArrayLike | pd.DataFrame) -> ArrayLike | pd.DataFrame:
+        """Give X the shape that it had in the fit, with 1 in each fit-only column."""
+        if not self._fit_only:
+            return X
+        if hasattr(X, "columns") and hasattr(self, "feature_names_in_"):
+            frame: pd.DataFrame = X if isinstance(X, pd.DataFrame) else _frame(X)
+            spare = self.feature_names_in_[self._fit_only]
+            frame = frame.drop(columns=spare, errors="ignore")
+            for position, name in zip(self._fit_only, spare, strict=True):
+                frame.insert(min(position, frame.shape[1]), name, 1.0)
+            return frame
+        table: NDArray[np.float64] = check_array(
+            X, dtype=np.float64, ensure_all_finite=False
+        )
+        if table.shape[1] == self.n_features_in_:
+            table = np.delete(table, self._fit_only, axis=1)
+        elif table.shape[1] != self.n_features_in_ - len(self._fit_only):
+            return X
+        for position in self._fit_only:
+            table = np.insert(table, position, 1.0, axis=1)
+        return table
+
     def _options(self) -> dict[str, Any]:
         parameters = self.get_params(deep=False)
         own = {"random_state", "verbose", "binary", "options"}
@@ -194,7 +229,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if self.loss == "logistic":
             raise ValueError("loss='logistic' fits classes, and this is a regressor")
         seed = self.random_state
-        if seed is not None and not isinstance(seed, Integral):
+        if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
         options["seed"] = seed
         for key, value in (self.options or {}).items():
@@ -231,6 +266,20 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if size not in formulas:
             raise ValueError(f"the front has the sizes {list(formulas)}, not {size}")
         return formulas[size]
+
+
+def _frame(table: Any) -> pd.DataFrame:
+    """Convert another library's data frame."""
+    return pd.DataFrame(np.asarray(table), columns=list(table.columns))
+
+
+def _columns_read(model: Mapping[str, Any]) -> set[str]:
+    """Return the columns behind a model's variables, derived ones included."""
+    reading = model.get("reading", {})
+    formulas = " ".join(derived["formula"] for derived in reading.get("derive", ()))
+    words = set(re.findall(r"\w+", formulas))
+    inputs = [entry for entry in reading.get("inputs", ()) if entry["name"] in words]
+    return {entry["column"] for entry in model["variables"] + inputs}
 
 
 def _distinct(names: Iterable[str]) -> list[str]:
