@@ -183,23 +183,36 @@ func TestIdleClusterSaysHowFarItCame(t *testing.T) {
 	}
 }
 
-// denying gives the holder of the token "limited" all but some permissions.
-type denying server.Permissions
+// limiting gives the holder of the token "limited" only some permissions.
+type limiting server.Permissions
 
-func (d denying) Check(c server.ClientAuthentication) bool {
+func (l limiting) Check(c server.ClientAuthentication) bool {
 	if c.GetOpts().Token == "limited" {
-		c.RegisterUser(&server.User{Permissions: (*server.Permissions)(&d)})
+		c.RegisterUser(&server.User{Permissions: (*server.Permissions)(&l)})
 	}
 	return true
 }
 
 func denial(t *testing.T, denied string) (url, cause string) {
 	verb, subject, _ := strings.Cut(denied, " ")
-	permissions := denying{Publish: &server.SubjectPermission{Deny: []string{subject}}}
+	permissions := limiting{Publish: &server.SubjectPermission{Deny: []string{subject}}}
 	if verb == "Subscription" {
-		permissions = denying{Subscribe: permissions.Publish}
+		permissions = limiting{Subscribe: permissions.Publish}
 	}
 	return ownServer(t, &server.Options{CustomClientAuthentication: permissions}).ClientURL(), "Permissions Violation for " + verb
+}
+
+func TestPermissionsOfTheManualAreEnough(t *testing.T) {
+	t.Parallel()
+	url := ownServer(t, &server.Options{CustomClientAuthentication: limiting{
+		Publish:   &server.SubjectPermission{Allow: []string{"gpreg.>", "$KV.gpreg.>", "$O.>", "$JS.>"}},
+		Subscribe: &server.SubjectPermission{Allow: []string{"gpreg.>", "_INBOX.>"}},
+	}}).ClientURL()
+	work(t, must(dial(t, url, "limited")), []byte("order"), nil)
+	j := must(launch(t, must(dial(t, url, "limited")), []byte("order"), run.IslandState{Checkpoint: []byte("saved")}))
+	if best, err := outcome(t, j); string(best) != "saved" || len(j.States()) != 1 || j.closed() != nil {
+		t.Errorf("got %q, %v and %v", best, err, j.closed())
+	}
 }
 
 func TestClientNamesARefusedPermission(t *testing.T) {
