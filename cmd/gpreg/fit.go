@@ -195,8 +195,6 @@ func (o *fitOptions) load(ctx context.Context, streams *streams) (*training, err
 	}
 	if len(t.equations) > 1 && o.bootstrap > 0 {
 		return nil, usagef("--bootstrap is for one formula, and there are %d to find; leave it out, or fit one target or two classes at a time", len(t.equations))
-	} else if (len(t.equations) > 1 || t.aim.Classes != nil) && o.report != "" {
-		return nil, usagef("--report plots the errors of one numeric target; leave it out, or fit one such target at a time")
 	} else if at := slices.IndexFunc(t.equations, func(e equation) bool { return e.class != "" }); at >= 0 && (o.rules.Positive || o.rules.Bounds != "") {
 		return nil, usagef("--positive and --bounds would bind the log-odds of %.60q, and its probabilities are from 0 to 1 already; leave them out", t.equations[at].target)
 	}

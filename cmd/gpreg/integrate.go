@@ -72,7 +72,7 @@ func integrate(ctx context.Context, streams *streams, saved *model.Model, formul
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if streams.warn(warning); lost > 0 {
+	if streams.warn(append(recipe.Doubts(reader), warning...)); lost > 0 {
 		streams.notef("The states have no value in %s, after an input was missing, the group was new to the model, or the system blew up.", plural(lost, "row"))
 	}
 	return (&formatFlags{format: "csv", noHeader: !withHeader}).print(streams, report{records: cells})

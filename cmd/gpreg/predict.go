@@ -117,7 +117,7 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 	for _, note := range append(recipe.Skipped(reader), count.notes(saved)...) {
 		options.notef(streams, "%s", note)
 	}
-	if count.empty > 0 { // Part of the result is missing, which --quiet does not hide.
+	if streams.warn(append(recipe.Doubts(reader), count.warnings...)); count.empty > 0 { // Part of the result is missing, which --quiet does not hide.
 		streams.notef("There is no prediction for %d of %s, and those cells are empty. The first is %s.", count.empty, plural(count.rows, "row"), count.firstEmpty)
 	}
 	return nil

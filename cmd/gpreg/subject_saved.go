@@ -59,6 +59,7 @@ func (o *evalOptions) fromModel(ctx context.Context, streams *streams) (*subject
 	if s.Data, err = s.read(ctx, &reading, reader, used); err != nil {
 		return nil, err
 	}
+	s.DoubtPercents(saved.Ranges)
 	s.Notes, s.UnitRow = append(s.Notes, notes...), map[string]string{}
 	for _, column := range reader.Columns() {
 		s.UnitRow[column] = ""

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gpreg/gpreg/formulas/model"
@@ -12,6 +13,7 @@ type tally struct {
 	rows, empty, excluded, extrapolated int
 	firstEmpty                          string
 	outside                             map[string]int
+	warnings                            []model.Warning
 }
 
 func (t *tally) add(batch *model.Predictions) {
@@ -22,6 +24,12 @@ func (t *tally) add(batch *model.Predictions) {
 		if t.empty++; t.empty == 1 {
 			line, reason := batch.Explain(row)
 			t.firstEmpty = fmt.Sprintf("line %d: %s", line, reason)
+		}
+	}
+	const mostWarnings = 10 // Each batch may have other words to name.
+	for _, warning := range batch.Warnings {
+		if !slices.Contains(t.warnings, warning) && len(t.warnings) < mostWarnings {
+			t.warnings = append(t.warnings, warning)
 		}
 	}
 	for name, count := range batch.Outside {

@@ -83,7 +83,7 @@ func doubtConstants(t *model.Tuning) []model.Warning {
 		return nil
 	}
 	return []model.Warning{{Code: "uncertain_constants", Message: fmt.Sprintf(
-		"the best formula has %s with a standard error above its value (%s), so the data does not settle its form; search for longer, add rows, or --pick a smaller formula",
+		"the best formula has %s with a standard error above its value (%s), so the data does not settle its form; search for longer, add rows, or take a smaller formula of the front",
 		plural(len(vague), "constant"), strings.Join(vague, ", "))}}
 }
 

@@ -75,13 +75,19 @@ func (t *training) setUnits(f *unitFlags) error {
 	if err != nil {
 		return err
 	}
-	all, hasSquare := map[string]string{}, false
+	all, saved, hasSquare := map[string]string{}, t.aim.Units, false
 	var fault error
-	for _, column := range t.measuredColumns() {
-		inHeader, isSquare := units.InHeader(column)
+	columns, headings := t.measuredColumns(), []units.Heading(nil)
+	for _, column := range columns {
+		inHeader, _ := units.InHeader(column)
 		inRow, _ := units.InHeader("x " + t.UnitRow[column])
+		headings = append(headings, units.Heading{Name: column, Unit: cmp.Or(given[column], saved[column], inHeader, inRow, t.UnitRow[column])})
+	}
+	meant, doubted := units.Meant(headings)
+	for i, column := range columns {
+		_, isSquare := units.InHeader(column)
 		if hasSquare = hasSquare || isSquare; isAsked || isSquare {
-			all[column] = cmp.Or(given[column], t.aim.Units[column], inHeader, inRow, t.UnitRow[column])
+			all[column] = cmp.Or(given[column], saved[column], meant[i])
 		}
 		name := formulas.VariableNames([]string{column})[0]
 		if _, err := units.Parse(all[column]); all[column] == "" && fault == nil {
@@ -99,18 +105,29 @@ func (t *training) setUnits(f *unitFlags) error {
 		if t.aim.Units = all; !isAsked {
 			t.Notes = append(t.Notes, "The formulas are consistent with the header's units; --units none frees them.")
 		}
+		for _, i := range doubted {
+			if column := columns[i]; given[column] == "" && saved[column] == "" {
+				t.Warnings = append(t.Warnings, doubtDegrees(headings[i], meant[i]))
+			}
+		}
 	}
 	return nil
 }
 
+func doubtDegrees(h units.Heading, meant string) model.Warning {
+	reading := "as degrees, such as °C, and not as coulombs or farads"
+	if meant == h.Unit {
+		reading = "as coulombs or farads, and not as degrees, such as °C"
+	}
+	return model.Warning{Code: "ambiguous_unit", Message: fmt.Sprintf("the unit %.40q of %.60q is read %s; to settle it, pass --units %s=UNIT",
+		h.Unit, h.Name, reading, formulas.VariableNames([]string{h.Name})[0])}
+}
+
 // givenUnits finds the column of each unit by its name, its variable, or its name without the unit.
 func (t *training) givenUnits(f *unitFlags) (map[string]string, error) {
-	columns := slices.Sorted(maps.Keys(t.UnitRow))
-	for _, column := range t.measuredColumns() {
-		if !slices.Contains(columns, column) {
-			columns = append(columns, column)
-		}
-	}
+	columns := slices.AppendSeq(t.measuredColumns(), maps.Keys(t.UnitRow))
+	slices.Sort(columns)
+	columns = slices.Compact(columns)
 	given := map[string]string{}
 	for _, pair := range f.units {
 		if !slices.Contains(columns, pair[0]) {
@@ -197,5 +214,24 @@ func (t *training) quantities(data gp.Data, f gp.Formula, groupNames []string) (
 		q.SIValue = model.Score(numberOr(fmt.Sprintf("%.14g", float64(q.Value)*n.InSI), math.NaN())) // without the conversion's rounding
 		list, byNode[n.Node] = append(list, q), n.Unit
 	}
-	return list, byNode, isConsistent
+	return list, byNode, isConsistent && t.scalesAgree(data, f)
+}
+
+// scalesAgree is false of a formula that lacks a factor between two units of one dimension.
+func (t *training) scalesAgree(data gp.Data, f gp.Formula) bool {
+	if data.Units == nil {
+		return true
+	}
+	all := make([]units.Unit, len(data.Units))
+	for j, text := range data.Units {
+		column := t.TargetName
+		if j < len(t.Variables) {
+			column = t.Variables[j].Column
+		}
+		if !slices.Contains(t.Recipe.Percent, column) { // Cells with a % sign are fractions already.
+			all[j], _ = units.Parse(text)
+		}
+	}
+	last := len(all) - 1
+	return units.ScalesAgree(t.vocabulary().Definitions.Expand(f.Written), all[:last], all[last])
 }

@@ -65,7 +65,7 @@ func (f *validationFlags) holdOut(ctx context.Context, streams *streams, t *trai
 func (f *validationFlags) readTest(ctx context.Context, streams *streams, t *training) error {
 	// It is read as predict would read it, since it need not be laid out as the first file is.
 	var files fileFlags
-	reader, closeData, err := files.openFor(ctx, streams, f.testFile, &model.Model{Target: t.TargetName, Reading: *t.Recipe})
+	reader, closeData, err := files.openFor(ctx, streams, f.testFile, &model.Model{Target: t.TargetName, Variables: t.Variables, Reading: *t.Recipe})
 	if err != nil {
 		return fmt.Errorf("--test: %w", err)
 	}
@@ -74,6 +74,7 @@ func (f *validationFlags) readTest(ctx context.Context, streams *streams, t *tra
 		return fmt.Errorf("--test: %w", err)
 	}
 	t.testFile = reader.Name()
+	t.held.DoubtPercents(t.ranges())
 	if t.dropWeightless(t.held); t.aim.Time != "" {
 		if _, _, err = t.takeRates(t.held, t.testFile); err != nil {
 			return fmt.Errorf("--test: %w", err)
@@ -101,7 +102,7 @@ func doubtTest(m *model.Model) []model.Warning {
 	case test.Rows == 0:
 		return []model.Warning{{Code: "undefined_test_rows", Message: "every held-out row lacks a variable of the best formula, so it has no test error; test on more rows"}}
 	case math.IsNaN(float64(test.RMSE)):
-		return []model.Warning{{Code: "undefined_test_rows", Message: "the best formula has no value on some held-out rows, so it has no test error; --pick a smaller one, or fit rows that cover them"}}
+		return []model.Warning{{Code: "undefined_test_rows", Message: "the best formula has no value on some held-out rows, so it has no test error; take a smaller one of the front, or fit rows that cover them"}}
 	case best.Loss != nil || best.ReducedChi2 != nil || test.R2 > nearlyExact:
 		// The RMSE is not what was fitted, and an outlier may lie on either side.
 		return nil

@@ -216,12 +216,26 @@ func (p *plan) derive(at int, made *value) {
 
 func (p *plan) compareText(v *value, of model.Variable, text string) {
 	if of.Origin == "" {
-		v.kind, v.source, v.text = wordTest, p.input(words, of.Column), text
+		p.compareWords(v, p.input(words, of.Column), recipe.Spellings(&p.model.Reading, text))
 		return
 	}
 	date, _ := datasets.ParseDate(text)
 	origin, _ := datasets.ParseDate(of.Origin)
 	v.args = []tree.Tree{tree.Variable(p.variable(of)), tree.Constant(date - origin)}
+}
+
+// compareWords makes v the test for any of the spellings of a word, or for none of them.
+func (p *plan) compareWords(v, source *value, spellings []string) {
+	if len(spellings) == 1 {
+		v.kind, v.source, v.text = wordTest, source, spellings[0]
+		return
+	}
+	for i, some := range [][]string{spellings[:1], spellings[1:]} {
+		part := &value{kind: operation, name: fmt.Sprintf("%s_%d", v.name, i+1), op: v.op}
+		p.compareWords(part, source, some)
+		v.args = append(v.args, tree.Variable(p.add(part)))
+	}
+	v.op = map[string]string{"==": grammar.Or, "!=": grammar.And}[v.op]
 }
 
 func (p *plan) inputs() []*value {

@@ -25,6 +25,9 @@ var steered string
 //go:embed testdata/version1_classes.json
 var classes string
 
+//go:embed testdata/version1_spellings.json
+var spellings string
+
 func mustRead(t *testing.T, file string) *Model {
 	t.Helper()
 	m, err := Read("m.json", strings.NewReader(file))
@@ -93,6 +96,15 @@ func TestPickedConstantNeedsNoColumn(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got, err := predict(t, m, constant, "name\na\nb\n"); err != nil || !slices.Equal(got, []float64{13440, 13440}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+// The release that saved this model kept every spelling apart, and gave these predictions.
+func TestSpellingsThatAModelKeptApartStayApart(t *testing.T) {
+	m := mustRead(t, spellings)
+	got, err := predict(t, m, m.Best, "x,state,grade\n1,open,1\n2,Open,1.0\n3,SHUT,2\n4,OPEN,2\n")
+	if err != nil || fmt.Sprint(got) != "[4.5 4 3 NaN]" {
 		t.Errorf("got %v, %v", got, err)
 	}
 }

@@ -16,16 +16,13 @@ import (
 // NewReader opens new data as the model's own was read, wherever options leave that open.
 // If names is not nil, it names the file's columns.
 func (m *Model) NewReader(name string, source io.Reader, options datasets.Options, names []string) (*datasets.Reader, error) {
+	if names == nil {
+		return recipe.Open(&m.Reading, name, source, options, m.Target, m.Variables)
+	}
 	reader, err := datasets.NewReader(name, source, recipe.Options(&m.Reading, options))
 	if err != nil {
 		return nil, err
-	}
-	if names != nil {
-		err = reader.Rename(names)
-	} else {
-		err = recipe.NameColumns(&m.Reading, reader, m.Target)
-	}
-	if err != nil {
+	} else if err := reader.Rename(names); err != nil {
 		reader.Close()
 		return nil, err
 	}
@@ -42,6 +39,8 @@ type Predictions struct {
 	// Outside counts, for each variable, the predicted rows in which it lies outside its training range, and Extrapolated those in which any does.
 	Outside      map[string]int
 	Extrapolated int
+	// Warnings are about cells that are written otherwise than in the data of the fit.
+	Warnings []Warning
 
 	batch     *recipe.Batch
 	variables []Variable
@@ -117,6 +116,7 @@ func (m *Model) predict(ctx context.Context, formula Formula, data *datasets.Rea
 			for j, duty := range duties {
 				p.duties[duty.Column] = batch.Values[len(used)+j]
 			}
+			p.Warnings = batch.Changes(m.Ranges)
 			p.compute(trees)
 			if p.countOutside(m.Ranges); !yield(p, nil) {
 				return

@@ -57,7 +57,7 @@ func (b *binding) findColumns() error {
 }
 
 func (b *binding) frame(table *datasets.Table) frame {
-	f := frame{table.Rows, map[string]*datasets.Column{}}
+	f := newFrame(table)
 	for i, name := range b.columns {
 		f.columns[name] = &table.Columns[i]
 	}
@@ -70,7 +70,7 @@ func (b *binding) frame(table *datasets.Table) frame {
 func SetWhere(r *Recipe, text string, reader *datasets.Reader, variables []Variable) error {
 	levels := map[string][]string{}
 	maps.Copy(levels, r.Levels)
-	r.Where, r.Inputs, r.Levels = text, slices.Clone(r.Inputs), levels
+	r.Where, r.Inputs, r.Levels, r.FoldsWords = text, slices.Clone(r.Inputs), levels, true
 	known := slices.Clone(r.Inputs)
 	for _, d := range r.Derive {
 		known = append(known, Variable{Name: d.Name, Column: d.Name})
@@ -158,6 +158,6 @@ func ReadWithGaps(ctx context.Context, r *Recipe, reader *datasets.Reader, targe
 	if err != nil {
 		return nil, err
 	}
-	rows.notes = append(Skipped(reader), rows.notes...)
+	rows.notes, rows.warnings = append(Skipped(reader), rows.notes...), append(Doubts(reader), b.changes(f)...)
 	return rows.take(targets, variables, others)
 }

@@ -84,6 +84,7 @@ func TestNewDataIsReadByTheRecipe(t *testing.T) {
 		{"x;y 1,5;1 2,5;2", Choice{}, "Title x,y 1.234,1", "[[1.234]] 0"},
 		{"x,y 1,1 2,2 3,3", Choice{Where: "x > 1"}, "x 0 5 NA", "[[0 5 NaN]] 1"},
 		{"x,y 1,1 2,2 3,3", Choice{Where: "y > 1"}, "x 0 5", "[[0 5]] 0"},
+		{"x,y 1,1 2,2 4,3", Choice{Derive: derive("p", "lag(x)"), Features: []string{"p"}}, "x,y 1,1 , 5,2 7,3", "[[NaN NaN 1 5]] 0"},
 		{"1,5,2 2,7,4", Choice{}, "8,9", "[[8] [9]] 0"},
 		{"a,b,c 1,5,2 2,7,4", Choice{Names: []string{"p", "q", "r"}}, "b,a 9,8", "[[8] [9]] 0"},
 		{"a,b,c 1,5,2 2,7,4", Choice{Names: []string{"p", "q", "r"}}, "q,p 9,8", "[[8] [9]] 0"},

@@ -159,7 +159,7 @@ func (p *program) compute(f frame, c *computation) []float64 {
 		var out []float64
 		switch {
 		case comparesText(step):
-			out = compareText(f.columns[c.variables[step.Args[0].Root().Index].Column], step)
+			out = p.compareText(f.columns[c.variables[step.Args[0].Root().Index].Column], step)
 		case step.Rows > 0:
 			out = evaluate(step.Args[0])
 			next := c.windows[i].push
@@ -167,7 +167,9 @@ func (p *program) compute(f frame, c *computation) []float64 {
 				next = c.windows[i].mean
 			}
 			for row, value := range out {
-				out[row] = next(value)
+				if out[row] = math.NaN(); !f.isFiller(row) { // A fit does not see those, and so does not count them.
+					out[row] = next(value)
+				}
 			}
 		default:
 			out = evaluate(step.Args[0])
@@ -180,9 +182,14 @@ func (p *program) compute(f frame, c *computation) []float64 {
 	return evaluate(c.Tree)
 }
 
-func compareText(column *datasets.Column, step grammar.Step) []float64 {
+// isWord reports whether a cell holds the word of a comparison.
+func (r *Recipe) isWord(cell, word string) bool {
+	return cell == word || r.FoldsWords && sameKey(cell) == sameKey(word)
+}
+
+func (r *Recipe) compareText(column *datasets.Column, step grammar.Step) []float64 {
 	if column.Kind != datasets.Date {
-		return byLevel(column, func(word string) float64 { return truth((word == step.Text) == (step.Op == "==")) })
+		return byLevel(column, func(word string) float64 { return truth(r.isWord(word, step.Text) == (step.Op == "==")) })
 	}
 	date, _ := datasets.ParseDate(step.Text)
 	out := make([]float64, len(column.Values))

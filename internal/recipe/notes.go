@@ -24,7 +24,18 @@ func Skipped(reader *datasets.Reader) (notes []string) {
 	if l.FooterLine > 0 && given.Footer == nil {
 		notes = append(notes, fmt.Sprintf("The notes or totals from line %d on are skipped; --footer 0 reads them as data.", l.FooterLine))
 	}
+	if l.Subtotals != nil {
+		notes = append(notes, fmt.Sprintf("The subtotals on %s are left out; --footer 0 reads them as data.", datasets.NameLines(l.Subtotals)))
+	}
 	return notes
+}
+
+// Doubts returns a reader's warnings, once its rows are read.
+func Doubts(reader *datasets.Reader) (warnings []Warning) {
+	for _, warning := range reader.Warnings() {
+		warnings = append(warnings, Warning(warning))
+	}
+	return warnings
 }
 
 // list joins the first few items.

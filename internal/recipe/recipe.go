@@ -3,13 +3,9 @@
 package recipe
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/gpreg/gpreg/datasets"
 )
@@ -26,11 +22,18 @@ type Variable struct {
 
 // Recipe is what a model remembers of how its data was read. Users see it as model.Reading, so it has no exported methods.
 type Recipe struct {
-	Encoding string   `json:"encoding,omitempty"`
-	Sheet    string   `json:"sheet,omitempty"`
-	Decimal  string   `json:"decimal,omitempty"`
-	Dates    string   `json:"dates,omitempty"`
-	Missing  []string `json:"missing,omitempty"`
+	Encoding  string   `json:"encoding,omitempty"`
+	Sheet     string   `json:"sheet,omitempty"`
+	Decimal   string   `json:"decimal,omitempty"`
+	Dates     string   `json:"dates,omitempty"`
+	FirstYear int      `json:"first_year,omitempty"` // of the hundred in which two-digit years fall
+	Missing   []string `json:"missing,omitempty"`
+	// Separator and HeaderLine are set if the user gave them. HeaderLine is -1 for none.
+	Separator  string `json:"separator,omitempty"`
+	HeaderLine int    `json:"header_line,omitempty"`
+	// Percent lists the columns in use that had % signs, and UnitRow has what a row of units said of them.
+	Percent []string          `json:"percent,omitempty"`
+	UnitRow map[string]string `json:"unit_row,omitempty"`
 	// Names are those of all the columns, in order, if the file did not give them. Header has any that they replaced.
 	Names  []string `json:"names,omitempty"`
 	Header []string `json:"header,omitempty"`
@@ -43,6 +46,8 @@ type Recipe struct {
 	Inputs []Variable   `json:"inputs,omitempty"`
 	Derive []Derivation `json:"derive,omitempty"`
 	Where  string       `json:"where,omitempty"`
+	// FoldsWords makes their comparisons take Yes for yes. Without it they are exact.
+	FoldsWords bool `json:"fold_words,omitempty"`
 }
 
 // Derivation is a column that is computed from others.
@@ -51,49 +56,9 @@ type Derivation struct {
 	Formula string `json:"formula"`
 }
 
-// Options fills in the options that the user left open. The rest of a new file's
-// dialect is its own, since a model fitted to a workbook may be applied to a CSV file.
-func Options(r *Recipe, given datasets.Options) datasets.Options {
-	given.Encoding, given.Sheet = cmp.Or(given.Encoding, r.Encoding), cmp.Or(given.Sheet, r.Sheet)
-	given.UsualDecimal, given.UsualDates = r.Decimal, r.Dates
-	given.Missing = slices.Concat(r.Missing, given.Missing)
-	return given
-}
-
-// NameColumns gives the recipe's names to the columns of a file that has none of them.
-func NameColumns(r *Recipe, reader *datasets.Reader, target string) error {
-	columns, isNamed := reader.Columns(), reader.Layout().HeaderLine > 0
-	switch last := len(r.Names) - 1; {
-	case isNamed && r.Header != nil && r.replaceHeader(columns):
-		return reader.Rename(columns)
-	case r.Names == nil, isNamed && slices.ContainsFunc(columns, func(name string) bool { return slices.Contains(r.Names, name) }):
-		return nil
-	case isNamed:
-		return fmt.Errorf("%s has a header, but the model knows its columns only by position; if they are in the same order, pass --header none", reader.Name())
-	case len(columns) == len(r.Names), len(columns) == last && r.Names[last] == target:
-		return reader.Rename(r.Names[:len(columns)])
-	}
-	return fmt.Errorf("%s has %d columns and no header, and the model's data had %d; list this file's columns with --names, from %.200s",
-		reader.Name(), len(columns), len(r.Names), strings.Join(r.Names, ","))
-}
-
-// replaceHeader renames in place, and reports whether any column had a name to lose.
-func (r *Recipe) replaceHeader(columns []string) (isChanged bool) {
-	names := map[string]string{}
-	for i, name := range r.Header[:min(len(r.Header), len(r.Names))] {
-		names[name] = r.Names[i]
-	}
-	for i, column := range columns {
-		if name, ok := names[column]; ok {
-			columns[i], isChanged = name, true
-		}
-	}
-	return isChanged
-}
-
 // Check finds the damage in a recipe, and in the variables that it serves.
 func Check(r *Recipe, variables []Variable) error {
-	if err := Options(r, datasets.Options{}).Validate(); err != nil {
+	if err := Options(r, datasets.Options{Separator: r.Separator, Header: r.HeaderLine}).Validate(); err != nil {
 		return err
 	}
 	for _, v := range slices.Concat(variables, r.Inputs) {
@@ -124,6 +89,16 @@ func Check(r *Recipe, variables []Variable) error {
 type frame struct {
 	rows    int
 	columns map[string]*datasets.Column
+	fillers []int // the rows that are no data, in order
+}
+
+func newFrame(table *datasets.Table) frame {
+	return frame{table.Rows, map[string]*datasets.Column{}, table.Fillers}
+}
+
+func (f frame) isFiller(row int) bool {
+	_, isFound := slices.BinarySearch(f.fillers, row)
+	return isFound
 }
 
 // allValues is values for several variables. It matches a category's words once for all of its indicators that follow each other.
@@ -172,9 +147,10 @@ func (r *Recipe) values(f frame, v Variable) []float64 {
 	if levels := r.Levels[v.Column]; v.Level != "" {
 		return r.indicators(f, []Variable{v})[0]
 	} else if len(levels) > 0 && v.Name == "" {
+		known := newLexicon(levels)
 		return byLevel(column, func(word string) float64 {
-			if known, ok := matchLevel(levels, word); ok {
-				return float64(slices.Index(levels, known))
+			if place := known.find(word); place >= 0 {
+				return float64(place)
 			}
 			return math.NaN()
 		})
@@ -202,20 +178,6 @@ func byLevel(column *datasets.Column, value func(word string) float64) []float64
 		}
 	}
 	return values
-}
-
-// matchLevel lets TRUE stand for True, but only where case tells no levels apart, as it does Aa and AA.
-func matchLevel(levels []string, word string) (level string, ok bool) {
-	if slices.Contains(levels, word) {
-		return word, true
-	}
-	matches := 0
-	for _, known := range levels {
-		if strings.EqualFold(norm.NFC.String(known), norm.NFC.String(word)) {
-			level, matches = known, matches+1
-		}
-	}
-	return level, matches == 1
 }
 
 func truth(isTrue bool) float64 {

@@ -68,27 +68,61 @@ func (s *Survey) guessStates() {
 	s.notef("Every numeric column is a state; to make some mere inputs, name the states with --target.")
 }
 
+// guessTarget takes the last numeric column, but passes over those that only describe a measurement.
 func (s *Survey) guessTarget() {
 	if s.Duties.Time != "" {
 		s.guessStates()
 		return
 	}
-	var passed []string
+	var candidates []*Field
 	for _, f := range slices.Backward(s.Fields) {
-		switch {
-		case f.Kind != datasets.Number || f.Formula != "" || f.isListed || f.isIgnored || f == s.heldGroup || f.duty != "":
+		if f.Kind == datasets.Number && !f.IsIndex && f.Formula == "" && !f.isListed && !f.isIgnored && f != s.heldGroup && f.duty == "" {
+			candidates = append(candidates, f)
+		}
+	}
+	var passed []string
+	for i, f := range candidates {
+		switch isLast := i == len(candidates)-1; {
 		case s.isErrorBar(f):
-			passed = append(passed, f.Name)
+			passed = append(passed, fmt.Sprintf("the error bars in %.60q", f.Name))
+		case i+2 < len(candidates) && bareSpread.MatchString(f.Variable) && Describe(f.Values, nil).Min >= 0:
+			f.isSpread, passed = true, append(passed, fmt.Sprintf("the error bars in %.60q", f.Name))
+		case !isLast && isLabel(f):
+			passed = append(passed, fmt.Sprintf("%.60q, which labels the rows", f.Name))
 		case passed == nil:
 			s.addTarget(f)
 			s.notef("The target is the last numeric column; choose another with --target.")
 			return
 		default:
 			s.addTarget(f)
-			s.notef("The target is the last numeric column but for the error bars in %s; choose another with --target.", list(quoted(passed)))
+			s.notef("The target is the last numeric column but for %s; choose another with --target.", list(passed))
 			return
 		}
 	}
+}
+
+var (
+	// Before the target, one of these may be a parameter of its law.
+	bareSpread = regexp.MustCompile(`(?i)^(?:sd|se|sem|std|stdev|stddev|st_dev|std_dev|std_err|std_error|standard_(?:deviation|error)|error_bars?)$`)
+	yearName   = regexp.MustCompile(`(?i)^(?:year|yr|jahr|annee|ano|anno|jaar|rok)$`)
+	labelName  = regexp.MustCompile(`(?i)^(?:run|rep|repeat|replicate|trial|batch|fold|seed|block|plate|subject|participant|patient|experiment|specimen|sample)` +
+		`(?:_?(?:no|nr|num|number))?$`)
+)
+
+// isLabel reports whether a column is named as a year or a run is, and holds what such a column does.
+func isLabel(f *Field) bool {
+	isYear := yearName.MatchString(f.Variable)
+	if !isYear && !labelName.MatchString(f.Variable) || slices.ContainsFunc(f.Values, hasFraction) {
+		return false
+	}
+	spread := Describe(f.Values, nil)
+	if isYear {
+		return spread.Min >= 1000 && spread.Max < 3000
+	}
+	// Labels count on from the first, while a quantity of that name, such as the run of a slope, has jumps.
+	values := slices.DeleteFunc(slices.Clone(f.Values), math.IsNaN)
+	slices.Sort(values)
+	return float64(2*len(slices.Compact(values))) > spread.Max-spread.Min
 }
 
 const errorWords = `(?i:err|errors?|unc|uncert(?:ainty)?|sigma|sd|sem?|std|stdev|stddev|stderr|std_dev|std_err)`
@@ -103,7 +137,7 @@ var (
 func (s *Survey) isErrorBar(f *Field) bool {
 	match := errorOf.FindStringSubmatch(f.Variable)
 	hasOwner := match != nil && s.variables[strings.ToLower(match[1]+match[2])]
-	return len(s.Fields) > 2 && (hasOwner || errorBars.MatchString(f.Variable) || strings.Contains(f.Name, "±"))
+	return f.isSpread || len(s.Fields) > 2 && (hasOwner || errorBars.MatchString(f.Variable) || strings.Contains(f.Name, "±"))
 }
 
 // Training chooses the target and the features, and then the rows, which are those that have them all.

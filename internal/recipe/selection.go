@@ -30,11 +30,12 @@ type Data struct {
 	Warnings []Warning
 
 	losses
-	offered int             // the rows that met the condition
-	gappy   map[string]bool // by column of the variables
-	table   *datasets.Table
-	rows    []int     // in the table, or nil if it has no others
-	groups  []float64 // of the rows, if the choice named a column for them
+	percents []string        // the columns that have % signs
+	offered  int             // the rows that met the condition
+	gappy    map[string]bool // by column of the variables
+	table    *datasets.Table
+	rows     []int     // in the table, or nil if it has no others
+	groups   []float64 // of the rows, if the choice named a column for them
 }
 
 // Line returns the line of the file on which a row starts.
@@ -206,6 +207,7 @@ func (s *selection) take(targets []string, variables []Variable, required []stri
 	}
 	lost, _ := s.describe()
 	d.Notes, d.Warnings, d.losses, d.offered = s.notes, s.warnings, s.losses, s.count+lost
+	d.percents = s.percents()
 	d.findGaps()
 	return d, nil
 }

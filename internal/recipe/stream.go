@@ -20,8 +20,10 @@ type Batch struct {
 	// Outside counts the rows that fail the recipe's condition, if the file has the columns to tell.
 	Outside int
 
-	binding *binding
-	table   *datasets.Table
+	binding   *binding
+	table     *datasets.Table
+	frame     frame
+	variables []Variable
 }
 
 // Stream gives the variables of every row, with the text of the columns to keep.
@@ -78,7 +80,8 @@ func ambiguityOf(table *datasets.Table) error {
 }
 
 func (b *binding) newBatch(table *datasets.Table, variables []Variable) *Batch {
-	batch, f := &Batch{Rows: table.Rows, Kept: table.Columns[len(b.columns):], binding: b, table: table}, b.frame(table)
+	f := b.frame(table)
+	batch := &Batch{Rows: table.Rows, Kept: table.Columns[len(b.columns):], binding: b, table: table, frame: f, variables: variables}
 	if batch.Values = b.allValues(f, variables); b.where != nil {
 		for _, meets := range b.compute(f, b.where) {
 			batch.Outside += int(truth(meets == 0))
@@ -92,6 +95,9 @@ func (b *Batch) Line(row int) int { return b.table.Line(row) }
 
 // Lack says why a variable has no value in a row.
 func (b *Batch) Lack(row int, v Variable) string {
+	if b.frame.isFiller(row) {
+		return "the row is empty, or is a subtotal"
+	}
 	sources := b.binding.sources(b.binding.derived[v.Column], true)
 	for i, name := range b.binding.columns {
 		if _, isSource := sources[name]; !isSource && name != v.Column {

@@ -50,8 +50,10 @@ type Field struct {
 	Role     Role
 	Reason   string // why it is unused
 
-	isListed, isIgnored, isVerbatim, isTarget bool
-	duty                                      string // its flag
+	isListed, isIgnored, isVerbatim, isTarget, isSpread bool
+	duty                                                string // its flag
+
+	merged, similar []string // its spellings of one word, and those that are kept apart, for messages
 }
 
 // Role is a column's part in a fit.
@@ -90,17 +92,18 @@ func NewSurvey(ctx context.Context, reader *datasets.Reader, choice Choice, want
 		return nil, err
 	}
 	s.Layout = reader.Layout()
-	f := frame{table.Rows, map[string]*datasets.Column{}}
+	f := newFrame(table)
 	for i, request := range requests {
 		field := s.Fields[request.Column]
 		if field.Column, f.columns[field.Name] = table.Columns[i], &field.Column; field.isVerbatim {
 			field.makeCategory(choice.Missing)
 		}
+		field.mergeLevels()
 	}
 	if err := s.selectRows(table, f, inputs); err != nil {
 		return nil, err
 	}
-	s.notes = append(Skipped(reader), s.notes...)
+	s.notes, s.warnings = append(Skipped(reader), s.notes...), Doubts(reader)
 	if s.Layout.HeaderLine == 0 && choice.Names == nil {
 		s.notef("There is no header, so the columns are x1 to x%d; --names or --header gives them others.", len(reader.Columns()))
 	}
@@ -130,9 +133,7 @@ func (s *Survey) newRecipe() *Recipe {
 	r := &Recipe{
 		Encoding: s.choice.Encoding, Sheet: s.choice.Sheet, Missing: s.choice.Missing, Dates: s.Layout.Dates, Decimal: s.Layout.Decimal,
 		Levels: map[string][]string{}, Derive: s.choice.Derive, Where: s.choice.Where,
-	}
-	if s.Layout.Format != "text" {
-		r.Decimal = s.choice.Decimal
+		Separator: s.choice.Separator, HeaderLine: s.choice.Header, FirstYear: s.Layout.FirstYear,
 	}
 	if s.choice.Names != nil || s.Layout.HeaderLine == 0 {
 		r.Names, r.Header = s.reader.Columns(), s.header
@@ -155,7 +156,7 @@ func (s *Survey) selectRows(table *datasets.Table, f frame, inputs []*Field) err
 			return fmt.Errorf("%s: %q has too many different words to compare; use another column", s.reader.Name(), input.Name)
 		}
 		if r.Inputs = append(r.Inputs, input.asVariable()); input.Levels != nil {
-			r.Levels[input.Name] = []string{}
+			r.Levels[input.Name], r.FoldsWords = []string{}, true
 		}
 	}
 	for _, field := range s.Fields {
@@ -168,7 +169,7 @@ func (s *Survey) selectRows(table *datasets.Table, f frame, inputs []*Field) err
 		return err
 	}
 	for _, c := range append(slices.Collect(maps.Values(p.derived)), p.where) {
-		if err := checkWords(c, f); err != nil {
+		if err := r.checkWords(c, f); err != nil {
 			return err
 		}
 	}
@@ -181,10 +182,11 @@ func (s *Survey) selectRows(table *datasets.Table, f frame, inputs []*Field) err
 }
 
 // checkWords refuses a comparison with a word that its column never holds, which is a slip.
-func checkWords(c *computation, f frame) error {
+func (r *Recipe) checkWords(c *computation, f frame) error {
 	for i := 0; c != nil && i < len(c.Steps); i++ {
 		if step := c.Steps[i]; comparesText(step) {
-			if column := f.columns[c.variables[step.Args[0].Root().Index].Column]; column.Levels != nil && !slices.Contains(column.Levels, step.Text) {
+			column := f.columns[c.variables[step.Args[0].Root().Index].Column]
+			if column.Levels != nil && !slices.ContainsFunc(column.Levels, func(level string) bool { return r.isWord(level, step.Text) }) {
 				return fmt.Errorf("%.60q is never %.40q; it holds %s", column.Name, step.Text, list(quoted(column.Levels)))
 			}
 		}

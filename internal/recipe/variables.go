@@ -101,6 +101,12 @@ func (s *Survey) Take(variables []Variable) (*Data, error) {
 			s.Levels[f.Name] = s.levelsInUse(f)
 		}
 	}
+	for _, f := range s.Fields {
+		if isUsed[f.Name] || f.duty != "" || f == s.heldGroup || indexOfColumn(s.Inputs, f.Name) >= 0 {
+			s.doubtWords(f)
+			s.rememberSpelling(&f.Column)
+		}
+	}
 	s.doubtValues(used)
 	s.doubtHeader(used)
 	targets, states := s.splitTargets()

@@ -85,19 +85,3 @@ func product(t tree.Tree, symbols []Unit) (Unit, error) {
 	}
 	return Unit{}, errors.ErrUnsupported
 }
-
-var (
-	inSquareBrackets = regexp.MustCompile(`\S\s*\[([^\[\]]+)\]$`)
-	inRoundBrackets  = regexp.MustCompile(`\S\s*\(((?:[^()]|\([^()]*\))+)\)$`)
-)
-
-// InHeader returns the unit at the end of a column's name, or "". Square brackets are kept for
-// units, and round ones may hold anything.
-func InHeader(name string) (text string, isSquare bool) {
-	if match := inSquareBrackets.FindStringSubmatch(name); match != nil {
-		return match[1], true
-	} else if match := inRoundBrackets.FindStringSubmatch(name); match != nil {
-		return match[1], false
-	}
-	return "", false
-}

@@ -2,6 +2,7 @@ package units
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -77,6 +78,7 @@ var plain = []definition{
 	{"psi", 1, of{"lbf": 1, "in": -2}},
 	{"atm", 101_325, of{"Pa": 1}}, {"Torr torr", 1.0 / 760, of{"atm": 1}}, {"mmHg", 133.322387415, of{"Pa": 1}},
 	{"erg", 1e-7, of{"J": 1}}, {"dyn", 1e-5, of{"N": 1}},
+	{"picohenry", 1e-12, of{"H": 1}},
 	{"hp", 745.69987158227, of{"W": 1}},
 }
 
@@ -84,6 +86,11 @@ var plain = []definition{
 var prefixes = []power{
 	{"da", 1}, {"h", 2}, {"k", 3}, {"M", 6}, {"G", 9}, {"T", 12}, {"P", 15}, {"E", 18}, {"Z", 21}, {"Y", 24},
 	{"d", -1}, {"c", -2}, {"m", -3}, {"μ", -6}, {"u", -6}, {"n", -9}, {"p", -12}, {"f", -15}, {"a", -18}, {"z", -21}, {"y", -24},
+}
+
+// decadesInUse bounds the prefixes of the units that would otherwise take in common words, such as pt, ct, PS, PH and MM.
+var decadesInUse = map[string][2]float64{
+	"t": {3, 9}, "C": {-18, 3}, "F": {-21, 3}, "H": {-15, 3}, "M": {-24, -3}, "S": {-15, 6}, "P": {-6, -1}, "St": {-3, -2},
 }
 
 type entry struct {
@@ -111,10 +118,18 @@ var table = sync.OnceValue(func() map[string]entry {
 })
 
 func lookUp(symbol string) (Unit, bool) {
+	// These logarithms name a quantity, and so are no part of any unit that is made from them.
+	if slices.Contains([]string{"pH", "pOH", "pK", "pKa"}, symbol) {
+		return Unit{}, true
+	}
 	symbol = abbreviate(symbol)
 	found, ok := table()[symbol]
 	for _, prefix := range prefixes {
-		if rest, has := strings.CutPrefix(symbol, prefix.symbol); !ok && has && table()[rest].takesPrefix {
+		rest, has := strings.CutPrefix(symbol, prefix.symbol)
+		if ends, isBound := decadesInUse[rest]; isBound && (prefix.exponent < ends[0] || prefix.exponent > ends[1]) {
+			continue
+		}
+		if !ok && has && table()[rest].takesPrefix {
 			found, ok = table()[rest], true
 			found.decades += prefix.exponent
 		}

@@ -1,9 +1,12 @@
 package units
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/gpreg/gpreg/formulas"
 )
 
 func wantUnit(t *testing.T, text, wantSI string, wantSize float64) {
@@ -105,6 +108,56 @@ func TestInHeader(t *testing.T) {
 	} {
 		if text, isSquare := InHeader(header); text != want.text || isSquare != want.isSquare {
 			t.Errorf("%q gives %q and %v", header, text, isSquare)
+		}
+	}
+}
+
+func TestWordsAreNotPrefixedUnits(t *testing.T) {
+	for _, word := range []string{"pt", "ct", "nt", "PS", "PH", "MM", "EC", "PC"} {
+		if unit, err := Parse(word); err == nil {
+			t.Errorf("%s is read as %v", word, unit.Dimension)
+		}
+	}
+	wantUnit(t, "mV/pH", "kg*m^2/(s^3*A)", 1e-3)
+	wantUnit(t, "pF", "s^4*A^2/(kg*m^2)", 1e-12)
+	wantUnit(t, "Mt", "kg", 1e9)
+}
+
+func TestMeant(t *testing.T) {
+	for header, want := range map[string]string{
+		"oven [F],room [K]":                   "[°F K] []",
+		"Temperatur [C],U [V]":                "[°C V] []",
+		"ramp [C/min],T [C]":                  "[°C/min °C] []",
+		"oven [C],mass [kg]":                  "[°C kg] [0]",
+		"stored [C],U [V]":                    "[C V] [0]",
+		"q1 [C],charge [C],r [m]":             "[C C m] []",
+		"capacitance [F],area [m2],soil [pH]": "[F m2 pH] []",
+		"inductance [pH],C2 [uF],heat [J/C] ": "[picohenry uF J/°C] []",
+	} {
+		var headings []Heading
+		for name := range strings.SplitSeq(strings.TrimSpace(header), ",") {
+			unit, _ := InHeader(name)
+			headings = append(headings, Heading{name, unit})
+		}
+		if got := fmt.Sprint(Meant(headings)); got != want {
+			t.Errorf("%s: got %s, want %s", header, got, want)
+		}
+	}
+}
+
+func TestScalesAgree(t *testing.T) {
+	names, all := []string{"g", "kg", "mg", "angle", "turn"}, []Unit(nil)
+	for _, text := range []string{"g", "kg", "mg", "deg", "rad"} {
+		unit, _ := Parse(text)
+		all = append(all, unit)
+	}
+	for text, want := range map[string]bool{
+		"g + kg": false, "2*(g - kg)": false, "g + 5 + mg": false, "kg": false, "max(g, kg)": false, "g*sin(angle)": false,
+		"g + 1000*kg": true, "g + mg/1e3": true, "sqrt(kg*mg)": true, "g^2/g + 1": true, "g*sin(turn)": true, "g*sin(pi*angle/180)": true,
+	} {
+		parsed, err := formulas.Parse(text, names)
+		if err != nil || ScalesAgree(parsed, all, all[0]) != want {
+			t.Errorf("%s in g: got %v and %v", text, !want, err)
 		}
 	}
 }
