@@ -48,6 +48,9 @@ func (c *cells) readNumber(cell string, line int) (float64, bool) {
 	if c.mark != 0 {
 		return readNumber(cell, c.mark)
 	}
+	if whole, end := addDigits(0, cell, 0); end == len(cell) && 0 < end && end < len(powersOfTen) {
+		return float64(whole), true
+	}
 	hasComma := strings.Contains(cell, ",")
 	if !hasComma && !strings.Contains(cell, ".") {
 		return readNumber(cell, '.')

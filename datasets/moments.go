@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -12,20 +13,25 @@ type moments struct {
 	squares          float64 // of the differences from the mean
 }
 
+// momentsOf is on the path of every row. It counts from the first number, which keeps one pass accurate.
 func momentsOf(values []float64) moments {
-	m := moments{min: math.Inf(1), max: math.Inf(-1)}
-	for _, x := range values {
-		if x == x {
-			m.n, m.sum, m.min, m.max = m.n+1, m.sum+x, min(m.min, x), max(m.max, x)
-		}
+	first := slices.IndexFunc(values, func(x float64) bool { return x == x })
+	if first < 0 {
+		return moments{}
 	}
-	mean := m.sum / m.n
-	for _, x := range values {
-		if x == x {
-			m.squares += (x - mean) * (x - mean)
+	origin, n, sum, squares := values[first], 0.0, 0.0, 0.0
+	least, most := origin, origin
+	for _, x := range values[first:] {
+		if x < least {
+			least = x
+		} else if x > most {
+			most = x
+		} else if x != x {
+			continue
 		}
+		n, sum, squares = n+1, sum+(x-origin), squares+(x-origin)*(x-origin)
 	}
-	return m
+	return moments{n, sum + n*origin, least, most, max(squares-sum*sum/n, 0)}
 }
 
 // plus is the pairwise update of Chan, Golub and LeVeque.

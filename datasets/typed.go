@@ -44,9 +44,6 @@ func (b *typedBody) sample(line int, _ string) (sample, error) {
 	if len(s.records) > 0 {
 		s.width = len(s.records[0].cells)
 	}
-	if s.width > maxColumns {
-		return s, errTooWide
-	}
 	return s, nil
 }
 
@@ -65,7 +62,7 @@ func (b *typedBody) take(count int) []record {
 	for _, r := range taken {
 		b.size -= sizeOf(r)
 	}
-	b.pending = slices.Clone(b.pending[count:])
+	b.pending = append(make([]record, 0, len(b.pending)+len(b.pending)/8), b.pending[count:]...)
 	return taken
 }
 

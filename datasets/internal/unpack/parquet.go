@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -25,10 +26,12 @@ type parquetColumn struct {
 	index       int
 	write       valueWriter
 
-	pages  parquet.Pages
+	chunk  parquet.ColumnChunk
+	left   int64         // of the chunk's values, those not yet in a batch
+	pages  parquet.Pages // once it is opened
 	page   parquet.Page
 	values parquet.ValueReader
-	batch  [32]parquet.Value
+	batch  []parquet.Value
 	unread []parquet.Value
 }
 
@@ -38,6 +41,8 @@ func (s *Source) openParquet(content *io.SectionReader, limit int64) (table, err
 	if err != nil {
 		if strings.Contains(err.Error(), "DecryptionConfig") {
 			return nil, errEncryptedParquet
+		} else if strings.Contains(err.Error(), "cannot represent parquet rows with more than") {
+			return nil, refusal(fmt.Sprintf("there are more columns than the limit of %d for Parquet; remove some", parquet.MaxColumnIndex))
 		}
 		return nil, err
 	}
@@ -135,14 +140,9 @@ func (t *parquetTable) startGroup() {
 	chunks := t.groups[0].ColumnChunks()
 	t.rowsLeft, t.groups = t.groups[0].NumRows(), t.groups[1:]
 	for i := range t.columns {
-		c := &t.columns[i]
-		if c.placeholder != "" {
-			continue
+		if c := &t.columns[i]; c.placeholder == "" {
+			c.chunk, c.left, c.unread = chunks[c.index], t.rowsLeft, nil
 		}
-		if c.pages != nil {
-			c.pages.Close() // It only returns buffers to their pool.
-		}
-		c.pages, c.values, c.unread = chunks[c.index].Pages(), nil, nil
 	}
 }
 
@@ -163,6 +163,10 @@ func (c *parquetColumn) appendNext(dst []byte) (text []byte, value Value, err er
 }
 
 func (c *parquetColumn) readBatch() (err error) {
+	const mostValues = 256
+	if c.pages == nil {
+		c.pages = c.chunk.Pages()
+	}
 	if c.values == nil {
 		// Values point into their page, so it is kept until they are all written.
 		parquet.Release(c.page)
@@ -171,14 +175,30 @@ func (c *parquetColumn) readBatch() (err error) {
 		}
 		c.values = c.page.Values()
 	}
-	n, err := c.values.ReadValues(c.batch[:])
-	c.unread = c.batch[:n]
-	if err == io.EOF {
+	size := int(min(c.left, mostValues))
+	c.batch = slices.Grow(c.batch[:0], size)[:size]
+	n, err := c.values.ReadValues(c.batch)
+	c.unread, c.left = c.batch[:n], c.left-int64(n)
+	switch {
+	case err != nil && err != io.EOF:
+		return err
+	case c.left == 0:
+		return c.closeChunk()
+	case err == io.EOF:
 		c.values = nil
-		return nil
-	}
-	if n == 0 && err == nil {
+	case n == 0:
 		return io.ErrNoProgress
 	}
+	return nil
+}
+
+// closeChunk gives back the library's buffers at once, since in a short, wide table they dwarf the values.
+func (c *parquetColumn) closeChunk() error {
+	for i, value := range c.unread {
+		c.unread[i] = value.Clone()
+	}
+	parquet.Release(c.page)
+	err := c.pages.Close()
+	c.pages, c.page, c.values = nil, nil, nil
 	return err
 }

@@ -56,6 +56,9 @@ type rowBuilder struct {
 	Row
 	text []byte
 	ends []int
+	// Rows are cut from these, since most are short.
+	spareCells  []string
+	spareValues []Value
 }
 
 // add checks the length by cell, since one row can repeat a long shared string thousands of times.
@@ -70,13 +73,20 @@ func (b *rowBuilder) add(text []byte, value Value) error {
 
 // take returns the row, and begins the next.
 func (b *rowBuilder) take() Row {
+	const cellsAtOnce = 1024
+	width := len(b.ends)
+	if len(b.spareCells) < width {
+		b.spareCells, b.spareValues = make([]string, max(width, cellsAtOnce)), make([]Value, max(width, cellsAtOnce))
+	}
+	b.Line++
 	row, start := b.Row, 0
-	row.Line++
-	row.Text, row.Cells = string(b.text[:len(b.text)-1]), make([]string, len(b.ends))
+	row.Text = string(b.text[:len(b.text)-1])
+	row.Cells, b.spareCells = b.spareCells[:width:width], b.spareCells[width:]
+	row.Values, b.spareValues = append(b.spareValues[:0:width], b.Values...), b.spareValues[width:]
 	for i, end := range b.ends {
 		row.Cells[i], start = row.Text[start:end], end+1
 	}
-	*b = rowBuilder{Row{Line: row.Line, Values: make([]Value, 0, len(b.ends))}, b.text[:0], b.ends[:0]}
+	b.text, b.ends, b.Values = b.text[:0], b.ends[:0], b.Values[:0]
 	return row
 }
 
