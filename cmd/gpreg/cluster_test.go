@@ -165,7 +165,21 @@ func TestOrderCarriesTablesWhole(t *testing.T) {
 	}
 }
 
-func TestOrderOfALargeCategoryIsSmall(t *testing.T) {
+func TestOrderCarriesCategories(t *testing.T) {
+	features := [][]float64{{1, 2, 3}, nil, nil}
+	table := func(categories []gp.Category) gp.Data {
+		return gp.Data{Features: features, Target: []float64{4, 5, 6}, Categories: categories}
+	}
+	shared, other := []gp.Category{{First: 1, Levels: 2, Codes: []float64{0, 1, 0}}}, []gp.Category{{First: 1, Levels: 2, Codes: []float64{1, 1, 0}}}
+	sent := order{Tables: []gp.Data{table(shared), table(shared), table(other)}}
+	var wire bytes.Buffer
+	check(t, sent.write(&wire))
+	if got, err := readOrder(&wire); err != nil || !reflect.DeepEqual(got, sent) || !sharesFeatures(got.Tables, 1) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestOrderOfSparseColumnsIsSmall(t *testing.T) {
 	const rows, levels = 4000, 100
 	table := gp.Data{Target: make([]float64, rows)}
 	for level := range levels {

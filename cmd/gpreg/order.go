@@ -33,20 +33,25 @@ type orderHead struct {
 	Files   map[string][]byte
 }
 
-// sharesFeatures reports whether a table has the very columns of the first.
+// sharesFeatures reports whether a table has the very columns and categories of the first.
 func sharesFeatures(tables []gp.Data, i int) bool {
-	return i > 0 && slices.EqualFunc(tables[i].Features, tables[0].Features, func(a, b []float64) bool { return &a[0] == &b[0] })
+	return i > 0 && slices.EqualFunc(tables[i].Features, tables[0].Features, isSameColumn) &&
+		slices.EqualFunc(tables[i].Categories, tables[0].Categories, func(a, b gp.Category) bool {
+			return a.First == b.First && a.Levels == b.Levels && isSameColumn(a.Codes, b.Codes)
+		})
 }
+
+func isSameColumn(a, b []float64) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
 
 func (o order) write(w io.Writer) (err error) {
 	var head orderHead
 	var columns [][]float64
 	for i, table := range o.Tables {
-		width := len(table.Features)
+		width, hash := len(table.Features), table.Hash()
 		if sharesFeatures(o.Tables, i) {
-			width = -1
+			width, table.Categories = -1, nil
 		}
-		head.Widths, head.Hashes = append(head.Widths, width), append(head.Hashes, table.Hash())
+		head.Widths, head.Hashes = append(head.Widths, width), append(head.Hashes, hash)
 		columns = append(append(columns, table.Features[:max(width, 0)]...), table.Target, table.Weights, table.Sigmas)
 		table.Features, table.Target, table.Weights, table.Sigmas = nil, nil, nil, nil
 		head.Tables = append(head.Tables, table)
@@ -56,7 +61,7 @@ func (o order) write(w io.Writer) (err error) {
 	} else if o.Problem != nil {
 		head.Files = o.Problem.Files
 	}
-	packer := s2.NewWriter(w) // The columns of a category are nearly all zeros.
+	packer := s2.NewWriter(w) // Columns of flags, levels and settings shrink many times over.
 	encoder := gob.NewEncoder(packer)
 	err = encoder.Encode(head)
 	for i := 0; i < len(columns) && err == nil; i++ {
@@ -86,7 +91,7 @@ func readOrder(r io.Reader) (o order, err error) {
 			table.Features = append(table.Features, column())
 		}
 		if width < 0 {
-			table.Features = o.Tables[0].Features
+			table.Features, table.Categories = o.Tables[0].Features, o.Tables[0].Categories
 		}
 		if table.Target, table.Weights, table.Sigmas = column(), column(), column(); err == nil && table.Hash() != head.Hashes[i] {
 			err = errors.New("its data does not match its hash")

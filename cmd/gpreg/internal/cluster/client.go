@@ -104,7 +104,8 @@ func (c *Client) Launch(ctx context.Context, launch run.Launch) (run.Job, error)
 	c.remove(ctx, c.stores(ctx)...) // Whoever made those has lost the turn.
 	if err := j.begin(ctx); err != nil {
 		j.Close()
-		return nil, cmp.Or(c.closed(), ctx.Err(), fmt.Errorf("cannot send the job to %s: %w; check that the server is up, and has room in its --store", c.URL, err))
+		err = fmt.Errorf("cannot send the job to %s: %w; check that the server is up, and has room in its store", c.URL, err)
+		return nil, cmp.Or(c.closed(), ctx.Err(), err)
 	}
 	c.hasLaunched = true
 	return j, nil
