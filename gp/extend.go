@@ -65,11 +65,11 @@ func Extend(ctx context.Context, data Data, searched *Result) (*Result, error) {
 	}
 	var found *front.Front
 	if searched.Stopped != run.Time && searched.Stopped != run.Interrupt {
-		found = referee.Build(ctx, p, slices.Concat(best, others))
+		found = referee.Build(ctx, p, slices.Concat(best, others), time.Time{})
 	}
 	if found == nil {
 		few := front.Hurry(p, others, interruptTime/2*time.Duration(threads))
-		found = referee.Build(context.WithoutCancel(ctx), p, slices.Concat(best, few))
+		found = referee.Build(context.WithoutCancel(ctx), p, slices.Concat(best, few), time.Now().Add(interruptTime/2))
 	}
 
 	result := *searched

@@ -42,7 +42,7 @@ func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err er
 	} else if len(tables) == 0 {
 		return nil, errors.New("there is no table to fit")
 	}
-	j, hashes := &job{}, []string(nil)
+	j, hashes := &job{began: options.Start}, []string(nil)
 	for _, data := range tables {
 		if err := data.validate(); err != nil {
 			return nil, err

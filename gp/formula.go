@@ -6,9 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/integrate"
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/tree"
@@ -93,17 +90,32 @@ func (f *Formula) addFigures(m loss.Measure, values []float64) {
 	if f.Accuracy, f.AUC = math.NaN(), math.NaN(); slices.ContainsFunc(values, math.IsNaN) {
 		return
 	}
-	right, classes, sorted := 0, make([]bool, len(values)), slices.Clone(values)
+	right, byClass := 0, [2][]float64{}
 	for i, logOdds := range values {
-		if classes[i] = m.Target[i] == 1; classes[i] == (logOdds > 0) {
+		class := int(m.Target[i])
+		if byClass[class] = append(byClass[class], logOdds); (class == 1) == (logOdds > 0) {
 			right++
 		}
 	}
-	if f.Accuracy = float64(right) / float64(len(values)); slices.Min(m.Target) < slices.Max(m.Target) {
-		stat.SortWeightedLabeled(sorted, classes, nil)
-		found, mistaken, _ := stat.ROC(nil, sorted, classes, nil)
-		f.AUC = integrate.Trapezoidal(mistaken, found)
+	f.Accuracy, f.AUC = float64(right)/float64(len(values)), areaUnderROC(byClass[0], byClass[1])
+}
+
+// areaUnderROC is the Mann-Whitney statistic, with ties counted as half. It sorts the scores in place, and is NaN if a
+// class has none. It is several times as fast as gonum's ROC, which matters for a whole front on a long table.
+func areaUnderROC(negative, positive []float64) float64 {
+	slices.Sort(negative)
+	slices.Sort(positive)
+	below, notAbove, wins := 0, 0, 0.0
+	for _, score := range positive {
+		for below < len(negative) && negative[below] < score {
+			below++
+		}
+		for notAbove < len(negative) && negative[notAbove] <= score {
+			notAbove++
+		}
+		wins += float64(below+notAbove) / 2
 	}
+	return wins / (float64(len(negative)) * float64(len(positive)))
 }
 
 // validateFor takes the values by group of the formula's variables after the features, which are nil for a shared one.

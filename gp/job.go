@@ -21,6 +21,9 @@ import (
 // most of a second for the checks, the files and the report, and for cores that are shared.
 const interruptTime = 250 * time.Millisecond
 
+// lateness is how far past the time limit the front may be polished. A brief run still gets a whole front.
+const lateness = 150 * time.Millisecond
+
 // engine is a search for formulas. A loss is a squared error as a share of the target's variance.
 type engine interface {
 	run.Search
@@ -52,6 +55,7 @@ func newEngine(p *problem.Problem, b *backend.Backend, o Options, rowSeed uint64
 type job struct {
 	Options
 	team
+	began    time.Time // unlike Start, this does not count the time before a checkpoint
 	backend  *backend.Backend
 	recorder *run.Recorder
 	search   run.Search // the team, its trial, or the islands on a cluster that feed it
@@ -137,6 +141,10 @@ func (j *job) census() ([]Generation, error) {
 }
 
 func (j *job) results(ctx context.Context, stopped Stop) (results []*Result) {
+	var interrupted time.Time
+	if stopped == run.Interrupt {
+		interrupted = time.Now()
+	}
 	for _, m := range j.members {
 		m.Pause()
 	}
@@ -159,7 +167,7 @@ func (j *job) results(ctx context.Context, stopped Stop) (results []*Result) {
 		if stopped == run.Time { // No more than half of the time has been kept back for them.
 			finalists = front.Hurry(p, finalists, j.Limits.Time/2*time.Duration(j.backend.Threads)/time.Duration(len(j.members)))
 		}
-		found, isHurried := j.front(ctx, m, p, finalists, stopped == run.Interrupt)
+		found, isHurried := j.front(ctx, i, p, finalists, &interrupted)
 		if isHurried {
 			result.Stopped = run.Interrupt
 		}
@@ -183,13 +191,28 @@ func (j *job) statusOf(member int) run.Status {
 	return status
 }
 
-// front hurries after an interrupt, even one that comes while a finished search is being polished.
-func (j *job) front(ctx context.Context, m *member, p *problem.Problem, finalists []archive.Finalist, isInterrupted bool) (_ *front.Front, isHurried bool) {
+// deadline returns when member i's polishing must end, so that the run keeps to any time limit. It may be zero.
+func (j *job) deadline(i int, interrupted time.Time) time.Time {
+	const polishingShare = 0.7 // The rest is for scoring the front on all rows.
+	end := interrupted.Add(interruptTime)
+	if interrupted.IsZero() && j.Limits.Time == 0 {
+		return time.Time{}
+	} else if interrupted.IsZero() {
+		// A resumed search may have used up its time before, and must still give its whole front.
+		end = j.began.Add(max(j.Limits.Time-j.began.Sub(j.Start), j.Limits.Time/2) + lateness)
+	}
+	return time.Now().Add(time.Duration(polishingShare * float64(time.Until(end)) / float64(len(j.members)-i)))
+}
+
+// front hurries after an interrupt, even one that comes while a finished search is being polished. It then notes when that was.
+func (j *job) front(ctx context.Context, i int, p *problem.Problem, finalists []archive.Finalist, interrupted *time.Time) (_ *front.Front, isHurried bool) {
+	referee := j.members[i].referee
 	few := front.Hurry(p, finalists, interruptTime*time.Duration(j.backend.Threads)/time.Duration(len(j.members)))
-	if len(few) < len(finalists) && !isInterrupted {
-		if found := m.referee.Build(ctx, p, finalists); found != nil {
+	if len(few) < len(finalists) && interrupted.IsZero() {
+		if found := referee.Build(ctx, p, finalists, j.deadline(i, *interrupted)); found != nil {
 			return found, false
 		}
+		*interrupted = time.Now()
 	}
-	return m.referee.Build(context.WithoutCancel(ctx), p, few), len(few) < len(finalists)
+	return referee.Build(context.WithoutCancel(ctx), p, few, j.deadline(i, *interrupted)), len(few) < len(finalists)
 }

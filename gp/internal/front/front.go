@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/criterion"
@@ -54,10 +55,17 @@ type Front struct {
 }
 
 // Build returns the front of a problem, which has the referee's rows or more. If no formula obeys the rules,
-// the front is the one that breaks fewest. If ctx ends first, the front is nil.
-func (r *Referee) Build(ctx context.Context, whole *problem.Problem, finalists []archive.Finalist) *Front {
-	lead, _ := r.Lead(finalists)
-	lead, standard := r.WithCurves(ctx, lead)
+// the front is the one that breaks fewest. Polishing ends at any deadline, and the finalists that it has not reached,
+// which are the least promising, are left out. If ctx ends first, the front is nil.
+func (r *Referee) Build(ctx context.Context, whole *problem.Problem, finalists []archive.Finalist, deadline time.Time) *Front {
+	inTime := ctx
+	if !deadline.IsZero() {
+		var cancel context.CancelFunc
+		inTime, cancel = context.WithDeadline(ctx, deadline)
+		defer cancel()
+	}
+	lead, source := r.Lead(finalists)
+	lead, standard := r.WithCurves(inTime, lead)
 	if len(finalists) > 0 {
 		finalists = append(slices.Clip(finalists), straightLine(r.scorer.Problem)...)
 	}
@@ -77,16 +85,18 @@ func (r *Referee) Build(ctx context.Context, whole *problem.Problem, finalists [
 		p = whole
 	}
 	s := r.scorerNear(p, lead)
-	all, mean := s.contest(ctx, whole, finalists, standard)
+	all, mean := s.contest(inTime, whole, finalists, source, standard)
 	// The winner may show the noise better than the unpolished leader did.
-	if all != nil && s.table != nil && p.Rows() <= secondLookRows {
+	if inTime.Err() == nil && s.table != nil && p.Rows() <= secondLookRows {
 		winner := s.choose(all)
 		if again := r.holding(r.featuresOf(winner)).infer(winner); again.Noise.Nats < winner.Noise.Nats-1 && !again.Noise.WeighsLike(s.Errors) {
-			s = r.scorerNear(p, again)
-			all, mean = s.contest(ctx, whole, finalists, standard)
+			second := r.scorerNear(p, again)
+			if others, itsMean := second.contest(inTime, whole, finalists, source, standard); inTime.Err() == nil {
+				s, all, mean = second, others, itsMean
+			}
 		}
 	}
-	if all == nil {
+	if ctx.Err() != nil {
 		return nil
 	}
 	return s.report(ctx, whole, all, mean)
@@ -95,27 +105,43 @@ func (r *Referee) Build(ctx context.Context, whole *problem.Problem, finalists [
 // secondLookRows is the most on which the finalists are polished twice.
 const secondLookRows = 1024
 
-// contest polishes and scores every entrant. It returns the valid ones and the best constant, or nil if ctx ends.
-func (s *scorer) contest(ctx context.Context, whole *problem.Problem, finalists []archive.Finalist, standard []curves.Fitted) (all []Formula, mean Formula) {
+// entrant is a formula that has yet to be polished and scored.
+type entrant struct {
+	finish func() Formula
+	rank   int // Those of the lowest go first, and run even when time is up.
+}
+
+// contest polishes and scores the entrants until ctx ends. It returns the valid ones and the best constant.
+// lead may be nil.
+func (s *scorer) contest(ctx context.Context, whole *problem.Problem, finalists []archive.Finalist, lead *archive.Finalist, standard []curves.Fitted) (all []Formula, mean Formula) {
 	const polishedCurves = 3
-	var entrants []func() Formula
-	for _, finalist := range finalists {
-		entrants = append(entrants, func() Formula { return s.finish(s.Versions(finalist)) })
+	var entrants []entrant
+	for i, rank := range ranks(finalists, lead) {
+		finalist := finalists[i]
+		entrants = append(entrants, entrant{func() Formula { return s.finish(s.Versions(finalist)) }, rank})
 		if s.Rules.Kinds&rules.OfRange != 0 && s.CanScale() {
-			entrants = append(entrants, func() Formula { return s.ifReportable(Formula{Formula: s.Squeezed(finalist)}) })
+			entrants = append(entrants, entrant{func() Formula { return s.ifReportable(Formula{Formula: s.Squeezed(finalist)}) }, rank})
 		}
 	}
 	for i, curve := range standard {
-		entrants = append(entrants, func() Formula { return s.finishCurve(curve) })
+		entrants = append(entrants, entrant{func() Formula { return s.finishCurve(curve) }, i})
 		// A law may have a curve's shape with plainer numbers.
 		if i < polishedCurves {
-			entrants = append(entrants, func() Formula { return s.finish(s.VersionsOf(curve)) })
+			entrants = append(entrants, entrant{func() Formula { return s.finish(s.VersionsOf(curve)) }, i + 1})
 		}
 	}
-	all = make([]Formula, len(entrants))
-	if s.pool.Each(ctx, len(all), func(i int) error { all[i] = entrants[i](); return nil }) != nil {
-		return nil, mean
+	order := make([]int, len(entrants))
+	for i := range order {
+		order[i] = i
 	}
+	slices.SortStableFunc(order, func(a, b int) int { return entrants[a].rank - entrants[b].rank })
+	s.Late, all = ctx.Done(), make([]Formula, len(entrants))
+	_ = s.pool.Each(context.Background(), len(order), func(k int) error { // It fails only when its context ends.
+		if e := entrants[order[k]]; e.rank == 0 || ctx.Err() == nil {
+			all[order[k]] = e.finish()
+		}
+		return nil
+	})
 	all = slices.DeleteFunc(all, func(f Formula) bool { return !s.isValid(f) || len(f.Tree) == 1 && f.Tree.IsConstant() })
 	for _, guess := range s.Guesses {
 		if f := s.score(Formula{Formula: s.AsWritten(guess), isGuess: true}); s.isValid(f) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp/internal/archive"
@@ -36,7 +37,7 @@ func TestLongTableIsConfirmedOnAllRows(t *testing.T) {
 	finalists := finalistsOf(t, map[string]float64{"log(a - b)": 2e-3, "0.5*a - 0.5*b - 0.3": 0.02})
 	build := func() (*problem.Problem, []Formula, Formula) {
 		p := problem.New([][]float64{a, b}, y, tree.AllOps(), 30)
-		found := NewReferee(p.Thinned(RefereeRows), run.Fast, run.NewPool(2)).Build(t.Context(), p, finalists)
+		found := NewReferee(p.Thinned(RefereeRows), run.Fast, run.NewPool(2)).Build(t.Context(), p, finalists, time.Time{})
 		front, best := found.Formulas, found.Best
 		for _, f := range front {
 			if want := rmse(p, blocks(p, f.Tree)); !(math.Abs(f.RMSE-want) <= 1e-9*want) {
@@ -57,5 +58,22 @@ func TestLongTableIsConfirmedOnAllRows(t *testing.T) {
 	a[0], b[0], a[1], b[1], a[2], b[2] = 2, 0.5, 4.5, 2.6, 2.2, 2.5
 	if _, front, _ := build(); len(front) < 2 {
 		t.Errorf("the front is only %v", front)
+	}
+}
+
+func TestLateFrontKeepsTheLeadAndLeavesOutTheRest(t *testing.T) {
+	var x, y []float64
+	for i := range 300 {
+		x = append(x, 1+float64(i)/100)
+		y = append(y, 3*x[i]*x[i]+2*math.Sin(5*x[i]))
+	}
+	p := problem.New([][]float64{x, x}, y, tree.AllOps(), 30)
+	finalists := finalistsOf(t, map[string]float64{"3*a^2": 0.02, "3*a^2 + 2*sin(5*a)": 1e-20, "12*a - 11": 0.05})
+	build := func(deadline time.Time) *Front {
+		return NewReferee(p, run.Fast, run.NewPool(1)).Build(t.Context(), p, finalists, deadline)
+	}
+	whole, late := build(time.Time{}), build(time.Unix(1, 0))
+	if len(whole.Formulas) < 3 || len(late.Formulas) != 2 || late.Formulas[late.Best].RMSE > 1e-9 {
+		t.Errorf("got %d formulas in time, and %d when late, with an RMSE of %g", len(whole.Formulas), len(late.Formulas), late.Formulas[late.Best].RMSE)
 	}
 }

@@ -145,7 +145,11 @@ func (l Loss) of(y, f, r float64) (value, slope float64) {
 		}
 		return max(2*(y*math.Log(y/f)-r), 0), 2 * r / f
 	case Logistic:
-		return max(f, 0) - y*f + math.Log1p(math.Exp(-math.Abs(f))), y - Probability(f)
+		odds := math.Exp(-math.Abs(f)) // against the likelier class
+		if slope = y - 1/(1+odds); f < 0 {
+			slope = y - odds/(1+odds)
+		}
+		return max(f, 0) - y*f + math.Log1p(odds), slope
 	}
 	return r * r, 2 * r
 }

@@ -133,6 +133,14 @@ func (m Measure) ownStep(predictions []float64) float64 {
 
 // IsCentred reports whether a user's loss is least where the prediction is the target.
 func (m Measure) IsCentred() bool {
+	const mostRows = 512
+	if len(m.Target) > mostRows {
+		few := []float64{slices.Min(m.Target), slices.Max(m.Target)}
+		for stretch := range slices.Chunk(m.Target, 2*len(m.Target)/mostRows+1) {
+			few = append(few, stretch[0])
+		}
+		m.Target = few
+	}
 	here, below, above := m.own(m.Target), m.own(m.shifted(m.Target, -m.spread())), m.own(m.shifted(m.Target, m.spread()))
 	for i, value := range here {
 		if below[i] < value || above[i] < value {
@@ -143,7 +151,7 @@ func (m Measure) IsCentred() bool {
 }
 
 // Descend improves some predictions by reweighted least squares. solve fits a formula's constants to such a problem,
-// and returns its predictions. back then moves them halfway to where they were or, if wholly, all the way.
+// and returns its predictions, or nil to give up. back then moves them halfway to where they were or, if wholly, all the way.
 // It reports whether it came to rest within its rounds.
 func (m Measure) Descend(predictions []float64, rounds int, tolerance float64,
 	solve func(target, weights []float64) []float64, back func(wholly bool) []float64) (converged bool) {
@@ -157,8 +165,11 @@ func (m Measure) Descend(predictions []float64, rounds int, tolerance float64,
 			step := floats.SubTo(make([]float64, len(target)), target, predictions)
 			target = floats.AddScaledTo(step, predictions, stretch, step)
 		}
-		before, next := now.penalised(predictions), solve(target, weights)
-		after, tries := now.penalised(next), 0
+		next := solve(target, weights)
+		if next == nil {
+			return false
+		}
+		before, after, tries := now.penalised(predictions), now.penalised(next), 0
 		for ; !(after < before) && !math.IsNaN(before) && tries <= halvings; tries++ {
 			next = back(tries == halvings)
 			after = now.penalised(next)

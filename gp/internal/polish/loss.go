@@ -16,7 +16,7 @@ import (
 func (w *worker) minimiseLoss(s form.Sum, leastNats float64) {
 	const rounds = 25
 	var parameters form.Parameters
-	if parameters.Collect(s); w.Truth.IsQuadratic() || w.Groups != nil || len(parameters.List) == 0 {
+	if parameters.Collect(s); w.Truth.IsQuadratic() || w.Groups != nil || len(parameters.List) == 0 || w.isLate() {
 		return
 	}
 	rows, before := w.sample.rows, make([]float64, len(parameters.List))
@@ -27,6 +27,9 @@ func (w *worker) minimiseLoss(s form.Sum, leastNats float64) {
 	}
 	evaluator := rpn.NewEvaluator(w.sample.arithmetic, w.pool)
 	w.sample.truth.Descend(predict(), rounds, leastNats/float64(rows.Len()), func(target, weights []float64) []float64 {
+		if w.isLate() {
+			return nil
+		}
 		for k, p := range parameters.List {
 			before[k] = *p.Value()
 		}

@@ -103,7 +103,7 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 	if math.IsInf(best.loss, 1) {
 		return best
 	}
-	for range polishRounds {
+	for round := 0; round < polishRounds && !w.isLate(); round++ {
 		before := best.length
 		best = shorter(best, w.prune(best))
 		best = w.straighten(best)

@@ -29,6 +29,9 @@ const (
 // Polisher holds the rows that a problem's finalists are fitted to. It is safe for concurrent use.
 type Polisher struct {
 	*problem.Problem
+	// Late, if set, is closed when time has run out. A formula is then left as far as it has been polished.
+	Late <-chan struct{}
+
 	pool    *run.Pool
 	workers run.Spares[worker]
 
@@ -84,6 +87,15 @@ func New(fitted *problem.Problem, arithmetic run.Math, pool *run.Pool) *Polisher
 		return samples
 	})
 	return p
+}
+
+func (p *Polisher) isLate() bool {
+	select {
+	case <-p.Late:
+		return true
+	default:
+		return false
+	}
 }
 
 // draw picks some rows, by group. The largest group comes first.

@@ -45,7 +45,7 @@ func (e *estimator) workingWeights() []float64 {
 // scale times any of some sorted errors. The curvature is a difference of slopes across a window, so for a loss with a
 // kink it estimates the errors' density there. Both are nil if the errors have no spread around 0.
 func (e *estimator) expectedSlopes(errors, scales []float64) (curvatures, deviations []float64) {
-	const leastDraws, usualEvaluations = 32, 1 << 16
+	const leastDraws, usualEvaluations = 8, 1 << 17
 	low, high := e.window(errors)
 	if !(high > low) {
 		return nil, nil

@@ -1,0 +1,71 @@
+package loss
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Level returns the best constant.
+func (m Measure) Level() float64 {
+	if m.Kind == Logistic {
+		share := m.average(m.softened)
+		return math.Log(share / (1 - share))
+	}
+	predictions := make([]float64, len(m.Target))
+	if m.IsQuadratic() {
+		_, weights := m.Linearise(predictions)
+		return Measure{Target: m.Target, Weights: weights}.average(func(i int) float64 { return m.Target[i] })
+	}
+	fill := func(level float64) []float64 {
+		for i := range predictions {
+			predictions[i] = level
+		}
+		return predictions
+	}
+	m = m.Settled(fill(quantile(0.5, slices.Clone(m.Target), slices.Clone(m.Weights))))
+	low, high := slices.Min(m.Target), slices.Max(m.Target)
+	lossAt := func(level float64) float64 { return m.Mean(fill(level)) }
+	if m.Kind == Own && !m.IsCentred() {
+		low, high = bracket(lossAt, low, high)
+	}
+	return goldenSection(lossAt, low, high)
+}
+
+// goldenSection returns the minimum within a range, to about 1e-12 of its width.
+func goldenSection(lossAt func(float64) float64, low, high float64) float64 {
+	const steps, golden = 56, 2 - math.Phi
+	left, right := low+golden*(high-low), high-golden*(high-low)
+	atLeft, atRight := lossAt(left), lossAt(right)
+	for range steps {
+		// A loss with no value, as of a logarithm, usually has one higher up.
+		if atLeft < atRight {
+			high, right, atRight = right, left, atLeft
+			left = low + golden*(high-low)
+			atLeft = lossAt(left)
+		} else {
+			low, left, atLeft = left, right, atRight
+			right = high - golden*(high-low)
+			atRight = lossAt(right)
+		}
+	}
+	return (low + high) / 2
+}
+
+// bracket returns a range around the minimum of a loss whose predictions, such as log-odds, need not lie among the targets.
+func bracket(lossAt func(float64) float64, low, high float64) (_, _ float64) {
+	levels := floats.Span(make([]float64, 9), low, high)
+	for size := 1.0 / 1024; size <= 1024; size *= 4 {
+		levels = append(levels, size, -size, size*low, size*high)
+	}
+	slices.Sort(levels)
+	levels = slices.Compact(levels)
+	best, least := 0, math.Inf(1)
+	for i, level := range levels {
+		if loss := lossAt(level); loss < least {
+			best, least = i, loss
+		}
+	}
+	return levels[max(best-1, 0)], levels[min(best+1, len(levels)-1)]
+}
