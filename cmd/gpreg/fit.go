@@ -167,19 +167,19 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	}
 
 	final, results = training.extend(ctx, results)
-	saved, result := describe(results), results[0]
+	saved := describe(results)
 	for _, note := range final.Notes {
 		if !slices.Contains(training.Notes, note) {
 			options.notef(streams, "%s", note)
 		}
 	}
-	keeper.page = func() ([]byte, error) { return keeper.fitPage(final, saved, result.Trace) }
+	keeper.page = func() ([]byte, error) { return keeper.fitPage(final, saved, results[0].Trace) }
 	options.noteEnd(streams, run.Stop(saved.Stopped), saved.Generations, saved.Seconds, placeOf(saved.Device, saved.Workers), saved.Seed)
 	if options.bootstrap > 0 {
 		if keeper.output != nil { // so that a kill during the resamples loses only them
 			keeper.refresh(saved)
 		}
-		err = options.addBootstrap(ctx, streams, training, result, saved)
+		err = options.addBootstrap(ctx, streams, training, results, saved)
 	}
 	options.noteNoise(streams, saved)
 	streams.warn(saved.Warnings)
@@ -193,9 +193,7 @@ func (o *fitOptions) load(ctx context.Context, streams *streams) (*training, err
 	if err != nil {
 		return nil, err
 	}
-	if len(t.equations) > 1 && o.bootstrap > 0 {
-		return nil, usagef("--bootstrap is for one formula, and there are %d to find; leave it out, or fit one target or two classes at a time", len(t.equations))
-	} else if at := slices.IndexFunc(t.equations, func(e equation) bool { return e.class != "" }); at >= 0 && (o.rules.Positive || o.rules.Bounds != "") {
+	if at := slices.IndexFunc(t.equations, func(e equation) bool { return e.class != "" }); at >= 0 && (o.rules.Positive || o.rules.Bounds != "") {
 		return nil, usagef("--positive and --bounds would bind the log-odds of %.60q, and its probabilities are from 0 to 1 already; leave them out", t.equations[at].target)
 	}
 	if err := o.validation.holdOut(ctx, streams, t, o.seed); err != nil {

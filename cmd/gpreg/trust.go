@@ -93,11 +93,43 @@ func (t *training) symbolic(formula tree.Tree) string {
 	return formulas.Format(symbolic, append(names, constantNames(constants)...))
 }
 
-// addBootstrap repeats a finished search on resampled rows.
-func (o *fitOptions) addBootstrap(ctx context.Context, streams *streams, data *training, result *gp.Result, saved *model.Model) error {
+// addBootstrap repeats a finished search on resampled rows, for one equation after another.
+func (o *fitOptions) addBootstrap(ctx context.Context, streams *streams, data *training, results []*gp.Result, saved *model.Model) error {
+	for i, part := range saved.Parts() {
+		b, err := o.resample(ctx, streams, data.of(i), i, results[i])
+		if err != nil {
+			return fmt.Errorf("--bootstrap: %w", err)
+		}
+		part.Bootstrap, saved.Seconds = b, secondsSince(results[i].Settings.Start)
+		if o.limits.Time > 0 {
+			part.Settings["time"] = o.limits.Time.Seconds()
+		}
+		subject, recurred := "", 0
+		if saved.Targets != nil {
+			subject = fmt.Sprintf(" for %.60s", data.label(i))
+		}
+		if at := slices.IndexFunc(b.Forms, func(form model.Form) bool { return form.IsBest }); at >= 0 {
+			recurred = b.Forms[at].Count
+		}
+		if b.Resamples > 0 {
+			o.notef(streams, "The best formula's form%s was the best on %d of %s.", subject, recurred, plural(b.Resamples, "resample"))
+		}
+		if cause := "had time for a generation; raise --time"; b.Resamples < o.bootstrap {
+			if ctx.Err() != nil {
+				cause = "had ended at the interrupt"
+			}
+			saved.Warnings = append(saved.Warnings, model.Warning{Code: "few_resamples",
+				Message: fmt.Sprintf("only %d of the %d resamples%s %s", b.Resamples, o.bootstrap, subject, cause)})
+		}
+	}
+	return nil
+}
+
+// resample counts the forms for equation i, which shares the time that is left with those after it.
+func (o *fitOptions) resample(ctx context.Context, streams *streams, data *training, i int, result *gp.Result) (*model.Bootstrap, error) {
 	settings := result.Settings
 	if settings.Limits = o.limits; o.limits.Time > 0 {
-		settings.Limits.Time = max(o.limits.Time-time.Since(settings.Start), 1)
+		settings.Limits.Time = max((o.limits.Time-time.Since(settings.Start))/time.Duration(len(data.equations)-i), 1)
 	} else if o.limits == (run.Limits{}) {
 		// Each gets about as long as the first needed.
 		settings.Limits = run.Limits{Generations: result.Generations + 3, Stagnation: result.Settings.Limits.Stagnation}
@@ -105,43 +137,28 @@ func (o *fitOptions) addBootstrap(ctx context.Context, streams *streams, data *t
 	openCardsEarly(settings.Device)
 	line, began := newProgressLine(streams, !o.quiet), time.Now()
 	line.showText(0, fmt.Sprint("Resample 0 of ", o.bootstrap))
-	forms, err := gp.Bootstrap(ctx, data.table(data.Data, 0), settings, o.bootstrap, func(done int) {
+	forms, err := gp.Bootstrap(ctx, data.table(data.Data, i), settings, o.bootstrap, func(done int) {
 		elapsed := time.Since(began)
 		left := elapsed / time.Duration(done) * time.Duration(o.bootstrap-done)
 		line.showText(float64(done)/float64(o.bootstrap), fmt.Sprintf("Resample %d of %d, %s left", done, o.bootstrap, left.Round(time.Second)))
 	})
 	if line.clear(); err != nil {
-		return fmt.Errorf("--bootstrap: %w", err)
+		return nil, err
 	}
 
 	b := &model.Bootstrap{Forms: []model.Form{}}
 	for _, form := range forms {
 		b.Resamples += form.Count
 	}
-	recurred := 0
 	best, _ := withValues(result.Best.Tree, len(data.Variables), slices.Repeat([]gp.Constant{{Value: math.E}}, len(result.Best.PerGroup)))
 	for _, form := range forms {
 		entry := model.Form{Symbolic: data.symbolic(form.Example), Count: form.Count, Share: float64(form.Count) / float64(b.Resamples)}
 		if entry.IsBest = gp.SameForm(form.Example, best); entry.IsBest {
-			entry.Symbolic, recurred = data.symbolic(best), form.Count
+			entry.Symbolic = data.symbolic(best)
 		}
 		b.Forms = append(b.Forms, entry)
 	}
-	saved.Bootstrap, saved.Seconds = b, secondsSince(settings.Start)
-	if o.limits.Time > 0 {
-		saved.Settings["time"] = o.limits.Time.Seconds()
-	}
-	if b.Resamples > 0 {
-		o.notef(streams, "The best formula's form was the best on %d of %s.", recurred, plural(b.Resamples, "resample"))
-	}
-	if b.Resamples < o.bootstrap && ctx.Err() == nil {
-		saved.Warnings = append(saved.Warnings, model.Warning{Code: "few_resamples",
-			Message: fmt.Sprintf("only %d of the %d resamples had time for a generation; raise --time", b.Resamples, o.bootstrap)})
-	} else if b.Resamples < o.bootstrap {
-		saved.Warnings = append(saved.Warnings, model.Warning{Code: "few_resamples",
-			Message: fmt.Sprintf("only %d of the %d resamples had ended at the interrupt", b.Resamples, o.bootstrap)})
-	}
-	return nil
+	return b, nil
 }
 
 func bootstrapTable(b *model.Bootstrap, width int) *table {
