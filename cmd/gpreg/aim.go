@@ -173,11 +173,10 @@ func (t *training) checkClasses(rows *recipe.Data, fileName string) error {
 // table returns the training rows or the held-out ones, as equation i sees them.
 func (t *training) table(rows *recipe.Data, i int) gp.Data {
 	e := t.equations[i]
-	data := gp.Data{
-		Features: knownFeatures(rows), Target: rows.Column(e.target), Names: recipe.Names(t.Variables),
-		Loss: t.aim.Loss, Weights: rows.Others[t.aim.Weights], Sigmas: rows.Others[t.aim.Sigma], Groups: t.groupsOf(rows),
-		Units: t.unitsFor(e), Guesses: e.guesses, Noise: e.noise, IndependentRows: e.independentRows,
-	}
+	data := featuresOf(rows)
+	data.Target, data.Names, data.Groups = rows.Column(e.target), recipe.Names(t.Variables), t.groupsOf(rows)
+	data.Loss, data.Weights, data.Sigmas = t.aim.Loss, rows.Others[t.aim.Weights], rows.Others[t.aim.Sigma]
+	data.Units, data.Guesses, data.Noise, data.IndependentRows = t.unitsFor(e), e.guesses, e.noise, e.independentRows
 	if t.isSquared {
 		data.Loss = gp.Losses()[0]
 	}

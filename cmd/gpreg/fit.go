@@ -123,7 +123,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	if err := training.checkSlopes(&settings); err != nil {
 		return err
 	}
-	if len(training.Target)*len(training.Features) > manyCells {
+	if len(training.Target)*len(training.Table().Compact()) > manyCells {
 		defer collectSooner()()
 	}
 	for _, note := range training.notes("Fitting") {

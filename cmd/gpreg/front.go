@@ -13,6 +13,7 @@ import (
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
 	"github.com/gpreg/gpreg/internal/shell"
+	"github.com/gpreg/gpreg/tree"
 )
 
 func newModel(ctx context.Context, data *training, results []*gp.Result) *model.Model {
@@ -28,6 +29,7 @@ func newModel(ctx context.Context, data *training, results []*gp.Result) *model.
 		if m.Loss != "" {
 			m.Loss = result.Loss
 		}
+		data.makeColumnsFor(result)
 		rows, strays := data.table(data.Data, i), straysOf(result.Best.Noise)
 		sample := thinned(rows, strays)
 		describe := func(formula gp.Formula) model.Formula {
@@ -52,6 +54,18 @@ func newModel(ctx context.Context, data *training, results []*gp.Result) *model.
 		m.Seconds = secondsSince(results[0].Settings.Start)
 	}
 	return whole
+}
+
+// makeColumnsFor gives values to the levels that a result uses, where a category has only codes.
+func (t *training) makeColumnsFor(result *gp.Result) {
+	var trees []tree.Tree
+	for _, f := range result.Front {
+		trees = append(trees, f.Tree)
+	}
+	for _, rival := range result.Rivals {
+		trees = append(trees, rival.Tree)
+	}
+	t.Features = t.Table().ColumnsFor(trees...)
 }
 
 // figure is a column of a table of formulas.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
@@ -140,19 +141,21 @@ func (t *training) checkRows(i int) error {
 	return nil
 }
 
-// knownFeatures has zeros for each variable with gaps, which no formula for these rows uses.
-func knownFeatures(rows *recipe.Data) [][]float64 {
-	features := slices.Clone(rows.Features)
-	var zeros []float64
-	for j := range features {
-		if rows.HasGaps(j) {
-			if zeros == nil {
-				zeros = make([]float64, len(rows.Target))
-			}
-			features[j] = zeros
+// featuresOf returns only the variables of some rows. One with gaps, which no formula for these rows uses, is made constant.
+func featuresOf(rows *recipe.Data) gp.Data {
+	data := gp.Data{Features: slices.Clone(rows.Features), Categories: slices.Clone(rows.Categories)}
+	zeros := sync.OnceValue(func() []float64 { return make([]float64, len(rows.Target)) })
+	for j := range data.Features {
+		if rows.HasGaps(j) && rows.Table().Find(j) == nil {
+			data.Features[j] = zeros()
 		}
 	}
-	return features
+	for i, c := range data.Categories {
+		if rows.HasGaps(c.First) {
+			data.Categories[i].Codes = zeros()
+		}
+	}
+	return data
 }
 
 // extend brings the results of a search to every row that has the variables of the best formulas.

@@ -123,6 +123,8 @@ func (t *training) canCompute(text string, saved *model.Model) bool {
 	isForeign := func(node tree.Node) bool {
 		return node.Op.Arity() > 0 && !slices.ContainsFunc(best, func(known tree.Node) bool { return known.Op == node.Op })
 	}
-	_, err := gp.Evaluate(gp.Data{Features: knownFeatures(t.Data), Target: t.Target}, gp.Formula{Tree: vocabulary.Definitions.Expand(written)})
+	data := featuresOf(t.Data)
+	data.Target = t.Target
+	_, err := gp.Evaluate(data, gp.Formula{Tree: vocabulary.Definitions.Expand(written)})
 	return err == nil && !slices.ContainsFunc(written, isForeign)
 }

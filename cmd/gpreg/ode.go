@@ -28,6 +28,7 @@ type motion struct {
 // takeRates smooths some rows, puts each target's rate in its place, and drops the rows at the ends of
 // the trajectories. It returns them as they were before that, with the rates of each equation.
 func (t *training) takeRates(rows *recipe.Data, fileName string) (*motion, []dynamics.Motion, error) {
+	rows.Expand() // An integration reads every row of its variables.
 	m := &motion{System: dynamics.System{Times: rows.Others[t.aim.Time]}, groups: t.groupsOf(rows)}
 	all, err := dynamics.Split(m.Times, m.groups)
 	if fault, ok := errors.AsType[*dynamics.OrderError](err); ok {

@@ -70,7 +70,7 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 		return err
 	}
 	if options.integrate && saved.Time == "" {
-		return usagef("--integrate is for a model fitted with --ode; leave it out")
+		return usagef("--integrate is for a model from gpreg fit --ode; leave it out")
 	} else if options.integrate && (options.keep != nil || options.interval != nil || options.band != nil || options.strict) {
 		return usagef("--integrate takes no --keep, --interval, --band or --strict; leave those out")
 	}

@@ -22,7 +22,9 @@ import (
 func (t *training) ranges() map[string][2]float64 {
 	ranges := map[string][2]float64{}
 	for j, v := range t.Variables {
-		if spread := recipe.Describe(t.Features[j], nil); spread.Count > 0 {
+		if t.Table().Find(j) != nil {
+			ranges[v.Name] = [2]float64{0, 1}
+		} else if spread := recipe.Describe(t.Features[j], nil); spread.Count > 0 {
 			ranges[v.Name] = [2]float64{spread.Min, spread.Max}
 		}
 	}

@@ -120,7 +120,8 @@ func (m *Model) expand(formula Formula, written tree.Tree, definitions tree.Defi
 	}
 	expanded := definitions.Expand(written).Substitute(len(m.Variables), sums)
 	if expanded == nil {
-		return nil, fmt.Errorf("with its constants for every group, formula %.60q has more than %d parts; --pick a smaller one", formula.Text, tree.MaxNodes)
+		return nil, fmt.Errorf("with its constants for every group, formula %.60q has more than %d parts; "+
+			"save a smaller one with gpreg eval MODEL DATA --pick SIZE -o FILE", formula.Text, tree.MaxNodes)
 	}
 	return expanded, nil
 }

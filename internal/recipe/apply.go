@@ -123,7 +123,11 @@ func (r *Recipe) originOf(column string) string {
 
 // Read returns the rows of a file that meet the recipe's condition, and have a target, every variable and any other columns.
 func Read(ctx context.Context, r *Recipe, reader *datasets.Reader, target string, variables []Variable, others ...string) (*Data, error) {
-	return complete(ReadWithGaps(ctx, r, reader, []string{target}, variables, others))
+	d, err := complete(ReadWithGaps(ctx, r, reader, []string{target}, variables, others))
+	if err == nil {
+		d.Expand()
+	}
+	return d, err
 }
 
 // ReadWithGaps is Read for rows that may lack variables, and all but one of the targets.

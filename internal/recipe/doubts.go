@@ -118,7 +118,7 @@ func (d *Data) doubtCopies() {
 	var feature, target []float64
 	for j, v := range d.Variables {
 		feature, target = feature[:0], target[:0]
-		for row := 0; row < len(d.Target); row += step {
+		for row := 0; row < len(d.Features[j]); row += step {
 			if x, y := d.Features[j][row], d.Target[row]; x == x && y == y {
 				feature, target = append(feature, x), append(target, y)
 			}

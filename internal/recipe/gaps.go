@@ -69,13 +69,20 @@ func (d *Data) findGaps() {
 	d.gappy = map[string]bool{}
 	for j, v := range d.Variables {
 		if _, isSeen := d.gappy[v.Column]; !isSeen {
-			d.gappy[v.Column] = slices.ContainsFunc(d.Features[j], math.IsNaN)
+			d.gappy[v.Column] = slices.ContainsFunc(d.valuesOrCodes(j), math.IsNaN)
 		}
 	}
 }
 
+func (d *Data) valuesOrCodes(variable int) []float64 {
+	if c := d.Table().Find(variable); c != nil {
+		return c.Codes
+	}
+	return d.Features[variable]
+}
+
 // Having returns the rows that have some targets, and the variables that are used. There may be none.
-// The result shares its memory with d.
+// The result may share its columns with d.
 func (d *Data) Having(targets []string, isUsed func(variable int) bool) *Data {
 	lost, kept := d.losses, slices.Repeat([]bool{true}, len(d.Target))
 	lost.gaps = slices.Clone(lost.gaps)
@@ -86,34 +93,12 @@ func (d *Data) Having(targets []string, isUsed func(variable int) bool) *Data {
 	for j, v := range d.Variables {
 		if d.HasGaps(j) && !isSeen[v.Column] && isUsed(j) {
 			isSeen[v.Column] = true
-			lost.add(v.Column, dropMissing(kept, d.Features[j]))
+			lost.add(v.Column, dropMissing(kept, d.valuesOrCodes(j)))
 		}
 	}
-	having := d.pick(kept)
+	having := d.pick(marked(kept))
 	having.losses = lost
 	return having
-}
-
-// Every stands for all the variables, in Having.
-func Every(int) bool { return true }
-
-// pick returns a copy with some of the rows.
-func (d *Data) pick(kept []bool) *Data {
-	picked := *d
-	if !slices.Contains(kept, false) {
-		return &picked
-	}
-	rows := marked(kept)
-	picked.Target, picked.groups, picked.rows = gather(d.Target, rows), gather(d.groups, rows), gather(d.rows, rows)
-	picked.Features, picked.Others = make([][]float64, len(d.Features)), map[string][]float64{}
-	for j, values := range d.Features {
-		picked.Features[j] = gather(values, rows)
-	}
-	for name, values := range d.Others {
-		picked.Others[name] = gather(values, rows)
-	}
-	picked.findGaps()
-	return &picked
 }
 
 func marked(marks []bool) (rows []int) {
@@ -183,7 +168,7 @@ func complete(d *Data, err error) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	d = d.Having([]string{d.TargetName}, Every)
+	d = d.Having([]string{d.TargetName}, func(int) bool { return true })
 	d.Warnings = slices.Concat(d.Warnings, d.Dropped(nil))
 	return d, d.CheckRows()
 }

@@ -42,7 +42,7 @@ func (d *Data) HoldOut(share float64, isLast bool, seed uint64) (*Data, error) {
 func (d *Data) units(isLast bool) (unitOf, sizes []int, noun string) {
 	unitOf = make([]int, len(d.Target))
 	if d.groups == nil && !isLast {
-		if settings, counts := repeats.Settings(d.Features, len(d.Target)); canSpareSettings(counts, len(d.Target)) {
+		if settings, counts := repeats.Settings(d.Table().Compact(), len(d.Target)); canSpareSettings(counts, len(d.Target)) {
 			sizes = make([]int, len(counts))
 			for row, setting := range settings {
 				unitOf[row] = int(setting)

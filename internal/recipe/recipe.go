@@ -4,6 +4,7 @@ package recipe
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -101,42 +102,44 @@ func (f frame) isFiller(row int) bool {
 	return isFound
 }
 
-// allValues is values for several variables. It matches a category's words once for all of its indicators that follow each other.
-func (r *Recipe) allValues(f frame, variables []Variable) [][]float64 {
-	all := make([][]float64, len(variables))
-	for j := 0; j < len(variables); {
-		v := variables[j]
-		if v.Level == "" {
-			all[j], j = r.values(f, v), j+1
-			continue
+// runsOf yields the indicators of one category that follow each other together, and any other variable alone.
+func runsOf(variables []Variable) iter.Seq[[]Variable] {
+	return func(yield func([]Variable) bool) {
+		for rest := variables; len(rest) > 0; {
+			count := 1
+			for count < len(rest) && rest[0].Level != "" && rest[count].Level != "" && rest[count].Column == rest[0].Column {
+				count++
+			}
+			if !yield(rest[:count]) {
+				return
+			}
+			rest = rest[count:]
 		}
-		first := j
-		for j < len(variables) && variables[j].Column == v.Column && variables[j].Level != "" {
-			j++
+	}
+}
+
+// allValues is values for several variables. It matches a category's words once for a run of its indicators.
+func (r *Recipe) allValues(f frame, variables []Variable) (all [][]float64) {
+	for run := range runsOf(variables) {
+		if v := run[0]; v.Level == "" {
+			all = append(all, r.values(f, v))
+		} else {
+			all = append(all, indicators(r.values(f, Variable{Column: v.Column}), r.Levels[v.Column], run)...)
 		}
-		copy(all[first:], r.indicators(f, variables[first:j]))
 	}
 	return all
 }
 
-// indicators returns some variables of one category. It writes no zeros, so that pages with nothing else take no memory.
-func (r *Recipe) indicators(f frame, variables []Variable) [][]float64 {
-	levels, all := r.Levels[variables[0].Column], make([][]float64, len(variables))
-	ofLevel := map[string][]float64{}
-	for j, v := range variables {
-		if ofLevel[v.Level] == nil {
-			ofLevel[v.Level] = make([]float64, f.rows)
-		}
-		all[j] = ofLevel[v.Level]
-	}
-	for row, place := range r.values(f, Variable{Column: variables[0].Column}) {
-		if math.IsNaN(place) {
-			for _, values := range all {
+// indicators returns some variables of a category, given each row's place among its levels.
+func indicators(places []float64, levels []string, variables []Variable) (all [][]float64) {
+	for _, v := range variables {
+		values, own := make([]float64, len(places)), float64(slices.Index(levels, v.Level))
+		for row, place := range places {
+			if values[row] = truth(place == own); math.IsNaN(place) {
 				values[row] = place
 			}
-		} else if values := ofLevel[levels[int(place)]]; values != nil {
-			values[row] = 1
 		}
+		all = append(all, values)
 	}
 	return all
 }
@@ -145,7 +148,7 @@ func (r *Recipe) indicators(f frame, variables []Variable) [][]float64 {
 func (r *Recipe) values(f frame, v Variable) []float64 {
 	column := f.columns[v.Column]
 	if levels := r.Levels[v.Column]; v.Level != "" {
-		return r.indicators(f, []Variable{v})[0]
+		return r.allValues(f, []Variable{v})[0]
 	} else if len(levels) > 0 && v.Name == "" {
 		known := newLexicon(levels)
 		return byLevel(column, func(word string) float64 {

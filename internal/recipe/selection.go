@@ -2,10 +2,12 @@ package recipe
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/internal/category"
 )
 
 // Warning is something to know before trusting a result. Its code is stable.
@@ -20,7 +22,9 @@ type Data struct {
 	TargetName string
 	Variables  []Variable
 	Target     []float64
-	Features   [][]float64 // by variable
+	Features   [][]float64 // by variable, and nil for those that Categories stand for
+	// Categories has the codes of each column with many levels, which are NaN where it has none.
+	Categories []category.Category
 	// Others has any further targets and the columns of duties, by name. Here and in Target, a word is its place among the recipe's levels.
 	Others map[string][]float64
 	// UnitRow has every column of a surveyed file, with what its row of units says, if there is one.
@@ -46,6 +50,21 @@ func (d *Data) Line(row int) int {
 	return d.table.Line(row)
 }
 
+// Table returns the variables.
+func (d *Data) Table() category.Table {
+	return category.Table{Columns: d.Features, Categories: d.Categories}
+}
+
+// Expand gives every variable its values, in place of any codes.
+func (d *Data) Expand() {
+	d.Features = slices.Clone(d.Features)
+	for _, c := range d.Categories {
+		run := d.Variables[c.First:][:c.Levels]
+		copy(d.Features[c.First:], indicators(c.Codes, d.Recipe.Levels[run[0].Column], run))
+	}
+	d.Categories = nil
+}
+
 // Column returns the target or one of the others, or nil.
 func (d *Data) Column(name string) []float64 {
 	if name == d.TargetName {
@@ -64,29 +83,42 @@ func (d *Data) Part(isMoved func(row int) bool) *Data {
 			kept = append(kept, row)
 		}
 	}
-	part := func(values []float64) (_, _ []float64) { return gather(values, kept), gather(values, gone) }
-	moved := &Data{Recipe: d.Recipe, TargetName: d.TargetName, Variables: d.Variables, Others: map[string][]float64{}, table: d.table}
-	moved.Features, moved.rows = make([][]float64, len(d.Features)), d.tableRows(gone)
 	d.table.Columns = nil // which would keep the whole file in memory
-	d.Target, moved.Target = part(d.Target)
-	d.groups, d.rows = gather(d.groups, kept), d.tableRows(kept)
-	for j, values := range d.Features {
-		d.Features[j], moved.Features[j] = part(values)
-	}
-	for name, values := range d.Others {
-		d.Others[name], moved.Others[name] = part(values)
-	}
-	d.findGaps()
-	moved.findGaps()
+	moved := d.pick(gone)
+	moved.losses, moved.Notes, moved.Warnings = losses{}, nil, nil
+	d.keep(kept)
 	return moved
 }
 
-// tableRows returns the places of some rows in the table.
-func (d *Data) tableRows(rows []int) []int {
-	if d.rows == nil {
-		return rows
+// pick returns a copy with some of the rows.
+func (d *Data) pick(rows []int) *Data {
+	picked := *d
+	picked.Features, picked.Others = slices.Clone(d.Features), maps.Clone(d.Others)
+	picked.keep(rows)
+	return &picked
+}
+
+// keep drops the other rows, one column at a time, so that each may be freed before the next is copied.
+func (d *Data) keep(rows []int) {
+	if len(rows) == len(d.Target) {
+		return
 	}
-	return gather(d.rows, rows)
+	if d.rows == nil {
+		d.rows = rows
+	} else {
+		d.rows = gather(d.rows, rows)
+	}
+	d.Target, d.groups, d.Categories = gather(d.Target, rows), gather(d.groups, rows), slices.Clone(d.Categories)
+	for j, values := range d.Features {
+		d.Features[j] = gather(values, rows)
+	}
+	for i, c := range d.Categories {
+		d.Categories[i].Codes = gather(c.Codes, rows)
+	}
+	for name, values := range d.Others {
+		d.Others[name] = gather(values, rows)
+	}
+	d.findGaps()
 }
 
 // selection is the rows of a file that are still in use.
@@ -158,29 +190,39 @@ func (s *selection) requireAny(targets []string) {
 	s.require(targets[0], merged)
 }
 
-// read returns some variables in every row, and remembers any word that the recipe does not know.
-func (s *selection) read(variables ...Variable) [][]float64 {
-	all := s.allValues(s.frame, variables)
-	for j, v := range variables {
-		cells := s.columns[v.Column]
-		if cells.Levels == nil || j > 0 && variables[j-1].Column == v.Column {
-			continue
-		}
-		for row, level := range cells.Values {
-			if s.kept[row] && math.IsNaN(all[j][row]) && level < float64(len(cells.Levels)) {
-				s.unseen[v.Column] = cells.Levels[int(level)]
-				break
-			}
+// read returns a column of targets or duties, or the places of a category's words, and remembers any word that the recipe does not know.
+func (s *selection) read(column string) []float64 {
+	values, cells := s.values(s.frame, Variable{Column: column}), s.columns[column]
+	for row := 0; row < s.rows && cells.Levels != nil; row++ {
+		if level := cells.Values[row]; s.kept[row] && math.IsNaN(values[row]) && level < float64(len(cells.Levels)) {
+			s.unseen[column] = cells.Levels[int(level)]
+			break
 		}
 	}
-	return all
+	return values
+}
+
+// readFeatures gives d its variables. Where those are all the many levels of a category, it keeps only their codes.
+func (s *selection) readFeatures(d *Data) {
+	const fewLevels = 20
+	for run := range runsOf(d.Variables) {
+		levels := s.Levels[run[0].Column]
+		if run[0].Level == "" {
+			d.Features = append(d.Features, s.values(s.frame, run[0]))
+		} else if places := s.read(run[0].Column); len(run) > fewLevels && slices.EqualFunc(run, levels, func(v Variable, level string) bool { return v.Level == level }) {
+			d.Categories = append(d.Categories, category.Category{First: len(d.Features), Levels: len(run), Codes: places})
+			d.Features = append(d.Features, make([][]float64, len(run))...)
+		} else {
+			d.Features = append(d.Features, indicators(places, levels, run)...)
+		}
+	}
 }
 
 // take returns the rows that have one of the targets, and all of the required columns.
 func (s *selection) take(targets []string, variables []Variable, required []string) (*Data, error) {
 	d := &Data{Recipe: s.Recipe, TargetName: targets[0], Variables: variables, Others: map[string][]float64{}, table: s.table}
 	for _, name := range slices.Concat(targets, required) {
-		d.Others[name] = s.read(Variable{Column: name})[0]
+		d.Others[name] = s.read(name)
 	}
 	if len(targets) > 1 {
 		s.requireAny(targets)
@@ -193,17 +235,10 @@ func (s *selection) take(targets []string, variables []Variable, required []stri
 	if s.count == 0 {
 		return nil, s.noRowsError()
 	}
-	d.Target, d.Features = d.Others[d.TargetName], s.read(variables...)
+	d.Target = d.Others[d.TargetName]
 	delete(d.Others, d.TargetName)
-	if s.count < s.rows {
-		d.rows = marked(s.kept)
-		d.Target = gather(d.Target, d.rows)
-		for j, values := range d.Features {
-			d.Features[j] = gather(values, d.rows)
-		}
-		for name, values := range d.Others {
-			d.Others[name] = gather(values, d.rows)
-		}
+	if s.readFeatures(d); s.count < s.rows {
+		d.keep(marked(s.kept))
 	}
 	lost, _ := s.describe()
 	d.Notes, d.Warnings, d.losses, d.offered = s.notes, s.warnings, s.losses, s.count+lost
