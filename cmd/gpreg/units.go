@@ -187,9 +187,13 @@ func (t *training) unitsFor(e equation) (list []string) {
 	if t.aim.Units == nil {
 		return nil
 	}
+	parsed := map[string]units.Unit{} // A wide table has few different ones.
 	of := func(column string, isDate bool) units.Unit {
-		unit, _ := units.Parse(cmp.Or(t.aim.Units[column], map[bool]string{true: "day", false: "1"}[isDate]))
-		return unit
+		text := cmp.Or(t.aim.Units[column], map[bool]string{true: "day", false: "1"}[isDate])
+		if _, isKnown := parsed[text]; !isKnown {
+			parsed[text], _ = units.Parse(text)
+		}
+		return parsed[text]
 	}
 	for _, v := range t.Variables {
 		list = append(list, of(v.Column, v.Origin != "").String())

@@ -96,12 +96,25 @@ func (d *Data) Having(targets []string, isUsed func(variable int) bool) *Data {
 			lost.add(v.Column, dropMissing(kept, d.valuesOrCodes(j)))
 		}
 	}
-	having := d.pick(marked(kept))
+	having := new(*d)
+	if slices.Contains(kept, false) {
+		having = d.pick(marked(kept))
+	}
 	having.losses = lost
 	return having
 }
 
-func marked(marks []bool) (rows []int) {
+func countMarked(marks []bool) (count int) {
+	for _, isMarked := range marks {
+		if isMarked {
+			count++
+		}
+	}
+	return count
+}
+
+func marked(marks []bool) []int {
+	rows := make([]int, 0, countMarked(marks))
 	for row, isMarked := range marks {
 		if isMarked {
 			rows = append(rows, row)

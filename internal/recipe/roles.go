@@ -215,7 +215,7 @@ func hasFraction(x float64) bool { return x > math.Floor(x) }
 func (s *Survey) takeFeatures() (*Data, error) {
 	features := s.features()
 	if len(features) == 0 {
-		if len(marked(s.complete)) == 1 {
+		if countMarked(s.complete) == 1 {
 			return nil, fmt.Errorf("%s: %w: one row is too few; add more", s.fileName, ErrNothingToFit)
 		}
 		return nil, fmt.Errorf("%s: %w: no column that varies is left to predict %q from; gpreg inspect shows why", s.fileName, ErrNothingToFit, s.Target.Name)
@@ -229,7 +229,10 @@ func (s *Survey) takeFeatures() (*Data, error) {
 	}
 	data, err := s.Take(variables)
 	if err == nil && s.heldGroup != nil {
-		data.groups = gather(s.heldGroup.Values, marked(s.kept))
+		data.groups = s.heldGroup.Values
+		if data.rows != nil {
+			data.groups = gather(data.groups, data.rows)
+		}
 	}
 	return data, err
 }

@@ -75,18 +75,17 @@ func (d *Data) Column(name string) []float64 {
 
 // Part moves some rows out of d, and returns them.
 func (d *Data) Part(isMoved func(row int) bool) *Data {
-	var kept, gone []int
-	for row := range d.Target {
-		if isMoved(row) {
-			gone = append(gone, row)
-		} else {
-			kept = append(kept, row)
-		}
+	marks := make([]bool, len(d.Target))
+	for row := range marks {
+		marks[row] = isMoved(row)
 	}
 	d.table.Columns = nil // which would keep the whole file in memory
-	moved := d.pick(gone)
+	moved := d.pick(marked(marks))
 	moved.losses, moved.Notes, moved.Warnings = losses{}, nil, nil
-	d.keep(kept)
+	for row := range marks {
+		marks[row] = !marks[row]
+	}
+	d.keep(marked(marks))
 	return moved
 }
 
@@ -179,15 +178,14 @@ func (s *selection) require(column string, values []float64) {
 
 // requireAny drops the rows that have none of some targets.
 func (s *selection) requireAny(targets []string) {
-	merged := slices.Clone(s.columns[targets[0]].Values)
-	for _, target := range targets[1:] {
-		for row, value := range s.columns[target].Values {
-			if value == value {
-				merged[row] = value
-			}
+	lost := 0
+	for row, value := range s.columns[targets[0]].Values {
+		if value != value && s.kept[row] && !slices.ContainsFunc(targets[1:], func(other string) bool { return !math.IsNaN(s.columns[other].Values[row]) }) {
+			s.kept[row], lost = false, lost+1
 		}
 	}
-	s.require(targets[0], merged)
+	s.add(targets[0], lost)
+	s.count -= lost
 }
 
 // read returns a column of targets or duties, or the places of a category's words, and remembers any word that the recipe does not know.

@@ -21,7 +21,7 @@ func (s *Survey) dropSparseColumns() {
 			dropMissing(complete, f.Values)
 		}
 	}
-	rows := len(marked(complete))
+	rows := countMarked(complete)
 	least := min((rows+1)/2, max(enoughRows, rows/enoughShare))
 	// admit returns the columns that would leave too few rows, or lose a class, once those before them are in.
 	admit := func() (refused []*Field) {
