@@ -317,7 +317,7 @@ func (s *Survey) noteUnused() {
 		case "empty", "constant":
 			remedy = ""
 		case withUnits:
-			remedy = "; move the unit from the cells to the header"
+			remedy = "; give every cell the same unit"
 		}
 		s.notef("Left out as %s: %s%s.", reason, list(quoted(names[reason])), remedy)
 	}

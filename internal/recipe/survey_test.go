@@ -72,7 +72,7 @@ func TestRoles(t *testing.T) {
 		{mixed, Choice{Ignore: []string{"y", "k"}}, `no column that varies is left to predict "x"`},
 		{"x,y,s 1,2,no 2,4,yes 3,5,no", Choice{}, "y[2 4 5] from x[1 2 3] s_yes[0 1 0];"},
 		{"d,y 2024-03-01,2 2024-02-28T12:00,4", Choice{}, "from d[2 0.5];"},
-		{"w,x,y 1.5kg,1,2 2.5kg,2,4 3.5kg,3,7", Choice{}, `numbers with units: "w"; move the unit`},
+		{"w,x,y 1.5kg,1,2 2.5kg,2,4 3.5g,3,7", Choice{}, `numbers with units: "w"; give every cell the same unit`},
 		{"n,y 1,2 2,4 3+,5", Choice{}, `line 4, column 1 ("n"): "3+"...--categories n or --ignore n`},
 		{"n,y 1,2 NA,4 -9,5", Choice{Categories: []string{"n"}, Options: datasets.Options{Missing: []string{"-9"}}}, "y[2 4] from n_na[0 1];"},
 
