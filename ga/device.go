@@ -31,7 +31,7 @@ type device struct {
 func (j *job) openDevice() (*device, error) {
 	asked, _ := run.ParseDevice(j.Device)
 	var unused error
-	if asked.Kind == run.CUDA || asked.Kind == run.Auto && j.wantsCard() {
+	if asked.Kind == run.CUDA || asked.Kind == run.Auto && j.wantsCard() && j.suits(gpukernels.First()) {
 		d, err := j.openCards(asked.AsCards())
 		if err == nil {
 			return d, nil
@@ -71,6 +71,23 @@ func (j *job) wantsCard() bool {
 	}
 	cost := stride/2 + float64(j.problem.ScoreCost)
 	return children >= leastChildren && children*cost >= leastNanoseconds && run.HasTimeForCard(j.Limits)
+}
+
+// suits reports whether a card is fast in the job's arithmetic, and would end each generation well before any
+// watchdog killed it. A launch cannot be shorter than a generation. With no card, opening one will say why.
+func (j *job) suits(card *gpukernels.Card) bool {
+	const (
+		threadSlowdown = 50    // of one of a card's threads, against a core
+		longestLaunch  = 500e6 // nanoseconds; the shortest usual watchdog waits 2 s
+	)
+	if card == nil {
+		return true
+	}
+	cost, speed := float64(j.problem.ScoreCost), card.Speed(j.problem.Math)
+	children := float64(max(j.plan.Offspring, j.plan.Parents)) * float64(j.Islands*j.Runs)
+	// A multiprocessor is taken to be only as fast as a core, and no child is scored sooner than one thread can.
+	launch := cost * max(children, threadSlowdown*float64(card.Multiprocessors)) / speed
+	return !card.IsSlow(j.problem.Math) && !(card.HasWatchdog && (launch > longestLaunch || j.plan.ImprovesChildren))
 }
 
 func (j *job) openCards(name run.Device) (_ *device, err error) {

@@ -3,6 +3,7 @@ package ga
 import (
 	"context"
 
+	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -39,4 +40,10 @@ func (s SteppedSearch) Finish(ctx context.Context) (runs []Run, err error) {
 		runs[i], err = s.finish(i, stopped)
 	}
 	return runs, err
+}
+
+// Suits reports whether auto would take a card for a search that has enough work for one.
+func Suits(card gpukernels.Card, problem Problem, options Options) (bool, error) {
+	j, err := options.prepare(problem)
+	return err == nil && j.suits(&card), err
 }

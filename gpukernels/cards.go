@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
 )
 
 // Card describes one GPU.
@@ -17,6 +18,32 @@ type Card struct {
 	Capability      string // such as "9.0"
 	Multiprocessors int
 	Memory          int64 // in bytes
+	DoubleRatio     int   // how many times slower float64 is than float32
+	HasWatchdog     bool  // it drives a display, so a kernel that runs for seconds is killed
+}
+
+// Speed returns how fast the card is in some arithmetic, in multiprocessors that run at full rate. A card that
+// was built for float64 counts as running that at full rate too.
+func (c Card) Speed(math run.Math) float64 { return speed(c.Multiprocessors, c.DoubleRatio, math) }
+
+func speed(multiprocessors, doubleRatio int, math run.Math) float64 {
+	const bestRatio = 2
+	if math != run.Double {
+		return float64(multiprocessors)
+	}
+	return float64(multiprocessors) * bestRatio / float64(max(doubleRatio, bestRatio))
+}
+
+// IsSlow reports whether a laptop's CPU would be as fast as the card in some arithmetic, as it is in float64
+// against a small gaming card. docs/gpu.md has the measurement.
+func (c Card) IsSlow(math run.Math) bool { return c.Speed(math) < 2 }
+
+// First describes card 0, which is the one that auto takes. It returns nil if that cannot be used.
+func First() *Card {
+	if cards, _ := Cards(); len(cards) > 0 && cards[0].Index == 0 {
+		return &cards[0]
+	}
+	return nil
 }
 
 // Breeder is a card that holds a genetic problem and its plan.

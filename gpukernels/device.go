@@ -32,7 +32,7 @@ func Cards() ([]Card, error) {
 			continue
 		}
 		capability := fmt.Sprintf("%d.%d", card.Major, card.Minor)
-		cards = append(cards, Card{index, card.Name, capability, card.Multiprocessors, card.Memory})
+		cards = append(cards, Card{index, card.Name, capability, card.Multiprocessors, card.Memory, card.DoubleRatio, card.HasWatchdog})
 	}
 	if len(cards) == 0 {
 		return nil, err
@@ -62,15 +62,16 @@ type device struct {
 
 	modules onceEach[string, *driver.Module]
 	kernels onceEach[[2]string, *kernel]
-	preload sync.Once
-	loading sync.WaitGroup
 
 	timing     atomic.Bool
 	kernelTime atomic.Int64
 }
 
+// openCard is replaced by tests, which have only one kind of card.
+var openCard = driver.Open
+
 func openDevice(index int) (*device, error) {
-	card, err := driver.Open(index)
+	card, err := openCard(index)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +79,6 @@ func openDevice(index int) (*device, error) {
 }
 
 func (d *device) Close() error {
-	d.loading.Wait()
 	err := d.card.Do(func() error {
 		var err error
 		for _, lane := range d.lanes.Drain() {

@@ -12,6 +12,7 @@ import (
 	"github.com/gpreg/gpreg/gpukernels/internal/driver"
 	"github.com/gpreg/gpreg/gpukernels/internal/layout"
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/run"
 )
 
 const (
@@ -101,17 +102,17 @@ func (s *sample[T]) withModels(ctx context.Context, programs *batch.Programs, wo
 	return s.withLane(work)
 }
 
-// modelKernel finds fit or scan. Whoever wants one soon wants the other, so the
-// driver compiles them side by side.
-func (e *evaluator[T]) modelKernel(name string) (*kernel, error) {
-	find := func(name string) (*kernel, error) { return e.kernel(name+"_"+e.math.String(), name) }
-	e.preload.Do(func() {
-		for _, name := range []string{"fit", "scan"} {
-			// A failure is kept, and reported to the request that needs the kernel.
-			e.loading.Go(func() { _ = e.card.Do(func() error { _, err := find(name); return err }) })
-		}
+// modelKernel finds fit or scan.
+func (d *device) modelKernel(name string, math run.Math) (*kernel, error) {
+	return d.kernel(name+"_"+math.String(), name)
+}
+
+// loadModelKernels has the driver compile fit and scan side by side.
+func (d *device) loadModelKernels(math run.Math) error {
+	names := []string{"fit", "scan"}
+	return run.NewPool(len(names)).Each(context.Background(), len(names), func(i int) error {
+		return d.card.Do(func() error { _, err := d.modelKernel(names[i], math); return err })
 	})
-	return find(name)
 }
 
 // modelRows are the rows that Fit and Scan compute, as in a batch.Library.
@@ -146,7 +147,7 @@ func (s *sample[T]) sharedMemory(m *models) (areaColumns, bytes int, err error) 
 // run launches the kernel on as many models at a time as the budget allows, and
 // waits. arguments returns the kernel's own, for the models from first on.
 func (s *sample[T]) run(ctx context.Context, l *lane, m *models, arguments func(first int) []uint64) error {
-	k, err := s.modelKernel(m.kernel)
+	k, err := s.modelKernel(m.kernel, s.math)
 	areaColumns, shared, sharedErr := s.sharedMemory(m)
 	if err = cmp.Or(err, sharedErr); err != nil {
 		return err

@@ -18,7 +18,7 @@ type scalar interface{ float32 | float64 }
 type budget struct {
 	residentBytes int   // of a sample; the rest is sent again for each request
 	bufferBytes   int   // of each of a lane's buffers
-	launchWork    int64 // instructions times rows, so that a run can stop promptly
+	launchWork    int64 // instructions times rows, so that a run can stop promptly and no display's watchdog fires
 }
 
 type evaluator[T scalar] struct {
@@ -27,20 +27,20 @@ type evaluator[T scalar] struct {
 	budget budget
 }
 
-// NewEvaluator opens a card.
+// NewEvaluator opens a card and loads its main kernels, so that a driver that refuses them is known before a search begins.
 func NewEvaluator(card int, math run.Math) (Evaluator, error) {
 	d, err := openDevice(card)
 	if err != nil {
 		return nil, err
 	}
 	var free int64
-	if err := d.card.Do(func() (err error) { free, err = d.card.FreeMemory(); return err }); err != nil {
+	if err := cmp.Or(d.loadModelKernels(math), d.card.Do(func() (err error) { free, err = d.card.FreeMemory(); return err })); err != nil {
 		return nil, cmp.Or(err, d.Close())
 	}
 	limits := budget{
 		residentBytes: int(free / 2),
 		bufferBytes:   int(min(free/1024, 64<<20)),
-		launchWork:    4e8 * int64(d.card.Multiprocessors),
+		launchWork:    int64(4e8 * speed(d.card.Multiprocessors, d.card.DoubleRatio, math)),
 	}
 	if math == run.Double {
 		return &evaluator[float64]{d, math, limits}, nil

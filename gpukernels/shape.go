@@ -62,7 +62,7 @@ type shape struct {
 }
 
 // shapeOf gives a small deme one block, since blocks are slow to wait for each other.
-// A large one has as many as it can use, if all the crews then fit on the card at once.
+// A large one has as many as it can use, if all the crews then fit on the card at once and can wait for each other.
 func (b *breeder) shapeOf(demes int) (shape, error) {
 	const (
 		mostAlone       = 256 // threads that are better in one block than in two
@@ -82,7 +82,7 @@ func (b *breeder) shapeOf(demes int) (shape, error) {
 		return shape{}, err
 	}
 	room := blocks * b.card.Multiprocessors / demes
-	if room > 1 && wanted > max(mostAlone, threads) && !(fits && plan.Islands > 1) {
+	if b.card.IsCooperative && room > 1 && wanted > max(mostAlone, threads) && !(fits && plan.Islands > 1) {
 		surveyed := plan.Slots()
 		if plan.Swaps || plan.Crossover == genetic.Differential {
 			surveyed = int(plan.Parents)

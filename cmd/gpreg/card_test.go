@@ -94,3 +94,16 @@ func TestCardHalvesTradeMigrants(t *testing.T) {
 		}
 	}
 }
+
+func TestCardThatRefusesTheKernelsIsPassedOver(t *testing.T) {
+	needCard(t)
+	bed := newTestbed(t)
+	bed.env = append(bed.env, "CUDA_DISABLE_PTX_JIT=1", "CUDA_CACHE_DISABLE=1")
+	for _, command := range []string{"fit " + longTable(t) + " --islands 2", "ga --problem rastrigin --size 100 --population 20000"} {
+		result := bed.start(command + " --generations 2 --format json").result(0)
+		if result.Device != "cpu" || result.Generations != 2 || !strings.Contains(fmt.Sprint(result.Warnings), "gpu_unused") {
+			t.Errorf("%s: got %d generations on %s, with the warnings %v", command, result.Generations, result.Device, result.Warnings)
+		}
+		bed.start(command+" --generations 2 --device cuda").exits(1, "CUDA_DISABLE_PTX_JIT")
+	}
+}

@@ -32,6 +32,9 @@ type deviceRecord struct {
 	Processors int    `json:"processors" csv:"processors"` // threads, or a card's multiprocessors
 	Capability string `json:"capability" csv:"capability"`
 	Memory     *int64 `json:"memory" csv:"memory"` // a card's, in bytes
+	// A card's float64 is so many times slower than its float32, and it has a watchdog if it drives a display.
+	Float64Ratio *int  `json:"float64_ratio" csv:"float64_ratio"`
+	Watchdog     *bool `json:"watchdog" csv:"watchdog"`
 }
 
 func runDevices(streams *streams, options *formatFlags) error {
@@ -39,7 +42,7 @@ func runDevices(streams *streams, options *formatFlags) error {
 		Devices   []deviceRecord `json:"devices"`
 		CUDAError string         `json:"cuda_error,omitempty"`
 	}
-	document.Devices = []deviceRecord{{"cpu", runtime.GOARCH, runtime.GOMAXPROCS(0), rpn.Kernels(), nil}}
+	document.Devices = []deviceRecord{{Device: "cpu", Name: runtime.GOARCH, Processors: runtime.GOMAXPROCS(0), Capability: rpn.Kernels()}}
 	cards, err := gpukernels.Cards()
 	if err != nil {
 		document.CUDAError = err.Error()
@@ -47,18 +50,21 @@ func runDevices(streams *streams, options *formatFlags) error {
 	}
 	for _, card := range cards {
 		device := run.Device{Kind: run.CUDA, Cards: []int{card.Index}}
-		document.Devices = append(document.Devices, deviceRecord{device.String(), card.Name, card.Multiprocessors, card.Capability, &card.Memory})
+		document.Devices = append(document.Devices, deviceRecord{
+			device.String(), card.Name, card.Multiprocessors, card.Capability, &card.Memory, &card.DoubleRatio, &card.HasWatchdog,
+		})
 	}
 	devices := table{
-		header: []string{"device", "name", "processors", "capability", "memory"},
-		align:  tw.Alignment{tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignLeft, tw.AlignRight},
+		header: []string{"device", "name", "processors", "capability", "memory", "float64", "watchdog"},
+		align:  tw.Alignment{tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignLeft, tw.AlignRight, tw.AlignRight, tw.AlignLeft},
 	}
 	for _, d := range document.Devices {
-		memory := "-"
+		memory, rate, watchdog := "-", "-", "-"
 		if d.Memory != nil {
 			memory = fmt.Sprintf("%.1f GiB", float64(*d.Memory)/(1<<30))
+			rate, watchdog = fmt.Sprint("1/", *d.Float64Ratio), map[bool]string{true: "yes", false: "no"}[*d.Watchdog]
 		}
-		devices.rows = append(devices.rows, []string{d.Device, d.Name, fmt.Sprint(d.Processors), d.Capability, memory})
+		devices.rows = append(devices.rows, []string{d.Device, d.Name, fmt.Sprint(d.Processors), d.Capability, memory, rate, watchdog})
 	}
 	return options.print(streams, report{document: document, records: document.Devices, table: devices})
 }

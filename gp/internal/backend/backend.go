@@ -26,11 +26,15 @@ type Backend struct {
 // workersPerThread lets a thread breed one batch while the card scores another.
 const workersPerThread = 2
 
-// Open opens a device. Auto takes the first card if wantsCard is set and the
-// card opens, and the CPU otherwise.
+// Open opens a device. Auto takes the first card if wantsCard is set, the card is not slow
+// in the arithmetic, and its kernels load. Otherwise it takes the CPU.
 func Open(device run.Device, math run.Math, threads int, wantsCard bool) (*Backend, error) {
 	threads = run.Threads(threads)
 	var unused error
+	if device.Kind == run.Auto && wantsCard {
+		card := gpukernels.First()
+		wantsCard = card == nil || !card.IsSlow(math)
+	}
 	if device.Kind == run.CUDA || device.Kind == run.Auto && wantsCard {
 		b := &Backend{Device: device.AsCards(), Math: math, Threads: threads, Pool: run.NewPool(workersPerThread * threads)}
 		err := b.openCards()

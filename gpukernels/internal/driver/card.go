@@ -23,6 +23,10 @@ type Properties struct {
 	SharedPerBlock              int // the most that a kernel can opt in to
 	SharedPerMultiprocessor     int
 	Memory                      int64
+
+	DoubleRatio   int  // how many times slower float64 is than float32: 2 in a data centre, and 32 or 64 on a gaming card
+	HasWatchdog   bool // it drives a display, so a kernel that runs for seconds is killed
+	IsCooperative bool // it can launch blocks that wait for each other
 }
 
 // CheckCapability returns an error if the card cannot run the kernels.
@@ -70,6 +74,7 @@ func findCard(index int) (device cu.Device, p Properties, err error) {
 	if p.Memory, err = device.TotalMem(); err != nil {
 		return device, p, explain("cuDeviceTotalMem", err)
 	}
+	var watchdog, cooperative int
 	for attribute, field := range map[cu.DeviceAttribute]*int{
 		cu.ComputeCapabilityMajor:                               &p.Major,
 		cu.ComputeCapabilityMinor:                               &p.Minor,
@@ -77,6 +82,9 @@ func findCard(index int) (device cu.Device, p Properties, err error) {
 		cu.MaxThreadsPerMultiprocessor:                          &p.MaxThreadsPerMultiprocessor,
 		cu.MaxSharedMemoryPerMultiprocessor:                     &p.SharedPerMultiprocessor,
 		C.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: &p.SharedPerBlock,
+		cu.SingleToDoublePrecisionPerfRatio:                     &p.DoubleRatio,
+		cu.KernelExecTimeout:                                    &watchdog,
+		C.CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH:                &cooperative,
 	} {
 		if *field, err = device.Attribute(attribute); err != nil {
 			return device, p, explain("cuDeviceGetAttribute", err)
@@ -84,6 +92,7 @@ func findCard(index int) (device cu.Device, p Properties, err error) {
 	}
 	// Cards with nothing to opt in to may report 0, yet every card offers this much.
 	p.SharedPerBlock = max(p.SharedPerBlock, 48<<10)
+	p.DoubleRatio, p.HasWatchdog, p.IsCooperative = max(p.DoubleRatio, 1), watchdog != 0, cooperative != 0
 	return device, p, nil
 }
 
