@@ -11,31 +11,65 @@ import (
 
 // HoldOut moves a share of the rows out of d, and returns them: the last ones, or else random
 // ones. If the choice named a column of groups, each group goes or stays whole. Otherwise random repeats do.
+// A random share is drawn from the complete rows and from the others in turn, so that a search keeps its share too.
 func (d *Data) HoldOut(share float64, isLast bool, seed uint64) (*Data, error) {
-	rows := len(d.Target)
-	unitOf, sizes, noun := d.units(isLast)
-	order := make([]int, len(sizes))
+	isFirst := slices.Repeat([]bool{true}, len(d.Target))
+	for j := 0; j < len(d.Variables) && !isLast; j++ {
+		if d.HasGaps(j) && (j == 0 || d.Variables[j].Column != d.Variables[j-1].Column) {
+			dropMissing(isFirst, d.valuesOrCodes(j))
+		}
+	}
+	first, isHeld := marked(isFirst), make([]bool, len(d.Target))
+	unitOf, sizes, noun := d.pick(first).units(isLast)
+	isDrawn, count, smallest := draw(sizes, math.Round(share*float64(len(first))), isLast, seed)
+	if count == 0 { // Each is far above the share, so the smallest is nearest.
+		isDrawn[smallest], count = true, sizes[smallest]
+	}
+	if len(first)-count < 2 {
+		return nil, fmt.Errorf("--holdout %g of %d %s leaves too few to fit and to test; add %[3]s, or hold out none", share, len(sizes), noun)
+	}
+	ofGroup := map[float64]bool{}
+	for i, row := range first {
+		if isHeld[row] = isDrawn[unitOf[i]]; d.groups != nil {
+			ofGroup[d.groups[row]] = isHeld[row]
+		}
+	}
+
+	var rest []int
+	for row, isSettled := range isFirst {
+		if d.groups != nil {
+			isHeld[row], isSettled = ofGroup[d.groups[row]]
+		}
+		if !isSettled {
+			rest = append(rest, row)
+		}
+	}
+	if rest != nil {
+		unitOf, sizes, _ = d.pick(rest).units(isLast)
+		isDrawn, _, _ = draw(sizes, math.Round(share*float64(len(isHeld)))-float64(countMarked(isHeld)), isLast, seed)
+		for i, row := range rest {
+			isHeld[row] = isDrawn[unitOf[i]]
+		}
+	}
+	return d.Part(func(row int) bool { return isHeld[row] }), nil
+}
+
+// draw chooses units of some sizes that come near to the rows that are wanted. It also returns their rows, and the smallest unit.
+func draw(sizes []int, wanted float64, isLast bool, seed uint64) (isDrawn []bool, count, smallest int) {
+	order, rows := make([]int, len(sizes)), 0
 	for i := range order {
-		order[i] = len(order) - 1 - i
+		order[i], rows = len(order)-1-i, rows+sizes[i]
 	}
 	if !isLast {
 		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	}
-	isHeld, count, wanted := make([]bool, len(sizes)), 0, math.Round(share*float64(rows))
+	isDrawn = make([]bool, len(sizes))
 	for _, unit := range order {
 		if more := count + sizes[unit]; more < rows && math.Abs(float64(more)-wanted) < math.Abs(float64(count)-wanted) {
-			isHeld[unit], count = true, more
+			isDrawn[unit], count = true, more
 		}
 	}
-	if count == 0 { // Each is far above the share, so the smallest is nearest.
-		unit := slices.MinFunc(order, func(a, b int) int { return sizes[a] - sizes[b] })
-		isHeld[unit], count = true, sizes[unit]
-	}
-	if rows-count < 2 {
-		return nil, fmt.Errorf("--holdout %g of %d %s leaves too few to fit and to test; add %[3]s, or hold out none", share, len(sizes), noun)
-	}
-
-	return d.Part(func(row int) bool { return isHeld[unitOf[row]] }), nil
+	return isDrawn, count, slices.MinFunc(order, func(a, b int) int { return sizes[a] - sizes[b] })
 }
 
 // units numbers the groups, or else the settings, or else the rows.

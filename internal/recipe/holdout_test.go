@@ -1,7 +1,9 @@
 package recipe
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gpreg/gpreg/datasets"
@@ -36,6 +38,28 @@ func TestHoldOutKeepsRepeatsTogetherIfSettingsCanBeSpared(t *testing.T) {
 		isSplit := slices.ContainsFunc(held.Features[0], func(x float64) bool { return slices.Contains(d.Features[0], x) })
 		if isSplit == c.areKept {
 			t.Errorf("%+v: held out %v", c, held.Features[0])
+		}
+	}
+}
+
+func TestHoldOutKeepsAGroupWholeAcrossGaps(t *testing.T) {
+	file := "g,z,y"
+	for row := range 40 {
+		file += fmt.Sprintf(" %d,%s,%d", row%8, map[bool]string{true: fmt.Sprint(row)}[row%8 < 6 && row%5 > 0], row%8)
+	}
+	for seed := range uint64(5) {
+		choice := Choice{HeldGroup: "g"}
+		survey, err := NewSurvey(t.Context(), open(t, strings.ReplaceAll(file, " ", "\n"), choice.Options), choice, false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		d, err := survey.TrainingWithGaps()
+		if err != nil {
+			t.Fatal(err)
+		}
+		held, err := d.HoldOut(0.5, false, seed)
+		if err != nil || len(held.Target) != 20 || slices.ContainsFunc(held.Target, func(g float64) bool { return slices.Contains(d.Target, g) }) {
+			t.Errorf("seed %d: held out %v, %v", seed, held, err)
 		}
 	}
 }
