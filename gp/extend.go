@@ -20,8 +20,9 @@ import (
 // Extend returns the result of a search as it stands on more rows. Its formulas are fitted, rounded, checked against
 // the rules and chosen among again, as at the end of the search. data has the features of the search, but its groups
 // may be others. A feature that is unknown in some of its rows must be given as a constant, and the formulas that use
-// it are left out. If ctx is cancelled, or the search had no time left, Extend takes fewer formulas.
-func Extend(ctx context.Context, data Data, searched *Result) (*Result, error) {
+// it are left out. If ctx is cancelled, or the search had no time left, Extend polishes only as many formulas as it
+// can in about the time of hurry.
+func Extend(ctx context.Context, data Data, searched *Result, hurry time.Duration) (*Result, error) {
 	guesses := data.Guesses
 	data.Guesses = nil
 	if err := data.validate(); err != nil {
@@ -32,7 +33,8 @@ func Extend(ctx context.Context, data Data, searched *Result) (*Result, error) {
 		return nil, err
 	}
 	for _, text := range guesses {
-		_ = addGuess(p, formulas.Vocabulary{Variables: data.names(), Definitions: p.Definitions}, text, data) // One that has no value on a new row drops out.
+		// One that has no value on a new row drops out.
+		_ = addGuess(p, formulas.Vocabulary{Variables: data.names(), Definitions: p.Definitions}, text, data)
 	}
 	p.Guesses = slices.DeleteFunc(p.Guesses, func(guess problem.Fitted) bool { return usesConstantFeature(p, guess.Tree) })
 	// The formulas are in the user's units already.
@@ -57,19 +59,16 @@ func Extend(ctx context.Context, data Data, searched *Result) (*Result, error) {
 		p = p.Near(values)
 	}
 
-	best, others := finalistsOf(p, searched.Best), []archive.Finalist(nil)
+	var finalists []archive.Finalist
 	for _, f := range searched.formulas() {
-		if !slices.Equal(f.Tree, searched.Best.Tree) {
-			others = append(others, finalistsOf(p, f)...)
-		}
+		finalists = append(finalists, finalistsOf(p, f)...)
 	}
 	var found *front.Front
 	if searched.Stopped != run.Time && searched.Stopped != run.Interrupt {
-		found = referee.Build(ctx, p, slices.Concat(best, others), time.Time{})
+		found = referee.Build(ctx, p, finalists, time.Time{})
 	}
 	if found == nil {
-		few := front.Hurry(p, others, interruptTime/2*time.Duration(threads))
-		found = referee.Build(context.WithoutCancel(ctx), p, slices.Concat(best, few), time.Now().Add(interruptTime/2))
+		found = referee.Build(context.WithoutCancel(ctx), p, finalists, time.Now().Add(hurry))
 	}
 
 	result := *searched

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
@@ -161,12 +162,13 @@ func featuresOf(rows *recipe.Data) gp.Data {
 // extend brings the results of a search to every row that has the variables of the best formulas.
 // On those rows a formula with fewer variables may win, which then has more rows again.
 func (t *training) extend(ctx context.Context, results []*gp.Result) (*training, []*gp.Result) {
+	const hurry = 120 * time.Millisecond // by which a time limit may be passed
 	for final := t; ; {
 		wider, extended, hasGrown := new(*final), slices.Clone(results), false
 		err := wider.narrow(func(i, variable int) bool { return results[i].Best.Tree.Uses(variable) > 0 })
 		for i := 0; i < len(results) && err == nil; i++ {
 			if own := wider.of(i); len(own.Target) != len(final.of(i).Target) {
-				extended[i], err = gp.Extend(ctx, own.table(own.Data, i), results[i])
+				extended[i], err = gp.Extend(ctx, own.table(own.Data, i), results[i], hurry/time.Duration(len(results)))
 				hasGrown = true
 			}
 		}
