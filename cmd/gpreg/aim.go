@@ -115,7 +115,8 @@ func (t *training) setEquations(targets []string, mayGuess bool) error {
 			e := equation{target: target}
 			if isFlag(target) {
 				e.class = "1"
-				t.Notes = append(t.Notes, fmt.Sprintf("%.60q is only ever 0 or 1, so its formulas are log-odds; to fit the numbers themselves, pass --loss squared.", target))
+				t.Notes = append(t.Notes, fmt.Sprintf(
+					"%.60q is only ever 0 or 1, so its formulas are log-odds; to fit the numbers themselves, pass --loss squared.", target))
 			}
 			t.equations = append(t.equations, e)
 		}

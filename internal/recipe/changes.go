@@ -49,11 +49,13 @@ func (r *Recipe) doubtPercents(percents []string, variables []Variable, values [
 		decades := math.Log10(max(-now.Min, now.Max) / max(-ends[0], ends[1]))
 		if hasSigns && decades < -1 {
 			warnings = append(warnings, Warning{"percent_changed", fmt.Sprintf(
-				"%.60q has %% signs, so that 50%% is read as 0.5, and the model was fitted to plain numbers from %.4g to %.4g; if those were percentages, remove the signs",
+				"%.60q has %% signs, so that 50%% is read as 0.5, and the model was fitted to plain numbers from %.4g to %.4g; "+
+					"if those were percentages, remove the signs",
 				v.Column, ends[0], ends[1])})
 		} else if !hasSigns && decades > 0.5 {
 			warnings = append(warnings, Warning{"percent_changed", fmt.Sprintf(
-				"%.60q has no %% signs, and the model was fitted with them, so that 50%% was 0.5; if these are percentages, add the signs or divide by 100", v.Column)})
+				"%.60q has no %% signs, and the model was fitted with them, so that 50%% was 0.5; "+
+					"if these are percentages, add the signs or divide by 100", v.Column)})
 		}
 	}
 	return warnings

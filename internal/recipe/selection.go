@@ -203,11 +203,12 @@ func (s *selection) read(column string) []float64 {
 // readFeatures gives d its variables. Where those are all the many levels of a category, it keeps only their codes.
 func (s *selection) readFeatures(d *Data) {
 	const fewLevels = 20
+	isLevel := func(v Variable, level string) bool { return v.Level == level }
 	for run := range runsOf(d.Variables) {
 		levels := s.Levels[run[0].Column]
 		if run[0].Level == "" {
 			d.Features = append(d.Features, s.values(s.frame, run[0]))
-		} else if places := s.read(run[0].Column); len(run) > fewLevels && slices.EqualFunc(run, levels, func(v Variable, level string) bool { return v.Level == level }) {
+		} else if places := s.read(run[0].Column); len(run) > fewLevels && slices.EqualFunc(run, levels, isLevel) {
 			d.Categories = append(d.Categories, category.Category{First: len(d.Features), Levels: len(run), Codes: places})
 			d.Features = append(d.Features, make([][]float64, len(run))...)
 		} else {

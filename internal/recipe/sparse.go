@@ -48,7 +48,8 @@ func (s *Survey) dropSparseColumns() {
 		dropped = append(dropped, fmt.Sprintf("%.60q (%d of %d rows)", f.Name, missing[f], s.count))
 	}
 	if dropped != nil {
-		s.warnf("columns_dropped", "too many rows would be lost to missing values, so these columns are left out: %s; to use one, list it in --features", list(dropped))
+		s.warnf("columns_dropped", "too many rows would be lost to missing values, so these columns are left out: %s; "+
+			"to use one, list it in --features", list(dropped))
 	}
 }
 
