@@ -89,7 +89,11 @@ func (c *cells) readTyped(value unpack.Value, cell string, line int) float64 {
 func (c *cells) read(cell string, line int) float64 {
 	switch c.kind {
 	case Number:
-		if value, ok := c.readNumber(cell, line); ok && c.reader.isSentinel(cell, value) {
+		number := cell
+		if c.unit != "" {
+			number = withoutUnit(cell, c.unit)
+		}
+		if value, ok := c.readNumber(number, line); ok && c.reader.isSentinel(cell, value) {
 			return math.NaN()
 		} else if ok {
 			c.hasPercent = c.hasPercent || cell[len(cell)-1] == '%'
@@ -133,6 +137,9 @@ func (c *cells) column() Column {
 	r := c.reader
 	column := Column{Name: r.names[c.Column], Unit: r.units[c.Column], Kind: c.kind, Values: c.values, IsPercent: c.hasPercent}
 	column.IsIndex = r.shape.header != nil && slices.Contains(r.source.Indexes, r.shape.header[c.Column])
+	if c.kind == Number {
+		column.Unit = cmp.Or(c.unit, column.Unit)
+	}
 	values := 0
 	for _, value := range column.Values {
 		if value == value {

@@ -97,10 +97,10 @@ type labelled struct {
 func (r *Reader) findLabelColumns() {
 	firstValued := slices.Index(r.shape.isValued, true)
 	for column, spelling := range r.spellings {
-		if !r.shape.isValued[column] || column == firstValued {
+		if !r.shape.isValued[column] && spelling.unit == "" || column == firstValued {
 			r.labelColumns = append(r.labelColumns, column)
 		}
-		r.hasWords = r.hasWords || spelling.kind == Category
+		r.hasWords = r.hasWords || spelling.kind == Category && spelling.unit == ""
 	}
 }
 

@@ -51,8 +51,8 @@ func (r *Reader) Find(name string) (int, error) {
 	if index := slices.Index(r.names, name); index >= 0 {
 		return index, nil
 	}
-	plain := norm.NFC.String(strings.Join(strings.Fields(name), " "))
-	matches := func(column string) bool { return strings.EqualFold(norm.NFC.String(column), plain) }
+	plain := norm.NFKC.String(strings.Join(strings.Fields(name), " "))
+	matches := func(column string) bool { return strings.EqualFold(norm.NFKC.String(column), plain) }
 	// T and t are different quantities more often than not.
 	if index := slices.IndexFunc(r.names, matches); index >= 0 && len(plain) > 2 && !slices.ContainsFunc(r.names[index+1:], matches) {
 		return index, nil

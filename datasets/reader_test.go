@@ -124,6 +124,8 @@ func TestKinds(t *testing.T) {
 		{"", "0 1 2 3 4 5", Index}, {"", "0.5 1 2 3 4 5", Number}, {"patient_id", "7 7 3 3 9 9", Index}, {"Unnamed: 0", "0 1 2 3 4 5", Index},
 		{"No.", "1 2 3 4 5 6", Index}, {"index", "1 1 2 2 3 3", Number}, {"Id", "0.1 2 3 4 5 6", Number}, {"t", "1 2 3 4 5 6", Number},
 		{"year", "2019 2020 2021 2022 2023 2024", Number}, {"lipid", "1 2 3 4 5 6", Number},
+		{"w", "1.5g 2.5g 3.5g 4.5g 5.5g 6.5g", Number}, {"w", "1.5g 2.5g 3.5g 4.5g 5.5g 6.5kg", Text},
+		{"w", "1.5g 2.5g 1.5g 2.5g 1.5g 2.5g", Category}, {"seat", "1A 2A 3A 4A 5A 6A", Text},
 		{"c", "a None a NA a None", Category}, {"c", "a b c d e f", Text}, {"c", "NA NA ? - . null", Empty},
 	} {
 		file := c.name + ",y\n" + strings.ReplaceAll(c.cells, " ", ",1.5\n") + ",1.5\n"
@@ -138,7 +140,7 @@ func TestFindAllowsForCase(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]string{"mass (KG)": "1 <nil>", "DOSE": "3 <nil>", "Dose": `did you mean "dose"?`, "t": `did you mean "T"?`, "z": `its columns are "T", `} {
+	for name, want := range map[string]string{"mass (KG)": "1 <nil>", "Mass （kg）": "1 <nil>", "DOSE": "3 <nil>", "Dose": `did you mean "dose"?`, "t": `did you mean "T"?`, "z": `its columns are "T", `} {
 		if got := fmt.Sprint(reader.Find(name)); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}

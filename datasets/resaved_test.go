@@ -67,6 +67,8 @@ func TestResavedFilesReadAlike(t *testing.T) {
 		"MATLAB's header":  "% " + resaved(",", " "),
 		"grouped header":   "inputs,,output\n" + clean,
 		"units":            cleanHeader + "s,,kg\n" + cleanRows,
+		"pure numbers":     cleanHeader + "-,,-\n" + cleanRows,
+		"units in cells":   resaved("5\n", "5 kg\n", "2\n", "2 kg\n", "1\n", "1kg\n", "7\n", "7 kg\n"),
 		"units in braces":  "Title\n" + cleanHeader + "[ticks],[-],[stone]\n" + cleanRows,
 		"rules":            cleanHeader + "---------\n" + cleanRows + "=========\n",
 		"Markdown's rule":  resaved("mass\n", "mass\n--:|:--|--:\n", ",", "|"),

@@ -14,6 +14,7 @@ type spelling struct {
 	kind  Kind   // Number, Date or Category
 	mark  byte   // the decimal one, or 0 if each cell must show its own
 	dates string // the order, or empty if each cell must show its own
+	unit  string // that follows each number
 	// largestWhole is among the whole numbers of a column that may part thousands with points, and is otherwise 0.
 	largestWhole float64
 }
@@ -23,6 +24,7 @@ type evidence struct {
 	numbers, points, commas int // the last two can be read only with that mark
 	words                   int
 	firstWords              [3]string // that differ
+	quantities              *quantities
 
 	largestWhole float64
 	isUngrouped  bool // whether some number shows that points do not part thousands here
@@ -75,7 +77,12 @@ func (e *evidence) add(cell string) {
 
 func (e *evidence) addWord(cell string) {
 	const patience = 50 // words that are no dates, after which a column is not tried
-	e.words++
+	if e.words++; e.words == 1 {
+		e.quantities = newQuantities(cell)
+	}
+	if e.quantities != nil && !e.quantities.add(cell) {
+		e.quantities = nil
+	}
 	for i, word := range e.firstWords {
 		if word == "" || word == cell {
 			e.firstWords[i] = cell
@@ -133,7 +140,12 @@ func (r *Reader) findSpellings(head chunk) {
 	}
 
 	points, commas := false, false
-	for _, e := range all {
+	for column := range all {
+		e := &all[column]
+		// A few doses such as 5 mg stay a category.
+		if q := e.quantities; q != nil && e.words > e.numbers && KindOfWords(len(q.words), e.words) == Text {
+			*e, e.quantities = q.numbers, q
+		}
 		if e.numbers >= e.words {
 			points, commas = points || e.points > e.commas, commas || e.commas > e.points
 		}
@@ -157,6 +169,9 @@ func (r *Reader) findSpellings(head chunk) {
 
 func (r *Reader) spellingOf(e *evidence) spelling {
 	s := spelling{kind: Number, dates: r.options.Dates}
+	if e.quantities != nil {
+		s.unit = e.quantities.unit
+	}
 	switch {
 	case r.options.Decimal != "":
 		s.mark = r.options.Decimal[0]

@@ -52,12 +52,12 @@ var (
 	counterName = regexp.MustCompile(`(?i)^(index|idx|row([ _.-]?(no|num|number|names?))?|no\.?|nr\.?|#|obs|observation|record|case|sample|serial( no\.?)?|s\.?/?no?\.?)$`)
 )
 
+// mostLevels is the most words that a Category has.
+const mostLevels = 20
+
 // KindOfWords tells a Category from Text, by how many different words fill how many cells.
 func KindOfWords(levels, filled int) Kind {
-	const (
-		mostLevels  = 20
-		leastOfEach = 2 // rows for each level, on average
-	)
+	const leastOfEach = 2 // rows for each level, on average
 	if levels > mostLevels || levels*leastOfEach > filled && levels > 2 {
 		return Text
 	}

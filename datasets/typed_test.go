@@ -266,3 +266,12 @@ func TestTableThatWouldExhaustMemoryIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSheetOfNotesIsPassedOver(t *testing.T) {
+	second := func(f *excelize.File) error {
+		_, err := f.NewSheet("Data")
+		return errors.Join(err, f.SetSheetCol("Data", "A1", &[]any{"v", 1, 2}))
+	}
+	wantOutcome(t, workbook(t, [][]any{{"Read me"}, {"Version", 2}}, second), Options{}, "v[1 2]")
+	wantOutcome(t, workbook(t, [][]any{{"u"}, {"0,5"}, {"1,5"}}, second), Options{}, "u[0.5 1.5]")
+}

@@ -16,8 +16,13 @@ var brackets = regexp.MustCompile(`^\((.*)\)$|^\[(.*)\]$`)
 
 // areUnits reports whether a record gives the units of the names above it.
 func (t *shape) areUnits(r, above record) bool {
-	if values, _ := t.count(above); values > 0 || !t.fits(r) || !t.fits(above) || above.used() < t.width || !slices.ContainsFunc(r.cells, t.isText) {
+	if values, _ := t.count(above); values > 0 || !t.fits(r) || !t.fits(above) || above.used() < t.width {
 		return false
+	}
+	if !slices.ContainsFunc(r.cells, t.isText) {
+		// A dash is the unit of a pure number.
+		marks := strings.Join(r.cells, "")
+		return len(marks) > 1 && strings.Trim(marks, "-") == "" && !t.hasGap(above)
 	}
 	units, others := 0, 0
 	for column, cell := range r.cells[:r.used()] {
@@ -35,4 +40,41 @@ func (t *shape) areUnits(r, above record) bool {
 	// Names that repeat or have gaps are a group's, such as Inputs, over the true header.
 	isGrouping := len(slices.Compact(slices.Clone(above.cells[:t.width]))) < t.width || slices.Contains(above.cells[1:t.width], "")
 	return units > 0 && units >= others && !isGrouping && !strings.HasSuffix(above.cells[0], ":")
+}
+
+// Without a space or a fraction, 3A and 2s are more likely codes.
+var quantity = regexp.MustCompile(`^([-+−]?[\d.,]*\d(?:[eE][-+]?\d+)?)[ \x{a0}\x{202f}]([\pL°].*)$|^([-+−]?\d*[.,]\d+)([\pL°].*)$`)
+
+// quantities is the words of a column, as long as each is a number with the same unit, such as 2.5 kg.
+type quantities struct {
+	unit    string
+	numbers evidence
+	words   map[string]bool // a few more than a category may have
+}
+
+// newQuantities returns nil unless a column's first word is a quantity.
+func newQuantities(word string) *quantities {
+	if match := quantity.FindStringSubmatch(word); match != nil && unit.MatchString(match[2]+match[4]) {
+		return &quantities{unit: match[2] + match[4], words: map[string]bool{}}
+	}
+	return nil
+}
+
+// add reports whether a word is one more.
+func (q *quantities) add(word string) bool {
+	number := withoutUnit(word, q.unit)
+	if number == word || !isNumber(number) {
+		return false
+	}
+	if q.numbers.add(number); len(q.words) <= mostLevels {
+		q.words[word] = true
+	}
+	return true
+}
+
+func withoutUnit(cell, unit string) string {
+	if number, ok := strings.CutSuffix(cell, unit); ok {
+		return strings.TrimSpace(number)
+	}
+	return cell
 }

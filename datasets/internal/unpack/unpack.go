@@ -52,7 +52,7 @@ func (s *Source) fillRow() (found bool, err error) {
 // Open tells the format of file by its first bytes. Errors do not name the file.
 //
 // For a workbook, sheet is a name, or else a position among the visible tabs, from 1.
-// If it is empty, the first visible sheet that holds cells is read.
+// If it is empty, the first visible sheet that holds rows of numbers is read, or else the first with any cells.
 func Open(file io.Reader, sheet string) (*Source, error) {
 	// This comes first because peeking moves the file's offset.
 	whole := sectionOf(file)

@@ -16,7 +16,7 @@ func (s *Source) openSheet(file *io.SectionReader, packed int64, wanted string) 
 	}
 	for i := range book.tabs {
 		tab := &book.tabs[i]
-		if tab.hasCells, err = book.holdsCells(tab); err != nil {
+		if err := book.survey(tab); err != nil {
 			return nil, err
 		}
 		if tab.hasCells && !tab.isHidden {
@@ -50,6 +50,9 @@ func chooseTab(tabs []tab, wanted string) (*tab, error) {
 func findTab(tabs []tab, wanted string) *tab {
 	// Excel's names ignore case too.
 	if i := slices.IndexFunc(tabs, func(t tab) bool { return strings.EqualFold(t.name, wanted) }); i >= 0 {
+		return &tabs[i]
+	}
+	if i := slices.IndexFunc(tabs, func(t tab) bool { return t.hasNumbers && !t.isHidden }); i >= 0 && wanted == "" {
 		return &tabs[i]
 	}
 	number, _ := strconv.Atoi(wanted)

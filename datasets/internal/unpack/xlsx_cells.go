@@ -1,6 +1,7 @@
 package unpack
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -39,16 +40,23 @@ func (b *workbook) scan(t *tab) (*cellScanner, error) {
 	return &cellScanner{book: b, part: part, budget: budget, decoder: xml.NewDecoder(budget), merges: map[place]place{}}, nil
 }
 
-func (b *workbook) holdsCells(t *tab) (bool, error) {
+// survey reads only as far as it must to tell a table from a sheet of notes.
+func (b *workbook) survey(t *tab) error {
 	if t.part == "" {
-		return false, nil
+		return nil
 	}
 	cells, err := b.scan(t)
 	if err != nil {
-		return false, err
+		return err
 	}
-	found := cells.next()
-	return found, cells.err
+	for firstRow := 0; !t.hasNumbers && cells.next(); {
+		// A number may be saved as text, with either decimal mark.
+		if t.hasCells = true; cells.hasFormula || strings.Trim(cells.value, "0123456789.,+-eE% ") == "" {
+			firstRow = cmp.Or(firstRow, cells.row)
+			t.hasNumbers = cells.row > firstRow
+		}
+	}
+	return cells.err
 }
 
 // next moves to the next cell. After false, s.err tells a failure from the end.

@@ -26,10 +26,11 @@ type workbook struct {
 }
 
 type tab struct {
-	name     string
-	part     string // empty for a chart
-	isHidden bool
-	hasCells bool
+	name       string
+	part       string // empty for a chart
+	isHidden   bool
+	hasCells   bool
+	hasNumbers bool // in more than one row
 }
 
 // link leads from one part of the archive to another.
