@@ -14,6 +14,7 @@ func FuzzTable(f *testing.F) {
 		"Title\n\n# note\nt;v;w\ns;m/s;\n1;2,5;\"a\nb\"\n2;1.234,5;c\nTotal;3;\n\nThe end.\n",
 		"Data: y x\n----\n 1.5D+02  (3)\n 5%  −$4\n", "day,n\r01/02/2024,\"1,234\"\r13/02/2024 10:00,7\r",
 		"\"a\" \"b\"\n\"1\" 2 3\n\"2\" 4 5\n", "# a\tb\n1\t2\n1\t2\n1\t2\n1\t2\n1\t2\n5\t10\n",
+		"a,b\n0", "k,x,y\na,1,2\nb,3,5\nTotal,4,7\n# 3,1 kg,1\nc,2,2\nMean,2,2\n",
 	} {
 		f.Add(seed, uint8(0))
 		f.Add(seed, uint8(len(seed)))

@@ -205,6 +205,8 @@ func (t *shape) adopt(r record, below []record) bool {
 
 func (t *shape) setHeader(names []string) {
 	t.header = slices.Clone(names[:t.width])
+	// A header may be wider than the rows.
+	t.isValued = append(t.isValued, make([]bool, max(t.width-len(t.isValued), 0))...)
 }
 
 // hasRowNames reports whether rows begin as R and pandas print them, with a name that has no place in the header.

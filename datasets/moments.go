@@ -47,39 +47,36 @@ func (m moments) plus(o moments) moments {
 
 func (m moments) spans(x float64) bool { return m.min <= x && x <= m.max }
 
-// match returns which of some figures x is, to the digits that it shows. If the row's label vouches for it, x may also
-// have been worked out before the other rows were rounded.
-func (m moments) match(x float64, figures statistics, isLabelled bool) (found statistics) {
+// match returns which of some figures x is, to the digits that it shows. Those that are vouched for may also have been
+// rounded to a whole number, or worked out before the other rows were rounded.
+func (m moments) match(x float64, figures, vouched statistics) (found statistics) {
 	if m.n == 0 {
 		return 0
 	}
 	width, variance := m.max-m.min, m.squares/(m.n-1)
-	rounding := min(lastPlace(x)/2, width/10, math.Abs(x)/10) + 1e-9*math.Abs(x)
-	slack, sumSlack := rounding, 1e-6*math.Abs(x)
-	if isLabelled {
-		slack += width / 100
-		sumSlack = slack + max(math.Abs(m.sum)-max(-m.min, m.max), 0)/20
+	loose := min(lastPlace(x)/2, width/10, math.Abs(x)/10) + 1e-9*math.Abs(x)
+	strict := loose
+	if x == math.Floor(x) {
+		strict = min(loose, width/200+1e-9*math.Abs(x))
 	}
-	try := func(figure statistics, value, tolerance float64) {
+	try := func(figure statistics, value, tolerance, slack float64) {
+		if vouched&figure != 0 {
+			tolerance = loose + slack
+		}
 		if math.Abs(x-value) <= tolerance {
 			found |= figure
 		}
 	}
-	try(sum, m.sum, sumSlack)
-	try(mean, m.sum/m.n, slack)
-	try(count, m.n, 0)
-	try(lowest, m.min, rounding)
-	try(highest, m.max, rounding)
-	if isLabelled {
-		try(median, m.sum/m.n, math.Sqrt(variance)) // It is never further from the mean than that.
-	}
+	beyondRows := max(math.Abs(m.sum)-max(-m.min, m.max), 0)
+	try(sum, m.sum, 1e-6*math.Abs(x), width/100+beyondRows/20)
+	try(mean, m.sum/m.n, strict, width/100)
+	try(count, m.n, 0, 0)
+	try(lowest, m.min, strict, 0)
+	try(highest, m.max, strict, 0)
+	try(median, m.sum/m.n, strict, math.Sqrt(variance)) // It is never further from the mean than that.
 	for _, v := range [...]float64{variance, m.squares / m.n} {
 		for _, spread := range [...]float64{v, math.Sqrt(v), math.Sqrt(v / m.n)} {
-			if isLabelled {
-				try(deviation, spread, rounding+spread/50)
-			} else {
-				try(deviation, spread, rounding)
-			}
+			try(deviation, spread, strict, spread/50)
 		}
 	}
 	return found & figures

@@ -3,6 +3,7 @@ package datasets
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 const (
@@ -89,7 +90,7 @@ func (s *sieve) walk(b *block, candidates []labelled, closing int) (found []labe
 		}
 		isLast := i >= closing && i+1 == len(candidates)
 		hasNeighbour := i+1 < len(candidates) && candidates[i+1].row == l.row+1 && candidates[i+1].label != ""
-		if s.isSummary(s.numbers(b, l.row), l, isLast || hasNeighbour) {
+		if s.isSummary(s.numbers(b, l.row), l, hasNeighbour || s.afterSummary, isLast) {
 			found, entered, s.afterSummary = append(found, l), l.row+1, true
 		} else if s.categories[l.label] = true; isLast && l.label != "" && l.figures&(sum|mean) != 0 {
 			doubted = &l
@@ -127,17 +128,26 @@ func (s *sieve) numbers(b *block, row int) []float64 {
 }
 
 // isSummary tries the rows since the last summary, and then ever more of the earlier ones.
-func (s *sieve) isSummary(numbers []float64, l labelled, hasCompany bool) bool {
+func (s *sieve) isSummary(numbers []float64, l labelled, hasCompany, isLast bool) bool {
 	if l.figures&certain != 0 || l.figures&unchecked != 0 && s.afterSummary {
 		return true
 	}
-	// A row of data is often the largest so far, so only sums and means may stand alone among the data.
-	if !hasCompany && !s.afterSummary {
-		l.figures &= sum | mean
+	vouched := l.figures
+	switch {
+	case l.label == "":
+		vouched = 0
+	case hasCompany:
+	case isLast && !strings.Contains(l.label, " "):
+		vouched &= sum | mean | median
+	case isLast:
+		vouched &= sum | mean
+	default:
+		// A row of data is often the largest so far, so only sums and means may stand alone among the data.
+		l.figures, vouched = l.figures&(sum|mean), sum
 	}
 	var above group
 	for _, g := range slices.Backward(s.groups) {
-		if above = above.plus(g); above.bearsOut(numbers, l) {
+		if above = above.plus(g); above.bearsOut(numbers, l, vouched) {
 			return true
 		}
 	}
@@ -145,12 +155,12 @@ func (s *sieve) isSummary(numbers []float64, l labelled, hasCompany bool) bool {
 }
 
 // bearsOut reports whether the numbers of a row are what its label says of a group.
-func (g *group) bearsOut(numbers []float64, l labelled) bool {
+func (g *group) bearsOut(numbers []float64, l labelled, vouched statistics) bool {
 	const manyRows = 4 // since 1, 2, 3 is no total
 	agree, differ, rows, hasTotal := 0, 0, 0.0, false
 	for i, x := range numbers {
 		m := g[i]
-		switch found := m.match(x, l.figures, l.label != ""); {
+		switch found := m.match(x, l.figures, vouched); {
 		case math.IsNaN(x), m.n > 1 && m.min == x && m.max == x: // The second is the group's key, such as its year.
 		case found != 0:
 			agree, rows, hasTotal = agree+1, max(rows, m.n), hasTotal || found&sum != 0 && !m.spans(x)
@@ -179,7 +189,9 @@ func (s *sieve) closes(b *block, last []labelled) bool {
 		if figure == 0 && (l.label == "" || s.categories[l.label] || l.row == last[0].row && !s.afterSummary) {
 			return false
 		}
-		chance, figures = chance*rowChance, figures|figure
+		if figure &= sum | mean | deviation; figure&^figures != 0 {
+			chance, figures = chance*rowChance, figures|figure
+		}
 	}
 	// The centre of a design is its mean, and a repeated row may be its maximum, so only a sum or a spread is proof.
 	hasRows := slices.ContainsFunc(whole[:], func(m moments) bool { return m.n >= leastRows })
@@ -191,7 +203,7 @@ func (g *group) explain(numbers []float64) (figures statistics, chance float64) 
 	figures, chance = ^statistics(0), 1
 	for i, x := range numbers {
 		if !math.IsNaN(x) {
-			figures, chance = g[i].match(x, figures, false), min(chance, lastPlace(x)/(g[i].max-g[i].min))
+			figures, chance = g[i].match(x, figures, 0), min(chance, lastPlace(x)/(g[i].max-g[i].min))
 		}
 	}
 	if figures == 0 || figures == ^statistics(0) || len(numbers) < 2 {
