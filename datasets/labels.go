@@ -110,7 +110,8 @@ func (r *Reader) labelOf(cells []string) (label string, figures statistics) {
 	tried := 0
 	for _, column := range r.labelColumns {
 		cell := cells[column]
-		if cell == "" || r.shape.isValued[column] && cell[len(cell)-1]-'0' <= 9 {
+		// Most numbers are passed over at a glance, unlike "Total 2024" and "2024 total".
+		if cell == "" || r.shape.isValued[column] && cell[0] <= '9' && cell[len(cell)-1] <= '9' {
 			continue
 		}
 		if figures = statisticsOf(cell); figures != 0 {

@@ -50,6 +50,7 @@ func TestSummariesAreLeftOut(t *testing.T) {
 	wantOutcome(t, "year,kind,n\n2020,a,4\n2020,b,7\n2020,Total,11\n2021,a,5\n2021,b,1\n2021,Total,6\n", Options{},
 		"year[2020 2020 2021 2021] kind['a' 'b' 'a' 'b'] n[4 7 5 1]")
 	wantOutcome(t, "t,v\n1,5\n2,8\nTotal,13\n3,1\n4,2\nTotal,3\n", Options{}, "t[1 2 3 4] v[5 8 1 2]")
+	wantOutcome(t, "t,v\n1,5\n1,8\nSum 1,13\n2,1\n2,2\n2 sum,3\n3,7\n", Options{}, "t[1 1 2 2 3] v[5 8 1 2 7]")
 	rows := [][]any{{nil, "k", "v"}, {nil, "a", 1}, {nil, "b", 4}, {nil, "Total", 5}, {nil, "c", 3}, {nil, "d", 6}, {nil, "Total", 9}, {nil, "Mean", 3.5}}
 	wantOutcome(t, workbook(t, rows), Options{}, "x1[NaN NaN NaN NaN] k['a' 'b' 'c' 'd'] v[1 4 3 6]")
 }
