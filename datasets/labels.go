@@ -100,7 +100,7 @@ func (r *Reader) findLabelColumns() {
 		if !r.shape.isValued[column] && spelling.unit == "" || column == firstValued {
 			r.labelColumns = append(r.labelColumns, column)
 		}
-		r.hasWords = r.hasWords || spelling.kind == Category && spelling.unit == ""
+		r.hasCategories = r.hasCategories || spelling.kind == Category && spelling.unit == ""
 	}
 }
 
@@ -121,7 +121,7 @@ func (r *Reader) labelOf(cells []string) (label string, figures statistics) {
 			break
 		}
 	}
-	if tried == 0 && r.hasWords {
+	if tried == 0 && r.hasCategories {
 		return "", sum
 	}
 	return "", 0

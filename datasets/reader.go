@@ -33,8 +33,8 @@ type Reader struct {
 	spellings []spelling
 	sentinels []float64 // the missing values that are numbers
 
-	labelColumns []int // where the label of a summary may stand
-	hasWords     bool  // whether any column is of words
+	labelColumns  []int // where the label of a summary may stand
+	hasCategories bool  // whether any column is of words
 
 	remarkable remarkable
 	warnings   []Warning

@@ -94,10 +94,14 @@ func (r *Reader) blocks(ctx context.Context, requests []Request, linesUp bool) i
 // newSieve adds its witnesses to the requests.
 func (r *Reader) newSieve(requests []Request, linesUp bool) ([]Request, *sieve) {
 	s := &sieve{categories: map[string]bool{}}
+	// With no label in sight, a batch takes no row for a summary by its numbers alone, and is spared reading them.
+	hasLabels := slices.ContainsFunc(r.labelColumns, func(column int) bool { return r.spellings[column].hasWords })
+	if r.options.Footer != nil || linesUp && !hasLabels {
+		return requests, s
+	}
 	var columns []int
 	for column, spelling := range r.spellings {
-		// Where no row has a label, one that lacked its prediction would go unnoticed.
-		if spelling.kind == Number && r.shape.isValued[column] && r.options.Footer == nil && (r.hasWords || !linesUp) {
+		if spelling.kind == Number && r.shape.isValued[column] {
 			columns = append(columns, column)
 		}
 	}

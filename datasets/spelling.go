@@ -11,10 +11,11 @@ import (
 
 // spelling is how a column writes its values, as far as the head of the file shows.
 type spelling struct {
-	kind  Kind   // Number, Date or Category
-	mark  byte   // the decimal one, or 0 if each cell must show its own
-	dates string // the order, or empty if each cell must show its own
-	unit  string // that follows each number
+	kind     Kind   // Number, Date or Category
+	mark     byte   // the decimal one, or 0 if each cell must show its own
+	dates    string // the order, or empty if each cell must show its own
+	hasWords bool   // if only a few
+	unit     string // that follows each number
 	// largestWhole is among the whole numbers of a column that may part thousands with points, and is otherwise 0.
 	largestWhole float64
 }
@@ -168,7 +169,7 @@ func (r *Reader) findSpellings(head chunk) {
 }
 
 func (r *Reader) spellingOf(e *evidence) spelling {
-	s := spelling{kind: Number, dates: r.options.Dates}
+	s := spelling{kind: Number, dates: r.options.Dates, hasWords: e.words > len(e.dated)}
 	if e.quantities != nil {
 		s.unit = e.quantities.unit
 	}

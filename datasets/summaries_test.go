@@ -105,3 +105,10 @@ func TestSubtotalsAcrossChunksKeepBatchesLinedUp(t *testing.T) {
 		t.Errorf("got %d rows, the fillers %v, and %v", len(values), fillers, err)
 	}
 }
+
+func TestBatchesFindSubtotalsAmongDates(t *testing.T) {
+	const file = "day,v\n2024-01-01,5\n2024-01-02,8\nJanuary total,13\n2024-02-01,1\n"
+	if values, fillers, err := streamed(t, file, Options{}, Request{1, Number}); fmt.Sprint(values, fillers, err) != "[5 8 NaN 1] [2] <nil>" {
+		t.Errorf("got %v, the fillers %v, and %v", values, fillers, err)
+	}
+}

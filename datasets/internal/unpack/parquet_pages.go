@@ -75,6 +75,7 @@ func (c boundedCodec) Decode(dst, src []byte) ([]byte, error) {
 	return c.decode(dst, src)
 }
 
+// boundedCodecs are all that the format has not retired.
 func boundedCodecs() []compress.Codec {
 	// With these options there is no error, and no goroutine that would need Close.
 	zstdDecoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))

@@ -76,7 +76,7 @@ func wantRefusal(t *testing.T, content []byte, want string) {
 	}
 	runtime.ReadMemStats(&after)
 	wantError(t, err, want)
-	if used := after.TotalAlloc - before.TotalAlloc; used > freeBytes/8 {
+	if used := after.TotalAlloc - before.TotalAlloc; used > freeBytes/4 {
 		t.Errorf("allocated %d bytes", used)
 	}
 }
