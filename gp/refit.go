@@ -51,7 +51,7 @@ func Refit(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*
 	if err := data.validateFor(t, perGroupOf(constants)); err != nil {
 		return nil, err
 	}
-	return refitFromAnywhere(ctx, data, t, constants)
+	return refitFromAnywhere(ctx, data.withEveryColumn(), t, constants)
 }
 
 // refitFrom finds the minimum that the constants' starts lead to, within so many rounds.

@@ -132,7 +132,7 @@ func (s *subject) evaluate(ctx context.Context, i int, options *evalOptions) (*m
 		return nil, f, err
 	}
 	if carriers, _, isConsistent := s.quantities(data, f, groupNames); !isConsistent || carriers != nil && options.aim.dimensionlessConstants {
-		warnings = append(warnings, gp.Warning{Code: "inconsistent_units", Message: "the formula is not consistent with the columns' units; check them, and its powers"})
+		warnings = append(warnings, gp.Warning{Code: "inconsistent_units", Message: "the formula is not consistent with the columns' units; check them, its powers, and any factor between units such as m and km"})
 	}
 	m := s.newPart(i, warnings)
 	m.Loss, m.DataHash, m.Best = data.Loss, data.Hash(), s.savedFormula(i, f, groupNames, data.Loss)

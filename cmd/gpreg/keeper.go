@@ -63,7 +63,7 @@ type keeper struct {
 }
 
 // newKeeper finds every fault in the files before the search, and changes none of them.
-func (f *searchFlags) newKeeper(streams *streams, _ ...fs.FileInfo) (_ *keeper, err error) {
+func (f *searchFlags) newKeeper(streams *streams) (_ *keeper, err error) {
 	path, flag := f.checkpoint, "--checkpoint"
 	switch {
 	case f.resume != "" && f.checkpoint != "" && f.resume != f.checkpoint:

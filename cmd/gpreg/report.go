@@ -158,6 +158,7 @@ func newFitPage(data *training, m *model.Model, described pages.Run, isGiven boo
 
 // newPartPage pairs the model of equation i with its rows.
 func newPartPage(data *training, i int, m *model.Model) *pages.Fit {
+	data = data.of(i)
 	rows := data.table(data.Data, i)
 	features := slices.Clip(rows.Features)
 	for group := range data.indicators {

@@ -65,7 +65,7 @@ func (s *streams) writingTo(file fs.FileInfo) (io.Writer, string) {
 
 // statStream gives nil for a stream that is no file of the system's.
 func statStream(stream io.Writer) (info fs.FileInfo) {
-	if file, ok := stream.(*os.File); ok {
+	if file, ok := stream.(fs.File); ok {
 		info, _ = file.Stat()
 	}
 	return info

@@ -191,7 +191,9 @@ func (p *Program) refusal(messages string) error {
 	case usesInput && !p.hasInput():
 		advice = "if it reads data, name the file with --input"
 	case usesInput && p.notTable != nil:
-		return fmt.Errorf("%s needs --input to be a table: %w", p.file.Name, p.notTable)
+		// The reader's remedies are flags of fit, which a search of a C file does not take.
+		cause, _, _ := strings.Cut(p.notTable.Error(), "; ")
+		return fmt.Errorf("%s needs --input to be a table: %s; save it as UTF-8 CSV with a number in every cell, and decimal points", p.file.Name, cause)
 	}
 	const mostLines = 30
 	lines := strings.Split(process.Plain(messages), "\n")

@@ -117,6 +117,7 @@ func (f *Fit) calibrationFigure(chances, actual []float64) *figure {
 
 // confusionView is a confusion matrix, with a row for each actual class.
 type confusionView struct {
+	Facts      []Fact
 	Classes    []string
 	Rows       []confusionRow
 	Precisions []string

@@ -24,7 +24,7 @@ type Fit struct {
 	// Parts take the place of the rows, if the model is of several targets or classes.
 	Parts []*Fit
 
-	Features [][]float64                 // by variable
+	Features [][]float64                 // by variable; one that no formula uses may be nil
 	Target   []float64                   // for a class, 1 or 0
 	Line     func(row int) int           // in the file, or 0 if that is not known
 	Meaning  func(model.Variable) string // in words
@@ -46,6 +46,7 @@ type fitView struct {
 	HasStrays bool
 	Progress  []*figure
 	Errors    errorsView
+	Confusion *confusionView // of two classes
 
 	Variables []variableRow
 	Unlisted  int // variables that the formula does not use
@@ -82,6 +83,11 @@ func (f *Fit) view() (*fitView, error) {
 		Equation: typesetter{names, max(m.Best.Digits, 6)}.equation(m.Label(m.Target), best),
 	}
 	v.describeTrust()
+	if len(m.Classes) == 2 {
+		if v.Confusion, err = confusion(m.Classes, []*Fit{f}); err != nil {
+			return nil, err
+		}
+	}
 	if m.Class != "" {
 		v.Errors = f.classErrors(best)
 		v.describeVariables(probability(best))
@@ -231,8 +237,13 @@ func (v *fitView) describeVariables(best tree.Tree) {
 	listed := map[int]bool{}
 	list := func(index int, rise string, percent int) {
 		if variable := v.Model.Variables[index]; !listed[index] {
-			low, high := extent(v.Features[index])
-			span := rounded(low, 4) + " to " + rounded(high, 4)
+			ends, isKnown := v.Model.Ranges[variable.Name]
+			if !isKnown && variable.Level != "" {
+				ends[1] = 1
+			} else if !isKnown {
+				ends[0], ends[1] = extent(v.Features[index])
+			}
+			span := rounded(ends[0], 4) + " to " + rounded(ends[1], 4)
 			v.Variables, listed[index] = append(v.Variables, variableRow{variable.Name, v.Meaning(variable), span, rise, percent}), true
 		}
 	}

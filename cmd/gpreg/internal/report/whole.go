@@ -11,8 +11,7 @@ import (
 type wholeView struct {
 	Run
 	Kind, Title string
-	Facts       []Fact // of several classes together
-	Confusion   *confusionView
+	Confusion   *confusionView // of more than two classes
 	Parts       []*fitView
 }
 
@@ -37,17 +36,20 @@ func (f *Fit) HTML() (_ []byte, err error) {
 		}
 		v.Parts, subjects = append(v.Parts, view), append(subjects, view.Label)
 	}
-	if m.Classes != nil && len(parts) >= len(m.Classes)-1 {
+	if m.Classes != nil && len(parts) > 1 {
 		if v.Confusion, err = confusion(m.Classes, parts); err != nil {
 			return nil, err
 		}
+	}
+	if v.Confusion != nil || len(m.Classes) == 2 {
 		subjects = []string{m.Target}
 	}
-	if c := m.Classification; c != nil {
-		v.Facts = []Fact{{"Accuracy", showScore(&c.Accuracy)}, {"Mean AUC", showScore(&c.AUC)}, {"Rows", Count(m.Rows)}}
+	if c := m.Classification; c != nil && v.Confusion != nil {
+		facts := []Fact{{"Accuracy", showScore(&c.Accuracy)}, {"Mean AUC", showScore(&c.AUC)}, {"Rows", Count(m.Rows)}}
 		if c.Test != nil {
-			v.Facts = slices.Insert(v.Facts, 2, Fact{"Held-out accuracy", showScore(&c.Test.Accuracy)}, Fact{"Held-out mean AUC", showScore(&c.Test.AUC)})
+			facts = slices.Insert(facts, 2, Fact{"Held-out accuracy", showScore(&c.Test.Accuracy)}, Fact{"Held-out mean AUC", showScore(&c.Test.AUC)})
 		}
+		v.Confusion.Facts = facts
 	}
 	source := filepath.Base(m.Data)
 	if m.Data == "-" {
