@@ -18,7 +18,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"gpreg": main, "simulator": simulator, "dawdler": dawdler})
+	testscript.Main(m, map[string]func(){"gpreg": watchedMain, "simulator": simulator, "dawdler": dawdler})
 }
 
 func TestScripts(t *testing.T) {
