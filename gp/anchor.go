@@ -6,6 +6,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/criterion"
@@ -35,6 +36,7 @@ type anchor struct {
 	Noise   noise.Fit          // that the engine's weights stand for, if it is inferred
 	Age     int                // in generations
 	Earlier []archive.Finalist // the anchors so far, which later weights may have pushed off the engine's front
+	IsStale bool               // the engine has run a generation that the anchor has not yet followed
 	Engine  []byte             // in a snapshot
 }
 
@@ -73,25 +75,46 @@ func (a *anchored) isOpening() bool {
 	return a.base.Truth.Kind == loss.Quantile && a.Earlier == nil && a.Age < generations
 }
 
-// Step finishes even if ctx ends after the engine's generation, so that it is never left half done.
+// Step may be cut short after the engine's generation. The anchor then follows that at the start of the next step,
+// so a search that is resumed goes on exactly as it would have.
 func (a *anchored) Step(ctx context.Context) error {
-	if err := a.engine.Step(ctx); err != nil {
+	if err := a.follow(ctx); err != nil {
+		return err
+	} else if err := a.engine.Step(ctx); err != nil {
 		return err
 	}
-	return a.move(1)
+	a.IsStale = true
+	return a.follow(ctx)
+}
+
+// follow moves a stale anchor. It goes on for a moment after ctx ends, which on a short table is enough to finish.
+func (a *anchored) follow(ctx context.Context) error {
+	const grace = 100 * time.Millisecond
+	if !a.IsStale {
+		return nil
+	}
+	patient, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
+	lead, source := a.referee.Lead(patient, a.engine.Finalists())
+	if patient.Err() != nil {
+		return ctx.Err()
+	}
+	a.IsStale = false
+	return a.move(lead, source, 1)
 }
 
 func (a *anchored) Accept(ctx context.Context, parcels [][]byte) (malformed int, err error) {
 	if malformed, err = a.engine.Accept(ctx, parcels); err != nil {
 		return malformed, err
 	}
-	return malformed, a.move(0)
+	lead, source := a.referee.Lead(ctx, a.engine.Finalists())
+	return malformed, a.move(lead, source, 0)
 }
 
-// move makes a better formula the anchor, if some more generations have found one.
-func (a *anchored) move(generations int) error {
+// move makes the leading formula the anchor if it is better, after some more generations.
+func (a *anchored) move(lead front.Formula, source *archive.Finalist, generations int) error {
 	const leastGainNats, mostEarlier = 1, 12
-	lead, source := a.referee.Lead(a.engine.Finalists())
 	wasOpening := a.isOpening()
 	a.Age += generations
 	isMoved := source != nil && lead.Length < a.Length-leastGainNats

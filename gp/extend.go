@@ -113,7 +113,7 @@ func finalistsOf(p *problem.Problem, f Formula) []archive.Finalist {
 	if len(f.Written) == 1 && f.Written.IsConstant() || usesConstantFeature(p, f.Written) {
 		return nil
 	}
-	var arena form.Arena
+	arena := form.Arena{Signs: p.Signs()}
 	p.Prepare(&arena)
 	// Symbolic has the numbers that were rounded away, which more rows may show to be needed.
 	sum := arena.FromTree(first(f.Symbolic.Unmarked()))

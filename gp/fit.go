@@ -2,6 +2,7 @@
 package gp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -120,11 +121,15 @@ func (j *job) runOn(ctx context.Context, b *backend.Backend) (_ []*Result, err e
 		options, rowSeed = options.amongPeers(b), island.CommonSeed()
 	}
 	j.backend = b
-	for _, m := range j.members {
-		if err := m.start(ctx, b, options, rowSeed); err != nil {
-			return nil, err
+	failures := make([]error, len(j.members))
+	b.Pool.All(len(j.members), func(i int) { failures[i] = j.members[i].start(ctx, b, options, rowSeed) })
+	for i, m := range j.members {
+		if failures[i] == nil {
+			defer m.Close()
 		}
-		defer m.Close()
+	}
+	if err := cmp.Or(failures...); err != nil {
+		return nil, err
 	}
 	return j.run(ctx)
 }

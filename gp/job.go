@@ -13,16 +13,8 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/guided"
 	"github.com/gpreg/gpreg/gp/internal/polish"
 	"github.com/gpreg/gpreg/gp/internal/problem"
-	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/run"
 )
-
-// interruptTime is about how long an interrupted search may take over its front. It leaves
-// most of a second for the checks, the files and the report, and for cores that are shared.
-const interruptTime = 250 * time.Millisecond
-
-// lateness is how far past the time limit the front may be polished. A brief run still gets a whole front.
-const lateness = 150 * time.Millisecond
 
 // engine is a search for formulas. A loss is a squared error as a share of the target's variance.
 type engine interface {
@@ -90,7 +82,7 @@ func (j *job) run(ctx context.Context) ([]*Result, error) {
 		for _, m := range j.members {
 			total += front.Duration(m.whole, m.Finalists())
 		}
-		return total / time.Duration(j.backend.Threads)
+		return total/time.Duration(j.backend.Threads) + j.Options.Reserve
 	}
 	if j.OnProgress != nil {
 		loop.OnProgress = func(now run.Progress) { j.OnProgress(j.progress(now)) }
@@ -138,81 +130,4 @@ func (j *job) census() ([]Generation, error) {
 		}
 	}, 1)
 	return []Generation{g}, nil
-}
-
-func (j *job) results(ctx context.Context, stopped Stop) (results []*Result) {
-	var interrupted time.Time
-	if stopped == run.Interrupt {
-		interrupted = time.Now()
-	}
-	for _, m := range j.members {
-		m.Pause()
-	}
-	for i, m := range j.members {
-		status, p := j.statusOf(i), m.weighed()
-		result := &Result{
-			Settings: j.Options, DataHash: m.hash, Trace: j.recorder.Traced(),
-			Generations: status.Generations, Evaluations: status.Evaluations, Stopped: stopped,
-		}
-		result.Settings.Journal, result.Settings.OnProgress, result.Settings.OnInterim = Journal{}, nil, nil
-		if len(j.members) > 1 && status.Solved {
-			result.Stopped = run.Solved
-		} else if len(j.members) > 1 && j.hasEnded(m) {
-			result.Stopped = run.Stagnation
-		}
-		finalists := m.Finalists()
-		if p.Rules.Kinds&rules.OfRange != 0 {
-			finalists = slices.Concat(finalists, m.Nearest()) // which may yet be squeezed into the range
-		}
-		if stopped == run.Time { // No more than half of the time has been kept back for them.
-			finalists = front.Hurry(p, finalists, j.Limits.Time/2*time.Duration(j.backend.Threads)/time.Duration(len(j.members)))
-		}
-		found, isHurried := j.front(ctx, i, p, finalists, &interrupted)
-		if isHurried {
-			result.Stopped = run.Interrupt
-		}
-		result.setFront(p, found)
-		result.explain(p, m.names, found, m.Refusals(), j.backend.Unused)
-		for _, message := range j.backend.LostCards() {
-			result.Warnings = append(result.Warnings, Warning{"card_failed", message})
-		}
-		results = append(results, result)
-	}
-	return results
-}
-
-// statusOf returns a member's. A cluster counts only for them all, so they get equal shares.
-func (j *job) statusOf(member int) run.Status {
-	if _, isRemote := j.search.(*run.Remote); !isRemote {
-		return j.members[member].Status()
-	}
-	status := j.search.Status()
-	status.Evaluations = (status.Evaluations + int64(member)) / int64(len(j.members))
-	return status
-}
-
-// deadline returns when member i's polishing must end, so that the run keeps to any time limit. It may be zero.
-func (j *job) deadline(i int, interrupted time.Time) time.Time {
-	const polishingShare = 0.7 // The rest is for scoring the front on all rows.
-	end := interrupted.Add(interruptTime)
-	if interrupted.IsZero() && j.Limits.Time == 0 {
-		return time.Time{}
-	} else if interrupted.IsZero() {
-		// A resumed search may have used up its time before, and must still give its whole front.
-		end = j.began.Add(max(j.Limits.Time-j.began.Sub(j.Start), j.Limits.Time/2) + lateness)
-	}
-	return time.Now().Add(time.Duration(polishingShare * float64(time.Until(end)) / float64(len(j.members)-i)))
-}
-
-// front hurries after an interrupt, even one that comes while a finished search is being polished. It then notes when that was.
-func (j *job) front(ctx context.Context, i int, p *problem.Problem, finalists []archive.Finalist, interrupted *time.Time) (_ *front.Front, isHurried bool) {
-	referee := j.members[i].referee
-	few := front.Hurry(p, finalists, interruptTime*time.Duration(j.backend.Threads)/time.Duration(len(j.members)))
-	if len(few) < len(finalists) && interrupted.IsZero() {
-		if found := referee.Build(ctx, p, finalists, j.deadline(i, *interrupted)); found != nil {
-			return found, false
-		}
-		*interrupted = time.Now()
-	}
-	return referee.Build(context.WithoutCancel(ctx), p, few, j.deadline(i, *interrupted)), len(few) < len(finalists)
 }

@@ -27,7 +27,7 @@ func (m *member) start(ctx context.Context, b *backend.Backend, o Options, rowSe
 		short = short.Thinned(front.RefereeRows)
 	}
 	m.referee = front.NewReferee(short, b.Math, b.Pool)
-	lead, _ := m.referee.Lead(nil)
+	lead, _ := m.referee.Lead(ctx, nil)
 	if short.InfersNoise && short.Observed.Deviation > 0 {
 		if usual := m.referee.SearchProblem(m.referee.Level().Noise); m.whole.ScaleTargetAs(usual) {
 			short.Target.Scale, short.Observed.Scale = m.whole.Target.Scale, m.whole.Target.Scale

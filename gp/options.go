@@ -78,10 +78,12 @@ type Options struct {
 	Device string `json:"-"`    // auto (the default), cpu, cuda or cuda:N
 	Math   string `json:"math"` // fast, ieee or double; the default is fast unless the data needs double
 
-	Seed    uint64    `json:"-"`
-	Limits  Limits    `json:"-"`
-	Start   time.Time `json:"-"` // when the time limit began to run; zero is now
-	Journal Journal   `json:"-"`
+	Seed   uint64    `json:"-"`
+	Limits Limits    `json:"-"`
+	Start  time.Time `json:"-"` // when the time limit began to run; zero is now
+	// Reserve is kept back from Limits.Time for what the caller does with the result.
+	Reserve time.Duration `json:"-"`
+	Journal Journal       `json:"-"`
 
 	// OnProgress, if set, is called between generations, ten times a second at most.
 	OnProgress func(Progress) `json:"-"`

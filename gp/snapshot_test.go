@@ -1,6 +1,7 @@
 package gp
 
 import (
+	"cmp"
 	"math"
 	"reflect"
 	"testing"
@@ -54,5 +55,34 @@ func checkRestore(t *testing.T, device run.Device) {
 		if err := resumed.Restore(snapshot[:len(snapshot)/2]); err == nil {
 			t.Errorf("%s accepted half a snapshot", name)
 		}
+	}
+}
+
+func TestStepCutShortAfterItsGenerationIsMadeUpOnResuming(t *testing.T) {
+	data := wavyLine()
+	data.Loss = "absolute"
+	b, _ := backend.Open(run.Device{Kind: run.CPU}, run.Fast, 2, false)
+	must := func(err error) {
+		if t.Helper(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	start := func() *anchored {
+		j, err := newJob(t.Context(), []Data{data}, Options{Islands: 2, Seed: 3})
+		must(err)
+		must(j.members[0].start(t.Context(), b, j.Options, j.Seed))
+		return j.members[0].engine.(*anchored)
+	}
+	unbroken, cut, resumed := start(), start(), start()
+	must(unbroken.Step(t.Context()))
+	must(cut.engine.Step(t.Context()))
+	cut.IsStale = true
+	if reflect.DeepEqual(cut.Formula, unbroken.Formula) {
+		t.Fatal("the first generation did not move the anchor")
+	}
+	snapshot, err := cut.Snapshot()
+	must(cmp.Or(err, resumed.Restore(snapshot), resumed.Step(t.Context()), unbroken.Step(t.Context())))
+	if !reflect.DeepEqual(resumed.Finalists(), unbroken.Finalists()) {
+		t.Errorf("resumed: %v\nunbroken: %v", resumed.Finalists(), unbroken.Finalists())
 	}
 }

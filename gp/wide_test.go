@@ -80,6 +80,15 @@ func TestOneLevelOfManyIsATermAndNotStrays(t *testing.T) {
 	}
 }
 
+func TestRareLevelIsKeptInAnExactLaw(t *testing.T) {
+	t.Parallel()
+	data := sitesTable(6000, 1000, func(x float64, site int) float64 { return 3*x + 0.5*map[bool]float64{true: 1}[site == 417] })
+	best := fit(t, data, gp.Options{Islands: 4, Limits: gp.Limits{Generations: 6}}).Best
+	if got := featuresOf(best.Tree); !slices.Equal(got, []int{0, 418}) || best.RMSE > 1e-12 || best.Noise.Strays != nil {
+		t.Errorf("got the features %v, an RMSE of %g and the strays %v", got, best.RMSE, best.Noise.Strays)
+	}
+}
+
 // Checkpoints of version 1 knew a category only as a column for each level.
 func TestCheckpointOfIndicatorsResumesWithACategory(t *testing.T) {
 	t.Parallel()

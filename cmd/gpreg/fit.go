@@ -145,7 +145,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		remote.describe(&m.Device, &m.Workers, &m.Warnings)
 		return m
 	}
-	settings.Journal = keeper.journal(line)
+	settings.Journal, settings.Reserve = keeper.journal(line), training.timeAfterSearch(run.Threads(settings.Threads))
 	settings.OnProgress = func(p gp.Progress) {
 		formula := ""
 		if p.Tree != nil {

@@ -12,24 +12,25 @@ import (
 
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/internal/shell"
 	"github.com/gpreg/gpreg/tree"
 )
 
 func newModel(ctx context.Context, data *training, results []*gp.Result) *model.Model {
-	var parts []*model.Model
-	var best []gp.Formula
+	parts, best := make([]*model.Model, len(results)), make([]gp.Formula, len(results))
 	for i, result := range results {
-		settings := result.Settings
-		data.aim.Definitions, data.aim.Template = settings.Define, settings.Template // which a checkpoint may have given
-		data := data.of(i)
+		data.aim.Definitions, data.aim.Template = result.Settings.Define, result.Settings.Template // which a checkpoint may have given
+		data.of(i).makeColumnsFor(result)
+	}
+	run.NewPool(run.Threads(results[0].Settings.Threads)).All(len(results), func(i int) {
+		data, result, settings := data.of(i), results[i], results[i].Settings
 		m := data.newPart(i, result.Warnings)
 		m.Engine, m.Device, m.Math, m.Seed, m.Settings = settings.Engine, settings.Device, settings.Math, settings.Seed, newFitSettings(settings)
 		m.Generations, m.Evaluations, m.Stopped, m.Broken, m.DataHash = result.Generations, result.Evaluations, string(result.Stopped), result.Broken, result.DataHash
 		if m.Loss != "" {
 			m.Loss = result.Loss
 		}
-		data.makeColumnsFor(result)
 		rows, strays := data.table(data.Data, i), straysOf(result.Best.Noise)
 		sample := thinned(rows, strays)
 		describe := func(formula gp.Formula) model.Formula {
@@ -47,8 +48,8 @@ func newModel(ctx context.Context, data *training, results []*gp.Result) *model.
 		data.addRivals(m, result, describe)
 		data.assess(i, m, result.Best)
 		m.Warnings = append(append(m.Warnings, doubtTest(m)...), doubtConstants(m.Best.Tuning)...)
-		parts, best = append(parts, m), append(best, result.Best)
-	}
+		parts[i], best[i] = m, result.Best
+	})
 	whole := data.join(ctx, parts, best)
 	for _, m := range append(parts, whole) {
 		m.Seconds = secondsSince(results[0].Settings.Start)

@@ -159,16 +159,30 @@ func featuresOf(rows *recipe.Data) gp.Data {
 	return data
 }
 
+// extensionTime is how long a search that has run out of time may polish its fronts on more rows.
+const extensionTime = 120 * time.Millisecond
+
+// timeAfterSearch estimates how long the results take to be assessed, and to be extended if there are gaps.
+func (t *training) timeAfterSearch(threads int) (total time.Duration) {
+	const assessing, extending, mostRows = 700 * time.Nanosecond, 2500 * time.Nanosecond, 1 << 17 // for each row
+	rows := time.Duration(min(len(t.source.Target), mostRows))
+	for i := range t.equations {
+		if total += assessing * rows / time.Duration(min(threads, len(t.equations))); len(t.of(i).Target) < len(t.source.Target) {
+			total += extending*rows + extensionTime/time.Duration(len(t.equations))
+		}
+	}
+	return total
+}
+
 // extend brings the results of a search to every row that has the variables of the best formulas.
 // On those rows a formula with fewer variables may win, which then has more rows again.
 func (t *training) extend(ctx context.Context, results []*gp.Result) (*training, []*gp.Result) {
-	const hurry = 120 * time.Millisecond // by which a time limit may be passed
 	for final := t; ; {
 		wider, extended, hasGrown := new(*final), slices.Clone(results), false
 		err := wider.narrow(func(i, variable int) bool { return results[i].Best.Tree.Uses(variable) > 0 })
 		for i := 0; i < len(results) && err == nil; i++ {
 			if own := wider.of(i); len(own.Target) != len(final.of(i).Target) {
-				extended[i], err = gp.Extend(ctx, own.table(own.Data, i), results[i], hurry/time.Duration(len(results)))
+				extended[i], err = gp.Extend(ctx, own.table(own.Data, i), results[i], extensionTime/time.Duration(len(results)))
 				hasGrown = true
 			}
 		}

@@ -114,3 +114,14 @@ func TestHeldOutRowsNeedOnlyTheVariablesInUse(t *testing.T) {
 		}
 	}
 }
+
+func TestRootsOfProductsAreFittedToMoreRows(t *testing.T) {
+	rng, table := rand.New(rand.NewPCG(3, 4)), "a,b,spare,y\n"
+	for row := range 90 {
+		a, b := 1+rng.Float64(), 1+rng.Float64()
+		table += fmt.Sprintf("%v,%v,%s,%v\n", a, b, []string{"", "1", "2"}[row%3], 3*math.Sqrt(a/b))
+	}
+	if m := modelFrom(t, table, "fit", "--seed=1", "--generations=2"); m.Rows != 90 || m.Best.Text != "3*sqrt(a/b)" {
+		t.Errorf("got %s on %d rows", m.Best.Text, m.Rows)
+	}
+}

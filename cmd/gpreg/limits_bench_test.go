@@ -39,12 +39,13 @@ func writeTable(b *testing.B, header string, rows int, line func(rng *rand.Rand)
 
 // eachLongFit runs a benchmark on each kind of fit, with 100,000 rows that no formula fits exactly.
 func eachLongFit(b *testing.B, run func(b *testing.B, arguments []string)) {
-	path := writeTable(b, "a,b,c,site,y,count,flag,grade,sited", 100_000, func(rng *rand.Rand) string {
+	path := writeTable(b, "a,b,c,site,y,count,flag,grade,sited,gappy", 100_000, func(rng *rand.Rand) string {
 		a, b, c, site := 1+2*rng.Float64(), 1+2*rng.Float64(), 6*rng.Float64(), rng.IntN(1000)
 		law := 3*a*b/(1+c) + math.Sin(3*c) + math.Abs(a-b) + 2
 		y := law + 0.1*rng.NormFloat64()
-		return fmt.Sprintf("%.6g,%.6g,%.6g,%d,%.6g,%.0f,%.0f,%c,%.6g", a, b, c, site, y, law+4*rng.Float64(),
-			min(math.Floor(law/12+rng.Float64()/2), 1), 'A'+min(int(law/2+rng.Float64())-1, 5), y+a*math.Sin(float64(site)))
+		return fmt.Sprintf("%.6g,%.6g,%.6g,%d,%.6g,%.0f,%.0f,%c,%.6g,%s", a, b, c, site, y, law+4*rng.Float64(),
+			min(math.Floor(law/12+rng.Float64()/2), 1), 'A'+min(int(law/2+rng.Float64()), 6), y+a*math.Sin(float64(site)),
+			[]string{"", "1", "2", "3"}[rng.IntN(4)])
 	})
 	cases := [][2]string{{"inferred", "--target y"}}
 	for _, loss := range []string{"squared", "absolute", "huber", "relative", "log", "quantile:0.9", "abs(target-prediction)^1.5"} {
@@ -53,7 +54,9 @@ func eachLongFit(b *testing.B, run func(b *testing.B, arguments []string)) {
 	cases = append(cases,
 		[2]string{"poisson", "--target count --loss poisson"},
 		[2]string{"logistic", "--target flag"},
-		[2]string{"6_classes", "--target grade"},
+		[2]string{"7_classes", "--target grade"},
+		[2]string{"gaps", "--target y --features gappy"},
+		[2]string{"gaps_quantile", "--target y --features gappy --loss quantile:0.9"},
 		[2]string{"1000_levels", "--target sited --features site --categories site"},
 		[2]string{"1000_levels_huber", "--target sited --features site --categories site --loss huber"},
 	)

@@ -164,7 +164,7 @@ func (t *training) join(ctx context.Context, parts []*model.Model, best []gp.For
 	return &whole
 }
 
-// classify gives each row the class of the greatest log-odds.
+// classify gives each row the class of the greatest log-odds. The formulas have been scored on the training rows.
 func (t *training) classify(rows *recipe.Data, best []gp.Formula) *model.Classification {
 	greatest, isRight, auc := slices.Repeat([]float64{math.Inf(-1)}, len(rows.Target)), make([]float64, len(rows.Target)), 0.0
 	for i, f := range best {
@@ -176,8 +176,10 @@ func (t *training) classify(rows *recipe.Data, best []gp.Formula) *model.Classif
 				greatest[row], isRight[row] = logOdds, data.Target[row]
 			}
 		}
-		scored, _ := gp.Evaluate(data, f)
-		auc += scored.AUC / float64(len(best))
+		if rows != t.Data {
+			f, _ = gp.Evaluate(data, f)
+		}
+		auc += f.AUC / float64(len(best))
 	}
 	return &model.Classification{Accuracy: model.Score(stat.Mean(isRight, nil)), AUC: model.Score(auc)}
 }

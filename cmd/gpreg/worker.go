@@ -105,7 +105,7 @@ func (o *workerOptions) prepare(ctx context.Context, from io.Reader) (cluster.Ta
 	case order.Problem == nil:
 		return func(ctx context.Context, island cluster.Island) error { return o.fit(ctx, order.Tables, island) }, nil
 	case order.Problem.hasCode() && !o.allowsCode:
-		return nil, errors.New("the job has a C file or a command, and the worker runs those only with --allow-code")
+		return nil, errors.New("the job has a C file or a command, and gpreg worker runs those only with --allow-code")
 	}
 	problem, err := order.Problem.load(ctx, o.log, o.streams.err)
 	if err != nil {

@@ -97,6 +97,11 @@ func (p *Pool) Each(ctx context.Context, n int, do func(i int) error) error {
 	return nil
 }
 
+// All is Each for work that cannot fail and is not to be cut short.
+func (p *Pool) All(n int, do func(i int)) {
+	_ = p.Each(context.Background(), n, func(i int) error { do(i); return nil })
+}
+
 type loop struct {
 	pool    *Pool
 	ctx     context.Context

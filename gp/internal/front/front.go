@@ -64,7 +64,7 @@ func (r *Referee) Build(ctx context.Context, whole *problem.Problem, finalists [
 		inTime, cancel = context.WithDeadline(ctx, deadline)
 		defer cancel()
 	}
-	lead, source := r.Lead(finalists)
+	lead, source := r.Lead(inTime, finalists)
 	lead, standard := r.WithCurves(inTime, lead)
 	if len(finalists) > 0 {
 		finalists = append(slices.Clip(finalists), straightLine(r.scorer.Problem)...)
@@ -78,7 +78,7 @@ func (r *Referee) Build(ctx context.Context, whole *problem.Problem, finalists [
 	}
 	whole = whole.Narrowed(features)
 	p := whole
-	if p.Rows() > longTable {
+	if p.Rows() > LongTable {
 		p = p.Thinned(polish.SingleRows)
 	}
 	if p.Target.Deviation == 0 {
@@ -136,11 +136,10 @@ func (s *scorer) contest(ctx context.Context, whole *problem.Problem, finalists 
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return entrants[a].rank - entrants[b].rank })
 	s.Late, all = ctx.Done(), make([]Formula, len(entrants))
-	_ = s.pool.Each(context.Background(), len(order), func(k int) error { // It fails only when its context ends.
+	s.pool.All(len(order), func(k int) {
 		if e := entrants[order[k]]; e.rank == 0 || ctx.Err() == nil {
 			all[order[k]] = e.finish()
 		}
-		return nil
 	})
 	all = slices.DeleteFunc(all, func(f Formula) bool { return !s.isValid(f) || len(f.Tree) == 1 && f.Tree.IsConstant() })
 	for _, guess := range s.Guesses {
@@ -211,7 +210,9 @@ func (s *scorer) report(ctx context.Context, whole *problem.Problem, all []Formu
 		}
 	}
 	// An exact fit on all rows has no strays, and its rounding errors must not be taken for some.
-	if isSample && s.table != nil && !math.IsNaN(best.Length) && math.Pow(best.RMSE/whole.Observed.Deviation, 2) > s.exactShare {
+	if math.Pow(best.RMSE/whole.Observed.Deviation, 2) <= whole.ExactLoss() {
+		best.Noise.Strays = nil
+	} else if isSample && s.table != nil && !math.IsNaN(best.Length) {
 		best.Noise.Strays = s.straysOf(whole, *best)
 	}
 	return front

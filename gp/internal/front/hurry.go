@@ -34,7 +34,7 @@ func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
 		}
 		if f.Loss < clearGain*bar {
 			bar = f.Loss
-		} else if p.Rows() > longTable {
+		} else if p.Rows() > LongTable {
 			scored = polish.SingleRows
 		}
 		total += perFinalist + time.Duration(len(f.Form))*(polishing*time.Duration(polished)+scoring*time.Duration(scored))
@@ -47,7 +47,7 @@ func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
 	if !p.Truth.IsQuadratic() {
 		total *= 4
 	} else if p.InfersNoise {
-		total += inferring*time.Duration(min(p.Rows(), longTable)) + measuring*time.Duration(len(finalists)*min(p.Rows(), longTable))
+		total += inferring*time.Duration(min(p.Rows(), LongTable)) + measuring*time.Duration(len(finalists)*min(p.Rows(), LongTable))
 	}
 	if p.Rules.Kinds&rules.OfShape != 0 {
 		total += time.Duration(len(finalists)) * 8 * time.Millisecond

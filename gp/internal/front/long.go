@@ -10,9 +10,9 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// longTable is the most rows on which every finalist is scored. On more, the front is
+// LongTable is the most rows on which every finalist is scored. On more, the front is
 // chosen on a sample, and only its members are scored on all rows.
-const longTable = 2 * polish.SingleRows
+const LongTable = 2 * polish.SingleRows
 
 // confirm scores the front on the whole table, and chooses again if a member has no value on some row.
 func (s *scorer) confirm(ctx context.Context, whole *problem.Problem, all []Formula, mean Formula) (front []Formula, best int) {
@@ -70,7 +70,7 @@ func (s *scorer) straysOf(whole *problem.Problem, f Formula) []int {
 	isStray, expanded := s.table.Sieve(f.Noise.Model, s.forNoise(f)), f.Fitted
 	expanded.Tree = whole.Definitions.Expand(f.Tree)
 	strays := make([][]int, (whole.Rows()+chunkRows-1)/chunkRows)
-	_ = s.pool.Each(context.Background(), len(strays), func(chunk int) error { // It fails only when its context ends.
+	s.pool.All(len(strays), func(chunk int) {
 		first, last := chunk*chunkRows, min((chunk+1)*chunkRows, whole.Rows())
 		columns, groups := whole.Columns(), whole.Groups
 		for _, j := range whole.Held() {
@@ -84,7 +84,6 @@ func (s *scorer) straysOf(whole *problem.Problem, f Formula) []int {
 				strays[chunk] = append(strays[chunk], first+i)
 			}
 		}
-		return nil
 	})
 	return slices.Concat(strays...)
 }

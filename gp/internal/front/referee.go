@@ -62,16 +62,15 @@ func NewReferee(p *problem.Problem, arithmetic run.Math, pool *run.Pool) *Refere
 func (r *Referee) Level() Formula { return r.plain[0] }
 
 // Lead returns the formula with the shortest description, and the finalist that it came from or nil.
-func (r *Referee) Lead(finalists []archive.Finalist) (lead Formula, source *archive.Finalist) {
+// Once ctx has ended it judges no more finalists, except for the most promising one.
+func (r *Referee) Lead(ctx context.Context, finalists []archive.Finalist) (lead Formula, source *archive.Finalist) {
 	finalists = r.shortlist(finalists)
-	keys, all := make([]string, len(finalists)), make([]Formula, len(finalists))
-	_ = r.scorer.pool.Each(context.Background(), len(finalists), func(i int) error { // It fails only when its context ends.
+	keys, all, isJudged := make([]string, len(finalists)), make([]Formula, len(finalists)), make([]bool, len(finalists))
+	r.scorer.pool.All(len(finalists), func(i int) {
 		keys[i] = fmt.Sprint(finalists[i])
-		var isJudged bool
-		if all[i], isJudged = r.judged[keys[i]]; !isJudged {
-			all[i] = r.judgeFinalist(finalists[i])
+		if all[i], isJudged[i] = r.judged[keys[i]]; !isJudged[i] && (i == 0 || ctx.Err() == nil) {
+			all[i], isJudged[i] = r.judgeFinalist(finalists[i]), true
 		}
-		return nil
 	})
 	lead, r.judged = r.plain[0], map[string]Formula{}
 	for _, f := range r.plain {
@@ -80,6 +79,9 @@ func (r *Referee) Lead(finalists []archive.Finalist) (lead Formula, source *arch
 		}
 	}
 	for i, f := range all {
+		if !isJudged[i] {
+			continue
+		}
 		if r.judged[keys[i]] = f; f.Length < lead.Length {
 			lead, source = f, &finalists[i]
 		}
@@ -87,25 +89,23 @@ func (r *Referee) Lead(finalists []archive.Finalist) (lead Formula, source *arch
 	return lead, source
 }
 
-// shortlist returns the finalists that are worth judging.
+// shortlist returns the finalists that are worth judging, the most promising first. An engine's
+// own ranking can be trusted to leave some out only if the loss is much like least squares.
 func (r *Referee) shortlist(finalists []archive.Finalist) []archive.Finalist {
 	const promising, smallest = 3, 6
-	p := r.scorer.Problem
-	if p.Truth.IsRoughlyQuadratic() {
-		var arena form.Arena
-		lengths, order := make([]float64, len(finalists)), make([]int, len(finalists))
-		for i, f := range finalists {
-			order[i], lengths[i] = i, p.Length(p.Measure(arena.Unpack(f.Form)), f.Loss, p.Rows())
-		}
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(lengths[a], lengths[b]) })
-		finalists = loss.Gather(finalists, order)
-		if len(finalists) > promising {
-			rest := bySize(finalists[promising:])
-			// Under the wrong noise the promising ones may all have fitted it, while a plain one shows what it is.
-			if finalists = finalists[:promising]; r.scorer.table != nil && p.Rows() <= shortTable {
-				finalists = append(finalists, rest[:min(len(rest), smallest)]...)
-			}
-		}
+	var arena form.Arena
+	p, lengths, order := r.scorer.Problem, make([]float64, len(finalists)), make([]int, len(finalists))
+	for i, f := range finalists {
+		order[i], lengths[i] = i, p.Length(p.Measure(arena.Unpack(f.Form)), f.Loss, p.Rows())
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(lengths[a], lengths[b]) })
+	if finalists = loss.Gather(finalists, order); len(finalists) <= promising || !p.Truth.IsRoughlyQuadratic() {
+		return finalists
+	}
+	rest := bySize(finalists[promising:])
+	// Under the wrong noise the promising ones may all have fitted it, while a plain one shows what it is.
+	if finalists = finalists[:promising]; r.scorer.table != nil && p.Rows() <= shortTable {
+		finalists = append(finalists, rest[:min(len(rest), smallest)]...)
 	}
 	return finalists
 }

@@ -29,14 +29,13 @@ type columns struct {
 // describeColumns returns columns that hold every feature.
 func describeColumns(p *problem.Problem) columns {
 	var c columns
-	var all []int
-	for j, feature := range p.Features {
+	for _, feature := range p.Features {
 		scale := feature.Scale
 		v := variable{low: scale.Apply(feature.Min), high: scale.Apply(feature.Max), deviation: feature.Deviation * scale.Factor}
 		v.rms, v.nonZero = math.Hypot(scale.Apply(feature.Mean), v.deviation), v.low > 0 || scale.Shift == 0 && !feature.HasZero
-		c.variables, c.signs, all = append(c.variables, v), append(c.signs, form.SignOf(v.low)), append(all, j)
+		c.variables, c.signs = append(c.variables, v), append(c.signs, form.SignOf(v.low))
 	}
-	c.hold(all)
+	c.hold(p.All())
 	return c
 }
 

@@ -41,7 +41,7 @@ func (is *island) releaseKin(scale rules.Monomial, groups []rules.Monomial, vari
 func (s *Search) fitKin(ctx context.Context, w *worker, t *task, order int) error {
 	const rows, copies = 512, 3
 	w.pool = append(w.pool[:0], w.view.columns.varying...)
-	w.rows.draw(s.problem, &w.view.columns, &w.dice, s.someGroup(&w.dice), rows)
+	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.dice, s.someGroup(&w.dice), rows))
 	scale, groups, variables := w.drawGroups()
 	if scale == nil || len(groups) > mostGroups {
 		return nil

@@ -25,13 +25,16 @@ type sample struct {
 
 func (s *sample) len() int { return s.rows.Len() }
 
-// draw fills the sample with distinct rows in random order, from some groups or else from all, and keeps its memory.
-func (s *sample) draw(p *problem.Problem, c *columns, d *dice, groups [][]int, wanted int) {
+// drawRows returns distinct rows in random order, from each of some groups or else from all.
+func drawRows(p *problem.Problem, d *dice, groups [][]int, wanted int) [][]int {
 	if groups == nil {
-		s.take(p, c, problem.Draw(p.Rows(), wanted, d.below))
-		return
+		return [][]int{problem.Draw(p.Rows(), wanted, d.below)}
 	}
-	picks := grouped.Draw(groups, wanted, d.below)
+	return grouped.Draw(groups, wanted, d.below)
+}
+
+// fill gives the sample some rows of each group, and keeps its memory.
+func (s *sample) fill(p *problem.Problem, c *columns, picks [][]int) {
 	s.take(p, c, picks[0])
 	for _, rows := range picks[1:] {
 		var other sample

@@ -53,6 +53,8 @@ type Search struct {
 	groups       [][]int      // the rows of each, if there are groups
 	promising    func() []int // set when the search is frozen; see screen
 
+	homePicks, precisePicks [][]int // rows, by group
+
 	state
 	agenda      *agenda
 	workers     *run.Spares[worker]
@@ -96,6 +98,7 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 	if s.probes, s.surroundings = drawProbes(p, &s.columns), scaledSurroundings(p); p.Groups != nil {
 		s.groups = grouped.Split(p.Groups)
 	}
+	s.drawSharedRows()
 	return s, s.loadSharedRows()
 }
 

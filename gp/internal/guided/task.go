@@ -66,7 +66,7 @@ const (
 func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) error {
 	s.choosePool(w, t)
 	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/80)
-	w.rows.draw(s.problem, &w.view.columns, &w.dice, s.someGroup(&w.dice), s.scoutRows(&w.dice))
+	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.dice, s.someGroup(&w.dice), s.scoutRows(&w.dice)))
 	reduced := s.reduce(w, t)
 	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(s.reseedChance()) || s.IsExact() && w.chance(0.4))
 	if reduced {

@@ -28,12 +28,19 @@ const screenedFeatures = 64
 
 func (s *Search) isWide() bool { return len(s.problem.Features) > problem.WideTable }
 
-// loadRows draws the same rows for every view.
+// drawSharedRows picks the rows that every view has.
+func (s *Search) drawSharedRows() {
+	p, d := s.problem, dice{run.NewStream(s.rowSeed, -1, 0)}
+	s.homePicks, s.precisePicks = drawRows(p, &d, s.groups, homeRows), drawRows(p, &d, s.groups, preciseRows)
+	if s.groups == nil {
+		s.homePicks[0], s.precisePicks[0] = p.Cover(s.homePicks[0], p.All()), p.Cover(s.precisePicks[0], p.All())
+	}
+}
+
 func (s *Search) loadRows(v *view) error {
-	d := dice{run.NewStream(s.rowSeed, -1, 0)}
 	v.home.isHome, v.precise.isHome = true, true
-	v.home.draw(s.problem, &v.columns, &d, s.groups, homeRows)
-	v.precise.draw(s.problem, &v.columns, &d, s.groups, preciseRows)
+	v.home.fill(s.problem, &v.columns, s.homePicks)
+	v.precise.fill(s.problem, &v.columns, s.precisePicks)
 	if err := v.precise.load(rpn.NewEvaluator(run.Double, s.backend.Pool), true); err != nil {
 		return err
 	}
@@ -52,8 +59,7 @@ func (s *Search) narrow(w *worker, t *task) error {
 // screen returns the features that correlate most with the residual of the best form. Done in each generation, this is
 // Fan and Lv's iterative sure independence screening.
 func (s *Search) screen() []int {
-	p, d := s.problem, dice{run.NewStream(s.rowSeed, -1, 0)}
-	rows := problem.Draw(p.Rows(), homeRows, d.below)
+	p, rows := s.problem, slices.Concat(s.homePicks...)
 	residuals, weights := loss.Gather(p.Target.Values, rows), loss.Gather(p.Weights, rows)
 	if best, _ := s.shortest(); best != nil {
 		var arena form.Arena

@@ -30,15 +30,16 @@ func (m Measure) Level() float64 {
 	if m.Kind == Own && !m.IsCentred() {
 		low, high = bracket(lossAt, low, high)
 	}
-	return goldenSection(lossAt, low, high)
+	return goldenSection(lossAt, low, high, 1e-13*float64(len(m.Target))) // which is far below what chance would change
 }
 
-// goldenSection returns the minimum within a range, to about 1e-12 of its width.
-func goldenSection(lossAt func(float64) float64, low, high float64) float64 {
+// goldenSection returns the minimum within a range, to about 1e-12 of its width, or else to where the loss is level within
+// a relative tolerance.
+func goldenSection(lossAt func(float64) float64, low, high, tolerance float64) float64 {
 	const steps, golden = 56, 2 - math.Phi
 	left, right := low+golden*(high-low), high-golden*(high-low)
 	atLeft, atRight := lossAt(left), lossAt(right)
-	for range steps {
+	for step := 0; step < steps && !(math.Abs(atLeft-atRight) < tolerance*math.Abs(atLeft)); step++ {
 		// A loss with no value, as of a logarithm, usually has one higher up.
 		if atLeft < atRight {
 			high, right, atRight = right, left, atLeft

@@ -54,7 +54,21 @@ func (m Measure) Check() error {
 	return nil
 }
 
+// onFewRows returns the loss on enough targets to show its shape, the least and the greatest among them.
+func (m Measure) onFewRows() Measure {
+	const mostRows = 512
+	if len(m.Target) <= mostRows {
+		return m
+	}
+	rows := []int{floats.MinIdx(m.Target), floats.MaxIdx(m.Target)}
+	for row := 0; row < len(m.Target); row += len(m.Target)/mostRows + 1 {
+		rows = append(rows, row)
+	}
+	return m.Pick(rows)
+}
+
 func (m Measure) fallsForEver(direction float64) bool {
+	m = m.onFewRows()
 	far := func(times float64) float64 { return m.Mean(m.shifted(m.Target, direction*times*m.spread())) }
 	return far(1e60) < far(1e30)-1 && far(1e30) < far(1e15)-1
 }

@@ -133,14 +133,7 @@ func (m Measure) ownStep(predictions []float64) float64 {
 
 // IsCentred reports whether a user's loss is least where the prediction is the target.
 func (m Measure) IsCentred() bool {
-	const mostRows = 512
-	if len(m.Target) > mostRows {
-		few := []float64{slices.Min(m.Target), slices.Max(m.Target)}
-		for stretch := range slices.Chunk(m.Target, 2*len(m.Target)/mostRows+1) {
-			few = append(few, stretch[0])
-		}
-		m.Target = few
-	}
+	m = m.onFewRows()
 	here, below, above := m.own(m.Target), m.own(m.shifted(m.Target, -m.spread())), m.own(m.shifted(m.Target, m.spread()))
 	for i, value := range here {
 		if below[i] < value || above[i] < value {

@@ -64,10 +64,7 @@ func New(fitted *problem.Problem, arithmetic run.Math, pool *run.Pool) *Polisher
 		isShifted:   slices.ContainsFunc(fitted.Features, func(c problem.Column) bool { return c.Scale.Shift != 0 }),
 		needsDouble: arithmetic == run.Double || fitted.IsExtreme() || fitted.Rows() <= 256,
 	}
-	p.signs, p.slots = make([]form.Sign, len(p.Features)), (&batch.Rows{Variables: p.Columns()}).Slots()
-	for j := range p.signs {
-		p.signs[j] = form.SignOf(p.Features[j].Min)
-	}
+	p.signs, p.slots = p.Signs(), (&batch.Rows{Variables: p.Columns()}).Slots()
 	if !p.Truth.IsQuadratic() && !p.Truth.IsRobust() {
 		p.roundingLoss = 0 // Counts and classes are whole numbers, and were not rounded to be so.
 	}
@@ -102,7 +99,7 @@ func (p *Polisher) isLate() bool {
 func (p *Polisher) draw(count int) [][]int {
 	below := rand.New(rand.NewPCG(2, 2)).IntN
 	if p.Groups == nil {
-		return [][]int{problem.Draw(p.Rows(), count, below)}
+		return [][]int{p.Cover(problem.Draw(p.Rows(), count, below), p.Held())}
 	}
 	return grouped.Draw(grouped.Split(p.Groups), count, below)
 }

@@ -14,6 +14,15 @@ func (p *Problem) Prepare(a *form.Arena) {
 	a.Definitions, a.KeepsGroups = p.Definitions, p.Rules.IsStrict()
 }
 
+// Signs returns what is known of the sign of each feature, in the user's units.
+func (p *Problem) Signs() []form.Sign {
+	signs := make([]form.Sign, len(p.Features))
+	for j := range signs {
+		signs[j] = form.SignOf(p.Features[j].Min)
+	}
+	return signs
+}
+
 // Measure is form.Measure with any template's own nodes.
 func (p *Problem) Measure(s form.Sum) form.Measures {
 	m := form.Measure(s, p.Ops)

@@ -24,6 +24,15 @@ func (p *Problem) Narrowed(features []int) *Problem {
 	return &narrowed
 }
 
+// All lists every feature.
+func (p *Problem) All() []int {
+	features := make([]int, len(p.Features))
+	for j := range features {
+		features[j] = j
+	}
+	return features
+}
+
 // Held lists the features that have values.
 func (p *Problem) Held() (features []int) {
 	for j := range p.Features {

@@ -25,6 +25,23 @@ func Draw(n, wanted int, below func(int) int) []int {
 	return picks
 }
 
+// Cover adds to some rows the ends of each feature that is constant on them, as a rare level is. A fit on
+// those rows could otherwise drop such a feature at no cost.
+func (p *Problem) Cover(rows []int, features []int) []int {
+	drawn, values := slices.Clip(rows), make([]float64, len(rows))
+	for _, j := range features {
+		c := &p.Features[j]
+		if p.Gather(values, j, drawn); !slices.ContainsFunc(values, func(x float64) bool { return x != values[0] }) {
+			for end, value := range []float64{c.Min, c.Max} {
+				if value != values[0] && !slices.Contains(rows[len(drawn):], c.edgeRows[end]) {
+					rows = append(rows, c.edgeRows[end])
+				}
+			}
+		}
+	}
+	return rows
+}
+
 // Thinned returns the problem on about so many of its rows, with its scales, the ends of its ranges and some of every group.
 func (p *Problem) Thinned(rows int) *Problem {
 	const leastOfGroup = 32

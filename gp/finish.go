@@ -1,0 +1,121 @@
+package gp
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gpreg/gpreg/gp/internal/archive"
+	"github.com/gpreg/gpreg/gp/internal/front"
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/gp/internal/rules"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// interruptTime is about how long an interrupted search may take over its front. It leaves
+// most of a second for the checks, the files and the report, and for cores that are shared.
+const interruptTime = 250 * time.Millisecond
+
+// lateness is how far past the time limit the front may be polished, since the time kept back for it is only an estimate.
+const lateness = 200 * time.Millisecond
+
+// finish is the work that turns a stopped job's searches into results, within the time that is left.
+type finish struct {
+	*job
+	stopped     Stop
+	interrupted func() time.Time // when it was first asked
+}
+
+func (j *job) results(ctx context.Context, stopped Stop) []*Result {
+	f, results := &finish{j, stopped, sync.OnceValue(time.Now)}, make([]*Result, len(j.members))
+	if stopped == run.Interrupt {
+		f.interrupted()
+	}
+	for _, m := range j.members {
+		m.Pause()
+	}
+	j.pool.All(len(results), func(i int) { results[i] = f.result(ctx, i) })
+	return results
+}
+
+func (f *finish) result(ctx context.Context, i int) *Result {
+	m, status := f.members[i], f.statusOf(i)
+	result := &Result{
+		Settings: f.Options, DataHash: m.hash, Trace: f.recorder.Traced(),
+		Generations: status.Generations, Evaluations: status.Evaluations, Stopped: f.stopped,
+	}
+	result.Settings.Journal, result.Settings.OnProgress, result.Settings.OnInterim = Journal{}, nil, nil
+	if len(f.members) > 1 && status.Solved {
+		result.Stopped = run.Solved
+	} else if len(f.members) > 1 && f.hasEnded(m) {
+		result.Stopped = run.Stagnation
+	}
+	p, finalists := m.weighed(), m.Finalists()
+	if p.Rules.Kinds&rules.OfRange != 0 {
+		finalists = slices.Concat(finalists, m.Nearest()) // which may yet be squeezed into the range
+	}
+	if f.stopped == run.Time { // No more than half of the time has been kept back for them.
+		finalists = front.Hurry(p, finalists, f.share(f.Limits.Time/2))
+	}
+	found, isHurried := f.front(ctx, i, p, finalists)
+	if isHurried {
+		result.Stopped = run.Interrupt
+	}
+	result.setFront(p, found)
+	result.explain(p, m.names, found, m.Refusals(), f.backend.Unused)
+	for _, message := range f.backend.LostCards() {
+		result.Warnings = append(result.Warnings, Warning{"card_failed", message})
+	}
+	return result
+}
+
+// statusOf returns a member's. A cluster counts only for them all, so they get equal shares.
+func (j *job) statusOf(member int) run.Status {
+	if _, isRemote := j.search.(*run.Remote); !isRemote {
+		return j.members[member].Status()
+	}
+	status := j.search.Status()
+	status.Evaluations = (status.Evaluations + int64(member)) / int64(len(j.members))
+	return status
+}
+
+// share returns how much work, as one thread's time, each member can have done within a time.
+func (f *finish) share(limit time.Duration) time.Duration {
+	return limit * time.Duration(f.backend.Threads) / time.Duration(len(f.members))
+}
+
+// front hurries after an interrupt, even one that comes while a finished search is being polished.
+func (f *finish) front(ctx context.Context, i int, p *problem.Problem, finalists []archive.Finalist) (_ *front.Front, isHurried bool) {
+	referee, few := f.members[i].referee, front.Hurry(p, finalists, f.share(interruptTime))
+	if isHurried = len(few) < len(finalists); f.stopped != run.Interrupt {
+		patient := ctx
+		if !isHurried { // Starting again with a few would take as long.
+			patient = context.WithoutCancel(ctx)
+		}
+		if found := referee.Build(patient, p, finalists, f.deadline(i, f.end())); found != nil {
+			return found, false
+		}
+	}
+	return referee.Build(context.WithoutCancel(ctx), p, few, f.deadline(i, f.interrupted().Add(interruptTime))), isHurried
+}
+
+// end is when the results are due under the time limit, or zero if there is none. A resumed search may have used up
+// its time before, and must still give its whole front.
+func (f *finish) end() time.Time {
+	if f.Limits.Time == 0 {
+		return time.Time{}
+	}
+	return f.began.Add(max(f.Limits.Time-f.began.Sub(f.Start), f.Limits.Time/2) + lateness - f.Reserve)
+}
+
+// deadline returns when member i must stop polishing, if it and those that wait for a thread are to be done by an end.
+func (f *finish) deadline(i int, end time.Time) time.Time {
+	const scoring = 900 * time.Nanosecond // of the front, for each row
+	if end.IsZero() {
+		return end
+	}
+	turns := (len(f.members)-i-1)/f.backend.Threads + 1
+	rows := min(f.members[i].whole.Rows(), front.LongTable) // On more, front.Duration allows for it.
+	return time.Now().Add(time.Until(end)/time.Duration(turns) - scoring*time.Duration(rows))
+}
