@@ -68,7 +68,7 @@ func statisticsOf(label string) (figures statistics) {
 		figures, start = figures|summaryWords[string(letters[start:])], len(letters)
 	}
 	for _, letter := range label {
-		if unicode.IsLetter(letter) || unicode.IsDigit(letter) || unicode.IsMark(letter) || letter == '%' {
+		if isInWord(letter) {
 			letters = utf8.AppendRune(letters, unicode.ToLower(letter))
 		} else {
 			endWord()
@@ -84,6 +84,29 @@ func statisticsOf(label string) (figures statistics) {
 	}
 	endWord()
 	return figures
+}
+
+func isInWord(letter rune) bool {
+	return unicode.IsLetter(letter) || unicode.IsDigit(letter) || unicode.IsMark(letter) || letter == '%'
+}
+
+// family is what labels such as "North total" and "South total", or "MW-1" and "MW-2", have in common.
+type family struct {
+	figures statistics
+	words   string // with a star for each run of those that name no figure
+}
+
+func (l labelled) family() family {
+	words := strings.FieldsFunc(strings.ToLower(l.label), func(letter rune) bool { return !isInWord(letter) })
+	for i, word := range words {
+		switch summaryWords[word] {
+		case 0:
+			words[i] = "*"
+		case unchecked:
+			words[i] = "?" // so that Q1 is like Q2
+		}
+	}
+	return family{l.figures, strings.Join(slices.Compact(words), " ")}
 }
 
 // labelled is a row of a block that may be a summary.

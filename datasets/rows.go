@@ -93,7 +93,7 @@ func (r *Reader) blocks(ctx context.Context, requests []Request, linesUp bool) i
 
 // newSieve adds its witnesses to the requests.
 func (r *Reader) newSieve(requests []Request, linesUp bool) ([]Request, *sieve) {
-	s := &sieve{categories: map[string]bool{}}
+	s := &sieve{categories: map[string]bool{}, support: map[family]int{}}
 	// With no label in sight, a batch takes no row for a summary by its numbers alone, and is spared reading them.
 	hasLabels := slices.ContainsFunc(r.labelColumns, func(column int) bool { return r.spellings[column].hasWords })
 	if r.options.Footer != nil || linesUp && !hasLabels {

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -31,6 +32,9 @@ func (g group) plus(other group) group {
 type sieve struct {
 	witnesses  []int           // among a block's columns
 	categories map[string]bool // the labels that rows of data have
+	// support is how many more labels of a family were borne out than not. Among many wells named MW-1, MW-2 and so on,
+	// some are near the mean by chance.
+	support map[family]int
 	ledger
 }
 
@@ -45,17 +49,31 @@ func (s *sieve) sift(b *block) (summaries []int, doubted *labelled) {
 	candidates, closing := b.candidates()
 	for before := s.ledger; ; s.ledger = before {
 		s.groups = slices.Clone(s.groups)
-		var found []labelled
-		found, doubted = s.walk(b, candidates, closing)
+		known := len(s.categories)
+		found, unmatched := s.walk(b, candidates, closing)
+		doubted = cmp.Or(doubted, unmatched)
+		agreed := map[family]int{}
+		for _, l := range found {
+			agreed[l.family()]++
+		}
+		for _, l := range found {
+			if family := l.family(); l.figures != 0 && s.support[family]+agreed[family] < 0 {
+				s.categories[l.label] = true
+			}
+		}
 		// A later row may have shown that a label is a category, and then the sums change.
-		if !slices.ContainsFunc(found, func(l labelled) bool { return l.figures != 0 && s.categories[l.label] }) {
+		if found == nil || len(s.categories) == known {
 			for _, l := range found {
 				summaries = append(summaries, l.row)
+				s.support[l.family()]++
 			}
 			return summaries, doubted
 		}
 	}
 }
+
+// isData reports whether a label, or most of those like it, has been seen on a row of data.
+func (s *sieve) isData(l labelled) bool { return s.categories[l.label] || s.support[l.family()] < 0 }
 
 // candidates returns the labelled rows, and from the index closing on, all the last rows of the table.
 func (b *block) candidates() (all []labelled, closing int) {
@@ -89,12 +107,16 @@ func (s *sieve) walk(b *block, candidates []labelled, closing int) (found []labe
 			continue
 		}
 		isLast := i >= closing && i+1 == len(candidates)
-		hasNeighbour := i+1 < len(candidates) && candidates[i+1].row == l.row+1 && candidates[i+1].label != ""
+		hasNeighbour := i+1 < len(candidates) && candidates[i+1].row == l.row+1 && candidates[i+1].label != "" && !s.isData(candidates[i+1])
 		if s.isSummary(s.numbers(b, l.row), l, hasNeighbour || s.afterSummary, isLast) {
 			found, entered, s.afterSummary = append(found, l), l.row+1, true
-		} else if s.categories[l.label] = true; isLast && l.label != "" && l.figures&(sum|mean) != 0 {
+			continue
+		}
+		if isLast && l.label != "" && l.figures&(sum|mean) != 0 && !s.isData(l) {
 			doubted = &l
 		}
+		s.categories[l.label] = true
+		s.support[l.family()]--
 	}
 	s.enter(b, entered, b.lines.rows)
 	return found, doubted
@@ -129,7 +151,7 @@ func (s *sieve) numbers(b *block, row int) []float64 {
 
 // isSummary tries the rows since the last summary, and then ever more of the earlier ones.
 func (s *sieve) isSummary(numbers []float64, l labelled, hasCompany, isLast bool) bool {
-	if l.figures&certain != 0 || l.figures&unchecked != 0 && s.afterSummary {
+	if l.figures&certain != 0 || l.figures&unchecked != 0 && s.afterSummary && !s.isData(l) {
 		return true
 	}
 	vouched := l.figures
@@ -186,7 +208,7 @@ func (s *sieve) closes(b *block, last []labelled) bool {
 	for _, l := range last {
 		numbers := s.numbers(b, l.row)
 		figure, rowChance := whole.explain(numbers)
-		if figure == 0 && (l.label == "" || s.categories[l.label] || l.row == last[0].row && !s.afterSummary) {
+		if figure == 0 && (l.label == "" || s.isData(l) || l.row == last[0].row && !s.afterSummary) {
 			return false
 		}
 		if figure &= sum | mean | deviation; figure&^figures != 0 {

@@ -71,7 +71,9 @@ func TestDataThatLooksLikeASummaryStays(t *testing.T) {
 		upperPlots + "Total,20,5\n" + lowerPlots,
 		upperPlots + "Total iron,20,5\n" + lowerPlots + "Mean,20,5\nMean,21,4\n",
 		"a,0,0\nb,0,1\n" + strings.Repeat("c,0,0\n", 30) + "d,1,0\nsigma,0,0\n",
-		"Esso,1,2\nShell,2,4\nTotal,3,6\nEsso,4,8\nShell,5,10\nTotal,6,12\n",
+		"Esso,1,2\nShell,2,4\nTotal,3,6\nEsso,4,8\nTotal,6,12\nShell,5,10\n",
+		"MW-1,12,3.5\nMW-2,30,8\nMW-3,21,5.75\nMW-4,9,2\nMW-5,44,12.5\nMW-6,16,4.5\nMW-7,22,6\nMW-8,7,1\n",
+		upperPlots + "4 Oak Ave,9,2\ne,44,12.5\n17 Elm Ave,16,4.5\n9 Bay Ave,22,6\n",
 		"a,1,2\n,2,4\n,3,6\n,6,12\nb,7,14\n,8,16\n",
 	} {
 		table, layout, err := readAll(t, plotsHeader+rows, Options{})
@@ -80,6 +82,9 @@ func TestDataThatLooksLikeASummaryStays(t *testing.T) {
 		}
 	}
 	wantOutcome(t, plots+"Total,25,7\n", Options{}, `...4.5 7] | unmatched_total: line 8 is labelled "Total", but is read as data...`)
+	wantOutcome(t, "p,v\nQ3 2023,4\nQ4 2023,7\nTotal 2023,11\nQ1 2024,5\nQ2 2024,1\n", Options{},
+		"p['Q3 2023' 'Q4 2023' 'Q1 2024' 'Q2 2024'] v[4 7 5 1]")
+	wantOutcome(t, "p,v\na,1\nb,2\nTotal,3\na,4\nb,5\nTotal,6\n", Options{}, "...v[1 2 3 4 5 6] | unmatched_total: line 7...")
 	wantOutcome(t, plots+"SD,25,7\nTotal,157,43\n", Options{}, "...4.5 7]")
 	wantOutcome(t, plotsHeader+upperPlots+"Subtotal,63,17\nd,1,1\n", Options{Footer: new(0)}, "...5.5 17 1]")
 }
