@@ -63,7 +63,7 @@ func (c *cells) readNumber(cell string, line int) (float64, bool) {
 	switch other, isOther := readNumber(cell, decimalMarks[1-way]); {
 	case isLikely && isOther && !c.reader.isSentinel(cell, value):
 		keepFirst(&c.guessed[way], cell, line)
-		if !isSure && (hasComma || c.reader.shape.separator == ';' || c.looksGrouped(cell, value)) {
+		if !isSure && (hasComma || c.reader.shape.separator == ';' || c.wholes.looksGrouped(cell, value)) {
 			keepFirst(&c.doubted, cell, line)
 		}
 	case isLikely && !isOther:
@@ -90,10 +90,21 @@ func (r *Reader) likelyMark(hasComma bool) (way int, isSure bool) {
 	}
 }
 
-// looksGrouped reports whether a cell such as 1.342 would be odd as a decimal among the column's whole numbers,
-// by being far smaller or by ending in a zero that they do without.
-func (c *cells) looksGrouped(cell string, value float64) bool {
-	return c.largestWhole > 0 && (10*math.Abs(value) <= c.largestWhole || strings.HasSuffix(cell, "0"))
+// wholes is the range of a column's whole numbers above 0.
+type wholes struct{ least, most float64 }
+
+func (w *wholes) add(x float64) {
+	if x > 0 {
+		w.least, w.most = min(cmp.Or(w.least, x), x), max(w.most, x)
+	}
+}
+
+// looksGrouped reports whether a cell such as 1.342 would be odd as a decimal among the whole numbers, by ending in a
+// zero that they do without, by lying well below them all, or by being further from the largest than 1342 would be.
+func (w wholes) looksGrouped(cell string, value float64) bool {
+	size := math.Abs(value)
+	isFarBelow := 10*size <= w.most && size < w.least || w.most/size > 1000*size/w.most
+	return w.most > 0 && (isFarBelow || strings.HasSuffix(cell, "0"))
 }
 
 func (c *cells) readDate(cell string, line int) (float64, bool) {

@@ -27,6 +27,8 @@ func TestPointsThatMayPartThousands(t *testing.T) {
 		"n\tv\n640\t0.5\n2.048\t2\n":   "n[640 2.048] v[0.5 2]",
 		"n\tv\n1.125\t1\n2.500\t2\n":   "n[1.125 2.5] v[1 2]",
 		"n\tv\n1\t1\n1.125\t2\n2\t3\n": "n[1 1.125 2] v[1 2 3]",
+		"n v\n1 1\n1.414 2\n20 3\n":    "n[1 1.414 20] v[1 2 3]",
+		"n v\n1 1\n1.414 2\n900 3\n":   `f: line 3, column 1 ("n"): "1.414" is ambiguous...`,
 		"n\tv\n6400\t1\n2.048\t2\n":    "n[6400 2.048] v[1 2]",
 		"n,v\n640,1\n2.048,2\n":        "n[640 2.048] v[1 2]",
 	} {

@@ -16,8 +16,8 @@ type spelling struct {
 	dates    string // the order, or empty if each cell must show its own
 	hasWords bool   // if only a few
 	unit     string // that follows each number
-	// largestWhole is among the whole numbers of a column that may part thousands with points, and is otherwise 0.
-	largestWhole float64
+	// wholes is of a column that may part thousands with points, and is otherwise empty.
+	wholes wholes
 }
 
 // evidence counts the ways in which a column's cells can be read.
@@ -27,8 +27,8 @@ type evidence struct {
 	firstWords              [3]string // that differ
 	quantities              *quantities
 
-	largestWhole float64
-	isUngrouped  bool // whether some number shows that points do not part thousands here
+	wholes      wholes
+	isUngrouped bool // whether some number shows that points do not part thousands here
 
 	fractions, moments, clocks int // of typed cells
 	hasElapsed                 bool
@@ -45,7 +45,7 @@ func (e *evidence) addTyped(value unpack.Value) {
 	switch value.Type {
 	case unpack.Number:
 		e.numbers++
-		e.largestWhole = max(e.largestWhole, value.Number)
+		e.wholes.add(value.Number)
 		if value.Number != math.Floor(value.Number) {
 			e.fractions, e.isUngrouped = e.fractions+1, true
 		}
@@ -62,7 +62,8 @@ func (e *evidence) add(cell string) {
 	if strings.ContainsAny(cell, ".,") {
 		_, hasComma = readNumber(cell, ',')
 	} else if isPointed {
-		e.largestWhole, e.isUngrouped = max(e.largestWhole, value), e.isUngrouped || value >= 1000
+		e.wholes.add(value)
+		e.isUngrouped = e.isUngrouped || value >= 1000
 	}
 	switch {
 	case isPointed && hasComma:
@@ -181,7 +182,7 @@ func (r *Reader) spellingOf(e *evidence) spelling {
 	case e.commas > e.points:
 		s.mark = ','
 	case !e.isUngrouped:
-		s.largestWhole = e.largestWhole
+		s.wholes = e.wholes
 	}
 
 	switch {
