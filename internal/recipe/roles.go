@@ -85,7 +85,7 @@ func (s *Survey) guessTarget() {
 		switch isLast := i == len(candidates)-1; {
 		case s.isErrorBar(f):
 			passed = append(passed, fmt.Sprintf("the error bars in %.60q", f.Name))
-		case i+2 < len(candidates) && bareSpread.MatchString(f.Variable) && Describe(f.Values, nil).Min >= 0:
+		case i+2 < len(candidates) && isBareSpread(f):
 			f.isSpread, passed = true, append(passed, fmt.Sprintf("the error bars in %.60q", f.Name))
 		case !isLast && isLabel(f):
 			passed = append(passed, fmt.Sprintf("%.60q, which labels the rows", f.Name))
@@ -108,6 +108,11 @@ var (
 	labelName  = regexp.MustCompile(`(?i)^(?:run|rep|repeat|replicate|trial|batch|fold|seed|block|plate|subject|participant|patient|experiment|specimen|sample)` +
 		`(?:_?(?:no|nr|num|number))?$`)
 )
+
+// isBareSpread reports whether a column is named as error bars are, though not for what. Se is selenium.
+func isBareSpread(f *Field) bool {
+	return bareSpread.MatchString(f.Variable) && f.Name != "Se" && Describe(f.Values, nil).Min >= 0
+}
 
 // isLabel reports whether a column is named as a year or a run is, and holds what such a column does.
 func isLabel(f *Field) bool {

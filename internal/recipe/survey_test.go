@@ -80,6 +80,7 @@ func TestRoles(t *testing.T) {
 		{"x,xerr,mag,e_mag 1,3,2,0.1 2,4,4,0.2", Choice{}, "mag[2 4] from x[1 2];"},
 		{"x,y,y_err 1,2,0.1 2,4,0.2", Choice{Targets: []string{"y_err"}}, "y_err[0.1 0.2] from x[1 2] y[2 4];"},
 		{"x,mean,SD 1,2,0.1 2,4,0.2", Choice{}, `mean[2 4] from x[1 2];...the error bars in "SD"`},
+		{"Fe,S,Se 1,2,0.1 2,4,0.2", Choice{}, "Se[0.1 0.2] from"},
 		{"x,sd,y 1,2,3 2,4,7", Choice{}, "y[3 7] from x[1 2] sd[2 4];"},
 		{"n,se 1,2 2,4", Choice{}, "se[2 4] from"},
 		{"rain,crop,Jahr 1,2,1999 2,5,2004", Choice{}, `crop[2 5] from rain[1 2] Jahr[1999 2004];..."Jahr", which labels the rows`},
