@@ -74,9 +74,12 @@ func (t *shape) footerOf(tail []record) int {
 	for end > 0 && (!t.conforms(tail[end-1]) || t.isComment(tail[end-1])) {
 		end--
 	}
+	// A few rows of formulas with no values, below rows that have them, are sums that a program wrote.
+	isFew := len(tail)-end <= min(closingRows, end/2)
 	followsGap := false
 	for i := end; i < len(tail); i++ {
-		if followsGap = followsGap || tail[i].isEmpty(); !t.isFiller(tail[i]) && !isTotal(i) && !t.isNote(tail[i], followsGap) {
+		isSummary := isTotal(i) || isFew && tail[i].isUncomputed()
+		if followsGap = followsGap || tail[i].isEmpty(); !t.isFiller(tail[i]) && !isSummary && !t.isNote(tail[i], followsGap) {
 			end = i + 1
 		}
 	}

@@ -133,8 +133,8 @@ func (r *Reader) labelOf(cells []string) (label string, figures statistics) {
 	tried := 0
 	for _, column := range r.labelColumns {
 		cell := cells[column]
-		// Most numbers are passed over at a glance, unlike "Total 2024" and "2024 total".
-		if cell == "" || r.shape.isValued[column] && cell[0] <= '9' && cell[len(cell)-1] <= '9' {
+		// Most numbers are passed over at a glance, unlike "Total 2024", "2024 total" and the quartile "25%".
+		if cell == "" || r.shape.isValued[column] && cell[0] <= '9' && cell[len(cell)-1] <= '9' && (len(cell) != 3 || cell[2] != '%') {
 			continue
 		}
 		if figures = statisticsOf(cell); figures != 0 {

@@ -37,6 +37,16 @@ type record struct {
 
 func (r record) isTyped() bool { return r.values != nil }
 
+// isUncomputed reports whether every cell in use is a formula whose value was never saved.
+func (r record) isUncomputed() bool {
+	for column, cell := range r.cells {
+		if cell != "" && r.valueAt(column).Type != unpack.Unsaved {
+			return false
+		}
+	}
+	return r.used() > 0
+}
+
 // valueAt takes any cell of a text file as Text.
 func (r *record) valueAt(column int) unpack.Value {
 	if r.values == nil {

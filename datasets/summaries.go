@@ -42,6 +42,7 @@ type sieve struct {
 type ledger struct {
 	groups       []group // parted by summaries
 	afterSummary bool
+	amidFigures  bool // the last summary is no mere total, so a quartile or a range may follow
 }
 
 // sift returns the rows of a block that are summaries, and any last row that is labelled as a total but is none.
@@ -109,7 +110,8 @@ func (s *sieve) walk(b *block, candidates []labelled, closing int) (found []labe
 		isLast := i >= closing && i+1 == len(candidates)
 		hasNeighbour := i+1 < len(candidates) && candidates[i+1].row == l.row+1 && candidates[i+1].label != "" && !s.isData(candidates[i+1])
 		if s.isSummary(s.numbers(b, l.row), l, hasNeighbour || s.afterSummary, isLast) {
-			found, entered, s.afterSummary = append(found, l), l.row+1, true
+			found, entered = append(found, l), l.row+1
+			s.afterSummary, s.amidFigures = true, l.figures&sum == 0
 			continue
 		}
 		if isLast && l.label != "" && l.figures&(sum|mean) != 0 && !s.isData(l) {
@@ -151,7 +153,7 @@ func (s *sieve) numbers(b *block, row int) []float64 {
 
 // isSummary tries the rows since the last summary, and then ever more of the earlier ones.
 func (s *sieve) isSummary(numbers []float64, l labelled, hasCompany, isLast bool) bool {
-	if l.figures&certain != 0 || l.figures&unchecked != 0 && s.afterSummary && !s.isData(l) {
+	if l.figures&certain != 0 || l.figures&unchecked != 0 && s.afterSummary && s.amidFigures && !s.isData(l) {
 		return true
 	}
 	vouched := l.figures

@@ -49,6 +49,9 @@ func TestSummariesAreLeftOut(t *testing.T) {
 	}
 	wantOutcome(t, "year,kind,n\n2020,a,4\n2020,b,7\n2020,Total,11\n2021,a,5\n2021,b,1\n2021,Total,6\n", Options{},
 		"year[2020 2020 2021 2021] kind['a' 'b' 'a' 'b'] n[4 7 5 1]")
+	wantOutcome(t, ",v\n0,1\n1,2\n2,4\n3,9\ncount,4\nmean,4\nstd,3.559\nmin,1\n25%,1.75\n50%,3\n75%,5.25\nmax,9\n", Options{}, "...v[1 2 4 9]")
+	wantOutcome(t, "dose,v\n10%,1\n20%,2\nSubtotal,3\n25%,4\n30%,5\n", Options{}, "...v[1 2 4 5]")
+	wantOutcome(t, "car,v\nKia,1\nFiat,2\nSubtotal,3\nRange Rover,4\nJeep,5\n", Options{}, "...v[1 2 4 5]")
 	wantOutcome(t, "t,v\n1,5\n2,8\nTotal,13\n3,1\n4,2\nTotal,3\n", Options{}, "t[1 2 3 4] v[5 8 1 2]")
 	wantOutcome(t, "t,v\n1,5\n1,8\nSum 1,13\n2,1\n2,2\n2 sum,3\n3,7\n", Options{}, "t[1 1 2 2 3] v[5 8 1 2 7]")
 	rows := [][]any{{nil, "k", "v"}, {nil, "a", 1}, {nil, "b", 4}, {nil, "Total", 5}, {nil, "c", 3}, {nil, "d", 6}, {nil, "Total", 9}, {nil, "Mean", 3.5}}

@@ -197,6 +197,10 @@ func TestFormulasThatWereNeverComputed(t *testing.T) {
 	}
 	blank := workbook(t, [][]any{{"a", "b"}, {1}, {2}}, formulas)
 	wantOutcome(t, blank, Options{}, want)
+	sums := func(f *excelize.File) error {
+		return errors.Join(f.SetCellFormula(sheet, "A5", "SUM(A2:A4)"), f.SetCellFormula(sheet, "B5", "SUM(B2:B4)"))
+	}
+	wantOutcome(t, workbook(t, [][]any{{"a", "b"}, {1, 5}, {2, 7}, {4, 8}}, sums), Options{}, "a[1 2 4] b[5 7 8]")
 	if _, _, err := streamed(t, blank, Options{}, Request{1, Number}); err == nil {
 		t.Error("the batches have no error")
 	}
