@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
@@ -19,9 +18,9 @@ import (
 // outputKind is a kind of file that gpreg writes.
 type outputKind struct {
 	noun string
-	// isOwn tells from its name and its first bytes whether a file may be replaced. It is nil for a kind that is
+	// isOwn tells from its first bytes whether a file may be replaced. It is nil for a kind that is
 	// read before it is written, since the reader checks it.
-	isOwn func(path string, head []byte) bool
+	isOwn func(head []byte) bool
 	// isLocked says that the file is written all through a run, so that two runs would spoil it.
 	isLocked bool
 }
@@ -29,7 +28,7 @@ type outputKind struct {
 // outputKinds has a row for each flag that names an output.
 var outputKinds = map[string]outputKind{
 	"-o":                {noun: "a result", isOwn: isResult},
-	"--report":          {noun: "a report", isOwn: func(_ string, head []byte) bool { return pages.IsPage(head) }},
+	"--report":          {noun: "a report", isOwn: pages.IsPage},
 	"--save-population": {noun: "a population", isOwn: hasHeader(populationHeader)},
 	"--history":         {noun: "a history", isOwn: hasHeader(historyHeader), isLocked: true},
 	"--checkpoint":      {isLocked: true},
@@ -40,22 +39,17 @@ var outputKinds = map[string]outputKind{
 // inputFlags may name a file that is read.
 var inputFlags = strings.Fields("config test guess input problem model data laws token-file tls-ca tls-cert tls-key")
 
-func hasHeader(header string) func(string, []byte) bool {
-	return func(_ string, head []byte) bool {
+func hasHeader(header string) func([]byte) bool {
+	return func(head []byte) bool {
 		line, _, _ := bytes.Cut(head, []byte("\n"))
 		return string(bytes.TrimSpace(line)) == strings.TrimSpace(header)
 	}
 }
 
-// isResult also accepts a .json file that holds no JSON object or list, such as a damaged result or a placeholder.
-func isResult(path string, head []byte) bool {
-	if bytes.Contains(head, []byte(`"format_version"`)) && bytes.Contains(head, []byte(`"version"`)) {
-		return true
-	}
-	tokens := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(head, []byte("\ufeff"))))
-	first, _ := tokens.Token()
-	_, isNested := first.(json.Delim)
-	return strings.EqualFold(filepath.Ext(path), ".json") && !(isNested && tokens.More())
+// isResult also accepts an empty JSON object, which a script may make as a placeholder.
+func isResult(head []byte) bool {
+	return bytes.Contains(head, []byte(`"format_version"`)) && bytes.Contains(head, []byte(`"version"`)) ||
+		string(bytes.TrimSpace(head)) == "{}"
 }
 
 // inputs describes the regular files that the command line and its configuration name to be read.
@@ -120,7 +114,7 @@ func (k *keeper) claim(flag, path string) (*destination, error) {
 	k.claimed[flag] = file
 	kind := outputKinds[flag]
 	if kind.isOwn != nil {
-		if head := headOf(file.path); len(bytes.TrimSpace(head)) > 0 && !kind.isOwn(path, head) {
+		if head := headOf(file.path); len(bytes.TrimSpace(head)) > 0 && !kind.isOwn(head) {
 			return nil, fmt.Errorf("%s is not %s from gpreg, and is unchanged; delete it, or give %s another name", path, kind.noun, flag)
 		}
 	}
