@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/gp"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -44,6 +46,20 @@ func TestWideTableGivesALawWithAFaintTerm(t *testing.T) {
 	result := fit(t, data, gp.Options{Islands: 4, Limits: gp.Limits{Generations: 30}})
 	if got := featuresOf(result.Best.Tree); !slices.Equal(got, []int{77, 1203, 2500}) || result.Best.RMSE > 1e-12 {
 		t.Errorf("got the features %v, and an RMSE of %g", got, result.Best.RMSE)
+	}
+}
+
+func TestWideTableOfNoiseGivesAConstant(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		rng := rand.New(rand.NewPCG(seed, 9))
+		data := wideTable(30, 1500, func(func(int) float64) float64 { return rng.NormFloat64() })
+		for _, feature := range data.Features {
+			floats.AddConst(-3, feature) // A column that is centred on 0 needs no second constant to fit the noise.
+		}
+		if best := fit(t, data, gp.Options{Islands: 1, Limits: gp.Limits{Generations: 1}}).Best; best.Tree.Size() != 1 {
+			t.Errorf("with seed %d, the best formula uses the features %v", seed, featuresOf(best.Tree))
+		}
 	}
 }
 

@@ -68,7 +68,10 @@ type Formula struct {
 }
 
 // Criterion prices the formulas of one table.
-type Criterion struct{ Columns, Groups int }
+type Criterion struct {
+	Columns, Groups int
+	IsWide          bool // its columns are screened, so some will fit mere noise
+}
 
 // MayBeLaw reports whether a formula is close and short enough to be the law behind the data.
 func MayBeLaw(size int, share float64) bool {
@@ -101,8 +104,17 @@ func (c Criterion) Price(f Formula, e Evidence) float64 {
 		shape -= NodeNats * float64(max(f.Size-LawSize, 0)) // Those nodes pay by their discount instead.
 	}
 	return shape + NodeNats*float64(f.Surcharge+f.Extra) +
-		variableNats*math.Log(float64(c.Columns))*float64(f.Variables) +
+		c.perVariable()*float64(f.Variables) +
 		perNumber*float64(c.Parameters(f.Measures)) + perRounded*float64(f.Rounded)
+}
+
+// perVariable is the whole price of naming a column on a wide table, as in Chen and Chen's extended BIC. The luckiest
+// of many idle columns gains about that much.
+func (c Criterion) perVariable() float64 {
+	if c.IsWide {
+		return math.Log(float64(c.Columns))
+	}
+	return variableNats * math.Log(float64(c.Columns))
 }
 
 // NumberNats returns the price of a fitted number, which is the digits that the data pins down: the

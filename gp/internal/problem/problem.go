@@ -163,7 +163,7 @@ func (p *Problem) SpareRows(m form.Measures) float64 {
 
 // Criterion returns the prices of the problem's formulas.
 func (p *Problem) Criterion() criterion.Criterion {
-	return criterion.Criterion{Columns: len(p.Features), Groups: p.GroupCount}
+	return criterion.Criterion{Columns: len(p.Features), Groups: p.GroupCount, IsWide: len(p.Features) > WideTable}
 }
 
 // Length returns the description length of a formula that leaves a loss on some rows, with errors as the weights have them.
