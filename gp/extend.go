@@ -69,10 +69,6 @@ func Extend(ctx context.Context, data Data, searched *Result, hurry time.Duratio
 	}
 	if found == nil {
 		found = referee.Build(context.WithoutCancel(ctx), p, finalists, time.Now().Add(hurry))
-		// Those that fit best are polished first, so time may run out before any that keeps the rules.
-		if found.Formulas[found.Best].Broken != 0 && searched.Broken == nil {
-			found = referee.Build(context.WithoutCancel(ctx), p, finalistsOf(p, searched.Best), time.Time{})
-		}
 	}
 
 	result := *searched

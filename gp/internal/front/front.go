@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
@@ -111,8 +112,8 @@ type entrant struct {
 	rank   int // Those of the lowest go first, and run even when time is up.
 }
 
-// contest polishes and scores the entrants until ctx ends. It returns the valid ones and the best constant.
-// lead may be nil.
+// contest polishes and scores the entrants until ctx has ended and one obeys the rules. It returns the valid ones
+// and the best constant. lead may be nil.
 func (s *scorer) contest(ctx context.Context, whole *problem.Problem, finalists []archive.Finalist, lead *archive.Finalist, standard []curves.Fitted) (all []Formula, mean Formula) {
 	const polishedCurves = 3
 	var entrants []entrant
@@ -135,10 +136,14 @@ func (s *scorer) contest(ctx context.Context, whole *problem.Problem, finalists 
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return entrants[a].rank - entrants[b].rank })
+	var hasAnswer atomic.Bool
 	s.Late, all = ctx.Done(), make([]Formula, len(entrants))
 	s.pool.All(len(order), func(k int) {
-		if e := entrants[order[k]]; e.rank == 0 || ctx.Err() == nil {
-			all[order[k]] = e.finish()
+		if e := entrants[order[k]]; e.rank == 0 || ctx.Err() == nil || !hasAnswer.Load() {
+			f := e.finish()
+			if all[order[k]] = f; s.isValid(f) && f.Broken == 0 {
+				hasAnswer.Store(true)
+			}
 		}
 	})
 	all = slices.DeleteFunc(all, func(f Formula) bool { return !s.isValid(f) || len(f.Tree) == 1 && f.Tree.IsConstant() })
