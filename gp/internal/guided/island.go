@@ -52,7 +52,7 @@ type island struct {
 
 	queue, fitting []candidate
 	fitter         tune.Fitter
-	surgeon        tune.Surgeon
+	pruner         tune.Pruner
 }
 
 // candidate is a form that waits to be fitted.
@@ -254,8 +254,8 @@ func (is *island) follow(i int, c candidate) {
 	if c.round == 0 {
 		c.tolerance = is.logUniform(0.02, 0.5) * 64 / float64(max(s.count, 32))
 	}
-	is.surgeon.Begin(&is.fitter, i, s.exact*s.squares, s.ridge)
-	if is.surgeon.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= 1e4*s.exact}) {
+	is.pruner.Begin(&is.fitter, i, s.exact*s.squares, s.ridge)
+	if is.pruner.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= 1e4*s.exact}) {
 		is.enqueue(candidate{sum: c.sum, round: c.round + 1, tolerance: c.tolerance, isDense: c.isDense})
 	}
 }

@@ -21,10 +21,10 @@ import (
 type worker struct {
 	*Polisher
 	form.Arena
-	sample  *sample
-	fitter  tune.Fitter
-	surgeon tune.Surgeon
-	sites   form.Sites
+	sample *sample
+	fitter tune.Fitter
+	pruner tune.Pruner
+	sites  form.Sites
 }
 
 // draft is a fitted form in the user's units.
@@ -181,7 +181,7 @@ func (w *worker) snap(d draft) draft {
 	if w.mayBeLaw(d.sum, d.loss) {
 		settings.Margin, settings.Pi = 1.5, true
 	}
-	if copied := w.operate(d); w.surgeon.Snap(settings) {
+	if copied := w.operate(d); w.pruner.Snap(settings) {
 		// The linear model may have misjudged the cost.
 		const slackNats = 8
 		if snapped := w.fit(copied); snapped.isWithin(slackNats, d) {
@@ -242,11 +242,11 @@ func (w *worker) fitWith(s form.Sum, steps int) draft {
 	return d
 }
 
-// operate readies the surgeon on a copy of a draft, and returns the copy.
+// operate readies the pruner on a copy of a draft, and returns the copy.
 func (w *worker) operate(d draft) form.Sum {
 	s := w.Clone(d.sum)
 	w.fitWith(s, 0)
-	w.surgeon.Begin(&w.fitter, 0, w.exactLoss*w.sample.squares, w.sample.ridge)
+	w.pruner.Begin(&w.fitter, 0, w.exactLoss*w.sample.squares, w.sample.ridge)
 	return s
 }
 
@@ -256,7 +256,7 @@ func (w *worker) prune(d draft) draft {
 	const prunedNats = 1.2 * criterion.NodeNats
 	tolerance := 2 * prunedNats / max(w.SpareRows(form.Measure(s, w.Ops)), 1)
 	settings := tune.Pruning{Ops: w.Ops, Tolerance: tolerance, Exact: d.loss < 1e4*w.exactLoss, Final: true, KeepsCoefs: w.isLoose(s, d.loss)}
-	if !w.surgeon.Prune(s, settings) {
+	if !w.pruner.Prune(s, settings) {
 		return d
 	}
 	return w.fit(s)

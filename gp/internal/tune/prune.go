@@ -44,7 +44,7 @@ type move struct {
 // Prune deletes terms and rounds numbers to whole and half values, cheapest first,
 // while that is worth its cost. It reports whether the form changed, in which case
 // it must be simplified and fitted again.
-func (s *Surgeon) Prune(sum form.Sum, settings Pruning) bool {
+func (s *Pruner) Prune(sum form.Sum, settings Pruning) bool {
 	var termSizes [batch.MaxFree]float64
 	var inner uint32 // a bit for each term with free numbers inside
 	for a, p := range s.parameters {
@@ -90,7 +90,7 @@ func (s *Surgeon) Prune(sum form.Sum, settings Pruning) bool {
 	}
 }
 
-func (s *Surgeon) mayDelete(a int, sum form.Sum, exact bool) bool {
+func (s *Pruner) mayDelete(a int, sum form.Sum, exact bool) bool {
 	p := s.parameters[a]
 	return p.Term != sum.Only() && (!s.byRatio(a) || exact || math.Abs(p.Term.Coef) < 1e-7)
 }
@@ -111,7 +111,7 @@ func hasFreeInside(t *form.Term) bool {
 
 // consider prices a move by the logarithm of a large growth, so that a fit near
 // exactness can still lose its spare digits.
-func (s *Surgeon) consider(best *move, a int, target, saved float64) {
+func (s *Pruner) consider(best *move, a int, target, saved float64) {
 	growth := s.growth(a, target)
 	if growth > 1 {
 		if best.price*saved <= 1 {
@@ -124,7 +124,7 @@ func (s *Surgeon) consider(best *move, a int, target, saved float64) {
 	}
 }
 
-func (s *Surgeon) considerPower(best *move, a int) {
+func (s *Pruner) considerPower(best *move, a int) {
 	power := s.parameters[a].Factor.Power
 	switch whole := math.Round(power); math.Abs(whole) {
 	case 0:
@@ -141,7 +141,7 @@ func (s *Surgeon) considerPower(best *move, a int) {
 	}
 }
 
-func (s *Surgeon) considerCoef(best *move, a int, halves bool) {
+func (s *Pruner) considerCoef(best *move, a int, halves bool) {
 	t := s.parameters[a].Term
 	size := math.Abs(t.Coef)
 	if size > 0.5 && size < 2 {

@@ -19,7 +19,7 @@ type Snapping struct {
 // Snap fixes numbers at exact values, such as 3, 2/3, 4*pi or 0.898, the likeliest first.
 // A free number costs the digits that the data pins down, and an exact one costs
 // its rarity and its misfit. It reports whether the form changed.
-func (s *Surgeon) Snap(settings Snapping) bool {
+func (s *Pruner) Snap(settings Snapping) bool {
 	const (
 		reach       = 4 // standard errors
 		decimalNats = 9 // besides its digits, so that only several zeros in a row count

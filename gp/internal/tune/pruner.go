@@ -6,11 +6,11 @@ import (
 	"github.com/gpreg/gpreg/internal/normal"
 )
 
-// Surgeon fixes free numbers by the Optimal Brain Surgeon rule. In the linearised
+// Pruner fixes free numbers by the Optimal Brain Surgeon rule. In the linearised
 // model, fixing number a at t adds (value - t)^2 / C[a][a] to the squared error
 // once the others have adjusted, where C is the inverse of J'J. One inversion
 // prices every such move, so many can be made for the cost of one refit.
-type Surgeon struct {
+type Pruner struct {
 	parameters []form.Parameter
 	task       batch.FitTask
 	open       uint32 // a bit for each number that is still free
@@ -22,7 +22,7 @@ type Surgeon struct {
 
 // Begin takes form i of a fitter, after Apply. The error counts as at least floor.
 // ridge is the relative error of J'J.
-func (s *Surgeon) Begin(f *Fitter, i int, floor, ridge float64) {
+func (s *Pruner) Begin(f *Fitter, i int, floor, ridge float64) {
 	s.parameters, s.task, s.error, s.changed = f.parametersOf(i), f.Tasks[i], max(f.Errors[i], floor), false
 	n := len(s.parameters)
 	s.covariance.Unpack(f.Normals[s.task.Normal:], n)
@@ -38,20 +38,20 @@ func (s *Surgeon) Begin(f *Fitter, i int, floor, ridge float64) {
 	}
 }
 
-func (s *Surgeon) variance(a int) float64 { return s.covariance.Row(a)[a] }
-func (s *Surgeon) isOpen(a int) bool      { return s.open>>a&1 != 0 }
-func (s *Surgeon) isOuter(a int) bool     { return a < int(s.task.Linear) }
-func (s *Surgeon) byRatio(a int) bool     { return s.task.ByRatio>>a&1 != 0 }
+func (s *Pruner) variance(a int) float64 { return s.covariance.Row(a)[a] }
+func (s *Pruner) isOpen(a int) bool      { return s.open>>a&1 != 0 }
+func (s *Pruner) isOuter(a int) bool     { return a < int(s.task.Linear) }
+func (s *Pruner) byRatio(a int) bool     { return s.task.ByRatio>>a&1 != 0 }
 
 // growth returns the share by which the error grows if number a is fixed at target.
-func (s *Surgeon) growth(a int, target float64) float64 {
+func (s *Pruner) growth(a int, target float64) float64 {
 	gap := *s.parameters[a].Value() - target
 	return gap * gap / (s.variance(a) * s.error)
 }
 
 // fix holds number a at target, lets the others make up for it, and conditions the
 // covariance on it.
-func (s *Surgeon) fix(a int, target float64) {
+func (s *Pruner) fix(a int, target float64) {
 	p, link := s.parameters[a], s.covariance.Row(a)[:len(s.parameters)]
 	pull := (target - *p.Value()) / link[a]
 	s.error *= 1 + s.growth(a, target)
