@@ -15,6 +15,7 @@ import (
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/laws"
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/gp/bench"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/internal/shell"
 	"github.com/gpreg/gpreg/internal/suggest"
@@ -27,14 +28,16 @@ const (
 
 // lawFlags belong to the workload that recovers laws. It counts formulas and not a rate, so it runs alone.
 type lawFlags struct {
-	file      string
-	only      []string
-	noise     *float64
-	seed      uint64
-	operators operatorFlags
+	file        string
+	only        []string
+	without     []string
+	evaluations int64
+	noise       *float64
+	seed        uint64
+	operators   operatorFlags
 }
 
-var lawsGroup = flagGroup{"Finding laws", "laws only noise seed ops add-ops drop-ops"}
+var lawsGroup = flagGroup{"Finding laws", "laws only noise seed evaluations without ops add-ops drop-ops"}
 
 func (f *lawFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.file, "laws", "", "take the laws from this `FILE`: CSV with the columns name, formula and variables, as in area,pi*r^2,r:1:5")
@@ -42,9 +45,16 @@ func (f *lawFlags) register(cmd *cobra.Command) {
 	numberFlag(cmd, &f.noise, "noise", "add normal noise to the target, whose standard deviation is this `SHARE` of the target's")
 	f.seed = 1
 	cmd.Flags().Func("seed", "draw the rows and seed the searches with `N` (default 1)", func(text string) error { return parseSeed(&f.seed, text) })
+	cmd.Flags().Func("evaluations", "end each search at the first generation that reaches `N` formulas", func(text string) (err error) {
+		f.evaluations, err = parseCount[int64](text)
+		return err
+	})
+	cmd.Flags().StringSliceVar(&f.without, "without", nil, "switch off the moves and tasks of these `NAMES`, separated by commas")
 	f.operators.register(cmd)
 	complete(cmd, "only")
 	complete(cmd, "seed")
+	complete(cmd, "evaluations")
+	complete(cmd, "without")
 }
 
 // wantsLaws refuses flags that would be ignored.
@@ -76,7 +86,7 @@ func (o *benchOptions) lawTrial() (trial laws.Trial, err error) {
 	if len(o.settings.Rows) > 0 {
 		trial.Rows = o.settings.Rows[0]
 	}
-	trial.Settings = gp.Options{Device: o.device, Math: o.math, Threads: o.threads, Seed: o.laws.seed, Limits: gp.Limits{Time: cmp.Or(o.settings.Time, lawTime)}}
+	trial.Settings = gp.Options{Device: o.device, Math: o.math, Threads: o.threads, Seed: o.laws.seed, Limits: gp.Limits{Time: cmp.Or(o.settings.Time, lawTime), Evaluations: o.laws.evaluations}}
 	trial.Settings.Operators, err = o.laws.operators.set()
 	sizes := o.settings
 	sizes.Workloads = nil
@@ -135,6 +145,10 @@ func runLaws(ctx context.Context, streams *streams, options *benchOptions) error
 	if err != nil {
 		return usageError{err}
 	}
+	ctx, moves, err := bench.Without(ctx, options.laws.without)
+	if err != nil {
+		return usagef("--without: %v", err)
+	}
 	all, err := options.laws.read(ctx, streams)
 	if err != nil {
 		return err
@@ -167,11 +181,20 @@ func runLaws(ctx context.Context, streams *streams, options *benchOptions) error
 		return err
 	}
 	shown := lawTable(records, total, streams.tableWidth())
+	shown.below = moveTable(moves())
 	if format := options.chosenFormat(streams); format == "tsv" || format == "csv" {
 		defer streams.notef("%s", shown.footer)
 	}
-	document := map[string]any{"version": version(), "results": records, "total": total}
+	document := map[string]any{"version": version(), "results": records, "total": total, "moves": moves()}
 	return cmp.Or(err, options.print(streams, report{document: document, records: records, table: shown}))
+}
+
+func moveTable(counts []bench.MoveCount) *table {
+	t := &table{header: []string{"move", "tries", "wins"}, align: tw.Alignment{tw.AlignLeft, tw.AlignRight, tw.AlignRight}}
+	for _, c := range counts {
+		t.rows = append(t.rows, []string{c.Move, fmt.Sprint(c.Tries), fmt.Sprint(c.Wins)})
+	}
+	return t
 }
 
 func inSeconds(d time.Duration) number { return number(d.Milliseconds()) / 1000 }

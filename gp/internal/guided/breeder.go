@@ -2,6 +2,7 @@ package guided
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
@@ -18,6 +19,7 @@ type breeder struct {
 	*columns
 	*toolbox
 	problem *problem.Problem
+	counts  moveCounts
 
 	// New parts are made from these variables and motifs.
 	pool   []int
@@ -34,11 +36,13 @@ type breeder struct {
 
 // toolbox lists the allowed functions for each use. Repeats are weights.
 type toolbox struct {
+	off                              moveSet
+	mutationTickets                  []mutation // each as often as its weight
 	ops                              tree.OpSet
 	wraps, bends, swaps, choose, own []tree.Op
 }
 
-func newToolbox(ops tree.OpSet) *toolbox {
+func newToolbox(ops tree.OpSet, off moveSet) *toolbox {
 	allowed := func(all ...tree.Op) (kept []tree.Op) {
 		for _, op := range all {
 			// One logarithm is enough: they differ by a coefficient.
@@ -50,7 +54,7 @@ func newToolbox(ops tree.OpSet) *toolbox {
 	}
 	const bracket = form.Bracket
 	t := &toolbox{
-		ops: ops,
+		ops: ops, off: off,
 		wraps: allowed(bracket, bracket, bracket, bracket, tree.Sin, tree.Sin, tree.Sin, tree.Cos, tree.Cos, tree.Cos,
 			tree.Exp, tree.Exp, tree.Exp, tree.Log, tree.Log10, tree.Tanh, tree.Tan, tree.Atan, tree.Erf, tree.Sinh, tree.Cosh, tree.Floor),
 		bends: allowed(tree.Sin, tree.Sin, tree.Tanh, tree.Tanh, tree.Asin, tree.Exp, tree.Exp, tree.Log, tree.Log10, tree.Cos,
@@ -58,6 +62,11 @@ func newToolbox(ops tree.OpSet) *toolbox {
 		swaps: allowed(bracket, tree.Sin, tree.Cos, tree.Tan, tree.Exp, tree.Log, tree.Log10, tree.Tanh, tree.Erf,
 			tree.Asin, tree.Acos, tree.Atan, tree.Sinh, tree.Cosh, tree.Abs, tree.Floor),
 		choose: allowed(tree.Min, tree.Max, tree.Abs),
+	}
+	for _, row := range mutations {
+		if !off.has(row.move) {
+			t.mutationTickets = append(t.mutationTickets, slices.Repeat([]mutation{row}, row.weight)...)
+		}
 	}
 	// Whoever defines an operator expects it in the formula.
 	for _, op := range ops.Ops() {
@@ -69,6 +78,9 @@ func newToolbox(ops tree.OpSet) *toolbox {
 	}
 	return t
 }
+
+// takes draws whether to take a step.
+func (b *breeder) takes(s step) bool { return !b.off.has(s.move) && b.chance(s.chance) }
 
 func isLog(op tree.Op) bool { return op == tree.Log || op == tree.Log10 }
 

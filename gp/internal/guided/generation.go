@@ -12,6 +12,7 @@ import (
 
 // Step begins a task on each island, and merges those that are due in a fixed order.
 func (s *Search) Step(ctx context.Context) error {
+	s.joinAblation(ctx)
 	s.agenda.add(s.freeze().plan())
 	due, err := s.agenda.collect(ctx, s.Standing.Generations)
 	if err != nil {
@@ -43,26 +44,15 @@ func (s *Search) plan() []*task {
 	if len(tasks) < 4 && s.Standing.Generations%4 == 0 {
 		scouts = max(scouts, 1)
 	}
-	explore := func(ctx context.Context, w *worker, t *task) error {
-		if t.index == 0 && s.Standing.Generations == 0 && (s.problem.Guesses != nil || s.problem.Seeds != nil || s.unitsChance() > 0) {
-			if err := s.plant(ctx, w, t); err != nil {
-				return err
-			}
-		}
-		if t.index < 2 && s.unitsChance() > 0 && !s.IsExact() {
-			if err := s.fitKin(ctx, w, t, t.index+1); err != nil {
-				return err
-			}
-		}
-		if t.index >= scouts {
-			return s.stayHome(ctx, w, t)
-		}
-		return s.scout(ctx, w, t, s.lifeOf((float64(t.index)+w.uniform())/float64(scouts)))
+	if s.toolbox.off.has(scoutMove) && s.Standing.Generations > 0 {
+		scouts = 0
+	} else if s.toolbox.off.has(homeMove) {
+		scouts = len(tasks)
 	}
 	for i := range tasks {
 		const generationsPerDelay = 3 // Delays grow slowly, since early gains come fast and are worth waiting for.
 		delay := min(s.delayOf(i, scouts, len(tasks)), s.Settled/generationsPerDelay)
-		tasks[i] = &task{outlook: s, index: i, do: explore, due: s.Standing.Generations + delay, done: make(chan struct{})}
+		tasks[i] = &task{outlook: s, index: i, scouts: scouts, do: s.explore, due: s.Standing.Generations + delay, done: make(chan struct{})}
 	}
 	return tasks
 }
@@ -90,15 +80,15 @@ func (s *Search) perform(ctx context.Context, t *task) error {
 	w := s.workers.Get()
 	defer s.workers.Put(w)
 	if w.problem == nil {
-		w.toolbox, w.isRescaled, w.compiler.Macros, w.fitter.Compiler.Macros = s.toolbox, s.problem.IsRescaled(), s.problem.Macros, s.problem.Macros
+		w.isRescaled, w.compiler.Macros, w.fitter.Compiler.Macros = s.problem.IsRescaled(), s.problem.Macros, s.problem.Macros
 		w.probes.Load(s.probes)
 		w.surroundings = s.surroundings
 	}
-	w.problem, w.isPure = s.problem, false
+	w.problem, w.toolbox, w.isPure, w.counts = s.problem, s.toolbox, false, moveCounts{}
 	s.problem.Prepare(&w.Arena)
 	w.Release(form.Mark{})
 	w.stream, w.children, w.refused = run.NewStream(s.seed, s.Standing.Generations, t.index), 0, refusals{}
-	defer func() { t.children, t.refused = w.children, w.refused }()
+	defer func() { t.children, t.refused, t.counts = w.children, w.refused, w.counts }()
 
 	if w.view = &s.view; s.isWide() {
 		if err := s.narrow(w, t); err != nil {
@@ -176,6 +166,9 @@ func (s *Search) gather(tasks []*task) {
 		s.Home.merge(t.found, &t.outlook.Home)
 		s.Refused.merge(&t.refused)
 		s.Standing.Evaluations += t.children
+		if s.ablation != nil {
+			s.ablation.add(&t.counts)
+		}
 		s.populations.Put(t.found)
 	}
 	const mostMembers = 500 // which are few enough to be copied for every task

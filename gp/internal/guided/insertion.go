@@ -11,6 +11,7 @@ import (
 
 // insertion is the variation that looks at the residual: see batch.Scans.
 type insertion struct {
+	move       move     // insertStep or pairStep
 	parent     form.Sum // never edited, since it may have two children
 	parentLoss float64  // 0 if the child gets no cautious second try
 	level      level
@@ -36,7 +37,7 @@ func (b *breeder) siteOf(in *insertion) form.Site {
 
 // planInsertion chooses where and how a part is to join a parent, and adds that to is.scans.
 func (is *island) planInsertion(parent form.Sum, loss float64) {
-	in := insertion{parent: parent, parentLoss: loss, sign: 1}
+	in := insertion{move: insertStep.move, parent: parent, parentLoss: loss, sign: 1}
 	is.root = parent
 	is.sites.Collect(is.varied(&is.root))
 	switch draw := is.uniform(); {
@@ -96,7 +97,7 @@ func (is *island) planPair() {
 	is.root = form.SumOf(parent)
 	is.parameters.Collect(is.root)
 	if len(is.parameters.List) == 0 && isUsable(math.Abs(parent.Coef)) {
-		in := insertion{parent: is.root, sign: math.Copysign(1, parent.Coef)}
+		in := insertion{move: pairStep.move, parent: is.root, sign: math.Copysign(1, parent.Coef)}
 		if task.Power == -1 {
 			in.sign = 1
 		}

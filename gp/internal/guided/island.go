@@ -14,14 +14,10 @@ import (
 )
 
 const (
-	guidedChance = 0.4
-	pairChance   = 0.4 // with one variable; among more, pairs are too many to try
-
 	prunableExcess = 70 // a child may be this much too large, as pruning may yet save it
 	pruneRounds    = 4
 
-	childrenPerLoan = 4 // of a part to the library
-	manyRows        = 256
+	manyRows = 256
 )
 
 // island evolves one population on one sample. Its memory serves one after another.
@@ -36,6 +32,8 @@ type island struct {
 	library      library
 	scanShare    uint8
 	children     int64 // forms offered so far
+
+	homeWins int // cells of the home archive taken so far
 
 	enforced   rules.Kinds
 	refused    refusals
@@ -61,6 +59,7 @@ type candidate struct {
 	round     int     // how often it has been pruned
 	tolerance float64 // of that pruning
 	scan      int     // 1 + the scan whose whole step it took, or 0
+	moves     moveSet // that made it, and have not yet been credited with a win
 	isDense   bool    // it is far too large, and is there only to be pruned
 }
 
@@ -98,8 +97,10 @@ func (is *island) evolve(ctx context.Context, children, batchSize int, hasty boo
 func (is *island) breed(ctx context.Context, count int) error {
 	is.Release(form.Mark{})
 	is.selector.begin(is.population, is.sample.len() > manyRows)
-	for range count / childrenPerLoan {
-		is.lend()
+	if !is.off.has(lendStep.move) {
+		for range int(lendStep.chance * float64(count)) {
+			is.lend()
+		}
 	}
 	is.evaluatePending(&is.library)
 	is.Release(form.Mark{})
@@ -107,23 +108,13 @@ func (is *island) breed(ctx context.Context, count int) error {
 	is.scans.Reset()
 	is.insertions = is.insertions[:0]
 	for range count {
-		if !is.sample.isHome && !is.isConfined && is.chance(pairChance/float64(len(is.pool))) {
+		if !is.sample.isHome && !is.isConfined && is.takes(step{pairStep.move, pairStep.chance / float64(len(is.pool))}) {
 			is.planPair()
-			continue
-		}
-		parent := is.selector.choose(&is.dice)
-		if parent.Loss > is.sample.exact && is.chance(guidedChance) {
+		} else if parent := is.selector.choose(&is.dice); parent.Loss > is.sample.exact && is.takes(insertStep) {
 			is.planInsertion(is.Unpack(parent.Form), parent.Loss)
-			continue
+		} else {
+			is.offerMutant(parent)
 		}
-		is.root = is.Unpack(parent.Form)
-		mate := is.mateOf(is.selector.choose(&is.dice))
-		if is.mutate(is.varied(&is.root), mate); is.chance(0.15) {
-			if is.Simplify(&is.root); is.root.First != nil {
-				is.mutate(is.varied(&is.root), mate)
-			}
-		}
-		is.offerChild(is.root, 0)
 	}
 
 	if err := is.sample.device.Scan(ctx, &is.scans, &is.library.Library); err != nil {
@@ -131,10 +122,27 @@ func (is *island) breed(ctx context.Context, count int) error {
 	}
 	for i := range is.insertions {
 		if part := int(is.scans.Results[i].Part); part >= 0 && part < len(is.library.entries) {
-			is.offerChild(is.insert(i, 1), i+1)
+			moves := is.counts.try(is.insertions[i].move)
+			if part >= is.library.permanent {
+				moves |= is.counts.try(lendStep.move)
+			}
+			is.offerChild(candidate{sum: is.insert(i, 1), scan: i + 1, moves: moves})
 		}
 	}
 	return is.drain(ctx)
+}
+
+func (is *island) offerMutant(parent *member) {
+	is.root = is.Unpack(parent.Form)
+	mate := is.mateOf(is.selector.choose(&is.dice))
+	moves := is.mutate(is.varied(&is.root), mate)
+	if is.takes(mutateTwiceStep) {
+		is.Simplify(&is.root)
+		if is.root.First != nil {
+			moves |= is.counts.try(mutateTwiceStep.move) | is.mutate(is.varied(&is.root), mate)
+		}
+	}
+	is.offerChild(candidate{sum: is.root, moves: moves})
 }
 
 // lend puts a part of a good form in the library.
@@ -152,20 +160,27 @@ func (is *island) lend() {
 	is.shelve(&is.library, part)
 }
 
-func (is *island) offerChild(s form.Sum, scan int) {
-	// A number that was rounded to suit the parent may be wrong for the child.
-	if is.chance(0.3) {
-		is.Simplify(&s)
-		is.freeCoefs(s, 0)
+func (is *island) offerChild(c candidate) {
+	if is.takes(freeCoefsStep) {
+		is.Simplify(&c.sum)
+		is.freeCoefs(c.sum, 0)
+		c.moves |= is.counts.try(freeCoefsStep.move)
+	}
+	if is.motifs != nil && !is.isPure {
+		c.moves |= is.counts.try(motifStep.move)
 	}
 	is.children++
-	is.enqueue(candidate{sum: s, scan: scan})
+	is.enqueue(c)
 }
 
-// offer queues a form to be fitted and filed.
-func (is *island) offer(s form.Sum) {
+// offer queues a form to be fitted and filed, as a try of some moves.
+func (is *island) offer(s form.Sum, by ...move) {
+	c := candidate{sum: s}
+	for _, m := range by {
+		c.moves |= is.counts.try(m)
+	}
 	is.children++
-	is.enqueue(candidate{sum: s})
+	is.enqueue(c)
 }
 
 func (is *island) enqueue(c candidate) {
@@ -237,18 +252,21 @@ func (is *island) pruneBar(m form.Measures) float64 {
 func (is *island) follow(i int, c candidate) {
 	p, s := is.population, is.sample
 	loss := max(is.fitter.Apply(i)/s.squares, s.exact)
-	if c.scan > 0 && is.insertions[c.scan-1].parentLoss > 0 && !(loss < is.insertions[c.scan-1].parentLoss) {
-		is.enqueue(candidate{sum: is.insert(c.scan-1, cautiousStep)})
+	if c.scan > 0 && is.insertions[c.scan-1].parentLoss > 0 && !(loss < is.insertions[c.scan-1].parentLoss) && !is.off.has(shortStepMove) {
+		is.enqueue(candidate{sum: is.insert(c.scan-1, cautiousStep), moves: is.counts.try(shortStepMove)})
 	}
 	if math.IsInf(loss, 1) {
 		return
 	}
 	m := is.problem.Measure(c.sum)
-	if !is.file(c.sum, m, loss) && loss < p.bestLoss() && is.isCramped() {
+	if is.file(c.sum, m, loss) {
+		is.counts.credit(c.moves)
+		c.moves = 0
+	} else if loss < p.bestLoss() && is.isCramped() {
 		is.fileBare(c.sum)
 	}
 
-	if c.round == pruneRounds || c.round == 0 && loss > is.pruneBar(m) {
+	if c.round == pruneRounds || c.round == 0 && loss > is.pruneBar(m) || is.off.has(pruneMove) {
 		return
 	}
 	if c.round == 0 {
@@ -256,7 +274,7 @@ func (is *island) follow(i int, c candidate) {
 	}
 	is.pruner.Begin(&is.fitter, i, s.exact*s.squares, s.ridge)
 	if is.pruner.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= 1e4*s.exact}) {
-		is.enqueue(candidate{sum: c.sum, round: c.round + 1, tolerance: c.tolerance, isDense: c.isDense})
+		is.enqueue(candidate{sum: c.sum, round: c.round + 1, tolerance: c.tolerance, isDense: c.isDense, moves: c.moves | is.counts.try(pruneMove)})
 	}
 }
 
@@ -269,6 +287,9 @@ func (is *island) file(s form.Sum, m form.Measures, loss float64) bool {
 	at, standing := p.cellOf(m), is.standing(s, m, loss)
 	if !p.wants(at, m.Size, standing) {
 		return false
+	}
+	if is.sample.isHome {
+		is.homeWins++
 	}
 	member := p.claim(at, m.Size, standing)
 	member.Form = form.Pack(member.Form, s)

@@ -37,8 +37,11 @@ func (is *island) releaseKin(scale rules.Monomial, groups []rules.Monomial, vari
 	}), degree
 }
 
+func (s *Search) triesKin(t *task) bool { return t.index < 2 && s.unitsChance() > 0 && !s.IsExact() }
+
 // fitKin tries a power of a form of some order, as a scout that breeds nothing.
-func (s *Search) fitKin(ctx context.Context, w *worker, t *task, order int) error {
+func (s *Search) fitKin(ctx context.Context, w *worker, t *task) error {
+	order := t.index + 1
 	const rows, copies = 512, 3
 	w.pool = append(w.pool[:0], w.view.columns.varying...)
 	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.dice, s.someGroup(&w.dice), rows))

@@ -10,45 +10,21 @@ import (
 // mutation is blind variation: it does not look at the residual. Most mutations
 // keep the size of what they touch, so that the fit starts near the parent. Each
 // is given a simplified form that is not empty, with its sites in b.sites.
-type mutation func(b *breeder, s *form.Sum, mate form.Packed)
-
-type weightedMutation struct {
+type mutation struct {
+	move
 	weight int
-	apply  mutation
+	apply  func(b *breeder, s *form.Sum, mate form.Packed)
 }
 
-var mutations = tickets([]weightedMutation{
-	{3, (*breeder).rewrite},
-	{2, (*breeder).remove},
-	{2, (*breeder).changePower},
-	{3, (*breeder).freePowerLaw},
-	{2, (*breeder).changeFactor},
-	{2, (*breeder).addTerm},
-	{2, (*breeder).multiplyTerm},
-	{2, (*breeder).replaceTerm},
-	{1, (*breeder).bendSum},
-	{3, (*breeder).bendFactors},
-	{1, (*breeder).addConstant},
-	{1, (*breeder).jolt},
-	{1, (*breeder).unwrap},
-	{1, (*breeder).clip},
-	{1, (*breeder).substitute},
-	{1, (*breeder).takeLimit},
-	{1, (*breeder).rewrap},
-})
-
-func tickets(table []weightedMutation) (all []mutation) {
-	for _, row := range table {
-		for range row.weight {
-			all = append(all, row.apply)
-		}
+// mutate applies a random mutation, and returns which.
+func (b *breeder) mutate(s *form.Sum, mate form.Packed) moveSet {
+	if b.mutationTickets == nil {
+		return 0
 	}
-	return all
-}
-
-func (b *breeder) mutate(s *form.Sum, mate form.Packed) {
 	b.sites.Collect(s)
-	pick(&b.dice, mutations...)(b, s, mate)
+	row := pick(&b.dice, b.mutationTickets...)
+	row.apply(b, s, mate)
+	return b.counts.try(row.move)
 }
 
 func (b *breeder) termSite() form.Site { return pick(&b.dice, b.sites.Terms...) }

@@ -43,8 +43,12 @@ func (s *Search) Rescore() error {
 	return nil
 }
 
-// plant offers the home population what is known: any standard curves and guesses, and the product that has the target's unit.
-func (s *Search) plant(ctx context.Context, w *worker, t *task) error {
+func (s *Search) hasKnownForms(t *task) bool {
+	return t.index == 0 && s.Standing.Generations == 0 && (s.problem.Guesses != nil || s.problem.Seeds != nil || s.unitsChance() > 0)
+}
+
+// offerKnownForms offers the home population what is known: any standard curves and guesses, and the product that has the target's unit.
+func (s *Search) offerKnownForms(ctx context.Context, w *worker, t *task) error {
 	w.settle(&w.view.home, t.found)
 	starts := slices.Clone(s.problem.Seeds)
 	for _, guess := range s.problem.Guesses {

@@ -48,6 +48,7 @@ type Search struct {
 
 	view         // which the tasks share, unless the table is wide
 	toolbox      *toolbox
+	ablation     *Ablation // or nil
 	solvedLoss   float64
 	surroundings interval.Box
 	groups       [][]int      // the rows of each, if there are groups
@@ -84,7 +85,7 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 	s := &Search{
 		problem: p, backend: b, seed: settings.Seed, rowSeed: settings.RowSeed,
 		scoutBatch: cmp.Or(settings.Population, scoutBatch), homeBatch: cmp.Or(settings.Population, homeBatch),
-		toolbox: newToolbox(p.Ops),
+		toolbox: newToolbox(p.Ops, 0),
 		islands: cmp.Or(settings.Islands, islands),
 		agenda:  &agenda{pool: b.Pool}, workers: &run.Spares[worker]{}, populations: &run.Spares[population]{},
 	}

@@ -11,14 +11,16 @@ import (
 func (is *island) seed() {
 	const randomSeeds = 12
 	is.offer(form.SumOf(is.Free(1)))
-	for range randomSeeds {
+	for i := 0; i < randomSeeds && !is.off.has(seedRandomMove); i++ {
 		s := form.SumOf(is.randomPart())
 		if is.chance(0.5) {
 			s.Add(is.Free(1))
 		}
-		is.offer(s)
+		is.offer(s, seedRandomMove)
 	}
-	is.seedPowerLaw()
+	if !is.off.has(seedPowerLawMove) {
+		is.seedPowerLaw()
+	}
 }
 
 // seedPowerLaw regresses log|y| on the logarithms of the positive variables.
@@ -40,9 +42,9 @@ func (is *island) seedPowerLaw() {
 		rounded.Times(is.Variable(int(f.Var)).To(math.Round(f.Power), false))
 	}
 	// Each copy is pruned at another tolerance.
-	is.offer(form.SumOf(is.CloneTerm(law)))
-	is.offer(form.SumOf(law))
-	is.offer(form.SumOf(rounded))
+	is.offer(form.SumOf(is.CloneTerm(law)), seedPowerLawMove)
+	is.offer(form.SumOf(law), seedPowerLawMove)
+	is.offer(form.SumOf(rounded), seedPowerLawMove)
 }
 
 // regressLog returns the slope of log|y| on each of some columns, or nil if they are too many.

@@ -15,6 +15,7 @@ import (
 type task struct {
 	outlook  *Search // as it stood when the task was begun
 	index    int     // among those begun together
+	scouts   int     // how many of those are scouts; they come first
 	do       func(ctx context.Context, w *worker, t *task) error
 	features []int // that it needs, besides those of the home population
 	due      int   // the generation that gathers it
@@ -23,6 +24,7 @@ type task struct {
 	found    *population
 	children int64
 	refused  refusals
+	counts   moveCounts
 	err      error
 }
 
@@ -61,15 +63,82 @@ const (
 	nearlyExact = 1e-7
 )
 
+// A taskKind is something that a task may do.
+type taskKind struct {
+	move
+	applies func(s *Search, t *task) bool
+	run     func(s *Search, ctx context.Context, w *worker, t *task) error
+}
+
+// explore does a task of a generation.
+func (s *Search) explore(ctx context.Context, w *worker, t *task) error {
+	for _, kind := range taskKinds {
+		// Without the first scouts, the home archive would stay empty.
+		isOff := w.off.has(kind.move) && (kind.move != scoutMove || s.Standing.Generations > 0)
+		if !isOff && kind.applies(s, t) {
+			if err := w.counted(kind.move, func() error { return kind.run(s, ctx, w, t) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// counted runs some work as one try of a move, which wins if the work takes a cell of the home archive.
+func (w *worker) counted(m move, work func() error) error {
+	tried, before := w.counts.try(m), w.homeWins
+	err := work()
+	if w.homeWins > before {
+		w.counts.credit(tried)
+	}
+	return err
+}
+
+func (s *Search) isScout(t *task) bool { return t.index < t.scouts }
+func (s *Search) isHome(t *task) bool  { return t.index >= t.scouts }
+
+// A scoutKind is a way for a scout to start.
+type scoutKind struct {
+	move
+	chance func(s *Search) float64 // nil is always
+	// reduce, if set, makes the worker's reduction, and reports whether it could.
+	reduce  func(s *Search, w *worker, t *task) bool
+	reseeds bool // the scout starts from forms of the home front, besides its own
+}
+
+// drawScoutKind returns nil only under an ablation.
+func (s *Search) drawScoutKind(w *worker, t *task) *scoutKind {
+	for i := range scoutKinds {
+		kind := &scoutKinds[i]
+		if kind.chance == nil {
+			if !w.off.has(kind.move) || s.Standing.Generations == 0 {
+				return kind
+			}
+		} else if chance := kind.chance(s); chance > 0 && w.takes(step{kind.move, chance}) && (kind.reduce == nil || kind.reduce(s, w, t)) {
+			return kind
+		}
+	}
+	return nil
+}
+
 // scout evolves a short-lived island on a few fresh rows, with its own weights,
 // variables and size limit, and promotes its best forms. Exact laws are found so.
-func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) error {
+func (s *Search) scout(ctx context.Context, w *worker, t *task) error {
+	children := s.lifeOf((float64(t.index) + w.uniform()) / float64(t.scouts))
 	s.choosePool(w, t)
 	maxSize := w.logUniform(20, 50) * max(1, float64(s.problem.MaxSize)/80)
 	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.dice, s.someGroup(&w.dice), s.scoutRows(&w.dice)))
-	reduced := s.reduce(w, t)
-	reseed := !reduced && s.Standing.Generations > 0 && (w.chance(s.reseedChance()) || s.IsExact() && w.chance(0.4))
+	kind := s.drawScoutKind(w, t)
+	if kind == nil {
+		return nil
+	}
+	return w.counted(kind.move, func() error { return s.runScout(ctx, w, t, kind, children, maxSize) })
+}
+
+func (s *Search) runScout(ctx context.Context, w *worker, t *task, kind *scoutKind, children int, maxSize float64) error {
+	reduced, reseed := kind.reduce != nil, kind.reseeds
 	if reduced {
+		w.enterReduction()
 		maxSize *= 0.7
 	} else if reseed && s.IsExact() {
 		maxSize = float64(s.problem.MaxSize)
@@ -116,6 +185,9 @@ func (s *Search) scout(ctx context.Context, w *worker, t *task, children int) er
 
 // reseedChance is that of a scout's starting from the home front. One hole is easier to fill once the others are.
 func (s *Search) reseedChance() float64 {
+	if s.Standing.Generations == 0 {
+		return 0
+	}
 	if s.problem.Template != nil || s.problem.Guesses != nil && s.Standing.Generations <= 2 {
 		return 0.5
 	}
@@ -124,25 +196,29 @@ func (s *Search) reseedChance() float64 {
 
 // reduceChance is higher once a close fit shows that the good forms hold the law's parts.
 func (s *Search) reduceChance() float64 {
+	if s.Standing.Generations == 0 {
+		return 0
+	}
 	if loss := s.Home.bestLoss(); loss < clearNoise && !s.IsExact() {
 		return 0.8
 	}
 	return 0.45
 }
 
-// reduce tries to move a scout to a smaller problem.
-func (s *Search) reduce(w *worker, t *task) bool {
-	switch chance := s.unitsChance(); {
-	case chance > 0 && w.chance(chance) && w.reduceByUnits(&w.reduction, &w.rows.rows):
-	case s.Standing.Generations == 0 || !w.chance(s.reduceChance()) || len(t.found.Members) == 0 || s.problem.Template != nil:
-		return false
-	default:
-		if w.selector.begin(t.found, false); !w.reduce(&w.reduction, &w.rows.rows) {
-			return false
-		}
+// shortenChance is that of reseeding a scout with an exact form, so that it may find a shorter one.
+func (s *Search) shortenChance() float64 {
+	if s.Standing.Generations == 0 || !s.IsExact() {
+		return 0
 	}
-	w.enterReduction()
-	return true
+	return 0.4
+}
+
+func (s *Search) reduceByGoodForm(w *worker, t *task) bool {
+	if len(t.found.Members) == 0 || s.problem.Template != nil {
+		return false
+	}
+	w.selector.begin(t.found, false)
+	return w.reduce(&w.reduction, &w.rows.rows)
 }
 
 // enterReduction turns the worker's rows and pool into those of its reduction.
@@ -231,8 +307,8 @@ func (s *Search) confirm(ctx context.Context, w *worker, t *task) error {
 	return w.drain(ctx)
 }
 
-// stayHome evolves the home population itself. On noisy data most gains come so.
-func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
+// evolveHome evolves the home population itself. On noisy data most gains come so.
+func (s *Search) evolveHome(ctx context.Context, w *worker, t *task) error {
 	w.settle(&w.view.home, t.found)
 	if s.choosePool(w, t); s.problem.Template != nil {
 		w.turnTo(w.openHoles()[0])
@@ -252,7 +328,7 @@ func (s *Search) stayHome(ctx context.Context, w *worker, t *task) error {
 // favours those that the best forms use; any other can still come in through the library.
 func (s *Search) choosePool(w *worker, t *task) {
 	w.pool, w.motifs = w.pool[:0], nil
-	if len(t.found.Members) > 0 && s.problem.Template == nil && w.chance(0.5) {
+	if len(t.found.Members) > 0 && s.problem.Template == nil && w.takes(motifStep) {
 		w.selector.begin(t.found, false)
 		w.chooseMotifs(1 + w.below(3))
 	}

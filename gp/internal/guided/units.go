@@ -75,7 +75,8 @@ func (b *breeder) monomial(m rules.Monomial, variables []int, power float64) *fo
 }
 
 // reduceByUnits reports whether the pool's variables give a scale and some groups.
-func (is *island) reduceByUnits(r *reduction, rows *batch.Rows) bool {
+func (s *Search) reduceByUnits(is *worker, _ *task) bool {
+	r, rows := &is.reduction, &is.rows.rows
 	scale, groups, variables := is.drawGroups()
 	if scale == nil || len(groups) > mostGroups {
 		return false
