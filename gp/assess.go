@@ -12,17 +12,15 @@ import (
 // Scatter is how measurements lie around a formula. Its fields are those of "noise" in docs/models.md.
 type Scatter = scatter.Law
 
-// Assess is Refit for constants that are already fitted, and leaves them as they are. The formula that they make has
-// the errors of scored, and any Noise of that. There may be no constants. One that was rounded has the distance to
-// its best value added to its standard error.
+// Assess is Refit for constants that are already fitted, if any, and leaves them as they are. scored is the formula
+// with those constants in place, and gives the errors and the Noise. The standard error of a constant that was rounded
+// includes the distance to its best value.
 func Assess(data Data, t tree.Tree, constants []Constant, scored Formula) (*Refitted, error) {
 	if err := data.validateFor(t, perGroupOf(constants)); err != nil {
 		return nil, err
 	}
 	result := &Refitted{Formula: scored, Constants: slices.Clone(constants)}
-	data = data.counted()
-	result.setCriteria(data, countNumbers(constants))
-	result.estimateErrors(data, t, scored.Noise, true)
+	result.setStatistics(data.counted(), t, true)
 	return result, nil
 }
 
@@ -37,12 +35,4 @@ func (r *Refitted) Test(held Data) {
 	if deviation < math.Inf(1) {
 		r.Scatter.TestDeviation = deviation
 	}
-}
-
-// countNumbers counts a constant once for each group in which it has its own value.
-func countNumbers(constants []Constant) (count int) {
-	for _, c := range constants {
-		count += max(len(c.PerGroup), 1)
-	}
-	return count
 }

@@ -30,13 +30,13 @@ func (c childCost) onCPU(rows int) float64 { return c.alone + c.perRow*float64(r
 // cardStartUp is from opening a card to its first generation, and closing it.
 const cardStartUp = 450 * time.Millisecond
 
-// forecast says whether a card would breed more children within the limits, start-up included. If so, it
-// also returns how many the CPU should try first: those that it breeds in the time of a start-up, or none.
-func forecast(o Options, rows, threads int) (wantsCard bool, trialChildren int64) {
+// forecast says whether a card would breed more children within the limits, start-up included. It also returns
+// how many children the CPU should try first, which is as many as it breeds during a card's start-up, or none.
+func forecast(o Options, rows, threads int) (wantsCard bool, cpuChildren int64) {
 	const (
-		nominalThreads = 4    // A run that is limited by a count must not depend on the real ones.
-		usefulThreads  = 8    // in the first generations, which are small
-		leastTrial     = 2000 // children
+		nominalThreads = 4 // A run that is limited by a count must not depend on the real ones.
+		usefulThreads  = 8 // in the first generations, which are small
+		leastChildren  = 2000
 	)
 	if o.Limits.Generations > 0 || o.Limits.Evaluations > 0 {
 		threads = nominalThreads
@@ -50,36 +50,36 @@ func forecast(o Options, rows, threads int) (wantsCard bool, trialChildren int64
 	if o.Limits.Evaluations > 0 {
 		seconds = min(seconds, float64(o.Limits.Evaluations)*onCPU/float64(threads))
 	}
-	// A trial cannot end within a generation, and the user's may be of any size.
-	trialChildren = int64(startUp * float64(min(threads, usefulThreads)) / cost.onCPU(min(rows, cost.firstRows)))
-	if trialChildren < leastTrial || o.Population > 0 || o.Islands > 0 {
-		trialChildren = 0
+	// The CPU's turn cannot end within a generation, and a generation that the user has sized may be huge.
+	cpuChildren = int64(startUp * float64(min(threads, usefulThreads)) / cost.onCPU(min(rows, cost.firstRows)))
+	if cpuChildren < leastChildren || o.Population > 0 || o.Islands > 0 {
+		cpuChildren = 0
 	} else {
 		startUp *= 1.5 // The card begins to open halfway through.
 	}
-	return (seconds-startUp)/cost.withCard > seconds/onCPU, trialChildren
+	return (seconds-startUp)/cost.withCard > seconds/onCPU, cpuChildren
 }
 
-// errMoved ends a trial that has given way to a card.
+// errMoved ends a search on the CPU that has given way to a card.
 var errMoved = errors.New("the search has moved to a card")
 
-// trial is a search on the CPU that gives way to a card unless it ends, or fits exactly, within so many
+// cpuFirst is a search on the CPU that gives way to a card unless it ends, or fits exactly, within so many
 // children. Most laws are found before a card could have opened. The card starts afresh, so the result
 // is always that of one device.
-type trial struct {
-	*team
+type cpuFirst struct {
+	*multiSearch
 	children int64
 	warmUp   func()
 	open     func() *backend.Backend // nil if there is no usable card
 
 	isOver bool
-	held   []func() // what the journal would have been told
+	held   []func() // the calls to the journal that are being withheld
 	card   *backend.Backend
 }
 
-// newTrial returns a trial of the first card. If that cannot be opened, cpu says why.
-func newTrial(children int64, cpu *backend.Backend) *trial {
-	return &trial{children: children, warmUp: func() { gpukernels.OpenEarly(0) }, open: func() *backend.Backend {
+// newCPUFirst returns a search that may give way to the first card. If that cannot be opened, cpu.Unused says why.
+func newCPUFirst(children int64, cpu *backend.Backend) *cpuFirst {
+	return &cpuFirst{children: children, warmUp: func() { gpukernels.OpenEarly(0) }, open: func() *backend.Backend {
 		b, err := backend.Open(run.Device{Kind: run.Auto}, cpu.Math, cpu.Threads, true)
 		if err == nil && b.OnCard() {
 			return b
@@ -90,9 +90,9 @@ func newTrial(children int64, cpu *backend.Backend) *trial {
 	}}
 }
 
-func (t *trial) Step(ctx context.Context) error {
+func (t *cpuFirst) Step(ctx context.Context) error {
 	bred := t.Status().Evaluations
-	switch isOpen := func(m *member) bool { return !m.IsExact() }; {
+	switch isOpen := func(m *targetSearch) bool { return !m.IsExact() }; {
 	case t.isOver:
 	case !slices.ContainsFunc(t.active(), isOpen):
 		t.end()
@@ -105,16 +105,16 @@ func (t *trial) Step(ctx context.Context) error {
 		t.warmUp()
 		t.warmUp = nil
 	}
-	return t.team.Step(ctx)
+	return t.multiSearch.Step(ctx)
 }
 
-// withhold returns a journal that keeps quiet until the trial ends.
-func (t *trial) withhold(journal Journal) Journal {
+// withhold returns a journal that keeps quiet until the search is sure to stay on the CPU.
+func (t *cpuFirst) withhold(journal Journal) Journal {
 	journal.OnGeneration, journal.OnCheckpoint = deferred(t, journal.OnGeneration), deferred(t, journal.OnCheckpoint)
 	return journal
 }
 
-func deferred[T any](t *trial, tell func(T)) func(T) {
+func deferred[T any](t *cpuFirst, tell func(T)) func(T) {
 	if tell == nil {
 		return nil
 	}
@@ -128,7 +128,7 @@ func deferred[T any](t *trial, tell func(T)) func(T) {
 }
 
 // end leaves the search on the CPU for good.
-func (t *trial) end() {
+func (t *cpuFirst) end() {
 	for _, tell := range t.held {
 		tell()
 	}

@@ -86,7 +86,7 @@ func TestTrialGivesTheResultOfOneDevice(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		results, err := j.try(t.Context(), open(run.Fast), &trial{children: c.children, open: func() *backend.Backend {
+		results, err := j.runCPUFirst(t.Context(), open(run.Fast), &cpuFirst{children: c.children, open: func() *backend.Backend {
 			if c.hasCard {
 				return open(run.Double)
 			}

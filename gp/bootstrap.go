@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/gpreg/gpreg/gp/internal/grouped"
-	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
@@ -20,15 +19,17 @@ type Recurrence struct {
 
 // Bootstrap fits resamples of data's rows, drawn with replacement, and returns the forms that it finds,
 // the commonest first. Limits by count are for each fit, and the time limit is for them all.
-// If ctx is cancelled or the time runs out, it returns those of the fits that were finished.
-func Bootstrap(ctx context.Context, data Data, options Options, resamples int, onDone func(count int)) ([]Recurrence, error) {
+// If ctx is cancelled or the time runs out, it returns the forms of the fits that were finished.
+func Bootstrap(
+	ctx context.Context, data Data, options Options, resamples int, onDone func(count int),
+) ([]Recurrence, error) {
 	if data.validate() == nil { // Otherwise the first fit says why.
 		data = data.counted()
 	}
 	var found []Recurrence
 	deadline, each := time.Now().Add(options.Limits.Time), options
 	each.Journal, each.OnInterim, each.OnProgress = Journal{}, nil, nil
-	var groups [][]int // Each keeps its number of rows.
+	var groups [][]int // The resampling is stratified, so each group keeps its number of rows.
 	if data.Groups != nil {
 		groups = grouped.Split(data.Groups)
 	}
@@ -56,7 +57,7 @@ func Bootstrap(ctx context.Context, data Data, options Options, resamples int, o
 			break
 		}
 		if result.Generations > 0 || result.Stopped == run.Solved {
-			example := problem.Fitted{Tree: result.Best.Tree, PerGroup: result.Best.PerGroup}.InGroup(len(data.Features), 0)
+			example := result.Best.fitted().InGroup(len(data.Features), 0)
 			at := slices.IndexFunc(found, func(r Recurrence) bool { return SameForm(r.Example, example) })
 			if at < 0 {
 				at, found = len(found), append(found, Recurrence{Example: example})

@@ -23,12 +23,12 @@ type Data struct {
 	Categories []Category
 
 	// Loss is one of Losses, huber:DELTA, quantile:SHARE, or an expression of target and prediction.
-	// The default is squared, for which a search infers the noise unless there are weights or error bars. Naming it turns that off.
+	// The default is squared, with the noise inferred unless there are weights or error bars. Naming it infers none.
 	Loss    string
 	Weights []float64 // multiply each row's loss; a row of weight 0 is left out of every figure
 	Sigmas  []float64 // are error bars, which divide each row's residual
 
-	// Groups numbers each row's experiment, from 0 and with no gaps. They share a form, and each may have constants of its own.
+	// Groups numbers each row's experiment, from 0 with no gaps. Groups share a form, and may differ in constants.
 	Groups []int
 	// Units has one for each feature and then the target's, such as km or m/s^2.
 	Units []string
@@ -66,7 +66,7 @@ func (d Data) withEveryColumn() Data {
 	return d
 }
 
-// Losses lists the built-in losses, the default first. Logistic is for a target of 0 and 1, and makes a formula its log-odds.
+// Losses lists the built-in losses, the default first. Logistic fits the log-odds of a target of 0 and 1.
 func Losses() []string { return loss.Names() }
 
 // ValidateLoss returns any fault in the spelling of a loss.
@@ -118,7 +118,7 @@ func (d Data) infersNoise() bool {
 	return d.Loss == "" && d.Weights == nil && d.Sigmas == nil && d.Noise == 0 && d.IndependentRows == 0
 }
 
-// measure takes data that is valid.
+// measure returns the loss on the rows of valid data.
 func (d Data) measure() loss.Measure {
 	l, _ := loss.Parse(d.Loss)
 	return loss.Measure{Loss: l, Target: d.Target, Weights: d.Weights, Sigmas: d.Sigmas}.Tallied(d.table().Compact())
@@ -127,7 +127,8 @@ func (d Data) measure() loss.Measure {
 // pick returns some rows, which may repeat.
 func (d Data) pick(rows []int) Data {
 	table := d.table().Map(func(values []float64) []float64 { return loss.Gather(values, rows) })
-	d.Features, d.Categories, d.Target, d.Groups = table.Columns, table.Categories, loss.Gather(d.Target, rows), loss.Gather(d.Groups, rows)
+	d.Features, d.Categories = table.Columns, table.Categories
+	d.Target, d.Groups = loss.Gather(d.Target, rows), loss.Gather(d.Groups, rows)
 	d.Weights, d.Sigmas = loss.Gather(d.Weights, rows), loss.Gather(d.Sigmas, rows)
 	return d
 }
@@ -149,7 +150,8 @@ func (d Data) countedRows() (rows []int) {
 	return rows
 }
 
-// Validate returns the first fault in the numbers, or a *RowError for the first row that the loss cannot weigh. There need be no features.
+// Validate returns the first fault in the numbers, or a *RowError for the first row that the loss cannot weigh.
+// There need be no features.
 func (d Data) Validate() error { return d.validateFor(tree.Constant(0), nil) }
 
 func (d Data) validate() error {
@@ -160,28 +162,29 @@ func (d Data) validate() error {
 		return errors.New("the data has no features")
 	}
 	if len(d.Features) > batch.MaxVariables {
-		return fmt.Errorf("the data has %d features, and the limit is %d; choose some with --features", len(d.Features), batch.MaxVariables)
+		return fmt.Errorf("the data has %d features, and the limit is %d; choose some with --features",
+			len(d.Features), batch.MaxVariables)
 	}
 	for _, c := range d.Categories {
-		isForeign := func(code float64) bool { return !(code >= 0 && code < float64(c.Levels) && code == math.Trunc(code)) }
-		if c.First < 0 || c.First+c.Levels > len(d.Features) || len(c.Codes) != len(d.Target) || slices.ContainsFunc(c.Codes, isForeign) {
-			return errors.New("a category must lie among the features, and have for each row a whole code from 0 that is below its Levels")
+		isForeign := func(code float64) bool { return code < 0 || code >= float64(c.Levels) || code != math.Trunc(code) }
+		isInPlace := c.First >= 0 && c.First+c.Levels <= len(d.Features) && len(c.Codes) == len(d.Target)
+		if !isInPlace || slices.ContainsFunc(c.Codes, isForeign) {
+			return errors.New("a category must lie among the features, " +
+				"and have for each row a whole code from 0 that is below its Levels")
 		}
 	}
 	for j, column := range append(slices.Clip(d.Features), d.Target) {
-		name := func() string {
-			if j == len(d.Features) {
-				return "the target"
-			}
-			return fmt.Sprint("feature ", j)
+		name := fmt.Sprint("feature ", j)
+		if j == len(d.Features) {
+			name = "the target"
 		}
 		if column == nil && d.table().Find(j) != nil {
 			continue
 		} else if len(column) != len(d.Target) {
-			return fmt.Errorf("%s has %d rows, and the target has %d", name(), len(column), len(d.Target))
+			return fmt.Errorf("%s has %d rows, and the target has %d", name, len(column), len(d.Target))
 		}
 		if row := slices.IndexFunc(column, func(x float64) bool { return x-x != 0 }); row >= 0 {
-			return fmt.Errorf("%s is %g in row %d; leave that row out", name(), column[row], row)
+			return fmt.Errorf("%s is %g in row %d; leave that row out", name, column[row], row)
 		}
 	}
 	return d.validateWeighing()
@@ -193,12 +196,14 @@ func (d Data) validateWeighing() error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("--loss %.60q: %w", d.Loss, err)
-	case d.Weights != nil && len(d.Weights) != rows || d.Sigmas != nil && len(d.Sigmas) != rows || d.Groups != nil && len(d.Groups) != rows:
+	case d.Weights != nil && len(d.Weights) != rows, d.Sigmas != nil && len(d.Sigmas) != rows,
+		d.Groups != nil && len(d.Groups) != rows:
 		return errors.New("the weights, the error bars and the groups must each have a value for every row, or be nil")
 	case d.Groups != nil && slices.Min(d.Groups) < 0:
 		return errors.New("the groups must be numbered from 0")
 	case d.Sigmas != nil && !l.TakesSigmas():
-		return fmt.Errorf("--sigma divides the residuals, and --loss %.60v is not of those alone; use --weights, or another loss", l)
+		return fmt.Errorf("--sigma divides the residuals, and --loss %.60v is not of those alone; "+
+			"use --weights, or another loss", l)
 	}
 	if err := d.measure().Check(); err != nil {
 		return err

@@ -33,61 +33,47 @@ func Extend(ctx context.Context, data Data, searched *Result, hurry time.Duratio
 		return nil, err
 	}
 	for _, text := range guesses {
-		// One that has no value on a new row drops out.
+		// A guess that has no value on a new row drops out.
 		_ = addGuess(p, formulas.Vocabulary{Variables: data.names(), Definitions: p.Definitions}, text, data)
 	}
-	p.Guesses = slices.DeleteFunc(p.Guesses, func(guess problem.Fitted) bool { return usesConstantFeature(p, guess.Tree) })
+	p.Guesses = slices.DeleteFunc(p.Guesses, func(f problem.Fitted) bool { return usesConstantFeature(p, f.Tree) })
 	// The formulas are in the user's units already.
 	p.Target.Scale, p.Observed.Scale = batch.Identity, batch.Identity
 	for j := range p.Features {
 		p.Features[j].Scale = batch.Identity
 	}
 
-	threads, short := run.Threads(searched.Settings.Threads), p
-	if p.Rows() > front.RefereeRows {
-		short = p.Thinned(front.RefereeRows)
-	}
 	arithmetic, _ := run.ParseMath(searched.Settings.Math)
-	referee := front.NewReferee(short, arithmetic, run.NewPool(threads))
-	if !p.Truth.IsQuadratic() {
-		values := p.Predict(inGroupsOf(p, searched.Best))
-		for row, value := range values {
-			if value != value {
-				values[row] = referee.Level().Tree.Eval(nil)
-			}
-		}
-		p = p.Near(values)
+	pool := run.NewPool(run.Threads(searched.Settings.Threads))
+	selector := front.NewSelector(p.Thinned(front.SelectorRows), arithmetic, pool)
+	if !p.Objective.IsQuadratic() {
+		p = p.ReweightedAt(selector.PredictOrConstant(p, inGroupsOf(p, searched.Best)))
 	}
 
 	var finalists []archive.Finalist
-	for _, f := range searched.formulas() {
+	for _, f := range searched.Front {
 		finalists = append(finalists, finalistsOf(p, f)...)
+	}
+	for _, rival := range searched.Rivals {
+		finalists = append(finalists, finalistsOf(p, rival.Formula)...)
 	}
 	var found *front.Front
 	if searched.Stopped != run.Time && searched.Stopped != run.Interrupt {
-		found = referee.Build(ctx, p, finalists, time.Time{})
+		found = selector.Build(ctx, p, finalists, time.Time{})
 	}
 	if found == nil {
-		found = referee.Build(context.WithoutCancel(ctx), p, finalists, time.Now().Add(hurry))
+		found = selector.Build(context.WithoutCancel(ctx), p, finalists, time.Now().Add(hurry))
 	}
 
 	result := *searched
 	result.Front, result.Rivals, result.DataHash = nil, nil, data.Hash()
+	// Only the warnings about the search itself still hold.
 	result.Warnings = slices.DeleteFunc(slices.Clone(searched.Warnings), func(w Warning) bool {
-		return !slices.Contains([]string{"gpu_unused", "card_failed", "exact_fit_dropped"}, w.Code) // which are about the search
+		return !slices.Contains([]string{"gpu_unused", "card_failed", "exact_fit_dropped"}, w.Code)
 	})
 	result.setFront(p, found)
 	result.explain(p, data.names(), found, nil, nil)
 	return &result, nil
-}
-
-// formulas returns the front and the rivals.
-func (r *Result) formulas() []Formula {
-	all := slices.Clone(r.Front)
-	for _, rival := range r.Rivals {
-		all = append(all, rival.Formula)
-	}
-	return all
 }
 
 func usesConstantFeature(p *problem.Problem, t tree.Tree) bool {
@@ -96,7 +82,7 @@ func usesConstantFeature(p *problem.Problem, t tree.Tree) bool {
 	})
 }
 
-// inGroupsOf returns a formula for a problem. If that has other groups, they all get the constants of the first.
+// inGroupsOf adapts a formula to a problem. If the groups differ, each gets the constants of the formula's first.
 func inGroupsOf(p *problem.Problem, f Formula) problem.Fitted {
 	fitted := problem.Fitted{Tree: f.Written, PerGroup: f.PerGroup}
 	if f.PerGroup != nil && len(f.PerGroup[0]) != p.GroupCount {
@@ -133,12 +119,10 @@ func finalistsOf(p *problem.Problem, f Formula) []archive.Finalist {
 	return []archive.Finalist{finalist, {Form: finalist.Form, Tree: first(f.Written), Loss: finalist.Loss}}
 }
 
-// shareLeft estimates the share of the variance that a formula leaves. It takes the median, so that strays do not count.
+// shareLeft estimates the share of the variance that a formula leaves, by a median so that strays do not count.
 func shareLeft(p *problem.Problem, f problem.Fitted) float64 {
 	const medianOfChiSquared = 0.455
-	if p.Rows() > front.RefereeRows {
-		p = p.Thinned(front.RefereeRows)
-	}
+	p = p.Thinned(front.SelectorRows)
 	squares := p.Predict(f)
 	for row, value := range squares {
 		if miss := (value - p.Target.Values[row]) / p.Target.Deviation; miss == miss {

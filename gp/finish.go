@@ -17,22 +17,22 @@ import (
 // most of a second for the checks, the files and the report, and for cores that are shared.
 const interruptTime = 250 * time.Millisecond
 
-// lateness is how far past the time limit the front may be polished, since the time kept back for it is only an estimate.
+// lateness is how far past the time limit polishing may run, since the time kept back for it is only an estimate.
 const lateness = 200 * time.Millisecond
 
 // finish is the work that turns a stopped job's searches into results, within the time that is left.
 type finish struct {
 	*job
 	stopped     Stop
-	interrupted func() time.Time // when it was first asked
+	interrupted func() time.Time // returns the time of its first call
 }
 
 func (j *job) results(ctx context.Context, stopped Stop) []*Result {
-	f, results := &finish{j, stopped, sync.OnceValue(time.Now)}, make([]*Result, len(j.members))
+	f, results := &finish{j, stopped, sync.OnceValue(time.Now)}, make([]*Result, len(j.targets))
 	if stopped == run.Interrupt {
 		f.interrupted()
 	}
-	for _, m := range j.members {
+	for _, m := range j.targets {
 		m.Pause()
 	}
 	j.pool.All(len(results), func(i int) { results[i] = f.result(ctx, i) })
@@ -40,23 +40,23 @@ func (j *job) results(ctx context.Context, stopped Stop) []*Result {
 }
 
 func (f *finish) result(ctx context.Context, i int) *Result {
-	m, status := f.members[i], f.statusOf(i)
+	m, status := f.targets[i], f.statusOf(i)
 	result := &Result{
 		Settings: f.Options, DataHash: m.hash, Trace: f.recorder.Traced(),
 		Generations: status.Generations, Evaluations: status.Evaluations, Stopped: f.stopped,
 	}
 	result.Settings.Journal, result.Settings.OnProgress, result.Settings.OnInterim = Journal{}, nil, nil
-	if len(f.members) > 1 && status.Solved {
+	if len(f.targets) > 1 && status.Solved {
 		result.Stopped = run.Solved
-	} else if len(f.members) > 1 && f.hasEnded(m) {
+	} else if len(f.targets) > 1 && f.hasEnded(m) {
 		result.Stopped = run.Stagnation
 	}
-	p, finalists := m.weighed(), m.Finalists()
+	p, finalists := m.weighted(), m.Finalists()
 	if p.Rules.Kinds&rules.OfRange != 0 {
 		finalists = slices.Concat(finalists, m.Nearest()) // which may yet be squeezed into the range
 	}
 	if f.stopped == run.Time { // No more than half of the time has been kept back for them.
-		finalists = front.Hurry(p, finalists, f.share(f.Limits.Time/2))
+		finalists = front.WithinTime(p, finalists, f.share(f.Limits.Time/2))
 	}
 	found, isHurried := f.front(ctx, i, p, finalists)
 	if isHurried {
@@ -70,34 +70,36 @@ func (f *finish) result(ctx context.Context, i int) *Result {
 	return result
 }
 
-// statusOf returns a member's. A cluster counts only for them all, so they get equal shares.
-func (j *job) statusOf(member int) run.Status {
+// statusOf returns the status of one target's search. A cluster counts only in all, so each gets an equal share.
+func (j *job) statusOf(i int) run.Status {
 	if _, isRemote := j.search.(*run.Remote); !isRemote {
-		return j.members[member].Status()
+		return j.targets[i].Status()
 	}
 	status := j.search.Status()
-	status.Evaluations = (status.Evaluations + int64(member)) / int64(len(j.members))
+	status.Evaluations = (status.Evaluations + int64(i)) / int64(len(j.targets))
 	return status
 }
 
-// share returns how much work, as one thread's time, each member can have done within a time.
+// share returns how much work, as one thread's time, can be done for each target within a time.
 func (f *finish) share(limit time.Duration) time.Duration {
-	return limit * time.Duration(f.backend.Threads) / time.Duration(len(f.members))
+	return limit * time.Duration(f.backend.Threads) / time.Duration(len(f.targets))
 }
 
-// front hurries after an interrupt, even one that comes while a finished search is being polished.
-func (f *finish) front(ctx context.Context, i int, p *problem.Problem, finalists []archive.Finalist) (_ *front.Front, isHurried bool) {
-	referee, few := f.members[i].referee, front.Hurry(p, finalists, f.share(interruptTime))
-	if isHurried = len(few) < len(finalists); f.stopped != run.Interrupt {
+// front builds the front of target i. It hurries after an interrupt, even if that comes during the polishing.
+func (f *finish) front(ctx context.Context, i int, p *problem.Problem, finalists []archive.Finalist) (*front.Front, bool) {
+	selector, few := f.targets[i].selector, front.WithinTime(p, finalists, f.share(interruptTime))
+	isHurried := len(few) < len(finalists)
+	if f.stopped != run.Interrupt {
 		patient := ctx
 		if !isHurried { // Starting again with a few would take as long.
 			patient = context.WithoutCancel(ctx)
 		}
-		if found := referee.Build(patient, p, finalists, f.deadline(i, f.end())); found != nil {
+		if found := selector.Build(patient, p, finalists, f.deadline(i, f.end())); found != nil {
 			return found, false
 		}
 	}
-	return referee.Build(context.WithoutCancel(ctx), p, few, f.deadline(i, f.interrupted().Add(interruptTime))), isHurried
+	deadline := f.deadline(i, f.interrupted().Add(interruptTime))
+	return selector.Build(context.WithoutCancel(ctx), p, few, deadline), isHurried
 }
 
 // end is when the results are due under the time limit, or zero if there is none. A resumed search may have used up
@@ -109,13 +111,13 @@ func (f *finish) end() time.Time {
 	return f.began.Add(max(f.Limits.Time-f.began.Sub(f.Start), f.Limits.Time/2) + lateness - f.Reserve)
 }
 
-// deadline returns when member i must stop polishing, if it and those that wait for a thread are to be done by an end.
+// deadline returns when target i must stop polishing, so that it and the targets queued behind it are done by end.
 func (f *finish) deadline(i int, end time.Time) time.Time {
 	const scoring = 900 * time.Nanosecond // of the front, for each row
 	if end.IsZero() {
 		return end
 	}
-	turns := (len(f.members)-i-1)/f.backend.Threads + 1
-	rows := min(f.members[i].whole.Rows(), front.LongTable) // On more, front.Duration allows for it.
+	turns := (len(f.targets)-i-1)/f.backend.Threads + 1
+	rows := min(f.targets[i].whole.Rows(), front.LongTable) // front.Duration allows for any further rows.
 	return time.Now().Add(time.Until(end)/time.Duration(turns) - scoring*time.Duration(rows))
 }

@@ -1,4 +1,5 @@
-// Package gp finds formulas in data by genetic programming, on the CPU or a GPU.
+// Package gp finds formulas in data by genetic programming, on the CPU or a GPU. Fit searches for them, Refit tunes the
+// constants of a known formula, and Extend and Bootstrap check a result on more rows or on resampled ones.
 package gp
 
 import (
@@ -31,7 +32,7 @@ func FitAll(ctx context.Context, tables []Data, options Options) ([]*Result, err
 	if err != nil {
 		return nil, err
 	}
-	return j.choose(ctx, options.Journal.Resume != nil)
+	return j.runOnBestDevice(ctx, options.Journal.Resume != nil)
 }
 
 func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err error) {
@@ -51,7 +52,9 @@ func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err er
 		hashes = append(hashes, data.Hash())
 	}
 	hashes = migrateHashes(hashes, tables, options.Journal.Resume)
-	if j.recorder, err = run.NewRecorder(ctx, options.Journal, "fit", strings.Join(hashes, " "), &options, &options.Seed, &options.Start); err != nil {
+	hash := strings.Join(hashes, " ")
+	j.recorder, err = run.NewRecorder(ctx, options.Journal, "fit", hash, &options, &options.Seed, &options.Start)
+	if err != nil {
 		return nil, err
 	}
 	j.Options = options.withDefaults()
@@ -60,13 +63,13 @@ func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err er
 		if err != nil {
 			return nil, err
 		}
-		j.members = append(j.members, &member{whole: p, hash: hashes[i], names: data.names()})
+		j.targets = append(j.targets, &targetSearch{whole: p, hash: hashes[i], names: data.names()})
 	}
 	return j, nil
 }
 
-// migrateHashes returns the hashes by which a checkpoint knows the tables. One of version 1 hashed a column for each
-// level of a category, and so does any that went on from it.
+// migrateHashes returns the hashes by which a checkpoint knows the tables. A checkpoint of version 1 hashed a column
+// for each level of a category, and so does any checkpoint of a run that was resumed from one.
 func migrateHashes(hashes []string, tables []Data, checkpoint []byte) []string {
 	if checkpoint == nil || tables[0].Categories == nil {
 		return hashes
@@ -79,32 +82,33 @@ func migrateHashes(hashes []string, tables []Data, checkpoint []byte) []string {
 	return hashes
 }
 
-// choose runs the job on the device that its options name, or that suits it.
-func (j *job) choose(ctx context.Context, isResumed bool) ([]*Result, error) {
+// runOnBestDevice runs the job on the device that its options name, or that suits it.
+func (j *job) runOnBestDevice(ctx context.Context, isResumed bool) ([]*Result, error) {
 	if run.ClusterOf(ctx) != nil && run.IslandOf(ctx) == nil {
 		j.Device = "cpu"
 	}
 	device, _ := run.ParseDevice(j.Device)
 	math, _ := run.ParseMath(j.Math)
-	if j.Math == "" && slices.ContainsFunc(j.members, func(m *member) bool { return m.whole.NeedsDouble() }) {
+	if j.Math == "" && slices.ContainsFunc(j.targets, func(m *targetSearch) bool { return m.whole.NeedsDouble() }) {
 		math = run.Double
 	}
-	wantsCard, children := forecast(j.Options, j.members[0].whole.Rows(), run.Threads(j.Threads))
-	wantsTrial := device.Kind == run.Auto && wantsCard && gpukernels.Built && children > 0 && !isResumed && run.IslandOf(ctx) == nil
-	b, err := backend.Open(device, math, j.Threads, wantsCard && !wantsTrial)
+	wantsCard, children := forecast(j.Options, j.targets[0].whole.Rows(), run.Threads(j.Threads))
+	mayMove := device.Kind == run.Auto && gpukernels.Built && !isResumed && run.IslandOf(ctx) == nil
+	startsOnCPU := wantsCard && mayMove && children > 0
+	b, err := backend.Open(device, math, j.Threads, wantsCard && !startsOnCPU)
 	if err != nil {
 		return nil, err
-	} else if wantsTrial {
-		return j.try(ctx, b, newTrial(children, b))
+	} else if startsOnCPU {
+		return j.runCPUFirst(ctx, b, newCPUFirst(children, b))
 	}
 	return j.runOn(ctx, b)
 }
 
-// try runs a copy of the job as a trial, and the job itself if that gives way.
-func (j *job) try(ctx context.Context, cpu *backend.Backend, t *trial) ([]*Result, error) {
+// runCPUFirst runs a copy of the job on the CPU, and the job itself on a card if that copy gives way.
+func (j *job) runCPUFirst(ctx context.Context, cpu *backend.Backend, t *cpuFirst) ([]*Result, error) {
 	first, recorder := *j, *j.recorder
 	recorder.Journal = t.withhold(recorder.Journal)
-	first.recorder, first.trial, t.team = &recorder, t, &first.team
+	first.recorder, first.cpuFirst, t.multiSearch = &recorder, t, &first.multiSearch
 	results, err := first.runOn(ctx, cpu)
 	if t.card != nil {
 		return j.runOn(ctx, t.card)
@@ -113,7 +117,7 @@ func (j *job) try(ctx context.Context, cpu *backend.Backend, t *trial) ([]*Resul
 	return results, err
 }
 
-// runOn closes the device when it has done.
+// runOn runs the job on a device, and closes the device afterwards.
 func (j *job) runOn(ctx context.Context, b *backend.Backend) (_ []*Result, err error) {
 	defer func() { err = errors.Join(err, b.Close()) }()
 	options, rowSeed := j.Options, j.Seed
@@ -121,9 +125,9 @@ func (j *job) runOn(ctx context.Context, b *backend.Backend) (_ []*Result, err e
 		options, rowSeed = options.amongPeers(b), island.CommonSeed()
 	}
 	j.backend = b
-	failures := make([]error, len(j.members))
-	b.Pool.All(len(j.members), func(i int) { failures[i] = j.members[i].start(ctx, b, options, rowSeed) })
-	for i, m := range j.members {
+	failures := make([]error, len(j.targets))
+	b.Pool.All(len(j.targets), func(i int) { failures[i] = j.targets[i].start(ctx, b, options, rowSeed) })
+	for i, m := range j.targets {
 		if failures[i] == nil {
 			defer m.Close()
 		}

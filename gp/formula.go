@@ -27,7 +27,7 @@ type Formula struct {
 	// Symbolic is Written with its fitted numbers marked as parameters. A number that was rounded on noisy data is
 	// among them, even a coefficient of 1 that Written leaves out. It is set in the result of a search.
 	Symbolic tree.Tree
-	// Curve names the standard curve that the formula is, if any, and Parameters has its usual names for those of Symbolic.
+	// Curve names the standard curve that the formula is, if any. Parameters then names the parameters of Symbolic.
 	Curve      string
 	Parameters []string
 	// Noise is how the errors were inferred to behave, or nil if the data says how to weigh them.
@@ -40,6 +40,8 @@ type Formula struct {
 	// These are 0 unless the data has error bars, or the loss is logistic.
 	ChiSquared, Accuracy, AUC float64
 }
+
+func (f Formula) fitted() problem.Fitted { return problem.Fitted{Tree: f.Tree, PerGroup: f.PerGroup} }
 
 // UndefinedError says that a formula has no finite value on some rows.
 type UndefinedError struct {
@@ -72,12 +74,13 @@ func Evaluate(data Data, f Formula) (Formula, error) {
 	if first < 0 {
 		return f, nil
 	}
-	return f, &UndefinedError{Rows: len(data.Target) - len(slices.DeleteFunc(values, math.IsNaN)), First: given.countedRows()[first]}
+	undefined := len(data.Target) - len(slices.DeleteFunc(values, math.IsNaN))
+	return f, &UndefinedError{Rows: undefined, First: given.countedRows()[first]}
 }
 
 // Predict returns a formula's value on each row, which is NaN where it has none.
 func (d Data) Predict(f Formula) []float64 {
-	return problem.Fitted{Tree: f.Tree, PerGroup: f.PerGroup}.Values(d.withColumnsFor(f.Tree).Features, d.Groups, len(d.Target))
+	return f.fitted().Values(d.withColumnsFor(f.Tree).Features, d.Groups, len(d.Target))
 }
 
 func (f *Formula) addFigures(m loss.Measure, values []float64) {
@@ -118,7 +121,7 @@ func areaUnderROC(negative, positive []float64) float64 {
 	return wins / (float64(len(negative)) * float64(len(positive)))
 }
 
-// validateFor takes the values by group of the formula's variables after the features, which are nil for a shared one.
+// validateFor checks the data and a formula. constants has each constant's values by group, or nil if it is shared.
 func (d Data) validateFor(t tree.Tree, constants [][]float64) error {
 	if len(t) == 0 || len(t) > tree.MaxNodes {
 		return fmt.Errorf("a formula must have from 1 to %d parts", tree.MaxNodes)
@@ -139,4 +142,49 @@ func (d Data) validateFor(t tree.Tree, constants [][]float64) error {
 		d.Features = [][]float64{make([]float64, len(d.Target))}
 	}
 	return d.validate()
+}
+
+// rmsDifference returns the root mean square of a - b, with any weights. It is NaN if any of them is.
+// The sum is in units of the largest difference, since a poor formula may miss by more than a square can hold.
+func rmsDifference(a, b, weights []float64) float64 {
+	largest, squares := 0.0, 0.0
+	for i := range a {
+		largest = max(largest, math.Abs(a[i]-b[i]))
+	}
+	if largest == 0 || math.IsInf(largest, 0) {
+		return largest
+	}
+	unit := powerOfTwo(largest)
+	for i := range a {
+		difference := (a[i] - b[i]) / unit
+		if weights != nil {
+			difference *= math.Sqrt(weights[i])
+		}
+		squares += difference * difference
+	}
+	return math.Sqrt(squares/float64(len(a))) * unit
+}
+
+func deviationOf(values []float64) float64 {
+	// Measured from the first value, the mean of a constant column is exact.
+	unit, sum := powerOfTwo(largestMagnitude(values)), 0.0
+	for _, x := range values {
+		sum += x/unit - values[0]/unit
+	}
+	mean := (values[0]/unit + sum/float64(len(values))) * unit
+	return rmsDifference(values, slices.Repeat([]float64{mean}, len(values)), nil)
+}
+
+func largestMagnitude(values []float64) float64 {
+	return max(slices.Max(values), -slices.Min(values))
+}
+
+const smallestNormal = 0x1p-1022
+
+// powerOfTwo returns a factor near |x| that scales without rounding, or 1 for 0.
+func powerOfTwo(x float64) float64 {
+	if x == 0 {
+		return 1
+	}
+	return max(math.Ldexp(1, math.Ilogb(x)), smallestNormal)
 }

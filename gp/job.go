@@ -24,8 +24,8 @@ type engine interface {
 	Patience() int
 	Losses() iter.Seq[float64] // of the population
 	Finalists() []archive.Finalist
-	Refusals() []int64           // by kind of rule
-	Nearest() []archive.Finalist // the formula that came nearest to obeying them, if one was refused
+	Refusals() []int64           // how many formulas each kind of rule has refused
+	Nearest() []archive.Finalist // the refused formula that came nearest to obeying the rules, if any
 
 	Problem() *problem.Problem
 	// Reload changes the target and the weights, and Rescore then brings the population's losses up to date.
@@ -40,46 +40,48 @@ func newEngine(p *problem.Problem, b *backend.Backend, o Options, rowSeed uint64
 	if o.Engine == "classic" {
 		return classic.New(p, b, classic.Settings{Population: o.Population, Islands: o.Islands, Seed: o.Seed})
 	}
-	return guided.New(p, b, guided.Settings{Population: o.Population, Islands: o.Islands, Seed: o.Seed, RowSeed: rowSeed})
+	settings := guided.Settings{Population: o.Population, Islands: o.Islands, Seed: o.Seed, RowSeed: rowSeed}
+	return guided.New(p, b, settings)
 }
 
 // job is a search that is ready to run.
 type job struct {
 	Options
-	team
+	multiSearch
 	began    time.Time // unlike Start, this does not count the time before a checkpoint
 	backend  *backend.Backend
 	recorder *run.Recorder
-	search   run.Search // the team, its trial, or the islands on a cluster that feed it
-	trial    *trial     // or nil
+	search   run.Search // the multiSearch, its cpuFirst, or the islands on a cluster that feed it
+	cpuFirst *cpuFirst  // or nil
 	counted  int        // the last generation in the history
 }
 
 func (j *job) run(ctx context.Context) ([]*Result, error) {
-	first := j.members[0].bare()
-	j.Device, j.Math, j.Limits = j.backend.Device.String(), j.backend.Math.String(), run.OrDefault(j.Limits, first.Patience())
+	first := j.targets[0].inner
+	j.Device, j.Math = j.backend.Device.String(), j.backend.Math.String()
+	j.Limits = run.OrDefault(j.Limits, first.Patience())
 	if search, ok := first.(*classic.Search); ok && run.ClusterOf(ctx) == nil {
 		j.Population, j.Islands = search.Population, search.Islands
 	}
 	if err := j.recorder.SetSettings(j.Options); err != nil {
 		return nil, err
 	}
-	if err := j.recorder.Restore(&j.team); err != nil {
+	if err := j.recorder.Restore(&j.multiSearch); err != nil {
 		return nil, err
 	}
 	j.pool, j.stagnation = j.backend.Pool, j.Limits.Stagnation
-	if j.search = &j.team; run.ClusterOf(ctx) != nil {
-		remote := run.NewRemote(run.ClusterOf(ctx), &j.team, run.Launch{Seed: j.Seed, Limits: j.Limits}, j.recorder)
+	if j.search = &j.multiSearch; run.ClusterOf(ctx) != nil {
+		remote := run.NewRemote(run.ClusterOf(ctx), &j.multiSearch, run.Launch{Seed: j.Seed, Limits: j.Limits}, j.recorder)
 		defer remote.Close()
 		j.search = remote
-	} else if j.trial != nil {
-		j.search = j.trial
+	} else if j.cpuFirst != nil {
+		j.search = j.cpuFirst
 	}
 	j.counted = j.search.Status().Generations
 
 	loop := run.Loop{Limits: j.Limits, Start: j.Start, Recorder: j.recorder, Census: j.census}
 	loop.Reserve = func() (total time.Duration) {
-		for _, m := range j.members {
+		for _, m := range j.targets {
 			total += front.Duration(m.whole, m.Finalists())
 		}
 		return total/time.Duration(j.backend.Threads) + j.Options.Reserve
@@ -91,25 +93,27 @@ func (j *job) run(ctx context.Context) ([]*Result, error) {
 		loop.OnInterim = func() error { j.OnInterim(j.results(ctx, run.Interrupt)); return nil }
 	}
 	stopped, err := loop.Run(ctx, j.search)
-	if err != nil || run.IslandOf(ctx) != nil { // whose client makes the front
+	if err != nil || run.IslandOf(ctx) != nil { // An island's client makes the front.
 		return nil, err
 	}
 	return j.results(ctx, stopped), nil
 }
 
-// shown is the member that progress and the history describe: the first that has not ended.
-func (j *job) shown() *member { return append(j.active(), j.members[len(j.members)-1])[0] }
+// shown returns the search that progress and the history describe, which is the first that has not ended.
+func (j *job) shown() *targetSearch { return append(j.active(), j.targets[len(j.targets)-1])[0] }
 
 func (j *job) progress(now run.Progress) Progress {
 	m := j.shown()
-	p := Progress{Generations: now.Generations, Evaluations: now.Evaluations, Elapsed: now.Elapsed, Share: now.Share, Left: now.Left}
+	p := Progress{Generations: now.Generations, Evaluations: now.Evaluations, Elapsed: now.Elapsed}
+	p.Share, p.Left, p.Table = now.Share, now.Left, slices.Index(j.targets, m)
 	best := archive.Finalist{Loss: 1}
 	for _, finalist := range m.Finalists() {
 		if finalist.Loss < best.Loss {
 			best = finalist
 		}
 	}
-	if p.Table, p.RMSE = slices.Index(j.members, m), m.Problem().RMSE(best.Loss); best.Loss < 1 {
+	p.RMSE = m.Problem().RMSE(best.Loss)
+	if best.Loss < 1 {
 		p.Tree = m.whole.Definitions.Expand(polish.Draft(m.whole, best))
 	}
 	return p
@@ -130,4 +134,14 @@ func (j *job) census() ([]Generation, error) {
 		}
 	}, 1)
 	return []Generation{g}, nil
+}
+
+// amongPeers shortens the generations of a small worker on a cluster. Its peers widen each of them
+// already, and real data is fitted better by more generations than by wider ones.
+func (o Options) amongPeers(b *backend.Backend) Options {
+	const fewThreads, fewIslands = 4, 8
+	if o.Engine == "guided" && o.Islands == 0 && !b.OnCard() && b.Threads <= fewThreads {
+		o.Islands = fewIslands
+	}
+	return o
 }

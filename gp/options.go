@@ -38,7 +38,7 @@ type Journal = run.Journal
 //	Generation        int
 //	Evaluations       int64
 //	Elapsed           time.Duration
-//	Best, Mean, Worst float64 // RMSEs, or NaN if no member is fit
+//	Best, Mean, Worst float64 // RMSEs, or NaN if no formula is fit
 type Generation = run.Generation
 
 // ErrCheckpoint matches every reason why Journal.Resume is refused.
@@ -51,7 +51,7 @@ type Options struct {
 	Operators tree.OpSet `json:"ops"`      // 0 is DefaultOperators
 	MaxSize   int        `json:"max-size"` // of a reported formula; 0 is DefaultMaxSize
 
-	// Define adds operators, such as gauss(x)=exp(-x^2). Template is a formula with unknown functions, such as m*f(v) + g(h).
+	// Define adds operators, such as gauss(x)=exp(-x^2). Template has unknown functions to find, as in m*f(v) + g(h).
 	Define   []string `json:"define,omitempty"`
 	Template string   `json:"template,omitempty"`
 
@@ -152,7 +152,8 @@ func (o Options) Validate() error {
 	case err != nil:
 		return err
 	case o.Engine == "classic" && (set.Kinds != 0 || set.HasCosts() || definitions != nil || o.Template != ""):
-		return errors.New("rules, costs, --define and --template need the guided engine; leave out --engine classic, and have * among --ops")
+		return errors.New("rules, costs, --define and --template need the guided engine; " +
+			"leave out --engine classic, and have * among --ops")
 	case !slices.Contains(Engines(), o.Engine):
 		return fmt.Errorf("unknown --engine %q; use %s", o.Engine, strings.Join(Engines(), " or "))
 	case o.Operators&^tree.AllOps() != 0:
@@ -160,7 +161,8 @@ func (o Options) Validate() error {
 	case o.Engine == "guided" && !o.Operators.Has(tree.Mul):
 		return errors.New("the guided engine fits coefficients, so it needs *; add that to --ops, or use --engine classic")
 	case o.Engine == "guided" && o.Population > mostChildren:
-		return fmt.Errorf("--population must be at most %d, as the guided engine breeds that many children at a time", mostChildren)
+		return fmt.Errorf("--population must be at most %d, as the guided engine breeds that many children at a time",
+			mostChildren)
 	case o.MaxSize < 1 || o.MaxSize > largestSize:
 		return fmt.Errorf("--max-size must be from 1 to %d", largestSize)
 	case o.Threads < 0 || o.Threads > mostThreads:
@@ -170,7 +172,8 @@ func (o Options) Validate() error {
 	case o.Islands < 0 || o.Islands > mostThreads:
 		return fmt.Errorf("--islands must be from 1 to %d", mostThreads)
 	case o.Engine == "classic" && o.Population > 0 && o.Population < leastPerIsland*max(o.Islands, 1):
-		return fmt.Errorf("--population must be at least %d: %d for each island", leastPerIsland*max(o.Islands, 1), leastPerIsland)
+		return fmt.Errorf("--population must be at least %d: %d for each island",
+			leastPerIsland*max(o.Islands, 1), leastPerIsland)
 	case o.Limits.Time < 0 || o.Limits.Generations < 0 || o.Limits.Evaluations < 0 || o.Limits.Stagnation < 0:
 		return errors.New("--time, --generations, --evaluations and --stagnation must be positive")
 	}
@@ -179,7 +182,7 @@ func (o Options) Validate() error {
 
 func (o Options) rules() rules.Text {
 	return rules.Text{
-		Costs: o.Costs, MaxCost: o.MaxCost, MaxNesting: o.MaxNesting, MaxArgument: o.MaxArgument, Exponents: o.Exponents,
-		Require: o.Require, Positive: o.Positive, Bounds: o.Bounds, Rising: o.Rising, Falling: o.Falling,
+		Costs: o.Costs, MaxCost: o.MaxCost, MaxNesting: o.MaxNesting, MaxArgument: o.MaxArgument, Require: o.Require,
+		Exponents: o.Exponents, Positive: o.Positive, Bounds: o.Bounds, Rising: o.Rising, Falling: o.Falling,
 	}
 }

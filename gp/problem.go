@@ -17,19 +17,23 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// newProblem takes data and options that are each valid, and finds where they disagree.
+// newProblem prepares a table for a search. The data and the options must each be valid, but may disagree.
 func newProblem(given Data, o Options) (p *problem.Problem, err error) {
 	data := given.counted()
 	vocabulary := formulas.Vocabulary{Variables: data.names()}
 	vocabulary.Definitions, _ = formulas.Define(o.Define)
 	p = problem.AsGiven(data.table(), data.Target, o.Operators|vocabulary.Definitions.Ops(), o.MaxSize)
-	p.Truth, p.KnownError, p.Groups, p.Definitions = data.measure(), data.Noise, data.Groups, vocabulary.Definitions
-	p.InfersNoise = data.infersNoise()
+	p.Objective, p.KnownError, p.InfersNoise = data.measure(), data.Noise, data.infersNoise()
+	p.Groups, p.Definitions = data.Groups, vocabulary.Definitions
 	p.DistinctRows = min(cmp.Or(data.IndependentRows, p.Rows()), p.Rows())
-	if err := cmp.Or(checkEngine(data, o), setGroups(p, given.Groups), setTemplate(p, vocabulary, o.Template)); err != nil {
+	if o.Engine == "classic" && (data.Groups != nil || data.Units != nil) {
+		return nil, errors.New("--group and --units need the guided engine, and so * among --ops; " +
+			"leave them out, or pass --units none")
+	}
+	if err := cmp.Or(setGroups(p, given.Groups), setTemplate(p, vocabulary, o.Template)); err != nil {
 		return nil, err
 	}
-	if p.Truth.Kind == loss.Logistic && p.Target.Deviation == 0 {
+	if p.Objective.Kind == loss.Logistic && p.Target.Deviation == 0 {
 		return nil, errors.New("every row is of one class; add rows of another")
 	}
 	p.Settle()
@@ -48,17 +52,10 @@ func newProblem(given Data, o Options) (p *problem.Problem, err error) {
 			return nil, fmt.Errorf("--guess %.60q: %w", text, err)
 		}
 	}
-	if p.Truth.IsQuadratic() && !p.Truth.IsPlain() {
-		p = p.Near(data.Target)
+	if p.Objective.IsQuadratic() && !p.Objective.IsPlain() {
+		p = p.ReweightedAt(data.Target)
 	}
 	return p, nil
-}
-
-func checkEngine(data Data, o Options) error {
-	if o.Engine == "classic" && (data.Groups != nil || data.Units != nil) {
-		return errors.New("--group and --units need the guided engine, and so * among --ops; leave them out, or pass --units none")
-	}
-	return nil
 }
 
 func setGroups(p *problem.Problem, given []int) error {
@@ -86,7 +83,8 @@ func setTemplate(p *problem.Problem, vocabulary formulas.Vocabulary, text string
 		err = fmt.Errorf("%w (an unknown constant is written c())", err)
 	case err != nil:
 	case !slices.ContainsFunc(t.Holes, func(h tree.Hole) bool { return len(h.Variables) > 0 }):
-		err = errors.New("it has no unknown function of a column, such as f(x), so there is nothing to search for; to tune a formula's constants, use gpreg eval --refit")
+		err = errors.New("it has no unknown function of a column, such as f(x), so there is nothing to search for; " +
+			"to tune a formula's constants, use gpreg eval --refit")
 	case t.Body.Size() > p.MaxSize:
 		err = fmt.Errorf("it has size %d already; raise --max-size", t.Body.Size())
 	case p.Target.Deviation == 0:
@@ -110,15 +108,16 @@ func addGuess(p *problem.Problem, vocabulary formulas.Vocabulary, text string, g
 		}
 	}
 	priced, _ := p.Rules.Price(guess)
-	switch values := p.Predict(fitted); {
+	switch undefined := slices.IndexFunc(p.Predict(fitted), math.IsNaN); {
 	case p.Template != nil:
 		return errors.New("a guess is a whole formula, which need not follow --template; use one of them")
 	case guess.Size() > p.MaxSize:
 		return fmt.Errorf("it has size %d; raise --max-size", guess.Size())
 	case priced.Size() > p.MaxSize:
 		return fmt.Errorf("it has size %d with the numbers that its units need; raise --max-size", priced.Size())
-	case slices.ContainsFunc(values, math.IsNaN):
-		return &RowError{Row: given.countedRows()[slices.IndexFunc(values, math.IsNaN)], Cause: "the guess has no value; change it, or leave such rows out with --where"}
+	case undefined >= 0:
+		const cause = "the guess has no value; change it, or leave such rows out with --where"
+		return &RowError{Row: given.countedRows()[undefined], Cause: cause}
 	}
 	p.Guesses = append(p.Guesses, fitted)
 	return nil
@@ -135,10 +134,13 @@ func parseGuess(vocabulary formulas.Vocabulary, text string, groups int) (guess 
 				values = append(values, value)
 			}
 		}
-		if name = strings.TrimSpace(name); len(values) != groups || strings.Count(list, ",") != groups-1 || slices.Contains(vocabulary.Variables, name) {
-			return guess, fmt.Errorf("after a ; comes a new name and a number for each of the %d groups of --group, as in k*x; k=1,2.5", groups)
+		name = strings.TrimSpace(name)
+		if len(values) != groups || strings.Count(list, ",") != groups-1 || slices.Contains(vocabulary.Variables, name) {
+			return guess, fmt.Errorf("after a ; comes a new name and a number for each of the %d groups of --group, "+
+				"as in k*x; k=1,2.5", groups)
 		}
-		vocabulary.Variables, guess.PerGroup = append(slices.Clip(vocabulary.Variables), name), append(guess.PerGroup, values)
+		vocabulary.Variables = append(slices.Clip(vocabulary.Variables), name)
+		guess.PerGroup = append(guess.PerGroup, values)
 	}
 	if guess.Tree, err = vocabulary.Parse(parts[0]); err != nil && strings.Contains(parts[0], "=") {
 		err = errors.New("write only what follows the =")

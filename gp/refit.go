@@ -30,13 +30,13 @@ type Refitted struct {
 	Formula
 	Constants []Constant
 
-	// RSS is the residual sum of squares, with any weights, or NaN if float64 cannot hold it or the loss is no such sum. With n
-	// rows and p constants, AIC is n*log(RSS/n) + 2*p, and BIC has log(n) for the 2.
+	// RSS is the weighted residual sum of squares, or NaN if float64 cannot hold it or the loss is no such sum.
+	// With n rows and p constants, AIC is n*log(RSS/n) + 2*p, and BIC has log(n) for the 2.
 	RSS, AIC, BIC float64
 	// CovarianceRoot has rows of changes to the shared constants and then to each value of PerGroup. Their outer
 	// products add up to the covariance, except between the own constants of two groups.
 	CovarianceRoot [][]float64
-	// Scatter is nil if there are too few rows to show it, or if the formula is not in the target's terms, as log-odds are not.
+	// Scatter is nil if too few rows show it, or if the formula is not in the target's terms, as with log-odds.
 	Scatter  *Scatter
 	Warnings []Warning
 
@@ -44,8 +44,8 @@ type Refitted struct {
 }
 
 // Refit tunes constants to the minimum of the data's loss. The variables of t are data's features, and then
-// the constants. It descends from their starts and from many drawn from the data, and keeps the minimum
-// that their own lead to unless another is clearly better. If it finds no start where t has a value
+// the constants. It descends from the given starts and from many drawn from the data, and keeps the minimum
+// that the given starts lead to unless another is clearly better. If it finds no start where t has a value
 // on every row, the error is an *UndefinedError. If ctx is cancelled, Refit returns the result so far.
 func Refit(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*Refitted, error) {
 	if err := data.validateFor(t, perGroupOf(constants)); err != nil {
@@ -55,38 +55,61 @@ func Refit(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*
 }
 
 // refitFrom finds the minimum that the constants' starts lead to, within so many rounds.
-func refitFrom(ctx context.Context, data Data, t tree.Tree, constants []Constant, rounds int) (*Refitted, error) {
-	if hasGroups(constants) {
-		return refitGroups(ctx, data, t, constants)
-	}
-	r, err := newRefitter(data, t, constants)
+func refitFrom(ctx context.Context, given Data, t tree.Tree, constants []Constant, rounds int) (*Refitted, error) {
+	bounded, err := withBounds(constants)
 	if err != nil {
 		return nil, err
 	}
-	r.roundsLeft = rounds
-	converged, err := r.minimise(ctx)
+	start, err := Evaluate(given, formulaOf(given, t, constants))
 	if err != nil {
 		return nil, err
 	}
-	result := &Refitted{Constants: slices.Clone(constants)}
+	data, result, converged := given.counted(), &Refitted{Constants: slices.Clone(constants)}, false
+	switch {
+	case hasGroups(constants):
+		converged = fitGroups(ctx, data, t, bounded, result.Constants)
+	case math.IsInf(start.RMSE, 0):
+		err = errors.New("at the starting values the error is too large for float64; start nearer, or rescale the target")
+	default:
+		r := &localFit{data: data, formula: t, constants: bounded, values: valuesIn(constants, 0), roundsLeft: rounds}
+		converged, err = r.minimise(ctx)
+		for j, value := range r.values {
+			result.Constants[j].Value = value
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
 	if !converged {
 		result.Warnings = append(result.Warnings, notConverged)
 	}
-	for j, value := range r.values {
-		result.Constants[j].Value = value
-	}
-	result.estimateErrors(r.data, t, nil, false)
-	if result.Formula, err = Evaluate(data, Formula{Tree: r.treeAt(r.values)}); err != nil {
+	if result.Formula, err = Evaluate(given, formulaOf(data, t, result.Constants)); err != nil {
 		return nil, err
 	}
-	result.setCriteria(r.data, len(constants))
+	result.setStatistics(data, t, false)
 	return result, nil
 }
 
-var notConverged = Warning{"not_converged", "the fit did not converge, so the constants and their standard errors may be far off; try other starting values"}
+var notConverged = Warning{"not_converged",
+	"the fit did not converge, so the constants and their standard errors may be far off; try other starting values"}
 
-func (r *Refitted) setCriteria(data Data, constants int) {
-	n, p, rmse := float64(len(data.Target)), float64(constants), math.Sqrt(r.Loss)
+// formulaOf returns t with the constants' values in place.
+func formulaOf(data Data, t tree.Tree, constants []Constant) (f Formula) {
+	numbers := make([]tree.Tree, len(constants))
+	for j, c := range constants {
+		numbers[j] = tree.Constant(c.Value)
+		if c.PerGroup != nil {
+			numbers[j] = tree.Variable(len(data.Features) + len(f.PerGroup))
+			f.PerGroup = append(f.PerGroup, c.PerGroup)
+		}
+	}
+	f.Tree = t.Substitute(len(data.Features), numbers)
+	return f
+}
+
+// setStatistics sets the information criteria and the standard errors, once the formula and its noise are set.
+func (r *Refitted) setStatistics(data Data, t tree.Tree, isFromSearch bool) {
+	n, p, rmse := float64(len(data.Target)), float64(countNumbers(r.Constants)), math.Sqrt(r.Loss)
 	if m := data.measure(); !m.IsQuadratic() {
 		rmse = math.NaN()
 	} else if m.IsPlain() {
@@ -99,16 +122,17 @@ func (r *Refitted) setCriteria(data Data, constants int) {
 	}
 	misfit := 2 * n * math.Log(rmse)
 	r.AIC, r.BIC = misfit+2*p, misfit+math.Log(n)*p
+	r.estimateErrors(data, t, isFromSearch)
 }
 
-// withBounds checks constants, and returns a copy in which no bounds are infinite ones.
+// withBounds checks constants, and returns a copy in which those without bounds have infinite ones.
 func withBounds(constants []Constant) ([]Constant, error) {
 	if len(constants) == 0 {
 		return nil, errors.New("there is no constant to tune")
 	}
 	if len(constants) > batch.MaxFree {
-		return nil, fmt.Errorf("there are %d constants to tune, and the limit is %d; name fewer with --constant, and leave the others as numbers",
-			len(constants), batch.MaxFree)
+		return nil, fmt.Errorf("there are %d constants to tune, and the limit is %d; "+
+			"name fewer with --constant, and leave the others as numbers", len(constants), batch.MaxFree)
 	}
 	constants = slices.Clone(constants)
 	for j := range constants {
@@ -116,17 +140,21 @@ func withBounds(constants []Constant) ([]Constant, error) {
 		if c.Low == 0 && c.High == 0 {
 			c.Low, c.High = math.Inf(-1), math.Inf(1)
 		}
-		starts := c.PerGroup
-		if starts == nil {
-			starts = []float64{c.Value}
-		}
-		for _, start := range starts {
-			if math.IsInf(start, 0) || !(c.Low <= start && start <= c.High) {
-				return nil, fmt.Errorf("%s starts at %g; start it at a finite number from %g to %g", c.Name, start, c.Low, c.High)
+		for group := range max(len(c.PerGroup), 1) {
+			if start := c.valueIn(group); math.IsInf(start, 0) || !(c.Low <= start && start <= c.High) {
+				return nil, fmt.Errorf("%s starts at %g; start it at a finite number from %g to %g",
+					c.Name, start, c.Low, c.High)
 			}
 		}
 	}
 	return constants, nil
+}
+
+func boundsOf(constants []Constant) (bounds [][2]float64) {
+	for _, c := range constants {
+		bounds = append(bounds, [2]float64{c.Low, c.High})
+	}
+	return bounds
 }
 
 // joinNames lists names as a sentence would.
@@ -135,4 +163,39 @@ func joinNames(names []string) string {
 		return strings.Join(names[:last], ", ") + " and " + names[last]
 	}
 	return names[0]
+}
+
+func perGroupOf(constants []Constant) [][]float64 {
+	values := make([][]float64, len(constants))
+	for j, c := range constants {
+		values[j] = c.PerGroup
+	}
+	return values
+}
+
+func hasGroups(constants []Constant) bool {
+	return slices.ContainsFunc(constants, func(c Constant) bool { return c.PerGroup != nil })
+}
+
+// countNumbers counts a constant once for each group in which it has its own value.
+func countNumbers(constants []Constant) (count int) {
+	for _, c := range constants {
+		count += max(len(c.PerGroup), 1)
+	}
+	return count
+}
+
+func (c Constant) valueIn(group int) float64 {
+	if c.PerGroup == nil {
+		return c.Value
+	}
+	return c.PerGroup[group]
+}
+
+// valuesIn returns the constants' values in a group.
+func valuesIn(constants []Constant, group int) (values []float64) {
+	for _, c := range constants {
+		values = append(values, c.valueIn(group))
+	}
+	return values
 }

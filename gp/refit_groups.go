@@ -5,66 +5,113 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/grouped"
+	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/gp/internal/multistart"
 	"github.com/gpreg/gpreg/tree"
 )
 
-func perGroupOf(constants []Constant) [][]float64 {
-	values := make([][]float64, len(constants))
-	for j, c := range constants {
-		values[j] = c.PerGroup
-	}
-	return values
-}
-
-func hasGroups(constants []Constant) bool {
-	return slices.ContainsFunc(constants, func(c Constant) bool { return c.PerGroup != nil })
-}
-
-// refitGroups is Refit for constants of which some differ between groups.
-func refitGroups(ctx context.Context, given Data, t tree.Tree, constants []Constant) (*Refitted, error) {
+// fitGroups fits constants of which some differ between groups, and writes their values to fitted.
+func fitGroups(ctx context.Context, data Data, t tree.Tree, bounded, fitted []Constant) (converged bool) {
 	const roundsAtOnce = 25 // between looks at ctx
-	data := given.counted()
-	bounded, err := withBounds(constants)
-	if err != nil {
-		return nil, err
-	}
-	groups := len(slices.MaxFunc(constants, func(a, b Constant) int { return len(a.PerGroup) - len(b.PerGroup) }).PerGroup)
+	groups := len(slices.MaxFunc(perGroupOf(bounded), func(a, b []float64) int { return len(a) - len(b) }))
 	joint := grouped.Joint{Features: data.Features, Groups: data.Groups, Measure: data.measure()}
-	joint.Tree = t
+	joint.Tree, joint.Bounds = t, boundsOf(bounded)
 	for _, c := range bounded {
 		values := slices.Clone(c.PerGroup)
 		if values == nil {
 			values = slices.Repeat([]float64{c.Value}, groups)
 		}
 		joint.PerGroup, joint.IsShared = append(joint.PerGroup, values), append(joint.IsShared, c.PerGroup == nil)
-		joint.Bounds = append(joint.Bounds, [2]float64{c.Low, c.High})
 	}
-	if _, err := Evaluate(given, Formula{Tree: t, PerGroup: joint.PerGroup}); err != nil {
-		return nil, err
-	}
-	converged := false
 	for round := 0; round < reweighings && !converged && ctx.Err() == nil; round += roundsAtOnce {
 		converged = joint.Tune(roundsAtOnce, reweighingGain)
 	}
-
-	result := &Refitted{Constants: slices.Clone(constants)}
-	if !converged {
-		result.Warnings = append(result.Warnings, notConverged)
-	}
-	numbers := make([]tree.Tree, len(constants))
 	for j, values := range joint.PerGroup {
-		if c := &result.Constants[j]; joint.IsShared[j] {
-			c.Value, numbers[j] = values[0], tree.Constant(values[0])
-		} else {
-			c.Value, c.PerGroup = values[0], values
-			numbers[j], result.PerGroup = tree.Variable(len(data.Features)+len(result.PerGroup)), append(result.PerGroup, values)
+		fitted[j].Value = values[0]
+		if !joint.IsShared[j] {
+			fitted[j].PerGroup = values
 		}
 	}
-	result.Tree = t.Substitute(len(data.Features), numbers)
-	if result.Formula, err = Evaluate(data, result.Formula); err != nil {
-		return nil, err
+	return converged
+}
+
+// Groups may need very different starts, as for peaks in different places, so each group is also searched alone.
+
+// dataByGroup returns the rows of each group, or all rows if no constant differs between groups.
+func (c *globalFit) dataByGroup() (groups []Data) {
+	if !hasGroups(c.constants) {
+		return []Data{c.data}
 	}
-	result.setCriteria(data, joint.Free())
-	result.estimateErrors(data, t, nil, false)
-	return result, nil
+	for _, rows := range grouped.Split(c.data.Groups) {
+		groups = append(groups, c.data.pick(rows))
+	}
+	return groups
+}
+
+// tryStartsByGroup starts the shared constants at the median of the groups' own minima, and then at the best so far.
+func (c *globalFit) tryStartsByGroup(ctx context.Context) {
+	groups, effort := c.dataByGroup(), c.effort
+	c.effort = max(effort/len(groups), 1)
+	defer func() { c.effort = effort }()
+
+	start, alone := c.startingAt(valuesIn(c.constants, 0)), make([][]float64, len(c.constants))
+	for g, data := range groups {
+		if len(data.Target) == 0 {
+			continue
+		}
+		t, rows := c.firstProblem(data)
+		for _, values := range c.minima(ctx, t, rows, nil, 1) {
+			for j, value := range values {
+				if alone[j] = append(alone[j], value); start[j].PerGroup != nil {
+					start[j].PerGroup[g] = value
+				}
+			}
+		}
+	}
+	for j, values := range alone {
+		if slices.Sort(values); values != nil {
+			start[j].Value = values[len(values)/2]
+		}
+	}
+	c.descendFrom(ctx, c.improvedByGroup(ctx, groups, start), c.clearGain())
+	if c.best != nil && !c.isExact() {
+		c.descendFrom(ctx, c.improvedByGroup(ctx, groups, c.best.Constants), c.clearGain())
+	}
+}
+
+// improvedByGroup searches for each group's own constants, with the shared ones held.
+func (c *globalFit) improvedByGroup(ctx context.Context, groups []Data, constants []Constant) []Constant {
+	constants = withStarts(constants)
+	var own []int
+	for j, constant := range c.constants {
+		if constant.PerGroup != nil {
+			own = append(own, j)
+		}
+	}
+	options := multistart.Options{Effort: c.effort, Bounds: loss.Gather(boundsOf(c.constants), own)}
+	for g, data := range groups {
+		if len(data.Target) == 0 {
+			continue
+		}
+		t, rows := c.firstProblem(data)
+		t, rows = freeing(t.WithParameters(valuesIn(constants, g)), own), multistart.Thinned(rows, multistartRows)
+		for _, values := range multistart.Minima(ctx, t, rows, options, 1) {
+			const clearGain = 0.99
+			if multistart.SquaredError(t.WithParameters(values), rows) < clearGain*multistart.SquaredError(t, rows) {
+				for k, value := range values {
+					constants[own[k]].PerGroup[g] = value
+				}
+			}
+		}
+	}
+	return constants
+}
+
+// freeing returns t with only some of its parameters left as such, numbered in the order of the list.
+func freeing(t tree.Tree, parameters []int) tree.Tree {
+	t = slices.Clone(t)
+	for i, node := range t {
+		t[i].Param = uint16(slices.Index(parameters, int(node.Param)-1) + 1)
+	}
+	return t
 }

@@ -15,7 +15,7 @@ import (
 // linearisation is a refit at its present values, as the evaluator sees it. The
 // target and each constant are scaled, so that J'J is in range at any magnitude.
 type linearisation struct {
-	*refitter
+	*localFit
 	sample batch.Sample
 	unit   float64       // of the target
 	scales []float64     // of the constants
@@ -23,22 +23,24 @@ type linearisation struct {
 }
 
 // linearise loads the rows and measures J'J. The caller releases the sample.
-func (r *refitter) linearise() (l *linearisation, err error) {
-	l = &linearisation{refitter: r, unit: powerOfTwo(max(largestMagnitude(r.target), r.rmse))}
-	scales := append(slices.Repeat([]batch.Scale{batch.Identity}, len(r.data.Features)), batch.Scale{Factor: 1 / l.unit})
-	rows := batch.Rows{Variables: r.data.Features, Target: r.target, Weights: r.weights, Scales: scales}
+func (r *localFit) linearise() (l *linearisation, err error) {
+	l = &linearisation{localFit: r, unit: powerOfTwo(max(largestMagnitude(r.target), r.rmse))}
+	scales := slices.Repeat([]batch.Scale{batch.Identity}, len(r.data.Features))
+	rows := batch.Rows{Variables: r.data.Features, Target: r.target, Weights: r.weights}
+	rows.Scales = append(scales, batch.Scale{Factor: 1 / l.unit})
 	if l.sample, err = rpn.NewEvaluator(run.Double, run.NewPool(1)).Load(rows); err != nil {
 		return nil, err
 	}
 
-	// A constant's own size is the natural scale. Others are tried for one whose
+	// A constant's own size is the natural scale. Other scales are tried for a constant whose
 	// derivative is then out of range, such as an offset of 0 in data near 1e200.
 	l.scales = make([]float64, len(r.values))
 	for _, shift := range []int{0, 400, -400, 800, -800, 0} {
 		rescaled := false
 		for j, value := range r.values {
 			if square := l.gram.At(j, j); !(1e-200 < square && square < 1e200) {
-				l.scales[j], rescaled = min(max(math.Ldexp(powerOfTwo(value), shift), smallestNormal), 1/smallestNormal), true
+				l.scales[j] = min(max(math.Ldexp(powerOfTwo(value), shift), smallestNormal), 1/smallestNormal)
+				rescaled = true
 			}
 		}
 		if !rescaled {

@@ -22,16 +22,16 @@ func RefitWithNoise(ctx context.Context, data Data, t tree.Tree, constants []Con
 	p := problem.AsGiven(data.table(), data.Target, 0, 0)
 	p.Groups = data.Groups
 	n := noiseFitter{data: data, formula: t, table: p.NoiseTable(), numbers: countNumbers(constants)}
-	best, errors := n.settle(ctx, plain, noise.Model{})
+	best, errors := n.alternate(ctx, plain, noise.Model{})
 
 	// In a short table least squares may bend to a stray until that no longer stands out. So another
 	// fit begins without the rows that the starting values miss most.
 	const shortTable = 10_000
 	if len(data.Target) <= shortTable {
-		start := n.describe(startOf(data, t, constants))
+		start := n.describe(formulaOf(data, t, constants))
 		trimmed := noise.Model{Growth: errors.Growth, Strays: n.table.Trimmed(errors.Growth, start)}
 		if robust, err := n.refit(ctx, trimmed, start.Values, constants); err == nil {
-			if other, its := n.settle(ctx, robust, trimmed); n.length(its) < n.length(errors) {
+			if other, its := n.alternate(ctx, robust, trimmed); n.length(its) < n.length(errors) {
 				best, errors = other, its
 			}
 		}
@@ -44,12 +44,8 @@ func RefitWithNoise(ctx context.Context, data Data, t tree.Tree, constants []Con
 	if result.Formula, err = Evaluate(data, best.Formula); err != nil {
 		return nil, err
 	}
-	result.Noise = &Noise{
-		Power: errors.Power, Floor: errors.Floor, Strays: errors.Strays, Drift: errors.Drift, Shared: errors.Shared,
-		FittedRows: len(data.Target), IsRounding: errors.IsRounding,
-	}
-	result.setCriteria(data, countNumbers(constants))
-	result.estimateErrors(data, t, result.Noise, false)
+	result.Noise = newNoise(errors, len(data.Target))
+	result.setStatistics(data, t, false)
 	for _, warning := range best.Warnings {
 		if !slices.ContainsFunc(result.Warnings, func(w Warning) bool { return w.Code == warning.Code }) {
 			result.Warnings = append(result.Warnings, warning)
@@ -58,18 +54,7 @@ func RefitWithNoise(ctx context.Context, data Data, t tree.Tree, constants []Con
 	return result, nil
 }
 
-// startOf returns the formula at its starting values.
-func startOf(data Data, t tree.Tree, constants []Constant) (f Formula) {
-	numbers := make([]tree.Tree, len(constants))
-	for j, c := range constants {
-		if numbers[j] = tree.Constant(c.Value); c.PerGroup != nil {
-			numbers[j], f.PerGroup = tree.Variable(len(data.Features)+len(f.PerGroup)), append(f.PerGroup, c.PerGroup)
-		}
-	}
-	f.Tree = t.Substitute(len(data.Features), numbers)
-	return f
-}
-
+// noiseFitter fits a known formula and its noise together.
 type noiseFitter struct {
 	data    Data
 	formula tree.Tree
@@ -81,15 +66,14 @@ func (n noiseFitter) describe(f Formula) noise.Formula {
 	return noise.Formula{Values: n.data.Predict(f), Parameters: float64(n.numbers)}
 }
 
-// length is the formula's description length under some noise, but for its form.
+// length is the formula's description length under some noise, leaving out the price of its form.
 func (n noiseFitter) length(errors noise.Fit) float64 {
 	numbers := criterion.Formula{Measures: form.Measures{Free: n.numbers}}
-	evidence := criterion.Evidence{Nats: errors.Nats, Share: errors.Share, Rows: errors.Rows}
-	return criterion.Criterion{Columns: 1, Groups: 1}.Length(numbers, evidence)
+	return criterion.Criterion{Columns: 1, Groups: 1}.Length(numbers, errors.Evidence())
 }
 
-// settle infers the noise and fits under it in turn. It takes and returns a fit with the noise that weighed it.
-func (n noiseFitter) settle(ctx context.Context, fit *Refitted, weighed noise.Model) (*Refitted, noise.Fit) {
+// alternate infers the noise and refits under it in turn. It takes and returns a fit with the noise that weighted it.
+func (n noiseFitter) alternate(ctx context.Context, fit *Refitted, weighed noise.Model) (*Refitted, noise.Fit) {
 	const mostRounds = 5
 	for round := range mostRounds {
 		f := n.describe(fit.Formula)
@@ -107,12 +91,12 @@ func (n noiseFitter) settle(ctx context.Context, fit *Refitted, weighed noise.Mo
 	return fit, n.table.Measure(weighed, n.describe(fit.Formula))
 }
 
-func (n noiseFitter) refit(ctx context.Context, errors noise.Model, values []float64, constants []Constant) (*Refitted, error) {
+func (n noiseFitter) refit(ctx context.Context, errors noise.Model, values []float64, start []Constant) (*Refitted, error) {
 	weighted := n.data
 	if !errors.IsUnweighted() {
 		weighted.Weights = n.table.Weights(errors, values)
 	}
-	fit, err := refitFrom(ctx, weighted, n.formula, constants, finalRounds)
+	fit, err := refitFrom(ctx, weighted, n.formula, start, finalRounds)
 	if err == nil {
 		_, err = Evaluate(n.data, fit.Formula) // It must have a value at the strays too.
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/front"
 	"github.com/gpreg/gpreg/gp/internal/interval"
 	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/gp/internal/noise"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/run"
@@ -70,28 +71,25 @@ func (r *Result) setFront(p *problem.Problem, found *front.Front) {
 		r.Weight = found.Weights[0]
 	}
 	if best := found.Formulas[found.Best]; p.InfersNoise && best.Noise.Rows > 0 {
-		errors := best.Noise
-		r.Front[found.Best].Noise = &Noise{
-			Power: errors.Power, Floor: errors.Floor, Strays: errors.Strays, Drift: errors.Drift, Shared: errors.Shared,
-			FittedRows: cmp.Or(best.FittedRows, p.Rows()), IsRounding: errors.IsRounding,
-		}
+		r.Front[found.Best].Noise = newNoise(best.Noise, cmp.Or(best.FittedRows, p.Rows()))
 	}
-	r.Best, r.Loss = r.Front[found.Best], p.Truth.Loss.String()
+	r.Best, r.Loss = r.Front[found.Best], p.Objective.Loss.String()
 }
 
 func newFormula(p *problem.Problem, found front.Formula) Formula {
 	f := Formula{
-		Tree: p.Definitions.Expand(found.Tree), PerGroup: found.PerGroup, Written: found.Tree, Holes: found.Holes, Symbolic: found.Symbolic,
-		Cost: p.Rules.Cost(found.InGroup(len(p.Features), 0)), RMSE: found.RMSE, R2: found.R2, Loss: found.Loss,
+		Tree: p.Definitions.Expand(found.Tree), PerGroup: found.PerGroup, Written: found.Tree, Holes: found.Holes,
+		Symbolic: found.Symbolic, Cost: p.Rules.Cost(found.InGroup(len(p.Features), 0)),
+		RMSE: found.RMSE, R2: found.R2, Loss: found.Loss,
 	}
 	if found.Curve != nil {
 		f.Curve, f.Parameters = found.Curve.Name, found.Curve.Parameters
 	}
-	if p.Truth.IsPlain() || p.Observed.Deviation == 0 {
+	if p.Objective.IsPlain() || p.Observed.Deviation == 0 {
 		f.Loss = f.RMSE * f.RMSE
 	}
-	if p.Truth.Sigmas != nil || p.Truth.Kind == loss.Logistic {
-		f.addFigures(p.Truth, p.Predict(found.Fitted))
+	if p.Objective.Sigmas != nil || p.Objective.Kind == loss.Logistic {
+		f.addFigures(p.Objective, p.Predict(found.Fitted))
 	}
 	return f
 }
@@ -114,8 +112,10 @@ func (r *Result) explain(p *problem.Problem, names []string, found *front.Front,
 		return
 	}
 	for _, guess := range p.Guesses {
-		if t, _ := p.Rules.Price(guess.InGroup(len(p.Features), 0)); p.Rules.Broken(t, rules.All, true) != 0 {
-			warn("guess_breaks_rules", fmt.Sprintf("a guess breaks %s, so it served only as a start, and the result may be worse", joinNames(flagsOf(p.Rules.Broken(t, rules.All, true), refusals))))
+		t, _ := p.Rules.Price(guess.InGroup(len(p.Features), 0))
+		if flags := flagsOf(p.Rules.Broken(t, rules.All, true), refusals); flags != nil {
+			warn("guess_breaks_rules",
+				"a guess breaks "+joinNames(flags)+", so it served only as a start, and the result may be worse")
 			break
 		}
 	}
@@ -124,16 +124,17 @@ func (r *Result) explain(p *problem.Problem, names []string, found *front.Front,
 			"and if the law needs a constant of nature, add it as a column or leave out --dimensionless-constants")
 	}
 	for _, j := range found.Idle {
-		warn("required_has_no_effect", fmt.Sprintf("%s has no effect in the best formula beyond the noise or rounding of the data, "+
-			"and is there only to obey --require; check its column, or do not require it", names[j]))
+		warn("required_has_no_effect", names[j]+" has no effect in the best formula beyond the noise or rounding of "+
+			"the data, and is there only to obey --require; check its column, or do not require it")
 	}
 	if found.Singularity != nil {
 		warn("pole", describeSingularity(*found.Singularity, names))
 	}
-	if last := all[len(all)-1]; r.Stopped == run.Solved && p.Truth.IsQuadratic() && !p.IsExact(last.Share) && !last.Noise.IsRounding {
+	last := all[len(all)-1]
+	if r.Stopped == run.Solved && p.Objective.IsQuadratic() && !p.IsExact(last.Share) && !last.Noise.IsRounding {
 		r.Stopped = run.Stagnation
-		warn("exact_fit_dropped", "an exact fit was found, but it has too many numbers for so few rows, "+
-			"does not hold on every row or to every digit, or is too large in the data's units; add rows or raise --max-size")
+		warn("exact_fit_dropped", "an exact fit was found, but it has too many numbers for so few rows, does not hold "+
+			"on every row or to every digit, or is too large in the data's units; add rows or raise --max-size")
 	}
 }
 
@@ -144,12 +145,13 @@ func describeSingularity(s interval.Singularity, names []string) string {
 			place = append(place, fmt.Sprintf("%s = %.6g", name, s.At[j]))
 		}
 	}
-	fault := fmt.Sprintf("a pole inside the ranges of its variables: %.100s is 0", formulas.FormatRounded(s.Part, names, 6))
+	fault := "is 0"
 	if s.Kind == interval.Hole {
-		fault = fmt.Sprintf("a hole inside the ranges of its variables: %.100s is out of range", formulas.FormatRounded(s.Part, names, 6))
+		fault = "is out of range"
 	}
-	return fmt.Sprintf("the best formula has %s at %s. It fits far better than any formula without one, but a new row near there may get a wild value or none",
-		fault, strings.Join(place, ", "))
+	return fmt.Sprintf("the best formula has a %v inside the ranges of its variables: %.100s %s at %s. It fits far "+
+		"better than any formula without one, but a new row near there may get a wild value or none",
+		s.Kind, formulas.FormatRounded(s.Part, names, 6), fault, strings.Join(place, ", "))
 }
 
 // flagsOf names some rules, those that refused most formulas first.
@@ -164,4 +166,26 @@ func flagsOf(broken rules.Kinds, refusals []int64) (flags []string) {
 	}
 	slices.SortStableFunc(flags, func(a, b string) int { return cmp.Compare(refused[b], refused[a]) })
 	return flags
+}
+
+// Noise is how the errors of a table's rows behave around a formula.
+type Noise struct {
+	// Errors are of one size if Power is 0. Otherwise their variance follows |value|^(2*Power) + Floor^(2*Power).
+	Power, Floor float64
+	// Strays are the rows that were left out of the fit, from 0 and in rising order.
+	Strays []int
+	// Drift is the correlation of each row's error with that of the row before, and Shared is the correlation between
+	// rows with the same features. At most one of them is above 0.
+	Drift, Shared float64
+	// FittedRows is how many rows the formula's numbers were fitted to. In a long table, that is not all of them.
+	FittedRows int
+	// IsRounding is true if the residuals are no more than the rounding of the data, or of float64.
+	IsRounding bool
+}
+
+func newNoise(fit noise.Fit, fittedRows int) *Noise {
+	return &Noise{
+		Power: fit.Power, Floor: fit.Floor, Strays: fit.Strays, Drift: fit.Drift, Shared: fit.Shared,
+		FittedRows: fittedRows, IsRounding: fit.IsRounding,
+	}
 }

@@ -67,18 +67,18 @@ func TestStepCutShortAfterItsGenerationIsMadeUpOnResuming(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	start := func() *anchored {
+	start := func() *irlsEngine {
 		j, err := newJob(t.Context(), []Data{data}, Options{Islands: 2, Seed: 3})
 		must(err)
-		must(j.members[0].start(t.Context(), b, j.Options, j.Seed))
-		return j.members[0].engine.(*anchored)
+		must(j.targets[0].start(t.Context(), b, j.Options, j.Seed))
+		return j.targets[0].engine.(*irlsEngine)
 	}
 	unbroken, cut, resumed := start(), start(), start()
 	must(unbroken.Step(t.Context()))
 	must(cut.engine.Step(t.Context()))
 	cut.IsStale = true
 	if reflect.DeepEqual(cut.Formula, unbroken.Formula) {
-		t.Fatal("the first generation did not move the anchor")
+		t.Fatal("the first generation did not change the incumbent")
 	}
 	snapshot, err := cut.Snapshot()
 	must(cmp.Or(err, resumed.Restore(snapshot), resumed.Step(t.Context()), unbroken.Step(t.Context())))

@@ -17,19 +17,19 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// mostAssessedRows give standard errors to a percent or so.
+// mostAssessedRows is enough rows to give standard errors to a percent or so.
 const mostAssessedRows = 1 << 15
 
-// estimateErrors sets the standard errors of r's constants, their covariance and the scatter of the rows, and warns of
-// any constant that the data does not determine. inferred may be nil. A search may have rounded the constants.
-func (r *Refitted) estimateErrors(data Data, t tree.Tree, inferred *Noise, isFromSearch bool) {
+// estimateErrors sets the constants' standard errors and covariance by the sandwich estimator, and the scatter of the
+// rows. It warns of any constant that the data does not determine. A search may have rounded the constants.
+func (r *Refitted) estimateErrors(data Data, t tree.Tree, isFromSearch bool) {
 	for j := range r.Constants {
 		c := &r.Constants[j]
 		if c.StdErr = math.NaN(); c.PerGroup != nil {
 			c.PerGroupStdErr = slices.Repeat([]float64{math.NaN()}, len(c.PerGroup))
 		}
 	}
-	rows := data.countedRows()
+	rows, inferred := data.countedRows(), r.Noise
 	if inferred != nil {
 		rows = slices.DeleteFunc(rows, func(row int) bool {
 			_, isStray := slices.BinarySearch(inferred.Strays, row)
@@ -38,8 +38,11 @@ func (r *Refitted) estimateErrors(data Data, t tree.Tree, inferred *Noise, isFro
 	}
 	all, numbers := len(rows), countNumbers(r.Constants)
 	if all <= numbers {
-		r.warn("too_few_rows", constantNames(r.Constants),
-			fmt.Sprintf("that takes at least %d rows, and the data has %d", numbers+1, all))
+		var names []string
+		for _, c := range r.Constants {
+			names = append(names, c.Name)
+		}
+		r.warn("too_few_rows", names, fmt.Sprintf("that takes at least %d rows, and the data has %d", numbers+1, all))
 		return
 	}
 	// A plain refit keeps to the textbook's formula, to the last digit.
@@ -97,7 +100,8 @@ func sampleOf(rows, groups []int, inferred *Noise) (sample []int) {
 
 func newSandwichFit(data Data, rows []int, t tree.Tree, constants []Constant, inferred *Noise) *sandwich.Fit {
 	fit := &sandwich.Fit{
-		Measure: data.measure().Pick(rows), Values: make([]float64, len(rows)), Groups: make([]int, len(rows)), GroupCount: 1,
+		Measure: data.measure().Pick(rows), Values: make([]float64, len(rows)),
+		Constants: countNumbers(constants), Groups: make([]int, len(rows)), GroupCount: 1,
 	}
 	if hasGroups(constants) {
 		fit.Groups = loss.Gather(data.Groups, rows)
@@ -128,31 +132,18 @@ func newSandwichFit(data Data, rows []int, t tree.Tree, constants []Constant, in
 	if inferred == nil {
 		return fit
 	}
-	fit.Noise = &noise.Model{
-		Growth: noise.Growth{Power: inferred.Power, Floor: inferred.Floor}, Drift: inferred.Drift, Shared: inferred.Shared,
-	}
+	growth := noise.Growth{Power: inferred.Power, Floor: inferred.Floor}
+	fit.Noise = &noise.Model{Growth: growth, Drift: inferred.Drift, Shared: inferred.Shared}
 	var settings [][]float64
 	if inferred.Shared > 0 {
 		picked := data.pick(rows)
-		if settings = picked.table().Compact(); picked.Groups != nil {
-			settings = append(settings, make([]float64, len(rows)))
-		}
-		for i, group := range picked.Groups {
-			settings[len(settings)-1][i] = float64(group)
-		}
+		settings = problem.SettingColumns(picked.table(), picked.Groups)
 		fit.Settings, _ = repeats.Settings(settings, len(rows))
 	}
 	if !fit.Noise.IsUnweighted() {
 		fit.Measure.Weights = noise.NewTable(settings, fit.Measure.Target, nil, 0).Weights(*fit.Noise, fit.Values)
 	}
 	return fit
-}
-
-func (c Constant) valueIn(group int) float64 {
-	if c.PerGroup == nil {
-		return c.Value
-	}
-	return c.PerGroup[group]
 }
 
 // isHeldIn reports whether a constant lies on a bound in some group.
@@ -189,8 +180,8 @@ func (r *Refitted) setCovariance(estimate sandwich.Estimate) {
 	}
 	r.warn("at_bound", held, "the fit ended on a bound; widen it, or fix the value with --set")
 	r.warn("no_derivative", idle, "the derivative is zero or undefined, so the value may not be tuned; try another start")
-	r.warn("redundant", redundant,
-		"other values fit as well; remove a constant, fix one with --set, or subtract the origin from a column such as a timestamp")
+	r.warn("redundant", redundant, "other values fit as well; remove a constant, fix one with --set, "+
+		"or subtract the origin from a column such as a timestamp")
 
 	for _, change := range estimate.Root {
 		var shared, own []float64
@@ -212,11 +203,4 @@ func (r *Refitted) warn(code string, names []string, reason string) {
 	if len(names) > 0 {
 		r.Warnings = append(r.Warnings, Warning{code, "no standard error for " + joinNames(names) + ": " + reason})
 	}
-}
-
-func constantNames(constants []Constant) (names []string) {
-	for _, c := range constants {
-		names = append(names, c.Name)
-	}
-	return names
 }

@@ -19,7 +19,7 @@ type NumberUnit struct {
 // UnitsOf returns the units that make t consistent with those of data, for the numbers that need one. Any of its
 // variables after the features is a number too. It is not consistent if some part would need a number that it lacks.
 // The definitions are those of any own operators in t.
-func UnitsOf(data Data, t tree.Tree, definitions ...tree.Definition) (numbers []NumberUnit, isConsistent bool, err error) {
+func UnitsOf(data Data, t tree.Tree, definitions ...tree.Definition) (_ []NumberUnit, isConsistent bool, _ error) {
 	dimensions, err := data.dimensions(false)
 	if dimensions == nil {
 		return nil, true, err
@@ -36,6 +36,7 @@ func UnitsOf(data Data, t tree.Tree, definitions ...tree.Definition) (numbers []
 	if len(balanced.Tree) > len(t) {
 		return nil, false, nil
 	}
+	var numbers []NumberUnit
 	for i := range t {
 		if unit := balanced.UnitAt(i); !unit.IsPure() {
 			si, size := unit.SI()

@@ -1,4 +1,4 @@
-// Package archive keeps the best formula of each size.
+// Package archive is a Pareto archive of size and loss: it keeps the best formula of each size.
 package archive
 
 import (
@@ -42,7 +42,6 @@ func (a Archive) Offer(t tree.Tree, size int, loss float64) {
 	}
 }
 
-// Merge offers every entry of other.
 func (a Archive) Merge(other Archive) {
 	for _, entry := range other.BySize {
 		a.Offer(entry.Tree, entry.Size, entry.Loss)
@@ -61,7 +60,7 @@ func (a Archive) Best() Entry {
 	return best
 }
 
-// Front returns copies of the entries that beat all smaller ones, smallest first.
+// Front returns the Pareto front, as copies of the entries that beat all smaller ones, smallest first.
 func (a Archive) Front() []Entry {
 	var front []Entry
 	bar := math.Inf(1)

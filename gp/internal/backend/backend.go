@@ -36,7 +36,8 @@ func Open(device run.Device, math run.Math, threads int, wantsCard bool) (*Backe
 		wantsCard = card == nil || !card.IsSlow(math)
 	}
 	if device.Kind == run.CUDA || device.Kind == run.Auto && wantsCard {
-		b := &Backend{Device: device.AsCards(), Math: math, Threads: threads, Pool: run.NewPool(workersPerThread * threads)}
+		b := &Backend{Device: device.AsCards(), Math: math, Threads: threads}
+		b.Pool = run.NewPool(workersPerThread * threads)
 		err := b.openCards()
 		if err == nil {
 			return b, nil
@@ -70,7 +71,6 @@ func (b *Backend) openCards() error {
 // LostCards has a message for each card that has failed while others went on.
 func (b *Backend) LostCards() []string { return b.Device.Losses(b.balancer) }
 
-// OnCard reports whether the device is a GPU.
 func (b *Backend) OnCard() bool { return b.Device.Kind == run.CUDA }
 
 // ExactLoss is the loss at which rounding hides any further gain. Losses are

@@ -9,7 +9,7 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// cards is several evaluators as one. A program's score depends on neither its batch nor its card, so it gives the results of any one of them.
+// cards is several evaluators as one. A score depends on neither its batch nor its card, so the results are the same.
 type cards struct {
 	*run.Balancer
 	all []batch.Evaluator
@@ -19,7 +19,7 @@ func (c *cards) Load(rows batch.Rows) (batch.Sample, error) {
 	return &copies{cards: c, rows: rows, loaded: make([]lazySample, len(c.all))}, nil
 }
 
-// Close ignores what a card that has failed says.
+// Close ignores the error of a card that has already failed.
 func (c *cards) Close() (err error) {
 	for card, evaluator := range c.all {
 		if closeErr := evaluator.Close(); c.Failures()[card] == nil {
@@ -50,12 +50,15 @@ func (s *copies) on(card int, request func(batch.Sample) error) error {
 	return request(own.Sample)
 }
 
+// pieceRequest runs a request on the piece of a batch that begins at program first.
+type pieceRequest func(sample batch.Sample, piece *batch.Programs, first int) error
+
 // split cuts a batch into pieces that are each worth a launch.
-func (s *copies) split(ctx context.Context, programs *batch.Programs, request func(sample batch.Sample, piece *batch.Programs, first int) error) error {
+func (s *copies) split(ctx context.Context, programs *batch.Programs, request pieceRequest) error {
 	const leastWork = 2e8 // instructions times rows
 	least := leastWork * float64(programs.Len()) / float64(len(programs.Code)*s.rows.Len()+1)
 	return s.cards.Split(ctx, programs.Len(), int(least), func(card, first, last int) error {
-		return s.on(card, func(sample batch.Sample) error { return request(sample, programs.Slice(first, last), first) })
+		return s.on(card, func(own batch.Sample) error { return request(own, programs.Slice(first, last), first) })
 	})
 }
 

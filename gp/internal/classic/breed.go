@@ -34,7 +34,7 @@ func (a *individual) rank() rank {
 	return rank(math.Float64bits(a.Loss)&^sizeAndRival | uint64(len(a.Tree))<<rivalBits)
 }
 
-// rankParents follows any change to them but that of a generation.
+// rankParents must follow any change to the parents outside Step.
 func (s *Search) rankParents() {
 	for i := range s.Parents {
 		s.ranks[i] = s.Parents[i].rank()
@@ -79,8 +79,8 @@ const (
 	fetchedAhead   = 3 // matings
 )
 
-// mateAll holds a brood's tournaments together, while the ranks are in the cache.
-func (s *Search) mateAll(b *brood, w *worker) {
+// mateAll holds a chunk's tournaments together, while the ranks are in the cache.
+func (s *Search) mateAll(b *chunk, w *worker) {
 	w.matings = slices.Grow(w.matings[:0], b.end-b.first)[:b.end-b.first]
 	for k := range w.matings {
 		s.mate(&w.matings[k], b.first+k)
@@ -91,8 +91,8 @@ func (s *Search) mateAll(b *brood, w *worker) {
 	}
 }
 
-// mate chooses the parents of child i. The first of each island is its elite, and now
-// and then the second is the elite of the next one in the ring.
+// mate chooses the parents of child i. The first child of each island is a copy of its elite, and in a
+// generation with migration the second is a copy of the elite of the next island in the ring.
 func (s *Search) mate(m *mating, i int) {
 	m.stream = run.NewStream(s.Seed, s.Standing.Generations, i)
 	index, first, end := 0, 0, s.Population
@@ -106,7 +106,8 @@ func (s *Search) mate(m *mating, i int) {
 	case i == first+1 && s.Islands > 1 && s.Standing.Generations%migrationInterval == 0:
 		m.chosen[0], m.variation = s.elites[(index+1)%s.Islands], unchanged
 	default:
-		m.chosen[0], m.variation = first+tournament(&m.stream, s.ranks[first:end]), float64(m.stream.Uint64()>>11)/(1<<53)
+		m.chosen[0] = first + tournament(&m.stream, s.ranks[first:end])
+		m.variation = float64(m.stream.Uint64()>>11) / (1 << 53)
 	}
 	if m.chosen[1] = m.chosen[0]; m.variation != unchanged && m.variation < crossoverShare {
 		m.chosen[1] = first + tournament(&m.stream, s.ranks[first:end])
@@ -122,8 +123,8 @@ func (m *mating) prefetch() {
 	}
 }
 
-// found appends member i of the first generation.
-func (s *Search) found(dst tree.Tree, rng *rand.Rand, i int) tree.Tree {
+// initialTree appends individual i of the first generation, which is a lone variable or a ramped random tree.
+func (s *Search) initialTree(dst tree.Tree, rng *rand.Rand, i int) tree.Tree {
 	if i < len(s.problem.Features) && i < s.Population/2 {
 		return dst.PushVar(i)
 	}

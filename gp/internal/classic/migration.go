@@ -10,14 +10,13 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Emigrants packs the archive's front.
 func (s *Search) Emigrants(limit int, _ bool) ([]byte, error) {
 	front := s.Archive.Front()
 	slices.Reverse(front)
 	return run.Pack(front, limit)
 }
 
-// Accept scores some trees. Those that enter the archive also take the places of random parents.
+// Accept scores migrant trees. A migrant that enters the archive also replaces a random parent, if it is better.
 func (s *Search) Accept(ctx context.Context, parcels [][]byte) (malformed int, err error) {
 	entries, malformed := run.Unpack(parcels, func(e archive.Entry) bool { return s.isSound(e.Tree) })
 	if err := s.rescore(ctx, entries); err != nil {
@@ -30,7 +29,8 @@ func (s *Search) Accept(ctx context.Context, parcels [][]byte) (malformed int, e
 			bare = bare[:len(bare)-LineSize]
 		}
 		size := s.problem.UnscaledSize(bare) + s.lineSize
-		if size > s.problem.MaxSize || bare.Size()+s.lineSize > s.problem.MaxSize || !(e.Loss < improvement*s.Archive.BySize[size].Loss) {
+		isSmall := size <= s.problem.MaxSize && bare.Size()+s.lineSize <= s.problem.MaxSize
+		if !isSmall || !(e.Loss < improvement*s.Archive.BySize[size].Loss) {
 			continue
 		}
 		if s.Archive.Offer(e.Tree, size, e.Loss); s.Parents != nil && bare.Depth() <= maxDepth {
@@ -45,8 +45,8 @@ func (s *Search) Accept(ctx context.Context, parcels [][]byte) (malformed int, e
 
 // hasLine reports whether t ends as worker.line leaves it.
 func (s *Search) hasLine(t tree.Tree) bool {
-	return s.scaling == batch.Scaled && len(t) > LineSize &&
-		slices.EqualFunc(t[len(t)-LineSize:], []tree.Op{tree.Const, tree.Mul, tree.Const, tree.Add}, func(n tree.Node, op tree.Op) bool { return n.Op == op })
+	return s.scaling == batch.Scaled && len(t) > LineSize && slices.EqualFunc(t[len(t)-LineSize:],
+		[]tree.Op{tree.Const, tree.Mul, tree.Const, tree.Add}, func(n tree.Node, op tree.Op) bool { return n.Op == op })
 }
 
 // isSound reports whether a tree from outside is whole, and is made of what this search may use.

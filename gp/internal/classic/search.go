@@ -25,8 +25,8 @@ const (
 
 	maxDepth      = 17 // Koza's
 	improvement   = 0.999
-	cpuBroodSize  = 256
-	cardBroodSize = 2048
+	cpuChunkSize  = 256
+	cardChunkSize = 2048
 
 	// On fewer rows, a card scores trees faster than the host can breed them.
 	leastRowsToOptimise = 8192
@@ -55,7 +55,7 @@ type Search struct {
 	children []individual
 	// The ranks lie apart from the individuals, so that tournaments find them in the cache.
 	ranks, childRanks []rank
-	broods            []brood
+	chunks            []chunk
 	elites            []int // the best parent of each island
 	workers           run.Spares[worker]
 
@@ -86,9 +86,9 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 	if p.CanScale() {
 		scaling, lineSize = batch.Scaled, LineSize
 	}
-	broodSize, compile := cpuBroodSize, (*rpn.Compiler).Append
+	chunkSize, compile := cpuChunkSize, (*rpn.Compiler).Append
 	if b.OnCard() {
-		broodSize = cardBroodSize
+		chunkSize = cardChunkSize
 	}
 	if b.OnCard() && p.Rows() < leastRowsToOptimise {
 		compile = (*rpn.Compiler).AppendLiterally
@@ -99,16 +99,17 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 			Ops: p.Ops, Variables: len(p.Features), MaxSize: p.MaxSize - lineSize, MaxDepth: maxDepth,
 			ConstantShare: 0.25, Low: -3, High: 3,
 		}),
-		state:  state{Archive: archive.New(p.MaxSize), Record: math.Inf(1), Standing: run.Status{Solved: p.Target.Deviation == 0}},
-		broods: newBroods(settings.Population, broodSize, p.MaxSize),
+		state:  state{Archive: archive.New(p.MaxSize), Record: math.Inf(1)},
+		chunks: newChunks(settings.Population, chunkSize, p.MaxSize),
 		elites: make([]int, settings.Islands),
 		ranks:  make([]rank, settings.Population), childRanks: make([]rank, settings.Population),
 	}
+	s.Standing.Solved = p.Target.Deviation == 0
 	return s, s.load(p)
 }
 
 func (s *Search) load(p *problem.Problem) (err error) {
-	// Linear scaling absorbs the target's scale, and a centred one sums best.
+	// Linear scaling absorbs the target's scale, and a centred target loses fewest digits in the sums.
 	if s.problem, s.target = p, batch.Identity; p.CanScale() {
 		s.target = batch.Scale{Shift: p.WeightedMean(), Factor: min(1/p.RMSE(1), math.MaxFloat64)}
 	}
@@ -116,7 +117,6 @@ func (s *Search) load(p *problem.Problem) (err error) {
 	return err
 }
 
-// Problem returns the one that is being searched.
 func (s *Search) Problem() *problem.Problem { return s.problem }
 
 // Reload moves the search to a problem with the same features, and another target or other weights.
@@ -125,7 +125,7 @@ func (s *Search) Reload(p *problem.Problem) error {
 	return s.load(p)
 }
 
-// Rescore brings the archive's losses up to date after Reload. Those of the parents last only one generation.
+// Rescore brings the archive's losses up to date after Reload. The parents' losses last only one generation anyway.
 func (s *Search) Rescore() error {
 	entries := s.Archive.Front()
 	if err := s.rescore(context.Background(), entries); err != nil {
@@ -140,7 +140,6 @@ func (s *Search) Rescore() error {
 	return nil
 }
 
-// rescore sets the losses of some entries.
 func (s *Search) rescore(ctx context.Context, entries []archive.Entry) error {
 	var compiler rpn.Compiler
 	var programs batch.Programs
@@ -157,13 +156,13 @@ func (s *Search) rescore(ctx context.Context, entries []archive.Entry) error {
 	return err
 }
 
-// variance is that of the sample's target.
+// variance returns the variance of the sample's target.
 func (s *Search) variance() float64 { return math.Pow(s.problem.RMSE(1)*s.target.Factor, 2) }
 
 // Refusals returns none, since this engine takes no rules.
 func (s *Search) Refusals() []int64 { return nil }
 
-// Nearest returns none, for the same reason.
+// Nearest returns none, since no formula is refused.
 func (s *Search) Nearest() []archive.Finalist { return nil }
 
 // defaultPopulation is as large as still allows several generations a second.
@@ -180,13 +179,11 @@ func (s *Search) Pause() {}
 // Close frees the search's rows.
 func (s *Search) Close() { s.sample.Release() }
 
-// Status returns the counts so far.
 func (s *Search) Status() run.Status { return s.Standing }
 
 // Patience returns how many generations without an improvement end a run with no limits.
 func (s *Search) Patience() int { return 100 }
 
-// Losses returns those of the population.
 func (s *Search) Losses() iter.Seq[float64] {
 	return func(yield func(float64) bool) {
 		for i := 0; i < len(s.Parents) && yield(s.Parents[i].Loss); i++ {
@@ -194,35 +191,35 @@ func (s *Search) Losses() iter.Seq[float64] {
 	}
 }
 
-// Finalists returns the archive's front.
 func (s *Search) Finalists() []archive.Finalist {
 	var finalists []archive.Finalist
 	arena := form.Arena{Signs: make([]form.Sign, len(s.problem.Features))}
 	for _, entry := range s.Archive.Front() {
-		finalists = append(finalists, archive.Finalist{Form: form.Pack(nil, arena.FromTree(entry.Tree)), Tree: entry.Tree, Loss: entry.Loss})
+		packed := form.Pack(nil, arena.FromTree(entry.Tree))
+		finalists = append(finalists, archive.Finalist{Form: packed, Tree: entry.Tree, Loss: entry.Loss})
 	}
 	return finalists
 }
 
-// Step replaces the population by its children. Each brood is bred, compiled and
+// Step replaces the population by its children. Each chunk is bred, compiled and
 // scored by one worker, so some are bred while the device scores others.
 func (s *Search) Step(ctx context.Context) error {
 	if len(s.children) != s.Population {
 		s.children = make([]individual, s.Population)
 	}
 	s.findElites()
-	err := s.backend.Pool.Each(ctx, len(s.broods), func(i int) error {
+	err := s.backend.Pool.Each(ctx, len(s.chunks), func(i int) error {
 		w := s.workers.Get()
 		defer s.workers.Put(w)
-		return s.raise(ctx, &s.broods[i], w)
+		return s.runChunk(ctx, &s.chunks[i], w)
 	})
 	if err != nil {
 		return err
 	}
 
-	for i := range s.broods {
-		s.Archive.Merge(s.broods[i].best)
-		s.Nodes += int64(len(s.broods[i].nodes[s.Standing.Generations%2]))
+	for i := range s.chunks {
+		s.Archive.Merge(s.chunks[i].best)
+		s.Nodes += int64(len(s.chunks[i].nodes[s.Standing.Generations%2]))
 	}
 	s.Parents, s.children, s.ranks, s.childRanks = s.children, s.Parents, s.childRanks, s.ranks
 	s.Standing.Generations++
@@ -245,7 +242,8 @@ func (s *Search) Restore(snapshot []byte) error {
 	if err := run.Decode(snapshot, &restored); err != nil {
 		return err
 	}
-	if restored.Parents != nil && len(restored.Parents) != s.Population || len(restored.Archive.BySize) != len(s.Archive.BySize) {
+	isOtherPopulation := restored.Parents != nil && len(restored.Parents) != s.Population
+	if isOtherPopulation || len(restored.Archive.BySize) != len(s.Archive.BySize) {
 		return fmt.Errorf("the snapshot is of a search with another population or size limit")
 	}
 	s.state = restored

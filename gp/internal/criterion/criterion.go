@@ -38,7 +38,7 @@ const (
 // Evidence is what the residuals say of a formula.
 type Evidence struct {
 	Nats  float64 // minus their log likelihood, with the price of the noise model
-	Share float64 // of the target's variance, that they hold
+	Share float64 // the part of the target's variance that they hold
 	Rows  int     // how many separate measurements there are
 }
 
@@ -50,8 +50,8 @@ func Even(share float64, rows int) Evidence {
 // mostKurtosis is that of errors whose tails are so heavy that a formula can gain much by passing through a few rows.
 const mostKurtosis = 8
 
-// Tempered returns the evidence of fewer rows where the errors have a greater kurtosis than that.
-// Formulas that are compared must be given the same one.
+// Tempered returns the evidence of fewer rows if the errors' kurtosis is above mostKurtosis.
+// Formulas that are compared must be given the same kurtosis.
 func (e Evidence) Tempered(kurtosis float64) Evidence {
 	if !(kurtosis > mostKurtosis) {
 		return e
@@ -60,7 +60,7 @@ func (e Evidence) Tempered(kurtosis float64) Evidence {
 	return Evidence{weight * e.Nats, e.Share, int(math.Ceil(weight * float64(e.Rows)))}
 }
 
-// Formula is what is priced.
+// Formula is the measures of a formula that its price depends on.
 type Formula struct {
 	form.Measures
 	IsStandard bool // it is one of the standard curves
@@ -123,7 +123,7 @@ func NumberNats(rows int, share float64) float64 {
 	return math.Log1p(float64(rows)/(2*math.Pi*min(share, 1))) / 2
 }
 
-// Parameters counts a formula's fitted numbers, with a value for each group of those that the groups do not share.
+// Parameters counts a formula's fitted numbers. A number that the groups do not share counts once for each group.
 func (c Criterion) Parameters(m form.Measures) int {
 	return m.Free + (m.Free-m.Shared)*(c.Groups-1)
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// canonical returns the usual one of the sets of parameters that give t's curve, or nil if none meets the conditions.
+// canonical returns the conventional parameters among all that give t's curve, or nil if none meet the conditions.
 func (c *curve) canonical(t tree.Tree, rows batch.Rows) []float64 {
 	return multistart.Plainest(t, rows, c.sorted(t.Parameters()), c.holds)
 }
 
-// sorted puts parameters in the order of the conditions. Those whose names end in the same digit move together.
+// sorted puts parameters in the order of the conditions. Parameters whose names end in one digit move together.
 func (c *curve) sorted(values []float64) []float64 {
 	values = slices.Clone(values)
 	for range c.orders {

@@ -1,4 +1,4 @@
-// Package curves fits the standard curves of one variable, such as Michaelis-Menten's or a damped wave, with no starting values.
+// Package curves fits standard curves of one variable, such as Michaelis-Menten, with no starting values.
 package curves
 
 import (
@@ -30,12 +30,12 @@ type Fitted struct {
 const (
 	// searchRows is the most rows on which a curve is searched for.
 	searchRows = 512
-	// A curve with farBehind times the least error on those cannot catch up on a longer table, so it is only scored there.
+	// A curve with farBehind times the least error on the sample cannot catch up, so it is not refitted on all rows.
 	farBehind = 1.25
 )
 
-// FitAll fits each curve to one variable, and returns them in the order of the table. It leaves out those that need other
-// operators or a greater size, that leave under two degrees of freedom, or that Refit would refuse. If ctx ends, it returns some.
+// FitAll fits each curve to one variable, in the order of the table. It leaves out curves that need other operators or
+// a greater size, that leave under two degrees of freedom, or that Refit would refuse. If ctx ends, it returns some.
 func FitAll(ctx context.Context, rows batch.Rows, variable int, ops tree.OpSet, maxSize int, pool *run.Pool) []Fitted {
 	all := allCurves()
 	few := multistart.Thinned(oneColumn(rows, variable), searchRows)
@@ -54,7 +54,8 @@ func FitAll(ctx context.Context, rows batch.Rows, variable int, ops tree.OpSet, 
 				if !isAllowed(t, ops, maxSize) {
 					continue
 				}
-				if t, squaredError := multistart.Search(ctx, t, few, multistart.Options{Bounds: c.bounds}); !math.IsInf(squaredError, 1) {
+				t, squaredError := multistart.Search(ctx, t, few, multistart.Options{Bounds: c.bounds})
+				if !math.IsInf(squaredError, 1) {
 					f, _ := c.accept(t, few, variable)
 					byCurve[i] = append(byCurve[i], f)
 				}
@@ -90,7 +91,7 @@ func isDropped(f Fitted) bool { return f.curve == nil }
 // to a limit there, breaks the conditions of its name, or shoots off between the rows.
 func (f Fitted) Refit(rows batch.Rows) (Fitted, bool) {
 	rows = oneColumn(rows, f.Variable)
-	t, squaredError := multistart.Descend(withVariable(f.Tree, 0), rows)
+	t, squaredError := multistart.Descend(f.Tree.Substitute(f.Variable, []tree.Tree{tree.Variable(0)}), rows)
 	if math.IsInf(squaredError, 1) {
 		return Fitted{}, false
 	}
@@ -107,10 +108,11 @@ func (c *curve) accept(t tree.Tree, rows batch.Rows, variable int) (Fitted, bool
 		return Fitted{}, false
 	}
 	squaredError := multistart.SquaredError(t, rows)
-	return Fitted{c.name, slices.Clone(c.parameters), withVariable(t, variable), squaredError, variable, c}, true
+	t = t.Substitute(0, []tree.Tree{tree.Variable(variable)})
+	return Fitted{c.name, slices.Clone(c.parameters), t, squaredError, variable, c}, true
 }
 
-// showsItsPeaks reports whether there are two settings on each side of any peak. One flank alone could be many a curve.
+// showsItsPeaks reports whether there are two settings on each side of any peak. One flank would suit many curves.
 func (c *curve) showsItsPeaks(values []float64, rows batch.Rows) bool {
 	if c.peaks == nil {
 		return true
@@ -122,25 +124,16 @@ func (c *curve) showsItsPeaks(values []float64, rows batch.Rows) bool {
 	})
 }
 
-// shootsOff reports whether t has a pole or a hole among the rows, or a spike between them far higher than any that they show.
+// shootsOff reports whether t has a pole or a hole among the rows, or a tall spike between them.
 func shootsOff(t tree.Tree, rows batch.Rows) bool {
 	const heights, budget = 2, 64
 	low, high := floats.Min(rows.Target), floats.Max(rows.Target)
 	reach := heights * max(high-low, 1e-9*math.Abs(high))
 	box := interval.Box{{Low: floats.Min(rows.Variables[0]), High: floats.Max(rows.Variables[0])}}
-	return interval.Within(t, box, interval.Interval{Low: min(low-reach, 0), High: max(high+reach, 0)}, budget) == interval.Refuted
+	allowed := interval.Interval{Low: min(low-reach, 0), High: max(high+reach, 0)}
+	return interval.Within(t, box, allowed, budget) == interval.Refuted
 }
 
 func oneColumn(rows batch.Rows, variable int) batch.Rows {
 	return batch.Rows{Variables: rows.Variables[variable : variable+1], Target: rows.Target, Weights: rows.Weights}
-}
-
-func withVariable(t tree.Tree, variable int) tree.Tree {
-	t = slices.Clone(t)
-	for i, node := range t {
-		if node.Op == tree.Var {
-			t[i].Index = uint16(variable)
-		}
-	}
-	return t
 }

@@ -1,6 +1,5 @@
 package curves
 
-// entry is a row of the table.
 type entry struct {
 	name string
 	// formula is of x, and every other name in it is a parameter. After a semicolon may come
@@ -72,8 +71,10 @@ var table = []entry{
 	{"Gaussian peak", "A*exp(-((x - mu)/w)^2)", "w > 0, peak at mu"},
 	{"Gaussian peak with baseline", "A*exp(-((x - mu)/w)^2) + c", "w > 0, peak at mu"},
 	{"Gaussian peak on a line", "A*exp(-((x - mu)/w)^2) + b*x + c", "w > 0, peak at mu"},
-	{"two Gaussian peaks", "A1*exp(-((x - mu1)/w1)^2) + A2*exp(-((x - mu2)/w2)^2)", "mu2 > mu1, w1 > 0, w2 > 0, peak at mu1, peak at mu2"},
-	{"two Gaussian peaks with baseline", "A1*exp(-((x - mu1)/w1)^2) + A2*exp(-((x - mu2)/w2)^2) + c", "mu2 > mu1, w1 > 0, w2 > 0, peak at mu1, peak at mu2"},
+	{"two Gaussian peaks", "A1*exp(-((x - mu1)/w1)^2) + A2*exp(-((x - mu2)/w2)^2)",
+		"mu2 > mu1, w1 > 0, w2 > 0, peak at mu1, peak at mu2"},
+	{"two Gaussian peaks with baseline", "A1*exp(-((x - mu1)/w1)^2) + A2*exp(-((x - mu2)/w2)^2) + c",
+		"mu2 > mu1, w1 > 0, w2 > 0, peak at mu1, peak at mu2"},
 	{"Lorentzian peak", "A/(1 + ((x - x0)/gamma)^2)", "gamma > 0, peak at x0"},
 	{"Lorentzian peak with baseline", "A/(1 + ((x - x0)/gamma)^2) + c", "gamma > 0, peak at x0"},
 	{"log-normal peak", "A*exp(-(log(x/mode)/w)^2)", "mode > 0, w > 0, peak at mode"},

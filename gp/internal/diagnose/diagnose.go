@@ -29,14 +29,14 @@ type Checker struct {
 	probes      func() [][]float64
 }
 
-// NewChecker measures the boxes.
 func NewChecker(p *problem.Problem) *Checker {
-	c := &Checker{problem: p, box: p.Box(), probes: sync.OnceValue(func() [][]float64 { return p.Probes(probeCount, p.Held()) })}
+	held := p.Held()
+	c := &Checker{problem: p, box: p.Box()}
+	c.probes = sync.OnceValue(func() [][]float64 { return p.Probes(probeCount, held) })
 	c.around = problem.Surroundings(c.box)
 	if p.Groups != nil {
 		c.groups = make([]interval.Box, p.GroupCount)
 	}
-	held := p.Held()
 	for row, group := range p.Groups {
 		isFirst := c.groups[group] == nil
 		if isFirst {

@@ -16,20 +16,22 @@ func byLength(a, b Formula) int {
 	return cmp.Or(cmp.Compare(a.Length, b.Length), a.Tree.Size()-b.Tree.Size())
 }
 
-// choose returns the formula with the shortest description. If that is exact, the
-// data cannot tell it from its other spellings, so the smallest of those wins.
-func (s *scorer) choose(all []Formula) Formula {
-	all = slices.DeleteFunc(slices.Clone(all), func(f Formula) bool { return f.isOutclassed })
+// chooseBest returns the formula that is reported as best, which has the shortest description. If that is exact, the
+// data cannot tell it from its other spellings, so the smallest spelling wins.
+func (s *scorer) chooseBest(all []Formula) Formula {
+	all = slices.DeleteFunc(slices.Clone(all), func(f Formula) bool { return f.isWorseThanGuess })
 	winner, parameters := slices.MinFunc(all, byLength), s.Criterion().Parameters
 	for _, f := range all {
-		isAsPlain := parameters(f.Measures) <= parameters(winner.Measures) && f.Surcharge <= winner.Surcharge && f.Extra <= winner.Extra
+		isAsPlain := parameters(f.Measures) <= parameters(winner.Measures) &&
+			f.Surcharge <= winner.Surcharge && f.Extra <= winner.Extra
 		if s.isExact(f) && s.isExact(winner) && isAsPlain && f.Tree.Size() < winner.Tree.Size() {
 			winner = f
 		}
 	}
 	// Rounding a noisy number does not make another model, and must not cost a curve its name.
 	for _, f := range all {
-		if f.Curve != nil && winner.Curve == nil && !winner.isGuess && f.Length < winner.Length+math.Log(rivalOdds) && isSameModel(f, winner) {
+		isClose := f.Length < winner.Length+math.Log(rivalOdds)
+		if f.Curve != nil && winner.Curve == nil && !winner.isGuess && isClose && isSameModel(f, winner) {
 			return f
 		}
 	}
@@ -38,13 +40,14 @@ func (s *scorer) choose(all []Formula) Formula {
 
 // isSameModel reports whether two formulas have one form, and as many numbers with errors.
 func isSameModel(a, b Formula) bool {
-	return len(a.Symbolic.Parameters()) == len(b.Symbolic.Parameters()) && len(a.PerGroup) == len(b.PerGroup) && form.SameSkeleton(a.Tree, b.Tree)
+	return len(a.Symbolic.Parameters()) == len(b.Symbolic.Parameters()) && len(a.PerGroup) == len(b.PerGroup) &&
+		form.SameSkeleton(a.Tree, b.Tree)
 }
 
 func (s *scorer) isExact(f Formula) bool { return f.Share <= s.exactShare || f.Noise.IsExact }
 
-// outclass marks the formulas whose loss, where it is known, is above that of a guess that obeys the rules.
-func outclass(all []Formula, lossOf func(*Formula) float64) {
+// markWorseThanGuess marks the formulas whose loss, where it is known, is above that of a guess that obeys the rules.
+func markWorseThanGuess(all []Formula, lossOf func(*Formula) float64) {
 	bar := math.Inf(1)
 	for i := range all {
 		if all[i].isGuess && all[i].Broken == 0 {
@@ -52,14 +55,13 @@ func outclass(all []Formula, lossOf func(*Formula) float64) {
 		}
 	}
 	for i := range all {
-		all[i].isOutclassed = lossOf(&all[i]) > bar
+		all[i].isWorseThanGuess = lossOf(&all[i]) > bar
 	}
 }
 
-// pareto keeps the winner, and the sound formulas that clearly beat all smaller
-// ones. Any that beats the winner at no greater size has lost to it on other
-// grounds, and would only mislead.
-func (s *scorer) pareto(all []Formula, mean, winner Formula) (front []Formula, best int) {
+// paretoFront keeps the winner, and the sound formulas that clearly beat all smaller ones. A formula that beats the
+// winner's loss at no greater size has lost to it on other grounds, and would only mislead.
+func (s *scorer) paretoFront(all []Formula, mean, winner Formula) (front []Formula, best int) {
 	const (
 		clearGain = 0.996 // of the squared error
 		noiseNats = 10    // A formula whose description is longer than the winner's by more has only fitted noise.
@@ -90,8 +92,9 @@ func (s *scorer) pareto(all []Formula, mean, winner Formula) (front []Formula, b
 	return front, best
 }
 
-// meanOf returns the best constant that is allowed or, for a template, the one with a 1 in every hole, which must then lose to any that was fitted.
-func (s *scorer) meanOf(whole *problem.Problem) Formula {
+// baseline returns the best constant that is allowed. For a template it puts a 1 in every hole, and that formula
+// loses to any that was fitted.
+func (s *scorer) baseline(whole *problem.Problem) Formula {
 	if t := s.Template; t != nil {
 		f := Formula{}
 		f.Holes, f.Size = slices.Repeat([]tree.Tree{tree.Constant(1)}, len(t.Holes)), t.Body.Size()
@@ -101,7 +104,7 @@ func (s *scorer) meanOf(whole *problem.Problem) Formula {
 		}
 		return f
 	}
-	level, isPlain := whole.Target.Mean, s.misfit == nil && s.Errors.Strays == nil
+	level, isPlain := whole.Target.Mean, s.misfit == nil && s.Noise.Strays == nil
 	if s.misfit != nil {
 		level = s.misfit.Level
 	} else if !isPlain {
@@ -124,18 +127,4 @@ func constant(level float64) Formula {
 		Fitted: problem.Fitted{Tree: tree.Constant(level)}, Symbolic: tree.Parameter(0, level),
 		Measures: form.Measures{Size: 1, Free: 1, Shared: 1},
 	}}
-}
-
-// name finds the standard curve that an exact formula is. The search's own spelling wins there, since its numbers are exact.
-// A plain sum of powers needs no name.
-func (s *scorer) name(best *Formula, all []Formula) {
-	if best.Curve != nil || !s.isExact(*best) || best.Nesting == 0 {
-		return
-	}
-	for _, f := range all {
-		if f.Curve != nil && s.isExact(f) && f.Tree.Size() <= best.Tree.Size()+2 && f.Free == best.Free+best.Rounded {
-			best.Curve, best.Symbolic = f.Curve, f.Symbolic
-			return
-		}
-	}
 }

@@ -1,4 +1,5 @@
-// Package front scores an engine's finalists by the criterion, and chooses the formulas that are reported.
+// Package front does the model selection: it scores an engine's finalists by description length, and chooses the best
+// formula (chooseBest), the Pareto front (paretoFront) and the rivals.
 // Every figure comes from the final tree, in float64, on all rows, in the user's units.
 package front
 
@@ -20,6 +21,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/polish"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/rules"
+	"github.com/gpreg/gpreg/tree"
 )
 
 // Formula is a written formula with its errors. They are NaN unless it is finite on every row,
@@ -29,16 +31,16 @@ type Formula struct {
 	Curve    *curves.Fitted // the standard curve that it is, or nil
 	RMSE, R2 float64
 	Loss     float64     // orders formulas as the user's loss does, on the rows that are not strays
-	Share    float64     // of the variance that it leaves
-	Noise    noise.Fit   // if that is inferred
-	Length   float64     // of its description
+	Share    float64     // the part of the variance that it leaves
+	Noise    noise.Fit   // zero unless the noise is inferred
+	Length   float64     // its description length
 	Broken   rules.Kinds // only a formula that is reported for want of any other has some
 
-	values       []float64 // on the scorer's rows
-	evidence     criterion.Evidence
-	isUnsound    bool
-	isGuess      bool
-	isOutclassed bool // by a guess
+	values           []float64 // on the scorer's rows
+	evidence         criterion.Evidence
+	isUnsound        bool
+	isGuess          bool
+	isWorseThanGuess bool
 }
 
 func (f Formula) priced() criterion.Formula {
@@ -55,10 +57,12 @@ type Front struct {
 	Idle        []int // the required variables that have no effect in the best formula
 }
 
-// Build returns the front of a problem, which has the referee's rows or more. If no formula obeys the rules,
+// Build returns the front of a problem, which has the selector's rows or more. If no formula obeys the rules,
 // the front is the one that breaks fewest. Polishing ends at any deadline, and the finalists that it has not reached,
 // which are the least promising, are left out. If ctx ends first, the front is nil.
-func (r *Referee) Build(ctx context.Context, whole *problem.Problem, finalists []archive.Finalist, deadline time.Time) *Front {
+func (r *Selector) Build(
+	ctx context.Context, whole *problem.Problem, finalists []archive.Finalist, deadline time.Time,
+) *Front {
 	inTime := ctx
 	if !deadline.IsZero() {
 		var cancel context.CancelFunc
@@ -85,78 +89,79 @@ func (r *Referee) Build(ctx context.Context, whole *problem.Problem, finalists [
 	if p.Target.Deviation == 0 {
 		p = whole
 	}
-	s := r.scorerNear(p, lead)
-	all, mean := s.contest(inTime, whole, finalists, source, standard)
+	s, all := r.scorerFor(p, lead), candidates{finalists, source, standard}
+	polished, mean := s.polishAll(inTime, whole, all)
 	// The winner may show the noise better than the unpolished leader did.
 	if inTime.Err() == nil && s.table != nil && p.Rows() <= secondLookRows {
-		winner := s.choose(all)
-		if again := r.holding(r.featuresOf(winner)).infer(winner); again.Noise.Nats < winner.Noise.Nats-1 && !again.Noise.WeighsLike(s.Errors) {
-			second := r.scorerNear(p, again)
-			if others, itsMean := second.contest(inTime, whole, finalists, source, standard); inTime.Err() == nil {
-				s, all, mean = second, others, itsMean
+		winner := s.chooseBest(polished)
+		again := r.holding(r.featuresOf(winner)).infer(winner)
+		if again.Noise.Nats < winner.Noise.Nats-1 && !again.Noise.WeighsLike(s.Noise) {
+			second := r.scorerFor(p, again)
+			if others, itsMean := second.polishAll(inTime, whole, all); inTime.Err() == nil {
+				s, polished, mean = second, others, itsMean
 			}
 		}
 	}
 	if ctx.Err() != nil {
 		return nil
 	}
-	return s.report(ctx, whole, all, mean)
+	return s.report(ctx, whole, polished, mean)
 }
 
-// secondLookRows is the most on which the finalists are polished twice.
+// secondLookRows is the most rows on which the finalists are polished twice.
 const secondLookRows = 1024
 
-// entrant is a formula that has yet to be polished and scored.
-type entrant struct {
-	finish func() Formula
-	rank   int // Those of the lowest go first, and run even when time is up.
+// candidates are the formulas that have yet to be polished and scored.
+type candidates struct {
+	finalists []archive.Finalist
+	lead      *archive.Finalist // or nil
+	standard  []curves.Fitted
 }
 
-// contest polishes and scores the entrants until ctx has ended and one obeys the rules. It returns the valid ones
-// and the best constant. lead may be nil.
-func (s *scorer) contest(ctx context.Context, whole *problem.Problem, finalists []archive.Finalist, lead *archive.Finalist, standard []curves.Fitted) (all []Formula, mean Formula) {
+// polishAll polishes and scores the candidates, the most promising first, until ctx has ended and one obeys the rules.
+// It returns the valid formulas and the baseline.
+func (s *scorer) polishAll(ctx context.Context, whole *problem.Problem, c candidates) (all []Formula, mean Formula) {
 	const polishedCurves = 3
-	var entrants []entrant
-	for i, rank := range ranks(finalists, lead) {
-		finalist := finalists[i]
-		entrants = append(entrants, entrant{func() Formula { return s.finish(s.Versions(finalist)) }, rank})
+	var tasks []func() Formula
+	var order, priorities []int // Tasks of priority 0 go first, and run even when time is up.
+	add := func(priority int, task func() Formula) {
+		order, priorities, tasks = append(order, len(tasks)), append(priorities, priority), append(tasks, task)
+	}
+	for i, rank := range ranks(c.finalists, c.lead) {
+		add(rank, func() Formula { return s.finish(s.Versions(c.finalists[i])) })
 		if s.Rules.Kinds&rules.OfRange != 0 && s.CanScale() {
-			entrants = append(entrants, entrant{func() Formula { return s.ifReportable(Formula{Formula: s.Squeezed(finalist)}) }, rank})
+			add(rank, func() Formula { return s.ifReportable(s.Squeezed(c.finalists[i]), nil) })
 		}
 	}
-	for i, curve := range standard {
-		entrants = append(entrants, entrant{func() Formula { return s.finishCurve(curve) }, i})
+	for i, curve := range c.standard {
+		add(i, func() Formula { return s.ifReportable(s.Curve(curve)) })
 		// A law may have a curve's shape with plainer numbers.
 		if i < polishedCurves {
-			entrants = append(entrants, entrant{func() Formula { return s.finish(s.VersionsOf(curve)) }, i + 1})
+			add(i+1, func() Formula { return s.finish(s.VersionsOf(curve)) })
 		}
 	}
-	order := make([]int, len(entrants))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return entrants[a].rank - entrants[b].rank })
+	slices.SortStableFunc(order, func(a, b int) int { return priorities[a] - priorities[b] })
 	var hasAnswer atomic.Bool
-	s.Late, all = ctx.Done(), make([]Formula, len(entrants))
+	s.Late, all = ctx.Done(), make([]Formula, len(tasks))
 	s.pool.All(len(order), func(k int) {
-		if e := entrants[order[k]]; e.rank == 0 || ctx.Err() == nil || !hasAnswer.Load() {
-			f := e.finish()
-			if all[order[k]] = f; s.isValid(f) && f.Broken == 0 {
+		if i := order[k]; priorities[i] == 0 || ctx.Err() == nil || !hasAnswer.Load() {
+			all[i] = tasks[i]()
+			if s.isValid(all[i]) && all[i].Broken == 0 {
 				hasAnswer.Store(true)
 			}
 		}
 	})
-	all = slices.DeleteFunc(all, func(f Formula) bool { return !s.isValid(f) || len(f.Tree) == 1 && f.Tree.IsConstant() })
+	all = slices.DeleteFunc(all, func(f Formula) bool { return !s.isValid(f) || f.Tree.Root().Op == tree.Const })
 	for _, guess := range s.Guesses {
 		if f := s.score(Formula{Formula: s.AsWritten(guess), isGuess: true}); s.isValid(f) {
 			all = append(all, f)
 		}
 	}
-	if mean = s.meanOf(whole); s.isValid(mean) || len(all) == 0 {
+	if mean = s.baseline(whole); s.isValid(mean) || len(all) == 0 {
 		all = append(all, mean)
 	}
 	if whole.Rows() == s.Rows() {
-		outclass(all, func(f *Formula) float64 { return f.Loss })
+		markWorseThanGuess(all, func(f *Formula) float64 { return f.Loss })
 	}
 	return all, mean
 }
@@ -171,15 +176,10 @@ func (s *scorer) finish(versions iter.Seq[polish.Formula]) (f Formula) {
 	return f
 }
 
-func (s *scorer) finishCurve(curve curves.Fitted) Formula {
-	written, tuned := s.Curve(curve)
-	return s.ifReportable(Formula{Formula: written, Curve: &tuned})
-}
-
 // ifReportable scores a formula, which may be empty, and returns an empty one if that breaks a rule.
-func (s *scorer) ifReportable(f Formula) Formula {
-	if f.Tree != nil {
-		if f = s.score(f); f.Broken == 0 {
+func (s *scorer) ifReportable(written polish.Formula, curve *curves.Fitted) Formula {
+	if written.Tree != nil {
+		if f := s.score(Formula{Formula: written, Curve: curve}); f.Broken == 0 {
 			return f
 		}
 	}
@@ -187,8 +187,9 @@ func (s *scorer) ifReportable(f Formula) Formula {
 }
 
 func (s *scorer) report(ctx context.Context, whole *problem.Problem, all []Formula, mean Formula) *Front {
+	faults := func(f Formula) int { return bits.OnesCount16(uint16(f.Broken)) }
 	nearest := slices.MinFunc(all, func(a, b Formula) int {
-		return cmp.Or(bits.OnesCount16(uint16(a.Broken))-bits.OnesCount16(uint16(b.Broken)), cmp.Compare(a.Length, b.Length))
+		return cmp.Or(faults(a)-faults(b), cmp.Compare(a.Length, b.Length))
 	})
 	front, isSample := &Front{}, whole.Rows() > s.Rows()
 	all = slices.DeleteFunc(all, func(f Formula) bool { return f.Broken != 0 })
@@ -201,12 +202,12 @@ func (s *scorer) report(ctx context.Context, whole *problem.Problem, all []Formu
 			return nil
 		}
 	default:
-		front.Formulas, front.Best = s.pareto(all, mean, s.choose(all))
+		front.Formulas, front.Best = s.paretoFront(all, mean, s.chooseBest(all))
 	}
 	best := &front.Formulas[front.Best]
 	if nearest.Broken == 0 {
 		front.Rivalry = s.rivalry(whole, all, *best)
-		s.name(best, all)
+		s.nameCurve(best, all)
 		front.Idle = s.idle(*best)
 	}
 	if best.isUnsound {

@@ -42,7 +42,7 @@ func bestOf(t *testing.T, law string, noise float64, finalists ...string) string
 		entries = append(entries, archive.Finalist{Form: form.Pack(nil, arena.FromTree(parse(formula)))})
 	}
 	p := problem.New(features, target, tree.AllOps(), 60)
-	found := front.NewReferee(p, run.Double, run.NewPool(1)).Build(t.Context(), p, entries, time.Time{})
+	found := front.NewSelector(p, run.Double, run.NewPool(1)).Build(t.Context(), p, entries, time.Time{})
 	return formulas.Format(found.Formulas[found.Best].Tree, names)
 }
 

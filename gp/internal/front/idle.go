@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpreg/gpreg/gp/internal/noise"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -13,8 +12,7 @@ import (
 // value, the rows are about as likely. This is a likelihood-ratio test, at the odds that make a rival.
 func (s *scorer) idle(f Formula) (variables []int) {
 	nats := func(f Formula) float64 {
-		f = s.measure(f, func(values noise.Formula) noise.Fit { return s.table.Measure(s.Errors, values) })
-		if math.IsNaN(f.Length) {
+		if f = s.measureFixed(f); math.IsNaN(f.Length) {
 			return math.NaN()
 		}
 		return f.evidence.Nats
@@ -25,12 +23,7 @@ func (s *scorer) idle(f Formula) (variables []int) {
 		typical := slices.MinFunc(feature.Values, func(a, b float64) int {
 			return cmp.Compare(math.Abs(a-feature.Mean), math.Abs(b-feature.Mean))
 		})
-		held.Tree = slices.Clone(f.Tree)
-		for i, node := range held.Tree {
-			if node.Op == tree.Var && int(node.Index) == j {
-				held.Tree[i] = tree.Constant(typical).Root()
-			}
-		}
+		held.Tree = f.Tree.Substitute(j, []tree.Tree{tree.Constant(typical)})
 		if nats(held) < nats(f)+math.Log(rivalOdds) {
 			variables = append(variables, j)
 		}

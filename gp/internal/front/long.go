@@ -11,19 +11,19 @@ import (
 )
 
 // LongTable is the most rows on which every finalist is scored. On more, the front is
-// chosen on a sample, and only its members are scored on all rows.
+// chosen on a sample, and only its formulas are scored on all rows.
 const LongTable = 2 * polish.SingleRows
 
-// confirm scores the front on the whole table, and chooses again if a member has no value on some row.
+// confirm scores the front on the whole table, and chooses again if one of its formulas has no value on some row.
 func (s *scorer) confirm(ctx context.Context, whole *problem.Problem, all []Formula, mean Formula) (front []Formula, best int) {
 	known := map[*tree.Node]Formula{}
-	if s.misfit == nil && s.Template == nil && mean.R2 == 0 && s.Errors.Strays == nil {
+	if s.misfit == nil && s.Template == nil && mean.R2 == 0 && s.Noise.Strays == nil {
 		mean.RMSE, mean.Loss = whole.Target.Deviation, whole.Target.Deviation
 		known[&mean.Tree[0]] = mean
 	}
 	for isSettled := false; !isSettled; {
-		winner := s.choose(all)
-		front, best = s.pareto(all, mean, winner)
+		winner := s.chooseBest(all)
+		front, best = s.paretoFront(all, mean, winner)
 		scored := append(front, slices.DeleteFunc(slices.Clone(all), func(f Formula) bool { return !f.isGuess })...)
 		err := s.pool.Each(ctx, len(scored), func(i int) error {
 			if before, isKnown := known[&scored[i].Tree[0]]; isKnown {
@@ -41,14 +41,16 @@ func (s *scorer) confirm(ctx context.Context, whole *problem.Problem, all []Form
 		}
 		front = scored[:len(front)]
 		count := len(all)
-		all = slices.DeleteFunc(all, func(f Formula) bool { return !(known[&f.Tree[0]].Loss < math.Inf(1)) && count > 1 })
-		outclass(all, func(f *Formula) float64 {
+		all = slices.DeleteFunc(all, func(f Formula) bool {
+			return !(known[&f.Tree[0]].Loss < math.Inf(1)) && count > 1
+		})
+		markWorseThanGuess(all, func(f *Formula) float64 {
 			if scored, isKnown := known[&f.Tree[0]]; isKnown {
 				return scored.Loss
 			}
 			return math.Inf(-1)
 		})
-		isSettled = len(all) == count && &s.choose(all).Tree[0] == &winner.Tree[0]
+		isSettled = len(all) == count && &s.chooseBest(all).Tree[0] == &winner.Tree[0]
 	}
 
 	// The rest of the rows may undo a small gain, even the winner's.
@@ -67,7 +69,7 @@ func (s *scorer) confirm(ctx context.Context, whole *problem.Problem, all []Form
 // straysOf returns the rows of the whole table that miss a formula as the strays of the sample do.
 func (s *scorer) straysOf(whole *problem.Problem, f Formula) []int {
 	const chunkRows = 16 * blockRows
-	isStray, expanded := s.table.Sieve(f.Noise.Model, s.forNoise(f)), f.Fitted
+	isStray, expanded := s.table.StrayTest(f.Noise.Model, s.forNoise(f)), f.Fitted
 	expanded.Tree = whole.Definitions.Expand(f.Tree)
 	strays := make([][]int, (whole.Rows()+chunkRows-1)/chunkRows)
 	s.pool.All(len(strays), func(chunk int) {

@@ -37,7 +37,7 @@ func TestLongTableIsConfirmedOnAllRows(t *testing.T) {
 	finalists := finalistsOf(t, map[string]float64{"log(a - b)": 2e-3, "0.5*a - 0.5*b - 0.3": 0.02})
 	build := func() (*problem.Problem, []Formula, Formula) {
 		p := problem.New([][]float64{a, b}, y, tree.AllOps(), 30)
-		found := NewReferee(p.Thinned(RefereeRows), run.Fast, run.NewPool(2)).Build(t.Context(), p, finalists, time.Time{})
+		found := NewSelector(p.Thinned(SelectorRows), run.Fast, run.NewPool(2)).Build(t.Context(), p, finalists, time.Time{})
 		front, best := found.Formulas, found.Best
 		for _, f := range front {
 			if want := rmse(p, blocks(p, f.Tree)); !(math.Abs(f.RMSE-want) <= 1e-9*want) {
@@ -50,7 +50,7 @@ func TestLongTableIsConfirmedOnAllRows(t *testing.T) {
 	if best.RMSE > 0.0101 {
 		t.Errorf("the best is %v", best)
 	}
-	if hurried := Hurry(p, finalists, 0); len(hurried) != 1 || hurried[0].Loss != 2e-3 {
+	if hurried := WithinTime(p, finalists, 0); len(hurried) != 1 || hurried[0].Loss != 2e-3 {
 		t.Errorf("in a hurry, the finalists are %v", hurried)
 	}
 
@@ -70,7 +70,7 @@ func TestLateFrontKeepsTheLeadAndLeavesOutTheRest(t *testing.T) {
 	p := problem.New([][]float64{x, x}, y, tree.AllOps(), 30)
 	finalists := finalistsOf(t, map[string]float64{"3*a^2": 0.02, "3*a^2 + 2*sin(5*a)": 1e-20, "12*a - 11": 0.05})
 	build := func(deadline time.Time) *Front {
-		return NewReferee(p, run.Fast, run.NewPool(1)).Build(t.Context(), p, finalists, deadline)
+		return NewSelector(p, run.Fast, run.NewPool(1)).Build(t.Context(), p, finalists, deadline)
 	}
 	whole, late := build(time.Time{}), build(time.Unix(1, 0))
 	if len(whole.Formulas) < 3 || len(late.Formulas) != 2 || late.Formulas[late.Best].RMSE > 1e-9 {

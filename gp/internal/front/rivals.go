@@ -15,7 +15,7 @@ import (
 type Rivalry struct {
 	Rivals  []Formula
 	Weights []float64 // posterior probabilities: the best formula's, and then those of the rivals
-	// NextSetting has the features at which the formulas differ most for the noise there. It is NaN for one that none uses.
+	// NextSetting is the point where the formulas differ most for the noise there. An unused feature is NaN.
 	NextSetting []float64
 }
 
@@ -30,7 +30,7 @@ const (
 func (s *scorer) rivalry(whole *problem.Problem, all []Formula, best Formula) Rivalry {
 	r := Rivalry{Weights: []float64{1}}
 	all = slices.DeleteFunc(slices.Clone(all), func(f Formula) bool {
-		return !(f.Length <= best.Length+math.Log(rivalOdds)) || f.isOutclassed || f.isUnsound && !best.isUnsound
+		return !(f.Length <= best.Length+math.Log(rivalOdds)) || f.isWorseThanGuess || f.isUnsound && !best.isUnsound
 	})
 	if len(all) < 2 || s.Observed.Deviation == 0 || s.isExact(best) || best.Noise.IsRounding {
 		return r
@@ -50,7 +50,8 @@ func (s *scorer) rivalry(whole *problem.Problem, all []Formula, best Formula) Ri
 			return true
 		}
 		isRespelt := func(other Formula) bool { return isSameModel(f, other) }
-		if len(r.Rivals) == mostRivals || slices.ContainsFunc(curves, isSame) || isRespelt(best) || slices.ContainsFunc(r.Rivals, isRespelt) {
+		isKnown := slices.ContainsFunc(curves, isSame) || isRespelt(best) || slices.ContainsFunc(r.Rivals, isRespelt)
+		if len(r.Rivals) == mostRivals || isKnown {
 			continue
 		}
 		if s.setErrors(whole, &f); f.RMSE < math.Inf(1) {
@@ -90,7 +91,7 @@ func mostTelling(curves [][]float64, weights, noise []float64) (best int) {
 	return best
 }
 
-// settings returns points within the ranges, by column. Half lie near rows, which may crowd at one end, and half lie anywhere.
+// settings returns points within the ranges, by column. Rows may crowd at one end, so only half lie near rows.
 func (s *scorer) settings() [][]float64 {
 	rng, columns := rand.New(rand.NewPCG(8, 8)), s.Probes(settingCount, s.Held())
 	for j, r := range s.Box() {
@@ -126,7 +127,7 @@ func (s *scorer) noiseAt(f Formula, values []float64) []float64 {
 		}
 	}
 	for i, value := range values {
-		if deviations[i] = size / math.Sqrt(count) * f.Noise.Scale(value); s.Truth.Kind == loss.Logistic {
+		if deviations[i] = size / math.Sqrt(count) * f.Noise.Scale(value); s.Objective.Kind == loss.Logistic {
 			deviations[i] = 2 * math.Cosh(value/2) // one over the root of the information in a trial
 		}
 	}

@@ -25,9 +25,9 @@ type scorer struct {
 	table   *noise.Table // nil unless the noise is inferred
 	misfit  *loss.Misfit // nil for plain least squares
 
-	exactShare, floorShare float64
-	kurtosis               float64 // of the leading formula's residuals
-	nudged                 func() [][]float64
+	exactShare float64
+	kurtosis   float64 // of the leading formula's residuals
+	nudged     func() [][]float64
 }
 
 func newScorer(p *problem.Problem, table *noise.Table, arithmetic run.Math, pool *run.Pool) *scorer {
@@ -35,18 +35,17 @@ func newScorer(p *problem.Problem, table *noise.Table, arithmetic run.Math, pool
 		Polisher: polish.New(p, arithmetic, pool), pool: pool, checker: diagnose.NewChecker(p), table: table,
 		exactShare: p.ExactLoss(), nudged: sync.OnceValue(func() [][]float64 { return nudge(p) }),
 	}
-	if !p.Truth.IsPlain() && p.Observed.Deviation > 0 {
-		s.misfit = loss.NewMisfit(p.Truth)
-	}
-	if p.Truth.IsQuadratic() || p.Truth.IsRobust() { // Counts and classes are whole numbers, and were not rounded to be so.
-		s.floorShare = min(p.FloorLoss(), 1)
+	if !p.Objective.IsPlain() && p.Observed.Deviation > 0 {
+		s.misfit = loss.NewMisfit(p.Objective)
 	}
 	return s
 }
 
-// score measures a formula under the scorer's own growth and strays.
-func (s *scorer) score(f Formula) Formula {
-	return s.check(s.measure(f, func(values noise.Formula) noise.Fit { return s.table.Measure(s.Errors, values) }))
+// score measures a formula under the scorer's own noise model, and checks it.
+func (s *scorer) score(f Formula) Formula { return s.check(s.measureFixed(f)) }
+
+func (s *scorer) measureFixed(f Formula) Formula {
+	return s.measure(f, func(values noise.Formula) noise.Fit { return s.table.Measure(s.Noise, values) })
 }
 
 // measure sets a formula's errors, and its length as if it were sound. fit is called only if the noise is inferred.
@@ -56,7 +55,8 @@ func (s *scorer) measure(f Formula, fit func(noise.Formula) noise.Fit) Formula {
 		return f
 	}
 	// Numbers that could pass through every row show nothing, however simple they come out.
-	if s.Criterion().Parameters(f.Measures)+f.Rounded >= s.DistinctRows && f.Size > 1 && !f.isGuess && s.Template == nil {
+	numbers := s.Criterion().Parameters(f.Measures) + f.Rounded
+	if numbers >= s.DistinctRows && f.Size > 1 && !f.isGuess && s.Template == nil {
 		return Formula{Length: math.NaN()}
 	}
 	if s.Observed.Deviation == 0 {
@@ -68,7 +68,7 @@ func (s *scorer) measure(f Formula, fit func(noise.Formula) noise.Fit) Formula {
 	}
 	if s.table != nil {
 		f.Noise = fit(s.forNoise(f))
-		f.evidence, f.Share = criterion.Evidence{Nats: f.Noise.Nats, Share: f.Noise.Share, Rows: f.Noise.Rows}.Tempered(s.kurtosis), f.Noise.Share
+		f.evidence, f.Share = f.Noise.Evidence().Tempered(s.kurtosis), f.Noise.Share
 	} else {
 		f.Share = max(f.Share, s.exactShare)
 		f.evidence = criterion.Even(s.credited(f), s.DistinctRows)
@@ -78,7 +78,8 @@ func (s *scorer) measure(f Formula, fit func(noise.Formula) noise.Fit) Formula {
 }
 
 func (s *scorer) forNoise(f Formula) noise.Formula {
-	return noise.Formula{Values: f.values, Parameters: float64(s.Criterion().Parameters(f.Measures)), Rounding: s.roundingOf(f)}
+	parameters := float64(s.Criterion().Parameters(f.Measures))
+	return noise.Formula{Values: f.values, Parameters: parameters, Rounding: s.roundingOf(f)}
 }
 
 // check finds the rules that a measured formula breaks, and whether it is sound.
@@ -96,12 +97,12 @@ func (s *scorer) check(f Formula) Formula {
 	return f
 }
 
-// credited returns the share that counts. Short of exactness, a formula earns nothing for being closer than the data's rounding.
+// credited returns the share that counts. Unless it is exact, a formula earns nothing for beating the data's rounding.
 func (s *scorer) credited(f Formula) float64 {
 	if f.Share <= s.exactShare {
 		return f.Share
 	}
-	floor := s.floorShare
+	floor := s.DigitsLoss
 	for row, size := range s.roundingOf(f) {
 		square := math.Pow(size/s.Target.Deviation, 2) / float64(s.Rows())
 		if s.Weights != nil {
@@ -133,13 +134,13 @@ func nudge(p *problem.Problem) (columns [][]float64) {
 }
 
 // roundingOf returns the errors that rounded features would leave if a formula were the law, or nil. They gather on
-// the steepest rows, where a spare term could fit them. Residuals that are far smaller show that the features are exact.
+// the steepest rows, where a spare term could fit them. Far smaller residuals show that the features are exact.
 func (s *scorer) roundingOf(f Formula) []float64 {
 	const (
 		allowance = math.Sqrt2 // for a sum that a few rows dominate
 		disproof  = 5
 	)
-	if f.RMSE > math.Sqrt(criterion.LawShare)*s.Observed.Deviation && s.Errors.Strays == nil || s.nudged() == nil {
+	if f.RMSE > math.Sqrt(criterion.LawShare)*s.Observed.Deviation && s.Noise.Strays == nil || s.nudged() == nil {
 		return nil
 	}
 	expanded := problem.Fitted{Tree: s.Definitions.Expand(f.Tree), PerGroup: f.PerGroup}

@@ -12,7 +12,7 @@ import (
 )
 
 // Joint is a formula whose constants are each shared by all groups, or not. Only the shared ones tie the
-// groups together, so a step solves one small system for each group, and one for those.
+// groups together, so a step solves one small system for each group, and one for the shared constants.
 type Joint struct {
 	problem.Fitted        // has no own operator; a shared constant has one value in every group
 	IsShared       []bool // by constant
@@ -25,28 +25,19 @@ type Joint struct {
 	grams []*mat.SymDense // of each group: J'J, and then a row of J'r and r'r
 }
 
-// Predict computes the formula on every row.
 func (j *Joint) Predict() []float64 { return j.Values(j.Features, j.Groups, len(j.Groups)) }
 
-// Tune minimises the loss, and reports whether the rounds were enough.
+// Tune minimises the loss, and reports whether the rounds were enough. It leaves the old constants' memory alone.
 func (j *Joint) Tune(rounds int, tolerance float64) (converged bool) {
-	var before [][]float64
-	return j.Measure.Descend(j.Predict(), rounds, tolerance, func(target, weights []float64) []float64 {
-		before = j.PerGroup
-		return j.improve(target, weights)
-	}, func(wholly bool) []float64 {
-		for k, values := range j.PerGroup {
-			for g := range values {
-				if values[g] = (values[g] + before[k][g]) / 2; wholly {
-					values[g] = before[k][g]
-				}
-			}
-		}
-		return j.Predict()
+	return j.Measure.MinimiseByIRLS(rounds, tolerance, loss.Model{
+		Parameters:    func() []float64 { return slices.Concat(j.PerGroup...) },
+		SetParameters: func(values []float64) { j.PerGroup = slices.Collect(slices.Chunk(values, len(j.PerGroup[0]))) },
+		Predict:       j.Predict,
+		Solve:         j.improve,
 	})
 }
 
-// improve takes the least damped step that lowers the weighted error. It leaves the old constants' memory alone.
+// improve takes the least damped Levenberg-Marquardt step that lowers the weighted error.
 func (j *Joint) improve(target, weights []float64) []float64 {
 	squares, start := loss.Measure{Target: target, Weights: weights}, j.PerGroup
 	predictions := j.linearise(target, weights)
@@ -144,14 +135,15 @@ func (j *Joint) solve(start [][]float64, damping float64) (values, variances [][
 			if !j.IsShared[k] {
 				step, variance = own.At(k, last), -own.At(k, k)
 			}
-			for a := 0; a < last && !j.IsShared[k]; a++ {
-				for b := 0; b < last && j.IsShared[a]; b++ {
+			for a, isShared := range j.IsShared {
+				if !isShared || j.IsShared[k] {
+					continue
+				}
+				step -= own.At(k, a) * pooled.At(a, last)
+				for b := range last {
 					if j.IsShared[b] {
 						variance -= own.At(k, a) * pooled.At(a, b) * own.At(k, b)
 					}
-				}
-				if j.IsShared[a] {
-					step -= own.At(k, a) * pooled.At(a, last)
 				}
 			}
 			if values[k][g], variances[k][g] = values[k][g]+step, variance; j.Bounds != nil {
@@ -162,8 +154,8 @@ func (j *Joint) solve(start [][]float64, damping float64) (values, variances [][
 	return values, variances
 }
 
-// sweep applies Beaton's operator for the shared constants, or for the others. Their block
-// becomes minus its inverse, and the rest of their rows the solutions. One with no effect gets zeros.
+// sweep applies Beaton's sweep operator for the shared constants, or for the others. Their block becomes
+// minus its inverse, and the rest of their rows become the solutions. A constant with no effect gets zeros.
 func (j *Joint) sweep(m *mat.Dense, shared bool) {
 	for k, isShared := range j.IsShared {
 		if isShared != shared {
@@ -194,8 +186,8 @@ func (j *Joint) Free() (count int) {
 	return count
 }
 
-// StdErrs returns the standard error of each constant in each group, or NaN. Errors are taken to be no less than noise.
-func (j *Joint) StdErrs(noise float64) [][]float64 {
+// stdErrs returns the standard error of each constant in each group, or NaN. Errors count as no less than noise.
+func (j *Joint) stdErrs(noise float64) [][]float64 {
 	target, weights := j.Measure.Surrogate(j.Predict())
 	j.linearise(target, weights)
 	squares, total, last := 0.0, float64(len(target)), len(j.PerGroup)
@@ -220,11 +212,11 @@ func (j *Joint) StdErrs(noise float64) [][]float64 {
 	return variances
 }
 
-// Share makes a constant shared for as long as the groups' values of one differ by less than is worth
-// so many nats for each. It returns the standard errors.
+// Share makes constants shared, one at a time, for as long as separate values gain less than
+// natsEach for each group. It returns the standard errors.
 func (j *Joint) Share(natsEach, noise float64, tune func()) [][]float64 {
 	for {
-		stdErrs := j.StdErrs(noise)
+		stdErrs := j.stdErrs(noise)
 		best, mean, least := -1, 0.0, natsEach*float64(len(j.grams)-1)
 		for k, values := range j.PerGroup {
 			precisions := make([]float64, len(values))
@@ -247,7 +239,8 @@ func (j *Joint) Share(natsEach, noise float64, tune func()) [][]float64 {
 		// Where the constants trade against each other, the linear model may have misjudged the cost.
 		target, weights := j.Measure.Surrogate(j.Predict())
 		misfit := func() float64 {
-			return float64(len(target)) / 2 * math.Log(max(loss.Measure{Target: target, Weights: weights}.Mean(j.Predict()), noise*noise))
+			squares := loss.Measure{Target: target, Weights: weights}.Mean(j.Predict())
+			return float64(len(target)) / 2 * math.Log(max(squares, noise*noise))
 		}
 		before, kept := misfit(), slices.Clone(j.PerGroup)
 		j.IsShared[best], j.PerGroup[best] = true, slices.Repeat([]float64{mean}, len(j.grams))

@@ -10,8 +10,8 @@ import (
 	"github.com/gpreg/gpreg/internal/batch"
 )
 
-// Sample is the rows of some groups, as if they were those of the first alone, except that Fit tunes each
-// model on every group apart. It gives the errors of them all, and the constants of the first.
+// Sample holds the rows of several groups. It acts as the first group's sample, except that Fit tunes each
+// model on every group separately, and gives the total error and the first group's constants.
 type Sample struct {
 	batch.Sample
 	others []batch.Sample
@@ -46,7 +46,8 @@ func (s *Sample) Fit(ctx context.Context, fits *batch.Fits) error {
 		return err
 	}
 	apart := *fits
-	apart.Constants, apart.Errors, apart.Normals = slices.Clone(fits.Constants), slices.Clone(fits.Errors), slices.Clone(fits.Normals)
+	apart.Constants, apart.Errors = slices.Clone(fits.Constants), slices.Clone(fits.Errors)
+	apart.Normals = slices.Clone(fits.Normals)
 	// A request of no steps only measures the first group, and the others must still be tuned.
 	const leastSteps, leastTries = 8, 4
 	apart.Steps, apart.Tries = max(apart.Steps, leastSteps), max(apart.Tries, leastTries)
@@ -66,7 +67,6 @@ func (s *Sample) Fit(ctx context.Context, fits *batch.Fits) error {
 	return nil
 }
 
-// Release frees every group's rows.
 func (s *Sample) Release() {
 	s.Sample.Release()
 	for _, other := range s.others {
@@ -74,7 +74,7 @@ func (s *Sample) Release() {
 	}
 }
 
-// Split returns the rows of each group, by its number. Of all the groups, every one has a row.
+// Split returns the rows of each group, by its number.
 func Split(groups []int) (rows [][]int) {
 	rows = make([][]int, slices.Max(groups)+1)
 	for row, group := range groups {

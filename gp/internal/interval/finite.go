@@ -80,8 +80,8 @@ func (p *prover) checkDomain(op tree.Op, first, last int) Verdict {
 	return Proven
 }
 
-// checkPower leaves a base that may be negative or 0 to the check for overflow, if the exponent
-// varies and is harmless where the base was seen to be so.
+// checkPower proves that a power has a value. If the exponent varies, and is harmless at the point where the base was
+// found negative or 0, the question is left to the check for overflow.
 func (p *prover) checkPower(base, exponent id) Verdict {
 	n := p.known[exponent]
 	isFixed := n.Low == n.High

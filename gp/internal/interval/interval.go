@@ -5,7 +5,7 @@
 //
 // Ends are rounded to nearest, as the formula's own values are, so a formula may touch a bound exactly. A proof
 // therefore holds up to the rounding error of evaluating the formula. A box whose sides have shrunk to about
-// 1e-14 of their values is not split further, and is judged by its centre and its most suspect corner.
+// 1e-14 of their values is not split further, and is decided by its centre and its most suspect corner.
 package interval
 
 import (

@@ -21,10 +21,10 @@ type goal struct {
 type mode int
 
 const (
-	exact   mode = iota
-	strict       // The value must clear the bar by its rounding error.
-	lenient      // It may miss by its rounding error, and have no value at some points, as a derivative may.
-	sinking      // The bar sinks to the least value that is met, so the search finds the minimum.
+	exact      mode = iota
+	strict          // The value must clear the bar by its rounding error.
+	lenient         // It may miss by its rounding error, and have no value at some points, as a derivative may.
+	minimising      // The bar sinks to the least value that is met, so the search finds the minimum.
 )
 
 // search is the state of a best-first branch and bound.
@@ -90,7 +90,7 @@ func (p *prover) prove(g goal) Verdict {
 // minimum returns a lower bound on a finite node times a sign.
 func (p *prover) minimum(i id, sign float64) float64 {
 	known := p.known[i].signed(sign).Low
-	if p.branchAndBound(goal{node: i, sign: sign, bar: infinity, mode: sinking}) == Refuted {
+	if p.branchAndBound(goal{node: i, sign: sign, bar: infinity, mode: minimising}) == Refuted {
 		return known
 	}
 	return max(known, min(p.proven, p.least))
@@ -112,7 +112,7 @@ func (p *prover) branchAndBound(g goal) Verdict {
 	}
 	for count := len(p.region); verdict == Proven && len(p.queue) > 0; {
 		c := p.queue.pop()
-		if bound = c.bound; p.mode == sinking && bound >= p.bar {
+		if bound = c.bound; p.mode == minimising && bound >= p.bar {
 			p.proven = min(p.proven, bound)
 			break
 		}
@@ -187,7 +187,7 @@ func (p *prover) isCounterexample() bool {
 		p.least = value
 		copy(p.suspect, p.point)
 	}
-	if p.mode == sinking {
+	if p.mode == minimising {
 		p.bar = min(p.bar, p.least-tightness*(p.greatest-p.least)-rounding*math.Abs(p.least))
 		return false
 	}

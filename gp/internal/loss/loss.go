@@ -1,5 +1,5 @@
 // Package loss measures predictions, and turns any loss into weighted least squares near
-// given predictions, which is all that a device needs to know.
+// given predictions, which is all that a device needs to know. That is iteratively reweighted least squares (IRLS).
 package loss
 
 import (
@@ -39,7 +39,7 @@ func Names() []string {
 // Loss is the cost of one prediction. The zero value is squared error.
 type Loss struct {
 	Kind Kind
-	// Parameter is the quantile, or where Huber's loss turns straight. For that, 0 follows the residuals.
+	// Parameter is the quantile, or Huber's delta. A delta of 0 follows the size of the residuals.
 	Parameter float64
 
 	expression tree.Tree
@@ -73,7 +73,8 @@ func parseOwn(text string) (Loss, error) {
 	expression, err := formulas.Parse(text, ownNames)
 	switch {
 	case err != nil && !strings.ContainsAny(text, "+-*/^()"):
-		return Loss{}, fmt.Errorf("unknown loss; %s, or write one such as 'abs(target - prediction)^1.5'", strings.TrimSuffix(suggest.Name(text, Names()), "?"))
+		return Loss{}, fmt.Errorf("unknown loss; %s, or write one such as 'abs(target - prediction)^1.5'",
+			strings.TrimSuffix(suggest.Name(text, Names()), "?"))
 	case err != nil:
 		return Loss{}, err
 	case expression.Uses(0) == 0 || expression.Uses(1) == 0:
@@ -96,8 +97,8 @@ func (l Loss) String() string {
 // IsQuadratic reports whether the loss is least squares with weights that never change.
 func (l Loss) IsQuadratic() bool { return l.Kind == Squared || l.Kind == Relative }
 
-// IsRoughlyQuadratic is false where weighted least squares may rank formulas quite unlike the loss. Of classes,
-// a steeper formula can be a better one.
+// IsRoughlyQuadratic is false where weighted least squares may rank formulas quite unlike the loss. For example,
+// a steeper formula can be a better classifier.
 func (l Loss) IsRoughlyQuadratic() bool { return l.Kind != Logistic && l.Kind != Own }
 
 // IsRobust reports whether the loss is meant for data with outliers.
@@ -154,5 +155,5 @@ func (l Loss) of(y, f, r float64) (value, slope float64) {
 	return r * r, 2 * r
 }
 
-// Probability returns that of some log-odds.
+// Probability converts log-odds to a probability.
 func Probability(logOdds float64) float64 { return 1 / (1 + math.Exp(-logOdds)) }

@@ -91,34 +91,34 @@ var levels = map[string]float64{
 
 func TestLevelIsTheBestConstant(t *testing.T) {
 	for text, want := range levels {
-		if got := measureOf(t, text, 1, 2, 4, 8, 64).Level(); !isNear(got, want, 1e-6) {
+		if got := measureOf(t, text, 1, 2, 4, 8, 64).BestConstant(); !isNear(got, want, 1e-6) {
 			t.Errorf("%s gives %v, want %v", text, got, want)
 		}
 	}
 	// Among these targets the loss overflows.
-	if got := measureOf(t, "exp(prediction) - target*prediction", 1000, 3000).Level(); !isNear(got, math.Log(2000), 1e-6) {
+	if got := measureOf(t, "exp(prediction) - target*prediction", 1000, 3000).BestConstant(); !isNear(got, math.Log(2000), 1e-6) {
 		t.Errorf("got %v, want log(2000)", got)
 	}
 	classes := slices.Repeat([]float64{1, 1, 1, 0}, 1000)
 	for _, text := range []string{"logistic", "log(1 + exp(prediction)) - target*prediction"} {
-		if got := measureOf(t, text, classes...).Level(); !isNear(got, math.Log(3), 1e-3) {
+		if got := measureOf(t, text, classes...).BestConstant(); !isNear(got, math.Log(3), 1e-3) {
 			t.Errorf("%s gives %v, want log(3)", text, got)
 		}
 	}
 }
 
-func TestDescendReachesTheBestConstant(t *testing.T) {
+func TestIRLSReachesTheBestConstant(t *testing.T) {
 	for text, want := range levels {
-		m, level, before := measureOf(t, text, 1, 2, 4, 8, 64), 3.0, 0.0
+		m, level := measureOf(t, text, 1, 2, 4, 8, 64), 3.0
 		predict := func() []float64 { return slices.Repeat([]float64{level}, 5) }
-		converged := m.Descend(predict(), 500, 1e-14, func(target, weights []float64) []float64 {
-			before, level = level, Measure{Target: target, Weights: weights}.average(func(i int) float64 { return target[i] })
-			return predict()
-		}, func(wholly bool) []float64 {
-			if level = (level + before) / 2; wholly {
-				level = before
-			}
-			return predict()
+		converged := m.MinimiseByIRLS(500, 1e-14, Model{
+			Parameters:    func() []float64 { return []float64{level} },
+			SetParameters: func(values []float64) { level = values[0] },
+			Predict:       predict,
+			Solve: func(target, weights []float64) []float64 {
+				level = Measure{Target: target, Weights: weights}.average(func(i int) float64 { return target[i] })
+				return predict()
+			},
 		})
 		if !converged || !isNear(level, want, 1e-4) {
 			t.Errorf("%s gives %v, want %v", text, level, want)
@@ -133,7 +133,7 @@ func TestHuberTurnsAtTheUsualResidual(t *testing.T) {
 		m.Target = append(m.Target, 2*math.Sqrt2*math.Erfinv((float64(i)+0.5)/500-1))
 	}
 	m.Target[999] = 1e6
-	if got := m.Settled(make([]float64, 1000)).Parameter; !isNear(got, 2*1.345, 0.01) {
+	if got := m.WithHuberDelta(make([]float64, 1000)).Parameter; !isNear(got, 2*1.345, 0.01) {
 		t.Errorf("it turns at %v", got)
 	}
 }
@@ -151,7 +151,7 @@ func TestShareOfALossOnAnotherScaleIsThatOfTheVariance(t *testing.T) {
 func TestShareGrowsAsTheSquareOfTheErrors(t *testing.T) {
 	for _, text := range []string{"squared", "absolute", "huber", "quantile:0.8", "log", "poisson", "abs(target - prediction)^3 + 1"} {
 		m := measureOf(t, text, 10, 20, 40, 80, 90)
-		f, off := NewMisfit(m), func(by float64) []float64 { return m.shifted(m.Target, by) }
+		f, off := NewMisfit(m), func(by float64) []float64 { return Shifted(m.Target, by) }
 		if got := f.Share(slices.Repeat([]float64{f.Level}, 5)); got != 1 {
 			t.Errorf("%s: the best constant has a share of %v", text, got)
 		}

@@ -16,9 +16,9 @@ import (
 type Measure struct {
 	Loss
 	Target  []float64
-	Weights []float64 // that multiply each row's loss, or nil
-	Sigmas  []float64 // that divide each row's residual, or nil
-	Trials  int       // that the weights count, if the rows are a tally of classes, and otherwise 0
+	Weights []float64 // multiply each row's loss; may be nil
+	Sigmas  []float64 // divide each row's residual; may be nil
+	Trials  int       // the binomial trials that the weights count, if the rows are a tally of classes, or 0
 }
 
 // RowError is a value that rules a search out.
@@ -29,27 +29,31 @@ type RowError struct {
 
 func (e *RowError) Error() string { return fmt.Sprintf("row %d: %s", e.Row, e.Cause) }
 
-// Check returns a *RowError for the first row that cannot be measured. One of no weight need not be.
+// Check returns a *RowError for the first row that cannot be measured. It skips rows of no weight.
 func (m Measure) Check() error {
 	var near, far []float64
 	if m.Kind == Own {
-		near, far = m.own(m.Target), m.own(m.shifted(m.Target, m.spread()))
+		near, far = m.own(m.Target), m.own(Shifted(m.Target, m.spread()))
 	}
 	for i, y := range m.Target {
+		fault := func(format string, values ...any) error { return &RowError{i, fmt.Sprintf(format, values...)} }
 		switch why := m.refusal(y); {
 		case m.weight(i) == 0:
 		case why != "":
-			return &RowError{i, fmt.Sprintf("the target is %g, and --loss %v %s; choose another loss, or leave such rows out with --where", y, m.Loss, why)}
+			return fault("the target is %g, and --loss %v %s; choose another loss, or leave such rows out with --where",
+				y, m.Loss, why)
 		case m.Kind == Own && math.IsNaN(near[i]) && math.IsNaN(far[i]):
-			return &RowError{i, fmt.Sprintf("the target is %g, where --loss has no value; change it, or leave such rows out with --where", y)}
+			return fault("the target is %g, where --loss has no value; change it, or leave such rows out with --where", y)
 		case m.Weights != nil && !(m.Weights[i] >= 0 && m.Weights[i] < math.Inf(1)):
-			return &RowError{i, fmt.Sprintf("the weight is %g; correct it, or give it 0 to leave the row out", m.Weights[i])}
+			return fault("the weight is %g; correct it, or give it 0 to leave the row out", m.Weights[i])
 		case m.Sigmas != nil && !(m.Sigmas[i] > 0 && m.Sigmas[i] < math.Inf(1)):
-			return &RowError{i, fmt.Sprintf("the error bar is %g, and must be above 0; correct it, or leave the row out with --where", m.Sigmas[i])}
+			return fault("the error bar is %g, and must be above 0; correct it, or leave the row out with --where",
+				m.Sigmas[i])
 		}
 	}
 	if m.Kind == Own && (m.fallsForEver(1) || m.fallsForEver(-1)) {
-		return fmt.Errorf("--loss %.60v falls without end as the prediction moves away from the target; write one that has a least value, such as 'abs(target - prediction)'", m.Loss)
+		return fmt.Errorf("--loss %.60v falls without end as the prediction moves away from the target; "+
+			"write one that has a least value, such as 'abs(target - prediction)'", m.Loss)
 	}
 	return nil
 }
@@ -69,21 +73,22 @@ func (m Measure) onFewRows() Measure {
 
 func (m Measure) fallsForEver(direction float64) bool {
 	m = m.onFewRows()
-	far := func(times float64) float64 { return m.Mean(m.shifted(m.Target, direction*times*m.spread())) }
+	far := func(times float64) float64 { return m.Mean(Shifted(m.Target, direction*times*m.spread())) }
 	return far(1e60) < far(1e30)-1 && far(1e30) < far(1e15)-1
 }
 
 // IsPlain reports whether this is squared error with no weights.
 func (m Measure) IsPlain() bool { return m.Kind == Squared && m.Weights == nil && m.Sigmas == nil }
 
-// HasKnownVariance reports whether the weights of Linearise are one over each row's variance, so that the residuals need not show it.
+// HasKnownVariance reports whether the weights of Linearise are exactly one over each row's variance.
 func (m Measure) HasKnownVariance() bool {
 	return m.Kind == Logistic || m.Kind == Squared && m.Sigmas != nil
 }
 
-// Tallied sets Trials if the weights count trials: they are whole, and each setting of some columns has a row for each class.
+// Tallied sets Trials if the weights count trials, which is if they are whole and a setting has a row for each class.
 func (m Measure) Tallied(columns [][]float64) Measure {
-	if m.Kind != Logistic || m.Weights == nil || slices.ContainsFunc(m.Weights, func(w float64) bool { return w != math.Trunc(w) }) {
+	isFraction := func(w float64) bool { return w != math.Trunc(w) }
+	if m.Kind != Logistic || m.Weights == nil || slices.ContainsFunc(m.Weights, isFraction) {
 		return m
 	}
 	if _, counts := repeats.Settings(columns, len(m.Weights)); counts != nil && slices.Max(counts) == 2 {
@@ -134,11 +139,10 @@ func (m Measure) own(predictions []float64) []float64 {
 	return values
 }
 
-func (m Measure) shifted(predictions []float64, by float64) []float64 {
+// Shifted returns a copy of some predictions with a number added to each.
+func Shifted(predictions []float64, by float64) []float64 {
 	moved := slices.Clone(predictions)
-	for i := range moved {
-		moved[i] += by
-	}
+	floats.AddConst(by, moved)
 	return moved
 }
 
@@ -160,7 +164,7 @@ func (m Measure) Mean(predictions []float64) float64 {
 		values := m.own(predictions)
 		return m.average(func(i int) float64 { return values[i] })
 	}
-	if m = m.Settled(predictions); m.Kind == Huber && m.Parameter == 0 {
+	if m = m.WithHuberDelta(predictions); m.Kind == Huber && m.Parameter == 0 {
 		return 0
 	}
 	return m.average(func(i int) float64 {
@@ -189,8 +193,8 @@ func (m Measure) ChiSquared(predictions []float64) (sum float64) {
 	return sum
 }
 
-// Settled gives a Huber loss that follows the residuals its turning point, at which normal errors lose 5% of their efficiency.
-func (m Measure) Settled(predictions []float64) Measure {
+// WithHuberDelta gives a Huber loss with no delta the one at which normal errors lose 5% of their efficiency.
+func (m Measure) WithHuberDelta(predictions []float64) Measure {
 	if m.Kind == Huber && m.Parameter == 0 {
 		m.Parameter = huberDeviations * m.scale(predictions)
 	}
@@ -199,7 +203,7 @@ func (m Measure) Settled(predictions []float64) Measure {
 
 const huberDeviations = 1.345
 
-// scale is the deviation that normal residuals would have, whatever the worst fifth of them are. It is above 0 for any target that varies.
+// scale is a robust deviation of the residuals, which ignores the worst fifth. It is above 0 if the target varies.
 func (m Measure) scale(predictions []float64) float64 {
 	const mostRows, share, normalQuantile, rounding = 2048, 0.8, 1.2816, 1e-14
 	var sizes, weights []float64
@@ -210,11 +214,11 @@ func (m Measure) scale(predictions []float64) float64 {
 			weights = append(weights, m.Weights[i])
 		}
 	}
-	return max(quantile(share, sizes, weights)/normalQuantile, rounding*typical/float64(len(sizes)))
+	return max(weightedQuantile(share, sizes, weights)/normalQuantile, rounding*typical/float64(len(sizes)))
 }
 
-// quantile returns the first value that takes the weight past a share of it. It sorts both in place, and the weights may be nil.
-func quantile(share float64, values, weights []float64) float64 {
+// weightedQuantile returns the first value that takes the weight past a share. It sorts in place. weights may be nil.
+func weightedQuantile(share float64, values, weights []float64) float64 {
 	if weights == nil {
 		slices.Sort(values)
 		return values[int(share*float64(len(values)))]

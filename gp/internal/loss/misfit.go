@@ -15,9 +15,9 @@ type Misfit struct {
 	ofLevel      float64
 }
 
-// NewMisfit measures the constant that shares are of.
+// NewMisfit measures the best constant, which all shares are relative to.
 func NewMisfit(m Measure) *Misfit {
-	f := &Misfit{Measure: m, Level: m.Level(), power: 1}
+	f := &Misfit{Measure: m, Level: m.BestConstant(), power: 1}
 	level := slices.Repeat([]float64{f.Level}, len(m.Target))
 	switch {
 	case m.Kind == Quantile:
@@ -25,7 +25,7 @@ func NewMisfit(m Measure) *Misfit {
 	case m.Kind == Own && m.IsCentred():
 		// How the loss grows when small errors double tells its degree.
 		f.floor = m.Mean(m.Target)
-		excess := func(error float64) float64 { return m.Mean(m.shifted(m.Target, error)) - f.floor }
+		excess := func(error float64) float64 { return m.Mean(Shifted(m.Target, error)) - f.floor }
 		if degree := math.Log2(excess(2*m.spread()) / excess(m.spread())); degree > 0 {
 			f.power = 2 / min(max(degree, 1), 4)
 		}
@@ -38,7 +38,7 @@ func NewMisfit(m Measure) *Misfit {
 	return f
 }
 
-// leastOwn returns the mean loss if each row had the prediction that suits it best, which it looks for from some others.
+// leastOwn returns the mean loss if each row had its best prediction, which it seeks from the given predictions.
 func (m Measure) leastOwn(predictions []float64) float64 {
 	const steps = 30
 	least := m.own(predictions)

@@ -61,8 +61,8 @@ func (m *model) inflations(sample batch.Sample, values []float64) (curvatures, i
 	return curvatures, inflations
 }
 
-// Runaways returns the parameters of a fitted tree that run off without bound. Such a one is large for
-// the data's scales, and the fit is no worse with it larger still. One that is merely redundant does not count.
+// Runaways returns the parameters of a fitted tree that run off without bound. Such a parameter is large for
+// the data's scales, and the fit is no worse with it larger still. A merely redundant parameter does not count.
 func Runaways(ctx context.Context, t tree.Tree, rows batch.Rows) (runaways []int) {
 	const noWorse, far, pinned = 1 + 1e-7, 1e3, 30
 	m := newModel(t, Thinned(rows, rows.Len()))
@@ -97,11 +97,11 @@ func Runaways(ctx context.Context, t tree.Tree, rows batch.Rows) (runaways []int
 	return runaways
 }
 
-// usualSizes returns each parameter's median size over the starts at which the data determines it, or NaN if there are none.
+// usualSizes returns each parameter's median size over the starts at which the data determines it, or else NaN.
 func (m *model) usualSizes(ctx context.Context) []float64 {
 	const starts = 64
 	few := Thinned(m.rows, 4*screenRows)
-	d, sample := newDrawer(few, m.rows.Len(), nil), m.load(few)
+	d, sample := newStartSampler(few, m.rows.Len(), nil), m.load(few)
 	terms, rest := split(m.tree, m.linear)
 	candidates := make([]candidate, starts)
 	for i := range candidates {

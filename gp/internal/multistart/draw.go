@@ -1,6 +1,7 @@
 package multistart
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -12,29 +13,29 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// drawer draws starting values from the data's own scales. It walks a tree from the root with a goal,
+// startSampler draws starting values from the data's own scales. It walks a tree from the root with a goal,
 // which each operator turns into goals for its arguments, until a parameter takes the value that is asked of it.
-type drawer struct {
-	random *rand.Rand
-	rows   batch.Rows
-	ends   [][2]int  // the rows at each variable's least and greatest
-	lures  []float64 // running sums of how far the targets lie from their median
-	cycles float64   // the most that the rows can resolve
-	bounds [][2]float64
+type startSampler struct {
+	random    *rand.Rand
+	rows      batch.Rows
+	ends      [][2]int  // the rows at each variable's least and greatest
+	distances []float64 // cumulative distances of the targets from their median, for drawing rows that stand out
+	cycles    float64   // the most that the rows can resolve
+	bounds    [][2]float64
 
 	values  []float64
 	unknown set // the parameters that are yet to be drawn
 }
 
-// goal is what is asked of a subtree: a value at a row, a change from there to another row, both or neither. Zero asks nothing.
+// goal asks a subtree for a value at a row, and for a change from there to another row. Zero asks for nothing.
 type goal struct {
 	value, change float64
 	row, other    int
 }
 
-// newDrawer takes rows that all have weight. They may be a sample of a table of so many.
-func newDrawer(rows batch.Rows, tableRows int, bounds [][2]float64) *drawer {
-	d := &drawer{random: rand.New(rand.NewPCG(2, 2)), rows: rows, bounds: bounds}
+// newStartSampler takes rows that all have weight. They may be a sample of a table of tableRows rows.
+func newStartSampler(rows batch.Rows, tableRows int, bounds [][2]float64) *startSampler {
+	d := &startSampler{random: rand.New(rand.NewPCG(2, 2)), rows: rows, bounds: bounds}
 	settings := 0
 	for _, column := range rows.Variables {
 		d.ends = append(d.ends, [2]int{floats.MinIdx(column), floats.MaxIdx(column)})
@@ -47,13 +48,13 @@ func newDrawer(rows batch.Rows, tableRows int, bounds [][2]float64) *drawer {
 	median, sum := stat.Quantile(0.5, stat.Empirical, slices.Sorted(slices.Values(rows.Target)), nil), 0.0
 	for _, y := range rows.Target {
 		sum += math.Abs(y - median)
-		d.lures = append(d.lures, sum)
+		d.distances = append(d.distances, sum)
 	}
 	return d
 }
 
-// start draws the unknown ones of values, for the terms that linear parameters multiply and for the rest.
-func (d *drawer) start(values []float64, unknown set, terms []tree.Tree, rest tree.Tree) {
+// start draws the unknown parameters, for the terms that linear parameters multiply and for the rest.
+func (d *startSampler) start(values []float64, unknown set, terms []tree.Tree, rest tree.Tree) {
 	d.values, d.unknown = values, unknown
 	for _, term := range terms {
 		d.draw(term, d.anyGoal())
@@ -65,13 +66,13 @@ func (d *drawer) start(values []float64, unknown set, terms []tree.Tree, rest tr
 	}
 }
 
-func (d *drawer) anyGoal() goal {
+func (d *startSampler) anyGoal() goal {
 	n := d.rows.Len()
 	row := d.random.IntN(n)
 	return goal{row: row, other: (row + 1 + d.random.IntN(max(n-1, 1))) % n}
 }
 
-func (d *drawer) draw(t tree.Tree, g goal) {
+func (d *startSampler) draw(t tree.Tree, g goal) {
 	if !d.isOpen(t) {
 		return
 	}
@@ -84,7 +85,7 @@ func (d *drawer) draw(t tree.Tree, g goal) {
 	first, second := t.Args()
 	switch op := t.Root().Op; op {
 	case tree.Const:
-		d.settle(int(t[0].Param)-1, g.size())
+		d.assign(int(t[0].Param)-1, g.size())
 	case tree.Neg:
 		d.draw(first, g.times(-1))
 	case tree.Add, tree.Sub, tree.Min, tree.Max:
@@ -128,8 +129,8 @@ func (d *drawer) draw(t tree.Tree, g goal) {
 	}
 }
 
-// settle gives a parameter a value, or one like it that is within its bounds.
-func (d *drawer) settle(j int, value float64) {
+// assign gives a parameter a value, or a similar value that is within its bounds.
+func (d *startSampler) assign(j int, value float64) {
 	if value == 0 {
 		value = d.sign(0.7) * d.between(0.1, 10)
 	}
@@ -149,8 +150,8 @@ func (d *drawer) settle(j int, value float64) {
 	d.values[j], d.unknown = value, d.unknown&^(1<<j)
 }
 
-// drawSum draws one side, and then the other to suit it. The sides of a minimum or a maximum meet as those of a difference do.
-func (d *drawer) drawSum(op tree.Op, first, second tree.Tree, g goal) {
+// drawSum draws one side, and then the other to suit it. It treats a minimum or a maximum as a difference.
+func (d *startSampler) drawSum(op tree.Op, first, second tree.Tree, g goal) {
 	firstSign, secondSign := 1.0, 1.0
 	if op != tree.Add {
 		secondSign = -1
@@ -181,15 +182,15 @@ func (d *drawer) drawSum(op tree.Op, first, second tree.Tree, g goal) {
 	d.draw(second, g.times(secondSign))
 }
 
-// place returns a value for t to be measured from: one among its values, one beyond their ends, or one across 0 from them.
-func (d *drawer) place(t tree.Tree) float64 {
+// place returns an origin for t, which is among its values, beyond their ends, or across 0 from them.
+func (d *startSampler) place(t tree.Tree) float64 {
 	switch kind := d.random.Float64(); {
 	case kind < 0.35:
 		a, b := d.value(t, d.anyRow()), d.value(t, d.anyRow())
 		return a + (b-a)*d.random.Float64()/float64(d.rows.Len())
 	case kind < 0.6: // A peak is likeliest where the target stands out.
-		row, _ := slices.BinarySearch(d.lures, d.random.Float64()*d.lures[len(d.lures)-1])
-		return d.value(t, min(row, len(d.lures)-1))
+		row, _ := slices.BinarySearch(d.distances, d.random.Float64()*d.distances[len(d.distances)-1])
+		return d.value(t, min(row, len(d.distances)-1))
 	case kind < 0.8:
 		ends, side := d.endsOf(t), d.random.IntN(2)
 		near, far := d.value(t, ends[side]), d.value(t, ends[1-side])
@@ -199,7 +200,7 @@ func (d *drawer) place(t tree.Tree) float64 {
 }
 
 // drawProduct draws one side freely, and leaves the goal to the side that can best be scaled.
-func (d *drawer) drawProduct(op tree.Op, first, second tree.Tree, g goal) {
+func (d *startSampler) drawProduct(op tree.Op, first, second tree.Tree, g goal) {
 	free, scaled, isDivisor := first, second, op == tree.Div
 	if a, b := d.freedom(first), d.freedom(second); a > b || a == b && d.chance(0.5) {
 		free, scaled, isDivisor = second, first, false
@@ -224,7 +225,7 @@ func (d *drawer) drawProduct(op tree.Op, first, second tree.Tree, g goal) {
 }
 
 // freedom ranks subtrees by how surely they can meet any goal. A lone parameter can, and so can what it multiplies.
-func (d *drawer) freedom(t tree.Tree) int {
+func (d *startSampler) freedom(t tree.Tree) int {
 	const closed, open, scalable, lone = 0, 1, 2, 3
 	first, second := t.Args()
 	switch op := t.Root().Op; {
@@ -244,7 +245,7 @@ func (d *drawer) freedom(t tree.Tree) int {
 	return open
 }
 
-func (d *drawer) drawPower(base, exponent tree.Tree, g goal) {
+func (d *startSampler) drawPower(base, exponent tree.Tree, g goal) {
 	if base.IsConstant() && !exponent.IsConstant() {
 		if !d.isOpen(base) {
 			d.draw(exponent, d.exponentGoal(exponent, g).times(1/math.Log(d.value(base, g.row))))
@@ -268,7 +269,7 @@ func (d *drawer) drawPower(base, exponent tree.Tree, g goal) {
 }
 
 // nearOne asks a ratio such as x/K to be near 1, and leaves a difference such as x - x0 to find its own place.
-func (d *drawer) nearOne(t tree.Tree, g goal) goal {
+func (d *startSampler) nearOne(t tree.Tree, g goal) goal {
 	if op := t.Root().Op; op == tree.Add || op == tree.Sub {
 		return g.at(0)
 	}
@@ -276,7 +277,7 @@ func (d *drawer) nearOne(t tree.Tree, g goal) goal {
 }
 
 // exponentGoal returns the goal of t, given that of exp(t).
-func (d *drawer) exponentGoal(t tree.Tree, g goal) goal {
+func (d *startSampler) exponentGoal(t tree.Tree, g goal) goal {
 	bent := d.bend(g)
 	if op := t.Root().Op; g.value != 0 && (op == tree.Add || op == tree.Sub || d.chance(0.5)) {
 		bent.value = math.Log(math.Abs(g.value))
@@ -285,29 +286,29 @@ func (d *drawer) exponentGoal(t tree.Tree, g goal) goal {
 }
 
 // bend asks for a change over which a function such as exp or tanh shows its curve.
-func (d *drawer) bend(g goal) goal {
+func (d *startSampler) bend(g goal) goal {
 	g.value, g.change = 0, d.sign(0.5)*d.between(0.1, 30)
 	return g
 }
 
-func (d *drawer) isOpen(t tree.Tree) bool { return parametersOf(t)&d.unknown != 0 }
+func (d *startSampler) isOpen(t tree.Tree) bool { return parametersOf(t)&d.unknown != 0 }
 
-func (d *drawer) value(t tree.Tree, row int) float64 { return valueAt(t, d.values, d.rows, row) }
+func (d *startSampler) value(t tree.Tree, row int) float64 { return valueAt(t, d.values, d.rows, row) }
 
 // endsOf returns the rows at the ends of the range of t's first variable.
-func (d *drawer) endsOf(t tree.Tree) [2]int {
+func (d *startSampler) endsOf(t tree.Tree) [2]int {
 	if j := firstVariable(t); j >= 0 {
 		return d.ends[j]
 	}
 	return [2]int{}
 }
 
-func (d *drawer) anyRow() int { return d.random.IntN(d.rows.Len()) }
+func (d *startSampler) anyRow() int { return d.random.IntN(d.rows.Len()) }
 
-func (d *drawer) chance(share float64) bool { return d.random.Float64() < share }
+func (d *startSampler) chance(share float64) bool { return d.random.Float64() < share }
 
 // sign returns 1 with some chance, and otherwise -1.
-func (d *drawer) sign(positive float64) float64 {
+func (d *startSampler) sign(positive float64) float64 {
 	if d.chance(positive) {
 		return 1
 	}
@@ -315,17 +316,12 @@ func (d *drawer) sign(positive float64) float64 {
 }
 
 // between draws a number whose logarithm is uniform.
-func (d *drawer) between(low, high float64) float64 {
+func (d *startSampler) between(low, high float64) float64 {
 	return low * math.Exp(d.random.Float64()*math.Log(high/low))
 }
 
 // size returns the value, or the change if no value is asked.
-func (g goal) size() float64 {
-	if g.value != 0 {
-		return g.value
-	}
-	return g.change
-}
+func (g goal) size() float64 { return cmp.Or(g.value, g.change) }
 
 func (g goal) at(value float64) goal { return goal{value: value, row: g.row, other: g.other} }
 

@@ -35,7 +35,9 @@ type scratch struct {
 }
 
 var scratches = sync.Pool{New: func() any {
-	return &scratch{evaluator: rpn.NewEvaluator(run.Double, run.NewPool(1)), rough: rpn.NewEvaluator(run.Fast, run.NewPool(1))}
+	return &scratch{
+		evaluator: rpn.NewEvaluator(run.Double, run.NewPool(1)), rough: rpn.NewEvaluator(run.Fast, run.NewPool(1)),
+	}
 }}
 
 // program is one way to fit a model.
@@ -51,7 +53,7 @@ type candidate struct {
 	error  float64
 }
 
-// newModel returns nil if t has no parameter, a gap among them, or more than the evaluator can fit. The caller releases the model.
+// newModel returns nil if t has no parameter, a gap among them, or too many to fit. The caller releases the model.
 func newModel(t tree.Tree, rows batch.Rows) *model {
 	count := len(t.Parameters())
 	if count == 0 || count > batch.MaxFree || parametersOf(t) != 1<<count-1 || rows.Len() == 0 {
@@ -73,7 +75,7 @@ func newModel(t tree.Tree, rows batch.Rows) *model {
 
 func (m *model) release() { scratches.Put(m.scratch) }
 
-// compile returns the program that solves for some parameters of t, and descends in the others.
+// compile returns the program for variable projection, which solves for some parameters and descends in the others.
 func (m *model) compile(t tree.Tree, solved set) (p program) {
 	for j := range m.count {
 		if solved.has(j) {
@@ -143,7 +145,7 @@ func (m *model) load(rows batch.Rows) batch.Sample {
 	return sample
 }
 
-// loadRoughly loads rows for the vector code, which is in float32, if they suit it. The sample's errors compare only with each other.
+// loadRoughly loads rows in float32 for the vector code, if they suit it. The errors compare only with each other.
 func (m *model) loadRoughly(rows batch.Rows) batch.Sample {
 	if !suitsFloat32(rows) {
 		return m.load(rows)
@@ -155,7 +157,7 @@ func (m *model) loadRoughly(rows batch.Rows) batch.Sample {
 	return sample
 }
 
-// fit improves each candidate in place. One that ctx leaves no time for gets an infinite error.
+// fit improves each candidate in place. A candidate that ctx leaves no time for gets an infinite error.
 func (m *model) fit(ctx context.Context, sample batch.Sample, p program, effort batch.Effort, candidates []candidate) {
 	fits := &m.fits
 	fits.Reset()

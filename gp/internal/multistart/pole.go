@@ -25,7 +25,8 @@ func hasPole(t tree.Tree, rows batch.Rows, box interval.Box) bool {
 		return false
 	}
 	// With several variables, the pole may lie in a corner of the box that is far from every row.
-	if !slices.ContainsFunc(at.Part, func(n tree.Node) bool { return n.Op == tree.Var && int(n.Index) != firstVariable(at.Part) }) {
+	first := firstVariable(at.Part)
+	if !slices.ContainsFunc(at.Part, func(n tree.Node) bool { return n.Op == tree.Var && int(n.Index) != first }) {
 		return true
 	}
 	divisors := make([]float64, rows.Len())
@@ -55,7 +56,7 @@ func boxOf(rows batch.Rows) (box interval.Box) {
 	return box
 }
 
-// firstVariable returns -1 if t has none.
+// firstVariable returns the index of t's first variable, or -1.
 func firstVariable(t tree.Tree) int {
 	for _, node := range t {
 		if node.Op == tree.Var {

@@ -1,7 +1,7 @@
 // Package multistart fits the parameters of any tree by weighted least squares, with no starting values.
 //
-// It draws many starts from the scales of the data, solves for the linear parameters of each, and runs
-// the evaluator's Levenberg-Marquardt from the best. Rows are in the user's units, and their Scales are not read.
+// It draws many starts from the scales of the data, solves for the linear parameters of each (variable projection),
+// and runs the evaluator's Levenberg-Marquardt from the best. Rows are in the user's units; their Scales are not read.
 // Results depend on nothing but the arguments.
 package multistart
 
@@ -32,8 +32,8 @@ const (
 	waveFactor  = 4   // more starts for a tree with a wave, whose minima are many and narrow
 	screenRows  = 64  // on which starts are screened at the least effort
 	rankingRows = 512 // on which their minima are compared
-	oneIn       = 8   // of the starts are descended from
-	finalists   = 3   // of each round
+	oneIn       = 8   // One start in so many is descended from.
+	finalists   = 3   // the minima that each round keeps
 
 	// PolePenalty is how many times smaller its error must be for a fit with a pole among the rows to be preferred.
 	PolePenalty = 4
@@ -41,7 +41,7 @@ const (
 
 // Search returns t with the best parameters that it finds, and their weighted sum of squared errors. It does not
 // read t's own values. The error is +Inf if no start had a value on every row, or if ctx ended too soon.
-func Search(ctx context.Context, t tree.Tree, rows batch.Rows, options Options) (fitted tree.Tree, squaredError float64) {
+func Search(ctx context.Context, t tree.Tree, rows batch.Rows, options Options) (_ tree.Tree, squaredError float64) {
 	m := newModel(t, rows)
 	if m == nil {
 		return t, SquaredError(t, rows)
@@ -56,8 +56,8 @@ func Search(ctx context.Context, t tree.Tree, rows batch.Rows, options Options) 
 	return t, math.Inf(1)
 }
 
-// Minima returns the parameters at up to so many of the best minima, the best first. They are in their plainest form, and
-// are moved onto any bound that they pass, for a caller that goes on under a loss or bounds of its own.
+// Minima returns the parameters at up to so many of the best minima, the best first. They are in their plainest form,
+// and are moved onto any bound that they pass, for a caller that goes on under a loss or bounds of its own.
 func Minima(ctx context.Context, t tree.Tree, rows batch.Rows, options Options, most int) (minima [][]float64) {
 	m := newModel(t, rows)
 	if m == nil {
@@ -90,8 +90,8 @@ func Minima(ctx context.Context, t tree.Tree, rows batch.Rows, options Options, 
 	return minima
 }
 
-// search runs rounds of starts. The first draws every parameter. The others keep some from the best
-// fit so far, since the chance of drawing two peaks well at once is the square of that for one.
+// search runs rounds of starts. The first round draws every parameter. Later rounds keep some from the best
+// fit so far, since the chance of drawing two peaks well at once is the square of the chance for one.
 func (m *model) search(ctx context.Context, options Options) (best []candidate) {
 	effort, drawn := max(options.Effort, 1), m.nonlinear()
 	for j, start := range options.Start {
@@ -106,7 +106,7 @@ func (m *model) search(ctx context.Context, options Options) (best []candidate) 
 	}
 	fewSample, rankingSample := m.loadRoughly(few), m.load(ranking)
 	screen, descent := m.screening(), m.descent.byRatio(m.scales())
-	d := newDrawer(few, m.rows.Len(), options.Bounds)
+	d := newStartSampler(few, m.rows.Len(), options.Bounds)
 	terms, rest := split(m.tree, m.linear)
 	dimensions := bits.OnesCount32(uint32(drawn))
 	starts, rounds := max(startsEach*min(dimensions, 8)*effort, 1), min(max(dimensions, 1), 6)
@@ -152,7 +152,7 @@ func (m *model) screening() program {
 }
 
 // someOf chooses the parameters to draw again: those of one term, or any few.
-func (d *drawer) someOf(parameters set, terms []tree.Tree) set {
+func (d *startSampler) someOf(parameters set, terms []tree.Tree) set {
 	var chosen set
 	if len(terms) > 1 {
 		chosen = parameters & parametersOf(terms[d.random.IntN(len(terms))])
@@ -174,14 +174,15 @@ func wavesOf(t tree.Tree) (angles []tree.Tree) {
 }
 
 // penalised raises the errors of fits with a pole, or with a wave so fast that it may be an alias of a slower one.
-func (m *model) penalised(candidates []candidate, d *drawer) []candidate {
+func (m *model) penalised(candidates []candidate, d *startSampler) []candidate {
 	isTooFast := func(angle tree.Tree) bool {
 		ends := d.endsOf(angle)
 		return math.Abs(d.value(angle, ends[0])-d.value(angle, ends[1])) > 2*math.Pi*d.cycles
 	}
 	waves, box := wavesOf(m.tree), boxOf(d.rows)
 	for i, c := range candidates {
-		if d.values = c.values; slices.ContainsFunc(waves, isTooFast) || hasPole(m.tree.WithParameters(c.values), d.rows, box) {
+		d.values = c.values
+		if slices.ContainsFunc(waves, isTooFast) || hasPole(m.tree.WithParameters(c.values), d.rows, box) {
 			candidates[i].error *= PolePenalty
 		}
 	}

@@ -18,7 +18,8 @@ func Plainest(t tree.Tree, rows batch.Rows, start []float64, isAllowed func(valu
 	for _, angle := range wavesOf(t) {
 		for j := range start {
 			turned := t.Parameters()
-			if turned[j] += 2 * math.Pi; parametersOf(angle).has(j) && !slices.Contains(phases, j) && isPhase(t, j) && isSame(turned) {
+			turned[j] += 2 * math.Pi
+			if parametersOf(angle).has(j) && !slices.Contains(phases, j) && isPhase(t, j) && isSame(turned) {
 				phases = append(phases, j)
 			}
 		}
@@ -38,7 +39,8 @@ func Plainest(t tree.Tree, rows batch.Rows, start []float64, isAllowed func(valu
 		if minuses < fewest && isAllowed(wrapped) && isSame(wrapped) {
 			best, fewest = slices.Clone(wrapped), minuses
 		}
-		for move := firstMove; move < len(values)+len(phases) && movesLeft > 0 && minuses-movesLeft < fewest && fewest > 0; move++ {
+		moves := len(values) + len(phases)
+		for move := firstMove; move < moves && movesLeft > 0 && minuses-movesLeft < fewest && fewest > 0; move++ {
 			j, moved := move, 0.0
 			if move < len(values) {
 				moved = -values[j]

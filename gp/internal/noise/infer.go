@@ -6,7 +6,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/criterion"
 )
 
-// Formula is what the inference needs to know of one.
+// Formula is what the inference needs to know of a formula.
 type Formula struct {
 	Values     []float64 // on each row, and finite
 	Parameters float64   // how many numbers were fitted
@@ -14,7 +14,7 @@ type Formula struct {
 	Rounding []float64
 }
 
-// Infer returns the model of the errors that gives the formula the shortest description.
+// Infer infers the noise: it returns the model of the errors that gives the formula the shortest description.
 func (t *Table) Infer(f Formula) Fit {
 	best := Fit{Nats: math.Inf(1)}
 	for _, s := range t.scales {
@@ -42,8 +42,8 @@ func (t *Table) Measure(m Model, f Formula) Fit {
 	return t.residuals(t.scaleOf(m.Growth), f).measure(m.Strays)
 }
 
-// shorter allows for the formula's numbers, which cost more where the errors are smaller. Otherwise leaving out rows
-// or bending the scale would pay merely because a few rows are fitted too closely.
+// shorter picks the better fit, allowing for the formula's numbers, which cost more where the errors are smaller.
+// Otherwise leaving out rows or bending the scale would pay merely because a few rows are fitted too closely.
 func shorter(f Formula, first, second Fit) Fit {
 	length := func(fit Fit) float64 {
 		return fit.Nats + f.Parameters*criterion.NumberNats(fit.Rows, fit.Share)
@@ -54,7 +54,7 @@ func shorter(f Formula, first, second Fit) Fit {
 	return first
 }
 
-// residuals are those of a formula on one scale.
+// residuals are a formula's residuals on one scale.
 type residuals struct {
 	*Table
 	scale             *scale
@@ -64,7 +64,8 @@ type residuals struct {
 }
 
 func (t *Table) residuals(s *scale, f Formula) *residuals {
-	r := &residuals{Table: t, scale: s, formula: f, errors: make([]float64, len(t.target)), rounded: make([]float64, len(t.target))}
+	r := &residuals{Table: t, scale: s, formula: f}
+	r.errors, r.rounded = make([]float64, len(t.target)), make([]float64, len(t.target))
 	r.stable, r.logScales = s.values()
 	g := t.inUnits(s.Growth)
 	for i, value := range f.Values {
@@ -72,7 +73,8 @@ func (t *Table) residuals(s *scale, f Formula) *residuals {
 		if f.Rounding != nil {
 			rounding += f.Rounding[i]
 		}
-		r.errors[i], r.rounded[i] = g.residual(t.target[i]/t.unit, value/t.unit), rounding/t.unit/g.Scale(t.target[i]/t.unit)
+		y := t.target[i] / t.unit
+		r.errors[i], r.rounded[i] = g.residual(y, value/t.unit), rounding/t.unit/g.Scale(y)
 	}
 	return r
 }
@@ -88,11 +90,11 @@ func eachKept(rows int, strays []int, visit func(row int)) {
 	}
 }
 
-// Residuals pass for rounding if their squares are within a factor of it, and the rounding is a small share of the variance.
+// Residuals pass for rounding if their squares are within a factor of its, and are a small share of the variance.
 const roundingSlack, coarsestRounding = 2, 1e-4
 
-// measure returns the best fit with some strays. Its lengths are those of Nelder and Pregibon's extended quasi-likelihood,
-// which for errors of one size is the normal likelihood, without its constant.
+// measure returns the best fit with some strays. Its lengths come from Nelder and Pregibon's extended
+// quasi-likelihood, which for errors of one size is the normal likelihood, without its constant.
 func (r *residuals) measure(strays []int) Fit {
 	kept := float64(len(r.errors) - len(strays))
 	var squares, rounding, bias, mean, total float64
@@ -106,7 +108,8 @@ func (r *residuals) measure(strays []int) Fit {
 		part := r.errors[i] * r.errors[i] / squares
 		total, kurtosis = total+(r.stable[i]-mean)*(r.stable[i]-mean), kurtosis+kept*part*part
 	})
-	if strays != nil && total <= r.exact*kept*mean*mean { // The other rows are level, so their size stands for their variance.
+	// If the rows that are kept are level, their size stands for their variance.
+	if strays != nil && total <= r.exact*kept*mean*mean {
 		total = kept * max(mean*mean, r.exact)
 	}
 	fit := Fit{Model: Model{Growth: r.scale.Growth, Strays: strays}, Rows: int(kept), Share: 1}
@@ -122,7 +125,8 @@ func (r *residuals) measure(strays []int) Fit {
 	}
 	variance := max(squares/kept, least)
 	fit.Nats, fit.Share = overhead+kept/2*math.Log(variance), variance*kept/total
-	if fit.IsRounding = fit.IsExact || squares <= roundingSlack*rounding && fit.Share < coarsestRounding; fit.IsRounding {
+	fit.IsRounding = fit.IsExact || squares <= roundingSlack*rounding && fit.Share < coarsestRounding
+	if fit.IsRounding {
 		return fit
 	}
 	fit.Kurtosis = kurtosis
@@ -135,10 +139,11 @@ func (r *residuals) measure(strays []int) Fit {
 	if correlation, nats := r.drift(strays, offset, least); correlation > 0 {
 		// The correlation is one more fitted number.
 		drifting := independent
-		drifting.Drift, drifting.Nats = correlation, overhead+nats+driftNats(correlation)+criterion.NumberNats(fit.Rows, fit.Share)
+		drifting.Drift = correlation
+		drifting.Nats = overhead + nats + driftNats(correlation) + criterion.NumberNats(fit.Rows, fit.Share)
 		fit = shorter(r.formula, fit, drifting)
 	}
-	if correlation, settings, nats := r.share(strays, offset, least); correlation > 0 {
+	if correlation, settings, nats := r.randomEffect(strays, offset, least); correlation > 0 {
 		shared := independent
 		shared.Shared, shared.Rows, shared.Nats = correlation, settings, overhead+nats+sharedNats
 		fit = shorter(r.formula, fit, shared)
@@ -146,7 +151,7 @@ func (r *residuals) measure(strays []int) Fit {
 	return fit
 }
 
-// drift fits a stationary AR(1) process to the residuals, in the order of the rows. No variance counts as less than least.
+// drift fits a stationary AR(1) process to the residuals, in the order of the rows. least is a floor on variances.
 func (r *residuals) drift(strays []int, offset, least float64) (correlation, nats float64) {
 	var count, mean float64
 	eachKept(len(r.errors), strays, func(i int) { count, mean = count+1, mean+r.errors[i] })
@@ -178,8 +183,8 @@ const (
 	leastSettings = 5
 )
 
-// share fits a random effect for each setting, by the method of moments.
-func (r *residuals) share(strays []int, offset, least float64) (correlation float64, settings int, nats float64) {
+// randomEffect fits a random effect for each setting, by the method of moments.
+func (r *residuals) randomEffect(strays []int, offset, least float64) (correlation float64, settings int, nats float64) {
 	if len(r.repeats) < leastSettings || float64(len(r.repeats)) > (1-commonShare)*float64(len(r.errors)) {
 		return 0, 0, 0
 	}

@@ -30,7 +30,7 @@ func (r *residuals) isolated(suspects []int, centre, deviation, cut float64) []i
 	return slices.DeleteFunc(suspects, func(row int) bool { return isFeature[row] })
 }
 
-// pairs returns the rows that miss by more than a bar beside one that does too, and the chance of so few runs of misses.
+// pairs returns the neighbouring rows that both miss by more than a bar, and the chance of so few runs of misses.
 // The very same target at different settings is a sentinel or a stuck sensor, and makes no pair.
 func (r *residuals) pairs(by ordering, miss func(row int32) float64, bar float64) (paired []int32, chance float64) {
 	const likeShare = 0.25 // of a row's miss, that its neighbour must have
@@ -44,10 +44,11 @@ func (r *residuals) pairs(by ordering, miss func(row int32) float64, bar float64
 			runs++
 			continue
 		}
-		if before := order[i-1]; r.target[row] == r.target[before] && (by.column == nil || by.column[row] != by.column[before]) {
+		before := order[i-1]
+		if r.target[row] == r.target[before] && (by.column == nil || by.column[row] != by.column[before]) {
 			continue
 		}
-		for _, pair := range [][2]int32{{row, order[i-1]}, {order[i-1], row}} {
+		for _, pair := range [][2]int32{{row, before}, {before, row}} {
 			if miss(pair[1]) > likeShare*miss(pair[0]) {
 				paired = append(paired, pair[0])
 			}

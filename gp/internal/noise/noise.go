@@ -1,10 +1,13 @@
 // Package noise infers from a formula's residuals how a table was measured: whether its errors are of one size or
-// grow with the value, which rows are strays, and whether errors drift or are shared by repeats.
+// grow with the value, which rows are strays (outliers), and whether errors drift or are shared by repeats.
+// Table.Infer is the entry point.
 package noise
 
 import (
 	"math"
 	"slices"
+
+	"github.com/gpreg/gpreg/gp/internal/criterion"
 )
 
 // Model describes the errors of a table's rows. The zero value is independent errors of one size.
@@ -92,6 +95,11 @@ type Fit struct {
 	Rows int
 	// Kurtosis is 3 for normal errors, and more where a few rows hold most of the error. It is 0 for rounding.
 	Kurtosis float64
-	// IsExact is true if the residuals are only the rounding of float64, and IsRounding if they are no more than that of the data.
+	// IsExact means that the residuals are only the rounding of float64, and IsRounding only that of the data.
 	IsExact, IsRounding bool
+}
+
+// Evidence returns the fit as the criterion takes it.
+func (f Fit) Evidence() criterion.Evidence {
+	return criterion.Evidence{Nats: f.Nats, Share: f.Share, Rows: f.Rows}
 }

@@ -10,7 +10,7 @@ func sample(values []float64, of func(float64) float64) []float64 {
 	return picked
 }
 
-// quantile reorders the values.
+// quantile returns the value of the nearest rank, and reorders the values.
 func quantile(values []float64, share float64) float64 {
 	return nthSmallest(values, int(share*float64(len(values)-1)+0.5))
 }

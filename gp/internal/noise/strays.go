@@ -48,7 +48,8 @@ func (r *residuals) strays() []int {
 	best, least, saved := 0, math.Inf(1), 0.0
 	for count := len(suspects); count > 0; count-- {
 		kept := float64(len(r.errors) - count)
-		nats := kept/2*math.Log(max(squares, rounding, math.SmallestNonzeroFloat32)/kept) + logChoose(len(r.errors), count) + saved
+		nats := kept/2*math.Log(max(squares, rounding, math.SmallestNonzeroFloat32)/kept) +
+			logChoose(len(r.errors), count) + saved
 		if nats < least {
 			best, least = count, nats
 		}
@@ -73,9 +74,9 @@ func (t *Table) Trimmed(g Growth, f Formula) []int {
 	return slices.Sorted(slices.Values(rows[:mostStrays(len(rows))]))
 }
 
-// Sieve returns a test for strays among other rows of the same kind: those that miss by as much as a stray
+// StrayTest returns a test for strays among other rows of the same kind: those that miss by as much as a stray
 // of this table, or by clearly more than any row that it keeps.
-func (t *Table) Sieve(m Model, f Formula) func(target, value float64) bool {
+func (t *Table) StrayTest(m Model, f Formula) func(target, value float64) bool {
 	const clearly = 1.5
 	r, g, cut := t.residuals(t.scaleOf(m.Growth), f), t.inUnits(m.Growth), 0.0
 	eachKept(len(t.target), m.Strays, func(i int) {

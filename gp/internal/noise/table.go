@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/internal/repeats"
 )
 
@@ -26,7 +28,7 @@ type Table struct {
 	exact    float64   // the least share that float64 can tell from 0
 	unit     float64   // of the target, in which no square overflows
 
-	// isSparse is true if most targets are equal, as for rare events. More than a few other rows are then the signal, and no strays.
+	// isSparse is true if most targets are equal, as for rare events. The other rows are then signal, and not strays.
 	isSparse bool
 	isWide   bool
 
@@ -46,7 +48,7 @@ type scale struct {
 
 // NewTable takes a target that varies. The columns are all that a formula can depend on, and rounding may be nil.
 func NewTable(columns [][]float64, target, rounding []float64, exactShare float64) *Table {
-	t := &Table{target: target, rounding: rounding, exact: exactShare, unit: max(slices.Max(target), -slices.Min(target))}
+	t := &Table{target: target, rounding: rounding, exact: exactShare, unit: floats.Norm(target, math.Inf(1))}
 	if t.rounding == nil {
 		t.rounding = make([]float64, len(target))
 	}
@@ -88,7 +90,7 @@ const (
 // IsWide reports whether the bulk of the targets spans more decades than skewed errors alone would give it.
 func (t *Table) IsWide() bool { return t.isWide }
 
-// floorQuantiles are those of the target's size at which a floor is tried.
+// floorQuantiles are the quantiles of the target's size at which a floor is tried.
 var floorQuantiles = []float64{0.02, 0.1, 0.3, 0.6, 0.9}
 
 func leastSize(values []float64) float64 {
@@ -145,7 +147,7 @@ func (t *Table) priceStrays() {
 	}
 }
 
-// Weights returns those of generalised least squares, for errors that follow the given values. The largest is at most 1.
+// Weights returns the weights of generalised least squares, at most 1, for errors that follow the given values.
 func (t *Table) Weights(m Model, values []float64) []float64 {
 	weights, least := make([]float64, len(values)), math.Inf(1)
 	for i, value := range values {
@@ -164,7 +166,7 @@ func (t *Table) Weights(m Model, values []float64) []float64 {
 	return weights
 }
 
-// Median returns that of the target.
+// Median returns the median of a sample of the target.
 func (t *Table) Median() float64 {
 	return quantile(sample(t.target, func(y float64) float64 { return y }), 0.5)
 }

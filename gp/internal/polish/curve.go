@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gpreg/gpreg/gp/internal/curves"
+	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/multistart"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
@@ -13,7 +14,8 @@ import (
 
 // AsCurve returns a standard curve in its textbook spelling, with its numbers as they are.
 func (p *Polisher) AsCurve(curve curves.Fitted) Formula {
-	f := Formula{IsStandard: true, Measures: form.Measures{Size: curve.Tree.Size(), Free: len(curve.Parameters), Shared: len(curve.Parameters)}}
+	count := len(curve.Parameters)
+	f := Formula{IsStandard: true, Measures: form.Measures{Size: curve.Tree.Size(), Free: count, Shared: count}}
 	// A polynomial is what a reader tries first, and a wave can follow noise at any of many frequencies.
 	for i, node := range curve.Tree {
 		if node.Op.Arity() == 0 || node.Op <= tree.Mul || node.Op == tree.Pow && curve.Tree[i-1].Param == 0 {
@@ -28,42 +30,32 @@ func (p *Polisher) AsCurve(curve curves.Fitted) Formula {
 	return f
 }
 
-// Curve fits a standard curve to the loss, and drops the digits that do not matter. The formula is empty if the curve collapses.
-func (p *Polisher) Curve(curve curves.Fitted) (Formula, curves.Fitted) {
+// Curve fits a standard curve to the loss, and drops needless digits. The formula is empty if the curve collapses.
+func (p *Polisher) Curve(curve curves.Fitted) (Formula, *curves.Fitted) {
 	const rounds, leastNats = 25, 0.001
 	s := p.double()
 	curve, isWhole := curve.Refit(s.rows)
-	if isWhole && !p.Truth.IsQuadratic() {
-		before := curve
-		predict := func() []float64 {
-			values := make([]float64, s.rows.Len())
-			p.compute(curve.Tree, s.rows.Variables, values)
-			return values
-		}
-		s.truth.Descend(predict(), rounds, leastNats/float64(s.rows.Len()), func(target, weights []float64) []float64 {
-			before = curve
-			if next, ok := curve.Refit(batch.Rows{Variables: s.rows.Variables, Target: target, Weights: weights}); ok {
-				curve = next
-			}
-			return predict()
-		}, func(wholly bool) []float64 {
-			values := before.Tree.Parameters()
-			for j, value := range curve.Tree.Parameters() {
-				if !wholly {
-					values[j] = (values[j] + value) / 2
+	if isWhole && !p.Objective.IsQuadratic() {
+		predict := func() []float64 { return p.compute(curve.Tree, s.rows, s.rows.Len()) }
+		s.objective.MinimiseByIRLS(rounds, leastNats/float64(s.rows.Len()), loss.Model{
+			Parameters:    func() []float64 { return curve.Tree.Parameters() },
+			SetParameters: func(values []float64) { curve.Tree = curve.Tree.WithParameters(values) },
+			Predict:       predict,
+			Solve: func(target, weights []float64) []float64 {
+				if next, ok := curve.Refit(batch.Rows{Variables: s.rows.Variables, Target: target, Weights: weights}); ok {
+					curve = next
 				}
-			}
-			curve.Tree = curve.Tree.WithParameters(values)
-			return predict()
+				return predict()
+			},
 		})
 	}
 	if !isWhole || math.IsInf(s.squares, 0) {
-		return Formula{}, curve
+		return Formula{}, nil
 	}
 	curve.Tree = multistart.Shorten(curve.Tree, s.rows, p.allowance(s, curve.Error/s.squares))
 	f := p.AsCurve(curve)
 	f.FittedRows = s.count
-	return f, curve
+	return f, &curve
 }
 
 // VersionsOf is Versions for a standard curve, which is polished like any other form and loses its name.

@@ -11,10 +11,10 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// writeGrouped fits a form to every group, finds which of its numbers they share, and writes the others as variables.
+// writeGrouped fits a form to every group, finds which numbers they share, and writes the others as variables.
 func (w *worker) writeGrouped(style form.Style, s form.Sum) Formula {
 	const rounds = 8
-	const sharingNats = 2 // that a value of its own must gain in each group
+	const sharingNats = 2 // A value of its own must gain this much in each group.
 	m, features := w.Measure(s), len(w.Features)
 	joint := grouped.Joint{Features: w.Columns(), Groups: w.Groups, Measure: w.Fitting()}
 	var trees []tree.Tree
@@ -70,7 +70,7 @@ func (w *worker) nameNumbers(style form.Style, s form.Sum) (trees []tree.Tree, v
 	var parameters form.Parameters
 	parameters.Collect(s)
 	fitted := make([][]float64, len(parameters.List))
-	for _, sample := range w.apart() {
+	for _, sample := range w.byGroup() {
 		own, together := w.Clone(s), w.sample
 		w.sample = sample
 		w.fitWith(own, 12)

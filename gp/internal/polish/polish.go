@@ -38,7 +38,7 @@ const (
 	faultNats    = 1e9 // for each broken rule, and each node too many
 )
 
-// newWorker returns one that the caller puts back.
+// newWorker returns a worker that the caller puts back.
 func (p *Polisher) newWorker() *worker {
 	w := p.workers.Get()
 	w.Polisher, w.Signs, w.fitter.Compiler.Macros, w.Fine = p, p.signs, p.Macros, p.isShifted
@@ -83,7 +83,7 @@ func (p *Polisher) Versions(finalist archive.Finalist) iter.Seq[Formula] {
 func (p *Polisher) Tuned(finalist archive.Finalist) Formula {
 	w, s := p.begin(finalist)
 	defer p.workers.Put(w)
-	if !p.Truth.IsQuadratic() {
+	if !p.Objective.IsQuadratic() {
 		w.sample = p.sampleFor(finalist.Loss)
 		w.minimiseLoss(s, 0.02)
 	}
@@ -136,8 +136,8 @@ func (w *worker) isLoose(s form.Sum, loss float64) bool {
 	return w.Measure(s).Size <= criterion.LawSize && !w.mayBeLaw(s, loss)
 }
 
-// freeCoefs frees the coefficients that were rounded, as far as there is room. Those of 1 stay, unless
-// it is asked to free them too and no other number can stand in for them.
+// freeCoefs frees the coefficients that were rounded, as far as there is room. A coefficient of 1 stays fixed, unless
+// withUnits is set and no other number can stand in for it.
 func (w *worker) freeCoefs(s *form.Sum, withUnits bool) {
 	w.sites.Collect(s)
 	m := w.Measure(*s)
@@ -176,12 +176,12 @@ func (w *worker) snap(d draft) draft {
 		return d
 	}
 	// Exact numbers are likely in a law. Anywhere else, the odds for one must be over 50 to 1.
-	independent := float64(min(w.sample.count, w.DistinctRows)) * (1 - w.Errors.Drift) / (1 + w.Errors.Drift)
+	independent := float64(min(w.sample.count, w.DistinctRows)) * (1 - w.Noise.Drift) / (1 + w.Noise.Drift)
 	settings := tune.Snapping{Rows: int(independent), Margin: 4}
 	if w.mayBeLaw(d.sum, d.loss) {
 		settings.Margin, settings.Pi = 1.5, true
 	}
-	if copied := w.operate(d); w.pruner.Snap(settings) {
+	if copied := w.beginPruning(d); w.pruner.Snap(settings) {
 		// The linear model may have misjudged the cost.
 		const slackNats = 8
 		if snapped := w.fit(copied); snapped.isWithin(slackNats, d) {
@@ -191,13 +191,9 @@ func (w *worker) snap(d draft) draft {
 	return d
 }
 
-// shorten drops the digits of a draft's numbers that do not matter. That is judged
-// in float64, where no number's effect overflows.
+// shorten drops the digits of a draft's numbers that do not matter. It works in float64, where no effect overflows.
 func (w *worker) shorten(d draft) {
-	s := w.exact()
-	w.fitter.Reset()
-	w.fitter.Effort = batch.Effort{}
-	if w.fitter.Add(d.sum, math.Inf(1)) && s.Fit(context.Background(), &w.fitter.Fits) == nil {
+	if s := w.exact(); w.runFitter(d.sum, s, batch.Effort{}) {
 		w.fitter.Shorten(0, w.allowance(s, d.loss))
 	}
 }
@@ -219,11 +215,17 @@ func (w *worker) fit(s form.Sum) draft {
 	return w.fitWith(s, 12)
 }
 
+// runFitter fits one form on a sample, and reports whether the fitter now holds a result for it.
+func (w *worker) runFitter(s form.Sum, sample batch.Sample, effort batch.Effort) bool {
+	w.fitter.Reset()
+	w.fitter.Effort = effort
+	return w.fitter.Add(s, math.Inf(1)) && sample.Fit(context.Background(), &w.fitter.Fits) == nil
+}
+
 func (w *worker) fitWith(s form.Sum, steps int) draft {
 	d := draft{s, math.Inf(1), math.Inf(1)}
-	w.fitter.Reset()
-	w.fitter.Effort = batch.Effort{Steps: steps, Tries: 4, Tolerance: 0.1 / float64(w.sample.count), Floor: 1e-8 * w.exactLoss * w.sample.squares}
-	if !w.fitter.Add(s, math.Inf(1)) || w.sample.Fit(context.Background(), &w.fitter.Fits) != nil {
+	tolerance, floor := 0.1/float64(w.sample.count), 1e-8*w.exactLoss*w.sample.squares
+	if !w.runFitter(s, w.sample, batch.Effort{Steps: steps, Tries: 4, Tolerance: tolerance, Floor: floor}) {
 		return d
 	}
 	if loss := w.fitter.Apply(0) / w.sample.squares; loss < math.Inf(1) {
@@ -242,8 +244,8 @@ func (w *worker) fitWith(s form.Sum, steps int) draft {
 	return d
 }
 
-// operate readies the pruner on a copy of a draft, and returns the copy.
-func (w *worker) operate(d draft) form.Sum {
+// beginPruning readies the pruner on a copy of a draft, and returns the copy.
+func (w *worker) beginPruning(d draft) form.Sum {
 	s := w.Clone(d.sum)
 	w.fitWith(s, 0)
 	w.pruner.Begin(&w.fitter, 0, w.exactLoss*w.sample.squares, w.sample.ridge)
@@ -251,11 +253,11 @@ func (w *worker) operate(d draft) form.Sum {
 }
 
 func (w *worker) prune(d draft) draft {
-	s := w.operate(d)
+	s := w.beginPruning(d)
 	// A node that is pruned takes part of a fitted number with it, so it is worth more than its own price.
 	const prunedNats = 1.2 * criterion.NodeNats
-	tolerance := 2 * prunedNats / max(w.SpareRows(form.Measure(s, w.Ops)), 1)
-	settings := tune.Pruning{Ops: w.Ops, Tolerance: tolerance, Exact: d.loss < 1e4*w.exactLoss, Final: true, KeepsCoefs: w.isLoose(s, d.loss)}
+	settings := tune.Pruning{Ops: w.Ops, Exact: d.loss < 1e4*w.exactLoss, Final: true, KeepsCoefs: w.isLoose(s, d.loss)}
+	settings.Tolerance = 2 * prunedNats / max(w.SpareRows(form.Measure(s, w.Ops)), 1)
 	if !w.pruner.Prune(s, settings) {
 		return d
 	}

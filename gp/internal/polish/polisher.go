@@ -31,26 +31,27 @@ type Polisher struct {
 	*problem.Problem
 	// Late, if set, is closed when time has run out. A formula is then left as far as it has been polished.
 	Late <-chan struct{}
+	// DigitsLoss is the loss, at most 1, that the rounding of the target accounts for.
+	DigitsLoss float64
 
 	pool    *run.Pool
 	workers run.Spares[worker]
 
-	exactLoss    float64 // the least that float64 can tell
-	roundingLoss float64 // what the digits of the target account for
-	signs        []form.Sign
-	slots        []uint16
-	isShifted    bool // some feature is seen from another origin
-	needsDouble  bool
+	exactLoss   float64 // the least that float64 can tell
+	signs       []form.Sign
+	slots       []uint16
+	isShifted   bool // some feature is seen from another origin
+	needsDouble bool
 
 	exact, double, single func() *sample
-	apart                 func() []*sample // one for each group
+	byGroup               func() []*sample // one for each group
 }
 
 // sample is rows in the user's units, on the CPU.
 type sample struct {
 	batch.Sample
 	rows       batch.Rows   // of the first group, if there are groups
-	truth      loss.Measure // on those
+	objective  loss.Measure // the user's loss on those rows
 	count      int          // of all its rows
 	arithmetic run.Math
 	squares    float64 // the error of the mean
@@ -60,13 +61,13 @@ type sample struct {
 // New returns a polisher, which loads its rows when it first needs them.
 func New(fitted *problem.Problem, arithmetic run.Math, pool *run.Pool) *Polisher {
 	p := &Polisher{
-		Problem: fitted, pool: pool, exactLoss: fitted.ExactLoss(), roundingLoss: fitted.FloorLoss(),
+		Problem: fitted, pool: pool, exactLoss: fitted.ExactLoss(),
 		isShifted:   slices.ContainsFunc(fitted.Features, func(c problem.Column) bool { return c.Scale.Shift != 0 }),
 		needsDouble: arithmetic == run.Double || fitted.IsExtreme() || fitted.Rows() <= 256,
 	}
 	p.signs, p.slots = p.Signs(), (&batch.Rows{Variables: p.Columns()}).Slots()
-	if !p.Truth.IsQuadratic() && !p.Truth.IsRobust() {
-		p.roundingLoss = 0 // Counts and classes are whole numbers, and were not rounded to be so.
+	if p.Objective.IsQuadratic() || p.Objective.IsRobust() { // Counts and classes are whole, and were not rounded to be so.
+		p.DigitsLoss = min(p.FloorLoss(), 1)
 	}
 	lazy := func(rows int, arithmetic run.Math, ridge float64) func() *sample {
 		return sync.OnceValue(func() *sample {
@@ -77,9 +78,10 @@ func New(fitted *problem.Problem, arithmetic run.Math, pool *run.Pool) *Polisher
 	}
 	p.exact, p.double = lazy(ExactRows, run.Double, 1e-13), lazy(DoubleRows, run.Double, 1e-13)
 	p.single = lazy(SingleRows, run.Fast, 2e-7)
-	p.apart = sync.OnceValue(func() (samples []*sample) {
+	p.byGroup = sync.OnceValue(func() (samples []*sample) {
 		for _, rows := range grouped.Split(p.Groups) {
-			samples = append(samples, p.load(grouped.Draw([][]int{rows}, ExactRows, rand.New(rand.NewPCG(2, 2)).IntN), run.Double))
+			picks := grouped.Draw([][]int{rows}, ExactRows, rand.New(rand.NewPCG(2, 2)).IntN)
+			samples = append(samples, p.load(picks, run.Double))
 		}
 		return samples
 	})
@@ -105,7 +107,7 @@ func (p *Polisher) draw(count int) [][]int {
 }
 
 func (p *Polisher) load(picks [][]int, arithmetic run.Math) *sample {
-	s, groups := &sample{truth: p.Truth.Pick(picks[0]), arithmetic: arithmetic}, make([]batch.Rows, len(picks))
+	s, groups := &sample{objective: p.Objective.Pick(picks[0]), arithmetic: arithmetic}, make([]batch.Rows, len(picks))
 	for g, rows := range picks {
 		groups[g] = batch.Rows{Target: loss.Gather(p.Target.Values, rows), Weights: loss.Gather(p.Weights, rows)}
 		for _, feature := range p.Features {
@@ -114,7 +116,7 @@ func (p *Polisher) load(picks [][]int, arithmetic run.Math) *sample {
 		s.count += len(rows)
 	}
 	s.rows, s.squares = groups[0], float64(s.count)*p.Target.Deviation*p.Target.Deviation
-	s.Sample, _ = grouped.Load(rpn.NewEvaluator(arithmetic, p.pool), groups) // the CPU's cannot fail
+	s.Sample, _ = grouped.Load(rpn.NewEvaluator(arithmetic, p.pool), groups) // Only a card can refuse rows.
 	return s
 }
 
@@ -129,12 +131,12 @@ func (p *Polisher) sampleFor(loss float64) *sample {
 	return p.single()
 }
 
-// credited returns the loss that counts. Short of exactness, a fit earns nothing for being closer than the data's own rounding.
+// credited returns the loss that counts. Unless it is exact, a fit earns nothing for beating the data's rounding.
 func (p *Polisher) credited(loss float64) float64 {
 	if loss <= p.exactLoss {
 		return p.exactLoss
 	}
-	return max(loss, min(p.roundingLoss, 1))
+	return max(loss, p.DigitsLoss)
 }
 
 // allowance returns the squared error on a sample that dropping a formula's last digits may add.
@@ -142,6 +144,7 @@ func (p *Polisher) allowance(s *sample, loss float64) float64 {
 	return s.squares * 1e-4 * max(loss/math.Sqrt(float64(p.Rows())), p.exactLoss)
 }
 
-func (p *Polisher) compute(t tree.Tree, columns [][]float64, out []float64) {
-	rpn.Values(p.Definitions.Expand(t), columns, out)
+// compute returns the values of t on the first count rows.
+func (p *Polisher) compute(t tree.Tree, rows batch.Rows, count int) []float64 {
+	return problem.Fitted{Tree: p.Definitions.Expand(t)}.Values(rows.Variables, nil, count)
 }

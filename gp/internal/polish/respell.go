@@ -18,7 +18,8 @@ func (w *worker) regroup(d draft) draft {
 	s, before := w.Clone(d.sum), form.Measure(d.sum, w.Ops)
 	// Simplify leaves a lone bracket that shares a coefficient, so a sum may never be flat.
 	isProduct := func(site form.Site) bool {
-		return site.Factor.Op == form.Bracket && site.Factor.Power == 1 && site.Term.Only() == nil && !site.Factor.IsOffset()
+		f := site.Factor
+		return f.Op == form.Bracket && f.Power == 1 && site.Term.Only() == nil && !f.IsOffset()
 	}
 	for {
 		w.sites.Collect(&s)
@@ -33,7 +34,8 @@ func (w *worker) regroup(d draft) draft {
 	}
 	s, _ = w.tidy(s)
 	after := form.Measure(s, w.Ops)
-	if after.Size > before.Size || after.Complexity() > before.Complexity() || after.Size == before.Size && after.Nesting >= before.Nesting {
+	isSmaller := after.Size < before.Size || after.Size == before.Size && after.Nesting < before.Nesting
+	if !isSmaller || after.Complexity() > before.Complexity() {
 		return d
 	}
 	if regrouped := w.fit(s); regrouped.isWithin(slackNats, d) {
@@ -73,7 +75,8 @@ func (w *worker) respell(d draft) draft {
 				continue
 			}
 			other = w.snap(shorter(other, w.prune(other)))
-			if other.length < d.length-leastGainNats && form.Measure(other.sum, w.Ops).Size <= form.Measure(d.sum, w.Ops).Size {
+			isGain := other.length < d.length-leastGainNats
+			if isGain && form.Measure(other.sum, w.Ops).Size <= form.Measure(d.sum, w.Ops).Size {
 				d = other
 			}
 		}

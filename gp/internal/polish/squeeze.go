@@ -58,7 +58,7 @@ func (p *Polisher) Squeezed(finalist archive.Finalist) Formula {
 	return f
 }
 
-// bestEnds fits the target by a line in some places from 0 to 1, and returns its values at those ends, which lie in a range.
+// bestEnds fits the target by a line in places from 0 to 1, and returns its values at 0 and 1, which it keeps in r.
 func (p *Polisher) bestEnds(places []float64, r rules.Range) (low, high float64) {
 	const rounds = 200
 	var lows, both, highs, towardsLow, towardsHigh float64

@@ -28,20 +28,20 @@ var rewrites = []rewrite{
 // tidy applies whichever rewrite shortens a form most, until none does.
 func (w *worker) tidy(s form.Sum) (_ form.Sum, changed bool) {
 	for {
-		best, least := s, w.clumsiness(s)
+		best, least := s, w.tidyCost(s)
 		w.sites.Collect(&s)
 		for index := range len(w.sites.Factors) {
 			for _, apply := range rewrites {
 				for choice := 0; ; choice++ {
-					mark, trial := w.Mark(), w.Clone(s)
-					w.sites.Collect(&trial)
+					mark, rewritten := w.Mark(), w.Clone(s)
+					w.sites.Collect(&rewritten)
 					if !apply(w, w.sites.Factors[index], choice) {
 						w.Release(mark)
 						break
 					}
-					w.Simplify(&trial)
-					if cost := w.clumsiness(trial); cost < least {
-						best, least = trial, cost
+					w.Simplify(&rewritten)
+					if cost := w.tidyCost(rewritten); cost < least {
+						best, least = rewritten, cost
 					} else {
 						w.Release(mark)
 					}
@@ -55,20 +55,21 @@ func (w *worker) tidy(s form.Sum) (_ form.Sum, changed bool) {
 	}
 }
 
-// clumsiness is complexity, but of two forms that tie, the one with a fraction inside a divisor has more.
-func (w *worker) clumsiness(s form.Sum) int {
-	clumsiness := 2 * form.Measure(s, w.Ops).Complexity()
+// tidyCost is a form's complexity, with a tie broken against a fraction inside a divisor.
+func (w *worker) tidyCost(s form.Sum) int {
+	cost := 2 * form.Measure(s, w.Ops).Complexity()
 	if w.sites.Collect(&s); slices.ContainsFunc(w.sites.Factors, func(site form.Site) bool {
 		return site.Factor.Power < 0 && site.Owner != nil && site.Owner.Op == form.Bracket && site.Owner.Power < 0
 	}) {
-		clumsiness++
+		cost++
 	}
-	return clumsiness
+	return cost
 }
 
 // clearFraction turns a/(1/x + b) into c*x/(x + d), where clearing the factor alone would leave a number too many.
 func (w *worker) clearFraction(site form.Site, choice int) bool {
-	if site.Factor.Op != form.Bracket || site.Factor.Power >= 0 || site.Factor.Arg.Len() != 2 || !w.clearFactor(site, choice/2) {
+	f := site.Factor
+	if f.Op != form.Bracket || f.Power >= 0 || f.Arg.Len() != 2 || !w.clearFactor(site, choice/2) {
 		return false
 	}
 	w.movePivot(site, choice%2)
@@ -85,7 +86,8 @@ func (w *worker) halveAngles(d draft) draft {
 		if w.HalveAngle(w.sites.Factors[index]) {
 			const moreNodes = 4 // for the half and the square
 			halved, limit := w.fit(s), w.Measure(d.sum).Size+moreNodes
-			isAsGood := halved.length < faultNats/2 && halved.loss <= max(1.001*d.loss, w.exactLoss) && w.Measure(halved.sum).Size <= limit
+			isAsGood := halved.length < faultNats/2 && halved.loss <= max(1.001*d.loss, w.exactLoss) &&
+				w.Measure(halved.sum).Size <= limit
 			if halved.isWithin(0, d) || isAsGood && w.losesDigits(d.sum, index) {
 				d = halved
 			}
@@ -99,10 +101,8 @@ func (w *worker) losesDigits(s form.Sum, index int) bool {
 	halved := w.Clone(s)
 	w.sites.Collect(&halved)
 	w.HalveAngle(w.sites.Factors[index])
-	rows, style := &w.sample.rows, w.Style(false)
-	before, after := make([]float64, rows.Len()), make([]float64, rows.Len())
-	w.compute(style.Tree(s), rows.Variables, before)
-	w.compute(style.Tree(halved), rows.Variables, after)
+	rows, style := w.sample.rows, w.Style(false)
+	before, after := w.compute(style.Tree(s), rows, rows.Len()), w.compute(style.Tree(halved), rows, rows.Len())
 	return floats.Distance(before, after, math.Inf(1)) > 1e-13*max(w.Target.Max, -w.Target.Min)
 }
 
@@ -141,8 +141,7 @@ func (w *worker) movePivot(site form.Site, choice int) bool {
 // that line, where the fit allows.
 func (w *worker) straighten(d draft) draft {
 	const leastCorrelation = 0.999
-	rows := &w.sample.rows
-	x, y := make([]float64, min(rows.Len(), 256)), make([]float64, min(rows.Len(), 256))
+	rows, count := w.sample.rows, min(w.sample.rows.Len(), 256)
 	for index := 0; ; index++ {
 		s := w.Clone(d.sum)
 		w.sites.Collect(&s)
@@ -154,8 +153,7 @@ func (w *worker) straighten(d draft) draft {
 			continue
 		}
 		argument := form.Style{Ops: tree.AllOps()}.Tree(f.Arg)
-		w.compute(argument, rows.Variables, x)
-		w.compute(tree.Call(f.Op, argument), rows.Variables, y)
+		x, y := w.compute(argument, rows, count), w.compute(tree.Call(f.Op, argument), rows, count)
 		if !(math.Abs(stat.Correlation(x, y, nil)) > leastCorrelation) {
 			continue
 		}

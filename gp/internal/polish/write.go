@@ -38,14 +38,16 @@ func Draft(p *problem.Problem, finalist archive.Finalist) tree.Tree {
 func (w *worker) spellings(s form.Sum, loss float64, yield func(Formula) bool) bool {
 	form.Orient(s)
 	uncertain := w.uncertain(s, loss)
-	spelt := w.write(w.Style(true), s, uncertain)
-	return yield(spelt) && (slices.Equal(w.Style(true).Tree(s), w.Style(false).Tree(s)) || yield(w.write(w.Style(false), s, uncertain)))
+	spelt, plain := w.Style(true), w.Style(false)
+	return yield(w.write(spelt, s, uncertain)) &&
+		(slices.Equal(spelt.Tree(s), plain.Tree(s)) || yield(w.write(plain, s, uncertain)))
 }
 
 // uncertain returns a copy of s in which every number that has an error is free. Only a fit that is
 // exact shows that a rounded number is exact too.
 func (w *worker) uncertain(s form.Sum, loss float64) form.Sum {
-	if w.IsExact(loss) || loss < NearlyExact && loss <= exactSlack*w.roundingLoss {
+	const slack = 100 // The features are rounded too.
+	if w.IsExact(loss) || loss < NearlyExact && loss <= slack*w.DigitsLoss {
 		return s
 	}
 	s = w.Clone(s)
@@ -63,9 +65,6 @@ func (w *worker) uncertain(s form.Sum, loss float64) form.Sum {
 	}
 	return s
 }
-
-// exactSlack allows for the rounding of the features, beside that of the target.
-const exactSlack = 100
 
 // write takes a form, and a version of it in which the numbers that have errors are free.
 func (w *worker) write(style form.Style, s, uncertain form.Sum) Formula {
@@ -91,7 +90,7 @@ func (w *worker) writeShared(style form.Style, s, uncertain form.Sum) Formula {
 	return f
 }
 
-// markAll makes a parameter of every number but pi, and but whole and half exponents.
+// markAll makes a parameter of every number except pi and whole or half exponents.
 func markAll(t tree.Tree) tree.Tree {
 	t = slices.Clone(t)
 	for i, node := range t {

@@ -77,7 +77,8 @@ func describeLevels(levels []Column, codes []float64) {
 	}
 	for k := range levels {
 		c, share := &levels[k], counts[k]/float64(len(codes))
-		c.Scale, c.Min, c.Max, c.Mean, c.Deviation = batch.Identity, math.Floor(share), math.Ceil(share), share, math.Sqrt(share*(1-share))
+		c.Scale, c.Min, c.Max = batch.Identity, math.Floor(share), math.Ceil(share)
+		c.Mean, c.Deviation = share, math.Sqrt(share*(1-share))
 		c.Least, c.HasZero, c.isBinary = 1/c.Max, share < 1, true
 		c.edgeRows[0] = max(slices.IndexFunc(codes, func(code float64) bool { return code != float64(k) }), 0)
 	}

@@ -37,7 +37,7 @@ func (p *Problem) Measure(s form.Sum) form.Measures {
 	return m
 }
 
-// TemplateSize leaves out the holes.
+// TemplateSize returns the size of any template, without its holes.
 func (p *Problem) TemplateSize() int {
 	if p.Template == nil {
 		return 0
@@ -52,7 +52,8 @@ func (p *Problem) Style(withSymbols bool) form.Style {
 
 // IsRescaled reports whether the search sees any column other than as it is.
 func (p *Problem) IsRescaled() bool {
-	return p.Target.Scale != batch.Identity || slices.ContainsFunc(p.Features, func(c Column) bool { return c.Scale != batch.Identity })
+	isRescaled := func(c Column) bool { return c.Scale != batch.Identity }
+	return isRescaled(p.Target) || slices.ContainsFunc(p.Features, isRescaled)
 }
 
 // UnscaleForm rewrites a form over the rescaled columns in the user's units, and simplifies it.
@@ -82,10 +83,12 @@ func (p *Problem) UnscaleForm(a *form.Arena, sites *form.Sites, s *form.Sum) {
 func (p *Problem) Rescale(t tree.Tree) tree.Tree {
 	columns := make([]tree.Tree, len(p.Features))
 	for j, feature := range p.Features {
-		if columns[j] = tree.Variable(j); feature.Scale != batch.Identity {
-			columns[j] = columns[j].PushConst(feature.Scale.Factor).Push(tree.Div).PushConst(feature.Scale.Shift).Push(tree.Add)
+		columns[j] = tree.Variable(j)
+		if s := feature.Scale; s != batch.Identity {
+			columns[j] = columns[j].PushConst(s.Factor).Push(tree.Div).PushConst(s.Shift).Push(tree.Add)
 		}
 	}
 	scale := p.Target.Scale
-	return slices.Clone(t).PushConst(scale.Shift).Push(tree.Sub).PushConst(scale.Factor).Push(tree.Mul).Substitute(0, columns)
+	t = slices.Clone(t).PushConst(scale.Shift).Push(tree.Sub).PushConst(scale.Factor).Push(tree.Mul)
+	return t.Substitute(0, columns)
 }

@@ -2,11 +2,11 @@ package problem
 
 import "slices"
 
-// WideTable is the most features that are all copied wherever rows are. A formula uses a few, so on a wider table
-// each piece of work copies only those that it needs, and memory does not grow with the threads or the probes.
+// WideTable is the most features for which a copy of some rows has every feature. A formula uses few, so on a wider
+// table each piece of work copies only the features that it needs, and memory does not grow with the threads.
 const WideTable = 512
 
-// Narrowed returns the problem with values for some features, which may repeat. It keeps those of the others
+// Narrowed returns the problem with values for some features, which may repeat. It keeps the other features' values
 // only where that is cheap. No feature changes its index.
 func (p *Problem) Narrowed(features []int) *Problem {
 	if len(p.Features) <= WideTable && p.table.Categories == nil {

@@ -8,44 +8,50 @@ import (
 
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/noise"
+	"github.com/gpreg/gpreg/internal/category"
 )
 
 // NoiseTable returns the rows for inferring their errors.
 func (p *Problem) NoiseTable() *noise.Table {
-	columns := p.table.Compact()
-	if p.Groups != nil {
-		groups := make([]float64, p.Rows())
-		for row, group := range p.Groups {
-			groups[row] = float64(group)
-		}
-		columns = append(columns, groups)
-	}
+	columns := SettingColumns(p.table, p.Groups)
 	return noise.NewTable(columns, p.Observed.Values, p.Observed.RoundingErrors(), p.ExactLoss())
 }
 
-// Under returns the problem as the weighted least squares that suits some errors, whose sizes follow the given values.
-// A stray keeps its row, so that formulas must have a value there, but has no weight, and its value stands in for its target.
-func (p *Problem) Under(table *noise.Table, errors noise.Fit, values []float64) *Problem {
-	under := *p
-	if under.Errors = errors.Model; errors.IsUnweighted() {
-		return &under
+// SettingColumns returns the columns in which two rows must agree to be repeats: the features, and any group.
+func SettingColumns(table category.Table, groups []int) [][]float64 {
+	if groups == nil {
+		return table.Compact()
 	}
-	under.DistinctRows = min(p.DistinctRows, errors.Rows)
+	numbers := make([]float64, len(groups))
+	for row, group := range groups {
+		numbers[row] = float64(group)
+	}
+	return append(table.Compact(), numbers)
+}
+
+// WeightedForNoise returns the problem as weighted least squares for errors whose sizes follow the given values.
+// A stray keeps its row, so that formulas must have a value there, but has no weight, and its value as its target.
+func (p *Problem) WeightedForNoise(table *noise.Table, errors noise.Fit, values []float64) *Problem {
+	weighted := *p
+	if weighted.Noise = errors.Model; errors.IsUnweighted() {
+		return &weighted
+	}
+	weighted.DistinctRows = min(p.DistinctRows, errors.Rows)
 	weights := table.Weights(errors.Model, values)
 	if errors.Strays != nil {
 		target := slices.Clone(p.Target.Values)
 		for _, row := range errors.Strays {
 			target[row] = values[row]
 		}
-		under.Target = describe(target)
-		under.Target.Scale = p.Target.Scale
+		weighted.Target = describe(target)
+		weighted.Target.Scale = p.Target.Scale
 	}
-	under.setWeights(weights)
-	under.stretch = stretchOf(errors.Growth, under.Target.Values)
-	return &under
+	weighted.setWeights(weights)
+	weighted.stretch = stretchOf(errors.Growth, weighted.Target.Values)
+	return &weighted
 }
 
-// stretchOf returns how many times more a target varies on the scale where its errors are even, than its weights show.
+// stretchOf returns the target's variance on the scale where its errors are even, over its weighted variance.
 func stretchOf(g noise.Growth, target []float64) float64 {
 	if g.Power == 0 {
 		return 1
@@ -65,11 +71,11 @@ func stretchOf(g noise.Growth, target []float64) float64 {
 func (p *Problem) Share(loss float64) float64 { return loss / p.stretch }
 
 // IsReweighed reports whether the weights come from a formula, and not from the data alone.
-func (p *Problem) IsReweighed() bool { return !p.Truth.IsQuadratic() || !p.Errors.IsUnweighted() }
+func (p *Problem) IsReweighed() bool { return !p.Objective.IsQuadratic() || !p.Noise.IsUnweighted() }
 
 // WeighsOnlyOutliers reports whether any weights leave the size of the target out of account.
 func (p *Problem) WeighsOnlyOutliers() bool {
-	return p.Truth.IsRobust() || p.InfersNoise && p.Errors.Power == 0
+	return p.Objective.IsRobust() || p.InfersNoise && p.Noise.Power == 0
 }
 
 // Fitting returns the loss that a formula's numbers minimise.
@@ -77,13 +83,13 @@ func (p *Problem) Fitting() loss.Measure {
 	if p.InfersNoise {
 		return loss.Measure{Target: p.Target.Values, Weights: p.Weights}
 	}
-	return p.Truth
+	return p.Objective
 }
 
 // KeptMean returns the mean of the target without its strays.
 func (p *Problem) KeptMean() float64 {
 	kept := slices.Clone(p.Target.Values)
-	for _, row := range p.Errors.Strays {
+	for _, row := range p.Noise.Strays {
 		kept[row] = math.NaN()
 	}
 	return describe(slices.DeleteFunc(kept, math.IsNaN)).Mean

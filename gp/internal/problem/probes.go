@@ -77,12 +77,12 @@ func bulk(values []float64) float64 {
 	return 2 * (values[len(values)*17/20] - values[len(values)*3/20])
 }
 
-// Explodes reports whether a formula's values on all the probes stray far from the target's range, under the given scale, or are not finite.
+// Explodes reports whether a formula's values on the probes are not finite, or lie far outside the scaled target's range.
 func Explodes[T float32 | float64](p *Problem, values []T, scale batch.Scale) bool {
 	const between, beyond = 0.5, 3 // in ranges of the target
 	strays := func(values []T, ranges float64) bool {
 		margin := ranges * (p.Target.Max - p.Target.Min)
-		if p.Truth.Kind == loss.Logistic {
+		if p.Objective.Kind == loss.Logistic {
 			margin *= 30 // Log-odds grow without harm far from where the classes meet.
 		}
 		low, high := T(scale.Apply(p.Target.Min-margin)), T(scale.Apply(p.Target.Max+margin))

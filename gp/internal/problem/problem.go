@@ -19,7 +19,7 @@ import (
 )
 
 // Problem is what to fit, and with what. Engines see only least squares: Target and Weights,
-// which stand in for any other loss once Near has set them.
+// which stand in for any other loss once ReweightedAt has set them.
 type Problem struct {
 	Features []Column
 	Target   Column
@@ -27,13 +27,13 @@ type Problem struct {
 	Ops      tree.OpSet
 	MaxSize  int
 
-	Truth    loss.Measure
-	Observed Column // the target of Truth
+	Objective loss.Measure // the user's own loss
+	Observed  Column       // the user's own target, whereas Target may be the working response of IRLS
 	// KnownError is an error of the target, below which a fit earns nothing.
 	KnownError float64
-	// InfersNoise is true unless the user has said how to weigh the rows. Errors is then what Weights stand for.
+	// InfersNoise is true unless the user has said how to weigh the rows. Noise is then what Weights stand for.
 	InfersNoise bool
-	Errors      noise.Model
+	Noise       noise.Model
 
 	Groups     []int // of each row, or nil
 	GroupCount int   // at least 1
@@ -79,10 +79,10 @@ func (p *Problem) Settle() {
 	}
 	p.Target.Scale = p.chooseScale(&p.Target)
 	p.Observed = p.Target
-	if p.Rows() <= shortTable && p.Truth.Kind != loss.Logistic && p.Truth.Kind != loss.Poisson {
+	if p.Rows() <= shortTable && p.Objective.Kind != loss.Logistic && p.Objective.Kind != loss.Poisson {
 		p.DistinctRows = min(p.DistinctRows, p.countDistinctRows())
-	} else if p.Truth.Trials > 0 {
-		p.DistinctRows = p.Truth.Trials
+	} else if p.Objective.Trials > 0 {
+		p.DistinctRows = p.Objective.Trials
 	}
 }
 
@@ -99,7 +99,7 @@ func (p *Problem) countDistinctRows() int {
 func AsGiven(table category.Table, target []float64, ops tree.OpSet, maxSize int) *Problem {
 	p := &Problem{
 		Features: describeTable(table), Target: describe(target), Ops: ops, MaxSize: maxSize, DistinctRows: len(target),
-		Truth: loss.Measure{Target: target}, GroupCount: 1, Rules: &rules.Set{}, table: table, meanWeight: 1, stretch: 1,
+		Objective: loss.Measure{Target: target}, GroupCount: 1, Rules: &rules.Set{}, table: table, meanWeight: 1, stretch: 1,
 	}
 	p.Observed = p.Target
 	return p
@@ -139,10 +139,9 @@ func powerOfTen(exponent float64) float64 { return math.Pow10(int(min(max(expone
 
 func within(x, factor float64) bool { return x >= 1/factor && x <= factor }
 
-// Rows returns the number of rows.
 func (p *Problem) Rows() int { return len(p.Target.Values) }
 
-// VaryingFeatures counts those that are not constant.
+// VaryingFeatures counts the features that are not constant.
 func (p *Problem) VaryingFeatures() (count int) {
 	for j := range p.Features {
 		if p.Features[j].Deviation > 0 {
@@ -158,7 +157,8 @@ const PlainSize = 5
 // SpareRows returns the rows that are left to test a formula, once its numbers and
 // the choice of its shape have been paid for. A search keeps no formula that could pass through them all by chance.
 func (p *Problem) SpareRows(m form.Measures) float64 {
-	return float64(p.DistinctRows-p.Criterion().Parameters(m)) - float64(m.Rounded)/2 - float64(max(m.Size-PlainSize, 0))/4
+	numbers := p.Criterion().Parameters(m)
+	return float64(p.DistinctRows-numbers) - float64(m.Rounded)/2 - float64(max(m.Size-PlainSize, 0))/4
 }
 
 // Criterion returns the prices of the problem's formulas.
@@ -166,7 +166,7 @@ func (p *Problem) Criterion() criterion.Criterion {
 	return criterion.Criterion{Columns: len(p.Features), Groups: p.GroupCount, IsWide: len(p.Features) > WideTable}
 }
 
-// Length returns the description length of a formula that leaves a loss on some rows, with errors as the weights have them.
+// Length returns the description length of a formula that leaves a weighted loss on some rows.
 func (p *Problem) Length(m form.Measures, loss float64, rows int) float64 {
 	if rows == p.Rows() || rows > p.DistinctRows {
 		rows = p.DistinctRows
@@ -251,20 +251,15 @@ func (p *Problem) Unscale(t tree.Tree) tree.Tree {
 func (p *Problem) UnscaledSize(t tree.Tree) int {
 	size := len(t)
 	for _, node := range t {
-		if node.Op == tree.Var {
-			size += p.Features[node.Index].scaleSize()
+		if node.Op != tree.Var {
+			continue
 		}
-	}
-	return size
-}
-
-func (c *Column) scaleSize() int {
-	size := 0
-	if c.Scale.Shift != 0 {
-		size += 2
-	}
-	if c.Scale.Factor != 1 {
-		size += 2
+		if p.Features[node.Index].Scale.Shift != 0 {
+			size += 2
+		}
+		if p.Features[node.Index].Scale.Factor != 1 {
+			size += 2
+		}
 	}
 	return size
 }

@@ -41,7 +41,7 @@ func (c *Column) RoundingErrors() []float64 {
 	return errors
 }
 
-// Rounding returns the root mean square of those errors, with any weights.
+// Rounding returns the root mean square of the rounding errors, with any weights.
 func (c *Column) Rounding(weights []float64) float64 {
 	errorOf, rms, count := c.roundingError(), 0.0, 0.0
 	for i := 0; i < len(c.Values); i += max(len(c.Values)/digitLooks, 1) {
@@ -80,6 +80,6 @@ func (p *Problem) ExactLoss() float64 {
 
 // IsExact reports whether a loss is no more than rounding, in the arithmetic or in the data.
 func (p *Problem) IsExact(loss float64) bool {
-	const slack = 100 // a search judges exactness on a sample
+	const slack = 100 // A search measures exactness on a sample.
 	return p.Observed.Deviation == 0 || loss <= slack*max(p.ExactLoss(), p.RoundingLoss())
 }

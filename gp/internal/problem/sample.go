@@ -42,9 +42,12 @@ func (p *Problem) Cover(rows []int, features []int) []int {
 	return rows
 }
 
-// Thinned returns the problem on about so many of its rows, with its scales, the ends of its ranges and some of every group.
+// Thinned returns the problem on about so many rows, with its scales, the ends of its ranges and some of every group.
 func (p *Problem) Thinned(rows int) *Problem {
 	const leastOfGroup = 32
+	if p.Rows() <= rows {
+		return p
+	}
 	picks := Draw(p.Rows(), rows, rand.New(rand.NewPCG(4, 4)).IntN)
 	for _, feature := range p.Features {
 		picks = append(picks, feature.edgeRows[:]...)
@@ -65,7 +68,8 @@ func (p *Problem) Thinned(rows int) *Problem {
 	}
 	thinned := *p
 	thinned.Target, thinned.Observed, thinned.table = thin(p.Target), thin(p.Observed), p.table.Map(pick)
-	thinned.Truth, thinned.Groups, thinned.DistinctRows = p.Truth.Pick(picks), loss.Gather(p.Groups, picks), min(len(picks), p.DistinctRows)
+	thinned.Objective, thinned.Groups = p.Objective.Pick(picks), loss.Gather(p.Groups, picks)
+	thinned.DistinctRows = min(len(picks), p.DistinctRows)
 	thinned.Features = describeTable(thinned.table)
 	for j := range thinned.Features {
 		c := &thinned.Features[j]

@@ -10,21 +10,22 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Near returns the problem as weighted least squares that stands for its loss around some predictions.
-func (p *Problem) Near(predictions []float64) *Problem {
-	if p.Truth.IsPlain() {
+// ReweightedAt is a step of IRLS: it returns the weighted least squares that stands for the loss near some predictions.
+func (p *Problem) ReweightedAt(predictions []float64) *Problem {
+	if p.Objective.IsPlain() {
 		return p
 	}
-	near := *p
-	target, weights := p.Truth.Surrogate(predictions)
-	near.Truth, near.Target = p.Truth.Settled(predictions), describe(target)
-	near.Target.Scale = p.Observed.Scale
-	near.Target.Min, near.Target.Max = min(near.Target.Min, p.Observed.Min), max(near.Target.Max, p.Observed.Max)
-	near.setWeights(weights)
-	return &near
+	weighted := *p
+	target, weights := p.Objective.Surrogate(predictions)
+	weighted.Objective, weighted.Target = p.Objective.WithHuberDelta(predictions), describe(target)
+	weighted.Target.Scale = p.Observed.Scale
+	weighted.Target.Min = min(weighted.Target.Min, p.Observed.Min)
+	weighted.Target.Max = max(weighted.Target.Max, p.Observed.Max)
+	weighted.setWeights(weights)
+	return &weighted
 }
 
-// setWeights scales them, in place, so that the weighted target has the variance of the plain one.
+// setWeights scales the weights, in place, so that the weighted target has the variance of the plain one.
 // A squared error is then a share of the same figure, with weights or without.
 func (p *Problem) setWeights(weights []float64) {
 	t := &p.Target
@@ -46,7 +47,7 @@ func (p *Problem) setWeights(weights []float64) {
 	p.Weights, p.meanWeight = weights, total/squares
 }
 
-// WeightedMean returns that of the target.
+// WeightedMean returns the weighted mean of the target.
 func (p *Problem) WeightedMean() float64 {
 	if p.Weights == nil {
 		return p.Target.Mean

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/internal/units"
 	"github.com/gpreg/gpreg/tree"
@@ -21,13 +22,13 @@ type Balanced struct {
 	// Tree has gained a factor of 1 wherever a number was needed and there was none.
 	Tree     tree.Tree
 	Units    []units.Unit // of each node that is a number
-	Carriers int          // how many numbers have one
+	Carriers int          // how many numbers have a unit
 }
 
 // Balance gives units to as few of t's numbers as it can.
 func (d *Dimensions) Balance(t tree.Tree) Balanced {
 	b := Balanced{Tree: make(tree.Tree, 0, len(t))}
-	d.settle(&b, t, d.Target)
+	d.require(&b, t, d.Target)
 	return b
 }
 
@@ -118,7 +119,7 @@ func signOf(op tree.Op) float64 {
 	return 1
 }
 
-// exponentOf returns that of a root or a constant power, and otherwise 0.
+// exponentOf returns the exponent of a root or a constant power, and otherwise 0.
 func exponentOf(t tree.Tree) float64 {
 	if _, second := t.Args(); t.Root().Op == tree.Pow && isNumber(second) {
 		return second.Eval(nil)
@@ -128,20 +129,20 @@ func exponentOf(t tree.Tree) float64 {
 	return 0
 }
 
-// settle appends t to b, with units that make it wanted.
-func (d *Dimensions) settle(b *Balanced, t tree.Tree, wanted units.Unit) {
+// require appends t to b, with units on its numbers that give it the wanted unit.
+func (d *Dimensions) require(b *Balanced, t tree.Tree, wanted units.Unit) {
 	root := t.Root()
 	first, second := t.Args()
 	unit, slack := d.natural(t)
-	passesOn := root.Op == tree.Add || root.Op == tree.Sub || root.Op == tree.Min || root.Op == tree.Max || root.Op == tree.Neg
+	passesOn := tree.NewOpSet(tree.Add, tree.Sub, tree.Min, tree.Max, tree.Neg).Has(root.Op)
 	switch exponent, lack := exponentOf(t), wanted.Times(unit, -1); {
 	case passesOn || root.Op == tree.Abs && (slack != rigid || lack.IsPure()):
-		if d.settle(b, first, wanted); second != nil {
-			d.settle(b, second, wanted)
+		if d.require(b, first, wanted); second != nil {
+			d.require(b, second, wanted)
 		}
 	case slack == rigid && !lack.IsPure():
 		b.number(1, lack)
-		d.settle(b, t, unit)
+		d.require(b, t, unit)
 		root.Op = tree.Mul
 	case root.Op == tree.Const:
 		b.number(root.Value, wanted)
@@ -158,15 +159,15 @@ func (d *Dimensions) settle(b *Balanced, t tree.Tree, wanted units.Unit) {
 		} else {
 			right = right.Times(lack, signOf(root.Op))
 		}
-		d.settle(b, first, left)
-		d.settle(b, second, right)
+		d.require(b, first, left)
+		d.require(b, second, right)
 	case exponent != 0:
-		d.settle(b, first, wanted.To(1/exponent))
+		d.require(b, first, wanted.To(1/exponent))
 		b.Tree = append(b.Tree, second...)
 	default:
 		arguments, _ := d.ofCall(t)
-		if d.settle(b, first, arguments[0]); second != nil {
-			d.settle(b, second, arguments[1])
+		if d.require(b, first, arguments[0]); second != nil {
+			d.require(b, second, arguments[1])
 		}
 	}
 	b.Tree = b.Tree.Push(root.Op)
@@ -189,10 +190,5 @@ func (b Balanced) UnitAt(node int) units.Unit {
 
 // isNumber is true of a part that is computed from numbers alone.
 func isNumber(t tree.Tree) bool {
-	for _, node := range t {
-		if node.Op == tree.Var || node.Op.IsOwn() {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(t, func(n tree.Node) bool { return n.Op == tree.Var || n.Op.IsOwn() })
 }

@@ -10,7 +10,7 @@ import (
 // Monomial has an exponent for each of some features.
 type Monomial []float64
 
-// Groups applies Buckingham's theorem to some features: a consistent formula is a scale, which has the
+// Groups applies Buckingham's pi theorem to some features: a consistent formula is a scale, which has the
 // target's unit, times a function of dimensionless groups. The features that come first are the ones that
 // repeat, so each order gives another basis. The scale is nil if no product has the target's unit.
 func (d *Dimensions) Groups(features []int) (scale Monomial, groups []Monomial) {
@@ -37,7 +37,8 @@ func (d *Dimensions) Groups(features []int) (scale Monomial, groups []Monomial) 
 		if rest := reduce(m, d.Features[feature]); rest.IsPure() {
 			groups = append(groups, m.whole())
 		} else {
-			pivots = append(pivots, pivot{m, rest, slices.IndexFunc(rest.Dimension[:], func(p float64) bool { return math.Abs(p) > 1e-9 })})
+			axis := slices.IndexFunc(rest.Dimension[:], func(p float64) bool { return math.Abs(p) > 1e-9 })
+			pivots = append(pivots, pivot{m, rest, axis})
 		}
 	}
 	if scale = make(Monomial, len(features)); !reduce(scale, d.Target.To(-1)).IsPure() {
@@ -62,7 +63,8 @@ func (m Monomial) Times(other Monomial, power float64) Monomial {
 // whole returns the least power of m that has no fraction, if that is small.
 func (m Monomial) whole() Monomial {
 	for times := range 6 {
-		if power := m.Times(m, float64(times)); !slices.ContainsFunc(power, func(p float64) bool { return p != math.Floor(p) }) {
+		power := m.Times(m, float64(times))
+		if !slices.ContainsFunc(power, func(p float64) bool { return p != math.Floor(p) }) {
 			return power
 		}
 	}

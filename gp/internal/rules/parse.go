@@ -53,7 +53,7 @@ func New(text Text, table Table) (*Set, error) {
 		{"cost", 0, text.Costs, func(item string) error { return s.addCost(item, table) }},
 		{"max-nesting", Nesting, text.MaxNesting, s.addNesting},
 		{"max-argument", Argument, text.MaxArgument, s.addArgument},
-		{"exponents", Exponents, given(text.Exponents), func(item string) error { return parseRange(item, &s.exponents) }},
+		{"exponents", Exponents, given(text.Exponents), func(r string) error { return parseRange(r, &s.exponents) }},
 		{"bounds", Bounds, given(text.Bounds), func(item string) error { return parseRange(item, &s.bounds) }},
 		{"require", Required, text.Require, variable(&s.Required)},
 		{"rising", Rising, text.Rising, variable(&s.rising)},
@@ -66,7 +66,8 @@ func New(text Text, table Table) (*Set, error) {
 			s.Kinds |= flag.kind
 		}
 	}
-	for kind, isGiven := range map[Kinds]bool{Positive: text.Positive, Cost: text.MaxCost > 0, Units: s.Dimensions != nil && s.Dimensions.IsStrict} {
+	isStrict := s.Dimensions != nil && s.Dimensions.IsStrict
+	for kind, isGiven := range map[Kinds]bool{Positive: text.Positive, Cost: text.MaxCost > 0, Units: isStrict} {
 		if isGiven {
 			s.Kinds |= kind
 		}
@@ -118,7 +119,7 @@ func parseRange(text string, r *Range) error {
 	return nil
 }
 
-// operators reads one, or "function" for all that take one argument.
+// operators reads the name of an operator, or "function" for all that take one argument.
 func (s *Set) operators(name string) (set tree.OpSet, err error) {
 	if op, ok := s.Definitions.Find(strings.TrimSpace(name)); ok {
 		return tree.NewOpSet(op), nil
@@ -160,7 +161,8 @@ func (s *Set) addCost(item string, table Table) error {
 	case name == tree.Var.String():
 		ops = tree.NewOpSet(tree.Var)
 	case err != nil && table.Names != nil:
-		return fmt.Errorf("that is no operator or variable; %s", suggest.Name(name, append([]string{"constant", "variable", "function"}, table.Names...)))
+		known := append([]string{"constant", "variable", "function"}, table.Names...)
+		return fmt.Errorf("that is no operator or variable; %s", suggest.Name(name, known))
 	}
 	for _, op := range ops.Ops() {
 		s.costs.ops[op] = cost - 1

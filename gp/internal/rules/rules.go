@@ -26,7 +26,7 @@ const (
 
 	// OfWriting are the rules that any part of a formula obeys if the whole does.
 	OfWriting = Nesting | Argument | Exponents | Cost
-	// OfShape are those on its values, and OfRange those on how far the values go.
+	// OfShape are the rules on a formula's values, and OfRange are the rules on how far those values go.
 	OfShape = OfRange | Rising | Falling
 	OfRange = Positive | Bounds
 	All     = OfWriting | Required | Units | OfShape
@@ -38,7 +38,7 @@ var Flags = [...]string{"--max-nesting", "--max-argument", "--exponents", "--max
 
 // Set is all the rules of a search. It does not change, so goroutines share it.
 type Set struct {
-	Kinds       Kinds // that are in force
+	Kinds       Kinds // the kinds that are in force
 	Required    []int
 	Definitions tree.Definitions
 	Dimensions  *Dimensions // or nil
@@ -52,7 +52,7 @@ type Set struct {
 }
 
 type costs struct {
-	ops       [64]int // less 1, as are the variables'
+	ops       [64]int // Every cost here is stored less 1, so that zero is the default.
 	variables map[int]int
 }
 
@@ -71,7 +71,7 @@ type argument struct {
 // IsPriced reports whether Price can be other than 0.
 func (s *Set) IsPriced() bool { return s.HasCosts() || s.balances() }
 
-// HasCosts reports whether the user has set any.
+// HasCosts reports whether the user has set any cost.
 func (s *Set) HasCosts() bool { return s.costs != nil }
 
 // IsStrict reports whether there are units, and no number may carry one.

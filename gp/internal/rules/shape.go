@@ -8,8 +8,8 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Range is an inclusive one.
-type Range = interval.Range
+// Range includes both of its ends.
+type Range = interval.Interval
 
 // The budgets of a proof, in boxes. A proof takes the same steps under any budget, so the thorough one
 // accepts whatever the quick one does.
@@ -39,8 +39,7 @@ func (s *Set) Span(t tree.Tree) Range {
 	if t = s.Definitions.Expand(t); t == nil {
 		return Range{Low: math.NaN(), High: math.NaN()}
 	}
-	span := interval.Span(t, s.box, thoroughBudget)
-	return Range{Low: span.Low, High: span.High}
+	return interval.Span(t, s.box, thoroughBudget)
 }
 
 // broken returns the rules that t is not proven to obey. A tree that was too long to expand is nil.
@@ -52,18 +51,16 @@ func (s *shape) broken(t tree.Tree, among Kinds, isThorough bool) (broken Kinds)
 	if isThorough {
 		budget = thoroughBudget
 	}
-	leaves := func(low, high float64) bool {
-		return interval.Within(t, s.box, interval.Interval{Low: low, High: high}, budget) != interval.Proven
-	}
+	leaves := func(allowed Range) bool { return interval.Within(t, s.box, allowed, budget) != interval.Proven }
 	turns := func(variables []int, sign float64) bool {
 		return slices.ContainsFunc(variables, func(j int) bool {
 			return interval.Monotone(t, s.box, j, sign, budget) != interval.Proven
 		})
 	}
-	if among&Positive != 0 && leaves(math.SmallestNonzeroFloat64, math.Inf(1)) {
+	if among&Positive != 0 && leaves(Range{Low: math.SmallestNonzeroFloat64, High: math.Inf(1)}) {
 		broken |= Positive
 	}
-	if among&Bounds != 0 && leaves(s.bounds.Low, s.bounds.High) {
+	if among&Bounds != 0 && leaves(s.bounds) {
 		broken |= Bounds
 	}
 	if among&Rising != 0 && turns(s.rising, 1) {

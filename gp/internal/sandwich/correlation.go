@@ -14,7 +14,8 @@ func drifting(drift float64) correlation {
 			groups = make([]int, len(column))
 		}
 		product, count := slices.Clone(column), slices.Max(groups)+1
-		for _, order := range [](func(int) int){func(k int) int { return k }, func(k int) int { return len(column) - 1 - k }} {
+		forwards, backwards := func(k int) int { return k }, func(k int) int { return len(column) - 1 - k }
+		for _, order := range []func(int) int{forwards, backwards} {
 			sums, last := make([]float64, count), make([]int, count)
 			for k := range column {
 				i := order(k)
@@ -42,8 +43,8 @@ func sharing(shared float64, settings []int32) correlation {
 }
 
 // unbiasedDrift corrects the autocorrelation of residuals, from which the fit has taken some of the slow part of the
-// errors. It is too low by about (p(1 + drift) + 2 drift)/n, where p counts the gradients that are smooth along the rows.
-// For a mean alone, that is Kendall's (1 + 3 drift)/n.
+// errors. It is too low by about (p(1 + drift) + 2 drift)/n, where p counts the gradients that are smooth along the
+// rows. For a mean alone, that is Kendall's (1 + 3 drift)/n.
 func (b *basis) unbiasedDrift(drift float64) float64 {
 	rows, smooth := float64(len(b.groups)), 0.0
 	for _, q := range b.q {

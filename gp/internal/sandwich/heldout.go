@@ -10,8 +10,8 @@ import (
 	"github.com/gpreg/gpreg/internal/scatter"
 )
 
-// TestDeviation returns a law's deviation as other rows show it, or NaN if the formula has no value on one. If the
-// fit was free to leave out strays, so is this. span has the least and the greatest target that the fit kept.
+// TestDeviation returns a law's deviation on held-out rows, or NaN if the formula has no value on some row. If mayStray
+// is set, it leaves out strays as the fit did. span has the least and the greatest target that the fit kept.
 func TestDeviation(law *scatter.Law, m loss.Measure, values []float64, span [2]float64, mayStray bool) float64 {
 	z := scalesOf(law, m, values)
 	for i, scale := range z {

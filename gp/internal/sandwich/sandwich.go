@@ -1,6 +1,6 @@
-// Package sandwich estimates how well a fit knows its constants, and how its rows scatter. Any fit sets the gradient of
-// its loss to zero, so the covariance of the constants is that of an M-estimator: inverse(A) B inverse(A), where the
-// bread A is the loss's curvature and the meat B is the covariance of its gradient.
+// Package sandwich is the sandwich estimator of standard errors, and measures how the rows scatter. Any fit sets the
+// gradient of its loss to zero, so the covariance of the constants is that of an M-estimator: inverse(A) B inverse(A),
+// where the bread A is the loss's curvature and the meat B is the covariance of its gradient.
 package sandwich
 
 import (
@@ -19,6 +19,7 @@ type Fit struct {
 	Measure   loss.Measure
 	Values    []float64
 	Gradients [][]float64 // by constant and row
+	Constants int         // how many numbers were fitted, counting each group's own
 
 	IsShared   []bool // by constant; each group has its own value of the others
 	Groups     []int  // of the rows
@@ -44,7 +45,7 @@ const (
 
 // Estimate is the uncertainty of a fit.
 type Estimate struct {
-	// Root has changes by constant and group. For the constants of any one group, their outer products add up to the covariance.
+	// Root has changes by constant and group. Within a group, their outer products add up to the covariance.
 	Root [][][]float64
 	Gaps [][]Gap // by constant and group
 	// Law is nil if the predictions are not in the target's terms, as log-odds are not.
@@ -53,28 +54,17 @@ type Estimate struct {
 
 type estimator struct {
 	*Fit
-	constants int     // counting those of each group
-	idle      float64 // those of them that the data does not determine, which use up a row all the same
+	idle float64 // the constants that the data does not determine, which use up a row all the same
 
 	basis     *basis
 	law       scatter.Law
 	residuals []float64
 }
 
-// Constants counts the fitted numbers.
-func (f *Fit) Constants() (count int) {
-	for _, isShared := range f.IsShared {
-		if count++; !isShared {
-			count += f.GroupCount - 1
-		}
-	}
-	return count
-}
-
 // Estimate returns the covariance of the constants and the law of the errors.
 func (f *Fit) Estimate() Estimate {
-	e := &estimator{Fit: f, constants: f.Constants()}
-	e.Measure = e.Measure.Settled(e.Values)
+	e := &estimator{Fit: f}
+	e.Measure = e.Measure.WithHuberDelta(e.Values)
 	switch {
 	case e.Measure.Kind == loss.Logistic:
 		return e.fromSlopes(e.classSlopes())
@@ -101,7 +91,7 @@ func (e *estimator) fromSlopes(curvatures, deviations []float64) Estimate {
 func (e *estimator) fromResiduals() Estimate {
 	rows := len(e.Values)
 	e.basis = e.newBasis(e.workingWeights())
-	e.idle = float64(e.constants - e.basis.rank())
+	e.idle = float64(e.Constants - e.basis.rank())
 	correlate := e.describeErrors()
 	scales, unit := e.scales(&e.law)
 	m := e.basis.newMeat(floats.MulTo(make([]float64, rows), e.basis.curvatures, scales), correlate)
@@ -111,7 +101,7 @@ func (e *estimator) fromResiduals() Estimate {
 	e.trustErrorBars()
 
 	errors := e.errorsBehind(z, shares)
-	if e.law.Freedom+float64(e.constants) >= leastForQuantiles && deviation > 0 {
+	if e.law.Freedom+float64(e.Constants) >= leastForQuantiles && deviation > 0 {
 		e.law.Quantiles = quantilesOf(errors, e.law.Centre, deviation)
 	} else if e.Noise != nil && e.law.Drift == 0 && e.law.Shared == 0 && deviation > 0 {
 		e.law.Growths = e.weighGrowths()
@@ -154,7 +144,7 @@ func (e *estimator) describeErrors() correlation {
 		e.law.Shared = e.unbiasedShared(e.Noise.Shared, scales)
 		independentRows, correlate = float64(slices.Max(e.Settings)+1), sharing(e.law.Shared, e.Settings)
 	}
-	e.law.Freedom = max(independentRows-float64(e.constants), 1)
+	e.law.Freedom = max(independentRows-float64(e.Constants), 1)
 	return correlate
 }
 
@@ -166,7 +156,7 @@ func (e *estimator) residualShares(scales []float64, correlate correlation) []fl
 // errorsBehind returns a sorted sample of the errors, by undoing what the fit took from the residuals.
 func (e *estimator) errorsBehind(z, shares []float64) []float64 {
 	if e.hasKink() {
-		return sorted(withoutInterpolated(z, e.constants))
+		return sorted(withoutInterpolated(z, e.Constants))
 	}
 	errors := make([]float64, len(z))
 	for i, share := range shares {

@@ -79,7 +79,8 @@ func (e *estimator) weighGrowths() (growths []scatter.Growth) {
 			scales, unit := e.scales(&law)
 			z := floats.DivTo(make([]float64, len(scales)), e.residuals, scales)
 			deviation := e.measureSpread(z, e.residualShares(scales, independent)) / unit
-			growths = append(growths, scatter.Growth{Weight: weight, Deviation: deviation, Power: law.Power, Floor: law.Floor})
+			growth := scatter.Growth{Weight: weight, Deviation: deviation, Power: law.Power, Floor: law.Floor}
+			growths = append(growths, growth)
 		}
 	}
 	if math.Exp(likelihoods[0]-total) > 1-negligible {
@@ -88,7 +89,7 @@ func (e *estimator) weighGrowths() (growths []scatter.Growth) {
 	return growths
 }
 
-// typicalWeight is the one that has the mean variance.
+// typicalWeight returns the weight of a row whose variance is the mean variance.
 func typicalWeight(weights []float64, power float64) float64 {
 	if power == 0 {
 		return stat.Mean(weights, nil)

@@ -25,7 +25,7 @@ func (e *estimator) suggestedGrowth() float64 {
 	return map[loss.Kind]float64{loss.Relative: 1, loss.Log: 1, loss.Poisson: 0.5}[e.Measure.Kind]
 }
 
-// workingWeights returns those of the least squares that is most like the loss. The largest is 1.
+// workingWeights returns the weights of the least squares that is most like the loss. The largest is 1.
 func (e *estimator) workingWeights() []float64 {
 	values := slices.Clone(e.Values)
 	for i := 0; i < len(values) && e.Measure.Kind == loss.Relative; i++ {
@@ -95,7 +95,7 @@ func (e *estimator) hasKink() bool {
 	return e.Measure.Kind == loss.Absolute || e.Measure.Kind == loss.Quantile
 }
 
-// withoutInterpolated leaves out the residuals nearest to 0, since a loss with a kink passes through a row for each constant.
+// withoutInterpolated drops the residuals nearest to 0, since a kinked loss passes through a row for each constant.
 func withoutInterpolated(z []float64, constants int) []float64 {
 	z = slices.Clone(z)
 	slices.SortFunc(z, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
@@ -123,17 +123,13 @@ func (e *estimator) classSlopes() (curvatures, deviations []float64) {
 func (e *estimator) observedSlopes() (curvatures, deviations []float64) {
 	const nudge = 1e-3
 	step, rows := nudge*cmp.Or(rms(e.Values), 1), len(e.Values)
-	slopesAt := func(shift float64) []float64 {
-		moved := slices.Clone(e.Values)
-		floats.AddConst(shift, moved)
-		return e.Measure.Slopes(moved)
-	}
+	slopesAt := func(shift float64) []float64 { return e.Measure.Slopes(loss.Shifted(e.Values, shift)) }
 	curvatures, deviations = floats.SubTo(make([]float64, rows), slopesAt(-step), slopesAt(step)), slopesAt(0)
 	for i, fall := range curvatures {
 		if curvatures[i] = fall / (2 * step); !(fall > 0) {
 			curvatures[i] = 0
 		}
-		deviations[i] = math.Abs(deviations[i]) * math.Sqrt(float64(rows)/float64(rows-e.constants))
+		deviations[i] = math.Abs(deviations[i]) * math.Sqrt(float64(rows)/float64(rows-e.Constants))
 	}
 	return curvatures, deviations
 }

@@ -22,7 +22,7 @@ const (
 	leastForQuantiles = 200
 )
 
-// tailShares are those at which quantiles are stored, on each side of the median.
+// tailShares are the probabilities at which quantiles are stored, on each side of the median.
 var tailShares = []float64{0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25}
 
 // measureSpread returns the deviation of residuals that were divided by their scales, and sets their centre. Each
@@ -36,7 +36,7 @@ func (e *estimator) measureSpread(z, shares []float64) (deviation float64) {
 		if cut > 0 || e.Measure.IsRobust() {
 			kept = slices.DeleteFunc(kept, func(x float64) bool { return math.Abs(x-median) > cut })
 		}
-		if len(kept) <= e.constants {
+		if len(kept) <= e.Constants {
 			kept = slices.Clone(z)
 		}
 		expected *= float64(len(kept)) / float64(len(z))
@@ -63,7 +63,7 @@ func (e *estimator) trustErrorBars() {
 	}
 }
 
-// quantilesOf returns those that some sorted errors are enough to show, from a centre and in a unit.
+// quantilesOf returns the quantiles that some sorted errors are enough to show, from a centre and in a unit.
 func quantilesOf(errors []float64, centre, unit float64) (quantiles [][2]float64) {
 	const leastBeyond = 3
 	shares := []float64{0.5}
@@ -85,7 +85,7 @@ func quantile(sorted []float64, share float64) float64 {
 	return below + part*(above-below)
 }
 
-// robustDeviation is the one that normal values would have, whatever the farthest quarter of them are.
+// robustDeviation estimates the deviation of normal values, whatever the farthest quarter of them are.
 func robustDeviation(values []float64) float64 {
 	const share, normalQuantile = 0.75, 1.1503
 	sizes := sorted(values)

@@ -13,8 +13,8 @@ import (
 	"github.com/gpreg/gpreg/internal/batch"
 )
 
-// addDoubts warns where the best fit, though none better was found, is no answer.
-func (c *contest) addDoubts(ctx context.Context) {
+// addWarnings warns if the best fit that was found is still no answer.
+func (c *globalFit) addWarnings(ctx context.Context) {
 	r := c.best
 	if ctx.Err() != nil {
 		return
@@ -28,13 +28,14 @@ func (c *contest) addDoubts(ctx context.Context) {
 		if len(names) > 1 {
 			verb = "run"
 		}
-		r.Warnings = slices.Insert(r.Warnings, 0, Warning{notConverged.Code, fmt.Sprintf("the fit did not converge: %s %s off without bound, "+
-			"so the values and standard errors mean nothing; try a simpler formula, or give bounds as in --constant %s=:LOW:HIGH",
-			joinNames(names), verb, names[0])})
+		message := fmt.Sprintf("the fit did not converge: %s %s off without bound, so the values and standard errors "+
+			"mean nothing; try a simpler formula, or give bounds as in --constant %s=:LOW:HIGH",
+			joinNames(names), verb, names[0])
+		r.Warnings = slices.Insert(r.Warnings, 0, Warning{notConverged.Code, message})
 	}
 	if c.hasPole(r) {
-		r.Warnings = append(r.Warnings, Warning{"pole", "the fitted formula has a pole among the rows; " +
-			"if it should have none, bound the constants in its divisor with --constant NAME=:LOW:HIGH, or try another formula"})
+		r.Warnings = append(r.Warnings, Warning{"pole", "the fitted formula has a pole among the rows; if it should have " +
+			"none, bound the constants in its divisor with --constant NAME=:LOW:HIGH, or try another formula"})
 	}
 	if c.isWorseThanMean() {
 		r.Warnings = append(r.Warnings, Warning{"worse_than_mean", "the fit is worse than the target's mean; " +
@@ -42,8 +43,8 @@ func (c *contest) addDoubts(ctx context.Context) {
 	}
 }
 
-func (c *contest) hasPole(r *Refitted) bool {
-	for g, data := range c.apart() {
+func (c *globalFit) hasPole(r *Refitted) bool {
+	for g, data := range c.dataByGroup() {
 		t := c.marked().WithParameters(valuesIn(r.Constants, g))
 		if len(data.Target) > 0 && multistart.HasPole(t, batch.Rows{Variables: data.Features, Target: data.Target}) {
 			return true
@@ -52,7 +53,7 @@ func (c *contest) hasPole(r *Refitted) bool {
 	return false
 }
 
-func (c *contest) isWorseThanMean() bool {
+func (c *globalFit) isWorseThanMean() bool {
 	const beyondRounding = 1e-6
 	m, mean := c.data.measure(), stat.Mean(c.data.Target, c.data.Weights)
 	if m.IsPlain() {
@@ -64,11 +65,11 @@ func (c *contest) isWorseThanMean() bool {
 	return !c.isExact() && c.best.Loss > ofMean+beyondRounding*math.Abs(ofMean)
 }
 
-// runaways names the constants that run off without bound: a group's own in that group, and a shared one in every group.
-func (c *contest) runaways(ctx context.Context) (names []string) {
+// runaways names the constants that run off without bound. A shared constant must do so in every group.
+func (c *globalFit) runaways(ctx context.Context) (names []string) {
 	var free, own []int
 	counts, groups := make([]int, len(c.constants)), 0
-	for g, data := range c.apart() {
+	for g, data := range c.dataByGroup() {
 		values := valuesIn(c.best.Constants, g)
 		free, own = free[:0], own[:0]
 		for j, constant := range c.constants {

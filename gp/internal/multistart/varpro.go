@@ -2,6 +2,9 @@ package multistart
 
 import "github.com/gpreg/gpreg/tree"
 
+// This file splits a tree for variable projection (Golub and Pereyra): the parameters in which it is linear are solved
+// for by least squares at each step, so that the descent is only in the others.
+
 // set has a bit for each of some parameters, by index.
 type set uint32
 
@@ -47,7 +50,7 @@ func degree(t tree.Tree, parameters set) int {
 	return 2 * min(a+b, 1)
 }
 
-// split writes t as a term for each linear parameter to multiply, in the order of their indices, and a rest, which may be nil.
+// split returns the term that each linear parameter multiplies, in the order of their indices, and any rest.
 func split(t tree.Tree, linear set) (terms []tree.Tree, rest tree.Tree) {
 	for j := 0; linear>>j != 0; j++ {
 		if linear.has(j) {
@@ -57,7 +60,7 @@ func split(t tree.Tree, linear set) (terms []tree.Tree, rest tree.Tree) {
 	return terms, part(t, linear, 0)
 }
 
-// part returns what one linear parameter multiplies in t or, given none, what no linear parameter does. Nil stands for 0.
+// part returns what one linear parameter multiplies in t or, given none, the rest of t. Nil stands for 0.
 func part(t tree.Tree, linear, one set) tree.Tree {
 	if parametersOf(t)&linear == 0 {
 		if one == 0 {

@@ -16,19 +16,19 @@ import (
 // nearlyExact is the loss below which one pass of float32 sums ranks poorly.
 const nearlyExact = 1e-4
 
-// brood is a fixed range of the population, which goes to the device as one batch.
-type brood struct {
+// chunk is a fixed range of the population, which goes to the device as one batch.
+type chunk struct {
 	first, end int
 	nodes      [2]tree.Tree // of its trees, in even and in odd generations
 	best       archive.Archive
 }
 
-func newBroods(population, size, maxSize int) []brood {
-	var broods []brood
+func newChunks(population, size, maxSize int) []chunk {
+	var chunks []chunk
 	for first := 0; first < population; first += size {
-		broods = append(broods, brood{first: first, end: min(first+size, population), best: archive.New(maxSize)})
+		chunks = append(chunks, chunk{first: first, end: min(first+size, population), best: archive.New(maxSize)})
 	}
-	return broods
+	return chunks
 }
 
 // worker is the scratch memory of one goroutine.
@@ -43,8 +43,8 @@ type worker struct {
 	matings  []mating
 }
 
-// conceive fills a brood with the trees of the next generation, and w.programs with their code.
-func (s *Search) conceive(b *brood, w *worker) {
+// breedChunk fills a chunk with the trees of the next generation, and w.programs with their code.
+func (s *Search) breedChunk(b *chunk, w *worker) {
 	if w.rng == nil {
 		w.rng = rand.New(&w.stream)
 	}
@@ -58,7 +58,7 @@ func (s *Search) conceive(b *brood, w *worker) {
 		start := len(nodes)
 		if generation == 0 {
 			w.stream = run.NewStream(s.Seed, 0, b.first+k)
-			nodes = s.found(nodes, w.rng, b.first+k)
+			nodes = s.initialTree(nodes, w.rng, b.first+k)
 		} else {
 			if k+fetchedAhead < len(w.matings) {
 				w.matings[k+fetchedAhead].prefetch()
@@ -72,9 +72,9 @@ func (s *Search) conceive(b *brood, w *worker) {
 	b.nodes[generation%2] = nodes
 }
 
-// raise breeds and scores a brood of the next generation.
-func (s *Search) raise(ctx context.Context, b *brood, w *worker) error {
-	s.conceive(b, w)
+// runChunk breeds and scores a chunk of the next generation.
+func (s *Search) runChunk(ctx context.Context, b *chunk, w *worker) error {
+	s.breedChunk(b, w)
 	children, isRescaled := s.children[b.first:b.end], s.problem.IsRescaled()
 	if err := s.score(ctx, children, w); err != nil {
 		return err
@@ -89,9 +89,10 @@ func (s *Search) raise(ctx context.Context, b *brood, w *worker) error {
 		if child.Loss = max(child.Loss, s.backend.ExactLoss()); size > s.problem.MaxSize {
 			child.Loss = math.Inf(1)
 		} else if child.Loss < min(b.best.BySize[size].Loss, s.Archive.BySize[size].Loss) {
-			// The line is carried over to the target's scale in the problem.
+			// The linear scaling is converted from the sample's scale of the target to the problem's.
 			to, score := s.problem.Target.Scale, w.scores[i]
-			b.best.Offer(w.line(child.Tree, score.Slope/s.target.Factor*to.Factor, to.Apply(score.Offset/s.target.Factor+s.target.Shift)), size, child.Loss)
+			slope, offset := score.Slope/s.target.Factor*to.Factor, to.Apply(score.Offset/s.target.Factor+s.target.Shift)
+			b.best.Offer(w.line(child.Tree, slope, offset), size, child.Loss)
 		}
 		s.childRanks[b.first+i] = child.rank()
 	}
@@ -106,8 +107,7 @@ func (w *worker) line(t tree.Tree, slope, offset float64) tree.Tree {
 	return w.lined
 }
 
-// score sets the losses of the children in w.programs, and takes those of the
-// nearly exact ones again from their residuals.
+// score sets the losses of the children in w.programs. It measures the nearly exact children again, by their residuals.
 func (s *Search) score(ctx context.Context, children []individual, w *worker) error {
 	w.scores = slices.Grow(w.scores[:0], 2*len(children))[:2*len(children)]
 	if err := s.sample.Loss(ctx, &w.programs, s.scaling, w.scores); err != nil {

@@ -16,17 +16,17 @@ import (
 )
 
 const (
-	// contestRows is the most rows on which minima are found and compared.
-	contestRows = 2048
-	// A start far from any minimum can creep on for long, so each has a short trial, and only the winner more rounds.
-	trialRounds, finalRounds = 5, 100
-	// roundsForReweighing multiplies those under a loss that is not least squares.
+	// multistartRows is the most rows on which minima are found and compared.
+	multistartRows = 2048
+	// A start far from any minimum can creep on for long, so each gets a few rounds, and only the winner gets more.
+	screeningRounds, finalRounds = 5, 100
+	// roundsForReweighing multiplies the rounds under a loss that is not least squares.
 	roundsForReweighing = 10
 )
 
-// contest holds the best minimum so far of a formula's constants. The one that the user's start leads to
-// enters first, and keeps its place unless another is clearly better.
-type contest struct {
+// globalFit is a multistart fit of a formula's constants, and holds the best minimum so far. The minimum that the
+// user's start leads to comes first, and keeps its place unless another is clearly better.
+type globalFit struct {
 	data      Data // has no row of weight 0
 	formula   tree.Tree
 	constants []Constant // as given, but with infinite bounds where there were none
@@ -34,7 +34,7 @@ type contest struct {
 	rounds    int // that each start is given
 
 	best    *Refitted // nil until some start has a loss
-	isRival bool      // It did not come from the user's start.
+	isRival bool      // best did not come from the user's start
 }
 
 // refitFromAnywhere is Refit for valid data.
@@ -44,38 +44,38 @@ func refitFromAnywhere(ctx context.Context, data Data, t tree.Tree, constants []
 	if err != nil {
 		return nil, err
 	}
-	c := &contest{data: data.counted(), formula: t, constants: bounded, rounds: trialRounds}
+	c := &globalFit{data: data.counted(), formula: t, constants: bounded, rounds: screeningRounds}
 	c.effort = min(max(320/len(t), 1), 8) // Each start of a longer formula costs more.
-	isWhole := len(c.data.Target) <= contestRows || hasGroups(constants)
+	isWhole := len(c.data.Target) <= multistartRows || hasGroups(constants)
 	if !isWhole {
-		c.data = c.data.pick(problem.Draw(len(c.data.Target), contestRows, rand.New(rand.NewPCG(5, 5)).IntN))
+		c.data = c.data.pick(problem.Draw(len(c.data.Target), multistartRows, rand.New(rand.NewPCG(5, 5)).IntN))
 	}
 	if slices.ContainsFunc(constants, lacksStart) {
-		c.complete(ctx, constants)
+		c.tryPartialStart(ctx, constants)
 	} else {
-		c.enter(ctx, own, 0)
+		c.descendFrom(ctx, own, 0)
 	}
 	start := c.best
-	c.challenge(ctx)
+	c.tryDrawnStarts(ctx)
 
 	if winner := c.best; winner == nil || !isWhole || slices.Contains(winner.Warnings, notConverged) {
 		c.data, c.best, c.isRival, c.rounds = data.counted(), nil, false, finalRounds
 		if winner != nil {
-			c.enter(ctx, winner.Constants, 0)
+			c.descendFrom(ctx, winner.Constants, 0)
 		}
 		// The sample may have lacked the rows on which the winner fails.
 		if start != nil && start != winner {
-			c.enterIfPromising(ctx, start.Constants, 0)
+			c.descendIfPromising(ctx, start.Constants, 0)
 		}
 	}
 	if c.best == nil {
-		return refitFrom(ctx, data, t, own, finalRounds) // which says what is wrong
+		return refitFrom(ctx, data, t, own, finalRounds) // Its error says what is wrong.
 	}
 	result := c.best
 	for j := range constants {
 		result.Constants[j].Low, result.Constants[j].High = constants[j].Low, constants[j].High
 	}
-	c.addDoubts(ctx)
+	c.addWarnings(ctx)
 	return result, nil
 }
 
@@ -103,18 +103,18 @@ func withStarts(constants []Constant) []Constant {
 	return constants
 }
 
-// complete enters the minimum that the starts which were given lead to, with the others drawn.
-func (c *contest) complete(ctx context.Context, given []Constant) {
+// tryPartialStart descends from the starts that were given, with the missing ones drawn.
+func (c *globalFit) tryPartialStart(ctx context.Context, given []Constant) {
 	if start := valuesIn(given, 0); slices.ContainsFunc(start, func(x float64) bool { return !math.IsNaN(x) }) {
 		t, rows := c.firstProblem(c.data)
 		for _, values := range c.minima(ctx, t, rows, start, 1) {
-			c.enter(ctx, c.startingAt(values), 0)
+			c.descendFrom(ctx, c.startingAt(values), 0)
 		}
 	}
 }
 
-// challenge enters the minima that need no start.
-func (c *contest) challenge(ctx context.Context) {
+// tryDrawnStarts descends from the minima that package multistart finds with no starting values.
+func (c *globalFit) tryDrawnStarts(ctx context.Context) {
 	const rivals = 3
 	m := c.data.measure()
 	if c.isExact() || ctx.Err() != nil {
@@ -125,30 +125,30 @@ func (c *contest) challenge(ctx context.Context) {
 		// Solving for the linear constants, about the middle of the rows, gets past where a plain descent stalls.
 		const beyondRounding = 1e-7
 		for _, values := range c.minima(ctx, t, rows, valuesIn(c.best.Constants, 0), 1) {
-			c.enterIfPromising(ctx, c.startingAt(values), beyondRounding)
+			c.descendIfPromising(ctx, c.startingAt(values), beyondRounding)
 		}
 	}
-	enterAll := func(t tree.Tree, rows batch.Rows) {
+	descendAll := func(t tree.Tree, rows batch.Rows) {
 		for _, values := range c.minima(ctx, t, rows, nil, rivals) {
-			c.enterIfPromising(ctx, c.startingAt(values), c.clearGain())
+			c.descendIfPromising(ctx, c.startingAt(values), c.clearGain())
 		}
 	}
-	enterAll(t, rows)
+	descendAll(t, rows)
 	if m.Kind == loss.Log || m.IsRobust() {
 		// The logarithms hide where a curve nears 0, and the first robust weights hide a tall peak.
-		enterAll(c.marked(), batch.Rows{Variables: c.data.Features, Target: c.data.Target, Weights: c.data.Weights})
+		descendAll(c.marked(), batch.Rows{Variables: c.data.Features, Target: c.data.Target, Weights: c.data.Weights})
 	}
 	if !m.IsQuadratic() && m.Kind != loss.Log && c.best != nil {
 		rows.Target, rows.Weights = m.Surrogate(c.data.Predict(c.best.Formula))
-		enterAll(c.marked(), rows)
+		descendAll(c.marked(), rows)
 	}
 	if hasGroups(c.constants) {
-		c.challengeByGroup(ctx)
+		c.tryStartsByGroup(ctx)
 	}
 }
 
 // clearGain is the share of the loss that a rival must remove: 1%, or what makes it e times as likely if that is less.
-func (c *contest) clearGain() float64 {
+func (c *globalFit) clearGain() float64 {
 	if c.isRival || c.best != nil && c.data.measure().IsQuadratic() && slices.Contains(c.best.Warnings, notConverged) {
 		return 1e-6
 	}
@@ -156,12 +156,12 @@ func (c *contest) clearGain() float64 {
 }
 
 // isExact reports whether the best fit misses only by rounding.
-func (c *contest) isExact() bool {
+func (c *globalFit) isExact() bool {
 	return c.best != nil && c.best.RMSE <= 1e-14*largestMagnitude(c.data.Target)
 }
 
-// enterIfPromising is enter for a start that is near a minimum already, and so has little more to gain.
-func (c *contest) enterIfPromising(ctx context.Context, start []Constant, gain float64) {
+// descendIfPromising is descendFrom for a start that is near a minimum already, and so has little more to gain.
+func (c *globalFit) descendIfPromising(ctx context.Context, start []Constant, gain float64) {
 	const mostGain = 2
 	if c.best != nil && c.best.Loss > 0 && !hasGroups(start) {
 		predictions := c.data.Predict(Formula{Tree: c.marked().WithParameters(valuesIn(start, 0))})
@@ -169,11 +169,11 @@ func (c *contest) enterIfPromising(ctx context.Context, start []Constant, gain f
 			return
 		}
 	}
-	c.enter(ctx, start, gain)
+	c.descendFrom(ctx, start, gain)
 }
 
-// enter descends from a start, and keeps the result if it removes some share of the best one's loss.
-func (c *contest) enter(ctx context.Context, start []Constant, gain float64) {
+// descendFrom descends from a start, and keeps the result if it removes some share of the best fit's loss.
+func (c *globalFit) descendFrom(ctx context.Context, start []Constant, gain float64) {
 	if c.isExact() {
 		return
 	}
@@ -187,9 +187,9 @@ func (c *contest) enter(ctx context.Context, start []Constant, gain float64) {
 	}
 }
 
-func (c *contest) isBetter(rival *Refitted, gain float64) bool {
+func (c *globalFit) isBetter(rival *Refitted, gain float64) bool {
 	m, mine, theirs := c.data.measure(), rival.Loss, c.best.Loss
-	if m.IsPlain() { // whose loss may be beyond float64
+	if m.IsPlain() { // The squared error itself may be beyond float64.
 		mine, theirs = math.Pow(rival.RMSE/c.best.RMSE, 2), 1
 	}
 	switch {
@@ -203,11 +203,11 @@ func (c *contest) isBetter(rival *Refitted, gain float64) bool {
 
 // fitsBulkWorse compares a rival with the best by Cauchy's loss. The absolute and Huber losses grow
 // without limit, so they would give up a real peak for a spike through one wild row.
-func (c *contest) fitsBulkWorse(rival *Refitted) bool {
+func (c *globalFit) fitsBulkWorse(rival *Refitted) bool {
 	const tolerance = 1.05
 	m, best := c.data.measure(), c.data.Predict(c.best.Formula)
 	m.Loss = loss.Loss{Kind: loss.Huber}
-	scale := m.Settled(best).Parameter
+	scale := m.WithHuberDelta(best).Parameter
 	cauchy := func(predictions []float64) float64 {
 		losses := make([]float64, len(predictions))
 		for i, f := range predictions {
@@ -223,13 +223,14 @@ func (c *contest) fitsBulkWorse(rival *Refitted) bool {
 }
 
 // marked returns the formula with its constants as parameters.
-func (c *contest) marked() tree.Tree {
+func (c *globalFit) marked() tree.Tree {
 	return c.formula.VariablesToParameters(len(c.data.Features), valuesIn(c.constants, 0))
 }
 
 // firstProblem returns the least squares that stands for the loss on some data before anything has been fitted.
-func (c *contest) firstProblem(data Data) (tree.Tree, batch.Rows) {
-	t, m, rows := c.marked(), data.measure(), batch.Rows{Variables: data.Features, Target: data.Target, Weights: data.Weights}
+func (c *globalFit) firstProblem(data Data) (tree.Tree, batch.Rows) {
+	t, m := c.marked(), data.measure()
+	rows := batch.Rows{Variables: data.Features, Target: data.Target, Weights: data.Weights}
 	switch {
 	case m.Kind == loss.Log:
 		t, rows.Target = tree.Call(tree.Log, t), slices.Clone(rows.Target)
@@ -238,7 +239,8 @@ func (c *contest) firstProblem(data Data) (tree.Tree, batch.Rows) {
 		}
 	case m.Kind == loss.Logistic:
 		// This is the probability, in a form that cannot overflow.
-		t = slices.Concat(t, tree.Constant(0.5)).Push(tree.Mul).Push(tree.Tanh).PushConst(0.5).Push(tree.Mul).PushConst(0.5).Push(tree.Add)
+		half := tree.Constant(0.5)
+		t = tree.Call(tree.Add, tree.Call(tree.Mul, tree.Call(tree.Mul, t, half).Push(tree.Tanh), half), half)
 	case m.IsRobust():
 		median := stat.Quantile(0.5, stat.Empirical, slices.Sorted(slices.Values(data.Target)), nil)
 		rows.Target, rows.Weights = m.Surrogate(slices.Repeat([]float64{median}, len(data.Target)))
@@ -251,17 +253,14 @@ func (c *contest) firstProblem(data Data) (tree.Tree, batch.Rows) {
 	return t, rows
 }
 
-// minima returns up to so many sets of values for the constants, within their bounds. Those that start has are not drawn.
-func (c *contest) minima(ctx context.Context, t tree.Tree, rows batch.Rows, start []float64, most int) [][]float64 {
-	options := multistart.Options{Effort: c.effort, Start: start}
-	for _, constant := range c.constants {
-		options.Bounds = append(options.Bounds, [2]float64{constant.Low, constant.High})
-	}
-	return multistart.Minima(ctx, t, multistart.Thinned(rows, contestRows), options, most)
+// minima returns up to so many sets of values for the constants, within bounds. It draws the values that start lacks.
+func (c *globalFit) minima(ctx context.Context, t tree.Tree, rows batch.Rows, start []float64, most int) [][]float64 {
+	options := multistart.Options{Effort: c.effort, Start: start, Bounds: boundsOf(c.constants)}
+	return multistart.Minima(ctx, t, multistart.Thinned(rows, multistartRows), options, most)
 }
 
 // startingAt returns the constants with the same starts in every group.
-func (c *contest) startingAt(values []float64) []Constant {
+func (c *globalFit) startingAt(values []float64) []Constant {
 	constants := slices.Clone(c.constants)
 	for j, value := range values {
 		if constants[j].Value = value; constants[j].PerGroup != nil {
@@ -269,14 +268,4 @@ func (c *contest) startingAt(values []float64) []Constant {
 		}
 	}
 	return constants
-}
-
-// valuesIn returns the constants' values in a group.
-func valuesIn(constants []Constant, group int) (values []float64) {
-	for _, c := range constants {
-		if values = append(values, c.Value); c.PerGroup != nil {
-			values[len(values)-1] = c.PerGroup[group]
-		}
-	}
-	return values
 }

@@ -11,14 +11,14 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// setErrors takes the scorer's own rows, on which the formula has its values, or else the whole table.
+// setErrors sets a formula's RMSE, loss and R2 on p, which is the scorer's own problem or the whole table.
 func (s *scorer) setErrors(p *problem.Problem, f *Formula) {
 	values := f.values
 	if p != s.Problem && (s.misfit != nil || f.PerGroup != nil) {
 		values = p.Predict(f.Fitted)
 	}
 	if s.misfit != nil {
-		f.Loss, f.RMSE = p.Truth.Mean(values), p.Truth.RMSE(values)
+		f.Loss, f.RMSE = p.Objective.Mean(values), p.Objective.RMSE(values)
 	} else if len(values) == p.Rows() {
 		f.RMSE = rmse(p, slices.Chunk(values, blockRows))
 	} else {
@@ -26,11 +26,11 @@ func (s *scorer) setErrors(p *problem.Problem, f *Formula) {
 	}
 	switch {
 	case s.misfit != nil:
-	case s.Errors.Strays == nil || math.IsNaN(f.RMSE):
-		f.Loss = f.RMSE // whose square may overflow
+	case s.Noise.Strays == nil || math.IsNaN(f.RMSE):
+		f.Loss = f.RMSE // The square may overflow.
 	case p == s.Problem:
 		kept := slices.Clone(values)
-		for _, row := range s.Errors.Strays {
+		for _, row := range s.Noise.Strays {
 			kept[row] = p.Observed.Values[row]
 		}
 		f.Loss = rmse(p, slices.Chunk(kept, blockRows))

@@ -22,7 +22,7 @@ func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
 		inferring   = 1500 * time.Nanosecond // for each row
 		measuring   = 50 * time.Nanosecond   // for each row and finalist
 		doubleCost  = 16                     // float64 has no vector code
-		clearGain   = 0.99                   // which is likely to earn a place on the front
+		clearGain   = 0.99                   // A finalist that gains this much is likely to earn a place on the front.
 	)
 	total, bar := time.Duration(0), math.Inf(1)
 	for _, f := range bySize(finalists) {
@@ -37,17 +37,18 @@ func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
 		} else if p.Rows() > LongTable {
 			scored = polish.SingleRows
 		}
-		total += perFinalist + time.Duration(len(f.Form))*(polishing*time.Duration(polished)+scoring*time.Duration(scored))
+		perNode := polishing*time.Duration(polished) + scoring*time.Duration(scored)
+		total += perFinalist + time.Duration(len(f.Form))*perNode
 		for _, node := range f.Form {
 			if node.Free && p.Groups != nil { // Each number is nudged in each round of a joint fit, in float64.
 				total += nudging * time.Duration(len(f.Form)*min(p.Rows(), polish.SingleRows))
 			}
 		}
 	}
-	if !p.Truth.IsQuadratic() {
+	if !p.Objective.IsQuadratic() {
 		total *= 4
 	} else if p.InfersNoise {
-		total += inferring*time.Duration(min(p.Rows(), LongTable)) + measuring*time.Duration(len(finalists)*min(p.Rows(), LongTable))
+		total += (inferring + measuring*time.Duration(len(finalists))) * time.Duration(min(p.Rows(), LongTable))
 	}
 	if p.Rules.Kinds&rules.OfShape != 0 {
 		total += time.Duration(len(finalists)) * 8 * time.Millisecond
@@ -61,8 +62,8 @@ func bySize(finalists []archive.Finalist) []archive.Finalist {
 	})
 }
 
-// Hurry drops the finalists that gain least for their size, until Build would take no longer than limit.
-func Hurry(p *problem.Problem, finalists []archive.Finalist, limit time.Duration) []archive.Finalist {
+// WithinTime drops the finalists that gain least for their size, until Build would take no longer than limit.
+func WithinTime(p *problem.Problem, finalists []archive.Finalist, limit time.Duration) []archive.Finalist {
 	for len(finalists) > 1 && Duration(p, finalists) > limit {
 		finalists = bySize(finalists)
 		worst := leastGainful(finalists)
@@ -83,8 +84,8 @@ func leastGainful(finalists []archive.Finalist) (worst int) {
 	return worst
 }
 
-// ranks returns the order in which Hurry would keep the finalists, from 1. Any that has the form of the lead gets 0.
-// With no lead, the first gets 0.
+// ranks returns the order in which WithinTime would keep the finalists, from 1. A finalist with the lead's form gets 0,
+// and with no lead the first in that order does.
 func ranks(finalists []archive.Finalist, lead *archive.Finalist) []int {
 	ranks, left := make([]int, len(finalists)), bySize(finalists)
 	for len(left) > 0 {

@@ -16,7 +16,7 @@ func (m Measure) Linearise(predictions []float64) (target, weights []float64) {
 	const cusp = 1e-6 // of the usual residual: a row that is met exactly must not take all the weight
 	least := 0.0
 	if !m.IsQuadratic() {
-		m, least = m.Settled(predictions), cusp*m.scale(predictions)
+		m, least = m.WithHuberDelta(predictions), cusp*m.scale(predictions)
 	}
 	return m.quadratic(predictions, least)
 }
@@ -93,7 +93,7 @@ func (m Measure) ownQuadratic(predictions []float64, least float64) (target, wei
 		}
 	}
 	step := m.ownStep(at)
-	below, here, above := m.own(m.shifted(at, -step)), m.own(at), m.own(m.shifted(at, step))
+	below, here, above := m.own(Shifted(at, -step)), m.own(at), m.own(Shifted(at, step))
 	for i, f := range at {
 		slope, r := (below[i]-above[i])/(2*step), m.Target[i]-f
 		curvature := slope / r
@@ -108,12 +108,12 @@ func (m Measure) ownQuadratic(predictions []float64, least float64) (target, wei
 	return target, weights
 }
 
-// Slopes returns how fast each row's weighted loss falls as its prediction rises. The loss must be settled.
+// Slopes returns how fast each row's weighted loss falls as its prediction rises. A Huber loss must have its delta.
 func (m Measure) Slopes(predictions []float64) []float64 {
 	slopes := make([]float64, len(predictions))
 	if m.Kind == Own {
 		step := m.ownStep(predictions)
-		floats.SubTo(slopes, m.own(m.shifted(predictions, -step)), m.own(m.shifted(predictions, step)))
+		floats.SubTo(slopes, m.own(Shifted(predictions, -step)), m.own(Shifted(predictions, step)))
 		floats.Scale(1/(2*step), slopes)
 	}
 	for i, f := range predictions {
@@ -134,7 +134,8 @@ func (m Measure) ownStep(predictions []float64) float64 {
 // IsCentred reports whether a user's loss is least where the prediction is the target.
 func (m Measure) IsCentred() bool {
 	m = m.onFewRows()
-	here, below, above := m.own(m.Target), m.own(m.shifted(m.Target, -m.spread())), m.own(m.shifted(m.Target, m.spread()))
+	here := m.own(m.Target)
+	below, above := m.own(Shifted(m.Target, -m.spread())), m.own(Shifted(m.Target, m.spread()))
 	for i, value := range here {
 		if below[i] < value || above[i] < value {
 			return false
@@ -143,28 +144,42 @@ func (m Measure) IsCentred() bool {
 	return slices.ContainsFunc(here, func(value float64) bool { return !math.IsNaN(value) })
 }
 
-// Descend improves some predictions by reweighted least squares. solve fits a formula's constants to such a problem,
-// and returns its predictions, or nil to give up. back then moves them halfway to where they were or, if wholly, all the way.
+// Model is a formula whose parameters MinimiseByIRLS tunes.
+type Model struct {
+	Parameters    func() []float64 // The result must not change afterwards.
+	SetParameters func([]float64)
+	Predict       func() []float64
+	// Solve fits the parameters by weighted least squares. It returns the new predictions, or nil to give up.
+	Solve func(target, weights []float64) []float64
+}
+
+// MinimiseByIRLS minimises the loss by iteratively reweighted least squares, and halves any step that raises it.
 // It reports whether it came to rest within its rounds.
-func (m Measure) Descend(predictions []float64, rounds int, tolerance float64,
-	solve func(target, weights []float64) []float64, back func(wholly bool) []float64) (converged bool) {
+func (m Measure) MinimiseByIRLS(rounds int, tolerance float64, model Model) (converged bool) {
 	const halvings, steady = 5, 0.8
 	// Between the kinks of a loss the steps are short and gain alike, so they are stretched until one overshoots.
-	stretch, lastGain := 1.0, math.Inf(1)
+	predictions, stretch, lastGain := model.Predict(), 1.0, math.Inf(1)
 	for range rounds {
-		now := m.Settled(predictions)
+		now := m.WithHuberDelta(predictions)
 		target, weights := now.Linearise(predictions)
 		if stretch > 1 {
 			step := floats.SubTo(make([]float64, len(target)), target, predictions)
 			target = floats.AddScaledTo(step, predictions, stretch, step)
 		}
-		next := solve(target, weights)
+		start := model.Parameters()
+		next := model.Solve(target, weights)
 		if next == nil {
 			return false
 		}
 		before, after, tries := now.penalised(predictions), now.penalised(next), 0
 		for ; !(after < before) && !math.IsNaN(before) && tries <= halvings; tries++ {
-			next = back(tries == halvings)
+			values := floats.AddTo(make([]float64, len(start)), start, model.Parameters())
+			floats.Scale(0.5, values)
+			if tries == halvings {
+				values = start
+			}
+			model.SetParameters(values)
+			next = model.Predict()
 			after = now.penalised(next)
 		}
 		gain := before - after
@@ -178,6 +193,12 @@ func (m Measure) Descend(predictions []float64, rounds int, tolerance float64,
 		lastGain = gain
 	}
 	return false
+}
+
+// ToUnitMean scales any weights in place to a mean of 1, which keeps them within float32.
+func ToUnitMean(weights []float64) []float64 {
+	floats.Scale(float64(len(weights))/floats.Sum(weights), weights)
+	return weights
 }
 
 // penalised is the mean loss that Linearise minimises.

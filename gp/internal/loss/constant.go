@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// Level returns the best constant.
-func (m Measure) Level() float64 {
+// BestConstant returns the constant prediction with the least loss.
+func (m Measure) BestConstant() float64 {
 	if m.Kind == Logistic {
 		share := m.average(m.softened)
 		return math.Log(share / (1 - share))
@@ -24,17 +24,18 @@ func (m Measure) Level() float64 {
 		}
 		return predictions
 	}
-	m = m.Settled(fill(quantile(0.5, slices.Clone(m.Target), slices.Clone(m.Weights))))
+	m = m.WithHuberDelta(fill(weightedQuantile(0.5, slices.Clone(m.Target), slices.Clone(m.Weights))))
 	low, high := slices.Min(m.Target), slices.Max(m.Target)
 	lossAt := func(level float64) float64 { return m.Mean(fill(level)) }
 	if m.Kind == Own && !m.IsCentred() {
 		low, high = bracket(lossAt, low, high)
 	}
-	return goldenSection(lossAt, low, high, 1e-13*float64(len(m.Target))) // which is far below what chance would change
+	// The tolerance is far below what chance would change.
+	return goldenSection(lossAt, low, high, 1e-13*float64(len(m.Target)))
 }
 
-// goldenSection returns the minimum within a range, to about 1e-12 of its width, or else to where the loss is level within
-// a relative tolerance.
+// goldenSection returns the minimum within a range, to about 1e-12 of its width, or else to where the loss is level
+// within a relative tolerance.
 func goldenSection(lossAt func(float64) float64, low, high, tolerance float64) float64 {
 	const steps, golden = 56, 2 - math.Phi
 	left, right := low+golden*(high-low), high-golden*(high-low)
@@ -54,7 +55,7 @@ func goldenSection(lossAt func(float64) float64, low, high, tolerance float64) f
 	return (low + high) / 2
 }
 
-// bracket returns a range around the minimum of a loss whose predictions, such as log-odds, need not lie among the targets.
+// bracket returns a range around the minimum, for predictions such as log-odds that need not lie among the targets.
 func bracket(lossAt func(float64) float64, low, high float64) (_, _ float64) {
 	levels := floats.Span(make([]float64, 9), low, high)
 	for size := 1.0 / 1024; size <= 1024; size *= 4 {

@@ -1,0 +1,123 @@
+package gp
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// multiSearch runs the searches for all targets as one. They step together and share the workers and the
+// device, and a search that has ended leaves its share to the rest.
+type multiSearch struct {
+	targets    []*targetSearch
+	pool       *run.Pool
+	stagnation int // the generations without improvement after which a search ends, or 0
+}
+
+func (t *multiSearch) hasEnded(m *targetSearch) bool {
+	status := m.Status()
+	return status.Solved || t.stagnation > 0 && status.Stagnant >= t.stagnation
+}
+
+func (t *multiSearch) active() []*targetSearch {
+	return slices.DeleteFunc(slices.Clone(t.targets), t.hasEnded)
+}
+
+// Step leaves out any search that finished this generation before a step was cut short.
+func (t *multiSearch) Step(ctx context.Context) error {
+	generation := t.Status().Generations
+	due := slices.DeleteFunc(t.active(), func(m *targetSearch) bool { return m.Status().Generations > generation })
+	return t.pool.Each(ctx, len(due), func(i int) error { return due[i].Step(ctx) })
+}
+
+// Status is that of the search with most left to do.
+func (t *multiSearch) Status() run.Status {
+	all, active := run.Status{Solved: true}, t.active()
+	for _, m := range t.targets {
+		s := m.Status()
+		all.Generations, all.Stagnant = max(all.Generations, s.Generations), max(all.Stagnant, s.Stagnant)
+		all.Evaluations, all.Solved = all.Evaluations+s.Evaluations, all.Solved && s.Solved
+	}
+	for _, m := range active {
+		s := m.Status()
+		all.Generations, all.Stagnant = min(all.Generations, s.Generations), min(all.Stagnant, s.Stagnant)
+	}
+	return all
+}
+
+// Snapshot does not wrap the snapshot of a lone search.
+func (t *multiSearch) Snapshot() (_ []byte, err error) {
+	snapshots := make([][]byte, len(t.targets))
+	for i, m := range t.targets {
+		if snapshots[i], err = m.Snapshot(); err != nil || len(t.targets) == 1 {
+			return snapshots[0], err
+		}
+	}
+	return run.Encode(snapshots)
+}
+
+func (t *multiSearch) Restore(snapshot []byte) error {
+	snapshots := [][]byte{snapshot}
+	if len(t.targets) > 1 {
+		snapshots = nil
+		if err := run.Decode(snapshot, &snapshots); err != nil {
+			return err
+		}
+	}
+	if len(snapshots) != len(t.targets) {
+		return errors.New("the snapshot is of a search for other targets")
+	}
+	for i, m := range t.targets {
+		if err := m.Restore(snapshots[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// targetParcel is the emigrants of one target's search. Workers exchange it in gob, under these field names.
+type targetParcel struct {
+	Member int // the index of the target
+	Parcel []byte
+}
+
+// Emigrants gives each target an equal part of the limit.
+func (t *multiSearch) Emigrants(limit int, all bool) ([]byte, error) {
+	const wrapping = 256
+	var shares []targetParcel
+	for i, m := range t.targets {
+		parcel, err := m.Emigrants(limit/len(t.targets)-wrapping, all)
+		if err != nil {
+			return nil, err
+		} else if parcel != nil {
+			shares = append(shares, targetParcel{i, parcel})
+		}
+	}
+	return run.Pack(shares, limit)
+}
+
+func (t *multiSearch) Accept(ctx context.Context, parcels [][]byte) (malformed int, err error) {
+	shares, malformed := run.Unpack(parcels, func(s targetParcel) bool { return s.Member >= 0 && s.Member < len(t.targets) })
+	own := make([][][]byte, len(t.targets))
+	for _, s := range shares {
+		own[s.Member] = append(own[s.Member], s.Parcel)
+	}
+	for i, m := range t.targets {
+		if own[i] == nil || m.Status().Solved {
+			continue
+		}
+		count, err := m.Accept(ctx, own[i])
+		if malformed += count; err != nil {
+			return malformed, err
+		}
+	}
+	return malformed, nil
+}
+
+// Confirms needs an island's claim, since an island goes on for a while after an exact fit to look for a shorter one.
+func (t *multiSearch) Confirms(isClaimed bool) bool {
+	isOpen := func(m *targetSearch) bool { return !m.Status().Solved && !(isClaimed && m.IsExact()) }
+	return !slices.ContainsFunc(t.targets, isOpen)
+}
