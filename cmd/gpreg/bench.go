@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/gabench"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/progress"
 	"github.com/gpreg/gpreg/gp/bench"
 )
 
@@ -149,7 +150,7 @@ func runBench(ctx context.Context, streams *streams, options *benchOptions) erro
 	options.limitThreads()
 	line := newProgressLine(streams, true)
 	records, err := measure(ctx, settings, options.chosen(options.geneticNames), line)
-	line.clear()
+	line.Clear()
 	if len(records) == 0 {
 		return err
 	}
@@ -158,10 +159,10 @@ func runBench(ctx context.Context, streams *streams, options *benchOptions) erro
 }
 
 // measure runs the workloads that are named. With an error, it returns the records so far.
-func measure(ctx context.Context, settings bench.Options, genetic []string, line *progressLine) (records []benchRecord, err error) {
+func measure(ctx context.Context, settings bench.Options, genetic []string, line *progress.Line) (records []benchRecord, err error) {
 	begun, total := 0, len(settings.Workloads)+len(genetic)
 	settings.OnWorkload = func(name string) {
-		line.showText(min(float64(begun)/float64(total), 1), "measuring "+name)
+		line.ShowText(min(float64(begun)/float64(total), 1), "measuring "+name)
 		begun++
 	}
 	none := number(math.NaN())

@@ -101,7 +101,7 @@ func (f *lawFlags) read(ctx context.Context, streams *streams) ([]laws.Law, erro
 			return nil, err
 		}
 		defer file.Close()
-		source, name = file, file.name
+		source, name = file, file.Name
 	}
 	all, err := laws.Read(source)
 	if err != nil {
@@ -161,7 +161,7 @@ func runLaws(ctx context.Context, streams *streams, options *benchOptions) error
 	var total lawTotal
 	var spent time.Duration
 	for i, law := range all {
-		line.showText(float64(i)/float64(len(all)), fmt.Sprintf("found %d of %d, and trying %s", total.Found, i, shell.Printable(law.Name)))
+		line.ShowText(float64(i)/float64(len(all)), fmt.Sprintf("found %d of %d, and trying %s", total.Found, i, shell.Printable(law.Name)))
 		var outcome laws.Outcome
 		if outcome, err = trial.Run(ctx, law); err != nil {
 			err = fmt.Errorf("law %.60q: %w", law.Name, err)
@@ -177,7 +177,7 @@ func runLaws(ctx context.Context, streams *streams, options *benchOptions) error
 			total.Found++
 		}
 	}
-	if line.clear(); len(records) == 0 {
+	if line.Clear(); len(records) == 0 {
 		return err
 	}
 	shown := lawTable(records, total, streams.tableWidth())

@@ -28,14 +28,16 @@ func registerBreeding(cmd *cobra.Command, o *ga.Options) {
 		positiveFlag(cmd, &o.Sigma, "sigma", "start cma or self-adaptive with steps of this `SHARE` of the range")
 	} else {
 		choice(&o.Mutation, "mutation", "mutate with this `OPERATOR`: %s")
-		numberFlag(cmd, &o.MutationRate, "mutation-rate", "mutate with this `CHANCE`: for each gene in bit-flip, polynomial and gaussian, and otherwise for each child")
+		numberFlag(cmd, &o.MutationRate, "mutation-rate",
+			"mutate with this `CHANCE`: for each gene in bit-flip, polynomial and gaussian, and otherwise for each child")
 		numberFlag(cmd, &o.MutationIndex, "mutation-index", "the distribution `INDEX` of polynomial; larger means smaller steps")
 		positiveFlag(cmd, &o.Sigma, "sigma", "the step of gaussian, or the first of self-adaptive, as a `SHARE` of the range")
 		cmd.Flags().BoolVar(&o.NoLocalSearch, "no-local-search", false, "leave tours unimproved and knapsacks unrepaired")
 	}
 	choiceFlag(cmd, &o.Crossover, "crossover", "cross with this `OPERATOR`: %s", crossovers...)
 	numberFlag(cmd, &o.CrossoverRate, "crossover-rate", "cross each pair with this `CHANCE`")
-	numberFlag(cmd, &o.CrossoverIndex, "crossover-index", "the distribution `INDEX` of sbx; larger keeps children nearer their parents")
+	numberFlag(cmd, &o.CrossoverIndex, "crossover-index",
+		"the distribution `INDEX` of sbx; larger keeps children nearer their parents")
 
 	choice(&o.Replacement, "replacement", "the `SCHEME`, in which parents compete with their children or give way: %s")
 	choice(&o.Reduction, "reduction", "choose survivors by this `METHOD`: %s")

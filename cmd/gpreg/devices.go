@@ -7,6 +7,7 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/rpn"
@@ -51,12 +52,13 @@ func runDevices(streams *streams, options *formatFlags) error {
 	for _, card := range cards {
 		device := run.Device{Kind: run.CUDA, Cards: []int{card.Index}}
 		document.Devices = append(document.Devices, deviceRecord{
-			device.String(), card.Name, card.Multiprocessors, card.Capability, &card.Memory, &card.DoubleRatio, &card.HasWatchdog,
+			device.String(), card.Name, card.Multiprocessors, card.Capability,
+			&card.Memory, &card.DoubleRatio, &card.HasWatchdog,
 		})
 	}
-	devices := table{
-		header: []string{"device", "name", "processors", "capability", "memory", "float64", "watchdog"},
-		align:  tw.Alignment{tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignLeft, tw.AlignRight, tw.AlignRight, tw.AlignLeft},
+	devices := display.Table{
+		Header: []string{"device", "name", "processors", "capability", "memory", "float64", "watchdog"},
+		Align:  tw.Alignment{tw.AlignLeft, tw.AlignLeft, tw.AlignRight, tw.AlignLeft, tw.AlignRight, tw.AlignRight, tw.AlignLeft},
 	}
 	for _, d := range document.Devices {
 		memory, rate, watchdog := "-", "-", "-"
@@ -64,7 +66,8 @@ func runDevices(streams *streams, options *formatFlags) error {
 			memory = fmt.Sprintf("%.1f GiB", float64(*d.Memory)/(1<<30))
 			rate, watchdog = fmt.Sprint("1/", *d.Float64Ratio), map[bool]string{true: "yes", false: "no"}[*d.Watchdog]
 		}
-		devices.rows = append(devices.rows, []string{d.Device, d.Name, fmt.Sprint(d.Processors), d.Capability, memory, rate, watchdog})
+		row := []string{d.Device, d.Name, fmt.Sprint(d.Processors), d.Capability, memory, rate, watchdog}
+		devices.Rows = append(devices.Rows, row)
 	}
-	return options.print(streams, report{document: document, records: document.Devices, table: devices})
+	return options.printResult(streams, display.Result{Document: document, Records: document.Devices, Table: devices})
 }

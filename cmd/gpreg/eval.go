@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/outfile"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
 	"github.com/gpreg/gpreg/internal/suggest"
@@ -74,7 +75,7 @@ func runEval(ctx context.Context, streams *streams, options *evalOptions) error 
 			return usagef("the constant %s has no value; add --refit to find one, or write --constant %[1]s=VALUE", c.Name)
 		}
 	}
-	keeper, err := keeperOf(streams, options.output, options.report)
+	files, err := outfile.NewSet(streams.process(), options.output, options.report)
 	if err != nil {
 		return err
 	}
@@ -101,8 +102,8 @@ func runEval(ctx context.Context, streams *streams, options *evalOptions) error 
 	result := newEvaluation(s.join(ctx, parts, best))
 	options.noteNoise(streams, result.Model)
 	streams.warn(result.Warnings)
-	keeper.page = func() ([]byte, error) { return keeper.evalPage(&s.training, result.Model, options) }
-	return keeper.finish(result, func() error { return options.print(streams, result.report(streams.outWidth)) })
+	page := func() ([]byte, error) { return evalPage(streams.command, &s.training, result.Model, options) }
+	return files.Finish(result, page, func() error { return options.print(streams, result.report(streams.outWidth)) })
 }
 
 // evaluate scores or refits the formula for equation i.

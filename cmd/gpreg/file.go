@@ -83,14 +83,14 @@ func (f *fileFlags) openFor(ctx context.Context, streams *streams, path string, 
 	if err != nil {
 		return nil, nil, err
 	}
-	if reader, err = saved.NewReader(file.name, file.Reader, f.Options, f.Names); err != nil {
+	if reader, err = saved.NewReader(file.Name, file.Reader, f.Options, f.Names); err != nil {
 		file.Close()
 		return nil, nil, err
 	}
 	closeAll = func() { file.Close(); reader.Close() }
 	if f.Sheet != "" && reader.Layout().Format != "xlsx" {
 		closeAll()
-		return nil, nil, usagef("--sheet is for workbooks, and %s is not one; leave it out", file.name)
+		return nil, nil, usagef("--sheet is for workbooks, and %s is not one; leave it out", file.Name)
 	}
 	return reader, closeAll, nil
 }

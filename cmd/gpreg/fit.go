@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/progress"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/remote"
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
@@ -102,17 +104,17 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	if err != nil {
 		return usageError{err}
 	}
-	keeper, err := options.newKeeper(streams)
+	files, err := options.claimFiles(streams)
 	if err != nil {
 		return err
 	}
-	defer keeper.close()
+	defer files.Close()
 	line := newProgressLine(streams, !options.quiet)
-	remote, err := options.connect(ctx, streams, line)
+	workers, err := options.connect(ctx, streams, line)
 	if err != nil {
 		return err
 	}
-	defer remote.close()
+	defer workers.Close()
 	options.limitThreads()
 	openCardsEarly(options.device)
 	training, err := options.load(ctx, streams)
@@ -132,7 +134,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	options.noteGPUBuild(streams)
 
 	names, tables := recipe.Names(training.Variables), training.tables()
-	searching, err := remote.enter(ctx, order{Tables: tables}, &settings.Start)
+	searching, err := workers.Enter(ctx, remote.Order{Tables: tables}, &settings.Start)
 	if err != nil {
 		return err
 	}
@@ -140,12 +142,12 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	describe := func(results []*gp.Result) *model.Model {
 		m := newModel(ctx, final, results)
 		for _, part := range m.Targets {
-			remote.describe(&part.Device, &part.Workers, new([]model.Warning))
+			workers.Describe(&part.Device, &part.Workers, new([]model.Warning))
 		}
-		remote.describe(&m.Device, &m.Workers, &m.Warnings)
+		workers.Describe(&m.Device, &m.Workers, &m.Warnings)
 		return m
 	}
-	settings.Journal, settings.Reserve = keeper.journal(line), training.timeAfterSearch(run.Threads(settings.Threads))
+	settings.Journal, settings.Reserve = files.Journal(line), training.timeAfterSearch(run.Threads(settings.Threads))
 	settings.OnProgress = func(p gp.Progress) {
 		formula := ""
 		if p.Tree != nil {
@@ -154,16 +156,19 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		if len(training.equations) > 1 {
 			formula = shell.Printable(training.label(p.Table)) + " = " + formula
 		}
-		line.show(standing{p.Generations, p.Evaluations, p.Elapsed, p.Left, p.Share, fmt.Sprintf("rmse %.4g", p.RMSE), formula, remote.working()})
+		line.Show(progress.Status{
+			Generations: p.Generations, Evaluations: p.Evaluations, Elapsed: p.Elapsed, Left: p.Left, Share: p.Share,
+			Best: fmt.Sprintf("rmse %.4g", p.RMSE), Formula: formula, Workers: workers.Working(),
+		})
 	}
-	if keeper.output != nil {
-		settings.OnInterim = func(soFar []*gp.Result) { keeper.refresh(describe(soFar)) }
+	if files.Result != nil {
+		settings.OnInterim = func(soFar []*gp.Result) { files.Refresh(describe(soFar)) }
 	}
 	results, err := gp.FitAll(searching, tables, settings)
-	remote.close()
-	line.clear()
+	workers.Close()
+	line.Clear()
 	if err != nil {
-		return keeper.explain(training.locate(err))
+		return files.Explain(training.locate(err))
 	}
 
 	final, results = training.extend(ctx, results)
@@ -173,17 +178,19 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 			options.notef(streams, "%s", note)
 		}
 	}
-	keeper.page = func() ([]byte, error) { return keeper.fitPage(final, saved, results[0].Trace) }
-	options.noteEnd(streams, run.Stop(saved.Stopped), saved.Generations, saved.Seconds, placeOf(saved.Device, saved.Workers), saved.Seed)
+	page := func() ([]byte, error) {
+		return fitPage(streams.command, files.IsResumed, final, saved, results[0].Trace)
+	}
+	options.noteEnd(streams, run.Stop(saved.Stopped), saved.Generations, saved.Seconds, remote.Place(saved.Device, saved.Workers), saved.Seed)
 	if options.bootstrap > 0 {
-		if keeper.output != nil { // so that a kill during the resamples loses only them
-			keeper.refresh(saved)
+		if files.Result != nil { // so that a kill during the resamples loses only them
+			files.Refresh(saved)
 		}
 		err = options.addBootstrap(ctx, streams, training, results, saved)
 	}
 	options.noteNoise(streams, saved)
 	streams.warn(saved.Warnings)
-	return cmp.Or(keeper.finish(saved, func() error { return printFit(streams, &options.formatFlags, saved) }), err, remote.failure(), unmetRules(saved))
+	return cmp.Or(files.Finish(saved, page, func() error { return printFit(streams, &options.formatFlags, saved) }), err, workers.Failure(), unmetRules(saved))
 }
 
 func (o *fitOptions) load(ctx context.Context, streams *streams) (*training, error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,12 +16,17 @@ import (
 // Flags here leave their variable at zero when absent, which the library reads
 // as its default. So they refuse a zero, which would not mean what it says.
 
+// valueFlag adds a flag that set parses. The shell is offered the given values, in place of file names.
+func valueFlag(cmd *cobra.Command, name, usage string, set func(text string) error, values ...string) {
+	cmd.Flags().Func(name, usage, set)
+	complete(cmd, name, values...)
+}
+
 func countFlag[N int | int64](cmd *cobra.Command, count *N, name, usage string) {
-	cmd.Flags().Func(name, usage, func(text string) (err error) {
+	valueFlag(cmd, name, usage, func(text string) (err error) {
 		*count, err = parseCount[N](text)
 		return err
 	})
-	complete(cmd, name)
 }
 
 func parseCount[N int | int64](text string) (N, error) {
@@ -33,7 +39,7 @@ func parseCount[N int | int64](text string) (N, error) {
 
 // optionalCountFlag is for a count that may be 0, and so is nil when absent.
 func optionalCountFlag(cmd *cobra.Command, count **int, name, usage string) {
-	cmd.Flags().Func(name, usage, func(text string) error {
+	valueFlag(cmd, name, usage, func(text string) error {
 		value, err := parseCount[int](text)
 		if err != nil && numberOr(text, math.NaN()) != 0 {
 			return errors.New("use a whole number from 0")
@@ -41,12 +47,11 @@ func optionalCountFlag(cmd *cobra.Command, count **int, name, usage string) {
 		*count = &value
 		return nil
 	})
-	complete(cmd, name)
 }
 
 // numberFlag is for a number that may be 0, and so is nil when absent.
 func numberFlag(cmd *cobra.Command, number **float64, name, usage string) {
-	cmd.Flags().Func(name, usage, func(text string) error {
+	valueFlag(cmd, name, usage, func(text string) error {
 		value, ok := parseFinite(text)
 		if !ok {
 			return errors.New("use a finite number, such as 0.5 or 1e-3")
@@ -54,11 +59,10 @@ func numberFlag(cmd *cobra.Command, number **float64, name, usage string) {
 		*number = &value
 		return nil
 	})
-	complete(cmd, name)
 }
 
 func positiveFlag(cmd *cobra.Command, number *float64, name, usage string) {
-	cmd.Flags().Func(name, usage, func(text string) error {
+	valueFlag(cmd, name, usage, func(text string) error {
 		value, ok := parseFinite(text)
 		if !ok || value <= 0 {
 			return errors.New("use a number above 0, such as 0.1 or 1e-3")
@@ -66,7 +70,6 @@ func positiveFlag(cmd *cobra.Command, number *float64, name, usage string) {
 		*number = value
 		return nil
 	})
-	complete(cmd, name)
 }
 
 func parseFinite(text string) (value float64, ok bool) {
@@ -75,7 +78,7 @@ func parseFinite(text string) (value float64, ok bool) {
 }
 
 func timeFlag(cmd *cobra.Command, duration *time.Duration, name, usage string) {
-	cmd.Flags().Func(name, usage, func(text string) (err error) {
+	valueFlag(cmd, name, usage, func(text string) (err error) {
 		if seconds, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(seconds, 0) {
 			text = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
 		}
@@ -84,22 +87,60 @@ func timeFlag(cmd *cobra.Command, duration *time.Duration, name, usage string) {
 		}
 		return nil
 	})
-	complete(cmd, name)
 }
 
 func choiceFlag(cmd *cobra.Command, choice *string, name, usage string, choices ...string) {
 	list := strings.Join(choices, ", ")
-	cmd.Flags().Func(name, fmt.Sprintf(usage, list), func(text string) error {
+	valueFlag(cmd, name, fmt.Sprintf(usage, list), func(text string) error {
 		if !slices.Contains(choices, text) {
 			return errors.New("choose from " + list)
 		}
 		*choice = text
 		return nil
-	})
-	complete(cmd, name, choices...)
+	}, choices...)
 }
 
-// explainLeadingSign is for a command that takes a formula as an argument.
+// textFlag is for a flag whose value is never blank.
+func textFlag(cmd *cobra.Command, name, usage string, take func(text string) error) {
+	cmd.Flags().Func(name, usage, func(text string) error {
+		if strings.TrimSpace(text) == "" {
+			return errors.New("give a value, or leave the flag out")
+		}
+		return take(text)
+	})
+	if name != "model" { // The shell completes a model's file name.
+		complete(cmd, name)
+	}
+}
+
+func pathFlag(cmd *cobra.Command, path *string, name, usage string) {
+	cmd.Flags().Func(name, usage, setPath(path, "name a file"))
+}
+
+func setPath(path *string, advice string) func(string) error {
+	return func(text string) error {
+		if text == "" || text == "-" {
+			return errors.New(advice)
+		}
+		*path = text
+		return nil
+	}
+}
+
+// seedFlag draws a seed for when the flag is absent, small enough for any reader of JSON to hold exactly.
+func seedFlag(cmd *cobra.Command, seed *uint64, usage string) {
+	*seed = rand.Uint64N(1 << 53)
+	valueFlag(cmd, "seed", usage, func(text string) error { return parseSeed(seed, text) })
+}
+
+func parseSeed(seed *uint64, text string) (err error) {
+	if *seed, err = strconv.ParseUint(text, 10, 64); err != nil {
+		return errors.New("use a whole number from 0 to 2^64 - 1")
+	}
+	return nil
+}
+
+// explainLeadingSign explains the error that follows from a formula that looks like a flag.
 func explainLeadingSign(_ *cobra.Command, err error) error {
 	if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
 		return fmt.Errorf("%w; put a formula that starts with - in brackets, as in '(-x)'", err)
@@ -114,16 +155,16 @@ func complete(cmd *cobra.Command, name string, values ...string) {
 
 // completeList is complete for the last item of a list with commas.
 func completeList(cmd *cobra.Command, name string, values func(args []string) []string) {
-	must(cmd.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	offer := func(_ *cobra.Command, args []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
 		earlier := typed[:strings.LastIndex(typed, ",")+1]
-		var offers []string
 		for _, value := range values(args) {
 			if strings.HasPrefix(earlier+value, typed) {
 				offers = append(offers, earlier+value)
 			}
 		}
 		return offers, cobra.ShellCompDirectiveNoFileComp
-	}))
+	}
+	must(cmd.RegisterFlagCompletionFunc(name, offer))
 }
 
 // must is for errors that only a misspelt flag name in this package can cause.

@@ -146,7 +146,7 @@ func (c columnRecord) extent() string {
 	case c.Kind == datasets.Date:
 		return recipe.DateOf(math.Floor(float64(c.Min))) + " to " + recipe.DateOf(math.Floor(float64(c.Max)))
 	}
-	return strings.TrimSpace(c.Min.rounded() + " to " + c.Max.rounded() + " " + shorten(c.Unit))
+	return strings.TrimSpace(c.Min.Rounded() + " to " + c.Max.Rounded() + " " + shorten(c.Unit))
 }
 
 // shorten makes a user's text fit a cell of a table.

@@ -11,16 +11,25 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/infile"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/outcome"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/outfile"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/problem"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/progress"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/remote"
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/problems"
+	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/internal/spell"
 )
 
 // optimizeOptions are the flags of ga and es.
 type optimizeOptions struct {
 	searchFlags
-	problem        problemFlags
-	breeding       ga.Options // less what searchFlags holds
+	problem        problem.Spec
+	breeding       ga.Options // without the settings that searchFlags holds
 	populationPath string
 }
 
@@ -59,7 +68,8 @@ func newESCommand(streams *streams) *cobra.Command {
   gpreg es --problem my.c --strategy cma
   gpreg es --problem rastrigin --size 30 --shift --runs 20 --format json`,
 	}
-	options := optimizeOptions{problem: problemFlags{numbersOnly: true}, breeding: ga.Options{Strategy: ga.Choices("strategy")[0]}}
+	options := optimizeOptions{problem: problem.Spec{NumbersOnly: true}}
+	options.breeding.Strategy = ga.Choices("strategy")[0]
 	options.register(cmd, streams)
 	return cmd
 }
@@ -69,21 +79,27 @@ func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return runOptimize(cmd.Context(), streams, o) }
 	o.searchFlags.register(cmd)
 	o.registerPopulation(cmd, "keep `N` individuals on each island", "evolve `N` islands")
-	o.problem.register(cmd)
+	registerProblem(cmd, &o.problem)
+	registerOwnProblem(cmd, &o.problem)
 	registerBreeding(cmd, &o.breeding)
 	countFlag(cmd, &o.breeding.Runs, "runs", "repeat the search with `N` seeds in a row, and sum up the results")
-	numberFlag(cmd, &o.breeding.Target, "target-fitness", "count a run as solved at this `FITNESS` or better (default the optimum, if known)")
-	textFlag(cmd, "reference", "measure the hypervolume of several objectives from this `POINT`, such as 1.1,1.1", o.addReference)
-	populationFlag(cmd, &o.populationPath)
+	numberFlag(cmd, &o.breeding.Target, "target-fitness",
+		"count a run as solved at this `FITNESS` or better (default the optimum, if known)")
+	textFlag(cmd, "reference", "measure the hypervolume of several objectives from this `POINT`, such as 1.1,1.1",
+		o.addReference)
+	cmd.Flags().Func("save-population", "save the final population to `FILE`, as CSV",
+		setPath(&o.populationPath, "name a file, such as population.csv"))
+	must(cmd.MarkFlagFilename("save-population", "csv"))
 	groupFlags(cmd,
 		flagGroup{"Common flags", "problem minimize maximize var size input time runs output report format"},
-		ownGroup,
+		flagGroup{"Your own problem", "constraint tolerance model set guess reference exec jobs exec-timeout log"},
 		flagGroup{"Built-in problems", "genome bounds shift bits integers block-size iterations holder objectives"},
 		flagGroup{limitsGroup.title, "target-fitness " + limitsGroup.names},
 		journalGroup,
 		flagGroup{"Search", "seed strategy engine population offspring device threads math"},
 		flagGroup{"Selection", "selection tournament-size tournament-rate"},
-		flagGroup{"Variation", "crossover crossover-rate crossover-index mutation mutation-rate mutation-index sigma no-local-search"},
+		flagGroup{"Variation",
+			"crossover crossover-rate crossover-index mutation mutation-rate mutation-index sigma no-local-search"},
 		flagGroup{"Survival", "replacement reduction reduction-size surviving-parents surviving-offspring elites elitism"},
 		flagGroup{"Islands", "islands migration-interval migrants"},
 		clusterGroup,
@@ -101,107 +117,90 @@ func (o *optimizeOptions) addReference(text string) error {
 	return nil
 }
 
-// claimLog gives a command that is checkpointed a log, from which a resumed run takes its evaluations.
-func (o *optimizeOptions) claimLog(k *keeper) error {
-	command := &o.problem.own.command
-	if command.Log != "" && o.cluster.url != "" {
-		return usagef("with --cluster, the command runs on the workers; give --log to gpreg worker instead")
-	}
-	if command.Line != "" && command.Log == "" && k.checkpoint != nil {
-		command.Log = cmp.Or(o.resume, o.checkpoint) + ".log"
-	}
-	_, err := k.claim("--log", command.Log)
-	return err
-}
-
-func runOptimize(ctx context.Context, streams *streams, options *optimizeOptions) error {
-	if options.problem.name == listProblems {
-		if cmp.Or(options.output, options.populationPath, options.report, options.history, options.checkpoint, options.resume) != "" {
-			return usagef("--problem list saves no file; use --format json or --format csv, and > FILE")
+func runOptimize(ctx context.Context, streams *streams, o *optimizeOptions) error {
+	if o.problem.Name == listProblems {
+		long := o.longRun
+		if cmp.Or(o.output, o.populationPath, o.report, long.History, long.Checkpoint, long.Resume) != "" {
+			return exit.Usagef("--problem list saves no file; use --format json or --format csv, and > FILE")
 		}
-		return options.print(streams, options.problem.list(streams.tableWidth()))
+		return o.printResult(streams, o.problem.List(streams.tableWidth()))
 	}
-	settings := options.settings()
-	if err := options.problem.check(); err != nil {
-		return usageError{err}
+	settings := o.settings()
+	if err := o.problem.Check(); err != nil {
+		return exit.Usage(err)
 	}
-	keeper, err := options.newKeeper(streams)
+	files, err := o.claimFiles(streams)
 	if err != nil {
 		return err
 	}
-	defer keeper.close()
-	var population *populationFile
-	if file, err := keeper.claim("--save-population", options.populationPath); err != nil {
-		return err
-	} else if file != nil {
-		population = &populationFile{destination: file}
-	}
-	if err := options.claimLog(keeper); err != nil {
-		return err
-	}
-	options.limitThreads()
-	line := newProgressLine(streams, !options.quiet)
-	remote, err := options.connect(ctx, streams, line)
+	defer files.Close()
+	population, err := files.ClaimPopulation(o.populationPath)
 	if err != nil {
 		return err
-	} else if remote != nil {
-		streams.files = map[string][]byte{}
 	}
-	defer remote.close()
-	instance, err := options.problem.load(ctx, streams, workerNotes{line})
+	if err := o.claimLog(files); err != nil {
+		return err
+	}
+	o.limitThreads()
+	line := newProgressLine(streams, !o.quiet)
+	workers, err := o.connect(ctx, streams, line)
+	if err != nil {
+		return err
+	}
+	defer workers.Close()
+
+	order, open := remote.Order{Problem: &o.problem, Files: infile.Bundle{}}, streams.open
+	if workers != nil {
+		open = order.Files.Collecting(open)
+	}
+	instance, err := o.problem.Load(ctx, open, line)
 	if err != nil {
 		return err
 	}
 	if err := settings.Validate(instance.Problem); err != nil {
-		return usageError{err}
+		return exit.Usage(err)
 	}
-	options.noteStart(streams, instance)
-	options.noteGPUBuild(streams)
+	o.noteStart(streams, instance)
+	o.noteGPUBuild(streams)
 
-	searching, err := remote.enter(ctx, order{Problem: options.problem.sent(instance.Problem, streams.files)}, &settings.Start)
+	order.ProblemHash = genetic.HashOf(instance.Problem)
+	searching, err := workers.Enter(ctx, order, &settings.Start)
 	if err != nil {
 		return err
 	}
-	describe := func(result *ga.Result) *outcome {
-		o := newOutcome(&options.problem, instance, result)
-		remote.describe(&o.Device, &o.Workers, &o.Warnings)
-		return o
+	describe := func(result *ga.Result) *outcome.Outcome {
+		described := outcome.New(version(), &o.problem, instance, result)
+		workers.Describe(&described.Device, &described.Workers, &described.Warnings)
+		return described
 	}
-	settings.Journal = keeper.journal(line)
-	settings.OnProgress = func(p ga.Progress) {
-		best := "fitness " + number(p.Fitness).rounded()
-		if p.Violation > 0 && !math.IsInf(p.Violation, 1) {
-			best = "violation " + number(p.Violation).rounded()
-		} else if math.IsNaN(p.Fitness) {
-			best = ""
-		}
-		line.show(standing{p.Generations, p.Evaluations, p.Elapsed, p.Left, p.Share, best, "", remote.working()})
-	}
-	if keeper.output != nil {
-		settings.OnInterim = func(soFar *ga.Result) { keeper.refresh(describe(soFar)) }
+	settings.Journal = files.Journal(line)
+	settings.OnProgress = func(p ga.Progress) { line.Show(optimizeStatus(p, workers)) }
+	if files.Result != nil {
+		settings.OnInterim = func(soFar *ga.Result) { files.Refresh(describe(soFar)) }
 	}
 	if population != nil {
-		defer population.discard()
-		settings.OnMember = population.add
+		defer population.Discard()
+		settings.OnMember = population.Add
 	}
 	result, failure := ga.Optimize(searching, instance.Problem, settings)
-	remote.close()
-	if line.clear(); failure != nil {
-		failure = quotingError{keeper.explain(failure)}
+	workers.Close()
+	line.Clear()
+	if failure != nil {
+		failure = exit.Quoting(files.Explain(failure))
 	}
-	if failure = cmp.Or(remote.failure(), failure); result == nil {
+	if failure = cmp.Or(workers.Failure(), failure); result == nil {
 		return failure
 	}
 
 	var populationErr error
 	if population != nil {
-		populationErr = population.commit()
+		populationErr = population.Commit()
 	}
-	outcome := describe(result)
-	options.noteOutcome(streams, outcome)
-	keeper.page = func() ([]byte, error) { return keeper.optimumPage(&options.problem, instance, outcome) }
-	err = keeper.finish(outcome, func() error { return options.print(streams, outcome.report(streams.tableWidth())) })
-	return cmp.Or(failure, err, populationErr, outcome.infeasibility())
+	final := describe(result)
+	o.noteOutcome(streams, final)
+	page := func() ([]byte, error) { return final.Page(streams.command, files.IsResumed) }
+	err = files.Finish(final, page, func() error { return o.printResult(streams, final.Result(streams.tableWidth())) })
+	return cmp.Or(failure, err, populationErr, final.Infeasibility())
 }
 
 func (o *optimizeOptions) settings() ga.Options {
@@ -212,21 +211,19 @@ func (o *optimizeOptions) settings() ga.Options {
 	return settings
 }
 
-func (o *optimizeOptions) noteStart(streams *streams, instance *problems.Instance) {
-	verb, subject := "Minimising", fmt.Sprintf("%s of size %d", o.problem.name, instance.Size)
-	switch objectives := instance.Objectives; {
-	case len(objectives) > 1 && o.problem.name == "":
-		verb, subject = "Trading", fmt.Sprintf("%d objectives over %s", len(objectives), plural(instance.Size, "variable"))
-	case len(objectives) > 1 || isCFile(o.problem.name):
-		verb = "Optimising"
-	case o.problem.name == "":
-		subject = "over " + plural(instance.Size, "variable")
-		if objectives[0].Maximize {
-			verb = "Maximising"
-		}
-	case o.problem.description().Maximize:
-		verb = "Maximising"
+// claimLog gives a checkpointed --exec a log, from which a resumed run takes its evaluations.
+func (o *optimizeOptions) claimLog(files *outfile.Set) error {
+	if o.problem.Log != "" && o.cluster.url != "" {
+		return exit.Usagef("with --cluster, the command runs on the workers; give --log to gpreg worker instead")
 	}
+	if o.problem.Exec != "" && o.problem.Log == "" && files.Checkpoint != nil {
+		o.problem.Log = cmp.Or(o.longRun.Resume, o.longRun.Checkpoint) + ".log"
+	}
+	_, err := files.Claim("--log", o.problem.Log)
+	return err
+}
+
+func (o *optimizeOptions) noteStart(streams *streams, instance *problems.Instance) {
 	method := map[string]string{
 		"": "a genetic algorithm", "auto": "an evolution strategy", "self-adaptive": "a self-adaptive evolution strategy",
 		"de": "differential evolution", "cma": "CMA-ES",
@@ -235,23 +232,33 @@ func (o *optimizeOptions) noteStart(streams *streams, instance *problems.Instanc
 		method = "NSGA-II"
 	}
 	if o.breeding.Runs > 1 {
-		method = plural(o.breeding.Runs, "run") + " of " + method
+		method = spell.Plural(o.breeding.Runs, "run") + " of " + method
 	}
-	o.notef(streams, "%s %s with %s.", verb, subject, method)
+	o.notef(streams, "%s with %s.", o.problem.Task(instance), method)
 }
 
-func (o *optimizeOptions) noteOutcome(streams *streams, result *outcome) {
+func optimizeStatus(p ga.Progress, workers *remote.Search) progress.Status {
+	status := progress.Status{
+		Generations: p.Generations, Evaluations: p.Evaluations, Elapsed: p.Elapsed, Left: p.Left, Share: p.Share,
+		Workers: workers.Working(),
+	}
+	if p.Violation > 0 && !math.IsInf(p.Violation, 1) {
+		status.Best = "violation " + spell.Number(p.Violation).Rounded()
+	} else if !math.IsNaN(p.Fitness) {
+		status.Best = "fitness " + spell.Number(p.Fitness).Rounded()
+	}
+	return status
+}
+
+func (o *optimizeOptions) noteOutcome(streams *streams, result *outcome.Outcome) {
+	place := remote.Place(result.Device, result.Workers)
 	if result.Summary == nil {
-		o.noteEnd(streams, result.Stopped, result.Generations, result.Seconds, placeOf(result.Device, result.Workers), result.Seed)
+		o.noteEnd(streams, result.Stopped, result.Generations, result.Seconds, place, result.Seed)
 	} else {
-		verb := "Finished"
-		if result.Stopped == run.Interrupt {
-			verb = stopPhrases[run.Interrupt]
-		}
-		o.notef(streams, "%s after %s of up to %s and %.1f s on %s, with seeds from %d.",
-			verb, plural(len(result.Runs), "run"), plural(result.Generations, "generation"), result.Seconds, placeOf(result.Device, result.Workers), result.Seed)
+		work := spell.Plural(len(result.Runs), "run") + " of up to " + spell.Plural(result.Generations, "generation")
+		o.notef(streams, "%s", result.RunsEnding(work, place))
 		if format := o.chosenFormat(streams); format == "tsv" || format == "csv" {
-			o.notef(streams, "%s", result.Summary.note())
+			o.notef(streams, "%s", result.Summary.Note())
 		}
 	}
 	streams.warn(result.Warnings)

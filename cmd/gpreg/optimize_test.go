@@ -11,8 +11,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/gpreg/gpreg/ga"
 )
 
 // optimizeOnTerminal runs a command line on the CPU, as if on a terminal of 80 columns.
@@ -93,17 +91,5 @@ func TestInterruptPrintsAndSavesTheBestSoFar(t *testing.T) {
 		if saved, err := os.ReadFile(path); err != nil || !bytes.Contains(saved, []byte(want)) {
 			t.Errorf("%s lacks %s: %v", path, want, err)
 		}
-	}
-}
-
-func TestDiscardedPopulationLeavesNoFile(t *testing.T) {
-	dir := t.TempDir()
-	population := populationFile{destination: &destination{path: filepath.Join(dir, "last.csv")}}
-	if err := population.add(ga.Member{Solution: ga.Solution{Bits: strings.Repeat("1", 1<<17)}}); err != nil || population.err != nil {
-		t.Fatal(err, population.err)
-	}
-	population.discard()
-	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
-		t.Errorf("got %v, %v", left, err)
 	}
 }

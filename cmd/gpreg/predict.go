@@ -156,11 +156,11 @@ func loadModel(ctx context.Context, streams *streams, path, target string, size 
 		return nil, model.Formula{}, err
 	}
 	defer file.Close()
-	saved, err := model.Read(file.name, file)
+	saved, err := model.Read(file.Name, file)
 	if err != nil {
 		return nil, model.Formula{}, err
 	}
-	return choose(saved, file.name, target, size)
+	return choose(saved, file.Name, target, size)
 }
 
 func choose(saved *model.Model, name, target string, size int) (_ *model.Model, formula model.Formula, err error) {

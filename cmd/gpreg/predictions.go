@@ -107,9 +107,9 @@ func (w *predictionWriter) write(batch *model.Predictions) error {
 		} else if math.IsNaN(value) && len(batch.Kept) == 0 && len(later) == 0 {
 			w.text = append(w.text, `""`...)
 		}
-		w.text = number(batch.Outputs[0][row]).appendTo(w.text)
+		w.text = number(batch.Outputs[0][row]).AppendTo(w.text)
 		for _, values := range later {
-			w.text = number(values[row]).appendTo(append(w.text, ','))
+			w.text = number(values[row]).AppendTo(append(w.text, ','))
 		}
 		w.text = append(w.text, '\n')
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +8,10 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/config"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/repeat"
 )
 
 const (
@@ -17,58 +20,51 @@ const (
 	exitInfeasible = 3
 )
 
-// usageError is a mistake in the command line, as opposed to one in a file.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-// errInfeasible follows a result that was printed, but breaks a constraint.
-var errInfeasible = errors.New("no feasible solution was found")
-
-func usagef(format string, arguments ...any) error {
-	return usageError{fmt.Errorf(format, arguments...)}
-}
-
 // execute runs a command line and returns the exit code.
 func execute(ctx context.Context, streams *streams, args []string) int {
 	root := newRootCommand(streams)
 	root.SetArgs(args)
 	parsed := false // Cobra's errors have no type, but all come before this hook.
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		parsed, streams.invocation = true, newInvocation(cmd, args)
-		return cmp.Or(applyConfig(cmd, streams), streams.checkRedirection())
+		parsed, streams.command = true, repeat.Record(cmd, args)
+		if err := config.Apply(cmd, &streams.command, streams.notef); err != nil {
+			return err
+		}
+		streams.inputPaths = inputPaths(cmd, streams.command)
+		return streams.process().CheckRedirection()
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 
 	code := 0
-	if _, usage := errors.AsType[usageError](err); usage || err != nil && !parsed {
+	switch {
+	case err == nil:
+	case !parsed || errors.As(err, new(exit.UsageError)):
 		if near := root.SuggestionsFor(args[0]); cmd == root && len(near) > 0 {
 			err = fmt.Errorf("%w; did you mean %s?", err, strings.Join(near, " or "))
 		}
 		streams.noteError(err)
 		streams.notef("Run '%s --help' for usage.", cmd.CommandPath())
 		code = exitUsage
-	} else if errors.Is(err, context.Canceled) {
+	case errors.Is(err, context.Canceled):
 		streams.notef("gpreg: interrupted")
-	} else if errors.Is(err, syscall.EPIPE) {
+	case errors.Is(err, syscall.EPIPE):
 		code = interruption(syscall.SIGPIPE).exitCode()
-	} else if err != nil {
+	default:
 		streams.noteError(err)
 		code = exitFailure
 	}
-	if errors.Is(err, errInfeasible) {
+	if errors.Is(err, exit.ErrInfeasible) {
 		code = exitInfeasible
 	}
-	// An interrupt may be why nothing feasible was found.
-	if cause, ok := errors.AsType[interruption](context.Cause(ctx)); ok && (code == 0 || code == exitInfeasible || errors.Is(err, syscall.EPIPE)) {
+	// An interrupt may be why nothing feasible was found, or why the reader has gone.
+	cause, isInterrupted := errors.AsType[interruption](context.Cause(ctx))
+	if isInterrupted && (code == 0 || code == exitInfeasible || errors.Is(err, syscall.EPIPE)) {
 		return cause.exitCode()
 	}
 	return code
 }
 
-func init() {
-	cobra.EnableCommandSorting = false
-}
+func init() { cobra.EnableCommandSorting = false }
 
 func newRootCommand(streams *streams) *cobra.Command {
 	root := &cobra.Command{
@@ -110,8 +106,7 @@ algorithms and evolution strategies, on the CPU or an NVIDIA GPU.`,
 	return root
 }
 
-// addBuiltInCommands adds cobra's completion and help, which as they come
-// answer an unknown shell or topic with success.
+// addBuiltInCommands adds cobra's completion and help, and makes them fail for an unknown shell or topic.
 func addBuiltInCommands(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()

@@ -9,20 +9,6 @@ import (
 	"testing"
 )
 
-func TestFileThatAllowsNoRenameIsWrittenOver(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "mounted.json")
-	if err := os.WriteFile(path, []byte("middling"), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	busy := func() error { return &os.LinkError{Op: "rename", Err: syscall.EBUSY} }
-	for _, want := range []string{"a good deal longer", "short"} {
-		err := (&destination{path: path}).replace(busy, func() ([]byte, error) { return []byte(want), nil })
-		if got, _ := os.ReadFile(path); err != nil || string(got) != want {
-			t.Errorf("got %q and %v, want %q", got, err, want)
-		}
-	}
-}
-
 // No draft fits beside a file whose name is as long as a name may be. That stands for a folder that cannot be
 // written, which the superuser does not have.
 func TestFileThatAllowsNoDraftIsWrittenOver(t *testing.T) {

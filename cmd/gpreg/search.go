@@ -1,16 +1,18 @@
 package main
 
 import (
-	"errors"
-	"math/rand/v2"
+	"fmt"
 	"runtime"
-	"strconv"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/outfile"
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/internal/spell"
 )
 
 // deviceFlags say where, and in what arithmetic, a command computes.
@@ -25,7 +27,8 @@ func (f *deviceFlags) register(cmd *cobra.Command) {
 }
 
 func (f *deviceFlags) registerPlace(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.device, "device", "", "run on this `DEVICE`: auto (the default), cpu, cuda, cuda:N for card N, or cuda:0,1 for several")
+	cmd.Flags().StringVar(&f.device, "device", "",
+		"run on this `DEVICE`: auto (the default), cpu, cuda, cuda:N for card N, or cuda:0,1 for several")
 	complete(cmd, "device", "auto", "cpu", "cuda")
 	countFlag(cmd, &f.threads, "threads", "use `N` CPU threads (default all that are allowed)")
 }
@@ -41,29 +44,35 @@ func (f *deviceFlags) limitThreads() {
 type searchFlags struct {
 	deviceFlags
 	resultFlags
-	journalFlags
+	longRun             outfile.LongRun
+	report              string
 	cluster             clusterFlags
-	isSeeded            bool
 	limits              run.Limits
 	seed                uint64
 	population, islands int
 }
 
+var journalGroup = flagGroup{"Long runs", "checkpoint resume checkpoint-every history config"}
 var limitsGroup = flagGroup{"Other limits (the first one reached ends the run)", "generations evaluations stagnation"}
 
 func (f *searchFlags) register(cmd *cobra.Command, extraFormats ...string) {
 	f.deviceFlags.register(cmd)
 	f.resultFlags.register(cmd, extraFormats...)
-	f.journalFlags.register(cmd)
 	f.cluster.register(cmd)
 	timeFlag(cmd, &f.limits.Time, "time", "stop after this `TIME`, loading included: 10, 90s, 5m")
 	countFlag(cmd, &f.limits.Generations, "generations", "stop after `N` generations")
 	countFlag(cmd, &f.limits.Evaluations, "evaluations", "stop after `N` evaluations")
 	countFlag(cmd, &f.limits.Stagnation, "stagnation", "stop after `N` generations with no improvement")
+	seedFlag(cmd, &f.seed, "seed the search with `N`, to repeat a run (default random)")
 
-	f.seed = rand.Uint64N(1 << 53) // Any reader of JSON holds these exactly.
-	cmd.Flags().Func("seed", "seed the search with `N`, to repeat a run (default random)", f.setSeed)
-	complete(cmd, "seed")
+	long := &f.longRun
+	pathFlag(cmd, &long.Checkpoint, "checkpoint", "save the search to `FILE` as it goes, and continue from that file if it exists")
+	pathFlag(cmd, &long.Resume, "resume", "the same, but the `FILE` must exist")
+	timeFlag(cmd, &long.Interval, "checkpoint-every", "save after each `TIME` (default as often as costs 1% of the run)")
+	pathFlag(cmd, &long.History, "history", "write the best, mean and worst of each generation to `FILE`, as CSV")
+	reportFlag(cmd, &f.report)
+	cmd.Flags().String("config", "", "take flags from this TOML `FILE`, as in time = \"1m\"; those given here win")
+	must(cmd.MarkFlagFilename("config", "toml"))
 }
 
 // registerPopulation adds the flags whose exact meaning depends on the search.
@@ -72,16 +81,29 @@ func (f *searchFlags) registerPopulation(cmd *cobra.Command, populationUsage, is
 	countFlag(cmd, &f.islands, "islands", islandsUsage)
 }
 
-func (f *searchFlags) setSeed(text string) error {
-	f.isSeeded = true
-	return parseSeed(&f.seed, text)
-}
-
-func parseSeed(seed *uint64, text string) (err error) {
-	if *seed, err = strconv.ParseUint(text, 10, 64); err != nil {
-		return errors.New("use a whole number from 0 to 2^64 - 1")
+// claimFiles finds every fault in a search's files before it begins, and changes none of them.
+// A search that resumes takes its seed from the checkpoint.
+func (f *searchFlags) claimFiles(streams *streams) (*outfile.Set, error) {
+	if err := f.longRun.Check(); err != nil {
+		return nil, err
 	}
-	return nil
+	files, err := outfile.NewSet(streams.process(), f.output, f.report)
+	if err != nil {
+		return nil, err
+	}
+	err = files.ClaimLongRun(f.longRun, func(saved *run.Checkpoint, path string) error {
+		if streams.command.Has("seed") && f.seed != saved.Seed {
+			return fmt.Errorf("%w is of a search with --seed %d", run.ErrCheckpoint, saved.Seed)
+		}
+		f.seed = saved.Seed
+		f.notef(streams, "Resuming from %s, which was saved after %s.", path, saved.Elapsed.Round(100*time.Millisecond))
+		return nil
+	})
+	if err != nil {
+		files.Close()
+		return nil, err
+	}
+	return files, nil
 }
 
 // noteGPUBuild tells the owner of an NVIDIA card that this build cannot use it.
@@ -94,18 +116,14 @@ func (f *searchFlags) noteGPUBuild(streams *streams) {
 	}
 }
 
-func (f *searchFlags) noteEnd(streams *streams, stopped run.Stop, generations int, seconds float64, place string, seed uint64) {
-	f.notef(streams, "%s after %s and %.1f s on %s, with seed %d.", stopPhrases[stopped], plural(generations, "generation"), seconds, place, seed)
+func (f *searchFlags) noteEnd(s *streams, stopped run.Stop, generations int, seconds float64, place string, seed uint64) {
+	f.notef(s, "%s after %s and %.1f s on %s, with seed %d.",
+		display.StopPhrases[stopped], spell.Plural(generations, "generation"), seconds, place, seed)
 }
 
-func secondsSince(start time.Time) float64 { return float64(time.Since(start).Milliseconds()) / 1000 }
-
-var stopPhrases = map[run.Stop]string{
-	run.Solved:      "Solved",
-	run.Time:        "Reached the time limit",
-	run.Generations: "Reached the generation limit",
-	run.Evaluations: "Reached the evaluation limit",
-	run.Stagnation:  "Stopped improving",
-	run.Interrupt:   "Interrupted",
-	run.Failure:     "Failed",
+// collectSooner keeps the garbage of parsing from doubling the heap. Columns
+// hold no pointers, so the extra collections cost little.
+func collectSooner() (restore func()) {
+	previous := debug.SetGCPercent(25)
+	return func() { debug.SetGCPercent(previous) }
 }

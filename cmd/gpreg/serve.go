@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/cluster"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/repeat"
 )
 
 type serveOptions struct {
@@ -45,9 +47,11 @@ needs a token and TLS, which --setup makes. docs/cluster.md has the rest.`,
 	pathFlag(cmd, &o.server.Certificate, "tls-cert", "serve TLS with the certificate in `FILE`")
 	pathFlag(cmd, &o.server.Key, "tls-key", "read that certificate's private key from `FILE`")
 	pathFlag(cmd, &o.setup, "setup", "write a token, a certificate and its key to `DIR`, show how to use them, and exit")
-	cmd.Flags().StringSliceVar(&o.hosts, "host", nil, "make that certificate for this `NAME` or address too, besides this machine's own")
+	cmd.Flags().StringSliceVar(&o.hosts, "host", nil,
+		"make that certificate for this `NAME` or address too, besides this machine's own")
 	complete(cmd, "host")
-	groupFlags(cmd, flagGroup{"Flags", "listen store"}, flagGroup{"For other machines", "setup host token-file tls-cert tls-key"})
+	groupFlags(cmd, flagGroup{"Flags", "listen store"},
+		flagGroup{"For other machines", "setup host token-file tls-cert tls-key"})
 	return cmd
 }
 
@@ -55,13 +59,13 @@ func runServe(ctx context.Context, streams *streams, o *serveOptions) (err error
 	if o.setup != "" {
 		return o.makeCredentials(streams)
 	} else if o.hosts != nil {
-		return usagef("--host names the certificate that --setup makes; to choose an address, use --listen")
+		return exit.Usagef("--host names the certificate that --setup makes; to choose an address, use --listen")
 	}
 	if o.server.Token, err = o.token(ctx, streams); err != nil {
 		return err
 	}
 	if err := o.server.Check(); err != nil {
-		return usageError{err}
+		return exit.Usage(err)
 	}
 	o.server.Notef = streams.notef
 	return o.server.Run(ctx, func(url string) {
@@ -82,9 +86,10 @@ func (o *serveOptions) makeCredentials(streams *streams) error {
 	if err := cluster.MakeCredentials(o.setup, hosts); err != nil {
 		return err
 	}
-	path := func(file string) string { return shellWord(filepath.Join(o.setup, file)) }
+	path := func(file string) string { return repeat.ShellWord(filepath.Join(o.setup, file)) }
 	token, certificate := path(cluster.TokenFile), path(cluster.CertificateFile)
-	access := fmt.Sprintf("--cluster %s --token-file %s --tls-ca %s", shellWord("tls://"+net.JoinHostPort(hosts[0], "4222")), token, certificate)
+	url := repeat.ShellWord("tls://" + net.JoinHostPort(hosts[0], "4222"))
+	access := fmt.Sprintf("--cluster %s --token-file %s --tls-ca %s", url, token, certificate)
 	_, err := fmt.Fprintf(streams.out, `# On this machine:
 gpreg serve --listen :4222 --token-file %s --tls-cert %s --tls-key %s
 # Copy the token and the certificate, but not the key, to the others. Then:

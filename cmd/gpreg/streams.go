@@ -2,13 +2,27 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/cluster"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/infile"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/outfile"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/problem"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/progress"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/repeat"
+	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/shell"
 )
@@ -18,21 +32,18 @@ type streams struct {
 	in                 io.Reader
 	out, err           io.Writer
 	outIsTerminal      bool
-	invocation         invocation
-	outWidth, errWidth int // 0 unless that is a terminal
+	outWidth, errWidth int // 0 unless the stream is a terminal
 
-	// files, unless nil, keeps a copy of each that is opened, for the workers of a cluster. Sealed streams open no other.
-	files    map[string][]byte
-	isSealed bool
+	command    repeat.Command
+	inputPaths []string // of the files that the command names to be read
 }
 
 func systemStreams() *streams {
-	s := &streams{in: os.Stdin, out: os.Stdout, err: os.Stderr, outWidth: terminalWidth(os.Stdout), errWidth: terminalWidth(os.Stderr)}
+	s := &streams{in: os.Stdin, out: os.Stdout, err: os.Stderr}
+	s.outWidth, s.errWidth = terminalWidth(os.Stdout), terminalWidth(os.Stderr)
 	s.outIsTerminal = s.outWidth > 0
 	return s
 }
-
-const usualWidth = 80
 
 func terminalWidth(file *os.File) int {
 	if !term.IsTerminal(int(file.Fd())) {
@@ -41,38 +52,68 @@ func terminalWidth(file *os.File) int {
 	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
 		return width
 	}
-	return usualWidth
+	return display.UsualWidth
 }
 
-// noteWidth is errWidth as it is now, since a window may be resized during a long run.
-func (s *streams) noteWidth() int {
-	if file, ok := s.err.(*os.File); ok && s.errWidth > 0 {
-		return terminalWidth(file)
-	}
-	return s.errWidth
+// newProgressLine returns a line that measures the terminal at each drawing, since a window may be resized.
+func newProgressLine(s *streams, isWanted bool) *progress.Line {
+	return progress.New(s.err, func() int {
+		if file, ok := s.err.(*os.File); ok && s.errWidth > 0 {
+			return terminalWidth(file)
+		}
+		return s.errWidth
+	}, isWanted)
 }
 
-// writingTo returns the stream, if any, that goes to a file, and its name.
-func (s *streams) writingTo(file fs.FileInfo) (io.Writer, string) {
-	switch {
-	case os.SameFile(file, statStream(s.out)):
-		return s.out, "standard output"
-	case os.SameFile(file, statStream(s.err)):
-		return s.err, "standard error"
-	}
-	return nil, ""
+func (s *streams) open(ctx context.Context, path string) (*infile.File, error) {
+	return infile.Open(ctx, s.in, path)
 }
 
-// statStream gives nil for a stream that is no file of the system's.
-func statStream(stream io.Writer) (info fs.FileInfo) {
-	if file, ok := stream.(fs.File); ok {
-		info, _ = file.Stat()
+// stat describes the file that open would read, or returns nil.
+func (s *streams) stat(path string) fs.FileInfo {
+	if path == "-" {
+		return outfile.StatStream(s.in)
 	}
+	info, _ := os.Stat(path)
 	return info
 }
 
+// inputFlags may name a file that is read. With outfile.Kinds, they are all the flags that name a file.
+var inputFlags = strings.Fields("config test guess input problem model data laws token-file tls-ca tls-cert tls-key")
+
+// inputPaths returns what a command's arguments and flags may name to be read.
+func inputPaths(cmd *cobra.Command, given repeat.Command) (paths []string) {
+	if strings.Contains(cmd.Use, "DATA") || strings.Contains(cmd.Use, "MODEL") {
+		paths = slices.Clone(given.Arguments)
+	}
+	for _, flag := range given.Flags {
+		switch {
+		case flag.Name == "model":
+			_, path, _ := strings.Cut(flag.Value, "=")
+			paths = append(paths, path)
+		case flag.Name == "problem" && !problem.IsCFile(flag.Value):
+		case slices.Contains(inputFlags, flag.Name):
+			paths = append(paths, flag.Value)
+		}
+	}
+	return paths
+}
+
+// process describes the inputs and the streams, so that no output file clashes with them.
+func (s *streams) process() outfile.Process {
+	p := outfile.Process{Out: s.out, Err: s.err, OutIsTerminal: s.outIsTerminal}
+	for _, path := range s.inputPaths {
+		if info := s.stat(path); info != nil && info.Mode().IsRegular() {
+			p.Inputs = append(p.Inputs, info)
+		}
+	}
+	return p
+}
+
 // tableWidth is the room for a table whose text can be broken, even in a pipe.
-func (s *streams) tableWidth() int { return max(cmp.Or(s.outWidth, usualWidth), usualWidth/2) }
+func (s *streams) tableWidth() int {
+	return max(cmp.Or(s.outWidth, display.UsualWidth), display.UsualWidth/2)
+}
 
 // notef writes one line to standard error.
 func (s *streams) notef(format string, arguments ...any) {
@@ -85,9 +126,14 @@ func (s *streams) warn(warnings []model.Warning) {
 	}
 }
 
-func plural[N int | int64](count N, noun string) string {
-	if count != 1 {
-		noun += "s"
+// noteError writes an error, and points at any fault in a formula.
+func (s *streams) noteError(err error) {
+	if errors.As(err, new(exit.QuotingError)) || errors.As(err, new(cluster.Refusal)) {
+		display.WriteLines(s.err, "gpreg: "+err.Error())
+	} else {
+		s.notef("gpreg: %v", err)
 	}
-	return fmt.Sprint(count, " ", noun)
+	if fault, ok := errors.AsType[*formulas.Error](err); ok && strings.TrimSpace(fault.Text) != "" {
+		fmt.Fprint(s.err, display.PointAt(fault.Text, fault.Position-1))
+	}
 }

@@ -47,7 +47,7 @@ func (t *tally) notes(m *model.Model) (notes []string) {
 	var places []string
 	for _, v := range m.Variables {
 		if ends, count := m.Ranges[v.Name], t.outside[v.Name]; count > 0 {
-			places = append(places, fmt.Sprintf("%d outside %s to %s in %s", count, number(ends[0]).rounded(), number(ends[1]).rounded(), v.Name))
+			places = append(places, fmt.Sprintf("%d outside %s to %s in %s", count, number(ends[0]).Rounded(), number(ends[1]).Rounded(), v.Name))
 		}
 	}
 	if more := len(places) - mostListed; more > 0 {

@@ -138,13 +138,13 @@ func (o *fitOptions) resample(ctx context.Context, streams *streams, data *train
 	}
 	openCardsEarly(settings.Device)
 	line, began := newProgressLine(streams, !o.quiet), time.Now()
-	line.showText(0, fmt.Sprint("Resample 0 of ", o.bootstrap))
+	line.ShowText(0, fmt.Sprint("Resample 0 of ", o.bootstrap))
 	forms, err := gp.Bootstrap(ctx, data.table(data.Data, i), settings, o.bootstrap, func(done int) {
 		elapsed := time.Since(began)
 		left := elapsed / time.Duration(done) * time.Duration(o.bootstrap-done)
-		line.showText(float64(done)/float64(o.bootstrap), fmt.Sprintf("Resample %d of %d, %s left", done, o.bootstrap, left.Round(time.Second)))
+		line.ShowText(float64(done)/float64(o.bootstrap), fmt.Sprintf("Resample %d of %d, %s left", done, o.bootstrap, left.Round(time.Second)))
 	})
-	if line.clear(); err != nil {
+	if line.Clear(); err != nil {
 		return nil, err
 	}
 

@@ -30,10 +30,10 @@ func newVersionCommand(streams *streams) *cobra.Command {
 	}
 }
 
-// make dist sets these, since go build records neither in a linked git worktree.
+// The linker sets these in make dist, since go build records neither in a linked git worktree.
 var linkedVersion, linkedCommit string
 
-// build is what is known of the source of a binary. Either may be empty.
+// build is what is known of the source of a binary. Either field may be empty.
 type build struct{ version, commit string }
 
 func thisBuild() build {
@@ -89,5 +89,6 @@ func backEnds() string {
 }
 
 func versionLine() string {
-	return fmt.Sprintf("gpreg %s (%s; commit %.12s; %s %s/%s)", version(), backEnds(), cmp.Or(thisBuild().commit, "unknown"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("gpreg %s (%s; commit %.12s; %s %s/%s)",
+		version(), backEnds(), cmp.Or(thisBuild().commit, "unknown"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -9,7 +9,7 @@ type Benchmark struct {
 	Source    string `json:"source" csv:"source"`
 }
 
-// Benchmarks lists them by family. Some were published on grids, but all are drawn at random here.
+// Benchmarks lists the benchmarks by family. Some were published on grids, but all are drawn at random here.
 // The ranges of the laws of physics are gpreg's own, in SI units.
 func Benchmarks() []Benchmark {
 	const (
@@ -17,6 +17,7 @@ func Benchmarks() []Benchmark {
 		keijzer  = "Keijzer 2003"
 		friedman = "Friedman 1991"
 
+		cube    = "x1=0:1 x2=0:1 x3=0:1 x4=0:1 x5=0:1 x6=0:1 x7=0:1 x8=0:1 x9=0:1 x10=0:1"
 		circuit = "x1=0:100 x2=125.66370614359172:1759.2918860102841 x3=0:1 x4=1:11" // x2 runs from 40 pi to 560 pi
 	)
 	return []Benchmark{
@@ -43,7 +44,7 @@ func Benchmarks() []Benchmark {
 
 		{"pagie-1", "y", "1/(1 + x1^-4) + 1/(1 + x2^-4)", "x1=-5:5 x2=-5:5", "Pagie and Hogeweg 1997"},
 
-		{"friedman-1", "y", "10*sin(pi*x1*x2) + 20*(x3 - 0.5)^2 + 10*x4 + 5*x5", "x1=0:1 x2=0:1 x3=0:1 x4=0:1 x5=0:1 x6=0:1 x7=0:1 x8=0:1 x9=0:1 x10=0:1", friedman},
+		{"friedman-1", "y", "10*sin(pi*x1*x2) + 20*(x3 - 0.5)^2 + 10*x4 + 5*x5", cube, friedman},
 		{"friedman-2", "y", "sqrt(x1^2 + (x2*x3 - 1/(x2*x4))^2)", circuit, friedman},
 		{"friedman-3", "y", "atan((x2*x3 - 1/(x2*x4))/x1)", circuit, friedman},
 

@@ -31,15 +31,16 @@ type Table struct {
 	// Draws counts the rows that Next has tried, and Skipped those of them that had no value.
 	Draws, Skipped int
 
-	row    []float64
-	stream run.Stream
-	random *rand.Rand
+	columns []string // the names of the variables and the target, if a Spec made the table
+	row     []float64
+	stream  run.Stream
+	random  *rand.Rand
 }
 
 // A trial of a fixed length keeps the noise the same, however many rows are asked for.
 const trialDraws, leastDefined = 10_000, 10
 
-// Prepare tries the formula on its ranges, so that a hopeless one fails before any row is written.
+// Prepare tries the formula on its ranges, so that a hopeless formula fails before any row is written.
 func (t *Table) Prepare() error {
 	t.row, t.random = make([]float64, len(t.Variables)+1), rand.New(&t.stream)
 	var values []float64
@@ -49,10 +50,13 @@ func (t *Table) Prepare() error {
 		}
 	}
 	if len(values) < leastDefined {
-		return fmt.Errorf("the formula has a value on only %d of %d trial rows; change the ranges of --var", len(values), trialDraws)
+		return fmt.Errorf("the formula has a value on only %d of %d trial rows; change the ranges of --var",
+			len(values), trialDraws)
 	}
-	if t.Deviation = t.Noise; t.NoiseKind == Spread && t.Noise > 0 {
-		if t.Deviation *= deviation(values); t.Deviation == 0 {
+	t.Deviation = t.Noise
+	if t.NoiseKind == Spread && t.Noise > 0 {
+		t.Deviation *= deviation(values)
+		if t.Deviation == 0 {
 			return errors.New("the formula is constant, so --noise has no spread to be a share of; add --noise-kind absolute")
 		}
 	}
@@ -62,7 +66,7 @@ func (t *Table) Prepare() error {
 	return nil
 }
 
-// deviation squares nothing, so that values near 1e200 have one too.
+// deviation returns the standard deviation. It squares nothing, so that values near 1e200 do not overflow.
 func deviation(values []float64) (norm float64) {
 	mean := 0.0
 	for i, value := range values {
@@ -93,7 +97,8 @@ func (t *Table) Next() []float64 {
 	} else {
 		value += float64(noise)
 	}
-	if t.Draws++; value-value != 0 {
+	t.Draws++
+	if math.IsNaN(value) || math.IsInf(value, 0) {
 		t.Skipped++
 		return nil
 	}

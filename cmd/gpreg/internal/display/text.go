@@ -1,0 +1,49 @@
+package display
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/internal/shell"
+)
+
+// WriteLines writes the output of another program so that it cannot command the terminal.
+func WriteLines(w io.Writer, text string) {
+	for line := range strings.Lines(text) {
+		fmt.Fprintln(w, shell.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", " ")))
+	}
+}
+
+// SecondsSince returns the time that has passed, to a millisecond.
+func SecondsSince(start time.Time) float64 { return float64(time.Since(start).Milliseconds()) / 1000 }
+
+// StopPhrases begin the sentence that says why a search ended.
+var StopPhrases = map[run.Stop]string{
+	run.Solved:      "Solved",
+	run.Time:        "Reached the time limit",
+	run.Generations: "Reached the generation limit",
+	run.Evaluations: "Reached the evaluation limit",
+	run.Stagnation:  "Stopped improving",
+	run.Interrupt:   "Interrupted",
+	run.Failure:     "Failed",
+}
+
+// PointAt returns two lines: the part of a text around one of its characters, and a caret under that character.
+func PointAt(text string, index int) string {
+	const before, after = 50, 20
+	runes := []rune(strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(text))
+	index = min(max(index, 0), len(runes))
+	head, tail := string(runes[:index]), string(runes[index:])
+	if index > before {
+		head = "..." + string(runes[index-before:index])
+	}
+	if end := max(index, before) + after; end < len(runes) {
+		tail = string(runes[index:end]) + "..."
+	}
+	return fmt.Sprintf("  %s\n  %*s^\n", shell.Printable(head+tail), uniseg.StringWidth(shell.Printable(head)), "")
+}

@@ -1,0 +1,44 @@
+package display
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestLongFormulasWrapWithinTheirColumn(t *testing.T) {
+	long := []string{
+		"x",
+		strings.Repeat("1.234e-11*cement*log(age - 0.5)/(water + 3) - ", 5) + "7",
+		strings.Repeat("a_long_name", 12),
+	}
+	for _, width := range []int{30, 80} {
+		front := Table{Header: []string{"size", "formula"}, WrapAt: width}
+		for _, formula := range long {
+			front.Rows = append(front.Rows, []string{"1000", formula})
+		}
+		var out strings.Builder
+		if err := front.write(&out, true); err != nil {
+			t.Fatal(err)
+		}
+		for _, line := range strings.Split(strings.TrimSpace(out.String()), "\n")[1:] {
+			if len(line) > width || !strings.HasPrefix(line, "1000  ") && !strings.HasPrefix(line, "        ") || strings.HasSuffix(line, "1.234e") {
+				t.Errorf("width %d: bad line %q", width, line)
+			}
+		}
+		for _, formula := range long {
+			if !strings.Contains(strings.Join(strings.Fields(out.String()), ""), strings.ReplaceAll(formula, " ", "")) {
+				t.Errorf("%s is not whole in\n%s", formula, &out)
+			}
+		}
+	}
+}
+
+func TestFormulasGoBelowFiguresThatFillTheWidth(t *testing.T) {
+	figures := strings.Repeat("1", 25)
+	front := Table{Header: []string{"rmse", "formula"}, WrapAt: 30, Rows: [][]string{{figures, "1.5*cement*water + log(age - 0.5)"}}}
+	var out strings.Builder
+	want := "rmse\n      formula\n" + figures + "\n      1.5*cement*water\n        + log(age - 0.5)\n"
+	if err := front.write(&out, true); err != nil || strings.TrimSpace(out.String()) != strings.TrimSpace(want) {
+		t.Errorf("got %q, %v", &out, err)
+	}
+}

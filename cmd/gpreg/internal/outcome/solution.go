@@ -1,0 +1,148 @@
+package outcome
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gpreg/gpreg/ga"
+	"github.com/gpreg/gpreg/ga/problems"
+	"github.com/gpreg/gpreg/internal/shell"
+	"github.com/gpreg/gpreg/internal/spell"
+)
+
+// solutionRecord is the best solution, or a solution of a front.
+type solutionRecord struct {
+	Fitness     *spell.Number      `json:"fitness,omitempty"`
+	Objectives  []spell.Number     `json:"objectives,omitempty"`
+	Genome      any                `json:"genome"`
+	Values      object             `json:"values,omitempty"`
+	Outputs     object             `json:"outputs,omitempty"`
+	Feasible    bool               `json:"feasible"`
+	Violation   spell.Number       `json:"violation,omitzero"`
+	Constraints []constraintRecord `json:"constraints,omitzero"`
+	Printed     string             `json:"printed,omitempty"`
+	Seed        *uint64            `json:"seed,omitempty"`
+
+	solution ga.Solution
+}
+
+type constraintRecord struct {
+	Expression string       `json:"expression"`
+	Slack      spell.Number `json:"slack"`
+}
+
+// object is a JSON object that keeps its order. Each value is a number, a slice of them, or a word.
+type object []field
+
+type field struct {
+	name  string
+	value any
+}
+
+func (n object) MarshalJSON() ([]byte, error) {
+	var pairs []string
+	for _, f := range n {
+		name, _ := json.Marshal(f.name)
+		value, err := json.Marshal(f.value)
+		if err != nil {
+			return nil, err
+		}
+		pairs = append(pairs, string(name)+":"+string(value))
+	}
+	return []byte("{" + strings.Join(pairs, ",") + "}"), nil
+}
+
+// flat gives each element of a vector its own field.
+func (n object) flat() (all object) {
+	for _, f := range n {
+		elements, isVector := f.value.([]spell.Number)
+		if !isVector {
+			all = append(all, f)
+		}
+		for i, element := range elements {
+			all = append(all, field{fmt.Sprintf("%s[%d]", f.name, i), element})
+		}
+	}
+	return all
+}
+
+func (f field) cell() string {
+	if word, isWord := f.value.(string); isWord {
+		return spell.Inert(word)
+	}
+	return fmt.Sprint(f.value)
+}
+
+func (f field) rounded() string {
+	if value, isNumber := f.value.(spell.Number); isNumber {
+		return value.Rounded()
+	}
+	return shell.Printable(fmt.Sprint(f.value))
+}
+
+// at returns values[i], or NaN if a solution could not be scored and so lacks it.
+func at(values []float64, i int) spell.Number {
+	if i >= len(values) {
+		return spell.Number(math.NaN())
+	}
+	return spell.Number(values[i])
+}
+
+func newSolutionRecord(instance *problems.Instance, s ga.Solution, objectives int) solutionRecord {
+	r := solutionRecord{
+		Genome: jsonGenome(s), Feasible: IsFeasible(s), Violation: spell.Number(s.Violation), Printed: s.Text, solution: s,
+	}
+	for k := range objectives {
+		r.Objectives = append(r.Objectives, at(s.Objectives, k))
+	}
+	if objectives == 0 {
+		r.Fitness = new(spell.Number(s.Fitness))
+	}
+	values := s.Values
+	for _, v := range instance.Variables {
+		var value any = spell.Number(values[0])
+		if v.Length > 0 {
+			value = numbers(values[:v.Length])
+		} else if v.Levels != nil {
+			value = v.Levels[int(values[0])]
+		}
+		r.Values, values = append(r.Values, field{v.Name, value}), values[max(v.Length, 1):]
+	}
+	for i, name := range instance.Outputs {
+		r.Outputs = append(r.Outputs, field{name, at(s.Outputs, i)})
+	}
+	if instance.Variables != nil {
+		r.Constraints = []constraintRecord{}
+	}
+	for i, label := range instance.Constraints {
+		r.Constraints = append(r.Constraints, constraintRecord{label, at(s.Slacks, i)})
+	}
+	return r
+}
+
+// fields returns the solution's columns, after the given first columns.
+// A value that is also an objective is not repeated.
+func (r solutionRecord) fields(first object, objectives []string) object {
+	row := slices.Clone(first)
+	for k, name := range objectives {
+		row = append(row, field{name, r.Objectives[k]})
+	}
+	for _, f := range slices.Concat(r.Values.flat(), r.Outputs) {
+		if !slices.Contains(objectives, f.name) {
+			row = append(row, f)
+		}
+	}
+	for i, c := range r.Constraints {
+		row = append(row, field{fmt.Sprint("slack", i+1), c.Slack})
+	}
+	return row
+}
+
+func (c constraintRecord) fails() bool { return !(c.Slack >= 0) }
+
+func (r solutionRecord) broken() []constraintRecord {
+	return slices.DeleteFunc(slices.Clone(r.Constraints), func(c constraintRecord) bool { return !c.fails() })
+}
