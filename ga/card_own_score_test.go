@@ -74,7 +74,7 @@ func scoreOnBoth(t *testing.T, handle ga.Problem, arithmetic run.Math) (card, ho
 	numbers := func() (all []float64) {
 		for i, score := range scores {
 			objectives := genetic.ObjectivesOf(genomes[i], len(problem.Maximized))
-			if score = score.Settled(); score == genetic.Worst() {
+			if score = score.OrWorst(); score == genetic.Worst() {
 				clear(objectives)
 			}
 			all = slices.Concat(all, []float64{score.Objective, score.Violation}, objectives)

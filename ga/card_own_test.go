@@ -91,10 +91,10 @@ func matchHost(t *testing.T, problem ga.Problem, cases map[string]ga.Options) {
 // ownShapes share out the work in one block, in several, and in a block for each island.
 func ownShapes(strategy, arithmetic string) map[string]ga.Options {
 	return map[string]ga.Options{
-		arithmetic + " alone":   {Strategy: strategy, Math: arithmetic, Engine: "generational", Population: 13, Runs: 3},
-		arithmetic + " crew":    {Strategy: strategy, Math: arithmetic, Engine: "generational", Population: 1101},
-		arithmetic + " islands": {Strategy: strategy, Math: arithmetic, Population: 21, Islands: 3, MigrationInterval: 2, Runs: 2},
-		arithmetic + " remote":  {Strategy: strategy, Math: arithmetic, Engine: "master-slave", Population: 37},
+		arithmetic + " alone":      {Strategy: strategy, Math: arithmetic, Engine: "generational", Population: 13, Runs: 3},
+		arithmetic + " demeBlocks": {Strategy: strategy, Math: arithmetic, Engine: "generational", Population: 1101},
+		arithmetic + " islands":    {Strategy: strategy, Math: arithmetic, Population: 21, Islands: 3, MigrationInterval: 2, Runs: 2},
+		arithmetic + " remote":     {Strategy: strategy, Math: arithmetic, Engine: "master-slave", Population: 37},
 	}
 }
 

@@ -29,10 +29,11 @@ func (o Options) Validate(problem Problem) error {
 // job is a problem with settings that suit it.
 type job struct {
 	Options
-	problem *genetic.Problem
-	plan    *genetic.Plan
+	strategy strategy
+	problem  *genetic.Problem
+	plan     *genetic.Plan
 
-	judge genetic.Judge // of migrants, once there are any
+	evaluate genetic.Evaluator // of migrants, once there are any
 
 	recorder   *run.Recorder
 	resumed    *snapshot // until its wave begins
@@ -72,24 +73,32 @@ func newJob(o Options, problem *genetic.Problem) (j *job, err error) {
 	if o.Strategy != "" && problem.Kind != genetic.Reals {
 		return nil, fmt.Errorf("an evolution strategy needs real or integer genes, and this genome is %s; use gpreg ga", kindNames[problem.Kind])
 	}
-	j = &job{Options: o.withDefaults(problem), problem: problem, recorder: &run.Recorder{}}
-	if problem.Ledger != nil && j.Runs > 1 {
+	j = &job{Options: o, problem: problem, recorder: &run.Recorder{}}
+	j.strategy = j.chooseStrategy(problem)
+	j.setDefaults()
+	if problem.IsCostly() && j.Runs > 1 {
 		return nil, errors.New("a command has one budget and one log, so it makes one run; leave out --runs, and repeat it with other seeds")
 	}
 	if err := j.checkFront(); err != nil {
 		return nil, err
 	}
-	if !j.composes() {
-		j.plan = j.strategyPlan()
-		return j, j.checkStrategy()
+	isComposed := j.strategy.traits().isComposed
+	if isComposed {
+		err = cmp.Or(j.checkOperators(problem), j.checkEngine(), j.checkSizes())
+	} else {
+		err = j.checkTraits()
 	}
-	if err := cmp.Or(j.checkOperators(problem), j.checkEngine(), j.checkSizes()); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if j.plan, err = j.newPlan(); err != nil {
+	if j.plan, err = j.strategy.newPlan(j); err != nil {
 		return nil, err
 	}
-	return j, j.checkUnused(problem)
+	j.plan.Arrange(problem.GeneBytes())
+	if isComposed {
+		err = j.checkUnused(problem)
+	}
+	return j, err
 }
 
 func (o *Options) checkNames() error {
@@ -162,9 +171,6 @@ func (o *Options) checkOperators(p *genetic.Problem) error {
 	}
 	if o.assembles() && p.Kind == genetic.Permutation && p.NewAssembler == nil {
 		return errors.New("edge assembly needs the distances of a tsp; use --crossover order")
-	}
-	if o.Strategy != "" && o.Mutation != selfAdaptive && o.mutation() != genetic.OwnMutation {
-		return fmt.Errorf("--strategy %s has its own mutation; for --mutation %s, use gpreg ga", o.Strategy, o.Mutation)
 	}
 	return cmp.Or(
 		checkSuits("crossover", o.crossover(), crossovers, crossoverNames[:], p.Kind),

@@ -88,7 +88,7 @@ func (c *collector) best() genetic.Score {
 
 // room is how many are worth scoring.
 func (c *collector) room() int {
-	if c.problem.Maximized != nil || c.OnMember != nil && c.problem.Ledger == nil {
+	if c.problem.Maximized != nil || c.OnMember != nil && !c.problem.IsCostly() {
 		return c.Population
 	}
 	return 1
@@ -102,7 +102,7 @@ func (c *collector) Accept(ctx context.Context, parcels [][]byte) (malformed int
 	if c.held == nil && arrivals != nil && arrivals[0].Score == genetic.Worst() { // Even a search that finds nothing finite has a result.
 		c.held = []genetic.Migrant{c.migrantOf(arrivals[0])}
 	}
-	if c.problem.Ledger != nil {
+	if c.problem.IsCostly() {
 		claims := slices.Clone(arrivals)
 		arrivals = slices.DeleteFunc(arrivals, func(e emigrant) bool {
 			return slices.ContainsFunc(claims, func(other emigrant) bool { return other.covers(e) && !e.covers(other) })

@@ -5,35 +5,35 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// withDefaults fills in what the user left open. An option that does not apply
+// setDefaults fills in what the user left open. An option that does not apply
 // stays as it was given, so that checkUnused can tell.
-func (o Options) withDefaults(p *genetic.Problem) Options {
-	o.Runs = cmp.Or(o.Runs, 1)
-	if o.Strategy == auto {
-		o.Strategy = o.suitedStrategy(p)
+func (j *job) setDefaults() {
+	j.strategy.setDefaults(&j.Options, j.problem)
+	fillIn(&j.Engine, masterSlave)
+	fillIn(&j.Runs, 1)
+	if j.Engine == islands {
+		fillIn(&j.Islands, usualIslands)
 	}
-	if o.composes() {
-		if o.chooseOperators(p); p.Maximized != nil {
-			o.chooseFront(p)
-		}
-		o.chooseEngine(p)
-		o.chooseReplacement(p)
-		o.chooseRates(p)
-	} else {
-		o.chooseStrategy(p)
+	fillIn(&j.Islands, 1)
+	if j.Islands > 1 {
+		fillIn(&j.MigrationInterval, usualMigrationInterval)
+		fillIn(&j.Migrants, new(j.migrants()))
 	}
-	if o.Target == nil && !math.IsInf(p.Goal, 0) {
-		o.Target = new(signed(p, p.Goal))
+	if !math.IsInf(j.problem.Goal, 0) {
+		fillIn(&j.Target, new(signed(j.problem, j.problem.Goal)))
 	}
-	return o
 }
 
 func fillIn[T comparable](option *T, usual T) { *option = cmp.Or(*option, usual) }
 
-const usualIslands, islandPopulation = 16, 64
+const (
+	usualPopulation, islandPopulation    = 512, 64
+	usualIslands, usualMigrationInterval = 16, 50
+)
 
 // signed turns an objective into a fitness, and back.
 func signed(p *genetic.Problem, value float64) float64 {
@@ -71,94 +71,84 @@ var (
 	}
 )
 
-func (o *Options) chooseOperators(p *genetic.Problem) {
-	crossover, mutation, selection := cmp.Or(p.Advice.Crossover, crossoversOf[p.Kind][0]), mutationsOf[p.Kind][0], tournament
-	switch {
-	case o.Strategy != "":
-		crossover, mutation, selection = genetic.Uniform, genetic.SelfAdaptive, random
-	case p.NewAssembler != nil && !o.NoLocalSearch && (o.Engine == masterSlave || o.Engine == "" && !o.impliesIslands()):
-		crossover = genetic.EdgeAssembly
-	}
+// chooseOperators fills in a strategy's usual operators, unless the problem has its own.
+func (o *Options) chooseOperators(p *genetic.Problem, crossover genetic.Crossover, mutation genetic.Mutation, selection string) {
 	if p.Own.Cross != nil {
 		crossover = genetic.OwnCrossover
 	}
 	if p.Own.Mutate != nil {
 		mutation = genetic.OwnMutation
 	}
-	if o.Crossover = cmp.Or(o.Crossover, crossoverNames[crossover]); o.assembles() {
-		// It replaces a parent only by a better child, so it needs variety more than pressure.
+	fillIn(&o.Crossover, crossoverNames[crossover])
+	if o.assembles() {
+		// Edge assembly replaces a parent only by a better child, so it needs variety more than pressure.
 		mutation, selection = genetic.NoMutation, pairs
 	}
 	if o.TournamentSize != 0 || o.TournamentRate != nil {
 		selection = tournament
 	}
-	o.Mutation, o.Selection = cmp.Or(o.Mutation, mutationNames[mutation]), cmp.Or(o.Selection, selection)
+	fillIn(&o.Mutation, mutationNames[mutation])
+	fillIn(&o.Selection, selection)
 }
 
-// usualReplacement is what suits a problem when nothing that the user set implies otherwise.
-func (o *Options) usualReplacement(p *genetic.Problem) string {
-	switch {
-	case o.SurvivingParents != 0 || o.Engine == dispar || o.Strategy != "":
-		return plus
-	case o.Engine == generational || o.assembles():
-		return comma
-	case p.Kind == genetic.Bits && p.Improve == nil && o.Reduction == "":
-		return cmp.Or(p.Advice.Replacement, comma)
+// chooseEngine fills in the usual engine, unless the options ask for islands.
+func (o *Options) chooseEngine(usual string) {
+	if o.impliesIslands() {
+		usual = islands
 	}
-	return plus
+	fillIn(&o.Engine, usual)
 }
 
-func (o *Options) chooseEngine(p *genetic.Problem) {
-	o.Replacement = cmp.Or(o.Replacement, o.usualReplacement(p))
-	if o.Engine == dispar || o.Engine != generational && o.Replacement == plus && o.Strategy == "" {
-		o.Reduction = cmp.Or(o.Reduction, dispar)
-	}
+// chooseComposedEngine fills in the engine that the operators and the reduction call for.
+func (o *Options) chooseComposedEngine() {
 	switch {
-	case o.Engine != "":
+	case o.Engine == dispar:
+		fillIn(&o.Reduction, dispar)
 	case o.assembles():
-		o.Engine = masterSlave
-	case o.impliesIslands():
-		o.Engine = islands
+		fillIn(&o.Engine, masterSlave)
 	case o.Reduction == dispar:
-		o.Engine = dispar
-	default:
-		o.Engine = generational
+		o.chooseEngine(dispar)
 	}
-	if o.Engine == islands {
-		o.Islands = cmp.Or(o.Islands, usualIslands)
-	}
-	o.Islands = cmp.Or(o.Islands, 1)
+	o.chooseEngine(generational)
 }
 
-func (o *Options) chooseReplacement(p *genetic.Problem) {
-	const childrenPerParent = 7 // what step sizes need in order to adapt
-	switch {
-	case o.Population != 0:
-	case o.Strategy != "" && o.Offspring != 0:
-		o.Population = max(o.Offspring/childrenPerParent, 1)
-	case p.Ledger != nil && o.Strategy != "":
-		o.Population = (o.costlyPopulation(p) + childrenPerParent - 1) / childrenPerParent
-	case p.Ledger != nil:
-		o.Population = o.costlyPopulation(p)
-	case o.Engine == islands:
-		o.Population = islandPopulation
-	default:
-		o.Population = cmp.Or(p.Advice.Population, 512)
+// choosePopulation fills in the usual population, unless evaluations are costly or there are islands.
+func (o *Options) choosePopulation(p *genetic.Problem, usual int) {
+	if o.Engine == islands {
+		usual = islandPopulation
 	}
-	if o.Elites == nil {
-		// Reducing parents with their children keeps the best anyway, and an elite would stall step sizes.
-		o.Elites = new(0)
-		if o.Population > 1 && (o.Elitism != "" || o.Replacement == comma && o.Strategy == "" && o.Selection != pairs && o.Reduction == "") {
-			o.Elites = new(1)
-		}
+	o.Population = cmp.Or(o.Population, o.costlyPopulation(p), usual)
+}
+
+// costlyPopulation leaves a small budget enough generations to learn in. It is 0 if evaluations are cheap.
+func (o *Options) costlyPopulation(p *genetic.Problem) int {
+	const least, most, generations = 8, 100, 12
+	if !p.IsCostly() {
+		return 0
 	}
+	wanted := int64(8 + 3*p.Length + 12*len(p.Maximized))
+	if o.Limits.Evaluations > 0 {
+		wanted = min(wanted, o.Limits.Evaluations/generations)
+	}
+	return fillingWorkers(int(min(max(wanted, least), most)), p)
+}
+
+// fillingWorkers rounds a population up so that no worker is idle in its last round.
+func fillingWorkers(population int, p *genetic.Problem) int {
+	return batch.RoundUp(population, max(p.Advice.AtOnce, 1))
+}
+
+// chooseSurvival fills in the elites, the number of children and the reduction, once the population is known.
+func (o *Options) chooseSurvival() {
+	if o.Population > 1 && o.Elitism != "" {
+		fillIn(&o.Elites, new(1))
+	}
+	fillIn(&o.Elites, new(0))
 	if *o.Elites > 0 {
-		o.Elitism = cmp.Or(o.Elitism, strong)
+		fillIn(&o.Elitism, strong)
 	}
 	switch places := o.Population - *o.Elites; {
 	case o.Offspring != 0:
-	case o.Strategy != "":
-		o.Offspring = childrenPerParent * o.Population
 	case o.Replacement == plus:
 		o.Offspring = o.Population - o.strongElites()
 	case o.Reduction != "" || o.SurvivingOffspring != 0:
@@ -172,50 +162,46 @@ func (o *Options) chooseReplacement(p *genetic.Problem) {
 	if o.Reduction == tournament {
 		o.ReductionSize = cmp.Or(o.ReductionSize, 4)
 	}
-	o.chooseMigration()
-}
-
-func (o *Options) chooseMigration() {
-	if o.Islands > 1 {
-		o.MigrationInterval, o.Migrants = cmp.Or(o.MigrationInterval, 50), cmp.Or(o.Migrants, new(min(2, o.Population/2)))
-	}
 }
 
 func (o *Options) chooseRates(p *genetic.Problem) {
 	// Where parents survive, a bold child costs nothing. Where they do not, it undoes their progress.
 	crossoverIndex, mutationIndex := 20.0, 20.0
-	if o.Replacement == plus {
+	if p.Maximized != nil {
+		crossoverIndex = 15 // as is usual for NSGA-II
+	} else if o.Replacement == plus {
 		crossoverIndex, mutationIndex = 2, 5
 	}
 	if o.Selection == tournament {
-		o.TournamentSize, o.TournamentRate = cmp.Or(o.TournamentSize, 2), cmp.Or(o.TournamentRate, new(1.0))
+		fillIn(&o.TournamentSize, 2)
+		fillIn(&o.TournamentRate, new(1.0))
 	}
 	switch o.crossover() {
 	case genetic.NoCrossover:
+	case genetic.EdgeAssembly:
+		fillIn(&o.CrossoverRate, new(1.0))
 	case genetic.SBX:
-		o.CrossoverIndex, o.CrossoverRate = cmp.Or(o.CrossoverIndex, &crossoverIndex), cmp.Or(o.CrossoverRate, new(0.9))
+		fillIn(&o.CrossoverIndex, &crossoverIndex)
+		fallthrough
 	default:
-		if o.assembles() || o.Strategy != "" {
-			o.CrossoverRate = cmp.Or(o.CrossoverRate, new(1.0))
-		}
-		o.CrossoverRate = cmp.Or(o.CrossoverRate, new(0.9))
+		fillIn(&o.CrossoverRate, new(0.9))
 	}
 	switch mutation := o.mutation(); {
 	case mutation == genetic.NoMutation:
 	case mutation.IsPerGene():
-		o.MutationRate = cmp.Or(o.MutationRate, new(min(1/float64(p.Length), 0.5)))
+		fillIn(&o.MutationRate, new(min(1/float64(p.Length), 0.5)))
 	case mutation == genetic.SelfAdaptive || mutation == genetic.OwnMutation:
-		o.MutationRate = cmp.Or(o.MutationRate, new(1.0))
+		fillIn(&o.MutationRate, new(1.0))
 	default:
-		o.MutationRate = cmp.Or(o.MutationRate, new(0.1))
+		fillIn(&o.MutationRate, new(0.1))
 	}
 	switch o.mutation() {
 	case genetic.Polynomial:
-		o.MutationIndex = cmp.Or(o.MutationIndex, &mutationIndex)
+		fillIn(&o.MutationIndex, &mutationIndex)
 	case genetic.Gaussian:
-		o.Sigma = cmp.Or(o.Sigma, 0.1)
+		fillIn(&o.Sigma, 0.1)
 	case genetic.SelfAdaptive:
 		// Steps grow readily, but ones that start wider than a function's ripples are slow to shrink.
-		o.Sigma = cmp.Or(o.Sigma, 0.025)
+		fillIn(&o.Sigma, 0.025)
 	}
 }

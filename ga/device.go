@@ -11,7 +11,6 @@ import (
 	"github.com/pbnjay/memory"
 
 	"github.com/gpreg/gpreg/ga/internal/cards"
-	"github.com/gpreg/gpreg/ga/internal/cma"
 	"github.com/gpreg/gpreg/ga/internal/host"
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/genetic"
@@ -48,7 +47,7 @@ func (j *job) openDevice() (*device, error) {
 }
 
 func (j *job) breedsOnHost() bool {
-	return j.Engine == masterSlave || j.Strategy == covariance || j.problem.Maximized != nil
+	return j.Engine == masterSlave || j.samples() || j.problem.Maximized != nil
 }
 
 // wantsCard reports whether a generation has enough work of the kind that a card does well.
@@ -58,7 +57,7 @@ func (j *job) wantsCard() bool {
 		leastChildren    = 256
 		leastRemoteCost  = 5 // nanoseconds of scoring for each byte that must be sent
 	)
-	if j.problem.Judge != nil && j.problem.Card.Source == nil { // a command or a Go function
+	if j.problem.Evaluate != nil && j.problem.Card.Source == nil { // a command or a Go function
 		return false
 	}
 	children, stride := float64(j.plan.Offspring)*float64(j.Islands*j.Runs), float64(j.plan.Stride)
@@ -123,8 +122,8 @@ func (j *job) runsOnHost() (int, error) {
 		total = min(total, limit)
 	}
 	bytes := j.plan.Bytes + host.ScratchBytes(j.plan)
-	if j.Strategy == covariance {
-		bytes += int64(min(cma.Bytes(j.problem.Length, j.Population), math.MaxInt64/2))
+	if s, ok := j.strategy.(samplingStrategy); ok {
+		bytes += int64(min(s.samplerBytes(j), math.MaxInt64/2))
 	}
 	return j.runsWithin(bytes, int64(total/4*3), "this machine")
 }
@@ -149,28 +148,34 @@ func spellBytes(bytes float64) string {
 	return fmt.Sprintf("%.1f %s", amount, units[0])
 }
 
-func (d *device) newHabitat(j *job, records []genetic.Record) (genetic.Habitat, error) {
+func (d *device) newBackend(j *job, records []genetic.Record) (genetic.Backend, error) {
 	const workersPerThread = 2 // so that one breeds while another waits for the card
 	pool := run.NewPool(run.Threads(j.Threads))
-	var judge genetic.Judge
+	var evaluate genetic.Evaluator
 	switch {
 	case d.card != nil && !j.breedsOnHost():
-		return d.card.Habitat(len(records)/j.Islands, j.Islands)
+		return d.card.NewBackend(len(records)/j.Islands, j.Islands)
 	case d.card != nil:
 		pool = run.NewPool(workersPerThread * pool.Workers())
-		judge = func(_ context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
+		evaluate = func(_ context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
 			return d.card.Score(genomes, scores)
 		}
-	case j.problem.Judge != nil || j.Strategy == covariance:
-		judge = host.JudgeOf(j.problem, pool)
+	case j.problem.Evaluate != nil || j.samples():
+		evaluate = host.NewEvaluator(j.problem, pool)
 	}
-	if j.problem.Ledger != nil { // Islands take turns, so that the budget runs out at the same point each time.
+	if j.problem.IsCostly() { // Islands take turns, so that the budget runs out at the same point each time.
 		pool = run.NewPool(1)
 	}
-	if j.Strategy == covariance {
-		return host.NewSampling(j.problem, j.plan, records, pool, judge, j.mostEvaluations()), nil
+	backend := host.New(j.problem, j.plan, len(records), pool, evaluate)
+	s, ok := j.strategy.(samplingStrategy)
+	if !ok {
+		return backend, nil
 	}
-	return host.New(j.problem, j.plan, len(records), pool, judge), nil
+	var samplers []host.Sampler
+	for _, r := range records {
+		samplers = append(samplers, s.newSampler(j, r.Seed))
+	}
+	return host.NewSampling(backend, samplers, j.mostEvaluations()), nil
 }
 
 // idlesCards reports whether there are fewer populations than cards to breed them.

@@ -7,25 +7,13 @@ import (
 
 	"github.com/gpreg/gpreg/ga/internal/host"
 	"github.com/gpreg/gpreg/ga/internal/pareto"
-	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// chooseFront fills in NSGA-II's usual settings.
-func (o *Options) chooseFront(p *genetic.Problem) {
-	const population, crossoverIndex, mutationIndex = 100, 15.0, 20.0
+// chooseNSGA2 fills in the settings that make a composed strategy rank by Pareto front and crowding.
+func (o *Options) chooseNSGA2() {
 	fillIn(&o.Engine, masterSlave)
 	fillIn(&o.Replacement, plus)
 	fillIn(&o.Reduction, nsga2)
-	if o.Strategy == "" {
-		fillIn(&o.Population, o.costlyPopulation(p))
-		fillIn(&o.Population, population)
-	}
-	if o.crossover() == genetic.SBX {
-		fillIn(&o.CrossoverIndex, new(crossoverIndex))
-	}
-	if o.mutation() == genetic.Polynomial {
-		fillIn(&o.MutationIndex, new(mutationIndex))
-	}
 }
 
 func (j *job) checkFront() error {
@@ -41,8 +29,9 @@ func (j *job) checkFront() error {
 		return errors.New("several objectives have no one fitness to reach; leave out --target-fitness")
 	case j.Islands > 1 || j.Engine == dispar:
 		return fmt.Errorf("NSGA-II has one population, which it reduces itself; leave out --islands, and use --engine %s", masterSlave)
-	case j.composes() && (j.Replacement != plus || j.Reduction != nsga2 || j.SurvivingParents != 0 || j.SurvivingOffspring != 0 || *j.Elites != 0):
-		return errors.New("NSGA-II chooses the survivors itself; leave out --replacement, --reduction, --elites and --surviving-parents or -offspring")
+	case j.strategy.traits().isComposed && !j.leavesSurvivalToNSGA2():
+		return errors.New("NSGA-II chooses the survivors itself; " +
+			"leave out --replacement, --reduction, --elites and --surviving-parents or -offspring")
 	case j.Reference != nil && len(j.Reference) != objectives:
 		return fmt.Errorf("--reference has %d numbers; give one for each of the %d objectives", len(j.Reference), objectives)
 	case !isFinite(j.Reference):
@@ -51,7 +40,11 @@ func (j *job) checkFront() error {
 	return nil
 }
 
-// minimised negates the objectives that are maximised, and so also undoes that.
+func (o *Options) leavesSurvivalToNSGA2() bool {
+	return o.Replacement == plus && o.Reduction == nsga2 && o.SurvivingParents == 0 && o.SurvivingOffspring == 0 && *o.Elites == 0
+}
+
+// minimised appends objectives to points, negating any that are maximised. Doing that twice gives them back.
 func (j *job) minimised(points []float64, objectives []float64) []float64 {
 	for k, x := range objectives {
 		if j.problem.Maximized[k] {
@@ -78,15 +71,15 @@ func (j *job) undominated(solutions []Solution) (front []Solution) {
 }
 
 func (s *search) frontOf(index int) ([]Solution, error) {
-	memory, err := s.habitat.Read(index, 0, s.plan.Bytes)
+	memory, err := s.backend.Read(index, 0, s.plan.Bytes)
 	if err != nil {
 		return nil, err
 	}
 	deme, side, count := s.plan.Deme(memory), s.plan.Side(max(s.records[index].Generation, 0)), s.Population
-	if s.problem.Ledger != nil { // The children of a generation that was cut short cost too much to drop.
+	if s.problem.IsCostly() { // The children of a generation that was cut short cost too much to drop.
 		count = s.plan.Slots()
 	}
-	feasible := slices.Clone(s.paidFront)
+	feasible := slices.Clone(s.costlyFront)
 	for position := range count {
 		if slot := deme.Slot(side, position); deme.Scores[slot].Violation == 0 {
 			if solution := s.solutionOf(deme.Genome(slot), deme.Scores[slot]); solution.Violation == 0 {

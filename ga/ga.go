@@ -23,7 +23,7 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 		options.Start = time.Now()
 	}
 	command := map[bool]string{false: "ga", true: "es"}[options.Strategy != ""]
-	choosesStrategy := options.Strategy == auto
+	choosesStrategy := options.Strategy == AutoStrategy
 	if choosesStrategy { // A checkpoint has the one that was chosen.
 		options.Strategy = ""
 	}
@@ -32,7 +32,7 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 		return nil, err
 	}
 	if choosesStrategy {
-		fillIn(&options.Strategy, auto)
+		fillIn(&options.Strategy, AutoStrategy)
 	}
 	j, err := options.prepare(problem)
 	if err != nil {
@@ -46,7 +46,7 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 			return nil, fmt.Errorf("%w cannot be used: %w", run.ErrCheckpoint, err)
 		}
 	}
-	if j.problem.Ledger != nil && j.Limits == (Limits{}) {
+	if j.problem.IsCostly() && j.Limits == (Limits{}) {
 		j.Limits.Stagnation = j.patience()
 	}
 	j.Limits = run.OrDefault(j.Limits, j.patience())
@@ -59,7 +59,7 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 	}
 	defer func() { err = cmp.Or(err, d.close()) }()
 
-	if err := j.openLedger(ctx); err != nil {
+	if err := j.openLog(ctx); err != nil {
 		return nil, err
 	}
 	j.Device = d.name.String()
@@ -119,7 +119,7 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 	}
 	s.finished = result.Runs
 	defer func() {
-		if err = cmp.Or(err, s.habitat.Close()); errors.Is(err, ErrFailing) && s.rescued != nil {
+		if err = cmp.Or(err, s.backend.Close()); errors.Is(err, ErrFailing) && s.rescued != nil {
 			result.Runs, j.failure, err = append(s.finished, s.rescued...), err, nil
 		}
 	}()
@@ -169,5 +169,5 @@ func (j *job) limitsOfWave(waves int) Limits {
 }
 
 func (j *job) scoreOf(s Solution) genetic.Score {
-	return genetic.Score{Objective: signed(j.problem, s.Fitness), Violation: s.Violation}.Settled()
+	return genetic.Score{Objective: signed(j.problem, s.Fitness), Violation: s.Violation}.OrWorst()
 }

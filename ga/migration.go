@@ -18,11 +18,11 @@ type emigrant struct {
 	Objectives []float64 // if there are several
 }
 
-func (e emigrant) settled() genetic.Score {
+func (e emigrant) claimedScore() genetic.Score {
 	if !isFinite(e.Objectives) {
 		return genetic.Worst()
 	}
-	return e.Score.Settled()
+	return e.Score.OrWorst()
 }
 
 func (j *job) emigrantOf(m genetic.Migrant) emigrant {
@@ -47,7 +47,7 @@ func (j *job) unpack(parcels [][]byte) (arrivals []emigrant, malformed int) {
 		return j.problem.Holds(e.Genes) && len(e.Objectives) == len(j.problem.Maximized)
 	})
 	for i, e := range arrivals {
-		arrivals[i].Score = e.settled()
+		arrivals[i].Score = e.claimedScore()
 	}
 	slices.SortStableFunc(arrivals, func(a, b emigrant) int { return genetic.Compare(a.Score, b.Score) })
 	return arrivals, malformed
@@ -55,16 +55,16 @@ func (j *job) unpack(parcels [][]byte) (arrivals []emigrant, malformed int) {
 
 // rescore scores some migrants on the host.
 func (j *job) rescore(ctx context.Context, migrants []genetic.Migrant) error {
-	if j.judge == nil {
-		j.judge = host.JudgeOf(j.problem, run.NewPool(run.Threads(j.Threads)))
+	if j.evaluate == nil {
+		j.evaluate = host.NewEvaluator(j.problem, run.NewPool(run.Threads(j.Threads)))
 	}
 	genomes, scores := make([]genetic.Genome, len(migrants)), slices.Repeat([]genetic.Score{genetic.Worst()}, len(migrants))
 	for i, m := range migrants {
 		genomes[i] = m.Genome
 	}
-	err := j.judge(ctx, genomes, scores)
+	err := j.evaluate(ctx, genomes, scores)
 	for i, score := range scores {
-		migrants[i].Score = j.emigrantOf(genetic.Migrant{Genome: genomes[i], Score: score}).settled()
+		migrants[i].Score = j.emigrantOf(genetic.Migrant{Genome: genomes[i], Score: score}).claimedScore()
 	}
 	return err
 }
@@ -77,7 +77,7 @@ func (j *job) migrants() int {
 
 // Emigrants packs the best so far and a few parents. With several objectives it takes all the parents to show a front.
 func (s *search) Emigrants(limit int, all bool) ([]byte, error) {
-	deme, record := s.champion(0)
+	deme, record := s.bestIsland(0)
 	if record.Improved == genetic.Unborn {
 		return nil, nil
 	}
@@ -85,7 +85,7 @@ func (s *search) Emigrants(limit int, all bool) ([]byte, error) {
 	if all || s.problem.Maximized != nil {
 		count = min(s.Population, limit/int(s.problem.GeneBytes()+16))
 	}
-	port, err := s.plan.Port(s.habitat, deme, record.Generation)
+	port, err := s.plan.Port(s.backend, deme, record.Generation)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func (s *search) Emigrants(limit int, all bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	best, err := s.habitat.Read(deme, 0, s.plan.Stride)
+	best, err := s.backend.Read(deme, 0, s.plan.Stride)
 	if err != nil {
 		return nil, err
 	}
@@ -106,13 +106,13 @@ func (s *search) Accept(ctx context.Context, parcels [][]byte) (malformed int, e
 	arrivals, malformed := s.unpack(parcels)
 	arrivals = slices.DeleteFunc(arrivals, func(e emigrant) bool { return e.Score == genetic.Worst() })
 	generation, _ := s.counts(0)
-	isDue := s.problem.Ledger != nil || s.welcomes == 0 || generation >= s.welcomed+cmp.Or(s.MigrationInterval, usualInterval)
-	if !isDue || len(arrivals) == 0 || s.Strategy == covariance || slices.ContainsFunc(s.records, isUnborn) {
+	isDue := s.problem.IsCostly() || s.immigrations == 0 || generation >= s.immigratedAt+cmp.Or(s.MigrationInterval, usualInterval)
+	if !isDue || len(arrivals) == 0 || s.samples() || slices.ContainsFunc(s.records, isUnborn) {
 		return malformed, nil
 	}
-	deme := s.welcomes % s.Islands
-	s.welcomes, s.welcomed = s.welcomes+1, generation
-	port, err := s.plan.Port(s.habitat, deme, s.records[deme].Generation)
+	deme := s.immigrations % s.Islands
+	s.immigrations, s.immigratedAt = s.immigrations+1, generation
+	port, err := s.plan.Port(s.backend, deme, s.records[deme].Generation)
 	if err != nil {
 		return malformed, err
 	}
@@ -142,17 +142,17 @@ func (s *search) Accept(ctx context.Context, parcels [][]byte) (malformed int, e
 // choose passes over what the island seems to have already, since copies would crowd it.
 func (s *search) choose(arrivals []emigrant, port *genetic.Port, deme int) (chosen []emigrant) {
 	count := s.migrants()
-	if s.problem.Ledger != nil {
+	if s.problem.IsCostly() {
 		count = min(count, 1)
 	}
 	if s.problem.Maximized != nil {
-		stream := run.NewStream(s.firstSeed, s.welcomes, -1)
+		stream := run.NewStream(s.firstSeed, s.immigrations, -1)
 		rand.New(&stream).Shuffle(len(arrivals), func(a, b int) { arrivals[a], arrivals[b] = arrivals[b], arrivals[a] })
 		return arrivals[:min(count, len(arrivals))]
 	}
 	for _, e := range arrivals {
 		isNew := !slices.Contains(port.Scores, e.Score) && !slices.ContainsFunc(chosen, func(other emigrant) bool { return other.Score == e.Score })
-		if len(chosen) < count && isNew && (s.problem.Ledger == nil || e.Score.Beats(s.records[deme].Best)) {
+		if len(chosen) < count && isNew && (!s.problem.IsCostly() || e.Score.Beats(s.records[deme].Best)) {
 			chosen = append(chosen, e)
 		}
 	}

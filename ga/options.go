@@ -34,7 +34,7 @@ var ErrFailing = genetic.ErrFailing
 // Options are the settings of a search. Any that is zero or nil suits the problem,
 // and Choices lists the names that the others take. A checkpoint keeps those that have a name in JSON.
 type Options struct {
-	// Strategy makes the search an evolution strategy, not a genetic algorithm. "auto" suits it to the problem.
+	// Strategy makes the search an evolution strategy, not a genetic algorithm. AutoStrategy suits it to the problem.
 	Strategy string `json:"strategy"`
 	Engine   string `json:"engine"`
 
@@ -98,7 +98,7 @@ type Options struct {
 // "crossover", "mutation", "replacement", "reduction" or "elitism".
 func Choices(option string) []string {
 	return map[string][]string{
-		"strategy":    {auto, differential, covariance, selfAdaptive},
+		"strategy":    append([]string{AutoStrategy}, StrategiesTaking("")...),
 		"engine":      {generational, dispar, masterSlave, islands},
 		"selection":   {tournament, roulette, random, pairs},
 		"crossover":   crossoverNames[:],
@@ -110,8 +110,6 @@ func Choices(option string) []string {
 }
 
 const (
-	auto, differential, covariance, selfAdaptive = "auto", "de", "cma", "self-adaptive"
-
 	generational, dispar, masterSlave, islands = "generational", "dispar", "master-slave", "islands"
 	tournament, roulette, random, pairs        = "tournament", "roulette", "random", "pairs"
 
@@ -128,6 +126,6 @@ var crossoverNames = [...]string{
 
 var mutationNames = [...]string{
 	genetic.NoMutation: "none", genetic.BitFlip: "bit-flip", genetic.OneBit: "one-bit",
-	genetic.Polynomial: "polynomial", genetic.Gaussian: "gaussian", genetic.SelfAdaptive: selfAdaptive,
+	genetic.Polynomial: "polynomial", genetic.Gaussian: "gaussian", genetic.SelfAdaptive: "self-adaptive",
 	genetic.Swap: "swap", genetic.Inversion: "inversion", genetic.OwnMutation: "own",
 }

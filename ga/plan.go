@@ -13,38 +13,44 @@ import (
 // valueOf returns an option's value, or zero if it does not apply.
 func valueOf[T any](option *T) T { return *cmp.Or(option, new(T)) }
 
-func (j *job) newPlan() (*genetic.Plan, error) {
-	variables, improves := float64(j.problem.Length), j.problem.Improve != nil && !j.NoLocalSearch
-	plan := &genetic.Plan{
-		Length: int32(j.problem.Length), Integers: int32(j.problem.Integers),
-		Parents: int32(j.Population), Offspring: int32(j.Offspring),
-
-		// Random selection is a tournament of one.
-		Selection:      map[string]genetic.Selection{roulette: genetic.Roulette, pairs: genetic.Pairs}[j.Selection],
-		TournamentSize: int32(max(j.TournamentSize, 1)),
-		UpsetChance:    genetic.ChanceOf(1 - *cmp.Or(j.TournamentRate, new(1.0))),
-
-		Crossover:       j.crossover(),
-		CrossoverChance: genetic.ChanceOf(valueOf(j.CrossoverRate)),
-		CrossoverPower:  float32(1 / (valueOf(j.CrossoverIndex) + 1)),
-
-		Mutation:       j.mutation(),
-		MutationChance: genetic.ChanceOf(valueOf(j.MutationRate)),
-		MutationPower:  float32(1 / (valueOf(j.MutationIndex) + 1)),
-		Sigma:          float32(j.Sigma),
-		// Schwefel's rates.
-		CommonRate: float32(1 / math.Sqrt(2*variables)), OwnRate: float32(1 / math.Sqrt(2*math.Sqrt(variables))),
-
-		// Edge assembly leaves little for local search to do, and that would cost variety.
-		ImprovesFirst: improves, ImprovesChildren: improves && !(j.assembles() && j.mutation() == genetic.NoMutation),
-
-		Islands: int32(j.Islands), Migrants: int32(valueOf(j.Migrants)), Objectives: int32(len(j.problem.Maximized)),
+// basicPlan returns the sizes and settings that every strategy's plan has.
+func (j *job) basicPlan() *genetic.Plan {
+	return &genetic.Plan{
+		Length: int32(j.problem.Length), Integers: int32(j.problem.Integers), Objectives: int32(len(j.problem.Maximized)),
+		Parents: int32(j.Population), Offspring: int32(j.Offspring), Sigma: float32(j.Sigma),
+		Islands: int32(j.Islands), Migrants: int32(valueOf(j.Migrants)),
 	}
+}
+
+// composed gives a strategy that embeds it the plan of the selection, operators and replacement that the options name.
+type composed struct{}
+
+func (composed) newPlan(j *job) (*genetic.Plan, error) {
+	plan := j.basicPlan()
+
+	plan.Selection = map[string]genetic.Selection{roulette: genetic.Roulette, pairs: genetic.Pairs}[j.Selection]
+	plan.TournamentSize = int32(max(j.TournamentSize, 1)) // Random selection is a tournament of one.
+	plan.UpsetChance = genetic.ChanceOf(1 - *cmp.Or(j.TournamentRate, new(1.0)))
+
+	plan.Crossover, plan.CrossoverChance = j.crossover(), genetic.ChanceOf(valueOf(j.CrossoverRate))
+	plan.CrossoverPower = float32(1 / (valueOf(j.CrossoverIndex) + 1))
+
+	plan.Mutation, plan.MutationChance = j.mutation(), genetic.ChanceOf(valueOf(j.MutationRate))
+	plan.MutationPower = float32(1 / (valueOf(j.MutationIndex) + 1))
+	// These are Schwefel's learning rates for step sizes.
+	variables := float64(j.problem.Length)
+	plan.CommonRate, plan.OwnRate = float32(1/math.Sqrt(2*variables)), float32(1/math.Sqrt(2*math.Sqrt(variables)))
 	if plan.Mutation.IsPerGene() && *j.MutationRate > 0 {
 		plan.MutationChance, plan.Gaps = genetic.ChanceOf(1), genetic.GapsOf(*j.MutationRate)
 	}
+
+	// Edge assembly leaves little for local search to do, and that would cost variety.
+	plan.ImprovesFirst = j.problem.Improve != nil && !j.NoLocalSearch
+	plan.ImprovesChildren = plan.ImprovesFirst && !(j.assembles() && plan.Mutation == genetic.NoMutation)
+
 	places := j.Population - *j.Elites
-	plan.Swaps = j.Replacement == comma && j.Offspring == places && *j.Elites <= 1 && j.Elitism != weak && cmp.Or(j.SurvivingOffspring, places) == places
+	allChildrenSurvive := j.Offspring == places && cmp.Or(j.SurvivingOffspring, places) == places
+	plan.Swaps = j.Replacement == comma && allChildrenSurvive && *j.Elites <= 1 && j.Elitism != weak
 	if !plan.Swaps {
 		stages, err := j.stages()
 		if errors.Is(err, errIndivisible) {
@@ -54,7 +60,6 @@ func (j *job) newPlan() (*genetic.Plan, error) {
 		}
 		plan.StageCount = int32(copy(plan.Stages[:], stages))
 	}
-	plan.Arrange(j.problem.GeneBytes())
 	return plan, nil
 }
 

@@ -16,8 +16,8 @@ func (s *search) progress(now run.Progress) Progress {
 			best = r.Best
 		}
 	}
-	if s.problem.Ledger != nil {
-		evaluations = s.problem.Ledger.Spent()
+	if s.problem.IsCostly() {
+		evaluations = s.problem.Log.Spent()
 	}
 	return s.progressOf(now, evaluations, best)
 }
@@ -53,13 +53,13 @@ func (s *search) census() (all []Generation, err error) {
 
 // eachObjective reads only the scores and the order, which are little beside the genomes.
 func (s *search) eachObjective(index int, visit func(float64) bool) error {
-	tail, err := s.habitat.Read(index, s.plan.ScoresAt, s.plan.Bytes)
+	tail, err := s.backend.Read(index, s.plan.ScoresAt, s.plan.Bytes)
 	if err != nil {
 		return err
 	}
 	deme, side := s.plan.Ranking(tail), s.plan.Side(s.records[index].Generation)
 	if s.plan.Objectives > 0 { // whose scores are only ranks
-		deme.Memory, err = s.habitat.Read(index, 0, s.plan.Bytes)
+		deme.Memory, err = s.backend.Read(index, 0, s.plan.Bytes)
 	}
 	for position := 0; position < s.Population && err == nil; position++ {
 		if slot := deme.Slot(side, position); deme.Scores[slot].Violation != 0 {
@@ -92,13 +92,13 @@ func (s *search) reportInterim(result Result) error {
 func (s *search) outcome(i int, stopped run.Stop) (Run, error) {
 	finished := Run{Seed: s.firstSeed + uint64(i), Stopped: cmp.Or(s.stops[i], stopped)}
 	finished.Generations, finished.Evaluations = s.counts(i)
-	champion, _ := s.champion(i)
+	leader, _ := s.bestIsland(i)
 	var err error
-	if finished.Best, err = s.bestOf(champion); err != nil {
+	if finished.Best, err = s.bestOf(leader); err != nil {
 		return Run{}, err
 	}
 	if s.problem.Maximized != nil {
-		if finished.Front, err = s.frontOf(champion); finished.Front != nil {
+		if finished.Front, err = s.frontOf(leader); finished.Front != nil {
 			finished.Best = finished.Front[0]
 		}
 		return finished, err
@@ -121,15 +121,15 @@ func (s *search) finish(i int, stopped run.Stop) (Run, error) {
 // overflowed reports whether float32 gave some run no finite score, which leaves it nothing to select by.
 func (s *search) overflowed() bool {
 	for i := range s.stops {
-		if _, champion := s.champion(i); champion.Best == genetic.Worst() {
-			return s.problem.Math != run.Double && s.problem.Judge == nil
+		if _, leader := s.bestIsland(i); leader.Best == genetic.Worst() {
+			return s.problem.Math != run.Double && s.problem.Evaluate == nil
 		}
 	}
 	return false
 }
 
 func (s *search) listMembers(index int, member Member) error {
-	memory, err := s.habitat.Read(index, 0, s.plan.Bytes)
+	memory, err := s.backend.Read(index, 0, s.plan.Bytes)
 	if err != nil {
 		return err
 	}

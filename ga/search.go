@@ -19,7 +19,7 @@ const stepTime = 20 * time.Millisecond
 // search is runs that go on side by side. It is a run.Search.
 type search struct {
 	*job
-	habitat   genetic.Habitat
+	backend   genetic.Backend
 	loop      run.Loop
 	firstSeed uint64
 	goal      float64
@@ -33,7 +33,7 @@ type search struct {
 	finished []Run // in earlier waves
 
 	// How often emigrants of other machines have come in, and the generation at which they last did.
-	welcomes, welcomed int
+	immigrations, immigratedAt int
 
 	supervision
 }
@@ -48,7 +48,7 @@ func newSearch(j *job, d *device, firstSeed uint64, runs int) (s *search, err er
 		s.records = append(s.records, genetic.NewRecord(stream.Uint64(), s.goal))
 	}
 	s.isFragile = d.card != nil && !j.breedsOnHost() && j.problem.Card.Source != nil
-	s.habitat, err = d.newHabitat(j, s.records)
+	s.backend, err = d.newBackend(j, s.records)
 	return s, err
 }
 
@@ -57,7 +57,7 @@ func (s *search) begin(ctx context.Context) error {
 	if !slices.ContainsFunc(s.records, isUnborn) {
 		return nil
 	}
-	if s.problem.Ledger != nil { // so that even a run that is killed in its first generation repeats nothing
+	if s.problem.IsCostly() { // so that even a run that is killed in its first generation repeats nothing
 		if err := s.loop.Checkpoint(s); err != nil {
 			return err
 		}
@@ -75,8 +75,8 @@ func (s *search) begin(ctx context.Context) error {
 
 func (s *search) islandsOf(i int) []genetic.Record { return s.records[i*s.Islands:][:s.Islands] }
 
-// champion returns the island that first reached its run's best score.
-func (s *search) champion(i int) (deme int, record *genetic.Record) {
+// bestIsland returns the island that first reached its run's best score.
+func (s *search) bestIsland(i int) (deme int, record *genetic.Record) {
 	islands, first := s.islandsOf(i), 0
 	for k, r := range islands {
 		if cmp.Or(genetic.Compare(r.Best, islands[first].Best), cmp.Compare(r.Improved, islands[first].Improved)) < 0 {
@@ -90,8 +90,8 @@ func (s *search) counts(i int) (generations int, evaluations int64) {
 	for _, r := range s.islandsOf(i) {
 		generations, evaluations = max(generations, int(r.Generation)), evaluations+r.Evaluations
 	}
-	if s.problem.Ledger != nil {
-		evaluations = s.problem.Ledger.Spent()
+	if s.problem.IsCostly() {
+		evaluations = s.problem.Log.Spent()
 	}
 	return generations, evaluations
 }
@@ -103,21 +103,21 @@ func (s *search) Status() run.Status {
 	for i, stop := range s.stops {
 		generations, evaluations := s.counts(i)
 		status.Generations, status.Evaluations = max(status.Generations, generations), max(status.Evaluations, evaluations)
-		if status.Solved = status.Solved && stop == run.Solved; stop == "" && s.Strategy == covariance {
+		if status.Solved = status.Solved && stop == run.Solved; stop == "" && s.samples() {
 			fewest = min(fewest, evaluations)
 		}
 	}
-	// Only a ledger ends its budget, since a resumed run has yet to go through what the log holds.
-	if s.problem.Ledger != nil && s.Limits.Evaluations > 0 {
+	// Only a log ends its budget, since a resumed run has yet to go through what the log holds.
+	if s.problem.IsCostly() && s.Limits.Evaluations > 0 {
 		fewest = s.Limits.Evaluations - 1
 	}
 	status.Evaluations = min(status.Evaluations, fewest)
 	return status
 }
 
-// mostEvaluations returns the limit on a run's evaluations, unless a ledger keeps it.
+// mostEvaluations returns the limit on a run's evaluations, unless a log keeps it.
 func (j *job) mostEvaluations() int64 {
-	if j.problem.Ledger != nil {
+	if j.problem.IsCostly() {
 		return genetic.Never
 	}
 	return cmp.Or(j.Limits.Evaluations, genetic.Never)
@@ -126,7 +126,7 @@ func (j *job) mostEvaluations() int64 {
 // lastGeneration returns where the limits on counts end every run.
 func (s *search) lastGeneration() int64 {
 	last := cmp.Or(int64(s.Limits.Generations), genetic.Never)
-	if most := s.mostEvaluations(); most != genetic.Never && s.Strategy != covariance {
+	if most := s.mostEvaluations(); most != genetic.Never && !s.samples() {
 		each := int64(s.plan.Offspring) * int64(s.Islands)
 		last = min(last, (most-int64(s.Population)*int64(s.Islands)+each-1)/each)
 	}
@@ -137,7 +137,7 @@ func (s *search) lastGeneration() int64 {
 func (s *search) Step(ctx context.Context) error {
 	now, target := int64(genetic.Never), s.lastGeneration()
 	for _, r := range s.records {
-		if hasHalted(r) || s.Strategy == covariance && r.Evaluations >= s.mostEvaluations() {
+		if hasHalted(r) || s.samples() && r.Evaluations >= s.mostEvaluations() {
 			continue
 		}
 		if now = min(now, r.Generation); s.Islands == 1 && s.Limits.Stagnation > 0 {
@@ -146,13 +146,13 @@ func (s *search) Step(ctx context.Context) error {
 	}
 	if interval := int64(s.MigrationInterval); s.Islands > 1 {
 		if target = min(target, (now/interval+1)*interval); now%interval == 0 && now > s.migrated {
-			if err := s.habitat.Migrate(s.records); err != nil {
+			if err := s.backend.Migrate(s.records); err != nil {
 				return err
 			}
 			s.migrated = now
 		}
 	}
-	if target = min(target, now+s.stride); s.recorder.OnGeneration != nil || s.problem.Ledger != nil {
+	if target = min(target, now+s.stride); s.recorder.OnGeneration != nil || s.problem.IsCostly() {
 		target = min(target, now+1)
 	} else if s.recorder.Journal.Trace {
 		target = min(target, now+int64(run.TraceGap(int(now))))
@@ -169,7 +169,7 @@ func (s *search) Step(ctx context.Context) error {
 func (s *search) advance(ctx context.Context, generation int64) error {
 	for again := true; again; {
 		stopReporting := s.reportMeanwhile()
-		err := cmp.Or(s.habitat.Advance(ctx, s.records, generation), ctx.Err())
+		err := cmp.Or(s.backend.Advance(ctx, s.records, generation), ctx.Err())
 		if stopReporting(); err != nil {
 			return err
 		}
@@ -178,21 +178,21 @@ func (s *search) advance(ctx context.Context, generation int64) error {
 		}
 	}
 	// Islands learn of each other only when they meet.
-	canJudge := s.Islands == 1 || generation%int64(s.MigrationInterval) == 0 || generation >= s.lastGeneration()
+	canDecide := s.Islands == 1 || generation%int64(s.MigrationInterval) == 0 || generation >= s.lastGeneration()
 	stagnant := math.MaxInt
 	for i, stop := range s.stops {
 		islands := s.islandsOf(i)
-		_, champion := s.champion(i)
+		_, leader := s.bestIsland(i)
 		generations, _ := s.counts(i)
-		waited := generations - int(champion.Improved)
+		waited := generations - int(leader.Improved)
 		switch {
 		case stop != "":
-		case !slices.ContainsFunc(islands, isRunning), canJudge && slices.ContainsFunc(islands, hasHalted):
+		case !slices.ContainsFunc(islands, isRunning), canDecide && slices.ContainsFunc(islands, hasHalted):
 			s.halt(i, run.Solved)
-		case canJudge && s.Limits.Stagnation > 0 && waited >= s.Limits.Stagnation:
+		case canDecide && s.Limits.Stagnation > 0 && waited >= s.Limits.Stagnation:
 			s.halt(i, run.Stagnation)
 		}
-		if s.stops[i] == "" && !canJudge {
+		if s.stops[i] == "" && !canDecide {
 			stagnant = min(stagnant, s.stagnant)
 		} else if s.stops[i] != run.Solved {
 			stagnant = min(stagnant, waited)
@@ -233,7 +233,7 @@ func (s *search) confirmHalts() (resumed bool, err error) {
 }
 
 func (s *search) bestOf(deme int) (Solution, error) {
-	genome, err := s.habitat.Read(deme, 0, s.plan.Stride)
+	genome, err := s.backend.Read(deme, 0, s.plan.Stride)
 	if err != nil {
 		return Solution{}, err
 	}

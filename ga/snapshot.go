@@ -19,7 +19,7 @@ type snapshot struct {
 	Demes    [][]byte
 	Finished []Run // in earlier waves
 
-	Strategies [][]byte // of CMA-ES
+	Strategies [][]byte // the state of each sampler
 	Spent      int64    // costly evaluations that the log must hold
 	PaidFront  []Solution
 
@@ -30,21 +30,21 @@ type snapshot struct {
 func (s *search) Snapshot() ([]byte, error) {
 	state := snapshot{Plan: *s.plan, Records: s.records, Stops: s.stops, Migrated: s.migrated, Stagnant: s.stagnant, Counted: s.counted, Finished: s.finished}
 	for deme := range s.records {
-		memory, err := s.habitat.Read(deme, 0, s.plan.Bytes)
+		memory, err := s.backend.Read(deme, 0, s.plan.Bytes)
 		if err != nil {
 			return nil, err
 		}
 		state.Demes = append(state.Demes, memory)
-		if sampling, ok := s.habitat.(*host.Sampling); ok {
-			learnt, err := sampling.State(deme)
+		if sampling, ok := s.backend.(*host.Sampling); ok {
+			learnt, err := sampling.Samplers[deme].MarshalBinary()
 			if err != nil {
 				return nil, err
 			}
 			state.Strategies = append(state.Strategies, learnt)
 		}
 	}
-	if s.problem.Ledger != nil {
-		state.Spent, state.PaidFront = s.problem.Ledger.Settled(), s.paidFront
+	if s.problem.IsCostly() {
+		state.Spent, state.PaidFront = s.problem.Log.Committed(), s.costlyFront
 	}
 	return run.Encode(state)
 }
@@ -67,26 +67,26 @@ func (s *search) Restore(data []byte) error {
 }
 
 func (s *search) restore(state *snapshot) error {
-	sampling, samples := s.habitat.(*host.Sampling)
+	sampling, samples := s.backend.(*host.Sampling)
 	if samples && len(state.Strategies) != len(s.records) || state.Plan != *s.plan || len(state.Records) != len(s.records) || len(state.Demes) != len(s.records) || len(state.Stops) != len(s.stops) {
 		return errors.New("the snapshot is of a search with other settings")
 	}
 	for deme, memory := range state.Demes {
-		if err := s.habitat.Write(deme, 0, memory); err != nil {
+		if err := s.backend.Write(deme, 0, memory); err != nil {
 			return err
 		}
 		if samples {
-			if err := sampling.SetState(deme, state.Strategies[deme]); err != nil {
+			if err := sampling.Samplers[deme].UnmarshalBinary(state.Strategies[deme]); err != nil {
 				return err
 			}
 		}
 	}
 	s.records, s.stops, s.migrated, s.stagnant, s.counted = state.Records, state.Stops, state.Migrated, state.Stagnant, state.Counted
-	s.paidFront = state.PaidFront
+	s.costlyFront = state.PaidFront
 	// A limit on stagnation may have been raised since.
 	for i, stop := range s.stops {
-		_, champion := s.champion(i)
-		if generations, _ := s.counts(i); stop == run.Stagnation && (s.Limits.Stagnation == 0 || generations-int(champion.Improved) < s.Limits.Stagnation) {
+		_, leader := s.bestIsland(i)
+		if generations, _ := s.counts(i); stop == run.Stagnation && (s.Limits.Stagnation == 0 || generations-int(leader.Improved) < s.Limits.Stagnation) {
 			s.stops[i] = ""
 			for k := range s.islandsOf(i) {
 				s.islandsOf(i)[k].Halted = genetic.Never

@@ -6,154 +6,158 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpreg/gpreg/ga/internal/cma"
 	"github.com/gpreg/gpreg/internal/genetic"
-	"github.com/gpreg/gpreg/internal/run"
 )
 
-// composes reports whether the search is made of the selection, operators and replacement that options name.
-func (o *Options) composes() bool { return o.Strategy != covariance && o.Strategy != differential }
+// strategies lists every way to search. To add one, write a file like strategy_cma.go, and add a row here.
+var strategies = []strategy{
+	geneticAlgorithm{},
+	differentialEvolution{},
+	covarianceAdaptation{},
+	selfAdaptiveES{},
+}
 
-// foreignFlag returns an option that is set, and that a strategy which does not compose has no use for.
-func (o *Options) foreignFlag(strategy string) string {
-	isCMA := strategy == covariance
+// AutoStrategy is the Options.Strategy that takes whichever strategy suits the problem best.
+const AutoStrategy = "auto"
+
+// strategy is one way to search. Limits, runs, islands, checkpoints and devices are handled for it.
+// One that proposes its own points on the host also implements samplingStrategy.
+type strategy interface {
+	traits() traits
+	// suitability rates the strategy for AutoStrategy. Of equally suitable ones, the first in the table is taken.
+	suitability(o *Options, p *genetic.Problem) suitability
+	// setDefaults fills in the options that the strategy uses and the user left open, the population among them.
+	setDefaults(o *Options, p *genetic.Problem)
+	// newPlan returns how a generation is made, from options that have been checked against the traits.
+	newPlan(j *job) (*genetic.Plan, error)
+}
+
+// traits are the fixed facts about a strategy.
+type traits struct {
+	name   string // as in Options.Strategy
+	phrase string // what notes and errors call it
+
+	// A composed strategy is made of the selection, operators and replacement that the options name.
+	// Any other refuses all the flags of refusedFlag but those in flags.
+	isComposed bool
+	flags      []string
+
+	leastPopulation int
+	restarts        bool // it begins afresh once it has converged, so it is given longer to improve
+}
+
+type suitability int
+
+const (
+	unsuited suitability = iota
+	lastResort
+	wellSuited
+	bestSuited
+)
+
+// strategyNamed returns nil for a name that is not in the table.
+func strategyNamed(name string) strategy {
+	for _, s := range strategies {
+		if s.traits().name == name {
+			return s
+		}
+	}
+	return nil
+}
+
+// chooseStrategy replaces AutoStrategy by the name of the most suitable strategy.
+func (o *Options) chooseStrategy(p *genetic.Problem) strategy {
+	if o.Strategy == AutoStrategy {
+		bySuitability := func(a, b strategy) int { return cmp.Compare(a.suitability(o, p), b.suitability(o, p)) }
+		o.Strategy = slices.MaxFunc(strategies, bySuitability).traits().name
+	}
+	return strategyNamed(o.Strategy)
+}
+
+// StrategiesTaking lists the strategies that have a use for a flag, such as "sigma". The empty flag lists them all.
+func StrategiesTaking(flag string) (names []string) {
+	for _, s := range strategies {
+		if t := s.traits(); t.name != "" && (flag == "" || t.isComposed || slices.Contains(t.flags, flag)) {
+			names = append(names, t.name)
+		}
+	}
+	return names
+}
+
+// Method returns what a sentence calls the search of a problem with so many objectives, such as "CMA-ES".
+func (o Options) Method(objectives int) string {
+	if objectives > 1 && (o.Strategy == "" || o.Strategy == AutoStrategy) {
+		return "NSGA-II"
+	}
+	if s := strategyNamed(o.Strategy); s != nil {
+		return s.traits().phrase
+	}
+	return "an evolution strategy"
+}
+
+// refusedFlag returns a flag that is set and that a strategy which is not composed has no use for, or else "".
+func (t traits) refusedFlag(o *Options) string {
 	for _, option := range []struct {
 		flag  string
 		isSet bool
 	}{
-		{"engine " + o.Engine, o.Engine == dispar || isCMA && o.Engine == islands},
+		{"engine " + o.Engine, o.Engine == dispar || o.Engine == islands},
 		{"offspring", o.Offspring != 0}, {"selection", o.Selection != ""},
-		{"tournament-size", isCMA && o.TournamentSize != 0}, {"tournament-rate", o.TournamentRate != nil},
-		{"crossover", o.Crossover != ""}, {"crossover-rate", o.CrossoverRate != nil}, {"crossover-index", o.CrossoverIndex != nil},
+		{"tournament-size", o.TournamentSize != 0}, {"tournament-rate", o.TournamentRate != nil},
+		{"crossover", o.Crossover != ""}, {"crossover-rate", o.CrossoverRate != nil},
+		{"crossover-index", o.CrossoverIndex != nil},
 		{"mutation", o.Mutation != ""}, {"mutation-rate", o.MutationRate != nil}, {"mutation-index", o.MutationIndex != nil},
-		{"sigma", !isCMA && o.Sigma != 0}, {"no-local-search", o.NoLocalSearch},
+		{"sigma", o.Sigma != 0}, {"no-local-search", o.NoLocalSearch},
 		{"replacement", o.Replacement != ""}, {"reduction", o.Reduction != ""}, {"reduction-size", o.ReductionSize != 0},
 		{"surviving-parents", o.SurvivingParents != 0}, {"surviving-offspring", o.SurvivingOffspring != 0},
 		{"elites", o.Elites != nil}, {"elitism", o.Elitism != ""},
-		{"islands", isCMA && o.Islands > 1}, {"migrants", isCMA && o.Migrants != nil}, {"migration-interval", isCMA && o.MigrationInterval != 0},
+		{"islands", o.Islands > 1}, {"migrants", o.Migrants != nil}, {"migration-interval", o.MigrationInterval != 0},
 	} {
-		if option.isSet {
+		if option.isSet && !slices.Contains(t.flags, option.flag) {
 			return option.flag
 		}
 	}
 	return ""
 }
 
-// suitedStrategy is what auto stands for. Differential evolution is the surest in a given time, and copes with
-// many minima and with integers. CMA-ES needs the fewest evaluations.
-func (o *Options) suitedStrategy(p *genetic.Problem) string {
-	switch {
-	case p.Maximized != nil && p.Kind == genetic.Reals:
-		return ""
-	case p.Own.Cross != nil || p.Own.Mutate != nil:
-		return selfAdaptive
-	case p.Ledger != nil && 2*p.Integers <= p.Length && o.foreignFlag(covariance) == "":
-		return covariance
-	case o.foreignFlag(differential) == "" && cmp.Or(o.Population, leastDiffering) >= leastDiffering:
-		return differential
+// checkTraits checks the options of a strategy that is not composed.
+func (j *job) checkTraits() error {
+	t := j.strategy.traits()
+	switch flag := t.refusedFlag(&j.Options); {
+	case flag != "":
+		return fmt.Errorf("--strategy %s has no use for --%s; leave one of them out", t.name, flag)
+	case j.samples() && j.problem.Maximized != nil:
+		other := differentialEvolution{}.traits().name
+		return fmt.Errorf("%s takes one objective; leave out --strategy, or use %s", t.phrase, other)
+	case j.Population < t.leastPopulation:
+		return fmt.Errorf("%s needs a --population of %d or more", t.phrase, t.leastPopulation)
+	case j.Islands == 1 && (j.Migrants != nil || j.MigrationInterval != 0):
+		return errors.New("one island has no migrants; leave out --migrants and --migration-interval, " +
+			"or use --islands of 2 or more")
 	}
-	return selfAdaptive
+	return cmp.Or(j.checkEngine(), j.checkMigrants())
 }
 
-// leastDiffering is the smallest population of differential evolution.
-const leastDiffering = 4
-
-func (o *Options) chooseStrategy(p *genetic.Problem) {
-	const mostDiffering, leaders = 256, 6
-	if o.Engine == "" && o.impliesIslands() && o.Strategy == differential {
-		o.Engine = islands
-	}
-	if o.Engine == islands {
-		o.Islands, o.Population = cmp.Or(o.Islands, usualIslands), cmp.Or(o.Population, o.costlyPopulation(p), islandPopulation)
-	}
-	o.Islands = cmp.Or(o.Islands, 1)
-	if o.Strategy == covariance {
-		usual := cma.DefaultPopulation(p.Length)
-		o.Engine, o.Population = cmp.Or(o.Engine, masterSlave), cmp.Or(o.Population, fillingWorkers(usual, p))
-		o.Sigma = cmp.Or(o.Sigma, cma.DefaultSigma)
-		return
-	}
-	o.Engine = cmp.Or(o.Engine, generational)
-	o.Population = cmp.Or(o.Population, o.costlyPopulation(p), min(30+3*p.Length, mostDiffering))
-	o.TournamentSize = cmp.Or(o.TournamentSize, min(leaders, o.Population))
-	o.chooseMigration()
-}
-
-// costlyPopulation leaves a small budget enough generations to learn in. It is 0 if evaluations are cheap.
-func (o *Options) costlyPopulation(p *genetic.Problem) int {
-	const least, most, generations = 8, 100, 12
-	if p.Ledger == nil {
-		return 0
-	}
-	wanted := int64(8 + 3*p.Length + 12*len(p.Maximized))
-	if o.Limits.Evaluations > 0 {
-		wanted = min(wanted, o.Limits.Evaluations/generations)
-	}
-	return fillingWorkers(int(min(max(wanted, least), most)), p)
-}
-
-// fillingWorkers rounds a population up so that no worker is idle in its last round.
-func fillingWorkers(population int, p *genetic.Problem) int {
-	workers := max(p.Advice.AtOnce, 1)
-	return (population + workers - 1) / workers * workers
-}
-
-// patience is how many generations without an improvement end a run with no limits.
+// patience returns how many generations without an improvement end a run that has no limits.
 func (j *job) patience() int {
 	switch {
-	case j.problem.Ledger != nil:
+	case j.problem.IsCostly():
 		return 40
 	case j.problem.Maximized != nil:
 		return 200
-	case !j.composes(): // long enough for a restart to overtake the best
+	case j.strategy.traits().restarts: // A restart needs this long to overtake the best so far.
 		return 2000 + 400*j.problem.Length
 	}
 	return cmp.Or(j.problem.Advice.Patience, 1000)
 }
 
-func (j *job) checkStrategy() error {
-	if flag := j.foreignFlag(j.Strategy); flag != "" {
-		return fmt.Errorf("--strategy %s has no use for --%s; leave one of them out", j.Strategy, flag)
-	}
-	switch {
-	case j.Strategy == covariance && j.problem.Maximized != nil:
-		return errors.New("CMA-ES takes one objective; leave out --strategy, or use de")
-	case j.Strategy == covariance && j.Population < 2:
-		return errors.New("CMA-ES needs a --population of 2 or more")
-	case j.Strategy == differential && j.Population < leastDiffering:
-		return fmt.Errorf("differential evolution needs a --population of %d or more", leastDiffering)
-	case j.Islands == 1 && (j.Migrants != nil || j.MigrationInterval != 0):
-		return errors.New("one island has no migrants; leave out --migrants and --migration-interval, or use --islands of 2 or more")
-	}
-	return cmp.Or(j.checkEngine(), j.checkMigrants())
-}
-
-// strategyPlan is the plan of a strategy that does not compose.
-func (j *job) strategyPlan() *genetic.Plan {
-	population := int32(j.Population)
-	plan := &genetic.Plan{
-		Length: int32(j.problem.Length), Integers: int32(j.problem.Integers), Parents: population, Offspring: population,
-		Islands: int32(j.Islands), Migrants: int32(valueOf(j.Migrants)), Objectives: int32(len(j.problem.Maximized)),
-	}
-	if j.Strategy == covariance {
-		plan.Swaps, plan.Sigma = true, float32(j.Sigma)
-	} else {
-		plan.Crossover, plan.TournamentSize = genetic.Differential, int32(j.TournamentSize)
-		// With one objective, duels take the place of this stage.
-		plan.StageCount, plan.Stages[0] = 1, genetic.Stage{Count: 2 * population, Keep: population, Groups: 1}
-		if plan.Objectives == 0 {
-			plan.Resolution = map[bool]float32{false: 2e-7, true: 1e-13}[j.problem.Math == run.Double]
-		}
-	}
-	plan.Arrange(j.problem.GeneBytes())
-	return plan
-}
-
-// unusedOperators warns of a C file's operators that the search passes over.
+// unusedOperators warns of a C file's operators that the strategy does not call.
 func (j *job) unusedOperators() []Warning {
 	own := j.problem.Own
-	if j.composes() || !slices.Contains([]bool{own.Cross != nil, own.Mutate != nil, own.Initialise != nil && j.Strategy == covariance}, true) {
+	hasUnused := own.Cross != nil || own.Mutate != nil || own.Initialise != nil && j.samples()
+	if j.strategy.traits().isComposed || !hasUnused {
 		return nil
 	}
-	return []Warning{{"own_operators_unused", "--strategy " + j.Strategy + " has its own operators, and does not call those of the file; to use them, leave out --strategy, or use gpreg ga"}}
+	return []Warning{{"own_operators_unused", "--strategy " + j.Strategy + " has its own operators, and does not call " +
+		"those of the file; to use them, leave out --strategy, or use gpreg ga"}}
 }

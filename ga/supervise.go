@@ -18,8 +18,8 @@ type supervision struct {
 	// The count of costly evaluations, and the generation at which it last grew.
 	spent   int64
 	spentAt int
-	// paidFront is of all costly evaluations, since a small population holds little of it.
-	paidFront []Solution
+	// costlyFront is of all costly evaluations, since a small population holds little of it.
+	costlyFront []Solution
 
 	// A fault on a card loses all that the card holds, so a recent outcome of each run is kept.
 	isFragile bool
@@ -39,7 +39,7 @@ func (s *search) supervise(ctx context.Context, err error) error {
 		return ctx.Err()
 	case err == nil && s.isFragile:
 		return s.rescue()
-	case err != nil || s.problem.Ledger == nil:
+	case err != nil || !s.problem.IsCostly():
 		return err
 	default:
 		generation, spent := s.counts(0)
@@ -49,7 +49,7 @@ func (s *search) supervise(ctx context.Context, err error) error {
 			s.ended = run.Stagnation
 		}
 		if s.problem.Maximized != nil {
-			s.paidFront, err = s.frontOf(0)
+			s.costlyFront, err = s.frontOf(0)
 		}
 		return err
 	}
@@ -59,7 +59,7 @@ func (s *search) supervise(ctx context.Context, err error) error {
 // reportMeanwhile goes on reporting progress through a step, which a user's code can make last for hours.
 func (s *search) reportMeanwhile() (stop func()) {
 	const interval = time.Second
-	if s.loop.OnProgress == nil || s.problem.Judge == nil {
+	if s.loop.OnProgress == nil || s.problem.Evaluate == nil {
 		return func() {}
 	}
 	status, before := s.Status(), s.progress(run.Progress{})
@@ -73,8 +73,8 @@ func (s *search) reportMeanwhile() (stop func()) {
 			case <-ticks:
 			}
 			p := before
-			if s.problem.Ledger != nil {
-				p.Evaluations = s.problem.Ledger.Spent()
+			if s.problem.IsCostly() {
+				p.Evaluations = s.problem.Log.Spent()
 				status.Evaluations = p.Evaluations
 			}
 			now := s.loop.Progress(status)
@@ -113,22 +113,22 @@ func (s *search) rescue() error {
 	return nil
 }
 
-// openLedger gives a resumed run its costly evaluations back.
-func (j *job) openLedger(ctx context.Context) error {
-	ledger := j.problem.Ledger
-	if ledger == nil {
+// openLog gives a resumed run its costly evaluations back.
+func (j *job) openLog(ctx context.Context) error {
+	log := j.problem.Log
+	if log == nil {
 		return nil
 	}
 	budget := j.Limits.Evaluations
 	if run.ClusterOf(ctx) != nil { // whose client only scores again what the workers have paid for
 		budget = 0
 	}
-	if err := ledger.Open(j.Seed, budget, j.resumed != nil); err != nil {
+	if err := log.Open(j.Seed, budget, j.resumed != nil); err != nil {
 		return err
 	}
 	// An island may have come from another machine, and its log has stayed there.
-	if j.resumed != nil && run.IslandOf(ctx) == nil && ledger.Spent() < j.resumed.Spent {
-		return fmt.Errorf("%w follows %d evaluations, and the log has %d of them, so it needs the --log that it began with", run.ErrCheckpoint, j.resumed.Spent, ledger.Spent())
+	if j.resumed != nil && run.IslandOf(ctx) == nil && log.Spent() < j.resumed.Spent {
+		return fmt.Errorf("%w follows %d evaluations, and the log has %d of them, so it needs the --log that it began with", run.ErrCheckpoint, j.resumed.Spent, log.Spent())
 	}
 	return nil
 }

@@ -128,11 +128,12 @@ func unlessFault(err error) error {
 }
 
 func (b *breeder) uploadProblem(l *lane, problem *genetic.Problem) (err error) {
-	bounds := bytesAs[float32]
-	if problem.Math == run.Double {
-		bounds = bytesAs[float64]
+	isDouble := problem.Math == run.Double
+	contents := map[*uint64][]byte{
+		&b.job.Low:   genetic.RealBytes(problem.Low, isDouble),
+		&b.job.High:  genetic.RealBytes(problem.High, isDouble),
+		&b.job.Guess: problem.Guess,
 	}
-	contents := map[*uint64][]byte{&b.job.Low: bounds(problem.Low), &b.job.High: bounds(problem.High), &b.job.Guess: problem.Guess}
 	for i, table := range problem.Card.Tables {
 		contents[&b.job.Tables[i]] = table
 	}
@@ -152,7 +153,7 @@ func (b *breeder) uploadProblem(l *lane, problem *genetic.Problem) (err error) {
 
 // publish gives the kernels the job as it now is.
 func (b *breeder) publish(l *lane) error {
-	return l.write(b.jobAt, memoryOf(unsafe.Slice(&b.job, 1)))
+	return l.write(b.jobAt, genetic.Bytes(unsafe.Slice(&b.job, 1)))
 }
 
 func (b *breeder) Room() (demeBytes, free int64, err error) {
@@ -194,12 +195,4 @@ func (b *breeder) Score(genomes []genetic.Genome, scores []genetic.Score) error 
 
 func (b *breeder) Close() error {
 	return unlessFault(cmp.Or(b.card.Do(b.tables.free), b.device.Close()))
-}
-
-func bytesAs[T scalar](values []float64) []byte {
-	converted := make([]T, len(values))
-	for i, value := range values {
-		converted[i] = T(value)
-	}
-	return memoryOf(converted)
 }

@@ -50,8 +50,8 @@ func First() *Card {
 type Breeder interface {
 	// Room returns what one deme needs of the card's memory, and how much is free.
 	Room() (demeBytes, free int64, err error)
-	// Habitat makes room for runs, each a ring of islands. It must be closed before the next is made.
-	Habitat(runs, islands int) (genetic.Habitat, error)
+	// NewBackend makes room for runs, each a ring of islands. It must be closed before the next is made.
+	NewBackend(runs, islands int) (genetic.Backend, error)
 	// Score scores genomes that lie on the host. It fills in any several objectives,
 	// and is safe for concurrent use.
 	Score(genomes []genetic.Genome, scores []genetic.Score) error

@@ -11,6 +11,7 @@ import (
 	"github.com/gpreg/gpreg/gpukernels/internal/driver"
 	"github.com/gpreg/gpreg/gpukernels/internal/layout"
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/genetic"
 )
 
 const (
@@ -136,16 +137,11 @@ func (a *allocations) free() (err error) {
 	return err
 }
 
-// memoryOf returns the memory of values that hold no pointers.
-func memoryOf[T any](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*sizeOf[T]())
-}
-
 func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
 
 // view returns count values of a type without pointers, in place in memory.
 func view[T any](memory []byte, count int) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(memory[:count*sizeOf[T]()]))), count)
+	return genetic.View[T](memory[:count*sizeOf[T]()])
 }
 
 // address returns where a kernel finds values that lie in pinned memory.

@@ -54,11 +54,11 @@ func teamWidth(problem *genetic.Problem, plan *genetic.Plan) int {
 
 // shape is how the threads of a launch are shared out among demes.
 type shape struct {
-	threads      int // in a block
-	crew, clerks int // blocks for each deme, and how many of them survey it
+	threads              int // in a block
+	demeBlocks, reducers int // blocks for each deme, and how many of them survey it
 	// Shared memory holds the whole deme, or else perhaps a bench of genomes for a user's C to score.
-	isShared                 bool
-	sharedBytes, benchStride int
+	isShared                   bool
+	sharedBytes, stagingStride int
 }
 
 // shapeOf gives a small deme one block, since blocks are slow to wait for each other.
@@ -66,7 +66,7 @@ type shape struct {
 func (b *breeder) shapeOf(demes int) (shape, error) {
 	const (
 		mostAlone       = 256 // threads that are better in one block than in two
-		scoresPerThread = 8   // of a clerk
+		scoresPerThread = 8   // of a reducer
 	)
 	plan, width := &b.job.Plan, int(b.job.Width)
 	wanted := divideUp(int(plan.Offspring), 2) * width
@@ -76,39 +76,39 @@ func (b *breeder) shapeOf(demes int) (shape, error) {
 	if width != blockTeam && 4*wanted*demes >= 3*layout.MostBlockThreads*b.card.Multiprocessors {
 		threads = layout.MostBlockThreads
 	}
-	crewed := b.benched(threads)
-	blocks, err := b.evolve.BlocksPerMultiprocessor(threads, crewed.sharedBytes)
+	several := b.singleBlock(threads)
+	blocks, err := b.evolve.BlocksPerMultiprocessor(threads, several.sharedBytes)
 	if err != nil {
 		return shape{}, err
 	}
 	room := blocks * b.card.Multiprocessors / demes
 	if b.card.IsCooperative && room > 1 && wanted > max(mostAlone, threads) && !(fits && plan.Islands > 1) {
-		surveyed := plan.Slots()
+		compared := plan.Slots()
 		if plan.Swaps || plan.Crossover == genetic.Differential {
-			surveyed = int(plan.Parents)
+			compared = int(plan.Parents)
 		}
-		clerks := divideUp(surveyed, scoresPerThread*threads)
-		crewed.crew = min(divideUp(wanted, threads)+clerks, room)
-		crewed.clerks = min(clerks, crewed.crew)
-		return crewed, nil
+		reducers := divideUp(compared, scoresPerThread*threads)
+		several.demeBlocks = min(divideUp(wanted, threads)+reducers, room)
+		several.reducers = min(reducers, several.demeBlocks)
+		return several, nil
 	}
 
 	if threads = min(max(powerOfTwoFrom(wanted), warpSize), layout.MostBlockThreads); width == blockTeam {
 		threads = blockTeam
 	}
 	if fits {
-		return shape{threads: threads, crew: 1, clerks: 1, isShared: true, sharedBytes: int(plan.Bytes)}, nil
+		return shape{threads: threads, demeBlocks: 1, reducers: 1, isShared: true, sharedBytes: int(plan.Bytes)}, nil
 	}
-	return b.benched(threads), nil
+	return b.singleBlock(threads), nil
 }
 
-// benched returns the shape of one block. It has a bench if that leaves a multiprocessor half its threads or more.
-func (b *breeder) benched(threads int) shape {
-	s := shape{threads: threads, crew: 1, clerks: 1}
+// singleBlock returns the shape of one block. It has a bench if that leaves a multiprocessor half its threads or more.
+func (b *breeder) singleBlock(threads int) shape {
+	s := shape{threads: threads, demeBlocks: 1, reducers: 1}
 	stride := int(b.job.Plan.GeneBytes) + b.geneSize
 	bytes := threads / int(b.job.Width/2) * stride
 	if b.own != nil && bytes*(layout.MostBlockThreads/threads) <= b.evolve.MostShared {
-		s.sharedBytes, s.benchStride = bytes, stride
+		s.sharedBytes, s.stagingStride = bytes, stride
 	}
 	return s
 }

@@ -3,7 +3,7 @@ package problems
 import (
 	"math"
 
-	"github.com/gpreg/gpreg/ga/internal/sheet"
+	"github.com/gpreg/gpreg/ga/internal/vecexpr"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/vec"
 )
@@ -51,18 +51,18 @@ func weight(id genetic.Function, i, n int) float64 {
 // terms are the cells of a function. They are written so that none cancels near the
 // optimum, as 1 - cos(x) would in float32.
 type terms[T vec.Float] struct {
-	*sheet.Sheet[T]
-	gene, shift, weight sheet.Cell
-	nextGene, nextShift sheet.Cell
-	main, ripple        sheet.Cell // each is summed over the variables, but for griewank's ripple
+	*vecexpr.Expr[T]
+	gene, shift, weight vecexpr.Operand
+	nextGene, nextShift vecexpr.Operand
+	main, ripple        vecexpr.Operand // each is summed over the variables, but for griewank's ripple
 }
 
 func newTerms[T vec.Float](id genetic.Function) terms[T] {
-	s := sheet.New[T]()
-	t := terms[T]{Sheet: s, gene: s.Column(), shift: s.Column(), weight: s.Column(), nextGene: s.Column(), nextShift: s.Column()}
+	s := vecexpr.New[T]()
+	t := terms[T]{Expr: s, gene: s.Column(), shift: s.Column(), weight: s.Column(), nextGene: s.Column(), nextShift: s.Column()}
 	x := s.Sub(t.gene, t.shift)
-	square := func(a sheet.Cell) sheet.Cell { return s.Mul(a, a) }
-	sineSquared := func(angle sheet.Cell) sheet.Cell { return square(s.Apply(vec.Sin, angle)) }
+	square := func(a vecexpr.Operand) vecexpr.Operand { return s.Mul(a, a) }
+	sineSquared := func(angle vecexpr.Operand) vecexpr.Operand { return square(s.Apply(vec.Sin, angle)) }
 	switch id {
 	case genetic.Linear, genetic.Weierstrass:
 		t.main = x
@@ -90,11 +90,11 @@ func newTerms[T vec.Float](id genetic.Function) terms[T] {
 // totals are a genome's terms, gathered.
 type totals struct{ main, ripple float64 }
 
-func (t *terms[T]) gather(id genetic.Function, p sheet.Piece, total *totals) {
-	total.main += sheet.Sum(t.Rows(p, t.main))
+func (t *terms[T]) gather(id genetic.Function, p vecexpr.Piece, total *totals) {
+	total.main += vecexpr.Sum(t.Rows(p, t.main))
 	switch id {
 	case genetic.Ackley:
-		total.ripple += sheet.Sum(t.Rows(p, t.ripple))
+		total.ripple += vecexpr.Sum(t.Rows(p, t.ripple))
 	case genetic.Griewank:
 		// Each term is 1 less a cosine, and the total is 1 less their product.
 		for _, term := range t.Rows(p, t.ripple) {

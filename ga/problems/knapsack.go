@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/datasets"
-	"github.com/gpreg/gpreg/ga/internal/sheet"
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
@@ -87,12 +86,12 @@ func (p *packing) problem() genetic.Problem {
 			value, weight := p.totals(genetic.View[uint64](g))
 			return genetic.Score{Objective: -float64(value) / p.valueUnit, Violation: float64(max(weight-p.capacity, 0))}
 		}),
-		Improve:  func(g genetic.Genome, _ []int32, dice genetic.Dice) { p.repair(genetic.View[uint64](g), dice) },
+		Improve:  func(g genetic.Genome, _ []int32, rng genetic.RNG) { p.repair(genetic.View[uint64](g), rng) },
 		Solution: p.solution,
 		Advice:   genetic.Advice{Population: knapsackPopulation(len(p.items)), Patience: 200},
 		Card: genetic.Card{
 			Module: "evolve_bits", Function: genetic.Knapsack,
-			Numbers: [4]int64{p.capacity}, Tables: [4][]byte{sheet.Bytes(p.items), sheet.Bytes([]float64{p.valueUnit})},
+			Numbers: [4]int64{p.capacity}, Tables: [4][]byte{genetic.Bytes(p.items), genetic.Bytes([]float64{p.valueUnit})},
 		},
 	}
 }
@@ -117,12 +116,12 @@ func (p *packing) totals(words []uint64) (value, weight int64) {
 // repair takes the worst items out until the rest fit, and then adds the best that
 // still fit. Pure greed would undo every mutation, so each pass overlooks a
 // random few of the first items that it meets.
-func (p *packing) repair(words []uint64, dice genetic.Dice) {
+func (p *packing) repair(words []uint64, rng genetic.RNG) {
 	_, weight := p.totals(words)
 	room := p.capacity - weight
 	takeOut := func(i int) { words[i/64], room = words[i/64]&^(1<<(i%64)), room+p.items[i].weight }
 
-	spared, extra := overlooked(&dice), dice.Below(genetic.MostExtraItems+1)
+	spared, extra := overlooked(&rng), rng.Below(genetic.MostExtraItems+1)
 	for w := len(words) - 1; w >= 0 && (room < 0 || extra > 0); w-- {
 		for word := words[w]; word != 0 && (room < 0 || extra > 0); spared >>= 1 {
 			bit := bits.Len64(word) - 1
@@ -141,7 +140,7 @@ func (p *packing) repair(words []uint64, dice genetic.Dice) {
 		}
 	}
 
-	skipped := overlooked(&dice)
+	skipped := overlooked(&rng)
 	for w := range words {
 		for free := ^words[w]; free != 0; free &= free - 1 {
 			i := 64*w + bits.TrailingZeros64(free)
@@ -159,8 +158,8 @@ func (p *packing) repair(words []uint64, dice genetic.Dice) {
 }
 
 // overlooked returns a bit for each item that a pass meets. Up to 31 of the first are random, and the rest are 0.
-func overlooked(dice *genetic.Dice) uint32 {
-	return dice.Next() >> 1 >> dice.Below(32)
+func overlooked(rng *genetic.RNG) uint32 {
+	return rng.Next() >> 1 >> rng.Below(32)
 }
 
 func (p *packing) solution(g genetic.Genome) genetic.Solution {

@@ -97,7 +97,7 @@ func TestRepairAlwaysFitsAndSetsNoSpareBit(t *testing.T) {
 						words[i/64] |= 1 << (i % 64)
 					}
 				}
-				p.repair(words, genetic.NewDice(1, 0, trial))
+				p.repair(words, genetic.NewRNG(1, 0, trial))
 				spare := slices.Clone(words)
 				for i := range items {
 					spare[i/64] &^= 1 << (i % 64)

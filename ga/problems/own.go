@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/ga/internal/formula"
-	"github.com/gpreg/gpreg/ga/internal/sheet"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
@@ -108,7 +107,7 @@ func (o *own) newSolution(p *genetic.Problem, recall func(values []float64) []fl
 			outputs = slices.Repeat([]float64{math.NaN()}, len(o.outputs))
 		}
 		copy(row[o.length:], outputs)
-		results, slacks, violation := machine.Explain(sheet.Bytes(row))
+		results, slacks, violation := machine.Explain(genetic.Bytes(row))
 		if s.Slacks, s.Violation = slacks, violation; math.IsNaN(violation) {
 			s.Violation = math.Inf(1)
 		}

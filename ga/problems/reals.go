@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpreg/gpreg/ga/internal/sheet"
+	"github.com/gpreg/gpreg/ga/internal/vecexpr"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/internal/vec"
@@ -143,7 +143,7 @@ func problemIn[T vec.Float](l *landscape, arithmetic run.Math) (*genetic.Problem
 		Card: genetic.Card{
 			Module: "evolve_reals_" + arithmetic.String(), Function: l.id,
 			Numbers: [4]int64{int64(l.size), int64(len(l.amplitudes)), int64(l.bits)},
-			Tables:  [4][]byte{sheet.Bytes(sheet.Convert[T](l.shift)), sheet.Bytes(sheet.Convert[T](l.weights)), sheet.Bytes(sheet.Convert[T](l.amplitudes))},
+			Tables:  [4][]byte{genetic.Bytes(genetic.Convert[T](l.shift)), genetic.Bytes(genetic.Convert[T](l.weights)), genetic.Bytes(genetic.Convert[T](l.amplitudes))},
 		},
 	}
 	low, high := inward[T](l.low, 1), inward[T](l.high, -1)
@@ -162,7 +162,7 @@ func problemIn[T vec.Float](l *landscape, arithmetic run.Math) (*genetic.Problem
 		c := code[T]{T(low), T(high), T((high - low) / (math.Exp2(float64(l.bits)) - 1)), l.bits, l.isGray}
 		read, nearest, p.Kind, p.Length = c.read, c.nearest, genetic.Bits, l.size*l.bits
 		p.Advice.Replacement = "plus" // a flip of a high bit would undo the fine tuning of a parent
-		p.Card.Module, p.Card.Tables[3] = "evolve_coded_"+arithmetic.String(), sheet.Bytes([]T{c.low, c.high, c.step})
+		p.Card.Module, p.Card.Tables[3] = "evolve_coded_"+arithmetic.String(), genetic.Bytes([]T{c.low, c.high, c.step})
 		if p.Low, p.High = nil, nil; l.isGray {
 			p.Card.Numbers[3] = 1
 		}
@@ -186,7 +186,7 @@ func (l *landscape) newExact() func(values []float64) float64 {
 	score := newScorer(l, func(g genetic.Genome, first int, dst []float64) { copy(dst, genetic.View[float64](g)[first:]) })
 	return func(values []float64) float64 {
 		scores := make([]genetic.Score, 1)
-		score([]genetic.Genome{sheet.Bytes(values)}, scores)
+		score([]genetic.Genome{genetic.Bytes(values)}, scores)
 		return scores[0].Objective
 	}
 }
@@ -237,7 +237,7 @@ func (c code[T]) value(steps uint32) T { return min(c.low+T(T(steps)*c.step), c.
 
 // newScorer takes the function that reads a genome's variables from first on.
 func newScorer[T vec.Float](l *landscape, read func(g genetic.Genome, first int, dst []T)) genetic.Scorer {
-	t, shift, weights := newTerms[T](l.id), sheet.Convert[T](l.shift), sheet.Convert[T](l.weights)
+	t, shift, weights := newTerms[T](l.id), genetic.Convert[T](l.shift), genetic.Convert[T](l.weights)
 	hasNext := l.id == genetic.Rosenbrock || l.id == genetic.RosenbrockPairs
 	var waves *fractal[T]
 	if l.id == genetic.Weierstrass {
@@ -245,7 +245,7 @@ func newScorer[T vec.Float](l *landscape, read func(g genetic.Genome, first int,
 	}
 	var total totals
 	return func(genomes []genetic.Genome, scores []genetic.Score) {
-		t.Each(len(genomes), l.size, func(p sheet.Piece) {
+		t.Each(len(genomes), l.size, func(p vecexpr.Piece) {
 			read(genomes[p.Genome], p.First, t.Rows(p, t.gene))
 			t.Load(p, t.shift, shift)
 			t.Load(p, t.weight, weights)
@@ -255,7 +255,7 @@ func newScorer[T vec.Float](l *landscape, read func(g genetic.Genome, first int,
 				read(genomes[p.Genome], p.First+1, next)
 				copy(t.Rows(p, t.nextShift), shift[p.First+1:])
 			}
-		}, func(p sheet.Piece) {
+		}, func(p vecexpr.Piece) {
 			if waves != nil {
 				total.main += waves.sum(t.Rows(p, t.gene), t.Rows(p, t.shift))
 			} else {

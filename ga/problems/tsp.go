@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/datasets"
-	"github.com/gpreg/gpreg/ga/internal/sheet"
 	"github.com/gpreg/gpreg/ga/internal/tour"
 	"github.com/gpreg/gpreg/internal/genetic"
 )
@@ -33,7 +32,7 @@ func travelling(cities *datasets.Cities) genetic.Problem {
 	p := genetic.Problem{
 		Kind: genetic.Permutation, Length: n, Goal: math.Inf(-1), ScoreCost: 2 * n, ImproveCost: 300 * n,
 		NewScorer: eachGenome(func(g genetic.Genome) genetic.Score { return genetic.Score{Objective: float64(m.Length(order(g)))} }),
-		Improve:   func(g genetic.Genome, scratch []int32, _ genetic.Dice) { m.Improve(order(g), scratch) },
+		Improve:   func(g genetic.Genome, scratch []int32, _ genetic.RNG) { m.Improve(order(g), scratch) },
 		NewAssembler: func(improves bool) func(child, mother, father []int32, seed uint64) {
 			assembler := tour.Assembler{Renews: improves}
 			return func(child, mother, father []int32, seed uint64) { assembler.Cross(m, child, mother, father, seed) }
@@ -48,7 +47,7 @@ func travelling(cities *datasets.Cities) genetic.Problem {
 		Advice: genetic.Advice{Population: tourPopulation(n), Patience: 60},
 		Card: genetic.Card{
 			Module: "evolve_tours", Function: genetic.TourLength,
-			Numbers: [4]int64{int64(m.Near)}, Tables: [4][]byte{sheet.Bytes(m.Distances), sheet.Bytes(m.Neighbours)},
+			Numbers: [4]int64{int64(m.Near)}, Tables: [4][]byte{genetic.Bytes(m.Distances), genetic.Bytes(m.Neighbours)},
 		},
 	}
 	if m.Distances == nil {

@@ -3,7 +3,8 @@ package problems
 import (
 	"math"
 
-	"github.com/gpreg/gpreg/ga/internal/sheet"
+	"github.com/gpreg/gpreg/ga/internal/vecexpr"
+	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/vec"
 )
 
@@ -23,14 +24,14 @@ func weierstrassAmplitudes(iterations int, holder float64) []float64 {
 
 // fractal sums the iterations of Weierstrass's function.
 type fractal[T vec.Float] struct {
-	*sheet.Sheet[T]
+	*vecexpr.Expr[T]
 	amplitudes             []T
-	angle, amplitude, term sheet.Cell
+	angle, amplitude, term vecexpr.Operand
 }
 
 func newFractal[T vec.Float](amplitudes []float64) *fractal[T] {
-	s := sheet.New[T]()
-	f := &fractal[T]{Sheet: s, amplitudes: sheet.Convert[T](amplitudes), angle: s.Column(), amplitude: s.Column()}
+	s := vecexpr.New[T]()
+	f := &fractal[T]{Expr: s, amplitudes: genetic.Convert[T](amplitudes), angle: s.Column(), amplitude: s.Column()}
 	f.term = s.Mul(f.amplitude, s.Apply(vec.Abs, s.Apply(vec.Sin, f.angle)))
 	return f
 }
@@ -39,7 +40,7 @@ func newFractal[T vec.Float](amplitudes []float64) *fractal[T] {
 func (f *fractal[T]) sum(variables, shifts []T) (total float64) {
 	_, isDouble := any(variables).([]float64)
 	var turn phase
-	f.Each(len(variables), len(f.amplitudes), func(p sheet.Piece) {
+	f.Each(len(variables), len(f.amplitudes), func(p vecexpr.Piece) {
 		x, angles := float64(variables[p.Genome])-float64(shifts[p.Genome]), f.Rows(p, f.angle)
 		f.Load(p, f.amplitude, f.amplitudes)
 		if isDouble { // its sine is right for any angle
@@ -55,7 +56,7 @@ func (f *fractal[T]) sum(variables, shifts []T) (total float64) {
 			turn = phase{turn.high<<1 | turn.low>>63, turn.low << 1}
 			angles[j] = T(int32(turn.high>>32)) * (math.Pi / (1 << 32))
 		}
-	}, func(p sheet.Piece) { total += sheet.Sum(f.Rows(p, f.term)) })
+	}, func(p vecexpr.Piece) { total += vecexpr.Sum(f.Rows(p, f.term)) })
 	return total
 }
 

@@ -1,23 +1,23 @@
 // What every way of making children shares. A team sees to two of them, and each half to one.
 #pragma once
 #include "deme.cuh"
-#include "dice.cuh"
+#include "rng.cuh"
 
 // Calls visit(pair) for this team's share of count children. Past the last, a team only keeps step.
-template <class Visit> INLINE void eachPair(const Crew& crew, int count, Visit visit) {
+template <class Visit> INLINE void eachPair(const DemeBlocks& blocks, int count, Visit visit) {
     int shift = __ffs(job.width) - 1;
     int neighboursBefore = (SCORES_BY_BLOCK ? threadIdx.x : threadIdx.x % WarpSize) >> shift; // they leave together
 #pragma unroll 1
-    for (int pair = crew.thread() >> shift; 2 * (pair - neighboursBefore) < count; pair += crew.threads() >> shift) visit(pair);
+    for (int pair = blocks.thread() >> shift; 2 * (pair - neighboursBefore) < count; pair += blocks.threads() >> shift) visit(pair);
 }
 
 // Gives a newborn its genes. Every team calls it.
-INLINE void start(const Deme& deme, int slot, bool isBorn, bool takesGuess, Team team, Dice dice) {
-    if (isBorn) Problem::initialise(deme.genome(slot), team, dice);
+INLINE void start(const Deme& deme, int slot, bool isBorn, bool takesGuess, Team team, RNG rng) {
+    if (isBorn) Problem::initialise(deme.genome(slot), team, rng);
 #if FOR_USERS
     team.sync();
     if (takesGuess && job.guess) team.copy(deme.genome(slot), (const char*)job.guess, job.plan.geneBytes);
-    else if (isBorn && team.lane() == 0) Problem::begin(deme.genome(slot), dice.fork(OwnStartFork));
+    else if (isBorn && team.lane() == 0) Problem::begin(deme.genome(slot), rng.fork(OwnStartFork));
 #endif
 }
 

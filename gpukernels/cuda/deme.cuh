@@ -6,7 +6,7 @@ INLINE double infinity() { return __longlong_as_double(0x7ff0000000000000); }
 INLINE Score worstScore() { return {infinity(), infinity()}; }
 
 INLINE bool beats(Score a, Score b) { return a.violation < b.violation || (a.violation == b.violation && a.objective < b.objective); }
-INLINE Score settled(Score s) { return fabs(s.objective) < infinity() && fabs(s.violation) < infinity() ? s : worstScore(); }
+INLINE Score orWorst(Score s) { return fabs(s.objective) < infinity() && fabs(s.violation) < infinity() ? s : worstScore(); }
 
 struct Deme {
     char* memory;
@@ -37,54 +37,54 @@ struct Deme {
 INLINE char* scratchOf(int deme) { return (char*)job.scratch + deme * job.scratchBytes; }
 
 // Marks the room for children as empty, and sets the first order.
-INLINE void arrange(const Deme& deme, const Crew& crew) {
-    crew.each(job.slots, [&](int slot) {
+INLINE void arrange(const Deme& deme, const DemeBlocks& blocks) {
+    blocks.each(job.slots, [&](int slot) {
         if (slot >= job.plan.parents) deme.score(slot) = worstScore();
         if (!job.plan.swaps) deme.order(0)[slot] = slot;
     });
 }
 
-struct Nominee {
+struct Candidate {
     double objective, violation;
     int64 position;
 
-    static INLINE Nominee of(Score score, int64 position) { return {score.objective, score.violation, position}; }
-    static INLINE Nominee nobody() { return of(worstScore(), Never); }
+    static INLINE Candidate of(Score score, int64 position) { return {score.objective, score.violation, position}; }
+    static INLINE Candidate nobody() { return of(worstScore(), Never); }
     INLINE Score score() const { return {objective, violation}; }
 };
 
-// Returns the best of count nominees to a whole team. The first position wins a tie.
-template <int Batch = 4, class Nominate> INLINE Nominee elect(int count, Nominate nominate, Team team = Team::block()) {
-    return team.fold<Batch>(count, Nominee::nobody(), nominate, [](Nominee a, Nominee b) {
+// Returns the best of count candidates to a whole team. The first position wins a tie.
+template <int Batch = 4, class CandidateAt> INLINE Candidate bestOf(int count, CandidateAt candidateAt, Team team = Team::block()) {
+    return team.fold<Batch>(count, Candidate::nobody(), candidateAt, [](Candidate a, Candidate b) {
         return beats(b.score(), a.score()) || (!beats(a.score(), b.score()) && b.position < a.position) ? b : a;
     });
 }
 
-// Tells a clerk whether every other one has reported before it.
-INLINE bool isLastToReport(const Crew& crew, Nominee nominee) {
+// Tells a reducer whether every other one has reported before it.
+INLINE bool isLastToReport(const DemeBlocks& blocks, Candidate candidate) {
     bool isLast = false;
     if (threadIdx.x == 0) {
-        Report* reports = crew.reports();
-        reports[crew.block].score = nominee.score(), reports[crew.block].number = nominee.position;
+        Report* reports = blocks.reports();
+        reports[blocks.block].score = candidate.score(), reports[blocks.block].number = candidate.position;
         __threadfence();
-        isLast = atomicInc(&reports[job.crew - 1].tickets, job.clerks - 1) == job.clerks - 1;
+        isLast = atomicInc(&reports[job.demeBlocks - 1].tickets, job.reducers - 1) == job.reducers - 1;
         __threadfence();
     }
     return __syncthreads_or(isLast);
 }
 
 // Records the best genome of a generation if it is the best so far, and keeps the elite of a plan
-// that swaps. This falls to the clerks, who are the last blocks of a crew and have least to breed.
-INLINE void survey(const Deme& deme, const Crew& crew, Record& record, int64 generation) {
-    int firstClerk = job.crew - job.clerks, side = Deme::side(generation);
-    if (crew.block < firstClerk) return;
+// that swaps. This falls to the reducers, who are the last blocks of a crew and have least to breed.
+INLINE void recordBest(const Deme& deme, const DemeBlocks& blocks, Record& record, int64 generation) {
+    int firstReducer = job.demeBlocks - job.reducers, side = Deme::side(generation);
+    if (blocks.block < firstReducer) return;
     int count = DIFFERENTIAL || job.plan.swaps ? job.plan.parents : job.slots;
-    int share = (count + job.clerks - 1) / job.clerks, first = (crew.block - firstClerk) * share;
-    Nominee leader = elect(min(share, count - first), [&](int i) { return Nominee::of(deme.scoreAt(side, first + i), first + i); });
-    if (job.clerks > 1) {
-        if (!isLastToReport(crew, leader)) return;
-        Report* reports = crew.reports() + firstClerk;
-        leader = elect(job.clerks, [&](int i) { return Nominee::of(reports[i].score, reports[i].number); });
+    int share = (count + job.reducers - 1) / job.reducers, first = (blocks.block - firstReducer) * share;
+    Candidate leader = bestOf(min(share, count - first), [&](int i) { return Candidate::of(deme.scoreAt(side, first + i), first + i); });
+    if (job.reducers > 1) {
+        if (!isLastToReport(blocks, leader)) return;
+        Report* reports = blocks.reports() + firstReducer;
+        leader = bestOf(job.reducers, [&](int i) { return Candidate::of(reports[i].score, reports[i].number); });
     }
 
     int slot = deme.slot(side, leader.position);

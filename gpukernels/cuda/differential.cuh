@@ -4,7 +4,7 @@
 #include "births.cuh"
 #include "reals.cuh"
 
-INLINE Traits& traitsOf(const Deme& deme, int slot) { return *(Traits*)(deme.genome(slot) + job.plan.geneBytes); }
+INLINE Controls& controlsOf(const Deme& deme, int slot) { return *(Controls*)(deme.genome(slot) + job.plan.geneBytes); }
 
 // The slots of a child and of those that it comes from.
 struct Trial {
@@ -12,38 +12,38 @@ struct Trial {
 };
 
 // Holds a tournament, whose rounds the lanes share. The earliest wins a tie.
-INLINE int chooseLeader(const Deme& deme, int side, Team team, Dice dice) {
-    auto nominate = [&](int round) {
-        int slot = deme.order(side)[dice.skip(round).below(job.plan.parents)];
-        return Nominee::of(deme.score(slot), int64(round) << 32 | slot);
+INLINE int chooseLeader(const Deme& deme, int side, Team team, RNG rng) {
+    auto candidateAt = [&](int round) {
+        int slot = deme.order(side)[rng.skip(round).below(job.plan.parents)];
+        return Candidate::of(deme.score(slot), int64(round) << 32 | slot);
     };
-    return int(elect<2>(job.plan.tournamentSize, nominate, team).position);
+    return int(bestOf<2>(job.plan.tournamentSize, candidateAt, team).position);
 }
 
-INLINE float triangular(Dice& dice) {
-    float first = dice.uniform();
-    return first - float(dice.uniform());
+INLINE float triangular(RNG& rng) {
+    float first = rng.uniform();
+    return first - float(rng.uniform());
 }
 
-INLINE Traits drawTraits(const Deme& deme, int side, Dice dice) {
+INLINE Controls drawControls(const Deme& deme, int side, RNG rng) {
     float sum = 0, squares = 0, share;
 #pragma unroll
-    for (int k = 0; k < Mentors; k++) {
-        Traits mentor = traitsOf(deme, deme.order(side)[dice.below(job.plan.parents)]);
-        sum += mentor.scale, squares += product(mentor.scale, mentor.scale), share = mentor.share;
+    for (int k = 0; k < ControlSamples; k++) {
+        Controls sample = controlsOf(deme, deme.order(side)[rng.below(job.plan.parents)]);
+        sum += sample.scale, squares += product(sample.scale, sample.scale), share = sample.share;
     }
-    float scale = __fdiv_rn(squares, sum) + float(ScaleDrift) + product(float(ScaleSpread), triangular(dice));
-    share += product(float(ShareSpread), triangular(dice));
-    if (dice.below(FreshOdds) == 0) scale = dice.uniform(), share = dice.uniform();
+    float scale = __fdiv_rn(squares, sum) + float(ScaleDrift) + product(float(ScaleSpread), triangular(rng));
+    share += product(float(ShareSpread), triangular(rng));
+    if (rng.below(FreshOdds) == 0) scale = rng.uniform(), share = rng.uniform();
     return {fminf(fmaxf(scale, LeastScale), 1), fminf(fmaxf(share, 0), 1)};
 }
 
-INLINE void differ(const Deme& deme, Trial trial, Traits traits, Team team, Dice dice) {
+INLINE void makeTrial(const Deme& deme, Trial trial, Controls controls, Team team, RNG rng) {
     typedef RealOperators::Packet Packet;
     const int Genes = RealOperators::PacketGenes;
-    uint32 chance = traits.share * 2147483648.f;
-    int forced = dice.below(job.plan.length), packets = job.plan.geneBytes / Alignment;
-    Real retreat = dice.below(EdgeOdds) == 0 ? 0 : 0.5;
+    uint32 chance = controls.share * 2147483648.f;
+    int forced = rng.below(job.plan.length), packets = job.plan.geneBytes / Alignment;
+    Real retreat = rng.below(EdgeOdds) == 0 ? 0 : 0.5;
     auto packetOf = [&](int slot, int i) -> Packet& { return ((Packet*)deme.genome(slot))[i]; };
 
     struct Step {
@@ -54,7 +54,7 @@ INLINE void differ(const Deme& deme, Trial trial, Traits traits, Team team, Dice
     auto load = [&](int i) {
         Step step = {packetOf(trial.parent, i)};
 #pragma unroll
-        for (int k = 0; k < Genes; k++) step.changes |= (dice.at(i * Genes + k) >> 1 < chance || i * Genes + k == forced) << k;
+        for (int k = 0; k < Genes; k++) step.changes |= (rng.at(i * Genes + k) >> 1 < chance || i * Genes + k == forced) << k;
         if (step.changes) step.leader = packetOf(trial.leader, i), step.from = packetOf(trial.from, i), step.to = packetOf(trial.to, i);
         return step;
     };
@@ -63,7 +63,7 @@ INLINE void differ(const Deme& deme, Trial trial, Traits traits, Team team, Dice
 #pragma unroll
         for (int k = 0; k < Genes; k++) {
             Real x = step.x.genes[k], low = lows.genes[k], high = highs.genes[k];
-            Real moved = x + product(Real(traits.scale), (step.leader.genes[k] - x) + (step.to.genes[k] - step.from.genes[k]));
+            Real moved = x + product(Real(controls.scale), (step.leader.genes[k] - x) + (step.to.genes[k] - step.from.genes[k]));
             if (Real bound = clamp(moved, low, high); bound != moved) moved = bound + product(retreat, x - bound);
             if (step.changes >> k & 1) step.x.genes[k] = moved;
         }
@@ -71,7 +71,7 @@ INLINE void differ(const Deme& deme, Trial trial, Traits traits, Team team, Dice
 #pragma unroll
             for (int k = 0; k < Genes; k++) {
                 if (Real& x = step.x.genes[k]; step.changes >> k & 1 && i * Genes + k < job.plan.integers) {
-                    x = fmin(floor(x + fraction(dice.at(job.plan.length + i * Genes + k))), highs.genes[k]);
+                    x = fmin(floor(x + fraction(rng.at(job.plan.length + i * Genes + k))), highs.genes[k]);
                 }
             }
         }
@@ -93,7 +93,7 @@ INLINE bool isDueToRestart(const Deme& deme, int64 generation) {
     const int* order = deme.order(Deme::side(generation));
     bool inScores = true, inGenes = true;
 #pragma unroll 1
-    for (int position = 1; position < min(Witnesses, job.plan.parents); position++) {
+    for (int position = 1; position < min(ConvergenceSamples, job.plan.parents); position++) {
         Score a = deme.score(order[0]), b = deme.score(order[position]);
         const Real *x = (const Real*)deme.genome(order[0]), *y = (const Real*)deme.genome(order[position]);
         inScores &= isNear(a.violation, b.violation) && (a.violation > 0 || isNear(a.objective, b.objective));
@@ -104,10 +104,10 @@ INLINE bool isDueToRestart(const Deme& deme, int64 generation) {
     return !__syncthreads_or(!inGenes) || inScores;
 }
 
-INLINE void breed(const Deme& deme, const Crew& crew, uint64 seed, int64 generation) {
+INLINE void breed(const Deme& deme, const DemeBlocks& blocks, uint64 seed, int64 generation) {
     bool isFirst = generation == Unborn, isFresh = isFirst || isDueToRestart(deme, generation);
     int side = Deme::side(generation), parents = job.plan.parents;
-    eachPair(crew, parents, [&](int pair) {
+    eachPair(blocks, parents, [&](int pair) {
         Team team = Team{job.width}.half();
         int position = 2 * pair + ((threadIdx.x & team.width) != 0);
         bool isBorn = position < parents;
@@ -115,21 +115,21 @@ INLINE void breed(const Deme& deme, const Crew& crew, uint64 seed, int64 generat
         const int* order = deme.order(side);
         Trial trial = {position, position};
         if (!isFirst) trial = {order[parents + position], order[position]};
-        Dice dice = Dice::of(seed, generation, position), varying = dice.fork(MutateFork);
+        RNG rng = RNG::of(seed, generation, position), varying = rng.fork(MutateFork);
 
-        Traits traits = {FirstTrait, FirstTrait};
+        Controls controls = {FirstControl, FirstControl};
         if (isFresh) {
             start(deme, trial.child, isBorn, isFirst && isBorn && position == 0, team, varying);
         } else {
             int from = varying.below(parents), to = from + 1 + varying.below(parents - 1);
             trial.from = order[from], trial.to = order[to < parents ? to : to - parents];
-            traits = drawTraits(deme, side, varying);
-            trial.leader = chooseLeader(deme, side, team, dice.fork(SelectFork));
-            if (isBorn) differ(deme, trial, traits, team, dice.fork(CrossFork));
+            controls = drawControls(deme, side, varying);
+            trial.leader = chooseLeader(deme, side, team, rng.fork(SelectFork));
+            if (isBorn) makeTrial(deme, trial, controls, team, rng.fork(CrossFork));
         }
-        if (isBorn && team.lane() == 0) traitsOf(deme, trial.child) = traits;
+        if (isBorn && team.lane() == 0) controlsOf(deme, trial.child) = controls;
         team.sync();
-        Score score = settled(scoreNewborn(deme, trial.child, isBorn, team));
+        Score score = orWorst(scoreNewborn(deme, trial.child, isBorn, team));
         if (!isBorn || team.lane() != 0) return;
         deme.score(trial.child) = score;
         if (isFirst) return;

@@ -1,15 +1,15 @@
 // The kernels of a genetic algorithm: the twin of habitat.go in ga/internal/host.
 // The source that includes this first defines Problem, with these static hooks:
 //
-//   void initialise(char* genome, Team, Dice)
-//   void cross(const Family&, Team, Dice)
-//   void mutate(char* genome, Team, Dice)
-//   void improve(char* genome, int* scratch, Dice)    by one thread
+//   void initialise(char* genome, Team, RNG)
+//   void cross(const Family&, Team, RNG)
+//   void mutate(char* genome, Team, RNG)
+//   void improve(char* genome, int* scratch, RNG)    by one thread
 //   Score score(const char* genome, Team)             the only one that every team calls
 //
 // With FOR_USERS it also has these, and the run may begin from a guess:
 //
-//   void begin(char* genome, Dice)                           by one thread, after initialise
+//   void begin(char* genome, RNG)                           by one thread, after initialise
 //   Score assess(const char* genome, Team, double* several)  as score; lane 0 fills in several, unless it is null
 //
 // With DIFFERENTIAL the kernels are those of differential evolution.
@@ -23,39 +23,39 @@
 #endif
 
 // Returns the generation at which the deme stopped.
-INLINE int64 advance(const Deme& deme, const Crew& crew, Record& record, int64 target) {
+INLINE int64 advance(const Deme& deme, const DemeBlocks& blocks, Record& record, int64 target) {
     // When breeding needs nothing from the survey, the two overlap, and the crew meets only
     // once in a generation. It then learns of a halt late, and drops the children that it made.
     bool overlaps = DIFFERENTIAL || (job.plan.swaps && job.plan.selection != Roulette);
     uint64 seed = record.seed;
     for (int64 generation = record.generation;; generation++) {
         if (generation == Unborn) {
-            arrange(deme, crew);
+            arrange(deme, blocks);
         } else {
-            survey(deme, crew, record, generation);
+            recordBest(deme, blocks, record, generation);
             if (!overlaps || generation >= target) {
-                crew.meet();
+                blocks.sync();
                 if (generation >= target || record.halted <= generation) return generation;
             }
-            if (!DIFFERENTIAL && job.plan.selection == Roulette) buildWheel(deme, crew, Deme::side(generation), record.best.violation == 0);
+            if (!DIFFERENTIAL && job.plan.selection == Roulette) buildWheel(deme, blocks, Deme::side(generation), record.best.violation == 0);
         }
-        breed(deme, crew, seed, generation);
-        crew.meet();
+        breed(deme, blocks, seed, generation);
+        blocks.sync();
         if (overlaps && record.halted <= generation) return generation;
-        if (!DIFFERENTIAL && generation != Unborn) replace(deme, crew, seed, generation);
+        if (!DIFFERENTIAL && generation != Unborn) replace(deme, blocks, seed, generation);
     }
 }
 
 // Breeds each deme until it reaches a generation or halts.
 extern "C" __global__ __launch_bounds__(MostBlockThreads, LeastBlocks) void evolve(int64 target) {
-    Crew crew;
-    Deme home = Deme::at(crew.deme), deme = {job.isShared ? (char*)dynamicShared : home.memory};
-    Record& record = ((Record*)job.records)[crew.deme];
+    DemeBlocks blocks;
+    Deme home = Deme::at(blocks.deme), deme = {job.isShared ? (char*)dynamicShared : home.memory};
+    Record& record = ((Record*)job.records)[blocks.deme];
     if (job.isShared) Team::block().copy(deme.memory, home.memory, job.plan.bytes);
     __syncthreads();
-    int64 reached = advance(deme, crew, record, target);
+    int64 reached = advance(deme, blocks, record, target);
     if (job.isShared) Team::block().copy(home.memory, deme.memory, job.plan.bytes);
-    if (crew.thread() == 0) {
+    if (blocks.thread() == 0) {
         bool wasUnborn = record.generation == Unborn;
         record.evaluations += (reached - record.generation - wasUnborn) * job.plan.offspring + wasUnborn * job.plan.parents;
         record.generation = reached;
@@ -63,8 +63,8 @@ extern "C" __global__ __launch_bounds__(MostBlockThreads, LeastBlocks) void evol
 }
 
 extern "C" __global__ __launch_bounds__(MostBlockThreads, LeastBlocks) void rankParents() {
-    Crew crew;
-    rank(Deme::at(crew.deme), crew, Deme::side(((Record*)job.records)[crew.deme].generation), 0, job.plan.parents);
+    DemeBlocks blocks;
+    rank(Deme::at(blocks.deme), blocks, Deme::side(((Record*)job.records)[blocks.deme].generation), 0, job.plan.parents);
 }
 
 // Follows rankParents, with a block for each island.

@@ -25,17 +25,17 @@ struct Packing {
         return team.fold<1>(wordCount(), Totals{0, 0}, ofWord, [](Totals a, Totals b) { return Totals{a.value + b.value, a.weight + b.weight}; });
     }
 
-    static INLINE uint32 overlooked(Dice& dice) {
-        uint32 bits = dice.next() >> 1;
-        return bits >> dice.below(32);
+    static INLINE uint32 overlooked(RNG& rng) {
+        uint32 bits = rng.next() >> 1;
+        return bits >> rng.below(32);
     }
 
-    static INLINE void repair(uint32* words, Dice dice) {
+    static INLINE void repair(uint32* words, RNG rng) {
         int64 room = job.numbers[0] - totals(words, Team{1}).weight;
         auto takeOut = [&](int item) { words[item / 32] &= ~(1u << item % 32), room += weight(item); };
 
-        uint32 spared = overlooked(dice);
-        int extra = dice.below(MostExtraItems + 1);
+        uint32 spared = overlooked(rng);
+        int extra = rng.below(MostExtraItems + 1);
         for (int w = wordCount() - 1; w >= 0 && (room < 0 || extra > 0); w--) {
             for (uint32 word = words[w]; word && (room < 0 || extra > 0); spared >>= 1) {
                 int bit = 31 - __clz(word);
@@ -49,7 +49,7 @@ struct Packing {
             if (words[item / 32] >> item % 32 & 1) takeOut(item);
         }
 
-        uint32 skipped = overlooked(dice);
+        uint32 skipped = overlooked(rng);
         for (int w = 0; w < wordCount(); w++) {
             for (uint32 free = ~words[w]; free; free &= free - 1) {
                 int item = 32 * w + __ffs(free) - 1;
@@ -63,7 +63,7 @@ struct Packing {
 };
 
 struct Problem : BitOperators {
-    static INLINE void improve(char* genome, int*, Dice dice) { Packing::repair((uint32*)genome, dice); }
+    static INLINE void improve(char* genome, int*, RNG rng) { Packing::repair((uint32*)genome, rng); }
 
     static INLINE Score score(const char* genome, Team team) {
         if (job.function == Knapsack) {

@@ -73,20 +73,20 @@ template <int N> INLINE Real foldShare(const Pass& pass, const char* genome, con
 struct Problem {
     static INLINE bool isOnBits() { return !DIFFERENTIAL && job.kind == Bits; }
 
-    static INLINE void initialise(char* genome, Team team, Dice dice) {
-        isOnBits() ? BitOperators::initialise(genome, team, dice) : RealOperators::initialise(genome, team, dice);
+    static INLINE void initialise(char* genome, Team team, RNG rng) {
+        isOnBits() ? BitOperators::initialise(genome, team, rng) : RealOperators::initialise(genome, team, rng);
     }
 
-    static INLINE void cross(const Family& family, Team team, Dice dice) {
-        isOnBits() ? BitOperators::cross(family, team, dice) : RealOperators::cross(family, team, dice);
+    static INLINE void cross(const Family& family, Team team, RNG rng) {
+        isOnBits() ? BitOperators::cross(family, team, rng) : RealOperators::cross(family, team, rng);
     }
 
-    static INLINE void mutate(char* genome, Team team, Dice dice) {
-        isOnBits() ? BitOperators::mutate(genome, team, dice) : RealOperators::mutate(genome, team, dice);
+    static INLINE void mutate(char* genome, Team team, RNG rng) {
+        isOnBits() ? BitOperators::mutate(genome, team, rng) : RealOperators::mutate(genome, team, rng);
     }
 
-    static INLINE void begin(char*, Dice) {}
-    static INLINE void improve(char*, int*, Dice) {}
+    static INLINE void begin(char*, RNG) {}
+    static INLINE void improve(char*, int*, RNG) {}
     static INLINE Score score(const char* genome, Team team) { return assess(genome, team, nullptr); }
 
     static INLINE Score assess(const char* genome, Team team, double* several) {

@@ -8,9 +8,9 @@
 
 // The user's hooks, which user.cuh defines.
 OUTLINE Score assessAsUser(const char* genome, double* several);
-INLINE void initialiseAsUser(char* genome, Dice dice);
-INLINE void crossAsUser(char* child, const char* mother, const char* father, Dice dice);
-INLINE void mutateAsUser(char* genome, Dice dice);
+INLINE void initialiseAsUser(char* genome, RNG rng);
+INLINE void crossAsUser(char* child, const char* mother, const char* father, RNG rng);
+INLINE void mutateAsUser(char* genome, RNG rng);
 
 #if GPREG_KIND == 0
 typedef BitOperators Operators;
@@ -31,13 +31,13 @@ union Seat {
 __shared__ Seat seats[MostBlockThreads];
 
 // Copies a genome to the bench, where each lies one gene further round the banks than the last.
-INLINE const char* bench(const char* genome, int seat, Team team) {
+INLINE const char* stage(const char* genome, int seat, Team team) {
     const int Batch = 4, Genes = Alignment / sizeof(Gene); // a batch's loads overlap
     struct __align__(Alignment) Packet {
         Gene genes[Genes];
     };
     int packets = job.plan.geneBytes / Alignment;
-    Gene* copy = (Gene*)((char*)dynamicShared + seat * job.benchStride);
+    Gene* copy = (Gene*)((char*)dynamicShared + seat * job.stagingStride);
 #pragma unroll 1
     for (int first = team.lane(); first < packets; first += Batch * team.width) {
         Packet batch[Batch];
@@ -56,18 +56,18 @@ INLINE const char* bench(const char* genome, int seat, Team team) {
 }
 
 struct Problem : Operators {
-    static INLINE void improve(char*, int*, Dice) {}
+    static INLINE void improve(char*, int*, RNG) {}
 
-    static INLINE void begin(char* genome, Dice dice) { initialiseAsUser(genome, dice); }
+    static INLINE void begin(char* genome, RNG rng) { initialiseAsUser(genome, rng); }
 
-    static INLINE void cross(const Family& family, Team team, Dice dice) {
+    static INLINE void cross(const Family& family, Team team, RNG rng) {
         if (GPREG_HAS_CROSSOVER && job.plan.crossover == OwnCrossover) family.clone(team);
-        else Operators::cross(family, team, dice);
+        else Operators::cross(family, team, rng);
     }
 
-    static INLINE void mutate(char* genome, Team team, Dice dice) {
-        if (!GPREG_HAS_MUTATE || job.plan.mutation != OwnMutation) Operators::mutate(genome, team, dice);
-        else if (team.lane() == 0) mutateAsUser(genome, dice);
+    static INLINE void mutate(char* genome, Team team, RNG rng) {
+        if (!GPREG_HAS_MUTATE || job.plan.mutation != OwnMutation) Operators::mutate(genome, team, rng);
+        else if (team.lane() == 0) mutateAsUser(genome, rng);
     }
 
     // Its teams are single threads.
@@ -77,7 +77,7 @@ struct Problem : Operators {
     static INLINE Score score(const char* genome, Team team) {
         int shift = __ffs(team.width) - 1, seat = threadIdx.x >> shift;
         if (genome == (const char*)job.blank) genome = nullptr; // zeros may not be safe in a user's code
-        else if (job.benchStride) genome = bench(genome, seat, team);
+        else if (job.stagingStride) genome = stage(genome, seat, team);
         if (team.lane() == 0) seats[seat].genome = genome;
         __syncthreads();
         if (threadIdx.x < blockDim.x >> shift) {

@@ -4,7 +4,7 @@
 #include "tour.cuh"
 
 struct Problem : PermutationOperators {
-    static INLINE void improve(char* genome, int* scratch, Dice) {
+    static INLINE void improve(char* genome, int* scratch, RNG) {
         improveTour({job.plan.length, int(job.numbers[0]), (const int*)job.tables[0], (const int*)job.tables[1]}, (int*)genome, scratch);
     }
 

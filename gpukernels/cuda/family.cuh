@@ -1,6 +1,6 @@
 // What the operators of every kind of genome share.
 #pragma once
-#include "dice.cuh"
+#include "rng.cuh"
 #include "team.cuh"
 
 // Two parents and their children. The son is null when an odd count leaves no place for him.
@@ -30,14 +30,14 @@ struct Family {
     }
 };
 
-// Calls change(gene, dice) for each gene that a rate for each gene picks. One lane has a whole segment.
-template <class Change> INLINE void eachMutation(Team team, Dice all, Change change) {
+// Calls change(gene, rng) for each gene that a rate for each gene picks. One lane has a whole segment.
+template <class Change> INLINE void eachMutation(Team team, RNG all, Change change) {
     team.each((job.plan.length + SegmentGenes - 1) / SegmentGenes, [&](int segment) {
-        Dice dice = all.fork(segment);
+        RNG rng = all.fork(segment);
         int gene = segment * SegmentGenes - 1, end = min(gene + 1 + SegmentGenes, job.plan.length);
-        while ((gene += 1 + dice.gap(job.plan.gaps)) < end) {
-            change(gene, dice);
-            dice = dice.skip(DrawsPerMutation);
+        while ((gene += 1 + rng.gap(job.plan.gaps)) < end) {
+            change(gene, rng);
+            rng = rng.skip(DrawsPerMutation);
         }
     });
 }

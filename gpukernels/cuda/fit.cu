@@ -35,7 +35,7 @@ struct Fitter {
     // Takes in a pass over the rows, and reports whether it wants another.
     INLINE bool advance() {
         if (settle()) {
-            if (!judge() || !propose()) return false;
+            if (!acceptIfBetter() || !propose()) return false;
             pass = 1;
         } else {
             pass++;
@@ -79,7 +79,7 @@ struct Fitter {
     }
 
     // Keeps the point if it is the best, and reports whether to try another.
-    INLINE bool judge() {
+    INLINE bool acceptIfBetter() {
         if (!(error < bestError)) {
             damping = fmax(damping * DampingGrowth, LightDamping);
             return step >= 0 && ++failures < effort.tries;

@@ -5,28 +5,28 @@
 
 struct PermutationOperators {
     // Draws two positions in order, which may be the same.
-    static INLINE void span(Dice dice, int& first, int& last) {
-        int a = dice.below(job.plan.length), b = dice.below(job.plan.length);
+    static INLINE void span(RNG rng, int& first, int& last) {
+        int a = rng.below(job.plan.length), b = rng.below(job.plan.length);
         first = min(a, b), last = max(a, b);
     }
 
-    static INLINE void initialise(char* genome, Team, Dice dice) {
+    static INLINE void initialise(char* genome, Team, RNG rng) {
         int* order = (int*)genome;
 #pragma unroll 1
         for (int i = 0; i < job.plan.length; i++) {
-            int other = dice.below(i + 1);
+            int other = rng.below(i + 1);
             order[i] = order[other];
             order[other] = i;
         }
     }
 
     // A child keeps its own parent from first to last, and goes on round from there in the other's order.
-    static INLINE void cross(const Family& family, Team team, Dice dice) {
+    static INLINE void cross(const Family& family, Team team, RNG rng) {
         bool isSon = team.lane();
         int *child = (int*)(isSon ? family.son : family.daughter), *taken = family.scratch, length = job.plan.length, first, last;
         const int *own = (const int*)(isSon ? family.father : family.mother), *other = (const int*)(isSon ? family.mother : family.father);
         if (!child) return;
-        span(dice, first, last);
+        span(rng, first, last);
         for (int i = 0; i < length; i++) taken[own[i]] = first <= i && i <= last;
         for (int i = first; i <= last; i++) child[i] = own[i];
         auto after = [&](int i) { return i + 1 == length ? 0 : i + 1; };
@@ -35,9 +35,9 @@ struct PermutationOperators {
         }
     }
 
-    static INLINE void mutate(char* genome, Team, Dice dice) {
+    static INLINE void mutate(char* genome, Team, RNG rng) {
         int *order = (int*)genome, first, last;
-        for (span(dice, first, last); first < last; first++, last--) {
+        for (span(rng, first, last); first < last; first++, last--) {
             int item = order[first];
             order[first] = order[last], order[last] = item;
             if (job.plan.mutation == Swap) break;

@@ -35,18 +35,18 @@ struct RealOperators {
     static INLINE Real radius(Real draw) { return opSqrt(fabs(2 * opLog(draw))); }
     static INLINE Real sine(Real draw) { return sinePi(2 * draw - 1); }
     static INLINE Real cosine(Real draw) { return sinePi(Real(1.5) - 2 * draw); }
-    static INLINE Real normal(Dice dice) { return radius(fraction(dice.at(0))) * cosine(fraction(dice.at(1))); }
+    static INLINE Real normal(RNG rng) { return radius(fraction(rng.at(0))) * cosine(fraction(rng.at(1))); }
 
-    static INLINE void initialise(char* genome, Team team, Dice dice) {
+    static INLINE void initialise(char* genome, Team team, RNG rng) {
         team.each(job.plan.length, [&](int i) {
-            double least = low(i), range = high(i) - least, share = fraction(dice.at(i));
+            double least = low(i), range = high(i) - least, share = fraction(rng.at(i));
             ((Real*)genome)[i] = fmin(least + (i < job.plan.integers ? floor(share * (range + 1)) : share * range), double(high(i)));
             if (job.plan.mutation == SelfAdaptive) steps(genome)[i] = job.plan.sigma * range;
         });
     }
 
     // Returns how far each of two genes moves to the other, once they have perhaps changed places.
-    template <int Crossover> static INLINE Real meet(Real& a, Real& b, uint32 draw) {
+    template <int Crossover> static INLINE Real crossGenes(Real& a, Real& b, uint32 draw) {
         const uint32 First = 1u << 31, Second = 1u << 30;
         if (Crossover == Blend) return fraction(draw) * Real(1 + 2 * BlendAlpha) - Real(BlendAlpha);
         if (Crossover == Arithmetic) return fraction(draw);
@@ -60,13 +60,13 @@ struct RealOperators {
         return draw & First ? (1 - spread) / 2 : 0;
     }
 
-    template <int Crossover> static INLINE void crossBy(const Family& family, Team team, Dice dice) {
+    template <int Crossover> static INLINE void crossBy(const Family& family, Team team, RNG rng) {
         family.mixPackets<Packet>(team, 0, job.plan.geneBytes / Alignment, [&](int i, Packet& a, Packet& b) {
             Packet lows = ((const Packet*)job.low)[i], highs = ((const Packet*)job.high)[i];
 #pragma unroll
             for (int k = 0; k < PacketGenes; k++) {
                 Real &x = a.genes[k], &y = b.genes[k];
-                Real share = meet<Crossover>(x, y, dice.at(Crossover == Arithmetic ? 0 : i * PacketGenes + k));
+                Real share = crossGenes<Crossover>(x, y, rng.at(Crossover == Arithmetic ? 0 : i * PacketGenes + k));
                 if (Crossover == Uniform) continue;
                 Real move = (y - x) * share;
                 x = clamp(x + move, lows.genes[k], highs.genes[k]), y = clamp(y - move, lows.genes[k], highs.genes[k]);
@@ -79,12 +79,12 @@ struct RealOperators {
         });
     }
 
-    static INLINE void cross(const Family& family, Team team, Dice dice) {
+    static INLINE void cross(const Family& family, Team team, RNG rng) {
         switch (job.plan.crossover) {
-        case SBX: crossBy<SBX>(family, team, dice); break;
-        case Blend: crossBy<Blend>(family, team, dice); break;
-        case Arithmetic: crossBy<Arithmetic>(family, team, dice); break;
-        default: crossBy<Uniform>(family, team, dice);
+        case SBX: crossBy<SBX>(family, team, rng); break;
+        case Blend: crossBy<Blend>(family, team, rng); break;
+        case Arithmetic: crossBy<Arithmetic>(family, team, rng); break;
+        default: crossBy<Uniform>(family, team, rng);
         }
         // Any step sizes are averaged.
         family.mixPackets<Packet>(team, job.plan.geneBytes / Alignment, job.plan.stride / Alignment, [](int, Packet& a, Packet& b) {
@@ -94,15 +94,15 @@ struct RealOperators {
     }
 
     // Returns a mutation as a share of the gene's range.
-    static INLINE Real drawChange(Dice dice) {
-        if (job.plan.mutation == Gaussian) return job.plan.sigma * normal(dice);
-        Real draw = 2 * dice.uniform() - 1;
+    static INLINE Real drawChange(RNG rng) {
+        if (job.plan.mutation == Gaussian) return job.plan.sigma * normal(rng);
+        Real draw = 2 * rng.uniform() - 1;
         return copysign(1 - power(fabs(draw), job.plan.mutationPower), draw);
     }
 
-    static INLINE void mutate(char* genome, Team team, Dice dice) {
-        if (job.plan.mutation == SelfAdaptive) return adapt(genome, team, dice);
-        eachMutation(team, dice, [&](int i, Dice own) {
+    static INLINE void mutate(char* genome, Team team, RNG rng) {
+        if (job.plan.mutation == SelfAdaptive) return adapt(genome, team, rng);
+        eachMutation(team, rng, [&](int i, RNG own) {
             Real &gene = ((Real*)genome)[i], change = drawChange(own) * (high(i) - low(i));
             if (i < job.plan.integers) change = copysign(fmax(rint(fabs(change)), Real(1)), change);
             gene = clamp(gene + change, low(i), high(i));
@@ -110,12 +110,12 @@ struct RealOperators {
     }
 
     // Each step size changes by a log-normal factor, and then moves its gene.
-    static INLINE void adapt(char* genome, Team team, Dice dice) {
-        Real common = job.plan.commonRate * normal(dice);
-        dice = dice.skip(2);
+    static INLINE void adapt(char* genome, Team team, RNG rng) {
+        Real common = job.plan.commonRate * normal(rng);
+        rng = rng.skip(2);
         team.each(job.plan.length, [&](int i) {
             Real gene = ((Real*)genome)[i], step = steps(genome)[i];
-            Real length = radius(fraction(dice.at(i))), angle = fraction(dice.at(job.plan.length + i));
+            Real length = radius(fraction(rng.at(i))), angle = fraction(rng.at(job.plan.length + i));
             Real least = i < job.plan.integers ? LeastIntegerStep : LeastStep;
             step = clamp(step * opExp(job.plan.ownRate * length * cosine(angle) + common), least, high(i) - low(i));
             steps(genome)[i] = step;
@@ -123,5 +123,5 @@ struct RealOperators {
         });
     }
 
-    static INLINE void improve(char*, int*, Dice) {}
+    static INLINE void improve(char*, int*, RNG) {}
 };

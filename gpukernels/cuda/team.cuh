@@ -102,12 +102,12 @@ struct Team {
 };
 
 // The blocks that share a deme. If there are several, the launch is cooperative, so they all run at once.
-struct Crew {
+struct DemeBlocks {
     int deme, block;
 
-    INLINE Crew() : deme(blockIdx.x / job.crew), block(blockIdx.x - deme * job.crew) {}
+    INLINE DemeBlocks() : deme(blockIdx.x / job.demeBlocks), block(blockIdx.x - deme * job.demeBlocks) {}
     INLINE int thread() const { return block * blockDim.x + threadIdx.x; }
-    INLINE int threads() const { return job.crew * blockDim.x; }
+    INLINE int threads() const { return job.demeBlocks * blockDim.x; }
     INLINE Report* reports() const { return (Report*)job.reports + (blockIdx.x - block); }
 
     template <class Visit> INLINE void each(int count, Visit visit) const {
@@ -116,15 +116,15 @@ struct Crew {
     }
 
     // Waits for every thread, and then sees all that they wrote.
-    INLINE void meet() const {
+    INLINE void sync() const {
         __syncthreads();
-        if (job.crew == 1) return;
+        if (job.demeBlocks == 1) return;
         if (threadIdx.x == 0) {
             // The arrivals add up to the top bit, so the last one flips it and leaves the rest zero.
             const uint32 Top = 1u << 31;
             uint32* arrivals = &reports()->arrivals;
             __threadfence();
-            uint32 before = atomicAdd(arrivals, block == 0 ? Top - (job.crew - 1) : 1);
+            uint32 before = atomicAdd(arrivals, block == 0 ? Top - (job.demeBlocks - 1) : 1);
             while (((before ^ *(volatile uint32*)arrivals) & Top) == 0) {}
             __threadfence();
         }

@@ -34,7 +34,7 @@ struct TourSearch {
     }
 
     // Goes from each city to a near one that is not yet visited. The old order
-    // stands in for dice, so that different tours stay different.
+    // stands in for rng, so that different tours stay different.
     __device__ void rebuild() {
         for (int i = 1; i < map.cities; i++) swap(i, nearUnvisited(i));
     }

@@ -9,8 +9,8 @@ INLINE const Real* gpreg_high() { return (const Real*)job.high; }
 #define GPREG_CELLS gpreg_table(1)
 
 typedef Score gpreg_Score;
-typedef Dice gpreg_Dice;
-template <class Random> INLINE Random gpreg_cast(Dice dice) { return {dice.counter, dice.key}; }
+typedef RNG gpreg_RNG;
+template <class Random> INLINE Random gpreg_cast(RNG rng) { return {rng.counter, rng.key}; }
 
 namespace gpreg_user {
 #include "library.cuh"
@@ -29,20 +29,20 @@ gpreg_Score assessAsUser(const char* x_, double* several_) {
     return {f_[0], violation_};
 }
 
-void initialiseAsUser(char* x_, gpreg_Dice dice_) {
+void initialiseAsUser(char* x_, gpreg_RNG rng_) {
 #if GPREG_HAS_INITIALIZE
-    gpreg_user::gpreg_initialize(x_, gpreg_cast<gpreg_user::Random>(dice_), gpreg_low(), gpreg_high());
+    gpreg_user::gpreg_initialize(x_, gpreg_cast<gpreg_user::Random>(rng_), gpreg_low(), gpreg_high());
 #endif
 }
 
-void crossAsUser(char* x_, const char* mother_, const char* father_, gpreg_Dice dice_) {
+void crossAsUser(char* x_, const char* mother_, const char* father_, gpreg_RNG rng_) {
 #if GPREG_HAS_CROSSOVER
-    gpreg_user::gpreg_crossover(x_, mother_, father_, gpreg_cast<gpreg_user::Random>(dice_), gpreg_low(), gpreg_high());
+    gpreg_user::gpreg_crossover(x_, mother_, father_, gpreg_cast<gpreg_user::Random>(rng_), gpreg_low(), gpreg_high());
 #endif
 }
 
-void mutateAsUser(char* x_, gpreg_Dice dice_) {
+void mutateAsUser(char* x_, gpreg_RNG rng_) {
 #if GPREG_HAS_MUTATE
-    gpreg_user::gpreg_mutate(x_, gpreg_cast<gpreg_user::Random>(dice_), gpreg_low(), gpreg_high());
+    gpreg_user::gpreg_mutate(x_, gpreg_cast<gpreg_user::Random>(rng_), gpreg_low(), gpreg_high());
 #endif
 }

@@ -24,16 +24,35 @@ func View[T any, Bytes ~[]byte](memory Bytes) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(memory))), len(memory)/int(unsafe.Sizeof(*new(T))))
 }
 
+// Bytes is the reverse of View: it returns the memory of values that hold no pointers.
+func Bytes[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
+}
+
 // Allocate returns zeroed memory that View can show as any type.
-func Allocate(bytes int64) []byte {
-	words := make([]uint64, (bytes+7)/8)
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), bytes)
+func Allocate(bytes int64) []byte { return Bytes(make([]uint64, (bytes+7)/8))[:bytes:bytes] }
+
+// Convert returns values in another precision.
+func Convert[To, From float32 | float64](values []From) []To {
+	converted := make([]To, len(values))
+	for i, value := range values {
+		converted[i] = To(value)
+	}
+	return converted
+}
+
+// RealBytes returns values as a card or a worker process reads them, in float64 or else in float32.
+func RealBytes(values []float64, isDouble bool) []byte {
+	if isDouble {
+		return Bytes(values)
+	}
+	return Bytes(Convert[float32](values))
 }
 
 // Layout is where the parts of a deme lie, in bytes. The best genome so far comes
 // first. It is the same on every device.
 type Layout struct {
-	GeneBytes, Stride             int64 // of a genome, without and with its step sizes or traits, and its objectives
+	GeneBytes, Stride             int64 // of a genome, without and with its step sizes or controls, and its objectives
 	GenomesAt, ScoresAt, OrdersAt int64
 	FrontAt                       int64 // with several objectives: a count of float64s, and the best front so far
 	Bytes                         int64
@@ -46,7 +65,7 @@ func (p *Plan) Arrange(geneBytes int64) {
 	if l.Stride = l.GeneBytes; p.Mutation == SelfAdaptive {
 		l.Stride *= 2
 	} else if p.Crossover == Differential {
-		l.Stride += Align(int64(unsafe.Sizeof(Traits{})))
+		l.Stride += Align(int64(unsafe.Sizeof(Controls{})))
 	}
 	l.Stride += Align(8 * int64(p.Objectives))
 	l.GenomesAt = l.Stride
@@ -138,9 +157,9 @@ func NewRecord(seed uint64, goal float64) Record {
 	return Record{Seed: seed, Goal: goal, Best: Worst(), Generation: Unborn, Improved: Unborn, Halted: Never}
 }
 
-// Habitat is a device that holds demes. The islands of one run are neighbours, and
+// Backend is a device that holds demes. The islands of one run are neighbours, and
 // there is a record for each deme.
-type Habitat interface {
+type Backend interface {
 	// Advance breeds each deme until it reaches a generation or halts. If ctx ends
 	// first, every deme still has a best genome, and can go on.
 	Advance(ctx context.Context, records []Record, generation int64) error

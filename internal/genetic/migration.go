@@ -6,22 +6,22 @@ import (
 	"unsafe"
 )
 
-// Migrant is an individual on its way between habitats.
+// Migrant is an individual on its way between backends.
 type Migrant struct {
 	Genome Genome
 	Score  Score
 }
 
-// Port is one deme of a habitat, open to migrants. It reads and writes only what travels, since a deme may be large and on a card.
+// Port is one deme of a backend, open to migrants. It reads and writes only what travels, since a deme may be large and on a card.
 type Port struct {
 	*Deme   // its ranking
-	habitat Habitat
+	backend Backend
 	index   int
 	side    int
 }
 
 // Port holds until the deme next changes.
-func (p *Plan) Port(h Habitat, deme int, generation int64) (*Port, error) {
+func (p *Plan) Port(h Backend, deme int, generation int64) (*Port, error) {
 	tail, err := h.Read(deme, p.ScoresAt, p.Bytes)
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func (p *Plan) Port(h Habitat, deme int, generation int64) (*Port, error) {
 	return &Port{p.Ranking(slices.Clone(tail)), h, deme, p.Side(max(generation, 0))}, nil
 }
 
-// Fittest returns the slots of the best parents, best first. As in Habitat.Migrate, the later position wins a tie.
+// Fittest returns the slots of the best parents, best first. As in Backend.Migrate, the later position wins a tie.
 func (p *Port) Fittest(count int) []int { return p.extremes(count, int(p.Parents)-1, -1) }
 
 // Weakest returns the slots of the worst parents, worst first.
@@ -52,7 +52,7 @@ func (p *Port) extremes(count, position, step int) (slots []int) {
 func (p *Port) Fetch(slots []int) (migrants []Migrant, err error) {
 	for _, slot := range slots {
 		at := p.GenomesAt + int64(slot)*p.Stride
-		genome, err := p.habitat.Read(p.index, at, at+p.Stride)
+		genome, err := p.backend.Read(p.index, at, at+p.Stride)
 		if err != nil {
 			return nil, err
 		}
@@ -63,11 +63,11 @@ func (p *Port) Fetch(slots []int) (migrants []Migrant, err error) {
 
 // Place puts a migrant in a slot.
 func (p *Port) Place(slot int, m Migrant) error {
-	if err := p.habitat.Write(p.index, p.GenomesAt+int64(slot)*p.Stride, m.Genome); err != nil {
+	if err := p.backend.Write(p.index, p.GenomesAt+int64(slot)*p.Stride, m.Genome); err != nil {
 		return err
 	}
 	const size = int64(unsafe.Sizeof(m.Score))
-	return p.habitat.Write(p.index, p.ScoresAt+int64(slot)*size, unsafe.Slice((*byte)(unsafe.Pointer(&m.Score)), size))
+	return p.backend.Write(p.index, p.ScoresAt+int64(slot)*size, unsafe.Slice((*byte)(unsafe.Pointer(&m.Score)), size))
 }
 
 // Holds reports whether some bytes are the genes of a valid genome, with no padding.

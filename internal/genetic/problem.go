@@ -20,24 +20,24 @@ const (
 // Scorer fills in the scores of genomes. It serves one goroutine at a time.
 type Scorer func(genomes []Genome, scores []Score)
 
-// Judge is a scorer that may take long, or fail. It is safe for concurrent use. The scores
-// come in as Worst, and those that it did not reach stay so.
-type Judge func(ctx context.Context, genomes []Genome, scores []Score) error
+// Evaluator is a scorer that may take long, or fail. It is safe for concurrent use. The scores
+// come in as Worst, and any that it does not reach stay so.
+type Evaluator func(ctx context.Context, genomes []Genome, scores []Score) error
 
 var (
-	// ErrSpent is from a judge that has made every evaluation of its budget.
+	// ErrSpent is from an evaluator that has made every evaluation of its budget.
 	ErrSpent = errors.New("the evaluations are spent")
 	// ErrFailing matches the error of a user's code that cannot go on. The result so far still stands.
 	ErrFailing = errors.New("the evaluations keep failing")
 )
 
-// Ledger is the account of a judge whose evaluations are costly. It scores no point twice.
-type Ledger interface {
+// EvaluationLog holds the budget and the answers of a problem whose evaluations are costly, so no point is scored twice.
+type EvaluationLog interface {
 	// Open comes before any evaluation. A budget of 0 has no limit. A resumed run gets back its earlier evaluations.
 	Open(seed uint64, budget int64, isResumed bool) error
 	Spent() int64
-	// Settled is how many evaluations a resumed run is sure to get back.
-	Settled() int64
+	// Committed returns how many evaluations a resumed run is sure to get back.
+	Committed() int64
 }
 
 // Failures counts the points on which a user's code crashed, hung or printed nonsense.
@@ -49,22 +49,22 @@ type Failures struct {
 // Add counts one more.
 func (f *Failures) Add(cause string) { f.Count, f.LastCause = f.Count+1, cause }
 
-// Subject is a genome, with the dice for what is to be done to it.
-type Subject struct {
+// Individual is a genome, with the rng for what is to be done to it.
+type Individual struct {
 	Genome Genome
-	Dice   Dice
+	RNG    RNG
 }
 
 // Family is two parents and their children.
 type Family struct {
 	Parents, Children [2]Genome
-	Dice              Dice
+	RNG               RNG
 }
 
 // Operators are a user's own, of which any may be nil. They are safe for concurrent use, touch only
 // genes, and leave valid genomes. Initialise is given random ones, and Cross copies of the parents.
 type Operators struct {
-	Initialise, Mutate func(context.Context, []Subject) error
+	Initialise, Mutate func(context.Context, []Individual) error
 	Cross              func(context.Context, []Family) error
 }
 
@@ -90,17 +90,17 @@ type Problem struct {
 	// AsReals, if set, returns this problem of bits with an integer gene for each.
 	AsReals func() *Problem
 
-	// One of NewScorer and Judge is set. A judge with a Ledger is given whole generations, and shares out the work itself.
+	// One of NewScorer and Evaluate is set. With a Log, Evaluate is given whole generations, and shares out the work itself.
 	NewScorer func() Scorer
-	Judge     Judge
-	Ledger    Ledger
+	Evaluate  Evaluator
+	Log       EvaluationLog
 	Own       Operators
 	// Failures is set if the hooks run in workers. So is Close, which ends them, and waits for none once ctx has ended.
 	Failures func() Failures
 	Close    func(ctx context.Context) error
 
 	// Improve, if set, is local search. A permutation's scratch is as long as its genome.
-	Improve func(genome Genome, scratch []int32, dice Dice)
+	Improve func(genome Genome, scratch []int32, rng RNG)
 	// NewAssembler, if set, returns an edge assembly crossover for one goroutine.
 	// If it improves, it may also bring in new tours by local search.
 	NewAssembler func(improves bool) func(child, mother, father []int32, seed uint64)
@@ -113,6 +113,9 @@ type Problem struct {
 	Advice Advice
 	Card   Card
 }
+
+// IsCostly reports whether each evaluation counts, as a run of a user's program does.
+func (p *Problem) IsCostly() bool { return p.Log != nil }
 
 // GeneBytes returns the size of a genome without step sizes or padding.
 func (p *Problem) GeneBytes() int64 {
@@ -132,6 +135,15 @@ func (p *Problem) Gene(g Genome, i int) float64 {
 		return View[float64](g)[i]
 	}
 	return float64(View[float32](g)[i])
+}
+
+// Genes returns all of a genome's reals, with any minus zero made plain zero.
+func (p *Problem) Genes(g Genome) []float64 {
+	genes := make([]float64, p.Length)
+	for i := range genes {
+		genes[i] += p.Gene(g, i)
+	}
+	return genes
 }
 
 // SetGene sets one of a genome's reals, as nearly as it can.

@@ -29,7 +29,7 @@ func Compare(a, b Score) int {
 }
 
 // Settled ranks a score last unless it is finite.
-func (s Score) Settled() Score {
+func (s Score) OrWorst() Score {
 	if s.Objective-s.Objective != 0 || s.Violation-s.Violation != 0 {
 		return Worst()
 	}

@@ -19,8 +19,8 @@ func TestScoresRankByViolationAndThenObjective(t *testing.T) {
 
 func TestScoreThatIsNotFiniteRanksLast(t *testing.T) {
 	for _, s := range []Score{{math.NaN(), 0}, {0, math.NaN()}, {math.Inf(-1), 0}, {math.Inf(1), 0}, {0, math.Inf(1)}} {
-		if s.Settled() != Worst() {
-			t.Errorf("%v settles as %v", s, s.Settled())
+		if s.OrWorst() != Worst() {
+			t.Errorf("%v settles as %v", s, s.OrWorst())
 		}
 	}
 }

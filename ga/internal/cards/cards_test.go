@@ -53,36 +53,36 @@ func (c *fakeCard) call() error {
 
 func (c *fakeCard) Room() (demeBytes, free int64, err error) { return 10, 150, nil }
 
-func (c *fakeCard) Habitat(runs, islands int) (genetic.Habitat, error) {
-	return fakeHabitat{host.New(oneMax, planOf(islands), runs*islands, run.NewPool(1), nil), c}, c.call()
+func (c *fakeCard) NewBackend(runs, islands int) (genetic.Backend, error) {
+	return fakeBackend{host.New(oneMax, planOf(islands), runs*islands, run.NewPool(1), nil), c}, c.call()
 }
 
-type fakeHabitat struct {
-	*host.Habitat
+type fakeBackend struct {
+	*host.Backend
 	card *fakeCard
 }
 
-func (h fakeHabitat) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
+func (h fakeBackend) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
 	if err := h.card.call(); err != nil {
 		clear(records)
 		return err
 	}
-	return h.Habitat.Advance(ctx, records, generation)
+	return h.Backend.Advance(ctx, records, generation)
 }
 
-func (h fakeHabitat) Migrate(records []genetic.Record) error {
-	return errors.Join(h.card.call(), h.Habitat.Migrate(records))
+func (h fakeBackend) Migrate(records []genetic.Record) error {
+	return errors.Join(h.card.call(), h.Backend.Migrate(records))
 }
 
-func (h fakeHabitat) Read(deme int, from, to int64) ([]byte, error) {
+func (h fakeBackend) Read(deme int, from, to int64) ([]byte, error) {
 	if err := h.card.call(); err != nil {
 		return nil, err
 	}
-	return h.Habitat.Read(deme, from, to)
+	return h.Backend.Read(deme, from, to)
 }
 
-func (h fakeHabitat) Write(deme int, from int64, memory []byte) error {
-	return errors.Join(h.card.call(), h.Habitat.Write(deme, from, memory))
+func (h fakeBackend) Write(deme int, from int64, memory []byte) error {
+	return errors.Join(h.card.call(), h.Backend.Write(deme, from, memory))
 }
 
 const epochs, interval = 6, 4
@@ -92,7 +92,7 @@ type outcome struct {
 	demes   [][]byte
 }
 
-func evolve(t *testing.T, h genetic.Habitat, runs, islands int, betweenEpochs func()) (o outcome, err error) {
+func evolve(t *testing.T, h genetic.Backend, runs, islands int, betweenEpochs func()) (o outcome, err error) {
 	for deme := range runs * islands {
 		o.records = append(o.records, genetic.NewRecord(uint64(deme), math.Inf(-1)))
 	}
@@ -122,8 +122,8 @@ func TestCardsBreedAsOneHoweverTheDemesAreShared(t *testing.T) {
 	for _, shape := range [][2]int{{1, 2}, {1, 7}, {2, 5}, {5, 2}, {4, 1}, {1, 1}} {
 		runs, islands := shape[0], shape[1]
 		want, _ := evolve(t, host.New(oneMax, planOf(islands), runs*islands, run.NewPool(1), nil), runs, islands, func() {})
-		joined, _ := join(islands, math.MaxInt, math.MaxInt, math.MaxInt).Habitat(runs, islands)
-		h, moves := joined.(*habitat), 0
+		joined, _ := join(islands, math.MaxInt, math.MaxInt, math.MaxInt).NewBackend(runs, islands)
+		h, moves := joined.(*backend), 0
 		got, err := evolve(t, h, runs, islands, func() {
 			// Each card in turn seems slow.
 			moves++
@@ -136,8 +136,8 @@ func TestCardsBreedAsOneHoweverTheDemesAreShared(t *testing.T) {
 }
 
 func TestSlowCardGetsFewerIslands(t *testing.T) {
-	joined, _ := join(12, math.MaxInt, math.MaxInt).Habitat(1, 12)
-	h := joined.(*habitat)
+	joined, _ := join(12, math.MaxInt, math.MaxInt).NewBackend(1, 12)
+	h := joined.(*backend)
 	_, err := evolve(t, h, 1, 12, func() {
 		h.parts[0].took, h.parts[1].took = time.Duration(h.parts[0].units)*time.Hour, time.Duration(h.parts[1].units)*3*time.Hour
 		h.due = time.Unix(1, 0)
@@ -153,7 +153,7 @@ func TestOthersGoOnWheneverACardFails(t *testing.T) {
 		want, _ := evolve(t, host.New(oneMax, planOf(islands), runs*islands, run.NewPool(1), nil), runs, islands, func() {})
 		for calls := range 40 {
 			b := join(islands, calls, math.MaxInt, calls+3)
-			h, err := b.Habitat(runs, islands)
+			h, err := b.NewBackend(runs, islands)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -173,7 +173,7 @@ func TestOthersGoOnWheneverACardFails(t *testing.T) {
 }
 
 func TestLastCardsFailureIsAnError(t *testing.T) {
-	h, _ := join(4, 5, 20).Habitat(1, 4)
+	h, _ := join(4, 5, 20).NewBackend(1, 4)
 	if _, err := evolve(t, h, 1, 4, func() {}); !errors.Is(err, errLost) {
 		t.Errorf("got %v", err)
 	}
@@ -182,7 +182,7 @@ func TestLastCardsFailureIsAnError(t *testing.T) {
 func TestNoCardGetsMoreThanItHasRoomFor(t *testing.T) {
 	b := join(29, 1, 1, 1) // of which two are one card
 	_, free, _ := b.Room()
-	if shares := (&habitat{Breeder: b, runs: 1, islands: 29}).shares([]float64{100, 1, 1}); free != 290 || !slices.Equal(shares, []int{7, 7, 15}) {
+	if shares := (&backend{Breeder: b, runs: 1, islands: 29}).shares([]float64{100, 1, 1}); free != 290 || !slices.Equal(shares, []int{7, 7, 15}) {
 		t.Errorf("got room for %d bytes, and shares of %v", free, shares)
 	}
 }

@@ -17,7 +17,7 @@ type backup struct {
 }
 
 // shares divides the islands or the runs among the cards that work, by their speeds if those are known.
-func (h *habitat) shares(speeds []float64) []int {
+func (h *backend) shares(speeds []float64) []int {
 	shares, working := make([]int, len(h.all)), h.Working()
 	finish := func(card int) float64 {
 		if h.room != nil && (shares[card]+1)*min(h.runs, h.islands) > h.room[card] {
@@ -40,7 +40,7 @@ func (h *habitat) shares(speeds []float64) []int {
 }
 
 // settle makes the parts, and fills them from the backup.
-func (h *habitat) settle(shares []int) (err error) {
+func (h *backend) settle(shares []int) (err error) {
 	first := 0
 	for card, units := range shares {
 		if units == 0 {
@@ -56,7 +56,7 @@ func (h *habitat) settle(shares []int) (err error) {
 				h.homes[deme], p.demes = home{p, len(p.demes)}, append(p.demes, deme)
 			}
 		}
-		if p.Habitat, err = h.all[card].Habitat(len(p.demes)/p.ring, p.ring); err != nil {
+		if p.Backend, err = h.all[card].NewBackend(len(p.demes)/p.ring, p.ring); err != nil {
 			return p.blame(err)
 		}
 		first, h.parts = first+units, append(h.parts, p)
@@ -74,7 +74,7 @@ func (h *habitat) settle(shares []int) (err error) {
 }
 
 // save copies the demes of the cards that work.
-func (h *habitat) save() error {
+func (h *backend) save() error {
 	failures := h.Failures()
 	for _, p := range h.parts {
 		for place := 0; place < len(p.demes) && failures[p.card] == nil; place++ {
@@ -90,7 +90,7 @@ func (h *habitat) save() error {
 }
 
 // move shares the demes out afresh. Those of a card that has failed go back to their backup, and then catch up.
-func (h *habitat) move(shares []int) error {
+func (h *backend) move(shares []int) error {
 	if err := h.Close(); err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (h *habitat) move(shares []int) error {
 	return h.advance(context.Background())
 }
 
-func (h *habitat) recover() error {
+func (h *backend) recover() error {
 	// Parts that were being filled hold nothing new.
 	if h.records != nil && h.isSettled {
 		if err := h.save(); err != nil {
@@ -112,7 +112,7 @@ func (h *habitat) recover() error {
 }
 
 // rebalance renews the backup, and moves demes if one card has kept the others waiting.
-func (h *habitat) rebalance() error {
+func (h *backend) rebalance() error {
 	const leastWait, waitPerCost, unevenness = time.Second, 50, 1.25
 	began, isFirst := time.Now(), h.due.IsZero()
 	defer func() { h.due = time.Now().Add(max(leastWait, waitPerCost*time.Since(began))) }()

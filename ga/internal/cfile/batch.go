@@ -42,11 +42,11 @@ type batch struct {
 // run has a batch answered. An item on which a worker fails twice is passed over.
 func (p *pool) run(ctx context.Context, b batch) error {
 	// The first answers come singly, so that even a hang among them is judged by their pace.
-	isCareful, strikes, suspect := b.count == 1 || !p.fare(b.task, 0, false).hasSucceeded, 0, -1
+	isCareful, strikes, suspect := b.count == 1 || !p.tally(b.task, 0, false).hasSucceeded, 0, -1
 	for next := 0; next < b.count; {
 		answered, failure, err := p.attempt(ctx, b, next, isCareful)
 		if next += answered; err != nil || failure == nil {
-			if p.fare(b.task, answered, false); err != nil {
+			if p.tally(b.task, answered, false); err != nil {
 				return err
 			}
 			continue
@@ -58,7 +58,7 @@ func (p *pool) run(ctx context.Context, b batch) error {
 			suspect = next
 		}
 		isGuilty := isCareful && strikes > 1
-		r := p.fare(b.task, answered, isGuilty)
+		r := p.tally(b.task, answered, isGuilty)
 		if isCareful = true; !isGuilty {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-const diceBytes = 8
+const rngBytes = 8
 
 // hooks are a problem's calls of its file.
 type hooks struct {
@@ -35,7 +35,7 @@ func (p *Program) Problem(arithmetic run.Math, low, high []float64) (*genetic.Pr
 	problem := &genetic.Problem{
 		Kind: p.Kind, Length: p.Length, Math: arithmetic, Low: low, High: high, Integers: p.Integers,
 		Maximize: p.Maximize, Goal: math.Inf(-1),
-		Judge: h.judge, Solution: h.solution, Failures: h.search.failures, Close: h.close, Card: p.card(h.isDouble),
+		Evaluate: h.evaluate, Solution: h.solution, Failures: h.search.failures, Close: h.close, Card: p.card(h.isDouble),
 		// A guess, since a timing would let one seed choose different devices.
 		ScoreCost: 200 + 20*p.Length + 2*len(p.Cells),
 	}
@@ -64,12 +64,12 @@ func (s *Shape) geneBytes(isDouble bool) (size, padded int) {
 	return size, (size + 7) &^ 7
 }
 
-func putDice(item []byte, dice genetic.Dice) {
-	binary.NativeEndian.PutUint32(item, dice.Counter)
-	binary.NativeEndian.PutUint32(item[4:], dice.Key)
+func putRNG(item []byte, rng genetic.RNG) {
+	binary.NativeEndian.PutUint32(item, rng.Counter)
+	binary.NativeEndian.PutUint32(item[4:], rng.Key)
 }
 
-func (h *hooks) judge(ctx context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
+func (h *hooks) evaluate(ctx context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
 	h.isTried.Store(true)
 	if h.Objectives > 1 {
 		for _, g := range genomes {
@@ -89,25 +89,25 @@ func (h *hooks) judge(ctx context.Context, genomes []genetic.Genome, scores []ge
 		}})
 }
 
-func (h *hooks) change(t task) func(context.Context, []genetic.Subject) error {
+func (h *hooks) change(t task) func(context.Context, []genetic.Individual) error {
 	size, padded := h.geneBytes(h.isDouble)
-	return func(ctx context.Context, subjects []genetic.Subject) error {
-		return h.search.run(ctx, batch{t, len(subjects), padded + diceBytes, padded,
+	return func(ctx context.Context, individuals []genetic.Individual) error {
+		return h.search.run(ctx, batch{t, len(individuals), padded + rngBytes, padded,
 			func(i int, item []byte) {
-				copy(item, subjects[i].Genome[:size])
-				putDice(item[padded:], subjects[i].Dice)
+				copy(item, individuals[i].Genome[:size])
+				putRNG(item[padded:], individuals[i].RNG)
 			},
-			func(i int, item []byte) { copy(subjects[i].Genome[:size], item) }})
+			func(i int, item []byte) { copy(individuals[i].Genome[:size], item) }})
 	}
 }
 
 func (h *hooks) cross(ctx context.Context, families []genetic.Family) error {
 	size, padded := h.geneBytes(h.isDouble)
-	return h.search.run(ctx, batch{crossing, len(families), 2*padded + diceBytes, 2 * padded,
+	return h.search.run(ctx, batch{crossing, len(families), 2*padded + rngBytes, 2 * padded,
 		func(i int, item []byte) {
 			copy(item, families[i].Parents[0][:size])
 			copy(item[padded:], families[i].Parents[1][:size])
-			putDice(item[2*padded:], families[i].Dice)
+			putRNG(item[2*padded:], families[i].RNG)
 		},
 		func(i int, item []byte) {
 			copy(families[i].Children[0][:size], item)
@@ -119,7 +119,7 @@ func (h *hooks) cross(ctx context.Context, families []genetic.Family) error {
 func (h *hooks) solution(g genetic.Genome) genetic.Solution {
 	s, genes := h.spell(g)
 	ctx := context.Background()
-	if h.isTried.Load() && !h.search.fare(scoring, 0, false).hasSucceeded {
+	if h.isTried.Load() && !h.search.tally(scoring, 0, false).hasSucceeded {
 		// The search has ended with no score, so this genome too may hang.
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, process.Grace)

@@ -15,13 +15,13 @@ import (
 )
 
 // judge scores genomes of one real each.
-func judge(ctx context.Context, p *genetic.Problem, xs ...float64) (objectives []float64, err error) {
+func evaluate(ctx context.Context, p *genetic.Problem, xs ...float64) (objectives []float64, err error) {
 	var genomes []genetic.Genome
 	for _, x := range xs {
 		genomes = append(genomes, genome(x))
 	}
 	scores := slices.Repeat([]genetic.Score{genetic.Worst()}, len(xs))
-	err = p.Judge(ctx, genomes, scores)
+	err = p.Evaluate(ctx, genomes, scores)
 	for _, score := range scores {
 		objectives = append(objectives, score.Objective)
 	}
@@ -44,7 +44,7 @@ func TestScoresReadTheInput(t *testing.T) {
 		void print(const gene *x) { printf("at %g", x[0]); }`}, run.IEEE)
 	expect(t, "3 1 [-1 -1.5 -1.5] [true true]", p.Length, p.Integers, p.Low, p.Maximized)
 	g, scores := genome[float32](1, 2, 3), make([]genetic.Score, 1)
-	err := p.Judge(t.Context(), []genetic.Genome{g}, scores)
+	err := p.Evaluate(t.Context(), []genetic.Genome{g}, scores)
 	expect(t, "<nil> [{-0.10000000149011612 1}] [-0.10000000149011612 -109]", err, scores, genetic.ObjectivesOf(g, 2))
 	s := p.Solution(g)
 	expect(t, "0.1 [0.1 109] 1 [-1 3] [1 2 3] at 1", s.Fitness, s.Objectives, s.Violation, s.Slacks, s.Values, s.Text)
@@ -52,21 +52,21 @@ func TestScoresReadTheInput(t *testing.T) {
 	expect(t, "stray\nstray\n [1 0.1 3 4 5 6]", shown.String(), genetic.View[float32](p.Card.Tables[1]))
 }
 
-func TestRandomIsTheTwinOfDice(t *testing.T) {
+func TestRandomIsTheTwinOfRNG(t *testing.T) {
 	t.Parallel()
 	_, p := open(t, File{Text: `REALS(3, -1000, 1000);
 		void initialise(gene *x, Random *r) { x[0] = uniform(r); x[1] = below(r, 1000); x[2] = normal(r); }` + anyFitness}, run.Double)
-	subjects := make([]genetic.Subject, 5000)
-	for i := range subjects {
-		subjects[i] = genetic.Subject{Genome: genome(0, 0, 0), Dice: genetic.NewDice(1, 2, i)}
+	individuals := make([]genetic.Individual, 5000)
+	for i := range individuals {
+		individuals[i] = genetic.Individual{Genome: genome(0, 0, 0), RNG: genetic.NewRNG(1, 2, i)}
 	}
-	if err := p.Own.Initialise(t.Context(), subjects); err != nil {
+	if err := p.Own.Initialise(t.Context(), individuals); err != nil {
 		t.Fatal(err)
 	}
 	var mean, variance float64
-	for _, s := range subjects {
+	for _, s := range individuals {
 		x := genetic.View[float64](s.Genome)
-		if x[0] != s.Dice.Uniform() || x[1] != float64(s.Dice.Below(1000)) {
+		if x[0] != s.RNG.Uniform() || x[1] != float64(s.RNG.Below(1000)) {
 			t.Fatalf("drew %v", x)
 		}
 		mean, variance = mean+x[2]/5000, variance+x[2]*x[2]/5000
@@ -80,7 +80,7 @@ func TestOperatorsLeaveValidGenomes(t *testing.T) {
 	t.Parallel()
 	mutate := func(shape, body string, g genetic.Genome) genetic.Solution {
 		_, p := open(t, File{Text: shape + "; void mutate(gene *x, Random *r) {" + body + ";}" + anyFitness}, run.Double)
-		expect(t, "<nil>", p.Own.Mutate(t.Context(), []genetic.Subject{{Genome: g}}))
+		expect(t, "<nil>", p.Own.Mutate(t.Context(), []genetic.Individual{{Genome: g}}))
 		return p.Solution(g)
 	}
 	expect(t, "[3 -1 4 -1 0.5]", mutate("REALS(5, -1, 4); INTEGERS(1)", "x[0] = 2.7, x[1] = NAN, x[2] = INFINITY, x[3] = -7", genome(0, 0, 0, 0, 0.5)).Values)
@@ -94,9 +94,9 @@ func TestTwinsAreCrossedWithTheSameDraws(t *testing.T) {
 	_, p := open(t, File{Text: `REALS(9, 0, 9); void crossover(gene *child, const gene *mother, const gene *father, Random *r) {
 		for (int i = 1 + below(r, SIZE - 1); i < SIZE; i++) child[i] = father[i]; }` + anyFitness}, run.Fast)
 	of := func(x float32) genetic.Genome { return genome(slices.Repeat([]float32{x}, 10)...) }
-	f := genetic.Family{Parents: [2]genetic.Genome{of(1), of(2)}, Children: [2]genetic.Genome{of(1), of(2)}, Dice: genetic.NewDice(3, 0, 0)}
+	f := genetic.Family{Parents: [2]genetic.Genome{of(1), of(2)}, Children: [2]genetic.Genome{of(1), of(2)}, RNG: genetic.NewRNG(3, 0, 0)}
 	expect(t, "<nil>", p.Own.Cross(t.Context(), []genetic.Family{f}))
-	cut := 1 + f.Dice.Below(8)
+	cut := 1 + f.RNG.Below(8)
 	for i := range 10 {
 		want := map[bool]string{true: "2 1", false: "1 2"}[i >= cut && i < 9] // the tenth is no gene
 		expect(t, want, genetic.View[float32](f.Children[0])[i], genetic.View[float32](f.Children[1])[i])
@@ -116,20 +116,20 @@ func TestGuiltyGenomesRankLast(t *testing.T) {
 	t.Parallel()
 	var shown strings.Builder
 	_, p := open(t, File{Text: treacherous, Stderr: &shown}, run.Double)
-	got, err := judge(t.Context(), p, 1, -1, 2, -2, -3, 3)
+	got, err := evaluate(t.Context(), p, 1, -1, 2, -2, -3, 3)
 	expect(t, "[1 +Inf 2 +Inf +Inf 3] <nil>", got, err)
 	expect(t, "2 true", strings.Count(shown.String(), "lost\n"), strings.Contains(shown.String(), "did not return from fitness in"))
 	expect(t, "3", p.Failures().Count)
 
-	subjects := []genetic.Subject{{Genome: genome(1.0)}, {Genome: genome(-5.0)}, {Genome: genome(2.0)}}
-	expect(t, "<nil>", p.Own.Mutate(t.Context(), subjects))
+	individuals := []genetic.Individual{{Genome: genome(1.0)}, {Genome: genome(-5.0)}, {Genome: genome(2.0)}}
+	expect(t, "<nil>", p.Own.Mutate(t.Context(), individuals))
 	for i, want := range []string{"2", "-5", "3"} {
-		expect(t, want, p.Solution(subjects[i].Genome).Fitness)
+		expect(t, want, p.Solution(individuals[i].Genome).Fitness)
 	}
 	s := p.Solution(genome(-1.0))
 	expect(t, "NaN +Inf", s.Fitness, s.Violation)
 
-	got, err = judge(t.Context(), p, append([]float64{4}, slices.Repeat([]float64{-1}, 30)...)...)
+	got, err = evaluate(t.Context(), p, append([]float64{4}, slices.Repeat([]float64{-1}, 30)...)...)
 	if got[0] != 4 || !errors.Is(err, genetic.ErrFailing) || !strings.Contains(err.Error(), "crashed in fitness") || !strings.HasSuffix(err.Error(), "\nlost") {
 		t.Errorf("got %v and %v", got, err)
 	}
@@ -154,7 +154,7 @@ func TestOneResultTooManyIsRefused(t *testing.T) {
 	} {
 		_, p := open(t, File{Text: "REALS(1, 0, 9);" + text}, run.Double)
 		genomes := slices.Repeat([]genetic.Genome{genome(1.0, 0, 0)}, 8)
-		if err := p.Judge(t.Context(), genomes, make([]genetic.Score, 8)); err == nil || !strings.Contains(err.Error(), want) {
+		if err := p.Evaluate(t.Context(), genomes, make([]genetic.Score, 8)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v", text, err)
 		}
 	}
@@ -166,12 +166,12 @@ func TestAHungCallHoldsUpNoOther(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var hung, others sync.WaitGroup
 	hung.Go(func() {
-		_, err := judge(ctx, p, -3)
+		_, err := evaluate(ctx, p, -3)
 		expect(t, "context canceled", err)
 	})
 	for range 4 {
 		others.Go(func() {
-			got, err := judge(ctx, p, 5, 6)
+			got, err := evaluate(ctx, p, 5, 6)
 			expect(t, "[5 6] <nil>", got, err)
 		})
 	}
@@ -184,7 +184,7 @@ func BenchmarkJudge(b *testing.B) {
 	_, p := open(b, File{Text: Starter, Size: 1}, run.Double)
 	genomes, scores := slices.Repeat([]genetic.Genome{genome(0)}, 256), make([]genetic.Score, 256)
 	for b.Loop() {
-		if err := p.Judge(b.Context(), genomes, scores); err != nil {
+		if err := p.Evaluate(b.Context(), genomes, scores); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -116,7 +116,7 @@ func (p *pool) close() {
 }
 
 // fare counts items that succeeded and then, if isFailed, one that did not. It returns the task's record.
-func (p *pool) fare(t task, succeeded int, isFailed bool) record {
+func (p *pool) tally(t task, succeeded int, isFailed bool) record {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	r := p.records[t]

@@ -93,7 +93,7 @@ func byScore(a, b ranked) int {
 
 func (s *Strategy) rank(scores []genetic.Score) {
 	for k := range s.order {
-		s.order[k] = ranked{scores[k].Settled(), k}
+		s.order[k] = ranked{scores[k].OrWorst(), k}
 	}
 	slices.SortFunc(s.order, byScore)
 }

@@ -28,7 +28,7 @@ type Config struct {
 	Encode func(dst []byte, values []float64) []byte
 }
 
-// Client evaluates each point once. It is a genetic.Ledger, and is safe for concurrent use.
+// Client evaluates each point once. It is a genetic.EvaluationLog, and is safe for concurrent use.
 type Client struct {
 	config Config
 	notes  process.Notes
@@ -106,7 +106,7 @@ func (c *Client) Spent() int64 {
 }
 
 // Settled leaves out of Spent the latest failures, which a resumed run may try again.
-func (c *Client) Settled() int64 {
+func (c *Client) Committed() int64 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return c.lastSuccess

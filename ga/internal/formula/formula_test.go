@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/gpreg/gpreg/formulas"
-	"github.com/gpreg/gpreg/ga/internal/sheet"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -69,7 +68,7 @@ func TestVectorsAreNumPys(t *testing.T) {
 
 		"sum(100*(x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)": 14814,
 	} {
-		if results, _, _ := compile(t, small, text).NewExact().Explain(sheet.Bytes(genes)); results[len(results)-1] != want {
+		if results, _, _ := compile(t, small, text).NewExact().Explain(genetic.Bytes(genes)); results[len(results)-1] != want {
 			t.Errorf("%s: got %v, want %v", text, results, want)
 		}
 	}
@@ -138,7 +137,7 @@ func TestScoresDoNotDependOnTheBatch(t *testing.T) {
 				want.Violation += max(0, x[max(i-1, 0)]-x[i])
 			}
 			want.Objective += slices.Min(x) - slices.Max(x) + product
-			genomes, narrow, wants = append(genomes, sheet.Bytes(x)), append(narrow, sheet.Bytes(sheet.Convert[float32](x))), append(wants, want)
+			genomes, narrow, wants = append(genomes, genetic.Bytes(x)), append(narrow, genetic.Bytes(genetic.Convert[float32](x))), append(wants, want)
 		}
 		for arithmetic, genomes := range map[run.Math][]genetic.Genome{run.Double: genomes, run.Fast: narrow} {
 			problem, scores, alone := genetic.Problem{Math: arithmetic}, make([]genetic.Score, len(genomes)), make([]genetic.Score, 1)
@@ -211,7 +210,7 @@ func FuzzExpression(f *testing.F) {
 		} else if constraintErr == nil {
 			t.Fatal("it is both an objective and a constraint")
 		}
-		if _, slacks, _ := b.Finish([]*Value{value}).NewExact().Explain(sheet.Bytes(genes)); constraintErr == nil && len(slacks) != len(labels) {
+		if _, slacks, _ := b.Finish([]*Value{value}).NewExact().Explain(genetic.Bytes(genes)); constraintErr == nil && len(slacks) != len(labels) {
 			t.Errorf("got %d slacks for %d labels", len(slacks), len(labels))
 		}
 	})

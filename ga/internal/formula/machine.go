@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpreg/gpreg/ga/internal/sheet"
+	"github.com/gpreg/gpreg/ga/internal/vecexpr"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/vec"
@@ -72,7 +72,7 @@ func (m *Machine[T]) Score(genomes []genetic.Genome, scores []genetic.Score) {
 		m.run(group)
 		objectives := m.kept[(m.results-m.objectives)*groupGenomes:]
 		for g := range group {
-			scores[g] = genetic.Score{Objective: float64(objectives[g]), Violation: m.violations[g]}.Settled()
+			scores[g] = genetic.Score{Objective: float64(objectives[g]), Violation: m.violations[g]}.OrWorst()
 		}
 		for g := 0; g < len(group) && m.objectives > 1; g++ {
 			all := genetic.ObjectivesOf(group[g], m.objectives)
@@ -209,7 +209,7 @@ func fold[T vec.Float](how genetic.Fold, values []T) T {
 	outcome := values[0]
 	switch how {
 	case genetic.FoldSum:
-		return T(sheet.Sum(values))
+		return T(vecexpr.Sum(values))
 	case genetic.FoldProduct:
 		for _, x := range values[1:] {
 			outcome *= x

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpreg/gpreg/ga/internal/sheet"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
@@ -61,7 +60,7 @@ func serve[T vec.Float](p *Program, problem *genetic.Problem) {
 	problem.Card = genetic.Card{
 		Module:  "evolve_formula_" + arithmetic.String(),
 		Numbers: [4]int64{int64(len(p.passes)), int64(p.results), int64(p.objectives), int64(p.maxSlot)},
-		Tables:  [4][]byte{sheet.Bytes(p.passes), sheet.Bytes(p.code), sheet.Bytes(p.inputs), sheet.Bytes(table)},
+		Tables:  [4][]byte{genetic.Bytes(p.passes), genetic.Bytes(p.code), genetic.Bytes(p.inputs), genetic.Bytes(table)},
 	}
 	switch {
 	case p.results > genetic.MostResults:
@@ -72,7 +71,7 @@ func serve[T vec.Float](p *Program, problem *genetic.Problem) {
 }
 
 func tableIn[T vec.Float](p *Program) []T {
-	table := sheet.Convert[T](p.table)
+	table := genetic.Convert[T](p.table)
 	for i, x := range p.table {
 		if table[i] == 0 && (x == leastNormal || x == -leastNormal) {
 			table[i] = T(x / leastNormal * leastNormal32)

@@ -10,18 +10,18 @@ type bitOperators struct{ *genetic.Plan }
 func words(genome genetic.Genome) []uint64 { return genetic.View[uint64](genome) }
 
 // randomWord joins two draws as a card, whose words have 32 bits, would lay them.
-func randomWord(dice genetic.Dice, word int) uint64 {
-	return uint64(dice.At(2*word)) | uint64(dice.At(2*word+1))<<32
+func randomWord(rng genetic.RNG, word int) uint64 {
+	return uint64(rng.At(2*word)) | uint64(rng.At(2*word+1))<<32
 }
 
 // below returns the bits of a word that come before a cut in the genome.
 func below(cut, word int) uint64 { return 1<<min(max(cut-64*word, 0), 64) - 1 }
 
-func (o bitOperators) initialise(newborn []genetic.Subject) {
+func (o bitOperators) initialise(newborn []genetic.Individual) {
 	for _, s := range newborn {
 		genes := words(s.Genome)
 		for i := range genes {
-			genes[i] = randomWord(s.Dice, i) & below(int(o.Length), i)
+			genes[i] = randomWord(s.RNG, i) & below(int(o.Length), i)
 		}
 	}
 }
@@ -32,9 +32,9 @@ func (o bitOperators) cross(families []genetic.Family) {
 		f := &families[i]
 		switch o.Crossover {
 		case genetic.OnePoint:
-			exchangeBits(f, 1+f.Dice.Below(length-1), length)
+			exchangeBits(f, 1+f.RNG.Below(length-1), length)
 		case genetic.TwoPoint:
-			first, second := 1+f.Dice.Below(length-1), 1+f.Dice.Below(length-1)
+			first, second := 1+f.RNG.Below(length-1), 1+f.RNG.Below(length-1)
 			exchangeBits(f, min(first, second), max(first, second))
 		default:
 			mother := words(f.Parents[0])
@@ -42,7 +42,7 @@ func (o bitOperators) cross(families []genetic.Family) {
 			for i, word := range mother {
 				difference := word ^ father[i]
 				if difference != 0 {
-					difference &= randomWord(f.Dice, i)
+					difference &= randomWord(f.RNG, i)
 				}
 				daughter[i], son[i] = word^difference, father[i]^difference
 			}
@@ -68,14 +68,14 @@ func exchangeBits(f *genetic.Family, start, end int) {
 	}
 }
 
-func (o bitOperators) mutate(children []genetic.Subject) {
+func (o bitOperators) mutate(children []genetic.Individual) {
 	for _, s := range children {
 		genes := words(s.Genome)
-		flip := func(bit int, _ genetic.Dice) { genes[bit/64] ^= 1 << (bit % 64) }
+		flip := func(bit int, _ genetic.RNG) { genes[bit/64] ^= 1 << (bit % 64) }
 		if o.Mutation == genetic.OneBit {
-			flip(s.Dice.Below(int(o.Length)), s.Dice)
+			flip(s.RNG.Below(int(o.Length)), s.RNG)
 		} else {
-			eachMutation(o.Plan, s.Dice, flip)
+			eachMutation(o.Plan, s.RNG, flip)
 		}
 	}
 }

@@ -13,10 +13,10 @@ func bitAt(g genetic.Genome, i int) bool { return g[i/8]>>(i%8)&1 == 1 }
 
 // bitFamily has random parents, and children full of what an earlier generation left.
 func bitFamily(length, seed int) genetic.Family {
-	f := genetic.Family{Dice: testDice(seed)}
+	f := genetic.Family{RNG: testRNG(seed)}
 	for twin := range 2 {
 		f.Parents[twin], f.Children[twin] = newGenome((length+7)/8), newGenome((length+7)/8)
-		bitOperators{&genetic.Plan{Length: int32(length)}}.initialise([]genetic.Subject{{Genome: f.Parents[twin], Dice: f.Dice.Fork(twin)}})
+		bitOperators{&genetic.Plan{Length: int32(length)}}.initialise([]genetic.Individual{{Genome: f.Parents[twin], RNG: f.RNG.Fork(twin)}})
 		fill(f.Children[twin], 0xff)
 	}
 	return f
@@ -58,12 +58,12 @@ func TestExchangeEqualsBitByBitAtEveryPairOfCuts(t *testing.T) {
 func TestBitCrossoversFollowTheirDraws(t *testing.T) {
 	for _, length := range bitLengths {
 		for seed := range 50 {
-			dice := testDice(seed)
-			first, second := 1+dice.Below(length-1), 1+dice.Below(length-1)
+			rng := testRNG(seed)
+			first, second := 1+rng.Below(length-1), 1+rng.Below(length-1)
 			for crossover, isExchanged := range map[genetic.Crossover]func(int) bool{
 				genetic.OnePoint: func(bit int) bool { return bit >= first },
 				genetic.TwoPoint: func(bit int) bool { return bit >= first != (bit >= second) },
-				genetic.Uniform:  func(bit int) bool { return testDice(seed).At(bit/32)>>(bit%32)&1 == 1 },
+				genetic.Uniform:  func(bit int) bool { return testRNG(seed).At(bit/32)>>(bit%32)&1 == 1 },
 			} {
 				f := bitFamily(length, seed)
 				bitOperators{&genetic.Plan{Length: int32(length), Crossover: crossover}}.cross([]genetic.Family{f})
@@ -92,7 +92,7 @@ func TestBitMutationsFlipEveryBitAtTheirRate(t *testing.T) {
 		fill(weights[:c.length], 1)
 		for child := range c.children {
 			clear(genome)
-			o.mutate([]genetic.Subject{{Genome: genome, Dice: testDice(child)}})
+			o.mutate([]genetic.Individual{{Genome: genome, RNG: testRNG(child)}})
 			for i := range counts {
 				if bitAt(genome, i) {
 					counts[i], flips = counts[i]+1, flips+1

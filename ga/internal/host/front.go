@@ -41,12 +41,12 @@ func (d *deme) grade(r *genetic.Record, count int) {
 	}
 }
 
-// surveyFront counts as an improvement a lesser violation, or a front that encloses more than the best before it.
-func (d *deme) surveyFront(r *genetic.Record) {
+// recordFront counts as an improvement a lesser violation, or a front that encloses more than the best before it.
+func (d *deme) recordFront(r *genetic.Record) {
 	const interval, leastGain = 10, 1e-4
 	side, m := d.Side(r.Generation), int(d.Objectives)
 	if r.Best.Violation > 0 {
-		d.survey(r, side, int(d.Parents))
+		d.recordBest(r, side, int(d.Parents))
 	}
 	if r.Generation%interval != 0 {
 		return

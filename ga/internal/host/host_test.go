@@ -14,7 +14,7 @@ func scoredDeme(plan genetic.Plan, objectives []float64) *deme {
 	plan.Arrange(1)
 	d := &deme{Deme: plan.Deme(genetic.Allocate(plan.Bytes))}
 	for slot, objective := range objectives {
-		if d.Scores[slot] = (genetic.Score{Objective: objective}).Settled(); !plan.Swaps {
+		if d.Scores[slot] = (genetic.Score{Objective: objective}).OrWorst(); !plan.Swaps {
 			d.Order(0)[slot] = int32(slot)
 		}
 	}
@@ -23,7 +23,7 @@ func scoredDeme(plan genetic.Plan, objectives []float64) *deme {
 
 func newGenome(bytes int) genetic.Genome { return genetic.Allocate(genetic.Align(int64(bytes))) }
 
-func testDice(i int) genetic.Dice { return genetic.NewDice(1, 0, i) }
+func testRNG(i int) genetic.RNG { return genetic.NewRNG(1, 0, i) }
 
 // checkCounts fails if counts would come from the weights less than once in 10,000 tries.
 func checkCounts(t *testing.T, name string, counts, weights []float64) {

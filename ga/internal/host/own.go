@@ -14,7 +14,7 @@ func (w *worker) start(ctx context.Context) error {
 	}
 	// The built-in operator has used the first draws.
 	for i := range w.mutants {
-		w.mutants[i].Dice = w.mutants[i].Dice.Fork(genetic.OwnStartFork)
+		w.mutants[i].RNG = w.mutants[i].RNG.Fork(genetic.OwnStartFork)
 	}
 	return w.problem.Own.Initialise(ctx, w.mutants)
 }

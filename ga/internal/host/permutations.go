@@ -26,16 +26,16 @@ func (o *permutationOperators) order(genome genetic.Genome) []int32 {
 }
 
 // span returns two positions in order, which may be the same.
-func (o *permutationOperators) span(dice *genetic.Dice) (first, last int) {
-	a, b := dice.Below(int(o.Length)), dice.Below(int(o.Length))
+func (o *permutationOperators) span(rng *genetic.RNG) (first, last int) {
+	a, b := rng.Below(int(o.Length)), rng.Below(int(o.Length))
 	return min(a, b), max(a, b)
 }
 
-func (o *permutationOperators) initialise(newborn []genetic.Subject) {
+func (o *permutationOperators) initialise(newborn []genetic.Individual) {
 	for _, s := range newborn {
 		order := o.order(s.Genome)
 		for i := range order {
-			other := s.Dice.Below(i + 1)
+			other := s.RNG.Below(i + 1)
 			order[i] = order[other]
 			order[other] = int32(i)
 		}
@@ -44,11 +44,11 @@ func (o *permutationOperators) initialise(newborn []genetic.Subject) {
 
 func (o *permutationOperators) cross(families []genetic.Family) {
 	for _, f := range families {
-		first, last := o.span(&f.Dice)
+		first, last := o.span(&f.RNG)
 		for twin, child := range f.Children {
 			own, other := o.order(f.Parents[twin]), o.order(f.Parents[1-twin])
 			if o.assemble != nil {
-				o.assemble(o.order(child), own, other, f.Dice.Next64())
+				o.assemble(o.order(child), own, other, f.RNG.Next64())
 			} else {
 				o.crossInOrder(o.order(child), own, other, first, last)
 			}
@@ -75,10 +75,10 @@ func (o *permutationOperators) crossInOrder(child, own, other []int32, first, la
 	}
 }
 
-func (o *permutationOperators) mutate(children []genetic.Subject) {
+func (o *permutationOperators) mutate(children []genetic.Individual) {
 	for _, s := range children {
 		order := o.order(s.Genome)
-		if first, last := o.span(&s.Dice); o.Mutation == genetic.Swap {
+		if first, last := o.span(&s.RNG); o.Mutation == genetic.Swap {
 			order[first], order[last] = order[last], order[first]
 		} else {
 			slices.Reverse(order[first : last+1])

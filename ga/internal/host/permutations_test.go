@@ -24,7 +24,7 @@ func permuting(plan genetic.Plan) *permutationOperators {
 func TestFirstPermutationsAreEquallyLikely(t *testing.T) {
 	o, genome, seen := permuting(genetic.Plan{Length: 4}), newGenome(16), map[string]float64{}
 	for i := range 10_000 {
-		o.initialise([]genetic.Subject{{Genome: genome, Dice: testDice(i)}})
+		o.initialise([]genetic.Individual{{Genome: genome, RNG: testRNG(i)}})
 		seen[fmt.Sprint(o.order(genome))]++
 	}
 	var counts []float64
@@ -50,10 +50,10 @@ func TestPermutationMutationsChangeOneSpan(t *testing.T) {
 	for _, mutation := range []genetic.Mutation{genetic.Swap, genetic.Inversion} {
 		o, genome := permuting(genetic.Plan{Length: 7, Mutation: mutation}), newGenome(28)
 		for i := range 100 {
-			dice := testDice(i)
+			rng := testRNG(i)
 			copy(o.order(genome), identity)
-			o.mutate([]genetic.Subject{{Genome: genome, Dice: dice}})
-			first, last := o.span(&dice)
+			o.mutate([]genetic.Individual{{Genome: genome, RNG: rng}})
+			first, last := o.span(&rng)
 			for position, item := range o.order(genome) {
 				want := position
 				if position == first || position == last || mutation == genetic.Inversion && first < position && position < last {

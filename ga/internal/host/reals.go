@@ -3,7 +3,7 @@ package host
 import (
 	"math"
 
-	"github.com/gpreg/gpreg/ga/internal/sheet"
+	"github.com/gpreg/gpreg/ga/internal/vecexpr"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/vec"
 )
@@ -19,7 +19,7 @@ type realOperators[T vec.Float] struct {
 }
 
 func newRealOperators[T vec.Float](problem *genetic.Problem, plan *genetic.Plan) *realOperators[T] {
-	o := &realOperators[T]{Plan: plan, low: sheet.Convert[T](problem.Low), high: sheet.Convert[T](problem.High), crossing: newCrossing[T](plan)}
+	o := &realOperators[T]{Plan: plan, low: genetic.Convert[T](problem.Low), high: genetic.Convert[T](problem.High), crossing: newCrossing[T](plan)}
 	if plan.Mutation == genetic.SelfAdaptive {
 		o.adapting, o.leastStep = newAdapting[T](plan), make([]T, plan.Length)
 		for i := range o.leastStep {
@@ -47,11 +47,11 @@ func (o *realOperators[T]) round(genome genetic.Genome) {
 	}
 }
 
-func (o *realOperators[T]) initialise(newborn []genetic.Subject) {
+func (o *realOperators[T]) initialise(newborn []genetic.Individual) {
 	for _, s := range newborn {
 		genes := o.genes(s.Genome)
 		for i := range genes {
-			low, high, share := float64(o.low[i]), float64(o.high[i]), s.Dice.Uniform()
+			low, high, share := float64(o.low[i]), float64(o.high[i]), s.RNG.Uniform()
 			x := low + share*(high-low)
 			if i < int(o.Integers) {
 				x = low + math.Floor(share*(high-low+1))
@@ -63,15 +63,15 @@ func (o *realOperators[T]) initialise(newborn []genetic.Subject) {
 	}
 }
 
-func (o *realOperators[T]) mutate(children []genetic.Subject) {
+func (o *realOperators[T]) mutate(children []genetic.Individual) {
 	if o.adapting != nil {
 		o.adapt(children)
 		return
 	}
 	for _, s := range children {
 		genes := o.genes(s.Genome)
-		eachMutation(o.Plan, s.Dice, func(i int, dice genetic.Dice) {
-			change := o.drawChange(&dice) * float64(o.high[i]-o.low[i])
+		eachMutation(o.Plan, s.RNG, func(i int, rng genetic.RNG) {
+			change := o.drawChange(&rng) * float64(o.high[i]-o.low[i])
 			if i < int(o.Integers) {
 				change = math.Copysign(max(math.RoundToEven(math.Abs(change)), 1), change)
 			}
@@ -81,30 +81,30 @@ func (o *realOperators[T]) mutate(children []genetic.Subject) {
 }
 
 // drawChange returns a mutation as a share of the gene's range.
-func (o *realOperators[T]) drawChange(dice *genetic.Dice) float64 {
+func (o *realOperators[T]) drawChange(rng *genetic.RNG) float64 {
 	if o.Mutation == genetic.Gaussian {
-		return float64(o.Sigma) * normal(dice)
+		return float64(o.Sigma) * normal(rng)
 	}
-	signed := 2*dice.Uniform() - 1
+	signed := 2*rng.Uniform() - 1
 	return math.Copysign(1-math.Exp(float64(o.MutationPower)*math.Log(math.Abs(signed))), signed)
 }
 
 // normal is Box and Muller's transform.
-func normal(dice *genetic.Dice) float64 {
-	return math.Sqrt(-2*math.Log(dice.Uniform())) * math.Cos(2*math.Pi*(dice.Uniform()-0.5))
+func normal(rng *genetic.RNG) float64 {
+	return math.Sqrt(-2*math.Log(rng.Uniform())) * math.Cos(2*math.Pi*(rng.Uniform()-0.5))
 }
 
 // adapting is self-adaptive mutation: each step size changes by a log-normal factor, and then moves its gene.
 type adapting[T vec.Float] struct {
-	*sheet.Sheet[T]
-	gene, step, low, high, leastStep, common, radius, angle sheet.Cell
-	newGene, newStep                                        sheet.Cell
+	*vecexpr.Expr[T]
+	gene, step, low, high, leastStep, common, radius, angle vecexpr.Operand
+	newGene, newStep                                        vecexpr.Operand
 }
 
 func newAdapting[T vec.Float](plan *genetic.Plan) *adapting[T] {
-	s := sheet.New[T]()
-	a := &adapting[T]{Sheet: s}
-	for _, input := range []*sheet.Cell{&a.gene, &a.step, &a.low, &a.high, &a.leastStep, &a.common, &a.radius, &a.angle} {
+	s := vecexpr.New[T]()
+	a := &adapting[T]{Expr: s}
+	for _, input := range []*vecexpr.Operand{&a.gene, &a.step, &a.low, &a.high, &a.leastStep, &a.common, &a.radius, &a.angle} {
 		*input = s.Column()
 	}
 	radius := s.Apply(vec.Sqrt, s.Scale(-2, s.Apply(vec.Log, a.radius)))
@@ -115,19 +115,19 @@ func newAdapting[T vec.Float](plan *genetic.Plan) *adapting[T] {
 	return a
 }
 
-func (o *realOperators[T]) adapt(children []genetic.Subject) {
+func (o *realOperators[T]) adapt(children []genetic.Individual) {
 	a := o.adapting
-	a.Each(len(children), int(o.Length), func(p sheet.Piece) {
+	a.Each(len(children), int(o.Length), func(p vecexpr.Piece) {
 		child := children[p.Genome]
-		fill(a.Rows(p, a.common), T(float64(o.CommonRate)*normal(&child.Dice)))
-		a.Random(p, a.radius, child.Dice)
-		a.Random(p, a.angle, child.Dice.Skip(int(o.Length)))
+		fill(a.Rows(p, a.common), T(float64(o.CommonRate)*normal(&child.RNG)))
+		a.Random(p, a.radius, child.RNG)
+		a.Random(p, a.angle, child.RNG.Skip(int(o.Length)))
 		a.Load(p, a.gene, o.genes(child.Genome))
 		a.Load(p, a.step, o.steps(child.Genome))
 		a.Load(p, a.low, o.low)
 		a.Load(p, a.high, o.high)
 		a.Load(p, a.leastStep, o.leastStep)
-	}, func(p sheet.Piece) {
+	}, func(p vecexpr.Piece) {
 		a.Store(p, a.newGene, o.genes(children[p.Genome].Genome))
 		a.Store(p, a.newStep, o.steps(children[p.Genome].Genome))
 	})

@@ -52,7 +52,7 @@ func testRealCrossovers[T vec.Float](t *testing.T) {
 	// With parents at -1 and 1, a gene's size is the spread of the children.
 	daughter := func(crossover genetic.Crossover) (genes []float64) {
 		o := realsOf[T](genetic.Plan{Crossover: crossover, CrossoverPower: 1 / (index + 1)})
-		f := genetic.Family{Parents: [2]genetic.Genome{o.level(-1), o.level(1)}, Children: [2]genetic.Genome{o.level(9), o.level(9)}, Dice: testDice(0)}
+		f := genetic.Family{Parents: [2]genetic.Genome{o.level(-1), o.level(1)}, Children: [2]genetic.Genome{o.level(9), o.level(9)}, RNG: testRNG(0)}
 		o.cross([]genetic.Family{f})
 		for i, gene := range o.genes(f.Children[0]) {
 			if genes = append(genes, float64(gene)); math.Abs(float64(gene+o.genes(f.Children[1])[i])) > 1e-4 {
@@ -103,7 +103,7 @@ func TestRealMutationsHaveTheirRateAndShape(t *testing.T) {
 	} {
 		o := realsOf[float32](genetic.Plan{Mutation: mutation, Gaps: genetic.GapsOf(rate), MutationPower: 1 / (index + 1), Sigma: sigma})
 		genome := o.level(0)
-		o.mutate([]genetic.Subject{{Genome: genome, Dice: testDice(0)}})
+		o.mutate([]genetic.Individual{{Genome: genome, RNG: testRNG(0)}})
 		var changes []float64
 		for _, gene := range o.genes(genome) {
 			if gene != 0 {
@@ -118,7 +118,7 @@ func TestRealMutationsHaveTheirRateAndShape(t *testing.T) {
 func TestSmallMutationStillMovesAnInteger(t *testing.T) {
 	o := realsOf[float32](genetic.Plan{Integers: manyGenes, Mutation: genetic.Gaussian, Gaps: genetic.GapsOf(1), Sigma: 1e-9})
 	genome := o.level(0)
-	o.mutate([]genetic.Subject{{Genome: genome, Dice: testDice(0)}})
+	o.mutate([]genetic.Individual{{Genome: genome, RNG: testRNG(0)}})
 	if slices.ContainsFunc(o.genes(genome), func(gene float32) bool { return gene != 1 && gene != -1 }) {
 		t.Error("a gene did not move by one")
 	}
@@ -127,13 +127,13 @@ func TestSmallMutationStillMovesAnInteger(t *testing.T) {
 func TestSelfAdaptationChangesEachStepAndThenUsesIt(t *testing.T) {
 	const ownRate, commonRate = 0.3, 0.5
 	o := realsOf[float32](genetic.Plan{Mutation: genetic.SelfAdaptive, OwnRate: ownRate, CommonRate: commonRate})
-	genome, dice := o.level(0), testDice(0)
+	genome, rng := o.level(0), testRNG(0)
 	fill(o.steps(genome), 1)
-	o.mutate([]genetic.Subject{{Genome: genome, Dice: dice}})
+	o.mutate([]genetic.Individual{{Genome: genome, RNG: rng}})
 	var growths, moves []float64
 	for i, step := range o.steps(genome) {
 		growths, moves = append(growths, math.Log(float64(step))), append(moves, float64(o.genes(genome)[i]/step))
 	}
-	checkDistribution(t, "steps", growths, distuv.Normal{Mu: commonRate * normal(&dice), Sigma: ownRate}.CDF)
+	checkDistribution(t, "steps", growths, distuv.Normal{Mu: commonRate * normal(&rng), Sigma: ownRate}.CDF)
 	checkDistribution(t, "moves", moves, distuv.UnitNormal.CDF)
 }

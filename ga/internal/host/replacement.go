@@ -12,14 +12,14 @@ func (d *deme) replace(r *genetic.Record) {
 	for i, stage := range d.Stages[:d.StageCount] {
 		from, count, keep, to := int(stage.From), int(stage.Count), int(stage.Keep), int(stage.To)
 		old, next := d.Order(side), d.Order(1-side)
-		dice := genetic.NewDice(r.Seed, r.Generation, genetic.StageIndex-i)
+		rng := genetic.NewRNG(r.Seed, r.Generation, genetic.StageIndex-i)
 		switch stage.Groups {
 		case 0:
-			d.holdTournaments(old[from:][:count], keep, int(stage.TournamentSize), dice)
+			d.holdTournaments(old[from:][:count], keep, int(stage.TournamentSize), rng)
 		case 1:
 			d.rank(side, from, count)
 		default:
-			d.rankInGroups(old[from:][:count], int(stage.Groups), dice)
+			d.rankInGroups(old[from:][:count], int(stage.Groups), rng)
 		}
 		copy(next, old[:to])
 		copy(next[to:], d.ranked[:keep])
@@ -53,10 +53,10 @@ func (d *deme) rank(side, from, count int) {
 // rankInGroups is DISPAR. The slots are laid out in rows, each row is rotated at
 // random, and each column is a group, which thus has its share of parents and of
 // children. d.ranked gets the best of every group, then the second best, and so on.
-func (d *deme) rankInGroups(slots []int32, groups int, dice genetic.Dice) {
+func (d *deme) rankInGroups(slots []int32, groups int, rng genetic.RNG) {
 	d.ranked = slices.Grow(d.ranked[:0], len(slots))[:len(slots)]
 	for row := 0; row < len(slots); row += groups {
-		turn := dice.Below(groups)
+		turn := rng.Below(groups)
 		copy(d.ranked[row:], slots[row+turn:row+groups])
 		copy(d.ranked[row+groups-turn:], slots[row:row+turn])
 	}
@@ -70,13 +70,13 @@ func (d *deme) rankInGroups(slots []int32, groups int, dice genetic.Dice) {
 }
 
 // holdTournaments leaves keep winners at the front of d.ranked. None wins twice.
-func (d *deme) holdTournaments(slots []int32, keep, size int, dice genetic.Dice) {
+func (d *deme) holdTournaments(slots []int32, keep, size int, rng genetic.RNG) {
 	d.ranked = append(d.ranked[:0], slots...)
 	for won := range keep {
 		left := d.ranked[won:]
-		holder := dice.Below(len(left))
+		holder := rng.Below(len(left))
 		for range size - 1 {
-			if challenger := dice.Below(len(left)); d.Scores[left[challenger]].Beats(d.Scores[left[holder]]) {
+			if challenger := rng.Below(len(left)); d.Scores[left[challenger]].Beats(d.Scores[left[holder]]) {
 				holder = challenger
 			}
 		}

@@ -15,12 +15,12 @@ type chooser struct {
 }
 
 func (d *deme) chooser(seed uint64, generation int64) chooser {
-	dice := genetic.NewDice(seed, generation, genetic.PairingIndex)
-	return chooser{d, d.Side(generation), dice.Below(int(d.Parents+1) / 2)}
+	rng := genetic.NewRNG(seed, generation, genetic.PairingIndex)
+	return chooser{d, d.Side(generation), rng.Below(int(d.Parents+1) / 2)}
 }
 
 // choose returns the slot of a pair's first or second parent.
-func (c *chooser) choose(pair, twin int, dice genetic.Dice) int {
+func (c *chooser) choose(pair, twin int, rng genetic.RNG) int {
 	parents := int(c.Parents)
 	switch c.Selection {
 	case genetic.Pairs:
@@ -29,15 +29,15 @@ func (c *chooser) choose(pair, twin int, dice genetic.Dice) int {
 		return c.Slot(c.side, (twin*half+(pair+twin*c.offset)%half)%parents)
 	case genetic.Roulette:
 		if total := c.wheel[parents-1]; total > 0 {
-			mark, _ := bits.Mul64(dice.Next64(), total)
+			mark, _ := bits.Mul64(rng.Next64(), total)
 			position, _ := slices.BinarySearch(c.wheel, mark+1)
 			return c.Slot(c.side, position)
 		}
 	}
-	holder := c.Slot(c.side, dice.Below(parents))
+	holder := c.Slot(c.side, rng.Below(parents))
 	for range c.TournamentSize - 1 {
-		challenger := c.Slot(c.side, dice.Below(parents))
-		if c.Scores[challenger].Beats(c.Scores[holder]) != (c.UpsetChance > 0 && dice.Happens(c.UpsetChance)) {
+		challenger := c.Slot(c.side, rng.Below(parents))
+		if c.Scores[challenger].Beats(c.Scores[holder]) != (c.UpsetChance > 0 && rng.Happens(c.UpsetChance)) {
 			holder = challenger
 		}
 	}

@@ -17,7 +17,7 @@ func selections(d *deme, firstSeed, seeds int) []float64 {
 	for seed := firstSeed; seed < firstSeed+seeds; seed++ {
 		c := d.chooser(uint64(seed), 0)
 		for i := range counts {
-			counts[c.choose(i/2, i%2, genetic.NewDice(uint64(seed), 0, i/2).Fork(genetic.SelectFork+i%2))]++
+			counts[c.choose(i/2, i%2, genetic.NewRNG(uint64(seed), 0, i/2).Fork(genetic.SelectFork+i%2))]++
 		}
 	}
 	return counts
@@ -79,7 +79,7 @@ func TestRouletteWeighsFromTheWorst(t *testing.T) {
 			d.Scores[slot].Violation = violation
 		}
 		r := genetic.NewRecord(1, 0)
-		d.survey(&r, 0, len(c.objectives))
+		d.recordBest(&r, 0, len(c.objectives))
 		r.Generation = 0
 		d.buildWheel(&r)
 		checkCounts(t, name, selections(d, 0, 10_000), c.weights)

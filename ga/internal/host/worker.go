@@ -11,21 +11,21 @@ import (
 // variation is the operators of one kind of genome, with their scratch memory.
 // Each takes a whole batch, which lets reals use vector code.
 type variation interface {
-	initialise(newborn []genetic.Subject)
+	initialise(newborn []genetic.Individual)
 	cross(families []genetic.Family)
-	mutate(children []genetic.Subject)
+	mutate(children []genetic.Individual)
 }
 
 // worker is the memory in which one goroutine makes and scores a batch.
 type worker struct {
-	*Habitat
+	*Backend
 	variation
 	scorer  genetic.Scorer
 	spare   genetic.Genome // for the twin of an odd last child
 	scratch []int32
 
 	families           []genetic.Family
-	mutants, improvers []genetic.Subject
+	mutants, improvers []genetic.Individual
 
 	deme    *deme
 	slots   []int
@@ -33,12 +33,12 @@ type worker struct {
 	scores  []genetic.Score
 }
 
-func (w *worker) prepare(h *Habitat) {
+func (w *worker) prepare(h *Backend) {
 	w.families, w.mutants, w.improvers, w.slots, w.genomes = w.families[:0], w.mutants[:0], w.improvers[:0], w.slots[:0], w.genomes[:0]
-	if w.Habitat != nil {
+	if w.Backend != nil {
 		return
 	}
-	if w.Habitat, w.spare = h, genetic.Allocate(h.plan.Stride); h.judge == nil {
+	if w.Backend, w.spare = h, genetic.Allocate(h.plan.Stride); h.evaluate == nil {
 		w.scorer = h.problem.NewScorer()
 	}
 	switch {
@@ -68,13 +68,13 @@ func (w *worker) initialise(ctx context.Context, d *deme, seed uint64, generatio
 		if generation != genetic.Unborn {
 			slot = d.Slot(d.Side(generation), int(d.Parents)+position)
 		}
-		genome, dice := w.claim(d, slot), genetic.NewDice(seed, generation, position)
-		w.mutants = append(w.mutants, genetic.Subject{Genome: genome, Dice: dice.Fork(genetic.MutateFork)})
+		genome, rng := w.claim(d, slot), genetic.NewRNG(seed, generation, position)
+		w.mutants = append(w.mutants, genetic.Individual{Genome: genome, RNG: rng.Fork(genetic.MutateFork)})
 		if d.ImprovesFirst {
-			w.improvers = append(w.improvers, genetic.Subject{Genome: genome, Dice: dice.Fork(genetic.ImproveFork)})
+			w.improvers = append(w.improvers, genetic.Individual{Genome: genome, RNG: rng.Fork(genetic.ImproveFork)})
 		}
 		if d.Crossover == genetic.Differential {
-			*d.TraitsOf(genome) = genetic.Traits{Scale: genetic.FirstTrait, Share: genetic.FirstTrait}
+			*d.ControlsOf(genome) = genetic.Controls{Scale: genetic.FirstControl, Share: genetic.FirstControl}
 		}
 	}
 	err := w.start(ctx)
@@ -89,23 +89,23 @@ func (w *worker) initialise(ctx context.Context, d *deme, seed uint64, generatio
 func (w *worker) breed(ctx context.Context, d *deme, seed uint64, generation int64, first, last int) error {
 	chooser := d.chooser(seed, generation)
 	for pair := first; pair < last; pair++ {
-		dice := genetic.NewDice(seed, generation, pair)
-		f := genetic.Family{Dice: dice.Fork(genetic.CrossFork)}
+		rng := genetic.NewRNG(seed, generation, pair)
+		f := genetic.Family{RNG: rng.Fork(genetic.CrossFork)}
 		for twin := range 2 {
-			f.Parents[twin], f.Children[twin] = d.Genome(chooser.choose(pair, twin, dice.Fork(genetic.SelectFork+twin))), w.spare
+			f.Parents[twin], f.Children[twin] = d.Genome(chooser.choose(pair, twin, rng.Fork(genetic.SelectFork+twin))), w.spare
 			if 2*pair+twin == int(d.Offspring) {
 				break
 			}
 			child := w.claim(d, d.Slot(chooser.side, int(d.Parents)+2*pair+twin))
 			f.Children[twin] = child
-			if dice := dice.Fork(genetic.MutateFork + twin); dice.Happens(d.MutationChance) {
-				w.mutants = append(w.mutants, genetic.Subject{Genome: child, Dice: dice.Fork(1)})
+			if rng := rng.Fork(genetic.MutateFork + twin); rng.Happens(d.MutationChance) {
+				w.mutants = append(w.mutants, genetic.Individual{Genome: child, RNG: rng.Fork(1)})
 			}
 			if d.ImprovesChildren {
-				w.improvers = append(w.improvers, genetic.Subject{Genome: child, Dice: dice.Fork(genetic.ImproveFork + twin)})
+				w.improvers = append(w.improvers, genetic.Individual{Genome: child, RNG: rng.Fork(genetic.ImproveFork + twin)})
 			}
 		}
-		if f.Dice.Happens(d.CrossoverChance) {
+		if f.RNG.Happens(d.CrossoverChance) {
 			w.families = append(w.families, f)
 		} else {
 			clone(f)
@@ -118,31 +118,31 @@ func (w *worker) breed(ctx context.Context, d *deme, seed uint64, generation int
 
 func (w *worker) improve() {
 	for _, s := range w.improvers {
-		w.problem.Improve(s.Genome, w.scratch, s.Dice)
+		w.problem.Improve(s.Genome, w.scratch, s.RNG)
 	}
 }
 
 // score leaves the worst score to genomes that a failure kept from being made or scored.
 func (w *worker) score(ctx context.Context, failure error) error {
 	w.scores = slices.Grow(w.scores[:0], len(w.slots))[:len(w.slots)]
-	if w.judge == nil && failure == nil {
+	if w.evaluate == nil && failure == nil {
 		w.scorer(w.genomes, w.scores)
 	} else if fill(w.scores, genetic.Worst()); failure == nil {
-		failure = w.judge(ctx, w.genomes, w.scores)
+		failure = w.evaluate(ctx, w.genomes, w.scores)
 	}
 	for i, slot := range w.slots {
-		w.deme.Scores[slot] = w.scores[i].Settled()
+		w.deme.Scores[slot] = w.scores[i].OrWorst()
 	}
 	return failure
 }
 
 // eachMutation calls change for each gene that a rate for each gene picks.
-func eachMutation(plan *genetic.Plan, dice genetic.Dice, change func(gene int, dice genetic.Dice)) {
+func eachMutation(plan *genetic.Plan, rng genetic.RNG, change func(gene int, rng genetic.RNG)) {
 	for first := 0; first < int(plan.Length); first += genetic.SegmentGenes {
-		dice, end := dice.Fork(first>>genetic.SegmentBits), min(first+genetic.SegmentGenes, int(plan.Length))
-		for gene := first + dice.Gap(&plan.Gaps); gene < end; gene += 1 + dice.Gap(&plan.Gaps) {
-			change(gene, dice)
-			dice = dice.Skip(genetic.DrawsPerMutation)
+		rng, end := rng.Fork(first>>genetic.SegmentBits), min(first+genetic.SegmentGenes, int(plan.Length))
+		for gene := first + rng.Gap(&plan.Gaps); gene < end; gene += 1 + rng.Gap(&plan.Gaps) {
+			change(gene, rng)
+			rng = rng.Skip(genetic.DrawsPerMutation)
 		}
 	}
 }

@@ -49,7 +49,7 @@ func (s *localSearch) isScrambled() bool {
 }
 
 // rebuild goes from each city to a near one that is not yet visited. The old order
-// stands in for dice, so that different tours stay different.
+// stands in for rng, so that different tours stay different.
 func (s *localSearch) rebuild() {
 	for i := 1; i < s.Cities; i++ {
 		swapInwards(s.tour, s.state, i, s.nearUnvisited(i), 1)

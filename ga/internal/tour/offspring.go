@@ -22,8 +22,8 @@ type offspring struct {
 	cuts     []int32   // the positions at which segments end, in order; the first one wraps round
 	subtours []subtour // by segment
 	roots    []int32   // one segment of each subtour
-	members  []int32   // the cities of the subtour that is being joined
-	isMember []bool
+	loop     []int32   // the cities of the subtour that is being joined
+	isInLoop []bool
 }
 
 // subtour is a node of a union-find forest of segments. Only a root's cities are kept up.
@@ -38,8 +38,8 @@ func newOffspring(cities int) offspring {
 		cuts:      make([]int32, 0, cities),
 		subtours:  make([]subtour, 0, cities),
 		roots:     make([]int32, 0, cities),
-		members:   make([]int32, 0, cities),
-		isMember:  make([]bool, cities),
+		loop:      make([]int32, 0, cities),
+		isInLoop:  make([]bool, cities),
 	}
 }
 
@@ -181,28 +181,28 @@ func (o *offspring) inFather(a, b int32) int {
 }
 
 func (o *offspring) cheapestJoin(root int32) join {
-	o.members = o.appendLoop(o.members[:0], o.mother[o.cuts[root]])
-	for _, city := range o.members {
-		o.isMember[city] = true
+	o.loop = o.appendLoop(o.loop[:0], o.mother[o.cuts[root]])
+	for _, city := range o.loop {
+		o.isInLoop[city] = true
 	}
 	best := join{cost: math.MaxInt64}
-	for _, a := range o.members {
+	for _, a := range o.loop {
 		for k, c := range o.neighbours(a) {
-			if !o.isMember[c] {
+			if !o.isInLoop[c] {
 				o.weighJoins(&best, a, c, int64(o.nearDistances[int(a)*o.Near+k]))
 			}
 		}
 	}
 	if best.cost == math.MaxInt64 { // The subtour is a cluster that holds all its own neighbours.
 		a := o.endOfLongestEdge()
-		for c, isMember := range o.isMember {
-			if !isMember {
+		for c, isInLoop := range o.isInLoop {
+			if !isInLoop {
 				o.weighJoins(&best, a, int32(c), o.distance(a, int32(c)))
 			}
 		}
 	}
-	for _, city := range o.members {
-		o.isMember[city] = false
+	for _, city := range o.loop {
+		o.isInLoop[city] = false
 	}
 	return best
 }
@@ -224,8 +224,8 @@ func (o *offspring) weighJoins(best *join, a, c int32, added int64) {
 }
 
 func (o *offspring) endOfLongestEdge() (end int32) {
-	longest, previous := int64(math.MinInt64), o.members[len(o.members)-1]
-	for _, city := range o.members {
+	longest, previous := int64(math.MinInt64), o.loop[len(o.loop)-1]
+	for _, city := range o.loop {
 		if length := o.distance(previous, city); length > longest {
 			longest, end = length, city
 		}

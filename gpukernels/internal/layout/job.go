@@ -19,10 +19,10 @@ type Job struct {
 	Function genetic.Function
 	Numbers  [4]int64
 
-	Width    int32 // threads for each pair of children
-	Crew     int32 // blocks for each deme
-	Clerks   int32 // how many of those look for its best
-	IsShared bool  // whether it is bred in shared memory
+	Width      int32 // threads for each pair of children
+	DemeBlocks int32 // blocks for each deme
+	Reducers   int32 // how many of those look for its best
+	IsShared   bool  // whether it is bred in shared memory
 
 	// Addresses on the card.
 	Tables                           [4]uint64
@@ -37,8 +37,8 @@ type Job struct {
 	Guess      uint64 // the address of the first individual's genes, or 0
 	Kind       int32
 	Objectives int32 // if there are several
-	// BenchStride is how far apart genomes lie in shared memory for a user's C to score, or 0 if they stay in place.
-	BenchStride int32
+	// StagingStride is how far apart genomes lie in shared memory for a user's C to score, or 0 if they stay in place.
+	StagingStride int32
 }
 
 // Report is how a block tells the rest of its crew something.

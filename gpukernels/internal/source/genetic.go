@@ -37,9 +37,9 @@ var geneticConstants = []constant{
 	{"FromGene", genetic.FromGene}, {"FromBit", genetic.FromBit}, {"FromTable", genetic.FromTable},
 	{"FromResult", genetic.FromResult}, {"FromChoice", genetic.FromChoice},
 
-	{"FirstTrait", genetic.FirstTrait}, {"Mentors", genetic.Mentors}, {"LeastScale", genetic.LeastScale}, {"ScaleDrift", genetic.ScaleDrift},
+	{"FirstControl", genetic.FirstControl}, {"ControlSamples", genetic.ControlSamples}, {"LeastScale", genetic.LeastScale}, {"ScaleDrift", genetic.ScaleDrift},
 	{"ScaleSpread", genetic.ScaleSpread}, {"ShareSpread", genetic.ShareSpread}, {"FreshOdds", genetic.FreshOdds}, {"EdgeOdds", genetic.EdgeOdds},
-	{"RestartInterval", genetic.RestartInterval}, {"Witnesses", genetic.Witnesses},
+	{"RestartInterval", genetic.RestartInterval}, {"ConvergenceSamples", genetic.ConvergenceSamples},
 }
 
 // geneticHeader has the constants and the structs that the host shares with the genetic kernels.
@@ -51,7 +51,7 @@ func geneticHeader() string {
 	writeStruct[genetic.Score](&h, "__align__(16) ") // so that it is one load
 	writeStruct[genetic.Pass](&h, "__align__(16) ")
 	writeStruct[genetic.Input](&h, "__align__(16) ")
-	writeStruct[genetic.Traits](&h, "__align__(8) ")
+	writeStruct[genetic.Controls](&h, "__align__(8) ")
 	writeStruct[genetic.Record](&h, "")
 	writeStruct[genetic.Stage](&h, "")
 	writeStruct[genetic.Plan](&h, "")

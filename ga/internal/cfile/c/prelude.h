@@ -71,7 +71,7 @@ typedef GPREG_REAL real;
 #define DATA(row, column) (((const real *)(GPREG_CELLS))[(row) * COLUMNS + (column)])
 #endif
 
-// The twin of genetic.Dice.
+// The twin of genetic.RNG.
 typedef struct { uint32_t counter, key; } Random;
 
 GPREG_INLINE uint32_t random_bits(Random *r) {

@@ -1,4 +1,4 @@
-// Counter-based random numbers: the twin of internal/genetic/dice.go.
+// Counter-based random numbers: the twin of internal/genetic/rng.go.
 #pragma once
 #include "genetic.cuh"
 #include "operators.cuh"
@@ -11,10 +11,10 @@ INLINE uint64 mix(uint64 z) {
 
 INLINE Real fraction(uint32 bits) { return Real(int(bits >> 8 | 1)) * Real(1.0 / (1 << 24)); }
 
-struct Dice {
+struct RNG {
     uint32 counter, key;
 
-    static INLINE Dice of(uint64 seed, int64 generation, int index) {
+    static INLINE RNG of(uint64 seed, int64 generation, int index) {
         const uint64 Golden = 0x9e3779b97f4a7c15;
         uint64 bits = mix(mix(seed + uint64(generation) * Golden) + uint64(int64(index)) * Golden);
         return {uint32(bits), uint32(bits >> 32)};
@@ -27,9 +27,9 @@ struct Dice {
         return x ^ x >> 15;
     }
 
-    INLINE Dice skip(int count) const { return {counter + uint32(count) * HashStep, key}; }
+    INLINE RNG skip(int count) const { return {counter + uint32(count) * HashStep, key}; }
 
-    INLINE Dice fork(int i) const {
+    INLINE RNG fork(int i) const {
         uint32 start = at(~i);
         return {start, key + start};
     }

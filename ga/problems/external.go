@@ -12,7 +12,6 @@ import (
 
 	"github.com/gpreg/gpreg/ga/internal/command"
 	"github.com/gpreg/gpreg/ga/internal/formula"
-	"github.com/gpreg/gpreg/ga/internal/sheet"
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
@@ -24,10 +23,10 @@ type evaluator func(ctx context.Context, points [][]float64) ([][]float64, error
 
 // serveFunction gives a problem its judge, and returns the way to one point's outputs.
 func (o *own) serveFunction(p *genetic.Problem) func([]float64) []float64 {
-	p.Judge, p.ScoreCost = o.newJudge(p, o.call), functionCost
+	p.Evaluate, p.ScoreCost = o.newEvaluator(p, o.call), functionCost
 	p.Card.Refusal = errors.New("a Go function runs only on the CPU; use --device cpu")
 	return func(values []float64) []float64 {
-		outputs, _ := o.call(context.Background(), [][]float64{slices.Clone(values)}) // The judge reports errors.
+		outputs, _ := o.call(context.Background(), [][]float64{slices.Clone(values)}) // The evaluate reports errors.
 		return outputs[0]
 	}
 }
@@ -57,13 +56,13 @@ func (o *own) serveCommand(p *genetic.Problem) func([]float64) []float64 {
 		Line: c.Line, Jobs: c.Jobs, Timeout: c.Timeout, Log: c.Log, Hash: o.hash, Stderr: c.Stderr,
 		Fields: namesOf(o.outputs), Encode: o.encode,
 	})
-	p.Judge, p.Ledger, p.Failures, p.Close = o.newJudge(p, client.Evaluate), client, client.Failures, client.Close
+	p.Evaluate, p.Log, p.Failures, p.Close = o.newEvaluator(p, client.Evaluate), client, client.Failures, client.Close
 	p.ScoreCost, p.Advice.AtOnce = commandCost, max(c.Jobs, 1)
 	p.Card.Refusal = errors.New("--exec runs its program on the CPU; use --device cpu")
 	return client.Recall
 }
 
-func (o *own) newJudge(p *genetic.Problem, evaluate evaluator) genetic.Judge {
+func (o *own) newEvaluator(p *genetic.Problem, evaluate evaluator) genetic.Evaluator {
 	machines := sync.Pool{New: func() any { return o.program.NewExact() }}
 	several := len(p.Maximized)
 	width := o.length + len(o.outputs) + several
@@ -73,7 +72,7 @@ func (o *own) newJudge(p *genetic.Problem, evaluate evaluator) genetic.Judge {
 		for i, g := range genomes {
 			row := memory[i*width:][:width]
 			widen(row, p, g)
-			rows[i], points[i] = sheet.Bytes(row), o.decode(values[i*o.values:][:0:o.values], row)
+			rows[i], points[i] = genetic.Bytes(row), o.decode(values[i*o.values:][:0:o.values], row)
 		}
 		outputs, err := evaluate(ctx, points)
 		for i := range outputs {

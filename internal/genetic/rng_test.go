@@ -23,25 +23,25 @@ func checkCounts(t *testing.T, name string, counts, shares []float64) {
 }
 
 func TestAnyDrawCanBeMadeWithoutThoseBefore(t *testing.T) {
-	start := NewDice(1, 2, 3)
-	dice := start
+	start := NewRNG(1, 2, 3)
+	rng := start
 	for i := range 100 {
 		skipped := start.Skip(i)
-		if want := dice.Next(); start.At(i) != want || skipped.Next() != want {
+		if want := rng.Next(); start.At(i) != want || skipped.Next() != want {
 			t.Fatalf("draw %d differs", i)
 		}
 	}
 }
 
-func TestNeighbouringDiceAreIndependent(t *testing.T) {
+func TestNeighbouringRNGAreIndependent(t *testing.T) {
 	const sides = 8
-	for name, pair := range map[string]func(i int) (a, b Dice){
-		"draws":               func(i int) (a, b Dice) { return NewDice(1, 0, 0).Skip(2 * i), NewDice(1, 0, 0).Skip(2*i + 1) },
-		"seeds":               func(i int) (a, b Dice) { return NewDice(1, 0, i), NewDice(2, 0, i) },
-		"generations":         func(i int) (a, b Dice) { return NewDice(1, 0, i+1), NewDice(1, 1, i) },
-		"indexes":             func(i int) (a, b Dice) { return NewDice(1, 0, 2*i), NewDice(1, 0, 2*i+1) },
-		"forks":               func(i int) (a, b Dice) { return NewDice(1, 0, i).Fork(0), NewDice(1, 0, i).Fork(1) },
-		"fork and its source": func(i int) (a, b Dice) { return NewDice(1, 0, i), NewDice(1, 0, i).Fork(0) },
+	for name, pair := range map[string]func(i int) (a, b RNG){
+		"draws":               func(i int) (a, b RNG) { return NewRNG(1, 0, 0).Skip(2 * i), NewRNG(1, 0, 0).Skip(2*i + 1) },
+		"seeds":               func(i int) (a, b RNG) { return NewRNG(1, 0, i), NewRNG(2, 0, i) },
+		"generations":         func(i int) (a, b RNG) { return NewRNG(1, 0, i+1), NewRNG(1, 1, i) },
+		"indexes":             func(i int) (a, b RNG) { return NewRNG(1, 0, 2*i), NewRNG(1, 0, 2*i+1) },
+		"forks":               func(i int) (a, b RNG) { return NewRNG(1, 0, i).Fork(0), NewRNG(1, 0, i).Fork(1) },
+		"fork and its source": func(i int) (a, b RNG) { return NewRNG(1, 0, i), NewRNG(1, 0, i).Fork(0) },
 	} {
 		counts, shares := make([]float64, sides*sides), make([]float64, sides*sides)
 		for i := range shares {
@@ -56,9 +56,9 @@ func TestNeighbouringDiceAreIndependent(t *testing.T) {
 }
 
 func TestChancesOfZeroAndOneAreCertain(t *testing.T) {
-	dice := NewDice(1, 0, 0)
+	rng := NewRNG(1, 0, 0)
 	for range 10_000 {
-		if dice.Happens(ChanceOf(0)) || !dice.Happens(ChanceOf(1)) {
+		if rng.Happens(ChanceOf(0)) || !rng.Happens(ChanceOf(1)) {
 			t.Fatal("a certainty failed")
 		}
 	}
@@ -70,7 +70,7 @@ func TestGapsAreGeometric(t *testing.T) {
 		0.02:  {0, 1, 2, 10, 31, 64, 200},
 		0.001: {0, 1, 100, 511, 512, 1000, SegmentGenes},
 	} {
-		gaps, dice := GapsOf(rate), NewDice(1, 0, 0)
+		gaps, rng := GapsOf(rate), NewRNG(1, 0, 0)
 		counts, shares := make([]float64, len(edges)), make([]float64, len(edges))
 		for i, edge := range edges {
 			if shares[i] = math.Pow(1-rate, float64(edge)); i > 0 {
@@ -78,7 +78,7 @@ func TestGapsAreGeometric(t *testing.T) {
 			}
 		}
 		for range 100_000 {
-			gap, bin := dice.Gap(&gaps), len(edges)-1
+			gap, bin := rng.Gap(&gaps), len(edges)-1
 			for edges[bin] > gap {
 				bin--
 			}

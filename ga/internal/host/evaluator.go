@@ -9,18 +9,18 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// JudgeOf returns a judge that scores a problem on all of a pool's workers. Nothing tells
+// NewEvaluator returns a judge that scores a problem on all of a pool's workers. Nothing tells
 // what a user's code costs, so the clock decides how finely a batch is shared out.
-func JudgeOf(problem *genetic.Problem, pool *run.Pool) genetic.Judge {
+func NewEvaluator(problem *genetic.Problem, pool *run.Pool) genetic.Evaluator {
 	const (
 		leastShare      = 100 * time.Microsecond
 		sharesPerWorker = 4
 	)
-	judge := problem.Judge
-	if problem.Ledger != nil {
-		return judge
-	} else if judge == nil {
-		judge = judgeByScorers(problem.NewScorer)
+	evaluate := problem.Evaluate
+	if problem.IsCostly() {
+		return evaluate
+	} else if evaluate == nil {
+		evaluate = evaluatorOfScorers(problem.NewScorer)
 	}
 	var worthwhile atomic.Int64 // genomes in leastShare
 	return func(ctx context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
@@ -28,14 +28,14 @@ func JudgeOf(problem *genetic.Problem, pool *run.Pool) genetic.Judge {
 		shares := min(max(count/max(int(worthwhile.Load()), 1), 1), sharesPerWorker*pool.Workers(), count)
 		return pool.Each(ctx, shares, func(i int) error {
 			first, last, began := i*count/shares, (i+1)*count/shares, time.Now()
-			err := judge(ctx, genomes[first:last], scores[first:last])
+			err := evaluate(ctx, genomes[first:last], scores[first:last])
 			worthwhile.Store(int64(last-first) * int64(leastShare) / int64(time.Since(began)+1))
 			return err
 		})
 	}
 }
 
-func judgeByScorers(newScorer func() genetic.Scorer) genetic.Judge {
+func evaluatorOfScorers(newScorer func() genetic.Scorer) genetic.Evaluator {
 	var scorers run.Spares[genetic.Scorer]
 	return func(_ context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
 		score := scorers.Get()

@@ -20,17 +20,17 @@ func (j *job) solutionOf(genome genetic.Genome, searched genetic.Score) Solution
 		solution.Violation = math.Inf(1)
 		return solution
 	}
-	if searched.Violation != 0 || solution.Violation == 0 || p.Kind != genetic.Reals || p.Ledger != nil || p.Integers == p.Length {
+	if searched.Violation != 0 || solution.Violation == 0 || p.Kind != genetic.Reals || p.IsCostly() || p.Integers == p.Length {
 		return solution
 	}
 	nearest, held, trial := solution, slices.Clone(genome), genetic.Genome(genetic.Allocate(int64(len(genome))))
-	dice := genetic.NewDice(0, 0, 0)
+	rng := genetic.NewRNG(0, 0, 0)
 	for try := 0; try < tries && nearest.Violation > 0; try++ {
 		step := leastStep * math.Pow(largestStep/leastStep, float64(try)/tries)
 		copy(trial, held)
 		for i := p.Integers; i < p.Length; i++ {
 			x := p.Gene(held, i)
-			x += step * (2*dice.Uniform() - 1) * min(math.Abs(x)+step*(p.High[i]-p.Low[i]), p.High[i]-p.Low[i])
+			x += step * (2*rng.Uniform() - 1) * min(math.Abs(x)+step*(p.High[i]-p.Low[i]), p.High[i]-p.Low[i])
 			p.SetGene(trial, i, min(max(x, p.Low[i]), p.High[i]))
 		}
 		if slices.Equal(trial, held) {

@@ -13,7 +13,7 @@ import (
 
 func judged(ctx context.Context, p *genetic.Problem, genomes ...genetic.Genome) ([]genetic.Score, error) {
 	scores := slices.Repeat([]genetic.Score{genetic.Worst()}, len(genomes))
-	return scores, p.Judge(ctx, genomes, scores)
+	return scores, p.Evaluate(ctx, genomes, scores)
 }
 
 func TestFunctionsOutputsAreUsedByName(t *testing.T) {
@@ -69,7 +69,7 @@ func TestCommandIsSentNamesAndAskedForTheRest(t *testing.T) {
 		t.Errorf("got %s and %v", got, instance.Outputs)
 	}
 	p, _ := genetic.Open(instance.Problem, run.Double)
-	if s := p.Solution(genomeWith(p)); !math.IsNaN(s.Fitness) || s.Violation == 0 || p.Ledger.Spent() != 0 || p.Advice.AtOnce != 3 {
+	if s := p.Solution(genomeWith(p)); !math.IsNaN(s.Fitness) || s.Violation == 0 || p.Log.Spent() != 0 || p.Advice.AtOnce != 3 {
 		t.Errorf("a point that was never sent gave %+v", s)
 	}
 }

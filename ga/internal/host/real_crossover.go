@@ -1,7 +1,7 @@
 package host
 
 import (
-	"github.com/gpreg/gpreg/ga/internal/sheet"
+	"github.com/gpreg/gpreg/ga/internal/vecexpr"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/vec"
 )
@@ -9,23 +9,23 @@ import (
 // crossing is a crossover of reals. In each, a pair of genes may change places, and
 // then each moves some share of the way to the other. One draw decides both.
 type crossing[T vec.Float] struct {
-	*sheet.Sheet[T]
-	parents, children [2]sheet.Cell
-	draw, low, high   sheet.Cell
+	*vecexpr.Expr[T]
+	parents, children [2]vecexpr.Operand
+	draw, low, high   vecexpr.Operand
 }
 
 func newCrossing[T vec.Float](plan *genetic.Plan) *crossing[T] {
-	s := sheet.New[T]()
-	c := &crossing[T]{Sheet: s, parents: [2]sheet.Cell{s.Column(), s.Column()}, draw: s.Column(), low: s.Column(), high: s.Column()}
+	s := vecexpr.New[T]()
+	c := &crossing[T]{Expr: s, parents: [2]vecexpr.Operand{s.Column(), s.Column()}, draw: s.Column(), low: s.Column(), high: s.Column()}
 	one, half := s.Constant(1), s.Constant(0.5)
 	// toss splits a draw into a 0 or a 1, and a new draw.
-	toss := func(draw sheet.Cell) (coin, rest sheet.Cell) {
+	toss := func(draw vecexpr.Operand) (coin, rest vecexpr.Operand) {
 		doubled := s.Add(draw, draw)
 		coin = s.Apply(vec.Floor, doubled)
 		return coin, s.Sub(doubled, coin)
 	}
 	// Multiplying by 0 and 1 copies a gene exactly.
-	swap := func(coin sheet.Cell) (a, b sheet.Cell) {
+	swap := func(coin vecexpr.Operand) (a, b vecexpr.Operand) {
 		choose, stay := vec.Both(vec.Mul, vec.Mul, vec.Add), s.Sub(one, coin)
 		return s.Apply(choose, stay, c.parents[0], coin, c.parents[1]), s.Apply(choose, stay, c.parents[1], coin, c.parents[0])
 	}
@@ -48,24 +48,24 @@ func newCrossing[T vec.Float](plan *genetic.Plan) *crossing[T] {
 		share = s.Apply(vec.Left(vec.Sub, vec.Mul), one, spread, half)
 	}
 	move := s.Apply(vec.Left(vec.Sub, vec.Mul), b, a, share)
-	c.children = [2]sheet.Cell{s.Clamp(s.Add(a, move), c.low, c.high), s.Clamp(s.Sub(b, move), c.low, c.high)}
+	c.children = [2]vecexpr.Operand{s.Clamp(s.Add(a, move), c.low, c.high), s.Clamp(s.Sub(b, move), c.low, c.high)}
 	return c
 }
 
 func (o *realOperators[T]) cross(families []genetic.Family) {
 	c := o.crossing
-	c.Each(len(families), int(o.Length), func(p sheet.Piece) {
+	c.Each(len(families), int(o.Length), func(p vecexpr.Piece) {
 		f := &families[p.Genome]
 		if o.Crossover == genetic.Arithmetic {
-			fill(c.Rows(p, c.draw), vec.Fraction[T](f.Dice.At(0)))
+			fill(c.Rows(p, c.draw), vec.Fraction[T](f.RNG.At(0)))
 		} else {
-			c.Random(p, c.draw, f.Dice)
+			c.Random(p, c.draw, f.RNG)
 		}
 		c.Load(p, c.parents[0], o.genes(f.Parents[0]))
 		c.Load(p, c.parents[1], o.genes(f.Parents[1]))
 		c.Load(p, c.low, o.low)
 		c.Load(p, c.high, o.high)
-	}, func(p sheet.Piece) {
+	}, func(p vecexpr.Piece) {
 		c.Store(p, c.children[0], o.genes(families[p.Genome].Children[0]))
 		c.Store(p, c.children[1], o.genes(families[p.Genome].Children[1]))
 	})

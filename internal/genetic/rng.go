@@ -7,45 +7,45 @@ import (
 	"github.com/gpreg/gpreg/internal/vec"
 )
 
-// Dice is a counter-based source of random numbers. It uses 32-bit arithmetic,
+// RNG is a counter-based source of random numbers. It uses 32-bit arithmetic,
 // which is cheap on a card and in vector registers, and any draw can be made
 // without those before it, so that threads can share out a genome.
-type Dice struct{ Counter, Key uint32 }
+type RNG struct{ Counter, Key uint32 }
 
-// NewDice returns the dice of one piece of work in one generation of a deme.
-func NewDice(seed uint64, generation int64, index int) Dice {
+// NewRNG returns the rng of one piece of work in one generation of a deme.
+func NewRNG(seed uint64, generation int64, index int) RNG {
 	const golden = 0x9e3779b97f4a7c15
 	bits := run.Mix(run.Mix(seed+uint64(generation)*golden) + uint64(index)*golden)
-	return Dice{uint32(bits), uint32(bits >> 32)}
+	return RNG{uint32(bits), uint32(bits >> 32)}
 }
 
 // At returns the draw that lies i ahead.
-func (d Dice) At(i int) uint32 { return vec.Hash(d.Counter+uint32(i)*vec.HashStep, d.Key) }
+func (d RNG) At(i int) uint32 { return vec.Hash(d.Counter+uint32(i)*vec.HashStep, d.Key) }
 
-// Skip returns the dice that begin count draws ahead.
-func (d Dice) Skip(count int) Dice { return Dice{d.Counter + uint32(count)*vec.HashStep, d.Key} }
+// Skip returns the rng that begin count draws ahead.
+func (d RNG) Skip(count int) RNG { return RNG{d.Counter + uint32(count)*vec.HashStep, d.Key} }
 
-// Fork returns the i'th of any number of independent dice.
-func (d Dice) Fork(i int) Dice {
+// Fork returns the i'th of any number of independent rng.
+func (d RNG) Fork(i int) RNG {
 	counter := d.At(^i)
-	return Dice{counter, d.Key + counter}
+	return RNG{counter, d.Key + counter}
 }
 
 // Next returns 32 random bits.
-func (d *Dice) Next() uint32 {
+func (d *RNG) Next() uint32 {
 	bits := d.At(0)
 	d.Counter += vec.HashStep
 	return bits
 }
 
 // Next64 returns 64 random bits.
-func (d *Dice) Next64() uint64 { return uint64(d.Next())<<32 | uint64(d.Next()) }
+func (d *RNG) Next64() uint64 { return uint64(d.Next())<<32 | uint64(d.Next()) }
 
 // Below returns a number from 0 to n-1, or 0 if n is 0.
-func (d *Dice) Below(n int) int { return int(uint64(d.Next()) * uint64(n) >> 32) }
+func (d *RNG) Below(n int) int { return int(uint64(d.Next()) * uint64(n) >> 32) }
 
 // Uniform returns a number between 0 and 1, and never either.
-func (d *Dice) Uniform() float64 { return vec.Fraction[float64](d.Next()) }
+func (d *RNG) Uniform() float64 { return vec.Fraction[float64](d.Next()) }
 
 // Chance is a probability in units of 2^-31, so that every device decides alike.
 type Chance uint32
@@ -54,16 +54,16 @@ type Chance uint32
 func ChanceOf(probability float64) Chance { return Chance(math.Round(probability * (1 << 31))) }
 
 // Happens returns true with the given chance.
-func (d *Dice) Happens(chance Chance) bool { return Chance(d.Next()>>1) < chance }
+func (d *RNG) Happens(chance Chance) bool { return Chance(d.Next()>>1) < chance }
 
-// The forks of a pair's dice. Those of the second parent or child follow the first's.
+// The forks of a pair's rng. Those of the second parent or child follow the first's.
 const (
 	SelectFork  = 0
 	CrossFork   = 2
 	MutateFork  = 3
 	ImproveFork = 5
 
-	// OwnStartFork gives the dice of a user's initialisation, from those of the built-in one.
+	// OwnStartFork gives the rng of a user's initialisation, from those of the built-in one.
 	OwnStartFork = 1
 )
 
@@ -89,7 +89,7 @@ func GapsOf(rate float64) (g Gaps) {
 }
 
 // Gap returns how many genes to pass over. Any number from SegmentGenes up means all.
-func (d *Dice) Gap(g *Gaps) int {
+func (d *RNG) Gap(g *Gaps) int {
 	draw := d.Next()
 	if draw < g[SegmentBits] {
 		return SegmentGenes
@@ -103,7 +103,7 @@ func (d *Dice) Gap(g *Gaps) int {
 	return gap
 }
 
-// The indexes of a generation's dice that belong to no pair. Later stages count down from the first.
+// The indexes of a generation's rng that belong to no pair. Later stages count down from the first.
 const (
 	PairingIndex = -1
 	StageIndex   = -2

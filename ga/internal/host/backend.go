@@ -11,12 +11,12 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// Habitat is a genetic.Habitat in the host's memory.
-type Habitat struct {
-	problem *genetic.Problem
-	plan    *genetic.Plan
-	pool    *run.Pool
-	judge   genetic.Judge
+// Backend is a genetic.Backend in the host's memory.
+type Backend struct {
+	problem  *genetic.Problem
+	plan     *genetic.Plan
+	pool     *run.Pool
+	evaluate genetic.Evaluator
 
 	demes   []*deme
 	workers run.Spares[worker]
@@ -33,8 +33,8 @@ type deme struct {
 }
 
 // New makes room for demes. If judge is set, it scores them.
-func New(problem *genetic.Problem, plan *genetic.Plan, demes int, pool *run.Pool, judge genetic.Judge) *Habitat {
-	h := &Habitat{problem: problem, plan: plan, pool: pool, judge: judge}
+func New(problem *genetic.Problem, plan *genetic.Plan, demes int, pool *run.Pool, evaluate genetic.Evaluator) *Backend {
+	h := &Backend{problem: problem, plan: plan, pool: pool, evaluate: evaluate}
 	for range demes {
 		h.demes = append(h.demes, &deme{Deme: plan.Deme(genetic.Allocate(plan.Bytes))})
 	}
@@ -44,7 +44,7 @@ func New(problem *genetic.Problem, plan *genetic.Plan, demes int, pool *run.Pool
 }
 
 // batch returns how many of count genomes are worth a goroutine's waking, or a trip to the card.
-func (h *Habitat) batch(count int, improves bool) int {
+func (h *Backend) batch(count int, improves bool) int {
 	const (
 		nanoseconds = 60_000
 		remoteBytes = 4 << 20
@@ -53,10 +53,10 @@ func (h *Habitat) batch(count int, improves bool) int {
 	if improves {
 		cost += h.problem.ImproveCost
 	}
-	if h.problem.Ledger != nil {
+	if h.problem.IsCostly() {
 		return count + 1
 	}
-	if h.judge == nil {
+	if h.evaluate == nil {
 		return max(nanoseconds/(cost+h.problem.ScoreCost), 1)
 	}
 	share := (count*len(h.demes) + h.pool.Workers() - 1) / h.pool.Workers()
@@ -64,12 +64,12 @@ func (h *Habitat) batch(count int, improves bool) int {
 }
 
 // Advance breeds each deme until it reaches a generation or halts.
-func (h *Habitat) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
+func (h *Backend) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
 	return h.eachDeme(ctx, func(i int) error { return h.advance(ctx, h.demes[i], &records[i], generation) })
 }
 
 // eachDeme passes over none when ctx ends, since one that is unborn has no best yet.
-func (h *Habitat) eachDeme(ctx context.Context, do func(i int) error) error {
+func (h *Backend) eachDeme(ctx context.Context, do func(i int) error) error {
 	return h.pool.Each(context.WithoutCancel(ctx), len(h.demes), func(i int) error {
 		if err := do(i); !errors.Is(err, ctx.Err()) {
 			return err
@@ -79,17 +79,17 @@ func (h *Habitat) eachDeme(ctx context.Context, do func(i int) error) error {
 }
 
 // forFirstBatch lets a first batch finish, since it is short, unless it runs a user's code.
-func (h *Habitat) forFirstBatch(ctx context.Context) context.Context {
-	if h.problem.Judge != nil {
+func (h *Backend) forFirstBatch(ctx context.Context) context.Context {
+	if h.problem.Evaluate != nil {
 		return ctx
 	}
 	return context.WithoutCancel(ctx)
 }
 
-func (h *Habitat) advance(ctx context.Context, d *deme, r *genetic.Record, generation int64) error {
+func (h *Backend) advance(ctx context.Context, d *deme, r *genetic.Record, generation int64) error {
 	if r.Generation == genetic.Unborn {
 		if err := h.populate(ctx, d, r); err != nil {
-			d.survey(r, 0, d.Slots())
+			d.recordBest(r, 0, d.Slots())
 			return err
 		}
 		if r.Generation = 0; d.Objectives > 1 {
@@ -100,18 +100,18 @@ func (h *Habitat) advance(ctx context.Context, d *deme, r *genetic.Record, gener
 		side := d.Side(r.Generation)
 		// Only tournaments can drop the best child, and they leave it behind the parents.
 		if d.Objectives > 1 {
-			d.surveyFront(r)
+			d.recordFront(r)
 		} else if d.Swaps {
-			d.keepElite(side, d.survey(r, side, int(d.Parents)))
+			d.keepElite(side, d.recordBest(r, side, int(d.Parents)))
 		} else {
-			d.survey(r, side, d.Slots())
+			d.recordBest(r, side, d.Slots())
 		}
 		if r.Halted <= r.Generation || r.Generation >= generation {
 			return nil
 		}
 		restarts := h.isDueToRestart(d, r.Generation)
 		if err := h.breed(ctx, d, r, restarts); err != nil {
-			d.survey(r, side, d.Slots())
+			d.recordBest(r, side, d.Slots())
 			return err
 		}
 		switch {
@@ -119,7 +119,7 @@ func (h *Habitat) advance(ctx context.Context, d *deme, r *genetic.Record, gener
 			d.grade(r, d.Slots())
 			d.replace(r)
 		case d.Crossover == genetic.Differential:
-			d.holdDuels(side, restarts)
+			d.selectOneToOne(side, restarts)
 		default:
 			d.replace(r)
 		}
@@ -128,7 +128,7 @@ func (h *Habitat) advance(ctx context.Context, d *deme, r *genetic.Record, gener
 }
 
 // populate makes the first parents. If ctx has ended, all demes together still make about a batch.
-func (h *Habitat) populate(ctx context.Context, d *deme, r *genetic.Record) error {
+func (h *Backend) populate(ctx context.Context, d *deme, r *genetic.Record) error {
 	for slot := range d.Scores {
 		d.Scores[slot] = genetic.Worst()
 		if !d.Swaps {
@@ -152,7 +152,7 @@ func (h *Habitat) populate(ctx context.Context, d *deme, r *genetic.Record) erro
 	return err
 }
 
-func (h *Habitat) breed(ctx context.Context, d *deme, r *genetic.Record, restarts bool) error {
+func (h *Backend) breed(ctx context.Context, d *deme, r *genetic.Record, restarts bool) error {
 	if d.Selection == genetic.Roulette {
 		d.buildWheel(r)
 	}
@@ -170,7 +170,7 @@ func (h *Habitat) breed(ctx context.Context, d *deme, r *genetic.Record, restart
 }
 
 // inBatches shares out count pieces of work, and scores the genomes that each batch makes.
-func (h *Habitat) inBatches(ctx context.Context, r *genetic.Record, count, batch int, create func(w *worker, first, last int) error) error {
+func (h *Backend) inBatches(ctx context.Context, r *genetic.Record, count, batch int, create func(w *worker, first, last int) error) error {
 	var scored atomic.Int64
 	batches := (count + batch - 1) / batch
 	err := h.pool.Each(ctx, batches, func(i int) error {
@@ -187,9 +187,9 @@ func (h *Habitat) inBatches(ctx context.Context, r *genetic.Record, count, batch
 	return err
 }
 
-// survey records the best of the first count positions if it is the best so far,
+// recordBest records the best of the first count positions if it is the best so far,
 // and returns its slot. The first wins a tie.
-func (d *deme) survey(r *genetic.Record, side, count int) int {
+func (d *deme) recordBest(r *genetic.Record, side, count int) int {
 	leader := d.Slot(side, 0)
 	score := d.Scores[leader]
 	for position := 1; position < count; position++ {
@@ -220,7 +220,7 @@ func (d *deme) receive(slot int, from *deme, fromSlot int) {
 }
 
 // Migrate copies each island's best parents over the next one's worst.
-func (h *Habitat) Migrate(records []genetic.Record) error {
+func (h *Backend) Migrate(records []genetic.Record) error {
 	for i, d := range h.demes {
 		d.rank(d.Side(records[i].Generation), 0, int(d.Parents))
 	}
@@ -238,18 +238,18 @@ func (h *Habitat) Migrate(records []genetic.Record) error {
 }
 
 // Read returns some bytes of a deme, in place.
-func (h *Habitat) Read(deme int, from, to int64) ([]byte, error) {
+func (h *Backend) Read(deme int, from, to int64) ([]byte, error) {
 	return h.demes[deme].Memory[from:to], nil
 }
 
 // Write replaces some bytes of a deme.
-func (h *Habitat) Write(deme int, from int64, memory []byte) error {
+func (h *Backend) Write(deme int, from int64, memory []byte) error {
 	copy(h.demes[deme].Memory[from:], memory)
 	return nil
 }
 
 // Close does nothing.
-func (h *Habitat) Close() error { return nil }
+func (h *Backend) Close() error { return nil }
 
 // ScratchBytes returns what a deme needs besides its layout, at most.
 func ScratchBytes(plan *genetic.Plan) int64 {

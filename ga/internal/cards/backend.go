@@ -11,8 +11,8 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// habitat gives each card a stretch of every run's ring of islands or, if there are more runs than islands, some whole runs.
-type habitat struct {
+// backend gives each card a stretch of every run's ring of islands or, if there are more runs than islands, some whole runs.
+type backend struct {
 	*Breeder
 	runs, islands int
 	parts         []*part
@@ -27,7 +27,7 @@ type habitat struct {
 
 // part is the demes on one card.
 type part struct {
-	genetic.Habitat
+	genetic.Backend
 	card, ring int   // ring is how many islands of each run it has
 	demes      []int // by their places in the whole
 	units      int   // the islands or runs that were shared out to it
@@ -54,9 +54,9 @@ func (p *part) blame(err error) error {
 	return failure{err, p.card}
 }
 
-// Habitat makes room for runs of some islands each.
-func (b *Breeder) Habitat(runs, islands int) (genetic.Habitat, error) {
-	h := &habitat{Breeder: b, runs: runs, islands: islands, homes: make([]home, runs*islands)}
+// NewBackend makes room for runs of some islands each.
+func (b *Breeder) NewBackend(runs, islands int) (genetic.Backend, error) {
+	h := &backend{Breeder: b, runs: runs, islands: islands, homes: make([]home, runs*islands)}
 	h.memories = make([][]byte, len(h.homes))
 	if err := h.survive(func() error { return nil }, h.settle(h.shares(nil))); err != nil {
 		return nil, cmp.Or(err, h.Close())
@@ -65,7 +65,7 @@ func (b *Breeder) Habitat(runs, islands int) (genetic.Habitat, error) {
 }
 
 // survive does some work, and does it again each time that a card fails and its demes have moved. It begins with an earlier error.
-func (h *habitat) survive(work func() error, err error) error {
+func (h *backend) survive(work func() error, err error) error {
 	for {
 		if err == nil {
 			if err = work(); err == nil {
@@ -81,7 +81,7 @@ func (h *habitat) survive(work func() error, err error) error {
 }
 
 // inParallel lends each part its own records.
-func (h *habitat) inParallel(records []genetic.Record, do func(p *part, own []genetic.Record) error) error {
+func (h *backend) inParallel(records []genetic.Record, do func(p *part, own []genetic.Record) error) error {
 	var running sync.WaitGroup
 	errs := make([]error, len(h.parts))
 	for i, p := range h.parts {
@@ -100,7 +100,7 @@ func (h *habitat) inParallel(records []genetic.Record, do func(p *part, own []ge
 	return cmp.Or(errs...)
 }
 
-func (h *habitat) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
+func (h *backend) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
 	if h.saved == nil {
 		h.saved = slices.Clone(records)
 	}
@@ -113,7 +113,7 @@ func (h *habitat) Advance(ctx context.Context, records []genetic.Record, generat
 	}, nil)
 }
 
-func (h *habitat) advance(ctx context.Context) error {
+func (h *backend) advance(ctx context.Context) error {
 	return h.inParallel(h.records, func(p *part, own []genetic.Record) error {
 		defer func(began time.Time) { p.took += time.Since(began) }(time.Now())
 		return p.Advance(ctx, own, h.generation)
@@ -121,7 +121,7 @@ func (h *habitat) advance(ctx context.Context) error {
 }
 
 // Migrate lets each card close its own stretch into a ring, and then puts the true migrants where the first of each stretch has received the wrong ones.
-func (h *habitat) Migrate(records []genetic.Record) error {
+func (h *backend) Migrate(records []genetic.Record) error {
 	return h.survive(func() error {
 		var deliveries []func() error
 		for deme, at := range h.homes {
@@ -144,9 +144,9 @@ func (h *habitat) Migrate(records []genetic.Record) error {
 }
 
 // embark takes the emigrants of one deme, and returns the function that puts them in another.
-func (h *habitat) embark(from, to int, records []genetic.Record) (deliver func() error, err error) {
+func (h *backend) embark(from, to int, records []genetic.Record) (deliver func() error, err error) {
 	source, target, count := h.homes[from], h.homes[to], int(h.plan.Migrants)
-	departure, err := h.plan.Port(source.Habitat, source.place, records[from].Generation)
+	departure, err := h.plan.Port(source.Backend, source.place, records[from].Generation)
 	if err != nil {
 		return nil, source.blame(err)
 	}
@@ -154,7 +154,7 @@ func (h *habitat) embark(from, to int, records []genetic.Record) (deliver func()
 	if err != nil {
 		return nil, source.blame(err)
 	}
-	arrival, err := h.plan.Port(target.Habitat, target.place, records[to].Generation)
+	arrival, err := h.plan.Port(target.Backend, target.place, records[to].Generation)
 	return func() (err error) {
 		for k, slot := range arrival.Weakest(count) {
 			err = cmp.Or(err, arrival.Place(slot, migrants[k]))
@@ -163,7 +163,7 @@ func (h *habitat) embark(from, to int, records []genetic.Record) (deliver func()
 	}, target.blame(err)
 }
 
-func (h *habitat) Read(deme int, from, to int64) (memory []byte, err error) {
+func (h *backend) Read(deme int, from, to int64) (memory []byte, err error) {
 	err = h.survive(func() (err error) {
 		at := h.homes[deme]
 		memory, err = at.Read(at.place, from, to)
@@ -172,7 +172,7 @@ func (h *habitat) Read(deme int, from, to int64) (memory []byte, err error) {
 	return memory, err
 }
 
-func (h *habitat) Write(deme int, from int64, memory []byte) error {
+func (h *backend) Write(deme int, from int64, memory []byte) error {
 	if h.saved == nil && int64(len(memory)) == h.plan.Bytes { // a checkpoint is being restored
 		h.memories[deme] = slices.Clone(memory)
 	}
@@ -182,7 +182,7 @@ func (h *habitat) Write(deme int, from int64, memory []byte) error {
 	}, nil)
 }
 
-func (h *habitat) Close() (err error) {
+func (h *backend) Close() (err error) {
 	failures := h.Failures()
 	for _, p := range h.parts {
 		if closeErr := p.Close(); failures[p.card] == nil {

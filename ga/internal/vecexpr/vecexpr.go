@@ -1,10 +1,8 @@
 // Package sheet applies one formula to every gene of many genomes, with the vector
 // kernels. Genomes are laid end to end in its columns, so short ones waste nothing.
-package sheet
+package vecexpr
 
 import (
-	"unsafe"
-
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/vec"
 )
@@ -12,11 +10,11 @@ import (
 // rows keeps a formula's columns in the fastest cache.
 const rows = 256
 
-// Cell names a column or a constant.
-type Cell uint32
+// Operand names a column or a constant.
+type Operand uint32
 
-// Sheet is a formula and its memory. It serves one goroutine at a time.
-type Sheet[T vec.Float] struct {
+// Expr is a formula and its memory. It serves one goroutine at a time.
+type Expr[T vec.Float] struct {
 	kernels  *vec.Kernels[T]
 	operands []vec.Operand[T]
 	steps    []vec.Step
@@ -24,28 +22,28 @@ type Sheet[T vec.Float] struct {
 }
 
 // New returns a sheet with no cells.
-func New[T vec.Float]() *Sheet[T] { return &Sheet[T]{kernels: vec.Best[T]()} }
+func New[T vec.Float]() *Expr[T] { return &Expr[T]{kernels: vec.Best[T]()} }
 
-func (s *Sheet[T]) add(operand vec.Operand[T]) Cell {
+func (s *Expr[T]) add(operand vec.Operand[T]) Operand {
 	s.operands = append(s.operands, operand)
-	return Cell(len(s.operands) - 1)
+	return Operand(len(s.operands) - 1)
 }
 
 // Column returns a column to be filled.
-func (s *Sheet[T]) Column() Cell {
+func (s *Expr[T]) Column() Operand {
 	return s.add(vec.Column(make([]T, rows+vec.Block))) // Random overshoots
 }
 
 // Constant returns a cell that has x in every row.
-func (s *Sheet[T]) Constant(x float64) Cell {
+func (s *Expr[T]) Constant(x float64) Operand {
 	block := make([]T, vec.Block)
 	s.kernels.Spread(block, []float64{x})
 	return s.add(vec.Repeated(block))
 }
 
 // Apply returns a column that is op of the arguments.
-func (s *Sheet[T]) Apply(op vec.Op, arguments ...Cell) Cell {
-	var from [4]Cell
+func (s *Expr[T]) Apply(op vec.Op, arguments ...Operand) Operand {
+	var from [4]Operand
 	copy(from[:], arguments)
 	result := s.Column()
 	s.steps = append(s.steps, vec.Step{Op: op, Dst: uint32(result), A: uint32(from[0]), B: uint32(from[1]), C: uint32(from[2]), D: uint32(from[3])})
@@ -53,22 +51,24 @@ func (s *Sheet[T]) Apply(op vec.Op, arguments ...Cell) Cell {
 }
 
 // Add returns a + b.
-func (s *Sheet[T]) Add(a, b Cell) Cell { return s.Apply(vec.Add, a, b) }
+func (s *Expr[T]) Add(a, b Operand) Operand { return s.Apply(vec.Add, a, b) }
 
 // Sub returns a - b.
-func (s *Sheet[T]) Sub(a, b Cell) Cell { return s.Apply(vec.Sub, a, b) }
+func (s *Expr[T]) Sub(a, b Operand) Operand { return s.Apply(vec.Sub, a, b) }
 
 // Mul returns a*b.
-func (s *Sheet[T]) Mul(a, b Cell) Cell { return s.Apply(vec.Mul, a, b) }
+func (s *Expr[T]) Mul(a, b Operand) Operand { return s.Apply(vec.Mul, a, b) }
 
 // Scale returns factor*a.
-func (s *Sheet[T]) Scale(factor float64, a Cell) Cell { return s.Mul(s.Constant(factor), a) }
+func (s *Expr[T]) Scale(factor float64, a Operand) Operand { return s.Mul(s.Constant(factor), a) }
 
 // MulAdd returns a*b + c.
-func (s *Sheet[T]) MulAdd(a, b, c Cell) Cell { return s.Apply(vec.Left(vec.Mul, vec.Add), a, b, c) }
+func (s *Expr[T]) MulAdd(a, b, c Operand) Operand {
+	return s.Apply(vec.Left(vec.Mul, vec.Add), a, b, c)
+}
 
 // Clamp returns x limited to [low, high].
-func (s *Sheet[T]) Clamp(x, low, high Cell) Cell {
+func (s *Expr[T]) Clamp(x, low, high Operand) Operand {
 	return s.Apply(vec.Min, s.Apply(vec.Max, x, low), high)
 }
 
@@ -79,25 +79,25 @@ type Piece struct{ Genome, First, Count, row int }
 func Of[T any](p Piece, genes []T) []T { return genes[p.First:][:p.Count] }
 
 // Rows returns a piece's part of a column.
-func (s *Sheet[T]) Rows(p Piece, c Cell) []T { return s.operands[c].Values()[p.row:][:p.Count] }
+func (s *Expr[T]) Rows(p Piece, c Operand) []T { return s.operands[c].Values()[p.row:][:p.Count] }
 
 // Load copies a piece's part of genes to a column.
-func (s *Sheet[T]) Load(p Piece, c Cell, genes []T) { copy(s.Rows(p, c), Of(p, genes)) }
+func (s *Expr[T]) Load(p Piece, c Operand, genes []T) { copy(s.Rows(p, c), Of(p, genes)) }
 
 // Store copies a piece's part of a column to genes.
-func (s *Sheet[T]) Store(p Piece, c Cell, genes []T) { copy(Of(p, genes), s.Rows(p, c)) }
+func (s *Expr[T]) Store(p Piece, c Operand, genes []T) { copy(Of(p, genes), s.Rows(p, c)) }
 
-// Random gives gene i the fraction of dice.At(i). It spoils the rows of later pieces.
-func (s *Sheet[T]) Random(p Piece, c Cell, dice genetic.Dice) {
-	dice = dice.Skip(p.First)
-	s.kernels.Random(s.operands[c].Values()[p.row:][:wholeBlocks(p.Count)], dice.Counter, dice.Key)
+// Random gives gene i the fraction of rng.At(i). It spoils the rows of later pieces.
+func (s *Expr[T]) Random(p Piece, c Operand, rng genetic.RNG) {
+	rng = rng.Skip(p.First)
+	s.kernels.Random(s.operands[c].Values()[p.row:][:wholeBlocks(p.Count)], rng.Counter, rng.Key)
 }
 
 func wholeBlocks(count int) int { return (count + vec.Block - 1) &^ (vec.Block - 1) }
 
 // Each takes genomes of one length through the formula. It calls load for each
 // piece, in order, and store once its results are ready.
-func (s *Sheet[T]) Each(genomes, length int, load, store func(Piece)) {
+func (s *Expr[T]) Each(genomes, length int, load, store func(Piece)) {
 	genome, first := 0, 0
 	for genome < genomes {
 		s.pieces = s.pieces[:0]
@@ -121,15 +121,6 @@ func (s *Sheet[T]) Each(genomes, length int, load, store func(Piece)) {
 	}
 }
 
-// Convert returns values in another precision.
-func Convert[T vec.Float](values []float64) []T {
-	converted := make([]T, len(values))
-	for i, value := range values {
-		converted[i] = T(value)
-	}
-	return converted
-}
-
 // Sum keeps four totals, so that no addition waits for its neighbour.
 func Sum[T vec.Float](values []T) float64 {
 	var a, b, c, d T
@@ -140,9 +131,4 @@ func Sum[T vec.Float](values []T) float64 {
 		a += value
 	}
 	return float64(a+b) + float64(c+d)
-}
-
-// Bytes returns the memory of values that hold no pointers, as a genome or as a table for a card.
-func Bytes[T any](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
 }

@@ -1,0 +1,43 @@
+package ga
+
+import (
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// differentialEvolution is self-adaptive DE/current-to-pbest/1/bin, with restarts. Its children are made in
+// ga/internal/host/differential.go and in gpukernels/cuda/differential.cuh.
+type differentialEvolution struct{}
+
+func (differentialEvolution) traits() traits {
+	return traits{
+		name: "de", phrase: "differential evolution", leastPopulation: 4, restarts: true,
+		flags: []string{"tournament-size", "engine islands", "islands", "migrants", "migration-interval"},
+	}
+}
+
+// Differential evolution is the surest in a given time, and copes with many minima and with integers.
+func (s differentialEvolution) suitability(o *Options, _ *genetic.Problem) suitability {
+	if t := s.traits(); t.refusedFlag(o) == "" && (o.Population == 0 || o.Population >= t.leastPopulation) {
+		return wellSuited
+	}
+	return unsuited
+}
+
+func (differentialEvolution) setDefaults(o *Options, p *genetic.Problem) {
+	const largestUsual, tournamentSize = 256, 6
+	o.chooseEngine(generational)
+	o.choosePopulation(p, min(30+3*p.Length, largestUsual))
+	fillIn(&o.TournamentSize, min(tournamentSize, o.Population))
+}
+
+func (differentialEvolution) newPlan(j *job) (*genetic.Plan, error) {
+	plan := j.basicPlan()
+	plan.Offspring, plan.Crossover, plan.TournamentSize = plan.Parents, genetic.Differential, int32(j.TournamentSize)
+	// This stage serves several objectives. With one, each child competes only with its own parent.
+	plan.StageCount, plan.Stages[0] = 1, genetic.Stage{Count: 2 * plan.Parents, Keep: plan.Parents, Groups: 1}
+	if plan.Objectives == 0 {
+		plan.Resolution = map[bool]float32{false: 2e-7, true: 1e-13}[j.problem.Math == run.Double]
+	}
+	return plan, nil
+}
