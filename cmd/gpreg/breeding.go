@@ -2,6 +2,7 @@ package main
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,8 @@ func registerBreeding(cmd *cobra.Command, o *ga.Options) {
 		crossovers = slices.DeleteFunc(crossovers, func(name string) bool { return name == "order" || name == "edge-assembly" })
 		choice(&o.Strategy, "strategy", "use the strategy of this `NAME`: %s (default "+o.Strategy+")")
 		numberFlag(cmd, &o.MutationRate, "mutation-rate", "mutate each child with this `CHANCE`")
-		positiveFlag(cmd, &o.Sigma, "sigma", "start cma or self-adaptive with steps of this `SHARE` of the range")
+		stepping := strings.Join(ga.StrategiesTaking("sigma"), " or ")
+		positiveFlag(cmd, &o.Sigma, "sigma", "start "+stepping+" with steps of this `SHARE` of the range")
 	} else {
 		choice(&o.Mutation, "mutation", "mutate with this `OPERATOR`: %s")
 		numberFlag(cmd, &o.MutationRate, "mutation-rate",

@@ -69,7 +69,7 @@ func newESCommand(streams *streams) *cobra.Command {
   gpreg es --problem rastrigin --size 30 --shift --runs 20 --format json`,
 	}
 	options := optimizeOptions{problem: problem.Spec{NumbersOnly: true}}
-	options.breeding.Strategy = ga.Choices("strategy")[0]
+	options.breeding.Strategy = ga.AutoStrategy
 	options.register(cmd, streams)
 	return cmd
 }
@@ -224,13 +224,7 @@ func (o *optimizeOptions) claimLog(files *outfile.Set) error {
 }
 
 func (o *optimizeOptions) noteStart(streams *streams, instance *problems.Instance) {
-	method := map[string]string{
-		"": "a genetic algorithm", "auto": "an evolution strategy", "self-adaptive": "a self-adaptive evolution strategy",
-		"de": "differential evolution", "cma": "CMA-ES",
-	}[o.breeding.Strategy]
-	if len(instance.Objectives) > 1 && (o.breeding.Strategy == "" || o.breeding.Strategy == "auto") {
-		method = "NSGA-II"
-	}
+	method := o.breeding.Method(len(instance.Objectives))
 	if o.breeding.Runs > 1 {
 		method = spell.Plural(o.breeding.Runs, "run") + " of " + method
 	}

@@ -64,7 +64,7 @@ func (w Worker) optimize(ctx context.Context, problem ga.Problem, isStrategy boo
 		return err
 	}
 	if isStrategy { // The settings name no strategy when es has chosen NSGA-II, so the worker makes the same choice.
-		settings.Strategy = cmp.Or(settings.Strategy, ga.Choices("strategy")[0])
+		settings.Strategy = cmp.Or(settings.Strategy, ga.AutoStrategy)
 	}
 	settings.Runs = 1
 	settings.OnProgress = func(p ga.Progress) { island.Count(p.Evaluations) }
