@@ -92,7 +92,8 @@ func newCPUFirst(children int64, cpu *backend.Backend) *cpuFirst {
 
 func (t *cpuFirst) Step(ctx context.Context) error {
 	bred := t.Status().Evaluations
-	switch isOpen := func(m *targetSearch) bool { return !m.IsExact() }; {
+	isOpen := func(m *targetSearch) bool { return !m.IsExact() }
+	switch {
 	case t.isOver:
 	case !slices.ContainsFunc(t.active(), isOpen):
 		t.end()

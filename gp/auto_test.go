@@ -29,7 +29,7 @@ func TestForecastWeighsStartUpAgainstGain(t *testing.T) {
 	}
 }
 
-func TestTrialSuitsTheRun(t *testing.T) {
+func TestCPUFirstSuitsTheRun(t *testing.T) {
 	children := func(o Options, threads int) int64 {
 		o.Engine = "guided"
 		_, children := forecast(o, 1000, threads)
@@ -48,7 +48,8 @@ func TestTrialSuitsTheRun(t *testing.T) {
 }
 
 // The CPU in float64 stands in for the card, since its results can be told apart.
-func TestTrialGivesTheResultOfOneDevice(t *testing.T) {
+func TestCPUFirstGivesTheResultOfOneDevice(t *testing.T) {
+	t.Parallel()
 	law := wavyLine()
 	for i, x := range law.Features[0] {
 		law.Target[i] = 3*x*x + 1

@@ -40,12 +40,14 @@ func Bootstrap(
 		}
 		stream, rows := run.NewStream(options.Seed, -2, done), make([]int, len(data.Target))
 		for i := range rows {
-			if rows[i] = int(stream.Uint64() % uint64(len(rows))); groups != nil {
+			rows[i] = int(stream.Uint64() % uint64(len(rows)))
+			if groups != nil {
 				own := groups[data.Groups[i]]
 				rows[i] = own[rows[i]%len(own)]
 			}
 		}
-		if each.Seed = stream.Uint64(); options.Limits.Time > 0 {
+		each.Seed = stream.Uint64()
+		if options.Limits.Time > 0 {
 			left := deadline.Sub(each.Start)
 			each.Limits.Time = min(max(left/time.Duration(resamples-done), least, 1), left)
 		}

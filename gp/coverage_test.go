@@ -128,6 +128,7 @@ func TestStandardErrorsHoldTheTruthUnderEveryLoss(t *testing.T) {
 	line := overXY(t, "a*x + b", "a", "b")
 	for name, e := range experiments {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			wantCoverage(t, func(rng *rand.Rand) ([]float64, float64) {
 				r, err := refitFrom(t.Context(), e.line(rng), line, []Constant{{Value: trueSlope}, {Value: trueOffset}}, finalRounds)
 				if err != nil {
@@ -185,6 +186,7 @@ func TestStandardErrorsHoldTheTruthUnderInferredNoise(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			wantCoverage(t, func(rng *rand.Rand) ([]float64, float64) {
 				r, err := RefitWithNoise(t.Context(), table(rng), line, []Constant{{Value: 3}, {Value: 2}})
 				if err != nil {

@@ -141,14 +141,7 @@ func (d Data) counted() Data {
 	return d.pick(d.countedRows())
 }
 
-func (d Data) countedRows() (rows []int) {
-	for row := range d.Target {
-		if d.Weights == nil || d.Weights[row] > 0 {
-			rows = append(rows, row)
-		}
-	}
-	return rows
-}
+func (d Data) countedRows() []int { return loss.WeightedRows(d.Weights, len(d.Target)) }
 
 // Validate returns the first fault in the numbers, or a *RowError for the first row that the loss cannot weigh.
 // There need be no features.

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/tree"
@@ -175,9 +177,7 @@ func deviationOf(values []float64) float64 {
 	return rmsDifference(values, slices.Repeat([]float64{mean}, len(values)), nil)
 }
 
-func largestMagnitude(values []float64) float64 {
-	return max(slices.Max(values), -slices.Min(values))
-}
+func largestMagnitude(values []float64) float64 { return floats.Norm(values, math.Inf(1)) }
 
 const smallestNormal = 0x1p-1022
 

@@ -157,7 +157,8 @@ func (e *irlsEngine) Snapshot() (snapshot []byte, err error) {
 	if saved.Engine, err = e.engine.Snapshot(); err != nil {
 		return nil, err
 	}
-	if snapshot, err = run.Encode(saved); e.base.InfersNoise {
+	snapshot, err = run.Encode(saved)
+	if e.base.InfersNoise {
 		snapshot = append([]byte(inferredMark), snapshot...)
 	}
 	return snapshot, err

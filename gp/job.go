@@ -70,7 +70,8 @@ func (j *job) run(ctx context.Context) ([]*Result, error) {
 		return nil, err
 	}
 	j.pool, j.stagnation = j.backend.Pool, j.Limits.Stagnation
-	if j.search = &j.multiSearch; run.ClusterOf(ctx) != nil {
+	j.search = &j.multiSearch
+	if run.ClusterOf(ctx) != nil {
 		remote := run.NewRemote(run.ClusterOf(ctx), &j.multiSearch, run.Launch{Seed: j.Seed, Limits: j.Limits}, j.recorder)
 		defer remote.Close()
 		j.search = remote

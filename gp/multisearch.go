@@ -99,7 +99,8 @@ func (t *multiSearch) Emigrants(limit int, all bool) ([]byte, error) {
 }
 
 func (t *multiSearch) Accept(ctx context.Context, parcels [][]byte) (malformed int, err error) {
-	shares, malformed := run.Unpack(parcels, func(s targetParcel) bool { return s.Member >= 0 && s.Member < len(t.targets) })
+	isKnown := func(s targetParcel) bool { return s.Member >= 0 && s.Member < len(t.targets) }
+	shares, malformed := run.Unpack(parcels, isKnown)
 	own := make([][][]byte, len(t.targets))
 	for _, s := range shares {
 		own[s.Member] = append(own[s.Member], s.Parcel)

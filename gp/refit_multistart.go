@@ -3,14 +3,12 @@ package gp
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/multistart"
-	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -35,48 +33,6 @@ type globalFit struct {
 
 	best    *Refitted // nil until some start has a loss
 	isRival bool      // best did not come from the user's start
-}
-
-// refitFromAnywhere is Refit for valid data.
-func refitFromAnywhere(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*Refitted, error) {
-	own := withStarts(constants)
-	bounded, err := withBounds(own)
-	if err != nil {
-		return nil, err
-	}
-	c := &globalFit{data: data.counted(), formula: t, constants: bounded, rounds: screeningRounds}
-	c.effort = min(max(320/len(t), 1), 8) // Each start of a longer formula costs more.
-	isWhole := len(c.data.Target) <= multistartRows || hasGroups(constants)
-	if !isWhole {
-		c.data = c.data.pick(problem.Draw(len(c.data.Target), multistartRows, rand.New(rand.NewPCG(5, 5)).IntN))
-	}
-	if slices.ContainsFunc(constants, lacksStart) {
-		c.tryPartialStart(ctx, constants)
-	} else {
-		c.descendFrom(ctx, own, 0)
-	}
-	start := c.best
-	c.tryDrawnStarts(ctx)
-
-	if winner := c.best; winner == nil || !isWhole || slices.Contains(winner.Warnings, notConverged) {
-		c.data, c.best, c.isRival, c.rounds = data.counted(), nil, false, finalRounds
-		if winner != nil {
-			c.descendFrom(ctx, winner.Constants, 0)
-		}
-		// The sample may have lacked the rows on which the winner fails.
-		if start != nil && start != winner {
-			c.descendIfPromising(ctx, start.Constants, 0)
-		}
-	}
-	if c.best == nil {
-		return refitFrom(ctx, data, t, own, finalRounds) // Its error says what is wrong.
-	}
-	result := c.best
-	for j := range constants {
-		result.Constants[j].Low, result.Constants[j].High = constants[j].Low, constants[j].High
-	}
-	c.addWarnings(ctx)
-	return result, nil
 }
 
 func lacksStart(c Constant) bool {

@@ -67,7 +67,8 @@ func (r *Result) setFront(p *problem.Problem, found *front.Front) {
 	for i, f := range found.Rivals {
 		r.Rivals = append(r.Rivals, Rival{newFormula(p, f), found.Weights[i+1]})
 	}
-	if r.Weight, r.NextSetting = 1, found.NextSetting; r.Rivals != nil {
+	r.Weight, r.NextSetting = 1, found.NextSetting
+	if r.Rivals != nil {
 		r.Weight = found.Weights[0]
 	}
 	if best := found.Formulas[found.Best]; p.InfersNoise && best.Noise.Rows > 0 {

@@ -2,6 +2,7 @@
 package archive
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -51,13 +52,7 @@ func (a Archive) Merge(other Archive) {
 // Best returns the most accurate entry, the smallest among equals. Its loss is
 // infinite if the archive is empty.
 func (a Archive) Best() Entry {
-	best := a.BySize[0]
-	for _, entry := range a.BySize {
-		if entry.Loss < best.Loss {
-			best = entry
-		}
-	}
-	return best
+	return slices.MinFunc(a.BySize, func(a, b Entry) int { return cmp.Compare(a.Loss, b.Loss) })
 }
 
 // Front returns the Pareto front, as copies of the entries that beat all smaller ones, smallest first.

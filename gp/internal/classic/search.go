@@ -176,7 +176,6 @@ func defaultPopulation(rows int, onCard bool) int {
 // Pause has nothing to stop, since nothing runs between steps.
 func (s *Search) Pause() {}
 
-// Close frees the search's rows.
 func (s *Search) Close() { s.sample.Release() }
 
 func (s *Search) Status() run.Status { return s.Standing }

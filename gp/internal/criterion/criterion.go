@@ -108,8 +108,8 @@ func (c Criterion) Price(f Formula, e Evidence) float64 {
 		perNumber*float64(c.Parameters(f.Measures)) + perRounded*float64(f.Rounded)
 }
 
-// perVariable is the whole price of naming a column on a wide table, as in Chen and Chen's extended BIC. The luckiest
-// of many idle columns gains about that much.
+// perVariable is the whole price of naming a column on a wide table, as in Chen and Chen's extended BIC. The best
+// of many irrelevant columns gains about that much by chance.
 func (c Criterion) perVariable() float64 {
 	if c.IsWide {
 		return math.Log(float64(c.Columns))

@@ -51,7 +51,10 @@ func (f Formula) priced() criterion.Formula {
 type Front struct {
 	Formulas []Formula // smallest first
 	Best     int
-	Rivalry
+	Rivals   []Formula
+	Weights  []float64 // the posterior probabilities of the best formula and then the rivals, if there are any
+	// NextSetting is the point where the rivals differ most for the noise there. An unused feature is NaN.
+	NextSetting []float64
 	// Singularity is a place in the box of the ranges where the best formula is not finite, or nil.
 	Singularity *interval.Singularity
 	Idle        []int // the required variables that have no effect in the best formula
@@ -206,7 +209,7 @@ func (s *scorer) report(ctx context.Context, whole *problem.Problem, all []Formu
 	}
 	best := &front.Formulas[front.Best]
 	if nearest.Broken == 0 {
-		front.Rivalry = s.rivalry(whole, all, *best)
+		s.setRivals(front, whole, all, *best)
 		s.nameCurve(best, all)
 		front.Idle = s.idle(*best)
 	}

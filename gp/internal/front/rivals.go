@@ -1,6 +1,7 @@
 package front
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -8,16 +9,8 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/criterion"
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/problem"
-	"github.com/gpreg/gpreg/rpn"
+	"github.com/gpreg/gpreg/tree"
 )
-
-// Rivalry is the formulas that the data can hardly tell from the best one.
-type Rivalry struct {
-	Rivals  []Formula
-	Weights []float64 // posterior probabilities: the best formula's, and then those of the rivals
-	// NextSetting is the point where the formulas differ most for the noise there. An unused feature is NaN.
-	NextSetting []float64
-}
 
 const (
 	rivalOdds  = 20 // A formula that is less likely than the best by more is no rival.
@@ -27,13 +20,13 @@ const (
 	settingCount = 1024
 )
 
-func (s *scorer) rivalry(whole *problem.Problem, all []Formula, best Formula) Rivalry {
-	r := Rivalry{Weights: []float64{1}}
+// setRivals finds the formulas that the data can hardly tell from the best one, and the setting that would decide.
+func (s *scorer) setRivals(r *Front, whole *problem.Problem, all []Formula, best Formula) {
 	all = slices.DeleteFunc(slices.Clone(all), func(f Formula) bool {
 		return !(f.Length <= best.Length+math.Log(rivalOdds)) || f.isWorseThanGuess || f.isUnsound && !best.isUnsound
 	})
 	if len(all) < 2 || s.Observed.Deviation == 0 || s.isExact(best) || best.Noise.IsRounding {
-		return r
+		return
 	}
 	slices.SortStableFunc(all, byLength)
 	settings := s.settings()
@@ -59,7 +52,7 @@ func (s *scorer) rivalry(whole *problem.Problem, all []Formula, best Formula) Ri
 		}
 	}
 	if r.Rivals == nil {
-		return r
+		return
 	}
 	r.Weights = criterion.Weights(lengths)
 	at := mostTelling(curves, r.Weights, noise)
@@ -69,7 +62,6 @@ func (s *scorer) rivalry(whole *problem.Problem, all []Formula, best Formula) Ri
 			r.NextSetting[j] = column[at]
 		}
 	}
-	return r
 }
 
 // mostTelling returns the setting where some curves have the greatest weighted variance, in units of the noise.
@@ -113,9 +105,7 @@ func (s *scorer) settings() [][]float64 {
 
 // valuesAt computes the formula of the first group.
 func (s *scorer) valuesAt(f Formula, settings [][]float64) []float64 {
-	values := make([]float64, settingCount)
-	rpn.Values(s.Definitions.Expand(f.InGroup(len(s.Features), 0)), settings, values)
-	return values
+	return problem.Fitted{Tree: s.Definitions.Expand(f.InGroup(len(s.Features), 0))}.Values(settings, nil, settingCount)
 }
 
 // noiseAt returns the deviation of a measurement at each of some values of a formula.
@@ -132,4 +122,27 @@ func (s *scorer) noiseAt(f Formula, values []float64) []float64 {
 		}
 	}
 	return deviations
+}
+
+// idle returns the required variables that a formula uses in name only: with one of them held at a typical
+// value, the rows are about as likely. This is a likelihood-ratio test, at the odds that make a rival.
+func (s *scorer) idle(f Formula) (variables []int) {
+	nats := func(f Formula) float64 {
+		if f = s.measureFixed(f); math.IsNaN(f.Length) {
+			return math.NaN()
+		}
+		return f.evidence.Nats
+	}
+	for _, j := range s.Rules.Required {
+		feature, held := &s.Features[j], f
+		// The mean itself may be no value of the variable's, and lie at a pole.
+		typical := slices.MinFunc(feature.Values, func(a, b float64) int {
+			return cmp.Compare(math.Abs(a-feature.Mean), math.Abs(b-feature.Mean))
+		})
+		held.Tree = f.Tree.Substitute(j, []tree.Tree{tree.Constant(typical)})
+		if nats(held) < nats(f)+math.Log(rivalOdds) {
+			variables = append(variables, j)
+		}
+	}
+	return variables
 }

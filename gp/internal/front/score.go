@@ -104,11 +104,7 @@ func (s *scorer) credited(f Formula) float64 {
 	}
 	floor := s.DigitsLoss
 	for row, size := range s.roundingOf(f) {
-		square := math.Pow(size/s.Target.Deviation, 2) / float64(s.Rows())
-		if s.Weights != nil {
-			square *= s.Weights[row]
-		}
-		floor += square
+		floor += math.Pow(size/s.Target.Deviation, 2) / float64(s.Rows()) * loss.WeightAt(s.Weights, row)
 	}
 	return max(f.Share, min(floor, 1))
 }

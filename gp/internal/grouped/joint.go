@@ -83,11 +83,7 @@ func (j *Joint) linearise(target, weights []float64) []float64 {
 				row.SetVec(k, 0) // at the edge of a function's domain
 			}
 		}
-		weight := 1.0
-		if weights != nil {
-			weight = weights[i]
-		}
-		j.grams[g].SymRankOne(j.grams[g], weight, row)
+		j.grams[g].SymRankOne(j.grams[g], loss.WeightAt(weights, i), row)
 	}
 	j.hold()
 	return predictions

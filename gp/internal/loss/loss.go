@@ -155,5 +155,4 @@ func (l Loss) of(y, f, r float64) (value, slope float64) {
 	return r * r, 2 * r
 }
 
-// Probability converts log-odds to a probability.
 func Probability(logOdds float64) float64 { return 1 / (1 + math.Exp(-logOdds)) }

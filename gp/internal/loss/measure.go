@@ -114,12 +114,25 @@ func Gather[T any](column []T, rows []int) []T {
 	return picked
 }
 
-func (m Measure) weight(i int) float64 {
-	if m.Weights == nil {
+// WeightAt returns a row's weight, which is 1 if there are no weights.
+func WeightAt(weights []float64, row int) float64 {
+	if weights == nil {
 		return 1
 	}
-	return m.Weights[i]
+	return weights[row]
 }
+
+// WeightedRows lists the rows, out of so many, that have a weight above 0.
+func WeightedRows(weights []float64, count int) (rows []int) {
+	for row := range count {
+		if WeightAt(weights, row) > 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (m Measure) weight(i int) float64 { return WeightAt(m.Weights, i) }
 
 // unit is what divides a row's residual.
 func (m Measure) unit(i int) float64 {

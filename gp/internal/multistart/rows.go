@@ -36,12 +36,7 @@ func Thinned(rows batch.Rows, most int) batch.Rows {
 	if rows.Len() <= most && !slices.Contains(rows.Weights, 0) {
 		return rows
 	}
-	var counted []int
-	for i := range rows.Target {
-		if rows.Weights == nil || rows.Weights[i] > 0 {
-			counted = append(counted, i)
-		}
-	}
+	counted := loss.WeightedRows(rows.Weights, rows.Len())
 	chosen := counted
 	if len(counted) > most {
 		chosen = nil
@@ -82,20 +77,13 @@ func farCentre(rows batch.Rows) []float64 {
 	return centre
 }
 
-func weightOf(rows batch.Rows, i int) float64 {
-	if rows.Weights == nil {
-		return 1
-	}
-	return rows.Weights[i]
-}
-
 // SquaredError returns t's weighted sum of squared errors, or +Inf if it has no value on some row.
 func SquaredError(t tree.Tree, rows batch.Rows) (sum float64) {
 	values := make([]float64, rows.Len())
 	rpn.Values(t, rows.Variables, values)
 	for i, value := range values {
 		residual := rows.Target[i] - value
-		sum += weightOf(rows, i) * residual * residual
+		sum += loss.WeightAt(rows.Weights, i) * residual * residual
 	}
 	if math.IsNaN(sum) {
 		return math.Inf(1)
@@ -107,7 +95,7 @@ func SquaredError(t tree.Tree, rows batch.Rows) (sum float64) {
 func roundingError(rows batch.Rows) (sum float64) {
 	const rounding = 1e-15
 	for i, y := range rows.Target {
-		sum += weightOf(rows, i) * (rounding * y) * (rounding * y)
+		sum += loss.WeightAt(rows.Weights, i) * (rounding * y) * (rounding * y)
 	}
 	return sum
 }

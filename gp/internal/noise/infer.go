@@ -6,7 +6,6 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/criterion"
 )
 
-// Formula is what the inference needs to know of a formula.
 type Formula struct {
 	Values     []float64 // on each row, and finite
 	Parameters float64   // how many numbers were fitted

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
+	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/form"
@@ -63,10 +64,7 @@ func (p *Polisher) bestEnds(places []float64, r rules.Range) (low, high float64)
 	const rounds = 200
 	var lows, both, highs, towardsLow, towardsHigh float64
 	for i, place := range places {
-		weight, y := 1.0, p.Target.Values[i]
-		if p.Weights != nil {
-			weight = p.Weights[i]
-		}
+		weight, y := loss.WeightAt(p.Weights, i), p.Target.Values[i]
 		lows, both, highs = lows+weight*(1-place)*(1-place), both+weight*place*(1-place), highs+weight*place*place
 		towardsLow, towardsHigh = towardsLow+weight*(1-place)*y, towardsHigh+weight*place*y
 	}

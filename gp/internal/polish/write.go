@@ -111,7 +111,8 @@ func (p *Polisher) AsWritten(fitted problem.Fitted) Formula {
 	arena.Simplify(&s)
 	f := Formula{Fitted: fitted, Measures: form.Measure(s, p.Ops)}
 	priced, extra := p.Rules.Price(first)
-	if f.Size, f.Extra, f.Shared = first.Size(), extra, max(f.Free-len(fitted.PerGroup), 0); fitted.PerGroup == nil {
+	f.Size, f.Extra, f.Shared = first.Size(), extra, max(f.Free-len(fitted.PerGroup), 0)
+	if fitted.PerGroup == nil {
 		f.Tree = priced
 	}
 	f.Symbolic = markAll(f.Tree)

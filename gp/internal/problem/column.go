@@ -20,7 +20,6 @@ type Column struct {
 	edgeRows                  [2]int // where Min and Max are
 }
 
-// RMS returns the root mean square.
 func (c *Column) RMS() float64 { return math.Hypot(c.Mean, c.Deviation) }
 
 func describe(values []float64) Column {

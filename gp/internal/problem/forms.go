@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -91,4 +92,40 @@ func (p *Problem) Rescale(t tree.Tree) tree.Tree {
 	scale := p.Target.Scale
 	t = slices.Clone(t).PushConst(scale.Shift).Push(tree.Sub).PushConst(scale.Factor).Push(tree.Mul)
 	return t.Substitute(0, columns)
+}
+
+// Fitted is a formula in the user's units. Its variables are the features, and then the
+// constants that each group has for itself.
+type Fitted struct {
+	Tree     tree.Tree
+	PerGroup [][]float64 // by constant, and then by group
+}
+
+// InGroup returns the formula of one group.
+func (f Fitted) InGroup(features, group int) tree.Tree {
+	var numbers []tree.Tree
+	for _, values := range f.PerGroup {
+		numbers = append(numbers, tree.Constant(values[group]))
+	}
+	return f.Tree.Substitute(features, numbers)
+}
+
+// Values computes a formula, which has no own operator, on some rows.
+func (f Fitted) Values(features [][]float64, groups []int, rows int) []float64 {
+	columns, values := slices.Clip(features), make([]float64, rows)
+	for _, byGroup := range f.PerGroup {
+		column := make([]float64, rows)
+		for i, group := range groups {
+			column[i] = byGroup[group]
+		}
+		columns = append(columns, column)
+	}
+	rpn.Values(f.Tree, columns, values)
+	return values
+}
+
+// Predict computes a formula on every row.
+func (p *Problem) Predict(f Fitted) []float64 {
+	f.Tree = p.Definitions.Expand(f.Tree)
+	return f.Values(p.table.ColumnsFor(f.Tree), p.Groups, p.Rows())
 }

@@ -24,7 +24,6 @@ func (p *Problem) Narrowed(features []int) *Problem {
 	return &narrowed
 }
 
-// All lists every feature.
 func (p *Problem) All() []int {
 	features := make([]int, len(p.Features))
 	for j := range features {

@@ -141,7 +141,6 @@ func within(x, factor float64) bool { return x >= 1/factor && x <= factor }
 
 func (p *Problem) Rows() int { return len(p.Target.Values) }
 
-// VaryingFeatures counts the features that are not constant.
 func (p *Problem) VaryingFeatures() (count int) {
 	for j := range p.Features {
 		if p.Features[j].Deviation > 0 {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/gpreg/gpreg/gp/internal/loss"
 )
 
 // digitLooks is how many of a column's values show how it was written.
@@ -45,10 +47,7 @@ func (c *Column) RoundingErrors() []float64 {
 func (c *Column) Rounding(weights []float64) float64 {
 	errorOf, rms, count := c.roundingError(), 0.0, 0.0
 	for i := 0; i < len(c.Values); i += max(len(c.Values)/digitLooks, 1) {
-		size := errorOf(c.Values[i])
-		if weights != nil {
-			size *= math.Sqrt(weights[i])
-		}
+		size := errorOf(c.Values[i]) * math.Sqrt(loss.WeightAt(weights, i))
 		rms, count = math.Hypot(rms, size), count+1
 	}
 	return rms / math.Sqrt(count)

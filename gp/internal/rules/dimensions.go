@@ -174,7 +174,8 @@ func (d *Dimensions) require(b *Balanced, t tree.Tree, wanted units.Unit) {
 }
 
 func (b *Balanced) number(value float64, unit units.Unit) {
-	if b.Tree = b.Tree.PushConst(value); !unit.IsPure() && value != 0 {
+	b.Tree = b.Tree.PushConst(value)
+	if !unit.IsPure() && value != 0 {
 		b.Units = append(append(b.Units, make([]units.Unit, len(b.Tree)-1-len(b.Units))...), unit)
 		b.Carriers++
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpreg/gpreg/gp/internal/interval"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -48,7 +49,11 @@ type Set struct {
 	nestings  []nesting
 	arguments []argument
 	exponents Range
-	shape
+
+	// The rules on values hold anywhere in box.
+	box             interval.Box
+	bounds          Range
+	rising, falling []int
 }
 
 type costs struct {
@@ -71,7 +76,6 @@ type argument struct {
 // IsPriced reports whether Price can be other than 0.
 func (s *Set) IsPriced() bool { return s.HasCosts() || s.balances() }
 
-// HasCosts reports whether the user has set any cost.
 func (s *Set) HasCosts() bool { return s.costs != nil }
 
 // IsStrict reports whether there are units, and no number may carry one.
@@ -122,7 +126,7 @@ func (s *Set) Broken(t tree.Tree, among Kinds, isThorough bool) (broken Kinds) {
 	note(Required, func() bool { return slices.ContainsFunc(s.Required, func(j int) bool { return t.Uses(j) == 0 }) })
 	note(Units, func() bool { return s.Dimensions.Balance(t).Carriers > 0 })
 	if among&OfShape != 0 {
-		broken |= s.shape.broken(s.Definitions.Expand(t), among, isThorough)
+		broken |= s.brokenShape(s.Definitions.Expand(t), among, isThorough)
 	}
 	return broken
 }

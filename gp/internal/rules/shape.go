@@ -15,13 +15,6 @@ type Range = interval.Interval
 // accepts whatever the quick one does.
 const quickBudget, thoroughBudget = 64, 4000
 
-// shape is the rules on a formula's values, anywhere in the box of its variables' ranges.
-type shape struct {
-	box             interval.Box
-	bounds          Range
-	rising, falling []int
-}
-
 // Allowed returns the values that a formula may take. An end may be infinite.
 func (s *Set) Allowed() Range {
 	allowed := Range{Low: math.Inf(-1), High: math.Inf(1)}
@@ -42,8 +35,8 @@ func (s *Set) Span(t tree.Tree) Range {
 	return interval.Span(t, s.box, thoroughBudget)
 }
 
-// broken returns the rules that t is not proven to obey. A tree that was too long to expand is nil.
-func (s *shape) broken(t tree.Tree, among Kinds, isThorough bool) (broken Kinds) {
+// brokenShape returns the rules on values that t is not proven to obey. A tree that was too long to expand is nil.
+func (s *Set) brokenShape(t tree.Tree, among Kinds, isThorough bool) (broken Kinds) {
 	if t == nil {
 		return among & OfShape
 	}

@@ -105,13 +105,10 @@ func withoutInterpolated(z []float64, constants int) []float64 {
 // classSlopes returns the curvatures and the deviations of the logistic loss, which follow from the probabilities.
 func (e *estimator) classSlopes() (curvatures, deviations []float64) {
 	curvatures, deviations = make([]float64, len(e.Values)), make([]float64, len(e.Values))
-	areCounts := e.Measure.Trials > 0
 	for i, logOdds := range e.Values {
-		variance, weight := loss.Probability(logOdds)*loss.Probability(-logOdds), 1.0
-		if e.Measure.Weights != nil {
-			weight = e.Measure.Weights[i]
-		}
-		if curvatures[i], deviations[i] = weight*variance, weight*math.Sqrt(variance); areCounts {
+		variance, weight := loss.Probability(logOdds)*loss.Probability(-logOdds), loss.WeightAt(e.Measure.Weights, i)
+		curvatures[i], deviations[i] = weight*variance, weight*math.Sqrt(variance)
+		if e.Measure.Trials > 0 { // The weights are counts.
 			deviations[i] = math.Sqrt(curvatures[i])
 		}
 	}
