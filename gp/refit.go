@@ -45,6 +45,55 @@ type Refitted struct {
 	span [2]float64 // of the targets that are not strays
 }
 
+// Refit tunes constants to the minimum of the data's loss. The variables of t are data's features, and then
+// the constants. It descends from the given starts and from many drawn from the data, and keeps the minimum
+// that the given starts lead to unless another is clearly better. If it finds no start where t has a value
+// on every row, the error is an *UndefinedError. If ctx is cancelled, Refit returns the result so far.
+func Refit(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*Refitted, error) {
+	if err := data.validateFor(t, perGroupOf(constants)); err != nil {
+		return nil, err
+	}
+	data = data.withEveryColumn()
+	own := withStarts(constants)
+	bounded, err := withBounds(own)
+	if err != nil {
+		return nil, err
+	}
+	c := &globalFit{data: data.counted(), formula: t, constants: bounded, rounds: screeningRounds}
+	c.effort = min(max(320/len(t), 1), 8) // Each start of a longer formula costs more.
+	isWhole := len(c.data.Target) <= multistartRows || hasGroups(constants)
+	if !isWhole {
+		c.data = c.data.pick(problem.Draw(len(c.data.Target), multistartRows, rand.New(rand.NewPCG(5, 5)).IntN))
+	}
+	if slices.ContainsFunc(constants, lacksStart) {
+		c.tryPartialStart(ctx, constants)
+	} else {
+		c.descendFrom(ctx, own, 0)
+	}
+	start := c.best
+	c.tryDrawnStarts(ctx)
+
+	if winner := c.best; winner == nil || !isWhole || slices.Contains(winner.Warnings, notConverged) {
+		c.data, c.best, c.isRival, c.rounds = data.counted(), nil, false, finalRounds
+		if winner != nil {
+			c.descendFrom(ctx, winner.Constants, 0)
+		}
+		// The sample may have lacked the rows on which the winner fails.
+		if start != nil && start != winner {
+			c.descendIfPromising(ctx, start.Constants, 0)
+		}
+	}
+	if c.best == nil {
+		return refitFrom(ctx, data, t, own, finalRounds) // Its error says what is wrong.
+	}
+	result := c.best
+	for j := range constants {
+		result.Constants[j].Low, result.Constants[j].High = constants[j].Low, constants[j].High
+	}
+	c.addWarnings(ctx)
+	return result, nil
+}
+
 // refitFrom finds the minimum that the constants' starts lead to, within so many rounds.
 func refitFrom(ctx context.Context, given Data, t tree.Tree, constants []Constant, rounds int) (*Refitted, error) {
 	bounded, err := withBounds(constants)
@@ -189,53 +238,4 @@ func valuesIn(constants []Constant, group int) (values []float64) {
 		values = append(values, c.valueIn(group))
 	}
 	return values
-}
-
-// Refit tunes constants to the minimum of the data's loss. The variables of t are data's features, and then
-// the constants. It descends from the given starts and from many drawn from the data, and keeps the minimum
-// that the given starts lead to unless another is clearly better. If it finds no start where t has a value
-// on every row, the error is an *UndefinedError. If ctx is cancelled, Refit returns the result so far.
-func Refit(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*Refitted, error) {
-	if err := data.validateFor(t, perGroupOf(constants)); err != nil {
-		return nil, err
-	}
-	data = data.withEveryColumn()
-	own := withStarts(constants)
-	bounded, err := withBounds(own)
-	if err != nil {
-		return nil, err
-	}
-	c := &globalFit{data: data.counted(), formula: t, constants: bounded, rounds: screeningRounds}
-	c.effort = min(max(320/len(t), 1), 8) // Each start of a longer formula costs more.
-	isWhole := len(c.data.Target) <= multistartRows || hasGroups(constants)
-	if !isWhole {
-		c.data = c.data.pick(problem.Draw(len(c.data.Target), multistartRows, rand.New(rand.NewPCG(5, 5)).IntN))
-	}
-	if slices.ContainsFunc(constants, lacksStart) {
-		c.tryPartialStart(ctx, constants)
-	} else {
-		c.descendFrom(ctx, own, 0)
-	}
-	start := c.best
-	c.tryDrawnStarts(ctx)
-
-	if winner := c.best; winner == nil || !isWhole || slices.Contains(winner.Warnings, notConverged) {
-		c.data, c.best, c.isRival, c.rounds = data.counted(), nil, false, finalRounds
-		if winner != nil {
-			c.descendFrom(ctx, winner.Constants, 0)
-		}
-		// The sample may have lacked the rows on which the winner fails.
-		if start != nil && start != winner {
-			c.descendIfPromising(ctx, start.Constants, 0)
-		}
-	}
-	if c.best == nil {
-		return refitFrom(ctx, data, t, own, finalRounds) // Its error says what is wrong.
-	}
-	result := c.best
-	for j := range constants {
-		result.Constants[j].Low, result.Constants[j].High = constants[j].Low, constants[j].High
-	}
-	c.addWarnings(ctx)
-	return result, nil
 }

@@ -60,9 +60,9 @@ type Front struct {
 	Idle        []int // the required variables that have no effect in the best formula
 }
 
-// Build returns the front of a problem, which has the selector's rows or more. If no formula obeys the rules,
-// the front is the one that breaks fewest. Polishing ends at any deadline, and the finalists that it has not reached,
-// which are the least promising, are left out. If ctx ends first, the front is nil.
+// Build polishes the finalists and returns their front on whole, which has the selector's rows or more. If no formula
+// obeys the rules, the front is the formula that breaks fewest. Polishing ends at any deadline, which leaves out the
+// least promising finalists. If ctx ends first, the front is nil.
 func (r *Selector) Build(
 	ctx context.Context, whole *problem.Problem, finalists []archive.Finalist, deadline time.Time,
 ) *Front {
@@ -189,6 +189,7 @@ func (s *scorer) ifReportable(written polish.Formula, curve *curves.Fitted) Form
 	return Formula{}
 }
 
+// report chooses the best formula, the Pareto front and the rivals among the polished formulas.
 func (s *scorer) report(ctx context.Context, whole *problem.Problem, all []Formula, mean Formula) *Front {
 	faults := func(f Formula) int { return bits.OnesCount16(uint16(f.Broken)) }
 	nearest := slices.MinFunc(all, func(a, b Formula) int {
