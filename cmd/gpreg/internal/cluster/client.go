@@ -12,7 +12,7 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// Request is what a client brings.
+// Request is a client's job.
 type Request struct {
 	// Order writes all that a worker needs besides the settings.
 	Order func(io.Writer) error
@@ -20,7 +20,7 @@ type Request struct {
 	Wait time.Duration
 }
 
-// Client holds the cluster's turn, and is a run.Cluster.
+// Client holds the cluster's turn. It implements run.Cluster.
 type Client struct {
 	*Connection
 	Request
@@ -28,26 +28,26 @@ type Client struct {
 
 	hasLaunched bool
 
-	posting  sync.Mutex // held while the turn is written
-	posted   posting
-	release  context.CancelFunc
-	renewing sync.WaitGroup
+	turnMutex sync.Mutex // held while the turn is written
+	posted    turnRecord
+	release   context.CancelFunc
+	renewing  sync.WaitGroup
 }
 
 // AwaitTurn returns once the clients that came earlier have finished.
 func (c *Connection) AwaitTurn(ctx context.Context, request Request) (*Client, error) {
-	client := &Client{Connection: c, Request: request, posted: posting{Version: c.Version, Client: rand.Text()}}
+	client := &Client{Connection: c, Request: request, posted: turnRecord{Version: c.Version, Client: rand.Text()}}
 	ctx, cancel := c.whileUsable(ctx)
 	defer cancel()
-	// The bucket's revisions only grow, so one serves as a numbered ticket.
-	number, err := c.board.Put(ctx, "arrival", nil)
+	// The bucket's revisions only grow, so a revision serves as a place in the queue.
+	number, err := c.bucket.Put(ctx, "arrival", nil)
 	if err != nil {
 		return nil, cmp.Or(c.closed(), c.explain(err))
 	}
 	key := fmt.Sprintf("%s%020d", waitingKeys, number)
-	defer briefly(context.Background(), func(ctx context.Context) (any, error) { return nil, c.board.Delete(ctx, key) })
+	defer withTimeout(context.Background(), func(ctx context.Context) (any, error) { return nil, c.bucket.Delete(ctx, key) })
 	for hasTold, reached := false, time.Now(); ; {
-		isMine, err := briefly(ctx, func(ctx context.Context) (bool, error) { return c.isFirst(ctx, key) })
+		isMine, err := withTimeout(ctx, func(ctx context.Context) (bool, error) { return c.isFirst(ctx, key) })
 		if isMine {
 			isMine, err = c.post(ctx, client.posted)
 		}
@@ -62,7 +62,7 @@ func (c *Connection) AwaitTurn(ctx context.Context, request Request) (*Client, e
 		} else if time.Since(reached) > longestOutage {
 			return nil, c.outage()
 		}
-		if !await(ctx, c.nudged, beat/2) || c.closed() != nil {
+		if !await(ctx, c.turnChanged, heartbeat/2) || c.closed() != nil {
 			return nil, cmp.Or(c.closed(), ctx.Err())
 		}
 	}
@@ -70,18 +70,18 @@ func (c *Connection) AwaitTurn(ctx context.Context, request Request) (*Client, e
 	held, release := c.whileUsable(context.WithoutCancel(ctx))
 	client.release = release
 	client.renewing.Go(func() {
-		for sleep(held, beat) {
-			client.repost(held, func(*posting) {})
+		for sleep(held, heartbeat) {
+			client.repost(held, func(*turnRecord) {})
 		}
 	})
 	return client, nil
 }
 
-// repost changes the posting. If the server does not hear of it now, it will at the next renewal.
-func (c *Client) repost(ctx context.Context, change func(*posting)) {
+// repost changes the record of the turn. If the server does not hear of it now, it will at the next renewal.
+func (c *Client) repost(ctx context.Context, change func(*turnRecord)) {
 	const leastPause, pausePerWorker = 100 * time.Millisecond, 4 * time.Millisecond
-	c.posting.Lock()
-	defer c.posting.Unlock()
+	c.turnMutex.Lock()
+	defer c.turnMutex.Unlock()
 	change(&c.posted)
 	c.posted.Pause = max(leastPause, time.Duration(c.Working())*pausePerWorker)
 	_, _ = c.post(ctx, c.posted)
@@ -100,8 +100,8 @@ func (c *Client) Launch(ctx context.Context, launch run.Launch) (run.Job, error)
 	for _, island := range launch.Islands {
 		j.states[island.Number], j.islands = state{checkpoint: island.Checkpoint}, max(j.islands, island.Number+1)
 	}
-	c.repost(ctx, func(p *posting) { p.Job, p.IsOpen, p.IsOver = j.name, false, false })
-	c.remove(ctx, c.stores(ctx)...) // Whoever made those has lost the turn.
+	c.repost(ctx, func(p *turnRecord) { p.Job, p.IsOpen, p.IsOver = j.name, false, false })
+	c.remove(ctx, c.stores(ctx)...) // Any other job's client has lost the turn.
 	if err := j.begin(ctx); err != nil {
 		j.Close()
 		err = fmt.Errorf("cannot send the job to %s: %w; check that the server is up, and has room in its store", c.URL, err)
@@ -147,14 +147,15 @@ func (c *Client) absence() error {
 	case summary.Workers > 0:
 		return fmt.Errorf("every worker of %s has been lost; start some, and go on from any --checkpoint", c.URL)
 	}
-	return fmt.Errorf("%s has no workers; start one with gpreg worker --cluster %[1]s and any token and --tls-ca, or wait longer with --cluster-wait", c.URL)
+	return fmt.Errorf("%s has no workers; start one with gpreg worker --cluster %[1]s and any token and --tls-ca, "+
+		"or wait longer with --cluster-wait", c.URL)
 }
 
 // Close gives up the turn.
 func (c *Client) Close() {
 	c.release()
 	c.renewing.Wait()
-	ctx, cancel := context.WithTimeout(context.Background(), beat)
+	ctx, cancel := context.WithTimeout(context.Background(), heartbeat)
 	defer cancel()
 	c.yield(ctx, c.posted.Client)
 }

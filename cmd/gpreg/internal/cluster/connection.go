@@ -1,9 +1,10 @@
 // Package cluster runs the islands of a search on workers, through NATS JetStream.
 //
-// A key in a bucket says whose turn it is, and lapses if its client dies. The job has an object store, for its
-// order and its islands' states, and a work queue with a ticket for each island. A worker holds a ticket without
-// acknowledging it, so the server gives a lost worker's to another. Reports are plain messages: the client hears
-// them all, and a queue group hands each to one other worker, as migrants. docs/cluster.md is the manual.
+// Clients take turns. The turn is a lease in a key-value bucket, which lapses if its client dies. A job has an object
+// store, for its order (the data or the problem) and its islands' checkpoints, and a work queue with a ticket for each
+// island. A worker holds a ticket without acknowledging it, so the server gives a lost worker's ticket to another.
+// Workers send reports as plain messages, whose body is a parcel of migrants. The client hears every report, and a
+// queue group hands each report to one other worker. docs/cluster.md is the manual.
 package cluster
 
 import (
@@ -14,6 +15,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,17 +24,17 @@ import (
 )
 
 const (
-	beat     = time.Second     // how often everyone shows that they are alive
-	patience = 5 * time.Second // after which one that has not is lost
+	heartbeat = time.Second     // how often clients and workers show that they are alive
+	leaseTime = 5 * time.Second // a client or worker that is silent for this long is lost
 
-	// longestOutage is how long a client waits for a server, or for workers, that it has had.
+	// longestOutage is how long a client waits for a lost server, or lost workers, to come back.
 	longestOutage = 2 * time.Minute
 )
 
 // onlyTokens ends each error about logging in, since a server does not say which kind of login it wants.
 const onlyTokens = " (gpreg cannot log in by user and password, nkey or credentials file)"
 
-// Access is the way to a server.
+// Access says how to reach a server.
 type Access struct {
 	URL, Token string
 	Authority  string // the file of a certificate to trust, in place of the system's
@@ -44,10 +46,10 @@ type Access struct {
 // Connection outlives any number of restarts of its server.
 type Connection struct {
 	Access
-	nats   *nats.Conn
-	js     jetstream.JetStream
-	board  jetstream.KeyValue
-	nudged chan struct{} // the turn has changed
+	nats        *nats.Conn
+	js          jetstream.JetStream
+	bucket      jetstream.KeyValue
+	turnChanged chan struct{} // signalled when the turn changes
 
 	// usable ends, with the cause, once the server has denied something that no second try would get.
 	usable context.Context
@@ -57,7 +59,8 @@ type Connection struct {
 // CheckURL returns a server's URL with its scheme. Its error never repeats the text, which may hold a secret.
 func CheckURL(text string) (string, error) {
 	if strings.Contains(text, "@") {
-		return "", errors.New("--cluster has a secret in its URL, where every user of this machine can read it; put the token in GPREG_TOKEN or --token-file" + onlyTokens)
+		return "", errors.New("--cluster has a secret in its URL, where every user of this machine can read it; " +
+			"put the token in GPREG_TOKEN or --token-file" + onlyTokens)
 	}
 	var urls []string
 	for one := range strings.SplitSeq(text, ",") {
@@ -65,7 +68,8 @@ func CheckURL(text string) (string, error) {
 			one = "nats://" + one
 		}
 		u, err := url.Parse(one)
-		if err != nil || u.Scheme != "nats" && u.Scheme != "tls" || u.Hostname() == "" || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
+		hasHost := err == nil && (u.Scheme == "nats" || u.Scheme == "tls") && u.Hostname() != ""
+		if !hasHost || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
 			return "", errors.New("--cluster must be the address of a server, as in nats://HOST:4222")
 		}
 		urls = append(urls, u.Scheme+"://"+u.Host)
@@ -113,18 +117,19 @@ func Connect(ctx context.Context, access Access) (*Connection, error) {
 			return c, nil
 		} else if !errors.Is(err, nats.ErrNoServers) || time.Since(began) > trying {
 			return nil, access.explain(err)
-		} else if !sleep(ctx, beat/10) {
+		} else if !sleep(ctx, heartbeat/10) {
 			return nil, ctx.Err()
 		}
 	}
 }
 
 func connect(ctx context.Context, access Access, options ...nats.Option) (_ *Connection, err error) {
-	c := &Connection{Access: access, nudged: make(chan struct{}, 1)}
+	c := &Connection{Access: access, turnChanged: make(chan struct{}, 1)}
 	c.usable, c.giveUp = context.WithCancelCause(context.Background())
 	c.nats, err = nats.Connect(access.URL, append(options,
-		nats.Name("gpreg"), nats.Token(access.Token), nats.NoEcho(), nats.MaxReconnects(-1), nats.ReconnectWait(beat/4), nats.PingInterval(patience),
-		nats.NoCallbacksAfterClientClose(), nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { c.check(err) }),
+		nats.Name("gpreg"), nats.Token(access.Token), nats.NoEcho(), nats.NoCallbacksAfterClientClose(),
+		nats.MaxReconnects(-1), nats.ReconnectWait(heartbeat/4), nats.PingInterval(leaseTime),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { c.check(err) }),
 	)...)
 	if err != nil {
 		return nil, err
@@ -134,10 +139,10 @@ func connect(ctx context.Context, access Access, options ...nats.Option) (_ *Con
 	if c.nats.MaxPayload() < leastPayload {
 		err = nats.ErrMaxPayload
 	} else if c.js, err = jetstream.New(c.nats); err == nil {
-		c.board, err = c.makeBoard(ctx)
+		c.bucket, err = c.makeBucket(ctx)
 	}
 	if err == nil {
-		_, err = c.nats.Subscribe(nudgeSubject, func(*nats.Msg) { signal(c.nudged) })
+		_, err = c.nats.Subscribe(turnSubject, func(*nats.Msg) { signal(c.turnChanged) })
 	}
 	if err != nil {
 		c.Close()
@@ -146,14 +151,18 @@ func connect(ctx context.Context, access Access, options ...nats.Option) (_ *Con
 	return c, nil
 }
 
-// check gives the connection up if an error is one that would only recur.
+// check gives the connection up if the error would only recur.
 func (c *Connection) check(err error) {
-	if errors.Is(err, nats.ErrPermissionViolation) || errors.Is(err, nats.ErrMaxSubscriptionsExceeded) || errors.Is(err, nats.ErrMaxPayload) {
+	if isAny(err, nats.ErrPermissionViolation, nats.ErrMaxSubscriptionsExceeded, nats.ErrMaxPayload) {
 		c.giveUp(err)
 	}
 }
 
-// whileUsable cuts requests short when the connection is given up, since the server never answers one that it denies.
+func isAny(err error, targets ...error) bool {
+	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
+}
+
+// whileUsable cuts requests short when the connection is given up, since the server never answers a denied request.
 func (c *Connection) whileUsable(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	stop := context.AfterFunc(c.usable, cancel)
@@ -161,27 +170,31 @@ func (c *Connection) whileUsable(ctx context.Context) (context.Context, context.
 }
 
 func (a Access) explain(err error) error {
-	_, isUnverified := errors.AsType[*tls.CertificateVerificationError](err)
+	server := func(format string, arguments ...any) error {
+		return fmt.Errorf("the server at %s %s", a.URL, fmt.Sprintf(format, arguments...))
+	}
 	switch {
 	case errors.Is(err, context.Canceled):
 		return err
 	case errors.Is(err, nats.ErrAuthorization) && a.Token == "":
-		return fmt.Errorf("the server at %s needs a token; put it in GPREG_TOKEN, or name its file with --token-file%s", a.URL, onlyTokens)
+		return server("needs a token; put it in GPREG_TOKEN, or name its file with --token-file%s", onlyTokens)
 	case errors.Is(err, nats.ErrAuthorization):
-		return fmt.Errorf("the server at %s refuses the token; use the one that it was started with%s", a.URL, onlyTokens)
+		return server("refuses the token; use the one that it was started with%s", onlyTokens)
 	case errors.Is(err, nats.ErrPermissionViolation):
 		denied := strings.TrimPrefix(err.Error(), nats.ErrPermissionViolation.Error()+": ")
-		return fmt.Errorf("the server at %s refuses a permission (%s); grant those that docs/cluster.md lists", a.URL, denied)
+		return server("refuses a permission (%s); grant those that docs/cluster.md lists", denied)
 	case errors.Is(err, nats.ErrMaxSubscriptionsExceeded):
-		return fmt.Errorf("the server at %s allows too few subscriptions; raise its max_subscriptions", a.URL)
+		return server("allows too few subscriptions; raise its max_subscriptions")
 	case errors.Is(err, nats.ErrMaxPayload):
-		return fmt.Errorf("the server at %s has too small a max_payload; raise it to NATS's default of 1 MB", a.URL)
+		return server("has too small a max_payload; raise it to NATS's default of 1 MB")
 	case errors.Is(err, nats.ErrSecureConnWanted):
-		return fmt.Errorf("the server at %s has no TLS, which a token needs on a network, as do tls:// and --tls-ca; give it a certificate, as gpreg serve --setup does", a.URL)
-	case isUnverified:
-		return fmt.Errorf("cannot trust the server at %s (%w); name its cert.pem with --tls-ca, and use a host name that the certificate has", a.URL, err)
-	case errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount), errors.Is(err, nats.ErrNoResponders):
-		return fmt.Errorf("the server at %s has no JetStream; enable that, or use gpreg serve", a.URL)
+		return server("has no TLS, which a token needs on a network, as do tls:// and --tls-ca; " +
+			"give it a certificate, as gpreg serve --setup does")
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return fmt.Errorf("cannot trust the server at %s (%w); "+
+			"name its cert.pem with --tls-ca, and use a host name that the certificate has", a.URL, err)
+	case isAny(err, jetstream.ErrJetStreamNotEnabled, jetstream.ErrJetStreamNotEnabledForAccount, nats.ErrNoResponders):
+		return server("has no JetStream; enable that, or use gpreg serve")
 	case errors.Is(err, nats.ErrNoServers):
 		return fmt.Errorf("no server answers at %s; check the address, and start one with gpreg serve", a.URL)
 	}
@@ -202,12 +215,12 @@ func (c *Connection) outage() error {
 	return fmt.Errorf("the server at %s has gone; start it again, and go on from any --checkpoint", c.URL)
 }
 
-// Close sends what is waiting to be sent.
+// Close sends any buffered messages, and disconnects.
 func (c *Connection) Close() { c.nats.Close() }
 
-// briefly bounds a request that is repeated anyway, or that must not hold up an ending.
-func briefly[T any](ctx context.Context, request func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*beat)
+// withTimeout bounds a request that is repeated anyway, or that must not hold up an ending.
+func withTimeout[T any](ctx context.Context, request func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*heartbeat)
 	defer cancel()
 	return request(ctx)
 }
@@ -221,7 +234,7 @@ func signal(c chan struct{}) {
 
 func sleep(ctx context.Context, d time.Duration) bool { return await(ctx, nil, d) }
 
-// await waits for a signal, for so long at most. It reports whether ctx is still alive.
+// await waits for a signal, for d at most. It reports whether ctx is still alive.
 func await(ctx context.Context, signalled chan struct{}, d time.Duration) bool {
 	select {
 	case <-ctx.Done():

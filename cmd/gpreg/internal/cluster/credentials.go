@@ -22,7 +22,7 @@ const (
 	KeyFile         = "key.pem"
 )
 
-// MakeCredentials writes a token, and a certificate that vouches for itself as each of some hosts. It replaces no file.
+// MakeCredentials writes a token, and a self-signed certificate for the hosts. It replaces no file.
 func MakeCredentials(folder string, hosts []string) error {
 	const years = 10
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
@@ -30,7 +30,8 @@ func MakeCredentials(folder string, hosts []string) error {
 		return err
 	}
 	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "gpreg serve"}, NotBefore: time.Now().AddDate(0, 0, -1), NotAfter: time.Now().AddDate(years, 0, 0),
+		Subject:   pkix.Name{CommonName: "gpreg serve"},
+		NotBefore: time.Now().AddDate(0, 0, -1), NotAfter: time.Now().AddDate(years, 0, 0),
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}
 	for _, host := range hosts {

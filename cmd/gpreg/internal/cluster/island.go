@@ -17,24 +17,24 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// leastSpell is how long a worker keeps an island while another has no worker.
-const leastSpell = patience
+// leastHoldTime is how long a worker keeps an island while another island has no worker.
+const leastHoldTime = leaseTime
 
-// spell is a worker's time with one island. It is a run.Island.
-type spell struct {
-	*stay
+// islandRun is one island while this worker runs it. It implements run.Island.
+type islandRun struct {
+	*workerJob
 	ticket
 	end context.CancelCauseFunc
 
 	tradeDue, swapDue time.Time
-	next              jetstream.Msg // the island that it ends for
+	next              jetstream.Msg // the ticket of the island that the worker switches to
 	stopped           run.Stop
 
-	counted int64 // of the island's evaluations, or -1 until a resumed one has said
+	counted int64 // of the island's evaluations, or -1 until a resumed island has reported them
 }
 
 // runIsland returns any ticket that is to be run next.
-func (s *stay) runIsland(ctx context.Context, task Task, m jetstream.Msg) (next jetstream.Msg, err error) {
+func (s *workerJob) runIsland(ctx context.Context, task Task, m jetstream.Msg) (next jetstream.Msg, err error) {
 	t, err := decodeTicket(m.Data())
 	if err != nil {
 		s.countDropped(1)
@@ -43,7 +43,7 @@ func (s *stay) runIsland(ctx context.Context, task Task, m jetstream.Msg) (next 
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	sp := &spell{stay: s, ticket: t, end: end}
+	ir := &islandRun{workerJob: s, ticket: t, end: end}
 	s.say(nil, func(r *report) {
 		r.Phase, r.Generations, r.Stagnant = working, 0, 0
 		s.evict, s.mailbox = end, map[string][]byte{}
@@ -51,38 +51,39 @@ func (s *stay) runIsland(ctx context.Context, task Task, m jetstream.Msg) (next 
 	saved, err := s.store.downloadAll(ctx, stateName(t.Island))
 	if err != nil && !errors.Is(err, jetstream.ErrObjectNotFound) || !s.holds(m) {
 		s.release(m, m.Nak)
-		sleep(ctx, beat/4)
+		sleep(ctx, heartbeat/4)
 		return nil, nil
 	}
-	if err = sp.run(ctx, task, m, saved); errors.Is(err, run.ErrCheckpoint) {
+	if err = ir.run(ctx, task, m, saved); errors.Is(err, run.ErrCheckpoint) {
 		s.countDropped(1)
-		err = sp.run(ctx, task, m, nil)
+		err = ir.run(ctx, task, m, nil)
 	}
 	if ctx.Err() != nil {
 		err = nil
 	}
-	if err != nil || sp.stopped == run.Interrupt || sp.stopped == "" {
+	if err != nil || ir.stopped == run.Interrupt || ir.stopped == "" {
 		s.release(m, m.Nak)
 	} else {
 		s.release(m, m.Ack)
-		sleep(ctx, beat) // An island that ends by itself most likely ends the job.
+		sleep(ctx, heartbeat) // An island that ends by itself most likely ends the job.
 	}
 	s.say(nil, func(r *report) { r.Stopped = "" })
-	return sp.next, err
+	return ir.next, err
 }
 
-func (sp *spell) run(ctx context.Context, task Task, m jetstream.Msg, saved []byte) error {
+func (ir *islandRun) run(ctx context.Context, task Task, m jetstream.Msg, saved []byte) error {
 	verb := "Starting"
-	if sp.counted = 0; saved != nil {
-		verb, sp.counted = "Resuming", -1
+	ir.counted = 0
+	if saved != nil {
+		verb, ir.counted = "Resuming", -1
 	}
-	sp.Notef("%s island %d of job %.8s.", verb, sp.Island, sp.job)
-	// States are sent beside the search, and one that is overtaken is never sent.
+	ir.Notef("%s island %d of job %.8s.", verb, ir.Island, ir.job)
+	// Checkpoints are uploaded in the background, and a newer checkpoint replaces any that is still waiting.
 	var sending sync.WaitGroup
 	states := make(chan []byte, 1)
 	sending.Go(func() {
 		for checkpoint := range states {
-			sp.save(m, checkpoint)
+			ir.save(m, checkpoint)
 		}
 	})
 	defer sending.Wait()
@@ -90,7 +91,7 @@ func (sp *spell) run(ctx context.Context, task Task, m jetstream.Msg, saved []by
 	var kept time.Time
 	keep := func(checkpoint []byte) {
 		const pausesPerState = 9
-		if sp.stopped == "" && time.Since(kept) < pausesPerState*sp.posted().Pause {
+		if ir.stopped == "" && time.Since(kept) < pausesPerState*ir.posted().Pause {
 			return
 		}
 		kept = time.Now()
@@ -100,92 +101,96 @@ func (sp *spell) run(ctx context.Context, task Task, m jetstream.Msg, saved []by
 		}
 		states <- checkpoint
 	}
-	// The client keeps the time and judges stagnation.
-	limits := run.Limits{Generations: cmp.Or(sp.Limits.Generations, math.MaxInt), Evaluations: sp.Limits.Evaluations}
-	stream := run.NewStream(sp.Seed, -2, sp.Island)
-	sp.swapDue = time.Now().Add(leastSpell)
-	return task(run.AsIsland(ctx, sp), Island{
-		Seed: stream.Uint64() >> 11, Limits: limits, Settings: sp.Settings, Journal: run.Journal{Resume: saved, OnCheckpoint: keep},
-		Count: func(evaluations int64) { sp.say(nil, func(r *report) { r.Evaluations += sp.added(evaluations) }) },
+	// The client applies the limits on time and stagnation.
+	limits := run.Limits{Generations: cmp.Or(ir.Limits.Generations, math.MaxInt), Evaluations: ir.Limits.Evaluations}
+	stream := run.NewStream(ir.Seed, -2, ir.Island)
+	ir.swapDue = time.Now().Add(leastHoldTime)
+	return task(run.AsIsland(ctx, ir), Island{
+		Seed: stream.Uint64() >> 11, Limits: limits, Settings: ir.Settings,
+		Journal: run.Journal{Resume: saved, OnCheckpoint: keep},
+		Count:   func(evaluations int64) { ir.say(nil, func(r *report) { r.Evaluations += ir.added(evaluations) }) },
 	})
 }
 
 // save leaves the last state in place if it fails.
-func (sp *spell) save(m jetstream.Msg, checkpoint []byte) {
-	ctx, cancel := context.WithTimeout(sp.usable, allowance(uint64(len(checkpoint))))
+func (ir *islandRun) save(m jetstream.Msg, checkpoint []byte) {
+	ctx, cancel := context.WithTimeout(ir.usable, allowance(uint64(len(checkpoint))))
 	defer cancel()
-	if sp.holds(m) && sp.nats.IsConnected() && !sp.posted().IsOver {
-		_ = sp.upload(ctx, sp.store, stateName(sp.Island), bytes.NewReader(checkpoint))
+	if ir.holds(m) && ir.nats.IsConnected() && !ir.posted().IsOver {
+		_ = ir.upload(ctx, ir.store, stateName(ir.Island), bytes.NewReader(checkpoint))
 	}
 }
 
-func (s *stay) posted() posting {
+func (s *workerJob) posted() turnRecord {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return s.posting
+	return s.turnRecord
 }
 
-func (s *stay) countDropped(messages int) {
+func (s *workerJob) countDropped(messages int) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.dropped += messages
 }
 
-// added returns how many evaluations are new. It needs the mutex.
-func (sp *spell) added(evaluations int64) (added int64) {
-	if sp.counted >= 0 {
-		added = max(evaluations-sp.counted, 0)
+// added returns how many evaluations are new. The caller holds the mutex.
+func (ir *islandRun) added(evaluations int64) (added int64) {
+	if ir.counted >= 0 {
+		added = max(evaluations-ir.counted, 0)
 	}
-	sp.counted = max(sp.counted, evaluations)
+	ir.counted = max(ir.counted, evaluations)
 	return added
 }
 
-func (sp *spell) CommonSeed() uint64 { return sp.Seed }
+func (ir *islandRun) CommonSeed() uint64 { return ir.Seed }
 
-func (sp *spell) Trade(ctx context.Context, search run.Migrating, status run.Status) error {
+func (ir *islandRun) Trade(ctx context.Context, search run.Migrating, status run.Status) error {
 	const restPerWork = 10
 	began := time.Now()
-	if began.Before(sp.tradeDue) {
+	if began.Before(ir.tradeDue) {
 		return nil
 	}
-	sp.mutex.Lock()
-	parcels := slices.Collect(maps.Values(sp.mailbox))
-	clear(sp.mailbox)
-	sp.mutex.Unlock()
-	if sp.Parcel != nil {
-		parcels, sp.Parcel = append(parcels, sp.Parcel), nil
+	ir.mutex.Lock()
+	parcels := slices.Collect(maps.Values(ir.mailbox))
+	clear(ir.mailbox)
+	ir.mutex.Unlock()
+	if ir.Parcel != nil {
+		parcels, ir.Parcel = append(parcels, ir.Parcel), nil
 	}
-	if err := sp.send(search, status, working); err != nil {
+	if err := ir.send(search, status, working); err != nil {
 		return err
 	}
 	if parcels != nil {
 		malformed, err := search.Accept(ctx, parcels)
-		if sp.countDropped(malformed); err != nil {
+		ir.countDropped(malformed)
+		if err != nil {
 			return err
 		}
 	}
-	sp.tradeDue = time.Now().Add(max(sp.posted().Pause, restPerWork*time.Since(began)))
-	if began.After(sp.swapDue) {
-		if sp.swapDue, sp.next = time.Now().Add(leastSpell), sp.adopt(); sp.next != nil {
-			sp.end(nil)
+	ir.tradeDue = time.Now().Add(max(ir.posted().Pause, restPerWork*time.Since(began)))
+	if began.After(ir.swapDue) {
+		ir.swapDue, ir.next = time.Now().Add(leastHoldTime), ir.adopt()
+		if ir.next != nil {
+			ir.end(nil)
 		}
 	}
 	return ctx.Err()
 }
 
-func (sp *spell) Leave(search run.Migrating, status run.Status, stopped run.Stop) error {
-	sp.stopped = stopped
-	return sp.send(search, status, saving)
+func (ir *islandRun) Leave(search run.Migrating, status run.Status, stopped run.Stop) error {
+	ir.stopped = stopped
+	return ir.send(search, status, saving)
 }
 
-func (sp *spell) send(search run.Migrating, status run.Status, now phase) error {
-	parcel, err := search.Emigrants(sp.parcelLimit(), now == saving && sp.WantsAll)
+func (ir *islandRun) send(search run.Migrating, status run.Status, now phase) error {
+	parcel, err := search.Emigrants(ir.parcelLimit(), now == saving && ir.WantsAll)
 	if errors.Is(err, run.ErrTooLarge) {
-		return sp.explain(nats.ErrMaxPayload)
+		return ir.explain(nats.ErrMaxPayload)
 	}
-	sp.say(parcel, func(r *report) {
-		r.Phase, r.Generations, r.Stagnant, r.Stopped = now, status.Generations, min(status.Stagnant, status.Generations), sp.stopped
-		r.Evaluations += sp.added(status.Evaluations)
+	ir.say(parcel, func(r *report) {
+		r.Phase, r.Stopped = now, ir.stopped
+		r.Generations, r.Stagnant = status.Generations, min(status.Stagnant, status.Generations)
+		r.Evaluations += ir.added(status.Evaluations)
 	})
 	return err
 }

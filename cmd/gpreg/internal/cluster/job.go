@@ -18,7 +18,7 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// job is the client's side of a run.Job.
+// job is the client's side of a job. It implements run.Job.
 type job struct {
 	*Client
 	launch  run.Launch
@@ -26,14 +26,14 @@ type job struct {
 	reports *nats.Subscription
 	heard   chan struct{}
 
-	stopTending context.CancelFunc
-	tending     sync.WaitGroup
-	islands     int // how many have been numbered
+	stopSupervising context.CancelFunc
+	supervising     sync.WaitGroup
+	islands         int // how many have been numbered
 
-	keeping sync.Mutex // guards what follows
-	store   store
-	states  map[int]state
-	best    []byte
+	stateMutex sync.Mutex // guards the next three fields
+	store      store
+	states     map[int]state
+	best       []byte
 
 	attended time.Time // when there last was a worker
 	isAlone  bool
@@ -57,18 +57,18 @@ func (j *job) begin(ctx context.Context) (err error) {
 	if err = cmp.Or(err, j.send(ctx)); err != nil {
 		return err
 	}
-	j.repost(ctx, func(p *posting) { p.IsOpen = true })
+	j.repost(ctx, func(p *turnRecord) { p.IsOpen = true })
 	j.attended = time.Now()
-	tended, stop := j.whileUsable(context.WithoutCancel(ctx))
-	j.stopTending = stop
-	j.tending.Go(func() { j.tend(tended) })
+	supervised, stop := j.whileUsable(context.WithoutCancel(ctx))
+	j.stopSupervising = stop
+	j.supervising.Go(func() { j.supervise(supervised) })
 	return nil
 }
 
 // send gives the server the order, and each saved island with its ticket.
 func (j *job) send(ctx context.Context) error {
-	j.keeping.Lock()
-	defer j.keeping.Unlock()
+	j.stateMutex.Lock()
+	defer j.stateMutex.Unlock()
 	made, err := j.makeStore(ctx, j.name, func(s store) error {
 		reader, writer := io.Pipe()
 		defer reader.Close()
@@ -97,19 +97,19 @@ func (j *job) issue(ctx context.Context, island int, parcel []byte) error {
 	return err
 }
 
-// tend starts an island for each worker that waits in vain, and sends the job again if the server has lost it.
-// What fails is tried at the next look.
-func (j *job) tend(ctx context.Context) {
-	for looked := time.Now(); sleep(ctx, beat/100); {
-		if !j.nats.IsConnected() || j.count(ready) == 0 && time.Since(looked) < beat {
+// supervise starts an island for each worker that waits in vain, and sends the job again if the server has lost it.
+// A step that fails is tried again in the next round.
+func (j *job) supervise(ctx context.Context) {
+	for looked := time.Now(); sleep(ctx, heartbeat/100); {
+		if !j.nats.IsConnected() || j.count(ready) == 0 && time.Since(looked) < heartbeat {
 			continue
 		}
 		looked = time.Now()
-		j.keeping.Lock()
+		j.stateMutex.Lock()
 		tickets, best := j.store.tickets, j.best
-		j.keeping.Unlock()
-		queue, err := briefly(ctx, tickets.Info)
-		if isGone(err) && j.hasTurn(ctx) {
+		j.stateMutex.Unlock()
+		queue, err := withTimeout(ctx, tickets.Info)
+		if isAny(err, jetstream.ErrStreamNotFound, jetstream.ErrConsumerNotFound) && j.hasTurn(ctx) {
 			_ = j.send(ctx)
 		}
 		for i := 0; err == nil && queue.NumPending == 0 && i < queue.NumWaiting; i++ {
@@ -132,7 +132,8 @@ func (j *job) Await(ctx context.Context) (run.Status, error) {
 	return j.status(), nil
 }
 
-// checkAttendance waits longer for workers that have been lost than for the first, since the run has something to lose.
+// checkAttendance returns an error once the job has been without workers for too long.
+// It waits longer for lost workers than for the first worker, since the run then has something to lose.
 func (j *job) checkAttendance() error {
 	if j.count(preparing, ready, working, saving) > 0 {
 		j.attended, j.isAlone = time.Now(), false
@@ -140,7 +141,8 @@ func (j *job) checkAttendance() error {
 	}
 	wait := j.Wait
 	if !j.isHopeless() {
-		if wait = max(wait, longestOutage); !j.isAlone && j.nats.IsConnected() && time.Since(j.attended) > beat {
+		wait = max(wait, longestOutage)
+		if !j.isAlone && j.nats.IsConnected() && time.Since(j.attended) > heartbeat {
 			j.Notef("No worker is left; waiting up to %s for one.", wait)
 			j.isAlone = true
 		}
@@ -154,22 +156,24 @@ func (j *job) checkAttendance() error {
 func (j *job) Share(collected run.Migrating, malformed int) error {
 	j.drop(malformed)
 	best, err := collected.Emigrants(j.parcelLimit(), false)
-	// The lock is long held only while the job is sent again, and then this can wait.
-	if err == nil && j.keeping.TryLock() {
+	// The lock is held for long only while the job is sent again, and then this update can be skipped.
+	if err == nil && j.stateMutex.TryLock() {
 		j.best = best
-		j.keeping.Unlock()
+		j.stateMutex.Unlock()
 	}
 	return err
 }
 
-// States keeps the earlier state of an island whose latest cannot be fetched now.
+// States returns each island's checkpoint. If the latest cannot be fetched now, it returns the previous checkpoint.
 func (j *job) States() (all []run.IslandState) {
 	const eachState = 30 * time.Second
-	j.keeping.Lock()
-	defer j.keeping.Unlock()
+	j.stateMutex.Lock()
+	defer j.stateMutex.Unlock()
 	var objects []*jetstream.ObjectInfo
 	if j.nats.IsConnected() {
-		objects, _ = briefly(context.Background(), func(ctx context.Context) ([]*jetstream.ObjectInfo, error) { return j.store.objects.List(ctx) })
+		objects, _ = withTimeout(context.Background(), func(ctx context.Context) ([]*jetstream.ObjectInfo, error) {
+			return j.store.objects.List(ctx)
+		})
 	}
 	for _, object := range objects {
 		island, err := strconv.Atoi(strings.TrimPrefix(object.Name, statePrefix))
@@ -189,29 +193,30 @@ func (j *job) States() (all []run.IslandState) {
 }
 
 func (j *job) Halt(wantsStates bool) run.Status {
-	j.stopTending()
-	j.tending.Wait()
+	j.stopSupervising()
+	j.supervising.Wait()
 	busy, grace := []phase{working}, 400*time.Millisecond
 	if wantsStates {
-		busy, grace = append(busy, saving), 2*beat
+		busy, grace = append(busy, saving), 2*heartbeat
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
-	j.repost(ctx, func(p *posting) { p.IsOpen, p.IsOver = false, !wantsStates })
+	j.repost(ctx, func(p *turnRecord) { p.IsOpen, p.IsOver = false, !wantsStates })
 	for j.nats.IsConnected() && j.count(busy...) > 0 && await(ctx, j.heard, grace) {
 	}
 	return j.status()
 }
 
 func (j *job) Close() {
-	if j.stopTending != nil {
-		j.stopTending()
+	if j.stopSupervising != nil {
+		j.stopSupervising()
 	}
-	j.tending.Wait()
+	j.supervising.Wait()
 	_ = j.reports.Unsubscribe()
-	ctx, cancel := context.WithTimeout(context.Background(), beat)
+	ctx, cancel := context.WithTimeout(context.Background(), heartbeat)
 	defer cancel()
-	if j.repost(ctx, func(p *posting) { p.Job, p.IsOpen, p.IsOver = "", false, true }); j.nats.IsConnected() {
+	j.repost(ctx, func(p *turnRecord) { p.Job, p.IsOpen, p.IsOver = "", false, true })
+	if j.nats.IsConnected() {
 		j.remove(ctx, jobPrefix+j.name, objectPrefix+jobPrefix+j.name)
 	}
 }

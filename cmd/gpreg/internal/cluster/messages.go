@@ -20,14 +20,14 @@ func (c *Connection) parcelLimit() int {
 	return int(min(usual, c.nats.MaxPayload()/8*7))
 }
 
-// ticket is the right to run an island.
+// ticket is a task in the work queue. The worker that holds it runs the island.
 type ticket struct {
 	Island   int
 	Seed     uint64
 	Limits   run.Limits
 	Settings []byte
 	WantsAll bool
-	Parcel   []byte // the best that the client had when it wrote the ticket
+	Parcel   []byte // the best migrants that the client had when it wrote the ticket
 }
 
 func (t ticket) encode() []byte {
@@ -45,16 +45,17 @@ type phase string
 
 const (
 	preparing phase = "preparing" // it is fetching the order
-	ready     phase = "ready"     // for a ticket
+	ready     phase = "ready"     // it is waiting for a ticket
 	working   phase = "working"
 	saving    phase = "saving" // it has sent its last parcel
 	refusing  phase = "refusing"
 )
 
-// report is the header of a worker's message, whose body is a parcel or nothing. Every version must be able to read a refusal.
+// report is the header of a worker's message, whose body is a parcel or nothing.
+// Every version must be able to read a refusal.
 type report struct {
 	Worker string `json:"worker"`
-	Visit  string `json:"visit"` // to this job, which a worker that was cut off may join again
+	Visit  string `json:"visit"` // new each time that a worker joins a job, as it may after being cut off
 	Phase  phase  `json:"phase"`
 	Cause  string `json:"cause,omitempty"` // of a refusal
 
@@ -78,6 +79,7 @@ func (c *Connection) readReport(m *nats.Msg) (r report, ok bool) {
 	if len(m.Data) > c.parcelLimit() || len(header) > longestHeader || json.Unmarshal([]byte(header), &r) != nil {
 		return r, false
 	}
-	return r, r.Worker != "" && r.Visit != "" && slices.Contains([]phase{preparing, ready, working, saving, refusing}, r.Phase) &&
+	isKnown := slices.Contains([]phase{preparing, ready, working, saving, refusing}, r.Phase)
+	return r, r.Worker != "" && r.Visit != "" && isKnown &&
 		min(r.Generations, r.Stagnant) >= 0 && r.Evaluations >= 0 && r.Evaluations < mostCount
 }

@@ -11,33 +11,35 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// roster is what the workers have said. Its methods are safe for concurrent use.
+// roster collects the workers' reports. Its methods are safe for concurrent use.
 type roster struct {
 	mutex  sync.Mutex
 	visits map[string]*visit // to the present job
-	latest run.Status        // the generations of the furthest island, and how any has ended
+	latest run.Status        // the generations of the furthest island, and why an island has ended
 
-	// These count over all the jobs of a client.
-	helpers    map[string]bool
-	isFruitful bool // some island has sent what it found
-	refusals   map[string]string
-	dropped    int
-	failure    error
+	// These fields cover all the jobs of a client.
+	contributors map[string]bool
+	hasFindings  bool // some island has sent what it found
+	refusals     map[string]string
+	dropped      int
+	failure      error
 }
 
+// visit is the client's record of one worker's time at the job.
 type visit struct {
 	report
 	heard  time.Time
 	parcel []byte // the latest, until it is taken
 }
 
-func (v *visit) isAlive() bool { return time.Since(v.heard) < patience }
+func (v *visit) isAlive() bool { return time.Since(v.heard) < leaseTime }
 
 func (r *roster) reset() {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.visits, r.latest = map[string]*visit{}, (run.Status{}); r.helpers == nil {
-		r.helpers, r.refusals = map[string]bool{}, map[string]string{}
+	r.visits, r.latest = map[string]*visit{}, run.Status{}
+	if r.contributors == nil {
+		r.contributors, r.refusals = map[string]bool{}, map[string]string{}
 	}
 }
 
@@ -52,7 +54,8 @@ func (r *roster) hear(said report, parcel []byte) {
 	r.latest.Generations = max(r.latest.Generations, said.Generations)
 	r.latest.Evaluations += max(said.Evaluations-v.Evaluations, 0)
 	said.Evaluations = max(said.Evaluations, v.Evaluations)
-	if v.report, v.heard = said, time.Now(); len(parcel) > 0 {
+	v.report, v.heard = said, time.Now()
+	if len(parcel) > 0 {
 		v.parcel = parcel
 	}
 	switch said.Stopped {
@@ -61,11 +64,11 @@ func (r *roster) hear(said report, parcel []byte) {
 	case run.Generations, run.Evaluations, run.Stagnation:
 		r.latest.Ended = said.Stopped
 	}
-	r.isFruitful = r.isFruitful || said.Generations > 0 || said.Evaluations > 0 && len(parcel) > 0
+	r.hasFindings = r.hasFindings || said.Generations > 0 || said.Evaluations > 0 && len(parcel) > 0
 	if said.Phase == refusing {
 		r.refusals[said.Worker] = said.Cause
 	} else if said.Evaluations > 0 || len(parcel) > 0 {
-		r.helpers[said.Worker] = true
+		r.contributors[said.Worker] = true
 	}
 }
 
@@ -82,7 +85,7 @@ func (r *roster) status() run.Status {
 	return status
 }
 
-// Parcels takes the latest of each worker.
+// Parcels takes each worker's latest parcel.
 func (r *roster) Parcels() (parcels [][]byte) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -94,7 +97,7 @@ func (r *roster) Parcels() (parcels [][]byte) {
 	return parcels
 }
 
-// count returns how many live workers are in some phases.
+// count returns how many live workers are in any of the phases.
 func (r *roster) count(phases ...phase) (n int) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -106,22 +109,22 @@ func (r *roster) count(phases ...phase) (n int) {
 	return n
 }
 
-// isHopeless reports whether no worker has helped, or one that had has since failed at the job.
+// isHopeless reports whether no worker has done any work, or a worker that did has since failed at the job.
 func (r *roster) isHopeless() bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for _, v := range r.visits {
-		if v.isAlive() && v.Phase == refusing && r.helpers[v.Worker] {
+		if v.isAlive() && v.Phase == refusing && r.contributors[v.Worker] {
 			return true
 		}
 	}
-	return len(r.helpers) == 0
+	return len(r.contributors) == 0
 }
 
 func (r *roster) hasResult() bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.isFruitful
+	return r.hasFindings
 }
 
 func (r *roster) drop(messages int) {
@@ -138,11 +141,11 @@ type Summary struct {
 	Workers  int    // that did some of the work
 	Dropped  int    // messages that were malformed or too large
 	Refusers int    // workers that refused or failed
-	Causes   string // a line for each of the first few, after the name of one such worker
+	Causes   string // a line for each of the first few causes, after the name of a worker that gave it
 	Failure  error  // why a job ended early, with a result
 }
 
-// Summary returns it so far.
+// Summary sums up the jobs so far.
 func (r *roster) Summary() Summary {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -153,7 +156,7 @@ func (r *roster) Summary() Summary {
 			causes, lines = append(causes, cause), append(lines, fmt.Sprintf("%.80s: %s", worker, cause))
 		}
 	}
-	return Summary{len(r.helpers), r.dropped, len(r.refusals), strings.Join(lines, "\n"), r.failure}
+	return Summary{len(r.contributors), r.dropped, len(r.refusals), strings.Join(lines, "\n"), r.failure}
 }
 
 func (r *roster) fail(cause error) {

@@ -23,7 +23,7 @@ type Server struct {
 	Notef func(format string, arguments ...any)
 }
 
-// shortestToken is for a server that others can reach.
+// shortestToken is the least length of the token of a server that others can reach.
 const shortestToken = 16
 
 func (s Server) address() (host string, port int, err error) {
@@ -44,9 +44,11 @@ func (s Server) Check() error {
 	case (s.Certificate == "") != (s.Key == ""):
 		return errors.New("--tls-cert and --tls-key go together; give both")
 	case !isLoopback(host) && (s.Token == "" || s.Certificate == ""):
-		return fmt.Errorf("other machines can reach %s, so it needs a token and TLS; gpreg serve --setup DIR makes them, and shows the commands", s.Listen)
+		return fmt.Errorf("other machines can reach %s, so it needs a token and TLS; "+
+			"gpreg serve --setup DIR makes them, and shows the commands", s.Listen)
 	case !isLoopback(host) && len(s.Token) < shortestToken:
-		return fmt.Errorf("the token is short enough to guess; use %d characters or more, as gpreg serve --setup DIR does", shortestToken)
+		return fmt.Errorf("the token is short enough to guess; "+
+			"use %d characters or more, as gpreg serve --setup DIR does", shortestToken)
 	}
 	return nil
 }
@@ -58,7 +60,7 @@ func (s Server) Run(ctx context.Context, onReady func(url string)) (err error) {
 	}
 	options := &server.Options{JetStream: true, StoreDir: s.Store, Authorization: s.Token, NoSigs: true}
 	options.Host, options.Port, _ = s.address()
-	if options.StoreDir == "" && options.Port == 0 { // which no worker could find again after a restart
+	if options.StoreDir == "" && options.Port == 0 { // No worker could find a random port again after a restart.
 		options.StoreDir, err = os.MkdirTemp("", "gpreg-store")
 		defer os.RemoveAll(options.StoreDir)
 	} else if options.StoreDir == "" {
@@ -76,7 +78,8 @@ func (s Server) Run(ctx context.Context, onReady func(url string)) (err error) {
 	if err != nil {
 		return fmt.Errorf("%w; choose another --listen, or stop what is there", err)
 	}
-	if probe.Close(); options.Port == 0 {
+	probe.Close()
+	if options.Port == 0 {
 		options.Port = server.RANDOM_PORT
 	}
 	lock := flock.New(filepath.Join(options.StoreDir, "lock"))
@@ -85,7 +88,8 @@ func (s Server) Run(ctx context.Context, onReady func(url string)) (err error) {
 	}
 	defer lock.Close()
 	if s.Certificate != "" {
-		if options.TLSConfig, err = server.GenTLSConfig(&server.TLSConfigOpts{CertFile: s.Certificate, KeyFile: s.Key}); err != nil {
+		options.TLSConfig, err = server.GenTLSConfig(&server.TLSConfigOpts{CertFile: s.Certificate, KeyFile: s.Key})
+		if err != nil {
 			return fmt.Errorf("--tls-cert and --tls-key: %w; gpreg serve --setup DIR makes a pair", err)
 		}
 	}
@@ -102,12 +106,13 @@ func (s Server) run(ctx context.Context, options *server.Options, onReady func(u
 	nat.SetLogger(serverLog{s.Notef, fail}, false, false)
 	defer nat.WaitForShutdown()
 	defer nat.Shutdown()
-	for nat.Start(); ctx.Err() == nil && !nat.ReadyForConnections(beat/10); {
+	for nat.Start(); ctx.Err() == nil && !nat.ReadyForConnections(heartbeat/10); {
 	}
 	if ctx.Err() == nil {
 		own, err := connect(ctx, Access{Token: s.Token}, nats.InProcessServer(nat))
 		if err != nil {
-			return fmt.Errorf("the server cannot use its store in %s: %w; make room, or choose another --store", options.StoreDir, err)
+			return fmt.Errorf("the server cannot use its store in %s: %w; make room, or choose another --store",
+				options.StoreDir, err)
 		}
 		defer own.Close()
 		onReady(nat.ClientURL())

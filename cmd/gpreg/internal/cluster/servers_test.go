@@ -308,7 +308,7 @@ func TestServerOfSeveralNodes(t *testing.T) {
 		replicas = append(replicas, stream.Config.Replicas)
 	}
 	if !slices.Equal(replicas, []int{count, count, count}) {
-		t.Errorf("the board, the queue and the objects have %v replicas", replicas)
+		t.Errorf("the bucket, the queue and the objects have %v replicas", replicas)
 	}
 	if len(open.nats.Servers()) != count || len(secret.nats.Servers()) != 1 {
 		t.Errorf("it would reconnect to %v, and with a token but no TLS to %v", open.nats.Servers(), secret.nats.Servers())

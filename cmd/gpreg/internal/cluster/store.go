@@ -17,7 +17,7 @@ const (
 	statePrefix  = "island-"
 )
 
-// isName is true of what can be part of a subject and of a stream's name.
+// isName reports whether a text can be part of a subject and of a stream's name.
 func isName(job string) bool {
 	return !strings.ContainsFunc(job, func(r rune) bool { return (r < 'A' || r > 'Z') && (r < '0' || r > '9') })
 }
@@ -34,23 +34,25 @@ type store struct {
 }
 
 // makeStore makes the queue first and its consumer last, so that a store with a consumer is whole.
-// It has as many replicas as the board, which the server's owner may have set.
+// It has as many replicas as the bucket, which the server's owner may have set.
 func (c *Connection) makeStore(ctx context.Context, job string, fill func(store) error) (s store, err error) {
-	board, err := c.makeBoard(ctx)
+	bucket, err := c.makeBucket(ctx)
 	if err != nil {
 		return s, err
 	}
-	status, err := board.Status(ctx)
+	status, err := bucket.Status(ctx)
 	if err != nil {
 		return s, err
 	}
 	var queue jetstream.Stream
 	err = replicate(status.Config().Replicas, func(replicas int) (err error) {
 		queue, err = c.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-			Name: jobPrefix + job, Subjects: []string{ticketSubject(job)}, Retention: jetstream.WorkQueuePolicy, Replicas: replicas,
+			Name: jobPrefix + job, Subjects: []string{ticketSubject(job)},
+			Retention: jetstream.WorkQueuePolicy, Replicas: replicas,
 		})
 		if err == nil {
-			s.objects, err = c.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: jobPrefix + job, Replicas: replicas})
+			config := jetstream.ObjectStoreConfig{Bucket: jobPrefix + job, Replicas: replicas}
+			s.objects, err = c.js.CreateOrUpdateObjectStore(ctx, config)
 		}
 		return err
 	})
@@ -58,7 +60,8 @@ func (c *Connection) makeStore(ctx context.Context, job string, fill func(store)
 		err = fill(s)
 	}
 	if err == nil {
-		_, err = queue.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: consumerName, AckWait: patience, MaxAckPending: -1, MaxWaiting: 1 << 16})
+		config := jetstream.ConsumerConfig{Durable: consumerName, AckWait: leaseTime, MaxAckPending: -1, MaxWaiting: 1 << 16}
+		_, err = queue.CreateOrUpdateConsumer(ctx, config)
 	}
 	if err != nil {
 		return s, err
@@ -85,10 +88,6 @@ func (c *Connection) openStore(ctx context.Context, job string) (s store, err er
 	return s, err
 }
 
-func isGone(err error) bool {
-	return errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound)
-}
-
 // stores lists the streams of all jobs.
 func (c *Connection) stores(ctx context.Context) (streams []string) {
 	for name := range c.js.StreamNames(ctx).Name() {
@@ -106,10 +105,11 @@ func (c *Connection) remove(ctx context.Context, streams ...string) {
 	}
 }
 
-// sweep removes the jobs of clients that have died, until ctx ends. It looks twice, since a client may only have been cut off.
+// sweep removes the jobs of clients that have died, until ctx ends.
+// It looks twice, since a client may only have been cut off.
 func (c *Connection) sweep(ctx context.Context) {
 	var suspects []string
-	for sleep(ctx, patience) {
+	for sleep(ctx, leaseTime) {
 		streams := c.stores(ctx)
 		if _, revision, err := c.turn(ctx); err != nil || revision != 0 {
 			suspects = nil

@@ -12,14 +12,16 @@ import (
 )
 
 // Objects travel one chunk at a time, and only a chunk has a time limit. The object store's own methods allow 5 s for
-// a whole download, and queue megabytes ahead of the signs of life, so they fail on a slow link.
+// a whole download, and queue megabytes ahead of the heartbeats, so they fail on a slow link.
 const (
 	usualChunk = 128 << 10
-	chunkTime  = 3 * patience // after which unanswered pings end the connection anyway
+	chunkTime  = 3 * leaseTime // after which unanswered pings end the connection anyway
 )
 
 // allowance is the time for a transfer that holds up other work, and that the job can do without.
-func allowance(bytes uint64) time.Duration { return 2*beat + time.Duration(bytes)*time.Microsecond }
+func allowance(bytes uint64) time.Duration {
+	return 2*heartbeat + time.Duration(bytes)*time.Microsecond
+}
 
 func (c *Connection) upload(ctx context.Context, s store, name string, content io.Reader) error {
 	options := &jetstream.ObjectMetaOptions{ChunkSize: uint32(min(usualChunk, c.parcelLimit()))}
@@ -27,7 +29,7 @@ func (c *Connection) upload(ctx context.Context, s store, name string, content i
 	return err
 }
 
-// pacedReader gives a whole chunk once the server has received the one before.
+// pacedReader gives a whole chunk once the server has received the previous chunk.
 type pacedReader struct {
 	ctx     context.Context
 	nats    *nats.Conn
@@ -63,7 +65,8 @@ func (s store) download(ctx context.Context, name string) (*download, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &download{ctx: ctx, stream: s.chunks, subject: "$O." + info.Bucket + ".C." + info.NUID, left: info.Chunks, next: 1}, nil
+	subject := "$O." + info.Bucket + ".C." + info.NUID
+	return &download{ctx: ctx, stream: s.chunks, subject: subject, left: info.Chunks, next: 1}, nil
 }
 
 func (s store) downloadAll(ctx context.Context, name string) ([]byte, error) {

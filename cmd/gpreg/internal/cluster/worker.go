@@ -16,16 +16,16 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// Task runs one island of a job, under a context that ties it to the others, until that ends.
+// Task runs one island of a job, until ctx ends. The context carries the hooks that trade migrants.
 type Task func(ctx context.Context, island Island) error
 
-// Island is how a search is to run.
+// Island holds the settings of one island's search.
 type Island struct {
 	Seed     uint64
 	Limits   run.Limits
 	Settings []byte // in JSON
 	Journal  run.Journal
-	// Count is for a search whose generations are long, to say how many evaluations it has made.
+	// Count lets a search whose generations are long say how many evaluations it has made.
 	Count func(evaluations int64)
 }
 
@@ -43,42 +43,43 @@ func (c *Connection) Work(ctx context.Context, prepare Prepare) error {
 	host, _ := os.Hostname()
 	for ctx.Err() == nil && c.closed() == nil {
 		if p, _, _ := c.turn(ctx); p.IsOpen {
-			s := &stay{Connection: c, job: p.Job, posting: p, said: report{Worker: fmt.Sprint(host, ":", os.Getpid()), Visit: rand.Text(), Phase: preparing}}
+			said := report{Worker: fmt.Sprint(host, ":", os.Getpid()), Visit: rand.Text(), Phase: preparing}
+			s := &workerJob{Connection: c, job: p.Job, turnRecord: p, said: said}
 			s.run(ctx, prepare)
 		} else {
-			await(ctx, c.nudged, beat)
+			await(ctx, c.turnChanged, heartbeat)
 		}
 	}
 	return c.closed()
 }
 
-// stay is a worker's visit to one job.
-type stay struct {
+// workerJob is the worker's side of a job.
+type workerJob struct {
 	*Connection
 	job   string
 	store store
 
-	mutex   sync.Mutex
-	posting posting
-	said    report
-	held    []jetstream.Msg // tickets
-	renewed time.Time       // when the server was last told that they are held
-	evict   context.CancelCauseFunc
-	mailbox map[string][]byte // the latest parcel of each sender
-	dropped int
+	mutex      sync.Mutex
+	turnRecord turnRecord
+	said       report
+	held       []jetstream.Msg // tickets
+	renewed    time.Time       // when the server was last told that they are held
+	evict      context.CancelCauseFunc
+	mailbox    map[string][]byte // the latest parcel of each sender
+	dropped    int
 }
 
-func (s *stay) run(ctx context.Context, prepare Prepare) {
-	var helpers sync.WaitGroup
-	defer helpers.Wait()
+func (s *workerJob) run(ctx context.Context, prepare Prepare) {
+	var background sync.WaitGroup
+	defer background.Wait()
 	// An island's last report and state follow the job's end, and its ticket is held meanwhile.
 	alive, die := context.WithCancel(context.WithoutCancel(ctx))
 	defer die()
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
-	helpers.Go(func() { s.follow(ctx); leave() })
-	helpers.Go(func() {
-		for s.pulse(); sleep(alive, beat); s.pulse() {
+	background.Go(func() { s.follow(ctx); leave() })
+	background.Go(func() {
+		for s.sendHeartbeat(); sleep(alive, heartbeat); s.sendHeartbeat() {
 		}
 	})
 
@@ -100,32 +101,34 @@ func (s *stay) run(ctx context.Context, prepare Prepare) {
 	}
 }
 
-func (s *stay) refuse(cause error) {
+func (s *workerJob) refuse(cause error) {
 	s.say(nil, func(r *report) { r.Phase, r.Cause = refusing, fmt.Sprintf("%.2000s", cause) })
 }
 
 // follow returns once the job is no longer open.
-func (s *stay) follow(ctx context.Context) {
-	for await(ctx, s.nudged, beat) && s.closed() == nil {
+func (s *workerJob) follow(ctx context.Context) {
+	for await(ctx, s.turnChanged, heartbeat) && s.closed() == nil {
 		p, _, err := s.turn(ctx)
 		if err != nil {
 			continue
 		}
 		s.mutex.Lock()
-		s.posting = p
-		if s.mutex.Unlock(); p.Job != s.job || !p.IsOpen {
+		s.turnRecord = p
+		s.mutex.Unlock()
+		if p.Job != s.job || !p.IsOpen {
 			return
 		}
 	}
 }
 
 // work returns an error when ctx ends, or to refuse the job.
-func (s *stay) work(ctx context.Context, prepare Prepare) error {
+func (s *workerJob) work(ctx context.Context, prepare Prepare) error {
 	s.mutex.Lock()
-	version := s.posting.Version
+	version := s.turnRecord.Version
 	s.mutex.Unlock()
 	if version != s.Version {
-		return fmt.Errorf("the worker is gpreg %s and the client is gpreg %.80s; use one release, one commit or one binary on every machine", s.Version, version)
+		return fmt.Errorf("the worker is gpreg %s and the client is gpreg %.80s; "+
+			"use one release, one commit or one binary on every machine", s.Version, version)
 	}
 	task, err := s.fetchOrder(ctx, prepare)
 	if err != nil {
@@ -154,7 +157,7 @@ func (s *stay) work(ctx context.Context, prepare Prepare) error {
 }
 
 // fetchOrder tries again after a failure, for as long as a client would wait for its server.
-func (s *stay) fetchOrder(ctx context.Context, prepare Prepare) (task Task, err error) {
+func (s *workerJob) fetchOrder(ctx context.Context, prepare Prepare) (task Task, err error) {
 	for firstFailure := (time.Time{}); ; {
 		var order *download
 		if s.store, err = s.openStore(ctx, s.job); err == nil {
@@ -166,14 +169,15 @@ func (s *stay) fetchOrder(ctx context.Context, prepare Prepare) (task Task, err 
 			}
 			err = order.failure
 		}
-		if firstFailure = cmp.Or(firstFailure, time.Now()); !sleep(ctx, beat/4) || time.Since(firstFailure) > longestOutage {
+		firstFailure = cmp.Or(firstFailure, time.Now())
+		if !sleep(ctx, heartbeat/4) || time.Since(firstFailure) > longestOutage {
 			return nil, fmt.Errorf("cannot fetch the job from %s: %w; check the server, and the network between", s.URL, err)
 		}
 	}
 }
 
-// receive keeps a few parcels for the next trade.
-func (s *stay) receive(m *nats.Msg) {
+// receive keeps a few parcels for the next migration.
+func (s *workerJob) receive(m *nats.Msg) {
 	const mostSenders = 4
 	said, ok := s.readReport(m)
 	s.mutex.Lock()
@@ -185,11 +189,12 @@ func (s *stay) receive(m *nats.Msg) {
 	}
 }
 
-// say changes the report and sends it. While the server is away, only how an island ended is worth keeping for it.
-func (s *stay) say(parcel []byte, change func(*report)) {
+// say changes the report and sends it. While the server is away, only an island's last report is buffered.
+func (s *workerJob) say(parcel []byte, change func(*report)) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if change(&s.said); s.nats.IsConnected() || s.said.Phase == saving && parcel != nil {
+	change(&s.said)
+	if s.nats.IsConnected() || s.said.Phase == saving && parcel != nil {
 		s.check(s.nats.PublishMsg(s.said.message(s.job, parcel)))
 	}
 }

@@ -49,7 +49,7 @@ func linearAxis(title string, lists ...[]float64) axis {
 	return axis{title: title, low: max(low-margin, -math.MaxFloat64), high: min(high+margin, math.MaxFloat64)}
 }
 
-// wideAxis is logarithmic if no value is negative, and the positive ones span that ratio.
+// wideAxis is logarithmic if no value is negative, and the positive values span at least the ratio.
 // A zero then lies on the axis's lower end.
 func wideAxis(title string, ratio float64, lists ...[]float64) axis {
 	low, high := extent(lists...)
@@ -66,7 +66,8 @@ func wideAxis(title string, ratio float64, lists ...[]float64) axis {
 	}
 	a := axis{title: title, low: math.Log10(least), high: math.Log10(high), log: true}
 	margin := (a.high - a.low) * 0.04
-	if a.low, a.high = a.low-margin, a.high+margin; low == 0 {
+	a.low, a.high = a.low-margin, a.high+margin
+	if low == 0 {
 		a.low -= 3 * margin
 	}
 	return a
@@ -97,11 +98,11 @@ func (a *axis) share(value float64) float64 {
 	if a.log {
 		value = math.Log10(max(value, 0))
 	}
-	// Halves, since the width of the widest range would overflow.
+	// The values are halved, since the width of the widest range would overflow.
 	return min(max((value/2-a.low/2)/(a.high/2-a.low/2), 0), 1)
 }
 
-// ticks returns about that many round values.
+// ticks returns about count round values.
 func (a *axis) ticks(count int) (ticks []tick) {
 	step := roundStep((a.high/2 - a.low/2) / float64(count) * 2)
 	if a.log || a.whole {
@@ -119,7 +120,7 @@ func (a *axis) ticks(count int) (ticks []tick) {
 		case a.log:
 			value = math.Pow(10, value)
 			label = rounded(value, 1)
-		case value != 0 && (size >= 1e6 || size < 1e-3) && digits <= 3: // one style for the whole axis
+		case value != 0 && (size >= 1e6 || size < 1e-3) && digits <= 3: // The whole axis has one style.
 			label = typographic.Replace(strconv.FormatFloat(value, 'e', max(0, digits-1), 64))
 		}
 		ticks = append(ticks, tick{a.share(value), label})

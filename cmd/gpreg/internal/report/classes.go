@@ -13,7 +13,7 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// probability turns a formula of log-odds into one of the probability.
+// probability turns a formula of log-odds into a formula of the probability.
 func probability(logOdds tree.Tree) tree.Tree {
 	half := tree.Constant(0.5) // With tanh, no log-odds overflow.
 	return tree.Call(tree.Add, half, tree.Call(tree.Mul, half, tree.Call(tree.Tanh, tree.Call(tree.Mul, half, logOdds))))
@@ -33,12 +33,13 @@ func (f *Fit) outputName() string {
 	return f.Model.Target
 }
 
-// classErrors is how the probabilities of one class miss the rows, whose target is 1 for that class and otherwise 0.
+// classErrors compares the probabilities of one class with the rows, whose target is 1 for that class and otherwise 0.
 func (f *Fit) classErrors(logOdds tree.Tree) errorsView {
 	scores, chances, misses := f.values(logOdds), f.values(probability(logOdds)), make([]float64, len(f.Target))
 	var ranked []int
 	for row, score := range scores {
-		if misses[row] = f.Target[row] - chances[row]; !math.IsNaN(score) {
+		misses[row] = f.Target[row] - chances[row]
+		if !math.IsNaN(score) {
 			ranked = append(ranked, row)
 		}
 	}
@@ -50,15 +51,17 @@ func (f *Fit) classErrors(logOdds tree.Tree) errorsView {
 	}
 	for _, row := range largest(misses, mostMissed) {
 		if math.Abs(misses[row]) > 0.5 {
-			class := map[bool]string{true: f.Model.Class, false: f.otherClass()}[f.Target[row] == 1]
-			view.Worst = append(view.Worst, missedRow{Line: Count(f.Line(row)), Actual: shorten(class, 30), Predicted: rounded(chances[row], 4)})
+			class := shorten(f.classOf(row), 30)
+			view.Worst = append(view.Worst, missedRow{Line: Count(f.Line(row)), Actual: class, Predicted: rounded(chances[row], 4)})
 		}
 	}
 	return view
 }
 
-func (f *Fit) otherClass() string {
-	if len(f.Model.Classes) == 2 {
+func (f *Fit) classOf(row int) string {
+	if f.Target[row] == 1 {
+		return f.Model.Class
+	} else if len(f.Model.Classes) == 2 {
 		return f.Model.Classes[0]
 	}
 	return "another class"
@@ -75,7 +78,7 @@ func sharePlot(xTitle, yTitle string) *plot {
 
 // rocFigure takes the rows by rising score.
 func rocFigure(scores, actual []float64) *figure {
-	const leastStep = 1.0 / 500 // which keeps the page from growing with the table
+	const leastStep = 1.0 / 500 // This keeps the page from growing with the table.
 	p := sharePlot("false positive rate", "true positive rate")
 	if positives := floats.Sum(actual); 0 < positives && positives < float64(len(actual)) {
 		isPositive := make([]bool, len(actual))
@@ -91,8 +94,9 @@ func rocFigure(scores, actual []float64) *figure {
 		}
 		p.line(xs, ys, mainInk, 2)
 	}
-	return p.figure("roc", "ROC curve", "The share of the class that is found, against the share of other rows that are taken for it, "+
-		"as the threshold falls. Guessing gives the dashed line, and the area under the curve is the AUC.")
+	return p.figure("roc", "ROC curve", "The share of the class that is found, against the share of other rows "+
+		"that are taken for it, as the threshold falls. Guessing gives the dashed line, "+
+		"and the area under the curve is the AUC.")
 }
 
 // calibrationFigure compares the probabilities with what happened, in ten bins of equal width.
@@ -152,7 +156,8 @@ func confusion(classes []string, parts []*Fit) (*confusionView, error) {
 	}
 	counts, actualTotals, predictedTotals := map[[2]int]int{}, make([]float64, len(classes)), make([]float64, len(classes))
 	for row := range rows {
-		if actualTotals[actual[row]]++; !math.IsNaN(greatest[row]) {
+		actualTotals[actual[row]]++
+		if !math.IsNaN(greatest[row]) {
 			counts[[2]int{actual[row], predicted[row]}]++
 			predictedTotals[predicted[row]]++
 		}

@@ -7,17 +7,17 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// course is the trace of one run.
-type course struct {
+// runTrace is the history of one run.
+type runTrace struct {
 	seed                     uint64
 	generations, best, means []float64
 }
 
-func courses(trace []run.Generation, maximize bool) (all []*course) {
+func runTraces(trace []run.Generation, maximize bool) (all []*runTrace) {
 	for _, g := range trace {
-		at := slices.IndexFunc(all, func(c *course) bool { return c.seed == g.Seed })
+		at := slices.IndexFunc(all, func(c *runTrace) bool { return c.seed == g.Seed })
 		if at < 0 {
-			at, all = len(all), append(all, &course{seed: g.Seed})
+			at, all = len(all), append(all, &runTrace{seed: g.Seed})
 		}
 		all[at].add(g.Generation, g.Best, g.Mean, maximize)
 	}
@@ -25,19 +25,20 @@ func courses(trace []run.Generation, maximize bool) (all []*course) {
 }
 
 // add keeps the best so far, which a population without elites can lose.
-func (c *course) add(generation int, best, mean float64, maximize bool) {
+func (c *runTrace) add(generation int, best, mean float64, maximize bool) {
 	if len(c.best) > 0 {
 		if last := c.best[len(c.best)-1]; math.IsNaN(best) || maximize && last > best || !maximize && last < best {
 			best = last
 		}
 	}
-	c.generations, c.best, c.means = append(c.generations, float64(generation)), append(c.best, best), append(c.means, mean)
+	c.generations = append(c.generations, float64(generation))
+	c.best, c.means = append(c.best, best), append(c.means, mean)
 }
 
-// convergence returns nil if there is no course to show. A trace skips generations, so trials give the
-// end of each run. Only a lone trial shows its mean: that of formulas is ruled by the wildest.
+// convergence returns nil if there is no trace to show. A trace skips generations, so trials give the
+// end of each run. The mean is shown only for a lone trial, since a mean over formulas is ruled by the worst.
 func convergence(trace []run.Generation, measure string, maximize bool, trials []Trial) *plot {
-	all, chosen := courses(trace, maximize), -1
+	all, chosen := runTraces(trace, maximize), -1
 	var xs, ys []float64
 	for i, c := range all {
 		for _, t := range trials {

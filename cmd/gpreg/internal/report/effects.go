@@ -25,7 +25,7 @@ type influence struct {
 	rise  float64 // in RMSE, when the variable is shuffled
 }
 
-// sampleRows takes one row from each of so many stretches of a table, and always the same ones.
+// sampleRows takes one row from each of up to most stretches of a table, and always the same rows.
 func sampleRows(rows, most int) []int {
 	random, sample := rand.New(rand.NewPCG(1, 1)), make([]int, min(rows, most))
 	for i := range sample {
@@ -97,7 +97,7 @@ func influences(formula tree.Tree, features [][]float64, target []float64, stray
 	return all
 }
 
-// effect is what a formula gives as one variable takes each of xs, over rows that keep their other values.
+// effect is a partial dependence curve: quantiles of the formula over the rows, as one variable takes each of xs.
 type effect struct{ xs, lows, medians, highs []float64 }
 
 func newEffect(formula tree.Tree, features [][]float64, index int, xs []float64) effect {
@@ -110,7 +110,8 @@ func newEffect(formula tree.Tree, features [][]float64, index int, xs []float64)
 		rpn.Values(formula, columns, values)
 		sorted := slices.DeleteFunc(values, math.IsNaN)
 		slices.Sort(sorted)
-		e.lows, e.medians, e.highs = append(e.lows, quantile(sorted, 0.1)), append(e.medians, quantile(sorted, 0.5)), append(e.highs, quantile(sorted, 0.9))
+		e.medians = append(e.medians, quantile(sorted, 0.5))
+		e.lows, e.highs = append(e.lows, quantile(sorted, 0.1)), append(e.highs, quantile(sorted, 0.9))
 	}
 	return e
 }

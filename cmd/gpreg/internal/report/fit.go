@@ -24,10 +24,10 @@ type Fit struct {
 	// Parts take the place of the rows, if the model is of several targets or classes.
 	Parts []*Fit
 
-	Features [][]float64                 // by variable; one that no formula uses may be nil
+	Features [][]float64                 // a column for each variable, or perhaps nil if no formula uses it
 	Target   []float64                   // for a class, 1 or 0
 	Line     func(row int) int           // in the file, or 0 if that is not known
-	Meaning  func(model.Variable) string // in words
+	Meaning  func(model.Variable) string // describes a variable in words
 }
 
 // fitView is the part of a page on one target or class.
@@ -40,9 +40,9 @@ type fitView struct {
 	Symbolic  template.HTML
 	Constants []constantRow
 	Forms     []formRow
-	Rivals    []rivalRow
+	Rivals    []formulaRow
 
-	Front     []frontRow
+	Front     []formulaRow
 	HasStrays bool
 	Progress  []*figure
 	Errors    errorsView
@@ -54,20 +54,21 @@ type fitView struct {
 	Sampling  struct{ Importance, Effect, Effects string }
 }
 
-// leastDigits are shown of each number, where more are not needed for a formula to have its error.
+// leastDigits are shown of each number. A formula that needs more digits to keep its error gets them.
 const leastDigits = 4
 
-type frontRow struct {
-	Size   int
-	Errors []Fact
-	Text   string
-	Math   template.HTML
-	Chosen bool
+// formulaRow is a formula of the front, or a rival of the best formula.
+type formulaRow struct {
+	Size               int
+	Errors             []Fact
+	Weight, RMSE, Text string
+	Math               template.HTML
+	IsBest             bool
 }
 
 type variableRow struct {
 	Name, Meaning, Range string
-	Rise                 string // empty if the formula does not use it
+	Rise                 string // the permutation importance, or empty if the formula does not use the variable
 	Percent              int    // of the greatest rise
 }
 
@@ -77,12 +78,11 @@ func (f *Fit) view() (*fitView, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := recipe.Names(m.Variables)
 	v := &fitView{
 		Fit: f, Label: m.Label(m.Target), Facts: f.facts(), HasStrays: m.Best.KeptRMSE != nil,
-		Equation: typesetter{names, max(m.Best.Digits, 6)}.equation(m.Label(m.Target), best),
+		Equation: typesetter{recipe.Names(m.Variables), max(m.Best.Digits, 6)}.equation(m.Label(m.Target), best),
 	}
-	v.describeTrust()
+	v.describeUncertainty()
 	if len(m.Classes) == 2 {
 		if v.Confusion, err = confusion(m.Classes, []*Fit{f}); err != nil {
 			return nil, err
@@ -98,18 +98,13 @@ func (f *Fit) view() (*fitView, error) {
 	if f.IsGiven {
 		return v, nil
 	}
-	if err := v.describeRivals(); err != nil {
+	if v.Front, err = v.formulaRows(m.Front); err != nil {
 		return nil, err
 	}
-	for _, formula := range m.Front {
-		parsed, err := m.Tree(formula)
-		if err != nil {
+	if m.Rivals != nil {
+		if v.Rivals, err = v.formulaRows(append([]model.Formula{m.Best}, m.Rivals...)); err != nil {
 			return nil, err
 		}
-		v.Front = append(v.Front, frontRow{
-			Size: formula.Size, Errors: v.frontErrors(formula), Text: formula.Text, Chosen: formula.Text == m.Best.Text,
-			Math: typesetter{names, max(formula.Digits, leastDigits)}.equation("", parsed),
-		})
 	}
 	v.Progress = []*figure{frontFigure(m)}
 	if p := convergence(f.Trace, "RMSE", false, nil); p != nil && m.Class == "" {
@@ -120,12 +115,24 @@ func (f *Fit) view() (*fitView, error) {
 	return v, nil
 }
 
-func showScore(score *model.Score) string {
-	if score == nil {
-		return rounded(math.NaN(), 4)
+func (v *fitView) formulaRows(list []model.Formula) (rows []formulaRow, err error) {
+	for _, formula := range list {
+		parsed, err := v.Model.Tree(formula)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, formulaRow{
+			Size: formula.Size, Errors: v.frontErrors(formula), Text: formula.Text, IsBest: formula.Text == v.Model.Best.Text,
+			Weight: fmt.Sprintf("%.2f", formula.Weight), RMSE: rounded(keptRMSE(formula), 4),
+			Math: typesetter{recipe.Names(v.Model.Variables), max(formula.Digits, leastDigits)}.equation("", parsed),
+		})
 	}
-	return rounded(float64(*score), 4)
+	return rows, nil
 }
+
+func orNaN(score *model.Score) float64 { return float64(*cmp.Or(score, new(model.Score(math.NaN())))) }
+
+func showScore(score *model.Score) string { return rounded(orNaN(score), 4) }
 
 // errorFacts are the usual figures of a formula's errors on some rows.
 func (f *Fit) errorFacts(e model.Errors) []Fact {
@@ -167,18 +174,19 @@ func (f *Fit) facts() []Fact {
 	}
 	facts = append(facts, Fact{"Size", Count(best.Size)})
 	if t := f.Model.Trajectory; t != nil {
-		facts = append(facts, Fact{"Integrated RMSE", rounded(float64(t.RMSE), 4)}, Fact{"Follows for", rounded(t.Follows, 4) + " of " + rounded(t.Span, 4)})
+		facts = append(facts, Fact{"Integrated RMSE", rounded(float64(t.RMSE), 4)},
+			Fact{"Follows for", rounded(t.Follows, 4) + " of " + rounded(t.Span, 4)})
 	}
 	if best.Loss != nil && f.Model.Class == "" {
-		facts = append(facts, Fact{"Loss (" + shorten(cmp.Or(f.Model.Loss, "weighted"), 40) + ")", rounded(float64(*best.Loss), 4)})
+		facts = append(facts, Fact{"Loss (" + shorten(cmp.Or(f.Model.Loss, "weighted"), 40) + ")", showScore(best.Loss)})
 	}
 	if best.ReducedChi2 != nil {
-		facts = append(facts, Fact{"Reduced χ²", rounded(float64(*best.ReducedChi2), 4)})
+		facts = append(facts, Fact{"Reduced χ²", showScore(best.ReducedChi2)})
 	}
 	return facts
 }
 
-// strays are the rows that were left out of the fit, in rising order.
+// strays returns the outliers that were left out of the fit, in rising order.
 func (f *Fit) strays() []int {
 	if f.Model.Noise == nil {
 		return nil
@@ -186,18 +194,19 @@ func (f *Fit) strays() []int {
 	return f.Model.Noise.StrayRows
 }
 
-// keptRMSE is over the rows that are not strays, which may be all of them.
+// keptRMSE returns the RMSE without the outliers that the fit left out.
 func keptRMSE(f model.Formula) float64 { return float64(*cmp.Or(f.KeptRMSE, &f.RMSE)) }
 
 func frontFigure(m *model.Model) *figure {
 	measure, errorOf := "RMSE", func(e model.Errors) float64 { return float64(e.RMSE) }
 	if m.Class != "" {
-		measure, errorOf = "logistic loss", func(e model.Errors) float64 { return float64(*cmp.Or(e.Loss, new(model.Score(math.NaN())))) }
+		measure, errorOf = "logistic loss", func(e model.Errors) float64 { return orNaN(e.Loss) }
 	}
 	var sizes, errors, held []float64
 	for _, formula := range m.Front {
 		formula.RMSE = model.Score(keptRMSE(formula))
-		sizes, errors, held = append(sizes, float64(formula.Size)), append(errors, errorOf(formula.Errors)), append(held, math.NaN())
+		sizes, errors = append(sizes, float64(formula.Size)), append(errors, errorOf(formula.Errors))
+		held = append(held, math.NaN())
 		if formula.Test != nil {
 			held[len(held)-1] = errorOf(formula.Test.Errors)
 		}
@@ -221,7 +230,8 @@ func frontFigure(m *model.Model) *figure {
 		}
 		p.dot(sizes[i], errors[i], radius, colour, fmt.Sprintf("size %d, %s %s", formula.Size, measure, rounded(errors[i], 4)))
 	}
-	return p.figure("front", "Error against size", "Size counts variables, constants, operators and functions."+zeroRemark(p.y, errors))
+	return p.figure("front", "Error against size",
+		"Size counts variables, constants, operators and functions."+zeroRemark(p.y, errors))
 }
 
 func zeroRemark(y axis, values []float64) string {
@@ -231,7 +241,7 @@ func zeroRemark(y axis, values []float64) string {
 	return ""
 }
 
-// describeVariables lists those of the chosen formula, then those of the rest of the front, then some others.
+// describeVariables lists the variables of the chosen formula, then those of the rest of the front, then some others.
 func (v *fitView) describeVariables(best tree.Tree) {
 	const mostRows = 30
 	listed := map[int]bool{}
@@ -244,7 +254,8 @@ func (v *fitView) describeVariables(best tree.Tree) {
 				ends[0], ends[1] = extent(v.Features[index])
 			}
 			span := rounded(ends[0], 4) + " to " + rounded(ends[1], 4)
-			v.Variables, listed[index] = append(v.Variables, variableRow{variable.Name, v.Meaning(variable), span, rise, percent}), true
+			v.Variables = append(v.Variables, variableRow{variable.Name, v.Meaning(variable), span, rise, percent})
+			listed[index] = true
 		}
 	}
 	ranked := influences(best, v.Features, v.Target, v.strays())
@@ -253,7 +264,8 @@ func (v *fitView) describeVariables(best tree.Tree) {
 		if share := used.rise / ranked[0].rise; used.rise > 0 && isFinite(share) {
 			percent = int(math.Round(100 * share))
 		}
-		if list(used.index, rounded(used.rise, 3), percent); rank < mostEffects {
+		list(used.index, rounded(used.rise, 3), percent)
+		if rank < mostEffects {
 			v.Effects = append(v.Effects, v.effectFigure(best, used.index))
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// level is how tightly a piece of mathematics binds.
+// level is the precedence of a piece of mathematics.
 type level uint8
 
 const (
@@ -46,7 +46,8 @@ func fenced(left string, parts []string, right string) []string {
 	isTall := strings.Contains(row(parts...), "<mfrac>")
 	const bracket = `<mo form="%s" stretchy="%t">%s</mo>`
 	parts = prefixed(fmt.Sprintf(bracket, "prefix", isTall, left), parts)
-	if parts[len(parts)-1] += fmt.Sprintf(bracket, "postfix", isTall, right); isTall {
+	parts[len(parts)-1] += fmt.Sprintf(bracket, "postfix", isTall, right)
+	if isTall {
 		return []string{row(parts...)}
 	}
 	return parts
@@ -71,7 +72,7 @@ type typesetter struct {
 	digits int
 }
 
-// equation sets each part as its own element, since Chromium breaks no lines inside one.
+// equation sets each part as its own element, since Chromium breaks no lines inside an element.
 // The left side may be empty.
 func (s typesetter) equation(left string, t tree.Tree) template.HTML {
 	var parts []string
@@ -141,7 +142,8 @@ func combine(op tree.Op, left, right piece) piece {
 		return whole(powerLevel, "<msup>", row(left.signed(atomLevel)...), row(right.signed(sumLevel)...), "</msup>")
 	case tree.Mul: // Names have several letters, so a product always shows its dot.
 		const dot = `<mo lspace="0.12em" rspace="0.12em">·</mo>`
-		return piece{negative, slices.Concat(left.unsigned(productLevel), prefixed(dot, right.unsigned(productLevel))), productLevel}
+		factors := slices.Concat(left.unsigned(productLevel), prefixed(dot, right.unsigned(productLevel)))
+		return piece{negative, factors, productLevel}
 	}
 	joint := infix("+")
 	if right.negative != (op == tree.Sub) {
@@ -153,7 +155,7 @@ func combine(op tree.Op, left, right piece) piece {
 func (s typesetter) number(value float64) piece {
 	text := rounded(math.Abs(value), s.digits)
 	lead, power, isScientific := strings.Cut(text, "e")
-	// A number that only rounds to a whole one must not pass for it.
+	// A number that only rounds to an integer must not look like an integer.
 	if !strings.Contains(lead, ".") && len(lead) < s.digits && text != rounded(math.Abs(value), 15) {
 		lead += "." + strings.Repeat("0", s.digits-len(lead))
 	}
@@ -161,7 +163,8 @@ func (s typesetter) number(value float64) piece {
 	if math.Abs(value) == math.Pi {
 		p = whole(atomLevel, variable("π"))
 	} else if isScientific {
-		p = whole(productLevel, "<mn>", lead, `</mn><mo lspace="0.1em" rspace="0.1em">×</mo><msup><mn>10</mn><mn>`, power, "</mn></msup>")
+		const times = `<mo lspace="0.1em" rspace="0.1em">×</mo>`
+		p = whole(productLevel, "<mn>", lead, "</mn>", times, "<msup><mn>10</mn><mn>", power, "</mn></msup>")
 	}
 	p.negative = math.Signbit(value)
 	return p

@@ -24,7 +24,7 @@ type Optimum struct {
 	Best   ga.Solution
 	Places map[int][2]float64 // of a tour's cities, if known
 
-	// Of a user's own problem.
+	// These are set for a user's own problem.
 	Values, Slacks []Fact
 	Printed        string
 
@@ -74,16 +74,17 @@ func (o *Optimum) HTML() ([]byte, error) {
 		if o.Maximize {
 			caption = "Higher is better."
 		}
-		if shown := len(courses(o.Trace, o.Maximize)); shown < len(o.Trials) {
+		if shown := len(runTraces(o.Trace, o.Maximize)); shown < len(o.Trials) {
 			caption += fmt.Sprintf(" The first %d runs are shown.", shown)
 		}
-		v.Figures = append(v.Figures, p.figure("convergence", "Convergence", caption+zeroRemark(p.y, []float64{o.Best.Fitness})))
+		caption += zeroRemark(p.y, []float64{o.Best.Fitness})
+		v.Figures = append(v.Figures, p.figure("convergence", "Convergence", caption))
 	}
 	if o.Objectives == nil {
 		v.Figures = append(v.Figures, trialsFigure(o.Trials))
-	}
-	if o.Objectives == nil && (o.Values == nil || len(o.Best.Values) > len(o.Values)) {
-		v.Figures = append(v.Figures, genomeFigure(o.Best))
+		if o.Values == nil || len(o.Best.Values) > len(o.Values) {
+			v.Figures = append(v.Figures, genomeFigure(o.Best))
+		}
 	}
 	v.Figures = slices.DeleteFunc(v.Figures, func(f *figure) bool { return f == nil })
 	for i, t := range o.Trials {
@@ -115,7 +116,8 @@ func (v *optimumView) spellGenome() {
 		words = append(words, strconv.Itoa(city))
 	}
 	genes := len(s.Values) + len(s.Tour)
-	if v.Genome = strings.Join(words, " "); genes == 0 {
+	v.Genome = strings.Join(words, " ")
+	if genes == 0 {
 		v.Genome, genes = s.Bits[:min(len(s.Bits), mostGenes)], len(s.Bits)
 	}
 	if genes > mostGenes {
@@ -134,7 +136,8 @@ func (o *Optimum) frontFigures() (figures []*figure) {
 		for j := range k {
 			p := newPlot(plotWidth, plotHeight, linearAxis(o.Objectives[j], columns[j]), linearAxis(o.Objectives[k], columns[k]))
 			p.scatter(columns[j], columns[k])
-			figures = append(figures, p.figure(fmt.Sprintf("front-%d-%d", j+1, k+1), "The front", "No solution that was found beats one of these in every objective."))
+			figures = append(figures, p.figure(fmt.Sprintf("front-%d-%d", j+1, k+1), "The front",
+				"No solution that was found beats one of these in every objective."))
 		}
 	}
 	return figures
@@ -152,7 +155,8 @@ func trialsFigure(trials []Trial) *figure {
 	}
 	p := newPlot(plotWidth, plotHeight, linearAxis("run", order).counting(), wideAxis("fitness", 100, fitness))
 	p.scatter(order, fitness)
-	return p.figure("runs", "Result of each run", "The best fitness of each run that found a feasible solution."+zeroRemark(p.y, fitness))
+	return p.figure("runs", "Result of each run",
+		"The best fitness of each run that found a feasible solution."+zeroRemark(p.y, fitness))
 }
 
 // genomeFigure is nil for a tour.
@@ -174,7 +178,8 @@ func genomeFigure(s ga.Solution) *figure {
 	if bars < len(s.Bits) {
 		caption = fmt.Sprintf("The share of ones in each of %d stretches of the genome.", bars)
 	}
-	p := newPlot(plotWidth, plotHeight, axis{title: "bit", low: 0.5, high: float64(len(s.Bits)) + 0.5, whole: true}, axis{title: "share of ones", high: 1})
+	bits := axis{title: "bit", low: 0.5, high: float64(len(s.Bits)) + 0.5, whole: true}
+	p := newPlot(plotWidth, plotHeight, bits, axis{title: "share of ones", high: 1})
 	p.printf(`<path %s d="M%.1f %.1f`, mainInk.fill(), p.left, p.bottom)
 	for i := range bars {
 		first, end := i*len(s.Bits)/bars, (i+1)*len(s.Bits)/bars

@@ -8,7 +8,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/gpreg/gpreg/internal/shell"
 )
 
 //go:embed *.html page.css
@@ -22,8 +23,8 @@ type Run struct {
 	Notes    []string
 	Settings []Fact
 
-	Command string   // repeats the run; empty if none can
-	Caveats []string // on repeating it
+	Command string   // the command that repeats the run, if any can
+	Caveats []string // on repeating the run
 }
 
 // Fact is a named figure or setting.
@@ -56,15 +57,11 @@ func IsPage(text []byte) bool { return bytes.Contains(text, []byte(" · gpreg</t
 // visible spells out the controls that HTML escaping lets through. They could
 // reorder the text around them, or command a terminal that shows the file.
 func visible(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if r == '\n' || unicode.IsGraphic(r) {
-			shown.WriteRune(r)
-		} else {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = shell.Printable(line)
 	}
-	return shown.String()
+	return strings.Join(lines, "\n")
 }
 
 func isFinite(value float64) bool { return value-value == 0 }

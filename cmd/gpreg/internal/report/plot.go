@@ -90,7 +90,7 @@ func (p *plot) place(x, y float64) (float64, float64) {
 	return p.left + p.x.share(x)*(p.right-p.left), p.bottom - p.y.share(y)*(p.bottom-p.top)
 }
 
-// line joins the points, with a gap wherever one has no value.
+// line joins the points, with a gap wherever a point has no value.
 func (p *plot) line(xs, ys []float64, colour ink, width float64) {
 	p.printf(`<path fill="none" stroke-width="%g" %s d="`, width, colour.stroke())
 	joined := false
@@ -130,7 +130,8 @@ func (p *plot) band(xs, lows, highs []float64) {
 func (p *plot) dot(x, y, radius float64, colour ink, tip string) {
 	if isFinite(y) {
 		x, y = p.place(x, y)
-		p.printf(`<circle cx="%.1f" cy="%.1f" r="%g" %s><title>%s</title></circle>`, x, y, radius, colour.fill(), escape(tip))
+		p.printf(`<circle cx="%.1f" cy="%.1f" r="%g" %s><title>%s</title></circle>`,
+			x, y, radius, colour.fill(), escape(tip))
 	}
 }
 
@@ -154,9 +155,10 @@ func (p *plot) legend(keys ...key) {
 }
 
 func (p *plot) figure(name, title, caption string) *figure {
-	svg := fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]g" height="%[2]g" viewBox="0 0 %[1]g %[2]g" role="img" aria-label="%[3]s" `+
-		`font-family="system-ui, sans-serif" font-size="12" stroke-linecap="round" stroke-linejoin="round">`+
-		`<rect width="%[1]g" height="%[2]g" class="f-paper" fill="#fff"/>%[4]s</svg>`, p.width, p.height, escape(title), p.body.String())
+	svg := fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]g" height="%[2]g" viewBox="0 0 %[1]g %[2]g" `+
+		`role="img" aria-label="%[3]s" font-family="system-ui, sans-serif" font-size="12" stroke-linecap="round" `+
+		`stroke-linejoin="round"><rect width="%[1]g" height="%[2]g" class="f-paper" fill="#fff"/>%[4]s</svg>`,
+		p.width, p.height, escape(title), p.body.String())
 	link := "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(svg))
 	return &figure{name, title, caption, template.HTML(svg), template.URL(link)}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// errorsView is how a formula misses the rows.
+// errorsView is the part of a page on a formula's residuals.
 type errorsView struct {
 	Figures  []*figure
 	Worst    []missedRow
@@ -36,7 +36,8 @@ func (f *Fit) errors(formula tree.Tree) errorsView {
 		strayRemark = " Crosses are strays, which were left out of the fit. Far ones are drawn at the edge."
 	}
 	// Strays would stretch the axes until the other rows showed nothing.
-	keptActual, keptPredicted, keptResiduals := without(f.Target, strays), without(predicted, strays), without(residuals, strays)
+	keptActual, keptPredicted := without(f.Target, strays), without(predicted, strays)
+	keptResiduals := without(residuals, strays)
 
 	x := spreadAxis("actual "+f.Model.Target, keptActual, keptPredicted)
 	y := x
@@ -57,19 +58,21 @@ func (f *Fit) errors(formula tree.Tree) errorsView {
 		agreement.figure("predicted", "Predicted against actual",
 			"An exact formula puts every row on the dashed line."+shading+strayRemark),
 		pattern.figure("residuals", "Residuals",
-			"Actual less predicted. A curve here is something that the formula has missed, and a funnel is errors that grow."+strayRemark),
+			"Actual less predicted. A curve here is something that the formula has missed, "+
+				"and a funnel is errors that grow."+strayRemark),
 		histogram(residuals),
 	}}
 	view.HasLines = f.Line(0) > 0
 	for _, i := range largest(residuals, mostMissed) {
 		view.Worst = append(view.Worst, missedRow{
-			Count(f.Line(i)), rounded(f.Target[i], 6), rounded(predicted[i], 6), rounded(residuals[i], 4), slices.Contains(strays, i),
+			Count(f.Line(i)), rounded(f.Target[i], 6), rounded(predicted[i], 6), rounded(residuals[i], 4),
+			slices.Contains(strays, i),
 		})
 	}
 	return view
 }
 
-// without takes the rows to leave out in rising order.
+// without returns the values without some rows, which must be in rising order.
 func without(values []float64, rows []int) []float64 {
 	kept, next := make([]float64, 0, len(values)), 0
 	for _, row := range rows {
@@ -94,7 +97,8 @@ func largest(values []float64, count int) (found []int) {
 
 // histogram leaves out far outliers, which would squeeze all else into one bar.
 func histogram(residuals []float64) *figure {
-	sorted := slices.DeleteFunc(pick(residuals, sampleRows(len(residuals), 10_000)), func(value float64) bool { return !isFinite(value) })
+	sample := pick(residuals, sampleRows(len(residuals), 10_000))
+	sorted := slices.DeleteFunc(sample, func(value float64) bool { return !isFinite(value) })
 	slices.Sort(sorted)
 	low, high := extent(residuals)
 	if lower, upper := quantile(sorted, 0.05), quantile(sorted, 0.95); upper > lower {

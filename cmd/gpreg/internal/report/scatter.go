@@ -29,7 +29,7 @@ func (p *plot) scatter(xs, ys []float64) {
 }
 
 // crosses marks some points, but no spot twice, so that a crowd of them does not swell the page.
-// One beyond the axes is drawn at their edge.
+// A point beyond the axes is drawn at their edge.
 func (p *plot) crosses(xs, ys []float64) {
 	const cell = 4
 	if len(xs) == 0 {
@@ -60,7 +60,7 @@ func (p *plot) density(xs, ys []float64) {
 		}
 	}
 	for level, colour := range densityInks {
-		// Each shade is painted over the lighter ones, which makes long strokes and few of them.
+		// Each shade is painted over the lighter shades, which makes long strokes and few of them.
 		least := math.Pow(float64(fullest), float64(level)/float64(len(densityInks)))
 		p.printf(`<path stroke-width="%d" %s d="`, cell+1, colour.stroke())
 		for at := 0; at < len(counts); at++ {

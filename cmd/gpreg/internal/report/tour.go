@@ -23,12 +23,13 @@ func tourFigure(tour []int, places map[int][2]float64) *figure {
 		xs[i], ys[i] = math.Round(width/2+(xs[i]-west/2-east/2)/unit), math.Round(margin+(north-ys[i])/unit)
 	}
 
-	// A long tour skips the cities that lie close to the last one drawn.
+	// A long tour skips the cities that lie close to the last city drawn.
 	near, last := 0.0, 0
 	if len(tour) > 10_000 {
 		near = 3
 	}
-	p.printf(`<path fill="none" stroke-width="%.1f" %s d="M%g %gl0 0`, min(max(40/math.Sqrt(float64(len(tour))), 0.6), 2.5), mainInk.stroke(), xs[0], ys[0])
+	thickness := min(max(40/math.Sqrt(float64(len(tour))), 0.6), 2.5)
+	p.printf(`<path fill="none" stroke-width="%.1f" %s d="M%g %gl0 0`, thickness, mainInk.stroke(), xs[0], ys[0])
 	for i := range tour {
 		if dx, dy := xs[i]-xs[last], ys[i]-ys[last]; math.Hypot(dx, dy) > near {
 			p.printf(" %g %g", dx, dy)
@@ -37,7 +38,8 @@ func tourFigure(tour []int, places map[int][2]float64) *figure {
 	}
 	p.printf(`z"/>`)
 	mark := func(i int, radius float64, colour ink) {
-		p.printf(`<circle cx="%g" cy="%g" r="%g" %s><title>city %d</title></circle>`, xs[i], ys[i], radius, colour.fill(), tour[i])
+		p.printf(`<circle cx="%g" cy="%g" r="%g" %s><title>city %d</title></circle>`,
+			xs[i], ys[i], radius, colour.fill(), tour[i])
 	}
 	for i := 1; i < len(tour) && len(tour) <= mostMarked; i++ {
 		mark(i, 4, mainInk)

@@ -5,10 +5,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/infile"
 )
 
-// wholeView is the page of a model: what its formulas do together, and then each of them.
-type wholeView struct {
+// modelView is the page of a model: what its formulas do together, and then each of them.
+type modelView struct {
 	Run
 	Kind, Title string
 	Confusion   *confusionView // of more than two classes
@@ -21,7 +23,7 @@ func (f *Fit) HTML() (_ []byte, err error) {
 	if parts == nil {
 		parts = []*Fit{f}
 	}
-	v := &wholeView{Run: f.Run, Kind: "Symbolic regression"}
+	v := &modelView{Run: f.Run, Kind: "Symbolic regression"}
 	if f.IsGiven {
 		v.Kind = "Evaluation"
 	}
@@ -47,14 +49,11 @@ func (f *Fit) HTML() (_ []byte, err error) {
 	if c := m.Classification; c != nil && v.Confusion != nil {
 		facts := []Fact{{"Accuracy", showScore(&c.Accuracy)}, {"Mean AUC", showScore(&c.AUC)}, {"Rows", Count(m.Rows)}}
 		if c.Test != nil {
-			facts = slices.Insert(facts, 2, Fact{"Held-out accuracy", showScore(&c.Test.Accuracy)}, Fact{"Held-out mean AUC", showScore(&c.Test.AUC)})
+			facts = slices.Insert(facts, 2,
+				Fact{"Held-out accuracy", showScore(&c.Test.Accuracy)}, Fact{"Held-out mean AUC", showScore(&c.Test.AUC)})
 		}
 		v.Confusion.Facts = facts
 	}
-	source := filepath.Base(m.Data)
-	if m.Data == "-" {
-		source = "standard input"
-	}
-	v.Title = shorten(strings.Join(subjects, ", "), 80) + " from " + source
+	v.Title = shorten(strings.Join(subjects, ", "), 80) + " from " + filepath.Base(infile.Name(m.Data))
 	return render("fit.html", v)
 }

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"html/template"
 	"math"
 	"regexp"
@@ -11,7 +9,6 @@ import (
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
-	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -26,33 +23,8 @@ type formRow struct {
 	IsBest bool
 }
 
-type rivalRow struct {
-	Weight, RMSE, Text string
-	Math               template.HTML
-	IsBest             bool
-}
-
-// describeRivals lists the best formula and then its rivals, if it has any.
-func (v *fitView) describeRivals() error {
-	m := v.Model
-	if m.Rivals == nil {
-		return nil
-	}
-	for i, formula := range append([]model.Formula{m.Best}, m.Rivals...) {
-		parsed, err := m.Tree(formula)
-		if err != nil {
-			return err
-		}
-		v.Rivals = append(v.Rivals, rivalRow{
-			Weight: fmt.Sprintf("%.2f", formula.Weight), RMSE: rounded(keptRMSE(formula), 4), Text: formula.Text,
-			Math: typesetter{recipe.Names(m.Variables), max(formula.Digits, leastDigits)}.equation("", parsed), IsBest: i == 0,
-		})
-	}
-	return nil
-}
-
-// describeTrust adds the standard errors and the bootstrap, if the model has them.
-func (v *fitView) describeTrust() {
+// describeUncertainty adds the standard errors and the bootstrap, if the model has them.
+func (v *fitView) describeUncertainty() {
 	const mostForms = 8
 	if tuning := v.Model.Best.Tuning; tuning != nil {
 		if tuning.Symbolic != "" {
@@ -62,7 +34,7 @@ func (v *fitView) describeTrust() {
 			v.Constants = append(v.Constants, v.newConstantRow(c, ""))
 		}
 		for _, c := range v.Model.Best.PerGroup {
-			constant := model.Constant{Name: c.Name, Value: c.Value, StdErr: *cmp.Or(c.StdErr, new(model.Score(math.NaN())))}
+			constant := model.Constant{Name: c.Name, Value: c.Value, StdErr: model.Score(orNaN(c.StdErr))}
 			if at := slices.IndexFunc(v.Model.Best.Units, func(q model.Quantity) bool { return q.Name == c.Name }); at >= 0 {
 				constant.Unit = v.Model.Best.Units[at].Unit
 			}
@@ -83,7 +55,8 @@ func (v *fitView) newConstantRow(c model.Constant, group string) constantRow {
 	if !v.Model.IsExact() {
 		digits = c.Digits(digits)
 	}
-	r := constantRow{typesetForm("", c.Name), group, strings.TrimSpace(rounded(c.Value, digits) + " " + c.Unit), rounded(float64(c.StdErr), 2), "–"}
+	value := strings.TrimSpace(rounded(c.Value, digits) + " " + c.Unit)
+	r := constantRow{typesetForm("", c.Name), group, value, rounded(float64(c.StdErr), 2), "–"}
 	if percent := 100 * math.Abs(float64(c.StdErr)/c.Value); isFinite(percent) {
 		r.Relative = rounded(percent, 2) + "%"
 	}
