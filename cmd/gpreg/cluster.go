@@ -97,7 +97,8 @@ func (f *clusterFlags) register(cmd *cobra.Command) {
 func (f *searchFlags) connect(ctx context.Context, streams *streams, line *progress.Line) (*remote.Search, error) {
 	switch c := &f.cluster; {
 	case c.url == "" && (c.wait != 0 || c.tokenFile != "" || c.authority != ""):
-		return nil, exit.Usagef("--cluster-wait, --token-file and --tls-ca would have no effect; add --cluster URL, or leave them out")
+		return nil, exit.Usagef("--cluster-wait, --token-file and --tls-ca would have no effect; " +
+			"add --cluster URL, or leave them out")
 	case c.url == "":
 		return nil, nil
 	case f.device != "" && f.device != "auto":

@@ -33,7 +33,8 @@ type deviceRecord struct {
 	Processors int    `json:"processors" csv:"processors"` // threads, or a card's multiprocessors
 	Capability string `json:"capability" csv:"capability"`
 	Memory     *int64 `json:"memory" csv:"memory"` // a card's, in bytes
-	// A card's float64 is so many times slower than its float32, and it has a watchdog if it drives a display.
+	// Float64Ratio is how many times slower a card's float64 is than its float32.
+	// A card that drives a display has a watchdog.
 	Float64Ratio *int  `json:"float64_ratio" csv:"float64_ratio"`
 	Watchdog     *bool `json:"watchdog" csv:"watchdog"`
 }
@@ -43,7 +44,8 @@ func runDevices(streams *streams, options *formatFlags) error {
 		Devices   []deviceRecord `json:"devices"`
 		CUDAError string         `json:"cuda_error,omitempty"`
 	}
-	document.Devices = []deviceRecord{{Device: "cpu", Name: runtime.GOARCH, Processors: runtime.GOMAXPROCS(0), Capability: rpn.Kernels()}}
+	cpu := deviceRecord{Device: "cpu", Name: runtime.GOARCH, Processors: runtime.GOMAXPROCS(0), Capability: rpn.Kernels()}
+	document.Devices = []deviceRecord{cpu}
 	cards, err := gpukernels.Cards()
 	if err != nil {
 		document.CUDAError = err.Error()

@@ -134,8 +134,8 @@ func runOptimize(ctx context.Context, streams *streams, o *optimizeOptions) erro
 		return err
 	}
 	defer files.Close()
-	population, err := files.ClaimPopulation(o.populationPath)
-	if err != nil {
+	var population outfile.Population
+	if population.File, err = files.Claim("--save-population", o.populationPath); err != nil {
 		return err
 	}
 	if err := o.claimLog(files); err != nil {
@@ -178,7 +178,7 @@ func runOptimize(ctx context.Context, streams *streams, o *optimizeOptions) erro
 	if files.Result != nil {
 		settings.OnInterim = func(soFar *ga.Result) { files.Refresh(describe(soFar)) }
 	}
-	if population != nil {
+	if population.File != nil {
 		defer population.Discard()
 		settings.OnMember = population.Add
 	}
@@ -193,7 +193,7 @@ func runOptimize(ctx context.Context, streams *streams, o *optimizeOptions) erro
 	}
 
 	var populationErr error
-	if population != nil {
+	if population.File != nil {
 		populationErr = population.Commit()
 	}
 	final := describe(result)

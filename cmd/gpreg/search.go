@@ -66,7 +66,8 @@ func (f *searchFlags) register(cmd *cobra.Command, extraFormats ...string) {
 	seedFlag(cmd, &f.seed, "seed the search with `N`, to repeat a run (default random)")
 
 	long := &f.longRun
-	pathFlag(cmd, &long.Checkpoint, "checkpoint", "save the search to `FILE` as it goes, and continue from that file if it exists")
+	pathFlag(cmd, &long.Checkpoint, "checkpoint",
+		"save the search to `FILE` as it goes, and continue from that file if it exists")
 	pathFlag(cmd, &long.Resume, "resume", "the same, but the `FILE` must exist")
 	timeFlag(cmd, &long.Interval, "checkpoint-every", "save after each `TIME` (default as often as costs 1% of the run)")
 	pathFlag(cmd, &long.History, "history", "write the best, mean and worst of each generation to `FILE`, as CSV")

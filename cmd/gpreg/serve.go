@@ -42,7 +42,8 @@ needs a token and TLS, which --setup makes. docs/cluster.md has the rest.`,
 	}
 	cmd.Flags().StringVar(&o.server.Listen, "listen", "127.0.0.1:4222", "listen at `HOST:PORT`; port 0 takes a free one")
 	complete(cmd, "listen")
-	pathFlag(cmd, &o.server.Store, "store", "keep jobs in `DIR`, where a restarted server finds them (default in the user's cache)")
+	pathFlag(cmd, &o.server.Store, "store",
+		"keep jobs in `DIR`, where a restarted server finds them (default in the user's cache)")
 	o.tokenFlag.register(cmd)
 	pathFlag(cmd, &o.server.Certificate, "tls-cert", "serve TLS with the certificate in `FILE`")
 	pathFlag(cmd, &o.server.Key, "tls-key", "read that certificate's private key from `FILE`")
@@ -63,9 +64,6 @@ func runServe(ctx context.Context, streams *streams, o *serveOptions) (err error
 	}
 	if o.server.Token, err = o.token(ctx, streams); err != nil {
 		return err
-	}
-	if err := o.server.Check(); err != nil {
-		return exit.Usage(err)
 	}
 	o.server.Notef = streams.notef
 	return o.server.Run(ctx, func(url string) {

@@ -12,20 +12,13 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// Request is a client's job.
-type Request struct {
-	// Order writes all that a worker needs besides the settings.
-	Order func(io.Writer) error
-	// Wait is how long a job may begin with no worker.
-	Wait time.Duration
-}
-
 // Client holds the cluster's turn. It implements run.Cluster.
 type Client struct {
 	*Connection
-	Request
 	roster
 
+	writeOrder  func(io.Writer) error // writes all that a worker needs besides the settings
+	wait        time.Duration         // for the first worker
 	hasLaunched bool
 
 	turnMutex sync.Mutex // held while the turn is written
@@ -35,8 +28,9 @@ type Client struct {
 }
 
 // AwaitTurn returns once the clients that came earlier have finished.
-func (c *Connection) AwaitTurn(ctx context.Context, request Request) (*Client, error) {
-	client := &Client{Connection: c, Request: request, posted: turnRecord{Version: c.Version, Client: rand.Text()}}
+func (c *Connection) AwaitTurn(ctx context.Context, writeOrder func(io.Writer) error, wait time.Duration) (*Client, error) {
+	client := &Client{Connection: c, writeOrder: writeOrder, wait: wait}
+	client.posted = turnRecord{Version: c.Version, Client: rand.Text()}
 	ctx, cancel := c.whileUsable(ctx)
 	defer cancel()
 	// The bucket's revisions only grow, so a revision serves as a place in the queue.
@@ -116,7 +110,7 @@ type Refusal struct{ error }
 
 // Idle returns why no worker has brought a result, or nil if one has.
 func (c *Client) Idle() error {
-	if c.hasResult() {
+	if c.hasResult.Load() {
 		return nil
 	}
 	var when string

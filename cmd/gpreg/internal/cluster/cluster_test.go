@@ -31,7 +31,7 @@ func TestWorkerOfAnotherVersionRefuses(t *testing.T) {
 	}()
 	defer func() { stop(); <-ended; <-ended }()
 
-	client, err := connect("v1.1.0").AwaitTurn(ctx, Request{Order: func(io.Writer) error { return nil }, Wait: time.Hour})
+	client, err := connect("v1.1.0").AwaitTurn(ctx, func(io.Writer) error { return nil }, time.Hour)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,7 @@ func TestWorkerOfAnotherVersionRefuses(t *testing.T) {
 	job, err := client.Launch(ctx, run.Launch{})
 	for err == nil {
 		if client.count(refusing) > 0 {
-			client.Wait = 0
+			client.wait = 0
 		}
 		_, err = job.Await(ctx)
 	}

@@ -37,7 +37,7 @@ type islandRun struct {
 func (s *workerJob) runIsland(ctx context.Context, task Task, m jetstream.Msg) (next jetstream.Msg, err error) {
 	t, err := decodeTicket(m.Data())
 	if err != nil {
-		s.countDropped(1)
+		s.dropped.Add(1)
 		s.release(m, m.Term)
 		return nil, nil
 	}
@@ -55,7 +55,7 @@ func (s *workerJob) runIsland(ctx context.Context, task Task, m jetstream.Msg) (
 		return nil, nil
 	}
 	if err = ir.run(ctx, task, m, saved); errors.Is(err, run.ErrCheckpoint) {
-		s.countDropped(1)
+		s.dropped.Add(1)
 		err = ir.run(ctx, task, m, nil)
 	}
 	if ctx.Err() != nil {
@@ -127,12 +127,6 @@ func (s *workerJob) posted() turnRecord {
 	return s.turnRecord
 }
 
-func (s *workerJob) countDropped(messages int) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.dropped += messages
-}
-
 // added returns how many evaluations are new. The caller holds the mutex.
 func (ir *islandRun) added(evaluations int64) (added int64) {
 	if ir.counted >= 0 {
@@ -162,7 +156,7 @@ func (ir *islandRun) Trade(ctx context.Context, search run.Migrating, status run
 	}
 	if parcels != nil {
 		malformed, err := search.Accept(ctx, parcels)
-		ir.countDropped(malformed)
+		ir.dropped.Add(int64(malformed))
 		if err != nil {
 			return err
 		}

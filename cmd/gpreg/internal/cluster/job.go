@@ -51,7 +51,7 @@ func (j *job) begin(ctx context.Context) (err error) {
 			j.hear(said, m.Data)
 			signal(j.heard)
 		} else {
-			j.drop(1)
+			j.dropped.Add(1)
 		}
 	})
 	if err = cmp.Or(err, j.send(ctx)); err != nil {
@@ -72,7 +72,7 @@ func (j *job) send(ctx context.Context) error {
 	made, err := j.makeStore(ctx, j.name, func(s store) error {
 		reader, writer := io.Pipe()
 		defer reader.Close()
-		go func() { writer.CloseWithError(j.Order(writer)) }()
+		go func() { writer.CloseWithError(j.writeOrder(writer)) }()
 		err := j.upload(ctx, s, orderName, reader)
 		for island, saved := range j.states {
 			if err == nil {
@@ -124,7 +124,7 @@ func (j *job) Await(ctx context.Context) (run.Status, error) {
 	if !sleep(ctx, leastStep) || !await(ctx, j.heard, longestStep) {
 		return run.Status{}, ctx.Err()
 	}
-	if err := cmp.Or(j.closed(), j.checkAttendance()); err != nil && !j.hasResult() {
+	if err := cmp.Or(j.closed(), j.checkAttendance()); err != nil && !j.hasResult.Load() {
 		return run.Status{}, err
 	} else if err != nil {
 		j.fail(err)
@@ -139,7 +139,7 @@ func (j *job) checkAttendance() error {
 		j.attended, j.isAlone = time.Now(), false
 		return nil
 	}
-	wait := j.Wait
+	wait := j.wait
 	if !j.isHopeless() {
 		wait = max(wait, longestOutage)
 		if !j.isAlone && j.nats.IsConnected() && time.Since(j.attended) > heartbeat {
@@ -154,7 +154,7 @@ func (j *job) checkAttendance() error {
 }
 
 func (j *job) Share(collected run.Migrating, malformed int) error {
-	j.drop(malformed)
+	j.dropped.Add(int64(malformed))
 	best, err := collected.Emigrants(j.parcelLimit(), false)
 	// The lock is held for long only while the job is sent again, and then this update can be skipped.
 	if err == nil && j.stateMutex.TryLock() {

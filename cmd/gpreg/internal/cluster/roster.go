@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpreg/gpreg/internal/run"
@@ -19,9 +20,9 @@ type roster struct {
 
 	// These fields cover all the jobs of a client.
 	contributors map[string]bool
-	hasFindings  bool // some island has sent what it found
+	hasResult    atomic.Bool // some island has sent what it found
 	refusals     map[string]string
-	dropped      int
+	dropped      atomic.Int64
 	failure      error
 }
 
@@ -64,7 +65,9 @@ func (r *roster) hear(said report, parcel []byte) {
 	case run.Generations, run.Evaluations, run.Stagnation:
 		r.latest.Ended = said.Stopped
 	}
-	r.hasFindings = r.hasFindings || said.Generations > 0 || said.Evaluations > 0 && len(parcel) > 0
+	if said.Generations > 0 || said.Evaluations > 0 && len(parcel) > 0 {
+		r.hasResult.Store(true)
+	}
 	if said.Phase == refusing {
 		r.refusals[said.Worker] = said.Cause
 	} else if said.Evaluations > 0 || len(parcel) > 0 {
@@ -121,18 +124,6 @@ func (r *roster) isHopeless() bool {
 	return len(r.contributors) == 0
 }
 
-func (r *roster) hasResult() bool {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	return r.hasFindings
-}
-
-func (r *roster) drop(messages int) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.dropped += messages
-}
-
 // Working returns how many workers have an island now.
 func (r *roster) Working() int { return r.count(working, saving) }
 
@@ -156,7 +147,7 @@ func (r *roster) Summary() Summary {
 			causes, lines = append(causes, cause), append(lines, fmt.Sprintf("%.80s: %s", worker, cause))
 		}
 	}
-	return Summary{len(r.contributors), r.dropped, len(r.refusals), strings.Join(lines, "\n"), r.failure}
+	return Summary{len(r.contributors), int(r.dropped.Load()), len(r.refusals), strings.Join(lines, "\n"), r.failure}
 }
 
 func (r *roster) fail(cause error) {

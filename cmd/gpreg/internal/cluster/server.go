@@ -13,6 +13,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
 )
 
 // Server is the settings of an embedded NATS server.
@@ -56,7 +58,7 @@ func (s Server) Check() error {
 // Run serves until ctx ends. It calls onReady with its URL.
 func (s Server) Run(ctx context.Context, onReady func(url string)) (err error) {
 	if err := s.Check(); err != nil {
-		return err
+		return exit.Usage(err)
 	}
 	options := &server.Options{JetStream: true, StoreDir: s.Store, Authorization: s.Token, NoSigs: true}
 	options.Host, options.Port, _ = s.address()

@@ -92,10 +92,10 @@ func (i individual) Emigrants(limit int, _ bool) ([]byte, error) { return run.Pa
 func (individual) Accept(context.Context, [][]byte) (int, error) { return 0, nil }
 
 func launch(t *testing.T, c *Connection, order []byte, islands ...run.IslandState) (*job, error) {
-	client, err := c.AwaitTurn(t.Context(), Request{Wait: time.Hour, Order: func(w io.Writer) error {
+	client, err := c.AwaitTurn(t.Context(), func(w io.Writer) error {
 		_, err := w.Write(order)
 		return err
-	}})
+	}, time.Hour)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func launch(t *testing.T, c *Connection, order []byte, islands ...run.IslandStat
 func outcome(t *testing.T, j *job) (best []byte, err error) {
 	eventually(t, "a worker reports", func() bool {
 		if j.Summary().Refusers > 0 {
-			j.Wait = 0
+			j.wait = 0
 		}
 		_, err = j.Await(t.Context())
 		if all, _ := run.Unpack(j.Parcels(), func([]byte) bool { return true }); all != nil {

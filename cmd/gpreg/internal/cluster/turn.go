@@ -47,7 +47,9 @@ func (c *Connection) turn(ctx context.Context) (p turnRecord, revision uint64, e
 	if !c.nats.IsConnected() {
 		return p, 0, errors.New("the server is away")
 	}
-	entry, err := withTimeout(ctx, func(ctx context.Context) (jetstream.KeyValueEntry, error) { return c.bucket.Get(ctx, turnKey) })
+	entry, err := withTimeout(ctx, func(ctx context.Context) (jetstream.KeyValueEntry, error) {
+		return c.bucket.Get(ctx, turnKey)
+	})
 	if errors.Is(err, jetstream.ErrKeyNotFound) {
 		return p, 0, nil
 	} else if err != nil {

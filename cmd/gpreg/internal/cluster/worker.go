@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -56,8 +57,9 @@ func (c *Connection) Work(ctx context.Context, prepare Prepare) error {
 // workerJob is the worker's side of a job.
 type workerJob struct {
 	*Connection
-	job   string
-	store store
+	job     string
+	store   store
+	dropped atomic.Int64 // messages that were malformed or too large
 
 	mutex      sync.Mutex
 	turnRecord turnRecord
@@ -66,7 +68,6 @@ type workerJob struct {
 	renewed    time.Time       // when the server was last told that they are held
 	evict      context.CancelCauseFunc
 	mailbox    map[string][]byte // the latest parcel of each sender
-	dropped    int
 }
 
 func (s *workerJob) run(ctx context.Context, prepare Prepare) {
@@ -96,8 +97,8 @@ func (s *workerJob) run(ctx context.Context, prepare Prepare) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.Notef("Left job %.8s after %d evaluations.", s.job, s.said.Evaluations)
-	if s.dropped > 0 {
-		s.Notef("Messages dropped as malformed or too large: %d.", s.dropped)
+	if dropped := s.dropped.Load(); dropped > 0 {
+		s.Notef("Messages dropped as malformed or too large: %d.", dropped)
 	}
 }
 
@@ -183,7 +184,7 @@ func (s *workerJob) receive(m *nats.Msg) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if !ok {
-		s.dropped++
+		s.dropped.Add(1)
 	} else if len(m.Data) > 0 && s.mailbox != nil && (len(s.mailbox) < mostSenders || s.mailbox[said.Visit] != nil) {
 		s.mailbox[said.Visit] = m.Data
 	}

@@ -45,9 +45,8 @@ func (o *Outcome) rows() (rows []object) {
 		r := o.result.Runs[i]
 		record := newSolutionRecord(o.instance, r.Best, 0)
 		fitness := field{"fitness", *record.Fitness}
-		if len(record.Outputs) > 0 { // A command's usual reply is the fitness itself, which is not repeated.
-			record.Outputs = slices.DeleteFunc(record.Outputs, func(f field) bool { return f == fitness })
-		}
+		// A command's usual reply is the fitness itself, which is not repeated.
+		record.Outputs = slices.DeleteFunc(record.Outputs, func(f field) bool { return f == fitness })
 		rows = append(rows, record.fields(object{
 			{"seed", r.Seed}, fitness, {"feasible", record.Feasible},
 			{"generations", r.Generations}, {"evaluations", r.Evaluations}, {"stopped", r.Stopped}, genome(r.Best),

@@ -14,8 +14,8 @@ import (
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/report"
 )
 
-// Kind is a kind of file that gpreg writes.
-type Kind struct {
+// kind is a kind of file that gpreg writes.
+type kind struct {
 	noun string
 	// isOwn tells from its first bytes whether a file may be replaced. It is nil for a kind that is
 	// read before it is written, since the reader checks it.
@@ -25,7 +25,7 @@ type Kind struct {
 }
 
 // Kinds has a row for each flag that names an output.
-var Kinds = map[string]Kind{
+var Kinds = map[string]kind{
 	"-o":                {noun: "a result", isOwn: isResult},
 	"--report":          {noun: "a report", isOwn: report.IsPage},
 	"--save-population": {noun: "a population", isOwn: hasHeader(populationHeader)},

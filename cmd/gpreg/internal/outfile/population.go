@@ -23,15 +23,6 @@ type Population struct {
 	err   error
 }
 
-// ClaimPopulation claims the file of --save-population. It returns nil if there is nothing to write.
-func (s *Set) ClaimPopulation(path string) (*Population, error) {
-	file, err := s.Claim("--save-population", path)
-	if file == nil {
-		return nil, err
-	}
-	return &Population{File: file}, nil
-}
-
 // Add writes an individual. It keeps any error for Commit, since returning it would lose the search's result.
 func (p *Population) Add(member ga.Member) error {
 	p.begin()

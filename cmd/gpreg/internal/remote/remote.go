@@ -29,7 +29,7 @@ func (s *Search) Enter(ctx context.Context, o Order, start *time.Time) (_ contex
 		return ctx, nil
 	}
 	began := time.Now()
-	if s.client, err = s.Connection.AwaitTurn(ctx, cluster.Request{Order: o.write, Wait: s.Wait}); err != nil {
+	if s.client, err = s.Connection.AwaitTurn(ctx, o.write, s.Wait); err != nil {
 		return nil, err
 	}
 	*start = start.Add(time.Since(began))

@@ -51,8 +51,8 @@ func (f *Fit) classErrors(logOdds tree.Tree) errorsView {
 	}
 	for _, row := range largest(misses, mostMissed) {
 		if math.Abs(misses[row]) > 0.5 {
-			class := shorten(f.classOf(row), 30)
-			view.Worst = append(view.Worst, missedRow{Line: Count(f.Line(row)), Actual: class, Predicted: rounded(chances[row], 4)})
+			class, chance := shorten(f.classOf(row), 30), rounded(chances[row], 4)
+			view.Worst = append(view.Worst, missedRow{Line: Count(f.Line(row)), Actual: class, Predicted: chance})
 		}
 	}
 	return view
@@ -69,7 +69,7 @@ func (f *Fit) classOf(row int) string {
 
 // sharePlot has both axes from 0 to 1, and their diagonal.
 func sharePlot(xTitle, yTitle string) *plot {
-	p := newPlot(plotWidth, plotHeight, linearAxis(xTitle, []float64{0, 1}), linearAxis(yTitle, []float64{0, 1}))
+	p := newPlot(linearAxis(xTitle, []float64{0, 1}), linearAxis(yTitle, []float64{0, 1}))
 	left, bottom := p.place(0, 0)
 	right, top := p.place(1, 1)
 	p.guide(left, bottom, right, top)

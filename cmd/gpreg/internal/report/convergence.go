@@ -57,7 +57,7 @@ func convergence(trace []run.Generation, measure string, maximize bool, trials [
 	if len(trials) == 1 {
 		ys = append(ys, all[0].means...)
 	}
-	p := newPlot(plotWidth, plotHeight, linearAxis("generation", xs).counting(), wideAxis(measure, 100, ys))
+	p := newPlot(linearAxis("generation", xs).counting(), wideAxis(measure, 100, ys))
 	keys := []key{{mainInk, "best so far"}}
 	if len(trials) == 1 {
 		keys = append(keys, key{faintInk, "mean of the population"})

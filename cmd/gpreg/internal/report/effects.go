@@ -150,7 +150,7 @@ func (f *Fit) effectFigure(formula tree.Tree, index int) *figure {
 	if f.Model.Class != "" {
 		y = linearAxis(f.outputName(), []float64{0, 1})
 	}
-	p := newPlot(smallWidth, smallHeight, x, y)
+	p := newSizedPlot(smallWidth, smallHeight, x, y)
 	p.band(xs, e.lows, e.highs)
 	p.line(xs, e.medians, mainInk, 2)
 	if isDiscrete {

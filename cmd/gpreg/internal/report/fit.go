@@ -211,7 +211,7 @@ func frontFigure(m *model.Model) *figure {
 			held[len(held)-1] = errorOf(formula.Test.Errors)
 		}
 	}
-	p := newPlot(plotWidth, plotHeight, linearAxis("size", sizes, []float64{0}).counting(), wideAxis(measure, 100, errors, held))
+	p := newPlot(linearAxis("size", sizes, []float64{0}).counting(), wideAxis(measure, 100, errors, held))
 	keys := []key{{mainInk, "fitted rows"}, {accentInk, "chosen"}}
 	if m.Best.KeptRMSE != nil {
 		keys[0] = key{mainInk, "kept rows"}

@@ -50,15 +50,10 @@ type optimumView struct {
 	*Optimum
 	Map      *figure
 	Figures  []*figure
-	Rows     []trialRow
+	Rows     []Trial
 	Unlisted int // runs
 	Genome   string
 	Cut      string // says how much of the genome is left out
-}
-
-type trialRow struct {
-	Trial
-	FitnessText, GenerationsText, EvaluationsText string
 }
 
 // HTML returns the page.
@@ -89,7 +84,7 @@ func (o *Optimum) HTML() ([]byte, error) {
 	v.Figures = slices.DeleteFunc(v.Figures, func(f *figure) bool { return f == nil })
 	for i, t := range o.Trials {
 		if i < mostRows || t.IsBest {
-			v.Rows = append(v.Rows, trialRow{t, Fitness(t.Fitness), Count(t.Generations), Count(t.Evaluations)})
+			v.Rows = append(v.Rows, t)
 		}
 	}
 	v.Unlisted = len(o.Trials) - len(v.Rows)
@@ -134,7 +129,7 @@ func (o *Optimum) frontFigures() (figures []*figure) {
 			columns[k] = append(columns[k], s.Objectives[k])
 		}
 		for j := range k {
-			p := newPlot(plotWidth, plotHeight, linearAxis(o.Objectives[j], columns[j]), linearAxis(o.Objectives[k], columns[k]))
+			p := newPlot(linearAxis(o.Objectives[j], columns[j]), linearAxis(o.Objectives[k], columns[k]))
 			p.scatter(columns[j], columns[k])
 			figures = append(figures, p.figure(fmt.Sprintf("front-%d-%d", j+1, k+1), "The front",
 				"No solution that was found beats one of these in every objective."))
@@ -153,7 +148,7 @@ func trialsFigure(trials []Trial) *figure {
 	if len(order) < 2 {
 		return nil
 	}
-	p := newPlot(plotWidth, plotHeight, linearAxis("run", order).counting(), wideAxis("fitness", 100, fitness))
+	p := newPlot(linearAxis("run", order).counting(), wideAxis("fitness", 100, fitness))
 	p.scatter(order, fitness)
 	return p.figure("runs", "Result of each run",
 		"The best fitness of each run that found a feasible solution."+zeroRemark(p.y, fitness))
@@ -166,7 +161,7 @@ func genomeFigure(s ga.Solution) *figure {
 		for i := range order {
 			order[i] = float64(i + 1)
 		}
-		p := newPlot(plotWidth, plotHeight, linearAxis("variable", order).counting(), linearAxis("value", s.Values))
+		p := newPlot(linearAxis("variable", order).counting(), linearAxis("value", s.Values))
 		p.scatter(order, s.Values)
 		return p.figure("genome", "Best solution", "The value of each variable.")
 	}
@@ -179,7 +174,7 @@ func genomeFigure(s ga.Solution) *figure {
 		caption = fmt.Sprintf("The share of ones in each of %d stretches of the genome.", bars)
 	}
 	bits := axis{title: "bit", low: 0.5, high: float64(len(s.Bits)) + 0.5, whole: true}
-	p := newPlot(plotWidth, plotHeight, bits, axis{title: "share of ones", high: 1})
+	p := newPlot(bits, axis{title: "share of ones", high: 1})
 	p.printf(`<path %s d="M%.1f %.1f`, mainInk.fill(), p.left, p.bottom)
 	for i := range bars {
 		first, end := i*len(s.Bits)/bars, (i+1)*len(s.Bits)/bars

@@ -40,7 +40,8 @@ func (f Fact) InSentence() string {
 
 // render parses its templates only now, so that other commands do not pay for them.
 func render(name string, view any) ([]byte, error) {
-	templates, err := template.ParseFS(files, "page.html", "page.css", name)
+	functions := template.FuncMap{"count": Count[int], "count64": Count[int64], "fitness": Fitness}
+	templates, err := template.New("").Funcs(functions).ParseFS(files, "page.html", "page.css", name)
 	if err != nil {
 		return nil, err
 	}

@@ -42,13 +42,13 @@ func (f *Fit) errors(formula tree.Tree) errorsView {
 	x := spreadAxis("actual "+f.Model.Target, keptActual, keptPredicted)
 	y := x
 	y.title = "predicted"
-	agreement := newPlot(plotWidth, plotHeight, x, y)
+	agreement := newPlot(x, y)
 	agreement.scatter(keptActual, keptPredicted)
 	agreement.crosses(pick(f.Target, strays), pick(predicted, strays))
 	agreement.guide(agreement.left, agreement.bottom, agreement.right, agreement.top)
 
-	pattern := newPlot(plotWidth, plotHeight,
-		spreadAxis("predicted "+f.Model.Target, keptPredicted), linearAxis("residual", keptResiduals, []float64{0}))
+	pattern := newPlot(spreadAxis("predicted "+f.Model.Target, keptPredicted),
+		linearAxis("residual", keptResiduals, []float64{0}))
 	pattern.scatter(keptPredicted, keptResiduals)
 	pattern.crosses(pick(predicted, strays), pick(residuals, strays))
 	_, zero := pattern.place(0, 0)
@@ -113,7 +113,7 @@ func histogram(residuals []float64) *figure {
 			beyond++
 		}
 	}
-	p := newPlot(plotWidth, plotHeight, x, axis{title: "rows", high: max(slices.Max(counts), 1) * 1.05, whole: true})
+	p := newPlot(x, axis{title: "rows", high: max(slices.Max(counts), 1) * 1.05, whole: true})
 	width := (p.right - p.left) / float64(len(counts))
 	p.printf(`<path %s d="`, mainInk.fill())
 	for i, count := range counts {
