@@ -31,7 +31,7 @@ func (o *Outcome) Page(command repeat.Command, isResumed bool) ([]byte, error) {
 	if o.Maximize {
 		page.Facts[1].Value = "maximum"
 	}
-	if o.spec.NumbersOnly {
+	if o.result.Settings.Strategy != "" {
 		page.Kind = "Evolution strategy"
 	}
 	o.addSolutions(&page)
