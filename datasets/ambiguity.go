@@ -10,23 +10,24 @@ import (
 // ErrAmbiguous matches the fault of a column whose cells can be read in two ways.
 var ErrAmbiguous = errors.New("is ambiguous")
 
-// The two ways to read a column of numbers, and one of dates.
+// These are the two ways to read a column of numbers, and the two for a column of dates. A "way" is an index of them.
 var (
 	decimalMarks = [2]byte{'.', ','}
 	dateOrders   = [2]string{DayFirst, MonthFirst}
 )
 
-// ambiguity follows a column whose decimal mark or order of dates the head of the file did not show.
-// It keeps the first cell of each sort.
+// ambiguity collects evidence for a column whose decimal mark or order of dates the head of the file did not show. It
+// keeps the first cell of each sort.
 type ambiguity struct {
-	guessed [2]*cellAt // that could be read in both ways, by the way that was taken
-	shown   [2]*cellAt // that can be read in one way only
-	doubted *cellAt    // that was read in the first way, for want of any reason to choose
+	guessed [2]*cellAt // a cell that can be read in both ways, indexed by the way that was taken
+	shown   [2]*cellAt // a cell that can be read only in this way
+	doubted *cellAt    // a cell that was read in the first way, with no reason to prefer it
 }
 
 func (a *ambiguity) extend(next ambiguity) {
 	for way := range 2 {
-		a.guessed[way], a.shown[way] = cmp.Or(a.guessed[way], next.guessed[way]), cmp.Or(a.shown[way], next.shown[way])
+		a.guessed[way] = cmp.Or(a.guessed[way], next.guessed[way])
+		a.shown[way] = cmp.Or(a.shown[way], next.shown[way])
 	}
 	a.doubted = cmp.Or(a.doubted, next.doubted)
 }
@@ -44,7 +45,7 @@ func (a *ambiguity) unsettled() (cell, against *cellAt) {
 	return a.doubted, nil
 }
 
-func (c *cells) readNumber(cell string, line int) (float64, bool) {
+func (c *columnBuilder) readNumber(cell string, line int) (float64, bool) {
 	if c.mark != 0 {
 		return readNumber(cell, c.mark)
 	}
@@ -90,24 +91,24 @@ func (r *Reader) likelyMark(hasComma bool) (way int, isSure bool) {
 	}
 }
 
-// wholes is the range of a column's whole numbers above 0.
-type wholes struct{ least, most float64 }
+// wholeRange is the range of a column's positive whole numbers.
+type wholeRange struct{ least, most float64 }
 
-func (w *wholes) add(x float64) {
+func (w *wholeRange) add(x float64) {
 	if x > 0 {
 		w.least, w.most = min(cmp.Or(w.least, x), x), max(w.most, x)
 	}
 }
 
-// looksGrouped reports whether a cell such as 1.342 would be odd as a decimal among the whole numbers, by ending in a
-// zero that they do without, by lying well below them all, or by being further from the largest than 1342 would be.
-func (w wholes) looksGrouped(cell string, value float64) bool {
+// looksGrouped reports whether a cell such as 1.342 more likely means 1342. That is so if it ends in a zero, if as a
+// decimal it lies well below all the whole numbers, or if it is further from the largest than 1342 would be.
+func (w wholeRange) looksGrouped(cell string, value float64) bool {
 	size := math.Abs(value)
 	isFarBelow := 10*size <= w.most && size < w.least || w.most/size > 1000*size/w.most
 	return w.most > 0 && (isFarBelow || strings.HasSuffix(cell, "0"))
 }
 
-func (c *cells) readDate(cell string, line int) (float64, bool) {
+func (c *columnBuilder) readDate(cell string, line int) (float64, bool) {
 	way, usual := 0, c.reader.options.UsualDates
 	if cmp.Or(c.dates, usual) == MonthFirst {
 		way = 1
@@ -130,14 +131,15 @@ func (c *cells) readDate(cell string, line int) (float64, bool) {
 	if _, month, day := calendar.last.Date(); day > 12 {
 		keepFirst(&c.shown[way], cell, line)
 	} else if day != int(month) {
-		if keepFirst(&c.guessed[way], cell, line); usual == "" {
+		keepFirst(&c.guessed[way], cell, line)
+		if usual == "" {
 			keepFirst(&c.doubted, cell, line)
 		}
 	}
 	return days, true
 }
 
-func (c *cells) calendar(way int) *calendar {
+func (c *columnBuilder) calendar(way int) *calendar {
 	if c.calendars[way] == nil {
 		c.calendars[way] = newCalendar(dateOrders[way], c.reader.layout.FirstYear)
 	}

@@ -13,47 +13,43 @@ import (
 // maxLevels bounds the memory of a column of free text.
 const maxLevels = 1 << 16
 
-// block is the rows of a chunk, or of several.
+// block is the parsed rows of one chunk, or of several that have been appended.
 type block struct {
-	lines     lines
-	columns   []cells
-	wordBytes int // that append has kept
+	lines     lineIndex
+	columns   []columnBuilder
+	wordBytes int // the memory of the words that append has kept
 
 	// These are for a block of one chunk.
 	chunk    chunk
 	fillers  []int
 	labelled []labelled
-	remarkable
+	warnedLines
 }
 
-func (r *Reader) newBlock(requests []Request) *block {
-	b := &block{columns: make([]cells, len(requests))}
+// newBlock returns an empty block with room for some rows.
+func (r *Reader) newBlock(requests []Request, rows int) *block {
+	b := &block{columns: make([]columnBuilder, len(requests))}
 	for i, request := range requests {
 		c := &b.columns[i]
-		c.reader, c.Request, c.spelling = r, request, r.spellings[request.Column]
-		c.kind = cmp.Or(request.Kind, c.kind)
+		c.reader, c.Request, c.columnFormat = r, request, r.formats[request.Column]
+		c.kind, c.values = cmp.Or(request.Kind, c.kind), make([]float64, 0, rows)
 	}
 	return b
 }
 
-func (b *block) reserve(rows int) {
-	for i := range b.columns {
-		b.columns[i].values = make([]float64, 0, rows)
-	}
-}
-
 func (b *block) add(row *record) {
-	b.lines.add(row.line)
+	b.lines.add(row.Line)
 	for i := range b.columns {
 		c := &b.columns[i]
 		if value := row.valueAt(c.Column); value.Type == unpack.Text {
-			c.values = append(c.values, c.read(row.cells[c.Column], row.line))
+			c.values = append(c.values, c.read(row.Cells[c.Column], row.Line))
 		} else {
-			c.values = append(c.values, c.readTyped(value, row.cells[c.Column], row.line))
+			c.values = append(c.values, c.readTyped(value, row.Cells[c.Column], row.Line))
 		}
 	}
 }
 
+// addFiller keeps the place of a dropped row with a row of missing values.
 func (b *block) addFiller(line int) {
 	b.fillers = append(b.fillers, b.lines.rows)
 	b.lines.add(line)
@@ -62,13 +58,19 @@ func (b *block) addFiller(line int) {
 	}
 }
 
+func (b *block) isFiller(row int) bool {
+	_, is := slices.BinarySearch(b.fillers, row)
+	return is
+}
+
 // bytes returns about how much memory the block takes, once it has at least so many rows.
 func (b *block) bytes(rows int64) float64 {
 	const cellBytes, jumpBytes = 8, 16
-	return float64(max(rows, int64(b.lines.rows)))*float64(len(b.columns))*cellBytes + float64(len(b.lines.jumps)*jumpBytes+b.wordBytes)
+	cells := float64(max(rows, int64(b.lines.rows))) * float64(len(b.columns))
+	return cells*cellBytes + float64(len(b.lines.jumps)*jumpBytes+b.wordBytes)
 }
 
-// unsavedFault is for batches, in which any other cell that cannot be read is only a gap.
+// unsavedFault reports a formula with no saved value. In a batch, any other unreadable cell is only a missing value.
 func (b *block) unsavedFault() error {
 	for i := range b.columns {
 		if c := &b.columns[i]; c.unsaved != nil {
@@ -85,19 +87,22 @@ func (b *block) append(next *block) {
 		c, more := &b.columns[i], &next.columns[i]
 		renumbered := make([]int, len(more.words))
 		for k, word := range more.words {
-			if number, isKnown := c.numbers[word]; isKnown {
-				renumbered[k] = number
-			} else if renumbered[k] = maxLevels; len(c.words) < maxLevels {
-				renumbered[k] = c.numberOf(strings.Clone(word)) // which frees its chunk
+			number, isKnown := c.numbers[word]
+			if !isKnown && len(c.words) == maxLevels {
+				number = maxLevels
+			} else if !isKnown {
+				number = c.numberOf(strings.Clone(word)) // The copy lets the chunk's text be freed.
 				b.wordBytes += len(word)
 			}
+			renumbered[k] = number
 		}
 		for row := 0; row < len(more.values) && len(renumbered) > 0; row++ {
 			if word, ok := unbox(more.values[row]); ok {
 				more.values[row] = box(renumbered[word])
 			}
 		}
-		c.parts, c.wordCells, c.hasPercent = append(c.parts, more.values), c.wordCells+more.wordCells, c.hasPercent || more.hasPercent
+		c.parts = append(c.parts, more.values)
+		c.wordCells, c.hasPercent = c.wordCells+more.wordCells, c.hasPercent || more.hasPercent
 		c.firstWord, c.findings = cmp.Or(c.firstWord, more.firstWord), more.findings
 	}
 }
@@ -106,7 +111,7 @@ func (b *block) append(next *block) {
 func (b *block) join() {
 	const manyRows, fewColumns = 1 << 19, 8
 	for i := range b.columns {
-		// The parts are too scattered to be used again, so with a few long columns they would double the memory held.
+		// The runtime cannot reuse the freed parts for a long column, so with few columns they would double the memory.
 		if b.lines.rows > manyRows && len(b.columns) <= fewColumns {
 			debug.FreeOSMemory()
 		}

@@ -11,14 +11,16 @@ import (
 )
 
 var datePattern = regexp.MustCompile(`(?i)^(\d{4}-\d\d$|\d{1,2}:\d\d(:[\d.]+)?( [ap]m)?$|` +
-	`(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|(\d{1,2}[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ](\d{1,2},? )?\d{2,4})([T ]\d{1,2}:[\w:.,+ -]*)?$)`)
+	`(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|` +
+	`(\d{1,2}[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ](\d{1,2},? )?\d{2,4})` +
+	`([T ]\d{1,2}:[\w:.,+ -]*)?$)`)
 
 func looksLikeDate(cell string) bool { return len(cell) < 48 && datePattern.MatchString(cell) }
 
 // calendar reads dates in one order of day and month. It serves one goroutine.
 type calendar struct {
-	layouts   []string // the last that worked is first
-	firstYear int      // of the hundred in which two-digit years fall
+	layouts   []string // the layout that last worked comes first
+	firstYear int      // the start of the hundred years in which two-digit years fall
 	last      time.Time
 }
 
@@ -28,9 +30,12 @@ var (
 		"Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006",
 	}
 	// Nobody puts the month first between points.
-	orderedDates = map[string][]string{DayFirst: {"2/1/2006", "2/1/06", "2-1-2006", "2.1.2006", "02.01.06"}, MonthFirst: {"1/2/2006", "1/2/06", "1-2-2006"}}
-	clocks       = []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "3:04:05 pm", "3:04 pm"}
-	zonedClocks  = []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00", "15:04:05 -0700", "15:04:05 UTC"}
+	orderedDates = map[string][]string{
+		DayFirst:   {"2/1/2006", "2/1/06", "2-1-2006", "2.1.2006", "02.01.06"},
+		MonthFirst: {"1/2/2006", "1/2/06", "1-2-2006"},
+	}
+	clocks      = []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "3:04:05 pm", "3:04 pm"}
+	zonedClocks = []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00", "15:04:05 -0700", "15:04:05 UTC"}
 
 	layoutsByOrder = map[string][]string{DayFirst: layoutsOf(DayFirst), MonthFirst: layoutsOf(MonthFirst)}
 )
@@ -47,7 +52,7 @@ func layoutsOf(order string) []string {
 	return layouts
 }
 
-// newCalendar takes 0 for the usual first year.
+// newCalendar takes a firstYear of 0 to mean usualFirstYear.
 func newCalendar(order string, firstYear int) *calendar {
 	return &calendar{layouts: slices.Clone(layoutsByOrder[order]), firstYear: cmp.Or(firstYear, usualFirstYear)}
 }
@@ -84,4 +89,49 @@ func ParseDate(text string) (days float64, ok bool) {
 	days, ok = c.read(text)
 	_, month, day := c.last.Date()
 	return days, ok && (!c.needsOrder() || day > 12 || day == int(month))
+}
+
+const (
+	// usualFirstYear is that of POSIX and Go, by which 69 is 1969 and 68 is 2068.
+	usualFirstYear = 1969
+	// excelFirstYear leaves room for later dates as well as earlier ones.
+	excelFirstYear = 1930
+)
+
+// isDoubtful reports whether the usual century would put a two-digit year where few tables reach.
+func isDoubtful(year int) bool { return 50 <= year%100 && year%100 < usualFirstYear%100 }
+
+// hasShortYear reports whether the date just read has a two-digit year.
+func (c *calendar) hasShortYear() bool {
+	return strings.Contains(c.layouts[0], "06") && !strings.Contains(c.layouts[0], "2006")
+}
+
+func (c *calendar) hasDoubtfulYear() bool { return isDoubtful(c.last.Year()) && c.hasShortYear() }
+
+// chooseFirstYear returns the start of the hundred years that keep each column's two-digit years closest together,
+// so that 55 to 90 is not torn at 69. It is 0 if no year is in doubt.
+func chooseFirstYear(columns [][]int) int {
+	if !slices.ContainsFunc(slices.Concat(columns...), isDoubtful) {
+		return 0
+	}
+	spans := func(first int) (total int) {
+		for _, years := range columns {
+			earliest, latest := 99, 0
+			for _, year := range years {
+				place := (year - first%100) % 100
+				earliest, latest = min(earliest, place), max(latest, place)
+			}
+			total += latest - earliest
+		}
+		return total
+	}
+	best, least := usualFirstYear, spans(usualFirstYear)
+	for distance := range usualFirstYear - excelFirstYear {
+		for _, first := range [...]int{max(excelFirstYear-distance, 1901), excelFirstYear + distance} {
+			if total := spans(first); total < least {
+				best, least = first, total
+			}
+		}
+	}
+	return best
 }

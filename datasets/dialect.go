@@ -13,24 +13,21 @@ import (
 type sample struct {
 	separator byte
 	records   []record
-	err       error // that ended them early
+	err       error // the fault that cut the records short, if any
 
-	width int     // of most rows that hold values
-	merit float64 // how much they look like a table
+	width int     // the number of cells in most rows that hold values
+	merit float64 // how much the records look like a table
 }
 
 var separatorLine = regexp.MustCompile(`(?i)^"?sep=(.)"?[,;\t ]*\n`)
 
-// chooseSample returns the best cut of text, which starts on a line.
+// chooseSample cuts text at each possible separator, and returns the sample that looks most like a table.
 func chooseSample(text string, line int, separator string) (best sample, err error) {
 	if match := separatorLine.FindStringSubmatch(text); match != nil && len(match[1]) == 1 {
-		if text, line = text[len(match[0]):], line+1; separator == "" {
-			separator = match[1]
-		}
+		text, line = text[len(match[0]):], line+1
+		separator = cmp.Or(separator, match[1])
 	}
-	if separator == "" {
-		separator = ",\t;| " // the first wins a tie
-	}
+	separator = cmp.Or(separator, ",\t;| ") // The first wins a tie.
 	for i := range len(separator) {
 		s := takeSample(text, line, separator[i])
 		if errors.Is(s.err, errTooWide) {
@@ -46,16 +43,19 @@ func chooseSample(text string, line int, separator string) (best sample, err err
 func takeSample(text string, line int, separator byte) sample {
 	// Merits can be compared only if every separator sees the same lines.
 	const enoughRows, enoughBytes, mostLines = 200, 64 << 10, 40_000
-	s, r := sample{separator: separator}, newRecords(text, line, separator)
-	// Rows of values decide. Those of text alone, however many, count for less than one of them.
+	s, r := sample{separator: separator}, newRecordScanner(text, line, separator)
+	// These maps are by width. Rows with values decide: all the rows of text together count for less than one of them.
 	valued, plain, weight := map[int]float64{}, map[int]float64{}, map[int]float64{}
 	var above record // the last row, if it had no values
-	for rows, lines := 0, 0; r.rest != "" && lines < mostLines && (rows < enoughRows || len(text)-len(r.rest) < enoughBytes); lines++ {
-		if _, err := r.Read(); err == errTooWide {
-			return sample{err: fmt.Errorf("line %d: %w", r.line, err)}
+	for rows, lines := 0, 0; r.rest != "" && lines < mostLines; lines++ {
+		if rows >= enoughRows && len(text)-len(r.rest) >= enoughBytes {
+			break
+		}
+		if err := r.scan(); err == errTooWide {
+			return sample{err: fmt.Errorf("line %d: %w", r.Line, err)}
 		} else if err != nil {
 			// Going on keeps a stray quote from handing the file to a separator that cannot see it.
-			s.err, r.rest = cmp.Or(s.err, fmt.Errorf("line %d: %w", r.line, err)), fromLine(r.rest, 2)
+			s.err, r.rest = cmp.Or(s.err, fmt.Errorf("line %d: %w", r.Line, err)), fromLine(r.rest, 2)
 			continue
 		}
 		row := r.keep()
@@ -65,7 +65,7 @@ func takeSample(text string, line int, separator byte) sample {
 		if r.isEmpty() || r.isProse() {
 			continue
 		}
-		width := len(r.cells)
+		width := len(r.Cells)
 		if merit, hasValue := meritOf(row, separator); hasValue {
 			weight[width] = cmp.Or(weight[width], weightUnder(above, width))
 			valued[width], rows, above = valued[width]+weight[width]*merit, rows+1, record{}
@@ -83,38 +83,39 @@ func takeSample(text string, line int, separator byte) sample {
 // weightUnder favours rows that are as wide as their header.
 func weightUnder(header record, width int) float64 {
 	switch {
-	case len(header.cells) != width:
+	case len(header.Cells) != width:
 		return 1
 	case width > 1:
 		return 1.3
-	case header.cells[0] == header.text && strings.Contains(header.text, ","):
-		return 0.45 // under x,y the row 1,2 is no decimal
+	case header.Cells[0] == header.Text && strings.Contains(header.Text, ","):
+		return 0.45 // Under the header x,y the row 1,2 is two numbers, and not one decimal.
 	}
 	return 1
 }
 
 // meritOf is 1 for a row of values, and about 0 for one that was cut in the wrong places.
 func meritOf(r record, separator byte) (merit float64, hasValue bool) {
-	for _, cell := range r.cells {
+	for _, cell := range r.Cells {
 		switch {
 		case isMissing(cell):
 			merit += 0.8
 		case isValue(cell):
+			merit, hasValue = merit+1, true
 			// 100 200 is more likely two numbers than one.
-			if merit, hasValue = merit+1, true; strings.Contains(cell, " ") && !strings.Contains(cell, ":") {
+			if strings.Contains(cell, " ") && !strings.Contains(cell, ":") {
 				merit -= 0.1
 			}
 		case separator == '\t' && !slices.ContainsFunc(strings.Fields(cell), isText):
 			merit-- // values with spaces between them
-		case !strings.ContainsAny(cell, ",;|\t") || strings.Contains(r.text, `"`+cell+`"`):
+		case !strings.ContainsAny(cell, ",;|\t") || strings.Contains(r.Text, `"`+cell+`"`):
 			merit += 0.3
 		case strings.ContainsAny(cell, ";|\t") || separator == spaces:
 			merit--
 		}
 	}
 	// Any line can be cut at its spaces, and "Sample 1" then yields a number.
-	if separator == spaces && (strings.Contains(r.text, "\t") || strings.Contains(r.text, ", ")) {
+	if separator == spaces && (strings.Contains(r.Text, "\t") || strings.Contains(r.Text, ", ")) {
 		merit *= 0.75
 	}
-	return max(merit/float64(len(r.cells)), 0.001), hasValue
+	return max(merit/float64(len(r.Cells)), 0.001), hasValue
 }

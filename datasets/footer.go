@@ -22,43 +22,45 @@ func (r *Reader) findFooter(tail []record) (int, error) {
 			}
 		}
 		if left > 0 {
-			return 0, fmt.Errorf("--footer %d is more rows than the last %d KB of the data hold; lower it, or delete those rows", *r.options.Footer, tailBytes>>10)
+			return 0, fmt.Errorf("--footer %d is more rows than the last %d KB of the data hold; "+
+				"lower it, or delete those rows", *r.options.Footer, tailBytes>>10)
 		}
 	}
 	if note := slices.IndexFunc(tail[end:], func(row record) bool { return !r.shape.isFiller(row) }); note >= 0 {
-		r.layout.FooterLine = tail[end+note].line
+		r.layout.FooterLine = tail[end+note].Line
 	}
 	if end == len(tail) {
 		return 0, nil
 	}
 	r.noteComments(tail[end:])
-	return tail[end].line, nil
+	return tail[end].Line, nil
 }
 
-// isTotal finds a summary that could not be a row of data, so that its label is proof enough. The sieve finds the others.
+// isTotal finds a summary that could not be a row of data, so that its label is proof enough. summaryFinder finds the
+// others, by their numbers.
 func (t *shape) isTotal(r record) bool {
 	column := r.start()
 	if column < 0 || !slices.Contains(t.isValued, true) || t.conforms(r) {
 		return false
 	}
-	figures := statisticsOf(r.cells[column])
+	figures := statisticsOf(r.Cells[column])
 	if column < len(t.isValued) && t.isValued[column] {
-		return figures != 0 && t.isText(r.cells[column])
+		return figures != 0 && t.isText(r.Cells[column])
 	}
 	// A row such as "SD,," or "Total iron,ND,4" is data with gaps.
-	return figures&(sum|mean) != 0 && (!t.fits(r) || !strings.Contains(r.cells[column], " ") || figures&certain != 0)
+	return figures&(sum|mean) != 0 && (!t.fits(r) || !strings.Contains(r.Cells[column], " ") || figures&certain != 0)
 }
 
 // isNote tells text below the data from a row that is damaged or has no values.
 func (t *shape) isNote(r record, followsGap bool) bool {
-	if !slices.ContainsFunc(r.cells, t.isText) || t.conforms(r) {
+	if !slices.ContainsFunc(r.Cells, t.isText) || t.conforms(r) {
 		return false
 	}
 	values, texts := t.count(r)
 	if t.fits(r) {
-		return followsGap && t.isText(r.cells[r.start()]) || values == 0 && texts > 0
+		return followsGap && t.isText(r.Cells[r.start()]) || values == 0 && texts > 0
 	}
-	return followsGap || values == 0 || t.isValued[0] && t.isText(r.cells[0])
+	return followsGap || values == 0 || t.isValued[0] && t.isText(r.Cells[0])
 }
 
 // footerOf returns how many of the last records are not data.
@@ -67,7 +69,7 @@ func (t *shape) footerOf(tail []record) int {
 		// A label that recurs among the data is a category.
 		column := tail[i].start()
 		return t.isTotal(tail[i]) && !slices.ContainsFunc(tail[:i], func(r record) bool {
-			return column < len(r.cells) && r.cells[column] == tail[i].cells[column] && t.conforms(r)
+			return column < len(r.Cells) && r.Cells[column] == tail[i].Cells[column] && t.conforms(r)
 		})
 	}
 	end := len(tail)
@@ -79,7 +81,8 @@ func (t *shape) footerOf(tail []record) int {
 	followsGap := false
 	for i := end; i < len(tail); i++ {
 		isSummary := isTotal(i) || isFew && tail[i].isUncomputed()
-		if followsGap = followsGap || tail[i].isEmpty(); !t.isFiller(tail[i]) && !isSummary && !t.isNote(tail[i], followsGap) {
+		followsGap = followsGap || tail[i].isEmpty()
+		if !t.isFiller(tail[i]) && !isSummary && !t.isNote(tail[i], followsGap) {
 			end = i + 1
 		}
 	}

@@ -26,9 +26,12 @@ type instanceText struct {
 
 var errNotText = errors.New("this is not a text file; unpack it, or save it as plain text in UTF-8")
 
-// readInstance shows the first line of source to parse. A failure to read looks to
-// parse like the end of the file, and replaces whatever it makes of that.
-func readInstance(name string, source io.Reader, parse func(*instanceText) error) error {
+// instanceError is the panic with which a parser gives up, as in go/parser. readInstance recovers it.
+type instanceError struct{ error }
+
+// readInstance calls parse at the first line of source. To parse, a failure to read looks like the end of the file,
+// so that failure replaces any error that parse gives there.
+func readInstance(name string, source io.Reader, parse func(*instanceText)) error {
 	toText := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
 	t := &instanceText{name: name, scanner: bufio.NewScanner(transform.NewReader(source, toText))}
 	t.scanner.Buffer(nil, math.MaxInt) // A whole matrix may be on one line.
@@ -36,7 +39,7 @@ func readInstance(name string, source io.Reader, parse func(*instanceText) error
 	t.advance()
 	err := fmt.Errorf("%s: the file is empty; check that it was saved or downloaded in full", name)
 	if t.words != nil {
-		err = parse(t)
+		err = t.try(parse)
 	}
 	if t.words != nil {
 		return err
@@ -51,6 +54,25 @@ func readInstance(name string, source io.Reader, parse func(*instanceText) error
 		return fmt.Errorf("%s: %w", name, failure)
 	}
 	return err
+}
+
+// try returns the error with which parse calls failf, or nil.
+func (t *instanceText) try(parse func(*instanceText)) (err error) {
+	defer func() {
+		cause := recover()
+		if failure, ok := cause.(instanceError); ok {
+			err = failure.error
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	parse(t)
+	return nil
+}
+
+// failf ends the parsing with an error on the current line.
+func (t *instanceText) failf(format string, arguments ...any) {
+	panic(instanceError{t.errorf(format, arguments...)})
 }
 
 // splitLine ends lines at LF, CRLF or CR, and withholds one that an error cut short.
@@ -81,24 +103,23 @@ func (t *instanceText) advance() {
 	t.text, t.words = "", nil
 }
 
-func (t *instanceText) number(word string) (float64, error) {
+func (t *instanceText) number(word string) float64 {
 	value, finite := readPlain(word, '.')
-	switch {
-	case finite:
-		return value, nil
-	case strings.ContainsAny(word, ",;"):
-		return 0, t.errorf("%.40q is not a number; write points for decimals, and only spaces between numbers", word)
+	if !finite && strings.ContainsAny(word, ",;") {
+		t.failf("%.40q is not a number; write points for decimals, and only spaces between numbers", word)
+	} else if !finite {
+		t.failf("%.40q is not a finite number; write one such as 1234.5", word)
 	}
-	return 0, t.errorf("%.40q is not a finite number; write one such as 1234.5", word)
+	return value
 }
 
-// wholeNumber reads a number from least to the largest int32, which errors call what.
-func (t *instanceText) wholeNumber(word, what string, least int) (int, error) {
+// wholeNumber reads a number from least to the largest int32. what names the number in an error.
+func (t *instanceText) wholeNumber(word, what string, least int) int {
 	value, finite := readPlain(word, '.')
 	if !finite || value != math.Trunc(value) || value < float64(least) || value > math.MaxInt32 {
-		return 0, t.errorf("%s is %.40q; write a whole number from %d to %d", what, word, least, math.MaxInt32)
+		t.failf("%s is %.40q; write a whole number from %d to %d", what, word, least, math.MaxInt32)
 	}
-	return int(value), nil
+	return int(value)
 }
 
 func (t *instanceText) errorf(format string, arguments ...any) error {

@@ -32,72 +32,62 @@ type knapsackParser struct {
 	total              float64
 }
 
-func (p *knapsackParser) parse(text *instanceText) error {
+func (p *knapsackParser) parse(text *instanceText) {
 	p.instanceText = text
 	if isText(p.words[0]) {
-		return p.errorf("%.40q is not how a knapsack file starts; write the number of items and the capacity, with a space between them", p.text)
+		p.failf("%.40q is not how a knapsack file starts; "+
+			"write the number of items and the capacity, with a space between them", p.text)
 	}
 	for ; !p.complete(); p.advance() {
-		if err := p.readLine(); err != nil {
-			return err
+		p.checkLayout()
+		for _, word := range p.words {
+			p.readNumber(word)
+			p.numbersRead++
 		}
 	}
-	if len(p.words) == p.items && !slices.ContainsFunc(p.words, func(word string) bool { return word != "0" && word != "1" }) {
+	isNotBit := func(word string) bool { return word != "0" && word != "1" }
+	if len(p.words) == p.items && !slices.ContainsFunc(p.words, isNotBit) {
 		p.advance()
 	}
 	if p.words != nil {
-		return p.surplusError(p.text)
+		p.failSurplus(p.text)
 	}
-	return nil
 }
 
 func (p *knapsackParser) complete() bool { return p.items > 0 && len(p.Weights) == p.items }
 
-func (p *knapsackParser) readLine() error {
-	if err := p.checkLayout(); err != nil {
-		return err
-	}
-	for _, word := range p.words {
-		if err := p.readNumber(word); err != nil {
-			return err
-		}
-		p.numbersRead++
-	}
-	return nil
-}
-
 // checkLayout refuses lines whose numbers are likely not to be pairs of a value and a weight.
-func (p *knapsackParser) checkLayout() error {
+func (p *knapsackParser) checkLayout() {
 	switch count := len(p.words); {
 	case count == 0:
-		return p.errorf("the file ends after %d of its %d items; add the rest, or correct the first number", len(p.Weights), p.items)
+		p.failf("the file ends after %d of its %d items; add the rest, or correct the first number",
+			len(p.Weights), p.items)
 	case count > 2 && count == p.items:
-		return p.errorf("there is one number for each item here, after %d of the %d items; give every item a line with its value and weight", len(p.Weights), p.items)
+		p.failf("there is one number for each item here, after %d of the %d items; "+
+			"give every item a line with its value and weight", len(p.Weights), p.items)
 	case count > 1 && count%2 == 1:
-		return p.errorf("there are %d numbers here; write the number of items and the capacity, then only a value and a weight on each line", count)
+		p.failf("there are %d numbers here; "+
+			"write the number of items and the capacity, then only a value and a weight on each line", count)
 	case count > 1 && p.numbersRead%2 == 1:
-		return p.errorf("a number is missing before this line; write the number of items and the capacity, then a value and a weight on each line")
+		p.failf("a number is missing before this line; " +
+			"write the number of items and the capacity, then a value and a weight on each line")
 	}
-	return nil
 }
 
-func (p *knapsackParser) readNumber(word string) (err error) {
+func (p *knapsackParser) readNumber(word string) {
 	if p.numbersRead == 0 {
-		p.items, err = p.wholeNumber(word, "the number of items", 1)
-		return err
+		p.items = p.wholeNumber(word, "the number of items", 1)
+		return
 	}
 	if p.complete() {
-		return p.surplusError(word)
+		p.failSurplus(word)
 	}
-	number, err := p.number(word)
-	if err != nil {
-		return err
-	}
+	number := p.number(word)
 	switch p.total += number; {
 	case number < 0:
-		return p.errorf("%.40q is negative; the capacity, values and weights must be 0 or more", word)
+		p.failf("%.40q is negative; the capacity, values and weights must be 0 or more", word)
 	case math.IsInf(p.total, 0):
-		return p.errorf("the numbers are too large to add up; use larger units")
+		p.failf("the numbers are too large to add up; use larger units")
 	case p.numbersRead == 1:
 		p.Capacity = number
 	case p.numbersRead%2 == 0:
@@ -105,9 +95,8 @@ func (p *knapsackParser) readNumber(word string) (err error) {
 	default:
 		p.Weights = append(p.Weights, number)
 	}
-	return nil
 }
 
-func (p *knapsackParser) surplusError(text string) error {
-	return p.errorf("%.40q is left over after item %d, the last; delete it, or correct the first number", text, p.items)
+func (p *knapsackParser) failSurplus(text string) {
+	p.failf("%.40q is left over after item %d, the last; delete it, or correct the first number", text, p.items)
 }

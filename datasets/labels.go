@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// statistics is a set of the figures that a summary row may hold.
+// statistics is a set of the statistics that a summary row may hold.
 type statistics uint16
 
 const (
@@ -18,32 +18,36 @@ const (
 	lowest
 	highest
 	median
-	// unchecked is a figure that is not worked out here, such as a quartile.
+	// unchecked is a statistic that is not computed here, such as a quartile.
 	unchecked
 	// certain is the mark of a label that no row of data would have.
 	certain
 )
 
-// summaryWords need not be strict, since a row's numbers must bear its label out.
+// summaryWords gives the statistics that each word may name. It can be generous, since the numbers must agree too.
 var summaryWords = indexWords(map[statistics]string{
-	certain | sum: "subtotal subtotals grandtotal zwischensumme teilsumme gesamtergebnis gesamtsumme soustotal totalgénéral " +
-		"totalgeneral totalgeral subtotale totalecomplessivo subtotaal eindtotaal delsumma välisumma mezisoučet подытог 小计 小計 소계",
-	sum | mean: "total totals totale totali totales totaux totais totaal totalt sum sums summe summa suma soma somma somme som " +
-		"gesamt insgesamt ergebnis overall all alle ensemble yhteensä razem ogółem celkem součet spolu összesen toplam ukupno " +
-		"jumlah tổng σύνολο σ итого итог всего сумма разом всього 合计 合計 总计 總計 総計 总和 計 합계 총계 المجموع कुल",
-	mean: "mean means average averages avg ave av μ µ ø mittelwert mittel durchschnitt mw moyenne moy media média medio promedio " +
-		"gemiddelde gemiddeld medel medelvärde gennemsnit gjennomsnitt keskiarvo średnia průměr átlag ortalama " +
-		"среднее средняя середнє 平均 均值 평균 المتوسط औसत",
-	deviation: "sd std stdev stddev stdv dev deviation se sem stderr error err sigma σ s var variance standardabweichung stabw " +
-		"stdabw standardfehler varianz écart ecart erreur desviación desviacion desv desvest desvio dp varianza variância " +
-		"deviazione standaardafwijking standaarddeviatie standardavvikelse standardavvik keskihajonta odchylenie odchylka " +
-		"szórás sapma отклонение ско дисперсия 准差 準差 偏差 方差 分散 표준편차",
-	count:   "count n number anzahl nombre nb effectif recuento cuenta contagem conteggio aantal antal liczba počet количество 计数 件数 個数 개수",
+	certain | sum: `subtotal subtotals grandtotal zwischensumme teilsumme gesamtergebnis gesamtsumme soustotal
+		totalgénéral totalgeneral totalgeral subtotale totalecomplessivo subtotaal eindtotaal delsumma välisumma
+		mezisoučet подытог 小计 小計 소계`,
+	sum | mean: `total totals totale totali totales totaux totais totaal totalt sum sums summe summa suma soma somma
+		somme som gesamt insgesamt ergebnis overall all alle ensemble yhteensä razem ogółem celkem součet spolu
+		összesen toplam ukupno jumlah tổng σύνολο σ итого итог всего сумма разом всього
+		合计 合計 总计 總計 総計 总和 計 합계 총계 المجموع कुल`,
+	mean: "mean means average averages avg ave av μ µ ø mittelwert mittel durchschnitt mw moyenne moy media média " +
+		"medio promedio gemiddelde gemiddeld medel medelvärde gennemsnit gjennomsnitt keskiarvo " +
+		"średnia průměr átlag ortalama среднее средняя середнє 平均 均值 평균 المتوسط औसत",
+	deviation: "sd std stdev stddev stdv dev deviation se sem stderr error err sigma σ s var variance " +
+		"standardabweichung stabw stdabw standardfehler varianz écart ecart erreur desviación desviacion desv " +
+		"desvest desvio dp varianza variância deviazione standaardafwijking standaarddeviatie " +
+		"standardavvikelse standardavvik keskihajonta odchylenie odchylka szórás sapma " +
+		"отклонение ско дисперсия 准差 準差 偏差 方差 分散 표준편차",
+	count: "count n number anzahl nombre nb effectif recuento cuenta contagem conteggio aantal antal " +
+		"liczba počet количество 计数 件数 個数 개수",
 	lowest:  "min minimum minimo mínimo lowest минимум мин 最小 小值 小値 최소",
 	highest: "max maximum maks massimo máximo maximo highest максимум макс 最大 大值 大値 최대",
 	median:  "median médiane mediana mediaan медиана 位数 央値 중앙값",
-	unchecked: "range spannweite étendue rango cv rsd mode iqr q1 q2 q3 quartile percentile ci skew skewness kurtosis geomean " +
-		"25% 50% 75%",
+	unchecked: "range spannweite étendue rango cv rsd mode iqr q1 q2 q3 quartile percentile ci skew skewness " +
+		"kurtosis geomean 25% 50% 75%",
 })
 
 func indexWords(lists map[statistics]string) map[string]statistics {
@@ -56,7 +60,7 @@ func indexWords(lists map[statistics]string) map[string]statistics {
 	return index
 }
 
-// statisticsOf returns what a label such as "Std. dev." or "North total" promises, or 0.
+// statisticsOf returns the statistics that a label such as "Std. dev." or "North total" names, or 0.
 func statisticsOf(label string) (figures statistics) {
 	const longest = 48
 	if len(label) > longest {
@@ -93,7 +97,7 @@ func isInWord(letter rune) bool {
 // family is what labels such as "North total" and "South total", or "MW-1" and "MW-2", have in common.
 type family struct {
 	figures statistics
-	words   string // with a star for each run of those that name no figure
+	words   string // with a star for each run of words that name no statistic
 }
 
 func (l labelled) family() family {
@@ -116,14 +120,14 @@ type labelled struct {
 	figures statistics
 }
 
-// findLabelColumns takes the columns of words, and the first of values.
+// findLabelColumns notes where a summary's label may stand: in a column of words, or in the first column of values.
 func (r *Reader) findLabelColumns() {
 	firstValued := slices.Index(r.shape.isValued, true)
-	for column, spelling := range r.spellings {
-		if !r.shape.isValued[column] && spelling.unit == "" || column == firstValued {
+	for column, format := range r.formats {
+		if !r.shape.isValued[column] && format.unit == "" || column == firstValued {
 			r.labelColumns = append(r.labelColumns, column)
 		}
-		r.hasCategories = r.hasCategories || spelling.kind == Category && spelling.unit == ""
+		r.hasCategories = r.hasCategories || format.kind == Category && format.unit == ""
 	}
 }
 
@@ -134,7 +138,8 @@ func (r *Reader) labelOf(cells []string) (label string, figures statistics) {
 	for _, column := range r.labelColumns {
 		cell := cells[column]
 		// Most numbers are passed over at a glance, unlike "Total 2024", "2024 total" and the quartile "25%".
-		if cell == "" || r.shape.isValued[column] && cell[0] <= '9' && cell[len(cell)-1] <= '9' && (len(cell) != 3 || cell[2] != '%') {
+		isNumeric := cell != "" && r.shape.isValued[column] && cell[0] <= '9' && cell[len(cell)-1] <= '9'
+		if cell == "" || isNumeric && (len(cell) != 3 || cell[2] != '%') {
 			continue
 		}
 		if figures = statisticsOf(cell); figures != 0 {

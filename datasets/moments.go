@@ -13,7 +13,7 @@ type moments struct {
 	squares          float64 // of the differences from the mean
 }
 
-// momentsOf is on the path of every row. It counts from the first number, which keeps one pass accurate.
+// momentsOf sees every row, so it takes one pass. Measuring from the first number keeps that accurate.
 func momentsOf(values []float64) moments {
 	first := slices.IndexFunc(values, func(x float64) bool { return x == x })
 	if first < 0 {
@@ -47,9 +47,9 @@ func (m moments) plus(o moments) moments {
 
 func (m moments) spans(x float64) bool { return m.min <= x && x <= m.max }
 
-// match returns which of some figures x is, to the digits that it shows. Those that are vouched for may also have been
-// rounded to a whole number, or worked out before the other rows were rounded.
-func (m moments) match(x float64, figures, vouched statistics) (found statistics) {
+// match returns which of some statistics equal x, to the digits that x shows. The likely ones get more tolerance: they
+// may have been rounded to a whole number, or worked out before the other rows were rounded.
+func (m moments) match(x float64, figures, likely statistics) (found statistics) {
 	if m.n == 0 {
 		return 0
 	}
@@ -60,7 +60,7 @@ func (m moments) match(x float64, figures, vouched statistics) (found statistics
 		strict = min(loose, width/200+1e-9*math.Abs(x))
 	}
 	try := func(figure statistics, value, tolerance, slack float64) {
-		if vouched&figure != 0 {
+		if likely&figure != 0 {
 			tolerance = loose + slack
 		}
 		if math.Abs(x-value) <= tolerance {
@@ -73,7 +73,7 @@ func (m moments) match(x float64, figures, vouched statistics) (found statistics
 	try(count, m.n, 0, 0)
 	try(lowest, m.min, strict, 0)
 	try(highest, m.max, strict, 0)
-	try(median, m.sum/m.n, strict, math.Sqrt(variance)) // It is never further from the mean than that.
+	try(median, m.sum/m.n, strict, math.Sqrt(variance)) // A median lies within one deviation of the mean.
 	for _, v := range [...]float64{variance, m.squares / m.n} {
 		for _, spread := range [...]float64{v, math.Sqrt(v), math.Sqrt(v / m.n)} {
 			try(deviation, spread, strict, spread/50)

@@ -16,7 +16,8 @@ func (r *Reader) Columns() []string { return slices.Clone(r.names) }
 // Rename gives every column a name, in place of any that the file has.
 func (r *Reader) Rename(names []string) error {
 	if len(names) != r.shape.width {
-		return fmt.Errorf("%s has %d columns, and --names lists %d; give one name for each", r.name, r.shape.width, len(names))
+		return fmt.Errorf("%s has %d columns, and --names lists %d; give one name for each",
+			r.name, r.shape.width, len(names))
 	}
 	r.written, r.names = slices.Clone(names), distinctNames(names)
 	return nil
@@ -53,14 +54,16 @@ func (r *Reader) Find(name string) (int, error) {
 	}
 	plain := norm.NFKC.String(strings.Join(strings.Fields(name), " "))
 	matches := func(column string) bool { return strings.EqualFold(norm.NFKC.String(column), plain) }
-	// T and t are different quantities more often than not.
-	if index := slices.IndexFunc(r.names, matches); index >= 0 && len(plain) > 2 && !slices.ContainsFunc(r.names[index+1:], matches) {
+	// A short name must match in case, since T and t are different quantities more often than not.
+	index := slices.IndexFunc(r.names, matches)
+	if index >= 0 && len(plain) > 2 && !slices.ContainsFunc(r.names[index+1:], matches) {
 		return index, nil
 	} else if index >= 0 {
 		return 0, fmt.Errorf("%s has no column %q; did you mean %q?", r.name, name, r.names[index])
 	}
 	if r.written == nil {
-		return 0, fmt.Errorf("%s has no column %q, and no header; its columns are x1 to x%d, unless --names gives them others", r.name, name, len(r.names))
+		return 0, fmt.Errorf("%s has no column %q, and no header; "+
+			"its columns are x1 to x%d, unless --names gives them others", r.name, name, len(r.names))
 	}
 	const mostListed = 20
 	var listed []string

@@ -20,17 +20,18 @@ func readNumber(cell string, mark byte) (float64, bool) {
 	if hasStrayMark(cell, '.'+','-mark) || !strings.ContainsFunc(cell, unicode.IsDigit) {
 		return 0, false
 	}
-	return readDressed(cell, mark)
+	return readFormatted(cell, mark)
 }
 
-// hasStrayMark finds a mark that cannot stand for thousands, which spares most cells the slow reading.
+// hasStrayMark finds a thousands mark without three digits after it. That spares most bad cells the slow reading.
 func hasStrayMark(cell string, thousands byte) bool {
 	at := strings.LastIndexByte(cell, thousands)
 	_, end := addDigits(0, cell, at+1)
 	return at >= 0 && end-at-1 != 3
 }
 
-var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
+var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10,
+	1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
 // readPlain reads a number as programs write it. strconv alone is slower, and would
 // also take hexadecimal, "nan", and a label such as 2024_01.
@@ -48,7 +49,8 @@ func readPlain(cell string, mark byte) (float64, bool) {
 		whole, end = addDigits(whole, cell, end+1)
 		decimals = end - start - digits - 1
 	}
-	if digits += decimals; end == len(cell) && 0 < digits && digits < len(powersOfTen) {
+	digits += decimals
+	if end == len(cell) && 0 < digits && digits < len(powersOfTen) {
 		return float64(1-2*start) * quotient(whole, powersOfTen[decimals]), true
 	}
 	for _, c := range []byte(cell[end:]) {
@@ -66,6 +68,7 @@ func readPlain(cell string, mark byte) (float64, bool) {
 	return value, err == nil
 }
 
+// addDigits appends the digits that start at an index of cell to a whole number, and returns where they end.
 func addDigits(whole uint64, cell string, at int) (sum uint64, end int) {
 	for ; at < len(cell) && cell[at]-'0' <= 9; at++ {
 		whole = 10*whole + uint64(cell[at]-'0')
@@ -73,7 +76,7 @@ func addDigits(whole uint64, cell string, at int) (sum uint64, end int) {
 	return whole, at
 }
 
-// quotient is correctly rounded, for a divisor that float64 holds exactly.
+// quotient returns a/b correctly rounded, for a divisor that float64 holds exactly.
 func quotient(a, b uint64) float64 {
 	if a < 1<<53 {
 		return float64(a) / float64(b)
@@ -86,18 +89,18 @@ func quotient(a, b uint64) float64 {
 
 var (
 	unifyMarks = strings.NewReplacer("\u2212", "-", "\u2013", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2019", "'")
-	// Thousands, or India's lakhs, with _ for the mark between them.
+	// grouped matches digits in thousands or in India's lakhs, with _ for the mark between the groups.
 	grouped = regexp.MustCompile(`^([1-9]\d{0,2}(_\d{3})+|[1-9]\d?(_\d\d)+_\d{3})$`)
 	// Fortran writes D for E, and drops even that from an exponent of three digits.
 	fortran = regexp.MustCompile(`^(\d*[.,]\d*)[dD]([-+]?\d+)$|^(\d+)[dD]([-+]\d+)$|^(\d?[.,]\d{3,})([-+][123]\d\d)$`)
 )
 
-// readDressed reads a number as people and spreadsheets write it.
-func readDressed(cell string, mark byte) (float64, bool) {
+// readFormatted reads a number as people and spreadsheets write it.
+func readFormatted(cell string, mark byte) (float64, bool) {
 	if utf8.RuneCountInString(cell) < len(cell) {
 		cell = unifyMarks.Replace(width.Narrow.String(cell))
 	}
-	text, sign := undress(cell)
+	text, sign := cutSign(cell)
 	text, isPercent := strings.CutSuffix(text, "%")
 	if text = strings.TrimSpace(text); text == "" || text[0]-'0' > 9 && text[0] != mark {
 		return 0, false
@@ -120,8 +123,8 @@ func readDressed(cell string, mark byte) (float64, bool) {
 	return sign * value, ok
 }
 
-// undress takes off a currency and a sign, which may lead, trail or be brackets.
-func undress(text string) (bare string, sign float64) {
+// cutSign takes off a currency and a sign, which may come before the number, after it, or as brackets around it.
+func cutSign(text string) (bare string, sign float64) {
 	trim := func(text string) string {
 		return strings.TrimFunc(text, func(r rune) bool { return r == ' ' || unicode.Is(unicode.Sc, r) })
 	}
@@ -145,7 +148,8 @@ func isNumber(cell string) bool {
 }
 
 // Spreadsheets translate their errors, as #VALUE! to #WERT! or #¡VALOR!.
-var spreadsheetError = regexp.MustCompile(`^#([¡¿]?\p{Lu}[\p{Lu}/0_]+[!?]|(?i:N/[ADB]|NV|Н/Д|GETTING_DATA|(DIV/0|VALUE|NUM|REF|NULL)!|NAME\?))$`)
+var spreadsheetError = regexp.MustCompile(`^#([¡¿]?\p{Lu}[\p{Lu}/0_]+[!?]|` +
+	`(?i:N/[ADB]|NV|Н/Д|GETTING_DATA|(DIV/0|VALUE|NUM|REF|NULL)!|NAME\?))$`)
 
 // isMissing reports whether a cell is one of the usual ways to write no value.
 func isMissing(cell string) bool {
@@ -156,7 +160,8 @@ func isMissing(cell string) bool {
 		return false
 	}
 	switch strings.ToUpper(cell) {
-	case "", "NA", "N/A", "N.A.", "<NA>", "NAN", "-NAN", "NAT", "NULL", `\N`, "MISSING", "NONE", "NIL", "?", ".", "-", "--", "---", "\u2013", "\u2014":
+	case "", "NA", "N/A", "N.A.", "<NA>", "NAN", "-NAN", "NAT", "NULL", `\N`, "MISSING", "NONE", "NIL",
+		"?", ".", "-", "--", "---", "\u2013", "\u2014":
 		return true
 	}
 	return false

@@ -20,7 +20,7 @@ type Options struct {
 
 	Decimal string // "." or ","
 	Dates   string // DayFirst or MonthFirst
-	// These two settle only what the file leaves ambiguous.
+	// UsualDecimal and UsualDates settle only what the file leaves ambiguous.
 	UsualDecimal, UsualDates string
 	// FirstYear begins the hundred years in which two-digit ones fall, as Layout gave it for another file.
 	FirstYear int
@@ -61,7 +61,8 @@ func (o Options) decoder() (transform.Transformer, error) {
 	}
 	encoding, err := htmlindex.Get(o.Encoding)
 	if err != nil {
-		return nil, fmt.Errorf("unknown --encoding %.40q; use a name such as windows-1252, iso-8859-2, macintosh, shift_jis, gbk or utf-16le", o.Encoding)
+		return nil, fmt.Errorf("unknown --encoding %.40q; "+
+			"use a name such as windows-1252, iso-8859-2, macintosh, shift_jis, gbk or utf-16le", o.Encoding)
 	}
 	return encoding.NewDecoder(), nil
 }
@@ -76,7 +77,7 @@ type Layout struct {
 	Separator string // empty unless the format is text
 	Decimal   string // empty if no number in text shows it
 	Dates     string // the order, if a column needs one
-	FirstYear int    // of the hundred in which two-digit years fall, if some are in doubt
+	FirstYear int    // the start of the hundred years in which two-digit years fall, if some are in doubt
 
 	// Lines count from 1, and are 0 for a part that the file lacks.
 	HeaderLine, UnitsLine, FirstLine int

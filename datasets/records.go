@@ -3,7 +3,6 @@ package datasets
 import (
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,26 +19,20 @@ const spaces = ' '
 
 var (
 	errOpenQuote  = errors.New(`a quote is never closed; put the whole cell in quotes, and write "" for a quote inside it`)
-	errStrayQuote = errors.New(`a quote is stray or never closed; put the whole cell in quotes, and write "" for a quote inside it`)
-	errTooWide    = fmt.Errorf("there are more columns than the limit of %d; remove some", maxColumns)
+	errStrayQuote = errors.New(`a quote is stray or never closed; ` +
+		`put the whole cell in quotes, and write "" for a quote inside it`)
+	errTooWide = fmt.Errorf("there are more columns than the limit of %d; remove some", maxColumns)
 )
 
-// record is a line of cells, or several lines if a cell holds a break.
-type record struct {
-	line  int
-	text  string
-	cells []string // without quotes, or the spaces around them
+// record is a line of cells, or several lines if a cell holds a line break. The cells are without their quotes and
+// the spaces around them. Only a record from a workbook or a Parquet file has Values.
+type record unpack.Row
 
-	// Only the rows of workbooks and Parquet files have these.
-	values               []unpack.Value
-	isHidden, isFiltered bool
-}
-
-func (r record) isTyped() bool { return r.values != nil }
+func (r record) isTyped() bool { return r.Values != nil }
 
 // isUncomputed reports whether every cell in use is a formula whose value was never saved.
 func (r record) isUncomputed() bool {
-	for column, cell := range r.cells {
+	for column, cell := range r.Cells {
 		if cell != "" && r.valueAt(column).Type != unpack.Unsaved {
 			return false
 		}
@@ -47,49 +40,47 @@ func (r record) isUncomputed() bool {
 	return r.used() > 0
 }
 
-// valueAt takes any cell of a text file as Text.
+// valueAt returns the type and number of a cell. In a text file, every cell has the type Text.
 func (r *record) valueAt(column int) unpack.Value {
-	if r.values == nil {
+	if r.Values == nil {
 		return unpack.Value{}
 	}
-	return r.values[column]
+	return r.Values[column]
 }
 
-// isProse reports whether a record begins as a written comment does.
-func (r record) isProse() bool { return !r.isTyped() && strings.HasPrefix(r.text, "# ") }
+// isProse reports whether a record starts with "# ", as a comment in words does.
+func (r record) isProse() bool { return !r.isTyped() && strings.HasPrefix(r.Text, "# ") }
 
-// records cuts text into records, and is a gocsv.CSVReader. Unlike encoding/csv it takes
-// runs of spaces and an inch mark, and its cells share the text's memory.
-type records struct {
+// recordScanner cuts text into records. encoding/csv cannot do the job: it has no runs of spaces as a separator, it
+// hides blank lines, and it either refuses an inch mark or, with LazyQuotes, swallows every row after a stray quote. It
+// also copies each line, whereas these cells share the text's memory.
+type recordScanner struct {
 	rest      string
 	nextLine  int
 	separator byte
-	record    // the last one read, until the next is
+	record    // the one just scanned, which the next scan overwrites
 }
 
-func newRecords(text string, line int, separator byte) *records {
-	return &records{rest: text, nextLine: line, separator: separator}
+func newRecordScanner(text string, line int, separator byte) *recordScanner {
+	return &recordScanner{rest: text, nextLine: line, separator: separator}
 }
 
-// Read returns the cells of the next record. A blank line has one, which is empty.
-func (r *records) Read() ([]string, error) {
-	if r.rest == "" {
-		return nil, io.EOF
-	}
-	r.line, r.cells = r.nextLine, r.cells[:0]
+// scan reads the next record, of which there must be one. A blank line has a single, empty cell.
+func (r *recordScanner) scan() error {
+	r.Line, r.Cells = r.nextLine, r.Cells[:0]
 	end := r.endOfLine(0)
 	for at, isDone := 0, r.cutPlain(r.rest[:end]); !isDone; at++ {
 		for at < end && isSpace(r.rest[at]) && (r.rest[at] != r.separator || r.separator == spaces) {
 			at++
 		}
-		if at == end && r.separator == spaces && len(r.cells) > 0 {
+		if at == end && r.separator == spaces && len(r.Cells) > 0 {
 			break
 		}
 		cell, next := "", at
 		if at < end && r.rest[at] == '"' {
 			var err error
 			if cell, next, err = r.quoted(at, end); err != nil {
-				return nil, err
+				return err
 			}
 			if next > end {
 				r.nextLine, end = r.nextLine+strings.Count(cell, "\n"), r.endOfLine(next)
@@ -98,22 +89,22 @@ func (r *records) Read() ([]string, error) {
 			next = r.endOfCell(at, end)
 			cell = r.rest[at:next]
 		}
-		if r.cells = append(r.cells, strings.TrimSpace(cell)); len(r.cells) > maxColumns {
-			return nil, errTooWide
+		if r.Cells = append(r.Cells, strings.TrimSpace(cell)); len(r.Cells) > maxColumns {
+			return errTooWide
 		}
 		at, isDone = next, next == end
 	}
-	r.text, r.rest, r.nextLine = r.rest[:end], r.rest[min(end+1, len(r.rest)):], r.nextLine+1
-	return r.cells, nil
+	r.Text, r.rest, r.nextLine = r.rest[:end], r.rest[min(end+1, len(r.rest)):], r.nextLine+1
+	return nil
 }
 
-// cutPlain is the fast way with a line that has no quotes, and no spaces around its cells.
-func (r *records) cutPlain(line string) bool {
+// cutPlain is the fast path, for a line with no quotes and no spaces around its cells. It reports whether it applied.
+func (r *recordScanner) cutPlain(line string) bool {
 	if r.separator == spaces || len(line) > maxColumns-1 {
 		return false
 	}
 	isPlain := func(c byte) bool { return '"' < c && c < utf8.RuneSelf }
-	for cells := r.cells; ; {
+	for cells := r.Cells; ; {
 		cell := line
 		length := strings.IndexByte(line, r.separator)
 		if length >= 0 {
@@ -123,39 +114,27 @@ func (r *records) cutPlain(line string) bool {
 			return false
 		}
 		if cells = append(cells, cell); length < 0 {
-			r.cells = cells
+			r.Cells = cells
 			return true
 		}
 	}
 }
 
-// ReadAll returns the cells of the remaining records.
-func (r *records) ReadAll() (all [][]string, err error) {
-	for r.rest != "" {
-		cells, err := r.Read()
-		if err != nil {
-			return all, err
-		}
-		all = append(all, slices.Clone(cells))
-	}
-	return all, nil
-}
-
-// keep returns a copy of the last record.
-func (r *records) keep() record {
-	return record{line: r.line, text: r.text, cells: slices.Clone(r.cells)}
+// keep returns a copy of the record just scanned, which later scans leave alone.
+func (r *recordScanner) keep() record {
+	return record{Line: r.Line, Text: r.Text, Cells: slices.Clone(r.Cells)}
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' }
 
-func (r *records) endOfLine(at int) int {
+func (r *recordScanner) endOfLine(at int) int {
 	if length := strings.IndexByte(r.rest[at:], '\n'); length >= 0 {
 		return at + length
 	}
 	return len(r.rest)
 }
 
-func (r *records) endOfCell(at, end int) int {
+func (r *recordScanner) endOfCell(at, end int) int {
 	if r.separator == spaces {
 		for at < end && !isSpace(r.rest[at]) {
 			at++
@@ -169,8 +148,8 @@ func (r *records) endOfCell(at, end int) int {
 }
 
 // quoted reads the cell whose quote opens at start, on a line that runs to end.
-func (r *records) quoted(start, end int) (cell string, next int, err error) {
-	// Prose has quotes that mean nothing, so there they reach no further than their line.
+func (r *recordScanner) quoted(start, end int) (cell string, next int, err error) {
+	// A quote in a title or a comment may be unpaired, so there it reaches no further than its line.
 	text, isProse := r.rest, r.separator == spaces || r.rest[0] == '#'
 	if isProse {
 		text = text[:end]
@@ -204,18 +183,18 @@ func (r *records) quoted(start, end int) (cell string, next int, err error) {
 }
 
 func (r record) isBlank() bool {
-	return len(r.cells) == 1 && !r.isTyped() && strings.TrimSpace(r.text) == ""
+	return len(r.Cells) == 1 && !r.isTyped() && strings.TrimSpace(r.Text) == ""
 }
 
 // start returns the index of the first cell that is not empty, or -1.
 func (r record) start() int {
-	return slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })
+	return slices.IndexFunc(r.Cells, func(cell string) bool { return cell != "" })
 }
 
 // used counts the cells up to the last that is not empty.
 func (r record) used() int {
-	count := len(r.cells)
-	for count > 0 && r.cells[count-1] == "" {
+	count := len(r.Cells)
+	for count > 0 && r.Cells[count-1] == "" {
 		count--
 	}
 	return count
@@ -223,12 +202,12 @@ func (r record) used() int {
 
 // isEmpty is true of a blank line or bare separators, but not of a lone "", which is a missing value.
 func (r record) isEmpty() bool {
-	return r.used() == 0 && (len(r.cells) > 1 || r.isBlank())
+	return r.used() == 0 && (len(r.Cells) > 1 || r.isBlank())
 }
 
 // isRule reports whether a record is a line drawn under a header or over a total.
 func (r record) isRule() bool {
-	return strings.Trim(r.text, "-=_+|: \t") == "" && stroke.MatchString(r.text)
+	return strings.Trim(r.Text, "-=_+|: \t") == "" && stroke.MatchString(r.Text)
 }
 
 var stroke = regexp.MustCompile(`---|===|___|--:|:--`)

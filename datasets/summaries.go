@@ -8,17 +8,17 @@ import (
 )
 
 const (
-	// mostWitnesses is how many columns of numbers are checked: as many from each end of the table. They are the same
+	// mostChecked is how many columns of numbers are checked, half from each end of the table. They are the same
 	// whichever columns are asked for, so that every command finds the same rows.
-	mostWitnesses = 6
+	mostChecked = 6
 	// mostGroups bounds the runs of rows that are remembered, for the totals of subtotals.
 	mostGroups = 64
 	// closingRows at the end of a table are checked whatever their labels.
 	closingRows = 10
 )
 
-// group is the moments of each witness over a run of rows.
-type group [mostWitnesses]moments
+// group has the moments of each checked column over a run of rows.
+type group [mostChecked]moments
 
 func (g group) plus(other group) group {
 	for i := range g {
@@ -27,28 +27,28 @@ func (g group) plus(other group) group {
 	return g
 }
 
-// sieve finds totals, subtotals, means and the like in one block after another. A label is not enough, since SD is also
-// a state and Max a name: the numbers of every row that has it must be that figure of the rows above.
-type sieve struct {
-	witnesses  []int           // among a block's columns
+// summaryFinder finds totals, subtotals, means and the like in one block after another. A label is not enough, since SD
+// is also a state and Max a name: every row with that label must hold that statistic of the rows above it.
+type summaryFinder struct {
+	checked    []int           // the indexes of the checked columns, among those of a block
 	categories map[string]bool // the labels that rows of data have
-	// support is how many more labels of a family were borne out than not. Among many wells named MW-1, MW-2 and so on,
-	// some are near the mean by chance.
+	// support counts the labels of a family whose numbers agreed, less those whose numbers did not. Among many wells
+	// named MW-1, MW-2 and so on, some are near the mean by chance.
 	support map[family]int
-	ledger
+	rowsAbove
 }
 
-// ledger is the rows of data so far.
-type ledger struct {
-	groups       []group // parted by summaries
+// rowsAbove sums up the rows of data that have been seen so far.
+type rowsAbove struct {
+	groups       []group // one for each run of rows between summaries
 	afterSummary bool
-	amidFigures  bool // the last summary is no mere total, so a quartile or a range may follow
+	amidFigures  bool // the last summary was not a total, so a quartile or a range may follow
 }
 
-// sift returns the rows of a block that are summaries, and any last row that is labelled as a total but is none.
-func (s *sieve) sift(b *block) (summaries []int, doubted *labelled) {
+// find returns the rows of a block that are summaries, and any last row that is labelled as a total but is not one.
+func (s *summaryFinder) find(b *block) (summaries []int, doubted *labelled) {
 	candidates, closing := b.candidates()
-	for before := s.ledger; ; s.ledger = before {
+	for before := s.rowsAbove; ; s.rowsAbove = before {
 		s.groups = slices.Clone(s.groups)
 		known := len(s.categories)
 		found, unmatched := s.walk(b, candidates, closing)
@@ -74,16 +74,19 @@ func (s *sieve) sift(b *block) (summaries []int, doubted *labelled) {
 }
 
 // isData reports whether a label, or most of those like it, has been seen on a row of data.
-func (s *sieve) isData(l labelled) bool { return s.categories[l.label] || s.support[l.family()] < 0 }
+func (s *summaryFinder) isData(l labelled) bool {
+	return s.categories[l.label] || s.support[l.family()] < 0
+}
 
-// candidates returns the labelled rows, and from the index closing on, all the last rows of the table.
+// candidates returns the rows that may be summaries: the labelled ones and, from the index closing on, the last rows of
+// the table whatever their labels.
 func (b *block) candidates() (all []labelled, closing int) {
 	var last []labelled
 	all = b.labelled
 	for row := b.lines.rows - 1; b.chunk.isLast && row >= 0 && len(last) < closingRows; row-- {
 		if end := len(all) - 1; end >= 0 && all[end].row == row {
 			all, last = all[:end], append(last, all[end])
-		} else if _, isFiller := slices.BinarySearch(b.fillers, row); !isFiller {
+		} else if !b.isFiller(row) {
 			last = append(last, labelled{row: row})
 		}
 	}
@@ -91,14 +94,16 @@ func (b *block) candidates() (all []labelled, closing int) {
 	return slices.Concat(all, last), len(all)
 }
 
-func (s *sieve) walk(b *block, candidates []labelled, closing int) (found []labelled, doubted *labelled) {
+// walk tests each candidate against the rows of data above it, and adds the other rows to those.
+func (s *summaryFinder) walk(b *block, candidates []labelled, closing int) (found []labelled, doubted *labelled) {
 	entered := 0
 	for i, l := range candidates {
 		if i < closing && s.categories[l.label] {
 			continue
 		}
-		s.enter(b, entered, l.row)
-		if entered = l.row; i >= closing && s.closes(b, candidates[i:]) {
+		s.addRows(b, entered, l.row)
+		entered = l.row
+		if i >= closing && s.closes(b, candidates[i:]) {
 			for _, rest := range candidates[i:] {
 				found = append(found, labelled{row: rest.row})
 			}
@@ -107,8 +112,9 @@ func (s *sieve) walk(b *block, candidates []labelled, closing int) (found []labe
 		if l.figures == 0 || s.categories[l.label] {
 			continue
 		}
-		isLast := i >= closing && i+1 == len(candidates)
-		hasNeighbour := i+1 < len(candidates) && candidates[i+1].row == l.row+1 && candidates[i+1].label != "" && !s.isData(candidates[i+1])
+		below := candidates[i+1:]
+		isLast := i >= closing && len(below) == 0
+		hasNeighbour := len(below) > 0 && below[0].row == l.row+1 && below[0].label != "" && !s.isData(below[0])
 		if s.isSummary(s.numbers(b, l.row), l, hasNeighbour || s.afterSummary, isLast) {
 			found, entered = append(found, l), l.row+1
 			s.afterSummary, s.amidFigures = true, l.figures&sum == 0
@@ -120,14 +126,14 @@ func (s *sieve) walk(b *block, candidates []labelled, closing int) (found []labe
 		s.categories[l.label] = true
 		s.support[l.family()]--
 	}
-	s.enter(b, entered, b.lines.rows)
+	s.addRows(b, entered, b.lines.rows)
 	return found, doubted
 }
 
-// enter adds rows of data to the ledger.
-func (s *sieve) enter(b *block, from, to int) {
+// addRows adds some rows of data to the moments of the rows above.
+func (s *summaryFinder) addRows(b *block, from, to int) {
 	var rows group
-	for i, column := range s.witnesses {
+	for i, column := range s.checked {
 		rows[i] = momentsOf(b.columns[column].values[from:to])
 	}
 	switch last := len(s.groups) - 1; {
@@ -143,49 +149,50 @@ func (s *sieve) enter(b *block, from, to int) {
 	s.afterSummary = false
 }
 
-func (s *sieve) numbers(b *block, row int) []float64 {
-	numbers := make([]float64, len(s.witnesses))
-	for i, column := range s.witnesses {
+func (s *summaryFinder) numbers(b *block, row int) []float64 {
+	numbers := make([]float64, len(s.checked))
+	for i, column := range s.checked {
 		numbers[i] = b.columns[column].values[row]
 	}
 	return numbers
 }
 
-// isSummary tries the rows since the last summary, and then ever more of the earlier ones.
-func (s *sieve) isSummary(numbers []float64, l labelled, hasCompany, isLast bool) bool {
+// isSummary compares a row with the rows since the last summary, and then with ever more of the earlier ones. The
+// statistics that its label and place make likely are matched loosely.
+func (s *summaryFinder) isSummary(numbers []float64, l labelled, hasCompany, isLast bool) bool {
 	if l.figures&certain != 0 || l.figures&unchecked != 0 && s.afterSummary && s.amidFigures && !s.isData(l) {
 		return true
 	}
-	vouched := l.figures
+	likely := l.figures
 	switch {
 	case l.label == "":
-		vouched = 0
+		likely = 0
 	case hasCompany:
 	case isLast && !strings.Contains(l.label, " "):
-		vouched &= sum | mean | median
+		likely &= sum | mean | median
 	case isLast:
-		vouched &= sum | mean
+		likely &= sum | mean
 	default:
 		// A row of data is often the largest so far, so only sums and means may stand alone among the data.
-		l.figures, vouched = l.figures&(sum|mean), sum
+		l.figures, likely = l.figures&(sum|mean), sum
 	}
 	var above group
 	for _, g := range slices.Backward(s.groups) {
-		if above = above.plus(g); above.bearsOut(numbers, l, vouched) {
+		if above = above.plus(g); above.confirms(numbers, l, likely) {
 			return true
 		}
 	}
 	return false
 }
 
-// bearsOut reports whether the numbers of a row are what its label says of a group.
-func (g *group) bearsOut(numbers []float64, l labelled, vouched statistics) bool {
-	const manyRows = 4 // since 1, 2, 3 is no total
+// confirms reports whether the numbers of a row are the statistics of the group that its label names.
+func (g *group) confirms(numbers []float64, l labelled, likely statistics) bool {
+	const manyRows = 4 // With fewer, a match may be chance, as in 1, 2, 3.
 	agree, differ, rows, hasTotal := 0, 0, 0.0, false
 	for i, x := range numbers {
 		m := g[i]
-		switch found := m.match(x, l.figures, vouched); {
-		case math.IsNaN(x), m.n > 1 && m.min == x && m.max == x: // The second is the group's key, such as its year.
+		switch found := m.match(x, l.figures, likely); {
+		case math.IsNaN(x), m.n > 1 && m.min == x && m.max == x: // A constant column is the group's key, such as its year.
 		case found != 0:
 			agree, rows, hasTotal = agree+1, max(rows, m.n), hasTotal || found&sum != 0 && !m.spans(x)
 		default:
@@ -200,7 +207,7 @@ func (g *group) bearsOut(numbers []float64, l labelled, vouched statistics) bool
 }
 
 // closes reports whether the last rows all sum up the table, though their labels may be unknown or missing.
-func (s *sieve) closes(b *block, last []labelled) bool {
+func (s *summaryFinder) closes(b *block, last []labelled) bool {
 	const leastRows, coincidence = 5, 1e-4
 	var whole group
 	for _, g := range s.groups {
@@ -222,7 +229,7 @@ func (s *sieve) closes(b *block, last []labelled) bool {
 	return s.afterSummary || hasRows && figures&(sum|deviation) != 0 && chance < coincidence
 }
 
-// explain returns the figures that all of a row's numbers are, and about how often a row of data would be so by chance.
+// explain returns the statistics that match all of a row's numbers, and about how often data would do so by chance.
 func (g *group) explain(numbers []float64) (figures statistics, chance float64) {
 	figures, chance = ^statistics(0), 1
 	for i, x := range numbers {
@@ -239,4 +246,32 @@ func (g *group) explain(numbers []float64) (figures statistics, chance float64) 
 		}
 	}
 	return figures, chance
+}
+
+// newSummaryFinder also returns the requests, extended by the columns that the finder checks.
+func (r *Reader) newSummaryFinder(requests []Request, keepsPlaces bool) ([]Request, *summaryFinder) {
+	s := &summaryFinder{categories: map[string]bool{}, support: map[family]int{}}
+	// If the head shows no labels, batches are spared the cost of reading numbers only to look for summaries.
+	hasLabels := slices.ContainsFunc(r.labelColumns, func(column int) bool { return r.formats[column].hasWords })
+	if r.options.Footer != nil || keepsPlaces && !hasLabels {
+		return requests, s
+	}
+	var columns []int
+	for column, format := range r.formats {
+		if format.kind == Number && r.shape.isValued[column] {
+			columns = append(columns, column)
+		}
+	}
+	if len(columns) > mostChecked {
+		columns = slices.Delete(columns, mostChecked/2, len(columns)-mostChecked/2)
+	}
+	for _, column := range columns {
+		isColumn := func(q Request) bool { return q == Request{column, ""} || q == Request{column, Number} }
+		at := slices.IndexFunc(requests, isColumn)
+		if at < 0 {
+			at, requests = len(requests), append(slices.Clip(requests), Request{column, Number})
+		}
+		s.checked = append(s.checked, at)
+	}
+	return requests, s
 }

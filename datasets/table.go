@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"sort"
 )
 
 // Kind is what a column holds.
@@ -25,7 +26,7 @@ type Table struct {
 	Columns []Column
 	// Fillers are the rows of a batch that Read would pass over, in order. All their cells are missing.
 	Fillers []int
-	lines   lines
+	lines   lineIndex
 }
 
 // Column has a value for each row, which is NaN where the cell is missing or cannot be read.
@@ -47,9 +48,11 @@ type Column struct {
 func (t *Table) Line(row int) int { return t.lines.of(row) }
 
 var (
-	identifierName = regexp.MustCompile(`(?i:^(id|uid|.*[ _.-]id|id[ _.-].*|unnamed: \d+|__index_level_\d+__|\.\.\.1)$)|[a-z]I[Dd]$`)
-	// These may also name a quantity.
-	counterName = regexp.MustCompile(`(?i)^(index|idx|row([ _.-]?(no|num|number|names?))?|no\.?|nr\.?|#|obs|observation|record|case|sample|serial( no\.?)?|s\.?/?no?\.?)$`)
+	identifierName = regexp.MustCompile(`(?i:^(id|uid|.*[ _.-]id|id[ _.-].*|` +
+		`unnamed: \d+|__index_level_\d+__|\.\.\.1)$)|[a-z]I[Dd]$`)
+	// These names may also be those of a quantity, so their values must all differ too.
+	counterName = regexp.MustCompile(`(?i)^(index|idx|row([ _.-]?(no|num|number|names?))?|no\.?|nr\.?|#|obs|` +
+		`observation|record|case|sample|serial( no\.?)?|s\.?/?no?\.?)$`)
 )
 
 // mostLevels is the most words that a Category has.
@@ -64,13 +67,15 @@ func KindOfWords(levels, filled int) Kind {
 	return Category
 }
 
-// settleKind tells the kinds that only a whole column shows.
-func (r *Reader) settleKind(c *Column, read *cells) {
+// settleKind tells apart the kinds that only a whole column shows: Empty, Text and Index.
+func (r *Reader) settleKind(c *Column, read *columnBuilder) {
 	const (
 		manyWords  = 10
 		strayShare = 10 // one cell in this many
 	)
 	filled := len(c.Values) - c.Missing
+	hasManyWords := len(read.words) > manyWords && read.wordCells*strayShare > filled
+	isFraction := func(x float64) bool { return x-math.Floor(x) > 0 }
 	isUnnamed := r.written != nil && read.Column == 0 && r.written[0] == ""
 	switch {
 	case read.unsaved != nil:
@@ -78,29 +83,52 @@ func (r *Reader) settleKind(c *Column, read *cells) {
 		c.Kind = Empty
 	case c.Kind == Category:
 		c.Kind = KindOfWords(len(c.Levels), filled)
-	case c.Kind == Number && len(read.words) > manyWords && read.wordCells*strayShare > filled && !slices.ContainsFunc(read.words, isMeasurement):
-		c.Kind = Text // codes, of which some happen to be all digits
-	case c.Kind != Number || c.Fault != nil || slices.ContainsFunc(c.Values, func(x float64) bool { return x-math.Floor(x) > 0 }):
-	case c.IsIndex && len(r.names) > len(r.source.Indexes)+1: // Beside one column, an index is what that depends on.
-		c.Kind = Index
+	case c.Kind == Number && hasManyWords && !slices.ContainsFunc(read.words, measurement.MatchString):
+		c.Kind = Text // These are codes, of which some happen to be all digits
+	case c.Kind != Number || c.Fault != nil || slices.ContainsFunc(c.Values, isFraction):
+	case c.IsIndex && len(r.names) > len(r.source.Indexes)+1:
+		c.Kind = Index // But an index beside a single column is that column's variable, and stays a number.
 	case identifierName.MatchString(c.Name), (isUnnamed || counterName.MatchString(c.Name)) && areDistinct(c.Values):
 		c.Kind = Index
 	}
 }
 
+// measurement matches a number with something added, such as <0.5 or 2.5 kg.
 var measurement = regexp.MustCompile(`^[<>~≤≥]? ?[-+]?\d*[.,]\d|^[<>~≤≥] ?\d`)
 
-// isMeasurement finds a number that was spoilt, such as <0.5 or 2.5 kg.
-func isMeasurement(word string) bool { return measurement.MatchString(word) }
-
 func areDistinct(values []float64) bool {
-	if !slices.IsSorted(values) {
-		values = slices.Sorted(slices.Values(values))
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
+	return len(slices.Compact(sorted)) == len(values)
+}
+
+// lineIndex gives each row's line in the file. It stores only the rows that do not follow on from the line before.
+type lineIndex struct {
+	rows  int
+	jumps []jump
+}
+
+type jump struct{ row, skipped int }
+
+func (l *lineIndex) add(line int) {
+	l.skipAt(l.rows, line-l.rows)
+	l.rows++
+}
+
+func (l *lineIndex) skipAt(row, skipped int) {
+	if len(l.jumps) == 0 || l.jumps[len(l.jumps)-1].skipped != skipped {
+		l.jumps = append(l.jumps, jump{row, skipped})
 	}
-	for i := 1; i < len(values); i++ {
-		if values[i] == values[i-1] {
-			return false
-		}
+}
+
+func (l *lineIndex) extend(next lineIndex) {
+	for _, j := range next.jumps {
+		l.skipAt(l.rows+j.row, j.skipped-l.rows)
 	}
-	return true
+	l.rows += next.rows
+}
+
+func (l *lineIndex) of(row int) int {
+	after := sort.Search(len(l.jumps), func(i int) bool { return l.jumps[i].row > row })
+	return row + l.jumps[after-1].skipped
 }

@@ -36,11 +36,13 @@ func (c *textBody) fill(size int) error {
 		fresh := c.unifyLineEnds(c.pending[start : start+count])
 		if at := bytes.IndexByte(fresh, 0); at >= 0 {
 			c.pending = c.pending[:start+at]
-			return c.errorAtEnd("this is not text; save it as CSV or xlsx, or if it is UTF-16 without a mark, pass --encoding utf-16le")
+			return c.errorAtEnd("this is not text; " +
+				"save it as CSV or xlsx, or if it is UTF-16 without a mark, pass --encoding utf-16le")
 		}
 		c.pending, c.isDone = c.pending[:start+len(fresh)], err == io.EOF
 		if errors.Is(err, encoding.ErrInvalidUTF8) {
-			return c.errorAtEnd("the text is not UTF-8; name its encoding, as in --encoding windows-1252, or save it as UTF-8")
+			return c.errorAtEnd("the text is not UTF-8; " +
+				"name its encoding, as in --encoding windows-1252, or save it as UTF-8")
 		} else if err != nil && !c.isDone {
 			return err
 		}
@@ -52,7 +54,7 @@ func (c *textBody) errorAtEnd(message string) error {
 	return fmt.Errorf("line %d: %s", c.line+bytes.Count(c.pending, []byte{'\n'}), message)
 }
 
-// unifyLineEnds works in place.
+// unifyLineEnds turns each CR and CRLF into LF, in place.
 func (c *textBody) unifyLineEnds(text []byte) []byte {
 	unified := text[:0]
 	for len(text) > 0 {
@@ -84,7 +86,7 @@ func fromLine(text string, line int) string {
 	return text
 }
 
-// firstLines leaves them to be read.
+// firstLines returns the whole lines of the file's head, without consuming them.
 func (c *textBody) firstLines() (string, error) {
 	for size := headBytes; ; size *= 2 {
 		if err := c.fill(size); err != nil {
@@ -93,7 +95,7 @@ func (c *textBody) firstLines() (string, error) {
 		if c.isDone && len(c.pending) < size {
 			return string(c.pending), nil
 		}
-		// The size, not the luck of a pipe's reads, sets how much is seen.
+		// Only size bytes are looked at, so that the layout does not depend on how much a pipe happened to deliver.
 		seen := c.pending[:min(size, len(c.pending))]
 		whole := seen[:bytes.LastIndexByte(seen, '\n')+1]
 		if len(seen)-len(whole) >= maxRowBytes {
@@ -106,7 +108,8 @@ func (c *textBody) firstLines() (string, error) {
 }
 
 func tooLong(line int) error {
-	return fmt.Errorf("line %d: the row is longer than the limit of %d MB; check that this is a table, and that its quotes are closed", line, maxRowBytes>>20)
+	return fmt.Errorf("line %d: the row is longer than the limit of %d MB; "+
+		"check that this is a table, and that its quotes are closed", line, maxRowBytes>>20)
 }
 
 func (c *textBody) startAt(line int) chunk {
@@ -138,16 +141,16 @@ func (c *textBody) next(size int) (chunk, error) {
 // wholeRecords cuts text after its last line break that is not inside quotes.
 func wholeRecords(text string, separator byte) string {
 	text = text[:strings.LastIndexByte(text, '\n')+1]
-	for r := newRecords(text, 0, separator); ; {
+	for r := newRecordScanner(text, 0, separator); ; {
 		quote := strings.IndexByte(r.rest, '"')
 		if quote < 0 {
 			return text
 		}
 		r.rest = r.rest[strings.LastIndexByte(r.rest[:quote], '\n')+1:]
-		if _, err := r.Read(); errors.Is(err, errOpenQuote) {
+		if err := r.scan(); errors.Is(err, errOpenQuote) {
 			return text[:len(text)-len(r.rest)]
 		} else if err != nil {
-			return text // for its parser to report
+			return text // The chunk's parser will report the error.
 		}
 	}
 }

@@ -13,7 +13,7 @@ type Cities struct {
 	Count  int
 	Labels []int // the file's number for each city, in rising order
 
-	points []point // with metric, unless there is a matrix
+	points []point // nil if the file gives a matrix of distances
 	metric metric
 	matrix matrix
 
@@ -61,87 +61,79 @@ const (
 
 var keywordLine = regexp.MustCompile(`^([A-Za-z]\w*)\s*(:?)\s*(.*)$`)
 
-func (p *tsplibParser) parse(text *instanceText) error {
+func (p *tsplibParser) parse(text *instanceText) {
 	p.instanceText = text
 	for p.words != nil && !strings.EqualFold(p.text, "EOF") {
 		parts := keywordLine.FindStringSubmatch(p.text)
 		if parts == nil {
-			return p.strayLineError()
+			p.failStrayLine()
 		}
 		key, hasColon, value := strings.ToUpper(parts[1]), parts[2] != "", parts[3]
-		var err error
 		if strings.HasSuffix(key, "_SECTION") {
-			err = p.readSection(key, value)
+			p.readSection(key, value)
 		} else {
-			err = p.readEntry(key, value, hasColon)
-		}
-		if err != nil {
-			return err
+			p.readEntry(key, value, hasColon)
 		}
 	}
 	if p.Labels == nil {
-		return p.errorf("the file ends without its %s; add it, or check that the file is complete", p.neededSection())
+		p.failf("the file ends without its %s; add it, or check that the file is complete", p.neededSection())
 	}
-	return nil
 }
 
-func (p *tsplibParser) strayLineError() error {
+func (p *tsplibParser) failStrayLine() {
 	if len(p.header) == 0 {
-		return p.errorf("%.40q is not how a TSPLIB file starts; it needs lines such as DIMENSION: 52 and EDGE_WEIGHT_TYPE: EUC_2D, then a %s", p.text, coordinateSection)
+		p.failf("%.40q is not how a TSPLIB file starts; "+
+			"it needs lines such as DIMENSION: 52 and EDGE_WEIGHT_TYPE: EUC_2D, then a %s", p.text, coordinateSection)
 	}
-	return p.errorf("%.40q is not of the form KEYWORD: value; delete it, or put %s above the numbers", p.text, p.neededSection())
+	p.failf("%.40q is not of the form KEYWORD: value; delete it, or put %s above the numbers", p.text, p.neededSection())
 }
 
 // readEntry reads a line of the header. Only a value's first word counts, since
 // published files have remarks after it.
-func (p *tsplibParser) readEntry(key, text string, hasColon bool) (err error) {
+func (p *tsplibParser) readEntry(key, text string, hasColon bool) {
 	value := ""
 	if words := strings.Fields(text); len(words) > 0 {
 		value = strings.ToUpper(words[0])
 	}
 	switch key {
 	case "TYPE":
-		err = p.checkType(value)
+		p.checkType(value)
 	case "DIMENSION":
-		p.Count, err = p.wholeNumber(value, key, 1)
+		p.Count = p.wholeNumber(value, key, 1)
 	case weightTypeKey:
 		if p.metric = metrics[value]; p.metric.distance == nil && value != "EXPLICIT" {
-			err = p.errorf("%s %.40q is not supported; use EXPLICIT or one of %s", key, value, listKeys(metrics))
+			p.failf("%s %.40q is not supported; use EXPLICIT or one of %s", key, value, listKeys(metrics))
 		}
 	case weightFormatKey:
 		if _, known := matrixFormats[value]; !known && value != "FUNCTION" {
-			err = p.errorf("%s %.40q is not supported; use one of %s", key, value, listKeys(matrixFormats))
+			p.failf("%s %.40q is not supported; use one of %s", key, value, listKeys(matrixFormats))
 		}
 	default: // Other entries do not bear on distances.
 		if !hasColon && key != "NAME" && key != "COMMENT" {
-			return p.strayLineError()
+			p.failStrayLine()
 		}
 		value = ""
 	}
-	if earlier, repeated := p.header[key]; err == nil && repeated && earlier != value {
-		err = p.errorf("%s was %s above and is %s here; delete one of them", key, earlier, value)
-	}
-	if err != nil {
-		return err
+	if earlier, repeated := p.header[key]; repeated && earlier != value {
+		p.failf("%s was %s above and is %s here; delete one of them", key, earlier, value)
 	}
 	p.header[key] = value
 	p.advance()
-	return nil
 }
 
-func (p *tsplibParser) checkType(value string) error {
+func (p *tsplibParser) checkType(value string) {
 	switch value {
 	case "TSP":
-		return nil
+		return
 	case "TOUR":
-		return p.errorf("TYPE TOUR is a solution, not a problem; give the .tsp file that it belongs to")
+		p.failf("TYPE TOUR is a solution, not a problem; give the .tsp file that it belongs to")
 	case "ATSP":
-		return p.errorf("TYPE ATSP has distances that depend on the direction, which is not supported; give a file of TYPE TSP")
+		p.failf("TYPE ATSP has distances that depend on the direction, which is not supported; give a file of TYPE TSP")
 	}
 	if strings.ContainsAny(value, ",;") {
-		return p.errorf("%.40q looks like a row of CSV; save the file with spaces or tabs between its words", p.text)
+		p.failf("%.40q looks like a row of CSV; save the file with spaces or tabs between its words", p.text)
 	}
-	return p.errorf("TYPE %.40q is not the symmetric travelling-salesman problem; give a file of TYPE TSP", value)
+	p.failf("TYPE %.40q is not the symmetric travelling-salesman problem; give a file of TYPE TSP", value)
 }
 
 func (p *tsplibParser) neededSection() string {
@@ -152,40 +144,39 @@ func (p *tsplibParser) neededSection() string {
 }
 
 // readSection reads from a section's title up to the next keyword.
-func (p *tsplibParser) readSection(title, rest string) error {
+func (p *tsplibParser) readSection(title, rest string) {
 	if title != coordinateSection && title != weightSection && title != "DISPLAY_DATA_SECTION" {
-		return p.errorf("%.40s is not supported; delete the section to solve the problem without it", title)
+		p.failf("%.40s is not supported; delete the section to solve the problem without it", title)
 	}
 	for _, key := range []string{"DIMENSION", weightTypeKey} {
 		if p.header[key] == "" {
-			return p.errorf("there is no %s above %s; add it to the header", key, title)
+			p.failf("there is no %s above %s; add it to the header", key, title)
 		}
 	}
 	switch needed := title == p.neededSection(); {
 	case rest != "":
-		return p.errorf("%.40q follows %s; start the numbers on the next line", rest, title)
+		p.failf("%.40q follows %s; start the numbers on the next line", rest, title)
 	case needed && p.Labels != nil:
-		return p.errorf("this is a second %s; delete one of them", title)
+		p.failf("this is a second %s; delete one of them", title)
 	case needed && title == coordinateSection:
-		return p.readCoordinates()
+		p.readCoordinates()
 	case needed:
-		return p.readMatrix()
+		p.readMatrix()
 	case title == weightSection:
-		return p.errorf("%s would be ignored with %s %s; make that EXPLICIT, or delete the section", title, weightTypeKey, p.header[weightTypeKey])
+		p.failf("%s would be ignored with %s %s; make that EXPLICIT, or delete the section",
+			title, weightTypeKey, p.header[weightTypeKey])
+	default:
+		p.readDisplay()
 	}
-	p.readDisplay()
-	return nil
 }
 
 // advanceInSection moves to the next line, and reports whether it is one of data.
 func (p *tsplibParser) advanceInSection() bool {
-	p.advance()
-	return p.words != nil && !p.atKeyword()
-}
-
-func (p *tsplibParser) atKeyword() bool {
+	if p.advance(); p.words == nil {
+		return false
+	}
 	word := strings.ToUpper(p.words[0])
-	return word == "EOF" || strings.HasSuffix(word, "_SECTION") || strings.Contains(p.text, ":")
+	return word != "EOF" && !strings.HasSuffix(word, "_SECTION") && !strings.Contains(p.text, ":")
 }
 
 func listKeys[V any](table map[string]V) string {

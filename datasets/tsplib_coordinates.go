@@ -57,14 +57,11 @@ func radians(angle float64) float64 {
 	return 3.141592 * (degrees + 5*minutes/3) / 180
 }
 
-func (p *tsplibParser) readCoordinates() error {
+func (p *tsplibParser) readCoordinates() {
 	byLabel := map[int]point{}
 	var low, high point // the corners of a box around the cities
 	for p.advanceInSection() {
-		label, city, err := p.readCity()
-		if err != nil {
-			return err
-		}
+		label, city := p.readCity()
 		if len(byLabel) == 0 {
 			low, high = city, city
 		}
@@ -73,50 +70,42 @@ func (p *tsplibParser) readCoordinates() error {
 		}
 		switch _, repeated := byLabel[label]; {
 		case repeated:
-			return p.errorf("city %d is listed twice; give each city a number of its own", label)
+			p.failf("city %d is listed twice; give each city a number of its own", label)
 		case len(byLabel) == p.Count:
-			return p.errorf("there are more cities than the DIMENSION of %d; correct it, or delete the extra ones", p.Count)
+			p.failf("there are more cities than the DIMENSION of %d; correct it, or delete the extra ones", p.Count)
 		case p.metric.distance(&low, &high) >= math.MaxInt32+1:
-			return p.errorf("the cities span more than %d, the longest distance allowed; use larger units", math.MaxInt32)
+			p.failf("the cities span more than %d, the longest distance allowed; use larger units", math.MaxInt32)
 		}
 		byLabel[label] = city
 	}
 	labels := slices.Sorted(maps.Keys(byLabel))
 	if len(labels) < p.Count {
-		return p.errorf("the section ends after %d of %d cities, without city %d; add what is missing, or correct DIMENSION",
-			len(labels), p.Count, firstMissing(labels))
+		missing := 1
+		for _, label := range labels {
+			if label == missing {
+				missing++
+			}
+		}
+		p.failf("the section ends after %d of %d cities, without city %d; add what is missing, or correct DIMENSION",
+			len(labels), p.Count, missing)
 	}
 	p.Labels, p.isGeographic = labels, p.header[weightTypeKey] == "GEO"
 	for _, label := range labels {
 		p.points = append(p.points, byLabel[label])
 	}
-	return nil
 }
 
-func (p *tsplibParser) readCity() (label int, city point, err error) {
+func (p *tsplibParser) readCity() (label int, city point) {
 	weightType := p.header[weightTypeKey]
 	for axis, word := range p.words[1:min(len(p.words), 1+p.metric.axes)] {
-		if city[axis], err = p.number(word); err != nil {
-			return 0, city, err
-		}
+		city[axis] = p.number(word)
 		if weightType == "GEO" && math.Abs(city[axis]) > 360 {
-			return 0, city, p.errorf("%.40q is not a latitude or longitude; write degrees and minutes as DDD.MM, or use EUC_2D", word)
+			p.failf("%.40q is not a latitude or longitude; write degrees and minutes as DDD.MM, or use EUC_2D", word)
 		}
 	}
 	if len(p.words) != 1+p.metric.axes {
-		return 0, city, p.errorf("%.40q is not a city of %s; write its number and %d coordinates, with spaces between them", p.text, weightType, p.metric.axes)
+		p.failf("%.40q is not a city of %s; write its number and %d coordinates, with spaces between them",
+			p.text, weightType, p.metric.axes)
 	}
-	label, err = p.wholeNumber(p.words[0], "the city's number", 0)
-	return label, city, err
-}
-
-// firstMissing returns the least positive number that sorted labels lack.
-func firstMissing(labels []int) int {
-	missing := 1
-	for _, label := range labels {
-		if label == missing {
-			missing++
-		}
-	}
-	return missing
+	return p.wholeNumber(p.words[0], "the city's number", 0), city
 }

@@ -46,11 +46,11 @@ func (m *matrix) at(low, high int) int32 {
 	return m.weights[m.rowStart(high)+low]
 }
 
-func (p *tsplibParser) readMatrix() error {
+func (p *tsplibParser) readMatrix() {
 	name := p.header[weightFormatKey]
 	format, known := matrixFormats[name]
 	if !known {
-		return p.errorf("no %s above says how the matrix is laid out; add one of %s", weightFormatKey, listKeys(matrixFormats))
+		p.failf("no %s above says how the matrix is laid out; add one of %s", weightFormatKey, listKeys(matrixFormats))
 	}
 	p.matrix = matrix{matrixFormat: format, size: p.Count}
 	m, row := &p.matrix, 0
@@ -58,35 +58,28 @@ func (p *tsplibParser) readMatrix() error {
 	for p.advanceInSection() {
 		for _, word := range p.words {
 			if len(m.weights) == needed {
-				return p.errorf("there are more than the %d distances of a %s of %d cities; correct DIMENSION or %s", needed, name, p.Count, weightFormatKey)
+				p.failf("there are more than the %d distances of a %s of %d cities; correct DIMENSION or %s",
+					needed, name, p.Count, weightFormatKey)
 			}
 			for len(m.weights) == m.rowStart(row+1) {
 				row++
 			}
-			if err := p.readWeight(word, row); err != nil {
-				return err
-			}
+			p.readWeight(word, row)
 		}
 	}
 	if len(m.weights) < needed {
-		return p.errorf("the section ends after %d of the %d distances of a %s of %d cities; add the rest, or correct DIMENSION or %s",
+		p.failf("the section ends after %d of the %d distances of a %s of %d cities; "+
+			"add the rest, or correct DIMENSION or %s",
 			len(m.weights), needed, name, p.Count, weightFormatKey)
 	}
 	for city := range p.Count {
 		p.Labels = append(p.Labels, city+1)
 	}
-	return nil
 }
 
-func (p *tsplibParser) readWeight(word string, row int) error {
-	if _, err := p.number(word); err != nil {
-		return err
-	}
-	weight, err := p.wholeNumber(word, "a distance", 0)
-	if err != nil {
-		return err
-	}
-	m := &p.matrix
+func (p *tsplibParser) readWeight(word string, row int) {
+	p.number(word) // This explains a comma better than wholeNumber would.
+	m, weight := &p.matrix, p.wholeNumber(word, "a distance", 0)
 	column := len(m.weights) - m.rowStart(row)
 	if !m.lower {
 		column += m.size - (m.rowStart(row+1) - m.rowStart(row))
@@ -94,10 +87,10 @@ func (p *tsplibParser) readWeight(word string, row int) error {
 	m.weights = append(m.weights, int32(weight))
 	switch full := m.lower && m.upper; {
 	case full && column < row && int32(weight) != m.at(column, row):
-		return p.errorf("city %d is %d from city %d, but %d the other way; make the matrix symmetric", row+1, weight, column+1, m.at(column, row))
+		p.failf("city %d is %d from city %d, but %d the other way; make the matrix symmetric",
+			row+1, weight, column+1, m.at(column, row))
 	case !full && column == row && int32(weight) != m.weights[0]:
 		// A diagonal may hold a large number in place of 0, but one that varies betrays the wrong triangle.
-		return p.errorf("city %d is %d from itself; write 0 there, or correct %s", row+1, weight, weightFormatKey)
+		p.failf("city %d is %d from itself; write 0 there, or correct %s", row+1, weight, weightFormatKey)
 	}
-	return nil
 }

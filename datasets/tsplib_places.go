@@ -36,11 +36,11 @@ func (p *tsplibParser) readDisplay() {
 		if len(p.words) < 3 {
 			continue
 		}
-		label, err := p.wholeNumber(p.words[0], "the city's number", 0)
+		label, hasLabel := readPlain(p.words[0], '.')
 		x, hasX := readPlain(p.words[1], '.')
 		y, hasY := readPlain(p.words[2], '.')
-		if err == nil && hasX && hasY {
-			p.display[label] = [2]float64{x, y}
+		if hasLabel && label == math.Trunc(label) && 0 <= label && label <= math.MaxInt32 && hasX && hasY {
+			p.display[int(label)] = [2]float64{x, y}
 		}
 	}
 }

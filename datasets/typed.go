@@ -11,12 +11,12 @@ import (
 type typedBody struct {
 	source  *unpack.Source
 	pending []record
-	size    int // of those
+	size    int // the bytes of the pending records, by sizeOf
 	isDone  bool
 }
 
-// sizeOf counts an empty cell too, so that a chunk has no more cells than one of text.
-func sizeOf(r record) int { return len(r.text) + 4*len(r.cells) }
+// sizeOf charges for empty cells too, so that a typed chunk has no more cells than a chunk of text.
+func sizeOf(r record) int { return len(r.Text) + 4*len(r.Cells) }
 
 // fill reads until so many bytes and rows are pending, or there are no more.
 func (b *typedBody) fill(size, rows int) error {
@@ -27,8 +27,8 @@ func (b *typedBody) fill(size, rows int) error {
 		} else if err != nil {
 			return err
 		}
-		r := record{line: row.Line, text: row.Text, cells: row.Cells, values: row.Values, isHidden: row.IsHidden, isFiltered: row.IsFiltered}
-		// A table may lie far down its sheet.
+		r := record(row)
+		// The empty rows above a table are skipped, since it may lie far down its sheet.
 		if b.pending != nil || r.used() > 0 || b.source.Format == "parquet" {
 			b.pending, b.size = append(b.pending, r), b.size+sizeOf(r)
 		}
@@ -42,13 +42,13 @@ func (b *typedBody) sample(line int, _ string) (sample, error) {
 	}
 	s := sample{records: b.pending[b.countAbove(line):]}
 	if len(s.records) > 0 {
-		s.width = len(s.records[0].cells)
+		s.width = len(s.records[0].Cells)
 	}
 	return s, nil
 }
 
 func (b *typedBody) countAbove(line int) int {
-	count, _ := slices.BinarySearchFunc(b.pending, line, func(r record, line int) int { return r.line - line })
+	count, _ := slices.BinarySearchFunc(b.pending, line, func(r record, line int) int { return r.Line - line })
 	return count
 }
 

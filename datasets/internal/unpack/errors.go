@@ -10,7 +10,7 @@ type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-// explain, when deferred, puts a library's error or panic into the user's terms.
+// explain, when deferred, turns a library's error or panic into a message that a user can act on.
 func explain(format string, err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("%v", cause)
@@ -22,10 +22,11 @@ func explain(format string, err *error) {
 	if format == formatParquet {
 		what = "Parquet file"
 	}
-	*err = fmt.Errorf("the %s is damaged or cut short (%v); copy or save it again, or export it as CSV", what, unexpected(*err))
+	*err = fmt.Errorf("the %s is damaged or cut short (%v); copy or save it again, or export it as CSV",
+		what, unexpected(*err))
 }
 
-// unexpected is for places where the data must go on.
+// unexpected turns io.EOF into an error, for places where the data must go on.
 func unexpected(err error) error {
 	if err == io.EOF {
 		return io.ErrUnexpectedEOF

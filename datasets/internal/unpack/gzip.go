@@ -11,7 +11,7 @@ const (
 	errGzipDamaged = refusal("the gzip data is damaged; copy or compress the file again")
 )
 
-// countingReader also keeps its reader's failure, which must not be blamed on the data.
+// countingReader counts the bytes read. It also keeps its reader's failure, which must not be blamed on the data.
 type countingReader struct {
 	io.Reader
 	count   int64
@@ -27,12 +27,12 @@ func (c *countingReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// gzipReader unpacks one member after another.
+// gzipReader unpacks the gzip streams of a file, which may have several, one after another.
 type gzipReader struct {
 	packed   countingReader
 	input    *bufio.Reader
-	member   gzip.Reader
-	inMember bool
+	stream   gzip.Reader
+	inStream bool
 	err      error
 }
 
@@ -44,7 +44,7 @@ func newGzipReader(r io.Reader) *gzipReader {
 
 func (g *gzipReader) Read(p []byte) (n int, err error) {
 	for n == 0 && len(p) > 0 && g.err == nil {
-		n, err = g.readMember(p)
+		n, err = g.readStream(p)
 		switch {
 		case err == nil, err == io.EOF:
 			g.err = err
@@ -59,25 +59,25 @@ func (g *gzipReader) Read(p []byte) (n int, err error) {
 	return n, g.err
 }
 
-func (g *gzipReader) readMember(p []byte) (int, error) {
-	if !g.inMember {
+func (g *gzipReader) readStream(p []byte) (int, error) {
+	if !g.inStream {
 		if err := g.skipPadding(); err != nil {
 			return 0, err
 		}
-		if err := g.member.Reset(g.input); err != nil {
+		if err := g.stream.Reset(g.input); err != nil {
 			return 0, unexpected(err)
 		}
-		g.member.Multistream(false)
-		g.inMember = true
+		g.stream.Multistream(false)
+		g.inStream = true
 	}
-	n, err := g.member.Read(p)
+	n, err := g.stream.Read(p)
 	if err == io.EOF {
-		g.inMember, err = false, nil
+		g.inStream, err = false, nil
 	}
 	return n, err
 }
 
-// skipPadding passes over zeros after a member, which the gzip command allows and compress/gzip does not.
+// skipPadding passes over zeros after a stream, which the gzip command allows and compress/gzip does not.
 func (g *gzipReader) skipPadding() error {
 	for {
 		b, err := g.input.ReadByte()

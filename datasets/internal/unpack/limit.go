@@ -11,11 +11,11 @@ const (
 )
 
 // ErrTooLarge is the fault of a packed file that would take more memory than its Allowance.
-var ErrTooLarge error = refusal(fmt.Sprintf(
-	"the file unpacks to over %d times its size, and could exhaust memory; if that is expected, unpack it or convert it to CSV first", maxRatio))
+var ErrTooLarge error = refusal(fmt.Sprintf("the file unpacks to over %d times its size, and could exhaust memory; "+
+	"if that is expected, unpack it or convert it to CSV first", maxRatio))
 
 // limitFor returns how many bytes of memory may come of so many packed ones.
 func limitFor(packed int64) int64 { return max(freeBytes, maxRatio*packed) }
 
-// tightLimitFor is limitFor for what is never regular, such as a workbook's styles, or a Parquet file inside gzip.
+// tightLimitFor is limitFor for content that never packs so well, such as a workbook's styles or Parquet inside gzip.
 func tightLimitFor(packed int64) int64 { return max(16<<20, maxRatio*packed) }

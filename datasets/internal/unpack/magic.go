@@ -17,7 +17,8 @@ const (
 )
 
 const (
-	errOldWorkbook      = refusal("this is an old .xls workbook, or one protected by a password; save it as .xlsx with no password, or as CSV")
+	errOldWorkbook = refusal("this is an old .xls workbook, or one protected by a password; " +
+		"save it as .xlsx with no password, or as CSV")
 	errOpenDocument     = refusal("this is an OpenDocument file, such as .ods; save it as .xlsx or CSV")
 	errBinaryWorkbook   = refusal("this is a binary .xlsb workbook; save it as .xlsx or CSV")
 	errZip              = refusal("this is a zip archive, not an .xlsx workbook; unzip it and name the data file inside")

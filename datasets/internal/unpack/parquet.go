@@ -14,7 +14,7 @@ import (
 // parquetTable reads its columns side by side, holding one page of each.
 type parquetTable struct {
 	columns    []parquetColumn
-	groups     []parquet.RowGroup // those not yet begun
+	groups     []parquet.RowGroup // the row groups that are not yet begun
 	rowsLeft   int64              // in the current group
 	headerDone bool
 	scratch    []byte
@@ -27,8 +27,8 @@ type parquetColumn struct {
 	write       valueWriter
 
 	chunk  parquet.ColumnChunk
-	left   int64         // of the chunk's values, those not yet in a batch
-	pages  parquet.Pages // once it is opened
+	left   int64         // how many of the chunk's values are not yet in a batch
+	pages  parquet.Pages // nil until the chunk is opened
 	page   parquet.Page
 	values parquet.ValueReader
 	batch  []parquet.Value
@@ -42,7 +42,8 @@ func (s *Source) openParquet(content *io.SectionReader, limit int64) (table, err
 		if strings.Contains(err.Error(), "DecryptionConfig") {
 			return nil, errEncryptedParquet
 		} else if strings.Contains(err.Error(), "cannot represent parquet rows with more than") {
-			return nil, refusal(fmt.Sprintf("there are more columns than the limit of %d for Parquet; remove some", parquet.MaxColumnIndex))
+			return nil, refusal(fmt.Sprintf("there are more columns than the limit of %d for Parquet; remove some",
+				parquet.MaxColumnIndex))
 		}
 		return nil, err
 	}
@@ -66,7 +67,7 @@ func (s *Source) openParquet(content *io.SectionReader, limit int64) (table, err
 	return t, nil
 }
 
-// pandasIndexes passes over metadata that it cannot read, and a range of numbers, for which no column is stored.
+// pandasIndexes returns the columns that pandas saved as its index. A plain range of numbers has no column.
 func pandasIndexes(file *parquet.File) (names []string) {
 	var metadata struct {
 		Indexes []any `json:"index_columns"`
@@ -126,7 +127,8 @@ func (t *parquetTable) nextRow(out *rowBuilder) (bool, error) {
 	t.rowsLeft--
 	for i := range t.columns {
 		text, value, err := t.columns[i].appendNext(t.scratch[:0])
-		if t.scratch = text; err != nil {
+		t.scratch = text
+		if err != nil {
 			return false, fmt.Errorf("column %q: %w", t.columns[i].name, unexpected(err))
 		}
 		if err := out.add(text, value); err != nil {

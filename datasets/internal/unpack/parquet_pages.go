@@ -19,11 +19,12 @@ import (
 
 var errPageSize = errors.New("a page has the wrong size")
 
-// checkPages takes from limit what a chunk holds in memory at once, which is its dictionary and its largest page,
-// and returns the rest. The library allocates whatever they declare, and running out of memory cannot be recovered from.
+// checkPages subtracts from limit what a column chunk holds in memory at once, which is its dictionary and its largest
+// page. The library allocates whatever a page declares, and running out of memory cannot be recovered from.
 func checkPages(file *io.SectionReader, chunk *format.ColumnMetaData, rows, limit int64) (int64, error) {
 	if chunk.Codec == format.LZO || chunk.Codec == format.Lz4 {
-		return 0, refusal(fmt.Sprintf("the Parquet file uses the old %s compression; save it with snappy, gzip or zstd", chunk.Codec))
+		return 0, refusal(fmt.Sprintf("the Parquet file uses the old %s compression; save it with snappy, gzip or zstd",
+			chunk.Codec))
 	}
 	offset := chunk.DataPageOffset
 	if chunk.DictionaryPageOffset != 0 {
@@ -75,7 +76,7 @@ func (c boundedCodec) Decode(dst, src []byte) ([]byte, error) {
 	return c.decode(dst, src)
 }
 
-// boundedCodecs are all that the format has not retired.
+// boundedCodecs returns every codec that the format has not retired.
 func boundedCodecs() []compress.Codec {
 	// With these options there is no error, and no goroutine that would need Close.
 	zstdDecoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
@@ -89,7 +90,7 @@ func boundedCodecs() []compress.Codec {
 			}
 			return parquet.Snappy.Decode(dst, src)
 		}},
-		boundedCodec{&parquet.Lz4Raw, parquet.Lz4Raw.Decode}, // which cannot reach the limit's ratio
+		boundedCodec{&parquet.Lz4Raw, parquet.Lz4Raw.Decode}, // LZ4 cannot compress by as much as maxRatio.
 		boundedCodec{&parquet.Brotli, func(dst, src []byte) ([]byte, error) {
 			return readPage(dst, brotli.NewReader(bytes.NewReader(src)))
 		}},

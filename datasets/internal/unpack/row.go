@@ -29,11 +29,11 @@ type Value struct {
 	Number float64
 }
 
-// Row is a row of a sheet or a Parquet file, whose first row is the names of its columns.
+// Row is a row of a sheet or a Parquet file. The first row of a Parquet file has the names of its columns.
 type Row struct {
 	Line   int      // from 1
-	Text   string   // of all the cells, parted by tabs
-	Cells  []string // how each is spelt, for use as a name or a word
+	Text   string   // all the cells, with tabs between them
+	Cells  []string // the text of each cell, for use as a name or a word
 	Values []Value
 
 	IsHidden   bool
@@ -56,12 +56,12 @@ type rowBuilder struct {
 	Row
 	text []byte
 	ends []int
-	// Rows are cut from these, since most are short.
+	// The slices of many rows are cut from these, which saves two allocations for each row.
 	spareCells  []string
 	spareValues []Value
 }
 
-// add checks the length by cell, since one row can repeat a long shared string thousands of times.
+// add appends a cell. It checks the row's length each time, since a row can repeat a long shared string many times.
 func (b *rowBuilder) add(text []byte, value Value) error {
 	if len(b.text)+len(text) > MaxRowBytes {
 		return errLongRow

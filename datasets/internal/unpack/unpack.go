@@ -18,10 +18,10 @@ type Source struct {
 	Sheet  string   // the one read, for xlsx
 	Sheets []string // all visible sheets that hold cells
 
-	Rows    int64    // of data, for Parquet
+	Rows    int64    // the number of rows of data, for Parquet
 	Indexes []string // the columns that pandas saved as its index
 
-	packed  *countingReader // of the outermost layer, so that the layers do not multiply their allowances
+	packed  *countingReader // counts the outermost layer, so that layers do not multiply their allowances
 	table   table
 	builder rowBuilder
 }

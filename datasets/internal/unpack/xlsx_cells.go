@@ -16,7 +16,7 @@ import (
 type cellScanner struct {
 	book    *workbook
 	part    io.Reader
-	budget  *io.LimitedReader // of the next element, which the decoder holds whole
+	budget  *io.LimitedReader // bounds the next element, which the decoder holds whole
 	decoder *xml.Decoder
 	err     error
 
@@ -24,9 +24,9 @@ type cellScanner struct {
 	kind        string
 	style       int
 	content
-	isHidden bool // of the row
+	isHidden bool // whether the row is hidden
 
-	// These follow the cells.
+	// These come after the cells in the file, so they are known only at its end.
 	merges    map[place]place
 	hasFilter bool
 }
@@ -50,8 +50,9 @@ func (b *workbook) survey(t *tab) error {
 		return err
 	}
 	for firstRow := 0; !t.hasNumbers && cells.next(); {
+		t.hasCells = true
 		// A number may be saved as text, with either decimal mark.
-		if t.hasCells = true; cells.hasFormula || strings.Trim(cells.value, "0123456789.,+-eE% ") == "" {
+		if cells.hasFormula || strings.Trim(cells.value, "0123456789.,+-eE% ") == "" {
 			firstRow = cmp.Or(firstRow, cells.row)
 			t.hasNumbers = cells.row > firstRow
 		}
@@ -95,7 +96,7 @@ func (s *cellScanner) next() bool {
 	return false
 }
 
-// isUnsaved allows for a formula whose result is an empty text.
+// isUnsaved reports whether the cell is a formula with no saved value. A saved empty text counts as a value.
 func (s *cellScanner) isUnsaved() bool {
 	return s.hasFormula && s.value == "" && (s.kind != "str" || !s.hasValue)
 }
@@ -148,10 +149,8 @@ func (s *cellScanner) readCell(element xml.StartElement) (err error) {
 	if s.row == 0 || s.column < 1 || s.column > excelize.MaxColumns {
 		return fmt.Errorf("a cell lies outside the sheet, at row %d", s.row)
 	}
-	s.kind, s.style = attribute(element, "t"), 0
-	if style := attribute(element, "s"); style != "" {
-		s.style, _ = strconv.Atoi(style)
-	}
+	s.kind = attribute(element, "t")
+	s.style, _ = strconv.Atoi(cmp.Or(attribute(element, "s"), "0"))
 	if s.content, err = readContent(s.decoder, "c"); err != nil || s.kind != "s" || s.value == "" {
 		return err
 	}

@@ -62,7 +62,7 @@ func kindOfBuiltIn(id int) timeKind {
 var (
 	literals = regexp.MustCompile(`"[^"]*"|[\\_*].`)
 	elapsed  = regexp.MustCompile(`\[(h+|m+|s+)\]`)
-	// Colours, locales, conditions, AM/PM and fractions of a second.
+	// trimmings matches colours, locales, conditions, AM/PM and fractions of a second.
 	trimmings = regexp.MustCompile(`\[[^\]]*\]|am/pm|a/p|[.,]0+`)
 )
 
@@ -86,8 +86,8 @@ func kindOfCode(code string) timeKind {
 	return kind
 }
 
-// momentOf takes a count of days as a moment, with the layout that spells it, unless it is a length of time or cannot
-// be one. ExcelDateToTime would drop the milliseconds.
+// momentOf converts Excel's count of days to a moment and the layout that spells it. It fails for a length of time, and
+// for a count that cannot be a date. excelize.ExcelDateToTime would drop the milliseconds.
 func momentOf(days float64, kind timeKind, is1904 bool) (moment time.Time, layout string, ok bool) {
 	// A clock also shows 30 hours, or a whole date, as a time of day. Nobody times ten years, or logs hours before 1910.
 	const longestElapsed = 3653

@@ -1,7 +1,6 @@
 package unpack
 
 import (
-	"encoding/xml"
 	"fmt"
 	"slices"
 
@@ -11,7 +10,7 @@ import (
 // sheetTable lays a sheet's cells out as a rectangle that starts at A1.
 type sheetTable struct {
 	cells   *cellScanner
-	hasCell bool // whether cells stands on one that is still to be given
+	hasCell bool // whether the scanner stands on a cell that is not yet in a row
 	row     int
 
 	merges     map[place]place // from the first cell of each merged range to its last
@@ -28,7 +27,7 @@ type place struct{ column, row int }
 type sheetCell struct {
 	text    []byte
 	value   Value
-	lastRow int // in which it counts, which is a later one if it is merged
+	lastRow int // the last row that the cell covers, if it is merged downwards
 }
 
 // newSheetTable reads the sheet once in advance, because the dimension record is often missing or wrong, and merged
@@ -44,7 +43,8 @@ func newSheetTable(book *workbook, tab *tab, limit int64) (*sheetTable, error) {
 		width = max(width, cells.column)
 		t.isComputed = t.isComputed || cells.hasFormula && cells.value != "" && cells.value != "0"
 		if int64(width)*int64(cells.row)*numberBytes > limit {
-			return nil, refusal(fmt.Sprintf("sheet %q spans %d rows and %d columns, so %s", tab.name, cells.row, width, ErrTooLarge))
+			return nil, refusal(fmt.Sprintf("sheet %q spans %d rows and %d columns, so %s",
+				tab.name, cells.row, width, ErrTooLarge))
 		}
 	}
 	if cells.err != nil {
@@ -89,7 +89,8 @@ func (t *sheetTable) nextRow(out *rowBuilder) (bool, error) {
 	return true, t.cells.err
 }
 
-// takeCell gives a merged cell to every row of its range. Text stays in the first column, or a title would pass for a header.
+// takeCell gives a merged cell to every row of its range. Text stays in the range's first column, or else a merged
+// title would pass for a header.
 func (t *sheetTable) takeCell() {
 	first := place{t.cells.column, t.row}
 	last, isMerged := t.merges[first]
@@ -118,14 +119,10 @@ func (b *workbook) hasFilteredTable(t *tab) (bool, error) {
 		return false, err
 	}
 	for _, l := range slices.DeleteFunc(links, func(l link) bool { return l.Type != "table" }) {
-		part, err := b.open(l.Target)
-		if err != nil {
-			return false, err
-		}
 		var table struct {
 			Filters []struct{} `xml:"autoFilter>filterColumn"`
 		}
-		if err := xml.NewDecoder(part).Decode(&table); err != nil || table.Filters != nil {
+		if err := b.decode(l.Target, &table); err != nil || table.Filters != nil {
 			return err == nil, err
 		}
 	}

@@ -22,7 +22,7 @@ type workbook struct {
 	is1904  bool
 
 	computesOnLoad bool
-	allowance      int64 // of bytes, for the parts that are held in memory
+	allowance      int64 // the bytes left for the parts that are held in memory
 }
 
 type tab struct {
@@ -43,9 +43,13 @@ type link struct {
 const rootLinks = "_rels/.rels"
 
 func openWorkbook(file *io.SectionReader, packed int64) (*workbook, error) {
-	book := &workbook{allowance: tightLimitFor(packed)}
-	if err := book.listParts(file); err != nil {
+	archive, err := zip.NewReader(file, file.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, err
+	}
+	book := &workbook{parts: map[string]*zip.File{}, allowance: tightLimitFor(packed)}
+	for _, part := range archive.File {
+		book.parts[partKey(part.Name)] = part
 	}
 	if book.parts["mimetype"] != nil && book.parts["content.xml"] != nil {
 		return nil, errOpenDocument
@@ -73,18 +77,6 @@ func openWorkbook(file *io.SectionReader, packed int64) (*workbook, error) {
 	return book, book.readStrings(targetOf(links, "sharedStrings"))
 }
 
-func (b *workbook) listParts(file *io.SectionReader) error {
-	archive, err := zip.NewReader(file, file.Size())
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return err
-	}
-	b.parts = map[string]*zip.File{}
-	for _, part := range archive.File {
-		b.parts[partKey(part.Name)] = part
-	}
-	return nil
-}
-
 func partKey(name string) string {
 	return strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(name, `\`, "/")), "/")
 }
@@ -101,13 +93,22 @@ func (b *workbook) open(name string) (io.Reader, error) {
 	return b.stream(name)
 }
 
-// stream gives no Close, because an entry holds nothing but memory.
+// stream opens a part without charging the allowance. It needs no Close, since an entry holds nothing but memory.
 func (b *workbook) stream(name string) (io.Reader, error) {
 	part := b.parts[partKey(name)]
 	if part == nil {
 		return nil, fmt.Errorf("%q is missing", name)
 	}
 	return part.Open()
+}
+
+// decode reads a part as XML.
+func (b *workbook) decode(name string, into any) error {
+	part, err := b.open(name)
+	if err != nil {
+		return err
+	}
+	return xml.NewDecoder(part).Decode(into)
 }
 
 func linksPart(name string) string {
@@ -117,12 +118,8 @@ func linksPart(name string) string {
 
 // linksOf returns a part's links, with targets that start from the archive's root.
 func (b *workbook) linksOf(name string) ([]link, error) {
-	part, err := b.open(linksPart(name))
-	if err != nil {
-		return nil, err
-	}
 	var list struct{ Relationship []link }
-	if err := xml.NewDecoder(part).Decode(&list); err != nil {
+	if err := b.decode(linksPart(name), &list); err != nil {
 		return nil, err
 	}
 	for i, l := range list.Relationship {

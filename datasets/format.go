@@ -9,28 +9,28 @@ import (
 	"github.com/gpreg/gpreg/datasets/internal/unpack"
 )
 
-// spelling is how a column writes its values, as far as the head of the file shows.
-type spelling struct {
+// columnFormat is how a column writes its values, as far as the head of the file shows.
+type columnFormat struct {
 	kind     Kind   // Number, Date or Category
-	mark     byte   // the decimal one, or 0 if each cell must show its own
+	mark     byte   // the decimal mark, or 0 if each cell must show its own
 	dates    string // the order, or empty if each cell must show its own
-	hasWords bool   // if only a few
-	unit     string // that follows each number
-	// wholes is of a column that may part thousands with points, and is otherwise empty.
-	wholes wholes
+	hasWords bool   // whether any cell is a word, even in a column of numbers
+	unit     string // the unit after each number, as in 2.5 kg
+	// wholes is empty unless the column may separate its thousands with points.
+	wholes wholeRange
 }
 
 // evidence counts the ways in which a column's cells can be read.
 type evidence struct {
-	numbers, points, commas int // the last two can be read only with that mark
+	numbers, points, commas int // points and commas count the numbers that need that decimal mark
 	words                   int
-	firstWords              [3]string // that differ
+	firstWords              [3]string // the first different words
 	quantities              *quantities
 
-	wholes      wholes
+	wholes      wholeRange
 	isUngrouped bool // whether some number shows that points do not part thousands here
 
-	fractions, moments, clocks int // of typed cells
+	fractions, moments, clocks int // counts of typed cells
 	hasElapsed                 bool
 
 	dated        []string
@@ -78,8 +78,9 @@ func (e *evidence) add(cell string) {
 }
 
 func (e *evidence) addWord(cell string) {
-	const patience = 50 // words that are no dates, after which a column is not tried
-	if e.words++; e.words == 1 {
+	const patience = 50 // After this many words that are not dates, a column's words are no longer tried.
+	e.words++
+	if e.words == 1 {
 		e.quantities = newQuantities(cell)
 	}
 	if e.quantities != nil && !e.quantities.add(cell) {
@@ -120,18 +121,18 @@ func (e *evidence) readDates(byDay, byMonth *calendar) {
 	}
 }
 
-// findSpellings looks at every row of the head.
-func (r *Reader) findSpellings(head chunk) {
+// findFormats works out the format of each column from every row of the head.
+func (r *Reader) findFormats(head chunk) {
 	all := make([]evidence, r.shape.width)
 	for row, err := range head.records() {
 		if err != nil {
-			break // and is met again when the rows are read
+			break // The error is met again, and reported, when the rows are read.
 		}
 		if !r.shape.fits(*row) || r.shape.isComment(*row) {
 			continue
 		}
-		for column, cell := range row.cells[:r.shape.width] {
-			if r.isMissing(cell) {
+		for column, cell := range row.Cells[:r.shape.width] {
+			if r.shape.isMissing(cell) {
 				continue
 			} else if value := row.valueAt(column); value.Type != unpack.Text {
 				all[column].addTyped(value)
@@ -160,17 +161,18 @@ func (r *Reader) findSpellings(head chunk) {
 	var shortYears [][]int
 	for column := range all {
 		e := &all[column]
-		if e.readDates(byDay, byMonth); e.shortYears != nil {
+		e.readDates(byDay, byMonth)
+		if e.shortYears != nil {
 			slices.Sort(e.shortYears)
 			shortYears = append(shortYears, slices.Compact(e.shortYears))
 		}
-		r.spellings = append(r.spellings, r.spellingOf(e))
+		r.formats = append(r.formats, r.formatOf(e))
 	}
 	r.layout.FirstYear = cmp.Or(r.options.FirstYear, chooseFirstYear(shortYears))
 }
 
-func (r *Reader) spellingOf(e *evidence) spelling {
-	s := spelling{kind: Number, dates: r.options.Dates, hasWords: e.words > len(e.dated)}
+func (r *Reader) formatOf(e *evidence) columnFormat {
+	s := columnFormat{kind: Number, dates: r.options.Dates, hasWords: e.words > len(e.dated)}
 	if e.quantities != nil {
 		s.unit = e.quantities.unit
 	}
@@ -203,7 +205,8 @@ func (r *Reader) spellingOf(e *evidence) spelling {
 		dates, e.moments = dates+e.clocks, e.moments+e.clocks
 	}
 	if order := cmp.Or(s.dates, r.options.UsualDates); 2*dates > e.numbers+e.words+e.moments {
-		if s.kind = Date; order != "" && (e.needsAnOrder || r.options.Dates != "") {
+		s.kind = Date
+		if order != "" && (e.needsAnOrder || r.options.Dates != "") {
 			r.layout.Dates = order
 		}
 	} else if e.words > e.numbers && (e.firstWords[2] != "" || e.points+e.commas+e.fractions < manyNumbers) {

@@ -11,19 +11,19 @@ import (
 	"github.com/gpreg/gpreg/internal/shell"
 )
 
-// cells is a column as it is read. A word is kept as a NaN that carries its number, so that
-// a column can wait until its last row to be known for numbers or for text.
-type cells struct {
+// columnBuilder gathers the cells of one column. A word is NaN-boxed: it is stored as a NaN that carries the word's
+// index, so that the choice between numbers and text can wait until the last row.
+type columnBuilder struct {
 	reader *Reader
 	Request
-	spelling
-	calendars [2]*calendar // by order
+	columnFormat
+	calendars [2]*calendar // one for each of dateOrders
 
-	parts  [][]float64 // of earlier blocks
+	parts  [][]float64 // the values of the blocks that have been appended
 	values []float64
 
 	words      []string
-	numbers    map[string]int // of the words
+	numbers    map[string]int // the index of each word
 	wordCells  int
 	hasPercent bool
 
@@ -31,11 +31,11 @@ type cells struct {
 	findings
 }
 
-// findings are the cells that bear on a whole column, in whichever block they lie.
+// findings are the cells that put a whole column in doubt, in whichever block they lie.
 type findings struct {
 	ambiguity
-	shortYear *cellAt // whose century is in doubt
-	unsaved   *cellAt // a formula with no value
+	shortYear *cellAt // the first date whose century is in doubt
+	unsaved   *cellAt // the first formula with no saved value
 }
 
 func (f *findings) extend(next findings) {
@@ -67,8 +67,9 @@ func unbox(value float64) (word int, ok bool) {
 	return int(uint32(bits)), bits>>32 == (quietNaN|wordBit)>>32
 }
 
-// readTyped takes a number or a date as the file has it. Its spelling serves only as a word.
-func (c *cells) readTyped(value unpack.Value, cell string, line int) float64 {
+// readTyped takes a number or a date as the file stores it. The cell's text is used only if it is read as a word.
+func (c *columnBuilder) readTyped(value unpack.Value, cell string, line int) float64 {
+	isNumber := c.kind == Number && value.Type == unpack.Number
 	isTime := value.Type == unpack.Clock || value.Type == unpack.Elapsed
 	switch {
 	case value.Type == unpack.Unsaved:
@@ -76,17 +77,15 @@ func (c *cells) readTyped(value unpack.Value, cell string, line int) float64 {
 		return math.NaN()
 	case c.kind == Text, c.kind == Category && value.Type != unpack.Failed:
 		return c.read(cell, line)
-	case value.Type == unpack.Failed, slices.Contains(c.reader.options.Missing, cell):
+	case value.Type == unpack.Failed, c.reader.isListedMissing(cell), isNumber && c.reader.isSentinel(cell, value.Number):
 		return math.NaN()
-	case c.kind == Number && value.Type == unpack.Number && c.reader.isSentinel(cell, value.Number):
-		return math.NaN()
-	case isTime, c.kind == Number && value.Type == unpack.Number, c.kind == Date && value.Type == unpack.Date:
+	case isTime, isNumber, c.kind == Date && value.Type == unpack.Date:
 		return value.Number
 	}
 	return c.addWord(cell, line)
 }
 
-func (c *cells) read(cell string, line int) float64 {
+func (c *columnBuilder) read(cell string, line int) float64 {
 	switch c.kind {
 	case Number:
 		number := cell
@@ -100,28 +99,28 @@ func (c *cells) read(cell string, line int) float64 {
 			return value
 		}
 	case Date:
-		if !slices.Contains(c.reader.options.Missing, cell) {
+		if !c.reader.isListedMissing(cell) {
 			if value, ok := c.readDate(cell, line); ok {
 				return value
 			}
 		}
 	}
-	// Among words, "none" is one more.
-	isLevel := c.kind == Text && cell != "" ||
-		c.kind == Category && (strings.EqualFold(cell, "none") || strings.EqualFold(cell, "nil")) && !slices.Contains(c.reader.options.Missing, cell)
-	if !isLevel && c.reader.isMissing(cell) {
+	// In a column of words, "none" is a word like any other.
+	isNone := c.kind == Category && (strings.EqualFold(cell, "none") || strings.EqualFold(cell, "nil"))
+	isLevel := c.kind == Text && cell != "" || isNone && !c.reader.isListedMissing(cell)
+	if !isLevel && c.reader.shape.isMissing(cell) {
 		return math.NaN()
 	}
 	return c.addWord(cell, line)
 }
 
-func (c *cells) addWord(cell string, line int) float64 {
+func (c *columnBuilder) addWord(cell string, line int) float64 {
 	c.wordCells++
 	keepFirst(&c.firstWord, cell, line)
 	return box(c.numberOf(cell))
 }
 
-func (c *cells) numberOf(word string) int {
+func (c *columnBuilder) numberOf(word string) int {
 	number, isKnown := c.numbers[word]
 	if !isKnown {
 		if c.numbers == nil {
@@ -133,9 +132,10 @@ func (c *cells) numberOf(word string) int {
 	return number
 }
 
-func (c *cells) column() Column {
+func (c *columnBuilder) column() Column {
 	r := c.reader
-	column := Column{Name: r.names[c.Column], Unit: r.units[c.Column], Kind: c.kind, Values: c.values, IsPercent: c.hasPercent}
+	column := Column{Name: r.names[c.Column], Unit: r.units[c.Column], Kind: c.kind, Values: c.values}
+	column.IsPercent = c.hasPercent
 	column.IsIndex = r.shape.header != nil && slices.Contains(r.source.Indexes, r.shape.header[c.Column])
 	if c.kind == Number {
 		column.Unit = cmp.Or(c.unit, column.Unit)
@@ -168,7 +168,8 @@ func (c *cells) column() Column {
 	return column
 }
 
-func (c *cells) fault() error {
+// fault explains the first cell that cannot be read as the column's kind, or returns nil.
+func (c *columnBuilder) fault() error {
 	place := func(cell *cellAt) string {
 		return fmt.Sprintf("%s: line %d, column %d (%.60q)", c.reader.name, cell.line, c.Column+1, c.reader.names[c.Column])
 	}
@@ -183,19 +184,24 @@ func (c *cells) fault() error {
 	}
 	switch word := c.firstWord; {
 	case c.unsaved != nil:
-		return fmt.Errorf("%s: the cell is a formula whose value was never saved; open the workbook in a spreadsheet, recalculate it and save it", place(c.unsaved))
+		return fmt.Errorf("%s: the cell is a formula whose value was never saved; "+
+			"open the workbook in a spreadsheet, recalculate it and save it", place(c.unsaved))
 	case ambiguous != nil && c.kind == Date:
-		return errorAt(ambiguous, "%w, since the day or the month may come first%s; pass --dates %s or --dates %s", ErrAmbiguous, hint, DayFirst, MonthFirst)
+		return errorAt(ambiguous, "%w, since the day or the month may come first%s; pass --dates %s or --dates %s",
+			ErrAmbiguous, hint, DayFirst, MonthFirst)
 	case ambiguous != nil:
-		return errorAt(ambiguous, "%w, since its mark may stand for decimals or for thousands%s; pass --decimal comma or --decimal point", ErrAmbiguous, hint)
+		return errorAt(ambiguous, "%w, since its mark may stand for decimals or for thousands%s; "+
+			"pass --decimal comma or --decimal point", ErrAmbiguous, hint)
 	case word == nil:
 		return nil
 	case c.kind == Date:
-		return errorAt(word, "is not a date like the others; correct the cell, check --dates, or take it as missing with %s", missingFlag(word.text))
+		return errorAt(word, "is not a date like the others; "+
+			"correct the cell, check --dates, or take it as missing with %s", missingFlag(word.text))
 	case isNumber(word.text):
 		return errorAt(word, "does not have the decimal mark %q; correct the cell, or check --decimal", c.mark)
 	default:
-		return errorAt(word, "is not a finite number; correct the cell, or take it as missing with %s", missingFlag(word.text))
+		return errorAt(word, "is not a finite number; correct the cell, or take it as missing with %s",
+			missingFlag(word.text))
 	}
 }
 
