@@ -1,5 +1,5 @@
-// Package grammar is the one parser of formulas. Package formulas offers its plain dialect, and
-// the dialects of --where and --derive, and of users' problems, are only here.
+// Package grammar is the one parser of formulas. Package formulas offers its plain dialect. The dialects of --where
+// and --derive, and of users' problems, are only here.
 package grammar
 
 import (
@@ -37,28 +37,34 @@ func Parse(text string, variables []string, definitions tree.Definitions) (tree.
 	return p.parse()
 }
 
-func (p *parser) parse() (tree.Tree, error) {
-	p.advance()
-	if p.token.kind == endToken {
-		return nil, p.errorAt(p.token, "the formula is empty; write one such as 2*x + 1")
+// parse reads the whole text. As in go/parser, a fault deep in the descent is a panic, which ends here.
+func (p *parser) parse() (parsed tree.Tree, err error) {
+	defer func() {
+		cause := recover()
+		if fault, ok := cause.(*Error); ok {
+			err = fault
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	if p.advance(); p.token.kind == endToken {
+		p.failAt(p.token, "the formula is empty; write one such as 2*x + 1")
 	}
-	read := p.whole
 	if p.takesVectors {
-		read = p.links
-	}
-	if err := read(); err != nil {
-		return nil, err
+		p.links()
+	} else {
+		p.whole()
 	}
 	if p.token.kind != endToken {
-		return nil, p.expectedOperator()
+		p.failAfterOperand()
 	}
 	if p.definitions != nil && p.definitions.Expand(p.tree) == nil {
-		return nil, p.errorAt(p.token, "written out, the formula has more than %d parts; shorten it", tree.MaxNodes)
+		p.failAt(p.token, "written out, the formula has more than %d parts; shorten it", tree.MaxNodes)
 	}
 	return p.tree, nil
 }
 
-// parser descends Python's grammar, pushing each node after its arguments.
+// parser reads Python's grammar by recursive descent, and pushes each node after its arguments.
 type parser struct {
 	scanner
 	variables []string
@@ -73,222 +79,203 @@ type parser struct {
 }
 
 // whole reads all that brackets may hold.
-func (p *parser) whole() error {
+func (p *parser) whole() {
 	if p.takesSteps {
-		return p.either()
+		p.either()
+	} else {
+		p.sum()
 	}
-	return p.sum()
 }
 
-func (p *parser) sum() error     { return p.chain(p.product, tree.Add, tree.Sub) }
-func (p *parser) product() error { return p.chain(p.signed, tree.Mul, tree.Div) }
+func (p *parser) sum()     { p.chain(p.product, tree.Add, tree.Sub) }
+func (p *parser) product() { p.chain(p.signed, tree.Mul, tree.Div) }
 
-// chain reads operands joined from left to right by either of two operators.
-func (p *parser) chain(operand func() error, op, inverse tree.Op) error {
-	if err := operand(); err != nil {
-		return err
-	}
-	for {
-		joint, sign := op, p.token
-		if p.accept(inverse.String()) {
-			joint = inverse
-		} else if !p.accept(op.String()) {
-			return nil
+// chain reads operands that some operators join from left to right.
+func (p *parser) chain(operand func(), ops ...tree.Op) {
+	for operand(); ; {
+		sign := p.token
+		at := slices.IndexFunc(ops, func(op tree.Op) bool { return p.accept(op.String()) })
+		if at < 0 {
+			return
 		}
-		if err := operand(); err != nil {
-			return err
-		}
-		if err := p.growAt(sign.position(), p.tree.Push(joint)); err != nil {
-			return err
-		}
+		operand()
+		p.growAt(sign.position(), p.tree.Push(ops[at]))
 	}
 }
 
 // signed reads a power with any signs before it. All recursion passes through here.
-func (p *parser) signed() error {
+func (p *parser) signed() {
 	if p.nesting++; p.nesting > maxNesting {
-		return p.errorAt(p.token, "the formula is nested more than %d deep; remove some brackets", maxNesting)
+		p.failAt(p.token, "the formula is nested more than %d deep; remove some brackets", maxNesting)
 	}
 	defer func() { p.nesting-- }()
-	if p.accept("+") {
-		return p.signed()
-	}
-	sign := p.token
-	if !p.accept("-") {
-		return p.power()
-	}
-	if err := p.signed(); err != nil {
-		return err
-	}
-	if root := &p.tree[len(p.tree)-1]; root.Op == tree.Const {
-		root.Value = -root.Value
-		return nil
-	}
-	return p.growAt(sign.position(), p.tree.Push(tree.Neg))
-}
-
-func (p *parser) power() error {
-	if err := p.atom(); err != nil {
-		return err
-	}
-	for p.takesVectors && p.token.text == "[" {
-		if err := p.subscript(); err != nil {
-			return err
+	switch sign := p.token; {
+	case p.accept("+"):
+		p.signed()
+	case p.accept("-"):
+		p.signed()
+		if root := &p.tree[len(p.tree)-1]; root.Op == tree.Const {
+			root.Value = -root.Value
+		} else {
+			p.growAt(sign.position(), p.tree.Push(tree.Neg))
 		}
+	default:
+		p.power()
 	}
-	sign := p.token
-	if !p.accept("^") && !p.accept("**") {
-		return nil
-	}
-	if err := p.signed(); err != nil {
-		return err
-	}
-	return p.growAt(sign.position(), p.tree.Push(tree.Pow))
 }
 
-func (p *parser) atom() error {
-	first := p.token
-	p.advance()
-	switch {
+func (p *parser) power() {
+	p.atom()
+	for p.takesVectors && p.token.text == "[" {
+		p.subscript()
+	}
+	if sign := p.token; p.accept("^") || p.accept("**") {
+		p.signed()
+		p.growAt(sign.position(), p.tree.Push(tree.Pow))
+	}
+}
+
+func (p *parser) atom() {
+	switch first := p.advance(); {
 	case first.kind == numberToken:
 		value, err := strconv.ParseFloat(first.text, 64)
 		if err != nil {
-			return p.errorAt(first, "%.40q is not a finite number; write one such as 2, 0.5 or 6.674e-11", first.text)
+			p.failAt(first, "%.40q is not a finite number; write one such as 2, 0.5 or 6.674e-11", first.text)
 		}
-		return p.grow(p.tree.PushConst(value))
+		p.grow(p.tree.PushConst(value))
 	case first.kind == nameToken && p.token.text == "(":
-		return p.call(first)
+		p.call(first)
 	case first.kind == nameToken:
-		return p.leaf(first)
+		p.leaf(first)
 	case first.text == "(":
-		if err := p.whole(); err != nil {
-			return err
-		}
-		return p.closeBracket(first)
+		p.whole()
+		p.closeBracket(first)
 	case first.text == "[" && p.takesVectors:
-		return p.list(first)
+		p.list(first)
 	case first.kind == textToken && !p.takesVectors:
-		return p.errorAt(first, "text in quotes can only follow a column and a comparison, as in sex == \"male\"; write a column as its variable, without quotes")
+		p.failAt(first, "text in quotes can only follow a column and a comparison, as in sex == \"male\"; "+
+			"write a column as its variable, without quotes")
 	case first.kind == endToken:
-		return p.errorAt(first, "the formula ends too soon; add a number or a variable")
+		p.failAt(first, "the formula ends too soon; add a number or a variable")
+	default:
+		p.failAt(first, "unexpected %q; put a number, a variable or ( here", first.text)
 	}
-	return p.errorAt(first, "unexpected %q; put a number, a variable or ( here", first.text)
 }
 
-func (p *parser) leaf(name token) error {
+func (p *parser) leaf(name token) {
+	_, isFunction := p.definitions.Find(name.text)
 	switch index := slices.Index(p.variables, name.text); {
 	case index > math.MaxUint16:
-		return p.errorAt(name, "%s is beyond the first %d variables; use fewer", name.text, math.MaxUint16+1)
+		p.failAt(name, "%s is beyond the first %d variables; use fewer", name.text, math.MaxUint16+1)
 	case index >= 0:
-		return p.growAt(name.position(), p.tree.PushVar(index))
+		p.growAt(name.position(), p.tree.PushVar(index))
 	case name.text == "pi":
-		return p.grow(p.tree.PushConst(math.Pi))
+		p.grow(p.tree.PushConst(math.Pi))
+	case isFunction || p.takesVectors && slices.Contains(vectorFunctions, name.text):
+		p.failAt(name, "%s is a function; write %[1]s(...)", name.text)
+	default:
+		remedy := suggest.Name(name.text, slices.Concat(p.variables, []string{"pi"}))
+		p.failAt(name, "%w %.40q; %s", ErrUnknownName, name.text, remedy)
 	}
-	if _, isFunction := p.definitions.Find(name.text); isFunction || p.takesVectors && slices.Contains(vectorFunctions, name.text) {
-		return p.errorAt(name, "%s is a function; write %[1]s(...)", name.text)
-	}
-	return p.errorAt(name, "%w %.40q; %s", ErrUnknownName, name.text, suggest.Name(name.text, slices.Concat(p.variables, []string{"pi"})))
 }
 
-func (p *parser) call(name token) error {
-	if p.takesSteps && (name.text == Lag || name.text == Mean) {
-		return p.window(name)
-	}
+func (p *parser) call(name token) {
 	op, isFunction := p.definitions.Find(name.text)
 	isOfVectors := p.takesVectors && slices.Contains(vectorFunctions, name.text)
-	if !isFunction && !isOfVectors {
-		if name.text == "pi" || slices.Contains(p.variables, name.text) {
-			return p.errorAt(name, "%s is not a function; to multiply, write %[1]s*(...)", name.text)
-		}
-		if p.template != nil {
-			return p.hole(name)
-		}
-		known := functionNames()
-		for _, definition := range p.definitions {
-			known = append(known, definition.Name)
-		}
-		if p.takesVectors {
-			known = slices.Concat(vectorFunctions, known)
-		}
-		return p.errorAt(name, "unknown function %.40q; %s", name.text, suggest.Name(name.text, known))
-	}
-	open := p.token
-	p.advance()
-	arguments := 0
-	for more := true; more; more = p.accept(",") {
-		if err := p.whole(); err != nil {
-			return err
-		}
-		arguments++
-	}
-	if err := p.closeBracket(open); err != nil {
-		return err
-	}
 	switch {
-	case isOfVectors, p.takesVectors && arguments == 1 && op.Arity() == 2:
-		return p.vectorCall(name, arguments)
-	case arguments == op.Arity():
-		return p.growAt(name.position(), p.tree.Push(op))
-	case op.Arity() == 1:
-		return p.errorAt(name, "%s takes one argument, not %d; write %[1]s(x)", name.text, arguments)
+	case p.takesSteps && (name.text == Lag || name.text == Mean):
+		p.window(name)
+	case isFunction || isOfVectors:
+		p.arguments(name, op, isOfVectors)
+	case name.text == "pi" || slices.Contains(p.variables, name.text):
+		p.failAt(name, "%s is not a function; to multiply, write %[1]s*(...)", name.text)
+	case p.template != nil:
+		p.hole(name)
+	default:
+		p.failAt(name, "unknown function %.40q; %s", name.text, suggest.Name(name.text, p.functionNames()))
 	}
-	return p.errorAt(name, "%s takes two arguments, not %d; write %[1]s(x, y)", name.text, arguments)
 }
 
-func (p *parser) closeBracket(open token) error {
+// arguments reads the brackets after a known function's name, and applies the function.
+func (p *parser) arguments(name token, op tree.Op, isOfVectors bool) {
+	open, count := p.advance(), 0
+	for more := true; more; more = p.accept(",") {
+		p.whole()
+		count++
+	}
+	p.closeBracket(open)
+	switch {
+	case isOfVectors, p.takesVectors && count == 1 && op.Arity() == 2:
+		p.vectorCall(name, count)
+	case count == op.Arity():
+		p.growAt(name.position(), p.tree.Push(op))
+	case op.Arity() == 1:
+		p.failAt(name, "%s takes one argument, not %d; write %[1]s(x)", name.text, count)
+	default:
+		p.failAt(name, "%s takes two arguments, not %d; write %[1]s(x, y)", name.text, count)
+	}
+}
+
+func (p *parser) closeBracket(open token) {
 	closing := ")"
 	if open.text == "[" {
 		closing = "]"
 	}
-	switch {
-	case p.accept(closing):
-		return nil
-	case p.token.kind == endToken, p.token.text == ")":
-		return p.errorAt(open, "this bracket is never closed; add a %s", closing)
+	if p.accept(closing) {
+		return
 	}
-	return p.expectedOperator()
+	if p.token.kind == endToken || p.token.text == ")" {
+		p.failAt(open, "this bracket is never closed; add a %s", closing)
+	}
+	p.failAfterOperand()
 }
 
-// expectedOperator explains a token that follows a complete operand.
-func (p *parser) expectedOperator() error {
+// failAfterOperand explains why the next token cannot follow a complete operand.
+func (p *parser) failAfterOperand() {
+	if p.takesVectors {
+		p.refuseMisplaced()
+	}
 	switch next := p.token; {
-	case p.takesVectors && p.misplaced() != nil:
-		return p.misplaced()
 	case next.text == ")":
-		return p.errorAt(next, "this bracket was never opened; remove it or add a (")
+		p.failAt(next, "this bracket was never opened; remove it or add a (")
 	case next.kind != symbolToken || next.text == "(":
-		return p.errorAt(next, "an operator is missing before %.40q; to multiply, write *", next.text)
+		p.failAt(next, "an operator is missing before %.40q; to multiply, write *", next.text)
 	default:
-		return p.errorAt(next, "unexpected %q; the operators are + - * / and ^", next.text)
+		p.failAt(next, "unexpected %q; the operators are + - * / and ^", next.text)
 	}
 }
 
-func (p *parser) grow(longer tree.Tree) error {
+func (p *parser) grow(longer tree.Tree) {
 	if len(longer) > tree.MaxNodes {
-		return p.errorAt(p.token, "the formula has more than %d parts; shorten it", tree.MaxNodes)
+		p.failAt(p.token, "the formula has more than %d parts; shorten it", tree.MaxNodes)
 	}
 	p.tree = longer
-	return nil
 }
 
 // growAt is grow for a node that is not a constant.
-func (p *parser) growAt(position int, longer tree.Tree) error {
+func (p *parser) growAt(position int, longer tree.Tree) {
 	if p.takesVectors {
 		longer[len(longer)-1].Value = float64(position)
 	}
-	return p.grow(longer)
+	p.grow(longer)
 }
 
-func (p *parser) errorAt(at token, format string, arguments ...any) error {
-	return &Error{p.text, at.position(), fmt.Errorf(format, arguments...)}
+// failAt ends the parsing with an error at a token.
+func (p *parser) failAt(at token, format string, arguments ...any) {
+	panic(&Error{p.text, at.position(), fmt.Errorf(format, arguments...)})
 }
 
-func functionNames() []string {
-	var names []string
+func (p *parser) functionNames() (names []string) {
+	if p.takesVectors {
+		names = slices.Clone(vectorFunctions)
+	}
 	for _, op := range tree.AllOps().Ops() {
 		if namePattern.MatchString(op.String()) {
 			names = append(names, op.String())
 		}
+	}
+	for _, definition := range p.definitions {
+		names = append(names, definition.Name)
 	}
 	return names
 }

@@ -38,11 +38,14 @@ type scanner struct {
 	token token
 }
 
-func (s *scanner) advance() {
-	rest := strings.TrimLeftFunc(s.text[s.token.offset+len(s.token.text):], unicode.IsSpace)
+// advance reads the next token, and returns it.
+func (s *scanner) advance() token {
+	read := s.token
+	rest := strings.TrimLeftFunc(s.text[read.offset+len(read.text):], unicode.IsSpace)
 	kind, text := firstToken(rest)
 	offset := len(s.text) - len(rest)
-	s.token = token{kind, text, offset, s.token.before + utf8.RuneCountInString(s.text[s.token.offset:offset])}
+	s.token = token{kind, text, offset, read.before + utf8.RuneCountInString(s.text[read.offset:offset])}
+	return read
 }
 
 // accept reads the next token if it is symbol.

@@ -20,28 +20,26 @@ func ParseTemplate(text string, variables []string, definitions tree.Definitions
 }
 
 // hole reads the brackets after an unknown function's name.
-func (p *parser) hole(name token) error {
-	open, t := p.token, p.template
-	p.advance()
+func (p *parser) hole(name token) {
+	open, t := p.advance(), p.template
 	var variables []int
 	for more := p.token.text != ")"; more; more = p.accept(",") {
 		first := p.token
-		if err := p.whole(); err != nil {
-			return err
-		}
+		p.whole()
 		argument := p.pop()
 		if index := int(argument.Root().Index); argument.Root().Op != tree.Var || index >= t.FirstCall {
-			return p.errorAt(first, "%s is unknown, so its arguments must be columns; make one with --derive 'u=...', and write %[1]s(u)", name.text)
+			p.failAt(first, "%s is unknown, so its arguments must be columns; "+
+				"make one with --derive 'u=...', and write %[1]s(u)", name.text)
 		} else if slices.Contains(variables, index) {
-			return p.errorAt(first, "%s has the argument %s twice; keep one", name.text, p.variables[index])
+			p.failAt(first, "%s has the argument %s twice; keep one", name.text, p.variables[index])
 		}
 		variables = append(variables, int(argument.Root().Index))
 	}
-	if err := p.closeBracket(open); err != nil {
-		return err
-	}
+	p.closeBracket(open)
 	isNamed := func(h tree.Hole) bool { return h.Name == name.text }
-	for k := 2; variables == nil && (name.text == "c" || k > 2) && slices.ContainsFunc(t.Holes, isNamed); k++ { // Each c() is another constant.
+	// Each c() is another constant: c, c_2, c_3 and so on.
+	isConstant := variables == nil && name.text == "c"
+	for k := 2; isConstant && slices.ContainsFunc(t.Holes, isNamed); k++ {
 		name.text = fmt.Sprint("c_", k)
 	}
 	index := slices.IndexFunc(t.Holes, isNamed)
@@ -50,10 +48,11 @@ func (p *parser) hole(name token) error {
 	}
 	earlier := slices.DeleteFunc(slices.Clone(t.Calls), func(c tree.HoleCall) bool { return c.Hole != index })
 	if arity := len(t.Holes[index].Variables); arity != len(variables) {
-		return p.errorAt(name, "%s has %d arguments here and %d before; give it as many each time", name.text, len(variables), arity)
+		p.failAt(name, "%s has %d arguments here and %d before; give it as many each time",
+			name.text, len(variables), arity)
 	} else if len(earlier) == MostUses {
-		return p.errorAt(name, "%s is used more than %d times; rearrange the template", name.text, MostUses)
+		p.failAt(name, "%s is used more than %d times; rearrange the template", name.text, MostUses)
 	}
 	t.Calls = append(t.Calls, tree.HoleCall{Hole: index, Variables: variables})
-	return p.grow(p.tree.PushVar(t.FirstCall + len(t.Calls) - 1))
+	p.grow(p.tree.PushVar(t.FirstCall + len(t.Calls) - 1))
 }

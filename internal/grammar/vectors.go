@@ -17,9 +17,9 @@ const (
 
 var vectorFunctions = []string{"sum", "prod", Mean, "range"}
 
-// ParseVectors is Parse with NumPy's vectors: x[0], x[-1], x[1:], x[::2], [1, 2, 3], range(n), range(a, b),
-// and sum, prod, mean, min and max of one vector. It reads only the syntax. So that the caller can place
-// a fault in lengths, every step has its position, and so has every node but a constant, in its Value.
+// ParseVectors is Parse with NumPy's vectors: x[0], x[-1], x[1:], x[::2], [1, 2, 3], range(n), range(a, b), and sum,
+// prod, mean, min and max of one vector. It reads only the syntax. So that the caller can point at a mismatch of
+// lengths, every step has its Position, and every node but a constant has its position in Value.
 //
 // The text may also be a chain of comparisons, such as 0 <= x + y <= 4. Then Tree is nil, and each link is
 // a step whose Text is that part of the chain.
@@ -33,9 +33,9 @@ func ParseVectors(text string, variables []string) (Expression, error) {
 func NamesIn(text string) (names []string) {
 	s, isSeen := scanner{text: text}, map[string]bool{"pi": true}
 	for s.advance(); s.token.kind != endToken; {
-		name := s.token
+		name := s.advance()
 		_, isFunction := tree.ParseOp(name.text)
-		if s.advance(); name.kind == nameToken && s.token.text != "(" && !isFunction && !isSeen[name.text] {
+		if name.kind == nameToken && s.token.text != "(" && !isFunction && !isSeen[name.text] {
 			names, isSeen[name.text] = append(names, name.text), true
 		}
 	}
@@ -43,67 +43,54 @@ func NamesIn(text string) (names []string) {
 }
 
 // links reads a formula of vectors, and any that it is compared with.
-func (p *parser) links() error {
+func (p *parser) links() {
 	start := p.token.offset
-	if err := p.sum(); err != nil || comparisons[p.token.text] == "" {
-		return err
+	if p.sum(); comparisons[p.token.text] == "" {
+		return
 	}
 	for left := p.pop(); comparisons[p.token.text] != ""; {
-		sign := p.token
-		p.advance()
+		sign := p.advance()
 		next := p.token.offset
-		if err := p.sum(); err != nil {
-			return err
-		}
+		p.sum()
 		right, text := p.pop(), strings.TrimSpace(p.text[start:p.token.offset])
-		if err := p.pushStep(Step{Op: comparisons[sign.text], Args: []tree.Tree{left, right}, Text: text, Position: sign.position()}); err != nil {
-			return err
-		}
+		p.pushStep(Step{Op: comparisons[sign.text], Args: []tree.Tree{left, right}, Text: text, Position: sign.position()})
 		left, start, p.tree = right, next, nil
 	}
-	return nil
 }
 
-// misplaced explains what a formula of vectors cannot have after an operand, or returns nil.
-func (p *parser) misplaced() error {
+// refuseMisplaced fails if the next token is one that other dialects allow after an operand, and vectors do not.
+func (p *parser) refuseMisplaced() {
 	switch next := p.token; {
 	case comparisons[next.text] != "":
-		return p.errorAt(next, "a comparison cannot stand in brackets; remove them, or use min or max")
+		p.failAt(next, "a comparison cannot stand in brackets; remove them, or use min or max")
 	case next.text == "]":
-		return p.errorAt(next, "this bracket was never opened; remove it or add a [")
+		p.failAt(next, "this bracket was never opened; remove it or add a [")
 	case slices.Contains([]string{And, "&", "&&"}, next.text):
-		return p.errorAt(next, "%q cannot join conditions here; give each as a constraint of its own", next.text)
+		p.failAt(next, "%q cannot join conditions here; give each as a constraint of its own", next.text)
 	case slices.Contains([]string{Or, "|", "||"}, next.text):
-		return p.errorAt(next, "%q cannot join conditions here; for a <= 0 or b <= 0, write min(a, b) <= 0", next.text)
+		p.failAt(next, "%q cannot join conditions here; for a <= 0 or b <= 0, write min(a, b) <= 0", next.text)
 	}
-	return nil
 }
 
-func (p *parser) list(open token) error {
+func (p *parser) list(open token) {
 	step := Step{Op: List, Position: open.position()}
 	for more := true; more; more = p.accept(",") && p.token.text != "]" {
-		if err := p.sum(); err != nil {
-			return err
-		}
+		p.sum()
 		step.Args = append(step.Args, p.pop())
 	}
-	if err := p.closeBracket(open); err != nil {
-		return err
-	}
-	return p.pushStep(step)
+	p.closeBracket(open)
+	p.pushStep(step)
 }
 
 // subscript reads [i] or [start:stop:stride] after an operand.
-func (p *parser) subscript() error {
-	open := p.token
-	p.advance()
+func (p *parser) subscript() {
+	open := p.advance()
 	step := Step{Op: Index, Args: []tree.Tree{p.pop()}, Position: open.position()}
 	for more := true; more; more = len(step.Args) < 4 && p.accept(":") {
 		var part tree.Tree
-		if isLeftOut := p.token.text == ":" || len(step.Args) > 1 && slices.Contains([]string{"]", ")", ""}, p.token.text); !isLeftOut {
-			if err := p.sum(); err != nil {
-				return err
-			}
+		isAtEnd := len(step.Args) > 1 && slices.Contains([]string{"]", ")", ""}, p.token.text)
+		if p.token.text != ":" && !isAtEnd {
+			p.sum()
 			part = p.pop()
 		}
 		step.Args = append(step.Args, part)
@@ -111,23 +98,21 @@ func (p *parser) subscript() error {
 	if len(step.Args) > 2 {
 		step.Op, step.Args = Slice, append(step.Args, nil)[:4]
 	}
-	if err := p.closeBracket(open); err != nil {
-		return err
-	}
-	return p.pushStep(step)
+	p.closeBracket(open)
+	p.pushStep(step)
 }
 
 // vectorCall takes the arguments of a function of vectors off the tree.
-func (p *parser) vectorCall(name token, arguments int) error {
+func (p *parser) vectorCall(name token, arguments int) {
 	switch {
 	case name.text == "range" && arguments > 2:
-		return p.errorAt(name, "range takes one argument or two, not %d; write range(n) or range(a, b)", arguments)
+		p.failAt(name, "range takes one argument or two, not %d; write range(n) or range(a, b)", arguments)
 	case name.text != "range" && arguments > 1:
-		return p.errorAt(name, "%s takes one vector, not %d arguments; write %[1]s(x)", name.text, arguments)
+		p.failAt(name, "%s takes one vector, not %d arguments; write %[1]s(x)", name.text, arguments)
 	}
 	step := Step{Op: name.text, Args: make([]tree.Tree, arguments), Position: name.position()}
 	for i := range slices.Backward(step.Args) {
 		step.Args[i] = p.pop()
 	}
-	return p.pushStep(step)
+	p.pushStep(step)
 }

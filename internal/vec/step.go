@@ -1,6 +1,7 @@
 package vec
 
-// Op names a kernel that maps rows to rows.
+// Op names a kernel that maps rows to rows. It is not a tree.Op, because its number indexes the assembly's jump table
+// and some kernels have no operator. Package rpn maps one to the other.
 type Op uint16
 
 // The plain kernels. Left, Right and Both give the fused ones.

@@ -72,8 +72,7 @@ func runSteps[T Float](steps []Step, operands []Operand[T], rows int) {
 	}
 }
 
-// applyUnary, like the functions below, adds 0*x to make the result NaN when x
-// is not finite.
+// applyUnary, like the functions below, adds 0*x to make the result NaN when x is not finite.
 func applyUnary[T Float](step Step, out, a *[Block]T) {
 	switch step.Op {
 	case Copy:

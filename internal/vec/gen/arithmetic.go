@@ -9,7 +9,7 @@ import (
 	"github.com/gpreg/gpreg/internal/vec"
 )
 
-// operators are those that fused kernels are made of.
+// operators are the four from which the fused kernels are made.
 var operators = []struct {
 	op    vec.Op
 	name  string

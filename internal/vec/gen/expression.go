@@ -20,8 +20,10 @@ type value struct {
 type form struct {
 	memory     int // the argument that may stay in memory, or none
 	overwrites int // the argument whose register takes the result, or none
-	emit       func(g *generator, dst operand.Op, args []operand.Op)
+	emit       emitter
 }
+
+type emitter func(g *generator, dst operand.Op, args []operand.Op)
 
 const none = -1
 
@@ -33,14 +35,17 @@ func number(x float64) *value { return bits(math.Float32bits(float32(x))) }
 // the sources backwards, then the destination.
 type instruction func(c *build.Context, operands ...operand.Op)
 
+// node returns an instruction with one form, in which the argument with the index memory may stay in memory.
+func node(memory int, emit emitter, args ...*value) *value {
+	return &value{args: args, forms: []form{{memory, none, emit}}}
+}
+
 func unary(op instruction, x *value) *value {
-	emit := func(g *generator, dst operand.Op, args []operand.Op) { op(g.Context, args[0], dst) }
-	return &value{args: []*value{x}, forms: []form{{0, none, emit}}}
+	return node(0, func(g *generator, dst operand.Op, args []operand.Op) { op(g.Context, args[0], dst) }, x)
 }
 
 func binary(op instruction, x, y *value) *value {
-	emit := func(g *generator, dst operand.Op, args []operand.Op) { op(g.Context, args[1], args[0], dst) }
-	return &value{args: []*value{x, y}, forms: []form{{1, none, emit}}}
+	return node(1, func(g *generator, dst operand.Op, args []operand.Op) { op(g.Context, args[1], args[0], dst) }, x, y)
 }
 
 func commutative(op instruction, x, y *value) *value {
@@ -71,14 +76,12 @@ func minUnsigned(x, y *value) *value { return commutative((*build.Context).VPMIN
 func toFloat(x *value) *value        { return unary((*build.Context).VCVTDQ2PS, x) }
 func toInteger(x *value) *value      { return unary((*build.Context).VCVTTPS2DQ, x) }
 
-func shiftLeft(x *value, count uint8) *value {
-	emit := func(g *generator, dst operand.Op, args []operand.Op) { g.VPSLLD(operand.U8(count), args[0], dst) }
-	return &value{args: []*value{x}, forms: []form{{none, none, emit}}}
+func shiftLeft(x *value, count operand.U8) *value {
+	return node(none, func(g *generator, dst operand.Op, args []operand.Op) { g.VPSLLD(count, args[0], dst) }, x)
 }
 
 func floor(x *value) *value {
-	emit := func(g *generator, dst operand.Op, args []operand.Op) { g.floor(g.Context, dst, args[0]) }
-	return &value{args: []*value{x}, forms: []form{{0, none, emit}}}
+	return node(0, func(g *generator, dst operand.Op, args []operand.Op) { g.floor(dst, args[0]) }, x)
 }
 
 // Predicates for compare. Only unequal holds for a NaN.
@@ -91,28 +94,24 @@ const (
 
 // compare returns a mask.
 func compare(x *value, predicate operand.U8, y *value) *value {
-	emit := func(g *generator, dst operand.Op, args []operand.Op) {
-		g.compare(g.Context, predicate, dst, args[0], args[1])
-	}
-	return &value{args: []*value{x, y}, forms: []form{{1, none, emit}}}
+	return node(1, func(g *generator, dst operand.Op, args []operand.Op) {
+		g.setMask(dst, (*build.Context).VCMPPS, predicate, args[1], args[0])
+	}, x, y)
 }
 
 // greaterInteger returns a mask, comparing with sign.
 func greaterInteger(x, y *value) *value {
-	emit := func(g *generator, dst operand.Op, args []operand.Op) {
-		g.greaterInteger(g.Context, dst, args[0], args[1])
-	}
-	return &value{args: []*value{x, y}, forms: []form{{1, none, emit}}}
+	return node(1, func(g *generator, dst operand.Op, args []operand.Op) {
+		g.setMask(dst, (*build.Context).VPCMPGTD, args[1], args[0])
+	}, x, y)
 }
 
 // choose returns yes where the sign bit of mask is set, and no elsewhere.
 func choose(mask, yes, no *value) *value {
-	emit := func(g *generator, dst operand.Op, args []operand.Op) {
-		g.choose(g.Context, dst, args[1], args[2], args[0])
-	}
+	emit := func(g *generator, dst operand.Op, args []operand.Op) { g.choose(dst, args[1], args[2], args[0]) }
 	// The mask comes after no, which is usually the long computation, so that
 	// it does not occupy registers meanwhile.
-	return &value{args: []*value{no, mask, yes}, forms: []form{{2, none, emit}}}
+	return node(2, emit, no, mask, yes)
 }
 
 // fma returns x*y + z, rounded once.

@@ -7,9 +7,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A tile of the Gram matrix, in vectors. Its eight keep two multipliers busy,
-// and little of it falls outside the triangle. An entry's partial sums are one
-// octet at any width, so a wider vector serves more lines of the matrix.
+// These are the sides of a tile of the Gram matrix, in vectors. Its eight vectors keep two multipliers busy, and little
+// of it falls outside the triangle. An entry's partial sums are one octet at any width, so a wider vector serves more
+// lines of the matrix.
 const (
 	tileHeight = 2
 	tileWidth  = 4
@@ -55,7 +55,7 @@ func (g *generator) gram() {
 	products := g.tileProducts(valuesFrom(i, lines), across)
 	sums := g.Load(g.Param("sums").Base(), g.GP64())
 	for _, vectors := range products {
-		for _, line := range g.splitOctets(g.Context, g.foldFour(vectors)) {
+		for _, line := range g.splitOctets(g.foldFour(vectors)) {
 			address, wide := operand.Mem{Base: sums, Index: entry, Scale: 8}, g.YMM()
 			g.VCVTPS2PD(g.addHalves(line), wide)
 			g.VADDPD(address, wide, wide)
@@ -95,13 +95,10 @@ func (g *generator) tileProducts(down, across []reg.Register) [][]reg.VecVirtual
 			for _, column := range columns {
 				octets = append(octets, octetOf(column))
 			}
-			x := g.vector()
-			g.joinOctets(g.Context, x, octets)
-			xs = append(xs, x)
+			xs = append(xs, g.loadOctets(octets...))
 		}
 		for j, column := range across {
-			y := g.vector()
-			g.repeatOctet(g.Context, y, octetOf(column))
+			y := g.loadOctets(octetOf(column))
 			for i, x := range xs {
 				g.VFMADD231PS(x, y, products[i][j])
 			}

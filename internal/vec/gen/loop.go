@@ -59,10 +59,4 @@ func (g *generator) broadcast(name string) reg.VecVirtual {
 }
 
 // address returns where a parameter or a result lies in the frame.
-func (g *generator) address(c gotypes.Component) operand.Mem {
-	basic, err := c.Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return basic.Addr
-}
+func (g *generator) address(c gotypes.Component) operand.Mem { return must(c.Resolve()).Addr }

@@ -7,13 +7,11 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"log"
 	"os"
 	"slices"
 	"strings"
@@ -39,13 +37,25 @@ type generator struct {
 }
 
 func main() {
-	if err := errors.Join(generate(avx2), generate(avx512)); err != nil {
-		log.Fatal(err)
+	generate(avx2)
+	generate(avx512)
+}
+
+// check and must stop the generator at any error, since only its own author can mend one.
+func check(err error) {
+	if err != nil {
+		panic(err)
 	}
 }
 
-func generate(w width) error {
-	g := &generator{Context: build.NewContext(), width: w, constants: map[uint32]operand.Mem{}, stepKernels: map[vec.Op]string{}}
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func generate(w width) {
+	g := &generator{Context: build.NewContext(), width: w}
+	g.constants, g.stepKernels = map[uint32]operand.Mem{}, map[vec.Op]string{}
 	g.ConstraintExpr("!purego")
 	g.arithmeticKernels()
 	g.fusedKernels()
@@ -59,7 +69,7 @@ func generate(w width) error {
 	g.gram()
 	g.scan()
 	g.random()
-	return g.write()
+	g.write()
 }
 
 // kernel begins the function that the given field of vec.Kernels will hold.
@@ -76,19 +86,9 @@ func (g *generator) kernel(field, name, signature string) {
 func (g *generator) declare(signature string) {
 	const standIns = "package vec; type Step struct{}; type Operand[T any] struct{}"
 	files := token.NewFileSet()
-	source, err := parser.ParseFile(files, "", standIns, 0)
-	if err != nil {
-		panic(err)
-	}
-	scope, err := new(types.Config).Check("vec", files, []*ast.File{source}, nil)
-	if err != nil {
-		panic(err)
-	}
-	parsed, err := gotypes.ParseSignatureInPackage(scope, signature)
-	if err != nil {
-		panic(err)
-	}
-	g.Signature(parsed)
+	source := must(parser.ParseFile(files, "", standIns, 0))
+	scope := must(new(types.Config).Check("vec", files, []*ast.File{source}, nil))
+	g.Signature(must(gotypes.ParseSignatureInPackage(scope, signature)))
 }
 
 // leave ends a kernel. Go's own floating point is SSE, which is slow while the
@@ -112,32 +112,19 @@ func (g *generator) constantVector(bits uint32) operand.Mem {
 	return address
 }
 
-func (g *generator) write() error {
-	file, err := g.Result()
-	if err != nil {
-		return err
-	}
-	if err := pass.Compile.Execute(file); err != nil {
-		return err
-	}
+func (g *generator) write() {
+	file := must(g.Result())
+	check(pass.Compile.Execute(file))
 	config := printer.Config{Name: "internal/vec/gen", Pkg: "vec"}
-	assembly, err := printer.NewGoAsm(config).Print(file)
-	if err != nil {
-		return err
-	}
-	assembly = g.appendJumpTable(assembly)
+	assembly := g.appendJumpTable(must(printer.NewGoAsm(config).Print(file)))
 	file.Sections = slices.DeleteFunc(file.Sections, func(section ir.Section) bool {
 		function, ok := section.(*ir.Function)
 		return ok && strings.HasSuffix(function.Name, fileLocal)
 	})
-	stubs, err := printer.NewStubs(config).Print(file)
-	if err != nil {
-		return err
-	}
-	stubs = fmt.Appendf(stubs, "\nfunc new%s() *Kernels[float32] {\n\tk := &Kernels[float32]{Name: %q}\n\t%s\n\treturn k\n}\n",
-		strings.ToUpper(g.name), g.name, strings.Join(g.table, "\n\t"))
-	if err := os.WriteFile(g.name+"_amd64.s", assembly, 0o666); err != nil {
-		return err
-	}
-	return os.WriteFile(g.name+"_amd64.go", stubs, 0o666)
+	stubs := must(printer.NewStubs(config).Print(file))
+	stubs = fmt.Appendf(stubs, "\nfunc new%s() *Kernels[float32] {\n\tk := &Kernels[float32]{Name: %q}\n",
+		strings.ToUpper(g.name), g.name)
+	stubs = fmt.Appendf(stubs, "\t%s\n\treturn k\n}\n", strings.Join(g.table, "\n\t"))
+	check(os.WriteFile(g.name+"_amd64.s", assembly, 0o666))
+	check(os.WriteFile(g.name+"_amd64.go", stubs, 0o666))
 }

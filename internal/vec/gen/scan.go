@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
@@ -14,8 +15,8 @@ const (
 	scanRowBytes = 4 * vec.ScanWidth
 	scanUnroll   = 4 // rows
 
-	// A pass over a group takes as many probes as have registers for their vectors
-	// of sums, but leaves the last pass enough to hide the latency of an addition.
+	// A pass over a group takes as many probes as there are registers for their sums. It leaves enough probes for the
+	// last pass to hide the latency of an addition.
 	mostSums   = 12
 	enoughSums = 8
 )
@@ -24,8 +25,8 @@ const (
 type scanner struct {
 	*generator
 	vectors    int          // in a row of a group
-	group      reg.Register // its first row
-	probe      reg.Register // the next one
+	group      reg.Register // the address of the group's first row
+	probe      reg.Register // the address of the next probe
 	probeBytes reg.Register
 	probesLeft reg.Register
 
@@ -112,8 +113,7 @@ func (s *scanner) project(label string, probes int, isFirst bool) [][]reg.VecVir
 	for row := range scanUnroll {
 		values := make([]reg.VecVirtual, s.vectors)
 		for i := range values {
-			values[i] = s.vector()
-			s.VMOVUPS(operand.Mem{Base: parts, Disp: row*scanRowBytes + i*s.vectorBytes}, values[i])
+			values[i] = s.load(operand.Mem{Base: parts, Disp: row*scanRowBytes + i*s.vectorBytes})
 		}
 		for k, column := range columns {
 			x := s.vector()
@@ -158,31 +158,26 @@ func (s *scanner) record(sums [][]reg.VecVirtual, isFirst bool) {
 // score writes the scores of the group that starts at part.
 func (s *scanner) score(part reg.Register) {
 	constant := func(x float32) operand.Mem { return s.constantVector(math.Float32bits(x)) }
-	loaded := func(address operand.Mem) reg.VecVirtual {
-		x := s.vector()
-		s.VMOVUPS(address, x)
-		return x
-	}
 	groupOf := func(name string) cursor {
 		return cursor{operand.Mem{Base: s.Load(s.Param(name).Base(), s.GP64()), Index: part, Scale: 4}, s.vectorBytes}
 	}
 	scores, costs, price := groupOf("scores"), groupOf("costs"), s.broadcast("price")
-	one, margin := loaded(constant(1)), loaded(constant(1e-5))
+	one, margin := s.load(constant(1)), s.load(constant(1e-5))
 	for i := range s.vectors {
 		divisor := s.zeros(1)[0]
 		s.VMAXPS(s.novel.at(i), divisor, divisor) // in this order a NaN is kept
 		s.VFMADD231PS(s.whole.at(i), margin, divisor)
 		s.VADDPS(constant(1e-30), divisor, divisor)
-		explained, left := loaded(s.overlap.at(i)), loaded(constant(1.00002))
+		explained, left := s.load(s.overlap.at(i)), s.load(constant(1.00002))
 		s.VMULPS(explained, explained, explained)
 		s.VDIVPS(divisor, explained, explained)
 		s.VSUBPS(explained, left, left)
 
 		isSound := s.vector()
-		s.compare(s.Context, atLeast, isSound, left, constant(-0.01))
+		s.setMask(isSound, (*build.Context).VCMPPS, atLeast, constant(-0.01), left)
 		s.VMAXPS(margin, left, left)
-		s.choose(s.Context, left, isSound, left, one)
-		penalty := loaded(costs.at(i))
+		s.choose(left, isSound, left, one)
+		penalty := s.load(costs.at(i))
 		s.VFMADD213PS(one, price, penalty)
 		s.VMULPS(penalty, left, left)
 		s.VMOVUPS(left, scores.at(i))

@@ -40,7 +40,7 @@ func (g *generator) addHalves(octet reg.VecVirtual) reg.VecVirtual {
 // total adds up an accumulator, into the first element of a register. It halves
 // the block again and again, which is the same order at any width.
 func (g *generator) total(sums []reg.VecVirtual) reg.Register {
-	octet := g.addVectors(g.splitOctets(g.Context, g.addVectors(sums)))
+	octet := g.addVectors(g.splitOctets(g.addVectors(sums)))
 	sum, upper := g.addHalves(octet), g.XMM()
 	g.VMOVHLPS(sum, sum, upper)
 	g.VADDPS(upper, sum, sum)
@@ -63,8 +63,7 @@ func (g *generator) squaredError() {
 	g.eachBlock([]string{"f", "y", "w"}, func(blocks []cursor) {
 		f, y, w := blocks[0], blocks[1], blocks[2]
 		for i := range sum {
-			residual, weighted := g.vector(), g.vector()
-			g.VMOVUPS(f.at(i), residual)
+			residual, weighted := g.load(f.at(i)), g.vector()
 			g.VSUBPS(y.at(i), residual, residual)
 			g.VMULPS(w.at(i), residual, weighted)
 			g.VFMADD231PS(weighted, residual, sum[i])
@@ -80,8 +79,7 @@ func (g *generator) moments() {
 	g.eachBlock([]string{"f", "y", "w"}, func(blocks []cursor) {
 		f, y, w := blocks[0], blocks[1], blocks[2]
 		for i := range sum {
-			d, weighted := g.vector(), g.vector()
-			g.VMOVUPS(f.at(i), d)
+			d, weighted := g.load(f.at(i)), g.vector()
 			g.VSUBPS(shift, d, d)
 			g.VMULPS(w.at(i), d, weighted)
 			g.VADDPS(weighted, sum[i], sum[i])

@@ -51,8 +51,7 @@ func stepField(name string) operand.Mem {
 	return operand.Mem{Base: stepRegister, Disp: offsetOf(stepType, name)}
 }
 
-// findOperand reads an operand's index, and returns the operand's address. That
-// holds for as long as scratch does.
+// findOperand reads an operand's index, and returns the operand's address, which is valid until scratch changes.
 func (g *generator) findOperand(operands reg.Register, index operand.Mem, scratch reg.GPVirtual) operand.Mem {
 	g.MOVL(index, scratch.As32())
 	g.SHLQ(operand.U8(math.Ilogb(float64(operandType.Size()))), scratch)
@@ -66,7 +65,7 @@ func (g *generator) operandValues(operands reg.Register, index operand.Mem) reg.
 	return pointer
 }
 
-// run comes after the kernels, since its frame holds what they spill.
+// run must be generated after the kernels, since its frame holds what they spill.
 func (g *generator) run() {
 	g.kernel("Run", "run", "func(steps []Step, operands []Operand[float32], rows int)")
 	end := g.Load(g.Param("steps").Len(), g.GP64())
