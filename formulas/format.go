@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpreg/gpreg/internal/grammar"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -21,43 +22,27 @@ func FormatRounded(t tree.Tree, variables []string, digits int) string {
 	return Vocabulary{Variables: variables}.Format(t, digits)
 }
 
-// level is how tightly a piece of text binds.
-type level uint8
-
-const (
-	sumLevel level = iota
-	productLevel
-	signLevel
-	powerLevel
-	atomLevel
-)
-
 // phrase is a printed subtree with its leading sign kept apart. Negation is
 // exact, so the sign can merge with a + or - before it and change no value.
 type phrase struct {
 	negative bool
 	text     string
-	level    level
+	level    grammar.Level
 }
 
 // unsigned returns the text without its sign, for a place that needs at least that level.
-func (p phrase) unsigned(needed level) string {
-	if p.level < needed {
-		return "(" + p.text + ")"
-	}
-	return p.text
-}
+func (p phrase) unsigned(needed grammar.Level) string { return p.level.Enclose(p.text, needed) }
 
 // signed is unsigned with the sign in place.
-func (p phrase) signed(needed level) string {
-	if p.negative {
-		withSign := phrase{text: "-" + p.unsigned(productLevel), level: signLevel}
-		if p.level == productLevel {
-			withSign.level = productLevel
-		}
-		return withSign.unsigned(needed)
+func (p phrase) signed(needed grammar.Level) string {
+	if !p.negative {
+		return p.unsigned(needed)
 	}
-	return p.unsigned(needed)
+	binds := grammar.Sign
+	if p.level == grammar.Product {
+		binds = grammar.Product
+	}
+	return binds.Enclose("-"+p.unsigned(grammar.Product), needed)
 }
 
 type printer struct {
@@ -69,9 +54,9 @@ func (p printer) phrase(t tree.Tree) phrase {
 	root := t.Root()
 	switch root.Op {
 	case tree.Const:
-		return phrase{math.Signbit(root.Value), p.number(math.Abs(root.Value)), atomLevel}
+		return phrase{math.Signbit(root.Value), p.number(math.Abs(root.Value)), grammar.Atom}
 	case tree.Var:
-		return phrase{text: p.Variables[root.Index], level: atomLevel}
+		return phrase{text: p.Variables[root.Index], level: grammar.Atom}
 	}
 	first, second := t.Args()
 	left, name := p.phrase(first), p.Definitions.NameOf(root.Op)
@@ -80,7 +65,7 @@ func (p printer) phrase(t tree.Tree) phrase {
 		return left
 	}
 	if second == nil {
-		return phrase{text: name + "(" + left.signed(sumLevel) + ")", level: atomLevel}
+		return phrase{text: name + "(" + left.signed(grammar.Sum) + ")", level: grammar.Atom}
 	}
 	right := p.phrase(second)
 	switch root.Op {
@@ -89,13 +74,13 @@ func (p printer) phrase(t tree.Tree) phrase {
 		if right.negative != (root.Op == tree.Sub) {
 			joint = " - "
 		}
-		return phrase{text: left.signed(sumLevel) + joint + right.unsigned(productLevel), level: sumLevel}
+		return phrase{text: left.signed(grammar.Sum) + joint + right.unsigned(grammar.Product), level: grammar.Sum}
 	case tree.Mul, tree.Div:
-		return phrase{left.negative, left.unsigned(productLevel) + name + right.signed(signLevel), productLevel}
+		return phrase{left.negative, left.unsigned(grammar.Product) + name + right.signed(grammar.Sign), grammar.Product}
 	case tree.Pow:
-		return phrase{text: left.signed(atomLevel) + name + right.signed(signLevel), level: powerLevel}
+		return phrase{text: left.signed(grammar.Atom) + name + right.signed(grammar.Sign), level: grammar.Power}
 	}
-	return phrase{text: name + "(" + left.signed(sumLevel) + ", " + right.signed(sumLevel) + ")", level: atomLevel}
+	return phrase{text: name + "(" + left.signed(grammar.Sum) + ", " + right.signed(grammar.Sum) + ")", level: grammar.Atom}
 }
 
 // number writes a magnitude plainly, unless it is far from 1 and shorter with an

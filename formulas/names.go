@@ -50,7 +50,7 @@ var (
 		else except finally for from global if import in is lambda nonlocal not or pass raise return try while
 		with yield __debug__`)
 
-	// In Unicode's order from α, which has the final sigma before the usual one.
+	// These are in Unicode's order from α, which has the final sigma before the usual one.
 	greekLetters = strings.Fields(`alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi
 		omicron pi rho sigma sigma tau upsilon phi chi psi omega`)
 )

@@ -17,14 +17,14 @@ type Vocabulary struct {
 	Definitions tree.Definitions
 }
 
-// Parse is the package's Parse with the user's own operators, which it does not expand.
+// Parse is like the function Parse, but knows the user's own operators. It does not expand them.
 func (v Vocabulary) Parse(text string) (tree.Tree, error) {
 	return grammar.Parse(text, v.Variables, v.Definitions)
 }
 
 // Format is FormatRounded with the user's own operators.
 func (v Vocabulary) Format(t tree.Tree, digits int) string {
-	return printer{v, digits}.phrase(t).signed(sumLevel)
+	return printer{v, digits}.phrase(t).signed(grammar.Sum)
 }
 
 // largestBody bounds the work, since an operator is computed afresh wherever it is used.
@@ -71,7 +71,8 @@ func define(earlier tree.Definitions, text string) (tree.Definitions, error) {
 	}
 	for i, argument := range arguments {
 		if uses := body.Uses(i); uses < 1 || uses > grammar.MostUses {
-			return nil, fmt.Errorf("it uses %s %d times; use each argument from 1 to %d times", argument, uses, grammar.MostUses)
+			return nil, fmt.Errorf("it uses %s %d times; use each argument from 1 to %d times",
+				argument, uses, grammar.MostUses)
 		}
 	}
 	return earlier.With(name, len(arguments), body), nil

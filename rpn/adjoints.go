@@ -9,12 +9,11 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// A recipe is the steps of one of tree.Op.Adjoints, on stand-in operands. With no
-// steps, the adjoint passes through unchanged.
-type recipe []vec.Step
+// adjointRule is the steps that compute one of tree.Op.Adjoints, on stand-in operands. With no steps, the adjoint
+// passes through unchanged.
+type adjointRule []vec.Step
 
-// The stand-ins: the adjoint's four variables, its result, and then operands that
-// are the same in every tape.
+// The stand-ins are the adjoint's four variables and its result. The operands after them are the same in every tape.
 const (
 	standX = iota
 	standY
@@ -26,18 +25,18 @@ const (
 
 // The operands that begin every tape's table, after the places of the stand-ins.
 const (
-	firstSpare  = standIns // three columns for a recipe's intermediate values
+	firstSpare  = standIns // three columns for a rule's intermediate values
 	firstNumber = firstSpare + 3
 )
 
-// cookbook has the recipes, and the numbers that tapes use.
-type cookbook struct {
-	recipes [batch.Swapped][2]recipe
+// adjointTable has the rules for both arguments of each operator, and the numbers that tapes use.
+type adjointTable struct {
+	rules   [batch.Swapped][2]adjointRule
 	numbers []float64 // the whole ones come first
 }
 
-var theCookbook = sync.OnceValue(func() *cookbook {
-	c := new(cookbook)
+var sharedAdjoints = sync.OnceValue(func() *adjointTable {
+	c := new(adjointTable)
 	for n := -batch.MaxPowInt; n <= batch.MaxPowInt; n++ {
 		c.numbers = append(c.numbers, float64(n))
 	}
@@ -46,7 +45,7 @@ var theCookbook = sync.OnceValue(func() *cookbook {
 	}
 	for _, op := range append(tree.AllOps().Ops(), tree.Neg) {
 		dx, dy := op.Adjoints()
-		c.recipes[op] = [2]recipe{c.compile(dx), c.compile(dy)}
+		c.rules[op] = [2]adjointRule{c.compile(dx), c.compile(dy)}
 	}
 	return c
 })
@@ -54,8 +53,8 @@ var theCookbook = sync.OnceValue(func() *cookbook {
 // wholeNumber returns the operand of n.
 func wholeNumber(n int) uint32 { return uint32(firstNumber + batch.MaxPowInt + n) }
 
-// number returns the operand of x. Only the cookbook's constructor may name a new one.
-func (c *cookbook) number(x float64) uint32 {
+// number returns the operand of x. Only the table's constructor may name a new one.
+func (c *adjointTable) number(x float64) uint32 {
 	index := slices.Index(c.numbers, x)
 	if index < 0 {
 		index, c.numbers = len(c.numbers), append(c.numbers, x)
@@ -63,7 +62,7 @@ func (c *cookbook) number(x float64) uint32 {
 	return uint32(firstNumber + index)
 }
 
-func (c *cookbook) compile(t tree.Tree) recipe {
+func (c *adjointTable) compile(t tree.Tree) adjointRule {
 	if len(t) <= 1 {
 		return nil
 	}
@@ -79,7 +78,7 @@ func (c *cookbook) compile(t tree.Tree) recipe {
 		}
 		return uint32(operand.Index())
 	}
-	var steps recipe
+	var steps adjointRule
 	for _, in := range programs.Code {
 		steps = append(steps, plainStep(in, firstSpare+uint32(in.Slot), place(in.A), place(in.B)))
 	}

@@ -14,12 +14,12 @@ type Compiler struct {
 	tree       tree.Tree
 	programs   *batch.Programs
 	firstNamed int
-	notes      []note
+	subtrees   []subtreeInfo
 	literal    *literal
 }
 
-// note is what the first pass learns about a subtree.
-type note struct {
+// subtreeInfo is what the first pass learns about a subtree.
+type subtreeInfo struct {
 	value    float64
 	constant bool  // it has no variable, and folds to value
 	slots    uint8 // the stack that it needs: none for a leaf
@@ -62,27 +62,27 @@ func (c *Compiler) AppendTerms(programs *batch.Programs, terms []tree.Tree, rest
 }
 
 func (c *Compiler) survey() {
-	if cap(c.notes) < len(c.tree) {
-		c.notes = make([]note, 2*len(c.tree))
+	if cap(c.subtrees) < len(c.tree) {
+		c.subtrees = make([]subtreeInfo, 2*len(c.tree))
 	}
-	notes := c.notes[:len(c.tree)]
+	subtrees := c.subtrees[:len(c.tree)]
 	for i, node := range c.tree {
 		if node.Len == 1 {
-			notes[i] = note{value: node.Value, constant: node.Op == tree.Const}
+			subtrees[i] = subtreeInfo{value: node.Value, constant: node.Op == tree.Const}
 			continue
 		}
-		first, second := &notes[i-1], &notes[i-1]
+		first, second := &subtrees[i-1], &subtrees[i-1]
 		slots := max(second.slots, 1)
 		if node.Op.Arity() == 2 {
-			first = &notes[i-1-int(c.tree[i-1].Len)]
+			first = &subtrees[i-1-int(c.tree[i-1].Len)]
 			if slots = max(first.slots, second.slots); first.slots == second.slots {
 				slots++
 			}
 		}
 		if first.constant && second.constant {
-			notes[i] = note{value: node.Op.Apply(first.value, second.value), constant: true}
+			subtrees[i] = subtreeInfo{value: node.Op.Apply(first.value, second.value), constant: true}
 		} else {
-			notes[i] = note{slots: slots}
+			subtrees[i] = subtreeInfo{slots: slots}
 		}
 	}
 }
@@ -90,8 +90,8 @@ func (c *Compiler) survey() {
 func (c *Compiler) emit(i int) batch.Operand {
 	node := &c.tree[i]
 	switch {
-	case c.notes[i].constant:
-		return c.programs.Constant(c.notes[i].value)
+	case c.subtrees[i].constant:
+		return c.programs.Constant(c.subtrees[i].value)
 	case node.Op == tree.Var && int(node.Index) >= c.firstNamed:
 		return batch.NewOperand(batch.Constant, int(node.Index)-c.firstNamed)
 	case node.Op == tree.Var:
@@ -100,11 +100,11 @@ func (c *Compiler) emit(i int) batch.Operand {
 		return c.programs.Emit(batch.Opcode(node.Op), c.emit(i-1), 0, 0)
 	}
 	first, second := i-1-int(c.tree[i-1].Len), i-1
-	if exponent := &c.notes[second]; node.Op == tree.Pow && exponent.constant && isSmallInteger(exponent.value) {
+	if exponent := &c.subtrees[second]; node.Op == tree.Pow && exponent.constant && isSmallInteger(exponent.value) {
 		return c.programs.Emit(batch.PowInt, c.emit(first), 0, batch.Operand(int16(exponent.value)))
 	}
 	var x, y batch.Operand
-	if c.notes[second].slots > c.notes[first].slots {
+	if c.subtrees[second].slots > c.subtrees[first].slots {
 		y = c.emit(second)
 		x = c.emit(first)
 	} else {

@@ -13,7 +13,8 @@ func (s *sample[T]) Fit(ctx context.Context, fits *batch.Fits) error {
 		task, f := fits.Tasks[i], &w.fitter
 		w.begin(&fits.Programs, i, int(task.Free), noSite)
 		_, constants := fits.At(i)
-		f.model, f.rounding, f.leastSquare, f.constants, f.owners = w, rounding[T](), leastSquare[T](), constants, &w.owners
+		f.model, f.constants, f.owners = w, constants, &w.owners
+		f.rounding, f.leastSquare = precision[T]()
 		f.linear, f.free, f.columns = int(task.Linear), int(task.Free), f.columns[:0]
 		for j := range f.free {
 			f.columns = append(f.columns, w.columns+uint32(j))
@@ -21,7 +22,8 @@ func (s *sample[T]) Fit(ctx context.Context, fits *batch.Fits) error {
 		f.columns = append(f.columns, w.columns+residualColumn)
 
 		best := f.run(task, &fits.Effort)
-		if fits.Errors[i] = best.error; best.error < math.Inf(1) {
+		fits.Errors[i] = best.error
+		if best.error < math.Inf(1) {
 			copy(constants, best.constants[:f.free])
 			best.gram.Pack(fits.Normals[:task.Normal], f.free)
 		}
@@ -41,7 +43,7 @@ func (w *workspace[T]) measure(p *point) {
 type point struct {
 	constants normal.Vector
 	gram      normal.Matrix // J'J, and then a row of J'r and r'r
-	factor    normal.Matrix // of gram: its linear rows are ready
+	factor    normal.Matrix // gram's Cholesky factor, whose rows for the coefficients are ready
 	error     float64
 }
 
@@ -49,9 +51,9 @@ type point struct {
 type fitter struct {
 	model        interface{ measure(*point) }
 	rounding     float64
-	leastSquare  float64 // a column with less has underflowed, and its products disagree
+	leastSquare  float64 // a column with a smaller sum of squares has underflowed
 	linear, free int
-	constants    []float64 // the model's, of which the fixed ones are read
+	constants    []float64 // all of the model's constants, with the fixed ones
 	owners       *[batch.MaxFree]uint16
 	columns      []uint32
 	points       [2]point
@@ -60,7 +62,8 @@ type fitter struct {
 func (f *fitter) run(task batch.FitTask, effort *batch.Effort) *point {
 	best, next := &f.points[0], &f.points[1]
 	copy(best.constants[:f.free], f.constants)
-	if f.settle(best, effort.Floor); f.free == f.linear || math.IsInf(best.error, 1) {
+	f.settle(best, effort.Floor)
+	if f.free == f.linear || math.IsInf(best.error, 1) {
 		return best
 	}
 
@@ -72,7 +75,8 @@ func (f *fitter) run(task batch.FitTask, effort *batch.Effort) *point {
 				return best
 			}
 			predicted := f.propose(best, next, damping, task.ByRatio)
-			if predicted == 0 || failures == 0 && damping < batch.LightDamping && predicted < 0.1*effort.Tolerance*best.error {
+			isUndamped := failures == 0 && damping < batch.LightDamping
+			if predicted == 0 || isUndamped && predicted < 0.1*effort.Tolerance*best.error {
 				return best
 			}
 			if f.settle(next, effort.Floor); next.error < best.error {
@@ -131,7 +135,7 @@ func (f *fitter) settle(p *point, floor float64) {
 				p.error = math.Inf(1)
 				return
 			}
-			clear(p.constants[:f.linear]) // only their starting values overflowed
+			clear(p.constants[:f.linear]) // Only the starting values of the coefficients overflowed.
 			continue
 		}
 

@@ -22,14 +22,15 @@ func (c *Compiler) AppendLiterally(programs *batch.Programs, t tree.Tree) {
 	count, constants := c.literal.name(t)
 	maxSlot := c.literal.encode(t, programs.Code[len(programs.Code):][:count])
 
-	programs.Constants, programs.Code = append(programs.Constants, c.literal.values[:constants]...), programs.Code[:len(programs.Code)+count]
+	programs.Constants = append(programs.Constants, c.literal.values[:constants]...)
+	programs.Code = programs.Code[:len(programs.Code)+count]
 	programs.MaxSlot = max(programs.MaxSlot, maxSlot)
 	programs.FinishModel()
 }
 
 // literal is scratch memory. An index modulo the arrays' fixed length needs no check.
 type literal struct {
-	operands  [tree.MaxNodes]batch.Operand // that stand for the nodes
+	operands  [tree.MaxNodes]batch.Operand // the operand that stands for each node
 	operators [tree.MaxNodes]uint16        // the nodes that become instructions
 	values    [tree.MaxNodes]float64
 }
@@ -37,7 +38,8 @@ type literal struct {
 // One word holds the next operand of each kind, 16 bits apiece, in the order of tree.Const, tree.Var and operators.
 const (
 	variableShift, resultShift = 16, 32
-	firstOperands              = (uint64(batch.Constant) | uint64(batch.Variable)<<variableShift | uint64(batch.Result)<<resultShift) << batch.IndexBits
+	firstOperands              = (uint64(batch.Constant) | uint64(batch.Variable)<<variableShift |
+		uint64(batch.Result)<<resultShift) << batch.IndexBits
 )
 
 var operandShifts = func() (shifts [256]uint8) {
@@ -70,7 +72,8 @@ func (l *literal) encode(t tree.Tree, code []batch.Instr) (maxSlot int) {
 		// The last argument of a unary operator is its only one, and a binary one's is swapped if it is a result.
 		isBinary := bit(node.Len != last.Len+1)
 		isSwapped := isBinary & bit(last.Len > 1)
-		first, second := l.operands[(i-1-uint(last.Len)&-isBinary)%tree.MaxNodes], l.operands[(i-1)%tree.MaxNodes]&batch.Operand(-isBinary)
+		first := l.operands[(i-1-uint(last.Len)&-isBinary)%tree.MaxNodes]
+		second := l.operands[(i-1)%tree.MaxNodes] & batch.Operand(-isBinary)
 		slot += int(bit(first.Kind() != batch.Result) - isSwapped)
 		maxSlot = max(maxSlot, slot)
 
@@ -84,7 +87,7 @@ func (l *literal) encode(t tree.Tree, code []batch.Instr) (maxSlot int) {
 	return maxSlot
 }
 
-// bit is compiled without a branch.
+// bit turns a bool into 0 or 1, which the compiler does without a branch.
 func bit(is bool) uint {
 	if is {
 		return 1

@@ -150,10 +150,10 @@ func (w *workspace[T]) secantRatio(power int8, gain, residual uint32) uint32 {
 	const wanted, other = firstSpare, firstSpare + 1
 	one, two := wholeNumber(1), wholeNumber(2)
 	// wanted = 1 + residual/gain, in a way that survives the padding's 0/0.
-	w.fuse(vec.Left(vec.Mul, vec.Add), other, gain, gain, w.cookbook.number(tiny))
+	w.fuse(vec.Left(vec.Mul, vec.Add), other, gain, gain, w.adjoints.number(tiny))
 	w.fuse(vec.Left(vec.Mul, vec.Div), wanted, residual, gain, other)
 	w.emit(vec.Add, wanted, wanted, one)
-	w.emit(vec.Max, wanted, wanted, w.cookbook.number(leastWanted))
+	w.emit(vec.Max, wanted, wanted, w.adjoints.number(leastWanted))
 	w.emit(vec.Min, wanted, wanted, wholeNumber(mostWanted))
 	switch power {
 	case 2:
@@ -171,10 +171,11 @@ func (w *workspace[T]) secantRatio(power int8, gain, residual uint32) uint32 {
 
 // search ranks the library against the columns, and solves for the winner.
 func (sc *scanner[T]) search(kernels *vec.Kernels[T], task *batch.ScanTask, library *batch.Library) batch.ScanResult {
-	count := len(sc.columns) - 2 // of directions
+	count := len(sc.columns) - 2 // the number of directions
+	rounding, _ := precision[T]()
 	// A direction that the others all but span would only add rounding errors.
-	sc.factor.Factor(&sc.gram, 0, count, 0, 50*rounding[T]())
-	sc.factor.Factor(&sc.gram, count, count+1, 4*rounding[T](), 0)
+	sc.factor.Factor(&sc.gram, 0, count, 0, 50*rounding)
+	sc.factor.Factor(&sc.gram, count, count+1, 4*rounding, 0)
 	explained, unit := sc.factor.Row(count), 1/math.Sqrt(sc.gram.Row(count + 1)[count+1])
 	result := batch.ScanResult{Part: -1}
 	if explained[count] == 0 || !isFinite(unit) || unit == 0 {
@@ -192,7 +193,8 @@ func (sc *scanner[T]) search(kernels *vec.Kernels[T], task *batch.ScanTask, libr
 		if from == to {
 			continue
 		}
-		kernels.Scan(sc.scores[from:to], sc.costs[from:to], sc.values[from*library.Rows:], probes, library.Rows, count+2, T(task.Price))
+		parts := sc.values[from*library.Rows:]
+		kernels.Scan(sc.scores[from:to], sc.costs[from:to], parts, probes, library.Rows, count+2, T(task.Price))
 		for k, score := range sc.scores[from:to] {
 			if score < best {
 				best, result.Part = score, int32(from+k)
@@ -231,19 +233,21 @@ func (sc *scanner[T]) makeProbes(kernels *vec.Kernels[T], count int, unit float6
 		sc.numbers = append(sc.numbers, x)
 		return uint32(firstMultiplier + len(sc.numbers) - 1)
 	}
+	emit := func(op vec.Op, dst, a, b, c uint32) {
+		sc.steps = append(sc.steps, vec.Step{Op: op, Dst: dst, A: a, B: b, C: c})
+	}
 	sensitivity := uint32(count + 1)
-	sc.steps = append(sc.steps,
-		vec.Step{Op: vec.Mul, Dst: sensitivity, A: sensitivity, B: number(unit)},
-		vec.Step{Op: vec.Mul, Dst: firstProbe, A: sensitivity, B: sensitivity})
+	emit(vec.Mul, sensitivity, sensitivity, number(unit), 0)
+	emit(vec.Mul, firstProbe, sensitivity, sensitivity, 0)
 	for k := range count + 1 {
 		probe, row := probeOf(k, count), sc.factor.Row(k)
 		if row[k] == 0 {
-			sc.steps = append(sc.steps, vec.Step{Op: vec.Copy, Dst: probe, A: number(0)})
+			emit(vec.Copy, probe, number(0), 0, 0)
 			continue
 		}
-		sc.steps = append(sc.steps, vec.Step{Op: vec.Left(vec.Mul, vec.Mul), Dst: probe, A: uint32(k), B: number(row[k]), C: sensitivity})
+		emit(vec.Left(vec.Mul, vec.Mul), probe, uint32(k), number(row[k]), sensitivity)
 		for j := range k {
-			sc.steps = append(sc.steps, vec.Step{Op: vec.Right(vec.Mul, vec.Sub), Dst: probe, A: probe, B: probeOf(j, count), C: number(row[j] * row[k])})
+			emit(vec.Right(vec.Mul, vec.Sub), probe, probe, probeOf(j, count), number(row[j]*row[k]))
 		}
 	}
 	kernels.Spread(sc.blocks, sc.numbers)
@@ -252,7 +256,8 @@ func (sc *scanner[T]) makeProbes(kernels *vec.Kernels[T], count int, unit float6
 
 // measureWinner returns the products of a part with the probes of the directions
 // and the target, and the squared length of what the directions leave of it.
-func (sc *scanner[T]) measureWinner(kernels *vec.Kernels[T], library *batch.Library, part, count int) (overlaps *normal.Vector, novel float64) {
+func (sc *scanner[T]) measureWinner(kernels *vec.Kernels[T], library *batch.Library,
+	part, count int) (*normal.Vector, float64) {
 	winner, weights, values := sc.operands[winnerOperand].Values(), sc.operands[firstProbe].Values(), library.Column(part)
 	for i := range winner {
 		winner[i] = T(values[i*batch.LibraryWidth])
@@ -266,7 +271,7 @@ func (sc *scanner[T]) measureWinner(kernels *vec.Kernels[T], library *batch.Libr
 	sc.columns = append(sc.columns, winnerOperand)
 	sc.gram.Clear(count + 2)
 	kernels.Gram(sc.gram[:], normal.Stride, sc.operands, sc.columns, library.Rows)
-	overlaps, novel = sc.gram.Row(count+1), float64(whole)
+	overlaps, novel := sc.gram.Row(count+1), float64(whole)
 	for _, overlap := range overlaps[:count] {
 		novel -= overlap * overlap
 	}

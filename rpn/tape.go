@@ -7,24 +7,24 @@ import (
 	"github.com/gpreg/gpreg/internal/vec"
 )
 
-// tape is a model as steps that compute its weighted residual and its Jacobian,
-// by one forward and one reverse sweep over each term.
+// tape is a model as steps that compute its weighted residual and its Jacobian, by reverse-mode automatic
+// differentiation: one forward and one reverse sweep over each term.
 type tape struct {
 	layout
-	cookbook *cookbook
+	adjoints *adjointTable
 
 	// On a sample of one tile, what no free constant affects is computed once.
 	once, steps []vec.Step
 	used        []int                 // the variables, with repeats
-	owners      [batch.MaxFree]uint16 // the constant that is the coefficient of each one's term
+	owners      [batch.MaxFree]uint16 // for each free constant, the constant that is its term's coefficient
 
 	code      []batch.Instr
 	nodes     []node
 	free      int
 	written   uint32 // a bit for each column of the Jacobian that has been begun
 	splitOnce bool
-	nextKept  uint32 // slots for once are taken from the end
-	nextSlot  uint32 // and the others from the start, anew for each term
+	nextKept  uint32 // the steps in once take their slots from the end
+	nextSlot  uint32 // the other steps take theirs from the start, anew for each term
 	site      int
 }
 
@@ -49,8 +49,8 @@ func (l *layout) rootWeight() uint32 { return l.constants - 1 }
 // node is what the tape knows of an instruction's result.
 type node struct {
 	value, adjoint uint32
-	varies         bool // with a free constant
-	live           bool // its adjoint is needed
+	varies         bool // whether it depends on a free constant
+	live           bool // whether its adjoint is needed
 }
 
 // noSite is the site of a tape for Fit. Its Jacobian lacks the coefficients of the
@@ -160,23 +160,23 @@ func (t *tape) reverse(first, last int) {
 		}
 		first, second := t.peek(x), t.peek(y)
 		operands := [standIns]uint32{first.value, second.value, n.value, n.adjoint}
-		recipes := &t.cookbook.recipes[in.Op%batch.Swapped]
+		rules := &t.adjoints.rules[in.Op%batch.Swapped]
 		if in.Op == batch.PowInt {
 			power := int16(in.C)
-			t.pass(x, recipe{
+			t.pass(x, adjointRule{
 				{Op: vec.PowInt, N: power - 1, Dst: firstSpare, A: standX},
 				{Op: vec.Left(vec.Mul, vec.Mul), Dst: standResult, A: firstSpare, B: standAdjoint, C: wholeNumber(int(power))},
 			}, &operands, owner)
 		} else if first.live {
-			t.pass(x, recipes[0], &operands, owner)
+			t.pass(x, rules[0], &operands, owner)
 		}
 		if second.live {
-			t.pass(y, recipes[1], &operands, owner)
+			t.pass(y, rules[1], &operands, owner)
 		}
 	}
 }
 
-// peek is read for an operand that has been read before.
+// peek is like read, but does not list a variable as used a second time.
 func (t *tape) peek(operand batch.Operand) node {
 	used := t.used
 	n := t.read(operand)
@@ -186,7 +186,7 @@ func (t *tape) peek(operand batch.Operand) node {
 
 // pass records how an adjoint reaches an argument: an earlier result, or a free
 // constant, whose adjoint is its column of the Jacobian.
-func (t *tape) pass(to batch.Operand, steps recipe, operands *[standIns]uint32, owner uint16) {
+func (t *tape) pass(to batch.Operand, steps adjointRule, operands *[standIns]uint32, owner uint16) {
 	index, result := to.Index(), operands[standAdjoint]
 	column, isConstant := t.columns+uint32(index), to.Kind() == batch.Constant
 	begun := isConstant && t.written>>index&1 != 0

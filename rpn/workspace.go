@@ -14,8 +14,8 @@ type workspace[T vec.Float] struct {
 	tape
 	sample   *sample[T]
 	operands []vec.Operand[T]
-	numbers  []T // a block for each of the cookbook's
-	blocks   []T // and for each constant of the model
+	numbers  []T // a block for each number of the adjointTable
+	blocks   []T // a block for each constant of the model
 	memory   []T
 	stride   int
 
@@ -41,10 +41,10 @@ func (s *sample[T]) eachModel(ctx context.Context, programs *batch.Programs, do 
 
 // prepare lays out the operands for a batch on a sample.
 func (w *workspace[T]) prepare(s *sample[T], programs *batch.Programs) {
-	if w.cookbook == nil {
-		w.cookbook = theCookbook()
-		w.numbers = alignedSlice[T](len(w.cookbook.numbers) * vec.Block)
-		s.kernels.Spread(w.numbers, w.cookbook.numbers)
+	if w.adjoints == nil {
+		w.adjoints = sharedAdjoints()
+		w.numbers = alignedSlice[T](len(w.adjoints.numbers) * vec.Block)
+		s.kernels.Spread(w.numbers, w.adjoints.numbers)
 	}
 	// An instruction needs a slot for its value and one for the adjoint of each argument.
 	constants, slots := int(w.slots-w.constants), int(w.end-w.slots)
@@ -53,7 +53,7 @@ func (w *workspace[T]) prepare(s *sample[T], programs *batch.Programs) {
 		slots = max(slots, batch.RoundUp(3*int(program.Len), 32))
 	}
 	var want layout
-	want.columns = uint32(firstNumber + len(w.cookbook.numbers))
+	want.columns = uint32(firstNumber + len(w.adjoints.numbers))
 	want.variables = want.columns + columnCount
 	want.constants = want.variables + uint32(s.tiling.Variables+3)
 	want.slots = want.constants + uint32(constants)
@@ -82,7 +82,7 @@ func (w *workspace[T]) allocate() {
 			w.operands[i], rest = vec.Column(rest[:w.stride]), rest[w.stride:]
 		}
 	}
-	for i := range w.cookbook.numbers {
+	for i := range w.adjoints.numbers {
 		w.operands[firstNumber+i] = vec.Repeated(w.numbers[i*vec.Block:][:vec.Block])
 	}
 	for i := range w.slots - w.constants {
@@ -118,18 +118,10 @@ func (w *workspace[T]) runTile(tile int, columns []uint32, gram *normal.Matrix) 
 	s.kernels.Gram(gram[:], normal.Stride, w.operands, columns, rows)
 }
 
-// rounding returns the relative error of an entry of a Gram matrix.
-func rounding[T vec.Float]() float64 {
+// precision returns the relative error of an entry of a Gram matrix, and the smallest diagonal entry to be trusted.
+func precision[T vec.Float]() (rounding, leastSquare float64) {
 	if _, single := any(T(0)).(float32); single {
-		return 2e-7
+		return 2e-7, 1e-28
 	}
-	return 1e-15
-}
-
-// leastSquare returns the smallest diagonal entry of a Gram matrix that can be trusted.
-func leastSquare[T vec.Float]() float64 {
-	if _, single := any(T(0)).(float32); single {
-		return 1e-28
-	}
-	return 1e-290
+	return 1e-15, 1e-290
 }

@@ -19,7 +19,7 @@ func (op Op) IsOwn() bool { return op >= firstOwnUnary }
 type Definition struct {
 	Name string
 	Op   Op
-	Body Tree // has no own operator
+	Body Tree // with every own operator written out
 }
 
 // Definitions are the own operators that some trees may use.
@@ -111,6 +111,17 @@ func (t Tree) Substitute(first int, parts []Tree) Tree {
 	return out
 }
 
+// MapVariables returns a copy of t in which each variable has the index that a function gives it.
+func (t Tree) MapVariables(index func(int) int) Tree {
+	t = slices.Clone(t)
+	for i, node := range t {
+		if node.Op == Var {
+			t[i].Index = uint16(index(int(node.Index)))
+		}
+	}
+	return t
+}
+
 // Uses counts the occurrences of a variable.
 func (t Tree) Uses(index int) (count int) {
 	for _, node := range t {
@@ -160,17 +171,12 @@ type HoleCall struct {
 func (t *Template) Fill(holes []Tree) Tree {
 	calls := make([]Tree, len(t.Calls))
 	for i, call := range t.Calls {
-		calls[i] = slices.Clone(holes[call.Hole])
-		for k, node := range calls[i] {
-			if node.Op == Var {
-				calls[i][k].Index = uint16(t.Argument(i, int(node.Index)))
-			}
-		}
+		calls[i] = holes[call.Hole].MapVariables(func(variable int) int { return t.Argument(i, variable) })
 	}
 	return t.Body.Substitute(t.FirstCall, calls)
 }
 
-// Argument returns the variable that a call passes for one of its hole's.
+// Argument returns the variable that a call passes in place of one of its hole's own variables.
 func (t *Template) Argument(call, variable int) int {
 	c := &t.Calls[call]
 	return c.Variables[slices.Index(t.Holes[c.Hole].Variables, variable)]

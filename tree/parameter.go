@@ -26,24 +26,12 @@ func (t Tree) Parameters() (values []float64) {
 
 // WithParameters returns a copy of t with other values for its fitted numbers.
 func (t Tree) WithParameters(values []float64) Tree {
-	t = slices.Clone(t)
-	for i, node := range t {
-		if node.Param != 0 {
-			t[i].Value = values[node.Param-1]
-		}
-	}
-	return t
+	return t.mapParameters(func(node *Node) { node.Value = values[node.Param-1] })
 }
 
 // ParametersToVariables returns a copy of t in which parameter i is the variable first+i.
 func (t Tree) ParametersToVariables(first int) Tree {
-	t = slices.Clone(t)
-	for i, node := range t {
-		if node.Param != 0 {
-			t[i] = Variable(first + int(node.Param) - 1).Root()
-		}
-	}
-	return t
+	return t.mapParameters(func(node *Node) { *node = Variable(first + int(node.Param) - 1).Root() })
 }
 
 // VariablesToParameters is the inverse of ParametersToVariables. It takes a value for each variable from first on.
@@ -59,25 +47,25 @@ func (t Tree) VariablesToParameters(first int, values []float64) Tree {
 
 // Renumbered returns a copy of t whose parameters are numbered from the left, with no gaps.
 func (t Tree) Renumbered() Tree {
-	t = slices.Clone(t)
 	var met []uint16
-	for i, node := range t {
-		if node.Param == 0 {
-			continue
-		}
+	return t.mapParameters(func(node *Node) {
 		if !slices.Contains(met, node.Param) {
 			met = append(met, node.Param)
 		}
-		t[i].Param = uint16(slices.Index(met, node.Param) + 1)
-	}
-	return t
+		node.Param = uint16(slices.Index(met, node.Param) + 1)
+	})
 }
 
 // Unmarked returns a copy of t with the same values, in which no number is a parameter.
-func (t Tree) Unmarked() Tree {
+func (t Tree) Unmarked() Tree { return t.mapParameters(func(node *Node) { node.Param = 0 }) }
+
+// mapParameters returns a copy of t with a change made to each of its parameters, from the left.
+func (t Tree) mapParameters(change func(*Node)) Tree {
 	t = slices.Clone(t)
 	for i := range t {
-		t[i].Param = 0
+		if t[i].Param != 0 {
+			change(&t[i])
+		}
 	}
 	return t
 }

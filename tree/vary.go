@@ -137,7 +137,7 @@ func closeSite(dst, t Tree, site int) Tree {
 	dst = append(dst, t[site+1:]...)
 	after := dst[len(dst)-(len(t)-site-1):]
 	for i := range after {
-		after[i].Len += growth & uint16((i+1-int(after[i].Len))>>16) // if it reaches back to the site
+		after[i].Len += growth & uint16((i+1-int(after[i].Len))>>16) // The mask picks the site's ancestors.
 	}
 	return dst
 }

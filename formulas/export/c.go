@@ -12,16 +12,10 @@ import (
 
 var c = &language{
 	syntax: syntax{
-		operators: operators{
-			tree.Add: "+", tree.Sub: "-", tree.Mul: "*", tree.Div: "/", tree.Pow: "pow({a}, {b})", tree.Neg: "-",
-			tree.Min: "lesser({a}, {b})", tree.Max: "greater({a}, {b})",
-			tree.Sin: "sin({a})", tree.Cos: "cos({a})", tree.Tan: "tan({a})",
-			tree.Asin: "asin({a})", tree.Acos: "acos({a})", tree.Atan: "atan({a})",
-			tree.Sinh: "sinh({a})", tree.Cosh: "cosh({a})", tree.Tanh: "tanh({a})",
-			tree.Exp: "exp({a})", tree.Log: "log({a})", tree.Log10: "log10({a})",
-			tree.Sqrt: "sqrt({a})", tree.Abs: "fabs({a})", tree.Erf: "erf({a})", tree.Floor: "floor({a})",
-		},
-		number: decimal, power: unlessNaNShows("raised({a}, {b})"), finite: "checked({a})",
+		operators: usualOperators(strings.ToLower, operators{
+			tree.Pow: "pow({a}, {b})", tree.Min: "lesser({a}, {b})", tree.Max: "greater({a}, {b})", tree.Abs: "fabs({a})",
+		}),
+		number: decimal, power: powerKeepingNaN("raised({a}, {b})"), finite: "checked({a})",
 	},
 	helpers:   cHelpers,
 	reserved:  func(name string) bool { return cWords(name) || cMacros.MatchString(name) },
@@ -32,12 +26,13 @@ var c = &language{
 }
 
 var (
-	cWords = among(`alignas alignof asm auto bool break case char const constexpr continue default do double else enum extern
-		false float for goto if inline int long nullptr register restrict return short signed sizeof static static_assert struct
-		switch thread_local true typedef typeof typeof_unqual union unsigned void volatile while
-		predict results pow fabs errno math_errhandling stdin stdout stderr linux unix i386 near far
-		NAN INFINITY NULL EOF BUFSIZ MAXFLOAT HUGE DOMAIN SING OVERFLOW UNDERFLOW TLOSS PLOSS L_tmpnam L_ctermid L_cuserid P_tmpdir`)
-	cMacros = regexp.MustCompile(`^(M_(E|PI|LN|LOG|SQRT|[12]_)|FP_|HUGE_VAL|MATH_ERR|SEEK_|SNAN|RENAME_|(FOPEN|FILENAME|TMP)_MAX)`)
+	cWords = among(`alignas alignof asm auto bool break case char const constexpr continue default do double else enum
+		extern false float for goto if inline int long nullptr register restrict return short signed sizeof static
+		static_assert struct switch thread_local true typedef typeof typeof_unqual union unsigned void volatile while
+		predict results pow fabs errno math_errhandling stdin stdout stderr linux unix i386 near far NAN INFINITY NULL
+		EOF BUFSIZ MAXFLOAT HUGE DOMAIN SING OVERFLOW UNDERFLOW TLOSS PLOSS L_tmpnam L_ctermid L_cuserid P_tmpdir`)
+	cMacros = regexp.MustCompile(`^(M_(E|PI|LN|LOG|SQRT|[12]_)|FP_|HUGE_VAL|MATH_ERR|SEEK_|SNAN|RENAME_|` +
+		`(FOPEN|FILENAME|TMP)_MAX)`)
 )
 
 // cString uses octal escapes, which unlike hexadecimal ones cannot swallow what follows, and breaks up trigraphs.
@@ -70,9 +65,9 @@ func cFile(p *program) (string, error) {
 	if len(p.results) > 1 {
 		about, end = "Sets results to "+p.order()+", with NAN", ""
 		head = fmt.Sprintf("void predict(%sdouble results[%d])", strings.TrimPrefix(parameters+", ", ", "), len(p.results))
-	}
-	for i := 0; i < len(p.results) && len(p.results) > 1; i++ {
-		end += fmt.Sprintf("    results[%d] = %s;\n", i, p.printer.value(p.results[i].Tree).text)
+		for i, r := range p.results {
+			end += fmt.Sprintf("    results[%d] = %s;\n", i, p.printer.value(r.Tree).text)
+		}
 	}
 	body := "// " + about + " where there is no prediction. Pass NAN or NULL for a missing value.\n" + p.parameters("   ") +
 		head + "\n{\n" + p.lines("    {name} = {value};", "    const double {name} = {value};", "//") + end + "}\n"
@@ -82,7 +77,8 @@ func cFile(p *program) (string, error) {
 			includes += "#include <" + header[0] + ".h>\n"
 		}
 	}
-	return p.header("//") + "// This is C99. Link with -lm, and leave out -ffast-math, which loses NAN.\n\n" + includes + "\n" + code, nil
+	const advice = "// This is C99. Link with -lm, and leave out -ffast-math, which loses NAN.\n\n"
+	return p.header("//") + advice + includes + "\n" + code, nil
 }
 
 var cHelpers = map[string]string{
@@ -93,7 +89,8 @@ var cHelpers = map[string]string{
 	"compare": `static double {name}(double a, double b) { return isnan(a) || isnan(b) ? NAN : a {symbol} b; }`,
 	"both":    `static double both(double a, double b) { return a == 0 || b == 0 ? 0 : isnan(a) || isnan(b) ? NAN : 1; }`,
 	"either":  `static double either(double a, double b) { return fabs(a) > 0 || fabs(b) > 0 ? 1 : a + b; }`,
-	"matches": `static double matches(const char *cell, const char *word) { return cell && *cell ? strcmp(cell, word) == 0 : NAN; }`,
+	"matches": `
+static double matches(const char *cell, const char *word) { return cell && *cell ? strcmp(cell, word) == 0 : NAN; }`,
 	"present": `
 static double present(double x)
 {

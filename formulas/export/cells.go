@@ -11,8 +11,8 @@ import (
 
 // usualBlanks are the spellings, in upper case, that package datasets takes as missing among words.
 var usualBlanks = []string{
-	"", "NA", "N/A", "N.A.", "<NA>", "NAN", "-NAN", "NAT", "NULL", `\N`, "MISSING", "?", ".", "-", "--", "---", "\u2013", "\u2014",
-	"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!",
+	"", "NA", "N/A", "N.A.", "<NA>", "NAN", "-NAN", "NAT", "NULL", `\N`, "MISSING", "?", ".", "-", "--", "---",
+	"\u2013", "\u2014", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!",
 }
 
 // sentinels returns the recipe's missing values that are numbers, or dates as days since 1970.

@@ -26,7 +26,8 @@ func writeDot(p *plan) (string, error) {
 // draw ends the name of each node with a suffix, which keeps several trees apart.
 func (p *plan) draw(text *strings.Builder, r model.Output, suffix string) {
 	id := func(i int) string { return fmt.Sprint("n", i, suffix) }
-	fmt.Fprintf(text, "  target%s [label=\"%s\", shape=plaintext];\n  target%[1]s -> %[3]s;\n", suffix, dotText(r.Name), id(len(r.Tree)-1))
+	fmt.Fprintf(text, "  target%s [label=\"%s\", shape=plaintext];\n  target%[1]s -> %[3]s;\n",
+		suffix, dotText(r.Name), id(len(r.Tree)-1))
 	for i, node := range slices.Backward(r.Tree) {
 		label, shape := node.Op.String(), "ellipse"
 		switch node.Op {

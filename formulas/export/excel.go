@@ -17,16 +17,10 @@ import (
 
 // Excel has no infinity, and an error passes through every function.
 var excel = &syntax{
-	operators: operators{
-		tree.Add: "+", tree.Sub: "-", tree.Mul: "*", tree.Div: "/", tree.Pow: "^", tree.Neg: "-",
-		tree.Min: "MIN({a},{b})", tree.Max: "MAX({a},{b})",
-		tree.Sin: "SIN({a})", tree.Cos: "COS({a})", tree.Tan: "TAN({a})",
-		tree.Asin: "ASIN({a})", tree.Acos: "ACOS({a})", tree.Atan: "ATAN({a})",
-		tree.Sinh: "SINH({a})", tree.Cosh: "COSH({a})", tree.Tanh: "TANH({a})",
-		tree.Exp: "EXP({a})", tree.Log: "LN({a})", tree.Log10: "LOG10({a})",
-		tree.Sqrt: "SQRT({a})", tree.Abs: "ABS({a})", tree.Floor: "INT({a})",
-		tree.Erf: "(SIGN({a})*ERF(ABS({a})))", // older versions refuse a negative argument
-	},
+	operators: usualOperators(strings.ToUpper, operators{
+		tree.Pow: "^", tree.Min: "MIN({a},{b})", tree.Max: "MAX({a},{b})", tree.Log: "LN({a})", tree.Floor: "INT({a})",
+		tree.Erf: "(SIGN({a})*ERF(ABS({a})))", // Older versions refuse a negative argument.
+	}),
 	number: func(x float64) string { return strings.ToUpper(shortest(x)) },
 	pi:     "PI()", power: excelPower, signBindsFirst: true,
 }
@@ -54,22 +48,22 @@ const (
 	deepestCall    = 64
 )
 
-// sheet is a plan as one formula for row 2, in which each value is written out wherever it is used.
-type sheet struct {
+// excelFormula is a plan as the formula of a cell, in which each value is written out wherever it is used.
+type excelFormula struct {
 	*plan
 	printer printer
 	cells   map[*value]string
 	phrases []phrase // by value
 
-	// Unless an and or an or can do without a value, the inputs are checked once, before all else.
+	// The inputs are checked once, before all else, unless an "and" or an "or" may have a value without one of them.
 	checksFirst bool
 	checks      []string
 	isTooLong   bool
 }
 
 func writeExcel(p *plan) (string, error) {
-	s := &sheet{plan: p, cells: map[*value]string{}}
-	s.checksFirst = !slices.ContainsFunc(p.values, func(v *value) bool { return v.op == grammar.And || v.op == grammar.Or })
+	s := &excelFormula{plan: p, cells: map[*value]string{}}
+	s.checksFirst = !slices.ContainsFunc(p.values, (*value).isLogical)
 	s.printer = printer{excel, func(index int) phrase { return s.phrases[index] }, s.bound}
 	s.place()
 	var cells []string
@@ -97,7 +91,7 @@ func writeExcel(p *plan) (string, error) {
 }
 
 // bound drops text that is past the limit, since repeated arguments grow exponentially.
-func (s *sheet) bound(p phrase, _ int) phrase {
+func (s *excelFormula) bound(p phrase, _ int) phrase {
 	if len(p.text) > utf8.UTFMax*mostCharacters {
 		s.isTooLong = true
 		return atom("0")
@@ -106,7 +100,7 @@ func (s *sheet) bound(p phrase, _ int) phrase {
 }
 
 // place gives each input its cell.
-func (s *sheet) place() {
+func (s *excelFormula) place() {
 	columns, row := slices.Clone(s.options.Sheet), cmp.Or(s.options.Row, 2)
 	var places []string
 	for _, v := range s.inputs() {
@@ -118,7 +112,8 @@ func (s *sheet) place() {
 		places = append(places, fmt.Sprintf("%q in %s", v.column, s.cells[v]))
 	}
 	if places != nil {
-		s.notef("The formula is for row %d, with %s. Paste it in a free column and fill down.", row, strings.Join(places, ", "))
+		s.notef("The formula is for row %d, with %s. Paste it in a free column and fill down.",
+			row, strings.Join(places, ", "))
 	}
 }
 
@@ -140,8 +135,8 @@ func join(function string, conditions []string) string {
 	return function + "(" + strings.Join(conditions, ",") + ")"
 }
 
-// provided returns a value that exists only on some conditions.
-func (s *sheet) provided(p phrase, conditions ...string) phrase {
+// guarded returns a value that is #N/A unless some conditions hold.
+func (s *excelFormula) guarded(p phrase, conditions ...string) phrase {
 	if !s.checksFirst {
 		return atom("IF(" + join("AND", conditions) + "," + p.text + ",NA())")
 	}
@@ -153,21 +148,21 @@ func (s *sheet) provided(p phrase, conditions ...string) phrase {
 	return p
 }
 
-func (s *sheet) phrase(v *value) phrase {
+func (s *excelFormula) phrase(v *value) phrase {
 	cell := cmp.Or(s.cells[v], s.cells[v.source])
 	switch v.kind {
 	case words, dates:
 		return atom(cell)
 	case supplied:
-		return s.provided(atom(cell), "ISNUMBER("+cell+")")
+		return s.guarded(atom(cell), "ISNUMBER("+cell+")")
 	case numbers:
-		return s.provided(atom(cell), s.isPresent(cell, cell, numbers)...)
+		return s.guarded(atom(cell), s.isPresent(cell, cell, numbers)...)
 	case elapsed:
 		days := "(" + cell + "-DATE(1970,1,1))"
 		if mayBeClock(v) {
 			days = "IF(" + cell + "<1," + cell + "," + days + ")"
 		}
-		return s.provided(s.printer.apply("-", atom(days), s.printer.constant(v.origin)), s.isPresent(cell, days, dates)...)
+		return s.guarded(s.printer.apply("-", atom(days), s.printer.constant(v.origin)), s.isPresent(cell, days, dates)...)
 	case indicator:
 		levels := s.levels(v.source)
 		is := func(level string) string {
@@ -176,10 +171,10 @@ func (s *sheet) phrase(v *value) phrase {
 			}
 			return "EXACT(LOWER(" + cell + "),LOWER(" + excelString(level) + "))"
 		}
-		return s.provided(atom("IF("+is(v.text)+",1,0)"), join("OR", each(levels, is)))
+		return s.guarded(atom("IF("+is(v.text)+",1,0)"), join("OR", each(levels, is)))
 	case wordTest:
 		outcomes := map[string]string{"==": "1,0", "!=": "0,1"}[v.op]
-		return s.provided(atom("IF(EXACT("+cell+","+excelString(v.text)+"),"+outcomes+")"), s.isFilled(cell, v.source)...)
+		return s.guarded(atom("IF(EXACT("+cell+","+excelString(v.text)+"),"+outcomes+")"), s.isFilled(cell, v.source)...)
 	case arithmetic:
 		return s.printer.phrase(v.args[0])
 	}
@@ -193,8 +188,8 @@ func (s *sheet) phrase(v *value) phrase {
 	return s.printer.apply(template, s.printer.phrase(v.args[0]), s.printer.phrase(v.args[1]))
 }
 
-// isPresent is needed since an empty cell counts as 0.
-func (s *sheet) isPresent(cell, number string, of kind) []string {
+// isPresent returns the conditions that a cell holds a number. Excel would count an empty cell as 0.
+func (s *excelFormula) isPresent(cell, number string, of kind) []string {
 	conditions := []string{"ISNUMBER(" + cell + ")"}
 	for _, sentinel := range s.sentinels(of) {
 		conditions = append(conditions, number+"<>"+s.printer.constant(sentinel).text)
@@ -202,12 +197,13 @@ func (s *sheet) isPresent(cell, number string, of kind) []string {
 	return conditions
 }
 
-// isFilled uses FIND, since MATCH would take ? as a wildcard.
-func (s *sheet) isFilled(cell string, column *value) []string {
+// isFilled returns the conditions that a cell of words is not missing. MATCH would take ? as a wildcard, unlike FIND.
+func (s *excelFormula) isFilled(cell string, column *value) []string {
 	if s.isVerbatim(column) {
 		return []string{"LEN(" + cell + ")>0"}
 	}
-	conditions := []string{`NOT(ISNUMBER(FIND("|"&UPPER(` + cell + `)&"|",` + excelString("|"+strings.Join(usualBlanks, "|")+"|") + ")))"}
+	blanks := excelString("|" + strings.Join(usualBlanks, "|") + "|")
+	conditions := []string{`NOT(ISNUMBER(FIND("|"&UPPER(` + cell + `)&"|",` + blanks + ")))"}
 	for _, word := range s.model.Reading.Missing {
 		conditions = append(conditions, "NOT(EXACT("+cell+","+excelString(word)+"))")
 	}
@@ -226,6 +222,7 @@ func excelString(text string) string {
 
 var excelBrackets = regexp.MustCompile(`"[^"]*"|\w?\(|\)`)
 
+// callDepth returns how deeply a formula's functions are nested. Plain brackets do not count.
 func callDepth(formula string) (deepest int) {
 	depths := []int{0}
 	for _, token := range excelBrackets.FindAllString(formula, -1) {

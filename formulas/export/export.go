@@ -12,7 +12,6 @@ import (
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
-	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -49,7 +48,7 @@ type target struct {
 	name       string
 	write      func(*plan) (string, error)
 	hasWindows bool // whether it can look at earlier rows
-	isForEyes  bool // it shows log-odds as they are, where code gives probabilities
+	isDocument bool // whether it is for reading, and so shows log-odds where code would give probabilities
 }
 
 var targets = []target{
@@ -64,12 +63,7 @@ var targets = []target{
 }
 
 // Targets lists the values of Options.To.
-func Targets() (names []string) {
-	for _, t := range targets {
-		names = append(names, t.name)
-	}
-	return names
-}
+func Targets() []string { return each(targets, func(t target) string { return t.name }) }
 
 // Generate exports one of a model's formulas or, if it has several targets, the best for each.
 func Generate(m *model.Model, formula model.Formula, options Options) (Code, error) {
@@ -88,15 +82,7 @@ func Generate(m *model.Model, formula model.Formula, options Options) (Code, err
 	return Code{text, p.notes}, nil
 }
 
-// rounded parses a formula as it is printed with that many digits.
-func rounded(m *model.Model, formula model.Formula, digits int) (tree.Tree, error) {
-	parsed, err := m.Tree(formula)
-	if err != nil {
-		return nil, err
-	}
-	return round(parsed, recipe.Names(m.Variables), digits)
-}
-
+// round returns a tree as it is printed with that many digits, or as it is for 0.
 func round(t tree.Tree, names []string, digits int) (tree.Tree, error) {
 	if digits < 1 {
 		return t, nil
@@ -104,25 +90,23 @@ func round(t tree.Tree, names []string, digits int) (tree.Tree, error) {
 	return formulas.Parse(formulas.FormatRounded(t, names, digits), names)
 }
 
-// header is the comment at the top of a program. Each line starts with our own words and ends outside
-// the user's, and the first two hold none of them, since Python takes an encoding from those.
+// header is the comment at the top of a program. The user's text never starts or ends a line, where it might be obeyed.
+// Nor is it on the first two lines, since Python takes an encoding from those.
 func (p *plan) header(mark string) string {
 	lines := append([]string{"Exported by gpreg.", ""}, p.claims...)
 	if p.model.Classes != nil {
-		lines = append(lines, "The result is a probability, for "+list(p.results, func(r model.Output) string { return strconv.Quote(strings.TrimPrefix(r.Name, "p_")) })+".")
+		class := func(r model.Output) string { return strconv.Quote(strings.TrimPrefix(r.Name, "p_")) }
+		lines = append(lines, "The result is a probability, for "+list(p.results, class)+".")
 	}
 	if rmse := float64(p.formula.RMSE); p.model.Rows > 0 && p.model.Targets == nil && !math.IsNaN(rmse) {
 		lines = append(lines, fmt.Sprintf("The RMSE was %.6g on %d rows of %q.", rmse, p.model.Rows, p.model.Data))
 	}
 	if p.options.Digits > 0 {
-		lines = append(lines, fmt.Sprintf("The constants have since been rounded to %d significant digits.", p.options.Digits))
+		lines = append(lines, fmt.Sprintf("The constants have since been rounded to %d significant digits.",
+			p.options.Digits))
 	}
 	if where := p.model.Reading.Where; where != "" {
 		lines = append(lines, fmt.Sprintf("It was fitted only where %q.", where))
 	}
-	var text strings.Builder
-	for _, line := range lines {
-		text.WriteString(strings.TrimSpace(mark+" "+line) + "\n")
-	}
-	return text.String()
+	return strings.Join(each(lines, func(line string) string { return strings.TrimSpace(mark+" "+line) + "\n" }), "")
 }

@@ -14,16 +14,10 @@ import (
 
 var golang = &language{
 	syntax: syntax{
-		operators: operators{
-			tree.Add: "+", tree.Sub: "-", tree.Mul: "*", tree.Div: "/", tree.Pow: "math.Pow({a}, {b})", tree.Neg: "-",
-			tree.Min: "math.Min({a}, {b})", tree.Max: "math.Max({a}, {b})",
-			tree.Sin: "math.Sin({a})", tree.Cos: "math.Cos({a})", tree.Tan: "math.Tan({a})",
-			tree.Asin: "math.Asin({a})", tree.Acos: "math.Acos({a})", tree.Atan: "math.Atan({a})",
-			tree.Sinh: "math.Sinh({a})", tree.Cosh: "math.Cosh({a})", tree.Tanh: "math.Tanh({a})",
-			tree.Exp: "math.Exp({a})", tree.Log: "math.Log({a})", tree.Log10: "math.Log10({a})",
-			tree.Sqrt: "math.Sqrt({a})", tree.Abs: "math.Abs({a})", tree.Erf: "math.Erf({a})", tree.Floor: "math.Floor({a})",
-		},
-		number: decimal, pi: "math.Pi", power: unlessNaNShows("raised({a}, {b})"), finite: "checked({a})", runtime: "checked({a})",
+		operators: usualOperators(func(name string) string { return "math." + strings.ToUpper(name[:1]) + name[1:] },
+			operators{tree.Pow: "math.Pow({a}, {b})", tree.Min: "math.Min({a}, {b})", tree.Max: "math.Max({a}, {b})"}),
+		number: decimal, pi: "math.Pi", power: powerKeepingNaN("raised({a}, {b})"),
+		finite: "checked({a})", runtime: "checked({a})",
 	},
 	helpers:   goHelpers,
 	reserved:  func(name string) bool { return token.IsKeyword(name) || goWords(name) },
@@ -37,16 +31,16 @@ var golang = &language{
 var goWords = among("math string float64 Predict")
 
 func goFile(p *program) (string, error) {
-	parameters := list(p.inputs(), func(v *value) string {
-		return v.name + " " + map[kind]string{numbers: "float64", supplied: "float64", words: "string", dates: "time.Time"}[v.kind]
-	})
+	types := map[kind]string{numbers: "float64", supplied: "float64", words: "string", dates: "time.Time"}
+	parameters := list(p.inputs(), func(v *value) string { return v.name + " " + types[v.kind] })
 	about, returned := "NaN", "float64"
 	result := list(p.results, func(r model.Output) string { return p.printer.value(r.Tree).text })
 	if len(p.results) > 1 {
 		about, returned = p.order()+", with NaN", fmt.Sprintf("[%d]float64", len(p.results))
 		result = returned + "{" + result + "}"
 	}
-	body := "// Predict returns " + about + " where there is no prediction. Pass NaN, \"\" or the zero time for a missing value.\n" + p.parameters("\t") +
+	body := "// Predict returns " + about + " where there is no prediction. " +
+		"Pass NaN, \"\" or the zero time for a missing value.\n" + p.parameters("\t") +
 		"func Predict(" + parameters + ") " + returned + " {\n" +
 		p.lines("\t{name} = {value}", "\t{name} := {value}", "//") + "\treturn " + result + "\n}"
 	code, imports := strings.Join(append([]string{body}, p.helpersOf(body)...), "\n\n"), ""

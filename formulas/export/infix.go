@@ -1,15 +1,28 @@
 package export
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
+	"github.com/gpreg/gpreg/internal/grammar"
 	"github.com/gpreg/gpreg/tree"
 )
 
 // operators spells each operator: as a symbol, or as a template that needs no brackets around it.
 // In a template {a} and {b} are the arguments, and {A} and {B} the same with any brackets they need.
 type operators map[tree.Op]string
+
+// usualOperators returns the spellings that most languages share, with each function under the name that a language
+// makes of gpreg's own, and then the language's exceptions.
+func usualOperators(function func(name string) string, exceptions operators) operators {
+	usual := operators{tree.Add: "+", tree.Sub: "-", tree.Mul: "*", tree.Div: "/", tree.Neg: "-"}
+	for name := range strings.FieldsSeq("sin cos tan asin acos atan sinh cosh tanh exp log log10 sqrt abs erf floor") {
+		op, _ := tree.ParseOp(name)
+		usual[op] = function(name) + "({a})"
+	}
+	return merged(usual, exceptions)
+}
 
 // syntax is how a language writes arithmetic.
 type syntax struct {
@@ -27,37 +40,23 @@ type syntax struct {
 	signBindsFirst bool
 }
 
-// level is how tightly a piece of text binds.
-type level uint8
-
-const (
-	sumLevel level = iota
-	productLevel
-	signLevel
-	powerLevel
-	atomLevel
-)
-
+// phrase is a printed subtree.
 type phrase struct {
 	text      string
-	level     level
+	level     grammar.Level
 	isLiteral bool
-	depth     int // of its operators
+	depth     int // how deeply its operators are nested
 }
 
-func atom(text string) phrase { return phrase{text: text, level: atomLevel} }
+func atom(text string) phrase { return phrase{text: text, level: grammar.Atom} }
 
-func (p phrase) at(needed level) string {
-	if p.level < needed {
-		return "(" + p.text + ")"
-	}
-	return p.text
-}
+// at returns the text for a place that needs some level.
+func (p phrase) at(needed grammar.Level) string { return p.level.Enclose(p.text, needed) }
 
-// after is at for a place that follows an operator, where a sign could make -- of it.
-func (p phrase) after(needed level) string {
+// after is like at, for a place just after an operator, where a leading sign could make "--".
+func (p phrase) after(needed grammar.Level) string {
 	if strings.HasPrefix(p.text, "-") {
-		needed = atomLevel
+		needed = grammar.Atom
 	}
 	return p.at(needed)
 }
@@ -66,7 +65,7 @@ func (p phrase) after(needed level) string {
 type printer struct {
 	*syntax
 	variable func(index int) phrase
-	// argument, if set, may replace an argument that a template has so many times, as by a name for it.
+	// argument, if set, may replace an argument that a template repeats so many times, as by a name for it.
 	argument func(p phrase, copies int) phrase
 }
 
@@ -92,9 +91,7 @@ func (p printer) phrase(t tree.Tree) phrase {
 		b = p.operand(second, hidesInfinity.Has(root.Op) || root.Op == tree.Div)
 	}
 	if root.Op == tree.Pow && p.power != nil {
-		if special := p.power(first, second); special != "" {
-			spelling = special
-		}
+		spelling = cmp.Or(p.power(first, second), spelling)
 	}
 	return p.apply(spelling, a, b)
 }
@@ -112,9 +109,9 @@ func (p printer) constant(x float64) phrase {
 		text = p.pi
 	}
 	if x < 0 {
-		return phrase{text: "-" + text, level: signLevel, isLiteral: true}
+		return phrase{text: "-" + text, level: grammar.Sign, isLiteral: true}
 	}
-	return phrase{text: text, level: atomLevel, isLiteral: true}
+	return phrase{text: text, level: grammar.Atom, isLiteral: true}
 }
 
 // apply joins arguments by a symbol or a template. With one argument, b is empty.
@@ -123,9 +120,9 @@ func (p printer) apply(spelling string, a, b phrase) phrase {
 		lower := strings.ToLower(spelling)
 		a, b = p.argument(a, strings.Count(lower, "{a}")), p.argument(b, strings.Count(lower, "{b}"))
 	}
-	joined := phrase{level: atomLevel, depth: max(a.depth, b.depth) + 1}
+	joined := phrase{level: grammar.Atom, depth: max(a.depth, b.depth) + 1}
 	if strings.Contains(spelling, "{") {
-		joined.text = fill(spelling, "a", a.text, "b", b.text, "A", a.at(atomLevel), "B", b.at(atomLevel))
+		joined.text = fill(spelling, "a", a.text, "b", b.text, "A", a.at(grammar.Atom), "B", b.at(grammar.Atom))
 		return joined
 	}
 	if a.isLiteral && b.isLiteral && p.runtime != "" {
@@ -133,24 +130,25 @@ func (p printer) apply(spelling string, a, b phrase) phrase {
 	}
 	switch {
 	case b.text == "" && p.signBindsFirst:
-		joined.text, joined.level = spelling+a.at(atomLevel), signLevel
+		joined.text, joined.level = spelling+a.at(grammar.Atom), grammar.Sign
 	case b.text == "":
-		joined.text, joined.level, joined.isLiteral = spelling+a.at(powerLevel), signLevel, a.isLiteral
+		joined.text, joined.level, joined.isLiteral = spelling+a.at(grammar.Power), grammar.Sign, a.isLiteral
 	case spelling == "+" || spelling == "-":
-		joined.text, joined.level = a.text+" "+spelling+" "+b.after(productLevel), sumLevel
+		joined.text, joined.level = a.text+" "+spelling+" "+b.after(grammar.Product), grammar.Sum
 	case spelling == "*" || spelling == "/":
-		joined.text, joined.level = a.at(productLevel)+spelling+b.at(powerLevel), productLevel
+		joined.text, joined.level = a.at(grammar.Product)+spelling+b.at(grammar.Power), grammar.Product
 	default:
-		joined.text, joined.level = a.at(atomLevel)+spelling+b.at(atomLevel), powerLevel
+		joined.text, joined.level = a.at(grammar.Atom)+spelling+b.at(grammar.Atom), grammar.Power
 	}
 	return joined
 }
 
 var (
-	// hidesInfinity has the operators that may give a number for an infinite argument, as a division does for its second.
+	// hidesInfinity has the operators that may give a number for an infinite argument. So does a division by it.
 	hidesInfinity = tree.NewOpSet(tree.Pow, tree.Min, tree.Max, tree.Exp, tree.Atan, tree.Tanh, tree.Erf)
-	neverInfinite = tree.NewOpSet(tree.Const, tree.Var, tree.Min, tree.Max, tree.Sin, tree.Cos, tree.Tan, tree.Asin, tree.Acos, tree.Atan, tree.Tanh, tree.Erf)
-	keepsFinite   = tree.NewOpSet(tree.Neg, tree.Abs, tree.Sqrt, tree.Floor)
+	neverInfinite = tree.NewOpSet(tree.Const, tree.Var, tree.Min, tree.Max, tree.Sin, tree.Cos, tree.Tan,
+		tree.Asin, tree.Acos, tree.Atan, tree.Tanh, tree.Erf)
+	keepsFinite = tree.NewOpSet(tree.Neg, tree.Abs, tree.Sqrt, tree.Floor)
 )
 
 func mayBeInfinite(t tree.Tree) bool {
@@ -163,13 +161,12 @@ func mayBeInfinite(t tree.Tree) bool {
 
 func constantOf(t tree.Tree) (x float64, ok bool) { return t.Root().Value, t.Root().Op == tree.Const }
 
-// unlessNaNShows returns a template for the powers that may be NaN^0 or 1^NaN, which IEEE 754 makes 1.
-func unlessNaNShows(template string) func(base, exponent tree.Tree) string {
+// powerKeepingNaN returns a syntax.power that uses a template for any power that may be NaN^0 or 1^NaN, both of which
+// IEEE 754 makes 1.
+func powerKeepingNaN(template string) func(base, exponent tree.Tree) string {
 	return func(base, exponent tree.Tree) string {
-		if x, ok := constantOf(exponent); ok && x != 0 {
-			return ""
-		}
-		if x, ok := constantOf(base); ok && x != 1 {
+		x, isBaseConstant := constantOf(base)
+		if y, ok := constantOf(exponent); ok && y != 0 || isBaseConstant && x != 1 {
 			return ""
 		}
 		return template

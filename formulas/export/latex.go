@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/grammar"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -47,7 +48,8 @@ func writeLaTeX(p *plan) (string, error) {
 		}
 		body += "\\end{itemize}\n"
 	}
-	return "\\documentclass{article}\n\\usepackage{" + packages + "}\n\\begin{document}\n" + body + "\\end{document}\n", nil
+	preamble := "\\documentclass{article}\n\\usepackage{" + packages + "}\n"
+	return preamble + "\\begin{document}\n" + body + "\\end{document}\n", nil
 }
 
 func latexLabel(m *model.Model) string {
@@ -69,9 +71,10 @@ func latexFront(p *plan) (table string, legend []*value, err error) {
 		columns, titles = `rrrrp{0.4\linewidth}`, titles+" & Test RMSE"
 	}
 	// In one chunk, and with no running head, the columns line up on the first run.
-	table = "\\setcounter{LTchunksize}{999}\n\\begin{longtable}{" + columns + "}\n  \\hline\n  " + titles + " & Formula for $" + latexLabel(p.model) + "$ \\\\\n  \\hline\n"
+	table = "\\setcounter{LTchunksize}{999}\n\\begin{longtable}{" + columns + "}\n  \\hline\n  " +
+		titles + " & Formula for $" + latexLabel(p.model) + "$ \\\\\n  \\hline\n"
 	for _, formula := range front {
-		row, err := newPlan(p.model, formula, p.options, target{hasWindows: true, isForEyes: true})
+		row, err := newPlan(p.model, formula, p.options, target{hasWindows: true, isDocument: true})
 		if err != nil {
 			return "", nil, err
 		}
@@ -84,7 +87,8 @@ func latexFront(p *plan) (table string, legend []*value, err error) {
 		} else if hasTest {
 			cells = append(cells, "--")
 		}
-		table += "  " + strings.Join(cells, " & ") + ` & \raggedright $` + row.latex(row.results[0].Tree).text + "$ \\tabularnewline[1ex]\n"
+		cells = append(cells, `\raggedright $`+row.latex(row.results[0].Tree).text+"$")
+		table += "  " + strings.Join(cells, " & ") + " \\tabularnewline[1ex]\n"
 		for _, v := range row.legend() {
 			if !slices.Contains(namesOf(legend), v.name) {
 				legend = append(legend, v)
@@ -105,10 +109,10 @@ func latexScore(score model.Score) string {
 func latexNumber(x float64) phrase {
 	number := atom(strings.Replace(shortest(x), "pi", `\pi`, 1))
 	if mantissa, exponent, ok := strings.Cut(number.text, "e"); ok {
-		number = phrase{text: mantissa + ` \times 10^{` + exponent + "}", level: productLevel}
+		number = phrase{text: mantissa + ` \times 10^{` + exponent + "}", level: grammar.Product}
 	}
 	if math.Signbit(x) {
-		number.level = productLevel
+		number.level = grammar.Product
 	}
 	return number
 }
@@ -116,7 +120,7 @@ func latexNumber(x float64) phrase {
 func bracketed(p phrase) string { return `\left(` + p.text + `\right)` }
 
 // factor brackets a phrase that binds too loosely, or has a sign where none may be.
-func factor(p phrase, needed level, allowsSign bool) string {
+func factor(p phrase, needed grammar.Level, allowsSign bool) string {
 	if p.level < needed || !allowsSign && strings.HasPrefix(p.text, "-") {
 		return bracketed(p)
 	}
@@ -138,22 +142,22 @@ func (p *plan) latex(t tree.Tree) phrase {
 	}
 	switch root.Op {
 	case tree.Neg:
-		return phrase{text: spelling + factor(a, productLevel, false), level: productLevel}
+		return phrase{text: spelling + factor(a, grammar.Product, false), level: grammar.Product}
 	case tree.Add, tree.Sub:
-		return phrase{text: a.text + " " + spelling + " " + factor(b, productLevel, false), level: sumLevel}
+		return phrase{text: a.text + " " + spelling + " " + factor(b, grammar.Product, false), level: grammar.Sum}
 	case tree.Mul:
-		right := factor(b, productLevel, false)
+		right := factor(b, grammar.Product, false)
 		// Side by side, 2 and 3 would read as 23, and 2 and a fraction as a mixed number.
 		if right[0]-'0' <= 9 || strings.HasPrefix(right, `\frac`) {
 			spelling = ` \cdot `
 		}
-		return phrase{text: factor(a, productLevel, true) + spelling + right, level: productLevel}
+		return phrase{text: factor(a, grammar.Product, true) + spelling + right, level: grammar.Product}
 	case tree.Pow:
-		return phrase{text: factor(a, atomLevel, false) + spelling + "{" + b.text + "}", level: powerLevel}
+		return phrase{text: factor(a, grammar.Atom, false) + spelling + "{" + b.text + "}", level: grammar.Power}
 	}
 	joined := atom(fill(spelling, "a", a.text, "b", b.text, "A", bracketed(a)))
 	if !strings.HasPrefix(spelling, `\left`) {
-		joined.level = powerLevel // a power of it needs brackets
+		joined.level = grammar.Power // a power of it needs brackets
 	}
 	return joined
 }

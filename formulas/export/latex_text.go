@@ -20,11 +20,12 @@ var (
 	greekCapitals = strings.Fields("- - Gamma Delta - - - Theta - - Lambda - - Xi - Pi - - Sigma - Upsilon Phi - Psi Omega")
 
 	accents = map[rune]string{
-		0x300: "`", 0x301: "'", 0x302: "^", 0x303: "~", 0x304: "=", 0x306: "u", 0x307: ".", 0x308: `"`, 0x30a: "r", 0x30b: "H", 0x30c: "v", 0x327: "c",
+		0x300: "`", 0x301: "'", 0x302: "^", 0x303: "~", 0x304: "=", 0x306: "u", 0x307: ".",
+		0x308: `"`, 0x30a: "r", 0x30b: "H", 0x30c: "v", 0x327: "c",
 	}
 	latexSymbols = map[rune]string{
-		'#': `\#`, '%': `\%`, '&': `\&`, '_': `\_`,
-		'ß': `\ss{}`, 'æ': `\ae{}`, 'Æ': `\AE{}`, 'ø': `\o{}`, 'Ø': `\O{}`, 'ł': `\l{}`, 'Ł': `\L{}`, '–': "--{}", '—': "---{}",
+		'#': `\#`, '%': `\%`, '&': `\&`, '_': `\_`, '–': "--{}", '—': "---{}",
+		'ß': `\ss{}`, 'æ': `\ae{}`, 'Æ': `\AE{}`, 'ø': `\o{}`, 'Ø': `\O{}`, 'ł': `\l{}`, 'Ł': `\L{}`,
 		'°': `\ensuremath{{}^\circ}`, '²': `\ensuremath{{}^2}`, '³': `\ensuremath{{}^3}`, 'µ': `\ensuremath{\mu}`,
 		'·': `\ensuremath{\cdot}`, '×': `\ensuremath{\times}`, '±': `\ensuremath{\pm}`,
 		'≤': `\ensuremath{\le}`, '≥': `\ensuremath{\ge}`, '≠': `\ensuremath{\ne}`, '€': "EUR", '£': "GBP",
@@ -37,7 +38,7 @@ func latexText(text string) string {
 	for _, r := range norm.NFC.String(shell.Printable(text)) {
 		switch parts := []rune(norm.NFD.String(string(r))); {
 		case r == '-' && strings.HasSuffix(set.String(), "-"):
-			set.WriteString("{}-") // not a dash
+			set.WriteString("{}-") // Two hyphens would be set as a dash.
 		case latexSymbols[r] != "":
 			set.WriteString(latexSymbols[r])
 		case strings.ContainsRune("\\{}$^~<>|\"`", r):
@@ -59,7 +60,7 @@ func latexText(text string) string {
 
 var quotation = regexp.MustCompile(`"(\\.|[^"\\])*"|[^"]+`)
 
-// latexProse is latexText for words of ours with the user's in Go's quotes.
+// latexProse is latexText for a sentence in which the user's text stands in Go's quotes.
 func latexProse(text string) string {
 	return quotation.ReplaceAllStringFunc(text, func(part string) string {
 		if inner, err := strconv.Unquote(part); err == nil {
@@ -81,7 +82,7 @@ func latexName(name string) string {
 	}
 	parts := subscripted.FindStringSubmatch(name)
 	switch {
-	case parts == nil || len(parts[1]) > 1 && !slices.Contains(greek, parts[1]) && !slices.Contains(greekCapitals, parts[1]):
+	case parts == nil || len(parts[1]) > 1 && !slices.Contains(slices.Concat(greek, greekCapitals), parts[1]):
 		return `\mathrm{` + strings.ReplaceAll(name, "_", `\_`) + "}"
 	case len(parts[1]) > 1:
 		parts[1] = `\` + parts[1]

@@ -23,7 +23,7 @@ const (
 	numbers kind = iota
 	words
 	dates
-	supplied // a derived column that looks at earlier rows, where the target cannot
+	supplied // a derived column that the user must supply, since the target cannot look at earlier rows
 
 	indicator  // 1 for one level of a category, and 0 for the others
 	wordTest   // 1 for one word, and 0 for any other
@@ -36,7 +36,7 @@ const (
 type value struct {
 	kind   kind
 	name   string
-	column string // that it is, or stems from
+	column string // the column that it is, or is computed from
 	about  string // its meaning, with the user's text in quotes
 
 	source *value      // the words or dates that it reads
@@ -48,6 +48,8 @@ type value struct {
 }
 
 func (v *value) isInput() bool { return v.kind <= supplied }
+
+func (v *value) isLogical() bool { return v.op == grammar.And || v.op == grammar.Or }
 
 // plan is a formula with the part of the model's recipe that it needs, as one list of steps.
 type plan struct {
@@ -61,7 +63,7 @@ type plan struct {
 	results []model.Output // over values
 	notes   []string
 
-	indexes map[model.Variable]int // of values, by variables without their names
+	indexes map[model.Variable]int // where each variable is among values; the keys have no Name
 	raw     map[string]*value      // words and dates, by column
 }
 
@@ -69,18 +71,20 @@ func newPlan(m *model.Model, formula model.Formula, options Options, to target) 
 	if err := recipe.Check(&m.Reading, m.Variables); err != nil {
 		return nil, err
 	}
-	p := &plan{model: m, formula: formula, options: options, hasWindows: to.hasWindows, indexes: map[model.Variable]int{}, raw: map[string]*value{}}
+	p := &plan{model: m, formula: formula, options: options, hasWindows: to.hasWindows}
+	p.indexes, p.raw = map[model.Variable]int{}, map[string]*value{}
 	var err error
 	if p.results, err = m.Equations(formula); err != nil {
 		return nil, err
 	}
+	names := recipe.Names(m.Variables)
 	for i, r := range p.results {
-		if p.results[i].Tree, err = round(r.Tree, recipe.Names(m.Variables), options.Digits); err != nil {
+		if p.results[i].Tree, err = round(r.Tree, names, options.Digits); err != nil {
 			return nil, err
 		}
-		p.claims = append(p.claims, fmt.Sprintf("Predicts %q as %s", r.Name, formulas.Format(p.results[i].Tree, recipe.Names(m.Variables))))
+		p.claims = append(p.claims, fmt.Sprintf("Predicts %q as %s", r.Name, formulas.Format(p.results[i].Tree, names)))
 	}
-	if !to.isForEyes {
+	if !to.isDocument {
 		if p.results, err = m.Outputs(p.results); err != nil {
 			return nil, err
 		}
@@ -97,12 +101,12 @@ func newPlan(m *model.Model, formula model.Formula, options Options, to target) 
 		return nil, errors.New("the model's derived columns have too many steps to export; simplify them")
 	}
 	for k, t := range trees {
-		p.results[k].Tree = renumber(t, func(i int) int { return p.variable(used[i]) })
+		p.results[k].Tree = t.MapVariables(func(i int) int { return p.variable(used[i]) })
 	}
 	return p, nil
 }
 
-// allResults returns their nodes, one tree after another.
+// allResults returns the nodes of every result, one tree after another.
 func (p *plan) allResults() (nodes tree.Tree) {
 	for _, r := range p.results {
 		nodes = append(nodes, r.Tree...)
@@ -113,16 +117,6 @@ func (p *plan) allResults() (nodes tree.Tree) {
 // order names the results of a function that gives several, for a comment.
 func (p *plan) order() string {
 	return list(p.results, func(r model.Output) string { return strconv.Quote(r.Name) })
-}
-
-func renumber(t tree.Tree, index func(int) int) tree.Tree {
-	t = slices.Clone(t)
-	for i, node := range t {
-		if node.Op == tree.Var {
-			t[i].Index = uint16(index(int(node.Index)))
-		}
-	}
-	return t
 }
 
 func (p *plan) add(v *value) int {
@@ -161,7 +155,8 @@ func (p *plan) variable(v model.Variable) int {
 // input returns a column of words or dates.
 func (p *plan) input(kind kind, column string) *value {
 	if p.raw[column] == nil {
-		v := &value{kind: kind, name: formulas.VariableNames([]string{column})[0], column: column, about: fmt.Sprintf("the column %q", column)}
+		v := &value{kind: kind, name: formulas.VariableNames([]string{column})[0], column: column}
+		v.about = fmt.Sprintf("the column %q", column)
 		if kind == dates {
 			v.name += "_date"
 		}
@@ -171,14 +166,14 @@ func (p *plan) input(kind kind, column string) *value {
 	return p.raw[column]
 }
 
-// derive makes a value the recipe's derived column of that index.
+// derive fills in made as the recipe's derived column of that index, and adds the steps that it needs.
 func (p *plan) derive(at int, made *value) {
 	reading := &p.model.Reading
 	d, variables := reading.Derive[at], slices.Clone(reading.Inputs)
 	for _, earlier := range reading.Derive[:at] {
 		variables = append(variables, model.Variable{Name: earlier.Name, Column: earlier.Name})
 	}
-	parsed, _ := grammar.ParseExpression(d.Formula, recipe.Names(variables)) // Check has parsed it
+	parsed, _ := grammar.ParseExpression(d.Formula, recipe.Names(variables)) // recipe.Check has parsed it before.
 	made.about = fmt.Sprintf("derived as %q", d.Formula)
 	if !p.hasWindows && slices.ContainsFunc(parsed.Steps, func(s grammar.Step) bool { return s.Rows > 0 }) {
 		made.kind, made.about = supplied, fmt.Sprintf("the column %q, which you compute as %q", d.Name, d.Formula)
@@ -188,7 +183,7 @@ func (p *plan) derive(at int, made *value) {
 
 	var steps []int
 	resolve := func(t tree.Tree) tree.Tree {
-		return renumber(t, func(i int) int {
+		return t.MapVariables(func(i int) int {
 			if i < len(variables) {
 				return p.variable(variables[i])
 			}
@@ -245,7 +240,7 @@ func (p *plan) inputs() []*value {
 // uses returns the values that a tree reads, in the plan's order.
 func (p *plan) uses(t tree.Tree) (used []*value) {
 	for i, v := range p.values {
-		if slices.Contains(t, tree.Variable(i).Root()) {
+		if t.Uses(i) > 0 {
 			used = append(used, v)
 		}
 	}
@@ -256,10 +251,8 @@ func (p *plan) uses(t tree.Tree) (used []*value) {
 func (p *plan) needs(t tree.Tree) []bool {
 	isNeeded := make([]bool, len(p.values))
 	mark := func(t tree.Tree) {
-		for _, node := range t {
-			if node.Op == tree.Var {
-				isNeeded[node.Index] = true
-			}
+		for _, i := range t.AppendVariables(nil, len(p.values)) {
+			isNeeded[i] = true
 		}
 	}
 	mark(t)

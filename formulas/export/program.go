@@ -12,22 +12,24 @@ import (
 // language is a target that computes the plan in a function, one value to a line, with NaN for no value.
 type language struct {
 	syntax
-	prefix   string            // of the helpers' names
-	helpers  map[string]string // their sources, by name; see program.complete for the keys in them
+	prefix   string            // what the name of each helper function starts with
+	helpers  map[string]string // the source of each, with the keys that program.complete fills in
 	reserved func(name string) bool
 	quote    func(text string) string
 	// read is the expression for an input, with the keys {name} and {column}. It is empty for one that serves as it is.
 	read map[kind]string
-	// indicator has the keys {words}, {level} and {levels}.
+	// indicator is the expression for one level of a category, with the keys {words}, {level} and {levels}.
 	indicator string
 	// step may spell an arithmetic argument of a step in its own way.
 	step func(p *program, v *value, arg int) string
-	// file lays it all out.
+	// file writes the whole source file.
 	file func(p *program) (string, error)
 }
 
-// comparisons names the helper for each, which is made from the source named "compare".
-var comparisons = map[string]string{"<": "below", "<=": "atmost", ">": "above", ">=": "atleast", "==": "equal", "!=": "unequal"}
+// comparisons names the helper for each comparison. All are made from the source named "compare".
+var comparisons = map[string]string{
+	"<": "below", "<=": "atmost", ">": "above", ">=": "atleast", "==": "equal", "!=": "unequal",
+}
 
 var otherOperations = map[string]string{grammar.And: "both", grammar.Or: "either", grammar.Lag: "lag", grammar.Mean: "mean"}
 
@@ -39,7 +41,8 @@ type program struct {
 }
 
 func (l *language) write(plan *plan) (string, error) {
-	plan.rename(&namer{isReserved: func(name string) bool { return l.reserved(name) || l.prefix == "" && l.source(name) != "" }})
+	isReserved := func(name string) bool { return l.reserved(name) || l.prefix == "" && l.source(name) != "" }
+	plan.rename(&namer{isReserved: isReserved})
 	variable := func(index int) phrase { return atom(plan.values[index].name) }
 	return l.file(&program{plan, l, printer{syntax: &l.syntax, variable: variable}})
 }
@@ -74,7 +77,8 @@ func (p *program) call(helper string, arguments ...string) string {
 func (p *program) expression(v *value) string {
 	switch v.kind {
 	case indicator:
-		return fill(p.indicator, "words", v.source.name, "level", p.quote(v.text), "levels", list(p.levels(v.source), p.quote))
+		levels := list(p.levels(v.source), p.quote)
+		return fill(p.indicator, "words", v.source.name, "level", p.quote(v.text), "levels", levels)
 	case wordTest:
 		word := v.source.name
 		if !p.isVerbatim(v.source) {
@@ -159,12 +163,9 @@ func (p *program) complete(source string) string {
 
 // parameters describes the inputs of a function that takes them by position.
 func (p *program) parameters(indent string) string {
-	var text strings.Builder
-	for _, v := range p.inputs() {
-		text.WriteString("//" + indent + v.name + ": " + v.about + "\n")
-	}
-	if text.Len() == 0 {
+	lines := each(p.inputs(), func(v *value) string { return "//" + indent + v.name + ": " + v.about + "\n" })
+	if len(lines) == 0 {
 		return ""
 	}
-	return "//\n" + text.String()
+	return "//\n" + strings.Join(lines, "")
 }

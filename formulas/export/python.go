@@ -1,7 +1,6 @@
 package export
 
 import (
-	"maps"
 	"strconv"
 	"strings"
 
@@ -9,41 +8,35 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Variables are never Python's keywords to begin with.
+// python reserves no keywords, because formulas.VariableNames never gives one.
 var python = &language{
 	syntax: syntax{
-		operators: operators{
-			tree.Add: "+", tree.Sub: "-", tree.Mul: "*", tree.Div: "/", tree.Pow: "**", tree.Neg: "-",
-			tree.Min: "np.minimum({a}, {b})", tree.Max: "np.maximum({a}, {b})",
-			tree.Sin: "np.sin({a})", tree.Cos: "np.cos({a})", tree.Tan: "np.tan({a})",
+		operators: usualOperators(func(name string) string { return "np." + name }, operators{
+			tree.Pow: "**", tree.Min: "np.minimum({a}, {b})", tree.Max: "np.maximum({a}, {b})", tree.Erf: "_erf({a})",
 			tree.Asin: "np.arcsin({a})", tree.Acos: "np.arccos({a})", tree.Atan: "np.arctan({a})",
-			tree.Sinh: "np.sinh({a})", tree.Cosh: "np.cosh({a})", tree.Tanh: "np.tanh({a})",
-			tree.Exp: "np.exp({a})", tree.Log: "np.log({a})", tree.Log10: "np.log10({a})",
-			tree.Sqrt: "np.sqrt({a})", tree.Abs: "np.abs({a})", tree.Erf: "_erf({a})", tree.Floor: "np.floor({a})",
-		},
-		number: decimal, pi: "np.pi", power: unlessNaNShows("_power({a}, {b})"), finite: "_finite({a})", runtime: "np.float64({a})",
+		}),
+		number: decimal, pi: "np.pi", power: powerKeepingNaN("_power({a}, {b})"),
+		finite: "_finite({a})", runtime: "np.float64({a})",
 	},
-	prefix:   "_",
-	helpers:  pythonHelpers,
-	reserved: among("np math datetime data predict"),
-	quote:    strconv.Quote,
-	read: map[kind]string{
-		numbers: "_numbers(data[{column}])", words: "data[{column}]", dates: "data[{column}]",
-	},
+	prefix:    "_",
+	helpers:   pythonHelpers,
+	reserved:  among("np math datetime data predict"),
+	quote:     strconv.Quote,
+	read:      map[kind]string{numbers: "_numbers(data[{column}])", words: "data[{column}]", dates: "data[{column}]"},
 	indicator: "_indicator({words}, {level}, [{levels}])",
 	step: func(p *program, v *value, i int) string {
 		text := p.printer.value(v.args[i]).text
 		if i > 0 {
-			return text // it takes the shape of the first
+			return text // NumPy broadcasts it to the shape of the first argument.
 		}
 		return p.spread(v.args[i], text)
 	},
 	file: pythonFile,
 }
 
-// spread makes a column of a tree that reads none.
+// spread makes a whole column of the value of a tree that has no variables.
 func (p *program) spread(t tree.Tree, text string) string {
-	if len(p.uses(t)) > 0 {
+	if !t.IsConstant() {
 		return text
 	}
 	return "_spread(data, " + text + ")"
@@ -51,7 +44,8 @@ func (p *program) spread(t tree.Tree, text string) string {
 
 // pythonDict gives several results by name.
 func pythonDict(p *program, value func(model.Output) string) string {
-	return "{\n" + strings.Join(each(p.results, func(r model.Output) string { return "        " + p.quote(r.Name) + ": " + value(r) + ",\n" }), "") + "    }"
+	entry := func(r model.Output) string { return "        " + p.quote(r.Name) + ": " + value(r) + ",\n" }
+	return "{\n" + strings.Join(each(p.results, entry), "") + "    }"
 }
 
 func pythonFile(p *program) (string, error) {
@@ -67,11 +61,12 @@ def predict(data):
     data maps the names of columns to their values, as a DataFrame or a dict does.
     """
 ` + p.lines("    {name} = {value}", "    {name} = {value}", "#") + "    return " + result
-	code := strings.Join(append([]string{body}, p.helpersOf(body)...), "\n\n\n")
-	return p.header("#") + "\n" + pythonImports(code) + "import numpy as np\n\n\n" + code + "\n", nil
+	return pythonModule(p, body, "numpy as np"), nil
 }
 
-func pythonImports(code string) (imports string) {
+// pythonModule puts the header and the imports above some code, and the helpers that it calls below it.
+func pythonModule(p *program, body, library string) string {
+	code, imports := strings.Join(append([]string{body}, p.helpersOf(body)...), "\n\n\n"), ""
 	for _, module := range []string{"datetime", "math"} {
 		if strings.Contains(bare(code), module+".") {
 			imports += "import " + module + "\n"
@@ -80,7 +75,7 @@ func pythonImports(code string) (imports string) {
 	if imports != "" {
 		imports += "\n"
 	}
-	return imports
+	return p.header("#") + "\n" + imports + "import " + library + "\n\n\n" + code + "\n"
 }
 
 // cellHelpers read one cell. SymPy's code has them too.
@@ -113,12 +108,7 @@ def _level(cell, level, levels):
     return float(found[0] == level) if len(found) == 1 else math.nan`,
 }
 
-func withCellHelpers(helpers map[string]string) map[string]string {
-	maps.Copy(helpers, cellHelpers)
-	return helpers
-}
-
-var pythonHelpers = withCellHelpers(map[string]string{
+var pythonHelpers = merged(map[string]string{
 	"finite": `
 def _finite(x):
     return np.where(np.isfinite(x), x, np.nan)`,
@@ -165,4 +155,4 @@ def _mean(x, rows):
     """The mean of each row and those just above it."""
     padded = np.concatenate([np.full(rows, np.nan), x])
     return _finite(np.lib.stride_tricks.sliding_window_view(padded, rows)[1:].mean(axis=1))`,
-})
+}, cellHelpers)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -18,10 +19,10 @@ var ErrNoRanges = errors.New("the model does not record the ranges of its variab
 type Cost struct {
 	IsExact bool // no constant changes, and the other fields are not set
 
-	Rows int // on which the formula had a value
-	Lost int // of those, the ones on which it has none now
+	Rows int // the rows on which the formula had a value
+	Lost int // how many of those rows have none after the rounding
 
-	// Over the rest: the change in the prediction, and the RMSE if there is a target.
+	// These are over the other rows: the change in the prediction, and the RMSE if there is a target.
 	Typical, Largest      float64 // Typical is the root mean square
 	RMSEBefore, RMSEAfter float64
 }
@@ -34,7 +35,7 @@ func RoundingCost(m *model.Model, formula model.Formula, digits int, columns [][
 	if err != nil {
 		return Cost{}, err
 	}
-	short, err := rounded(m, formula, digits)
+	short, err := round(exact, recipe.Names(m.Variables), digits)
 	if err != nil {
 		return Cost{}, err
 	}
@@ -72,7 +73,8 @@ func compare(before, after, target []float64) (cost Cost) {
 		if math.IsNaN(before[row]) {
 			continue
 		}
-		if cost.Rows++; math.IsNaN(after[row]) {
+		cost.Rows++
+		if math.IsNaN(after[row]) {
 			cost.Lost++
 			continue
 		}

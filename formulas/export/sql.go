@@ -23,7 +23,7 @@ type dialect struct {
 	readNumber, readDays string
 	readClock            string // readDays for a column that may hold times of day
 	truth                string // makes a number of a condition
-	mean                 string // of {a} over the {window} of so many {rows}
+	mean                 string // the mean of {a} over the {window} of so many {rows}
 	rowOrder             string // the order in which rows were added, if there is one
 	fence                string // keeps the planner from copying a stage into the next
 }
@@ -45,8 +45,9 @@ func writeSQL(p *plan) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("unknown --dialect %.40q; choose %s or %s", p.options.Dialect, SQLite, Postgres)
 	}
+	q := &query{plan: p, dialect: d, stages: [][]string{nil}, stageOf: map[string]int{}}
 	// The series for erf has a column of its own, which would hide a variable of that name.
-	q := &query{plan: p, dialect: d, names: namer{isReserved: func(name string) bool { return strings.EqualFold(name, "column1") }, ignoresCase: true}, stages: [][]string{nil}, stageOf: map[string]int{}}
+	q.names = namer{isReserved: func(name string) bool { return strings.EqualFold(name, "column1") }, ignoresCase: true}
 	p.rename(&q.names)
 	q.printer = printer{&d.syntax, func(index int) phrase { return atom(q.ref(p.values[index])) }, q.share}
 
@@ -73,9 +74,11 @@ func writeSQL(p *plan) (string, error) {
 	}
 	const mostColumns = 1600 // of PostgreSQL; SQLite has 2,000
 	if len(q.stageOf) > mostColumns {
-		return "", fmt.Errorf("the query would need more than %d columns; choose a smaller formula with --pick", mostColumns)
+		return "", fmt.Errorf("the query would need more than %d columns; choose a smaller formula with --pick",
+			mostColumns)
 	}
-	return p.header("--") + "-- For " + d.title + ". The prediction is NULL where there is none.\n\n" + q.assemble(selected), nil
+	about := "-- For " + d.title + ". The prediction is NULL where there is none.\n\n"
+	return p.header("--") + about + q.assemble(selected), nil
 }
 
 func (q *query) chooseOrder() error {
@@ -83,7 +86,8 @@ func (q *query) chooseOrder() error {
 	case q.options.OrderBy != "":
 		q.order = q.put(0, q.names.take("row_order"), q.cell(q.options.OrderBy))
 	case hasWindow && q.rowOrder == "":
-		return errors.New("the formula looks at earlier rows, and PostgreSQL keeps them in no order; name the column that orders them with --order-by")
+		return errors.New("the formula looks at earlier rows, and PostgreSQL keeps them in no order; " +
+			"name the column that orders them with --order-by")
 	case hasWindow:
 		q.order = q.put(0, q.names.take("row_order"), q.rowOrder)
 	}
@@ -131,10 +135,11 @@ func (q *query) share(p phrase, copies int) phrase {
 
 func (q *query) read(v *value) string {
 	cell, template := q.cell(v.column), q.readNumber
+	readsClock := func(user *value) bool { return user.source == v && mayBeClock(user) }
 	switch {
 	case v.kind == words:
 		return "CAST(" + cell + " AS text)"
-	case v.kind == dates && slices.ContainsFunc(q.values, func(user *value) bool { return user.source == v && mayBeClock(user) }):
+	case v.kind == dates && slices.ContainsFunc(q.values, readsClock):
 		template = q.readClock
 	case v.kind == dates:
 		template = q.readDays
@@ -150,7 +155,8 @@ func (q *query) expression(v *value) string {
 	switch v.kind {
 	case indicator:
 		word, levels := q.ref(v.source), q.levels(v.source)
-		return fill(q.truth, "a", "CASE WHEN "+q.isAmong(word, levels, levels)+" THEN "+q.isAmong(word, []string{v.text}, levels)+" END")
+		isKnown, isLevel := q.isAmong(word, levels, levels), q.isAmong(word, []string{v.text}, levels)
+		return fill(q.truth, "a", "CASE WHEN "+isKnown+" THEN "+isLevel+" END")
 	case wordTest:
 		word := q.ref(v.source)
 		isBlank := word + " = ''"
@@ -175,7 +181,7 @@ func (q *query) expression(v *value) string {
 		return fill(q.mean, "a", q.share(a, 2).text, "window", window, "rows", rows)
 	}
 	b := q.printer.value(v.args[1])
-	if v.op == grammar.And || v.op == grammar.Or {
+	if v.isLogical() {
 		return fill(q.truth, "a", a.text+" <> 0 "+strings.ToUpper(v.op)+" "+b.text+" <> 0")
 	}
 	return fill(q.truth, "a", a.text+" "+symbolOf(v.op)+" "+b.text)

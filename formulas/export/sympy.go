@@ -12,24 +12,21 @@ import (
 
 var sympy = &language{
 	syntax: syntax{
-		operators: operators{
-			tree.Add: "+", tree.Sub: "-", tree.Mul: "*", tree.Div: "/", tree.Pow: "**", tree.Neg: "-",
+		operators: usualOperators(func(name string) string { return "sp." + name }, operators{
+			tree.Pow: "**", tree.Log10: "sp.log({a}, 10)", tree.Abs: "sp.Abs({a})",
 			// Left to itself, SymPy may drop an argument, and with it a row's lack of a value.
 			tree.Min: "sp.Min({a}, {b}, evaluate=False)", tree.Max: "sp.Max({a}, {b}, evaluate=False)",
-			tree.Sin: "sp.sin({a})", tree.Cos: "sp.cos({a})", tree.Tan: "sp.tan({a})",
-			tree.Asin: "sp.asin({a})", tree.Acos: "sp.acos({a})", tree.Atan: "sp.atan({a})",
-			tree.Sinh: "sp.sinh({a})", tree.Cosh: "sp.cosh({a})", tree.Tanh: "sp.tanh({a})",
-			tree.Exp: "sp.exp({a})", tree.Log: "sp.log({a})", tree.Log10: "sp.log({a}, 10)",
-			tree.Sqrt: "sp.sqrt({a})", tree.Abs: "sp.Abs({a})", tree.Erf: "sp.erf({a})", tree.Floor: "sp.floor({a})",
-		},
+		}),
 		number: exactIfWhole, pi: "sp.pi", runtime: "sp.S({a})",
 	},
-	prefix:   "_",
-	helpers:  sympyHelpers,
-	reserved: among("sp math datetime row formula expression predict len float str isinstance ArithmeticError OverflowError TypeError"),
-	quote:    strconv.Quote,
+	prefix:  "_",
+	helpers: sympyHelpers,
+	reserved: among("sp math datetime row formula expression predict len float str isinstance " +
+		"ArithmeticError OverflowError TypeError"),
+	quote: strconv.Quote,
 	read: map[kind]string{
-		numbers: "_number(row[{column}])", supplied: `math.nan if _blank(row[{column}]) else float(row[{column}])`, words: "row[{column}]", dates: "row[{column}]",
+		numbers: "_number(row[{column}])", words: "row[{column}]", dates: "row[{column}]",
+		supplied: `math.nan if _blank(row[{column}]) else float(row[{column}])`,
 	},
 	indicator: "_level({words}, {level}, [{levels}])",
 	step: func(p *program, v *value, i int) string {
@@ -46,7 +43,8 @@ var sympy = &language{
 // sympyValue computes one tree on its own, so that a fault in another costs it nothing.
 func sympyValue(p *program, t tree.Tree) string {
 	used := namesOf(p.uses(t))
-	return p.call("value", append([]string{strings.TrimSpace("lambda "+strings.Join(used, ", ")) + ": " + p.printer.phrase(t).text}, used...)...)
+	lambda := strings.TrimSpace("lambda "+strings.Join(used, ", ")) + ": " + p.printer.phrase(t).text
+	return p.call("value", append([]string{lambda}, used...)...)
 }
 
 // exactIfWhole keeps x**2 a polynomial.
@@ -81,11 +79,10 @@ def predict(row):
 {lines}    return {result}`,
 		"names", strings.Join(names, ", "), "formula", formula, "symbols", symbols,
 		"lines", p.lines("    {name} = {value}", "    {name} = {value}", "#"), "result", result)
-	code := strings.Join(append([]string{body}, p.helpersOf(body)...), "\n\n\n")
-	return p.header("#") + "\n" + pythonImports(code) + "import sympy as sp\n\n\n" + code + "\n", nil
+	return pythonModule(p, body, "sympy as sp"), nil
 }
 
-var sympyHelpers = withCellHelpers(map[string]string{
+var sympyHelpers = merged(map[string]string{
 	"value": `
 def _value(function, *values):
     """Evaluate a formula as it is written. Every step must be real and finite."""
@@ -121,4 +118,4 @@ def _both(a, b):
 	"either": `
 def _either(a, b):
     return 1.0 if abs(a) > 0 or abs(b) > 0 else float(a + b)`,
-})
+}, cellHelpers)

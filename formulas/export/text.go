@@ -1,6 +1,7 @@
 package export
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,6 +60,12 @@ func each[T any](items []T, spell func(T) string) []string {
 		spelt[i] = spell(item)
 	}
 	return spelt
+}
+
+// merged adds the entries of more to all, and returns it.
+func merged[M ~map[K]string, K comparable](all, more M) M {
+	maps.Copy(all, more)
+	return all
 }
 
 func list[T any](items []T, spell func(T) string) string {

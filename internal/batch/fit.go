@@ -47,10 +47,10 @@ const (
 	LightDamping  = 1e-4
 	DampingGrowth = 12
 	DampingDecay  = 0.08
-	HopefulSteps  = 6   // give up if this many steps at the present rate would miss the bar
-	FastProgress  = 0.6 // a step that leaves less than this share of the error earns another
-	MaxDoubt      = 1e-3
-	MaxPasses     = 3 // for one point, while rounding leaves more than MaxDoubt in its error
+	HopefulSteps  = 6    // give up if this many steps at the present rate would miss the bar
+	FastProgress  = 0.6  // a step that leaves less than this share of the error earns another
+	MaxDoubt      = 1e-3 // the share of a fit's error that may be due to rounding
+	MaxPasses     = 3    // how often one point is measured while rounding exceeds MaxDoubt
 )
 
 // Reset empties the request and keeps its memory.

@@ -21,7 +21,7 @@ const MaxPowInt = 64
 // Operand is a variable, a constant, or the result of an earlier instruction.
 type Operand uint16
 
-// Kind says which of those an Operand is.
+// Kind says whether an Operand is a variable, a constant or a result.
 type Kind uint8
 
 // The kinds of operand.
@@ -143,7 +143,9 @@ func (p *Programs) Slice(first, last int) *Programs {
 	}
 	start, end := p.List[first], p.List[last-1]
 	piece := &Programs{
-		Code: p.Code[start.Code : end.Code+uint32(end.Len)], Constants: p.Constants[start.Constants : end.Constants+uint32(end.ConstantCount)], MaxSlot: p.MaxSlot,
+		Code:      p.Code[start.Code : end.Code+uint32(end.Len)],
+		Constants: p.Constants[start.Constants : end.Constants+uint32(end.ConstantCount)],
+		MaxSlot:   p.MaxSlot,
 	}
 	for _, program := range p.List[first:last] {
 		program.Code, program.Constants = program.Code-start.Code, program.Constants-start.Constants

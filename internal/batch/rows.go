@@ -33,7 +33,8 @@ func (r *Rows) Slots() []uint16 {
 	}
 	slots, next := make([]uint16, len(r.Variables)), uint16(0)
 	for j, column := range r.Variables {
-		if slots[j] = next; column != nil {
+		slots[j] = next
+		if column != nil {
 			next++
 		}
 	}

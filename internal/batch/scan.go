@@ -43,7 +43,7 @@ const MaxDirections = MaxFree - 1
 
 // ScanTask describes one insertion.
 type ScanTask struct {
-	Price float32 // of a part's cost, as a share of the error that it leaves
+	Price float32 // what each unit of a part's cost adds, as a share of the error that the part leaves
 	Seed  uint32  // picks the groups of the library that are scanned
 	Kept  uint32  // a bit for each free constant that is a direction
 	Site  int16   // a Copy or Term instruction, or WholeModel

@@ -75,7 +75,7 @@ func (t Table) ColumnsFor(trees ...tree.Tree) [][]float64 {
 	return t.Columns
 }
 
-// Compact returns the fewest columns that say all that the table does: the codes of each category, and the other features.
+// Compact returns the codes of each category and the other features, which say all that the table does.
 func (t Table) Compact() (columns [][]float64) {
 	for j, column := range t.Columns {
 		if c := t.Find(j); c == nil {

@@ -1,9 +1,11 @@
 package conformance
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/gpreg/gpreg/internal/batch"
@@ -81,7 +83,7 @@ func checkPoint(t *testing.T, rows *batch.Rows, m model, fits *batch.Fits, i int
 	}
 }
 
-// testDerivatives sees each sign through a product with the coefficient's column.
+// testDerivatives checks J'J, in which the products with the coefficient's column show the sign of each derivative.
 func (s Suite) testDerivatives(t *testing.T) {
 	var terms []tree.Tree
 	for _, op := range allOps() {
@@ -98,8 +100,8 @@ func (s Suite) testDerivatives(t *testing.T) {
 		}
 	}
 	for _, text := range []string{
-		"(b*z+c)^2", "(b*z+c)^3", "(b*y+c)^1", "(b*z-c)^7", "b^2*x+c^3", "abs(b*z+c)", "sin(b*x)*cos(b*y+c)/(b+c*c)",
-		"(b*x+c*y)*((x+b)*((y-c)*(z+b)-x*c)+sin(y))",
+		"(b*z+c)^2", "(b*z+c)^3", "(b*y+c)^1", "(b*z-c)^7", "b^2*x+c^3", "abs(b*z+c)",
+		"sin(b*x)*cos(b*y+c)/(b+c*c)", "(b*x+c*y)*((x+b)*((y-c)*(z+b)-x*c)+sin(y))",
 	} {
 		terms = append(terms, parse(text))
 	}
@@ -110,9 +112,9 @@ func (s Suite) testDerivatives(t *testing.T) {
 		models = append(models, model{terms: []tree.Tree{term}, linear: 1, constants: []float64{1, 0.4, 0.55}})
 	}
 	models = append(models,
-		model{terms: []tree.Tree{parse("exp(b*x)"), parse("sin(c*z)"), parse("d")}, linear: 1, constants: []float64{1, 0.4, 0.55, 2}},
-		model{terms: []tree.Tree{parse("a*x/(b+x)")}, constants: []float64{2, 0.4}},
-		model{terms: []tree.Tree{parse("x*y")}})
+		newModel(1, []float64{1, 0.4, 0.55, 2}, "exp(b*x)", "sin(c*z)", "d"),
+		newModel(0, []float64{2, 0.4}, "a*x/(b+x)"),
+		newModel(0, nil, "x*y"))
 	for _, rowCount := range []int{33, 1100} {
 		rows := modelRows(rowCount, true)
 		fits := s.fit(t, rows, batch.Effort{}, models...)
@@ -156,7 +158,7 @@ func (s Suite) testUnfitModels(t *testing.T) {
 		linearModel([]float64{1, 1, 0.5}, "x", "sqrt(c-y)"),
 		linearModel([]float64{1, 1000}, "1/exp(b*y)"),
 		linearModel([]float64{1}, "x-x"),
-		{terms: []tree.Tree{parse("log(a*z)")}, constants: []float64{1}},
+		newModel(0, []float64{1}, "log(a*z)"),
 	}
 	fits := s.fit(t, rows, thorough, append(unfit, linearModel([]float64{1e200}, "x"))...)
 	for i, m := range unfit {
@@ -179,7 +181,7 @@ func (s Suite) testFrozenDerivative(t *testing.T) {
 	if got := fitted(fits, 0); got[2] != 2 || !(math.Abs(got[0]-1) < 1e-4 && math.Abs(got[3]-0.4) < 1e-4) {
 		t.Errorf("got %v, want [1 3 2 0.4]", got)
 	}
-	if n := normalsOf(fits, 0); slices.ContainsFunc([]float64{n[3], n[4], n[5], n[8]}, func(x float64) bool { return x != 0 }) || !(n[9] > 0) {
+	if n := normalsOf(fits, 0); [4]float64{n[3], n[4], n[5], n[8]} != [4]float64{} || !(n[9] > 0) {
 		t.Errorf("J'J is %v, want zeros for the third constant", n)
 	}
 }
@@ -191,12 +193,12 @@ func (s Suite) testLaws(t *testing.T, rowCount int) {
 		linearModel([]float64{2, -3, 0.5}, "x*y", "z^2", "1"),
 		linearModel([]float64{3, 1.5, -0.7}, "exp(b*logx+c*logy)"),
 		linearModel([]float64{2, 0.7, 0.3}, "y*sin(b*z+c)"),
-		linearModel([]float64{2}, "y*sin(x/20)"), // small values show an absolute error
+		linearModel([]float64{2}, "y*sin(x/20)"), // Small arguments expose an absolute error in sin.
 		linearModel([]float64{1, 4, 1.3, 0.6}, "cos(c*z)", "x/(d+y)"),
 		linearModel([]float64{5, 0.3}, "z*log(1+b*x*y)"),
 		linearModel([]float64{2, 0.4, 1.7}, "z*(x+b*y)^c"),
 		linearModel([]float64{2, 0.8}, "y*tan(b*x)"),
-		{terms: []tree.Tree{parse("a*y/(b+y)")}, constants: []float64{2, 0.8}},
+		newModel(0, []float64{2, 0.8}, "a*y/(b+y)"),
 		byRatio,
 	}
 	floor, closeness := 1e-13, 2e-4
@@ -233,14 +235,25 @@ func modelCount(rowCount int) int {
 	return count
 }
 
-func reference() Suite {
-	return Suite{rpn.NewEvaluator(run.Double, run.NewPool(1)), Float64}
+// references has a function for each count of rows, so that the suites of all evaluators share the slow work.
+var references sync.Map
+
+// reference returns the random models, fitted and scanned in float64.
+func reference(t *testing.T, rowCount int) (*batch.Fits, *batch.Scans) {
+	solve, _ := references.LoadOrStore(rowCount, sync.OnceValues(func() (*batch.Fits, *batch.Scans) {
+		rows, fits, scans, library := RandomModels(rowCount, modelCount(rowCount))
+		sample := Suite{Evaluator: rpn.NewEvaluator(run.Double, run.NewPool(1))}.load(t, rows)
+		must(t, errors.Join(sample.Fit(t.Context(), fits), sample.Scan(t.Context(), scans, library)))
+		return fits, scans
+	}))
+	return solve.(func() (*batch.Fits, *batch.Scans))()
 }
 
 // testRandomFits is statistical, since rounding can send a fit down another valley.
 func (s Suite) testRandomFits(t *testing.T, rowCount int) {
 	rows, models, _, _ := randomModels(rowCount, modelCount(rowCount))
-	got, want := s.fit(t, rows, ordinary, models...), reference().fit(t, rows, ordinary, models...)
+	got := s.fit(t, rows, ordinary, models...)
+	want, _ := reference(t, rowCount)
 	sample, agreed := s.load(t, rows), 0
 	for i, m := range models {
 		if math.Abs(got.Errors[i]-want.Errors[i]) <= 0.01*want.Errors[i] {
@@ -249,7 +262,8 @@ func (s Suite) testRandomFits(t *testing.T, rowCount int) {
 		if i%20 == 7 {
 			alone := newFits(ordinary, m)
 			must(t, sample.Fit(t.Context(), alone))
-			if alone.Errors[0] != got.Errors[i] || !slices.Equal(fitted(alone, 0), fitted(got, i)) || !slices.Equal(alone.Normals, normalsOf(got, i)) {
+			isSame := alone.Errors[0] == got.Errors[i] && slices.Equal(fitted(alone, 0), fitted(got, i))
+			if !isSame || !slices.Equal(alone.Normals, normalsOf(got, i)) {
 				t.Errorf("%v: error %g alone and %g in a batch", m.terms, alone.Errors[0], got.Errors[i])
 			}
 		}

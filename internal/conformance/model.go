@@ -29,8 +29,13 @@ type model struct {
 	site      tree.Tree // a term or a subtree, or nil for the whole model
 }
 
-func parse(text string) tree.Tree {
-	t, err := formulas.Parse(text, names)
+// parse reads a formula over names, or over the columns and some other names.
+func parse(text string, others ...string) tree.Tree {
+	variables := names
+	if others != nil {
+		variables = slices.Concat(names[:columnCount], others)
+	}
+	t, err := formulas.Parse(text, variables)
 	if err != nil {
 		panic(err)
 	}
@@ -39,7 +44,11 @@ func parse(text string) tree.Tree {
 
 // linearModel gives every term a free coefficient.
 func linearModel(constants []float64, terms ...string) model {
-	m := model{linear: len(terms), constants: constants}
+	return newModel(len(terms), constants, terms...)
+}
+
+func newModel(linear int, constants []float64, terms ...string) model {
+	m := model{linear: linear, constants: constants}
 	for _, term := range terms {
 		m.terms = append(m.terms, parse(term))
 	}
@@ -99,7 +108,8 @@ func (m model) compile(programs *batch.Programs) (site int) {
 		if second == nil {
 			return programs.Emit(batch.Opcode(root.Op), argument(first), 0, 0)
 		}
-		if power := second.Root(); root.Op == tree.Pow && power.Op == tree.Const && power.Value == math.Trunc(power.Value) {
+		power := second.Root()
+		if root.Op == tree.Pow && power.Op == tree.Const && power.Value == math.Trunc(power.Value) {
 			return programs.Emit(batch.PowInt, argument(first), 0, batch.Operand(int16(power.Value)))
 		}
 		return programs.Emit(batch.Opcode(root.Op), argument(first), argument(second), 0)
@@ -125,7 +135,8 @@ func newFits(effort batch.Effort, models ...model) *batch.Fits {
 	fits := &batch.Fits{Effort: effort}
 	for _, m := range models {
 		m.compile(&fits.Programs)
-		fits.Add(batch.FitTask{Bar: math.MaxFloat32, ByRatio: m.byRatio, Linear: uint16(m.linear), Free: uint16(len(m.constants))})
+		linear, free := uint16(m.linear), uint16(len(m.constants))
+		fits.Add(batch.FitTask{Bar: math.MaxFloat32, ByRatio: m.byRatio, Linear: linear, Free: free})
 	}
 	return fits
 }
@@ -201,12 +212,8 @@ func randomModel(rng *rand.Rand) model {
 	for range m.linear {
 		var term tree.Tree
 		for k := range 1 + rng.IntN(2) {
-			shape := factorShapes[unused[0]]
+			factor := parse(factorShapes[unused[0]], "u", "v", "p", "q")
 			unused = unused[1:]
-			factor, err := formulas.Parse(shape, append(names[:columnCount:columnCount], "u", "v", "p", "q"))
-			if err != nil {
-				panic(err)
-			}
 			for i, node := range factor {
 				if node.Op == tree.Var && node.Index >= columnCount+2 && len(m.constants) < batch.MaxDirections-4 {
 					factor[i] = tree.Variable(columnCount + len(m.constants))[0]
@@ -230,7 +237,8 @@ func randomTask(rng *rand.Rand, m *model) batch.ScanTask {
 	}
 	task := batch.ScanTask{
 		Price: 0.05, Seed: rng.Uint32(), Kept: (rng.Uint32() | rng.Uint32()) & (1<<len(m.constants) - 1),
-		Join: batch.Join(rng.IntN(3)), Power: 1, Share: uint8(60 + rng.IntN(196)), FirstLog: firstLog, Logs: uint8(rng.IntN(5) / 2),
+		Join: batch.Join(rng.IntN(3)), Power: 1, Share: uint8(60 + rng.IntN(196)),
+		FirstLog: firstLog, Logs: uint8(rng.IntN(5) / 2),
 	}
 	if task.Join == batch.MultiplyPart {
 		task.Power = int8(rng.IntN(5) - 2)

@@ -85,7 +85,8 @@ func (s Suite) testPlantedParts(t *testing.T, rowCount int) {
 			gain += p.steps[0]
 		}
 		parent := within(p.site)
-		truth := within(strings.NewReplacer("V", "("+p.site+")", "g", fmt.Sprint(gain), "P", fmt.Sprint(p.coef, "*", plantedPart)).Replace(p.grown))
+		part := fmt.Sprint(p.coef, "*", plantedPart)
+		truth := within(strings.NewReplacer("V", "("+p.site+")", "g", fmt.Sprint(gain), "P", part).Replace(p.grown))
 		if strings.Contains(p.outer, "b") {
 			truth.constants[0], truth.constants[1] = 1.002, 0.299
 			p.task.Kept, p.steps = 0b011, append(slices.Clip(p.steps), 0.002, -0.001)
@@ -104,8 +105,10 @@ func (s Suite) testPlantedParts(t *testing.T, rowCount int) {
 		must(t, s.load(t, rows).Scan(t.Context(), &scans, library))
 		for _, result := range scans.Results {
 			isNear := func(got float32, want float64) bool { return math.Abs(float64(got)-want) <= 0.05*math.Abs(want) }
-			if steps := result.Steps[:len(p.steps)]; result.Part != place || !isNear(result.Coef, p.coef) || !slices.EqualFunc(steps, p.steps, isNear) {
-				t.Errorf("%s in %s: got part %d times %g and steps %v, want %d, %g and %v", p.grown, p.outer, result.Part, result.Coef, steps, place, p.coef, p.steps)
+			steps := result.Steps[:len(p.steps)]
+			if result.Part != place || !isNear(result.Coef, p.coef) || !slices.EqualFunc(steps, p.steps, isNear) {
+				t.Errorf("%s in %s: got part %d times %g and steps %v, want %d, %g and %v",
+					p.grown, p.outer, result.Part, result.Coef, steps, place, p.coef, p.steps)
 			}
 		}
 	}
@@ -147,12 +150,13 @@ func (s Suite) testChoiceOfPart(t *testing.T) {
 
 func (s Suite) testRandomScans(t *testing.T, rowCount int) {
 	rows, models, tasks, library := randomModels(rowCount, modelCount(rowCount))
-	got, want, sample := newScans(models, tasks), newScans(models, tasks), s.load(t, rows)
+	got, sample := newScans(models, tasks), s.load(t, rows)
 	must(t, sample.Scan(t.Context(), got, library))
-	must(t, reference().load(t, rows).Scan(t.Context(), want, library))
+	_, want := reference(t, rowCount)
 	agreed := 0
 	for i, result := range got.Results {
-		if w := want.Results[i]; result.Part == w.Part && math.Abs(float64(result.Coef-w.Coef)) <= 0.01*math.Abs(float64(w.Coef)) {
+		w := want.Results[i]
+		if result.Part == w.Part && math.Abs(float64(result.Coef-w.Coef)) <= 0.01*math.Abs(float64(w.Coef)) {
 			agreed++
 		}
 		if i%20 == 7 {

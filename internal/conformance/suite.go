@@ -129,7 +129,7 @@ func (s Suite) testSpecialValues(t *testing.T) {
 	bases := []float64{-2, 0, 1.5, math.Inf(1)}
 	for _, exponent := range []float64{-3, -2, 0, 1, 2, 3, 11} {
 		exponents := slices.Repeat([]float64{exponent}, len(bases))
-		for _, formula := range []tree.Tree{applied(tree.Pow), tree.Call(tree.Pow, tree.Variable(0), tree.Constant(exponent))} {
+		for _, formula := range []tree.Tree{applied(tree.Pow), parse(fmt.Sprint("x^", exponent))} {
 			for i, got := range s.values(t, formula, bases, exponents) {
 				want := formula.Eval([]float64{bases[i], exponent})
 				if !(estimate{want, 1e-5 * math.Abs(want)}).admits(got) {
@@ -162,7 +162,7 @@ func (s Suite) testLiteralPrograms(t *testing.T) {
 	for range 16 {
 		comb = tree.Call(tree.Sub, tree.Call(tree.Sin, x), comb)
 	}
-	trees = append(trees, x, tree.Constant(2), comb, tree.Call(tree.Pow, x, tree.Constant(-3)), tree.Call(tree.Pow, tree.Constant(-2), tree.Constant(3)))
+	trees = append(trees, x, tree.Constant(2), comb, parse("z^-3"), parse("(-2)^3"))
 	var compiler rpn.Compiler
 	var programs batch.Programs
 	for _, formula := range trees {
@@ -181,17 +181,15 @@ func (s Suite) testCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	sample := s.load(t, batch.Rows{Target: []float64{1}})
-	if err := sample.Loss(ctx, Compile(tree.Constant(1)), batch.Scaled, make([]batch.Score, 1)); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v, want the context's error", err)
-	}
 	line := linearModel([]float64{1}, "1")
-	if err := sample.Fit(ctx, newFits(thorough, line)); !errors.Is(err, context.Canceled) {
-		t.Errorf("Fit gave %v, want the context's error", err)
-	}
-	var scans batch.Scans
-	line.addScan(&scans, batch.ScanTask{Power: 1})
-	if err := sample.Scan(ctx, &scans, &batch.Library{Rows: 32}); !errors.Is(err, context.Canceled) {
-		t.Errorf("Scan gave %v, want the context's error", err)
+	for name, err := range map[string]error{
+		"Loss": sample.Loss(ctx, Compile(tree.Constant(1)), batch.Scaled, make([]batch.Score, 1)),
+		"Fit":  sample.Fit(ctx, newFits(thorough, line)),
+		"Scan": sample.Scan(ctx, newScans([]model{line}, []batch.ScanTask{{Power: 1}}), &batch.Library{Rows: 32}),
+	} {
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("%s gave %v, want the context's error", name, err)
+		}
 	}
 }
 

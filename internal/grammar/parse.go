@@ -13,6 +13,26 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
+// Level is how tightly a piece of text binds. Printers use it to put in only the brackets that a parser needs.
+type Level uint8
+
+// The levels, from the loosest.
+const (
+	Sum Level = iota
+	Product
+	Sign
+	Power
+	Atom
+)
+
+// Enclose returns text of this level, in brackets if its place needs a tighter one.
+func (l Level) Enclose(text string, needed Level) string {
+	if l < needed {
+		return "(" + text + ")"
+	}
+	return text
+}
+
 // maxNesting bounds recursion, yet admits the text of every tree.
 const maxNesting = tree.MaxNodes
 

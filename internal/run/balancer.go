@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"sync/atomic"
 )
 
 // Balancer shares requests among cards. The least busy takes the next, so each does work in proportion
@@ -19,12 +18,12 @@ type Balancer struct {
 	failures []error
 }
 
-// NewBalancer returns one for some cards, which it knows by their places from 0.
+// NewBalancer returns a balancer for some cards, which it numbers from 0.
 func NewBalancer(cards int) *Balancer {
 	return &Balancer{busy: make([]int, cards), failures: make([]error, cards)}
 }
 
-// Do runs a request on one card, and again on another if that fails. It returns an error only from the last.
+// Do runs a request on one card, and again on another if that fails. It fails only if no card is left to try.
 func (b *Balancer) Do(ctx context.Context, request func(card int) error) error {
 	for {
 		card := b.take()
@@ -51,17 +50,13 @@ func (b *Balancer) take() int {
 	return idlest
 }
 
-// Split runs a request of count items in pieces of at least least.
+// Split shares count items among the cards, in pieces of at least least items.
 func (b *Balancer) Split(ctx context.Context, count, least int, piece func(card, first, last int) error) error {
 	const piecesPerCard = 4
 	cards := len(b.Working())
 	pieces := min(max(count/max(least, 1), 1), piecesPerCard*cards)
-	var next atomic.Int64
-	return NewPool(cards).Each(ctx, min(cards, pieces), func(int) (err error) {
-		for i := int(next.Add(1)) - 1; i < pieces && err == nil; i = int(next.Add(1)) - 1 {
-			err = b.Do(ctx, func(card int) error { return piece(card, i*count/pieces, (i+1)*count/pieces) })
-		}
-		return err
+	return NewPool(cards).Each(ctx, pieces, func(i int) error {
+		return b.Do(ctx, func(card int) error { return piece(card, i*count/pieces, (i+1)*count/pieces) })
 	})
 }
 
@@ -74,7 +69,8 @@ func (b *Balancer) Retire(card int, cause error) bool {
 	} else if b.failures[card] != nil {
 		return true
 	}
-	if b.failures[card] = cause; !slices.Contains(b.failures, nil) {
+	b.failures[card] = cause
+	if !slices.Contains(b.failures, nil) {
 		b.failures[card] = nil
 		return false
 	}

@@ -22,18 +22,18 @@ const checkpointMark = "gpreg checkpoint "
 // ErrCheckpoint matches every reason why a checkpoint cannot be resumed.
 var ErrCheckpoint = errors.New("the checkpoint")
 
-// Checkpoint is all that a run needs to go on. Its file is a line with the version,
-// this in gob, the search's snapshot, and the SHA-256 of them all.
+// Checkpoint is all that a run needs to go on. Its file holds a line with the version, this struct in gob, the search's
+// snapshot, and the SHA-256 of them all.
 type Checkpoint struct {
 	Command  string
-	Data     string // a hash
+	Data     string // a hash of the table or the problem
 	Settings []byte // in JSON, by flag
 	Seed     uint64
 
 	Elapsed     time.Duration
 	HistoryRows int64
 	Trace       []Generation
-	Scattered   *Scattered // nil unless the run is on a cluster
+	Scattered   *ClusterState // nil unless the run is on a cluster; checkpoints store the field's name
 
 	snapshot []byte
 }
@@ -63,7 +63,8 @@ func DecodeCheckpoint(data []byte) (*Checkpoint, error) {
 	case !IsCheckpoint(data):
 		return nil, fmt.Errorf("%w is not one that gpreg wrote", ErrCheckpoint)
 	case err == nil && version > CheckpointVersion:
-		return nil, fmt.Errorf("%w has format version %d, and this gpreg reads up to %d, so it needs a newer gpreg", ErrCheckpoint, version, CheckpointVersion)
+		return nil, fmt.Errorf("%w has format version %d, and this gpreg reads up to %d, so it needs a newer gpreg",
+			ErrCheckpoint, version, CheckpointVersion)
 	case len(body) < sha256.Size || sha256.Sum256(data[:end]) != [sha256.Size]byte(data[end:]):
 		return nil, fmt.Errorf("%w is damaged or cut short: its checksum is wrong", ErrCheckpoint)
 	}

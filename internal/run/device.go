@@ -21,7 +21,7 @@ const (
 // Device is the value of --device. The zero value is auto.
 type Device struct {
 	Kind  DeviceKind
-	Cards []int // of CUDA; one may be named twice
+	Cards []int // the CUDA cards by number, which may repeat
 }
 
 const mostCards = 64
@@ -39,8 +39,10 @@ func ParseDevice(text string) (Device, error) {
 	d := Device{Kind: CUDA}
 	for item := range strings.SplitSeq(text, ",") {
 		card, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimSpace(item), "cuda:"), 10, 16)
-		if d.Cards = append(d.Cards, int(card)); err != nil || !strings.HasPrefix(text, "cuda:") || len(d.Cards) > mostCards {
-			return Device{}, fmt.Errorf("unknown --device %.60q; use auto, cpu, cuda, cuda:N for card N of `gpreg devices`, or cuda:0,1 for several", text)
+		d.Cards = append(d.Cards, int(card))
+		if err != nil || !strings.HasPrefix(text, "cuda:") || len(d.Cards) > mostCards {
+			return Device{}, fmt.Errorf("unknown --device %.60q; "+
+				"use auto, cpu, cuda, cuda:N for card N of `gpreg devices`, or cuda:0,1 for several", text)
 		}
 	}
 	return d, nil
@@ -75,7 +77,8 @@ func (d Device) Losses(b *Balancer) (messages []string) {
 	}
 	for place, failure := range b.Failures() {
 		if failure != nil {
-			messages = append(messages, fmt.Sprintf("card %d failed, and the others went on without it: %v", d.Cards[place], failure))
+			const format = "card %d failed, and the others went on without it: %v"
+			messages = append(messages, fmt.Sprintf(format, d.Cards[place], failure))
 		}
 	}
 	return messages

@@ -4,23 +4,23 @@ import "context"
 
 // Migrating is a search whose individuals can travel, in parcels of bytes.
 type Migrating interface {
-	// Emigrants packs its best individuals, or as many of them all as fit the limit. It returns nil if it has none.
+	// Emigrants packs the best individuals or, with all, as many as fit the limit. It returns nil if there are none.
 	Emigrants(limit int, all bool) ([]byte, error)
-	// Accept takes what is of use in some parcels, and scores it afresh. It counts those that are malformed.
+	// Accept takes the useful individuals of some parcels, and scores them afresh. It counts the malformed parcels.
 	Accept(ctx context.Context, parcels [][]byte) (malformed int, err error)
 }
 
-// Island ties a search on a worker to the others of its job.
+// Island links a search on a worker to the other searches of its job, as in the island model.
 type Island interface {
-	// CommonSeed is the same on all of them.
+	// CommonSeed is the same on every island of the job.
 	CommonSeed() uint64
-	// Trade is called before each step. It waits for nothing, and most often does nothing.
+	// Trade exchanges migrants before each step. It never waits, and most often has nothing to do.
 	Trade(ctx context.Context, search Migrating, status Status) error
-	// Leave is called after the last.
+	// Leave is called after the last step.
 	Leave(search Migrating, status Status, stopped Stop) error
 }
 
-// The ties travel in a context, since the public options should not name what only gpreg's own command can supply.
+// The cluster's hooks are passed in the context.Context, which keeps them out of the public options.
 type (
 	islandKey  struct{}
 	clusterKey struct{}

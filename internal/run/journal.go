@@ -29,7 +29,7 @@ type Journal struct {
 // Generation describes a population: by RMSE in a fit, and otherwise by fitness.
 // Members that are unfit or infeasible do not count, and with none left the figures are NaN.
 type Generation struct {
-	Seed              uint64 // of its run
+	Seed              uint64 // the seed of its run
 	Generation        int
 	Evaluations       int64
 	Elapsed           time.Duration
@@ -56,12 +56,13 @@ func Describe(g *Generation, values iter.Seq[float64], sign float64) {
 type Recorder struct {
 	Journal
 	Checkpoint
-	due time.Time // of the next checkpoint
+	due time.Time // when the next checkpoint is due
 }
 
 // NewRecorder returns a recorder for a search of some data. If the journal resumes,
 // options, seed and start become those of the first run.
-func NewRecorder(ctx context.Context, journal Journal, command, data string, options any, seed *uint64, start *time.Time) (*Recorder, error) {
+func NewRecorder(ctx context.Context, journal Journal, command, data string, options any,
+	seed *uint64, start *time.Time) (*Recorder, error) {
 	if journal.Resume == nil {
 		return &Recorder{Journal: journal, Checkpoint: Checkpoint{Command: command, Data: data, Seed: *seed}}, nil
 	}
@@ -93,9 +94,10 @@ func (r *Recorder) SetSettings(options any) (err error) {
 // Restore puts any snapshot that is being resumed into a search.
 func (r *Recorder) Restore(search Search) error {
 	snapshot := r.snapshot
-	if r.snapshot = nil; snapshot == nil {
+	if snapshot == nil {
 		return nil
 	}
+	r.snapshot = nil
 	if err := search.Restore(snapshot); err != nil {
 		return fmt.Errorf("%w cannot be used: %w", ErrCheckpoint, err)
 	}
@@ -131,14 +133,14 @@ func (r *Recorder) note(g Generation) {
 
 func (r *Recorder) wantsCheckpoints() bool { return r != nil && r.OnCheckpoint != nil }
 
-// costShare is how many times its own cost a checkpoint waits.
+// costShare is the wait between checkpoints, as a multiple of the time that one takes.
 const costShare = 100
 
 func (r *Recorder) isTooEarly(elapsed, cost time.Duration) bool {
 	return r.Interval == 0 && elapsed < costShare/2*cost
 }
 
-// schedule sets the next checkpoint, given what one costs. A long run loses at most a tenth, or a minute.
+// schedule sets the time of the next checkpoint. A crash loses at most a tenth of a long run, or a minute.
 func (r *Recorder) schedule(elapsed, cost time.Duration) {
 	wait := r.Interval
 	if wait == 0 {
@@ -154,7 +156,7 @@ func (r *Recorder) save(search Search, elapsed time.Duration) error {
 	}
 	saved := r.Checkpoint
 	if remote, ok := search.(*Remote); ok {
-		saved.Scattered = remote.scattered()
+		saved.Scattered = remote.state()
 	}
 	saved.Elapsed = elapsed
 	data, err := saved.encode(snapshot)

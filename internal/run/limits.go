@@ -46,7 +46,7 @@ func OrDefault(l Limits, patience int) Limits {
 	return l
 }
 
-// reached returns the count that ends the run, or "".
+// reached returns why the run must stop, apart from its time, or "".
 func (l Limits) reached(s Status) Stop {
 	switch {
 	case s.Solved:

@@ -1,5 +1,5 @@
-// Package run is the one loop that drives every search, with its limits,
-// progress reports, random streams and worker pool.
+// Package run is the one loop that drives every search, with its limits, progress reports, checkpoints and history.
+// It also has what the searches share: random streams, the worker pool, devices, and the hooks of a cluster.
 package run
 
 import (
@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// Search is an evolving population. Whatever it runs between steps changes neither its status nor its snapshot.
+// Search is an evolving population. Any work that goes on between its steps changes neither its status nor its
+// snapshot.
 type Search interface {
 	// Step runs one generation. If ctx ends first, it returns ctx's error and
 	// leaves the search able to give its result so far.
@@ -133,7 +134,7 @@ func (l Loop) checkpointIfDue(search Search) error {
 	if !l.Recorder.wantsCheckpoints() || began.Before(l.Recorder.due) {
 		return nil
 	}
-	// The first has no earlier one to show its cost.
+	// The first checkpoint has no earlier one to show its cost, so Reserve stands in for that.
 	if l.OnInterim != nil && l.Reserve != nil && l.Recorder.isTooEarly(began.Sub(l.Start), l.Reserve()) {
 		return nil
 	}

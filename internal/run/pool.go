@@ -76,7 +76,8 @@ func (p *Pool) serve(job func()) {
 	for job != nil {
 		job()
 		p.mu.Lock()
-		if job = nil; p.idle.Load() >= 0 && len(p.queue) > 0 {
+		job = nil
+		if p.idle.Load() >= 0 && len(p.queue) > 0 {
 			job = p.dequeue()
 		} else {
 			p.idle.Add(1)

@@ -17,13 +17,14 @@ type Launch struct {
 	Seed     uint64
 	Limits   Limits
 	Settings []byte // in JSON, by flag
-	WantsAll bool   // of an island's last population, and not only its best
+	WantsAll bool   // whether an island sends its whole last population, and not only its best
 	Islands  []IslandState
 }
 
 // Job is the islands of one search.
 type Job interface {
-	// Await returns the job's standing once a report has come, or after a short while. Its evaluations count from the launch.
+	// Await returns the job's status once a report has come, or after a short while. It counts evaluations from the
+	// launch.
 	Await(ctx context.Context) (Status, error)
 	// Parcels takes the latest emigrants of each island.
 	Parcels() [][]byte
@@ -51,8 +52,8 @@ type Collector interface {
 	Restore(snapshot []byte) error
 }
 
-// Scattered is the part of a checkpoint that only a run on a cluster has.
-type Scattered struct {
+// ClusterState is the part of a checkpoint that only a run on a cluster has.
+type ClusterState struct {
 	Standing Status
 	Islands  []IslandState
 }
@@ -66,9 +67,9 @@ type Remote struct {
 	cluster Cluster
 	launch  Launch
 
-	job      Job    // nil until the first step, so that a run that has finished needs no workers
-	earlier  Status // at the launch
-	standing Status
+	job      Job       // nil until the first step, so that a run that has finished needs no workers
+	earlier  Status    // the status at the launch
+	standing Status    // the status now
 	unopened [][]byte  // parcels whose scoring was cut short
 	due      time.Time // when parcels are next opened
 }
@@ -78,7 +79,8 @@ func NewRemote(cluster Cluster, collector Collector, launch Launch, recorder *Re
 	launch.Settings = recorder.Settings
 	r := &Remote{Collector: collector, cluster: cluster, launch: launch}
 	if resumed := recorder.Scattered; resumed != nil {
-		r.earlier, r.standing, r.launch.Islands, recorder.Scattered = resumed.Standing, resumed.Standing, resumed.Islands, nil
+		r.earlier, r.standing, r.launch.Islands = resumed.Standing, resumed.Standing, resumed.Islands
+		recorder.Scattered = nil
 	}
 	return r
 }
@@ -103,7 +105,8 @@ func (r *Remote) Step(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.note(news); news.Solved || time.Now().After(r.due) {
+	r.note(news)
+	if news.Solved || time.Now().After(r.due) {
 		began := time.Now()
 		err = r.collect(ctx)
 		r.due = time.Now().Add(min(restPerWork*time.Since(began), longestRest))
@@ -112,8 +115,9 @@ func (r *Remote) Step(ctx context.Context) (err error) {
 }
 
 func (r *Remote) note(news Status) {
+	news.Generations = max(news.Generations, r.earlier.Generations)
+	news.Evaluations += r.earlier.Evaluations
 	r.standing = news
-	r.standing.Generations, r.standing.Evaluations = max(news.Generations, r.earlier.Generations), news.Evaluations+r.earlier.Evaluations
 }
 
 func (r *Remote) collect(ctx context.Context) error {
@@ -137,15 +141,17 @@ func (r *Remote) halt(ctx context.Context, wantsStates bool) error {
 			return err
 		}
 	}
-	if wasFinished := r.job == nil && r.earlier.Evaluations > 0; wasFinished || ctx.Err() != nil || r.Status().Solved {
+	wasFinished := r.job == nil && r.earlier.Evaluations > 0
+	if wasFinished || ctx.Err() != nil || r.Status().Solved {
 		return nil
 	}
 	return r.cluster.Idle()
 }
 
-func (r *Remote) scattered() *Scattered {
-	state := Scattered{r.standing, r.launch.Islands}
-	if state.Standing.Ended = ""; r.job != nil {
+func (r *Remote) state() *ClusterState {
+	state := ClusterState{r.standing, r.launch.Islands}
+	state.Standing.Ended = ""
+	if r.job != nil {
 		state.Islands = r.job.States()
 	}
 	return &state

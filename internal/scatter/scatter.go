@@ -115,7 +115,8 @@ func (l *Law) Measurement(value, residual float64) float64 {
 	return value * math.Exp(residual/value)
 }
 
-// Reach returns how many standard errors on each side of an estimate hold the truth in a share of cases.
+// Reach returns the critical value of a two-sided interval: how many standard errors on each side of an estimate hold
+// the truth in a share of cases.
 func (l *Law) Reach(share float64) float64 {
 	const asNormal = 1e9
 	if l.Freedom == 0 || l.Freedom > asNormal {

@@ -28,8 +28,9 @@ func Name(name string, known []string) string {
 // IsSlip reports whether name is meant for other, apart from its case and one wrong letter or letters out of order.
 func IsSlip(name, other string) bool {
 	name, other = strings.ToLower(name), strings.ToLower(other)
+	letters := func(word string) []byte { return slices.Sorted(slices.Values([]byte(word))) }
 	distance := editDistance(name, other)
-	return distance <= 1 || distance == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(name))), slices.Sorted(slices.Values([]byte(other))))
+	return distance <= 1 || distance == 2 && slices.Equal(letters(name), letters(other))
 }
 
 // editDistance is Levenshtein's, in bytes.

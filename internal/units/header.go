@@ -27,7 +27,8 @@ type Heading struct{ Name, Unit string }
 
 var (
 	thermalName    = regexp.MustCompile(`(?i)temp|therm|heat|^t[\d_ ]*[\[(]|^t[\d_]*$`)
-	electricalName = regexp.MustCompile(`(?i)charg|carga|carica|ladung|[ck]apa[cz]it|induct|indukt|permittiv|^[qcl]_?\d*(\s|[\[(]|$)`)
+	electricalName = regexp.MustCompile(`(?i)charg|carga|carica|ladung|[ck]apa[cz]it|induct|indukt|permittiv|` +
+		`^[qcl]_?\d*(\s|[\[(]|$)`)
 	inductanceName = regexp.MustCompile(`(?i)indu[ck]t|^l_?\d*(\s|[\[(]|$)`)
 )
 
@@ -35,14 +36,15 @@ var (
 // coulombs and farads, so a bare one is a degree unless the column's name or the other columns are about electricity.
 // doubted lists the headings for which that is a guess.
 func Meant(headings []Heading) (meant []string, doubted []int) {
-	const current, temperature = 3, 4 // among the bases
+	const current, temperature = 3, 4 // indexes of bases
 	var isElectrical, isThermal bool
 	for _, h := range headings {
 		if degrees := asDegrees(h.Unit); degrees != respell(h.Unit) {
 			isElectrical = isElectrical || electricalName.MatchString(h.Name) && !thermalName.MatchString(h.Name)
 			isThermal = isThermal || thermalName.MatchString(h.Name)
 		} else if unit, err := Parse(h.Unit); err == nil {
-			isElectrical, isThermal = isElectrical || unit.Dimension[current] != 0, isThermal || unit.Dimension[temperature] != 0
+			isElectrical = isElectrical || unit.Dimension[current] != 0
+			isThermal = isThermal || unit.Dimension[temperature] != 0
 		}
 	}
 	for i, h := range headings {
@@ -80,5 +82,6 @@ func asDegrees(text string) string {
 func AreEqual(a, b string) bool {
 	first, firstErr := Parse(a)
 	second, secondErr := Parse(b)
-	return a == b || firstErr == nil && secondErr == nil && first.Matches(second) && sameSize(first.decades, second.decades)
+	areUnits := firstErr == nil && secondErr == nil
+	return a == b || areUnits && first.Matches(second) && sameSize(first.decades, second.decades)
 }

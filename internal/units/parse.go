@@ -34,7 +34,8 @@ func Parse(text string) (Unit, error) {
 		match := symbolAndPower.FindStringSubmatch(word)
 		unit, ok := lookUp(match[1])
 		if !ok && unknown == nil {
-			unknown = fmt.Errorf("unknown unit %.40q; use symbols such as m, kg, s, N or kPa, minding their case, or 1 for a pure number", match[1])
+			unknown = fmt.Errorf("unknown unit %.40q; "+
+				"use symbols such as m, kg, s, N or kPa, minding their case, or 1 for a pure number", match[1])
 		}
 		names, symbols = append(names, "u"+strconv.Itoa(len(names))), append(symbols, unit)
 		return strings.TrimSuffix(names[len(names)-1]+"^"+match[2], "^")
@@ -46,7 +47,8 @@ func Parse(text string) (Unit, error) {
 	if bareFraction.MatchString(plain) {
 		return Unit{}, fmt.Errorf("the unit %.40q is ambiguous; put a fractional power in brackets, as in Hz^(1/2)", text)
 	} else if hasProductAfterSlash(plain) {
-		return Unit{}, fmt.Errorf("the unit %.40q is ambiguous; put all that follows the / in brackets, as in J/(kg*K), or write J*K/kg", text)
+		return Unit{}, fmt.Errorf("the unit %.40q is ambiguous; "+
+			"put all that follows the / in brackets, as in J/(kg*K), or write J*K/kg", text)
 	}
 	parsed, err := formulas.Parse(plain, names)
 	var unit Unit
@@ -54,7 +56,8 @@ func Parse(text string) (Unit, error) {
 		unit, err = product(parsed, symbols)
 	}
 	if err != nil {
-		return Unit{}, fmt.Errorf("%.40q is not a unit; write one such as km, m/s^2 or kg*m^-3, or 1 for a pure number", text)
+		return Unit{}, fmt.Errorf("%.40q is not a unit; write one such as km, m/s^2 or kg*m^-3, or 1 for a pure number",
+			text)
 	}
 	return unit, nil
 }
@@ -74,14 +77,16 @@ func product(t tree.Tree, symbols []Unit) (Unit, error) {
 	case t.IsConstant() && t.Eval(nil) == 1:
 		return Unit{}, nil
 	case t.IsConstant() && t.Eval(nil) > 0:
-		return Unit{decades: math.Log10(t.Eval(nil)), powers: []power{{strconv.FormatFloat(t.Eval(nil), 'f', -1, 64), 1}}}, nil
+		size := t.Eval(nil)
+		return Unit{decades: math.Log10(size), powers: []power{{strconv.FormatFloat(size, 'f', -1, 64), 1}}}, nil
 	case root.Op == tree.Pow && second.IsConstant() && math.Abs(second.Eval(nil)) < 100:
 		base, err := product(first, symbols)
 		return base.To(second.Eval(nil)), err
 	case root.Op == tree.Mul || root.Op == tree.Div:
 		left, leftErr := product(first, symbols)
 		right, rightErr := product(second, symbols)
-		return left.Times(right, map[tree.Op]float64{tree.Mul: 1, tree.Div: -1}[root.Op]), errors.Join(leftErr, rightErr)
+		exponent := map[tree.Op]float64{tree.Mul: 1, tree.Div: -1}[root.Op]
+		return left.Times(right, exponent), errors.Join(leftErr, rightErr)
 	}
 	return Unit{}, errors.ErrUnsupported
 }

@@ -13,7 +13,7 @@ func sameSize(a, b float64) bool { return math.Abs(a-b) <= negligible }
 // A variable beyond the features is a number too.
 func ScalesAgree(t tree.Tree, features []Unit, target Unit) bool {
 	agree := true
-	// These are decades, and NaN for a part that has a number as a factor.
+	// A scale is the logarithm of a unit's size. It is NaN for a part with a number as a factor, which suits any unit.
 	meet := func(a, b float64) float64 {
 		if math.IsNaN(a) {
 			return b

@@ -52,7 +52,8 @@ var prefixed = []definition{
 	{"yr", 31_557_600, of{"s": 1}},
 }
 
-// plain units do not, and win over a prefixed one of the same spelling. A degree of temperature is a difference.
+// plain units take no prefix, and win over a prefixed unit of the same spelling. A degree of temperature is taken as a
+// difference, so it has no offset.
 var plain = []definition{
 	{"count counts mag dB dimensionless unitless", 1, nil},
 	{"% percent", 1e-2, nil}, {"‰", 1e-3, nil}, {"ppm", 1e-6, nil}, {"ppb", 1e-9, nil},
@@ -67,7 +68,8 @@ var plain = []definition{
 	{"°C °K degC Celsius celsius", 1, of{"K": 1}},
 	{"°F degF Fahrenheit fahrenheit", 5.0 / 9, of{"K": 1}},
 	{"Å", 1e-10, of{"m": 1}},
-	{"in inch inches", 0.0254, of{"m": 1}}, {"ft foot feet", 0.3048, of{"m": 1}}, {"yd", 0.9144, of{"m": 1}}, {"mi mile miles", 1609.344, of{"m": 1}},
+	{"in inch inches", 0.0254, of{"m": 1}}, {"ft foot feet", 0.3048, of{"m": 1}},
+	{"yd", 0.9144, of{"m": 1}}, {"mi mile miles", 1609.344, of{"m": 1}},
 	{"AU au", 149_597_870_700, of{"m": 1}},
 	{"ly", 9.4607304725808e15, of{"m": 1}},
 	{"ha", 1e4, of{"m": 2}},
@@ -82,10 +84,11 @@ var plain = []definition{
 	{"hp", 745.69987158227, of{"W": 1}},
 }
 
-// prefixes are in decades, with the one of two letters first.
+// prefixes have their powers of ten. "da" comes first, so that it is not taken for "d".
 var prefixes = []power{
 	{"da", 1}, {"h", 2}, {"k", 3}, {"M", 6}, {"G", 9}, {"T", 12}, {"P", 15}, {"E", 18}, {"Z", 21}, {"Y", 24},
-	{"d", -1}, {"c", -2}, {"m", -3}, {"μ", -6}, {"u", -6}, {"n", -9}, {"p", -12}, {"f", -15}, {"a", -18}, {"z", -21}, {"y", -24},
+	{"d", -1}, {"c", -2}, {"m", -3}, {"μ", -6}, {"u", -6}, {"n", -9},
+	{"p", -12}, {"f", -15}, {"a", -18}, {"z", -21}, {"y", -24},
 }
 
 // decadesInUse bounds the prefixes of the units that would otherwise take in common words, such as pt, ct, PS, PH and MM.
@@ -105,7 +108,7 @@ var table = sync.OnceValue(func() map[string]entry {
 		e.Dimension[i] = 1
 		all[base] = e
 	}
-	for i, d := range append(prefixed[:len(prefixed):len(prefixed)], plain...) {
+	for i, d := range slices.Concat(prefixed, plain) {
 		unit := Unit{decades: math.Log10(d.size)}
 		for symbol, exponent := range d.in {
 			unit = unit.Times(all[symbol].Unit, exponent)

@@ -17,7 +17,7 @@ var bases = [...]string{"kg", "m", "s", "A", "K", "mol", "cd"}
 type Unit struct {
 	Dimension
 	decades float64 // the logarithm of its size in SI units
-	powers  []power // as it is spelt
+	powers  []power // its symbols, as the user spelt them
 }
 
 type power struct {

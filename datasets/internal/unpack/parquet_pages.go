@@ -46,7 +46,8 @@ func checkPages(file *io.SectionReader, chunk *format.ColumnMetaData, rows, limi
 		values := max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues)
 		rows -= int64(values)
 		// A run of equal values takes no room until it is decoded.
-		size := max(int64(header.UncompressedPageSize), numberBytes*int64(max(values, header.DictionaryPageHeader.V.NumValues)))
+		decoded := numberBytes * int64(max(values, header.DictionaryPageHeader.V.NumValues))
+		size := max(int64(header.UncompressedPageSize), decoded)
 		if header.Type == format.DictionaryPage {
 			dictionary += size
 		} else {
