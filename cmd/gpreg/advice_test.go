@@ -95,7 +95,7 @@ var exempt = []exemption{
 	{"es", "--mutation", "a strategy's own mutation is valid"},
 	{"es", "--block-size", "the problems of bits are refused"},
 	{"fit", "gp/uncertainty.go", "fit drops the warnings of Assess"},
-	{"eval", "nearly a copy of the target", "only a search has that doubt"},
+	{"eval", "would not be known in advance", "only a search has that doubt"},
 	{"eval", "features, and the limit is", "only a formula's own variables are loaded"},
 	{"eval", "in --features", "it follows that flag"},
 	{"eval inspect", "--split", "it follows that flag"},
@@ -225,7 +225,7 @@ func (s *sourceImporter) add(info *types.Info, body ast.Node, names ...*ast.Iden
 }
 
 // reachedFrom returns the strings of a function, whose name is in lower case, and of all that it refers to in turn.
-// It does not follow a call through an interface.
+// The only interface whose calls it follows is that of the kinds of fit.
 func (all declarations) reachedFrom(function string) (texts []sourceText) {
 	var queue []string
 	for name := range all {
@@ -234,6 +234,13 @@ func (all declarations) reachedFrom(function string) (texts []sourceText) {
 		}
 	}
 	for seen := map[*declaration]bool{nil: true}; len(queue) > 0; queue = queue[1:] {
+		if _, method, isKind := strings.Cut(queue[0], "/regression.kind)"); isKind {
+			for name := range all {
+				if strings.Contains(name, "/gp/regression.") && strings.HasSuffix(name, ")"+method) {
+					queue = append(queue, name)
+				}
+			}
+		}
 		if d := all[queue[0]]; !seen[d] {
 			seen[d], texts, queue = true, append(texts, d.texts...), append(queue, d.uses...)
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"os"
 	"slices"
@@ -11,8 +10,7 @@ import (
 
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas"
-	"github.com/gpreg/gpreg/formulas/model"
-	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/gp/regression"
 	"github.com/gpreg/gpreg/internal/shell"
 )
 
@@ -32,15 +30,19 @@ func (f *columnFlags) register(cmd *cobra.Command) {
 // registerRows adds all but the choice of features to a command whose DATA is the argument at that position.
 func (f *columnFlags) registerRows(cmd *cobra.Command, several, usualTarget string, position int) {
 	f.fileFlags.register(cmd)
-	cmd.Flags().Func("target", "predict this `COLUMN`, a name or a number from 1"+several+" (default "+usualTarget+")", func(name string) error {
-		if f.Targets = append(f.Targets, name); name == "" {
+	targetUsage := "predict this `COLUMN`, a name or a number from 1" + several + " (default " + usualTarget + ")"
+	cmd.Flags().Func("target", targetUsage, func(name string) error {
+		if name == "" {
 			return errors.New("name a column")
 		}
+		f.Targets = append(f.Targets, name)
 		return nil
 	})
 	cmd.Flags().StringSliceVar(&f.Categories, "categories", nil, "read these `COLUMNS` as categories, whatever they hold")
-	cmd.Flags().Func("where", "use only the rows that meet this `CONDITION`, such as 'T > 0 and sex == \"male\"'; can be repeated", f.addCondition)
-	cmd.Flags().Func("derive", "add a column by `NAME=FORMULA`, which may use lag(x, rows) and mean(x, rows); can be repeated", f.addDerivation)
+	cmd.Flags().Func("where", "use only the rows that meet this `CONDITION`, such as 'T > 0 and sex == \"male\"'; "+
+		"can be repeated", f.addCondition)
+	cmd.Flags().Func("derive", "add a column by `NAME=FORMULA`, which may use lag(x, rows) and mean(x, rows); can be repeated",
+		f.addDerivation)
 	completeList(cmd, "target", columnsToComplete(position))
 	completeList(cmd, "categories", columnsToComplete(position))
 	complete(cmd, "where")
@@ -61,7 +63,7 @@ func (f *columnFlags) addCondition(text string) error {
 
 func (f *columnFlags) addDerivation(text string) error {
 	name, formula, _ := strings.Cut(text, "=")
-	d := recipe.Derivation{Name: strings.TrimSpace(name), Formula: strings.TrimSpace(formula)}
+	d := regression.Derivation{Name: strings.TrimSpace(name), Formula: strings.TrimSpace(formula)}
 	if d.Name == "" || d.Formula == "" || d.Formula[0] == '=' {
 		return errors.New("write NAME=FORMULA, such as 'speed=distance/time'")
 	}
@@ -70,26 +72,6 @@ func (f *columnFlags) addDerivation(text string) error {
 	}
 	f.Derive = append(f.Derive, d)
 	return nil
-}
-
-// survey reads a table, or with wantsAll unset, as much of it as a fit may use.
-func (f *columnFlags) survey(ctx context.Context, streams *streams, path string, wantsAll bool) (*recipe.Survey, error) {
-	if f.Features != nil && len(f.Features) == 0 {
-		return nil, usagef("--features is empty; name some columns, or leave it out to use them all")
-	}
-	file := f.fileFlags
-	file.Names = nil // the survey gives them, and remembers those that they replace
-	reader, closeData, err := file.openFor(ctx, streams, path, &model.Model{})
-	if err != nil {
-		return nil, err
-	}
-	defer closeData()
-	defer collectSooner()()
-	survey, err := recipe.NewSurvey(ctx, reader, f.Choice, wantsAll)
-	if errors.Is(err, recipe.ErrTwoRoles) {
-		return nil, usageError{err}
-	}
-	return survey, err
 }
 
 // peekColumns returns the names in a regular file, or none if they cannot be read.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/describe"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/export"
 	"github.com/gpreg/gpreg/formulas/model"
@@ -50,9 +52,11 @@ MODEL may be - for standard input.`,
 	countFlag(cmd, &options.pick, "pick", "use the formula of this `SIZE` in place of the best")
 	partFlag(cmd, &options.target)
 	countFlag(cmd, &options.Digits, "digits", "round the constants to `N` significant digits, and say what that costs")
-	cmd.Flags().StringVar(&options.data, "data", "", "measure the cost of --digits on this `FILE`; for Excel, refer to its columns")
+	cmd.Flags().StringVar(&options.data, "data", "", "measure the cost of --digits on this `FILE`; "+
+		"for Excel, refer to its columns")
 	cmd.Flags().BoolVar(&options.Front, "front", false, "for LaTeX, write every formula as a table")
-	choiceFlag(cmd, &options.Dialect, "dialect", "write for this `DATABASE`: %s (default sqlite)", export.SQLite, export.Postgres)
+	choiceFlag(cmd, &options.Dialect, "dialect", "write for this `DATABASE`: %s (default sqlite)",
+		export.SQLite, export.Postgres)
 	cmd.Flags().StringVar(&options.Table, "table", "data", "select from the table of this `NAME`")
 	cmd.Flags().StringSliceVar(&options.Keep, "keep", nil, "select these `COLUMNS` before the prediction, separated by commas")
 	cmd.Flags().StringVar(&options.OrderBy, "order-by", "", "this `COLUMN` orders the rows, as lag and mean need in PostgreSQL")
@@ -61,7 +65,8 @@ MODEL may be - for standard input.`,
 	}
 	options.quietFlag.register(cmd)
 	options.file.register(cmd)
-	groupFlags(cmd, flagGroup{"Common flags", "to pick target digits data front quiet"}, flagGroup{"SQL", sqlFlags}, flagGroup{"Reading --data", dataFlags})
+	groupFlags(cmd, flagGroup{"Common flags", "to pick target digits data front quiet"}, flagGroup{"SQL", sqlFlags},
+		flagGroup{"Reading --data", dataFlags})
 	return cmd
 }
 
@@ -74,13 +79,13 @@ func (o *exportOptions) check(cmd *cobra.Command) error {
 	const mostDigits = 17
 	switch {
 	case o.To == "":
-		return usagef("missing --to; choose from %s", strings.Join(export.Targets(), ", "))
+		return exit.Usagef("missing --to; choose from %s", strings.Join(export.Targets(), ", "))
 	case o.Digits > mostDigits:
-		return usagef("a constant has at most %d digits; leave out --digits to keep them all", mostDigits)
+		return exit.Usagef("a constant has at most %d digits; leave out --digits to keep them all", mostDigits)
 	case o.Table == "" || slices.Contains(o.Keep, ""):
-		return usagef("--table and --keep need names that are not empty")
+		return exit.Usagef("--table and --keep need names that are not empty")
 	case o.model == "-" && o.data == "-":
-		return usagef("MODEL and --data cannot both be standard input; name a file for one")
+		return exit.Usagef("MODEL and --data cannot both be standard input; name a file for one")
 	}
 	for _, group := range []struct {
 		names, serves string
@@ -93,7 +98,7 @@ func (o *exportOptions) check(cmd *cobra.Command) error {
 	} {
 		for name := range strings.FieldsSeq(group.names) {
 			if cmd.Flags().Changed(name) && !group.applies {
-				return usagef("--%s is only for %s; leave it out", name, group.serves)
+				return exit.Usagef("--%s is only for %s; leave it out", name, group.serves)
 			}
 		}
 	}
@@ -106,9 +111,11 @@ func runExport(ctx context.Context, streams *streams, options *exportOptions) er
 		return err
 	}
 	var reader *datasets.Reader
-	if options.Sheet = saved.Reading.Names; options.data != "" {
+	options.Sheet = saved.Reading.Names
+	if options.data != "" {
 		var closeData func()
-		if reader, closeData, err = options.file.openFor(ctx, streams, options.data, saved); err != nil {
+		reader, closeData, err = streams.source(ctx, options.data).NewReader(saved, options.file.Options, options.file.Names)
+		if err != nil {
 			return err
 		}
 		defer closeData()
@@ -118,14 +125,8 @@ func runExport(ctx context.Context, streams *streams, options *exportOptions) er
 	if err != nil {
 		return err
 	}
-	if options.Digits > 0 && (saved.Targets != nil || saved.Classes != nil || saved.Time != "" || formula.PerGroup != nil) {
-		code.Notes = append(code.Notes, "The cost of rounding is not measured for several targets, classes, rates or groups.")
-	} else if options.Digits > 0 {
-		written := []model.Formula{formula}
-		if options.Front && len(saved.Front) > 0 {
-			written = saved.Front
-		}
-		costs, err := describeRounding(ctx, saved, written, options.Digits, reader)
+	if options.Digits > 0 {
+		costs, err := describe.Rounding(ctx, saved, formula, options.Options, reader)
 		if err != nil {
 			return err
 		}
@@ -134,9 +135,7 @@ func runExport(ctx context.Context, streams *streams, options *exportOptions) er
 	if _, err := io.WriteString(streams.out, code.Text); err != nil {
 		return err
 	}
-	for _, note := range code.Notes {
-		options.notef(streams, "%s", note)
-	}
+	options.noteAll(streams, code.Notes)
 	return nil
 }
 

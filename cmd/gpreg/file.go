@@ -3,26 +3,26 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/describe"
 	"github.com/gpreg/gpreg/datasets"
-	"github.com/gpreg/gpreg/formulas/model"
-	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/gp/regression"
 )
 
 // fileFlags override the guesses about how a table is written. Commands that have no
-// use for the rest of a choice leave it empty.
-type fileFlags struct{ recipe.Choice }
+// use for the choice of columns leave that empty.
+type fileFlags struct{ regression.Columns }
 
 var fileGroup = flagGroup{"Files that are misread", "separator decimal dates header footer encoding sheet"}
 
-var separatorNames = map[string]string{",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space", ".": "point"}
-
 // markOf takes a separator or a decimal mark by its name, or as itself.
 func markOf(text string) string {
-	for mark, name := range separatorNames {
+	for mark, name := range describe.MarkNames {
 		if text == name || text == `\t` && name == "tab" {
 			return mark
 		}
@@ -33,7 +33,8 @@ func markOf(text string) string {
 func (f *fileFlags) register(cmd *cobra.Command) {
 	checked := func(name, usage string, set func(text string), choices ...string) {
 		cmd.Flags().Func(name, usage, func(text string) error {
-			if set(text); text == "" {
+			set(text)
+			if text == "" {
 				return errors.New("give a value, or leave the flag out")
 			}
 			return f.Validate()
@@ -42,11 +43,14 @@ func (f *fileFlags) register(cmd *cobra.Command) {
 	}
 	checked("separator", "cells are parted by this `MARK`: comma, semicolon, tab, bar, space, or any one character",
 		func(text string) { f.Separator = markOf(text) }, "comma", "semicolon", "tab", "bar", "space")
-	checked("decimal", "decimals follow this `MARK`: point or comma", func(text string) { f.Decimal = markOf(text) }, "point", "comma")
+	checked("decimal", "decimals follow this `MARK`: point or comma",
+		func(text string) { f.Decimal = markOf(text) }, "point", "comma")
 	checked("encoding", "the text has the encoding of this `NAME`, such as windows-1252 (default UTF-8, or UTF-16 with its mark)",
 		func(text string) { f.Encoding = text }, "windows-1252", "utf-8", "utf-16le")
-	checked("sheet", "read this `SHEET` of a workbook, a name or a number from 1 (default the first)", func(text string) { f.Sheet = text })
-	checked("missing", "this `VALUE` means that there is none, as -999 may; can be repeated", func(text string) { f.Missing = append(f.Missing, missingValues(text)...) })
+	checked("sheet", "read this `SHEET` of a workbook, a name or a number from 1 (default the first)",
+		func(text string) { f.Sheet = text })
+	checked("missing", "this `VALUE` means that there is none, as -999 may; can be repeated",
+		func(text string) { f.Missing = append(f.Missing, missingValues(text)...) })
 	choiceFlag(cmd, &f.Dates, "dates", "dates such as 01/02/2024 have this `ORDER`: %s", datasets.DayFirst, datasets.MonthFirst)
 	cmd.Flags().Func("header", "the names are on this `LINE`, or none", func(text string) (err error) {
 		if text == "none" {
@@ -65,32 +69,29 @@ func (f *fileFlags) register(cmd *cobra.Command) {
 // missingValues takes -1,-9.99 as a list, but -9,99 as one number.
 func missingValues(text string) (values []string) {
 	first, rest, _ := strings.Cut(text, ",")
-	if _, isNumber := parseFinite(first); isNumber && rest != "" && strings.Trim(rest, "0123456789") == "" && !strings.Contains(first, ".") {
+	_, isNumber := parseFinite(first)
+	if isNumber && rest != "" && strings.Trim(rest, "0123456789") == "" && !strings.Contains(first, ".") {
 		return []string{text}
 	}
 	for value := range strings.SplitSeq(text, ",") {
 		values = append(values, strings.TrimSpace(value))
 	}
 	if len(values) > 1 {
-		values = append(values, strings.TrimSpace(text)) // it may be a phrase
+		values = append(values, strings.TrimSpace(text)) // It may be one phrase with a comma.
 	}
 	return values
 }
 
-// openFor opens a table as a model would read it. An empty model leaves it all to the file.
-func (f *fileFlags) openFor(ctx context.Context, streams *streams, path string, saved *model.Model) (reader *datasets.Reader, closeAll func(), err error) {
-	file, err := streams.open(ctx, path)
-	if err != nil {
-		return nil, nil, err
-	}
-	if reader, err = saved.NewReader(file.Name, file.Reader, f.Options, f.Names); err != nil {
-		file.Close()
-		return nil, nil, err
-	}
-	closeAll = func() { file.Close(); reader.Close() }
-	if f.Sheet != "" && reader.Layout().Format != "xlsx" {
-		closeAll()
-		return nil, nil, usagef("--sheet is for workbooks, and %s is not one; leave it out", file.Name)
-	}
-	return reader, closeAll, nil
+// source returns the table at a path, or on standard input, to be opened when it is needed.
+func (s *streams) source(ctx context.Context, path string) regression.Source {
+	return regression.Source{Name: path, Open: func() (io.ReadCloser, error) {
+		file, err := s.open(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		if regular, ok := file.Reader.(*os.File); ok { // A workbook that can seek need not be held in memory.
+			return regular, nil
+		}
+		return file, nil
+	}}
 }

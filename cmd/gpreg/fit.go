@@ -5,34 +5,35 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/describe"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/progress"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/remote"
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/gp/regression"
 	"github.com/gpreg/gpreg/gpukernels"
-	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/internal/shell"
-	"github.com/gpreg/gpreg/tree"
 )
 
 type fitOptions struct {
 	searchFlags
-	columns    columnFlags
-	operators  operatorFlags
-	validation validationFlags
-	aim        aimFlags
-	rules      gp.Options
-	guesses    []string
-	bootstrap  int
-	engine     string
-	maxSize    int
-	data       string
+	operators     operatorFlags
+	validation    validationFlags
+	specification specificationFlags
+	rules         gp.Options
+	guesses       []string
+	bootstrap     int
+	engine        string
+	maxSize       int
+	data          string
 }
 
 func newFitCommand(streams *streams) *cobra.Command {
@@ -70,23 +71,27 @@ obeys the rules given, the nearest is printed, and the exit code is 3.`, run.Def
 	}
 	options.searchFlags.register(cmd, "formula")
 	options.registerPopulation(cmd,
-		"breed `N` children at a time: on each island for the guided engine, and in all for classic (default suits the device and data)",
+		"breed `N` children at a time: on each island for the guided engine, and in all for classic "+
+			"(default suits the device and data)",
 		"evolve `N` islands in each generation")
-	options.columns.register(cmd)
+	options.specification.columns.register(cmd)
 	options.operators.register(cmd)
-	options.validation.register(cmd, &options.columns.HeldGroup)
-	options.aim.register(cmd, &options.columns.Duties, 0)
+	options.validation.register(cmd, &options.specification.columns.HeldGroup)
+	options.specification.register(cmd, 0)
 	registerRules(cmd, &options.rules)
-	cmd.Flags().StringArrayVar(&options.guesses, "guess", nil, "start from this `FORMULA` or saved model, and do no worse; can be repeated")
-	countFlag(cmd, &options.bootstrap, "bootstrap", "fit `N` resamples of the rows too, and show how often each form is best; they take half of any --time")
-	choiceFlag(cmd, &options.engine, "engine", "search with the engine of this `NAME`: %s (default "+gp.Engines()[0]+", or classic if the operators lack *)", gp.Engines()...)
+	cmd.Flags().StringArrayVar(&options.guesses, "guess", nil,
+		"start from this `FORMULA` or saved model, and do no worse; can be repeated")
+	countFlag(cmd, &options.bootstrap, "bootstrap",
+		"fit `N` resamples of the rows too, and show how often each form is best; they take half of any --time")
+	choiceFlag(cmd, &options.engine, "engine", "search with the engine of this `NAME`: %s (default "+gp.Engines()[0]+
+		", or classic if the operators lack *)", gp.Engines()...)
 	countFlag(cmd, &options.maxSize, "max-size",
 		fmt.Sprintf("allow `N` variables, constants and operators in a formula (default %d)", gp.DefaultMaxSize))
 	groupFlags(cmd,
 		flagGroup{"Common flags", "target time output report format"},
 		columnsGroup,
 		fileGroup,
-		aimGroup,
+		specificationGroup(),
 		flagGroup{"Formulas", "ops add-ops drop-ops define max-size"},
 		flagGroup{"What you know", "units dimensionless-constants template guess"},
 		rulesGroup,
@@ -99,16 +104,18 @@ obeys the rules given, the nearest is printed, and the exit code is 3.`, run.Def
 	return cmd
 }
 
+// runFit takes the steps of regression.Fit, with the user's files, a progress line and any cluster between them.
 func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
-	settings, err := options.settings()
+	asked, err := options.libraryOptions(ctx, streams)
 	if err != nil {
-		return usageError{err}
+		return err
 	}
 	files, err := options.claimFiles(streams)
 	if err != nil {
 		return err
 	}
 	defer files.Close()
+	asked.Search.Seed = options.seed // A checkpoint has its own, by which the same rows are held out.
 	line := newProgressLine(streams, !options.quiet)
 	workers, err := options.connect(ctx, streams, line)
 	if err != nil {
@@ -117,103 +124,97 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	defer workers.Close()
 	options.limitThreads()
 	openCardsEarly(options.device)
-	training, err := options.load(ctx, streams)
+	problem, err := options.load(ctx, streams, asked)
 	if err != nil {
 		return err
 	}
-	training.nameVariables(&settings)
-	if err := training.checkSlopes(&settings); err != nil {
-		return err
-	}
-	if len(training.Target)*len(training.Table().Compact()) > manyCells {
+	if problem.Cells() > manyCells {
 		defer collectSooner()()
 	}
-	for _, note := range training.notes("Fitting") {
-		options.notef(streams, "%s", note)
-	}
+	notes := problem.Notes()
+	options.noteAll(streams, notes)
 	options.noteGPUBuild(streams)
 
-	names, tables := recipe.Names(training.Variables), training.tables()
+	tables, settings := problem.Tables(), problem.Settings()
 	searching, err := workers.Enter(ctx, remote.Order{Tables: tables}, &settings.Start)
 	if err != nil {
 		return err
 	}
-	final := training
-	describe := func(results []*gp.Result) *model.Model {
-		m := newModel(ctx, final, results)
-		for _, part := range m.Targets {
-			workers.Describe(&part.Device, &part.Workers, new([]model.Warning))
-		}
-		workers.Describe(&m.Device, &m.Workers, &m.Warnings)
-		return m
-	}
-	settings.Journal, settings.Reserve = files.Journal(line), training.timeAfterSearch(run.Threads(settings.Threads))
-	settings.OnProgress = func(p gp.Progress) {
-		formula := ""
-		if p.Tree != nil {
-			formula = formulas.FormatRounded(p.Tree, names, 3)
-		}
-		if len(training.equations) > 1 {
-			formula = shell.Printable(training.label(p.Table)) + " = " + formula
-		}
-		line.Show(progress.Status{
-			Generations: p.Generations, Evaluations: p.Evaluations, Elapsed: p.Elapsed, Left: p.Left, Share: p.Share,
-			Best: fmt.Sprintf("rmse %.4g", p.RMSE), Formula: formula, Workers: workers.Working(),
-		})
-	}
+	settings.Journal, settings.OnProgress = files.Journal(line), showProgress(line, problem, len(tables), workers)
 	if files.Result != nil {
-		settings.OnInterim = func(soFar []*gp.Result) { files.Refresh(describe(soFar)) }
+		settings.OnInterim = func(soFar []*gp.Result) { files.Refresh(withWorkers(problem.Model(ctx, soFar), workers)) }
 	}
-	results, err := gp.FitAll(searching, tables, settings)
+	searches, err := gp.FitAll(searching, tables, settings)
 	workers.Close()
 	line.Clear()
 	if err != nil {
-		return files.Explain(training.locate(err))
+		return files.Explain(problem.Locate(err))
 	}
 
-	final, results = training.extend(ctx, results)
-	saved := describe(results)
-	for _, note := range final.Notes {
-		if !slices.Contains(training.Notes, note) {
-			options.notef(streams, "%s", note)
-		}
-	}
-	page := func() ([]byte, error) {
-		return fitPage(streams.command, files.IsResumed, final, saved, results[0].Trace)
-	}
-	options.noteEnd(streams, run.Stop(saved.Stopped), saved.Generations, saved.Seconds, remote.Place(saved.Device, saved.Workers), saved.Seed)
+	result := problem.Finish(ctx, searches)
+	m := withWorkers(result.Model, workers)
+	isOld := func(note string) bool { return slices.Contains(notes, note) }
+	options.noteAll(streams, slices.DeleteFunc(slices.Clone(m.Notes), isOld))
+	options.noteEnd(streams, run.Stop(m.Stopped), m.Generations, m.Seconds, remote.Place(m.Device, m.Workers), m.Seed)
 	if options.bootstrap > 0 {
-		if files.Result != nil { // so that a kill during the resamples loses only them
-			files.Refresh(saved)
+		if files.Result != nil { // A kill during the resamples then loses only them.
+			files.Refresh(m)
 		}
-		err = options.addBootstrap(ctx, streams, training, results, saved)
+		err = options.resample(ctx, streams, result)
 	}
-	options.noteNoise(streams, saved)
-	streams.warn(saved.Warnings)
-	return cmp.Or(files.Finish(saved, page, func() error { return printFit(streams, &options.formatFlags, saved) }), err, workers.Failure(), unmetRules(saved))
-}
-
-func (o *fitOptions) load(ctx context.Context, streams *streams) (*training, error) {
-	operators, _ := o.operators.set() // which settings has checked
-	o.aim.ignoresHeader = o.engine == "classic" || operators != 0 && !operators.Has(tree.Mul)
-	t, err := o.columns.load(ctx, streams, o.data, &o.aim)
-	if err != nil {
-		return nil, err
-	}
-	if at := slices.IndexFunc(t.equations, func(e equation) bool { return e.class != "" }); at >= 0 && (o.rules.Positive || o.rules.Bounds != "") {
-		return nil, usagef("--positive and --bounds would bind the log-odds of %.60q, and its probabilities are from 0 to 1 already; leave them out", t.equations[at].target)
-	}
-	if err := o.validation.holdOut(ctx, streams, t, o.seed); err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(t.checkGroups(), t.narrow(func(_, _ int) bool { return true })); err != nil {
-		return nil, err
-	}
-	return t, cmp.Or(t.checkCoverage(), t.addGuesses(ctx, streams, o.guesses))
+	options.noteModel(streams, m)
+	page := func() ([]byte, error) { return describe.FitPage(streams.command, files.IsResumed, result) }
+	printErr := files.Finish(m, page, func() error { return options.printModel(streams, m) })
+	return cmp.Or(printErr, err, workers.Failure(), describe.UnmetRules(m))
 }
 
 // manyCells make a table whose memory should not be doubled by garbage.
 const manyCells = 1 << 20
+
+// libraryOptions also finds the faults that need no file to be found.
+func (o *fitOptions) libraryOptions(ctx context.Context, streams *streams) (regression.Options, error) {
+	operators, err := o.operators.set()
+	if err != nil {
+		return regression.Options{}, exit.Usage(err)
+	}
+	search := o.rules
+	search.Engine, search.Operators, search.MaxSize = o.engine, operators, o.maxSize
+	search.Population, search.Islands, search.Threads = o.population, o.islands, o.threads
+	search.Device, search.Math, search.Limits, search.Start = o.device, o.math, o.limits, time.Now()
+	asked := o.specification.libraryOptions(search)
+	asked.Holdout, asked.HoldsOutLast, asked.Bootstrap = o.validation.share, o.validation.split == "last", o.bootstrap
+	if o.validation.testFile != "" {
+		asked.Test = new(streams.source(ctx, o.validation.testFile))
+	}
+	return asked, cmp.Or(asked.Validate(), o.validation.check(o.data))
+}
+
+// load reads DATA, and then takes each guess for a formula or for the file of a model.
+func (o *fitOptions) load(ctx context.Context, streams *streams, asked regression.Options) (*regression.Problem, error) {
+	defer collectSooner()()
+	problem, err := regression.Prepare(ctx, streams.source(ctx, o.data), asked)
+	if err != nil {
+		return nil, err
+	}
+	for _, guess := range o.guesses {
+		info := streams.stat(guess)
+		_, notFormula := formulas.Parse(guess, problem.Names())
+		if !surelyPath.MatchString(guess) && (info == nil || info.IsDir() || notFormula == nil) {
+			if err := problem.AddGuess(guess); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		saved, _, err := loadModel(ctx, streams, guess, "", 0)
+		if err == nil {
+			err = problem.AddGuessesFrom(saved)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--guess: %w", err)
+		}
+	}
+	return problem, nil
+}
 
 // openCardsEarly hides the start-up of any cards that --device names behind other work, and keeps them open between searches.
 func openCardsEarly(name string) {
@@ -222,18 +223,59 @@ func openCardsEarly(name string) {
 	}
 }
 
-func (o *fitOptions) settings() (gp.Options, error) {
-	operators, err := o.operators.set()
+func showProgress(line *progress.Line, problem *regression.Problem, tables int, workers *remote.Search) func(gp.Progress) {
+	names := problem.Names()
+	return func(p gp.Progress) {
+		formula := ""
+		if p.Tree != nil {
+			formula = formulas.FormatRounded(p.Tree, names, 3)
+		}
+		if tables > 1 {
+			formula = shell.Printable(problem.Label(p.Table)) + " = " + formula
+		}
+		line.Show(progress.Status{
+			Generations: p.Generations, Evaluations: p.Evaluations, Elapsed: p.Elapsed, Left: p.Left, Share: p.Share,
+			Best: fmt.Sprintf("rmse %.4g", p.RMSE), Formula: formula, Workers: workers.Working(),
+		})
+	}
+}
+
+// withWorkers records in a model that it was found on a cluster, if it was.
+func withWorkers(m *model.Model, workers *remote.Search) *model.Model {
+	for _, part := range m.Targets {
+		workers.Describe(&part.Device, &part.Workers, new([]model.Warning))
+	}
+	workers.Describe(&m.Device, &m.Workers, &m.Warnings)
+	return m
+}
+
+// resample runs the bootstrap of one equation after another.
+func (o *fitOptions) resample(ctx context.Context, streams *streams, result *regression.Result) error {
+	for i, search := range result.Searches {
+		openCardsEarly(search.Settings.Device)
+		line, began := newProgressLine(streams, !o.quiet), time.Now()
+		line.ShowText(0, fmt.Sprint("Resample 0 of ", o.bootstrap))
+		err := result.Bootstrap(ctx, i, func(done int) {
+			left := (time.Since(began) / time.Duration(done) * time.Duration(o.bootstrap-done)).Round(time.Second)
+			line.ShowText(float64(done)/float64(o.bootstrap), fmt.Sprintf("Resample %d of %d, %s left", done, o.bootstrap, left))
+		})
+		line.Clear()
+		if err != nil {
+			return err
+		}
+		o.noteAll(streams, describe.Bootstrap(result.Model, i))
+	}
+	return nil
+}
+
+func (o *fitOptions) printModel(streams *streams, m *model.Model) error {
+	if o.format == "formula" {
+		_, err := fmt.Fprintln(streams.out, strings.Join(describe.Formulas(m), "\n"))
+		return err
+	}
+	result, err := describe.Fit(m, streams.outWidth)
 	if err != nil {
-		return gp.Options{}, err
+		return err
 	}
-	settings := o.rules
-	settings.Engine, settings.Operators, settings.MaxSize = o.engine, operators, o.maxSize
-	settings.Define, settings.DimensionlessConstants = o.aim.define, o.aim.dimensionlessConstants
-	settings.Population, settings.Islands, settings.Threads = o.population, o.islands, o.threads
-	settings.Device, settings.Math, settings.Seed, settings.Limits, settings.Start = o.device, o.math, o.seed, o.limits, time.Now()
-	if o.bootstrap > 0 {
-		settings.Limits.Time -= settings.Limits.Time / 2
-	}
-	return settings, cmp.Or(settings.Validate(), o.validation.check(o.data))
+	return o.printResult(streams, result)
 }

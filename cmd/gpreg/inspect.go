@@ -3,10 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/describe"
+	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/recipe"
 )
 
@@ -41,22 +42,22 @@ range, missing cells and role. It takes the same flags for reading as fit does.`
 
 // runInspect shows the columns even when a fault in one would stop a fit, and then fails with that fault.
 func runInspect(ctx context.Context, streams *streams, options *inspectOptions) error {
-	survey, err := options.columns.survey(ctx, streams, options.data, true)
+	reader, closeData, err := streams.source(ctx, options.data).NewReader(&model.Model{}, options.columns.Options, nil)
 	if err != nil {
 		return err
 	}
-	data, fault := survey.Training()
-	found := newInspection(options.data, survey, data)
-	if errors.Is(fault, recipe.ErrNothingToFit) {
-		found.Warnings, fault = append(found.Warnings, recipe.Warning{Code: "nothing_to_fit", Message: fault.Error()}), nil
+	defer closeData()
+	defer collectSooner()()
+	survey, err := recipe.NewSurvey(ctx, reader, options.columns.Columns, true)
+	if err != nil {
+		return err
 	}
-	err = options.print(streams, found.report(streams))
+	found, fault := describe.Inspect(options.data, survey)
+	err = options.printResult(streams, found.Result(streams.outWidth))
 	if format := options.chosenFormat(streams); format == "tsv" || format == "csv" {
-		options.notef(streams, "%s", found.summary())
+		options.notef(streams, "%s", found.Summary())
 	}
-	for _, note := range found.Notes {
-		options.notef(streams, "%s", note)
-	}
+	options.noteAll(streams, found.Notes)
 	streams.warn(found.Warnings)
 	return cmp.Or(fault, err)
 }

@@ -29,9 +29,9 @@ func steeredRows() *suite {
 
 func steeredCases() []steeredCase {
 	lots, classes := hostile[1:3], hostile[3:6]
-	one := func(target, class, text string, aim model.Aim) *model.Model {
-		aim.Class, aim.Group, aim.Definitions = class, "lot", []string{"gauss(a)=exp(-a^2)", "mix(a,b)=a*gauss(b) - b"}
-		m := &model.Model{Target: target, Aim: aim, Best: model.Formula{Text: text}, Reading: model.Reading{Levels: map[string][]string{"lot": lots}, Verbatim: []string{"lot"}}}
+	one := func(target, class, text string, spec model.Specification) *model.Model {
+		spec.Class, spec.Group, spec.Definitions = class, "lot", []string{"gauss(a)=exp(-a^2)", "mix(a,b)=a*gauss(b) - b"}
+		m := &model.Model{Target: target, Specification: spec, Best: model.Formula{Text: text}, Reading: model.Reading{Levels: map[string][]string{"lot": lots}, Verbatim: []string{"lot"}}}
 		m.Variables = []model.Variable{{Name: "x", Column: "x"}, {Name: "results", Column: "results"}, {Name: "lot_a", Column: "lot", Level: lots[0]}, {Name: "lot_b", Column: "lot", Level: lots[1]}}
 		if strings.Contains(text, "k1") {
 			m.Best.PerGroup = []model.GroupConstant{{Name: "k1", Group: lots[0], Value: 3}, {Name: "k1", Group: lots[1], Value: -5}}
@@ -45,7 +45,7 @@ func steeredCases() []steeredCase {
 	}
 	k1 := func(lot string) float64 { return []float64{math.NaN(), 3, -5}[1+slices.Index(lots, lot)] }
 	p := func(logOdds float64) float64 { return 1 / (1 + math.Exp(-logOdds)) }
-	plain, rates, three, two := model.Aim{}, model.Aim{Duties: model.Duties{Time: "t"}}, model.Aim{Classes: classes}, model.Aim{Classes: classes[:2]}
+	plain, rates, three, two := model.Specification{}, model.Specification{Auxiliary: model.Auxiliary{Time: "t"}}, model.Specification{Classes: classes}, model.Specification{Classes: classes[:2]}
 	return []steeredCase{
 		{one("y", "", "k1*mix(x + 1, results)", plain), []string{"prediction"}, func(x, z float64, lot string) []float64 {
 			return []float64{k1(lot) * ((x+1)*math.Exp(-z*z) - z)}

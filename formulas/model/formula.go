@@ -25,11 +25,14 @@ type Formula struct {
 
 	Curve  string  `json:"curve,omitempty"`  // the name of the standard curve that it is
 	Weight float64 `json:"weight,omitempty"` // its posterior probability, among the best formula and its rivals
-	// Digits is how many its numbers need for its RMSE, strays apart, to be true as a table prints that. It is not saved.
+	// Digits is how many significant digits its numbers need to give the RMSE that a table prints. It is not saved.
 	Digits int `json:"-"`
 
 	*Tuning // only for the best
 }
+
+// TableDigits is the fewest significant digits with which a formula is shown to people.
+const TableDigits = 4
 
 // Errors are the figures of a formula on some rows. RMSE and R2 are unweighted, and the rest are there only where they apply.
 type Errors struct {
@@ -74,11 +77,13 @@ func (f Formula) GroupNames() (names []string) {
 	return names
 }
 
-// Written parses a formula as it stands, with its own operators. The vocabulary's variables are the model's, and then its GroupNames.
+// Written parses a formula as it stands, with its own operators. The vocabulary's variables are the model's, and then
+// its GroupNames.
 func (m *Model) Written(formula Formula) (tree.Tree, formulas.Vocabulary, error) {
 	vocabulary := formulas.Vocabulary{Variables: append(recipe.Names(m.Variables), formula.GroupNames()...)}
 	if m.Targets != nil {
-		return nil, vocabulary, fmt.Errorf("the model has a formula for each of %s; save one of them with gpreg eval MODEL DATA --target NAME -o FILE", m.partNames())
+		return nil, vocabulary, fmt.Errorf("the model has a formula for each of %s; "+
+			"save one of them with gpreg eval MODEL DATA --target NAME -o FILE", m.partNames())
 	}
 	var parsed tree.Tree
 	var err error
@@ -114,7 +119,8 @@ func (m *Model) expand(formula Formula, written tree.Tree, definitions tree.Defi
 			return nil, fmt.Errorf("%s has a value for the unknown group %.40q", c.Name, c.Group)
 		}
 		sum := &sums[slices.Index(names, c.Name)]
-		if *sum = sum.PushConst(c.Value).PushVar(indicator).Push(tree.Mul); len(*sum) > 3 {
+		*sum = sum.PushConst(c.Value).PushVar(indicator).Push(tree.Mul)
+		if len(*sum) > 3 {
 			*sum = sum.Push(tree.Add)
 		}
 	}

@@ -32,13 +32,14 @@ type outputInterval struct {
 	logOdds tree.Tree      // if the output is a probability
 }
 
-// step is the share of an axis over which the formula is as good as straight.
+// step is that of the central differences in the delta method, as a share of an axis of the covariance.
 const step = 1e-4
 
 // NewInterval returns the prediction intervals that should hold a share of new measurements.
 func (m *Model) NewInterval(formula Formula, share float64) (*Interval, error) {
 	if slices.ContainsFunc(m.Parts(), func(part *Model) bool { return part.Classes != nil }) {
-		return nil, errors.New("a new measurement is one of the classes, and lies in no interval; for the probability's, use --band")
+		return nil, errors.New("a new measurement is one of the classes, and lies in no interval; " +
+			"for the probability's, use --band")
 	}
 	return m.newInterval(formula, func(out *outputInterval, law *Scatter) error {
 		if law == nil {
@@ -123,7 +124,8 @@ func (m *Model) movedBest(axis []float64, distance float64) (tree.Tree, error) {
 	}
 	first, numbers := len(vocabulary.Variables), []tree.Tree(nil)
 	for j, c := range shared {
-		vocabulary.Variables, numbers = append(vocabulary.Variables, c.Name), append(numbers, tree.Constant(c.Value+distance*axis[j]))
+		vocabulary.Variables = append(vocabulary.Variables, c.Name)
+		numbers = append(numbers, tree.Constant(c.Value+distance*axis[j]))
 	}
 	moved.PerGroup = slices.Clone(moved.PerGroup)
 	for j := range moved.PerGroup {
@@ -139,13 +141,13 @@ func (m *Model) movedBest(axis []float64, distance float64) (tree.Tree, error) {
 // Predict is Model.Predict, but also reads each row's weight and error bar if the data has them. Without them, Bounds
 // gives every row a typical one.
 func (iv *Interval) Predict(ctx context.Context, data *datasets.Reader, keep ...int) iter.Seq2[*Predictions, error] {
-	var duties []Variable
+	var auxiliary []Variable
 	for _, column := range []string{iv.model.Weights, iv.model.Sigma} {
 		if column != "" && recipe.Has(&iv.model.Reading, data, column) {
-			duties = append(duties, Variable{Column: column})
+			auxiliary = append(auxiliary, Variable{Column: column})
 		}
 	}
-	return iv.model.predict(ctx, iv.formula, data, duties, keep)
+	return iv.model.predict(ctx, iv.formula, data, auxiliary, keep)
 }
 
 // Bounds returns the ends of each row's interval for one of the outputs. They are NaN where there is none.
@@ -160,7 +162,8 @@ func (iv *Interval) Bounds(p *Predictions, output int) (lower, upper []float64) 
 		values = make([]float64, rows)
 		rpn.Values(out.logOdds, columns, values)
 	}
-	scales, deviations, weights, sigmas := make([]float64, rows), make([]float64, rows), p.duty(m.Weights), p.duty(m.Sigma)
+	scales, deviations := make([]float64, rows), make([]float64, rows)
+	weights, sigmas := p.weighting(m.Weights), p.weighting(m.Sigma)
 	for row, value := range values {
 		scales[row] = out.law.Scale(value, weights[row], sigmas[row])
 		if out.deviation > 0 {

@@ -43,7 +43,7 @@ type Model struct {
 	Reading Reading               `json:"reading,omitzero"`
 	Notes   []string              `json:"notes,omitempty"` // on how the data was read
 
-	Aim
+	Specification
 
 	Best  Formula   `json:"best,omitzero"`
 	Front []Formula `json:"front,omitempty"`
@@ -56,7 +56,8 @@ type Model struct {
 	// Broken has the flags of the rules that Best breaks, if no formula obeyed them all.
 	Broken []string `json:"broken,omitempty"`
 
-	// Targets takes the place of Best and Front where there are several targets or classes. Each is a whole model, with the same variables.
+	// Targets takes the place of Best and Front where there are several targets or classes. Each is a whole model, with
+	// the same variables.
 	Targets        []*Model        `json:"targets,omitempty"`
 	Classification *Classification `json:"classification,omitempty"`
 	Trajectory     *Trajectory     `json:"trajectory,omitempty"`

@@ -22,7 +22,8 @@ type Noise struct {
 	// IsExact is true if the constants' standard errors show only the rounding of float64. It is not saved.
 	IsExact bool `json:"-"`
 
-	// Scatter is nil if there are too few rows to show it, or if the formula is not in the target's terms, as log-odds are not.
+	// Scatter is nil if there are too few rows to show it, or if the formula is not in the target's terms, as log-odds
+	// are not.
 	*Scatter
 
 	// Strays has the lines in the data file of the first of the StrayCount rows that were left out of the fit.
@@ -32,12 +33,13 @@ type Noise struct {
 	StrayRows []int `json:"-"`
 }
 
-// IsExact reports whether the model has a noise, and that is exact.
+// IsExact reports whether the model's errors are known to be only the rounding of float64.
 func (m *Model) IsExact() bool { return m.Noise != nil && m.Noise.IsExact }
 
 const refitRemedy = "gpreg eval MODEL DATA --refit -o FILE"
 
-// scatter returns that of a model for one target. It is nil if the formula is not in the target's terms.
+// scatter returns the distribution of the errors of a model for one target. It is nil if the formula is not in the
+// target's terms.
 func (m *Model) scatter() (*Scatter, error) {
 	numbers := len(m.Best.Constants) + len(m.Best.PerGroup)
 	switch {
@@ -47,7 +49,7 @@ func (m *Model) scatter() (*Scatter, error) {
 		return nil, fmt.Errorf("%d rows cannot show the noise around %d constants; fit more rows", m.Rows, numbers)
 	case m.Noise != nil || m.Classes != nil && m.Group == "":
 		return nil, nil
-	case m.Loss != "" || m.Duties != (Duties{}):
+	case m.Loss != "" || m.Auxiliary != (Auxiliary{}):
 		return nil, errors.New("the model was saved before gpreg described its noise; save one that does with " + refitRemedy)
 	}
 	// Before a model had its noise, plain least squares took that to be normal and of one size.

@@ -36,7 +36,8 @@ type Predictions struct {
 	Kept    []datasets.Column
 	// Excluded counts the rows that the model's --where would have left out. They are predicted all the same.
 	Excluded int
-	// Outside counts, for each variable, the predicted rows in which it lies outside its training range, and Extrapolated those in which any does.
+	// Outside counts, for each variable, the predicted rows in which it lies outside its training range, and
+	// Extrapolated those in which any does.
 	Outside      map[string]int
 	Extrapolated int
 	// Warnings are about cells that are written otherwise than in the data of the fit.
@@ -44,12 +45,12 @@ type Predictions struct {
 
 	batch     *recipe.Batch
 	variables []Variable
-	duties    map[string][]float64 // the weights and the error bars, by column, if they were read
+	auxiliary map[string][]float64 // the weights and the error bars, by column, if they were read
 }
 
-// duty returns a column of weights or error bars, which is all 0 if it was not read.
-func (p *Predictions) duty(column string) []float64 {
-	if values := p.duties[column]; values != nil {
+// weighting returns a column of weights or error bars, which is all 0 if it was not read.
+func (p *Predictions) weighting(column string) []float64 {
+	if values := p.auxiliary[column]; values != nil {
 		return values
 	}
 	return make([]float64, len(p.Values))
@@ -63,7 +64,8 @@ func (p *Predictions) countOutside(ranges map[string][2]float64) {
 		count := 0
 		for row, value := range p.batch.Values[j] {
 			if isKnown && (value < ends[0] || value > ends[1]) && !math.IsNaN(p.Values[row]) {
-				if count++; !isOutside[row] {
+				count++
+				if !isOutside[row] {
 					isOutside[row], p.Extrapolated = true, p.Extrapolated+1
 				}
 			}
@@ -92,7 +94,7 @@ func (m *Model) Predict(ctx context.Context, formula Formula, data *datasets.Rea
 }
 
 func (m *Model) predict(ctx context.Context, formula Formula, data *datasets.Reader,
-	duties []Variable, keep []int) iter.Seq2[*Predictions, error] {
+	auxiliary []Variable, keep []int) iter.Seq2[*Predictions, error] {
 	return func(yield func(*Predictions, error) bool) {
 		outputs, err := m.Equations(formula)
 		if err == nil {
@@ -107,18 +109,19 @@ func (m *Model) predict(ctx context.Context, formula Formula, data *datasets.Rea
 			trees[i] = slices.Clone(output.Tree)
 		}
 		used := recipe.DropUnused(m.Variables, trees...)
-		for batch, err := range recipe.Stream(ctx, &m.Reading, data, slices.Concat(used, duties), keep) {
+		for batch, err := range recipe.Stream(ctx, &m.Reading, data, slices.Concat(used, auxiliary), keep) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			p := &Predictions{Kept: batch.Kept, Excluded: batch.Outside, batch: batch, variables: used, duties: map[string][]float64{}}
-			for j, duty := range duties {
-				p.duties[duty.Column] = batch.Values[len(used)+j]
+			p := &Predictions{Kept: batch.Kept, Excluded: batch.Outside, batch: batch, variables: used}
+			p.Warnings, p.auxiliary = batch.Changes(m.Ranges), map[string][]float64{}
+			for j, v := range auxiliary {
+				p.auxiliary[v.Column] = batch.Values[len(used)+j]
 			}
-			p.Warnings = batch.Changes(m.Ranges)
 			p.compute(trees)
-			if p.countOutside(m.Ranges); !yield(p, nil) {
+			p.countOutside(m.Ranges)
+			if !yield(p, nil) {
 				return
 			}
 		}
@@ -135,7 +138,7 @@ func (p *Predictions) compute(trees []tree.Tree) {
 	}
 	for _, values := range p.Outputs[1:] {
 		for row, value := range values {
-			p.Values[row] += 0 * value
+			p.Values[row] += 0 * value // This spreads a NaN.
 		}
 	}
 }

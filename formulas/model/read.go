@@ -49,7 +49,8 @@ func decode(data []byte) (*Model, error) {
 		return nil, errForeign
 	}
 	if header.FormatVersion > FormatVersion {
-		return nil, fmt.Errorf("the model has format version %d, and this gpreg reads up to %d; upgrade gpreg", header.FormatVersion, FormatVersion)
+		return nil, fmt.Errorf("the model has format version %d, and this gpreg reads up to %d; upgrade gpreg",
+			header.FormatVersion, FormatVersion)
 	}
 	var m Model
 	if err := json.Unmarshal(data, &m); err != nil {
@@ -104,9 +105,10 @@ func (m *Model) check() error {
 		if err != nil {
 			return err
 		}
-		levels := m.Reading.Levels[m.Group]
+		levels, constants := m.Reading.Levels[m.Group], formula.GroupNames()
+		isComplete := len(formula.PerGroup) == len(levels)*len(constants)
 		for i, c := range formula.PerGroup {
-			if len(formula.PerGroup) != len(levels)*len(formula.GroupNames()) || c.Group != levels[i%len(levels)] || c.Name != formula.GroupNames()[i/len(levels)] {
+			if !isComplete || c.Group != levels[i%len(levels)] || c.Name != constants[i/len(levels)] {
 				return fmt.Errorf("formula %.60q must have each of its constants for each group, in order", formula.Text)
 			}
 		}
@@ -127,7 +129,8 @@ func (m *Model) hasClassesInOrder() bool {
 	if m.Targets == nil {
 		return len(m.Classes) > 2 || slices.Index(m.Classes, m.Class) == 1
 	}
-	return len(m.Classes) > 2 && slices.EqualFunc(m.Targets, m.Classes, func(part *Model, class string) bool { return part != nil && part.Class == class })
+	isOfClass := func(part *Model, class string) bool { return part != nil && part.Class == class }
+	return len(m.Classes) > 2 && slices.EqualFunc(m.Targets, m.Classes, isOfClass)
 }
 
 // locate rewords an error of encoding/json for someone looking at the file.

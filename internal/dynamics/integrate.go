@@ -19,7 +19,8 @@ type System struct {
 	Columns [][]float64 // those that are not states are inputs, and run straight from row to row
 }
 
-// Integrate returns each state on the rows of a trajectory, from its values on the first. They are NaN once the system has no value.
+// Integrate returns each state on the rows of a trajectory, from its values on the first. They are NaN once the system
+// has no value.
 func (s *System) Integrate(ctx context.Context, rows []int) [][]float64 {
 	const mostSteps, tolerance = 1024, 1e-8
 	in := integrator{System: s, point: make([]float64, len(s.Columns))}
@@ -37,7 +38,7 @@ func (s *System) Integrate(ctx context.Context, rows []int) [][]float64 {
 		if i+1 == len(rows) {
 			break
 		}
-		// The steps are halved until that no longer matters.
+		// Step doubling controls the error: the step is halved until the result no longer changes.
 		coarse, isClose := in.cross(state, rows[i], rows[i+1], steps), false
 		for !isClose && steps < mostSteps {
 			fine := in.cross(state, rows[i], rows[i+1], 2*steps)
@@ -47,7 +48,8 @@ func (s *System) Integrate(ctx context.Context, rows []int) [][]float64 {
 			}
 			coarse, steps = fine, 2*steps
 		}
-		if state, steps = coarse, max(steps/4, 1); floats.HasNaN(state) {
+		state, steps = coarse, max(steps/4, 1)
+		if floats.HasNaN(state) {
 			break
 		}
 	}
@@ -70,7 +72,8 @@ func (in *integrator) cross(start []float64, from, to, steps int) []float64 {
 				in.point[j] = column[from] + share*(column[to]-column[from])
 			}
 			for k, column := range in.States {
-				if in.point[column] = state[k]; stage > 0 {
+				in.point[column] = state[k]
+				if stage > 0 {
 					in.point[column] += ahead * h * in.slopes[stage-1][k]
 				}
 			}

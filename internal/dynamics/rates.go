@@ -28,7 +28,7 @@ type OrderError struct {
 
 func (e *OrderError) Error() string { return fmt.Sprintf("row %d: %s", e.Row, e.Cause) }
 
-// Split returns the rows of each trajectory. One ends where the time goes back or makes a long jump. Groups, if any, are apart.
+// Split returns the rows of each trajectory. One ends where the time goes back or makes a long jump. Each group has its own.
 func Split(times []float64, groups []int) (trajectories [][]int, err error) {
 	const longJump = 20 // steps
 	open := map[int]int{}
@@ -42,9 +42,11 @@ func Split(times []float64, groups []int) (trajectories [][]int, err error) {
 			rows := trajectories[at]
 			last := times[rows[len(rows)-1]]
 			if t == last {
-				return nil, &OrderError{row, "the time is that of the row before; keep one row for each time, or name the column of experiments with --group"}
+				return nil, &OrderError{row, "the time is that of the row before; " +
+					"keep one row for each time, or name the column of experiments with --group"}
 			}
-			isOpen = t > last && (len(rows) < LeastRows || t-last < longJump*(last-times[rows[len(rows)-LeastRows]])/(LeastRows-1))
+			recent := last - times[rows[max(len(rows)-LeastRows, 0)]]
+			isOpen = t > last && (len(rows) < LeastRows || t-last < longJump*recent/(LeastRows-1))
 		}
 		if !isOpen {
 			at, trajectories = len(trajectories), append(trajectories, nil)
@@ -64,8 +66,8 @@ type Motion struct {
 // IsSmoothed reports whether the column was noisy.
 func (m Motion) IsSmoothed() bool { return m.Reach > leastReach+1 }
 
-// Estimate fits a polynomial around each row of some trajectories, each of at least LeastRows. It takes
-// as many rows as best predict a row that is left out, so clean data is hardly smoothed at all.
+// Estimate applies a Savitzky-Golay filter to some trajectories, each of at least LeastRows. It chooses the width by
+// leave-one-out cross-validation, so clean data is hardly smoothed at all.
 func Estimate(times, values []float64, trajectories [][]int) Motion {
 	const probes, growth = 300, 1.25
 	rows, longest := 0, 0
@@ -73,7 +75,8 @@ func Estimate(times, values []float64, trajectories [][]int) Motion {
 		rows, longest = rows+len(trajectory), max(longest, len(trajectory))
 	}
 	m, least := Motion{Values: slices.Clone(values), Rates: make([]float64, len(values))}, math.Inf(1)
-	for reach := leastReach; reach == leastReach || 2*reach < longest/2 && reach < 4*m.Reach+8; reach = int(math.Ceil(float64(reach) * growth)) {
+	isWorthTrying := func(reach int) bool { return reach == leastReach || 2*reach < longest/2 && reach < 4*m.Reach+8 }
+	for reach := leastReach; isWorthTrying(reach); reach = int(math.Ceil(float64(reach) * growth)) {
 		var f filter
 		var missed, spread, count float64
 		for _, trajectory := range trajectories {
@@ -93,7 +96,8 @@ func Estimate(times, values []float64, trajectories [][]int) Motion {
 	for _, trajectory := range trajectories {
 		for i, row := range trajectory {
 			value, rate := f.apply(times, values, trajectory, i, m.Reach)
-			if m.Rates[row] = rate; m.IsSmoothed() {
+			m.Rates[row] = rate
+			if m.IsSmoothed() {
 				m.Values[row] = value
 			}
 		}
@@ -126,7 +130,7 @@ func (f *filter) apply(times, values []float64, trajectory []int, i, reach int) 
 		}
 		f.solve(span)
 	}
-	here := values[trajectory[i]] // which would otherwise drown a small change
+	here := values[trajectory[i]] // It is subtracted, so that it does not drown a small change.
 	for k, row := range window {
 		value, rate = value+f.value[k]*(values[row]-here), rate+f.slope[k]*(values[row]-here)
 	}

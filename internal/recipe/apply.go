@@ -11,7 +11,7 @@ import (
 	"github.com/gpreg/gpreg/internal/grammar"
 )
 
-// binding is a recipe with the columns of one file that some variables need.
+// binding ties a recipe to the columns of one file that some variables need.
 type binding struct {
 	*program
 	reader   *datasets.Reader
@@ -87,7 +87,9 @@ func SetWhere(r *Recipe, text string, reader *datasets.Reader, variables []Varia
 	}
 	for _, step := range parsed.Steps {
 		index := int(step.Args[0].Root().Index)
-		if !comparesText(step) || index < len(known) || indexOfColumn(variables, all[index].Column) >= 0 || r.Levels[all[index].Column] != nil {
+		if !comparesText(step) || index < len(known) {
+			continue
+		} else if column := all[index].Column; IndexOfColumn(variables, column) >= 0 || r.Levels[column] != nil {
 			continue
 		}
 		if _, isDate := datasets.ParseDate(step.Text); isDate {
@@ -101,7 +103,7 @@ func SetWhere(r *Recipe, text string, reader *datasets.Reader, variables []Varia
 			return
 		}
 		known = append(known, v)
-		if at := indexOfColumn(variables, v.Column); at >= 0 {
+		if at := IndexOfColumn(variables, v.Column); at >= 0 {
 			v.Origin = variables[at].Origin
 		}
 		r.Inputs = append(r.Inputs, v)
@@ -109,33 +111,36 @@ func SetWhere(r *Recipe, text string, reader *datasets.Reader, variables []Varia
 	return nil
 }
 
-func indexOfColumn(variables []Variable, column string) int {
+// IndexOfColumn returns the place of the first variable of a column, or -1.
+func IndexOfColumn(variables []Variable, column string) int {
 	return slices.IndexFunc(variables, func(v Variable) bool { return v.Column == column })
 }
 
-// originOf is empty unless a column is known to hold dates.
-func (r *Recipe) originOf(column string) string {
-	if at := indexOfColumn(r.Inputs, column); at >= 0 {
+// OriginOf returns the date from which an input's days are counted. It is empty unless the column is known to hold dates.
+func OriginOf(r *Recipe, column string) string {
+	if at := IndexOfColumn(r.Inputs, column); at >= 0 {
 		return r.Inputs[at].Origin
 	}
 	return ""
 }
 
-// Read returns the rows of a file that meet the recipe's condition, and have a target, every variable and any other columns.
-func Read(ctx context.Context, r *Recipe, reader *datasets.Reader, target string, variables []Variable, others ...string) (*Data, error) {
-	d, err := complete(ReadWithGaps(ctx, r, reader, []string{target}, variables, others))
+// Read returns the rows of a file that meet the recipe's condition, and have a target and every variable.
+func Read(ctx context.Context, r *Recipe, reader *datasets.Reader, target string, variables []Variable) (*Data, error) {
+	d, err := complete(ReadWithGaps(ctx, r, reader, []string{target}, variables, Auxiliary{}))
 	if err == nil {
 		d.Expand()
 	}
 	return d, err
 }
 
-// ReadWithGaps is Read for rows that may lack variables, and all but one of the targets.
-func ReadWithGaps(ctx context.Context, r *Recipe, reader *datasets.Reader, targets []string, variables []Variable, others []string) (*Data, error) {
+// ReadWithGaps is Read for rows that may lack variables, and all but one of the targets. They need every auxiliary column.
+func ReadWithGaps(ctx context.Context, r *Recipe, reader *datasets.Reader, targets []string, variables []Variable,
+	auxiliary Auxiliary) (*Data, error) {
 	var needed []Variable
-	target := targets[0]
+	targets, states := auxiliary.splitTargets(targets)
+	target, others := targets[0], append(auxiliary.columnNames(), states...)
 	for _, name := range slices.Concat(targets, others) {
-		needed = append(needed, Variable{Column: name, Origin: r.originOf(name)})
+		needed = append(needed, Variable{Column: name, Origin: OriginOf(r, name)})
 	}
 	b, err := r.bind(reader, append(needed, variables...))
 	if err != nil {
@@ -156,7 +161,8 @@ func ReadWithGaps(ctx context.Context, r *Recipe, reader *datasets.Reader, targe
 	}
 	f := b.frame(table)
 	if f.columns[target].Kind != datasets.Number && len(r.Levels[target]) == 0 {
-		return nil, fmt.Errorf("%s: the target %q is read as words or dates, by the model or --where; choose a column of numbers", reader.Name(), target)
+		return nil, fmt.Errorf("%s: the target %q is read as words or dates, by the model or --where; "+
+			"choose a column of numbers", reader.Name(), target)
 	}
 	rows, err := b.newSelection(reader.Name(), table, f)
 	if err != nil {

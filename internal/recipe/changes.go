@@ -20,7 +20,8 @@ func (b *binding) changes(f frame) (warnings []Warning) {
 		}
 		if fitted := b.UnitRow[name]; fitted != "" && column.Unit != "" && !units.AreEqual(fitted, column.Unit) {
 			warnings = append(warnings, Warning{"unit_changed", fmt.Sprintf(
-				"%.60q is in %.40q, and the model was fitted in %.40q; convert it in the file, since no column is converted", name, column.Unit, fitted)})
+				"%.60q is in %.40q, and the model was fitted in %.40q; convert it in the file, since no column is converted",
+				name, column.Unit, fitted)})
 		}
 	}
 	return warnings
@@ -37,8 +38,10 @@ func (f frame) percents() (columns []string) {
 	return columns
 }
 
-// doubtPercents finds a variable that has gained or lost its % signs, and is a hundred times too large or too small for its range.
-func (r *Recipe) doubtPercents(percents []string, variables []Variable, values [][]float64, ranges map[string][2]float64) (warnings []Warning) {
+// doubtPercents finds a variable that has gained or lost its % signs, and is a hundred times too large or too small for
+// its range.
+func (r *Recipe) doubtPercents(percents []string, variables []Variable, values [][]float64,
+	ranges map[string][2]float64) (warnings []Warning) {
 	for j, v := range variables {
 		ends, hasRange := ranges[v.Name]
 		hasSigns := slices.Contains(percents, v.Column)

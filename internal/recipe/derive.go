@@ -19,7 +19,7 @@ type computation struct {
 	windows   map[int]*window // by step
 }
 
-// program is a recipe's expressions.
+// program is a recipe with its expressions parsed.
 type program struct {
 	*Recipe
 	derived map[string]*computation
@@ -74,7 +74,8 @@ func (r *Recipe) newComputation(text string, variables []Variable) (*computation
 	}
 	for _, node := range slices.Concat(numeric...) {
 		if node.Op == tree.Var && int(node.Index) < len(variables) && r.Levels[variables[node.Index].Column] != nil {
-			return nil, fmt.Errorf(`%s holds words; compare it with one in quotes, as in %[1]s == "word"`, variables[node.Index].Name)
+			return nil, fmt.Errorf(`%s holds words; compare it with one in quotes, as in %[1]s == "word"`,
+				variables[node.Index].Name)
 		}
 	}
 	return c, nil
@@ -122,7 +123,8 @@ func (p *program) sources(c *computation, withLags bool) map[string]Variable {
 	var visit func(v Variable)
 	visit = func(v Variable) {
 		if _, isSeen := found[v.Column]; !isSeen {
-			if found[v.Column] = v; p.derived[v.Column] != nil {
+			found[v.Column] = v
+			if p.derived[v.Column] != nil {
 				p.derived[v.Column].uses(withLags, visit)
 			}
 		}
@@ -167,7 +169,8 @@ func (p *program) compute(f frame, c *computation) []float64 {
 				next = c.windows[i].mean
 			}
 			for row, value := range out {
-				if out[row] = math.NaN(); !f.isFiller(row) { // A fit does not see those, and so does not count them.
+				out[row] = math.NaN()
+				if !f.isFiller(row) { // A fit does not see empty rows and subtotals, and so a lag does not count them.
 					out[row] = next(value)
 				}
 			}

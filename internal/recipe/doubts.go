@@ -26,7 +26,8 @@ func Describe(values []float64, kept []bool) Spread {
 	const shrink = 0x1p-32 // so that the sum cannot overflow
 	for row, value := range values {
 		if value == value && (kept == nil || kept[row]) {
-			if s.Count, sum = s.Count+1, sum+value*shrink; value < s.Min {
+			s.Count, sum = s.Count+1, sum+value*shrink
+			if value < s.Min {
 				s.Min = value
 			}
 			if value > s.Max {
@@ -41,7 +42,7 @@ func Describe(values []float64, kept []bool) Spread {
 	return s
 }
 
-// doubtValues remarks on the columns that are in use.
+// doubtValues notes the percentages in the columns in use, and warns of numbers that seem to mean no value.
 func (s *Survey) doubtValues(used []*Field) {
 	var percents []string
 	places := map[float64][]string{}
@@ -60,13 +61,15 @@ func (s *Survey) doubtValues(used []*Field) {
 		s.notef("Percentages are read as fractions, so that 50%% is 0.5, in %s.", list(quoted(percents)))
 	}
 	for _, value := range slices.Sorted(maps.Keys(places)) {
-		s.warnf("likely_sentinel", "cells of %v lie far from the other values (%s); if that means no value, pass --missing %[1]v", value, list(places[value]))
+		s.warnf("likely_sentinel", "cells of %v lie far from the other values (%s); "+
+			"if that means no value, pass --missing %[1]v", value, list(places[value]))
 	}
 }
 
 var nines = regexp.MustCompile(`^-?(0\.)?9\.?9[9.]*(e\+\d+)?$`)
 
-// findSentinel looks for an extreme value that stands alone, and is either repeated or all nines.
+// findSentinel looks for a code for a missing value, such as -999: an extreme that stands alone, and is either repeated
+// or all nines.
 func findSentinel(values []float64, kept []bool) (sentinel float64, count int) {
 	const leastOthers = 5
 	all := Describe(values, kept)
@@ -80,7 +83,8 @@ func findSentinel(values []float64, kept []bool) (sentinel float64, count int) {
 			if kept[row] && value == extreme {
 				count++
 			} else if kept[row] && value == value {
-				if low, high = min(low, value), max(high, value); len(distinct) < leastOthers {
+				low, high = min(low, value), max(high, value)
+				if len(distinct) < leastOthers {
 					distinct[value] = true
 				}
 			}
@@ -101,7 +105,8 @@ func (s *Survey) doubtHeader(used []*Field) {
 			return
 		}
 	}
-	s.warnf("numeric_header", "line %d is read as the header, but the names in use are all numbers; if it is data, pass --header none", s.Layout.HeaderLine)
+	s.warnf("numeric_header", "line %d is read as the header, but the names in use are all numbers; "+
+		"if it is data, pass --header none", s.Layout.HeaderLine)
 }
 
 // doubtCopies warns of a feature that is the target again, or is so in other units.
@@ -127,10 +132,11 @@ func (d *Data) doubtCopies() {
 			continue
 		}
 		scale := stat.StdDev(target, nil) * math.Sqrt(float64(len(target)))
-		isDerived := slices.ContainsFunc(d.Recipe.Derive, func(other Derivation) bool { return other.Name == v.Column })
-		if !isDerived && (floats.Distance(feature, target, 2) < nearly*scale || math.Abs(stat.Correlation(feature, target, nil)) > 1-1e-7) {
+		isCopy := floats.Distance(feature, target, 2) < nearly*scale || math.Abs(stat.Correlation(feature, target, nil)) > 1-1e-7
+		if isCopy && !IsDerived(d.Recipe, v.Column) {
 			d.Warnings = append(d.Warnings, Warning{"copies_target", fmt.Sprintf(
-				"%.60q is nearly a copy of the target, so a formula can hardly do better; if it would not be known in advance, leave it out with --ignore %s", v.Column, v.Name)})
+				"%.60q is nearly a copy of the target, so a formula can hardly do better; "+
+					"if it would not be known in advance, leave it out with --ignore %s", v.Column, v.Name)})
 		}
 	}
 }

@@ -30,7 +30,8 @@ func (s *Survey) nameFields() error {
 		if slices.ContainsFunc(s.Fields, func(f *Field) bool { return f.Name == d.Name || f.Variable == d.Name }) {
 			return fmt.Errorf("--derive: %s already has a column %s; choose another name", s.reader.Name(), d.Name)
 		}
-		s.Fields = append(s.Fields, &Field{Column: datasets.Column{Name: d.Name}, Variable: d.Name, Formula: d.Formula, Role: Unused})
+		field := &Field{Column: datasets.Column{Name: d.Name}, Variable: d.Name, Formula: d.Formula, Role: Unused}
+		s.Fields = append(s.Fields, field)
 	}
 	return nil
 }
@@ -44,13 +45,14 @@ func (s *Survey) findInputs() (inputs []*Field, err error) {
 	used, inFile := map[string]bool{}, len(s.Fields)-len(s.choice.Derive)
 	for i, d := range append(slices.Clip(s.choice.Derive), Derivation{Formula: s.choice.Where}) {
 		flag := "--derive " + d.Name + "="
-		if d.Name == "" {
-			if flag = "--where "; d.Formula == "" {
-				break
-			}
+		if d == (Derivation{}) {
+			break
+		} else if d.Name == "" {
+			flag = "--where "
 		}
 		c := computation{variables: variables[:inFile+i]}
-		if c.Expression, err = grammar.ParseExpression(d.Formula, Names(c.variables)); errors.Is(err, formulas.ErrUnknownName) && strings.Contains(d.Formula, "=") {
+		c.Expression, err = grammar.ParseExpression(d.Formula, Names(c.variables))
+		if errors.Is(err, formulas.ErrUnknownName) && strings.Contains(d.Formula, "=") {
 			return nil, fmt.Errorf("%s%.60q: %w (a word needs quotes)", flag, d.Formula, err)
 		} else if err != nil {
 			return nil, fmt.Errorf("%s%.60q: %w", flag, d.Formula, err)
@@ -81,7 +83,8 @@ func Find(reader *datasets.Reader, name string) (int, error) {
 }
 
 func (s *Survey) find(name string) (*Field, error) {
-	if at := slices.IndexFunc(s.Fields, func(f *Field) bool { return f.Formula != "" && f.Name == strings.TrimSpace(Unquote(name)) }); at >= 0 {
+	bare := strings.TrimSpace(Unquote(name))
+	if at := slices.IndexFunc(s.Fields, func(f *Field) bool { return f.Formula != "" && f.Name == bare }); at >= 0 {
 		return s.Fields[at], nil
 	}
 	column, err := Find(s.reader, name)
@@ -110,13 +113,14 @@ func (s *Survey) markFields() error {
 			targets = append(targets, SplitNames(text)...)
 		}
 	}
+	heldGroup := slices.DeleteFunc([]string{s.choice.HeldGroup}, func(name string) bool { return name == "" })
 	for _, err := range []error{
 		mark("--target", targets, s.addTarget),
-		mark("--split", slices.DeleteFunc([]string{s.choice.HeldGroup}, func(name string) bool { return name == "" }), func(f *Field) { s.heldGroup = f }),
+		mark("--split", heldGroup, func(f *Field) { s.heldGroup = f }),
 		mark("--features", s.choice.Features, func(f *Field) { f.isListed = true }),
 		mark("--ignore", s.choice.Ignore, func(f *Field) { f.isIgnored = true }),
 		mark("--categories", s.choice.Categories, func(f *Field) { f.isVerbatim = true }),
-		s.markDuties(),
+		s.markAuxiliary(),
 	} {
 		if err != nil {
 			return err
@@ -128,8 +132,8 @@ func (s *Survey) markFields() error {
 		}
 	}
 	for _, f := range s.targets {
-		if f.isIgnored || f.isListed && s.Duties.Time == "" {
-			return fmt.Errorf("%w: the target %q is also in --features or --ignore; remove it there", ErrTwoRoles, f.Name)
+		if f.isIgnored || f.isListed && s.Time == "" {
+			return TwoRolesf("the target %q is also in --features or --ignore; remove it there", f.Name)
 		}
 	}
 	return nil
@@ -150,5 +154,17 @@ func (s *Survey) TargetNames() (names []string) {
 	return names
 }
 
-// ErrTwoRoles is a mistake in the flags, whatever the file holds.
-var ErrTwoRoles = errors.New("a column has one role")
+// UsageError is a mistake in the options, whatever the file holds.
+type UsageError struct{ error }
+
+func (e UsageError) Unwrap() error { return e.error }
+
+// Usagef is fmt.Errorf for a UsageError.
+func Usagef(format string, arguments ...any) error {
+	return UsageError{fmt.Errorf(format, arguments...)}
+}
+
+// TwoRolesf returns the UsageError of a column that was given two roles.
+func TwoRolesf(format string, arguments ...any) error {
+	return Usagef("a column has one role: "+format, arguments...)
+}

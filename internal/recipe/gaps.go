@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// gap is how many rows went for want of one column.
+// gap counts the rows that were dropped for a missing value in one column.
 type gap struct {
 	column string
 	rows   int

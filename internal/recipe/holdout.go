@@ -10,7 +10,7 @@ import (
 )
 
 // HoldOut moves a share of the rows out of d, and returns them: the last ones, or else random
-// ones. If the choice named a column of groups, each group goes or stays whole. Otherwise random repeats do.
+// ones. If the choice named a column of groups, each group goes or stays whole. Otherwise the repeats of a setting do.
 // A random share is drawn from the complete rows and from the others in turn, so that a search keeps its share too.
 func (d *Data) HoldOut(share float64, isLast bool, seed uint64) (*Data, error) {
 	isFirst := slices.Repeat([]bool{true}, len(d.Target))
@@ -22,15 +22,17 @@ func (d *Data) HoldOut(share float64, isLast bool, seed uint64) (*Data, error) {
 	first, isHeld := marked(isFirst), make([]bool, len(d.Target))
 	unitOf, sizes, noun := d.pick(first).units(isLast)
 	isDrawn, count, smallest := draw(sizes, math.Round(share*float64(len(first))), isLast, seed)
-	if count == 0 { // Each is far above the share, so the smallest is nearest.
+	if count == 0 { // Every unit is far above the share, so the smallest is nearest.
 		isDrawn[smallest], count = true, sizes[smallest]
 	}
 	if len(first)-count < 2 {
-		return nil, fmt.Errorf("--holdout %g of %d %s leaves too few to fit and to test; add %[3]s, or hold out none", share, len(sizes), noun)
+		return nil, fmt.Errorf("--holdout %g of %d %s leaves too few to fit and to test; add %[3]s, or hold out none",
+			share, len(sizes), noun)
 	}
 	ofGroup := map[float64]bool{}
 	for i, row := range first {
-		if isHeld[row] = isDrawn[unitOf[i]]; d.groups != nil {
+		isHeld[row] = isDrawn[unitOf[i]]
+		if d.groups != nil {
 			ofGroup[d.groups[row]] = isHeld[row]
 		}
 	}
@@ -54,7 +56,8 @@ func (d *Data) HoldOut(share float64, isLast bool, seed uint64) (*Data, error) {
 	return d.Part(func(row int) bool { return isHeld[row] }), nil
 }
 
-// draw chooses units of some sizes that come near to the rows that are wanted. It also returns their rows, and the smallest unit.
+// draw chooses units of some sizes that come near to the rows that are wanted. It also returns their rows, and the
+// smallest unit.
 func draw(sizes []int, wanted float64, isLast bool, seed uint64) (isDrawn []bool, count, smallest int) {
 	order, rows := make([]int, len(sizes)), 0
 	for i := range order {
@@ -72,7 +75,7 @@ func draw(sizes []int, wanted float64, isLast bool, seed uint64) (isDrawn []bool
 	return isDrawn, count, slices.MinFunc(order, func(a, b int) int { return sizes[a] - sizes[b] })
 }
 
-// units numbers the groups, or else the settings, or else the rows.
+// units numbers what is held out whole: the groups, or else the settings of the features, or else the rows.
 func (d *Data) units(isLast bool) (unitOf, sizes []int, noun string) {
 	unitOf = make([]int, len(d.Target))
 	if d.groups == nil && !isLast {

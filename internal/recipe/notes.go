@@ -14,7 +14,8 @@ func Skipped(reader *datasets.Reader) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Reading the sheet %q; --sheet chooses from %s.", l.Sheet, list(quoted(l.Sheets))))
 	}
 	if l.SkippedAbove > 0 && l.HeaderLine > 0 && given.Header == 0 {
-		notes = append(notes, fmt.Sprintf("The header is on line %d, and the text above it is skipped; --header chooses another line.", l.HeaderLine))
+		notes = append(notes, fmt.Sprintf("The header is on line %d, and the text above it is skipped; "+
+			"--header chooses another line.", l.HeaderLine))
 	} else if l.SkippedAbove > 0 {
 		notes = append(notes, fmt.Sprintf("The data starts on line %d, and the text above it is skipped.", l.FirstLine))
 	}
@@ -22,10 +23,12 @@ func Skipped(reader *datasets.Reader) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Line %d gives units; if it gives the names, pass --header %[1]d.", l.UnitsLine))
 	}
 	if l.FooterLine > 0 && given.Footer == nil {
-		notes = append(notes, fmt.Sprintf("The notes or totals from line %d on are skipped; --footer 0 reads them as data.", l.FooterLine))
+		notes = append(notes, fmt.Sprintf("The notes or totals from line %d on are skipped; --footer 0 reads them as data.",
+			l.FooterLine))
 	}
 	if l.Subtotals != nil {
-		notes = append(notes, fmt.Sprintf("The subtotals on %s are left out; --footer 0 reads them as data.", datasets.NameLines(l.Subtotals)))
+		notes = append(notes, fmt.Sprintf("The subtotals on %s are left out; --footer 0 reads them as data.",
+			datasets.NameLines(l.Subtotals)))
 	}
 	return notes
 }
@@ -38,7 +41,7 @@ func Doubts(reader *datasets.Reader) (warnings []Warning) {
 	return warnings
 }
 
-// list joins the first few items.
+// list joins the first few items, and counts the rest.
 func list(items []string) string {
 	const mostListed = 6
 	if len(items) > mostListed {

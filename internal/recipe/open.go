@@ -23,7 +23,8 @@ func Options(r *Recipe, given datasets.Options) datasets.Options {
 
 // Open reads the head of new data for a target and some variables, and names its columns as the recipe does.
 // The separator and the header are those of the fit if the file has a known column when it is read with them.
-func Open(r *Recipe, name string, source io.Reader, given datasets.Options, target string, variables []Variable) (*datasets.Reader, error) {
+func Open(r *Recipe, name string, source io.Reader, given datasets.Options, target string,
+	variables []Variable) (*datasets.Reader, error) {
 	options := Options(r, given)
 	open := func(source io.Reader, options datasets.Options) (*datasets.Reader, error) {
 		reader, err := datasets.NewReader(name, source, options)
@@ -107,18 +108,20 @@ func peek(source io.Reader) (head []byte, whole io.Reader, err error) {
 // NameColumns gives the recipe's names to the columns of a file that has none of them.
 func NameColumns(r *Recipe, reader *datasets.Reader, target string) error {
 	columns, isNamed := reader.Columns(), reader.Layout().HeaderLine > 0
+	isKnown := func(name string) bool { return slices.Contains(r.Names, name) }
 	switch last := len(r.Names) - 1; {
 	case isNamed && r.Header != nil && r.replaceHeader(columns):
 		return reader.Rename(columns)
-	case r.Names == nil, isNamed && slices.ContainsFunc(columns, func(name string) bool { return slices.Contains(r.Names, name) }):
+	case r.Names == nil, isNamed && slices.ContainsFunc(columns, isKnown):
 		return nil
 	case isNamed:
-		return fmt.Errorf("%s has a header, but the model knows its columns only by position; if they are in the same order, pass --header none", reader.Name())
+		return fmt.Errorf("%s has a header, but the model knows its columns only by position; "+
+			"if they are in the same order, pass --header none", reader.Name())
 	case len(columns) == len(r.Names), len(columns) == last && r.Names[last] == target:
 		return reader.Rename(r.Names[:len(columns)])
 	}
-	return fmt.Errorf("%s has %d columns and no header, and the model's data had %d; list this file's columns with --names, from %.200s",
-		reader.Name(), len(columns), len(r.Names), strings.Join(r.Names, ","))
+	return fmt.Errorf("%s has %d columns and no header, and the model's data had %d; "+
+		"list this file's columns with --names, from %.200s", reader.Name(), len(columns), len(r.Names), strings.Join(r.Names, ","))
 }
 
 // replaceHeader renames in place, and reports whether any column had a name to lose.

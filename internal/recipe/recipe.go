@@ -21,6 +21,17 @@ type Variable struct {
 	Origin string `json:"origin,omitempty"`
 }
 
+// Meaning says in words what a variable stands for.
+func Meaning(v Variable) string {
+	switch {
+	case v.Level != "":
+		return fmt.Sprintf("1 where %q is %q, and otherwise 0", v.Column, v.Level)
+	case v.Origin != "":
+		return fmt.Sprintf("the days from %s to %q", v.Origin, v.Column)
+	}
+	return fmt.Sprintf("the column %q", v.Column)
+}
+
 // Recipe is what a model remembers of how its data was read. Users see it as model.Reading, so it has no exported methods.
 type Recipe struct {
 	Encoding  string   `json:"encoding,omitempty"`
@@ -47,7 +58,7 @@ type Recipe struct {
 	Inputs []Variable   `json:"inputs,omitempty"`
 	Derive []Derivation `json:"derive,omitempty"`
 	Where  string       `json:"where,omitempty"`
-	// FoldsWords makes their comparisons take Yes for yes. Without it they are exact.
+	// FoldsWords makes the comparisons in Derive and Where take Yes for yes. Without it they are exact.
 	FoldsWords bool `json:"fold_words,omitempty"`
 }
 
@@ -57,7 +68,12 @@ type Derivation struct {
 	Formula string `json:"formula"`
 }
 
-// Check finds the damage in a recipe, and in the variables that it serves.
+// IsDerived reports whether a recipe computes a column.
+func IsDerived(r *Recipe, column string) bool {
+	return slices.ContainsFunc(r.Derive, func(d Derivation) bool { return d.Name == column })
+}
+
+// Check returns the first fault in a saved recipe, or in the variables that it serves.
 func Check(r *Recipe, variables []Variable) error {
 	if err := Options(r, datasets.Options{Separator: r.Separator, Header: r.HeaderLine}).Validate(); err != nil {
 		return err
@@ -90,7 +106,7 @@ func Check(r *Recipe, variables []Variable) error {
 type frame struct {
 	rows    int
 	columns map[string]*datasets.Column
-	fillers []int // the rows that are no data, in order
+	fillers []int // the empty rows and subtotals, in order
 }
 
 func newFrame(table *datasets.Table) frame {
@@ -135,7 +151,8 @@ func indicators(places []float64, levels []string, variables []Variable) (all []
 	for _, v := range variables {
 		values, own := make([]float64, len(places)), float64(slices.Index(levels, v.Level))
 		for row, place := range places {
-			if values[row] = truth(place == own); math.IsNaN(place) {
+			values[row] = truth(place == own)
+			if math.IsNaN(place) {
 				values[row] = place
 			}
 		}
@@ -144,7 +161,8 @@ func indicators(places []float64, levels []string, variables []Variable) (all []
 	return all
 }
 
-// values returns a variable in each row. It may be the column's own memory. A nameless one of a category gives each word's place among the known ones.
+// values returns a variable in each row. It may be the column's own memory. A nameless one of a category gives each
+// word's place among the known ones.
 func (r *Recipe) values(f frame, v Variable) []float64 {
 	column := f.columns[v.Column]
 	if levels := r.Levels[v.Column]; v.Level != "" {
@@ -169,14 +187,15 @@ func (r *Recipe) values(f frame, v Variable) []float64 {
 	return days
 }
 
-// byLevel returns a function of a category's words.
+// byLevel applies a function to the word in each row of a category.
 func byLevel(column *datasets.Column, value func(word string) float64) []float64 {
 	ofLevel, values := make([]float64, len(column.Levels)), make([]float64, len(column.Values))
 	for level, word := range column.Levels {
 		ofLevel[level] = value(word)
 	}
 	for i, level := range column.Values {
-		if values[i] = math.NaN(); 0 <= level && level < float64(len(ofLevel)) {
+		values[i] = math.NaN()
+		if 0 <= level && level < float64(len(ofLevel)) {
 			values[i] = ofLevel[int(level)]
 		}
 	}

@@ -22,27 +22,30 @@ func (s *Survey) ChooseTarget() error {
 		s.guessTarget()
 	}
 	if s.Target == nil {
-		return fmt.Errorf("%s: %w: no column of numbers is left to be the target; gpreg inspect shows how the file is read", s.fileName, ErrNothingToFit)
+		return fmt.Errorf("%s: %w: no column of numbers is left to be the target; gpreg inspect shows how the file is read",
+			s.fileName, ErrNothingToFit)
 	}
 	for _, t := range s.targets {
 		switch {
 		case t.Fault != nil:
 			return t.Fault
 		case t.Kind == datasets.Date:
-			return fmt.Errorf("%s: the target %q holds dates; to fit their days, add --derive days=%s --target days", s.fileName, t.Name, t.Variable)
-		case t.Levels != nil && (t.Kind != datasets.Category || len(s.targets) > 1 || s.Duties.Time != ""):
+			return fmt.Errorf("%s: the target %q holds dates; to fit their days, add --derive days=%s --target days",
+				s.fileName, t.Name, t.Variable)
+		case t.Levels != nil && (t.Kind != datasets.Category || len(s.targets) > 1 || s.Time != ""):
 			row := slices.Index(t.Values, 0)
-			return fmt.Errorf("%s: the target %q holds words, such as %.40q on line %d; choose a column of numbers, make one with --derive, or fit a few classes on their own",
+			return fmt.Errorf("%s: the target %q holds words, such as %.40q on line %d; "+
+				"choose a column of numbers, make one with --derive, or fit a few classes on their own",
 				s.fileName, t.Name, t.Levels[0], s.table.Line(max(row, 0)))
 		}
 		t.Role = Target
 	}
-	targets, states := s.splitTargets()
+	targets, states := s.splitTargets(s.TargetNames())
 	s.requireAny(targets)
 	for _, state := range states {
 		s.require(state, s.columns[state].Values)
 	}
-	if err := s.requireDuties(); err != nil {
+	if err := s.requireAuxiliary(); err != nil {
 		return err
 	} else if s.count == 0 {
 		return s.noRowsError()
@@ -50,18 +53,18 @@ func (s *Survey) ChooseTarget() error {
 	return nil
 }
 
-// splitTargets returns the targets of which a row needs one, and those that it needs besides, as it does every state.
-func (s *Survey) splitTargets() (targets, states []string) {
-	if targets = s.TargetNames(); s.Duties.Time != "" {
-		return targets[:1], targets[1:]
+// splitTargets returns the targets of which a row needs any one, and the further states of a system, which it needs too.
+func (a *Auxiliary) splitTargets(all []string) (targets, states []string) {
+	if a.Time != "" {
+		return all[:1:1], slices.Clip(all[1:])
 	}
-	return targets, nil
+	return all, nil
 }
 
 func (s *Survey) guessStates() {
 	for _, f := range s.Fields {
 		isChosen := f.isListed || s.choice.Features == nil && !f.isIgnored && f.Formula == "" && !s.isErrorBar(f)
-		if isChosen && f.Kind == datasets.Number && f.duty == "" && f != s.heldGroup && !s.isConstant(f) {
+		if isChosen && f.Kind == datasets.Number && f.auxiliary == "" && f != s.heldGroup && !s.isConstant(f) {
 			s.addTarget(f)
 		}
 	}
@@ -70,13 +73,14 @@ func (s *Survey) guessStates() {
 
 // guessTarget takes the last numeric column, but passes over those that only describe a measurement.
 func (s *Survey) guessTarget() {
-	if s.Duties.Time != "" {
+	if s.Time != "" {
 		s.guessStates()
 		return
 	}
 	var candidates []*Field
 	for _, f := range slices.Backward(s.Fields) {
-		if f.Kind == datasets.Number && !f.IsIndex && f.Formula == "" && !f.isListed && !f.isIgnored && f != s.heldGroup && f.duty == "" {
+		hasOtherRole := f.isListed || f.isIgnored || f == s.heldGroup || f.auxiliary != ""
+		if f.Kind == datasets.Number && !f.IsIndex && f.Formula == "" && !hasOtherRole {
 			candidates = append(candidates, f)
 		}
 	}
@@ -102,11 +106,12 @@ func (s *Survey) guessTarget() {
 }
 
 var (
-	// Before the target, one of these may be a parameter of its law.
-	bareSpread = regexp.MustCompile(`(?i)^(?:sd|se|sem|std|stdev|stddev|st_dev|std_dev|std_err|std_error|standard_(?:deviation|error)|error_bars?)$`)
-	yearName   = regexp.MustCompile(`(?i)^(?:year|yr|jahr|annee|ano|anno|jaar|rok)$`)
-	labelName  = regexp.MustCompile(`(?i)^(?:run|rep|repeat|replicate|trial|batch|fold|seed|block|plate|subject|participant|patient|experiment|specimen|sample)` +
-		`(?:_?(?:no|nr|num|number))?$`)
+	// These names mean error bars only after the target, since before it they may be parameters of its law.
+	bareSpread = regexp.MustCompile(`(?i)^(?:sd|se|sem|std|stdev|stddev|st_dev|std_dev|std_err|std_error|` +
+		`standard_(?:deviation|error)|error_bars?)$`)
+	yearName  = regexp.MustCompile(`(?i)^(?:year|yr|jahr|annee|ano|anno|jaar|rok)$`)
+	labelName = regexp.MustCompile(`(?i)^(?:run|rep|repeat|replicate|trial|batch|fold|seed|block|plate|subject|participant|` +
+		`patient|experiment|specimen|sample)(?:_?(?:no|nr|num|number))?$`)
 )
 
 // isBareSpread reports whether a column is named as error bars are, though not for what. Se is selenium.
@@ -162,7 +167,8 @@ func (s *Survey) TrainingWithGaps() (*Data, error) {
 	leaks := s.leaks()
 	for _, f := range s.Fields {
 		if s.mayPredict(f) {
-			if f.Reason = s.whyUnused(f, leaks[f.Name]); f.Reason == "" {
+			f.Reason = s.whyUnused(f, leaks[f.Name])
+			if f.Reason == "" {
 				f.Role = Feature
 			}
 		}
@@ -201,7 +207,7 @@ func (s *Survey) findCompleteRows() error {
 // rowsOf marks the rows that decide a column's levels, and whether it is constant. A search sees only the complete
 // ones, and its formulas mean nothing for a word that it has not seen. Only a group can be added afterwards.
 func (s *Survey) rowsOf(f *Field) []bool {
-	if s.complete == nil || f.duty == "--group" {
+	if s.complete == nil || f.auxiliary == "--group" {
 		return s.kept
 	}
 	return s.complete
@@ -209,7 +215,8 @@ func (s *Survey) rowsOf(f *Field) []bool {
 
 func (f *Field) faultWithRemedies() error {
 	name := shell.Quote(f.Variable)
-	if spread := Describe(f.Values, nil); f.Kind == datasets.Number && spread.Max-spread.Min < 20 && !slices.ContainsFunc(f.Values, hasFraction) {
+	spread := Describe(f.Values, nil)
+	if f.Kind == datasets.Number && spread.Max-spread.Min < 20 && !slices.ContainsFunc(f.Values, hasFraction) {
 		return fmt.Errorf("%w; or pass --categories %s or --ignore %[2]s", f.Fault, name)
 	}
 	return fmt.Errorf("%w, or leave the column out with --ignore %s", f.Fault, name)
@@ -219,18 +226,19 @@ func hasFraction(x float64) bool { return x > math.Floor(x) }
 
 func (s *Survey) takeFeatures() (*Data, error) {
 	features := s.features()
-	if len(features) == 0 {
-		if countMarked(s.complete) == 1 {
-			return nil, fmt.Errorf("%s: %w: one row is too few; add more", s.fileName, ErrNothingToFit)
-		}
-		return nil, fmt.Errorf("%s: %w: no column that varies is left to predict %q from; gpreg inspect shows why", s.fileName, ErrNothingToFit, s.Target.Name)
+	if len(features) == 0 && countMarked(s.complete) == 1 {
+		return nil, fmt.Errorf("%s: %w: one row is too few; add more", s.fileName, ErrNothingToFit)
+	} else if len(features) == 0 {
+		return nil, fmt.Errorf("%s: %w: no column that varies is left to predict %q from; gpreg inspect shows why",
+			s.fileName, ErrNothingToFit, s.Target.Name)
 	}
 	variables, err := s.variablesOf(features, false)
 	if err != nil {
 		return nil, err
 	}
 	if len(variables) > mostVariables {
-		return nil, fmt.Errorf("%s: the columns make %d variables, and the limit is %d; choose some with --features", s.fileName, len(variables), mostVariables)
+		return nil, fmt.Errorf("%s: the columns make %d variables, and the limit is %d; choose some with --features",
+			s.fileName, len(variables), mostVariables)
 	}
 	data, err := s.Take(variables)
 	if err == nil && s.heldGroup != nil {
@@ -251,7 +259,7 @@ func (s *Survey) features() []*Field {
 func (s *Survey) leaks() map[string]bool {
 	leaks := map[string]bool{}
 	for _, target := range s.TargetNames() {
-		leaks[target] = s.Duties.Time == "" // A state does not give its rate away.
+		leaks[target] = s.Time == "" // A state does not give its rate away.
 		for name := range s.sources(s.derived[target], false) {
 			leaks[name] = true
 		}
@@ -275,12 +283,12 @@ var numberAndUnit = regexp.MustCompile(`^[-+]?\d+([.,]\d+ ?| )[\pL°][\pL/²³]{
 
 func (s *Survey) whyUnused(f *Field, leaks bool) string {
 	switch {
-	case f.isIgnored || (s.choice.Features != nil || f.duty != "") && !f.isListed:
+	case f.isIgnored || (s.choice.Features != nil || f.auxiliary != "") && !f.isListed:
 		return unasked
 	case f == s.heldGroup && !f.isListed:
 		return "a grouping for --split"
 	case f.Fault != nil && f.Kind != datasets.Text && (f.isListed || !s.isErrorBar(f)):
-		return "" // to be reported
+		return "" // The fault of a feature is reported later.
 	case f.Kind == datasets.Empty:
 		return "empty"
 	case f.Kind != datasets.Text && s.isConstant(f):
@@ -311,7 +319,8 @@ func (s *Survey) noteUnused() {
 	names := map[string][]string{}
 	for _, f := range s.Fields {
 		if f.Reason != "" && f.Reason != unasked && f.Reason != gappy {
-			if names[f.Reason] = append(names[f.Reason], f.Name); len(names[f.Reason]) == 1 {
+			names[f.Reason] = append(names[f.Reason], f.Name)
+			if len(names[f.Reason]) == 1 {
 				reasons = append(reasons, f.Reason)
 			}
 		}
@@ -338,12 +347,13 @@ func (s *Survey) warnUnlisted() {
 	}
 	var names []string
 	for _, f := range s.Fields {
-		isIdle := f.Reason == unasked && !f.isIgnored && f.duty == "" && f != s.heldGroup && !isRead[f.Name]
+		isIdle := f.Reason == unasked && !f.isIgnored && f.auxiliary == "" && f != s.heldGroup && !isRead[f.Name]
 		if isIdle && (f.Formula != "" || f.isVerbatim) {
 			names = append(names, f.Name)
 		}
 	}
 	if names != nil {
-		s.warnf("columns_unlisted", "these columns of --derive or --categories are left out, since --features does not list them: %s; add each to --features or --ignore", list(quoted(names)))
+		s.warnf("columns_unlisted", "these columns of --derive or --categories are left out, "+
+			"since --features does not list them: %s; add each to --features or --ignore", list(quoted(names)))
 	}
 }

@@ -25,7 +25,8 @@ type Data struct {
 	Features   [][]float64 // by variable, and nil for those that Categories stand for
 	// Categories has the codes of each column with many levels, which are NaN where it has none.
 	Categories []category.Category
-	// Others has any further targets and the columns of duties, by name. Here and in Target, a word is its place among the recipe's levels.
+	// Others has any further targets and the auxiliary columns, by name. Here and in Target, a word is its place among
+	// the recipe's levels.
 	Others map[string][]float64
 	// UnitRow has every column of a surveyed file, with what its row of units says, if there is one.
 	UnitRow map[string]string
@@ -73,13 +74,22 @@ func (d *Data) Column(name string) []float64 {
 	return d.Others[name]
 }
 
+// SetColumn replaces the target or one of the others.
+func (d *Data) SetColumn(name string, values []float64) {
+	if name == d.TargetName {
+		d.Target = values
+	} else {
+		d.Others[name] = values
+	}
+}
+
 // Part moves some rows out of d, and returns them.
 func (d *Data) Part(isMoved func(row int) bool) *Data {
 	marks := make([]bool, len(d.Target))
 	for row := range marks {
 		marks[row] = isMoved(row)
 	}
-	d.table.Columns = nil // which would keep the whole file in memory
+	d.table.Columns = nil // They would keep the whole file in memory.
 	moved := d.pick(marked(marks))
 	moved.losses, moved.Notes, moved.Warnings = losses{}, nil, nil
 	for row := range marks {
@@ -145,7 +155,8 @@ func (p *program) newSelection(fileName string, table *datasets.Table, f frame) 
 		}
 	}
 	if s.count == 0 {
-		return nil, fmt.Errorf("%s: none of the %d rows meets --where %.60q; gpreg inspect shows what each column holds", fileName, f.rows, p.Where)
+		return nil, fmt.Errorf("%s: none of the %d rows meets --where %.60q; gpreg inspect shows what each column holds",
+			fileName, f.rows, p.Where)
 	}
 	s.notef("%d of %d rows meet --where %.60q.", s.count, f.rows, p.Where)
 	return s, nil
@@ -180,7 +191,8 @@ func (s *selection) require(column string, values []float64) {
 func (s *selection) requireAny(targets []string) {
 	lost := 0
 	for row, value := range s.columns[targets[0]].Values {
-		if value != value && s.kept[row] && !slices.ContainsFunc(targets[1:], func(other string) bool { return !math.IsNaN(s.columns[other].Values[row]) }) {
+		hasValue := func(target string) bool { return !math.IsNaN(s.columns[target].Values[row]) }
+		if value != value && s.kept[row] && !slices.ContainsFunc(targets[1:], hasValue) {
 			s.kept[row], lost = false, lost+1
 		}
 	}
@@ -188,7 +200,8 @@ func (s *selection) requireAny(targets []string) {
 	s.count -= lost
 }
 
-// read returns a column of targets or duties, or the places of a category's words, and remembers any word that the recipe does not know.
+// read returns a target or an auxiliary column, or the places of a category's words, and remembers any word that the
+// recipe does not know.
 func (s *selection) read(column string) []float64 {
 	values, cells := s.values(s.frame, Variable{Column: column}), s.columns[column]
 	for row := 0; row < s.rows && cells.Levels != nil; row++ {
@@ -236,7 +249,8 @@ func (s *selection) take(targets []string, variables []Variable, required []stri
 	}
 	d.Target = d.Others[d.TargetName]
 	delete(d.Others, d.TargetName)
-	if s.readFeatures(d); s.count < s.rows {
+	s.readFeatures(d)
+	if s.count < s.rows {
 		d.keep(marked(s.kept))
 	}
 	lost, _ := s.describe()

@@ -15,7 +15,8 @@ func (s *Survey) dropSparseColumns() {
 	var sparse []*Field
 	complete, missing := slices.Clone(s.kept), map[*Field]int{}
 	for _, f := range s.features() {
-		if missing[f] = countMissing(f.Values, s.kept); missing[f] > 0 && !f.isListed && f.Formula == "" {
+		missing[f] = countMissing(f.Values, s.kept)
+		if missing[f] > 0 && !f.isListed && f.Formula == "" {
 			sparse = append(sparse, f)
 		} else if missing[f] > 0 {
 			dropMissing(complete, f.Values)
@@ -29,7 +30,8 @@ func (s *Survey) dropSparseColumns() {
 		classes := s.countClasses(kept, 5)
 		for _, f := range sparse {
 			copy(trial, kept)
-			if left := count - dropMissing(trial, f.Values); left < least || 2*missing[f] > s.count || s.countClasses(trial, 1) < classes {
+			left := count - dropMissing(trial, f.Values)
+			if left < least || 2*missing[f] > s.count || s.countClasses(trial, 1) < classes {
 				refused = append(refused, f)
 			} else {
 				kept, trial, count = trial, kept, left
@@ -41,7 +43,9 @@ func (s *Survey) dropSparseColumns() {
 		return
 	}
 	scores := s.relevance()
-	slices.SortStableFunc(sparse, func(a, b *Field) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), missing[a]-missing[b]) })
+	slices.SortStableFunc(sparse, func(a, b *Field) int {
+		return cmp.Or(cmp.Compare(scores[b], scores[a]), missing[a]-missing[b])
+	})
 	var dropped []string
 	for _, f := range admit() {
 		f.Role, f.Reason = Unused, gappy
@@ -69,7 +73,7 @@ func (s *Survey) countClasses(kept []bool, least int) (classes int) {
 const bins = 10
 
 // relevance scores each feature by forward stagewise screening: the one whose bins best explain a target is taken
-// out of it, so that weaker ones show in the rest. Each feature is judged on the rows that have it.
+// out of it, so that weaker ones show in the rest. Each feature is scored on the rows that have it.
 func (s *Survey) relevance() map[*Field]float64 {
 	const mostRows, mostStages, significant = 4096, 8, 4
 	var rows []int
@@ -95,7 +99,8 @@ func (s *Survey) relevance() map[*Field]float64 {
 			for j, f := range features {
 				score, means := explained(binned[j], residuals)
 				ofSpread, _ := explained(binned[j], squares) // A factor of a product may leave the mean as it is.
-				if scores[f] = max(scores[f], score, ofSpread); score > leadScore {
+				scores[f] = max(scores[f], score, ofSpread)
+				if score > leadScore {
 					lead, leadScore, leadMeans = j, score, means
 				}
 			}

@@ -81,8 +81,9 @@ func ambiguityOf(table *datasets.Table) error {
 
 func (b *binding) newBatch(table *datasets.Table, variables []Variable) *Batch {
 	f := b.frame(table)
-	batch := &Batch{Rows: table.Rows, Kept: table.Columns[len(b.columns):], binding: b, table: table, frame: f, variables: variables}
-	if batch.Values = b.allValues(f, variables); b.where != nil {
+	batch := &Batch{Rows: table.Rows, binding: b, table: table, frame: f, variables: variables}
+	batch.Values, batch.Kept = b.allValues(f, variables), table.Columns[len(b.columns):]
+	if b.where != nil {
 		for _, meets := range b.compute(f, b.where) {
 			batch.Outside += int(truth(meets == 0))
 		}

@@ -22,7 +22,7 @@ type Choice struct {
 	Derive           []Derivation
 	Where            string
 	HeldGroup        string // the column whose groups are held out whole
-	Duties
+	Auxiliary
 }
 
 // Survey is a file that has been read without a model, and what its columns are good for.
@@ -31,14 +31,14 @@ type Survey struct {
 	Layout datasets.Layout
 	Fields []*Field // the file's columns, then the derived ones
 	Target *Field   // the first, once it is chosen
-	Duties Duties
+	Auxiliary
 
 	targets   []*Field
 	complete  []bool // the rows that have every feature, once those are chosen
 	heldGroup *Field
 	reader    *datasets.Reader
 	choice    Choice
-	header    []string        // that the choice's names replace
+	header    []string        // the file's own names, if the choice replaces them
 	variables map[string]bool // of the fields, in lower case
 }
 
@@ -51,7 +51,7 @@ type Field struct {
 	Reason   string // why it is unused
 
 	isListed, isIgnored, isVerbatim, isTarget, isSpread bool
-	duty                                                string // its flag
+	auxiliary                                           string // the flag that names it, if it is an auxiliary column
 
 	merged, similar []string // its spellings of one word, and those that are kept apart, for messages
 }
@@ -69,6 +69,9 @@ const (
 // NewSurvey reads a file, derives columns and applies the condition. With wantsAll unset, it reads only
 // the columns that the choice leaves open.
 func NewSurvey(ctx context.Context, reader *datasets.Reader, choice Choice, wantsAll bool) (*Survey, error) {
+	if choice.Features != nil && len(choice.Features) == 0 {
+		return nil, Usagef("--features is empty; name some columns, or leave it out to use them all")
+	}
 	s := &Survey{reader: reader, choice: choice, variables: map[string]bool{}}
 	if err := s.nameFields(); err != nil {
 		return nil, err
@@ -83,8 +86,9 @@ func NewSurvey(ctx context.Context, reader *datasets.Reader, choice Choice, want
 	var requests []datasets.Request
 	for column, f := range s.Fields[:len(reader.Columns())] {
 		isOpen := !f.isIgnored && (f.isListed || choice.Features == nil || s.Target == nil)
-		if wantsAll || isOpen || f.isTarget || f.duty != "" || f == s.heldGroup || slices.Contains(inputs, f) {
-			requests = append(requests, datasets.Request{Column: column, Kind: map[bool]datasets.Kind{true: datasets.Text}[f.isVerbatim]})
+		if wantsAll || isOpen || f.isTarget || f.auxiliary != "" || f == s.heldGroup || slices.Contains(inputs, f) {
+			kind := map[bool]datasets.Kind{true: datasets.Text}[f.isVerbatim]
+			requests = append(requests, datasets.Request{Column: column, Kind: kind})
 		}
 	}
 	table, err := reader.Read(ctx, requests)
@@ -95,7 +99,8 @@ func NewSurvey(ctx context.Context, reader *datasets.Reader, choice Choice, want
 	f := newFrame(table)
 	for i, request := range requests {
 		field := s.Fields[request.Column]
-		if field.Column, f.columns[field.Name] = table.Columns[i], &field.Column; field.isVerbatim {
+		field.Column, f.columns[field.Name] = table.Columns[i], &field.Column
+		if field.isVerbatim {
 			field.makeCategory(choice.Missing)
 		}
 		field.mergeLevels()
@@ -120,9 +125,6 @@ func (f *Field) makeCategory(missing []string) {
 	f.Kind = datasets.Category
 }
 
-// FileName returns what errors call the file.
-func (s *Survey) FileName() string { return s.fileName }
-
 // Rows counts the rows of data in the file.
 func (s *Survey) Rows() int { return s.rows }
 
@@ -131,8 +133,8 @@ func (s *Survey) Remarks() ([]string, []Warning) { return s.notes, s.warnings }
 
 func (s *Survey) newRecipe() *Recipe {
 	r := &Recipe{
-		Encoding: s.choice.Encoding, Sheet: s.choice.Sheet, Missing: s.choice.Missing, Dates: s.Layout.Dates, Decimal: s.Layout.Decimal,
-		Levels: map[string][]string{}, Derive: s.choice.Derive, Where: s.choice.Where,
+		Encoding: s.choice.Encoding, Sheet: s.choice.Sheet, Missing: s.choice.Missing, Dates: s.Layout.Dates,
+		Decimal: s.Layout.Decimal, Levels: map[string][]string{}, Derive: s.choice.Derive, Where: s.choice.Where,
 		Separator: s.choice.Separator, HeaderLine: s.choice.Header, FirstYear: s.Layout.FirstYear,
 	}
 	if s.choice.Names != nil || s.Layout.HeaderLine == 0 {
@@ -155,12 +157,13 @@ func (s *Survey) selectRows(table *datasets.Table, f frame, inputs []*Field) err
 		if slices.Contains(input.Values, float64(len(input.Levels))) && input.Levels != nil {
 			return fmt.Errorf("%s: %q has too many different words to compare; use another column", s.reader.Name(), input.Name)
 		}
-		if r.Inputs = append(r.Inputs, input.asVariable()); input.Levels != nil {
+		r.Inputs = append(r.Inputs, input.asVariable())
+		if input.Levels != nil {
 			r.Levels[input.Name], r.FoldsWords = []string{}, true
 		}
 	}
 	for _, field := range s.Fields {
-		if field.duty != "" && field.Kind == datasets.Date && !slices.Contains(inputs, field) {
+		if field.auxiliary != "" && field.Kind == datasets.Date && !slices.Contains(inputs, field) {
 			r.Inputs = append(r.Inputs, field.asVariable())
 		}
 	}
@@ -181,12 +184,13 @@ func (s *Survey) selectRows(table *datasets.Table, f frame, inputs []*Field) err
 	return err
 }
 
-// checkWords refuses a comparison with a word that its column never holds, which is a slip.
+// checkWords refuses a comparison with a word that its column never holds, since that must be a typing mistake.
 func (r *Recipe) checkWords(c *computation, f frame) error {
 	for i := 0; c != nil && i < len(c.Steps); i++ {
 		if step := c.Steps[i]; comparesText(step) {
 			column := f.columns[c.variables[step.Args[0].Root().Index].Column]
-			if column.Levels != nil && !slices.ContainsFunc(column.Levels, func(level string) bool { return r.isWord(level, step.Text) }) {
+			isWord := func(level string) bool { return r.isWord(level, step.Text) }
+			if column.Levels != nil && !slices.ContainsFunc(column.Levels, isWord) {
 				return fmt.Errorf("%.60q is never %.40q; it holds %s", column.Name, step.Text, list(quoted(column.Levels)))
 			}
 		}

@@ -2,18 +2,30 @@ package recipe
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Unfold writes out the variables that are derived from some states, which an integrator moves away from the file's
-// values. place gives the index of a column in the result, or -1 if it is not to be had. A part is nil where the variable
-// stays. isStuck marks those that depend on a state and must stay all the same, as a lag or a comparison does.
-func Unfold(r *Recipe, variables []Variable, states []string, place func(Variable) int) (parts []tree.Tree, isStuck []bool) {
-	p, _ := r.compile() // as has been done for any recipe in use
+// Unfolding makes the variables that are derived from states move with those states as they are integrated.
+// Read from the file instead, they would lead the states along the data.
+type Unfolding struct {
+	// IsStuck marks the variables that depend on a state but cannot be written out, as a lag or a comparison cannot.
+	IsStuck []bool
+
+	variables []Variable
+	parts     []tree.Tree // for each variable, and nil where it stays as it is
+	fromData  []string    // the variables that some rate takes from the file all the same
+}
+
+// Unfold writes out the variables that are derived from some states. place gives the index that a column is to have in
+// the trees, or -1 if it is not to be had.
+func Unfold(r *Recipe, variables []Variable, states []string, place func(Variable) int) *Unfolding {
+	p, _ := r.compile() // Any recipe in use has been compiled before.
 	moves := func(v Variable) bool {
 		sources := p.sources(p.derived[v.Column], true)
-		return !slices.Contains(states, v.Column) && slices.ContainsFunc(states, func(state string) bool { _, ok := sources[state]; return ok })
+		isSource := func(state string) bool { _, ok := sources[state]; return ok }
+		return !slices.Contains(states, v.Column) && slices.ContainsFunc(states, isSource)
 	}
 	written := map[string]tree.Tree{}
 	for _, d := range r.Derive {
@@ -36,8 +48,32 @@ func Unfold(r *Recipe, variables []Variable, states []string, place func(Variabl
 			written[d.Name] = c.Tree.Substitute(0, inputs)
 		}
 	}
+	u := &Unfolding{variables: variables}
 	for _, v := range variables {
-		parts, isStuck = append(parts, written[v.Column]), append(isStuck, moves(v) && written[v.Column] == nil)
+		u.parts, u.IsStuck = append(u.parts, written[v.Column]), append(u.IsStuck, moves(v) && written[v.Column] == nil)
 	}
-	return parts, isStuck
+	return u
+}
+
+// Apply returns a copy of a rate, in terms of the states.
+func (u *Unfolding) Apply(rate tree.Tree) tree.Tree {
+	unfolded := rate.Substitute(0, u.parts) // It is nil if it would be too long.
+	for j, v := range u.variables {
+		if (u.IsStuck[j] || unfolded == nil && u.parts[j] != nil) && rate.Uses(j) > 0 && !slices.Contains(u.fromData, v.Name) {
+			u.fromData = append(u.fromData, v.Name)
+		}
+	}
+	if unfolded == nil {
+		return slices.Clone(rate)
+	}
+	return unfolded
+}
+
+// Warnings names any variables that Apply has had to leave as the file has them.
+func (u *Unfolding) Warnings() []Warning {
+	if u.fromData == nil {
+		return nil
+	}
+	return []Warning{{"states_from_data", "the integration takes " + strings.Join(u.fromData, ", ") + " from the data, " +
+		"and not from the integrated states, so it follows the data too well; derive by plain arithmetic from the states"}}
 }

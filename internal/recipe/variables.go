@@ -17,7 +17,8 @@ const (
 
 // Variables returns all that a formula for the target may use.
 func (s *Survey) Variables() ([]Variable, error) {
-	return s.variablesOf(slices.DeleteFunc(slices.Clone(s.Fields), func(f *Field) bool { return !s.mayPredict(f) || f.Kind == datasets.Text }), true)
+	isUnusable := func(f *Field) bool { return !s.mayPredict(f) || f.Kind == datasets.Text }
+	return s.variablesOf(slices.DeleteFunc(slices.Clone(s.Fields), isUnusable), true)
 }
 
 // variablesOf gives a category a variable for each level in use. Of two levels, a search needs only the last.
@@ -29,7 +30,8 @@ func (s *Survey) variablesOf(fields []*Field, wantsBoth bool) (variables []Varia
 		}
 		levels := s.levelsInUse(f)
 		if len(levels) > mostIndicators {
-			return nil, fmt.Errorf("%s: %q has more than %d different words, too many for a variable each; leave it out", s.fileName, f.Name, mostIndicators)
+			return nil, fmt.Errorf("%s: %q has more than %d different words, too many for a variable each; leave it out",
+				s.fileName, f.Name, mostIndicators)
 		}
 		for i, level := range levels {
 			if i > 0 || len(levels) != 2 || wantsBoth {
@@ -52,7 +54,8 @@ func (s *Survey) nameIndicators(variables []Variable) {
 	for _, f := range s.Fields {
 		if f.Kind == datasets.Category || f.isListed {
 			for _, level := range slices.Sorted(slices.Values(f.Levels)) {
-				place[[2]string{f.Name, level}], labels = len(labels), append(labels, f.Variable+" "+signWords.Replace(level))
+				place[[2]string{f.Name, level}] = len(labels)
+				labels = append(labels, f.Variable+" "+signWords.Replace(level))
 			}
 		}
 	}
@@ -78,15 +81,15 @@ func (s *Survey) levelsInUse(f *Field) (levels []string) {
 	return levels
 }
 
-// mayPredict is false of a target, unless it is the state whose rate is predicted, and of a column with a duty.
+// mayPredict is false of a target, unless it is the state whose rate is predicted, and of an auxiliary column but the time.
 func (s *Survey) mayPredict(f *Field) bool {
-	return (!f.isTarget || s.Duties.Time != "") && (f.duty == "" || f.duty == "--ode")
+	return (!f.isTarget || s.Time != "") && (f.auxiliary == "" || f.auxiliary == "--ode")
 }
 
-// Take returns some variables, in the rows that have a target and the duties.
+// Take returns some variables, in the rows that have a target and every auxiliary column.
 func (s *Survey) Take(variables []Variable) (*Data, error) {
 	isUsed := map[string]bool{}
-	for _, name := range append(s.TargetNames(), s.Duties.Group) {
+	for _, name := range append(s.TargetNames(), s.Group) {
 		isUsed[name] = true
 	}
 	for _, v := range variables {
@@ -102,29 +105,30 @@ func (s *Survey) Take(variables []Variable) (*Data, error) {
 		}
 	}
 	for _, f := range s.Fields {
-		if isUsed[f.Name] || f.duty != "" || f == s.heldGroup || indexOfColumn(s.Inputs, f.Name) >= 0 {
+		if isUsed[f.Name] || f.auxiliary != "" || f == s.heldGroup || IndexOfColumn(s.Inputs, f.Name) >= 0 {
 			s.doubtWords(f)
 			s.rememberSpelling(&f.Column)
 		}
 	}
 	s.doubtValues(used)
 	s.doubtHeader(used)
-	targets, states := s.splitTargets()
-	d, err := s.take(targets, variables, append(states, ColumnsOf(s.Duties)...))
+	targets, states := s.splitTargets(s.TargetNames())
+	d, err := s.take(targets, variables, append(states, s.Auxiliary.columnNames()...))
 	if err != nil {
 		return nil, err
 	}
-	if d.UnitRow = map[string]string{}; s.Duties.Time == "" && s.Target.Levels == nil {
+	if s.Time == "" && s.Target.Levels == nil {
 		d.doubtCopies()
 	}
+	d.UnitRow = map[string]string{}
 	for _, f := range s.Fields {
 		d.UnitRow[f.Name] = f.Unit
 	}
 	return d, nil
 }
 
-// DropUnused returns the variables that some trees use, and renumbers those in place. Any of
-// their variables that follow the given ones move up.
+// DropUnused returns the variables that some trees use, and renumbers the trees in place to match.
+// Any further variables of the trees, such as named constants, are renumbered to follow.
 func DropUnused(variables []Variable, trees ...tree.Tree) (used []Variable) {
 	isUsed, renumbered := make([]bool, len(variables)), make([]uint16, len(variables))
 	for _, node := range slices.Concat(trees...) {
@@ -133,7 +137,8 @@ func DropUnused(variables []Variable, trees ...tree.Tree) (used []Variable) {
 		}
 	}
 	for j, v := range variables {
-		if renumbered[j] = uint16(len(used)); isUsed[j] {
+		renumbered[j] = uint16(len(used))
+		if isUsed[j] {
 			used = append(used, v)
 		}
 	}

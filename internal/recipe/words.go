@@ -98,7 +98,8 @@ func (l *lexicon) find(word string) int {
 	}
 	places := l.similar[similarKey(word)]
 	if len(places) > 1 || l.hasWords && decimalNumber.MatchString(tidy(word)) {
-		places = slices.DeleteFunc(slices.Clone(places), func(place int) bool { return sameKey(l.levels[place]) != sameKey(word) })
+		differs := func(place int) bool { return sameKey(l.levels[place]) != sameKey(word) }
+		places = slices.DeleteFunc(slices.Clone(places), differs)
 	}
 	if len(places) != 1 {
 		return -1
@@ -151,7 +152,7 @@ func (f *Field) mergeLevels() {
 			renumbered[place], levels = float64(len(levels)), append(levels, level)
 		}
 	}
-	renumbered[len(f.Levels)] = float64(len(levels)) // which stands for the words beyond those that are kept
+	renumbered[len(f.Levels)] = float64(len(levels)) // This code stands for the words beyond the last level.
 	for row, value := range f.Values {
 		if place := int(value); value == value {
 			if place < len(into) {
@@ -160,7 +161,8 @@ func (f *Field) mergeLevels() {
 			f.Values[row] = renumbered[place]
 		}
 	}
-	if f.Levels = levels; f.Kind == datasets.Text {
+	f.Levels = levels
+	if f.Kind == datasets.Text {
 		f.Kind = datasets.KindOfWords(len(levels), len(f.Values)-f.Missing)
 	}
 }
@@ -200,12 +202,12 @@ func (f *Field) spellingOrder() func(a, b int) int {
 // doubtWords says which spellings of a column in use were merged, and which similar ones were not.
 func (s *Survey) doubtWords(f *Field) {
 	if f.merged != nil {
-		s.warnf("levels_merged", "%.60q has words in several spellings, which are read as one: %s; if they differ in meaning, rename them in the file",
-			f.Name, list(f.merged))
+		s.warnf("levels_merged", "%.60q has words in several spellings, which are read as one: %s; "+
+			"if they differ in meaning, rename them in the file", f.Name, list(f.merged))
 	}
 	if f.similar != nil {
-		s.warnf("similar_levels", "%.60q has words that differ only in case or in a number's spelling, which are kept apart: %s; "+
-			"if they mean the same, spell them alike in the file", f.Name, list(f.similar))
+		s.warnf("similar_levels", "%.60q has words that differ only in case or in a number's spelling, "+
+			"which are kept apart: %s; if they mean the same, spell them alike in the file", f.Name, list(f.similar))
 	}
 }
 
@@ -221,6 +223,6 @@ func doubtMatches(column *datasets.Column, levels []string) []Warning {
 	if pairs == nil {
 		return nil
 	}
-	return []Warning{{"levels_matched", fmt.Sprintf(
-		"%.60q has words that the model knows only in another spelling, and reads %s; if they differ in meaning, leave those rows out", column.Name, list(pairs))}}
+	return []Warning{{"levels_matched", fmt.Sprintf("%.60q has words that the model knows only in another spelling, "+
+		"and reads %s; if they differ in meaning, leave those rows out", column.Name, list(pairs))}}
 }

@@ -1,0 +1,183 @@
+package describe
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/spell"
+)
+
+// This file has what a terminal shows of the best formulas, below the figures.
+
+// proseWidth is the room for a line of text, which has no limit unless it goes to a terminal.
+func proseWidth(width int) int { return max(cmp.Or(width, math.MaxInt), display.UsualWidth/2) }
+
+func describeParts(m *model.Model) (lines []string) {
+	for _, name := range slices.Sorted(maps.Keys(m.Best.Parts)) {
+		lines = append(lines, fmt.Sprintf("  %s is %s", name, m.Best.Parts[name]))
+	}
+	return lines
+}
+
+// describeConstants gives the standard errors of a formula that is short enough to be read, and its numbers' units.
+func describeConstants(m *model.Model, width int) (lines []string) {
+	const mostListed = 6
+	f, ending := m.Best, ", with standard errors:"
+	if m.IsExact() {
+		ending = ", with:"
+	}
+	if t := f.Tuning; t != nil && len(t.Constants) > 0 && (len(t.Constants) <= mostListed || f.Curve != "") {
+		lines = display.WrapFormula("  as "+namedForm(f)+ending, proseWidth(width))
+		for _, c := range t.Constants {
+			lines = append(lines, strings.TrimRight(fmt.Sprintf("  %s = %s %s", c.Name, showEstimate(m, c), c.Unit), " "))
+		}
+	}
+	return append(lines, describeUnits(f, lines != nil)...)
+}
+
+// showValue gives the digits that reach a constant's standard error, unless that is only rounding.
+func showValue(m *model.Model, c model.Constant) string {
+	digits := 7
+	if !m.IsExact() {
+		digits = c.Digits(digits)
+	}
+	return spell.Float(fmt.Sprintf("%%.%dg", digits), c.Value)
+}
+
+// showEstimate adds the standard error, unless that is only rounding.
+func showEstimate(m *model.Model, c model.Constant) string {
+	if m.IsExact() {
+		return showValue(m, c)
+	}
+	return showValue(m, c) + " ± " + spell.Float("%.2g", c.StdErr)
+}
+
+// namedForm is a tuned formula with its constants by name, and then the name of any standard curve that it is.
+func namedForm(f model.Formula) string {
+	if f.Curve == "" {
+		return f.Symbolic
+	}
+	return f.Symbolic + " (" + f.Curve + ")"
+}
+
+// describeUnits gives the units of a formula's numbers. If those were listed with the constants, it adds only values in SI.
+func describeUnits(f model.Formula, wereListed bool) (lines []string) {
+	for _, q := range f.Units {
+		line := fmt.Sprintf("  %s is in %s", cmp.Or(q.Name, spell.Float("%.7g", q.Value)), q.Unit)
+		if q.Name == "" && q.SIValue != q.Value {
+			lines = append(lines, fmt.Sprintf("%s, which makes %s %s", line, spell.Float("%.7g", q.SIValue), q.SIUnit))
+		} else if q.Name != "" || !wereListed {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// groupsTable has a row for each group, or is nil if the best formula's constants are all shared.
+func groupsTable(m *model.Model) *display.Table {
+	names := m.Best.GroupNames()
+	if names == nil {
+		return nil
+	}
+	groups := &display.Table{Header: append([]string{shorten(m.Group)}, names...)}
+	groups.Align = slices.Repeat(tw.Alignment{tw.AlignLeft}, len(groups.Header))
+	for i, c := range m.Best.PerGroup {
+		if c.Name == names[0] {
+			groups.Rows = append(groups.Rows, []string{shorten(c.Group)})
+		}
+		cell := spell.Float("%.7g", c.Value)
+		if c.StdErr != nil {
+			cell = showEstimate(m, model.Constant{Value: c.Value, StdErr: *c.StdErr})
+		}
+		row := &groups.Rows[i%len(groups.Rows)]
+		*row = append(*row, cell)
+	}
+	return groups
+}
+
+// overview has the tables that are about all the targets together.
+func overview(m *model.Model, width int) (tables []*display.Table) {
+	var lines []string
+	for _, formula := range Formulas(m)[:len(m.Targets)] {
+		lines = append(lines, display.WrapFormula(formula, proseWidth(width))...)
+	}
+	if c := m.Classification; c != nil {
+		lines = append(lines, fmt.Sprintf("Together they have an accuracy of %s, and a mean AUC of %s.",
+			showDigits(c.Accuracy), showDigits(c.AUC)))
+		if t := c.Test; t != nil {
+			lines = append(lines, fmt.Sprintf("On the held-out rows those are %s and %s.",
+				showDigits(t.Accuracy), showDigits(t.AUC)))
+		}
+	}
+	if lines != nil {
+		tables = append(tables, &display.Table{Postscript: lines, IsText: true})
+	}
+	followed := &display.Table{
+		Header: []string{"state", "rmse", "r2", "follows for", "of"},
+		Align:  tw.Alignment{tw.AlignLeft, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight},
+		Footer: "Integrated from the start, a state follows while within a tenth of its deviation.",
+	}
+	for _, part := range m.Parts() {
+		if t := part.Trajectory; t != nil {
+			followed.Rows = append(followed.Rows, []string{
+				shorten(part.Target), showDigits(t.RMSE), showR2(t.R2),
+				showDigits(model.Score(t.Follows)), showDigits(model.Score(t.Span)),
+			})
+		}
+	}
+	if followed.Rows != nil {
+		tables = append(tables, followed)
+	}
+	return tables
+}
+
+// noiseLines go under a formula in a table. Classes have nothing to say there.
+func noiseLines(m *model.Model, width int) (lines []string) {
+	const indent = "  "
+	if m.Noise == nil || m.Classes != nil {
+		return nil
+	}
+	for _, line := range display.FillLines(strings.Fields(m.Noise.Summary), proseWidth(width)-len(indent)) {
+		lines = append(lines, indent+line)
+	}
+	return lines
+}
+
+// Noise returns the sentences on the noise, for the formats that have no place for them.
+func Noise(m *model.Model) (notes []string) {
+	for _, part := range m.Parts() {
+		switch {
+		case part.Noise == nil || part.Classes != nil:
+		case part == m:
+			notes = append(notes, part.Noise.Summary)
+		default:
+			notes = append(notes, part.Label(part.Target)+": "+part.Noise.Summary)
+		}
+	}
+	return notes
+}
+
+// Bootstrap says on how many resamples the best formula of part i kept its form. It is empty if none was fitted.
+func Bootstrap(m *model.Model, i int) []string {
+	part, subject, count := m.Parts()[i], "", 0
+	b := part.Bootstrap
+	if b.Resamples == 0 {
+		return nil
+	}
+	if part != m {
+		subject = fmt.Sprintf(" for %.60s", part.Label(part.Target))
+	}
+	if at := slices.IndexFunc(b.Forms, func(form model.Form) bool { return form.IsBest }); at >= 0 {
+		count = b.Forms[at].Count
+	}
+	return []string{fmt.Sprintf("The best formula's form%s was the best on %d of %s.",
+		subject, count, spell.Plural(b.Resamples, "resample"))}
+}

@@ -1,0 +1,158 @@
+// Package describe lays out what fit, eval, inspect and export say of a model or a table: in tables, prose and pages.
+package describe
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/shell"
+	"github.com/gpreg/gpreg/internal/spell"
+)
+
+// Fit returns the fronts of a model for a terminal of some width, which is 0 for a pipe.
+func Fit(m *model.Model, width int) (display.Result, error) {
+	records, tables := display.Grid{nil}, []*display.Table(nil)
+	for _, part := range m.Parts() {
+		for _, f := range part.Front {
+			names, more := moreCells(m, part, f)
+			header := []string{"size", "rmse", "r2", "best", "formula"}
+			isBest := strconv.FormatBool(f.Text == part.Best.Text)
+			cells := []string{strconv.Itoa(f.Size), showAll(f.RMSE), showAll(f.R2), isBest, f.Text}
+			records = join(records, display.Grid{append(header, names...), append(cells, more...)})
+		}
+		front, err := frontTable(part, width)
+		if err != nil {
+			return display.Result{}, err
+		}
+		tables = append(tables, front)
+	}
+	return display.Result{Document: m, Records: records, Table: stack(append(tables, overview(m, width)...))}, nil
+}
+
+// Formulas returns a line with the best formula for each target, which it names if there are several.
+func Formulas(m *model.Model) (lines []string) {
+	if m.Targets == nil {
+		return []string{m.Best.Text}
+	}
+	for _, part := range m.Targets {
+		lines = append(lines, shell.Printable(part.Label(part.Target))+" = "+part.Best.Text)
+	}
+	return lines
+}
+
+// stack chains tables, so that each is printed below the last.
+func stack(tables []*display.Table) display.Table {
+	last := tables[0]
+	for _, next := range tables[1:] {
+		for last.Below != nil {
+			last = last.Below
+		}
+		last.Below = next
+	}
+	return *tables[0]
+}
+
+func roundedText(m *model.Model, f model.Formula) (string, error) {
+	written, vocabulary, err := m.Written(f)
+	if err != nil {
+		return "", err
+	}
+	return vocabulary.Format(written, max(f.Digits, model.TableDigits)), nil
+}
+
+func frontTable(m *model.Model, width int) (*display.Table, error) {
+	front := &display.Table{Footer: fmt.Sprintf("* %s = %s", m.Label(m.Target), m.Best.Text), WrapAt: width}
+	for _, f := range m.Front {
+		text, err := roundedText(m, f)
+		if err != nil {
+			return nil, err
+		}
+		header, row := []string{"size"}, []string{strconv.Itoa(f.Size)}
+		if m.Settings["cost"] != nil {
+			header, row = append(header, "cost"), append(row, strconv.Itoa(f.Cost))
+		}
+		for _, c := range shownFigures(f) {
+			header, row = append(header, strings.ReplaceAll(c.name, "_", " ")), append(row, c.show(c.value))
+		}
+		front.Header = append(header, "best", "formula")
+		front.Align = append(slices.Repeat(tw.Alignment{tw.AlignRight}, len(header)+1), tw.AlignLeft)
+		front.Rows = append(front.Rows, append(row, star(f.Text == m.Best.Text), text))
+	}
+	front.Postscript = slices.Concat(describeParts(m), describeConstants(m, width), noiseLines(m, width))
+	rivals, err := rivalsTable(m, width)
+	if err != nil {
+		return nil, err
+	}
+	tables := []*display.Table{front, groupsTable(m), rivals}
+	if m.Bootstrap != nil && m.Bootstrap.Resamples > 0 {
+		tables = append(tables, bootstrapTable(m.Bootstrap, width))
+	}
+	return new(stack(slices.DeleteFunc(tables, func(t *display.Table) bool { return t == nil }))), nil
+}
+
+func star(isBest bool) string { return map[bool]string{true: "*"}[isBest] }
+
+// rivalsTable is nil if the best formula has no rivals.
+func rivalsTable(m *model.Model, width int) (*display.Table, error) {
+	const mostListed = 3
+	if m.Rivals == nil {
+		return nil, nil
+	}
+	rivals := &display.Table{Header: []string{"weight", "rival"}, WrapAt: width}
+	rivals.Align = tw.Alignment{tw.AlignRight, tw.AlignLeft}
+	for _, f := range m.Rivals[:min(len(m.Rivals), mostListed)] {
+		text, err := roundedText(m, f)
+		if err != nil {
+			return nil, err
+		}
+		rivals.Rows = append(rivals.Rows, []string{fmt.Sprintf("%.2f", f.Weight), text})
+	}
+	prose := fmt.Sprintf("The data can hardly tell these from the best, whose weight is %.2f.", m.Best.Weight)
+	if more := len(m.Rivals) - len(rivals.Rows); more > 0 {
+		prose += fmt.Sprintf(" The JSON result has %d more.", more)
+	}
+	if m.NextSetting != nil {
+		prose += " A measurement at " + m.DescribeNextSetting() + " would best tell them apart."
+	}
+	lines := display.FillLines(strings.Fields(prose), proseWidth(width))
+	rivals.Footer, rivals.Postscript = lines[0], lines[1:]
+	return rivals, nil
+}
+
+func bootstrapTable(b *model.Bootstrap, width int) *display.Table {
+	const mostListed = 8
+	forms := &display.Table{Header: []string{"resamples", "best", "form"}, WrapAt: width}
+	forms.Align = tw.Alignment{tw.AlignRight, tw.AlignRight, tw.AlignLeft}
+	for i, form := range b.Forms {
+		if i < mostListed || form.IsBest {
+			forms.Rows = append(forms.Rows, []string{strconv.Itoa(form.Count), star(form.IsBest), form.Symbolic})
+		}
+	}
+	if more := len(b.Forms) - len(forms.Rows); more > 0 {
+		forms.Footer = fmt.Sprintf("The JSON result has %s more.", spell.Plural(more, "form"))
+	}
+	return forms
+}
+
+// UnmetRules returns an error if no formula for some target obeyed the rules.
+func UnmetRules(m *model.Model) error {
+	for _, part := range m.Parts() {
+		if broken := part.Broken; broken != nil {
+			also := ""
+			if len(broken) > 1 {
+				also = ", and " + strings.Join(broken[1:], " and ") + " too"
+			}
+			return fmt.Errorf("%w: no formula for %.60q obeys every rule; %s failed most, "+
+				"and the nearest formula breaks it%s; relax it, or raise --time or --max-size",
+				exit.ErrInfeasible, part.Label(part.Target), broken[0], also)
+		}
+	}
+	return nil
+}

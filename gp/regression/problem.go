@@ -1,0 +1,190 @@
+package regression
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/internal/spell"
+)
+
+const squared, logistic = "squared", "logistic"
+
+// Problem is a table that has been read, and the equations to be fitted to it.
+type Problem struct {
+	source  Source
+	options Options
+	spec    model.Specification
+	kinds   []kind // those that apply
+
+	isSearch  bool // and not an evaluation of given formulas
+	isSaved   bool // the equations are a saved model's
+	isSquared bool // a search is to use plain least squares, which spec does not name
+
+	equations    []equation
+	indicators   []model.Variable // of the groups
+	alsoMeasured []string         // the columns that need a unit, besides the variables and the targets
+
+	split                                        // the rows in use
+	withGaps   split                             // the rows that those were chosen from
+	uses       func(equation, variable int) bool // by which they were chosen
+	hasOwnRows bool                              // each equation has its own split
+}
+
+// split is the training rows, and any held-out ones.
+type split struct{ rows, held *recipe.Data }
+
+// equation is one thing to find a formula for: a column, its rate, or the log-odds of one of its classes.
+type equation struct {
+	target, class string
+	guesses       []string
+
+	// If set, these take the place of the problem's.
+	loss    string
+	classes []string
+	own     *split
+
+	noise           float64 // of a rate
+	independentRows int
+}
+
+// part is a problem as one of its equations sees it.
+type part struct {
+	Problem
+	equation
+}
+
+func (p *Problem) part(i int) *part {
+	e := p.equations[i]
+	view := &part{*p, e}
+	view.spec.Class, view.spec.Loss = e.class, cmp.Or(e.loss, p.spec.Loss)
+	if e.classes != nil {
+		view.spec.Classes = e.classes
+	}
+	if e.own != nil {
+		view.split = *e.own
+	}
+	return view
+}
+
+// table returns some of the part's rows as package gp takes them.
+func (p *part) table(rows *recipe.Data) gp.Data {
+	data := featuresOf(rows)
+	data.Target, data.Names = rows.Column(p.target), p.Names()
+	data.Weights, data.Sigmas = rows.Others[p.spec.Weights], rows.Others[p.spec.Sigma]
+	data.Loss, data.Units, data.Guesses = p.spec.Loss, p.unitList(), p.guesses
+	if p.isSquared {
+		data.Loss = squared
+	}
+	for _, k := range p.kinds {
+		k.adjust(p, rows, &data)
+	}
+	return data
+}
+
+// featuresOf returns only the variables of some rows. A variable with gaps is made constant, since no formula for
+// these rows uses it.
+func featuresOf(rows *recipe.Data) gp.Data {
+	data := gp.Data{Features: slices.Clone(rows.Features), Categories: slices.Clone(rows.Categories)}
+	zeros := sync.OnceValue(func() []float64 { return make([]float64, len(rows.Target)) })
+	for j := range data.Features {
+		if rows.HasGaps(j) && rows.Table().Find(j) == nil {
+			data.Features[j] = zeros()
+		}
+	}
+	for i, c := range data.Categories {
+		if rows.HasGaps(c.First) {
+			data.Categories[i].Codes = zeros()
+		}
+	}
+	return data
+}
+
+// Names returns the names of the variables, in the order that trees index them.
+func (p *Problem) Names() []string { return recipe.Names(p.rows.Variables) }
+
+// Label says what the formulas of equation i give.
+func (p *Problem) Label(i int) string { return p.part(i).spec.Label(p.equations[i].target) }
+
+// Cells counts the numbers that the variables take in memory.
+func (p *Problem) Cells() int { return len(p.rows.Target) * len(p.rows.Table().Compact()) }
+
+// Rows returns the training rows of equation i, with a column for each variable of its model, and the line of each row.
+// A column that no formula uses may be nil.
+func (p *Problem) Rows(i int) (variables [][]float64, target []float64, line func(row int) int) {
+	part := p.part(i)
+	data := part.table(part.rows)
+	for group := range p.indicators {
+		indicator := make([]float64, len(data.Target))
+		for row, own := range data.Groups {
+			if own == group {
+				indicator[row] = 1
+			}
+		}
+		data.Features = append(data.Features, indicator)
+	}
+	return data.Features, data.Target, part.rows.Line
+}
+
+// targets names each target once, though classes have an equation each.
+func (p *Problem) targets() (names []string) {
+	for _, e := range p.equations {
+		names = append(names, e.target)
+	}
+	return slices.Compact(names)
+}
+
+// Notes say what was read, and what was assumed.
+func (p *Problem) Notes() []string { return p.notes("Fitting") }
+
+func (p *Problem) notes(verb string) []string {
+	const mostListed = 20
+	columns := map[string]bool{}
+	for _, v := range p.rows.Variables {
+		columns[v.Column] = true
+	}
+	labels, rows := []string(nil), 0
+	for i := range p.equations {
+		labels, rows = append(labels, strconv.Quote(p.Label(i))), max(rows, len(p.part(i).rows.Target))
+	}
+	notes := []string{fmt.Sprintf("%s %s from %s and %s.",
+		verb, strings.Join(labels, ", "), spell.Plural(len(columns), "column"), spell.Plural(rows, "row"))}
+	for _, v := range p.rows.Variables {
+		if v.Name == v.Column && v.Level == "" && v.Origin == "" {
+			continue
+		}
+		if len(notes) > mostListed {
+			notes = append(notes, "  The JSON result lists the other variables.")
+			break
+		}
+		notes = append(notes, fmt.Sprintf("  %s is %s", v.Name, recipe.Meaning(v)))
+	}
+	return slices.Concat(notes, p.rows.Notes)
+}
+
+func (p *Problem) notef(format string, arguments ...any) {
+	p.rows.Notes = append(slices.Clip(p.rows.Notes), fmt.Sprintf(format, arguments...))
+}
+
+// errorf returns an error that starts with the name of the data.
+func (p *Problem) errorf(format string, arguments ...any) error {
+	return fmt.Errorf("%s: %w", p.source.label(), fmt.Errorf(format, arguments...))
+}
+
+// Locate gives an error of the search the line of the file that it is about, if any.
+func (p *Problem) Locate(err error) error { return locate(err, p.rows, p.source.label()) }
+
+func locate(err error, rows *recipe.Data, fileName string) error {
+	if fault, ok := errors.AsType[*gp.RowError](err); ok {
+		preamble := strings.TrimSuffix(err.Error(), fault.Error())
+		return fmt.Errorf("%s: line %d: %s%s", fileName, rows.Line(fault.Row), preamble, fault.Cause)
+	}
+	return err
+}
