@@ -23,12 +23,22 @@ func TestClusterRunsEveryKindOfSearch(t *testing.T) {
 		table += fmt.Sprintf("%v,%v,%v,%v\n", x, z, 3*x/z, x*x+z)
 	}
 	b.write("table.csv", table)
+	kinds := "t,x,lot,grade,load,level\n"
+	for i := range 40 {
+		t, x := float64(i)/16, 1+i*7%12
+		kinds += fmt.Sprintf("%v,%d,%c,%s,%d,%v\n", t, x, 'a'+i%2, []string{"low", "mid", "top"}[(x-1)/4], (2+i%2)*x, math.Exp(-t/2))
+	}
+	b.write("kinds.csv", kinds)
+	const fitKind = "fit kinds.csv --generations 1 --max-size 5 "
 	b.write("items.txt", "4 10\n10 5\n40 4\n30 6\n50 3\n")
 	for command, holds := range map[string]func(clusterResult) bool{
 		"fit table.csv --target y --ignore w -o model.json":                              func(r clusterResult) bool { return r.Best.Formula == "3*x/z" && r.Stopped == "solved" },
 		"fit table.csv --target y --ignore w --loss huber --template x*f(z)":             func(r clusterResult) bool { return r.Best.RMSE < 1e-12 },
 		"fit table.csv --target y --ignore w --engine classic --generations 30":          func(r clusterResult) bool { return r.Best.RMSE < 1e-5 },
 		"fit table.csv --target y,w":                                                     func(r clusterResult) bool { return len(r.Targets) == 2 && r.Stopped == "solved" },
+		fitKind + "--features x --target load --group lot --bootstrap 1":                 func(r clusterResult) bool { return r.Best.Formula == "k1*x" },
+		fitKind + "--features x --target grade --holdout 0.2":                            func(r clusterResult) bool { return len(r.Targets) == 3 },
+		fitKind + "--features level --target level --ode t":                              func(r clusterResult) bool { return r.Best.Formula == "-level/2" },
 		"ga --problem onemax --size 301 --islands 3":                                     func(r clusterResult) bool { return r.Best.Fitness == 301 && r.Stopped == "solved" },
 		"ga --problem knapsack --input items.txt --stagnation 50":                        func(r clusterResult) bool { return r.Best.Fitness == 90 && r.Stopped == "stagnation" },
 		"ga --problem zdt1 --generations 200":                                            func(r clusterResult) bool { return len(r.Front) == 100 && r.Generations == 200 },
