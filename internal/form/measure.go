@@ -26,8 +26,8 @@ type Measures struct {
 // Complexity is what the search trades against error.
 func (m Measures) Complexity() int { return max(m.Size+m.Surcharge+m.Extra+m.Freedom, 1) }
 
-// The Kinds of ingredient. A search keeps the best formula of each mixture, so
-// that one with the right function survives while polynomials still fit better.
+// These bits of Measures.Kinds are the families of functions. A search keeps the best formula of each
+// mixture, so that one with the right function survives while polynomials still fit better.
 const (
 	kindReciprocal = 1 << iota
 	kindRoot
@@ -42,8 +42,8 @@ const (
 	kindOwn
 )
 
-// Ornate is the Kinds whose functions carry a surcharge.
-const Ornate = kindWave | kindSigmoid | kindArc | kindKink
+// Surcharged is the Kinds whose functions carry a surcharge.
+const Surcharged = kindWave | kindSigmoid | kindArc | kindKink
 
 var functions = [...]struct {
 	surcharge int
@@ -195,7 +195,7 @@ func (m *measurer) call(f *Factor, depth int, inFunction bool) int {
 	return m.sum(f.Arg, depth+functionDepth, true) + 1
 }
 
-// macro leaves out a template's own nodes, which it cannot see.
+// macro measures a user's operator or a template's holes. A template's own nodes are not in the form, and are left out.
 func (m *measurer) macro(f *Factor, depth int) (size int) {
 	if f.Op == Frame {
 		for t := f.Arg.First; t != nil; t = t.Next {
@@ -203,7 +203,8 @@ func (m *measurer) macro(f *Factor, depth int) (size int) {
 		}
 		return size
 	}
-	if m.Kinds |= kindOwn; f.IsChoice() {
+	m.Kinds |= kindOwn
+	if f.IsChoice() {
 		return m.list(f.Arg, depth+functionDepth, true)
 	}
 	return m.sum(f.Arg, depth+functionDepth, true) + 1

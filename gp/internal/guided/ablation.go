@@ -52,7 +52,7 @@ type Ablation struct {
 }
 
 // MoveCount is the record of one move. A child wins if it, or a pruned copy of it, takes a cell of the archive in
-// which it was bred. A task wins if any of its forms takes a cell of the home archive.
+// which it was bred. A task wins if any of its forms takes a cell of the archive.
 type MoveCount struct {
 	Move  string `json:"move"`
 	Tries int64  `json:"tries"`
@@ -96,6 +96,6 @@ func (a *Ablation) add(c *moveCounts) {
 // joinAblation makes the search obey and report to the context's ablation, if it has one.
 func (s *Search) joinAblation(ctx context.Context) {
 	if a, ok := ctx.Value(ablationKey{}).(*Ablation); ok && a != s.ablation {
-		s.ablation, s.toolbox = a, newToolbox(s.problem.Ops, a.off)
+		s.ablation, s.repertoire = a, newRepertoire(s.problem.Ops, a.off)
 	}
 }

@@ -15,34 +15,39 @@ import (
 // breeder makes and changes forms for one island.
 type breeder struct {
 	form.Arena
-	dice
+	random
 	*columns
-	*toolbox
+	*repertoire
 	problem *problem.Problem
-	counts  moveCounts
+	tally
 
 	// New parts are made from these variables and motifs.
-	pool   []int
-	motifs []form.Packed
-	sites  form.Sites
-	// If confined, no part has any other variable. If pure, parts are made of the motifs alone, and have no unit.
-	isConfined, isPure bool
+	pool       []int
+	motifs     []form.Packed
+	sites      form.Sites
+	isConfined bool // no part may have a variable outside the pool, as in a hole of a template
+	isPure     bool // parts are made of the motifs alone, which are dimensionless
 
-	table    rpn.Table // the island's rows
-	compiler form.Compiler
-	programs batch.Programs
-	glimpsed [vec.Block]float32
+	table     rpn.Table // the island's rows
+	compiler  form.Compiler
+	programs  batch.Programs
+	previewed [vec.Block]float32
 }
 
-// toolbox lists the allowed functions for each use. Repeats are weights.
-type toolbox struct {
-	off                              moveSet
-	mutationTickets                  []mutation // each as often as its weight
-	ops                              tree.OpSet
-	wraps, bends, swaps, choose, own []tree.Op
+// repertoire lists the mutations and the functions that a search may draw. A repeated entry has more weight.
+type repertoire struct {
+	ops             tree.OpSet
+	off             moveSet
+	mutationTickets []mutation
+
+	wraps []tree.Op // to put around a new part
+	bends []tree.Op // that are near the identity for a small argument
+	swaps []tree.Op // to replace another function
+	kinks []tree.Op // that join two parts
+	own   []tree.Op // the user's, of one argument
 }
 
-func newToolbox(ops tree.OpSet, off moveSet) *toolbox {
+func newRepertoire(ops tree.OpSet, off moveSet) *repertoire {
 	allowed := func(all ...tree.Op) (kept []tree.Op) {
 		for _, op := range all {
 			// One logarithm is enough: they differ by a coefficient.
@@ -53,27 +58,28 @@ func newToolbox(ops tree.OpSet, off moveSet) *toolbox {
 		return kept
 	}
 	const bracket = form.Bracket
-	t := &toolbox{
+	t := &repertoire{
 		ops: ops, off: off,
 		wraps: allowed(bracket, bracket, bracket, bracket, tree.Sin, tree.Sin, tree.Sin, tree.Cos, tree.Cos, tree.Cos,
-			tree.Exp, tree.Exp, tree.Exp, tree.Log, tree.Log10, tree.Tanh, tree.Tan, tree.Atan, tree.Erf, tree.Sinh, tree.Cosh, tree.Floor),
-		bends: allowed(tree.Sin, tree.Sin, tree.Tanh, tree.Tanh, tree.Asin, tree.Exp, tree.Exp, tree.Log, tree.Log10, tree.Cos,
-			tree.Tan, tree.Atan, tree.Acos, tree.Erf, tree.Sinh),
+			tree.Exp, tree.Exp, tree.Exp, tree.Log, tree.Log10,
+			tree.Tanh, tree.Tan, tree.Atan, tree.Erf, tree.Sinh, tree.Cosh, tree.Floor),
+		bends: allowed(tree.Sin, tree.Sin, tree.Tanh, tree.Tanh, tree.Asin, tree.Exp, tree.Exp, tree.Log, tree.Log10,
+			tree.Cos, tree.Tan, tree.Atan, tree.Acos, tree.Erf, tree.Sinh),
 		swaps: allowed(bracket, tree.Sin, tree.Cos, tree.Tan, tree.Exp, tree.Log, tree.Log10, tree.Tanh, tree.Erf,
 			tree.Asin, tree.Acos, tree.Atan, tree.Sinh, tree.Cosh, tree.Abs, tree.Floor),
-		choose: allowed(tree.Min, tree.Max, tree.Abs),
+		kinks: allowed(tree.Min, tree.Max, tree.Abs),
 	}
 	for _, row := range mutations {
 		if !off.has(row.move) {
 			t.mutationTickets = append(t.mutationTickets, slices.Repeat([]mutation{row}, row.weight)...)
 		}
 	}
-	// Whoever defines an operator expects it in the formula.
+	// A user who defines an operator expects it in the formula, so it gets much weight.
 	for _, op := range ops.Ops() {
 		if op.IsOwn() && op.Arity() == 1 {
 			t.wraps, t.swaps, t.own = append(t.wraps, op, op, op, op), append(t.swaps, op, op), append(t.own, op)
 		} else if op.IsOwn() {
-			t.choose = append(t.choose, op, op)
+			t.kinks = append(t.kinks, op, op)
 		}
 	}
 	return t
@@ -84,19 +90,39 @@ func (b *breeder) takes(s step) bool { return !b.off.has(s.move) && b.chance(s.c
 
 func isLog(op tree.Op) bool { return op == tree.Log || op == tree.Log10 }
 
-// glimpse returns a sum's values on the island's first few rows, until the next call.
-func (b *breeder) glimpse(s form.Sum) []float32 {
-	b.programs.Reset()
-	b.compiler.AppendSum(&b.programs, s)
-	b.table.Values(&b.programs, vec.Block, b.glimpsed[:])
-	return b.glimpsed[:]
+// apply returns the term op(args...).
+func (b *breeder) apply(op tree.Op, args ...*form.Term) *form.Term {
+	return b.TermOf(b.Call(op, form.SumOf(args...)))
 }
 
-// glimpseTerm is glimpse for one term, which may be in a list.
-func (b *breeder) glimpseTerm(t *form.Term) []float32 {
+// bracket returns the factor (s).
+func (b *breeder) bracket(s form.Sum) *form.Factor { return b.Call(form.Bracket, s) }
+
+// baseOf returns a copy of f without its power, as a term.
+func (b *breeder) baseOf(f *form.Factor) *form.Term { return b.TermOf(b.CloneFactor(f).To(1, false)) }
+
+func (b *breeder) variableTerm(index int) *form.Term { return b.TermOf(b.Variable(index)) }
+
+// difference returns the sum of variable i and sign times variable j.
+func (b *breeder) difference(i, j int, sign float64) form.Sum {
+	return form.SumOf(b.variableTerm(i), b.Fixed(sign).Times(b.Variable(j)))
+}
+
+func nearestHalf(x float64) float64 { return math.Round(2*x) / 2 }
+
+// preview returns a sum's values on the island's first few rows, until the next call.
+func (b *breeder) preview(s form.Sum) []float32 {
+	b.programs.Reset()
+	b.compiler.AppendSum(&b.programs, s)
+	b.table.Values(&b.programs, vec.Block, b.previewed[:])
+	return b.previewed[:]
+}
+
+// previewTerm is preview for one term, which may be in a list.
+func (b *breeder) previewTerm(t *form.Term) []float32 {
 	alone := b.Fixed(1)
 	alone.Become(t)
-	return b.glimpse(form.Sum{First: alone})
+	return b.preview(form.Sum{First: alone})
 }
 
 // typicalSize returns the root mean square of a term, which may not be finite. New
@@ -106,16 +132,13 @@ func (b *breeder) typicalSize(t *form.Term) float64 {
 		return math.Abs(t.Coef)
 	}
 	squares := 0.0
-	for _, x := range b.glimpseTerm(t) {
+	for _, x := range b.previewTerm(t) {
 		squares += float64(x) * float64(x)
 	}
 	return math.Sqrt(squares / vec.Block)
 }
 
 func isUsable(scale float64) bool { return scale > 0 && scale < math.MaxFloat64 }
-
-// fullPowerLaw is the most variables that are all tried in one power law.
-const fullPowerLaw = 9
 
 // freePowers lets the fit move a term's powers. With addAbsent, the variables that
 // it lacks join at the power zero, and the fit decides which of them belong.
@@ -124,7 +147,8 @@ func (b *breeder) freePowers(t *form.Term, addAbsent bool) {
 	for f := t.First; f != nil; f = f.Next {
 		if f.IsVariable() {
 			f.Free = b.signs[f.Var] >= form.NonNegative
-		} else if f.Op == form.Bracket && f.Power != 1 && b.chance(0.5) || f.Op != tree.Exp && b.chance(0.15) {
+		} else if f.Op == form.Bracket && f.Power != 1 && b.chance(freeBracketChance) ||
+			f.Op != tree.Exp && b.chance(freeCallChance) {
 			f.Free = true
 		}
 	}
@@ -132,7 +156,7 @@ func (b *breeder) freePowers(t *form.Term, addAbsent bool) {
 		return
 	}
 	for _, index := range b.pool {
-		tried := len(b.pool) <= fullPowerLaw || b.chance(4/float64(len(b.pool)))
+		tried := len(b.pool) <= fullPowerLaw || b.chance(sampledPowers/float64(len(b.pool)))
 		if tried && b.signs[index] == form.Positive && !hasVariable(t, index) {
 			t.Times(b.Variable(index).To(0, true))
 		}

@@ -20,8 +20,8 @@ type columns struct {
 	variables []variable
 	signs     []form.Sign
 
-	held    []int    // the features that have values in the sample, in order; the first always has
-	varying []int    // those of them that are not constant, or else the first
+	held    []int    // the features that have values in the sample, in order, and always feature 0
+	varying []int    // the held features that are not constant, or else feature 0
 	logs    []uint16 // the column of each feature's logarithm, or 0
 	logged  []int    // the feature of each logarithm
 }
@@ -31,8 +31,10 @@ func describeColumns(p *problem.Problem) columns {
 	var c columns
 	for _, feature := range p.Features {
 		scale := feature.Scale
-		v := variable{low: scale.Apply(feature.Min), high: scale.Apply(feature.Max), deviation: feature.Deviation * scale.Factor}
-		v.rms, v.nonZero = math.Hypot(scale.Apply(feature.Mean), v.deviation), v.low > 0 || scale.Shift == 0 && !feature.HasZero
+		v := variable{low: scale.Apply(feature.Min), high: scale.Apply(feature.Max)}
+		v.deviation = feature.Deviation * scale.Factor
+		v.rms = math.Hypot(scale.Apply(feature.Mean), v.deviation)
+		v.nonZero = v.low > 0 || scale.Shift == 0 && !feature.HasZero
 		c.variables, c.signs = append(c.variables, v), append(c.signs, form.SignOf(v.low))
 	}
 	c.hold(p.All())

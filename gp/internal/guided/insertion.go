@@ -9,11 +9,12 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// insertion is the variation that looks at the residual: see batch.Scans.
+// insertion is the variation that looks at the residual. As in matching pursuit, a scan ranks the library's parts by
+// how much of it each would explain at one site of the parent. See batch.Scans.
 type insertion struct {
 	move       move     // insertStep or pairStep
 	parent     form.Sum // never edited, since it may have two children
-	parentLoss float64  // 0 if the child gets no cautious second try
+	parentLoss float64  // 0 if the child gets no second try with a short step
 	level      level
 	site       int     // among the parent's sites of that level
 	sign       float64 // of the site's value, for a join under a square
@@ -27,10 +28,6 @@ const (
 	factorLevel // the site is the factor's base
 )
 
-// cautiousStep is the share of the solved step that a child takes when the whole
-// step has overshot, or has left a function's domain.
-const cautiousStep = 0.03
-
 func (b *breeder) siteOf(in *insertion) form.Site {
 	return [...][]form.Site{b.sites.Sums, b.sites.Terms, b.sites.Factors}[in.level][in.site]
 }
@@ -40,12 +37,12 @@ func (is *island) planInsertion(parent form.Sum, loss float64) {
 	in := insertion{move: insertStep.move, parent: parent, parentLoss: loss, sign: 1}
 	is.root = parent
 	is.sites.Collect(is.varied(&is.root))
-	switch draw := is.uniform(); {
-	case draw < 0.4:
-		if !is.chance(0.4) {
+	switch wheel := is.spin(); {
+	case wheel.within(sumSiteShare):
+		if !is.chance(rootSiteChance) {
 			in.site = is.below(len(is.sites.Sums))
 		}
-	case draw < 0.88 || len(is.sites.Factors) == 0:
+	case wheel.within(termSiteShare) || len(is.sites.Factors) == 0:
 		in.level, in.site = termLevel, is.below(len(is.sites.Terms))
 	default:
 		in.level, in.site = factorLevel, is.below(len(is.sites.Factors))
@@ -53,27 +50,28 @@ func (is *island) planInsertion(parent form.Sum, loss float64) {
 	site := is.siteOf(&in)
 	is.parameters.Collect(parent)
 	free := len(is.parameters.List)
-	task := batch.ScanTask{Free: uint8(free), Kept: 1<<free - 1, Power: 1, Seed: uint32(is.stream.Uint64()), Share: is.scanShare}
+	task := batch.ScanTask{Free: uint8(free), Kept: 1<<free - 1, Power: 1, Seed: uint32(is.stream.Uint64())}
 	is.chooseJoin(&in, site, &task)
 
 	atRoot := site.Owner == nil && !is.isConfined && (in.level == sumLevel || parent.Only() != nil)
 	if task.Power != 1 {
-		task.Secant = is.chance(0.3) || atRoot && is.chance(0.7)
+		task.Secant = is.chance(secantChance) || atRoot && is.chance(rootSecantChance)
 	}
-	task.Offset = task.Join == batch.AddPart && task.Power == 1 && in.level == sumLevel && is.chance(0.5)
+	task.Offset = task.Join == batch.AddPart && task.Power == 1 && in.level == sumLevel && is.chance(offsetChance)
+	isOneTerm := in.level == termLevel || in.level == sumLevel && site.Sum.Only() != nil
 	if task.Join == batch.ReplaceSite {
 		task.Kept &^= replacedParameters(site)
-	} else if (in.level == termLevel || in.level == sumLevel && site.Sum.Only() != nil) && !is.isConfined && !is.isPure && is.chance(0.35) {
+	} else if isOneTerm && !is.isConfined && !is.isPure && is.chance(movePowersChance) {
 		// A single term may have settled on wrong powers for want of the part, so they move too.
 		count := min(len(is.logged), fullPowerLaw)
 		task.FirstLog, task.Logs = uint16(len(is.held)+is.below(len(is.logged)-count+1)), uint8(count)
 	}
 	if free+2+int(task.Logs) > batch.MaxDirections {
-		if task.Logs = 0; free+2 > batch.MaxDirections {
-			return
-		}
+		task.Logs = 0
 	}
-	is.requestScan(in, site, task)
+	if free+2 <= batch.MaxDirections {
+		is.requestScan(in, site, task)
+	}
 }
 
 // planPair takes a simple part as the parent, however poor its fit, and looks for
@@ -82,18 +80,15 @@ func (is *island) planInsertion(parent form.Sum, loss float64) {
 func (is *island) planPair() {
 	l := &is.library
 	index := is.below(len(l.entries))
-	for range 2 {
+	for range pairDraws - 1 {
 		if other := is.below(len(l.entries)); l.Costs[other] < l.Costs[index] {
 			index = other
 		}
 	}
-	task := batch.ScanTask{Power: pick[int8](&is.dice, 1, -1, 2, 2), Seed: uint32(is.stream.Uint64()), Share: is.scanShare}
-	if !is.allowsJoin(task.Power) {
-		task.Power = 1
-	}
+	task := batch.ScanTask{Power: is.allowedJoin(pick(&is.random, pairPowers...)), Seed: uint32(is.stream.Uint64())}
 	task.Secant, task.Offset = task.Power != 1, task.Power == 1
-	parent := is.Fixed(1).Times(is.Call(form.Bracket, is.Unpack(l.entries[index].part)).To(inverse(task.Power), false))
-	parent.Coef = is.sample.rows.Target[0] / float64(is.glimpseTerm(parent)[0])
+	parent := is.TermOf(is.bracket(is.Unpack(l.entries[index].part)).To(inverse(task.Power), false))
+	parent.Coef = is.sample.rows.Target[0] / float64(is.previewTerm(parent)[0])
 	is.root = form.SumOf(parent)
 	is.parameters.Collect(is.root)
 	if len(is.parameters.List) == 0 && isUsable(math.Abs(parent.Coef)) {
@@ -105,12 +100,12 @@ func (is *island) planPair() {
 	}
 }
 
-// requestScan takes the parameters just collected from the parent.
+// requestScan adds a scan to the batch. is.parameters must hold the parent's.
 func (is *island) requestScan(in insertion, site form.Site, task batch.ScanTask) {
-	// The price of complexity and the groups scanned are random, so that asking again gives another answer.
-	task.Price = float32(is.logUniform(0.01, 0.2) * math.Sqrt(64/float64(is.sample.len())))
-	if is.chance(0.15) {
-		task.Share /= 10
+	task.Price = float32(is.logUniform(partPrices) * math.Sqrt(toleranceRows/float64(is.sample.len())))
+	task.Share = is.scanShare
+	if is.chance(narrowScanChance) {
+		task.Share /= narrowScanDivisor
 	}
 	task.Site = int16(is.compiler.AppendModel(&is.scans.Programs, in.parent, &is.parameters, site))
 	is.scans.Add(task)
@@ -120,39 +115,37 @@ func (is *island) requestScan(in insertion, site form.Site, task batch.ScanTask)
 // chooseJoin may pick a power other than 1, which lets the scan see a part that is
 // linear only in 1/v, v^2 or log(v).
 func (b *breeder) chooseJoin(in *insertion, site form.Site, task *batch.ScanTask) {
-	shares := [...]struct{ replace, add float64 }{sumLevel: {0, 0.55}, termLevel: {0.25, 0.35}, factorLevel: {0.3, 1}}[in.level]
-	switch draw := b.uniform(); {
-	case draw < shares.replace:
-		task.Join = batch.ReplaceSite
-	case draw >= shares.add:
-		task.Join, task.Power = batch.MultiplyPart, pick[int8](&b.dice, 1, 1, 1, 1, -1, -1, -1, 0, 0, 2, -2)
-	case in.level != factorLevel && b.chance(0.25):
-		if sign := b.constantSign(site); sign != 0 && b.chance(0.5) {
+	switch wheel := b.spin(); {
+	case wheel.within(joinShares[in.level].replace):
+		task.Join, in.parentLoss = batch.ReplaceSite, 0
+	case !wheel.within(joinShares[in.level].add):
+		task.Join, task.Power = batch.MultiplyPart, pick(&b.random, joinPowers...)
+	case in.level != factorLevel && b.chance(poweredSumChance):
+		if sign := b.constantSign(site); sign != 0 && b.chance(squaredSumChance) {
 			task.Power, in.sign = 2, sign
 		} else if sign != 0 {
 			task.Power = -1
 		}
 	}
-	if !b.allowsJoin(task.Power) {
-		task.Power = 1
-	}
-	if task.Join == batch.ReplaceSite {
-		in.parentLoss = 0
-	}
+	task.Power = b.allowedJoin(task.Power)
 }
 
-func (b *breeder) allowsJoin(power int8) bool {
+// allowedJoin returns the power, or 1 if the user's operators cannot spell its inverse.
+func (b *breeder) allowedJoin(power int8) int8 {
 	hasRoots := b.ops.Has(tree.Sqrt) || b.ops.Has(tree.Pow)
-	return (power >= 0 || b.ops.Has(tree.Div)) && (power != 0 || b.ops.Has(tree.Exp)) && (power*power != 4 || hasRoots)
+	if power < 0 && !b.ops.Has(tree.Div) || power == 0 && !b.ops.Has(tree.Exp) || power*power == 4 && !hasRoots {
+		return 1
+	}
+	return power
 }
 
 // constantSign returns the sign of a sum or a term, or 0 if it changes.
 func (b *breeder) constantSign(site form.Site) float64 {
 	var values []float32
 	if site.Term != nil {
-		values = b.glimpseTerm(site.Term)
+		values = b.previewTerm(site.Term)
 	} else {
-		values = b.glimpse(*site.Sum)
+		values = b.preview(*site.Sum)
 	}
 	sign := math.Copysign(1, float64(values[0]))
 	for _, value := range values {
@@ -225,7 +218,7 @@ func (is *island) insert(i int, share float64) form.Sum {
 		old = form.SumOf(is.Fixed(1))
 		old.First.Become(site.Term)
 	case factorLevel:
-		old = form.SumOf(is.TermOf(is.CloneFactor(site.Factor).To(1, false)))
+		old = form.SumOf(is.baseOf(site.Factor))
 	}
 	for k := range int(task.Logs) {
 		index := is.logged[int(task.FirstLog)-len(is.held)+k]
@@ -235,17 +228,18 @@ func (is *island) insert(i int, share float64) form.Sum {
 	entry := &is.library.entries[result.Part]
 	part := is.loosened(is.Unpack(entry.part).First)
 	part.Coef, part.Free = share*float64(result.Coef)/entry.scale, true
-	switch grown := is.joined(in, task, old, part, gain, offset); in.level {
+	switch grown := is.joined(task, old, part, in.sign, gain, offset); in.level {
 	case sumLevel:
 		*site.Sum = grown
 	case termLevel:
-		site.Term.Become(is.TermOf(is.Call(form.Bracket, grown)))
+		site.Term.Become(is.TermOf(is.bracket(grown)))
 	case factorLevel:
-		site.Factor.Become(is.Call(form.Bracket, grown).To(site.Factor.Power, site.Factor.Free))
+		site.Factor.Become(is.bracket(grown).To(site.Factor.Power, site.Factor.Free))
 	}
 	return is.root
 }
 
+// inverse returns the power that undoes a join, where 0 stands for the logarithm.
 func inverse(power int8) float64 {
 	if power == 0 {
 		return 1
@@ -256,39 +250,41 @@ func inverse(power int8) float64 {
 // loosened often lets the fit move the numbers inside a part, which may be only
 // near the right one.
 func (b *breeder) loosened(part *form.Term) *form.Term {
-	switch draw := b.uniform(); {
-	case part.IsConstant() || draw >= 0.7:
-	case draw >= 0.3:
-		b.freeCoefs(form.Sum{First: part}, 0)
-	case part.Only() == nil || part.First.IsVariable():
-		b.freePowers(part, b.chance(0.6))
-	default:
-		inner := part.First.Arg.First
-		if inner.IsConstant() {
-			inner = inner.Next
+	switch wheel := b.spin(); {
+	case part.IsConstant():
+	case wheel.within(loosePowersShare):
+		t := part
+		if part.Only() != nil && !part.First.IsVariable() {
+			t = part.First.Arg.First
+			if t.IsConstant() {
+				t = t.Next
+			}
 		}
-		b.freePowers(inner, b.chance(0.6))
+		b.freePowers(t, b.chance(looseAbsentChance))
+	case wheel.within(looseCoefsShare):
+		b.freeCoefs(form.Sum{First: part}, 0)
 	}
 	return part
 }
 
 // joined returns the site's new value, as batch.Join defines it.
-func (b *breeder) joined(in *insertion, task *batch.ScanTask, old form.Sum, part *form.Term, gain, offset float64) form.Sum {
+func (b *breeder) joined(task *batch.ScanTask, old form.Sum, part *form.Term, sign, gain, offset float64) form.Sum {
 	switch q := task.Power; {
 	case task.Join == batch.ReplaceSite:
 		return form.SumOf(part)
 	case task.Join == batch.MultiplyPart && q == 0:
-		return form.SumOf(b.Free(math.Exp(gain - 1)).Times(b.Call(form.Bracket, old)).Times(b.Call(tree.Exp, form.SumOf(part))))
+		return form.SumOf(b.Free(math.Exp(gain - 1)).Times(b.bracket(old)).Times(b.Call(tree.Exp, form.SumOf(part))))
 	case task.Join == batch.MultiplyPart:
-		return form.SumOf(b.TermOf(b.Call(form.Bracket, old)).Times(b.Group(b.Free(gain), part).To(inverse(q), false)))
+		return form.SumOf(b.TermOf(b.bracket(old)).Times(b.Group(b.Free(gain), part).To(inverse(q), false)))
 	case q == 1:
 		old.Scale(gain, true)
-		if old.Add(part); offset != 0 {
+		old.Add(part)
+		if offset != 0 {
 			old.Add(b.Free(offset))
 		}
 		return old
 	}
-	old.Scale(in.sign, false)
-	raised := b.Free(gain).Times(b.Call(form.Bracket, old).To(float64(task.Power), false))
-	return form.SumOf(b.Free(in.sign).Times(b.Group(raised, part).To(inverse(task.Power), false)))
+	old.Scale(sign, false)
+	raised := b.Free(gain).Times(b.bracket(old).To(float64(task.Power), false))
+	return form.SumOf(b.Free(sign).Times(b.Group(raised, part).To(inverse(task.Power), false)))
 }

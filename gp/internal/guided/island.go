@@ -13,14 +13,7 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-const (
-	prunableExcess = 70 // a child may be this much too large, as pruning may yet save it
-	pruneRounds    = 4
-
-	manyRows = 256
-)
-
-// island evolves one population on one sample. Its memory serves one after another.
+// island evolves one population on one sample. Its memory is reused from task to task.
 type island struct {
 	breeder
 	probes       rpn.Table
@@ -31,12 +24,8 @@ type island struct {
 	population   *population
 	library      library
 	scanShare    uint8
-	children     int64 // forms offered so far
-
-	homeWins int // cells of the home archive taken so far
 
 	enforced   rules.Kinds
-	refused    refusals
 	isRescaled bool
 	unscaled   form.Sum
 	hole       int // of a template, that is being varied
@@ -51,6 +40,14 @@ type island struct {
 	queue, fitting []candidate
 	fitter         tune.Fitter
 	pruner         tune.Pruner
+}
+
+// tally is what a task counts.
+type tally struct {
+	children    int64 // forms offered
+	archiveWins int   // cells of the archive taken
+	refused     refusals
+	counts      moveCounts
 }
 
 // candidate is a form that waits to be fitted.
@@ -68,8 +65,8 @@ func (is *island) use(c *columns) {
 	is.columns, is.Signs, is.compiler.Logs, is.fitter.Compiler.Logs = c, c.signs, c.logs, c.logs
 }
 
-// settle moves the island to a sample and a population.
-func (is *island) settle(s *sample, p *population) {
+// moveTo moves the island to a sample and a population.
+func (is *island) moveTo(s *sample, p *population) {
 	is.sample, is.population, is.enforced = s, p, rules.All
 	is.table.Load(s.rows)
 	is.compiler.Slots = s.rows.Slots()
@@ -78,25 +75,25 @@ func (is *island) settle(s *sample, p *population) {
 	is.Release(form.Mark{})
 }
 
-// evolve makes and files children, in batches that share their parents. If it is
-// hasty, it ends soon after its first exact fit.
-func (is *island) evolve(ctx context.Context, children, batchSize int, hasty bool) error {
+// evolve breeds children in batches that share their parents. With endsIfExact, it ends soon after a first exact fit.
+func (is *island) evolve(ctx context.Context, children, batchSize int, endsIfExact bool) error {
 	for children > 0 && len(is.population.Members) > 0 {
 		wasExact, count := is.population.bestLoss() <= is.sample.exact, min(children, batchSize)
 		if err := is.breed(ctx, count); err != nil {
 			return err
 		}
-		if children -= count; hasty && !wasExact && is.population.bestLoss() <= is.sample.exact {
-			const childrenToShorten = 200
+		children -= count
+		if endsIfExact && !wasExact && is.population.bestLoss() <= is.sample.exact {
 			children = min(children, childrenToShorten)
 		}
 	}
 	return nil
 }
 
+// breed makes a batch of children, fits them, and admits the good ones to the population.
 func (is *island) breed(ctx context.Context, count int) error {
 	is.Release(form.Mark{})
-	is.selector.begin(is.population, is.sample.len() > manyRows)
+	is.selector.begin(is.population, is.sample.policy())
 	if !is.off.has(lendStep.move) {
 		for range int(lendStep.chance * float64(count)) {
 			is.lend()
@@ -107,10 +104,11 @@ func (is *island) breed(ctx context.Context, count int) error {
 
 	is.scans.Reset()
 	is.insertions = is.insertions[:0]
+	pairing := step{pairStep.move, pairStep.chance / float64(len(is.pool))}
 	for range count {
-		if !is.sample.isHome && !is.isConfined && is.takes(step{pairStep.move, pairStep.chance / float64(len(is.pool))}) {
+		if !is.sample.isArchival && !is.isConfined && is.takes(pairing) {
 			is.planPair()
-		} else if parent := is.selector.choose(&is.dice); parent.Loss > is.sample.exact && is.takes(insertStep) {
+		} else if parent := is.selector.choose(&is.random); parent.Loss > is.sample.exact && is.takes(insertStep) {
 			is.planInsertion(is.Unpack(parent.Form), parent.Loss)
 		} else {
 			is.offerMutant(parent)
@@ -129,12 +127,12 @@ func (is *island) breed(ctx context.Context, count int) error {
 			is.offerChild(candidate{sum: is.insert(i, 1), scan: i + 1, moves: moves})
 		}
 	}
-	return is.drain(ctx)
+	return is.fitQueue(ctx)
 }
 
 func (is *island) offerMutant(parent *member) {
 	is.root = is.Unpack(parent.Form)
-	mate := is.mateOf(is.selector.choose(&is.dice))
+	mate := is.mateOf(is.selector.choose(&is.random))
 	moves := is.mutate(is.varied(&is.root), mate)
 	if is.takes(mutateTwiceStep) {
 		is.Simplify(&is.root)
@@ -147,17 +145,17 @@ func (is *island) offerMutant(parent *member) {
 
 // lend puts a part of a good form in the library.
 func (is *island) lend() {
-	borrow := func() *form.Term { return is.borrowPart(is.Unpack(is.mateOf(is.selector.choose(&is.dice)))) }
+	borrow := func() *form.Term { return is.borrowPart(is.Unpack(is.mateOf(is.selector.choose(&is.random)))) }
 	part := borrow()
-	switch draw := is.uniform(); {
-	case draw < 0.4:
+	switch wheel := is.spin(); {
+	case wheel.within(lendWrapShare):
 		part = is.TermOf(is.randomWrap(part))
-	case draw < 0.58:
+	case wheel.within(lendPowerShare):
 		part.Times(is.randomPower(false))
-	case draw < 0.7:
+	case wheel.within(lendProductShare):
 		part.Times(is.Group(borrow()))
 	}
-	is.shelve(&is.library, part)
+	is.queuePart(&is.library, part)
 }
 
 func (is *island) offerChild(c candidate) {
@@ -173,7 +171,7 @@ func (is *island) offerChild(c candidate) {
 	is.enqueue(c)
 }
 
-// offer queues a form to be fitted and filed, as a try of some moves.
+// offer queues a form to be fitted, as a try of some moves.
 func (is *island) offer(s form.Sum, by ...move) {
 	c := candidate{sum: s}
 	for _, m := range by {
@@ -183,16 +181,19 @@ func (is *island) offer(s form.Sum, by ...move) {
 	is.enqueue(c)
 }
 
+// enqueue simplifies a candidate, brings it nearer to the rules, and queues it.
 func (is *island) enqueue(c candidate) {
 	is.root = c.sum
 	is.Simplify(&is.root)
-	if c.round == 0 && is.sample.isHome && is.problem.Rules.Kinds&(rules.Units|rules.Required) != 0 {
-		is.mend(&is.root)
-		if is.Simplify(&is.root); is.isHopeless(is.root) {
+	if c.round == 0 && is.sample.isArchival && is.problem.Rules.Kinds&(rules.Units|rules.Required) != 0 {
+		is.repair(&is.root)
+		is.Simplify(&is.root)
+		if is.breaksUnits(is.root) {
 			return
 		}
 	}
-	if c.sum = is.root; c.round == 0 && c.sum.IsFramed() {
+	c.sum = is.root
+	if c.round == 0 && c.sum.IsFramed() {
 		is.fillHoles(c.sum)
 		for k := range is.problem.Template.Holes {
 			tune.FreeOuter(*c.sum.Hole(k))
@@ -201,22 +202,26 @@ func (is *island) enqueue(c candidate) {
 	is.queue = append(is.queue, c)
 }
 
-// drain fits and files the queue, and then whatever that leads to: pruned versions
-// of the promising forms, and second tries of the insertions that overshot.
-func (is *island) drain(ctx context.Context) error {
+// fitQueue fits the queued forms, and then whatever that leads to: pruned copies of the promising ones, and second
+// tries of the insertions that overshot. A fit is Levenberg-Marquardt with variable projection, which solves the
+// outer coefficients directly at each step.
+func (is *island) fitQueue(ctx context.Context) error {
 	p, s := is.population, is.sample
+	effort := batch.Effort{
+		Steps: fitSteps, Tries: fitTries, Tolerance: fitTolerance / float64(s.count), Floor: fitFloor * s.exact * s.squares,
+	}
 	for len(is.queue) > 0 {
 		is.fitter.Reset()
-		is.fitter.Effort = batch.Effort{Steps: 8, Tries: 4, Tolerance: 0.7 / float64(s.count), Floor: 0.3 * s.exact * s.squares}
-		is.fitting = is.fitting[:0]
+		is.fitter.Effort, is.fitting = effort, is.fitting[:0]
 		for _, c := range is.queue {
 			if !c.sum.IsFramed() {
 				tune.FreeOuter(c.sum)
 			}
 			m := is.problem.Measure(c.sum)
 			// A fitted power may yet be rounded to one that needs no ^.
-			allowed := m.Needs&^is.ops&^tree.NewOpSet(tree.Pow, tree.Div) == 0
-			if allowed && (c.isDense || m.Size <= p.MaxSize+prunableExcess) && m.Nesting <= maxNesting && is.fitter.Add(c.sum, is.fitBar(m)*s.squares) {
+			isAllowed := m.Needs&^is.ops&^tree.NewOpSet(tree.Pow, tree.Div) == 0 && m.Nesting <= maxNesting
+			isPrunable := c.isDense || m.Size <= p.MaxSize+prunableExcess
+			if isAllowed && isPrunable && is.fitter.Add(c.sum, s.policy().fitBar*p.front(m.Size)*s.squares) {
 				is.fitting = append(is.fitting, c)
 			}
 		}
@@ -225,73 +230,60 @@ func (is *island) drain(ctx context.Context) error {
 			return err
 		}
 		for i, c := range is.fitting {
-			is.follow(i, c)
+			is.afterFit(i, c)
 		}
 	}
 	return nil
 }
 
-// fitBar is the loss that a child must seem able to reach for its fit to go on. On
-// many rows the front is nearly flat and a fit is dear, so both bars are tighter.
-func (is *island) fitBar(m form.Measures) float64 {
-	if is.sample.len() > manyRows {
-		return 1.05 * is.population.front(m.Size)
-	}
-	return 2 * is.population.front(m.Size)
-}
-
-// pruneBar is the loss that a child must have reached to be worth pruning.
-func (is *island) pruneBar(m form.Measures) float64 {
-	if is.sample.len() > manyRows {
-		return is.population.front(m.Size * 7 / 10)
-	}
-	return 1.5 * is.population.front(m.Size/2)
-}
-
-// follow files fit i, and queues what comes of it.
-func (is *island) follow(i int, c candidate) {
+// afterFit offers fit i to the population, and queues what comes of it.
+func (is *island) afterFit(i int, c candidate) {
 	p, s := is.population, is.sample
 	loss := max(is.fitter.Apply(i)/s.squares, s.exact)
-	if c.scan > 0 && is.insertions[c.scan-1].parentLoss > 0 && !(loss < is.insertions[c.scan-1].parentLoss) && !is.off.has(shortStepMove) {
-		is.enqueue(candidate{sum: is.insert(c.scan-1, cautiousStep), moves: is.counts.try(shortStepMove)})
+	if c.scan > 0 && !is.off.has(shortStepMove) {
+		if parentLoss := is.insertions[c.scan-1].parentLoss; parentLoss > 0 && !(loss < parentLoss) {
+			is.enqueue(candidate{sum: is.insert(c.scan-1, shortStep), moves: is.counts.try(shortStepMove)})
+		}
 	}
 	if math.IsInf(loss, 1) {
 		return
 	}
 	m := is.problem.Measure(c.sum)
-	if is.file(c.sum, m, loss) {
+	if is.admit(c.sum, m, loss) {
 		is.counts.credit(c.moves)
 		c.moves = 0
-	} else if loss < p.bestLoss() && is.isCramped() {
-		is.fileBare(c.sum)
+	} else if loss < p.bestLoss() && is.isSizeTight() {
+		is.admitBare(c.sum)
 	}
 
-	if c.round == pruneRounds || c.round == 0 && loss > is.pruneBar(m) || is.off.has(pruneMove) {
+	bar := s.policy().pruneBar * p.front(m.Size*s.policy().prunedTenths/10)
+	if c.round == pruneRounds || c.round == 0 && loss > bar || is.off.has(pruneMove) {
 		return
 	}
 	if c.round == 0 {
-		c.tolerance = is.logUniform(0.02, 0.5) * 64 / float64(max(s.count, 32))
+		c.tolerance = is.logUniform(pruneTolerances) * toleranceRows / float64(max(s.count, scoutRows))
 	}
 	is.pruner.Begin(&is.fitter, i, s.exact*s.squares, s.ridge)
-	if is.pruner.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= 1e4*s.exact}) {
-		is.enqueue(candidate{sum: c.sum, round: c.round + 1, tolerance: c.tolerance, isDense: c.isDense, moves: c.moves | is.counts.try(pruneMove)})
+	if is.pruner.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= trustedLoss*s.exact}) {
+		c.round, c.scan, c.moves = c.round+1, 0, c.moves|is.counts.try(pruneMove)
+		is.enqueue(c)
 	}
 }
 
-// file reports whether a fitted form has taken a cell.
-func (is *island) file(s form.Sum, m form.Measures, loss float64) bool {
+// admit gives a fitted form its cell of the population if it deserves that, and reports whether it did.
+func (is *island) admit(s form.Sum, m form.Measures, loss float64) bool {
 	p := is.population
 	if m.Needs&^is.ops != 0 || !is.obeys(s, &m, loss) || !p.wants(p.cellOf(m), m.Size, loss) {
 		return false
 	}
-	at, standing := p.cellOf(m), is.standing(s, m, loss)
-	if !p.wants(at, m.Size, standing) {
+	at, loss := p.cellOf(m), is.penalisedLoss(s, m, loss)
+	if !p.wants(at, m.Size, loss) {
 		return false
 	}
-	if is.sample.isHome {
-		is.homeWins++
+	if is.sample.isArchival {
+		is.archiveWins++
 	}
-	member := p.claim(at, m.Size, standing)
+	member := p.claim(at, m.Size, loss)
 	member.Form = form.Pack(member.Form, s)
 	return true
 }

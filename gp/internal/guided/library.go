@@ -14,8 +14,8 @@ import (
 type library struct {
 	batch.Library
 	entries   []entry
-	permanent int // the entries after these are borrowed, and displace each other
-	borrowed  int // how many of those there may be
+	permanent int // how many entries stay; later ones are lent, and displace each other
+	borrowed  int // the most lent entries
 	prints    map[uint32]struct{}
 
 	// Parts are evaluated a batch at a time.
@@ -35,24 +35,23 @@ type pendingPart struct {
 }
 
 const (
-	pendingParts     = 32
-	partsPerVariable = 200
-	enumeratedPool   = 12 // the most variables whose simple functions are all listed
-	angleDeviation   = 10 // a variable that varies more is unlikely to be an angle
-	vacantCost       = 1e6
+	pendingParts = 32
+	vacantCost   = 1e6 // keeps a scan from choosing an empty place
 )
 
-// stock fills the library with about size parts, the simplest first.
-func (b *breeder) stock(l *library, rows, size int) {
+// fillLibrary fills the library with about size parts, the simplest first.
+func (b *breeder) fillLibrary(l *library, rows, size int) {
 	l.Values, l.Costs, l.entries = l.Values[:0], l.Costs[:0], l.entries[:0]
-	l.Rows, l.permanent, l.borrowed = batch.RoundUp(rows, vec.Block), math.MaxInt/2, max(size/8, 2*batch.LibraryWidth)
+	l.Rows = batch.RoundUp(rows, vec.Block)
+	l.permanent, l.borrowed = math.MaxInt/2, max(size/borrowedFraction, 2*batch.LibraryWidth)
 	if l.prints == nil {
 		l.prints = map[uint32]struct{}{}
 	}
 	clear(l.prints)
 	mark := b.Mark()
 	offer := func(part *form.Term) {
-		if b.shelve(l, part); len(l.pending) == 0 {
+		b.queuePart(l, part)
+		if len(l.pending) == 0 {
 			b.Release(mark)
 		}
 	}
@@ -66,7 +65,7 @@ func (b *breeder) stock(l *library, rows, size int) {
 			offer(b.variableTerm(index))
 		}
 	}
-	// A small library has room for only a share of the functions of each kind.
+	// The variables may fill half of a library, the 6n or so functions of one a quarter, and the 4n^2 of two a half.
 	sometimes := func(share float64) func(*form.Term) {
 		return func(part *form.Term) {
 			if b.chance(share) {
@@ -76,7 +75,7 @@ func (b *breeder) stock(l *library, rows, size int) {
 	}
 	n := float64(len(b.pool))
 	b.functionsOfOne(sometimes(float64(size) / 4 / (6 * n)))
-	b.functionsOfMotifs(sometimes(float64(size) / 600))
+	b.functionsOfMotifs(sometimes(float64(size) / motifLibrary))
 	l.CoreGroups = (len(l.entries) + len(l.pending) + batch.LibraryWidth - 1) / batch.LibraryWidth
 	if len(b.pool) <= enumeratedPool {
 		b.functionsOfTwo(sometimes(float64(size) / 2 / (4 * n * n)))
@@ -99,11 +98,11 @@ func (b *breeder) functionsOfOne(offer func(*form.Term)) {
 		}
 		for _, op := range []tree.Op{tree.Sin, tree.Cos, tree.Tan, tree.Log, tree.Abs} {
 			if b.ops.Has(op) && (op == tree.Log || op == tree.Abs || b.mayBeAngle(i)) {
-				offer(b.TermOf(b.Call(op, form.SumOf(b.variableTerm(i)))))
+				offer(b.apply(op, b.variableTerm(i)))
 			}
 		}
 		for _, op := range b.own {
-			offer(b.TermOf(b.Call(op, form.SumOf(b.variableTerm(i)))))
+			offer(b.apply(op, b.variableTerm(i)))
 		}
 	}
 }
@@ -114,48 +113,47 @@ func (b *breeder) functionsOfTwo(offer func(*form.Term)) {
 			product := func(p, q float64) *form.Term {
 				return b.TermOf(b.Variable(i).To(p, false)).Times(b.Variable(j).To(q, false))
 			}
-			ofDifference := func(op tree.Op, power float64) *form.Term {
-				return b.TermOf(b.Call(op, form.SumOf(b.variableTerm(i), b.Fixed(-1).Times(b.Variable(j)))).To(power, false))
-			}
 			if i != j {
 				offer(product(1, -1))
 				offer(product(2, -2))
 			}
-			for _, op := range b.choose {
+			for _, op := range b.kinks {
 				if i != j && op.IsOwn() {
-					offer(b.TermOf(b.Call(op, form.SumOf(b.variableTerm(i), b.variableTerm(j)))))
+					offer(b.apply(op, b.variableTerm(i), b.variableTerm(j)))
 				}
 			}
 			if i < j {
 				offer(product(1, 1))
-				offer(ofDifference(form.Bracket, 2))
-				offer(b.TermOf(b.Call(tree.Log, form.SumOf(product(1, -1)))))
+				offer(b.TermOf(b.bracket(b.difference(i, j, -1)).To(2, false)))
+				offer(b.apply(tree.Log, product(1, -1)))
 			}
 			if i < j && b.mayBeAngle(i) && b.mayBeAngle(j) {
-				offer(ofDifference(tree.Sin, 1))
-				offer(ofDifference(tree.Cos, 1))
+				offer(b.TermOf(b.Call(tree.Sin, b.difference(i, j, -1))))
+				offer(b.TermOf(b.Call(tree.Cos, b.difference(i, j, -1))))
 			}
 		}
 	}
 }
 
-// shelve queues a part for the library. Its nodes must last until the queue is empty.
-func (b *breeder) shelve(l *library, part *form.Term) {
+// queuePart queues a part for the library. Its nodes must last until the queue is empty.
+func (b *breeder) queuePart(l *library, part *form.Term) {
 	s := form.SumOf(part)
 	b.Simplify(&s)
 	if s.Only() == nil {
 		return
 	}
 	s.First.Coef, s.First.Free = 1, false
-	if m := form.Measure(s, b.ops); m.Needs&^b.ops == 0 && m.Nesting <= maxNesting && (!b.isPure || b.isDimensionless(s)) {
+	m := form.Measure(s, b.ops)
+	if m.Needs&^b.ops == 0 && m.Nesting <= maxNesting && (!b.isPure || b.isDimensionless(s)) {
 		b.compiler.AppendTerm(&l.programs, s.First)
-		if l.pending = append(l.pending, pendingPart{s, m.Complexity()}); len(l.pending) == pendingParts {
+		l.pending = append(l.pending, pendingPart{s, m.Complexity()})
+		if len(l.pending) == pendingParts {
 			b.evaluatePending(l)
 		}
 	}
 }
 
-// A part's fingerprint is its product with these.
+// A part's fingerprint is its dot product with printWeights, which need only be irregular.
 var ones, printWeights = func() (ones, weights [vec.Block]float32) {
 	for i := range weights {
 		ones[i], weights[i] = 1, 1+0.37*float32(i*i%29)
@@ -185,8 +183,9 @@ func (b *breeder) evaluatePending(l *library) {
 		}
 		l.prints[fingerprint] = struct{}{}
 
-		index := l.place(&b.dice)
-		l.entries[index], l.Costs[index] = entry{form.Pack(l.entries[index].part[:0], part.sum), scale}, float32(part.cost)
+		index := l.place(&b.random)
+		l.entries[index] = entry{form.Pack(l.entries[index].part[:0], part.sum), scale}
+		l.Costs[index] = float32(part.cost)
 		column, unit := l.Column(index), float32(1/scale)
 		for row, value := range values {
 			column[row*batch.LibraryWidth] = value * unit
@@ -197,10 +196,10 @@ func (b *breeder) evaluatePending(l *library) {
 }
 
 // place returns the index for a new part.
-func (l *library) place(d *dice) int {
+func (l *library) place(r *random) int {
 	index := len(l.entries)
 	if index >= l.permanent+l.borrowed {
-		return l.permanent + d.below(l.borrowed)
+		return l.permanent + r.below(l.borrowed)
 	}
 	l.entries = slices.Grow(l.entries, 1)[:index+1]
 	if index%batch.LibraryWidth == 0 {

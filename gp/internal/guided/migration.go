@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sort"
 
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// emigrant is a form with what its island says of it, which decides only whether it is worth a fit.
+// emigrant is a form from another worker of a cluster. Its figures decide only whether it is worth a fit.
 type emigrant struct {
 	Form form.Packed
 	Loss float64
@@ -19,30 +20,31 @@ type emigrant struct {
 	IsReweighed bool
 }
 
-// Emigrants packs the members that are nearest to the front. A parcel holds them all each time, so one that is lost costs nothing.
+// Emigrants packs the members that are nearest to the front. Every parcel repeats them, so losing one costs nothing.
 func (s *Search) Emigrants(limit int, _ bool) ([]byte, error) {
-	const most = 96
 	var all []emigrant
-	for _, m := range s.Home.Members {
+	for _, m := range s.archive.Members {
 		all = append(all, emigrant{m.Form, m.Loss, m.Cell, m.Size, s.problem.IsReweighed()})
 	}
-	if nearest := s.Refused.Nearest; all == nil && nearest.Form != nil {
+	if nearest := s.refused.Nearest; all == nil && nearest.Form != nil {
 		all = append(all, emigrant{Form: nearest.Form, Loss: nearest.Loss})
 	}
-	// How far behind the front a member is, in complexity.
+	// The lag is how much more complex a member is than the front at its loss.
+	front := s.archive.Front
 	lag := func(e emigrant) int {
-		reached, _ := slices.BinarySearchFunc(s.Home.Front, e.Loss, func(front, loss float64) int { return cmp.Compare(loss, front) })
-		return int(e.Cell.Complexity) - reached
+		return int(e.Cell.Complexity) - sort.Search(len(front), func(i int) bool { return front[i] <= e.Loss })
 	}
-	slices.SortStableFunc(all, func(a, b emigrant) int { return cmp.Or(cmp.Compare(lag(a), lag(b)), cmp.Compare(a.Loss, b.Loss)) })
-	return run.Pack(all[:min(len(all), most)], limit)
+	slices.SortStableFunc(all, func(a, b emigrant) int { return cmp.Or(lag(a)-lag(b), cmp.Compare(a.Loss, b.Loss)) })
+	return run.Pack(all[:min(len(all), mostEmigrants)], limit)
 }
 
-// Accept fits on the home rows the emigrants that claim to be better than what is there.
+// Accept fits on the archive's rows the emigrants that claim to be better than what is there.
 func (s *Search) Accept(ctx context.Context, parcels [][]byte) (malformed int, err error) {
-	const perTask, leastGain = 32, 1.0002
-	arrivals, malformed := run.Unpack(parcels, func(e emigrant) bool { return s.problem.Macros.IsSound(e.Form, len(s.problem.Features)) })
-	arrivals = slices.DeleteFunc(arrivals, func(e emigrant) bool { return !s.Home.wants(e.Cell, e.Size, s.claim(e)*leastGain) })
+	isValid := func(e emigrant) bool { return s.problem.Macros.IsValid(e.Form, len(s.problem.Features)) }
+	arrivals, malformed := run.Unpack(parcels, isValid)
+	arrivals = slices.DeleteFunc(arrivals, func(e emigrant) bool {
+		return !s.archive.wants(e.Cell, e.Size, s.claimedLoss(e)*leastArrivalGain)
+	})
 	slices.SortFunc(arrivals, func(a, b emigrant) int {
 		return cmp.Or(cmp.Compare(a.Loss, b.Loss), cmp.Compare(len(a.Form), len(b.Form)))
 	})
@@ -50,35 +52,34 @@ func (s *Search) Accept(ctx context.Context, parcels [][]byte) (malformed int, e
 	if len(arrivals) == 0 {
 		return malformed, nil
 	}
-	tasks := min(s.islands, s.backend.Pool.Workers(), (len(arrivals)+perTask-1)/perTask)
+	tasks := min(s.islands, s.backend.Pool.Workers(), (len(arrivals)+arrivalsPerTask-1)/arrivalsPerTask)
 	var features []int
 	for _, e := range arrivals {
 		features = variablesOf(features, e.Form)
 	}
 	err = s.performNow(ctx, tasks, features, func(ctx context.Context, w *worker, t *task) error {
-		found := t.found
-		w.settle(&w.view.home, found)
-		// The best claims go first, and those that hold spare the fits of their rivals.
+		w.moveTo(&w.view.archival, t.found)
+		// The lowest losses go first. Once one is confirmed, other forms for its cell need no fit.
 		for k := t.index; k < len(arrivals); k += tasks {
-			if e := arrivals[k]; found.wants(e.Cell, e.Size, s.claim(e)) {
+			if e := arrivals[k]; t.found.wants(e.Cell, e.Size, s.claimedLoss(e)) {
 				w.enqueue(candidate{sum: w.Unpack(e.Form), round: pruneRounds})
 			}
-			if len(w.queue) == perTask {
-				if err := w.drain(ctx); err != nil {
+			if len(w.queue) == arrivalsPerTask {
+				if err := w.fitQueue(ctx); err != nil {
 					return err
 				}
 			}
 		}
-		return cmp.Or(w.drain(ctx), s.confirm(ctx, w, t))
+		return s.fitAndConfirm(ctx, w, t)
 	})
 	if err == nil {
-		s.review()
+		s.noteBest()
 	}
 	return malformed, err
 }
 
-// claim returns the loss that an emigrant may have here.
-func (s *Search) claim(e emigrant) float64 {
+// claimedLoss returns the loss that an emigrant may have here.
+func (s *Search) claimedLoss(e emigrant) float64 {
 	if e.IsReweighed || s.problem.IsReweighed() {
 		return 0
 	}

@@ -55,7 +55,7 @@ func TestArrivalsKeepTheirTrueLossesWhateverTheyClaim(t *testing.T) {
 		}
 		parcel, _ := run.Pack(lies, 1<<20)
 		malformed, err := receiver.Accept(t.Context(), [][]byte{parcel, parcel[:len(parcel)/2], []byte("?")})
-		if ratio := receiver.Home.bestLoss() / sender.Home.bestLoss(); err != nil || malformed != 2 || ratio < 0.5 || ratio > 1.01 || receiver.IsExact() {
+		if ratio := receiver.archive.bestLoss() / sender.archive.bestLoss(); err != nil || malformed != 2 || ratio < 0.5 || ratio > 1.01 || receiver.IsExact() {
 			t.Errorf("%q: got %v, %d malformed, and %g times the sender's loss", template, err, malformed, ratio)
 		}
 	}
@@ -92,8 +92,8 @@ func TestDamagedFormsAreRefusedOrHarmless(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if refused < tries/5 || refused > tries*4/5 || receiver.Home.bestLoss() < sender.Home.bestLoss()/5 {
-			t.Errorf("%q: refused %d of %d, and has a loss of %g", template, refused, tries, receiver.Home.bestLoss())
+		if refused < tries/5 || refused > tries*4/5 || receiver.archive.bestLoss() < sender.archive.bestLoss()/5 {
+			t.Errorf("%q: refused %d of %d, and has a loss of %g", template, refused, tries, receiver.archive.bestLoss())
 		}
 	}
 }

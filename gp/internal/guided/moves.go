@@ -39,7 +39,7 @@ var mutations = []mutation{
 	{newMove("bend-sum"), 1, (*breeder).bendSum},
 	{newMove("bend-factors"), 3, (*breeder).bendFactors},
 	{newMove("add-constant"), 1, (*breeder).addConstant},
-	{newMove("jolt"), 1, (*breeder).jolt},
+	{newMove("perturb"), 1, (*breeder).perturb},
 	{newMove("unwrap"), 1, (*breeder).unwrap},
 	{newMove("clip"), 1, (*breeder).clip},
 	{newMove("substitute"), 1, (*breeder).substitute},
@@ -56,12 +56,12 @@ var scoutKinds = []scoutKind{
 	{move: newMove("fresh-scout")},
 }
 
-var scoutMove, homeMove = newMove("scout"), newMove("home")
+var scoutMove, archiveMove = newMove("scout"), newMove("archive")
 
 // taskKinds are what a task does. It runs every row that applies to it, in order.
 var taskKinds = []taskKind{
 	{newMove("known-forms"), (*Search).hasKnownForms, (*Search).offerKnownForms},
-	{newMove("kin"), (*Search).triesKin, (*Search).fitKin},
+	{newMove("polynomial-power"), (*Search).triesPolynomial, (*Search).fitPolynomialPower},
 	{scoutMove, (*Search).isScout, (*Search).scout},
-	{homeMove, (*Search).isHome, (*Search).evolveHome},
+	{archiveMove, (*Search).isOnArchive, (*Search).evolveArchive},
 }

@@ -22,45 +22,49 @@ func (b *breeder) mutate(s *form.Sum, mate form.Packed) moveSet {
 		return 0
 	}
 	b.sites.Collect(s)
-	row := pick(&b.dice, b.mutationTickets...)
+	row := pick(&b.random, b.mutationTickets...)
 	row.apply(b, s, mate)
 	return b.counts.try(row.move)
 }
 
-func (b *breeder) termSite() form.Site { return pick(&b.dice, b.sites.Terms...) }
-func (b *breeder) sumSite() *form.Sum  { return pick(&b.dice, b.sites.Sums...).Sum }
+func (b *breeder) termSite() form.Site { return pick(&b.random, b.sites.Terms...) }
+func (b *breeder) sumSite() *form.Sum  { return pick(&b.random, b.sites.Sums...).Sum }
+
+// factorSite draws the site of a factor, and again a few times while that is unsuitable. For a constant it returns
+// a site with no factor.
+func (b *breeder) factorSite(isUnsuitable func(*form.Factor) bool) form.Site {
+	if len(b.sites.Factors) == 0 {
+		return form.Site{}
+	}
+	return b.redrawn(pick(&b.random, b.sites.Factors...), isUnsuitable)
+}
+
+func (b *breeder) redrawn(site form.Site, isUnsuitable func(*form.Factor) bool) form.Site {
+	for i := 0; i < siteRedraws && isUnsuitable != nil && isUnsuitable(site.Factor); i++ {
+		site = pick(&b.random, b.sites.Factors...)
+	}
+	return site
+}
 
 // randomFactor returns nil if the form is a constant.
-func (b *breeder) randomFactor() *form.Factor {
-	if len(b.sites.Factors) == 0 {
-		return nil
-	}
-	return pick(&b.dice, b.sites.Factors...).Factor
-}
+func (b *breeder) randomFactor() *form.Factor { return b.factorSite(nil).Factor }
 
 // rewrite keeps the value but changes the shape, and so what is shortest and what
 // can be reached next.
 func (b *breeder) rewrite(*form.Sum, form.Packed) {
-	if len(b.sites.Factors) == 0 {
+	site := b.factorSite(nil)
+	if site.Factor == nil || b.HalveAngle(site) || b.DoubleAngle(site) || b.MergeLogs(site) {
 		return
 	}
-	site := pick(&b.dice, b.sites.Factors...)
-	if b.HalveAngle(site) || b.DoubleAngle(site) || b.MergeLogs(site) {
-		return
-	}
-	for range 3 { // most rewrites want a bracket
-		if site.Factor.Op != form.Bracket {
-			site = pick(&b.dice, b.sites.Factors...)
-		}
-	}
-	switch draw := b.uniform(); {
-	case draw < 0.45 || site.Factor.Op != form.Bracket:
-		b.FactorOut(pick(&b.dice, b.sites.Factors...), b.chance(0.35))
-	case draw < 0.8:
+	site = b.redrawn(site, func(f *form.Factor) bool { return f.Op != form.Bracket })
+	switch wheel := b.spin(); {
+	case wheel.within(factorOutShare) || site.Factor.Op != form.Bracket:
+		b.FactorOut(b.factorSite(nil), b.chance(forceOutChance))
+	case wheel.within(multiplyOutShare):
 		b.MultiplyOut(site)
 	default:
 		if by := b.randomFactor(); by.IsVariable() {
-			b.Rescale(site, b.CloneFactor(by).To(by.Power*b.sign(0.5), by.Free))
+			b.Rescale(site, b.CloneFactor(by).To(by.Power*b.anySign(), by.Free))
 		}
 	}
 }
@@ -78,33 +82,35 @@ func (b *breeder) keepingSize(t *form.Term, chance float64, edit func()) {
 	}
 }
 
+// remove drops a term or a factor.
 func (b *breeder) remove(*form.Sum, form.Packed) {
-	if site := b.termSite(); site.Sum.Only() == nil && b.chance(0.5) {
+	if site := b.termSite(); site.Sum.Only() == nil && b.coin() {
 		site.Sum.Remove(site.Term)
 	} else if t := site.Term; !t.IsConstant() {
-		b.keepingSize(t, 0.7, func() { t.Remove(b.anyFactor(t)) })
+		b.keepingSize(t, keepSizeOnRemove, func() { t.Remove(b.anyFactor(t)) })
 	}
 }
 
 func (b *breeder) changePower(*form.Sum, form.Packed) {
 	switch f := b.randomFactor(); {
-	case f == nil || b.chance(0.5):
+	case f == nil || b.coin():
 		t := b.termSite().Term
-		b.keepingSize(t, 0.5, func() { t.Times(b.randomPower(false)) })
-	case b.chance(0.5):
-		f.To(f.Power+pick[float64](&b.dice, 1, -1, 1, -1, 2, -2), !form.IsWhole(2*f.Power))
+		b.keepingSize(t, keepSizeOnPower, func() { t.Times(b.randomPower(false)) })
+	case b.coin():
+		f.To(f.Power+pick(&b.random, powerSteps...), !form.IsWhole(2*f.Power))
 	default:
-		f.To(pick(&b.dice, 1, -1, 2, -2, 0.5, -0.5, 3), false)
+		f.To(pick(&b.random, plainPowers...), false)
 	}
 }
 
 func (b *breeder) freePowerLaw(s *form.Sum, _ form.Packed) {
 	b.freePowers(b.termSite().Term, true)
-	if b.chance(0.5) {
+	if b.coin() {
 		b.freeCoefs(*s, 0.5)
 	}
 }
 
+// changeFactor swaps a function or a variable for another, or wraps or shifts a variable.
 func (b *breeder) changeFactor(*form.Sum, form.Packed) {
 	switch f := b.randomFactor(); {
 	case f == nil:
@@ -113,33 +119,35 @@ func (b *breeder) changeFactor(*form.Sum, form.Packed) {
 	case f.IsChoice():
 		f.Op = tree.Min + tree.Max - f.Op
 	case !f.IsVariable():
-		if f.Op = pick(&b.dice, b.swaps...); b.chance(0.5) {
+		f.Op = pick(&b.random, b.swaps...)
+		if b.coin() {
 			f.To(1, false)
 		}
-	case b.chance(0.6):
+	case b.chance(swapVariableChance):
 		f.Var = uint16(b.randomVariable())
-	case b.chance(0.5):
+	case b.coin():
 		f.Become(b.randomWrap(b.variableTerm(int(f.Var))))
 	default:
-		shift := b.Free(0.3 * b.bell() * b.variables[f.Var].rms)
+		shift := b.Free(shiftSize * b.normal() * b.variables[f.Var].rms)
 		f.Become(b.Group(b.variableTerm(int(f.Var)), shift).To(f.Power, f.Free))
 	}
 }
 
-// partToInsert may borrow from the mate, which is the only crossover. It leaves
-// b.sites spoilt.
+// partToInsert returns a new part, or one borrowed from the mate or from s itself. It overwrites b.sites.
 func (b *breeder) partToInsert(s form.Sum, mate form.Packed) *form.Term {
-	source := b.uniform()
-	switch {
-	case source >= 0.7:
-		return b.randomPart()
-	case source >= 0.55:
-		return b.randomMonomial(1, false)
-	case source < 0.35:
+	switch wheel := b.spin(); {
+	case wheel.within(plainMateShare):
+		return b.borrowPart(b.Unpack(mate))
+	case wheel.within(mateShare):
 		s = b.Unpack(mate)
+	case wheel.within(ownPartShare):
+	case wheel.within(powerPartShare):
+		return b.randomMonomial(1, false)
+	default:
+		return b.randomPart()
 	}
 	part := b.borrowPart(s)
-	if source > 0.2 && b.chance(0.4) {
+	if b.chance(wrapBorrowedChance) {
 		return b.TermOf(b.randomWrap(part))
 	}
 	return part
@@ -148,10 +156,10 @@ func (b *breeder) partToInsert(s form.Sum, mate form.Packed) *form.Term {
 func (b *breeder) addTerm(s *form.Sum, mate form.Packed) {
 	site := b.termSite()
 	part := b.partToInsert(*s, mate)
-	if b.chance(0.3) {
-		part.Coef *= b.sign(0.5)
+	if b.chance(fullTermChance) {
+		part.Coef *= b.anySign()
 	} else {
-		part.Scale(0.1*b.bell()*b.typicalSize(site.Term)/b.typicalSize(part), true)
+		part.Scale(newTermSize*b.normal()*b.typicalSize(site.Term)/b.typicalSize(part), true)
 	}
 	site.Sum.Add(part)
 }
@@ -159,28 +167,30 @@ func (b *breeder) addTerm(s *form.Sum, mate form.Packed) {
 func (b *breeder) multiplyTerm(s *form.Sum, mate form.Packed) {
 	t := b.termSite().Term
 	part := b.partToInsert(*s, mate)
-	if !t.IsConstant() && b.chance(0.4) {
+	if !t.IsConstant() && b.chance(displaceFactorChance) {
 		t.Remove(b.anyFactor(t))
 	}
-	t.Times(b.Group(part).To(b.sign(0.25), false))
+	t.Times(b.Group(part).To(b.sign(divideChance), false))
 }
 
 func (b *breeder) replaceTerm(s *form.Sum, mate form.Packed) {
 	t := b.termSite().Term
 	part := b.partToInsert(*s, mate)
-	if b.chance(0.6) {
+	if b.chance(keepSizeOnReplace) {
 		part.Scale(math.Copysign(b.typicalSize(t)/b.typicalSize(part), t.Coef), true)
 	}
 	t.Become(part)
 }
 
-func (b *breeder) addConstant(*form.Sum, form.Packed) { b.sumSite().Add(b.Free(0.3 * b.bell())) }
+func (b *breeder) addConstant(*form.Sum, form.Packed) {
+	b.sumSite().Add(b.Free(shiftSize * b.normal()))
+}
 
-// jolt is a way out of a local minimum of the fit.
-func (b *breeder) jolt(*form.Sum, form.Packed) {
+// perturb scales or negates a coefficient, which may take the fit out of a local minimum.
+func (b *breeder) perturb(*form.Sum, form.Packed) {
 	by := -1.0
-	if !b.chance(0.2) {
-		by = math.Exp(b.bell() * pick(&b.dice, 0.1, 0.7))
+	if !b.chance(flipSignChance) {
+		by = math.Exp(b.normal() * pick(&b.random, perturbSizes...))
 	}
 	b.termSite().Term.Scale(by, true)
 }
@@ -189,9 +199,9 @@ func (b *breeder) jolt(*form.Sum, form.Packed) {
 func (b *breeder) unwrap(s *form.Sum, _ form.Packed) {
 	switch f := b.randomFactor(); {
 	case f == nil || f.IsVariable():
-	case b.chance(0.5):
+	case b.coin():
 		f.Op = form.Bracket
-	case b.chance(0.5):
+	case b.coin():
 		*b.termSite().Sum = b.Clone(f.Arg)
 	default:
 		*s = f.Arg

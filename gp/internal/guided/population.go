@@ -7,11 +7,11 @@ import (
 	"github.com/gpreg/gpreg/internal/form"
 )
 
-// population keeps the best form for each pair of a complexity and a mixture of
-// ingredients. Its exported fields are its state.
+// population is a MAP-Elites archive: it keeps the best form for each pair of a complexity and a mixture of
+// functions. Its exported fields, and those of member and cell, are stored in checkpoints by name.
 type population struct {
 	Members []member
-	Front   []float64 // the least loss at each complexity or below
+	Front   []float64 // the Pareto front: the least loss at each complexity or below
 	MaxSize int
 
 	cells map[cell]int
@@ -28,11 +28,6 @@ type member struct {
 	Size          int
 	Visits        int // as a parent, since the cell last improved markedly
 }
-
-const (
-	maxNesting = 8 // two functions and a bracket, or four brackets
-	markedGain = 0.99
-)
 
 // reset empties the population and keeps its memory.
 func (p *population) reset(maxSize int) {
@@ -54,16 +49,18 @@ func (p *population) index() {
 	}
 }
 
-func (p *population) front(complexity int) float64 { return p.Front[min(complexity, len(p.Front)-1)] }
-func (p *population) bestLoss() float64            { return p.Front[len(p.Front)-1] }
-func (p *population) onFront(m *member) bool       { return m.Loss <= p.front(int(m.Cell.Complexity)) }
+func (p *population) front(complexity int) float64 {
+	return p.Front[max(0, min(complexity, len(p.Front)-1))]
+}
+func (p *population) bestLoss() float64      { return p.Front[len(p.Front)-1] }
+func (p *population) onFront(m *member) bool { return m.Loss <= p.front(int(m.Cell.Complexity)) }
 
 // isStep reports whether m is on the front, and beats all simpler forms.
 func (p *population) isStep(m *member) bool {
 	return p.onFront(m) && m.Loss < p.front(int(m.Cell.Complexity)-1)
 }
 
-// cellOf keeps a form that the user's costs make very dear in the last cell.
+// cellOf returns a form's cell. A form that the user's costs make too complex for any cell gets the last.
 func (p *population) cellOf(m form.Measures) cell {
 	complexity := m.Complexity()
 	if m.Extra > 0 {
@@ -99,19 +96,23 @@ func (p *population) claim(c cell, size int, loss float64) *member {
 	return m
 }
 
-// merge takes the better members of other, which began as a copy of origin. A copy
-// has its origin's members in the same places, and then its new ones.
+// isImprovedBy reports whether member i of a copy of p is new. A copy keeps p's members in the same places.
+func (p *population) isImprovedBy(i int, m *member) bool {
+	return i >= len(p.Members) || m.Loss < p.Members[i].Loss
+}
+
+// merge takes the better members of other, which began as a copy of origin.
 func (p *population) merge(other, origin *population) {
 	for i := range other.Members {
 		m := &other.Members[i]
-		if isNew := i >= len(origin.Members) || m.Loss < origin.Members[i].Loss; isNew && p.wants(m.Cell, m.Size, m.Loss) {
+		if origin.isImprovedBy(i, m) && p.wants(m.Cell, m.Size, m.Loss) {
 			mine := p.claim(m.Cell, m.Size, m.Loss)
 			mine.Form = append(mine.Form, m.Form...)
 		}
 	}
 }
 
-// addVisits counts those that other has paid since it was copied from origin, unless a marked gain has come between.
+// addVisits adds the visits made in other since it was copied from origin, except in cells that have improved markedly.
 func (p *population) addVisits(other, origin *population) {
 	for i := range origin.Members {
 		before := &origin.Members[i]
@@ -125,9 +126,9 @@ func (p *population) addVisits(other, origin *population) {
 
 // thin drops the members that lag furthest behind the front, which no tournament
 // would choose, until few enough are left.
-func (p *population) thin(mostMembers int) {
-	for lag := 32; lag > 0 && len(p.Members) > mostMembers; lag = lag * 3 / 4 {
-		p.Members = slices.DeleteFunc(p.Members, func(m member) bool { return m.Loss > p.front(max(int(m.Cell.Complexity)-lag, 0)) })
+func (p *population) thin(most int) {
+	for lag := firstThinLag; lag > 0 && len(p.Members) > most; lag = lag * 3 / 4 {
+		p.Members = slices.DeleteFunc(p.Members, func(m member) bool { return m.Loss > p.front(int(m.Cell.Complexity)-lag) })
 	}
 	p.index()
 }
@@ -141,27 +142,28 @@ func (p *population) become(other *population) {
 	}
 }
 
+// policy is how selection and fitting suit the size of a sample.
+type policy struct {
+	byGain       float64 // the chance that a tournament compares gains over simpler forms
+	lowPrice     float64 // the least price of complexity otherwise, in slopes of the front
+	visits       float64 // scales the price of visits
+	fitBar       float64 // a fit goes on while it may come within this ratio of the front
+	pruneBar     float64 // a child is pruned if it is within this ratio of the front at prunedTenths of its size
+	prunedTenths int
+}
+
 // selector holds tournaments in a population that does not change meanwhile.
 type selector struct {
 	*population
-	slope, lowPrice, visitPrice, byGain float64
-	logFront                            []float64
+	*policy
+	slope, visitPrice float64
+	logFront          []float64
 }
 
-const (
-	tournamentShare = 0.2
-	simplest        = 4 // gains are measured from the front at this complexity or above
-	visitPrice      = 0.15
-)
-
-func (s *selector) begin(p *population, manyRows bool) {
-	span := -math.Log(p.bestLoss() / min(p.front(simplest), 1))
-	s.population, s.slope, s.visitPrice = p, span/float64(p.MaxSize), visitPrice*min(1, span/4+0.01)
-	s.lowPrice, s.byGain = 0.3, 0.5
-	if manyRows {
-		s.lowPrice, s.byGain = 0.07, 0.3
-		s.visitPrice *= 0.2 // gains are small there, and each is real
-	}
+func (s *selector) begin(p *population, policy *policy) {
+	fall := -math.Log(p.bestLoss() / min(p.front(simplestForGain), 1))
+	s.population, s.policy, s.slope = p, policy, fall/float64(p.MaxSize)
+	s.visitPrice = visitPrice * min(1, fall/fullSpan+leastVisitShare) * policy.visits
 	s.logFront = s.logFront[:0]
 	last, logLast := 0.0, 0.0
 	for _, loss := range p.Front {
@@ -172,20 +174,19 @@ func (s *selector) begin(p *population, manyRows bool) {
 	}
 }
 
-// choose judges by the gain over all simpler forms, or else by loss with a random
-// price on complexity. A much-used parent is handicapped, so that attention moves
-// on from those that have stopped giving.
-func (s *selector) choose(d *dice) *member {
-	byGain, price := d.chance(s.byGain), 0.0
+// choose holds a tournament, by the gain over all simpler forms or else by loss with a random price on complexity.
+// A much-used parent is handicapped, so that the search moves on from those that have stopped giving good children.
+func (s *selector) choose(r *random) *member {
+	byGain, price := r.chance(s.byGain), 0.0
 	if !byGain {
-		price = s.slope * d.logUniform(s.lowPrice, 10*s.lowPrice)
+		price = s.slope * r.logUniform(span{s.lowPrice, priceRange * s.lowPrice})
 	}
 	winner, best := &s.Members[0], math.Inf(1)
 	for range max(2, int(tournamentShare*float64(len(s.Members)))) {
-		m := &s.Members[d.below(len(s.Members))]
+		m := &s.Members[r.below(len(s.Members))]
 		score := m.LogLoss + price*float64(m.Cell.Complexity) + s.visitPrice*math.Sqrt(float64(m.Visits))
 		if byGain {
-			score -= s.logFront[max(int(m.Cell.Complexity)-1, simplest)]
+			score -= s.logFront[max(int(m.Cell.Complexity)-1, simplestForGain)]
 		}
 		if score < best {
 			winner, best = m, score
@@ -195,7 +196,7 @@ func (s *selector) choose(d *dice) *member {
 	return winner
 }
 
-// variables lists those that some member uses.
+// variables lists the variables that some member uses.
 func (p *population) variables() (features []int) {
 	for i := range p.Members {
 		features = variablesOf(features, p.Members[i].Form)

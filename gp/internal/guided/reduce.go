@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpreg/gpreg/gp/internal/problem"
@@ -16,8 +17,8 @@ import (
 
 // reduction is a smaller problem that a good form suggests. A long approximation
 // of a law tends to hold the law's outer shape and its true arguments, such as
-// x/sqrt(a*t), long before it holds its functions. A scout that keeps the one as a
-// frame with a hole in it, and takes the others as its variables, has far less to search.
+// x/sqrt(a*t), long before it holds its functions. A scout that keeps the outer shape as a
+// frame with a hole in it, and takes the arguments as its variables, has far less to search.
 type reduction struct {
 	frame     form.Packed
 	hole      int           // the variable that stands for the hole
@@ -27,66 +28,87 @@ type reduction struct {
 	weights   []float64 // how much the hole matters on each row, if that is to count
 }
 
-const mostReducedVariables = 6
-
-// reduce derives a reduction from the forms that is.selector offers, on some rows.
-// It reports whether that is any smaller than the problem.
-func (is *island) reduce(r *reduction, rows *batch.Rows) bool {
-	source := is.goodForm()
-	r.hole = len(rows.Variables)
-	frame, filling, parts := form.Sum{}, is.Fixed(1), []*form.Term(nil)
-	switch draw := is.uniform(); {
-	case draw < 0.45:
-		if filling = is.cutHole(&source, r.hole); filling == nil {
+// reduceByGoodForm derives a reduction from good forms of the archive, and reports whether it is small enough.
+func (s *Search) reduceByGoodForm(w *worker, t *task) bool {
+	if len(t.found.Members) == 0 || s.problem.Template != nil {
+		return false
+	}
+	w.selector.begin(t.found, &fewRowsPolicy)
+	source := w.goodForm()
+	hole := len(w.rows.rows.Variables)
+	frame, filling, parts := form.Sum{}, w.Fixed(1), []*form.Term(nil)
+	switch wheel := w.spin(); {
+	case wheel.within(cutHoleShare):
+		if filling = w.cutHole(&source, hole); filling == nil {
 			return false
 		}
-		frame, parts = source, is.monomials(form.SumOf(filling), is.Fixed(1))
-	case draw < 0.86:
-		outer := is.commonFactor(source)
-		parts = is.monomials(source, outer)
-		frame = form.SumOf(outer.Times(is.Variable(r.hole)))
+		frame, parts = source, w.monomials(form.SumOf(filling), w.Fixed(1))
+	case wheel.within(commonFactorShare):
+		outer := w.commonFactor(source)
+		parts = w.monomials(source, outer)
+		frame = form.SumOf(outer.Times(w.Variable(hole)))
 	default:
-		outer := is.agreedFactor(source)
+		outer := w.agreedFactor(source)
 		if outer.IsConstant() {
 			return false
 		}
-		for _, index := range is.pool {
+		for _, index := range w.pool {
 			if !hasVariable(outer, index) || occurrences(source, index) > source.Len() {
-				parts = append(parts, is.variableTerm(index))
+				parts = append(parts, w.variableTerm(index))
 			}
 		}
-		frame = form.SumOf(outer.Times(is.Variable(r.hole)))
+		frame = form.SumOf(outer.Times(w.Variable(hole)))
 	}
-	return is.shrink(r, rows, frame, is.valuesOf(form.SumOf(filling), rows.Variables), parts, !filling.IsConstant()) && len(r.variables) <= mostReducedVariables
+	isMade := w.reduce(frame, w.termValues(filling), parts, !filling.IsConstant())
+	return isMade && len(w.reduction.variables) <= mostReducedVariables
 }
 
-// shrink makes the problem of what should stand in a frame's hole in place of its filling, as a function of
-// some parts. If it is faithful, each row counts for as much as the hole matters there.
-func (is *island) shrink(r *reduction, rows *batch.Rows, frame form.Sum, filling []float64, parts []*form.Term, isFaithful bool) bool {
+// reduce sets the worker's reduction to the problem of what should stand in a frame's hole, as a function of some
+// parts. filling is what stands there now. With weighsHole, each row counts for as much as the hole matters there.
+func (w *worker) reduce(frame form.Sum, filling []float64, parts []*form.Term, weighsHole bool) bool {
+	r, rows := &w.reduction, &w.rows.rows
+	r.frame, r.hole = form.Pack(r.frame[:0], frame), len(rows.Variables)
+	r.variables, r.weights = r.variables[:0], slices.Clone(rows.Weights)
 	var features [][]float64
-	r.frame, r.variables, r.weights = form.Pack(r.frame[:0], frame), r.variables[:0], slices.Clone(rows.Weights)
 	for _, part := range parts {
-		values := is.valuesOf(form.SumOf(part), rows.Variables)
+		values := w.termValues(part)
 		if isVarying(values) && !slices.ContainsFunc(features, func(other []float64) bool { return isPowerOf(other, values) }) {
 			features, r.variables = append(features, values), append(r.variables, form.Pack(nil, form.SumOf(part)))
 		}
 	}
-	target, slopes := is.solveForHole(frame, filling, rows)
+	target, slopes := w.solveForHole(frame, filling, rows)
 	if len(features) == 0 || !isVarying(target) {
 		return false
 	}
-	// Weights that already allow for the target's size would be lost on a hole of another size.
-	if isFaithful || rows.Weights != nil && !is.problem.WeighsOnlyOutliers() {
-		r.weights = slopes
-		for i, slope := range slopes {
-			if r.weights[i] *= slope; rows.Weights != nil {
-				r.weights[i] *= rows.Weights[i]
-			}
+	// Weights that allow for the target's size do not suit a hole of another size, so they are converted.
+	if weighsHole || rows.Weights != nil && !w.problem.WeighsOnlyOutliers() {
+		floats.Mul(slopes, slopes)
+		if rows.Weights != nil {
+			floats.Mul(slopes, rows.Weights)
 		}
+		r.weights = slopes
 	}
-	r.problem = problem.AsGiven(category.Table{Columns: features}, target, is.ops, is.problem.MaxSize)
+	r.problem = problem.AsGiven(category.Table{Columns: features}, target, w.ops, w.problem.MaxSize)
 	r.columns = describeColumns(r.problem)
 	return true
+}
+
+// enterReduction turns the worker's rows and pool into those of its reduction.
+func (w *worker) enterReduction() {
+	r := &w.reduction
+	all := make([]int, w.rows.len())
+	for i := range all {
+		all[i] = i
+	}
+	w.rows.take(r.problem, &r.columns, all)
+	w.rows.rows.Weights = r.weights
+	w.use(&r.columns)
+	w.pool, w.motifs = append(w.pool[:0], r.columns.varying...), nil
+}
+
+// termValues evaluates a term on the scout's rows, in float64.
+func (w *worker) termValues(t *form.Term) []float64 {
+	return w.valuesOf(form.SumOf(t), w.rows.rows.Variables)
 }
 
 func (is *island) valuesOf(s form.Sum, columns [][]float64) []float64 {
@@ -99,15 +121,13 @@ func (is *island) valuesOf(s form.Sum, columns [][]float64) []float64 {
 // the target, by one step of Newton's method from start, and the frame's slope there.
 func (is *island) solveForHole(frame form.Sum, start []float64, rows *batch.Rows) (wanted, slopes []float64) {
 	const nudge = 1e-7
-	wanted = make([]float64, len(start))
-	for i, x := range start {
-		wanted[i] = x * (1 + nudge)
-	}
+	wanted = floats.ScaleTo(make([]float64, len(start)), 1+nudge, start)
 	here := is.valuesOf(frame, append(slices.Clip(rows.Variables), start))
 	slopes = is.valuesOf(frame, append(slices.Clip(rows.Variables), wanted))
 	for i, x := range start {
 		slopes[i] = (slopes[i] - here[i]) / (x * nudge)
-		if wanted[i] = x; slopes[i] != 0 && x != 0 {
+		wanted[i] = x
+		if slopes[i] != 0 && x != 0 {
 			wanted[i] += (rows.Target[i] - here[i]) / slopes[i]
 		} else {
 			slopes[i] = 0
@@ -116,7 +136,7 @@ func (is *island) solveForHole(frame form.Sum, start []float64, rows *batch.Rows
 	return wanted, slopes
 }
 
-// cutHole replaces one or all of the supple factors of some term by a variable, and
+// cutHole replaces one or all of the factors of some term that are not rigid by a variable, and
 // returns them. It returns nil if the form has none.
 func (b *breeder) cutHole(s *form.Sum, hole int) *form.Term {
 	b.sites.Collect(s)
@@ -124,7 +144,7 @@ func (b *breeder) cutHole(s *form.Sum, hole int) *form.Term {
 	if len(sites) == 0 {
 		return nil
 	}
-	site, filling, all := pick(&b.dice, sites...), b.Fixed(1), b.chance(0.5)
+	site, filling, all := pick(&b.random, sites...), b.Fixed(1), b.coin()
 	for f := site.Term.First; f != nil; {
 		next := f.Next
 		if f == site.Factor || all && (!isRigid(f) || f.Free) {
@@ -139,9 +159,9 @@ func (b *breeder) cutHole(s *form.Sum, hole int) *form.Term {
 
 // goodForm returns the most accurate of a few parents.
 func (is *island) goodForm() form.Sum {
-	best := is.selector.choose(&is.dice)
-	for range 2 {
-		if m := is.selector.choose(&is.dice); m.Loss < best.Loss {
+	best := is.selector.choose(&is.random)
+	for range goodFormDraws - 1 {
+		if m := is.selector.choose(&is.random); m.Loss < best.Loss {
 			best = m
 		}
 	}
@@ -151,7 +171,7 @@ func (is *island) goodForm() form.Sum {
 // agreedFactor returns as much of a form's common factor as other good forms have too.
 func (is *island) agreedFactor(s form.Sum) *form.Term {
 	agreed := is.commonFactor(s)
-	for range 3 {
+	for range agreeingForms {
 		other := is.commonFactor(is.goodForm())
 		for f := agreed.First; f != nil; f = f.Next {
 			if like := other.Find(f); like == nil || like.Power != f.Power {
@@ -167,6 +187,7 @@ func isVarying(values []float64) bool {
 	return low < high && high-low < math.MaxFloat64
 }
 
+// isPowerOf reports whether one column is a power of another, and so adds nothing as a variable.
 func isPowerOf(a, b []float64) bool {
 	logs := func(values []float64) (logs []float64) {
 		for _, x := range values {
@@ -188,11 +209,12 @@ func occurrences(s form.Sum, index int) (n int) {
 
 // isRigid is true of a variable, and of a part with no number in it, such as (a - b) or min(a, b).
 func isRigid(f *form.Factor) bool {
-	if f.Op != form.Bracket && !f.IsChoice() || f.Arg.Len() > 3 || f.Arg.Constant() != nil {
+	if f.Op != form.Bracket && !f.IsChoice() || f.Arg.Len() > mostRigidTerms || f.Arg.Constant() != nil {
 		return f.IsVariable()
 	}
 	for t := f.Arg.First; t != nil; t = t.Next {
-		if only := t.Only(); math.Abs(math.Abs(t.Coef)-1) > 0.02 || only == nil || !only.IsVariable() || only.Power != 1 {
+		only := t.Only()
+		if math.Abs(math.Abs(t.Coef)-1) > rigidSlack || only == nil || !only.IsVariable() || only.Power != 1 {
 			return false
 		}
 	}
@@ -217,9 +239,9 @@ func (b *breeder) rigidPart(t *form.Term) *form.Term {
 func (b *breeder) commonFactor(s form.Sum) *form.Term {
 	common := b.rigidPart(s.First)
 	for f := common.First; f != nil; f = f.Next {
-		f.To(math.Round(2*f.Power)/2, false)
+		f.To(nearestHalf(f.Power), false)
 		for t := s.First; t != nil && f.Power != 0; t = t.Next {
-			if like := t.Find(f); like == nil || math.Abs(like.Power-f.Power) > 0.25 {
+			if like := t.Find(f); like == nil || math.Abs(like.Power-f.Power) > sharedPowerSlack {
 				f.Power = 0
 			}
 		}
@@ -259,14 +281,14 @@ func (b *breeder) restore(r *reduction, s form.Sum) form.Sum {
 	b.sites.Collect(&s)
 	for _, site := range b.sites.Factors {
 		if f := site.Factor; f.IsVariable() {
-			f.Become(b.Call(form.Bracket, b.Unpack(r.variables[f.Var])).To(f.Power, f.Free))
+			f.Become(b.bracket(b.Unpack(r.variables[f.Var])).To(f.Power, f.Free))
 		}
 	}
 	whole := b.Unpack(r.frame)
 	b.sites.Collect(&whole)
 	for _, site := range b.sites.Factors {
 		if f := site.Factor; f.IsVariable() && int(f.Var) == r.hole {
-			f.Become(b.Call(form.Bracket, s).To(f.Power, false))
+			f.Become(b.bracket(s).To(f.Power, false))
 		}
 	}
 	return whole

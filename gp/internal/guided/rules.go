@@ -10,11 +10,11 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// refusals are the forms that the rules kept out of the home population.
+// refusals are the forms that the rules kept out of the archive.
 type refusals struct {
 	Counts [len(rules.Flags)]int64
 
-	// The one that broke fewest, and then had the shortest description.
+	// Nearest broke the fewest rules, and of such forms had the shortest description.
 	Nearest archive.Finalist
 	Faults  int
 	Length  float64
@@ -34,14 +34,14 @@ func (r *refusals) merge(other *refusals) {
 }
 
 // Refusals counts the formulas that broke each of rules.Flags.
-func (s *Search) Refusals() []int64 { return s.Refused.Counts[:] }
+func (s *Search) Refusals() []int64 { return s.refused.Counts[:] }
 
 // Nearest returns the refused formula that broke fewest rules, if there is one.
 func (s *Search) Nearest() []archive.Finalist {
-	if s.Refused.Nearest.Form == nil {
+	if s.refused.Nearest.Form == nil {
 		return nil
 	}
-	return []archive.Finalist{s.Refused.Nearest}
+	return []archive.Finalist{s.refused.Nearest}
 }
 
 // written returns a form as it would be reported.
@@ -66,7 +66,8 @@ func (is *island) obeys(s form.Sum, m *form.Measures, loss float64) bool {
 	}
 	t, extra := set.Price(is.written(s))
 	broken := set.Broken(t, is.enforced, false)
-	if m.Extra = extra; broken == 0 || !is.sample.isHome {
+	m.Extra = extra
+	if broken == 0 || !is.sample.isArchival {
 		return broken == 0
 	}
 	for i := range is.refused.Counts {
@@ -74,42 +75,44 @@ func (is *island) obeys(s form.Sum, m *form.Measures, loss float64) bool {
 	}
 	length := is.problem.Length(*m, loss, is.sample.count)
 	if faults := bits.OnesCount16(uint16(broken)); is.refused.isBeatenBy(faults, length) {
-		is.refused.Nearest, is.refused.Faults, is.refused.Length = archive.Finalist{Form: form.Pack(nil, s), Loss: loss}, faults, length
+		is.refused.Nearest = archive.Finalist{Form: form.Pack(nil, s), Loss: loss}
+		is.refused.Faults, is.refused.Length = faults, length
 	}
 	return false
 }
 
-// mend brings a new form for the home population nearer to the rules, before it is fitted.
-func (is *island) mend(s *form.Sum) {
+// repair brings a new form for the archive nearer to the rules, before it is fitted.
+func (is *island) repair(s *form.Sum) {
 	if is.problem.Rules.IsStrict() {
 		is.fixPowers(*s)
 	}
 	for _, required := range is.problem.Rules.Required {
 		if !s.IsFramed() && occurrences(*s, required) == 0 {
-			s.Add(is.Free(1e-3).Times(is.Variable(required)))
+			s.Add(is.Free(faintCoef).Times(is.Variable(required)))
 		}
 	}
 }
 
-// isHopeless spares the home population the fit of a child whose units are wrong.
-func (is *island) isHopeless(s form.Sum) bool {
+// breaksUnits is checked before a fit, to save the cost of fitting a child that would be refused.
+func (is *island) breaksUnits(s form.Sum) bool {
 	return is.isPure && s.First != nil && is.problem.Rules.Broken(is.written(s), rules.Units, false) != 0
 }
 
-// isCramped reports whether the user's limit leaves so little room that a coefficient may be what breaks it.
-func (is *island) isCramped() bool {
-	const smallSize = 20
-	return is.enforced&is.problem.Rules.Kinds&rules.Cost != 0 || is.population.MaxSize == is.problem.MaxSize && is.problem.MaxSize < smallSize
+// isSizeTight reports whether the user's limit leaves so little room that a coefficient may be what breaks it.
+func (is *island) isSizeTight() bool {
+	hasCostLimit := is.enforced&is.problem.Rules.Kinds&rules.Cost != 0
+	return hasCostLimit || is.population.MaxSize == is.problem.MaxSize && is.problem.MaxSize < tightSize
 }
 
-// fileBare tries a form without the outer coefficients that are near 1, which a fit always frees. In an empty population it drops them all.
-func (is *island) fileBare(s form.Sum) {
+// admitBare tries a form without the outer coefficients that are near 1, which a fit always frees.
+// In an empty population it drops them all.
+func (is *island) admitBare(s form.Sum) {
 	if s.IsFramed() || is.sample.others != nil {
 		return
 	}
 	bare, isChanged := is.Clone(s), false
 	for t := bare.First; t != nil; t = t.Next {
-		if !t.IsConstant() && (math.Abs(math.Abs(t.Coef)-1) < 0.1 || len(is.population.Members) == 0) {
+		if !t.IsConstant() && (math.Abs(math.Abs(t.Coef)-1) < nearUnit || len(is.population.Members) == 0) {
 			t.Coef, t.Free, isChanged = math.Copysign(1, t.Coef), false, true
 		}
 	}
@@ -118,11 +121,7 @@ func (is *island) fileBare(s form.Sum) {
 	}
 	rows, squares := &is.sample.rows, 0.0
 	for i, value := range is.valuesOf(bare, rows.Variables) {
-		square := (value - rows.Target[i]) * (value - rows.Target[i])
-		if rows.Weights != nil {
-			square *= rows.Weights[i]
-		}
-		squares += square
+		squares += (value - rows.Target[i]) * (value - rows.Target[i]) * weightAt(rows.Weights, i)
 	}
-	is.file(bare, is.problem.Measure(bare), max(squares/is.sample.squares, is.sample.exact))
+	is.admit(bare, is.problem.Measure(bare), max(squares/is.sample.squares, is.sample.exact))
 }

@@ -12,25 +12,43 @@ import (
 
 // sample is some rows on the host and on a device.
 type sample struct {
-	rows    batch.Rows   // of the first group, if there are groups
-	others  []batch.Rows // of the rest
-	count   int          // of all those
-	values  []float64    // the memory of the columns of rows
-	device  batch.Sample
-	isHome  bool    // its forms may be reported, so they must behave between the rows
-	squares float64 // of the weighted target about its mean: a loss is an error's share of this
-	exact   float64 // the least loss that the device's arithmetic can tell
-	ridge   float64 // the relative error of its J'J
+	rows       batch.Rows   // of the first group, if there are groups
+	others     []batch.Rows // of the other groups
+	count      int          // rows in all groups
+	values     []float64    // the memory of the columns of rows
+	device     batch.Sample
+	isArchival bool    // it scores the archive, whose forms must also behave between the rows
+	squares    float64 // of the weighted target about its mean: a loss is an error's share of this
+	exact      float64 // the least loss that the device's arithmetic can tell
+	ridge      float64 // the relative error of its J'J
 }
 
 func (s *sample) len() int { return s.rows.Len() }
 
-// drawRows returns distinct rows in random order, from each of some groups or else from all.
-func drawRows(p *problem.Problem, d *dice, groups [][]int, wanted int) [][]int {
-	if groups == nil {
-		return [][]int{problem.Draw(p.Rows(), wanted, d.below)}
+func (s *sample) policy() *policy {
+	if s.len() > manyRows {
+		return &manyRowsPolicy
 	}
-	return grouped.Draw(groups, wanted, d.below)
+	return &fewRowsPolicy
+}
+
+// libraryShare is the part of a full library that can be afforded on the sample.
+func (s *sample) libraryShare() float64 { return min(1, math.Sqrt(libraryRows/float64(s.len()))) }
+
+// weightAt returns 1 if there are no weights.
+func weightAt(weights []float64, row int) float64 {
+	if weights == nil {
+		return 1
+	}
+	return weights[row]
+}
+
+// drawRows returns distinct rows in random order, from each of some groups or else from all.
+func drawRows(p *problem.Problem, r *random, groups [][]int, wanted int) [][]int {
+	if groups == nil {
+		return [][]int{problem.Draw(p.Rows(), wanted, r.below)}
+	}
+	return grouped.Draw(groups, wanted, r.below)
 }
 
 // fill gives the sample some rows of each group, and keeps its memory.
@@ -81,9 +99,7 @@ func (s *sample) weighRelatively(quantile float64) {
 	for i, y := range s.rows.Target {
 		// Divided by a small knee, the weighted target stays near 1 and within float32.
 		root := knee / (math.Abs(y) + knee) / max(knee, 1e-15)
-		if weights[i] = root * root; s.rows.Weights != nil {
-			weights[i] *= s.rows.Weights[i]
-		}
+		weights[i] = root * root * weightAt(s.rows.Weights, i)
 	}
 	s.rows.Weights = weights
 }
@@ -94,11 +110,7 @@ func (s *sample) load(evaluator batch.Evaluator, double bool) (err error) {
 	eachRow := func(visit func(y, weight float64)) {
 		for _, rows := range groups {
 			for i, y := range rows.Target {
-				if rows.Weights == nil {
-					visit(y, 1)
-				} else {
-					visit(y, rows.Weights[i])
-				}
+				visit(y, weightAt(rows.Weights, i))
 			}
 		}
 	}
@@ -106,9 +118,9 @@ func (s *sample) load(evaluator batch.Evaluator, double bool) (err error) {
 	eachRow(func(y, w float64) { sums.Add(batch.TargetSums{Weight: w, Sum: w * y, Squares: w * y * y}) })
 	s.squares = math.SmallestNonzeroFloat32
 	eachRow(func(y, w float64) { s.squares += w * math.Pow(y-sums.Sum/sums.Weight, 2) })
-	s.exact, s.ridge = max(1e-12, 1e-13*sums.Squares/s.squares), 2e-7
+	s.exact, s.ridge = max(singleExact, singleRounding*sums.Squares/s.squares), singleRidge
 	if double {
-		s.exact, s.ridge = max(exactLoss, 1e-29*sums.Squares/s.squares), 1e-13
+		s.exact, s.ridge = max(exactLoss, doubleRounding*sums.Squares/s.squares), doubleRidge
 	}
 	s.device, err = grouped.Load(evaluator, groups)
 	return err

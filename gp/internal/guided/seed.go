@@ -1,19 +1,46 @@
 package guided
 
 import (
+	"context"
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/normal"
 )
 
+func (s *Search) hasKnownForms(t *task) bool {
+	isFirst := t.index == 0 && s.status.Generations == 0
+	return isFirst && (s.problem.Guesses != nil || s.problem.Seeds != nil || s.unitsChance() > 0)
+}
+
+// offerKnownForms offers the archive any standard curves and guesses, and a product that has the target's unit.
+func (s *Search) offerKnownForms(ctx context.Context, w *worker, t *task) error {
+	w.moveTo(&w.view.archival, t.found)
+	starts := slices.Clone(s.problem.Seeds)
+	for _, guess := range s.problem.Guesses {
+		starts = append(starts, guess.InGroup(len(s.problem.Features), 0))
+	}
+	for _, start := range starts {
+		if rescaled := s.problem.Rescale(start); rescaled != nil {
+			w.offer(w.FromTree(rescaled))
+		}
+	}
+	w.pool = append(w.pool[:0], w.view.columns.varying...)
+	if s.unitsChance() > 0 {
+		if basis := w.drawBasis(); basis.scale != nil {
+			w.offer(form.SumOf(w.monomial(basis.scale, basis.variables, 1)))
+		}
+	}
+	return s.fitAndConfirm(ctx, w, t)
+}
+
 // seed offers the first forms of a new island.
 func (is *island) seed() {
-	const randomSeeds = 12
 	is.offer(form.SumOf(is.Free(1)))
 	for i := 0; i < randomSeeds && !is.off.has(seedRandomMove); i++ {
 		s := form.SumOf(is.randomPart())
-		if is.chance(0.5) {
+		if is.chance(seedOffsetChance) {
 			s.Add(is.Free(1))
 		}
 		is.offer(s, seedRandomMove)
@@ -59,10 +86,7 @@ func regressLog(target, weights []float64, columns [][]float64) []float64 {
 		if y == 0 {
 			continue
 		}
-		weight, logY := 1.0, math.Log(math.Abs(y))
-		if weights != nil {
-			weight = weights[i]
-		}
+		weight, logY := weightAt(weights, i), math.Log(math.Abs(y))
 		row[0] = 1
 		for j, column := range columns {
 			row[j+1] = column[i]

@@ -11,15 +11,6 @@ import (
 	"github.com/gpreg/gpreg/internal/form"
 )
 
-const (
-	probeCount = 1024
-	// Beyond this argument a wave is noise, which could fit anything.
-	largestAngle  = 300
-	hugePower     = 10
-	trickHandicap = 0.05
-	proofBoxes    = 64 // A form that takes more to prove finite is seldom far from a pole.
-)
-
 // drawProbes returns the problem's probes with the columns of a sample.
 func drawProbes(p *problem.Problem, c *columns) batch.Rows {
 	newColumn := func() []float64 { return make([]float64, probeCount) }
@@ -37,28 +28,28 @@ func scaledSurroundings(p *problem.Problem) interval.Box {
 	return box
 }
 
-// standing returns the loss under which a form is filed, which is infinite if it
-// deserves no place. At home, one that is not close to a law must stay defined and
-// in bounds near the rows: it would be refused in the end, and its offspring with it.
-func (is *island) standing(s form.Sum, m form.Measures, loss float64) float64 {
-	const hopelessLag = 20 // a place at home would soon be lost to thinning
-	if is.problem.SpareRows(m) < 1 || is.sample.isHome && loss > is.population.front(max(m.Complexity()-hopelessLag, 0)) {
+// penalisedLoss returns the loss under which a form competes for a cell, which is infinite if it deserves none.
+// In the archive, a form that is not close to a law must stay defined and in bounds near the rows. Otherwise it
+// would be refused in the end, and its offspring with it.
+func (is *island) penalisedLoss(s form.Sum, m form.Measures, loss float64) float64 {
+	if is.problem.SpareRows(m) < 1 || is.sample.isArchival && loss > is.population.front(m.Complexity()-hopelessLag) {
 		return math.Inf(1)
 	}
-	tricks, tame := is.tricks(s)
-	if !tame {
+	flexible, isSmooth := is.flexibleParts(s)
+	if !isSmooth {
 		return math.Inf(1)
 	}
-	if !is.sample.isHome || is.problem.Groups != nil || criterion.MayBeLaw(m.Size, is.problem.Share(loss)) {
+	if !is.sample.isArchival || is.problem.Groups != nil || criterion.MayBeLaw(m.Size, is.problem.Share(loss)) {
 		return loss
 	}
-	loss *= 1 + trickHandicap*float64(tricks)
+	loss *= 1 + flexibilityPenalty*float64(flexible)
 	if !is.population.wants(is.population.cellOf(m), m.Size, loss) {
 		return loss
 	}
 	is.programs.Reset()
 	is.compiler.AppendSum(&is.programs, s)
-	if is.probes.Values(&is.programs, probeCount, is.probed[:]); problem.Explodes(is.problem, is.probed[:], is.problem.Target.Scale) {
+	is.probes.Values(&is.programs, probeCount, is.probed[:])
+	if problem.Explodes(is.problem, is.probed[:], is.problem.Target.Scale) {
 		return math.Inf(1)
 	}
 	if is.problem.Template == nil && is.problem.Definitions == nil {
@@ -72,17 +63,16 @@ func (is *island) standing(s form.Sum, m form.Measures, loss float64) float64 {
 	return loss
 }
 
-// tricks counts the waves of more than one cycle and the huge powers. Such a part
-// can gain a little on almost any data, so it has to gain more. A form is not tame
-// if it has a wave that is mere noise.
-func (b *breeder) tricks(s form.Sum) (count int, tame bool) {
+// flexibleParts counts the waves of more than one cycle and the huge powers, which can gain a little on almost any
+// data. A form is not smooth if it has a wave so fast as to be mere noise.
+func (b *breeder) flexibleParts(s form.Sum) (count int, isSmooth bool) {
 	for t := s.First; t != nil; t = t.Next {
 		for f := t.First; f != nil; f = f.Next {
 			if math.Abs(f.Power) > hugePower {
 				count++
 			}
 			if f.IsWave() {
-				angles := b.glimpse(f.Arg)
+				angles := b.preview(f.Arg)
 				low, high := slices.Min(angles), slices.Max(angles)
 				if !(low > -largestAngle && high < largestAngle) {
 					return 0, false
@@ -91,10 +81,11 @@ func (b *breeder) tricks(s form.Sum) (count int, tame bool) {
 					count++
 				}
 			}
-			inside, tame := b.tricks(f.Arg)
-			if count += inside; !tame {
+			inside, isSmooth := b.flexibleParts(f.Arg)
+			if !isSmooth {
 				return 0, false
 			}
+			count += inside
 		}
 	}
 	return count, true

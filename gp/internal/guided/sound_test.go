@@ -37,7 +37,7 @@ func TestNarrowPolesAreHandicappedUnlessTheFormMayBeALaw(t *testing.T) {
 		{"x + 1e-9/(x - 2.345)" + long, 1e-9, 1},
 	}
 	err = s.performNow(t.Context(), 1, nil, func(_ context.Context, w *worker, task *task) error {
-		w.settle(&s.home, task.found)
+		w.moveTo(&s.archival, task.found)
 		for _, c := range cases {
 			parsed, err := formulas.Parse(c.formula, []string{"x"})
 			if err != nil {
@@ -45,7 +45,7 @@ func TestNarrowPolesAreHandicappedUnlessTheFormMayBeALaw(t *testing.T) {
 			}
 			sum := w.FromTree(parsed)
 			w.Simplify(&sum)
-			if got := w.standing(sum, s.problem.Measure(sum), c.loss) / c.loss; math.Abs(got-c.handicap) > 1e-9 {
+			if got := w.penalisedLoss(sum, s.problem.Measure(sum), c.loss) / c.loss; math.Abs(got-c.handicap) > 1e-9 {
 				t.Errorf("%s at a loss of %g is handicapped by %g, want %g", c.formula, c.loss, got, c.handicap)
 			}
 		}

@@ -24,7 +24,7 @@ func (is *island) varied(s *form.Sum) *form.Sum {
 func (is *island) fillHoles(s form.Sum) {
 	for k := range is.problem.Template.Holes {
 		if hole := s.Hole(k); hole.First == nil {
-			hole.Add(is.Free(1e-3))
+			hole.Add(is.Free(faintCoef))
 		}
 	}
 }
@@ -39,7 +39,7 @@ func (is *island) mateOf(m *member) form.Packed {
 	return is.mate
 }
 
-// openHoles lists those that have variables, in random order.
+// openHoles lists the holes that have variables, in random order.
 func (is *island) openHoles() (open []int) {
 	for k, hole := range is.problem.Template.Holes {
 		if len(hole.Variables) > 0 {
@@ -56,21 +56,20 @@ func (is *island) turnTo(hole int) {
 
 // seedHoles offers forms with a number or a small part in each hole.
 func (is *island) seedHoles() {
-	const seeds = 24
-	for seed := range seeds {
+	for seed := range holeSeeds {
 		holes := make([]form.Sum, len(is.problem.Template.Holes))
 		for k, hole := range is.problem.Template.Holes {
 			filling := is.Free(1)
-			if len(hole.Variables) > 0 && seed > 0 && is.chance(0.7) {
+			if len(hole.Variables) > 0 && seed > 0 && is.chance(filledHoleChance) {
 				is.turnTo(k)
 				filling = is.randomMonomial(1+is.below(2), true)
-				if is.chance(0.4) {
+				if is.chance(complexHoleChance) {
 					filling = is.randomPart()
 				}
 			}
 			// Inside a function, the fit needs a start of the right size.
 			if size := is.typicalSize(filling); isUsable(size) && seed%2 == 1 {
-				filling.Scale(is.sign(0.3)*is.logUniform(0.03, 30)/size, true)
+				filling.Scale(is.sign(negativeHoleChance)*is.logUniform(holeSizes)/size, true)
 			}
 			if seed%3 == 2 {
 				filling.Scale(is.counterweight(), true)
@@ -81,7 +80,8 @@ func (is *island) seedHoles() {
 	}
 }
 
-// counterweight returns a factor that may cancel the size of one of the template's own columns, as c must in exp(c()/T).
+// counterweight returns a factor that may cancel the size of one of the template's own columns,
+// as c must in exp(c()/T).
 func (is *island) counterweight() float64 {
 	sizes, template := []float64{1}, is.problem.Template
 	for _, node := range template.Body {
@@ -89,10 +89,10 @@ func (is *island) counterweight() float64 {
 			sizes = append(sizes, is.variables[node.Index].rms, 1/is.variables[node.Index].rms)
 		}
 	}
-	return pick(&is.dice, sizes...)
+	return pick(&is.random, sizes...)
 }
 
-// scoutHoles shares a scout's life among the holes, twice over, since each is seen through the errors of the others.
+// scoutHoles shares a scout's children among the holes. Each gets two turns, since errors in the others obscure it.
 func (s *Search) scoutHoles(ctx context.Context, w *worker, children int) error {
 	turns := w.openHoles()
 	if len(turns) > 1 {
@@ -100,8 +100,8 @@ func (s *Search) scoutHoles(ctx context.Context, w *worker, children int) error 
 	}
 	for _, hole := range turns {
 		w.turnTo(hole)
-		w.stock(&w.library, w.rows.len(), 1024/min(len(turns), 2))
-		if err := w.evolve(ctx, max(children/len(turns), 4*s.scoutBatch), s.scoutBatch, s.Home.bestLoss() > nearlyExact); err != nil {
+		w.fillLibrary(&w.library, w.rows.len(), librarySize/min(len(turns), 2))
+		if err := s.evolveScout(ctx, w, max(children/len(turns), leastHoleBatches*s.scoutBatch)); err != nil {
 			return err
 		}
 	}

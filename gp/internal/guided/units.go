@@ -8,56 +8,61 @@ import (
 
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/rules"
-	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/units"
 )
 
-// Units shrink a problem: a consistent law is a scale times a function of a few dimensionless
-// groups. A scout on those has fewer variables, and can breed nothing that is inconsistent.
+// By Buckingham's pi theorem, a consistent law is a scale that has the target's unit times a function of a few
+// dimensionless groups. A scout on those groups has fewer variables, and can breed nothing that is inconsistent.
 
-const mostGroups = 12
+// piBasis is such a scale and such groups, as powers of some variables. The scale is nil if there is none.
+type piBasis struct {
+	scale     rules.Monomial
+	groups    []rules.Monomial
+	variables []int
+}
 
-// unitsChance is that of such a scout. Where numbers may carry units, the law may need one that does.
 func (s *Search) unitsChance() float64 {
 	switch {
 	case s.problem.Rules.Dimensions == nil || s.problem.Template != nil:
 		return 0
 	case s.problem.Rules.IsStrict():
-		return 0.65
+		return strictUnitsChance
 	}
-	return 0.2
+	return looseUnitsChance
 }
 
-// drawGroups returns a scale and a basis of groups for the pool's variables. Short ones are likelier.
-func (is *island) drawGroups() (scale rules.Monomial, groups []rules.Monomial, variables []int) {
+// drawBasis returns a basis in the pool's variables. Short ones are likelier.
+func (is *island) drawBasis() (best piBasis) {
 	least := math.Inf(1)
-	for range 1 + is.below(4) {
+	for range 1 + is.below(basisDraws) {
 		order := problem.Draw(len(is.pool), len(is.pool), is.below)
 		for i, k := range order {
 			order[i] = is.pool[k]
 		}
-		drawn, basis := is.problem.Rules.Dimensions.Groups(order)
-		weight := drawn.Weight()
-		for i := range basis {
-			basis[i] = is.shortened(basis[i], slices.Delete(slices.Clone(basis), i, i+1))
-			weight += basis[i].Weight()
+		scale, groups := is.problem.Rules.Dimensions.Groups(order)
+		weight := scale.Weight()
+		for i := range groups {
+			groups[i] = is.shortened(groups[i], slices.Delete(slices.Clone(groups), i, i+1))
+			weight += groups[i].Weight()
 		}
 		if weight < least {
-			scale, groups, variables, least = drawn, basis, order, weight
+			best, least = piBasis{scale, groups, order}, weight
 		}
 	}
-	if scale != nil && is.chance(0.5) {
-		scale = is.shortened(scale, groups)
+	if best.scale != nil && is.coin() {
+		best.scale = is.shortened(best.scale, best.groups)
 	}
-	return scale, groups, variables
+	return best
 }
+
+func (b piBasis) isUsable() bool { return b.scale != nil && len(b.groups) <= mostGroups }
 
 // shortened multiplies m by groups wherever that shortens it, or by chance leaves it as long.
 func (is *island) shortened(m rules.Monomial, groups []rules.Monomial) rules.Monomial {
-	for range 4 * len(groups) {
-		other := m.Times(pick(&is.dice, groups...), is.sign(0.5))
-		if other.Weight() < m.Weight() || other.Weight() == m.Weight() && is.chance(0.5) {
+	for range triesPerGroup * len(groups) {
+		other := m.Times(pick(&is.random, groups...), is.anySign())
+		if other.Weight() < m.Weight() || other.Weight() == m.Weight() && is.coin() {
 			m = other
 		}
 	}
@@ -74,71 +79,90 @@ func (b *breeder) monomial(m rules.Monomial, variables []int, power float64) *fo
 	return t
 }
 
-// reduceByUnits reports whether the pool's variables give a scale and some groups.
-func (s *Search) reduceByUnits(is *worker, _ *task) bool {
-	r, rows := &is.reduction, &is.rows.rows
-	scale, groups, variables := is.drawGroups()
-	if scale == nil || len(groups) > mostGroups {
+// reduceByUnits makes the reduction whose variables are dimensionless groups, and reports whether it could.
+func (s *Search) reduceByUnits(w *worker, _ *task) bool {
+	basis := w.drawBasis()
+	if !basis.isUsable() {
 		return false
 	}
-	if is.chance(0.6) {
-		scale = is.fittedScale(scale, groups, variables, rows)
+	if w.chance(fittedScaleChance) {
+		w.fitScale(&basis)
 	}
 	var parts []*form.Term
-	if is.chance(0.3) {
-		parts, groups, _ = is.releaseKin(scale, groups, variables)
+	if w.chance(oneUnitChance) {
+		parts, _ = w.separateOneUnit(&basis)
 	}
-	for _, group := range groups {
-		parts = append(parts, is.monomial(group, variables, is.sign(0.3)))
+	for _, group := range basis.groups {
+		parts = append(parts, w.monomial(group, basis.variables, w.sign(invertGroupChance)))
 	}
-	// A law may be a plain sum in the reciprocal or the square of what the scale leaves.
-	power := pick(&is.dice, 1, 1, 1, 1, -1, -1, 0.5)
-	return is.shrinkToPower(r, rows, is.monomial(scale, variables, 1), power, parts, is.chance(0.6))
+	return w.reduceToPower(basis, pick(&w.random, holePowers...), parts, w.chance(weighHoleChance))
 }
 
-// shrinkToPower is shrink for the frame scale * hole^power.
-func (is *island) shrinkToPower(r *reduction, rows *batch.Rows, scale *form.Term, power float64, parts []*form.Term, isFaithful bool) bool {
-	start := is.valuesOf(form.SumOf(scale), rows.Variables)
+// reduceToPower is reduce for the frame scale * hole^power.
+func (w *worker) reduceToPower(basis piBasis, power float64, parts []*form.Term, weighsHole bool) bool {
+	rows, scale := &w.rows.rows, w.monomial(basis.scale, basis.variables, 1)
+	start := w.termValues(scale)
 	for i, y := range rows.Target {
 		start[i] = math.Pow(y/start[i], 1/power)
 	}
-	if math.Abs(power) != 1 && slices.Min(rows.Target) <= 0 || power != 1 && !(slices.Min(start) > 0 || slices.Max(start) < 0) {
+	keepsSign := slices.Min(start) > 0 || slices.Max(start) < 0
+	if math.Abs(power) != 1 && slices.Min(rows.Target) <= 0 || power != 1 && !keepsSign {
 		return false
 	}
-	r.hole = len(rows.Variables)
-	return is.shrink(r, rows, form.SumOf(scale.Times(is.Variable(r.hole).To(power, false))), start, parts, isFaithful)
+	return w.reduce(form.SumOf(scale.Times(w.Variable(len(rows.Variables)).To(power, false))), start, parts, weighsHole)
 }
 
-// fittedScale multiplies a scale by the whole powers of the groups that best follow the target.
-func (is *island) fittedScale(scale rules.Monomial, groups []rules.Monomial, variables []int, rows *batch.Rows) rules.Monomial {
-	const steepest = 4
-	valuesOf := func(m rules.Monomial) []float64 {
-		return is.valuesOf(form.SumOf(is.monomial(m, variables, 1)), rows.Variables)
-	}
-	logs := make([][]float64, len(groups))
-	for k, group := range groups {
-		for _, x := range valuesOf(group) {
+// fitScale multiplies the scale by the whole powers of the groups that best follow the target.
+func (w *worker) fitScale(basis *piBasis) {
+	logs := make([][]float64, len(basis.groups))
+	for k, group := range basis.groups {
+		for _, x := range w.termValues(w.monomial(group, basis.variables, 1)) {
 			logs[k] = append(logs[k], math.Log(math.Abs(x)))
 		}
 	}
-	rest := valuesOf(scale)
-	floats.DivTo(rest, rows.Target, rest)
+	rest := w.termValues(w.monomial(basis.scale, basis.variables, 1))
+	floats.DivTo(rest, w.rows.rows.Target, rest)
 	for k, power := range regressLog(rest, nil, logs) {
-		if math.Abs(power) < steepest {
-			scale = scale.Times(groups[k], math.Round(power))
+		if math.Abs(power) < steepestGroup {
+			basis.scale = basis.scale.Times(basis.groups[k], math.Round(power))
 		}
 	}
-	return scale
 }
 
-// groupMotifs makes the dimensionless groups the only stuff of new parts.
-func (is *island) groupMotifs() {
-	_, groups, variables := is.drawGroups()
-	is.motifs = nil
-	for _, group := range groups {
-		is.motifs = append(is.motifs, form.Pack(nil, form.SumOf(is.monomial(group, variables, 1))))
+// separateOneUnit takes several variables of one unit out of a basis, since ratios would hide their sums and
+// differences. It returns them, and the power of their unit that the scale now lacks.
+func (is *island) separateOneUnit(basis *piBasis) (alike []*form.Term, degree float64) {
+	all := is.problem.Rules.Dimensions.Features
+	unit := all[pick(&is.random, basis.variables...)]
+	isOther := func(index int) bool { return !all[index].Matches(unit) }
+	if unit.IsPure() || len(slices.DeleteFunc(slices.Clone(basis.variables), isOther)) < fewestOfOneUnit {
+		return nil, 0
 	}
-	is.isPure = groups != nil
+	for i, index := range basis.variables {
+		if !isOther(index) {
+			alike, degree = append(alike, is.variableTerm(index)), degree+basis.scale[i]
+			basis.scale[i] = 0
+		}
+	}
+	// A group of those variables alone would add nothing.
+	basis.groups = slices.DeleteFunc(basis.groups, func(group rules.Monomial) bool {
+		for i, index := range basis.variables {
+			if group[i] != 0 && isOther(index) {
+				return false
+			}
+		}
+		return true
+	})
+	return alike, degree
+}
+
+// groupMotifs makes the island build new parts from dimensionless groups alone.
+func (is *island) groupMotifs() {
+	basis := is.drawBasis()
+	is.motifs, is.isPure = nil, basis.groups != nil
+	for _, group := range basis.groups {
+		is.motifs = append(is.motifs, form.Pack(nil, form.SumOf(is.monomial(group, basis.variables, 1))))
+	}
 }
 
 // isDimensionless reports whether a part may multiply any term.
@@ -153,7 +177,7 @@ func (is *island) fixPowers(s form.Sum) {
 	for t := s.First; t != nil; t = t.Next {
 		for f := t.First; f != nil; f = f.Next {
 			if f.IsVariable() && f.Free && !is.problem.Rules.Dimensions.Features[f.Var].IsPure() {
-				f.To(math.Round(2*f.Power)/2, false)
+				f.To(nearestHalf(f.Power), false)
 			}
 			is.fixPowers(f.Arg)
 		}

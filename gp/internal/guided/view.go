@@ -17,41 +17,39 @@ import (
 
 // view is the features that a task may use, with their values on the rows that all tasks share.
 type view struct {
-	columns       columns
-	home, precise sample
-	probes        batch.Rows
+	columns  columns
+	archival sample // scores the archive
+	precise  sample // confirms exact fits in float64
+	probes   batch.Rows
 }
-
-// On a wide table, a task's view has the features that are in use, so many that screening has picked, and as many
-// random ones. Those last are for a feature that matters only together with another.
-const screenedFeatures = 64
 
 func (s *Search) isWide() bool { return len(s.problem.Features) > problem.WideTable }
 
 // drawSharedRows picks the rows that every view has.
 func (s *Search) drawSharedRows() {
-	p, d := s.problem, dice{run.NewStream(s.rowSeed, -1, 0)}
-	s.homePicks, s.precisePicks = drawRows(p, &d, s.groups, homeRows), drawRows(p, &d, s.groups, preciseRows)
+	p, r := s.problem, random{run.NewStream(s.rowSeed, -1, 0)}
+	s.archivePicks, s.precisePicks = drawRows(p, &r, s.groups, archiveRows), drawRows(p, &r, s.groups, preciseRows)
 	if s.groups == nil {
-		s.homePicks[0], s.precisePicks[0] = p.Cover(s.homePicks[0], p.All()), p.Cover(s.precisePicks[0], p.All())
+		s.archivePicks[0], s.precisePicks[0] = p.Cover(s.archivePicks[0], p.All()), p.Cover(s.precisePicks[0], p.All())
 	}
 }
 
 func (s *Search) loadRows(v *view) error {
-	v.home.isHome, v.precise.isHome = true, true
-	v.home.fill(s.problem, &v.columns, s.homePicks)
+	v.archival.isArchival, v.precise.isArchival = true, true
+	v.archival.fill(s.problem, &v.columns, s.archivePicks)
 	v.precise.fill(s.problem, &v.columns, s.precisePicks)
 	if err := v.precise.load(rpn.NewEvaluator(run.Double, s.backend.Pool), true); err != nil {
 		return err
 	}
-	return v.home.load(s.backend, s.isDouble())
+	return v.archival.load(s.backend, s.isDouble())
 }
 
-// narrow gives a worker a view of its own for a task.
+// narrow gives a worker a view of its own for a task on a wide table: the features in use, some that screening
+// picks, and some at random, since a feature may matter only together with another.
 func (s *Search) narrow(w *worker, t *task) error {
 	random := problem.Draw(len(s.problem.Features), screenedFeatures, w.below)
 	w.view, w.own.columns = &w.own, s.columns
-	w.own.columns.hold(slices.Concat(t.features, s.Home.variables(), s.problem.Named(), s.promising(), random))
+	w.own.columns.hold(slices.Concat(t.features, s.archive.variables(), s.problem.Named(), s.promising(), random))
 	w.probes.Load(drawProbes(s.problem, &w.own.columns))
 	return s.loadRows(&w.own)
 }
@@ -59,7 +57,7 @@ func (s *Search) narrow(w *worker, t *task) error {
 // screen returns the features that correlate most with the residual of the best form. Done in each generation, this is
 // Fan and Lv's iterative sure independence screening.
 func (s *Search) screen() []int {
-	p, rows := s.problem, slices.Concat(s.homePicks...)
+	p, rows := s.problem, slices.Concat(s.archivePicks...)
 	residuals, weights := loss.Gather(p.Target.Values, rows), loss.Gather(p.Weights, rows)
 	if best, _ := s.shortest(); best != nil {
 		var arena form.Arena

@@ -32,7 +32,7 @@ func TestLateTasksGiveOneResultHoweverTheyAreRun(t *testing.T) {
 	}
 	search := func(threads int, between func(*Search) *Search) *Search {
 		s := open(threads)
-		for s.Standing.Generations < generations {
+		for s.status.Generations < generations {
 			if err := s.Step(t.Context()); err != nil {
 				t.Fatal(err)
 			}
@@ -41,7 +41,7 @@ func TestLateTasksGiveOneResultHoweverTheyAreRun(t *testing.T) {
 		return s
 	}
 	want := search(1, func(s *Search) *Search { return s })
-	if len(want.agenda.outlooks()) < 2 {
+	if len(want.scheduler.frozenStates()) < 2 {
 		t.Fatal("no task is more than a generation late, so nothing is tested")
 	}
 	for name, between := range map[string]func(*Search) *Search{
@@ -50,7 +50,7 @@ func TestLateTasksGiveOneResultHoweverTheyAreRun(t *testing.T) {
 		"cut short": func(s *Search) *Search {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 			defer cancel()
-			if s.Standing.Generations < generations {
+			if s.status.Generations < generations {
 				if err := s.Step(ctx); err != nil && !errors.Is(err, context.DeadlineExceeded) {
 					t.Fatal(err)
 				}
@@ -67,8 +67,8 @@ func TestLateTasksGiveOneResultHoweverTheyAreRun(t *testing.T) {
 			return next
 		},
 	} {
-		if got := search(8, between); got.Standing != want.Standing || !reflect.DeepEqual(got.Home.Members, want.Home.Members) {
-			t.Errorf("%s: got %+v, want %+v", name, got.Standing, want.Standing)
+		if got := search(8, between); got.status != want.status || !reflect.DeepEqual(got.archive.Members, want.archive.Members) {
+			t.Errorf("%s: got %+v, want %+v", name, got.status, want.status)
 		}
 	}
 }

@@ -6,14 +6,16 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// IsSound reports whether a form from outside may be unpacked and compiled: it is whole and finite,
+// IsValid reports whether a form from outside may be unpacked and compiled: it is whole and finite,
 // names only some variables and the operators that exist, and fills any template.
-func (m Macros) IsSound(p Packed, variables int) bool {
+func (m Macros) IsValid(p Packed, variables int) bool {
 	const mostNodes = 2048
-	if len(p) == 0 || len(p) > mostNodes || slices.ContainsFunc(p, func(n Node) bool { return n.Number-n.Number != 0 }) {
+	isNotFinite := func(n Node) bool { return n.Number-n.Number != 0 }
+	if len(p) == 0 || len(p) > mostNodes || slices.ContainsFunc(p, isNotFinite) {
 		return false
 	}
-	c := checker{rest: p, ops: tree.AllOps() | m.Definitions.Ops(), isVariable: func(index int) bool { return index < variables }}
+	c := checker{rest: p, ops: tree.AllOps() | m.Definitions.Ops()}
+	c.isVariable = func(index int) bool { return index < variables }
 	if m.Template == nil {
 		for len(c.rest) > 0 && c.term() {
 		}
