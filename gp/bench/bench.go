@@ -45,8 +45,10 @@ func Workloads() []Workload {
 		{Name: "arith", Description: "score full trees of 63 nodes over + - * /", measure: arith.measure},
 		{Name: "trig", Description: "score trees of 7 levels over + - * / sin cos log exp", measure: trig.measure},
 		{Name: "loop", Description: "a whole classic search of 100,000 trees on Pagie-1", measure: measureLoop},
-		{Name: "law", Description: "children of a guided search on an exact law of 5 variables", measure: law.measure},
-		{Name: "noisy", Description: "children of a guided search on 25 noisy, correlated columns", measure: noisy.measure},
+		{Name: "law", Description: "children of a guided search on an exact law of 5 variables",
+			measure: breeding(lawTable).measure},
+		{Name: "noisy", Description: "children of a guided search on 25 noisy, correlated columns",
+			measure: breeding(processTable).measure},
 		{Name: "weighted", Description: "the same, with a weight on each row", measure: steered{hasWeights: true}.measure},
 		{Name: "huber", Description: "the same, under the Huber loss", measure: steered{loss: "huber"}.measure},
 		{Name: "rows", Description: "scoring against rows, beside a tree for each block (Maitre)", sweep: byRows()},
@@ -88,22 +90,15 @@ const (
 	sweepTime   = 200 * time.Millisecond
 )
 
-func find(name string) (Workload, error) {
-	var names []string
-	for _, workload := range Workloads() {
-		if workload.Name == name {
-			return workload, nil
-		}
-		names = append(names, workload.Name)
-	}
-	return Workload{}, fmt.Errorf("unknown --workload %q; choose from %s", name, strings.Join(names, ", "))
-}
-
 // Validate returns the first fault in the options, in terms of gpreg's flags.
 func (o Options) Validate() error {
+	var names []string
+	for _, workload := range Workloads() {
+		names = append(names, workload.Name)
+	}
 	for _, name := range o.Workloads {
-		if _, err := find(name); err != nil {
-			return err
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("unknown --workload %q; choose from %s", name, strings.Join(names, ", "))
 		}
 	}
 	switch {
@@ -145,7 +140,8 @@ func Run(ctx context.Context, options Options) (results []Result, err error) {
 		}
 		if workload.sweep != nil {
 			more, err := workload.sweep.measure(ctx, workload.Name, b, cmp.Or(options.Time, sweepTime))
-			if results = append(results, more...); err != nil {
+			results = append(results, more...)
+			if err != nil {
 				return results, err
 			}
 			continue
@@ -159,6 +155,13 @@ func Run(ctx context.Context, options Options) (results []Result, err error) {
 		}
 	}
 	return results, nil
+}
+
+func warmUp(ctx context.Context, search run.Search, generations int) (err error) {
+	for i := 0; i < generations && err == nil; i++ {
+		err = search.Step(ctx)
+	}
+	return err
 }
 
 // repeat calls work until duration has passed, and at least once.

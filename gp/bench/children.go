@@ -12,17 +12,10 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/problem"
 )
 
-// breeding is a workload that counts the children of the guided engine.
-type breeding struct {
-	table func(rng *rand.Rand, rows int) (features [][]float64, target []float64)
-}
+// breeding is a workload that counts the children of the guided engine on the table that it returns.
+type breeding func(rng *rand.Rand, rows int) (features [][]float64, target []float64)
 
-var (
-	law   = breeding{lawTable}
-	noisy = breeding{processTable}
-)
-
-// The first generations are small, and do not yet evolve the lasting population.
+// The first generations are small, and do not yet evolve the archive.
 const breedingWarmUp = 3
 
 // lawTable is exact, but nested deeply enough to keep a search busy.
@@ -56,17 +49,15 @@ func processTable(rng *rand.Rand, rows int) (features [][]float64, target []floa
 }
 
 func (w breeding) measure(ctx context.Context, b *backend.Backend, rows int, duration time.Duration) (Result, error) {
-	features, target := w.table(rand.New(rand.NewPCG(1, 1)), rows)
+	features, target := w(rand.New(rand.NewPCG(1, 1)), rows)
 	p := problem.New(features, target, gp.DefaultOperators(), gp.DefaultMaxSize)
 	search, err := guided.New(p, b, guided.Settings{Seed: 1, RowSeed: 1})
 	if err != nil {
 		return Result{}, err
 	}
 	defer search.Close()
-	for range breedingWarmUp {
-		if err := search.Step(ctx); err != nil {
-			return Result{}, err
-		}
+	if err := warmUp(ctx, search, breedingWarmUp); err != nil {
+		return Result{}, err
 	}
 
 	before := search.Status().Evaluations

@@ -30,14 +30,13 @@ func measureLoop(ctx context.Context, b *backend.Backend, rows int, duration tim
 		return Result{}, err
 	}
 	defer search.Close()
-	for range loopWarmUp {
-		if err := search.Step(ctx); err != nil {
-			return Result{}, err
-		}
+	if err := warmUp(ctx, search, loopWarmUp); err != nil {
+		return Result{}, err
 	}
 
 	search.Nodes = 0
 	generations, elapsed, err := repeat(duration, func() error { return search.Step(ctx) })
 	rate := float64(search.Nodes) * float64(rows) / elapsed.Seconds()
-	return Result{GPops: rate, GPopsWithTransfers: rate, TreesPerSecond: generations * loopPopulation / elapsed.Seconds()}, err
+	trees := generations * loopPopulation / elapsed.Seconds()
+	return Result{GPops: rate, GPopsWithTransfers: rate, TreesPerSecond: trees}, err
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/backend"
 )
 
-// steered is the noisy workload under another measure of error. It runs a whole fit, since the reweighing lies above the engine.
+// steered is the noisy workload under another measure of error. It runs a whole fit, since the
+// reweighting (IRLS) lies above the engine.
 type steered struct {
 	loss       string
 	hasWeights bool
@@ -19,16 +20,19 @@ type steered struct {
 
 func (w steered) measure(ctx context.Context, b *backend.Backend, rows int, duration time.Duration) (Result, error) {
 	rng, data := rand.New(rand.NewPCG(1, 1)), gp.Data{Loss: w.loss}
-	if data.Features, data.Target = processTable(rng, rows); w.hasWeights {
+	data.Features, data.Target = processTable(rng, rows)
+	if w.hasWeights {
 		data.Weights = uniformColumns(rng, 1, rows, 0.5, 2)[0]
 	}
 	search, stop := context.WithCancel(ctx)
 	defer stop()
 	var first, last gp.Progress
 	_, err := gp.Fit(search, data, gp.Options{
-		Device: b.Device.String(), Math: b.Math.String(), Threads: b.Threads, Seed: 1, Limits: gp.Limits{Generations: math.MaxInt32},
+		Device: b.Device.String(), Math: b.Math.String(), Threads: b.Threads, Seed: 1,
+		Limits: gp.Limits{Generations: math.MaxInt32},
 		OnProgress: func(now gp.Progress) {
-			if last = now; first.Generations < breedingWarmUp {
+			last = now
+			if first.Generations < breedingWarmUp {
 				first = now
 			} else if now.Elapsed-first.Elapsed >= duration {
 				stop()

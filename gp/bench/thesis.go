@@ -25,6 +25,10 @@ type sweep []point
 
 const thesisLevels, thesisTrees, thesisRows = 7, 4096, 1024
 
+func thesisPoint(label string, s scoring) point {
+	return point{label: label, scoring: s, rows: thesisRows, trees: thesisTrees}
+}
+
 func byRows() (s sweep) {
 	for _, rows := range []int{8, 32, 128, 1024, 8192} {
 		s = append(s, point{label: fmt.Sprint(rows), scoring: trig, rows: rows, trees: 60_000})
@@ -34,17 +38,17 @@ func byRows() (s sweep) {
 
 func byDepth() (s sweep) {
 	for _, levels := range []int{3, 5, 7, 9} {
-		s = append(s, point{label: fmt.Sprint(levels), scoring: scoring{ops: trig.ops, levels: levels}, rows: thesisRows, trees: thesisTrees})
+		s = append(s, thesisPoint(fmt.Sprint(levels), scoring{ops: trig.ops, levels: levels}))
 	}
 	return s
 }
 
 func byOperators() sweep {
 	return sweep{
-		{label: "arith", scoring: scoring{ops: arith.ops, levels: thesisLevels}, rows: thesisRows, trees: thesisTrees},
+		thesisPoint("arith", scoring{ops: arith.ops, levels: thesisLevels}),
 		{label: "trig-ieee", scoring: trig, rows: thesisRows, trees: thesisTrees, isIEEE: true},
-		{label: "trig", scoring: trig, rows: thesisRows, trees: thesisTrees},
-		{label: "trig-grown", scoring: scoring{ops: trig.ops, levels: thesisLevels, isGrown: true}, rows: thesisRows, trees: thesisTrees},
+		thesisPoint("trig", trig),
+		thesisPoint("trig-grown", scoring{ops: trig.ops, levels: thesisLevels, isGrown: true}),
 	}
 }
 
@@ -55,10 +59,11 @@ func byPopulation() (s sweep) {
 	return s
 }
 
-func (s sweep) measure(ctx context.Context, name string, b *backend.Backend, duration time.Duration) (results []Result, err error) {
+func (s sweep) measure(ctx context.Context, name string, b *backend.Backend, each time.Duration) (results []Result, err error) {
 	for _, p := range s {
-		more, err := p.measure(ctx, name+"/"+p.label, b, duration)
-		if results = append(results, more...); err != nil {
+		more, err := p.measure(ctx, name+"/"+p.label, b, each)
+		results = append(results, more...)
+		if err != nil {
 			return results, err
 		}
 	}
@@ -74,7 +79,7 @@ type contender struct {
 }
 
 // measure compares the device with one core. As in the thesis, a speed-up counts the transfers.
-func (p point) measure(ctx context.Context, name string, b *backend.Backend, duration time.Duration) (results []Result, err error) {
+func (p point) measure(ctx context.Context, name string, b *backend.Backend, each time.Duration) (results []Result, err error) {
 	if p.isIEEE {
 		if b, err = backend.Open(b.Device, run.IEEE, b.Threads, true); err != nil {
 			return nil, err
@@ -99,13 +104,14 @@ func (p point) measure(ctx context.Context, name string, b *backend.Backend, dur
 		}
 	}
 	for _, c := range append(contenders, contender{"gpreg", b, b.Load, trees}) {
-		result, err := p.time(ctx, c, p.rows, duration)
+		result, err := p.time(ctx, c, p.rows, each)
 		if err != nil {
 			return results, err
 		}
 		results = append(results, result.of(name+"/"+c.label, p.rows, c.backend))
 		last := &results[len(results)-1]
-		last.Population, last.Baseline, last.SpeedUp = c.trees, results[0].Workload, last.GPopsWithTransfers/results[0].GPopsWithTransfers
+		last.Population, last.Baseline = c.trees, results[0].Workload
+		last.SpeedUp = last.GPopsWithTransfers / results[0].GPopsWithTransfers
 	}
 	return results, nil
 }

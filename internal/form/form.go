@@ -37,7 +37,7 @@ type Term struct {
 }
 
 // Factor is a power of a variable, or of an operator on a sum. Under an operator of
-// two arguments, the terms of Arg are those, and are not added.
+// two arguments, the terms of Arg are its arguments, and are not added.
 type Factor struct {
 	Power float64
 	Arg   Sum
@@ -58,7 +58,7 @@ func SumOf(terms ...*Term) Sum {
 	return s
 }
 
-// Add takes t out of whatever followed it, and into the sum.
+// Add links t into the sum, and overwrites t.Next.
 func (s *Sum) Add(t *Term) { t.Next, s.First = s.First, t }
 
 // AddAll moves every term of other into the sum.
@@ -115,7 +115,7 @@ func (s Sum) Scale(by float64, free bool) {
 // Scale multiplies the coefficient. A product with a free number is free.
 func (t *Term) Scale(by float64, free bool) { t.Coef, t.Free = t.Coef*by, t.Free || free }
 
-// Times takes f out of whatever followed it, and into the term. It returns t.
+// Times links f into the term, and overwrites f.Next. It returns t.
 func (t *Term) Times(f *Factor) *Term {
 	f.Next, t.First = t.First, f
 	return t

@@ -10,7 +10,7 @@ import (
 // lone bracket, which holds what is in a hole. Only the insides of those may be edited.
 const Frame = tree.Const
 
-// Macros are what a user wrote that expands into ordinary operators.
+// Macros are the user's own operators and template, which expand into ordinary operators.
 type Macros struct {
 	Definitions tree.Definitions
 	Template    *tree.Template // or nil
@@ -73,7 +73,9 @@ func (c *Compiler) expand(body tree.Tree, leaf func(index int) batch.Operand) ba
 		return c.emit(root.Op, c.expand(first, leaf), 0)
 	}
 	x := c.expand(first, leaf)
-	if power := second.Root(); root.Op == tree.Pow && power.Op == tree.Const && IsWhole(power.Value) && power.Value > 1 && power.Value <= batch.MaxPowInt {
+	power := second.Root()
+	isWholePower := root.Op == tree.Pow && power.Op == tree.Const && IsWhole(power.Value)
+	if isWholePower && power.Value > 1 && power.Value <= batch.MaxPowInt {
 		return c.programs.Emit(batch.PowInt, x, 0, batch.Operand(int16(power.Value)))
 	}
 	return c.emit(root.Op, x, c.expand(second, leaf))
@@ -101,7 +103,7 @@ func (c *Compiler) frame(f *Factor) batch.Operand {
 	})
 }
 
-// column returns the one that a variable stands for.
+// column returns the column that a variable stands for, which inside a template's hole depends on the call.
 func (c *Compiler) column(f *Factor) int {
 	if c.call == 0 {
 		return int(f.Var)

@@ -80,10 +80,11 @@ func (a *Arena) cancelInverse(f *Factor) bool {
 	if inner == nil || inner.Free || inner.Power != 1 {
 		return false
 	}
-	switch [2]tree.Op{f.Op, inner.Op} {
-	case [2]tree.Op{tree.Log, tree.Exp}, [2]tree.Op{tree.Sin, tree.Asin}, [2]tree.Op{tree.Cos, tree.Acos}, [2]tree.Op{tree.Tan, tree.Atan}:
+	type pair [2]tree.Op
+	switch (pair{f.Op, inner.Op}) {
+	case pair{tree.Log, tree.Exp}, pair{tree.Sin, tree.Asin}, pair{tree.Cos, tree.Acos}, pair{tree.Tan, tree.Atan}:
 		f.Arg = inner.Arg
-	case [2]tree.Op{tree.Cos, tree.Asin}, [2]tree.Op{tree.Sin, tree.Acos}:
+	case pair{tree.Cos, tree.Asin}, pair{tree.Sin, tree.Acos}:
 		f.Arg = SumOf(a.Fixed(1), a.Fixed(-1).Times(a.Call(Bracket, inner.Arg).To(2, false)))
 		f.Power /= 2
 	default:

@@ -11,7 +11,7 @@ import (
 // Style is how a form is written as a tree.
 type Style struct {
 	Ops tree.OpSet
-	// Symbols writes fixed numbers such as 2*pi and 1/3 so, which takes more nodes.
+	// Symbols spells fixed numbers as 2*pi or 1/3, which takes more nodes than a decimal.
 	Symbols bool
 	// Signed writes x^-2 for 1/x^2.
 	Signed bool
@@ -36,10 +36,9 @@ func (style Style) Tree(s Sum) tree.Tree {
 	}
 	total := terms[0].signed()
 	for _, t := range terms[1:] {
-		switch {
-		case t.negative && style.Ops.Has(tree.Sub):
+		if t.negative && style.Ops.Has(tree.Sub) {
 			total = tree.Call(tree.Sub, total, t.tree)
-		default:
+		} else {
 			total = tree.Call(tree.Add, total, t.signed())
 		}
 	}
@@ -63,6 +62,10 @@ func (w written) signed() tree.Tree {
 		return negated
 	}
 	return tree.Call(tree.Neg, w.tree)
+}
+
+func (style Style) signedTerm(t *Term, skip *Factor) tree.Tree {
+	return written{tree: style.term(t, skip), negative: t.Coef < 0}.signed()
 }
 
 func (style Style) terms(s Sum) []written {
@@ -194,8 +197,8 @@ func (style Style) exponent(power float64) tree.Tree {
 	return style.term(&Term{Coef: power}, nil)
 }
 
-// coefficient puts the magnitude of t's into whole, but for any part that is a
-// power, such as pi^2 or sqrt(2). That is returned, as factors may share it.
+// coefficient puts the magnitude of t's coefficient into whole. Any part of it that is a power, such as pi^2 or
+// sqrt(2), is returned instead, since factors may share that power.
 func (style Style) coefficient(t *Term, whole *fraction) (base fraction, power float64) {
 	size := math.Abs(t.Coef)
 	if style.Marks && t.Free {
@@ -231,7 +234,8 @@ func (style Style) coefficient(t *Term, whole *fraction) (base fraction, power f
 }
 
 func (style Style) canWrite(e Exact) bool {
-	return style.Ops.Has(tree.Mul) && (e.Den == 1 && e.Pi >= 0 || style.Ops.Has(tree.Div)) && (!e.Root || style.Ops.Has(tree.Sqrt))
+	has := style.Ops.Has
+	return has(tree.Mul) && (e.Den == 1 && e.Pi >= 0 || has(tree.Div)) && (!e.Root || has(tree.Sqrt))
 }
 
 func (style Style) base(f *Factor) tree.Tree {
@@ -241,21 +245,16 @@ func (style Style) base(f *Factor) tree.Tree {
 	case f.Op == Bracket:
 		return style.Tree(f.Arg)
 	case f.IsChoice() && f.Op.IsOwn():
-		argument := func(t *Term) tree.Tree { return written{tree: style.term(t, nil), negative: t.Coef < 0}.signed() }
-		return tree.Call(f.Op, argument(f.argument(0)), argument(f.argument(1)))
+		return tree.Call(f.Op, style.signedTerm(f.argument(0), nil), style.signedTerm(f.argument(1), nil))
 	case f.IsChoice():
-		var choice tree.Tree
-		for _, t := range style.terms(f.Arg) {
-			if choice == nil {
-				choice = t.signed()
-			} else {
-				choice = tree.Call(f.Op, choice, t.signed())
-			}
+		terms := style.terms(f.Arg)
+		choice := terms[0].signed()
+		for _, t := range terms[1:] {
+			choice = tree.Call(f.Op, choice, t.signed())
 		}
 		return choice
 	case log != nil && style.Ops.Has(tree.Pow):
-		t := f.Arg.First
-		return tree.Call(tree.Pow, style.Tree(log.Arg), written{tree: style.term(t, log), negative: t.Coef < 0}.signed())
+		return tree.Call(tree.Pow, style.Tree(log.Arg), style.signedTerm(f.Arg.First, log))
 	}
 	return tree.Call(f.Op, style.Tree(f.Arg))
 }

@@ -12,7 +12,7 @@ import (
 // site's factor, and takes out whatever else they all share. If forced, it takes
 // every term: a*b + c = a*(b + c/a). It reports whether it changed anything.
 func (a *Arena) FactorOut(site Site, forced bool) bool {
-	if site.Owner != nil && site.Owner.IsChoice() {
+	if site.inChoice() {
 		return false
 	}
 	shares := func(t *Term, f *Factor) bool {
@@ -90,7 +90,7 @@ func (a *Arena) Rescale(site Site, by *Factor) bool {
 // which is often shorter and never cancels. It reports whether the site is such a cosine.
 func (a *Arena) HalveAngle(site Site) bool {
 	f, t, constant := site.Factor, site.Term, site.Sum.Constant()
-	if f.Op != tree.Cos || f.Power != 1 || t.Only() == nil || constant == nil || site.Owner != nil && site.Owner.IsChoice() ||
+	if f.Op != tree.Cos || f.Power != 1 || t.Only() == nil || constant == nil || site.inChoice() ||
 		math.Abs(math.Abs(t.Coef/constant.Coef)-1) > 1e-9 {
 		return false
 	}
@@ -126,13 +126,13 @@ func (a *Arena) MergeLogs(site Site) bool {
 		f := t.Only()
 		return f != nil && f.Op == site.Factor.Op && (f.Op == tree.Log || f.Op == tree.Log10) && f.Power == 1 && !f.Free
 	}
-	if !isLog(site.Term) || site.Owner != nil && site.Owner.IsChoice() {
+	if !isLog(site.Term) || site.inChoice() {
 		return false
 	}
 	for other := site.Sum.First; other != nil; other = other.Next {
 		if ratio := other.Coef / site.Term.Coef; other != site.Term && isLog(other) && math.Abs(math.Abs(ratio)-1) < 1e-9 {
-			product := a.TermOf(a.Call(Bracket, site.Factor.Arg)).Times(a.Call(Bracket, other.First.Arg).To(math.Round(ratio), false))
-			site.Factor.Arg = SumOf(product)
+			v := a.Call(Bracket, other.First.Arg).To(math.Round(ratio), false)
+			site.Factor.Arg = SumOf(a.TermOf(a.Call(Bracket, site.Factor.Arg)).Times(v))
 			site.Sum.Remove(other)
 			return true
 		}

@@ -30,7 +30,7 @@ func (a *Arena) Simplify(s *Sum) {
 	mergeLikeTerms(s)
 }
 
-// isNeedlessBracket is true of c*(a + b), unless c serves several fixed terms.
+// isNeedlessBracket is true of c*(a + b), unless opening it would copy c into several terms that have no coefficient.
 func isNeedlessBracket(t *Term) bool {
 	f := t.Only()
 	if f == nil || f.Op != Bracket || f.Power != 1 || f.Free || f.IsOffset() {

@@ -8,6 +8,9 @@ type Site struct {
 	Factor *Factor
 }
 
+// inChoice reports whether the site's terms are the arguments of an operator such as min, and so are not added.
+func (s Site) inChoice() bool { return s.Owner != nil && s.Owner.IsChoice() }
+
 // Sites lists the places of a form. A clone has its places in the same order.
 type Sites struct{ Sums, Terms, Factors []Site }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gpreg/gpreg/internal/suggest"
@@ -16,7 +17,7 @@ type move uint8
 // moveSet has a bit for each move.
 type moveSet uint64
 
-const mostMoves = 64
+const mostMoves = 64 // the bits of a moveSet
 
 var moveNames []string
 
@@ -74,13 +75,14 @@ func WithAblation(ctx context.Context, without []string) (context.Context, *Abla
 	return context.WithValue(ctx, ablationKey{}, a), a, nil
 }
 
-// Counts returns the record of each move so far.
+// Counts returns the record of each move so far, in the order of their names.
 func (a *Ablation) Counts() (all []MoveCount) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for m, name := range moveNames {
 		all = append(all, MoveCount{name, a.counts.tries[m], a.counts.wins[m]})
 	}
+	slices.SortFunc(all, func(a, b MoveCount) int { return strings.Compare(a.Move, b.Move) })
 	return all
 }
 

@@ -128,7 +128,8 @@ func (p *population) addVisits(other, origin *population) {
 // would choose, until few enough are left.
 func (p *population) thin(most int) {
 	for lag := firstThinLag; lag > 0 && len(p.Members) > most; lag = lag * 3 / 4 {
-		p.Members = slices.DeleteFunc(p.Members, func(m member) bool { return m.Loss > p.front(int(m.Cell.Complexity)-lag) })
+		lags := func(m member) bool { return m.Loss > p.front(int(m.Cell.Complexity)-lag) }
+		p.Members = slices.DeleteFunc(p.Members, lags)
 	}
 	p.index()
 }

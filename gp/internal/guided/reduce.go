@@ -72,7 +72,8 @@ func (w *worker) reduce(frame form.Sum, filling []float64, parts []*form.Term, w
 	var features [][]float64
 	for _, part := range parts {
 		values := w.termValues(part)
-		if isVarying(values) && !slices.ContainsFunc(features, func(other []float64) bool { return isPowerOf(other, values) }) {
+		isRedundant := func(other []float64) bool { return isPowerOf(other, values) }
+		if isVarying(values) && !slices.ContainsFunc(features, isRedundant) {
 			features, r.variables = append(features, values), append(r.variables, form.Pack(nil, form.SumOf(part)))
 		}
 	}

@@ -28,7 +28,8 @@ func (f *Fitter) Reset() {
 // It refuses a form that is empty or has too many free numbers.
 func (f *Fitter) Add(s form.Sum, bar float64) bool {
 	p := &f.collected
-	if p.Collect(s); s.First == nil || len(p.List) > batch.MaxFree {
+	p.Collect(s)
+	if s.First == nil || len(p.List) > batch.MaxFree {
 		return false
 	}
 	f.Compiler.AppendModel(&f.Programs, s, p, form.Site{})

@@ -8,7 +8,7 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// What a move is deemed to save, in nodes.
+// These are the nodes that each kind of rounding is taken to save.
 const (
 	savedByZeroPower   = 6
 	savedByUnitPower   = 4

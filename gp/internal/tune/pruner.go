@@ -69,7 +69,8 @@ func (s *Pruner) fix(a int, target float64) {
 			s.open &^= 1 << b
 		}
 	}
-	if *p.Value(), s.changed = target, true; p.Factor != nil {
+	*p.Value(), s.changed = target, true
+	if p.Factor != nil {
 		p.Factor.Free = false
 	} else {
 		p.Term.Free = false

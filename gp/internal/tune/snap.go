@@ -62,8 +62,8 @@ func (f *Fitter) Shorten(i int, allowance float64) {
 	}
 }
 
-// Shortened returns number j of so many fitted ones without the digits that its share of allowance
-// lets it drop. normals is the lower triangle of their J'J.
+// Shortened rounds value, which is number j of count fitted ones, so that the squared error grows by at most its
+// share of allowance. normals is the lower triangle of their J'J.
 func Shortened(value float64, normals []float64, j, count int, allowance float64) float64 {
 	// In the worst case the roundings all push the same way.
 	allowance /= float64(count * count)

@@ -14,8 +14,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/synth"
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/suggest"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -31,12 +33,30 @@ type Law struct {
 	Variables []synth.Variable
 }
 
-// Names returns those of the variables.
+// Names returns the names of the variables.
 func (l Law) Names() (names []string) {
 	for _, v := range l.Variables {
 		names = append(names, v.Name)
 	}
 	return names
+}
+
+// Select reads a table, which errors call by name, and returns the wanted laws, or all if none is named.
+func Select(r io.Reader, name string, wanted []string) ([]Law, error) {
+	all, err := Read(r)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var names []string
+	for _, law := range all {
+		names = append(names, law.Name)
+	}
+	for _, law := range wanted {
+		if !slices.Contains(names, law) {
+			return nil, exit.Usagef("%s has no law %.60q; %s", name, law, suggest.Name(law, names))
+		}
+	}
+	return slices.DeleteFunc(all, func(law Law) bool { return len(wanted) > 0 && !slices.Contains(wanted, law.Name) }), nil
 }
 
 // Read takes CSV with the columns name, formula and variables, and passes over any others.
@@ -51,11 +71,12 @@ func Read(r io.Reader) (all []Law, err error) {
 		Variables string `csv:"variables"`
 	}
 	const layout = "write the header name,formula,variables and then rows such as area,pi*r^2,r:1:5"
+	first, _, _ := bytes.Cut(text, []byte("\n"))
 	if err := gocsv.UnmarshalBytes(text, &rows); err != nil {
 		return nil, fmt.Errorf("%w; %s, with quotes around a cell that has a comma", err, layout)
 	} else if len(rows) == 0 {
 		return nil, errors.New("there is no law; " + layout)
-	} else if first, _, _ := bytes.Cut(text, []byte("\n")); rows[0].Formula == "" && !bytes.Contains(first, []byte(",formula")) {
+	} else if rows[0].Formula == "" && !bytes.Contains(first, []byte(",formula")) {
 		return nil, errors.New("the first line does not name the columns in lower case, with commas; " + layout)
 	}
 	for i, row := range rows {

@@ -11,7 +11,7 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// The rows of a trial that sets none, and the new ones on which every formula is judged.
+// A trial fits usualRows unless it sets a number, and checks the formula on testRows new ones.
 const usualRows, testRows = 1000, 1000
 
 // Trial is how a law is searched for.
@@ -25,7 +25,8 @@ type Trial struct {
 type Outcome struct {
 	Formula tree.Tree // the best, as the search gave it
 	IsFound bool
-	// Error is the formula's RMSE on new rows with no noise, over their standard deviation. It is NaN if a row has no value.
+	// Error is the formula's RMSE on new rows with no noise, over their standard deviation.
+	// It is NaN if a row has no value.
 	Error        float64
 	Time         time.Duration // of the whole fit
 	Device, Math string
@@ -35,7 +36,8 @@ type Outcome struct {
 func (l Law) table(seed uint64, noise float64) *synth.Table {
 	hash := fnv.New64a()
 	hash.Write([]byte(l.Name))
-	return &synth.Table{Formula: l.Formula, Variables: l.Variables, Seed: seed ^ hash.Sum64(), Noise: noise, NoiseKind: synth.Spread}
+	seed ^= hash.Sum64()
+	return &synth.Table{Formula: l.Formula, Variables: l.Variables, Seed: seed, Noise: noise, NoiseKind: synth.Spread}
 }
 
 // draw gives fewer rows if ctx ends.
@@ -52,7 +54,7 @@ func draw(ctx context.Context, table *synth.Table, rows int) gp.Data {
 	return data
 }
 
-// Run draws rows from a law, fits them and judges the best formula. An interrupt is an error.
+// Run draws rows from a law, fits them and checks the best formula. An interrupt is an error.
 func (t Trial) Run(ctx context.Context, law Law) (Outcome, error) {
 	table := law.table(t.Settings.Seed, t.Noise)
 	if err := table.Prepare(); err != nil {
@@ -67,7 +69,8 @@ func (t Trial) Run(ctx context.Context, law Law) (Outcome, error) {
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return Outcome{}, err
 	}
-	outcome := Outcome{Formula: result.Best.Tree, Time: time.Since(began), Device: result.Settings.Device, Math: result.Settings.Math}
+	outcome := Outcome{Formula: result.Best.Tree, Time: time.Since(began)}
+	outcome.Device, outcome.Math = result.Settings.Device, result.Settings.Math
 
 	table.Deviation = 0
 	test := draw(context.WithoutCancel(ctx), table, testRows)

@@ -59,9 +59,10 @@ func smallValue(values []float64) float64 {
 			sizes = append(sizes, math.Abs(value))
 		}
 	}
-	if slices.Sort(sizes); len(sizes) == 0 {
+	if len(sizes) == 0 {
 		return 1
 	}
+	slices.Sort(sizes)
 	return sizes[len(sizes)/10]
 }
 
