@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -89,7 +90,6 @@ type exemption struct{ commands, part, why string }
 var exempt = []exemption{
 	{"ga es", "ga/internal/cfile/build.go", "the flags are a compiler's"},
 	{"ga es", "/datasets/", "the remedy is replaced for the table of a C file"},
-	{"ga es", "has a front for each of", "it follows --pick"},
 	{"ga", "leave out --strategy", "it follows that flag"},
 	{"es", "leave out --no-local-search", "it follows that flag"},
 	{"es", "--mutation", "a strategy's own mutation is valid"},
@@ -214,6 +214,9 @@ func (s *sourceImporter) add(info *types.Info, body ast.Node, names ...*ast.Iden
 	for node := range ast.Preorder(body) {
 		if name, ok := node.(*ast.Ident); ok && fullName(info.Uses[name]) != "" {
 			d.uses = append(d.uses, fullName(info.Uses[name]))
+			if method, ok := info.Uses[name].(*types.Func); ok && isAbstract(method) {
+				d.uses = append(d.uses, anyReceiver(method))
+			}
 		} else if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.STRING {
 			value, _ := strconv.Unquote(literal.Value)
 			d.texts = append(d.texts, sourceText{s.files.Position(literal.Pos()).String(), value})
@@ -221,11 +224,23 @@ func (s *sourceImporter) add(info *types.Info, body ast.Node, names ...*ast.Iden
 	}
 	for _, name := range names {
 		s.found[fullName(info.Defs[name])] = d
+		if method, ok := info.Defs[name].(*types.Func); ok && method.Signature().Recv() != nil {
+			all := cmp.Or(s.found[anyReceiver(method)], &declaration{})
+			all.uses, s.found[anyReceiver(method)] = append(all.uses, fullName(method)), all
+		}
 	}
 }
 
+func isAbstract(function *types.Func) bool {
+	receiver := function.Signature().Recv()
+	return function.Pkg() != nil && receiver != nil && types.IsInterface(receiver.Type())
+}
+
+// anyReceiver names the set of all methods that have the given method's name and package.
+func anyReceiver(method *types.Func) string { return method.Pkg().Path() + ".*." + method.Name() }
+
 // reachedFrom returns the strings of a function, whose name is in lower case, and of all that it refers to in turn.
-// The only interface whose calls it follows is that of the kinds of fit.
+// A call through an interface reaches every method of that name in the interface's package.
 func (all declarations) reachedFrom(function string) (texts []sourceText) {
 	var queue []string
 	for name := range all {
@@ -234,13 +249,6 @@ func (all declarations) reachedFrom(function string) (texts []sourceText) {
 		}
 	}
 	for seen := map[*declaration]bool{nil: true}; len(queue) > 0; queue = queue[1:] {
-		if _, method, isKind := strings.Cut(queue[0], "/regression.kind)"); isKind {
-			for name := range all {
-				if strings.Contains(name, "/gp/regression.") && strings.HasSuffix(name, ")"+method) {
-					queue = append(queue, name)
-				}
-			}
-		}
 		if d := all[queue[0]]; !seen[d] {
 			seen[d], texts, queue = true, append(texts, d.texts...), append(queue, d.uses...)
 		}

@@ -81,9 +81,7 @@ func runData(ctx context.Context, streams *streams, o *dataOptions, text string)
 	if err := table.Prepare(); err != nil {
 		return err
 	}
-	for _, note := range table.Notes() {
-		o.notef(streams, "%s", note)
-	}
+	o.noteAll(streams, table.Notes())
 	separator := byte(',')
 	if o.format == "tsv" {
 		separator = '\t'

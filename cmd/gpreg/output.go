@@ -50,6 +50,12 @@ func (f *quietFlag) notef(streams *streams, format string, arguments ...any) {
 	}
 }
 
+func (f *quietFlag) noteAll(streams *streams, notes []string) {
+	for _, note := range notes {
+		f.notef(streams, "%s", note)
+	}
+}
+
 // resultFlags belong to every command whose result can be saved.
 type resultFlags struct {
 	formatFlags

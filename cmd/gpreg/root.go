@@ -12,7 +12,6 @@ import (
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/config"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/repeat"
-	"github.com/gpreg/gpreg/gp/regression"
 )
 
 const (
@@ -39,7 +38,7 @@ func execute(ctx context.Context, streams *streams, args []string) int {
 	code := 0
 	switch {
 	case err == nil:
-	case !parsed || errors.As(err, new(exit.UsageError)) || errors.As(err, new(regression.UsageError)):
+	case !parsed || errors.As(err, new(exit.UsageError)):
 		if near := root.SuggestionsFor(args[0]); cmd == root && len(near) > 0 {
 			err = fmt.Errorf("%w; did you mean %s?", err, strings.Join(near, " or "))
 		}
@@ -117,7 +116,7 @@ func addBuiltInCommands(root *cobra.Command) {
 			cmd.Short = "Print a completion script for a shell"
 			cmd.Args = cobra.ArbitraryArgs
 			cmd.RunE = func(*cobra.Command, []string) error {
-				return usagef("name a shell: bash, zsh, fish or powershell")
+				return exit.Usagef("name a shell: bash, zsh, fish or powershell")
 			}
 		case "help":
 			cmd.Args = func(_ *cobra.Command, topic []string) error {

@@ -120,9 +120,3 @@ func (f *resultFlags) noteModel(streams *streams, m *model.Model) {
 	}
 	streams.warn(m.Warnings)
 }
-
-func (f *quietFlag) noteAll(streams *streams, notes []string) {
-	for _, note := range notes {
-		f.notef(streams, "%s", note)
-	}
-}

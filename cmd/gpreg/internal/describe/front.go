@@ -33,7 +33,7 @@ func Fit(m *model.Model, width int) (display.Result, error) {
 		}
 		tables = append(tables, front)
 	}
-	return display.Result{Document: m, Records: records, Table: stack(append(tables, overview(m, width)...))}, nil
+	return display.Result{Document: m, Records: records, Table: display.Stack(append(tables, overview(m, width)...))}, nil
 }
 
 // Formulas returns a line with the best formula for each target, which it names if there are several.
@@ -45,18 +45,6 @@ func Formulas(m *model.Model) (lines []string) {
 		lines = append(lines, shell.Printable(part.Label(part.Target))+" = "+part.Best.Text)
 	}
 	return lines
-}
-
-// stack chains tables, so that each is printed below the last.
-func stack(tables []*display.Table) display.Table {
-	last := tables[0]
-	for _, next := range tables[1:] {
-		for last.Below != nil {
-			last = last.Below
-		}
-		last.Below = next
-	}
-	return *tables[0]
 }
 
 func roundedText(m *model.Model, f model.Formula) (string, error) {
@@ -94,7 +82,7 @@ func frontTable(m *model.Model, width int) (*display.Table, error) {
 	if m.Bootstrap != nil && m.Bootstrap.Resamples > 0 {
 		tables = append(tables, bootstrapTable(m.Bootstrap, width))
 	}
-	return new(stack(slices.DeleteFunc(tables, func(t *display.Table) bool { return t == nil }))), nil
+	return new(display.Stack(slices.DeleteFunc(tables, func(t *display.Table) bool { return t == nil }))), nil
 }
 
 func star(isBest bool) string { return map[bool]string{true: "*"}[isBest] }

@@ -94,6 +94,18 @@ type Table struct {
 	IsText     bool     // only the postscript is printed
 }
 
+// Stack puts each table below the previous table, and below any tables that are already under it.
+func Stack(tables []*Table) Table {
+	last := tables[0]
+	for _, next := range tables[1:] {
+		for last.Below != nil {
+			last = last.Below
+		}
+		last.Below = next
+	}
+	return *tables[0]
+}
+
 var trailingSpaces = regexp.MustCompile(`(?m) +$`)
 
 func (t Table) write(w io.Writer, withHeader bool) error {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/rivo/uniseg"
 
@@ -18,9 +17,6 @@ func WriteLines(w io.Writer, text string) {
 		fmt.Fprintln(w, shell.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", " ")))
 	}
 }
-
-// SecondsSince returns the time that has passed, to a millisecond.
-func SecondsSince(start time.Time) float64 { return float64(time.Since(start).Milliseconds()) / 1000 }
 
 // StopPhrases begin the sentence that says why a search ended.
 var StopPhrases = map[run.Stop]string{

@@ -3,22 +3,22 @@ package exit
 
 import (
 	"errors"
-	"fmt"
+
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 // ErrInfeasible follows a result that was printed, but breaks a constraint.
 var ErrInfeasible = errors.New("no feasible solution was found")
 
-// UsageError is a mistake in the command line, as opposed to one in a file.
-type UsageError struct{ error }
-
-func (e UsageError) Unwrap() error { return e.error }
-
-// Usage marks an error as a mistake in the command line.
-func Usage(err error) error { return UsageError{err} }
+// UsageError is a mistake in the command line, as opposed to one in a file. The library reports its own
+// mistaken options with the same type.
+type UsageError = recipe.UsageError
 
 // Usagef is fmt.Errorf for a mistake in the command line.
-func Usagef(format string, arguments ...any) error { return Usage(fmt.Errorf(format, arguments...)) }
+func Usagef(format string, arguments ...any) error { return recipe.Usagef(format, arguments...) }
+
+// Usage marks an error as a mistake in the command line.
+func Usage(err error) error { return Usagef("%w", err) }
 
 // QuotingError quotes another program, such as a compiler, so its line breaks are kept when it is printed.
 type QuotingError struct{ error }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
@@ -88,8 +89,9 @@ func New(version string, spec *problem.Spec, instance *problems.Instance, result
 	o := &Outcome{
 		FormatVersion: formatVersion, Version: version,
 		Engine: settings.Engine, Device: settings.Device, Math: settings.Math, Seed: settings.Seed,
-		Seconds: display.SecondsSince(settings.Start), SearchSeconds: float64(result.SearchTime.Microseconds()) / 1e6,
-		Stopped: result.BestRun.Stopped, Warnings: []model.Warning{},
+		Seconds:       float64(time.Since(settings.Start).Milliseconds()) / 1000,
+		SearchSeconds: float64(result.SearchTime.Microseconds()) / 1e6,
+		Stopped:       result.BestRun.Stopped, Warnings: []model.Warning{},
 		Problem: spec.Title(), DataHash: result.DataHash, Size: instance.Size, Maximize: result.Maximize,
 		Shift: numbers(instance.Shift), Settings: savedSettings(spec, instance.Options, settings),
 		spec: spec, instance: instance, result: result,

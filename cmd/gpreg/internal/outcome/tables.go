@@ -25,10 +25,7 @@ func (o *Outcome) Result(width int) display.Result {
 	} else {
 		tables = append(tables, o.solutionTables(shown, width)...)
 	}
-	for i, t := range tables[1:] {
-		tables[i].Below = t
-	}
-	return display.Result{Document: o, Records: gridOf(o.rows()), Table: *tables[0]}
+	return display.Result{Document: o, Records: gridOf(o.rows()), Table: display.Stack(tables)}
 }
 
 // rows returns a row for each run or, with several objectives, for each solution of the front.
