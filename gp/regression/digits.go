@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 // digitsFor returns the fewest digits at which a formula has its own RMSE, to the four digits of a table.
@@ -65,17 +66,9 @@ func thinned(data gp.Data, strays []int) gp.Data {
 			rows = append(rows, row)
 		}
 	}
-	few := gp.Data{Loss: data.Loss, Target: pickRows(data.Target, rows), Groups: pickRows(data.Groups, rows)}
+	few := gp.Data{Loss: data.Loss, Target: recipe.Gather(data.Target, rows), Groups: recipe.Gather(data.Groups, rows)}
 	for _, feature := range data.Features {
-		few.Features = append(few.Features, pickRows(feature, rows))
+		few.Features = append(few.Features, recipe.Gather(feature, rows))
 	}
 	return few
-}
-
-// pickRows returns nil for a column that is absent.
-func pickRows[T any](column []T, rows []int) (picked []T) {
-	for i := 0; i < len(rows) && column != nil; i++ {
-		picked = append(picked, column[rows[i]])
-	}
-	return picked
 }

@@ -178,7 +178,7 @@ func (e *Evaluation) readAsModel(ctx context.Context, saved *model.Model, reader
 	if e.rows, err = recipe.ReadWithGaps(ctx, &reading, reader, e.targets(), used, e.spec.Auxiliary); err != nil {
 		return err
 	}
-	e.rows.DoubtPercents(saved.Ranges)
+	e.rows.WarnOfPercents(saved.Ranges)
 	e.rows.Notes, e.rows.UnitRow = append(e.rows.Notes, notes...), map[string]string{}
 	for _, column := range reader.Columns() {
 		e.rows.UnitRow[column] = ""

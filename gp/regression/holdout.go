@@ -35,7 +35,7 @@ func (p *Problem) readTest(ctx context.Context, test *Source) error {
 	if err != nil {
 		return err
 	}
-	p.held.DoubtPercents(p.ranges())
+	p.held.WarnOfPercents(p.ranges())
 	err = p.transform(p.held, test.label())
 	p.rows.Warnings = append(p.rows.Warnings, aboutTest(test, p.held.Warnings)...)
 	return err

@@ -33,12 +33,14 @@ type Kind struct {
 
 	// configure, if set, turns the value of the flag into other options before the data is read.
 	configure func(o *Options, value string)
-	// detect returns nil unless the kind applies to a problem whose rows are read. It may change the problem's equations
-	// and specification. The value of the flag is in p.spec.Kinds, for a saved model too.
+	// detect, if set, returns nil unless the kind applies to a problem whose rows are read. It may change the problem's
+	// equations and specification. The value of the flag is in p.spec.Kinds, for a saved model too.
 	detect func(p *Problem) (kind, error)
 }
 
-// kinds are applied in this order.
+// kinds are applied in this order. To add one, write a kind_*.go and give it a row here.
+// A saved model predicts its formulas as they stand, so a kind that rescales the target also rescales the predictions.
+// To keep the target's own scale, set a loss or a template instead.
 var kinds = []Kind{
 	{detect: detectPlain},
 	{Flag: "group", Usage: groupsUsage, configure: configureGroups, detect: detectGroups},
@@ -65,6 +67,9 @@ func (o Options) configured() Options {
 
 func (p *Problem) detectKinds() error {
 	for _, k := range kinds {
+		if k.detect == nil {
+			continue
+		}
 		found, err := k.detect(p)
 		if err != nil {
 			return err

@@ -168,6 +168,6 @@ func ReadWithGaps(ctx context.Context, r *Recipe, reader *datasets.Reader, targe
 	if err != nil {
 		return nil, err
 	}
-	rows.notes, rows.warnings = append(Skipped(reader), rows.notes...), append(Doubts(reader), b.changes(f)...)
+	rows.notes, rows.warnings = append(Skipped(reader), rows.notes...), append(ReaderWarnings(reader), b.changes(f)...)
 	return rows.take(targets, variables, others)
 }

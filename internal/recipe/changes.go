@@ -16,7 +16,7 @@ func (b *binding) changes(f frame) (warnings []Warning) {
 	for _, name := range b.columns {
 		column := f.columns[name]
 		if levels := b.Levels[name]; len(levels) > 0 {
-			warnings = append(warnings, doubtMatches(column, levels)...)
+			warnings = append(warnings, warnOfMatches(column, levels)...)
 		}
 		if fitted := b.UnitRow[name]; fitted != "" && column.Unit != "" && !units.AreEqual(fitted, column.Unit) {
 			warnings = append(warnings, Warning{"unit_changed", fmt.Sprintf(
@@ -38,9 +38,9 @@ func (f frame) percents() (columns []string) {
 	return columns
 }
 
-// doubtPercents finds a variable that has gained or lost its % signs, and is a hundred times too large or too small for
+// warnOfPercents finds a variable that has gained or lost its % signs, and is a hundred times too large or too small for
 // its range.
-func (r *Recipe) doubtPercents(percents []string, variables []Variable, values [][]float64,
+func (r *Recipe) warnOfPercents(percents []string, variables []Variable, values [][]float64,
 	ranges map[string][2]float64) (warnings []Warning) {
 	for j, v := range variables {
 		ends, hasRange := ranges[v.Name]
@@ -66,12 +66,12 @@ func (r *Recipe) doubtPercents(percents []string, variables []Variable, values [
 
 // Changes warns of what differs from the data of the fit, whose variables had some ranges.
 func (b *Batch) Changes(ranges map[string][2]float64) []Warning {
-	return append(b.binding.changes(b.frame), b.binding.doubtPercents(b.frame.percents(), b.variables, b.Values, ranges)...)
+	return append(b.binding.changes(b.frame), b.binding.warnOfPercents(b.frame.percents(), b.variables, b.Values, ranges)...)
 }
 
-// DoubtPercents warns of variables that differ in their % signs from those of the fit, which had some ranges.
-func (d *Data) DoubtPercents(ranges map[string][2]float64) {
-	d.Warnings = append(d.Warnings, d.Recipe.doubtPercents(d.percents, d.Variables, d.Features, ranges)...)
+// WarnOfPercents warns of variables that differ in their % signs from those of the fit, which had some ranges.
+func (d *Data) WarnOfPercents(ranges map[string][2]float64) {
+	d.Warnings = append(d.Warnings, d.Recipe.warnOfPercents(d.percents, d.Variables, d.Features, ranges)...)
 }
 
 // rememberSpelling records how the columns in use are written.

@@ -123,8 +123,8 @@ func marked(marks []bool) []int {
 	return rows
 }
 
-// gather returns values itself if it is nil, or if rows has them all.
-func gather[T any](values []T, rows []int) []T {
+// Gather returns the values at some rows, which rise. The result is values itself if that is nil, or if rows has them all.
+func Gather[T any](values []T, rows []int) []T {
 	if values == nil || len(rows) == len(values) {
 		return values
 	}

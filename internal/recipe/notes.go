@@ -33,8 +33,8 @@ func Skipped(reader *datasets.Reader) (notes []string) {
 	return notes
 }
 
-// Doubts returns a reader's warnings, once its rows are read.
-func Doubts(reader *datasets.Reader) (warnings []Warning) {
+// ReaderWarnings returns a reader's warnings, once its rows are read.
+func ReaderWarnings(reader *datasets.Reader) (warnings []Warning) {
 	for _, warning := range reader.Warnings() {
 		warnings = append(warnings, Warning(warning))
 	}

@@ -121,7 +121,8 @@ func NameColumns(r *Recipe, reader *datasets.Reader, target string) error {
 		return reader.Rename(r.Names[:len(columns)])
 	}
 	return fmt.Errorf("%s has %d columns and no header, and the model's data had %d; "+
-		"list this file's columns with --names, from %.200s", reader.Name(), len(columns), len(r.Names), strings.Join(r.Names, ","))
+		"list this file's columns with --names, from %.200s",
+			reader.Name(), len(columns), len(r.Names), strings.Join(r.Names, ","))
 }
 
 // replaceHeader renames in place, and reports whether any column had a name to lose.

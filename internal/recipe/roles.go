@@ -244,7 +244,7 @@ func (s *Survey) takeFeatures() (*Data, error) {
 	if err == nil && s.heldGroup != nil {
 		data.groups = s.heldGroup.Values
 		if data.rows != nil {
-			data.groups = gather(data.groups, data.rows)
+			data.groups = Gather(data.groups, data.rows)
 		}
 	}
 	return data, err

@@ -115,17 +115,17 @@ func (d *Data) keep(rows []int) {
 	if d.rows == nil {
 		d.rows = rows
 	} else {
-		d.rows = gather(d.rows, rows)
+		d.rows = Gather(d.rows, rows)
 	}
-	d.Target, d.groups, d.Categories = gather(d.Target, rows), gather(d.groups, rows), slices.Clone(d.Categories)
+	d.Target, d.groups, d.Categories = Gather(d.Target, rows), Gather(d.groups, rows), slices.Clone(d.Categories)
 	for j, values := range d.Features {
-		d.Features[j] = gather(values, rows)
+		d.Features[j] = Gather(values, rows)
 	}
 	for i, c := range d.Categories {
-		d.Categories[i].Codes = gather(c.Codes, rows)
+		d.Categories[i].Codes = Gather(c.Codes, rows)
 	}
 	for name, values := range d.Others {
-		d.Others[name] = gather(values, rows)
+		d.Others[name] = Gather(values, rows)
 	}
 	d.findGaps()
 }

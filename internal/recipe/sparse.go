@@ -84,10 +84,10 @@ func (s *Survey) relevance() map[*Field]float64 {
 	features, scores := s.features(), map[*Field]float64{}
 	binned := make([][]int8, len(features))
 	for j, f := range features {
-		binned[j], scores[f] = quantileBins(gather(f.Values, rows)), math.Inf(-1)
+		binned[j], scores[f] = quantileBins(Gather(f.Values, rows)), math.Inf(-1)
 	}
 	for _, target := range s.targets {
-		residuals := slices.Clone(gather(target.Values, rows))
+		residuals := slices.Clone(Gather(target.Values, rows))
 		for range mostStages {
 			mean, squares := Describe(residuals, nil).Mean, make([]float64, len(rows))
 			for i, r := range residuals {

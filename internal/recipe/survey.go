@@ -108,7 +108,7 @@ func NewSurvey(ctx context.Context, reader *datasets.Reader, choice Choice, want
 	if err := s.selectRows(table, f, inputs); err != nil {
 		return nil, err
 	}
-	s.notes, s.warnings = append(Skipped(reader), s.notes...), Doubts(reader)
+	s.notes, s.warnings = append(Skipped(reader), s.notes...), ReaderWarnings(reader)
 	if s.Layout.HeaderLine == 0 && choice.Names == nil {
 		s.notef("There is no header, so the columns are x1 to x%d; --names or --header gives them others.", len(reader.Columns()))
 	}

@@ -106,19 +106,19 @@ func (s *Survey) Take(variables []Variable) (*Data, error) {
 	}
 	for _, f := range s.Fields {
 		if isUsed[f.Name] || f.auxiliary != "" || f == s.heldGroup || IndexOfColumn(s.Inputs, f.Name) >= 0 {
-			s.doubtWords(f)
+			s.warnOfWords(f)
 			s.rememberSpelling(&f.Column)
 		}
 	}
-	s.doubtValues(used)
-	s.doubtHeader(used)
+	s.warnOfValues(used)
+	s.warnOfHeader(used)
 	targets, states := s.splitTargets(s.TargetNames())
 	d, err := s.take(targets, variables, append(states, s.Auxiliary.columnNames()...))
 	if err != nil {
 		return nil, err
 	}
 	if s.Time == "" && s.Target.Levels == nil {
-		d.doubtCopies()
+		d.warnOfCopies()
 	}
 	d.UnitRow = map[string]string{}
 	for _, f := range s.Fields {

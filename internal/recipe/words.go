@@ -199,8 +199,8 @@ func (f *Field) spellingOrder() func(a, b int) int {
 	}
 }
 
-// doubtWords says which spellings of a column in use were merged, and which similar ones were not.
-func (s *Survey) doubtWords(f *Field) {
+// warnOfWords says which spellings of a column in use were merged, and which similar ones were not.
+func (s *Survey) warnOfWords(f *Field) {
 	if f.merged != nil {
 		s.warnf("levels_merged", "%.60q has words in several spellings, which are read as one: %s; "+
 			"if they differ in meaning, rename them in the file", f.Name, list(f.merged))
@@ -211,8 +211,8 @@ func (s *Survey) doubtWords(f *Field) {
 	}
 }
 
-// doubtMatches warns of the words of new data that are taken for a level that is similar, but not surely the same.
-func doubtMatches(column *datasets.Column, levels []string) []Warning {
+// warnOfMatches warns of the words of new data that are taken for a level that is similar, but not surely the same.
+func warnOfMatches(column *datasets.Column, levels []string) []Warning {
 	var pairs []string
 	known := newLexicon(levels)
 	for _, word := range column.Levels {

@@ -42,7 +42,7 @@ func (p *Predictor) Integrate(ctx context.Context, out io.Writer, reader *datase
 	if err != nil {
 		return Remarks{}, err
 	}
-	remarks := Remarks{Warnings: append(recipe.Doubts(reader), warnings...)}
+	remarks := Remarks{Warnings: append(recipe.ReaderWarnings(reader), warnings...)}
 	if lost > 0 {
 		remarks.Missing = "The states have no value in " + spell.Plural(lost, "row") +
 			", after an input was missing, the group was new to the model, or the system blew up."

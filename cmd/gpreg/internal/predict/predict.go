@@ -116,7 +116,7 @@ func (p *Predictor) Write(ctx context.Context, out io.Writer, reader *datasets.R
 		}
 	}
 	remarks := Remarks{Notes: append(recipe.Skipped(reader), count.notes(p.saved)...)}
-	remarks.Warnings = append(recipe.Doubts(reader), count.warnings...)
+	remarks.Warnings = append(recipe.ReaderWarnings(reader), count.warnings...)
 	if count.empty > 0 {
 		remarks.Missing = fmt.Sprintf("There is no prediction for %d of %s, and those cells are empty. The first is %s.",
 			count.empty, spell.Plural(count.rows, "row"), count.firstEmpty)

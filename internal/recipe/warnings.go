@@ -23,7 +23,7 @@ type Spread struct {
 // Describe measures the rows that are kept, or all for nil.
 func Describe(values []float64, kept []bool) Spread {
 	s, sum := Spread{Min: math.Inf(1), Max: math.Inf(-1)}, 0.0
-	const shrink = 0x1p-32 // so that the sum cannot overflow
+	const shrink = 0x1p-32 // This keeps the sum from overflowing.
 	for row, value := range values {
 		if value == value && (kept == nil || kept[row]) {
 			s.Count, sum = s.Count+1, sum+value*shrink
@@ -42,8 +42,8 @@ func Describe(values []float64, kept []bool) Spread {
 	return s
 }
 
-// doubtValues notes the percentages in the columns in use, and warns of numbers that seem to mean no value.
-func (s *Survey) doubtValues(used []*Field) {
+// warnOfValues notes the percentages in the columns in use, and warns of numbers that seem to mean no value.
+func (s *Survey) warnOfValues(used []*Field) {
 	var percents []string
 	places := map[float64][]string{}
 	for _, f := range used {
@@ -98,8 +98,8 @@ func findSentinel(values []float64, kept []bool) (sentinel float64, count int) {
 	return 0, 0
 }
 
-// doubtHeader warns when a row of data may have passed for the header, by one cell of text.
-func (s *Survey) doubtHeader(used []*Field) {
+// warnOfHeader warns when a row of data may have passed for the header, by one cell of text.
+func (s *Survey) warnOfHeader(used []*Field) {
 	for _, f := range used {
 		if _, err := strconv.ParseFloat(f.Name, 64); err != nil || s.choice.Header != 0 || s.choice.Names != nil {
 			return
@@ -109,8 +109,8 @@ func (s *Survey) doubtHeader(used []*Field) {
 		"if it is data, pass --header none", s.Layout.HeaderLine)
 }
 
-// doubtCopies warns of a feature that is the target again, or is so in other units.
-func (d *Data) doubtCopies() {
+// warnOfCopies warns of a feature that is the target again, or is so in other units.
+func (d *Data) warnOfCopies() {
 	const (
 		leastRows = 10
 		mostRows  = 10_000
