@@ -43,12 +43,12 @@ func (t *shape) isTotal(r record) bool {
 	if column < 0 || !slices.Contains(t.isValued, true) || t.conforms(r) {
 		return false
 	}
-	figures := statisticsOf(r.Cells[column])
+	stats := statisticsOf(r.Cells[column])
 	if column < len(t.isValued) && t.isValued[column] {
-		return figures != 0 && t.isText(r.Cells[column])
+		return stats != 0 && t.isText(r.Cells[column])
 	}
 	// A row such as "SD,," or "Total iron,ND,4" is data with gaps.
-	return figures&(sum|mean) != 0 && (!t.fits(r) || !strings.Contains(r.Cells[column], " ") || figures&certain != 0)
+	return stats&(sum|mean) != 0 && (!t.fits(r) || !strings.Contains(r.Cells[column], " ") || stats&certain != 0)
 }
 
 // isNote tells text below the data from a row that is damaged or has no values.

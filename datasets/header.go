@@ -106,13 +106,13 @@ func (t *shape) namesByNumber(first, second record) bool {
 	if texts > 0 || !slices.Contains(t.isValued, true) {
 		return true
 	}
-	counts := func(r record) bool {
+	isSequence := func(r record) bool {
 		cells := r.Cells[:r.used()]
 		if len(cells) > 0 && !isNumber(cells[0]) {
 			cells = cells[1:]
 		}
 		switch start, step := progression(cells); {
-		case step == 1 && start == 0: // as pandas names columns; from 1 it could as well be data
+		case step == 1 && start == 0: // pandas names columns so. From 1, they could as well be data.
 			return len(cells) >= 3 || r.Cells[0] == ""
 		case step == 1 && start > 1000: // years
 			return true
@@ -120,7 +120,7 @@ func (t *shape) namesByNumber(first, second record) bool {
 			return step > 0 && start >= 100 && len(cells) >= 4
 		}
 	}
-	return first.Line != second.Line && counts(first) && !counts(second)
+	return first.Line != second.Line && isSequence(first) && !isSequence(second)
 }
 
 // progression returns the start and step of two or more evenly spaced whole numbers, and otherwise a step of 0.
@@ -228,9 +228,9 @@ func (r *Reader) findStart(all []record) (tableStart, error) {
 		t.width = len(all[0].Cells)
 		t.setHeader(all[0].Cells)
 		if len(all) == 1 {
-			return tableStart{0, -1, -1}, nil
+			return tableStart{header: 0, units: -1, first: -1}, nil
 		}
-		return tableStart{0, -1, 1}, nil
+		return tableStart{header: 0, units: -1, first: 1}, nil
 	}
 	if r.options.Header <= 0 {
 		return t.findStart(all, r.options.Header != NoHeader), nil

@@ -52,16 +52,16 @@ var summaryWords = indexWords(map[statistics]string{
 
 func indexWords(lists map[statistics]string) map[string]statistics {
 	index := map[string]statistics{}
-	for figures, words := range lists {
+	for stats, words := range lists {
 		for word := range strings.FieldsSeq(words) {
-			index[word] |= figures
+			index[word] |= stats
 		}
 	}
 	return index
 }
 
 // statisticsOf returns the statistics that a label such as "Std. dev." or "North total" names, or 0.
-func statisticsOf(label string) (figures statistics) {
+func statisticsOf(label string) (stats statistics) {
 	const longest = 48
 	if len(label) > longest {
 		return 0
@@ -69,7 +69,7 @@ func statisticsOf(label string) (figures statistics) {
 	// The words are gathered side by side, so that "Sub-total" is one too.
 	letters, start := make([]byte, 0, 2*longest), 0
 	endWord := func() {
-		figures, start = figures|summaryWords[string(letters[start:])], len(letters)
+		stats, start = stats|summaryWords[string(letters[start:])], len(letters)
 	}
 	for _, letter := range label {
 		if isInWord(letter) {
@@ -79,15 +79,15 @@ func statisticsOf(label string) (figures statistics) {
 		}
 	}
 	if start > 0 {
-		figures |= summaryWords[string(letters)]
+		stats |= summaryWords[string(letters)]
 	}
 	// Chinese and Japanese have no spaces, so there the last two characters are tried as a word.
 	const pairBytes = len("合計")
 	if last, _ := utf8.DecodeLastRune(letters); len(letters) > pairBytes && unicode.Is(unicode.Han, last) {
-		figures |= summaryWords[string(letters[len(letters)-pairBytes:])]
+		stats |= summaryWords[string(letters[len(letters)-pairBytes:])]
 	}
 	endWord()
-	return figures
+	return stats
 }
 
 func isInWord(letter rune) bool {
@@ -96,8 +96,8 @@ func isInWord(letter rune) bool {
 
 // family is what labels such as "North total" and "South total", or "MW-1" and "MW-2", have in common.
 type family struct {
-	figures statistics
-	words   string // with a star for each run of words that name no statistic
+	stats statistics
+	words string // with a star for each run of words that name no statistic
 }
 
 func (l labelled) family() family {
@@ -110,14 +110,14 @@ func (l labelled) family() family {
 			words[i] = "?" // so that Q1 is like Q2
 		}
 	}
-	return family{l.figures, strings.Join(slices.Compact(words), " ")}
+	return family{l.stats, strings.Join(slices.Compact(words), " ")}
 }
 
 // labelled is a row of a block that may be a summary.
 type labelled struct {
-	row     int
-	label   string
-	figures statistics
+	row   int
+	label string
+	stats statistics
 }
 
 // findLabelColumns notes where a summary's label may stand: in a column of words, or in the first column of values.
@@ -132,7 +132,7 @@ func (r *Reader) findLabelColumns() {
 }
 
 // labelOf looks in a row's first few cells of text. A row that lacks the words that others have may be a sum.
-func (r *Reader) labelOf(cells []string) (label string, figures statistics) {
+func (r *Reader) labelOf(cells []string) (label string, stats statistics) {
 	const mostTried = 3
 	tried := 0
 	for _, column := range r.labelColumns {
@@ -142,8 +142,8 @@ func (r *Reader) labelOf(cells []string) (label string, figures statistics) {
 		if cell == "" || isNumeric && (len(cell) != 3 || cell[2] != '%') {
 			continue
 		}
-		if figures = statisticsOf(cell); figures != 0 {
-			return cell, figures
+		if stats = statisticsOf(cell); stats != 0 {
+			return cell, stats
 		}
 		if tried++; tried == mostTried {
 			break

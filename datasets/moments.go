@@ -49,7 +49,7 @@ func (m moments) spans(x float64) bool { return m.min <= x && x <= m.max }
 
 // match returns which of some statistics equal x, to the digits that x shows. The likely ones get more tolerance: they
 // may have been rounded to a whole number, or worked out before the other rows were rounded.
-func (m moments) match(x float64, figures, likely statistics) (found statistics) {
+func (m moments) match(x float64, stats, likely statistics) (found statistics) {
 	if m.n == 0 {
 		return 0
 	}
@@ -59,12 +59,12 @@ func (m moments) match(x float64, figures, likely statistics) (found statistics)
 	if x == math.Floor(x) {
 		strict = min(loose, width/200+1e-9*math.Abs(x))
 	}
-	try := func(figure statistics, value, tolerance, slack float64) {
-		if likely&figure != 0 {
+	try := func(stat statistics, value, tolerance, slack float64) {
+		if likely&stat != 0 {
 			tolerance = loose + slack
 		}
 		if math.Abs(x-value) <= tolerance {
-			found |= figure
+			found |= stat
 		}
 	}
 	beyondRows := max(math.Abs(m.sum)-max(-m.min, m.max), 0)
@@ -79,7 +79,7 @@ func (m moments) match(x float64, figures, likely statistics) (found statistics)
 			try(deviation, spread, strict, spread/50)
 		}
 	}
-	return found & figures
+	return found & stats
 }
 
 // lastPlace returns the value of a number's last digit, such as 0.01 for 3.63, and 1 for a whole number.

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -27,7 +28,7 @@ func distinctNames(written []string) []string {
 	names, taken := make([]string, len(written)), map[string]bool{"": true}
 	// Names that need no change go first, so that none is lost to a made-up one.
 	for i, name := range written {
-		if name = strings.Join(strings.Fields(name), " "); !taken[name] {
+		if name = singleSpaced(name); !taken[name] {
 			names[i], taken[name] = name, true
 		}
 	}
@@ -36,23 +37,25 @@ func distinctNames(written []string) []string {
 		if names[i] != "" {
 			continue
 		}
-		if name = strings.Join(strings.Fields(name), " "); name == "" {
-			name = "x" + strconv.Itoa(i+1)
-		}
-		for names[i] = name; taken[names[i]]; names[i] = name + "_" + strconv.Itoa(tried[name]+1) {
+		name = cmp.Or(singleSpaced(name), "x"+strconv.Itoa(i+1))
+		names[i] = name
+		for taken[names[i]] {
 			tried[name]++
+			names[i] = name + "_" + strconv.Itoa(tried[name]+1)
 		}
 		taken[names[i]] = true
 	}
 	return names
 }
 
+func singleSpaced(name string) string { return strings.Join(strings.Fields(name), " ") }
+
 // Find returns the index of the column with a name. Case matters only where it tells two columns apart.
 func (r *Reader) Find(name string) (int, error) {
 	if index := slices.Index(r.names, name); index >= 0 {
 		return index, nil
 	}
-	plain := norm.NFKC.String(strings.Join(strings.Fields(name), " "))
+	plain := norm.NFKC.String(singleSpaced(name))
 	matches := func(column string) bool { return strings.EqualFold(norm.NFKC.String(column), plain) }
 	// A short name must match in case, since T and t are different quantities more often than not.
 	index := slices.IndexFunc(r.names, matches)

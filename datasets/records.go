@@ -113,7 +113,8 @@ func (r *recordScanner) cutPlain(line string) bool {
 		if cell != "" && !(isPlain(cell[0]) && isPlain(cell[len(cell)-1])) {
 			return false
 		}
-		if cells = append(cells, cell); length < 0 {
+		cells = append(cells, cell)
+		if length < 0 {
 			r.Cells = cells
 			return true
 		}

@@ -155,8 +155,8 @@ func (r *Reader) parse(c chunk, requests []Request, keepsPlaces bool, subtotals 
 		case row.IsHidden && !keepsPlaces:
 			b.hidden = append(b.hidden, row.Line)
 		}
-		if label, figures := r.labelOf(row.Cells); figures != 0 {
-			b.labelled = append(b.labelled, labelled{b.lines.rows, label, figures})
+		if label, stats := r.labelOf(row.Cells); stats != 0 {
+			b.labelled = append(b.labelled, labelled{b.lines.rows, label, stats})
 		}
 		b.add(row)
 	}

@@ -42,7 +42,7 @@ type summaryFinder struct {
 type rowsAbove struct {
 	groups       []group // one for each run of rows between summaries
 	afterSummary bool
-	amidFigures  bool // the last summary was not a total, so a quartile or a range may follow
+	amidStats    bool // the last summary was not a total, so a quartile or a range may follow
 }
 
 // find returns the rows of a block that are summaries, and any last row that is labelled as a total but is not one.
@@ -58,7 +58,7 @@ func (s *summaryFinder) find(b *block) (summaries []int, doubted *labelled) {
 			agreed[l.family()]++
 		}
 		for _, l := range found {
-			if family := l.family(); l.figures != 0 && s.support[family]+agreed[family] < 0 {
+			if family := l.family(); l.stats != 0 && s.support[family]+agreed[family] < 0 {
 				s.categories[l.label] = true
 			}
 		}
@@ -109,7 +109,7 @@ func (s *summaryFinder) walk(b *block, candidates []labelled, closing int) (foun
 			}
 			return found, nil
 		}
-		if l.figures == 0 || s.categories[l.label] {
+		if l.stats == 0 || s.categories[l.label] {
 			continue
 		}
 		below := candidates[i+1:]
@@ -117,10 +117,10 @@ func (s *summaryFinder) walk(b *block, candidates []labelled, closing int) (foun
 		hasNeighbour := len(below) > 0 && below[0].row == l.row+1 && below[0].label != "" && !s.isData(below[0])
 		if s.isSummary(s.numbers(b, l.row), l, hasNeighbour || s.afterSummary, isLast) {
 			found, entered = append(found, l), l.row+1
-			s.afterSummary, s.amidFigures = true, l.figures&sum == 0
+			s.afterSummary, s.amidStats = true, l.stats&sum == 0
 			continue
 		}
-		if isLast && l.label != "" && l.figures&(sum|mean) != 0 && !s.isData(l) {
+		if isLast && l.label != "" && l.stats&(sum|mean) != 0 && !s.isData(l) {
 			doubted = &l
 		}
 		s.categories[l.label] = true
@@ -160,10 +160,10 @@ func (s *summaryFinder) numbers(b *block, row int) []float64 {
 // isSummary compares a row with the rows since the last summary, and then with ever more of the earlier ones. The
 // statistics that its label and place make likely are matched loosely.
 func (s *summaryFinder) isSummary(numbers []float64, l labelled, hasCompany, isLast bool) bool {
-	if l.figures&certain != 0 || l.figures&unchecked != 0 && s.afterSummary && s.amidFigures && !s.isData(l) {
+	if l.stats&certain != 0 || l.stats&unchecked != 0 && s.afterSummary && s.amidStats && !s.isData(l) {
 		return true
 	}
-	likely := l.figures
+	likely := l.stats
 	switch {
 	case l.label == "":
 		likely = 0
@@ -174,7 +174,7 @@ func (s *summaryFinder) isSummary(numbers []float64, l labelled, hasCompany, isL
 		likely &= sum | mean
 	default:
 		// A row of data is often the largest so far, so only sums and means may stand alone among the data.
-		l.figures, likely = l.figures&(sum|mean), sum
+		l.stats, likely = l.stats&(sum|mean), sum
 	}
 	var above group
 	for _, g := range slices.Backward(s.groups) {
@@ -191,7 +191,7 @@ func (g *group) confirms(numbers []float64, l labelled, likely statistics) bool 
 	agree, differ, rows, hasTotal := 0, 0, 0.0, false
 	for i, x := range numbers {
 		m := g[i]
-		switch found := m.match(x, l.figures, likely); {
+		switch found := m.match(x, l.stats, likely); {
 		case math.IsNaN(x), m.n > 1 && m.min == x && m.max == x: // A constant column is the group's key, such as its year.
 		case found != 0:
 			agree, rows, hasTotal = agree+1, max(rows, m.n), hasTotal || found&sum != 0 && !m.spans(x)
@@ -203,49 +203,49 @@ func (g *group) confirms(numbers []float64, l labelled, likely statistics) bool 
 		return hasTotal && differ == 0 && rows >= manyRows-1
 	}
 	// Some columns may hold a ratio or a row's number instead.
-	return agree > 0 && differ == 0 || rows >= manyRows && (hasTotal || agree > differ && l.figures&(mean|deviation) != 0)
+	return agree > 0 && differ == 0 || rows >= manyRows && (hasTotal || agree > differ && l.stats&(mean|deviation) != 0)
 }
 
-// closes reports whether the last rows all sum up the table, though their labels may be unknown or missing.
+// closes reports whether the last rows all summarise the table, though their labels may be unknown or missing.
 func (s *summaryFinder) closes(b *block, last []labelled) bool {
 	const leastRows, coincidence = 5, 1e-4
 	var whole group
 	for _, g := range s.groups {
 		whole = whole.plus(g)
 	}
-	chance, figures := 1.0, statistics(0)
+	chance, stats := 1.0, statistics(0)
 	for _, l := range last {
 		numbers := s.numbers(b, l.row)
-		figure, rowChance := whole.explain(numbers)
-		if figure == 0 && (l.label == "" || s.isData(l) || l.row == last[0].row && !s.afterSummary) {
+		stat, rowChance := whole.explain(numbers)
+		if stat == 0 && (l.label == "" || s.isData(l) || l.row == last[0].row && !s.afterSummary) {
 			return false
 		}
-		if figure &= sum | mean | deviation; figure&^figures != 0 {
-			chance, figures = chance*rowChance, figures|figure
+		if stat &= sum | mean | deviation; stat&^stats != 0 {
+			chance, stats = chance*rowChance, stats|stat
 		}
 	}
 	// The centre of a design is its mean, and a repeated row may be its maximum, so only a sum or a spread is proof.
 	hasRows := slices.ContainsFunc(whole[:], func(m moments) bool { return m.n >= leastRows })
-	return s.afterSummary || hasRows && figures&(sum|deviation) != 0 && chance < coincidence
+	return s.afterSummary || hasRows && stats&(sum|deviation) != 0 && chance < coincidence
 }
 
 // explain returns the statistics that match all of a row's numbers, and about how often data would do so by chance.
-func (g *group) explain(numbers []float64) (figures statistics, chance float64) {
-	figures, chance = ^statistics(0), 1
+func (g *group) explain(numbers []float64) (stats statistics, chance float64) {
+	stats, chance = ^statistics(0), 1
 	for i, x := range numbers {
 		if !math.IsNaN(x) {
-			figures, chance = g[i].match(x, figures, 0), min(chance, lastPlace(x)/(g[i].max-g[i].min))
+			stats, chance = g[i].match(x, stats, 0), min(chance, lastPlace(x)/(g[i].max-g[i].min))
 		}
 	}
-	if figures == 0 || figures == ^statistics(0) || len(numbers) < 2 {
+	if stats == 0 || stats == ^statistics(0) || len(numbers) < 2 {
 		return 0, 1
 	}
 	for i, x := range numbers {
-		if figures&sum != 0 && !math.IsNaN(x) && !g[i].spans(x) {
+		if stats&sum != 0 && !math.IsNaN(x) && !g[i].spans(x) {
 			chance = 0
 		}
 	}
-	return figures, chance
+	return stats, chance
 }
 
 // newSummaryFinder also returns the requests, extended by the columns that the finder checks.

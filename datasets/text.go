@@ -63,7 +63,8 @@ func (c *textBody) unifyLineEnds(text []byte) []byte {
 		}
 		var line []byte
 		line, text, c.afterCR = bytes.Cut(text, []byte{'\r'})
-		if unified = append(unified, line...); c.afterCR {
+		unified = append(unified, line...)
+		if c.afterCR {
 			unified = append(unified, '\n')
 		}
 	}
@@ -79,6 +80,7 @@ func (c *textBody) sample(line int, separator string) (s sample, err error) {
 	return s, err
 }
 
+// fromLine returns text from the start of a line, counting from 1.
 func fromLine(text string, line int) string {
 	for ; line > 1 && text != ""; line-- {
 		_, text, _ = strings.Cut(text, "\n")

@@ -75,7 +75,8 @@ func (c *Compiler) survey() {
 		slots := max(second.slots, 1)
 		if node.Op.Arity() == 2 {
 			first = &subtrees[i-1-int(c.tree[i-1].Len)]
-			if slots = max(first.slots, second.slots); first.slots == second.slots {
+			slots = max(first.slots, second.slots)
+			if first.slots == second.slots {
 				slots++
 			}
 		}

@@ -115,9 +115,9 @@ func (f *fitter) propose(p, next *point, damping float64, byRatio uint32) (predi
 	return predicted
 }
 
-// settle solves for p's coefficients, and sets its error and its Gram matrix to
-// what they then are. That follows by algebra from one pass over the rows, unless
-// the coefficients move so far that rounding would decide the error.
+// settle is the projection of variable projection. It solves for p's coefficients, and sets its error and its Gram
+// matrix to what they then are. Those follow by algebra from one pass over the rows, unless the coefficients move so
+// far that rounding would decide the error.
 func (f *fitter) settle(p *point, floor float64) {
 	gradient := p.gram.Row(f.free)
 	var move normal.Vector
@@ -126,7 +126,8 @@ func (f *fitter) settle(p *point, floor float64) {
 		f.model.measure(p)
 		size := 0.0
 		for k := range f.linear {
-			if size += p.gram.Row(k)[k]; p.gram.Row(k)[k] < f.leastSquare {
+			size += p.gram.Row(k)[k]
+			if p.gram.Row(k)[k] < f.leastSquare {
 				size = math.NaN()
 			}
 		}
@@ -174,7 +175,8 @@ func (f *fitter) rescale(p *point, move *normal.Vector) {
 	}
 	for j := f.linear; j < f.free; j++ {
 		row, owner := p.gram.Row(j), int(f.owners[j])
-		if scales[j] = f.constants[owner]; owner < f.linear {
+		scales[j] = f.constants[owner]
+		if owner < f.linear {
 			scales[j] = p.constants[owner]
 		}
 		if !isFinite(row[j]) || row[j] < f.leastSquare {

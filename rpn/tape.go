@@ -191,7 +191,8 @@ func (t *tape) pass(to batch.Operand, steps adjointRule, operands *[standIns]uin
 	column, isConstant := t.columns+uint32(index), to.Kind() == batch.Constant
 	begun := isConstant && t.written>>index&1 != 0
 	if steps != nil {
-		if result = column; !isConstant || begun {
+		result = column
+		if !isConstant || begun {
 			result = t.slot(true)
 		}
 		operands[standResult] = result

@@ -78,13 +78,14 @@ func (d Definitions) Expand(t Tree) Tree {
 		return t
 	}
 	first, second := t.Args()
-	arguments := []Tree{d.Expand(first), d.Expand(second)}[:t.Root().Op.Arity()]
+	first, second = d.Expand(first), d.Expand(second)
+	arguments := []Tree{first, second}[:t.Root().Op.Arity()]
 	switch op := t.Root().Op; {
 	case slices.ContainsFunc(arguments, func(argument Tree) bool { return argument == nil }):
 		return nil
 	case op.IsOwn():
 		return d.Of(op).Body.Substitute(0, arguments)
-	case len(arguments[0])+len(arguments[len(arguments)-1])*(len(arguments)-1) >= MaxNodes:
+	case len(first)+len(second) >= MaxNodes:
 		return nil
 	default:
 		return Call(op, arguments...)

@@ -57,7 +57,8 @@ func (t Table) Gather(dst []float64, feature int, rows []int) {
 	c := t.Find(feature)
 	level := float64(feature - c.First)
 	for i, row := range rows {
-		if dst[i] = 0; c.Codes[row] == level {
+		dst[i] = 0
+		if c.Codes[row] == level {
 			dst[i] = 1
 		}
 	}

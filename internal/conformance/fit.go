@@ -210,7 +210,8 @@ func (s Suite) testLaws(t *testing.T, rowCount int) {
 		rows.Target = law.values(&rows)
 		start := slices.Clone(law.constants)
 		for j := range start {
-			if start[j] *= 1.15; j < law.linear {
+			start[j] *= 1.15
+			if j < law.linear {
 				start[j] = 1
 			}
 		}

@@ -222,7 +222,8 @@ func randomModel(rng *rand.Rand) model {
 					factor[i] = tree.Variable(rng.IntN(firstLog))[0]
 				}
 			}
-			if term = append(term, factor...); k > 0 {
+			term = append(term, factor...)
+			if k > 0 {
 				term = term.Push(tree.Mul)
 			}
 		}

@@ -203,7 +203,8 @@ func RandomProblem(rowCount, treeCount int) ([]tree.Tree, batch.Rows) {
 	column := func(period int, low, high float64) []float64 {
 		values := make([]float64, rowCount)
 		for i := range values {
-			if values[i] = float64(float32(low + (high-low)*rng.Float64())); i >= period {
+			values[i] = float64(float32(low + (high-low)*rng.Float64()))
+			if i >= period {
 				values[i] = values[i-period]
 			}
 		}

@@ -27,7 +27,7 @@ type Journal struct {
 }
 
 // Generation describes a population: by RMSE in a fit, and otherwise by fitness.
-// Members that are unfit or infeasible do not count, and with none left the figures are NaN.
+// Individuals that are unfit or infeasible do not count, and with none left the figures are NaN.
 type Generation struct {
 	Seed              uint64 // the seed of its run
 	Generation        int
@@ -112,6 +112,7 @@ func TraceGap(generation int) int { return 1 + generation/32 }
 
 func (r *Recorder) wantsCensus() bool { return r != nil && (r.OnGeneration != nil || r.Journal.Trace) }
 
+// note reports a generation, and traces it if the last traced one of its run is far enough behind.
 func (r *Recorder) note(g Generation) {
 	const mostTracedRuns = 8
 	if r.OnGeneration != nil {

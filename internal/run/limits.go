@@ -65,20 +65,15 @@ func (l Limits) reached(s Status) Stop {
 
 // share returns how far a run has come towards its nearest limit, from 0 to 1.
 func (l Limits) share(s Status, elapsed time.Duration) float64 {
-	share := 0.0
-	if l.Time > 0 {
-		share = float64(elapsed) / float64(l.Time)
+	return min(1, max(shareOf(elapsed, l.Time), shareOf(s.Generations, l.Generations),
+		shareOf(s.Evaluations, l.Evaluations), shareOf(s.Stagnant, l.Stagnation)))
+}
+
+func shareOf[T int | ~int64](done, limit T) float64 {
+	if limit <= 0 {
+		return 0
 	}
-	if l.Generations > 0 {
-		share = max(share, float64(s.Generations)/float64(l.Generations))
-	}
-	if l.Evaluations > 0 {
-		share = max(share, float64(s.Evaluations)/float64(l.Evaluations))
-	}
-	if l.Stagnation > 0 {
-		share = max(share, float64(s.Stagnant)/float64(l.Stagnation))
-	}
-	return min(share, 1)
+	return float64(done) / float64(limit)
 }
 
 // left returns the time to the nearest limit that can be foreseen, or 0.

@@ -103,6 +103,7 @@ func (p *Pool) All(n int, do func(i int)) {
 	_ = p.Each(context.Background(), n, func(i int) error { do(i); return nil })
 }
 
+// loop is one call of Each. Each goroutine that takes an index recruits another, for as long as workers are idle.
 type loop struct {
 	pool    *Pool
 	ctx     context.Context

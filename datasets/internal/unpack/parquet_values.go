@@ -138,7 +138,8 @@ func appendDecimal(dst []byte, n *big.Int, scale int) []byte {
 	}
 	digits = strings.Repeat("0", max(scale+1-len(digits), 0)) + digits
 	point := len(digits) - scale
-	if dst = append(dst, digits[:point]...); scale > 0 {
+	dst = append(dst, digits[:point]...)
+	if scale > 0 {
 		dst = append(append(dst, '.'), digits[point:]...)
 	}
 	return dst
