@@ -9,7 +9,8 @@ import "slices"
 //   - dropRow, below, drops empty rows, comments, drawn lines, repeats of the header and rows that a filter hides.
 //   - dropSummaries, below, drops totals, means and the like.
 //
-// A row with missing values is kept. Package recipe drops it later if a fit needs those values, or if it fails --where.
+// A row with missing values is kept here. Package internal/recipe drops it later if a fit needs those values, or if
+// it fails --where.
 
 // dropRow reports whether a row is left out of a block, and notes in the block what a warning or a batch needs of it.
 func (r *Reader) dropRow(b *block, row *record, isSubtotal, keepsPlaces bool) bool {
