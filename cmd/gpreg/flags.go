@@ -17,7 +17,7 @@ import (
 // Flags here leave their variable at zero when absent, which the library reads
 // as its default. So they refuse a zero, which would not mean what it says.
 
-// valueFlag adds a flag that set parses. The shell is offered the given values, in place of file names.
+// valueFlag adds a flag whose text is parsed by set. The shell is offered the given values, in place of file names.
 func valueFlag(cmd *cobra.Command, name, usage string, set func(text string) error, values ...string) {
 	cmd.Flags().Func(name, usage, set)
 	complete(cmd, name, values...)
@@ -154,7 +154,7 @@ func complete(cmd *cobra.Command, name string, values ...string) {
 	must(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-// completeList is complete for the last item of a list with commas.
+// completeList offers values for the last item of a list with commas.
 func completeList(cmd *cobra.Command, name string, values func(args []string) []string) {
 	offer := func(_ *cobra.Command, args []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
 		earlier := typed[:strings.LastIndex(typed, ",")+1]
@@ -181,7 +181,7 @@ type flagGroup struct {
 }
 
 // groupFlags makes help list a command's flags under headings. Those in no group come
-// last. Commands may share groups, so a flag that this one lacks is passed over.
+// last. Commands may share groups, so a flag that the command lacks is passed over.
 func groupFlags(cmd *cobra.Command, groups ...flagGroup) {
 	cmd.SetUsageFunc(func(cmd *cobra.Command) error {
 		var usage strings.Builder

@@ -29,7 +29,7 @@ func interruptContext() context.Context {
 		first := time.Now()
 		for next := range signals {
 			// timeout(1) signals both the process and its group, which is one request. A terminal that
-			// closes sends SIGHUP through both the shell and the system, at any distance.
+			// closes sends SIGHUP through both the shell and the system, with any delay between them.
 			if time.Since(first) > 100*time.Millisecond && next != syscall.SIGHUP {
 				os.Exit(interruption(next.(syscall.Signal)).exitCode())
 			}

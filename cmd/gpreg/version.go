@@ -53,8 +53,8 @@ func version() string { return cmp.Or(thisBuild().version, "devel") }
 
 var releaseTag = regexp.MustCompile(`^v\d+\.\d+\.\d+$`)
 
-// identity is the same for two binaries only if their source is. It is a release's tag, or else
-// the commit. Where neither tells, it is the checksum of the binary, whose path executable gives.
+// identity is the same for two binaries only if their source is the same. It is a release's tag, or else the commit.
+// If neither identifies the source, it is the checksum of the binary at the path that executable returns.
 func (b build) identity(executable func() (string, error)) (string, error) {
 	switch {
 	case strings.HasSuffix(b.version, "dirty"):

@@ -97,7 +97,7 @@ func (j *job) issue(ctx context.Context, island int, parcel []byte) error {
 	return err
 }
 
-// supervise starts an island for each worker that waits in vain, and sends the job again if the server has lost it.
+// supervise starts an island for each idle worker that has no ticket to take, and sends the job again if the server has lost it.
 // A step that fails is tried again in the next round.
 func (j *job) supervise(ctx context.Context) {
 	for looked := time.Now(); sleep(ctx, heartbeat/100); {

@@ -65,7 +65,7 @@ type workerJob struct {
 	turnRecord turnRecord
 	said       report
 	held       []jetstream.Msg // tickets
-	renewed    time.Time       // when the server was last told that they are held
+	renewed    time.Time       // when the lease on the tickets was last renewed
 	evict      context.CancelCauseFunc
 	mailbox    map[string][]byte // the latest parcel of each sender
 }

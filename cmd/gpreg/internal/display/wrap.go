@@ -47,7 +47,7 @@ func WrapFormula(text string, width int) []string {
 	return append(lines, text)
 }
 
-// bestBreak returns the place of the operator that best ends a line: a late one,
+// bestBreak returns the place of the operator that best ends a line: an operator that is late,
 // outside brackets, and between terms in preference to factors.
 func bestBreak(text string, depth int) int {
 	const earliest, bracketCost, factorCost = 8, 10, 15
