@@ -35,7 +35,8 @@ var summaryWords = indexWords(map[statistics]string{
 		合计 合計 总计 總計 総計 总和 計 합계 총계 المجموع कुल`,
 	mean: "mean means average averages avg ave av μ µ ø mittelwert mittel durchschnitt mw moyenne moy media média " +
 		"medio promedio gemiddelde gemiddeld medel medelvärde gennemsnit gjennomsnitt keskiarvo " +
-		"średnia průměr átlag ortalama среднее средняя середнє 平均 均值 평균 المتوسط औसत",
+		"średnia průměr átlag ortalama среднее средняя середнє " +
+		"平均 均值 평균 المتوسط औसत",
 	deviation: "sd std stdev stddev stdv dev deviation se sem stderr error err sigma σ s var variance " +
 		"standardabweichung stabw stdabw standardfehler varianz écart ecart erreur desviación desviacion desv " +
 		"desvest desvio dp varianza variância deviazione standaardafwijking standaarddeviatie " +
