@@ -43,7 +43,8 @@ func Evaluation(m *model.Model, width int) display.Result {
 	for _, part := range m.Parts() {
 		records, tables = join(records, scoreRecords(m, part)), append(tables, scoreTable(part, width))
 	}
-	return display.Result{Document: newEvaluation(m), Records: records, Table: display.Stack(append(tables, overview(m, width)...))}
+	tables = append(tables, overview(m, width)...)
+	return display.Result{Document: newEvaluation(m), Records: records, Table: display.Stack(tables)}
 }
 
 // join adds the records of another grid, by the names of its columns, since not every target has the same figures.
