@@ -140,7 +140,7 @@ func optimizeOnCPU(t *testing.T, problem ga.Problem, options ga.Options) (result
 
 // intercepted returns a problem that shows a hook each score, which it may change. Use one thread.
 func intercepted(problem ga.Problem, hook func(p *genetic.Problem, genome genetic.Genome, score *genetic.Score)) ga.Problem {
-	return genetic.NewHandle(func(math run.Math) (*genetic.Problem, error) {
+	return genetic.NewHandle(run.Fast, func(math run.Math) (*genetic.Problem, error) {
 		p, err := genetic.Open(problem, math)
 		if err != nil {
 			return nil, err

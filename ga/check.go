@@ -33,12 +33,12 @@ type job struct {
 	problem  *genetic.Problem
 	plan     *genetic.Plan
 
-	evaluate genetic.Evaluator // of migrants, once there are any
+	evaluate genetic.Evaluator // scores migrants, and is made when the first ones arrive
 
 	recorder   *run.Recorder
-	resumed    *snapshot // until its wave begins
+	resumed    *snapshot // the checkpoint's, until its wave begins
 	isCutShort bool      // a cluster can make no more of its runs
-	failure    error     // of a user's own code
+	failure    error     // why a user's own code could not go on
 }
 
 func (o Options) prepare(handle Problem) (*job, error) {
@@ -54,15 +54,17 @@ func (o Options) prepare(handle Problem) (*job, error) {
 	if problem == nil {
 		return nil, cmp.Or(err, errors.New("there is no problem to optimise"))
 	}
-	if o.Math = arithmetic.String(); o.Strategy != "" && problem.AsReals != nil {
+	o.Math = arithmetic.String()
+	if o.Strategy != "" && problem.AsReals != nil {
 		problem = problem.AsReals()
 	}
 	j, err := newJob(o, problem)
 	if errors.Is(err, errIndivisible) && o.Engine != dispar && o.Reduction == "" && o.ReductionSize == 0 {
-		o.Reduction = best // the user did not ask for DISPAR
+		o.Reduction = best // The user did not ask for DISPAR, so the sizes need not suit it.
 		j, err = newJob(o, problem)
 	}
-	if err == nil && j.idlesCards() && o.Islands == 0 && o.Engine == "" { // Each card gets the population that one would have had.
+	if err == nil && j.idlesCards() && o.Islands == 0 && o.Engine == "" {
+		// Each card gets an island as large as the single population would have been.
 		o.Islands, o.Population = len(device.Cards), j.Population
 		return newJob(o, problem)
 	}
@@ -71,13 +73,15 @@ func (o Options) prepare(handle Problem) (*job, error) {
 
 func newJob(o Options, problem *genetic.Problem) (j *job, err error) {
 	if o.Strategy != "" && problem.Kind != genetic.Reals {
-		return nil, fmt.Errorf("an evolution strategy needs real or integer genes, and this genome is %s; use gpreg ga", kindNames[problem.Kind])
+		return nil, fmt.Errorf("an evolution strategy needs real or integer genes, and this genome is %s; use gpreg ga",
+			kindNames[problem.Kind])
 	}
 	j = &job{Options: o, problem: problem, recorder: &run.Recorder{}}
 	j.strategy = j.chooseStrategy(problem)
 	j.setDefaults()
 	if problem.IsCostly() && j.Runs > 1 {
-		return nil, errors.New("a command has one budget and one log, so it makes one run; leave out --runs, and repeat it with other seeds")
+		return nil, errors.New("a command has one budget and one log, so it makes one run; " +
+			"leave out --runs, and repeat it with other seeds")
 	}
 	if err := j.checkFront(); err != nil {
 		return nil, err
@@ -106,7 +110,8 @@ func (o *Options) checkNames() error {
 		{"strategy", o.Strategy}, {"engine", o.Engine}, {"selection", o.Selection}, {"crossover", o.Crossover},
 		{"mutation", o.Mutation}, {"replacement", o.Replacement}, {"reduction", o.Reduction}, {"elitism", o.Elitism},
 	} {
-		if flag, name := option[0], option[1]; name != "" && !slices.Contains(Choices(flag), name) {
+		flag, name := option[0], option[1]
+		if name != "" && !slices.Contains(Choices(flag), name) {
 			return fmt.Errorf("unknown --%s %q; choose from %s", flag, name, strings.Join(Choices(flag), ", "))
 		}
 	}
@@ -155,7 +160,7 @@ func (o *Options) checkRanges() error {
 	)
 }
 
-var kindNames = map[genetic.Kind]string{genetic.Bits: "bits", genetic.Reals: "numbers", genetic.Permutation: "a permutation"}
+var kindNames = [...]string{genetic.Bits: "bits", genetic.Reals: "numbers", genetic.Permutation: "a permutation"}
 
 func (o *Options) checkOperators(p *genetic.Problem) error {
 	crossovers, mutations := crossoversOf[p.Kind], mutationsOf[p.Kind]
@@ -178,7 +183,7 @@ func (o *Options) checkOperators(p *genetic.Problem) error {
 	)
 }
 
-func checkSuits[Operator ~int32](flag string, chosen Operator, suitable []Operator, names []string, kind genetic.Kind) error {
+func checkSuits[Op ~int32](flag string, chosen Op, suitable []Op, names []string, kind genetic.Kind) error {
 	if slices.Contains(suitable, chosen) {
 		return nil
 	}
@@ -195,7 +200,8 @@ func (o *Options) checkEngine() error {
 	case o.assembles() && o.Engine != masterSlave:
 		return fmt.Errorf("edge assembly runs only on the host; use --engine %s, or --crossover order", masterSlave)
 	case o.Engine == dispar && o.Reduction != dispar:
-		return fmt.Errorf("--engine %s has its own reduction; for --reduction %s, use --engine %s", dispar, o.Reduction, generational)
+		return fmt.Errorf("--engine %s has its own reduction; for --reduction %s, use --engine %s",
+			dispar, o.Reduction, generational)
 	case o.Islands > 1 && o.Engine != islands && o.Engine != masterSlave:
 		return fmt.Errorf("--engine %s has one population; for --islands, use --engine %s", o.Engine, islands)
 	}
@@ -220,7 +226,8 @@ func (o *Options) checkSizes() error {
 		return errors.New("no parent survives under --replacement comma; use plus, or keep the best with --elites")
 	}
 	if o.Offspring > mostIndividuals {
-		return fmt.Errorf("--population %d would have %d children, and the limit is %d; set --offspring", o.Population, o.Offspring, mostIndividuals)
+		return fmt.Errorf("--population %d would have %d children, and the limit is %d; set --offspring",
+			o.Population, o.Offspring, mostIndividuals)
 	}
 	return cmp.Or(
 		withinIfSet("surviving-parents", o.SurvivingParents, 1, o.Population-o.strongElites()),
@@ -231,6 +238,8 @@ func (o *Options) checkSizes() error {
 // checkUnused refuses an option that would be ignored.
 func (o *Options) checkUnused(p *genetic.Problem) error {
 	crossover, mutation := o.crossover(), o.mutation()
+	hasSteps := mutation == genetic.Gaussian || mutation == genetic.SelfAdaptive
+	reducesInSets := o.Reduction == tournament || o.Reduction == dispar
 	for _, option := range []struct {
 		flag          string
 		isSet, isUsed bool
@@ -242,9 +251,9 @@ func (o *Options) checkUnused(p *genetic.Problem) error {
 		{"crossover-index", o.CrossoverIndex != nil, crossover == genetic.SBX, "--crossover sbx"},
 		{"mutation-rate", o.MutationRate != nil, mutation != genetic.NoMutation, "a --mutation"},
 		{"mutation-index", o.MutationIndex != nil, mutation == genetic.Polynomial, "--mutation polynomial"},
-		{"sigma", o.Sigma != 0, mutation == genetic.Gaussian || mutation == genetic.SelfAdaptive, "--mutation gaussian or self-adaptive"},
+		{"sigma", o.Sigma != 0, hasSteps, "--mutation gaussian or self-adaptive"},
 		{"no-local-search", o.NoLocalSearch, p.Improve != nil, "a problem that has local search: tsp or knapsack"},
-		{"reduction-size", o.ReductionSize != 0, o.Reduction == tournament || o.Reduction == dispar, "--reduction dispar or tournament"},
+		{"reduction-size", o.ReductionSize != 0, reducesInSets, "--reduction dispar or tournament"},
 		{"elitism", o.Elitism != "", *o.Elites > 0, "--elites of 1 or more"},
 		{"migrants", o.Migrants != nil, o.Islands > 1, "--islands of 2 or more"},
 		{"migration-interval", o.MigrationInterval != 0, o.Islands > 1, "--islands of 2 or more"},

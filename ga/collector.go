@@ -14,7 +14,8 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// collector is the client's side of one run on a cluster: the best emigrants, as it has scored them itself.
+// collector is the client's side of one run on a cluster. It keeps the workers' best emigrants, and trusts only
+// the scores that it has computed itself.
 type collector struct {
 	*job
 	remote   *run.Remote
@@ -28,31 +29,25 @@ type collector struct {
 func (j *job) runOnCluster(ctx context.Context, cluster run.Cluster, result *Result) error {
 	const mostGeneBytes = 800_000
 	if j.problem.GeneBytes() > mostGeneBytes {
-		return fmt.Errorf("a genome has %s, and one that travels between workers may have %s; leave out --cluster", spellBytes(float64(j.problem.GeneBytes())), spellBytes(mostGeneBytes))
+		return fmt.Errorf("a genome has %s, and one that travels between workers may have %s; leave out --cluster",
+			spellBytes(float64(j.problem.GeneBytes())), spellBytes(mostGeneBytes))
 	}
 	c := &collector{job: j, seed: j.Seed + uint64(len(result.Runs)), finished: result.Runs, counted: genetic.Unborn}
 	c.remote = run.NewRemote(cluster, c, run.Launch{Seed: c.seed, Limits: j.Limits, WantsAll: c.room() > 1}, j.recorder)
 	defer c.remote.Close()
-	if j.resumed != nil {
-		if err := c.restore(ctx, j.resumed); err != nil {
-			return fmt.Errorf("%w cannot be used: %w", run.ErrCheckpoint, err)
-		}
-		j.resumed = nil
+	if err := j.resume(func(state *snapshot) error { return c.restore(ctx, state) }); err != nil {
+		return err
 	}
-	const leastShare = time.Second // of which the launch takes a part
+	const leastShare = time.Second // A shorter run would be spent mostly on its launch.
 	waves := min(j.Runs-len(result.Runs), int((j.Limits.Time-time.Since(j.Start))/leastShare))
-	loop := run.Loop{Limits: j.limitsOfWave(max(waves, 1)), Start: j.Start, Recorder: j.recorder, Census: c.census}
+	loop := j.newLoop(max(waves, 1), c.census)
 	if j.OnProgress != nil {
-		loop.OnProgress = func(now run.Progress) {
-			j.OnProgress(j.progressOf(now, now.Evaluations, c.best()))
-		}
+		loop.OnProgress = func(now run.Progress) { j.OnProgress(j.progressOf(now, now.Evaluations, c.best())) }
 	}
 	if j.OnInterim != nil {
 		loop.OnInterim = func() error {
-			if soFar := *result; c.held != nil {
-				soFar.Runs = append(slices.Clone(soFar.Runs), c.outcome(run.Interrupt))
-				j.complete(&soFar)
-				j.OnInterim(&soFar)
+			if c.held != nil {
+				j.reportInterim(*result, c.outcome(run.Interrupt))
 			}
 			return nil
 		}
@@ -60,7 +55,7 @@ func (j *job) runOnCluster(ctx context.Context, cluster run.Cluster, result *Res
 	began := time.Now()
 	stopped, err := loop.Run(ctx, c.remote)
 	switch {
-	case c.held == nil && result.Runs != nil: // Those that have finished still stand.
+	case c.held == nil && result.Runs != nil: // The runs that have finished still stand.
 		j.failure, j.isCutShort = err, true
 		return nil
 	case errors.Is(err, ErrFailing) && c.held != nil:
@@ -86,7 +81,7 @@ func (c *collector) best() genetic.Score {
 	return c.held[0].Score
 }
 
-// room is how many are worth scoring.
+// room returns how many emigrants are worth scoring and keeping.
 func (c *collector) room() int {
 	if c.problem.Maximized != nil || c.OnMember != nil && !c.problem.IsCostly() {
 		return c.Population
@@ -96,10 +91,11 @@ func (c *collector) room() int {
 
 func (c *collector) Emigrants(limit int, _ bool) ([]byte, error) { return c.pack(c.held, limit) }
 
-// Accept scores the best claims first, so that those which hold spare it the rest.
+// Accept scores emigrants in the order of their claimed scores. Once good ones are confirmed, the rest need no scoring.
 func (c *collector) Accept(ctx context.Context, parcels [][]byte) (malformed int, err error) {
 	arrivals, malformed := c.unpack(parcels)
-	if c.held == nil && arrivals != nil && arrivals[0].Score == genetic.Worst() { // Even a search that finds nothing finite has a result.
+	// Even a search that finds nothing finite has a result.
+	if c.held == nil && arrivals != nil && arrivals[0].Score == genetic.Worst() {
 		c.held = []genetic.Migrant{c.migrantOf(arrivals[0])}
 	}
 	if c.problem.IsCostly() {
@@ -118,18 +114,19 @@ func (c *collector) Accept(ctx context.Context, parcels [][]byte) (malformed int
 		if migrants != nil {
 			err = c.rescore(ctx, migrants)
 			c.keep(migrants)
-			err = cmp.Or(c.inability(), err)
+			err = cmp.Or(c.checkScorable(), err)
 		}
 	}
 	return malformed, err
 }
 
-// inability is an error if the user's code has failed here on all that the workers could score.
-func (c *collector) inability() error {
-	if c.problem.Failures == nil || c.best() != genetic.Worst() || c.problem.Failures().Count == 0 {
-		return nil
+// checkScorable returns an error if the user's code has failed here on every point that the workers could score.
+func (c *collector) checkScorable() error {
+	if failed := c.failedPoints(); failed.Count > 0 && c.best() == genetic.Worst() {
+		return fmt.Errorf("the client scores the workers' best points again, and that fails on this machine: %s; "+
+			"make the code work here too", failed.LastCause)
 	}
-	return fmt.Errorf("the client scores the workers' best points again, and that fails on this machine: %s; make the code work here too", c.problem.Failures().LastCause)
+	return nil
 }
 
 func (c *collector) migrantOf(e emigrant) genetic.Migrant {
@@ -138,14 +135,9 @@ func (c *collector) migrantOf(e emigrant) genetic.Migrant {
 	return m
 }
 
-// covers reports whether e is feasible, has several objectives, and is as good as another in all of them.
+// covers reports whether e is feasible, has several objectives, and weakly dominates another emigrant.
 func (e emigrant) covers(other emigrant) bool {
-	for k, x := range e.Objectives {
-		if x > other.Objectives[k] {
-			return false
-		}
-	}
-	return e.Objectives != nil && e.Score.Violation == 0
+	return e.Objectives != nil && e.Score.Violation == 0 && pareto.Covers(e.Objectives, other.Objectives)
 }
 
 func (e emigrant) isOf(m genetic.Migrant) bool { return slices.Equal(e.Genes, m.Genome[:len(e.Genes)]) }
@@ -162,9 +154,10 @@ func (c *collector) wants(e emigrant) bool {
 	return !slices.ContainsFunc(c.held, func(m genetic.Migrant) bool { return c.emigrantOf(m).covers(e) })
 }
 
-// keep leaves the best in place. With several objectives, those are the best by front and crowding.
+// keep holds the best of the old and the new migrants. Several objectives are ranked by front and crowding.
 func (c *collector) keep(migrants []genetic.Migrant) {
-	all := slices.DeleteFunc(slices.Concat(c.held, migrants), func(m genetic.Migrant) bool { return m.Score == genetic.Worst() })
+	isUnfit := func(m genetic.Migrant) bool { return m.Score == genetic.Worst() }
+	all := slices.DeleteFunc(slices.Concat(c.held, migrants), isUnfit)
 	var feasible []int
 	var points []float64
 	for i := 0; i < len(all) && c.problem.Maximized != nil; i++ {
@@ -178,34 +171,39 @@ func (c *collector) keep(migrants []genetic.Migrant) {
 			all[i].Score.Objective = grades[k]
 		}
 	}
-	if slices.SortStableFunc(all, func(a, b genetic.Migrant) int { return genetic.Compare(a.Score, b.Score) }); len(all) > 0 {
+	slices.SortStableFunc(all, func(a, b genetic.Migrant) int { return genetic.Compare(a.Score, b.Score) })
+	if len(all) > 0 {
 		c.held = all[:min(len(all), c.room())]
 	}
 }
 
-// Confirms needs no claim.
+// Confirms reports whether the best emigrant meets the target, whatever the workers claim.
 func (c *collector) Confirms(bool) bool {
 	if c.Target == nil || c.held == nil {
 		return false
 	}
 	goal := signed(c.problem, *c.Target)
-	return c.best().Meets(goal+1e-3*(math.Abs(goal)+1e-3)) && c.scoreOf(c.solutionOf(c.held[0].Genome, c.best())).Meets(goal)
+	isNear := c.best().Meets(goal + 1e-3*(math.Abs(goal)+1e-3)) // Only then is a score in float64 worth its cost.
+	return isNear && c.scoreOf(c.bestSolution()).Meets(goal)
 }
+
+func (c *collector) bestSolution() Solution { return c.solutionOf(c.held[0].Genome, c.best()) }
 
 func (c *collector) outcome(stopped run.Stop) Run {
 	status := c.remote.Status()
-	r := Run{Seed: c.seed, Best: c.solutionOf(c.held[0].Genome, c.best()), Generations: status.Generations, Evaluations: status.Evaluations, Stopped: stopped}
+	r := Run{Seed: c.seed, Best: c.bestSolution(), Stopped: stopped}
+	r.Generations, r.Evaluations = status.Generations, status.Evaluations
 	if status.Solved {
 		r.Stopped = run.Solved
 	}
-	var feasible []Solution
-	for i := 0; i < len(c.held) && c.problem.Maximized != nil; i++ {
-		if solution := c.solutionOf(c.held[i].Genome, c.held[i].Score); solution.Violation == 0 {
-			feasible = append(feasible, solution)
-		}
+	if c.problem.Maximized == nil {
+		return r
 	}
-	if feasible != nil {
-		r.Front = c.undominated(feasible)
+	var solutions []Solution
+	for _, m := range c.held {
+		solutions = append(solutions, c.solutionOf(m.Genome, m.Score))
+	}
+	if r.Front = c.paretoFront(solutions); r.Front != nil {
 		r.Best = r.Front[0]
 	}
 	return r
@@ -245,7 +243,8 @@ func (c *collector) Restore(data []byte) error {
 }
 
 func (c *collector) restore(ctx context.Context, state *snapshot) (err error) {
-	if c.counted = state.Counted; state.Collected != nil {
+	c.counted = state.Counted
+	if state.Collected != nil {
 		_, err = c.Accept(ctx, [][]byte{state.Collected})
 	}
 	return err

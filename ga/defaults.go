@@ -51,13 +51,14 @@ func (o *Options) mutation() genetic.Mutation {
 	return genetic.Mutation(slices.Index(mutationNames[:], o.Mutation))
 }
 
+// assembles reports whether the crossover is edge assembly (EAX).
 func (o *Options) assembles() bool { return o.crossover() == genetic.EdgeAssembly }
 
 func (o *Options) impliesIslands() bool {
 	return o.Islands > 1 || o.Migrants != nil || o.MigrationInterval != 0
 }
 
-// The operators that suit each kind of genome, the default first.
+// These list the operators that suit each kind of genome, the default first.
 var (
 	crossoversOf = map[genetic.Kind][]genetic.Crossover{
 		genetic.Bits:        {genetic.Uniform, genetic.OnePoint, genetic.TwoPoint, genetic.NoCrossover},

@@ -19,12 +19,11 @@ import (
 
 // device is where a job runs.
 type device struct {
-	name     run.Device
-	card     gpukernels.Breeder // nil on the CPU
-	unused   error              // why auto passed over a card that it wanted
-	balancer *run.Balancer      // of several cards
-	// runsAtOnce is how many runs fit side by side.
-	runsAtOnce int
+	name       run.Device
+	card       gpukernels.Breeder // nil on the CPU
+	unused     error              // why auto passed over a card that it wanted
+	balancer   *run.Balancer      // set if there are several cards
+	runsAtOnce int                // how many runs fit side by side
 }
 
 func (j *job) openDevice() (*device, error) {
@@ -53,11 +52,11 @@ func (j *job) breedsOnHost() bool {
 // wantsCard reports whether a generation has enough work of the kind that a card does well.
 func (j *job) wantsCard() bool {
 	const (
-		leastNanoseconds = 500_000 // of a generation on one core
+		leastNanoseconds = 500_000 // for a generation on one core
 		leastChildren    = 256
 		leastRemoteCost  = 5 // nanoseconds of scoring for each byte that must be sent
 	)
-	if j.problem.Evaluate != nil && j.problem.Card.Source == nil { // a command or a Go function
+	if j.problem.Evaluate != nil && j.problem.Card.Source == nil { // A command or a Go function cannot run on a card.
 		return false
 	}
 	children, stride := float64(j.plan.Offspring)*float64(j.Islands*j.Runs), float64(j.plan.Stride)
@@ -76,7 +75,7 @@ func (j *job) wantsCard() bool {
 // watchdog killed it. A launch cannot be shorter than a generation. With no card, opening one will say why.
 func (j *job) suits(card *gpukernels.Card) bool {
 	const (
-		threadSlowdown = 50    // of one of a card's threads, against a core
+		threadSlowdown = 50    // how many times slower a card's thread is than a core
 		longestLaunch  = 500e6 // nanoseconds; the shortest usual watchdog waits 2 s
 	)
 	if card == nil {
@@ -137,7 +136,8 @@ func (j *job) runsWithin(demeBytes, room int64, place string) (int, error) {
 	if fits := int(float64(j.Population) * float64(room) / needed * 0.99); fits >= 2 {
 		remedy = fmt.Sprintf("use --population %d or less, with --offspring in proportion", fits)
 	}
-	return 0, fmt.Errorf("the population needs %s of memory, and %s has room for %s; %s", spellBytes(needed), place, spellBytes(float64(room)), remedy)
+	return 0, fmt.Errorf("the population needs %s of memory, and %s has room for %s; %s",
+		spellBytes(needed), place, spellBytes(float64(room)), remedy)
 }
 
 func spellBytes(bytes float64) string {
@@ -184,17 +184,17 @@ func (j *job) idlesCards() bool {
 	return !j.breedsOnHost() && max(j.Islands, j.Runs) < len(asked.Cards)
 }
 
-func (d *device) warnings(j *job) (all []Warning) {
+func (d *device) addWarnings(j *job, result *Result) {
 	if d.unused != nil {
-		all = append(all, Warning{"gpu_unused", "the search ran on the CPU: " + d.unused.Error()})
+		result.warn("gpu_unused", "the search ran on the CPU: %v", d.unused)
 	}
 	if j.idlesCards() {
-		all = append(all, Warning{"card_idle", "there are fewer populations than cards, so some card was idle; use --engine islands with more --islands, or --runs"})
+		result.warn("card_idle", "there are fewer populations than cards, so some card was idle; "+
+			"use --engine islands with more --islands, or --runs")
 	}
 	for _, message := range d.name.Losses(d.balancer) {
-		all = append(all, Warning{"card_failed", message})
+		result.warn("card_failed", "%s", message)
 	}
-	return all
 }
 
 func (d *device) close() error {

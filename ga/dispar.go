@@ -7,7 +7,8 @@ import (
 
 var errIndivisible = errors.New("DISPAR needs equal sets with equally many winners")
 
-// disparGroups returns how many sets of a size reduce count to keep. With no size,
+// disparGroups returns the number of sets in which DISPAR, Maitre's parallel tournament, reduces count
+// individuals to keep. With no size given,
 // the sets are the smallest that will do, but 4 to 2 is preferred to 2 to 1.
 func disparGroups(count, keep, size int) (int32, error) {
 	const largestUsual = 64

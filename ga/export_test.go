@@ -35,11 +35,10 @@ func NewSteppedSearch(ctx context.Context, problem Problem, options Options) (St
 // Finish runs the search to its limits.
 func (s SteppedSearch) Finish(ctx context.Context) (runs []Run, err error) {
 	stopped, err := run.Loop{Limits: s.Limits}.Run(ctx, s)
-	runs = make([]Run, len(s.stops))
-	for i := 0; i < len(runs) && err == nil; i++ {
-		runs[i], err = s.finish(i, stopped)
+	if err != nil {
+		return nil, err
 	}
-	return runs, err
+	return s.finish(stopped)
 }
 
 // Suits reports whether auto would take a card for a search that has enough work for one.

@@ -1,12 +1,13 @@
 package ga
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/gpreg/gpreg/ga/internal/host"
 	"github.com/gpreg/gpreg/ga/internal/pareto"
+	"github.com/gpreg/gpreg/internal/genetic"
 )
 
 // chooseNSGA2 fills in the settings that make a composed strategy rank by Pareto front and crowding.
@@ -28,20 +29,22 @@ func (j *job) checkFront() error {
 	case j.Target != nil:
 		return errors.New("several objectives have no one fitness to reach; leave out --target-fitness")
 	case j.Islands > 1 || j.Engine == dispar:
-		return fmt.Errorf("NSGA-II has one population, which it reduces itself; leave out --islands, and use --engine %s", masterSlave)
+		return fmt.Errorf("NSGA-II has one population, which it reduces itself; leave out --islands, and use --engine %s",
+			masterSlave)
 	case j.strategy.traits().isComposed && !j.leavesSurvivalToNSGA2():
 		return errors.New("NSGA-II chooses the survivors itself; " +
 			"leave out --replacement, --reduction, --elites and --surviving-parents or -offspring")
 	case j.Reference != nil && len(j.Reference) != objectives:
-		return fmt.Errorf("--reference has %d numbers; give one for each of the %d objectives", len(j.Reference), objectives)
-	case !isFinite(j.Reference):
+		return fmt.Errorf("--reference has %d numbers; give one for each of the %d objectives",
+			len(j.Reference), objectives)
+	case !genetic.IsFinite(j.Reference):
 		return errors.New("--reference must be finite")
 	}
 	return nil
 }
 
 func (o *Options) leavesSurvivalToNSGA2() bool {
-	return o.Replacement == plus && o.Reduction == nsga2 && o.SurvivingParents == 0 && o.SurvivingOffspring == 0 && *o.Elites == 0
+	return o.Replacement == plus && o.Reduction == nsga2 && cmp.Or(o.SurvivingParents, o.SurvivingOffspring, *o.Elites) == 0
 }
 
 // minimised appends objectives to points, negating any that are maximised. Doing that twice gives them back.
@@ -62,8 +65,9 @@ func (j *job) pointsOf(solutions []Solution) (points []float64) {
 	return points
 }
 
-// undominated returns the front of feasible solutions, best first by the first objective.
-func (j *job) undominated(solutions []Solution) (front []Solution) {
+// paretoFront returns the feasible solutions that no other dominates, best first by the first objective.
+func (j *job) paretoFront(solutions []Solution) (front []Solution) {
+	solutions = slices.DeleteFunc(solutions, func(s Solution) bool { return s.Violation != 0 })
 	for _, i := range pareto.Front(j.pointsOf(solutions), len(j.problem.Maximized)) {
 		front = append(front, solutions[i])
 	}
@@ -79,15 +83,13 @@ func (s *search) frontOf(index int) ([]Solution, error) {
 	if s.problem.IsCostly() { // The children of a generation that was cut short cost too much to drop.
 		count = s.plan.Slots()
 	}
-	feasible := slices.Clone(s.costlyFront)
+	solutions := slices.Clone(s.costlyFront)
 	for position := range count {
 		if slot := deme.Slot(side, position); deme.Scores[slot].Violation == 0 {
-			if solution := s.solutionOf(deme.Genome(slot), deme.Scores[slot]); solution.Violation == 0 {
-				feasible = append(feasible, solution)
-			}
+			solutions = append(solutions, s.solutionOf(deme.Genome(slot), deme.Scores[slot]))
 		}
 	}
-	return s.undominated(feasible), nil
+	return s.paretoFront(solutions), nil
 }
 
 // measureFronts merges the runs' fronts, and measures all from one reference point.
@@ -96,7 +98,7 @@ func (j *job) measureFronts(result *Result) {
 	for _, r := range result.Runs {
 		all = append(all, r.Front...)
 	}
-	result.MaximizeEach, result.Front, result.Reference = j.problem.Maximized, j.undominated(all), j.Reference
+	result.MaximizeEach, result.Front, result.Reference = j.problem.Maximized, j.paretoFront(all), j.Reference
 	if result.Reference == nil {
 		result.Reference = j.problem.Reference
 	}
@@ -104,15 +106,17 @@ func (j *job) measureFronts(result *Result) {
 		return
 	}
 	if result.Reference == nil {
-		result.Reference = j.minimised(nil, host.ReferenceOf(j.pointsOf(result.Front), len(result.MaximizeEach)))
+		result.Reference = j.minimised(nil, pareto.ReferenceOf(j.pointsOf(result.Front), len(result.MaximizeEach)))
 	}
-	reference, isExact := j.minimised(nil, result.Reference), false
-	if result.Hypervolume, isExact = pareto.Hypervolume(j.pointsOf(result.Front), reference); !isExact {
-		result.Warnings = append(result.Warnings, Warning{"hypervolume_estimated", "the hypervolume of so many objectives and points is an estimate"})
+	reference := j.minimised(nil, result.Reference)
+	volume, isExact := pareto.Hypervolume(j.pointsOf(result.Front), reference)
+	result.Hypervolume = volume
+	if !isExact {
+		result.warn("hypervolume_estimated", "the hypervolume of so many objectives and points is an estimate")
 	}
-	if result.Hypervolume == 0 {
-		result.Warnings = append(result.Warnings, Warning{"hypervolume_zero", fmt.Sprintf(
-			"no solution is better than the reference point %g in every objective, so the hypervolume is 0; give a --reference with a poor value for each objective, in their order", result.Reference)})
+	if volume == 0 {
+		result.warn("hypervolume_zero", "no solution is better than the reference point %g in every objective, so the "+
+			"hypervolume is 0; give a --reference with a poor value for each objective, in their order", result.Reference)
 	}
 	for i := range result.Runs {
 		result.Runs[i].Hypervolume, _ = pareto.Hypervolume(j.pointsOf(result.Runs[i].Front), reference)

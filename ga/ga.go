@@ -1,4 +1,7 @@
 // Package ga optimises with genetic algorithms and evolution strategies, on the CPU or a GPU.
+//
+// Optimize turns the options into a job, whose strategy (strategy.go) fills in the defaults and makes the plan of
+// a generation. The run loop then steps a search (search.go), which has a backend breed by that plan.
 package ga
 
 import (
@@ -14,8 +17,6 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-var overflow = Warning{"overflow", "every fitness of a run overflowed float32, so its search was blind; use --math double, or narrower bounds"}
-
 // Optimize searches for a problem's best solution. If ctx is cancelled, it returns the result so far,
 // as it also does with an error that matches ErrFailing.
 func Optimize(ctx context.Context, problem Problem, options Options) (result *Result, err error) {
@@ -23,15 +24,16 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 		options.Start = time.Now()
 	}
 	command := map[bool]string{false: "ga", true: "es"}[options.Strategy != ""]
-	choosesStrategy := options.Strategy == AutoStrategy
-	if choosesStrategy { // A checkpoint has the one that was chosen.
+	isAuto := options.Strategy == AutoStrategy
+	if isAuto { // A checkpoint that is resumed fills in the strategy that was chosen.
 		options.Strategy = ""
 	}
-	recorder, err := run.NewRecorder(ctx, options.Journal, command, genetic.HashOf(problem), &options, &options.Seed, &options.Start)
+	hash := genetic.HashOf(problem)
+	recorder, err := run.NewRecorder(ctx, options.Journal, command, hash, &options, &options.Seed, &options.Start)
 	if err != nil {
 		return nil, err
 	}
-	if choosesStrategy {
+	if isAuto {
 		fillIn(&options.Strategy, AutoStrategy)
 	}
 	j, err := options.prepare(problem)
@@ -41,7 +43,8 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 	if j.problem.Close != nil {
 		defer func() { err = cmp.Or(err, j.problem.Close(ctx)) }()
 	}
-	if j.recorder = recorder; recorder.Snapshot() != nil {
+	j.recorder = recorder
+	if recorder.Snapshot() != nil {
 		if j.resumed, err = decodeSnapshot(recorder.Snapshot()); err != nil {
 			return nil, fmt.Errorf("%w cannot be used: %w", run.ErrCheckpoint, err)
 		}
@@ -66,37 +69,52 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 	if err := recorder.SetSettings(j.Options); err != nil {
 		return nil, err
 	}
-	result = &Result{Maximize: j.problem.Maximize, Settings: j.Options, DataHash: recorder.Data, Warnings: j.unusedOperators()}
+	return j.runAll(ctx, d)
+}
+
+// runAll makes the job's runs, in waves of as many as the device holds.
+func (j *job) runAll(ctx context.Context, d *device) (*Result, error) {
+	result := &Result{Maximize: j.problem.Maximize, Settings: j.Options, DataHash: j.recorder.Data}
 	result.Settings.Journal = Journal{}
+	j.warnOfUnusedOperators(result)
 	if j.resumed != nil {
 		result.Runs = j.resumed.Finished
 	}
-	for len(result.Runs) == 0 || j.resumed != nil || len(result.Runs) < j.Runs && ctx.Err() == nil && j.failure == nil && !j.isCutShort {
+	canGoOn := func() bool { return ctx.Err() == nil && j.failure == nil && !j.isCutShort }
+	for len(result.Runs) == 0 || j.resumed != nil || len(result.Runs) < j.Runs && canGoOn() {
 		if len(result.Runs) > 0 {
-			debug.FreeOSMemory() // the last wave's would not fit beside this one's
+			debug.FreeOSMemory() // The last wave's memory would not fit beside the next one's.
 		}
 		if err := j.runWave(ctx, d, result); err != nil {
 			return nil, err
 		}
 	}
-	result.Warnings = append(result.Warnings, d.warnings(j)...)
+	d.addWarnings(j, result)
 	if j.isCutShort && len(result.Runs) < j.Runs && ctx.Err() == nil {
-		result.Warnings = append(result.Warnings, Warning{"runs_left_out", fmt.Sprintf("the cluster made only %d of the %d runs, one after another; give it more --time", len(result.Runs), j.Runs)})
+		result.warn("runs_left_out", "the cluster made only %d of the %d runs, one after another; give it more --time",
+			len(result.Runs), j.Runs)
 		result.Settings.Runs = len(result.Runs)
 	}
 	j.complete(result)
 	if result.BestRun.Generations == 0 && result.BestRun.Stopped == run.Time {
-		result.Warnings = append(result.Warnings, Warning{"no_search", "the run ended before its first generation, so the result is only the best of the first population; give it more time"})
+		result.warn("no_search", "the run ended before its first generation, so the result is only the best of "+
+			"the first population; give it more time")
 	}
 	return result, j.failure
 }
 
+// complete sums up a result's runs. It is here that the best of them is chosen.
 func (j *job) complete(result *Result) {
-	result.BestRun = slices.MinFunc(result.Runs, func(a, b Run) int { return genetic.Compare(j.scoreOf(a.Best), j.scoreOf(b.Best)) })
-	if result.Trace = j.recorder.Traced(); j.problem.Maximized != nil {
+	byBest := func(a, b Run) int { return genetic.Compare(j.scoreOf(a.Best), j.scoreOf(b.Best)) }
+	result.BestRun, result.Trace = slices.MinFunc(result.Runs, byBest), j.recorder.Traced()
+	if j.problem.Maximized != nil {
 		j.measureFronts(result)
 	}
-	result.Warnings = slices.Concat(result.Warnings, j.failedPoints())
+	// The error of a search that failed already says why.
+	if failed := j.failedPoints(); failed.Count > 0 && j.failure == nil {
+		result.warn("failed_points", "%d of the points failed, so a better one may have been missed; the last cause: %s",
+			failed.Count, failed.LastCause)
+	}
 }
 
 // runWave adds to the result as many runs as fit side by side. Waves share the time left equally.
@@ -108,8 +126,10 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 	waves := (left + d.runsAtOnce - 1) / d.runsAtOnce
 	runs := (left + waves - 1) / waves
 	if j.resumed != nil {
-		if runs = len(j.resumed.Stops); runs > d.runsAtOnce {
-			return fmt.Errorf("%w has %d runs side by side, and this device has room for %d", run.ErrCheckpoint, runs, d.runsAtOnce)
+		runs = len(j.resumed.Stops)
+		if runs > d.runsAtOnce {
+			return fmt.Errorf("%w has %d runs side by side, and this device has room for %d",
+				run.ErrCheckpoint, runs, d.runsAtOnce)
 		}
 		waves = (left + runs - 1) / runs
 	}
@@ -119,24 +139,29 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 	}
 	s.finished = result.Runs
 	defer func() {
-		if err = cmp.Or(err, s.backend.Close()); errors.Is(err, ErrFailing) && s.rescued != nil {
+		err = cmp.Or(err, s.backend.Close())
+		if errors.Is(err, ErrFailing) && s.rescued != nil {
 			result.Runs, j.failure, err = append(s.finished, s.rescued...), err, nil
 		}
 	}()
 
-	s.loop = run.Loop{Limits: j.limitsOfWave(waves), Start: j.Start, Recorder: j.recorder, Census: s.census, SnapshotBytes: j.plan.Bytes * int64(len(s.records))}
+	s.loop = j.newLoop(waves, s.census)
+	s.loop.SnapshotBytes = j.plan.Bytes * int64(len(s.records))
 	if j.OnProgress != nil {
 		s.loop.OnProgress = func(now run.Progress) { j.OnProgress(s.progress(now)) }
 	}
 	if j.OnInterim != nil {
-		s.loop.OnInterim = func() error { return s.reportInterim(*result) }
+		s.loop.OnInterim = func() error {
+			runs, err := s.outcomes(run.Interrupt)
+			if err == nil {
+				j.reportInterim(*result, runs...)
+			}
+			return err
+		}
 	}
 	began := time.Now()
-	if j.resumed != nil {
-		if err := s.restore(j.resumed); err != nil {
-			return fmt.Errorf("%w cannot be used: %w", run.ErrCheckpoint, err)
-		}
-		j.resumed = nil
+	if err := j.resume(s.restore); err != nil {
+		return err
 	}
 	if err := s.begin(ctx); err != nil {
 		return err
@@ -146,26 +171,34 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 		return err
 	}
 	result.SearchTime += time.Since(began)
-	if s.overflowed() && !slices.Contains(result.Warnings, overflow) {
-		result.Warnings = append(result.Warnings, overflow)
+	if s.overflowed() {
+		result.warn("overflow", "every fitness of a run overflowed float32, so its search was blind; "+
+			"use --math double, or narrower bounds")
 	}
-	for i := range s.stops {
-		finished, err := s.finish(i, stopped)
-		if err != nil {
-			return err
-		}
-		result.Runs = append(result.Runs, finished)
-	}
-	return nil
+	finished, err := s.finish(stopped)
+	result.Runs = append(result.Runs, finished...)
+	return err
 }
 
-// limitsOfWave gives the next of some waves its share of the time left.
-func (j *job) limitsOfWave(waves int) Limits {
+// newLoop returns the run loop of the next of some waves, with its share of the time left.
+func (j *job) newLoop(waves int, census func() ([]Generation, error)) run.Loop {
 	limits, elapsed := j.Limits, time.Since(j.Start)
 	if limits.Time > 0 {
 		limits.Time = min(elapsed+(limits.Time-elapsed)/time.Duration(waves), limits.Time)
 	}
-	return limits
+	return run.Loop{Limits: limits, Start: j.Start, Recorder: j.recorder, Census: census}
+}
+
+// resume passes the snapshot of a resumed job to the first wave that asks for it.
+func (j *job) resume(restore func(*snapshot) error) error {
+	if j.resumed == nil {
+		return nil
+	}
+	if err := restore(j.resumed); err != nil {
+		return fmt.Errorf("%w cannot be used: %w", run.ErrCheckpoint, err)
+	}
+	j.resumed = nil
+	return nil
 }
 
 func (j *job) scoreOf(s Solution) genetic.Score {

@@ -11,7 +11,8 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// emigrant is some genes with what their island says of them, which decides only whether they are worth scoring.
+// emigrant is an individual on its way between machines. Its score is only a claim, which decides whether
+// the receiver scores it again.
 type emigrant struct {
 	Genes      []byte
 	Score      genetic.Score
@@ -19,7 +20,7 @@ type emigrant struct {
 }
 
 func (e emigrant) claimedScore() genetic.Score {
-	if !isFinite(e.Objectives) {
+	if !genetic.IsFinite(e.Objectives) {
 		return genetic.Worst()
 	}
 	return e.Score.OrWorst()
@@ -41,7 +42,7 @@ func (j *job) pack(migrants []genetic.Migrant, limit int) ([]byte, error) {
 	return run.Pack(all, limit)
 }
 
-// unpack returns the best claims first.
+// unpack returns the valid emigrants of some parcels, the best claimed score first.
 func (j *job) unpack(parcels [][]byte) (arrivals []emigrant, malformed int) {
 	arrivals, malformed = run.Unpack(parcels, func(e emigrant) bool {
 		return j.problem.Holds(e.Genes) && len(e.Objectives) == len(j.problem.Maximized)
@@ -58,9 +59,9 @@ func (j *job) rescore(ctx context.Context, migrants []genetic.Migrant) error {
 	if j.evaluate == nil {
 		j.evaluate = host.NewEvaluator(j.problem, run.NewPool(run.Threads(j.Threads)))
 	}
-	genomes, scores := make([]genetic.Genome, len(migrants)), slices.Repeat([]genetic.Score{genetic.Worst()}, len(migrants))
+	genomes, scores := make([]genetic.Genome, len(migrants)), make([]genetic.Score, len(migrants))
 	for i, m := range migrants {
-		genomes[i] = m.Genome
+		genomes[i], scores[i] = m.Genome, genetic.Worst()
 	}
 	err := j.evaluate(ctx, genomes, scores)
 	for i, score := range scores {
@@ -69,7 +70,7 @@ func (j *job) rescore(ctx context.Context, migrants []genetic.Migrant) error {
 	return err
 }
 
-// migrants returns how many go between machines at a time.
+// migrants returns how many individuals go between islands or machines at a time.
 func (j *job) migrants() int {
 	const usual = 2
 	return *cmp.Or(j.Migrants, new(min(usual, j.Population/2)))
@@ -100,14 +101,15 @@ func (s *search) Emigrants(limit int, all bool) ([]byte, error) {
 	return s.pack(slices.Insert(migrants, 0, genetic.Migrant{Genome: best, Score: record.Best}), limit)
 }
 
-// Accept puts a few arrivals in the places of an island's worst parents, whose step sizes they take. CMA-ES has no parents.
+// Accept puts a few arrivals in the places of an island's worst parents, whose step sizes they inherit.
+// A sampling strategy has no parents, and takes none.
 func (s *search) Accept(ctx context.Context, parcels [][]byte) (malformed int, err error) {
 	const usualInterval = 10
 	arrivals, malformed := s.unpack(parcels)
 	arrivals = slices.DeleteFunc(arrivals, func(e emigrant) bool { return e.Score == genetic.Worst() })
 	generation, _ := s.counts(0)
-	isDue := s.problem.IsCostly() || s.immigrations == 0 || generation >= s.immigratedAt+cmp.Or(s.MigrationInterval, usualInterval)
-	if !isDue || len(arrivals) == 0 || s.samples() || slices.ContainsFunc(s.records, isUnborn) {
+	isDue := s.immigrations == 0 || generation >= s.immigratedAt+cmp.Or(s.MigrationInterval, usualInterval)
+	if !isDue && !s.problem.IsCostly() || len(arrivals) == 0 || s.samples() || slices.ContainsFunc(s.records, isUnborn) {
 		return malformed, nil
 	}
 	deme := s.immigrations % s.Islands
@@ -130,7 +132,7 @@ func (s *search) Accept(ctx context.Context, parcels [][]byte) (malformed int, e
 	}
 	for i, m := range migrants {
 		if s.problem.Maximized != nil && m.Score.Violation == 0 {
-			m.Score.Objective = 0 // the best grade, until the next generation's
+			m.Score.Objective = 0 // It has the best grade until the next generation is ranked.
 		}
 		if m.Score.Beats(port.Scores[slots[i]]) {
 			err = cmp.Or(err, port.Place(slots[i], m))
@@ -139,7 +141,7 @@ func (s *search) Accept(ctx context.Context, parcels [][]byte) (malformed int, e
 	return malformed, err
 }
 
-// choose passes over what the island seems to have already, since copies would crowd it.
+// choose picks the arrivals to take in. It skips any whose score the island already has, since copies would crowd it.
 func (s *search) choose(arrivals []emigrant, port *genetic.Port, deme int) (chosen []emigrant) {
 	count := s.migrants()
 	if s.problem.IsCostly() {
@@ -150,10 +152,11 @@ func (s *search) choose(arrivals []emigrant, port *genetic.Port, deme int) (chos
 		rand.New(&stream).Shuffle(len(arrivals), func(a, b int) { arrivals[a], arrivals[b] = arrivals[b], arrivals[a] })
 		return arrivals[:min(count, len(arrivals))]
 	}
+	known := slices.Clip(port.Scores)
 	for _, e := range arrivals {
-		isNew := !slices.Contains(port.Scores, e.Score) && !slices.ContainsFunc(chosen, func(other emigrant) bool { return other.Score == e.Score })
-		if len(chosen) < count && isNew && (!s.problem.IsCostly() || e.Score.Beats(s.records[deme].Best)) {
-			chosen = append(chosen, e)
+		isWorthScoring := !s.problem.IsCostly() || e.Score.Beats(s.records[deme].Best)
+		if len(chosen) < count && isWorthScoring && !slices.Contains(known, e.Score) {
+			chosen, known = append(chosen, e), append(known, e.Score)
 		}
 	}
 	return chosen

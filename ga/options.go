@@ -48,12 +48,12 @@ type Options struct {
 
 	Crossover      string   `json:"crossover"`
 	CrossoverRate  *float64 `json:"crossover-rate"`  // for each pair
-	CrossoverIndex *float64 `json:"crossover-index"` // of sbx
+	CrossoverIndex *float64 `json:"crossover-index"` // the distribution index of sbx
 
 	Mutation      string   `json:"mutation"`
-	MutationRate  *float64 `json:"mutation-rate"`  // for each gene in bit-flip, polynomial and gaussian, and otherwise each child
-	MutationIndex *float64 `json:"mutation-index"` // of polynomial
-	Sigma         float64  `json:"sigma"`          // of gaussian, or the first step of self-adaptive or cma, as a share of the range
+	MutationRate  *float64 `json:"mutation-rate"`  // for each gene in bit-flip, polynomial and gaussian, or else each child
+	MutationIndex *float64 `json:"mutation-index"` // the distribution index of polynomial
+	Sigma         float64  `json:"sigma"`          // the step of gaussian, or a strategy's first, as a share of the range
 
 	NoLocalSearch bool `json:"no-local-search"` // leaves tours unimproved and knapsacks unrepaired
 

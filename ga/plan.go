@@ -70,19 +70,21 @@ func (o *Options) strongElites() int {
 	return 0
 }
 
-// stages composes replacement. Strong elites are set aside first. Parents and
+// newStage returns a stage that keeps the best.
+func newStage(from, count, keep, to int) genetic.Stage {
+	return genetic.Stage{From: int32(from), Count: int32(count), Keep: int32(keep), To: int32(to), Groups: 1}
+}
+
+// stages builds the steps of replacement. Strong elites are set aside first. Parents and
 // children are then reduced apart, if that is asked for, and together. Weak elites
 // take the last places: they are the best of all who have none yet.
 func (o *Options) stages() (stages []genetic.Stage, err error) {
 	places, first := o.Population-*o.Elites, o.strongElites()
-	keepBest := func(from, count, keep int) {
-		stages = append(stages, genetic.Stage{From: int32(from), Count: int32(count), Keep: int32(keep), To: int32(from), Groups: 1})
-	}
 	reduce := func(from, count, keep, to int) {
 		if count == keep && from == to || err != nil {
 			return
 		}
-		stage := genetic.Stage{From: int32(from), Count: int32(count), Keep: int32(keep), To: int32(to), Groups: 1}
+		stage := newStage(from, count, keep, to)
 		switch {
 		case count == keep:
 			stage.Groups = int32(count) // all pass
@@ -95,7 +97,7 @@ func (o *Options) stages() (stages []genetic.Stage, err error) {
 	}
 
 	if first > 0 {
-		keepBest(0, o.Population, first)
+		stages = append(stages, newStage(0, o.Population, first, 0))
 	}
 	parents, children := 0, cmp.Or(o.SurvivingOffspring, o.Offspring)
 	if o.Replacement == plus {
@@ -110,7 +112,8 @@ func (o *Options) stages() (stages []genetic.Stage, err error) {
 		if o.SurvivingOffspring != 0 {
 			flags = append(flags, fmt.Sprint("--surviving-offspring ", places-parents))
 		}
-		return nil, fmt.Errorf("only %d would be left for the %d places of the next generation; use %s or more", parents+children, places, strings.Join(flags, " and "))
+		return nil, fmt.Errorf("only %d would be left for the %d places of the next generation; use %s or more",
+			parents+children, places, strings.Join(flags, " and "))
 	}
 	if o.Replacement == comma && o.SurvivingOffspring == 0 {
 		reduce(o.Population, o.Offspring, places, first)
@@ -119,7 +122,7 @@ func (o *Options) stages() (stages []genetic.Stage, err error) {
 		reduce(first, parents+children, places, first)
 	}
 	if o.Elitism == weak {
-		keepBest(places, o.Population+o.Offspring-places, *o.Elites)
+		stages = append(stages, newStage(places, o.Population+o.Offspring-places, *o.Elites, places))
 	}
 	return stages, err
 }

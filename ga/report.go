@@ -12,7 +12,8 @@ import (
 func (s *search) progress(now run.Progress) Progress {
 	best, evaluations := genetic.Worst(), int64(0)
 	for _, r := range s.records {
-		if evaluations += r.Evaluations; r.Best.Beats(best) {
+		evaluations += r.Evaluations
+		if r.Best.Beats(best) {
 			best = r.Best
 		}
 	}
@@ -23,14 +24,17 @@ func (s *search) progress(now run.Progress) Progress {
 }
 
 func (j *job) progressOf(now run.Progress, evaluations int64, best genetic.Score) Progress {
-	p := Progress{Generations: now.Generations, Evaluations: evaluations, Elapsed: now.Elapsed, Share: now.Share, Left: now.Left}
-	if p.Fitness, p.Violation = signed(j.problem, best.Objective), best.Violation; j.problem.Maximized != nil || best == genetic.Worst() {
+	p := Progress{
+		Generations: now.Generations, Evaluations: evaluations, Elapsed: now.Elapsed, Share: now.Share, Left: now.Left,
+		Fitness: signed(j.problem, best.Objective), Violation: best.Violation,
+	}
+	if j.problem.Maximized != nil || best == genetic.Worst() {
 		p.Fitness = math.NaN()
 	}
 	return p
 }
 
-// census describes the parents of each run that has moved on.
+// census returns a line of the history for each run that has moved on, with the statistics of its parents.
 func (s *search) census() (all []Generation, err error) {
 	if slices.ContainsFunc(s.records, isUnborn) {
 		return nil, nil
@@ -51,14 +55,14 @@ func (s *search) census() (all []Generation, err error) {
 	return all, err
 }
 
-// eachObjective reads only the scores and the order, which are little beside the genomes.
+// eachObjective visits the objective of each feasible parent. It avoids reading the genomes, which may be large.
 func (s *search) eachObjective(index int, visit func(float64) bool) error {
 	tail, err := s.backend.Read(index, s.plan.ScoresAt, s.plan.Bytes)
 	if err != nil {
 		return err
 	}
 	deme, side := s.plan.Ranking(tail), s.plan.Side(s.records[index].Generation)
-	if s.plan.Objectives > 0 { // whose scores are only ranks
+	if s.plan.Objectives > 0 { // The scores are then only ranks, and the objectives lie in the genomes.
 		deme.Memory, err = s.backend.Read(index, 0, s.plan.Bytes)
 	}
 	for position := 0; position < s.Population && err == nil; position++ {
@@ -73,22 +77,22 @@ func (s *search) eachObjective(index int, visit func(float64) bool) error {
 	return err
 }
 
-// reportInterim gives OnInterim the result of earlier waves, and of this one as if it had been interrupted.
-func (s *search) reportInterim(result Result) error {
-	result.Runs = slices.Clone(result.Runs)
-	for i := range s.stops {
-		soFar, err := s.outcome(i, run.Interrupt)
-		if err != nil {
-			return err
-		}
-		result.Runs = append(result.Runs, soFar)
-	}
-	s.complete(&result)
-	s.OnInterim(&result)
-	return nil
+// reportInterim gives OnInterim the result of earlier waves, with the runs of this wave as they stand.
+func (j *job) reportInterim(result Result, runs ...Run) {
+	result.Runs = slices.Concat(result.Runs, runs)
+	j.complete(&result)
+	j.OnInterim(&result)
 }
 
-// outcome returns a run's, given why the loop ended.
+// outcomes returns each run as it stands, given why the loop ended.
+func (s *search) outcomes(stopped run.Stop) (runs []Run, err error) {
+	runs = make([]Run, len(s.stops))
+	for i := 0; i < len(runs) && err == nil; i++ {
+		runs[i], err = s.outcome(i, stopped)
+	}
+	return runs, err
+}
+
 func (s *search) outcome(i int, stopped run.Stop) (Run, error) {
 	finished := Run{Seed: s.firstSeed + uint64(i), Stopped: cmp.Or(s.stops[i], stopped)}
 	finished.Generations, finished.Evaluations = s.counts(i)
@@ -109,13 +113,13 @@ func (s *search) outcome(i int, stopped run.Stop) (Run, error) {
 	return finished, nil
 }
 
-// finish is outcome, and lists the run's members too.
-func (s *search) finish(i int, stopped run.Stop) (Run, error) {
-	finished, err := s.outcome(i, stopped)
-	for island := 0; island < s.Islands && s.OnMember != nil && err == nil; island++ {
-		err = s.listMembers(i*s.Islands+island, Member{Seed: finished.Seed, Island: island})
+// finish returns the outcomes of the runs, and gives their final populations to OnMember.
+func (s *search) finish(stopped run.Stop) ([]Run, error) {
+	runs, err := s.outcomes(stopped)
+	for deme := 0; deme < len(s.records) && s.OnMember != nil && err == nil; deme++ {
+		err = s.listMembers(deme, Member{Seed: runs[deme/s.Islands].Seed, Island: deme % s.Islands})
 	}
-	return finished, err
+	return runs, err
 }
 
 // overflowed reports whether float32 gave some run no finite score, which leaves it nothing to select by.

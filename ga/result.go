@@ -1,6 +1,8 @@
 package ga
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gpreg/gpreg/internal/genetic"
@@ -28,6 +30,13 @@ type Stop = run.Stop
 // Warning is something about a result that its user should know.
 type Warning struct{ Code, Message string }
 
+// warn adds a warning, unless the result has it. An interim result shares its slice, so that is never extended in place.
+func (r *Result) warn(code, format string, arguments ...any) {
+	if w := (Warning{code, fmt.Sprintf(format, arguments...)}); !slices.Contains(r.Warnings, w) {
+		r.Warnings = append(slices.Clip(r.Warnings), w)
+	}
+}
+
 // Run is the outcome of one seed.
 type Run struct {
 	Seed        uint64
@@ -48,8 +57,8 @@ type Result struct {
 
 	Maximize bool
 
-	// With several objectives: which are maximised, and the feasible solutions of all runs that no
-	// other beats in every one, best first by the first.
+	// These are set with several objectives. Front is the Pareto front of the feasible solutions of all runs,
+	// best first by the first objective.
 	MaximizeEach []bool
 	Front        []Solution
 	Hypervolume  float64

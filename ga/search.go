@@ -13,10 +13,10 @@ import (
 )
 
 // stepTime is how long a step should take. The clock decides only how often the host
-// looks: a run halts at the same generation whatever its steps were.
+// checks the limits: a run halts at the same generation whatever its steps were.
 const stepTime = 20 * time.Millisecond
 
-// search is runs that go on side by side. It is a run.Search.
+// search is a wave of runs that go on side by side. It is a run.Search.
 type search struct {
 	*job
 	backend   genetic.Backend
@@ -32,14 +32,15 @@ type search struct {
 	counted  int   // the last generation in the history
 	finished []Run // in earlier waves
 
-	// How often emigrants of other machines have come in, and the generation at which they last did.
+	// These are how often emigrants of other machines have come in, and the generation at which they last did.
 	immigrations, immigratedAt int
 
 	supervision
 }
 
 func newSearch(j *job, d *device, firstSeed uint64, runs int) (s *search, err error) {
-	s = &search{job: j, firstSeed: firstSeed, goal: math.Inf(-1), stride: 1, counted: genetic.Unborn, stops: make([]run.Stop, runs)}
+	s = &search{job: j, firstSeed: firstSeed, goal: math.Inf(-1), stride: 1, counted: genetic.Unborn}
+	s.stops = make([]run.Stop, runs)
 	if j.Target != nil {
 		s.goal = signed(j.problem, *j.Target)
 	}
@@ -57,7 +58,7 @@ func (s *search) begin(ctx context.Context) error {
 	if !slices.ContainsFunc(s.records, isUnborn) {
 		return nil
 	}
-	if s.problem.IsCostly() { // so that even a run that is killed in its first generation repeats nothing
+	if s.problem.IsCostly() { // Then even a run that is killed in its first generation repeats nothing.
 		if err := s.loop.Checkpoint(s); err != nil {
 			return err
 		}
@@ -96,18 +97,19 @@ func (s *search) counts(i int) (generations int, evaluations int64) {
 	return generations, evaluations
 }
 
-// Status gives the counts of the run that has gone furthest, but for the evaluations of one that
-// has yet to reach their limit.
+// Status gives the counts of the run that has gone furthest. Sampling runs differ in their populations, so their
+// evaluations are those of the run that has made the fewest.
 func (s *search) Status() run.Status {
 	status, fewest := run.Status{Solved: true, Stagnant: s.stagnant, Ended: s.ended}, int64(genetic.Never)
 	for i, stop := range s.stops {
 		generations, evaluations := s.counts(i)
 		status.Generations, status.Evaluations = max(status.Generations, generations), max(status.Evaluations, evaluations)
-		if status.Solved = status.Solved && stop == run.Solved; stop == "" && s.samples() {
+		status.Solved = status.Solved && stop == run.Solved
+		if stop == "" && s.samples() {
 			fewest = min(fewest, evaluations)
 		}
 	}
-	// Only a log ends its budget, since a resumed run has yet to go through what the log holds.
+	// The evaluation log enforces its own budget, since a resumed run must first replay what the log holds.
 	if s.problem.IsCostly() && s.Limits.Evaluations > 0 {
 		fewest = s.Limits.Evaluations - 1
 	}
@@ -115,7 +117,7 @@ func (s *search) Status() run.Status {
 	return status
 }
 
-// mostEvaluations returns the limit on a run's evaluations, unless a log keeps it.
+// mostEvaluations returns the limit on a run's evaluations, unless the evaluation log enforces it.
 func (j *job) mostEvaluations() int64 {
 	if j.problem.IsCostly() {
 		return genetic.Never
@@ -140,19 +142,22 @@ func (s *search) Step(ctx context.Context) error {
 		if hasHalted(r) || s.samples() && r.Evaluations >= s.mostEvaluations() {
 			continue
 		}
-		if now = min(now, r.Generation); s.Islands == 1 && s.Limits.Stagnation > 0 {
+		now = min(now, r.Generation)
+		if s.Islands == 1 && s.Limits.Stagnation > 0 {
 			target = min(target, r.Improved+int64(s.Limits.Stagnation))
 		}
 	}
 	if interval := int64(s.MigrationInterval); s.Islands > 1 {
-		if target = min(target, (now/interval+1)*interval); now%interval == 0 && now > s.migrated {
+		target = min(target, (now/interval+1)*interval)
+		if now%interval == 0 && now > s.migrated {
 			if err := s.backend.Migrate(s.records); err != nil {
 				return err
 			}
 			s.migrated = now
 		}
 	}
-	if target = min(target, now+s.stride); s.recorder.OnGeneration != nil || s.problem.IsCostly() {
+	target = min(target, now+s.stride)
+	if s.recorder.OnGeneration != nil || s.problem.IsCostly() {
 		target = min(target, now+1)
 	} else if s.recorder.Journal.Trace {
 		target = min(target, now+int64(run.TraceGap(int(now))))
@@ -170,14 +175,15 @@ func (s *search) advance(ctx context.Context, generation int64) error {
 	for again := true; again; {
 		stopReporting := s.reportMeanwhile()
 		err := cmp.Or(s.backend.Advance(ctx, s.records, generation), ctx.Err())
-		if stopReporting(); err != nil {
+		stopReporting()
+		if err != nil {
 			return err
 		}
 		if again, err = s.confirmHalts(); err != nil {
 			return err
 		}
 	}
-	// Islands learn of each other only when they meet.
+	// Islands learn of each other only when they exchange migrants.
 	canDecide := s.Islands == 1 || generation%int64(s.MigrationInterval) == 0 || generation >= s.lastGeneration()
 	stagnant := math.MaxInt
 	for i, stop := range s.stops {
@@ -214,7 +220,7 @@ func (s *search) halt(i int, why run.Stop) {
 	}
 }
 
-// confirmHalts sends on any deme that met its goal only by float32's rounding, and reports whether it did.
+// confirmHalts resumes any deme that met its goal only through float32's rounding, and reports whether there was one.
 func (s *search) confirmHalts() (resumed bool, err error) {
 	for deme := range s.records {
 		r := &s.records[deme]

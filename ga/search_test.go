@@ -219,7 +219,7 @@ func TestInterruptWithinAGenerationKeepsTheBest(t *testing.T) {
 	}
 }
 
-func TestSolvedIsJudgedInFloat64(t *testing.T) {
+func TestSolvedIsDecidedInFloat64(t *testing.T) {
 	flattered := intercepted(builtIn(t, "sphere", problems.Options{Size: 2, Bounds: &[2]float64{1, 2}}), func(_ *genetic.Problem, _ genetic.Genome, score *genetic.Score) {
 		score.Objective -= 0.5
 	})

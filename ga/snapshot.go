@@ -8,7 +8,7 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// snapshot is all that one step hands to the next.
+// snapshot is all that one step hands to the next. Checkpoints hold its fields by name.
 type snapshot struct {
 	Plan     genetic.Plan
 	Records  []genetic.Record
@@ -19,16 +19,19 @@ type snapshot struct {
 	Demes    [][]byte
 	Finished []Run // in earlier waves
 
-	Strategies [][]byte // the state of each sampler
-	Spent      int64    // costly evaluations that the log must hold
-	PaidFront  []Solution
+	Strategies [][]byte   // the state of each sampler
+	Spent      int64      // costly evaluations that the log must hold
+	PaidFront  []Solution // the Pareto front of those evaluations
 
-	Collected []byte // by the client of a cluster, which has no demes
+	Collected []byte // the emigrants that the client of a cluster holds in place of demes
 }
 
 // Snapshot returns the state between two steps.
 func (s *search) Snapshot() ([]byte, error) {
-	state := snapshot{Plan: *s.plan, Records: s.records, Stops: s.stops, Migrated: s.migrated, Stagnant: s.stagnant, Counted: s.counted, Finished: s.finished}
+	state := snapshot{
+		Plan: *s.plan, Records: s.records, Stops: s.stops, Finished: s.finished,
+		Migrated: s.migrated, Stagnant: s.stagnant, Counted: s.counted,
+	}
 	for deme := range s.records {
 		memory, err := s.backend.Read(deme, 0, s.plan.Bytes)
 		if err != nil {
@@ -50,11 +53,8 @@ func (s *search) Snapshot() ([]byte, error) {
 }
 
 func decodeSnapshot(data []byte) (*snapshot, error) {
-	var state snapshot
-	if err := run.Decode(data, &state); err != nil {
-		return nil, err
-	}
-	return &state, nil
+	state := new(snapshot)
+	return state, run.Decode(data, state)
 }
 
 // Restore continues from a snapshot of a search with the same problem and settings, on any device.
@@ -68,7 +68,9 @@ func (s *search) Restore(data []byte) error {
 
 func (s *search) restore(state *snapshot) error {
 	sampling, samples := s.backend.(*host.Sampling)
-	if samples && len(state.Strategies) != len(s.records) || state.Plan != *s.plan || len(state.Records) != len(s.records) || len(state.Demes) != len(s.records) || len(state.Stops) != len(s.stops) {
+	demes := len(s.records)
+	hasAllDemes := len(state.Records) == demes && len(state.Demes) == demes && (!samples || len(state.Strategies) == demes)
+	if !hasAllDemes || state.Plan != *s.plan || len(state.Stops) != len(s.stops) {
 		return errors.New("the snapshot is of a search with other settings")
 	}
 	for deme, memory := range state.Demes {
@@ -81,12 +83,14 @@ func (s *search) restore(state *snapshot) error {
 			}
 		}
 	}
-	s.records, s.stops, s.migrated, s.stagnant, s.counted = state.Records, state.Stops, state.Migrated, state.Stagnant, state.Counted
-	s.costlyFront = state.PaidFront
+	s.records, s.stops, s.costlyFront = state.Records, state.Stops, state.PaidFront
+	s.migrated, s.stagnant, s.counted = state.Migrated, state.Stagnant, state.Counted
 	// A limit on stagnation may have been raised since.
 	for i, stop := range s.stops {
 		_, leader := s.bestIsland(i)
-		if generations, _ := s.counts(i); stop == run.Stagnation && (s.Limits.Stagnation == 0 || generations-int(leader.Improved) < s.Limits.Stagnation) {
+		generations, _ := s.counts(i)
+		hasPatience := s.Limits.Stagnation == 0 || generations-int(leader.Improved) < s.Limits.Stagnation
+		if stop == run.Stagnation && hasPatience {
 			s.stops[i] = ""
 			for k := range s.islandsOf(i) {
 				s.islandsOf(i)[k].Halted = genetic.Never

@@ -8,7 +8,7 @@ import (
 )
 
 // solutionOf scores a genome again in float64. A search converges on the very edge of a constraint, and may be
-// beyond it by the rounding of float32 or of a card. Such a genome is moved the little that it takes.
+// beyond it by the rounding of float32 or of a card. A tiny random walk then makes it feasible.
 func (j *job) solutionOf(genome genetic.Genome, searched genetic.Score) Solution {
 	const (
 		tries                  = 4000
@@ -16,11 +16,12 @@ func (j *job) solutionOf(genome genetic.Genome, searched genetic.Score) Solution
 	)
 	p := j.problem
 	solution := p.Solution(genome)
-	if !isFinite(append([]float64{solution.Fitness}, solution.Objectives...)) {
+	if !genetic.IsFinite(append([]float64{solution.Fitness}, solution.Objectives...)) {
 		solution.Violation = math.Inf(1)
 		return solution
 	}
-	if searched.Violation != 0 || solution.Violation == 0 || p.Kind != genetic.Reals || p.IsCostly() || p.Integers == p.Length {
+	canMove := p.Kind == genetic.Reals && !p.IsCostly() && p.Integers < p.Length
+	if searched.Violation != 0 || solution.Violation == 0 || !canMove {
 		return solution
 	}
 	nearest, held, trial := solution, slices.Clone(genome), genetic.Genome(genetic.Allocate(int64(len(genome))))
@@ -45,8 +46,4 @@ func (j *job) solutionOf(genome genetic.Genome, searched genetic.Score) Solution
 		return nearest
 	}
 	return solution
-}
-
-func isFinite(values []float64) bool {
-	return !slices.ContainsFunc(values, func(x float64) bool { return x-x != 0 })
 }

@@ -151,13 +151,12 @@ func (j *job) patience() int {
 	return cmp.Or(j.problem.Advice.Patience, 1000)
 }
 
-// unusedOperators warns of a C file's operators that the strategy does not call.
-func (j *job) unusedOperators() []Warning {
+// warnOfUnusedOperators tells of a C file's operators that the strategy does not call.
+func (j *job) warnOfUnusedOperators(result *Result) {
 	own := j.problem.Own
 	hasUnused := own.Cross != nil || own.Mutate != nil || own.Initialise != nil && j.samples()
-	if j.strategy.traits().isComposed || !hasUnused {
-		return nil
+	if hasUnused && !j.strategy.traits().isComposed {
+		result.warn("own_operators_unused", "--strategy %s has its own operators, and does not call those of the file; "+
+			"to use them, leave out --strategy, or use gpreg ga", j.Strategy)
 	}
-	return []Warning{{"own_operators_unused", "--strategy " + j.Strategy + " has its own operators, and does not call " +
-		"those of the file; to use them, leave out --strategy, or use gpreg ga"}}
 }

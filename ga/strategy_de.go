@@ -35,7 +35,7 @@ func (differentialEvolution) newPlan(j *job) (*genetic.Plan, error) {
 	plan := j.basicPlan()
 	plan.Offspring, plan.Crossover, plan.TournamentSize = plan.Parents, genetic.Differential, int32(j.TournamentSize)
 	// This stage serves several objectives. With one, each child competes only with its own parent.
-	plan.StageCount, plan.Stages[0] = 1, genetic.Stage{Count: 2 * plan.Parents, Keep: plan.Parents, Groups: 1}
+	plan.StageCount, plan.Stages[0] = 1, newStage(0, 2*j.Population, j.Population, 0)
 	if plan.Objectives == 0 {
 		plan.Resolution = map[bool]float32{false: 2e-7, true: 1e-13}[j.problem.Math == run.Double]
 	}

@@ -45,7 +45,8 @@ func (selfAdaptiveES) setDefaults(o *Options, p *genetic.Problem) {
 
 func (s selfAdaptiveES) newPlan(j *job) (*genetic.Plan, error) {
 	if mutation := j.mutation(); mutation != genetic.SelfAdaptive && mutation != genetic.OwnMutation {
-		return nil, fmt.Errorf("--strategy %s has its own mutation; for --mutation %s, use gpreg ga", j.Strategy, j.Mutation)
+		return nil, fmt.Errorf("--strategy %s has its own mutation; for --mutation %s, use gpreg ga",
+			j.Strategy, j.Mutation)
 	}
 	return s.composed.newPlan(j)
 }

@@ -11,14 +11,14 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// supervision is how a search stands with a user's own code.
+// supervision is what a search tracks when it runs a user's own code, which may be slow, or fail.
 type supervision struct {
-	ended run.Stop // why it can go no further
+	ended run.Stop // why the search can go no further
 
-	// The count of costly evaluations, and the generation at which it last grew.
+	// These are the count of costly evaluations, and the generation at which it last grew.
 	spent   int64
 	spentAt int
-	// costlyFront is of all costly evaluations, since a small population holds little of it.
+	// costlyFront is the Pareto front of all costly evaluations, of which a small population holds only a part.
 	costlyFront []Solution
 
 	// A fault on a card loses all that the card holds, so a recent outcome of each run is kept.
@@ -82,33 +82,31 @@ func (s *search) reportMeanwhile() (stop func()) {
 			s.OnProgress(p)
 		}
 	})
-	return func() { close(stopped); reporting.Wait() }
+	return func() {
+		close(stopped)
+		reporting.Wait()
+	}
 }
 
-func (j *job) failedPoints() []Warning {
-	if j.problem.Failures == nil || j.failure != nil { // whose error says it all
-		return nil
+func (j *job) failedPoints() genetic.Failures {
+	if j.problem.Failures == nil {
+		return genetic.Failures{}
 	}
-	failed := j.problem.Failures()
-	if failed.Count == 0 {
-		return nil
-	}
-	return []Warning{{"failed_points", fmt.Sprintf("%d of the points failed, so a better one may have been missed; the last cause: %s", failed.Count, failed.LastCause)}}
+	return j.problem.Failures()
 }
 
+// rescue copies each run's outcome from the card, so that a later fault still leaves a result.
 func (s *search) rescue() error {
 	const interval = 200 * time.Millisecond
 	if time.Since(s.rescuedAt) < interval {
 		return nil
 	}
-	began, runs := time.Now(), make([]Run, len(s.stops))
-	for i := range runs {
-		var err error
-		if runs[i], err = s.outcome(i, run.Failure); err != nil {
-			return err
-		}
+	began := time.Now()
+	runs, err := s.outcomes(run.Failure)
+	if err != nil {
+		return err
 	}
-	// It may take a hundredth of the time.
+	// The next copy waits long enough for copying to take only a hundredth of the time.
 	s.rescued, s.rescuedAt = runs, time.Now().Add(100*time.Since(began))
 	return nil
 }
@@ -120,7 +118,7 @@ func (j *job) openLog(ctx context.Context) error {
 		return nil
 	}
 	budget := j.Limits.Evaluations
-	if run.ClusterOf(ctx) != nil { // whose client only scores again what the workers have paid for
+	if run.ClusterOf(ctx) != nil { // The client of a cluster only scores again what the workers have paid for.
 		budget = 0
 	}
 	if err := log.Open(j.Seed, budget, j.resumed != nil); err != nil {
@@ -128,7 +126,8 @@ func (j *job) openLog(ctx context.Context) error {
 	}
 	// An island may have come from another machine, and its log has stayed there.
 	if j.resumed != nil && run.IslandOf(ctx) == nil && log.Spent() < j.resumed.Spent {
-		return fmt.Errorf("%w follows %d evaluations, and the log has %d of them, so it needs the --log that it began with", run.ErrCheckpoint, j.resumed.Spent, log.Spent())
+		return fmt.Errorf("%w follows %d evaluations, and the log has %d of them, "+
+			"so it needs the --log that it began with", run.ErrCheckpoint, j.resumed.Spent, log.Spent())
 	}
 	return nil
 }

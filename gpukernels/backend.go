@@ -11,7 +11,7 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// backend is demes that live on the card. Only their records travel.
+// backend is a genetic.Backend whose demes stay in the card's memory. Only their records are copied at each step.
 type backend struct {
 	*breeder
 	shape
@@ -65,7 +65,7 @@ func (h *backend) launchDemes(l *lane, k *driver.Kernel, sharedBytes int, argume
 	return l.stream.LaunchTogether(k, h.demes*h.demeBlocks, h.threads, sharedBytes, argument)
 }
 
-// withRecords lends the records to the kernels that launch queues.
+// withRecords copies the records to the card, runs the kernels that launch queues, and copies them back.
 func (h *backend) withRecords(records []genetic.Record, launch func(*lane) error) error {
 	own, onCard := genetic.Bytes(records), driver.Pointer(h.job.Records)
 	return h.withLane(func(l *lane) error {

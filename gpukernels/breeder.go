@@ -34,7 +34,8 @@ func NewBreeder(card int, problem *genetic.Problem, plan *genetic.Plan) (Breeder
 	if problem.Card.Refusal != nil {
 		return nil, problem.Card.Refusal
 	}
-	if isBuiltIn := problem.Card.Source == nil && !isFormula(problem); isBuiltIn && (problem.Guess != nil || problem.Maximized != nil) {
+	isBuiltIn := problem.Card.Source == nil && !isFormula(problem)
+	if isBuiltIn && (problem.Guess != nil || problem.Maximized != nil) {
 		return nil, errors.New("on a card, only an expression or a C file can have a guess or several objectives")
 	}
 	d, err := openDevice(card)
@@ -45,13 +46,7 @@ func NewBreeder(card int, problem *genetic.Problem, plan *genetic.Plan) (Breeder
 	if problem.Kind == genetic.Reals && problem.Math == run.Double {
 		b.geneSize = 8
 	}
-	err = d.withLane(func(l *lane) error {
-		if err := b.findKernels(problem); err != nil {
-			return err
-		}
-		return b.uploadProblem(l, problem)
-	})
-	if err != nil {
+	if err := d.withLane(func(l *lane) error { return b.load(l, problem) }); err != nil {
 		return nil, cmp.Or(err, b.Close())
 	}
 	return b, nil
@@ -75,45 +70,51 @@ func newJob(problem *genetic.Problem, plan *genetic.Plan) layout.Job {
 }
 
 func (b *breeder) loadModule(problem *genetic.Problem) (*driver.Module, error) {
-	differs := b.job.Plan.Crossover == genetic.Differential
-	switch {
-	case b.own != nil:
-		image, err := compileOwn(problem, differs, 10*b.card.Major+b.card.Minor)
-		if err != nil {
-			return nil, err
-		}
-		module, err := b.card.LoadModule(image)
-		if err != nil {
-			version, _ := nvrtc.Version()
-			return nil, fmt.Errorf("the driver, for CUDA %s, refuses what NVRTC %s made of %s (%w); set GPREG_NVRTC to an NVRTC no newer than the driver, or use --device cpu",
-				driver.Version(), version, b.own.Name, err)
-		}
-		return module, nil
-	case differs:
+	isDifferential := b.job.Plan.Crossover == genetic.Differential
+	if b.own == nil && isDifferential {
 		return b.module(problem.Card.Module + "_de")
+	} else if b.own == nil {
+		return b.module(problem.Card.Module)
 	}
-	return b.module(problem.Card.Module)
+	image, err := compileOwn(problem, isDifferential, 10*b.card.Major+b.card.Minor)
+	if err != nil {
+		return nil, err
+	}
+	module, err := b.card.LoadModule(image)
+	if err != nil {
+		version, _ := nvrtc.Version()
+		return nil, fmt.Errorf("the driver, for CUDA %s, refuses what NVRTC %s made of %s (%w); "+
+			"set GPREG_NVRTC to an NVRTC "+
+			"no newer than the driver, or use --device cpu", driver.Version(), version, b.own.Name, err)
+	}
+	return module, nil
 }
 
-func (b *breeder) findKernels(problem *genetic.Problem) error {
+// load finds the problem's kernels, and uploads its tables.
+func (b *breeder) load(l *lane, problem *genetic.Problem) error {
 	module, err := b.loadModule(problem)
 	if err != nil {
 		return err
 	}
-	for name, k := range map[string]**driver.Kernel{"evolve": &b.evolve, "rankParents": &b.rankParents, "migrate": &b.migrate, "scoreGenomes": &b.scoreGenomes} {
+	for name, k := range map[string]**driver.Kernel{
+		"evolve": &b.evolve, "rankParents": &b.rankParents, "migrate": &b.migrate, "scoreGenomes": &b.scoreGenomes,
+	} {
 		if *k, err = module.Kernel(name); err != nil {
 			return err
 		}
 	}
-	b.jobAt, err = module.Variable("job")
-	return err
+	if b.jobAt, err = module.Variable("job"); err != nil {
+		return err
+	}
+	return b.uploadProblem(l, problem)
 }
 
 // withLane blames a kernel's fault on the user's C, if there is any.
 func (b *breeder) withLane(work func(*lane) error) error {
 	err := b.device.withLane(work)
 	if fault := driver.Fault(err); fault != "" && b.own != nil {
-		return fmt.Errorf("%w: %s crashed on the card (%s); check its indexes and the depth of its recursion, or use --device cpu, where a crash costs only one point",
+		return fmt.Errorf("%w: %s crashed on the card (%s); "+
+			"check its indexes and the depth of its recursion, or use --device cpu, where a crash costs only one point",
 			genetic.ErrFailing, b.own.Name, fault)
 	}
 	return err
@@ -157,7 +158,7 @@ func (b *breeder) publish(l *lane) error {
 }
 
 func (b *breeder) Room() (demeBytes, free int64, err error) {
-	err = b.card.Do(func() (err error) { free, err = b.card.FreeMemory(); return err })
+	free, err = b.freeMemory()
 	return b.job.Plan.Bytes + b.job.ScratchBytes + int64(sizeOf[genetic.Record]()+sizeOf[layout.Report]()), free, err
 }
 
@@ -186,8 +187,9 @@ func (b *breeder) Score(genomes []genetic.Genome, scores []genetic.Score) error 
 			return err
 		}
 		copy(scores, view[genetic.Score](l.out.host.memory, len(genomes)))
+		objectives := view[float64](l.out.host.memory[objectivesAt:], len(genomes)*several)
 		for i := 0; several > 0 && i < len(genomes); i++ {
-			copy(genetic.ObjectivesOf(genomes[i], several), view[float64](l.out.host.memory[objectivesAt:], len(genomes)*several)[i*several:])
+			copy(genetic.ObjectivesOf(genomes[i], several), objectives[i*several:])
 		}
 		return nil
 	})

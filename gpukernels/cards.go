@@ -46,14 +46,14 @@ func First() *Card {
 	return nil
 }
 
-// Breeder is a card that holds a genetic problem and its plan.
+// Breeder is a card that has been given a genetic problem and its plan. It breeds demes, or only scores genomes.
 type Breeder interface {
 	// Room returns what one deme needs of the card's memory, and how much is free.
 	Room() (demeBytes, free int64, err error)
 	// NewBackend makes room for runs, each a ring of islands. It must be closed before the next is made.
 	NewBackend(runs, islands int) (genetic.Backend, error)
-	// Score scores genomes that lie on the host. It fills in any several objectives,
-	// and is safe for concurrent use.
+	// Score scores genomes that lie on the host. It also fills in their objectives, if there are several.
+	// It is safe for concurrent use.
 	Score(genomes []genetic.Genome, scores []genetic.Score) error
 	Close() error
 }

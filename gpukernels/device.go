@@ -31,8 +31,10 @@ func Cards() ([]Card, error) {
 			err = cmp.Or(err, tooOld)
 			continue
 		}
-		capability := fmt.Sprintf("%d.%d", card.Major, card.Minor)
-		cards = append(cards, Card{index, card.Name, capability, card.Multiprocessors, card.Memory, card.DoubleRatio, card.HasWatchdog})
+		cards = append(cards, Card{
+			Index: index, Name: card.Name, Capability: fmt.Sprintf("%d.%d", card.Major, card.Minor), Memory: card.Memory,
+			Multiprocessors: card.Multiprocessors, DoubleRatio: card.DoubleRatio, HasWatchdog: card.HasWatchdog,
+		})
 	}
 	if len(cards) == 0 {
 		return nil, err
@@ -45,7 +47,7 @@ func Cards() ([]Card, error) {
 func BuildHint() string { return "" }
 
 // OpenEarly begins to open cards, which takes a third of a second, and keeps them
-// open until the program ends. Whoever then uses one learns of any failure.
+// open until the program ends. A failure is reported when the card is next opened.
 func OpenEarly(cards ...int) {
 	for _, card := range cards {
 		go func() { _, _ = driver.Open(card) }()
@@ -75,7 +77,16 @@ func openDevice(index int) (*device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &device{card: card, onCard: newRecycler(driver.Alloc, driver.Pointer.Free), pinned: newRecycler(driver.AllocPinned, driver.FreePinned)}, nil
+	onCard, pinned := newRecycler(driver.Alloc, driver.Pointer.Free), newRecycler(driver.AllocPinned, driver.FreePinned)
+	return &device{card: card, onCard: onCard, pinned: pinned}, nil
+}
+
+func (d *device) freeMemory() (free int64, err error) {
+	err = d.card.Do(func() (err error) {
+		free, err = d.card.FreeMemory()
+		return err
+	})
+	return free, err
 }
 
 func (d *device) Close() error {
@@ -119,7 +130,7 @@ func (d *device) kernel(moduleName, name string) (*kernel, error) {
 	})
 }
 
-// onceEach makes a value for each key, without holding up those who want another.
+// onceEach makes the value of each key once. Making one does not hold up the callers that want another.
 type onceEach[Key comparable, Value any] struct{ makers sync.Map }
 
 func (o *onceEach[Key, Value]) get(key Key, create func() (Value, error)) (Value, error) {

@@ -9,7 +9,7 @@ import (
 	"github.com/gpreg/gpreg/internal/batch"
 )
 
-// lane is a stream with its own buffers. Each request in flight holds one, so
+// lane is a CUDA stream (not a warp's lane) with its own buffers. Each request in flight holds one, so
 // the copies and kernels of different goroutines overlap.
 type lane struct {
 	device        *device
@@ -45,7 +45,8 @@ func (d *device) withLane(work func(*lane) error) error {
 
 // launch runs kernels, under the timer while the device is being timed.
 func (l *lane) launch(kernels func() error) error {
-	if l.timed = l.device.timing.Load(); !l.timed {
+	l.timed = l.device.timing.Load()
+	if !l.timed {
 		return kernels()
 	}
 	return cmp.Or(l.stream.StartTimer(), kernels(), l.stream.StopTimer())
@@ -93,5 +94,6 @@ func (l *lane) read(dst []byte, src driver.Pointer) error {
 
 func (l *lane) close() error {
 	d := l.device
-	return cmp.Or(l.stream.Close(), d.release(&l.in), d.release(&l.out), d.release(&l.rows), d.onCard.release(&l.scratch), d.pinned.release(&l.request))
+	return cmp.Or(l.stream.Close(), d.release(&l.in), d.release(&l.out), d.release(&l.rows),
+		d.onCard.release(&l.scratch), d.pinned.release(&l.request))
 }

@@ -77,7 +77,8 @@ func (r *recycler[Memory]) take(bytes int) (Memory, error) {
 // release empties b. The card must have done with it.
 func (r *recycler[Memory]) release(b *buffer[Memory]) error {
 	old := *b
-	if *b = (buffer[Memory]{}); old.size > largestKept {
+	*b = buffer[Memory]{}
+	if old.size > largestKept {
 		return r.free(old.memory)
 	}
 	if old.size > 0 {
@@ -118,7 +119,7 @@ func (d *device) release(m *mirror) error {
 // allocations is memory on the card, of exact sizes, that is freed all together.
 type allocations []driver.Pointer
 
-// add returns the address of zeros, enough for whole packets. No bytes have no address.
+// add allocates zeroed memory, rounded up to whole packets, and returns its address. That is 0 for no bytes.
 func (a *allocations) add(l *lane, bytes int64) (uint64, error) {
 	size := batch.RoundUp(int(bytes), layout.PacketBytes)
 	memory, err := driver.Alloc(size)

@@ -22,7 +22,7 @@ const (
 	leastAreaColumns = 24
 	// staticShared covers the kernels' own variables in shared memory.
 	staticShared = 512
-	// typicalPasses over the rows, for judging how long a launch will take.
+	// typicalPasses is how often a fit goes over the rows, for estimating how long a launch will take.
 	typicalPasses = 16
 )
 
@@ -68,7 +68,8 @@ func stage[T any](m *models, values []T) []T {
 func (m *models) begin(l *lane, extraBytes int) error {
 	p := m.programs
 	offsetBytes := batch.RoundUp(p.Len()*sizeOf[uint64](), stagingAlignment)
-	if err := l.device.pinned.reserve(&l.request, offsetBytes+bytesOf(p.List)+bytesOf(p.Code)+bytesOf(p.Constants)+extraBytes); err != nil {
+	bytes := offsetBytes + bytesOf(p.List) + bytesOf(p.Code) + bytesOf(p.Constants) + extraBytes
+	if err := l.device.pinned.reserve(&l.request, bytes); err != nil {
 		return err
 	}
 	m.offsets, m.free = view[uint64](l.request.memory, p.Len()), l.request.memory[offsetBytes:]
@@ -96,7 +97,8 @@ func (s *sample[T]) withModels(ctx context.Context, programs *batch.Programs, wo
 		return err
 	}
 	if s.resident < s.tiling.Tiles() {
-		return fmt.Errorf("fitting needs all %d rows of a sample on the %s at once, and it has room for %d; free its memory or use --device cpu",
+		return fmt.Errorf("fitting needs all %d rows of a sample on the %s at once, and it has room for %d; "+
+			"free its memory or use --device cpu",
 			s.tiling.Rows, s.card.Name, s.resident*s.tiling.Stride)
 	}
 	return s.withLane(work)
@@ -118,7 +120,7 @@ func (d *device) loadModelKernels(math run.Math) error {
 // modelRows are the rows that Fit and Scan compute, as in a batch.Library.
 func (s *sample[T]) modelRows() int { return batch.RoundUp(s.tiling.Rows, warpSize) }
 
-func (s *sample[T]) chunks() int { return (s.modelRows()*sizeOf[T]() + chunkBytes - 1) / chunkBytes }
+func (s *sample[T]) chunks() int { return divideUp(s.modelRows()*sizeOf[T](), chunkBytes) }
 
 // modelWarps depends on the sample and the card alone, since it sets the order of sums.
 func (s *sample[T]) modelWarps() int {
@@ -173,8 +175,9 @@ func (s *sample[T]) run(ctx context.Context, l *lane, m *models, arguments func(
 			return err
 		}
 		all := append([]uint64{
-			address(m.list[first:]), address(m.code), address(m.constants), address(m.offsets[first:]), uint64(l.scratch.memory),
-			uint64(s.data.memory), uint64(s.tiling.Variables), uint64(s.tiling.Stride), uint64(s.modelRows()), uint64(areaColumns),
+			address(m.list[first:]), address(m.code), address(m.constants), address(m.offsets[first:]),
+			uint64(l.scratch.memory), uint64(s.data.memory), uint64(s.tiling.Variables), uint64(s.tiling.Stride),
+			uint64(s.modelRows()), uint64(areaColumns),
 		}, arguments(first)...)
 		err := l.launch(func() error { return l.stream.Launch(k.Kernel, end-first, warps*warpSize, shared, all...) })
 		if err = cmp.Or(err, l.finish(0)); err != nil {
@@ -193,8 +196,8 @@ func (s *sample[T]) Fit(ctx context.Context, fits *batch.Fits) error {
 		tasks, errors, normals := stage(m, fits.Tasks), carve(m, fits.Errors), carve(m, fits.Normals)
 		err := s.run(ctx, l, m, func(first int) []uint64 {
 			return []uint64{
-				address(tasks[first:]), uint64(fits.Steps), uint64(fits.Tries), math.Float64bits(fits.Tolerance), math.Float64bits(fits.Floor),
-				address(errors[first:]), address(normals),
+				address(tasks[first:]), uint64(fits.Steps), uint64(fits.Tries),
+				math.Float64bits(fits.Tolerance), math.Float64bits(fits.Floor), address(errors[first:]), address(normals),
 			}
 		})
 		if err == nil {
@@ -208,7 +211,8 @@ func (s *sample[T]) Fit(ctx context.Context, fits *batch.Fits) error {
 
 func (s *sample[T]) Scan(ctx context.Context, scans *batch.Scans, library *batch.Library) error {
 	return s.withModels(ctx, &scans.Programs, func(l *lane) error {
-		m := &models{kernel: "scan", programs: &scans.Programs, parksColumns: true, columns: func(i int) int { return scanColumns(&scans.Tasks[i]) }}
+		m := &models{kernel: "scan", programs: &scans.Programs, parksColumns: true}
+		m.columns = func(i int) int { return scanColumns(&scans.Tasks[i]) }
 		if err := m.begin(l, bytesOf(scans.Tasks)+bytesOf(scans.Results)); err != nil {
 			return err
 		}
@@ -219,8 +223,8 @@ func (s *sample[T]) Scan(ctx context.Context, scans *batch.Scans, library *batch
 		}
 		err = s.run(ctx, l, m, func(first int) []uint64 {
 			return []uint64{
-				address(tasks[first:]), uint64(values), uint64(costs), uint64(len(library.Costs) / batch.LibraryWidth), uint64(library.CoreGroups),
-				address(results[first:]),
+				address(tasks[first:]), uint64(values), uint64(costs),
+				uint64(len(library.Costs) / batch.LibraryWidth), uint64(library.CoreGroups), address(results[first:]),
 			}
 		})
 		if err == nil {

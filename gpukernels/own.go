@@ -8,9 +8,8 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -29,20 +28,22 @@ const ownModule = "evolve_own.cu"
 var cudaSources embed.FS
 
 // standardHeaders are empty on a card, where NVRTC and the prelude have all that can be had of them.
-const standardHeaders = "assert ctype errno float inttypes limits math stdbool stddef stdint stdio stdlib string tgmath time"
+const standardHeaders = "assert ctype errno float inttypes limits math stdbool stddef stdint stdio stdlib string " +
+	"tgmath time"
 
 // localInclude finds a header that a cache would not know to have changed.
 var localInclude = regexp.MustCompile(`#\s*include\s*"`)
 
 // compileOwn returns the module of a user's C file for a compute capability, such as 90.
-func compileOwn(problem *genetic.Problem, differs bool, capability int) (image string, err error) {
+func compileOwn(problem *genetic.Problem, isDifferential bool, capability int) (image string, err error) {
 	own := problem.Card.Source
 	architecture, err := architectureFor(capability)
 	if err != nil {
 		return "", err
 	}
-	options := append(source.Options(problem.Math), "--gpu-architecture="+architecture, "--device-as-default-execution-space", "--disable-warnings")
-	if differs {
+	options := append(source.Options(problem.Math),
+		"--gpu-architecture="+architecture, "--device-as-default-execution-space", "--disable-warnings")
+	if isDifferential {
 		options = append(options, source.Differential)
 	}
 	for _, define := range own.Defines {
@@ -58,7 +59,8 @@ func compileOwn(problem *genetic.Problem, differs bool, capability int) (image s
 		options = append(options, "--include-path="+filepath.Dir(own.Name))
 	} else if folder, err := os.UserCacheDir(); err == nil {
 		version, _ := nvrtc.Version()
-		cached = filepath.Join(folder, "gpreg", "card", fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", version, options, files))))
+		key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", version, options, files))
+		cached = filepath.Join(folder, "gpreg", "card", fmt.Sprintf("%x", key))
 	}
 	if image, err := os.ReadFile(cached); err == nil {
 		return string(image), nil
@@ -67,10 +69,12 @@ func compileOwn(problem *genetic.Problem, differs bool, capability int) (image s
 	output, err := nvrtc.Compile(ownModule, files[ownModule], files, options)
 	if err != nil {
 		_, log, _ := strings.Cut(err.Error(), "\n")
-		return "", fmt.Errorf("%s does not compile for the card, where it is read as C++ and has only the maths library; change it, or use --device cpu:\n%s", own.Name, cmp.Or(log, err.Error()))
+		return "", fmt.Errorf("%s does not compile for the card, where it is read as C++ and has only the maths "+
+			"library; change it, or use --device cpu:\n%s", own.Name, cmp.Or(log, err.Error()))
 	}
 	if hasScratch(output.PTX) {
-		return "", fmt.Errorf("%s changes a global or static variable, which the card's threads would all share; make it local, or use --device cpu", own.Name)
+		return "", fmt.Errorf("%s changes a global or static variable, which the card's threads would all share; "+
+			"make it local, or use --device cpu", own.Name)
 	}
 	image = cmp.Or(output.Cubin, output.PTX)
 	if cached != "" && os.MkdirAll(filepath.Dir(cached), 0o700) == nil {
@@ -96,15 +100,11 @@ func architectureFor(capability int) (string, error) {
 
 // ownFiles returns all that the compiler may read, by name.
 func ownFiles(text string) (map[string]string, error) {
-	files := source.Headers()
+	files, err := source.ReadAll(cudaSources, "cuda/*")
+	maps.Copy(files, source.Headers())
 	files["gpreg_problem.c"] = text
 	for name := range strings.FieldsSeq(standardHeaders) {
 		files[name+".h"] = "\n"
-	}
-	names, err := fs.Glob(cudaSources, "cuda/*")
-	for _, name := range names {
-		content, readErr := cudaSources.ReadFile(name)
-		files[path.Base(name)], err = string(content), cmp.Or(err, readErr)
 	}
 	return files, err
 }

@@ -5,6 +5,7 @@ package gpukernels
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/gpreg/gpreg/gpukernels/internal/driver"
 	"github.com/gpreg/gpreg/gpukernels/internal/layout"
@@ -27,14 +28,15 @@ type evaluator[T scalar] struct {
 	budget budget
 }
 
-// NewEvaluator opens a card and loads its main kernels, so that a driver that refuses them is known before a search begins.
+// NewEvaluator opens a card and loads its main kernels, so that a driver's refusal is known before a search begins.
 func NewEvaluator(card int, math run.Math) (Evaluator, error) {
 	d, err := openDevice(card)
 	if err != nil {
 		return nil, err
 	}
-	var free int64
-	if err := cmp.Or(d.loadModelKernels(math), d.card.Do(func() (err error) { free, err = d.card.FreeMemory(); return err })); err != nil {
+	kernelErr := d.loadModelKernels(math)
+	free, err := d.freeMemory()
+	if err := cmp.Or(kernelErr, err); err != nil {
 		return nil, cmp.Or(err, d.Close())
 	}
 	limits := budget{
@@ -55,7 +57,7 @@ type sample[T scalar] struct {
 	tiling  batch.Tiling
 	targets batch.Targets
 	module  string
-	byBlock bool // it is the baseline
+	byBlock bool // it was made by LoadByBlock
 
 	data     deviceBuffer // the resident tiles, then every tile's TargetSums
 	resident int          // how many tiles: all, or whole spans
@@ -65,18 +67,8 @@ type sample[T scalar] struct {
 // Decoding an instruction costs about as much as running it on ten rows.
 func rowsPerThread(rows int, math run.Math) int {
 	const decodeCost = 10
-	choices := []int{1, 4, 16}
-	if math == run.Double {
-		choices = choices[:2]
-	}
 	cost := func(n int) int { return batch.RoundUp(rows, n*warpSize) / n * (decodeCost + n) }
-	best := 1
-	for _, n := range choices {
-		if cost(n) < cost(best) {
-			best = n
-		}
-	}
-	return best
+	return slices.MinFunc(layout.RowsPerThread(math), func(a, b int) int { return cost(a) - cost(b) })
 }
 
 func (e *evaluator[T]) Load(rows batch.Rows) (batch.Sample, error) {
@@ -160,7 +152,7 @@ type stretch struct {
 	first, tiles int
 }
 
-// eachStretch brings all the rows before the card: the resident ones in runs of
+// eachStretch calls use for all the rows: first the resident ones, in runs of
 // at most maxTiles, a whole number of spans, and then the others a copy at a time.
 // use must wait for its kernels.
 func (s *sample[T]) eachStretch(l *lane, maxTiles int, use func(stretch) error) error {

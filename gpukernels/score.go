@@ -90,8 +90,8 @@ func (s *sample[T]) launchScore(l *lane, p part, rows stretch, what task, out dr
 	shared := slots * s.tiling.Block * sizeOf[T]() // for each program
 	arguments := []uint64{
 		uint64(p.list), uint64(p.code), uint64(p.constants), uint64(p.count),
-		uint64(rows.data), uint64(s.tiling.Variables), uint64(s.tiling.Stride), uint64(s.tiling.Rows - rows.first*s.tiling.Stride),
-		uint64(slots), uint64(what), uint64(out),
+		uint64(rows.data), uint64(s.tiling.Variables), uint64(s.tiling.Stride),
+		uint64(s.tiling.Rows - rows.first*s.tiling.Stride), uint64(slots), uint64(what), uint64(out),
 	}
 	if s.byBlock && what == unscaledLoss {
 		k, err := s.kernel(s.module, "scoreByBlock")
@@ -108,7 +108,7 @@ func (s *sample[T]) launchScore(l *lane, p part, rows stretch, what task, out dr
 	if err != nil {
 		return err
 	}
-	return l.stream.Launch(k.Kernel, (p.count+warps-1)/warps*rows.tiles, warps*warpSize, warps*shared, arguments...)
+	return l.stream.Launch(k.Kernel, divideUp(p.count, warps)*rows.tiles, warps*warpSize, warps*shared, arguments...)
 }
 
 func (s *sample[T]) Values(ctx context.Context, programs *batch.Programs, out []float64) error {
@@ -196,6 +196,6 @@ func (s *sample[T]) launchLoss(l *lane, p part, rows stretch, scaling batch.Scal
 	}
 	const threads = 4 * warpSize
 	sums := p.count * batch.RoundUp(tiles, batch.SpanTiles) / batch.SpanTiles
-	return l.stream.Launch(k.Kernel, (sums+threads-1)/threads, threads, 0,
+	return l.stream.Launch(k.Kernel, divideUp(sums, threads), threads, 0,
 		uint64(l.scratch.memory), uint64(s.targetsAt(first)), uint64(p.count), uint64(tiles), uint64(out))
 }

@@ -32,7 +32,8 @@ func teamWidth(problem *genetic.Problem, plan *genetic.Plan) int {
 	case problem.Card.Source != nil:
 		const cheapGene = 40 // nanoseconds
 		work = packets
-		isSerial = problem.ScoreCost > cheapGene*problem.Length || plan.Crossover == genetic.OwnCrossover || plan.Mutation == genetic.OwnMutation
+		hasOwnOperator := plan.Crossover == genetic.OwnCrossover || plan.Mutation == genetic.OwnMutation
+		isSerial = hasOwnOperator || problem.ScoreCost > cheapGene*problem.Length
 	case isFormula(problem):
 		work = packets
 		for _, pass := range genetic.View[genetic.Pass](problem.Card.Tables[0]) {
@@ -46,7 +47,10 @@ func teamWidth(problem *genetic.Problem, plan *genetic.Plan) int {
 	if isSerial || plan.Islands > 1 {
 		narrowest = 2
 	}
-	for width > narrowest && (pairs*width*int(plan.Islands) > busyThreads || plan.Islands > 1 && pairs*width > layout.MostBlockThreads) {
+	isTooWide := func() bool {
+		return pairs*width*int(plan.Islands) > busyThreads || plan.Islands > 1 && pairs*width > layout.MostBlockThreads
+	}
+	for width > narrowest && isTooWide() {
 		width /= 2
 	}
 	return max(width, 2)
@@ -55,14 +59,14 @@ func teamWidth(problem *genetic.Problem, plan *genetic.Plan) int {
 // shape is how the threads of a launch are shared out among demes.
 type shape struct {
 	threads              int // in a block
-	demeBlocks, reducers int // blocks for each deme, and how many of them survey it
-	// Shared memory holds the whole deme, or else perhaps a bench of genomes for a user's C to score.
+	demeBlocks, reducers int // blocks for each deme, and how many of them look for its best
+	// Shared memory holds the whole deme, or else perhaps copies of genomes for a user's C to score.
 	isShared                   bool
 	sharedBytes, stagingStride int
 }
 
 // shapeOf gives a small deme one block, since blocks are slow to wait for each other.
-// A large one has as many as it can use, if all the crews then fit on the card at once and can wait for each other.
+// A large one has as many as it can use, if all the blocks then fit on the card at once, as a barrier needs.
 func (b *breeder) shapeOf(demes int) (shape, error) {
 	const (
 		mostAlone       = 256 // threads that are better in one block than in two
@@ -71,7 +75,7 @@ func (b *breeder) shapeOf(demes int) (shape, error) {
 	plan, width := &b.job.Plan, int(b.job.Width)
 	wanted := divideUp(int(plan.Offspring), 2) * width
 	fits := plan.Bytes <= int64(b.evolve.MostShared)
-	// Few large blocks meet sooner than many small ones, but must still reach most multiprocessors.
+	// Few large blocks synchronise sooner than many small ones, but must still reach most multiprocessors.
 	threads := blockTeam
 	if width != blockTeam && 4*wanted*demes >= 3*layout.MostBlockThreads*b.card.Multiprocessors {
 		threads = layout.MostBlockThreads
@@ -93,7 +97,8 @@ func (b *breeder) shapeOf(demes int) (shape, error) {
 		return several, nil
 	}
 
-	if threads = min(max(powerOfTwoFrom(wanted), warpSize), layout.MostBlockThreads); width == blockTeam {
+	threads = min(max(powerOfTwoFrom(wanted), warpSize), layout.MostBlockThreads)
+	if width == blockTeam {
 		threads = blockTeam
 	}
 	if fits {
@@ -102,7 +107,8 @@ func (b *breeder) shapeOf(demes int) (shape, error) {
 	return b.singleBlock(threads), nil
 }
 
-// singleBlock returns the shape of one block. It has a bench if that leaves a multiprocessor half its threads or more.
+// singleBlock returns the shape of one block for each deme. Genomes are copied to shared memory for a user's C
+// if that leaves a multiprocessor half its threads or more.
 func (b *breeder) singleBlock(threads int) shape {
 	s := shape{threads: threads, demeBlocks: 1, reducers: 1}
 	stride := int(b.job.Plan.GeneBytes) + b.geneSize

@@ -115,7 +115,7 @@ func tabulate(trains []train, aggregates []float64) []row {
 	return rows
 }
 
-// oneIf compiles to no branch, which here would be a coin toss.
+// oneIf compiles without a branch, which the processor could not predict here.
 func oneIf(condition bool) int {
 	if condition {
 		return 1
@@ -126,7 +126,8 @@ func oneIf(condition bool) int {
 func describe(aggregate []float64) string {
 	var intervals []string
 	for column, name := range carColumns {
-		intervals = append(intervals, fmt.Sprintf("%s %g to %g", name, math.Ceil(aggregate[2*column]), math.Floor(aggregate[2*column+1])))
+		low, high := math.Ceil(aggregate[2*column]), math.Floor(aggregate[2*column+1])
+		intervals = append(intervals, fmt.Sprintf("%s %g to %g", name, low, high))
 	}
 	return "cars(" + strings.Join(intervals, ", ") + ")"
 }

@@ -31,8 +31,9 @@ const (
 
 func trap() entry {
 	return entry{
-		Description: Description{Name: "trap", Genome: "bits", Maximize: true, Size: defaultTrapSize, Summary: "blocks of --block-size bits: all ones score most, but short of that fewer is better"},
-		flags:       "size block-size",
+		Description: Description{Name: "trap", Genome: "bits", Maximize: true, Size: defaultTrapSize,
+			Summary: "blocks of --block-size bits: all ones score most, but short of that fewer is better"},
+		flags: "size block-size",
 		complete: func(o *Options) {
 			o.BlockSize = cmp.Or(o.BlockSize, defaultBlockSize)
 			o.Size = cmp.Or(o.Size, defaultTrapSize-defaultTrapSize%o.BlockSize)
@@ -43,7 +44,8 @@ func trap() entry {
 				return fmt.Errorf("--block-size must be from 2 to %d", mostFieldBits)
 			}
 			if o.Size%block != 0 {
-				return fmt.Errorf("--size %d is not a multiple of --block-size %d; use --size %d", o.Size, block, max((o.Size+block/2)/block, 1)*block)
+				nearest := max((o.Size+block/2)/block, 1) * block
+				return fmt.Errorf("--size %d is not a multiple of --block-size %d; use --size %d", o.Size, block, nearest)
 			}
 			return nil
 		},
@@ -75,11 +77,7 @@ func counting(size int, function genetic.Function, count func(words []uint64) in
 			return genetic.Score{Objective: -float64(count(genetic.View[uint64](g)))}
 		}),
 		Solution: func(g genetic.Genome) genetic.Solution {
-			text := make([]byte, size)
-			for i := range text {
-				text[i] = '0' + g[i/8]>>(i%8)&1
-			}
-			return genetic.Solution{Fitness: float64(count(genetic.View[uint64](g))), Bits: string(text)}
+			return genetic.Solution{Fitness: float64(count(genetic.View[uint64](g))), Bits: genetic.SpellBits(g, size)}
 		},
 		Card: genetic.Card{Module: "evolve_bits", Function: function},
 	}

@@ -35,22 +35,25 @@ func Compile(ctx context.Context, file CFile) (*Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	handle := genetic.NewHandle(func(math run.Math) (*genetic.Problem, error) {
+	handle := genetic.NewHandle(run.Double, func(math run.Math) (*genetic.Problem, error) {
 		low, high := slices.Clone(program.Low), slices.Clone(program.High)
 		for i := 0; i < len(low) && math != run.Double; i++ {
-			if low[i], high[i] = inward[float32](low[i], 1), inward[float32](high[i], -1); low[i] > high[i] {
-				return nil, fmt.Errorf("the bounds that %s gives x[%d] hold no float32; widen them, or use --math double", file.Name, i)
+			low[i], high[i] = inward[float32](low[i], high[i])
+			if low[i] > high[i] {
+				return nil, fmt.Errorf("the bounds that %s gives x[%d] hold no float32; widen them, or use --math double",
+					file.Name, i)
 			}
 		}
 		return program.Problem(math, low, high)
 	})
 	instance := &Instance{
-		Problem: genetic.WithMath(genetic.WithHash(handle, program.Hash), run.Double),
+		Problem: genetic.WithHash(handle, program.Hash),
 		Options: Options{Size: program.Length, InputName: file.InputName},
 		Size:    program.Length,
 	}
 	for i := range program.Objectives {
-		instance.Objectives = append(instance.Objectives, Objective{Expression: fmt.Sprintf("f[%d]", i), Maximize: program.Maximize})
+		objective := Objective{Expression: fmt.Sprintf("f[%d]", i), Maximize: program.Maximize}
+		instance.Objectives = append(instance.Objectives, objective)
 	}
 	if program.Objectives == 1 {
 		instance.Objectives[0].Expression = "fitness"

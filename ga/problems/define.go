@@ -17,8 +17,8 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// Definition is a user's own problem. Expressions are the formulas of package formulas, with NumPy's vectors: x[0], x[-1],
-// x[1:], x[::2], [1, 2, 3], range(n), range(a, b), and sum, prod, mean, min and max of one vector.
+// Definition is a user's own problem. Expressions are the formulas of package formulas, with NumPy's vectors: x[0],
+// x[-1], x[1:], x[::2], [1, 2, 3], range(n), range(a, b), and sum, prod, mean, min and max of one vector.
 type Definition struct {
 	Variables   []Variable
 	Objectives  []Objective
@@ -79,8 +79,10 @@ func define(d Definition) (*own, *Instance, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	o := &own{Definition: d, constants: s.withRole(set), outputs: s.withRole(output), models: s.withRole(fitted), goal: math.Inf(-1)}
-	if o.genome, err = newGenome(s.where(func(v *symbol) bool { return v.role == declared || v.role == input && v.isUsed })); err != nil {
+	o := &own{Definition: d, goal: math.Inf(-1)}
+	o.constants, o.outputs, o.models = s.withRole(set), s.withRole(output), s.withRole(fitted)
+	variables := s.where(func(v *symbol) bool { return v.role == declared || v.role == input && v.isUsed })
+	if o.genome, err = newGenome(variables); err != nil {
 		return nil, nil, err
 	}
 	// An unknown name comes first, since it explains why another is unused.
@@ -89,12 +91,12 @@ func define(d Definition) (*own, *Instance, error) {
 	}
 	o.hash = o.digest()
 	instance := &Instance{
-		Problem: genetic.WithMath(genetic.WithHash(genetic.NewHandle(o.problem), o.hash), run.Double), Size: o.values,
-		Objectives: slices.Clone(d.Objectives), Constraints: o.labels, Outputs: namesOf(slices.Concat(o.outputs, o.models)), Warnings: s.warnings,
+		Problem: genetic.WithHash(genetic.NewHandle(run.Double, o.problem), o.hash), Size: o.values, Warnings: s.warnings,
+		Objectives: slices.Clone(d.Objectives), Constraints: o.labels, Outputs: namesOf(slices.Concat(o.outputs, o.models)),
 	}
-	for _, one := range o.variables {
-		v := one.Variable
-		v.settle() // which copies its lists
+	for _, sym := range o.variables {
+		v := sym.Variable
+		v.normalise() // This copies its lists.
 		instance.Variables = append(instance.Variables, v)
 	}
 	return o, instance, nil
@@ -102,7 +104,8 @@ func define(d Definition) (*own, *Instance, error) {
 
 // complete fills in defaults, and copies what a caller might change later.
 func (d *Definition) complete() error {
-	if d.Objectives = slices.Clone(d.Objectives); d.Command != nil {
+	d.Objectives = slices.Clone(d.Objectives)
+	if d.Command != nil {
 		d.Command = new(*d.Command)
 	}
 	switch {
@@ -139,11 +142,12 @@ func (o *own) check() error {
 	return o.shape(&genetic.Problem{Kind: genetic.Reals, Math: run.Double})
 }
 
-// digest hashes all that gives the problem its meaning. Checkpoints and logs keep it, so a later field must add to it only when set.
+// digest hashes all that defines the problem. Checkpoints and logs keep it, so a new field must count only when set.
 func (o *own) digest() string {
 	hash := sha256.New()
 	for _, v := range o.variables {
-		fmt.Fprintf(hash, "var %s %d %g %g %t %t %g %q\n", v.Name, v.Length, v.Low, v.High, v.IsInteger, v.IsLog, v.Choices, v.Levels)
+		fmt.Fprintf(hash, "var %s %d %g %g %t %t %g %q\n",
+			v.Name, v.Length, v.Low, v.High, v.IsInteger, v.IsLog, v.Choices, v.Levels)
 	}
 	for _, constant := range o.constants {
 		fmt.Fprintf(hash, "set %s %g %q\n", constant.Name, constant.numbers, constant.Levels)
@@ -158,7 +162,8 @@ func (o *own) digest() string {
 			fmt.Fprintf(hash, "%s %q %q %q\n", v.Name, v.Column, v.Level, derivedAs)
 		}
 	}
-	fmt.Fprintf(hash, "%q %g %q %q %q\n", o.Constraints, o.Tolerance, o.Guess, o.Outputs, cmp.Or(o.Command, new(Command)).Line)
+	command := cmp.Or(o.Command, new(Command))
+	fmt.Fprintf(hash, "%q %g %q %q %q\n", o.Constraints, o.Tolerance, o.Guess, o.Outputs, command.Line)
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
 

@@ -15,18 +15,18 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// What is assumed of a point's time in nanoseconds, so that even a small generation is shared among threads.
+// These guesses at a point's time, in nanoseconds, are high so that even a small generation is shared among threads.
 const functionCost, commandCost = 20_000, 10_000_000
 
-// evaluator gives the outputs of each point, or nil for one that failed or was not reached.
-type evaluator func(ctx context.Context, points [][]float64) ([][]float64, error)
+// outputSource gives the outputs of each point, or nil for one that failed or was not reached.
+type outputSource func(ctx context.Context, points [][]float64) ([][]float64, error)
 
-// serveFunction gives a problem its judge, and returns the way to one point's outputs.
+// serveFunction has a problem evaluated by the Go function. It returns a function that gives one point's outputs.
 func (o *own) serveFunction(p *genetic.Problem) func([]float64) []float64 {
 	p.Evaluate, p.ScoreCost = o.newEvaluator(p, o.call), functionCost
 	p.Card.Refusal = errors.New("a Go function runs only on the CPU; use --device cpu")
 	return func(values []float64) []float64 {
-		outputs, _ := o.call(context.Background(), [][]float64{slices.Clone(values)}) // The evaluate reports errors.
+		outputs, _ := o.call(context.Background(), [][]float64{slices.Clone(values)}) // The search reports errors.
 		return outputs[0]
 	}
 }
@@ -56,13 +56,14 @@ func (o *own) serveCommand(p *genetic.Problem) func([]float64) []float64 {
 		Line: c.Line, Jobs: c.Jobs, Timeout: c.Timeout, Log: c.Log, Hash: o.hash, Stderr: c.Stderr,
 		Fields: namesOf(o.outputs), Encode: o.encode,
 	})
-	p.Evaluate, p.Log, p.Failures, p.Close = o.newEvaluator(p, client.Evaluate), client, client.Failures, client.Close
+	p.Evaluate, p.Log = o.newEvaluator(p, client.Evaluate), client
+	p.Failures, p.Close = client.Failures, client.Close
 	p.ScoreCost, p.Advice.AtOnce = commandCost, max(c.Jobs, 1)
 	p.Card.Refusal = errors.New("--exec runs its program on the CPU; use --device cpu")
 	return client.Recall
 }
 
-func (o *own) newEvaluator(p *genetic.Problem, evaluate evaluator) genetic.Evaluator {
+func (o *own) newEvaluator(p *genetic.Problem, evaluate outputSource) genetic.Evaluator {
 	machines := sync.Pool{New: func() any { return o.program.NewExact() }}
 	several := len(p.Maximized)
 	width := o.length + len(o.outputs) + several
@@ -111,7 +112,8 @@ func (o *own) encode(dst []byte, values []float64) []byte {
 
 // appendField ends with a comma. A name holds nothing that JSON must escape.
 func (v *Variable) appendField(dst []byte, values []float64) []byte {
-	if dst = append(dst, `"`+v.Name+`":`...); v.Length > 0 {
+	dst = append(dst, `"`+v.Name+`":`...)
+	if v.Length > 0 {
 		dst = append(dst, '[')
 	}
 	for _, x := range values {

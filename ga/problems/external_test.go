@@ -11,7 +11,7 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-func judged(ctx context.Context, p *genetic.Problem, genomes ...genetic.Genome) ([]genetic.Score, error) {
+func evaluated(ctx context.Context, p *genetic.Problem, genomes ...genetic.Genome) ([]genetic.Score, error) {
 	scores := slices.Repeat([]genetic.Score{genetic.Worst()}, len(genomes))
 	return scores, p.Evaluate(ctx, genomes, scores)
 }
@@ -28,7 +28,7 @@ func TestFunctionsOutputsAreUsedByName(t *testing.T) {
 	for _, arithmetic := range []run.Math{run.Double, run.Fast} {
 		instance, p := defined(t, d, arithmetic)
 		good, undefined := genomeWith(p, 2, 5), genomeWith(p, 2, 0)
-		scores, err := judged(t.Context(), p, undefined, good, genomeWith(p, 2, 9), good)
+		scores, err := evaluated(t.Context(), p, undefined, good, genomeWith(p, 2, 9), good)
 		if !errors.Is(err, genetic.ErrFailing) || !errors.Is(err, errBroken) || !slices.Equal(genetic.ObjectivesOf(good, 2), []float64{-48, 4}) ||
 			!slices.Equal(scores, []genetic.Score{genetic.Worst(), {Objective: -48, Violation: 1}, genetic.Worst(), genetic.Worst()}) {
 			t.Errorf("got %v, %v", scores, err)
@@ -52,7 +52,7 @@ func TestFunctionIsNotCalledAfterItsContextEnds(t *testing.T) {
 		return nil
 	}
 	_, p := defined(t, d, run.Double)
-	if scores, err := judged(ctx, p, genomeWith(p, 3), genomeWith(p, 4)); !errors.Is(err, context.Canceled) || scores[0].Objective != 3 || scores[1] != genetic.Worst() {
+	if scores, err := evaluated(ctx, p, genomeWith(p, 3), genomeWith(p, 4)); !errors.Is(err, context.Canceled) || scores[0].Objective != 3 || scores[1] != genetic.Worst() {
 		t.Errorf("got %v, %v", scores, err)
 	}
 }

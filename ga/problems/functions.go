@@ -31,8 +31,10 @@ var functions = []function{
 	{"rastrigin", "a grid of local minima: sum(x^2 + 10 - 10*cos(2*pi*x))", genetic.Rastrigin, 5.12, 0},
 	{"griewank", "1 + sum(x^2)/4000 - product(cos(x/sqrt(i)))", genetic.Griewank, 600, 0},
 	{"ackley", "20 + e - 20*exp(-0.2*sqrt(mean(x^2))) - exp(mean(cos(2*pi*x)))", genetic.Ackley, 32.768, 0},
-	{"schwefel", "sum(418.98 - x*sin(sqrt(abs(x)))), whose second-best minima are far from the best", genetic.Schwefel, schwefelBound, schwefelAt},
-	{"weierstrass", "a fractal: sum(2^(-j*h)*abs(sin(2^j*x))), for j to --iterations and h from --holder", genetic.Weierstrass, 1, 0},
+	{"schwefel", "sum(418.98 - x*sin(sqrt(abs(x)))), whose second-best minima are far from the best",
+		genetic.Schwefel, schwefelBound, schwefelAt},
+	{"weierstrass", "a fractal: sum(2^(-j*h)*abs(sin(2^j*x))), for j to --iterations and h from --holder",
+		genetic.Weierstrass, 1, 0},
 }
 
 // weight returns the constant that a function has for variable i of n.
@@ -48,7 +50,7 @@ func weight(id genetic.Function, i, n int) float64 {
 	return 1
 }
 
-// terms are the cells of a function. They are written so that none cancels near the
+// terms are a function's terms for each variable, as a vector expression. They are written so that none cancels near the
 // optimum, as 1 - cos(x) would in float32.
 type terms[T vec.Float] struct {
 	*vecexpr.Expr[T]
@@ -59,7 +61,8 @@ type terms[T vec.Float] struct {
 
 func newTerms[T vec.Float](id genetic.Function) terms[T] {
 	s := vecexpr.New[T]()
-	t := terms[T]{Expr: s, gene: s.Column(), shift: s.Column(), weight: s.Column(), nextGene: s.Column(), nextShift: s.Column()}
+	t := terms[T]{Expr: s}
+	s.Columns(&t.gene, &t.shift, &t.weight, &t.nextGene, &t.nextShift)
 	x := s.Sub(t.gene, t.shift)
 	square := func(a vecexpr.Operand) vecexpr.Operand { return s.Mul(a, a) }
 	sineSquared := func(angle vecexpr.Operand) vecexpr.Operand { return square(s.Apply(vec.Sin, angle)) }

@@ -14,11 +14,12 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// settle gives a list or a category its order and its bounds.
-func (v *Variable) settle() {
+// normalise sorts a variable's choices, and derives its bounds from its choices or its levels.
+func (v *Variable) normalise() {
 	switch {
 	case len(v.Levels) > 0:
-		*v = Variable{Name: v.Name, Length: v.Length, High: float64(len(v.Levels) - 1), IsInteger: true, Levels: slices.Clone(v.Levels)}
+		last := float64(len(v.Levels) - 1)
+		*v = Variable{Name: v.Name, Length: v.Length, High: last, IsInteger: true, Levels: slices.Clone(v.Levels)}
 	case len(v.Choices) > 0:
 		v.Choices, v.Levels = slices.Compact(slices.Sorted(slices.Values(v.Choices))), nil
 		v.Low, v.High = v.Choices[0], v.Choices[len(v.Choices)-1]
@@ -39,7 +40,8 @@ func (v *Variable) compile(firstGene int) *formula.Value {
 	case v.isConstant():
 		return formula.Scalar(v.Low)
 	case v.IsLog:
-		return formula.Apply(tree.Min, formula.Apply(tree.Max, formula.Apply(tree.Exp, genes), formula.Scalar(v.Low)), formula.Scalar(v.High))
+		atLeastLow := formula.Apply(tree.Max, formula.Apply(tree.Exp, genes), formula.Scalar(v.Low))
+		return formula.Apply(tree.Min, atLeastLow, formula.Scalar(v.High))
 	default:
 		return genes
 	}
@@ -52,7 +54,7 @@ func (v *Variable) valueOf(gene float64) float64 {
 	case v.IsLog:
 		return min(max(math.Exp(gene), v.Low), v.High)
 	}
-	return gene + 0 // which has no minus zero
+	return gene + 0 // Adding zero turns minus zero into zero.
 }
 
 // geneOf undoes valueOf, but may pass the gene's bounds.
@@ -80,20 +82,21 @@ func (v *Variable) geneBounds(arithmetic run.Math) (low, high float64, err error
 	if v.IsInteger {
 		largest = largestWhole
 	}
-	switch low, high = v.Low, v.High; {
+	low, high = v.Low, v.High
+	switch {
 	case v.Choices != nil:
 		return 0, float64(len(v.Choices) - 1), nil
 	case v.IsLog && arithmetic != run.Double && (low < 1/largest || high > largest):
 		return 0, 0, fmt.Errorf("its bounds must lie within %g:%g; %s", 1/largest, largest, remedy)
 	case v.IsLog:
-		// A gene goes a little further than its variable, which so reaches its bounds whatever exp rounds to.
+		// A gene goes a little further than its variable, so that the variable reaches its bounds however exp rounds.
 		low, high = math.Log(low), math.Log(high)
 		low, high = low-16*rounding*(1+math.Abs(low)), high+16*rounding*(1+math.Abs(high))
 	case max(-low, high) > largest:
 		return 0, 0, fmt.Errorf("its bounds must lie within ±%.16g; %s", largest, remedy)
 	}
 	if arithmetic != run.Double {
-		if low, high = inward[float32](low, 1), inward[float32](high, -1); low > high {
+		if low, high = inward[float32](low, high); low > high {
 			return 0, 0, errors.New("its bounds hold no float32; widen them, or use --math double")
 		}
 	}
@@ -116,8 +119,10 @@ func newGenome(variables []*symbol) (*genome, error) {
 			if v.isWhole() != isWhole {
 				continue
 			}
-			if g.values += v.count(); g.values > mostVariables {
-				return nil, fmt.Errorf("--var %s: there are more than %d variables in all; use fewer", v.Name, mostVariables)
+			g.values += v.count()
+			if g.values > mostVariables {
+				return nil, fmt.Errorf("--var %s: there are more than %d variables in all; use fewer",
+					v.Name, mostVariables)
 			}
 			if !v.isConstant() {
 				v.place, g.length = g.length, g.length+v.count()
@@ -145,7 +150,8 @@ func (g *genome) shape(p *genetic.Problem) error {
 		}
 		for i := range v.count() {
 			at, gene := v.place+i, (low+high)/2
-			if p.Low[at], p.High[at] = low, high; g.guess == nil {
+			p.Low[at], p.High[at] = low, high
+			if g.guess == nil {
 				continue
 			}
 			if guess := g.guess[v]; guess != nil {
@@ -192,8 +198,8 @@ func (g *genome) decode(values, genes []float64) []float64 {
 }
 
 func (g *genome) addGuess(text string) (err error) {
-	name, given, _ := strings.Cut(text, "=")
-	if name, given = strings.TrimSpace(name), strings.TrimSpace(given); name == "" || given == "" {
+	name, given := cutAssignment(text)
+	if name == "" || given == "" {
 		return errors.New("write x=4, or v=1,2,3 for a vector")
 	}
 	at := slices.Index(namesOf(g.variables), name)
@@ -218,12 +224,14 @@ func (v *Variable) parseGuess(text string) ([]float64, error) {
 	}
 	values, err := parseNumbers(strings.Split(text, ","))
 	if len(values) > 1 && len(values) != v.Length {
-		return nil, fmt.Errorf("it has %d values, and %s holds %d; give that many, or one for all", len(values), v.Name, v.count())
+		return nil, fmt.Errorf("it has %d values, and %s holds %d; give that many, or one for all",
+			len(values), v.Name, v.count())
 	}
 	for _, x := range values {
 		switch {
 		case v.Choices != nil && !slices.Contains(v.Choices, x):
-			return nil, fmt.Errorf("%g is not in the list of %s; choose from %.200s", x, v.Name, strings.Trim(fmt.Sprint(v.Choices), "[]"))
+			choices := strings.Trim(fmt.Sprint(v.Choices), "[]")
+			return nil, fmt.Errorf("%g is not in the list of %s; choose from %.200s", x, v.Name, choices)
 		case x < v.Low || x > v.High:
 			return nil, fmt.Errorf("%g is outside the bounds of %s; choose from %g to %g", x, v.Name, v.Low, v.High)
 		case v.IsInteger && x != math.Trunc(x):

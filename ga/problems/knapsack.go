@@ -12,8 +12,9 @@ import (
 
 func knapsack() entry {
 	return entry{
-		Description: Description{Name: "knapsack", Genome: "bits", Maximize: true, Summary: "the most value within a capacity; the file has `count capacity`, then `value weight` for each item"},
-		flags:       "input",
+		Description: Description{Name: "knapsack", Genome: "bits", Maximize: true,
+			Summary: "the most value within a capacity; the file has `count capacity`, then `value weight` for each item"},
+		flags: "input",
 		build: func(o Options) (*Instance, error) {
 			instance, err := datasets.ReadKnapsack(o.InputName, o.Input)
 			if err != nil {
@@ -30,7 +31,7 @@ type packing struct {
 	items                 []item
 	places                []int // of the items, in the file
 	capacity              int64
-	valueUnit, weightUnit float64 // how many make 1
+	valueUnit, weightUnit float64 // how many units make 1
 }
 
 type item struct {
@@ -168,5 +169,6 @@ func (p *packing) solution(g genetic.Genome) genetic.Solution {
 		text[place] = '0' + g[i/8]>>(i%8)&1
 	}
 	value, weight := p.totals(genetic.View[uint64](g))
-	return genetic.Solution{Fitness: float64(value) / p.valueUnit, Violation: float64(max(weight-p.capacity, 0)) / p.weightUnit, Bits: string(text)}
+	excess := float64(max(weight-p.capacity, 0)) / p.weightUnit
+	return genetic.Solution{Fitness: float64(value) / p.valueUnit, Violation: excess, Bits: string(text)}
 }

@@ -35,45 +35,52 @@ func (s *symbols) addModel(m Model) (err error) {
 	return nil
 }
 
-// addNumber leaves a name that is taken as it is, so that one model may feed another.
+// addNumber adds a model's numeric variable. A name that exists keeps its meaning, so one model may feed another.
 func (s *symbols) addNumber(m Model, v model.Variable) error {
 	ends, hasRange := m.Model.Ranges[v.Name]
 	text, parsed, reads := derivation(m.Model, v)
-	one, meaning := s.byName[v.Name], "number "+v.Origin+" "+text
-	if one == nil {
-		one = s.add(&symbol{Variable: Variable{Name: v.Name, Low: ends[0], High: ends[1]}, role: input, meaning: meaning})
+	sym, meaning := s.byName[v.Name], "number "+v.Origin+" "+text
+	if sym == nil {
+		sym = s.add(&symbol{Variable: Variable{Name: v.Name, Low: ends[0], High: ends[1]}, role: input, meaning: meaning})
 		if parsed != nil {
-			one.role, one.formula, one.reads = derived, parsed, reads
+			sym.role, sym.formula, sym.reads = derived, parsed, reads
 		}
 	}
-	if text != "" && one.role != derived && one.role != set {
-		one.caution = fmt.Sprintf("%s of the model %s was derived as %s, but varies by itself here; constrain it, or fix it with --set", v.Name, m.Name, text)
+	if text != "" && sym.role != derived && sym.role != set {
+		sym.caution = fmt.Sprintf("%s of the model %s was derived as %s, but varies by itself here; "+
+			"constrain it, or fix it with --set", v.Name, m.Name, text)
 	}
 	switch {
-	case one.role >= input && one.meaning != meaning:
-		one.fault = errAmbiguous(m, v.Name)
-	case one.role == input && !hasRange:
-		one.fault = fmt.Errorf("--model %s does not record the range of %s; give it, as in --var %[2]s=0:1", m.Name, v.Name)
-	case one.role == input:
-		if one.Low, one.High = max(one.Low, ends[0]), min(one.High, ends[1]); one.Low > one.High {
-			one.fault = fmt.Errorf("--model %s was trained on %s from %.7g to %.7g, which no other model's range meets; give one with --var", m.Name, v.Name, ends[0], ends[1])
+	case sym.role >= input && sym.meaning != meaning:
+		sym.fault = errAmbiguous(m, v.Name)
+	case sym.role == input && !hasRange:
+		sym.fault = fmt.Errorf("--model %s does not record the range of %s; give it, as in --var %[2]s=0:1", m.Name, v.Name)
+	case sym.role == input:
+		sym.Low, sym.High = max(sym.Low, ends[0]), min(sym.High, ends[1])
+		if sym.Low > sym.High {
+			sym.fault = fmt.Errorf("--model %s was trained on %s from %.7g to %.7g, which no other model's range meets; "+
+				"give one with --var", m.Name, v.Name, ends[0], ends[1])
 		}
-	case one.role == derived:
-	case one.Length > 0 || one.Levels != nil:
-		return fmt.Errorf("its variable %s is one number, and %s gives it something else; give it one, as in %[2]s %[1]s=%[3]g", v.Name, roleFlags[one.role], ends[0])
+	case sym.role == derived:
+	case sym.Length > 0 || sym.Levels != nil:
+		return fmt.Errorf("its variable %s is one number, and %s gives it something else; "+
+			"give it one, as in %[2]s %[1]s=%[3]g", v.Name, roleFlags[sym.role], ends[0])
 	default:
-		if one.meaning = meaning; one.role == set {
-			one.Low, one.High = one.numbers[0], one.numbers[0]
+		sym.meaning = meaning
+		if sym.role == set {
+			sym.Low, sym.High = sym.numbers[0], sym.numbers[0]
 		}
-		if one.role <= set && hasRange && (one.Low < ends[0] || one.High > ends[1]) {
-			s.warn("extrapolation", "%s %s goes outside %.7g to %.7g, on which the model %s was trained; trust it less there", roleFlags[one.role], v.Name, ends[0], ends[1], m.Name)
+		if sym.role <= set && hasRange && (sym.Low < ends[0] || sym.High > ends[1]) {
+			s.warn("extrapolation", "%s %s goes outside %.7g to %.7g, on which the model %s was trained; "+
+				"trust it less there", roleFlags[sym.role], v.Name, ends[0], ends[1], m.Name)
 		}
 	}
 	return nil
 }
 
 func errAmbiguous(m Model, name string) error {
-	return fmt.Errorf("--model %s means something else by %s than an earlier model does; rename that column, and fit one of them again", m.Name, name)
+	return fmt.Errorf("--model %s means something else by %s than an earlier model does; "+
+		"rename that column, and fit one of them again", m.Name, name)
 }
 
 // derivation returns the text from which a variable was derived, if it was. If that is a plain
@@ -114,20 +121,22 @@ func (s *symbols) addIndicator(m Model, v model.Variable) error {
 	if err != nil {
 		return err
 	}
-	one, meaning := s.byName[v.Name], category.Name+" is "+v.Level
+	sym, meaning := s.byName[v.Name], category.Name+" is "+v.Level
 	switch {
-	case one == nil:
-		s.add(&symbol{Variable: Variable{Name: v.Name}, role: indicator, reads: []string{category.Name}, level: v.Level, meaning: meaning})
-	case one.role >= input && one.meaning != meaning:
-		one.fault = errAmbiguous(m, v.Name)
-	case one.role == indicator:
-	case one.role == set && (slices.Equal(one.numbers, []float64{0}) || slices.Equal(one.numbers, []float64{1})):
-		one.meaning = meaning
-		if !category.narrow(func(level string) bool { return (level == v.Level) == (one.numbers[0] == 1) }) {
+	case sym == nil:
+		sym = s.add(&symbol{Variable: Variable{Name: v.Name}, role: indicator, meaning: meaning})
+		sym.reads, sym.level = []string{category.Name}, v.Level
+	case sym.role >= input && sym.meaning != meaning:
+		sym.fault = errAmbiguous(m, v.Name)
+	case sym.role == indicator:
+	case sym.role == set && (slices.Equal(sym.numbers, []float64{0}) || slices.Equal(sym.numbers, []float64{1})):
+		sym.meaning = meaning
+		if !category.narrow(func(level string) bool { return (level == v.Level) == (sym.numbers[0] == 1) }) {
 			return fmt.Errorf("--set %s leaves %s with no level; use only --set %[2]s=%s", v.Name, category.Name, v.Level)
 		}
 	default:
-		return fmt.Errorf("%s is 1 where %s, and otherwise 0; leave it to the search, or fix it with --set %s=%s", v.Name, meaning, category.Name, v.Level)
+		return fmt.Errorf("%s is 1 where %s, and otherwise 0; leave it to the search, or fix it with --set %s=%s",
+			v.Name, meaning, category.Name, v.Level)
 	}
 	return nil
 }
@@ -149,16 +158,20 @@ func (s *symbols) addCategory(m Model, column string) (*symbol, error) {
 	case category.role >= input && category.meaning != meaning:
 		return nil, errAmbiguous(m, name)
 	case category.Levels == nil || category.Length > 0:
-		return nil, fmt.Errorf("%s is a category of %.60s; leave it to the search, or fix it as in --set %[1]s=%[3]s", name, strings.Join(known, ", "), known[0])
+		return nil, fmt.Errorf("%s is a category of %.60s; leave it to the search, or fix it as in --set %[1]s=%[3]s",
+			name, strings.Join(known, ", "), known[0])
 	}
 	isKnown := func(level string) bool { return slices.Contains(known, level) }
 	for _, level := range category.Levels {
 		if category.role != input && !isKnown(level) {
-			return nil, fmt.Errorf("it knows no %s %.40q, which %s gives; %s", name, level, roleFlags[category.role], suggest.Name(level, known))
+			return nil, fmt.Errorf("it knows no %s %.40q, which %s gives; %s",
+				name, level, roleFlags[category.role], suggest.Name(level, known))
 		}
 	}
-	if category.meaning = meaning; !category.narrow(isKnown) {
-		category.fault = fmt.Errorf("--model %s shares no level of %s with an earlier model; fit them to like data", m.Name, name)
+	category.meaning = meaning
+	if !category.narrow(isKnown) {
+		category.fault = fmt.Errorf("--model %s shares no level of %s with an earlier model; fit them to like data",
+			m.Name, name)
 	}
 	return category, nil
 }
@@ -168,7 +181,7 @@ func (v *Variable) narrow(keep func(level string) bool) bool {
 	levels := slices.DeleteFunc(slices.Clone(v.Levels), func(level string) bool { return !keep(level) })
 	if len(levels) > 0 {
 		v.Levels = levels
-		v.settle()
+		v.normalise()
 	}
 	return len(levels) > 0
 }

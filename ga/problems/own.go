@@ -25,11 +25,11 @@ type own struct {
 }
 
 func (o *own) compile(s *symbols) error {
-	for i, one := range o.outputs {
-		one.place = o.length + i
+	for i, sym := range o.outputs {
+		sym.place = o.length + i
 	}
-	var b formula.Builder
-	scope := s.scope(&b)
+	b := formula.NewBuilder()
+	scope := s.scope(b)
 	var objectives []*formula.Value
 	for _, objective := range o.Objectives {
 		value, err := b.Objective(objective.Expression, scope)
@@ -49,7 +49,7 @@ func (o *own) compile(s *symbols) error {
 		o.labels = append(o.labels, labels...)
 	}
 	for _, m := range o.models {
-		s.valueOf(m, &b)
+		s.valueOf(m, b)
 	}
 	o.program = b.Finish(objectives)
 	return nil
@@ -70,10 +70,8 @@ func (o *own) problem(arithmetic run.Math) (*genetic.Problem, error) {
 }
 
 func (o *own) problemOf(kind genetic.Kind, arithmetic run.Math) (*genetic.Problem, error) {
-	p := &genetic.Problem{
-		Kind: kind, Math: arithmetic, Maximize: o.Objectives[0].Maximize, Goal: o.goal,
-		Reference: slices.Clone(o.reference),
-	}
+	p := &genetic.Problem{Kind: kind, Math: arithmetic, Maximize: o.Objectives[0].Maximize, Goal: o.goal}
+	p.Reference = slices.Clone(o.reference)
 	if err := o.shape(p); err != nil {
 		return nil, err
 	}
@@ -95,8 +93,8 @@ func (o *own) problemOf(kind genetic.Kind, arithmetic run.Math) (*genetic.Proble
 	return p, nil
 }
 
-// newSolution takes the function that gives a point's outputs, or nil if it failed.
-func (o *own) newSolution(p *genetic.Problem, recall func(values []float64) []float64) func(genetic.Genome) genetic.Solution {
+// newSolution returns a problem's Solution function. recall gives a point's outputs, or nil if the point failed.
+func (o *own) newSolution(p *genetic.Problem, recall func([]float64) []float64) func(genetic.Genome) genetic.Solution {
 	machine, row := o.program.NewExact(), make([]float64, o.length+len(o.outputs))
 	return func(g genetic.Genome) genetic.Solution {
 		widen(row, p, g)
@@ -108,9 +106,7 @@ func (o *own) newSolution(p *genetic.Problem, recall func(values []float64) []fl
 		}
 		copy(row[o.length:], outputs)
 		results, slacks, violation := machine.Explain(genetic.Bytes(row))
-		if s.Slacks, s.Violation = slacks, violation; math.IsNaN(violation) {
-			s.Violation = math.Inf(1)
-		}
+		s.Slacks = slacks
 		s.Outputs = append(s.Outputs, outputs...)
 		for _, m := range o.models {
 			s.Outputs = append(s.Outputs, results[m.place])
@@ -123,9 +119,7 @@ func (o *own) newSolution(p *genetic.Problem, recall func(values []float64) []fl
 				objectives[i] = 0 - objectives[i]
 			}
 		}
-		if s.Fitness = objectives[0]; len(objectives) > 1 {
-			s.Objectives = objectives
-		}
+		s.SetScores(objectives, violation)
 		return s
 	}
 }

@@ -80,7 +80,8 @@ type entry struct {
 }
 
 func entries() []entry {
-	return slices.Concat([]entry{oneMax(), trap()}, realFunctions(), []entry{rotatedEllipsoid(), knapsack(), tsp()}, tradeOffs())
+	all := append([]entry{oneMax(), trap()}, realFunctions()...)
+	return slices.Concat(all, []entry{rotatedEllipsoid(), knapsack(), tsp()}, tradeOffs())
 }
 
 // List describes the built-in problems.
@@ -126,8 +127,8 @@ func New(name string, options Options) (*Instance, error) {
 	options.Input = nil
 	instance.Options = options
 	// Checkpoints keep this hash, so a later option must add to it only when it is set.
-	fmt.Fprintln(hash, name, options.Size, options.Genome, *cmp.Or(options.Bounds, new([2]float64)), options.Shift, options.Bits,
-		options.Integers, options.BlockSize, options.Iterations, *cmp.Or(options.Holder, new(float64)))
+	fmt.Fprintln(hash, name, options.Size, options.Genome, *cmp.Or(options.Bounds, new([2]float64)), options.Shift,
+		options.Bits, options.Integers, options.BlockSize, options.Iterations, *cmp.Or(options.Holder, new(float64)))
 	if options.Objectives != 0 {
 		fmt.Fprintln(hash, "objectives", options.Objectives)
 	}
@@ -157,12 +158,13 @@ func (e entry) accept(o *Options) error {
 		flag  string
 		isSet bool
 	}{
-		{"size", o.Size != 0}, {"input", o.InputName != ""},
-		{"genome", o.Genome != ""}, {"bounds", o.Bounds != nil}, {"shift", o.Shift}, {"bits", o.Bits != 0}, {"integers", o.Integers != 0},
-		{"block-size", o.BlockSize != 0}, {"iterations", o.Iterations != 0}, {"holder", o.Holder != nil}, {"objectives", o.Objectives != 0},
+		{"size", o.Size != 0}, {"input", o.InputName != ""}, {"genome", o.Genome != ""}, {"bounds", o.Bounds != nil},
+		{"shift", o.Shift}, {"bits", o.Bits != 0}, {"integers", o.Integers != 0}, {"block-size", o.BlockSize != 0},
+		{"iterations", o.Iterations != 0}, {"holder", o.Holder != nil}, {"objectives", o.Objectives != 0},
 	} {
 		if flags := strings.Fields(e.flags); option.isSet && !slices.Contains(flags, option.flag) {
-			return fmt.Errorf("--%s does not apply to %s, which takes --%s", option.flag, e.Name, strings.Join(flags, ", --"))
+			return fmt.Errorf("--%s does not apply to %s, which takes --%s",
+				option.flag, e.Name, strings.Join(flags, ", --"))
 		}
 	}
 	if e.Size == 0 && o.InputName == "" {
@@ -178,7 +180,8 @@ func (e entry) accept(o *Options) error {
 	if e.complete != nil {
 		e.complete(o)
 	}
-	if o.Size = cmp.Or(o.Size, e.Size); e.check == nil {
+	o.Size = cmp.Or(o.Size, e.Size)
+	if e.check == nil {
 		return nil
 	}
 	return e.check(*o)
@@ -186,11 +189,12 @@ func (e entry) accept(o *Options) error {
 
 // fixed returns an instance whose scores do not depend on the arithmetic.
 func fixed(p genetic.Problem) *Instance {
-	return &Instance{Size: p.Length, Problem: genetic.NewHandle(func(math run.Math) (*genetic.Problem, error) {
+	build := func(math run.Math) (*genetic.Problem, error) {
 		built := p
 		built.Math = math
 		return &built, nil
-	})}
+	}
+	return &Instance{Size: p.Length, Problem: genetic.NewHandle(run.Fast, build)}
 }
 
 // eachGenome makes a scorer that needs no memory of its own.

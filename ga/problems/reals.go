@@ -30,7 +30,7 @@ func realFunctions() (entries []entry) {
 			complete:    f.complete,
 			build: func(o Options) (*Instance, error) {
 				l := f.newLandscape(o)
-				instance := &Instance{Problem: genetic.NewHandle(l.problem), Size: o.Size}
+				instance := &Instance{Problem: genetic.NewHandle(run.Fast, l.problem), Size: o.Size}
 				if o.Shift {
 					instance.Shift = slices.Clone(l.shift)
 				}
@@ -112,13 +112,15 @@ type landscape struct {
 }
 
 func (f function) newLandscape(o Options) *landscape {
-	l := &landscape{function: f, size: o.Size, integers: integersOf(o), low: o.Bounds[0], high: o.Bounds[1], bits: o.Bits, isGray: o.Genome == "gray"}
+	l := &landscape{function: f, size: o.Size, integers: integersOf(o), bits: o.Bits, isGray: o.Genome == "gray"}
+	l.low, l.high = o.Bounds[0], o.Bounds[1]
 	if f.id == genetic.Weierstrass {
 		l.amplitudes = weierstrassAmplitudes(o.Iterations, *o.Holder)
 	}
 	l.shift, l.weights = make([]float64, l.size), make([]float64, l.size)
 	for i := range l.size {
-		if l.weights[i] = weight(f.id, i, l.size); o.Shift {
+		l.weights[i] = weight(f.id, i, l.size)
+		if o.Shift {
 			at := irregular(i, l.low, l.high)
 			if i < l.integers {
 				at = min(max(math.Round(at), math.Ceil(l.low)), math.Floor(l.high))
@@ -143,47 +145,47 @@ func problemIn[T vec.Float](l *landscape, arithmetic run.Math) (*genetic.Problem
 		Card: genetic.Card{
 			Module: "evolve_reals_" + arithmetic.String(), Function: l.id,
 			Numbers: [4]int64{int64(l.size), int64(len(l.amplitudes)), int64(l.bits)},
-			Tables:  [4][]byte{genetic.Bytes(genetic.Convert[T](l.shift)), genetic.Bytes(genetic.Convert[T](l.weights)), genetic.Bytes(genetic.Convert[T](l.amplitudes))},
 		},
 	}
-	low, high := inward[T](l.low, 1), inward[T](l.high, -1)
+	for i, table := range [][]float64{l.shift, l.weights, l.amplitudes} {
+		p.Card.Tables[i] = genetic.Bytes(genetic.Convert[T](table))
+	}
+	low, high := inward[T](l.low, l.high)
 	if low > high {
 		return nil, fmt.Errorf("--bounds %g:%g hold no float32; widen them, or use --math double", l.low, l.high)
 	}
-	for i := range l.size {
-		if p.Low, p.High = append(p.Low, low), append(p.High, high); i < l.integers {
-			p.Low[i], p.High[i] = math.Ceil(l.low), math.Floor(l.high)
-		}
+	p.Low, p.High = slices.Repeat([]float64{low}, l.size), slices.Repeat([]float64{high}, l.size)
+	for i := range l.integers {
+		p.Low[i], p.High[i] = math.Ceil(l.low), math.Floor(l.high)
 	}
 
 	nearest := nearestGene[T](p)
-	read := func(g genetic.Genome, first int, dst []T) { copy(dst, genetic.View[T](g)[first:]) }
+	read := readReals[T]
 	if l.bits > 0 {
 		c := code[T]{T(low), T(high), T((high - low) / (math.Exp2(float64(l.bits)) - 1)), l.bits, l.isGray}
 		read, nearest, p.Kind, p.Length = c.read, c.nearest, genetic.Bits, l.size*l.bits
-		p.Advice.Replacement = "plus" // a flip of a high bit would undo the fine tuning of a parent
+		p.Advice.Replacement = "plus" // A flip of a high bit would undo the fine tuning of a parent.
 		p.Card.Module, p.Card.Tables[3] = "evolve_coded_"+arithmetic.String(), genetic.Bytes([]T{c.low, c.high, c.step})
-		if p.Low, p.High = nil, nil; l.isGray {
+		p.Low, p.High = nil, nil
+		if l.isGray {
 			p.Card.Numbers[3] = 1
 		}
 	}
-	p.NewScorer = func() genetic.Scorer {
-		score := newScorer(l, read)
-		if arithmetic != run.Fast {
-			return score
-		}
-		// Squares near an optimum can be denormal. Breeding is left alone, since so can a bound.
-		return func(genomes []genetic.Genome, scores []genetic.Score) {
-			vec.FlushDenormals(func() { score(genomes, scores) })
-		}
-	}
+	p.NewScorer = func() genetic.Scorer { return newScorer(l, read).In(arithmetic) }
 	p.Solution, p.Goal = newSolution(l, read), l.goal(arithmetic, nearest)
 	return p, nil
 }
 
+// reader fills dst with a genome's variables from first on.
+type reader[T vec.Float] = func(g genetic.Genome, first int, dst []T)
+
+func readReals[T vec.Float](g genetic.Genome, first int, dst []T) {
+	copy(dst, genetic.View[T](g)[first:])
+}
+
 // newExact returns the function in float64.
 func (l *landscape) newExact() func(values []float64) float64 {
-	score := newScorer(l, func(g genetic.Genome, first int, dst []float64) { copy(dst, genetic.View[float64](g)[first:]) })
+	score := newScorer(l, readReals[float64])
 	return func(values []float64) float64 {
 		scores := make([]genetic.Score, 1)
 		score([]genetic.Genome{genetic.Bytes(values)}, scores)
@@ -192,27 +194,28 @@ func (l *landscape) newExact() func(values []float64) float64 {
 }
 
 // newSolution scores a genome's variables in float64, whatever they are stored in.
-func newSolution[T vec.Float](l *landscape, read func(g genetic.Genome, first int, dst []T)) func(genetic.Genome) genetic.Solution {
+func newSolution[T vec.Float](l *landscape, read reader[T]) func(genetic.Genome) genetic.Solution {
 	genes, exact := make([]T, l.size), l.newExact()
 	return func(g genetic.Genome) genetic.Solution {
 		read(g, 0, genes)
 		values := make([]float64, l.size)
 		for i, gene := range genes {
-			if gene != 0 { // which leaves out minus zero
-				values[i] = float64(gene)
-			}
+			values[i] += float64(gene) // Adding turns minus zero into zero.
 		}
 		return genetic.Solution{Fitness: exact(values), Values: values}
 	}
 }
 
-// inward returns the nearest value to a bound that T holds, on the side of the given sign.
-func inward[T vec.Float](bound, sign float64) float64 {
-	rounded := float64(T(bound))
-	if (rounded-bound)*sign < 0 {
-		return float64(math.Nextafter32(float32(rounded), float32(math.Inf(int(sign)))))
+// inward narrows bounds to the nearest values that T holds.
+func inward[T vec.Float](low, high float64) (float64, float64) {
+	least, most := T(low), T(high)
+	if float64(least) < low {
+		least = T(math.Nextafter32(float32(least), float32(math.Inf(1))))
 	}
-	return rounded
+	if float64(most) > high {
+		most = T(math.Nextafter32(float32(most), float32(math.Inf(-1))))
+	}
+	return float64(least), float64(most)
 }
 
 // code is how a real is written in bits: as a number of steps above its lower bound.
@@ -235,8 +238,7 @@ func (c code[T]) read(g genetic.Genome, first int, dst []T) {
 
 func (c code[T]) value(steps uint32) T { return min(c.low+T(T(steps)*c.step), c.high) }
 
-// newScorer takes the function that reads a genome's variables from first on.
-func newScorer[T vec.Float](l *landscape, read func(g genetic.Genome, first int, dst []T)) genetic.Scorer {
+func newScorer[T vec.Float](l *landscape, read reader[T]) genetic.Scorer {
 	t, shift, weights := newTerms[T](l.id), genetic.Convert[T](l.shift), genetic.Convert[T](l.weights)
 	hasNext := l.id == genetic.Rosenbrock || l.id == genetic.RosenbrockPairs
 	var waves *fractal[T]

@@ -82,7 +82,7 @@ func TestFunctionsAgreeWithTheirFormulas(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, f := range functions {
 		for arithmetic, share := range map[run.Math]float64{run.Fast: 2e-5, run.Double: 1e-12} {
-			for _, size := range []int{2, 30, 258} { // several to a sheet, and one over two
+			for _, size := range []int{2, 30, 258} { // several to a tile of rows, and one over two
 				instance, p := openBuiltIn(t, f.name, Options{Size: size, Shift: size > 2 && f.id != genetic.Linear}, arithmetic)
 				genomes, wants := make([]genetic.Genome, 2+300/size), make([]float64, 2+300/size)
 				for k := range genomes {

@@ -17,13 +17,13 @@ import (
 type role int
 
 const (
-	declared  role = iota // by --var
-	set                   // by --set
-	output                // of a function or a command
+	declared  role = iota // a variable of --var
+	set                   // a constant of --set
+	output                // an output of a function or a command
 	fitted                // a model
-	input                 // of a model, and so a variable if it is used
-	derived               // from a model's other variables
-	indicator             // of a level of a category
+	input                 // an input of a model, which becomes a variable if it is used
+	derived               // computed from a model's other variables
+	indicator             // 1 for one level of a category, and otherwise 0
 )
 
 var roleFlags = [...]string{declared: "--var", set: "--set", output: "Outputs", fitted: "--model"}
@@ -33,7 +33,7 @@ type symbol struct {
 	Variable // a word that is set is its only level
 	role     role
 
-	numbers []float64 // that are set
+	numbers []float64 // the value of a constant
 	formula tree.Tree // of a model or a derived variable
 	reads   []string  // the columns of that formula, or an indicator's category
 	level   string    // of an indicator
@@ -42,7 +42,7 @@ type symbol struct {
 	fault   error  // why it cannot be used
 	caution string // a warning, if it is used
 
-	isUsed, isOpen bool // the latter while those that it reads are being marked
+	isUsed, isOpen bool // it is open while the symbols that it reads are being marked, which finds cycles
 	place          int  // of a variable's first gene, of an output after the genes, or of a model's result
 	value          *formula.Value
 }
@@ -64,16 +64,16 @@ func (s *symbols) warn(code, format string, arguments ...any) {
 }
 
 func (s *symbols) where(keep func(*symbol) bool) []*symbol {
-	return slices.DeleteFunc(slices.Clone(s.list), func(one *symbol) bool { return !keep(one) })
+	return slices.DeleteFunc(slices.Clone(s.list), func(sym *symbol) bool { return !keep(sym) })
 }
 
 func (s *symbols) withRole(r role) []*symbol {
-	return s.where(func(one *symbol) bool { return one.role == r })
+	return s.where(func(sym *symbol) bool { return sym.role == r })
 }
 
 func namesOf(list []*symbol) (names []string) {
-	for _, one := range list {
-		names = append(names, one.Name)
+	for _, sym := range list {
+		names = append(names, sym.Name)
 	}
 	return names
 }
@@ -89,13 +89,14 @@ func newSymbols(d *Definition) (*symbols, error) {
 			return nil, fmt.Errorf("--model %s: %w", m.Name, err)
 		}
 	}
-	for _, own := range s.where(func(one *symbol) bool { return one.role <= fitted && one.meaning == "" }) {
-		// A model's inputs and a command's fields are named by others, so they may be these.
+	for _, own := range s.where(func(sym *symbol) bool { return sym.role <= fitted && sym.meaning == "" }) {
+		// Only names that the user chose are refused, and not a model's inputs or a command's fields.
 		if slices.Contains([]string{"sum", "prod", "mean", "range"}, own.Name) {
 			return nil, fmt.Errorf("%s %s: %w", roleFlags[own.role], own.Name, errTaken(own.Name))
 		}
 		if own.Levels != nil && d.Command == nil && (own.role == set || d.Function == nil) {
-			return nil, fmt.Errorf("%s %s: %.40q is not a number, and no model has a category %[2]s; %[4]s", roleFlags[own.role], own.Name, own.Levels[0], s.remedyForWord(own.Name))
+			return nil, fmt.Errorf("%s %s: %.40q is not a number, and no model has a category %[2]s; %[4]s",
+				roleFlags[own.role], own.Name, own.Levels[0], s.remedyForWord(own.Name))
 		}
 	}
 	for _, name := range d.names() {
@@ -106,24 +107,26 @@ func newSymbols(d *Definition) (*symbols, error) {
 			return nil, err
 		}
 	}
-	unused := s.where(func(one *symbol) bool { return !one.isUsed })
+	unused := s.where(func(sym *symbol) bool { return !sym.isUsed })
 	for _, m := range s.withRole(fitted) {
 		if err := s.use(m); err != nil {
 			return nil, err
 		}
 	}
-	for _, one := range unused {
-		if one.role == fitted {
-			s.warn("unused", "no objective or constraint uses the model %s, so it is only reported", one.Name)
-		} else if one.role == declared && d.Function == nil && d.Command == nil {
-			s.warn("unused", "no objective or constraint uses the variable %s, so its value means nothing; use it, or remove it", one.Name)
+	for _, sym := range unused {
+		if sym.role == fitted {
+			s.warn("unused", "no objective or constraint uses the model %s, so it is only reported", sym.Name)
+		} else if sym.role == declared && d.Function == nil && d.Command == nil {
+			s.warn("unused", "no objective or constraint uses the variable %s, so its value means nothing; "+
+				"use it, or remove it", sym.Name)
 		}
 	}
 	return s, nil
 }
 
 func (s *symbols) remedyForWord(name string) string {
-	if categories := s.where(func(one *symbol) bool { return one.role == input && one.Levels != nil }); len(categories) > 0 {
+	categories := s.where(func(sym *symbol) bool { return sym.role == input && sym.Levels != nil })
+	if len(categories) > 0 {
 		return suggest.Name(name, namesOf(categories))
 	}
 	return "write one such as 0.5 or 1e-3"
@@ -159,20 +162,26 @@ func (s *symbols) declare(d *Definition) error {
 	for _, m := range d.Models {
 		all = append(all, &symbol{Variable: Variable{Name: m.Name}, role: fitted})
 	}
-	for _, one := range all {
-		if err := one.check(); err != nil {
-			return fmt.Errorf("%s %.60q: %w", roleFlags[one.role], one.Name, err)
-		} else if earlier := s.byName[one.Name]; earlier != nil {
-			return fmt.Errorf("%s %s: %s has already given that name; keep one", roleFlags[one.role], one.Name, roleFlags[earlier.role])
+	for _, sym := range all {
+		if err := sym.check(); err != nil {
+			return fmt.Errorf("%s %.60q: %w", roleFlags[sym.role], sym.Name, err)
+		} else if earlier := s.byName[sym.Name]; earlier != nil {
+			return fmt.Errorf("%s %s: %s has already given that name; keep one",
+				roleFlags[sym.role], sym.Name, roleFlags[earlier.role])
 		}
-		s.add(one).settle()
+		s.add(sym).normalise()
 	}
 	return nil
 }
 
+func cutAssignment(text string) (name, value string) {
+	name, value, _ = strings.Cut(text, "=")
+	return strings.TrimSpace(name), strings.TrimSpace(value)
+}
+
 func parseSet(text string) (constant *symbol, err error) {
-	name, value, _ := strings.Cut(text, "=")
-	if name, value = strings.TrimSpace(name), strings.TrimSpace(value); name == "" || value == "" {
+	name, value := cutAssignment(text)
+	if name == "" || value == "" {
 		return nil, errors.New("write feed=12.3, w=1,2,3 or sex=male")
 	}
 	constant = &symbol{Variable: Variable{Name: name}, role: set, level: value}
@@ -189,25 +198,26 @@ func parseSet(text string) (constant *symbol, err error) {
 }
 
 // use marks a symbol, if there is one, and all that it reads.
-func (s *symbols) use(one *symbol) error {
+func (s *symbols) use(sym *symbol) error {
 	switch {
-	case one != nil && one.isOpen:
-		return fmt.Errorf("--model: %s is computed from itself; give the model another name, or fit it without that column", one.Name)
-	case one == nil || one.isUsed:
+	case sym != nil && sym.isOpen:
+		return fmt.Errorf("--model: %s is computed from itself; "+
+			"give the model another name, or fit it without that column", sym.Name)
+	case sym == nil || sym.isUsed:
 		return nil
-	case one.fault != nil:
-		return one.fault
-	case one.caution != "":
-		s.warn("derived", "%s", one.caution)
+	case sym.fault != nil:
+		return sym.fault
+	case sym.caution != "":
+		s.warn("derived", "%s", sym.caution)
 	}
-	one.isUsed, one.isOpen = true, true
-	defer func() { one.isOpen = false }()
-	if one.role == indicator {
-		return s.use(s.byName[one.reads[0]])
+	sym.isUsed, sym.isOpen = true, true
+	defer func() { sym.isOpen = false }()
+	if sym.role == indicator {
+		return s.use(s.byName[sym.reads[0]])
 	}
-	for _, node := range one.formula {
+	for _, node := range sym.formula {
 		if node.Op == tree.Var {
-			if err := s.use(s.byName[one.reads[node.Index]]); err != nil {
+			if err := s.use(s.byName[sym.reads[node.Index]]); err != nil {
 				return err
 			}
 		}
@@ -217,13 +227,14 @@ func (s *symbols) use(one *symbol) error {
 
 // checkSet finds a constant that is faulty, or that nothing takes. A command takes them all.
 func (s *symbols) checkSet(hasCommand bool) error {
+	known := s.where(func(sym *symbol) bool { return sym.role >= input || sym.isUsed && sym.role == declared })
 	for _, constant := range s.withRole(set) {
 		if constant.fault != nil {
 			return constant.fault
 		}
 		if !constant.isUsed && constant.meaning == "" && !hasCommand {
 			remedy := "remove it"
-			if known := s.where(func(one *symbol) bool { return one.role >= input || one.isUsed && one.role == declared }); len(known) > 0 {
+			if len(known) > 0 {
 				remedy = suggest.Name(constant.Name, namesOf(known))
 			}
 			return fmt.Errorf("--set %s: no expression or model uses that name; %s", constant.Name, remedy)
@@ -233,42 +244,47 @@ func (s *symbols) checkSet(hasCommand bool) error {
 }
 
 // valueOf compiles a symbol that is used, once its genes have their places.
-func (s *symbols) valueOf(one *symbol, b *formula.Builder) *formula.Value {
-	if one.value != nil {
-		return one.value
+func (s *symbols) valueOf(sym *symbol, b *formula.Builder) *formula.Value {
+	if sym.value != nil {
+		return sym.value
 	}
-	switch one.role {
+	switch sym.role {
 	case output:
-		one.value = formula.Genes(one.place, 0, nil)
+		sym.value = formula.Genes(sym.place, 0, nil)
 	case fitted, derived:
-		one.value, one.place = b.Keep(formula.Substitute(one.formula, func(i int) *formula.Value { return s.valueOf(s.byName[one.reads[i]], b) }))
+		column := func(i int) *formula.Value { return s.valueOf(s.byName[sym.reads[i]], b) }
+		sym.value, sym.place = b.Keep(formula.Substitute(sym.formula, column))
 	case indicator:
-		category := s.byName[one.reads[0]]
+		category := s.byName[sym.reads[0]]
 		truths := make([]float64, len(category.Levels))
-		if at := slices.Index(category.Levels, one.level); at >= 0 {
+		if at := slices.Index(category.Levels, sym.level); at >= 0 {
 			truths[at] = 1
 		}
-		if one.value = formula.Scalar(truths[0]); len(truths) > 1 {
-			one.value = formula.Genes(category.place, 0, truths)
+		sym.value = formula.Scalar(truths[0])
+		if len(truths) > 1 {
+			sym.value = formula.Genes(category.place, 0, truths)
 		}
 	case set:
-		if one.value = formula.Scalar(one.numbers[0]); one.Length > 0 {
-			one.value = formula.Vector(one.numbers)
+		sym.value = formula.Scalar(sym.numbers[0])
+		if sym.Length > 0 {
+			sym.value = formula.Vector(sym.numbers)
 		}
 	default:
-		one.value = one.compile(one.place)
+		sym.value = sym.compile(sym.place)
 	}
-	return one.value
+	return sym.value
 }
 
 func (s *symbols) scope(b *formula.Builder) formula.Scope {
 	return formula.Scope{Names: namesOf(s.list), Value: func(name string) (*formula.Value, error) {
-		one := s.byName[name]
-		if one.Levels == nil {
-			return s.valueOf(one, b), nil
+		sym := s.byName[name]
+		if sym.Levels == nil {
+			return s.valueOf(sym, b), nil
 		}
-		if levels := s.where(func(l *symbol) bool { return l.role == indicator && l.reads[0] == name }); len(levels) > 0 {
-			return nil, fmt.Errorf("%s holds words; use one of its indicators, such as %s, which is 0 or 1", name, levels[0].Name)
+		levels := s.where(func(l *symbol) bool { return l.role == indicator && l.reads[0] == name })
+		if len(levels) > 0 {
+			return nil, fmt.Errorf("%s holds words; use one of its indicators, such as %s, which is 0 or 1",
+				name, levels[0].Name)
 		}
 		return nil, fmt.Errorf("%s holds words; an expression takes only numbers", name)
 	}}

@@ -12,8 +12,9 @@ import (
 
 func tsp() entry {
 	return entry{
-		Description: Description{Name: "tsp", Genome: "permutation", Summary: "the shortest round trip through the cities of a TSPLIB file"},
-		flags:       "input",
+		Description: Description{Name: "tsp", Genome: "permutation",
+			Summary: "the shortest round trip through the cities of a TSPLIB file"},
+		flags: "input",
 		build: func(o Options) (*Instance, error) {
 			cities, err := datasets.ReadTSPLIB(o.InputName, o.Input)
 			if err != nil {
@@ -29,16 +30,17 @@ func tsp() entry {
 func travelling(cities *datasets.Cities) genetic.Problem {
 	n, m := cities.Count, tour.NewMap(cities.Count, cities.Distance)
 	order := func(g genetic.Genome) []int32 { return genetic.View[int32](g)[:n] }
+	length := func(g genetic.Genome) float64 { return float64(m.Length(order(g))) }
 	p := genetic.Problem{
 		Kind: genetic.Permutation, Length: n, Goal: math.Inf(-1), ScoreCost: 2 * n, ImproveCost: 300 * n,
-		NewScorer: eachGenome(func(g genetic.Genome) genetic.Score { return genetic.Score{Objective: float64(m.Length(order(g)))} }),
+		NewScorer: eachGenome(func(g genetic.Genome) genetic.Score { return genetic.Score{Objective: length(g)} }),
 		Improve:   func(g genetic.Genome, scratch []int32, _ genetic.RNG) { m.Improve(order(g), scratch) },
 		NewAssembler: func(improves bool) func(child, mother, father []int32, seed uint64) {
 			assembler := tour.Assembler{Renews: improves}
 			return func(child, mother, father []int32, seed uint64) { assembler.Cross(m, child, mother, father, seed) }
 		},
 		Solution: func(g genetic.Genome) genetic.Solution {
-			s, start := genetic.Solution{Fitness: float64(m.Length(order(g)))}, slices.Index(order(g), 0)
+			s, start := genetic.Solution{Fitness: length(g)}, slices.Index(order(g), 0)
 			for i := range n {
 				s.Tour = append(s.Tour, cities.Labels[order(g)[(start+i)%n]])
 			}

@@ -59,16 +59,18 @@ func ParseVariable(text string) (v Variable, err error) {
 	if err != nil {
 		return v, err
 	}
-	if v.Low, v.High = bounds[0], bounds[1]; len(parts) == 3 {
+	v.Low, v.High = bounds[0], bounds[1]
+	if len(parts) == 3 {
 		kind := strings.TrimSpace(parts[2])
-		if v.IsInteger, v.IsLog = kind == "int", kind == "log"; !v.IsInteger && !v.IsLog {
+		v.IsInteger, v.IsLog = kind == "int", kind == "log"
+		if !v.IsInteger && !v.IsLog {
 			return v, errors.New("only int or log may follow the bounds")
 		}
 	}
 	return v, v.check()
 }
 
-// wordsOf returns nil unless there are several, and each begins with a letter: a slip must not pass for a category.
+// wordsOf returns nil unless there are several items that all begin with a letter, so a mistyped number is no category.
 func wordsOf(items []string) (words []string) {
 	for _, item := range items {
 		if item = strings.TrimSpace(item); len(items) == 1 || !isWord(item) {
@@ -109,7 +111,8 @@ func (v Variable) check() error {
 
 func checkName(name string) error {
 	if _, isFunction := tree.ParseOp(name); !identifier.MatchString(name) {
-		return fmt.Errorf("a name has only letters, digits and _, and does not start with a digit; write %.60s", formulas.VariableNames([]string{name})[0])
+		return fmt.Errorf("a name has only letters, digits and _, and does not start with a digit; write %.60s",
+			formulas.VariableNames([]string{name})[0])
 	} else if isFunction || name == "pi" {
 		return errTaken(name)
 	}

@@ -31,7 +31,8 @@ type fractal[T vec.Float] struct {
 
 func newFractal[T vec.Float](amplitudes []float64) *fractal[T] {
 	s := vecexpr.New[T]()
-	f := &fractal[T]{Expr: s, amplitudes: genetic.Convert[T](amplitudes), angle: s.Column(), amplitude: s.Column()}
+	f := &fractal[T]{Expr: s, amplitudes: genetic.Convert[T](amplitudes)}
+	s.Columns(&f.angle, &f.amplitude)
 	f.term = s.Mul(f.amplitude, s.Apply(vec.Abs, s.Apply(vec.Sin, f.angle)))
 	return f
 }
@@ -43,7 +44,7 @@ func (f *fractal[T]) sum(variables, shifts []T) (total float64) {
 	f.Each(len(variables), len(f.amplitudes), func(p vecexpr.Piece) {
 		x, angles := float64(variables[p.Genome])-float64(shifts[p.Genome]), f.Rows(p, f.angle)
 		f.Load(p, f.amplitude, f.amplitudes)
-		if isDouble { // its sine is right for any angle
+		if isDouble { // A float64's sine is accurate for any angle.
 			for j := range angles {
 				angles[j] = T(math.Ldexp(x, p.First+j+1))
 			}

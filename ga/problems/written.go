@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
 )
 
 // This file has the built-in problems that are written as definitions.
@@ -42,14 +43,15 @@ func zdt(name string, size int, summary, f, g, second string, variables func(siz
 
 func tradeOffs() []entry {
 	const g, convex = "(1 + 9*mean(x[1:]))", "G*(1 - sqrt(F/G))"
+	widened := func(size int) []Variable {
+		return []Variable{{Name: "x", High: 1}, {Name: "y", Length: size - 1, Low: -5, High: 5}}
+	}
 	return []entry{
 		zdt("zdt1", 30, "two objectives with a convex front", "x[0]", g, convex, unitVector),
 		zdt("zdt2", 30, "two objectives with a concave front", "x[0]", g, "G*(1 - (F/G)^2)", unitVector),
-		zdt("zdt3", 30, "two objectives with a front in five pieces", "x[0]", g, "G*(1 - sqrt(F/G)) - F*sin(10*pi*F)", unitVector),
+		zdt("zdt3", 30, "two objectives with a front in five pieces", "x[0]", g, convex+" - F*sin(10*pi*F)", unitVector),
 		// 20*sin^2 is the usual 10 - 10*cos, which would cancel near the front.
-		zdt("zdt4", 10, "two objectives with many false fronts", "x", "(1 + sum(y^2 + 20*sin(2*pi*y)^2))", convex, func(size int) []Variable {
-			return []Variable{{Name: "x", High: 1}, {Name: "y", Length: size - 1, Low: -5, High: 5}}
-		}),
+		zdt("zdt4", 10, "two objectives with many false fronts", "x", "(1 + sum(y^2 + 20*sin(2*pi*y)^2))", convex, widened),
 		zdt("zdt6", 10, "two objectives with a front that is unevenly reached", "1 - exp(-4*x[0])*sin(6*pi*x[0])^6",
 			"(1 + 9*sqrt(sqrt(mean(x[1:]))))", "G*(1 - ((F)/G)^2)", unitVector),
 		dtlz2(),
@@ -59,8 +61,9 @@ func tradeOffs() []entry {
 func dtlz2() entry {
 	const objectives, size = 3, 12
 	return entry{
-		Description: Description{Name: "dtlz2", Genome: "real", Size: size, Summary: "any number of --objectives, with a front on the unit sphere", Objectives: objectives},
-		flags:       "size objectives",
+		Description: Description{Name: "dtlz2", Genome: "real", Size: size, Objectives: objectives,
+			Summary: "any number of --objectives, with a front on the unit sphere"},
+		flags: "size objectives",
 		complete: func(o *Options) {
 			o.Objectives = cmp.Or(o.Objectives, objectives)
 			o.Size = cmp.Or(o.Size, size-objectives+o.Objectives)
@@ -77,7 +80,8 @@ func dtlz2() entry {
 			texts := make([]string, o.Objectives)
 			for i := range texts {
 				angles := o.Objectives - 1 - i
-				if texts[i] = fmt.Sprintf("(1 + sum((x[%d:] - 0.5)^2))", o.Objectives-1); angles > 0 {
+				texts[i] = fmt.Sprintf("(1 + sum((x[%d:] - 0.5)^2))", o.Objectives-1)
+				if angles > 0 {
 					texts[i] += fmt.Sprintf("*prod(cos(pi/2*x[:%d]))", angles)
 				}
 				if i > 0 {
@@ -98,14 +102,15 @@ func tradeOff(variables []Variable, objectives ...string) (*Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.reference, instance.Problem = slices.Repeat([]float64{1.1}, len(objectives)), genetic.NewHandle(o.problem)
+	o.reference, instance.Problem = slices.Repeat([]float64{1.1}, len(objectives)), genetic.NewHandle(run.Fast, o.problem)
 	return instance, nil
 }
 
 func rotatedEllipsoid() entry {
 	return entry{
-		Description: Description{Name: "rotated-ellipsoid", Genome: "real", Size: 20, Summary: "an ellipsoid of condition 1e6, whose axes are not the variables'"},
-		flags:       "size",
+		Description: Description{Name: "rotated-ellipsoid", Genome: "real", Size: 20,
+			Summary: "an ellipsoid of condition 1e6, whose axes are not the variables'"},
+		flags: "size",
 		check: func(o Options) error {
 			if o.Size < 2 || o.Size > mostRotated {
 				return fmt.Errorf("--size must be from 2 to %d", mostRotated)
@@ -122,7 +127,8 @@ func newRotatedEllipsoid(size int) (*Instance, error) {
 	for i := range optimum {
 		optimum[i] = float64(float32(irregular(i, -bound, bound)))
 	}
-	d := Definition{Variables: []Variable{{Name: "x", Length: size, Low: -bound, High: bound}}, Set: []string{setting("o", optimum)}}
+	x := Variable{Name: "x", Length: size, Low: -bound, High: bound}
+	d := Definition{Variables: []Variable{x}, Set: []string{setting("o", optimum)}}
 	terms, axes := make([]string, size), rotation(size)
 	for i := range terms {
 		name := fmt.Sprint("r", i)

@@ -1,14 +1,16 @@
-// What every way of making children shares. A team sees to two of them, and each half to one.
+// These helpers serve every way of making children. A team makes two children, and each half of it finishes one.
 #pragma once
 #include "deme.cuh"
 #include "rng.cuh"
 
-// Calls visit(pair) for this team's share of count children. Past the last, a team only keeps step.
+// Calls visit(pair) for this team's share of count children. A team past the last pair only joins the barriers.
 template <class Visit> INLINE void eachPair(const DemeBlocks& blocks, int count, Visit visit) {
     int shift = __ffs(job.width) - 1;
-    int neighboursBefore = (SCORES_BY_BLOCK ? threadIdx.x : threadIdx.x % WarpSize) >> shift; // they leave together
+    int neighboursBefore = (SCORES_BY_BLOCK ? threadIdx.x : threadIdx.x % WarpSize) >> shift; // They loop in step.
 #pragma unroll 1
-    for (int pair = blocks.thread() >> shift; 2 * (pair - neighboursBefore) < count; pair += blocks.threads() >> shift) visit(pair);
+    for (int pair = blocks.thread() >> shift; 2 * (pair - neighboursBefore) < count; pair += blocks.threads() >> shift) {
+        visit(pair);
+    }
 }
 
 // Gives a newborn its genes. Every team calls it.

@@ -19,7 +19,8 @@ INLINE void breedPair(const Deme& deme, const DemeBlocks& blocks, uint64 seed, i
     } else {
         int2 own = {chooseParent(deme, blocks, seed, generation, pair, twin, rng.fork(SelectFork + twin)), slot};
         int2 other = exchange(own, half.width), first = twin ? other : own, second = twin ? own : other;
-        Family family = {deme.genome(first.x), deme.genome(second.x), deme.genome(first.y), second.y < 0 ? nullptr : deme.genome(second.y), scratch};
+        Family family = {deme.genome(first.x), deme.genome(second.x), deme.genome(first.y),
+            second.y < 0 ? nullptr : deme.genome(second.y), scratch};
         if (RNG crossing = rng.fork(CrossFork); first.y >= 0) {
             if (crossing.happens(job.plan.crossoverChance)) Problem::cross(family, team, crossing);
             else family.clone(team);
@@ -28,7 +29,9 @@ INLINE void breedPair(const Deme& deme, const DemeBlocks& blocks, uint64 seed, i
 #if GPREG_HAS_CROSSOVER
         // A user's crossover works on the clones that the team has just made.
         if (RNG crossing = rng.fork(CrossFork); job.plan.crossover == OwnCrossover && isBorn && half.lane() == 0) {
-            if (crossing.happens(job.plan.crossoverChance)) crossAsUser(deme.genome(slot), deme.genome(own.x), deme.genome(other.x), crossing);
+            if (crossing.happens(job.plan.crossoverChance)) {
+                crossAsUser(deme.genome(slot), deme.genome(own.x), deme.genome(other.x), crossing);
+            }
         }
         team.sync();
 #endif
@@ -37,7 +40,9 @@ INLINE void breedPair(const Deme& deme, const DemeBlocks& blocks, uint64 seed, i
     }
     team.sync();
     if (isFirst ? job.plan.improvesFirst : job.plan.improvesChildren) {
-        if (isBorn && half.lane() == 0) Problem::improve(deme.genome(slot), scratch, rng.fork(ImproveFork + (isFirst ? 0 : twin)));
+        if (isBorn && half.lane() == 0) {
+            Problem::improve(deme.genome(slot), scratch, rng.fork(ImproveFork + (isFirst ? 0 : twin)));
+        }
         team.sync();
     }
     Score score = scoreNewborn(deme, slot, isBorn, half);

@@ -5,7 +5,9 @@
 INLINE double infinity() { return __longlong_as_double(0x7ff0000000000000); }
 INLINE Score worstScore() { return {infinity(), infinity()}; }
 
-INLINE bool beats(Score a, Score b) { return a.violation < b.violation || (a.violation == b.violation && a.objective < b.objective); }
+INLINE bool beats(Score a, Score b) {
+    return a.violation < b.violation || (a.violation == b.violation && a.objective < b.objective);
+}
 INLINE Score orWorst(Score s) { return fabs(s.objective) < infinity() && fabs(s.violation) < infinity() ? s : worstScore(); }
 
 struct Deme {
@@ -54,7 +56,8 @@ struct Candidate {
 };
 
 // Returns the best of count candidates to a whole team. The first position wins a tie.
-template <int Batch = 4, class CandidateAt> INLINE Candidate bestOf(int count, CandidateAt candidateAt, Team team = Team::block()) {
+template <int Batch = 4, class CandidateAt>
+INLINE Candidate bestOf(int count, CandidateAt candidateAt, Team team = Team::block()) {
     return team.fold<Batch>(count, Candidate::nobody(), candidateAt, [](Candidate a, Candidate b) {
         return beats(b.score(), a.score()) || (!beats(a.score(), b.score()) && b.position < a.position) ? b : a;
     });
@@ -74,13 +77,15 @@ INLINE bool isLastToReport(const DemeBlocks& blocks, Candidate candidate) {
 }
 
 // Records the best genome of a generation if it is the best so far, and keeps the elite of a plan
-// that swaps. This falls to the reducers, who are the last blocks of a crew and have least to breed.
+// that swaps. The reducers do this: they are a deme's last blocks, which have least to breed.
 INLINE void recordBest(const Deme& deme, const DemeBlocks& blocks, Record& record, int64 generation) {
     int firstReducer = job.demeBlocks - job.reducers, side = Deme::side(generation);
     if (blocks.block < firstReducer) return;
     int count = DIFFERENTIAL || job.plan.swaps ? job.plan.parents : job.slots;
     int share = (count + job.reducers - 1) / job.reducers, first = (blocks.block - firstReducer) * share;
-    Candidate leader = bestOf(min(share, count - first), [&](int i) { return Candidate::of(deme.scoreAt(side, first + i), first + i); });
+    Candidate leader = bestOf(min(share, count - first), [&](int i) {
+        return Candidate::of(deme.scoreAt(side, first + i), first + i);
+    });
     if (job.reducers > 1) {
         if (!isLastToReport(blocks, leader)) return;
         Report* reports = blocks.reports() + firstReducer;
@@ -94,5 +99,7 @@ INLINE void recordBest(const Deme& deme, const DemeBlocks& blocks, Record& recor
     __syncthreads(); // every thread has read the record
     if (threadIdx.x != 0) return;
     if (improves) record.best = leader.score(), record.improved = generation;
-    if (record.best.violation == 0 && record.best.objective <= record.goal && record.halted > generation) record.halted = generation;
+    if (record.best.violation == 0 && record.best.objective <= record.goal && record.halted > generation) {
+        record.halted = generation;
+    }
 }

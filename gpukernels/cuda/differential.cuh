@@ -1,12 +1,12 @@
 // Differential evolution: the twin of ga/internal/host/differential.go. Each half of a team makes one
-// child, and holds its duel at once, since the other children read only the old order.
+// child, and compares it with its parent at once, since the other children read only the old order.
 #pragma once
 #include "births.cuh"
 #include "reals.cuh"
 
 INLINE Controls& controlsOf(const Deme& deme, int slot) { return *(Controls*)(deme.genome(slot) + job.plan.geneBytes); }
 
-// The slots of a child and of those that it comes from.
+// The slots of a child and of the parents that it comes from.
 struct Trial {
     int child, parent, leader, from, to;
 };
@@ -55,7 +55,9 @@ INLINE void makeTrial(const Deme& deme, Trial trial, Controls controls, Team tea
         Step step = {packetOf(trial.parent, i)};
 #pragma unroll
         for (int k = 0; k < Genes; k++) step.changes |= (rng.at(i * Genes + k) >> 1 < chance || i * Genes + k == forced) << k;
-        if (step.changes) step.leader = packetOf(trial.leader, i), step.from = packetOf(trial.from, i), step.to = packetOf(trial.to, i);
+        if (step.changes) {
+            step.leader = packetOf(trial.leader, i), step.from = packetOf(trial.from, i), step.to = packetOf(trial.to, i);
+        }
         return step;
     };
     auto store = [&](int i, Step step) {

@@ -1,15 +1,15 @@
-// The kernels of a genetic algorithm: the twin of habitat.go in ga/internal/host.
+// The kernels of a genetic algorithm: the twin of backend.go in ga/internal/host.
 // The source that includes this first defines Problem, with these static hooks:
 //
 //   void initialise(char* genome, Team, RNG)
 //   void cross(const Family&, Team, RNG)
 //   void mutate(char* genome, Team, RNG)
-//   void improve(char* genome, int* scratch, RNG)    by one thread
-//   Score score(const char* genome, Team)             the only one that every team calls
+//   void improve(char* genome, int* scratch, RNG)     by one thread
+//   Score score(const char* genome, Team)              the only one that every team calls
 //
 // With FOR_USERS it also has these, and the run may begin from a guess:
 //
-//   void begin(char* genome, RNG)                           by one thread, after initialise
+//   void begin(char* genome, RNG)                            by one thread, after initialise
 //   Score assess(const char* genome, Team, double* several)  as score; lane 0 fills in several, unless it is null
 //
 // With DIFFERENTIAL the kernels are those of differential evolution.
@@ -24,8 +24,8 @@
 
 // Returns the generation at which the deme stopped.
 INLINE int64 advance(const Deme& deme, const DemeBlocks& blocks, Record& record, int64 target) {
-    // When breeding needs nothing from the survey, the two overlap, and the crew meets only
-    // once in a generation. It then learns of a halt late, and drops the children that it made.
+    // When breeding needs nothing from recordBest, the two overlap, and the blocks synchronise only
+    // once in a generation. They then learn of a halt late, and drop the children that they made.
     bool overlaps = DIFFERENTIAL || (job.plan.swaps && job.plan.selection != Roulette);
     uint64 seed = record.seed;
     for (int64 generation = record.generation;; generation++) {
@@ -37,7 +37,9 @@ INLINE int64 advance(const Deme& deme, const DemeBlocks& blocks, Record& record,
                 blocks.sync();
                 if (generation >= target || record.halted <= generation) return generation;
             }
-            if (!DIFFERENTIAL && job.plan.selection == Roulette) buildWheel(deme, blocks, Deme::side(generation), record.best.violation == 0);
+            if (!DIFFERENTIAL && job.plan.selection == Roulette) {
+                buildWheel(deme, blocks, Deme::side(generation), record.best.violation == 0);
+            }
         }
         breed(deme, blocks, seed, generation);
         blocks.sync();
@@ -72,9 +74,13 @@ extern "C" __global__ void migrate() {
     int from = blockIdx.x, to = from - from % job.plan.islands + (from + 1) % job.plan.islands;
     const Record* records = (const Record*)job.records;
     if (records[from].halted != Never) return;
-    auto slotOf = [&](int deme, int place) { return Deme::at(deme).slot(Deme::side(records[deme].generation), rankingOf(deme)[place]); };
+    auto slotOf = [&](int deme, int place) {
+        return Deme::at(deme).slot(Deme::side(records[deme].generation), rankingOf(deme)[place]);
+    };
 #pragma unroll 1
-    for (int k = 0; k < job.plan.migrants; k++) Deme::at(to).receive(slotOf(to, job.plan.parents - 1 - k), Deme::at(from), slotOf(from, k));
+    for (int k = 0; k < job.plan.migrants; k++) {
+        Deme::at(to).receive(slotOf(to, job.plan.parents - 1 - k), Deme::at(from), slotOf(from, k));
+    }
 }
 
 // Scores genomes that the host bred. They lie end to end, without step sizes.
@@ -84,7 +90,8 @@ extern "C" __global__ void scoreGenomes(const char* genomes, Score* scores, int 
     int i = (blockIdx.x * blockDim.x + threadIdx.x) / width;
     const char* genome = genomes + min(i, count - 1) * job.plan.geneBytes;
 #if FOR_USERS
-    Score score = Problem::assess(genome, team, i < count && job.objectives ? (double*)(scores + count) + int64(i) * job.objectives : nullptr);
+    Score score = Problem::assess(genome, team,
+        i < count && job.objectives ? (double*)(scores + count) + int64(i) * job.objectives : nullptr);
 #else
     Score score = Problem::score(genome, team);
 #endif

@@ -22,7 +22,9 @@ struct Packing {
             }
             return t;
         };
-        return team.fold<1>(wordCount(), Totals{0, 0}, ofWord, [](Totals a, Totals b) { return Totals{a.value + b.value, a.weight + b.weight}; });
+        return team.fold<1>(wordCount(), Totals{0, 0}, ofWord, [](Totals a, Totals b) {
+            return Totals{a.value + b.value, a.weight + b.weight};
+        });
     }
 
     static INLINE uint32 overlooked(RNG& rng) {

@@ -30,7 +30,7 @@ union Seat {
 };
 __shared__ Seat seats[MostBlockThreads];
 
-// Copies a genome to the bench, where each lies one gene further round the banks than the last.
+// Copies a genome to shared memory. Each copy starts one gene further round the banks, so that reads do not conflict.
 INLINE const char* stage(const char* genome, int seat, Team team) {
     const int Batch = 4, Genes = Alignment / sizeof(Gene); // a batch's loads overlap
     struct __align__(Alignment) Packet {
@@ -70,7 +70,7 @@ struct Problem : Operators {
         else if (team.lane() == 0) mutateAsUser(genome, rng);
     }
 
-    // Its teams are single threads.
+    // The host launches this with teams of one thread.
     static INLINE Score assess(const char* genome, Team, double* several) { return assessAsUser(genome, several); }
 
     // A score is one thread's work, so the first threads of a block take one each, and no lane of their warps is idle.

@@ -18,7 +18,9 @@ struct Family {
         for (; i < end; i += team.width) {
             Packet a = nextA, b = nextB;
             // The compiler cannot know that a child is no parent, so it would not load ahead of the stores.
-            if (i + team.width < end) nextA = ((const Packet*)mother)[i + team.width], nextB = ((const Packet*)father)[i + team.width];
+            if (i + team.width < end) {
+                nextA = ((const Packet*)mother)[i + team.width], nextB = ((const Packet*)father)[i + team.width];
+            }
             mix(i, a, b);
             ((Packet*)daughter)[i] = a;
             if (son) ((Packet*)son)[i] = b;

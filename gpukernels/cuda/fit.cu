@@ -134,7 +134,8 @@ struct Fitter {
 };
 
 extern "C" __global__ void __launch_bounds__(MaxModelWarps * WarpSize, 4)
-fit(MODEL_PARAMETERS, const FitTask* tasks, int steps, int tries, double tolerance, double floor, double* errors, double* normals) {
+fit(MODEL_PARAMETERS, const FitTask* tasks, int steps, int tries, double tolerance, double floor, double* errors,
+    double* normals) {
     FitTask task = tasks[blockIdx.x];
     Request request = MODEL_ARGUMENTS;
     double* result = constants + request.program.constants + threadIdx.x;
@@ -142,7 +143,8 @@ fit(MODEL_PARAMETERS, const FitTask* tasks, int steps, int tries, double toleran
 
     int columns = task.free + 1, size = triangle(columns);
     Model<false> model(request, (1u << task.free) - 1, 0, columns, 0, 0);
-    Fitter fitter = {model, task, {steps, tries, tolerance, floor}, model.triangles, model.triangles + size, model.triangles + 2 * size, start};
+    Fitter fitter = {model, task, {steps, tries, tolerance, floor}, model.triangles, model.triangles + size,
+        model.triangles + 2 * size, start};
     do {
         sumProducts(model, columns, fitter.measured, [&](int chunk) {
             model.sweep(model.variablesOf(chunk)).residual.store(model.column(task.free));

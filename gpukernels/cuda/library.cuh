@@ -18,7 +18,8 @@ FAST(sinf) FAST(cosf) FAST(tanf) FAST(expf) FAST(logf) FAST(log2f) FAST(log10f)
 
 AS_IN_C(sin) AS_IN_C(cos) AS_IN_C(tan) AS_IN_C(asin) AS_IN_C(acos) AS_IN_C(atan) AS_IN_C(sinh) AS_IN_C(cosh) AS_IN_C(tanh)
 AS_IN_C(exp) AS_IN_C(exp2) AS_IN_C(expm1) AS_IN_C(log) AS_IN_C(log2) AS_IN_C(log10) AS_IN_C(log1p) AS_IN_C(sqrt) AS_IN_C(cbrt)
-AS_IN_C(fabs) AS_IN_C(floor) AS_IN_C(ceil) AS_IN_C(round) AS_IN_C(rint) AS_IN_C(trunc) AS_IN_C(erf) AS_IN_C(tgamma) AS_IN_C(lgamma)
+AS_IN_C(fabs) AS_IN_C(floor) AS_IN_C(ceil) AS_IN_C(round) AS_IN_C(rint) AS_IN_C(trunc) AS_IN_C(erf)
+AS_IN_C(tgamma) AS_IN_C(lgamma)
 AS_IN_C_WITH_TWO(pow) AS_IN_C_WITH_TWO(fmin) AS_IN_C_WITH_TWO(fmax) AS_IN_C_WITH_TWO(fmod)
 AS_IN_C_WITH_TWO(atan2) AS_IN_C_WITH_TWO(hypot) AS_IN_C_WITH_TWO(copysign)
 

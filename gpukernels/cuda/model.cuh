@@ -19,7 +19,8 @@ typedef Rows<N> Values;
     const Program *programs, const Instr *code, double *constants, const Word *offsets, Real *workspace, \
         const Real *data, Word variableCount, Word tileStride, Word rowCount, Word areaColumns
 #define MODEL_ARGUMENTS \
-    {programs[blockIdx.x], code, constants, workspace + offsets[blockIdx.x], data, int(variableCount), int(tileStride), int(rowCount), int(areaColumns)}
+    {programs[blockIdx.x], code, constants, workspace + offsets[blockIdx.x], data, int(variableCount), \
+        int(tileStride), int(rowCount), int(areaColumns)}
 
 struct Request {
     Program program;
@@ -95,7 +96,9 @@ template <bool ForScan> struct Model {
         owners = sharedOwners;
 
         for (int i = threadIdx.x; i < program.length; i += blockDim.x) steps[i] = decode(request.code[program.code + i], i);
-        for (int i = threadIdx.x; i < program.constantCount; i += blockDim.x) constants[i] = request.constants[program.constants + i];
+        for (int i = threadIdx.x; i < program.constantCount; i += blockDim.x) {
+            constants[i] = request.constants[program.constants + i];
+        }
         if (threadIdx.x < WarpSize) owners[threadIdx.x] = 0;
         __syncthreads();
         if (threadIdx.x == 0) plan(stackDepth, keptCount);
@@ -198,7 +201,9 @@ private:
             } else {
                 if (step.has(Step::Live)) lastLive = i, step.set(readsOf(step));
                 if (step.has(Step::ResultA) && step.has(Step::ReadsA)) step.a = store(steps[step.a], true);
-                if (step.has(Step::ResultB)) step.b = store(steps[step.b], step.has(Step::ReadsB)), depth = max(depth, -step.stackColumn());
+                if (step.has(Step::ResultB)) {
+                    step.b = store(steps[step.b], step.has(Step::ReadsB)), depth = max(depth, -step.stackColumn());
+                }
                 if (step.has(Step::ReadsValue)) store(step, true);
             }
             steps[i] = step;
@@ -209,7 +214,8 @@ private:
     static INLINE unsigned readsOf(const Step& step) {
         int op = step.op() & ~Swapped, x = step.op() != op, y = 1 - x; // the sides of the arguments
         if (op >= Copy) return op == PowInt ? Step::ReadsA : 0;
-        unsigned uses = (step.has(Step::LiveA << x) ? AdjointUses[op][0] : 0) | (step.has(Step::LiveA << y) ? AdjointUses[op][1] : 0);
+        unsigned uses = (step.has(Step::LiveA << x) ? AdjointUses[op][0] : 0) |
+            (step.has(Step::LiveA << y) ? AdjointUses[op][1] : 0);
         return (uses & 1) * Step::ReadsA << x | (uses >> 1 & 1) * Step::ReadsA << y | (uses >> 2 & 1) * Step::ReadsValue;
     }
 

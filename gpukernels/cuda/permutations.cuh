@@ -24,7 +24,8 @@ struct PermutationOperators {
     static INLINE void cross(const Family& family, Team team, RNG rng) {
         bool isSon = team.lane();
         int *child = (int*)(isSon ? family.son : family.daughter), *taken = family.scratch, length = job.plan.length, first, last;
-        const int *own = (const int*)(isSon ? family.father : family.mother), *other = (const int*)(isSon ? family.mother : family.father);
+        const int *own = (const int*)(isSon ? family.father : family.mother),
+            *other = (const int*)(isSon ? family.mother : family.father);
         if (!child) return;
         span(rng, first, last);
         for (int i = 0; i < length; i++) taken[own[i]] = first <= i && i <= last;

@@ -1,11 +1,11 @@
 // Operators on bounded reals, of which the first may be integers: the twin of reals.go and
-// crossing.go in ga/internal/host. The draws are the same, and the rounding is not.
+// real_crossover.go in ga/internal/host. The draws are the same, and the rounding is not.
 #pragma once
 #include "family.cuh"
 
 constexpr double Pi = 3.14159265358979323846;
 
-// Of values that are known to be finite, so that they need none of the operators' checks.
+// These take values that are known to be finite, so they need none of the operators' checks.
 #if FAST_MATH
 INLINE Real power(Real base, Real exponent) { return __powf(base, exponent); }
 INLINE Real sinePi(Real x) { return __sinf(Real(Pi) * x); }
@@ -14,7 +14,7 @@ OUTLINE Real power(Real base, Real exponent) { return exp(exponent * log(base));
 OUTLINE Real sinePi(Real x) { return sinpi(x); }
 #endif
 
-// Never fused with a sum, so that the host gets the same value.
+// This product is never fused with a sum, so that the host gets the same value.
 INLINE float product(float a, float b) { return __fmul_rn(a, b); }
 INLINE double product(double a, double b) { return __dmul_rn(a, b); }
 
@@ -40,7 +40,8 @@ struct RealOperators {
     static INLINE void initialise(char* genome, Team team, RNG rng) {
         team.each(job.plan.length, [&](int i) {
             double least = low(i), range = high(i) - least, share = fraction(rng.at(i));
-            ((Real*)genome)[i] = fmin(least + (i < job.plan.integers ? floor(share * (range + 1)) : share * range), double(high(i)));
+            ((Real*)genome)[i] = fmin(least + (i < job.plan.integers ? floor(share * (range + 1)) : share * range),
+                double(high(i)));
             if (job.plan.mutation == SelfAdaptive) steps(genome)[i] = job.plan.sigma * range;
         });
     }
@@ -87,7 +88,8 @@ struct RealOperators {
         default: crossBy<Uniform>(family, team, rng);
         }
         // Any step sizes are averaged.
-        family.mixPackets<Packet>(team, job.plan.geneBytes / Alignment, job.plan.stride / Alignment, [](int, Packet& a, Packet& b) {
+        family.mixPackets<Packet>(team, job.plan.geneBytes / Alignment, job.plan.stride / Alignment,
+            [](int, Packet& a, Packet& b) {
 #pragma unroll
             for (int k = 0; k < PacketGenes; k++) a.genes[k] = b.genes[k] = (a.genes[k] + b.genes[k]) / 2;
         });

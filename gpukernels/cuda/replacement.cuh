@@ -6,7 +6,9 @@
 INLINE int* rankingOf(int deme) { return (int*)scratchOf(deme); }
 
 // The later position wins a tie.
-INLINE bool outranks(Score a, int positionA, Score b, int positionB) { return positionA > positionB ? !beats(b, a) : beats(a, b); }
+INLINE bool outranks(Score a, int positionA, Score b, int positionB) {
+    return positionA > positionB ? !beats(b, a) : beats(a, b);
+}
 
 // Leaves count positions in the deme's ranking, best first. Each thread places one at a time:
 // by counting within a short run, and then by a binary search each time two runs merge.

@@ -132,7 +132,8 @@ struct Overlaps {
 
 // Adds some rows to the overlaps of two neighbouring parts. The probes are taken
 // four at a time, so a few columns too many may be read.
-INLINE void multiply(Overlaps& first, Overlaps& second, const float2* __restrict__ parts, const Real* probes, int count, int rows) {
+INLINE void multiply(Overlaps& first, Overlaps& second, const float2* __restrict__ parts, const Real* probes,
+    int count, int rows) {
     float2 next[N];
     EACH_ROW next[r] = __ldg(parts + r * ThreadsPerGroup);
 #pragma unroll 1
@@ -164,7 +165,8 @@ INLINE void solve(ScanResult& result, int part, const Overlaps& winner, const do
 }
 
 extern "C" __global__ void __launch_bounds__(MaxModelWarps * WarpSize, sizeof(Real) == sizeof(float) ? 4 : 2)
-scan(MODEL_PARAMETERS, const ScanTask* tasks, const float* library, const float* costs, int groups, int coreGroups, ScanResult* results) {
+scan(MODEL_PARAMETERS, const ScanTask* tasks, const float* library, const float* costs, int groups, int coreGroups,
+    ScanResult* results) {
     const Word NoPart = ~Word(0);
     __shared__ Word bestKey;
     __shared__ __align__(8) Real winnerMemory[sizeof(Overlaps) / sizeof(Real)];
@@ -216,7 +218,8 @@ scan(MODEL_PARAMETERS, const ScanTask* tasks, const float* library, const float*
                 __syncthreads();
             }
             for (int chunk = base; chunk < min(base + warpCount(), chunks) && group < groups; chunk++) {
-                const float* values = library + (Word(group) * request.rows + chunk * ChunkRows) * LibraryWidth + part % LibraryWidth;
+                const float* values = library + (Word(group) * request.rows + chunk * ChunkRows) * LibraryWidth +
+                    part % LibraryWidth;
                 multiply(first, second, (const float2*)values, model.area(chunk - base), count, model.rowsIn(chunk));
             }
         }
@@ -227,7 +230,9 @@ scan(MODEL_PARAMETERS, const ScanTask* tasks, const float* library, const float*
             secondKey = second.rank(part + 1, count, 1 + task.price * costs[part + 1]);
         }
         Word least = min(firstKey, secondKey);
-        for (int distance = WarpSize / 2; distance > 0; distance /= 2) least = min(least, __shfl_xor_sync(AllLanes, least, distance));
+        for (int distance = WarpSize / 2; distance > 0; distance /= 2) {
+            least = min(least, __shfl_xor_sync(AllLanes, least, distance));
+        }
         if (laneIndex() == 0) atomicMin(&bestKey, least);
         __syncthreads();
         if (group < groups && firstKey == bestKey) winner = first;

@@ -5,7 +5,7 @@
 
 INLINE uint64* wheelOf(const DemeBlocks& blocks) { return (uint64*)scratchOf(blocks.deme); }
 
-// Sums the parents' weights by a parallel prefix sum: within each thread's share, then each block, then the crew.
+// Sums the parents' weights by a parallel prefix sum: within each thread's share, then each block, then the deme.
 INLINE void buildWheel(const Deme& deme, const DemeBlocks& blocks, int side, bool isFeasible) {
     auto merit = [&](int position) {
         Score score = deme.scoreAt(side, position);
@@ -29,7 +29,9 @@ INLINE void buildWheel(const Deme& deme, const DemeBlocks& blocks, int side, boo
     range = block.combine(range, widen);
     if (threadIdx.x == 0) report.score = {range.best, range.worst};
     blocks.sync();
-    range = block.fold<1>(job.demeBlocks, empty, [&](int i) { return Range{reports[i].score.objective, reports[i].score.violation}; }, widen);
+    range = block.fold<1>(job.demeBlocks, empty, [&](int i) {
+        return Range{reports[i].score.objective, reports[i].score.violation};
+    }, widen);
 
     uint64 *wheel = wheelOf(blocks), total = 0;
 #pragma unroll 1

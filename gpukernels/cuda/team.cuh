@@ -1,4 +1,4 @@
-// How threads work together: a team shares one piece of work, and a crew of blocks shares a deme.
+// How threads work together: a team shares one piece of work, and one or more blocks share a deme.
 #pragma once
 #include "genetic.cuh"
 #include "operators.cuh"

@@ -24,7 +24,9 @@ struct TourSearch {
     int *tour, *state;
 
     // Tells whether an edge from a city goes far beyond its neighbours, as one between clusters does.
-    __device__ bool isLong(int city, long long length) const { return length > 2 * distance(city, neighbour(city, map.near - 1)); }
+    __device__ bool isLong(int city, long long length) const {
+        return length > 2 * distance(city, neighbour(city, map.near - 1));
+    }
 
     // Tells whether most edges are long. Moves would take quadratic time to mend that.
     __device__ bool isScrambled() const {
@@ -34,7 +36,7 @@ struct TourSearch {
     }
 
     // Goes from each city to a near one that is not yet visited. The old order
-    // stands in for rng, so that different tours stay different.
+    // stands in for random draws, so that different tours stay different.
     __device__ void rebuild() {
         for (int i = 1; i < map.cities; i++) swap(i, nearUnvisited(i));
     }
@@ -58,13 +60,15 @@ struct TourSearch {
         return chosen;
     }
 
-    // Makes moves until every city sleeps.
+    // Makes moves until no city is awake. The flags are the usual don't-look bits, inverted.
     __device__ void descend() {
         for (bool moved = true; moved;) {
             moved = false;
             for (int city = 0; city < map.cities; city++) {
                 if (!(state[city] & Awake)) continue;
-                while (replaceEdge(city, 1) || replaceEdge(city, -1) || moveSegment(city, 1) || moveSegment(city, -1)) moved = true;
+                while (replaceEdge(city, 1) || replaceEdge(city, -1) || moveSegment(city, 1) || moveSegment(city, -1)) {
+                    moved = true;
+                }
                 state[city] &= ~Awake;
             }
         }

@@ -62,7 +62,8 @@ type Layout struct {
 func (p *Plan) Arrange(geneBytes int64) {
 	l, slots := &p.Layout, int64(p.Slots())
 	l.GeneBytes = Align(geneBytes)
-	if l.Stride = l.GeneBytes; p.Mutation == SelfAdaptive {
+	l.Stride = l.GeneBytes
+	if p.Mutation == SelfAdaptive {
 		l.Stride *= 2
 	} else if p.Crossover == Differential {
 		l.Stride += Align(int64(unsafe.Sizeof(Controls{})))
@@ -71,7 +72,8 @@ func (p *Plan) Arrange(geneBytes int64) {
 	l.GenomesAt = l.Stride
 	l.ScoresAt = l.GenomesAt + slots*l.Stride
 	l.OrdersAt = l.ScoresAt + slots*int64(unsafe.Sizeof(Score{}))
-	if l.Bytes = l.OrdersAt; !p.Swaps {
+	l.Bytes = l.OrdersAt
+	if !p.Swaps {
 		l.Bytes += Align(2 * slots * 4)
 	}
 	if p.Objectives > 0 {
@@ -107,7 +109,6 @@ func (p *Plan) Ranking(tail []byte) *Deme {
 // Best returns the best genome so far.
 func (d *Deme) Best() Genome { return d.Memory[:d.Stride] }
 
-// Genome returns the genome in a slot.
 func (d *Deme) Genome(slot int) Genome {
 	return d.Memory[d.GenomesAt+int64(slot)*d.Stride:][:d.Stride:d.Stride]
 }
@@ -123,7 +124,6 @@ func (p *Plan) Side(generation int64) int {
 // Order returns the slots by position. A plan that swaps keeps no order.
 func (d *Deme) Order(side int) []int32 { return d.orders[side*d.Slots():][:d.Slots()] }
 
-// Slot returns the slot at a position.
 func (d *Deme) Slot(side, position int) int {
 	parents := int(d.Parents)
 	switch {
@@ -138,18 +138,18 @@ func (d *Deme) Slot(side, position int) int {
 const (
 	// Unborn is the generation of a deme that has no population yet. The first population is generation 0.
 	Unborn = -1
-	// Never is when a deme that is still running has halted.
+	// Never is the Halted generation of a deme that is still running.
 	Never = math.MaxInt64
 )
 
-// Record is where a deme stands.
+// Record is the progress of one deme.
 type Record struct {
 	Seed uint64
 	Goal float64 // the objective that halts it
 	Best Score
 
 	Generation, Evaluations int64
-	Improved, Halted        int64 // generations
+	Improved, Halted        int64 // the generations of its last improvement, and at which it stopped
 }
 
 // NewRecord returns the record of a deme that has not begun.
@@ -157,7 +157,7 @@ func NewRecord(seed uint64, goal float64) Record {
 	return Record{Seed: seed, Goal: goal, Best: Worst(), Generation: Unborn, Improved: Unborn, Halted: Never}
 }
 
-// Backend is a device that holds demes. The islands of one run are neighbours, and
+// Backend holds demes on a device, and breeds them there. The islands of one run are neighbours, and
 // there is a record for each deme.
 type Backend interface {
 	// Advance breeds each deme until it reaches a generation or halts. If ctx ends
@@ -166,7 +166,7 @@ type Backend interface {
 	// Migrate copies each island's best parents over the next one's worst, unless they have halted.
 	Migrate(records []Record) error
 
-	// Read returns some bytes of a deme, which hold until it next changes. Write replaces some.
+	// Read returns some bytes of a deme, which are valid until it next changes. Write replaces some.
 	Read(deme int, from, to int64) ([]byte, error)
 	Write(deme int, from int64, memory []byte) error
 	Close() error

@@ -35,10 +35,9 @@ type Pass struct {
 	Result       int32 // the one that it sets, which no other pass does; unused by FoldViolation
 }
 
-// Fold is how the values of a pass become one. None hides a failure: if any value is not finite, neither is the outcome.
+// Fold is how the values of a pass are reduced to one. If any value is not finite, neither is the outcome.
 type Fold int32
 
-// The folds.
 const (
 	FoldNone Fold = iota // of a pass with one element
 	FoldSum
@@ -59,11 +58,10 @@ type Input struct {
 // From is what an input's places count.
 type From int32
 
-// The kinds of input.
 const (
 	FromGene   From = iota // real genes
 	FromBit                // packed bits, each 0 or 1
 	FromTable              // the table's entries
 	FromResult             // the results of earlier passes; the stride is 0
-	FromChoice             // real genes, which are whole and within bounds: the value is in the table at Choices + the gene
+	FromChoice             // whole genes within bounds: the value is in the table at Choices + the gene
 )

@@ -3,7 +3,6 @@ package genetic
 import (
 	"math"
 	"slices"
-	"unsafe"
 )
 
 // Migrant is an individual on its way between backends.
@@ -12,15 +11,16 @@ type Migrant struct {
 	Score  Score
 }
 
-// Port is one deme of a backend, open to migrants. It reads and writes only what travels, since a deme may be large and on a card.
+// Port takes migrants from one deme, and puts others in. It copies only their genomes, since a deme may be
+// large and on a card.
 type Port struct {
-	*Deme   // its ranking
+	*Deme   // the scores and the order, without genomes
 	backend Backend
 	index   int
 	side    int
 }
 
-// Port holds until the deme next changes.
+// Port opens a deme to migrants. It is valid until the deme next changes.
 func (p *Plan) Port(h Backend, deme int, generation int64) (*Port, error) {
 	tail, err := h.Read(deme, p.ScoresAt, p.Bytes)
 	if err != nil {
@@ -41,7 +41,8 @@ func (p *Port) extremes(count, position, step int) (slots []int) {
 		for place > 0 && Compare(p.Scores[slot], p.Scores[slots[place-1]]) == step {
 			place--
 		}
-		if position += step; place < count {
+		position += step
+		if place < count {
 			slots = slices.Insert(slots[:min(len(slots), count-1)], place, slot)
 		}
 	}
@@ -66,8 +67,8 @@ func (p *Port) Place(slot int, m Migrant) error {
 	if err := p.backend.Write(p.index, p.GenomesAt+int64(slot)*p.Stride, m.Genome); err != nil {
 		return err
 	}
-	const size = int64(unsafe.Sizeof(m.Score))
-	return p.backend.Write(p.index, p.ScoresAt+int64(slot)*size, unsafe.Slice((*byte)(unsafe.Pointer(&m.Score)), size))
+	score := Bytes([]Score{m.Score})
+	return p.backend.Write(p.index, p.ScoresAt+int64(slot*len(score)), score)
 }
 
 // Holds reports whether some bytes are the genes of a valid genome, with no padding.

@@ -3,7 +3,6 @@ package genetic
 // Selection is how parents are chosen.
 type Selection int32
 
-// The kinds of selection.
 const (
 	Tournament Selection = iota
 	Roulette
@@ -13,7 +12,6 @@ const (
 // Crossover is how two parents give two children.
 type Crossover int32
 
-// The kinds of crossover.
 const (
 	NoCrossover Crossover = iota
 	OnePoint
@@ -31,7 +29,6 @@ const (
 // Mutation is how a child is changed.
 type Mutation int32
 
-// The kinds of mutation.
 const (
 	NoMutation Mutation = iota
 	BitFlip
@@ -50,7 +47,7 @@ func (m Mutation) IsPerGene() bool { return m == BitFlip || m == Polynomial || m
 const (
 	// BlendAlpha is how far beyond its parents a blended gene may lie, as a share of their distance.
 	BlendAlpha = 0.5
-	// MostExtraItems is how many more than it must a knapsack's repair may take out.
+	// MostExtraItems is how many items a knapsack's repair may take out beyond those that it must.
 	MostExtraItems = 3
 	// LeastIntegerStep keeps the step size of an integer gene able to move it.
 	LeastIntegerStep = 0.2
@@ -59,7 +56,7 @@ const (
 )
 
 // Stage is one step of replacement. Of the Count individuals at position From, it
-// moves Keep winners forward to position To. Those that they pass move back, and
+// moves Keep winners forward to position To. The individuals that they pass move back, and
 // the losers follow. A tie goes to the later position, so children can drift on a plateau.
 type Stage struct {
 	From, Count, Keep, To int32
@@ -91,13 +88,13 @@ type Plan struct {
 	Gaps           Gaps    // for each gene
 	MutationPower  float32 // of polynomial mutation: 1/(index+1)
 	Sigma          float32 // a Gaussian's deviation or a first step size, as a share of the range
-	// The learning rates of a child's step sizes: all together, and each alone.
+	// These are the learning rates of a child's step sizes: all together, and each alone.
 	CommonRate, OwnRate float32
 
 	// Local search applies to the first population, to children, or to both.
 	ImprovesFirst, ImprovesChildren bool
 
-	// Swaps is replacement with no stages: the children become the parents. If they
+	// Swaps is generational replacement, with no stages: the children become the parents. If they
 	// are one fewer, a copy of the best parent joins them.
 	Swaps      bool
 	StageCount int32
@@ -107,7 +104,7 @@ type Plan struct {
 
 	// Objectives is set if there are several. Scores then rank by NSGA-II, which only the host does.
 	Objectives int32
-	// Resolution is the relative difference within which differential evolution has converged, or 0 if it never restarts.
+	// Resolution is the relative difference within which differential evolution restarts, or 0 if it never does.
 	Resolution float32
 
 	Layout

@@ -3,14 +3,15 @@ package genetic
 import (
 	"context"
 	"errors"
+	"math"
 
 	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/internal/vec"
 )
 
 // Kind is how a genome is stored.
 type Kind int
 
-// The kinds of genome.
 const (
 	Bits Kind = iota
 	Reals
@@ -19,6 +20,14 @@ const (
 
 // Scorer fills in the scores of genomes. It serves one goroutine at a time.
 type Scorer func(genomes []Genome, scores []Score)
+
+// In returns the scorer for an arithmetic. Fast flushes denormals, which are slow, and common near an optimum.
+func (score Scorer) In(arithmetic run.Math) Scorer {
+	if arithmetic != run.Fast {
+		return score
+	}
+	return func(genomes []Genome, scores []Score) { vec.FlushDenormals(func() { score(genomes, scores) }) }
+}
 
 // Evaluator is a scorer that may take long, or fail. It is safe for concurrent use. The scores
 // come in as Worst, and any that it does not reach stay so.
@@ -31,7 +40,7 @@ var (
 	ErrFailing = errors.New("the evaluations keep failing")
 )
 
-// EvaluationLog holds the budget and the answers of a problem whose evaluations are costly, so no point is scored twice.
+// EvaluationLog holds the budget and the answers of a costly problem, so that no point is scored twice.
 type EvaluationLog interface {
 	// Open comes before any evaluation. A budget of 0 has no limit. A resumed run gets back its earlier evaluations.
 	Open(seed uint64, budget int64, isResumed bool) error
@@ -46,10 +55,9 @@ type Failures struct {
 	LastCause string
 }
 
-// Add counts one more.
 func (f *Failures) Add(cause string) { f.Count, f.LastCause = f.Count+1, cause }
 
-// Individual is a genome, with the rng for what is to be done to it.
+// Individual is a genome, with the generator for the operator that is to be applied to it.
 type Individual struct {
 	Genome Genome
 	RNG    RNG
@@ -90,7 +98,7 @@ type Problem struct {
 	// AsReals, if set, returns this problem of bits with an integer gene for each.
 	AsReals func() *Problem
 
-	// One of NewScorer and Evaluate is set. With a Log, Evaluate is given whole generations, and shares out the work itself.
+	// One of NewScorer and Evaluate is set. With a Log, Evaluate is given whole generations to share out.
 	NewScorer func() Scorer
 	Evaluate  Evaluator
 	Log       EvaluationLog
@@ -107,7 +115,7 @@ type Problem struct {
 	// Solution spells out a genome, and scores it again in float64. It serves one goroutine at a time.
 	Solution func(Genome) Solution
 
-	// The rough time in nanoseconds, on one core, to score a genome and to improve one.
+	// These are the rough time in nanoseconds, on one core, to score a genome and to improve one.
 	ScoreCost, ImproveCost int
 
 	Advice Advice
@@ -137,13 +145,22 @@ func (p *Problem) Gene(g Genome, i int) float64 {
 	return float64(View[float32](g)[i])
 }
 
-// Genes returns all of a genome's reals, with any minus zero made plain zero.
+// Genes returns all of a genome's reals in float64, with any minus zero made plain zero.
 func (p *Problem) Genes(g Genome) []float64 {
 	genes := make([]float64, p.Length)
 	for i := range genes {
 		genes[i] += p.Gene(g, i)
 	}
 	return genes
+}
+
+// SpellBits returns the first bits of a genome as text.
+func SpellBits(g Genome, count int) string {
+	text := make([]byte, count)
+	for i := range text {
+		text[i] = '0' + g[i/8]>>(i%8)&1
+	}
+	return string(text)
 }
 
 // SetGene sets one of a genome's reals, as nearly as it can.
@@ -179,10 +196,20 @@ type Solution struct {
 	Text       string    // what a C file prints for it
 }
 
+// SetScores takes one or more objectives, with their own signs. A violation of NaN counts as infinite.
+func (s *Solution) SetScores(objectives []float64, violation float64) {
+	s.Fitness, s.Violation = objectives[0], violation
+	if len(objectives) > 1 {
+		s.Objectives = objectives
+	}
+	if math.IsNaN(violation) {
+		s.Violation = math.Inf(1)
+	}
+}
+
 // Function names a score that is compiled into the card's modules.
 type Function int32
 
-// The built-in scores.
 const (
 	OneMax Function = iota
 	Trap
@@ -224,20 +251,16 @@ type Handle struct {
 	math  run.Math
 }
 
-// WithMath returns a handle whose problem has an arithmetic unless the user chooses another.
-func WithMath(h Handle, math run.Math) Handle { return Handle{h.build, h.hash, math} }
-
-// MathOf returns what WithMath was given, or else Fast.
-func MathOf(h Handle) run.Math { return h.math }
-
 // WithHash returns a handle with a hash of all that defines its problem.
 func WithHash(h Handle, hash string) Handle { return Handle{h.build, hash, h.math} }
 
-// HashOf returns what WithHash was given.
-func HashOf(h Handle) string { return h.hash }
+func HashOf(h Handle) string   { return h.hash }
+func MathOf(h Handle) run.Math { return h.math }
 
-// NewHandle wraps the function that builds a problem.
-func NewHandle(build func(run.Math) (*Problem, error)) Handle { return Handle{build: build} }
+// NewHandle wraps the function that builds a problem, in a usual arithmetic unless the user chooses another.
+func NewHandle(usual run.Math, build func(run.Math) (*Problem, error)) Handle {
+	return Handle{build: build, math: usual}
+}
 
 // Open builds the problem of a handle, or returns nil for the zero handle.
 func Open(h Handle, math run.Math) (*Problem, error) {

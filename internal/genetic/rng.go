@@ -12,7 +12,7 @@ import (
 // without those before it, so that threads can share out a genome.
 type RNG struct{ Counter, Key uint32 }
 
-// NewRNG returns the rng of one piece of work in one generation of a deme.
+// NewRNG returns the generator of one piece of work in one generation of a deme.
 func NewRNG(seed uint64, generation int64, index int) RNG {
 	const golden = 0x9e3779b97f4a7c15
 	bits := run.Mix(run.Mix(seed+uint64(generation)*golden) + uint64(index)*golden)
@@ -22,23 +22,21 @@ func NewRNG(seed uint64, generation int64, index int) RNG {
 // At returns the draw that lies i ahead.
 func (d RNG) At(i int) uint32 { return vec.Hash(d.Counter+uint32(i)*vec.HashStep, d.Key) }
 
-// Skip returns the rng that begin count draws ahead.
+// Skip returns the generator that begins count draws ahead.
 func (d RNG) Skip(count int) RNG { return RNG{d.Counter + uint32(count)*vec.HashStep, d.Key} }
 
-// Fork returns the i'th of any number of independent rng.
+// Fork returns the i'th of any number of independent generators.
 func (d RNG) Fork(i int) RNG {
 	counter := d.At(^i)
 	return RNG{counter, d.Key + counter}
 }
 
-// Next returns 32 random bits.
 func (d *RNG) Next() uint32 {
 	bits := d.At(0)
 	d.Counter += vec.HashStep
 	return bits
 }
 
-// Next64 returns 64 random bits.
 func (d *RNG) Next64() uint64 { return uint64(d.Next())<<32 | uint64(d.Next()) }
 
 // Below returns a number from 0 to n-1, or 0 if n is 0.
@@ -50,20 +48,19 @@ func (d *RNG) Uniform() float64 { return vec.Fraction[float64](d.Next()) }
 // Chance is a probability in units of 2^-31, so that every device decides alike.
 type Chance uint32
 
-// ChanceOf rounds a probability.
 func ChanceOf(probability float64) Chance { return Chance(math.Round(probability * (1 << 31))) }
 
 // Happens returns true with the given chance.
 func (d *RNG) Happens(chance Chance) bool { return Chance(d.Next()>>1) < chance }
 
-// The forks of a pair's rng. Those of the second parent or child follow the first's.
+// These name the forks of a pair's generator. The second parent or child uses the fork after the first's.
 const (
 	SelectFork  = 0
 	CrossFork   = 2
 	MutateFork  = 3
 	ImproveFork = 5
 
-	// OwnStartFork gives the rng of a user's initialisation, from those of the built-in one.
+	// OwnStartFork gives the generator of a user's initialisation, from that of the built-in one.
 	OwnStartFork = 1
 )
 
@@ -97,13 +94,13 @@ func (d *RNG) Gap(g *Gaps) int {
 	gap, spared := 0, uint32(math.MaxUint32)
 	for level := SegmentBits - 1; level >= 0; level-- {
 		longer := uint32(uint64(spared) * uint64(g[level]) >> 32)
-		passes := uint32((int64(draw) - int64(longer)) >> 63) // a mask, since a branch would be a coin toss
+		passes := uint32((int64(draw) - int64(longer)) >> 63) // This is a mask, since a branch would be unpredictable.
 		gap, spared = 2*gap+int(passes&1), spared^(spared^longer)&passes
 	}
 	return gap
 }
 
-// The indexes of a generation's rng that belong to no pair. Later stages count down from the first.
+// These index a generation's generators that belong to no pair. Later stages count down from StageIndex.
 const (
 	PairingIndex = -1
 	StageIndex   = -2

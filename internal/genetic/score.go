@@ -3,7 +3,10 @@
 // gpukernels/cuda has a twin of each function here, and generates its structs from these.
 package genetic
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Score is the result of an evaluation. Less is better in both fields, so a
 // problem that maximises negates its objective.
@@ -12,7 +15,8 @@ type Score struct{ Objective, Violation float64 }
 // Worst returns the score that beats no other.
 func Worst() Score { return Score{math.Inf(1), math.Inf(1)} }
 
-// Beats is the one comparison by which everything is ranked. It takes settled scores.
+// Beats is the one comparison by which everything is ranked. These are Deb's feasibility rules.
+// Both scores must have been through OrWorst.
 func (s Score) Beats(other Score) bool {
 	return s.Violation < other.Violation || s.Violation == other.Violation && s.Objective < other.Objective
 }
@@ -28,12 +32,17 @@ func Compare(a, b Score) int {
 	return 0
 }
 
-// Settled ranks a score last unless it is finite.
+// OrWorst returns the score if it is finite, and otherwise Worst.
 func (s Score) OrWorst() Score {
 	if s.Objective-s.Objective != 0 || s.Violation-s.Violation != 0 {
 		return Worst()
 	}
 	return s
+}
+
+// IsFinite reports whether no value is NaN or infinite.
+func IsFinite(values []float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return x-x != 0 })
 }
 
 // Meets reports whether a score is feasible and reaches a goal.

@@ -11,15 +11,15 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// backend gives each card a stretch of every run's ring of islands or, if there are more runs than islands, some whole runs.
+// backend gives each card a stretch of every run's ring of islands or, with more runs than islands, some whole runs.
 type backend struct {
 	*Breeder
 	runs, islands int
 	parts         []*part
 	homes         []home // of each deme
-	isSettled     bool
+	isFilled      bool   // every part holds its demes
 
-	// What the last call of Advance was given, so that the demes of a card that fails can be brought as far again.
+	// These are the arguments of the last Advance, so that the demes of a card that fails can be brought as far again.
 	records    []genetic.Record
 	generation int64
 	backup
@@ -58,20 +58,25 @@ func (p *part) blame(err error) error {
 func (b *Breeder) NewBackend(runs, islands int) (genetic.Backend, error) {
 	h := &backend{Breeder: b, runs: runs, islands: islands, homes: make([]home, runs*islands)}
 	h.memories = make([][]byte, len(h.homes))
-	if err := h.survive(func() error { return nil }, h.settle(h.shares(nil))); err != nil {
+	if err := h.recoverFrom(h.distribute(h.shares(nil))); err != nil {
 		return nil, cmp.Or(err, h.Close())
 	}
 	return h, nil
 }
 
-// survive does some work, and does it again each time that a card fails and its demes have moved. It begins with an earlier error.
-func (h *backend) survive(work func() error, err error) error {
-	for {
-		if err == nil {
-			if err = work(); err == nil {
-				return nil
-			}
+// retry does some work, and does it again each time that a card fails and its demes have moved.
+func (h *backend) retry(work func() error) error {
+	for err := work(); err != nil; err = work() {
+		if err := h.recoverFrom(err); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// recoverFrom retires the card that an error blames, and moves its demes. It returns any error that remains.
+func (h *backend) recoverFrom(err error) error {
+	for {
 		failed, ok := errors.AsType[failure](err)
 		if !ok || !h.Retire(failed.card, failed.error) {
 			return err
@@ -105,12 +110,12 @@ func (h *backend) Advance(ctx context.Context, records []genetic.Record, generat
 		h.saved = slices.Clone(records)
 	}
 	h.records, h.generation = records, generation
-	return h.survive(func() error {
+	return h.retry(func() error {
 		if err := h.advance(context.WithoutCancel(ctx)); err != nil || time.Now().Before(h.due) {
 			return err
 		}
 		return h.rebalance()
-	}, nil)
+	})
 }
 
 func (h *backend) advance(ctx context.Context) error {
@@ -120,16 +125,17 @@ func (h *backend) advance(ctx context.Context) error {
 	})
 }
 
-// Migrate lets each card close its own stretch into a ring, and then puts the true migrants where the first of each stretch has received the wrong ones.
+// Migrate lets each card treat its own stretch of islands as a ring. The first island of each stretch then has the
+// wrong migrants, so they are overwritten with the right ones from the card before.
 func (h *backend) Migrate(records []genetic.Record) error {
-	return h.survive(func() error {
+	return h.retry(func() error {
 		var deliveries []func() error
 		for deme, at := range h.homes {
 			from := deme - deme%h.islands + (deme+h.islands-1)%h.islands
 			if h.homes[from].part == at.part || records[from].Halted != genetic.Never {
 				continue
 			}
-			deliver, err := h.embark(from, deme, records)
+			deliver, err := h.fetchMigrants(from, deme, records)
 			if err != nil {
 				return err
 			}
@@ -140,11 +146,11 @@ func (h *backend) Migrate(records []genetic.Record) error {
 			err = deliveries[i]()
 		}
 		return err
-	}, nil)
+	})
 }
 
-// embark takes the emigrants of one deme, and returns the function that puts them in another.
-func (h *backend) embark(from, to int, records []genetic.Record) (deliver func() error, err error) {
+// fetchMigrants takes the emigrants of one deme, and returns the function that puts them in another.
+func (h *backend) fetchMigrants(from, to int, records []genetic.Record) (deliver func() error, err error) {
 	source, target, count := h.homes[from], h.homes[to], int(h.plan.Migrants)
 	departure, err := h.plan.Port(source.Backend, source.place, records[from].Generation)
 	if err != nil {
@@ -164,11 +170,11 @@ func (h *backend) embark(from, to int, records []genetic.Record) (deliver func()
 }
 
 func (h *backend) Read(deme int, from, to int64) (memory []byte, err error) {
-	err = h.survive(func() (err error) {
+	err = h.retry(func() (err error) {
 		at := h.homes[deme]
 		memory, err = at.Read(at.place, from, to)
 		return at.blame(err)
-	}, nil)
+	})
 	return memory, err
 }
 
@@ -176,10 +182,10 @@ func (h *backend) Write(deme int, from int64, memory []byte) error {
 	if h.saved == nil && int64(len(memory)) == h.plan.Bytes { // a checkpoint is being restored
 		h.memories[deme] = slices.Clone(memory)
 	}
-	return h.survive(func() error {
+	return h.retry(func() error {
 		at := h.homes[deme]
 		return at.blame(at.Write(at.place, from, memory))
-	}, nil)
+	})
 }
 
 func (h *backend) Close() (err error) {
@@ -189,6 +195,6 @@ func (h *backend) Close() (err error) {
 			err = cmp.Or(err, p.blame(closeErr))
 		}
 	}
-	h.parts, h.isSettled = nil, false
+	h.parts, h.isFilled = nil, false
 	return err
 }

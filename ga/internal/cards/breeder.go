@@ -5,14 +5,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// Breeder is a gpukernels.Breeder.
+// Breeder is a gpukernels.Breeder that shares its work among several cards, and goes on if one of them fails.
 type Breeder struct {
 	*run.Balancer
 	all  []gpukernels.Breeder
@@ -31,13 +30,17 @@ func Join(all []gpukernels.Breeder, indexes []int, plan *genetic.Plan) *Breeder 
 
 // Room counts only whole demes, and shares out the memory of a card that is named twice.
 func (b *Breeder) Room() (demeBytes, free int64, err error) {
+	named := map[int]int64{}
+	for _, index := range b.indexes {
+		named[index]++
+	}
 	b.room = nil
 	for i, card := range b.all {
 		var own int64
 		if demeBytes, own, err = card.Room(); err != nil {
 			return 0, 0, err
 		}
-		own /= int64(len(slices.DeleteFunc(slices.Clone(b.indexes), func(index int) bool { return index != b.indexes[i] })))
+		own /= named[b.indexes[i]]
 		b.room = append(b.room, int(own/demeBytes))
 		free += own / demeBytes * demeBytes
 	}
@@ -52,7 +55,7 @@ func (b *Breeder) Score(genomes []genetic.Genome, scores []genetic.Score) error 
 	})
 }
 
-// Close ignores what a card that has failed says.
+// Close ignores the error of a card that has already failed.
 func (b *Breeder) Close() (err error) {
 	for card, breeder := range b.all {
 		if closeErr := breeder.Close(); b.Failures()[card] == nil {

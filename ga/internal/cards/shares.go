@@ -11,7 +11,7 @@ import (
 
 // backup is a copy of the demes on the host, from which they move between cards.
 type backup struct {
-	memories [][]byte // nil for one that is unborn
+	memories [][]byte // nil for a deme that is unborn
 	saved    []genetic.Record
 	due      time.Time
 }
@@ -22,7 +22,7 @@ func (h *backend) shares(speeds []float64) []int {
 	finish := func(card int) float64 {
 		if h.room != nil && (shares[card]+1)*min(h.runs, h.islands) > h.room[card] {
 			return math.Inf(1)
-		} else if speeds == nil || shares[card] == 0 { // One with none could never show its speed.
+		} else if speeds == nil || shares[card] == 0 { // A card with no share could never show its speed.
 			return float64(shares[card])
 		}
 		return float64(shares[card]+1) / speeds[card]
@@ -39,8 +39,8 @@ func (h *backend) shares(speeds []float64) []int {
 	return shares
 }
 
-// settle makes the parts, and fills them from the backup.
-func (h *backend) settle(shares []int) (err error) {
+// distribute makes the parts, and fills them from the backup.
+func (h *backend) distribute(shares []int) (err error) {
 	first := 0
 	for card, units := range shares {
 		if units == 0 {
@@ -69,7 +69,7 @@ func (h *backend) settle(shares []int) (err error) {
 			return p.blame(err)
 		}
 	}
-	h.isSettled = true
+	h.isFilled = true
 	return nil
 }
 
@@ -89,13 +89,13 @@ func (h *backend) save() error {
 	return nil
 }
 
-// move shares the demes out afresh. Those of a card that has failed go back to their backup, and then catch up.
+// move shares the demes out afresh. The demes of a card that has failed go back to their backup, and then catch up.
 func (h *backend) move(shares []int) error {
 	if err := h.Close(); err != nil {
 		return err
 	}
 	copy(h.records, h.saved)
-	if err := h.settle(shares); err != nil || h.records == nil {
+	if err := h.distribute(shares); err != nil || h.records == nil {
 		return err
 	}
 	return h.advance(context.Background())
@@ -103,7 +103,7 @@ func (h *backend) move(shares []int) error {
 
 func (h *backend) recover() error {
 	// Parts that were being filled hold nothing new.
-	if h.records != nil && h.isSettled {
+	if h.records != nil && h.isFilled {
 		if err := h.save(); err != nil {
 			return err
 		}

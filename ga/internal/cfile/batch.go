@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -39,30 +38,33 @@ type batch struct {
 	put, get        func(i int, item []byte)
 }
 
-// run has a batch answered. An item on which a worker fails twice is passed over.
+// run has the workers answer a batch. An item on which a worker fails twice is passed over.
 func (p *pool) run(ctx context.Context, b batch) error {
-	// The first answers come singly, so that even a hang among them is judged by their pace.
+	// A careful attempt has each answer sent singly, so a failure can be pinned on one item. The first attempt is
+	// careful too, so that even a hang in it is timed against the pace of the answers before.
 	isCareful, strikes, suspect := b.count == 1 || !p.tally(b.task, 0, false).hasSucceeded, 0, -1
 	for next := 0; next < b.count; {
 		answered, failure, err := p.attempt(ctx, b, next, isCareful)
-		if next += answered; err != nil || failure == nil {
-			if p.tally(b.task, answered, false); err != nil {
-				return err
-			}
+		next += answered
+		p.tally(b.task, answered, false)
+		if err != nil {
+			return err
+		} else if failure == nil {
 			continue
 		}
 		if suspect >= 0 && suspect != next {
 			strikes = 0
 		}
-		if strikes++; isCareful {
+		strikes++
+		if isCareful {
 			suspect = next
 		}
-		isGuilty := isCareful && strikes > 1
-		r := p.tally(b.task, answered, isGuilty)
-		if isCareful = true; !isGuilty {
+		if !isCareful || strikes == 1 {
+			isCareful = true
 			continue
 		}
-		if p.countFailure(failure); process.IsHopeless(r.streak, r.hasSucceeded) {
+		p.countFailure(failure)
+		if r := p.tally(b.task, 0, true); process.IsHopeless(r.streak, r.hasSucceeded) {
 			return failure
 		}
 		outcome := map[task]string{scoring: "ranks last", assessing: "has no fitness", printing: "is not printed"}[b.task]
@@ -73,7 +75,7 @@ func (p *pool) run(ctx context.Context, b batch) error {
 }
 
 // attempt sends items from first on to one worker, and returns how many it answered.
-func (p *pool) attempt(ctx context.Context, b batch, first int, isCareful bool) (answered int, failure *process.Failure, err error) {
+func (p *pool) attempt(ctx context.Context, b batch, first int, isCareful bool) (int, *process.Failure, error) {
 	if ctx.Err() != nil {
 		return 0, nil, ctx.Err()
 	}
@@ -88,7 +90,7 @@ func (p *pool) attempt(ctx context.Context, b batch, first int, isCareful bool) 
 		w.Kill()
 	})
 	spare := context.AfterFunc(ctx, w.Kill)
-	answered, err = w.exchange(b, first, isCareful, func(soFar int) {
+	answered, err := w.exchange(b, first, isCareful, func(soFar int) {
 		p.pace.learn(b.task, soFar-timed, time.Since(timedAt))
 		timeout, timed, timedAt = p.timeout(b.task), soFar, time.Now()
 		limit.Reset(timeout + lateness)
@@ -98,10 +100,11 @@ func (p *pool) attempt(ctx context.Context, b batch, first int, isCareful bool) 
 		p.release(w)
 		return answered, nil, nil
 	}
-	if w.Stop(ctx); err == nil || ctx.Err() != nil {
+	w.Stop(ctx)
+	if err == nil || ctx.Err() != nil {
 		return answered, nil, ctx.Err()
 	}
-	failure = &process.Failure{
+	failure := &process.Failure{
 		Cause:  fmt.Sprintf("%s crashed in %s (%v)", p.file.Name, p.hookOf(b.task), w.Status()),
 		Remedy: "look there for an index out of range, a division by 0, or a call of exit",
 		Stderr: w.Stderr(),
@@ -118,7 +121,8 @@ func (p *pool) attempt(ctx context.Context, b batch, first int, isCareful bool) 
 func (p *Program) timeout(t task) time.Duration { return cmp.Or(p.file.Timeout, p.pace.timeout(t)) }
 
 func (s *Shape) hookOf(t task) string {
-	if name, ok := map[task]string{printing: "print", initialising: "initialize", crossing: "crossover", mutating: "mutate"}[t]; ok {
+	names := map[task]string{printing: "print", initialising: "initialize", crossing: "crossover", mutating: "mutate"}
+	if name, ok := names[t]; ok {
 		return name
 	}
 	name := "fitness"
@@ -134,10 +138,8 @@ func (s *Shape) hookOf(t task) string {
 // exchange calls alive whenever it has read all the answers that have come.
 func (w *worker) exchange(b batch, first int, isCareful bool, alive func(answered int)) (answered int, err error) {
 	count := min(b.count-first, max(1, mostBatchBytes/b.inSize))
-	w.request = w.request[:0]
-	for _, word := range []int{int(b.task), count, b.inSize, b.outSize, flag(isCareful)} {
-		w.request = binary.NativeEndian.AppendUint64(w.request, uint64(word))
-	}
+	fields := []int64{int64(b.task), int64(count), int64(b.inSize), int64(b.outSize), int64(flag(isCareful))}
+	w.request = append(w.request[:0], genetic.Bytes(fields)...)
 	header := len(w.request)
 	w.request = append(w.request, make([]byte, count*b.inSize)...)
 	for i := range count {
@@ -159,7 +161,8 @@ func (w *worker) exchange(b batch, first int, isCareful bool, alive func(answere
 		if _, err := io.ReadFull(w.out, w.answer[:b.outSize]); err != nil {
 			return answered, err
 		}
-		if b.get(first+answered, w.answer[:b.outSize]); w.out.Buffered() < b.outSize {
+		b.get(first+answered, w.answer[:b.outSize])
+		if w.out.Buffered() < b.outSize {
 			alive(answered + 1)
 		}
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/gpreg/gpreg/ga/internal/process"
 )
 
-// executable is a compiled worker. It is held in memory, so that it outlasts a cache that is emptied or cannot be written.
+// executable is a compiled worker. It is held in memory, in case the cache is emptied or cannot be written.
 type executable struct {
 	path    string // in the cache, or empty
 	image   []byte
@@ -57,7 +57,8 @@ func (p *Program) build(ctx context.Context, source string, defines []string, le
 	}
 	defer os.RemoveAll(folder)
 	sources := []string{filepath.Join(folder, "gpreg_problem.c"), filepath.Join(folder, "gpreg_worker.c")}
-	if err := errors.Join(os.WriteFile(sources[0], []byte(source), 0o600), os.WriteFile(sources[1], []byte(workerSource), 0o600)); err != nil {
+	err = os.WriteFile(sources[0], []byte(source), 0o600)
+	if err := errors.Join(err, os.WriteFile(sources[1], []byte(workerSource), 0o600)); err != nil {
 		return nil, err
 	}
 	// Strict C leaves names such as y1 and index to the user, and fuses no multiplications.

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -107,7 +108,8 @@ func (p *Program) hasInput() bool { return p.file.Input != nil || p.file.InputNa
 
 // readTable keeps every column, so that they have the numbers that they have in the file.
 func (p *Program) readTable(ctx context.Context) error {
-	reader, err := datasets.NewReader(cmp.Or(p.file.InputName, "the input"), bytes.NewReader(p.file.Input), datasets.Options{})
+	name := cmp.Or(p.file.InputName, "the input")
+	reader, err := datasets.NewReader(name, bytes.NewReader(p.file.Input), datasets.Options{})
 	if err != nil {
 		return err
 	}
@@ -133,9 +135,10 @@ func (p *Program) readTable(ctx context.Context) error {
 	return nil
 }
 
-// part makes a compiler's messages give a text's own name and lines.
+// part labels a text with a #line directive, so that a compiler's messages give its own name and lines.
 func part(name, text string) string {
-	return fmt.Sprintf("#line 1 \"%s\"\n%s\n\n", strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "?", `\?`).Replace(name), text)
+	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "?", `\?`).Replace(name)
+	return fmt.Sprintf("#line 1 \"%s\"\n%s\n\n", quoted, text)
 }
 
 func (p *Program) head() string { return part("<gpreg>", prelude) + part(p.file.Name, p.file.Text) }
@@ -146,23 +149,18 @@ func (p *Program) defines(realType string) []string {
 		inputSize = len(p.file.Input)
 	}
 	defines := []string{"GPREG_REAL=" + realType}
-	add := func(format string, value any) { defines = append(defines, fmt.Sprintf("GPREG_"+format, value)) }
-	add("KIND=%d", p.Kind)
-	add("SIZE=%d", p.Length)
-	add("INTEGERS=%d", p.Integers)
-	add("OBJECTIVES=%d", p.Objectives)
-	add("CONSTRAINTS=%d", p.Constraints)
-	add("MAXIMIZE=%d", flag(p.Maximize))
-	add("HAS_INITIALIZE=%d", flag(p.hasInitialize))
-	add("HAS_CROSSOVER=%d", flag(p.hasCrossover))
-	add("HAS_MUTATE=%d", flag(p.hasMutate))
-	add("HAS_PRINT=%d", flag(p.hasPrint))
-	add("ROWS=%d", p.rows)
-	add("COLUMNS=%d", p.columns)
-	add("INPUT_SIZE=%d", inputSize)
-	add("HASH_STEP=%#xu", uint32(vec.HashStep))
-	add("HASH_FIRST=%#xu", uint32(vec.HashFirst))
-	add("HASH_SECOND=%#xu", uint32(vec.HashSecond))
+	for name, value := range map[string]int{
+		"KIND": int(p.Kind), "SIZE": p.Length, "INTEGERS": p.Integers, "MAXIMIZE": flag(p.Maximize),
+		"OBJECTIVES": p.Objectives, "CONSTRAINTS": p.Constraints, "ROWS": p.rows, "COLUMNS": p.columns, "INPUT_SIZE": inputSize,
+		"HAS_INITIALIZE": flag(p.hasInitialize), "HAS_CROSSOVER": flag(p.hasCrossover),
+		"HAS_MUTATE": flag(p.hasMutate), "HAS_PRINT": flag(p.hasPrint),
+	} {
+		defines = append(defines, fmt.Sprintf("GPREG_%s=%d", name, value))
+	}
+	for name, value := range map[string]uint32{"STEP": vec.HashStep, "FIRST": vec.HashFirst, "SECOND": vec.HashSecond} {
+		defines = append(defines, fmt.Sprintf("GPREG_HASH_%s=%#xu", name, value))
+	}
+	slices.Sort(defines) // They are part of the cache's key.
 	return defines
 }
 
@@ -171,7 +169,7 @@ func (p *Program) card(isDouble bool) genetic.Card {
 	realType := map[bool]string{true: "double", false: "float"}[isDouble]
 	return genetic.Card{
 		Source: &genetic.Source{Name: p.file.Name, Text: p.head() + part("glue.h", glue), Defines: p.defines(realType)},
-		Tables: [4][]byte{append(bytes.Clone(p.file.Input), 0), appendReals(nil, p.Cells, isDouble)},
+		Tables: [4][]byte{append(bytes.Clone(p.file.Input), 0), genetic.RealBytes(p.Cells, isDouble)},
 	}
 }
 
@@ -193,7 +191,8 @@ func (p *Program) refusal(messages string) error {
 	case usesInput && p.notTable != nil:
 		// The reader's remedies are flags of fit, which a search of a C file does not take.
 		cause, _, _ := strings.Cut(p.notTable.Error(), "; ")
-		return fmt.Errorf("%s needs --input to be a table: %s; save it as UTF-8 CSV with a number in every cell, and decimal points", p.file.Name, cause)
+		return fmt.Errorf("%s needs --input to be a table: %s; "+
+			"save it as UTF-8 CSV with a number in every cell, and decimal points", p.file.Name, cause)
 	}
 	const mostLines = 30
 	lines := strings.Split(process.Plain(messages), "\n")

@@ -14,31 +14,36 @@ import (
 
 const rngBytes = 8
 
-// hooks are a problem's calls of its file.
+// hooks are the functions of a genetic.Problem that call the C file.
 type hooks struct {
 	*Program
-	search, exact *pool // which are one in float64
-	isDouble      bool
+	search, exact *pool // the same pool if the search is in float64
+	problem       *genetic.Problem
+	size, padded  int         // the bytes of a genome's genes, and of their place in an item
 	isTried       atomic.Bool // whether the CPU has been asked for a score
 }
 
 // Problem returns the file's problem in an arithmetic, with bounds that it can hold. It starts no worker.
 func (p *Program) Problem(arithmetic run.Math, low, high []float64) (*genetic.Problem, error) {
-	h := &hooks{Program: p, exact: p.newPool(p.exact, true, [][]float64{low, high}), isDouble: arithmetic == run.Double}
-	if h.search = h.exact; !h.isDouble {
+	isDouble := arithmetic == run.Double
+	h := &hooks{Program: p, exact: p.newPool(p.exact, true, low, high)}
+	h.search = h.exact
+	if !isDouble {
 		built, err := p.single()
 		if err != nil {
 			return nil, err
 		}
-		h.search = p.newPool(built, false, [][]float64{low, high})
+		h.search = p.newPool(built, false, low, high)
 	}
 	problem := &genetic.Problem{
 		Kind: p.Kind, Length: p.Length, Math: arithmetic, Low: low, High: high, Integers: p.Integers,
-		Maximize: p.Maximize, Goal: math.Inf(-1),
-		Evaluate: h.evaluate, Solution: h.solution, Failures: h.search.failures, Close: h.close, Card: p.card(h.isDouble),
-		// A guess, since a timing would let one seed choose different devices.
+		Maximize: p.Maximize, Goal: math.Inf(-1), Card: p.card(isDouble),
+		Evaluate: h.evaluate, Solution: h.solution, Failures: h.search.failures, Close: h.close,
+		// This is a guess, since a timing would let one seed choose different devices.
 		ScoreCost: 200 + 20*p.Length + 2*len(p.Cells),
 	}
+	h.problem, h.size = problem, int(problem.GeneBytes())
+	h.padded = wholeWords(h.size)
 	if p.Objectives > 1 {
 		problem.Maximized = slices.Repeat([]bool{p.Maximize}, p.Objectives)
 	}
@@ -54,15 +59,7 @@ func (p *Program) Problem(arithmetic run.Math, low, high []float64) (*genetic.Pr
 	return problem, nil
 }
 
-// geneBytes returns the size of a genome's genes, and of their place in an item.
-func (s *Shape) geneBytes(isDouble bool) (size, padded int) {
-	problem := genetic.Problem{Kind: s.Kind, Length: s.Length}
-	if isDouble {
-		problem.Math = run.Double
-	}
-	size = int(problem.GeneBytes())
-	return size, (size + 7) &^ 7
-}
+func wholeWords(bytes int) int { return (bytes + 7) &^ 7 }
 
 func putRNG(item []byte, rng genetic.RNG) {
 	binary.NativeEndian.PutUint32(item, rng.Counter)
@@ -71,26 +68,25 @@ func putRNG(item []byte, rng genetic.RNG) {
 
 func (h *hooks) evaluate(ctx context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
 	h.isTried.Store(true)
-	if h.Objectives > 1 {
-		for _, g := range genomes {
-			for i := range h.Objectives {
-				genetic.ObjectivesOf(g, h.Objectives)[i] = math.Inf(1)
-			}
+	for i := 0; i < len(genomes) && h.Objectives > 1; i++ {
+		for k := range h.Objectives {
+			genetic.ObjectivesOf(genomes[i], h.Objectives)[k] = math.Inf(1)
 		}
 	}
-	size, padded := h.geneBytes(h.isDouble)
+	size, padded := h.size, h.padded
 	return h.search.run(ctx, batch{scoring, len(genomes), padded, 8 * (1 + h.Objectives),
 		func(i int, item []byte) { copy(item, genomes[i][:size]) },
 		func(i int, item []byte) {
 			numbers := genetic.View[float64](item)
-			if scores[i] = (genetic.Score{Objective: numbers[1], Violation: numbers[0]}); h.Objectives > 1 {
+			scores[i] = genetic.Score{Objective: numbers[1], Violation: numbers[0]}
+			if h.Objectives > 1 {
 				copy(genetic.ObjectivesOf(genomes[i], h.Objectives), numbers[1:])
 			}
 		}})
 }
 
 func (h *hooks) change(t task) func(context.Context, []genetic.Individual) error {
-	size, padded := h.geneBytes(h.isDouble)
+	size, padded := h.size, h.padded
 	return func(ctx context.Context, individuals []genetic.Individual) error {
 		return h.search.run(ctx, batch{t, len(individuals), padded + rngBytes, padded,
 			func(i int, item []byte) {
@@ -102,7 +98,7 @@ func (h *hooks) change(t task) func(context.Context, []genetic.Individual) error
 }
 
 func (h *hooks) cross(ctx context.Context, families []genetic.Family) error {
-	size, padded := h.geneBytes(h.isDouble)
+	size, padded := h.size, h.padded
 	return h.search.run(ctx, batch{crossing, len(families), 2*padded + rngBytes, 2 * padded,
 		func(i int, item []byte) {
 			copy(item, families[i].Parents[0][:size])
@@ -125,11 +121,11 @@ func (h *hooks) solution(g genetic.Genome) genetic.Solution {
 		ctx, cancel = context.WithTimeout(ctx, process.Grace)
 		defer cancel()
 	}
-	_, padded := h.geneBytes(true)
+	padded := wholeWords(len(genes))
 	put := func(_ int, item []byte) { copy(item, genes) }
 	numbers := slices.Repeat([]float64{math.NaN()}, 1+h.Objectives+h.Constraints)
 	isScored := false
-	// The notes tell of any failure.
+	// A failure is reported in the notes, and leaves the numbers NaN.
 	_ = h.exact.run(ctx, batch{assessing, 1, padded, 8 * len(numbers), put, func(_ int, item []byte) {
 		isScored = copy(numbers, genetic.View[float64](item)) > 0
 	}})
@@ -143,43 +139,26 @@ func (h *hooks) solution(g genetic.Genome) genetic.Solution {
 			objectives[i] = -objectives[i]
 		}
 	}
-	if s.Fitness = objectives[0]; h.Objectives > 1 {
-		s.Objectives = objectives
-	}
+	s.SetScores(objectives, numbers[0])
 	for _, excess := range numbers[1+h.Objectives:] {
 		s.Slacks = append(s.Slacks, 0-excess)
-	}
-	if s.Violation = numbers[0]; math.IsNaN(s.Violation) {
-		s.Violation = math.Inf(1)
 	}
 	return s
 }
 
-// spell also returns the genes as the build in float64 takes them.
+// spell returns a genome in the problem's terms, and its genes as the build in float64 takes them.
 func (h *hooks) spell(g genetic.Genome) (s genetic.Solution, genes []byte) {
-	size, _ := h.geneBytes(h.isDouble)
-	switch genes = g[:size]; h.Kind {
+	genes = g[:h.size]
+	switch h.Kind {
 	case genetic.Bits:
-		digits := make([]byte, h.Length)
-		for i := range digits {
-			digits[i] = '0' + g[i/8]>>(i%8)&1
-		}
-		s.Bits = string(digits)
+		s.Bits = genetic.SpellBits(g, h.Length)
 	case genetic.Permutation:
 		for _, item := range genetic.View[int32](genes) {
 			s.Tour = append(s.Tour, int(item))
 		}
 	default:
-		s.Values = make([]float64, h.Length)
-		for i := range s.Values {
-			// Adding leaves out minus zero.
-			if h.isDouble {
-				s.Values[i] += genetic.View[float64](g)[i]
-			} else {
-				s.Values[i] += float64(genetic.View[float32](g)[i])
-			}
-		}
-		genes = appendReals(nil, s.Values, true)
+		s.Values = h.problem.Genes(g)
+		genes = genetic.Bytes(s.Values)
 	}
 	return s, genes
 }

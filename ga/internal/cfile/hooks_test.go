@@ -14,7 +14,7 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// judge scores genomes of one real each.
+// evaluate scores genomes of one real each.
 func evaluate(ctx context.Context, p *genetic.Problem, xs ...float64) (objectives []float64, err error) {
 	var genomes []genetic.Genome
 	for _, x := range xs {
@@ -180,7 +180,7 @@ func TestAHungCallHoldsUpNoOther(t *testing.T) {
 	hung.Wait()
 }
 
-func BenchmarkJudge(b *testing.B) {
+func BenchmarkEvaluate(b *testing.B) {
 	_, p := open(b, File{Text: Starter, Size: 1}, run.Double)
 	genomes, scores := slices.Repeat([]genetic.Genome{genome(0)}, 256), make([]genetic.Score, 256)
 	for b.Loop() {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// pace tells a hang from slow code, soon enough to leave a short run time to go on.
+// pace is the mean time of a score. It tells a hang from slow code soon enough for even a short run to go on.
 type pace struct {
 	mutex  sync.Mutex
 	scored int

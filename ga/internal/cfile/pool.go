@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"encoding/binary"
-	"math"
 	"os/exec"
 	"sync"
 
@@ -27,10 +26,10 @@ type pool struct {
 	failed   genetic.Failures
 }
 
-// record is how a task has fared.
+// record counts a task's successes and failures.
 type record struct {
 	hasSucceeded bool
-	streak       int // of items that failed
+	streak       int // how many items in a row have failed
 }
 
 type worker struct {
@@ -41,16 +40,15 @@ type worker struct {
 	request, answer []byte
 }
 
-func (p *Program) newPool(built *executable, isDouble bool, bounds [][]float64) *pool {
-	var greeting []byte
-	add := func(block []byte) {
-		greeting = append(binary.NativeEndian.AppendUint64(greeting, uint64(len(block))), block...)
-	}
+func (p *Program) newPool(built *executable, isDouble bool, bounds ...[]float64) *pool {
 	tables := p.card(isDouble).Tables
-	add(tables[0])
-	add(tables[1])
+	blocks := tables[:2]
 	for _, side := range bounds {
-		add(appendReals(nil, side, isDouble))
+		blocks = append(blocks, genetic.RealBytes(side, isDouble))
+	}
+	var greeting []byte
+	for _, block := range blocks {
+		greeting = append(binary.NativeEndian.AppendUint64(greeting, uint64(len(block))), block...)
 	}
 	return &pool{Program: p, built: built, greeting: greeting, records: map[task]record{}}
 }
@@ -115,7 +113,7 @@ func (p *pool) close() {
 	p.free, p.path, p.isClosed = nil, "", true
 }
 
-// fare counts items that succeeded and then, if isFailed, one that did not. It returns the task's record.
+// tally counts items that succeeded and then, if isFailed, one that did not. It returns the task's record.
 func (p *pool) tally(t task, succeeded int, isFailed bool) record {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -140,15 +138,4 @@ func (p *pool) failures() genetic.Failures {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	return p.failed
-}
-
-func appendReals(dst []byte, values []float64, isDouble bool) []byte {
-	for _, value := range values {
-		if isDouble {
-			dst = binary.NativeEndian.AppendUint64(dst, math.Float64bits(value))
-		} else {
-			dst = binary.NativeEndian.AppendUint32(dst, math.Float32bits(float32(value)))
-		}
-	}
-	return dst
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// The limits of the built-in problems.
+// These limits are the same as for the built-in problems.
 const (
 	mostBits       = 1 << 28
 	mostGenes      = 1 << 22
@@ -45,7 +45,7 @@ type report struct {
 
 // probe runs the build that tells the file's shape.
 func (p *Program) probe(ctx context.Context, built *executable) error {
-	pool := p.newPool(built, true, nil)
+	pool := p.newPool(built, true)
 	defer pool.close()
 	w, err := pool.take()
 	if err != nil {
@@ -62,19 +62,23 @@ func (p *Program) probe(ctx context.Context, built *executable) error {
 		p.Shape = Shape{
 			Kind: genetic.Kind(r.Kind), Length: int(r.Length), Integers: int(r.Integers),
 			Objectives: int(r.Objectives), Constraints: int(r.Constraints), Maximize: r.Maximize == 1,
-			hasInitialize: r.HasInitialize == 1, hasCrossover: r.HasCrossover == 1, hasMutate: r.HasMutate == 1, hasPrint: r.HasPrint == 1,
+			hasInitialize: r.HasInitialize == 1, hasCrossover: r.HasCrossover == 1,
+			hasMutate: r.HasMutate == 1, hasPrint: r.HasPrint == 1,
 		}
 		if p.Kind != genetic.Reals {
 			return nil
 		}
 		bounds := make([]float64, 2*p.Length)
-		err = errors.Join(binary.Write(w.In, binary.NativeEndian, uint64(p.Length)), binary.Read(w.out, binary.NativeEndian, bounds))
+		err = binary.Write(w.In, binary.NativeEndian, uint64(p.Length))
+		err = errors.Join(err, binary.Read(w.out, binary.NativeEndian, bounds))
 		p.Low, p.High = bounds[:p.Length], bounds[p.Length:]
 	}
-	if w.Stop(ctx); ctx.Err() != nil {
+	w.Stop(ctx)
+	if ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
-		return fmt.Errorf("%s ended before it gave its bounds (%v); check that bounds returns, and keeps within SIZE", p.file.Name, w.Status())
+		return fmt.Errorf("%s ended before it gave its bounds (%v); check that bounds returns, and keeps within SIZE",
+			p.file.Name, w.Status())
 	}
 	return p.checkBounds()
 }
@@ -105,7 +109,8 @@ func (r report) check() error {
 	case r.Objectives > 1 && r.HasObjectives == 0:
 		return errors.New("has OBJECTIVES but no function for them; add void objectives(const gene *x, real *f)")
 	case r.Objectives == 1 && r.HasObjectives == 1:
-		return errors.New("does not say that it has several objectives; add a line such as OBJECTIVES(2), or use fitness for one")
+		return errors.New("does not say that it has several objectives; " +
+			"add a line such as OBJECTIVES(2), or use fitness for one")
 	case r.Objectives == 1 && r.HasFitness == 0:
 		return errors.New("has no fitness; add real fitness(const gene *x)")
 	case r.Constraints > 0 && r.HasConstraints == 0:
@@ -116,7 +121,7 @@ func (r report) check() error {
 	return nil
 }
 
-// checkBounds also makes those of integers whole.
+// checkBounds also rounds the bounds of integers inwards.
 func (p *Program) checkBounds() error {
 	for i, low := range p.Low {
 		high, advice := p.High[i], ""

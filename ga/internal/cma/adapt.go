@@ -59,7 +59,7 @@ func (s *Strategy) weigh() {
 	}
 }
 
-// evidence returns the weight of a draw's square in an update, and its part in the sum of weights.
+// evidence is the active update. It returns the weight of a draw's square, and its part in the sum of weights.
 // Bad draws count as if all were of one length, so that a long one cannot wipe a variance out.
 func (l *learning) evidence(weight float64, draw []float64) (factor, share float64) {
 	if weight >= 0 {
@@ -110,8 +110,8 @@ func (s *Strategy) limitScales() {
 	}
 }
 
-// holdIntegers leaves each integer a chance to change, such that most points change none. One that is down to that
-// chance is centred on the best point's value: a mean would drift to where rounding is a coin toss, and lose rare gains.
+// holdIntegers leaves each integer a chance to change, such that most points change none. An integer that is down to
+// that chance is centred on the best point's value, since the mean would drift to where rounding is a coin toss.
 func (s *Strategy) holdIntegers() {
 	chance := 0.4 / float64(s.config.Integers+1)
 	floor, best := 0.5/(math.Sqrt2*math.Erfcinv(chance)), s.points[s.order[0].index]

@@ -3,6 +3,7 @@
 package cma
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -41,7 +42,7 @@ type Strategy struct {
 	state
 	rates rates
 
-	// A generation: standard normal draws, the same correlated, and the points that they stand for.
+	// These hold a generation: standard normal draws, the same correlated, and the points that they stand for.
 	draws, steps []float64
 	points       [][]float64
 	isAsked      bool
@@ -55,11 +56,6 @@ type Strategy struct {
 // DefaultPopulation returns the population with which a search of n variables begins.
 func DefaultPopulation(n int) int { return 4 + int(3*math.Log(float64(max(n, 1)))) }
 
-// populationAt returns the population after some restarts.
-func populationAt(n, first, restarts int) int {
-	return first << (restarts % (doublings(n, first) + 1))
-}
-
 func doublings(n, first int) (count int) {
 	for first<<(count+1) <= min(mostPerVariable*n, mostPopulation, mostGenes/max(n, 1)) {
 		count++
@@ -67,16 +63,8 @@ func doublings(n, first int) (count int) {
 	return count
 }
 
-func firstPopulation(n, requested int) int {
-	if requested == 0 {
-		return DefaultPopulation(n)
-	}
-	return max(requested, 2)
-}
-
-// Bytes returns the most memory that a search takes, when restarts have grown its population, which is 0 for the default.
-func Bytes(n, population int) float64 {
-	first := firstPopulation(n, population)
+// Bytes returns the most memory that a search takes, once restarts have grown its first population.
+func Bytes(n, first int) float64 {
 	size, side := float64(n), float64(min(n, mostCorrelated))
 	return 8 * (float64(first<<doublings(n, first))*(3*size+10) + 20*size + 6*side*side)
 }
@@ -84,18 +72,14 @@ func Bytes(n, population int) float64 {
 // New begins a search. The bounds must be finite and in order, and Start within them.
 func New(config Config) *Strategy {
 	s := &Strategy{config: config, axes: axesOf(config)}
-	if s.config.Sigma == 0 {
-		s.config.Sigma = DefaultSigma
-	}
+	s.config.Sigma = cmp.Or(config.Sigma, DefaultSigma)
+	s.config.Population = max(cmp.Or(config.Population, DefaultPopulation(len(config.Low))), 2)
 	s.random = rand.New(&s.stream)
 	s.Record = genetic.Worst()
 	s.scratch = newScratch(len(s.axes), s.isCorrelated())
 	s.begin()
 	return s
 }
-
-// Restarts returns how often the search has begun afresh.
-func (s *Strategy) Restarts() int { return s.Run }
 
 func (s *Strategy) isCorrelated() bool { return len(s.axes) > 1 && len(s.axes) <= mostCorrelated }
 
@@ -119,7 +103,8 @@ func (s *Strategy) begin() {
 // allocate makes room for the population of this run.
 func (s *Strategy) allocate() {
 	n, length := len(s.axes), len(s.config.Low)
-	population := populationAt(length, firstPopulation(length, s.config.Population), s.Run)
+	first := s.config.Population
+	population := first << (s.Run % (doublings(length, first) + 1))
 	s.rates, s.isAsked = ratesOf(max(n, 1), population, s.Run > 0), false
 	if population == len(s.points) {
 		return

@@ -157,7 +157,7 @@ func TestRestartsGrowWithinBounds(t *testing.T) {
 	for _, score := range []genetic.Score{{}, {Objective: 1, Violation: 2}, genetic.Worst()} {
 		s := New(with(box(2, 0, 1), func(c *Config) { c.Population = 60 }))
 		var sizes []int
-		for s.Restarts() < 4 && s.Generation < 100 {
+		for s.Run < 4 && s.Generation < 100 {
 			sizes = append(sizes, len(step(t, s, func([]float64) genetic.Score { return score })))
 		}
 		if got := slices.Compact(sizes); !slices.Equal(got, []int{60, 120, 240, 60}) {
@@ -180,8 +180,8 @@ func TestScaleOfObjectiveDoesNotMatter(t *testing.T) {
 		step(t, plain, rastrigin)
 		step(t, scaled, func(x []float64) genetic.Score { return genetic.Score{Objective: 0x1p-300 * rastrigin(x).Objective} })
 	}
-	if plain.Restarts() < 2 || !reflect.DeepEqual(plain.Ask(), scaled.Ask()) {
-		t.Errorf("the searches differ, after %d and %d restarts", plain.Restarts(), scaled.Restarts())
+	if plain.Run < 2 || !reflect.DeepEqual(plain.Ask(), scaled.Ask()) {
+		t.Errorf("the searches differ, after %d and %d restarts", plain.Run, scaled.Run)
 	}
 }
 
@@ -198,7 +198,7 @@ func TestContinuesExactly(t *testing.T) {
 				t.Fatalf("%d variables: generation %d differs", n, whole.Generation)
 			}
 		}
-		if n <= 6 && resumed.Restarts() == 0 {
+		if n <= 6 && resumed.Run == 0 {
 			t.Errorf("%d variables: no restart was crossed", n)
 		}
 	}

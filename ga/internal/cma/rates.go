@@ -8,8 +8,8 @@ type rates struct {
 	weights []float64
 	parents float64 // the effective number in the better half
 
-	step, damping float64 // of the step size's path
-	length        float64 // that is expected of a standard normal vector
+	step, damping float64 // the learning rate and the damping of the step size's path
+	length        float64 // the expected length of a standard normal vector
 
 	// penalty is for passing a mirror. It is mild at first, when it would slow the way to an optimum on a bound.
 	penalty float64
@@ -28,10 +28,10 @@ type learning struct {
 }
 
 const (
-	// haste multiplies the usual rate of learning from a generation, which evenly spread draws allow.
-	haste = 1.5
-	// wariest caps that rate after a restart. A large population would otherwise learn the ripples of a rugged function.
-	wariest = 0.1
+	// rateBoost multiplies the usual rate of learning from a generation, which evenly spread draws allow.
+	rateBoost = 1.5
+	// restartRate caps that rate after a restart, or a large population would learn a rugged function's ripples.
+	restartRate = 0.1
 )
 
 func ratesOf(variables, population int, isRestarted bool) rates {
@@ -48,15 +48,16 @@ func ratesOf(variables, population int, isRestarted bool) rates {
 
 	learn := func(freedoms, most float64) (l learning) {
 		l.one = 1 / (2*(freedoms/n+1)*math.Pow(n+1, 0.75) + r.parents/2)
-		l.good = min(most, 1-l.one, haste*l.one*(r.parents+1/r.parents-2+float64(population)/float64(2*population+10)))
+		l.good = min(most, 1-l.one, rateBoost*l.one*(r.parents+1/r.parents-2+float64(population)/float64(2*population+10)))
 		l.bad = l.good * min(1+l.one/l.good, 1+2*losers/(r.parents+2))
 		l.path = math.Sqrt(r.parents*l.one) / 2
 		l.renewing = math.Sqrt(l.path * (2 - l.path) * r.parents)
 		return l
 	}
 	most := 1.0
-	if r.penalty = 0.25; isRestarted {
-		most, r.penalty = wariest, 0.6
+	r.penalty = 0.25
+	if isRestarted {
+		most, r.penalty = restartRate, 0.6
 	}
 	r.full, r.diagonal = learn(n*(n+1)/2, most), learn(n, 1)
 	r.interval = max(1, int(1/(n*(r.full.one+r.full.good))))

@@ -12,7 +12,7 @@ const (
 	hopeless = 1e-3
 )
 
-// progress is what tells that a run has ended. None of it depends on the objective's scale.
+// progress is what the criteria for a restart need. None of them depends on the objective's scale.
 type progress struct {
 	Age int // in generations
 

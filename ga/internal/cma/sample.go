@@ -43,8 +43,8 @@ func (s *Strategy) row(table []float64, k int) []float64 {
 	return table[k*len(s.axes) : (k+1)*len(s.axes)]
 }
 
-// draw fills in the draws and the steps. Directions at right angles tell more for each evaluation than chance ones.
-// So do opposite pairs, but they shrink the steps too soon along a constraint or among many minima.
+// draw fills in the draws and the steps. Orthogonal sampling tells more for each evaluation than independent draws.
+// So do mirrored pairs, but they shrink the steps too soon along a constraint or among many minima.
 func (s *Strategy) draw() {
 	n, pairs := len(s.axes), 0
 	if s.Run == 0 && !s.HasViolated && len(s.points) <= DefaultPopulation(n) && n > 1 {
@@ -67,7 +67,7 @@ func (s *Strategy) draw() {
 	}
 }
 
-// turn sets a draw at right angles to those from first up to it, and keeps its length.
+// turn is Gram-Schmidt. It makes a draw orthogonal to the draws from first up to it, and keeps its length.
 func (s *Strategy) turn(k, first int) {
 	draw := s.row(s.draws, k)
 	squares := floats.Dot(draw, draw)

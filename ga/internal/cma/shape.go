@@ -66,7 +66,7 @@ func (s *Strategy) gatherShape() {
 	addToDiagonal(s.Pending, n, -expected)
 }
 
-// reshape applies the pending change, moves the new variances into the scales, and decomposes the correlations that are left.
+// reshape applies the pending change, moves the new variances into the scales, and decomposes the correlations.
 func (s *Strategy) reshape() {
 	n := len(s.axes)
 	if floats.Norm(s.Pending, 2) > mostShrinking { // which bounds every eigenvalue

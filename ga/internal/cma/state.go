@@ -5,12 +5,12 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
 )
 
 // state is all that a search has learnt. Checkpoints hold its fields by name.
@@ -33,7 +33,7 @@ type distribution struct {
 	StepPath, ScalePath, ShapePath path
 }
 
-// path is a fading sum of the mean's moves.
+// path is an evolution path: a fading sum of the mean's moves.
 type path struct {
 	Sum      []float64
 	Variance float64 // that it would have by chance, which tends to 1
@@ -49,7 +49,8 @@ func (p *path) extend(rate, factor float64, move []float64) {
 }
 
 func (d *distribution) arrays() []*[]float64 {
-	return []*[]float64{&d.Mean, &d.Scales, &d.StepPath.Sum, &d.ScalePath.Sum, &d.ShapePath.Sum, &d.Root, &d.InverseRoot, &d.Pending}
+	paths := []*[]float64{&d.StepPath.Sum, &d.ScalePath.Sum, &d.ShapePath.Sum}
+	return append(paths, &d.Mean, &d.Scales, &d.Root, &d.InverseRoot, &d.Pending)
 }
 
 func newDistribution(n int, isCorrelated bool) distribution {
@@ -74,9 +75,7 @@ type saved struct {
 
 // MarshalBinary returns the search's state. A generation that was asked for and not told is asked again.
 func (s *Strategy) MarshalBinary() ([]byte, error) {
-	var buffer bytes.Buffer
-	err := gob.NewEncoder(&buffer).Encode(saved{s.Generation, s.Run, s.Record, s.distribution, s.progress})
-	return buffer.Bytes(), err
+	return run.Encode(saved{s.Generation, s.Run, s.Record, s.distribution, s.progress})
 }
 
 // UnmarshalBinary continues a search, in a strategy that was made from the same Config.
@@ -85,10 +84,11 @@ func (s *Strategy) UnmarshalBinary(data []byte) error {
 	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&in); err != nil {
 		return fmt.Errorf("the state of CMA-ES is damaged: %w", err)
 	}
-	isSound := in.Generation >= 0 && in.Run >= 0 && !slices.ContainsFunc(in.Distribution.Scales, func(x float64) bool { return x <= 0 })
+	hasBadScale := slices.ContainsFunc(in.Distribution.Scales, func(x float64) bool { return x <= 0 })
+	isSound := in.Generation >= 0 && in.Run >= 0 && !hasBadScale
 	own := s.arrays()
 	for i, array := range in.Distribution.arrays() {
-		isSound = isSound && len(*array) == len(*own[i]) && !slices.ContainsFunc(*array, isNotFinite)
+		isSound = isSound && len(*array) == len(*own[i]) && genetic.IsFinite(*array)
 	}
 	if !isSound {
 		return errors.New("the state of CMA-ES does not fit this problem")
@@ -97,5 +97,3 @@ func (s *Strategy) UnmarshalBinary(data []byte) error {
 	s.allocate()
 	return nil
 }
-
-func isNotFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }

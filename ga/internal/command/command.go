@@ -53,8 +53,8 @@ type account struct {
 	known  map[string][]float64 // by the point's JSON; nil ranks last
 
 	busy        int   // evaluations under way
-	lastSuccess int64 // the number of that evaluation
-	streak      int   // of failed points
+	lastSuccess int64 // the number of the last evaluation that succeeded
+	streak      int   // how many points in a row have failed
 	failed      genetic.Failures
 	failure     *process.Failure
 	fatal       error
@@ -64,7 +64,8 @@ func (a *account) isHopeless() bool { return process.IsHopeless(a.streak, a.last
 
 // New returns a client, which starts workers only when it has points for them.
 func New(config Config) *Client {
-	c := &Client{config: config, notes: process.Notes{To: config.Stderr}, account: account{known: map[string][]float64{}}}
+	c := &Client{config: config, notes: process.Notes{To: config.Stderr}}
+	c.known = map[string][]float64{}
 	c.changed = sync.NewCond(&c.mutex)
 	return c
 }
@@ -83,13 +84,15 @@ func (c *Client) Open(seed uint64, budget int64, isResumed bool) error {
 		return nil
 	}
 	log, earlier, err := openLog(c.config.Log, shortHash(c.config.Hash), seed)
-	if c.log = log; err != nil || !isResumed {
+	c.log = log
+	if err != nil || !isResumed {
 		return err
 	}
 	for _, e := range withoutLastStreak(earlier) {
 		fields, failure := readFields(e.Reply, c.config.Fields)
 		c.known[string(e.Values)] = fields
-		if c.spent++; failure == nil {
+		c.spent++
+		if failure == nil {
 			c.lastSuccess = c.spent
 		} else {
 			c.failed.Add(e.Error)
@@ -105,14 +108,13 @@ func (c *Client) Spent() int64 {
 	return c.spent
 }
 
-// Settled leaves out of Spent the latest failures, which a resumed run may try again.
+// Committed is Spent without the latest failures, which a resumed run may try again.
 func (c *Client) Committed() int64 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return c.lastSuccess
 }
 
-// Failures tells of the points that have failed.
 func (c *Client) Failures() genetic.Failures {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -223,7 +225,8 @@ func (c *Client) record(key string, o outcome, took time.Duration) {
 	}
 	c.spent++
 	c.known[key] = o.fields
-	e := entry{Evaluation: c.spent, Seed: c.seed, Values: []byte(key), Reply: o.reply, Seconds: took.Round(time.Microsecond).Seconds()}
+	seconds := took.Round(time.Microsecond).Seconds()
+	e := entry{Evaluation: c.spent, Seed: c.seed, Values: []byte(key), Reply: o.reply, Seconds: seconds}
 	if o.failure == nil {
 		c.lastSuccess, c.streak = c.spent, 0
 	} else {
@@ -233,7 +236,8 @@ func (c *Client) record(key string, o outcome, took time.Duration) {
 		c.notes.Failed(fmt.Sprintf("the point %.200s failed twice, and ranks last", key), o.failure)
 	}
 	if err := c.log.add(e); err != nil {
-		c.fatal = &process.Failure{Cause: "they cannot be logged: " + err.Error(), Remedy: "make room, or choose another --log"}
+		c.fatal = &process.Failure{Cause: "they cannot be logged: " + err.Error(), Remedy: "make room, or choose " +
+			"another --log"}
 	}
 }
 

@@ -47,31 +47,37 @@ func (j *job) evaluate(ctx context.Context, point string) (o outcome) {
 		isReused := j.worker != nil && j.misses == 0 && j.isListening(ctx, line[:1])
 		if isReused {
 			line = line[1:]
-		} else if j.retire(ctx); ctx.Err() == nil {
-			if err := j.start(); err != nil {
-				return outcome{cannotStart: true, failure: &process.Failure{Cause: "the program cannot be started: " + err.Error(), Remedy: "try fewer --jobs"}}
-			}
+		} else {
+			j.retire(ctx)
 		}
 		if ctx.Err() != nil {
 			return outcome{isCancelled: true}
+		}
+		if failure := j.ensureWorker(); failure != nil {
+			return outcome{cannotStart: true, failure: failure}
 		}
 		if o = j.ask(ctx, line); o.failure == nil {
 			return o
 		}
 		if isReused && o.hasLeft {
-			tries-- // it answers once, and something before it in a pipeline took the point
+			tries-- // The program answers only once, and something before it in a pipeline took the point.
 		}
 	}
 	return o
 }
 
-func (j *job) start() (err error) {
+func (j *job) ensureWorker() *process.Failure {
+	if j.worker != nil {
+		return nil
+	}
 	cmd := process.Shell(j.config.Line)
 	cmd.Env = append(os.Environ(), "GPREG_WORKER="+strconv.Itoa(j.index))
-	if j.worker, err = process.Start(cmd); err == nil {
-		j.out = bufio.NewReader(j.worker.Out)
+	worker, err := process.Start(cmd)
+	if err != nil {
+		return &process.Failure{Cause: "the program cannot be started: " + err.Error(), Remedy: "try fewer --jobs"}
 	}
-	return err
+	j.worker, j.out = worker, bufio.NewReader(worker.Out)
+	return nil
 }
 
 // retire lets a sound worker finish what it does after its last answer.
@@ -83,7 +89,8 @@ func (j *job) retire(ctx context.Context) {
 		j.dropStrays(ctx)
 	} else if ctx.Err() == nil {
 		j.lingering.Do(func() {
-			fmt.Fprintf(&j.notes, "Note: the program was killed %v after its input ended; make it exit by then.\n", tidyingTime)
+			fmt.Fprintf(&j.notes, "Note: the program was killed %v after its input ended; make it exit by then.\n",
+				tidyingTime)
 		})
 	}
 	j.worker.Kill()
@@ -110,7 +117,8 @@ func (j *job) dropStrays(ctx context.Context) bool {
 		stray, _ := j.out.Peek(j.out.Buffered())
 		if stray = trim(stray); len(stray) > 0 && !j.hasNoted {
 			j.hasNoted = true
-			fmt.Fprintf(&j.notes, "Note: the program printed %.60q after a reply, which is ignored; print messages to standard error.\n", stray)
+			fmt.Fprintf(&j.notes, "Note: the program printed %.60q after a reply, which is ignored; "+
+				"print messages to standard error.\n", stray)
 		}
 		_, _ = j.out.Discard(j.out.Buffered())
 	}
@@ -160,7 +168,7 @@ func (j *job) ask(ctx context.Context, line string) outcome {
 			return o
 		}
 	}
-	// One that is failing needs only the time to say why.
+	// A worker that is failing needs only the time to say why.
 	worker.Dismiss(ctx, process.Grace/4)
 	worker.Kill()
 	j.worker = nil
@@ -169,16 +177,19 @@ func (j *job) ask(ctx context.Context, line string) outcome {
 	case ctx.Err() != nil:
 		return outcome{isCancelled: true}
 	case errors.Is(context.Cause(asking), errLate):
-		o.failure = &process.Failure{Cause: fmt.Sprintf("the program gave no reply in %v", j.config.Timeout), Remedy: "raise --exec-timeout, or find why it hangs"}
+		o.failure = &process.Failure{Cause: fmt.Sprintf("the program gave no reply in %v", j.config.Timeout),
+			Remedy: "raise --exec-timeout, or find why it hangs"}
 	case o.failure != nil:
 	case errors.Is(err, errLong):
 		o.failure = nonsense(text)
 	case status.ExitCode() == 126 || status.ExitCode() == 127:
 		o.cannotStart = true
-		o.failure = &process.Failure{Cause: "the command was not found, or cannot be run", Remedy: "check --exec, and write a program in this folder as ./NAME"}
+		o.failure = &process.Failure{Cause: "the command was not found, or cannot be run",
+			Remedy: "check --exec, and write a program in this folder as ./NAME"}
 	default:
 		o.hasLeft = status.Success()
-		o.failure = &process.Failure{Cause: fmt.Sprintf("the program ended with no reply (%v)", status), Remedy: "check that the --exec command prints a line of JSON for each that it reads"}
+		o.failure = &process.Failure{Cause: fmt.Sprintf("the program ended with no reply (%v)", status),
+			Remedy: "check that the --exec command prints a line of JSON for each that it reads"}
 	}
 	o.failure.Stderr = worker.Stderr()
 	return o
@@ -186,12 +197,14 @@ func (j *job) ask(ctx context.Context, line string) outcome {
 
 // send writes a line. Until ctx ends, it then closes the input when patience runs out, and calls late at the time limit.
 // Whoever first fills closed, with a time or with none, settles whether the input is closed.
-func (c *Client) send(ctx context.Context, worker *process.Process, line string, misses int, closed chan<- time.Time, late func()) {
+func (c *Client) send(
+	ctx context.Context, worker *process.Process, line string, misses int, closed chan<- time.Time, late func(),
+) {
 	patience, isPersistent := c.pace.patience(misses)
 	timeout := cmp.Or(c.config.Timeout, math.MaxInt64)
 	limit := time.AfterFunc(timeout, late)
 	defer limit.Stop()
-	_, _ = io.WriteString(worker.In, line) // one that has died is found by its reader
+	_, _ = io.WriteString(worker.In, line) // If the worker has died, the read of its reply will fail.
 	if !isPersistent && patience > 0 {
 		// A slow start is no sign of waiting for more, and the work may begin only at the close.
 		awaitRead(ctx, worker)

@@ -12,7 +12,7 @@ const leastPatience = 500 * time.Millisecond
 // patiencePerMiss bounds the time that is lost, for each point, on a slow program that reads to the end of its input.
 const patiencePerMiss = 15 * time.Second
 
-// pace decides how long a silent worker keeps its input open. One that is slow looks like one that
+// pace decides how long a silent worker keeps its input open. A slow worker looks like one that
 // waits for the end of its input, but closing it is safe for both: each answers, and is then replaced.
 type pace struct {
 	mutex        sync.Mutex
@@ -20,7 +20,7 @@ type pace struct {
 	longest      time.Duration
 }
 
-// patience takes how many answers in a row have come only after the input was closed.
+// patience returns how long to wait, given how many answers in a row have come only after the input was closed.
 func (p *pace) patience(misses int) (wait time.Duration, isPersistent bool) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -37,7 +37,8 @@ func (p *pace) patience(misses int) (wait time.Duration, isPersistent bool) {
 func (p *pace) learn(sent, closed time.Time) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.isPersistent = p.isPersistent || closed.IsZero(); p.isPersistent {
+	p.isPersistent = p.isPersistent || closed.IsZero()
+	if p.isPersistent {
 		p.longest = max(p.longest, time.Since(sent))
 	} else {
 		p.longest = max(p.longest, time.Since(closed))

@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"github.com/gpreg/gpreg/ga/internal/process"
+	"github.com/gpreg/gpreg/internal/genetic"
 )
 
 // PlainField is what a reply of one number stands for. Were it any field, a stray number could pass for a reply.
@@ -22,7 +23,7 @@ const mostReplyBytes = 16 << 20
 
 var errLong = errors.New("the reply is too long")
 
-// readReply returns the next line that is not blank. An object that it leaves open goes on over more lines, as jq prints it.
+// readReply returns the next line that is not blank. An open object goes on over more lines, as jq prints it.
 func readReply(out *bufio.Reader) (text []byte, err error) {
 	depth, isQuoted, isEscaped := 0, false, false
 	for len(text) < mostReplyBytes {
@@ -33,7 +34,8 @@ func readReply(out *bufio.Reader) (text []byte, err error) {
 			}
 			return nil, err
 		}
-		switch text = append(text, next); {
+		text = append(text, next)
+		switch {
 		case next == '\n' && len(trim(text)) == 0:
 			text = text[:0]
 		case next == '\n' && (depth <= 0 || isQuoted || trim(text)[0] != '{'):
@@ -75,7 +77,7 @@ func standardise(text []byte) ([]byte, *process.Failure) {
 	if json.Valid(reply) {
 		return reply, nil
 	}
-	// Such as the .5 of bc.
+	// JSON lacks some forms of number, such as the .5 that bc prints.
 	if number, err := strconv.ParseFloat(string(reply), 64); err == nil {
 		return strconv.AppendFloat(nil, number, 'g', -1, 64), nil
 	}
@@ -98,8 +100,9 @@ func readFields(reply []byte, names []string) ([]float64, *process.Failure) {
 		return nil, nil
 	} else if isNumber && len(names) > 0 {
 		return nil, &process.Failure{
-			Cause:  fmt.Sprintf("the reply is the number %.40s, but the fields %q are needed", reply, names),
-			Remedy: "print a JSON object that has them, and any messages to standard error; a number alone is the field " + PlainField,
+			Cause: fmt.Sprintf("the reply is the number %.40s, but the fields %q are needed", reply, names),
+			Remedy: "print a JSON object that has them, and any messages to standard error; " +
+				"a number alone is the field " + PlainField,
 		}
 	} else if !isNumber && json.Unmarshal(reply, &object) != nil {
 		return nil, nonsense(reply)
@@ -114,10 +117,12 @@ func readFields(reply []byte, names []string) ([]float64, *process.Failure) {
 			}
 		}
 		if fields[i], ok = numberOf(value); !ok {
-			return nil, &process.Failure{Cause: fmt.Sprintf("the reply's field %q is %.40s", name, process.Plain(string(value))), Remedy: "make it a number, true or false"}
+			return nil, &process.Failure{Cause: fmt.Sprintf("the reply's field %q is %.40s",
+				name, process.Plain(string(value))),
+				Remedy: "make it a number, true or false"}
 		}
 	}
-	if slices.ContainsFunc(fields, func(field float64) bool { return math.IsNaN(field) || math.IsInf(field, 0) }) {
+	if !genetic.IsFinite(fields) {
 		return nil, nil
 	}
 	return fields, nil

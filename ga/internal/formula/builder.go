@@ -9,12 +9,16 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Builder gathers the passes of a program. The zero value is ready.
+// Builder gathers the passes of a program.
 type Builder struct {
 	program  Program
 	compiler rpn.Compiler
 	places   map[*float64]int32 // of vectors in the table, by their first elements
 	folded   map[string]*Value  // so that a sum that is written twice is computed once
+}
+
+func NewBuilder() *Builder {
+	return &Builder{places: map[*float64]int32{}, folded: map[string]*Value{}}
 }
 
 // Keep computes a scalar once. It returns that as a value, with the number of its result.
@@ -27,7 +31,8 @@ func (b *Builder) Keep(v *Value) (*Value, int) {
 func (b *Builder) Finish(objectives []*Value) *Program {
 	p, first := &b.program, objectives[0]
 	p.objectives = len(objectives)
-	if isLast := first.input.From == genetic.FromResult && int(first.input.Offset) == p.results-1; !isLast || len(objectives) > 1 {
+	isLast := first.input.From == genetic.FromResult && int(first.input.Offset) == p.results-1
+	if !isLast || len(objectives) > 1 {
 		for _, objective := range objectives {
 			t, inputs := b.flatten(objective)
 			b.addPass(t, inputs, 1, genetic.FoldNone)
@@ -40,11 +45,9 @@ func (b *Builder) Finish(objectives []*Value) *Program {
 func (b *Builder) fold(v *Value, how genetic.Fold) *Value {
 	t, inputs := b.flatten(v)
 	key := fmt.Sprint(how, v.length, t, inputs)
-	if b.folded == nil {
-		b.folded = map[string]*Value{}
-	}
 	if b.folded[key] == nil {
-		b.folded[key] = &Value{size: 1, op: tree.Var, input: genetic.Input{From: genetic.FromResult, Offset: int32(b.program.results)}}
+		result := genetic.Input{From: genetic.FromResult, Offset: int32(b.program.results)}
+		b.folded[key] = &Value{size: 1, op: tree.Var, input: result}
 		b.addPass(t, inputs, v.count(), how)
 	}
 	return b.folded[key]
@@ -60,11 +63,12 @@ func (b *Builder) addPass(t tree.Tree, inputs []genetic.Input, count int, how ge
 	b.compiler.Append(&compiled, t)
 	p := &b.program
 	p.passes = append(p.passes, genetic.Pass{
-		Code: int32(len(p.code)), Length: int32(len(compiled.Code)), Inputs: int32(len(p.inputs)), InputCount: int32(len(inputs)),
-		Constants: int32(len(p.table)), Count: int32(count), Fold: how, Result: int32(p.results),
+		Code: int32(len(p.code)), Length: int32(len(compiled.Code)), Constants: int32(len(p.table)),
+		Inputs: int32(len(p.inputs)), InputCount: int32(len(inputs)), Count: int32(count), Fold: how, Result: int32(p.results),
 	})
-	p.code, p.inputs, p.table = append(p.code, compiled.Code...), append(p.inputs, inputs...), append(p.table, compiled.Constants...)
-	if p.maxSlot = max(p.maxSlot, compiled.MaxSlot); how != genetic.FoldViolation {
+	p.code, p.inputs = append(p.code, compiled.Code...), append(p.inputs, inputs...)
+	p.table, p.maxSlot = append(p.table, compiled.Constants...), max(p.maxSlot, compiled.MaxSlot)
+	if how != genetic.FoldViolation {
 		p.results++
 	}
 }
@@ -105,9 +109,6 @@ func (b *Builder) inputOf(leaf *Value) genetic.Input {
 }
 
 func (b *Builder) place(numbers []float64) int32 {
-	if b.places == nil {
-		b.places = map[*float64]int32{}
-	}
 	if _, isPlaced := b.places[&numbers[0]]; !isPlaced {
 		b.places[&numbers[0]], b.program.table = int32(len(b.program.table)), append(b.program.table, numbers...)
 	}

@@ -34,7 +34,7 @@ var (
 
 func compile(t *testing.T, scope Scope, objective string, constraints ...string) *Program {
 	t.Helper()
-	var b Builder
+	b := NewBuilder()
 	value, err := b.Objective(objective, scope)
 	if err != nil {
 		t.Fatal(objective, err)
@@ -108,9 +108,9 @@ func TestErrorsPointAtTheFault(t *testing.T) {
 	} {
 		marked, isConstraint := strings.CutPrefix(marked, "if ")
 		before, after, _ := strings.Cut(marked, "§")
-		_, err := new(Builder).Objective(before+after, small)
+		_, err := NewBuilder().Objective(before+after, small)
 		if isConstraint {
-			_, err = new(Builder).Constrain(before+after, small, 0)
+			_, err = NewBuilder().Constrain(before+after, small, 0)
 		}
 		fault, _ := errors.AsType[*formulas.Error](err)
 		if fault == nil || fault.Text != before+after || fault.Position != utf8.RuneCountInString(before)+1 || !strings.Contains(err.Error(), want) {
@@ -196,7 +196,7 @@ func FuzzExpression(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		var b Builder
+		b := NewBuilder()
 		labels, constraintErr := b.Constrain(text, small, 0)
 		value, objectiveErr := b.Objective(text, small)
 		for _, err := range []error{constraintErr, objectiveErr} {

@@ -2,8 +2,6 @@ package formula
 
 import (
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/gpreg/gpreg/formulas"
@@ -49,7 +47,7 @@ func (b *Builder) Objective(text string, scope Scope) (*Value, error) {
 	return v, err
 }
 
-// Constrain adds the constraints that a text spells, and returns a label for each slack. An error is a *formulas.Error.
+// Constrain adds a text's constraints, and returns a label for each slack. An error is a *formulas.Error.
 func (b *Builder) Constrain(text string, scope Scope, tolerance float64) (labels []string, err error) {
 	l := lowering{Builder: b, Scope: scope, text: text}
 	t, err := l.parse(func(link grammar.Step, left, right *Value) error {
@@ -60,7 +58,8 @@ func (b *Builder) Constrain(text string, scope Scope, tolerance float64) (labels
 		}
 		slack := slackOf(link.Op, left, right, tolerance)
 		label := strings.Join(strings.Fields(link.Text), " ")
-		if b.require(slack); slack.length == 0 {
+		b.require(slack)
+		if slack.length == 0 {
 			labels = append(labels, label)
 		}
 		for i := range slack.length {
@@ -111,7 +110,8 @@ func (l *lowering) parse(compare func(link grammar.Step, left, right *Value) err
 			err = l.errorAt(step.Position, "%w", err)
 		}
 		if err == nil && len(l.program.table) > largestTable {
-			err = l.errorAt(step.Position, "the constant vectors hold more than %d numbers in all; shorten them", largestTable)
+			err = l.errorAt(step.Position, "the constant vectors hold more than %d numbers in all; shorten them",
+				largestTable)
 		}
 		if err != nil {
 			return nil, err
@@ -152,7 +152,7 @@ func (l *lowering) value(t tree.Tree) (*Value, error) {
 		return nil, err
 	}
 	v := Apply(root.Op, args...)
-	if v.op == tree.Const && slices.ContainsFunc(v.numbers, func(x float64) bool { return math.IsNaN(x - x) }) {
+	if v.op == tree.Const && !genetic.IsFinite(v.numbers) {
 		return nil, l.errorAt(position, "this has no finite value, whatever the variables are; check its constants")
 	}
 	return v, nil
@@ -162,7 +162,8 @@ func (l *lowering) value(t tree.Tree) (*Value, error) {
 func (l *lowering) match(position int, a, b *Value) error {
 	switch {
 	case a.length > 0 && b.length > 0 && a.length != b.length:
-		return l.errorAt(position, "this joins vectors of %d and %d elements; slice them to one length, as in x[1:] - x[:-1]", a.length, b.length)
+		return l.errorAt(position, "this joins vectors of %d and %d elements; "+
+			"slice them to one length, as in x[1:] - x[:-1]", a.length, b.length)
 	case a.size+b.size > largestSize:
 		return l.errorAt(position, "the formula has too many parts; shorten it")
 	}
@@ -174,7 +175,8 @@ func (l *lowering) errorAt(position int, format string, arguments ...any) error 
 }
 
 var folds = map[string]genetic.Fold{
-	"sum": genetic.FoldSum, grammar.Mean: genetic.FoldSum, "prod": genetic.FoldProduct, "min": genetic.FoldLeast, "max": genetic.FoldGreatest,
+	"sum": genetic.FoldSum, grammar.Mean: genetic.FoldSum, "prod": genetic.FoldProduct,
+	"min": genetic.FoldLeast, "max": genetic.FoldGreatest,
 }
 
 func (l *lowering) step(op string, args []*Value) (*Value, error) {
@@ -191,7 +193,8 @@ func (l *lowering) step(op string, args []*Value) (*Value, error) {
 	v := args[0]
 	switch {
 	case v.length == 0:
-		return nil, fmt.Errorf("%s of one argument needs a vector, and this is one number; declare a vector as in x[20]=-5:5", op)
+		return nil, fmt.Errorf("%s of one argument needs a vector, and this is one number; "+
+			"declare a vector as in x[20]=-5:5", op)
 	case op == grammar.Mean:
 		return Apply(tree.Div, l.reduce(v, folds[op]), Scalar(float64(v.length))), nil
 	}

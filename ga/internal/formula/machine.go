@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	tileRows     = 512 // keep a pass's columns in the fastest cache
-	groupGenomes = 256 // go through every pass together
+	tileRows     = 512 // This keeps a pass's columns in the fastest cache.
+	groupGenomes = 256 // This many genomes go through every pass together.
 )
 
 // Machine runs a program with the vector kernels, on rows that each hold an element of a genome. Its passes share
@@ -27,7 +27,7 @@ type Machine[T vec.Float] struct {
 
 	kept       []T // by result, and then by genome
 	violations [groupGenomes]float64
-	slacks     *[]float64 // if set, it collects them
+	slacks     *[]float64 // if set, every slack is appended to it
 }
 
 // NewExact returns a machine in float64.
@@ -66,7 +66,6 @@ func countConstants(code []batch.Instr) (count int) {
 	return count
 }
 
-// Score is a genetic.Scorer.
 func (m *Machine[T]) Score(genomes []genetic.Genome, scores []genetic.Score) {
 	for group := range slices.Chunk(genomes, groupGenomes) {
 		m.run(group)

@@ -47,15 +47,7 @@ func (p *Program) Serve(problem *genetic.Problem) {
 
 func serve[T vec.Float](p *Program, problem *genetic.Problem) {
 	table, arithmetic := tableIn[T](p), problem.Math
-	problem.NewScorer = func() genetic.Scorer {
-		m := newMachine(p, table)
-		if arithmetic != run.Fast {
-			return m.Score
-		}
-		return func(genomes []genetic.Genome, scores []genetic.Score) {
-			vec.FlushDenormals(func() { m.Score(genomes, scores) })
-		}
-	}
+	problem.NewScorer = func() genetic.Scorer { return genetic.Scorer(newMachine(p, table).Score).In(arithmetic) }
 	problem.ScoreCost = p.cost(vec.Best[T]() != vec.Twin[T]())
 	problem.Card = genetic.Card{
 		Module:  "evolve_formula_" + arithmetic.String(),
@@ -64,9 +56,11 @@ func serve[T vec.Float](p *Program, problem *genetic.Problem) {
 	}
 	switch {
 	case p.results > genetic.MostResults:
-		problem.Card.Refusal = fmt.Errorf("the expressions have %d sums, models and objectives, and a card holds %d; use --device cpu", p.results, genetic.MostResults)
+		problem.Card.Refusal = fmt.Errorf("the expressions have %d sums, models and objectives, and a card holds %d; "+
+			"use --device cpu", p.results, genetic.MostResults)
 	case p.maxSlot >= genetic.MostSlots:
-		problem.Card.Refusal = fmt.Errorf("an expression keeps %d values waiting, and a card holds %d; use --device cpu", p.maxSlot+1, genetic.MostSlots)
+		problem.Card.Refusal = fmt.Errorf("an expression keeps %d values waiting, and a card holds %d; use --device cpu",
+			p.maxSlot+1, genetic.MostSlots)
 	}
 }
 

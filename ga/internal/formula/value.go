@@ -17,7 +17,6 @@ type Value struct {
 	numbers []float64     // of a Const, or the choices of a Var
 }
 
-// Scalar returns a constant.
 func Scalar(x float64) *Value { return &Value{size: 1, op: tree.Const, numbers: []float64{x}} }
 
 // Vector returns a constant with at least one element.
@@ -48,7 +47,7 @@ func Apply(op tree.Op, args ...*Value) *Value {
 		}
 		return &Value{length: v.length, size: 1, op: tree.Const, numbers: numbers}
 	case op == tree.Pow && first.op == tree.Var && last.isNumber() && last.numbers[0] == 2:
-		return Apply(tree.Mul, first, first) // which fuses with its neighbours, as a power does not
+		return Apply(tree.Mul, first, first) // A product fuses with its neighbours, and a power does not.
 	}
 	return v
 }
@@ -76,7 +75,8 @@ func (v *Value) pick(start, stride, length int) *Value {
 		return v
 	}
 	picked := *v
-	switch picked.length = length; v.op {
+	picked.length = length
+	switch v.op {
 	case tree.Const:
 		picked.numbers = make([]float64, picked.count())
 		for i := range picked.numbers {
@@ -84,7 +84,8 @@ func (v *Value) pick(start, stride, length int) *Value {
 		}
 	case tree.Var:
 		picked.input.Offset += int32(start) * v.input.Stride
-		if picked.input.Stride *= int32(stride); length <= 1 {
+		picked.input.Stride *= int32(stride)
+		if length <= 1 {
 			picked.input.Stride = 0
 		}
 	default:

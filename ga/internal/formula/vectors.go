@@ -15,14 +15,15 @@ func list(entries []*Value) (*Value, error) {
 	numbers := make([]float64, len(entries))
 	for i, entry := range entries {
 		if !entry.isNumber() {
-			return nil, errors.New("a list holds only constant numbers; write a sum of variables with +, or declare a vector as in x[20]=-5:5")
+			return nil, errors.New("a list holds only constant numbers; " +
+				"write a sum of variables with +, or declare a vector as in x[20]=-5:5")
 		}
 		numbers[i] = entry.numbers[0]
 	}
 	return Vector(numbers), nil
 }
 
-// whole reads an index or a limit. Those beyond any vector are brought nearer, so that they fit an int32.
+// whole reads an index or a limit. A value beyond any vector's length is clamped, so that it fits an int32.
 func whole(v *Value) (int, error) {
 	if !v.isNumber() || v.numbers[0] != math.Trunc(v.numbers[0]) {
 		return 0, errors.New("this needs a whole number that depends on no variable; write one such as 2")
@@ -42,7 +43,8 @@ func count(limits []*Value) (*Value, error) {
 		start = limits[0].numbers[0]
 	}
 	if !(stop-start >= 1 && stop-start <= MostElements) {
-		return nil, fmt.Errorf("a range holds from 1 to %d numbers; write one such as range(1, 11) for 1 to 10", MostElements)
+		return nil, fmt.Errorf("a range holds from 1 to %d numbers; write one such as range(1, 11) for 1 to 10",
+			MostElements)
 	}
 	numbers := make([]float64, int(stop-start))
 	for i := range numbers {
@@ -59,7 +61,8 @@ func element(v, index *Value) (*Value, error) {
 	case err != nil:
 		return nil, err
 	case at < -v.length || at >= v.length:
-		return nil, fmt.Errorf("the index %g is outside a vector of %d; use 0 to %d, or -1 for the last", index.numbers[0], v.length, v.length-1)
+		return nil, fmt.Errorf("the index %g is outside a vector of %d; use 0 to %d, or -1 for the last",
+			index.numbers[0], v.length, v.length-1)
 	}
 	return v.pick((at+v.length)%v.length, 0, 0), nil
 }

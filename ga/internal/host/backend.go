@@ -20,7 +20,7 @@ type Backend struct {
 
 	demes   []*deme
 	workers run.Spares[worker]
-	// How many are made at a time by one goroutine.
+	// These are how many first individuals, and how many pairs of children, one goroutine makes at a time.
 	firstBatch, pairBatch int
 }
 
@@ -32,7 +32,7 @@ type deme struct {
 	grader
 }
 
-// New makes room for demes. If judge is set, it scores them.
+// New makes room for demes. If evaluate is set, it scores them in place of the problem's scorer.
 func New(problem *genetic.Problem, plan *genetic.Plan, demes int, pool *run.Pool, evaluate genetic.Evaluator) *Backend {
 	h := &Backend{problem: problem, plan: plan, pool: pool, evaluate: evaluate}
 	for range demes {
@@ -63,12 +63,11 @@ func (h *Backend) batch(count int, improves bool) int {
 	return max(min(max(share, nanoseconds/cost), remoteBytes/int(h.plan.Stride), 1000*nanoseconds/cost), 1)
 }
 
-// Advance breeds each deme until it reaches a generation or halts.
 func (h *Backend) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
 	return h.eachDeme(ctx, func(i int) error { return h.advance(ctx, h.demes[i], &records[i], generation) })
 }
 
-// eachDeme passes over none when ctx ends, since one that is unborn has no best yet.
+// eachDeme visits every deme even after ctx has ended, since a deme that is unborn still needs a best genome.
 func (h *Backend) eachDeme(ctx context.Context, do func(i int) error) error {
 	return h.pool.Each(context.WithoutCancel(ctx), len(h.demes), func(i int) error {
 		if err := do(i); !errors.Is(err, ctx.Err()) {
@@ -86,13 +85,15 @@ func (h *Backend) forFirstBatch(ctx context.Context) context.Context {
 	return context.WithoutCancel(ctx)
 }
 
+// advance is the loop of generations: record the best, breed and score children, and choose the survivors.
 func (h *Backend) advance(ctx context.Context, d *deme, r *genetic.Record, generation int64) error {
 	if r.Generation == genetic.Unborn {
 		if err := h.populate(ctx, d, r); err != nil {
 			d.recordBest(r, 0, d.Slots())
 			return err
 		}
-		if r.Generation = 0; d.Objectives > 1 {
+		r.Generation = 0
+		if d.Objectives > 1 {
 			d.grade(r, int(d.Parents))
 		}
 	}
@@ -169,8 +170,11 @@ func (h *Backend) breed(ctx context.Context, d *deme, r *genetic.Record, restart
 	})
 }
 
+// batchMaker makes the genomes of the pieces of work from first up to last.
+type batchMaker func(w *worker, first, last int) error
+
 // inBatches shares out count pieces of work, and scores the genomes that each batch makes.
-func (h *Backend) inBatches(ctx context.Context, r *genetic.Record, count, batch int, create func(w *worker, first, last int) error) error {
+func (h *Backend) inBatches(ctx context.Context, r *genetic.Record, count, batch int, create batchMaker) error {
 	var scored atomic.Int64
 	batches := (count + batch - 1) / batch
 	err := h.pool.Each(ctx, batches, func(i int) error {
@@ -207,7 +211,7 @@ func (d *deme) recordBest(r *genetic.Record, side, count int) int {
 	return leader
 }
 
-// keepElite fills the place that the children of a plan that swaps may leave.
+// keepElite copies the best parent into the place that generational replacement leaves for an elite, if it does.
 func (d *deme) keepElite(side, leader int) {
 	if d.Offspring < d.Parents {
 		d.receive(d.Slot(side, d.Slots()-1), d, leader)
@@ -219,7 +223,6 @@ func (d *deme) receive(slot int, from *deme, fromSlot int) {
 	d.Scores[slot] = from.Scores[fromSlot]
 }
 
-// Migrate copies each island's best parents over the next one's worst.
 func (h *Backend) Migrate(records []genetic.Record) error {
 	for i, d := range h.demes {
 		d.rank(d.Side(records[i].Generation), 0, int(d.Parents))
@@ -237,18 +240,15 @@ func (h *Backend) Migrate(records []genetic.Record) error {
 	return nil
 }
 
-// Read returns some bytes of a deme, in place.
 func (h *Backend) Read(deme int, from, to int64) ([]byte, error) {
 	return h.demes[deme].Memory[from:to], nil
 }
 
-// Write replaces some bytes of a deme.
 func (h *Backend) Write(deme int, from int64, memory []byte) error {
 	copy(h.demes[deme].Memory[from:], memory)
 	return nil
 }
 
-// Close does nothing.
 func (h *Backend) Close() error { return nil }
 
 // ScratchBytes returns what a deme needs besides its layout, at most.

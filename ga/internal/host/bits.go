@@ -1,8 +1,6 @@
 package host
 
-import (
-	"github.com/gpreg/gpreg/internal/genetic"
-)
+import "github.com/gpreg/gpreg/internal/genetic"
 
 // bitOperators vary packed bits, a word at a time.
 type bitOperators struct{ *genetic.Plan }
@@ -38,7 +36,8 @@ func (o bitOperators) cross(families []genetic.Family) {
 			exchangeBits(f, min(first, second), max(first, second))
 		default:
 			mother := words(f.Parents[0])
-			father, daughter, son := words(f.Parents[1])[:len(mother)], words(f.Children[0])[:len(mother)], words(f.Children[1])[:len(mother)]
+			father := words(f.Parents[1])[:len(mother)]
+			daughter, son := words(f.Children[0])[:len(mother)], words(f.Children[1])[:len(mother)]
 			for i, word := range mother {
 				difference := word ^ father[i]
 				if difference != 0 {
@@ -50,7 +49,7 @@ func (o bitOperators) cross(families []genetic.Family) {
 	}
 }
 
-// exchangeBits makes children that are their own parents, but for the bits from start up to end.
+// exchangeBits makes children that are copies of their parents, with the bits from start up to end exchanged.
 func exchangeBits(f *genetic.Family, start, end int) {
 	first, last := start/64, (end-1)/64
 	for twin, child := range f.Children {

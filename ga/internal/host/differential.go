@@ -13,7 +13,7 @@ type trial struct {
 	rng                             genetic.RNG
 }
 
-// differentialOperators is the operators of reals, whatever their type.
+// differentialOperators is what differential evolution needs of realOperators, whatever their type of float.
 type differentialOperators interface {
 	makeTrial(trial)
 	areAlike(a, b genetic.Genome) bool
@@ -26,19 +26,21 @@ func (w *worker) makeTrials(d *deme, seed uint64, generation int64, first, last 
 	at := func(position int) genetic.Genome { return d.Genome(d.Slot(chooser.side, position)) }
 	for position := first; position < last; position++ {
 		rng := genetic.NewRNG(seed, generation, position)
-		t := trial{child: w.claim(d, d.Slot(chooser.side, parents+position)), parent: at(position), rng: rng.Fork(genetic.CrossFork)}
+		child := w.claim(d, d.Slot(chooser.side, parents+position))
+		t := trial{child: child, parent: at(position), rng: rng.Fork(genetic.CrossFork)}
 		t.leader = d.Genome(chooser.choose(position, 0, rng.Fork(genetic.SelectFork)))
 		rng = rng.Fork(genetic.MutateFork)
 		from := rng.Below(parents)
 		t.from, t.to = at(from), at((from+1+rng.Below(parents-1))%parents)
 
-		*d.ControlsOf(t.child) = drawControls(&rng, func() genetic.Controls { return *d.ControlsOf(at(rng.Below(parents))) })
+		sample := func() genetic.Controls { return *d.ControlsOf(at(rng.Below(parents))) }
+		*d.ControlsOf(child) = drawControls(&rng, sample)
 		w.variation.(differentialOperators).makeTrial(t)
 	}
 }
 
-// drawControls follows those of mentors, which have succeeded. Short steps succeed more often and gain less,
-// so the scale is Lehmer's mean, which leans to long ones, and a little more.
+// drawControls draws a child's F and CR near those of some parents, which have survived. Short steps succeed more
+// often and gain less, so F starts from the Lehmer mean, which leans to long ones.
 func drawControls(rng *genetic.RNG, sample func() genetic.Controls) genetic.Controls {
 	var sum, squares, share float32
 	for range genetic.ControlSamples {
@@ -66,7 +68,8 @@ func (o *realOperators[T]) makeTrial(t trial) {
 	}
 	child, leader, from, to := o.genes(t.child), o.genes(t.leader), o.genes(t.from), o.genes(t.to)
 	for i, x := range o.genes(t.parent) {
-		if child[i] = x; genetic.Chance(t.rng.At(i)>>1) >= chance && i != forced {
+		child[i] = x
+		if genetic.Chance(t.rng.At(i)>>1) >= chance && i != forced {
 			continue
 		}
 		moved := x + scale*((leader[i]-x)+(to[i]-from[i]))

@@ -9,8 +9,8 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// NewEvaluator returns a judge that scores a problem on all of a pool's workers. Nothing tells
-// what a user's code costs, so the clock decides how finely a batch is shared out.
+// NewEvaluator returns an evaluator that scores a problem on all of a pool's workers. The cost
+// of a user's code is not known beforehand, so the clock decides how finely a batch is shared out.
 func NewEvaluator(problem *genetic.Problem, pool *run.Pool) genetic.Evaluator {
 	const (
 		leastShare      = 100 * time.Microsecond

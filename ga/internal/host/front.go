@@ -14,13 +14,13 @@ type grader struct {
 	points, grades []float64
 }
 
-// gather finds the feasible among the first count positions, and their objectives.
+// gather finds the feasible individuals among the first count positions, and their objectives.
 func (d *deme) gather(side, count int) {
 	d.feasible, d.points = d.feasible[:0], d.points[:0]
 	for position := range count {
 		slot := d.Slot(side, position)
 		objectives := genetic.ObjectivesOf(d.Genome(slot), int(d.Objectives))
-		if slices.ContainsFunc(objectives, func(x float64) bool { return x-x != 0 }) {
+		if !genetic.IsFinite(objectives) {
 			d.Scores[slot] = genetic.Worst()
 		}
 		if d.Scores[slot].Violation == 0 {
@@ -29,9 +29,10 @@ func (d *deme) gather(side, count int) {
 	}
 }
 
-// grade scores the feasible by front and crowding, so that the one comparison serves NSGA-II too.
+// grade scores the feasible individuals by front and crowding, so that the one comparison serves NSGA-II too.
 func (d *deme) grade(r *genetic.Record, count int) {
-	if d.gather(d.Side(r.Generation), count); len(d.feasible) == 0 {
+	d.gather(d.Side(r.Generation), count)
+	if len(d.feasible) == 0 {
 		return
 	}
 	d.grades = slices.Grow(d.grades[:0], len(d.feasible))[:len(d.feasible)]
@@ -41,7 +42,7 @@ func (d *deme) grade(r *genetic.Record, count int) {
 	}
 }
 
-// recordFront counts as an improvement a lesser violation, or a front that encloses more than the best before it.
+// recordFront counts as an improvement a lesser violation, or a front whose hypervolume is the best so far.
 func (d *deme) recordFront(r *genetic.Record) {
 	const interval, leastGain = 10, 1e-4
 	side, m := d.Side(r.Generation), int(d.Objectives)
@@ -61,25 +62,9 @@ func (d *deme) recordFront(r *genetic.Record) {
 	}
 	room := genetic.View[float64](d.Memory[d.FrontAt:])
 	former := room[1:][:int(room[0])]
-	reference := ReferenceOf(slices.Concat(former, front), m)
+	reference := pareto.ReferenceOf(slices.Concat(former, front), m)
 	before, _ := pareto.Hypervolume(former, reference)
 	if now, _ := pareto.Hypervolume(front, reference); now > before*(1+leastGain) {
 		room[0], r.Improved = float64(copy(room[1:], front)), r.Generation
 	}
-}
-
-// ReferenceOf returns a point that lies beyond some others by a tenth of their extent, or else by 1.
-func ReferenceOf(points []float64, objectives int) []float64 {
-	least, most := slices.Clone(points[:objectives]), slices.Clone(points[:objectives])
-	for i, x := range points {
-		least[i%objectives], most[i%objectives] = min(least[i%objectives], x), max(most[i%objectives], x)
-	}
-	for k := range most {
-		if margin := most[k]/10 - least[k]/10; margin > 0 {
-			most[k] += margin
-		} else {
-			most[k]++
-		}
-	}
-	return most
 }

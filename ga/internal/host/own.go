@@ -6,7 +6,7 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// start gives the newborn random genes, and then whatever the user's own code makes of them.
+// start gives new individuals random genes, and then passes them to any initialisation of the user's.
 func (w *worker) start(ctx context.Context) error {
 	w.variation.initialise(w.mutants)
 	if w.problem.Own.Initialise == nil {

@@ -56,7 +56,7 @@ func (o *permutationOperators) cross(families []genetic.Family) {
 	}
 }
 
-// crossInOrder keeps own from first to last, and goes on round from there in other's order.
+// crossInOrder is order crossover (OX). It keeps own from first to last, and goes on round from there in other's order.
 func (o *permutationOperators) crossInOrder(child, own, other []int32, first, last int) {
 	clear(o.taken)
 	for i := first; i <= last; i++ {
@@ -78,7 +78,8 @@ func (o *permutationOperators) crossInOrder(child, own, other []int32, first, la
 func (o *permutationOperators) mutate(children []genetic.Individual) {
 	for _, s := range children {
 		order := o.order(s.Genome)
-		if first, last := o.span(&s.RNG); o.Mutation == genetic.Swap {
+		first, last := o.span(&s.RNG)
+		if o.Mutation == genetic.Swap {
 			order[first], order[last] = order[last], order[first]
 		} else {
 			slices.Reverse(order[first : last+1])

@@ -16,7 +16,8 @@ type crossing[T vec.Float] struct {
 
 func newCrossing[T vec.Float](plan *genetic.Plan) *crossing[T] {
 	s := vecexpr.New[T]()
-	c := &crossing[T]{Expr: s, parents: [2]vecexpr.Operand{s.Column(), s.Column()}, draw: s.Column(), low: s.Column(), high: s.Column()}
+	c := &crossing[T]{Expr: s}
+	s.Columns(&c.parents[0], &c.parents[1], &c.draw, &c.low, &c.high)
 	one, half := s.Constant(1), s.Constant(0.5)
 	// toss splits a draw into a 0 or a 1, and a new draw.
 	toss := func(draw vecexpr.Operand) (coin, rest vecexpr.Operand) {
@@ -27,7 +28,8 @@ func newCrossing[T vec.Float](plan *genetic.Plan) *crossing[T] {
 	// Multiplying by 0 and 1 copies a gene exactly.
 	swap := func(coin vecexpr.Operand) (a, b vecexpr.Operand) {
 		choose, stay := vec.Both(vec.Mul, vec.Mul, vec.Add), s.Sub(one, coin)
-		return s.Apply(choose, stay, c.parents[0], coin, c.parents[1]), s.Apply(choose, stay, c.parents[1], coin, c.parents[0])
+		mother, father := c.parents[0], c.parents[1]
+		return s.Apply(choose, stay, mother, coin, father), s.Apply(choose, stay, father, coin, mother)
 	}
 
 	a, b, share := c.parents[0], c.parents[1], c.draw
@@ -43,7 +45,8 @@ func newCrossing[T vec.Float](plan *genetic.Plan) *crossing[T] {
 		coin, rest := toss(rest)
 		a, b = swap(s.Mul(applies, coin))
 		signed := s.Apply(vec.Left(vec.Add, vec.Sub), rest, rest, one)
-		power := s.Apply(vec.Left(vec.Mul, vec.Mul), applies, s.Constant(float64(plan.CrossoverPower)), s.Apply(vec.Sign, signed))
+		exponent := s.Constant(float64(plan.CrossoverPower))
+		power := s.Apply(vec.Left(vec.Mul, vec.Mul), applies, exponent, s.Apply(vec.Sign, signed))
 		spread := s.Apply(vec.Exp, s.Mul(power, s.Apply(vec.Log, s.Apply(vec.Abs, signed))))
 		share = s.Apply(vec.Left(vec.Sub, vec.Mul), one, spread, half)
 	}

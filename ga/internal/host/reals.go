@@ -19,14 +19,12 @@ type realOperators[T vec.Float] struct {
 }
 
 func newRealOperators[T vec.Float](problem *genetic.Problem, plan *genetic.Plan) *realOperators[T] {
-	o := &realOperators[T]{Plan: plan, low: genetic.Convert[T](problem.Low), high: genetic.Convert[T](problem.High), crossing: newCrossing[T](plan)}
+	o := &realOperators[T]{Plan: plan, crossing: newCrossing[T](plan)}
+	o.low, o.high = genetic.Convert[T](problem.Low), genetic.Convert[T](problem.High)
 	if plan.Mutation == genetic.SelfAdaptive {
 		o.adapting, o.leastStep = newAdapting[T](plan), make([]T, plan.Length)
-		for i := range o.leastStep {
-			if o.leastStep[i] = genetic.LeastStep; i < int(plan.Integers) {
-				o.leastStep[i] = genetic.LeastIntegerStep
-			}
-		}
+		fill(o.leastStep, genetic.LeastStep)
+		fill(o.leastStep[:plan.Integers], genetic.LeastIntegerStep)
 	}
 	return o
 }
@@ -56,7 +54,8 @@ func (o *realOperators[T]) initialise(newborn []genetic.Individual) {
 			if i < int(o.Integers) {
 				x = low + math.Floor(share*(high-low+1))
 			}
-			if genes[i] = T(min(x, high)); o.adapting != nil {
+			genes[i] = T(min(x, high))
+			if o.adapting != nil {
 				o.steps(s.Genome)[i] = T(float64(o.Sigma) * (high - low))
 			}
 		}
@@ -104,9 +103,7 @@ type adapting[T vec.Float] struct {
 func newAdapting[T vec.Float](plan *genetic.Plan) *adapting[T] {
 	s := vecexpr.New[T]()
 	a := &adapting[T]{Expr: s}
-	for _, input := range []*vecexpr.Operand{&a.gene, &a.step, &a.low, &a.high, &a.leastStep, &a.common, &a.radius, &a.angle} {
-		*input = s.Column()
-	}
+	s.Columns(&a.gene, &a.step, &a.low, &a.high, &a.leastStep, &a.common, &a.radius, &a.angle)
 	radius := s.Apply(vec.Sqrt, s.Scale(-2, s.Apply(vec.Log, a.radius)))
 	angle := s.MulAdd(a.angle, s.Constant(2*math.Pi), s.Constant(-math.Pi))
 	growth := s.MulAdd(s.Scale(float64(plan.OwnRate), radius), s.Apply(vec.Cos, angle), a.common)

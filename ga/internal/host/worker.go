@@ -34,11 +34,13 @@ type worker struct {
 }
 
 func (w *worker) prepare(h *Backend) {
-	w.families, w.mutants, w.improvers, w.slots, w.genomes = w.families[:0], w.mutants[:0], w.improvers[:0], w.slots[:0], w.genomes[:0]
+	w.families, w.mutants, w.improvers = w.families[:0], w.mutants[:0], w.improvers[:0]
+	w.slots, w.genomes = w.slots[:0], w.genomes[:0]
 	if w.Backend != nil {
 		return
 	}
-	if w.Backend, w.spare = h, genetic.Allocate(h.plan.Stride); h.evaluate == nil {
+	w.Backend, w.spare = h, genetic.Allocate(h.plan.Stride)
+	if h.evaluate == nil {
 		w.scorer = h.problem.NewScorer()
 	}
 	switch {
@@ -85,14 +87,15 @@ func (w *worker) initialise(ctx context.Context, d *deme, seed uint64, generatio
 	return err
 }
 
-// breed makes the children of the pairs from first up to last.
+// breed makes the children of the pairs from first up to last, by selection, crossover, mutation and local search.
 func (w *worker) breed(ctx context.Context, d *deme, seed uint64, generation int64, first, last int) error {
 	chooser := d.chooser(seed, generation)
 	for pair := first; pair < last; pair++ {
 		rng := genetic.NewRNG(seed, generation, pair)
 		f := genetic.Family{RNG: rng.Fork(genetic.CrossFork)}
 		for twin := range 2 {
-			f.Parents[twin], f.Children[twin] = d.Genome(chooser.choose(pair, twin, rng.Fork(genetic.SelectFork+twin))), w.spare
+			parent := chooser.choose(pair, twin, rng.Fork(genetic.SelectFork+twin))
+			f.Parents[twin], f.Children[twin] = d.Genome(parent), w.spare
 			if 2*pair+twin == int(d.Offspring) {
 				break
 			}
@@ -136,7 +139,7 @@ func (w *worker) score(ctx context.Context, failure error) error {
 	return failure
 }
 
-// eachMutation calls change for each gene that a rate for each gene picks.
+// eachMutation calls change for each gene that mutates, when the rate is for each gene.
 func eachMutation(plan *genetic.Plan, rng genetic.RNG, change func(gene int, rng genetic.RNG)) {
 	for first := 0; first < int(plan.Length); first += genetic.SegmentGenes {
 		rng, end := rng.Fork(first>>genetic.SegmentBits), min(first+genetic.SegmentGenes, int(plan.Length))

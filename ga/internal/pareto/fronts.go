@@ -26,7 +26,7 @@ func byKey(a, b entry) int {
 // resized returns a slice of a length, whose contents are stale.
 func resized[T any](s []T, length int) []T { return slices.Grow(s[:0], length)[:length] }
 
-// layering sorts points into fronts.
+// layering is non-dominated sorting: it puts points into fronts.
 type layering struct {
 	points []float64
 	m      int

@@ -40,7 +40,7 @@ func plainFronts(points [][]float64) []int {
 		isChanged = false
 		for i, p := range points {
 			for j, q := range points {
-				if fronts[i] <= fronts[j] && covers(q, p) && !slices.Equal(p, q) {
+				if fronts[i] <= fronts[j] && Covers(q, p) && !slices.Equal(p, q) {
 					fronts[i], isChanged = fronts[j]+1, true
 				}
 			}
@@ -172,7 +172,7 @@ func TestHypervolumeCountsCells(t *testing.T) {
 			for k := range cell {
 				cell[k], code = float64(code%side), code/side
 			}
-			if slices.ContainsFunc(all, func(p []float64) bool { return covers(p, cell) }) {
+			if slices.ContainsFunc(all, func(p []float64) bool { return Covers(p, cell) }) {
 				want++
 			}
 		}

@@ -14,7 +14,7 @@ type tree struct {
 	nodes  []entry
 	places []int // of each point among the nodes
 
-	// These tell of the points that have been added. A depth is a front plus 1, or 0 for none.
+	// These describe the points that have been added. A depth is a front plus 1, or 0 for none.
 	depths  []int
 	deepest []int     // in each subtree
 	corners []float64 // the least of each objective in each subtree
@@ -82,17 +82,17 @@ func (t *tree) add(i int) int {
 // search raises depth to that of any point in a span that dominates the given one.
 func (t *tree) search(point []float64, from, to, depth int) int {
 	root := (from + to) / 2
-	if from == to || t.deepest[root] <= depth || !covers(t.rest(t.corners, root), point) {
+	if from == to || t.deepest[root] <= depth || !Covers(t.rest(t.corners, root), point) {
 		return depth
 	}
-	if t.depths[root] > depth && covers(t.rest(t.points, t.nodes[root].index), point) {
+	if t.depths[root] > depth && Covers(t.rest(t.points, t.nodes[root].index), point) {
 		depth = t.depths[root]
 	}
 	return t.search(point, from, root, t.search(point, root+1, to, depth))
 }
 
-// covers reports whether a is nowhere worse than b.
-func covers(a, b []float64) bool {
+// Covers reports whether a weakly dominates b: it is nowhere worse.
+func Covers(a, b []float64) bool {
 	for k, value := range a {
 		if value > b[k] {
 			return false

@@ -13,8 +13,8 @@ import (
 // effort is about how many comparisons of points a volume of four or more objectives may take, exact or estimated.
 const effort = 20_000_000
 
-// Hypervolume returns the volume that the points dominate, up to a reference. Points that are not inside it add
-// nothing. It is exact for up to three objectives, and for more while that is cheap. Otherwise it is a repeatable estimate.
+// Hypervolume returns the volume that the points dominate, up to a reference. Points beyond it add nothing. It is
+// exact for up to three objectives, and for more while that is cheap. Otherwise it is a repeatable estimate.
 func Hypervolume(points []float64, reference []float64) (volume float64, isExact bool) {
 	m := len(reference)
 	var inside [][]float64
@@ -36,6 +36,22 @@ func Hypervolume(points []float64, reference []float64) (volume float64, isExact
 		return volume, true
 	}
 	return estimate(inside, m), false
+}
+
+// ReferenceOf returns a point that lies beyond some others by a tenth of their extent, or else by 1.
+func ReferenceOf(points []float64, m int) []float64 {
+	least, most := slices.Clone(points[:m]), slices.Clone(points[:m])
+	for i, x := range points {
+		least[i%m], most[i%m] = min(least[i%m], x), max(most[i%m], x)
+	}
+	for k := range most {
+		if margin := most[k]/10 - least[k]/10; margin > 0 {
+			most[k] += margin
+		} else {
+			most[k]++
+		}
+	}
+	return most
 }
 
 // budget is the comparisons that are left. Once it is negative, volumes mean nothing.
@@ -87,10 +103,10 @@ func (b *budget) uncovered(point []float64, others [][]float64) float64 {
 // admit adds a point to a set in which none covers another.
 func (b *budget) admit(set [][]float64, point []float64) [][]float64 {
 	*b -= budget(len(set) + 1)
-	if slices.ContainsFunc(set, func(other []float64) bool { return covers(other, point) }) {
+	if slices.ContainsFunc(set, func(other []float64) bool { return Covers(other, point) }) {
 		return set
 	}
-	return append(slices.DeleteFunc(set, func(other []float64) bool { return covers(point, other) }), point)
+	return append(slices.DeleteFunc(set, func(other []float64) bool { return Covers(point, other) }), point)
 }
 
 // staircase is a front of two objectives, in rising order of x.

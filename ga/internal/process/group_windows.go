@@ -43,8 +43,8 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 }
 
 func (g *group) start(cmd *exec.Cmd) error {
-	_, err := windows.SetInformationJobObject(
-		g.job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&killOnClose)), uint32(unsafe.Sizeof(killOnClose)))
+	_, err := windows.SetInformationJobObject(g.job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&killOnClose)), uint32(unsafe.Sizeof(killOnClose)))
 	if err != nil {
 		return os.NewSyscallError("SetInformationJobObject", err)
 	}

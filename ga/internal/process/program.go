@@ -6,7 +6,7 @@ import (
 	"github.com/moby/sys/atomicwriter"
 )
 
-// forking keeps a new process from inheriting, for a moment, a program that is open for writing, which could then not be run.
+// forking keeps a new process from briefly inheriting a program that is open for writing, and so cannot be run.
 var forking sync.RWMutex
 
 // WriteProgram saves an executable, whole or not at all.

@@ -49,7 +49,7 @@ func (s *localSearch) isScrambled() bool {
 }
 
 // rebuild goes from each city to a near one that is not yet visited. The old order
-// stands in for rng, so that different tours stay different.
+// stands in for random draws, so that different tours stay different.
 func (s *localSearch) rebuild() {
 	for i := 1; i < s.Cities; i++ {
 		swapInwards(s.tour, s.state, i, s.nearUnvisited(i), 1)
@@ -79,7 +79,7 @@ func (s *localSearch) nearUnvisited(i int) int {
 	return chosen
 }
 
-// descend makes moves until every city sleeps.
+// descend makes moves until no city is awake. The flags are the usual don't-look bits, inverted.
 func (s *localSearch) descend() {
 	for moved := true; moved; {
 		moved = false

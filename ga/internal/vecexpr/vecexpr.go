@@ -1,4 +1,4 @@
-// Package sheet applies one formula to every gene of many genomes, with the vector
+// Package vecexpr applies one elementwise expression to every gene of many genomes, with the vector
 // kernels. Genomes are laid end to end in its columns, so short ones waste nothing.
 package vecexpr
 
@@ -7,13 +7,13 @@ import (
 	"github.com/gpreg/gpreg/internal/vec"
 )
 
-// rows keeps a formula's columns in the fastest cache.
+// rows keeps an expression's columns in the fastest cache.
 const rows = 256
 
 // Operand names a column or a constant.
 type Operand uint32
 
-// Expr is a formula and its memory. It serves one goroutine at a time.
+// Expr is an expression and its memory. It serves one goroutine at a time.
 type Expr[T vec.Float] struct {
 	kernels  *vec.Kernels[T]
 	operands []vec.Operand[T]
@@ -21,7 +21,6 @@ type Expr[T vec.Float] struct {
 	pieces   []Piece
 }
 
-// New returns a sheet with no cells.
 func New[T vec.Float]() *Expr[T] { return &Expr[T]{kernels: vec.Best[T]()} }
 
 func (s *Expr[T]) add(operand vec.Operand[T]) Operand {
@@ -29,12 +28,18 @@ func (s *Expr[T]) add(operand vec.Operand[T]) Operand {
 	return Operand(len(s.operands) - 1)
 }
 
-// Column returns a column to be filled.
-func (s *Expr[T]) Column() Operand {
-	return s.add(vec.Column(make([]T, rows+vec.Block))) // Random overshoots
+func (s *Expr[T]) column() Operand {
+	return s.add(vec.Column(make([]T, rows+vec.Block))) // Random writes up to a block too many.
 }
 
-// Constant returns a cell that has x in every row.
+// Columns makes each of some operands a new input column.
+func (s *Expr[T]) Columns(inputs ...*Operand) {
+	for _, input := range inputs {
+		*input = s.column()
+	}
+}
+
+// Constant returns an operand that has x in every row.
 func (s *Expr[T]) Constant(x float64) Operand {
 	block := make([]T, vec.Block)
 	s.kernels.Spread(block, []float64{x})
@@ -43,23 +48,18 @@ func (s *Expr[T]) Constant(x float64) Operand {
 
 // Apply returns a column that is op of the arguments.
 func (s *Expr[T]) Apply(op vec.Op, arguments ...Operand) Operand {
-	var from [4]Operand
-	copy(from[:], arguments)
-	result := s.Column()
-	s.steps = append(s.steps, vec.Step{Op: op, Dst: uint32(result), A: uint32(from[0]), B: uint32(from[1]), C: uint32(from[2]), D: uint32(from[3])})
+	var from [4]uint32
+	for i, argument := range arguments {
+		from[i] = uint32(argument)
+	}
+	result := s.column()
+	s.steps = append(s.steps, vec.Step{Op: op, Dst: uint32(result), A: from[0], B: from[1], C: from[2], D: from[3]})
 	return result
 }
 
-// Add returns a + b.
-func (s *Expr[T]) Add(a, b Operand) Operand { return s.Apply(vec.Add, a, b) }
-
-// Sub returns a - b.
-func (s *Expr[T]) Sub(a, b Operand) Operand { return s.Apply(vec.Sub, a, b) }
-
-// Mul returns a*b.
-func (s *Expr[T]) Mul(a, b Operand) Operand { return s.Apply(vec.Mul, a, b) }
-
-// Scale returns factor*a.
+func (s *Expr[T]) Add(a, b Operand) Operand                { return s.Apply(vec.Add, a, b) }
+func (s *Expr[T]) Sub(a, b Operand) Operand                { return s.Apply(vec.Sub, a, b) }
+func (s *Expr[T]) Mul(a, b Operand) Operand                { return s.Apply(vec.Mul, a, b) }
 func (s *Expr[T]) Scale(factor float64, a Operand) Operand { return s.Mul(s.Constant(factor), a) }
 
 // MulAdd returns a*b + c.
@@ -67,7 +67,6 @@ func (s *Expr[T]) MulAdd(a, b, c Operand) Operand {
 	return s.Apply(vec.Left(vec.Mul, vec.Add), a, b, c)
 }
 
-// Clamp returns x limited to [low, high].
 func (s *Expr[T]) Clamp(x, low, high Operand) Operand {
 	return s.Apply(vec.Min, s.Apply(vec.Max, x, low), high)
 }
@@ -75,19 +74,16 @@ func (s *Expr[T]) Clamp(x, low, high Operand) Operand {
 // Piece is a run of one genome's genes, and the rows that it occupies.
 type Piece struct{ Genome, First, Count, row int }
 
-// Of returns the piece's part of a slice with a value for each gene.
-func Of[T any](p Piece, genes []T) []T { return genes[p.First:][:p.Count] }
-
 // Rows returns a piece's part of a column.
 func (s *Expr[T]) Rows(p Piece, c Operand) []T { return s.operands[c].Values()[p.row:][:p.Count] }
 
 // Load copies a piece's part of genes to a column.
-func (s *Expr[T]) Load(p Piece, c Operand, genes []T) { copy(s.Rows(p, c), Of(p, genes)) }
+func (s *Expr[T]) Load(p Piece, c Operand, genes []T) { copy(s.Rows(p, c), genes[p.First:]) }
 
 // Store copies a piece's part of a column to genes.
-func (s *Expr[T]) Store(p Piece, c Operand, genes []T) { copy(Of(p, genes), s.Rows(p, c)) }
+func (s *Expr[T]) Store(p Piece, c Operand, genes []T) { copy(genes[p.First:], s.Rows(p, c)) }
 
-// Random gives gene i the fraction of rng.At(i). It spoils the rows of later pieces.
+// Random gives gene i the fraction of rng.At(i). It overwrites the rows of later pieces.
 func (s *Expr[T]) Random(p Piece, c Operand, rng genetic.RNG) {
 	rng = rng.Skip(p.First)
 	s.kernels.Random(s.operands[c].Values()[p.row:][:wholeBlocks(p.Count)], rng.Counter, rng.Key)
@@ -95,7 +91,7 @@ func (s *Expr[T]) Random(p Piece, c Operand, rng genetic.RNG) {
 
 func wholeBlocks(count int) int { return (count + vec.Block - 1) &^ (vec.Block - 1) }
 
-// Each takes genomes of one length through the formula. It calls load for each
+// Each takes genomes of one length through the expression. It calls load for each
 // piece, in order, and store once its results are ready.
 func (s *Expr[T]) Each(genomes, length int, load, store func(Piece)) {
 	genome, first := 0, 0

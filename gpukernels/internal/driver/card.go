@@ -16,13 +16,11 @@ import (
 
 // Properties describes a card. Sizes are in bytes.
 type Properties struct {
-	Name                        string
-	Major, Minor                int // compute capability
-	Multiprocessors             int
-	MaxThreadsPerMultiprocessor int
-	SharedPerBlock              int // the most that a kernel can opt in to
-	SharedPerMultiprocessor     int
-	Memory                      int64
+	Name            string
+	Major, Minor    int // compute capability
+	Multiprocessors int
+	SharedPerBlock  int // the most that a kernel can opt in to
+	Memory          int64
 
 	DoubleRatio   int  // how many times slower float64 is than float32: 2 in a data centre, and 32 or 64 on a gaming card
 	HasWatchdog   bool // it drives a display, so a kernel that runs for seconds is killed
@@ -32,7 +30,8 @@ type Properties struct {
 // CheckCapability returns an error if the card cannot run the kernels.
 func (p Properties) CheckCapability() error {
 	if p.Major < 6 {
-		return fmt.Errorf("the %s is too old: it has compute capability %d.%d, and the kernels need 6.0 or newer", p.Name, p.Major, p.Minor)
+		return fmt.Errorf("the %s is too old: it has compute capability %d.%d, and the kernels need 6.0 or newer",
+			p.Name, p.Major, p.Minor)
 	}
 	return nil
 }
@@ -79,8 +78,6 @@ func findCard(index int) (device cu.Device, p Properties, err error) {
 		cu.ComputeCapabilityMajor:                               &p.Major,
 		cu.ComputeCapabilityMinor:                               &p.Minor,
 		cu.MultiprocessorCount:                                  &p.Multiprocessors,
-		cu.MaxThreadsPerMultiprocessor:                          &p.MaxThreadsPerMultiprocessor,
-		cu.MaxSharedMemoryPerMultiprocessor:                     &p.SharedPerMultiprocessor,
 		C.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: &p.SharedPerBlock,
 		cu.SingleToDoublePrecisionPerfRatio:                     &p.DoubleRatio,
 		cu.KernelExecTimeout:                                    &watchdog,

@@ -8,12 +8,10 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"gorgonia.org/cu"
 )
-
-// ErrOutOfMemory matches, through errors.Is, any call that failed for want of memory.
-var ErrOutOfMemory = errors.New("out of GPU memory")
 
 // Fault returns what a kernel did wrong, or "" if err is no such thing. After a fault the context is of no more use.
 func Fault(err error) string {
@@ -29,29 +27,32 @@ const (
 	reportFault   = "a kernel went wrong, which is a bug: please report it with the command that you ran"
 )
 
+// faults are the results of a kernel that went wrong.
+var faults = []C.CUresult{
+	C.CUDA_ERROR_ILLEGAL_ADDRESS, C.CUDA_ERROR_MISALIGNED_ADDRESS, C.CUDA_ERROR_ILLEGAL_INSTRUCTION,
+	C.CUDA_ERROR_INVALID_ADDRESS_SPACE, C.CUDA_ERROR_INVALID_PC, C.CUDA_ERROR_HARDWARE_STACK_ERROR,
+	C.CUDA_ERROR_ASSERT, C.CUDA_ERROR_LAUNCH_FAILED,
+}
+
 var remedies = map[C.CUresult]string{
-	C.CUDA_ERROR_STUB_LIBRARY:                   "the toolkit's stand-in for libcuda was loaded; take its stubs folder out of LD_LIBRARY_PATH",
-	C.CUDA_ERROR_NO_DEVICE:                      "check that nvidia-smi lists a card and that CUDA_VISIBLE_DEVICES does not hide it",
-	C.CUDA_ERROR_INVALID_DEVICE:                 "check that nvidia-smi lists the card and that its compute mode is not Prohibited",
-	C.CUDA_ERROR_DEVICE_UNAVAILABLE:             "another program holds the card, or its compute mode forbids use; see nvidia-smi, then wait or choose another card",
-	C.CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:         "the driver's library and kernel module differ, as they do after an update; restart the machine",
-	C.CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE: "take CUDA's compat folder out of the library path, or restart the machine if the driver was just updated",
-	C.CUDA_ERROR_SYSTEM_NOT_READY:               "start the nvidia-fabricmanager service",
-	C.CUDA_ERROR_UNSUPPORTED_PTX_VERSION:        "the driver is too old for these kernels; " + updateDriver,
-	C.CUDA_ERROR_NO_BINARY_FOR_GPU:              "the card is too old: these kernels need compute capability 6.0 or newer",
-	C.CUDA_ERROR_JIT_COMPILER_NOT_FOUND:         "reinstall NVIDIA's driver, whose libnvidia-ptxjitcompiler is missing",
-	C.CUDA_ERROR_JIT_COMPILATION_DISABLED:       "unset CUDA_DISABLE_PTX_JIT",
-	C.CUDA_ERROR_OUT_OF_MEMORY:                  "stop other programs that use the card (nvidia-smi lists them), or use fewer rows or a smaller population",
-	C.CUDA_ERROR_LAUNCH_TIMEOUT:                 "the display's watchdog stopped a kernel; use a card that drives no display",
-	C.CUDA_ERROR_ECC_UNCORRECTABLE:              "the card's memory is faulty; restart the machine or choose another card",
-	C.CUDA_ERROR_ILLEGAL_ADDRESS:                reportFault,
-	C.CUDA_ERROR_MISALIGNED_ADDRESS:             reportFault,
-	C.CUDA_ERROR_ILLEGAL_INSTRUCTION:            reportFault,
-	C.CUDA_ERROR_INVALID_ADDRESS_SPACE:          reportFault,
-	C.CUDA_ERROR_INVALID_PC:                     reportFault,
-	C.CUDA_ERROR_HARDWARE_STACK_ERROR:           reportFault,
-	C.CUDA_ERROR_ASSERT:                         reportFault,
-	C.CUDA_ERROR_LAUNCH_FAILED:                  reportFault,
+	C.CUDA_ERROR_NO_DEVICE:      "check that nvidia-smi lists a card and that CUDA_VISIBLE_DEVICES does not hide it",
+	C.CUDA_ERROR_INVALID_DEVICE: "check that nvidia-smi lists the card and that its compute mode is not Prohibited",
+	C.CUDA_ERROR_STUB_LIBRARY:   "the toolkit's stand-in for libcuda was loaded; take its stubs folder out of LD_LIBRARY_PATH",
+	C.CUDA_ERROR_DEVICE_UNAVAILABLE: "another program holds the card, or its compute mode forbids use; " +
+		"see nvidia-smi, then wait or choose another card",
+	C.CUDA_ERROR_SYSTEM_DRIVER_MISMATCH: "the driver's library and kernel module differ, as they do after an update; " +
+		"restart the machine",
+	C.CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE: "take CUDA's compat folder out of the library path, " +
+		"or restart the machine if the driver was just updated",
+	C.CUDA_ERROR_SYSTEM_NOT_READY:         "start the nvidia-fabricmanager service",
+	C.CUDA_ERROR_UNSUPPORTED_PTX_VERSION:  "the driver is too old for these kernels; " + updateDriver,
+	C.CUDA_ERROR_NO_BINARY_FOR_GPU:        "the card is too old: these kernels need compute capability 6.0 or newer",
+	C.CUDA_ERROR_JIT_COMPILER_NOT_FOUND:   "reinstall NVIDIA's driver, whose libnvidia-ptxjitcompiler is missing",
+	C.CUDA_ERROR_JIT_COMPILATION_DISABLED: "unset CUDA_DISABLE_PTX_JIT",
+	C.CUDA_ERROR_LAUNCH_TIMEOUT:           "the display's watchdog stopped a kernel; use a card that drives no display",
+	C.CUDA_ERROR_ECC_UNCORRECTABLE:        "the card's memory is faulty; restart the machine or choose another card",
+	C.CUDA_ERROR_OUT_OF_MEMORY: "stop other programs that use the card (nvidia-smi lists them), " +
+		"or use fewer rows or a smaller population",
 }
 
 // callError is a failed call to the driver.
@@ -77,14 +78,13 @@ func (e *callError) Error() string {
 	return message
 }
 
-func (e *callError) Is(target error) bool {
-	return target == ErrOutOfMemory && e.code == C.CUDA_ERROR_OUT_OF_MEMORY
-}
-
 // check explains the result of a direct call to the driver.
 func check(call string, code C.CUresult) error {
 	if code == C.CUDA_SUCCESS {
 		return nil
+	}
+	if slices.Contains(faults, code) {
+		return &callError{call, code, reportFault}
 	}
 	return &callError{call, code, remedies[code]}
 }

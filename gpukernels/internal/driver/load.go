@@ -38,7 +38,8 @@ var startDriver = sync.OnceValue(func() error {
 // checkVersion refuses a driver that would refuse the PTX later, when it is too late to use the CPU.
 func checkVersion(version int) error {
 	if version < 12_000 {
-		return fmt.Errorf("the driver is too old: it supports CUDA %s, and the kernels need 12.0; %s", versionText(version), updateDriver)
+		return fmt.Errorf("the driver is too old: it supports CUDA %s, and the kernels need 12.0; %s",
+			versionText(version), updateDriver)
 	}
 	return nil
 }
@@ -48,12 +49,8 @@ func versionText(version int) string { return fmt.Sprintf("%d.%d", version/1000,
 // Version returns the newest CUDA version that the driver supports, such as "13.0", or "" when
 // there is no driver.
 func Version() string {
-	if loadDriver() != nil {
+	if loadDriver() != nil || cu.Version() <= 0 {
 		return ""
 	}
-	version := cu.Version()
-	if version <= 0 {
-		return ""
-	}
-	return versionText(version)
+	return versionText(cu.Version())
 }

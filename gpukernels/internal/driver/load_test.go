@@ -97,9 +97,6 @@ func TestErrorsNameCallAndRemedy(t *testing.T) {
 	} {
 		err := explain("cuSomething", code)
 		wantError(t, err, "cuSomething", remedy)
-		if got, want := errors.Is(err, ErrOutOfMemory), code == cu.OutOfMemory; got != want {
-			t.Errorf("errors.Is(%v, ErrOutOfMemory) = %v", err, got)
-		}
 	}
 }
 

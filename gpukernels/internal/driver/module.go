@@ -45,7 +45,8 @@ func (c *Card) LoadModule(ptx string) (*Module, error) {
 	defer C.free(unsafe.Pointer(source))
 	var module cu.Module
 	// gorgonia.org/cu hides the handle as its Module's only field.
-	code := C.compileAndLoad((*C.CUmodule)(unsafe.Pointer(&module)), source, C.size_t(len(ptx)+1), &log[0], C.size_t(len(log)-1))
+	handle := (*C.CUmodule)(unsafe.Pointer(&module))
+	code := C.compileAndLoad(handle, source, C.size_t(len(ptx)+1), &log[0], C.size_t(len(log)-1))
 	if err := check("compiling the kernels", code); err != nil {
 		if text := strings.TrimSpace(C.GoString(&log[0])); text != "" {
 			err = fmt.Errorf("%w: %s", err, strings.ReplaceAll(text, "\n", "; "))
@@ -81,20 +82,14 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 	}
 	k := &Kernel{name, function, m.card.SharedPerBlock - static}
 	code := C.cuFuncSetAttribute(k.handle(), C.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, C.int(k.MostShared))
-	if err := check("cuFuncSetAttribute of "+name, code); err != nil {
-		return nil, err
-	}
-	return k, nil
+	return k, check("cuFuncSetAttribute of "+name, code)
 }
 
-// handle serves the calls that gorgonia.org/cu lacks. It hides it as its Function's only field.
+// handle serves the calls that gorgonia.org/cu lacks. That package hides the handle as a Function's only field.
 func (k *Kernel) handle() C.CUfunction { return *(*C.CUfunction)(unsafe.Pointer(&k.function)) }
 
 // BlocksPerMultiprocessor returns how many blocks of the given shape a multiprocessor runs at once.
 func (k *Kernel) BlocksPerMultiprocessor(threads, sharedBytes int) (int, error) {
 	blocks, err := k.function.MaxActiveBlocksPerMultiProcessor(threads, int64(sharedBytes))
-	if err != nil {
-		return 0, explain("cuOccupancyMaxActiveBlocksPerMultiprocessor of "+k.name, err)
-	}
-	return blocks, nil
+	return blocks, explain("cuOccupancyMaxActiveBlocksPerMultiprocessor of "+k.name, err)
 }

@@ -5,7 +5,8 @@ package driver
 /*
 #include <cuda.h>
 
-static CUresult launchTogether(CUfunction kernel, unsigned blocks, unsigned threads, unsigned shared, CUstream stream, unsigned long long argument) {
+static CUresult launchTogether(CUfunction kernel, unsigned blocks, unsigned threads, unsigned shared, CUstream stream,
+		unsigned long long argument) {
 	void *arguments[] = {&argument};
 	return cuLaunchCooperativeKernel(kernel, blocks, 1, 1, threads, 1, 1, shared, stream, arguments);
 }
@@ -80,8 +81,8 @@ func (s *Stream) Launch(k *Kernel, blocks, threads, sharedBytes int, args ...uin
 
 // LaunchTogether queues a kernel whose blocks wait for each other, so all must fit on the card
 // at once. It has at most one parameter.
-func (s *Stream) LaunchTogether(k *Kernel, blocks, threads, sharedBytes int, argument uint64) error {
-	code := C.launchTogether(k.handle(), C.uint(blocks), C.uint(threads), C.uint(sharedBytes), s.handle(), C.ulonglong(argument))
+func (s *Stream) LaunchTogether(k *Kernel, blocks, threads, sharedBytes int, arg uint64) error {
+	code := C.launchTogether(k.handle(), C.uint(blocks), C.uint(threads), C.uint(sharedBytes), s.handle(), C.ulonglong(arg))
 	return check(fmt.Sprintf("cuLaunchCooperativeKernel of %s with %d blocks of %d threads", k.name, blocks, threads), code)
 }
 
@@ -94,19 +95,13 @@ func (s *Stream) Zero(dst Pointer, bytes int) error {
 func (s *Stream) handle() C.CUstream { return *(*C.CUstream)(unsafe.Pointer(&s.stream)) }
 
 // StartTimer queues the start of the span that Elapsed measures.
-func (s *Stream) StartTimer() error {
-	return explain("cuEventRecord", s.start.Record(s.stream))
-}
+func (s *Stream) StartTimer() error { return explain("cuEventRecord", s.start.Record(s.stream)) }
 
 // StopTimer queues the end of the span that Elapsed measures.
-func (s *Stream) StopTimer() error {
-	return explain("cuEventRecord", s.stop.Record(s.stream))
-}
+func (s *Stream) StopTimer() error { return explain("cuEventRecord", s.stop.Record(s.stream)) }
 
 // Wait sleeps until everything queued is done.
-func (s *Stream) Wait() error {
-	return explain("cuStreamSynchronize", s.stream.Synchronize())
-}
+func (s *Stream) Wait() error { return explain("cuStreamSynchronize", s.stream.Synchronize()) }
 
 // Elapsed returns the card's time between StartTimer and StopTimer, once Wait has returned.
 func (s *Stream) Elapsed() (time.Duration, error) {

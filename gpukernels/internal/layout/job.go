@@ -21,8 +21,8 @@ type Job struct {
 
 	Width      int32 // threads for each pair of children
 	DemeBlocks int32 // blocks for each deme
-	Reducers   int32 // how many of those look for its best
-	IsShared   bool  // whether it is bred in shared memory
+	Reducers   int32 // how many of a deme's blocks look for its best
+	IsShared   bool  // whether a deme is bred in shared memory
 
 	// Addresses on the card.
 	Tables                           [4]uint64
@@ -37,11 +37,11 @@ type Job struct {
 	Guess      uint64 // the address of the first individual's genes, or 0
 	Kind       int32
 	Objectives int32 // if there are several
-	// StagingStride is how far apart genomes lie in shared memory for a user's C to score, or 0 if they stay in place.
+	// StagingStride is the distance between the copies in shared memory that a user's C scores, or 0 if there are none.
 	StagingStride int32
 }
 
-// Report is how a block tells the rest of its crew something.
+// Report is how a block tells the other blocks of its deme something.
 type Report struct {
 	Score             genetic.Score
 	Number            uint64

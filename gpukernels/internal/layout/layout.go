@@ -2,6 +2,8 @@
 // The generator of the PTX hands them to the CUDA sources.
 package layout
 
+import "github.com/gpreg/gpreg/internal/run"
+
 const (
 	// TileRows keeps a tile of ten columns in a multiprocessor's cache beside the stacks.
 	TileRows = 1024
@@ -15,3 +17,11 @@ const (
 	// ModelTriangles is how many triangles of float64 a model has there.
 	ModelTriangles = 3
 )
+
+// RowsPerThread lists the variants of the score kernel in an arithmetic.
+func RowsPerThread(math run.Math) []int {
+	if math == run.Double {
+		return []int{1, 4}
+	}
+	return []int{1, 4, 16}
+}

@@ -6,6 +6,8 @@ package nvrtc
 import "C"
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,14 +45,15 @@ func Compile(name, source string, headers map[string]string, options []string) (
 
 	code = C.gpreg_nvrtcCompileProgram(program, C.int(len(flags)), unsafe.SliceData(flags))
 	if err := check("compiling "+name, code); err != nil {
-		return Output{}, fmt.Errorf("%w\n%s", err, readLog(program))
+		log, logErr := read("ProgramLog", func(size *C.size_t) C.int { return C.gpreg_nvrtcGetProgramLogSize(program, size) },
+			func(text *C.char) C.int { return C.gpreg_nvrtcGetProgramLog(program, text) })
+		return Output{}, errors.Join(fmt.Errorf("%w\n%s", err, strings.TrimRight(log, "\x00 \n")), logErr)
 	}
-	ptx, err := readPTX(program)
-	if err != nil {
-		return Output{}, err
-	}
-	cubin, err := readCubin(program)
-	return Output{ptx, cubin}, err
+	ptx, ptxErr := read("PTX", func(size *C.size_t) C.int { return C.gpreg_nvrtcGetPTXSize(program, size) },
+		func(text *C.char) C.int { return C.gpreg_nvrtcGetPTX(program, text) })
+	cubin, cubinErr := read("CUBIN", func(size *C.size_t) C.int { return C.gpreg_nvrtcGetCUBINSize(program, size) },
+		func(text *C.char) C.int { return C.gpreg_nvrtcGetCUBIN(program, text) })
+	return Output{strings.TrimRight(ptx, "\x00"), cubin}, cmp.Or(ptxErr, cubinErr)
 }
 
 // Architectures returns the compute capabilities that NVRTC knows, such as 90, in rising order.
@@ -70,39 +73,15 @@ func Architectures() ([]int, error) {
 	return architectures, err
 }
 
-func readCubin(program unsafe.Pointer) (string, error) {
+// read returns one of a program's outputs, for which NVRTC has a call that gives the size and one that copies it.
+func read(output string, getSize func(*C.size_t) C.int, get func(*C.char) C.int) (string, error) {
 	var size C.size_t
-	if err := check("nvrtcGetCUBINSize", C.gpreg_nvrtcGetCUBINSize(program, &size)); err != nil || size == 0 {
+	if err := check("nvrtcGet"+output+"Size", getSize(&size)); err != nil || size == 0 {
 		return "", err
 	}
-	cubin := make([]C.char, size)
-	err := check("nvrtcGetCUBIN", C.gpreg_nvrtcGetCUBIN(program, &cubin[0]))
-	return C.GoStringN(&cubin[0], C.int(size)), err
-}
-
-func readPTX(program unsafe.Pointer) (string, error) {
-	var size C.size_t
-	if err := check("nvrtcGetPTXSize", C.gpreg_nvrtcGetPTXSize(program, &size)); err != nil {
-		return "", err
-	}
-	text := make([]C.char, size+1)
-	if err := check("nvrtcGetPTX", C.gpreg_nvrtcGetPTX(program, &text[0])); err != nil {
-		return "", err
-	}
-	return C.GoString(&text[0]), nil
-}
-
-// readLog returns the compiler's log, or the reason that it cannot be read.
-func readLog(program unsafe.Pointer) string {
-	var size C.size_t
-	if err := check("nvrtcGetProgramLogSize", C.gpreg_nvrtcGetProgramLogSize(program, &size)); err != nil {
-		return err.Error()
-	}
-	text := make([]C.char, size+1)
-	if err := check("nvrtcGetProgramLog", C.gpreg_nvrtcGetProgramLog(program, &text[0])); err != nil {
-		return err.Error()
-	}
-	return strings.TrimSpace(C.GoString(&text[0]))
+	text := make([]C.char, size)
+	err := check("nvrtcGet"+output, get(&text[0]))
+	return C.GoStringN(&text[0], C.int(size)), err
 }
 
 // cStrings owns copies of strings in C memory.

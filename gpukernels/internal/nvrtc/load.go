@@ -70,11 +70,11 @@ func open(file string) error {
 // openBuiltins loads the companion library from NVRTC's own folder, where not every build of NVRTC
 // looks. If it is not there NVRTC may yet find it, and otherwise says so in its log.
 func openBuiltins(folder string) error {
-	major, minor, err := loadedVersion()
+	version, err := loadedVersion()
 	if err != nil {
 		return err
 	}
-	name := C.CString(filepath.Join(folder, fmt.Sprintf("libnvrtc-builtins.so.%d.%d", major, minor)))
+	name := C.CString(filepath.Join(folder, "libnvrtc-builtins.so."+version))
 	defer C.free(unsafe.Pointer(name))
 	C.dlopen(name, C.RTLD_NOW|C.RTLD_LOCAL)
 	return nil
@@ -85,16 +85,13 @@ func Version() (string, error) {
 	if err := load(); err != nil {
 		return "", err
 	}
-	major, minor, err := loadedVersion()
-	if err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("%d.%d", major, minor), nil
+	return loadedVersion()
 }
 
-func loadedVersion() (major, minor C.int, err error) {
-	err = check("nvrtcVersion", C.gpreg_nvrtcVersion(&major, &minor))
-	return major, minor, err
+func loadedVersion() (string, error) {
+	var major, minor C.int
+	err := check("nvrtcVersion", C.gpreg_nvrtcVersion(&major, &minor))
+	return fmt.Sprintf("%d.%d", major, minor), err
 }
 
 func check(call string, code C.int) error {

@@ -5,12 +5,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -23,19 +24,18 @@ const (
 	nvrtcVersion = "12.0"
 )
 
-// Pascal is the oldest architecture with atomic addition of doubles. The driver compiles its PTX for
-// every later card.
-var commonOptions = []string{"--gpu-architecture=compute_60"}
+// Pascal is the oldest architecture with atomic addition of doubles. The driver compiles its PTX for every later card.
+const architecture = "--gpu-architecture=compute_60"
 
 // module is one PTX file.
 type module struct {
 	name    string   // of the output, without ".ptx"
 	source  string   // file in the folder of CUDA sources
-	options []string // for NVRTC, after commonOptions
+	options []string // for NVRTC, besides the architecture
 }
 
 func main() {
-	if err := generate(modules, source.Headers(), "gpukernels/cuda", "gpukernels/ptx"); err != nil {
+	if err := generate(allModules(), source.Headers(), "gpukernels/cuda", "gpukernels/ptx"); err != nil {
 		fmt.Fprintln(os.Stderr, "ptxgen:", err)
 		os.Exit(1)
 	}
@@ -46,17 +46,17 @@ func generate(modules []module, generated map[string]string, sourceDir, outputDi
 	if err := checkCompiler(); err != nil {
 		return err
 	}
-	headers, err := readHeaders(sourceDir)
+	sources, err := source.ReadAll(os.DirFS(sourceDir), "*")
 	if err != nil {
 		return err
 	}
-	maps.Copy(headers, generated)
+	maps.Copy(sources, generated)
 
 	texts := make([]string, len(modules))
 	errs := make([]error, len(modules))
 	var compilations sync.WaitGroup
 	for i, m := range modules {
-		compilations.Go(func() { texts[i], errs[i] = m.compile(sourceDir, headers) })
+		compilations.Go(func() { texts[i], errs[i] = m.compile(sources) })
 	}
 	compilations.Wait()
 
@@ -81,63 +81,31 @@ func checkCompiler() error {
 		return errors.Join(err, errors.New(remedy))
 	}
 	if version != nvrtcVersion {
-		return fmt.Errorf("found NVRTC %s, but the PTX must come from %s, because a driver refuses PTX newer than itself; %s",
+		return fmt.Errorf("found NVRTC %s, but the PTX must come from %s, "+
+			"because a driver refuses PTX newer than itself; %s",
 			version, nvrtcVersion, remedy)
 	}
 	return nil
 }
 
-func readHeaders(dir string) (map[string]string, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
+func (m module) compile(sources map[string]string) (string, error) {
+	text, ok := sources[m.source]
+	if !ok {
+		return "", fmt.Errorf("there is no source %s", m.source)
 	}
-	headers := map[string]string{}
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".cuh" {
-			continue
-		}
-		text, err := os.ReadFile(filepath.Join(dir, entry.Name()))
-		if err != nil {
-			return nil, err
-		}
-		headers[entry.Name()] = string(text)
-	}
-	return headers, nil
-}
-
-func (m module) compile(sourceDir string, headers map[string]string) (string, error) {
-	text, err := os.ReadFile(filepath.Join(sourceDir, m.source))
-	if err != nil {
-		return "", err
-	}
-	output, err := nvrtc.Compile(m.source, string(text), headers, slices.Concat(commonOptions, m.options))
-	if err != nil {
-		return "", err
-	}
-	return banner + strings.TrimSpace(output.PTX) + "\n", nil
+	output, err := nvrtc.Compile(m.source, text, sources, append([]string{architecture}, m.options...))
+	return banner + strings.TrimSpace(output.PTX) + "\n", err
 }
 
 // replaceOutputs makes files the only PTX in dir.
 func replaceOutputs(dir string, files map[string]string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
+	err := os.MkdirAll(dir, 0o777)
+	former, _ := fs.Glob(os.DirFS(dir), "*.ptx") // Only a bad pattern gives an error.
+	for _, name := range former {
+		err = cmp.Or(err, os.Remove(filepath.Join(dir, name)))
 	}
 	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
-			return err
-		}
+		err = cmp.Or(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 	}
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if _, wanted := files[entry.Name()]; !wanted && filepath.Ext(entry.Name()) == ".ptx" {
-			if err := os.Remove(filepath.Join(dir, entry.Name())); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return err
 }

@@ -15,20 +15,22 @@ var geneticConstants = []constant{
 	{"Alignment", genetic.Alignment}, {"Unborn", genetic.Unborn}, {"Never", int64(genetic.Never)},
 
 	{"HashStep", uint32(vec.HashStep)}, {"HashFirst", uint32(vec.HashFirst)}, {"HashSecond", uint32(vec.HashSecond)},
-	{"SelectFork", genetic.SelectFork}, {"CrossFork", genetic.CrossFork}, {"MutateFork", genetic.MutateFork}, {"ImproveFork", genetic.ImproveFork},
-	{"PairingIndex", genetic.PairingIndex}, {"StageIndex", genetic.StageIndex},
-	{"SegmentBits", genetic.SegmentBits}, {"SegmentGenes", genetic.SegmentGenes}, {"DrawsPerMutation", genetic.DrawsPerMutation},
+	{"SelectFork", genetic.SelectFork}, {"CrossFork", genetic.CrossFork}, {"MutateFork", genetic.MutateFork},
+	{"ImproveFork", genetic.ImproveFork}, {"PairingIndex", genetic.PairingIndex}, {"StageIndex", genetic.StageIndex},
+	{"SegmentBits", genetic.SegmentBits}, {"SegmentGenes", genetic.SegmentGenes},
+	{"DrawsPerMutation", genetic.DrawsPerMutation},
 
-	{"Roulette", genetic.Roulette}, {"Pairs", genetic.Pairs},
-	{"TwoPoint", genetic.TwoPoint}, {"Uniform", genetic.Uniform}, {"SBX", genetic.SBX}, {"Blend", genetic.Blend}, {"Arithmetic", genetic.Arithmetic},
-	{"OneBit", genetic.OneBit}, {"Gaussian", genetic.Gaussian}, {"SelfAdaptive", genetic.SelfAdaptive}, {"Swap", genetic.Swap},
+	{"Roulette", genetic.Roulette}, {"Pairs", genetic.Pairs}, {"TwoPoint", genetic.TwoPoint}, {"Uniform", genetic.Uniform},
+	{"SBX", genetic.SBX}, {"Blend", genetic.Blend}, {"Arithmetic", genetic.Arithmetic}, {"OneBit", genetic.OneBit},
+	{"Gaussian", genetic.Gaussian}, {"SelfAdaptive", genetic.SelfAdaptive}, {"Swap", genetic.Swap},
 	{"OwnCrossover", genetic.OwnCrossover}, {"OwnMutation", genetic.OwnMutation},
 	{"BlendAlpha", genetic.BlendAlpha}, {"MostExtraItems", genetic.MostExtraItems},
 	{"LeastStep", genetic.LeastStep}, {"LeastIntegerStep", genetic.LeastIntegerStep},
 
 	{"Trap", genetic.Trap}, {"Knapsack", genetic.Knapsack}, {"Linear", genetic.Linear}, {"Ellipsoid", genetic.Ellipsoid},
 	{"Rosenbrock", genetic.Rosenbrock}, {"RosenbrockPairs", genetic.RosenbrockPairs}, {"Rastrigin", genetic.Rastrigin},
-	{"Griewank", genetic.Griewank}, {"Ackley", genetic.Ackley}, {"Schwefel", genetic.Schwefel}, {"Weierstrass", genetic.Weierstrass},
+	{"Griewank", genetic.Griewank}, {"Ackley", genetic.Ackley}, {"Schwefel", genetic.Schwefel},
+	{"Weierstrass", genetic.Weierstrass},
 
 	{"Bits", genetic.Bits}, {"OwnStartFork", genetic.OwnStartFork},
 	{"MostResults", genetic.MostResults}, {"MostSlots", genetic.MostSlots}, {"DecodeBytes", layout.DecodeBytes},
@@ -37,16 +39,17 @@ var geneticConstants = []constant{
 	{"FromGene", genetic.FromGene}, {"FromBit", genetic.FromBit}, {"FromTable", genetic.FromTable},
 	{"FromResult", genetic.FromResult}, {"FromChoice", genetic.FromChoice},
 
-	{"FirstControl", genetic.FirstControl}, {"ControlSamples", genetic.ControlSamples}, {"LeastScale", genetic.LeastScale}, {"ScaleDrift", genetic.ScaleDrift},
-	{"ScaleSpread", genetic.ScaleSpread}, {"ShareSpread", genetic.ShareSpread}, {"FreshOdds", genetic.FreshOdds}, {"EdgeOdds", genetic.EdgeOdds},
+	{"FirstControl", genetic.FirstControl}, {"ControlSamples", genetic.ControlSamples}, {"LeastScale", genetic.LeastScale},
+	{"ScaleDrift", genetic.ScaleDrift}, {"ScaleSpread", genetic.ScaleSpread}, {"ShareSpread", genetic.ShareSpread},
+	{"FreshOdds", genetic.FreshOdds}, {"EdgeOdds", genetic.EdgeOdds},
 	{"RestartInterval", genetic.RestartInterval}, {"ConvergenceSamples", genetic.ConvergenceSamples},
 }
 
 // geneticHeader has the constants and the structs that the host shares with the genetic kernels.
 func geneticHeader() string {
 	var h strings.Builder
-	h.WriteString("#pragma once\ntypedef int int32;\ntypedef unsigned uint32;\ntypedef long long int64;\ntypedef unsigned long long uint64;\n")
-	h.WriteString("typedef float float32;\ntypedef double float64;\n")
+	h.WriteString("#pragma once\ntypedef int int32;\ntypedef unsigned uint32;\ntypedef long long int64;\n")
+	h.WriteString("typedef unsigned long long uint64;\ntypedef float float32;\ntypedef double float64;\n")
 	writeConstants(&h, geneticConstants)
 	writeStruct[genetic.Score](&h, "__align__(16) ") // so that it is one load
 	writeStruct[genetic.Pass](&h, "__align__(16) ")

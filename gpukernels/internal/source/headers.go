@@ -3,7 +3,10 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
+	"path"
 	"strings"
 
 	"github.com/gpreg/gpreg/gpukernels/internal/layout"
@@ -14,7 +17,7 @@ import (
 
 var operators = (tree.AllOps() | tree.NewOpSet(tree.Neg)).Ops()
 
-// Options returns those of NVRTC for an arithmetic.
+// Options returns NVRTC's options for an arithmetic.
 func Options(math run.Math) []string {
 	return append([]string{"--std=c++17"}, map[run.Math][]string{
 		run.Fast:   {"-DREAL=float", "-DFAST_MATH=1", "--ftz=true", "--prec-sqrt=false"},
@@ -29,6 +32,17 @@ const Differential = "-DDIFFERENTIAL=1"
 // Headers returns headers written from Go's tables, by the name that sources include.
 func Headers() map[string]string {
 	return map[string]string{"constants.cuh": constantsHeader(), "adjoints.cuh": adjointsHeader(), "genetic.cuh": geneticHeader()}
+}
+
+// ReadAll returns the text of each file that matches a pattern, by the name that sources include.
+func ReadAll(folder fs.FS, pattern string) (map[string]string, error) {
+	files := map[string]string{}
+	names, err := fs.Glob(folder, pattern)
+	for _, name := range names {
+		content, readErr := fs.ReadFile(folder, name)
+		files[path.Base(name)], err = string(content), cmp.Or(err, readErr)
+	}
+	return files, err
 }
 
 type constant struct {
@@ -90,7 +104,8 @@ func adjointsHeader() string {
 		dx, dy := op.Adjoints()
 		var uses [2]int
 		for i, adjoint := range []tree.Tree{dx, dy}[:op.Arity()] {
-			fmt.Fprintf(&h, "INLINE Real d%c%s(Real x, Real y, Real v, Real a) { return %s; }\n", "xy"[i], cudaName(op), expression(adjoint))
+			const function = "INLINE Real d%c%s(Real x, Real y, Real v, Real a) { return %s; }\n"
+			fmt.Fprintf(&h, function, "xy"[i], cudaName(op), expression(adjoint))
 			for _, node := range adjoint {
 				if node.Op == tree.Var {
 					uses[i] |= 1 << node.Index

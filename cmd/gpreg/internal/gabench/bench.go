@@ -65,8 +65,16 @@ func pedemonte() ga.Options {
 const rastriginSize = 100
 
 func rastrigin(name string, population int) search {
-	return search{name: name, problem: builtIn("rastrigin", problems.Options{Size: rastriginSize}),
-		settings: ga.Options{Engine: "generational", Population: population, Crossover: "sbx", Mutation: "polynomial", Target: belowAll}}
+	return search{name: name, problem: builtIn("rastrigin", problems.Options{Size: rastriginSize}), settings: onReals(population)}
+}
+
+// onReals returns the usual settings of a generational search of real variables.
+func onReals(population int) ga.Options {
+	return ga.Options{Engine: "generational", Population: population, Crossover: "sbx", Mutation: "polynomial", Target: belowAll}
+}
+
+func oneMax(name string, size int, settings ga.Options) search {
+	return search{name: name, problem: builtIn("onemax", problems.Options{Size: size}), settings: settings}
 }
 
 // Papers stands for every experiment, in a list of workloads.
@@ -74,16 +82,16 @@ const Papers = "papers"
 
 // Workloads lists what can be measured.
 func Workloads() []Workload {
+	onBits := ga.Options{Engine: "generational", Population: 1000, Crossover: "two-point", Mutation: "bit-flip", Target: aboveAll}
 	all := []Workload{
 		{Name: "onemax", Description: "onemax of 1,000 bits, with a population of 1,000",
-			searches: []search{{name: "onemax", problem: builtIn("onemax", problems.Options{Size: 1000}),
-				settings: ga.Options{Engine: "generational", Population: 1000, Crossover: "two-point", Mutation: "bit-flip", Target: aboveAll}}}},
+			searches: []search{oneMax("onemax", 1000, onBits)}},
 		{Name: "rastrigin", Description: "rastrigin in 100 variables, with a population of 1,000",
 			searches: []search{rastrigin("rastrigin", 1000)}},
 		{Name: "scaling", Description: "the same, with populations of 1,024, 16,384 and 262,144",
 			searches: []search{rastrigin("scaling", 1024), rastrigin("scaling", 16_384), rastrigin("scaling", 262_144)}},
 		{Name: "solve", Description: "the time to solve onemax of 40,000 bits with Pedemonte's settings",
-			searches: []search{{name: "solve", problem: builtIn("onemax", problems.Options{Size: pedemonteBits}), settings: pedemonte()}}},
+			searches: []search{oneMax("solve", pedemonteBits, pedemonte())}},
 		{Name: "own", Description: "if named: rastrigin built in, as an expression and in C, by ga and de", IsOptional: true,
 			searches: ownForms()},
 		{Name: Papers, Description: "if named: the four sweeps above and the five experiments below", IsOptional: true},
@@ -124,7 +132,8 @@ func Run(ctx context.Context, options Options) ([]Result, error) {
 			return nil, fmt.Errorf("unknown --workload %q; choose from %s", name, strings.Join(names, ", "))
 		}
 	}
-	return measureAll(ctx, slices.DeleteFunc(Workloads(), func(w Workload) bool { return !w.isAmong(options.Workloads) }), options)
+	chosen := slices.DeleteFunc(Workloads(), func(w Workload) bool { return !w.isAmong(options.Workloads) })
+	return measureAll(ctx, chosen, options)
 }
 
 func (w Workload) isAmong(names []string) bool {
@@ -148,7 +157,8 @@ func measureAll(ctx context.Context, workloads []Workload, options Options) (res
 			} else if err != nil {
 				failures = errors.Join(failures, fmt.Errorf("%s: %w", s.name, err))
 			}
-			if rates[s.name] = result.EvaluationsPerSecond; s.baseline != "" {
+			rates[s.name] = result.EvaluationsPerSecond
+			if s.baseline != "" {
 				result.SpeedUp = rates[s.name] / rates[s.baseline]
 			}
 			results = append(results, result)
@@ -157,9 +167,10 @@ func measureAll(ctx context.Context, workloads []Workload, options Options) (res
 	return results, failures
 }
 
-// suiting fills in the defaults of a workload. The searches of an experiment share a device, which stays open between them.
+// suiting fills in the defaults of a workload. The searches of an experiment share a device, which stays open.
 func (o Options) suiting(w Workload) (Options, error) {
-	if o.Math = cmp.Or(o.Math, run.Fast.String()); !w.IsExperiment {
+	o.Math = cmp.Or(o.Math, run.Fast.String())
+	if !w.IsExperiment {
 		o.Time = cmp.Or(o.Time, time.Second)
 		return o, nil
 	}
@@ -171,8 +182,10 @@ func (o Options) suiting(w Workload) (Options, error) {
 	if _, err := gpukernels.Cards(); err == nil {
 		o.Device = device.AsCards().String()
 		gpukernels.OpenEarly(device.AsCards().Cards...)
-	} else if o.Device = "cpu"; device.Kind == run.CUDA {
+	} else if device.Kind == run.CUDA {
 		return o, fmt.Errorf("cannot use --device %v (--device cpu needs no card): %w", device, err)
+	} else {
+		o.Device = "cpu"
 	}
 	return o, nil
 }
@@ -206,7 +219,8 @@ func (s search) measure(ctx context.Context, options Options) (Result, error) {
 	var first, last ga.Progress
 	settings.Limits.Generations = math.MaxInt32
 	settings.OnProgress = func(now ga.Progress) {
-		if last = now; first.Generations == 0 {
+		last = now
+		if first.Generations == 0 {
 			first = now
 		}
 		if last.Generations > first.Generations && last.Elapsed-first.Elapsed >= options.Time {

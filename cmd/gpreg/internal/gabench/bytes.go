@@ -33,10 +33,10 @@ func inBytes(genes int) builder {
 		}
 		return genetic.Solution{Fitness: float64(count(genome)), Bits: string(text)}
 	}
-	handle := genetic.NewHandle(func(math run.Math) (*genetic.Problem, error) {
+	handle := genetic.NewHandle(run.Fast, func(math run.Math) (*genetic.Problem, error) {
 		return &genetic.Problem{
-			Kind: genetic.Bits, Length: bitsPerByte * genes, Math: math, Maximize: true, Goal: -float64(genes), ScoreCost: genes / 2,
-			NewScorer: func() genetic.Scorer { return score }, Solution: spell,
+			Kind: genetic.Bits, Length: bitsPerByte * genes, Math: math, Maximize: true, Goal: -float64(genes),
+			NewScorer: func() genetic.Scorer { return score }, ScoreCost: genes / 2, Solution: spell,
 			Card: genetic.Card{Module: "evolve_bytes"},
 		}, nil
 	})

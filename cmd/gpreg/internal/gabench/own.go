@@ -1,6 +1,7 @@
 package gabench
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/gpreg/gpreg/ga"
@@ -36,13 +37,11 @@ func ownForms() (searches []search) {
 			return problems.Compile(ctx, problems.CFile{Name: "rastrigin.c", Text: rastriginInC, Size: rastriginSize})
 		}},
 	}
-	for _, method := range []string{"ga", "de"} {
-		settings := usual.settings
-		if method == "de" {
-			settings = ga.Options{Strategy: method, Engine: settings.Engine, Population: settings.Population, Target: belowAll}
-		}
+	differential := ga.Options{Strategy: "de", Engine: "generational", Population: usual.settings.Population, Target: belowAll}
+	for _, settings := range []ga.Options{usual.settings, differential} {
 		for _, form := range forms {
-			searches = append(searches, search{name: usual.name + "/" + form.name + "/" + method, problem: form.problem, settings: settings})
+			name := usual.name + "/" + form.name + "/" + cmp.Or(settings.Strategy, "ga")
+			searches = append(searches, search{name: name, problem: form.problem, settings: settings})
 		}
 	}
 	return searches

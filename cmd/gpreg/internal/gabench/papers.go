@@ -56,11 +56,12 @@ func engines(name string, problem builder, population int) []search {
 // coding gives each coding its own baseline, as Arora does.
 func coding() []search {
 	const variables, population = 50, 16_384
-	reals := search{name: "coding/real", problem: builtIn("ellipsoid", problems.Options{Size: variables}), settings: ga.Options{
-		Engine: "generational", Population: population, Elites: new(0), Target: belowAll,
-		Crossover: "sbx", CrossoverRate: new(0.8), CrossoverIndex: new(2.0), Mutation: "polynomial", MutationIndex: new(100.0),
-	}}
-	binary := search{name: "coding/binary", problem: builtIn("ellipsoid", problems.Options{Size: variables, Genome: "binary", Bits: 16}), settings: ga.Options{
+	shape := problems.Options{Size: variables}
+	reals := search{name: "coding/real", problem: builtIn("ellipsoid", shape), settings: onReals(population)}
+	reals.settings.Elites, reals.settings.CrossoverRate = new(0), new(0.8)
+	reals.settings.CrossoverIndex, reals.settings.MutationIndex = new(2.0), new(100.0)
+	shape.Genome, shape.Bits = "binary", 16
+	binary := search{name: "coding/binary", problem: builtIn("ellipsoid", shape), settings: ga.Options{
 		Engine: "generational", Population: population, Elites: new(0), Target: belowAll,
 		Crossover: "one-point", CrossoverRate: new(0.8), Mutation: "one-bit", MutationRate: new(1.0),
 	}}
@@ -70,28 +71,31 @@ func coding() []search {
 // roulette has the wheel summed by one thread of the host, by the device, and not at all.
 func roulette() []search {
 	variant := func(label, engine, selection string) search {
-		return search{name: "roulette/" + label, problem: builtIn("onemax", problems.Options{Size: 100}), settings: ga.Options{
-			Engine: engine, Selection: selection, Population: 10_000, Elites: new(0), Crossover: "one-point", Mutation: "bit-flip", Target: aboveAll,
-		}}
+		return oneMax("roulette/"+label, 100, ga.Options{
+			Engine: engine, Selection: selection, Population: 10_000, Elites: new(0),
+			Crossover: "one-point", Mutation: "bit-flip", Target: aboveAll,
+		})
 	}
 	wheel := variant("wheel", "generational", "roulette")
-	return compared(wheel.onOneCore(), variant("master-slave", "master-slave", "roulette"), wheel, variant("tournament", "generational", "tournament"))
+	return compared(wheel.onOneCore(), variant("master-slave", "master-slave", "roulette"), wheel,
+		variant("tournament", "generational", "tournament"))
 }
 
 // islands are small enough for a block's shared memory. Gacuda's baseline is one population as large as all of them.
 func islands() []search {
 	const count, population = 512, 64
-	whole := search{name: "islands/single", problem: builtIn("griewank", problems.Options{Size: 30}), settings: ga.Options{
-		Engine: "generational", Population: count * population, Replacement: "comma", Elites: new(0), Crossover: "sbx", Mutation: "polynomial", Target: belowAll,
-	}}
+	griewank := builtIn("griewank", problems.Options{Size: 30})
+	whole := search{name: "islands/single", problem: griewank, settings: onReals(count * population)}
+	whole.settings.Replacement, whole.settings.Elites = "comma", new(0)
 	ring := whole
-	ring.name, ring.settings.Engine, ring.settings.Islands, ring.settings.Population = "islands/ring", "islands", count, population
+	ring.name = "islands/ring"
+	ring.settings.Engine, ring.settings.Islands, ring.settings.Population = "islands", count, population
 	return compared(whole.onOneCore(), whole, ring)
 }
 
 // packing has Pedemonte's largest size, and his second speed-up, which is over bytes on one core.
 func packing() []search {
-	packed := search{name: "packing/bits", problem: builtIn("onemax", problems.Options{Size: pedemonteBits}), settings: pedemonte()}
+	packed := oneMax("packing/bits", pedemonteBits, pedemonte())
 	bytes := search{name: "packing/bytes", problem: inBytes(pedemonteBits), settings: pedemonte()}
 	*bytes.settings.MutationRate *= bitsPerByte
 	packed.settings.Target, bytes.settings.Target = aboveAll, aboveAll

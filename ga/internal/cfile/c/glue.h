@@ -71,7 +71,7 @@ GPREG_INLINE void gpreg_initialize(void *x_, Random r_, const real *low_, const 
 #endif
 
 #if GPREG_HAS_CROSSOVER
-// The child comes as a copy of its mother. Its twin has the same rng, and the parents the other way round.
+// The child comes as a copy of its mother. Its twin has the same random draws, and the parents the other way round.
 GPREG_INLINE void gpreg_crossover(void *x_, const void *mother_, const void *father_, Random r_, const real *low_, const real *high_) {
     crossover((gene *)x_, (const gene *)mother_, (const gene *)father_, &r_);
     gpreg_mend((gene *)x_, low_, high_);
