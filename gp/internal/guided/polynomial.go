@@ -31,8 +31,8 @@ func (s *Search) fitPolynomialPower(ctx context.Context, w *worker, t *task) err
 		return err
 	}
 	defer w.rows.device.Release()
-	for range polynomialCopies {
-		w.enqueue(candidate{sum: w.completePolynomial(len(w.reduction.variables), degree), isDense: true})
+	for _, sign := range crossTermSigns {
+		w.enqueue(candidate{sum: w.completePolynomial(len(w.reduction.variables), degree, sign), isDense: true})
 	}
 	if err := w.fitQueue(ctx); err != nil {
 		return err
@@ -41,12 +41,17 @@ func (s *Search) fitPolynomialPower(ctx context.Context, w *worker, t *task) err
 }
 
 // completePolynomial returns a sum that spans every homogeneous polynomial of degree 1 or 2.
-// Its cross terms are squared differences, which products would take three terms to spell.
-func (b *breeder) completePolynomial(variables, degree int) (s form.Sum) {
+// A quadratic form that is short in one basis is long in another, so the cross terms are (x + sign*y)^2, or x*y if
+// sign is 0.
+func (b *breeder) completePolynomial(variables, degree int, sign float64) (s form.Sum) {
 	for i := range variables {
 		s.Add(b.Free(1).Times(b.Variable(i).To(float64(degree), false)))
 		for j := 0; j < i && degree == 2; j++ {
-			s.Add(b.Free(1).Times(b.bracket(b.difference(j, i, -1)).To(2, false)))
+			if sign == 0 {
+				s.Add(b.Free(1).Times(b.Variable(j)).Times(b.Variable(i)))
+			} else {
+				s.Add(b.Free(1).Times(b.bracket(b.difference(j, i, sign)).To(2, false)))
+			}
 		}
 	}
 	return s

@@ -230,12 +230,15 @@ const (
 	fittedScaleChance, steepestGroup      = 0.6, 4   // that the scale takes powers of the groups, and their limit
 	invertGroupChance, weighHoleChance    = 0.3, 0.6
 	fewestOfOneUnit, oneUnitChance        = 3, 0.3 // two variables of one unit are served by their ratio
-	polynomialRows, polynomialCopies      = 512, 3 // each copy is pruned at another tolerance
+	polynomialRows                        = 512    // a complete polynomial has many coefficients
 )
 
 var (
 	motifPowers, listedMotifPowers = []float64{1, 1, 1, -1, -1, 2, 0.5}, []float64{1, -1, 2, -2, 0.5, -0.5}
 	holePowers                     = []float64{1, 1, 1, 1, -1, -1, 0.5} // a law may be a plain sum in 1/y or y^2
+
+	// A complete polynomial is fitted twice in each of three bases, and each copy is pruned at another tolerance.
+	crossTermSigns = []float64{-1, 0, 1, -1, 0, 1}
 )
 
 // Mutations. Most keep the size of what they touch, so that the fit starts near the parent.
