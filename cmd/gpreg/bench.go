@@ -58,8 +58,7 @@ func newBenchCommand(streams *streams) *cobra.Command {
 	cmd.Flags().StringSliceVar(&options.settings.Workloads, "workload", nil,
 		"run the workloads of these `NAMES`, separated by commas")
 	completeList(cmd, "workload", func([]string) []string { return options.names })
-	cmd.Flags().Func("rows", "measure formulas at these `COUNTS` of rows, separated by commas", options.addRows)
-	complete(cmd, "rows")
+	valueFlag(cmd, "rows", "measure formulas at these `COUNTS` of rows, separated by commas", options.addRows)
 	timeFlag(cmd, &options.settings.Time, "time", "spend this `TIME` on each measurement "+
 		"(default 1s, but 0.2s to 0.5s in the papers' experiments and 10s for a law)")
 	options.laws.register(cmd)

@@ -37,20 +37,14 @@ func (f *lawFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.only, "only", nil, "try only the laws of these `NAMES`, separated by commas")
 	numberFlag(cmd, &f.noise, "noise",
 		"add normal noise to the target, whose standard deviation is this `SHARE` of the target's")
-	f.seed = 1
-	cmd.Flags().Func("seed", "draw the rows and seed the searches with `N` (default 1)",
-		func(text string) error { return parseSeed(&f.seed, text) })
-	cmd.Flags().Func("evaluations", "end each search at the first generation that reaches `N` formulas",
-		func(text string) (err error) {
-			f.evaluations, err = parseCount[int64](text)
-			return err
-		})
+	seedFlag(cmd, &f.seed, "draw the rows and seed the searches with `N` (default 1)")
+	f.seed = 1 // A benchmark repeats by default.
+	countFlag(cmd, &f.evaluations, "evaluations", "end each search at the first generation that reaches `N` formulas")
 	cmd.Flags().StringSliceVar(&f.without, "without", nil,
 		"switch off the moves and tasks of these `NAMES`, separated by commas")
 	f.operators.register(cmd)
-	for name := range strings.FieldsSeq("only seed evaluations without") {
-		complete(cmd, name)
-	}
+	complete(cmd, "only")
+	complete(cmd, "without")
 }
 
 // lawTrial refuses flags that would be ignored.
@@ -69,7 +63,8 @@ func (o *benchOptions) lawTrial(cmd *cobra.Command) (trial laws.Trial, err error
 	limits := gp.Limits{Time: cmp.Or(o.settings.Time, lawTime), Evaluations: o.laws.evaluations}
 	trial.Settings = gp.Options{Device: o.device, Math: o.math, Threads: o.threads, Seed: o.laws.seed, Limits: limits}
 	trial.Settings.Operators, err = o.laws.operators.set()
-	return trial, cmp.Or(err, bench.Options{Rows: o.settings.Rows, Time: o.settings.Time}.Validate(), trial.Settings.Validate())
+	sizes := bench.Options{Rows: o.settings.Rows, Time: o.settings.Time}
+	return trial, cmp.Or(err, sizes.Validate(), trial.Settings.Validate())
 }
 
 func (f *lawFlags) read(ctx context.Context, streams *streams) ([]laws.Law, error) {
@@ -107,9 +102,9 @@ func runLaws(cmd *cobra.Command, streams *streams, options *benchOptions) error 
 		return err
 	}
 	results.Moves, results.Version = moves(), version()
-	shown := results.Table(streams.tableWidth())
+	shown := display.Result{Document: results, Records: results.Records, Table: results.Table(streams.tableWidth())}
 	if format := options.chosenFormat(streams); format == "tsv" || format == "csv" {
-		defer streams.notef("%s", shown.Footer)
+		defer streams.notef("%s", shown.Table.Footer)
 	}
-	return cmp.Or(err, options.printResult(streams, display.Result{Document: results, Records: results.Records, Table: shown}))
+	return cmp.Or(err, options.printResult(streams, shown))
 }

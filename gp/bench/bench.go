@@ -138,12 +138,14 @@ func Run(ctx context.Context, options Options) (results []Result, err error) {
 		if options.OnWorkload != nil {
 			options.OnWorkload(workload.Name)
 		}
-		if workload.sweep != nil {
-			more, err := workload.sweep.measure(ctx, workload.Name, b, cmp.Or(options.Time, sweepTime))
+		for _, p := range workload.sweep {
+			more, err := p.measure(ctx, workload.Name+"/"+p.label, b, cmp.Or(options.Time, sweepTime))
 			results = append(results, more...)
 			if err != nil {
 				return results, err
 			}
+		}
+		if workload.sweep != nil {
 			continue
 		}
 		for _, rows := range options.Rows {

@@ -59,17 +59,6 @@ func byPopulation() (s sweep) {
 	return s
 }
 
-func (s sweep) measure(ctx context.Context, name string, b *backend.Backend, each time.Duration) (results []Result, err error) {
-	for _, p := range s {
-		more, err := p.measure(ctx, name+"/"+p.label, b, each)
-		results = append(results, more...)
-		if err != nil {
-			return results, err
-		}
-	}
-	return results, nil
-}
-
 // contender is one way of scoring.
 type contender struct {
 	label   string
@@ -79,7 +68,7 @@ type contender struct {
 }
 
 // measure compares the device with one core. As in the thesis, a speed-up counts the transfers.
-func (p point) measure(ctx context.Context, name string, b *backend.Backend, each time.Duration) (results []Result, err error) {
+func (p point) measure(ctx context.Context, name string, b *backend.Backend, d time.Duration) (results []Result, err error) {
 	if p.isIEEE {
 		if b, err = backend.Open(b.Device, run.IEEE, b.Threads, true); err != nil {
 			return nil, err
@@ -104,7 +93,7 @@ func (p point) measure(ctx context.Context, name string, b *backend.Backend, eac
 		}
 	}
 	for _, c := range append(contenders, contender{"gpreg", b, b.Load, trees}) {
-		result, err := p.time(ctx, c, p.rows, each)
+		result, err := p.time(ctx, c, p.rows, d)
 		if err != nil {
 			return results, err
 		}

@@ -34,11 +34,6 @@ type pendingPart struct {
 	cost int
 }
 
-const (
-	pendingParts = 32
-	vacantCost   = 1e6 // keeps a scan from choosing an empty place
-)
-
 // fillLibrary fills the library with about size parts, the simplest first.
 func (b *breeder) fillLibrary(l *library, rows, size int) {
 	l.Values, l.Costs, l.entries = l.Values[:0], l.Costs[:0], l.entries[:0]
@@ -81,7 +76,7 @@ func (b *breeder) fillLibrary(l *library, rows, size int) {
 		b.functionsOfTwo(sometimes(float64(size) / 2 / (4 * n * n)))
 	}
 	size = min(size, partsPerVariable*(len(b.pool)+2))
-	for tries := 0; tries < 3*size && len(l.entries)+len(l.pending) < size; tries++ {
+	for tries := 0; tries < triesPerPart*size && len(l.entries)+len(l.pending) < size; tries++ {
 		offer(b.randomPart())
 	}
 	b.evaluatePending(l)
@@ -173,11 +168,11 @@ func (b *breeder) evaluatePending(l *library) {
 	for i, part := range l.pending {
 		values := l.values[i*l.Rows:][:l.Rows]
 		_, squares, cross := moments(values, printWeights[:], ones[:], 0)
-		if !(squares > 1e-30 && squares < 1e36) {
+		if !(squares > leastEnergy && squares < mostEnergy) {
 			continue
 		}
 		scale := math.Sqrt(float64(squares) / float64(l.Rows))
-		fingerprint := math.Float32bits(float32(math.Abs(float64(cross))/scale/float64(l.Rows)+0.1)) >> 3
+		fingerprint := math.Float32bits(float32(math.Abs(float64(cross))/scale/float64(l.Rows)+printOffset)) >> printSlack
 		if _, met := l.prints[fingerprint]; met {
 			continue
 		}

@@ -106,7 +106,7 @@ func (b *breeder) changePower(*form.Sum, form.Packed) {
 func (b *breeder) freePowerLaw(s *form.Sum, _ form.Packed) {
 	b.freePowers(b.termSite().Term, true)
 	if b.coin() {
-		b.freeCoefs(*s, 0.5)
+		b.freeCoefs(*s, freeOtherPowersChance)
 	}
 }
 

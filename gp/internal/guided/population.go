@@ -31,8 +31,8 @@ type member struct {
 
 // reset empties the population and keeps its memory.
 func (p *population) reset(maxSize int) {
-	p.Members, p.MaxSize = p.Members[:0], maxSize
-	p.Front = slices.Grow(p.Front[:0], 2*maxSize+8)[:2*maxSize+8]
+	complexities := 2*maxSize + surchargeRoom
+	p.Members, p.MaxSize, p.Front = p.Members[:0], maxSize, slices.Grow(p.Front[:0], complexities)[:complexities]
 	for i := range p.Front {
 		p.Front[i] = math.Inf(1)
 	}
@@ -127,7 +127,7 @@ func (p *population) addVisits(other, origin *population) {
 // thin drops the members that lag furthest behind the front, which no tournament
 // would choose, until few enough are left.
 func (p *population) thin(most int) {
-	for lag := firstThinLag; lag > 0 && len(p.Members) > most; lag = lag * 3 / 4 {
+	for lag := firstThinLag; lag > 0 && len(p.Members) > most; lag = int(thinLagDecay * float64(lag)) {
 		lags := func(m member) bool { return m.Loss > p.front(int(m.Cell.Complexity)-lag) }
 		p.Members = slices.DeleteFunc(p.Members, lags)
 	}

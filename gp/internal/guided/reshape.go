@@ -160,7 +160,7 @@ func (b *breeder) takeLimit(*form.Sum, form.Packed) {
 		f.To(1, false)
 	case !f.IsVariable() && f.Op != form.Bracket:
 		// Taylor's series about a typical argument.
-		at, step := float64(b.preview(f.Arg)[b.below(len(b.previewed))]), 1e-3
+		at, step := float64(b.preview(f.Arg)[b.below(len(b.previewed))]), taylorStep
 		apply := func(x float64) float64 { return b.Definitions.Apply(f.Op, x, 0) }
 		below, here, above := apply(at-step), apply(at), apply(at+step)
 		slope, curve := (above-below)/(2*step), (above-2*here+below)/(2*step*step)*float64(b.count(0.5))

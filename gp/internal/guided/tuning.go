@@ -94,6 +94,8 @@ const (
 	markedGain      = 0.99 // a cell whose loss falls by this ratio counts as unvisited again
 	simplestForGain = 4    // gains are measured from the front at this complexity or above
 	firstThinLag    = 32   // thinning starts with the members that lag the front by this much complexity
+	thinLagDecay    = 0.75 // that lag shrinks by this ratio until few enough members are left
+	surchargeRoom   = 8    // a complexity may be twice the limit on size and this much more
 	hopelessLag     = 20   // a form that lags by this much would soon be thinned, so it gets no place in the archive
 
 	// A parent pays visitPrice times the root of its visits, or less while the front spans under fullSpan nats.
@@ -145,6 +147,11 @@ const (
 	angleDeviation           = 10       // a variable that varies more is unlikely to be an angle
 	fullPowerLaw             = 9        // the most variables that are all tried in one power law
 	sampledPowers            = 4        // among more, about this many are tried
+
+	pendingParts, triesPerPart = 32, 3       // parts are evaluated in batches, and many turn out to be repeats
+	leastEnergy, mostEnergy    = 1e-30, 1e36 // the sum of a part's squares must be well inside float32
+	printOffset, printSlack    = 0.1, 3      // a fingerprint avoids 0 and drops bits, to ignore rounding
+	vacantCost                 = 1e6         // keeps a scan from choosing an empty place
 
 	lendWrapShare, lendPowerShare, lendProductShare = 0.4, 0.18, 0.12 // how a part is changed before it is lent
 
@@ -249,7 +256,7 @@ const (
 	keepSizeOnReplace, swapVariableChance            = 0.6, 0.6
 	shiftSize, newTermSize, fullTermChance           = 0.3, 0.1, 0.3 // a new constant or term mostly starts small
 	displaceFactorChance, divideChance               = 0.4, 0.25
-	flipSignChance                                   = 0.2
+	flipSignChance, freeOtherPowersChance            = 0.2, 0.5
 
 	// A new part comes from the mate, which is the only crossover, or from the parent, or is a power or a random part.
 	plainMateShare, mateShare, ownPartShare, powerPartShare, wrapBorrowedChance = 0.2, 0.15, 0.2, 0.15, 0.4
@@ -259,6 +266,7 @@ const (
 	substituteProductShare, substituteMinusChance = 0.2, 0.6
 	likeRatio                                     = 5        // quantities whose sizes are this close need no coefficient
 	tinyPower                                     = 0.3      // a smaller one may be imitating a logarithm
+	taylorStep                                    = 1e-3     // of the finite differences in takeLimit
 	skipTermChance, dropWrapperChance             = 0.3, 0.7 // in rewrap
 )
 

@@ -71,11 +71,11 @@ func (t Trial) RunAll(ctx context.Context, all []Law, show func(share float64, t
 // Table shows at least one law, and below the laws the moves.
 func (r Results) Table(width int) display.Table {
 	const left, right = tw.AlignLeft, tw.AlignRight
-	count := spell.Plural(r.Total.Laws, "law")
+	count, device := spell.Plural(r.Total.Laws, "law"), r.Records[0].Device
 	t := display.Table{
 		Header: []string{"law", "found", "seconds", "error", "formula"},
 		Align:  tw.Alignment{left, left, right, right, left},
-		Footer: fmt.Sprintf("Found %d of %s in %.1f s on %s.", r.Total.Found, count, float64(r.Total.Seconds), r.Records[0].Device),
+		Footer: fmt.Sprintf("Found %d of %s in %.1f s on %s.", r.Total.Found, count, float64(r.Total.Seconds), device),
 		WrapAt: width,
 		Below:  &display.Table{Header: []string{"move", "tries", "wins"}, Align: tw.Alignment{left, right, right}},
 	}

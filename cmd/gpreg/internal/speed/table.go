@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/olekukonko/tablewriter/tw"
@@ -21,7 +22,8 @@ func Table(records []Record) display.Table {
 	experiments := newTable("workload,population,device,math,threads,evaluations/s,best,speed-up", speedUps)
 	for _, r := range records {
 		add := func(t *display.Table, size, count int, figures ...string) {
-			t.Rows = append(t.Rows, append([]string{r.Workload, fmt.Sprint(size), r.Device, r.Math, fmt.Sprint(count)}, figures...))
+			row := []string{r.Workload, fmt.Sprint(size), r.Device, r.Math, fmt.Sprint(count)}
+			t.Rows = append(t.Rows, append(row, figures...))
 		}
 		gpops, withTransfers := Cell(rate, r.GPops), Cell(rate, r.GPopsWithTransfers)
 		evaluations, speedUp := Cell(rate, r.EvaluationsPerSecond), Cell("%.2fx", r.SpeedUp)
@@ -39,13 +41,8 @@ func Table(records []Record) display.Table {
 			add(genetic, *r.Population, r.Threads, evaluations, Cell("%.3f s", r.SecondsToSolve))
 		}
 	}
-	var top *display.Table
-	for _, t := range []*display.Table{experiments, genetic, sweeps, formulas} {
-		if len(t.Rows) > 0 {
-			t.Below, top = top, t
-		}
-	}
-	return *top
+	all := []*display.Table{formulas, sweeps, genetic, experiments}
+	return display.Stack(slices.DeleteFunc(all, func(t *display.Table) bool { return t.Rows == nil }))
 }
 
 func newTable(columns, footer string) *display.Table {
