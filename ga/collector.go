@@ -219,7 +219,11 @@ func (c *collector) census() ([]Generation, error) {
 	var objectives []float64
 	for _, m := range c.held {
 		if m.Score.Violation == 0 {
-			objectives = append(objectives, append(slices.Clip(c.emigrantOf(m).Objectives), m.Score.Objective)[0])
+			objective := m.Score.Objective
+			if several := c.emigrantOf(m).Objectives; several != nil { // The score is then only a rank.
+				objective = several[0]
+			}
+			objectives = append(objectives, objective)
 		}
 	}
 	run.Describe(&g, slices.Values(objectives), signed(c.problem, 1))

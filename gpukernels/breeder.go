@@ -84,8 +84,8 @@ func (b *breeder) loadModule(problem *genetic.Problem) (*driver.Module, error) {
 	if err != nil {
 		version, _ := nvrtc.Version()
 		return nil, fmt.Errorf("the driver, for CUDA %s, refuses what NVRTC %s made of %s (%w); "+
-			"set GPREG_NVRTC to an NVRTC "+
-			"no newer than the driver, or use --device cpu", driver.Version(), version, b.own.Name, err)
+			"set GPREG_NVRTC to an NVRTC no newer than the driver, or use --device cpu",
+			driver.Version(), version, b.own.Name, err)
 	}
 	return module, nil
 }

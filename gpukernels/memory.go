@@ -45,7 +45,7 @@ type (
 	pinnedBuffer = buffer[[]byte]
 )
 
-// reserve makes b hold at least so many bytes. The card must have done with it.
+// reserve makes b hold at least so many bytes. No kernel or copy may still be using it.
 func (r *recycler[Memory]) reserve(b *buffer[Memory], bytes int) error {
 	if bytes <= b.size {
 		return nil
@@ -74,7 +74,7 @@ func (r *recycler[Memory]) take(bytes int) (Memory, error) {
 	return r.alloc(bytes)
 }
 
-// release empties b. The card must have done with it.
+// release empties b. No kernel or copy may still be using it.
 func (r *recycler[Memory]) release(b *buffer[Memory]) error {
 	old := *b
 	*b = buffer[Memory]{}
@@ -89,7 +89,6 @@ func (r *recycler[Memory]) release(b *buffer[Memory]) error {
 	return nil
 }
 
-// drain frees all the idle memory.
 func (r *recycler[Memory]) drain() (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -102,7 +102,6 @@ func (e *evaluator[T]) load(rows batch.Rows, perThread, perLane int, byBlock boo
 
 func (s *sample[T]) tileBytes() int { return s.tiling.TileLen() * sizeOf[T]() }
 
-// targetsAt returns the address of a tile's TargetSums.
 func (s *sample[T]) targetsAt(tile int) driver.Pointer {
 	return s.data.memory + driver.Pointer(s.resident*s.tileBytes()+tile*sizeOf[batch.TargetSums]())
 }

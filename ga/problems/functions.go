@@ -90,7 +90,6 @@ func newTerms[T vec.Float](id genetic.Function) terms[T] {
 	return t
 }
 
-// totals are a genome's terms, gathered.
 type totals struct{ main, ripple float64 }
 
 func (t *terms[T]) gather(id genetic.Function, p vecexpr.Piece, total *totals) {

@@ -47,7 +47,6 @@ type symbol struct {
 	value          *formula.Value
 }
 
-// symbols are the names of a definition.
 type symbols struct {
 	list     []*symbol
 	byName   map[string]*symbol

@@ -9,7 +9,6 @@ import (
 // Alignment divides the size and the address of every genome, so that a card loads 16 bytes at a time.
 const Alignment = 16
 
-// Align rounds a size up to a multiple of Alignment.
 func Align(bytes int64) int64 { return (bytes + Alignment - 1) &^ (Alignment - 1) }
 
 // Genome is the bytes of one individual: packed bits, the lowest first and the
@@ -32,7 +31,6 @@ func Bytes[T any](values []T) []byte {
 // Allocate returns zeroed memory that View can show as any type.
 func Allocate(bytes int64) []byte { return Bytes(make([]uint64, (bytes+7)/8))[:bytes:bytes] }
 
-// Convert returns values in another precision.
 func Convert[To, From float32 | float64](values []From) []To {
 	converted := make([]To, len(values))
 	for i, value := range values {
@@ -106,7 +104,6 @@ func (p *Plan) Ranking(tail []byte) *Deme {
 	return &Deme{p, nil, View[Score](tail[:p.OrdersAt-p.ScoresAt]), View[int32](tail[p.OrdersAt-p.ScoresAt:])}
 }
 
-// Best returns the best genome so far.
 func (d *Deme) Best() Genome { return d.Memory[:d.Stride] }
 
 func (d *Deme) Genome(slot int) Genome {

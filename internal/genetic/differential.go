@@ -7,7 +7,6 @@ type Controls struct {
 	Share float32 // CR, the chance that a gene changes
 }
 
-// ControlsOf returns where a genome keeps its controls.
 func (l *Layout) ControlsOf(g Genome) *Controls { return &View[Controls](g[l.GeneBytes:])[0] }
 
 const (

@@ -18,7 +18,7 @@ package genetic
 //	Tables[2]   each Input; it may be empty
 //	Tables[3]   the table: constants of programs, and of inputs, in the arithmetic's type; it may be empty
 
-// The limits of a card's interpreter.
+// These are the limits of a card's interpreter.
 const (
 	MostResults = 256
 	MostSlots   = 8

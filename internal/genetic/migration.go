@@ -62,7 +62,6 @@ func (p *Port) Fetch(slots []int) (migrants []Migrant, err error) {
 	return migrants, nil
 }
 
-// Place puts a migrant in a slot.
 func (p *Port) Place(slot int, m Migrant) error {
 	if err := p.backend.Write(p.index, p.GenomesAt+int64(slot)*p.Stride, m.Genome); err != nil {
 		return err

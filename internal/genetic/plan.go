@@ -1,6 +1,5 @@
 package genetic
 
-// Selection is how parents are chosen.
 type Selection int32
 
 const (
@@ -9,7 +8,6 @@ const (
 	Pairs // every parent breeds once, whatever its score
 )
 
-// Crossover is how two parents give two children.
 type Crossover int32
 
 const (
@@ -26,7 +24,6 @@ const (
 	Differential // each parent has one child, by differential evolution
 )
 
-// Mutation is how a child is changed.
 type Mutation int32
 
 const (

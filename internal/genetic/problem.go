@@ -63,7 +63,6 @@ type Individual struct {
 	RNG    RNG
 }
 
-// Family is two parents and their children.
 type Family struct {
 	Parents, Children [2]Genome
 	RNG               RNG
@@ -137,7 +136,6 @@ func (p *Problem) GeneBytes() int64 {
 	}
 }
 
-// Gene returns one of a genome's reals.
 func (p *Problem) Gene(g Genome, i int) float64 {
 	if p.Math == run.Double {
 		return View[float64](g)[i]

@@ -50,7 +50,6 @@ type Chance uint32
 
 func ChanceOf(probability float64) Chance { return Chance(math.Round(probability * (1 << 31))) }
 
-// Happens returns true with the given chance.
 func (d *RNG) Happens(chance Chance) bool { return Chance(d.Next()>>1) < chance }
 
 // These name the forks of a pair's generator. The second parent or child uses the fork after the first's.

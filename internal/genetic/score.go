@@ -40,7 +40,6 @@ func (s Score) OrWorst() Score {
 	return s
 }
 
-// IsFinite reports whether no value is NaN or infinite.
 func IsFinite(values []float64) bool {
 	return !slices.ContainsFunc(values, func(x float64) bool { return x-x != 0 })
 }

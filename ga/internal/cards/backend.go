@@ -85,7 +85,7 @@ func (h *backend) recoverFrom(err error) error {
 	}
 }
 
-// inParallel lends each part its own records.
+// inParallel runs do for each part at once, on a copy of its demes' records, which is then copied back.
 func (h *backend) inParallel(records []genetic.Record, do func(p *part, own []genetic.Record) error) error {
 	var running sync.WaitGroup
 	errs := make([]error, len(h.parts))

@@ -42,11 +42,11 @@ type batch struct {
 func (p *pool) run(ctx context.Context, b batch) error {
 	// A careful attempt has each answer sent singly, so a failure can be pinned on one item. The first attempt is
 	// careful too, so that even a hang in it is timed against the pace of the answers before.
-	isCareful, strikes, suspect := b.count == 1 || !p.tally(b.task, 0, false).hasSucceeded, 0, -1
+	isCareful, strikes, suspect := b.count == 1 || !p.tally(b.task, 0, nil).hasSucceeded, 0, -1
 	for next := 0; next < b.count; {
 		answered, failure, err := p.attempt(ctx, b, next, isCareful)
 		next += answered
-		p.tally(b.task, answered, false)
+		p.tally(b.task, answered, nil)
 		if err != nil {
 			return err
 		} else if failure == nil {
@@ -63,8 +63,7 @@ func (p *pool) run(ctx context.Context, b batch) error {
 			isCareful = true
 			continue
 		}
-		p.countFailure(failure)
-		if r := p.tally(b.task, 0, true); process.IsHopeless(r.streak, r.hasSucceeded) {
+		if r := p.tally(b.task, 0, failure); process.IsHopeless(r.streak, r.hasSucceeded) {
 			return failure
 		}
 		outcome := map[task]string{scoring: "ranks last", assessing: "has no fitness", printing: "is not printed"}[b.task]

@@ -38,7 +38,7 @@ var (
 	Starter string
 )
 
-// File is problems.CFile.
+// File has the fields of problems.CFile, which documents them.
 type File struct {
 	Name, Text string
 	Size       int

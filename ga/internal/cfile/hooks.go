@@ -115,7 +115,7 @@ func (h *hooks) cross(ctx context.Context, families []genetic.Family) error {
 func (h *hooks) solution(g genetic.Genome) genetic.Solution {
 	s, genes := h.spell(g)
 	ctx := context.Background()
-	if h.isTried.Load() && !h.search.tally(scoring, 0, false).hasSucceeded {
+	if h.isTried.Load() && !h.search.tally(scoring, 0, nil).hasSucceeded {
 		// The search has ended with no score, so this genome too may hang.
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, process.Grace)

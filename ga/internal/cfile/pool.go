@@ -113,25 +113,20 @@ func (p *pool) close() {
 	p.free, p.path, p.isClosed = nil, "", true
 }
 
-// tally counts items that succeeded and then, if isFailed, one that did not. It returns the task's record.
-func (p *pool) tally(t task, succeeded int, isFailed bool) record {
+// tally counts items that succeeded and then any one that failed. It returns the task's record.
+func (p *pool) tally(t task, succeeded int, failure *process.Failure) record {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	r := p.records[t]
 	if succeeded > 0 {
 		r = record{hasSucceeded: true}
 	}
-	if isFailed {
+	if failure != nil {
 		r.streak++
+		p.failed.Add(failure.Cause)
 	}
 	p.records[t] = r
 	return r
-}
-
-func (p *pool) countFailure(f *process.Failure) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	p.failed.Add(f.Cause)
 }
 
 func (p *pool) failures() genetic.Failures {

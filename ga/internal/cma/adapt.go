@@ -51,7 +51,6 @@ func (s *Strategy) adapt() {
 	s.holdIntegers()
 }
 
-// weigh gives each point the weight of its rank.
 func (s *Strategy) weigh() {
 	s.weights = slices.Grow(s.weights[:0], len(s.order))[:len(s.order)]
 	for rank, r := range s.order {

@@ -2,7 +2,7 @@ package cma
 
 import "math"
 
-// Shares of a variable's range.
+// These are shares of a variable's range.
 const (
 	bendShare = 0.01 // the reach of the parabola on either side of a bound
 	flatShare = 1e-5 // the stretch beyond it that stands for the bound itself

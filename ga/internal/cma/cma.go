@@ -24,7 +24,6 @@ const (
 	mostGenes       = 1 << 22
 )
 
-// Config is a search's space and settings.
 type Config struct {
 	Low, High  []float64
 	Integers   int       // the first are whole

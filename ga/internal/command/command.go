@@ -15,7 +15,6 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// Config says how to run a program.
 type Config struct {
 	Line    string        // for the shell
 	Jobs    int           // how many copies run at once; 0 is 1, since copies may share files
@@ -101,7 +100,6 @@ func (c *Client) Open(seed uint64, budget int64, isResumed bool) error {
 	return nil
 }
 
-// Spent returns how many points have been evaluated.
 func (c *Client) Spent() int64 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

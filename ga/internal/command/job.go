@@ -19,7 +19,7 @@ import (
 // tidyingTime is how long a worker may take between an answer and its next read or its exit.
 const tidyingTime = 10 * time.Second
 
-// job is a place for one worker at a time.
+// job is one of the --jobs. It runs one worker process at a time, and replaces it when it ends.
 type job struct {
 	*Client
 	index int
@@ -30,7 +30,6 @@ type job struct {
 	hasNoted bool
 }
 
-// outcome is what came of a point.
 type outcome struct {
 	reply   []byte // as valid JSON
 	fields  []float64

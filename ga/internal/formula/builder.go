@@ -9,7 +9,6 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Builder gathers the passes of a program.
 type Builder struct {
 	program  Program
 	compiler rpn.Compiler

@@ -30,7 +30,6 @@ type Machine[T vec.Float] struct {
 	slacks     *[]float64 // if set, every slack is appended to it
 }
 
-// NewExact returns a machine in float64.
 func (p *Program) NewExact() *Machine[float64] { return newMachine(p, p.table) }
 
 func newMachine[T vec.Float](p *Program, table []T) *Machine[T] {

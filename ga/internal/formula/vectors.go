@@ -6,7 +6,6 @@ import (
 	"math"
 )
 
-// MostElements is the length of the longest vector.
 const MostElements = 1 << 22
 
 var errNoVector = errors.New("only a vector takes [...], and this is one number; declare a vector as in x[20]=-5:5")

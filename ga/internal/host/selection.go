@@ -8,7 +8,6 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// chooser selects the parents of one generation.
 type chooser struct {
 	*deme
 	side, offset int

@@ -9,7 +9,6 @@ const noCity = -1
 
 func (l link) has(city int32) bool { return l[0] == city || l[1] == city }
 
-// other returns the city that is not the given one.
 func (l link) other(city int32) int32 { return l[0] ^ l[1] ^ city }
 
 // without drops the cities of shared, and leaves any that remains first.

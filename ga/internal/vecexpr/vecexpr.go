@@ -46,7 +46,6 @@ func (s *Expr[T]) Constant(x float64) Operand {
 	return s.add(vec.Repeated(block))
 }
 
-// Apply returns a column that is op of the arguments.
 func (s *Expr[T]) Apply(op vec.Op, arguments ...Operand) Operand {
 	var from [4]uint32
 	for i, argument := range arguments {
@@ -74,13 +73,10 @@ func (s *Expr[T]) Clamp(x, low, high Operand) Operand {
 // Piece is a run of one genome's genes, and the rows that it occupies.
 type Piece struct{ Genome, First, Count, row int }
 
-// Rows returns a piece's part of a column.
 func (s *Expr[T]) Rows(p Piece, c Operand) []T { return s.operands[c].Values()[p.row:][:p.Count] }
 
-// Load copies a piece's part of genes to a column.
 func (s *Expr[T]) Load(p Piece, c Operand, genes []T) { copy(s.Rows(p, c), genes[p.First:]) }
 
-// Store copies a piece's part of a column to genes.
 func (s *Expr[T]) Store(p Piece, c Operand, genes []T) { copy(genes[p.First:], s.Rows(p, c)) }
 
 // Random gives gene i the fraction of rng.At(i). It overwrites the rows of later pieces.

@@ -27,7 +27,6 @@ type Properties struct {
 	IsCooperative bool // it can launch blocks that wait for each other
 }
 
-// CheckCapability returns an error if the card cannot run the kernels.
 func (p Properties) CheckCapability() error {
 	if p.Major < 6 {
 		return fmt.Errorf("the %s is too old: it has compute capability %d.%d, and the kernels need 6.0 or newer",
@@ -93,7 +92,6 @@ func findCard(index int) (device cu.Device, p Properties, err error) {
 	return device, p, nil
 }
 
-// Card is an open card.
 type Card struct {
 	Properties
 	device  cu.Device

@@ -55,7 +55,6 @@ var remedies = map[C.CUresult]string{
 		"or use fewer rows or a smaller population",
 }
 
-// callError is a failed call to the driver.
 type callError struct {
 	call   string
 	code   C.CUresult

@@ -15,7 +15,6 @@ import (
 // Pointer is an address in a card's memory.
 type Pointer uint64
 
-// FreeMemory returns how many bytes of the card's memory are unused.
 func (c *Card) FreeMemory() (int64, error) {
 	free, _, err := cu.MemInfo()
 	return free, explain("cuMemGetInfo", err)

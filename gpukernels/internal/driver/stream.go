@@ -94,10 +94,8 @@ func (s *Stream) Zero(dst Pointer, bytes int) error {
 // gorgonia.org/cu hides the handle as its Stream's only field.
 func (s *Stream) handle() C.CUstream { return *(*C.CUstream)(unsafe.Pointer(&s.stream)) }
 
-// StartTimer queues the start of the span that Elapsed measures.
 func (s *Stream) StartTimer() error { return explain("cuEventRecord", s.start.Record(s.stream)) }
 
-// StopTimer queues the end of the span that Elapsed measures.
 func (s *Stream) StopTimer() error { return explain("cuEventRecord", s.stop.Record(s.stream)) }
 
 // Wait sleeps until everything queued is done.

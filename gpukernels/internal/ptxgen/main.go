@@ -27,7 +27,6 @@ const (
 // Pascal is the oldest architecture with atomic addition of doubles. The driver compiles its PTX for every later card.
 const architecture = "--gpu-architecture=compute_60"
 
-// module is one PTX file.
 type module struct {
 	name    string   // of the output, without ".ptx"
 	source  string   // file in the folder of CUDA sources

@@ -17,7 +17,6 @@ import (
 
 var operators = (tree.AllOps() | tree.NewOpSet(tree.Neg)).Ops()
 
-// Options returns NVRTC's options for an arithmetic.
 func Options(math run.Math) []string {
 	return append([]string{"--std=c++17"}, map[run.Math][]string{
 		run.Fast:   {"-DREAL=float", "-DFAST_MATH=1", "--ftz=true", "--prec-sqrt=false"},

@@ -27,7 +27,6 @@ type Options struct {
 	OnWorkload   func(name string) // if set, is called as each begins
 }
 
-// Workload is something to measure.
 type Workload struct {
 	Name, Description string
 	IsOptional        bool // it runs only when it is named
@@ -80,7 +79,6 @@ func oneMax(name string, size int, settings ga.Options) search {
 // Papers stands for every experiment, in a list of workloads.
 const Papers = "papers"
 
-// Workloads lists what can be measured.
 func Workloads() []Workload {
 	onBits := ga.Options{Engine: "generational", Population: 1000, Crossover: "two-point", Mutation: "bit-flip", Target: aboveAll}
 	all := []Workload{
