@@ -100,7 +100,6 @@ var exempt = []exemption{
 	{"eval", "in --features", "it follows that flag"},
 	{"eval inspect", "--split", "it follows that flag"},
 	{"export", "--where", "it names the model's own condition"},
-	{"predict", "internal/dynamics/", "predict words that error itself"},
 	{"predict export ga es data", "internal/grammar/template.go", "a saved template has been parsed before"},
 	{"bench", "internal/synth/", "the laws are checked in their own words"},
 }

@@ -50,7 +50,7 @@ type accessFlags struct {
 }
 
 func (f *accessFlags) register(cmd *cobra.Command, usage string) {
-	textFlag(cmd, "cluster", usage, func(text string) error { f.url = text; return nil })
+	textFlag(cmd, "cluster", usage, storing(&f.url))
 	f.tokenFlag.register(cmd)
 	pathFlag(cmd, &f.authority, "tls-ca", "trust the server whose certificate is, or is signed by, the one in `FILE`")
 }

@@ -14,54 +14,57 @@ import (
 	"github.com/gpreg/gpreg/internal/shell"
 )
 
-// columnFlags choose the rows, the target and the features.
-type columnFlags struct{ fileFlags }
-
 var columnsGroup = flagGroup{"Columns and rows", "features ignore where derive missing categories names"}
 
-func (f *columnFlags) register(cmd *cobra.Command) {
-	f.registerRows(cmd, ", or several with commas", "the last numeric column", 0)
-	cmd.Flags().StringSliceVar(&f.Features, "features", nil, "predict from only these `COLUMNS`, separated by commas")
-	cmd.Flags().StringSliceVar(&f.Ignore, "ignore", nil, "leave out these `COLUMNS`")
-	completeList(cmd, "features", columnsToComplete(0))
-	completeList(cmd, "ignore", columnsToComplete(0))
+// registerColumns adds the flags that choose the rows, the target and the features.
+func registerColumns(cmd *cobra.Command, c *regression.Columns) {
+	registerRows(cmd, c, ", or several with commas", "the last numeric column", 0)
+	columnsFlag(cmd, &c.Features, "features", "predict from only these `COLUMNS`, separated by commas", 0)
+	columnsFlag(cmd, &c.Ignore, "ignore", "leave out these `COLUMNS`", 0)
 }
 
 // registerRows adds all but the choice of features to a command whose DATA is the argument at that position.
-func (f *columnFlags) registerRows(cmd *cobra.Command, several, usualTarget string, position int) {
-	f.fileFlags.register(cmd)
+func registerRows(cmd *cobra.Command, c *regression.Columns, several, usualTarget string, position int) {
+	registerFile(cmd, c)
 	targetUsage := "predict this `COLUMN`, a name or a number from 1" + several + " (default " + usualTarget + ")"
-	cmd.Flags().Func("target", targetUsage, func(name string) error {
-		if name == "" {
-			return errors.New("name a column")
-		}
-		f.Targets = append(f.Targets, name)
-		return nil
-	})
-	cmd.Flags().StringSliceVar(&f.Categories, "categories", nil, "read these `COLUMNS` as categories, whatever they hold")
-	cmd.Flags().Func("where", "use only the rows that meet this `CONDITION`, such as 'T > 0 and sex == \"male\"'; "+
-		"can be repeated", f.addCondition)
-	cmd.Flags().Func("derive", "add a column by `NAME=FORMULA`, which may use lag(x, rows) and mean(x, rows); can be repeated",
-		f.addDerivation)
-	completeList(cmd, "target", columnsToComplete(position))
-	completeList(cmd, "categories", columnsToComplete(position))
-	complete(cmd, "where")
-	complete(cmd, "derive")
+	columnFlag(cmd, "target", targetUsage, position, appending(&c.Targets))
+	columnsFlag(cmd, &c.Categories, "categories", "read these `COLUMNS` as categories, whatever they hold", position)
+	valueFlag(cmd, "where", "use only the rows that meet this `CONDITION`, such as 'T > 0 and sex == \"male\"'; can be repeated",
+		func(text string) error { return addCondition(c, text) })
+	valueFlag(cmd, "derive", "add a column by `NAME=FORMULA`, which may use lag(x, rows) and mean(x, rows); can be repeated",
+		func(text string) error { return addDerivation(c, text) })
 }
 
-func (f *columnFlags) addCondition(text string) error {
+// columnFlag names a column of the file that is the argument at a position.
+func columnFlag(cmd *cobra.Command, name, usage string, position int, set func(column string) error) {
+	cmd.Flags().Func(name, usage, func(column string) error {
+		if column == "" {
+			return errors.New("name a column")
+		}
+		return set(column)
+	})
+	completeList(cmd, name, columnsToComplete(position))
+}
+
+// columnsFlag is columnFlag for a list with commas.
+func columnsFlag(cmd *cobra.Command, columns *[]string, name, usage string, position int) {
+	cmd.Flags().StringSliceVar(columns, name, nil, usage)
+	completeList(cmd, name, columnsToComplete(position))
+}
+
+func addCondition(c *regression.Columns, text string) error {
 	switch text = strings.TrimSpace(text); {
 	case text == "":
 		return errors.New("write a condition, such as 'x > 0'")
-	case f.Where == "":
-		f.Where = text
+	case c.Where == "":
+		c.Where = text
 	default:
-		f.Where = "(" + f.Where + ") and (" + text + ")"
+		c.Where = "(" + c.Where + ") and (" + text + ")"
 	}
 	return nil
 }
 
-func (f *columnFlags) addDerivation(text string) error {
+func addDerivation(c *regression.Columns, text string) error {
 	name, formula, _ := strings.Cut(text, "=")
 	d := regression.Derivation{Name: strings.TrimSpace(name), Formula: strings.TrimSpace(formula)}
 	if d.Name == "" || d.Formula == "" || d.Formula[0] == '=' {
@@ -70,7 +73,7 @@ func (f *columnFlags) addDerivation(text string) error {
 	if valid := formulas.VariableNames([]string{d.Name})[0]; valid != d.Name {
 		return errors.New("that name cannot be a variable; use " + valid)
 	}
-	f.Derive = append(f.Derive, d)
+	c.Derive = append(c.Derive, d)
 	return nil
 }
 

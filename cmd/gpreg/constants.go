@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,13 +19,10 @@ import (
 type constantFlags struct{ *regression.EvalOptions }
 
 func (f constantFlags) register(cmd *cobra.Command) {
-	cmd.Flags().Func("constant", "name a constant to tune, as `NAME`, NAME=START, or within bounds as NAME=[START]:LOW:HIGH",
+	valueFlag(cmd, "constant", "name a constant to tune, as `NAME`, NAME=START, or within bounds as NAME=[START]:LOW:HIGH",
 		f.addTuned)
-	cmd.Flags().Func("set", "name a constant that stays fixed, as `NAME=VALUE`", f.addFixed)
-	complete(cmd, "constant")
-	cmd.Flags().StringSliceVar(&f.Shared, "shared", nil, "with --group, give these `CONSTANTS` one value for all the groups")
-	complete(cmd, "set")
-	complete(cmd, "shared")
+	valueFlag(cmd, "set", "name a constant that stays fixed, as `NAME=VALUE`", f.addFixed)
+	listFlag(cmd, &f.Shared, "shared", "with --group, give these `CONSTANTS` one value for all the groups")
 }
 
 func (f constantFlags) addTuned(text string) error {
@@ -55,17 +51,6 @@ func (f constantFlags) addFixed(text string) error {
 		return errors.New("write NAME=VALUE, such as g=9.81")
 	}
 	return f.add(&f.Fixed, gp.Constant{Name: strings.TrimSpace(name), Value: value})
-}
-
-// numberOr returns absent for no text, and NaN for text that is not a number.
-func numberOr(text string, absent float64) float64 {
-	if text = strings.TrimSpace(text); text == "" {
-		return absent
-	}
-	if value, err := strconv.ParseFloat(text, 64); err == nil {
-		return value
-	}
-	return math.NaN()
 }
 
 func (f constantFlags) add(list *[]gp.Constant, c gp.Constant) error {

@@ -51,8 +51,7 @@ benchmarks, which bring their own variables.`,
 	spec := &options.spec
 	valueFlag(cmd, "var", "add a column by `NAME=VALUES`: x=-5:5, n=1:9:int, k=1e-6:1:log, d=8,10,12 or g=9.8; can be repeated",
 		spec.AddVariable)
-	cmd.Flags().StringVar(&spec.Target, "target", "", "give the last column this `NAME` (default y)")
-	complete(cmd, "target")
+	stringFlag(cmd, &spec.Target, "target", "", "give the last column this `NAME` (default y)")
 	countFlag(cmd, &options.rows, "rows", fmt.Sprintf("print `N` rows (default %d)", defaultDataRows))
 	numberFlag(cmd, &spec.Noise, "noise",
 		"add normal noise to the target, whose standard deviation is this `SHARE` of the target's")

@@ -15,13 +15,11 @@ import (
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/infile"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/outfile"
 	"github.com/gpreg/gpreg/formulas"
-	"github.com/gpreg/gpreg/gp"
 	"github.com/gpreg/gpreg/gp/regression"
 )
 
 type evalOptions struct {
 	resultFlags
-	specification specificationFlags
 	asked         regression.EvalOptions
 	formula, data string
 	report        string
@@ -51,10 +49,10 @@ numbers, except pi and whole or half exponents.`,
 	}
 	cmd.SetFlagErrorFunc(explainLeadingSign)
 	options.resultFlags.register(cmd)
-	options.specification.columns.registerRows(cmd, ", or one of a model's several targets or classes",
+	registerRows(cmd, &options.asked.Columns, ", or one of a model's several targets or classes",
 		"a model's own, or the last numeric column", 1)
 	constantFlags{&options.asked}.register(cmd)
-	options.specification.register(cmd, 1)
+	registerSpecification(cmd, &options.asked.Options, 1)
 	cmd.Flags().BoolVar(&options.asked.Refit, "refit", false, "tune the constants")
 	reportFlag(cmd, &options.report)
 	countFlag(cmd, &options.asked.Pick, "pick", "use a model's formula of this `SIZE` in place of its best")
@@ -68,7 +66,7 @@ func runEval(ctx context.Context, streams *streams, options *evalOptions) error 
 	if options.formula == "-" && options.data == "-" {
 		return exit.Usagef("a model and DATA cannot both be standard input; name a file for one")
 	}
-	options.asked.Options = options.specification.libraryOptions(gp.Options{})
+	options.asked.Version = version()
 	if err := options.asked.Validate(); err != nil {
 		return err
 	}

@@ -13,13 +13,14 @@ import (
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/export"
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/gp/regression"
 	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 type exportOptions struct {
 	export.Options
 	quietFlag
-	file                fileFlags
+	file                regression.Columns
 	model, data, target string
 	pick                int
 }
@@ -49,22 +50,18 @@ MODEL may be - for standard input.`,
 		},
 	}
 	choiceFlag(cmd, &options.To, "to", "write for this `TARGET`: %s", export.Targets()...)
-	countFlag(cmd, &options.pick, "pick", "use the formula of this `SIZE` in place of the best")
-	partFlag(cmd, &options.target)
+	registerChoice(cmd, &options.target, &options.pick)
 	countFlag(cmd, &options.Digits, "digits", "round the constants to `N` significant digits, and say what that costs")
 	cmd.Flags().StringVar(&options.data, "data", "", "measure the cost of --digits on this `FILE`; "+
 		"for Excel, refer to its columns")
 	cmd.Flags().BoolVar(&options.Front, "front", false, "for LaTeX, write every formula as a table")
 	choiceFlag(cmd, &options.Dialect, "dialect", "write for this `DATABASE`: %s (default sqlite)",
 		export.SQLite, export.Postgres)
-	cmd.Flags().StringVar(&options.Table, "table", "data", "select from the table of this `NAME`")
-	cmd.Flags().StringSliceVar(&options.Keep, "keep", nil, "select these `COLUMNS` before the prediction, separated by commas")
-	cmd.Flags().StringVar(&options.OrderBy, "order-by", "", "this `COLUMN` orders the rows, as lag and mean need in PostgreSQL")
-	for _, name := range []string{"table", "keep", "order-by"} {
-		complete(cmd, name)
-	}
+	stringFlag(cmd, &options.Table, "table", "data", "select from the table of this `NAME`")
+	listFlag(cmd, &options.Keep, "keep", "select these `COLUMNS` before the prediction, separated by commas")
+	stringFlag(cmd, &options.OrderBy, "order-by", "", "this `COLUMN` orders the rows, as lag and mean need in PostgreSQL")
 	options.quietFlag.register(cmd)
-	options.file.register(cmd)
+	registerFile(cmd, &options.file)
 	groupFlags(cmd, flagGroup{"Common flags", "to pick target digits data front quiet"}, flagGroup{"SQL", sqlFlags},
 		flagGroup{"Reading --data", dataFlags})
 	return cmd

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,10 +10,6 @@ import (
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/gp/regression"
 )
-
-// fileFlags override the guesses about how a table is written. Commands that have no
-// use for the choice of columns leave that empty.
-type fileFlags struct{ regression.Columns }
 
 var fileGroup = flagGroup{"Files that are misread", "separator decimal dates header footer encoding sheet"}
 
@@ -30,16 +23,16 @@ func markOf(text string) string {
 	return text
 }
 
-func (f *fileFlags) register(cmd *cobra.Command) {
+// registerFile adds the flags that override the guesses about how a table is written.
+func registerFile(cmd *cobra.Command, f *regression.Columns) {
 	checked := func(name, usage string, set func(text string), choices ...string) {
-		cmd.Flags().Func(name, usage, func(text string) error {
+		valueFlag(cmd, name, usage, func(text string) error {
 			set(text)
 			if text == "" {
 				return errors.New("give a value, or leave the flag out")
 			}
 			return f.Validate()
-		})
-		complete(cmd, name, choices...)
+		}, choices...)
 	}
 	checked("separator", "cells are parted by this `MARK`: comma, semicolon, tab, bar, space, or any one character",
 		func(text string) { f.Separator = markOf(text) }, "comma", "semicolon", "tab", "bar", "space")
@@ -52,18 +45,16 @@ func (f *fileFlags) register(cmd *cobra.Command) {
 	checked("missing", "this `VALUE` means that there is none, as -999 may; can be repeated",
 		func(text string) { f.Missing = append(f.Missing, missingValues(text)...) })
 	choiceFlag(cmd, &f.Dates, "dates", "dates such as 01/02/2024 have this `ORDER`: %s", datasets.DayFirst, datasets.MonthFirst)
-	cmd.Flags().Func("header", "the names are on this `LINE`, or none", func(text string) (err error) {
+	valueFlag(cmd, "header", "the names are on this `LINE`, or none", func(text string) (err error) {
 		if text == "none" {
 			f.Header = datasets.NoHeader
 		} else if f.Header, err = parseCount[int](text); err != nil {
 			return errors.New("use a line's number from 1, or none")
 		}
 		return nil
-	})
-	complete(cmd, "header", "none")
+	}, "none")
 	optionalCountFlag(cmd, &f.Footer, "footer", "the last `N` rows are notes or totals")
-	cmd.Flags().StringSliceVar(&f.Names, "names", nil, "give the columns these `NAMES`, separated by commas")
-	complete(cmd, "names")
+	listFlag(cmd, &f.Names, "names", "give the columns these `NAMES`, separated by commas")
 }
 
 // missingValues takes -1,-9.99 as a list, but -9,99 as one number.
@@ -80,18 +71,4 @@ func missingValues(text string) (values []string) {
 		values = append(values, strings.TrimSpace(text)) // It may be one phrase with a comma.
 	}
 	return values
-}
-
-// source returns the table at a path, or on standard input, to be opened when it is needed.
-func (s *streams) source(ctx context.Context, path string) regression.Source {
-	return regression.Source{Name: path, Open: func() (io.ReadCloser, error) {
-		file, err := s.open(ctx, path)
-		if err != nil {
-			return nil, err
-		}
-		if regular, ok := file.Reader.(*os.File); ok { // A workbook that can seek need not be held in memory.
-			return regular, nil
-		}
-		return file, nil
-	}}
 }

@@ -25,15 +25,10 @@ import (
 
 type fitOptions struct {
 	searchFlags
-	operators     operatorFlags
-	validation    validationFlags
-	specification specificationFlags
-	rules         gp.Options
-	guesses       []string
-	bootstrap     int
-	engine        string
-	maxSize       int
-	data          string
+	asked                 regression.Options // without what libraryOptions adds from the other fields
+	operators             operatorFlags
+	guesses               []string
+	data, testFile, split string
 }
 
 func newFitCommand(streams *streams) *cobra.Command {
@@ -70,22 +65,22 @@ obeys the rules given, the nearest is printed, and the exit code is 3.`, run.Def
 		},
 	}
 	options.searchFlags.register(cmd, "formula")
-	options.registerPopulation(cmd,
+	countFlag(cmd, &options.population, "population",
 		"breed `N` children at a time: on each island for the guided engine, and in all for classic "+
-			"(default suits the device and data)",
-		"evolve `N` islands in each generation")
-	options.specification.columns.register(cmd)
+			"(default suits the device and data)")
+	countFlag(cmd, &options.islands, "islands", "evolve `N` islands in each generation")
+	registerColumns(cmd, &options.asked.Columns)
 	options.operators.register(cmd)
-	options.validation.register(cmd, &options.specification.columns.HeldGroup)
-	options.specification.register(cmd, 0)
-	registerRules(cmd, &options.rules)
+	options.registerHoldout(cmd)
+	registerSpecification(cmd, &options.asked, 0)
+	registerRules(cmd, &options.asked.Search)
 	cmd.Flags().StringArrayVar(&options.guesses, "guess", nil,
 		"start from this `FORMULA` or saved model, and do no worse; can be repeated")
-	countFlag(cmd, &options.bootstrap, "bootstrap",
+	countFlag(cmd, &options.asked.Bootstrap, "bootstrap",
 		"fit `N` resamples of the rows too, and show how often each form is best; they take half of any --time")
-	choiceFlag(cmd, &options.engine, "engine", "search with the engine of this `NAME`: %s (default "+gp.Engines()[0]+
+	choiceFlag(cmd, &options.asked.Search.Engine, "engine", "search with the engine of this `NAME`: %s (default "+gp.Engines()[0]+
 		", or classic if the operators lack *)", gp.Engines()...)
-	countFlag(cmd, &options.maxSize, "max-size",
+	countFlag(cmd, &options.asked.Search.MaxSize, "max-size",
 		fmt.Sprintf("allow `N` variables, constants and operators in a formula (default %d)", gp.DefaultMaxSize))
 	groupFlags(cmd,
 		flagGroup{"Common flags", "target time output report format"},
@@ -156,10 +151,8 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	isOld := func(note string) bool { return slices.Contains(notes, note) }
 	options.noteAll(streams, slices.DeleteFunc(slices.Clone(m.Notes), isOld))
 	options.noteEnd(streams, run.Stop(m.Stopped), m.Generations, m.Seconds, remote.Place(m.Device, m.Workers), m.Seed)
-	if options.bootstrap > 0 {
-		if files.Result != nil { // A kill during the resamples then loses only them.
-			files.Refresh(m)
-		}
+	if options.asked.Bootstrap > 0 {
+		files.Refresh(m) // A kill during the resamples then loses only them.
 		err = options.resample(ctx, streams, result)
 	}
 	options.noteModel(streams, m)
@@ -177,16 +170,15 @@ func (o *fitOptions) libraryOptions(ctx context.Context, streams *streams) (regr
 	if err != nil {
 		return regression.Options{}, exit.Usage(err)
 	}
-	search := o.rules
-	search.Engine, search.Operators, search.MaxSize = o.engine, operators, o.maxSize
-	search.Population, search.Islands, search.Threads = o.population, o.islands, o.threads
+	asked := o.asked
+	asked.Version, asked.HoldsOutLast = version(), o.split == "last"
+	search := &asked.Search
+	search.Operators, search.Population, search.Islands, search.Threads = operators, o.population, o.islands, o.threads
 	search.Device, search.Math, search.Limits, search.Start = o.device, o.math, o.limits, time.Now()
-	asked := o.specification.libraryOptions(search)
-	asked.Holdout, asked.HoldsOutLast, asked.Bootstrap = o.validation.share, o.validation.split == "last", o.bootstrap
-	if o.validation.testFile != "" {
-		asked.Test = new(streams.source(ctx, o.validation.testFile))
+	if o.testFile != "" {
+		asked.Test = new(streams.source(ctx, o.testFile))
 	}
-	return asked, cmp.Or(asked.Validate(), o.validation.check(o.data))
+	return asked, cmp.Or(asked.Validate(), o.checkHoldout())
 }
 
 // load reads DATA, and then takes each guess for a formula or for the file of a model.
@@ -251,13 +243,14 @@ func withWorkers(m *model.Model, workers *remote.Search) *model.Model {
 
 // resample runs the bootstrap of one equation after another.
 func (o *fitOptions) resample(ctx context.Context, streams *streams, result *regression.Result) error {
+	total := o.asked.Bootstrap
 	for i, search := range result.Searches {
 		openCardsEarly(search.Settings.Device)
 		line, began := newProgressLine(streams, !o.quiet), time.Now()
-		line.ShowText(0, fmt.Sprint("Resample 0 of ", o.bootstrap))
+		line.ShowText(0, fmt.Sprint("Resample 0 of ", total))
 		err := result.Bootstrap(ctx, i, func(done int) {
-			left := (time.Since(began) / time.Duration(done) * time.Duration(o.bootstrap-done)).Round(time.Second)
-			line.ShowText(float64(done)/float64(o.bootstrap), fmt.Sprintf("Resample %d of %d, %s left", done, o.bootstrap, left))
+			left := (time.Since(began) / time.Duration(done) * time.Duration(total-done)).Round(time.Second)
+			line.ShowText(float64(done)/float64(total), fmt.Sprintf("Resample %d of %d, %s left", done, total, left))
 		})
 		line.Clear()
 		if err != nil {
@@ -273,9 +266,5 @@ func (o *fitOptions) printModel(streams *streams, m *model.Model) error {
 		_, err := fmt.Fprintln(streams.out, strings.Join(describe.Formulas(m), "\n"))
 		return err
 	}
-	result, err := describe.Fit(m, streams.outWidth)
-	if err != nil {
-		return err
-	}
-	return o.printResult(streams, result)
+	return o.printResult(streams, describe.Fit(m, streams.outWidth))
 }

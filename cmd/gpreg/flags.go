@@ -23,6 +23,26 @@ func valueFlag(cmd *cobra.Command, name, usage string, set func(text string) err
 	complete(cmd, name, values...)
 }
 
+// stringFlag takes any text, and offers the shell the given values.
+func stringFlag(cmd *cobra.Command, value *string, name, usual, usage string, values ...string) {
+	cmd.Flags().StringVar(value, name, usual, usage)
+	complete(cmd, name, values...)
+}
+
+// listFlag takes a list with commas, and offers the shell nothing.
+func listFlag(cmd *cobra.Command, list *[]string, name, usage string) {
+	cmd.Flags().StringSliceVar(list, name, nil, usage)
+	complete(cmd, name)
+}
+
+func storing(value *string) func(string) error {
+	return func(text string) error { *value = text; return nil }
+}
+
+func appending(list *[]string) func(string) error {
+	return func(text string) error { *list = append(*list, text); return nil }
+}
+
 func countFlag[N int | int64](cmd *cobra.Command, count *N, name, usage string) {
 	valueFlag(cmd, name, usage, func(text string) (err error) {
 		*count, err = parseCount[N](text)
@@ -71,6 +91,17 @@ func positiveFlag(cmd *cobra.Command, number *float64, name, usage string) {
 		*number = value
 		return nil
 	})
+}
+
+// numberOr returns absent for no text, and NaN for text that is not a number.
+func numberOr(text string, absent float64) float64 {
+	if text = strings.TrimSpace(text); text == "" {
+		return absent
+	}
+	if value, err := strconv.ParseFloat(text, 64); err == nil {
+		return value
+	}
+	return math.NaN()
 }
 
 func parseFinite(text string) (value float64, ok bool) {

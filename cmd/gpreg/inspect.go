@@ -8,14 +8,14 @@ import (
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/describe"
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/gp/regression"
 	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 type inspectOptions struct {
 	formatFlags
 	quietFlag
-	columns columnFlags
-	data    string
+	columns regression.Columns
 }
 
 func newInspectCommand(streams *streams) *cobra.Command {
@@ -29,30 +29,29 @@ range, missing cells and role. It takes the same flags for reading as fit does.`
   gpreg inspect lab.xlsx --sheet Results --missing -999 --target yield`,
 		Args: arguments("DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options.data = args[0]
-			return runInspect(cmd.Context(), streams, &options)
+			return runInspect(cmd.Context(), streams, &options, args[0])
 		},
 	}
 	options.formatFlags.register(cmd)
 	options.quietFlag.register(cmd)
-	options.columns.register(cmd)
+	registerColumns(cmd, &options.columns)
 	groupFlags(cmd, flagGroup{"Common flags", "target format quiet"}, columnsGroup, fileGroup)
 	return cmd
 }
 
 // runInspect shows the columns even when a fault in one would stop a fit, and then fails with that fault.
-func runInspect(ctx context.Context, streams *streams, options *inspectOptions) error {
-	reader, closeData, err := streams.source(ctx, options.data).NewReader(&model.Model{}, options.columns.Options, nil)
+func runInspect(ctx context.Context, streams *streams, options *inspectOptions, path string) error {
+	reader, closeData, err := streams.source(ctx, path).NewReader(&model.Model{}, options.columns.Options, nil)
 	if err != nil {
 		return err
 	}
 	defer closeData()
 	defer collectSooner()()
-	survey, err := recipe.NewSurvey(ctx, reader, options.columns.Columns, true)
+	survey, err := recipe.NewSurvey(ctx, reader, options.columns, true)
 	if err != nil {
 		return err
 	}
-	found, fault := describe.Inspect(options.data, survey)
+	found, fault := describe.Inspect(path, survey)
 	err = options.printResult(streams, found.Result(streams.outWidth))
 	if format := options.chosenFormat(streams); format == "tsv" || format == "csv" {
 		options.notef(streams, "%s", found.Summary())

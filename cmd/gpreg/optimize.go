@@ -78,7 +78,8 @@ func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
 	cmd.Args, cmd.ValidArgsFunction = arguments(), cobra.NoFileCompletions
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return runOptimize(cmd.Context(), streams, o) }
 	o.searchFlags.register(cmd)
-	o.registerPopulation(cmd, "keep `N` individuals on each island", "evolve `N` islands")
+	countFlag(cmd, &o.population, "population", "keep `N` individuals on each island")
+	countFlag(cmd, &o.islands, "islands", "evolve `N` islands")
 	registerProblem(cmd, &o.problem)
 	registerOwnProblem(cmd, &o.problem)
 	registerBreeding(cmd, &o.breeding)

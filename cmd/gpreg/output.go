@@ -9,8 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/describe"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/outfile"
+	"github.com/gpreg/gpreg/formulas/model"
 )
 
 // formatFlags belong to every command that prints a table.
@@ -95,4 +97,12 @@ func reportFlag(cmd *cobra.Command, path *string) {
 		return nil
 	})
 	must(cmd.MarkFlagFilename("report", "html"))
+}
+
+// noteModel gives a model's warnings, and its sentences on the noise unless a table is going to show them.
+func (f *resultFlags) noteModel(streams *streams, m *model.Model) {
+	if f.chosenFormat(streams) != "table" {
+		f.noteAll(streams, describe.Noise(m))
+	}
+	streams.warn(m.Warnings)
 }

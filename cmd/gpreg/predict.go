@@ -8,11 +8,12 @@ import (
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/predict"
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/gp/regression"
 )
 
 type predictOptions struct {
-	fileFlags
 	quietFlag
+	file                regression.Columns
 	model, data, target string
 	pick                int
 	integrate           bool
@@ -44,21 +45,18 @@ MODEL or DATA may be - for standard input.`,
 			return runPredict(cmd.Context(), streams, &options)
 		},
 	}
-	countFlag(cmd, &options.pick, "pick", "use the formula of this `SIZE` in place of the best")
-	partFlag(cmd, &options.target)
+	registerChoice(cmd, &options.target, &options.pick)
 	cmd.Flags().BoolVar(&options.integrate, "integrate", false, "for a model of rates, "+
 		"print the states that follow from the first row")
-	cmd.Flags().StringSliceVar(&options.output.Keep, "keep", nil,
-		"copy these `COLUMNS` before the prediction, separated by commas")
+	columnsFlag(cmd, &options.output.Keep, "keep", "copy these `COLUMNS` before the prediction, separated by commas", 1)
 	numberFlag(cmd, &options.output.Interval, "interval",
 		"add the bounds that should hold this `SHARE` of new measurements, such as 0.95")
 	numberFlag(cmd, &options.output.Band, "band",
 		"add the bounds that should hold the true curve in this `SHARE` of fits, such as 0.95")
 	cmd.Flags().BoolVar(&options.output.Strict, "strict", false, "fail at a row that cannot be predicted")
 	cmd.Flags().BoolVar(&options.output.NoHeader, "no-header", false, "leave out the names of the columns")
-	completeList(cmd, "keep", columnsToComplete(1))
 	options.quietFlag.register(cmd)
-	options.fileFlags.register(cmd)
+	registerFile(cmd, &options.file)
 	groupFlags(cmd, flagGroup{"Common flags", "keep interval band strict pick target integrate no-header quiet"},
 		flagGroup{"Columns", "missing names"}, fileGroup)
 	return cmd
@@ -81,7 +79,7 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 	if err != nil {
 		return err
 	}
-	reader, closeData, err := streams.source(ctx, options.data).NewReader(saved, options.Options, options.Names)
+	reader, closeData, err := streams.source(ctx, options.data).NewReader(saved, options.file.Options, options.file.Names)
 	if err != nil {
 		return err
 	}
@@ -99,9 +97,10 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 	return err
 }
 
-func partFlag(cmd *cobra.Command, target *string) {
-	cmd.Flags().StringVar(target, "target", "", "of a model's several targets or classes, use only the one of this `NAME`")
-	complete(cmd, "target")
+// registerChoice adds the flags that choose among the formulas of a saved model.
+func registerChoice(cmd *cobra.Command, target *string, size *int) {
+	stringFlag(cmd, target, "target", "", "of a model's several targets or classes, use only the one of this `NAME`")
+	countFlag(cmd, size, "pick", "use the formula of this `SIZE` in place of the best")
 }
 
 // loadModel returns a model, or its part for one target, with its formula of that size, or its best for size 0.

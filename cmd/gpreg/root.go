@@ -12,6 +12,7 @@ import (
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/config"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/repeat"
+	"github.com/gpreg/gpreg/gp/regression"
 )
 
 const (
@@ -38,7 +39,7 @@ func execute(ctx context.Context, streams *streams, args []string) int {
 	code := 0
 	switch {
 	case err == nil:
-	case !parsed || errors.As(err, new(exit.UsageError)):
+	case !parsed || errors.As(err, new(regression.UsageError)):
 		if near := root.SuggestionsFor(args[0]); cmd == root && len(near) > 0 {
 			err = fmt.Errorf("%w; did you mean %s?", err, strings.Join(near, " or "))
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,37 +14,20 @@ var rulesGroup = flagGroup{"What every formula must obey",
 
 // registerRules adds the flags that the library takes as they are spelt.
 func registerRules(cmd *cobra.Command, o *gp.Options) {
-	text := func(value *string, name, usage string) {
-		cmd.Flags().Func(name, usage, func(text string) error {
-			*value = text
-			if strings.TrimSpace(text) == "" {
-				return errors.New("give a value, or leave the flag out")
-			}
-			return nil
-		})
-		complete(cmd, name)
-	}
-	list := func(values *[]string, name, usage string) {
-		cmd.Flags().StringSliceVar(values, name, nil, usage)
-		if strings.Contains(usage, "`VARIABLES`") {
-			completeList(cmd, name, columnsToComplete(0))
-		} else {
-			complete(cmd, name)
-		}
-	}
-	text(&o.Template, "template",
-		"search only for the unknown functions in this `FORMULA`, such as 'm*f(v) + g(h)'; c() is an unknown constant")
-	list(&o.Require, "require", "use each of these `VARIABLES`")
+	textFlag(cmd, "template", "search only for the unknown functions in this `FORMULA`, such as 'm*f(v) + g(h)'; "+
+		"c() is an unknown constant", storing(&o.Template))
+	columnsFlag(cmd, &o.Require, "require", "use each of these `VARIABLES`", 0)
 	cmd.Flags().BoolVar(&o.Positive, "positive", false, "stay above 0 over the ranges of the data")
-	text(&o.Bounds, "bounds", "stay within `LOW:HIGH` there; either may be left out")
-	list(&o.Rising, "rising", "never fall as one of these `VARIABLES` rises")
-	list(&o.Falling, "falling", "never rise as one of these `VARIABLES` rises")
-	list(&o.MaxNesting, "max-nesting",
+	textFlag(cmd, "bounds", "stay within `LOW:HIGH` there; either may be left out", storing(&o.Bounds))
+	columnsFlag(cmd, &o.Rising, "rising", "never fall as one of these `VARIABLES` rises", 0)
+	columnsFlag(cmd, &o.Falling, "falling", "never rise as one of these `VARIABLES` rises", 0)
+	listFlag(cmd, &o.MaxNesting, "max-nesting",
 		"keep to this `LIST` of OUTER:INNER=LEVELS, such as sin:sin=0 or function:function=1")
-	list(&o.MaxArgument, "max-argument",
+	listFlag(cmd, &o.MaxArgument, "max-argument",
 		"keep to this `LIST` of sizes for an operator's last argument, such as exp=5 or ^=constant")
-	text(&o.Exponents, "exponents", "use only exponents that are numbers within `LOW:HIGH`")
-	list(&o.Costs, "cost", "count operators and variables by this `LIST` in place of 1 each, such as sin=3,x=2,constant=2")
+	textFlag(cmd, "exponents", "use only exponents that are numbers within `LOW:HIGH`", storing(&o.Exponents))
+	listFlag(cmd, &o.Costs, "cost",
+		"count operators and variables by this `LIST` in place of 1 each, such as sin=3,x=2,constant=2")
 	countFlag(cmd, &o.MaxCost, "max-cost", "allow a cost of `N`")
 }
 

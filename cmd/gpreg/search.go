@@ -27,9 +27,8 @@ func (f *deviceFlags) register(cmd *cobra.Command) {
 }
 
 func (f *deviceFlags) registerPlace(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.device, "device", "",
-		"run on this `DEVICE`: auto (the default), cpu, cuda, cuda:N for card N, or cuda:0,1 for several")
-	complete(cmd, "device", "auto", "cpu", "cuda")
+	stringFlag(cmd, &f.device, "device", "",
+		"run on this `DEVICE`: auto (the default), cpu, cuda, cuda:N for card N, or cuda:0,1 for several", "auto", "cpu", "cuda")
 	countFlag(cmd, &f.threads, "threads", "use `N` CPU threads (default all that are allowed)")
 }
 
@@ -49,7 +48,7 @@ type searchFlags struct {
 	cluster             clusterFlags
 	limits              run.Limits
 	seed                uint64
-	population, islands int
+	population, islands int // whose flags each command adds, since their meaning differs
 }
 
 var journalGroup = flagGroup{"Long runs", "checkpoint resume checkpoint-every history config"}
@@ -74,12 +73,6 @@ func (f *searchFlags) register(cmd *cobra.Command, extraFormats ...string) {
 	reportFlag(cmd, &f.report)
 	cmd.Flags().String("config", "", "take flags from this TOML `FILE`, as in time = \"1m\"; those given here win")
 	must(cmd.MarkFlagFilename("config", "toml"))
-}
-
-// registerPopulation adds the flags whose exact meaning depends on the search.
-func (f *searchFlags) registerPopulation(cmd *cobra.Command, populationUsage, islandsUsage string) {
-	countFlag(cmd, &f.population, "population", populationUsage)
-	countFlag(cmd, &f.islands, "islands", islandsUsage)
 }
 
 // claimFiles finds every fault in a search's files before it begins, and changes none of them.

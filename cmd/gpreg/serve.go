@@ -40,17 +40,14 @@ needs a token and TLS, which --setup makes. docs/cluster.md has the rest.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return runServe(cmd.Context(), streams, &o) },
 	}
-	cmd.Flags().StringVar(&o.server.Listen, "listen", "127.0.0.1:4222", "listen at `HOST:PORT`; port 0 takes a free one")
-	complete(cmd, "listen")
+	stringFlag(cmd, &o.server.Listen, "listen", "127.0.0.1:4222", "listen at `HOST:PORT`; port 0 takes a free one")
 	pathFlag(cmd, &o.server.Store, "store",
 		"keep jobs in `DIR`, where a restarted server finds them (default in the user's cache)")
 	o.tokenFlag.register(cmd)
 	pathFlag(cmd, &o.server.Certificate, "tls-cert", "serve TLS with the certificate in `FILE`")
 	pathFlag(cmd, &o.server.Key, "tls-key", "read that certificate's private key from `FILE`")
 	pathFlag(cmd, &o.setup, "setup", "write a token, a certificate and its key to `DIR`, show how to use them, and exit")
-	cmd.Flags().StringSliceVar(&o.hosts, "host", nil,
-		"make that certificate for this `NAME` or address too, besides this machine's own")
-	complete(cmd, "host")
+	listFlag(cmd, &o.hosts, "host", "make that certificate for this `NAME` or address too, besides this machine's own")
 	groupFlags(cmd, flagGroup{"Flags", "listen store"},
 		flagGroup{"For other machines", "setup host token-file tls-cert tls-key"})
 	return cmd

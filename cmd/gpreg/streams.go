@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/gpreg/gpreg/cmd/gpreg/internal/cluster"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/infile"
@@ -24,6 +23,7 @@ import (
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/repeat"
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/gp/regression"
 	"github.com/gpreg/gpreg/internal/shell"
 )
 
@@ -128,7 +128,7 @@ func (s *streams) warn(warnings []model.Warning) {
 
 // noteError writes an error, and points at any fault in a formula.
 func (s *streams) noteError(err error) {
-	if errors.As(err, new(exit.QuotingError)) || errors.As(err, new(cluster.Refusal)) {
+	if errors.As(err, new(exit.QuotingError)) {
 		display.WriteLines(s.err, "gpreg: "+err.Error())
 	} else {
 		s.notef("gpreg: %v", err)
@@ -136,4 +136,18 @@ func (s *streams) noteError(err error) {
 	if fault, ok := errors.AsType[*formulas.Error](err); ok && strings.TrimSpace(fault.Text) != "" {
 		fmt.Fprint(s.err, display.PointAt(fault.Text, fault.Position-1))
 	}
+}
+
+// source returns the table at a path, or on standard input, to be opened when it is needed.
+func (s *streams) source(ctx context.Context, path string) regression.Source {
+	return regression.Source{Name: path, Open: func() (io.ReadCloser, error) {
+		file, err := s.open(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		if regular, ok := file.Reader.(*os.File); ok { // A workbook that can seek need not be held in memory.
+			return regular, nil
+		}
+		return file, nil
+	}}
 }

@@ -192,12 +192,3 @@ func (iv *Interval) Bounds(p *Predictions, output int) (lower, upper []float64) 
 	}
 	return lower, upper
 }
-
-// Margins returns half the width of each row's interval for the first output, which is NaN where there is none.
-func (iv *Interval) Margins(p *Predictions) []float64 {
-	lower, margins := iv.Bounds(p, 0)
-	for row, upper := range margins {
-		margins[row] = (upper - lower[row]) / 2
-	}
-	return margins
-}

@@ -32,9 +32,6 @@ func boundsOn(t *testing.T, m *Model, iv *Interval, file string) (values, lower,
 		}
 		values = batch.Values
 		lower, upper = iv.Bounds(batch, 0)
-		if margin := iv.Margins(batch)[0]; margin != (upper[0]-lower[0])/2 {
-			t.Errorf("the margin is %v, from %v to %v", margin, lower[0], upper[0])
-		}
 	}
 	return values, lower, upper
 }

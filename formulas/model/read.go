@@ -22,19 +22,19 @@ var errForeign = errors.New("this is not a gpreg model; save one with gpreg fit 
 
 // Read reads a model from source, which errors call name, and checks all of its formulas.
 func Read(name string, source io.Reader) (*Model, error) {
-	// PowerShell's > writes UTF-16.
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxBytes))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	m, err := decode(data)
+	m, err := decode(source)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return m, nil
 }
 
-func decode(data []byte) (*Model, error) {
+func decode(source io.Reader) (*Model, error) {
+	// PowerShell's > writes UTF-16.
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxBytes))
+	if err != nil {
+		return nil, err
+	}
 	if len(data) == maxBytes || !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		return nil, errForeign
 	}

@@ -49,9 +49,6 @@ func PrepareFormula(ctx context.Context, text string, source Source, o EvalOptio
 		return nil, err
 	}
 	e.given = []givenFormula{{formula: formula, tuned: e.spreadOverGroups(tuned)}}
-	if err := e.interpret(); err != nil {
-		return nil, err
-	}
 	if err := e.chooseRows(everyVariable); err != nil {
 		return nil, err
 	}

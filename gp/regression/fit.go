@@ -52,9 +52,6 @@ func Prepare(ctx context.Context, source Source, options Options) (*Problem, err
 	if err := p.adopt(survey); err != nil {
 		return nil, err
 	}
-	if err := p.interpret(); err != nil {
-		return nil, err
-	}
 	if err := p.holdOut(ctx); err != nil {
 		return nil, err
 	}
@@ -67,23 +64,6 @@ func Prepare(ctx context.Context, source Source, options Options) (*Problem, err
 		}
 	}
 	return p, p.resolveRules()
-}
-
-// interpret works out what the formulas stand for, and brings the rows into line with that.
-func (p *Problem) interpret() error {
-	if err := p.checkOperatorNames(); err != nil {
-		return err
-	}
-	if err := p.detectKinds(); err != nil {
-		return err
-	}
-	if err := p.checkSigmaUnit(); err != nil {
-		return err
-	}
-	if err := p.setUnits(); err != nil {
-		return err
-	}
-	return p.transform(p.rows, p.source.label())
 }
 
 // Tables returns what the search needs of each equation. They are plain data, so any kind of fit can run on a cluster.

@@ -2,7 +2,6 @@ package regression
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -88,9 +87,10 @@ func (r *rates) differentiate(p *Problem, rows *recipe.Data, fileName string) er
 	rows.Expand() // An integration reads every row of its variables.
 	s := &r.system
 	s.Times, r.groups = rows.Others[p.spec.Time], p.groupsOf(rows)
-	all, err := dynamics.Split(s.Times, r.groups)
-	if fault, ok := errors.AsType[*dynamics.OrderError](err); ok {
-		return fmt.Errorf("%s: line %d: %s", fileName, rows.Line(fault.Row), fault.Cause)
+	all, repeated := dynamics.Split(s.Times, r.groups)
+	if repeated >= 0 {
+		return fmt.Errorf("%s: line %d: the time is that of the row before; "+
+			"keep one row for each time, or name the column of experiments with --group", fileName, rows.Line(repeated))
 	}
 	r.trajectories = slices.DeleteFunc(all, func(own []int) bool { return len(own) < dynamics.LeastRows })
 	if 2*len(slices.Concat(r.trajectories...)) < len(s.Times) {

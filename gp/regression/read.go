@@ -21,15 +21,27 @@ func (p *Problem) survey(ctx context.Context, wantsAll bool) (*recipe.Survey, er
 	return recipe.NewSurvey(ctx, reader, p.options.Columns, wantsAll)
 }
 
-// adopt gives the problem an equation for each target of a survey whose rows have been taken.
+// adopt gives the problem an equation for each target of a survey whose rows have been taken, and interprets them.
 func (p *Problem) adopt(survey *recipe.Survey) (err error) {
 	o := p.options
 	p.spec = model.Specification{Loss: o.Loss, Auxiliary: survey.Auxiliary, Definitions: o.Search.Define, Kinds: o.Kinds}
 	for _, target := range survey.TargetNames() {
 		p.equations = append(p.equations, equation{target: target})
 	}
-	p.indicators, err = survey.GroupVariables()
-	return err
+	if p.indicators, err = survey.GroupVariables(); err != nil {
+		return err
+	}
+	return p.interpret()
+}
+
+// interpret works out what the formulas stand for, and brings the rows into line with that.
+func (p *Problem) interpret() error {
+	for _, step := range []func() error{p.checkOperatorNames, p.detectKinds, p.checkSigmaUnit, p.setUnits} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return p.transform(p.rows, p.source.label())
 }
 
 // transform brings rows that have just been read into line with the kinds of fit.

@@ -2,7 +2,6 @@ package dynamics
 
 import (
 	"context"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -43,13 +42,12 @@ func TestSplit(t *testing.T) {
 		"long jump":    {append(steps(12, 0, 11), 100, 101), nil, [][]int{rowsFrom(0, 12), {12, 13}}},
 		"missing rows": {append(steps(12, 0, 11), 15, 16), nil, [][]int{rowsFrom(0, 14)}},
 	} {
-		if got, err := Split(c.times, c.groups); err != nil || !reflect.DeepEqual(got, c.want) {
-			t.Errorf("%s: got %v (%v), want %v", name, got, err, c.want)
+		if got, repeated := Split(c.times, c.groups); repeated >= 0 || !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%s: got %v (%v), want %v", name, got, repeated, c.want)
 		}
 	}
-	var order *OrderError
-	if _, err := Split([]float64{0, 1, 1, 2}, nil); !errors.As(err, &order) || order.Row != 2 {
-		t.Errorf("a repeated time gave %v", err)
+	if _, repeated := Split([]float64{0, 1, 1, 2}, nil); repeated != 2 {
+		t.Errorf("a repeated time gave row %d", repeated)
 	}
 }
 

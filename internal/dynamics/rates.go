@@ -2,7 +2,6 @@
 package dynamics
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -20,16 +19,9 @@ const (
 	LeastRows = 2*leastReach + 3
 )
 
-// OrderError is a row whose time does not follow from the one before.
-type OrderError struct {
-	Row   int
-	Cause string
-}
-
-func (e *OrderError) Error() string { return fmt.Sprintf("row %d: %s", e.Row, e.Cause) }
-
 // Split returns the rows of each trajectory. One ends where the time goes back or makes a long jump. Each group has its own.
-func Split(times []float64, groups []int) (trajectories [][]int, err error) {
+// If a row has the time of the row before, Split returns only that row's index. Otherwise repeated is -1.
+func Split(times []float64, groups []int) (trajectories [][]int, repeated int) {
 	const longJump = 20 // steps
 	open := map[int]int{}
 	for row, t := range times {
@@ -42,8 +34,7 @@ func Split(times []float64, groups []int) (trajectories [][]int, err error) {
 			rows := trajectories[at]
 			last := times[rows[len(rows)-1]]
 			if t == last {
-				return nil, &OrderError{row, "the time is that of the row before; " +
-					"keep one row for each time, or name the column of experiments with --group"}
+				return nil, row
 			}
 			recent := last - times[rows[max(len(rows)-LeastRows, 0)]]
 			isOpen = t > last && (len(rows) < LeastRows || t-last < longJump*recent/(LeastRows-1))
@@ -53,7 +44,7 @@ func Split(times []float64, groups []int) (trajectories [][]int, err error) {
 		}
 		open[group], trajectories[at] = at, append(trajectories[at], row)
 	}
-	return trajectories, nil
+	return trajectories, -1
 }
 
 // Motion is a column with its noise smoothed away, and its rate of change.

@@ -128,6 +128,11 @@ func Gather[T any](values []T, rows []int) []T {
 	if values == nil || len(rows) == len(values) {
 		return values
 	}
+	return Pick(values, rows)
+}
+
+// Pick returns a copy of the values at some rows.
+func Pick[T any](values []T, rows []int) []T {
 	picked := make([]T, len(rows))
 	for i, row := range rows {
 		picked[i] = values[row]

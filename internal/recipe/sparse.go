@@ -87,7 +87,7 @@ func (s *Survey) relevance() map[*Field]float64 {
 		binned[j], scores[f] = quantileBins(Gather(f.Values, rows)), math.Inf(-1)
 	}
 	for _, target := range s.targets {
-		residuals := slices.Clone(Gather(target.Values, rows))
+		residuals := Pick(target.Values, rows)
 		for range mostStages {
 			mean, squares := Describe(residuals, nil).Mean, make([]float64, len(rows))
 			for i, r := range residuals {

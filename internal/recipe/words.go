@@ -130,7 +130,7 @@ func (f *Field) mergeLevels() {
 	if len(similar) == 0 {
 		return
 	}
-	spell := func(set []int, joint string) string { return strings.Join(quoted(gatherAll(f.Levels, set)), joint) }
+	spell := func(set []int, joint string) string { return strings.Join(quoted(Pick(f.Levels, set)), joint) }
 	byPreference := f.spellingOrder()
 	for _, set := range similar {
 		for _, same := range groupBy(set, func(place int) string { return sameKey(f.Levels[place]) }) {
@@ -165,13 +165,6 @@ func (f *Field) mergeLevels() {
 	if f.Kind == datasets.Text {
 		f.Kind = datasets.KindOfWords(len(levels), len(f.Values)-f.Missing)
 	}
-}
-
-func gatherAll(words []string, places []int) (picked []string) {
-	for _, place := range places {
-		picked = append(picked, words[place])
-	}
-	return picked
 }
 
 // spellingOrder puts first the case that most of the column's cells have, so that its levels sort as they would in a

@@ -62,13 +62,18 @@ func Float[F ~float64](format string, value F) string {
 
 var signedNumber = regexp.MustCompile(`^[-+]\p{Sc}?[\d.,' ]*([eEdD][-+]?\d+)? ?[%\p{Sc}]?$`)
 
-// Inert returns a user's text as a cell that neither a spreadsheet nor a terminal will take for a command.
-func Inert(cell string) string {
-	lines := strings.Split(cell, "\n")
+// Visible spells out the control characters of a text, but keeps its line breaks.
+func Visible(text string) string {
+	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		lines[i] = shell.Printable(line)
 	}
-	cell = strings.Join(lines, "\n")
+	return strings.Join(lines, "\n")
+}
+
+// Inert returns a user's text as a cell that neither a spreadsheet nor a terminal will take for a command.
+func Inert(cell string) string {
+	cell = Visible(cell)
 	if cell != "" && strings.Contains("=+-@", cell[:1]) && !signedNumber.MatchString(cell) {
 		return "'" + cell
 	}

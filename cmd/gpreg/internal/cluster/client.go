@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -105,9 +106,6 @@ func (c *Client) Launch(ctx context.Context, launch run.Launch) (run.Job, error)
 	return j, nil
 }
 
-// Refusal is an error of several lines, which quote the workers.
-type Refusal struct{ error }
-
 // Idle returns why no worker has brought a result, or nil if one has.
 func (c *Client) Idle() error {
 	if c.hasResult.Load() {
@@ -137,7 +135,7 @@ func (c *Client) absence() error {
 	case !c.nats.IsConnected():
 		return c.outage()
 	case c.isHopeless() && summary.Refusers > 0:
-		return Refusal{fmt.Errorf("no worker can do this job:\n%s", summary.Causes)}
+		return exit.Quoting(fmt.Errorf("no worker can do this job:\n%s", summary.Causes))
 	case summary.Workers > 0:
 		return fmt.Errorf("every worker of %s has been lost; start some, and go on from any --checkpoint", c.URL)
 	}

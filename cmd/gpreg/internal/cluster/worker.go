@@ -124,10 +124,7 @@ func (s *workerJob) follow(ctx context.Context) {
 
 // work returns an error when ctx ends, or to refuse the job.
 func (s *workerJob) work(ctx context.Context, prepare Prepare) error {
-	s.mutex.Lock()
-	version := s.turnRecord.Version
-	s.mutex.Unlock()
-	if version != s.Version {
+	if version := s.posted().Version; version != s.Version {
 		return fmt.Errorf("the worker is gpreg %s and the client is gpreg %.80s; "+
 			"use one release, one commit or one binary on every machine", s.Version, version)
 	}

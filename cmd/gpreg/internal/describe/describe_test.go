@@ -28,9 +28,9 @@ func TestRivalsAreListedWithTheNextSetting(t *testing.T) {
 			{Text: "1.234567*x", Weight: 0.2}, {Text: "z", Weight: 0.1}, {Text: "x", Weight: 0.05}, {Text: "x*z", Weight: 0.05},
 		},
 	}
-	rivals, err := rivalsTable(m, 0)
-	if err != nil || len(rivals.Rows) != 3 || rivals.Rows[0][1] != "1.235*x" ||
+	rivals := rivalsTable(m, 0)
+	if len(rivals.Rows) != 3 || rivals.Rows[0][1] != "1.235*x" ||
 		!strings.Contains(rivals.Footer, "is 0.60. The JSON result has 1 more. A measurement at x = 0.5, z = 2 would") {
-		t.Errorf("got %+v, %v", rivals, err)
+		t.Errorf("got %+v", rivals)
 	}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // Fit returns the fronts of a model for a terminal of some width, which is 0 for a pipe.
-func Fit(m *model.Model, width int) (display.Result, error) {
+func Fit(m *model.Model, width int) display.Result {
 	records, tables := display.Grid{nil}, []*display.Table(nil)
 	for _, part := range m.Parts() {
 		for _, f := range part.Front {
@@ -27,13 +27,9 @@ func Fit(m *model.Model, width int) (display.Result, error) {
 			cells := []string{strconv.Itoa(f.Size), showAll(f.RMSE), showAll(f.R2), isBest, f.Text}
 			records = join(records, display.Grid{append(header, names...), append(cells, more...)})
 		}
-		front, err := frontTable(part, width)
-		if err != nil {
-			return display.Result{}, err
-		}
-		tables = append(tables, front)
+		tables = append(tables, frontTable(part, width))
 	}
-	return display.Result{Document: m, Records: records, Table: display.Stack(append(tables, overview(m, width)...))}, nil
+	return display.Result{Document: m, Records: records, Table: display.Stack(append(tables, overview(m, width)...))}
 }
 
 // Formulas returns a line with the best formula for each target, which it names if there are several.
@@ -47,21 +43,17 @@ func Formulas(m *model.Model) (lines []string) {
 	return lines
 }
 
-func roundedText(m *model.Model, f model.Formula) (string, error) {
+func roundedText(m *model.Model, f model.Formula) string {
 	written, vocabulary, err := m.Written(f)
 	if err != nil {
-		return "", err
+		return f.Text
 	}
-	return vocabulary.Format(written, max(f.Digits, model.TableDigits)), nil
+	return vocabulary.Format(written, max(f.Digits, model.TableDigits))
 }
 
-func frontTable(m *model.Model, width int) (*display.Table, error) {
+func frontTable(m *model.Model, width int) *display.Table {
 	front := &display.Table{Footer: fmt.Sprintf("* %s = %s", m.Label(m.Target), m.Best.Text), WrapAt: width}
 	for _, f := range m.Front {
-		text, err := roundedText(m, f)
-		if err != nil {
-			return nil, err
-		}
 		header, row := []string{"size"}, []string{strconv.Itoa(f.Size)}
 		if m.Settings["cost"] != nil {
 			header, row = append(header, "cost"), append(row, strconv.Itoa(f.Cost))
@@ -71,36 +63,28 @@ func frontTable(m *model.Model, width int) (*display.Table, error) {
 		}
 		front.Header = append(header, "best", "formula")
 		front.Align = append(slices.Repeat(tw.Alignment{tw.AlignRight}, len(header)+1), tw.AlignLeft)
-		front.Rows = append(front.Rows, append(row, star(f.Text == m.Best.Text), text))
+		front.Rows = append(front.Rows, append(row, star(f.Text == m.Best.Text), roundedText(m, f)))
 	}
 	front.Postscript = slices.Concat(describeParts(m), describeConstants(m, width), noiseLines(m, width))
-	rivals, err := rivalsTable(m, width)
-	if err != nil {
-		return nil, err
-	}
-	tables := []*display.Table{front, groupsTable(m), rivals}
+	tables := []*display.Table{front, groupsTable(m), rivalsTable(m, width)}
 	if m.Bootstrap != nil && m.Bootstrap.Resamples > 0 {
 		tables = append(tables, bootstrapTable(m.Bootstrap, width))
 	}
-	return new(display.Stack(slices.DeleteFunc(tables, func(t *display.Table) bool { return t == nil }))), nil
+	return new(display.Stack(slices.DeleteFunc(tables, func(t *display.Table) bool { return t == nil })))
 }
 
 func star(isBest bool) string { return map[bool]string{true: "*"}[isBest] }
 
 // rivalsTable is nil if the best formula has no rivals.
-func rivalsTable(m *model.Model, width int) (*display.Table, error) {
+func rivalsTable(m *model.Model, width int) *display.Table {
 	const mostListed = 3
 	if m.Rivals == nil {
-		return nil, nil
+		return nil
 	}
 	rivals := &display.Table{Header: []string{"weight", "rival"}, WrapAt: width}
 	rivals.Align = tw.Alignment{tw.AlignRight, tw.AlignLeft}
 	for _, f := range m.Rivals[:min(len(m.Rivals), mostListed)] {
-		text, err := roundedText(m, f)
-		if err != nil {
-			return nil, err
-		}
-		rivals.Rows = append(rivals.Rows, []string{fmt.Sprintf("%.2f", f.Weight), text})
+		rivals.Rows = append(rivals.Rows, []string{fmt.Sprintf("%.2f", f.Weight), roundedText(m, f)})
 	}
 	prose := fmt.Sprintf("The data can hardly tell these from the best, whose weight is %.2f.", m.Best.Weight)
 	if more := len(m.Rivals) - len(rivals.Rows); more > 0 {
@@ -111,7 +95,7 @@ func rivalsTable(m *model.Model, width int) (*display.Table, error) {
 	}
 	lines := display.FillLines(strings.Fields(prose), proseWidth(width))
 	rivals.Footer, rivals.Postscript = lines[0], lines[1:]
-	return rivals, nil
+	return rivals
 }
 
 func bootstrapTable(b *model.Bootstrap, width int) *display.Table {

@@ -10,7 +10,6 @@ import (
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
 	"github.com/gpreg/gpreg/gp/regression"
-	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -59,17 +58,9 @@ func EvalPage(command repeat.Command, problem *regression.Problem, m *model.Mode
 }
 
 func newPage(problem *regression.Problem, m *model.Model, described pages.Run, isGiven bool) *pages.Fit {
-	meaning := func(v model.Variable) string {
-		for _, derived := range m.Reading.Derive {
-			if derived.Name == v.Column {
-				return derived.Formula
-			}
-		}
-		return recipe.Meaning(v)
-	}
 	var parts []*pages.Fit
 	for i, part := range m.Parts() {
-		page := &pages.Fit{Model: part, Meaning: meaning, IsGiven: isGiven}
+		page := &pages.Fit{Model: part, IsGiven: isGiven}
 		page.Features, page.Target, page.Line = problem.Rows(i)
 		parts = append(parts, page)
 	}

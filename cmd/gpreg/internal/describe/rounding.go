@@ -38,10 +38,9 @@ func Rounding(ctx context.Context, saved *model.Model, formula model.Formula, o 
 			subject = fmt.Sprintf("Size %d: rounding", formula.Size)
 		}
 		cost, err := export.RoundingCost(saved, formula, o.Digits, columns, target)
-		switch {
-		case errors.Is(err, export.ErrNoRanges):
+		if errors.Is(err, export.ErrNoRanges) {
 			return []string{fmt.Sprintf("The cost of rounding is unknown, since %v; measure it with --data FILE.", err)}, nil
-		case err != nil:
+		} else if err != nil {
 			return nil, err
 		}
 		notes = append(notes, subject+" "+describeCost(cost, formula, reader, target != nil)+".")

@@ -10,11 +10,8 @@ import (
 // ErrInfeasible follows a result that was printed, but breaks a constraint.
 var ErrInfeasible = errors.New("no feasible solution was found")
 
-// UsageError is a mistake in the command line, as opposed to one in a file. The library reports its own
+// Usagef is fmt.Errorf for a mistake in the command line, as opposed to one in a file. The library reports its own
 // mistaken options with the same type.
-type UsageError = recipe.UsageError
-
-// Usagef is fmt.Errorf for a mistake in the command line.
 func Usagef(format string, arguments ...any) error { return recipe.Usagef(format, arguments...) }
 
 // Usage marks an error as a mistake in the command line.

@@ -2,7 +2,6 @@ package predict
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -52,10 +51,10 @@ func (p *Predictor) Integrate(ctx context.Context, out io.Writer, reader *datase
 
 // tabulate integrates each trajectory, and counts the rows in which the states have no value.
 func (s *system) tabulate(ctx context.Context, saved *model.Model, fileName string) (cells display.Grid, lost int, err error) {
-	trajectories, err := dynamics.Split(s.Times, s.groups)
-	if fault, ok := errors.AsType[*dynamics.OrderError](err); ok {
+	trajectories, repeated := dynamics.Split(s.Times, s.groups)
+	if repeated >= 0 {
 		return nil, 0, fmt.Errorf("%s: line %d: the time is that of the row before; keep one row for each time",
-			fileName, s.lines[fault.Row])
+			fileName, s.lines[repeated])
 	}
 
 	cells = make(display.Grid, 1+len(s.lines))

@@ -20,6 +20,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/gpreg/gpreg/internal/need"
+	"github.com/gpreg/gpreg/internal/spell"
 )
 
 func startBrowser(t *testing.T) context.Context {
@@ -97,7 +98,7 @@ func TestBrowserShowsThePages(t *testing.T) {
 			check(t, err)
 			where := fmt.Sprintf("%T at %d pixels", source, width)
 			for _, text := range hostile {
-				if !strings.Contains(seen.Text, visible(text)) {
+				if !strings.Contains(seen.Text, spell.Visible(text)) {
 					t.Errorf("%s: %q is not shown as text", where, text)
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -44,9 +45,9 @@ func (f *Fit) classErrors(logOdds tree.Tree) errorsView {
 		}
 	}
 	slices.SortFunc(ranked, func(a, b int) int { return cmp.Compare(scores[a], scores[b]) })
-	actual := pick(f.Target, ranked)
+	actual := recipe.Pick(f.Target, ranked)
 	view := errorsView{
-		Figures:  []*figure{rocFigure(pick(scores, ranked), actual), f.calibrationFigure(pick(chances, ranked), actual)},
+		Figures:  []*figure{rocFigure(recipe.Pick(scores, ranked), actual), f.calibrationFigure(recipe.Pick(chances, ranked), actual)},
 		HasLines: f.Line(0) > 0,
 	}
 	for _, row := range largest(misses, mostMissed) {

@@ -20,7 +20,7 @@ func sampleClasses() *Fit {
 		m.Front, m.Classes, m.Class = []model.Formula{m.Best}, whole.Model.Classes, whole.Model.Classes[class]
 		part := &Fit{
 			Model: m, Features: [][]float64{x}, Target: make([]float64, len(x)),
-			Line: func(row int) int { return row + 2 }, Meaning: func(model.Variable) string { return "" },
+			Line: func(row int) int { return row + 2 },
 		}
 		for row := range x {
 			if actual[row] == class {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -35,14 +36,6 @@ func sampleRows(rows, most int) []int {
 	return sample
 }
 
-func pick(values []float64, rows []int) []float64 {
-	picked := make([]float64, len(rows))
-	for i, row := range rows {
-		picked[i] = values[row]
-	}
-	return picked
-}
-
 // quantile is NaN if there are no values.
 func quantile(sorted []float64, share float64) float64 {
 	if len(sorted) == 0 {
@@ -56,7 +49,7 @@ func usedColumns(formula tree.Tree, features [][]float64, rows []int) [][]float6
 	columns := make([][]float64, len(features))
 	for _, node := range formula {
 		if node.Op == tree.Var && columns[node.Index] == nil {
-			columns[node.Index] = pick(features[node.Index], rows)
+			columns[node.Index] = recipe.Pick(features[node.Index], rows)
 		}
 	}
 	return columns
@@ -69,7 +62,7 @@ func influences(formula tree.Tree, features [][]float64, target []float64, stray
 		_, isStray := slices.BinarySearch(strays, row)
 		return isStray
 	})
-	columns, actual, predicted := usedColumns(formula, features, rows), pick(target, rows), make([]float64, len(rows))
+	columns, actual, predicted := usedColumns(formula, features, rows), recipe.Pick(target, rows), make([]float64, len(rows))
 	// Several rounds steady the figure for a short table.
 	rounds, random := min(importanceRows/len(rows), 100), rand.New(rand.NewPCG(2, 2))
 	rmse := func(shuffled []float64) float64 {

@@ -24,10 +24,9 @@ type Fit struct {
 	// Parts take the place of the rows, if the model is of several targets or classes.
 	Parts []*Fit
 
-	Features [][]float64                 // a column for each variable, or perhaps nil if no formula uses it
-	Target   []float64                   // for a class, 1 or 0
-	Line     func(row int) int           // in the file, or 0 if that is not known
-	Meaning  func(model.Variable) string // describes a variable in words
+	Features [][]float64       // a column for each variable, or perhaps nil if no formula uses it
+	Target   []float64         // for a class, 1 or 0
+	Line     func(row int) int // in the file, or 0 if that is not known
 }
 
 // fitView is the part of a page on one target or class.
@@ -254,7 +253,7 @@ func (v *fitView) describeVariables(best tree.Tree) {
 				ends[0], ends[1] = extent(v.Features[index])
 			}
 			span := rounded(ends[0], 4) + " to " + rounded(ends[1], 4)
-			v.Variables = append(v.Variables, variableRow{variable.Name, v.Meaning(variable), span, rise, percent})
+			v.Variables = append(v.Variables, variableRow{variable.Name, meaning(v.Model, variable), span, rise, percent})
 			listed[index] = true
 		}
 	}
@@ -285,6 +284,14 @@ func (v *fitView) describeVariables(best tree.Tree) {
 	if len(ranked) > mostEffects {
 		v.Sampling.Effects = fmt.Sprintf("The %d most important variables are shown.", mostEffects)
 	}
+}
+
+// meaning describes a variable in words, or by the formula that derives it.
+func meaning(m *model.Model, v model.Variable) string {
+	if at := slices.IndexFunc(m.Reading.Derive, func(d recipe.Derivation) bool { return d.Name == v.Column }); at >= 0 {
+		return m.Reading.Derive[at].Formula
+	}
+	return recipe.Meaning(v)
 }
 
 func rowsPhrase(rows, most int) string {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpreg/gpreg/internal/shell"
+	"github.com/gpreg/gpreg/internal/spell"
 )
 
 //go:embed *.html page.css
@@ -49,21 +49,12 @@ func render(name string, view any) ([]byte, error) {
 	if err := templates.ExecuteTemplate(&page, "page.html", view); err != nil {
 		return nil, err
 	}
-	return []byte(visible(page.String())), nil
+	// HTML escaping lets controls through, which could reorder the text, or command a terminal that shows the file.
+	return []byte(spell.Visible(page.String())), nil
 }
 
 // IsPage reports whether text is that of a page from this package.
 func IsPage(text []byte) bool { return bytes.Contains(text, []byte(" · gpreg</title>")) }
-
-// visible spells out the controls that HTML escaping lets through. They could
-// reorder the text around them, or command a terminal that shows the file.
-func visible(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = shell.Printable(line)
-	}
-	return strings.Join(lines, "\n")
-}
 
 func isFinite(value float64) bool { return value-value == 0 }
 

@@ -8,6 +8,8 @@ import (
 	"math"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gpreg/gpreg/internal/spell"
 )
 
 // ink is a colour for a saved plot, with the class by which the page's themes replace it.
@@ -67,9 +69,9 @@ func newSizedPlot(width, height float64, x, y axis) *plot {
 		p.text(min(at, width-half), p.bottom+17, "middle", t.label)
 	}
 	p.printf(`<path d="M%.1f %.1fV%.1fH%.1f" fill="none" %s/>`, p.left, p.top, p.bottom, p.right, faintInk.stroke())
-	p.text((p.left+p.right)/2, height-6, "middle", shorten(visible(x.title), int(p.right-p.left)/letterWidth))
+	p.text((p.left+p.right)/2, height-6, "middle", shorten(spell.Visible(x.title), int(p.right-p.left)/letterWidth))
 	p.printf(`<g transform="rotate(-90)">`)
-	p.text(-(p.top+p.bottom)/2, 13, "middle", shorten(visible(y.title), int(height-30)/letterWidth))
+	p.text(-(p.top+p.bottom)/2, 13, "middle", shorten(spell.Visible(y.title), int(height-30)/letterWidth))
 	p.printf(`</g>`)
 	return p
 }
@@ -83,7 +85,7 @@ func longestLabel(ticks []tick) (longest int) {
 
 func (p *plot) printf(format string, arguments ...any) { fmt.Fprintf(&p.body, format, arguments...) }
 
-func escape(text string) string { return html.EscapeString(visible(text)) }
+func escape(text string) string { return html.EscapeString(spell.Visible(text)) }
 
 func (p *plot) text(x, y float64, anchor, text string) {
 	p.printf(`<text x="%.1f" y="%.1f" text-anchor="%s" %s>%s</text>`, x, y, anchor, textInk.fill(), escape(text))

@@ -54,7 +54,7 @@ func sampleFit(rows int, scale float64) *Fit {
 	m.Bootstrap = &model.Bootstrap{Resamples: 5, Forms: []model.Form{{Symbolic: "c1*a + b", Count: 5, IsBest: true}}}
 	f := &Fit{
 		Run: hostileRun(), Model: m, Trace: trace(1),
-		Line: func(row int) int { return row + 2 }, Meaning: func(v model.Variable) string { return v.Column },
+		Line: func(row int) int { return row + 2 },
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for j, column := range hostile {

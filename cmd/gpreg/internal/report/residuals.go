@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -44,13 +45,13 @@ func (f *Fit) errors(formula tree.Tree) errorsView {
 	y.title = "predicted"
 	agreement := newPlot(x, y)
 	agreement.scatter(keptActual, keptPredicted)
-	agreement.crosses(pick(f.Target, strays), pick(predicted, strays))
+	agreement.crosses(recipe.Pick(f.Target, strays), recipe.Pick(predicted, strays))
 	agreement.guide(agreement.left, agreement.bottom, agreement.right, agreement.top)
 
 	pattern := newPlot(spreadAxis("predicted "+f.Model.Target, keptPredicted),
 		linearAxis("residual", keptResiduals, []float64{0}))
 	pattern.scatter(keptPredicted, keptResiduals)
-	pattern.crosses(pick(predicted, strays), pick(residuals, strays))
+	pattern.crosses(recipe.Pick(predicted, strays), recipe.Pick(residuals, strays))
 	_, zero := pattern.place(0, 0)
 	pattern.guide(pattern.left, zero, pattern.right, zero)
 
@@ -97,7 +98,7 @@ func largest(values []float64, count int) (found []int) {
 
 // histogram leaves out far outliers, which would squeeze all else into one bar.
 func histogram(residuals []float64) *figure {
-	sample := pick(residuals, sampleRows(len(residuals), 10_000))
+	sample := recipe.Pick(residuals, sampleRows(len(residuals), 10_000))
 	sorted := slices.DeleteFunc(sample, func(value float64) bool { return !isFinite(value) })
 	slices.Sort(sorted)
 	low, high := extent(residuals)

@@ -13,7 +13,6 @@ import (
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/spell"
-	"github.com/gpreg/gpreg/tree"
 )
 
 // Spec holds the flags of gpreg data that describe a table.
@@ -101,7 +100,7 @@ func (t *Table) Notes() []string {
 	notes := []string{fmt.Sprintf("Making %s = %s, with%s seed %d.", target, formula, noise, t.Seed)}
 	var unused []string
 	for j, v := range t.Variables {
-		if !slices.ContainsFunc(t.Formula, func(node tree.Node) bool { return node.Op == tree.Var && int(node.Index) == j }) {
+		if t.Formula.Uses(j) == 0 {
 			unused = append(unused, v.Name)
 		}
 	}
