@@ -6,6 +6,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
+	"slices"
+	"strings"
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
 	"github.com/gpreg/gpreg/datasets"
@@ -122,4 +125,132 @@ func (p *Predictor) Write(ctx context.Context, out io.Writer, reader *datasets.R
 			count.empty, spell.Plural(count.rows, "row"), count.firstEmpty)
 	}
 	return remarks, nil
+}
+
+func (p *Predictor) appendHeader(text []byte, kept []datasets.Column) []byte {
+	var names []string
+	for _, column := range kept {
+		names = append(names, column.Name)
+	}
+	if p.classes != nil {
+		names = append(names, "prediction")
+	}
+	names = append(names, p.names...)
+	for _, output := range p.names {
+		if output += "_"; len(p.names) == 1 {
+			output = ""
+		}
+		for _, b := range p.bounds {
+			names = append(names, output+b.prefix+"lower", output+b.prefix+"upper")
+		}
+	}
+	for _, name := range names {
+		text = append(spell.AppendCell(text, name), ',')
+	}
+	text[len(text)-1] = '\n'
+	return text
+}
+
+// appendRows uses no CSV writer, which would give a lone empty cell as a blank line.
+// Readers skip blank lines, and every later row would move up.
+func (p *Predictor) appendRows(text []byte, batch *model.Predictions) []byte {
+	later := slices.Clone(batch.Outputs[1:])
+	for output := range batch.Outputs {
+		for _, b := range p.bounds {
+			lower, upper := b.Bounds(batch, output)
+			later = append(later, lower, upper)
+		}
+	}
+	for row, value := range batch.Values {
+		for _, column := range batch.Kept {
+			if word := column.Values[row]; !math.IsNaN(word) {
+				text = spell.AppendCell(text, column.Levels[int(word)])
+			}
+			text = append(text, ',')
+		}
+		if p.classes != nil {
+			text = append(spell.AppendCell(text, p.likeliest(batch, row)), ',')
+		} else if math.IsNaN(value) && len(batch.Kept) == 0 && len(later) == 0 {
+			text = append(text, `""`...)
+		}
+		text = spell.Number(batch.Outputs[0][row]).AppendTo(text)
+		for _, values := range later {
+			text = spell.Number(values[row]).AppendTo(append(text, ','))
+		}
+		text = append(text, '\n')
+	}
+	return text
+}
+
+// likeliest names a class, and is empty for a row that has no prediction.
+func (p *Predictor) likeliest(batch *model.Predictions, row int) string {
+	if math.IsNaN(batch.Values[row]) {
+		return ""
+	} else if len(batch.Outputs) == 1 {
+		return p.classes[int(math.Ceil(batch.Values[row]-0.5))]
+	}
+	best := 0
+	for i, probabilities := range batch.Outputs {
+		if probabilities[row] > batch.Outputs[best][row] {
+			best = i
+		}
+	}
+	return p.classes[best]
+}
+
+// tally counts the rows that deserve a remark.
+type tally struct {
+	rows, empty, excluded, extrapolated int
+	firstEmpty                          string
+	outside                             map[string]int
+	warnings                            []model.Warning
+}
+
+func (t *tally) add(batch *model.Predictions) {
+	for row, value := range batch.Values {
+		if value == value {
+			continue
+		}
+		t.empty++
+		if t.empty == 1 {
+			line, reason := batch.Explain(row)
+			t.firstEmpty = fmt.Sprintf("line %d: %s", line, reason)
+		}
+	}
+	const mostWarnings = 10 // Each batch may have other words to name.
+	for _, warning := range batch.Warnings {
+		if !slices.Contains(t.warnings, warning) && len(t.warnings) < mostWarnings {
+			t.warnings = append(t.warnings, warning)
+		}
+	}
+	for name, count := range batch.Outside {
+		t.outside[name] += count
+	}
+	t.rows += len(batch.Values)
+	t.excluded += batch.Excluded
+	t.extrapolated += batch.Extrapolated
+}
+
+func (t *tally) notes(m *model.Model) (notes []string) {
+	const mostListed = 4
+	rows := spell.Plural(t.rows, "row")
+	if t.excluded > 0 {
+		notes = append(notes, fmt.Sprintf("The model was fitted only where %s, which is not so in %d of %s.",
+			m.Reading.Where, t.excluded, rows))
+	}
+	var places []string
+	for _, v := range m.Variables {
+		if ends, count := m.Ranges[v.Name], t.outside[v.Name]; count > 0 {
+			low, high := spell.Number(ends[0]).Rounded(), spell.Number(ends[1]).Rounded()
+			places = append(places, fmt.Sprintf("%d outside %s to %s in %s", count, low, high, v.Name))
+		}
+	}
+	if more := len(places) - mostListed; more > 0 {
+		places = append(places[:mostListed], "and some in "+spell.Plural(more, "more variable"))
+	}
+	if t.extrapolated > 0 {
+		notes = append(notes, fmt.Sprintf("The model is outside its training ranges in %d of %s, "+
+			"where it may be far off: %s.", t.extrapolated, rows, strings.Join(places, ", ")))
+	}
+	return notes
 }
