@@ -50,12 +50,6 @@ func (d Data) table() category.Table {
 	return category.Table{Columns: d.Features, Categories: d.Categories}
 }
 
-// withColumnsFor returns the data with values for every feature of a formula.
-func (d Data) withColumnsFor(t tree.Tree) Data {
-	d.Features = d.table().ColumnsFor(t)
-	return d
-}
-
 // withEveryColumn returns the data with no categories, and a column for each of their features.
 func (d Data) withEveryColumn() Data {
 	features := make([][]float64, len(d.Features))

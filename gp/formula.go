@@ -82,7 +82,7 @@ func Evaluate(data Data, f Formula) (Formula, error) {
 
 // Predict returns a formula's value on each row, which is NaN where it has none.
 func (d Data) Predict(f Formula) []float64 {
-	return f.fitted().Values(d.withColumnsFor(f.Tree).Features, d.Groups, len(d.Target))
+	return f.fitted().Values(d.table().ColumnsFor(f.Tree), d.Groups, len(d.Target))
 }
 
 func (f *Formula) addFigures(m loss.Measure, values []float64) {

@@ -55,11 +55,10 @@ func Refit(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*
 	}
 	data = data.withEveryColumn()
 	own := withStarts(constants)
-	bounded, err := withBounds(own)
-	if err != nil {
+	if err := checkStarts(own); err != nil {
 		return nil, err
 	}
-	c := &globalFit{data: data.counted(), formula: t, constants: bounded, rounds: screeningRounds}
+	c := &globalFit{data: data.counted(), formula: t, constants: own, rounds: screeningRounds}
 	c.effort = min(max(320/len(t), 1), 8) // Each start of a longer formula costs more.
 	isWhole := len(c.data.Target) <= multistartRows || hasGroups(constants)
 	if !isWhole {
@@ -86,18 +85,13 @@ func Refit(ctx context.Context, data Data, t tree.Tree, constants []Constant) (*
 	if c.best == nil {
 		return refitFrom(ctx, data, t, own, finalRounds) // Its error says what is wrong.
 	}
-	result := c.best
-	for j := range constants {
-		result.Constants[j].Low, result.Constants[j].High = constants[j].Low, constants[j].High
-	}
 	c.addWarnings(ctx)
-	return result, nil
+	return c.best, nil
 }
 
 // refitFrom finds the minimum that the constants' starts lead to, within so many rounds.
 func refitFrom(ctx context.Context, given Data, t tree.Tree, constants []Constant, rounds int) (*Refitted, error) {
-	bounded, err := withBounds(constants)
-	if err != nil {
+	if err := checkStarts(constants); err != nil {
 		return nil, err
 	}
 	start, err := Evaluate(given, formulaOf(given, t, constants))
@@ -107,11 +101,12 @@ func refitFrom(ctx context.Context, given Data, t tree.Tree, constants []Constan
 	data, result, converged := given.counted(), &Refitted{Constants: slices.Clone(constants)}, false
 	switch {
 	case hasGroups(constants):
-		converged = fitGroups(ctx, data, t, bounded, result.Constants)
+		converged = fitGroups(ctx, data, t, result.Constants)
 	case math.IsInf(start.RMSE, 0):
 		err = errors.New("at the starting values the error is too large for float64; start nearer, or rescale the target")
 	default:
-		r := &localFit{data: data, formula: t, constants: bounded, values: valuesIn(constants, 0), roundsLeft: rounds}
+		bounds, values := boundsOf(constants), valuesIn(constants, 0)
+		r := &localFit{data: data, formula: t, bounds: bounds, values: values, roundsLeft: rounds}
 		converged, err = r.minimise(ctx)
 		for j, value := range r.values {
 			result.Constants[j].Value = value
@@ -165,34 +160,38 @@ func (r *Refitted) setStatistics(data Data, t tree.Tree, isFromSearch bool) {
 	r.estimateErrors(data, t, isFromSearch)
 }
 
-// withBounds checks constants, and returns a copy in which those without bounds have infinite ones.
-func withBounds(constants []Constant) ([]Constant, error) {
+// checkStarts returns an error unless there are some constants, not too many, and each starts within its bounds.
+func checkStarts(constants []Constant) error {
 	if len(constants) == 0 {
-		return nil, errors.New("there is no constant to tune")
+		return errors.New("there is no constant to tune")
 	}
 	if len(constants) > batch.MaxFree {
-		return nil, fmt.Errorf("there are %d constants to tune, and the limit is %d; "+
+		return fmt.Errorf("there are %d constants to tune, and the limit is %d; "+
 			"name fewer with --constant, and leave the others as numbers", len(constants), batch.MaxFree)
 	}
-	constants = slices.Clone(constants)
-	for j := range constants {
-		c := &constants[j]
-		if c.Low == 0 && c.High == 0 {
-			c.Low, c.High = math.Inf(-1), math.Inf(1)
-		}
+	for _, c := range constants {
+		low, high := c.bounds()
 		for group := range max(len(c.PerGroup), 1) {
-			if start := c.valueIn(group); math.IsInf(start, 0) || !(c.Low <= start && start <= c.High) {
-				return nil, fmt.Errorf("%s starts at %g; start it at a finite number from %g to %g",
-					c.Name, start, c.Low, c.High)
+			if start := c.valueIn(group); math.IsInf(start, 0) || !(low <= start && start <= high) {
+				return fmt.Errorf("%s starts at %g; start it at a finite number from %g to %g", c.Name, start, low, high)
 			}
 		}
 	}
-	return constants, nil
+	return nil
+}
+
+// bounds returns Low and High, or infinities if the constant has no bounds.
+func (c Constant) bounds() (low, high float64) {
+	if c.Low == 0 && c.High == 0 {
+		return math.Inf(-1), math.Inf(1)
+	}
+	return c.Low, c.High
 }
 
 func boundsOf(constants []Constant) (bounds [][2]float64) {
 	for _, c := range constants {
-		bounds = append(bounds, [2]float64{c.Low, c.High})
+		low, high := c.bounds()
+		bounds = append(bounds, [2]float64{low, high})
 	}
 	return bounds
 }

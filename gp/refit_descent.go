@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/normal"
@@ -27,10 +29,10 @@ var refitEffort = batch.Effort{Steps: 40, Tries: 40, Tolerance: 1e-15}
 
 // localFit descends from one start to the nearest minimum, and holds the best values so far.
 type localFit struct {
-	data      Data
-	formula   tree.Tree
-	constants []Constant
-	values    []float64
+	data    Data
+	formula tree.Tree
+	bounds  [][2]float64
+	values  []float64
 
 	roundsLeft int
 
@@ -92,8 +94,8 @@ func (r *localFit) descend(ctx context.Context) (converged bool, err error) {
 
 // offer keeps values, brought within their bounds, if they are better. It reports a real gain.
 func (r *localFit) offer(values []float64) bool {
-	for j, c := range r.constants {
-		values[j] = min(max(values[j], c.Low), c.High)
+	for j, bounds := range r.bounds {
+		values[j] = min(max(values[j], bounds[0]), bounds[1])
 	}
 	before := r.rmse
 	if rmse := rmsDifference(r.predict(values), r.target, r.weights); rmse < before {
@@ -165,17 +167,12 @@ func (r *localFit) linearise() (l *linearisation, err error) {
 func (l *linearisation) fit() ([]float64, error) {
 	fits, err := l.run(l.model(true), refitEffort)
 	values := fits.Constants[:len(l.values)]
-	for j := range values {
-		values[j] *= l.scales[j]
-	}
+	floats.Mul(values, l.scales)
 	return values, err
 }
 
 func (l *linearisation) run(model tree.Tree, effort batch.Effort) (*batch.Fits, error) {
-	start := slices.Clone(l.values)
-	for j := range start {
-		start[j] /= l.scales[j]
-	}
+	start := floats.DivTo(make([]float64, len(l.values)), l.values, l.scales)
 	fits := &batch.Fits{Effort: effort}
 	new(rpn.Compiler).AppendModel(&fits.Programs, model, len(l.data.Features), start)
 	fits.Add(batch.FitTask{Bar: float32(math.Inf(1)), Free: uint16(len(start))})
@@ -190,10 +187,10 @@ func (l *linearisation) model(clamped bool) tree.Tree {
 		first := len(stack) - node.Op.Arity()
 		arguments, part := stack[first:], tree.Tree{node}
 		if j := int(node.Index) - len(l.data.Features); node.Op == tree.Var && j >= 0 {
-			if low := l.constants[j].Low / l.scales[j]; clamped && !math.IsInf(low, 0) {
+			if low := l.bounds[j][0] / l.scales[j]; clamped && !math.IsInf(low, 0) {
 				part = part.PushConst(low).Push(tree.Max)
 			}
-			if high := l.constants[j].High / l.scales[j]; clamped && !math.IsInf(high, 0) {
+			if high := l.bounds[j][1] / l.scales[j]; clamped && !math.IsInf(high, 0) {
 				part = part.PushConst(high).Push(tree.Min)
 			}
 			part = part.PushConst(l.scales[j]).Push(tree.Mul)

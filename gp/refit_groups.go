@@ -10,13 +10,13 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// fitGroups fits constants of which some differ between groups, and writes their values to fitted.
-func fitGroups(ctx context.Context, data Data, t tree.Tree, bounded, fitted []Constant) (converged bool) {
+// fitGroups fits constants of which some differ between groups, and changes their values in place.
+func fitGroups(ctx context.Context, data Data, t tree.Tree, constants []Constant) (converged bool) {
 	const roundsAtOnce = 25 // between looks at ctx
-	groups := len(slices.MaxFunc(perGroupOf(bounded), func(a, b []float64) int { return len(a) - len(b) }))
+	groups := len(slices.MaxFunc(perGroupOf(constants), func(a, b []float64) int { return len(a) - len(b) }))
 	joint := grouped.Joint{Features: data.Features, Groups: data.Groups, Measure: data.measure()}
-	joint.Tree, joint.Bounds = t, boundsOf(bounded)
-	for _, c := range bounded {
+	joint.Tree, joint.Bounds = t, boundsOf(constants)
+	for _, c := range constants {
 		values := slices.Clone(c.PerGroup)
 		if values == nil {
 			values = slices.Repeat([]float64{c.Value}, groups)
@@ -27,9 +27,9 @@ func fitGroups(ctx context.Context, data Data, t tree.Tree, bounded, fitted []Co
 		converged = joint.Tune(roundsAtOnce, reweighingGain)
 	}
 	for j, values := range joint.PerGroup {
-		fitted[j].Value = values[0]
+		constants[j].Value = values[0]
 		if !joint.IsShared[j] {
-			fitted[j].PerGroup = values
+			constants[j].PerGroup = values
 		}
 	}
 	return converged
@@ -94,7 +94,8 @@ func (c *globalFit) improvedByGroup(ctx context.Context, groups []Data, constant
 			continue
 		}
 		t, rows := c.firstProblem(data)
-		t, rows = freeing(t.WithParameters(valuesIn(constants, g)), own), multistart.Thinned(rows, multistartRows)
+		t = multistart.Freeing(t.WithParameters(valuesIn(constants, g)), own)
+		rows = multistart.Thinned(rows, multistartRows)
 		for _, values := range multistart.Minima(ctx, t, rows, options, 1) {
 			const clearGain = 0.99
 			if multistart.SquaredError(t.WithParameters(values), rows) < clearGain*multistart.SquaredError(t, rows) {
@@ -105,13 +106,4 @@ func (c *globalFit) improvedByGroup(ctx context.Context, groups []Data, constant
 		}
 	}
 	return constants
-}
-
-// freeing returns t with only some of its parameters left as such, numbered in the order of the list.
-func freeing(t tree.Tree, parameters []int) tree.Tree {
-	t = slices.Clone(t)
-	for i, node := range t {
-		t[i].Param = uint16(slices.Index(parameters, int(node.Param)-1) + 1)
-	}
-	return t
 }

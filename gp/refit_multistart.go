@@ -27,7 +27,7 @@ const (
 type globalFit struct {
 	data      Data // has no row of weight 0
 	formula   tree.Tree
-	constants []Constant // as given, but with infinite bounds where there were none
+	constants []Constant // as given, but each with a start
 	effort    int
 	rounds    int // that each start is given
 
@@ -46,10 +46,9 @@ func withStarts(constants []Constant) []Constant {
 		filled := func(start float64) float64 {
 			if !math.IsNaN(start) {
 				return start
-			} else if c.Low == 0 && c.High == 0 {
-				return 1
 			}
-			return min(max(1, c.Low), c.High)
+			low, high := c.bounds()
+			return min(max(1, low), high)
 		}
 		constants[j].Value, constants[j].PerGroup = filled(c.Value), slices.Clone(c.PerGroup)
 		for g, start := range c.PerGroup {

@@ -67,13 +67,11 @@ func (c *globalFit) isWorseThanMean() bool {
 
 // runaways names the constants that run off without bound. A shared constant must do so in every group.
 func (c *globalFit) runaways(ctx context.Context) (names []string) {
-	var free, own []int
 	counts, groups := make([]int, len(c.constants)), 0
 	for g, data := range c.dataByGroup() {
-		values := valuesIn(c.best.Constants, g)
-		free, own = free[:0], own[:0]
-		for j, constant := range c.constants {
-			if values[j] != constant.Low && values[j] != constant.High {
+		var free, own []int
+		for j, constant := range c.best.Constants {
+			if !constant.isHeldIn(g) {
 				if free = append(free, j); constant.PerGroup != nil {
 					own = append(own, j)
 				}
@@ -83,19 +81,19 @@ func (c *globalFit) runaways(ctx context.Context) (names []string) {
 			continue
 		}
 		groups++
-		t, rows := c.marked().WithParameters(values), batch.Rows{Variables: data.Features}
+		t, rows := c.marked().WithParameters(valuesIn(c.best.Constants, g)), batch.Rows{Variables: data.Features}
 		rows.Target, rows.Weights = data.measure().Linearise(data.Predict(Formula{Tree: t}))
-		for _, k := range multistart.Runaways(ctx, freeing(t, free), rows) {
+		for _, k := range multistart.Runaways(ctx, multistart.Freeing(t, free), rows) {
 			counts[free[k]]++
 		}
-		for _, k := range multistart.Runaways(ctx, freeing(t, own), rows) {
+		for _, k := range multistart.Runaways(ctx, multistart.Freeing(t, own), rows) {
 			counts[own[k]] = math.MaxInt32
 		}
 	}
-	for j, constant := range c.constants {
-		limit := constant.High
-		if slices.Min(append([]float64{c.best.Constants[j].Value}, c.best.Constants[j].PerGroup...)) < 0 {
-			limit = constant.Low
+	for j, constant := range c.best.Constants {
+		low, limit := constant.bounds()
+		if slices.Min(append([]float64{constant.Value}, constant.PerGroup...)) < 0 {
+			limit = low
 		}
 		if counts[j] >= max(groups, 1) && math.IsInf(limit, 0) {
 			names = append(names, constant.Name)

@@ -67,10 +67,7 @@ func (r *Result) setFront(p *problem.Problem, found *front.Front) {
 	for i, f := range found.Rivals {
 		r.Rivals = append(r.Rivals, Rival{newFormula(p, f), found.Weights[i+1]})
 	}
-	r.Weight, r.NextSetting = 1, found.NextSetting
-	if r.Rivals != nil {
-		r.Weight = found.Weights[0]
-	}
+	r.Weight, r.NextSetting = found.Weights[0], found.NextSetting
 	if best := found.Formulas[found.Best]; p.InfersNoise && best.Noise.Rows > 0 {
 		r.Front[found.Best].Noise = newNoise(best.Noise, cmp.Or(best.FittedRows, p.Rows()))
 	}

@@ -108,7 +108,7 @@ func newSandwichFit(data Data, rows []int, t tree.Tree, constants []Constant, in
 		fit.Groups = loss.Gather(data.Groups, rows)
 	}
 	columns := make([][]float64, len(data.Features))
-	for j, feature := range data.withColumnsFor(t).Features {
+	for j, feature := range data.table().ColumnsFor(t) {
 		if t.Uses(j) > 0 {
 			columns[j] = loss.Gather(feature, rows)
 		}
@@ -149,7 +149,8 @@ func newSandwichFit(data Data, rows []int, t tree.Tree, constants []Constant, in
 
 // isHeldIn reports whether a constant lies on a bound in some group.
 func (c Constant) isHeldIn(group int) bool {
-	return (c.Low != 0 || c.High != 0) && (c.valueIn(group) == c.Low || c.valueIn(group) == c.High)
+	low, high := c.bounds()
+	return c.valueIn(group) == low || c.valueIn(group) == high
 }
 
 func (r *Refitted) setCovariance(estimate sandwich.Estimate) {

@@ -52,7 +52,7 @@ type Front struct {
 	Formulas []Formula // smallest first
 	Best     int
 	Rivals   []Formula
-	Weights  []float64 // the posterior probabilities of the best formula and then the rivals, if there are any
+	Weights  []float64 // the posterior probabilities of the best formula and then any rivals
 	// NextSetting is the point where the rivals differ most for the noise there. An unused feature is NaN.
 	NextSetting []float64
 	// Singularity is a place in the box of the ranges where the best formula is not finite, or nil.
@@ -145,7 +145,7 @@ func (s *scorer) polishAll(ctx context.Context, whole *problem.Problem, c candid
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return priorities[a] - priorities[b] })
 	var hasAnswer atomic.Bool
-	s.Late, all = ctx.Done(), make([]Formula, len(tasks))
+	s.InTime, all = ctx, make([]Formula, len(tasks))
 	s.pool.All(len(order), func(k int) {
 		if i := order[k]; priorities[i] == 0 || ctx.Err() == nil || !hasAnswer.Load() {
 			all[i] = tasks[i]()
@@ -195,7 +195,7 @@ func (s *scorer) report(ctx context.Context, whole *problem.Problem, all []Formu
 	nearest := slices.MinFunc(all, func(a, b Formula) int {
 		return cmp.Or(faults(a)-faults(b), cmp.Compare(a.Length, b.Length))
 	})
-	front, isSample := &Front{}, whole.Rows() > s.Rows()
+	front, isSample := &Front{Weights: []float64{1}}, whole.Rows() > s.Rows()
 	all = slices.DeleteFunc(all, func(f Formula) bool { return f.Broken != 0 })
 	switch {
 	case nearest.Broken != 0:

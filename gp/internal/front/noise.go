@@ -103,7 +103,7 @@ func (r *Selector) BetterNoise(lead Formula, old noise.Model, isNewLead bool) (_
 	// The residuals of a rough formula grow with the value whatever the noise does, so its growth needs a vast gain.
 	// Errors as large as the values are no guide at all: weights that follow the target would seek out its low side.
 	errors, isRough := lead.Noise, lead.Curve == nil && (isNewLead || lead.Size > criterion.LawSize)
-	if errors.Power > 0 && (isRough && gain(errors) < vastNats || lead.Share > looseShare && !table.IsWide()) {
+	if errors.Power > 0 && (isRough && gain(errors) < vastNats || lead.Share > looseShare && !table.IsWide) {
 		errors = table.InferFor(old.Growth, residuals())
 	}
 	return errors, gain(errors) > clearNats

@@ -61,8 +61,7 @@ func (j *Joint) linearise(target, weights []float64) []float64 {
 			step = nudge
 		}
 		at := func(shift float64) []float64 {
-			j.PerGroup[k] = slices.Clone(values)
-			floats.AddConst(shift, j.PerGroup[k])
+			j.PerGroup[k] = loss.Shifted(values, shift)
 			return j.Predict()
 		}
 		columns[k] = at(step)

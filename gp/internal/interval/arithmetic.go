@@ -63,6 +63,12 @@ func enclose(op tree.Op, x, y Interval) Interval {
 	return v
 }
 
+// risingFunctions has the operators that never fall, so that the ends of an interval give the ends of its image.
+var risingFunctions = [256]func(float64) float64{
+	tree.Exp: math.Exp, tree.Log: math.Log, tree.Log10: math.Log10, tree.Asin: math.Asin, tree.Atan: math.Atan,
+	tree.Sinh: math.Sinh, tree.Tanh: math.Tanh, tree.Erf: math.Erf, tree.Floor: math.Floor,
+}
+
 // image has NaN at an end that is outside the operator's domain.
 func image(op tree.Op, x, y Interval) Interval {
 	switch op {
@@ -93,30 +99,12 @@ func image(op tree.Op, x, y Interval) Interval {
 			return whole
 		}
 		return rising(math.Tan, x)
-	case tree.Exp:
-		return rising(math.Exp, x)
-	case tree.Log:
-		return rising(math.Log, x)
-	case tree.Log10:
-		return rising(math.Log10, x)
 	case tree.Sqrt:
 		return Interval{math.Sqrt(x.Low), math.Sqrt(x.High)}
-	case tree.Asin:
-		return rising(math.Asin, x)
 	case tree.Acos:
 		return Interval{math.Acos(x.High), math.Acos(x.Low)}
-	case tree.Atan:
-		return rising(math.Atan, x)
-	case tree.Sinh:
-		return rising(math.Sinh, x)
 	case tree.Cosh:
 		return rising(math.Cosh, absolute(x))
-	case tree.Tanh:
-		return rising(math.Tanh, x)
-	case tree.Erf:
-		return rising(math.Erf, x)
-	case tree.Floor:
-		return rising(math.Floor, x)
 	case opStep:
 		return step(x)
 	case opSpike:
@@ -133,6 +121,9 @@ func image(op tree.Op, x, y Interval) Interval {
 		return x
 	case opShare:
 		return Interval{x.Low / (x.Low + y.High), x.High / (x.High + y.Low)}
+	}
+	if f := risingFunctions[op]; f != nil {
+		return rising(f, x)
 	}
 	return whole
 }

@@ -89,15 +89,7 @@ func (m *model) compile(t tree.Tree, solved set) (p program) {
 		}
 	}
 	first := len(m.rows.Variables)
-	named := func(t tree.Tree) tree.Tree {
-		t = slices.Clone(t)
-		for i, node := range t {
-			if node.Param != 0 {
-				t[i] = tree.Variable(first + slices.Index(p.order, int(node.Param)-1)).Root()
-			}
-		}
-		return t
-	}
+	named := func(t tree.Tree) tree.Tree { return Freeing(t, p.order).ParametersToVariables(first) }
 	terms, rest := split(t, solved)
 	for i := range terms {
 		terms[i] = named(terms[i])

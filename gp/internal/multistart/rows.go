@@ -15,19 +15,14 @@ import (
 
 // narrowed returns the rows with only the columns that t uses, and t over those.
 func narrowed(t tree.Tree, rows batch.Rows) (tree.Tree, batch.Rows) {
-	t = slices.Clone(t)
-	out := batch.Rows{Target: rows.Target, Weights: rows.Weights}
-	var used []uint16
-	for i, node := range t {
-		if node.Op != tree.Var {
-			continue
+	var used []int
+	t = t.MapVariables(func(j int) int {
+		if !slices.Contains(used, j) {
+			used = append(used, j)
 		}
-		if !slices.Contains(used, node.Index) {
-			used, out.Variables = append(used, node.Index), append(out.Variables, rows.Variables[node.Index])
-		}
-		t[i].Index = uint16(slices.Index(used, node.Index))
-	}
-	return t, out
+		return slices.Index(used, j)
+	})
+	return t, batch.Rows{Variables: loss.Gather(rows.Variables, used), Target: rows.Target, Weights: rows.Weights}
 }
 
 // Thinned returns about so many of the rows that have weight, from all through the table. It keeps the

@@ -1,6 +1,10 @@
 package multistart
 
-import "github.com/gpreg/gpreg/tree"
+import (
+	"slices"
+
+	"github.com/gpreg/gpreg/tree"
+)
 
 // This file splits a tree for variable projection (Golub and Pereyra): the parameters in which it is linear are solved
 // for by least squares at each step, so that the descent is only in the others.
@@ -17,6 +21,15 @@ func parametersOf(t tree.Tree) (s set) {
 		}
 	}
 	return s
+}
+
+// Freeing returns t with only some of its parameters left as such, numbered in the order of the list.
+func Freeing(t tree.Tree, parameters []int) tree.Tree {
+	t = slices.Clone(t)
+	for i, node := range t {
+		t[i].Param = uint16(slices.Index(parameters, int(node.Param)-1) + 1)
+	}
+	return t
 }
 
 // linearParameters returns parameters in which t is linear all at once, so that least squares gives them directly.

@@ -30,7 +30,8 @@ type Table struct {
 
 	// isSparse is true if most targets are equal, as for rare events. The other rows are then signal, and not strays.
 	isSparse bool
-	isWide   bool
+	// IsWide is true if the bulk of the targets spans more decades than skewed errors alone would give it.
+	IsWide bool
 
 	scales    []*scale
 	strayCost func(row int) float64
@@ -69,8 +70,8 @@ func NewTable(columns [][]float64, target, rounding []float64, exactShare float6
 		least /= 10
 	}
 	// Zeros that are common, and are not the end of a long decay, are a value of their own and no tiny measurement.
-	t.isWide = quantile(sizes, 0.9) > wideRatio*quantile(sizes, 0.1)
-	if float64(len(sizes)) < (1-commonShare)*float64(sampled) && !t.isWide {
+	t.IsWide = quantile(sizes, 0.9) > wideRatio*quantile(sizes, 0.1)
+	if float64(len(sizes)) < (1-commonShare)*float64(sampled) && !t.IsWide {
 		least = quantile(sizes, 0.5)
 	}
 	t.addScale(Growth{0.5, least}, growthNats)
@@ -86,9 +87,6 @@ const (
 	wideRatio   = 100   // between the first and the last decile
 	commonShare = 0.1
 )
-
-// IsWide reports whether the bulk of the targets spans more decades than skewed errors alone would give it.
-func (t *Table) IsWide() bool { return t.isWide }
 
 // floorQuantiles are the quantiles of the target's size at which a floor is tried.
 var floorQuantiles = []float64{0.02, 0.1, 0.3, 0.6, 0.9}

@@ -1,6 +1,7 @@
 package polish
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -29,8 +30,8 @@ const (
 // Polisher holds the rows that a problem's finalists are fitted to. It is safe for concurrent use.
 type Polisher struct {
 	*problem.Problem
-	// Late, if set, is closed when time has run out. A formula is then left as far as it has been polished.
-	Late <-chan struct{}
+	// InTime, if set, ends when time has run out. A formula is then left as far as it has been polished.
+	InTime context.Context
 	// DigitsLoss is the loss, at most 1, that the rounding of the target accounts for.
 	DigitsLoss float64
 
@@ -88,14 +89,7 @@ func New(fitted *problem.Problem, arithmetic run.Math, pool *run.Pool) *Polisher
 	return p
 }
 
-func (p *Polisher) isLate() bool {
-	select {
-	case <-p.Late:
-		return true
-	default:
-		return false
-	}
-}
+func (p *Polisher) isLate() bool { return p.InTime != nil && p.InTime.Err() != nil }
 
 // draw picks some rows, by group. The largest group comes first.
 func (p *Polisher) draw(count int) [][]int {

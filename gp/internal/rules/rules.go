@@ -125,9 +125,27 @@ func (s *Set) Broken(t tree.Tree, among Kinds, isThorough bool) (broken Kinds) {
 	note(Cost, func() bool { return s.Cost(t) > s.maxCost })
 	note(Required, func() bool { return slices.ContainsFunc(s.Required, func(j int) bool { return t.Uses(j) == 0 }) })
 	note(Units, func() bool { return s.Dimensions.Balance(t).Carriers > 0 })
-	if among&OfShape != 0 {
-		broken |= s.brokenShape(s.Definitions.Expand(t), among, isThorough)
+	if among&OfShape == 0 {
+		return broken
 	}
+
+	expanded, budget := s.Definitions.Expand(t), quickBudget
+	if expanded == nil { // It is too long, so nothing can be proven.
+		return broken | among&OfShape
+	}
+	if isThorough {
+		budget = thoroughBudget
+	}
+	leaves := func(allowed Range) bool { return interval.Within(expanded, s.box, allowed, budget) != interval.Proven }
+	turns := func(variables []int, sign float64) bool {
+		return slices.ContainsFunc(variables, func(j int) bool {
+			return interval.Monotone(expanded, s.box, j, sign, budget) != interval.Proven
+		})
+	}
+	note(Positive, func() bool { return leaves(Range{Low: math.SmallestNonzeroFloat64, High: math.Inf(1)}) })
+	note(Bounds, func() bool { return leaves(s.bounds) })
+	note(Rising, func() bool { return turns(s.rising, 1) })
+	note(Falling, func() bool { return turns(s.falling, -1) })
 	return broken
 }
 

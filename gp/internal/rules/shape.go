@@ -2,7 +2,6 @@ package rules
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/interval"
 	"github.com/gpreg/gpreg/tree"
@@ -33,34 +32,4 @@ func (s *Set) Span(t tree.Tree) Range {
 		return Range{Low: math.NaN(), High: math.NaN()}
 	}
 	return interval.Span(t, s.box, thoroughBudget)
-}
-
-// brokenShape returns the rules on values that t is not proven to obey. A tree that was too long to expand is nil.
-func (s *Set) brokenShape(t tree.Tree, among Kinds, isThorough bool) (broken Kinds) {
-	if t == nil {
-		return among & OfShape
-	}
-	budget := quickBudget
-	if isThorough {
-		budget = thoroughBudget
-	}
-	leaves := func(allowed Range) bool { return interval.Within(t, s.box, allowed, budget) != interval.Proven }
-	turns := func(variables []int, sign float64) bool {
-		return slices.ContainsFunc(variables, func(j int) bool {
-			return interval.Monotone(t, s.box, j, sign, budget) != interval.Proven
-		})
-	}
-	if among&Positive != 0 && leaves(Range{Low: math.SmallestNonzeroFloat64, High: math.Inf(1)}) {
-		broken |= Positive
-	}
-	if among&Bounds != 0 && leaves(s.bounds) {
-		broken |= Bounds
-	}
-	if among&Rising != 0 && turns(s.rising, 1) {
-		broken |= Rising
-	}
-	if among&Falling != 0 && turns(s.falling, -1) {
-		broken |= Falling
-	}
-	return broken
 }
