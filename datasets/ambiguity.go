@@ -16,33 +16,37 @@ var (
 	dateOrders   = [2]string{DayFirst, MonthFirst}
 )
 
-// ambiguity collects evidence for a column whose decimal mark or order of dates the head of the file did not show. It
-// keeps the first cell of each sort.
-type ambiguity struct {
+// findings are the cells that put a whole column in doubt, in whichever block they lie. Each is the first of its sort.
+type findings struct {
+	// These are for a column whose decimal mark or order of dates the head of the file did not show.
 	guessed [2]*cellAt // a cell that can be read in both ways, indexed by the way that was taken
 	shown   [2]*cellAt // a cell that can be read only in this way
 	doubted *cellAt    // a cell that was read in the first way, with no reason to prefer it
+
+	shortYear *cellAt // a date whose century is in doubt
+	unsaved   *cellAt // a formula with no saved value
 }
 
-func (a *ambiguity) extend(next ambiguity) {
+func (f *findings) extend(next findings) {
 	for way := range 2 {
-		a.guessed[way] = cmp.Or(a.guessed[way], next.guessed[way])
-		a.shown[way] = cmp.Or(a.shown[way], next.shown[way])
+		f.guessed[way] = cmp.Or(f.guessed[way], next.guessed[way])
+		f.shown[way] = cmp.Or(f.shown[way], next.shown[way])
 	}
-	a.doubted = cmp.Or(a.doubted, next.doubted)
+	f.doubted = cmp.Or(f.doubted, next.doubted)
+	f.shortYear, f.unsaved = cmp.Or(f.shortYear, next.shortYear), cmp.Or(f.unsaved, next.unsaved)
 }
 
 // unsettled returns a cell that may have been misread, and any other that speaks against its reading.
-func (a *ambiguity) unsettled() (cell, against *cellAt) {
-	for way, guessed := range a.guessed {
-		if guessed != nil && a.shown[1-way] != nil {
-			return guessed, a.shown[1-way]
+func (f *findings) unsettled() (cell, against *cellAt) {
+	for way, guessed := range f.guessed {
+		if guessed != nil && f.shown[1-way] != nil {
+			return guessed, f.shown[1-way]
 		}
 	}
-	if a.shown[0] != nil {
+	if f.shown[0] != nil {
 		return nil, nil
 	}
-	return a.doubted, nil
+	return f.doubted, nil
 }
 
 func (c *columnBuilder) readNumber(cell string, line int) (float64, bool) {

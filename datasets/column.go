@@ -31,18 +31,6 @@ type columnBuilder struct {
 	findings
 }
 
-// findings are the cells that put a whole column in doubt, in whichever block they lie.
-type findings struct {
-	ambiguity
-	shortYear *cellAt // the first date whose century is in doubt
-	unsaved   *cellAt // the first formula with no saved value
-}
-
-func (f *findings) extend(next findings) {
-	f.ambiguity.extend(next.ambiguity)
-	f.shortYear, f.unsaved = cmp.Or(f.shortYear, next.shortYear), cmp.Or(f.unsaved, next.unsaved)
-}
-
 // cellAt is a cell that a message may quote.
 type cellAt struct {
 	line int

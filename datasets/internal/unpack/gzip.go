@@ -6,11 +6,6 @@ import (
 	"io"
 )
 
-const (
-	errGzipCut     = refusal("the gzip data is cut short; copy or compress the file again")
-	errGzipDamaged = refusal("the gzip data is damaged; copy or compress the file again")
-)
-
 // countingReader counts the bytes read. It also keeps its reader's failure, which must not be blamed on the data.
 type countingReader struct {
 	io.Reader
@@ -51,9 +46,9 @@ func (g *gzipReader) Read(p []byte) (n int, err error) {
 		case g.packed.failure != nil:
 			g.err = g.packed.failure
 		case err == io.ErrUnexpectedEOF:
-			g.err = errGzipCut
+			g.err = refusal("the gzip data is cut short; copy or compress the file again")
 		default:
-			g.err = errGzipDamaged
+			g.err = refusal("the gzip data is damaged; copy or compress the file again")
 		}
 	}
 	return n, g.err

@@ -1,6 +1,9 @@
 package unpack
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // A small file that swells without end could exhaust memory. A regular grid may pack thousands of times, though,
 // so the ratio counts only for what is held in memory at once, and only beyond a size that any machine can hold.
@@ -14,8 +17,13 @@ const (
 var ErrTooLarge error = refusal(fmt.Sprintf("the file unpacks to over %d times its size, and could exhaust memory; "+
 	"if that is expected, unpack it or convert it to CSV first", maxRatio))
 
-// limitFor returns how many bytes of memory may come of so many packed ones.
-func limitFor(packed int64) int64 { return max(freeBytes, maxRatio*packed) }
+// Allowance returns how many bytes of memory the content that has been read so far may take.
+func (s *Source) Allowance() int64 {
+	if s.packed == nil {
+		return math.MaxInt64
+	}
+	return max(freeBytes, maxRatio*s.packed.count)
+}
 
-// tightLimitFor is limitFor for content that never packs so well, such as a workbook's styles or Parquet inside gzip.
+// tightLimitFor is the allowance for content that packs less well, such as a workbook's styles or Parquet inside gzip.
 func tightLimitFor(packed int64) int64 { return max(16<<20, maxRatio*packed) }

@@ -16,19 +16,7 @@ const (
 	magicLength = tarOffset + 8
 )
 
-const (
-	errOldWorkbook = refusal("this is an old .xls workbook, or one protected by a password; " +
-		"save it as .xlsx with no password, or as CSV")
-	errOpenDocument     = refusal("this is an OpenDocument file, such as .ods; save it as .xlsx or CSV")
-	errBinaryWorkbook   = refusal("this is a binary .xlsb workbook; save it as .xlsx or CSV")
-	errZip              = refusal("this is a zip archive, not an .xlsx workbook; unzip it and name the data file inside")
-	errTar              = refusal("this is a tar archive; unpack it with tar -xf and name the data file inside")
-	errGzipTwice        = refusal("the file is compressed with gzip twice; unpack it first with gzip -d")
-	errBzip2            = refusal("the file is compressed with bzip2, and only gzip is read; unpack it first with bzip2 -d")
-	errXZ               = refusal("the file is compressed with xz, and only gzip is read; unpack it first with xz -d")
-	errZstd             = refusal("the file is compressed with zstd, and only gzip is read; unpack it first with zstd -d")
-	errEncryptedParquet = refusal("the Parquet file is encrypted; save it without encryption, or as CSV")
-)
+const errEncryptedParquet = refusal("the Parquet file is encrypted; save it without encryption, or as CSV")
 
 // formatOf names the format that begins with head, once any gzip is off.
 func formatOf(head []byte) (string, error) {
@@ -47,17 +35,18 @@ func formatOf(head []byte) (string, error) {
 	case has(0, "PARE") && isBinary:
 		return "", errEncryptedParquet
 	case has(0, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"):
-		return "", errOldWorkbook
+		return "", refusal("this is an old .xls workbook, or one protected by a password; " +
+			"save it as .xlsx with no password, or as CSV")
 	case has(0, gzipMagic):
-		return "", errGzipTwice
+		return "", refusal("the file is compressed with gzip twice; unpack it first with gzip -d")
 	case has(0, "BZh") && (has(4, "1AY&SY") || has(4, "\x17\x72\x45\x38\x50\x90")):
-		return "", errBzip2
+		return "", refusal("the file is compressed with bzip2, and only gzip is read; unpack it first with bzip2 -d")
 	case has(0, "\xfd7zXZ\x00"):
-		return "", errXZ
+		return "", refusal("the file is compressed with xz, and only gzip is read; unpack it first with xz -d")
 	case has(0, "\x28\xb5\x2f\xfd"), has(0, "\x50\x2a\x4d\x18"):
-		return "", errZstd
+		return "", refusal("the file is compressed with zstd, and only gzip is read; unpack it first with zstd -d")
 	case has(tarOffset, "ustar\x00"), has(tarOffset, "ustar  \x00"):
-		return "", errTar
+		return "", refusal("this is a tar archive; unpack it with tar -xf and name the data file inside")
 	}
 	return formatText, nil
 }

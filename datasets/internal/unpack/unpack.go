@@ -4,8 +4,8 @@ package unpack
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
-	"math"
 	"os"
 )
 
@@ -24,14 +24,6 @@ type Source struct {
 	packed  *countingReader // counts the outermost layer, so that layers do not multiply their allowances
 	table   table
 	builder rowBuilder
-}
-
-// Allowance returns how many bytes of memory the content that has been read so far may take.
-func (s *Source) Allowance() int64 {
-	if s.packed == nil {
-		return math.MaxInt64
-	}
-	return limitFor(s.packed.count)
 }
 
 // Next returns the next row, or io.EOF.
@@ -108,7 +100,7 @@ func (s *Source) openTable(file *io.SectionReader, sheet string) (err error) {
 	if s.Format == formatParquet {
 		s.table, err = s.openParquet(file, s.Allowance())
 	} else {
-		s.table, err = s.openSheet(file, s.packed.count, sheet)
+		s.table, err = s.openSheet(file, sheet)
 	}
 	return err
 }
@@ -139,4 +131,33 @@ func peek(r io.Reader) (start []byte, all io.Reader, err error) {
 		return start, bytes.NewReader(start), nil
 	}
 	return start, buffered, err
+}
+
+// refusal is an error that already names its cause and remedy.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// explain, when deferred, turns a library's error or panic into a message that a user can act on.
+func explain(format string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+	if _, isClear := (*err).(refusal); isClear || *err == nil {
+		return
+	}
+	what := "workbook"
+	if format == formatParquet {
+		what = "Parquet file"
+	}
+	*err = fmt.Errorf("the %s is damaged or cut short (%v); copy or save it again, or export it as CSV",
+		what, unexpected(*err))
+}
+
+// unexpected turns io.EOF into an error, for places where the data must go on.
+func unexpected(err error) error {
+	if err == io.EOF {
+		return io.ErrUnexpectedEOF
+	}
+	return err
 }

@@ -31,13 +31,12 @@ type cellScanner struct {
 	hasFilter bool
 }
 
-func (b *workbook) scan(t *tab) (*cellScanner, error) {
+// scan starts on a sheet. If that cannot be opened, the scanner has no cells, and its err says why.
+func (b *workbook) scan(t *tab) *cellScanner {
 	part, err := b.stream(t.part)
-	if err != nil {
-		return nil, err
-	}
 	budget := &io.LimitedReader{R: part}
-	return &cellScanner{book: b, part: part, budget: budget, decoder: xml.NewDecoder(budget), merges: map[place]place{}}, nil
+	decoder := xml.NewDecoder(budget)
+	return &cellScanner{book: b, part: part, budget: budget, decoder: decoder, err: err, merges: map[place]place{}}
 }
 
 // survey reads only as far as it must to tell a table from a sheet of notes.
@@ -45,10 +44,7 @@ func (b *workbook) survey(t *tab) error {
 	if t.part == "" {
 		return nil
 	}
-	cells, err := b.scan(t)
-	if err != nil {
-		return err
-	}
+	cells := b.scan(t)
 	for firstRow := 0; !t.hasNumbers && cells.next(); {
 		t.hasCells = true
 		// A number may be saved as text, with either decimal mark.

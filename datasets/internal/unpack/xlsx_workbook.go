@@ -52,10 +52,10 @@ func openWorkbook(file *io.SectionReader, packed int64) (*workbook, error) {
 		book.parts[partKey(part.Name)] = part
 	}
 	if book.parts["mimetype"] != nil && book.parts["content.xml"] != nil {
-		return nil, errOpenDocument
+		return nil, refusal("this is an OpenDocument file, such as .ods; save it as .xlsx or CSV")
 	}
 	if book.parts[rootLinks] == nil {
-		return nil, errZip
+		return nil, refusal("this is a zip archive, not an .xlsx workbook; unzip it and name the data file inside")
 	}
 	links, err := book.linksOf("")
 	if err != nil {
@@ -64,7 +64,7 @@ func openWorkbook(file *io.SectionReader, packed int64) (*workbook, error) {
 	main := targetOf(links, "officeDocument")
 	switch {
 	case path.Ext(main) == ".bin":
-		return nil, errBinaryWorkbook
+		return nil, refusal("this is a binary .xlsb workbook; save it as .xlsx or CSV")
 	case main == "", strings.HasPrefix(main, "word/"), strings.HasPrefix(main, "ppt/"):
 		return nil, refusal("this is a document, not a workbook; save its table as .xlsx or CSV")
 	}
