@@ -59,7 +59,7 @@ func (p *parser) pushStep(step Step) {
 		p.failAt(p.token, "the formula has too many comparisons and lags; shorten it")
 	}
 	p.steps = append(p.steps, step)
-	p.growAt(step.Position, p.tree.PushVar(index))
+	p.grow(step.Position, p.tree.PushVar(index))
 }
 
 func (p *parser) pushPair(op string) {

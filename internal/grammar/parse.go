@@ -119,7 +119,7 @@ func (p *parser) chain(operand func(), ops ...tree.Op) {
 			return
 		}
 		operand()
-		p.growAt(sign.position(), p.tree.Push(ops[at]))
+		p.grow(sign.position(), p.tree.Push(ops[at]))
 	}
 }
 
@@ -137,7 +137,7 @@ func (p *parser) signed() {
 		if root := &p.tree[len(p.tree)-1]; root.Op == tree.Const {
 			root.Value = -root.Value
 		} else {
-			p.growAt(sign.position(), p.tree.Push(tree.Neg))
+			p.grow(sign.position(), p.tree.Push(tree.Neg))
 		}
 	default:
 		p.power()
@@ -151,7 +151,7 @@ func (p *parser) power() {
 	}
 	if sign := p.token; p.accept("^") || p.accept("**") {
 		p.signed()
-		p.growAt(sign.position(), p.tree.Push(tree.Pow))
+		p.grow(sign.position(), p.tree.Push(tree.Pow))
 	}
 }
 
@@ -162,7 +162,7 @@ func (p *parser) atom() {
 		if err != nil {
 			p.failAt(first, "%.40q is not a finite number; write one such as 2, 0.5 or 6.674e-11", first.text)
 		}
-		p.grow(p.tree.PushConst(value))
+		p.grow(first.position(), p.tree.PushConst(value))
 	case first.kind == nameToken && p.token.text == "(":
 		p.call(first)
 	case first.kind == nameToken:
@@ -188,9 +188,9 @@ func (p *parser) leaf(name token) {
 	case index > math.MaxUint16:
 		p.failAt(name, "%s is beyond the first %d variables; use fewer", name.text, math.MaxUint16+1)
 	case index >= 0:
-		p.growAt(name.position(), p.tree.PushVar(index))
+		p.grow(name.position(), p.tree.PushVar(index))
 	case name.text == "pi":
-		p.grow(p.tree.PushConst(math.Pi))
+		p.grow(name.position(), p.tree.PushConst(math.Pi))
 	case isFunction || p.takesVectors && slices.Contains(vectorFunctions, name.text):
 		p.failAt(name, "%s is a function; write %[1]s(...)", name.text)
 	default:
@@ -228,7 +228,7 @@ func (p *parser) arguments(name token, op tree.Op, isOfVectors bool) {
 	case isOfVectors, p.takesVectors && count == 1 && op.Arity() == 2:
 		p.vectorCall(name, count)
 	case count == op.Arity():
-		p.growAt(name.position(), p.tree.Push(op))
+		p.grow(name.position(), p.tree.Push(op))
 	case op.Arity() == 1:
 		p.failAt(name, "%s takes one argument, not %d; write %[1]s(x)", name.text, count)
 	default:
@@ -265,19 +265,15 @@ func (p *parser) failAfterOperand() {
 	}
 }
 
-func (p *parser) grow(longer tree.Tree) {
+// grow takes the tree with one more node, which was written at a position.
+func (p *parser) grow(position int, longer tree.Tree) {
 	if len(longer) > tree.MaxNodes {
 		p.failAt(p.token, "the formula has more than %d parts; shorten it", tree.MaxNodes)
 	}
-	p.tree = longer
-}
-
-// growAt is grow for a node that is not a constant.
-func (p *parser) growAt(position int, longer tree.Tree) {
-	if p.takesVectors {
-		longer[len(longer)-1].Value = float64(position)
+	if root := &longer[len(longer)-1]; p.takesVectors && root.Op != tree.Const {
+		root.Value = float64(position)
 	}
-	p.grow(longer)
+	p.tree = longer
 }
 
 // failAt ends the parsing with an error at a token.

@@ -54,5 +54,5 @@ func (p *parser) hole(name token) {
 		p.failAt(name, "%s is used more than %d times; rearrange the template", name.text, MostUses)
 	}
 	t.Calls = append(t.Calls, tree.HoleCall{Hole: index, Variables: variables})
-	p.grow(p.tree.PushVar(t.FirstCall + len(t.Calls) - 1))
+	p.grow(name.position(), p.tree.PushVar(t.FirstCall+len(t.Calls)-1))
 }
