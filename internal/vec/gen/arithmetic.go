@@ -32,7 +32,8 @@ func (g *generator) binaryKernel(op vec.Op, name string, f func(x, y *value) *va
 	g.rowwise(op, name, 2, func(x []*value) *value { return f(x[0], x[1]) })
 }
 
-func (g *generator) arithmeticKernels() {
+// rowwiseKernels lists every kernel that is an expression of its sources.
+func (g *generator) rowwiseKernels() {
 	g.unaryKernel(vec.Copy, "copy", func(x *value) *value { return x })
 	g.unaryKernel(vec.Neg, "neg", neg)
 	g.unaryKernel(vec.Abs, "abs", abs)
@@ -44,6 +45,23 @@ func (g *generator) arithmeticKernels() {
 	for _, plain := range operators {
 		g.binaryKernel(plain.op, strings.ToLower(plain.name), plain.apply)
 	}
+	g.fusedKernels()
+
+	g.unaryKernel(vec.Sin, "sin", sin)
+	g.unaryKernel(vec.Cos, "cos", cos)
+	g.unaryKernel(vec.Tan, "tan", tan)
+	g.unaryKernel(vec.Asin, "asin", asin)
+	g.unaryKernel(vec.Acos, "acos", acos)
+	g.unaryKernel(vec.Atan, "atan", atan)
+
+	g.unaryKernel(vec.Exp, "exp", exp)
+	g.unaryKernel(vec.Log, "log", func(x *value) *value { return or(logarithm(x, 1), outsideLogDomain(x)) })
+	g.unaryKernel(vec.Log10, "log10", func(x *value) *value { return or(logarithm(x, math.Log10E), outsideLogDomain(x)) })
+	g.binaryKernel(vec.Pow, "pow", pow)
+	g.unaryKernel(vec.Sinh, "sinh", sinh)
+	g.unaryKernel(vec.Cosh, "cosh", cosh)
+	g.unaryKernel(vec.Tanh, "tanh", tanh)
+	g.unaryKernel(vec.Erf, "erf", erf)
 }
 
 func (g *generator) fusedKernels() {
