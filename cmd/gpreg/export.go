@@ -13,16 +13,12 @@ import (
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/export"
 	"github.com/gpreg/gpreg/formulas/model"
-	"github.com/gpreg/gpreg/gp/regression"
 	"github.com/gpreg/gpreg/internal/recipe"
 )
 
 type exportOptions struct {
 	export.Options
-	quietFlag
-	file                regression.Columns
-	model, data, target string
-	pick                int
+	modelFlags
 }
 
 func newExportCommand(streams *streams) *cobra.Command {
@@ -50,7 +46,7 @@ MODEL may be - for standard input.`,
 		},
 	}
 	choiceFlag(cmd, &options.To, "to", "write for this `TARGET`: %s", export.Targets()...)
-	registerChoice(cmd, &options.target, &options.pick)
+	options.register(cmd)
 	countFlag(cmd, &options.Digits, "digits", "round the constants to `N` significant digits, and say what that costs")
 	cmd.Flags().StringVar(&options.data, "data", "", "measure the cost of --digits on this `FILE`; "+
 		"for Excel, refer to its columns")
@@ -60,8 +56,6 @@ MODEL may be - for standard input.`,
 	stringFlag(cmd, &options.Table, "table", "data", "select from the table of this `NAME`")
 	listFlag(cmd, &options.Keep, "keep", "select these `COLUMNS` before the prediction, separated by commas")
 	stringFlag(cmd, &options.OrderBy, "order-by", "", "this `COLUMN` orders the rows, as lag and mean need in PostgreSQL")
-	options.quietFlag.register(cmd)
-	registerFile(cmd, &options.file)
 	groupFlags(cmd, flagGroup{"Common flags", "to pick target digits data front quiet"}, flagGroup{"SQL", sqlFlags},
 		flagGroup{"Reading --data", dataFlags})
 	return cmd

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"strings"
@@ -41,11 +42,8 @@ func (f *operatorFlags) set() (tree.OpSet, error) {
 	if *f == (operatorFlags{}) {
 		return 0, nil
 	}
-	set := f.only
+	set := (cmp.Or(f.only, gp.DefaultOperators()) | f.add) &^ f.drop
 	if set == 0 {
-		set = gp.DefaultOperators()
-	}
-	if set = (set | f.add) &^ f.drop; set == 0 {
 		return 0, errors.New("--drop-ops leaves no operator; keep at least one")
 	}
 	return set, nil

@@ -11,13 +11,25 @@ import (
 	"github.com/gpreg/gpreg/gp/regression"
 )
 
-type predictOptions struct {
+// modelFlags choose a formula of a saved model, and say how a table is read for it, alike in predict and export.
+type modelFlags struct {
 	quietFlag
 	file                regression.Columns
 	model, data, target string
 	pick                int
-	integrate           bool
-	output              predict.Options
+}
+
+func (f *modelFlags) register(cmd *cobra.Command) {
+	stringFlag(cmd, &f.target, "target", "", "of a model's several targets or classes, use only the one of this `NAME`")
+	countFlag(cmd, &f.pick, "pick", "use the formula of this `SIZE` in place of the best")
+	f.quietFlag.register(cmd)
+	registerFile(cmd, &f.file)
+}
+
+type predictOptions struct {
+	modelFlags
+	integrate bool
+	output    predict.Options
 }
 
 func newPredictCommand(streams *streams) *cobra.Command {
@@ -45,7 +57,7 @@ MODEL or DATA may be - for standard input.`,
 			return runPredict(cmd.Context(), streams, &options)
 		},
 	}
-	registerChoice(cmd, &options.target, &options.pick)
+	options.register(cmd)
 	cmd.Flags().BoolVar(&options.integrate, "integrate", false, "for a model of rates, "+
 		"print the states that follow from the first row")
 	columnsFlag(cmd, &options.output.Keep, "keep", "copy these `COLUMNS` before the prediction, separated by commas", 1)
@@ -55,8 +67,6 @@ MODEL or DATA may be - for standard input.`,
 		"add the bounds that should hold the true curve in this `SHARE` of fits, such as 0.95")
 	cmd.Flags().BoolVar(&options.output.Strict, "strict", false, "fail at a row that cannot be predicted")
 	cmd.Flags().BoolVar(&options.output.NoHeader, "no-header", false, "leave out the names of the columns")
-	options.quietFlag.register(cmd)
-	registerFile(cmd, &options.file)
 	groupFlags(cmd, flagGroup{"Common flags", "keep interval band strict pick target integrate no-header quiet"},
 		flagGroup{"Columns", "missing names"}, fileGroup)
 	return cmd
@@ -95,12 +105,6 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 		streams.notef("%s", remarks.Missing)
 	}
 	return err
-}
-
-// registerChoice adds the flags that choose among the formulas of a saved model.
-func registerChoice(cmd *cobra.Command, target *string, size *int) {
-	stringFlag(cmd, target, "target", "", "of a model's several targets or classes, use only the one of this `NAME`")
-	countFlag(cmd, size, "pick", "use the formula of this `SIZE` in place of the best")
 }
 
 // loadModel returns a model, or its part for one target, with its formula of that size, or its best for size 0.

@@ -16,17 +16,7 @@ import (
 // NewReader opens new data as the model's own was read, wherever options leave that open.
 // If names is not nil, it names the file's columns.
 func (m *Model) NewReader(name string, source io.Reader, options datasets.Options, names []string) (*datasets.Reader, error) {
-	if names == nil {
-		return recipe.Open(&m.Reading, name, source, options, m.Target, m.Variables)
-	}
-	reader, err := datasets.NewReader(name, source, recipe.Options(&m.Reading, options))
-	if err != nil {
-		return nil, err
-	} else if err := reader.Rename(names); err != nil {
-		reader.Close()
-		return nil, err
-	}
-	return reader, nil
+	return recipe.Open(&m.Reading, name, source, options, names, m.Target, m.Variables)
 }
 
 // Predictions are those of some rows, in the file's order.

@@ -23,20 +23,27 @@ func Options(r *Recipe, given datasets.Options) datasets.Options {
 
 // Open reads the head of new data for a target and some variables, and names its columns as the recipe does.
 // The separator and the header are those of the fit if the file has a known column when it is read with them.
-func Open(r *Recipe, name string, source io.Reader, given datasets.Options, target string,
+// If names is not nil, the columns get those names instead, and the file's dialect is its own.
+func Open(r *Recipe, name string, source io.Reader, given datasets.Options, names []string, target string,
 	variables []Variable) (*datasets.Reader, error) {
 	options := Options(r, given)
 	open := func(source io.Reader, options datasets.Options) (*datasets.Reader, error) {
 		reader, err := datasets.NewReader(name, source, options)
 		if err != nil {
 			return nil, err
-		} else if err := NameColumns(r, reader, target); err != nil {
+		}
+		if names != nil {
+			err = reader.Rename(names)
+		} else {
+			err = NameColumns(r, reader, target)
+		}
+		if err != nil {
 			reader.Close()
 			return nil, err
 		}
 		return reader, nil
 	}
-	if r.Separator == "" && r.HeaderLine == 0 && r.Names == nil {
+	if names != nil || r.Separator == "" && r.HeaderLine == 0 && r.Names == nil {
 		return open(source, options)
 	}
 
@@ -122,7 +129,7 @@ func NameColumns(r *Recipe, reader *datasets.Reader, target string) error {
 	}
 	return fmt.Errorf("%s has %d columns and no header, and the model's data had %d; "+
 		"list this file's columns with --names, from %.200s",
-			reader.Name(), len(columns), len(r.Names), strings.Join(r.Names, ","))
+		reader.Name(), len(columns), len(r.Names), strings.Join(r.Names, ","))
 }
 
 // replaceHeader renames in place, and reports whether any column had a name to lose.

@@ -87,9 +87,7 @@ func (s *Survey) guessTarget() {
 	var passed []string
 	for i, f := range candidates {
 		switch isLast := i == len(candidates)-1; {
-		case s.isErrorBar(f):
-			passed = append(passed, fmt.Sprintf("the error bars in %.60q", f.Name))
-		case i+2 < len(candidates) && isBareSpread(f):
+		case s.isErrorBar(f) || i+2 < len(candidates) && isBareSpread(f):
 			f.isSpread, passed = true, append(passed, fmt.Sprintf("the error bars in %.60q", f.Name))
 		case !isLast && isLabel(f):
 			passed = append(passed, fmt.Sprintf("%.60q, which labels the rows", f.Name))

@@ -85,8 +85,7 @@ func (o *Outcome) addSolutions(page *report.Optimum) {
 	page.Facts[1] = report.Fact{Name: "Solutions", Value: report.Count(len(o.result.Front))}
 	if shown.Feasible {
 		const width = 200
-		front := o.frontTable(width)
-		page.FrontHeader, page.FrontRows, page.FrontNote = front.Header, front.Rows, front.Footer
+		page.FrontTable = *o.frontTable(width)
 	}
 }
 

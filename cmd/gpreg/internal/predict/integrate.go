@@ -133,12 +133,8 @@ func (s *system) place(v model.Variable) int {
 }
 
 func (s *system) read(ctx context.Context, saved *model.Model, reader *datasets.Reader) error {
-	clock := model.Variable{Column: saved.Time}
-	if at := recipe.IndexOfColumn(saved.Reading.Inputs, saved.Time); at >= 0 {
-		clock = saved.Reading.Inputs[at]
-	}
-	s.origin = clock.Origin
-	timeAt, keep := s.place(clock), []int(nil)
+	s.origin = recipe.OriginOf(&saved.Reading, saved.Time)
+	timeAt, keep := s.place(model.Variable{Column: saved.Time, Origin: s.origin}), []int(nil)
 	if column, err := reader.Find(saved.Group); saved.Group != "" && err == nil {
 		keep = []int{column}
 	}

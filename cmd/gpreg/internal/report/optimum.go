@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -29,11 +30,9 @@ type Optimum struct {
 	Printed        string
 
 	// With several objectives, a trial's fitness is its hypervolume.
-	Objectives  []string
-	Front       []ga.Solution
-	FrontHeader []string
-	FrontRows   [][]string
-	FrontNote   string
+	Objectives []string
+	Front      []ga.Solution
+	FrontTable display.Table
 }
 
 // Trial is the run of one seed.
