@@ -87,7 +87,8 @@ func registerOwnProblem(cmd *cobra.Command, spec *problem.Spec) {
 	textFlag(cmd, "model", "let expressions use a fitted model, as `NAME=FILE`; its inputs become variables", addModel)
 	textFlag(cmd, "set", "fix a model's input or a constant, as `NAME=VALUE`", appending(&spec.Set))
 	textFlag(cmd, "guess", "start from this `NAME=VALUE`; repeat it for each variable", appending(&spec.Guess))
-	textFlag(cmd, "exec", "score points with a shell `COMMAND`, which reads and writes one JSON object a line", storing(&spec.Exec))
+	textFlag(cmd, "exec", "score points with a shell `COMMAND`, which reads and writes one JSON object a line",
+		storing(&spec.Exec))
 	countFlag(cmd, &spec.Jobs, "jobs", "run `N` copies of the command at once (default 1)")
 	timeFlag(cmd, &spec.Timeout, "exec-timeout", "give up on a point of a command or a C file after this `TIME`")
 	pathFlag(cmd, &spec.Log, "log", "add each evaluation of the command to `FILE`, as a line of JSON")

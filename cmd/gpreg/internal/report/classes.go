@@ -46,10 +46,9 @@ func (f *Fit) classErrors(logOdds tree.Tree) errorsView {
 	}
 	slices.SortFunc(ranked, func(a, b int) int { return cmp.Compare(scores[a], scores[b]) })
 	actual := recipe.Pick(f.Target, ranked)
-	view := errorsView{
-		Figures:  []*figure{rocFigure(recipe.Pick(scores, ranked), actual), f.calibrationFigure(recipe.Pick(chances, ranked), actual)},
-		HasLines: f.Line(0) > 0,
-	}
+	roc := rocFigure(recipe.Pick(scores, ranked), actual)
+	calibration := f.calibrationFigure(recipe.Pick(chances, ranked), actual)
+	view := errorsView{Figures: []*figure{roc, calibration}, HasLines: f.Line(0) > 0}
 	for _, row := range largest(misses, mostMissed) {
 		if math.Abs(misses[row]) > 0.5 {
 			class, chance := shorten(f.classOf(row), 30), rounded(chances[row], 4)
