@@ -23,7 +23,7 @@ func (n *namer) take(stem string) string {
 		stem = "x" + stem
 	}
 	stem = stem[:min(len(stem), longest)]
-	if n.isReserved(stem) {
+	if n.isReserved != nil && n.isReserved(stem) {
 		stem += "_"
 	}
 	for name, count := stem, 2; ; name, count = stem+"_"+strconv.Itoa(count), count+1 {

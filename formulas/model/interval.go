@@ -192,28 +192,3 @@ func (iv *Interval) Bounds(p *Predictions, output int) (lower, upper []float64) 
 	}
 	return lower, upper
 }
-
-const refitRemedy = "gpreg eval MODEL DATA --refit -o FILE"
-
-// scatter returns the distribution of the errors of a model for one target. It is nil if the formula is not in the
-// target's terms.
-func (m *Model) scatter() (*Scatter, error) {
-	numbers := len(m.Best.Constants) + len(m.Best.PerGroup)
-	switch {
-	case m.Noise != nil && m.Noise.Scatter != nil:
-		return m.Noise.Scatter, nil
-	case m.Rows <= numbers || math.IsNaN(float64(m.Best.RMSE)):
-		return nil, fmt.Errorf("%d rows cannot show the noise around %d constants; fit more rows", m.Rows, numbers)
-	case m.Noise != nil || m.Classes != nil && m.Group == "":
-		return nil, nil
-	case m.Loss != "" || m.Auxiliary != (Auxiliary{}):
-		return nil, errors.New("the model was saved before gpreg described its noise; save one that does with " + refitRemedy)
-	}
-	// Before a model had its noise, plain least squares took that to be normal and of one size.
-	freedom := float64(m.Rows - numbers)
-	even := &Scatter{Deviation: float64(m.Best.RMSE) * math.Sqrt(float64(m.Rows)/freedom), Freedom: freedom}
-	if test := m.Best.Test; test != nil && test.RMSE > 0 {
-		even.TestDeviation = float64(test.RMSE)
-	}
-	return even, nil
-}

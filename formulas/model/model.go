@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/gpreg/gpreg/internal/recipe"
-	"github.com/gpreg/gpreg/internal/scatter"
 )
 
 // FormatVersion is the newest format that Read accepts, and the one to write.
@@ -190,31 +189,3 @@ func (m *Model) DescribeNextSetting() string {
 }
 
 func (m *Model) formulas() []Formula { return append([]Formula{m.Best}, m.Front...) }
-
-// Scatter is the distribution of a measurement's error. Its fields are those of "noise" in docs/models.md.
-type Scatter = scatter.Law
-
-// Noise is how the training rows lie around a model's best formula.
-type Noise struct {
-	// Summary says it all in one sentence, for people.
-	Summary string `json:"summary"`
-	// IsInferred is true if the fit weighed the rows by what it found here, and false if the user said how.
-	IsInferred bool `json:"inferred"`
-	// IsRounding is true if the errors are no more than the rounding of the data, or of float64.
-	IsRounding bool `json:"rounding"`
-	// IsExact is true if the constants' standard errors show only the rounding of float64. It is not saved.
-	IsExact bool `json:"-"`
-
-	// Scatter is nil if there are too few rows to show it, or if the formula is not in the target's terms, as log-odds
-	// are not.
-	*Scatter
-
-	// Strays has the lines in the data file of the first of the StrayCount rows that were left out of the fit.
-	Strays     []int `json:"strays"`
-	StrayCount int   `json:"stray_count"`
-	// StrayRows has all of those among the training rows, from 0. It is not saved.
-	StrayRows []int `json:"-"`
-}
-
-// IsExact reports whether the model's errors are known to be only the rounding of float64.
-func (m *Model) IsExact() bool { return m.Noise != nil && m.Noise.IsExact }

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
@@ -153,71 +152,4 @@ func (f *Fit) effectFigure(formula tree.Tree, index int) *figure {
 		}
 	}
 	return p.figure("effect-"+shorten(name, 40), "Effect of "+name, "")
-}
-
-type variableRow struct {
-	Name, Meaning, Range string
-	Rise                 string // the permutation importance, or empty if the formula does not use the variable
-	Percent              int    // of the greatest rise
-}
-
-// describeVariables lists the variables of the chosen formula, then those of the rest of the front, then some others.
-func (v *fitView) describeVariables(best tree.Tree) {
-	const mostRows = 30
-	listed := map[int]bool{}
-	list := func(index int, rise string, percent int) {
-		if variable := v.Model.Variables[index]; !listed[index] {
-			ends, isKnown := v.Model.Ranges[variable.Name]
-			if !isKnown && variable.Level != "" {
-				ends[1] = 1
-			} else if !isKnown {
-				ends[0], ends[1] = extent(v.Features[index])
-			}
-			span := rounded(ends[0], 4) + " to " + rounded(ends[1], 4)
-			v.Variables = append(v.Variables, variableRow{variable.Name, meaning(v.Model, variable), span, rise, percent})
-			listed[index] = true
-		}
-	}
-	ranked := influences(best, v.Features, v.Target, v.strays())
-	for rank, used := range ranked {
-		percent := 0
-		if share := used.rise / ranked[0].rise; used.rise > 0 && isFinite(share) {
-			percent = int(math.Round(100 * share))
-		}
-		list(used.index, rounded(used.rise, 3), percent)
-		if rank < mostEffects {
-			v.Effects = append(v.Effects, v.effectFigure(best, used.index))
-		}
-	}
-	for _, formula := range v.Model.Front {
-		parsed, _ := v.Model.Tree(formula) // It has been parsed before.
-		for _, node := range parsed {
-			if node.Op == tree.Var {
-				list(int(node.Index), "", 0)
-			}
-		}
-	}
-	for index := 0; index < len(v.Features) && len(listed) < mostRows; index++ {
-		list(index, "", 0)
-	}
-	v.Unlisted = len(v.Features) - len(listed)
-	v.Sampling.Importance, v.Sampling.Effect = rowsPhrase(len(v.Target), importanceRows), rowsPhrase(len(v.Target), effectRows)
-	if len(ranked) > mostEffects {
-		v.Sampling.Effects = fmt.Sprintf("The %d most important variables are shown.", mostEffects)
-	}
-}
-
-// meaning describes a variable in words, or by the formula that derives it.
-func meaning(m *model.Model, v model.Variable) string {
-	if at := slices.IndexFunc(m.Reading.Derive, func(d recipe.Derivation) bool { return d.Name == v.Column }); at >= 0 {
-		return m.Reading.Derive[at].Formula
-	}
-	return recipe.Meaning(v)
-}
-
-func rowsPhrase(rows, most int) string {
-	if rows > most {
-		return "a sample of " + Count(most) + " rows"
-	}
-	return "all the fitted rows"
 }

@@ -5,13 +5,8 @@ import (
 	"fmt"
 	"html/template"
 	"math"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/gpreg/gpreg/cmd/gpreg/internal/infile"
-	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/run"
@@ -68,6 +63,12 @@ type formulaRow struct {
 	Weight, RMSE, Text string
 	Math               template.HTML
 	IsBest             bool
+}
+
+type variableRow struct {
+	Name, Meaning, Range string
+	Rise                 string // the permutation importance, or empty if the formula does not use the variable
+	Percent              int    // of the greatest rise
 }
 
 func (f *Fit) view() (*fitView, error) {
@@ -239,117 +240,63 @@ func zeroRemark(y axis, values []float64) string {
 	return ""
 }
 
-// modelView is the page of a model: what its formulas do together, and then each of them.
-type modelView struct {
-	Run
-	Kind, Title string
-	Confusion   *confusionView // of more than two classes
-	Parts       []*fitView
-}
-
-// HTML returns the page.
-func (f *Fit) HTML() (_ []byte, err error) {
-	m, parts := f.Model, f.Parts
-	if parts == nil {
-		parts = []*Fit{f}
-	}
-	v := &modelView{Run: f.Run, Kind: "Symbolic regression"}
-	if f.IsGiven {
-		v.Kind = "Evaluation"
-	}
-	var subjects []string
-	for i, part := range parts {
-		view, err := part.view()
-		if err != nil {
-			return nil, err
-		}
-		if len(parts) > 1 {
-			view.Suffix = fmt.Sprint("-", i+1)
-		}
-		v.Parts, subjects = append(v.Parts, view), append(subjects, view.Label)
-	}
-	if m.Classes != nil && len(parts) > 1 {
-		if v.Confusion, err = confusion(m.Classes, parts); err != nil {
-			return nil, err
-		}
-	}
-	if v.Confusion != nil || len(m.Classes) == 2 {
-		subjects = []string{m.Target}
-	}
-	if c := m.Classification; c != nil && v.Confusion != nil {
-		facts := []Fact{{"Accuracy", showScore(&c.Accuracy)}, {"Mean AUC", showScore(&c.AUC)}, {"Rows", Count(m.Rows)}}
-		if c.Test != nil {
-			facts = slices.Insert(facts, 2,
-				Fact{"Held-out accuracy", showScore(&c.Test.Accuracy)}, Fact{"Held-out mean AUC", showScore(&c.Test.AUC)})
-		}
-		v.Confusion.Facts = facts
-	}
-	v.Title = shorten(strings.Join(subjects, ", "), 80) + " from " + filepath.Base(infile.Name(m.Data))
-	return render("fit.html", v)
-}
-
-type constantRow struct {
-	Name                           template.HTML
-	Group, Value, StdErr, Relative string
-}
-
-type formRow struct {
-	Count  int
-	Math   template.HTML
-	IsBest bool
-}
-
-// describeUncertainty adds the standard errors and the bootstrap, if the model has them.
-func (v *fitView) describeUncertainty() {
-	const mostForms = 8
-	if tuning := v.Model.Best.Tuning; tuning != nil {
-		if tuning.Symbolic != "" {
-			v.Symbolic = typesetForm(v.Model.Label(v.Model.Target), tuning.Symbolic)
-		}
-		for _, c := range tuning.Constants {
-			v.Constants = append(v.Constants, v.newConstantRow(c, ""))
-		}
-		for _, c := range v.Model.Best.PerGroup {
-			constant := model.Constant{Name: c.Name, Value: c.Value, StdErr: model.Score(orNaN(c.StdErr))}
-			if at := slices.IndexFunc(v.Model.Best.Units, func(q model.Quantity) bool { return q.Name == c.Name }); at >= 0 {
-				constant.Unit = v.Model.Best.Units[at].Unit
+// describeVariables lists the variables of the chosen formula, then those of the rest of the front, then some others.
+func (v *fitView) describeVariables(best tree.Tree) {
+	const mostRows = 30
+	listed := map[int]bool{}
+	list := func(index int, rise string, percent int) {
+		if variable := v.Model.Variables[index]; !listed[index] {
+			ends, isKnown := v.Model.Ranges[variable.Name]
+			if !isKnown && variable.Level != "" {
+				ends[1] = 1
+			} else if !isKnown {
+				ends[0], ends[1] = extent(v.Features[index])
 			}
-			v.Constants = append(v.Constants, v.newConstantRow(constant, shorten(c.Group, 40)))
+			span := rounded(ends[0], 4) + " to " + rounded(ends[1], 4)
+			v.Variables = append(v.Variables, variableRow{variable.Name, meaning(v.Model, variable), span, rise, percent})
+			listed[index] = true
 		}
 	}
-	if bootstrap := v.Model.Bootstrap; bootstrap != nil {
-		for i, form := range bootstrap.Forms {
-			if i < mostForms || form.IsBest {
-				v.Forms = append(v.Forms, formRow{form.Count, typesetForm("", form.Symbolic), form.IsBest})
+	ranked := influences(best, v.Features, v.Target, v.strays())
+	for rank, used := range ranked {
+		percent := 0
+		if share := used.rise / ranked[0].rise; used.rise > 0 && isFinite(share) {
+			percent = int(math.Round(100 * share))
+		}
+		list(used.index, rounded(used.rise, 3), percent)
+		if rank < mostEffects {
+			v.Effects = append(v.Effects, v.effectFigure(best, used.index))
+		}
+	}
+	for _, formula := range v.Model.Front {
+		parsed, _ := v.Model.Tree(formula) // It has been parsed before.
+		for _, node := range parsed {
+			if node.Op == tree.Var {
+				list(int(node.Index), "", 0)
 			}
 		}
 	}
+	for index := 0; index < len(v.Features) && len(listed) < mostRows; index++ {
+		list(index, "", 0)
+	}
+	v.Unlisted = len(v.Features) - len(listed)
+	v.Sampling.Importance, v.Sampling.Effect = rowsPhrase(len(v.Target), importanceRows), rowsPhrase(len(v.Target), effectRows)
+	if len(ranked) > mostEffects {
+		v.Sampling.Effects = fmt.Sprintf("The %d most important variables are shown.", mostEffects)
+	}
 }
 
-func (v *fitView) newConstantRow(c model.Constant, group string) constantRow {
-	digits := 6
-	if !v.Model.IsExact() {
-		digits = c.Digits(digits)
+// meaning describes a variable in words, or by the formula that derives it.
+func meaning(m *model.Model, v model.Variable) string {
+	if at := slices.IndexFunc(m.Reading.Derive, func(d recipe.Derivation) bool { return d.Name == v.Column }); at >= 0 {
+		return m.Reading.Derive[at].Formula
 	}
-	value := strings.TrimSpace(rounded(c.Value, digits) + " " + c.Unit)
-	r := constantRow{typesetForm("", c.Name), group, value, rounded(float64(c.StdErr), 2), "–"}
-	if percent := 100 * math.Abs(float64(c.StdErr)/c.Value); isFinite(percent) {
-		r.Relative = rounded(percent, 2) + "%"
-	}
-	return r
+	return recipe.Meaning(v)
 }
 
-var word = regexp.MustCompile(`\b[A-Za-z_]\w*`)
-
-// typesetForm sets a formula whose constants have names of their own.
-func typesetForm(left, text string) template.HTML {
-	names := slices.DeleteFunc(word.FindAllString(text, -1), func(name string) bool {
-		_, isFunction := tree.ParseOp(name)
-		return isFunction || name == "pi"
-	})
-	parsed, err := formulas.Parse(text, names)
-	if err != nil {
-		return template.HTML(escape(text))
+func rowsPhrase(rows, most int) string {
+	if rows > most {
+		return "a sample of " + Count(most) + " rows"
 	}
-	return typesetter{names, 4}.equation(left, parsed)
+	return "all the fitted rows"
 }
