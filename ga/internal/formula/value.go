@@ -2,6 +2,10 @@
 package formula
 
 import (
+	"errors"
+	"fmt"
+	"math"
+
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -95,4 +99,99 @@ func (v *Value) pick(start, stride, length int) *Value {
 		}
 	}
 	return &picked
+}
+
+const MostElements = 1 << 22
+
+var errNoVector = errors.New("only a vector takes [...], and this is one number; declare a vector as in x[20]=-5:5")
+
+func list(entries []*Value) (*Value, error) {
+	numbers := make([]float64, len(entries))
+	for i, entry := range entries {
+		if !entry.isNumber() {
+			return nil, errors.New("a list holds only constant numbers; " +
+				"write a sum of variables with +, or declare a vector as in x[20]=-5:5")
+		}
+		numbers[i] = entry.numbers[0]
+	}
+	return Vector(numbers), nil
+}
+
+// whole reads an index or a limit. A value beyond any vector's length is clamped, so that it fits an int32.
+func whole(v *Value) (int, error) {
+	if !v.isNumber() || v.numbers[0] != math.Trunc(v.numbers[0]) {
+		return 0, errors.New("this needs a whole number that depends on no variable; write one such as 2")
+	}
+	return int(min(max(v.numbers[0], -2*MostElements), 2*MostElements)), nil
+}
+
+// count is range(n) or range(a, b).
+func count(limits []*Value) (*Value, error) {
+	for _, limit := range limits {
+		if _, err := whole(limit); err != nil {
+			return nil, err
+		}
+	}
+	start, stop := 0.0, limits[len(limits)-1].numbers[0]
+	if len(limits) == 2 {
+		start = limits[0].numbers[0]
+	}
+	if !(stop-start >= 1 && stop-start <= MostElements) {
+		return nil, fmt.Errorf("a range holds from 1 to %d numbers; write one such as range(1, 11) for 1 to 10",
+			MostElements)
+	}
+	numbers := make([]float64, int(stop-start))
+	for i := range numbers {
+		numbers[i] = start + float64(i)
+	}
+	return Vector(numbers), nil
+}
+
+func element(v, index *Value) (*Value, error) {
+	at, err := whole(index)
+	switch {
+	case v.length == 0:
+		return nil, errNoVector
+	case err != nil:
+		return nil, err
+	case at < -v.length || at >= v.length:
+		return nil, fmt.Errorf("the index %g is outside a vector of %d; use 0 to %d, or -1 for the last",
+			index.numbers[0], v.length, v.length-1)
+	}
+	return v.pick((at+v.length)%v.length, 0, 0), nil
+}
+
+// slice follows Python, in which limits beyond the ends stop at them.
+func slice(v *Value, parts []*Value) (_ *Value, err error) {
+	if v.length == 0 {
+		return nil, errNoVector
+	}
+	given := [3]int{2: 1}
+	for i, part := range parts {
+		if part != nil {
+			if given[i], err = whole(part); err != nil {
+				return nil, err
+			}
+		}
+	}
+	stride, ends := given[2], [2]int{0, v.length}
+	if stride == 0 {
+		return nil, errors.New("a slice cannot step by 0; write one such as x[::2]")
+	} else if stride < 0 {
+		ends = [2]int{v.length - 1, -1}
+	}
+	low, high := min(ends[0], ends[1]), max(ends[0], ends[1])
+	for i, at := range given[:2] {
+		if at < 0 {
+			at += v.length
+		}
+		if parts[i] != nil {
+			ends[i] = min(max(at, low), high)
+		}
+	}
+	length := int(math.Ceil(float64(ends[1]-ends[0]) / float64(stride)))
+	if length < 1 {
+		return nil, fmt.Errorf("this slice of a vector of %d is empty; widen it", v.length)
+	}
+	return v.pick(ends[0], stride, length), nil
 }
