@@ -54,10 +54,8 @@ func (l *lane) launch(kernels func() error) error {
 
 // finish fetches the first bytes of l.out, and waits for all the lane's work.
 func (l *lane) finish(bytes int) error {
-	if bytes > 0 {
-		if err := l.stream.Download(l.out.host.memory[:bytes], l.out.card.memory); err != nil {
-			return err
-		}
+	if err := l.stream.Download(l.out.host.memory[:bytes], l.out.card.memory); err != nil {
+		return err
 	}
 	if err := l.stream.Wait(); err != nil || !l.timed {
 		return err

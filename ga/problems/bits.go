@@ -8,19 +8,17 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-func oneMax() entry {
-	return entry{
-		Description: Description{Name: "onemax", Genome: "bits", Maximize: true, Size: 1000, Summary: "the number of ones"},
-		flags:       "size",
-		build: func(o Options) (*Instance, error) {
-			return fixed(counting(o.Size, genetic.OneMax, func(words []uint64) (ones int) {
-				for _, word := range words {
-					ones += bits.OnesCount64(word)
-				}
-				return ones
-			})), nil
-		},
-	}
+var oneMax = entry{
+	Description: Description{Name: "onemax", Genome: "bits", Maximize: true, Size: 1000, Summary: "the number of ones"},
+	flags:       "size",
+	build: func(o Options) (*Instance, error) {
+		return fixed(counting(o.Size, genetic.OneMax, func(words []uint64) (ones int) {
+			for _, word := range words {
+				ones += bits.OnesCount64(word)
+			}
+			return ones
+		})), nil
+	},
 }
 
 const (
@@ -29,44 +27,39 @@ const (
 	mostFieldBits    = 32
 )
 
-func trap() entry {
-	return entry{
-		Description: Description{Name: "trap", Genome: "bits", Maximize: true, Size: defaultTrapSize,
-			Summary: "blocks of --block-size bits: all ones score most, but short of that fewer is better"},
-		flags: "size block-size",
-		complete: func(o *Options) {
-			o.BlockSize = cmp.Or(o.BlockSize, defaultBlockSize)
-			o.Size = cmp.Or(o.Size, defaultTrapSize-defaultTrapSize%o.BlockSize)
-		},
-		check: func(o Options) error {
-			block := o.BlockSize
-			if block < 2 || block > mostFieldBits {
-				return fmt.Errorf("--block-size must be from 2 to %d", mostFieldBits)
-			}
-			if o.Size%block != 0 {
-				nearest := max((o.Size+block/2)/block, 1) * block
-				return fmt.Errorf("--size %d is not a multiple of --block-size %d; use --size %d", o.Size, block, nearest)
-			}
-			return nil
-		},
-		build: func(o Options) (*Instance, error) {
-			block := o.BlockSize
-			p := counting(o.Size, genetic.Trap, func(words []uint64) (total int) {
-				for first := 0; first < o.Size; first += block {
-					if ones := bits.OnesCount32(field(words, first, block)); ones == block {
-						total += block
-					} else {
-						total += block - 1 - ones
-					}
+var trap = entry{
+	Description: Description{Name: "trap", Genome: "bits", Maximize: true, Size: defaultTrapSize,
+		Summary: "blocks of --block-size bits: all ones score most, but short of that fewer is better"},
+	flags: "size block-size",
+	complete: func(o *Options) error {
+		block := cmp.Or(o.BlockSize, defaultBlockSize)
+		if block < 2 || block > mostFieldBits {
+			return fmt.Errorf("--block-size must be from 2 to %d", mostFieldBits)
+		}
+		o.BlockSize, o.Size = block, cmp.Or(o.Size, defaultTrapSize-defaultTrapSize%block)
+		if o.Size%block != 0 {
+			nearest := max((o.Size+block/2)/block, 1) * block
+			return fmt.Errorf("--size %d is not a multiple of --block-size %d; use --size %d", o.Size, block, nearest)
+		}
+		return nil
+	},
+	build: func(o Options) (*Instance, error) {
+		block := o.BlockSize
+		p := counting(o.Size, genetic.Trap, func(words []uint64) (total int) {
+			for first := 0; first < o.Size; first += block {
+				if ones := bits.OnesCount32(field(words, first, block)); ones == block {
+					total += block
+				} else {
+					total += block - 1 - ones
 				}
-				return total
-			})
-			p.ScoreCost, p.Card.Numbers[0] = 2*o.Size/block, int64(block)
-			// Single flips lead the wrong way, so blocks must be found by chance and passed on whole.
-			p.Advice = genetic.Advice{Population: 2048, Crossover: genetic.TwoPoint, Replacement: "plus"}
-			return fixed(p), nil
-		},
-	}
+			}
+			return total
+		})
+		p.ScoreCost, p.Card.Numbers[0] = 2*o.Size/block, int64(block)
+		// Single flips lead the wrong way, so blocks must be found by chance and passed on whole.
+		p.Advice = genetic.Advice{Population: 2048, Crossover: genetic.TwoPoint, Replacement: "plus"}
+		return fixed(p), nil
+	},
 }
 
 // counting is a problem whose fitness is a count, and which is solved when that equals its size.

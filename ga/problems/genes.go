@@ -77,7 +77,7 @@ func (v *Variable) geneBounds(arithmetic run.Math) (low, high float64, err error
 	// The square of a range stays finite in float64.
 	largest, largestWhole, rounding, remedy := 1e150, 0x1p52, 0x1p-53, "narrow them, or rescale the variable"
 	if arithmetic != run.Double {
-		largest, largestWhole, rounding, remedy = largestBound, 0x1p23, 0x1p-24, "narrow them, or use --math double"
+		largest, largestWhole, rounding, remedy = genetic.LargestBound, 0x1p23, 0x1p-24, "narrow them, or use --math double"
 	}
 	if v.IsInteger {
 		largest = largestWhole
@@ -120,9 +120,9 @@ func newGenome(variables []*symbol) (*genome, error) {
 				continue
 			}
 			g.values += v.count()
-			if g.values > mostVariables {
+			if g.values > genetic.MostVariables {
 				return nil, fmt.Errorf("--var %s: there are more than %d variables in all; use fewer",
-					v.Name, mostVariables)
+					v.Name, genetic.MostVariables)
 			}
 			if !v.isConstant() {
 				v.place, g.length = g.length, g.length+v.count()

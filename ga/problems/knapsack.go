@@ -10,19 +10,17 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-func knapsack() entry {
-	return entry{
-		Description: Description{Name: "knapsack", Genome: "bits", Maximize: true,
-			Summary: "the most value within a capacity; the file has `count capacity`, then `value weight` for each item"},
-		flags: "input",
-		build: func(o Options) (*Instance, error) {
-			instance, err := datasets.ReadKnapsack(o.InputName, o.Input)
-			if err != nil {
-				return nil, err
-			}
-			return fixed(newPacking(instance).problem()), nil
-		},
-	}
+var knapsack = entry{
+	Description: Description{Name: "knapsack", Genome: "bits", Maximize: true,
+		Summary: "the most value within a capacity; the file has `count capacity`, then `value weight` for each item"},
+	flags: "input",
+	build: func(o Options) (*Instance, error) {
+		instance, err := datasets.ReadKnapsack(o.InputName, o.Input)
+		if err != nil {
+			return nil, err
+		}
+		return fixed(newPacking(instance).problem()), nil
+	},
 }
 
 // packing is a knapsack in whole units, so that every sum is exact in any order.

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/gpreg/gpreg/ga"
-	"github.com/gpreg/gpreg/ga/internal/formula"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -73,21 +72,17 @@ type Description struct {
 type entry struct {
 	Description
 	flags string // the options that it takes, by their flags
-	// If set, complete fills in defaults, and check then finds faults.
-	complete func(*Options)
-	check    func(Options) error
+	// complete, if set, fills in defaults and finds faults. A size that it leaves at 0 becomes that of the description.
+	complete func(*Options) error
 	build    func(Options) (*Instance, error)
 }
 
-func entries() []entry {
-	all := append([]entry{oneMax(), trap()}, realFunctions()...)
-	return slices.Concat(all, []entry{rotatedEllipsoid(), knapsack(), tsp()}, tradeOffs())
-}
+var entries = slices.Concat([]entry{oneMax, trap}, realFunctions(), []entry{rotatedEllipsoid, knapsack, tsp}, tradeOffs())
 
 // List describes the built-in problems.
 func List() []Description {
 	var list []Description
-	for _, e := range entries() {
+	for _, e := range entries {
 		e.Objectives = max(e.Objectives, 1)
 		list = append(list, e.Description)
 	}
@@ -136,15 +131,10 @@ func New(name string, options Options) (*Instance, error) {
 	return instance, nil
 }
 
-const (
-	mostBits      = 1 << 28
-	mostVariables = formula.MostElements
-)
-
 // find checks the options, and fills in their defaults.
 func find(name string, o *Options) (entry, error) {
 	var names []string
-	for _, e := range entries() {
+	for _, e := range entries {
 		if e.Name == name {
 			return e, e.accept(o)
 		}
@@ -170,21 +160,20 @@ func (e entry) accept(o *Options) error {
 	if e.Size == 0 && o.InputName == "" {
 		return fmt.Errorf("%s needs an instance; name its file with --input", e.Name)
 	}
-	most := mostBits
+	most := genetic.MostBits
 	if e.Genome == "real" {
-		most = mostVariables
+		most = genetic.MostVariables
 	}
 	if o.Size < 0 || o.Size > most {
 		return fmt.Errorf("--size must be from 1 to %d", most)
 	}
 	if e.complete != nil {
-		e.complete(o)
+		if err := e.complete(o); err != nil {
+			return err
+		}
 	}
 	o.Size = cmp.Or(o.Size, e.Size)
-	if e.check == nil {
-		return nil
-	}
-	return e.check(*o)
+	return nil
 }
 
 // fixed returns an instance whose scores do not depend on the arithmetic.

@@ -17,16 +17,13 @@ import (
 const (
 	defaultVariables = 30
 	defaultBits      = 16
-	// largestBound keeps a range finite in float32, and any shift exact in it.
-	largestBound = 1e30
 )
 
-func realFunctions() (entries []entry) {
+func realFunctions() (all []entry) {
 	for _, f := range functions {
 		e := entry{
 			Description: Description{Name: f.name, Genome: "real", Size: defaultVariables, Summary: f.summary},
 			flags:       "size genome bounds bits integers",
-			check:       f.check,
 			complete:    f.complete,
 			build: func(o Options) (*Instance, error) {
 				l := f.newLandscape(o)
@@ -43,16 +40,16 @@ func realFunctions() (entries []entry) {
 		if f.id == genetic.Weierstrass {
 			e.flags += " iterations holder"
 		}
-		entries = append(entries, e)
+		all = append(all, e)
 	}
-	return entries
+	return all
 }
 
 func isCoded(genome string) bool { return genome == "binary" || genome == "gray" }
 
 func (f function) check(o Options) error {
 	switch {
-	case o.Genome != "" && !slices.Contains(Genomes(), o.Genome):
+	case !slices.Contains(Genomes(), o.Genome):
 		return fmt.Errorf("unknown --genome %q; choose from %s", o.Genome, strings.Join(Genomes(), ", "))
 	case o.Bits != 0 && !isCoded(o.Genome):
 		return errors.New("--bits is for variables coded as bits; add --genome gray or --genome binary")
@@ -70,14 +67,14 @@ func (f function) check(o Options) error {
 		return errors.New("--holder must be between 0 and 1")
 	}
 	switch low, high := o.Bounds[0], o.Bounds[1]; {
-	case !(math.Abs(low) <= largestBound && math.Abs(high) <= largestBound):
-		return fmt.Errorf("--bounds must lie within %g:%g", -largestBound, largestBound)
+	case !(math.Abs(low) <= genetic.LargestBound && math.Abs(high) <= genetic.LargestBound):
+		return fmt.Errorf("--bounds must lie within %g:%g", -genetic.LargestBound, genetic.LargestBound)
 	case low > high:
 		return fmt.Errorf("--bounds %g:%g are reversed; use %g:%g", low, high, high, low)
 	case integersOf(o) > 0 && math.Ceil(low) > high:
 		return fmt.Errorf("--bounds %g:%g hold no integer; use %g:%g", low, high, math.Floor(low), math.Ceil(high))
-	case integersOf(o) > 0 && max(-low, high) > 1<<23:
-		return fmt.Errorf("--bounds of integers must lie within %d:%d", -1<<23, 1<<23)
+	case integersOf(o) > 0 && max(-low, high) > genetic.LargestInteger:
+		return fmt.Errorf("--bounds of integers must lie within %d:%d", -genetic.LargestInteger, genetic.LargestInteger)
 	}
 	return nil
 }
@@ -86,7 +83,7 @@ func integersOf(o Options) int {
 	return map[string]int{"integer": o.Size, "mixed": o.Integers}[o.Genome]
 }
 
-func (f function) complete(o *Options) {
+func (f function) complete(o *Options) error {
 	o.Size, o.Genome = cmp.Or(o.Size, defaultVariables), cmp.Or(o.Genome, Genomes()[0])
 	o.Bounds = cmp.Or(o.Bounds, &[2]float64{-f.bound, f.bound})
 	if isCoded(o.Genome) {
@@ -98,6 +95,7 @@ func (f function) complete(o *Options) {
 	if f.id == genetic.Weierstrass {
 		o.Iterations, o.Holder = cmp.Or(o.Iterations, defaultIterations), cmp.Or(o.Holder, new(defaultHolder))
 	}
+	return f.check(*o)
 }
 
 // landscape is a function with its options.

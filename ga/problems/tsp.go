@@ -10,21 +10,19 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-func tsp() entry {
-	return entry{
-		Description: Description{Name: "tsp", Genome: "permutation",
-			Summary: "the shortest round trip through the cities of a TSPLIB file"},
-		flags: "input",
-		build: func(o Options) (*Instance, error) {
-			cities, err := datasets.ReadTSPLIB(o.InputName, o.Input)
-			if err != nil {
-				return nil, err
-			}
-			instance := fixed(travelling(cities))
-			instance.Places = cities.Places
-			return instance, nil
-		},
-	}
+var tsp = entry{
+	Description: Description{Name: "tsp", Genome: "permutation",
+		Summary: "the shortest round trip through the cities of a TSPLIB file"},
+	flags: "input",
+	build: func(o Options) (*Instance, error) {
+		cities, err := datasets.ReadTSPLIB(o.InputName, o.Input)
+		if err != nil {
+			return nil, err
+		}
+		instance := fixed(travelling(cities))
+		instance.Places = cities.Places
+		return instance, nil
+	},
 }
 
 func travelling(cities *datasets.Cities) genetic.Problem {

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/gpreg/gpreg/formulas"
+	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -84,7 +85,7 @@ func wordsOf(items []string) (words []string) {
 
 func isWord(text string) bool { return strings.IndexFunc(text, unicode.IsLetter) == 0 }
 
-var errLength = fmt.Errorf("a vector's length is a whole number from 1 to %d; write x[20]=-5:5", mostVariables)
+var errLength = fmt.Errorf("a vector's length is a whole number from 1 to %d; write x[20]=-5:5", genetic.MostVariables)
 
 func (v Variable) check() error {
 	for _, number := range append([]float64{v.Low, v.High}, v.Choices...) {
@@ -93,7 +94,7 @@ func (v Variable) check() error {
 		}
 	}
 	switch {
-	case v.Length < 0 || v.Length > mostVariables:
+	case v.Length < 0 || v.Length > genetic.MostVariables:
 		return errLength
 	case v.Length > 0 && len(v.Levels) > 0:
 		return errors.New("a vector holds only numbers; give each category its own variable")

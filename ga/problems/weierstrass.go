@@ -2,6 +2,7 @@ package problems
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/gpreg/gpreg/ga/internal/vecexpr"
 	"github.com/gpreg/gpreg/internal/genetic"
@@ -75,10 +76,8 @@ func phaseOf(x float64) phase {
 	if trailing < 0 {
 		q = phase{^q.high, ^q.low}
 	}
-	if p.low += q.low; p.low < q.low {
-		p.high++
-	}
-	return phase{p.high + q.high, p.low}
+	low, carry := bits.Add64(p.low, q.low, 0)
+	return phase{p.high + q.high + carry, low}
 }
 
 func fixedPoint(x float64) phase {

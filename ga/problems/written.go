@@ -29,8 +29,8 @@ func zdt(name string, size int, summary, f, g, second string, variables func(siz
 	return entry{
 		Description: Description{Name: name, Genome: "real", Size: size, Summary: summary, Objectives: 2},
 		flags:       "size",
-		check: func(o Options) error {
-			if o.Size < 2 {
+		complete: func(o *Options) error {
+			if o.Size == 1 {
 				return fmt.Errorf("%s needs at least two variables; use --size %d", name, size)
 			}
 			return nil
@@ -64,11 +64,9 @@ func dtlz2() entry {
 		Description: Description{Name: "dtlz2", Genome: "real", Size: size, Objectives: objectives,
 			Summary: "any number of --objectives, with a front on the unit sphere"},
 		flags: "size objectives",
-		complete: func(o *Options) {
+		complete: func(o *Options) error {
 			o.Objectives = cmp.Or(o.Objectives, objectives)
 			o.Size = cmp.Or(o.Size, size-objectives+o.Objectives)
-		},
-		check: func(o Options) error {
 			if o.Objectives < 2 || o.Objectives > mostObjectives {
 				return fmt.Errorf("--objectives must be from 2 to %d", mostObjectives)
 			} else if o.Size < o.Objectives {
@@ -106,24 +104,22 @@ func tradeOff(variables []Variable, objectives ...string) (*Instance, error) {
 	return instance, nil
 }
 
-func rotatedEllipsoid() entry {
-	return entry{
-		Description: Description{Name: "rotated-ellipsoid", Genome: "real", Size: 20,
-			Summary: "an ellipsoid of condition 1e6, whose axes are not the variables'"},
-		flags: "size",
-		check: func(o Options) error {
-			if o.Size < 2 || o.Size > mostRotated {
-				return fmt.Errorf("--size must be from 2 to %d", mostRotated)
-			}
-			return nil
-		},
-		build: func(o Options) (*Instance, error) { return newRotatedEllipsoid(o.Size) },
-	}
+var rotatedEllipsoid = entry{
+	Description: Description{Name: "rotated-ellipsoid", Genome: "real", Size: 20,
+		Summary: "an ellipsoid of condition 1e6, whose axes are not the variables'"},
+	flags: "size",
+	complete: func(o *Options) error {
+		if o.Size == 1 || o.Size > mostRotated {
+			return fmt.Errorf("--size must be from 2 to %d", mostRotated)
+		}
+		return nil
+	},
+	build: newRotatedEllipsoid,
 }
 
-func newRotatedEllipsoid(size int) (*Instance, error) {
+func newRotatedEllipsoid(options Options) (*Instance, error) {
 	const bound, longestAxis = 5, 1e3
-	optimum := make([]float64, size)
+	size, optimum := options.Size, make([]float64, options.Size)
 	for i := range optimum {
 		optimum[i] = float64(float32(irregular(i, -bound, bound)))
 	}

@@ -18,6 +18,13 @@ const (
 	Permutation
 )
 
+// These limit every problem, whether it is built in or a user's own.
+const (
+	MostBits, MostVariables = 1 << 28, 1 << 22
+	LargestBound            = 1e30    // keeps a range finite in float32, and any shift exact in it
+	LargestInteger          = 1 << 23 // of a gene in float32
+)
+
 // Scorer fills in the scores of genomes. It serves one goroutine at a time.
 type Scorer func(genomes []Genome, scores []Score)
 

@@ -22,7 +22,11 @@ type backend struct {
 	// These are the arguments of the last Advance, so that the demes of a card that fails can be brought as far again.
 	records    []genetic.Record
 	generation int64
-	backup
+
+	// These are a backup of the demes on the host, from which they move between cards.
+	memories [][]byte // nil for a deme that is unborn
+	saved    []genetic.Record
+	due      time.Time
 }
 
 // part is the demes on one card.

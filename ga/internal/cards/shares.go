@@ -5,16 +5,7 @@ import (
 	"math"
 	"slices"
 	"time"
-
-	"github.com/gpreg/gpreg/internal/genetic"
 )
-
-// backup is a copy of the demes on the host, from which they move between cards.
-type backup struct {
-	memories [][]byte // nil for a deme that is unborn
-	saved    []genetic.Record
-	due      time.Time
-}
 
 // shares divides the islands or the runs among the cards that work, by their speeds if those are known.
 func (h *backend) shares(speeds []float64) []int {

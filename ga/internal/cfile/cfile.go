@@ -68,8 +68,8 @@ func Load(ctx context.Context, file File) (*Program, error) {
 	file.Name = cmp.Or(file.Name, "problem.c")
 	file.Text = strings.TrimPrefix(file.Text, "\uFEFF")
 	switch {
-	case file.Size < 0 || file.Size > mostBits:
-		return nil, fmt.Errorf("--size must be from 1 to %d", mostBits)
+	case file.Size < 0 || file.Size > genetic.MostBits:
+		return nil, fmt.Errorf("--size must be from 1 to %d", genetic.MostBits)
 	case file.Timeout < 0:
 		return nil, errors.New("--exec-timeout must be above 0")
 	case strings.ContainsRune(file.Text, 0):

@@ -11,14 +11,6 @@ import (
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-// These limits are the same as for the built-in problems.
-const (
-	mostBits       = 1 << 28
-	mostGenes      = 1 << 22
-	largestBound   = 1e30
-	largestInteger = 1 << 23
-)
-
 const (
 	mostObjectives  = 16
 	mostConstraints = 1 << 16
@@ -87,9 +79,9 @@ func (r report) check() error {
 	isWithin := func(count, least, most float64) bool {
 		return count >= least && count <= most && count == math.Floor(count)
 	}
-	most := float64(mostGenes)
+	most := float64(genetic.MostVariables)
 	if genetic.Kind(r.Kind) == genetic.Bits {
-		most = mostBits
+		most = genetic.MostBits
 	}
 	switch {
 	case r.HasGenome == 0:
@@ -126,14 +118,14 @@ func (p *Program) checkBounds() error {
 	for i, low := range p.Low {
 		high, advice := p.High[i], ""
 		switch isInteger := i < p.Integers; {
-		case !(math.Abs(low) <= largestBound && math.Abs(high) <= largestBound):
-			advice = fmt.Sprintf("keep them within %g:%g", -largestBound, largestBound)
+		case !(math.Abs(low) <= genetic.LargestBound && math.Abs(high) <= genetic.LargestBound):
+			advice = fmt.Sprintf("keep them within %g:%g", -genetic.LargestBound, genetic.LargestBound)
 		case low > high:
 			advice = "put the lower first"
 		case isInteger && math.Ceil(low) > high:
 			advice = "widen them to hold an integer"
-		case isInteger && max(-low, high) > largestInteger:
-			advice = fmt.Sprintf("keep those of an integer within %d:%d", -largestInteger, largestInteger)
+		case isInteger && max(-low, high) > genetic.LargestInteger:
+			advice = fmt.Sprintf("keep those of an integer within %d:%d", -genetic.LargestInteger, genetic.LargestInteger)
 		case isInteger:
 			p.Low[i], p.High[i] = math.Ceil(low), math.Floor(high)
 		}

@@ -85,8 +85,8 @@ func (s *Strategy) isCorrelated() bool { return len(s.axes) > 1 && len(s.axes) <
 // begin starts a run, from a new mean and a distribution that knows nothing.
 func (s *Strategy) begin() {
 	n := len(s.axes)
-	s.distribution = newDistribution(n, s.isCorrelated())
-	s.progress = progress{Best: genetic.Worst(), Median: genetic.Worst(), Level: genetic.Worst()}
+	s.Distribution = newDistribution(n, s.isCorrelated())
+	s.Progress = Progress{Best: genetic.Worst(), Median: genetic.Worst(), Level: genetic.Worst()}
 	s.stream = run.NewStream(s.config.Seed, s.Generation, -1)
 	for i, a := range s.axes {
 		s.Mean[i] = a.low + a.width*(0.1+0.8*s.random.Float64())

@@ -12,8 +12,8 @@ const (
 	hopeless = 1e-3
 )
 
-// progress is what the criteria for a restart need. None of them depends on the objective's scale.
-type progress struct {
+// Progress is what the criteria for a restart need. None of them depends on the objective's scale.
+type Progress struct {
 	Age int // in generations
 
 	Best, Median genetic.Score // the best of each that any generation has had

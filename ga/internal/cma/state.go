@@ -13,16 +13,16 @@ import (
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// state is all that a search has learnt. Checkpoints hold its fields by name.
+// state is all that a search has learnt. Checkpoints hold its fields by name, so the embedded types are exported.
 type state struct {
 	Generation, Run int
 	Record          genetic.Score // the best of the earlier runs
-	distribution
-	progress
+	Distribution
+	Progress
 }
 
-// distribution is the normal law of Mean + Scales * (Root * draw).
-type distribution struct {
+// Distribution is the normal law of Mean + Scales * (Root * draw).
+type Distribution struct {
 	Mean, Scales []float64
 
 	// Square matrices, which are empty unless correlations are learnt.
@@ -48,14 +48,14 @@ func (p *path) extend(rate, factor float64, move []float64) {
 	}
 }
 
-func (d *distribution) arrays() []*[]float64 {
+func (d *Distribution) arrays() []*[]float64 {
 	paths := []*[]float64{&d.StepPath.Sum, &d.ScalePath.Sum, &d.ShapePath.Sum}
 	return append(paths, &d.Mean, &d.Scales, &d.Root, &d.InverseRoot, &d.Pending)
 }
 
-func newDistribution(n int, isCorrelated bool) distribution {
+func newDistribution(n int, isCorrelated bool) Distribution {
 	vector := func() []float64 { return make([]float64, n) }
-	d := distribution{Mean: vector(), Scales: vector(), Elongation: 1}
+	d := Distribution{Mean: vector(), Scales: vector(), Elongation: 1}
 	d.StepPath.Sum, d.ScalePath.Sum, d.ShapePath.Sum = vector(), vector(), vector()
 	if isCorrelated {
 		d.Root, d.Pending = make([]float64, n*n), make([]float64, n*n)
@@ -65,35 +65,25 @@ func newDistribution(n int, isCorrelated bool) distribution {
 	return d
 }
 
-// saved is a state whose parts gob can see.
-type saved struct {
-	Generation, Run int
-	Record          genetic.Score
-	Distribution    distribution
-	Progress        progress
-}
-
 // MarshalBinary returns the search's state. A generation that was asked for and not told is asked again.
-func (s *Strategy) MarshalBinary() ([]byte, error) {
-	return run.Encode(saved{s.Generation, s.Run, s.Record, s.distribution, s.progress})
-}
+func (s *Strategy) MarshalBinary() ([]byte, error) { return run.Encode(s.state) }
 
 // UnmarshalBinary continues a search, in a strategy that was made from the same Config.
 func (s *Strategy) UnmarshalBinary(data []byte) error {
-	var in saved
+	var in state
 	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&in); err != nil {
 		return fmt.Errorf("the state of CMA-ES is damaged: %w", err)
 	}
-	hasBadScale := slices.ContainsFunc(in.Distribution.Scales, func(x float64) bool { return x <= 0 })
+	hasBadScale := slices.ContainsFunc(in.Scales, func(x float64) bool { return x <= 0 })
 	isSound := in.Generation >= 0 && in.Run >= 0 && !hasBadScale
 	own := s.arrays()
-	for i, array := range in.Distribution.arrays() {
+	for i, array := range in.arrays() {
 		isSound = isSound && len(*array) == len(*own[i]) && genetic.IsFinite(*array)
 	}
 	if !isSound {
 		return errors.New("the state of CMA-ES does not fit this problem")
 	}
-	s.state = state{in.Generation, in.Run, in.Record, in.Distribution, in.Progress}
+	s.state = in
 	s.allocate()
 	return nil
 }

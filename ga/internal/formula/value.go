@@ -101,8 +101,6 @@ func (v *Value) pick(start, stride, length int) *Value {
 	return &picked
 }
 
-const MostElements = 1 << 22
-
 var errNoVector = errors.New("only a vector takes [...], and this is one number; declare a vector as in x[20]=-5:5")
 
 func list(entries []*Value) (*Value, error) {
@@ -122,7 +120,7 @@ func whole(v *Value) (int, error) {
 	if !v.isNumber() || v.numbers[0] != math.Trunc(v.numbers[0]) {
 		return 0, errors.New("this needs a whole number that depends on no variable; write one such as 2")
 	}
-	return int(min(max(v.numbers[0], -2*MostElements), 2*MostElements)), nil
+	return int(min(max(v.numbers[0], -2*genetic.MostVariables), 2*genetic.MostVariables)), nil
 }
 
 // count is range(n) or range(a, b).
@@ -136,9 +134,9 @@ func count(limits []*Value) (*Value, error) {
 	if len(limits) == 2 {
 		start = limits[0].numbers[0]
 	}
-	if !(stop-start >= 1 && stop-start <= MostElements) {
+	if !(stop-start >= 1 && stop-start <= genetic.MostVariables) {
 		return nil, fmt.Errorf("a range holds from 1 to %d numbers; write one such as range(1, 11) for 1 to 10",
-			MostElements)
+			genetic.MostVariables)
 	}
 	numbers := make([]float64, int(stop-start))
 	for i := range numbers {
