@@ -93,9 +93,9 @@ func (o *own) newEvaluator(p *genetic.Problem, evaluate outputSource) genetic.Ev
 	}
 }
 
-// encode appends a point as a JSON object: the variables, and then the constants.
-func (o *own) encode(dst []byte, values []float64) []byte {
-	dst = append(dst, '{')
+// encode returns a point as a compact JSON object: the variables, and then the constants.
+func (o *own) encode(values []float64) string {
+	dst := []byte{'{'}
 	for _, v := range o.variables {
 		dst, values = v.appendField(dst, values[:v.count()]), values[v.count():]
 	}
@@ -107,7 +107,7 @@ func (o *own) encode(dst []byte, values []float64) []byte {
 		}
 	}
 	dst[len(dst)-1] = '}'
-	return dst
+	return string(dst)
 }
 
 // appendField ends with a comma. A name holds nothing that JSON must escape.

@@ -64,8 +64,8 @@ func TestCommandIsSentNamesAndAskedForTheRest(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = `>{"x":[0.25,1],"n":1000000000,"rain":1.5,"soil":"sand","mode":"a\"b","w":[1,0.5],"k":1e-09}`
-	if got := o.encode([]byte(">"), []float64{0.25, 1, 1e9, 1.5, 2}); string(got) != want || !slices.Equal(instance.Outputs, []string{"mean", "stress", "m"}) {
+	const want = `{"x":[0.25,1],"n":1000000000,"rain":1.5,"soil":"sand","mode":"a\"b","w":[1,0.5],"k":1e-09}`
+	if got := o.encode([]float64{0.25, 1, 1e9, 1.5, 2}); got != want || !slices.Equal(instance.Outputs, []string{"mean", "stress", "m"}) {
 		t.Errorf("got %s and %v", got, instance.Outputs)
 	}
 	p, _ := genetic.Open(instance.Problem, run.Double)

@@ -77,7 +77,8 @@ func (v *Variable) geneBounds(arithmetic run.Math) (low, high float64, err error
 	// The square of a range stays finite in float64.
 	largest, largestWhole, rounding, remedy := 1e150, 0x1p52, 0x1p-53, "narrow them, or rescale the variable"
 	if arithmetic != run.Double {
-		largest, largestWhole, rounding, remedy = genetic.LargestBound, 0x1p23, 0x1p-24, "narrow them, or use --math double"
+		largest, largestWhole, rounding = genetic.LargestBound, genetic.LargestInteger, 0x1p-24
+		remedy = "narrow them, or use --math double"
 	}
 	if v.IsInteger {
 		largest = largestWhole

@@ -2,10 +2,8 @@
 package command
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"sync"
@@ -23,8 +21,8 @@ type Config struct {
 	Hash    string        // of the problem, by which a resumed run knows its lines
 	Stderr  io.Writer     // if set, for notes on failed points
 	Fields  []string      // that each reply must have
-	// Encode appends the JSON object of a point.
-	Encode func(dst []byte, values []float64) []byte
+	// Encode returns the JSON object of a point. It must be compact, as the log is, or a resumed run would not know it.
+	Encode func(values []float64) string
 }
 
 // Client evaluates each point once. It is a genetic.EvaluationLog, and is safe for concurrent use.
@@ -121,20 +119,10 @@ func (c *Client) Failures() genetic.Failures {
 
 // Recall returns a point's fields without evaluating it, or nil if it is unknown or ranks last.
 func (c *Client) Recall(point []float64) []float64 {
-	key := c.encode(point)
+	key := c.config.Encode(point)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return c.known[key]
-}
-
-// encode returns a point's JSON, in the form that the log gives back.
-func (c *Client) encode(point []float64) string {
-	var compact bytes.Buffer
-	text := c.config.Encode(nil, point)
-	if json.Compact(&compact, text) != nil {
-		return string(text)
-	}
-	return compact.String()
 }
 
 // Evaluate gives each point's fields, or nil for a point that failed, had a field that is not finite,
@@ -144,7 +132,7 @@ func (c *Client) Evaluate(ctx context.Context, points [][]float64) (fields [][]f
 	defer c.turn.Unlock()
 	keys := make([]string, len(points))
 	for i, point := range points {
-		keys[i] = c.encode(point)
+		keys[i] = c.config.Encode(point)
 	}
 	queue, isCut := c.unknown(keys)
 	var running sync.WaitGroup

@@ -94,7 +94,7 @@ func newTrial(t *testing.T, manner string, config Config) *trial {
 	r := &trial{t: t, diary: filepath.Join(t.TempDir(), "diary")}
 	config.Line = strings.Replace(cmp.Or(config.Line, "%s"), "%s", fmt.Sprintf("'%s' %s '%s'", self, manner, r.diary), 1)
 	config.Stderr, config.Hash = &r.shown, cmp.Or(config.Hash, "sha256:0123456789abcdef")
-	config.Encode = func(dst []byte, values []float64) []byte { return fmt.Appendf(dst, `{"x": %g}`, values[0]) }
+	config.Encode = func(values []float64) string { return fmt.Sprintf(`{"x":%g}`, values[0]) }
 	if config.Fields == nil {
 		config.Fields = []string{"f"}
 	}
