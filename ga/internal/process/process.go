@@ -7,10 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"sync"
 	"time"
-
-	"github.com/moby/sys/atomicwriter"
 )
 
 // Grace is how long a worker has to end by itself.
@@ -99,13 +96,3 @@ func (p *Process) HasUnreadInput() bool { return hasBytes(p.unread) }
 
 // HasOutput reports whether a read of Out would return at once. It is always false on Windows.
 func (p *Process) HasOutput() bool { return hasBytes(p.Out) }
-
-// forking keeps a new process from briefly inheriting a program that is open for writing, and so cannot be run.
-var forking sync.RWMutex
-
-// WriteProgram saves an executable, whole or not at all.
-func WriteProgram(path string, image []byte) error {
-	forking.Lock()
-	defer forking.Unlock()
-	return atomicwriter.WriteFile(path, image, 0o700)
-}
