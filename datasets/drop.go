@@ -16,7 +16,8 @@ import (
 // A row with missing values is kept here. Package internal/recipe drops it later if a fit needs those values, or if
 // it fails --where.
 
-// dropRow reports whether a row is left out of a block, and notes in the block what a warning or a batch needs of it.
+// dropRow reports whether a row is left out of a block, and records a commented row for a warning. With keepsPlaces,
+// an empty row or a subtotal leaves a placeholder, so that predictions line up with the rows of the file.
 func (r *Reader) dropRow(b *block, row *record, isSubtotal, keepsPlaces bool) bool {
 	// Nearly every row starts with a digit, and needs no second look.
 	first := row.Cells[0]

@@ -15,7 +15,7 @@ type samplingStrategy interface {
 	samplerBytes(j *job) float64
 }
 
-// sampling gives a samplingStrategy that embeds it a plan, which only makes room for the last points.
+// sampling is embedded in a samplingStrategy, and gives it a plan that only stores the latest generation's points.
 type sampling struct{}
 
 func (sampling) newPlan(j *job) (*genetic.Plan, error) {

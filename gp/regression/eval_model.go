@@ -29,6 +29,9 @@ func PrepareModel(ctx context.Context, saved *model.Model, name string, source S
 	if err != nil {
 		return nil, err
 	}
+	if flag := unknownKind(saved.Kinds); flag != "" {
+		return nil, fmt.Errorf("%s is of the unknown kind %.40q; score it with the gpreg that saved it", name, flag)
+	}
 	if err := e.asked.checkFor(saved); err != nil {
 		return nil, err
 	}

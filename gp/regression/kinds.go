@@ -54,6 +54,16 @@ func Kinds() []Kind {
 	return slices.DeleteFunc(slices.Clone(kinds), func(k Kind) bool { return k.Flag == "" })
 }
 
+// unknownKind returns one of some flags that no kind has, or else "".
+func unknownKind(values map[string]string) string {
+	for flag := range values {
+		if !slices.ContainsFunc(Kinds(), func(k Kind) bool { return k.Flag == flag }) {
+			return flag
+		}
+	}
+	return ""
+}
+
 // configured returns the options as the kinds that they ask for change them.
 func (o Options) configured() Options {
 	o.Kinds = maps.Clone(o.Kinds)

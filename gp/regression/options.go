@@ -2,7 +2,6 @@ package regression
 
 import (
 	"io"
-	"slices"
 
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/model"
@@ -61,10 +60,8 @@ func (o Options) Validate() error {
 	case o.Holdout != 0 && o.Test != nil:
 		return recipe.Usagef("--holdout and --test both give rows to test on; use one")
 	}
-	for flag := range o.Kinds {
-		if !slices.ContainsFunc(Kinds(), func(k Kind) bool { return k.Flag == flag }) {
-			return recipe.Usagef("there is no kind of fit called %q", flag)
-		}
+	if flag := unknownKind(o.Kinds); flag != "" {
+		return recipe.Usagef("there is no kind of fit called %q", flag)
 	}
 	return nil
 }

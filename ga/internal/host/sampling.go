@@ -81,7 +81,7 @@ func (s *Sampling) sample(ctx context.Context, deme int, r *genetic.Record) erro
 		sampler.Tell(scores)
 		r.Generation, r.Evaluations = r.Generation+1, r.Evaluations+int64(len(points))
 	}
-	// The samples of a generation that was cut short lie where children would.
+	// After an interruption the points go in the children's slots, so that the last whole generation stays.
 	side, first := d.Side(max(r.Generation, 0)), 0
 	if err != nil && r.Generation != genetic.Unborn {
 		first = int(d.Parents)

@@ -16,8 +16,9 @@ func byLength(a, b Formula) int {
 	return cmp.Or(cmp.Compare(a.Length, b.Length), a.Tree.Size()-b.Tree.Size())
 }
 
-// chooseBest returns the formula that is reported as best, which has the shortest description. If that is exact, the
-// data cannot tell it from its other spellings, so the smallest spelling wins.
+// chooseBest returns the formula that is reported as best. It has the shortest description of those that fit as well
+// as any guess, with two exceptions: the smallest spelling of an exact formula wins, and so does a standard curve that
+// is the same model.
 func (s *scorer) chooseBest(all []Formula) Formula {
 	all = slices.DeleteFunc(slices.Clone(all), func(f Formula) bool { return f.isWorseThanGuess })
 	winner, parameters := slices.MinFunc(all, byLength), s.Criterion().Parameters
@@ -28,7 +29,7 @@ func (s *scorer) chooseBest(all []Formula) Formula {
 			winner = f
 		}
 	}
-	// Rounding a noisy number does not make another model, and must not cost a curve its name.
+	// A standard curve with the winner's form and nearly its length differs only in rounding, and has a name.
 	for _, f := range all {
 		isClose := f.Length < winner.Length+math.Log(rivalOdds)
 		if f.Curve != nil && winner.Curve == nil && !winner.isGuess && isClose && isSameModel(f, winner) {
@@ -86,7 +87,7 @@ func (s *scorer) paretoFront(all []Formula, mean, winner Formula) (front []Formu
 		return f.Tree.Size() < winner.Tree.Size() && f.Share > winner.Share && f.Loss > winner.Loss
 	})
 	front, best = append(front, winner), len(front)
-	// A long formula that lost only by its discount is still worth showing.
+	// The criterion discounts the evidence for a long approximation. One that lost only by that is still worth showing.
 	undiscounted := func(f Formula) float64 { return f.evidence.Nats + s.Criterion().Price(f.priced(), f.evidence) }
 	extend(func(f Formula) bool { return undiscounted(f) <= undiscounted(winner)+noiseNats })
 	return front, best

@@ -55,7 +55,7 @@ type candidate struct {
 	sum       form.Sum
 	round     int     // how often it has been pruned
 	tolerance float64 // of that pruning
-	scan      int     // 1 + the scan whose whole step it took, or 0
+	scan      int     // 1 + the index of the insertion that made it with a full step, or 0
 	moves     moveSet // that made it, and have not yet been credited with a win
 	isDense   bool    // it is far too large, and is there only to be pruned
 }

@@ -11,12 +11,12 @@ type step struct {
 
 var (
 	// A child is a pair of library parts, or else a guided insertion into a parent, or else a mutant.
-	pairStep   = step{newMove("pair"), 0.4} // divided by the number of variables, since pairs are many among them
+	pairStep   = step{newMove("pair"), 0.4} // divided by the number of variables, since pairs grow with their square
 	insertStep = step{newMove("insert"), 0.4}
 
 	mutateTwiceStep = step{newMove("mutate-twice"), 0.15}
 	freeCoefsStep   = step{newMove("free-coefs"), 0.3} // a number that was rounded for the parent may not suit the child
-	lendStep        = step{newMove("lend"), 0.25}      // parts of good forms that join the library, for each child
+	lendStep        = step{newMove("lend"), 0.25}      // how many parts of good forms join the library for each child
 	motifStep       = step{newMove("motifs"), 0.5}     // a task builds new parts from inner parts of good forms
 
 	// These moves are made whenever they apply.
