@@ -181,29 +181,3 @@ func (b *breeder) replaceTerm(s *form.Sum, mate form.Packed) {
 	}
 	t.Become(part)
 }
-
-func (b *breeder) addConstant(*form.Sum, form.Packed) {
-	b.sumSite().Add(b.Free(shiftSize * b.normal()))
-}
-
-// perturb scales or negates a coefficient, which may take the fit out of a local minimum.
-func (b *breeder) perturb(*form.Sum, form.Packed) {
-	by := -1.0
-	if !b.chance(flipSignChance) {
-		by = math.Exp(b.normal() * pick(&b.random, perturbSizes...))
-	}
-	b.termSite().Term.Scale(by, true)
-}
-
-// unwrap drops a function, or lets its argument replace the whole form or any sum.
-func (b *breeder) unwrap(s *form.Sum, _ form.Packed) {
-	switch f := b.randomFactor(); {
-	case f == nil || f.IsVariable():
-	case b.coin():
-		f.Op = form.Bracket
-	case b.coin():
-		*b.termSite().Sum = b.Clone(f.Arg)
-	default:
-		*s = f.Arg
-	}
-}

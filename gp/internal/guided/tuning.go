@@ -254,9 +254,9 @@ const (
 	factorOutShare, multiplyOutShare, forceOutChance = 0.45, 0.35, 0.35
 	keepSizeOnRemove, keepSizeOnPower                = 0.7, 0.5 // chances
 	keepSizeOnReplace, swapVariableChance            = 0.6, 0.6
-	shiftSize, newTermSize, fullTermChance           = 0.3, 0.1, 0.3 // a new constant or term mostly starts small
+	shiftSize, newTermSize, fullTermChance           = 0.3, 0.1, 0.3 // a new shift or term mostly starts small
 	displaceFactorChance, divideChance               = 0.4, 0.25
-	flipSignChance, freeOtherPowersChance            = 0.2, 0.5
+	freeOtherPowersChance                            = 0.5
 
 	// A new part comes from the mate, which is the only crossover, or from the parent, or is a power or a random part.
 	plainMateShare, mateShare, ownPartShare, powerPartShare, wrapBorrowedChance = 0.2, 0.15, 0.2, 0.15, 0.4
@@ -272,7 +272,6 @@ const (
 
 var (
 	powerSteps, plainPowers = []float64{1, -1, 1, -1, 2, -2}, []float64{1, -1, 2, -2, 0.5, -0.5, 3}
-	perturbSizes            = []float64{0.1, 0.7}    // deviations of the logarithm of a coefficient
 	stayChances             = []float64{0, 0.3, 0.5} // that a factor stays outside a new function
 	bendSizes, clipPowers   = span{0.2, 2}, span{0.3, 3}
 )
