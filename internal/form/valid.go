@@ -71,7 +71,9 @@ func (c *checker) term() bool {
 		case f.Op == Bracket || c.ops.Has(f.Op) && f.Op.Arity() == 1:
 			c.require(f.Children > 0 && c.terms(int(f.Children)))
 		default:
-			c.require(c.ops.Has(f.Op) && f.Op > tree.Pow && f.Children == 2 && c.terms(2))
+			// A user's operator has two arguments, but min and max may have gained more.
+			hasArguments := f.Children == 2 || f.Children > 2 && !f.Op.IsOwn()
+			c.require(c.ops.Has(f.Op) && f.Op > tree.Pow && hasArguments && c.terms(int(f.Children)))
 		}
 	}
 	return !c.isBroken

@@ -10,6 +10,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/category"
+	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -95,5 +96,14 @@ func TestDamagedFormsAreRefusedOrHarmless(t *testing.T) {
 		if refused < tries/5 || refused > tries*4/5 || receiver.archive.bestLoss() < sender.archive.bestLoss()/5 {
 			t.Errorf("%q: refused %d of %d, and has a loss of %g", template, refused, tries, receiver.archive.bestLoss())
 		}
+	}
+}
+
+func TestMaximumOfThreeMayMigrate(t *testing.T) {
+	var arena form.Arena
+	x, z := arena.TermOf(arena.Variable(0)), arena.TermOf(arena.Variable(1))
+	greatest := form.SumOf(arena.TermOf(arena.Call(tree.Max, form.SumOf(x, z, arena.Free(2)))))
+	if !(form.Macros{}).IsValid(form.Pack(nil, greatest), 2) {
+		t.Error("it was refused")
 	}
 }
