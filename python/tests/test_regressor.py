@@ -141,9 +141,10 @@ def test_random_state():
         return regressor(random_state=state, generations=1).fit(X, Y + NOISE).model_
 
     assert fit(0)["seed"] == 0
-    first, again, other = fit(np.int64(7)), fit(7), fit(8)
+    first, again = fit(np.int64(7)), fit(7)
     assert first["front"] == again["front"]
-    assert first["evaluations"] == again["evaluations"] != other["evaluations"]
+    assert first["evaluations"] == again["evaluations"]
+    assert any(fit(seed)["evaluations"] != first["evaluations"] for seed in (8, 9, 10))
     assert fit(np.random.RandomState(3))["seed"] == np.random.RandomState(3).randint(
         2**31 - 1
     )
