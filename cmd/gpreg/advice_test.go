@@ -27,6 +27,7 @@ var commandOrFlag = regexp.MustCompile(`\bgpreg ([a-z]+)|(?:^|[^\w-])--([a-z][a-
 // foreignFlags returns those of a message that cmd lacks. After "gpreg eval", the flags of a clause must be eval's.
 func foreignFlags(cmd *cobra.Command, message string) (foreign []string) {
 	owner := cmd
+	message = strings.ReplaceAll(message, "docker run --", "")
 	for _, match := range commandOrFlag.FindAllStringSubmatch(message, -1) {
 		switch name, flag := match[1], match[2]; {
 		case flag == "" && name == "":

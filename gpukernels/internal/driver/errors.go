@@ -22,7 +22,7 @@ func Fault(err error) string {
 }
 
 const (
-	installDriver = "install NVIDIA's driver, version 525 or newer (in a container, also pass the card in, as with --gpus all)"
+	installDriver = "install NVIDIA's driver, version 525 or newer (and give a container the card: docker run --gpus all)"
 	updateDriver  = "update NVIDIA's driver to version 525 or newer"
 	reportFault   = "a kernel went wrong, which is a bug: please report it with the command that you ran"
 )
