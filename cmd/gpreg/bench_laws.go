@@ -34,17 +34,14 @@ var lawsGroup = flagGroup{"Finding laws", "laws only noise seed evaluations with
 func (f *lawFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.file, "laws", "",
 		"take the laws from this `FILE`: CSV with the columns name, formula and variables, as in area,pi*r^2,r:1:5")
-	cmd.Flags().StringSliceVar(&f.only, "only", nil, "try only the laws of these `NAMES`, separated by commas")
+	listFlag(cmd, &f.only, "only", "try only the laws of these `NAMES`, separated by commas")
 	numberFlag(cmd, &f.noise, "noise",
 		"add normal noise to the target, whose standard deviation is this `SHARE` of the target's")
 	seedFlag(cmd, &f.seed, "draw the rows and seed the searches with `N` (default 1)")
 	f.seed = 1 // A benchmark repeats by default.
 	countFlag(cmd, &f.evaluations, "evaluations", "end each search at the first generation that reaches `N` formulas")
-	cmd.Flags().StringSliceVar(&f.without, "without", nil,
-		"switch off the moves and tasks of these `NAMES`, separated by commas")
+	listFlag(cmd, &f.without, "without", "switch off the moves and tasks of these `NAMES`, separated by commas")
 	f.operators.register(cmd)
-	complete(cmd, "only")
-	complete(cmd, "without")
 }
 
 // lawTrial refuses flags that would be ignored.
@@ -103,7 +100,7 @@ func runLaws(cmd *cobra.Command, streams *streams, options *benchOptions) error 
 	}
 	results.Moves, results.Version = moves(), version()
 	shown := display.Result{Document: results, Records: results.Records, Table: results.Table(streams.tableWidth())}
-	if format := options.chosenFormat(streams); format == "tsv" || format == "csv" {
+	if options.printsRecords(streams) {
 		defer streams.notef("%s", shown.Table.Footer)
 	}
 	return cmp.Or(err, options.printResult(streams, shown))

@@ -53,7 +53,7 @@ func runInspect(ctx context.Context, streams *streams, options *inspectOptions, 
 	}
 	found, fault := describe.Inspect(path, survey)
 	err = options.printResult(streams, found.Result(streams.outWidth))
-	if format := options.chosenFormat(streams); format == "tsv" || format == "csv" {
+	if options.printsRecords(streams) {
 		options.notef(streams, "%s", found.Summary())
 	}
 	options.noteAll(streams, found.Notes)

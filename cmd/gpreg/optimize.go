@@ -109,7 +109,7 @@ func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
 
 func (o *optimizeOptions) addReference(text string) error {
 	for part := range strings.SplitSeq(text, ",") {
-		value, ok := parseFinite(strings.TrimSpace(part))
+		value, ok := parseFinite(part)
 		if !ok {
 			return errors.New("write a finite number for each objective, as in 1.1,1.1")
 		}
@@ -252,7 +252,7 @@ func (o *optimizeOptions) noteOutcome(streams *streams, result *outcome.Outcome)
 	} else {
 		work := spell.Plural(len(result.Runs), "run") + " of up to " + spell.Plural(result.Generations, "generation")
 		o.notef(streams, "%s", result.RunsEnding(work, place))
-		if format := o.chosenFormat(streams); format == "tsv" || format == "csv" {
+		if o.printsRecords(streams) {
 			o.notef(streams, "%s", result.Summary.Note())
 		}
 	}

@@ -106,3 +106,9 @@ func (f *resultFlags) noteModel(streams *streams, m *model.Model) {
 	}
 	streams.warn(m.Warnings)
 }
+
+// printsRecords reports whether the result is TSV or CSV, which have no place for a summary.
+func (f *formatFlags) printsRecords(streams *streams) bool {
+	format := f.chosenFormat(streams)
+	return format == "tsv" || format == "csv"
+}

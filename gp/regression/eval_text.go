@@ -88,7 +88,7 @@ func (e *Evaluation) parse(text string, survey *recipe.Survey, variables []strin
 		return nil, nil, e.explainFormula(text, vocabulary.Variables, survey, err)
 	}
 	for j, name := range declared {
-		if !slices.Contains(formula, tree.Variable(len(variables)+j).Root()) {
+		if formula.Uses(len(variables)+j) == 0 {
 			return nil, nil, recipe.Usagef("the constant %s is not in the formula; use it there, or leave out its flag", name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
+	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
@@ -121,7 +122,7 @@ func (is *island) admitBare(s form.Sum) {
 	}
 	rows, squares := &is.sample.rows, 0.0
 	for i, value := range is.valuesOf(bare, rows.Variables) {
-		squares += (value - rows.Target[i]) * (value - rows.Target[i]) * weightAt(rows.Weights, i)
+		squares += (value - rows.Target[i]) * (value - rows.Target[i]) * loss.WeightAt(rows.Weights, i)
 	}
 	is.admit(bare, is.problem.Measure(bare), max(squares/is.sample.squares, is.sample.exact))
 }

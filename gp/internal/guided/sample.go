@@ -35,14 +35,6 @@ func (s *sample) policy() *policy {
 // libraryShare is the part of a full library that can be afforded on the sample.
 func (s *sample) libraryShare() float64 { return min(1, math.Sqrt(libraryRows/float64(s.len()))) }
 
-// weightAt returns 1 if there are no weights.
-func weightAt(weights []float64, row int) float64 {
-	if weights == nil {
-		return 1
-	}
-	return weights[row]
-}
-
 // drawRows returns distinct rows in random order, from each of some groups or else from all.
 func drawRows(p *problem.Problem, r *random, groups [][]int, wanted int) [][]int {
 	if groups == nil {
@@ -99,7 +91,7 @@ func (s *sample) weighRelatively(quantile float64) {
 	for i, y := range s.rows.Target {
 		// Divided by a small knee, the weighted target stays near 1 and within float32.
 		root := knee / (math.Abs(y) + knee) / max(knee, 1e-15)
-		weights[i] = root * root * weightAt(s.rows.Weights, i)
+		weights[i] = root * root * loss.WeightAt(s.rows.Weights, i)
 	}
 	s.rows.Weights = weights
 }
@@ -110,7 +102,7 @@ func (s *sample) load(evaluator batch.Evaluator, double bool) (err error) {
 	eachRow := func(visit func(y, weight float64)) {
 		for _, rows := range groups {
 			for i, y := range rows.Target {
-				visit(y, weightAt(rows.Weights, i))
+				visit(y, loss.WeightAt(rows.Weights, i))
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/normal"
 )
@@ -86,7 +87,7 @@ func regressLog(target, weights []float64, columns [][]float64) []float64 {
 		if y == 0 {
 			continue
 		}
-		weight, logY := weightAt(weights, i), math.Log(math.Abs(y))
+		weight, logY := loss.WeightAt(weights, i), math.Log(math.Abs(y))
 		row[0] = 1
 		for j, column := range columns {
 			row[j+1] = column[i]

@@ -9,7 +9,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// The bucket has a key for each client that waits, and a key for the turn. Each key lapses unless they are renewed.
+// The bucket has a key for each client that waits, and a key for the turn. Each key lapses unless it is renewed.
 const (
 	bucketName  = "gpreg"
 	turnKey     = "turn"
