@@ -21,7 +21,7 @@ func RefitWithNoise(ctx context.Context, data Data, t tree.Tree, constants []Con
 	}
 	p := problem.AsGiven(data.table(), data.Target, 0, 0)
 	p.Groups = data.Groups
-	n := noiseFitter{data: data, formula: t, table: p.NoiseTable(), numbers: countNumbers(constants)}
+	n := noiseFitter{data: data.withEveryColumn(), formula: t, table: p.NoiseTable(), numbers: countNumbers(constants)}
 	best, errors := n.alternate(ctx, plain, noise.Model{})
 
 	// In a short table least squares may bend to a stray until that no longer stands out. So another

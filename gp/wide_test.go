@@ -138,3 +138,19 @@ func TestFaultyCategoryIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestRefitWithNoiseReadsTheLevelsOfACategory(t *testing.T) {
+	data := sitesTable(90, 30, func(x float64, site int) float64 {
+		return 2*x + 5*map[bool]float64{true: 1}[site == 17] + 0.01*math.Sin(1000*x)
+	})
+	data.Target[4] += 50
+	slope, step := tree.Variable(0).PushVar(31).Push(tree.Mul), tree.Variable(18).PushVar(32).Push(tree.Mul)
+	formula := append(slope, step...).Push(tree.Add)
+	refitted, err := gp.RefitWithNoise(t.Context(), data, formula, []gp.Constant{{Name: "a", Value: 1.8}, {Name: "b", Value: 4}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := []float64{refitted.Constants[0].Value, refitted.Constants[1].Value}; !isNear(got, []float64{2, 5}, 0.01) {
+		t.Errorf("got %v", got)
+	}
+}
