@@ -158,17 +158,15 @@ func (p *Problem) measuredColumns() (columns []string) {
 
 // checkSigmaUnit refuses error bars that are not in the unit of a target.
 func (p *Problem) checkSigmaUnit() error {
-	inFile := func(column string) (units.Unit, bool) {
+	heading := func(column string) units.Heading {
 		inHeader, _ := units.InHeader(column)
-		text := cmp.Or(inHeader, p.rows.UnitRow[column])
-		unit, err := units.Parse(text)
-		return unit, err == nil && text != ""
+		return units.Heading{Name: column, Unit: cmp.Or(inHeader, p.rows.UnitRow[column])}
 	}
-	bars, hasUnit := inFile(p.spec.Sigma)
 	for _, target := range p.targets() {
-		own, isKnown := inFile(target)
-		ratio := bars.Times(own, -1)
-		if _, size := ratio.SI(); hasUnit && isKnown && (!ratio.IsPure() || math.Abs(size-1) > 1e-9) {
+		meant, _ := units.Meant([]units.Heading{heading(p.spec.Sigma), heading(target)})
+		bars, barsErr := units.Parse(meant[0])
+		own, ownErr := units.Parse(meant[1])
+		if cmp.Or(barsErr, ownErr) == nil && !slices.Contains(meant, "") && !units.AreEqual(meant[0], meant[1]) {
 			return p.errorf("the error bars %.60q are in %v, and %.60q is in %v; "+
 				"convert one in the file, since no column is converted", p.spec.Sigma, bars, target, own)
 		}

@@ -20,6 +20,9 @@ func (d *Data) HoldOut(share float64, isLast bool, seed uint64) (*Data, error) {
 		}
 	}
 	first, isHeld := marked(isFirst), make([]bool, len(d.Target))
+	if len(first) == 0 {
+		return nil, d.Having(nil, func(int) bool { return true }).CheckRows()
+	}
 	unitOf, sizes, noun := d.pick(first).units(isLast)
 	isDrawn, count, smallest := draw(sizes, math.Round(share*float64(len(first))), isLast, seed)
 	if count == 0 { // Every unit is far above the share, so the smallest is nearest.
