@@ -26,10 +26,11 @@ type lawFlags struct {
 	evaluations   int64
 	noise         *float64
 	seed          uint64
+	soonest       bool
 	operators     operatorFlags
 }
 
-var lawsGroup = flagGroup{"Finding laws", "laws only noise seed evaluations without ops add-ops drop-ops"}
+var lawsGroup = flagGroup{"Finding laws", "laws only noise seed evaluations soonest without ops add-ops drop-ops"}
 
 func (f *lawFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.file, "laws", "",
@@ -40,6 +41,8 @@ func (f *lawFlags) register(cmd *cobra.Command) {
 	seedFlag(cmd, &f.seed, "draw the rows and seed the searches with `N` (default 1)")
 	f.seed = 1 // A benchmark repeats by default.
 	countFlag(cmd, &f.evaluations, "evaluations", "end each search at the first generation that reaches `N` formulas")
+	cmd.Flags().BoolVar(&f.soonest, "soonest", false,
+		"repeat each fit that finds its law, and report the one that does so in the fewest generations")
 	listFlag(cmd, &f.without, "without", "switch off the moves and tasks of these `NAMES`, separated by commas")
 	f.operators.register(cmd)
 }
@@ -47,6 +50,7 @@ func (f *lawFlags) register(cmd *cobra.Command) {
 // lawTrial refuses flags that would be ignored.
 func (o *benchOptions) lawTrial(cmd *cobra.Command) (trial laws.Trial, err error) {
 	trial.Noise, trial.Rows = *cmp.Or(o.laws.noise, new(0.0)), cmp.Or(o.settings.Rows...)
+	trial.Soonest = o.laws.soonest
 	switch {
 	case slices.ContainsFunc(o.settings.Workloads, func(name string) bool { return name != lawsWorkload }):
 		return trial, errors.New("laws share no figure with the other workloads; run them with a command of their own")

@@ -70,6 +70,19 @@ func TestNoiseReachesTheSearchAndNotTheVerdict(t *testing.T) {
 	}
 }
 
+func TestSoonestFindsTheFewestGenerations(t *testing.T) {
+	for needed := 1; needed <= 40; needed++ {
+		spent := 0
+		got, err := soonest(Outcome{IsFound: true, Generations: 40}, func(generations int) (Outcome, error) {
+			spent = max(spent, generations)
+			return Outcome{IsFound: generations >= needed, Generations: generations}, nil
+		})
+		if err != nil || !got.IsFound || got.Generations != needed || spent >= 2*needed {
+			t.Errorf("a law that needs %d generations gave %+v after a fit of %d: %v", needed, got, spent, err)
+		}
+	}
+}
+
 func TestBothSpellingsOfATableAreRead(t *testing.T) {
 	colons, err := Read(strings.NewReader("\ufeff" + header + "a,\"max(lambda,k)**2\",lambda:-1:2 k:1e-3:1:log\r\n"))
 	if err != nil {

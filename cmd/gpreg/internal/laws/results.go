@@ -30,17 +30,18 @@ type Results struct {
 
 // Record is the outcome of one law.
 type Record struct {
-	Law     string       `json:"law" csv:"law"`
-	Found   bool         `json:"found" csv:"found"`
-	Seconds spell.Number `json:"seconds" csv:"seconds"`
-	Error   spell.Number `json:"error" csv:"error"`
-	Size    int          `json:"size" csv:"size"`
-	LawSize int          `json:"law_size" csv:"law_size"`
-	Device  string       `json:"device" csv:"device"`
-	Math    string       `json:"math" csv:"math"`
-	Threads int          `json:"threads" csv:"threads"`
-	Formula string       `json:"formula" csv:"formula"`
-	Rounded string       `json:"-" csv:"-"`
+	Law         string       `json:"law" csv:"law"`
+	Found       bool         `json:"found" csv:"found"`
+	Seconds     spell.Number `json:"seconds" csv:"seconds"`
+	Error       spell.Number `json:"error" csv:"error"`
+	Size        int          `json:"size" csv:"size"`
+	LawSize     int          `json:"law_size" csv:"law_size"`
+	Device      string       `json:"device" csv:"device"`
+	Math        string       `json:"math" csv:"math"`
+	Threads     int          `json:"threads" csv:"threads"`
+	Formula     string       `json:"formula" csv:"formula"`
+	Generations int          `json:"generations" csv:"generations"`
+	Rounded     string       `json:"-" csv:"-"`
 }
 
 // RunAll tries each law in turn. With an error, it returns the results so far.
@@ -57,7 +58,7 @@ func (t Trial) RunAll(ctx context.Context, all []Law, show func(share float64, t
 		r.Records = append(r.Records, Record{
 			law.Name, o.IsFound, seconds(o.Time), spell.Number(o.Error), o.Formula.Size(), law.Formula.Size(),
 			o.Device, o.Math, run.Threads(t.Settings.Threads),
-			formulas.Format(o.Formula, law.Names()), formulas.FormatRounded(o.Formula, law.Names(), 4),
+			formulas.Format(o.Formula, law.Names()), o.Generations, formulas.FormatRounded(o.Formula, law.Names(), 4),
 		})
 		spent += o.Time
 		r.Total.Laws, r.Total.Seconds = len(r.Records), seconds(spent)

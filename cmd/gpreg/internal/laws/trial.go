@@ -19,6 +19,9 @@ type Trial struct {
 	Rows     int
 	Noise    float64    // as a share of the target's standard deviation
 	Settings gp.Options // whose seed also draws the rows
+	// Soonest asks for the fit with the fewest generations that gives the law. That is the time to the right
+	// answer, which a fit of noisy rows does not show, since it cannot know when to stop.
+	Soonest bool
 }
 
 // Outcome is what a search made of a law.
@@ -29,6 +32,7 @@ type Outcome struct {
 	// It is NaN if a row has no value.
 	Error        float64
 	Time         time.Duration // of the whole fit
+	Generations  int
 	Device, Math string
 }
 
@@ -64,18 +68,46 @@ func (t Trial) Run(ctx context.Context, law Law) (Outcome, error) {
 	if err := ctx.Err(); err != nil {
 		return Outcome{}, err
 	}
-	began := time.Now()
-	result, err := gp.Fit(ctx, training, t.Settings)
-	if err := cmp.Or(err, ctx.Err()); err != nil {
-		return Outcome{}, err
-	}
-	outcome := Outcome{Formula: result.Best.Tree, Time: time.Since(began)}
-	outcome.Device, outcome.Math = result.Settings.Device, result.Settings.Math
-
 	table.Deviation = 0
-	test := draw(context.WithoutCancel(ctx), table, testRows)
-	training.Target = training.Predict(gp.Formula{Tree: law.Formula})
-	outcome.Error = relativeError(outcome.Formula, test)
-	outcome.IsFound = isShort(outcome.Formula, law.Formula) && isLaw(ctx, outcome.Formula, law.Formula, training, test)
-	return outcome, ctx.Err()
+	test, clean := draw(context.WithoutCancel(ctx), table, testRows), head(training, firstRows)
+	clean.Target = clean.Predict(gp.Formula{Tree: law.Formula})
+
+	fit := func(settings gp.Options) (Outcome, error) {
+		began := time.Now()
+		result, err := gp.Fit(ctx, training, settings)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return Outcome{}, err
+		}
+		outcome := Outcome{Formula: result.Best.Tree, Time: time.Since(began), Generations: result.Generations}
+		outcome.Device, outcome.Math = result.Settings.Device, result.Settings.Math
+		outcome.Error = relativeError(outcome.Formula, test)
+		outcome.IsFound = isShort(outcome.Formula, law.Formula) && isLaw(ctx, outcome.Formula, law.Formula, clean, test)
+		return outcome, ctx.Err()
+	}
+	outcome, err := fit(t.Settings)
+	if err != nil || !outcome.IsFound || !t.Soonest {
+		return outcome, err
+	}
+	return soonest(outcome, func(generations int) (Outcome, error) {
+		settings := t.Settings
+		settings.Device, settings.Limits.Generations = outcome.Device, generations
+		return fit(settings)
+	})
+}
+
+// soonest repeats a fit that found its law, with fewer generations, until one fewer would miss it. A seed repeats, so
+// each fit is the start of the first. The limit doubles and is then bisected, which keeps the repeats short.
+func soonest(found Outcome, fit func(generations int) (Outcome, error)) (Outcome, error) {
+	for missed := 0; missed+1 < found.Generations; {
+		generations := min(max(2*missed, 1), (missed+found.Generations)/2)
+		outcome, err := fit(generations)
+		if err != nil {
+			return Outcome{}, err
+		} else if outcome.IsFound {
+			found = outcome
+		} else {
+			missed = generations
+		}
+	}
+	return found, nil
 }
