@@ -56,8 +56,7 @@ var (
 )
 
 func reserved(name string) bool {
-	_, isFunction := tree.ParseOp(name)
-	return isFunction || name == "pi" || slices.Contains(pythonKeywords, name)
+	return tree.IsReserved(name) || name == "pi" || slices.Contains(pythonKeywords, name)
 }
 
 // spell makes an identifier of a column's words, or of its position if none can be spelt in ASCII.

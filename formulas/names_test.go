@@ -7,7 +7,7 @@ import (
 
 func TestVariableNames(t *testing.T) {
 	for columns, want := range map[string]string{
-		"E|log_Re|_x":                "E log_Re _x",
+		"E|log_Re|_x|step":           "E log_Re _x step",
 		"sin|pi|None|Max.|log10":     "sin_ pi_ None_ max_ log10_",
 		"a b|a_b|a-b|T|T":            "a_b_2 a_b a_b_3 T T_2",
 		"sin|sin_":                   "sin_2 sin_",

@@ -29,6 +29,21 @@ func TestPrecedenceIsPythons(t *testing.T) {
 	}
 }
 
+func TestStepMayNameAVariableOrAnOwnOperator(t *testing.T) {
+	const text = "step + 10*step(step - 3)"
+	parsed, err := Parse(text, []string{"step"})
+	if err != nil || parsed.Eval([]float64{2}) != 2 || parsed.Eval([]float64{3}) != 13 || Format(parsed, []string{"step"}) != text {
+		t.Errorf("got %v, %v", parsed, err)
+	}
+	own, err := Define([]string{"step(x)=2*x"})
+	if err != nil || own.Hidden() != tree.NewOpSet(tree.Step) {
+		t.Fatalf("got %v, %v", own, err)
+	}
+	if parsed, err = (Vocabulary{[]string{"x"}, own}).Parse("step(x)"); err != nil || own.Expand(parsed).Eval([]float64{4}) != 8 {
+		t.Errorf("got %v, %v", parsed, err)
+	}
+}
+
 func TestSignFoldsIntoNumber(t *testing.T) {
 	want := tree.Call(tree.Mul, tree.Constant(-2), tree.Variable(0))
 	if got := mustParse(t, "-2*x"); !slices.Equal(got, want) {

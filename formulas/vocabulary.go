@@ -54,7 +54,7 @@ func define(earlier tree.Definitions, text string) (tree.Definitions, error) {
 	}
 	name, arguments := match[1], strings.Fields(strings.ReplaceAll(match[2], ",", " "))
 	names := append([]string{name}, arguments...)
-	if _, isTaken := earlier.Find(name); isTaken {
+	if op, _ := earlier.Find(name); op.IsOwn() || tree.IsReserved(name) {
 		return nil, fmt.Errorf("%s is a function already; choose another name", name)
 	} else if !slices.Equal(names, VariableNames(names)) {
 		return nil, errors.New("the names must differ, be of letters, digits and _, and not be functions, pi or Python keywords")

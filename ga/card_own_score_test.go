@@ -25,7 +25,7 @@ type formulaWriter struct {
 }
 
 var formulaForms = strings.Fields(`(A+B) sin(A) (A-B) cos(A) (A*B) tan(A/9) (A/(B^2+1)) asin(tanh(A)/2) ((2+sin(A))^cos(B)) acos(sin(A)/2) min(A,B) atan(A)
-	max(A,B) sinh(sin(A)) (2/(3+cos(A))) cosh(cos(A)) (3-A) exp(-abs(A)) log(1+A^2) (2^sin(A)) log10(2+abs(A)) sqrt(1+abs(A)) erf(A) floor(A/7+0.4321) (-A) (sin(A)^3) ((2+cos(A))^-2)`)
+	max(A,B) sinh(sin(A)) (2/(3+cos(A))) cosh(cos(A)) (3-A) exp(-abs(A)) log(1+A^2) (2^sin(A)) log10(2+abs(A)) sqrt(1+abs(A)) erf(A) floor(A/7+0.4321) step(A-0.4321) (-A) (sin(A)^3) ((2+cos(A))^-2)`)
 
 // write returns a vector of some length, or a scalar for 0.
 func (w *formulaWriter) write(depth, length int) string {

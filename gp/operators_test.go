@@ -73,7 +73,7 @@ func TestEveryOperatorCanBeFound(t *testing.T) {
 			law = "2*y*x^1.37 + 1"
 		case tree.Min, tree.Max:
 			law = "2*" + op.String() + "(x, y) + 1"
-		case tree.Abs, tree.Tan, tree.Asin, tree.Acos:
+		case tree.Abs, tree.Step, tree.Tan, tree.Asin, tree.Acos:
 			span = [2]float64{-1, 1}
 		}
 		options := gp.Options{Operators: arithmetic | tree.NewOpSet(op), Islands: 2, Limits: gp.Limits{Generations: 15}}

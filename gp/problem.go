@@ -22,7 +22,8 @@ func newProblem(given Data, o Options) (p *problem.Problem, err error) {
 	data := given.counted()
 	vocabulary := formulas.Vocabulary{Variables: data.names()}
 	vocabulary.Definitions, _ = formulas.Define(o.Define)
-	p = problem.AsGiven(data.table(), data.Target, o.Operators|vocabulary.Definitions.Ops(), o.MaxSize)
+	ops := o.Operators&^vocabulary.Definitions.Hidden() | vocabulary.Definitions.Ops()
+	p = problem.AsGiven(data.table(), data.Target, ops, o.MaxSize)
 	p.Objective, p.KnownError, p.InfersNoise = data.measure(), data.Noise, data.infersNoise()
 	p.Groups, p.Definitions = data.Groups, vocabulary.Definitions
 	p.DistinctRows = min(cmp.Or(data.IndependentRows, p.Rows()), p.Rows())

@@ -13,7 +13,7 @@ func Kernels() string { return vec.Best[float32]().Name }
 var vecOps = [batch.Swapped]vec.Op{
 	tree.Add: vec.Add, tree.Sub: vec.Sub, tree.Mul: vec.Mul, tree.Div: vec.Div,
 	tree.Pow: vec.Pow, tree.Min: vec.Min, tree.Max: vec.Max,
-	tree.Neg: vec.Neg, tree.Abs: vec.Abs, tree.Floor: vec.Floor, tree.Sqrt: vec.Sqrt,
+	tree.Neg: vec.Neg, tree.Abs: vec.Abs, tree.Floor: vec.Floor, tree.Step: vec.UnitStep, tree.Sqrt: vec.Sqrt,
 	tree.Exp: vec.Exp, tree.Log: vec.Log, tree.Log10: vec.Log10, tree.Erf: vec.Erf,
 	tree.Sin: vec.Sin, tree.Cos: vec.Cos, tree.Tan: vec.Tan,
 	tree.Asin: vec.Asin, tree.Acos: vec.Acos, tree.Atan: vec.Atan,

@@ -45,7 +45,17 @@ func (d Definitions) Ops() (set OpSet) {
 	return set
 }
 
-// Find returns the operator of a name, from the table or the list.
+// Hidden returns the operators of the table whose names a definition has taken, so that no formula can spell them.
+func (d Definitions) Hidden() (set OpSet) {
+	for _, definition := range d {
+		if op, ok := ParseOp(definition.Name); ok {
+			set |= NewOpSet(op)
+		}
+	}
+	return set
+}
+
+// Find returns the operator of a name, from the list or else the table.
 func (d Definitions) Find(name string) (Op, bool) {
 	for _, definition := range d {
 		if definition.Name == name {

@@ -40,6 +40,7 @@ const (
 	Log10
 	Erf
 	Floor
+	Step // 0 below zero, and 1 from zero on
 	opCount
 )
 
@@ -78,6 +79,14 @@ var operators = [opCount]operator{
 	Log10: {name: "log10", dx: "a x 2.302585092994046 * /", unary: math.Log10},
 	Erf:   {name: "erf", dx: "a x x * neg exp * 1.1283791670955126 *", unary: math.Erf},
 	Floor: {name: "floor", dx: "a 0 *", unary: math.Floor},
+	Step:  {name: "step", dx: "a 0 *", unary: step},
+}
+
+func step(x float64) float64 {
+	if x >= 0 {
+		return 1
+	}
+	return 0
 }
 
 // String returns the operator as a formula spells it.
@@ -118,6 +127,13 @@ func ParseOp(name string) (Op, bool) {
 		}
 	}
 	return 0, false
+}
+
+// IsReserved reports whether a name belongs to a function alone. Many tables have a column called step, so that
+// name may also be a variable's, a constant's or an own operator's. It is the function only before a bracket.
+func IsReserved(name string) bool {
+	op, isFunction := ParseOp(name)
+	return isFunction && op != Step
 }
 
 // OpSet is a set of operators.

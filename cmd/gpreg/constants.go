@@ -54,10 +54,9 @@ func (f constantFlags) addFixed(text string) error {
 }
 
 func (f constantFlags) add(list *[]gp.Constant, c gp.Constant) error {
-	_, isFunction := tree.ParseOp(c.Name)
 	alone, err := formulas.Parse(c.Name, []string{c.Name})
 	switch {
-	case err != nil || len(alone) > 1 || alone.Root().Op != tree.Var || isFunction || c.Name == "pi":
+	case err != nil || len(alone) > 1 || alone.Root().Op != tree.Var || tree.IsReserved(c.Name) || c.Name == "pi":
 		return errors.New("a name is a letter and then letters, digits or _, and is not a function or pi")
 	case slices.Contains(f.ConstantNames(), c.Name):
 		return fmt.Errorf("%s is declared twice; keep one", c.Name)

@@ -14,6 +14,7 @@ var c = &language{
 	syntax: syntax{
 		operators: usualOperators(strings.ToLower, operators{
 			tree.Pow: "pow({a}, {b})", tree.Min: "lesser({a}, {b})", tree.Max: "greater({a}, {b})", tree.Abs: "fabs({a})",
+			tree.Step: "atleast({a}, 0.0)",
 		}),
 		number: decimal, power: powerKeepingNaN("raised({a}, {b})"), finite: "checked({a})",
 	},

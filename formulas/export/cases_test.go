@@ -69,6 +69,7 @@ var edgeCases = strings.Split(`2.5; -pi; 1/2*x; 1/0 + x; 2^-1*x; (-8)^(1/3) + x;
 	atan(1/x); tanh(1e308*x); erf(1e308*x); 1/log(x); 1/(1e308 + 1e308*abs(y)); 1/(-1e308 - 1e308*abs(y)); 1e-300*x*1e-300; 1e-300*x/1e300; 1e300/(1e-300*x); 1/cosh(1000*x);
 	1/sinh(1000*x); 0.5^(1e308*x); x^2000; min(log(x), y); max(y, sqrt(x)); min(1e308*x, 1); max(-1e308*x, 1); min(2, 3)^-1; min(abs(log(x)), 0); x/x; 0*log(x);
 	sqrt(x)^2; abs(sqrt(x)); exp(log(x)); asin(x); acos(x); log10(x); floor(x); floor(x)/floor(y); erf(x); erf(2*z + 3); 1e12*erf(1e-12*x); 1e6*erf(1e-6*x); erf(erf(x));
+	step(x); step(-x); step(x - y)/step(y); step(log(x)); step(1e308*x); -step(x - 2)^2;
 	shop_north + 2*shop_none; code_na + 2*code_aa; odd_a + 2*odd_b; day; hour; 100*shop_north + before*day + z`, ";")
 
 var theSuite = sync.OnceValue(func() *suite {

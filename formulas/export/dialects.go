@@ -21,7 +21,7 @@ var sqlite = &dialect{
 	syntax: syntax{
 		operators: usualOperators(strings.ToLower, operators{
 			tree.Pow: "pow({a}, {b})", tree.Min: "min({a}, {b})", tree.Max: "max({a}, {b})",
-			tree.Log: "ln({a})", tree.Erf: sqlErf,
+			tree.Log: "ln({a})", tree.Erf: sqlErf, tree.Step: "CAST({A} >= 0 AS real)",
 		}),
 		number: decimal, pi: "pi()", finite: "nullif(nullif({a}, 9e999), -9e999)",
 	},
@@ -69,6 +69,7 @@ var postgres = &dialect{
 			tree.Min:   "CASE WHEN {A} < {B} THEN {a} WHEN {A} >= {B} THEN {b} END",
 			tree.Max:   "CASE WHEN {A} > {B} THEN {a} WHEN {A} <= {B} THEN {b} END",
 			tree.Erf:   sqlErf,
+			tree.Step:  "({A} >= 0)::integer::float8",
 			tree.Asin:  "CASE WHEN abs({a}) <= 1 THEN asin({a}) END",
 			tree.Acos:  "CASE WHEN abs({a}) <= 1 THEN acos({a}) END",
 			tree.Sinh:  "CASE WHEN abs({a}) < " + lnGreatest + " THEN sinh({a}) END",

@@ -19,7 +19,8 @@ import (
 var excel = &syntax{
 	operators: usualOperators(strings.ToUpper, operators{
 		tree.Pow: "^", tree.Min: "MIN({a},{b})", tree.Max: "MAX({a},{b})", tree.Log: "LN({a})", tree.Floor: "INT({a})",
-		tree.Erf: "(SIGN({a})*ERF(ABS({a})))", // Older versions refuse a negative argument.
+		tree.Step: "IF({A}>=0,1,0)",
+		tree.Erf:  "(SIGN({a})*ERF(ABS({a})))", // Older versions refuse a negative argument.
 	}),
 	number: func(x float64) string { return strings.ToUpper(shortest(x)) },
 	pi:     "PI()", power: excelPower, signBindsFirst: true,

@@ -15,7 +15,10 @@ import (
 var golang = &language{
 	syntax: syntax{
 		operators: usualOperators(func(name string) string { return "math." + strings.ToUpper(name[:1]) + name[1:] },
-			operators{tree.Pow: "math.Pow({a}, {b})", tree.Min: "math.Min({a}, {b})", tree.Max: "math.Max({a}, {b})"}),
+			operators{
+				tree.Pow: "math.Pow({a}, {b})", tree.Min: "math.Min({a}, {b})", tree.Max: "math.Max({a}, {b})",
+				tree.Step: "atleast({a}, 0.0)",
+			}),
 		number: decimal, pi: "math.Pi", power: powerKeepingNaN("raised({a}, {b})"),
 		finite: "checked({a})", runtime: "checked({a})",
 	},

@@ -145,9 +145,9 @@ func (p printer) apply(spelling string, a, b phrase) phrase {
 
 var (
 	// hidesInfinity has the operators that may give a number for an infinite argument. So does a division by it.
-	hidesInfinity = tree.NewOpSet(tree.Pow, tree.Min, tree.Max, tree.Exp, tree.Atan, tree.Tanh, tree.Erf)
+	hidesInfinity = tree.NewOpSet(tree.Pow, tree.Min, tree.Max, tree.Exp, tree.Atan, tree.Tanh, tree.Erf, tree.Step)
 	neverInfinite = tree.NewOpSet(tree.Const, tree.Var, tree.Min, tree.Max, tree.Sin, tree.Cos, tree.Tan,
-		tree.Asin, tree.Acos, tree.Atan, tree.Tanh, tree.Erf)
+		tree.Asin, tree.Acos, tree.Atan, tree.Tanh, tree.Erf, tree.Step)
 	keepsFinite = tree.NewOpSet(tree.Neg, tree.Abs, tree.Sqrt, tree.Floor)
 )
 

@@ -23,6 +23,7 @@ var latexOperators = operators{
 	tree.Sinh: `\sinh{A}`, tree.Cosh: `\cosh{A}`, tree.Tanh: `\tanh{A}`,
 	tree.Exp: `\exp{A}`, tree.Log: `\ln{A}`, tree.Log10: `\log_{10}{A}`, tree.Erf: `\operatorname{erf}{A}`,
 	tree.Sqrt: `\sqrt{{a}}`, tree.Abs: `\left|{a}\right|`, tree.Floor: `\left\lfloor {a}\right\rfloor`,
+	tree.Step: `\operatorname{step}{A}`,
 }
 
 // writeLaTeX gives a whole document, so that it compiles as it is.

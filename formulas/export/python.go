@@ -14,6 +14,7 @@ var python = &language{
 		operators: usualOperators(func(name string) string { return "np." + name }, operators{
 			tree.Pow: "**", tree.Min: "np.minimum({a}, {b})", tree.Max: "np.maximum({a}, {b})", tree.Erf: "_erf({a})",
 			tree.Asin: "np.arcsin({a})", tree.Acos: "np.arccos({a})", tree.Atan: "np.arctan({a})",
+			tree.Step: "np.heaviside({a}, 1.0)",
 		}),
 		number: decimal, pi: "np.pi", power: powerKeepingNaN("_power({a}, {b})"),
 		finite: "_finite({a})", runtime: "np.float64({a})",

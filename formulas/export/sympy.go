@@ -13,7 +13,7 @@ import (
 var sympy = &language{
 	syntax: syntax{
 		operators: usualOperators(func(name string) string { return "sp." + name }, operators{
-			tree.Pow: "**", tree.Log10: "sp.log({a}, 10)", tree.Abs: "sp.Abs({a})",
+			tree.Pow: "**", tree.Log10: "sp.log({a}, 10)", tree.Abs: "sp.Abs({a})", tree.Step: "sp.Heaviside({a}, 1)",
 			// Left to itself, SymPy may drop an argument, and with it a row's lack of a value.
 			tree.Min: "sp.Min({a}, {b}, evaluate=False)", tree.Max: "sp.Max({a}, {b}, evaluate=False)",
 		}),

@@ -111,10 +111,10 @@ func (v Variable) check() error {
 }
 
 func checkName(name string) error {
-	if _, isFunction := tree.ParseOp(name); !identifier.MatchString(name) {
+	if !identifier.MatchString(name) {
 		return fmt.Errorf("a name has only letters, digits and _, and does not start with a digit; write %.60s",
 			formulas.VariableNames([]string{name})[0])
-	} else if isFunction || name == "pi" {
+	} else if tree.IsReserved(name) || name == "pi" {
 		return errTaken(name)
 	}
 	return nil

@@ -45,7 +45,7 @@ func (p *Problem) resolveRules() error {
 func (p *Problem) checkOperatorNames() error {
 	vocabulary := p.vocabulary()
 	for _, name := range vocabulary.Variables {
-		if _, isTaken := vocabulary.Definitions.Find(name); isTaken {
+		if op, _ := vocabulary.Definitions.Find(name); op.IsOwn() {
 			return fmt.Errorf("--define: %s is also a column of %s; give the operator another name", name, p.source.label())
 		}
 	}

@@ -79,6 +79,7 @@ INLINE Real opMax(Real x, Real y) { return taint(taint(fmax(x, y), x), y); }
 INLINE Real opNeg(Real x) { return -x; }
 INLINE Real opAbs(Real x) { return fabs(x); }
 INLINE Real opFloor(Real x) { return floor(x); }
+INLINE Real opUnitStep(Real x) { return taint(x >= 0, x); }
 OUTLINE Real opAsin(Real x) { return asin(x); }
 OUTLINE Real opAcos(Real x) { return acos(x); }
 OUTLINE Real opAtan(Real x) { return taint(atan(x), x); }

@@ -54,7 +54,8 @@ var functions = [...]struct {
 	tree.Log: {0, kindLogarithm}, tree.Log10: {0, kindLogarithm},
 	tree.Tanh: {1, kindSigmoid}, tree.Erf: {1, kindSigmoid},
 	tree.Asin: {2, kindArc}, tree.Acos: {2, kindArc}, tree.Atan: {2, kindArc},
-	tree.Abs: {1, kindKink}, tree.Min: {1, kindKink}, tree.Max: {1, kindKink}, tree.Floor: {3, kindKink},
+	tree.Abs: {1, kindKink}, tree.Min: {1, kindKink}, tree.Max: {1, kindKink},
+	tree.Floor: {3, kindKink}, tree.Step: {2, kindKink},
 }
 
 const (

@@ -154,6 +154,11 @@ func (a *Arena) simplifyCall(f *Factor, t, pending *Term) bool {
 		} else {
 			normaliseScale(f, t)
 		}
+	case tree.Step:
+		normaliseScale(f, a.Fixed(1)) // A step does not depend on the scale of its argument.
+		if f.Power > 0 {
+			f.To(1, false)
+		}
 	case tree.Exp:
 		rewritten = a.extractFromExponential(f, t, pending)
 	default:
@@ -209,7 +214,7 @@ func (a *Arena) isNonNegative(f *Factor) bool {
 	switch f.Op {
 	case tree.Var:
 		return a.Signs[f.Var] >= NonNegative
-	case tree.Exp, tree.Abs, tree.Cosh, tree.Acos:
+	case tree.Exp, tree.Abs, tree.Cosh, tree.Acos, tree.Step:
 		return true
 	case Bracket:
 		for t := f.Arg.First; t != nil; t = t.Next {

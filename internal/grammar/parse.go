@@ -183,7 +183,8 @@ func (p *parser) atom() {
 }
 
 func (p *parser) leaf(name token) {
-	_, isFunction := p.definitions.Find(name.text)
+	op, _ := p.definitions.Find(name.text)
+	isFunction := op.IsOwn() || tree.IsReserved(name.text)
 	switch index := slices.Index(p.variables, name.text); {
 	case index > math.MaxUint16:
 		p.failAt(name, "%s is beyond the first %d variables; use fewer", name.text, math.MaxUint16+1)

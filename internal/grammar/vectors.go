@@ -34,8 +34,7 @@ func NamesIn(text string) (names []string) {
 	s, isSeen := scanner{text: text}, map[string]bool{"pi": true}
 	for s.advance(); s.token.kind != endToken; {
 		name := s.advance()
-		_, isFunction := tree.ParseOp(name.text)
-		if name.kind == nameToken && s.token.text != "(" && !isFunction && !isSeen[name.text] {
+		if name.kind == nameToken && s.token.text != "(" && !tree.IsReserved(name.text) && !isSeen[name.text] {
 			names, isSeen[name.text] = append(names, name.text), true
 		}
 	}

@@ -47,7 +47,7 @@ func ScalesAgree(t tree.Tree, features []Unit, target Unit) bool {
 			return left / 2
 		case tree.Sin, tree.Cos, tree.Tan:
 			return meet(0, left)
-		case tree.Asin, tree.Acos, tree.Atan:
+		case tree.Asin, tree.Acos, tree.Atan, tree.Step:
 			return 0
 		case tree.Pow:
 			if second.IsConstant() {

@@ -166,6 +166,72 @@ block:
 done:
 	RET
 
+// func unitStep<>()
+// Requires: AVX512DQ, AVX512F, CMOV
+TEXT ·unitStep<>(SB), NOSPLIT|NOFRAME, $0
+	LEAQ    24(R12), AX
+	CMPQ    AX, (R14)
+	CMOVQEQ R12, AX
+	MOVWLZX (AX), CX
+	LEAQ    stepKernels<>+0(SB), AX
+	MOVQ    (AX)(CX*8), CX
+	MOVL    4(R12), AX
+	SHLQ    $0x05, AX
+	MOVQ    (R13)(AX*1), AX
+	MOVL    8(R12), BX
+	SHLQ    $0x05, BX
+	MOVQ    (R13)(BX*1), DX
+	MOVQ    24(R13)(BX*1), BX
+	MOVQ    8(R14), SI
+
+block:
+	VMOVUPS      (DX), Z0
+	VMOVUPS      64(DX), Z1
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VCMPPS       $0x1d, Z5, Z0, K1
+	VPMOVM2D     K1, Z2
+	VCMPPS       $0x1d, Z5, Z1, K1
+	VPMOVM2D     K1, Z3
+	VBROADCASTSS all3f800000<>+0(SB), Z5
+	VANDPS       Z5, Z2, Z2
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS all00000000<>+0(SB), Z5
+	VFMADD132PS  Z5, Z2, Z0
+	VFMADD132PS  Z5, Z3, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         BX, DX
+	SUBQ         $0x20, SI
+	JG           block
+	ADDQ         $0x18, R12
+	CMPQ         R12, (R14)
+	JE           done
+	JMP          CX
+
+done:
+	RET
+
+DATA all00000000<>+0(SB)/8, $0x0000000000000000
+DATA all00000000<>+8(SB)/8, $0x0000000000000000
+DATA all00000000<>+16(SB)/8, $0x0000000000000000
+DATA all00000000<>+24(SB)/8, $0x0000000000000000
+DATA all00000000<>+32(SB)/8, $0x0000000000000000
+DATA all00000000<>+40(SB)/8, $0x0000000000000000
+DATA all00000000<>+48(SB)/8, $0x0000000000000000
+DATA all00000000<>+56(SB)/8, $0x0000000000000000
+GLOBL all00000000<>(SB), RODATA|NOPTR, $64
+
+DATA all3f800000<>+0(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+8(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+16(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+24(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+32(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+40(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+48(SB)/8, $0x3f8000003f800000
+DATA all3f800000<>+56(SB)/8, $0x3f8000003f800000
+GLOBL all3f800000<>(SB), RODATA|NOPTR, $64
+
 // func sqrt<>()
 // Requires: AVX512F, CMOV
 TEXT ·sqrt<>(SB), NOSPLIT|NOFRAME, $0
@@ -252,26 +318,6 @@ block:
 
 done:
 	RET
-
-DATA all00000000<>+0(SB)/8, $0x0000000000000000
-DATA all00000000<>+8(SB)/8, $0x0000000000000000
-DATA all00000000<>+16(SB)/8, $0x0000000000000000
-DATA all00000000<>+24(SB)/8, $0x0000000000000000
-DATA all00000000<>+32(SB)/8, $0x0000000000000000
-DATA all00000000<>+40(SB)/8, $0x0000000000000000
-DATA all00000000<>+48(SB)/8, $0x0000000000000000
-DATA all00000000<>+56(SB)/8, $0x0000000000000000
-GLOBL all00000000<>(SB), RODATA|NOPTR, $64
-
-DATA all3f800000<>+0(SB)/8, $0x3f8000003f800000
-DATA all3f800000<>+8(SB)/8, $0x3f8000003f800000
-DATA all3f800000<>+16(SB)/8, $0x3f8000003f800000
-DATA all3f800000<>+24(SB)/8, $0x3f8000003f800000
-DATA all3f800000<>+32(SB)/8, $0x3f8000003f800000
-DATA all3f800000<>+40(SB)/8, $0x3f8000003f800000
-DATA all3f800000<>+48(SB)/8, $0x3f8000003f800000
-DATA all3f800000<>+56(SB)/8, $0x3f8000003f800000
-GLOBL all3f800000<>(SB), RODATA|NOPTR, $64
 
 // func min<>()
 // Requires: AVX512F, CMOV
@@ -11401,102 +11447,103 @@ DATA stepKernels<>+168(SB)/8, $·tanh<>(SB)
 DATA stepKernels<>+176(SB)/8, $·log10<>(SB)
 DATA stepKernels<>+184(SB)/8, $·erf<>(SB)
 DATA stepKernels<>+192(SB)/8, $·floor<>(SB)
-DATA stepKernels<>+200(SB)/8, $·sign<>(SB)
-DATA stepKernels<>+208(SB)/8, $·powInt<>(SB)
-DATA stepKernels<>+216(SB)/8, $·leftAddAdd<>(SB)
-DATA stepKernels<>+224(SB)/8, $·leftAddSub<>(SB)
-DATA stepKernels<>+232(SB)/8, $·leftAddMul<>(SB)
-DATA stepKernels<>+240(SB)/8, $·leftAddDiv<>(SB)
-DATA stepKernels<>+248(SB)/8, $·leftSubAdd<>(SB)
-DATA stepKernels<>+256(SB)/8, $·leftSubSub<>(SB)
-DATA stepKernels<>+264(SB)/8, $·leftSubMul<>(SB)
-DATA stepKernels<>+272(SB)/8, $·leftSubDiv<>(SB)
-DATA stepKernels<>+280(SB)/8, $·leftMulAdd<>(SB)
-DATA stepKernels<>+288(SB)/8, $·leftMulSub<>(SB)
-DATA stepKernels<>+296(SB)/8, $·leftMulMul<>(SB)
-DATA stepKernels<>+304(SB)/8, $·leftMulDiv<>(SB)
-DATA stepKernels<>+312(SB)/8, $·leftDivAdd<>(SB)
-DATA stepKernels<>+320(SB)/8, $·leftDivSub<>(SB)
-DATA stepKernels<>+328(SB)/8, $·leftDivMul<>(SB)
-DATA stepKernels<>+336(SB)/8, $·leftDivDiv<>(SB)
-DATA stepKernels<>+344(SB)/8, $·rightAddAdd<>(SB)
-DATA stepKernels<>+352(SB)/8, $·rightAddSub<>(SB)
-DATA stepKernels<>+360(SB)/8, $·rightAddMul<>(SB)
-DATA stepKernels<>+368(SB)/8, $·rightAddDiv<>(SB)
-DATA stepKernels<>+376(SB)/8, $·rightSubAdd<>(SB)
-DATA stepKernels<>+384(SB)/8, $·rightSubSub<>(SB)
-DATA stepKernels<>+392(SB)/8, $·rightSubMul<>(SB)
-DATA stepKernels<>+400(SB)/8, $·rightSubDiv<>(SB)
-DATA stepKernels<>+408(SB)/8, $·rightMulAdd<>(SB)
-DATA stepKernels<>+416(SB)/8, $·rightMulSub<>(SB)
-DATA stepKernels<>+424(SB)/8, $·rightMulMul<>(SB)
-DATA stepKernels<>+432(SB)/8, $·rightMulDiv<>(SB)
-DATA stepKernels<>+440(SB)/8, $·rightDivAdd<>(SB)
-DATA stepKernels<>+448(SB)/8, $·rightDivSub<>(SB)
-DATA stepKernels<>+456(SB)/8, $·rightDivMul<>(SB)
-DATA stepKernels<>+464(SB)/8, $·rightDivDiv<>(SB)
-DATA stepKernels<>+472(SB)/8, $·bothAddAddAdd<>(SB)
-DATA stepKernels<>+480(SB)/8, $·bothAddAddSub<>(SB)
-DATA stepKernels<>+488(SB)/8, $·bothAddAddMul<>(SB)
-DATA stepKernels<>+496(SB)/8, $·bothAddAddDiv<>(SB)
-DATA stepKernels<>+504(SB)/8, $·bothAddSubAdd<>(SB)
-DATA stepKernels<>+512(SB)/8, $·bothAddSubSub<>(SB)
-DATA stepKernels<>+520(SB)/8, $·bothAddSubMul<>(SB)
-DATA stepKernels<>+528(SB)/8, $·bothAddSubDiv<>(SB)
-DATA stepKernels<>+536(SB)/8, $·bothAddMulAdd<>(SB)
-DATA stepKernels<>+544(SB)/8, $·bothAddMulSub<>(SB)
-DATA stepKernels<>+552(SB)/8, $·bothAddMulMul<>(SB)
-DATA stepKernels<>+560(SB)/8, $·bothAddMulDiv<>(SB)
-DATA stepKernels<>+568(SB)/8, $·bothAddDivAdd<>(SB)
-DATA stepKernels<>+576(SB)/8, $·bothAddDivSub<>(SB)
-DATA stepKernels<>+584(SB)/8, $·bothAddDivMul<>(SB)
-DATA stepKernels<>+592(SB)/8, $·bothAddDivDiv<>(SB)
-DATA stepKernels<>+600(SB)/8, $·bothSubAddAdd<>(SB)
-DATA stepKernels<>+608(SB)/8, $·bothSubAddSub<>(SB)
-DATA stepKernels<>+616(SB)/8, $·bothSubAddMul<>(SB)
-DATA stepKernels<>+624(SB)/8, $·bothSubAddDiv<>(SB)
-DATA stepKernels<>+632(SB)/8, $·bothSubSubAdd<>(SB)
-DATA stepKernels<>+640(SB)/8, $·bothSubSubSub<>(SB)
-DATA stepKernels<>+648(SB)/8, $·bothSubSubMul<>(SB)
-DATA stepKernels<>+656(SB)/8, $·bothSubSubDiv<>(SB)
-DATA stepKernels<>+664(SB)/8, $·bothSubMulAdd<>(SB)
-DATA stepKernels<>+672(SB)/8, $·bothSubMulSub<>(SB)
-DATA stepKernels<>+680(SB)/8, $·bothSubMulMul<>(SB)
-DATA stepKernels<>+688(SB)/8, $·bothSubMulDiv<>(SB)
-DATA stepKernels<>+696(SB)/8, $·bothSubDivAdd<>(SB)
-DATA stepKernels<>+704(SB)/8, $·bothSubDivSub<>(SB)
-DATA stepKernels<>+712(SB)/8, $·bothSubDivMul<>(SB)
-DATA stepKernels<>+720(SB)/8, $·bothSubDivDiv<>(SB)
-DATA stepKernels<>+728(SB)/8, $·bothMulAddAdd<>(SB)
-DATA stepKernels<>+736(SB)/8, $·bothMulAddSub<>(SB)
-DATA stepKernels<>+744(SB)/8, $·bothMulAddMul<>(SB)
-DATA stepKernels<>+752(SB)/8, $·bothMulAddDiv<>(SB)
-DATA stepKernels<>+760(SB)/8, $·bothMulSubAdd<>(SB)
-DATA stepKernels<>+768(SB)/8, $·bothMulSubSub<>(SB)
-DATA stepKernels<>+776(SB)/8, $·bothMulSubMul<>(SB)
-DATA stepKernels<>+784(SB)/8, $·bothMulSubDiv<>(SB)
-DATA stepKernels<>+792(SB)/8, $·bothMulMulAdd<>(SB)
-DATA stepKernels<>+800(SB)/8, $·bothMulMulSub<>(SB)
-DATA stepKernels<>+808(SB)/8, $·bothMulMulMul<>(SB)
-DATA stepKernels<>+816(SB)/8, $·bothMulMulDiv<>(SB)
-DATA stepKernels<>+824(SB)/8, $·bothMulDivAdd<>(SB)
-DATA stepKernels<>+832(SB)/8, $·bothMulDivSub<>(SB)
-DATA stepKernels<>+840(SB)/8, $·bothMulDivMul<>(SB)
-DATA stepKernels<>+848(SB)/8, $·bothMulDivDiv<>(SB)
-DATA stepKernels<>+856(SB)/8, $·bothDivAddAdd<>(SB)
-DATA stepKernels<>+864(SB)/8, $·bothDivAddSub<>(SB)
-DATA stepKernels<>+872(SB)/8, $·bothDivAddMul<>(SB)
-DATA stepKernels<>+880(SB)/8, $·bothDivAddDiv<>(SB)
-DATA stepKernels<>+888(SB)/8, $·bothDivSubAdd<>(SB)
-DATA stepKernels<>+896(SB)/8, $·bothDivSubSub<>(SB)
-DATA stepKernels<>+904(SB)/8, $·bothDivSubMul<>(SB)
-DATA stepKernels<>+912(SB)/8, $·bothDivSubDiv<>(SB)
-DATA stepKernels<>+920(SB)/8, $·bothDivMulAdd<>(SB)
-DATA stepKernels<>+928(SB)/8, $·bothDivMulSub<>(SB)
-DATA stepKernels<>+936(SB)/8, $·bothDivMulMul<>(SB)
-DATA stepKernels<>+944(SB)/8, $·bothDivMulDiv<>(SB)
-DATA stepKernels<>+952(SB)/8, $·bothDivDivAdd<>(SB)
-DATA stepKernels<>+960(SB)/8, $·bothDivDivSub<>(SB)
-DATA stepKernels<>+968(SB)/8, $·bothDivDivMul<>(SB)
-DATA stepKernels<>+976(SB)/8, $·bothDivDivDiv<>(SB)
-GLOBL stepKernels<>(SB), RODATA|NOPTR, $984
+DATA stepKernels<>+200(SB)/8, $·unitStep<>(SB)
+DATA stepKernels<>+208(SB)/8, $·sign<>(SB)
+DATA stepKernels<>+216(SB)/8, $·powInt<>(SB)
+DATA stepKernels<>+224(SB)/8, $·leftAddAdd<>(SB)
+DATA stepKernels<>+232(SB)/8, $·leftAddSub<>(SB)
+DATA stepKernels<>+240(SB)/8, $·leftAddMul<>(SB)
+DATA stepKernels<>+248(SB)/8, $·leftAddDiv<>(SB)
+DATA stepKernels<>+256(SB)/8, $·leftSubAdd<>(SB)
+DATA stepKernels<>+264(SB)/8, $·leftSubSub<>(SB)
+DATA stepKernels<>+272(SB)/8, $·leftSubMul<>(SB)
+DATA stepKernels<>+280(SB)/8, $·leftSubDiv<>(SB)
+DATA stepKernels<>+288(SB)/8, $·leftMulAdd<>(SB)
+DATA stepKernels<>+296(SB)/8, $·leftMulSub<>(SB)
+DATA stepKernels<>+304(SB)/8, $·leftMulMul<>(SB)
+DATA stepKernels<>+312(SB)/8, $·leftMulDiv<>(SB)
+DATA stepKernels<>+320(SB)/8, $·leftDivAdd<>(SB)
+DATA stepKernels<>+328(SB)/8, $·leftDivSub<>(SB)
+DATA stepKernels<>+336(SB)/8, $·leftDivMul<>(SB)
+DATA stepKernels<>+344(SB)/8, $·leftDivDiv<>(SB)
+DATA stepKernels<>+352(SB)/8, $·rightAddAdd<>(SB)
+DATA stepKernels<>+360(SB)/8, $·rightAddSub<>(SB)
+DATA stepKernels<>+368(SB)/8, $·rightAddMul<>(SB)
+DATA stepKernels<>+376(SB)/8, $·rightAddDiv<>(SB)
+DATA stepKernels<>+384(SB)/8, $·rightSubAdd<>(SB)
+DATA stepKernels<>+392(SB)/8, $·rightSubSub<>(SB)
+DATA stepKernels<>+400(SB)/8, $·rightSubMul<>(SB)
+DATA stepKernels<>+408(SB)/8, $·rightSubDiv<>(SB)
+DATA stepKernels<>+416(SB)/8, $·rightMulAdd<>(SB)
+DATA stepKernels<>+424(SB)/8, $·rightMulSub<>(SB)
+DATA stepKernels<>+432(SB)/8, $·rightMulMul<>(SB)
+DATA stepKernels<>+440(SB)/8, $·rightMulDiv<>(SB)
+DATA stepKernels<>+448(SB)/8, $·rightDivAdd<>(SB)
+DATA stepKernels<>+456(SB)/8, $·rightDivSub<>(SB)
+DATA stepKernels<>+464(SB)/8, $·rightDivMul<>(SB)
+DATA stepKernels<>+472(SB)/8, $·rightDivDiv<>(SB)
+DATA stepKernels<>+480(SB)/8, $·bothAddAddAdd<>(SB)
+DATA stepKernels<>+488(SB)/8, $·bothAddAddSub<>(SB)
+DATA stepKernels<>+496(SB)/8, $·bothAddAddMul<>(SB)
+DATA stepKernels<>+504(SB)/8, $·bothAddAddDiv<>(SB)
+DATA stepKernels<>+512(SB)/8, $·bothAddSubAdd<>(SB)
+DATA stepKernels<>+520(SB)/8, $·bothAddSubSub<>(SB)
+DATA stepKernels<>+528(SB)/8, $·bothAddSubMul<>(SB)
+DATA stepKernels<>+536(SB)/8, $·bothAddSubDiv<>(SB)
+DATA stepKernels<>+544(SB)/8, $·bothAddMulAdd<>(SB)
+DATA stepKernels<>+552(SB)/8, $·bothAddMulSub<>(SB)
+DATA stepKernels<>+560(SB)/8, $·bothAddMulMul<>(SB)
+DATA stepKernels<>+568(SB)/8, $·bothAddMulDiv<>(SB)
+DATA stepKernels<>+576(SB)/8, $·bothAddDivAdd<>(SB)
+DATA stepKernels<>+584(SB)/8, $·bothAddDivSub<>(SB)
+DATA stepKernels<>+592(SB)/8, $·bothAddDivMul<>(SB)
+DATA stepKernels<>+600(SB)/8, $·bothAddDivDiv<>(SB)
+DATA stepKernels<>+608(SB)/8, $·bothSubAddAdd<>(SB)
+DATA stepKernels<>+616(SB)/8, $·bothSubAddSub<>(SB)
+DATA stepKernels<>+624(SB)/8, $·bothSubAddMul<>(SB)
+DATA stepKernels<>+632(SB)/8, $·bothSubAddDiv<>(SB)
+DATA stepKernels<>+640(SB)/8, $·bothSubSubAdd<>(SB)
+DATA stepKernels<>+648(SB)/8, $·bothSubSubSub<>(SB)
+DATA stepKernels<>+656(SB)/8, $·bothSubSubMul<>(SB)
+DATA stepKernels<>+664(SB)/8, $·bothSubSubDiv<>(SB)
+DATA stepKernels<>+672(SB)/8, $·bothSubMulAdd<>(SB)
+DATA stepKernels<>+680(SB)/8, $·bothSubMulSub<>(SB)
+DATA stepKernels<>+688(SB)/8, $·bothSubMulMul<>(SB)
+DATA stepKernels<>+696(SB)/8, $·bothSubMulDiv<>(SB)
+DATA stepKernels<>+704(SB)/8, $·bothSubDivAdd<>(SB)
+DATA stepKernels<>+712(SB)/8, $·bothSubDivSub<>(SB)
+DATA stepKernels<>+720(SB)/8, $·bothSubDivMul<>(SB)
+DATA stepKernels<>+728(SB)/8, $·bothSubDivDiv<>(SB)
+DATA stepKernels<>+736(SB)/8, $·bothMulAddAdd<>(SB)
+DATA stepKernels<>+744(SB)/8, $·bothMulAddSub<>(SB)
+DATA stepKernels<>+752(SB)/8, $·bothMulAddMul<>(SB)
+DATA stepKernels<>+760(SB)/8, $·bothMulAddDiv<>(SB)
+DATA stepKernels<>+768(SB)/8, $·bothMulSubAdd<>(SB)
+DATA stepKernels<>+776(SB)/8, $·bothMulSubSub<>(SB)
+DATA stepKernels<>+784(SB)/8, $·bothMulSubMul<>(SB)
+DATA stepKernels<>+792(SB)/8, $·bothMulSubDiv<>(SB)
+DATA stepKernels<>+800(SB)/8, $·bothMulMulAdd<>(SB)
+DATA stepKernels<>+808(SB)/8, $·bothMulMulSub<>(SB)
+DATA stepKernels<>+816(SB)/8, $·bothMulMulMul<>(SB)
+DATA stepKernels<>+824(SB)/8, $·bothMulMulDiv<>(SB)
+DATA stepKernels<>+832(SB)/8, $·bothMulDivAdd<>(SB)
+DATA stepKernels<>+840(SB)/8, $·bothMulDivSub<>(SB)
+DATA stepKernels<>+848(SB)/8, $·bothMulDivMul<>(SB)
+DATA stepKernels<>+856(SB)/8, $·bothMulDivDiv<>(SB)
+DATA stepKernels<>+864(SB)/8, $·bothDivAddAdd<>(SB)
+DATA stepKernels<>+872(SB)/8, $·bothDivAddSub<>(SB)
+DATA stepKernels<>+880(SB)/8, $·bothDivAddMul<>(SB)
+DATA stepKernels<>+888(SB)/8, $·bothDivAddDiv<>(SB)
+DATA stepKernels<>+896(SB)/8, $·bothDivSubAdd<>(SB)
+DATA stepKernels<>+904(SB)/8, $·bothDivSubSub<>(SB)
+DATA stepKernels<>+912(SB)/8, $·bothDivSubMul<>(SB)
+DATA stepKernels<>+920(SB)/8, $·bothDivSubDiv<>(SB)
+DATA stepKernels<>+928(SB)/8, $·bothDivMulAdd<>(SB)
+DATA stepKernels<>+936(SB)/8, $·bothDivMulSub<>(SB)
+DATA stepKernels<>+944(SB)/8, $·bothDivMulMul<>(SB)
+DATA stepKernels<>+952(SB)/8, $·bothDivMulDiv<>(SB)
+DATA stepKernels<>+960(SB)/8, $·bothDivDivAdd<>(SB)
+DATA stepKernels<>+968(SB)/8, $·bothDivDivSub<>(SB)
+DATA stepKernels<>+976(SB)/8, $·bothDivDivMul<>(SB)
+DATA stepKernels<>+984(SB)/8, $·bothDivDivDiv<>(SB)
+GLOBL stepKernels<>(SB), RODATA|NOPTR, $992

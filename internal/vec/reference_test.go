@@ -134,6 +134,7 @@ func exactKernels[T Float](k *Kernels[T]) []rowKernel[T] {
 		unaryKernel(k, "Abs", Abs, math.Abs),
 		unaryKernel(k, "Floor", Floor, math.Floor),
 		unaryKernel(k, "Sqrt", Sqrt, math.Sqrt),
+		unaryKernel(k, "UnitStep", UnitStep, func(x float64) float64 { return float64(min(cmp.Compare(x, 0)+1, 1)) + 0*x }),
 		unaryKernel(k, "Sign", Sign, func(x float64) float64 { return float64(cmp.Compare(x, 0)) + 0*x }),
 		binaryKernel(k, "Add", Add, operator(Add)),
 		binaryKernel(k, "Sub", Sub, operator(Sub)),

@@ -34,8 +34,9 @@ const (
 	Log10
 	Erf
 	Floor
-	Sign   // -1, 0 or 1
-	PowInt // to the power N, by squaring
+	UnitStep // 0 below zero, and 1 from zero on
+	Sign     // -1, 0 or 1
+	PowInt   // to the power N, by squaring
 
 	firstLeft
 	firstRight = firstLeft + 4*4

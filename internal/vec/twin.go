@@ -19,10 +19,17 @@ var (
 	unaryFunctions = [...]func(x float64) float64{
 		Sin: math.Sin, Cos: math.Cos, Tan: math.Tan, Asin: math.Asin, Acos: math.Acos, Atan: math.Atan,
 		Exp: math.Exp, Log: math.Log, Log10: math.Log10, Sinh: math.Sinh, Cosh: math.Cosh, Tanh: math.Tanh,
-		Erf: math.Erf, Floor: math.Floor, Sign: sign,
+		Erf: math.Erf, Floor: math.Floor, UnitStep: unitStep, Sign: sign,
 	}
 	binaryFunctions = [...]func(x, y float64) float64{Pow: math.Pow, Min: math.Min, Max: math.Max}
 )
+
+func unitStep(x float64) float64 {
+	if x >= 0 {
+		return 1
+	}
+	return 0
+}
 
 func sign(x float64) float64 {
 	if x == 0 {

@@ -230,6 +230,7 @@ def test_every_function_in_sympy():
             getattr(math, name)(0.3)
         )
     assert to_sympy("min(1, 2) - max(3, 4)*abs(-5) + floor(sqrt(10))", ()) == -16
+    assert to_sympy("step(-1) + 2*step(0) + 4*step(3)", ()) == 6
     assert to_sympy("-2^2^3*pi", ()) == -256 * sympy.pi
     for number in X[:, 0].tolist():
         assert sympy.lambdify((), to_sympy(repr(number), ()))() == number

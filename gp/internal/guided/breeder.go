@@ -66,7 +66,7 @@ func newRepertoire(ops tree.OpSet, off moveSet) *repertoire {
 		bends: allowed(tree.Sin, tree.Sin, tree.Tanh, tree.Tanh, tree.Asin, tree.Exp, tree.Exp, tree.Log, tree.Log10,
 			tree.Cos, tree.Tan, tree.Atan, tree.Acos, tree.Erf, tree.Sinh),
 		swaps: allowed(bracket, tree.Sin, tree.Cos, tree.Tan, tree.Exp, tree.Log, tree.Log10, tree.Tanh, tree.Erf,
-			tree.Asin, tree.Acos, tree.Atan, tree.Sinh, tree.Cosh, tree.Abs, tree.Floor),
+			tree.Asin, tree.Acos, tree.Atan, tree.Sinh, tree.Cosh, tree.Abs, tree.Floor, tree.Step),
 		kinks: allowed(tree.Min, tree.Max, tree.Abs),
 	}
 	for _, row := range mutations {

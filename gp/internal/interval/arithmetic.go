@@ -67,7 +67,11 @@ func enclose(op tree.Op, x, y Interval) Interval {
 var risingFunctions = [256]func(float64) float64{
 	tree.Exp: math.Exp, tree.Log: math.Log, tree.Log10: math.Log10, tree.Asin: math.Asin, tree.Atan: math.Atan,
 	tree.Sinh: math.Sinh, tree.Tanh: math.Tanh, tree.Erf: math.Erf, tree.Floor: math.Floor,
+	tree.Step: func(x float64) float64 { return tree.Step.Apply(max(-1, min(x, 1)), 0) },
 }
+
+// jumping has the operators whose values skip from one whole number to another.
+var jumping = tree.NewOpSet(tree.Floor, tree.Step)
 
 // image has NaN at an end that is outside the operator's domain.
 func image(op tree.Op, x, y Interval) Interval {

@@ -79,6 +79,8 @@ func (g *graph) adjoint(i id, side int, a id) id {
 		slope = g.call(tree.Sub, g.call(tree.Mul, g.constant(2), g.unary(opStep, n.x)), g.constant(1))
 	case tree.Floor:
 		slope = g.unary(opJump, n.x)
+	case tree.Step:
+		slope = g.unary(opJump, i) // A step jumps where its own floor does.
 	case opStep:
 		slope = g.unary(opSpike, n.x)
 	case opJump:

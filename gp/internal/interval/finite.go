@@ -207,7 +207,7 @@ func (p *prover) jumps(k int, gap Interval) bool {
 			return false
 		}
 		for _, i := range p.order {
-			if p.nodes[i].op == tree.Floor {
+			if jumping.Has(p.nodes[i].op) {
 				floors[side] = append(floors[side], p.values[i])
 			}
 		}

@@ -33,7 +33,7 @@ type graph struct {
 	box       Box
 	nodes     []node
 	known     []Interval // each node's enclosure over the whole box, which proofs tighten
-	hasGaps   []bool     // by node: it depends on an indicator or a floor, so it may skip values
+	hasGaps   []bool     // by node: it depends on an indicator, a floor or a step, so it may skip values
 	variables []variable
 	table     []id // an open hash table of the nodes, each plus 1
 }
@@ -80,7 +80,7 @@ func (g *graph) intern(n node) id {
 		g.variables, known, hasGaps = append(g.variables, variable{r, int(n.x), i}), Interval{r.Low, r.High}, r.IsBinary
 	} else if n.op != tree.Const {
 		known = enclose(n.op, g.known[n.x], g.known[n.y])
-		hasGaps = n.op == tree.Floor || g.hasGaps[n.x] || g.hasGaps[n.y]
+		hasGaps = jumping.Has(n.op) || g.hasGaps[n.x] || g.hasGaps[n.y]
 	}
 	g.nodes, g.known, g.hasGaps, *entry = append(g.nodes, n), append(g.known, known), append(g.hasGaps, hasGaps), i+1
 	return i

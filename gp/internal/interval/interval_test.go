@@ -103,11 +103,11 @@ func TestMonotone(t *testing.T) {
 	}
 	expect(t, rises(0),
 		`2; y; x - x; (x - 2)^3; sqrt(x); x^0.5; x^1.5; x/(x + 2); 1 - exp(-x); tanh(9*x); unit*x; x^2*unit; x*z; x^y;
-		1/(1 + exp(-9*(x - 2))); exp(9*x)/(1 + exp(9*x)); unit*x^0.7/(2 + x^0.7); floor(x); x + floor(x*y); min(x, 2);
+		1/(1 + exp(-9*(x - 2))); exp(9*x)/(1 + exp(9*x)); unit*x^0.7/(2 + x^0.7); floor(x); x + floor(x*y); x + step(x - 1.5); min(x, 2);
 		max(x, y - 3); abs(x); abs(x - 2) + x; (x - 2)*abs(x - 2); x + sin(x); x^3 - 3*x^2 + 3*x; x^3 - 0.1*x^4; 8*x - x^2;
 		sqrt(x) - 0.2*x; x/sqrt(1 + x^2); sqrt(x^2 + s^2); sqrt(x*unit); asin(x/4); (x - 1)/(x + 1); x*tanh(x);
 		max(2*x, x + 1) - x/2; log(1 + exp(x*y)); x*exp(-x/4); tan(x/3)`,
-		`-x; x*s; (x - 0.01)^2; x + 1.01*sin(x); -1/(x - 1.2345); x - 0.0001/(x - 3.3); x - floor(x)/2; sqrt(s); abs(x - 0.001);
+		`-x; x*s; (x - 0.01)^2; x + 1.01*sin(x); -1/(x - 1.2345); x - 0.0001/(x - 3.3); x - floor(x)/2; x - step(x - 1.5)/2; sqrt(s); abs(x - 0.001);
 		x*(z - 0.5); 7.99*x - x^2; x - 0.01*tanh(1000*(x - 1.2345)); min(x, 7.9 - x); tan(x); x^2 - abs(x)/100;
  x^unit - x/1e3`)
 	expect(t, rises(2), "s^3; s*abs(s); s*s*s; s^5 + s^3; sinh(s) - s", "s^2; s^3 - s/1e6")

@@ -86,12 +86,15 @@ func (d *Dimensions) natural(t tree.Tree) (units.Unit, slack) {
 }
 
 // ofCall returns the units that a function's arguments must have, and that it then has. They
-// are pure, unless it is an own operator whose body is consistent as they come, as a hypotenuse is.
+// are pure, unless it is a step, or an own operator whose body is consistent as they come, as a hypotenuse is.
 func (d *Dimensions) ofCall(t tree.Tree) (arguments [2]units.Unit, result units.Unit) {
+	first, second := t.Args()
+	if t.Root().Op == tree.Step {
+		arguments[0], _ = d.natural(first)
+	}
 	if !t.Root().Op.IsOwn() || d.Definitions == nil {
 		return arguments, result
 	}
-	first, second := t.Args()
 	left, leftSlack := d.natural(first)
 	tries := [][2]units.Unit{{left}}
 	if second != nil {

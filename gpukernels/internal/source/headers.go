@@ -134,7 +134,10 @@ func expression(t tree.Tree) string {
 
 // cudaName returns the name of an operator's constant: Add, Sin.
 func cudaName(op tree.Op) string {
-	symbols := map[tree.Op]string{tree.Add: "Add", tree.Sub: "Sub", tree.Mul: "Mul", tree.Div: "Div", tree.Pow: "Pow"}
+	symbols := map[tree.Op]string{
+		tree.Add: "Add", tree.Sub: "Sub", tree.Mul: "Mul", tree.Div: "Div", tree.Pow: "Pow",
+		tree.Step: "UnitStep", // The kernels have a type called Step.
+	}
 	if name, ok := symbols[op]; ok {
 		return name
 	}

@@ -22,6 +22,10 @@ func div(x, y *value) *value { return fma(number(0), y, quotient(x, y)) }
 func minimum(x, y *value) *value { return fma(taint(x), y, lesser(x, y)) }
 func maximum(x, y *value) *value { return fma(taint(x), y, greater(x, y)) }
 
+func unitStep(x *value) *value {
+	return fma(number(0), x, and(compare(x, atLeast, number(0)), number(1)))
+}
+
 func sign(x *value) *value { return withSignOf(and(compare(x, unequal, number(0)), number(1)), x) }
 
 func (g *generator) unaryKernel(op vec.Op, name string, f func(x *value) *value) {
@@ -38,6 +42,7 @@ func (g *generator) rowwiseKernels() {
 	g.unaryKernel(vec.Neg, "neg", neg)
 	g.unaryKernel(vec.Abs, "abs", abs)
 	g.unaryKernel(vec.Floor, "floor", floor)
+	g.unaryKernel(vec.UnitStep, "unitStep", unitStep)
 	g.unaryKernel(vec.Sqrt, "sqrt", sqrt)
 	g.unaryKernel(vec.Sign, "sign", sign)
 	g.binaryKernel(vec.Min, "min", minimum)

@@ -34,6 +34,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": sympy.Abs,
     "erf": sympy.erf,
     "floor": sympy.floor,
+    "step": lambda x: sympy.Heaviside(x, 1),
     "min": sympy.Min,
     "max": sympy.Max,
 }

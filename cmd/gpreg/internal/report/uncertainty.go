@@ -68,8 +68,7 @@ var word = regexp.MustCompile(`\b[A-Za-z_]\w*`)
 // typesetForm sets a formula whose constants have names of their own.
 func typesetForm(left, text string) template.HTML {
 	names := slices.DeleteFunc(word.FindAllString(text, -1), func(name string) bool {
-		_, isFunction := tree.ParseOp(name)
-		return isFunction || name == "pi"
+		return tree.IsReserved(name) || name == "pi"
 	})
 	parsed, err := formulas.Parse(text, names)
 	if err != nil {
