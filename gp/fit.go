@@ -53,6 +53,9 @@ func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err er
 	}
 	hashes = migrateHashes(hashes, tables, options.Journal.Resume)
 	hash := strings.Join(hashes, " ")
+	if predatesScans(options.Journal.Resume) {
+		options.ScanOperators = 0
+	}
 	j.recorder, err = run.NewRecorder(ctx, options.Journal, "fit", hash, &options, &options.Seed, &options.Start)
 	if err != nil {
 		return nil, err
@@ -80,6 +83,12 @@ func migrateHashes(hashes []string, tables []Data, checkpoint []byte) []string {
 		hashes[i] = data.withEveryColumn().Hash()
 	}
 	return hashes
+}
+
+// predatesScans reports whether a checkpoint was written before there were ScanOperators. Its search goes on without.
+func predatesScans(checkpoint []byte) bool {
+	c, err := run.DecodeCheckpoint(checkpoint)
+	return err == nil && !strings.Contains(string(c.Settings), `"scan-ops"`)
 }
 
 // runOnBestDevice runs the job on the device that its options name, or that suits it.

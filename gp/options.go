@@ -50,6 +50,9 @@ type Options struct {
 	Engine    string     `json:"engine"`   // one of Engines; the default is guided, or classic if Operators lacks *
 	Operators tree.OpSet `json:"ops"`      // 0 is DefaultOperators
 	MaxSize   int        `json:"max-size"` // of a reported formula; 0 is DefaultMaxSize
+	// ScanOperators are kinks and steps that the guided engine adds only where a scan of places finds them, and does
+	// not draw at random. If both this and Operators are 0, it is DefaultScanOperators.
+	ScanOperators tree.OpSet `json:"scan-ops"`
 
 	// Define adds operators, such as gauss(x)=exp(-x^2). Template has unknown functions to find, as in m*f(v) + g(h).
 	Define   []string `json:"define,omitempty"`
@@ -128,8 +131,13 @@ func DefaultOperators() tree.OpSet {
 		tree.Sin, tree.Cos, tree.Exp, tree.Log, tree.Sqrt, tree.Asin, tree.Tanh)
 }
 
+// DefaultScanOperators returns the operators that such a search also has, by a scan. No others can be scanned.
+func DefaultScanOperators() tree.OpSet { return tree.NewOpSet(tree.Abs, tree.Min, tree.Max, tree.Step) }
+
 func (o Options) withDefaults() Options {
-	o.Operators = cmp.Or(o.Operators, DefaultOperators())
+	if o.Operators == 0 {
+		o.Operators, o.ScanOperators = DefaultOperators(), cmp.Or(o.ScanOperators, DefaultScanOperators())
+	}
 	if o.Engine == "" && !o.Operators.Has(tree.Mul) {
 		o.Engine = "classic"
 	}
@@ -158,6 +166,8 @@ func (o Options) Validate() error {
 		return fmt.Errorf("unknown --engine %q; use %s", o.Engine, strings.Join(Engines(), " or "))
 	case o.Operators&^tree.AllOps() != 0:
 		return fmt.Errorf("--ops must be among %v", tree.AllOps())
+	case o.ScanOperators&^DefaultScanOperators() != 0:
+		return fmt.Errorf("--scan-ops must be among %v", DefaultScanOperators())
 	case o.Engine == "guided" && !o.Operators.Has(tree.Mul):
 		return errors.New("the guided engine fits coefficients, so it needs *; add that to --ops, or use --engine classic")
 	case o.Engine == "guided" && o.Population > mostChildren:

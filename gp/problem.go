@@ -24,6 +24,10 @@ func newProblem(given Data, o Options) (p *problem.Problem, err error) {
 	vocabulary.Definitions, _ = formulas.Define(o.Define)
 	ops := o.Operators&^vocabulary.Definitions.Hidden() | vocabulary.Definitions.Ops()
 	p = problem.AsGiven(data.table(), data.Target, ops, o.MaxSize)
+	if o.Engine == "guided" {
+		p.Scanned = o.ScanOperators &^ vocabulary.Definitions.Hidden() &^ ops
+		p.Ops |= p.Scanned
+	}
 	p.Objective, p.KnownError, p.InfersNoise = data.measure(), data.Noise, data.infersNoise()
 	p.Groups, p.Definitions = data.Groups, vocabulary.Definitions
 	p.DistinctRows = min(cmp.Or(data.IndependentRows, p.Rows()), p.Rows())

@@ -30,7 +30,7 @@ type lawFlags struct {
 	operators     operatorFlags
 }
 
-var lawsGroup = flagGroup{"Finding laws", "laws only noise seed evaluations soonest without ops add-ops drop-ops"}
+var lawsGroup = flagGroup{"Finding laws", "laws only noise seed evaluations soonest without ops add-ops drop-ops scan-ops"}
 
 func (f *lawFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.file, "laws", "",
@@ -63,7 +63,7 @@ func (o *benchOptions) lawTrial(cmd *cobra.Command) (trial laws.Trial, err error
 	}
 	limits := gp.Limits{Time: cmp.Or(o.settings.Time, lawTime), Evaluations: o.laws.evaluations}
 	trial.Settings = gp.Options{Device: o.device, Math: o.math, Threads: o.threads, Seed: o.laws.seed, Limits: limits}
-	trial.Settings.Operators, err = o.laws.operators.set()
+	err = o.laws.operators.apply(&trial.Settings)
 	sizes := bench.Options{Rows: o.settings.Rows, Time: o.settings.Time}
 	return trial, cmp.Or(err, sizes.Validate(), trial.Settings.Validate())
 }

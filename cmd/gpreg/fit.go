@@ -87,7 +87,7 @@ obeys the rules given, the nearest is printed, and the exit code is 3.`, run.Def
 		columnsGroup,
 		fileGroup,
 		specificationGroup(),
-		flagGroup{"Formulas", "ops add-ops drop-ops define max-size"},
+		flagGroup{"Formulas", "ops add-ops drop-ops scan-ops define max-size"},
 		flagGroup{"What you know", "units dimensionless-constants template guess"},
 		rulesGroup,
 		flagGroup{"Checks", "holdout split test bootstrap"},
@@ -166,14 +166,14 @@ const manyCells = 1 << 20
 
 // libraryOptions also finds the faults that need no file to be found.
 func (o *fitOptions) libraryOptions(ctx context.Context, streams *streams) (regression.Options, error) {
-	operators, err := o.operators.set()
+	asked := o.asked
+	err := o.operators.apply(&asked.Search)
 	if err != nil {
 		return regression.Options{}, exit.Usage(err)
 	}
-	asked := o.asked
 	asked.Version, asked.HoldsOutLast = version(), o.split == "last"
 	search := &asked.Search
-	search.Operators, search.Population, search.Islands, search.Threads = operators, o.population, o.islands, o.threads
+	search.Population, search.Islands, search.Threads = o.population, o.islands, o.threads
 	search.Device, search.Math, search.Limits, search.Start = o.device, o.math, o.limits, time.Now()
 	if o.testFile != "" {
 		asked.Test = new(streams.source(ctx, o.testFile))

@@ -15,7 +15,7 @@ import (
 
 // operatorFlags choose what formulas are made of.
 type operatorFlags struct {
-	only, add, drop tree.OpSet
+	only, add, drop, scan tree.OpSet
 }
 
 func (f *operatorFlags) register(cmd *cobra.Command) {
@@ -23,6 +23,8 @@ func (f *operatorFlags) register(cmd *cobra.Command) {
 	operatorsFlag(cmd, &f.only, "ops", "use only this `LIST` of operators (default "+spaced(gp.DefaultOperators())+")")
 	operatorsFlag(cmd, &f.add, "add-ops", "also use this `LIST`, from "+spaced(tree.AllOps()&^gp.DefaultOperators()))
 	operatorsFlag(cmd, &f.drop, "drop-ops", "do not use this `LIST`")
+	operatorsFlag(cmd, &f.scan, "scan-ops", "use this `LIST` only where a scan finds a kink or a step "+
+		"(default "+spaced(gp.DefaultScanOperators())+", or none with --ops)")
 }
 
 func operatorsFlag(cmd *cobra.Command, set *tree.OpSet, name, usage string) {
@@ -37,16 +39,18 @@ func operatorsFlag(cmd *cobra.Command, set *tree.OpSet, name, usage string) {
 	completeList(cmd, name, func([]string) []string { return strings.Split(tree.AllOps().String(), ",") })
 }
 
-// set returns 0 if no flag was given, which leaves the choice to a checkpoint or the default.
-func (f *operatorFlags) set() (tree.OpSet, error) {
+// apply sets nothing if no flag was given, which leaves the choice to a checkpoint or the default.
+func (f *operatorFlags) apply(o *gp.Options) error {
 	if *f == (operatorFlags{}) {
-		return 0, nil
+		return nil
 	}
-	set := (cmp.Or(f.only, gp.DefaultOperators()) | f.add) &^ f.drop
-	if set == 0 {
-		return 0, errors.New("--drop-ops leaves no operator; keep at least one")
+	if o.Operators = (cmp.Or(f.only, gp.DefaultOperators()) | f.add) &^ f.drop; o.Operators == 0 {
+		return errors.New("--drop-ops leaves no operator; keep at least one")
 	}
-	return set, nil
+	if o.ScanOperators = f.scan &^ f.drop; f.only == 0 && f.scan == 0 {
+		o.ScanOperators = gp.DefaultScanOperators() &^ f.drop
+	}
+	return nil
 }
 
 var rulesGroup = flagGroup{"What every formula must obey",

@@ -99,6 +99,9 @@ func savedSettings(o gp.Options) map[string]any {
 		"time": o.Limits.Time.Seconds(), "generations": o.Limits.Generations,
 		"evaluations": o.Limits.Evaluations, "stagnation": o.Limits.Stagnation,
 	}
+	if o.Engine == "guided" {
+		settings["scan_ops"] = o.ScanOperators.String()
+	}
 	maps.DeleteFunc(settings, func(_ string, value any) bool { return reflect.ValueOf(value).IsZero() })
 	return settings
 }

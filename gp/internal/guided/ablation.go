@@ -98,6 +98,6 @@ func (a *Ablation) add(c *moveCounts) {
 // joinAblation makes the search obey and report to the context's ablation, if it has one.
 func (s *Search) joinAblation(ctx context.Context) {
 	if a, ok := ctx.Value(ablationKey{}).(*Ablation); ok && a != s.ablation {
-		s.ablation, s.repertoire = a, newRepertoire(s.problem.Ops, a.off)
+		s.ablation, s.repertoire = a, newRepertoire(s.problem, a.off)
 	}
 }

@@ -47,7 +47,8 @@ type repertoire struct {
 	own   []tree.Op // the user's, of one argument
 }
 
-func newRepertoire(ops tree.OpSet, off moveSet) *repertoire {
+func newRepertoire(p *problem.Problem, off moveSet) *repertoire {
+	ops := p.Ops &^ p.Scanned
 	allowed := func(all ...tree.Op) (kept []tree.Op) {
 		for _, op := range all {
 			// One logarithm is enough: they differ by a coefficient.
@@ -59,7 +60,7 @@ func newRepertoire(ops tree.OpSet, off moveSet) *repertoire {
 	}
 	const bracket = form.Bracket
 	t := &repertoire{
-		ops: ops, off: off,
+		ops: p.Ops, off: off,
 		wraps: allowed(bracket, bracket, bracket, bracket, tree.Sin, tree.Sin, tree.Sin, tree.Cos, tree.Cos, tree.Cos,
 			tree.Exp, tree.Exp, tree.Exp, tree.Log, tree.Log10,
 			tree.Tanh, tree.Tan, tree.Atan, tree.Erf, tree.Sinh, tree.Cosh, tree.Floor),

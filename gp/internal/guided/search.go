@@ -71,7 +71,7 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 	s := &Search{
 		problem: p, backend: b, seed: settings.Seed, rowSeed: settings.RowSeed,
 		scoutBatch: cmp.Or(settings.Population, scoutBatch), archiveBatch: cmp.Or(settings.Population, archiveBatch),
-		repertoire: newRepertoire(p.Ops, 0),
+		repertoire: newRepertoire(p, 0),
 		islands:    cmp.Or(settings.Islands, islands),
 		scheduler:  &scheduler{pool: b.Pool}, workers: &run.Spares[worker]{}, populations: &run.Spares[population]{},
 	}

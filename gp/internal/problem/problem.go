@@ -25,6 +25,7 @@ type Problem struct {
 	Target   Column
 	Weights  []float64 // nil if they are equal
 	Ops      tree.OpSet
+	Scanned  tree.OpSet // those of Ops that come only from a scan of places, and are not drawn at random
 	MaxSize  int
 
 	Objective loss.Measure // the user's own loss
