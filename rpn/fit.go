@@ -9,33 +9,38 @@ import (
 )
 
 func (s *sample[T]) Fit(ctx context.Context, fits *batch.Fits) error {
+	if len(s.targets.Spans) > 1 {
+		return s.fitBySpans(ctx, fits)
+	}
 	return s.eachModel(ctx, &fits.Programs, func(w *workspace[T], i int) {
-		task, f := fits.Tasks[i], &w.fitter
-		w.begin(&fits.Programs, i, int(task.Free), noSite)
-		_, constants := fits.At(i)
-		f.model, f.constants, f.owners = w, constants, &w.owners
+		w.beginFit(fits, i)
+		f := &w.fitter
+		f.model, f.owners = w, &w.owners
 		f.rounding, f.leastSquare = precision[T]()
-		f.linear, f.free, f.columns = int(task.Linear), int(task.Free), f.columns[:0]
-		for j := range f.free {
-			f.columns = append(f.columns, w.columns+uint32(j))
-		}
-		f.columns = append(f.columns, w.columns+residualColumn)
-
-		best := f.run(task, &fits.Effort)
-		fits.Errors[i] = best.error
-		if best.error < math.Inf(1) {
-			copy(constants, best.constants[:f.free])
-			best.gram.Pack(fits.Normals[:task.Normal], f.free)
-		}
+		f.fit(fits, i)
 	})
+}
+
+// beginFit records model i, and lists the columns of its Jacobian and its residual.
+func (w *workspace[T]) beginFit(fits *batch.Fits, i int) {
+	w.begin(&fits.Programs, i, int(fits.Tasks[i].Free), noSite)
+	columns := w.fitter.columns[:0]
+	for j := range w.free {
+		columns = append(columns, w.columns+uint32(j))
+	}
+	w.fitter.columns = append(columns, w.columns+residualColumn)
 }
 
 // measure sets p's Gram matrix to the products of the Jacobian and the residual.
 func (w *workspace[T]) measure(p *point) {
-	w.sample.kernels.Spread(w.blocks, p.constants[:w.free])
-	p.gram.Clear(w.free + 1)
-	for tile := range w.sample.tiling.Tiles() {
-		w.runTile(tile, w.fitter.columns, &p.gram)
+	w.measureTiles(&p.constants, 0, w.sample.tiling.Tiles(), &p.gram)
+}
+
+func (w *workspace[T]) measureTiles(constants *normal.Vector, first, end int, gram *normal.Matrix) {
+	w.sample.kernels.Spread(w.blocks, constants[:w.free])
+	gram.Clear(w.free + 1)
+	for tile := first; tile < end; tile++ {
+		w.runTile(tile, w.fitter.columns, gram)
 	}
 }
 
@@ -57,6 +62,19 @@ type fitter struct {
 	owners       *[batch.MaxFree]uint16
 	columns      []uint32
 	points       [2]point
+}
+
+// fit writes the results of model i to the request.
+func (f *fitter) fit(fits *batch.Fits, i int) {
+	task := fits.Tasks[i]
+	_, f.constants = fits.At(i)
+	f.linear, f.free = int(task.Linear), int(task.Free)
+	best := f.run(task, &fits.Effort)
+	fits.Errors[i] = best.error
+	if best.error < math.Inf(1) {
+		copy(f.constants, best.constants[:f.free])
+		best.gram.Pack(fits.Normals[:task.Normal], f.free)
+	}
 }
 
 func (f *fitter) run(task batch.FitTask, effort *batch.Effort) *point {

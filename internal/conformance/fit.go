@@ -24,6 +24,7 @@ func (s Suite) testFit(t *testing.T) {
 	t.Run("largest models", s.testLargestModels)
 	t.Run("unfit models", s.testUnfitModels)
 	t.Run("frozen derivative", s.testFrozenDerivative)
+	t.Run("long sample", s.testLongSample)
 	for _, rows := range modelRowCounts {
 		t.Run(fmt.Sprintf("laws on %d rows", rows), func(t *testing.T) { s.testLaws(t, rows) })
 		t.Run(fmt.Sprintf("random models on %d rows", rows), func(t *testing.T) { s.testRandomFits(t, rows) })
@@ -223,6 +224,26 @@ func (s Suite) testLaws(t *testing.T, rowCount int) {
 			if got := fitted(fits, 0)[j]; !(math.Abs(got-want) <= closeness*math.Abs(want)) {
 				t.Errorf("%v: constant %d is %g, want %g", law.terms, j, got, want)
 			}
+		}
+	}
+}
+
+// testLongSample has more than a span of rows, which a device shares out within each pass of a fit.
+func (s Suite) testLongSample(t *testing.T) {
+	law := linearModel([]float64{1, 4, 1.3, 0.6}, "cos(c*z)", "x/(d+y)")
+	rows := modelRows(batch.SpanTiles<<10+1500, true)
+	rows.Target = law.values(&rows)
+	for row := range rows.Target {
+		rows.Target[row] += 0.01 * float64(row%3-1)
+	}
+	fits := s.fit(t, rows, thorough, linearModel([]float64{1}, "log(z)"), law.startingAt(1, 1, 1.5, 0.7))
+	if !math.IsInf(fits.Errors[0], 1) {
+		t.Errorf("a model with no value on some rows has the error %g", fits.Errors[0])
+	}
+	checkPoint(t, &rows, law, fits, 1)
+	for j, want := range law.constants {
+		if got := fitted(fits, 1)[j]; !(math.Abs(got-want) < 2e-3*want) {
+			t.Errorf("constant %d is %g, want %g", j, got, want)
 		}
 	}
 }
