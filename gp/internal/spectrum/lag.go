@@ -1,0 +1,130 @@
+package spectrum
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+)
+
+// A wave whose phase has many cycles in each of two parts shows in the periodogram of neither. But between two rows
+// that agree in one part, the phase differs only by the other, so the products of such pairs hold a wave in the
+// differences of that other part. This is the idea of the high-order ambiguity function. Once one rate is known, the
+// signal is turned back by it, and the next is found from pairs that need to agree in one part less.
+
+// lagShare is how far apart, as a share of its span, pairs lie in a part that the scanned part depends on. Rows that
+// agreed in t would agree in t^2 as well, but a lag that all pairs share only adds a constant to their phases.
+const lagShare = 0.25
+
+type pair struct{ first, second int }
+
+// axis is a part with the order of the first rows.
+type axis struct {
+	part   Part
+	column []float64
+	order  []int // ascending
+}
+
+func (f *Finder) newAxis(part Part, rows int) *axis {
+	column := f.column(nil, part, rows)
+	return &axis{part, column, ascending(column)}
+}
+
+// neighbours pairs each row with the one that lies a lag further along the axis. With another column, it picks from the
+// next few rows the one that is nearest in that.
+func (a *axis) neighbours(lag float64, other []float64, few int) []pair {
+	pairs, next := make([]pair, 0, len(a.order)), 0
+	for i, row := range a.order {
+		for next = max(next, i+1); next < len(a.order) && a.column[a.order[next]] < a.column[row]+lag; {
+			next++
+		}
+		if next+few > len(a.order) {
+			break
+		}
+		mate := a.order[next]
+		for _, rival := range a.order[next+1 : next+few] {
+			if math.Abs(other[rival]-other[row]) < math.Abs(other[mate]-other[row]) {
+				mate = rival
+			}
+		}
+		pairs = append(pairs, pair{row, mate})
+	}
+	return pairs
+}
+
+// lagged is pairs of rows, with the products of their values.
+type lagged struct {
+	pairs    []pair
+	products []complex128
+}
+
+func lagProducts(pairs []pair, values []complex128) lagged {
+	products := make([]complex128, len(pairs))
+	for i, p := range pairs {
+		products[i] = values[p.second] * cmplx.Conj(values[p.first])
+	}
+	return lagged{pairs, products}
+}
+
+// lagPeak returns the rate at which the products turn with the differences of a column.
+func (f *Finder) lagPeak(l lagged, column []float64, leastCycles, leastPower float64) (rate float64, ok bool) {
+	if len(l.pairs) < leastWindow {
+		return 0, false
+	}
+	f.places = slices.Grow(f.places[:0], len(l.pairs))[:len(l.pairs)]
+	span := 0.0
+	for i, p := range l.pairs {
+		f.places[i] = column[p.second] - column[p.first]
+		span += 4 * math.Abs(f.places[i]) / float64(len(l.pairs))
+	}
+	if peaks := f.grid(smallGrid).peaks(f.places, l.products, span, leastCycles, leastPower); peaks != nil {
+		return peaks[0].rate, true
+	}
+	return 0, false
+}
+
+// scanTwo tries the phases that add a simple part to the part of an axis.
+func (f *Finder) scanTwo(a *axis) {
+	_, span := bulk(a.column)
+	near, far := lagProducts(a.neighbours(0, nil, 1), f.values), lagProducts(a.neighbours(lagShare*span, nil, 1), f.values)
+	for _, c := range f.simple {
+		l := near
+		if sharesAtom(a.part, c.part) && len(a.part) < len(c.part) {
+			l = far
+		}
+		if rate, ok := f.lagPeak(l, c.column, leastCycles, hintPower); ok {
+			f.complete(track{}.with(c.part, rate), a)
+		}
+	}
+}
+
+// scanThree tries the phases that add a plain atom and a simple part to the part of an axis.
+func (f *Finder) scanThree(a *axis) {
+	for _, b := range f.simple[:len(f.plain)] {
+		// The more rows a mate is picked from, the better a pair agrees in b, and the worse in a.
+		l := lagProducts(a.neighbours(0, b.column, leastMates<<f.random.IntN(mateDoublings+1)), f.values)
+		for _, c := range f.simple {
+			if f.ctx.Err() != nil || slices.Equal(c.part, b.part) {
+				continue
+			}
+			rate, ok := f.lagPeak(l, c.column, leastCycles, hintPower)
+			if !ok {
+				continue
+			}
+			t := track{}.with(c.part, rate)
+			turned := lagProducts(a.neighbours(0, nil, 1), f.demodulated(t.Wave, f.first))
+			if rate, ok = f.lagPeak(turned, b.column, 0, hintPower); ok {
+				f.complete(t.with(b.part, rate), a)
+			}
+		}
+	}
+}
+
+// complete finds the last rate of a phase, which is that of an axis, and proposes the wave.
+func (f *Finder) complete(t track, a *axis) {
+	middle, span := bulk(a.column)
+	if peaks := f.grid(largeGrid).peaks(a.column, f.demodulated(t.Wave, f.first), span, 0, hintPower); peaks != nil {
+		t = t.with(a.part, peaks[0].rate)
+		t.rows = slices.DeleteFunc(slices.Clone(f.first), func(row int) bool { return math.Abs(a.column[row]-middle) > span })
+		f.propose(t)
+	}
+}

@@ -1,0 +1,167 @@
+// Package spectrum finds a wave of many cycles in a signal, where descent cannot: each number of cycles has a minimum
+// of its own. The rows may be spaced in any way. The phase is a sum of a few parts, each a product of a few atoms.
+//
+// A periodogram finds the rate of one part (periodogram.go), and periodograms of lag products find those of two or
+// three (lag.go). Phase continuation and matching pursuit then complete the best find (track.go).
+package spectrum
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+const (
+	searchRows  = 1024 // on which all but the plain atoms are scanned
+	leastWindow = 12   // rows
+	leastZoomed = 48   // rows of a window that is not the whole signal
+	zoom        = 4    // Each window has this many times fewer rows than the last, and so reaches faster waves.
+
+	smallGrid, largeGrid, cellsPerRow = 1024, 4096, 4
+	leastMates, mateDoublings         = 4, 3
+
+	leastCycles    = 1.5 // Descent finds a slower wave.
+	hintPower      = 9   // A lower peak of lag products is not worth the scans that would test it.
+	rateNats       = 2   // for the order of magnitude of a rate; the rest of its price is the logarithm of its cycles
+	falseAlarmNats = 5   // Noise clears its price by this much in under one signal in a hundred.
+	wholeShare     = 0.8 // A wave that explains this share of the signal leaves no room for a better one.
+)
+
+// Wave is sin(Phase + the sum of the parts at their rates), times some positive amplitude.
+type Wave struct {
+	Parts []Part
+	Rates []float64
+	Phase float64
+}
+
+// Effort says how far a search goes beyond the plain atoms, alone and in pairs.
+type Effort struct {
+	Parts  int  // that are drawn, and tried alone and with each simple part
+	IsDeep bool // Each is tried with two others as well, and any part may be added to the phase that is found.
+}
+
+// Finder finds waves over one set of atoms. It serves one goroutine.
+type Finder struct {
+	ctx    context.Context
+	random *rand.Rand
+	atoms  []Atom
+	parts  []Part  // cheapest first
+	plain  []*axis // on all rows
+	simple []*axis // the plain atoms and then their squares, on the first rows
+	first  []int   // those rows
+	grids  map[int]*grid
+
+	signal []float64
+	values []complex128 // the signal
+	best   track
+	places []float64 // scratch memory
+}
+
+// NewFinder takes finite atoms, whose rows are in random order. The plain atoms must be the cheapest.
+// Once ctx has ended, the finder finds nothing.
+func NewFinder(ctx context.Context, atoms []Atom, random *rand.Rand) *Finder {
+	f := &Finder{ctx: ctx, random: random, atoms: atoms, grids: map[int]*grid{}}
+	rows := len(atoms[0].Values)
+	for row := range min(rows, searchRows) {
+		f.first = append(f.first, row)
+	}
+	for k, atom := range atoms {
+		if atom.IsPlain {
+			f.plain, f.simple = append(f.plain, f.newAxis(Part{k}, rows)), append(f.simple, f.newAxis(Part{k}, len(f.first)))
+		}
+	}
+	for _, a := range f.plain {
+		square := slices.Repeat(a.part, 2)
+		f.simple = append(f.simple, &axis{part: square, column: f.column(nil, square, len(f.first))})
+	}
+	f.parts = f.listParts()
+	return f
+}
+
+func (f *Finder) grid(size int) *grid {
+	if f.grids[size] == nil {
+		f.grids[size] = newGrid(size)
+	}
+	return f.grids[size]
+}
+
+// Find returns the strongest wave in a signal, if that is significant after all the parts and rates that could have
+// been tried. The wave's amplitude should be about even.
+func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
+	if len(signal) < leastWindow {
+		return Wave{}, false
+	}
+	f.signal, f.values, f.best = slices.Clone(signal), f.values[:0], track{price: math.Inf(1)}
+	floats.AddConst(-floats.Sum(signal)/float64(len(signal)), f.signal)
+	for _, z := range f.signal {
+		f.values = append(f.values, complex(z, 0))
+	}
+	isOver := func() bool { return f.ctx.Err() != nil || f.best.share > wholeShare && f.isSignificant(f.best) }
+	cells := largeGrid
+	for cells < cellsPerRow*len(signal) {
+		cells *= 4
+	}
+	for k, a := range f.plain {
+		if f.scanOne(a, cells); !isOver() {
+			f.scanTwo(f.simple[k])
+		}
+	}
+	for _, part := range f.drawParts(effort.Parts) {
+		if isOver() {
+			break
+		}
+		a := f.newAxis(part, len(f.first))
+		f.scanOne(a, largeGrid)
+		if f.scanTwo(a); effort.IsDeep {
+			f.scanThree(a)
+		}
+	}
+	if f.best.rows == nil || !f.isSignificant(f.best) {
+		return Wave{}, false
+	}
+	reach := len(f.parts)
+	if !effort.IsDeep {
+		reach = min(reach, 2*len(f.simple)+effort.Parts)
+	}
+	return f.follow(f.best, f.parts[:reach]).Wave, f.ctx.Err() == nil
+}
+
+// scanOne tries the phases that are one part, on all of an axis and on ever smaller windows where its rows are densest.
+func (f *Finder) scanOne(a *axis, cells int) {
+	for count := len(a.order); f.ctx.Err() == nil && (count == len(a.order) || count >= leastZoomed); count /= zoom {
+		rows, span := densest(a.column, a.order, count)
+		places, values := make([]float64, len(rows)), make([]complex128, len(rows))
+		for i, row := range rows {
+			places[i], values[i] = a.column[row], f.values[row]
+		}
+		// On few rows even a pure wave has a low peak, as its power is at most half their number.
+		for _, p := range f.grid(cells).peaks(places, values, span, leastCycles, min(hintPower, float64(count)/8)) {
+			if p.rate > 0 && p.power > nearTop*(f.best.power()-f.best.price) {
+				f.propose(track{rows: rows}.with(a.part, p.rate))
+			}
+		}
+	}
+}
+
+// propose keeps a track if it is the best so far.
+func (f *Finder) propose(t track) {
+	if t = f.lock(t); t.evidence() > f.best.evidence() {
+		f.best = t
+	}
+}
+
+// Cycles returns how many cycles a wave makes over some angles. It is their range over 2*pi if they are evenly spread,
+// and a few far ones add little to it.
+func Cycles[T float32 | float64](angles []T) float64 {
+	var mean, deviation float64
+	for _, angle := range angles {
+		mean += float64(angle) / float64(len(angles))
+	}
+	for _, angle := range angles {
+		deviation += math.Abs(float64(angle)-mean) / float64(len(angles))
+	}
+	return 4 * deviation / (2 * math.Pi)
+}
