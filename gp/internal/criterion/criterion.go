@@ -17,6 +17,7 @@ const (
 	standardNats, standardNodeNats = 3, 0.1
 	roundedNats                    = 3 // for a simple number in a law, such as 2/3
 	unsoundNats                    = 5 // for a pole, a hole or an explosion
+	cycleNats                      = 2 // for each wave, times the logarithm of its number of cycles
 )
 
 // A formula may be a law if it leaves less than LawShare of the variance, and is either short or all but exact.
@@ -65,6 +66,7 @@ type Formula struct {
 	form.Measures
 	IsStandard bool // it is one of the standard curves
 	IsUnsound  bool
+	WaveNats   float64 // the price of its waves' cycles
 }
 
 // Criterion prices the formulas of one table.
@@ -103,9 +105,19 @@ func (c Criterion) Price(f Formula, e Evidence) float64 {
 	} else {
 		shape -= NodeNats * float64(max(f.Size-LawSize, 0)) // Those nodes pay by their discount instead.
 	}
-	return shape + NodeNats*float64(f.Surcharge+f.Extra) +
+	return shape + f.WaveNats + NodeNats*float64(f.Surcharge+f.Extra) +
 		c.perVariable()*float64(f.Variables) +
 		perNumber*float64(c.Parameters(f.Measures)) + perRounded*float64(f.Rounded)
+}
+
+// WaveNats returns the price of a wave's cycles. Each number of cycles is a formula of its own, which noise could favour
+// by chance, so that number is paid for in a universal code, Elias's gamma code. The slowest alias is thus the cheapest.
+func WaveNats(cycles float64) float64 {
+	const most = 1e12 // Beyond this, float64 keeps little of a phase.
+	if !(cycles < most) {
+		cycles = most
+	}
+	return cycleNats * math.Log(max(cycles, 1))
 }
 
 // perVariable is the whole price of naming a column on a wide table, as in Chen and Chen's extended BIC. The best

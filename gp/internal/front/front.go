@@ -38,13 +38,14 @@ type Formula struct {
 
 	values           []float64 // on the scorer's rows
 	evidence         criterion.Evidence
+	waveNats         float64
 	isUnsound        bool
 	isGuess          bool
 	isWorseThanGuess bool
 }
 
 func (f Formula) priced() criterion.Formula {
-	return criterion.Formula{Measures: f.Measures, IsStandard: f.IsStandard, IsUnsound: f.isUnsound}
+	return criterion.Formula{Measures: f.Measures, IsStandard: f.IsStandard, IsUnsound: f.isUnsound, WaveNats: f.waveNats}
 }
 
 // Front is the formulas to report.

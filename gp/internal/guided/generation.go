@@ -202,15 +202,18 @@ func (s *Search) noteBest() *member {
 }
 
 // shortest returns the archive's member with the shortest description, or nil, and its length.
-func (s *Search) shortest() (best *member, least float64) {
+func (s *Search) shortest() (best *member, least float64) { return s.shortestIn(&s.archive) }
+
+// shortestIn is shortest for a task's copy of the archive.
+func (s *Search) shortestIn(p *population) (best *member, least float64) {
 	least = math.Inf(1)
 	floor := 0.0
 	if s.problem.KnownError > 0 {
 		floor = s.problem.FloorLoss()
 	}
 	var arena form.Arena
-	for i := range s.archive.Members {
-		m := &s.archive.Members[i]
+	for i := range p.Members {
+		m := &p.Members[i]
 		arena.Release(form.Mark{})
 		measures := s.problem.Measure(arena.Unpack(m.Form))
 		measures.Extra = max(int(m.Cell.Complexity)-measures.Complexity(), 0)

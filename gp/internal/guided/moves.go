@@ -59,6 +59,7 @@ var scoutMove, archiveMove = newMove("scout"), newMove("archive")
 var taskKinds = []taskKind{
 	{newMove("known-forms"), (*Search).hasKnownForms, (*Search).offerKnownForms},
 	{newMove("polynomial-power"), (*Search).triesPolynomial, (*Search).fitPolynomialPower},
+	{newMove("periodogram"), (*Search).seeksWaves, (*Search).seekWaves},
 	{scoutMove, (*Search).isScout, (*Search).scout},
 	{archiveMove, (*Search).isOnArchive, (*Search).evolveArchive},
 }

@@ -2,7 +2,6 @@ package guided
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/criterion"
 	"github.com/gpreg/gpreg/gp/internal/interval"
@@ -35,14 +34,10 @@ func (is *island) penalisedLoss(s form.Sum, m form.Measures, loss float64) float
 	if is.problem.SpareRows(m) < 1 || is.sample.isArchival && loss > is.population.front(m.Complexity()-hopelessLag) {
 		return math.Inf(1)
 	}
-	flexible, isSmooth := is.flexibleParts(s)
-	if !isSmooth {
-		return math.Inf(1)
-	}
 	if !is.sample.isArchival || is.problem.Groups != nil || criterion.MayBeLaw(m.Size, is.problem.Share(loss)) {
 		return loss
 	}
-	loss *= 1 + flexibilityPenalty*float64(flexible)
+	loss *= 1 + hugePowerPenalty*float64(hugePowers(s))
 	if !is.population.wants(is.population.cellOf(m), m.Size, loss) {
 		return loss
 	}
@@ -63,30 +58,14 @@ func (is *island) penalisedLoss(s form.Sum, m form.Measures, loss float64) float
 	return loss
 }
 
-// flexibleParts counts the waves of more than one cycle and the huge powers, which can gain a little on almost any
-// data. A form is not smooth if it has a wave so fast as to be mere noise.
-func (b *breeder) flexibleParts(s form.Sum) (count int, isSmooth bool) {
+// hugePowers counts the powers that are so large that they can gain a little on almost any data.
+func hugePowers(s form.Sum) (count int) {
 	for t := s.First; t != nil; t = t.Next {
 		for f := t.First; f != nil; f = f.Next {
-			if math.Abs(f.Power) > hugePower {
+			if count += hugePowers(f.Arg); math.Abs(f.Power) > hugePower {
 				count++
 			}
-			if f.IsWave() {
-				angles := b.preview(f.Arg)
-				low, high := slices.Min(angles), slices.Max(angles)
-				if !(low > -largestAngle && high < largestAngle) {
-					return 0, false
-				}
-				if high-low > 2*math.Pi {
-					count++
-				}
-			}
-			inside, isSmooth := b.flexibleParts(f.Arg)
-			if !isSmooth {
-				return 0, false
-			}
-			count += inside
 		}
 	}
-	return count, true
+	return count
 }

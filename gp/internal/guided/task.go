@@ -78,21 +78,31 @@ func (w *worker) counted(m move, work func() error) error {
 func (s *Search) isScout(t *task) bool     { return t.index < t.scouts }
 func (s *Search) isOnArchive(t *task) bool { return t.index >= t.scouts }
 
-// fitAndConfirm fits the queue, and then refits in float64 the forms that have just come out nearly exact.
+// fitAndConfirm fits the queue, and then refits in float64 the forms that have just come out nearly exact, or as
+// near as the rounding of their angles allows.
 func (s *Search) fitAndConfirm(ctx context.Context, w *worker, t *task) error {
 	if err := w.fitQueue(ctx); err != nil {
 		return err
 	}
-	if s.isDouble() || t.found.bestLoss() > nearlyExact {
+	if s.isDouble() {
+		return nil
+	}
+	var doubtful []form.Packed
+	for i, m := range t.found.Members {
+		simpler := t.found.front(int(m.Cell.Complexity) - 1)
+		if simpler <= s.solvedLoss || !s.archive.isImprovedBy(i, &m) || m.Loss > confirmedLag*max(simpler, s.archival.exact) {
+			continue
+		}
+		if m.Loss <= nearlyExact || m.Loss < promotionGain*simpler && m.Loss <= w.angleRounding(w.Unpack(m.Form)) {
+			doubtful = append(doubtful, m.Form)
+		}
+	}
+	if doubtful == nil {
 		return nil
 	}
 	w.moveTo(&w.view.precise, t.found)
-	for i, m := range t.found.Members {
-		simpler := t.found.front(int(m.Cell.Complexity) - 1)
-		mayBeExact := m.Loss <= nearlyExact && m.Loss <= confirmedLag*max(simpler, s.archival.exact)
-		if mayBeExact && simpler > s.solvedLoss && s.archive.isImprovedBy(i, &m) {
-			w.offer(w.Unpack(m.Form))
-		}
+	for _, packed := range doubtful {
+		w.offer(w.Unpack(packed))
 	}
 	return w.fitQueue(ctx)
 }

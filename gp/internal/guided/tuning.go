@@ -124,9 +124,8 @@ const (
 	faintCoef           = 1e-3    // of a term that is added only to give the fit something to grow
 
 	probeCount, proofBoxes = 1024, 64 // a form that takes more boxes to prove finite is seldom far from a pole
-	largestAngle           = 300      // beyond this argument a wave is noise, which could fit anything
 	hugePower              = 10
-	flexibilityPenalty     = 0.05 // of the loss, for each huge power and each wave of more than one cycle
+	hugePowerPenalty       = 0.05 // of the loss
 
 	spareComplexity = 4  // an exact form of this much more complexity may polish better, so it is a finalist too
 	closeNats       = 20 // a form with only plain functions is a finalist within this much of the front
