@@ -205,6 +205,7 @@ func (sc *scanner[T]) search(kernels *vec.Kernels[T], task *batch.ScanTask, libr
 		return result
 	}
 
+	result.Score = float32(float64(best) / (explained[count] * explained[count]))
 	overlaps, novel := sc.measureWinner(kernels, library, int(result.Part), count)
 	coef := overlaps[count] / explained[count] / novel
 	var steps normal.Vector

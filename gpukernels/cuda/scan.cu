@@ -26,7 +26,7 @@ struct __align__(4) ScanTask {
 
 struct ScanResult {
     int part;
-    float coef, steps[MaxDirections];
+    float score, coef, steps[MaxDirections];
 };
 
 typedef Model<true> ScanModel;
@@ -153,7 +153,7 @@ INLINE void multiply(Overlaps& first, Overlaps& second, const float2* __restrict
 }
 
 // Writes the linear solution for the winner. It takes one warp.
-INLINE void solve(ScanResult& result, int part, const Overlaps& winner, const double* factors, int count, double unit) {
+INLINE void solve(ScanResult& result, Word key, const Overlaps& winner, const double* factors, int count, double unit) {
     int k = laneIndex();
     const double* explained = factors + triangle(count);
     double overlap = k < count ? winner.with[k] : 0;
@@ -161,7 +161,9 @@ INLINE void solve(ScanResult& result, int part, const Overlaps& winner, const do
     double coef = winner.with[count] / (explained[count] * novel);
     double step = backward(factors, k < count ? explained[k] - coef * overlap : 0, count);
     if (k < MaxDirections) result.steps[k] = step;
-    if (k == 0) result.coef = coef * unit, result.part = isfinite(float(coef * unit)) ? part : -1;
+    if (k > 0) return;
+    result.score = __uint_as_float(key >> 32) / (explained[count] * explained[count]);
+    result.coef = coef * unit, result.part = isfinite(float(coef * unit)) ? int(key) : -1;
 }
 
 extern "C" __global__ void __launch_bounds__(MaxModelWarps * WarpSize, sizeof(Real) == sizeof(float) ? 4 : 2)
@@ -241,7 +243,7 @@ scan(MODEL_PARAMETERS, const ScanTask* tasks, const float* library, const float*
 
     if (warpIndex() > 0) return;
     ScanResult& result = results[blockIdx.x];
-    if (bestKey != NoPart) return solve(result, int(bestKey), winner, factors, count, unit);
+    if (bestKey != NoPart) return solve(result, bestKey, winner, factors, count, unit);
     if (laneIndex() < MaxDirections) result.steps[laneIndex()] = 0;
-    if (laneIndex() == 0) result.part = -1, result.coef = 0;
+    if (laneIndex() == 0) result.score = result.coef = 0, result.part = -1;
 }

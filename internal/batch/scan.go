@@ -18,8 +18,12 @@ func (s *Scans) Reset() {
 	s.Tasks, s.Results = s.Tasks[:0], s.Results[:0]
 }
 
-// Add describes the model just appended, and makes room for its result.
+// Add describes the model just appended, and makes room for its result. Further calls scan the same model in other
+// ways, so a parent is compiled and sent once for all its sites.
 func (s *Scans) Add(task ScanTask) {
+	if len(s.Tasks) == s.Len() {
+		s.List = append(s.List, s.List[s.Len()-1])
+	}
 	s.Tasks, s.Results = append(s.Tasks, task), append(s.Results, ScanResult{})
 }
 
@@ -77,6 +81,7 @@ func (t *ScanTask) Scans(group, coreGroups int) bool {
 // ScanResult is the best part, or -1, with the linear solution.
 type ScanResult struct {
 	Part  int32
+	Score float32 // the squared error that the solution leaves, with the part's price; it compares a model's tasks
 	Coef  float32
 	Steps [MaxDirections]float32
 }

@@ -14,6 +14,7 @@ import (
 
 func (s Suite) testScan(t *testing.T) {
 	t.Run("choice of part", s.testChoiceOfPart)
+	t.Run("many scans of one model", s.testScansOfOneModel)
 	for _, rows := range modelRowCounts {
 		t.Run(fmt.Sprintf("planted parts on %d rows", rows), func(t *testing.T) { s.testPlantedParts(t, rows) })
 		t.Run(fmt.Sprintf("random models on %d rows", rows), func(t *testing.T) { s.testRandomScans(t, rows) })
@@ -148,16 +149,48 @@ func (s Suite) testChoiceOfPart(t *testing.T) {
 	}
 }
 
+// testScansOfOneModel checks that the scores tell which term the part belongs to, and are the errors that it leaves.
+func (s Suite) testScansOfOneModel(t *testing.T) {
+	const place, price = 40, 0.1
+	rows := modelRows(100, true)
+	rows.Target = linearModel([]float64{1, 1, 0.5, 0.02}, "y", "z", "z*"+plantedPart, "sin(40*y)").values(&rows)
+	library, parent := libraryWith(&rows, place), linearModel([]float64{1, 1}, "y", "z")
+	task := batch.ScanTask{Price: price, Join: batch.MultiplyPart, Power: 1, Kept: 0b11, Free: 2, Share: 255}
+	var shared, apart batch.Scans
+	parent.compile(&shared.Programs)
+	for term := range parent.terms {
+		parent.site = parent.terms[term]
+		parent.addScan(&apart, task)
+		shared.Add(apart.Tasks[term])
+	}
+	sample := s.load(t, rows)
+	must(t, sample.Scan(t.Context(), &shared, library))
+	must(t, sample.Scan(t.Context(), &apart, library))
+	if !slices.Equal(shared.Results, apart.Results) {
+		t.Errorf("got %v from one model, and %v from two", shared.Results, apart.Results)
+	}
+
+	child := newFits(ordinary, linearModel([]float64{1, 1, 1}, "y", "z", "z*"+plantedPart))
+	must(t, sample.Fit(t.Context(), child))
+	wrong, right, want := shared.Results[0], shared.Results[1], child.Errors[0]*float64(1+price*library.Costs[place])
+	if right.Part != place || math.Abs(float64(right.Score)-want) > 0.05*want || wrong.Score < 10*right.Score {
+		t.Errorf("got part %d with the score %g, beside %g; want %d and %g", right.Part, right.Score, wrong.Score, place, want)
+	}
+}
+
 func (s Suite) testRandomScans(t *testing.T, rowCount int) {
 	rows, models, tasks, library := randomModels(rowCount, modelCount(rowCount))
 	got, sample := newScans(models, tasks), s.load(t, rows)
 	must(t, sample.Scan(t.Context(), got, library))
 	_, want := reference(t, rowCount)
-	agreed := 0
+	agreed, agreedScores := 0, 0
 	for i, result := range got.Results {
 		w := want.Results[i]
 		if result.Part == w.Part && math.Abs(float64(result.Coef-w.Coef)) <= 0.01*math.Abs(float64(w.Coef)) {
 			agreed++
+		}
+		if math.Abs(float64(result.Score-w.Score)) <= 0.05*float64(w.Score) {
+			agreedScores++
 		}
 		if i%20 == 7 {
 			alone := newScans(models[i:i+1], tasks[i:])
@@ -168,4 +201,5 @@ func (s Suite) testRandomScans(t *testing.T, rowCount int) {
 		}
 	}
 	checkAgreement(t, agreed, len(models), 0.88)
+	checkAgreement(t, agreedScores, len(models), 0.85)
 }

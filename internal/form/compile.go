@@ -2,6 +2,7 @@ package form
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/tree"
@@ -81,28 +82,31 @@ type Compiler struct {
 
 	programs *batch.Programs
 	fitting  bool
-	site     Site
-	siteAt   int
+	sites    []Site
+	sitesAt  []int16
 	call     int // 1 + the template's call that is being compiled, or 0
 }
 
 // AppendTerm compiles the value of t as the next program.
 func (c *Compiler) AppendTerm(programs *batch.Programs, t *Term) {
-	c.programs, c.fitting, c.site = programs, false, Site{}
+	c.programs, c.fitting, c.sites = programs, false, c.sites[:0]
 	programs.Finish(c.term(t))
 }
 
 // AppendSum compiles the value of s as the next program.
 func (c *Compiler) AppendSum(programs *batch.Programs, s Sum) {
-	c.programs, c.fitting, c.site = programs, false, Site{}
+	c.programs, c.fitting, c.sites = programs, false, c.sites[:0]
 	programs.Finish(c.sum(s))
 }
 
 // AppendModel compiles s for Fit or Scan, with the parameters just collected from
-// it as its first constants. It returns the instruction that computes site, if
-// there is one: for a factor, its base.
-func (c *Compiler) AppendModel(programs *batch.Programs, s Sum, parameters *Parameters, site Site) (siteAt int) {
-	c.programs, c.fitting, c.site, c.siteAt = programs, true, site, batch.WholeModel
+// it as its first constants. It returns the instruction that computes each of some distinct
+// sites: for a factor, its base. That list lasts until the next call.
+func (c *Compiler) AppendModel(programs *batch.Programs, s Sum, parameters *Parameters, sites ...Site) []int16 {
+	c.programs, c.fitting, c.sites, c.sitesAt = programs, true, append(c.sites[:0], sites...), c.sitesAt[:0]
+	for range sites {
+		c.sitesAt = append(c.sitesAt, batch.WholeModel)
+	}
 	for _, p := range parameters.List {
 		programs.Constant(*p.Value())
 	}
@@ -112,12 +116,12 @@ func (c *Compiler) AppendModel(programs *batch.Programs, s Sum, parameters *Para
 			product = programs.Constant(1)
 		}
 		at := programs.EmitTerm(product, c.number(t.Coef, t.Free, t.Param))
-		if t == site.Term && site.Factor == nil {
-			c.siteAt = at
+		if site := c.siteOf(t, nil); site >= 0 {
+			c.sitesAt[site] = int16(at)
 		}
 	}
 	programs.FinishModel()
-	return c.siteAt
+	return c.sitesAt
 }
 
 func (c *Compiler) emit(op tree.Op, x, y batch.Operand) batch.Operand {
@@ -146,10 +150,22 @@ func (c *Compiler) number(value float64, free bool, param uint8) batch.Operand {
 	return c.programs.Constant(value)
 }
 
-// markSite gives the site an instruction of its own.
-func (c *Compiler) markSite(value batch.Operand) batch.Operand {
-	value = c.programs.Emit(batch.Copy, value, 0, 0)
-	c.siteAt = value.Index()
+// siteOf returns the index of the site of a term or, if f is not nil, of that factor. It is -1 if there is none.
+func (c *Compiler) siteOf(t *Term, f *Factor) int {
+	for i := range c.sites {
+		if site := &c.sites[i]; site.Factor == f && (f != nil || site.Term == t) {
+			return i
+		}
+	}
+	return -1
+}
+
+// markSite gives a site, unless it is -1, an instruction of its own.
+func (c *Compiler) markSite(site int, value batch.Operand) batch.Operand {
+	if site >= 0 {
+		value = c.programs.Emit(batch.Copy, value, 0, 0)
+		c.sitesAt[site] = int16(value.Index())
+	}
 	return value
 }
 
@@ -173,11 +189,7 @@ func (c *Compiler) term(t *Term) batch.Operand {
 	if t.Coef != 1 || t.Free || t.IsConstant() {
 		coef = c.number(t.Coef, t.Free, t.Param)
 	}
-	value := c.product(t, coef)
-	if t == c.site.Term && c.site.Factor == nil {
-		return c.markSite(value)
-	}
-	return value
+	return c.markSite(c.siteOf(t, nil), c.product(t, coef))
 }
 
 // product multiplies t's factors, and then coef if there is one. It returns 0 for an empty product.
@@ -215,14 +227,11 @@ func (c *Compiler) product(t *Term, coef batch.Operand) batch.Operand {
 }
 
 func (c *Compiler) hasLog(f *Factor) bool {
-	return f.Free && f.IsVariable() && c.Logs != nil && c.Logs[c.column(f)] != 0 && f != c.site.Factor
+	return f.Free && f.IsVariable() && c.Logs != nil && c.Logs[c.column(f)] != 0 && c.siteOf(nil, f) < 0
 }
 
 func (c *Compiler) power(f *Factor, power float64) batch.Operand {
-	base := c.base(f)
-	if f == c.site.Factor {
-		base = c.markSite(base)
-	}
+	base := c.markSite(c.siteOf(nil, f), c.base(f))
 	switch {
 	case f.Free:
 	case power == 1:
@@ -252,9 +261,6 @@ func (c *Compiler) base(f *Factor) batch.Operand {
 }
 
 func (c *Compiler) argument(f *Factor) batch.Operand {
-	argument := c.sum(f.Arg)
-	if &f.Arg == c.site.Sum && c.site.Term == nil {
-		return c.markSite(argument)
-	}
-	return argument
+	site := slices.IndexFunc(c.sites, func(site Site) bool { return site.Sum == &f.Arg && site.Term == nil })
+	return c.markSite(site, c.sum(f.Arg))
 }

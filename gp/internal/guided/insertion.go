@@ -107,7 +107,7 @@ func (is *island) requestScan(in insertion, site form.Site, task batch.ScanTask)
 	if is.chance(narrowScanChance) {
 		task.Share /= narrowScanDivisor
 	}
-	task.Site = int16(is.compiler.AppendModel(&is.scans.Programs, in.parent, &is.parameters, site))
+	task.Site = is.compiler.AppendModel(&is.scans.Programs, in.parent, &is.parameters, site)[0]
 	is.scans.Add(task)
 	is.insertions = append(is.insertions, in)
 }
