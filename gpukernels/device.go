@@ -50,14 +50,36 @@ func BuildHint() string { return "" }
 // open until the program ends. A failure is reported when the card is next opened.
 func OpenEarly(cards ...int) {
 	for _, card := range cards {
-		go func() { _, _ = driver.Open(card) }()
+		open, _ := keptDevices.LoadOrStore(card, sync.OnceValues(func() (*device, error) {
+			d, err := openDevice(card)
+			if err == nil {
+				d.isKept = true
+			}
+			return d, err
+		}))
+		go func() { _, _ = open.(opener)() }()
 	}
+}
+
+type opener = func() (*device, error)
+
+// keptDevices has an opener for each card that was opened early. Its evaluators share one device, so that only the
+// first pays for loading kernels and pinning memory, and none for freeing it.
+var keptDevices sync.Map
+
+// keptOrOpened returns the device of a card that was opened early, or else a new one.
+func keptOrOpened(card int) (*device, error) {
+	if open, isKept := keptDevices.Load(card); isKept {
+		return open.(opener)()
+	}
+	return openDevice(card)
 }
 
 // device is an open card, with what every kind of kernel needs.
 type device struct {
-	card  *driver.Card
-	lanes run.Spares[lane]
+	card   *driver.Card
+	isKept bool // until the program ends
+	lanes  run.Spares[lane]
 
 	onCard *recycler[driver.Pointer]
 	pinned *recycler[[]byte]
@@ -90,6 +112,9 @@ func (d *device) freeMemory() (free int64, err error) {
 }
 
 func (d *device) Close() error {
+	if d.isKept {
+		return nil
+	}
 	err := d.card.Do(func() error {
 		var err error
 		for _, lane := range d.lanes.Drain() {

@@ -4,6 +4,8 @@ package gpukernels
 
 import (
 	"cmp"
+	"runtime"
+	"time"
 
 	"github.com/gpreg/gpreg/gpukernels/internal/driver"
 	"github.com/gpreg/gpreg/internal/batch"
@@ -50,6 +52,30 @@ func (l *lane) launch(kernels func() error) error {
 		return kernels()
 	}
 	return cmp.Or(l.stream.StartTimer(), kernels(), l.stream.StopTimer())
+}
+
+// poll waits a short while for a kernel to write some results to pinned memory, and lets other goroutines run meanwhile.
+// Sleeping in the driver costs a thread, an interrupt and several system calls, which take as long as most launches.
+// Polling only saves that time: the caller must still call finish.
+func (l *lane) poll(first, end int, hasResult func(int) bool) error {
+	const longest, betweenYields, queries = 2 * time.Millisecond, 3 * time.Microsecond, 50
+	err := l.device.card.Leave(func() {
+		for began, yielded := time.Now(), time.Duration(0); first < end && yielded < longest; {
+			if hasResult(first) {
+				first++
+			} else if time.Since(began) > yielded+betweenYields {
+				runtime.Gosched()
+				yielded = time.Since(began)
+			}
+		}
+	})
+	// The stream falls idle a few microseconds after its last result is written.
+	for range queries {
+		if first < end || l.stream.IsIdle() {
+			break
+		}
+	}
+	return err
 }
 
 // finish fetches the first bytes of l.out, and waits for all the lane's work.

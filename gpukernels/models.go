@@ -24,6 +24,8 @@ const (
 	staticShared = 512
 	// typicalPasses is how often a fit goes over the rows, for estimating how long a launch will take.
 	typicalPasses = 16
+	// unwritten marks a result that the kernel has yet to write. It is neither an error nor a part.
+	unwritten = -2
 )
 
 // models is a request to a kernel that gives each model a block. A block reads its
@@ -36,6 +38,8 @@ type models struct {
 	columns func(model int) int
 	// parksColumns is set if a long sample's columns go to the workspace.
 	parksColumns bool
+	// hasResult reports whether the kernel has written over the mark in a model's result.
+	hasResult func(model int) bool
 
 	free      []byte // what is left of the lane's pinned memory
 	list      []batch.Program
@@ -156,10 +160,13 @@ func (s *sample[T]) run(ctx context.Context, l *lane, m *models, arguments func(
 	}
 	warps := s.modelWarps()
 	for first, end := 0, 0; first < len(m.list); first = end {
-		bytes, work := 0, int64(0)
+		bytes, work, tape := 0, int64(0), 0
 		for ; end < len(m.list); end++ {
 			need := 0
-			if tape := m.tapeColumns(end); m.columns(end)+tape > areaColumns {
+			if end == first || m.programs.List[end].Code != m.programs.List[end-1].Code {
+				tape = m.tapeColumns(end)
+			}
+			if m.columns(end)+tape > areaColumns {
 				need = warps * tape * chunkBytes
 			}
 			if m.parksColumns && s.chunks() > warps {
@@ -180,6 +187,9 @@ func (s *sample[T]) run(ctx context.Context, l *lane, m *models, arguments func(
 			uint64(s.modelRows()), uint64(areaColumns),
 		}, arguments(first)...)
 		err := l.launch(func() error { return l.stream.Launch(k.Kernel, end-first, warps*warpSize, shared, all...) })
+		if err == nil {
+			err = l.poll(first, end, m.hasResult)
+		}
 		if err = cmp.Or(err, l.finish(0)); err != nil {
 			return err
 		}
@@ -194,6 +204,10 @@ func (s *sample[T]) Fit(ctx context.Context, fits *batch.Fits) error {
 			return err
 		}
 		tasks, errors, normals := stage(m, fits.Tasks), carve(m, fits.Errors), carve(m, fits.Normals)
+		for i := range errors {
+			errors[i] = unwritten
+		}
+		m.hasResult = func(i int) bool { return errors[i] != unwritten }
 		err := s.run(ctx, l, m, func(first int) []uint64 {
 			return []uint64{
 				address(tasks[first:]), uint64(fits.Steps), uint64(fits.Tries),
@@ -217,6 +231,10 @@ func (s *sample[T]) Scan(ctx context.Context, scans *batch.Scans, library *batch
 			return err
 		}
 		tasks, results := stage(m, scans.Tasks), carve(m, scans.Results)
+		for i := range results {
+			results[i].Part = unwritten
+		}
+		m.hasResult = func(i int) bool { return results[i].Part != unwritten }
 		values, costs, err := l.uploadLibrary(library)
 		if err != nil {
 			return err

@@ -30,7 +30,7 @@ type evaluator[T scalar] struct {
 
 // NewEvaluator opens a card and loads its main kernels, so that a driver's refusal is known before a search begins.
 func NewEvaluator(card int, math run.Math) (Evaluator, error) {
-	d, err := openDevice(card)
+	d, err := keptOrOpened(card)
 	if err != nil {
 		return nil, err
 	}

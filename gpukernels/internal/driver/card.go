@@ -153,3 +153,14 @@ func (c *Card) Do(f func() error) (err error) {
 	}()
 	return f()
 }
+
+// Leave runs f from within Do as if it were outside. The goroutine can then block without holding a thread.
+func (c *Card) Leave(f func()) error {
+	if _, err := cu.PopCurrentCtx(); err != nil {
+		return explain("cuCtxPopCurrent", err)
+	}
+	runtime.UnlockOSThread()
+	f()
+	runtime.LockOSThread()
+	return explain("cuCtxPushCurrent", cu.PushCurrentCtx(c.context))
+}

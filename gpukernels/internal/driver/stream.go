@@ -101,6 +101,9 @@ func (s *Stream) StopTimer() error { return explain("cuEventRecord", s.stop.Reco
 // Wait sleeps until everything queued is done.
 func (s *Stream) Wait() error { return explain("cuStreamSynchronize", s.stream.Synchronize()) }
 
+// IsIdle reports whether everything queued is done. It leaves a fault for Wait to report.
+func (s *Stream) IsIdle() bool { return s.stream.Query() == nil }
+
 // Elapsed returns the card's time between StartTimer and StopTimer, once Wait has returned.
 func (s *Stream) Elapsed() (time.Duration, error) {
 	milliseconds, err := s.start.Elapsed(s.stop)
