@@ -34,6 +34,12 @@ const (
 	UnsoundFactor = 2
 	longNodeShare = 5e-5 // the share of the variance that each node beyond LawSize must explain
 	mostDiscount  = 9    // the factor by which those nodes can raise the squared error
+
+	// There are far more tangles than sums of plain terms, so a search finds more that only fit the rows in hand. Each
+	// unit of form.Tangle therefore makes the nodes dearer, beyond the size of most laws.
+	usualLawSize   = 20
+	tangledNats    = 0.15 // for each such node
+	tangledPremium = 0.15 // on longNodeShare
 )
 
 // Evidence is what the residuals say of a formula.
@@ -66,6 +72,7 @@ type Formula struct {
 	form.Measures
 	IsStandard bool // it is one of the standard curves
 	IsUnsound  bool
+	Tangle     int     // see form.Tangle
 	WaveNats   float64 // the price of its waves' cycles
 }
 
@@ -83,7 +90,8 @@ func MayBeLaw(size int, share float64) bool {
 // Length returns the nats that describe a formula and its residuals, up to a constant of the table.
 func (c Criterion) Length(f Formula, e Evidence) float64 {
 	nats := e.Nats + c.Price(f, e)
-	discount := min(1+longNodeShare*float64(max(f.Size-LawSize, 0))/e.Share, mostDiscount)
+	nodeShare := longNodeShare * (1 + tangledPremium*float64(f.Tangle))
+	discount := min(1+nodeShare*float64(max(f.Size-LawSize, 0))/e.Share, mostDiscount)
 	if f.IsUnsound {
 		if nats += unsoundNats; !MayBeLaw(f.Size, e.Share) {
 			discount *= UnsoundFactor
@@ -104,6 +112,7 @@ func (c Criterion) Price(f Formula, e Evidence) float64 {
 		perRounded = min(perRounded, roundedNats)
 	} else {
 		shape -= NodeNats * float64(max(f.Size-LawSize, 0)) // Those nodes pay by their discount instead.
+		shape += tangledNats * float64(f.Tangle*max(f.Size-usualLawSize, 0))
 	}
 	return shape + f.WaveNats + NodeNats*float64(f.Surcharge+f.Extra) +
 		c.perVariable()*float64(f.Variables) +

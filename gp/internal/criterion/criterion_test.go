@@ -25,6 +25,7 @@ func TestLengthOfALine(t *testing.T) {
 
 func TestWhichFormulaIsShorter(t *testing.T) {
 	unsound := func(f Formula) Formula { f.IsUnsound = true; return f }
+	tangled := func(f Formula) Formula { f.Tangle = 6; return f }
 	for _, c := range []struct {
 		name             string
 		rows             int
@@ -35,6 +36,10 @@ func TestWhichFormulaIsShorter(t *testing.T) {
 		{"a long approximation must explain more", 10_000, formula(35, 8), formula(75, 16), 2e-3, 1e-3},
 		{"a long formula that is exact wins", 1000, formula(75, 3), formula(35, 8), 1e-22, 1e-6},
 		{"an approximation with a pole must halve the error", 10_000, formula(21, 5), unsound(formula(21, 5)), 0.1, 0.06},
+		{"a long tangle must gain much", 1000, formula(70, 18), tangled(formula(70, 18)), 0.11, 0.1},
+		{"a tangle wins if the data asks for it", 1000, tangled(formula(70, 18)), formula(70, 18), 0.08, 0.1},
+		{"a law may be tangled", 1000, tangled(formula(35, 3)), formula(35, 3), 1e-4, 1.001e-4},
+		{"so may a short one under heavy noise", 1000, tangled(formula(20, 3)), formula(20, 3), 0.1, 0.1001},
 		{"a law may have a pole", 1000, unsound(formula(7, 2)), formula(15, 3), 1e-4, 1e-4},
 		{"a pole must gain something", 20, formula(7, 2), unsound(formula(7, 2)), 1.2e-4, 1e-4},
 	} {
