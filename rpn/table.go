@@ -11,6 +11,8 @@ type Table struct {
 	machine machine[float32]
 	tiling  batch.Tiling
 	data    []float32
+
+	validator validator
 }
 
 // Load replaces the table's rows, and keeps its memory.
