@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpreg/gpreg/gp/internal/changepoint"
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/normal"
@@ -85,7 +86,7 @@ func (r *localFit) descend(ctx context.Context) (converged bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if !r.offer(values) && !r.nudge(view) {
+		if !r.offer(values) && !r.moveSteps() && !r.nudge(view) {
 			return true, nil
 		}
 	}
@@ -102,6 +103,24 @@ func (r *localFit) offer(values []float64) bool {
 		r.values, r.rmse = values, rmse
 	}
 	return r.rmse < before*(1-refitGain)
+}
+
+// moveSteps gives each constant that places a step the roundest of its best values. It reports a real gain.
+func (r *localFit) moveSteps() (gained bool) {
+	rows := batch.Rows{Variables: r.data.Features, Target: r.target, Weights: r.weights}
+	for j, bounds := range r.bounds {
+		profile := changepoint.OfParameter(r.formula.VariablesToParameters(len(r.data.Features), r.values), j, rows)
+		if profile == nil {
+			continue
+		}
+		values := slices.Clone(r.values)
+		if values[j] = profile.Roundest(); profile.CanGain() {
+			gained = r.offer(values) || gained
+		} else if bounds[0] <= values[j] && values[j] <= bounds[1] {
+			r.values = values
+		}
+	}
+	return gained
 }
 
 // nudge moves each constant alone, by a sliver of its uncertainty. That frees

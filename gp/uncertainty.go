@@ -8,10 +8,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpreg/gpreg/gp/internal/changepoint"
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/noise"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/sandwich"
+	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/repeats"
 	"github.com/gpreg/gpreg/internal/scatter"
 	"github.com/gpreg/gpreg/rpn"
@@ -71,7 +73,7 @@ func (r *Refitted) estimateErrors(data Data, t tree.Tree, isFromSearch bool) {
 	// On other rows than the fit's, the distance to the minimum is mostly chance.
 	fit.MayBeRounded = isFromSearch && len(rows) == fitted
 	estimate := fit.Estimate()
-	r.setCovariance(estimate)
+	r.setCovariance(estimate, stepErrors(data, rows, t, r.Constants, fit))
 	if r.Scatter = estimate.Law; r.Scatter != nil && !(r.Scatter.Deviation < math.Inf(1)) {
 		r.Scatter = nil
 	}
@@ -107,12 +109,7 @@ func newSandwichFit(data Data, rows []int, t tree.Tree, constants []Constant, in
 	if hasGroups(constants) {
 		fit.Groups = loss.Gather(data.Groups, rows)
 	}
-	columns := make([][]float64, len(data.Features))
-	for j, feature := range data.table().ColumnsFor(t) {
-		if t.Uses(j) > 0 {
-			columns[j] = loss.Gather(feature, rows)
-		}
-	}
+	columns := usedColumns(data, rows, t)
 	for _, c := range constants {
 		column := make([]float64, len(rows))
 		for i, group := range fit.Groups {
@@ -147,13 +144,41 @@ func newSandwichFit(data Data, rows []int, t tree.Tree, constants []Constant, in
 	return fit
 }
 
+// usedColumns returns some rows of the features that t uses, and nil for the others.
+func usedColumns(data Data, rows []int, t tree.Tree) [][]float64 {
+	columns := make([][]float64, len(data.Features))
+	for j, feature := range data.table().ColumnsFor(t) {
+		if t.Uses(j) > 0 {
+			columns[j] = loss.Gather(feature, rows)
+		}
+	}
+	return columns
+}
+
 // isHeldIn reports whether a constant lies on a bound in some group.
 func (c Constant) isHeldIn(group int) bool {
 	low, high := c.bounds()
 	return c.valueIn(group) == low || c.valueIn(group) == high
 }
 
-func (r *Refitted) setCovariance(estimate sandwich.Estimate) {
+// stepErrors returns the standard error of each constant that places a step, and 0 for the others. Such a constant has
+// no derivative, so its error comes from the likelihood of each gap between the rows.
+func stepErrors(data Data, rows []int, t tree.Tree, constants []Constant, fit *sandwich.Fit) []float64 {
+	stdErrs := make([]float64, len(constants))
+	if hasGroups(constants) || !slices.ContainsFunc(t, func(n tree.Node) bool { return n.Op == tree.Step }) {
+		return stdErrs
+	}
+	sample := batch.Rows{Variables: usedColumns(data, rows, t)}
+	sample.Target, sample.Weights = fit.Measure.Linearise(fit.Values)
+	for j := range constants {
+		if profile := changepoint.OfParameter(t.VariablesToParameters(len(data.Features), valuesIn(constants, 0)), j, sample); profile != nil {
+			stdErrs[j] = profile.StdErr()
+		}
+	}
+	return stdErrs
+}
+
+func (r *Refitted) setCovariance(estimate sandwich.Estimate, ofSteps []float64) {
 	var held, idle, redundant []string
 	for j := range r.Constants {
 		c := &r.Constants[j]
@@ -166,6 +191,8 @@ func (r *Refitted) setCovariance(estimate sandwich.Estimate) {
 			switch gap := estimate.Gaps[j][group]; {
 			case c.isHeldIn(group):
 				reasons = &held
+			case ofSteps[j] > 0:
+				c.StdErr = ofSteps[j]
 			case gap == sandwich.Redundant:
 				reasons = &redundant
 			case gap == sandwich.NoDerivative || !(stdErr < math.Inf(1)):

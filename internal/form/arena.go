@@ -32,6 +32,8 @@ type Arena struct {
 	Fine bool
 	// KeepsGroups stops Simplify from opening (a/b)^p while p is free, since a and b may have units.
 	KeepsGroups bool
+	// KeepsScales stops Simplify from taking a number out of a bracket, a minimum or a maximum that has no coefficient.
+	KeepsScales bool
 	Definitions tree.Definitions
 
 	terms   slab[Term]

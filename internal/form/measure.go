@@ -14,7 +14,7 @@ type Measures struct {
 	Freedom   int // for fitted numbers; a power can imitate more, and counts twice
 	Free      int // how many numbers are fitted
 	Shared    int // how many of those serve every group of the data; Measure leaves it at 0
-	Rounded   int // for other coefficients besides 1 and -1, and twice for powers besides halves
+	Rounded   int // for other coefficients besides 0, 1 and -1, and twice for powers besides halves
 	Functions int
 	Variables int     // counted each time that they occur
 	Nesting   int     // of the deepest part: 2 for each bracket and 3 for each function
@@ -148,7 +148,7 @@ func (m *measurer) term(t *Term, skip *Factor, depth int, inFunction bool) int {
 		if !isUnit {
 			m.Freedom++
 		}
-	} else if !isUnit {
+	} else if !isUnit && t.Coef != 0 {
 		m.Rounded++
 	}
 	if numerators > 1 || numerators == 1 && !isUnit {

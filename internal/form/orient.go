@@ -18,7 +18,7 @@ func Orient(s Sum) {
 	var leader Site // a term that can turn positive, should none be so
 	for t := s.First; t != nil; t = t.Next {
 		for _, f := range sortedFactors(t) {
-			Orient(f.Arg)
+			orientArgument(f)
 			odd, even := f.parity()
 			if !odd && !even {
 				continue
@@ -34,6 +34,20 @@ func Orient(s Sum) {
 	}
 	if positives, _, _ := countSigns(s); positives == 0 && leader.Term != nil {
 		flip(leader.Term, leader.Factor, true)
+	}
+}
+
+// orientArgument orients each argument of a choice by itself, since they are not added.
+func orientArgument(f *Factor) {
+	if !f.IsChoice() {
+		Orient(f.Arg)
+		return
+	}
+	for t := f.Arg.First; t != nil; t = t.Next {
+		next := t.Next
+		t.Next = nil
+		Orient(Sum{t})
+		t.Next = next
 	}
 }
 

@@ -239,6 +239,9 @@ func (style Style) canWrite(e Exact) bool {
 }
 
 func (style Style) base(f *Factor) tree.Tree {
+	if peak := style.peakBase(f); peak != nil {
+		return peak
+	}
 	switch log := f.variablePower(); {
 	case f.IsVariable():
 		return tree.Variable(int(f.Var))

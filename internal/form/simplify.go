@@ -135,6 +135,7 @@ func (a *Arena) simplifyCall(f *Factor, t, pending *Term) bool {
 	}
 
 	var rewritten bool
+	keepsScale := a.KeepsScales && !t.Free && IsUnit(t.Coef)
 	switch f.Op {
 	case Bracket:
 		if inner := f.Arg.Only(); inner != nil && a.powerDistributes(f, inner) {
@@ -145,9 +146,11 @@ func (a *Arena) simplifyCall(f *Factor, t, pending *Term) bool {
 			pending.TimesAll(inner)
 			return false
 		}
-		normaliseScale(f, t)
+		fallthrough
 	case tree.Min, tree.Max:
-		normaliseScale(f, t)
+		if !keepsScale {
+			normaliseScale(f, t)
+		}
 	case tree.Abs:
 		if rewritten = a.absIsNeedless(f); rewritten {
 			f.Op = Bracket

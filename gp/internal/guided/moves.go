@@ -62,4 +62,6 @@ var taskKinds = []taskKind{
 	{newMove("periodogram"), (*Search).seeksWaves, (*Search).seekWaves},
 	{scoutMove, (*Search).isScout, (*Search).scout},
 	{archiveMove, (*Search).isOnArchive, (*Search).evolveArchive},
+	{newMove("places"), (*Search).pursuesPlaces, (*Search).pursuePlaces},
+	{newMove("set-steps"), (*Search).maySetSteps, (*Search).setSteps},
 }

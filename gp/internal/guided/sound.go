@@ -34,6 +34,9 @@ func (is *island) penalisedLoss(s form.Sum, m form.Measures, loss float64) float
 	if is.problem.SpareRows(m) < 1 || is.sample.isArchival && loss > is.population.front(m.Complexity()-hopelessLag) {
 		return math.Inf(1)
 	}
+	if is.sample.isArchival && is.hasDoubtfulStep(s, m) {
+		return math.Inf(1)
+	}
 	if !is.sample.isArchival || is.problem.Groups != nil || criterion.MayBeLaw(m.Size, is.problem.Share(loss)) {
 		return loss
 	}

@@ -17,7 +17,9 @@ type rewrite func(w *worker, site form.Site, choice int) bool
 
 var rewrites = []rewrite{
 	func(w *worker, site form.Site, choice int) bool { return choice == 0 && w.FactorOut(site, false) },
-	func(w *worker, site form.Site, choice int) bool { return choice == 0 && w.MultiplyOut(site) },
+	func(w *worker, site form.Site, choice int) bool {
+		return choice == 0 && !isInPeak(site) && w.MultiplyOut(site)
+	},
 	func(w *worker, site form.Site, choice int) bool { return choice == 0 && w.MergeLogs(site) },
 	func(w *worker, site form.Site, choice int) bool { return choice == 0 && w.DoubleAngle(site) },
 	(*worker).clearFactor,
@@ -119,18 +121,20 @@ func (w *worker) clearFactor(site form.Site, choice int) bool {
 	return false
 }
 
-// movePivot gives another term of a bracket the coefficient of 1.
+// movePivot gives another term of a bracket, an absolute value or a step the coefficient of 1.
 func (w *worker) movePivot(site form.Site, choice int) bool {
 	f := site.Factor
 	pivot := f.Arg.First
 	for ; pivot != nil && choice > 0; choice-- {
 		pivot = pivot.Next
 	}
-	if pivot == nil || f.Op != form.Bracket || f.IsOffset() {
+	if pivot == nil || f.Op != form.Bracket && f.Op != tree.Abs && f.Op != tree.Step || f.IsOffset() {
 		return false
 	}
 	size, free := math.Abs(pivot.Coef), pivot.Free
-	site.Term.Scale(math.Pow(size, f.Power), free)
+	if f.Op != tree.Step {
+		site.Term.Scale(math.Pow(size, f.Power), free)
+	}
 	for t := f.Arg.First; t != nil; t = t.Next {
 		t.Coef, t.Free = t.Coef/size, t != pivot && (t.Free || free)
 	}

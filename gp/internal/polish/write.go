@@ -39,6 +39,12 @@ func (w *worker) spellings(s form.Sum, loss float64, yield func(Formula) bool) b
 	form.Orient(s)
 	uncertain := w.uncertain(s, loss)
 	spelt, plain := w.Style(true), w.Style(false)
+	if peaks, ok := w.widths(s, loss); ok {
+		f := w.write(spelt, peaks, w.uncertain(peaks, loss))
+		if f.Measures = w.write(spelt, s, uncertain).Measures; !yield(f) { // The spelling does not change the price.
+			return false
+		}
+	}
 	return yield(w.write(spelt, s, uncertain)) &&
 		(slices.Equal(spelt.Tree(s), plain.Tree(s)) || yield(w.write(plain, s, uncertain)))
 }

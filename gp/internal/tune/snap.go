@@ -65,10 +65,18 @@ func (f *Fitter) Shorten(i int, allowance float64) {
 // Shortened rounds value, which is number j of count fitted ones, so that the squared error grows by at most its
 // share of allowance. normals is the lower triangle of their J'J.
 func Shortened(value float64, normals []float64, j, count int, allowance float64) float64 {
+	if play := Play(normals, j, count, allowance); play > 0 {
+		value, _ = form.Shortest(value, play)
+	}
+	return value
+}
+
+// Play returns how far Shortened may move a number. It is 0 for one that has no derivative.
+func Play(normals []float64, j, count int, allowance float64) float64 {
 	// In the worst case the roundings all push the same way.
 	allowance /= float64(count * count)
 	if curvature := normals[j*(j+3)/2]; curvature > 0 {
-		value, _ = form.Shortest(value, math.Sqrt(allowance/curvature))
+		return math.Sqrt(allowance / curvature)
 	}
-	return value
+	return 0
 }
