@@ -52,7 +52,11 @@ func Extend(ctx context.Context, data Data, searched *Result, hurry time.Duratio
 
 	var finalists []archive.Finalist
 	for _, f := range searched.Front {
-		finalists = append(finalists, finalistsOf(p, f)...)
+		own := finalistsOf(p, f)
+		if own != nil && isLong(p) && slices.Equal(f.Written, searched.Best.Written) {
+			own[0].Rank = 1 // A sample of the rows may not show all its terms.
+		}
+		finalists = append(finalists, own...)
 	}
 	for _, rival := range searched.Rivals {
 		finalists = append(finalists, finalistsOf(p, rival.Formula)...)

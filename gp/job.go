@@ -109,7 +109,7 @@ func (j *job) progress(now run.Progress) Progress {
 	p.Share, p.Left, p.Table = now.Share, now.Left, slices.Index(j.targets, m)
 	best := archive.Finalist{Loss: 1}
 	for _, finalist := range m.Finalists() {
-		if finalist.Loss < best.Loss {
+		if finalist.Rank == 1 || finalist.Loss < best.Loss && best.Rank == 0 {
 			best = finalist
 		}
 	}

@@ -8,11 +8,12 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/front"
 	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/run"
 )
 
 // targetSearch is the search for one target.
 type targetSearch struct {
-	engine   // inner itself, or an irlsEngine around it
+	engine   // inner itself, or an irlsEngine or a longEngine around it
 	inner    engine
 	whole    *problem.Problem
 	hash     string
@@ -20,8 +21,23 @@ type targetSearch struct {
 	selector *front.Selector
 }
 
-// start looks at the table before any search, for its noise and for standard curves, and opens the engine.
-func (m *targetSearch) start(ctx context.Context, b *backend.Backend, o Options, rowSeed uint64) (err error) {
+// start opens the engine.
+func (m *targetSearch) start(ctx context.Context, b *backend.Backend, o Options, rowSeed uint64) error {
+	if err := m.startPlain(ctx, b, o, rowSeed); err != nil {
+		return err
+	}
+	if b.OnCard() {
+		m.selector.Card = b
+	}
+	// The islands of a cluster trade only what a sample can vouch for.
+	if o.Engine == "guided" && isLong(m.whole) && run.ClusterOf(ctx) == nil && run.IslandOf(ctx) == nil {
+		m.engine = newLongEngine(m, b, func(p *problem.Problem) (engine, error) { return newEngine(p, b, o, rowSeed) })
+	}
+	return nil
+}
+
+// startPlain looks at the table before any search, for its noise and for standard curves, and opens a search of its rows.
+func (m *targetSearch) startPlain(ctx context.Context, b *backend.Backend, o Options, rowSeed uint64) (err error) {
 	const reweighedRows = 65_536
 	short, scale := m.whole.Thinned(front.SelectorRows), m.whole.Observed.Scale
 	m.selector = front.NewSelector(short, b.Math, b.Pool)

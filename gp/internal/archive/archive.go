@@ -74,6 +74,8 @@ type Finalist struct {
 	Form form.Packed // nil if the operators do not allow it to be rearranged
 	Tree tree.Tree   // to report as it is, if the form cannot be
 	Loss float64
+	// Rank is its place, from 1, among the finalists that have been fitted to many rows of a long table, or else 0.
+	Rank int
 }
 
 // AppendVariables appends the index of each variable that the finalist uses, with repeats.

@@ -32,8 +32,11 @@ func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
 		} else if p.IsExtreme() {
 			polished = doubleCost * min(p.Rows(), polish.DoubleRows)
 		}
-		if f.Loss < clearGain*bar {
-			bar = f.Loss
+		if f.Rank > 0 && f.Rank <= mostContenders && p.Rows() > polish.SingleRows {
+			polished += p.Rows()
+		}
+		if f.Loss < clearGain*bar || f.Rank == 1 {
+			bar = min(bar, f.Loss)
 		} else if p.Rows() > LongTable {
 			scored = polish.SingleRows
 		}
@@ -76,7 +79,8 @@ func WithinTime(p *problem.Problem, finalists []archive.Finalist, limit time.Dur
 func leastGainful(finalists []archive.Finalist) (worst int) {
 	leastGain, bar := math.Inf(1), 1.0
 	for i, f := range finalists {
-		if gain := math.Log(bar/f.Loss) / float64(len(f.Form)+1); gain < leastGain {
+		// The leader on many rows may gain next to nothing on a sample.
+		if gain := math.Log(bar/f.Loss) / float64(len(f.Form)+1); gain < leastGain && f.Rank != 1 {
 			worst, leastGain = i, gain
 		}
 		bar = min(bar, f.Loss)

@@ -39,6 +39,8 @@ type Formula struct {
 	values           []float64 // on the scorer's rows
 	evidence         criterion.Evidence
 	waveNats         float64
+	polish           polishTask // that made it, or nil
+	isJudgedOnAll    bool       // its length is that on all the rows of a long table
 	isUnsound        bool
 	isGuess          bool
 	isWorseThanGuess bool
@@ -106,7 +108,7 @@ func (r *Selector) Build(
 			}
 		}
 	}
-	if ctx.Err() != nil {
+	if polished, mean = r.onEveryRow(ctx, inTime, s, whole, all, polished, mean); ctx.Err() != nil {
 		return nil
 	}
 	return s.report(ctx, whole, polished, mean)
@@ -122,26 +124,29 @@ type candidates struct {
 	standard  []curves.Fitted
 }
 
+// A polishTask polishes and scores one candidate.
+type polishTask func(*polish.Polisher) Formula
+
 // polishAll polishes and scores the candidates, the most promising first, until ctx has ended and one obeys the rules.
 // It returns the valid formulas and the baseline.
 func (s *scorer) polishAll(ctx context.Context, whole *problem.Problem, c candidates) (all []Formula, mean Formula) {
 	const polishedCurves = 3
-	var tasks []func() Formula
+	var tasks []polishTask
 	var order, priorities []int // Tasks of priority 0 go first, and run even when time is up.
-	add := func(priority int, task func() Formula) {
+	add := func(priority int, task polishTask) {
 		order, priorities, tasks = append(order, len(tasks)), append(priorities, priority), append(tasks, task)
 	}
 	for i, rank := range ranks(c.finalists, c.lead) {
-		add(rank, func() Formula { return s.finish(s.Versions(c.finalists[i])) })
+		add(rank, func(p *polish.Polisher) Formula { return s.finish(p.Versions(c.finalists[i])) })
 		if s.Rules.Kinds&rules.OfRange != 0 && s.CanScale() {
-			add(rank, func() Formula { return s.ifReportable(s.Squeezed(c.finalists[i]), nil) })
+			add(rank, func(p *polish.Polisher) Formula { return s.ifReportable(p.Squeezed(c.finalists[i]), nil) })
 		}
 	}
 	for i, curve := range c.standard {
-		add(i, func() Formula { return s.ifReportable(s.Curve(curve)) })
+		add(i, func(p *polish.Polisher) Formula { return s.ifReportable(p.Curve(curve)) })
 		// A law may have a curve's shape with plainer numbers.
 		if i < polishedCurves {
-			add(i+1, func() Formula { return s.finish(s.VersionsOf(curve)) })
+			add(i+1, func(p *polish.Polisher) Formula { return s.finish(p.VersionsOf(curve)) })
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return priorities[a] - priorities[b] })
@@ -149,7 +154,8 @@ func (s *scorer) polishAll(ctx context.Context, whole *problem.Problem, c candid
 	s.InTime, all = ctx, make([]Formula, len(tasks))
 	s.pool.All(len(order), func(k int) {
 		if i := order[k]; priorities[i] == 0 || ctx.Err() == nil || !hasAnswer.Load() {
-			all[i] = tasks[i]()
+			all[i] = tasks[i](s.Polisher)
+			all[i].polish = tasks[i]
 			if s.isValid(all[i]) && all[i].Broken == 0 {
 				hasAnswer.Store(true)
 			}

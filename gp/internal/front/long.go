@@ -56,6 +56,9 @@ func (s *scorer) confirm(ctx context.Context, whole *problem.Problem, all []Form
 	// The rest of the rows may undo a small gain, even the winner's.
 	kept, winner := front[:1], best
 	for i, f := range front[1:] {
+		for i+1 == winner && f.isJudgedOnAll && len(kept) > 1 && f.Loss >= kept[len(kept)-1].Loss {
+			kept = kept[:len(kept)-1] // The winner is the better under the weights of its noise.
+		}
 		if f.Loss < kept[len(kept)-1].Loss {
 			kept = append(kept, f)
 		}
@@ -68,24 +71,18 @@ func (s *scorer) confirm(ctx context.Context, whole *problem.Problem, all []Form
 
 // straysOf returns the rows of the whole table that miss a formula as the strays of the sample do.
 func (s *scorer) straysOf(whole *problem.Problem, f Formula) []int {
-	const chunkRows = 16 * blockRows
-	isStray, expanded := s.table.StrayTest(f.Noise.Model, s.forNoise(f)), f.Fitted
-	expanded.Tree = whole.Definitions.Expand(f.Tree)
-	strays := make([][]int, (whole.Rows()+chunkRows-1)/chunkRows)
-	s.pool.All(len(strays), func(chunk int) {
-		first, last := chunk*chunkRows, min((chunk+1)*chunkRows, whole.Rows())
-		columns, groups := whole.Columns(), whole.Groups
-		for _, j := range whole.Held() {
-			columns[j] = columns[j][first:last]
-		}
-		if groups != nil {
-			groups = groups[first:last]
-		}
-		for i, value := range expanded.Values(columns, groups, last-first) {
-			if isStray(whole.Observed.Values[first+i], value) {
-				strays[chunk] = append(strays[chunk], first+i)
-			}
-		}
+	isStray, strays := s.table.StrayTest(f.Noise.Model, s.forNoise(f)), make([][]int, whole.Blocks())
+	_ = whole.EachBlock(context.Background(), s.pool, f.Fitted, func(first int, values []float64) {
+		strays[first/problem.BlockRows] = straysAmong(whole, isStray, first, values)
 	})
 	return slices.Concat(strays...)
+}
+
+func straysAmong(p *problem.Problem, isStray func(target, value float64) bool, first int, values []float64) (rows []int) {
+	for i, value := range values {
+		if isStray(p.Observed.Values[first+i], value) {
+			rows = append(rows, first+i)
+		}
+	}
+	return rows
 }

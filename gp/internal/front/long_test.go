@@ -40,7 +40,7 @@ func TestLongTableIsConfirmedOnAllRows(t *testing.T) {
 		found := NewSelector(p.Thinned(SelectorRows), run.Fast, run.NewPool(2)).Build(t.Context(), p, finalists, time.Time{})
 		front, best := found.Formulas, found.Best
 		for _, f := range front {
-			if want := rmse(p, blocks(p, f.Tree)); !(math.Abs(f.RMSE-want) <= 1e-9*want) {
+			if want := rmse(p, squaredError(p, 0, p.Predict(f.Fitted))); !(math.Abs(f.RMSE-want) <= 1e-9*want) {
 				t.Errorf("%v has rmse %v, and on all rows %v", f.Tree, f.RMSE, want)
 			}
 		}

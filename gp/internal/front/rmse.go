@@ -2,13 +2,13 @@ package front
 
 import (
 	"cmp"
-	"iter"
+	"context"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/gp/internal/problem"
-	"github.com/gpreg/gpreg/rpn"
-	"github.com/gpreg/gpreg/tree"
 )
 
 // setErrors sets a formula's RMSE, loss and R2 on p, which is the scorer's own problem or the whole table.
@@ -20,9 +20,13 @@ func (s *scorer) setErrors(p *problem.Problem, f *Formula) {
 	if s.misfit != nil {
 		f.Loss, f.RMSE = p.Objective.Mean(values), p.Objective.RMSE(values)
 	} else if len(values) == p.Rows() {
-		f.RMSE = rmse(p, slices.Chunk(values, blockRows))
+		f.RMSE = rmse(p, squaredError(p, 0, values))
 	} else {
-		f.RMSE = rmse(p, blocks(p, p.Definitions.Expand(f.Tree)))
+		squares := make([]float64, p.Blocks())
+		_ = p.EachBlock(context.Background(), s.pool, f.Fitted, func(first int, values []float64) {
+			squares[first/problem.BlockRows] = squaredError(p, first, values)
+		})
+		f.RMSE = rmse(p, floats.Sum(squares))
 	}
 	switch {
 	case s.misfit != nil:
@@ -33,46 +37,31 @@ func (s *scorer) setErrors(p *problem.Problem, f *Formula) {
 		for _, row := range s.Noise.Strays {
 			kept[row] = p.Observed.Values[row]
 		}
-		f.Loss = rmse(p, slices.Chunk(kept, blockRows))
+		f.Loss = rmse(p, squaredError(p, 0, kept))
 	}
 	if f.R2 = math.NaN(); p.Observed.Deviation > 0 {
 		f.R2 = 1 - math.Pow(f.RMSE/p.Observed.Deviation, 2)
 	}
 }
 
-const blockRows = 4096
+// unitOf returns a size of the target in which no square overflows.
+func unitOf(p *problem.Problem) float64 { return cmp.Or(max(p.Observed.Max, -p.Observed.Min), 1) }
 
-// blocks yields the values of t on all rows, a block at a time in the same memory.
-func blocks(p *problem.Problem, t tree.Tree) iter.Seq[[]float64] {
-	return func(yield func([]float64) bool) {
-		columns, values := make([][]float64, len(p.Features)), make([]float64, min(blockRows, p.Rows()))
-		held := p.Held()
-		for first := 0; first < p.Rows(); first += blockRows {
-			for _, j := range held {
-				columns[j] = p.Features[j].Values[first:]
-			}
-			block := values[:min(blockRows, p.Rows()-first)]
-			if rpn.Values(t, columns, block); !yield(block) {
-				return
-			}
+// squaredError returns that of some values on the rows from first on, in that unit.
+func squaredError(p *problem.Problem, first int, values []float64) (squares float64) {
+	unit, target := unitOf(p), p.Observed.Values[first:]
+	for i, value := range values {
+		residual := value - target[i]
+		if math.IsInf(residual, 0) {
+			residual = value/unit - target[i]/unit
+		} else {
+			residual /= unit
 		}
+		squares += residual * residual
 	}
+	return squares
 }
 
-// rmse returns the error of some blocks of values.
-func rmse(p *problem.Problem, blocks iter.Seq[[]float64]) float64 {
-	unit, squares, target := cmp.Or(max(p.Observed.Max, -p.Observed.Min), 1), 0.0, p.Observed.Values
-	for block := range blocks {
-		for i, value := range block {
-			residual := value - target[i]
-			if math.IsInf(residual, 0) {
-				residual = value/unit - target[i]/unit
-			} else {
-				residual /= unit
-			}
-			squares += residual * residual
-		}
-		target = target[len(block):]
-	}
-	return math.Sqrt(squares/float64(p.Rows())) * unit
+func rmse(p *problem.Problem, squares float64) float64 {
+	return math.Sqrt(squares/float64(p.Rows())) * unitOf(p)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/polish"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/rules"
-	"github.com/gpreg/gpreg/gp/internal/spectrum"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -74,10 +73,7 @@ func (s *scorer) measure(f Formula, fit func(noise.Formula) noise.Fit) Formula {
 		f.Share = max(f.Share, s.exactShare)
 		f.evidence = criterion.Even(s.credited(f), s.DistinctRows)
 	}
-	f.waveNats = 0
-	for _, angles := range s.Angles(f.Fitted) {
-		f.waveNats += criterion.WaveNats(spectrum.Cycles(angles))
-	}
+	f.waveNats = s.WaveNats(f.Fitted)
 	f.Length = s.Criterion().Length(f.priced(), f.evidence)
 	return f
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/noise"
 	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -22,6 +23,9 @@ const SelectorRows = 4096
 // Selector finds the formula with the shortest description, under the user's own loss or with the noise inferred for
 // each formula, while an engine sees only weighted least squares. What it returns depends on its arguments alone.
 type Selector struct {
+	// Card, if set, fits the best formulas to all the rows of a long table. It must work in the selector's arithmetic.
+	Card batch.Evaluator
+
 	scorer     *scorer
 	arithmetic run.Math
 	// plain has the best constant. If the noise is inferred, it has the median, the mean and a straight line.
@@ -105,13 +109,8 @@ func (r *Selector) Lead(ctx context.Context, finalists []archive.Finalist) (lead
 // own ranking can be trusted to leave some out only if the loss is much like least squares.
 func (r *Selector) shortlist(finalists []archive.Finalist) []archive.Finalist {
 	const promising, smallest = 3, 6
-	var arena form.Arena
-	p, lengths, order := r.scorer.Problem, make([]float64, len(finalists)), make([]int, len(finalists))
-	for i, f := range finalists {
-		order[i], lengths[i] = i, p.Length(p.Measure(arena.Unpack(f.Form)), f.Loss, p.Rows())
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(lengths[a], lengths[b]) })
-	if finalists = loss.Gather(finalists, order); len(finalists) <= promising || !p.Objective.IsRoughlyQuadratic() {
+	p := r.scorer.Problem
+	if finalists, _ = Promising(p, finalists, p.Rows()); len(finalists) <= promising || !p.Objective.IsRoughlyQuadratic() {
 		return finalists
 	}
 	rest := bySize(finalists[promising:])
@@ -123,6 +122,17 @@ func (r *Selector) shortlist(finalists []archive.Finalist) []archive.Finalist {
 }
 
 const shortTable = 512
+
+// Promising orders finalists by the description lengths that their losses on some rows give, and returns those too.
+func Promising(p *problem.Problem, finalists []archive.Finalist, rows int) ([]archive.Finalist, []float64) {
+	var arena form.Arena
+	lengths, order := make([]float64, len(finalists)), make([]int, len(finalists))
+	for i, f := range finalists {
+		order[i], lengths[i] = i, p.Length(p.Measure(arena.Unpack(f.Form)), f.Loss, rows)
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(lengths[a], lengths[b]) })
+	return loss.Gather(finalists, order), loss.Gather(lengths, order)
+}
 
 // holding returns a selector that can compute formulas in some features. On a wide table, r itself holds none.
 func (r *Selector) holding(features []int) *Selector {

@@ -147,16 +147,25 @@ func (t *Table) priceStrays() {
 
 // Weights returns the weights of generalised least squares, at most 1, for errors that follow the given values.
 func (t *Table) Weights(m Model, values []float64) []float64 {
+	weights := m.Weights(t.target, values)
+	if m.Shared > 0 && t.settings != nil {
+		for i, setting := range t.settings {
+			weights[i] /= 1 + m.Shared*float64(t.repeats[setting]-1)
+		}
+	}
+	return weights
+}
+
+// Weights is Table.Weights for any rows, as if no repeats shared their errors.
+func (m Model) Weights(target, values []float64) []float64 {
 	weights, least := make([]float64, len(values)), math.Inf(1)
 	for i, value := range values {
 		const mostRatio = 20 // A rough formula may pass through 0 where the target does not.
-		weights[i] = m.Scale(max(math.Abs(value), math.Abs(t.target[i])/mostRatio))
+		weights[i] = m.Scale(max(math.Abs(value), math.Abs(target[i])/mostRatio))
 		least = min(least, weights[i])
 	}
 	for i, scale := range weights {
-		if weights[i] = least / scale * least / scale; m.Shared > 0 && t.settings != nil {
-			weights[i] /= 1 + m.Shared*float64(t.repeats[t.settings[i]]-1)
-		}
+		weights[i] = least / scale * least / scale
 	}
 	for _, row := range m.Strays {
 		weights[row] = 0

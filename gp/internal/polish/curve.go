@@ -33,7 +33,12 @@ func (p *Polisher) AsCurve(curve curves.Fitted) Formula {
 // Curve fits a standard curve to the loss, and drops needless digits. The formula is empty if the curve collapses.
 func (p *Polisher) Curve(curve curves.Fitted) (Formula, *curves.Fitted) {
 	const rounds, leastNats = 25, 0.001
-	s := p.double()
+	var s *sample
+	if p.long == nil {
+		s = p.double()
+	} else if s = p.standIn(curve); s == nil {
+		return Formula{}, nil
+	}
 	curve, isWhole := curve.Refit(s.rows)
 	if isWhole && !p.Objective.IsQuadratic() {
 		predict := func() []float64 { return p.compute(curve.Tree, s.rows, s.rows.Len()) }
@@ -52,7 +57,7 @@ func (p *Polisher) Curve(curve curves.Fitted) (Formula, *curves.Fitted) {
 	if !isWhole || math.IsInf(s.squares, 0) {
 		return Formula{}, nil
 	}
-	curve.Tree = multistart.Shorten(curve.Tree, s.rows, p.allowance(s, curve.Error/s.squares))
+	curve.Tree = multistart.Shorten(curve.Tree, s.rows, p.allowance(s, s.floor+curve.Error/s.squares))
 	f := p.AsCurve(curve)
 	f.FittedRows = s.count
 	return f, &curve

@@ -69,6 +69,9 @@ func (p *Polisher) Versions(finalist archive.Finalist) iter.Seq[Formula] {
 				return
 			}
 		}
+		if w.long != nil { // Time ran out during the first fit.
+			w.shorten(draft{sum: plain, loss: finalist.Loss})
+		}
 		if !w.spellings(plain, finalist.Loss, yield) || finalist.Tree == nil {
 			return
 		}
@@ -118,6 +121,9 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 		}
 	}
 
+	if w.IsLong() && w.Groups == nil && loss > NearlyExact && !w.isLate() {
+		best = w.separate(best)
+	}
 	if w.mayBeLaw(best.sum, best.loss) {
 		best = w.halveAngles(w.respell(w.snap(w.regroup(best))))
 	} else {

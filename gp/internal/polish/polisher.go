@@ -27,6 +27,9 @@ const (
 	SingleRows = 65_536
 )
 
+// These are the relative errors of J'J in float32 and in float64.
+const singleRidge, doubleRidge = 2e-7, 1e-13
+
 // Polisher holds the rows that a problem's finalists are fitted to. It is safe for concurrent use.
 type Polisher struct {
 	*problem.Problem
@@ -46,6 +49,7 @@ type Polisher struct {
 
 	exact, double, single func() *sample
 	byGroup               func() []*sample // one for each group
+	long                  *sample          // all rows, if the polisher is from NewLong
 }
 
 // sample is rows in the user's units, on the CPU.
@@ -57,6 +61,7 @@ type sample struct {
 	arithmetic run.Math
 	squares    float64 // the error of the mean
 	ridge      float64 // the relative error of J'J
+	floor      float64 // a loss that the real target adds, if this one only stands in for it
 }
 
 // New returns a polisher, which loads its rows when it first needs them.
@@ -77,8 +82,8 @@ func New(fitted *problem.Problem, arithmetic run.Math, pool *run.Pool) *Polisher
 			return s
 		})
 	}
-	p.exact, p.double = lazy(ExactRows, run.Double, 1e-13), lazy(DoubleRows, run.Double, 1e-13)
-	p.single = lazy(SingleRows, run.Fast, 2e-7)
+	p.exact, p.double = lazy(ExactRows, run.Double, doubleRidge), lazy(DoubleRows, run.Double, doubleRidge)
+	p.single = lazy(SingleRows, run.Fast, singleRidge)
 	p.byGroup = sync.OnceValue(func() (samples []*sample) {
 		for _, rows := range grouped.Split(p.Groups) {
 			picks := grouped.Draw([][]int{rows}, ExactRows, rand.New(rand.NewPCG(2, 2)).IntN)
@@ -119,6 +124,8 @@ func (p *Polisher) sampleFor(loss float64) *sample {
 	switch {
 	case loss < NearlyExact:
 		return p.exact()
+	case p.long != nil:
+		return p.long
 	case p.needsDouble:
 		return p.double()
 	}

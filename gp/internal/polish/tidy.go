@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
@@ -25,6 +24,7 @@ var rewrites = []rewrite{
 	(*worker).clearFactor,
 	(*worker).movePivot,
 	(*worker).clearFraction,
+	(*worker).factorOutPivot,
 }
 
 // tidy applies whichever rewrite shortens a form most, until none does.
@@ -66,6 +66,15 @@ func (w *worker) tidyCost(s form.Sum) int {
 		cost++
 	}
 	return cost
+}
+
+// factorOutPivot turns a*x + b*x*y into b*x*(y + c), which is shorter, though a*x*(1 + c*y) on the way there is not.
+func (w *worker) factorOutPivot(site form.Site, choice int) bool {
+	if !w.FactorOut(site, false) {
+		return false
+	}
+	product := site.Sum.First
+	return w.movePivot(form.Site{Sum: site.Sum, Term: product, Factor: product.First}, choice)
 }
 
 // clearFraction turns a/(1/x + b) into c*x/(x + d), where clearing the factor alone would leave a number too many.
@@ -144,8 +153,6 @@ func (w *worker) movePivot(site form.Site, choice int) bool {
 // straighten replaces each function that acts as a straight line on the data by
 // that line, where the fit allows.
 func (w *worker) straighten(d draft) draft {
-	const leastCorrelation = 0.999
-	rows, count := w.sample.rows, min(w.sample.rows.Len(), 256)
 	for index := 0; ; index++ {
 		s := w.Clone(d.sum)
 		w.sites.Collect(&s)
@@ -156,14 +163,9 @@ func (w *worker) straighten(d draft) draft {
 		if f.IsVariable() || f.IsChoice() || f.Op == form.Bracket {
 			continue
 		}
-		argument := form.Style{Ops: tree.AllOps()}.Tree(f.Arg)
-		x, y := w.compute(argument, rows, count), w.compute(tree.Call(f.Op, argument), rows, count)
-		if !(math.Abs(stat.Correlation(x, y, nil)) > leastCorrelation) {
+		if !w.makeLine(f, tree.Call(f.Op, form.Style{Ops: tree.AllOps()}.Tree(f.Arg))) {
 			continue
 		}
-		offset, slope := stat.LinearRegression(x, y, nil, false)
-		f.Arg.Scale(slope, true)
-		f.Arg.Add(w.Free(offset))
 		f.Op = form.Bracket
 		if line := w.fit(s); !math.IsInf(line.loss, 1) {
 			d = shorter(d, shorter(line, w.prune(line)))
@@ -174,26 +176,10 @@ func (w *worker) straighten(d draft) draft {
 // regroup multiplies a form out and tidies it afresh. That undoes a poor choice of
 // brackets, as in x*(x + y*(y/x - 2)), which no single rewrite improves.
 func (w *worker) regroup(d draft) draft {
-	const (
-		largestExpansion = 40  // nodes; tidying takes time as their square
-		slackNats        = 0.1 // for the play in a refit
-	)
+	const slackNats = 0.1 // for the play in a refit
 	s, before := w.Clone(d.sum), form.Measure(d.sum, w.Ops)
-	// Simplify leaves a lone bracket that shares a coefficient, so a sum may never be flat.
-	isProduct := func(site form.Site) bool {
-		f := site.Factor
-		return f.Op == form.Bracket && f.Power == 1 && site.Term.Only() == nil && !f.IsOffset()
-	}
-	for {
-		w.sites.Collect(&s)
-		index := slices.IndexFunc(w.sites.Factors, isProduct)
-		if index < 0 {
-			break
-		}
-		w.MultiplyOut(w.sites.Factors[index])
-		if w.Simplify(&s); form.Measure(s, w.Ops).Size > largestExpansion {
-			return d
-		}
+	if !w.multiplyOut(&s) {
+		return d
 	}
 	s, _ = w.tidy(s)
 	after := form.Measure(s, w.Ops)

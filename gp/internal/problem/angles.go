@@ -1,6 +1,18 @@
 package problem
 
-import "github.com/gpreg/gpreg/tree"
+import (
+	"github.com/gpreg/gpreg/gp/internal/criterion"
+	"github.com/gpreg/gpreg/gp/internal/spectrum"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// WaveNats returns the price of the cycles of a formula's waves.
+func (p *Problem) WaveNats(f Fitted) (nats float64) {
+	for _, angles := range p.Angles(f) {
+		nats += criterion.WaveNats(spectrum.Cycles(angles))
+	}
+	return nats
+}
 
 // Angles returns the argument of each sine, cosine and tangent of a formula, on a few rows and in the first group.
 func (p *Problem) Angles(f Fitted) (all [][]float64) {

@@ -12,6 +12,11 @@ func (p *Problem) Narrowed(features []int) *Problem {
 	if len(p.Features) <= WideTable && p.table.Categories == nil {
 		return p
 	}
+	return p.Only(features)
+}
+
+// Only is Narrowed for a table of any width.
+func (p *Problem) Only(features []int) *Problem {
 	narrowed := *p
 	narrowed.Features, narrowed.table.Columns = slices.Clone(p.Features), slices.Clone(p.table.Columns)
 	for j := range narrowed.Features {

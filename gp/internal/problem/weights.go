@@ -36,7 +36,8 @@ func (p *Problem) setWeights(weights []float64) {
 	}
 	mean /= total
 	for i, w := range weights {
-		squares += w * math.Pow((t.Values[i]-mean)/t.Deviation, 2)
+		gap := (t.Values[i] - mean) / t.Deviation
+		squares += w * (gap * gap)
 	}
 	if p.Weights, p.meanWeight = nil, 1; !(squares > 0 && squares < math.Inf(1)) {
 		return
@@ -80,6 +81,7 @@ func SettingColumns(table category.Table, groups []int) [][]float64 {
 
 // WeightedForNoise returns the problem as weighted least squares for errors whose sizes follow the given values.
 // A stray keeps its row, so that formulas must have a value there, but has no weight, and its value as its target.
+// The table has the problem's rows, and may be nil if repeats share no errors.
 func (p *Problem) WeightedForNoise(table *noise.Table, errors noise.Fit, values []float64) *Problem {
 	weighted := *p
 	weighted.Noise = errors.Model
@@ -87,7 +89,12 @@ func (p *Problem) WeightedForNoise(table *noise.Table, errors noise.Fit, values 
 		return &weighted
 	}
 	weighted.DistinctRows = min(p.DistinctRows, errors.Rows)
-	weights := table.Weights(errors.Model, values)
+	var weights []float64
+	if table != nil {
+		weights = table.Weights(errors.Model, values)
+	} else {
+		weights = errors.Weights(p.Observed.Values, values)
+	}
 	if errors.Strays != nil {
 		target := slices.Clone(p.Target.Values)
 		for _, row := range errors.Strays {
@@ -103,8 +110,11 @@ func (p *Problem) WeightedForNoise(table *noise.Table, errors noise.Fit, values 
 
 // stretchOf returns the target's variance on the scale where its errors are even, over its weighted variance.
 func stretchOf(g noise.Growth, target []float64) float64 {
+	const mostRows = 1 << 17
 	if g.Power == 0 {
 		return 1
+	} else if len(target) > mostRows {
+		target = loss.Gather(target, stratified(len(target), len(target)/mostRows+1))
 	}
 	stable, weights := make([]float64, len(target)), make([]float64, len(target))
 	for i, y := range target {
