@@ -41,6 +41,16 @@ func InForm(a *form.Arena, s form.Sum, rows batch.Rows) iter.Seq2[*form.Term, *P
 	}
 }
 
+// AreEvident reports whether the rows show every step of a form.
+func AreEvident(a *form.Arena, s form.Sum, rows batch.Rows) bool {
+	for _, profile := range InForm(a, s, rows) {
+		if profile == nil || !profile.IsEvident() {
+			return false
+		}
+	}
+	return true
+}
+
 // OfParameter returns the profile of parameter j of a tree, or nil unless it is used only under steps.
 func OfParameter(t tree.Tree, j int, rows batch.Rows) *Profile {
 	isIt := func(n tree.Node) bool { return int(n.Param) == j+1 }

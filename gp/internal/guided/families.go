@@ -3,6 +3,7 @@ package guided
 import (
 	"math"
 
+	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -32,6 +33,7 @@ const (
 	gridKinks                = 16     // places on each axis; the fit finds the rest
 	slowestRate, rateRatio   = 0.5, 2 // in e-foldings over the range of an axis
 	gridRates                = 8
+	limitedFactors           = 2   // of a parent, that get a ceiling, and as many a floor
 	splitNarrowing           = 2.5 // of k in k*(x - c)^2, for each half of a peak
 )
 
@@ -117,26 +119,29 @@ func movePeak(t *form.Term, widths float64) bool {
 	return false
 }
 
-// offerLimits offers a parent with a ceiling or a floor on the whole of it, and on the base of one factor. Each step
+// offerLimits offers a parent with a ceiling or a floor on the whole of it, and on the bases of some factors. Each step
 // of the fit assigns the rows to the two sides and solves for both, which is Breiman's hinge finding.
 func (is *island) offerLimits(parent form.Sum) {
 	is.root = parent
-	if is.sites.Collect(&is.root); len(is.sites.Factors) == 0 {
+	is.sites.Collect(&is.root)
+	factors := len(is.sites.Factors)
+	if factors == 0 {
 		return
 	}
-	index := is.below(len(is.sites.Factors))
-	whole, base := is.axisOf(parent), is.axisOf(form.SumOf(is.baseOf(is.sites.Factors[index].Factor)))
+	limited := func(op tree.Op, a axis, share float64) *form.Factor {
+		return is.Call(op, form.SumOf(is.TermOf(is.bracket(is.Unpack(a.sum))), is.Free(a.at(share))))
+	}
+	whole := is.axisOf(parent)
 	for _, op := range [...]tree.Op{tree.Min, tree.Max} {
-		limited := func(a *axis, share float64) *form.Factor {
-			return is.Call(op, form.SumOf(is.TermOf(is.bracket(is.Unpack(a.sum))), is.Free(a.at(share))))
-		}
 		for _, share := range limitShares {
-			is.offer(form.SumOf(is.TermOf(limited(&whole, share)), is.Free(faintCoef)))
+			is.offer(form.SumOf(is.TermOf(limited(op, whole, share)), is.Free(faintCoef)))
 		}
-		is.root = is.Clone(parent)
-		is.sites.Collect(&is.root)
-		f := is.sites.Factors[index].Factor
-		f.Become(limited(&base, pick(&is.random, limitShares...)).To(f.Power, f.Free))
-		is.offer(is.root)
+		for _, index := range problem.Draw(factors, limitedFactors, is.below) {
+			is.root = is.Clone(parent)
+			is.sites.Collect(&is.root)
+			f := is.sites.Factors[index].Factor
+			f.Become(limited(op, is.axisOf(form.SumOf(is.baseOf(f))), pick(&is.random, limitShares...)).To(f.Power, f.Free))
+			is.offer(is.root)
+		}
 	}
 }

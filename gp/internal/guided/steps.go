@@ -46,13 +46,5 @@ func (is *island) moveSteps(ctx context.Context, isDue func(i int, m *member) bo
 
 // hasDoubtfulStep reports whether a form has a step that the user did not ask for, and that the rows do not show.
 func (is *island) hasDoubtfulStep(s form.Sum, m form.Measures) bool {
-	if !(m.Needs & is.problem.Scanned).Has(tree.Step) {
-		return false
-	}
-	for _, profile := range changepoint.InForm(&is.Arena, s, is.sample.rows) {
-		if profile == nil || !profile.IsEvident() {
-			return true
-		}
-	}
-	return false
+	return (m.Needs & is.problem.Scanned).Has(tree.Step) && !changepoint.AreEvident(&is.Arena, s, is.sample.rows)
 }

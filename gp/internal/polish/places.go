@@ -27,7 +27,7 @@ func isInPeak(site form.Site) (ok bool) {
 	return ok
 }
 
-// unmask replaces what only imitates an absolute value or a peak, and moves each step to its best place.
+// unmask replaces what only imitates an absolute value, a step or a peak, and moves each step to its best place.
 func (w *worker) unmask(d draft) draft {
 	for index := 0; ; index++ {
 		if w.sites.Collect(&d.sum); index >= len(w.sites.Factors) {
@@ -40,7 +40,7 @@ func (w *worker) unmask(d draft) draft {
 			site := w.sites.Factors[index]
 			site.Term.Remove(site.Factor)
 			site.Term.TimesAll(original).Scale(original.Coef, original.Free)
-			if other := w.fit(s); !math.IsInf(other.loss, 1) {
+			if other := w.moveSteps(w.fit(s)); !math.IsInf(other.loss, 1) && w.showsItsSteps(other.sum) {
 				found = shorter(found, shorter(other, w.prune(other)))
 			}
 		}
@@ -50,8 +50,8 @@ func (w *worker) unmask(d draft) draft {
 	}
 }
 
-// originals returns what a factor may be imitating: |u| for sqrt(u^2), and peaks for one such as sin(k*x)^288 or
-// 1/(x*(x - 40) + 401).
+// originals returns what a factor may be imitating: |u| for sqrt(u^2), a step for a tanh that is flat on most rows, and
+// peaks for one such as sin(k*x)^288 or 1/(x*(x - 40) + 401).
 func (w *worker) originals(f *form.Factor) []*form.Term {
 	const hugePower = 10
 	if root := f.Arg.Only(); f.Op == form.Bracket && root != nil && root.Coef > 0 && !f.Free && w.Ops.Has(tree.Abs) {
@@ -59,6 +59,9 @@ func (w *worker) originals(f *form.Factor) []*form.Term {
 			abs := w.Call(tree.Abs, form.SumOf(w.TermOf(w.CloneFactor(square).To(1, false)))).To(2*f.Power, false)
 			return []*form.Term{w.Free(math.Pow(root.Coef, f.Power)).Times(abs)}
 		}
+	}
+	if f.Op == tree.Tanh && f.Power == 1 && w.Ops.Has(tree.Step) && w.Groups == nil && w.isSaturated(f) {
+		return []*form.Term{w.TermOf(w.Group(w.Free(-1), w.Free(2).Times(w.Call(tree.Step, w.Clone(f.Arg)))))}
 	}
 	mayBePeak := f.Op == tree.Exp || f.Op == form.Bracket && f.Power == -1 || math.Abs(f.Power) > hugePower
 	if _, isPeak := f.AsPeak(); isPeak || !mayBePeak {
@@ -76,6 +79,19 @@ func (w *worker) originals(f *form.Factor) []*form.Term {
 	}
 	distance := func() form.Sum { return w.From(form.SumOf(w.TermOf(w.Variable(variables[0]))), place) }
 	return []*form.Term{w.Free(height).Times(w.Gaussian(distance(), width)), w.Free(height).Times(w.Lorentzian(distance(), width))}
+}
+
+// isSaturated reports whether a tanh is as good as 1 or -1 on nine rows in ten.
+func (w *worker) isSaturated(f *form.Factor) bool {
+	const flatBeyond, mostRows = 5, 256
+	rows := w.sample.rows
+	arguments := w.compute(form.Style{Ops: tree.AllOps()}.Tree(f.Arg), rows, min(rows.Len(), mostRows))
+	return 10*floats.Count(func(u float64) bool { return math.Abs(u) < flatBeyond }, arguments) <= len(arguments)
+}
+
+// showsItsSteps is false of a form with a step that the user did not ask for, and that the rows do not show.
+func (w *worker) showsItsSteps(s form.Sum) bool {
+	return !w.Scanned.Has(tree.Step) || changepoint.AreEvident(&w.Arena, s, w.sample.rows)
 }
 
 // summit finds the greatest magnitude of a function of one variable, by a parabola through the logarithms of the three
