@@ -106,6 +106,7 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 	if math.IsInf(best.loss, 1) {
 		return best
 	}
+	best = w.unmask(best)
 	for round := 0; round < polishRounds && !w.isLate(); round++ {
 		before := best.length
 		best = shorter(best, w.prune(best))
@@ -129,9 +130,11 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 	} else {
 		best = w.snap(w.halveAngles(best))
 	}
+	best = w.respellKinks(best)
 	// Under a loss with a kink, the rounds gain little while the formula passes close by a row.
 	if w.minimiseLoss(best.sum, 0.001); w.Groups == nil {
 		w.shorten(best)
+		w.roundSteps(best.sum)
 	}
 	return best
 }
@@ -174,7 +177,7 @@ func isScaleFree(site form.Site) bool {
 	return true
 }
 
-var scaleFreeOps = tree.NewOpSet(form.Bracket, tree.Log, tree.Log10, tree.Abs, tree.Min, tree.Max)
+var scaleFreeOps = tree.NewOpSet(form.Bracket, tree.Log, tree.Log10, tree.Abs, tree.Min, tree.Max, tree.Step)
 
 func (w *worker) snap(d draft) draft {
 	// The first group stands for them all here, and only exact data shows that they agree.
