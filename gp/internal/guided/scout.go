@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gpreg/gpreg/gp/internal/rules"
+	"github.com/gpreg/gpreg/internal/form"
 )
 
 // A scoutKind is a way for a scout to start.
@@ -13,7 +14,8 @@ type scoutKind struct {
 	chance func(s *Search) float64 // nil is always
 	// reduce, if set, makes the worker's reduction, and reports whether it could.
 	reduce  func(s *Search, w *worker, t *task) bool
-	reseeds bool // the scout starts from forms of the archive's front, besides its own
+	reseeds bool          // the scout starts from forms of the archive's front, besides its own
+	starts  []form.Packed // more forms to start from, for which the rows have been weighed already
 }
 
 // scout is a random restart. It evolves a short-lived island on a few fresh rows, with its own weights, variables
@@ -76,7 +78,7 @@ func (s *Search) runScout(ctx context.Context, w *worker, t *task, kind scoutKin
 		maxSize = float64(s.problem.MaxSize)
 	}
 	mayReweigh := w.rows.rows.Weights == nil || s.problem.WeighsOnlyOutliers() && !isReduced
-	if quantile := pick(&w.random, kneeQuantiles...); quantile > 0 && mayReweigh {
+	if quantile := pick(&w.random, kneeQuantiles...); quantile > 0 && mayReweigh && kind.starts == nil {
 		w.rows.weighRelatively(quantile)
 	}
 	if err := s.startScout(w, int(maxSize)+s.problem.TemplateSize()); err != nil {
@@ -102,6 +104,9 @@ func (s *Search) runScout(ctx context.Context, w *worker, t *task, kind scoutKin
 		if kind.reseeds && s.archive.onFront(&m) && (m.Loss <= s.solvedLoss || w.chance(keptFormChance)) {
 			w.offer(w.Unpack(m.Form))
 		}
+	}
+	for _, start := range kind.starts {
+		w.offer(w.Unpack(start))
 	}
 	if err := w.fitQueue(ctx); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package guided
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -8,321 +9,271 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/spectrum"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Descent cannot find a wave of many cycles, so this task looks for one in the periodogram of a parent's residual.
-// It adds the wave, fits the sum and looks again, which astronomers call prewhitening.
+// Descent cannot find a wave of many cycles, so these tasks look for one in the periodogram of a parent's residual.
+// A survey tries several grafts on the best parent, adds what it finds and looks again, which is called prewhitening.
+// A hunt tries one graft on any good parent, and goes through many phases only if the residual has the shape of a wave.
 
 const (
-	tasksPerSurvey        = 16           // One task in so many always looks. The others do if the residual has a wave's shape.
-	surveyRows, shapeRows = 16_384, 1024 // the most that each of those uses
-	surveyParts           = 16           // that a look draws, besides the variables
-	mostWaves             = 6            // that one task adds
-	waveVariables         = 8            // the most that are multiplied into parts
-	innerAtoms            = 4            // the most inner sums of the parent that serve as variables
-	extraGrafts           = 2            // at random sites, besides the whole sum
-	shortestParentChance  = 0.6          // Otherwise the parent is a simpler form of the front.
+	tasksPerSurvey, tasksPerHunt = 16, 2
+	surveyRows, huntRows         = 16_384, 1024 // the most that each uses
+	surveyParts, huntParts       = 16, 24       // that each draws for a phase, besides the variables
+	flatFrontEffort              = 3            // multiplies a hunt's parts once breeding has stopped gaining
+	mostWaves                    = 6            // that one survey adds
+	shortestParentChance         = 0.6          // Otherwise a hunt takes a simpler form of the front.
+	waveScoutRows                = 64
 
-	// The 90th percentile of a sine's size is 1.4 times the median, against 2.4 for normal noise.
-	waveShape = 1.9
-	// The residual is divided by an envelope only where that is above this quantile of its size, and is then clipped at
-	// some times its median size, so that a few rows cannot decide.
-	envelopeKnee, clipMedians = 0.25, 3
-	functionNats              = 1.5 // the price of a reciprocal, a root or a logarithm in a phase
+	waveVariables, innerAtoms = 8, 4 // the most variables, and inner sums of the parent, of which phases are built
+	functionNats              = 2.5  // the price of a reciprocal, a root, a logarithm or an inner sum in a phase
 )
 
-func (s *Search) seeksWaves(*task) bool {
+var waveScoutMove = newMove("wave-scout")
+
+func (s *Search) mayHoldWave() bool {
 	p := s.problem
 	isAllowed := (p.Ops.Has(tree.Sin) || p.Ops.Has(tree.Cos)) && p.CanScale() && !p.Rules.IsStrict()
 	return isAllowed && len(s.archive.Members) > 0 && s.archive.bestLoss() > max(nearlyExact, s.solvedLoss)
 }
 
+func (s *Search) surveysWaves(t *task) bool { return t.index%tasksPerSurvey == 0 && s.mayHoldWave() }
+
+// huntsWaves is false for one variable, whose few phases a survey covers, and for classes, whose residuals always have
+// the shape of a wave.
+func (s *Search) huntsWaves(t *task) bool {
+	isWorthwhile := len(s.columns.varying) > 1 && s.problem.Objective.IsRoughlyQuadratic()
+	return t.index%tasksPerHunt == 1 && isWorthwhile && s.mayHoldWave()
+}
+
+func (s *Search) seeksWaves(t *task) bool { return s.surveysWaves(t) || s.huntsWaves(t) }
+
 func (s *Search) seekWaves(ctx context.Context, w *worker, t *task) error {
-	isSurvey, rows := t.index%tasksPerSurvey == 0, shapeRows
-	if isSurvey {
-		rows = surveyRows
+	if s.surveysWaves(t) {
+		return s.surveyWaves(ctx, w, t)
 	}
-	w.moveTo(&w.view.archival, t.found)
-	best, least := s.shortestIn(t.found)
-	parent := best
-	if !isSurvey && !w.chance(shortestParentChance) {
-		parent = w.simplerStep(best)
+	return s.huntWaves(ctx, w, t)
+}
+
+func (s *Search) surveyWaves(ctx context.Context, w *worker, t *task) error {
+	parent, least := s.shortestIn(t.found)
+	if s.status.Generations%2 == 1 {
+		// A wrong wave that fits a few cycles spoils the right one.
+		plain, _ := s.shortestIn(&population{Members: slices.DeleteFunc(slices.Clone(t.found.Members), hasWave)})
+		parent = cmp.Or(plain, parent)
 	}
-	for round := range mostWaves {
-		r := w.residualOf(w.Unpack(parent.Form), rows)
-		grafts := w.chooseGrafts(r)
-		wavy := slices.MinFunc(grafts, func(a, b *graft) int { return int(math.Copysign(1, a.shape-b.shape)) })
-		isWavy := wavy.shape < waveShape && s.problem.Objective.IsRoughlyQuadratic()
-		if !isSurvey && round == 0 {
-			if grafts = []*graft{wavy}; !isWavy {
-				return nil
-			}
-		}
-		atoms, terms := w.atomsOf(r, s.bestVariables)
-		finder := spectrum.NewFinder(ctx, atoms, rand.New(rand.NewPCG(w.stream.Uint64(), 0)))
-		for _, g := range grafts {
-			var effort spectrum.Effort
-			if g == wavy && (round == 0 || isWavy) {
-				effort = spectrum.Effort{Parts: surveyParts, IsDeep: isWavy}
-			}
-			if wave, ok := finder.Find(g.signal, effort); ok {
-				w.offerWave(r, g, w.phaseOf(wave, terms))
-			}
-		}
-		if len(w.queue) == 0 {
-			return ctx.Err()
-		}
-		if err := s.fitAndConfirm(ctx, w, t); err != nil {
+	var first []sighting
+	for range mostWaves {
+		r, grafts, err := s.graftsOn(ctx, w, t, parent, surveyRows)
+		if err != nil {
 			return err
 		}
-		w.moveTo(&w.view.archival, t.found)
+		if g, isWavy := mostWavy(grafts); isWavy {
+			g.effort.Parts = surveyParts
+		} else if first == nil {
+			grafts[0].effort.Parts = surveyParts
+		}
+		found := w.sight(ctx, r, append(grafts, w.bySize(r), w.byMonomial(r)))
+		if err := s.fitAndConfirm(ctx, w, t); err != nil {
+			return err
+		} else if first == nil {
+			first = found
+		}
 		before := least
-		if parent, least = s.shortestIn(t.found); least > before-leastImprovement || parent.Loss <= nearlyExact {
+		if parent, least = s.shortestIn(t.found); first == nil || least > before-leastImprovement || parent.Loss <= nearlyExact {
 			break
 		}
 	}
-	return nil
+	return s.scoutWave(ctx, w, t, first)
+}
+
+func hasWave(m member) bool {
+	return slices.ContainsFunc(m.Form, func(n form.Node) bool { return n.Op == tree.Sin || n.Op == tree.Cos })
+}
+
+func (s *Search) huntWaves(ctx context.Context, w *worker, t *task) error {
+	parent, _ := s.shortestIn(t.found)
+	if !w.chance(shortestParentChance) {
+		parent = t.found.simplerStep(parent, &w.random)
+	}
+	r, grafts, err := s.graftsOn(ctx, w, t, parent, huntRows)
+	if err != nil {
+		return err
+	}
+	g, isWavy := mostWavy(grafts)
+	if isWavy {
+		if g.effort = (spectrum.Effort{Parts: huntParts, IsDeep: true}); s.isAtNoise() {
+			g.effort.Parts *= flatFrontEffort
+		}
+	} else if other := pick(&w.random, nil, w.bySize, w.byMonomial, w.byMonomial); other != nil {
+		g = other(r)
+	}
+	found := w.sight(ctx, r, []*graft{g})
+	if err := s.fitAndConfirm(ctx, w, t); err != nil {
+		return err
+	}
+	return s.scoutWave(ctx, w, t, found)
 }
 
 // simplerStep draws a step of the front that is no more complex than a member.
-func (is *island) simplerStep(than *member) *member {
+func (p *population) simplerStep(than *member, r *random) *member {
 	steps := []*member{than}
-	for i := range is.population.Members {
-		if m := &is.population.Members[i]; is.population.isStep(m) && m.Cell.Complexity < than.Cell.Complexity {
+	for i := range p.Members {
+		if m := &p.Members[i]; p.isStep(m) && m.Cell.Complexity < than.Cell.Complexity {
 			steps = append(steps, m)
 		}
 	}
-	return pick(&is.random, steps...)
+	return pick(r, steps...)
 }
 
-// residual is what a parent leaves on the first rows of the island's sample, in float64.
-type residual struct {
-	parent         form.Sum
-	columns        [][]float64
-	values, misses []float64 // of the parent; the misses are weighted
-	roots          []float64 // of the weights
+// graftsOn returns a parent's residual on the archive's first rows, and some grafts, the plainest first.
+func (s *Search) graftsOn(ctx context.Context, w *worker, t *task, m *member, rows int) (*residual, []*graft, error) {
+	w.moveTo(&w.view.archival, t.found)
+	w.pool, w.motifs = append(w.pool[:0], s.bestVariables...), nil
+	for _, k := range problem.Draw(len(w.varying), 2*waveVariables, w.below) {
+		w.pool = append(w.pool, w.varying[k])
+	}
+	w.pool = w.distinctMeasurements(w.pool, waveVariables)
+	parent := w.Unpack(m.Form)
+	if err := s.steady(ctx, w, parent); err != nil {
+		return nil, nil, err
+	}
+	r := w.residualOf(parent, rows)
+	grafts := w.chooseGrafts(r)
+	return r, grafts, nil
 }
 
-func (is *island) residualOf(parent form.Sum, mostRows int) *residual {
-	rows := &is.sample.rows
-	count := min(rows.Len(), mostRows)
-	r := &residual{parent: parent, columns: slices.Clone(rows.Variables)}
-	for j, column := range r.columns {
-		r.columns[j] = column[:min(len(column), count)]
+// distinctMeasurements returns up to so many of some variables, without repeats. It leaves out those with only two
+// values, unless there are no others.
+func (b *breeder) distinctMeasurements(variables []int, most int) (kept []int) {
+	box := b.problem.Box()
+	for _, j := range variables {
+		if !box[j].IsBinary && !slices.Contains(kept, j) && len(kept) < most {
+			kept = append(kept, j)
+		}
 	}
-	r.values = is.valuesOf(parent, r.columns)
-	for i, value := range r.values {
-		r.roots = append(r.roots, math.Sqrt(loss.WeightAt(rows.Weights, i)))
-		r.misses = append(r.misses, r.roots[i]*(rows.Target[i]-value))
+	if kept == nil {
+		return variables[:1]
 	}
-	return r
+	return kept
 }
 
-// A graft is a way for a wave to join a parent. Times an envelope, the wave is added to one of the parent's sums, or
-// to a 1 that multiplies one of its terms.
-type graft struct {
-	level    level
-	site     int
-	envelope *form.Term
-
-	gains  []float64 // the weighted change of the parent for a wave of the value 1
-	signal []float64 // the wave that would explain the residual, with about even amplitude
-	shape  float64   // see waveShape
+// A sighting is a wave that has been found, with its envelope and the children that hold it.
+type sighting struct {
+	wave, envelope form.Packed
+	children       []form.Packed
+	evidence       float64
 }
 
-// grafted returns a copy of a parent that a term has joined.
-func (is *island) grafted(parent form.Sum, g *graft, wave *form.Term) form.Sum {
-	is.root = is.Clone(parent)
-	is.sites.Collect(&is.root)
-	wave.TimesAll(is.CloneTerm(g.envelope))
-	if g.level == sumLevel {
-		is.sites.Sums[g.site].Sum.Add(wave)
-	} else {
-		is.sites.Terms[g.site].Term.Times(is.Group(is.Fixed(1), wave))
+// sight finds the wave of each graft, and offers its children.
+func (w *worker) sight(ctx context.Context, r *residual, grafts []*graft) (all []sighting) {
+	atoms, factors := w.atomsOf(r)
+	finder := spectrum.NewFinder(ctx, atoms, rand.New(&w.stream))
+	for _, g := range grafts {
+		wave, ok := finder.Find(g.signal, g.effort)
+		if !ok {
+			continue
+		}
+		sine := w.TermOf(w.sineOf(wave, factors))
+		found := sighting{form.Pack(nil, form.SumOf(sine)), form.Pack(nil, form.SumOf(g.envelope)), nil, wave.Evidence}
+		for _, child := range w.childrenOf(r, g, sine) {
+			found.children = append(found.children, form.Pack(nil, child))
+			w.offer(child)
+		}
+		all = append(all, found)
 	}
-	return is.root
+	return all
 }
 
-// chooseGrafts returns the grafts at the whole sum and at a few other sites, with no envelope and with the power law
-// that the size of the residual follows.
-func (is *island) chooseGrafts(r *residual) (grafts []*graft) {
-	is.root = r.parent
-	is.sites.Collect(&is.root)
-	sites := []graft{{level: sumLevel}}
-	for k := 1; k < len(is.sites.Sums); k++ {
-		sites = append(sites, graft{level: sumLevel, site: k})
-	}
-	for k, site := range is.sites.Terms {
-		if site.Owner == nil && !site.Term.IsConstant() {
-			sites = append(sites, graft{level: termLevel, site: k})
+// atomsOf returns what a phase may be built of, with the factor of each.
+func (is *island) atomsOf(r *residual) (atoms []spectrum.Atom, factors []*form.Factor) {
+	naming := 1 + math.Log(float64(len(is.pool)))
+	add := func(f *form.Factor, variable int) {
+		atom, s := spectrum.Atom{Variable: variable, Nats: naming + functionNats}, form.SumOf(is.TermOf(is.CloneFactor(f)))
+		if f.IsVariable() && f.Power == 1 {
+			atom.Values, atom.Nats, atom.IsPlain = r.columns[f.Var], naming, true
+		} else if form.Measure(s, is.ops).Needs&^is.ops == 0 {
+			atom.Values = is.valuesOf(s, r.columns)
 		}
-	}
-	for len(sites) > 1+extraGrafts {
-		k := 1 + is.below(len(sites)-1)
-		sites = slices.Delete(sites, k, k+1)
-	}
-	for _, g := range sites {
-		g.envelope = is.Fixed(1)
-		if grafts = append(grafts, is.measured(r, g)); g.level == sumLevel {
-			if g.envelope = is.powerLawOf(r, grafts[len(grafts)-1].gains); !g.envelope.IsConstant() {
-				grafts = append(grafts, is.measured(r, g))
-			}
-		}
-	}
-	return grafts
-}
-
-// measured returns a graft with its gains, signal and shape.
-func (is *island) measured(r *residual, g graft) *graft {
-	const nudge = 1e-6
-	count := len(r.misses)
-	g.gains, g.signal = is.valuesOf(is.grafted(r.parent, &g, is.Fixed(nudge)), r.columns), make([]float64, count)
-	ratios := make([]float64, count)
-	for i, value := range r.values {
-		g.gains[i] = r.roots[i] * (g.gains[i] - value) / nudge
-		if ratios[i] = r.misses[i] / g.gains[i]; math.IsNaN(ratios[i]) || math.IsInf(ratios[i], 0) {
-			g.gains[i], ratios[i] = 0, 0
-		}
-	}
-	sizes := sortedSizes(ratios)
-	if g.shape = sizes[len(sizes)*9/10] / sizes[len(sizes)/2]; math.IsNaN(g.shape) {
-		g.shape = math.Inf(1)
-	}
-	gains := sortedSizes(g.gains)
-	knee := gains[int(envelopeKnee*float64(len(gains)))]
-	for i, gain := range g.gains {
-		if gain != 0 {
-			g.signal[i] = ratios[i] / (1 + (knee/gain)*(knee/gain))
-		}
-	}
-	sizes = sortedSizes(g.signal)
-	limit := clipMedians * sizes[len(sizes)/2]
-	for i, z := range g.signal {
-		g.signal[i] = min(max(z/limit, -1), 1)
-	}
-	return &g
-}
-
-// sortedSizes returns the magnitudes of the first few hundred values.
-func sortedSizes(values []float64) []float64 {
-	sizes := make([]float64, min(len(values), manyRows))
-	for i := range sizes {
-		sizes[i] = math.Abs(values[i])
-	}
-	slices.Sort(sizes)
-	return sizes
-}
-
-// powerLawOf returns the product of whole and half powers whose size best follows that of the residual over some gains.
-func (is *island) powerLawOf(r *residual, gains []float64) *form.Term {
-	count, law := min(len(gains), shapeRows), is.Fixed(1)
-	ratios := make([]float64, count)
-	for i := range ratios {
-		if gains[i] != 0 {
-			ratios[i] = r.misses[i] / gains[i]
-		}
-	}
-	var variables []int
-	var logs [][]float64
-	for _, j := range is.varying {
-		if is.variables[j].nonZero && len(logs) < 2*waveVariables {
-			variables, logs = append(variables, j), append(logs, make([]float64, count))
-			for i, x := range r.columns[j][:count] {
-				logs[len(logs)-1][i] = math.Log(math.Abs(x))
-			}
-		}
-	}
-	for k, power := range regressLog(ratios, nil, logs) {
-		if power = nearestHalf(power); is.signs[variables[k]] == form.AnySign {
-			power = math.Round(power)
-		}
-		if power != 0 && math.Abs(power) <= steepestGroup {
-			law.Times(is.Variable(variables[k]).To(power, false))
-		}
-	}
-	return law
-}
-
-// atomsOf returns what a phase may be built of, with the factor of each. Among many variables, it takes those that
-// are in use and some others.
-func (is *island) atomsOf(r *residual, inUse []int) (atoms []spectrum.Atom, factors []*form.Factor) {
-	box := is.problem.Box()
-	pool := slices.DeleteFunc(slices.Clone(is.varying), func(j int) bool { return box[j].IsBinary })
-	for len(pool) > waveVariables {
-		// A variable that is in use gets a second chance.
-		k := is.below(len(pool))
-		if slices.Contains(inUse, pool[k]) {
-			k = is.below(len(pool))
-		}
-		pool = slices.Delete(pool, k, k+1)
-	}
-	if len(pool) == 0 {
-		pool = is.varying[:1]
-	}
-	naming := 1 + math.Log(float64(len(pool)))
-	add := func(f *form.Factor, atom spectrum.Atom) {
-		s := form.SumOf(is.TermOf(is.CloneFactor(f)))
-		if form.Measure(s, is.ops).Needs&^is.ops != 0 {
-			return
-		}
-		if atom.Values = is.valuesOf(s, r.columns); !floats.HasNaN(atom.Values) || len(atoms) == 0 {
+		if atom.Values != nil && !floats.HasNaN(atom.Values) {
 			atoms, factors = append(atoms, atom), append(factors, f)
 		}
 	}
-	for _, j := range pool {
-		add(is.Variable(j), spectrum.Atom{Variable: j, Nats: naming, IsPlain: true})
-		bent := spectrum.Atom{Variable: j, Nats: naming + functionNats}
-		add(is.Variable(j).To(-1, false), bent)
-		add(is.Variable(j).To(0.5, false), bent)
-		add(is.Call(tree.Log, form.SumOf(is.variableTerm(j))), bent)
+	for _, j := range is.pool {
+		add(is.Variable(j), j)
+		if add(is.Variable(j).To(-1, false), j); is.signs[j] != form.AnySign {
+			add(is.Variable(j).To(0.5, false), j)
+			add(is.Call(tree.Log, form.SumOf(is.variableTerm(j))), j)
+		}
 	}
+	// A harmonic has the phase of a wave that the parent holds already.
 	is.root = r.parent
 	is.sites.Collect(&is.root)
-	for k, site := range slices.Clone(is.sites.Sums[1:min(len(is.sites.Sums), 1+innerAtoms)]) {
+	for k, site := range is.sites.Sums[1:min(len(is.sites.Sums), 1+innerAtoms)] {
 		inner := is.Clone(*site.Sum)
 		if constant := inner.Constant(); constant != nil {
 			inner.Remove(constant)
 		}
 		if only := inner.Only(); only == nil || only.Only() == nil || !only.First.IsVariable() {
-			add(is.bracket(inner), spectrum.Atom{Variable: -1 - k, Nats: naming + functionNats})
+			add(is.bracket(inner), -1-k)
 		}
 	}
 	return atoms, factors
 }
 
-// phaseOf returns the argument of a wave's sine.
-func (is *island) phaseOf(wave spectrum.Wave, atoms []*form.Factor) form.Sum {
-	phase := form.SumOf(is.Free(wave.Phase))
-	for k, part := range wave.Parts {
-		t := is.Free(wave.Rates[k])
-		for _, atom := range part {
-			t.Times(is.CloneFactor(atoms[atom]))
-		}
-		phase.Add(t)
+// sineOf returns a wave as a sine, or as a cosine if the operators have no sine.
+func (b *breeder) sineOf(wave spectrum.Wave, atoms []*form.Factor) *form.Factor {
+	sine := b.Call(tree.Sin, form.SumOf(b.Free(wave.Phase)))
+	if !b.ops.Has(tree.Sin) {
+		sine.Op, sine.Arg.First.Coef = tree.Cos, wave.Phase-math.Pi/2
 	}
-	return phase
+	for k, part := range wave.Parts {
+		t := b.Free(wave.Rates[k])
+		for _, atom := range part {
+			t.Times(b.CloneFactor(atoms[atom]))
+		}
+		sine.Arg.Add(t)
+	}
+	return sine
 }
 
-// offerWave offers the child of a graft, with the amplitude that fits the residual. A wave in one variable often dies
-// away, so it is offered under an exponential too.
-func (is *island) offerWave(r *residual, g *graft, phase form.Sum) {
-	sine := is.Call(tree.Sin, phase)
-	if !is.ops.Has(tree.Sin) {
-		sine.Op, phase.Constant().Coef = tree.Cos, phase.Constant().Coef-math.Pi/2
-	}
-	changes := is.valuesOf(form.SumOf(is.TermOf(is.CloneFactor(sine))), r.columns)
+// childrenOf returns the child of a graft, with the amplitude that fits the residual. A wave in one variable often
+// dies away, so a second child has it under an exponential.
+func (is *island) childrenOf(r *residual, g *graft, wave *form.Term) []form.Sum {
+	changes := is.valuesOf(form.SumOf(wave), r.columns)
 	floats.Mul(changes, g.gains)
-	wave := is.Free(floats.Dot(changes, r.misses) / floats.Dot(changes, changes)).Times(sine)
-	if !isUsable(math.Abs(wave.Coef)) {
-		return
+	if wave.Scale(floats.Dot(changes, r.misses)/floats.Dot(changes, changes), true); !isUsable(math.Abs(wave.Coef)) {
+		return nil
 	}
-	if variables := variablesOf(nil, form.Pack(nil, phase)); len(variables) == 1 && is.ops.Has(tree.Exp) {
+	child := func(wave *form.Term) form.Sum {
+		if g.level == sumLevel { // The wave need not swing about 0.
+			wave = is.TermOf(is.Group(wave, is.Free(faintCoef*wave.Coef)))
+		}
+		return is.grafted(r.parent, g, wave)
+	}
+	children := []form.Sum{child(is.CloneTerm(wave))}
+	if variables := variablesOf(nil, form.Pack(nil, wave.First.Arg)); len(variables) == 1 && is.ops.Has(tree.Exp) {
 		decay := is.Free(-faintCoef / is.variables[variables[0]].rms).Times(is.Variable(variables[0]))
-		is.offer(is.grafted(r.parent, g, is.CloneTerm(wave).Times(is.Call(tree.Exp, form.SumOf(decay)))))
+		children = append(children, child(wave.Times(is.Call(tree.Exp, form.SumOf(decay)))))
 	}
-	is.offer(is.grafted(r.parent, g, wave))
+	return children
+}
+
+// scoutWave runs a scout whose motif is the clearest of some waves. A wrong parent may show the right wave, and the rest
+// of the law is then as easy to find as if the wave were a variable.
+func (s *Search) scoutWave(ctx context.Context, w *worker, t *task, all []sighting) error {
+	if all == nil || t.found.bestLoss() <= nearlyExact || w.off.has(waveScoutMove) {
+		return ctx.Err()
+	}
+	found := slices.MaxFunc(all, func(a, b sighting) int { return cmp.Compare(a.evidence, b.evidence) })
+	s.choosePool(w, t)
+	w.motifs = []form.Packed{found.wave}
+	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.random, s.someGroup(&w.random), waveScoutRows))
+	w.rows.weighByEnvelope(w.valuesOf(w.Unpack(found.envelope), w.rows.rows.Variables))
+	return w.counted(waveScoutMove, func() error {
+		return s.runScout(ctx, w, t, scoutKind{starts: found.children}, s.scoutBudget(w.uniform()), scoutSizes.high)
+	})
 }

@@ -15,6 +15,10 @@ import (
 // agreed in t would agree in t^2 as well, but a lag that all pairs share only adds a constant to their phases.
 const lagShare = 0.25
 
+const closestShare, leastPairs = 0.2, 128
+
+var cellCounts = []int{14, 24, 40}
+
 type pair struct{ first, second int }
 
 // axis is a part with the order of the first rows.
@@ -29,26 +33,47 @@ func (f *Finder) newAxis(part Part, rows int) *axis {
 	return &axis{part, column, ascending(column)}
 }
 
-// neighbours pairs each row with the one that lies a lag further along the axis. With another column, it picks from the
-// next few rows the one that is nearest in that.
-func (a *axis) neighbours(lag float64, other []float64, few int) []pair {
-	pairs, next := make([]pair, 0, len(a.order)), 0
+// along returns the pairs of rows that lie most nearly a lag apart on the axis, about one for each row.
+func (a *axis) along(lag float64) []pair {
+	pairs, next := make([]pair, 0, 2*len(a.order)), 0
 	for i, row := range a.order {
 		for next = max(next, i+1); next < len(a.order) && a.column[a.order[next]] < a.column[row]+lag; {
 			next++
 		}
-		if next+few > len(a.order) {
-			break
+		for _, mate := range a.order[next:min(next+2, len(a.order))] {
+			pairs = append(pairs, pair{row, mate})
 		}
-		mate := a.order[next]
-		for _, rival := range a.order[next+1 : next+few] {
-			if math.Abs(other[rival]-other[row]) < math.Abs(other[mate]-other[row]) {
-				mate = rival
+	}
+	return a.closest(pairs, 0.5)
+}
+
+// across returns the pairs that are closest on the axis, of those that agree in another column to within its span
+// over some number of cells. The more cells, the faster the wave may be in that column, and the slower on the axis.
+func (a *axis) across(other []float64, cells int) []pair {
+	_, span := bulk(other)
+	pairs, reach := make([]pair, 0, 2*len(a.order)), span/float64(cells)
+	for i, row := range a.order {
+		for _, mate := range a.order[i+1 : min(i+1+cells, len(a.order))] {
+			if math.Abs(other[mate]-other[row]) < reach {
+				pairs = append(pairs, pair{row, mate})
 			}
 		}
-		pairs = append(pairs, pair{row, mate})
 	}
-	return pairs
+	return a.closest(pairs, closestShare)
+}
+
+// closest keeps about a share of some pairs, whose gaps on the axis are least. The others would add mostly noise.
+func (a *axis) closest(pairs []pair, share float64) []pair {
+	if len(pairs) <= leastPairs {
+		return pairs
+	}
+	gapOf := func(p pair) float64 { return a.column[p.second] - a.column[p.first] }
+	var gaps [leastPairs]float64
+	for k := range gaps {
+		gaps[k] = gapOf(pairs[k*len(pairs)/len(gaps)])
+	}
+	slices.Sort(gaps[:])
+	return slices.DeleteFunc(pairs, func(p pair) bool { return gapOf(p) > gaps[int(share*leastPairs)] })
 }
 
 // lagged is pairs of rows, with the products of their values.
@@ -85,7 +110,7 @@ func (f *Finder) lagPeak(l lagged, column []float64, leastCycles, leastPower flo
 // scanTwo tries the phases that add a simple part to the part of an axis.
 func (f *Finder) scanTwo(a *axis) {
 	_, span := bulk(a.column)
-	near, far := lagProducts(a.neighbours(0, nil, 1), f.values), lagProducts(a.neighbours(lagShare*span, nil, 1), f.values)
+	near, far := lagProducts(a.along(0), f.values), lagProducts(a.along(lagShare*span), f.values)
 	for _, c := range f.simple {
 		l := near
 		if sharesAtom(a.part, c.part) && len(a.part) < len(c.part) {
@@ -100,8 +125,7 @@ func (f *Finder) scanTwo(a *axis) {
 // scanThree tries the phases that add a plain atom and a simple part to the part of an axis.
 func (f *Finder) scanThree(a *axis) {
 	for _, b := range f.simple[:len(f.plain)] {
-		// The more rows a mate is picked from, the better a pair agrees in b, and the worse in a.
-		l := lagProducts(a.neighbours(0, b.column, leastMates<<f.random.IntN(mateDoublings+1)), f.values)
+		l := lagProducts(a.across(b.column, cellCounts[f.random.IntN(len(cellCounts))]), f.values)
 		for _, c := range f.simple {
 			if f.ctx.Err() != nil || slices.Equal(c.part, b.part) {
 				continue
@@ -111,7 +135,7 @@ func (f *Finder) scanThree(a *axis) {
 				continue
 			}
 			t := track{}.with(c.part, rate)
-			turned := lagProducts(a.neighbours(0, nil, 1), f.demodulated(t.Wave, f.first))
+			turned := lagProducts(a.along(0), f.demodulated(t.Wave, f.first))
 			if rate, ok = f.lagPeak(turned, b.column, 0, hintPower); ok {
 				f.complete(t.with(b.part, rate), a)
 			}

@@ -22,12 +22,17 @@ type Part []int
 const (
 	mostAtoms = 3   // in a part
 	mostParts = 768 // that a finder keeps
-	powerNats = 1   // for an atom that a part holds already
+	tieNats   = 0.1
+	powerNats = 1 // for an atom that a part holds already
 )
 
 // listParts returns the products of atoms, cheapest first.
-func (f *Finder) listParts() []Part {
-	var parts []Part
+func (f *Finder) listParts() (parts []Part) {
+	type priced struct {
+		Part
+		nats float64
+	}
+	var all []priced
 	var extend func(part Part, first int)
 	extend = func(part Part, first int) {
 		for next := first; next < len(f.atoms); next++ {
@@ -36,16 +41,19 @@ func (f *Finder) listParts() []Part {
 			}
 			if !slices.ContainsFunc(part, clashes) {
 				longer := append(slices.Clip(part), next)
-				if parts = append(parts, longer); len(longer) < mostAtoms {
+				// Ties are broken at random, so that any part may be among those that are kept.
+				if all = append(all, priced{longer, f.priceOf(longer) + tieNats*f.random.Float64()}); len(longer) < mostAtoms {
 					extend(longer, next)
 				}
 			}
 		}
 	}
 	extend(nil, 0)
-	f.random.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
-	slices.SortFunc(parts, func(a, b Part) int { return cmp.Compare(f.priceOf(a), f.priceOf(b)) })
-	return parts[:min(len(parts), mostParts)]
+	slices.SortFunc(all, func(a, b priced) int { return cmp.Compare(a.nats, b.nats) })
+	for _, p := range all[:min(len(all), mostParts)] {
+		parts = append(parts, p.Part)
+	}
+	return parts
 }
 
 func (f *Finder) priceOf(part Part) (nats float64) {
@@ -61,7 +69,10 @@ func (f *Finder) priceOf(part Part) (nats float64) {
 
 // drawParts returns some distinct parts. Their ranks are log-uniform, so a cheap part is often tried and any part may be.
 func (f *Finder) drawParts(count int) (drawn []Part) {
-	rest := slices.Clone(f.parts[len(f.plain):])
+	if count == 0 {
+		return nil
+	}
+	rest := slices.Clone(f.parts()[len(f.plain):])
 	for len(drawn) < count && len(rest) > 0 {
 		first := float64(len(f.plain))
 		rank := int(first*math.Pow(1+float64(len(rest))/first, f.random.Float64()) - first)

@@ -11,8 +11,10 @@ const (
 	bandDivisor  = 3 // Above a third of a grid's frequencies, its interpolation lets in too much from beyond them.
 
 	// A peak that falls between two frequencies loses some power, so one this near to the highest may be the true one.
-	nearTop   = 0.7
-	mostPeaks = 16 // of either sign
+	nearTop       = 0.7
+	bulkRows      = 64
+	leakingCycles = 1.5
+	mostPeaks     = 16 // of either sign
 )
 
 // grid computes periodograms of unevenly placed values by a non-uniform FFT: it spreads each value over the two
@@ -53,9 +55,14 @@ func (g *grid) peaks(places []float64, values []complex128, span, leastCycles, l
 		return nil
 	}
 	mean := g.transform(places, values, period)
-	least := int(leastCycles * oversampling)
+	// A smooth misfit leaks into side lobes, whose power falls as the square of their frequency.
+	least, leak := int(leastCycles*oversampling), 0.0
+	for k := 1 - least; k < least; k++ {
+		leak = max(leak, g.powers[band+k]*leakingCycles*leakingCycles*oversampling*oversampling)
+	}
 	isPeak := func(k int) bool {
-		return g.powers[k] > g.powers[k-1] && g.powers[k] >= g.powers[k+1] && max(k-band, band-k) >= least
+		power, step := g.powers[k], max(k-band, band-k)
+		return power > g.powers[k-1] && power >= g.powers[k+1] && step >= least && power*float64(step*step) >= leak
 	}
 	top := leastPower * mean
 	for k := 1; k < 2*band; k++ {
@@ -104,8 +111,8 @@ func (g *grid) transform(places []float64, values []complex128, period float64) 
 
 // bulk returns the middle and the width of most of some values, which are in random order. Far ones do not count.
 func bulk(values []float64) (middle, span float64) {
-	const sampled, widening = 64, 1.5
-	var memory [sampled]float64
+	const widening = 1.5
+	var memory [bulkRows]float64
 	few := memory[:copy(memory[:], values)]
 	slices.Sort(few)
 	low, high := few[len(few)/8], few[len(few)-1-len(few)/8]

@@ -10,6 +10,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -21,9 +22,8 @@ const (
 	zoom        = 4    // Each window has this many times fewer rows than the last, and so reaches faster waves.
 
 	smallGrid, largeGrid, cellsPerRow = 1024, 4096, 4
-	leastMates, mateDoublings         = 4, 3
 
-	leastCycles    = 1.5 // Descent finds a slower wave.
+	leastCycles    = 2.5 // Descent finds a slower wave.
 	hintPower      = 9   // A lower peak of lag products is not worth the scans that would test it.
 	rateNats       = 2   // for the order of magnitude of a rate; the rest of its price is the logarithm of its cycles
 	falseAlarmNats = 5   // Noise clears its price by this much in under one signal in a hundred.
@@ -35,12 +35,16 @@ type Wave struct {
 	Parts []Part
 	Rates []float64
 	Phase float64
+
+	Evidence float64 // in nats; set only by Find
 }
 
 // Effort says how far a search goes beyond the plain atoms, alone and in pairs.
 type Effort struct {
 	Parts  int  // that are drawn, and tried alone and with each simple part
 	IsDeep bool // Each is tried with two others as well, and any part may be added to the phase that is found.
+	// IsSquared says that the signal follows the square of the wave, which has twice its rates.
+	IsSquared bool
 }
 
 // Finder finds waves over one set of atoms. It serves one goroutine.
@@ -48,10 +52,10 @@ type Finder struct {
 	ctx    context.Context
 	random *rand.Rand
 	atoms  []Atom
-	parts  []Part  // cheapest first
-	plain  []*axis // on all rows
-	simple []*axis // the plain atoms and then their squares, on the first rows
-	first  []int   // those rows
+	parts  func() []Part // cheapest first
+	plain  []*axis       // on all rows
+	simple []*axis       // the plain atoms and then their squares, on the first rows
+	first  []int         // those rows
 	grids  map[int]*grid
 
 	signal []float64
@@ -77,7 +81,7 @@ func NewFinder(ctx context.Context, atoms []Atom, random *rand.Rand) *Finder {
 		square := slices.Repeat(a.part, 2)
 		f.simple = append(f.simple, &axis{part: square, column: f.column(nil, square, len(f.first))})
 	}
-	f.parts = f.listParts()
+	f.parts = sync.OnceValue(f.listParts)
 	return f
 }
 
@@ -122,11 +126,16 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 	if f.best.rows == nil || !f.isSignificant(f.best) {
 		return Wave{}, false
 	}
-	reach := len(f.parts)
+	reach := len(f.parts())
 	if !effort.IsDeep {
 		reach = min(reach, 2*len(f.simple)+effort.Parts)
 	}
-	return f.follow(f.best, f.parts[:reach]).Wave, f.ctx.Err() == nil
+	t := f.follow(f.best, f.parts()[:reach])
+	if t.Evidence = t.evidence(); effort.IsSquared {
+		floats.Scale(0.5, t.Rates)
+		t.Phase = t.Phase/2 + math.Pi/4
+	}
+	return t.Wave, f.ctx.Err() == nil && f.isFast(t)
 }
 
 // scanOne tries the phases that are one part, on all of an axis and on ever smaller windows where its rows are densest.
@@ -148,9 +157,14 @@ func (f *Finder) scanOne(a *axis, cells int) {
 
 // propose keeps a track if it is the best so far.
 func (f *Finder) propose(t track) {
-	if t = f.lock(t); t.evidence() > f.best.evidence() {
+	if t = f.lock(t); t.evidence() > f.best.evidence() && f.isFast(t) {
 		f.best = t
 	}
+}
+
+func (f *Finder) isFast(t track) bool {
+	_, span := bulk(f.angles(t.Wave, f.first[:min(len(f.first), bulkRows)]))
+	return span > 2*math.Pi*leastCycles
 }
 
 // Cycles returns how many cycles a wave makes over some angles. It is their range over 2*pi if they are evenly spread,

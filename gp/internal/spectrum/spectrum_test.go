@@ -56,7 +56,7 @@ func TestFindsThePhase(t *testing.T) {
 		{"a wide chirp", 800, 1, uniform(0, 10), 0.2, []Part{{0}, {0, 0}}, []float64{60, 4}, 2},
 		{"a plane wave", 600, 4, uniform(-5, 5), 0.3, []Part{{0}, {3}}, []float64{17, -6}, 0},
 		{"a cube of 1e5 cycles", 1000, 1, uniform(-40, 40), 0.01, []Part{{0, 0, 0}}, []float64{5}, 2},
-		{"three parts", 1000, 3, uniform(-6, 6), 0.05, []Part{{0, 1}, {1, 1}, {2}}, []float64{1.7, -2.3, 3.1}, 12},
+		{"three parts", 1000, 3, uniform(-6, 6), 0.05, []Part{{0, 1}, {1, 1}, {2}}, []float64{1.7, -2.3, 1.6}, 12},
 	} {
 		f, signalOf := table(1, c.rows, c.variables, c.draw)
 		signal := signalOf(c.noise, func(x []float64) float64 {

@@ -12,6 +12,7 @@ import (
 const (
 	lockSteps     = 4
 	settledNats   = 0.05  // A step that gains less ends a lock.
+	leastGainNats = 2     // of another part, beyond its price, since many are tried
 	leastWidening = 1.25  // of the number of rows
 	mostTerms     = 6     // of a phase
 	mostShare     = 0.999 // A lock is too rough to rank waves that leave less.
@@ -146,10 +147,10 @@ func (f *Finder) follow(t track, parts []Part) track {
 	for f.ctx.Err() == nil {
 		if wider := f.widened(t); wider.power() > t.power() {
 			t = wider
-		} else if longer := f.extended(t, parts); longer.evidence() > t.evidence()+1 {
-			t = longer
 		} else if shorter := f.pruned(t); shorter.evidence() > t.evidence() {
 			t = shorter
+		} else if other := f.pruned(f.extended(t, parts)); other.evidence() > t.evidence()+leastGainNats {
+			t = other
 		} else {
 			break
 		}
@@ -220,17 +221,31 @@ func (f *Finder) extended(t track, parts []Part) track {
 			floats.AddScaled(f.places, -slopes[k], column)
 		}
 		_, span := bulk(f.places)
-		if peaks := f.grid(smallGrid).peaks(f.places, values, span, 0, 0); peaks != nil {
-			if power := peaks[0].power - f.priceOf(part); power > highest {
-				best, highest = t.with(part, peaks[0].rate), power
-				floats.AddScaled(best.Rates[:len(slopes)], -peaks[0].rate, slopes)
-			}
+		peaks := f.grid(smallGrid).peaks(f.places, values, span, 0, 0)
+		if peaks == nil {
+			continue
+		}
+		// The grid is too coarse to rank small corrections.
+		if worth := powerAt(peaks[0].rate, f.places, values) - f.priceOf(part)*(1-t.share); worth > highest {
+			best, highest = t.with(part, peaks[0].rate), worth
+			floats.AddScaled(best.Rates[:len(slopes)], -peaks[0].rate, slopes)
 		}
 	}
 	return f.lock(best)
 }
 
-// pruned returns the best of the tracks that have one part less. The other parts stand in for it.
+// powerAt returns the periodogram of some values at one rate.
+func powerAt(rate float64, places []float64, values []complex128) float64 {
+	var sum complex128
+	squares := 0.0
+	for i, value := range values {
+		sin, cos := math.Sincos(rate * places[i])
+		sum, squares = sum+value*complex(cos, -sin), squares+real(value)*real(value)+imag(value)*imag(value)
+	}
+	return (real(sum)*real(sum) + imag(sum)*imag(sum)) / squares
+}
+
+// pruned returns the best of a track and those that have one part less, for which the other parts stand in.
 func (f *Finder) pruned(t track) track {
 	best := t
 	for k := 0; k < len(t.Parts) && len(t.Parts) > 1; k++ {
