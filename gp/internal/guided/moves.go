@@ -60,6 +60,7 @@ var taskKinds = []taskKind{
 	{newMove("known-forms"), (*Search).hasKnownForms, (*Search).offerKnownForms},
 	{newMove("polynomial-power"), (*Search).triesPolynomial, (*Search).fitPolynomialPower},
 	{newMove("periodogram"), (*Search).seeksWaves, (*Search).seekWaves},
+	{newMove("sparse-regression"), (*Search).triesSparse, (*Search).regressSparsely},
 	{scoutMove, (*Search).isScout, (*Search).scout},
 	{archiveMove, (*Search).isOnArchive, (*Search).evolveArchive},
 	{newMove("places"), (*Search).pursuesPlaces, (*Search).pursuePlaces},

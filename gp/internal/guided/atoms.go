@@ -1,0 +1,127 @@
+package guided
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/gp/internal/sparse"
+	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// The atoms of a sparse regression.
+const (
+	sparseVariables           = 8
+	mostLenders, mostAtomSize = 3, 12 // good forms that lend their factors, and the largest that they lend
+	fittedAtomChance          = 0.3   // for each fitted number in a factor, since it is seldom exactly right
+	startChance               = 0.6   // that the first sum is the terms of a good form
+	rareAtoms, rareSurcharge  = 160, 3
+	rareSumChance             = 0.25 // that a rare atom is a function of a sum, and not of a product
+	rareArgument              = 100  // the largest typical size of its argument
+)
+
+var (
+	// Functions of one variable imitate its powers, and so hide them, so some regressions do without.
+	waveAtomChances, otherAtomChances = []float64{0, 0.5, 1}, []float64{0, 0, 0.1, 0.3}
+	rareAtomOps                       = []tree.Op{tree.Sin, tree.Sin, tree.Cos, tree.Cos, tree.Exp}
+)
+
+// atomList is the factors of which a sparse regression makes its products, with their values.
+type atomList struct {
+	factors []*form.Factor
+	columns []sparse.Atom
+	start   []sparse.Product
+}
+
+// chooseAtoms returns some variables, which become the pool, the factors of some good forms, and some other functions.
+func (s *Search) chooseAtoms(w *worker) (atoms atomList) {
+	varying := w.view.columns.varying
+	w.pool, w.motifs = append(w.pool[:0], s.bestVariables[:min(len(s.bestVariables), sparseVariables)]...), nil
+	for _, k := range problem.Draw(len(varying), sparseVariables, w.below) {
+		if len(w.pool) < sparseVariables && !slices.Contains(w.pool, varying[k]) {
+			w.pool = append(w.pool, varying[k])
+		}
+	}
+	for _, index := range w.pool {
+		isNonNegative := w.signs[index] >= form.NonNegative
+		w.addAtom(&atoms, w.Variable(index), sparse.Atom{IsNonNegative: isNonNegative, MayBeZero: !w.variables[index].nonZero})
+	}
+	for lender := range 1 + w.below(mostLenders) {
+		w.borrowAtoms(&atoms, w.goodForm(), lender == 0 && w.chance(startChance))
+	}
+
+	waveChance, otherChance := pick(&w.random, waveAtomChances...), pick(&w.random, otherAtomChances...)
+	for _, index := range w.pool {
+		for _, op := range []tree.Op{tree.Sin, tree.Cos, tree.Exp, tree.Log} {
+			f, chance := w.Call(op, form.SumOf(w.variableTerm(index))), otherChance
+			if f.IsWave() {
+				chance = waveChance
+			}
+			if (op == tree.Log || w.mayBeAngle(index)) && w.chance(chance) {
+				w.addAtom(&atoms, f, sparse.Atom{Surcharge: 1})
+			}
+		}
+	}
+	for range int(rareAtoms * waveChance) {
+		inner := form.SumOf(w.plainMonomial(1, 1-extraChance))
+		if inner.First.Only() != nil {
+			inner.First.Coef = pick(&w.random, naturalGains...)
+			inner.First.First.Power *= float64(1 + w.count(extraChance))
+		} else if w.chance(rareSumChance) {
+			inner = w.difference(w.randomVariable(), w.randomVariable(), w.anySign())
+		}
+		if w.typicalSize(w.TermOf(w.bracket(inner))) < rareArgument {
+			w.addAtom(&atoms, w.Call(pick(&w.random, rareAtomOps...), inner), sparse.Atom{Surcharge: rareSurcharge})
+		}
+	}
+	return atoms
+}
+
+// addAtom adds a factor to the list if it is new and of use, and returns its index there or -1.
+func (w *worker) addAtom(atoms *atomList, f *form.Factor, atom sparse.Atom) int {
+	s := form.SumOf(w.TermOf(f))
+	if f.Op != form.Bracket || f.Power != 1 { // Simplify would open a bracket.
+		w.Simplify(&s)
+	}
+	if s.Only() == nil || s.First.Only() == nil || form.Measure(s, w.ops).Needs&^w.ops != 0 {
+		return -1
+	}
+	f = s.First.First
+	index := slices.IndexFunc(atoms.factors, func(other *form.Factor) bool { return other.SameBase(f) && other.Power == f.Power })
+	if index >= 0 || len(atoms.factors) == sparse.MostAtoms || f.IsVariable() && f.Power == 1 && atom.Surcharge > 0 {
+		return index
+	}
+	if atom.Values = w.termValues(w.TermOf(f)); !isVarying(atom.Values) {
+		return -1
+	}
+	atoms.factors, atoms.columns = append(atoms.factors, f), append(atoms.columns, atom)
+	return len(atoms.factors) - 1
+}
+
+// borrowAtoms adds the small factors of a form, at any depth. With isStart, its terms become the first sum.
+func (w *worker) borrowAtoms(atoms *atomList, s form.Sum, isStart bool) {
+	for t := s.First; t != nil; t = t.Next {
+		var product sparse.Product
+		isWhole := true
+		for f := t.First; f != nil; f = f.Next {
+			w.borrowAtoms(atoms, f.Arg, false)
+			base, halves := w.CloneFactor(f), 2.0
+			if math.Abs(f.Power-nearestHalf(f.Power)) < rigidSlack && math.Abs(f.Power) <= hugePower {
+				halves = math.Round(2 * f.Power)
+				base.To(1, false)
+			}
+			m, index := form.Measure(form.SumOf(w.TermOf(base)), w.ops), -1
+			isSum := f.Op == form.Bracket && f.Power == 1 && !isRigid(f)
+			if m.Size <= mostAtomSize && !isSum && w.chance(math.Pow(fittedAtomChance, float64(m.Free))) {
+				index = w.addAtom(atoms, base, sparse.Atom{Surcharge: 1, IsNonNegative: !form.IsWhole(halves / 2)})
+			}
+			if isWhole = isWhole && index >= 0; isWhole {
+				product[index] = int8(halves)
+			}
+		}
+		if isStart && isWhole {
+			atoms.start = append(atoms.start, product)
+		}
+	}
+}

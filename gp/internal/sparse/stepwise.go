@@ -1,0 +1,192 @@
+package sparse
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpreg/gpreg/internal/vec"
+)
+
+// stepwise is stepwise regression: it adds the term that orthogonal least squares ranks first, or exchanges many at
+// once, and drops any that no longer pay. It returns the shortest fit that it meets. With mayDivide, terms may also
+// join the divisor.
+func (s *Solver) stepwise(f *fit, mayDivide bool) (best *fit) {
+	s.tabu = s.tabu[:0]
+	s.eliminate(f)
+	if best = f.clone(); len(f.Terms) == 0 {
+		best.length, best.IsExact = math.Inf(1), false
+	}
+	for round, idle := 1, 0; round <= mostRounds && idle < patience && !best.IsExact; round++ {
+		if idle%2 == 1 || round%roundsPerExchange == 0 || len(f.Terms) >= s.mostTerms() {
+			s.exchange(f)
+		} else if f = s.add(f, mayDivide); f == nil {
+			break
+		}
+		s.eliminate(f)
+		if idle++; f.length < best.length-leastGain {
+			idle = 0
+		}
+		if f.length < best.length {
+			best = f.clone()
+		}
+	}
+	return best
+}
+
+// add returns a copy of the fit last solved with one more term, or nil.
+func (s *Solver) add(f *fit, mayDivide bool) (best *fit) {
+	for _, t := range s.candidates(f, mayDivide) {
+		trial := f.clone()
+		if t.InDivisor && !f.IsRatio() {
+			trial.Terms = append(trial.Terms, s.one(true))
+		}
+		trial.Terms = append(trial.Terms, t)
+		if s.settle(trial, 1); best == nil || trial.length < best.length {
+			best = trial
+		}
+	}
+	return best
+}
+
+func (s *Solver) mostTerms() int { return min(mostTerms, s.rows/rowsPerTerm) }
+
+// one returns the constant term 1.
+func (s *Solver) one(inDivisor bool) Term {
+	t := s.newTerm(Product{}, inDivisor)
+	t.Coef = 1
+	return t
+}
+
+// eliminate settles a fit, and drops the terms that are worth less than their price, the worst first.
+func (s *Solver) eliminate(f *fit) {
+	for s.settle(f, 1); ; s.settle(f, 1) {
+		worst, least := -1, 0.0
+		for k := range f.Terms {
+			t := &f.Terms[k]
+			if t.worth = s.worth(t, k); t.worth-s.termPrice(&t.Product) < least {
+				worst, least = k, t.worth-s.termPrice(&t.Product)
+			}
+		}
+		if worst < 0 || len(f.Terms) <= 1 {
+			return
+		}
+		s.tabu = append(s.tabu, f.Terms[worst])
+		f.Terms = slices.Delete(f.Terms, worst, worst+1)
+	}
+}
+
+// worth returns the nats that the errors would grow by without term k of the fit last solved. Wald's test would
+// make too much of a term that passes through two wild rows.
+func (s *Solver) worth(t *Term, k int) (nats float64) {
+	if t.error == 0 {
+		return math.Inf(1)
+	}
+	s.qr.alone(s.scratch, k)
+	strength, product := t.Coef/t.error, 1.0
+	for _, x := range s.scratch {
+		if product *= 1 + strength*x*strength*x/2; product > huge {
+			nats, product = nats+math.Log(product), 1
+		}
+	}
+	return nats + math.Log(product)
+}
+
+// candidates returns the best new term for N, which was solved last. For D it adds the best by Levy's equation, which
+// is right if that term is the last one missing, and the best by the slope of the true error, which is safer otherwise.
+func (s *Solver) candidates(f *fit, mayDivide bool) (terms []Term) {
+	above, below := []Term{s.one(false), s.newTerm(f.guide, false)}, []Term(nil)
+	if f.hint != f.guide && len(f.Terms) < 2 {
+		above = append(above, s.newTerm(f.hint, false))
+	}
+	for _, t := range f.Terms {
+		if t.InDivisor {
+			below = append(below, t)
+		} else if t.Product != (Product{}) && t.Product != f.guide {
+			above = append(above, t)
+		}
+	}
+	terms = s.appendBest(terms, f, above, f.roots)
+	if !mayDivide || len(f.Terms) == 0 {
+		return terms
+	}
+	if below == nil {
+		below = []Term{s.one(true)}
+	}
+	s.compute(f)
+	levy, slopes := make([]float64, s.rows), make([]float64, s.rows)
+	for i, root := range f.roots {
+		if root != 0 {
+			levy[i], slopes[i] = root*s.inner[i], root*(s.inner[i]-s.error[i]/s.divisor[i])
+		}
+	}
+	return s.appendBest(s.appendBest(terms, f, below, levy), f, below, slopes)
+}
+
+// appendBest appends the neighbour of some terms whose values, times gains, best explain the residual. A scan in
+// float32 shortlists the neighbours of each term, and float64 decides among those.
+func (s *Solver) appendBest(terms []Term, f *fit, bases []Term, gains []float64) []Term {
+	residual, column := s.qr.residual, make([]float64, s.qr.rows)
+	squares := floats.Dot(residual, residual)
+	best, most := Term{}, math.Inf(-1)
+	for _, base := range bases {
+		s.scan(floats.MulTo(column[:s.rows], base.values, gains))
+		for taken := 0; taken < shortlist; {
+			step := indexOfLeast(s.scores[:len(s.steps)])
+			if step < 0 {
+				break
+			}
+			s.scores[step] = math.MaxFloat32
+			t := Term{Product: base.times(&s.steps[step], 1), InDivisor: base.InDivisor}
+			isOld := slices.ContainsFunc(f.Terms, t.isLike) || t.InDivisor && t.isLike(base)
+			if isOld || slices.ContainsFunc(s.tabu, t.isLike) || !s.allows(&t.Product) {
+				continue
+			}
+			taken++
+			clear(column)
+			multiply(s.evaluate(column[:s.rows], &t.Product), gains)
+			var sizes [mostColumns]float64
+			s.qr.project(column, s.qr.count, &sizes)
+			overlap := floats.Dot(column, residual)
+			left := max(1-overlap*overlap/floats.Dot(column, column)/squares, tiny)
+			if worth := -float64(s.rows)/2*math.Log(left) - s.termPrice(&t.Product); worth > most {
+				best, most = t, worth
+			}
+		}
+	}
+	if math.IsInf(most, -1) || slices.ContainsFunc(terms, best.isLike) {
+		return terms
+	}
+	return append(terms, s.newTerm(best.Product, best.InDivisor))
+}
+
+// scan scores each step by the share of the residual that it would leave as a multiplier of a column, which it scales.
+func (s *Solver) scan(column []float64) {
+	floats.Scale(1/math.Sqrt(floats.Dot(column, column)), column)
+	count := s.qr.count + 2
+	s.probes = zeroed(s.probes, count*s.stride)
+	probe := func(k int, scale float64, other []float64) {
+		dst, other := s.probes[k*s.stride:][:len(column)], other[:len(column)]
+		for i, x := range column {
+			dst[i] = float32(scale * x * other[i])
+		}
+	}
+	probe(0, 1, column)
+	probe(1, 1/math.Sqrt(floats.Dot(s.qr.residual, s.qr.residual)), s.qr.residual)
+	for k, q := range s.qr.q[:s.qr.count] {
+		probe(k+2, 1, q)
+	}
+	vec.Best[float32]().Scan(s.scores, s.costs, s.values, s.probes, s.stride, count, float32(2*degreeNats/float64(s.rows)))
+}
+
+// indexOfLeast returns -1 if every score has been taken.
+func indexOfLeast(scores []float32) int {
+	index, least := -1, float32(math.MaxFloat32)
+	for k, score := range scores {
+		if score < least {
+			index, least = k, score
+		}
+	}
+	return index
+}
