@@ -136,6 +136,15 @@ func (p *Programs) FinishModel() {
 	p.open, p.results = Program{Code: uint32(len(p.Code)), Constants: uint32(len(p.Constants))}, 0
 }
 
+// Repeat appends the last program again. The copy shares its code, and has constants of its own, which are returned.
+func (p *Programs) Repeat() []float64 {
+	last := p.List[p.Len()-1]
+	p.Constants = append(p.Constants, p.Constants[last.Constants:][:last.ConstantCount]...)
+	last.Constants, p.open.Constants = p.open.Constants, uint32(len(p.Constants))
+	p.List = append(p.List, last)
+	return p.Constants[last.Constants:]
+}
+
 // Slice returns some of the programs as a batch that shares their memory.
 func (p *Programs) Slice(first, last int) *Programs {
 	if first == 0 && last == p.Len() {

@@ -23,6 +23,7 @@ func (s Suite) testFit(t *testing.T) {
 	t.Run("derivatives", s.testDerivatives)
 	t.Run("largest models", s.testLargestModels)
 	t.Run("unfit models", s.testUnfitModels)
+	t.Run("restarts", s.testRestarts)
 	t.Run("frozen derivative", s.testFrozenDerivative)
 	t.Run("long sample", s.testLongSample)
 	for _, rows := range modelRowCounts {
@@ -299,5 +300,21 @@ func checkAgreement(t *testing.T, agreed, total int, share float64) {
 	t.Logf("%d of %d agree with float64", agreed, total)
 	if n := float64(total); float64(agreed) < share*n-3*math.Sqrt(n*share*(1-share)) {
 		t.Errorf("that is less than %g%%", 100*share)
+	}
+}
+
+// testRestarts fits one program from two starts, which must end as two programs would.
+func (s Suite) testRestarts(t *testing.T) {
+	rows, wave := modelRows(40, true), linearModel([]float64{2, 3}, "sin(b*z)")
+	rows.Target = wave.values(&rows)
+	far, near := wave.startingAt(1, 0.3), wave.startingAt(1, 2.8)
+	want, got := s.fit(t, rows, ordinary, far, near, wave), newFits(ordinary, far)
+	copy(got.Repeat(), near.constants)
+	got.Add(got.Tasks[0])
+	wave.compile(&got.Programs)
+	got.Add(got.Tasks[0])
+	must(t, s.load(t, rows).Fit(t.Context(), got))
+	if !slices.Equal(got.Constants, want.Constants) || !slices.Equal(got.Errors, want.Errors) || got.Errors[1] > 1e-6*got.Errors[0] {
+		t.Errorf("got %v with the errors %v, want %v with %v", got.Constants, got.Errors, want.Constants, want.Errors)
 	}
 }

@@ -23,8 +23,8 @@ type Backend struct {
 	balancer *run.Balancer // of several cards
 }
 
-// workersPerThread lets a thread breed one batch while the card scores another.
-const workersPerThread = 2
+// workersPerThread lets a thread breed one batch while the card scores others.
+const workersPerThread = 4
 
 // Open opens a device. Auto takes the first card if wantsCard is set, the card is not slow
 // in the arithmetic, and its kernels load. Otherwise it takes the CPU.

@@ -39,7 +39,7 @@ func (s *Search) freeze() *Search {
 // plan returns a generation's tasks. Their number doubles in each of the first generations.
 func (s *Search) plan() []*task {
 	generation := s.status.Generations
-	tasks := make([]*task, min(s.islands, max(2, s.islands/rampDivisor)<<min(generation, mostDoublings)))
+	tasks := make([]*task, min(s.islands, max(2, int(s.firstShare*float64(s.islands)))<<min(generation, mostDoublings)))
 	// The scouts go first, and the longest of them, so that the threads finish together.
 	scouts := len(tasks) - int(s.archiveShare()*float64(len(tasks))+0.5)
 	switch off := s.repertoire.off; {
@@ -84,7 +84,7 @@ func (s *Search) perform(ctx context.Context, t *task) error {
 		w.probes.Load(s.probes)
 		w.surroundings = s.surroundings
 	}
-	w.problem, w.repertoire, w.isPure = s.problem, s.repertoire, false
+	w.problem, w.repertoire, w.breadth, w.isPure = s.problem, s.repertoire, &s.breadth, false
 	s.problem.Prepare(&w.Arena)
 	w.Release(form.Mark{})
 	w.stream, w.tally = run.NewStream(s.seed, s.status.Generations, t.index), tally{}

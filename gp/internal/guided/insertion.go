@@ -3,6 +3,7 @@ package guided
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
@@ -32,46 +33,53 @@ func (b *breeder) siteOf(in *insertion) form.Site {
 	return [...][]form.Site{b.sites.Sums, b.sites.Terms, b.sites.Factors}[in.level][in.site]
 }
 
-// planInsertion chooses where and how a part is to join a parent, and adds that to is.scans.
-func (is *island) planInsertion(parent form.Sum, loss float64) {
-	in := insertion{move: insertStep.move, parent: parent, parentLoss: loss, sign: 1}
+// planInsertions draws some sites of a parent, each with a way for a part to join it, and adds those to is.scans.
+func (is *island) planInsertions(parent form.Sum, loss float64) {
 	is.root = parent
 	is.sites.Collect(is.varied(&is.root))
-	switch wheel := is.spin(); {
-	case wheel.within(sumSiteShare):
-		if !is.chance(rootSiteChance) {
-			in.site = is.below(len(is.sites.Sums))
-		}
-	case wheel.within(termSiteShare) || len(is.sites.Factors) == 0:
-		in.level, in.site = termLevel, is.below(len(is.sites.Terms))
-	default:
-		in.level, in.site = factorLevel, is.below(len(is.sites.Factors))
-	}
-	site := is.siteOf(&in)
 	is.parameters.Collect(parent)
 	free := len(is.parameters.List)
-	task := batch.ScanTask{Free: uint8(free), Kept: 1<<free - 1, Power: 1, Seed: uint32(is.stream.Uint64())}
-	is.chooseJoin(&in, site, &task)
+	if free+2 > batch.MaxDirections {
+		return
+	}
+	// A scan with more directions always looks better, so the scans that are compared agree on these.
+	hasOffset, movesPowers := is.chance(offsetChance), !is.isConfined && !is.isPure && is.chance(movePowersChance)
+	for range is.breadth.scansOn(is.sample) {
+		in := insertion{move: insertStep.move, parent: parent, parentLoss: loss, sign: 1}
+		site := is.chooseSite(&in)
+		task := batch.ScanTask{Free: uint8(free), Kept: 1<<free - 1, Power: 1, Seed: uint32(is.stream.Uint64())}
+		is.chooseJoin(&in, site, &task)
 
-	atRoot := site.Owner == nil && !is.isConfined && (in.level == sumLevel || parent.Only() != nil)
-	if task.Power != 1 {
-		task.Secant = is.chance(secantChance) || atRoot && is.chance(rootSecantChance)
-	}
-	task.Offset = task.Join == batch.AddPart && task.Power == 1 && in.level == sumLevel && is.chance(offsetChance)
-	isOneTerm := in.level == termLevel || in.level == sumLevel && site.Sum.Only() != nil
-	if task.Join == batch.ReplaceSite {
-		task.Kept &^= replacedParameters(site)
-	} else if isOneTerm && !is.isConfined && !is.isPure && is.chance(movePowersChance) {
-		// A single term may have settled on wrong powers for want of the part, so they move too.
+		atRoot := site.Owner == nil && !is.isConfined && (in.level == sumLevel || parent.Only() != nil)
+		if task.Power != 1 {
+			task.Secant = is.chance(secantChance) || atRoot && is.chance(rootSecantChance)
+		}
+		task.Offset = hasOffset && task.Join == batch.AddPart && task.Power == 1 && in.level == sumLevel
+		isOneTerm := in.level == termLevel || in.level == sumLevel && site.Sum.Only() != nil
 		count := min(len(is.logged), fullPowerLaw)
-		task.FirstLog, task.Logs = uint16(len(is.held)+is.below(len(is.logged)-count+1)), uint8(count)
+		if task.Join == batch.ReplaceSite {
+			task.Kept &^= replacedParameters(site)
+		} else if isOneTerm && movesPowers && free+2+count <= batch.MaxDirections {
+			// A single term may have settled on wrong powers for want of the part, so they move too.
+			task.FirstLog, task.Logs = uint16(len(is.held)+is.below(len(is.logged)-count+1)), uint8(count)
+		}
+		is.planScan(in, site, task)
 	}
-	if free+2+int(task.Logs) > batch.MaxDirections {
-		task.Logs = 0
+	is.requestScans(parent)
+}
+
+func (b *breeder) chooseSite(in *insertion) form.Site {
+	switch wheel := b.spin(); {
+	case wheel.within(sumSiteShare):
+		if !b.chance(rootSiteChance) {
+			in.site = b.below(len(b.sites.Sums))
+		}
+	case wheel.within(termSiteShare) || len(b.sites.Factors) == 0:
+		in.level, in.site = termLevel, b.below(len(b.sites.Terms))
+	default:
+		in.level, in.site = factorLevel, b.below(len(b.sites.Factors))
 	}
-	if free+2 <= batch.MaxDirections {
-		is.requestScan(in, site, task)
-	}
+	return b.siteOf(in)
 }
 
 // planPair takes a simple part as the parent, however poor its fit, and looks for
@@ -96,20 +104,53 @@ func (is *island) planPair() {
 		if task.Power == -1 {
 			in.sign = 1
 		}
-		is.requestScan(in, form.Site{Sum: &is.root}, task)
+		is.planScan(in, form.Site{Sum: &is.root}, task)
+		is.requestScans(is.root)
 	}
 }
 
-// requestScan adds a scan to the batch. is.parameters must hold the parent's.
-func (is *island) requestScan(in insertion, site form.Site, task batch.ScanTask) {
-	task.Price = float32(is.logUniform(partPrices) * math.Sqrt(toleranceRows/float64(is.sample.len())))
-	task.Share = is.scanShare
-	if is.chance(narrowScanChance) {
-		task.Share /= narrowScanDivisor
+// planScan notes a scan of the parent in hand. Until that is compiled, the task's site is an index in is.scanned.
+func (is *island) planScan(in insertion, site form.Site, task batch.ScanTask) {
+	if task.Site = int16(slices.Index(is.scanned, site)); task.Site < 0 {
+		task.Site, is.scanned = int16(len(is.scanned)), append(is.scanned, site)
 	}
-	task.Site = is.compiler.AppendModel(&is.scans.Programs, in.parent, &is.parameters, site)[0]
-	is.scans.Add(task)
-	is.insertions = append(is.insertions, in)
+	is.planned, is.insertions = append(is.planned, task), append(is.insertions, in)
+}
+
+// requestScans compiles a parent once, and adds its scans to the batch. is.parameters must hold the parent's.
+func (is *island) requestScans(parent form.Sum) {
+	price, share := is.logUniform(partPrices)*math.Sqrt(toleranceRows/float64(is.sample.len())), is.scanShare
+	if is.chance(narrowScanChance) {
+		share /= narrowScanDivisor
+	}
+	instructions := is.compiler.AppendModel(&is.scans.Programs, parent, &is.parameters, is.scanned...)
+	for _, task := range is.planned {
+		task.Site, task.Price, task.Share = instructions[task.Site], float32(price), share
+		is.scans.Add(task)
+	}
+	is.scanned, is.planned = is.scanned[:0], is.planned[:0]
+}
+
+// offerInsertions makes a child of the best scan of each parent.
+func (is *island) offerInsertions() {
+	programs, results := is.scans.List, is.scans.Results
+	for i := 0; i < len(programs); {
+		best := -1
+		for parent := programs[i]; i < len(programs) && programs[i] == parent; i++ {
+			hasPart := results[i].Part >= 0 && int(results[i].Part) < len(is.library.entries)
+			if hasPart && (best < 0 || results[i].Score < results[best].Score) {
+				best = i
+			}
+		}
+		if best < 0 {
+			continue
+		}
+		moves := is.counts.try(is.insertions[best].move)
+		if int(results[best].Part) >= is.library.permanent {
+			moves |= is.counts.try(lendStep.move)
+		}
+		is.offerChild(candidate{sum: is.insert(best, 1), scan: best + 1, moves: moves})
+	}
 }
 
 // chooseJoin may pick a power other than 1, which lets the scan see a part that is

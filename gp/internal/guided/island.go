@@ -3,6 +3,7 @@ package guided
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/interval"
 	"github.com/gpreg/gpreg/gp/internal/rules"
@@ -23,6 +24,7 @@ type island struct {
 	sample       *sample
 	population   *population
 	library      library
+	breadth      *breadth
 	scanShare    uint8
 
 	enforced   rules.Kinds
@@ -35,9 +37,12 @@ type island struct {
 	root       form.Sum // a place for the form whose sites are listed
 	parameters form.Parameters
 	scans      batch.Scans
-	insertions []insertion
+	insertions []insertion      // one for each task of the scans
+	planned    []batch.ScanTask // for the parent in hand
+	scanned    []form.Site      // the sites of those
 
 	queue, fitting []candidate
+	kept           []form.Packed // the queue, while the arena is cleared
 	fitter         tune.Fitter
 	pruner         tune.Pruner
 }
@@ -55,8 +60,10 @@ type candidate struct {
 	sum       form.Sum
 	round     int     // how often it has been pruned
 	tolerance float64 // of that pruning
+	expected  float64 // its loss as the pruner predicts it, or 0
 	scan      int     // 1 + the index of the insertion that made it with a full step, or 0
 	moves     moveSet // that made it, and have not yet been credited with a win
+	fit       int     // its index in the fitter
 	isDense   bool    // it is far too large, and is there only to be pruned
 }
 
@@ -87,12 +94,14 @@ func (is *island) evolve(ctx context.Context, children, batchSize int, endsIfExa
 			children = min(children, childrenToShorten)
 		}
 	}
-	return nil
+	return is.fitQueue(ctx)
 }
 
-// breed makes a batch of children, fits them, and admits the good ones to the population.
+// breed makes a batch of children, fits them, and admits the good ones to the population. Pruned copies may be left
+// in the queue, to be fitted along with the next batch.
 func (is *island) breed(ctx context.Context, count int) error {
-	is.Release(form.Mark{})
+	is.clearArena()
+	mark := is.Mark()
 	is.selector.begin(is.population, is.sample.policy())
 	if !is.off.has(lendStep.move) {
 		for range int(lendStep.chance * float64(count)) {
@@ -100,7 +109,7 @@ func (is *island) breed(ctx context.Context, count int) error {
 		}
 	}
 	is.evaluatePending(&is.library)
-	is.Release(form.Mark{})
+	is.Release(mark)
 
 	is.scans.Reset()
 	is.insertions = is.insertions[:0]
@@ -109,7 +118,7 @@ func (is *island) breed(ctx context.Context, count int) error {
 		if !is.sample.isArchival && !is.isConfined && is.takes(pairing) {
 			is.planPair()
 		} else if parent := is.selector.choose(&is.random); parent.Loss > is.sample.exact && is.takes(insertStep) {
-			is.planInsertion(is.Unpack(parent.Form), parent.Loss)
+			is.planInsertions(is.Unpack(parent.Form), parent.Loss)
 		} else {
 			is.offerMutant(parent)
 		}
@@ -118,16 +127,8 @@ func (is *island) breed(ctx context.Context, count int) error {
 	if err := is.sample.device.Scan(ctx, &is.scans, &is.library.Library); err != nil {
 		return err
 	}
-	for i := range is.insertions {
-		if part := int(is.scans.Results[i].Part); part >= 0 && part < len(is.library.entries) {
-			moves := is.counts.try(is.insertions[i].move)
-			if part >= is.library.permanent {
-				moves |= is.counts.try(lendStep.move)
-			}
-			is.offerChild(candidate{sum: is.insert(i, 1), scan: i + 1, moves: moves})
-		}
-	}
-	return is.fitQueue(ctx)
+	is.offerInsertions()
+	return is.fitRounds(ctx, is.breadth.fitRounds)
 }
 
 func (is *island) offerMutant(parent *member) {
@@ -203,37 +204,82 @@ func (is *island) enqueue(c candidate) {
 }
 
 // fitQueue fits the queued forms, and then whatever that leads to: pruned copies of the promising ones, and second
-// tries of the insertions that overshot. A fit is Levenberg-Marquardt with variable projection, which solves the
-// outer coefficients directly at each step.
-func (is *island) fitQueue(ctx context.Context) error {
-	p, s := is.population, is.sample
-	effort := batch.Effort{
-		Steps: fitSteps, Tries: fitTries, Tolerance: fitTolerance / float64(s.count), Floor: fitFloor * s.exact * s.squares,
-	}
-	for len(is.queue) > 0 {
-		is.fitter.Reset()
-		is.fitter.Effort, is.fitting = effort, is.fitting[:0]
-		for _, c := range is.queue {
-			if !c.sum.IsFramed() {
-				tune.FreeOuter(c.sum)
-			}
-			m := is.problem.Measure(c.sum)
-			// A fitted power may yet be rounded to one that needs no ^.
-			isAllowed := m.Needs&^is.ops&^tree.NewOpSet(tree.Pow, tree.Div) == 0 && m.Nesting <= maxNesting
-			isPrunable := c.isDense || m.Size <= p.MaxSize+prunableExcess
-			if isAllowed && isPrunable && is.fitter.Add(c.sum, s.policy().fitBar*p.front(m.Size)*s.squares) {
-				is.fitting = append(is.fitting, c)
-			}
-		}
-		is.queue = is.queue[:0]
-		if err := s.device.Fit(ctx, &is.fitter.Fits); err != nil {
+// tries of the insertions that overshot.
+func (is *island) fitQueue(ctx context.Context) error { return is.fitRounds(ctx, math.MaxInt) }
+
+// fitRounds is fitQueue with at most so many requests to the device.
+func (is *island) fitRounds(ctx context.Context, rounds int) error {
+	for ; rounds > 0 && len(is.queue) > 0; rounds-- {
+		if err := is.fitOnce(ctx); err != nil {
 			return err
 		}
-		for i, c := range is.fitting {
-			is.afterFit(i, c)
+		for _, c := range is.fitting {
+			is.afterFit(c.fit, c)
 		}
 	}
 	return nil
+}
+
+// fitOnce empties the queue, and fits the forms that deserve it, which it lists in is.fitting. A fit is
+// Levenberg-Marquardt with variable projection, which solves the outer coefficients directly at each step.
+func (is *island) fitOnce(ctx context.Context) error {
+	p, s := is.population, is.sample
+	is.fitter.Reset()
+	is.fitter.Effort = batch.Effort{
+		Steps: fitSteps, Tries: fitTries, Tolerance: fitTolerance / float64(s.count), Floor: fitFloor * s.exact * s.squares,
+	}
+	is.fitting = is.fitting[:0]
+	for _, c := range is.queue {
+		if !c.sum.IsFramed() {
+			tune.FreeOuter(c.sum)
+		}
+		m := is.problem.Measure(c.sum)
+		if c.fit = is.fitter.Len(); is.deservesFit(&c, m) && is.fitter.Add(c.sum, s.policy().fitBar*p.front(m.Size)*s.squares) {
+			is.fitting = append(is.fitting, c)
+			if c.round == 0 && !s.isArchival {
+				is.addRestarts(c.fit)
+			}
+		}
+	}
+	is.queue = is.queue[:0]
+	if err := s.device.Fit(ctx, &is.fitter.Fits); err != nil {
+		return err
+	}
+	for i, c := range is.fitting {
+		is.fitting[i].fit = is.fitter.Best(c.fit)
+	}
+	return nil
+}
+
+// deservesFit reports whether a form could take a cell, as it is or once it is pruned.
+func (is *island) deservesFit(c *candidate, m form.Measures) bool {
+	p, s := is.population, is.sample
+	// A fitted power may yet be rounded to one that needs no ^.
+	isAllowed := m.Needs&^is.ops&^tree.NewOpSet(tree.Pow, tree.Div) == 0 && m.Nesting <= maxNesting
+	switch {
+	case !isAllowed || c.isDense:
+		return isAllowed
+	case m.Size > p.MaxSize+prunableExcess:
+		return false
+	case s.isArchival || c.expected <= trustedLoss*s.exact:
+		return true
+	case m.Size > p.MaxSize:
+		return c.expected < p.bestLoss()
+	}
+	// Half of a scout's pruned forms are only their parents over again.
+	return p.wants(p.cellOf(m), m.Size, c.expected*(1+is.fitter.Tolerance))
+}
+
+// clearArena releases every node but those of the queued forms.
+func (is *island) clearArena() {
+	is.kept = slices.Grow(is.kept[:0], len(is.queue))[:len(is.queue)]
+	for i, c := range is.queue {
+		is.kept[i] = form.Pack(is.kept[i][:0], c.sum)
+	}
+	is.Release(form.Mark{})
+	for i, packed := range is.kept {
+		is.queue[i].sum = is.Unpack(packed)
+	}
 }
 
 // afterFit offers fit i to the population, and queues what comes of it.
@@ -266,6 +312,7 @@ func (is *island) afterFit(i int, c candidate) {
 	is.pruner.Begin(&is.fitter, i, s.exact*s.squares, s.ridge)
 	if is.pruner.Prune(c.sum, tune.Pruning{Ops: is.ops, Tolerance: c.tolerance, Exact: loss <= trustedLoss*s.exact}) {
 		c.round, c.scan, c.moves = c.round+1, 0, c.moves|is.counts.try(pruneMove)
+		c.expected = is.pruner.Error() / s.squares
 		is.enqueue(c)
 	}
 }

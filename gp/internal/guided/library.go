@@ -14,8 +14,9 @@ import (
 type library struct {
 	batch.Library
 	entries   []entry
-	permanent int // how many entries stay; later ones are lent, and displace each other
-	borrowed  int // the most lent entries
+	nodes     form.Packed // the memory of their parts
+	permanent int         // how many entries stay; later ones are lent, and displace each other
+	borrowed  int         // the most lent entries
 	prints    map[uint32]struct{}
 
 	// Parts are evaluated a batch at a time.
@@ -36,11 +37,13 @@ type pendingPart struct {
 
 // fillLibrary fills the library with about size parts, the simplest first.
 func (b *breeder) fillLibrary(l *library, rows, size int) {
-	l.Values, l.Costs, l.entries = l.Values[:0], l.Costs[:0], l.entries[:0]
 	l.Rows = batch.RoundUp(rows, vec.Block)
 	l.permanent, l.borrowed = math.MaxInt/2, max(size/borrowedFraction, 2*batch.LibraryWidth)
+	room := size + l.borrowed + batch.LibraryWidth
+	l.Values, l.entries = slices.Grow(l.Values[:0], room*l.Rows), slices.Grow(l.entries[:0], room)
+	l.Costs, l.nodes = l.Costs[:0], slices.Grow(l.nodes[:0], room*nodesPerPart)
 	if l.prints == nil {
-		l.prints = map[uint32]struct{}{}
+		l.prints = make(map[uint32]struct{}, 2*size)
 	}
 	clear(l.prints)
 	mark := b.Mark()
@@ -178,8 +181,9 @@ func (b *breeder) evaluatePending(l *library) {
 		}
 		l.prints[fingerprint] = struct{}{}
 
-		index := l.place(&b.random)
-		l.entries[index] = entry{form.Pack(l.entries[index].part[:0], part.sum), scale}
+		index, start := l.place(&b.random), len(l.nodes)
+		l.nodes = form.Pack(l.nodes, part.sum)
+		l.entries[index] = entry{slices.Clip(l.nodes[start:]), scale}
 		l.Costs[index] = float32(part.cost)
 		column, unit := l.Column(index), float32(1/scale)
 		for row, value := range values {

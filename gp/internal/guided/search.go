@@ -35,9 +35,7 @@ type Search struct {
 	backend       *backend.Backend
 	seed, rowSeed uint64
 
-	// How many children an island breeds from one choice of parents.
-	scoutBatch, archiveBatch int
-	islands                  int
+	breadth
 
 	view         // shared by the tasks, unless the table is wide
 	repertoire   *repertoire
@@ -64,17 +62,16 @@ type Search struct {
 
 // New loads samples of the problem onto the device. Close frees them.
 func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, error) {
-	islands, scoutBatch, archiveBatch := cpuIslands, cpuBatch, cpuBatch
-	if b.OnCard() {
-		islands, scoutBatch, archiveBatch = cardIslands, cardScoutBatch, cardArchiveBatch
-	}
 	s := &Search{
 		problem: p, backend: b, seed: settings.Seed, rowSeed: settings.RowSeed,
-		scoutBatch: cmp.Or(settings.Population, scoutBatch), archiveBatch: cmp.Or(settings.Population, archiveBatch),
-		repertoire: newRepertoire(p, 0),
-		islands:    cmp.Or(settings.Islands, islands),
-		scheduler:  &scheduler{pool: b.Pool}, workers: &run.Spares[worker]{}, populations: &run.Spares[population]{},
+		breadth: cpuBreadth, repertoire: newRepertoire(p, 0),
+		scheduler: &scheduler{pool: b.Pool}, workers: &run.Spares[worker]{}, populations: &run.Spares[population]{},
 	}
+	if b.OnCard() {
+		s.breadth = cardBreadth
+	}
+	s.islands = cmp.Or(settings.Islands, s.islands)
+	s.scoutBatch, s.archiveBatch = cmp.Or(settings.Population, s.scoutBatch), cmp.Or(settings.Population, s.archiveBatch)
 	s.archive.reset(p.MaxSize)
 	s.bestLength = math.Inf(1)
 	s.status.Solved = p.Target.Deviation == 0

@@ -1,5 +1,7 @@
 package guided
 
+import "math"
+
 // This file holds the numbers that tune the search; the weights of its moves are in moves.go. They were set by trial
 // on benchmark laws, so a comment gives the purpose of a number and does not derive its value.
 //
@@ -21,14 +23,19 @@ const (
 	cleanArchiveShare, flatArchiveShare, noisyArchiveShare, poorArchiveShare = 0.25, 0.6, 0.82, 0.88
 )
 
+// The breadth of the work on each device. A card waits longer for each request, so its batches are larger.
+var (
+	cpuBreadth = breadth{
+		islands: 16, firstShare: 0.125, scoutBatch: 32, archiveBatch: 32, fitRounds: math.MaxInt, scannedRows: 100,
+	}
+	cardBreadth = breadth{
+		islands: 32, firstShare: 0.5, scoutBatch: 64, archiveBatch: 96, fitRounds: 2, scannedRows: 24_000, restarts: 3,
+	}
+)
+
 // Generations.
 const (
-	cpuIslands, cpuBatch                          = 16, 32
-	cardIslands, cardScoutBatch, cardArchiveBatch = 64, 128, 256 // a card needs large batches to be busy
-
-	// The first generation has an eighth of the islands, since many laws need no more.
-	rampDivisor, mostDoublings = 8, 8
-
+	mostDoublings       = 8   // of the islands, in the first generations
 	scoutsFirst         = 2   // generations that have only scouts, to give the archive something to evolve
 	fewTasks            = 4   // with fewer islands, no task is merged late, and every such generation has a scout
 	generationsPerDelay = 3   // delays grow slowly, since early gains come fast and are worth waiting for
@@ -120,6 +127,7 @@ const (
 	trustedLoss        = 1e4 // within this many times the exact loss, the pruner trusts its linear model
 	toleranceRows      = 64  // pruneTolerances and partPrices are for so many rows, and shrink with more
 
+	restartFlipChance   = 0.3     // that a restart changes the sign of a number that it moves
 	tightSize, nearUnit = 20, 0.1 // under a smaller limit on size, a coefficient this near to 1 may be dropped
 	faintCoef           = 1e-3    // of a term that is added only to give the fit something to grow
 
@@ -132,6 +140,7 @@ const (
 )
 
 var (
+	restartGains    = []float64{0.1, 0.25, 0.5, 0.7, 1.4, 2, 3, 4, 6, 10}
 	pruneTolerances = span{0.02, 0.5} // random, so that copies of one form are pruned in different ways
 	partPrices      = span{0.01, 0.2} // of complexity in a scan; random, so that asking again gives another answer
 )
@@ -150,6 +159,7 @@ const (
 	pendingParts, triesPerPart = 32, 3       // parts are evaluated in batches, and many turn out to be repeats
 	leastEnergy, mostEnergy    = 1e-30, 1e36 // the sum of a part's squares must be well inside float32
 	printOffset, printSlack    = 0.1, 3      // a fingerprint avoids 0 and drops bits, to ignore rounding
+	nodesPerPart               = 8           // on average, for reserving memory
 	vacantCost                 = 1e6         // keeps a scan from choosing an empty place
 
 	lendWrapShare, lendPowerShare, lendProductShare = 0.4, 0.18, 0.12 // how a part is changed before it is lent
@@ -160,6 +170,7 @@ const (
 	movePowersChance                            = 0.35           // that the powers of the site's term move too
 	poweredSumChance, squaredSumChance          = 0.25, 0.5      // a part is added under 1/v or v^2, and then under v^2
 	narrowScanChance, narrowScanDivisor         = 0.15, 10       // a scan of few parts lets the second best through
+	mostScans                                   = 24             // of one parent; more seldom find a better child
 	pairDraws                                   = 3              // a pair starts from the simplest of so many parts
 	shortStep                                   = 0.03           // the share of the solved step in a second try
 

@@ -32,11 +32,34 @@ func (f *Fitter) Add(s form.Sum, bar float64) bool {
 	if s.First == nil || len(p.List) > batch.MaxFree {
 		return false
 	}
-	f.Compiler.AppendModel(&f.Programs, s, p, form.Site{})
+	f.Compiler.AppendModel(&f.Programs, s, p)
 	f.Fits.Add(batch.FitTask{Bar: float32(bar), ByRatio: p.ByRatio, Linear: uint16(p.Linear), Free: uint16(len(p.List))})
 	f.starts = append(f.starts, len(f.parameters))
 	f.parameters = append(f.parameters, p.List...)
 	return true
+}
+
+// Restart appends another fit of the last form, which costs the host far less than Add. It returns the form's free
+// numbers, and the values from which the new fit starts, for the caller to change.
+func (f *Fitter) Restart() (parameters []form.Parameter, start []float64) {
+	last := f.Len() - 1
+	parameters, start = f.parametersOf(last), f.Repeat()
+	for j, p := range parameters {
+		start[j] = *p.Value()
+	}
+	f.Fits.Add(f.Tasks[last])
+	f.starts = append(f.starts, f.starts[last])
+	return parameters, start
+}
+
+// Best returns the one with the least error, among fit i and its restarts. The earliest wins a tie.
+func (f *Fitter) Best(i int) int {
+	for next := i + 1; next < f.Len() && f.List[next].Code == f.List[i].Code; next++ {
+		if f.Errors[next] < f.Errors[i] {
+			i = next
+		}
+	}
+	return i
 }
 
 // Apply writes the fitted numbers into form i, and returns its squared error.

@@ -38,6 +38,9 @@ func (s *Pruner) Begin(f *Fitter, i int, floor, ridge float64) {
 	}
 }
 
+// Error returns the squared error that the linear model predicts for the form as it now stands.
+func (s *Pruner) Error() float64 { return s.error }
+
 func (s *Pruner) variance(a int) float64 { return s.covariance.Row(a)[a] }
 func (s *Pruner) isOpen(a int) bool      { return s.open>>a&1 != 0 }
 func (s *Pruner) isOuter(a int) bool     { return a < int(s.task.Linear) }
