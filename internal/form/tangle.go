@@ -6,8 +6,8 @@ import "math/bits"
 const plainVariables = 3
 
 // Tangle measures how far a form is from a sum of plain terms. It counts the variables of each term beyond
-// plainVariables, the variables of each wave, and the functions and brackets inside a function or a bracket of
-// several variables.
+// plainVariables, the variables of each wave, and the functions and brackets inside others, apart from a
+// shift such as (x - 3).
 func Tangle(s Sum) (tangle int) {
 	for t := s.First; t != nil; t = t.Next {
 		tangle += max(interactionOrder(t, 0)-plainVariables, 0)
@@ -34,6 +34,15 @@ func (f *Factor) variables() (set variableSet) {
 
 func (f *Factor) isPlainSum() bool { return f.Op == Bracket && f.Power == 1 && !f.Free }
 
+func (f *Factor) isShift() bool {
+	for t := f.Arg.First; t != nil; t = t.Next {
+		if !t.IsConstant() && (t.Only() == nil || !t.First.IsVariable() || t.First.Power != 1) {
+			return false
+		}
+	}
+	return f.Op == Bracket && f.variables().len() == 1
+}
+
 // interactionOrder returns the most variables that act together in a term times some others. Its widest bracket is
 // multiplied out, so (a + b + c)*log(t) has the order 2.
 func interactionOrder(t *Term, others variableSet) int {
@@ -58,21 +67,20 @@ func interactionOrder(t *Term, others variableSet) int {
 func knots(s Sum, isInside bool) (count int) {
 	for t := s.First; t != nil; t = t.Next {
 		for f := t.First; f != nil; f = f.Next {
-			if f.IsVariable() || f.IsOffset() {
+			if f.IsVariable() || f.isShift() {
 				continue
 			}
 			if t.Only() != nil && f.isPlainSum() { // Its terms only share a coefficient.
 				count += knots(f.Arg, isInside)
 				continue
 			}
-			variables := f.variables().len()
 			if f.IsWave() {
-				count += variables
+				count += f.variables().len()
 			}
 			if isInside {
 				count++
 			}
-			count += knots(f.Arg, isInside || variables > 1)
+			count += knots(f.Arg, true)
 		}
 	}
 	return count

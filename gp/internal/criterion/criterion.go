@@ -37,7 +37,7 @@ const (
 
 	// There are far more tangles than sums of plain terms, so a search finds more that only fit the rows in hand. Each
 	// unit of form.Tangle therefore makes the nodes dearer, beyond the size of most laws.
-	usualLawSize   = 20
+	UsualLawSize   = 20
 	tangledNats    = 0.15 // for each such node
 	tangledPremium = 0.15 // on longNodeShare
 )
@@ -112,7 +112,7 @@ func (c Criterion) Price(f Formula, e Evidence) float64 {
 		perRounded = min(perRounded, roundedNats)
 	} else {
 		shape -= NodeNats * float64(max(f.Size-LawSize, 0)) // Those nodes pay by their discount instead.
-		shape += tangledNats * float64(f.Tangle*max(f.Size-usualLawSize, 0))
+		shape += tangledNats * float64(f.Tangle*max(f.Size-UsualLawSize, 0))
 	}
 	return shape + f.WaveNats + NodeNats*float64(f.Surcharge+f.Extra) +
 		c.perVariable()*float64(f.Variables) +

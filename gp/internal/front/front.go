@@ -39,6 +39,7 @@ type Formula struct {
 	values           []float64 // on the scorer's rows
 	evidence         criterion.Evidence
 	waveNats         float64
+	tangle           int
 	polish           polishTask // that made it, or nil
 	isJudgedOnAll    bool       // its length is that on all the rows of a long table
 	isUnsound        bool
@@ -47,7 +48,9 @@ type Formula struct {
 }
 
 func (f Formula) priced() criterion.Formula {
-	return criterion.Formula{Measures: f.Measures, IsStandard: f.IsStandard, IsUnsound: f.isUnsound, WaveNats: f.waveNats}
+	return criterion.Formula{
+		Measures: f.Measures, IsStandard: f.IsStandard, IsUnsound: f.isUnsound, Tangle: f.tangle, WaveNats: f.waveNats,
+	}
 }
 
 // Front is the formulas to report.

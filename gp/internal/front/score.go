@@ -13,6 +13,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/polish"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/rules"
+	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -73,9 +74,21 @@ func (s *scorer) measure(f Formula, fit func(noise.Formula) noise.Fit) Formula {
 		f.Share = max(f.Share, s.exactShare)
 		f.evidence = criterion.Even(s.credited(f), s.DistinctRows)
 	}
-	f.waveNats = s.WaveNats(f.Fitted)
+	f.waveNats, f.tangle = s.WaveNats(f.Fitted), s.tangleOf(f)
 	f.Length = s.Criterion().Length(f.priced(), f.evidence)
 	return f
+}
+
+// tangleOf measures a formula as it is printed. A shape that the user or a standard curve gave counts as plain.
+func (s *scorer) tangleOf(f Formula) int {
+	if f.Size <= criterion.UsualLawSize || f.IsStandard || f.isGuess || s.Template != nil {
+		return 0
+	}
+	arena := form.Arena{Signs: s.Signs()}
+	s.Prepare(&arena)
+	printed := arena.FromTree(f.InGroup(len(s.Features), 0))
+	arena.Simplify(&printed)
+	return form.Tangle(printed)
 }
 
 func (s *scorer) forNoise(f Formula) noise.Formula {

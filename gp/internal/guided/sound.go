@@ -10,10 +10,18 @@ import (
 	"github.com/gpreg/gpreg/internal/form"
 )
 
-// drawProbes returns the problem's probes with the columns of a sample.
+const (
+	farProbeCount   = 512
+	wildnessPenalty = 0.02 // of the loss; it only has to decide between forms that fit about equally
+)
+
+// drawProbes returns the problem's probes, the near ones first, with the columns of a sample.
 func drawProbes(p *problem.Problem, c *columns) batch.Rows {
-	newColumn := func() []float64 { return make([]float64, probeCount) }
+	newColumn := func() []float64 { return make([]float64, probeCount+farProbeCount) }
 	variables := append(p.Probes(probeCount, c.held), make([][]float64, len(c.logged))...)
+	for j, far := range p.FarProbes(farProbeCount, c.held) {
+		variables[j] = append(variables[j], far...)
+	}
 	c.rescale(p, variables, newColumn)
 	return batch.Rows{Variables: variables, Target: newColumn()}
 }
@@ -40,25 +48,62 @@ func (is *island) penalisedLoss(s form.Sum, m form.Measures, loss float64) float
 	if !is.sample.isArchival || is.problem.Groups != nil || criterion.MayBeLaw(m.Size, is.problem.Share(loss)) {
 		return loss
 	}
-	loss *= 1 + hugePowerPenalty*float64(hugePowers(s))
-	if !is.population.wants(is.population.cellOf(m), m.Size, loss) {
+	if loss = is.pricedLoss(s, m, loss); !is.population.wants(is.population.cellOf(m), m.Size, loss) {
 		return loss
 	}
+	return loss * is.distrust(s, m)
+}
+
+// pricedLoss raises the loss of an approximation for its huge powers, and by what its tangle costs in the criterion.
+func (is *island) pricedLoss(s form.Sum, m form.Measures, loss float64) float64 {
+	if m.Size > criterion.UsualLawSize && !s.IsFramed() {
+		c, e := is.problem.Criterion(), criterion.Even(is.problem.Share(loss), min(is.sample.count, is.problem.DistinctRows))
+		nats := c.Length(criterion.Formula{Measures: m, Tangle: form.Tangle(s)}, e) - c.Length(criterion.Formula{Measures: m}, e)
+		loss *= math.Exp(2 * nats / float64(e.Rows))
+	}
+	return loss * (1 + hugePowerPenalty*float64(hugePowers(s)))
+}
+
+// distrust returns the factor on the loss of an approximation that may fail on new rows. It may have a pole or a hole
+// near the rows or, if it is longer than most laws, run wild beyond them or lean on a few of them.
+func (is *island) distrust(s form.Sum, m form.Measures) float64 {
+	var values [probeCount + farProbeCount]float32
+	p, near, far := is.problem, values[:probeCount], values[probeCount:]
 	is.programs.Reset()
 	is.compiler.AppendSum(&is.programs, s)
-	is.probes.Values(&is.programs, probeCount, is.probed[:])
-	if problem.Explodes(is.problem, is.probed[:], is.problem.Target.Scale) {
+	if is.probes.Values(&is.programs, len(values), values[:]); problem.Explodes(p, near, p.Target.Scale) {
 		return math.Inf(1)
 	}
-	if is.problem.Template == nil && is.problem.Definitions == nil {
+	if p.Template == nil && p.Definitions == nil {
 		is.proved = form.AppendTree(is.proved[:0], s)
 	} else {
-		is.proved = is.problem.Definitions.Expand(is.problem.Style(false).Tree(s))
+		is.proved = p.Definitions.Expand(p.Style(false).Tree(s))
 	}
 	if verdict, _ := interval.Finite(is.proved, is.surroundings, proofBoxes); verdict != interval.Proven {
-		return loss * criterion.UnsoundFactor
+		return criterion.UnsoundFactor
 	}
-	return loss
+	if m.Size <= criterion.UsualLawSize || s.IsFramed() {
+		return 1
+	}
+	wildness := float64(len(is.held)) * problem.Wildness(p, far, p.Target.Scale) // summed over the variables
+	return min((1+wildnessPenalty*wildness)*is.leaning(s), criterion.UnsoundFactor)
+}
+
+// leaning returns the error of leave-one-out cross-validation, over what that would be if all rows had the same
+// leverage, for which the criterion already allows.
+func (is *island) leaning(s form.Sum) float64 {
+	is.programs.Reset()
+	is.parameters.Collect(s)
+	free := len(is.parameters.List)
+	if free == 0 || free > batch.MaxFree {
+		return 1
+	}
+	is.compiler.AppendModel(&is.programs, s, &is.parameters)
+	squares, press := is.table.LeaveOneOut(&is.programs, free)
+	if even := squares / math.Pow(1-float64(free)/float64(is.sample.count), 2); press > even {
+		return press / even
+	}
+	return 1
 }
 
 // hugePowers counts the powers that are so large that they can gain a little on almost any data.

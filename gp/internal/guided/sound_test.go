@@ -3,11 +3,13 @@ package guided
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -47,6 +49,50 @@ func TestNarrowPolesAreHandicappedUnlessTheFormMayBeALaw(t *testing.T) {
 			w.Simplify(&sum)
 			if got := w.penalisedLoss(sum, s.problem.Measure(sum), c.loss) / c.loss; math.Abs(got-c.handicap) > 1e-9 {
 				t.Errorf("%s at a loss of %g is handicapped by %g, want %g", c.formula, c.loss, got, c.handicap)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestLongFormsPayForTanglesWildnessAndLeaning(t *testing.T) {
+	const rows, loss = 400, 0.1
+	rng := rand.New(rand.NewPCG(1, 1))
+	columns, y := make([][]float64, 3), make([]float64, rows)
+	for i := range rows {
+		for j := range columns {
+			columns[j] = append(columns[j], 1+rng.Float64())
+		}
+		y[i] = columns[0][i] + 0.3*rng.NormFloat64()
+	}
+	columns[2][0], y[0] = 3, 3
+	b, _ := backend.Open(run.Device{Kind: run.CPU}, run.Fast, 1, false)
+	s, err := New(problem.New(columns, y, tree.AllOps(), 80), b, Settings{Seed: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	const plain = "a + 0.01*log(b) + 0.02*a*b - 0.03*tanh(a) + 0.01/b - 0.01*sqrt(a)"
+	err = s.performNow(t.Context(), 1, nil, func(_ context.Context, w *worker, task *task) error {
+		w.moveTo(&s.archival, task.found)
+		for term, want := range map[string]span{
+			"0.01*b^2":                    {1, 1.005},
+			"0.01*sin(a + b*tanh(a + c))": {1.03, 1.2},
+			"1e-9*exp(9*b)":               {1.015, 1.1},
+			"2*max(c - 2.3, 0)":           {2, 2},
+		} {
+			parsed, err := formulas.Parse(plain+" + "+term, []string{"a", "b", "c"})
+			if err != nil {
+				return err
+			}
+			sum := w.FromTree(parsed)
+			w.Simplify(&sum)
+			tune.FreeOuter(sum)
+			if got := w.penalisedLoss(sum, s.problem.Measure(sum), loss) / loss; got < want.low || got > want.high {
+				t.Errorf("with %s, the loss is raised by %g, want %v", term, got, want)
 			}
 		}
 		return nil

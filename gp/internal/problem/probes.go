@@ -70,6 +70,48 @@ func (p *Problem) Probes(count int, features []int) [][]float64 {
 	return columns
 }
 
+// FarProbes returns rows in each of which one of some features lies up to a whole range outside its own, though never
+// across zero.
+func (p *Problem) FarProbes(count int, features []int) [][]float64 {
+	const mostShrink = 4 // the factor by which a feature comes nearer to zero
+	rng, rows := rand.New(rand.NewPCG(5, 5)), make([]int, count)
+	for i := range rows {
+		rows[i] = rng.IntN(p.Rows())
+	}
+	columns := make([][]float64, len(p.Features))
+	for k, j := range features {
+		c := &p.Features[j]
+		columns[j] = make([]float64, count)
+		p.Gather(columns[j], j, rows)
+		for i := k; i < count && !c.isBinary; i += len(features) {
+			edge, reach := c.Max, rng.Float64()
+			step := reach*c.Max - reach*c.Min
+			if i/len(features)%2 == 0 {
+				edge, step = c.Min, -step
+			}
+			if columns[j][i] = edge + step; c.Min >= 0 && step < 0 || c.Max <= 0 && step > 0 {
+				columns[j][i] = math.Copysign(max(math.Abs(edge)-math.Abs(step), math.Abs(edge)/math.Pow(mostShrink, reach)), edge)
+			}
+		}
+	}
+	return columns
+}
+
+// Wildness measures how far a formula's values on the far probes lie outside the scaled target's range. It is their
+// mean of ln(1 + d^2), where d is that distance in ranges, so that a law that truly soars pays little.
+func Wildness(p *Problem, values []float32, scale batch.Scale) float64 {
+	const farthest = 30 // ranges, which is also where a value that is not a number counts
+	low, high, total := scale.Apply(p.Target.Min), scale.Apply(p.Target.Max), 0.0
+	for _, value := range values {
+		if d := max(low-float64(value), float64(value)-high) / (high - low); !(d <= farthest) {
+			total += math.Log1p(farthest * farthest)
+		} else if d > 0 {
+			total += math.Log1p(d * d)
+		}
+	}
+	return total / float64(len(values))
+}
+
 // bulk returns twice the range of the middle 70% of some values.
 func bulk(values []float64) float64 {
 	values = slices.Clone(values[:min(len(values), 256)])
