@@ -36,7 +36,10 @@ type pendingPart struct {
 }
 
 // fillLibrary fills the library with about size parts, the simplest first.
-func (b *breeder) fillLibrary(l *library, rows, size int) {
+func (b *breeder) fillLibrary(l *library, rows, size int) { b.stock(l, rows, size, b.listLawParts) }
+
+// stock fills a library with a constant, the variables, and whatever a list offers.
+func (b *breeder) stock(l *library, rows, size int, list func(l *library, size int, offer func(*form.Term))) {
 	l.Rows = batch.RoundUp(rows, vec.Block)
 	l.permanent, l.borrowed = math.MaxInt/2, max(size/borrowedFraction, 2*batch.LibraryWidth)
 	room := size + l.borrowed + batch.LibraryWidth
@@ -63,6 +66,19 @@ func (b *breeder) fillLibrary(l *library, rows, size int) {
 			offer(b.variableTerm(index))
 		}
 	}
+	list(l, size, offer)
+	b.evaluatePending(l)
+	b.Release(mark)
+	l.permanent = len(l.entries)
+}
+
+func (l *library) len() int { return len(l.entries) + len(l.pending) }
+
+// endCore marks the parts so far as the simplest, which scans look at most often.
+func (l *library) endCore() { l.CoreGroups = (l.len() + batch.LibraryWidth - 1) / batch.LibraryWidth }
+
+// listLawParts offers the parts that are common in the laws of science.
+func (b *breeder) listLawParts(l *library, size int, offer func(*form.Term)) {
 	// The variables may fill half of a library, the 6n or so functions of one a quarter, and the 4n^2 of two a half.
 	sometimes := func(share float64) func(*form.Term) {
 		return func(part *form.Term) {
@@ -74,17 +90,14 @@ func (b *breeder) fillLibrary(l *library, rows, size int) {
 	n := float64(len(b.pool))
 	b.functionsOfOne(sometimes(float64(size) / 4 / (6 * n)))
 	b.functionsOfMotifs(sometimes(float64(size) / motifLibrary))
-	l.CoreGroups = (len(l.entries) + len(l.pending) + batch.LibraryWidth - 1) / batch.LibraryWidth
+	l.endCore()
 	if len(b.pool) <= enumeratedPool {
 		b.functionsOfTwo(sometimes(float64(size) / 2 / (4 * n * n)))
 	}
 	size = min(size, partsPerVariable*(len(b.pool)+2))
-	for tries := 0; tries < triesPerPart*size && len(l.entries)+len(l.pending) < size; tries++ {
+	for tries := 0; tries < triesPerPart*size && l.len() < size; tries++ {
 		offer(b.randomPart())
 	}
-	b.evaluatePending(l)
-	b.Release(mark)
-	l.permanent = len(l.entries)
 }
 
 func (b *breeder) mayBeAngle(index int) bool { return b.variables[index].deviation < angleDeviation }
