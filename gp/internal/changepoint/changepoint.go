@@ -30,6 +30,7 @@ type Profile struct {
 
 type gap struct {
 	low, high float64
+	below     int // rows
 	error     float64
 	jump      float64 // the weighted square of the step's height, on the row at the low end
 }
@@ -60,7 +61,7 @@ func New(model Model, rows batch.Rows, number float64) *Profile {
 	for k, row := range order[:len(order)-1] {
 		passed += miss(after, row)
 		jump := loss.WeightAt(rows.Weights, row) * (after[row] - before[row]) * (after[row] - before[row])
-		g := gap{crossings[row], crossings[order[k+1]], passed + ahead[k+1], jump}
+		g := gap{crossings[row], crossings[order[k+1]], k + 1, passed + ahead[k+1], jump}
 		if g.low == g.high {
 			continue
 		} else if !(g.error < math.Inf(1)) {
@@ -153,11 +154,20 @@ func (p *Profile) StdErr() float64 {
 	return unit * math.Sqrt(squares/total)
 }
 
+// CanShow reports whether a step could be told from a steep slope, or from a few wild rows at one end, given how many
+// settings there are and how many rows lie on its two sides.
+func CanShow(settings, below, above int) bool {
+	const leastSettings, leastRows, leastShare = 10, 5, 0.05
+	return settings >= leastSettings && float64(min(below, above)) >= max(leastRows, leastShare*float64(below+above))
+}
+
 // IsEvident reports whether the rows show a discontinuity at the present place. A jump that is lost in the scatter of
-// single rows, or that lies among a few settings, could as well be a steep slope.
+// single rows could as well be a steep slope.
 func (p *Profile) IsEvident() bool {
-	const leastDeviations, leastSettings = 4, 5
-	if p.held+1 < leastSettings || len(p.gaps)-p.held < leastSettings {
+	const leastDeviations = 4
+	if p.held < 1 || p.held == len(p.gaps)-1 {
+		return false
+	} else if below := p.gaps[p.held].below; !CanShow(len(p.gaps)+1, below, p.rows.Len()-below) {
 		return false
 	}
 	jump := max(p.gaps[p.held].jump, p.gaps[p.held+1].jump)

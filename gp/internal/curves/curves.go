@@ -9,10 +9,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpreg/gpreg/gp/internal/changepoint"
 	"github.com/gpreg/gpreg/gp/internal/interval"
 	"github.com/gpreg/gpreg/gp/internal/multistart"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -104,7 +106,7 @@ func (c *curve) accept(t tree.Tree, rows batch.Rows, variable int) (Fitted, bool
 	if values == nil || !c.showsItsPeaks(values, rows) {
 		return Fitted{}, false
 	}
-	if t = t.WithParameters(values); multistart.HasCollapsed(t, rows) || shootsOff(t, rows) {
+	if t = t.WithParameters(values); multistart.HasCollapsed(t, rows) || shootsOff(t, rows) || isStep(t, rows) {
 		return Fitted{}, false
 	}
 	squaredError := multistart.SquaredError(t, rows)
@@ -132,6 +134,20 @@ func shootsOff(t tree.Tree, rows batch.Rows) bool {
 	box := interval.Box{{Low: floats.Min(rows.Variables[0]), High: floats.Max(rows.Variables[0])}}
 	allowed := interval.Interval{Low: min(low-reach, 0), High: max(high+reach, 0)}
 	return interval.Within(t, box, allowed, budget) == interval.Refuted
+}
+
+// isStep reports whether t makes nearly all of its rise between two neighbouring rows, so that they cannot show its shape.
+func isStep(t tree.Tree, rows batch.Rows) bool {
+	const nearlyAll = 0.95
+	xs, values := slices.Sorted(slices.Values(rows.Variables[0])), make([]float64, rows.Len())
+	rpn.Values(t, [][]float64{xs}, values)
+	rise := floats.Max(values) - floats.Min(values)
+	for i := 1; i < len(values); i++ {
+		if math.Abs(values[i]-values[i-1]) > nearlyAll*rise {
+			return changepoint.CanShow(len(slices.Compact(xs)), i, len(values)-i)
+		}
+	}
+	return false
 }
 
 func oneColumn(rows batch.Rows, variable int) batch.Rows {

@@ -90,8 +90,12 @@ func (b *breeder) kinkParts(a *axis, _ int, offer func(*form.Factor)) {
 	})
 }
 
+// stepParts has the hinges too, since a table whose level jumps often has a change of slope as well.
 func (b *breeder) stepParts(a *axis, _ int, offer func(*form.Factor)) {
-	b.eachSide(a, func(distance form.Sum) { offer(b.Call(tree.Step, distance)) })
+	b.eachSide(a, func(distance form.Sum) {
+		offer(b.Call(tree.Step, b.Clone(distance)))
+		offer(b.Hinge(distance))
+	})
 }
 
 // splitPeaks offers each peak of a parent as two narrower ones, since peaks that overlap are first fitted as one.
