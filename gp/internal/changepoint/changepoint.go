@@ -44,8 +44,10 @@ func New(model Model, rows batch.Rows, number float64) *Profile {
 		return nil
 	}
 	before, after := p.formulaAt(2*least-most), p.formulaAt(2*most-least)
+	// A row of no weight still breaks ties, since it may be a stray only for being on the wrong side.
+	const leastWeight = 1e-9
 	miss := func(values []float64, row int) float64 {
-		return loss.WeightAt(rows.Weights, row) * (values[row] - rows.Target[row]) * (values[row] - rows.Target[row])
+		return cmp.Or(loss.WeightAt(rows.Weights, row), leastWeight) * (values[row] - rows.Target[row]) * (values[row] - rows.Target[row])
 	}
 	order := make([]int, rows.Len())
 	for row := range order {

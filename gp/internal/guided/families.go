@@ -13,19 +13,20 @@ import (
 type family struct {
 	move
 	needs tree.OpSet
-	parts gridParts
+	grids []grid                            // each is scanned by itself, and so gives its own children
 	vary  func(is *island, parent form.Sum) // offers more children, if set
 }
 
-// gridParts lists the parts along one of so many axes.
-type gridParts func(b *breeder, a *axis, axes int, offer func(*form.Factor))
+// grid lists the parts along one of so many axes.
+type grid func(b *breeder, a *axis, axes int, offer func(*form.Factor))
 
 var families = []family{
-	{newMove("gaussians"), tree.NewOpSet(tree.Exp), peakParts((*form.Arena).Gaussian), (*island).splitPeaks},
-	{newMove("lorentzians"), tree.NewOpSet(tree.Div), peakParts((*form.Arena).Lorentzian), (*island).splitPeaks},
-	{newMove("decays"), tree.NewOpSet(tree.Exp), nil, nil},
-	{newMove("kinks"), 0, (*breeder).kinkParts, (*island).offerLimits},
-	{newMove("steps"), tree.NewOpSet(tree.Step), (*breeder).stepParts, nil},
+	{newMove("gaussians"), tree.NewOpSet(tree.Exp), []grid{peakGrid((*form.Arena).Gaussian), baselineGrid}, (*island).splitPeaks},
+	{newMove("lorentzians"), tree.NewOpSet(tree.Div), []grid{peakGrid((*form.Arena).Lorentzian), baselineGrid}, (*island).splitPeaks},
+	{newMove("decays"), tree.NewOpSet(tree.Exp), []grid{baselineGrid}, nil},
+	{newMove("kinks"), 0, []grid{kinkGrid, baselineGrid}, (*island).offerLimits},
+	// A table whose level jumps often has a change of slope as well.
+	{newMove("steps"), tree.NewOpSet(tree.Step), []grid{stepGrid, kinkGrid, baselineGrid}, nil},
 }
 
 const (
@@ -42,8 +43,8 @@ var limitShares = []float64{0.25, 0.75}
 
 func (b *breeder) from(a *axis, place float64) form.Sum { return b.From(b.Unpack(a.sum), place) }
 
-// peakParts covers an axis with 4 peaks, then with 8 that are half as wide, and so on.
-func peakParts(shape func(*form.Arena, form.Sum, float64) *form.Factor) gridParts {
+// peakGrid covers an axis with 4 peaks, then with 8 that are half as wide, and so on.
+func peakGrid(shape func(*form.Arena, form.Sum, float64) *form.Factor) grid {
 	return func(b *breeder, a *axis, axes int, offer func(*form.Factor)) {
 		for count := 4.0; 2*count <= gridPeaks/float64(axes) && count*leastPeakRows <= float64(2*len(a.sorted)); count *= 2 {
 			for k := range int(count) {
@@ -56,8 +57,8 @@ func peakParts(shape func(*form.Arena, form.Sum, float64) *form.Factor) gridPart
 	}
 }
 
-// baselineParts are what peaks and kinks stand on: lines, parabolas, products, and decays in either direction.
-func (b *breeder) baselineParts(a *axis, _ int, offer func(*form.Factor)) {
+// baselineGrid has what peaks and kinks stand on: lines, parabolas, products, and decays in either direction.
+func baselineGrid(b *breeder, a *axis, _ int, offer func(*form.Factor)) {
 	offer(b.bracket(b.Unpack(a.sum)))
 	offer(b.bracket(b.Unpack(a.sum)).To(2, false))
 	for _, j := range b.pool {
@@ -82,20 +83,16 @@ func (b *breeder) eachSide(a *axis, visit func(distance form.Sum)) {
 	}
 }
 
-// kinkParts are the hinges of MARS and absolute values. The fit then moves a kink as Muggeo's method does.
-func (b *breeder) kinkParts(a *axis, _ int, offer func(*form.Factor)) {
+// kinkGrid has the hinges of MARS and absolute values. The fit then moves a kink as Muggeo's method does.
+func kinkGrid(b *breeder, a *axis, _ int, offer func(*form.Factor)) {
 	b.eachSide(a, func(distance form.Sum) {
 		offer(b.Call(tree.Abs, b.Clone(distance)))
 		offer(b.Hinge(distance))
 	})
 }
 
-// stepParts has the hinges too, since a table whose level jumps often has a change of slope as well.
-func (b *breeder) stepParts(a *axis, _ int, offer func(*form.Factor)) {
-	b.eachSide(a, func(distance form.Sum) {
-		offer(b.Call(tree.Step, b.Clone(distance)))
-		offer(b.Hinge(distance))
-	})
+func stepGrid(b *breeder, a *axis, _ int, offer func(*form.Factor)) {
+	b.eachSide(a, func(distance form.Sum) { offer(b.Call(tree.Step, distance)) })
 }
 
 // splitPeaks offers each peak of a parent as two narrower ones, since peaks that overlap are first fitted as one.

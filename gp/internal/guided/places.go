@@ -61,8 +61,10 @@ func (s *Search) pursue(ctx context.Context, w *worker, t *task, f *family) erro
 	// The first pursuit is the plainest, since a wrong axis or parent may fit well enough to mislead it.
 	isLater := s.status.Generations > firstPursuit
 	axes := w.drawAxes(isLater && w.chance(innerAxesChance))
-	w.fillGrid(&w.library, axes, f.parts)
-	w.fillGrid(&w.baselines, axes, (*breeder).baselineParts)
+	w.grids = slices.Grow(w.grids[:0], len(f.grids))[:len(f.grids)]
+	for k, parts := range f.grids {
+		w.fillGrid(&w.grids[k], axes, parts)
+	}
 
 	if isLater && len(t.found.Members) > 0 && w.chance(seededPursuitChance) {
 		w.selector.begin(t.found, &fewRowsPolicy)
@@ -117,20 +119,16 @@ func (is *island) nextBeam() (parents []form.Sum, least float64) {
 	return parents, least
 }
 
-// extend fits the children of some parents: with one more part, with one term fewer, and as the family varies them.
+// extend fits the children of some parents: with one more part, with one fewer, and as the family varies them.
 func (w *worker) extend(ctx context.Context, parents []form.Sum, f *family) error {
-	for _, l := range [...]*library{&w.library, &w.baselines} {
-		if err := w.offerBestParts(ctx, parents, l); err != nil {
+	for k := range w.grids {
+		if err := w.offerBestParts(ctx, parents, &w.grids[k]); err != nil {
 			return err
 		}
 	}
 	for _, parent := range parents {
 		w.offer(w.Clone(parent)) // Its fit may have been cut short.
-		for k := 0; k < parent.Len() && parent.Only() == nil; k++ {
-			child := w.Clone(parent)
-			child.Remove(termAt(child, k))
-			w.offer(child)
-		}
+		w.offerRemovals(parent)
 		if f.vary != nil {
 			f.vary(&w.island, parent)
 		}
@@ -139,6 +137,23 @@ func (w *worker) extend(ctx context.Context, parents []form.Sum, f *family) erro
 		return err
 	}
 	return w.moveSteps(ctx, func(_ int, m *member) bool { return m.Visits == 0 })
+}
+
+// offerRemovals offers a parent without each of its terms, and without one factor of each product.
+func (is *island) offerRemovals(parent form.Sum) {
+	for k := range parent.Len() {
+		if parent.Only() == nil {
+			child := is.Clone(parent)
+			child.Remove(termAt(child, k))
+			is.offer(child)
+		}
+		if termAt(parent, k).Len() > 1 {
+			child := is.Clone(parent)
+			t := termAt(child, k)
+			t.Remove(is.anyFactor(t))
+			is.offer(child)
+		}
+	}
 }
 
 // offerBestParts scans a library for the best part to add to each parent, and the best by which to multiply one of
@@ -254,11 +269,11 @@ func (is *island) drawAxes(withInner bool) (axes []axis) {
 }
 
 // fillGrid fills a library with the parts of each axis.
-func (is *island) fillGrid(l *library, axes []axis, parts gridParts) {
+func (is *island) fillGrid(l *library, axes []axis, parts grid) {
 	l.Values, l.Costs, l.entries = l.Values[:0], l.Costs[:0], l.entries[:0]
 	l.Rows, l.permanent, l.prints = batch.RoundUp(is.sample.len(), vec.Block), math.MaxInt/2, map[uint32]struct{}{}
 	defer is.Release(is.Mark())
-	for i := 0; i < len(axes) && parts != nil; i++ {
+	for i := range axes {
 		parts(&is.breeder, &axes[i], len(axes), func(f *form.Factor) { is.queuePart(l, is.TermOf(f)) })
 	}
 	is.evaluatePending(l)

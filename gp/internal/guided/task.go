@@ -42,7 +42,7 @@ type worker struct {
 	scouts    population // of the scout that is running
 	rows      sample     // of that scout
 	reduction reduction
-	baselines library // of a pursuit of places
+	grids     []library // of a pursuit of places
 }
 
 // A taskKind is something that a task may do.
