@@ -43,6 +43,7 @@ func (s *Search) regressSparsely(ctx context.Context, w *worker, t *task) error 
 		return nil
 	}
 	w.selector.begin(t.found, &fewRowsPolicy)
+	w.moveTo(&w.view.archival, t.found) // for the sizes of new atoms
 	atoms := s.chooseAtoms(w)
 	solver := solvers.Get().(*sparse.Solver)
 	defer solvers.Put(solver)
