@@ -201,12 +201,14 @@ func (f *Factor) SameBase(other *Factor) bool { return f.hash == other.hash }
 // IsVariable reports whether the base is a variable.
 func (f *Factor) IsVariable() bool { return f.Op == tree.Var }
 
+// LeastOrigin is the least that IsOffset takes for an origin, which is below any calendar year.
+const LeastOrigin = 1e3
+
 // IsOffset reports whether the base is a variable less a large fixed origin, such
 // as (t - 1700000000). Opening it would cancel digits, or overflow an exponential.
 func (f *Factor) IsOffset() bool {
-	const leastOrigin = 1e4
 	origin := f.Arg.Constant()
-	if f.Op != Bracket || origin == nil || origin.Free || math.Abs(origin.Coef) < leastOrigin || f.Arg.Len() != 2 {
+	if f.Op != Bracket || origin == nil || origin.Free || math.Abs(origin.Coef) < LeastOrigin || f.Arg.Len() != 2 {
 		return false
 	}
 	t := f.Arg.First

@@ -7,7 +7,7 @@ import (
 )
 
 // Orient turns the signs inside s the way a person would, with no change of value:
-// sin(-x) is -sin(x), cos(-x) is cos(x), and -a*(b - c) is a*(c - b).
+// sin(-x) is -sin(x), cos(-x) is cos(x), and -a*(b - c) is a*(c - b). A fitted phase comes to lie from -pi to pi.
 func Orient(s Sum) {
 	if s.IsFramed() {
 		for hole := s.First.First.Arg.First; hole != nil; hole = hole.Next {
@@ -19,11 +19,14 @@ func Orient(s Sum) {
 	for t := s.First; t != nil; t = t.Next {
 		for _, f := range sortedFactors(t) {
 			orientArgument(f)
+			if f.IsWave() && f.Arg.Constant() != nil && f.Arg.Constant().Free {
+				f.WrapPhase()
+			}
 			odd, even := f.parity()
 			if !odd && !even {
 				continue
 			}
-			positives, negatives, leadIsNegative := countSigns(f.Arg)
+			positives, negatives, leadIsNegative := countSigns(f.Arg, f.IsWave())
 			if negatives > positives || negatives == positives && leadIsNegative {
 				flip(t, f, odd)
 			}
@@ -32,7 +35,7 @@ func Orient(s Sum) {
 			}
 		}
 	}
-	if positives, _, _ := countSigns(s); positives == 0 && leader.Term != nil {
+	if positives, _, _ := countSigns(s, false); positives == 0 && leader.Term != nil {
 		flip(leader.Term, leader.Factor, true)
 	}
 }
@@ -70,10 +73,13 @@ func (f *Factor) parity() (odd, even bool) {
 	return false, false
 }
 
-func countSigns(s Sum) (positives, negatives int, leadIsNegative bool) {
+// countSigns can leave out the phase of a wave, whose frequency is then what comes out positive.
+func countSigns(s Sum, skipsConstant bool) (positives, negatives int, leadIsNegative bool) {
 	var lead *Term
 	for t := s.First; t != nil; t = t.Next {
-		if t.Coef < 0 {
+		if skipsConstant && t.IsConstant() {
+			continue
+		} else if t.Coef < 0 {
 			negatives++
 		} else {
 			positives++

@@ -1,29 +1,28 @@
 package curves
 
 import (
-	"math"
 	"slices"
 
+	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Settings are far from 0 if the least is this many times their range, as years are. Beyond the second ratio, as for
-// timestamps, a curve that starts at 0 is only a badly conditioned line.
-const farRatio, remoteRatio = 10, 1000
+// If the least setting is this many times their range, as for timestamps, a curve that starts at 0 is only a badly
+// conditioned line.
+const remoteRatio = 1000
 
 // fromOrigins returns the ways to write a curve over some settings: as it is, or from a round origin just below them.
 func fromOrigins(t tree.Tree, low, high float64) (ways []tree.Tree) {
-	span := high - low
-	if !(low > farRatio*span && span > 0) || hasOwnOrigin(t) {
+	origin, isFar := problem.Origin(low, high)
+	if !isFar || hasOwnOrigin(t) {
 		return []tree.Tree{t}
 	}
 	// The frequency of a wave from a far origin would serve as its phase too.
-	if low < remoteRatio*span && !slices.ContainsFunc(t, func(n tree.Node) bool { return n.Op == tree.Sin }) {
+	if low < remoteRatio*(high-low) && !slices.ContainsFunc(t, func(n tree.Node) bool { return n.Op == tree.Sin }) {
 		ways = append(ways, t)
 	}
 	if !needsTrueOrigin(t) {
-		step := math.Pow10(int(math.Floor(math.Log10(span))))
-		fromOrigin := tree.Call(tree.Sub, tree.Variable(0), tree.Constant(math.Floor(low/step)*step))
+		fromOrigin := tree.Call(tree.Sub, tree.Variable(0), tree.Constant(origin))
 		ways = append(ways, t.Substitute(0, []tree.Tree{fromOrigin}))
 	}
 	return ways

@@ -240,20 +240,30 @@ func (s *Search) steady(ctx context.Context, w *worker, parent form.Sum) error {
 		if envelope.IsConstant() {
 			break
 		}
-		few := sample{rows: batch.Rows{Variables: r.columns, Target: w.sample.rows.Target[:len(r.values)]}}
+		few := sample{rows: batch.Rows{Variables: r.columns, Target: w.sample.rows.Target[:len(r.values)]}, count: len(r.values)}
 		few.rows.Weights = floats.MulTo(make([]float64, len(r.roots)), r.roots, r.roots)
 		few.weighByEnvelope(w.valuesOf(form.SumOf(envelope), r.columns))
 		if err := few.load(s.backend, s.isDouble()); err != nil {
 			return err
 		}
-		w.fitter.Reset()
-		w.fitter.Effort = batch.Effort{Steps: fitSteps, Tries: fitTries, Tolerance: fitTolerance / manyRows}
-		isFitted := w.fitter.Add(parent, math.Inf(1))
-		err := few.device.Fit(ctx, &w.fitter.Fits)
-		if few.device.Release(); err != nil || !isFitted {
+		err := w.fitAlone(ctx, &few, parent)
+		if few.device.Release(); err != nil {
 			return err
 		}
-		w.fitter.Apply(0)
 	}
 	return nil
+}
+
+// fitAlone fits a form in place, with no pruning and no admission.
+func (is *island) fitAlone(ctx context.Context, on *sample, s form.Sum) error {
+	is.fitter.Reset()
+	is.fitter.Effort = batch.Effort{Steps: fitSteps, Tries: fitTries, Tolerance: fitTolerance / float64(on.count)}
+	if !is.fitter.Add(s, math.Inf(1)) {
+		return nil
+	}
+	err := on.device.Fit(ctx, &is.fitter.Fits)
+	if err == nil {
+		is.fitter.Apply(0)
+	}
+	return err
 }

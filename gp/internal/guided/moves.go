@@ -22,6 +22,7 @@ var (
 	// These moves are made whenever they apply.
 	shortStepMove    = newMove("short-step") // an insertion that overshot is tried again with a small step
 	pruneMove        = newMove("prune")
+	waveScoutMove    = newMove("wave-scout") // a scout takes a wave that has just been found as its motif
 	seedRandomMove   = newMove("seed-random")
 	seedPowerLawMove = newMove("seed-power-law")
 )
@@ -59,7 +60,9 @@ var scoutMove, archiveMove = newMove("scout"), newMove("archive")
 var taskKinds = []taskKind{
 	{newMove("known-forms"), (*Search).hasKnownForms, (*Search).offerKnownForms},
 	{newMove("polynomial-power"), (*Search).triesPolynomial, (*Search).fitPolynomialPower},
-	{newMove("periodogram"), (*Search).seeksWaves, (*Search).seekWaves},
+	{newMove("prewhitening"), (*Search).surveysWaves, (*Search).prewhiten},
+	{newMove("wave-survey"), (*Search).surveysWaves, (*Search).surveyWaves},
+	{newMove("wave-hunt"), (*Search).huntsWaves, (*Search).huntWaves},
 	{newMove("sparse-regression"), (*Search).triesSparse, (*Search).regressSparsely},
 	{scoutMove, (*Search).isScout, (*Search).scout},
 	{archiveMove, (*Search).isOnArchive, (*Search).evolveArchive},

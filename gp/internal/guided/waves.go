@@ -11,28 +11,27 @@ import (
 
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/spectrum"
+	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
 )
 
 // Descent cannot find a wave of many cycles, so these tasks look for one in the periodogram of a parent's residual.
-// A survey tries several grafts on the best parent, adds what it finds and looks again, which is called prewhitening.
-// A hunt tries one graft on any good parent, and goes through many phases only if the residual has the shape of a wave.
+// Prewhitening adds plain waves one after another. A survey tries other grafts and phases on the best parent. A hunt
+// tries one graft on any good parent, and goes through many phases only if the residual has the shape of a wave.
 
 const (
 	tasksPerSurvey, tasksPerHunt = 16, 2
 	surveyRows, huntRows         = 16_384, 1024 // the most that each uses
 	surveyParts, huntParts       = 16, 24       // that each draws for a phase, besides the variables
 	flatFrontEffort              = 3            // multiplies a hunt's parts once breeding has stopped gaining
-	mostWaves                    = 6            // that one survey adds
+	mostWaves, surveyRounds      = 8, 3         // that prewhitening adds, and that a survey does
 	shortestParentChance         = 0.6          // Otherwise a hunt takes a simpler form of the front.
 	waveScoutRows                = 64
 
 	waveVariables, innerAtoms = 8, 4 // the most variables, and inner sums of the parent, of which phases are built
 	functionNats              = 2.5  // the price of a reciprocal, a root, a logarithm or an inner sum in a phase
 )
-
-var waveScoutMove = newMove("wave-scout")
 
 func (s *Search) mayHoldWave() bool {
 	p := s.problem
@@ -49,45 +48,58 @@ func (s *Search) huntsWaves(t *task) bool {
 	return t.index%tasksPerHunt == 1 && isWorthwhile && s.mayHoldWave()
 }
 
-func (s *Search) seeksWaves(t *task) bool { return s.surveysWaves(t) || s.huntsWaves(t) }
-
-func (s *Search) seekWaves(ctx context.Context, w *worker, t *task) error {
-	if s.surveysWaves(t) {
-		return s.surveyWaves(ctx, w, t)
-	}
-	return s.huntWaves(ctx, w, t)
-}
-
-func (s *Search) surveyWaves(ctx context.Context, w *worker, t *task) error {
-	parent, least := s.shortestIn(t.found)
-	if s.status.Generations%2 == 1 {
-		// A wrong wave that fits a few cycles spoils the right one.
+// prewhiten adds the strongest wave to a parent, fits the sum, and looks again. It keeps to its own sum, since tones
+// that lie close together are at first fitted better by one that is modulated.
+func (s *Search) prewhiten(ctx context.Context, w *worker, t *task) error {
+	parent, _ := s.shortestIn(t.found)
+	if s.status.Generations%2 == 1 { // A wrong wave that fits a few cycles spoils the right one.
 		plain, _ := s.shortestIn(&population{Members: slices.DeleteFunc(slices.Clone(t.found.Members), hasWave)})
 		parent = cmp.Or(plain, parent)
 	}
-	var first []sighting
+	s.beginWaves(w, t)
+	sum := w.Unpack(parent.Form)
 	for range mostWaves {
+		r := w.residualOf(sum, surveyRows)
+		g := w.measured(r, graft{level: sumLevel, envelope: w.Fixed(1), effort: spectrum.Effort{IsLinear: true}})
+		found := w.sight(ctx, r, []*graft{g})
+		if found == nil || found[0].children == nil {
+			break
+		}
+		sum = w.Unpack(found[0].children[0])
+		w.Simplify(&sum)
+		tune.FreeOuter(sum)
+		if err := w.fitAlone(ctx, w.sample, sum); err != nil {
+			return err
+		} else if w.problem.Measure(sum).Size > w.problem.MaxSize {
+			break
+		}
+	}
+	return s.fitAndConfirm(ctx, w, t)
+}
+
+// surveyWaves goes on for as long as it improves the best form, as it does for a carrier and then its modulation.
+func (s *Search) surveyWaves(ctx context.Context, w *worker, t *task) error {
+	var found []sighting
+	for round, before := 0, math.Inf(1); round < surveyRounds; round++ {
+		parent, length := s.shortestIn(t.found)
+		if length > before-leastImprovement || parent.Loss <= nearlyExact {
+			break
+		}
 		r, grafts, err := s.graftsOn(ctx, w, t, parent, surveyRows)
 		if err != nil {
 			return err
 		}
 		if g, isWavy := mostWavy(grafts); isWavy {
 			g.effort.Parts = surveyParts
-		} else if first == nil {
+		} else if round == 0 {
 			grafts[0].effort.Parts = surveyParts
 		}
-		found := w.sight(ctx, r, append(grafts, w.bySize(r), w.byMonomial(r)))
+		found, before = append(found, w.sight(ctx, r, append(grafts, w.bySize(r), w.byMonomial(r)))...), length
 		if err := s.fitAndConfirm(ctx, w, t); err != nil {
 			return err
-		} else if first == nil {
-			first = found
-		}
-		before := least
-		if parent, least = s.shortestIn(t.found); first == nil || least > before-leastImprovement || parent.Loss <= nearlyExact {
-			break
 		}
 	}
-	return s.scoutWave(ctx, w, t, first)
+	return s.scoutWave(ctx, w, t, found)
 }
 
 func hasWave(m member) bool {
@@ -129,14 +141,19 @@ func (p *population) simplerStep(than *member, r *random) *member {
 	return pick(r, steps...)
 }
 
-// graftsOn returns a parent's residual on the archive's first rows, and some grafts, the plainest first.
-func (s *Search) graftsOn(ctx context.Context, w *worker, t *task, m *member, rows int) (*residual, []*graft, error) {
+// beginWaves moves a worker to the archive, with a pool of the variables in use and some others.
+func (s *Search) beginWaves(w *worker, t *task) {
 	w.moveTo(&w.view.archival, t.found)
 	w.pool, w.motifs = append(w.pool[:0], s.bestVariables...), nil
 	for _, k := range problem.Draw(len(w.varying), 2*waveVariables, w.below) {
 		w.pool = append(w.pool, w.varying[k])
 	}
 	w.pool = w.distinctMeasurements(w.pool, waveVariables)
+}
+
+// graftsOn returns a parent's residual on the archive's first rows, and some grafts, the plainest first.
+func (s *Search) graftsOn(ctx context.Context, w *worker, t *task, m *member, rows int) (*residual, []*graft, error) {
+	s.beginWaves(w, t)
 	parent := w.Unpack(m.Form)
 	if err := s.steady(ctx, w, parent); err != nil {
 		return nil, nil, err

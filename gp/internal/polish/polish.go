@@ -14,6 +14,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -102,6 +103,9 @@ func (w *worker) mayBeLaw(s form.Sum, loss float64) bool {
 func (w *worker) polish(s form.Sum, loss float64) draft {
 	// The search rounds numbers freely. Here the data must vouch for each.
 	w.freeCoefs(&s, w.isLoose(s, loss))
+	if w.sample.arithmetic != run.Double && w.long == nil && w.hasLargeAngles(s) {
+		w.sample = w.double()
+	}
 	best := w.fit(s)
 	if math.IsInf(best.loss, 1) {
 		return best
@@ -122,6 +126,7 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 		}
 	}
 
+	best = w.mergeWaves(w.splitHarmonics(best))
 	if w.IsLong() && w.Groups == nil && loss > NearlyExact && !w.isLate() {
 		best = w.separate(best)
 	}
@@ -130,7 +135,7 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 	} else {
 		best = w.snap(w.halveAngles(best))
 	}
-	best = w.respellKinks(best)
+	best = w.respellKinks(w.turnWaves(best))
 	// Under a loss with a kink, the rounds gain little while the formula passes close by a row.
 	if w.minimiseLoss(best.sum, 0.001); w.Groups == nil {
 		w.shorten(best)

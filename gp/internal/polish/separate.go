@@ -65,6 +65,10 @@ func (w *worker) makeLine(f *form.Factor, values tree.Tree) bool {
 // multiplyOut opens every bracket that has other factors, and reports whether the form stayed small.
 func (w *worker) multiplyOut(s *form.Sum) bool {
 	const largestExpansion = 40 // nodes; tidying takes time as their square
+	return w.multiplyOutWithin(s, largestExpansion)
+}
+
+func (w *worker) multiplyOutWithin(s *form.Sum, largestExpansion int) bool {
 	// Simplify leaves a lone bracket that shares a coefficient, so a sum may never be flat.
 	isProduct := func(site form.Site) bool {
 		f := site.Factor

@@ -21,6 +21,7 @@ var rewrites = []rewrite{
 	},
 	func(w *worker, site form.Site, choice int) bool { return choice == 0 && w.MergeLogs(site) },
 	func(w *worker, site form.Site, choice int) bool { return choice == 0 && w.DoubleAngle(site) },
+	func(_ *worker, site form.Site, choice int) bool { return choice == 0 && form.MoveOrigin(site) },
 	(*worker).clearFactor,
 	(*worker).movePivot,
 	(*worker).clearFraction,
@@ -204,7 +205,9 @@ var respellings = []func(w *worker, site form.Site) bool{
 }
 
 func turnBy(quarters int) func(*worker, form.Site) bool {
-	return func(_ *worker, site form.Site) bool { return form.TurnPhase(site, quarters) }
+	return func(_ *worker, site form.Site) bool {
+		return form.TurnPhase(site, quarters) && !isUnwrapped(site.Factor)
+	}
 }
 
 // respell keeps each respelling that clearly shortens the description.

@@ -76,9 +76,9 @@ func New(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *P
 // Settle chooses the scales and counts the distinct rows.
 func (p *Problem) Settle() {
 	for j := range p.Features {
-		p.Features[j].Scale = p.chooseScale(&p.Features[j])
+		p.Features[j].Scale = p.chooseScale(&p.Features[j], p.Features[j].isClock())
 	}
-	p.Target.Scale = p.chooseScale(&p.Target)
+	p.Target.Scale = p.chooseScale(&p.Target, false)
 	p.Observed = p.Target
 	if p.Rows() <= shortTable && p.Objective.Kind != loss.Logistic && p.Objective.Kind != loss.Poisson {
 		p.DistinctRows = min(p.DistinctRows, p.countDistinctRows())
@@ -112,8 +112,8 @@ func (p *Problem) CanScale() bool {
 	return p.Ops.Has(tree.Mul) && p.Ops.Has(tree.Add) && p.MaxSize >= PlainSize && p.Template == nil
 }
 
-// chooseScale uses a factor where it can, since a shift hides power laws.
-func (p *Problem) chooseScale(c *Column) batch.Scale {
+// chooseScale uses a factor where it can, since a shift hides power laws. The zero of a clock means nothing.
+func (p *Problem) chooseScale(c *Column, isClock bool) batch.Scale {
 	scale, size := batch.Identity, c.RMS()
 	if !p.CanScale() {
 		return scale
@@ -121,6 +121,10 @@ func (p *Problem) chooseScale(c *Column) batch.Scale {
 	if c.Deviation > 0 && c.Deviation < leastSpread*math.Abs(c.Mean) {
 		step := powerOfTen(math.Ceil(math.Log10(c.Deviation)))
 		scale.Shift = math.Floor(c.Min/step) * step
+	} else if isClock {
+		scale.Shift, _ = Origin(c.Min, c.Max)
+	}
+	if scale.Shift != 0 {
 		size = math.Hypot(c.Mean-scale.Shift, c.Deviation)
 	}
 	if size == 0 || within(size, naturalRange) {

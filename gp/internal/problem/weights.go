@@ -161,7 +161,7 @@ func (p *Problem) ScaleTargetAs(other *Problem) bool {
 	if within(p.Target.RMS()/other.Target.RMS(), naturalRange) {
 		return false
 	}
-	p.Target.Scale = p.chooseScale(&other.Target)
+	p.Target.Scale = p.chooseScale(&other.Target, false)
 	p.Observed.Scale = p.Target.Scale
 	return true
 }

@@ -101,7 +101,7 @@ func (f *Finder) lagPeak(l lagged, column []float64, leastCycles, leastPower flo
 		f.places[i] = column[p.second] - column[p.first]
 		span += 4 * math.Abs(f.places[i]) / float64(len(l.pairs))
 	}
-	if peaks := f.grid(smallGrid).peaks(f.places, l.products, span, leastCycles, leastPower); peaks != nil {
+	if peaks := peaksOf(smallGrid, f.places, l.products, span, leastCycles, leastPower); peaks != nil {
 		return peaks[0].rate, true
 	}
 	return 0, false
@@ -113,6 +113,9 @@ func (f *Finder) scanTwo(a *axis) {
 	near, far := lagProducts(a.along(0), f.values), lagProducts(a.along(lagShare*span), f.values)
 	for _, c := range f.simple {
 		l := near
+		if f.isLinear && len(c.part) > 1 {
+			break
+		}
 		if sharesAtom(a.part, c.part) && len(a.part) < len(c.part) {
 			l = far
 		}
@@ -146,7 +149,7 @@ func (f *Finder) scanThree(a *axis) {
 // complete finds the last rate of a phase, which is that of an axis, and proposes the wave.
 func (f *Finder) complete(t track, a *axis) {
 	middle, span := bulk(a.column)
-	if peaks := f.grid(largeGrid).peaks(a.column, f.demodulated(t.Wave, f.first), span, 0, hintPower); peaks != nil {
+	if peaks := peaksOf(largeGrid, a.column, f.demodulated(t.Wave, f.first), span, 0, hintPower); peaks != nil {
 		t = t.with(a.part, peaks[0].rate)
 		t.rows = slices.DeleteFunc(slices.Clone(f.first), func(row int) bool { return math.Abs(a.column[row]-middle) > span })
 		f.propose(t)

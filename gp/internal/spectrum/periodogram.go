@@ -3,7 +3,9 @@ package spectrum
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
+	"sync"
 )
 
 const (
@@ -26,6 +28,9 @@ type grid struct {
 	powers []float64 // from the most negative frequency to the most positive
 }
 
+// spareGrids has a pool for each size, by its number of bits.
+var spareGrids [bits.UintSize]sync.Pool
+
 // newGrid takes a power of 4.
 func newGrid(size int) *grid {
 	band := size / bandDivisor
@@ -46,10 +51,16 @@ type peak struct {
 	power float64
 }
 
-// peaks returns the highest peak and those that rival it, slowest first, or nil if the highest is below leastPower.
+// peaksOf returns the highest peak and those that rival it, slowest first, or nil if the highest is below leastPower.
 // Evenly spaced places repeat each peak at every alias, so the first is the one to believe unless a fit tells them apart.
 // Places outside the span count too, but their frequencies are sampled too coarsely.
-func (g *grid) peaks(places []float64, values []complex128, span, leastCycles, leastPower float64) (found []peak) {
+func peaksOf(cells int, places []float64, values []complex128, span, leastCycles, leastPower float64) (found []peak) {
+	pool := &spareGrids[bits.Len(uint(cells))]
+	g, isSpare := pool.Get().(*grid)
+	if !isSpare {
+		g = newGrid(cells)
+	}
+	defer pool.Put(g)
 	period, band := oversampling*span, len(g.powers)/2
 	if !(period > 0 && period < math.MaxFloat64) {
 		return nil

@@ -22,6 +22,7 @@ const (
 	zoom        = 4    // Each window has this many times fewer rows than the last, and so reaches faster waves.
 
 	smallGrid, largeGrid, cellsPerRow = 1024, 4096, 4
+	wideCells                         = 65_536 // for all the plain atoms
 
 	leastCycles    = 2.5 // Descent finds a slower wave.
 	hintPower      = 9   // A lower peak of lag products is not worth the scans that would test it.
@@ -43,6 +44,8 @@ type Wave struct {
 type Effort struct {
 	Parts  int  // that are drawn, and tried alone and with each simple part
 	IsDeep bool // Each is tried with two others as well, and any part may be added to the phase that is found.
+	// IsLinear keeps the phase to the plain atoms, which are then scanned up to thousands of cycles however few the rows.
+	IsLinear bool
 	// IsSquared says that the signal follows the square of the wave, which has twice its rates.
 	IsSquared bool
 }
@@ -56,18 +59,18 @@ type Finder struct {
 	plain  []*axis       // on all rows
 	simple []*axis       // the plain atoms and then their squares, on the first rows
 	first  []int         // those rows
-	grids  map[int]*grid
 
-	signal []float64
-	values []complex128 // the signal
-	best   track
-	places []float64 // scratch memory
+	signal   []float64
+	values   []complex128 // the signal
+	best     track
+	isLinear bool
+	places   []float64 // scratch memory
 }
 
 // NewFinder takes finite atoms, whose rows are in random order. The plain atoms must be the cheapest.
 // Once ctx has ended, the finder finds nothing.
 func NewFinder(ctx context.Context, atoms []Atom, random *rand.Rand) *Finder {
-	f := &Finder{ctx: ctx, random: random, atoms: atoms, grids: map[int]*grid{}}
+	f := &Finder{ctx: ctx, random: random, atoms: atoms}
 	rows := len(atoms[0].Values)
 	for row := range min(rows, searchRows) {
 		f.first = append(f.first, row)
@@ -85,19 +88,13 @@ func NewFinder(ctx context.Context, atoms []Atom, random *rand.Rand) *Finder {
 	return f
 }
 
-func (f *Finder) grid(size int) *grid {
-	if f.grids[size] == nil {
-		f.grids[size] = newGrid(size)
-	}
-	return f.grids[size]
-}
-
 // Find returns the strongest wave in a signal, if that is significant after all the parts and rates that could have
 // been tried. The wave's amplitude should be about even.
 func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 	if len(signal) < leastWindow {
 		return Wave{}, false
 	}
+	f.isLinear = effort.IsLinear
 	f.signal, f.values, f.best = slices.Clone(signal), f.values[:0], track{price: math.Inf(1)}
 	floats.AddConst(-floats.Sum(signal)/float64(len(signal)), f.signal)
 	for _, z := range f.signal {
@@ -105,7 +102,7 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 	}
 	isOver := func() bool { return f.ctx.Err() != nil || f.best.share > wholeShare && f.isSignificant(f.best) }
 	cells := largeGrid
-	for cells < cellsPerRow*len(signal) {
+	for cells < cellsPerRow*len(signal) || effort.IsLinear && cells*len(f.plain) < wideCells {
 		cells *= 4
 	}
 	for k, a := range f.plain {
@@ -126,11 +123,13 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 	if f.best.rows == nil || !f.isSignificant(f.best) {
 		return Wave{}, false
 	}
-	reach := len(f.parts())
-	if !effort.IsDeep {
-		reach = min(reach, 2*len(f.simple)+effort.Parts)
+	var parts []Part // that may join the phase
+	if !effort.IsLinear {
+		if parts = f.parts(); !effort.IsDeep {
+			parts = parts[:min(len(parts), 2*len(f.simple)+effort.Parts)]
+		}
 	}
-	t := f.follow(f.best, f.parts()[:reach])
+	t := f.follow(f.best, parts)
 	if t.Evidence = t.evidence(); effort.IsSquared {
 		floats.Scale(0.5, t.Rates)
 		t.Phase = t.Phase/2 + math.Pi/4
@@ -147,7 +146,7 @@ func (f *Finder) scanOne(a *axis, cells int) {
 			places[i], values[i] = a.column[row], f.values[row]
 		}
 		// On few rows even a pure wave has a low peak, as its power is at most half their number.
-		for _, p := range f.grid(cells).peaks(places, values, span, leastCycles, min(hintPower, float64(count)/8)) {
+		for _, p := range peaksOf(cells, places, values, span, leastCycles, min(hintPower, float64(count)/8)) {
 			if p.rate > 0 && p.power > nearTop*(f.best.power()-f.best.price) {
 				f.propose(track{rows: rows}.with(a.part, p.rate))
 			}

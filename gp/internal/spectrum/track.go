@@ -221,7 +221,7 @@ func (f *Finder) extended(t track, parts []Part) track {
 			floats.AddScaled(f.places, -slopes[k], column)
 		}
 		_, span := bulk(f.places)
-		peaks := f.grid(smallGrid).peaks(f.places, values, span, 0, 0)
+		peaks := peaksOf(smallGrid, f.places, values, span, 0, 0)
 		if peaks == nil {
 			continue
 		}

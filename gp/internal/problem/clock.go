@@ -1,0 +1,28 @@
+package problem
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/internal/form"
+)
+
+// Origin returns a round number just below some values, if they are far from 0 for their range, as years are.
+func Origin(low, high float64) (origin float64, isFar bool) {
+	const farRatio = 10
+	span := high - low
+	if !(low > farRatio*span && span > 0) {
+		return 0, false
+	}
+	step := math.Pow10(int(math.Floor(math.Log10(span))))
+	return math.Floor(low/step) * step, true
+}
+
+// isClock reports whether a column looks like times from a far origin: it rises down the table, or holds calendar years
+// or Unix seconds. From such an origin a wave's frequency would serve as its phase too, and float32 could fit neither.
+func (c *Column) isClock() bool {
+	if origin, isFar := Origin(c.Min, c.Max); !isFar || origin < form.LeastOrigin {
+		return false
+	}
+	return c.Min >= 1850 && c.Max <= 2100 || c.Min >= 1e9 && c.Max <= 2.2e9 || slices.IsSorted(c.Values)
+}
