@@ -60,8 +60,8 @@ var scoutMove, archiveMove = newMove("scout"), newMove("archive")
 var taskKinds = []taskKind{
 	{newMove("known-forms"), (*Search).hasKnownForms, (*Search).offerKnownForms},
 	{newMove("polynomial-power"), (*Search).triesPolynomial, (*Search).fitPolynomialPower},
-	{newMove("prewhitening"), (*Search).surveysWaves, (*Search).prewhiten},
 	{newMove("wave-survey"), (*Search).surveysWaves, (*Search).surveyWaves},
+	{newMove("prewhitening"), (*Search).surveysWaves, (*Search).prewhiten},
 	{newMove("wave-hunt"), (*Search).huntsWaves, (*Search).huntWaves},
 	{newMove("sparse-regression"), (*Search).triesSparse, (*Search).regressSparsely},
 	{scoutMove, (*Search).isScout, (*Search).scout},

@@ -33,29 +33,25 @@ const (
 	functionNats              = 2.5  // the price of a reciprocal, a root, a logarithm or an inner sum in a phase
 )
 
-func (s *Search) mayHoldWave() bool {
+func (s *Search) mayHoldWave(t *task) bool {
 	p := s.problem
 	isAllowed := (p.Ops.Has(tree.Sin) || p.Ops.Has(tree.Cos)) && p.CanScale() && !p.Rules.IsStrict()
-	return isAllowed && len(s.archive.Members) > 0 && s.archive.bestLoss() > max(nearlyExact, s.solvedLoss)
+	return isAllowed && len(s.archive.Members) > 0 && t.found.bestLoss() > max(nearlyExact, s.solvedLoss)
 }
 
-func (s *Search) surveysWaves(t *task) bool { return t.index%tasksPerSurvey == 0 && s.mayHoldWave() }
+func (s *Search) surveysWaves(t *task) bool { return t.index%tasksPerSurvey == 0 && s.mayHoldWave(t) }
 
 // huntsWaves is false for one variable, whose few phases a survey covers, and for classes, whose residuals always have
 // the shape of a wave.
 func (s *Search) huntsWaves(t *task) bool {
 	isWorthwhile := len(s.columns.varying) > 1 && s.problem.Objective.IsRoughlyQuadratic()
-	return t.index%tasksPerHunt == 1 && isWorthwhile && s.mayHoldWave()
+	return t.index%tasksPerHunt == 1 && isWorthwhile && s.mayHoldWave(t)
 }
 
 // prewhiten adds the strongest wave to a parent, fits the sum, and looks again. It keeps to its own sum, since tones
 // that lie close together are at first fitted better by one that is modulated.
 func (s *Search) prewhiten(ctx context.Context, w *worker, t *task) error {
-	parent, _ := s.shortestIn(t.found)
-	if s.status.Generations%2 == 1 { // A wrong wave that fits a few cycles spoils the right one.
-		plain, _ := s.shortestIn(&population{Members: slices.DeleteFunc(slices.Clone(t.found.Members), hasWave)})
-		parent = cmp.Or(plain, parent)
-	}
+	parent, _ := s.firstParent(t)
 	s.beginWaves(w, t)
 	sum := w.Unpack(parent.Form)
 	for range mostWaves {
@@ -80,11 +76,8 @@ func (s *Search) prewhiten(ctx context.Context, w *worker, t *task) error {
 // surveyWaves goes on for as long as it improves the best form, as it does for a carrier and then its modulation.
 func (s *Search) surveyWaves(ctx context.Context, w *worker, t *task) error {
 	var found []sighting
-	for round, before := 0, math.Inf(1); round < surveyRounds; round++ {
-		parent, length := s.shortestIn(t.found)
-		if length > before-leastImprovement || parent.Loss <= nearlyExact {
-			break
-		}
+	parent, length := s.firstParent(t)
+	for round := range surveyRounds {
 		r, grafts, err := s.graftsOn(ctx, w, t, parent, surveyRows)
 		if err != nil {
 			return err
@@ -94,16 +87,27 @@ func (s *Search) surveyWaves(ctx context.Context, w *worker, t *task) error {
 		} else if round == 0 {
 			grafts[0].effort.Parts = surveyParts
 		}
-		found, before = append(found, w.sight(ctx, r, append(grafts, w.bySize(r), w.byMonomial(r)))...), length
+		found = append(found, w.sight(ctx, r, append(grafts, w.bySize(r), w.byMonomial(r)))...)
 		if err := s.fitAndConfirm(ctx, w, t); err != nil {
 			return err
+		}
+		before := length
+		if parent, length = s.shortestIn(t.found); length > before-leastImprovement || parent.Loss <= nearlyExact {
+			break
 		}
 	}
 	return s.scoutWave(ctx, w, t, found)
 }
 
-func hasWave(m member) bool {
-	return slices.ContainsFunc(m.Form, func(n form.Node) bool { return n.Op == tree.Sin || n.Op == tree.Cos })
+// firstParent returns the shortest description and its length. In every other generation it takes the shortest
+// that has no wave, since wrong waves that fit well would spoil the right one.
+func (s *Search) firstParent(t *task) (*member, float64) {
+	isWave := func(n form.Node) bool { return n.Op == tree.Sin || n.Op == tree.Cos }
+	plain := slices.DeleteFunc(slices.Clone(t.found.Members), func(m member) bool { return slices.ContainsFunc(m.Form, isWave) })
+	if s.status.Generations%2 == 0 || len(plain) == 0 {
+		return s.shortestIn(t.found)
+	}
+	return s.shortestIn(&population{Members: plain})
 }
 
 func (s *Search) huntWaves(ctx context.Context, w *worker, t *task) error {
@@ -207,13 +211,12 @@ func (w *worker) sight(ctx context.Context, r *residual, grafts []*graft) (all [
 
 // atomsOf returns what a phase may be built of, with the factor of each.
 func (is *island) atomsOf(r *residual) (atoms []spectrum.Atom, factors []*form.Factor) {
-	naming := 1 + math.Log(float64(len(is.pool)))
 	add := func(f *form.Factor, variable int) {
-		atom, s := spectrum.Atom{Variable: variable, Nats: naming + functionNats}, form.SumOf(is.TermOf(is.CloneFactor(f)))
+		atom, s := spectrum.PlainAtom(nil, variable, len(is.pool)), form.SumOf(is.TermOf(is.CloneFactor(f)))
 		if f.IsVariable() && f.Power == 1 {
-			atom.Values, atom.Nats, atom.IsPlain = r.columns[f.Var], naming, true
+			atom.Values = r.columns[f.Var]
 		} else if form.Measure(s, is.ops).Needs&^is.ops == 0 {
-			atom.Values = is.valuesOf(s, r.columns)
+			atom.Values, atom.Nats, atom.IsPlain = is.valuesOf(s, r.columns), atom.Nats+functionNats, false
 		}
 		if atom.Values != nil && !floats.HasNaN(atom.Values) {
 			atoms, factors = append(atoms, atom), append(factors, f)

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/gp/internal/anova"
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/loss"
@@ -65,20 +67,28 @@ func (t *Table) Condense(ctx context.Context, centre archive.Finalist) (Condense
 	manyCodes := append([]anova.Codes{bins.Encode(values, pool.All)}, loss.Gather(t.manyCodes, order)...)
 	fewCodes := append([]anova.Codes{bins.Encode(scaled, pool.All)}, loss.Gather(t.fewCodes, order)...)
 	unit := many.RMSE(centre.Loss) * scale.Factor
-	model, err := anova.Fit(ctx, pool, anova.Residuals{
+	residuals := anova.Residuals{
 		Variables: manyCodes, Favoured: 1 + used, Rows: many.Rows(), Independent: many.DistinctRows,
 		At: func(row int) (residual, weight float64) {
 			residual = scale.Apply(many.Target.Values[row]) - values[row]
 			return residual / unit, loss.WeightAt(many.Weights, row) / many.MeanWeight()
 		},
-	})
+	}
+	model, err := anova.Fit(ctx, pool, residuals)
 	if err != nil {
 		return Condensed{}, err
 	}
 	for row := range means {
 		means[row] += model.At(fewCodes, row) * unit / scale.Factor
 	}
-	return Condensed{means, max(float64(many.DistinctRows)/float64(few.Rows()), 1), model.Nats, model.Share}, nil
+	c := Condensed{means, max(float64(many.DistinctRows)/float64(few.Rows()), 1), model.Nats, model.Share}
+	if model.Nats < smoothNats {
+		if wave, nats := t.faintWave(ctx, residuals, order); wave != nil {
+			floats.AddScaled(means, unit/scale.Factor, wave)
+			c.Nats, c.Share = c.Nats+nats, c.Share+2*nats/float64(many.Rows())
+		}
+	}
+	return c, ctx.Err()
 }
 
 // values computes a formula on the many rows, under the target's scale.

@@ -7,6 +7,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/curves"
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/multistart"
+	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
@@ -63,12 +64,25 @@ func (p *Polisher) Curve(curve curves.Fitted) (Formula, *curves.Fitted) {
 	return f, &curve
 }
 
+// formOf returns a curve as a form. Any origin stays fixed, or it would merge with the phase of a wave.
+func (w *worker) formOf(curve curves.Fitted) form.Sum {
+	s, feature := w.FromTree(curve.Tree), &w.Features[curve.Variable]
+	origin, isFar := problem.Origin(feature.Min, feature.Max)
+	w.sites.Collect(&s)
+	for _, site := range w.sites.Terms {
+		if t := site.Term; isFar && origin >= form.LeastOrigin && t.IsConstant() && t.Coef == -origin {
+			t.Free = false
+		}
+	}
+	return s
+}
+
 // VersionsOf is Versions for a standard curve, which is polished like any other form and loses its name.
 func (p *Polisher) VersionsOf(curve curves.Fitted) iter.Seq[Formula] {
 	return func(yield func(Formula) bool) {
 		w := p.newWorker()
 		defer p.workers.Put(w)
-		s, exact := w.FromTree(curve.Tree), p.exact()
+		s, exact := w.formOf(curve), p.exact()
 		w.Simplify(&s)
 		loss := multistart.SquaredError(curve.Tree, exact.rows) / exact.squares
 		w.sample = p.sampleFor(loss)

@@ -127,7 +127,7 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 	}
 
 	best = w.mergeWaves(w.splitHarmonics(best))
-	if w.IsLong() && w.Groups == nil && loss > NearlyExact && !w.isLate() {
+	if w.Groups == nil && loss > NearlyExact && !w.isLate() && (w.IsLong() || w.hasCycles(best.sum)) {
 		best = w.separate(best)
 	}
 	if w.mayBeLaw(best.sum, best.loss) {

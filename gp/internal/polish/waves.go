@@ -28,6 +28,11 @@ func (w *worker) hasLargeAngles(s form.Sum) bool {
 	return slices.ContainsFunc(w.Angles(problem.Fitted{Tree: w.Style(false).Tree(s)}), isLarge)
 }
 
+// hasCycles reports whether a form has a wave of more than one cycle. A weak one fits as well under almost any function.
+func (w *worker) hasCycles(s form.Sum) bool {
+	return w.WaveNats(problem.Fitted{Tree: w.Style(false).Tree(s)}) > 0
+}
+
 func isUnwrapped(wave *form.Factor) bool {
 	phase := wave.Arg.Constant()
 	return phase != nil && math.Abs(phase.Coef) > math.Pi

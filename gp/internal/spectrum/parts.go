@@ -16,6 +16,11 @@ type Atom struct {
 	IsPlain  bool    // A phase is likely to be linear in it, and a part may hold its square or its cube.
 }
 
+// PlainAtom returns the atom of one of so many variables.
+func PlainAtom(values []float64, variable, variables int) Atom {
+	return Atom{Values: values, Variable: variable, Nats: 1 + math.Log(float64(variables)), IsPlain: true}
+}
+
 // A Part is a product of atoms, by their indexes in ascending order.
 type Part []int
 

@@ -18,7 +18,7 @@ import (
 const (
 	searchRows  = 1024 // on which all but the plain atoms are scanned
 	leastWindow = 12   // rows
-	leastZoomed = 48   // rows of a window that is not the whole signal
+	leastZoomed = 24   // rows of a window that is not the whole signal
 	zoom        = 4    // Each window has this many times fewer rows than the last, and so reaches faster waves.
 
 	smallGrid, largeGrid, cellsPerRow = 1024, 4096, 4

@@ -12,7 +12,7 @@ import (
 func table(seed uint64, rows, variables int, draw func(r *rand.Rand, row int) float64) (*Finder, signalOf) {
 	r, atoms := rand.New(rand.NewPCG(seed, 1)), make([]Atom, variables)
 	for j := range atoms {
-		atoms[j] = Atom{Variable: j, Nats: 1 + math.Log(float64(variables)), IsPlain: true}
+		atoms[j] = PlainAtom(nil, j, variables)
 		for _, row := range r.Perm(rows) {
 			atoms[j].Values = append(atoms[j].Values, draw(r, row))
 		}
