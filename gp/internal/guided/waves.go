@@ -1,7 +1,6 @@
 package guided
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -21,31 +20,39 @@ import (
 // tries one graft on any good parent, and goes through many phases only if the residual has the shape of a wave.
 
 const (
-	tasksPerSurvey, tasksPerHunt = 16, 2
-	surveyRows, huntRows         = 16_384, 1024 // the most that each uses
-	surveyParts, huntParts       = 16, 24       // that each draws for a phase, besides the variables
-	flatFrontEffort              = 3            // multiplies a hunt's parts once breeding has stopped gaining
-	mostWaves, surveyRounds      = 8, 3         // that prewhitening adds, and that a survey does
-	shortestParentChance         = 0.6          // Otherwise a hunt takes a simpler form of the front.
-	waveScoutRows                = 64
+	// So many tasks have one survey and one prewhitening, one hunt, and one hunt that looks at any residual.
+	tasksPerSurvey, tasksPerHunt, tasksPerGlance = 16, 2, 8
+	surveyGap                                    = 4          // generations; each of the first few has a survey, and later one in so many
+	surveyRows, huntRows                         = 4096, 1024 // the most that each uses
+	surveyParts, huntParts                       = 16, 24     // that each draws for a phase, besides the variables
+	flatFrontEffort                              = 2          // multiplies a hunt's parts once breeding has stopped gaining
+	mostWaves, surveyRounds                      = 8, 3       // that prewhitening adds, and that a survey does
+	shortestParentChance                         = 0.6        // Otherwise a hunt takes a simpler form of the front.
+
+	// A wave is followed up if it has this share of its signal and so many cycles. A smooth misfit gives many lesser ones.
+	clearShare, clearCycles = 0.12, 4
+	waveScoutRows           = 64
 
 	waveVariables, innerAtoms = 8, 4 // the most variables, and inner sums of the parent, of which phases are built
 	functionNats              = 2.5  // the price of a reciprocal, a root, a logarithm or an inner sum in a phase
 )
 
-func (s *Search) mayHoldWave(t *task) bool {
+func (s *Search) mayHoldWave() bool {
 	p := s.problem
 	isAllowed := (p.Ops.Has(tree.Sin) || p.Ops.Has(tree.Cos)) && p.CanScale() && !p.Rules.IsStrict()
-	return isAllowed && len(s.archive.Members) > 0 && t.found.bestLoss() > max(nearlyExact, s.solvedLoss)
+	return isAllowed && len(s.archive.Members) > 0 && s.archive.bestLoss() > max(nearlyExact, s.solvedLoss)
 }
 
-func (s *Search) surveysWaves(t *task) bool { return t.index%tasksPerSurvey == 0 && s.mayHoldWave(t) }
+func (s *Search) surveysWaves(t *task) bool {
+	isDue := s.status.Generations < surveyGap || s.status.Generations%surveyGap == 0
+	return isDue && t.index%tasksPerSurvey == 0 && s.mayHoldWave()
+}
 
 // huntsWaves is false for one variable, whose few phases a survey covers, and for classes, whose residuals always have
 // the shape of a wave.
 func (s *Search) huntsWaves(t *task) bool {
 	isWorthwhile := len(s.columns.varying) > 1 && s.problem.Objective.IsRoughlyQuadratic()
-	return t.index%tasksPerHunt == 1 && isWorthwhile && s.mayHoldWave(t)
+	return t.index%tasksPerHunt == 1 && isWorthwhile && s.mayHoldWave()
 }
 
 // prewhiten adds the strongest wave to a parent, fits the sum, and looks again. It keeps to its own sum, since tones
@@ -87,24 +94,25 @@ func (s *Search) surveyWaves(ctx context.Context, w *worker, t *task) error {
 		} else if round == 0 {
 			grafts[0].effort.Parts = surveyParts
 		}
-		found = append(found, w.sight(ctx, r, append(grafts, w.bySize(r), w.byMonomial(r)))...)
+		latest := w.sight(ctx, r, append(grafts, w.bySize(r), w.byMonomial(r)))
 		if err := s.fitAndConfirm(ctx, w, t); err != nil {
 			return err
 		}
 		before := length
-		if parent, length = s.shortestIn(t.found); length > before-leastImprovement || parent.Loss <= nearlyExact {
+		parent, length = s.shortestIn(t.found)
+		if found = append(found, latest...); clearest(latest) == nil || length > before-leastImprovement || parent.Loss <= nearlyExact {
 			break
 		}
 	}
 	return s.scoutWave(ctx, w, t, found)
 }
 
-// firstParent returns the shortest description and its length. In every other generation it takes the shortest
+// firstParent returns the shortest description and its length. For every other survey it takes the shortest
 // that has no wave, since wrong waves that fit well would spoil the right one.
 func (s *Search) firstParent(t *task) (*member, float64) {
 	isWave := func(n form.Node) bool { return n.Op == tree.Sin || n.Op == tree.Cos }
 	plain := slices.DeleteFunc(slices.Clone(t.found.Members), func(m member) bool { return slices.ContainsFunc(m.Form, isWave) })
-	if s.status.Generations%2 == 0 || len(plain) == 0 {
+	if generation := s.status.Generations; (generation+generation/surveyGap)%2 == 0 || len(plain) == 0 {
 		return s.shortestIn(t.found)
 	}
 	return s.shortestIn(&population{Members: plain})
@@ -115,12 +123,16 @@ func (s *Search) huntWaves(ctx context.Context, w *worker, t *task) error {
 	if !w.chance(shortestParentChance) {
 		parent = t.found.simplerStep(parent, &w.random)
 	}
-	r, grafts, err := s.graftsOn(ctx, w, t, parent, huntRows)
+	r, grafts, err := s.graftsOn(ctx, w, t, parent, manyRows)
 	if err != nil {
 		return err
 	}
 	g, isWavy := mostWavy(grafts)
-	if isWavy {
+	if !isWavy && t.index%tasksPerGlance != 1 {
+		return nil
+	}
+	r = w.residualOf(r.parent, huntRows)
+	if g = w.measured(r, *g); isWavy {
 		if g.effort = (spectrum.Effort{Parts: huntParts, IsDeep: true}); s.isAtNoise() {
 			g.effort.Parts *= flatFrontEffort
 		}
@@ -187,6 +199,17 @@ type sighting struct {
 	wave, envelope form.Packed
 	children       []form.Packed
 	evidence       float64
+	isClear        bool
+}
+
+// clearest returns the sighting with the most evidence of those that are worth following up, or nil.
+func clearest(all []sighting) (best *sighting) {
+	for i := range all {
+		if all[i].isClear && (best == nil || all[i].evidence > best.evidence) {
+			best = &all[i]
+		}
+	}
+	return best
 }
 
 // sight finds the wave of each graft, and offers its children.
@@ -199,7 +222,10 @@ func (w *worker) sight(ctx context.Context, r *residual, grafts []*graft) (all [
 			continue
 		}
 		sine := w.TermOf(w.sineOf(wave, factors))
-		found := sighting{form.Pack(nil, form.SumOf(sine)), form.Pack(nil, form.SumOf(g.envelope)), nil, wave.Evidence}
+		found := sighting{
+			wave: form.Pack(nil, form.SumOf(sine)), envelope: form.Pack(nil, form.SumOf(g.envelope)),
+			evidence: wave.Evidence, isClear: wave.Share > clearShare && wave.Cycles > clearCycles,
+		}
 		for _, child := range w.childrenOf(r, g, sine) {
 			found.children = append(found.children, form.Pack(nil, child))
 			w.offer(child)
@@ -285,10 +311,10 @@ func (is *island) childrenOf(r *residual, g *graft, wave *form.Term) []form.Sum 
 // scoutWave runs a scout whose motif is the clearest of some waves. A wrong parent may show the right wave, and the rest
 // of the law is then as easy to find as if the wave were a variable.
 func (s *Search) scoutWave(ctx context.Context, w *worker, t *task, all []sighting) error {
-	if all == nil || t.found.bestLoss() <= nearlyExact || w.off.has(waveScoutMove) {
+	found := clearest(all)
+	if found == nil || t.found.bestLoss() <= nearlyExact || w.off.has(waveScoutMove) {
 		return ctx.Err()
 	}
-	found := slices.MaxFunc(all, func(a, b sighting) int { return cmp.Compare(a.evidence, b.evidence) })
 	s.choosePool(w, t)
 	w.motifs = []form.Packed{found.wave}
 	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.random, s.someGroup(&w.random), waveScoutRows))

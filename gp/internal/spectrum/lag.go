@@ -109,15 +109,14 @@ func (f *Finder) lagPeak(l lagged, column []float64, leastCycles, leastPower flo
 
 // scanTwo tries the phases that add a simple part to the part of an axis.
 func (f *Finder) scanTwo(a *axis) {
-	_, span := bulk(a.column)
-	near, far := lagProducts(a.along(0), f.values), lagProducts(a.along(lagShare*span), f.values)
+	near := lagProducts(a.along(0), f.values)
 	for _, c := range f.simple {
 		l := near
-		if f.isLinear && len(c.part) > 1 {
-			break
-		}
-		if sharesAtom(a.part, c.part) && len(a.part) < len(c.part) {
-			l = far
+		if f.isLinear && len(c.part) > 1 || slices.Equal(a.part, c.part) {
+			continue
+		} else if len(a.part) < len(c.part) && slices.Contains(c.part, a.part[0]) {
+			_, span := bulk(a.column)
+			l = lagProducts(a.along(lagShare*span), f.values)
 		}
 		if rate, ok := f.lagPeak(l, c.column, leastCycles, hintPower); ok {
 			f.complete(track{}.with(c.part, rate), a)

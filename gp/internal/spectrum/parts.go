@@ -86,10 +86,6 @@ func (f *Finder) drawParts(count int) (drawn []Part) {
 	return drawn
 }
 
-func sharesAtom(a, b Part) bool {
-	return slices.ContainsFunc(a, func(atom int) bool { return slices.Contains(b, atom) })
-}
-
 // column returns a part's values on the first rows, in dst if that is long enough.
 func (f *Finder) column(dst []float64, part Part, rows int) []float64 {
 	dst = append(dst[:0], f.atoms[part[0]].Values[:rows]...)

@@ -22,7 +22,7 @@ const (
 	zoom        = 4    // Each window has this many times fewer rows than the last, and so reaches faster waves.
 
 	smallGrid, largeGrid, cellsPerRow = 1024, 4096, 4
-	wideCells                         = 65_536 // for all the plain atoms
+	wideCells                         = 32_768 // for all the plain atoms
 
 	leastCycles    = 2.5 // Descent finds a slower wave.
 	hintPower      = 9   // A lower peak of lag products is not worth the scans that would test it.
@@ -37,7 +37,10 @@ type Wave struct {
 	Rates []float64
 	Phase float64
 
-	Evidence float64 // in nats; set only by Find
+	// These are set only by Find.
+	Evidence float64 // in nats, beyond its price
+	Share    float64 // of the signal's squares that it explains
+	Cycles   float64 // over the bulk of the rows
 }
 
 // Effort says how far a search goes beyond the plain atoms, alone and in pairs.
@@ -102,7 +105,7 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 	}
 	isOver := func() bool { return f.ctx.Err() != nil || f.best.share > wholeShare && f.isSignificant(f.best) }
 	cells := largeGrid
-	for cells < cellsPerRow*len(signal) || effort.IsLinear && cells*len(f.plain) < wideCells {
+	for effort.IsLinear && (cells < cellsPerRow*len(signal) || cells*len(f.plain) < wideCells) {
 		cells *= 4
 	}
 	for k, a := range f.plain {
@@ -130,11 +133,12 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 		}
 	}
 	t := f.follow(f.best, parts)
-	if t.Evidence = t.evidence(); effort.IsSquared {
+	if effort.IsSquared {
 		floats.Scale(0.5, t.Rates)
 		t.Phase = t.Phase/2 + math.Pi/4
 	}
-	return t.Wave, f.ctx.Err() == nil && f.isFast(t)
+	t.Evidence, t.Share, t.Cycles = t.evidence(), t.share*float64(len(t.rows))/float64(len(signal)), f.cyclesOf(t)
+	return t.Wave, f.ctx.Err() == nil && t.Cycles > leastCycles
 }
 
 // scanOne tries the phases that are one part, on all of an axis and on ever smaller windows where its rows are densest.
@@ -156,14 +160,14 @@ func (f *Finder) scanOne(a *axis, cells int) {
 
 // propose keeps a track if it is the best so far.
 func (f *Finder) propose(t track) {
-	if t = f.lock(t); t.evidence() > f.best.evidence() && f.isFast(t) {
+	if t = f.lock(t); t.evidence() > f.best.evidence() && f.cyclesOf(t) > leastCycles {
 		f.best = t
 	}
 }
 
-func (f *Finder) isFast(t track) bool {
+func (f *Finder) cyclesOf(t track) float64 {
 	_, span := bulk(f.angles(t.Wave, f.first[:min(len(f.first), bulkRows)]))
-	return span > 2*math.Pi*leastCycles
+	return span / (2 * math.Pi)
 }
 
 // Cycles returns how many cycles a wave makes over some angles. It is their range over 2*pi if they are evenly spread,
