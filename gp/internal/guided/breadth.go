@@ -9,6 +9,9 @@ type breadth struct {
 	firstShare               float64 // of those that the first generation has, since many laws need no more
 	scoutBatch, archiveBatch int     // the children that an island breeds from one choice of parents
 	fitRounds                int     // requests for each batch; what is still to be fitted then joins the next batch
+	// A task may be merged one generation later for each so many that have passed. Early gains come fast and are worth
+	// waiting for, unless generations are as short as a card's.
+	generationsPerDelay int
 
 	scannedRows int // the scans of a parent, times the rows of the sample
 	restarts    int // of the fit of a scout's child

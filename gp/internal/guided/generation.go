@@ -50,19 +50,29 @@ func (s *Search) plan() []*task {
 	case len(tasks) < fewTasks && generation%fewTasks == 0:
 		scouts = max(scouts, 1)
 	}
-	for i := range tasks {
-		due := generation + min(s.delayOf(i, scouts, len(tasks)), s.sinceLoad/generationsPerDelay)
-		tasks[i] = &task{frozen: s, index: i, scouts: scouts, do: s.explore, due: due, done: make(chan struct{})}
+	begin := func(i int, kinds []taskKind, delay int) *task {
+		due := generation + min(delay, s.sinceLoad/s.generationsPerDelay)
+		if len(tasks) < fewTasks {
+			due = generation // Some generations would otherwise merge nothing.
+		}
+		return &task{frozen: s, index: i, scouts: scouts, do: s.explore, kinds: kinds, due: due, done: make(chan struct{})}
 	}
-	return tasks
+	var long []*task
+	for i := range tasks {
+		tasks[i] = begin(i, taskKinds, s.delayOf(i, scouts, len(tasks)))
+		for k, kind := range longKinds {
+			if kind.applies(s, &task{frozen: s, index: i, scouts: scouts, found: &s.archive}) {
+				long = append(long, begin(i, longKinds[k:k+1], longDelay))
+			}
+		}
+	}
+	return append(long, tasks...)
 }
 
 // delayOf returns how many generations late task i is merged. That gives the threads work while the last tasks of
 // a generation end. A scout takes several times as long as a task on the archive.
 func (s *Search) delayOf(i, scouts, tasks int) int {
 	switch length := s.scoutBudget(float64(i)/float64(max(scouts, 1))) / s.scoutBudget(1); {
-	case tasks < fewTasks:
-		return 0 // Some generations would otherwise merge nothing.
 	case i >= scouts && 2*(tasks-i) > tasks-scouts:
 		return 0 // If every task on the archive were late, real data would be fitted measurably worse.
 	case i >= scouts:

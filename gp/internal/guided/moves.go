@@ -60,12 +60,17 @@ var scoutMove, archiveMove = newMove("scout"), newMove("archive")
 var taskKinds = []taskKind{
 	{newMove("known-forms"), (*Search).hasKnownForms, (*Search).offerKnownForms},
 	{newMove("polynomial-power"), (*Search).triesPolynomial, (*Search).fitPolynomialPower},
-	{newMove("wave-survey"), (*Search).surveysWaves, (*Search).surveyWaves},
-	{newMove("prewhitening"), (*Search).surveysWaves, (*Search).prewhiten},
-	{newMove("wave-hunt"), (*Search).huntsWaves, (*Search).huntWaves},
-	{newMove("sparse-regression"), (*Search).triesSparse, (*Search).regressSparsely},
 	{scoutMove, (*Search).isScout, (*Search).scout},
 	{archiveMove, (*Search).isOnArchive, (*Search).evolveArchive},
 	{newMove("places"), (*Search).pursuesPlaces, (*Search).pursuePlaces},
 	{newMove("set-steps"), (*Search).maySetSteps, (*Search).setSteps},
+}
+
+// longKinds work on the host, and may take as long as many scouts. Where one applies to a task, it runs beside that as
+// a task of its own, which may be merged late, so that the other threads do not wait for it.
+var longKinds = []taskKind{
+	{newMove("wave-survey"), (*Search).surveysWaves, (*Search).surveyWaves},
+	{newMove("prewhitening"), (*Search).surveysWaves, (*Search).prewhiten},
+	{newMove("wave-hunt"), (*Search).huntsWaves, (*Search).huntWaves},
+	{newMove("sparse-regression"), (*Search).triesSparse, (*Search).regressSparsely},
 }

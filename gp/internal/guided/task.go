@@ -14,8 +14,9 @@ type task struct {
 	index    int     // among the tasks that were begun together
 	scouts   int     // how many of those tasks are scouts; they come first
 	do       work
-	features []int // that it needs, besides those of the archive
-	due      int   // the generation that merges it
+	kinds    []taskKind // that explore may run
+	features []int      // that it needs, besides those of the archive
+	due      int        // the generation that merges it
 	done     chan struct{}
 
 	found *population
@@ -54,7 +55,7 @@ type taskKind struct {
 
 // explore does a task of a generation.
 func (s *Search) explore(ctx context.Context, w *worker, t *task) error {
-	for _, kind := range taskKinds {
+	for _, kind := range t.kinds {
 		// Without the first scouts, the archive would stay empty.
 		isOff := w.off.has(kind.move) && (kind.move != scoutMove || s.status.Generations > 0)
 		if !isOff && kind.applies(s, t) {

@@ -27,9 +27,11 @@ const (
 var (
 	cpuBreadth = breadth{
 		islands: 16, firstShare: 0.125, scoutBatch: 32, archiveBatch: 32, fitRounds: math.MaxInt, scannedRows: 100,
+		generationsPerDelay: 3,
 	}
 	cardBreadth = breadth{
 		islands: 32, firstShare: 0.5, scoutBatch: 64, archiveBatch: 96, fitRounds: 2, scannedRows: 24_000, restarts: 3,
+		generationsPerDelay: 1,
 	}
 )
 
@@ -38,7 +40,7 @@ const (
 	mostDoublings       = 8   // of the islands, in the first generations
 	scoutsFirst         = 2   // generations that have only scouts, to give the archive something to evolve
 	fewTasks            = 4   // with fewer islands, no task is merged late, and every such generation has a scout
-	generationsPerDelay = 3   // delays grow slowly, since early gains come fast and are worth waiting for
+	longDelay           = 4   // the generations by which a task of a long kind may be late
 	workersPerHeadStart = 4   // for each so many threads, a late task starts one generation sooner
 	patience            = 20  // generations without an improvement that end a run with no limits
 	leastImprovement    = 1   // in nats of description length
