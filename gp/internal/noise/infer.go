@@ -117,8 +117,9 @@ func (r *residuals) measure(strays []int) Fit {
 		return fit
 	}
 
-	// Short of exactness, a formula earns nothing for being closer than the data's own rounding.
-	least := min(rounding, total) / kept
+	// Short of exactness, a formula earns nothing for being closer than the data's own rounding. Nor may repeats
+	// that agree to the last digit make a rough formula seem closer than an exact one.
+	least := max(min(rounding, total), r.exact*total) / kept
 	if fit.IsExact = squares <= r.exact*total; fit.IsExact {
 		least = r.exact * total / kept
 	}

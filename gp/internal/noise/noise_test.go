@@ -134,3 +134,11 @@ func TestChanceOfRuns(t *testing.T) {
 		t.Errorf("got %g", got)
 	}
 }
+
+func TestExactRepeatsDoNotHideAnExactFormula(t *testing.T) {
+	exact := infer(1, 30, 10, func(_ *rand.Rand, _ int, y float64) float64 { return y })
+	rough := infer(1, 30, 10, func(_ *rand.Rand, _ int, y float64) float64 { return y + math.Sin(y)/math.Pi })
+	if !(exact.Nats < rough.Nats) {
+		t.Errorf("an exact formula takes %v nats, and a rough one %v", exact.Nats, rough.Nats)
+	}
+}
