@@ -30,9 +30,9 @@ var table = []entry{
 	{"hyperbola", "a/(x - x0)", ""},
 	{"hyperbola with offset", "a/(x - x0) + c", ""},
 	{"line plus reciprocal", "a*x + b/x + c", ""},
-	{"rational, linear over quadratic", "(a*x + b)/((x + c)*x + d)", ""},
+	{"rational, linear over quadratic", "(a*x + b)/(x^2 + c*x + d)", ""},
 	{"rational, quadratic over linear", "a*x + b + c/(x - x0)", ""},
-	{"rational, quadratic over quadratic", "(a*x + b)/((x + c)*x + d) + e", ""},
+	{"rational, quadratic over quadratic", "(a*x^2 + b*x + c)/(x^2 + d*x + e)", ""},
 
 	{"exponential growth", "A*exp(k*x)", "k > 0"},
 	{"exponential growth with offset", "A*exp(k*x) + c", "k > 0"},

@@ -34,8 +34,21 @@ func Draft(p *problem.Problem, finalist archive.Finalist) tree.Tree {
 }
 
 // spellings yields a form with numbers such as 2*pi spelt out, and then without, which takes fewer nodes.
-// It reports whether yield wants more.
+// Any textbook ratio comes first, at the price of the form itself. It reports whether yield wants more.
 func (w *worker) spellings(s form.Sum, loss float64, yield func(Formula) bool) bool {
+	if ratio, ok := w.asRatio(s, loss); ok {
+		yieldAtPrice := func(f Formula) bool {
+			f.Measures = w.Measure(s)
+			return yield(f)
+		}
+		if !w.spell(ratio, loss, yieldAtPrice) {
+			return false
+		}
+	}
+	return w.spell(s, loss, yield)
+}
+
+func (w *worker) spell(s form.Sum, loss float64, yield func(Formula) bool) bool {
 	form.Orient(s)
 	uncertain := w.uncertain(s, loss)
 	spelt, plain := w.Style(true), w.Style(false)
