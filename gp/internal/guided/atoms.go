@@ -18,7 +18,6 @@ const (
 	startChance               = 0.6   // that the first sum is the terms of a good form
 	rareAtoms, rareSurcharge  = 160, 3
 	rareSumChance             = 0.25 // that a rare atom is a function of a sum, and not of a product
-	rareArgument              = 100  // the largest typical size of its argument
 )
 
 var (
@@ -66,14 +65,12 @@ func (s *Search) chooseAtoms(w *worker) (atoms atomList) {
 	for range int(rareAtoms * waveChance) {
 		inner := form.SumOf(w.plainMonomial(1, 1-extraChance))
 		if inner.First.Only() != nil {
-			inner.First.Coef = pick(&w.random, naturalGains...)
 			inner.First.First.Power *= float64(1 + w.count(extraChance))
 		} else if w.chance(rareSumChance) {
 			inner = w.difference(w.randomVariable(), w.randomVariable(), w.anySign())
 		}
-		if w.typicalSize(w.TermOf(w.bracket(inner))) < rareArgument {
-			w.addAtom(&atoms, w.Call(pick(&w.random, rareAtomOps...), inner), sparse.Atom{Surcharge: rareSurcharge})
-		}
+		inner.Scale(pick(&w.random, naturalGains...), false)
+		w.addAtom(&atoms, w.Call(pick(&w.random, rareAtomOps...), inner), sparse.Atom{Surcharge: rareSurcharge})
 	}
 	return atoms
 }
@@ -88,7 +85,8 @@ func (w *worker) addAtom(atoms *atomList, f *form.Factor, atom sparse.Atom) int 
 		return -1
 	}
 	f = s.First.First
-	index := slices.IndexFunc(atoms.factors, func(other *form.Factor) bool { return other.SameBase(f) && other.Power == f.Power })
+	isSame := func(other *form.Factor) bool { return other.SameBase(f) && other.Power == f.Power }
+	index := slices.IndexFunc(atoms.factors, isSame)
 	if index >= 0 || len(atoms.factors) == sparse.MostAtoms || f.IsVariable() && f.Power == 1 && atom.Surcharge > 0 {
 		return index
 	}

@@ -47,7 +47,8 @@ func (s *Search) regressSparsely(ctx context.Context, w *worker, t *task) error 
 	atoms := s.chooseAtoms(w)
 	solver := solvers.Get().(*sparse.Solver)
 	defer solvers.Put(solver)
-	table := sparse.Table{Atoms: atoms.columns, Target: w.rows.rows.Target, Weights: w.rows.rows.Weights, Ops: w.ops, Start: atoms.start}
+	rows := &w.rows.rows
+	table := sparse.Table{Atoms: atoms.columns, Target: rows.Target, Weights: rows.Weights, Ops: w.ops, Start: atoms.start}
 	found := solver.Search(ctx, table, int(w.logUniform(sparseTries)), rand.New(&w.stream))
 	if err := ctx.Err(); err != nil {
 		return err
@@ -59,6 +60,9 @@ func (s *Search) regressSparsely(ctx context.Context, w *worker, t *task) error 
 		packed := form.Pack(nil, w.writeFormula(atoms.factors, &f))
 		if f.IsExact && (f.IsSharp || f.Len() <= shortSeries) {
 			laws = append(laws, packed)
+			if factors, isShorter := w.completePowers(atoms.factors, &f); isShorter {
+				laws = append(laws, form.Pack(nil, w.writeFormula(factors, &f)))
+			}
 		} else if !f.IsExact && f.Len() <= mostOfferedTerms {
 			others = append(others, packed)
 		}
@@ -97,64 +101,3 @@ func (s *Search) mayHideLaw(w *worker) bool {
 	return errors[len(errors)/2] < normalTails*math.Sqrt(squares/float64(len(errors)))
 }
 
-// writeFormula returns a formula of a sparse regression as a form.
-func (b *breeder) writeFormula(atoms []*form.Factor, f *sparse.Formula) form.Sum {
-	var above, below []sparse.Term
-	for _, t := range f.Terms {
-		if t.InDivisor {
-			below = append(below, t)
-		} else {
-			above = append(above, t)
-		}
-	}
-	inner := b.writeSum(atoms, above)
-	if below != nil {
-		inner = form.SumOf(b.writeFactored(atoms, above).Times(b.Group(b.writeFactored(atoms, below)).To(-1, false)))
-	} else if n := len(f.Layers); n > 0 && f.Layers[n-1].Op == form.Bracket && f.Layers[n-1].Power != 1 {
-		inner = form.SumOf(b.writeFactored(atoms, above))
-	}
-	return b.wrapInLayers(atoms, f.Layers, inner)
-}
-
-func (b *breeder) wrapInLayers(atoms []*form.Factor, layers []sparse.Layer, inner form.Sum) form.Sum {
-	for _, layer := range slices.Backward(layers) {
-		outer := b.writeSum(atoms, layer.Terms)
-		outer.First.Times(b.Call(layer.Op, inner).To(layer.Power, false))
-		inner = outer
-	}
-	return inner
-}
-
-// writeSum returns a sum whose first term is the last of those given.
-func (b *breeder) writeSum(atoms []*form.Factor, terms []sparse.Term) (s form.Sum) {
-	for _, t := range terms {
-		term := b.Free(t.Coef)
-		for j, halves := range t.Product {
-			if halves != 0 {
-				term.Times(b.Group(b.TermOf(b.CloneFactor(atoms[j]))).To(float64(halves)/2, false))
-			}
-		}
-		s.Add(term)
-	}
-	return s
-}
-
-// writeFactored returns a sum as a product times a polynomial.
-func (b *breeder) writeFactored(atoms []*form.Factor, terms []sparse.Term) *form.Term {
-	if len(terms) == 0 {
-		return b.Fixed(0)
-	}
-	common := sparse.Term{Product: terms[0].Product, Coef: 1}
-	for _, t := range terms {
-		for j, halves := range t.Product {
-			common.Product[j] = min(common.Product[j], halves)
-		}
-	}
-	terms = slices.Clone(terms)
-	for k := range terms {
-		for j, halves := range common.Product {
-			terms[k].Product[j] -= halves
-		}
-	}
-	return b.writeSum(atoms, []sparse.Term{common}).First.Times(b.bracket(b.writeSum(atoms, terms)))
-}

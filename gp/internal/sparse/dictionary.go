@@ -30,6 +30,7 @@ func (p Product) times(q *Product, power int8) Product {
 type atom struct {
 	Atom
 	inverse, root []float64 // nil if there is none
+	logs          []float64 // of its size
 }
 
 // dictionary holds the steps that lead from one product to its neighbours. They are all the small products, and a
@@ -45,7 +46,7 @@ type dictionary struct {
 func (d *dictionary) load(t *Table, random *rand.Rand) {
 	d.rows, d.stride, d.atoms = len(t.Target), batch.RoundUp(len(t.Target), vec.Block), d.atoms[:0]
 	for _, given := range t.Atoms {
-		a := atom{Atom: given}
+		a := atom{Atom: given, logs: mapped(given.Values, logSize)}
 		if !slices.Contains(a.Values, 0) && !a.MayBeZero && t.Ops.Has(tree.Div) {
 			a.inverse = mapped(a.Values, func(x float64) float64 { return 1 / x })
 		}

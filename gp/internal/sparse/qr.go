@@ -6,6 +6,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+const dependent = 1e-28 // the share of a column's squares that rounding may leave
+
 // qr solves least squares by modified Gram-Schmidt. Normal equations would lose the digits that show a fit to be
 // exact, and a scan needs the orthonormal columns themselves.
 type qr struct {
@@ -40,7 +42,6 @@ func (f *qr) project(column []float64, count int, sizes *[mostColumns]float64) {
 }
 
 func (f *qr) solve() {
-	const dependent = 1e-28 // the share of a column's squares that rounding may leave
 	for j, column := range f.q[:f.count] {
 		whole := floats.Dot(column, column)
 		f.project(column, j, &f.r[j])
@@ -83,6 +84,18 @@ func (f *qr) drop(j int, numbers []*Term) {
 		}
 	}
 	numbers[j].Coef, f.errors[j] = 0, math.Inf(1)
+}
+
+// explainedBy returns the share of the squared residual that one more column would explain. It overwrites the column.
+func (f *qr) explainedBy(column []float64) float64 {
+	var sizes [mostColumns]float64
+	whole := floats.Dot(column, column)
+	f.project(column, f.count, &sizes)
+	overlap, novel := floats.Dot(column, f.residual), floats.Dot(column, column)
+	if !(novel > dependent*whole) {
+		return 0
+	}
+	return overlap * overlap / novel / floats.Dot(f.residual, f.residual)
 }
 
 // alone writes to dst the unit vector along what only column j can give.

@@ -102,9 +102,9 @@ func (s *Solver) load(t Table, random *rand.Rand) {
 		s.logNoise[i] = -logSize(weight) / 2
 	}
 	s.regressors = append(s.regressors[:0], s.one(false).values)
-	for _, a := range t.Atoms {
+	for _, a := range s.atoms {
 		if a.Surcharge == 0 {
-			s.regressors = append(s.regressors, mapped(a.Values, logSize))
+			s.regressors = append(s.regressors, a.logs)
 		}
 	}
 	s.variables = len(s.regressors) - 1

@@ -97,8 +97,10 @@ func (s *Solver) worth(t *Term, k int) (nats float64) {
 // is right if that term is the last one missing, and the best by the slope of the true error, which is safer otherwise.
 func (s *Solver) candidates(f *fit, mayDivide bool) (terms []Term) {
 	above, below := []Term{s.one(false), s.newTerm(f.guide, false)}, []Term(nil)
-	if f.hint != f.guide && len(f.Terms) < 2 {
-		above = append(above, s.newTerm(f.hint, false))
+	for _, hint := range f.hints {
+		if len(f.Terms) < 2 && hint != f.guide && s.allows(&hint) {
+			above = append(above, s.newTerm(hint, false))
+		}
 	}
 	for _, t := range f.Terms {
 		if t.InDivisor {
@@ -127,9 +129,7 @@ func (s *Solver) candidates(f *fit, mayDivide bool) (terms []Term) {
 // appendBest appends the neighbour of some terms whose values, times gains, best explain the residual. A scan in
 // float32 shortlists the neighbours of each term, and float64 decides among those.
 func (s *Solver) appendBest(terms []Term, f *fit, bases []Term, gains []float64) []Term {
-	residual, column := s.qr.residual, make([]float64, s.qr.rows)
-	squares := floats.Dot(residual, residual)
-	best, most := Term{}, math.Inf(-1)
+	column, best, most := make([]float64, s.qr.rows), Term{}, math.Inf(-1)
 	for _, base := range bases {
 		s.scan(floats.MulTo(column[:s.rows], base.values, gains))
 		for taken := 0; taken < shortlist; {
@@ -146,10 +146,7 @@ func (s *Solver) appendBest(terms []Term, f *fit, bases []Term, gains []float64)
 			taken++
 			clear(column)
 			multiply(s.evaluate(column[:s.rows], &t.Product), gains)
-			var sizes [mostColumns]float64
-			s.qr.project(column, s.qr.count, &sizes)
-			overlap := floats.Dot(column, residual)
-			left := max(1-overlap*overlap/floats.Dot(column, column)/squares, tiny)
+			left := max(1-s.qr.explainedBy(column), tiny)
 			if worth := -float64(s.rows)/2*math.Log(left) - s.termPrice(&t.Product); worth > most {
 				best, most = t, worth
 			}

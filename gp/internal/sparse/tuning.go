@@ -19,6 +19,7 @@ const (
 
 	mostRounds, roundsPerExchange = 24, 4
 	patience, leastGain           = 4, 2 // rounds that may gain fewer nats
+	mostFunctions                 = 4    // in a product that is found from logarithms
 	shortlist                     = 2    // steps from each term that are scored again in float64
 )
 
