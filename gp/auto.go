@@ -18,10 +18,12 @@ type childCost struct {
 	alone, perRow float64
 	// The most rows that an engine looks at, in its first generations and later.
 	firstRows, mostRows int
+	// perLongRow is what a whole run spends on each row of a long table, in the fits that a card would take over.
+	perLongRow float64
 }
 
 var childCosts = map[string]childCost{
-	"guided":  {withCard: 50e-6, alone: 65e-6, perRow: 60e-9, firstRows: 256, mostRows: 2048},
+	"guided":  {withCard: 50e-6, alone: 65e-6, perRow: 60e-9, firstRows: 256, mostRows: 2048, perLongRow: 500e-9},
 	"classic": {withCard: 2.5e-6, alone: 3.8e-6, perRow: 3.4e-9, firstRows: math.MaxInt, mostRows: math.MaxInt},
 }
 
@@ -57,15 +59,16 @@ func forecast(o Options, rows, threads int) (wantsCard bool, cpuChildren int64) 
 	} else {
 		startUp *= 1.5 // The card begins to open halfway through.
 	}
-	return (seconds-startUp)/cost.withCard > seconds/onCPU, cpuChildren
+	longFits := cost.perLongRow * float64(rows) / float64(threads)
+	return seconds > startUp && (seconds-startUp)/cost.withCard > (seconds-longFits)/onCPU, cpuChildren
 }
 
 // errMoved ends a search on the CPU that has given way to a card.
 var errMoved = errors.New("the search has moved to a card")
 
 // cpuFirst is a search on the CPU that gives way to a card unless it ends, or fits exactly, within so many
-// children. Most laws are found before a card could have opened. The card starts afresh, so the result
-// is always that of one device.
+// children. Most laws are found before a card could have opened. A faint signal in a long table ends the wait at once.
+// The card starts afresh, so the result is always that of one device.
 type cpuFirst struct {
 	*multiSearch
 	children int64
@@ -97,7 +100,7 @@ func (t *cpuFirst) Step(ctx context.Context) error {
 	case t.isOver:
 	case !slices.ContainsFunc(t.active(), isOpen):
 		t.end()
-	case bred >= t.children:
+	case bred >= t.children || slices.ContainsFunc(t.targets, (*targetSearch).hasFaintSignal):
 		if t.card = t.open(); t.card != nil {
 			return errMoved
 		}

@@ -21,6 +21,8 @@ func TestForecastWeighsStartUpAgainstGain(t *testing.T) {
 		{"guided", 10_000, Limits{Time: 1500 * time.Millisecond}, true},
 		{"guided", 20, Limits{Time: 1500 * time.Millisecond}, false},
 		{"guided", 10_000, Limits{Evaluations: 10_000}, false},
+		{"guided", 10_000, Limits{Time: 800 * time.Millisecond}, false},
+		{"guided", 10_000_000, Limits{Time: 800 * time.Millisecond}, true},
 		{"classic", 1_000_000, Limits{Time: time.Second}, true},
 	} {
 		if got, _ := forecast(Options{Engine: c.engine, Limits: c.limits}, c.rows, 8); got != c.want {

@@ -26,6 +26,11 @@ func TestCardRestoresSnapshots(t *testing.T) {
 	checkRestore(t, run.Device{Kind: run.CUDA})
 }
 
+func TestCardFindsAFaintTerm(t *testing.T) {
+	needCard(t)
+	checkFaintTerm(t, "cuda")
+}
+
 func TestCardResultsDoNotDependOnThreads(t *testing.T) {
 	needCard(t)
 	for _, engine := range Engines() {

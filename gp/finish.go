@@ -42,7 +42,7 @@ func (j *job) results(ctx context.Context, stopped Stop) []*Result {
 func (f *finish) result(ctx context.Context, i int) *Result {
 	m, status := f.targets[i], f.statusOf(i)
 	result := &Result{
-		Settings: f.Options, DataHash: m.hash, Trace: f.recorder.Traced(),
+		Settings: f.Options, DataHash: m.hash(), Trace: f.recorder.Traced(),
 		Generations: status.Generations, Evaluations: status.Evaluations, Stopped: f.stopped,
 	}
 	result.Settings.Journal, result.Settings.OnProgress, result.Settings.OnInterim = Journal{}, nil, nil

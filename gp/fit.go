@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gpreg/gpreg/gp/internal/backend"
@@ -32,6 +33,14 @@ func FitAll(ctx context.Context, tables []Data, options Options) ([]*Result, err
 	if err != nil {
 		return nil, err
 	}
+	// Hashing a long table can take as long as searching it, so it has a thread of its own if there is one to spare.
+	hash := j.targets[0].hash
+	defer hash()
+	if run.Threads(j.Threads) > 1 {
+		go hash()
+	} else {
+		hash()
+	}
 	return j.runOnBestDevice(ctx, options.Journal.Resume != nil)
 }
 
@@ -44,15 +53,16 @@ func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err er
 	} else if len(tables) == 0 {
 		return nil, errors.New("there is no table to fit")
 	}
-	j, hashes := &job{began: options.Start}, []string(nil)
 	for _, data := range tables {
 		if err := data.validate(); err != nil {
 			return nil, err
 		}
-		hashes = append(hashes, data.Hash())
 	}
-	hashes = migrateHashes(hashes, tables, options.Journal.Resume)
-	hash := strings.Join(hashes, " ")
+	j, journal, hash := &job{began: options.Start}, options.Journal, ""
+	hashes := sync.OnceValue(func() []string { return hashesOf(tables, journal.Resume) })
+	if journal.Resume != nil || journal.OnCheckpoint != nil {
+		hash = strings.Join(hashes(), " ")
+	}
 	if predatesScans(options.Journal.Resume) {
 		options.ScanOperators = 0
 	}
@@ -66,14 +76,17 @@ func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err er
 		if err != nil {
 			return nil, err
 		}
-		j.targets = append(j.targets, &targetSearch{whole: p, hash: hashes[i], names: data.names()})
+		j.targets = append(j.targets, &targetSearch{whole: p, hash: func() string { return hashes()[i] }, names: data.names()})
 	}
 	return j, nil
 }
 
-// migrateHashes returns the hashes by which a checkpoint knows the tables. A checkpoint of version 1 hashed a column
+// hashesOf returns the hashes by which a checkpoint knows the tables. A checkpoint of version 1 hashed a column
 // for each level of a category, and so does any checkpoint of a run that was resumed from one.
-func migrateHashes(hashes []string, tables []Data, checkpoint []byte) []string {
+func hashesOf(tables []Data, checkpoint []byte) (hashes []string) {
+	for _, data := range tables {
+		hashes = append(hashes, data.Hash())
+	}
 	if checkpoint == nil || tables[0].Categories == nil {
 		return hashes
 	} else if c, err := run.DecodeCheckpoint(checkpoint); err != nil || c.Data == strings.Join(hashes, " ") {

@@ -10,6 +10,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/front"
+	"github.com/gpreg/gpreg/gp/internal/guided"
 	"github.com/gpreg/gpreg/gp/internal/long"
 	"github.com/gpreg/gpreg/gp/internal/polish"
 	"github.com/gpreg/gpreg/gp/internal/problem"
@@ -46,17 +47,16 @@ const (
 // search goes on with a condensed table, in which that signal stands clear. The two then take turns, and whatever
 // either finds is judged on the many rows.
 type longEngine struct {
-	engine        // the plain search
-	inner  engine // the same, without any IRLS around it
-	open   func(*problem.Problem) (engine, error)
+	engine                // the plain search
+	inner  *guided.Search // the same, without any IRLS around it
 
 	whole, few *problem.Problem
 	selector   *front.Selector
 	backend    *backend.Backend
 
 	longState
-	table     *long.Table // follows from the state, and is nil until it is needed
-	condensed engine      // nil unless the state has centres
+	table     *long.Table    // follows from the state, and is nil until it is needed
+	condensed *guided.Search // nil unless the state has centres
 }
 
 // longState is stored in snapshots under these field names.
@@ -98,8 +98,8 @@ func isLong(p *problem.Problem) bool {
 	return isOrdinary && p.IsLong()
 }
 
-func newLongEngine(m *targetSearch, b *backend.Backend, open func(*problem.Problem) (engine, error)) *longEngine {
-	e := &longEngine{engine: m.engine, inner: m.inner, open: open, whole: m.whole, selector: m.selector, backend: b}
+func newLongEngine(m *targetSearch, inner *guided.Search, b *backend.Backend) *longEngine {
+	e := &longEngine{engine: m.engine, inner: inner, whole: m.whole, selector: m.selector, backend: b}
 	e.few, e.Stride, e.Wait = m.whole.Thinned(condensedRows), 1, 1
 	for m.whole.Rows()/e.Stride > firstRows {
 		e.Stride *= growthFactor
@@ -322,23 +322,24 @@ func (e *longEngine) condensedProblem() *problem.Problem {
 }
 
 // reload moves the condensed search to the present table. If there is none yet, it begins as a copy of the plain one.
-func (e *longEngine) reload() error {
+func (e *longEngine) reload() (err error) {
 	if e.condensed == nil {
-		snapshot, err := e.inner.Snapshot()
-		if err = cmp.Or(err, e.openCondensed(snapshot)); err != nil {
-			return err
-		}
+		err = e.fork()
+	} else {
+		err = e.condensed.Reload(e.condensedProblem())
 	}
-	return cmp.Or(e.condensed.Reload(e.condensedProblem()), e.condensed.Rescore())
-}
-
-func (e *longEngine) openCondensed(snapshot []byte) error {
-	condensed, err := e.open(e.condensedProblem())
 	if err != nil {
 		return err
 	}
-	e.condensed = condensed
-	return condensed.Restore(snapshot)
+	return e.condensed.Rescore()
+}
+
+func (e *longEngine) fork() error {
+	condensed, err := e.inner.Fork(e.condensedProblem())
+	if err == nil {
+		e.condensed = condensed
+	}
+	return err
 }
 
 func (e *longEngine) dropCondensed() {
@@ -372,12 +373,13 @@ func (e *longEngine) Finalists() []archive.Finalist {
 	return slices.Concat(e.engine.Finalists(), e.leaders())
 }
 
-// Pause also frees the many rows, since the front loads its own.
+// Pause also frees the many rows and the workers, to make room for the front.
 func (e *longEngine) Pause() {
 	e.engine.Pause()
 	if e.closeTable(); e.condensed != nil {
 		e.condensed.Pause()
 	}
+	e.inner.FreeWorkers()
 }
 
 func (e *longEngine) Close() {
@@ -415,6 +417,8 @@ func (e *longEngine) Restore(snapshot []byte) error {
 	e.longState, e.Plain, e.Condensed = saved, nil, nil
 	if err := e.engine.Restore(saved.Plain); err != nil || saved.Condensed == nil {
 		return err
+	} else if err := e.fork(); err != nil {
+		return err
 	}
-	return e.openCondensed(saved.Condensed)
+	return e.condensed.Restore(saved.Condensed)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/front"
+	"github.com/gpreg/gpreg/gp/internal/guided"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -16,7 +17,7 @@ type targetSearch struct {
 	engine   // inner itself, or an irlsEngine or a longEngine around it
 	inner    engine
 	whole    *problem.Problem
-	hash     string
+	hash     func() string
 	names    []string // of the features
 	selector *front.Selector
 }
@@ -30,8 +31,9 @@ func (m *targetSearch) start(ctx context.Context, b *backend.Backend, o Options,
 		m.selector.Card = b
 	}
 	// The islands of a cluster trade only what a sample can vouch for.
-	if o.Engine == "guided" && isLong(m.whole) && run.ClusterOf(ctx) == nil && run.IslandOf(ctx) == nil {
-		m.engine = newLongEngine(m, b, func(p *problem.Problem) (engine, error) { return newEngine(p, b, o, rowSeed) })
+	isAlone := run.ClusterOf(ctx) == nil && run.IslandOf(ctx) == nil
+	if inner, isGuided := m.inner.(*guided.Search); isGuided && isAlone && isLong(m.whole) {
+		m.engine = newLongEngine(m, inner, b)
 	}
 	return nil
 }
@@ -73,6 +75,12 @@ func (m *targetSearch) startPlain(ctx context.Context, b *backend.Backend, o Opt
 	irls.engine, err = newEngine(irls.weighted(), b, o, rowSeed)
 	m.engine, m.inner = irls, irls.engine
 	return err
+}
+
+// hasFaintSignal reports whether the search has gone on to terms that only many rows show.
+func (m *targetSearch) hasFaintSignal() bool {
+	long, isLong := m.engine.(*longEngine)
+	return isLong && long.condensed != nil
 }
 
 // weighted returns the whole problem with the weights that stand for its loss.

@@ -16,6 +16,7 @@ import (
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/conformance"
 	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/rpn"
 )
 
 func open(t testing.TB, math run.Math) Evaluator {
@@ -93,6 +94,34 @@ func TestSplittingModelsChangesNothing(t *testing.T) {
 	}
 	if !reflect.DeepEqual(fits, splitFits) || !reflect.DeepEqual(scans, splitScans) {
 		t.Error("the results changed")
+	}
+}
+
+// The conformance suite has a long sample too. These models are large enough to spill their tapes.
+func TestLongFitMatchesTheCPUWhereverItsRowsAre(t *testing.T) {
+	measure := func(e batch.Evaluator) *batch.Fits {
+		rows, fits, _, _ := conformance.RandomModels(70_000, 40)
+		fits.Steps = 0
+		loaded, err := e.Load(rows)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer loaded.Release()
+		if err := loaded.Fit(t.Context(), fits); err != nil {
+			t.Fatal(err)
+		}
+		return fits
+	}
+	e := open(t, run.Double).(*evaluator[float64])
+	resident, onCPU := measure(e), measure(rpn.NewEvaluator(run.Double, run.NewPool(run.Threads(0))))
+	for i, want := range onCPU.Errors {
+		if got := resident.Errors[i]; got != want && !(math.Abs(got-want) < 1e-6*want) {
+			t.Errorf("model %d has the error %g, and on the CPU %g", i, got, want)
+		}
+	}
+	e.budget.residentBytes = 1
+	if !reflect.DeepEqual(measure(e), resident) {
+		t.Error("the results changed when the rows were sent for each pass")
 	}
 }
 

@@ -148,3 +148,8 @@ func view[T any](memory []byte, count int) []T {
 func address[T any](values []T) uint64 {
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(values))))
 }
+
+// asBytes is the inverse of view.
+func asBytes[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*sizeOf[T]())
+}

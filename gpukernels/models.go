@@ -108,7 +108,7 @@ func (s *sample[T]) withModels(ctx context.Context, programs *batch.Programs, wo
 	return s.withLane(work)
 }
 
-// modelKernel finds fit or scan.
+// modelKernel finds fit, scan or products.
 func (d *device) modelKernel(name string, math run.Math) (*kernel, error) {
 	return d.kernel(name+"_"+math.String(), name)
 }
@@ -198,6 +198,9 @@ func (s *sample[T]) run(ctx context.Context, l *lane, m *models, arguments func(
 }
 
 func (s *sample[T]) Fit(ctx context.Context, fits *batch.Fits) error {
+	if len(s.targets.Spans) > 1 {
+		return s.fitBySpans(ctx, fits)
+	}
 	return s.withModels(ctx, &fits.Programs, func(l *lane) error {
 		m := &models{kernel: "fit", programs: &fits.Programs, columns: func(i int) int { return int(fits.Tasks[i].Free) + 1 }}
 		if err := m.begin(l, bytesOf(fits.Tasks)+bytesOf(fits.Errors)+bytesOf(fits.Normals)); err != nil {

@@ -93,7 +93,13 @@ func (e *evaluator[T]) load(rows batch.Rows, perThread, perLane int, byBlock boo
 	if s.resident = tiles; tiles*s.tileBytes() > e.budget.residentBytes {
 		s.resident = e.budget.residentBytes / s.tileBytes() / batch.SpanTiles * batch.SpanTiles
 	}
-	if err := e.withLane(s.upload); err != nil {
+	var err error
+	if tiles > s.tilesPerCopy() {
+		err = s.uploadBySpans()
+	} else {
+		err = e.withLane(s.upload)
+	}
+	if err != nil {
 		s.Release()
 		return nil, err
 	}
@@ -115,25 +121,18 @@ func (s *sample[T]) tilesPerCopy() int {
 	return tiles
 }
 
+// upload takes one copy, since the sums follow the last resident tile.
 func (s *sample[T]) upload(l *lane) error {
-	tiles, step := s.tiling.Tiles(), s.tilesPerCopy()
-	targetBytes := tiles * sizeOf[batch.TargetSums]()
+	tiles := s.tiling.Tiles()
+	residentBytes, targetBytes := s.resident*s.tileBytes(), tiles*sizeOf[batch.TargetSums]()
 	err := cmp.Or(
-		s.onCard.reserve(&s.data, s.resident*s.tileBytes()+targetBytes),
-		s.pinned.reserve(&l.rows.host, min(step, tiles)*s.tileBytes()+targetBytes))
-	for first := 0; first < tiles && err == nil; first += step {
-		packed := s.pack(l, first, min(step, tiles-first), s.targets.Append)
-		if first >= s.resident {
-			packed = packed[:0]
-		}
-		// The sums follow the last resident tile, so a small sample takes one copy.
-		if first+step >= tiles {
-			copy(view[batch.TargetSums](l.rows.host.memory[len(packed):], tiles), s.targets.Tiles)
-			packed = packed[:len(packed)+targetBytes]
-		}
-		err = cmp.Or(l.stream.Upload(s.data.memory+driver.Pointer(min(first, s.resident)*s.tileBytes()), packed), l.stream.Wait())
+		s.onCard.reserve(&s.data, residentBytes+targetBytes), s.pinned.reserve(&l.rows.host, tiles*s.tileBytes()+targetBytes))
+	if err != nil {
+		return err
 	}
-	return err
+	s.pack(l, 0, tiles, s.targets.Append)
+	copy(l.rows.host.memory[residentBytes:], asBytes(s.targets.Tiles))
+	return cmp.Or(l.stream.Upload(s.data.memory, l.rows.host.memory[:residentBytes+targetBytes]), l.stream.Wait())
 }
 
 // pack lays out tiles in the lane's pinned memory, and reports the sums of each.

@@ -55,7 +55,13 @@ type sample[T vec.Float] struct {
 func (e *evaluator[T]) Load(rows batch.Rows) (batch.Sample, error) {
 	tiling := batch.NewTiling(&rows, tileRows, vec.Block)
 	s := &sample[T]{evaluator: e, tiling: tiling, data: alignedSlice[T](tiling.Tiles() * tiling.TileLen())}
-	batch.PackTiles(s.data, &rows, tiling, 0, tiling.Tiles(), e.pool.All, s.targets.Append)
+	if tiling.Tiles() > batch.SpanTiles {
+		s.packBySpans(rows)
+		return s, nil
+	}
+	for tile := range tiling.Tiles() {
+		s.targets.Append(batch.PackTile(s.data[tile*tiling.TileLen():], &rows, tiling, tile))
+	}
 	return s, nil
 }
 

@@ -88,3 +88,16 @@ func (s *sample[T]) fitBySpans(ctx context.Context, fits *batch.Fits) error {
 		})
 	})
 }
+
+// packBySpans shares the packing of a long sample among the threads.
+func (s *sample[T]) packBySpans(rows batch.Rows) {
+	sums := make([]batch.TargetSums, s.tiling.Tiles())
+	s.pool.All((len(sums)+batch.SpanTiles-1)/batch.SpanTiles, func(span int) {
+		for tile := span * batch.SpanTiles; tile < min((span+1)*batch.SpanTiles, len(sums)); tile++ {
+			sums[tile] = batch.PackTile(s.data[tile*s.tiling.TileLen():], &rows, s.tiling, tile)
+		}
+	})
+	for _, tile := range sums {
+		s.targets.Append(tile)
+	}
+}

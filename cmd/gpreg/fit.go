@@ -124,7 +124,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 		return err
 	}
 	if problem.Cells() > manyCells {
-		defer collectSooner()()
+		defer collectAt(10)() // The search adds a copy of the table, and makes little garbage.
 	}
 	notes := problem.Notes()
 	options.noteAll(streams, notes)

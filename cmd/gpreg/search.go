@@ -115,9 +115,12 @@ func (f *searchFlags) noteEnd(s *streams, stopped run.Stop, generations int, sec
 		display.StopPhrases[stopped], spell.Plural(generations, "generation"), seconds, place, seed)
 }
 
-// collectSooner keeps the garbage of parsing from doubling the heap. Columns
-// hold no pointers, so the extra collections cost little.
-func collectSooner() (restore func()) {
-	previous := debug.SetGCPercent(25)
+// collectSooner keeps garbage from doubling a heap that is mostly columns. They hold no pointers, so the extra
+// collections cost little.
+func collectSooner() (restore func()) { return collectAt(25) }
+
+// collectAt collects garbage whenever the heap has grown by some percent.
+func collectAt(percent int) (restore func()) {
+	previous := debug.SetGCPercent(percent)
 	return func() { debug.SetGCPercent(previous) }
 }

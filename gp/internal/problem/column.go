@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/category"
+	"github.com/gpreg/gpreg/internal/run"
 )
 
 // Column is a feature or the target. Its statistics are in the user's units.
@@ -57,13 +58,17 @@ func describe(values []float64) Column {
 
 func describeTable(table category.Table) []Column {
 	features := make([]Column, len(table.Columns))
-	for j, values := range table.Columns {
+	threads := 1
+	if slices.ContainsFunc(table.Columns, func(values []float64) bool { return len(values) > 8*BlockRows }) {
+		threads = run.Threads(0) // A long table is described on all cores, as it is read.
+	}
+	run.NewPool(threads).All(len(features), func(j int) {
 		if c := table.Find(j); c == nil {
-			features[j] = describe(values)
+			features[j] = describe(table.Columns[j])
 		} else if j == c.First {
 			describeLevels(features[j:][:c.Levels], c.Codes)
 		}
-	}
+	})
 	return features
 }
 

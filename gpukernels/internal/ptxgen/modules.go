@@ -26,6 +26,7 @@ func allModules() (modules []module) {
 		}
 		add("fit", suffix, math, "-DFOR_MODELS=1")
 		add("scan", suffix, math, "-DFOR_MODELS=1")
+		add("products", suffix, math, "-DFOR_MODELS=1")
 		add("evolve_coded", suffix, math)
 		for _, kernel := range []string{"evolve_reals", "evolve_formula"} {
 			add(kernel, suffix, math)
