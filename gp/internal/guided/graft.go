@@ -70,6 +70,7 @@ type graft struct {
 
 	gains  []float64 // the weighted change of the parent for a wave of the value 1
 	signal []float64 // the wave that would explain the residual, with about even amplitude
+	mean   float64   // that has been taken out of the signal
 	shape  float64   // the 90th percentile of that wave's size, over the median
 	effort spectrum.Effort
 }
@@ -156,11 +157,12 @@ func (is *island) measured(r *residual, g graft) *graft {
 		}
 	}
 	g.signal = r.over(g.gains)
-	limit, mean := sizeQuantiles(g.signal)(high), 0.0
+	limit := sizeQuantiles(g.signal)(high)
+	g.mean = 0
 	for _, ratio := range g.signal {
-		mean += min(max(ratio, -limit), limit) / float64(len(g.signal))
+		g.mean += min(max(ratio, -limit), limit) / float64(len(g.signal))
 	}
-	floats.AddConst(-mean, g.signal)
+	floats.AddConst(-g.mean, g.signal)
 	size := sizeQuantiles(g.signal)
 	if g.shape = size(high) / size(0.5); !(g.shape > 1) {
 		g.shape = math.Inf(1)

@@ -28,10 +28,8 @@ const (
 	flatFrontEffort                              = 2          // multiplies a hunt's parts once breeding has stopped gaining
 	mostWaves, surveyRounds                      = 8, 3       // that prewhitening adds, and that a survey does
 	shortestParentChance                         = 0.6        // Otherwise a hunt takes a simpler form of the front.
-
-	// A wave is followed up if it has this share of its signal and so many cycles. A smooth misfit gives many lesser ones.
-	clearShare, clearCycles = 0.12, 4
-	waveScoutRows           = 64
+	stalledRatio                                 = 4          // A parent whose loss is this many times the least leaves something that breeding can find.
+	waveScoutRows                                = 64
 
 	waveVariables, innerAtoms = 8, 4 // the most variables, and inner sums of the parent, of which phases are built
 	functionNats              = 2.5  // the price of a reciprocal, a root, a logarithm or an inner sum in a phase
@@ -128,7 +126,7 @@ func (s *Search) huntWaves(ctx context.Context, w *worker, t *task) error {
 		return err
 	}
 	g, isWavy := mostWavy(grafts)
-	if !isWavy && t.index%tasksPerGlance != 1 {
+	if isWavy = isWavy && parent.Loss < stalledRatio*s.archive.bestLoss(); !isWavy && t.index%tasksPerGlance != 1 {
 		return nil
 	}
 	r = w.residualOf(r.parent, huntRows)
@@ -221,14 +219,15 @@ func (w *worker) sight(ctx context.Context, r *residual, grafts []*graft) (all [
 		if !ok {
 			continue
 		}
-		sine := w.TermOf(w.sineOf(wave, factors))
+		sine := w.sineOf(wave, factors)
 		found := sighting{
-			wave: form.Pack(nil, form.SumOf(sine)), envelope: form.Pack(nil, form.SumOf(g.envelope)),
-			evidence: wave.Evidence, isClear: wave.Share > clearShare && wave.Cycles > clearCycles,
+			wave: form.Pack(nil, form.SumOf(w.TermOf(sine))), envelope: form.Pack(nil, form.SumOf(g.envelope)),
+			evidence: wave.Evidence, isClear: wave.IsClear,
 		}
-		for _, child := range w.childrenOf(r, g, sine) {
-			found.children = append(found.children, form.Pack(nil, child))
-			w.offer(child)
+		for k, child := range w.childrenOf(r, g, sine) {
+			if found.children = append(found.children, form.Pack(nil, child)); k == 0 || wave.IsClear {
+				w.offer(child)
+			}
 		}
 		all = append(all, found)
 	}
@@ -286,24 +285,32 @@ func (b *breeder) sineOf(wave spectrum.Wave, atoms []*form.Factor) *form.Factor 
 	return sine
 }
 
-// childrenOf returns the child of a graft, with the amplitude that fits the residual. A wave in one variable often
-// dies away, so a second child has it under an exponential.
-func (is *island) childrenOf(r *residual, g *graft, wave *form.Term) []form.Sum {
-	changes := is.valuesOf(form.SumOf(wave), r.columns)
+// childrenOf returns the child of a graft, with the amplitude that fits the residual, and then some of other shapes.
+// A wave in one variable often dies away, and one with harmonics is often a power of 1 + m*sin(u).
+func (is *island) childrenOf(r *residual, g *graft, sine *form.Factor) (children []form.Sum) {
+	const depth = 0.5 // the m that a fit starts from
+	changes := is.valuesOf(form.SumOf(is.TermOf(is.CloneFactor(sine))), r.columns)
 	floats.Mul(changes, g.gains)
-	if wave.Scale(floats.Dot(changes, r.misses)/floats.Dot(changes, changes), true); !isUsable(math.Abs(wave.Coef)) {
+	amplitude := floats.Dot(changes, r.misses) / floats.Dot(changes, changes)
+	if !isUsable(math.Abs(amplitude)) {
 		return nil
 	}
-	child := func(wave *form.Term) form.Sum {
-		if g.level == sumLevel { // The wave need not swing about 0.
-			wave = is.TermOf(is.Group(wave, is.Free(faintCoef*wave.Coef)))
+	wave := func(coef float64) *form.Term { return is.Free(coef).Times(is.CloneFactor(sine)) }
+	add := func(part *form.Term, offset float64) {
+		if g.level == sumLevel {
+			part = is.TermOf(is.Group(part, is.Free(g.mean+offset)))
 		}
-		return is.grafted(r.parent, g, wave)
+		children = append(children, is.grafted(r.parent, g, part))
 	}
-	children := []form.Sum{child(is.CloneTerm(wave))}
-	if variables := variablesOf(nil, form.Pack(nil, wave.First.Arg)); len(variables) == 1 && is.ops.Has(tree.Exp) {
+	add(wave(amplitude), 0)
+	if variables := variablesOf(nil, form.Pack(nil, sine.Arg)); len(variables) == 1 && is.ops.Has(tree.Exp) {
 		decay := is.Free(-faintCoef / is.variables[variables[0]].rms).Times(is.Variable(variables[0]))
-		children = append(children, child(wave.Times(is.Call(tree.Exp, form.SumOf(decay)))))
+		add(wave(amplitude).Times(is.Call(tree.Exp, form.SumOf(decay))), 0)
+	}
+	for _, power := range []float64{2, -1} {
+		if size := math.Copysign(amplitude/(power*depth), g.mean); g.level == sumLevel {
+			add(is.Free(size).Times(is.Group(is.Fixed(1), wave(amplitude/(power*size))).To(power, false)), -size)
+		}
 	}
 	return children
 }

@@ -188,8 +188,13 @@ func (w *worker) turnWaves(d draft) draft {
 			break
 		}
 		site := w.sites.Factors[index]
+		if !site.Factor.IsWave() {
+			continue
+		} else if flat := w.Call(site.Factor.Op, w.opened(site.Factor.Arg)); isUnwrapped(flat) && !w.IsExact(d.loss) {
+			site.Factor.Arg = flat.Arg // The phase may be inside a bracket.
+		}
 		phase := site.Factor.Arg.Constant()
-		if !site.Factor.IsWave() || phase == nil || !phase.Free && (w.IsExact(d.loss) || !isUnwrapped(site.Factor)) {
+		if phase == nil || !phase.Free && (w.IsExact(d.loss) || !isUnwrapped(site.Factor)) {
 			continue
 		}
 		if site.Factor.WrapPhase(); !site.Factor.IsSinusoid() || w.Groups != nil {

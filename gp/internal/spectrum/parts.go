@@ -25,8 +25,8 @@ func PlainAtom(values []float64, variable, variables int) Atom {
 type Part []int
 
 const (
-	mostAtoms = 3   // in a part
-	mostParts = 768 // that a finder keeps
+	mostAtoms = 3    // in a part
+	mostParts = 1024 // that a finder keeps
 	tieNats   = 0.1
 	powerNats = 1 // for an atom that a part holds already
 )

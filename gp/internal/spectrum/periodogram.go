@@ -120,11 +120,14 @@ func (g *grid) transform(places []float64, values []complex128, period float64) 
 	return mean / float64(len(g.powers))
 }
 
-// bulk returns the middle and the width of most of some values, which are in random order. Far ones do not count.
+// bulk returns the middle and the width of most of some values. Far ones do not count.
 func bulk(values []float64) (middle, span float64) {
 	const widening = 1.5
 	var memory [bulkRows]float64
-	few := memory[:copy(memory[:], values)]
+	few := memory[:min(len(values), bulkRows)]
+	for i := range few {
+		few[i] = values[i*len(values)/len(few)]
+	}
 	slices.Sort(few)
 	low, high := few[len(few)/8], few[len(few)-1-len(few)/8]
 	return (low + high) / 2, widening * (high - low)

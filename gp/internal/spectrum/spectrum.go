@@ -24,11 +24,12 @@ const (
 	smallGrid, largeGrid, cellsPerRow = 1024, 4096, 4
 	wideCells                         = 32_768 // for all the plain atoms
 
-	leastCycles    = 2.5 // Descent finds a slower wave.
-	hintPower      = 9   // A lower peak of lag products is not worth the scans that would test it.
-	rateNats       = 2   // for the order of magnitude of a rate; the rest of its price is the logarithm of its cycles
-	falseAlarmNats = 5   // Noise clears its price by this much in under one signal in a hundred.
-	wholeShare     = 0.8 // A wave that explains this share of the signal leaves no room for a better one.
+	leastCycles             = 2.5 // Descent finds a slower wave.
+	hintPower               = 9   // A lower peak of lag products is not worth the scans that would test it.
+	rateNats                = 2   // for the order of magnitude of a rate; the rest of its price is the logarithm of its cycles
+	falseAlarmNats          = 5   // Noise clears its price by this much in under one signal in a hundred.
+	clearShare, clearCycles = 0.12, 4
+	wholeShare              = 0.8 // A wave that explains this share of the signal leaves no room for a better one.
 )
 
 // Wave is sin(Phase + the sum of the parts at their rates), times some positive amplitude.
@@ -39,14 +40,13 @@ type Wave struct {
 
 	// These are set only by Find.
 	Evidence float64 // in nats, beyond its price
-	Share    float64 // of the signal's squares that it explains
-	Cycles   float64 // over the bulk of the rows
+	IsClear  bool    // It is too strong and too fast to be a side of some smooth misfit.
 }
 
 // Effort says how far a search goes beyond the plain atoms, alone and in pairs.
 type Effort struct {
 	Parts  int  // that are drawn, and tried alone and with each simple part
-	IsDeep bool // Each is tried with two others as well, and any part may be added to the phase that is found.
+	IsDeep bool // Each is tried with two others as well.
 	// IsLinear keeps the phase to the plain atoms, which are then scanned up to thousands of cycles however few the rows.
 	IsLinear bool
 	// IsSquared says that the signal follows the square of the wave, which has twice its rates.
@@ -128,7 +128,7 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 	}
 	var parts []Part // that may join the phase
 	if !effort.IsLinear {
-		if parts = f.parts(); !effort.IsDeep {
+		if parts = f.parts(); !f.isClear(f.best) {
 			parts = parts[:min(len(parts), 2*len(f.simple)+effort.Parts)]
 		}
 	}
@@ -137,8 +137,8 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 		floats.Scale(0.5, t.Rates)
 		t.Phase = t.Phase/2 + math.Pi/4
 	}
-	t.Evidence, t.Share, t.Cycles = t.evidence(), t.share*float64(len(t.rows))/float64(len(signal)), f.cyclesOf(t)
-	return t.Wave, f.ctx.Err() == nil && t.Cycles > leastCycles
+	t.Evidence, t.IsClear = t.evidence(), f.isClear(t)
+	return t.Wave, f.ctx.Err() == nil && f.cyclesOf(t) > leastCycles
 }
 
 // scanOne tries the phases that are one part, on all of an axis and on ever smaller windows where its rows are densest.
@@ -165,6 +165,11 @@ func (f *Finder) propose(t track) {
 	}
 }
 
+func (f *Finder) isClear(t track) bool {
+	return t.share*float64(len(t.rows)) > clearShare*float64(len(f.signal)) && f.cyclesOf(t) > clearCycles
+}
+
+// cyclesOf counts them over the bulk of the rows.
 func (f *Finder) cyclesOf(t track) float64 {
 	_, span := bulk(f.angles(t.Wave, f.first[:min(len(f.first), bulkRows)]))
 	return span / (2 * math.Pi)

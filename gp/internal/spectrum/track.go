@@ -16,6 +16,7 @@ const (
 	leastWidening = 1.25  // of the number of rows
 	mostTerms     = 6     // of a phase
 	mostShare     = 0.999 // A lock is too rough to rank waves that leave less.
+	farSpans      = 2     // from the middle of the bulk of a part
 	ridge         = 1e-12
 )
 
@@ -71,7 +72,8 @@ func (f *Finder) demodulated(w Wave, rows []int) []complex128 {
 	return values
 }
 
-// basis is some parts on some rows, about their means, for least squares.
+// basis is some parts on some rows, about their means, for least squares. A row that lies far out in some part is left
+// out, as 0 in every column: its phase is the least certain, and would have the most leverage.
 type basis struct {
 	columns [][]float64
 	means   []float64
@@ -80,12 +82,22 @@ type basis struct {
 
 func (f *Finder) newBasis(parts []Part, rows []int) *basis {
 	var b basis
-	var gram normal.Matrix
+	kept := slices.Repeat([]float64{1}, len(rows))
 	for k, part := range parts {
-		column := f.gather(nil, part, rows)
-		b.columns, b.means = append(b.columns, column), append(b.means, floats.Sum(column)/float64(len(rows)))
+		b.columns = append(b.columns, f.gather(nil, part, rows))
+		middle, span := bulk(b.columns[k])
+		for i, x := range b.columns[k] {
+			if span > 0 && math.Abs(x-middle) > farSpans*span {
+				kept[i] = 0
+			}
+		}
+	}
+	var gram normal.Matrix
+	for k, column := range b.columns {
+		b.means = append(b.means, floats.Dot(column, kept)/floats.Sum(kept))
 		floats.AddConst(-b.means[k], column)
-		for j, other := range b.columns {
+		floats.Mul(column, kept)
+		for j, other := range b.columns[:k+1] {
 			gram.Row(k)[j] = floats.Dot(column, other)
 		}
 	}
