@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/category"
 	"github.com/gpreg/gpreg/tree"
@@ -160,7 +161,12 @@ func (d Data) validate() error {
 				"and have for each row a whole code from 0 that is below its Levels")
 		}
 	}
-	for j, column := range append(slices.Clip(d.Features), d.Target) {
+	columns := append(slices.Clip(d.Features), d.Target)
+	faults := make([]int, len(columns))
+	problem.PoolFor(columns).All(len(columns), func(j int) {
+		faults[j] = slices.IndexFunc(columns[j], func(x float64) bool { return x-x != 0 })
+	})
+	for j, column := range columns {
 		name := fmt.Sprint("feature ", j)
 		if j == len(d.Features) {
 			name = "the target"
@@ -170,7 +176,7 @@ func (d Data) validate() error {
 		} else if len(column) != len(d.Target) {
 			return fmt.Errorf("%s has %d rows, and the target has %d", name, len(column), len(d.Target))
 		}
-		if row := slices.IndexFunc(column, func(x float64) bool { return x-x != 0 }); row >= 0 {
+		if row := faults[j]; row >= 0 {
 			return fmt.Errorf("%s is %g in row %d; leave that row out", name, column[row], row)
 		}
 	}

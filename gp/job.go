@@ -85,7 +85,7 @@ func (j *job) run(ctx context.Context) ([]*Result, error) {
 		for _, m := range j.targets {
 			total += front.Duration(m.whole, m.Finalists())
 		}
-		return total/time.Duration(j.backend.Threads) + j.Options.Reserve
+		return total/time.Duration(j.backend.Threads) + front.SerialDuration(j.targets[0].whole) + j.Options.Reserve
 	}
 	if j.OnProgress != nil {
 		loop.OnProgress = func(now run.Progress) { j.OnProgress(j.progress(now)) }

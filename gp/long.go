@@ -225,7 +225,7 @@ func (e *longEngine) weighted(ctx context.Context, p *problem.Problem, anchor []
 }
 
 func (e *longEngine) newTable(ctx context.Context, anchor []archive.Finalist, stride int) (*long.Table, error) {
-	many, err := e.weighted(ctx, e.whole.Strided(stride), anchor)
+	many, err := e.weighted(ctx, e.whole.Strided(stride, e.backend.Pool), anchor)
 	few, fewErr := e.weighted(ctx, e.few, anchor)
 	if err = cmp.Or(err, fewErr); err != nil {
 		return nil, err

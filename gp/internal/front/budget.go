@@ -59,6 +59,15 @@ func Duration(p *problem.Problem, finalists []archive.Finalist) time.Duration {
 	return total
 }
 
+// SerialDuration estimates the work of Build on a long table that more threads would not shorten.
+func SerialDuration(p *problem.Problem) time.Duration {
+	const sampling, loading = 1500 * time.Nanosecond, 15 * time.Nanosecond // for each row
+	if !p.IsLong() {
+		return 0
+	}
+	return sampling*time.Duration(min(p.Rows(), LongTable)) + loading*time.Duration(p.Rows())
+}
+
 func bySize(finalists []archive.Finalist) []archive.Finalist {
 	return slices.SortedStableFunc(slices.Values(finalists), func(a, b archive.Finalist) int {
 		return cmp.Or(len(a.Form)-len(b.Form), cmp.Compare(a.Loss, b.Loss))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/criterion"
@@ -17,6 +18,16 @@ import (
 // have few nodes in all. The search's own leaders go first.
 const mostContenders, contenderNodes = 3, 150
 
+// beforeEveryRow returns the time for polishing on a sample. On a long table that leaves some for onEveryRow.
+func beforeEveryRow(inTime context.Context, whole *problem.Problem) (context.Context, context.CancelFunc) {
+	if deadline, isLimited := inTime.Deadline(); isLimited && whole.Rows() > polish.SingleRows && suitsEveryRow(whole) {
+		return context.WithTimeout(inTime, time.Until(deadline)/2)
+	}
+	return inTime, func() {}
+}
+
+func suitsEveryRow(p *problem.Problem) bool { return p.Objective.IsQuadratic() && p.Groups == nil }
+
 // onEveryRow revisits formulas that were polished on a sample of a long table. The contenders for the best are polished
 // again on all its rows, until inTime ends. If the scorer has only a sample, all formulas get their lengths on all rows.
 func (r *Selector) onEveryRow(
@@ -24,7 +35,7 @@ func (r *Selector) onEveryRow(
 ) ([]Formula, Formula) {
 	winner := s.chooseBest(all)
 	isPartial := whole.Rows() > s.Rows() || winner.FittedRows > 0 && winner.FittedRows < whole.Rows()
-	if !isPartial || !(winner.Share > polish.NearlyExact) || !whole.Objective.IsQuadratic() || whole.Groups != nil {
+	if !isPartial || !(winner.Share > polish.NearlyExact) || !suitsEveryRow(whole) {
 		return all, mean
 	}
 	weighted, isSample := s.Problem, whole.Rows() > s.Rows()

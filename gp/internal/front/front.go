@@ -99,7 +99,9 @@ func (r *Selector) Build(
 		p = whole
 	}
 	s, all := r.scorerFor(p, lead), candidates{finalists, source, standard}
-	polished, mean := s.polishAll(inTime, whole, all)
+	onSample, cancel := beforeEveryRow(inTime, whole)
+	defer cancel()
+	polished, mean := s.polishAll(onSample, whole, all)
 	// The winner may show the noise better than the unpolished leader did.
 	if inTime.Err() == nil && s.table != nil && p.Rows() <= secondLookRows {
 		winner := s.chooseBest(polished)

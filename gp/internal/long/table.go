@@ -117,6 +117,9 @@ func (t *Table) length(s form.Sum, loss float64) float64 {
 	p, written := t.many, t.written(s)
 	f, share := criterion.Formula{Measures: p.Measure(s), WaveNats: t.few.WaveNats(written)}, p.Share(loss)
 	_, f.Extra = p.Rules.Price(p.Style(false).Tree(s))
+	if p.Template == nil {
+		f.Tangle = form.Tangle(s)
+	}
 	checker := t.checker
 	if few := t.few.Narrowed(written.Tree.AppendVariables(nil, len(p.Features))); few != t.few {
 		checker = diagnose.NewChecker(few)

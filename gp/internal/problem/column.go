@@ -6,7 +6,6 @@ import (
 
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/category"
-	"github.com/gpreg/gpreg/internal/run"
 )
 
 // Column is a feature or the target. Its statistics are in the user's units.
@@ -58,11 +57,7 @@ func describe(values []float64) Column {
 
 func describeTable(table category.Table) []Column {
 	features := make([]Column, len(table.Columns))
-	threads := 1
-	if slices.ContainsFunc(table.Columns, func(values []float64) bool { return len(values) > 8*BlockRows }) {
-		threads = run.Threads(0) // A long table is described on all cores, as it is read.
-	}
-	run.NewPool(threads).All(len(features), func(j int) {
+	PoolFor(table.Columns).All(len(features), func(j int) {
 		if c := table.Find(j); c == nil {
 			features[j] = describe(table.Columns[j])
 		} else if j == c.First {

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -18,6 +17,14 @@ func (p *Problem) IsLong() bool {
 
 // BlockRows is how many rows of a long table one thread takes at a time.
 const BlockRows = 1 << 14
+
+// PoolFor returns the threads for a look at some columns before a search has any. Long ones get all cores, as in reading.
+func PoolFor(columns [][]float64) *run.Pool {
+	if slices.ContainsFunc(columns, func(values []float64) bool { return len(values) > 8*BlockRows }) {
+		return run.NewPool(run.Threads(0))
+	}
+	return run.NewPool(1)
+}
 
 // Blocks returns the number of blocks of rows.
 func (p *Problem) Blocks() int { return (p.Rows() + BlockRows - 1) / BlockRows }
@@ -44,12 +51,22 @@ func (p *Problem) EachBlock(ctx context.Context, pool *run.Pool, f Fitted, use f
 
 // Strided returns a stratified sample: one row at random from each run of so many. It is far quicker than Thinned,
 // since it keeps the statistics of the whole columns. The problem must have no groups.
-func (p *Problem) Strided(stride int) *Problem {
+func (p *Problem) Strided(stride int, pool *run.Pool) *Problem {
 	if stride == 1 {
 		return p
 	}
 	picks := stratified(p.Rows(), stride)
-	pick := func(values []float64) []float64 { return loss.Gather(values, picks) }
+	pick := func(values []float64) (picked []float64) {
+		if values != nil {
+			picked = make([]float64, len(picks))
+		}
+		pool.All((len(picked)+BlockRows-1)/BlockRows, func(block int) {
+			for i := block * BlockRows; i < min((block+1)*BlockRows, len(picks)); i++ {
+				picked[i] = values[picks[i]]
+			}
+		})
+		return picked
+	}
 	strided := *p
 	strided.table, strided.Features = p.table.Map(pick), slices.Clone(p.Features)
 	for j := range strided.Features {
