@@ -37,13 +37,19 @@ type gap struct {
 
 // New returns nil unless the step can part the rows, and the formula has a value on both sides of it.
 func New(model Model, rows batch.Rows, number float64) *Profile {
+	if rows.Len() > mostRows {
+		rows = window(model, rows, number)
+	}
+	if rows.Len() < 2 {
+		return nil
+	}
 	p := &Profile{model: model, rows: rows, number: number, held: -1}
-	crossings := p.crossings()
+	crossings := crossings(model, rows, number)
 	least, most := slices.Min(crossings), slices.Max(crossings)
 	if !(most > least && most-least < math.Inf(1)) {
 		return nil
 	}
-	before, after := p.formulaAt(2*least-most), p.formulaAt(2*most-least)
+	before, after := model.formulaAt(2*least-most, rows), model.formulaAt(2*most-least, rows)
 	// A row of no weight still breaks ties, since it may be a stray only for being on the wrong side.
 	const leastWeight = 1e-9
 	miss := func(values []float64, row int) float64 {
@@ -80,29 +86,29 @@ func New(model Model, rows batch.Rows, number float64) *Profile {
 }
 
 // crossings returns, for each row, the number at which the step's argument is 0.
-func (p *Profile) crossings() []float64 {
-	far := max(math.Abs(p.number), 1)
-	crossings, moved := p.argumentAt(0), p.argumentAt(far)
+func crossings(model Model, rows batch.Rows, number float64) []float64 {
+	far := max(math.Abs(number), 1)
+	crossings, moved := model.argumentAt(0, rows), model.argumentAt(far, rows)
 	for row, start := range crossings {
 		crossings[row] = -start / ((moved[row] - start) / far)
 	}
 	return crossings
 }
 
-func (p *Profile) compute(t tree.Tree) []float64 {
-	values := make([]float64, p.rows.Len())
-	rpn.Values(t, p.rows.Variables, values)
+func compute(t tree.Tree, rows batch.Rows) []float64 {
+	values := make([]float64, rows.Len())
+	rpn.Values(t, rows.Variables, values)
 	return values
 }
 
-func (p *Profile) formulaAt(number float64) []float64 {
-	formula, _ := p.model(number)
-	return p.compute(formula)
+func (m Model) formulaAt(number float64, rows batch.Rows) []float64 {
+	formula, _ := m(number)
+	return compute(formula, rows)
 }
 
-func (p *Profile) argumentAt(number float64) []float64 {
-	_, argument := p.model(number)
-	return p.compute(argument)
+func (m Model) argumentAt(number float64, rows batch.Rows) []float64 {
+	_, argument := m(number)
+	return compute(argument, rows)
 }
 
 func (g gap) middle() float64 { return g.low/2 + g.high/2 }
@@ -110,7 +116,7 @@ func (g gap) middle() float64 { return g.low/2 + g.high/2 }
 // agrees reports whether a number parts the rows as a gap does. One end of a gap does so, and the other does not.
 func (p *Profile) agrees(number float64, g gap) bool {
 	isSameSide := func(a, b float64) bool { return (a >= 0) == (b >= 0) }
-	return slices.EqualFunc(p.argumentAt(number), p.argumentAt(g.middle()), isSameSide)
+	return slices.EqualFunc(p.model.argumentAt(number, p.rows), p.model.argumentAt(g.middle(), p.rows), isSameSide)
 }
 
 // CanGain reports whether another place has less error than the present one.

@@ -45,6 +45,13 @@ func TestRoundestPartsTheRowsAsTheTruthDoes(t *testing.T) {
 	}
 }
 
+func TestALongTableIsProfiledNearThePlace(t *testing.T) {
+	p := profileOf(t, "step(x - c)", 2*mostRows, 51_234.5, 50_000, 0.01, rand.New(rand.NewPCG(4, 4)))
+	if got := p.Roundest(); got != 51_235 || p.rows.Len() > mostRows {
+		t.Errorf("got %g, from %d rows", got, p.rows.Len())
+	}
+}
+
 func TestStdErrMatchesTheErrorOfThePlace(t *testing.T) {
 	for _, noise := range []float64{0.01, 0.7} {
 		rng, misses, variances := rand.New(rand.NewPCG(2, 2)), 0.0, 0.0

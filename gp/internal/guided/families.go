@@ -72,27 +72,25 @@ func baselineGrid(b *breeder, a *axis, _ int, offer func(*form.Factor)) {
 	}
 }
 
-// eachSide visits the distance beyond each place of the grid, and the distance short of it.
-func (b *breeder) eachSide(a *axis, visit func(distance form.Sum)) {
+// eachSide offers a part of the distance beyond each place of the grid, and of the distance short of it.
+func (b *breeder) eachSide(a *axis, part func(distance form.Sum) *form.Factor, offer func(*form.Factor)) {
 	for k := 1.0; k < gridKinks; k++ {
 		for _, sign := range [...]float64{1, -1} {
 			distance := b.from(a, a.at(k/gridKinks))
 			distance.Scale(sign, false)
-			visit(distance)
+			offer(part(distance))
 		}
 	}
 }
 
 // kinkGrid has the hinges of MARS and absolute values. The fit then moves a kink as Muggeo's method does.
 func kinkGrid(b *breeder, a *axis, _ int, offer func(*form.Factor)) {
-	b.eachSide(a, func(distance form.Sum) {
-		offer(b.Call(tree.Abs, b.Clone(distance)))
-		offer(b.Hinge(distance))
-	})
+	b.eachSide(a, b.Hinge, offer)
+	b.eachSide(a, func(distance form.Sum) *form.Factor { return b.Call(tree.Abs, distance) }, offer)
 }
 
 func stepGrid(b *breeder, a *axis, _ int, offer func(*form.Factor)) {
-	b.eachSide(a, func(distance form.Sum) { offer(b.Call(tree.Step, distance)) })
+	b.eachSide(a, func(distance form.Sum) *form.Factor { return b.Call(tree.Step, distance) }, offer)
 }
 
 // splitPeaks offers each peak of a parent as two narrower ones, since peaks that overlap are first fitted as one.

@@ -10,7 +10,6 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
-	"github.com/gpreg/gpreg/internal/vec"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -168,7 +167,7 @@ func (is *island) offerBestParts(ctx context.Context, parents []form.Sum, l *lib
 	for _, parent := range parents {
 		is.parameters.Collect(parent)
 		free := len(is.parameters.List)
-		if free+2 > batch.MaxDirections || len(l.entries) == 0 {
+		if free+2 > batch.MaxDirections {
 			continue
 		}
 		for _, k := range [...]int{-1, is.below(parent.Len())} {
@@ -270,11 +269,9 @@ func (is *island) drawAxes(withInner bool) (axes []axis) {
 
 // fillGrid fills a library with the parts of each axis.
 func (is *island) fillGrid(l *library, axes []axis, parts grid) {
-	l.Values, l.Costs, l.entries = l.Values[:0], l.Costs[:0], l.entries[:0]
-	l.Rows, l.permanent, l.prints = batch.RoundUp(is.sample.len(), vec.Block), math.MaxInt/2, map[uint32]struct{}{}
-	defer is.Release(is.Mark())
-	for i := range axes {
-		parts(&is.breeder, &axes[i], len(axes), func(f *form.Factor) { is.queuePart(l, is.TermOf(f)) })
-	}
-	is.evaluatePending(l)
+	is.stock(l, is.sample.len(), 0, func(_ *library, _ int, offer func(*form.Term)) {
+		for i := range axes {
+			parts(&is.breeder, &axes[i], len(axes), func(f *form.Factor) { offer(is.TermOf(f)) })
+		}
+	})
 }

@@ -135,7 +135,7 @@ func (w *worker) turnSteps(d draft) draft {
 func (w *worker) moveSteps(d draft) draft {
 	for round := 0; round < polishRounds && w.Groups == nil && !w.isLate(); round++ {
 		s, isMoved := w.Clone(d.sum), false
-		for place, profile := range changepoint.InForm(&w.Arena, s, w.sample.rows) {
+		for place, profile := range changepoint.InForm(&w.Arena, s, w.everyRow()) {
 			if profile != nil && profile.CanGain() {
 				place.Coef, place.Free, isMoved = profile.Middle(), true, true
 			}
@@ -148,9 +148,14 @@ func (w *worker) moveSteps(d draft) draft {
 	return d
 }
 
+// everyRow is what a step is placed by. A sample would leave a wider gap, in which other rows lie.
+func (w *worker) everyRow() batch.Rows {
+	return batch.Rows{Variables: w.Columns(), Target: w.Target.Values, Weights: w.Weights}
+}
+
 // roundSteps gives the place of each step the fewest digits that part the rows as well.
 func (w *worker) roundSteps(s form.Sum) {
-	for place, profile := range changepoint.InForm(&w.Arena, s, w.sample.rows) {
+	for place, profile := range changepoint.InForm(&w.Arena, s, w.everyRow()) {
 		if profile != nil && place.Free && w.Groups == nil {
 			place.Coef = profile.Roundest()
 		}
