@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/sparse"
 	"github.com/gpreg/gpreg/internal/form"
@@ -13,9 +15,10 @@ import (
 // The atoms of a sparse regression.
 const (
 	sparseVariables           = 8
-	mostLenders, mostAtomSize = 3, 12 // good forms that lend their factors, and the largest that they lend
+	mostLenders, mostAtomSize = 5, 12 // forms of the front that lend their factors, and the largest that they lend
 	fittedAtomChance          = 0.3   // for each fitted number in a factor, since it is seldom exactly right
-	startChance               = 0.6   // that the first sum is the terms of a good form
+	edgesChance               = 0.4
+	startChance               = 0.4 // that the first sum is the terms of a good form
 	rareAtoms, rareSurcharge  = 160, 3
 	rareSumChance             = 0.25 // that a rare atom is a function of a sum, and not of a product
 )
@@ -34,11 +37,15 @@ type atomList struct {
 }
 
 // chooseAtoms returns some variables, which become the pool, the factors of some good forms, and some other functions.
-func (s *Search) chooseAtoms(w *worker) (atoms atomList) {
+func (s *Search) chooseAtoms(w *worker, t *task) (atoms atomList) {
 	varying := w.view.columns.varying
 	w.pool, w.motifs = append(w.pool[:0], s.bestVariables[:min(len(s.bestVariables), sparseVariables)]...), nil
+	most := sparseVariables
+	if len(varying) > sparseVariables && len(w.pool) > 0 && w.coin() {
+		most = len(w.pool) // Most of a wide table's columns are idle.
+	}
 	for _, k := range problem.Draw(len(varying), sparseVariables, w.below) {
-		if len(w.pool) < sparseVariables && !slices.Contains(w.pool, varying[k]) {
+		if len(w.pool) < most && !slices.Contains(w.pool, varying[k]) {
 			w.pool = append(w.pool, varying[k])
 		}
 	}
@@ -46,10 +53,16 @@ func (s *Search) chooseAtoms(w *worker) (atoms atomList) {
 		isNonNegative := w.signs[index] >= form.NonNegative
 		w.addAtom(&atoms, w.Variable(index), sparse.Atom{IsNonNegative: isNonNegative, MayBeZero: !w.variables[index].nonZero})
 	}
-	for lender := range 1 + w.below(mostLenders) {
-		w.borrowAtoms(&atoms, w.goodForm(), lender == 0 && w.chance(startChance))
+	// Long approximations bury the factors that the short forms of the front have right.
+	steps := slices.DeleteFunc(slices.Clone(t.found.Members), func(m member) bool { return !t.found.isStep(&m) })
+	w.borrowAtoms(&atoms, w.goodForm(), w.chance(startChance))
+	for range 1 + w.below(mostLenders) {
+		w.borrowAtoms(&atoms, w.Unpack(pick(&w.random, steps...).Form), atoms.start == nil && w.chance(startChance))
 	}
 
+	if w.chance(edgesChance) {
+		w.addEdges(&atoms)
+	}
 	waveChance, otherChance := pick(&w.random, waveAtomChances...), pick(&w.random, otherAtomChances...)
 	for _, index := range w.pool {
 		for _, op := range []tree.Op{tree.Sin, tree.Cos, tree.Exp, tree.Log} {
@@ -69,10 +82,49 @@ func (s *Search) chooseAtoms(w *worker) (atoms atomList) {
 		} else if w.chance(rareSumChance) {
 			inner = w.difference(w.randomVariable(), w.randomVariable(), w.anySign())
 		}
-		inner.Scale(pick(&w.random, naturalGains...), false)
-		w.addAtom(&atoms, w.Call(pick(&w.random, rareAtomOps...), inner), sparse.Atom{Surcharge: rareSurcharge})
+		f := w.Call(pick(&w.random, rareAtomOps...), inner)
+		if f.Arg.Scale(pick(&w.random, naturalGains...), false); !f.IsWave() {
+			f.Arg.Scale(w.anySign(), false)
+		}
+		w.addAtom(&atoms, f, sparse.Atom{Surcharge: rareSurcharge})
 	}
 	return atoms
+}
+
+// addEdges adds the sums and differences of two like variables that are positive on every row, alone or times a third
+// variable, though they need not be. The rows may end there because a law takes their root or their logarithm.
+func (w *worker) addEdges(atoms *atomList) {
+	columns := w.rows.rows.Variables
+	add := func(i, j int, sign float64, by int) {
+		values := floats.AddScaledTo(make([]float64, w.rows.len()), columns[i], sign, columns[j])
+		edge := w.TermOf(w.bracket(w.difference(i, j, sign)))
+		if by >= 0 {
+			floats.Mul(values, columns[by])
+			edge.Times(w.Variable(by))
+		}
+		if edge.Coef = math.Copysign(1, values[0]); slices.Min(values) > 0 || slices.Max(values) < 0 {
+			w.addAtom(atoms, w.Group(w.CloneTerm(edge)).To(0.5, false), sparse.Atom{Surcharge: 1})
+			w.addAtom(atoms, w.Call(tree.Log, form.SumOf(edge)), sparse.Atom{Surcharge: 1})
+		}
+	}
+	isSigned := func(index int) bool { return w.signs[index] == form.AnySign }
+	for k, i := range w.pool {
+		for _, j := range w.pool[:k] {
+			if ratio := w.variables[i].rms / w.variables[j].rms; max(ratio, 1/ratio) > likeRatio {
+				continue
+			}
+			add(i, j, -1, -1)
+			if isSigned(i) || isSigned(j) {
+				add(i, j, 1, -1)
+			}
+			for _, by := range w.pool {
+				if w.variables[by].low < 0 && w.variables[by].high > 0 {
+					add(i, j, -1, by)
+					add(i, j, 1, by)
+				}
+			}
+		}
+	}
 }
 
 // addAtom adds a factor to the list if it is new and of use, and returns its index there or -1.

@@ -43,8 +43,7 @@ func (s *Search) regressSparsely(ctx context.Context, w *worker, t *task) error 
 		return nil
 	}
 	w.selector.begin(t.found, &fewRowsPolicy)
-	w.moveTo(&w.view.archival, t.found) // for the sizes of new atoms
-	atoms := s.chooseAtoms(w)
+	atoms := s.chooseAtoms(w, t)
 	solver := solvers.Get().(*sparse.Solver)
 	defer solvers.Put(solver)
 	rows := &w.rows.rows
@@ -100,4 +99,3 @@ func (s *Search) mayHideLaw(w *worker) bool {
 	slices.Sort(errors)
 	return errors[len(errors)/2] < normalTails*math.Sqrt(squares/float64(len(errors)))
 }
-

@@ -58,6 +58,9 @@ func (s *Solver) nextDegree(monomials []Product) (next []Product) {
 // exchange adds to each sum of a fit a block of the simplest products around its terms, and thins it again.
 func (s *Solver) exchange(f *fit) {
 	above, below := s.around(f, false), s.around(f, true)
+	if s.random.Float64() < loneAtomsChance {
+		above = append(s.loneAtoms(f), above...)
+	}
 	for k := 0; k < max(len(above), len(below)) && s.hasRoom(f, 2); k++ {
 		if k < len(above) {
 			f.Terms = append(f.Terms, s.newTerm(above[k], false))
@@ -67,6 +70,17 @@ func (s *Solver) exchange(f *fit) {
 		}
 	}
 	s.thin(f, min(mostAfterBlock, s.mostTerms()-1))
+}
+
+// loneAtoms returns the cheap atoms that are not yet terms of a fit.
+func (s *Solver) loneAtoms(f *fit) (products []Product) {
+	for j := range s.atoms {
+		var t Term
+		if t.Product[j] = 2; s.atoms[j].Surcharge <= 1 && !slices.ContainsFunc(f.Terms, t.isLike) {
+			products = append(products, t.Product)
+		}
+	}
+	return products
 }
 
 // around returns the new products in a box about those of one sum, from its middle outwards.

@@ -15,7 +15,7 @@ type fit struct {
 	Formula
 	roots []float64 // of the rows' weights, under which an equation error is about 1
 	guide Product   // the size of the errors goes most nearly as this, so a missing term may be near it
-	hints []Product // for the first terms
+	hints []Product // for the next term
 	lost  float64   // the nats of a row on which the layers cannot be inverted
 	nats  float64   // of the errors
 }

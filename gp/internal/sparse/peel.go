@@ -149,40 +149,6 @@ func (s *Solver) guessCoef(values []float64, bound float64) float64 {
 func (s *Solver) start(f *fit) {
 	clear(s.leverage)
 	s.reweigh(f)
-	f.hints = append(f.hints, s.productOfFunctions(mapped(s.inner, logSize)))
-}
-
-// productOfFunctions returns the product of atoms that best follows some logarithms, by forward selection. A scan
-// would reach a product of several functions only by way of terms that fit no better than chance.
-func (s *Solver) productOfFunctions(logs []float64) (p Product) {
-	var chosen []int
-	for {
-		copy(s.qr.begin(s.rows), logs)
-		for _, column := range s.regressors[:s.variables+1] {
-			copy(s.qr.add(), column)
-		}
-		for _, j := range chosen {
-			copy(s.qr.add(), s.atoms[j].logs)
-		}
-		s.qr.solve()
-		best, most := -1, 2*termNats/float64(s.rows)
-		for j := s.variables; j < len(s.atoms) && len(chosen) < mostFunctions; j++ {
-			if share := s.qr.explainedBy(append(s.scratch[:0], s.atoms[j].logs...)); share > most {
-				best, most = j, share
-			}
-		}
-		if best < 0 {
-			break
-		}
-		chosen = append(chosen, best)
-	}
-	var slopes normal.Vector
-	copy(slopes[:], s.qr.solution[:])
-	p = s.nearestProduct(slopes, nil)
-	for k, j := range chosen {
-		p[j] = int8(2 * min(max(math.Round(slopes[s.variables+1+k]), -highestPower), highestPower))
-	}
-	return p
 }
 
 // signOf returns the product of variables, with a coefficient of 1 or -1, that most often has the sign of some values,

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpreg/gpreg/internal/normal"
 	"github.com/gpreg/gpreg/internal/vec"
 )
 
@@ -21,7 +22,7 @@ func (s *Solver) stepwise(f *fit, mayDivide bool) (best *fit) {
 	for round, idle := 1, 0; round <= mostRounds && idle < patience && !best.IsExact; round++ {
 		if idle%2 == 1 || round%roundsPerExchange == 0 || len(f.Terms) >= s.mostTerms() {
 			s.exchange(f)
-		} else if f = s.add(f, mayDivide); f == nil {
+		} else if f = s.add(f, mayDivide, round == 1 || idle > 0); f == nil {
 			break
 		}
 		s.eliminate(f)
@@ -35,10 +36,16 @@ func (s *Solver) stepwise(f *fit, mayDivide bool) (best *fit) {
 	return best
 }
 
-// add returns a copy of the fit last solved with one more term, or nil.
-func (s *Solver) add(f *fit, mayDivide bool) (best *fit) {
+// add returns a copy of the fit last solved with one more term, or nil. With isLost, it looks further afield.
+func (s *Solver) add(f *fit, mayDivide, isLost bool) (best *fit) {
+	if isLost && len(s.atoms) > s.variables {
+		s.compute(f)
+		f.hints = append(slices.Clip(f.hints), s.productOfFunctions(mapped(s.error, logSize)))
+		s.settle(f, 0)
+	}
 	for _, t := range s.candidates(f, mayDivide) {
 		trial := f.clone()
+		trial.hints = nil
 		if t.InDivisor && !f.IsRatio() {
 			trial.Terms = append(trial.Terms, s.one(true))
 		}
@@ -98,7 +105,7 @@ func (s *Solver) worth(t *Term, k int) (nats float64) {
 func (s *Solver) candidates(f *fit, mayDivide bool) (terms []Term) {
 	above, below := []Term{s.one(false), s.newTerm(f.guide, false)}, []Term(nil)
 	for _, hint := range f.hints {
-		if len(f.Terms) < 2 && hint != f.guide && s.allows(&hint) {
+		if hint != f.guide && s.allows(&hint) {
 			above = append(above, s.newTerm(hint, false))
 		}
 	}
@@ -186,4 +193,37 @@ func indexOfLeast(scores []float32) int {
 		}
 	}
 	return index
+}
+
+// productOfFunctions returns the product of atoms that best follows some logarithms, by forward selection. A scan
+// would reach a product of several functions only by way of terms that fit no better than chance.
+func (s *Solver) productOfFunctions(logs []float64) (p Product) {
+	var chosen []int
+	for {
+		copy(s.qr.begin(s.rows), logs)
+		for _, column := range s.regressors[:s.variables+1] {
+			copy(s.qr.add(), column)
+		}
+		for _, j := range chosen {
+			copy(s.qr.add(), s.atoms[j].logs)
+		}
+		s.qr.solve()
+		best, most := -1, 2*termNats/float64(s.rows)
+		for j := s.variables; j < len(s.atoms) && len(chosen) < mostFunctions; j++ {
+			if share := s.qr.explainedBy(append(s.scratch[:0], s.atoms[j].logs...)); share > most {
+				best, most = j, share
+			}
+		}
+		if best < 0 {
+			break
+		}
+		chosen = append(chosen, best)
+	}
+	var slopes normal.Vector
+	copy(slopes[:], s.qr.solution[:])
+	p = s.nearestProduct(slopes, nil)
+	for k, j := range chosen {
+		p[j] = int8(2 * min(max(math.Round(slopes[s.variables+1+k]), -highestPower), highestPower))
+	}
+	return p
 }

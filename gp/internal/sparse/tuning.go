@@ -13,6 +13,7 @@ const (
 	mostTerms, rowsPerTerm = 14, 4
 	mostInBlock            = 56  // terms, before any are eliminated
 	mostAfterBlock         = 8   // and after, unless they fit exactly; the rest would crowd out the right ones
+	loneAtomsChance        = 0.3 // that a block starts with the atoms themselves
 	blockPrice             = 2   // times the usual price of a term
 	exactGrowth            = 1e6 // a term whose loss would raise the squared error so many times is part of an exact fit
 	mostColumns            = mostInBlock + mostLayers*(mostTerms+2)
