@@ -10,6 +10,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -25,6 +26,7 @@ type island struct {
 	population   *population
 	library      library
 	breadth      *breadth
+	threads      *run.Pool // whose idle ones may help with a long search
 	scanShare    uint8
 
 	enforced   rules.Kinds

@@ -214,6 +214,7 @@ func clearest(all []sighting) (best *sighting) {
 func (w *worker) sight(ctx context.Context, r *residual, grafts []*graft) (all []sighting) {
 	atoms, factors := w.atomsOf(r)
 	finder := spectrum.NewFinder(ctx, atoms, rand.New(&w.stream))
+	finder.Pool = w.threads
 	for _, g := range grafts {
 		wave, ok := finder.Find(g.signal, g.effort)
 		if !ok {

@@ -13,12 +13,15 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpreg/gpreg/internal/run"
 )
 
 const (
 	searchRows  = 1024 // on which all but the plain atoms are scanned
 	leastWindow = 12   // rows
 	leastZoomed = 24   // rows of a window that is not the whole signal
+	partsAtOnce = 12   // A search can end early only between such rounds.
 	zoom        = 4    // Each window has this many times fewer rows than the last, and so reaches faster waves.
 
 	smallGrid, largeGrid, cellsPerRow = 1024, 4096, 4
@@ -55,6 +58,8 @@ type Effort struct {
 
 // Finder finds waves over one set of atoms. It serves one goroutine.
 type Finder struct {
+	Pool *run.Pool // shares out the parts of a search; at first it has one thread
+
 	ctx    context.Context
 	random *rand.Rand
 	atoms  []Atom
@@ -73,7 +78,7 @@ type Finder struct {
 // NewFinder takes finite atoms, whose rows are in random order. The plain atoms must be the cheapest.
 // Once ctx has ended, the finder finds nothing.
 func NewFinder(ctx context.Context, atoms []Atom, random *rand.Rand) *Finder {
-	f := &Finder{ctx: ctx, random: random, atoms: atoms}
+	f := &Finder{Pool: run.NewPool(1), ctx: ctx, random: random, atoms: atoms}
 	rows := len(atoms[0].Values)
 	for row := range min(rows, searchRows) {
 		f.first = append(f.first, row)
@@ -113,14 +118,9 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 			f.scanTwo(f.simple[k])
 		}
 	}
-	for _, part := range f.drawParts(effort.Parts) {
-		if isOver() {
-			break
-		}
-		a := f.newAxis(part, len(f.first))
-		f.scanOne(a, largeGrid)
-		if f.scanTwo(a); effort.IsDeep {
-			f.scanThree(a)
+	for parts := range slices.Chunk(f.drawParts(effort.Parts), partsAtOnce) {
+		if !isOver() {
+			f.scanParts(parts, effort.IsDeep)
 		}
 	}
 	if f.best.rows == nil || !f.isSignificant(f.best) {
@@ -139,6 +139,27 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 	}
 	t.Evidence, t.IsClear = t.evidence(), f.isClear(t)
 	return t.Wave, f.ctx.Err() == nil && f.cyclesOf(t) > leastCycles
+}
+
+// scanParts tries the phases that hold one of some parts. Each part has a copy of the finder, so the result does not
+// depend on the threads.
+func (f *Finder) scanParts(parts []Part, isDeep bool) {
+	bests, seed := make([]track, len(parts)), f.random.Uint64()
+	f.Pool.All(len(parts), func(i int) {
+		own := *f
+		own.random, own.places = rand.New(rand.NewPCG(seed, uint64(i))), nil
+		a := own.newAxis(parts[i], len(own.first))
+		own.scanOne(a, largeGrid)
+		if own.scanTwo(a); isDeep {
+			own.scanThree(a)
+		}
+		bests[i] = own.best
+	})
+	for _, t := range bests {
+		if t.evidence() > f.best.evidence() {
+			f.best = t
+		}
+	}
 }
 
 // scanOne tries the phases that are one part, on all of an axis and on ever smaller windows where its rows are densest.
