@@ -18,13 +18,16 @@ type childCost struct {
 	alone, perRow float64
 	// The most rows that an engine looks at, in its first generations and later.
 	firstRows, mostRows int
+	firstThreads        int // that the first generations, which are small, keep busy
 	// perLongRow is what a whole run spends on each row of a long table, in the fits that a card would take over.
 	perLongRow float64
 }
 
 var childCosts = map[string]childCost{
-	"guided":  {withCard: 50e-6, alone: 65e-6, perRow: 60e-9, firstRows: 256, mostRows: 2048, perLongRow: 500e-9},
-	"classic": {withCard: 2.5e-6, alone: 3.8e-6, perRow: 3.4e-9, firstRows: math.MaxInt, mostRows: math.MaxInt},
+	"guided": {
+		withCard: 50e-6, alone: 65e-6, perRow: 60e-9, firstRows: 256, mostRows: 2048, firstThreads: 3, perLongRow: 500e-9,
+	},
+	"classic": {withCard: 2.5e-6, alone: 3.8e-6, perRow: 3.4e-9, firstRows: math.MaxInt, mostRows: math.MaxInt, firstThreads: 8},
 }
 
 func (c childCost) onCPU(rows int) float64 { return c.alone + c.perRow*float64(rows) }
@@ -37,7 +40,6 @@ const cardStartUp = 450 * time.Millisecond
 func forecast(o Options, rows, threads int) (wantsCard bool, cpuChildren int64) {
 	const (
 		nominalThreads = 4 // A run that is limited by a count must not depend on the real ones.
-		usefulThreads  = 8 // in the first generations, which are small
 		leastChildren  = 2000
 	)
 	if o.Limits.Generations > 0 || o.Limits.Evaluations > 0 {
@@ -53,7 +55,7 @@ func forecast(o Options, rows, threads int) (wantsCard bool, cpuChildren int64) 
 		seconds = min(seconds, float64(o.Limits.Evaluations)*onCPU/float64(threads))
 	}
 	// The CPU's turn cannot end within a generation, and a generation that the user has sized may be huge.
-	cpuChildren = int64(startUp * float64(min(threads, usefulThreads)) / cost.onCPU(min(rows, cost.firstRows)))
+	cpuChildren = int64(startUp * float64(min(threads, cost.firstThreads)) / cost.onCPU(min(rows, cost.firstRows)))
 	if cpuChildren < leastChildren || o.Population > 0 || o.Islands > 0 {
 		cpuChildren = 0
 	} else {

@@ -37,7 +37,7 @@ func TestCPUFirstSuitsTheRun(t *testing.T) {
 		_, children := forecast(o, 1000, threads)
 		return children
 	}
-	if few, many := children(Options{}, 1), children(Options{}, 8); few == 0 || many < 7*few {
+	if few, many := children(Options{}, 1), children(Options{}, 8); few == 0 || many/few != 3 {
 		t.Errorf("one thread tries %d children, and eight %d", few, many)
 	}
 	counted := Options{Limits: Limits{Generations: 6}}
