@@ -5,13 +5,13 @@ import "math"
 // breadth is how a search's work is cut to suit a device. The host breeds each child at the same cost whatever scores
 // it, so a card is given much more to do for each, and the host goes on with only the best result.
 type breadth struct {
-	islands                  int     // in a generation
-	firstShare               float64 // of those that the first generation has, since many laws need no more
-	scoutBatch, archiveBatch int     // the children that an island breeds from one choice of parents
-	fitRounds                int     // requests for each batch; what is still to be fitted then joins the next batch
-	// A task may be merged one generation later for each so many that have passed. Early gains come fast and are worth
-	// waiting for, unless generations are as short as a card's.
-	generationsPerDelay int
+	islands       int     // in a generation
+	firstShare    float64 // of those that the first generation has, since many laws need no more
+	firstDelay    int     // how many generations late a task may be merged from the start
+	scoutChildren int     // of the shortest scouts
+
+	scoutBatch, archiveBatch int // the children that an island breeds from one choice of parents
+	fitRounds                int // requests for each batch; what is still to be fitted then joins the next batch
 
 	scannedRows int // the scans of a parent, times the rows of the sample
 	restarts    int // of the fit of a scout's child

@@ -51,7 +51,7 @@ func (s *Search) plan() []*task {
 		scouts = max(scouts, 1)
 	}
 	begin := func(i int, kinds []taskKind, delay int) *task {
-		due := generation + min(delay, s.sinceLoad/s.generationsPerDelay)
+		due := generation + min(delay, s.firstDelay+s.sinceLoad/generationsPerDelay)
 		if len(tasks) < fewTasks {
 			due = generation // Some generations would otherwise merge nothing.
 		}
@@ -132,7 +132,7 @@ func (s *Search) performNow(ctx context.Context, count int, features []int, do w
 // scoutBudget returns how many children a scout breeds, by its place among the scouts from 0 to 1. As in a schedule
 // of restarts, half of the runs are short, a quarter twice as long, and a quarter four times.
 func (s *Search) scoutBudget(place float64) int {
-	budget := max(scoutChildren, leastScoutBatches*s.scoutBatch)
+	budget := max(s.scoutChildren, leastScoutBatches*s.scoutBatch)
 	switch {
 	case s.status.Generations == 0 || place >= 0.5:
 		return budget

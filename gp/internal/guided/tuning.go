@@ -26,12 +26,12 @@ const (
 // The breadth of the work on each device. A card waits longer for each request, so its batches are larger.
 var (
 	cpuBreadth = breadth{
-		islands: 16, firstShare: 0.125, scoutBatch: 32, archiveBatch: 32, fitRounds: math.MaxInt, scannedRows: 100,
-		generationsPerDelay: 3,
+		islands: 16, firstShare: 0.125, scoutChildren: 600,
+		scoutBatch: 32, archiveBatch: 32, fitRounds: math.MaxInt, scannedRows: 100,
 	}
 	cardBreadth = breadth{
-		islands: 32, firstShare: 0.5, scoutBatch: 64, archiveBatch: 96, fitRounds: 2, scannedRows: 24_000, restarts: 3,
-		generationsPerDelay: 1,
+		islands: 32, firstShare: 0.5, firstDelay: 3, scoutChildren: 1024,
+		scoutBatch: 64, archiveBatch: 96, fitRounds: 2, scannedRows: 24_000, restarts: 3,
 	}
 )
 
@@ -40,6 +40,7 @@ const (
 	mostDoublings       = 8   // of the islands, in the first generations
 	scoutsFirst         = 2   // generations that have only scouts, to give the archive something to evolve
 	fewTasks            = 4   // with fewer islands, no task is merged late, and every such generation has a scout
+	generationsPerDelay = 3   // delays grow slowly, since early gains come fast and are worth waiting for
 	longDelay           = 4   // the generations by which a task of a long kind may be late
 	workersPerHeadStart = 4   // for each so many threads, a late task starts one generation sooner
 	patience            = 20  // generations without an improvement that end a run with no limits
@@ -64,16 +65,16 @@ const (
 
 // Scouts, and tasks on the archive.
 const (
-	scoutChildren, leastScoutBatches = 600, 8
-	leastHoleBatches                 = 4    // for each turn at a hole of a template
-	childrenToShorten                = 200  // that are still bred after a first exact fit
-	usualMaxSize                     = 80   // a user's limit above this raises the scouts' limits in proportion
-	reducedSizeShare                 = 0.7  // a reduced problem needs smaller formulas
-	shapeRulesChance                 = 0.7  // the way to a good form may lead through some that break a rule on shape
-	keptFormChance                   = 0.5  // that a reseeded scout takes each form of the archive's front
-	promotionGain                    = 0.93 // a scout's form must beat all simpler ones by this ratio to be promoted
-	kneeWidth, kneeRows              = 6, 6 // under noise, forms within 6/rows of the front and 6 of complexity go too
-	confirmedLag                     = 100  // a form whose loss is this many times a simpler one's is not confirmed
+	leastScoutBatches   = 8
+	leastHoleBatches    = 4    // for each turn at a hole of a template
+	childrenToShorten   = 200  // that are still bred after a first exact fit
+	usualMaxSize        = 80   // a user's limit above this raises the scouts' limits in proportion
+	reducedSizeShare    = 0.7  // a reduced problem needs smaller formulas
+	shapeRulesChance    = 0.7  // the way to a good form may lead through some that break a rule on shape
+	keptFormChance      = 0.5  // that a reseeded scout takes each form of the archive's front
+	promotionGain       = 0.93 // a scout's form must beat all simpler ones by this ratio to be promoted
+	kneeWidth, kneeRows = 6, 6 // under noise, forms within 6/rows of the front and 6 of complexity go too
+	confirmedLag        = 100  // a form whose loss is this many times a simpler one's is not confirmed
 
 	// Reduction is likelier once a close fit shows that the good forms hold the law's parts. Reseeding is likelier
 	// with guesses, and with a template, where one hole is easier to fill once the others are.
