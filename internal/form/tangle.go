@@ -2,17 +2,22 @@ package form
 
 import "math/bits"
 
-// plainVariables is the most variables that act together in a plain term.
-const plainVariables = 3
+// A plain term has at most so many variables that act together, and so many functions and brackets.
+const plainVariables, plainParts = 3, 2
 
-// Tangle measures how far a form is from a sum of plain terms. It counts the variables of each term beyond
-// plainVariables, the variables of each wave, and the functions and brackets inside others, apart from a
-// shift such as (x - 3).
+// Tangle measures how far a form is from a sum of plain terms. It counts what each term has too many of, the variables
+// of each wave, and the functions and brackets inside others. A function of one variable may be shifted, as a peak is.
 func Tangle(s Sum) (tangle int) {
 	for t := s.First; t != nil; t = t.Next {
-		tangle += max(interactionOrder(t, 0)-plainVariables, 0)
+		parts := 0
+		for f := t.First; f != nil; f = f.Next {
+			if !f.IsVariable() && !f.IsOffset() {
+				parts++
+			}
+		}
+		tangle += max(interactionOrder(t, 0)-plainVariables, 0) + max(parts-plainParts, 0)
 	}
-	return tangle + knots(s, false)
+	return tangle + knots(s, 0)
 }
 
 // variableSet has a bit for each variable. Those whose numbers differ by 64 share one, which only hides a little tangle.
@@ -36,11 +41,11 @@ func (f *Factor) isPlainSum() bool { return f.Op == Bracket && f.Power == 1 && !
 
 func (f *Factor) isShift() bool {
 	for t := f.Arg.First; t != nil; t = t.Next {
-		if !t.IsConstant() && (t.Only() == nil || !t.First.IsVariable() || t.First.Power != 1) {
+		if !t.IsConstant() && (t.Only() == nil || !t.First.IsVariable() || t.First.Power != 1 || t.First.Free) {
 			return false
 		}
 	}
-	return f.Op == Bracket && f.variables().len() == 1
+	return f.Op == Bracket
 }
 
 // interactionOrder returns the most variables that act together in a term times some others. Its widest bracket is
@@ -64,23 +69,24 @@ func interactionOrder(t *Term, others variableSet) int {
 	return order
 }
 
-func knots(s Sum, isInside bool) (count int) {
+// knots takes a sum inside a part with so many variables, or 0 for the whole form.
+func knots(s Sum, around int) (count int) {
 	for t := s.First; t != nil; t = t.Next {
 		for f := t.First; f != nil; f = f.Next {
-			if f.IsVariable() || f.isShift() {
+			switch {
+			case f.IsVariable() || f.IsOffset() || around == 1 && f.isShift():
+				continue
+			case t.Only() != nil && f.isPlainSum(): // Its terms only share a coefficient.
+				count += knots(f.Arg, around)
 				continue
 			}
-			if t.Only() != nil && f.isPlainSum() { // Its terms only share a coefficient.
-				count += knots(f.Arg, isInside)
-				continue
+			variables := f.variables().len()
+			if count += knots(f.Arg, variables); f.IsWave() {
+				count += variables
 			}
-			if f.IsWave() {
-				count += f.variables().len()
-			}
-			if isInside {
+			if around > 0 {
 				count++
 			}
-			count += knots(f.Arg, true)
 		}
 	}
 	return count

@@ -13,6 +13,8 @@ func TestTangle(t *testing.T) {
 		"2*a + 3*log(t) - 4*b*c/d + 5":          0,
 		"(a + 0.8*b + 0.5*c)*log(t)/d":          0,
 		"a*exp(-0.3*(t - 4)^2) + max(b - c, 0)": 0,
+		"log(a)*log(b)*(t - 3)":                 1,
+		"abs(a + (b - 2)^2)":                    1,
 		"a*b*c*d/t":                             2,
 		"(a + b + c)*(d + t)":                   0,
 		"tanh(a + b + c + d)":                   1,

@@ -112,11 +112,16 @@ func (c Criterion) Price(f Formula, e Evidence) float64 {
 		perRounded = min(perRounded, roundedNats)
 	} else {
 		shape -= NodeNats * float64(max(f.Size-LawSize, 0)) // Those nodes pay by their discount instead.
-		shape += tangledNats * float64(f.Tangle*max(f.Size-UsualLawSize, 0))
+		shape += TangleNats(f.Tangle, f.Size)
 	}
 	return shape + f.WaveNats + NodeNats*float64(f.Surcharge+f.Extra) +
 		c.perVariable()*float64(f.Variables) +
 		perNumber*float64(c.Parameters(f.Measures)) + perRounded*float64(f.Rounded)
+}
+
+// TangleNats returns the price of an approximation's tangle, apart from its discount.
+func TangleNats(tangle, size int) float64 {
+	return tangledNats * float64(tangle*max(size-UsualLawSize, 0))
 }
 
 // WaveNats returns the price of a wave's cycles. Each number of cycles is a formula of its own, which noise could favour

@@ -54,7 +54,7 @@ var scoutKinds = []scoutKind{
 	{move: newMove("fresh-scout")},
 }
 
-var scoutMove, archiveMove = newMove("scout"), newMove("archive")
+var scoutMove, archiveMove, stepwiseMove = newMove("scout"), newMove("archive"), newMove("stepwise")
 
 // taskKinds are what a task does. It runs every row that applies to it, in order.
 var taskKinds = []taskKind{
@@ -62,15 +62,17 @@ var taskKinds = []taskKind{
 	{newMove("polynomial-power"), (*Search).triesPolynomial, (*Search).fitPolynomialPower},
 	{scoutMove, (*Search).isScout, (*Search).scout},
 	{archiveMove, (*Search).isOnArchive, (*Search).evolveArchive},
+	{stepwiseMove, (*Search).isStepwise, (*Search).walkFromArchive},
 	{newMove("places"), (*Search).pursuesPlaces, (*Search).pursuePlaces},
 	{newMove("set-steps"), (*Search).maySetSteps, (*Search).setSteps},
 }
 
-// longKinds work on the host, and may take as long as many scouts. Where one applies to a task, it runs beside that as
+// longKinds may take as long as many scouts. Where one applies to a task, it runs beside that as
 // a task of its own, which may be merged late, so that the other threads do not wait for it.
 var longKinds = []taskKind{
 	{newMove("wave-survey"), (*Search).surveysWaves, (*Search).surveyWaves},
 	{newMove("prewhitening"), (*Search).surveysWaves, (*Search).prewhiten},
 	{newMove("wave-hunt"), (*Search).huntsWaves, (*Search).huntWaves},
 	{newMove("sparse-regression"), (*Search).triesSparse, (*Search).regressSparsely},
+	{newMove("stepwise-restart"), (*Search).restartsStepwise, (*Search).walkFromConstant},
 }

@@ -13,6 +13,7 @@ import (
 const (
 	farProbeCount   = 512
 	wildnessPenalty = 0.02 // of the loss; it only has to decide between forms that fit about equally
+	leaningPower    = 4    // Leaving a row out repeats the fit but not the search, which leaned on that row too.
 )
 
 // drawProbes returns the problem's probes, the near ones first, with the columns of a sample.
@@ -48,10 +49,11 @@ func (is *island) penalisedLoss(s form.Sum, m form.Measures, loss float64) float
 	if !is.sample.isArchival || is.problem.Groups != nil || criterion.MayBeLaw(m.Size, is.problem.Share(loss)) {
 		return loss
 	}
-	if loss = is.pricedLoss(s, m, loss); !is.population.wants(is.population.cellOf(m), m.Size, loss) {
-		return loss
+	priced := is.pricedLoss(s, m, loss)
+	if !is.population.wants(is.population.cellOf(m), m.Size, priced) {
+		return priced
 	}
-	return loss * is.distrust(s, m)
+	return priced * is.distrust(s, m, loss)
 }
 
 // pricedLoss raises the loss of an approximation for its huge powers, and by what its tangle costs in the criterion.
@@ -66,7 +68,7 @@ func (is *island) pricedLoss(s form.Sum, m form.Measures, loss float64) float64 
 
 // distrust returns the factor on the loss of an approximation that may fail on new rows. It may have a pole or a hole
 // near the rows or, if it is longer than most laws, run wild beyond them or lean on a few of them.
-func (is *island) distrust(s form.Sum, m form.Measures) float64 {
+func (is *island) distrust(s form.Sum, m form.Measures, loss float64) float64 {
 	var values [probeCount + farProbeCount]float32
 	p, near, far := is.problem, values[:probeCount], values[probeCount:]
 	is.programs.Reset()
@@ -86,24 +88,27 @@ func (is *island) distrust(s form.Sum, m form.Measures) float64 {
 		return 1
 	}
 	wildness := float64(len(is.held)) * problem.Wildness(p, far, p.Target.Scale) // summed over the variables
-	return min((1+wildnessPenalty*wildness)*is.leaning(s), criterion.UnsoundFactor)
+	squares, leaning := is.crossValidate(s)
+	// A term that is nearly constant, such as a limit that few rows are under, can make a fit in float32 claim too much.
+	overclaim := max(squares/is.sample.squares/loss, 1)
+	return overclaim * min((1+wildnessPenalty*wildness)*math.Pow(leaning, leaningPower), criterion.UnsoundFactor)
 }
 
-// leaning returns the error of leave-one-out cross-validation, over what that would be if all rows had the same
-// leverage, for which the criterion already allows.
-func (is *island) leaning(s form.Sum) float64 {
+// crossValidate returns a form's squared error, and how much it leans on a few rows. That is the error of leave-one-out
+// cross-validation, over what it would be if all rows had the same leverage, for which the criterion already allows.
+func (is *island) crossValidate(s form.Sum) (squares, leaning float64) {
 	is.programs.Reset()
 	is.parameters.Collect(s)
 	free := len(is.parameters.List)
 	if free == 0 || free > batch.MaxFree {
-		return 1
+		return 0, 1
 	}
 	is.compiler.AppendModel(&is.programs, s, &is.parameters)
 	squares, press := is.table.LeaveOneOut(&is.programs, free)
 	if even := squares / math.Pow(1-float64(free)/float64(is.sample.count), 2); press > even {
-		return press / even
+		return squares, press / even
 	}
-	return 1
+	return squares, 1
 }
 
 // hugePowers counts the powers that are so large that they can gain a little on almost any data.

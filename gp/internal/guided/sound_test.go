@@ -59,7 +59,7 @@ func TestNarrowPolesAreHandicappedUnlessTheFormMayBeALaw(t *testing.T) {
 }
 
 func TestLongFormsPayForTanglesWildnessAndLeaning(t *testing.T) {
-	const rows, loss = 400, 0.1
+	const rows, loss = 400, 1.0
 	rng := rand.New(rand.NewPCG(1, 1))
 	columns, y := make([][]float64, 3), make([]float64, rows)
 	for i := range rows {

@@ -78,7 +78,7 @@ func (w *worker) counted(m move, work func() error) error {
 }
 
 func (s *Search) isScout(t *task) bool     { return t.index < t.scouts }
-func (s *Search) isOnArchive(t *task) bool { return t.index >= t.scouts }
+func (s *Search) isOnArchive(t *task) bool { return t.index >= t.scouts && !s.isStepwise(t) }
 
 // fitAndConfirm fits the queue, and then refits in float64 the forms that have just come out nearly exact, or as
 // near as the rounding of their angles allows.

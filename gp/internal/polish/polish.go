@@ -115,7 +115,7 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 		before := best.length
 		best = shorter(best, w.prune(best))
 		best = w.straighten(best)
-		if tidied, changed := w.tidy(best.sum); changed {
+		if tidied, changed := w.tidy(best.sum, best.loss); changed {
 			const slackNats = 0.1 // for the play in a refit
 			if refitted := w.fit(tidied); refitted.isWithin(slackNats, best) {
 				best = refitted

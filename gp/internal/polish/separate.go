@@ -40,7 +40,7 @@ func (w *worker) separate(d draft) draft {
 	if flat = shorter(flat, w.prune(flat)); flat.sum.Len() == terms && !isBent {
 		return d
 	}
-	s, _ = w.tidy(flat.sum)
+	s, _ = w.tidy(flat.sum, flat.loss)
 	if flat = w.fit(s); flat.isWithin(tieNats, d) && w.Measure(flat.sum).Size <= w.Measure(d.sum).Size {
 		return flat
 	}

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpreg/gpreg/gp/internal/criterion"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -29,9 +30,9 @@ var rewrites = []rewrite{
 }
 
 // tidy applies whichever rewrite shortens a form most, until none does.
-func (w *worker) tidy(s form.Sum) (_ form.Sum, changed bool) {
+func (w *worker) tidy(s form.Sum, loss float64) (_ form.Sum, changed bool) {
 	for {
-		best, least := s, w.tidyCost(s)
+		best, least := s, w.tidyCost(s, loss)
 		w.sites.Collect(&s)
 		for index := range len(w.sites.Factors) {
 			for _, apply := range rewrites {
@@ -43,7 +44,7 @@ func (w *worker) tidy(s form.Sum) (_ form.Sum, changed bool) {
 						break
 					}
 					w.Simplify(&rewritten)
-					if cost := w.tidyCost(rewritten); cost < least {
+					if cost := w.tidyCost(rewritten, loss); cost < least {
 						best, least = rewritten, cost
 					} else {
 						w.Release(mark)
@@ -58,9 +59,13 @@ func (w *worker) tidy(s form.Sum) (_ form.Sum, changed bool) {
 	}
 }
 
-// tidyCost is a form's complexity, with a tie broken against a fraction inside a divisor.
-func (w *worker) tidyCost(s form.Sum) int {
-	cost := 2 * form.Measure(s, w.Ops).Complexity()
+// tidyCost is a form's complexity and the price of its tangle, with a tie broken against a fraction inside a divisor.
+func (w *worker) tidyCost(s form.Sum, loss float64) int {
+	m := form.Measure(s, w.Ops)
+	cost := 2 * m.Complexity()
+	if !criterion.MayBeLaw(m.Size, w.Share(loss)) && !s.IsFramed() {
+		cost += 2 * int(criterion.TangleNats(form.Tangle(s), m.Size)/criterion.NodeNats)
+	}
 	if w.sites.Collect(&s); slices.ContainsFunc(w.sites.Factors, func(site form.Site) bool {
 		return site.Factor.Power < 0 && site.Owner != nil && site.Owner.Op == form.Bracket && site.Owner.Power < 0
 	}) {
@@ -138,17 +143,7 @@ func (w *worker) movePivot(site form.Site, choice int) bool {
 	for ; pivot != nil && choice > 0; choice-- {
 		pivot = pivot.Next
 	}
-	if pivot == nil || f.Op != form.Bracket && f.Op != tree.Abs && f.Op != tree.Step || f.IsOffset() {
-		return false
-	}
-	size, free := math.Abs(pivot.Coef), pivot.Free
-	if f.Op != tree.Step {
-		site.Term.Scale(math.Pow(size, f.Power), free)
-	}
-	for t := f.Arg.First; t != nil; t = t.Next {
-		t.Coef, t.Free = t.Coef/size, t != pivot && (t.Free || free)
-	}
-	return true
+	return pivot != nil && !f.IsChoice() && form.MovePivot(site, pivot)
 }
 
 // straighten replaces each function that acts as a straight line on the data by
@@ -182,7 +177,7 @@ func (w *worker) regroup(d draft) draft {
 	if !w.multiplyOut(&s) {
 		return d
 	}
-	s, _ = w.tidy(s)
+	s, _ = w.tidy(s, d.loss)
 	after := form.Measure(s, w.Ops)
 	isSmaller := after.Size < before.Size || after.Size == before.Size && after.Nesting < before.Nesting
 	if !isSmaller || after.Complexity() > before.Complexity() {
