@@ -50,10 +50,14 @@ func New(model Model, rows batch.Rows, number float64) *Profile {
 		return nil
 	}
 	before, after := model.formulaAt(2*least-most, rows), model.formulaAt(2*most-least, rows)
-	// A row of no weight still breaks ties, since it may be a stray only for being on the wrong side.
-	const leastWeight = 1e-9
 	miss := func(values []float64, row int) float64 {
-		return cmp.Or(loss.WeightAt(rows.Weights, row), leastWeight) * (values[row] - rows.Target[row]) * (values[row] - rows.Target[row])
+		if weight := loss.WeightAt(rows.Weights, row); weight > 0 {
+			return weight * (values[row] - rows.Target[row]) * (values[row] - rows.Target[row])
+		}
+		// A row of no weight still breaks ties, since it may be a stray only for being on the wrong side.
+		const tieWeight = 1e-6
+		bounded := min(math.Abs(values[row]-rows.Target[row]), math.Abs(after[row]-before[row]))
+		return tieWeight * bounded * bounded
 	}
 	order := make([]int, rows.Len())
 	for row := range order {

@@ -150,7 +150,11 @@ func (w *worker) moveSteps(d draft) draft {
 
 // everyRow is what a step is placed by. A sample would leave a wider gap, in which other rows lie.
 func (w *worker) everyRow() batch.Rows {
-	return batch.Rows{Variables: w.Columns(), Target: w.Target.Values, Weights: w.Weights}
+	rows := batch.Rows{Variables: w.Columns(), Target: w.Target.Values, Weights: w.Weights}
+	if w.InfersNoise {
+		rows.Target = w.Observed.Values // The other has a formula's values in place of the strays.
+	}
+	return rows
 }
 
 // roundSteps gives the place of each step the fewest digits that part the rows as well.
