@@ -173,9 +173,9 @@ func CanShow(settings, below, above int) bool {
 	return settings >= leastSettings && float64(min(below, above)) >= max(leastRows, leastShare*float64(below+above))
 }
 
-// IsEvident reports whether the rows show a discontinuity at the present place. A jump that is lost in the scatter of
+// isEvident reports whether the rows show a discontinuity at the present place. A jump that is lost in the scatter of
 // single rows could as well be a steep slope.
-func (p *Profile) IsEvident() bool {
+func (p *Profile) isEvident() bool {
 	const leastDeviations = 4
 	if p.held < 1 || p.held == len(p.gaps)-1 {
 		return false

@@ -74,7 +74,7 @@ func TestAStepIsEvidentOnlyIfRowsShowIt(t *testing.T) {
 		place, noise float64
 		want         bool
 	}{{60, 30.5, 0.1, true}, {60, 30.5, 0.5, false}, {60, 57.5, 0.1, false}, {8, 3.5, 0.01, false}} {
-		if got := profileOf(t, "step(x - c)", c.count, c.place, c.place, c.noise, rng).IsEvident(); got != c.want {
+		if got := profileOf(t, "step(x - c)", c.count, c.place, c.place, c.noise, rng).isEvident(); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}

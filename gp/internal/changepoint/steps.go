@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/gpreg/gpreg/gp/internal/criterion"
+	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
@@ -41,14 +43,22 @@ func InForm(a *form.Arena, s form.Sum, rows batch.Rows) iter.Seq2[*form.Term, *P
 	}
 }
 
-// AreEvident reports whether the rows show every step of a form.
-func AreEvident(a *form.Arena, s form.Sum, rows batch.Rows) bool {
+// IsDoubtful reports whether a form that leaves some loss has a step that the user did not ask for, and that the rows
+// do not show. A long approximation may have none, since it could use steps as patches, and then jump on new rows.
+func IsDoubtful(p *problem.Problem, a *form.Arena, s form.Sum, rows batch.Rows, loss float64) bool {
+	const mostSteppedSize = 25 // two steps and two slopes
+	m := p.Measure(s)
+	if !(m.Needs & p.Scanned).Has(tree.Step) {
+		return false
+	} else if m.Size > mostSteppedSize && !criterion.MayBeLaw(m.Size, p.Share(loss)) {
+		return true
+	}
 	for _, profile := range InForm(a, s, rows) {
-		if profile == nil || !profile.IsEvident() {
-			return false
+		if profile == nil || !profile.isEvident() {
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // OfParameter returns the profile of parameter j of a tree, or nil unless it is used only under steps.

@@ -236,6 +236,8 @@ func (s *scorer) report(ctx context.Context, whole *problem.Problem, all []Formu
 		best.Noise.Strays = nil
 	} else if isSample && s.table != nil && !math.IsNaN(best.Length) {
 		best.Noise.Strays = s.straysOf(whole, *best)
+	} else if best.Noise.Strays != nil {
+		best.Noise.Strays = s.table.StraysLeft(best.Noise.Model, s.forNoise(*best))
 	}
 	return front
 }

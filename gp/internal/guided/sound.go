@@ -3,6 +3,7 @@ package guided
 import (
 	"math"
 
+	"github.com/gpreg/gpreg/gp/internal/changepoint"
 	"github.com/gpreg/gpreg/gp/internal/criterion"
 	"github.com/gpreg/gpreg/gp/internal/interval"
 	"github.com/gpreg/gpreg/gp/internal/problem"
@@ -43,7 +44,7 @@ func (is *island) penalisedLoss(s form.Sum, m form.Measures, loss float64) float
 	if is.problem.SpareRows(m) < 1 || is.sample.isArchival && loss > is.population.front(m.Complexity()-hopelessLag) {
 		return math.Inf(1)
 	}
-	if is.sample.isArchival && is.hasDoubtfulStep(s, m) {
+	if is.sample.isArchival && changepoint.IsDoubtful(is.problem, &is.Arena, s, is.sample.rows, loss) {
 		return math.Inf(1)
 	}
 	if !is.sample.isArchival || is.problem.Groups != nil || criterion.MayBeLaw(m.Size, is.problem.Share(loss)) {

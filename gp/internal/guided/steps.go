@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/changepoint"
-	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -42,9 +41,4 @@ func (is *island) moveSteps(ctx context.Context, isDue func(i int, m *member) bo
 		}
 	}
 	return is.fitQueue(ctx)
-}
-
-// hasDoubtfulStep reports whether a form has a step that the user did not ask for, and that the rows do not show.
-func (is *island) hasDoubtfulStep(s form.Sum, m form.Measures) bool {
-	return (m.Needs & is.problem.Scanned).Has(tree.Step) && !changepoint.AreEvident(&is.Arena, s, is.sample.rows)
 }

@@ -82,12 +82,29 @@ func (t *Table) StrayTest(m Model, f Formula) func(target, value float64) bool {
 	eachKept(len(t.target), m.Strays, func(i int) {
 		cut = max(cut, clearly*math.Abs(r.errors[i]), strayDeviations*r.rounded[i])
 	})
-	for _, row := range m.Strays {
+	for _, row := range t.StraysLeft(m, f) {
 		cut = min(cut, math.Abs(r.errors[row]))
 	}
 	return func(target, value float64) bool {
 		return math.Abs(g.residual(target/t.unit, value/t.unit)) >= cut
 	}
+}
+
+// StraysLeft returns the strays of a model that a formula still misses. They were found around a rougher formula, which
+// may have had them on the wrong side of a step.
+func (t *Table) StraysLeft(m Model, f Formula) (rows []int) {
+	const usualMedians = 5 // All but a thousandth of normal errors are within so many times their median size.
+	sizes := t.residuals(t.scaleOf(m.Growth), f).errors
+	for i, size := range sizes {
+		sizes[i] = math.Abs(size)
+	}
+	usual := usualMedians * quantile(slices.Clone(sizes), 0.5)
+	for _, row := range m.Strays {
+		if sizes[row] > usual {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // mostStrays allows a fifth of a short table, where chance can put more than their usual share.

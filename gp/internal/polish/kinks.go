@@ -17,9 +17,10 @@ type kink struct {
 // respellKinks writes each kink of the outermost sum as a hinge, max(x - c, 0) or max(c - x, 0), unless that takes
 // more numbers, as it does for abs(x - c). A formula that only levels off becomes a limit, such as min(a*u + b*v, c).
 func (w *worker) respellKinks(d draft) draft {
-	if !w.Ops.Has(tree.Max) || d.sum.IsFramed() {
+	if w.Measure(d.sum).Needs&tree.NewOpSet(tree.Abs, tree.Min, tree.Max) == 0 || d.sum.IsFramed() {
 		return d
 	}
+	d = w.foldLimits(d)
 	// Simplify reorders the terms, so the kinks are known by their places.
 	var done []float64
 	for {
@@ -171,6 +172,23 @@ func (w *worker) asLimit(d draft) draft {
 		return spelt
 	}
 	return d
+}
+
+// foldLimits writes a bracket such as (c - max(c - x, 0)) as min(x, c), where that is shorter.
+func (w *worker) foldLimits(d draft) draft {
+	for index := 0; ; index++ {
+		if w.sites.Collect(&d.sum); index >= len(w.sites.Factors) {
+			return d
+		}
+		if f := w.sites.Factors[index].Factor; f.Op != form.Bracket {
+			continue
+		} else if limit := w.limitOf(f.Arg); limit != nil {
+			s := w.Clone(d.sum)
+			w.sites.Collect(&s)
+			w.sites.Factors[index].Factor.Arg = form.SumOf(w.TermOf(limit))
+			d = shorter(d, w.refitted(s))
+		}
+	}
 }
 
 // limitOf returns a + b*min(p, k) as min(a + b*p, a + b*k), and likewise for a maximum and for any such sum inside.

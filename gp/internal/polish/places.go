@@ -30,7 +30,7 @@ func isInPeak(site form.Site) (ok bool) {
 // unmask replaces what only imitates an absolute value, a step or a peak, and moves each step to its best place.
 func (w *worker) unmask(d draft) draft {
 	for index := 0; ; index++ {
-		if w.sites.Collect(&d.sum); index >= len(w.sites.Factors) {
+		if w.sites.Collect(&d.sum); index >= len(w.sites.Factors) || w.isLate() {
 			return w.turnSteps(w.moveSteps(d))
 		}
 		found := draft{loss: math.Inf(1), length: math.Inf(1)}
@@ -40,7 +40,8 @@ func (w *worker) unmask(d draft) draft {
 			site := w.sites.Factors[index]
 			site.Term.Remove(site.Factor)
 			site.Term.TimesAll(original).Scale(original.Coef, original.Free)
-			if other := w.moveSteps(w.fit(s)); !math.IsInf(other.loss, 1) && w.showsItsSteps(other.sum) {
+			other := w.moveSteps(w.fit(s))
+			if !math.IsInf(other.loss, 1) && !changepoint.IsDoubtful(w.Problem, &w.Arena, other.sum, w.sample.rows, other.loss) {
 				found = shorter(found, shorter(other, w.prune(other)))
 			}
 		}
@@ -87,11 +88,6 @@ func (w *worker) isSaturated(f *form.Factor) bool {
 	rows := w.sample.rows
 	arguments := w.compute(form.Style{Ops: tree.AllOps()}.Tree(f.Arg), rows, min(rows.Len(), mostRows))
 	return 10*floats.Count(func(u float64) bool { return math.Abs(u) < flatBeyond }, arguments) <= len(arguments)
-}
-
-// showsItsSteps is false of a form with a step that the user did not ask for, and that the rows do not show.
-func (w *worker) showsItsSteps(s form.Sum) bool {
-	return !w.Scanned.Has(tree.Step) || changepoint.AreEvident(&w.Arena, s, w.sample.rows)
 }
 
 // summit finds the greatest magnitude of a function of one variable, by a parabola through the logarithms of the three
