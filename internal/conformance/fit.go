@@ -314,7 +314,8 @@ func (s Suite) testRestarts(t *testing.T) {
 	wave.compile(&got.Programs)
 	got.Add(got.Tasks[0])
 	must(t, s.load(t, rows).Fit(t.Context(), got))
-	if !slices.Equal(got.Constants, want.Constants) || !slices.Equal(got.Errors, want.Errors) || got.Errors[1] > 1e-6*got.Errors[0] {
+	isSame := slices.Equal(got.Constants, want.Constants) && slices.Equal(got.Errors, want.Errors)
+	if !isSame || got.Errors[1] > 1e-6*got.Errors[0] {
 		t.Errorf("got %v with the errors %v, want %v with %v", got.Constants, got.Errors, want.Constants, want.Errors)
 	}
 }

@@ -65,7 +65,7 @@ func TestTheBestOfManyScansFindsTheSite(t *testing.T) {
 		}
 		return err
 	}
-	one, many := exactScouts(t, breadth{}, law, insert), exactScouts(t, breadth{scannedRows: cardBreadth.scannedRows}, law, insert)
+	one, many := exactScouts(t, breadth{}, law, insert), exactScouts(t, cardBreadth, law, insert)
 	if one > 4 || many < 9 {
 		t.Errorf("one scan gave the law %d times, and many gave it %d times", one, many)
 	}
@@ -77,7 +77,8 @@ func TestRestartsReachWhatDescentMisses(t *testing.T) {
 		w.offer(form.SumOf(w.Free(1).Times(w.Variable(1)).Times(w.Call(tree.Sin, form.SumOf(w.Free(1).Times(w.Variable(0)))))))
 		return nil
 	}
-	if one, many := exactScouts(t, breadth{}, law, offer), exactScouts(t, breadth{restarts: 20}, law, offer); one > 0 || many < 9 {
+	one, many := exactScouts(t, breadth{}, law, offer), exactScouts(t, breadth{restarts: 20}, law, offer)
+	if one > 0 || many < 9 {
 		t.Errorf("one start gave the law %d times, and many gave it %d times", one, many)
 	}
 }

@@ -21,7 +21,6 @@ type island struct {
 	probes       rpn.Table
 	surroundings interval.Box
 	proved       tree.Tree // the memory of the last form that was proven finite
-	probed       [probeCount]float32
 	sample       *sample
 	population   *population
 	library      library
