@@ -40,8 +40,9 @@ func (f *Factor) WrapPhase() {
 
 // MoveOrigin applies (t - 1950) + c = t - (1950 - c). It reports whether the site is such an offset.
 func MoveOrigin(site Site) bool {
-	f, t, constant := site.Factor, site.Term, site.Sum.Constant()
-	if !f.IsOffset() || f.Power != 1 || f.Free || t.Only() == nil || t.Free || !IsUnit(t.Coef) || constant == nil || site.inChoice() {
+	f, t := site.Factor, site.Term
+	isBare := f.Power == 1 && !f.Free && t.Only() != nil && !t.Free && IsUnit(t.Coef)
+	if !f.IsOffset() || !isBare || site.Sum.Constant() == nil || site.inChoice() {
 		return false
 	}
 	site.Sum.Remove(t)

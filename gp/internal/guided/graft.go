@@ -20,8 +20,8 @@ const (
 	steepestEnvelope = 4 // the highest power in one
 
 	// A residual is divided by its envelope only where that is above this quantile of its size, and is then clipped at
-	// some times its median size, so that a few rows cannot decide.
-	envelopeKnee, clipMedians = 0.25, 3
+	// some times its median size, so that a few rows cannot decide. A lower knee serves if that gives a wave's shape.
+	envelopeKnee, wavyKnee, clipMedians = 0.25, 0.03, 3
 
 	// The 90th percentile of a sine's size is 1.4 times the median, against 2.4 for normal noise.
 	waveShape = 1.9
@@ -167,7 +167,11 @@ func (is *island) measured(r *residual, g graft) *graft {
 	if g.shape = size(high) / size(0.5); !(g.shape > 1) {
 		g.shape = math.Inf(1)
 	}
-	for i, share := range aboveKnee(g.gains) {
+	knee := envelopeKnee
+	if g.shape < waveShape {
+		knee = wavyKnee
+	}
+	for i, share := range aboveKnee(g.gains, knee) {
 		g.signal[i] *= share
 	}
 	limit = clipMedians * sizeQuantiles(g.signal)(0.5)
@@ -188,8 +192,8 @@ func sizeQuantiles(values []float64) func(share float64) float64 {
 }
 
 // aboveKnee returns a share for each value of an envelope, which is near 0 for the smallest and near 1 for the rest.
-func aboveKnee(envelope []float64) []float64 {
-	knee, shares := sizeQuantiles(envelope)(envelopeKnee), make([]float64, len(envelope))
+func aboveKnee(envelope []float64, quantile float64) []float64 {
+	knee, shares := sizeQuantiles(envelope)(quantile), make([]float64, len(envelope))
 	for i, size := range envelope {
 		if isUsable(math.Abs(size)) {
 			shares[i] = 1 / (1 + (knee/size)*(knee/size))
@@ -200,7 +204,7 @@ func aboveKnee(envelope []float64) []float64 {
 
 // weighByEnvelope makes errors count relative to an envelope.
 func (s *sample) weighByEnvelope(envelope []float64) {
-	weights := aboveKnee(envelope)
+	weights := aboveKnee(envelope, envelopeKnee)
 	for i, share := range weights {
 		weights[i] = (1 - share) * loss.WeightAt(s.rows.Weights, i)
 	}

@@ -20,16 +20,18 @@ import (
 // tries one graft on any good parent, and goes through many phases only if the residual has the shape of a wave.
 
 const (
-	// So many tasks have one survey and one prewhitening, one hunt, and one hunt that looks at any residual.
+	// So many tasks have one survey and one prewhitening, one hunt, and one hunt that looks at a residual of any shape.
 	tasksPerSurvey, tasksPerHunt, tasksPerGlance = 16, 2, 8
-	surveyGap                                    = 4          // generations; each of the first few has a survey, and later one in so many
-	surveyRows, huntRows                         = 4096, 1024 // the most that each uses
-	surveyParts, huntParts                       = 16, 24     // that each draws for a phase, besides the variables
-	flatFrontEffort                              = 2          // multiplies a hunt's parts once breeding has stopped gaining
-	mostWaves, surveyRounds                      = 8, 3       // that prewhitening adds, and that a survey does
-	shortestParentChance                         = 0.6        // Otherwise a hunt takes a simpler form of the front.
-	stalledRatio                                 = 4          // A parent whose loss is this many times the least leaves something that breeding can find.
-	waveScoutRows                                = 64
+
+	surveyGap               = 4          // generations; each of the first few has a survey, and later one in so many
+	surveyRows, huntRows    = 4096, 1024 // the most that each uses
+	surveyParts, huntParts  = 16, 24     // that each draws for a phase, besides the variables
+	mostWaves, surveyRounds = 8, 3       // that prewhitening adds, and that a survey does
+	waveScoutRows           = 64
+
+	flatFrontEffort      = 2   // multiplies a hunt's parts once breeding has stopped gaining
+	shortestParentChance = 0.6 // Otherwise a hunt takes a simpler form of the front.
+	stalledRatio         = 4   // A parent with this many times the least loss leaves something that breeding can find.
 
 	waveVariables, innerAtoms = 8, 4 // the most variables, and inner sums of the parent, of which phases are built
 	functionNats              = 2.5  // the price of a reciprocal, a root, a logarithm or an inner sum in a phase

@@ -2,7 +2,8 @@
 // of its own. The rows may be spaced in any way. The phase is a sum of a few parts, each a product of a few atoms.
 //
 // A periodogram finds the rate of one part (periodogram.go), and periodograms of lag products find those of two or
-// three (lag.go). Phase continuation and matching pursuit then complete the best find (track.go).
+// three (lag.go). A polynomial is sought where a factor of it is small (factor.go).
+// Phase continuation and matching pursuit then complete the best find (track.go).
 package spectrum
 
 import (
@@ -108,7 +109,7 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 	for _, z := range f.signal {
 		f.values = append(f.values, complex(z, 0))
 	}
-	isOver := func() bool { return f.ctx.Err() != nil || f.best.share > wholeShare && f.isSignificant(f.best) }
+	isOver := func() bool { return f.ctx.Err() != nil || f.shareOfAll(f.best) > wholeShare && f.isSignificant(f.best) }
 	cells := largeGrid
 	for effort.IsLinear && (cells < cellsPerRow*len(signal) || cells*len(f.plain) < wideCells) {
 		cells *= 4
@@ -152,6 +153,7 @@ func (f *Finder) scanParts(parts []Part, isDeep bool) {
 		own.scanOne(a, largeGrid)
 		if own.scanTwo(a); isDeep {
 			own.scanThree(a)
+			own.scanFactor(own.drawFactor())
 		}
 		bests[i] = own.best
 	})
@@ -186,8 +188,12 @@ func (f *Finder) propose(t track) {
 	}
 }
 
+func (f *Finder) shareOfAll(t track) float64 {
+	return t.share * float64(len(t.rows)) / float64(len(f.signal))
+}
+
 func (f *Finder) isClear(t track) bool {
-	return t.share*float64(len(t.rows)) > clearShare*float64(len(f.signal)) && f.cyclesOf(t) > clearCycles
+	return f.shareOfAll(t) > clearShare && f.cyclesOf(t) > clearCycles
 }
 
 // cyclesOf counts them over the bulk of the rows.

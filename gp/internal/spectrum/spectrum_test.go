@@ -127,3 +127,17 @@ func BenchmarkDeepSearch(b *testing.B) {
 		f.Find(signal, Effort{Parts: 10, IsDeep: true})
 	}
 }
+
+func TestContinuesAPolynomialFromWhereItIsSlow(t *testing.T) {
+	f, signalOf := table(3, 800, 3, uniform(-8, 8))
+	signal := signalOf(0.02, func(x []float64) float64 {
+		return math.Cos(x[0] * x[0] * x[0] * x[1] * (1.3*x[2] - 0.6*x[1]*x[1]))
+	})
+	f.Find(signal, Effort{})
+	f.scanFactor(Part{0, 0, 0, 1})
+	w := f.follow(f.best, nil)
+	a, b := w.indexOf(Part{0, 0, 0, 1, 2}), w.indexOf(Part{0, 0, 0, 1, 1, 1})
+	if len(w.rows) < len(signal) || len(w.Parts) != 2 || a < 0 || b < 0 || math.Abs(w.Rates[a]/w.Rates[b]+1.3/0.6) > 1e-5 {
+		t.Errorf("found %v on %d rows", w.Wave, len(w.rows))
+	}
+}

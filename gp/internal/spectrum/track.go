@@ -14,7 +14,7 @@ const (
 	settledNats   = 0.05  // A step that gains less ends a lock.
 	leastGainNats = 2     // of another part, beyond its price, since many are tried
 	leastWidening = 1.25  // of the number of rows
-	mostTerms     = 6     // of a phase
+	mostTerms     = 8     // of a phase
 	mostShare     = 0.999 // A lock is too rough to rank waves that leave less.
 	farSpans      = 2     // from the middle of the bulk of a part
 	ridge         = 1e-12
@@ -32,7 +32,10 @@ type track struct {
 func (t *track) power() float64 { return float64(len(t.rows)) * t.share / 2 }
 
 // evidence is the logarithm of the likelihood ratio, less the price.
-func (t *track) evidence() float64 { return float64(len(t.rows))*t.natsPerRow() - t.price }
+func (t *track) evidence() float64 { return t.spare(float64(len(t.rows)))*t.natsPerRow() - t.price }
+
+// spare returns the degrees of freedom that the wave leaves to so many rows.
+func (t *track) spare(rows float64) float64 { return rows - float64(len(t.Parts)+2) }
 
 func (t *track) natsPerRow() float64 { return -math.Log1p(-min(t.share, mostShare)) / 2 }
 
@@ -72,40 +75,25 @@ func (f *Finder) demodulated(w Wave, rows []int) []complex128 {
 	return values
 }
 
-// basis is some parts on some rows, about their means, for least squares. A row that lies far out in some part is left
-// out, as 0 in every column: its phase is the least certain, and would have the most leverage.
+// basis is some columns, for least squares.
 type basis struct {
 	columns [][]float64
-	means   []float64
 	factor  normal.Matrix // of their Gram matrix
 }
 
-func (f *Finder) newBasis(parts []Part, rows []int) *basis {
-	var b basis
-	kept := slices.Repeat([]float64{1}, len(rows))
-	for k, part := range parts {
-		b.columns = append(b.columns, f.gather(nil, part, rows))
-		middle, span := bulk(b.columns[k])
-		for i, x := range b.columns[k] {
-			if span > 0 && math.Abs(x-middle) > farSpans*span {
-				kept[i] = 0
-			}
-		}
-	}
+func newBasis(columns [][]float64) *basis {
+	b := &basis{columns: columns}
 	var gram normal.Matrix
-	for k, column := range b.columns {
-		b.means = append(b.means, floats.Dot(column, kept)/floats.Sum(kept))
-		floats.AddConst(-b.means[k], column)
-		floats.Mul(column, kept)
-		for j, other := range b.columns[:k+1] {
+	for k, column := range columns {
+		for j, other := range columns[:k+1] {
 			gram.Row(k)[j] = floats.Dot(column, other)
 		}
 	}
-	b.factor.Factor(&gram, 0, len(parts), ridge, 0)
-	return &b
+	b.factor.Factor(&gram, 0, len(columns), ridge, 0)
+	return b
 }
 
-// regress returns the slopes of some values on the parts.
+// regress returns the slopes of some values on the columns.
 func (b *basis) regress(values []float64) []float64 {
 	var slopes normal.Vector
 	for k, column := range b.columns {
@@ -115,40 +103,94 @@ func (b *basis) regress(values []float64) []float64 {
 	return slopes[:len(b.columns)]
 }
 
-// lock tunes a track's rates, phase and amplitude to its window by Fisher scoring, and measures it.
-func (f *Finder) lock(t track) track {
-	b, n := f.newBasis(t.Parts, t.rows), float64(len(t.rows))
-	sines, cosines, pulls := make([]float64, len(t.rows)), make([]float64, len(t.rows)), make([]float64, len(t.rows))
-	best := t
-	best.share = 0
-	for range lockSteps {
-		var ss, sc, cc, zs, zc, zz float64
-		for i, angle := range f.angles(t.Wave, t.rows) {
-			s, c := math.Sincos(angle)
-			z := f.signal[t.rows[i]]
-			sines[i], cosines[i] = s, c
-			ss, sc, cc, zs, zc, zz = ss+s*s, sc+s*c, cc+c*c, zs+z*s, zc+z*c, zz+z*z
+// removeFrom takes out of some values what the columns explain, and returns their slopes.
+func (b *basis) removeFrom(values []float64) []float64 {
+	slopes := b.regress(values)
+	for k, column := range b.columns {
+		floats.AddScaled(values, -slopes[k], column)
+	}
+	return slopes
+}
+
+// design is some parts on some rows, about their means, and last a constant. A row that lies far out in some part is
+// left out, as 0 in every column: its phase is the least certain, and would have the most leverage.
+type design struct {
+	columns [][]float64
+	means   []float64
+}
+
+func (f *Finder) newDesign(parts []Part, rows []int) (d design) {
+	kept := slices.Repeat([]float64{1}, len(rows))
+	for k, part := range parts {
+		d.columns = append(d.columns, f.gather(nil, part, rows))
+		middle, span := bulk(d.columns[k])
+		for i, x := range d.columns[k] {
+			if len(rows) > bulkRows && span > 0 && math.Abs(x-middle) > farSpans*span {
+				kept[i] = 0
+			}
 		}
-		// This is the fit of Lomb and Scargle. The ridge serves a wave at the Nyquist rate, which has no quadrature.
-		ss, cc = ss+ridge*n, cc+ridge*n
-		ofSin, ofCos := (zs*cc-zc*sc)/(ss*cc-sc*sc), (zc*ss-zs*sc)/(ss*cc-sc*sc)
-		t.share, t.Phase = (ofSin*zs+ofCos*zc)/zz, math.Atan2(ofCos, ofSin)
-		gain := n * (t.share - best.share) / 2
+	}
+	for k, column := range d.columns {
+		d.means = append(d.means, floats.Dot(column, kept)/floats.Sum(kept))
+		floats.AddConst(-d.means[k], column)
+		floats.Mul(column, kept)
+	}
+	d.columns = append(d.columns, kept)
+	return d
+}
+
+// sinusoid is the fit of Lomb and Scargle to a track's window.
+type sinusoid struct {
+	share, phase   float64
+	misses, slopes []float64 // the residuals, and the wave's derivatives by its angles
+}
+
+func (f *Finder) fitSinusoid(t track) sinusoid {
+	sines, cosines := f.angles(t.Wave, t.rows), make([]float64, len(t.rows))
+	// The ridge serves a wave at the Nyquist rate, which has no quadrature.
+	var sc, zs, zc, zz float64
+	ss, cc := ridge*float64(len(t.rows)), ridge*float64(len(t.rows))
+	for i, angle := range sines {
+		s, c := math.Sincos(angle)
+		z := f.signal[t.rows[i]]
+		sines[i], cosines[i] = s, c
+		ss, sc, cc, zs, zc, zz = ss+s*s, sc+s*c, cc+c*c, zs+z*s, zc+z*c, zz+z*z
+	}
+	ofSin, ofCos := (zs*cc-zc*sc)/(ss*cc-sc*sc), (zc*ss-zs*sc)/(ss*cc-sc*sc)
+	for i, row := range t.rows {
+		sines[i], cosines[i] = f.signal[row]-ofSin*sines[i]-ofCos*cosines[i], ofSin*cosines[i]-ofCos*sines[i]
+	}
+	return sinusoid{(ofSin*zs + ofCos*zc) / zz, math.Atan2(ofCos, ofSin), sines, cosines}
+}
+
+// jacobian returns the derivatives of a sinusoid by the rates of a design's parts, and by its phase.
+func (s sinusoid) jacobian(d design) *basis {
+	columns := make([][]float64, len(d.columns))
+	for k, column := range d.columns {
+		columns[k] = floats.MulTo(make([]float64, len(column)), column, s.slopes)
+	}
+	return newBasis(columns)
+}
+
+// lock tunes a track's rates and phase to its window by a few steps of Gauss and Newton's method, and measures it.
+// It starts on a peak, so it needs no damping.
+func (f *Finder) lock(t track) track {
+	d, best := f.newDesign(t.Parts, t.rows), t
+	best.share, best.price = 0, 0
+	for range lockSteps {
+		s := f.fitSinusoid(t)
+		t.share, t.Phase, t.price = s.share, s.phase, 0
+		gain := t.evidence() - best.evidence()
 		if gain > 0 {
 			best = t
 		}
 		if !(gain > settledNats) {
 			break
 		}
-		for i, row := range t.rows {
-			miss, slope := f.signal[row]-ofSin*sines[i]-ofCos*cosines[i], ofSin*cosines[i]-ofCos*sines[i]
-			pulls[i] = 2 * miss * slope / (ofSin*ofSin + ofCos*ofCos)
-		}
-		t.Rates = floats.AddTo(make([]float64, len(t.Rates)), t.Rates, b.regress(pulls))
+		t.Rates = floats.AddTo(make([]float64, len(t.Rates)), t.Rates, s.jacobian(d).regress(s.misses)[:len(t.Rates)])
 	}
-	best.price = 0
 	for k, part := range best.Parts {
-		best.price += f.priceOf(part) + rateNats + math.Log1p(math.Abs(best.Rates[k])*Cycles(b.columns[k]))
+		best.price += f.priceOf(part) + rateNats + math.Log1p(math.Abs(best.Rates[k])*Cycles(d.columns[k]))
 	}
 	return best
 }
@@ -159,9 +201,9 @@ func (f *Finder) follow(t track, parts []Part) track {
 	for f.ctx.Err() == nil {
 		if wider := f.widened(t); wider.power() > t.power() {
 			t = wider
-		} else if shorter := f.pruned(t); shorter.evidence() > t.evidence() {
+		} else if shorter := f.pruned(t, (*track).evidence); shorter.evidence() > t.evidence() {
 			t = shorter
-		} else if other := f.pruned(f.extended(t, parts)); other.evidence() > t.evidence()+leastGainNats {
+		} else if other := f.pruned(f.extended(t, parts), (*track).evidence); other.evidence() > t.evidence()+leastGainNats {
 			t = other
 		} else {
 			break
@@ -199,11 +241,12 @@ func (f *Finder) widened(t track) track {
 
 // distances returns the square of each row's Mahalanobis distance from a track's window.
 func (f *Finder) distances(t track) []float64 {
-	b, distances := f.newBasis(t.Parts, t.rows), make([]float64, len(f.signal))
+	d := f.newDesign(t.Parts, t.rows)
+	b, distances := newBasis(d.columns), make([]float64, len(f.signal))
 	whitened := make([][]float64, len(t.Parts))
 	for k, part := range t.Parts {
 		whitened[k] = f.column(nil, part, len(f.signal))
-		floats.AddConst(-b.means[k], whitened[k])
+		floats.AddConst(-d.means[k], whitened[k])
 		for j, earlier := range whitened[:k] {
 			floats.AddScaled(whitened[k], -b.factor.Row(k)[j], earlier)
 		}
@@ -221,17 +264,14 @@ func (f *Finder) extended(t track, parts []Part) track {
 	rows := slices.Clone(t.rows)
 	f.random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 	rows = rows[:min(len(rows), searchRows)]
-	b, values := f.newBasis(t.Parts, rows), f.demodulated(t.Wave, rows)
+	b, values := newBasis(f.newDesign(t.Parts, rows).columns), f.demodulated(t.Wave, rows)
 	best, highest := t, math.Inf(-1)
 	for _, part := range parts {
 		if len(t.Parts) == mostTerms || t.indexOf(part) >= 0 || f.ctx.Err() != nil {
 			continue
 		}
 		f.places = f.gather(f.places, part, rows)
-		slopes := b.regress(f.places)
-		for k, column := range b.columns {
-			floats.AddScaled(f.places, -slopes[k], column)
-		}
+		slopes := b.removeFrom(f.places)[:len(t.Parts)]
 		_, span := bulk(f.places)
 		peaks := peaksOf(smallGrid, f.places, values, span, 0, 0)
 		if peaks == nil {
@@ -258,13 +298,13 @@ func powerAt(rate float64, places []float64, values []complex128) float64 {
 }
 
 // pruned returns the best of a track and those that have one part less, for which the other parts stand in.
-func (f *Finder) pruned(t track) track {
+func (f *Finder) pruned(t track, worth func(*track) float64) track {
 	best := t
 	for k := 0; k < len(t.Parts) && len(t.Parts) > 1; k++ {
 		shorter := t
 		shorter.Parts = slices.Delete(slices.Clone(t.Parts), k, k+1)
-		shorter.Rates = f.newBasis(shorter.Parts, t.rows).regress(f.angles(t.Wave, t.rows))
-		if shorter = f.lock(shorter); shorter.evidence() > best.evidence() {
+		shorter.Rates = newBasis(f.newDesign(shorter.Parts, t.rows).columns).regress(f.angles(t.Wave, t.rows))[:len(shorter.Parts)]
+		if shorter = f.lock(shorter); worth(&shorter) > worth(&best) {
 			best = shorter
 		}
 	}
@@ -280,6 +320,6 @@ func (f *Finder) isSignificant(t track) bool {
 		squares, together = squares+z*z, together+z*z+2*z*sums[angle]
 		sums[angle] += z
 	}
-	spare := float64(len(t.rows))*min(squares/together, 1) - float64(len(t.Parts)+2)
+	spare := t.spare(float64(len(t.rows)) * min(squares/together, 1))
 	return spare*t.natsPerRow() > t.price+falseAlarmNats
 }
