@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"runtime/debug"
 	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
@@ -247,9 +248,18 @@ func (e *longEngine) closeTable() {
 	}
 }
 
+// makeRoom frees what it can before a large allocation. Memory that is merely garbage would seldom be in one piece.
+func (e *longEngine) makeRoom() {
+	if e.whole.Rows() > firstRows {
+		e.inner.FreeWorkers()
+		debug.FreeOSMemory()
+	}
+}
+
 // moveTo takes other rows or other weights, and fits the leaders and some more finalists to them.
 func (e *longEngine) moveTo(ctx context.Context, anchor []archive.Finalist, stride int, more []archive.Finalist) error {
 	e.closeTable()
+	e.makeRoom()
 	table, err := e.newTable(ctx, anchor, stride)
 	if err != nil {
 		return err
@@ -311,6 +321,7 @@ func (e *longEngine) update(ctx context.Context, c *centre) (err error) {
 	} else if err := e.loadTable(ctx); err != nil {
 		return err
 	}
+	e.makeRoom()
 	c.Stride = e.Stride
 	c.Condensed, err = e.table.Condense(ctx, c.Leader)
 	return err
@@ -373,13 +384,13 @@ func (e *longEngine) Finalists() []archive.Finalist {
 	return slices.Concat(e.engine.Finalists(), e.leaders())
 }
 
-// Pause also frees the many rows and the workers, to make room for the front.
+// Pause also frees the many rows, since the front loads its own.
 func (e *longEngine) Pause() {
 	e.engine.Pause()
 	if e.closeTable(); e.condensed != nil {
 		e.condensed.Pause()
 	}
-	e.inner.FreeWorkers()
+	e.makeRoom()
 }
 
 func (e *longEngine) Close() {
