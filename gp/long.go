@@ -88,8 +88,9 @@ type longState struct {
 
 // centre is a past or present leader, with the many rows condensed around it.
 type centre struct {
-	Leader archive.Finalist
-	Stride int // of those rows
+	Leader      archive.Finalist
+	Stride      int // of those rows
+	SoughtWaves bool
 	long.Condensed
 }
 
@@ -289,7 +290,9 @@ func (e *longEngine) condense(ctx context.Context) error {
 		}
 		centres, next := e.nextCentre()
 		c := &centres[next]
-		if err := e.update(ctx, c); err != nil {
+		// Fast waves are the last resort: all rows are in use, and no smooth signal is left to follow.
+		isStuck := e.condensed == nil || !e.IsAhead && next == len(centres)-1
+		if err := e.update(ctx, c, isStuck && e.Stride == 1); err != nil {
 			return err
 		} else if mustGrow = c.Nats < clearNats && e.Stride > 1; mustGrow {
 			continue
@@ -315,15 +318,15 @@ func (e *longEngine) nextCentre() (centres []centre, next int) {
 }
 
 // update condenses the many rows around a centre, unless that has been done.
-func (e *longEngine) update(ctx context.Context, c *centre) (err error) {
-	if c.Stride == e.Stride {
+func (e *longEngine) update(ctx context.Context, c *centre, seeksWaves bool) (err error) {
+	if c.Stride == e.Stride && (c.SoughtWaves || !seeksWaves) {
 		return nil
 	} else if err := e.loadTable(ctx); err != nil {
 		return err
 	}
 	e.makeRoom()
-	c.Stride = e.Stride
-	c.Condensed, err = e.table.Condense(ctx, c.Leader)
+	c.Stride, c.SoughtWaves = e.Stride, seeksWaves
+	c.Condensed, err = e.table.Condense(ctx, c.Leader, seeksWaves)
 	return err
 }
 

@@ -46,7 +46,8 @@ func (c Condensed) Problem(few *problem.Problem, seed uint64) *problem.Problem {
 }
 
 // Condense estimates the means as a formula, called the centre, plus a smooth fit to its residuals on the many rows.
-func (t *Table) Condense(ctx context.Context, centre archive.Finalist) (Condensed, error) {
+// With seeksWaves it also looks for a wave that is too fast for that fit, which takes far longer.
+func (t *Table) Condense(ctx context.Context, centre archive.Finalist, seeksWaves bool) (Condensed, error) {
 	many, few, scale := t.many, t.few, t.many.Target.Scale
 	t.arena.Release(form.Mark{})
 	values, err := t.values(ctx, centre)
@@ -82,7 +83,7 @@ func (t *Table) Condense(ctx context.Context, centre archive.Finalist) (Condense
 		means[row] += model.At(fewCodes, row) * unit / scale.Factor
 	}
 	c := Condensed{means, max(float64(many.DistinctRows)/float64(few.Rows()), 1), model.Nats, model.Share}
-	if model.Nats < smoothNats {
+	if seeksWaves && model.Nats < smoothNats {
 		if wave, nats := t.faintWave(ctx, residuals, order); wave != nil {
 			floats.AddScaled(means, unit/scale.Factor, wave)
 			c.Nats, c.Share = c.Nats+nats, c.Share+2*nats/float64(many.Rows())

@@ -5,8 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gpreg/gpreg/gp/internal/anova"
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/gp/internal/problem"
@@ -27,32 +25,64 @@ func (t *Table) faintWave(ctx context.Context, r anova.Residuals, order []int) (
 	}
 	rng := rand.New(rand.NewPCG(7, 7))
 	rows := problem.Draw(r.Rows, waveRows, rng.IntN)
-	signal, weights := make([]float64, len(rows)), 0.0
+	signal := make([]float64, len(rows))
 	for i, row := range rows {
 		residual, weight := r.At(row)
-		signal[i], weights = weight*residual, weights+weight
+		signal[i] = weight * residual
 	}
-	var many, few []spectrum.Atom
+	var many []spectrum.Atom
 	manyColumns, fewColumns := t.many.Compact(), t.few.Compact()
 	for _, k := range order[:min(len(order), waveColumns)] {
 		many = append(many, spectrum.PlainAtom(loss.Gather(manyColumns[k], rows), k, waveColumns))
-		few = append(few, spectrum.Atom{Values: fewColumns[k]})
 	}
 	wave, ok := spectrum.NewFinder(ctx, many, rng).Find(signal, spectrum.Effort{IsLinear: true})
 	if !ok {
 		return nil, 0
 	}
-	sines := func(atoms []spectrum.Atom) []float64 {
-		angles := make([]float64, len(atoms[0].Values))
+	sineAt := func(columns [][]float64, row int) float64 {
+		angle := wave.Phase
 		for k, part := range wave.Parts {
-			floats.AddScaled(angles, wave.Rates[k], atoms[part[0]].Values)
+			angle += wave.Rates[k] * columns[order[part[0]]][row]
 		}
-		for i, angle := range angles {
-			angles[i] = math.Sin(angle + wave.Phase)
-		}
-		return angles
+		return math.Sin(angle)
 	}
-	values = sines(few)
-	floats.Scale(2*floats.Dot(signal, sines(many))/weights, values)
-	return values, wave.Evidence * float64(r.Rows) / float64(len(rows))
+
+	// The wave that suits some rows best may be an accident of theirs, so all rows give its amplitude and its evidence.
+	var drawn, all regression
+	for _, row := range rows {
+		drawn.add(r, row, sineAt(manyColumns, row))
+	}
+	blocks := make([]regression, t.many.Blocks())
+	_ = t.backend.Pool.Each(ctx, len(blocks), func(block int) error { // The caller checks the context.
+		var sums regression
+		for row := block * problem.BlockRows; row < min((block+1)*problem.BlockRows, r.Rows); row++ {
+			sums.add(r, row, sineAt(manyColumns, row))
+		}
+		blocks[block] = sums
+		return nil
+	})
+	for _, b := range blocks {
+		all = regression{all.cross + b.cross, all.sines + b.sines, all.residuals + b.residuals}
+	}
+	if nats = wave.Evidence + all.nats(r.Independent) - drawn.nats(len(rows)); !(nats > 0) {
+		return nil, 0
+	}
+	for row := range t.few.Rows() {
+		values = append(values, all.cross/all.sines*sineAt(fewColumns, row))
+	}
+	return values, nats
+}
+
+// regression has the weighted sums of products for a fit of residuals by a sine.
+type regression struct{ cross, sines, residuals float64 }
+
+func (s *regression) add(r anova.Residuals, row int, sine float64) {
+	if residual, w := r.At(row); w > 0 {
+		s.cross, s.sines, s.residuals = s.cross+w*residual*sine, s.sines+w*sine*sine, s.residuals+w*residual*residual
+	}
+}
+
+// nats returns the gain in the log likelihood of so many independent rows.
+func (s *regression) nats(rows int) float64 {
+	return -float64(rows) / 2 * math.Log1p(-s.cross*s.cross/(s.sines*s.residuals))
 }
