@@ -324,6 +324,7 @@ func (is *island) admit(s form.Sum, m form.Measures, loss float64) bool {
 	if m.Needs&^is.ops != 0 || !is.obeys(s, &m, loss) || !p.wants(p.cellOf(m), m.Size, loss) {
 		return false
 	}
+	m.Extra += is.cycleNodes(s)
 	at, loss := p.cellOf(m), is.penalisedLoss(s, m, loss)
 	if !p.wants(at, m.Size, loss) {
 		return false

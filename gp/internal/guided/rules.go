@@ -56,17 +56,8 @@ func (is *island) written(s form.Sum) tree.Tree {
 	return is.problem.Style(false).Tree(s)
 }
 
-// obeys is obeysRules, which also adds the price of the form's cycles to its measures.
+// obeys applies the rules that the island enforces to a fitted form, and adds their price to its measures.
 func (is *island) obeys(s form.Sum, m *form.Measures, loss float64) bool {
-	if !is.obeysRules(s, m, loss) || !is.population.wants(is.population.cellOf(*m), m.Size, loss) {
-		return false
-	}
-	m.Extra += is.cycleNodes(s)
-	return true
-}
-
-// obeysRules applies the rules that the island enforces to a fitted form, and adds their price to its measures.
-func (is *island) obeysRules(s form.Sum, m *form.Measures, loss float64) bool {
 	set := is.problem.Rules
 	if is.enforced == 0 || set.Kinds&is.enforced == 0 && !set.IsPriced() {
 		return true
