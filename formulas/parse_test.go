@@ -31,8 +31,9 @@ func TestPrecedenceIsPythons(t *testing.T) {
 
 func TestStepMayNameAVariableOrAnOwnOperator(t *testing.T) {
 	const text = "step + 10*step(step - 3)"
-	parsed, err := Parse(text, []string{"step"})
-	if err != nil || parsed.Eval([]float64{2}) != 2 || parsed.Eval([]float64{3}) != 13 || Format(parsed, []string{"step"}) != text {
+	variables := []string{"step"}
+	parsed, err := Parse(text, variables)
+	if err != nil || parsed.Eval([]float64{2}) != 2 || parsed.Eval([]float64{3}) != 13 || Format(parsed, variables) != text {
 		t.Errorf("got %v, %v", parsed, err)
 	}
 	own, err := Define([]string{"step(x)=2*x"})

@@ -170,8 +170,9 @@ func stepErrors(data Data, rows []int, t tree.Tree, constants []Constant, fit *s
 	}
 	sample := batch.Rows{Variables: usedColumns(data, rows, t)}
 	sample.Target, sample.Weights = fit.Measure.Linearise(fit.Values)
+	marked := t.VariablesToParameters(len(data.Features), valuesIn(constants, 0))
 	for j := range constants {
-		if profile := changepoint.OfParameter(t.VariablesToParameters(len(data.Features), valuesIn(constants, 0)), j, sample); profile != nil {
+		if profile := changepoint.OfParameter(marked, j, sample); profile != nil {
 			stdErrs[j] = profile.StdErr()
 		}
 	}

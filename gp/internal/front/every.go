@@ -68,7 +68,8 @@ func (r *Selector) onEveryRow(
 		return all, mean
 	}
 	mean = judged[len(all)]
-	if all = append(judged[:len(all)], again...); !isSample {
+	// The new versions go first, and so win a tie, since their steps are placed by every row.
+	if all = append(again, judged[:len(all)]...); !isSample {
 		markWorseThanGuess(all, func(f *Formula) float64 { return f.Loss })
 	}
 	return all, mean

@@ -21,8 +21,8 @@ type family struct {
 type grid func(b *breeder, a *axis, axes int, offer func(*form.Factor))
 
 var families = []family{
-	{newMove("gaussians"), tree.NewOpSet(tree.Exp), []grid{peakGrid((*form.Arena).Gaussian), baselineGrid}, (*island).splitPeaks},
-	{newMove("lorentzians"), tree.NewOpSet(tree.Div), []grid{peakGrid((*form.Arena).Lorentzian), baselineGrid}, (*island).splitPeaks},
+	{newMove("gaussians"), tree.NewOpSet(tree.Exp), []grid{gaussianGrid, baselineGrid}, (*island).splitPeaks},
+	{newMove("lorentzians"), tree.NewOpSet(tree.Div), []grid{lorentzianGrid, baselineGrid}, (*island).splitPeaks},
 	{newMove("decays"), tree.NewOpSet(tree.Exp), []grid{baselineGrid}, nil},
 	{newMove("kinks"), 0, []grid{kinkGrid, baselineGrid}, (*island).offerLimits},
 	// A table whose level jumps often has a change of slope as well.
@@ -42,6 +42,8 @@ const (
 var limitShares = []float64{0.25, 0.75}
 
 func (b *breeder) from(a *axis, place float64) form.Sum { return b.From(b.Unpack(a.sum), place) }
+
+var gaussianGrid, lorentzianGrid = peakGrid((*form.Arena).Gaussian), peakGrid((*form.Arena).Lorentzian)
 
 // peakGrid covers an axis with 4 peaks, then with 8 that are half as wide, and so on.
 func peakGrid(shape func(*form.Arena, form.Sum, float64) *form.Factor) grid {

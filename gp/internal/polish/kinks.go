@@ -1,6 +1,7 @@
 package polish
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 type kink struct {
 	rest, distance form.Sum
 	gain           float64
+	side           float64 // 1 if it was written as max(distance, 0), -1 if as max(-distance, 0), and otherwise 0
 }
 
 // respellKinks writes each kink of the outermost sum as a hinge, max(x - c, 0) or max(c - x, 0), unless that takes
@@ -21,24 +23,18 @@ func (w *worker) respellKinks(d draft) draft {
 		return d
 	}
 	d = w.foldLimits(d)
-	// Simplify reorders the terms, so the kinks are known by their places.
-	var done []float64
-	for {
-		k, ok := w.takeKink(d.sum, done)
-		if !ok || len(done) > len(w.sites.Factors) || w.isLate() {
-			return w.asLimit(d)
+	for i := 0; !w.lacksTime(); i++ {
+		kinks := w.kinksOf(d.sum)
+		if i >= len(kinks) {
+			break
 		}
-		done = append(done, k.distance.Constant().Coef)
-		best := draft{loss: math.Inf(1), length: math.Inf(1)}
-		for _, falls := range [...]bool{false, true} {
-			if other := w.refitted(w.hinged(k, falls)); other.length < best.length-0.1 {
-				best = other
+		if side := w.steeperSide(kinks[i]); side != kinks[i].side {
+			if hinged := w.refitted(w.hinged(kinks[i], side)); w.isAsPlain(hinged, d) {
+				d = hinged
 			}
 		}
-		if w.isAsPlain(best, d) {
-			d = best
-		}
 	}
+	return w.asLimit(d)
 }
 
 // refitted fits, prunes and snaps a form that has been respelt.
@@ -64,56 +60,89 @@ func (w *worker) isAsPlain(spelt, d draft) bool {
 	return spelt.isWithin(textbookNats, d) && numbers(spelt.sum) <= numbers(d.sum)
 }
 
-// takeKink takes apart a copy of a form at a kink that has a place, other than some places.
-func (w *worker) takeKink(s form.Sum, done []float64) (k kink, ok bool) {
-	s = w.opened(w.Clone(s))
+// kinksOf takes a form apart at each kink that has a place. Simplify reorders terms, so they are sorted by place.
+func (w *worker) kinksOf(s form.Sum) (kinks []kink) {
+	s = w.opened(s)
 	for t := s.First; t != nil; t = t.Next {
-		f := t.Only()
-		if f == nil || f.Power != 1 || f.Free {
+		k, ok := w.kinkOf(t)
+		if !ok {
 			continue
 		}
-		// |u| = -u + 2*max(u, 0), max(p, q) = q + max(p - q, 0), and min(p, q) = p - max(p - q, 0).
-		var base form.Sum
-		switch {
-		case f.Op == tree.Abs:
-			k.distance, base, k.gain = w.Clone(f.Arg), w.Clone(f.Arg), 2
-			base.Scale(-1, false)
-		case (f.Op == tree.Max || f.Op == tree.Min) && f.Arg.Len() == 2:
-			p, q := f.Arg.First, f.Arg.First.Next
-			k.distance, base, k.gain = form.SumOf(w.CloneTerm(q)), form.SumOf(w.CloneTerm(q)), 1
-			if k.distance.Scale(-1, false); f.Op == tree.Min {
-				base, k.gain = form.SumOf(w.CloneTerm(p)), -1
+		for other := s.First; other != nil; other = other.Next {
+			if other != t {
+				k.rest.Add(w.CloneTerm(other))
 			}
-			k.distance.Add(w.CloneTerm(p))
-		default:
-			continue
 		}
-		k.distance = w.opened(k.distance)
-		lead := leadOf(k.distance)
-		w.sites.Collect(&k.distance)
-		if lead == nil || k.distance.Constant() == nil || slices.ContainsFunc(w.sites.Factors, isChoice) {
-			continue
-		}
-		scale := lead.Coef
-		if scale < 0 { // max(-u, 0) = -u + max(u, 0).
-			turned := w.Clone(k.distance)
-			turned.Scale(k.gain, false)
-			base.AddAll(turned)
-		}
-		k.distance.Scale(1/scale, lead.Free)
-		lead.Coef, lead.Free = 1, false
-		isDone := func(place float64) bool { return math.Abs(place-k.distance.Constant().Coef) <= 1e-3*math.Abs(place) }
-		if slices.ContainsFunc(done, isDone) {
-			continue
-		}
-		s.Remove(t)
-		base.Scale(t.Coef, true)
-		s.AddAll(base)
-		k.rest, k.gain = s, k.gain*t.Coef*math.Abs(scale)
-		return k, true
+		kinks = append(kinks, k)
 	}
-	return k, false
+	slices.SortFunc(kinks, func(a, b kink) int { return cmp.Compare(b.distance.Constant().Coef, a.distance.Constant().Coef) })
+	return kinks
 }
+
+// kinkOf reports whether a term is a multiple of one kink that has a place, and takes a copy of it apart.
+func (w *worker) kinkOf(t *form.Term) (k kink, ok bool) {
+	f := t.Only()
+	if f == nil || f.Power != 1 || f.Free {
+		return k, false
+	}
+	switch {
+	case f.Op == tree.Abs: // |u| = -u + 2*max(u, 0)
+		k = kink{rest: w.scaled(f.Arg, -1), distance: f.Arg, gain: 2}
+	case (f.Op == tree.Max || f.Op == tree.Min) && f.Arg.Len() == 2: // max(p, q) = q + max(p - q, 0)
+		p, q := w.CloneTerm(f.Arg.First), w.CloneTerm(f.Arg.First.Next)
+		if p.IsConstant() {
+			p, q = q, p
+		}
+		k = kink{rest: form.SumOf(q), distance: w.scaled(form.SumOf(q), -1), gain: 1}
+		if k.distance.Add(p); f.Op == tree.Min { // min(p, q) = q - max(q - p, 0)
+			k.distance, k.gain = w.scaled(k.distance, -1), -1
+		} else if q.Coef == 0 {
+			k.side = 1
+		}
+	default:
+		return k, false
+	}
+	k.distance = w.opened(k.distance)
+	lead := leadOf(k.distance)
+	w.sites.Collect(&k.distance)
+	if lead == nil || k.distance.Constant() == nil || slices.ContainsFunc(w.sites.Factors, isChoice) {
+		return k, false
+	}
+	scale := lead.Coef
+	if scale < 0 { // max(u, 0) = u + max(-u, 0)
+		k.rest.AddAll(w.scaled(k.distance, k.gain))
+		k.side = -k.side
+	}
+	k.distance.Scale(1/scale, lead.Free)
+	lead.Coef, lead.Free = 1, false
+	k.rest.Scale(t.Coef, true)
+	k.gain *= t.Coef * math.Abs(scale)
+	return k, true
+}
+
+func (w *worker) scaled(s form.Sum, by float64) form.Sum {
+	s = w.Clone(s)
+	s.Scale(by, false)
+	return s
+}
+
+// joinOrigins writes the place of a kink, a step or a peak as one number: x - 1975, and not (x - 1900) - 75.
+func (w *worker) joinOrigins(s form.Sum) {
+	w.sites.Collect(&s)
+	for _, site := range w.sites.Factors {
+		t, offset, place := site.Term, site.Factor, site.Sum.Constant()
+		isShifted := offset.IsOffset() && offset.Power == 1 && t.Only() != nil && !t.Free && form.IsUnit(t.Coef)
+		if !isShifted || place == nil || site.Sum.Len() != 2 || site.Owner == nil || !placedOps.Has(site.Owner.Op) {
+			continue
+		}
+		joined := place.Coef + t.Coef*offset.Arg.Constant().Coef
+		place.Coef, _ = form.Shortest(joined, 1e-15*math.Abs(joined))
+		variable := leadOf(offset.Arg)
+		place.Free, t.Coef, t.First = true, t.Coef*variable.Coef, variable.First
+	}
+}
+
+var placedOps = tree.NewOpSet(form.Bracket, tree.Abs, tree.Step)
 
 func isChoice(site form.Site) bool { return site.Factor.IsChoice() }
 
@@ -142,16 +171,27 @@ func (w *worker) opened(s form.Sum) (flat form.Sum) {
 	return flat
 }
 
-// hinged writes a kink with a hinge that rises beyond its place, or that falls towards it.
-func (w *worker) hinged(k kink, falls bool) form.Sum {
-	s, distance := w.Clone(k.rest), w.Clone(k.distance)
-	if falls {
+// steeperSide returns the side of a kink on which the formula is steeper: 1 beyond the place, or -1 short of it.
+// A hinge on that side leaves the lesser slope outside, which is often none.
+func (w *worker) steeperSide(k kink) float64 {
+	lead, slope := leadOf(k.distance), 0.0
+	for t := w.opened(k.rest).First; t != nil; t = t.Next {
+		if f := t.Only(); f != nil && lead.Only() != nil && f.SameBase(lead.First) && f.Power == lead.First.Power {
+			slope = t.Coef
+		}
+	}
+	return math.Copysign(1, math.Abs(slope+k.gain)-math.Abs(slope))
+}
+
+// hinged writes a kink with a hinge on one side.
+func (w *worker) hinged(k kink, side float64) form.Sum {
+	s := w.Clone(k.rest)
+	if side < 0 {
 		line := w.Clone(k.distance)
 		line.Scale(k.gain, true)
 		s.AddAll(line)
-		distance.Scale(-1, false)
 	}
-	s.Add(w.Free(k.gain).Times(w.Hinge(distance)))
+	s.Add(w.Free(k.gain).Times(w.Hinge(w.scaled(k.distance, side))))
 	return w.opened(s)
 }
 

@@ -110,7 +110,7 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 	if math.IsInf(best.loss, 1) {
 		return best
 	}
-	best = w.unmask(best)
+	best = w.moveSteps(best)
 	for round := 0; round < polishRounds && !w.isLate(); round++ {
 		before := best.length
 		best = shorter(best, w.prune(best))
@@ -126,6 +126,7 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 		}
 	}
 
+	best = w.turnSteps(w.unmask(best))
 	best = w.mergeWaves(w.splitHarmonics(best))
 	if w.Groups == nil && loss > NearlyExact && !w.isLate() && (w.IsLong() || w.hasCycles(best.sum)) {
 		best = w.separate(best)
@@ -139,6 +140,7 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 	// Under a loss with a kink, the rounds gain little while the formula passes close by a row.
 	if w.minimiseLoss(best.sum, 0.001); w.Groups == nil {
 		w.shorten(best)
+		w.joinOrigins(best.sum)
 		w.roundSteps(best.sum)
 	}
 	return best

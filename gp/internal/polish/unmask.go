@@ -1,0 +1,112 @@
+package polish
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpreg/gpreg/gp/internal/changepoint"
+	"github.com/gpreg/gpreg/gp/internal/criterion"
+	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// textbookNats is how much longer the usual spelling may be: two nodes, and odds of 20 to 1 that the data cannot settle.
+const textbookNats = 2*criterion.NodeNats + 3
+
+// lacksTime is isLate, except on so few rows that a few more fits take no time to speak of.
+func (w *worker) lacksTime() bool { return w.sample.count > ExactRows && w.isLate() }
+
+// unmask replaces what only imitates an absolute value, a step or a peak.
+func (w *worker) unmask(d draft) draft {
+	for index := 0; ; index++ {
+		if w.sites.Collect(&d.sum); index >= len(w.sites.Factors) || w.lacksTime() {
+			return d
+		}
+		found := draft{loss: math.Inf(1), length: math.Inf(1)}
+		for _, original := range w.originals(w.sites.Factors[index]) {
+			s := w.Clone(d.sum)
+			w.sites.Collect(&s)
+			site := w.sites.Factors[index]
+			site.Term.Remove(site.Factor)
+			site.Term.TimesAll(original).Scale(original.Coef, original.Free)
+			w.Simplify(&s)
+			s, _ = w.tidy(s, d.loss)
+			other := w.moveSteps(w.fit(s))
+			if !math.IsInf(other.loss, 1) && !changepoint.IsDoubtful(w.Problem, &w.Arena, other.sum, w.sample.rows, other.loss) {
+				found = shorter(found, shorter(other, w.prune(other)))
+			}
+		}
+		if found.isWithin(textbookNats, d) && (!w.IsExact(d.loss) || found.isWithin(0.1, d)) {
+			d = found
+		}
+	}
+}
+
+// originals returns what a factor may be imitating: |u| for sqrt(u^2), a step for a tanh that is flat on most rows, and
+// peaks for one such as sin(k*x)^288 or 1/(x*(x - 40) + 401).
+func (w *worker) originals(site form.Site) []*form.Term {
+	f := site.Factor
+	if root := f.Arg.Only(); f.Op == form.Bracket && root != nil && root.Coef > 0 && !f.Free && w.Ops.Has(tree.Abs) {
+		if square := root.Only(); square != nil && square.Power == 2 && !square.Free {
+			abs := w.Call(tree.Abs, form.SumOf(w.TermOf(w.CloneFactor(square).To(1, false)))).To(2*f.Power, false)
+			return []*form.Term{w.Free(math.Pow(root.Coef, f.Power)).Times(abs)}
+		}
+	}
+	if f.Op == tree.Tanh && f.Power == 1 && w.Ops.Has(tree.Step) && w.Groups == nil && w.isSaturated(f) {
+		return []*form.Term{w.TermOf(w.Group(w.Free(-1), w.Free(2).Times(w.Call(tree.Step, w.Clone(f.Arg)))))}
+	}
+	return w.peaksLike(site)
+}
+
+// peaksLike returns a Gaussian and a Lorentzian with the summit of a factor, if that alone in its term has some
+// variable, and has no other.
+func (w *worker) peaksLike(site form.Site) []*form.Term {
+	const hugePower = 10
+	f := site.Factor
+	mayBePeak := f.Op == tree.Exp || f.Op == form.Bracket && f.Power == -1 || math.Abs(f.Power) > hugePower
+	if _, isPeak := f.AsPeak(); isPeak || !mayBePeak {
+		return nil
+	}
+	treeOf := func(t *form.Term) tree.Tree {
+		return w.Problem.Definitions.Expand(form.Style{Ops: tree.AllOps()}.Tree(form.SumOf(t)))
+	}
+	t := treeOf(w.TermOf(w.CloneFactor(f)))
+	variables := slices.Compact(t.AppendVariables(nil, len(w.Features)))
+	if len(variables) != 1 || treeOf(w.CloneTerm(site.Term)).Uses(variables[0]) > t.Uses(variables[0]) {
+		return nil
+	}
+	x := &w.Features[variables[0]]
+	place, height, width, ok := summit(t.MapVariables(func(int) int { return 0 }), x.Min, x.Max)
+	if !ok {
+		return nil
+	}
+	distance := func() form.Sum { return w.From(form.SumOf(w.TermOf(w.Variable(variables[0]))), place) }
+	gaussian, lorentzian := w.Gaussian(distance(), width), w.Lorentzian(distance(), width)
+	return []*form.Term{w.Free(height).Times(gaussian), w.Free(height).Times(lorentzian)}
+}
+
+// isSaturated reports whether a tanh is as good as 1 or -1 on nine rows in ten.
+func (w *worker) isSaturated(f *form.Factor) bool {
+	const flatBeyond, mostRows = 5, 256
+	rows := w.sample.rows
+	arguments := w.compute(form.Style{Ops: tree.AllOps()}.Tree(f.Arg), rows, min(rows.Len(), mostRows))
+	return 10*floats.Count(func(u float64) bool { return math.Abs(u) < flatBeyond }, arguments) <= len(arguments)
+}
+
+// summit finds the greatest magnitude of a function of one variable, by a parabola through the logarithms of the three
+// highest points of a grid. It reports false unless that lies inside the range.
+func summit(t tree.Tree, low, high float64) (place, height, width float64, ok bool) {
+	const points = 512
+	grid, logs := floats.Span(make([]float64, points), low, high), make([]float64, points)
+	for i := range grid {
+		logs[i] = math.Log(math.Abs(t.Eval(grid[i : i+1])))
+	}
+	top, step := floats.MaxIdx(logs), grid[1]-grid[0]
+	if top == 0 || top == points-1 {
+		return 0, 0, 0, false
+	}
+	slope, bend := (logs[top+1]-logs[top-1])/2, logs[top]-(logs[top+1]+logs[top-1])/2
+	return grid[top] + step*slope/(2*bend), t.Eval(grid[top : top+1]), step / math.Sqrt(bend), bend > 0 && bend < math.Inf(1)
+}
