@@ -34,6 +34,8 @@ type Rival struct {
 type Result struct {
 	Front []Formula // by size; each has less loss than the one before, on the rows that are not strays
 	Best  Formula   // the one with the shortest description
+	// Short is the shortest formula of the front that gives most of Best's accuracy, if Best is a long approximation.
+	Short *Formula
 
 	// Rivals are the formulas that the data can hardly tell from Best, the likeliest first. Weight is Best's own.
 	Rivals []Rival
@@ -71,7 +73,10 @@ func (r *Result) setFront(p *problem.Problem, found *front.Front) {
 	if best := found.Formulas[found.Best]; p.InfersNoise && best.Noise.Rows > 0 {
 		r.Front[found.Best].Noise = newNoise(best.Noise, cmp.Or(best.FittedRows, p.Rows()))
 	}
-	r.Best, r.Loss = r.Front[found.Best], p.Objective.Loss.String()
+	r.Best, r.Short, r.Loss = r.Front[found.Best], nil, p.Objective.Loss.String()
+	if short := found.Short(); short >= 0 {
+		r.Short = new(r.Front[short])
+	}
 }
 
 func newFormula(p *problem.Problem, found front.Formula) Formula {

@@ -99,10 +99,10 @@ func reportFlag(cmd *cobra.Command, path *string) {
 	must(cmd.MarkFlagFilename("report", "html"))
 }
 
-// noteModel gives a model's warnings, and its sentences on the noise unless a table is going to show them.
+// noteModel gives a model's warnings, and its other notes unless a table is going to show them.
 func (f *resultFlags) noteModel(streams *streams, m *model.Model) {
 	if f.chosenFormat(streams) != "table" {
-		f.noteAll(streams, describe.Noise(m))
+		f.noteAll(streams, describe.Notes(m))
 	}
 	streams.warn(m.Warnings)
 }

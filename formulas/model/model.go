@@ -47,6 +47,8 @@ type Model struct {
 
 	Best  Formula   `json:"best,omitzero"`
 	Front []Formula `json:"front,omitempty"`
+	// Short is the shortest formula of the front that gives most of Best's accuracy, if Best is a long approximation.
+	Short *Formula `json:"short,omitempty"`
 	// Noise is how the rows lie around Best, if its constants were fitted.
 	Noise *Noise `json:"noise,omitempty"`
 	// Rivals are the formulas that the data can hardly tell from Best, the likeliest first. NextSetting has the value of
@@ -177,6 +179,15 @@ func (m *Model) Pick(size int) (Formula, error) {
 	return Formula{}, fmt.Errorf("no formula has size %d; choose from %s", size, strings.Join(choices, ", "))
 }
 
+// IsShort reports whether a formula of the front is Short.
+func (m *Model) IsShort(f Formula) bool { return m.Short != nil && f.Text == m.Short.Text }
+
+// DescribeShort says how to use Short, which must be set.
+func (m *Model) DescribeShort() string {
+	return fmt.Sprintf("With %d nodes in place of %d, this gives most of the accuracy. "+
+		"To use it, give predict, export or eval the saved model and --pick %[1]d.", m.Short.Size, m.Best.Size)
+}
+
 // DescribeNextSetting spells NextSetting for people, in the order of the variables.
 func (m *Model) DescribeNextSetting() string {
 	var values []string
@@ -188,4 +199,10 @@ func (m *Model) DescribeNextSetting() string {
 	return strings.Join(values, ", ")
 }
 
-func (m *Model) formulas() []Formula { return append([]Formula{m.Best}, m.Front...) }
+func (m *Model) formulas() []Formula {
+	all := append([]Formula{m.Best}, m.Front...)
+	if m.Short != nil {
+		all = append(all, *m.Short)
+	}
+	return all
+}

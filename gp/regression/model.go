@@ -69,7 +69,9 @@ func (p *part) searchModel(result *gp.Result) *model.Model {
 	for _, f := range result.Front {
 		m.Front = append(m.Front, save(f))
 	}
-	m.Best = save(result.Best)
+	if m.Best = save(result.Best); result.Short != nil {
+		m.Short = new(save(*result.Short))
+	}
 	for _, rival := range result.Rivals {
 		saved := save(rival.Formula)
 		saved.Weight, m.Best.Weight = rival.Weight, result.Weight

@@ -45,6 +45,18 @@ def test_finds_a_law():
     assert_array_equal(model.predict([[3, 4], [0.5, -2]]), [14, 1])
 
 
+def test_short_size_picks_the_short_formula():
+    assert regressor(max_size=9).fit(X, Y + NOISE).short_size_ is None
+    rng = np.random.default_rng(1)
+    features = rng.uniform(1, 2, (300, 8))
+    target = features @ [30, 1, 1, 1, 1, 1, 1, 1] * features[:, 1] ** 0.1
+    target += features @ rng.uniform(0.5, 1, 8) + rng.normal(0, 0.4, 300)
+    model = regressor(generations=4).fit(features, target)
+    error = model.predict(features, size=model.short_size_) - target
+    assert model.short_size_ < model.model_["best"]["size"]
+    assert np.sqrt(np.mean(error**2)) == pytest.approx(model.model_["short"]["rmse"])
+
+
 def test_front_describes_each_formula():
     model = regressor(max_size=9).fit(X, Y + NOISE)
     front = model.front_

@@ -14,7 +14,7 @@ import (
 
 // Where no law is in sight, these tasks look for a sum of plain terms by stepwise regression. A walk goes from a form
 // to the best of its children, in turns forward and backward. Each turn goes a little too far, which gets it out of a
-// local optimum; that is Glover's strategic oscillation. A walk never adds to the tangle of the form that it starts from.
+// local optimum; that is Glover's strategic oscillation. A walk adds little or nothing to the tangle that it starts with.
 
 const (
 	walkChildren, restartChildren = 350, 2500 // that a walk from the archive breeds, and one from a constant
@@ -22,6 +22,7 @@ const (
 	dictionarySize                = 2 * librarySize
 	mostOvershoot                 = 3 // steps that a turn takes for no gain
 	mostLagNats                   = 4 // a walk that ends a forward turn further behind its best goes back there
+	slightTangle                  = 1 // that a walk may take on, at its price
 	leastStepNats                 = 0.1
 	walkPruneRounds, hopefulNats  = 2, 10 // a child this near to the best one is pruned, and so may beat it
 	admittedLag                   = 8     // a child is offered to the archive if it lags the front by no more complexity
@@ -65,11 +66,11 @@ func (s *Search) mayWalk() bool {
 	return isAllowed && len(s.archive.Members) > 0 && p.Share(s.archive.bestLoss()) >= criterion.LawShare
 }
 
-// isPlainLeading reports whether the front still gains from size, and ends in a plain sum.
+// isPlainLeading reports whether the front still gains from size, and ends in a sum that is about plain.
 func (s *Search) isPlainLeading() bool {
 	last := slices.MinFunc(s.archive.Members, func(a, b member) int { return cmp.Compare(a.Loss, b.Loss) })
 	var arena form.Arena
-	return last.Size > criterion.LawSize && !s.isAtNoise() && form.Tangle(arena.Unpack(last.Form)) == 0
+	return last.Size > criterion.LawSize && !s.isAtNoise() && form.Tangle(arena.Unpack(last.Form)) <= slightTangle
 }
 
 func (s *Search) isStepwise(t *task) bool {
@@ -113,7 +114,7 @@ func (is *island) lengthOf(m form.Measures, loss float64) float64 {
 
 func (s *Search) walk(ctx context.Context, w *worker, t *task, start form.Sum, children int) error {
 	none := stop{length: math.Inf(1)}
-	k := &walk{island: &w.island, here: none, best: none, tangle: form.Tangle(start)}
+	k := &walk{island: &w.island, here: none, best: none, tangle: max(form.Tangle(start), w.below(slightTangle+1))}
 	k.offer(start)
 	if err := k.chooseNext(ctx); err != nil || k.next.form == nil {
 		return err

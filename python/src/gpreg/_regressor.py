@@ -57,6 +57,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     formula_ : the best formula, as text.
     front_ : a DataFrame of formulas, each larger and with less loss than the last.
+    short_size_ : where the best formula is a long approximation, the size of the
+        shortest that gives most of its accuracy, for predict's size. Otherwise None.
     variables_ : the column behind each name in the formulas.
     model_ : gpreg's whole JSON result.
     """
@@ -112,7 +114,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         Ctrl-C keeps the result so far, and then raises KeyboardInterrupt.
         """
         # A fit that fails must not leave the last model beside the new columns.
-        for name in ("model_", "formula_", "front_", "variables_"):
+        for name in ("model_", "formula_", "front_", "short_size_", "variables_"):
             self.__dict__.pop(name, None)
         options = self._options()
         target = getattr(y, "name", None)
@@ -246,6 +248,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _keep(self, model: dict[str, Any], given: Mapping[str, str]) -> None:
         self.model_ = model
         self.formula_: str = model["best"]["formula"]
+        self.short_size_: int | None = model.get("short", {}).get("size")
         self.variables_: dict[str, str] = {
             variable["name"]: given.get(variable["column"], variable["column"])
             for variable in model["variables"]

@@ -20,6 +20,22 @@ func TestConstantsAreShownToTheirErrors(t *testing.T) {
 	}
 }
 
+func TestTheShortFormulaIsMarkedAndExplained(t *testing.T) {
+	front := []model.Formula{{Text: "1", Size: 1}, {Text: "2*x", Size: 3}, {Text: "2*x + 1/x", Size: 7}}
+	m := &model.Model{Target: "y", Variables: []model.Variable{{Name: "x"}}, Front: front, Best: front[2], Short: &front[1]}
+	table, marks := frontTable(m, 0), ""
+	for _, row := range table.Rows {
+		marks += row[len(row)-2] + ","
+	}
+	if below := strings.Join(table.Postscript, "\n"); marks != ",+,*," || !strings.HasPrefix(below, "+ y = 2*x\n") ||
+		!strings.HasSuffix(below, "--pick 3.") {
+		t.Errorf("the marks are %q, above\n%s", marks, below)
+	}
+	if notes := Notes(m); len(notes) != 1 || !strings.Contains(notes[0], "y = 2*x. With 3 nodes in place of 7") {
+		t.Errorf("the notes are %q", notes)
+	}
+}
+
 func TestRivalsAreListedWithTheNextSetting(t *testing.T) {
 	m := &model.Model{
 		Variables: []model.Variable{{Name: "x"}, {Name: "z"}}, Best: model.Formula{Weight: 0.6},

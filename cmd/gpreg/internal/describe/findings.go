@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/shell"
 	"github.com/gpreg/gpreg/internal/spell"
 )
 
@@ -139,20 +140,39 @@ func overview(m *model.Model, width int) (tables []*display.Table) {
 	return tables
 }
 
-// noiseLines go under a formula in a table. Classes have nothing to say there.
-func noiseLines(m *model.Model, width int) (lines []string) {
+// indented lays out prose that belongs to the formula above it.
+func indented(prose string, width int) (lines []string) {
 	const indent = "  "
-	if m.Noise == nil || m.Classes != nil {
-		return nil
-	}
-	for _, line := range display.FillLines(strings.Fields(m.Noise.Summary), proseWidth(width)-len(indent)) {
+	for _, line := range display.FillLines(strings.Fields(prose), proseWidth(width)-len(indent)) {
 		lines = append(lines, indent+line)
 	}
 	return lines
 }
 
-// Noise returns the sentences on the noise, for the formats that have no place for them.
-func Noise(m *model.Model) (notes []string) {
+// noiseLines go under a formula in a table. Classes have nothing to say there.
+func noiseLines(m *model.Model, width int) []string {
+	if m.Noise == nil || m.Classes != nil {
+		return nil
+	}
+	return indented(m.Noise.Summary, width)
+}
+
+// shortMark points out the short formula in a table, as a star does the best.
+const shortMark = "+"
+
+func shortEquation(m *model.Model) string {
+	return shell.Printable(m.Label(m.Target)) + " = " + m.Short.Text
+}
+
+func shortLines(m *model.Model, width int) []string {
+	if m.Short == nil {
+		return nil
+	}
+	return append(display.WrapFormula(shortMark+" "+shortEquation(m), proseWidth(width)), indented(m.DescribeShort(), width)...)
+}
+
+// Notes returns the sentences on the noise and on any short formula, for the formats that have no place for them.
+func Notes(m *model.Model) (notes []string) {
 	for _, part := range m.Parts() {
 		switch {
 		case part.Noise == nil || part.Classes != nil:
@@ -160,6 +180,9 @@ func Noise(m *model.Model) (notes []string) {
 			notes = append(notes, part.Noise.Summary)
 		default:
 			notes = append(notes, part.Label(part.Target)+": "+part.Noise.Summary)
+		}
+		if part.Short != nil {
+			notes = append(notes, "A shorter formula is "+shortEquation(part)+". "+part.DescribeShort())
 		}
 	}
 	return notes

@@ -63,9 +63,13 @@ func frontTable(m *model.Model, width int) *display.Table {
 		}
 		front.Header = append(header, "best", "formula")
 		front.Align = append(slices.Repeat(tw.Alignment{tw.AlignRight}, len(header)+1), tw.AlignLeft)
-		front.Rows = append(front.Rows, append(row, star(f.Text == m.Best.Text), roundedText(m, f)))
+		mark := star(f.Text == m.Best.Text)
+		if m.IsShort(f) {
+			mark = shortMark
+		}
+		front.Rows = append(front.Rows, append(row, mark, roundedText(m, f)))
 	}
-	front.Postscript = slices.Concat(describeParts(m), describeConstants(m, width), noiseLines(m, width))
+	front.Postscript = slices.Concat(describeParts(m), describeConstants(m, width), noiseLines(m, width), shortLines(m, width))
 	tables := []*display.Table{front, groupsTable(m), rivalsTable(m, width)}
 	if m.Bootstrap != nil && m.Bootstrap.Resamples > 0 {
 		tables = append(tables, bootstrapTable(m.Bootstrap, width))

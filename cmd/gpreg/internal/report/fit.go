@@ -62,7 +62,7 @@ type formulaRow struct {
 	Errors             []Fact
 	Weight, RMSE, Text string
 	Math               template.HTML
-	IsBest             bool
+	IsBest, IsShort    bool
 }
 
 type variableRow struct {
@@ -123,7 +123,8 @@ func (v *fitView) formulaRows(list []model.Formula) (rows []formulaRow, err erro
 		rows = append(rows, formulaRow{
 			Size: formula.Size, Errors: v.frontErrors(formula), Text: formula.Text, IsBest: formula.Text == v.Model.Best.Text,
 			Weight: fmt.Sprintf("%.2f", formula.Weight), RMSE: rounded(keptRMSE(formula), 4),
-			Math: typesetter{recipe.Names(v.Model.Variables), max(formula.Digits, leastDigits)}.equation("", parsed),
+			Math:    typesetter{recipe.Names(v.Model.Variables), max(formula.Digits, leastDigits)}.equation("", parsed),
+			IsShort: v.Model.IsShort(formula),
 		})
 	}
 	return rows, nil

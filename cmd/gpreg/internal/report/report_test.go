@@ -133,8 +133,12 @@ func TestNoiseCurveAndRivalsAreShown(t *testing.T) {
 	f.Target[7] += 5
 	m.Noise, m.Best.Curve = &model.Noise{Summary: hostile[0], StrayRows: []int{7}}, hostile[1]
 	m.Rivals, m.NextSetting = []model.Formula{{Text: "1000.3712345*a", Weight: 0.25, Digits: 7}}, map[string]float64{"a": 0.5}
+	m.Short = &m.Front[1]
 	page, plots := plotsOf(t, f)
-	for _, want := range []string{html.EscapeString(hostile[0]) + "</p>", ">stray<", ">0.25<", "<mn>1000.371</mn>", "at a = 0.5 would"} {
+	for _, want := range []string{
+		html.EscapeString(hostile[0]) + "</p>", ">stray<", ">0.25<", "<mn>1000.371</mn>", "at a = 0.5 would",
+		"A shorter formula", ">shorter<", "--pick 80.",
+	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
 		}
