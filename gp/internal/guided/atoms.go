@@ -18,6 +18,7 @@ const (
 	mostLenders, mostAtomSize = 5, 12 // forms of the front that lend their factors, and the largest that they lend
 	fittedAtomChance          = 0.3   // for each fitted number in a factor, since it is seldom exactly right
 	edgesChance               = 0.4
+	roundAtomsChance          = 0.8
 	startChance               = 0.4 // that the first sum is the terms of a good form
 	rareAtoms, rareSurcharge  = 160, 3
 	rareSumChance             = 0.25 // that a rare atom is a function of a sum, and not of a product
@@ -55,9 +56,9 @@ func (s *Search) chooseAtoms(w *worker, t *task) (atoms atomList) {
 	}
 	// Long approximations bury the factors that the short forms of the front have right.
 	steps := slices.DeleteFunc(slices.Clone(t.found.Members), func(m member) bool { return !t.found.isStep(&m) })
-	w.borrowAtoms(&atoms, w.goodForm(), w.chance(startChance))
+	w.borrowForm(&atoms, w.goodForm(), w.chance(startChance))
 	for range 1 + w.below(mostLenders) {
-		w.borrowAtoms(&atoms, w.Unpack(pick(&w.random, steps...).Form), atoms.start == nil && w.chance(startChance))
+		w.borrowForm(&atoms, w.Unpack(pick(&w.random, steps...).Form), atoms.start == nil && w.chance(startChance))
 	}
 
 	if w.chance(edgesChance) {
@@ -149,16 +150,37 @@ func (w *worker) addAtom(atoms *atomList, f *form.Factor, atom sparse.Atom) int 
 	return len(atoms.factors) - 1
 }
 
-// borrowAtoms adds the small factors of a form, at any depth. With isStart, its terms become the first sum.
-func (w *worker) borrowAtoms(atoms *atomList, s form.Sum, isStart bool) {
+// borrowForm adds the small factors of a form. With isStart, its terms become the first sum.
+func (w *worker) borrowForm(atoms *atomList, s form.Sum, isStart bool) {
+	// An atom is of use only if its numbers are exactly right, and those of a law are often round.
+	if w.chance(roundAtomsChance) {
+		w.root = s
+		w.sites.Collect(&w.root)
+		for _, site := range w.sites.Terms {
+			t := site.Term
+			if rounded, digits := form.Shortest(t.Coef, rigidSlack*math.Abs(t.Coef)); digits == 1 {
+				t.Coef, t.Free = rounded, false
+			}
+		}
+		for _, site := range w.sites.Factors {
+			if twelfths := math.Round(12 * site.Factor.Power); math.Abs(site.Factor.Power-twelfths/12) < rigidSlack {
+				site.Factor.To(twelfths/12, false)
+			}
+		}
+		w.Simplify(&s)
+	}
+	w.borrowFactors(atoms, s, isStart)
+}
+
+func (w *worker) borrowFactors(atoms *atomList, s form.Sum, isStart bool) {
 	for t := s.First; t != nil; t = t.Next {
 		var product sparse.Product
 		isWhole := true
 		for f := t.First; f != nil; f = f.Next {
-			w.borrowAtoms(atoms, f.Arg, false)
+			w.borrowFactors(atoms, f.Arg, false)
 			base, halves := w.CloneFactor(f), 2.0
-			if math.Abs(f.Power-nearestHalf(f.Power)) < rigidSlack && math.Abs(f.Power) <= hugePower {
-				halves = math.Round(2 * f.Power)
+			if form.IsWhole(2*f.Power) && math.Abs(f.Power) <= hugePower {
+				halves = 2 * f.Power
 				base.To(1, false)
 			}
 			m, index := form.Measure(form.SumOf(w.TermOf(base)), w.ops), -1
