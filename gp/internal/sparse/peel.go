@@ -98,11 +98,14 @@ func (s *Solver) setPriors(layers []Layer) {
 	for _, layer := range layers {
 		for k := range layer.Terms {
 			t := &layer.Terms[k]
-			if k < len(layer.Terms)-1 {
+			isRound := math.Abs(t.Coef) == 1
+			if k < len(layer.Terms)-1 { // The last is only a guess, which rounding would not improve.
+				var digits int
 				t.error *= doubt
+				t.Coef, digits = form.Shortest(t.Coef, roundingReach*t.error)
+				isRound = digits == 1
 			}
-			rounded, digits := form.Shortest(t.Coef, roundingReach*t.error)
-			if t.Coef, t.start, t.spread = rounded, rounded, t.error; holds && digits == 1 {
+			if t.start, t.spread = t.Coef, t.error; holds && isRound {
 				t.spread = 0
 			}
 		}
