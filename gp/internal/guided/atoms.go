@@ -17,11 +17,11 @@ const (
 	sparseVariables           = 8
 	mostLenders, mostAtomSize = 5, 12 // forms of the front that lend their factors, and the largest that they lend
 	fittedAtomChance          = 0.3   // for each fitted number in a factor, since it is seldom exactly right
+	roundAtomsChance          = 0.8   // that a lender's numbers are rounded first
+	startChance               = 0.4   // that a lender's terms are the first sum
 	edgesChance               = 0.4
-	roundAtomsChance          = 0.8
-	startChance               = 0.4 // that the first sum is the terms of a good form
-	rareAtoms, rareSurcharge  = 160, 3
-	rareSumChance             = 0.25 // that a rare atom is a function of a sum, and not of a product
+	rareAtoms, rareSurcharge  = 160, 3 // draws of a function of a product, and what one costs
+	pairAtoms                 = 8      // about so many are functions of two variables
 )
 
 var (
@@ -37,22 +37,25 @@ type atomList struct {
 	start   []sparse.Product
 }
 
-// chooseAtoms returns some variables, which become the pool, the factors of some good forms, and some other functions.
-func (s *Search) chooseAtoms(w *worker, t *task) (atoms atomList) {
-	varying := w.view.columns.varying
-	w.pool, w.motifs = append(w.pool[:0], s.bestVariables[:min(len(s.bestVariables), sparseVariables)]...), nil
-	most := sparseVariables
-	if len(varying) > sparseVariables && len(w.pool) > 0 && w.coin() {
-		most = len(w.pool) // Most of a wide table's columns are idle.
+// chooseVariables sets the pool to the variables of the best form, and some others.
+func (s *Search) chooseVariables(w *worker) {
+	varying, most := w.view.columns.varying, sparseVariables
+	w.pool, w.motifs = append(w.pool[:0], s.bestVariables[:min(len(s.bestVariables), most)]...), nil
+	if len(varying) > most && len(w.pool) > 0 && w.coin() {
+		return // Most of a wide table's columns are idle.
 	}
-	for _, k := range problem.Draw(len(varying), sparseVariables, w.below) {
+	for _, k := range problem.Draw(len(varying), most, w.below) {
 		if len(w.pool) < most && !slices.Contains(w.pool, varying[k]) {
 			w.pool = append(w.pool, varying[k])
 		}
 	}
+}
+
+// chooseAtoms returns the pool's variables, the factors of some good forms, and some other functions.
+func (w *worker) chooseAtoms(t *task) (atoms atomList) {
 	for _, index := range w.pool {
-		isNonNegative := w.signs[index] >= form.NonNegative
-		w.addAtom(&atoms, w.Variable(index), sparse.Atom{IsNonNegative: isNonNegative, MayBeZero: !w.variables[index].nonZero})
+		atom := sparse.Atom{IsNonNegative: w.signs[index] >= form.NonNegative, MayBeZero: !w.variables[index].nonZero}
+		w.addAtom(&atoms, w.Variable(index), atom)
 	}
 	// Long approximations bury the factors that the short forms of the front have right.
 	steps := slices.DeleteFunc(slices.Clone(t.found.Members), func(m member) bool { return !t.found.isStep(&m) })
@@ -64,32 +67,43 @@ func (s *Search) chooseAtoms(w *worker, t *task) (atoms atomList) {
 	if w.chance(edgesChance) {
 		w.addEdges(&atoms)
 	}
+	w.addFunctions(&atoms)
+	return atoms
+}
+
+// addFunctions adds some functions of one or two variables, which have no number to fit.
+func (w *worker) addFunctions(atoms *atomList) {
 	waveChance, otherChance := pick(&w.random, waveAtomChances...), pick(&w.random, otherAtomChances...)
-	for _, index := range w.pool {
-		for _, op := range []tree.Op{tree.Sin, tree.Cos, tree.Exp, tree.Log} {
-			f, chance := w.Call(op, form.SumOf(w.variableTerm(index))), otherChance
+	sometimes := func(share float64) func(*form.Term) {
+		return func(part *form.Term) {
+			f, chance := part.First, otherChance
 			if f.IsWave() {
 				chance = waveChance
 			}
-			if (op == tree.Log || w.mayBeAngle(index)) && w.chance(chance) {
-				w.addAtom(&atoms, f, sparse.Atom{Surcharge: 1})
+			if !f.IsVariable() && f.Op != form.Bracket && w.chance(share*chance) {
+				w.addAtom(atoms, f, sparse.Atom{Surcharge: 1})
 			}
 		}
 	}
-	for range int(rareAtoms * waveChance) {
-		inner := form.SumOf(w.plainMonomial(1, 1-extraChance))
-		if inner.First.Only() != nil {
-			inner.First.First.Power *= float64(1 + w.count(extraChance))
-		} else if w.chance(rareSumChance) {
-			inner = w.difference(w.randomVariable(), w.randomVariable(), w.anySign())
+	w.functionsOfOne(sometimes(1))
+	for _, index := range w.pool {
+		if w.mayBeAngle(index) {
+			sometimes(1)(w.apply(tree.Exp, w.variableTerm(index)))
 		}
-		f := w.Call(pick(&w.random, rareAtomOps...), inner)
-		if f.Arg.Scale(pick(&w.random, naturalGains...), false); !f.IsWave() {
-			f.Arg.Scale(w.anySign(), false)
-		}
-		w.addAtom(&atoms, f, sparse.Atom{Surcharge: rareSurcharge})
 	}
-	return atoms
+	w.functionsOfTwo(sometimes(pairAtoms / float64(len(w.pool)*len(w.pool))))
+
+	for range int(rareAtoms * waveChance) {
+		inner := w.plainMonomial(1, 1-extraChance)
+		if inner.Only() != nil {
+			inner.First.Power *= float64(1 + w.count(extraChance))
+		}
+		f := w.Call(pick(&w.random, rareAtomOps...), form.SumOf(inner))
+		if inner.Coef = pick(&w.random, naturalGains...); !f.IsWave() {
+			inner.Coef *= w.anySign()
+		}
+		w.addAtom(atoms, f, sparse.Atom{Surcharge: rareSurcharge})
+	}
 }
 
 // addEdges adds the sums and differences of two like variables that are positive on every row, alone or times a third

@@ -8,7 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gpreg/gpreg/gp/internal/loss"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/gp/internal/sparse"
 	"github.com/gpreg/gpreg/internal/form"
 )
@@ -16,8 +17,10 @@ import (
 // Sparse regression.
 const (
 	sparseRows, leastSparseRows = 128, 16
-	tasksPerSparse              = 8    // so many tasks have one sparse regression among them, while a law is likely
-	normalTails                 = 0.55 // the median size of normal errors is 0.67 of their root mean square
+	// While a law is likely, so many tasks have one sparse regression among them, or two if it seems to have poles.
+	tasksPerSparse = 8
+	// The median size of normal errors is 0.67 of their root mean square, and that of errors around poles far less.
+	normalTails, poleTails = 0.55, 0.25
 
 	// A long series can pass for exact in float64, and would end the search for the law that it imitates.
 	sparseOffers, mostOfferedTerms, shortSeries = 3, 12, 4
@@ -29,21 +32,20 @@ var sparseTries = span{8, 32}
 var solvers = sync.Pool{New: func() any { return new(sparse.Solver) }}
 
 func (s *Search) triesSparse(t *task) bool {
-	p := s.problem
-	return t.index%tasksPerSparse == 0 && s.status.Generations >= scoutsFirst && p.CanScale() && p.Rows() >= leastSparseRows
+	return t.index%(tasksPerSparse/2) == 0 && s.status.Generations >= scoutsFirst && s.problem.CanScale()
 }
 
 // regressSparsely offers the archive sums and ratios of products, inside a few outer functions, that linear solves find.
 func (s *Search) regressSparsely(ctx context.Context, w *worker, t *task) error {
-	picks := drawRows(s.problem, &w.random, s.someGroup(&w.random), sparseRows)
-	w.rows.fill(s.problem, &w.view.columns, picks)
+	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.random, s.someGroup(&w.random), sparseRows))
 	// Noisy data may follow a ratio too, so it gets a turn each time that the generations have doubled.
 	isRareTurn := t.index == 0 && bits.OnesCount(uint(s.status.Generations)) == 1
-	if len(t.found.Members) == 0 || !isRareTurn && !s.mayHideLaw(w) {
+	if w.rows.len() < leastSparseRows || len(t.found.Members) == 0 || !isRareTurn && !s.mayHideLaw(w, t) {
 		return nil
 	}
 	w.selector.begin(t.found, &fewRowsPolicy)
-	atoms := s.chooseAtoms(w, t)
+	s.chooseVariables(w)
+	atoms := w.chooseAtoms(t)
 	solver := solvers.Get().(*sparse.Solver)
 	defer solvers.Put(solver)
 	rows := &w.rows.rows
@@ -80,22 +82,24 @@ func (s *Search) regressSparsely(ctx context.Context, w *worker, t *task) error 
 	return s.fitAndConfirm(ctx, w, t)
 }
 
-// mayHideLaw reports whether an exact law may be left to find. That is unlikely if the target has few digits, or if
-// the front is flat and the errors of its best form look normal on the worker's rows.
-func (s *Search) mayHideLaw(w *worker) bool {
-	if s.problem.RoundingLoss() == 0 {
-		return false
-	}
+// mayHideLaw reports whether an exact law may be left for a task to find. That is unlikely if the target has few digits,
+// or if the front is flat and the errors of its best form look normal on the worker's rows.
+func (s *Search) mayHideLaw(w *worker, t *task) bool {
 	best, _ := s.shortest()
-	if best == nil || !s.isAtNoise() {
+	tails := normalTails
+	switch isSecond := t.index%tasksPerSparse != 0; {
+	case best == nil || s.problem.RoundingLoss() == 0 || isSecond && s.IsExact():
+		return false
+	case isSecond:
+		tails = poleTails
+	case !s.isAtNoise():
 		return true
 	}
-	rows, squares := &w.rows.rows, 0.0
-	errors := w.valuesOf(w.Unpack(best.Form), rows.Variables)
-	for i, y := range rows.Target {
-		errors[i] = math.Abs(errors[i]-y) * math.Sqrt(loss.WeightAt(rows.Weights, i))
-		squares += errors[i] * errors[i]
+	w.moveTo(&w.rows, t.found)
+	sizes := w.residualOf(w.Unpack(best.Form), sparseRows).misses
+	for i, miss := range sizes {
+		sizes[i] = math.Abs(miss)
 	}
-	slices.Sort(errors)
-	return errors[len(errors)/2] < normalTails*math.Sqrt(squares/float64(len(errors)))
+	slices.Sort(sizes)
+	return sizes[len(sizes)/2] < tails*floats.Norm(sizes, 2)/math.Sqrt(float64(len(sizes)))
 }

@@ -141,8 +141,8 @@ func (s *Solver) divisorShares(f *fit) (shares [mostColumns]float64, pivot int) 
 
 // reweigh computes a fit, and sets its weights and its length. The errors, each with its own row left out, are
 // taken to follow Cauchy's distribution, so that neither a pole nor a wrong branch of an inverse owns the fit. Their
-// scale is a power law in the variables, as that of a missing term is, times a power of the scale that even noise in
-// the target would give them. The latter is Sanathanan and Koerner's weight.
+// scale is a power law in the variables, as that of a missing term is. It has also a power of the scale that even noise in
+// the target would give them, which is Sanathanan and Koerner's weight, and a power of the size of the terms.
 func (s *Solver) reweigh(f *fit) {
 	s.compute(f)
 	logs, fixed := s.scratch, s.variables+1
