@@ -7,8 +7,10 @@ import "math"
 type breadth struct {
 	islands       int     // in a generation
 	firstShare    float64 // of those that the first generation has, since many laws need no more
-	firstDelay    int     // how many generations late a task may be merged from the start
 	scoutChildren int     // of the shortest scouts
+	// The longest delay grows by one in so many generations. Early gains come fast and are worth waiting for, and
+	// new weights drop the tasks that are late.
+	generationsPerDelay int
 
 	scoutBatch, archiveBatch int // the children that an island breeds from one choice of parents
 	fitRounds                int // requests for each batch; what is still to be fitted then joins the next batch

@@ -51,7 +51,7 @@ func (s *Search) plan() []*task {
 		scouts = max(scouts, 1)
 	}
 	begin := func(i int, kinds []taskKind, delay int) *task {
-		due := generation + min(delay, s.firstDelay+s.sinceLoad/generationsPerDelay)
+		due := generation + min(delay, s.sinceLoad/s.generationsPerDelay)
 		if len(tasks) < fewTasks {
 			due = generation // Some generations would otherwise merge nothing.
 		}

@@ -26,11 +26,11 @@ const (
 // The breadth of the work on each device. A card waits longer for each request, so its batches are larger.
 var (
 	cpuBreadth = breadth{
-		islands: 16, firstShare: 0.125, scoutChildren: 600,
+		islands: 16, firstShare: 0.125, generationsPerDelay: 3, scoutChildren: 600,
 		scoutBatch: 32, archiveBatch: 32, fitRounds: math.MaxInt, scannedRows: 100,
 	}
 	cardBreadth = breadth{
-		islands: 32, firstShare: 0.5, firstDelay: 3, scoutChildren: 1024,
+		islands: 32, firstShare: 0.5, generationsPerDelay: 1, scoutChildren: 1024,
 		scoutBatch: 64, archiveBatch: 96, fitRounds: 2, scannedRows: 24_000, restarts: 3,
 	}
 )
@@ -40,7 +40,6 @@ const (
 	mostDoublings       = 8   // of the islands, in the first generations
 	scoutsFirst         = 2   // generations that have only scouts, to give the archive something to evolve
 	fewTasks            = 4   // with fewer islands, no task is merged late, and every such generation has a scout
-	generationsPerDelay = 3   // delays grow slowly, since early gains come fast and are worth waiting for
 	longDelay           = 4   // the generations by which a task of a long kind may be late
 	workersPerHeadStart = 4   // for each so many threads, a late task starts one generation sooner
 	patience            = 20  // generations without an improvement that end a run with no limits
