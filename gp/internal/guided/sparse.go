@@ -17,6 +17,7 @@ import (
 // Sparse regression.
 const (
 	sparseRows, leastSparseRows = 128, 16
+	triesPerGeneration          = 4 // the first regressions are short, since their generation waits for them
 	// While a law is likely, so many tasks have one sparse regression among them, or two if it seems to have poles.
 	tasksPerSparse = 8
 	// The median size of normal errors is 0.67 of their root mean square, and that of errors around poles far less.
@@ -26,7 +27,7 @@ const (
 	sparseOffers, mostOfferedTerms, shortSeries = 3, 12, 4
 )
 
-var sparseTries = span{8, 32}
+var sparseTries = span{8, 24}
 
 // solvers are large, and few tasks need one.
 var solvers = sync.Pool{New: func() any { return new(sparse.Solver) }}
@@ -50,7 +51,8 @@ func (s *Search) regressSparsely(ctx context.Context, w *worker, t *task) error 
 	defer solvers.Put(solver)
 	rows := &w.rows.rows
 	table := sparse.Table{Atoms: atoms.columns, Target: rows.Target, Weights: rows.Weights, Ops: w.ops, Start: atoms.start}
-	found := solver.Search(ctx, table, int(w.logUniform(sparseTries)), rand.New(&w.stream))
+	tries := min(int(w.logUniform(sparseTries)), triesPerGeneration*s.status.Generations)
+	found := solver.Search(ctx, table, tries, rand.New(&w.stream))
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -137,8 +137,8 @@ func (w *worker) clearDivisors(s *form.Sum) (isChanged bool) {
 		w.sites.Collect(s)
 		index := slices.IndexFunc(w.sites.Factors, func(site form.Site) bool {
 			f := site.Factor
-			isNumerator := isChanged && f.Op == form.Bracket && f.Power == 1 && divisorOf(site.Term) != nil && isRational(f.Arg)
-			return (isDivisor(f) || isNumerator) && fractionIn(f.Arg) != nil
+			isNumerator := f.Op == form.Bracket && f.Power == 1 && divisorOf(site.Term) != nil && isRational(f.Arg)
+			return (isDivisor(f) || isChanged && isNumerator) && fractionIn(f.Arg) != nil
 		})
 		if index < 0 {
 			break

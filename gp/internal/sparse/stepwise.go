@@ -41,7 +41,7 @@ func (s *Solver) add(f *fit, mayDivide, isLost bool) (best *fit) {
 	if isLost && len(s.atoms) > s.variables {
 		s.compute(f)
 		f.hints = append(slices.Clip(f.hints), s.productOfFunctions(mapped(s.error, logSize)))
-		s.settle(f, 0)
+		s.settle(f, 0) // That regression used the memory of the fit's solution.
 	}
 	for _, t := range s.candidates(f, mayDivide) {
 		trial := f.clone()

@@ -39,7 +39,7 @@ const (
 const (
 	mostLayers             = 3
 	gapPower               = 1.5    // the odds of a cut go as this power of its gap in worth
-	noCutOdds, noCutGap    = 0.2, 4 // those of taking off nothing are a share of the others', and those of this gap for each row
+	noCutOdds, noCutGap    = 0.2, 4 // taking off nothing has a share of the others' odds, and those of this gap a row
 	layerDelay, mostCredit = 3, 2   // a fit waits to be peeled, and less by the nats that it gained on each row
 	lostNats               = 2      // that a row costs beyond its parent's mean, if it cannot be inverted
 	leastAgreeing          = 0.75   // the share of the rows on which a function must have the right sign
