@@ -11,6 +11,9 @@ import (
 // angleError is several times the relative error of an angle in float32, whose rate and variable are both rounded.
 const angleError = 3e-7
 
+// doubleToSingle is the ratio of the squared errors of rounding in float64 and in float32.
+const doubleToSingle = 0x1p-58
+
 // eachAngle visits the argument of each wave of a form, on the island's first few rows.
 func (b *breeder) eachAngle(s form.Sum, visit func(angles []float32)) {
 	for t := s.First; t != nil; t = t.Next {

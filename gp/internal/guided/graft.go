@@ -127,8 +127,8 @@ func mostWavy(grafts []*graft) (_ *graft, isWavy bool) {
 // byMonomial returns a graft at the whole sum with a random envelope. A size cannot show the sign of an envelope.
 func (is *island) byMonomial(r *residual) *graft {
 	envelope := is.variableTerm(is.randomVariable())
-	if is.chance(extraChance) {
-		envelope.Times(is.randomPower(true))
+	if other := is.randomPower(true); is.chance(extraChance) && !hasVariable(envelope, int(other.Var)) {
+		envelope.Times(other)
 	}
 	return is.measured(r, graft{level: sumLevel, envelope: envelope})
 }

@@ -71,7 +71,7 @@ var taskKinds = []taskKind{
 // a task of its own, which may be merged late, so that the other threads do not wait for it.
 var longKinds = []taskKind{
 	{newMove("wave-survey"), (*Search).surveysWaves, (*Search).surveyWaves},
-	{newMove("prewhitening"), (*Search).surveysWaves, (*Search).prewhiten},
+	{newMove("prewhitening"), (*Search).prewhitens, (*Search).prewhiten},
 	{newMove("wave-hunt"), (*Search).huntsWaves, (*Search).huntWaves},
 	{newMove("sparse-regression"), (*Search).triesSparse, (*Search).regressSparsely},
 	{newMove("stepwise-restart"), (*Search).restartsStepwise, (*Search).walkFromConstant},

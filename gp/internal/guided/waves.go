@@ -3,6 +3,7 @@ package guided
 import (
 	"context"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -23,7 +24,7 @@ const (
 	// So many tasks have one survey and one prewhitening, one hunt, and one hunt that looks at a residual of any shape.
 	tasksPerSurvey, tasksPerHunt, tasksPerGlance = 16, 2, 8
 
-	surveyGap               = 4          // generations; each of the first few has a survey, and later one in so many
+	prewhiteningGap         = 4          // generations; each of the first few has a prewhitening, and later one in so many
 	surveyRows, huntRows    = 4096, 1024 // the most that each uses
 	surveyParts, huntParts  = 16, 24     // that each draws for a phase, besides the variables
 	mostWaves, surveyRounds = 8, 3       // that prewhitening adds, and that a survey does
@@ -43,9 +44,14 @@ func (s *Search) mayHoldWave() bool {
 	return isAllowed && len(s.archive.Members) > 0 && s.archive.bestLoss() > max(nearlyExact, s.solvedLoss)
 }
 
-func (s *Search) surveysWaves(t *task) bool {
-	isDue := s.status.Generations < surveyGap || s.status.Generations%surveyGap == 0
+func (s *Search) prewhitens(t *task) bool {
+	isDue := s.status.Generations < prewhiteningGap || s.status.Generations%prewhiteningGap == 0
 	return isDue && t.index%tasksPerSurvey == 0 && s.mayHoldWave()
+}
+
+// surveysWaves is true at doubling gaps, since most waves show on the first parents.
+func (s *Search) surveysWaves(t *task) bool {
+	return bits.OnesCount(uint(s.status.Generations)) == 1 && t.index%tasksPerSurvey == 0 && s.mayHoldWave()
 }
 
 // huntsWaves is false for one variable, whose few phases a survey covers, and for classes, whose residuals always have
@@ -107,12 +113,12 @@ func (s *Search) surveyWaves(ctx context.Context, w *worker, t *task) error {
 	return s.scoutWave(ctx, w, t, found)
 }
 
-// firstParent returns the shortest description and its length. For every other survey it takes the shortest
+// firstParent returns the shortest description and its length. At times, and at first, it takes the shortest
 // that has no wave, since wrong waves that fit well would spoil the right one.
 func (s *Search) firstParent(t *task) (*member, float64) {
 	isWave := func(n form.Node) bool { return n.Op == tree.Sin || n.Op == tree.Cos }
 	plain := slices.DeleteFunc(slices.Clone(t.found.Members), func(m member) bool { return slices.ContainsFunc(m.Form, isWave) })
-	if generation := s.status.Generations; (generation+generation/surveyGap)%2 == 0 || len(plain) == 0 {
+	if generation := s.status.Generations; (generation+generation/prewhiteningGap)%2 == 0 || len(plain) == 0 {
 		return s.shortestIn(t.found)
 	}
 	return s.shortestIn(&population{Members: plain})

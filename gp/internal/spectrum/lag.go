@@ -33,6 +33,25 @@ func (f *Finder) newAxis(part Part, rows int) *axis {
 	return &axis{part, column, ascending(column)}
 }
 
+// aliasRate returns the rate by which aliases differ if the rows lie at even steps, with or without gaps, or else 0.
+func (a *axis) aliasRate() float64 {
+	const slack = 1e-3 // of a step
+	var gaps []float64
+	for i, row := range a.order[1:] {
+		if gap := math.Abs(a.column[row] - a.column[a.order[i]]); gap > 0 {
+			gaps = append(gaps, gap)
+		}
+	}
+	if gaps == nil {
+		return 0
+	}
+	step := slices.Min(gaps)
+	if slices.ContainsFunc(gaps, func(gap float64) bool { return math.Abs(math.Remainder(gap, step)) > slack*step }) {
+		return 0
+	}
+	return 2 * math.Pi / step
+}
+
 // along returns the pairs of rows that lie most nearly a lag apart on the axis, about one for each row.
 func (a *axis) along(lag float64) []pair {
 	pairs, next := make([]pair, 0, 2*len(a.order)), 0

@@ -13,10 +13,11 @@ const (
 	bandDivisor  = 3 // Above a third of a grid's frequencies, its interpolation lets in too much from beyond them.
 
 	// A peak that falls between two frequencies loses some power, so one this near to the highest may be the true one.
-	nearTop       = 0.7
-	bulkRows      = 64
-	leakingCycles = 1.5
-	mostPeaks     = 16 // of either sign
+	nearTop        = 0.7
+	backgroundGrid = 64 // It reaches 10 cycles to either side.
+	bulkRows       = 64
+	leakingCycles  = 1.5
+	mostPeaks      = 16 // of either sign
 )
 
 // grid computes periodograms of unevenly placed values by a non-uniform FFT: it spreads each value over the two
@@ -30,6 +31,16 @@ type grid struct {
 
 // spareGrids has a pool for each size, by its number of bits.
 var spareGrids [bits.UintSize]sync.Pool
+
+// takeGrid returns a grid, which the caller must release.
+func takeGrid(size int) *grid {
+	if g, isSpare := spareGrids[bits.Len(uint(size))].Get().(*grid); isSpare {
+		return g
+	}
+	return newGrid(size)
+}
+
+func (g *grid) release() { spareGrids[bits.Len(uint(len(g.cells)))].Put(g) }
 
 // newGrid takes a power of 4.
 func newGrid(size int) *grid {
@@ -55,12 +66,8 @@ type peak struct {
 // Evenly spaced places repeat each peak at every alias, so the first is the one to believe unless a fit tells them apart.
 // Places outside the span count too, but their frequencies are sampled too coarsely.
 func peaksOf(cells int, places []float64, values []complex128, span, leastCycles, leastPower float64) (found []peak) {
-	pool := &spareGrids[bits.Len(uint(cells))]
-	g, isSpare := pool.Get().(*grid)
-	if !isSpare {
-		g = newGrid(cells)
-	}
-	defer pool.Put(g)
+	g := takeGrid(cells)
+	defer g.release()
 	period, band := oversampling*span, len(g.powers)/2
 	if !(period > 0 && period < math.MaxFloat64) {
 		return nil
@@ -97,6 +104,19 @@ func peaksOf(cells int, places []float64, values []complex128, span, leastCycles
 		found = append(found[:mostPeaks], highest)
 	}
 	return found
+}
+
+// background returns the power of noise at the lowest frequencies, from the median there, which a few peaks do not raise.
+func background(places []float64, values []complex128) float64 {
+	_, span := bulk(places)
+	if !(span > 0) {
+		return math.Inf(1)
+	}
+	g := takeGrid(backgroundGrid)
+	defer g.release()
+	g.transform(places, values, oversampling*span)
+	slices.Sort(g.powers)
+	return g.powers[len(g.powers)/2] / math.Ln2
 }
 
 // transform sets the powers at whole numbers of cycles in a period, and returns their mean.

@@ -31,7 +31,7 @@ const (
 	leastCycles             = 2.5 // Descent finds a slower wave.
 	hintPower               = 9   // A lower peak of lag products is not worth the scans that would test it.
 	rateNats                = 2   // for the order of magnitude of a rate; the rest of its price is the logarithm of its cycles
-	falseAlarmNats          = 5   // Noise clears its price by this much in under one signal in a hundred.
+	falseAlarmNats          = 7   // that a wave must gain beyond its price
 	clearShare, clearCycles = 0.12, 4
 	wholeShare              = 0.8 // A wave that explains this share of the signal leaves no room for a better one.
 )
@@ -69,6 +69,8 @@ type Finder struct {
 	simple []*axis       // the plain atoms and then their squares, on the first rows
 	first  []int         // those rows
 
+	aliasRates []float64 // of each atom; see axis.aliasRate
+
 	signal   []float64
 	values   []complex128 // the signal
 	best     track
@@ -79,7 +81,7 @@ type Finder struct {
 // NewFinder takes finite atoms, whose rows are in random order. The plain atoms must be the cheapest.
 // Once ctx has ended, the finder finds nothing.
 func NewFinder(ctx context.Context, atoms []Atom, random *rand.Rand) *Finder {
-	f := &Finder{Pool: run.NewPool(1), ctx: ctx, random: random, atoms: atoms}
+	f := &Finder{Pool: run.NewPool(1), ctx: ctx, random: random, atoms: atoms, aliasRates: make([]float64, len(atoms))}
 	rows := len(atoms[0].Values)
 	for row := range min(rows, searchRows) {
 		f.first = append(f.first, row)
@@ -90,6 +92,7 @@ func NewFinder(ctx context.Context, atoms []Atom, random *rand.Rand) *Finder {
 		}
 	}
 	for _, a := range f.plain {
+		f.aliasRates[a.part[0]] = a.aliasRate()
 		square := slices.Repeat(a.part, 2)
 		f.simple = append(f.simple, &axis{part: square, column: f.column(nil, square, len(f.first))})
 	}
@@ -129,11 +132,11 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 	}
 	var parts []Part // that may join the phase
 	if !effort.IsLinear {
-		if parts = f.parts(); !f.isClear(f.best) {
+		if parts = f.parts(); effort.Parts == 0 || !f.isClear(f.best) {
 			parts = parts[:min(len(parts), 2*len(f.simple)+effort.Parts)]
 		}
 	}
-	t := f.follow(f.best, parts)
+	t := f.follow(f.discounted(f.best), parts)
 	if effort.IsSquared {
 		floats.Scale(0.5, t.Rates)
 		t.Phase = t.Phase/2 + math.Pi/4

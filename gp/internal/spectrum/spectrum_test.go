@@ -92,9 +92,14 @@ func TestTakesTheLowestAlias(t *testing.T) {
 	for _, rate := range []float64{3.5, 7.1, 40} {
 		f, signalOf := table(2, 120, 1, whole)
 		w, ok := f.Find(signalOf(0.01, func(x []float64) float64 { return math.Sin(rate * x[0]) }), Effort{Parts: 2})
-		if want := math.Abs(math.Remainder(rate, 2*math.Pi)); !ok || len(w.Rates) > 1 || math.Abs(w.Rates[0]-want) > 1e-3 {
+		want := math.Abs(math.Remainder(rate, 2*math.Pi))
+		if !ok || len(w.Rates) > 1 || math.Abs(math.Abs(w.Rates[0])-want) > 1e-3 {
 			t.Errorf("a rate of %v gave %v, want %v", rate, w, want)
 		}
+	}
+	f, signalOf := table(2, 120, 1, whole)
+	if w, ok := f.Find(signalOf(0.01, func(x []float64) float64 { return math.Sin(0.06 * x[0]) }), Effort{}); ok {
+		t.Errorf("a slow wave is taken for its alias %v", w)
 	}
 }
 

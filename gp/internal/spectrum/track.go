@@ -2,6 +2,7 @@ package spectrum
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -26,18 +27,18 @@ type track struct {
 	rows  []int
 	share float64 // of the signal's squares on those rows, that it explains
 	price float64 // in nats, of its parts and their rates
+
+	redundancy float64 // see discounted
 }
 
 // power grows as the window does, for as long as the wave holds.
 func (t *track) power() float64 { return float64(len(t.rows)) * t.share / 2 }
 
 // evidence is the logarithm of the likelihood ratio, less the price.
-func (t *track) evidence() float64 { return t.spare(float64(len(t.rows)))*t.natsPerRow() - t.price }
-
-// spare returns the degrees of freedom that the wave leaves to so many rows.
-func (t *track) spare(rows float64) float64 { return rows - float64(len(t.Parts)+2) }
-
-func (t *track) natsPerRow() float64 { return -math.Log1p(-min(t.share, mostShare)) / 2 }
+func (t *track) evidence() float64 {
+	spareRows := float64(len(t.rows))/(1+t.redundancy) - float64(len(t.Parts)+2)
+	return -spareRows/2*math.Log1p(-min(t.share, mostShare)) - t.price
+}
 
 // with returns a copy whose phase has rate*part more.
 func (t track) with(part Part, rate float64) track {
@@ -173,8 +174,14 @@ func (s sinusoid) jacobian(d design) *basis {
 }
 
 // lock tunes a track's rates and phase to its window by a few steps of Gauss and Newton's method, and measures it.
-// It starts on a peak, so it needs no damping.
+// It starts on a peak, so it needs no damping. Of exact aliases, it takes the slowest.
 func (f *Finder) lock(t track) track {
+	t.Rates = slices.Clone(t.Rates)
+	for k, part := range t.Parts {
+		if rate := f.aliasRates[part[0]]; len(part) == 1 && rate > 0 {
+			t.Rates[k] = math.Remainder(t.Rates[k], rate)
+		}
+	}
 	d, best := f.newDesign(t.Parts, t.rows), t
 	best.share, best.price = 0, 0
 	for range lockSteps {
@@ -311,15 +318,21 @@ func (f *Finder) pruned(t track, worth func(*track) float64) track {
 	return best
 }
 
-// isSignificant reports whether a track's likelihood ratio clears its price by the false-alarm bar. Rows at one angle
-// that miss alike count as one, since a fast wave can give each of a few settings whatever value suits it.
-func (f *Finder) isSignificant(t track) bool {
-	sums, squares, together := map[float64]float64{}, 0.0, 0.0
-	for i, angle := range f.angles(t.Wave, t.rows) {
-		z := f.signal[t.rows[i]]
-		squares, together = squares+z*z, together+z*z+2*z*sums[angle]
-		sums[angle] += z
+// discounted returns a track with its redundancy: how much more noise lies at the frequencies around its own than
+// independent rows would leave. Rows that share a setting, or lie along a few smooth paths, miss alike, and a fast wave
+// can give each such cluster whatever value suits it.
+func (f *Finder) discounted(t track) track {
+	s, angles := f.fitSinusoid(t), f.angles(t.Wave, t.rows)
+	turned := make([]complex128, len(angles))
+	for i, angle := range angles {
+		turned[i] = cmplx.Rect(s.misses[i], -angle)
 	}
-	spare := t.spare(float64(len(t.rows)) * min(squares/together, 1))
-	return spare*t.natsPerRow() > t.price+falseAlarmNats
+	t.redundancy = max(background(angles, turned)/floats.Dot(s.misses, s.misses)-1, 0)
+	return t
+}
+
+// isSignificant reports whether a track's likelihood ratio clears its price by the false-alarm bar.
+func (f *Finder) isSignificant(t track) bool {
+	t = f.discounted(t)
+	return t.evidence() > falseAlarmNats
 }
