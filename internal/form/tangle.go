@@ -2,7 +2,7 @@ package form
 
 import "math/bits"
 
-// A plain term has at most so many variables that act together, and so many functions and brackets.
+// A plain term has at most so many variables, and so many functions and brackets.
 const plainVariables, plainParts = 3, 2
 
 // Tangle measures how far a form is from a sum of plain terms. It counts what each term has too many of, the variables
@@ -15,72 +15,47 @@ func Tangle(s Sum) (tangle int) {
 				parts++
 			}
 		}
-		tangle += max(interactionOrder(t, 0)-plainVariables, 0) + max(parts-plainParts, 0)
+		tangle += max(bits.OnesCount64(t.variables())-plainVariables, 0) + max(parts-plainParts, 0)
 	}
 	return tangle + knots(s, 0)
 }
 
-// variableSet has a bit for each variable. Those whose numbers differ by 64 share one, which only hides a little tangle.
-type variableSet uint64
-
-func (v variableSet) len() int { return bits.OnesCount64(uint64(v)) }
-
-func (f *Factor) variables() (set variableSet) {
-	if f.IsVariable() {
-		return 1 << (f.Var % 64)
-	}
-	for t := f.Arg.First; t != nil; t = t.Next {
-		for inner := t.First; inner != nil; inner = inner.Next {
-			set |= inner.variables()
+// variables returns a bit for each variable. Those whose numbers differ by 64 share one, which only hides a little tangle.
+func (t *Term) variables() (set uint64) {
+	for f := t.First; f != nil; f = f.Next {
+		if set |= f.Arg.variables(); f.IsVariable() {
+			set |= 1 << (f.Var % 64)
 		}
 	}
 	return set
 }
 
-func (f *Factor) isPlainSum() bool { return f.Op == Bracket && f.Power == 1 && !f.Free }
+func (s Sum) variables() (set uint64) {
+	for t := s.First; t != nil; t = t.Next {
+		set |= t.variables()
+	}
+	return set
+}
 
-func (f *Factor) isShift() bool {
+// isLinear reports whether f is a power of a sum of variables, which no fit can bend.
+func (f *Factor) isLinear() bool {
 	for t := f.Arg.First; t != nil; t = t.Next {
-		if !t.IsConstant() && (t.Only() == nil || !t.First.IsVariable() || t.First.Power != 1 || t.First.Free) {
+		if x := t.Only(); !t.IsConstant() && (x == nil || !x.IsVariable() || x.Power != 1 || x.Free) {
 			return false
 		}
 	}
 	return f.Op == Bracket
 }
 
-// interactionOrder returns the most variables that act together in a term times some others. Its widest bracket is
-// multiplied out, so (a + b + c)*log(t) has the order 2.
-func interactionOrder(t *Term, others variableSet) int {
-	var widest *Factor
-	var inWidest variableSet
-	for f := t.First; f != nil; f = f.Next {
-		set := f.variables()
-		if f.isPlainSum() && set.len() > inWidest.len() {
-			widest, inWidest, set = f, set, inWidest
-		}
-		others |= set
-	}
-	order := others.len()
-	if widest != nil {
-		for inner := widest.Arg.First; inner != nil; inner = inner.Next {
-			order = max(order, interactionOrder(inner, others))
-		}
-	}
-	return order
-}
-
 // knots takes a sum inside a part with so many variables, or 0 for the whole form.
 func knots(s Sum, around int) (count int) {
 	for t := s.First; t != nil; t = t.Next {
 		for f := t.First; f != nil; f = f.Next {
-			switch {
-			case f.IsVariable() || f.IsOffset() || around == 1 && f.isShift():
-				continue
-			case t.Only() != nil && f.isPlainSum(): // Its terms only share a coefficient.
-				count += knots(f.Arg, around)
+			isWholeArgument := t.Only() != nil && f.Power == 1 // as in max((x - y), 0)
+			if f.IsVariable() || f.IsOffset() || f.isLinear() && (around == 1 || isWholeArgument) {
 				continue
 			}
-			variables := f.variables().len()
+			variables := bits.OnesCount64(f.Arg.variables())
 			if count += knots(f.Arg, variables); f.IsWave() {
 				count += variables
 			}

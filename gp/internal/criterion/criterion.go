@@ -35,11 +35,12 @@ const (
 	longNodeShare = 5e-5 // the share of the variance that each node beyond LawSize must explain
 	mostDiscount  = 9    // the factor by which those nodes can raise the squared error
 
-	// There are far more tangles than sums of plain terms, so a search finds more that only fit the rows in hand. Each
-	// unit of form.Tangle therefore makes the nodes dearer, beyond the size of most laws.
+	// There are far more tangles than sums of plain terms, so a search finds more that only fit the rows in hand. Beyond
+	// the size of most laws, nodes are therefore dearer in proportion to the root of form.Tangle. The first knots do most
+	// of the harm to a reader, and data that asks for a tangle should get one.
 	UsualLawSize   = 20
-	tangledNats    = 0.15 // for each such node
-	tangledPremium = 0.15 // on longNodeShare
+	tangledNats    = 0.2 // for each such node
+	tangledPremium = 0.2 // on longNodeShare
 )
 
 // Evidence is what the residuals say of a formula.
@@ -90,7 +91,7 @@ func MayBeLaw(size int, share float64) bool {
 // Length returns the nats that describe a formula and its residuals, up to a constant of the table.
 func (c Criterion) Length(f Formula, e Evidence) float64 {
 	nats := e.Nats + c.Price(f, e)
-	nodeShare := longNodeShare * (1 + tangledPremium*float64(f.Tangle))
+	nodeShare := longNodeShare * (1 + tangledPremium*math.Sqrt(float64(f.Tangle)))
 	discount := min(1+nodeShare*float64(max(f.Size-LawSize, 0))/e.Share, mostDiscount)
 	if f.IsUnsound {
 		if nats += unsoundNats; !MayBeLaw(f.Size, e.Share) {
@@ -121,7 +122,7 @@ func (c Criterion) Price(f Formula, e Evidence) float64 {
 
 // TangleNats returns the price of an approximation's tangle, apart from its discount.
 func TangleNats(tangle, size int) float64 {
-	return tangledNats * float64(tangle*max(size-UsualLawSize, 0))
+	return tangledNats * math.Sqrt(float64(tangle)) * float64(max(size-UsualLawSize, 0))
 }
 
 // WaveNats returns the price of a wave's cycles. Each number of cycles is a formula of its own, which noise could favour

@@ -36,7 +36,7 @@ func TestWhichFormulaIsShorter(t *testing.T) {
 		{"a long approximation must explain more", 10_000, formula(35, 8), formula(75, 16), 2e-3, 1e-3},
 		{"a long formula that is exact wins", 1000, formula(75, 3), formula(35, 8), 1e-22, 1e-6},
 		{"an approximation with a pole must halve the error", 10_000, formula(21, 5), unsound(formula(21, 5)), 0.1, 0.06},
-		{"a long tangle must gain much", 1000, formula(70, 18), tangled(formula(70, 18)), 0.11, 0.1},
+		{"a long tangle must gain much", 1000, formula(70, 18), tangled(formula(70, 18)), 0.104, 0.1},
 		{"a tangle wins if the data asks for it", 1000, tangled(formula(70, 18)), formula(70, 18), 0.08, 0.1},
 		{"a law may be tangled", 1000, tangled(formula(35, 3)), formula(35, 3), 1e-4, 1.001e-4},
 		{"so may a short one under heavy noise", 1000, tangled(formula(20, 3)), formula(20, 3), 0.1, 0.1001},

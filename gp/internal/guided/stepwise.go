@@ -22,7 +22,7 @@ const (
 	dictionarySize                = 2 * librarySize
 	mostOvershoot                 = 3 // steps that a turn takes for no gain
 	mostLagNats                   = 4 // a walk that ends a forward turn further behind its best goes back there
-	slightTangle                  = 1 // that a walk may take on, at its price
+	slightTangle                  = 2 // that a walk may take on, at its price
 	leastStepNats                 = 0.1
 	walkPruneRounds, hopefulNats  = 2, 10 // a child this near to the best one is pruned, and so may beat it
 	admittedLag                   = 8     // a child is offered to the archive if it lags the front by no more complexity

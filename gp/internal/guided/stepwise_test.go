@@ -40,7 +40,7 @@ func walkOnce(t *testing.T, ops tree.OpSet, maxSize int, law func(x []float64) f
 	var arena form.Arena
 	for _, m := range s.archive.Members {
 		sum := arena.Unpack(m.Form)
-		if form.Tangle(sum) > 0 || s.problem.Measure(sum).Needs&^ops != 0 || m.Size > maxSize {
+		if form.Tangle(sum) > slightTangle || s.problem.Measure(sum).Needs&^ops != 0 || m.Size > maxSize {
 			t.Fatalf("a walk admitted %v", form.AppendTree(nil, sum))
 		}
 	}
