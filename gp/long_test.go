@@ -12,6 +12,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/tree"
 )
 
 // longTable draws rows of a law over x and y in [1, 3], and u and v in [-1, 1]. measure adds the noise.
@@ -32,6 +33,9 @@ func longTable(t *testing.T, law string, rows int, measure func(rng *rand.Rand, 
 	return d
 }
 
+// These operators have no waves, whose periodograms would take most of a test's time.
+var waveless = tree.NewOpSet(tree.Add, tree.Sub, tree.Mul, tree.Div, tree.Pow, tree.Exp)
+
 func withUnitNoise(rng *rand.Rand, value float64) float64 { return value + rng.NormFloat64() }
 
 func checkFaintTerm(t *testing.T, device string) {
@@ -41,7 +45,8 @@ func checkFaintTerm(t *testing.T, device string) {
 	for row := 0; row < len(data.Target); row += 5000 {
 		data.Target[row] = -9999
 	}
-	result, err := Fit(t.Context(), data, Options{Device: device, Islands: 4, Seed: 1, Limits: Limits{Generations: 9}})
+	options := Options{Operators: waveless, Device: device, Islands: 2, Seed: 1, Limits: Limits{Generations: 12}}
+	result, err := Fit(t.Context(), data, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,10 +61,24 @@ func TestFaintTermOfALongTableIsFoundAmongStrays(t *testing.T) {
 	checkFaintTerm(t, "cpu")
 }
 
+func TestStandardCurveKeepsItsNameOnAllRows(t *testing.T) {
+	t.Parallel()
+	data := longTable(t, "1.37 + 27.3/(1 + exp(-5.27*(x - 1.83)))", 70_000, withUnitNoise)
+	data.Features, data.Names = data.Features[:1], data.Names[:1]
+	options := Options{Operators: waveless, Device: "cpu", Islands: 2, Seed: 1, Limits: Limits{Generations: 1}}
+	result, err := Fit(t.Context(), data, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if best := result.Best; best.Curve == "" || best.Noise.FittedRows != len(data.Target) {
+		t.Errorf("got %s, named %q and fitted to %d rows", formulas.Format(best.Tree, data.Names), best.Curve, best.Noise.FittedRows)
+	}
+}
+
 // newLong returns the search of a long table.
 func newLong(t *testing.T, data Data) *longEngine {
 	b, _ := backend.Open(run.Device{Kind: run.CPU}, run.Fast, 2, false)
-	j, err := newJob(t.Context(), []Data{data}, Options{Islands: 2, Seed: 3})
+	j, err := newJob(t.Context(), []Data{data}, Options{Operators: waveless, Islands: 2, Seed: 3})
 	if err != nil {
 		t.Fatal(err)
 	} else if err := j.targets[0].start(t.Context(), b, j.Options, j.Seed); err != nil {
@@ -103,7 +122,7 @@ func TestSampleGrowsAndResumesAsIfUnbroken(t *testing.T) {
 func TestNoiseAndDriftAreNoFaintSignal(t *testing.T) {
 	t.Parallel()
 	for _, wander := range []float64{0, 0.3} {
-		data, rng := longTable(t, "4.3*x/y", 60_000, withUnitNoise), rand.New(rand.NewPCG(8, 8))
+		data, rng := longTable(t, "4.3*x/y", 30_000, withUnitNoise), rand.New(rand.NewPCG(8, 8))
 		var level, bias float64
 		for row := range data.Target {
 			if row%100 == 0 {

@@ -18,6 +18,9 @@ import (
 // have few nodes in all. The search's own leaders go first.
 const mostContenders, contenderNodes = 3, 150
 
+// clearlyWorse is a ratio of squared errors on a sample that all the rows would not overturn.
+const clearlyWorse = 1.05
+
 // beforeEveryRow returns the time for polishing on a sample. On a long table that leaves some for onEveryRow.
 func beforeEveryRow(inTime context.Context, whole *problem.Problem) (context.Context, context.CancelFunc) {
 	if deadline, isLimited := inTime.Deadline(); isLimited && whole.Rows() > polish.SingleRows && suitsEveryRow(whole) {
@@ -90,7 +93,14 @@ func (s *scorer) polishAgain(long *polish.Polisher, finalists []archive.Finalist
 			add(len(f.Form), func(p *polish.Polisher) Formula { return s.finish(p.Versions(f)) })
 		}
 	}
-	for _, f := range slices.SortedStableFunc(slices.Values(all), byLength)[:min(len(all), mostContenders)] {
+	all = slices.SortedStableFunc(slices.Values(all), byLength)
+	contenders := slices.Clip(all[:min(len(all), mostContenders)])
+	// A standard curve has been fitted to fewer rows than the others, and so may lag for that reason alone.
+	curve := slices.IndexFunc(all, func(f Formula) bool { return f.Curve != nil })
+	if curve >= len(contenders) && all[curve].Share < clearlyWorse*all[0].Share {
+		contenders = append(contenders, all[curve])
+	}
+	for _, f := range contenders {
 		if f.polish != nil && f.Broken == 0 {
 			add(f.Size, f.polish)
 		}
@@ -107,7 +117,6 @@ func (s *scorer) polishAgain(long *polish.Polisher, finalists []archive.Finalist
 // judge gives formulas the lengths that they have on the rows of a long polisher. Their shares stay on the scale of the
 // sample, on which a reference formula keeps its own. So one that is clearly worse there need not be computed.
 func (s *scorer) judge(ctx context.Context, long *polish.Polisher, reference Formula, formulas []Formula) ([]Formula, error) {
-	const clearlyWorse = 1.05
 	isClose := func(f Formula) bool { return f.Share < clearlyWorse*reference.Share }
 	trees := []tree.Tree{reference.Tree}
 	for _, f := range formulas {
