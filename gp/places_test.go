@@ -43,6 +43,7 @@ func checkSpelling(t *testing.T, formula tree.Tree, law string) {
 func TestImitationsAreWrittenAsWhatTheyImitate(t *testing.T) {
 	for imitation, law := range map[string]string{
 		"y + 7.3*sin(0.25*x)^40":       "y + 7.3*exp(-((x - 6.3)/0.89)^2)",
+		"y + 12/(4 - step(x - 5))":     "y + step(x - 5) + 3",
 		"y + 2.7*sqrt((x - 4.3)^2)":    "y + 2.7*abs(x - 4.3)",
 		"y + 18/(x*(x - 8.6) + 21.38)": "y + 6.2/(1 + ((x - 4.3)/1.7)^2)",
 	} {

@@ -22,6 +22,7 @@ const (
 	firstPursuit, pursuitGap  = 2, 4 // generations; each of the first few has a pursuit, and later one in so many
 	pursuitBeam, pursuitSteps = 5, 7
 	mostAxes, innerAxes       = 8, 2 // the variables that are scanned, and the parts such as x/y that are drawn besides
+	alikeLosses               = 0.01 // Forms whose losses differ by a smaller share are mostly one form, with a needless part.
 	innerAxesChance           = 0.5
 	seededPursuitChance       = 0.5 // that a later pursuit starts from forms of the archive, and not from a plane
 )
@@ -112,8 +113,15 @@ func (is *island) nextBeam() (parents []form.Sum, least float64) {
 	}
 	slices.SortStableFunc(options, func(a, b option) int { return cmp.Compare(a.length, b.length) })
 	least = math.Inf(1)
-	for _, o := range options[:min(len(options), pursuitBeam)] {
-		o.Visits, parents, least = 1, append(parents, o.sum), min(least, o.length)
+	var losses []float64
+	for _, o := range options {
+		if len(parents) == pursuitBeam {
+			break
+		}
+		isAlike := func(loss float64) bool { return math.Abs(o.Loss-loss) < alikeLosses*loss }
+		if o.Visits = 1; !slices.ContainsFunc(losses, isAlike) {
+			parents, losses, least = append(parents, o.sum), append(losses, o.Loss), min(least, o.length)
+		}
 	}
 	return parents, least
 }

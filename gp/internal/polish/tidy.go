@@ -143,7 +143,7 @@ func (w *worker) movePivot(site form.Site, choice int) bool {
 	for ; pivot != nil && choice > 0; choice-- {
 		pivot = pivot.Next
 	}
-	return pivot != nil && !f.IsChoice() && form.MovePivot(site, pivot)
+	return pivot != nil && form.MovePivot(site, pivot)
 }
 
 // straighten replaces each function that acts as a straight line on the data by

@@ -20,9 +20,11 @@ func (w *worker) lacksTime() bool { return w.sample.count > ExactRows && w.isLat
 
 // unmask replaces what only imitates an absolute value, a step or a peak.
 func (w *worker) unmask(d draft) draft {
-	for index := 0; ; index++ {
-		if w.sites.Collect(&d.sum); index >= len(w.sites.Factors) || w.lacksTime() {
-			return d
+	// Inner parts go first, since a step that is found there simplifies what holds it.
+	w.sites.Collect(&d.sum)
+	for index := len(w.sites.Factors) - 1; index >= 0 && !w.lacksTime(); index-- {
+		if w.sites.Collect(&d.sum); index >= len(w.sites.Factors) {
+			continue
 		}
 		found := draft{loss: math.Inf(1), length: math.Inf(1)}
 		for _, original := range w.originals(w.sites.Factors[index]) {
@@ -42,6 +44,7 @@ func (w *worker) unmask(d draft) draft {
 			d = found
 		}
 	}
+	return d
 }
 
 // originals returns what a factor may be imitating: |u| for sqrt(u^2), a step for a tanh that is flat on most rows, and
@@ -57,7 +60,27 @@ func (w *worker) originals(site form.Site) []*form.Term {
 	if f.Op == tree.Tanh && f.Power == 1 && w.Ops.Has(tree.Step) && w.Groups == nil && w.isSaturated(f) {
 		return []*form.Term{w.TermOf(w.Group(w.Free(-1), w.Free(2).Times(w.Call(tree.Step, w.Clone(f.Arg)))))}
 	}
+	if line := w.lineInStep(f); line != nil {
+		return []*form.Term{line}
+	}
 	return w.peaksLike(site)
+}
+
+// lineInStep writes a function of one step, such as 1/(c - step(u)), as a + b*step(u). It returns nil for any other.
+func (w *worker) lineInStep(f *form.Factor) *form.Term {
+	constant, t := f.Arg.Constant(), leadOf(f.Arg)
+	if constant == nil || f.Arg.Len() != 2 || f.IsChoice() || f.Op == form.Bracket && f.Power == 1 ||
+		t.Only() == nil || t.First.Op != tree.Step {
+		return nil
+	}
+	at := func(argument float64) float64 {
+		if f.Op != form.Bracket {
+			argument = w.Problem.Definitions.Apply(f.Op, argument, 0)
+		}
+		return math.Pow(argument, f.Power)
+	}
+	below, above := at(constant.Coef), at(constant.Coef+t.Coef)
+	return w.TermOf(w.Group(w.Free(below), w.Free(above-below).Times(w.CloneFactor(t.First))))
 }
 
 // peaksLike returns a Gaussian and a Lorentzian with the summit of a factor, if that alone in its term has some
