@@ -28,7 +28,8 @@ type validator struct {
 // rows say nothing of some row.
 func (t *Table) LeaveOneOut(programs *batch.Programs, free int) (squares, press float64) {
 	v := &t.validator
-	v.prepare(&sample[float32]{evaluator: &evaluator[float32]{kernels: vec.Best[float32]()}, tiling: t.tiling, data: t.data}, programs)
+	host := &evaluator[float32]{kernels: vec.Best[float32]()}
+	v.prepare(&sample[float32]{evaluator: host, tiling: t.tiling, data: t.data}, programs)
 	var columns []uint32
 	for j := range uint32(free) {
 		columns = append(columns, v.columns+j)

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	shortGain   = 0.9 // the share of the best formula's gain that a short one must have
-	shortSize   = 0.7 // the share of its size that a short one may have
-	tangleNodes = 2   // Each unit of tangle is as hard to read as so many nodes.
+	shortGain   = 0.85 // the share of the best formula's gain that a short one must have
+	shortSize   = 0.7  // the share of its size that a short one may have
+	tangleNodes = 3    // Each unit of tangle is as hard to read as so many nodes.
 )
 
 // Short returns the index of the shortest formula that gives most of the accuracy of the best, or -1. There is one only

@@ -61,7 +61,8 @@ func TestAWalkFindsASumOfPlainTerms(t *testing.T) {
 }
 
 func TestAWalkFindsNothingInNoise(t *testing.T) {
-	if sum, _ := walkOnce(t, tree.AllOps(), 80, func([]float64) float64 { return 3 }); sum.Only() == nil || !sum.First.IsConstant() {
+	sum, _ := walkOnce(t, tree.AllOps(), 80, func([]float64) float64 { return 3 })
+	if sum.Only() == nil || !sum.First.IsConstant() {
 		t.Errorf("found %v", form.AppendTree(nil, sum))
 	}
 }

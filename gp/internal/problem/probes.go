@@ -90,7 +90,8 @@ func (p *Problem) FarProbes(count int, features []int) [][]float64 {
 				edge, step = c.Min, -step
 			}
 			if columns[j][i] = edge + step; c.Min >= 0 && step < 0 || c.Max <= 0 && step > 0 {
-				columns[j][i] = math.Copysign(max(math.Abs(edge)-math.Abs(step), math.Abs(edge)/math.Pow(mostShrink, reach)), edge)
+				size := max(math.Abs(edge)-math.Abs(step), math.Abs(edge)/math.Pow(mostShrink, reach))
+				columns[j][i] = math.Copysign(size, edge)
 			}
 		}
 	}
