@@ -30,6 +30,7 @@ const (
 	// One task in so many walks from the archive, and one from a constant. That is more often while plain sums lead.
 	tasksPerWalk, leadingTasksPerWalk       = 4, 2
 	tasksPerRestart, leadingTasksPerRestart = 64, 8
+	lawGenerations                          = 6 // in which most exact laws are found
 
 	// A walk from the archive starts at the shortest member, after these prices in shares of the loss.
 	startTanglePrice, startVisitPrice, startJitter = 0.1, 0.01, 0.02
@@ -80,8 +81,12 @@ func (s *Search) isStepwise(t *task) bool {
 
 func (s *Search) restartsStepwise(t *task) bool {
 	serial := s.status.Generations*s.islands + t.index
-	return s.status.Generations >= scoutsFirst && serial%leadingTasksPerRestart == 0 && s.mayWalk() &&
-		(serial%tasksPerRestart == 0 || s.isPlainLeading())
+	if s.status.Generations < scoutsFirst || serial%leadingTasksPerRestart != 0 || !s.mayWalk() {
+		return false
+	}
+	// A restart is long, and would hold up the search for an exact law, which a target of few digits cannot show.
+	isTime := s.status.Generations >= lawGenerations || s.problem.RoundingLoss() == 0
+	return isTime && (serial%tasksPerRestart == 0 || s.isPlainLeading())
 }
 
 // walkFromArchive improves a short and plain member that few walks have started from.
