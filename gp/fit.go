@@ -63,13 +63,15 @@ func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err er
 	if journal.Resume != nil || journal.OnCheckpoint != nil {
 		hash = strings.Join(hashes(), " ")
 	}
-	if predatesScans(options.Journal.Resume) {
+	isOld := predatesScans(options.Journal.Resume)
+	if isOld {
 		options.ScanOperators = 0
 	}
 	j.recorder, err = run.NewRecorder(ctx, options.Journal, "fit", hash, &options, &options.Seed, &options.Start)
 	if err != nil {
 		return nil, err
 	}
+	options.KeepsOrigins = options.KeepsOrigins || isOld
 	j.Options = options.withDefaults()
 	for i, data := range tables {
 		p, err := newProblem(data, j.Options)

@@ -73,6 +73,10 @@ type Options struct {
 	// DimensionlessConstants lets no number carry a unit.
 	DimensionlessConstants bool `json:"dimensionless-constants,omitempty"`
 
+	// KeepsOrigins leaves years and timestamps unshifted. It is set on resuming a checkpoint from before they were shifted,
+	// whose formulas are in those coordinates.
+	KeepsOrigins bool `json:"keeps-origins,omitempty"`
+
 	// Zero suits the device and the data. The result does not depend on Threads.
 	Population int `json:"population"`
 	Islands    int `json:"islands"`

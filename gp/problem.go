@@ -41,6 +41,7 @@ func newProblem(given Data, o Options) (p *problem.Problem, err error) {
 	if p.Objective.Kind == loss.Logistic && p.Target.Deviation == 0 {
 		return nil, errors.New("every row is of one class; add rows of another")
 	}
+	p.KeepsOrigins = o.KeepsOrigins
 	p.Settle()
 
 	table := rules.Table{Names: vocabulary.Variables, Box: p.Box, Definitions: p.Definitions}

@@ -51,7 +51,7 @@ func TestExactFormulasArePolishedToTheirPlainestSpelling(t *testing.T) {
 		"6.2832*x^0.5001/y^0.4999":            "2*pi*sqrt(x/y)",
 		"0.434294*log(x + y)":                 "log10(x + y)",
 		"8.6859*log(x/y)":                     "20*log10(x/y)",
-		"t + cos(x + 0.570796)":               "t + sin(1 - x)",
+		"t + cos(x + 0.570796)":               "t - sin(x - 1)",
 		"(log(0.00001*y) + 14.5129)^2":        "(log(y) + 3)^2",
 		"sqrt(x*(x + y*(y/x - 2*cos(t))))":    "sqrt(x^2 - y*(2*x*cos(t) - y))",
 		"1000*sin(0.001*x)*y":                 "x*y",

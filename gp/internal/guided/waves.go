@@ -106,7 +106,8 @@ func (s *Search) surveyWaves(ctx context.Context, w *worker, t *task) error {
 		}
 		before := length
 		parent, length = s.shortestIn(t.found)
-		if found = append(found, latest...); clearest(latest) == nil || length > before-leastImprovement || parent.Loss <= nearlyExact {
+		found = append(found, latest...)
+		if clearest(latest) == nil || length > before-leastImprovement || parent.Loss <= nearlyExact {
 			break
 		}
 	}
@@ -181,8 +182,7 @@ func (s *Search) graftsOn(ctx context.Context, w *worker, t *task, m *member, ro
 		return nil, nil, err
 	}
 	r := w.residualOf(parent, rows)
-	grafts := w.chooseGrafts(r)
-	return r, grafts, nil
+	return r, w.chooseGrafts(r), nil
 }
 
 // distinctMeasurements returns up to so many of some variables, without repeats. It leaves out those with only two

@@ -36,6 +36,8 @@ type Problem struct {
 	InfersNoise bool
 	Noise       noise.Model
 
+	KeepsOrigins bool // Settle shifts no column for being a clock.
+
 	Groups     []int // of each row, or nil
 	GroupCount int   // at least 1
 
@@ -76,7 +78,7 @@ func New(features [][]float64, target []float64, ops tree.OpSet, maxSize int) *P
 // Settle chooses the scales and counts the distinct rows.
 func (p *Problem) Settle() {
 	for j := range p.Features {
-		p.Features[j].Scale = p.chooseScale(&p.Features[j], p.Features[j].isClock())
+		p.Features[j].Scale = p.chooseScale(&p.Features[j], !p.KeepsOrigins && p.Features[j].isClock())
 	}
 	p.Target.Scale = p.chooseScale(&p.Target, false)
 	p.Observed = p.Target
