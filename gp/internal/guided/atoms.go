@@ -27,6 +27,7 @@ const (
 var (
 	// Functions of one variable imitate its powers, and so hide them, so some regressions do without.
 	waveAtomChances, otherAtomChances = []float64{0, 0.5, 1}, []float64{0, 0, 0.1, 0.3}
+	rareAtomPowers                    = []float64{1, 1, 2, 0.5} // of a lone variable
 	rareAtomOps                       = []tree.Op{tree.Sin, tree.Sin, tree.Cos, tree.Cos, tree.Exp}
 )
 
@@ -96,7 +97,7 @@ func (w *worker) addFunctions(atoms *atomList) {
 	for range int(rareAtoms * waveChance) {
 		inner := w.plainMonomial(1, 1-extraChance)
 		if inner.Only() != nil {
-			inner.First.Power *= float64(1 + w.count(extraChance))
+			inner.First.Power *= pick(&w.random, rareAtomPowers...)
 		}
 		f := w.Call(pick(&w.random, rareAtomOps...), form.SumOf(inner))
 		if inner.Coef = pick(&w.random, naturalGains...); !f.IsWave() {

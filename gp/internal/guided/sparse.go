@@ -23,8 +23,9 @@ const (
 	// The median size of normal errors is 0.67 of their root mean square, and that of errors around poles far less.
 	normalTails, poleTails = 0.55, 0.25
 
-	// A long series can pass for exact in float64, and would end the search for the law that it imitates.
-	sparseOffers, mostOfferedTerms, shortSeries = 3, 12, 4
+	sparseOffers, mostOfferedTerms = 3, 12
+	// A series of more terms and more digits can pass for exact, and would end the search for the law that it imitates.
+	shortSeries, seriesDigits = 4, 4
 )
 
 var sparseTries = span{8, 24}
@@ -60,13 +61,16 @@ func (s *Search) regressSparsely(ctx context.Context, w *worker, t *task) error 
 	// Near a pole, float32 could not tell a law from a poor fit, so a law goes straight to float64.
 	var laws, others []form.Packed
 	for _, f := range found[:min(len(found), sparseOffers)] {
+		if !f.IsSharp && f.Len() > shortSeries && (f.IsExact || f.Digits > seriesDigits) {
+			continue
+		}
 		packed := form.Pack(nil, w.writeFormula(atoms.factors, &f))
-		if f.IsExact && (f.IsSharp || f.Len() <= shortSeries) {
+		if f.IsExact {
 			laws = append(laws, packed)
 			if factors, isShorter := w.completePowers(atoms.factors, &f); isShorter {
 				laws = append(laws, form.Pack(nil, w.writeFormula(factors, &f)))
 			}
-		} else if !f.IsExact && f.Len() <= mostOfferedTerms {
+		} else if f.Len() <= mostOfferedTerms {
 			others = append(others, packed)
 		}
 	}

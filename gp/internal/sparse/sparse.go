@@ -55,8 +55,9 @@ func (t *Term) isLike(other Term) bool {
 type Formula struct {
 	Layers  []Layer // the outermost first
 	Terms   []Term
-	IsExact bool // on most rows, but for rounding
-	IsSharp bool // each term gains several digits, as in a law and not in a series that converges to one
+	IsExact bool    // on most rows, but for rounding
+	IsSharp bool    // each term gains several digits, as in a law and not in a series that converges to one
+	Digits  float64 // by which its typical error is smaller than the target
 
 	length float64 // of its description, up to a constant of the table
 }
@@ -116,15 +117,16 @@ func (s *Solver) load(t Table, random *rand.Rand) {
 // parents: the exact ones by their price, and then the others by the length of their description.
 func (s *Solver) Search(ctx context.Context, t Table, tries int, random *rand.Rand) (found []Formula) {
 	s.load(t, random)
-	cheapest := math.Inf(1) // the least price of an exact formula
+	empty := &fit{roots: make([]float64, s.rows)}
+	s.start(empty)
+	emptyNats, cheapest := empty.nats, math.Inf(1) // cheapest is the least price of an exact formula
 	keep := func(f *fit) {
 		f.IsSharp = !slices.ContainsFunc(f.Terms, func(t Term) bool { return t.worth < sharpNats*float64(s.rows) })
+		f.Digits = (emptyNats - f.nats) / float64(s.rows) / math.Ln10
 		if found = append(found, f.Formula); f.IsExact {
 			cheapest = min(cheapest, s.price(&f.Formula))
 		}
 	}
-	empty := &fit{roots: make([]float64, s.rows)}
-	s.start(empty)
 	if f := s.completeRatio(empty.clone()); f != nil {
 		keep(f)
 	}
