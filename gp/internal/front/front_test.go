@@ -64,8 +64,8 @@ func TestExactFormulasArePolishedToTheirPlainestSpelling(t *testing.T) {
 }
 
 func TestSmallestExactSpellingIsBest(t *testing.T) {
-	const want = "9/(3 - x/y) - 2"
-	if got := bestOf(t, want, 0, "1/(y/x - 1/3) + 1", "-9/(x/y - 3) - 2"); got != want {
+	const want = "9/(3 - x*y) - 2"
+	if got := bestOf(t, want, 0, "1/(1/(x*y) - 1/3) + 1", "-9/(x*y - 3) - 2"); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -130,34 +130,57 @@ func shareCoef(ratio *form.Term) {
 	}
 }
 
-// clearDivisors multiplies the fractions out of each divisor, and reports whether there were any. The term of the
-// divisor that is most like the numerator gets the coefficient 1, so that the ratio's own coefficient is its limit.
+// clearDivisors multiplies out the fractions and brackets of each divisor, and reports whether it did.
 func (w *worker) clearDivisors(s *form.Sum) (isChanged bool) {
 	for range mostRatioRewrites {
 		w.sites.Collect(s)
 		index := slices.IndexFunc(w.sites.Factors, func(site form.Site) bool {
 			f := site.Factor
 			isNumerator := f.Op == form.Bracket && f.Power == 1 && divisorOf(site.Term) != nil && isRational(f.Arg)
-			return (isDivisor(f) || isChanged && isNumerator) && fractionIn(f.Arg) != nil
+			return isDivisor(f) && isNested(f.Arg) || (isDivisor(f) || isChanged && isNumerator) && fractionIn(f.Arg) != nil
 		})
 		if index < 0 {
 			break
 		}
 		site := w.sites.Factors[index]
-		fraction := fractionIn(site.Factor.Arg)
-		w.Rescale(site, w.CloneFactor(fraction).To(-fraction.Power, false))
+		if fraction := fractionIn(site.Factor.Arg); fraction != nil {
+			w.Rescale(site, w.CloneFactor(fraction).To(-fraction.Power, false))
+		}
 		site.Factor.Arg, isChanged = w.expanded(site.Factor.Arg, 1), true
 		w.Simplify(s)
 	}
 	w.sites.Collect(s)
 	for _, site := range w.sites.Factors {
-		for t, choice := site.Factor.Arg.First, 0; t != nil && isDivisor(site.Factor); t, choice = t.Next, choice+1 {
-			if isLikeNumerator(t, site.Term) {
-				w.movePivot(site, choice)
-			}
+		if isDivisor(site.Factor) {
+			choice, isShorter := plainestPivot(site)
+			w.movePivot(site, choice)
+			isChanged = isChanged || isShorter
 		}
 	}
 	return isChanged
+}
+
+// plainestPivot returns the term of a divisor that should have the coefficient 1, and whether that saves many digits.
+// Failing that, it is the term that is like the numerator, so that the ratio's own coefficient is its limit.
+func plainestPivot(site form.Site) (choice int, isShorter bool) {
+	const manyDigits, reach = 8, 1e-10
+	digitsOver := func(pivot float64) int {
+		_, total := form.Shortest(site.Term.Coef/pivot, reach*math.Abs(site.Term.Coef/pivot))
+		for t := site.Factor.Arg.First; t != nil; t = t.Next {
+			_, digits := form.Shortest(t.Coef/pivot, reach*math.Abs(t.Coef/pivot))
+			total += digits
+		}
+		return total
+	}
+	choice, least := site.Factor.Arg.Len(), digitsOver(1)-manyDigits
+	for t, k := site.Factor.Arg.First, 0; t != nil; t, k = t.Next, k+1 {
+		if digits := digitsOver(t.Coef); digits < least && site.Factor.Arg.Len() > 2 {
+			choice, least, isShorter = k, digits, true
+		} else if !isShorter && isLikeNumerator(t, site.Term) {
+			choice = k
+		}
+	}
+	return choice, isShorter
 }
 
 // fractionIn returns a factor with a negative power that multiplying out a sum would show, or nil.
@@ -173,6 +196,20 @@ func fractionIn(s form.Sum) *form.Factor {
 		}
 	}
 	return nil
+}
+
+// isNested reports whether a sum has a plain bracket with a number in it, as Horner's scheme leaves.
+func isNested(s form.Sum) bool {
+	for t := s.First; t != nil; t = t.Next {
+		for f := t.First; f != nil; f = f.Next {
+			for inner := f.Arg.First; inner != nil && f.Power == 1 && !f.IsOffset(); inner = inner.Next {
+				if !form.IsUnit(inner.Coef) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // isLikeNumerator reports whether a term of a divisor has the other factors of the ratio's term.
