@@ -2,10 +2,7 @@ package gp
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"math"
-	"runtime/debug"
 	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
@@ -13,7 +10,6 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/front"
 	"github.com/gpreg/gpreg/gp/internal/guided"
 	"github.com/gpreg/gpreg/gp/internal/long"
-	"github.com/gpreg/gpreg/gp/internal/polish"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -46,7 +42,7 @@ const (
 // longEngine searches a table that has many more rows than an engine looks at. When the plain search of a sample
 // stalls, its best formulas are fitted to many rows. If the leader's residuals there hold a faint signal, a copy of the
 // search goes on with a condensed table, in which that signal stands clear. The two then take turns, and whatever
-// either finds is judged on the many rows.
+// either finds is judged on the many rows. long_review.go does the judging, and long_condense.go the condensing.
 type longEngine struct {
 	engine                // the plain search
 	inner  *guided.Search // the same, without any IRLS around it
@@ -86,14 +82,6 @@ type longState struct {
 	Plain, Condensed []byte // the engines' own snapshots, set only while saving
 }
 
-// centre is a past or present leader, with the many rows condensed around it.
-type centre struct {
-	Leader      archive.Finalist
-	Stride      int // of those rows
-	SoughtWaves bool
-	long.Condensed
-}
-
 // isLong reports whether a longEngine suits a problem.
 func isLong(p *problem.Problem) bool {
 	isOrdinary := p.Objective.IsQuadratic() && p.Groups == nil && p.KnownError <= 0 && p.Observed.Deviation > 0
@@ -116,6 +104,8 @@ func (e *longEngine) Step(ctx context.Context) error {
 		return err
 	} else if err := e.condense(ctx); err != nil {
 		return err
+	} else if e.condensed == nil {
+		e.closeTable() // The next review may be far off.
 	}
 	isPlainTurn := e.Age >= e.engine.Status().Stagnant+headStart || e.Status().Generations%plainTurn == 0
 	if e.condensed == nil || isPlainTurn {
@@ -131,236 +121,6 @@ func (e *longEngine) Step(ctx context.Context) error {
 	e.Evaluations += e.condensed.Status().Evaluations - before
 	e.Generations, e.Age, e.Idle, e.IsDue = e.Generations+1, e.Age+1, e.Idle+1, true
 	return e.review(ctx)
-}
-
-// review fits the new finalists of either search to the many rows.
-func (e *longEngine) review(ctx context.Context) error {
-	if e.IsDue {
-		return e.reviewCondensed(ctx)
-	} else if irls, isIRLS := e.engine.(*irlsEngine); isIRLS {
-		if err := irls.catchUp(ctx); err != nil {
-			return err
-		}
-	}
-	status := e.engine.Status()
-	improvement := status.Generations - status.Stagnant
-	if status.Stagnant < e.Wait || improvement == e.Improvement {
-		return nil
-	}
-	err := e.reviewPlain(ctx)
-	if err == nil {
-		e.Improvement = improvement
-	}
-	return err
-}
-
-// reviewPlain starts afresh from the plain search's best formulas, if one of them takes the lead.
-func (e *longEngine) reviewPlain(ctx context.Context) error {
-	anchor := e.inner.Finalists()
-	promising, _ := front.Promising(e.inner.Problem(), anchor, condensedRows)
-	if promising = promising[:min(len(promising), reviewedMost)]; anchor == nil || promising[0].Loss < polish.NearlyExact {
-		e.dropCondensed()
-		e.Leaders = nil
-		return nil
-	}
-	if e.Leaders != nil {
-		fitted, err := e.fit(ctx, promising)
-		if err != nil {
-			return err
-		} else if !e.takesLead(fitted) {
-			e.admit(fitted)
-			return nil
-		}
-	}
-	for i := range anchor {
-		anchor[i].Form = slices.Clone(anchor[i].Form)
-	}
-	err := e.moveTo(ctx, anchor, e.Stride, promising)
-	if err == nil {
-		e.dropCondensed()
-	}
-	return err
-}
-
-func (e *longEngine) reviewCondensed(ctx context.Context) error {
-	var fresh []archive.Finalist
-	reviewed := slices.Clip(e.Reviewed)
-	promising, lengths := front.Promising(e.condensed.Problem(), e.condensed.Finalists(), condensedRows)
-	for i, length := range lengths[:min(len(lengths), reviewedMost)] {
-		if !slices.ContainsFunc(reviewed, func(other float64) bool { return math.Abs(length-other) < sameNats }) {
-			fresh, reviewed = append(fresh, promising[i]), append(reviewed, length)
-		}
-	}
-	fitted, err := e.fit(ctx, fresh)
-	if err != nil {
-		return err
-	} else if e.takesLead(fitted) {
-		e.Age, e.Idle, e.IsAhead = 0, 0, true
-	}
-	e.admit(fitted)
-	e.Reviewed, e.IsDue = reviewed, false
-	return nil
-}
-
-func (e *longEngine) fit(ctx context.Context, finalists []archive.Finalist) (_ []long.Leader, err error) {
-	if err := e.loadTable(ctx); err != nil {
-		return nil, err
-	}
-	return e.table.Fit(ctx, finalists)
-}
-
-func (e *longEngine) takesLead(fitted []long.Leader) bool {
-	const leastNats = 1
-	return fitted != nil && fitted[0].Length < e.Leaders[0].Length-leastNats
-}
-
-func (e *longEngine) admit(fitted []long.Leader) {
-	all := slices.SortedStableFunc(slices.Values(slices.Concat(e.Leaders, fitted)), long.ByLength)
-	all = slices.CompactFunc(all, func(a, b long.Leader) bool { return math.Abs(a.Length-b.Length) < sameNats })
-	e.Leaders = all[:min(len(all), mostLeaders)]
-}
-
-// weighted returns some of the whole table's rows with the weights that suit an anchor's noise.
-func (e *longEngine) weighted(ctx context.Context, p *problem.Problem, anchor []archive.Finalist) (*problem.Problem, error) {
-	lead, _ := e.selector.Lead(context.WithoutCancel(ctx), anchor)
-	return e.selector.Weighted(ctx, p, lead)
-}
-
-func (e *longEngine) newTable(ctx context.Context, anchor []archive.Finalist, stride int) (*long.Table, error) {
-	many, err := e.weighted(ctx, e.whole.Strided(stride, e.backend.Pool), anchor)
-	few, fewErr := e.weighted(ctx, e.few, anchor)
-	if err = cmp.Or(err, fewErr); err != nil {
-		return nil, err
-	}
-	return long.New(many, few, e.backend), nil
-}
-
-func (e *longEngine) loadTable(ctx context.Context) (err error) {
-	if e.table == nil {
-		e.table, err = e.newTable(ctx, e.Anchor, e.Stride)
-	}
-	return err
-}
-
-func (e *longEngine) closeTable() {
-	if e.table != nil {
-		e.table.Close()
-		e.table = nil
-	}
-}
-
-// makeRoom frees what it can before a large allocation. Memory that is merely garbage would seldom be in one piece.
-func (e *longEngine) makeRoom() {
-	if e.whole.Rows() > firstRows {
-		e.inner.FreeWorkers()
-		debug.FreeOSMemory()
-	}
-}
-
-// moveTo takes other rows or other weights, and fits the leaders and some more finalists to them.
-func (e *longEngine) moveTo(ctx context.Context, anchor []archive.Finalist, stride int, more []archive.Finalist) error {
-	e.closeTable()
-	e.makeRoom()
-	table, err := e.newTable(ctx, anchor, stride)
-	if err != nil {
-		return err
-	}
-	fitted, err := table.Fit(ctx, slices.Concat(more, e.leaders()))
-	if err != nil {
-		table.Close()
-		return err
-	}
-	e.table, e.Anchor, e.Stride, e.Leaders = table, anchor, stride, nil
-	if e.admit(fitted); e.Leaders == nil {
-		e.dropCondensed()
-	}
-	e.Age, e.Idle, e.IsAhead = 0, idleGenerations, true
-	return nil
-}
-
-// condense makes a new condensed table if one is due, from as many rows as the remaining signal needs.
-func (e *longEngine) condense(ctx context.Context) error {
-	for mustGrow := !e.IsAhead && e.Stride > 1; e.Leaders != nil && e.Idle >= idleGenerations; {
-		if mustGrow {
-			if err := e.moveTo(ctx, e.Anchor, e.Stride/growthFactor, nil); err != nil {
-				return err
-			}
-			mustGrow = false
-			continue
-		}
-		centres, next := e.nextCentre()
-		c := &centres[next]
-		// Fast waves are the last resort: all rows are in use, and no smooth signal is left to follow.
-		isStuck := e.condensed == nil || !e.IsAhead && next == len(centres)-1
-		if err := e.update(ctx, c, isStuck && e.Stride == 1); err != nil {
-			return err
-		} else if mustGrow = c.Nats < clearNats && e.Stride > 1; mustGrow {
-			continue
-		}
-		if e.condensed == nil && (c.Nats < signalNats || c.Share > plainShare || c.Gain < leastGain) {
-			e.Wait, e.Idle = min(2*e.Wait, longestWait), 0
-			return nil
-		}
-		e.Centres, e.Centre, e.Tables, e.Reviewed, e.Idle, e.IsAhead = centres, next, e.Tables+1, nil, 0, false
-		return e.reload()
-	}
-	return nil
-}
-
-// nextCentre returns a copy of the centres, with any new leader, and the place of the one whose turn it is.
-func (e *longEngine) nextCentre() (centres []centre, next int) {
-	if centres = slices.Clone(e.Centres); !e.IsAhead {
-		return centres, (e.Centre + 1) % len(centres)
-	} else if len(centres) == mostCentres {
-		centres = slices.Delete(centres, 1, 2)
-	}
-	return append(centres, centre{Leader: e.Leaders[0].Finalist}), len(centres)
-}
-
-// update condenses the many rows around a centre, unless that has been done.
-func (e *longEngine) update(ctx context.Context, c *centre, seeksWaves bool) (err error) {
-	if c.Stride == e.Stride && (c.SoughtWaves || !seeksWaves) {
-		return nil
-	} else if err := e.loadTable(ctx); err != nil {
-		return err
-	}
-	e.makeRoom()
-	c.Stride, c.SoughtWaves = e.Stride, seeksWaves
-	c.Condensed, err = e.table.Condense(ctx, c.Leader, seeksWaves)
-	return err
-}
-
-func (e *longEngine) condensedProblem() *problem.Problem {
-	few, _ := e.weighted(context.Background(), e.few, e.Anchor) // Only the context could stop it.
-	return e.Centres[e.Centre].Problem(few, e.Tables)
-}
-
-// reload moves the condensed search to the present table. If there is none yet, it begins as a copy of the plain one.
-func (e *longEngine) reload() (err error) {
-	if e.condensed == nil {
-		err = e.fork()
-	} else {
-		err = e.condensed.Reload(e.condensedProblem())
-	}
-	if err != nil {
-		return err
-	}
-	return e.condensed.Rescore()
-}
-
-func (e *longEngine) fork() error {
-	condensed, err := e.inner.Fork(e.condensedProblem())
-	if err == nil {
-		e.condensed = condensed
-	}
-	return err
-}
-
-func (e *longEngine) dropCondensed() {
-	if e.condensed != nil {
-		e.condensed.Close()
-	}
-	e.condensed, e.Centres = nil, nil
 }
 
 func (e *longEngine) Status() run.Status {

@@ -71,7 +71,8 @@ func TestStandardCurveKeepsItsNameOnAllRows(t *testing.T) {
 		t.Fatal(err)
 	}
 	if best := result.Best; best.Curve == "" || best.Noise.FittedRows != len(data.Target) {
-		t.Errorf("got %s, named %q and fitted to %d rows", formulas.Format(best.Tree, data.Names), best.Curve, best.Noise.FittedRows)
+		text := formulas.Format(best.Tree, data.Names)
+		t.Errorf("got %s, named %q and fitted to %d rows", text, best.Curve, best.Noise.FittedRows)
 	}
 }
 
@@ -133,7 +134,7 @@ func TestNoiseAndDriftAreNoFaintSignal(t *testing.T) {
 		}
 		e := newLong(t, data)
 		if stepTo(t, e, 6); e.Leaders == nil || e.Generations > 0 {
-			t.Errorf("with a wander of %v, there are %d leaders and %d condensed generations", wander, len(e.Leaders), e.Generations)
+			t.Errorf("a wander of %v gave %d leaders and %d condensed generations", wander, len(e.Leaders), e.Generations)
 		}
 	}
 }

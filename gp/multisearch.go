@@ -29,7 +29,14 @@ func (t *multiSearch) active() []*targetSearch {
 func (t *multiSearch) Step(ctx context.Context) error {
 	generation := t.Status().Generations
 	due := slices.DeleteFunc(t.active(), func(m *targetSearch) bool { return m.Status().Generations > generation })
-	return t.pool.Each(ctx, len(due), func(i int) error { return due[i].Step(ctx) })
+	return t.pool.Each(ctx, len(due), func(i int) error {
+		// Each search of a long table has a copy of its rows. Among many searches, that lasts only for a step.
+		const mostCopies = 4
+		if long, isLong := due[i].engine.(*longEngine); isLong && len(t.targets) > mostCopies {
+			defer long.closeTable()
+		}
+		return due[i].Step(ctx)
+	})
 }
 
 // Status is that of the search with most left to do.
