@@ -69,6 +69,7 @@ func (e *longEngine) reviewCondensed(ctx context.Context) error {
 	promising, lengths := front.Promising(e.condensed.Problem(), e.condensed.Finalists(), condensedRows)
 	for i, length := range lengths[:min(len(lengths), reviewedMost)] {
 		if !slices.ContainsFunc(reviewed, func(other float64) bool { return math.Abs(length-other) < sameNats }) {
+			promising[i].Loss = e.Leaders[0].Loss // Its own is far below any on the real rows.
 			fresh, reviewed = append(fresh, promising[i]), append(reviewed, length)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/criterion"
 	"github.com/gpreg/gpreg/gp/internal/diagnose"
+	"github.com/gpreg/gpreg/gp/internal/polish"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/batch"
@@ -92,7 +93,9 @@ func (t *Table) Fit(ctx context.Context, finalists []archive.Finalist) (leaders 
 	fitter.Effort = batch.Effort{Steps: steps, Tries: tries, Tolerance: 2 * toleranceNats / float64(p.DistinctRows)}
 	var sums []form.Sum
 	for _, f := range finalists {
-		if s := t.arena.Unpack(f.Form); fitter.Add(s, math.Inf(1)) {
+		// A form must not lead by saving a number that it will have to pay for in the end.
+		s := t.arena.Unpack(f.Form)
+		if polish.Loosen(p, &s, f.Loss); fitter.Add(s, math.Inf(1)) {
 			sums = append(sums, s)
 		}
 	}

@@ -52,6 +52,12 @@ func NewLong(inTime context.Context, fitted *problem.Problem, device Device, poo
 // Close frees the rows of a polisher from NewLong.
 func (p *Polisher) Close() { p.long.Release() }
 
+// Loosen frees the numbers of a form that the polish will free, given about the loss that it leaves.
+func Loosen(p *problem.Problem, s *form.Sum, loss float64) {
+	w := worker{Polisher: &Polisher{Problem: p}}
+	w.freeCoefs(s, w.isLoose(*s, loss))
+}
+
 // hurried is a sample whose fits fail once time is up.
 type hurried struct {
 	batch.Sample
