@@ -51,7 +51,7 @@ func (s *Search) plan() []*task {
 		scouts = max(scouts, 1)
 	}
 	begin := func(i int, kinds []taskKind, delay int) *task {
-		due := generation + min(delay, s.sinceLoad/s.generationsPerDelay)
+		due := generation + delay
 		if len(tasks) < fewTasks {
 			due = generation // Some generations would otherwise merge nothing.
 		}
@@ -59,10 +59,10 @@ func (s *Search) plan() []*task {
 	}
 	var long []*task
 	for i := range tasks {
-		tasks[i] = begin(i, taskKinds, s.delayOf(i, scouts, len(tasks)))
+		tasks[i] = begin(i, taskKinds, min(s.delayOf(i, scouts, len(tasks)), s.sinceLoad/s.generationsPerDelay))
 		for k, kind := range longKinds {
 			if kind.applies(s, &task{frozen: s, index: i, scouts: scouts, found: &s.archive}) {
-				long = append(long, begin(i, longKinds[k:k+1], longDelay))
+				long = append(long, begin(i, longKinds[k:k+1], min(longDelay, s.sinceLoad)))
 			}
 		}
 	}
