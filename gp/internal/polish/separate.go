@@ -21,6 +21,7 @@ func (w *worker) separate(d draft) draft {
 	}
 	tieNats := math.Log(20) // the odds at which formulas are rivals
 	s, isBent := w.Clone(d.sum), false
+	w.splitRoots(&s)
 	w.sites.Collect(&s)
 	for _, site := range slices.Backward(w.sites.Factors) {
 		if f := site.Factor; f.Op == form.Bracket && f.Power != 1 && !f.IsOffset() {
@@ -45,6 +46,22 @@ func (w *worker) separate(d draft) draft {
 		return flat
 	}
 	return d
+}
+
+// splitRoots turns each power of a product into a product of powers. Where a sign forbids that, the next fit fails.
+func (w *worker) splitRoots(s *form.Sum) {
+	w.sites.Collect(s)
+	for _, site := range w.sites.Factors {
+		f := site.Factor
+		if inner := f.Arg.Only(); f.Op == form.Bracket && inner != nil && inner.Coef > 0 && site.Owner == nil {
+			site.Term.Remove(f)
+			site.Term.Scale(math.Pow(inner.Coef, f.Power), inner.Free)
+			for g := inner.First; g != nil; g = g.Next {
+				g.To(g.Power*f.Power, g.Free || f.Free)
+			}
+			site.Term.TimesAll(inner)
+		}
+	}
 }
 
 // makeLine gives a factor's argument the slope and the offset that bring it nearest to some values, if those lie on
