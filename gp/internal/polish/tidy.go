@@ -146,7 +146,7 @@ func (w *worker) movePivot(site form.Site, choice int) bool {
 	return pivot != nil && form.MovePivot(site, pivot)
 }
 
-// straighten replaces each function that acts as a straight line on the data by
+// straighten replaces each function or power of a bracket that acts as a straight line on the data by
 // that line, where the fit allows.
 func (w *worker) straighten(d draft) draft {
 	for index := 0; ; index++ {
@@ -156,15 +156,28 @@ func (w *worker) straighten(d draft) draft {
 			return d
 		}
 		f := w.sites.Factors[index].Factor
-		if f.IsVariable() || f.IsChoice() || f.Op == form.Bracket {
+		if f.IsVariable() || f.IsChoice() || f.Op == form.Bracket && (f.Power == 1 || f.IsOffset()) {
 			continue
 		}
-		if !w.makeLine(f, tree.Call(f.Op, form.Style{Ops: tree.AllOps()}.Tree(f.Arg))) {
+		bent := form.Style{Ops: tree.AllOps()}.Tree(f.Arg)
+		if f.Op == form.Bracket {
+			bent = tree.Call(tree.Pow, bent, tree.Constant(f.Power))
+			f.To(1, false)
+		} else {
+			bent = tree.Call(f.Op, bent)
+		}
+		if !w.makeLine(f, bent) {
 			continue
 		}
 		f.Op = form.Bracket
-		if line := w.fit(s); !math.IsInf(line.loss, 1) {
-			d = shorter(d, shorter(line, w.prune(line)))
+		line := w.fit(s)
+		if math.IsInf(line.loss, 1) {
+			continue
+		}
+		// Any of several functions could bend so slightly, so one that is longer than the line needs clear odds.
+		line = shorter(line, w.prune(line))
+		if line.length < d.length || line.isWithin(clearNats, d) && w.Measure(line.sum).Size < w.Measure(d.sum).Size {
+			d = line
 		}
 	}
 }

@@ -12,8 +12,10 @@ import (
 	"github.com/gpreg/gpreg/tree"
 )
 
-// textbookNats is how much longer the usual spelling may be: two nodes, and odds of 20 to 1 that the data cannot settle.
-const textbookNats = 2*criterion.NodeNats + 3
+const (
+	clearNats    = 3                                // odds of 20 to 1
+	textbookNats = 2*criterion.NodeNats + clearNats // how much longer the usual spelling may be
+)
 
 // lacksTime is isLate, except on so few rows that a few more fits take no time to speak of.
 func (w *worker) lacksTime() bool { return w.sample.count > ExactRows && w.isLate() }
