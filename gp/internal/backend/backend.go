@@ -24,7 +24,7 @@ type Backend struct {
 }
 
 // workersPerThread lets a thread breed one batch while the card scores others.
-const workersPerThread = 4
+const workersPerThread = 2
 
 // Open opens a device. Auto takes the first card if wantsCard is set, the card is not slow
 // in the arithmetic, and its kernels load. Otherwise it takes the CPU.
