@@ -128,6 +128,6 @@ func (r *Selector) scorerFor(p *problem.Problem, lead Formula) *scorer {
 		errors = table.InferFor(errors.Growth, longer.forNoise(lead))
 	}
 	near := newScorer(p.WeightedForNoise(table, errors, values), table, r.arithmetic, s.pool)
-	near.kurtosis = errors.Kurtosis
+	near.leading = errors
 	return near
 }

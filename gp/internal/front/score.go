@@ -27,7 +27,7 @@ type scorer struct {
 	misfit  *loss.Misfit // nil for plain least squares
 
 	exactShare float64
-	kurtosis   float64 // of the leading formula's residuals
+	leading    noise.Fit // the noise that the leading formula shows, or zero
 	nudged     func() [][]float64
 }
 
@@ -69,7 +69,7 @@ func (s *scorer) measure(f Formula, fit func(noise.Formula) noise.Fit) Formula {
 	}
 	if s.table != nil {
 		f.Noise = fit(s.forNoise(f))
-		f.evidence, f.Share = f.Noise.Evidence().Tempered(s.kurtosis), f.Noise.Share
+		f.evidence, f.Share = tempered(f.Noise, s.leading), f.Noise.Share
 	} else {
 		f.Share = max(f.Share, s.exactShare)
 		f.evidence = criterion.Even(s.credited(f), s.DistinctRows)
@@ -77,6 +77,16 @@ func (s *scorer) measure(f Formula, fit func(noise.Formula) noise.Fit) Formula {
 	f.waveNats, f.tangle = s.WaveNats(f.Fitted), s.tangleOf(f)
 	f.Length = s.Criterion().Length(f.priced(), f.evidence)
 	return f
+}
+
+// tempered returns a formula's evidence, which counts for less if a few rows hold most of the leading formula's error.
+// That is no reason to doubt the lead over a formula that misses on many rows.
+func tempered(own, leading noise.Fit) criterion.Evidence {
+	e := own.Evidence().Tempered(leading.Kurtosis)
+	if lag := own.Nats - leading.Nats; lag > 0 && own.Kurtosis < leading.Kurtosis {
+		e.Nats = leading.Evidence().Tempered(leading.Kurtosis).Nats + criterion.Evidence{Nats: lag}.Tempered(own.Kurtosis).Nats
+	}
+	return e
 }
 
 // tangleOf measures a formula as it is printed. A shape that the user or a standard curve gave counts as plain.
