@@ -5,6 +5,7 @@ package gp
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -100,10 +101,18 @@ func hashesOf(tables []Data, checkpoint []byte) (hashes []string) {
 	return hashes
 }
 
-// predatesScans reports whether a checkpoint was written before there were ScanOperators. Its search goes on without.
+// predatesScans reports whether a checkpoint's search began before there were ScanOperators. It goes on without, and
+// once it has been saved again it is known by KeepsOrigins.
 func predatesScans(checkpoint []byte) bool {
 	c, err := run.DecodeCheckpoint(checkpoint)
-	return err == nil && !strings.Contains(string(c.Settings), `"scan-ops"`)
+	if err != nil {
+		return false
+	}
+	var settings struct {
+		ScanOperators json.RawMessage `json:"scan-ops"`
+		KeepsOrigins  bool            `json:"keeps-origins"`
+	}
+	return json.Unmarshal(c.Settings, &settings) == nil && (settings.ScanOperators == nil || settings.KeepsOrigins)
 }
 
 // runOnBestDevice runs the job on the device that its options name, or that suits it.

@@ -129,6 +129,7 @@ func TestOldCheckpointsKeepTheirPopulations(t *testing.T) {
 }
 
 // Years were once searched as they stand. A checkpoint's formulas keep those coordinates, even once it is saved again.
+// A flag for the operators now implies those of the scans too, which such a search must go on without.
 func TestOldCheckpointsKeepTheirOrigins(t *testing.T) {
 	fixture, err := os.ReadFile("testdata/checkpoint1/years")
 	checkpoint := filepath.Join(t.TempDir(), "run")
@@ -136,7 +137,7 @@ func TestOldCheckpointsKeepTheirOrigins(t *testing.T) {
 		t.Fatal("cannot copy the fixture", err)
 	}
 	for _, limit := range []string{"--generations=20", "--generations=21", "--generations=21"} {
-		got := search(t, "fit testdata/years.csv", "--device=cpu", limit, "--resume", checkpoint)
+		got := search(t, "fit testdata/years.csv", "--device=cpu", limit, "--resume", checkpoint, "--add-ops=sin")
 		best := got["best"].(map[string]any)
 		if formula := best["formula"].(string); best["rmse"].(float64) > 0.023 || !strings.HasSuffix(formula, "*year)") {
 			t.Errorf("with %s the best is %s, with an RMSE of %v", limit, formula, best["rmse"])
