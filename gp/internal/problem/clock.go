@@ -18,11 +18,15 @@ func Origin(low, high float64) (origin float64, isFar bool) {
 	return math.Floor(low/step) * step, true
 }
 
-// isClock reports whether a column looks like times from a far origin: it rises down the table, or holds calendar years
-// or Unix seconds. From such an origin a wave's frequency would serve as its phase too, and float32 could fit neither.
+// isClock reports whether a column looks like times from a far origin: it holds calendar years or Unix seconds, or rises
+// down the table. From such an origin a wave's frequency would serve as its phase too, and float32 could fit neither.
 func (c *Column) isClock() bool {
+	// A sweep of temperature or pressure rises too, and a shift would hide its power law. Over so small a share of its
+	// value, any power is as good as a straight line.
+	const narrowSweep = 0.01
 	if origin, isFar := Origin(c.Min, c.Max); !isFar || origin < form.LeastOrigin {
 		return false
 	}
-	return c.Min >= 1850 && c.Max <= 2100 || c.Min >= 1e9 && c.Max <= 2.2e9 || slices.IsSorted(c.Values)
+	isCalendar := c.Min >= 1850 && c.Max <= 2100 || c.Min >= 1e9 && c.Max <= 2.2e9
+	return isCalendar || c.Max-c.Min < narrowSweep*c.Min && slices.IsSorted(c.Values)
 }
