@@ -50,8 +50,14 @@ func IsDoubtful(p *problem.Problem, a *form.Arena, s form.Sum, rows batch.Rows, 
 	m := p.Measure(s)
 	if !(m.Needs & p.Scanned).Has(tree.Step) {
 		return false
-	} else if m.Size > mostSteppedSize && !criterion.MayBeLaw(m.Size, p.Share(loss)) {
-		return true
+	}
+	return m.Size > mostSteppedSize && !criterion.MayBeLaw(m.Size, p.Share(loss)) || LacksEvidence(p, a, s, rows)
+}
+
+// LacksEvidence is IsDoubtful for a form of any size.
+func LacksEvidence(p *problem.Problem, a *form.Arena, s form.Sum, rows batch.Rows) bool {
+	if !p.Scanned.Has(tree.Step) {
+		return false
 	}
 	for _, profile := range InForm(a, s, rows) {
 		if profile == nil || !profile.isEvident() {

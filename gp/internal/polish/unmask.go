@@ -38,7 +38,8 @@ func (w *worker) unmask(d draft) draft {
 			w.Simplify(&s)
 			s, _ = w.tidy(s, d.loss)
 			other := w.moveSteps(w.fit(s))
-			if !math.IsInf(other.loss, 1) && !changepoint.IsDoubtful(w.Problem, &w.Arena, other.sum, w.sample.rows, other.loss) {
+			// However long the formula is, an imitation of a step already makes it jump.
+			if !math.IsInf(other.loss, 1) && !changepoint.LacksEvidence(w.Problem, &w.Arena, other.sum, w.sample.rows) {
 				found = shorter(found, shorter(other, w.prune(other)))
 			}
 		}
@@ -60,12 +61,26 @@ func (w *worker) originals(site form.Site) []*form.Term {
 		}
 	}
 	if f.Op == tree.Tanh && f.Power == 1 && w.Ops.Has(tree.Step) && w.Groups == nil && w.isSaturated(f) {
-		return []*form.Term{w.TermOf(w.Group(w.Free(-1), w.Free(2).Times(w.Call(tree.Step, w.Clone(f.Arg)))))}
+		return []*form.Term{w.TermOf(w.Group(w.Free(-1), w.Free(2).Times(w.Call(tree.Step, w.withoutPower(f.Arg)))))}
 	}
 	if line := w.lineInStep(f); line != nil {
 		return []*form.Term{line}
 	}
 	return w.peaksLike(site)
+}
+
+// withoutPower returns a sum that has the sign of s. That is x - c or c - x for a*x^p + b, whose power served only to
+// make a curve steep, and otherwise a copy.
+func (w *worker) withoutPower(s form.Sum) form.Sum {
+	constant, t := s.Constant(), leadOf(s)
+	if constant == nil || s.Len() != 2 || t.Only() == nil || !t.First.IsVariable() || t.First.Power == 1 ||
+		w.signs[t.First.Var] == form.AnySign || !(constant.Coef/t.Coef < 0) {
+		return w.Clone(s)
+	}
+	place := math.Pow(-constant.Coef/t.Coef, 1/t.First.Power)
+	distance := w.From(form.SumOf(w.TermOf(w.Variable(int(t.First.Var)))), place)
+	distance.Scale(math.Copysign(1, t.Coef*t.First.Power), false)
+	return distance
 }
 
 // lineInStep writes a function of one step, such as 1/(c - step(u)), as a + b*step(u). It returns nil for any other.
