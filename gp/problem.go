@@ -41,7 +41,8 @@ func newProblem(given Data, o Options) (p *problem.Problem, err error) {
 	if p.Objective.Kind == loss.Logistic && p.Target.Deviation == 0 {
 		return nil, errors.New("every row is of one class; add rows of another")
 	}
-	p.KeepsOrigins = o.KeepsOrigins
+	// An origin is a number with a unit, and lengthens each argument that holds it, so these rules may forbid it.
+	p.KeepsOrigins = o.KeepsOrigins || o.DimensionlessConstants || len(o.MaxArgument) > 0
 	p.Settle()
 
 	table := rules.Table{Names: vocabulary.Variables, Box: p.Box, Definitions: p.Definitions}

@@ -15,12 +15,13 @@ import (
 const (
 	clearNats    = 3                                // odds of 20 to 1
 	textbookNats = 2*criterion.NodeNats + clearNats // how much longer the usual spelling may be
+	hugePower    = 10                               // No law has a greater one.
 )
 
 // lacksTime is isLate, except on so few rows that a few more fits take no time to speak of.
 func (w *worker) lacksTime() bool { return w.sample.count > ExactRows && w.isLate() }
 
-// unmask replaces what only imitates an absolute value, a step or a peak.
+// unmask replaces what only imitates an absolute value, a step, a power law or a peak.
 func (w *worker) unmask(d draft) draft {
 	// Inner parts go first, since a step that is found there simplifies what holds it.
 	w.sites.Collect(&d.sum)
@@ -66,7 +67,30 @@ func (w *worker) originals(site form.Site) []*form.Term {
 	if line := w.lineInStep(f); line != nil {
 		return []*form.Term{line}
 	}
+	if law := w.fromTrueZero(f); law != nil {
+		return append(w.peaksLike(site), law)
+	}
 	return w.peaksLike(site)
+}
+
+// fromTrueZero returns the power law that rises as (x - c)^p does, if the search took x for a clock, as it does
+// temperatures from 1900 to 2050. Otherwise, or if the power would be huge, it returns nil.
+func (w *worker) fromTrueZero(f *form.Factor) *form.Term {
+	if f.Op != form.Bracket || f.Power == 1 || !w.isShifted || w.Groups != nil {
+		return nil
+	}
+	base := w.Definitions.Expand(form.Style{Ops: tree.AllOps()}.Tree(f.Arg))
+	variables := slices.Compact(base.AppendVariables(nil, len(w.Features)))
+	if len(variables) != 1 || w.Features[variables[0]].Scale.Shift == 0 {
+		return nil
+	}
+	x, base := &w.Features[variables[0]], base.MapVariables(func(int) int { return 0 })
+	at := func(x float64) float64 { return math.Pow(base.Eval([]float64{x}), f.Power) }
+	power := math.Log(at(x.Max)/at(x.Min)) / math.Log(x.Max/x.Min)
+	if !(math.Abs(power) <= hugePower) {
+		return nil
+	}
+	return w.Free(at(x.Mean) / math.Pow(x.Mean, power)).Times(w.Variable(variables[0]).To(power, true))
 }
 
 // withoutPower returns a sum that has the sign of s. That is x - c or c - x for a*x^p + b, whose power served only to
@@ -103,7 +127,6 @@ func (w *worker) lineInStep(f *form.Factor) *form.Term {
 // peaksLike returns a Gaussian and a Lorentzian with the summit of a factor, if that alone in its term has some
 // variable, and has no other.
 func (w *worker) peaksLike(site form.Site) []*form.Term {
-	const hugePower = 10
 	f := site.Factor
 	mayBePeak := f.Op == tree.Exp || f.Op == form.Bracket && f.Power == -1 || math.Abs(f.Power) > hugePower
 	if _, isPeak := f.AsPeak(); isPeak || !mayBePeak {
