@@ -3,12 +3,12 @@ package regression
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/recipe"
 )
 
@@ -31,17 +31,12 @@ func digitsFor(data gp.Data, f gp.Formula) int {
 	return everyDigit
 }
 
-func roundTo(x float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
-	return rounded
-}
-
 func withDigits(f gp.Formula, digits int) gp.Formula {
 	round := func(x float64) float64 {
 		if math.Abs(x) == math.Pi { // It is printed by name.
 			return x
 		}
-		return roundTo(x, digits)
+		return form.RoundTo(x, digits)
 	}
 	rounded := gp.Formula{Tree: slices.Clone(f.Tree)}
 	for i, node := range f.Tree {

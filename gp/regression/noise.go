@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/form"
 )
 
 // addNoise describes how the rows lie around a model's best formula, and warns of any that it leaves out.
@@ -115,7 +116,7 @@ func describeSize(s *model.Scatter) string {
 }
 
 // roughly spells two digits, with no exponent for a number of an everyday size.
-func roughly(x float64) string { return strconv.FormatFloat(roundTo(x, 2), 'g', 6, 64) }
+func roughly(x float64) string { return strconv.FormatFloat(form.RoundTo(x, 2), 'g', 6, 64) }
 
 // showCorrelation never rounds up to 1.
 func showCorrelation(correlation float64) string { return roughly(min(correlation, 0.99)) }

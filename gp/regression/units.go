@@ -11,6 +11,7 @@ import (
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/suggest"
 	"github.com/gpreg/gpreg/internal/units"
@@ -211,7 +212,7 @@ func (p *part) quantities(data gp.Data, written tree.Tree, groupNames []string) 
 		if node.Op == tree.Var {
 			q.Name, q.Value = groupNames[int(node.Index)-len(p.rows.Variables)], model.Score(math.NaN())
 		}
-		q.SIValue = model.Score(roundTo(float64(q.Value)*n.InSI, 14)) // This hides the rounding of the conversion.
+		q.SIValue = model.Score(form.RoundTo(float64(q.Value)*n.InSI, 14)) // This hides the rounding of the conversion.
 		list, byNode[n.Node] = append(list, q), n.Unit
 	}
 	return list, byNode, isConsistent && p.scalesAgree(data, written)

@@ -86,12 +86,20 @@ func exactly(x float64) (Exact, bool) {
 func Shortest(x, reach float64) (rounded float64, digits int) {
 	const allDigits = 17
 	for digits = 1; digits < allDigits; digits++ {
-		rounded, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
-		if err == nil && math.Abs(rounded-x) <= reach {
+		if rounded := RoundTo(x, digits); !math.IsInf(rounded, 0) && math.Abs(rounded-x) <= reach {
 			return rounded, digits
 		}
 	}
 	return x, allDigits
+}
+
+// ShortestEqual is Shortest within the last bits that arithmetic leaves.
+func ShortestEqual(x float64) (rounded float64, digits int) { return Shortest(x, 1e-15*math.Abs(x)) }
+
+// RoundTo rounds x to so many significant digits. The result is infinite if it overflows.
+func RoundTo(x float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	return rounded
 }
 
 // cleaned removes the last bits that arithmetic leaves on a short decimal.

@@ -72,8 +72,8 @@ func (style Style) peakBase(f *Factor) tree.Tree {
 	if !ok || !style.Symbols || !style.Ops.Has(tree.Div) || !style.Ops.Has(tree.Pow) || p.Floor != nil && p.Floor.Coef != 1 {
 		return nil
 	}
-	width, widthDigits := Shortest(p.Width(), 1e-15*p.Width())
-	if _, digits := Shortest(p.Square.Coef, 1e-15*math.Abs(p.Square.Coef)); widthDigits > digits || width == 1 {
+	width, widthDigits := ShortestEqual(p.Width())
+	if _, digits := ShortestEqual(p.Square.Coef); widthDigits > digits || width == 1 {
 		return nil
 	}
 	divisor := tree.Constant(width)

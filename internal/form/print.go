@@ -20,6 +20,9 @@ type Style struct {
 	Template *tree.Template // for a framed form
 }
 
+// Tree writes a form with any operators, for a caller that only computes it.
+func (s Sum) Tree() tree.Tree { return Style{Ops: tree.AllOps()}.Tree(s) }
+
 // Tree writes a simplified form as a person would: in a fixed order, led by a
 // positive term, with one fraction bar to a term and like powers merged.
 func (style Style) Tree(s Sum) tree.Tree {

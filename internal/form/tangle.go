@@ -17,7 +17,7 @@ func Tangle(s Sum) (tangle int) {
 		}
 		tangle += max(bits.OnesCount64(t.variables())-plainVariables, 0) + max(parts-plainParts, 0)
 	}
-	return tangle + knots(s, 0)
+	return tangle + nestedParts(s, 0)
 }
 
 // variables returns a bit for each variable. Those whose numbers differ by 64 share one, which only hides a little tangle.
@@ -47,8 +47,9 @@ func (f *Factor) isLinear() bool {
 	return f.Op == Bracket
 }
 
-// knots takes a sum inside a part with so many variables, or 0 for the whole form.
-func knots(s Sum, around int) (count int) {
+// nestedParts counts the functions and brackets inside others, and the variables of each wave. around is the number of
+// variables in the part that holds the sum, or 0 for the whole form.
+func nestedParts(s Sum, around int) (count int) {
 	for t := s.First; t != nil; t = t.Next {
 		for f := t.First; f != nil; f = f.Next {
 			isWholeArgument := t.Only() != nil && f.Power == 1 // as in max((x - y), 0)
@@ -56,7 +57,7 @@ func knots(s Sum, around int) (count int) {
 				continue
 			}
 			variables := bits.OnesCount64(f.Arg.variables())
-			if count += knots(f.Arg, variables); f.IsWave() {
+			if count += nestedParts(f.Arg, variables); f.IsWave() {
 				count += variables
 			}
 			if around > 0 {

@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/gpreg/gpreg/gp/internal/loss"
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/rpn"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -141,7 +141,7 @@ func (p *Profile) Roundest() float64 {
 	}
 	for digits := 1; digits < mostDigits; digits++ {
 		for _, x := range [...]float64{g.middle(), g.low, g.high} {
-			if rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64); isInside(rounded) {
+			if rounded := form.RoundTo(x, digits); isInside(rounded) {
 				return rounded
 			}
 		}

@@ -18,7 +18,7 @@ func window(model Model, rows batch.Rows, number float64) batch.Rows {
 	for row := 0; row < rows.Len(); row += stride {
 		spaced = append(spaced, row)
 	}
-	sorted := crossings(model, pick(rows, spaced), number)
+	sorted := crossings(model, loss.GatherRows(rows, spaced), number)
 	slices.Sort(sorted)
 	at, _ := slices.BinarySearch(sorted, number)
 	beyond, _ := slices.BinarySearch(sorted, math.Nextafter(number, math.Inf(1)))
@@ -44,13 +44,5 @@ func window(model Model, rows batch.Rows, number float64) batch.Rows {
 			}
 		}
 	}
-	return pick(rows, slices.Concat(below, on, above))
-}
-
-func pick(rows batch.Rows, picks []int) batch.Rows {
-	picked := batch.Rows{Target: loss.Gather(rows.Target, picks), Weights: loss.Gather(rows.Weights, picks)}
-	for _, column := range rows.Variables {
-		picked.Variables = append(picked.Variables, loss.Gather(column, picks))
-	}
-	return picked
+	return loss.GatherRows(rows, slices.Concat(below, on, above))
 }

@@ -62,7 +62,7 @@ func (t *Table) hold(features []int) (err error) {
 	features = slices.Concat(features, t.features, t.many.Named())
 	t.Close()
 	p := t.many.Only(features)
-	rows := batch.Rows{Variables: p.Columns(), Target: p.Target.Values, Weights: p.Weights}
+	rows := p.HeldRows()
 	for _, column := range append(slices.Clip(p.Features), p.Target) {
 		rows.Scales = append(rows.Scales, column.Scale)
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/repeats"
 	"github.com/gpreg/gpreg/rpn"
 )
@@ -110,6 +111,15 @@ func Gather[T any](column []T, rows []int) []T {
 	picked := make([]T, len(rows))
 	for i, row := range rows {
 		picked[i] = column[row]
+	}
+	return picked
+}
+
+// GatherRows returns some rows of a table that has no Scales.
+func GatherRows(table batch.Rows, rows []int) batch.Rows {
+	picked := batch.Rows{Target: Gather(table.Target, rows), Weights: Gather(table.Weights, rows)}
+	for _, column := range table.Variables {
+		picked.Variables = append(picked.Variables, Gather(column, rows))
 	}
 	return picked
 }

@@ -50,11 +50,7 @@ func Thinned(rows batch.Rows, most int) batch.Rows {
 		slices.Sort(chosen)
 		chosen = slices.Compact(chosen)
 	}
-	out := batch.Rows{Target: loss.Gather(rows.Target, chosen), Weights: loss.Gather(rows.Weights, chosen)}
-	for _, column := range rows.Variables {
-		out.Variables = append(out.Variables, loss.Gather(column, chosen))
-	}
-	return out
+	return loss.GatherRows(rows, chosen)
 }
 
 // farCentre returns the middle of the variables' ranges if some range is far from 0 for its width, and otherwise nil.

@@ -37,7 +37,7 @@ func (p *Polisher) Curve(curve curves.Fitted) (Formula, *curves.Fitted) {
 	var s *sample
 	if p.long == nil {
 		s = p.double()
-	} else if s = p.standIn(curve); s == nil {
+	} else if s = p.surrogate(curve); s == nil {
 		return Formula{}, nil
 	}
 	curve, isWhole := curve.Refit(s.rows)

@@ -40,10 +40,10 @@ func (w *worker) respellKinks(d draft) draft {
 // refitted fits, prunes and snaps a form that has been respelt.
 func (w *worker) refitted(s form.Sum) draft {
 	d := w.fit(s)
-	if math.IsInf(d.loss, 1) {
+	if d.isUnfit() {
 		return d
 	}
-	return w.snap(shorter(d, w.prune(d)))
+	return w.snap(w.tryPruning(d))
 }
 
 // isAsPlain reports whether a textbook spelling has no more numbers than a draft, and is not much longer.
@@ -120,12 +120,6 @@ func (w *worker) kinkOf(t *form.Term) (k kink, ok bool) {
 	return k, true
 }
 
-func (w *worker) scaled(s form.Sum, by float64) form.Sum {
-	s = w.Clone(s)
-	s.Scale(by, false)
-	return s
-}
-
 // joinOrigins writes the place of a kink, a step or a peak as one number: x - 1975, and not (x - 1900) - 75.
 func (w *worker) joinOrigins(s form.Sum) {
 	w.sites.Collect(&s)
@@ -136,7 +130,7 @@ func (w *worker) joinOrigins(s form.Sum) {
 			continue
 		}
 		joined := place.Coef + t.Coef*offset.Arg.Constant().Coef
-		place.Coef, _ = form.Shortest(joined, 1e-15*math.Abs(joined))
+		place.Coef, _ = form.ShortestEqual(joined)
 		variable := leadOf(offset.Arg)
 		place.Free, t.Coef, t.First = true, t.Coef*variable.Coef, variable.First
 	}
@@ -145,31 +139,6 @@ func (w *worker) joinOrigins(s form.Sum) {
 var placedOps = tree.NewOpSet(form.Bracket, tree.Abs, tree.Step)
 
 func isChoice(site form.Site) bool { return site.Factor.IsChoice() }
-
-// leadOf returns the term of a sum that has the first variable, or nil if it is constant.
-func leadOf(s form.Sum) (lead *form.Term) {
-	for t := s.First; t != nil; t = t.Next {
-		if !t.IsConstant() && (lead == nil || t.First.Var < lead.First.Var) {
-			lead = t
-		}
-	}
-	return lead
-}
-
-// opened multiplies out each term that is only a bracket, and merges like terms.
-func (w *worker) opened(s form.Sum) (flat form.Sum) {
-	for t := s.First; t != nil; t = t.Next {
-		if f := t.Only(); f != nil && f.Op == form.Bracket && f.Power == 1 && !f.Free && !f.IsOffset() {
-			inner := w.Clone(f.Arg)
-			inner.Scale(t.Coef, t.Free)
-			flat.AddAll(inner)
-		} else {
-			flat.Add(w.CloneTerm(t))
-		}
-	}
-	w.Simplify(&flat)
-	return flat
-}
 
 // steeperSide returns the side of a kink on which the formula is steeper: 1 beyond the place, or -1 short of it.
 // A hinge on that side leaves the lesser slope outside, which is often none.
@@ -193,74 +162,4 @@ func (w *worker) hinged(k kink, side float64) form.Sum {
 	}
 	s.Add(w.Free(k.gain).Times(w.Hinge(w.scaled(k.distance, side))))
 	return w.opened(s)
-}
-
-// asLimit writes a formula that only levels off, such as c - a*max(u, 0), as min(c - a*u, c). A floor under one
-// variable stays a hinge.
-func (w *worker) asLimit(d draft) draft {
-	limit := w.limitOf(d.sum)
-	if limit == nil {
-		return d
-	}
-	s := form.SumOf(w.TermOf(limit))
-	if m := w.Measure(s); m.Variables == 1 && !m.Needs.Has(tree.Min) {
-		return d
-	}
-	w.KeepsScales = true
-	defer func() { w.KeepsScales = false }()
-	if spelt := w.refitted(s); w.isAsPlain(spelt, d) {
-		return spelt
-	}
-	return d
-}
-
-// foldLimits writes a bracket such as (c - max(c - x, 0)) as min(x, c), where that is shorter.
-func (w *worker) foldLimits(d draft) draft {
-	for index := 0; ; index++ {
-		if w.sites.Collect(&d.sum); index >= len(w.sites.Factors) {
-			return d
-		}
-		if f := w.sites.Factors[index].Factor; f.Op != form.Bracket {
-			continue
-		} else if limit := w.limitOf(f.Arg); limit != nil {
-			s := w.Clone(d.sum)
-			w.sites.Collect(&s)
-			w.sites.Factors[index].Factor.Arg = form.SumOf(w.TermOf(limit))
-			d = shorter(d, w.refitted(s))
-		}
-	}
-}
-
-// limitOf returns a + b*min(p, k) as min(a + b*p, a + b*k), and likewise for a maximum and for any such sum inside.
-// It returns nil for a sum of another shape.
-func (w *worker) limitOf(s form.Sum) *form.Factor {
-	s = w.opened(s)
-	offset := s.Constant()
-	if offset != nil {
-		s.Remove(offset)
-	}
-	t := s.Only()
-	if t == nil || t.Only() == nil {
-		return nil
-	}
-	f := t.First
-	if f.Op != tree.Min && f.Op != tree.Max || f.Power != 1 || f.Free || f.Arg.Constant() == nil {
-		return nil
-	}
-	limit := w.Call(f.Op, form.Sum{})
-	if t.Coef < 0 {
-		limit.Op = tree.Min + tree.Max - f.Op
-	}
-	for argument := f.Arg.First; argument != nil; argument = argument.Next {
-		side := form.SumOf(w.CloneTerm(argument))
-		if side.Scale(t.Coef, true); offset != nil {
-			side.Add(w.CloneTerm(offset))
-		}
-		inner := w.limitOf(side)
-		if inner == nil {
-			inner = w.Call(form.Bracket, w.opened(side))
-		}
-		limit.Arg.Add(w.TermOf(inner))
-	}
-	return limit
 }

@@ -36,7 +36,7 @@ func NewLong(inTime context.Context, fitted *problem.Problem, device Device, poo
 		device.Evaluator = nil
 	}
 
-	rows := batch.Rows{Variables: p.Columns(), Target: p.Target.Values, Weights: p.Weights}
+	rows := p.HeldRows()
 	var loaded batch.Sample
 	if device.Evaluator != nil {
 		loaded, _ = device.Load(rows) // If a card has failed or is full, the CPU serves.
@@ -44,7 +44,7 @@ func NewLong(inTime context.Context, fitted *problem.Problem, device Device, poo
 	if loaded == nil {
 		loaded, _ = rpn.NewEvaluator(s.arithmetic, pool).Load(rows)
 	}
-	s.Sample = hurried{loaded, inTime}
+	s.Sample = timedSample{loaded, inTime}
 	p.InTime, p.long = inTime, &s
 	return p
 }
@@ -58,13 +58,15 @@ func Loosen(p *problem.Problem, s *form.Sum, loss float64) {
 	w.freeCoefs(s, w.isLoose(*s, loss))
 }
 
-// hurried is a sample whose fits fail once time is up.
-type hurried struct {
+// timedSample is a sample whose fits fail once time is up.
+type timedSample struct {
 	batch.Sample
 	inTime context.Context
 }
 
-func (h hurried) Fit(_ context.Context, fits *batch.Fits) error { return h.Sample.Fit(h.inTime, fits) }
+func (s timedSample) Fit(_ context.Context, fits *batch.Fits) error {
+	return s.Sample.Fit(s.inTime, fits)
+}
 
 // Losses returns the share of the variance that each of some formulas leaves on the rows of a polisher from NewLong.
 func (p *Polisher) Losses(ctx context.Context, formulas []tree.Tree) ([]float64, error) {
@@ -87,17 +89,17 @@ func (p *Polisher) Losses(ctx context.Context, formulas []tree.Tree) ([]float64,
 	return losses, err
 }
 
-// standIn returns a few rows whose target is a curve's form as fitted to all the rows of a long table. A fit of the
+// surrogate returns a few rows whose target is a curve's form as fitted to all the rows of a long table. A fit of the
 // curve to those finds its parameters, which a form does not keep apart.
-func (p *Polisher) standIn(curve curves.Fitted) *sample {
+func (p *Polisher) surrogate(curve curves.Fitted) *sample {
 	w := p.newWorker()
 	defer p.workers.Put(w)
 	w.sample = p.long
 	few, fitted := *p.long, w.fit(w.FromTree(curve.Tree))
-	if math.IsInf(fitted.loss, 1) {
+	if fitted.isUnfit() {
 		return nil
 	}
-	few.rows.Target = p.compute(form.Style{Ops: tree.AllOps()}.Tree(fitted.sum), few.rows, few.rows.Len())
+	few.rows.Target = p.compute(fitted.sum.Tree(), few.rows, few.rows.Len())
 	few.squares, few.floor = p.exact().squares, fitted.loss
 	return &few
 }

@@ -28,7 +28,7 @@ func (w *worker) widths(s form.Sum, loss float64) (_ form.Sum, ok bool) {
 			continue
 		}
 		// A width that was rounded as k, as in exp(-(x - c)^2/2), is left so.
-		_, digits := form.Shortest(peak.Width(), 1e-15*peak.Width())
+		_, digits := form.ShortestEqual(peak.Width())
 		if !peak.Square.Free && (peak.Floor == nil || !peak.Floor.Free) && digits > 3 {
 			continue
 		}

@@ -34,7 +34,10 @@ type draft struct {
 	loss, length float64 // infinite if it is unfit, or is not allowed
 }
 
+func (d draft) isUnfit() bool { return math.IsInf(d.loss, 1) }
+
 const (
+	refitNats    = 0.1 // Two fits of one formula may differ by this much.
 	polishRounds = 4
 	faultNats    = 1e9 // for each broken rule, and each node too many
 )
@@ -107,17 +110,16 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 		w.sample = w.double()
 	}
 	best := w.fit(s)
-	if math.IsInf(best.loss, 1) {
+	if best.isUnfit() {
 		return best
 	}
 	best = w.moveSteps(best)
 	for round := 0; round < polishRounds && !w.isLate(); round++ {
 		before := best.length
-		best = shorter(best, w.prune(best))
+		best = w.tryPruning(best)
 		best = w.straighten(best)
 		if tidied, changed := w.tidy(best.sum, best.loss); changed {
-			const slackNats = 0.1 // for the play in a refit
-			if refitted := w.fit(tidied); refitted.isWithin(slackNats, best) {
+			if refitted := w.fit(tidied); refitted.isWithin(refitNats, best) {
 				best = refitted
 			}
 		}
@@ -129,7 +131,7 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 	best = w.turnSteps(w.unmask(best))
 	best = w.mergeWaves(w.splitHarmonics(best))
 	if w.Groups == nil && loss > NearlyExact && !w.isLate() && (w.IsLong() || w.hasCycles(best.sum)) {
-		best = w.separate(best)
+		best = w.toFirstOrder(best)
 	}
 	if w.mayBeLaw(best.sum, best.loss) {
 		best = w.halveAngles(w.respell(w.snap(w.regroup(best))))
@@ -216,7 +218,7 @@ func (w *worker) shorten(d draft) {
 
 // isWithin reports whether d is fit, and no more than some nats longer than other.
 func (d draft) isWithin(nats float64, other draft) bool {
-	return !math.IsInf(d.loss, 1) && d.length <= other.length+nats
+	return !d.isUnfit() && d.length <= other.length+nats
 }
 
 func shorter(old, other draft) draft {
@@ -267,6 +269,9 @@ func (w *worker) beginPruning(d draft) form.Sum {
 	w.pruner.Begin(&w.fitter, 0, w.exactLoss*w.sample.squares, w.sample.ridge)
 	return s
 }
+
+// tryPruning returns a draft's pruned copy if that has the shorter description, and otherwise the draft.
+func (w *worker) tryPruning(d draft) draft { return shorter(d, w.prune(d)) }
 
 func (w *worker) prune(d draft) draft {
 	s := w.beginPruning(d)

@@ -61,7 +61,7 @@ type sample struct {
 	arithmetic run.Math
 	squares    float64 // the error of the mean
 	ridge      float64 // the relative error of J'J
-	floor      float64 // a loss that the real target adds, if this one only stands in for it
+	floor      float64 // the loss that the real target adds, if this one is a surrogate
 }
 
 // New returns a polisher, which loads its rows when it first needs them.
@@ -108,10 +108,7 @@ func (p *Polisher) draw(count int) [][]int {
 func (p *Polisher) load(picks [][]int, arithmetic run.Math) *sample {
 	s, groups := &sample{objective: p.Objective.Pick(picks[0]), arithmetic: arithmetic}, make([]batch.Rows, len(picks))
 	for g, rows := range picks {
-		groups[g] = batch.Rows{Target: loss.Gather(p.Target.Values, rows), Weights: loss.Gather(p.Weights, rows)}
-		for _, feature := range p.Features {
-			groups[g].Variables = append(groups[g].Variables, loss.Gather(feature.Values, rows))
-		}
+		groups[g] = loss.GatherRows(p.HeldRows(), rows)
 		s.count += len(rows)
 	}
 	s.rows, s.squares = groups[0], float64(s.count)*p.Target.Deviation*p.Target.Deviation
@@ -149,3 +146,11 @@ func (p *Polisher) allowance(s *sample, loss float64) float64 {
 func (p *Polisher) compute(t tree.Tree, rows batch.Rows, count int) []float64 {
 	return problem.Fitted{Tree: p.Definitions.Expand(t)}.Values(rows.Variables, nil, count)
 }
+
+// preview computes a formula on the first rows of the worker's sample, which are enough to show how it behaves.
+func (w *worker) preview(t tree.Tree) []float64 {
+	const mostRows = 256
+	return w.compute(t, w.sample.rows, min(w.sample.rows.Len(), mostRows))
+}
+
+func (w *worker) valuesOf(s form.Sum) []float64 { return w.preview(s.Tree()) }

@@ -32,7 +32,7 @@ func (w *worker) asRatio(s form.Sum, loss float64) (_ form.Sum, ok bool) {
 		w.Simplify(&ratio)
 		w.freeCoefs(&ratio, false)
 		d := w.fit(ratio)
-		if math.IsInf(d.loss, 1) || d.loss > max(1.001*loss, w.exactLoss) {
+		if d.isUnfit() || d.loss > max(1.001*loss, w.exactLoss) {
 			continue
 		}
 		if d = w.snap(d); isMerged {
@@ -220,22 +220,4 @@ func isLikeNumerator(t, ratio *form.Term) bool {
 		}
 	}
 	return t.Len() == ratio.Len()-1
-}
-
-// expanded returns a copy of a sum with its brackets multiplied out, up to the power 1 or 2.
-func (w *worker) expanded(s form.Sum, highest float64) form.Sum {
-	for range mostRatioRewrites {
-		s = w.opened(s)
-		var sites form.Sites
-		sites.Collect(&s)
-		index := slices.IndexFunc(sites.Factors, func(site form.Site) bool {
-			f := site.Factor
-			return site.Owner == nil && f.Op == form.Bracket && (f.Power == 1 || f.Power == highest) && !f.IsOffset()
-		})
-		if index < 0 {
-			break
-		}
-		w.MultiplyOut(sites.Factors[index])
-	}
-	return s
 }

@@ -23,7 +23,7 @@ func (w *worker) turnSteps(d draft) draft {
 		return d
 	}
 	if turned := w.moveSteps(w.fit(s)); turned.isWithin(textbookNats, d) {
-		return shorter(turned, w.prune(turned))
+		return w.tryPruning(turned)
 	}
 	return d
 }
@@ -47,7 +47,7 @@ func (w *worker) moveSteps(d draft) draft {
 
 // everyRow is what a step is placed by. A sample would leave a wider gap, in which other rows lie.
 func (w *worker) everyRow() batch.Rows {
-	rows := batch.Rows{Variables: w.Columns(), Target: w.Target.Values, Weights: w.Weights}
+	rows := w.HeldRows()
 	if w.InfersNoise {
 		rows.Target = w.Observed.Values // The other has a formula's values in place of the strays.
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gpreg/gpreg/gp/internal/criterion"
 	"github.com/gpreg/gpreg/internal/form"
-	"github.com/gpreg/gpreg/tree"
 )
 
 // rewrite changes a form at a site and keeps its value. choice picks among the ways
@@ -146,48 +145,11 @@ func (w *worker) movePivot(site form.Site, choice int) bool {
 	return pivot != nil && form.MovePivot(site, pivot)
 }
 
-// straighten replaces each function or power of a bracket that acts as a straight line on the data by
-// that line, where the fit allows.
-func (w *worker) straighten(d draft) draft {
-	for index := 0; ; index++ {
-		s := w.Clone(d.sum)
-		w.sites.Collect(&s)
-		if index >= len(w.sites.Factors) {
-			return d
-		}
-		f := w.sites.Factors[index].Factor
-		if f.IsVariable() || f.IsChoice() || f.Op == form.Bracket && (f.Power == 1 || f.IsOffset()) {
-			continue
-		}
-		bent := form.Style{Ops: tree.AllOps()}.Tree(f.Arg)
-		if f.Op == form.Bracket {
-			bent = tree.Call(tree.Pow, bent, tree.Constant(f.Power))
-			f.To(1, false)
-		} else {
-			bent = tree.Call(f.Op, bent)
-		}
-		if !w.makeLine(f, bent) {
-			continue
-		}
-		f.Op = form.Bracket
-		line := w.fit(s)
-		if math.IsInf(line.loss, 1) {
-			continue
-		}
-		// Any of several functions could bend so slightly, so one that is longer than the line needs clear odds.
-		line = shorter(line, w.prune(line))
-		if line.length < d.length || line.isWithin(clearNats, d) && w.Measure(line.sum).Size < w.Measure(d.sum).Size {
-			d = line
-		}
-	}
-}
-
 // regroup multiplies a form out and tidies it afresh. That undoes a poor choice of
 // brackets, as in x*(x + y*(y/x - 2)), which no single rewrite improves.
 func (w *worker) regroup(d draft) draft {
-	const slackNats = 0.1 // for the play in a refit
 	s, before := w.Clone(d.sum), form.Measure(d.sum, w.Ops)
-	if !w.multiplyOut(&s) {
+	if !w.multiplyOut(&s, largestExpansion) {
 		return d
 	}
 	s, _ = w.tidy(s, d.loss)
@@ -196,49 +158,8 @@ func (w *worker) regroup(d draft) draft {
 	if !isSmaller || after.Complexity() > before.Complexity() {
 		return d
 	}
-	if regrouped := w.fit(s); regrouped.isWithin(slackNats, d) {
+	if regrouped := w.fit(s); regrouped.isWithin(refitNats, d) {
 		return regrouped
 	}
 	return d
-}
-
-// respellings keep a form's value and change its numbers, which may then prove
-// exact or needless: 8.686*log(u) is 20*log10(u), and cos(u + 0.5708) is -sin(u - 1).
-var respellings = []func(w *worker, site form.Site) bool{
-	func(w *worker, site form.Site) bool { return w.SplitLog(site) },
-	func(w *worker, site form.Site) bool {
-		return w.Ops.Has(tree.Log) && w.Ops.Has(tree.Log10) && form.SwapLogBase(site)
-	},
-	turnBy(1), turnBy(-1), turnBy(2), turnBy(-2),
-}
-
-func turnBy(quarters int) func(*worker, form.Site) bool {
-	return func(_ *worker, site form.Site) bool {
-		return form.TurnPhase(site, quarters) && !isUnwrapped(site.Factor)
-	}
-}
-
-// respell keeps each respelling that clearly shortens the description.
-func (w *worker) respell(d draft) draft {
-	const leastGainNats = 0.25
-	for index := 0; ; index++ {
-		for _, apply := range respellings {
-			s := w.Clone(d.sum)
-			if w.sites.Collect(&s); index >= len(w.sites.Factors) {
-				return d
-			}
-			if !apply(w, w.sites.Factors[index]) {
-				continue
-			}
-			other := w.fit(s)
-			if math.IsInf(other.loss, 1) {
-				continue
-			}
-			other = w.snap(shorter(other, w.prune(other)))
-			isGain := other.length < d.length-leastGainNats
-			if isGain && form.Measure(other.sum, w.Ops).Size <= form.Measure(d.sum, w.Ops).Size {
-				d = other
-			}
-		}
-	}
 }

@@ -16,10 +16,9 @@ import (
 // This file writes waves as a textbook does: one wave for each frequency, a carrier as a product, and a small phase.
 
 const (
-	singleAngle  = 500 // Beyond this, float32 errs by over 1e-4 radians.
-	comparedRows = 256
-	samePhase    = 0.3 // radians by which two arguments may drift apart, if they are to be tried as one
-	sameShape    = 0.1 // the share by which two envelopes or amplitudes may differ, if they are to be tried as one
+	singleAngle = 500 // Beyond this, float32 errs by over 1e-4 radians.
+	samePhase   = 0.3 // radians by which two arguments may drift apart, if they are to be tried as one
+	sameShape   = 0.1 // the share by which two envelopes or amplitudes may differ, if they are to be tried as one
 )
 
 // hasLargeAngles reports whether a form's waves need float64.
@@ -53,8 +52,8 @@ func (w *worker) mergeWaves(d draft) draft {
 				continue
 			}
 			joined := w.fit(s)
-			for round := 0; round < 2 && !math.IsInf(joined.loss, 1); round++ {
-				joined = shorter(joined, w.prune(joined))
+			for round := 0; round < 2 && !joined.isUnfit(); round++ {
+				joined = w.tryPruning(joined)
 			}
 			if joined.length < d.length-1 {
 				d, first = joined, -1
@@ -103,7 +102,7 @@ func (w *worker) joinWaves(one, other form.Site) bool {
 func (w *worker) splitHarmonics(d draft) draft {
 	s, isSplit := w.Clone(d.sum), false
 	if w.sites.Collect(&s); s.IsFramed() || w.isLate() || !w.Ops.Has(tree.Sin) || countWaves(w.sites.Factors) < 2 ||
-		!w.multiplyOutWithin(&s, w.MaxSize) {
+		!w.multiplyOut(&s, w.MaxSize) {
 		return d
 	}
 	for t := s.First; t != nil; t = t.Next {
@@ -125,8 +124,8 @@ func (w *worker) splitHarmonics(d draft) draft {
 		return d
 	}
 	tune.FreeOuter(s)
-	if split := w.fit(s); !math.IsInf(split.loss, 1) {
-		if split = w.mergeWaves(shorter(split, w.prune(split))); split.isWithin(textbookNats, d) {
+	if split := w.fit(s); !split.isUnfit() {
+		if split = w.mergeWaves(w.tryPruning(split)); split.isWithin(textbookNats, d) {
 			return split
 		}
 	}
@@ -171,10 +170,6 @@ func (w *worker) halfOf(u, v form.Sum, sign float64) form.Sum {
 	half.AddAll(other)
 	half.Scale(0.5, true)
 	return half
-}
-
-func (w *worker) valuesOf(s form.Sum) []float64 {
-	return w.compute(form.Style{Ops: tree.AllOps()}.Tree(s), w.sample.rows, min(w.sample.rows.Len(), comparedRows))
 }
 
 // turnWaves makes each wave the sine or the cosine that needs no phase, if the data allows. Otherwise it gives the wave

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/internal/batch"
 )
 
 // Draw returns wanted distinct numbers below n, or all of them, in random order.
@@ -81,4 +82,9 @@ func (p *Problem) Thinned(rows int) *Problem {
 		thinned.setWeights(loss.Gather(p.Weights, picks))
 	}
 	return &thinned
+}
+
+// HeldRows returns all rows of the columns that are held, in the user's units and in their own memory.
+func (p *Problem) HeldRows() batch.Rows {
+	return batch.Rows{Variables: p.Columns(), Target: p.Target.Values, Weights: p.Weights}
 }

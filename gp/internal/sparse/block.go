@@ -27,7 +27,7 @@ func (s *Solver) completeRatio(f *fit) (best *fit) {
 			f.Terms = append(f.Terms, s.newTerm(p, false), s.newTerm(p, true))
 		}
 		fill(f.roots, 1)
-		if s.settle(f, iterations); best == nil || f.length < best.length {
+		if s.refit(f, iterations); best == nil || f.length < best.length {
 			best = f.clone()
 		}
 	}
@@ -128,7 +128,7 @@ func (s *Solver) around(f *fit, inDivisor bool) (near []Product) {
 // thin solves a fit that has many terms, and drops the weakest by Wald's test until few enough are left and each pays.
 // Of terms that are equally strong, the simplest stay.
 func (s *Solver) thin(f *fit, most int) {
-	s.settle(f, 0)
+	s.refit(f, 0)
 	numbers, prices := make([]*Term, len(f.Terms)), make([]float64, len(f.Terms))
 	for k := range f.Terms {
 		numbers[k], prices[k] = &f.Terms[k], s.termPrice(&f.Terms[k].Product)

@@ -138,14 +138,14 @@ func (d *dictionary) evaluate(dst []float64, p *Product) []float64 {
 	for j, halves := range p[:len(d.atoms)] {
 		if a := &d.atoms[j]; halves != 0 {
 			if halves%2 != 0 {
-				multiply(dst, a.root)
+				floats.Mul(dst, a.root)
 				halves--
 			}
 			for ; halves > 0; halves -= 2 {
-				multiply(dst, a.Values)
+				floats.Mul(dst, a.Values)
 			}
 			for ; halves < 0; halves += 2 {
-				multiply(dst, a.inverse)
+				floats.Mul(dst, a.inverse)
 			}
 		}
 	}
@@ -154,32 +154,4 @@ func (d *dictionary) evaluate(dst []float64, p *Product) []float64 {
 
 func (d *dictionary) newTerm(p Product, inDivisor bool) Term {
 	return Term{Product: p, InDivisor: inDivisor, values: d.evaluate(make([]float64, d.rows), &p)}
-}
-
-func multiply(dst, by []float64) {
-	by = by[:len(dst)]
-	for i := range dst {
-		dst[i] *= by[i]
-	}
-}
-
-func fill(dst []float64, x float64) {
-	for i := range dst {
-		dst[i] = x
-	}
-}
-
-func mapped(values []float64, f func(float64) float64) []float64 {
-	results := make([]float64, len(values))
-	for i, x := range values {
-		results[i] = f(x)
-	}
-	return results
-}
-
-// zeroed returns n zeros, in the memory of s if that is enough.
-func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/gpreg/gpreg/internal/normal"
 )
 
 // fit is a formula while it is being fitted. Inverting its layers turns the target into the inner target u, which
@@ -139,100 +137,8 @@ func (s *Solver) divisorShares(f *fit) (shares [mostColumns]float64, pivot int) 
 	return shares, pivot
 }
 
-// reweigh computes a fit, and sets its weights and its length. The errors, each with its own row left out, are
-// taken to follow Cauchy's distribution, so that neither a pole nor a wrong branch of an inverse owns the fit. Their
-// scale is a power law in the variables, as that of a missing term is. It has also a power of the scale that even noise in
-// the target would give them, which is Sanathanan and Koerner's weight, and a power of the size of the terms.
-func (s *Solver) reweigh(f *fit) {
-	s.compute(f)
-	logs, fixed := s.scratch, s.variables+1
-	noise, sizes := s.regressors[fixed], s.regressors[fixed+1]
-	count, mean, exact := 0.0, 0.0, 0
-	f.nats = 0
-	for i, slope := range s.slope {
-		gain := math.Abs(slope * s.divisor[i])
-		floor := rounding * (s.size[i] + math.Abs(s.inner[i])*s.divisorSize[i] + gain*math.Abs(s.table.Target[i]))
-		s.error[i] = math.Abs(s.error[i])/max(1-s.leverage[i], leastFreedom) + floor
-		noise[i], sizes[i] = logSize(s.divisor[i])+s.logNoise[i], logSize(s.size[i])
-		if f.roots[i] = 0; gain > tiny && gain < 1/tiny && s.error[i] > tiny && s.error[i] < 1/tiny {
-			logs[i], f.roots[i] = math.Log(s.error[i]), 1
-			count, mean, f.nats = count+1, mean+logs[i], f.nats-math.Log(gain)
-			if s.error[i] < min(3*floor, exactError*gain*math.Abs(s.table.Target[i])) {
-				exact++
-			}
-		}
-	}
-	for i, root := range f.roots {
-		if root == 0 {
-			logs[i], f.nats = mean/count, f.nats+f.lost
-		}
-	}
-	f.IsExact = float64(exact) > exactShare*float64(s.rows)
-	s.factorRegressors(fixed, fixed+2)
-	powers := s.regress(logs, fixed+2)
-	f.guide = s.nearestProduct(s.regress(logs, fixed), nil)
-	clear(logs)
-	for j, column := range s.regressors {
-		floats.AddScaled(logs, powers[j], column)
-	}
-	for i, root := range f.roots {
-		if root != 0 {
-			scale := math.Exp(logs[i])
-			squares := (s.error[i] / scale) * (s.error[i] / scale)
-			f.roots[i] = 1 / (scale * math.Sqrt(1+squares/freedom))
-			f.nats += math.Log(1+squares) + logs[i]
-		}
-	}
-	if f.length = f.nats + s.price(&f.Formula); math.IsNaN(f.length) {
-		f.length = math.Inf(1)
-	}
-}
-
-// logSize returns the logarithm of a number's size, or 0 for 0.
-func logSize(x float64) float64 {
-	if x == 0 || x == 1 {
-		return 0
-	}
-	return math.Log(math.Abs(x))
-}
-
-// regress returns the slopes of some logarithms on the first count regressors.
-func (s *Solver) regress(logs []float64, count int) (slopes normal.Vector) {
-	for j, column := range s.regressors[:count] {
-		slopes[j] = floats.Dot(column, logs)
-	}
-	s.factor.Solve(&slopes, count)
-	return slopes
-}
-
-func (s *Solver) factorRegressors(first, end int) {
-	for j := first; j < end; j++ {
-		for k, other := range s.regressors[:j+1] {
-			s.gram.Row(j)[k] = floats.Dot(s.regressors[j], other)
-		}
-	}
-	s.factor.Factor(&s.gram, first, end, 0, 1e-9)
-}
-
-// nearestProduct rounds the slopes on the variables' logarithms. If sign is given, the product has the same sign.
-func (s *Solver) nearestProduct(slopes normal.Vector, sign *Product) (p Product) {
-	for j := range s.variables {
-		a, step, offset := &s.atoms[j], 2.0, 0.0
-		if a.root != nil {
-			step = 1
-		} else if sign != nil && !a.IsNonNegative {
-			step, offset = 4, float64(sign[j])
-		}
-		halves := offset + step*math.Floor((2*slopes[j+1]-offset)/step+0.5)
-		if p[j] = int8(offset); math.Abs(halves) <= 2*highestPower && a.allows(int8(halves)) {
-			p[j] = int8(halves)
-		}
-	}
-	return p
-}
-
-// settle reweighs and solves a fit some times.
-func (s *Solver) settle(f *fit, rounds int) {
+// refit reweighs and solves a fit some times.
+func (s *Solver) refit(f *fit, rounds int) {
 	s.compute(f)
 	s.solve(f)
 	for range rounds {

@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpreg/gpreg/internal/form"
-	"github.com/gpreg/gpreg/internal/normal"
 )
 
 // peel returns an empty fit for what is left of a parent's inner target, once some terms are taken off and an outer
@@ -112,23 +111,6 @@ func (s *Solver) setPriors(layers []Layer) {
 	}
 }
 
-// plainSlopes returns the powers of the variables that the size of some values follows, with 0 for any that is in doubt.
-func (s *Solver) plainSlopes(values []float64) normal.Vector {
-	count, logs := s.variables+1, mapped(values, logSize)
-	slopes := s.regress(logs, count)
-	for j, column := range s.regressors[:count] {
-		floats.AddScaled(logs, -slopes[j], column)
-	}
-	var inverse normal.Matrix
-	s.factor.Invert(&inverse, count)
-	for j := range count {
-		if inverse.At(j, j)*floats.Dot(logs, logs)/float64(s.rows) > plainError*plainError {
-			slopes[j] = 0
-		}
-	}
-	return slopes
-}
-
 // guessCoef returns a coefficient for a function whose values have a bound, so that it could give some values.
 // Many laws have none.
 func (s *Solver) guessCoef(values []float64, bound float64) float64 {
@@ -148,12 +130,6 @@ func (s *Solver) guessCoef(values []float64, bound float64) float64 {
 	return coef
 }
 
-// start gives an empty fit its first weights.
-func (s *Solver) start(f *fit) {
-	clear(s.leverage)
-	s.reweigh(f)
-}
-
 // signOf returns the product of variables, with a coefficient of 1 or -1, that most often has the sign of some values,
 // and the share of them on which it does.
 func (s *Solver) signOf(values []float64) (best Product, coef, agreeing float64) {
@@ -171,7 +147,7 @@ func (s *Solver) signOf(values []float64) (best Product, coef, agreeing float64)
 		for j := first; j < s.variables && left > 0; j++ {
 			if !s.atoms[j].IsNonNegative {
 				product := slices.Clone(signs)
-				multiply(product, s.atoms[j].Values)
+				floats.Mul(product, s.atoms[j].Values)
 				p[j] = 2
 				extend(j+1, left-1, product)
 				p[j] = 0

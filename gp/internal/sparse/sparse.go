@@ -2,9 +2,10 @@
 // a + b/(c + d) and a*sqrt(b + c), where each letter is a product of powers. It solves in float64 and weighs rows
 // robustly, so it reaches laws with poles, and tiny terms under large ones, which a descent in float32 cannot.
 //
-// Stepwise regression (stepwise.go) fits a sum of products, or a ratio of two by Levy's method (fit.go). The terms of
-// a sum that are known best are then peeled off, a function is inverted, and what is left is fitted in turn
-// (peel.go). That is semantic backpropagation. Search tries the likeliest ways to peel first.
+// Stepwise regression (stepwise.go) fits a sum of products, or a ratio of two by Levy's method (fit.go), under robust
+// weights (weights.go). The terms of a sum that are known best are then subtracted from the target, a function is
+// inverted, and what is left is fitted in turn. That is semantic backpropagation, which is here called peeling
+// (peel.go). Search tries the likeliest ways to peel first.
 package sparse
 
 import (
@@ -90,9 +91,8 @@ type Solver struct {
 	scratch []float64
 
 	// The scale of the errors is regressed on a constant, the variables' logarithms and two columns of each fit.
-	regressors   [][]float64
-	gram, factor normal.Matrix
-	logNoise     []float64 // of each row, by its weight
+	regressors normal.Regression
+	logNoise   []float64 // of each row, by its weight
 }
 
 func (s *Solver) load(t Table, random *rand.Rand) {
@@ -102,15 +102,15 @@ func (s *Solver) load(t Table, random *rand.Rand) {
 	for i, weight := range t.Weights {
 		s.logNoise[i] = -logSize(weight) / 2
 	}
-	s.regressors = append(s.regressors[:0], s.one(false).values)
+	s.regressors.Columns = append(s.regressors.Columns[:0], s.one(false).values)
 	for _, a := range s.atoms {
 		if a.Surcharge == 0 {
-			s.regressors = append(s.regressors, a.logs)
+			s.regressors.Columns = append(s.regressors.Columns, a.logs)
 		}
 	}
-	s.variables = len(s.regressors) - 1
-	s.factorRegressors(0, len(s.regressors))
-	s.regressors = append(s.regressors, make([]float64, s.rows), make([]float64, s.rows))
+	s.variables = len(s.regressors.Columns) - 1
+	s.regressors.Prepare(0, len(s.regressors.Columns), 0, leastNovelty)
+	s.regressors.Columns = append(s.regressors.Columns, make([]float64, s.rows), make([]float64, s.rows))
 }
 
 // Search fits a sum and a ratio, and then tries so many ways to peel. It returns the formulas that gained on their

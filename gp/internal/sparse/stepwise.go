@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpreg/gpreg/internal/normal"
 	"github.com/gpreg/gpreg/internal/vec"
 )
 
@@ -36,12 +35,12 @@ func (s *Solver) stepwise(f *fit, mayDivide bool) (best *fit) {
 	return best
 }
 
-// add returns a copy of the fit last solved with one more term, or nil. With isLost, it looks further afield.
-func (s *Solver) add(f *fit, mayDivide, isLost bool) (best *fit) {
-	if isLost && len(s.atoms) > s.variables {
+// add returns a copy of the fit last solved with one more term, or nil. With isStalled, it looks further afield.
+func (s *Solver) add(f *fit, mayDivide, isStalled bool) (best *fit) {
+	if isStalled && len(s.atoms) > s.variables {
 		s.compute(f)
 		f.hints = append(slices.Clip(f.hints), s.productOfFunctions(mapped(s.error, logSize)))
-		s.settle(f, 0) // That regression used the memory of the fit's solution.
+		s.refit(f, 0) // That regression used the memory of the fit's solution.
 	}
 	for _, t := range s.candidates(f, mayDivide) {
 		trial := f.clone()
@@ -50,7 +49,7 @@ func (s *Solver) add(f *fit, mayDivide, isLost bool) (best *fit) {
 			trial.Terms = append(trial.Terms, s.one(true))
 		}
 		trial.Terms = append(trial.Terms, t)
-		if s.settle(trial, 1); best == nil || trial.length < best.length {
+		if s.refit(trial, 1); best == nil || trial.length < best.length {
 			best = trial
 		}
 	}
@@ -66,9 +65,9 @@ func (s *Solver) one(inDivisor bool) Term {
 	return t
 }
 
-// eliminate settles a fit, and drops the terms that are worth less than their price, the worst first.
+// eliminate refits a fit, and drops the terms that are worth less than their price, the worst first.
 func (s *Solver) eliminate(f *fit) {
-	for s.settle(f, 1); ; s.settle(f, 1) {
+	for s.refit(f, 1); ; s.refit(f, 1) {
 		worst, least := -1, 0.0
 		for k := range f.Terms {
 			t := &f.Terms[k]
@@ -152,7 +151,7 @@ func (s *Solver) appendBest(terms []Term, f *fit, bases []Term, gains []float64)
 			}
 			taken++
 			clear(column)
-			multiply(s.evaluate(column[:s.rows], &t.Product), gains)
+			floats.Mul(s.evaluate(column[:s.rows], &t.Product), gains)
 			left := max(1-s.qr.explainedBy(column), tiny)
 			if worth := -float64(s.rows)/2*math.Log(left) - s.termPrice(&t.Product); worth > most {
 				best, most = t, worth
@@ -184,24 +183,13 @@ func (s *Solver) scan(column []float64) {
 	vec.Best[float32]().Scan(s.scores, s.costs, s.values, s.probes, s.stride, count, float32(2*degreeNats/float64(s.rows)))
 }
 
-// indexOfLeast returns -1 if every score has been taken.
-func indexOfLeast(scores []float32) int {
-	index, least := -1, float32(math.MaxFloat32)
-	for k, score := range scores {
-		if score < least {
-			index, least = k, score
-		}
-	}
-	return index
-}
-
 // productOfFunctions returns the product of atoms that best follows some logarithms, by forward selection. A scan
 // would reach a product of several functions only by way of terms that fit no better than chance.
 func (s *Solver) productOfFunctions(logs []float64) (p Product) {
 	var chosen []int
 	for {
 		copy(s.qr.begin(s.rows), logs)
-		for _, column := range s.regressors[:s.variables+1] {
+		for _, column := range s.regressors.Columns[:s.variables+1] {
 			copy(s.qr.add(), column)
 		}
 		for _, j := range chosen {
@@ -219,8 +207,7 @@ func (s *Solver) productOfFunctions(logs []float64) (p Product) {
 		}
 		chosen = append(chosen, best)
 	}
-	var slopes normal.Vector
-	copy(slopes[:], s.qr.solution[:])
+	slopes := s.qr.solution[:]
 	p = s.nearestProduct(slopes, nil)
 	for k, j := range chosen {
 		p[j] = int8(2 * min(max(math.Round(slopes[s.variables+1+k]), -highestPower), highestPower))

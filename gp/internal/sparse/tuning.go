@@ -29,6 +29,7 @@ const (
 	freedom      = 4     // of the Student's t that weighs the rows; with less, a fit clings to the rows that it has
 	leastFreedom = 1e-4  // of a row that a fit passes through
 	rounding     = 1e-14 // the relative error of float64 after a few operations
+	leastNovelty = 1e-9  // the share of its squares that a regressor must add to the earlier ones
 	tiny, huge   = 1e-140, 1e70
 
 	exactShare, exactError = 0.75, 1e-8 // an exact fit has so many rows at their rounding, and within this of the target

@@ -19,7 +19,7 @@ const (
 
 	continuationStep = 1.15 // of the number of rows
 	lostShare        = 0.5  // A wave that explains less is past correcting.
-	tentativePrice   = 0.35 // see promise
+	tentativePrice   = 0.35 // see tentativeEvidence
 
 	// The parts of a seed are the factor times a product of this degree, and later parts have up to that degree in all.
 	cofactorDegree, continuedDegree = 2, 5
@@ -66,8 +66,8 @@ func (f *Finder) continued(held track, order []int, parts []Part) track {
 	for t := held; len(t.rows) < len(order) && f.ctx.Err() == nil; held = t {
 		t.rows = order[:min(int(continuationStep*float64(len(t.rows))), len(order))]
 		for t = f.lock(t); t.share > lostShare; {
-			other := f.pruned(f.corrected(t, parts), (*track).promise)
-			if !(other.promise() > t.promise()+settledNats) {
+			other := f.pruned(f.corrected(t, parts), (*track).tentativeEvidence)
+			if !(other.tentativeEvidence() > t.tentativeEvidence()+settledNats) {
 				break
 			}
 			t = other
@@ -79,24 +79,24 @@ func (f *Finder) continued(held track, order []int, parts []Part) track {
 	return held
 }
 
-// promise is evidence with parts at a discount. A part must join while it is small, before a cycle can slip, and one
+// tentativeEvidence is evidence with parts at a discount. A part must join while it is small, before a cycle can slip, and one
 // that was wrong is pruned on a wider window.
-func (t *track) promise() float64 { return t.evidence() + (1-tentativePrice)*t.price }
+func (t *track) tentativeEvidence() float64 { return t.evidence() + (1-tentativePrice)*t.price }
 
 // corrected returns a track with the part that would gain most if its angles were small, by the score test.
 func (f *Finder) corrected(t track, parts []Part) track {
 	s := f.fitSinusoid(t)
 	b := s.jacobian(f.newDesign(t.Parts, t.rows))
-	b.removeFrom(s.misses)
-	best, highest, squares := t, math.Inf(-1), floats.Dot(s.misses, s.misses)
+	b.RemoveFrom(s.residuals, len(b.Columns))
+	best, highest, squares := t, math.Inf(-1), floats.Dot(s.residuals, s.residuals)
 	for _, part := range parts {
 		if len(t.Parts) == mostTerms || t.indexOf(part) >= 0 {
 			continue
 		}
 		f.places = f.gather(f.places, part, t.rows)
 		floats.Mul(f.places, s.slopes)
-		slopes := b.removeFrom(f.places)[:len(t.Parts)]
-		overlap := floats.Dot(f.places, s.misses)
+		slopes := b.RemoveFrom(f.places, len(b.Columns))[:len(t.Parts)]
+		overlap := floats.Dot(f.places, s.residuals)
 		rate := overlap / floats.Dot(f.places, f.places)
 		if gain := -float64(len(t.rows))/2*math.Log1p(-rate*overlap/squares) - tentativePrice*f.priceOf(part); gain > highest {
 			best, highest = t.with(part, rate), gain
@@ -124,15 +124,15 @@ func (f *Finder) multiples(part Part, degree int) (all []Part) {
 // seed has a value for each of the rows that a search starts from.
 type seed [seedRows]complex128
 
-// turns is exp(-i*rate*part) on a seed's rows, for each rate from 0 upwards.
-type turns struct {
+// phasors holds exp(-i*rate*part) on a seed's rows, for each rate from 0 upwards.
+type phasors struct {
 	step   float64
 	byRate [seedRates]seed
 }
 
-func (f *Finder) turnsOf(part Part, rows []int) *turns {
+func (f *Finder) phasorsOf(part Part, rows []int) *phasors {
 	f.places = f.gather(f.places, part, rows)
-	t := &turns{step: seedStep * math.Sqrt(seedRows) / floats.Norm(f.places, 2)}
+	t := &phasors{step: seedStep * math.Sqrt(seedRows) / floats.Norm(f.places, 2)}
 	for i, x := range f.places {
 		turn, power := cmplx.Rect(1, -t.step*x), complex(1, 0)
 		for k := range t.byRate {
@@ -148,13 +148,13 @@ func (f *Finder) scanPairs(ones, others []Part, rows []int) track {
 	for _, row := range rows {
 		squares += f.signal[row] * f.signal[row]
 	}
-	highest, tables := nearTop*seedShare*squares, make([]*turns, len(others))
+	highest, tables := nearTop*seedShare*squares, make([]*phasors, len(others))
 	for k, part := range others {
-		tables[k] = f.turnsOf(part, rows)
+		tables[k] = f.phasorsOf(part, rows)
 	}
 	for _, one := range ones {
 		// A pair that is in both lists is tried once.
-		a, first := f.turnsOf(one, rows), slices.IndexFunc(others, func(p Part) bool { return slices.Equal(p, one) })+1
+		a, first := f.phasorsOf(one, rows), slices.IndexFunc(others, func(p Part) bool { return slices.Equal(p, one) })+1
 		for j, turned := range a.byRate {
 			for i, row := range rows {
 				turned[i] *= complex(f.signal[row], 0)
@@ -172,7 +172,7 @@ func (f *Finder) scanPairs(ones, others []Part, rows []int) track {
 
 // bestRate takes a signal that has been turned by some angles. It returns the squares that Lomb and Scargle's fit
 // explains once the best rate of the part is added to those angles, and that rate in steps. It gives up below a bar.
-func (t *turns) bestRate(turned, by *seed, bar float64) (explained, steps float64) {
+func (t *phasors) bestRate(turned, by *seed, bar float64) (explained, steps float64) {
 	for l := range t.byRate {
 		// A rate and its opposite share their products.
 		var even, odd complex128

@@ -3,7 +3,7 @@
 //
 // A periodogram finds the rate of one part (periodogram.go), and periodograms of lag products find those of two or
 // three (lag.go). A polynomial is sought where a factor of it is small (factor.go).
-// Phase continuation and matching pursuit then complete the best find (track.go).
+// Phase continuation and matching pursuit then complete the best find (track.go and follow.go).
 package spectrum
 
 import (
@@ -136,7 +136,7 @@ func (f *Finder) Find(signal []float64, effort Effort) (_ Wave, ok bool) {
 			parts = parts[:min(len(parts), 2*len(f.simple)+effort.Parts)]
 		}
 	}
-	t := f.follow(f.discounted(f.best), parts)
+	t := f.follow(f.withRedundancy(f.best), parts)
 	if effort.IsSquared {
 		floats.Scale(0.5, t.Rates)
 		t.Phase = t.Phase/2 + math.Pi/4
