@@ -74,6 +74,11 @@ func (b *breeder) stock(l *library, rows, size int, list func(l *library, size i
 
 func (l *library) len() int { return len(l.entries) + len(l.pending) }
 
+// has reports whether a scan found a part.
+func (l *library) has(result *batch.ScanResult) bool {
+	return result.Part >= 0 && int(result.Part) < len(l.entries)
+}
+
 // endCore marks the parts so far as the simplest, which scans look at most often.
 func (l *library) endCore() { l.CoreGroups = (l.len() + batch.LibraryWidth - 1) / batch.LibraryWidth }
 

@@ -6,16 +6,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpreg/gpreg/gp/internal/criterion"
 	"github.com/gpreg/gpreg/gp/internal/rules"
-	"github.com/gpreg/gpreg/internal/batch"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
 )
 
 // A peak, a kink or a step is found by descent only from near its place. This task scans a grid of places against the
 // residual, adds the best part, fits the whole formula and scans again. That is orthogonal matching pursuit, with a
-// beam, and with the backward pass of MARS. The families of parts are in families.go.
+// beam, and with the backward pass of MARS. The families of parts are in places_families.go.
 
 const (
 	placeRows                 = 512
@@ -29,9 +27,7 @@ const (
 
 // pursuesPlaces gives each family one task of a generation. Most exact laws have been found before the first.
 func (s *Search) pursuesPlaces(t *task) bool {
-	age, p := s.status.Generations-firstPursuit, s.problem
-	isDue := age >= 0 && (age < pursuitGap || age%pursuitGap == 0) && t.index < len(families)
-	return isDue && p.CanScale() && !p.Rules.IsStrict() && s.archive.bestLoss() > max(nearlyExact, s.solvedLoss)
+	return t.index < len(families) && isEarlyOrEvery(s.status.Generations-firstPursuit, pursuitGap) && s.mayAddParts()
 }
 
 func (s *Search) pursuePlaces(ctx context.Context, w *worker, t *task) error {
@@ -52,7 +48,7 @@ func (s *Search) pursuePlaces(ctx context.Context, w *worker, t *task) error {
 func (s *Search) pursue(ctx context.Context, w *worker, t *task, f *family) error {
 	w.moveTo(&w.view.archival, t.found)
 	s.choosePool(w, t)
-	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.random, s.someGroup(&w.random), placeRows))
+	s.drawOwnRows(w, placeRows)
 	if err := s.startScout(w, s.problem.MaxSize); err != nil {
 		return err
 	}
@@ -124,162 +120,4 @@ func (is *island) nextBeam() (parents []form.Sum, least float64) {
 		}
 	}
 	return parents, least
-}
-
-// extend fits the children of some parents: with one more part, with one fewer, and as the family varies them.
-func (w *worker) extend(ctx context.Context, parents []form.Sum, f *family) error {
-	for k := range w.grids {
-		if err := w.offerBestParts(ctx, parents, &w.grids[k]); err != nil {
-			return err
-		}
-	}
-	for _, parent := range parents {
-		w.offer(w.Clone(parent)) // Its fit may have been cut short.
-		w.offerRemovals(parent)
-		if f.vary != nil {
-			f.vary(&w.island, parent)
-		}
-	}
-	if err := w.fitQueue(ctx); err != nil {
-		return err
-	}
-	return w.moveSteps(ctx, func(_ int, m *member) bool { return m.Visits == 0 })
-}
-
-// offerRemovals offers a parent without each of its terms, and without one factor of each product.
-func (is *island) offerRemovals(parent form.Sum) {
-	for k := range parent.Len() {
-		if parent.Only() == nil {
-			child := is.Clone(parent)
-			child.Remove(termAt(child, k))
-			is.offer(child)
-		}
-		if termAt(parent, k).Len() > 1 {
-			child := is.Clone(parent)
-			t := termAt(child, k)
-			t.Remove(is.anyFactor(t))
-			is.offer(child)
-		}
-	}
-}
-
-// offerBestParts scans a library for the best part to add to each parent, and the best by which to multiply one of
-// its terms.
-func (is *island) offerBestParts(ctx context.Context, parents []form.Sum, l *library) error {
-	type join struct {
-		parent form.Sum
-		term   int // or -1 for a part that is added
-	}
-	var joins []join
-	is.scans.Reset()
-	for _, parent := range parents {
-		is.parameters.Collect(parent)
-		free := len(is.parameters.List)
-		if free+2 > batch.MaxDirections {
-			continue
-		}
-		for _, k := range [...]int{-1, is.below(parent.Len())} {
-			task := batch.ScanTask{Free: uint8(free), Kept: 1<<free - 1, Power: 1, Share: math.MaxUint8, Offset: k < 0}
-			task.Price = 2 * criterion.NodeNats / float32(is.sample.len())
-			site := form.Site{Sum: &parent}
-			if k >= 0 {
-				task.Join, site.Term = batch.MultiplyPart, termAt(parent, k)
-				if site.Term.IsConstant() {
-					continue
-				}
-			}
-			task.Site = is.compiler.AppendModel(&is.scans.Programs, parent, &is.parameters, site)[0]
-			is.scans.Add(task)
-			joins = append(joins, join{parent, k})
-		}
-	}
-	if err := is.sample.device.Scan(ctx, &is.scans, &l.Library); err != nil {
-		return err
-	}
-	for i, j := range joins {
-		result := &is.scans.Results[i]
-		if result.Part < 0 || int(result.Part) >= len(l.entries) {
-			continue
-		}
-		entry := &l.entries[result.Part]
-		part := func() *form.Term {
-			t := is.Unpack(entry.part).First
-			t.Coef, t.Free = float64(result.Coef)/entry.scale, true
-			return t
-		}
-		child := is.Clone(j.parent)
-		if j.term < 0 {
-			child.AddAll(form.SumOf(part(), is.Free(faintCoef)))
-		} else {
-			alone := is.Clone(j.parent)
-			termAt(alone, j.term).TimesAll(part())
-			is.offer(alone)
-			termAt(child, j.term).Times(is.Group(is.Free(1+float64(result.Steps[0])), part()))
-		}
-		is.offer(child)
-	}
-	return nil
-}
-
-func termAt(s form.Sum, k int) *form.Term {
-	t := s.First
-	for range k {
-		t = t.Next
-	}
-	return t
-}
-
-// axis is a variable or a small sum along which places are scanned.
-type axis struct {
-	sum    form.Packed
-	sorted []float64 // its values on the island's rows
-}
-
-// at returns a quantile of the axis. A grid of quantiles suits any spacing of the rows.
-func (a *axis) at(share float64) float64 {
-	position := share * float64(len(a.sorted)-1)
-	below := int(position)
-	above := min(below+1, len(a.sorted)-1)
-	return a.sorted[below] + (position-float64(below))*(a.sorted[above]-a.sorted[below])
-}
-
-func (is *island) axisOf(s form.Sum) axis {
-	values := is.valuesOf(s, is.sample.rows.Variables)
-	slices.Sort(values)
-	return axis{form.Pack(nil, s), values}
-}
-
-// drawAxes returns variables of the pool, and if asked a few simple parts in them.
-func (is *island) drawAxes(withInner bool) (axes []axis) {
-	for len(is.pool) > mostAxes {
-		k := is.below(len(is.pool))
-		is.pool = slices.Delete(is.pool, k, k+1)
-	}
-	for _, j := range is.pool {
-		axes = append(axes, is.axisOf(form.SumOf(is.variableTerm(j))))
-	}
-	for k := 0; withInner && k < min(innerAxes, len(is.pool)); k++ {
-		var inner form.Sum
-		switch i, j := is.randomVariable(), is.randomVariable(); {
-		case i == j:
-			inner = form.SumOf(is.apply(tree.Log, is.variableTerm(i)))
-		case is.coin():
-			inner = is.difference(i, j, is.sign(subtractChance))
-		default:
-			inner = form.SumOf(is.plainMonomial(2, 0))
-		}
-		if a := is.axisOf(inner); a.at(1)-a.at(0) < math.Inf(1) {
-			axes = append(axes, a)
-		}
-	}
-	return axes
-}
-
-// fillGrid fills a library with the parts of each axis.
-func (is *island) fillGrid(l *library, axes []axis, parts grid) {
-	is.stock(l, is.sample.len(), 0, func(_ *library, _ int, offer func(*form.Term)) {
-		for i := range axes {
-			parts(&is.breeder, &axes[i], len(axes), func(f *form.Factor) { offer(is.TermOf(f)) })
-		}
-	})
 }

@@ -16,7 +16,7 @@ func (s *Search) triesPolynomial(t *task) bool {
 func (s *Search) fitPolynomialPower(ctx context.Context, w *worker, t *task) error {
 	degree := t.index + 1
 	w.pool = append(w.pool[:0], w.view.columns.varying...)
-	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.random, s.someGroup(&w.random), polynomialRows))
+	s.drawOwnRows(w, polynomialRows)
 	basis := w.drawBasis()
 	if !basis.isUsable() {
 		return nil

@@ -3,6 +3,7 @@ package guided
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -33,6 +34,15 @@ func (r *random) normal() float64 { return 2 * (r.uniform() + r.uniform() + r.un
 
 // pick draws one of the options. Repeating one gives it more weight.
 func pick[T any](r *random, options ...T) T { return options[r.below(len(options))] }
+
+// thin deletes items at random, in place, until at most so many are left.
+func thin[T any](r *random, items []T, most int) []T {
+	for len(items) > most {
+		k := r.below(len(items))
+		items = slices.Delete(items, k, k+1)
+	}
+	return items
+}
 
 // A wheel is one spin of a roulette wheel, which the cases of a switch test sector by sector.
 type wheel float64

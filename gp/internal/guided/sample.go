@@ -79,15 +79,11 @@ func (s *sample) take(p *problem.Problem, c *columns, picks []int) {
 // the given quantile. Otherwise a few large targets hide the shape of a law that
 // spans decades.
 func (s *sample) weighRelatively(quantile float64) {
-	weights := make([]float64, s.len())
-	for i, y := range s.rows.Target {
-		weights[i] = math.Abs(y)
-	}
-	slices.Sort(weights)
-	knee := weights[int(quantile*float64(len(weights)))]
+	knee := sizesOf(s.rows.Target).quantile(quantile)
 	if knee == 0 {
 		return
 	}
+	weights := make([]float64, s.len())
 	for i, y := range s.rows.Target {
 		// Divided by a small knee, the weighted target stays near 1 and within float32.
 		root := knee / (math.Abs(y) + knee) / max(knee, 1e-15)
@@ -116,4 +112,9 @@ func (s *sample) load(evaluator batch.Evaluator, double bool) (err error) {
 	}
 	s.device, err = grouped.Load(evaluator, groups)
 	return err
+}
+
+// drawOwnRows fills a worker's own sample with so many rows.
+func (s *Search) drawOwnRows(w *worker, count int) {
+	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.random, s.someGroup(&w.random), count))
 }

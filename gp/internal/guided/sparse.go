@@ -3,9 +3,7 @@ package guided
 import (
 	"context"
 	"math"
-	"math/bits"
 	"math/rand/v2"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -39,9 +37,9 @@ func (s *Search) triesSparse(t *task) bool {
 
 // regressSparsely offers the archive sums and ratios of products, inside a few outer functions, that linear solves find.
 func (s *Search) regressSparsely(ctx context.Context, w *worker, t *task) error {
-	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.random, s.someGroup(&w.random), sparseRows))
+	s.drawOwnRows(w, sparseRows)
 	// Noisy data may follow a ratio too, so it gets a turn each time that the generations have doubled.
-	isRareTurn := t.index == 0 && bits.OnesCount(uint(s.status.Generations)) == 1
+	isRareTurn := t.index == 0 && s.isAtDoubling()
 	if w.rows.len() < leastSparseRows || len(t.found.Members) == 0 || !isRareTurn && !s.mayHideLaw(w, t) {
 		return nil
 	}
@@ -102,10 +100,6 @@ func (s *Search) mayHideLaw(w *worker, t *task) bool {
 		return true
 	}
 	w.moveTo(&w.rows, t.found)
-	sizes := w.residualOf(w.Unpack(best.Form), sparseRows).misses
-	for i, miss := range sizes {
-		sizes[i] = math.Abs(miss)
-	}
-	slices.Sort(sizes)
-	return sizes[len(sizes)/2] < tails*floats.Norm(sizes, 2)/math.Sqrt(float64(len(sizes)))
+	errors := sizesOf(w.residualOf(w.Unpack(best.Form), sparseRows).errors)
+	return errors.quantile(0.5) < tails*floats.Norm(errors, 2)/math.Sqrt(float64(len(errors)))
 }

@@ -3,7 +3,6 @@ package guided
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/gpreg/gpreg/internal/form"
 )
@@ -125,34 +124,4 @@ func (s *Search) evolveArchive(ctx context.Context, w *worker, t *task) error {
 		return err
 	}
 	return s.fitAndConfirm(ctx, w, t)
-}
-
-// choosePool picks the variables for an island's new parts. In a wide table it
-// favours those that the best forms use; any other can still come in through the library.
-func (s *Search) choosePool(w *worker, t *task) {
-	w.pool, w.motifs = w.pool[:0], nil
-	if len(t.found.Members) > 0 && s.problem.Template == nil && w.takes(motifStep) {
-		w.selector.begin(t.found, &fewRowsPolicy)
-		w.chooseMotifs(1 + w.below(mostMotifs))
-	}
-	if len(w.view.columns.varying) <= fewVariables || len(s.bestVariables) == 0 || w.chance(wholePoolChance) {
-		w.pool = append(w.pool, w.view.columns.varying...)
-		return
-	}
-	w.pool = append(w.pool, s.bestVariables...)
-	for range 1 + w.below(mostExtraVariables) {
-		if index := pick(&w.random, w.view.columns.varying...); !slices.Contains(w.pool, index) {
-			w.pool = append(w.pool, index)
-		}
-	}
-}
-
-// variablesOf adds the variables of a form to a list that has no repeats.
-func variablesOf(dst []int, p form.Packed) []int {
-	for _, node := range p {
-		if node.IsVariable() && !slices.Contains(dst, int(node.Var)) {
-			dst = append(dst, int(node.Var))
-		}
-	}
-	return dst
 }

@@ -2,14 +2,8 @@ package guided
 
 import (
 	"context"
-	"math"
-	"math/bits"
-	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/spectrum"
 	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/form"
@@ -22,7 +16,7 @@ import (
 
 const (
 	// So many tasks have one survey and one prewhitening, one hunt, and one hunt that looks at a residual of any shape.
-	tasksPerSurvey, tasksPerHunt, tasksPerGlance = 16, 2, 8
+	tasksPerSurvey, tasksPerHunt, tasksPerBlindHunt = 16, 2, 8
 
 	prewhiteningGap         = 4          // generations; each of the first few has a prewhitening, and later one in so many
 	surveyRows, huntRows    = 4096, 1024 // the most that each uses
@@ -33,25 +27,20 @@ const (
 	flatFrontEffort      = 2   // multiplies a hunt's parts once breeding has stopped gaining
 	shortestParentChance = 0.6 // Otherwise a hunt takes a simpler form of the front.
 	stalledRatio         = 4   // A parent with this many times the least loss leaves something that breeding can find.
-
-	waveVariables, innerAtoms = 8, 4 // the most variables, and inner sums of the parent, of which phases are built
-	functionNats              = 2.5  // the price of a reciprocal, a root, a logarithm or an inner sum in a phase
 )
 
 func (s *Search) mayHoldWave() bool {
-	p := s.problem
-	isAllowed := (p.Ops.Has(tree.Sin) || p.Ops.Has(tree.Cos)) && p.CanScale() && !p.Rules.IsStrict()
-	return isAllowed && len(s.archive.Members) > 0 && s.archive.bestLoss() > max(nearlyExact, s.solvedLoss)
+	ops := s.problem.Ops
+	return (ops.Has(tree.Sin) || ops.Has(tree.Cos)) && len(s.archive.Members) > 0 && s.mayAddParts()
 }
 
 func (s *Search) prewhitens(t *task) bool {
-	isDue := s.status.Generations < prewhiteningGap || s.status.Generations%prewhiteningGap == 0
-	return isDue && t.index%tasksPerSurvey == 0 && s.mayHoldWave()
+	return isEarlyOrEvery(s.status.Generations, prewhiteningGap) && t.index%tasksPerSurvey == 0 && s.mayHoldWave()
 }
 
 // surveysWaves is true at doubling gaps, since most waves show on the first parents.
 func (s *Search) surveysWaves(t *task) bool {
-	return bits.OnesCount(uint(s.status.Generations)) == 1 && t.index%tasksPerSurvey == 0 && s.mayHoldWave()
+	return s.isAtDoubling() && t.index%tasksPerSurvey == 0 && s.mayHoldWave()
 }
 
 // huntsWaves is false for one variable, whose few phases a survey covers, and for classes, whose residuals always have
@@ -69,8 +58,8 @@ func (s *Search) prewhiten(ctx context.Context, w *worker, t *task) error {
 	sum := w.Unpack(parent.Form)
 	for range mostWaves {
 		r := w.residualOf(sum, surveyRows)
-		g := w.measured(r, graft{level: sumLevel, envelope: w.Fixed(1), effort: spectrum.Effort{IsLinear: true}})
-		found := w.sight(ctx, r, []*graft{g})
+		g := w.withSignal(r, graft{level: sumLevel, envelope: w.Fixed(1), effort: spectrum.Effort{IsLinear: true}})
+		found := w.detect(ctx, r, []*graft{g})
 		if found == nil || found[0].children == nil {
 			break
 		}
@@ -88,7 +77,7 @@ func (s *Search) prewhiten(ctx context.Context, w *worker, t *task) error {
 
 // surveyWaves goes on for as long as it improves the best form, as it does for a carrier and then its modulation.
 func (s *Search) surveyWaves(ctx context.Context, w *worker, t *task) error {
-	var found []sighting
+	var found []detection
 	parent, length := s.firstParent(t)
 	for round := range surveyRounds {
 		r, grafts, err := s.graftsOn(ctx, w, t, parent, surveyRows)
@@ -100,7 +89,7 @@ func (s *Search) surveyWaves(ctx context.Context, w *worker, t *task) error {
 		} else if round == 0 {
 			grafts[0].effort.Parts = surveyParts
 		}
-		latest := w.sight(ctx, r, append(grafts, w.bySize(r), w.byMonomial(r)))
+		latest := w.detect(ctx, r, append(grafts, w.magnitudeGraft(r), w.monomialGraft(r)))
 		if err := s.fitAndConfirm(ctx, w, t); err != nil {
 			return err
 		}
@@ -135,18 +124,18 @@ func (s *Search) huntWaves(ctx context.Context, w *worker, t *task) error {
 		return err
 	}
 	g, isWavy := mostWavy(grafts)
-	if isWavy = isWavy && parent.Loss < stalledRatio*s.archive.bestLoss(); !isWavy && t.index%tasksPerGlance != 1 {
+	if isWavy = isWavy && parent.Loss < stalledRatio*s.archive.bestLoss(); !isWavy && t.index%tasksPerBlindHunt != 1 {
 		return nil
 	}
 	r = w.residualOf(r.parent, huntRows)
-	if g = w.measured(r, *g); isWavy {
+	if g = w.withSignal(r, *g); isWavy {
 		if g.effort = (spectrum.Effort{Parts: huntParts, IsDeep: true}); s.isAtNoise() {
 			g.effort.Parts *= flatFrontEffort
 		}
-	} else if other := pick(&w.random, nil, w.bySize, w.byMonomial, w.byMonomial); other != nil {
+	} else if other := pick(&w.random, nil, w.magnitudeGraft, w.monomialGraft, w.monomialGraft); other != nil {
 		g = other(r)
 	}
-	found := w.sight(ctx, r, []*graft{g})
+	found := w.detect(ctx, r, []*graft{g})
 	if err := s.fitAndConfirm(ctx, w, t); err != nil {
 		return err
 	}
@@ -164,176 +153,33 @@ func (p *population) simplerStep(than *member, r *random) *member {
 	return pick(r, steps...)
 }
 
-// beginWaves moves a worker to the archive, with a pool of the variables in use and some others.
+// beginWaves moves a worker to the archive, and chooses its pool.
 func (s *Search) beginWaves(w *worker, t *task) {
 	w.moveTo(&w.view.archival, t.found)
-	w.pool, w.motifs = append(w.pool[:0], s.bestVariables...), nil
-	for _, k := range problem.Draw(len(w.varying), 2*waveVariables, w.below) {
-		w.pool = append(w.pool, w.varying[k])
-	}
-	w.pool = w.distinctMeasurements(w.pool, waveVariables)
+	s.chooseWavePool(w)
 }
 
 // graftsOn returns a parent's residual on the archive's first rows, and some grafts, the plainest first.
 func (s *Search) graftsOn(ctx context.Context, w *worker, t *task, m *member, rows int) (*residual, []*graft, error) {
 	s.beginWaves(w, t)
 	parent := w.Unpack(m.Form)
-	if err := s.steady(ctx, w, parent); err != nil {
+	if err := s.refitForEnvelope(ctx, w, parent); err != nil {
 		return nil, nil, err
 	}
 	r := w.residualOf(parent, rows)
 	return r, w.chooseGrafts(r), nil
 }
 
-// distinctMeasurements returns up to so many of some variables, without repeats. It leaves out those with only two
-// values, unless there are no others.
-func (b *breeder) distinctMeasurements(variables []int, most int) (kept []int) {
-	box := b.problem.Box()
-	for _, j := range variables {
-		if !box[j].IsBinary && !slices.Contains(kept, j) && len(kept) < most {
-			kept = append(kept, j)
-		}
-	}
-	if kept == nil {
-		return variables[:1]
-	}
-	return kept
-}
-
-// A sighting is a wave that has been found, with its envelope and the children that hold it.
-type sighting struct {
-	wave, envelope form.Packed
-	children       []form.Packed
-	evidence       float64
-	isClear        bool
-}
-
-// clearest returns the sighting with the most evidence of those that are worth following up, or nil.
-func clearest(all []sighting) (best *sighting) {
-	for i := range all {
-		if all[i].isClear && (best == nil || all[i].evidence > best.evidence) {
-			best = &all[i]
-		}
-	}
-	return best
-}
-
-// sight finds the wave of each graft, and offers its children.
-func (w *worker) sight(ctx context.Context, r *residual, grafts []*graft) (all []sighting) {
-	atoms, factors := w.atomsOf(r)
-	finder := spectrum.NewFinder(ctx, atoms, rand.New(&w.stream))
-	finder.Pool = w.threads
-	for _, g := range grafts {
-		wave, ok := finder.Find(g.signal, g.effort)
-		if !ok {
-			continue
-		}
-		sine := w.sineOf(wave, factors)
-		found := sighting{
-			wave: form.Pack(nil, form.SumOf(w.TermOf(sine))), envelope: form.Pack(nil, form.SumOf(g.envelope)),
-			evidence: wave.Evidence, isClear: wave.IsClear,
-		}
-		for k, child := range w.childrenOf(r, g, sine) {
-			if found.children = append(found.children, form.Pack(nil, child)); k == 0 || wave.IsClear {
-				w.offer(child)
-			}
-		}
-		all = append(all, found)
-	}
-	return all
-}
-
-// atomsOf returns what a phase may be built of, with the factor of each.
-func (is *island) atomsOf(r *residual) (atoms []spectrum.Atom, factors []*form.Factor) {
-	add := func(f *form.Factor, variable int) {
-		atom, s := spectrum.PlainAtom(nil, variable, len(is.pool)), form.SumOf(is.TermOf(is.CloneFactor(f)))
-		if f.IsVariable() && f.Power == 1 {
-			atom.Values = r.columns[f.Var]
-		} else if form.Measure(s, is.ops).Needs&^is.ops == 0 {
-			atom.Values, atom.Nats, atom.IsPlain = is.valuesOf(s, r.columns), atom.Nats+functionNats, false
-		}
-		if atom.Values != nil && !floats.HasNaN(atom.Values) {
-			atoms, factors = append(atoms, atom), append(factors, f)
-		}
-	}
-	for _, j := range is.pool {
-		add(is.Variable(j), j)
-		if add(is.Variable(j).To(-1, false), j); is.signs[j] != form.AnySign {
-			add(is.Variable(j).To(0.5, false), j)
-			add(is.Call(tree.Log, form.SumOf(is.variableTerm(j))), j)
-		}
-	}
-	// A harmonic has the phase of a wave that the parent holds already.
-	is.root = r.parent
-	is.sites.Collect(&is.root)
-	for k, site := range is.sites.Sums[1:min(len(is.sites.Sums), 1+innerAtoms)] {
-		inner := is.Clone(*site.Sum)
-		if constant := inner.Constant(); constant != nil {
-			inner.Remove(constant)
-		}
-		if only := inner.Only(); only == nil || only.Only() == nil || !only.First.IsVariable() {
-			add(is.bracket(inner), -1-k)
-		}
-	}
-	return atoms, factors
-}
-
-// sineOf returns a wave as a sine, or as a cosine if the operators have no sine.
-func (b *breeder) sineOf(wave spectrum.Wave, atoms []*form.Factor) *form.Factor {
-	sine := b.Call(tree.Sin, form.SumOf(b.Free(wave.Phase)))
-	if !b.ops.Has(tree.Sin) {
-		sine.Op, sine.Arg.First.Coef = tree.Cos, wave.Phase-math.Pi/2
-	}
-	for k, part := range wave.Parts {
-		t := b.Free(wave.Rates[k])
-		for _, atom := range part {
-			t.Times(b.CloneFactor(atoms[atom]))
-		}
-		sine.Arg.Add(t)
-	}
-	return sine
-}
-
-// childrenOf returns the child of a graft, with the amplitude that fits the residual, and then some of other shapes.
-// A wave in one variable often dies away, and one with harmonics is often a power of 1 + m*sin(u).
-func (is *island) childrenOf(r *residual, g *graft, sine *form.Factor) (children []form.Sum) {
-	const depth = 0.5 // the m that a fit starts from
-	changes := is.valuesOf(form.SumOf(is.TermOf(is.CloneFactor(sine))), r.columns)
-	floats.Mul(changes, g.gains)
-	amplitude := floats.Dot(changes, r.misses) / floats.Dot(changes, changes)
-	if !isUsable(math.Abs(amplitude)) {
-		return nil
-	}
-	wave := func(coef float64) *form.Term { return is.Free(coef).Times(is.CloneFactor(sine)) }
-	add := func(part *form.Term, offset float64) {
-		if g.level == sumLevel {
-			part = is.TermOf(is.Group(part, is.Free(g.mean+offset)))
-		}
-		children = append(children, is.grafted(r.parent, g, part))
-	}
-	add(wave(amplitude), 0)
-	if variables := variablesOf(nil, form.Pack(nil, sine.Arg)); len(variables) == 1 && is.ops.Has(tree.Exp) {
-		decay := is.Free(-faintCoef / is.variables[variables[0]].rms).Times(is.Variable(variables[0]))
-		add(wave(amplitude).Times(is.Call(tree.Exp, form.SumOf(decay))), 0)
-	}
-	for _, power := range []float64{2, -1} {
-		if size := math.Copysign(amplitude/(power*depth), g.mean); g.level == sumLevel {
-			add(is.Free(size).Times(is.Group(is.Fixed(1), wave(amplitude/(power*size))).To(power, false)), -size)
-		}
-	}
-	return children
-}
-
 // scoutWave runs a scout whose motif is the clearest of some waves. A wrong parent may show the right wave, and the rest
 // of the law is then as easy to find as if the wave were a variable.
-func (s *Search) scoutWave(ctx context.Context, w *worker, t *task, all []sighting) error {
+func (s *Search) scoutWave(ctx context.Context, w *worker, t *task, all []detection) error {
 	found := clearest(all)
 	if found == nil || t.found.bestLoss() <= nearlyExact || w.off.has(waveScoutMove) {
 		return ctx.Err()
 	}
 	s.choosePool(w, t)
 	w.motifs = []form.Packed{found.wave}
-	w.rows.fill(s.problem, &w.view.columns, drawRows(s.problem, &w.random, s.someGroup(&w.random), waveScoutRows))
+	s.drawOwnRows(w, waveScoutRows)
 	w.rows.weighByEnvelope(w.valuesOf(w.Unpack(found.envelope), w.rows.rows.Variables))
 	return w.counted(waveScoutMove, func() error {
 		return s.runScout(ctx, w, t, scoutKind{starts: found.children}, s.scoutBudget(w.uniform()), scoutSizes.high)

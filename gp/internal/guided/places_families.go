@@ -123,8 +123,7 @@ func movePeak(t *form.Term, widths float64) bool {
 // offerLimits offers a parent with a ceiling or a floor on the whole of it, and on the bases of some factors. Each step
 // of the fit assigns the rows to the two sides and solves for both, which is Breiman's hinge finding.
 func (is *island) offerLimits(parent form.Sum) {
-	is.root = parent
-	is.sites.Collect(&is.root)
+	is.listSites(parent)
 	factors := len(is.sites.Factors)
 	if factors == 0 {
 		return
@@ -138,8 +137,7 @@ func (is *island) offerLimits(parent form.Sum) {
 			is.offer(form.SumOf(is.TermOf(limited(op, whole, share)), is.Free(faintCoef)))
 		}
 		for _, index := range problem.Draw(factors, limitedFactors, is.below) {
-			is.root = is.Clone(parent)
-			is.sites.Collect(&is.root)
+			is.listSites(is.Clone(parent))
 			f := is.sites.Factors[index].Factor
 			f.Become(limited(op, is.axisOf(form.SumOf(is.baseOf(f))), pick(&is.random, limitShares...)).To(f.Power, f.Free))
 			is.offer(is.root)
