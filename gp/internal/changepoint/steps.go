@@ -33,8 +33,7 @@ func InForm(a *form.Arena, s form.Sum, rows batch.Rows) iter.Seq2[*form.Term, *P
 			model := func(number float64) (tree.Tree, tree.Tree) {
 				defer func(number float64, terms form.Sum) { place.Coef, *argument = number, terms }(place.Coef, *argument)
 				place.Coef, *argument = number, whole
-				style := form.Style{Ops: tree.AllOps()}
-				return a.Definitions.Expand(style.Tree(s)), a.Definitions.Expand(style.Tree(whole))
+				return a.Definitions.Expand(s.Tree()), a.Definitions.Expand(whole.Tree())
 			}
 			if !yield(place, New(model, rows, place.Coef)) {
 				return

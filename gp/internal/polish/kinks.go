@@ -37,29 +37,6 @@ func (w *worker) respellKinks(d draft) draft {
 	return w.asLimit(d)
 }
 
-// refitted fits, prunes and snaps a form that has been respelt.
-func (w *worker) refitted(s form.Sum) draft {
-	d := w.fit(s)
-	if d.isUnfit() {
-		return d
-	}
-	return w.snap(w.tryPruning(d))
-}
-
-// isAsPlain reports whether a textbook spelling has no more numbers than a draft, and is not much longer.
-func (w *worker) isAsPlain(spelt, d draft) bool {
-	numbers := func(s form.Sum) (count int) {
-		w.sites.Collect(&s)
-		for _, site := range w.sites.Terms {
-			if t := site.Term; t.Coef != 0 && (t.Free || t.IsConstant() || !form.IsUnit(t.Coef)) {
-				count++
-			}
-		}
-		return count
-	}
-	return spelt.isWithin(textbookNats, d) && numbers(spelt.sum) <= numbers(d.sum)
-}
-
 // kinksOf takes a form apart at each kink that has a place. Simplify reorders terms, so they are sorted by place.
 func (w *worker) kinksOf(s form.Sum) (kinks []kink) {
 	s = w.opened(s)
@@ -119,24 +96,6 @@ func (w *worker) kinkOf(t *form.Term) (k kink, ok bool) {
 	k.gain *= t.Coef * math.Abs(scale)
 	return k, true
 }
-
-// joinOrigins writes the place of a kink, a step or a peak as one number: x - 1975, and not (x - 1900) - 75.
-func (w *worker) joinOrigins(s form.Sum) {
-	w.sites.Collect(&s)
-	for _, site := range w.sites.Factors {
-		t, offset, place := site.Term, site.Factor, site.Sum.Constant()
-		isShifted := offset.IsOffset() && offset.Power == 1 && t.Only() != nil && !t.Free && form.IsUnit(t.Coef)
-		if !isShifted || place == nil || site.Sum.Len() != 2 || site.Owner == nil || !placedOps.Has(site.Owner.Op) {
-			continue
-		}
-		joined := place.Coef + t.Coef*offset.Arg.Constant().Coef
-		place.Coef, _ = form.ShortestEqual(joined)
-		variable := leadOf(offset.Arg)
-		place.Free, t.Coef, t.First = true, t.Coef*variable.Coef, variable.First
-	}
-}
-
-var placedOps = tree.NewOpSet(form.Bracket, tree.Abs, tree.Step)
 
 func isChoice(site form.Site) bool { return site.Factor.IsChoice() }
 

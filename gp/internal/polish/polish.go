@@ -128,7 +128,7 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 		}
 	}
 
-	best = w.turnSteps(w.unmask(best))
+	best = w.turnSteps(w.replaceImitations(best))
 	best = w.mergeWaves(w.splitHarmonics(best))
 	if w.Groups == nil && loss > NearlyExact && !w.isLate() && (w.IsLong() || w.hasCycles(best.sum)) {
 		best = w.toFirstOrder(best)

@@ -7,22 +7,14 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpreg/gpreg/gp/internal/changepoint"
-	"github.com/gpreg/gpreg/gp/internal/criterion"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
 )
 
-const (
-	clearNats    = 3                                // odds of 20 to 1
-	textbookNats = 2*criterion.NodeNats + clearNats // how much longer the usual spelling may be
-	hugePower    = 10                               // No law has a greater one.
-)
+const hugePower = 10 // No law has a greater one.
 
-// lacksTime is isLate, except on so few rows that a few more fits take no time to speak of.
-func (w *worker) lacksTime() bool { return w.sample.count > ExactRows && w.isLate() }
-
-// unmask replaces what only imitates an absolute value, a step, a power law or a peak.
-func (w *worker) unmask(d draft) draft {
+// replaceImitations replaces what only imitates an absolute value, a step, a power law or a peak.
+func (w *worker) replaceImitations(d draft) draft {
 	// Inner parts go first, since a step that is found there simplifies what holds it.
 	w.sites.Collect(&d.sum)
 	for index := len(w.sites.Factors) - 1; index >= 0 && !w.lacksTime(); index-- {
@@ -40,11 +32,11 @@ func (w *worker) unmask(d draft) draft {
 			s, _ = w.tidy(s, d.loss)
 			other := w.moveSteps(w.fit(s))
 			// However long the formula is, an imitation of a step already makes it jump.
-			if !math.IsInf(other.loss, 1) && !changepoint.LacksEvidence(w.Problem, &w.Arena, other.sum, w.sample.rows) {
-				found = shorter(found, shorter(other, w.prune(other)))
+			if !other.isUnfit() && !changepoint.LacksEvidence(w.Problem, &w.Arena, other.sum, w.sample.rows) {
+				found = shorter(found, w.tryPruning(other))
 			}
 		}
-		if found.isWithin(textbookNats, d) && (!w.IsExact(d.loss) || found.isWithin(0.1, d)) {
+		if found.isWithin(textbookNats, d) && (!w.IsExact(d.loss) || found.isWithin(refitNats, d)) {
 			d = found
 		}
 	}
@@ -79,7 +71,7 @@ func (w *worker) fromTrueZero(f *form.Factor) *form.Term {
 	if f.Op != form.Bracket || f.Power == 1 || !w.isShifted || w.Groups != nil {
 		return nil
 	}
-	base := w.Definitions.Expand(form.Style{Ops: tree.AllOps()}.Tree(f.Arg))
+	base := w.Definitions.Expand(f.Arg.Tree())
 	variables := slices.Compact(base.AppendVariables(nil, len(w.Features)))
 	if len(variables) != 1 || w.Features[variables[0]].Scale.Shift == 0 {
 		return nil
@@ -132,9 +124,7 @@ func (w *worker) peaksLike(site form.Site) []*form.Term {
 	if _, isPeak := f.AsPeak(); isPeak || !mayBePeak {
 		return nil
 	}
-	treeOf := func(t *form.Term) tree.Tree {
-		return w.Problem.Definitions.Expand(form.Style{Ops: tree.AllOps()}.Tree(form.SumOf(t)))
-	}
+	treeOf := func(t *form.Term) tree.Tree { return w.Problem.Definitions.Expand(form.SumOf(t).Tree()) }
 	t := treeOf(w.TermOf(w.CloneFactor(f)))
 	variables := slices.Compact(t.AppendVariables(nil, len(w.Features)))
 	if len(variables) != 1 || treeOf(w.CloneTerm(site.Term)).Uses(variables[0]) > t.Uses(variables[0]) {
@@ -152,9 +142,8 @@ func (w *worker) peaksLike(site form.Site) []*form.Term {
 
 // isSaturated reports whether a tanh is as good as 1 or -1 on nine rows in ten.
 func (w *worker) isSaturated(f *form.Factor) bool {
-	const flatBeyond, mostRows = 5, 256
-	rows := w.sample.rows
-	arguments := w.compute(form.Style{Ops: tree.AllOps()}.Tree(f.Arg), rows, min(rows.Len(), mostRows))
+	const flatBeyond = 5
+	arguments := w.valuesOf(f.Arg)
 	return 10*floats.Count(func(u float64) bool { return math.Abs(u) < flatBeyond }, arguments) <= len(arguments)
 }
 
