@@ -42,7 +42,7 @@ const (
 // longEngine searches a table that has many more rows than an engine looks at. When the plain search of a sample
 // stalls, its best formulas are fitted to many rows. If the leader's residuals there hold a faint signal, a copy of the
 // search goes on with a condensed table, in which that signal stands clear. The two then take turns, and whatever
-// either finds is judged on the many rows. long_review.go does the judging, and long_condense.go the condensing.
+// either finds is reviewed on the many rows. See long_review.go and long_condense.go.
 type longEngine struct {
 	engine                // the plain search
 	inner  *guided.Search // the same, without any IRLS around it

@@ -58,21 +58,21 @@ func (r *Selector) onEveryRow(
 	long := polish.NewLong(inTime, weighted.Only(features), polish.Device{Evaluator: r.Card, Math: r.arithmetic}, s.pool)
 	defer long.Close()
 
-	judge := func(formulas []Formula) ([]Formula, error) { return formulas, nil }
+	rescore := func(formulas []Formula) ([]Formula, error) { return formulas, nil }
 	if isSample {
-		judge = func(formulas []Formula) ([]Formula, error) { return s.judge(ctx, long, winner, formulas) }
+		rescore = func(formulas []Formula) ([]Formula, error) { return s.rescore(ctx, long, winner, formulas) }
 	}
-	judged, err := judge(append(slices.Clone(all), mean))
+	rescored, err := rescore(append(slices.Clone(all), mean))
 	if err != nil {
 		return all, mean
 	}
-	again, err := judge(s.polishAgain(long, c.finalists, judged[:len(all)]))
+	again, err := rescore(s.polishAgain(long, c.finalists, rescored[:len(all)]))
 	if err != nil {
 		return all, mean
 	}
-	mean = judged[len(all)]
+	mean = rescored[len(all)]
 	// The new versions go first, and so win a tie, since their steps are placed by every row.
-	if all = append(again, judged[:len(all)]...); !isSample {
+	if all = append(again, rescored[:len(all)]...); !isSample {
 		markWorseThanGuess(all, func(f *Formula) float64 { return f.Loss })
 	}
 	return all, mean
@@ -114,9 +114,11 @@ func (s *scorer) polishAgain(long *polish.Polisher, finalists []archive.Finalist
 	return slices.DeleteFunc(polished, func(f Formula) bool { return !s.isValid(f) || f.Tree.Root().Op == tree.Const })
 }
 
-// judge gives formulas the lengths that they have on the rows of a long polisher. Their shares stay on the scale of the
+// rescore gives formulas the lengths that they have on the rows of a long polisher. Their shares stay on the scale of the
 // sample, on which a reference formula keeps its own. So one that is clearly worse there need not be computed.
-func (s *scorer) judge(ctx context.Context, long *polish.Polisher, reference Formula, formulas []Formula) ([]Formula, error) {
+func (s *scorer) rescore(
+	ctx context.Context, long *polish.Polisher, reference Formula, formulas []Formula,
+) ([]Formula, error) {
 	isClose := func(f Formula) bool { return f.Share < clearlyWorse*reference.Share }
 	trees := []tree.Tree{reference.Tree}
 	for _, f := range formulas {
@@ -136,7 +138,7 @@ func (s *scorer) judge(ctx context.Context, long *polish.Polisher, reference For
 			losses = losses[1:]
 			f.Share = min(unit*losses[0], math.MaxFloat32)
 		}
-		f.Loss, f.evidence, f.isJudgedOnAll = f.Share, criterion.Even(f.Share, long.DistinctRows), true
+		f.Loss, f.evidence, f.isScoredOnAll = f.Share, criterion.Even(f.Share, long.DistinctRows), true
 		f.Length = s.Criterion().Length(f.priced(), f.evidence)
 	}
 	return formulas, nil

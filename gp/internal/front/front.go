@@ -41,7 +41,7 @@ type Formula struct {
 	waveNats         float64
 	tangle           int
 	polish           polishTask // that made it, or nil
-	isJudgedOnAll    bool       // its length is that on all the rows of a long table
+	isScoredOnAll    bool       // its length is that on all the rows of a long table
 	isUnsound        bool
 	isGuess          bool
 	isWorseThanGuess bool

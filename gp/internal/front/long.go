@@ -56,7 +56,7 @@ func (s *scorer) confirm(ctx context.Context, whole *problem.Problem, all []Form
 	// The rest of the rows may undo a small gain, even the winner's.
 	kept, winner := front[:1], best
 	for i, f := range front[1:] {
-		for i+1 == winner && f.isJudgedOnAll && len(kept) > 1 && f.Loss >= kept[len(kept)-1].Loss {
+		for i+1 == winner && f.isScoredOnAll && len(kept) > 1 && f.Loss >= kept[len(kept)-1].Loss {
 			kept = kept[:len(kept)-1] // The winner is the better under the weights of its noise.
 		}
 		if f.Loss < kept[len(kept)-1].Loss {
