@@ -33,8 +33,8 @@ func (b *breeder) cycleNodes(s form.Sum) int {
 	return int(nats / criterion.NodeNats)
 }
 
-// angleRounding returns the most loss that may be due to computing a form's angles in float32. An angle with no digit
-// left after the point counts for nothing, since no fit has then found it.
+// angleRounding returns the most loss that may be due to computing a form's angles in float32. It leaves out an angle
+// whose rounding exceeds a radian, since no fit in float32 can have found that wave.
 func (b *breeder) angleRounding(s form.Sum) (loss float64) {
 	b.eachAngle(s, func(angles []float32) {
 		squares := 0.0

@@ -28,7 +28,7 @@ func (is *island) axisOf(s form.Sum) axis {
 	return axis{form.Pack(nil, s), values}
 }
 
-// drawAxes returns variables of the pool, and if asked a few simple parts in them.
+// drawAxes returns the axes of some variables of the pool. withInner adds a few such as log(x), x - y and x/y.
 func (is *island) drawAxes(withInner bool) (axes []axis) {
 	is.pool = thin(&is.random, is.pool, mostAxes)
 	for _, j := range is.pool {

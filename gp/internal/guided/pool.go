@@ -62,3 +62,17 @@ func variablesOf(dst []int, p form.Packed) []int {
 	}
 	return dst
 }
+
+// chooseSparsePool sets the pool to the variables of the best form, and some others.
+func (s *Search) chooseSparsePool(w *worker) {
+	varying, most := w.view.columns.varying, sparseVariables
+	w.pool, w.motifs = append(w.pool[:0], s.bestVariables[:min(len(s.bestVariables), most)]...), nil
+	if len(varying) > most && len(w.pool) > 0 && w.coin() {
+		return // Most of a wide table's columns have no effect.
+	}
+	for _, k := range problem.Draw(len(varying), most, w.below) {
+		if len(w.pool) < most && !slices.Contains(w.pool, varying[k]) {
+			w.pool = append(w.pool, varying[k])
+		}
+	}
+}

@@ -44,7 +44,7 @@ func (s *Search) regressSparsely(ctx context.Context, w *worker, t *task) error 
 		return nil
 	}
 	w.selector.begin(t.found, &fewRowsPolicy)
-	s.chooseVariables(w)
+	s.chooseSparsePool(w)
 	atoms := w.chooseAtoms(t)
 	solver := solvers.Get().(*sparse.Solver)
 	defer solvers.Put(solver)

@@ -15,7 +15,7 @@ import (
 // tries one graft on any good parent, and goes through many phases only if the residual has the shape of a wave.
 
 const (
-	// So many tasks have one survey and one prewhitening, one hunt, and one hunt that looks at a residual of any shape.
+	// One task in so many has a survey and a prewhitening, or a hunt. A blind hunt goes on whatever the residual's shape.
 	tasksPerSurvey, tasksPerHunt, tasksPerBlindHunt = 16, 2, 8
 
 	prewhiteningGap         = 4          // generations; each of the first few has a prewhitening, and later one in so many
@@ -103,8 +103,8 @@ func (s *Search) surveyWaves(ctx context.Context, w *worker, t *task) error {
 	return s.scoutWave(ctx, w, t, found)
 }
 
-// firstParent returns the shortest description and its length. At times, and at first, it takes the shortest
-// that has no wave, since wrong waves that fit well would spoil the right one.
+// firstParent returns the member with the shortest description, and that length. In about every other generation it
+// leaves out those with a wave, since wrong waves that fit well would hide the right one.
 func (s *Search) firstParent(t *task) (*member, float64) {
 	isWave := func(n form.Node) bool { return n.Op == tree.Sin || n.Op == tree.Cos }
 	plain := slices.DeleteFunc(slices.Clone(t.found.Members), func(m member) bool { return slices.ContainsFunc(m.Form, isWave) })

@@ -14,8 +14,8 @@ import (
 const (
 	extraGrafts = 2 // at random sites, besides the whole sum
 
-	// A residual is divided by its envelope only where that is above this quantile of its size, and is then clipped at
-	// some times its median size, so that a few rows cannot decide. A lower knee serves if that gives a wave's shape.
+	// Dividing a residual by a tiny envelope would magnify its noise, so rows fade out below a quantile of the envelope,
+	// the knee. That is lower if the result already looks like a wave. The result is clipped at a few times its median.
 	envelopeKnee, wavyKnee, clipMedians = 0.25, 0.03, 3
 
 	// The 90th percentile of a sine's size is 1.4 times the median, against 2.4 for normal noise.
@@ -103,7 +103,7 @@ func (is *island) magnitudeGraft(r *residual) *graft {
 	return g
 }
 
-// withSignal returns a graft with its gains, signal and shape.
+// withSignal returns a copy of a graft with its gains, signal and shape set. The gains are finite differences.
 func (is *island) withSignal(r *residual, g graft) *graft {
 	const nudge, high = 1e-6, 0.9
 	g.gains = is.valuesOf(is.grafted(r.parent, &g, is.Fixed(nudge)), r.columns)

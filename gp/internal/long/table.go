@@ -1,5 +1,6 @@
 // Package long lets a search on a few rows profit from all the rows of a long table. A Table ranks formulas by their
-// fit to many rows, and condenses those rows into a short table that holds the same evidence.
+// fit to many rows, and condenses those rows into a short table that holds the same evidence. Throughout, "many" is the
+// long table or a large sample of it, and "few" is the rows of the short one.
 package long
 
 import (

@@ -19,10 +19,10 @@ type choice struct {
 	order  float64 // the least goes first
 }
 
-// cut is some terms of a fit.
+// cut is the terms of a fit that a choice takes off.
 type cut struct {
 	terms        uint64 // has a bit for each
-	leavesSeries bool
+	leavesSeries bool   // it skips the terms that look like a Taylor series
 }
 
 func (c cut) has(k int) bool { return c.terms>>k&1 != 0 }

@@ -79,8 +79,8 @@ func (f *Finder) continued(held track, order []int, parts []Part) track {
 	return held
 }
 
-// tentativeEvidence is evidence with parts at a discount. A part must join while it is small, before a cycle can slip, and one
-// that was wrong is pruned on a wider window.
+// tentativeEvidence is evidence with the parts at a lower price. A part must join while its angles are still small, or
+// the phase would slip by a whole cycle. One that was wrong is pruned on a wider window.
 func (t *track) tentativeEvidence() float64 { return t.evidence() + (1-tentativePrice)*t.price }
 
 // corrected returns a track with the part that would gain most if its angles were small, by the score test.

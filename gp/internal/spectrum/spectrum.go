@@ -44,7 +44,7 @@ type Wave struct {
 
 	// These are set only by Find.
 	Evidence float64 // in nats, beyond its price
-	IsClear  bool    // It is too strong and too fast to be a side of some smooth misfit.
+	IsClear  bool    // It is too strong and too fast to be a side lobe of a smooth misfit.
 }
 
 // Effort says how far a search goes beyond the plain atoms, alone and in pairs.

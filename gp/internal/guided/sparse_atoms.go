@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/sparse"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/tree"
@@ -19,7 +18,7 @@ const (
 	fittedAtomChance          = 0.3   // for each fitted number in a factor, since it is seldom exactly right
 	roundAtomsChance          = 0.8   // that a lender's numbers are rounded first
 	startChance               = 0.4   // that a lender's terms are the first sum
-	edgesChance               = 0.4
+	boundariesChance          = 0.4
 	rareAtoms, rareSurcharge  = 160, 3 // draws of a function of a product, and what one costs
 	pairAtoms                 = 8      // about so many are functions of two variables
 )
@@ -38,20 +37,6 @@ type atomList struct {
 	start   []sparse.Product
 }
 
-// chooseVariables sets the pool to the variables of the best form, and some others.
-func (s *Search) chooseVariables(w *worker) {
-	varying, most := w.view.columns.varying, sparseVariables
-	w.pool, w.motifs = append(w.pool[:0], s.bestVariables[:min(len(s.bestVariables), most)]...), nil
-	if len(varying) > most && len(w.pool) > 0 && w.coin() {
-		return // Most of a wide table's columns are idle.
-	}
-	for _, k := range problem.Draw(len(varying), most, w.below) {
-		if len(w.pool) < most && !slices.Contains(w.pool, varying[k]) {
-			w.pool = append(w.pool, varying[k])
-		}
-	}
-}
-
 // chooseAtoms returns the pool's variables, the factors of some good forms, and some other functions.
 func (w *worker) chooseAtoms(t *task) (atoms atomList) {
 	for _, index := range w.pool {
@@ -65,8 +50,8 @@ func (w *worker) chooseAtoms(t *task) (atoms atomList) {
 		w.borrowForm(&atoms, w.Unpack(pick(&w.random, steps...).Form), atoms.start == nil && w.chance(startChance))
 	}
 
-	if w.chance(edgesChance) {
-		w.addEdges(&atoms)
+	if w.chance(boundariesChance) {
+		w.addBoundaries(&atoms)
 	}
 	w.addFunctions(&atoms)
 	return atoms
@@ -107,20 +92,20 @@ func (w *worker) addFunctions(atoms *atomList) {
 	}
 }
 
-// addEdges adds the sums and differences of two like variables that are positive on every row, alone or times a third
-// variable, though they need not be. The rows may end there because a law takes their root or their logarithm.
-func (w *worker) addEdges(atoms *atomList) {
+// addBoundaries adds the root and the logarithm of each sum or difference of two variables of like size, alone or times a
+// third, that has one sign on every row. A table may stop at such a boundary because its law has no value beyond it.
+func (w *worker) addBoundaries(atoms *atomList) {
 	columns := w.rows.rows.Variables
 	add := func(i, j int, sign float64, by int) {
 		values := floats.AddScaledTo(make([]float64, w.rows.len()), columns[i], sign, columns[j])
-		edge := w.TermOf(w.bracket(w.difference(i, j, sign)))
+		boundary := w.TermOf(w.bracket(w.difference(i, j, sign)))
 		if by >= 0 {
 			floats.Mul(values, columns[by])
-			edge.Times(w.Variable(by))
+			boundary.Times(w.Variable(by))
 		}
-		if edge.Coef = math.Copysign(1, values[0]); slices.Min(values) > 0 || slices.Max(values) < 0 {
-			w.addAtom(atoms, w.Group(w.CloneTerm(edge)).To(0.5, false), sparse.Atom{Surcharge: 1})
-			w.addAtom(atoms, w.Call(tree.Log, form.SumOf(edge)), sparse.Atom{Surcharge: 1})
+		if boundary.Coef = math.Copysign(1, values[0]); slices.Min(values) > 0 || slices.Max(values) < 0 {
+			w.addAtom(atoms, w.Group(w.CloneTerm(boundary)).To(0.5, false), sparse.Atom{Surcharge: 1})
+			w.addAtom(atoms, w.Call(tree.Log, form.SumOf(boundary)), sparse.Atom{Surcharge: 1})
 		}
 	}
 	isSigned := func(index int) bool { return w.signs[index] == form.AnySign }
@@ -187,6 +172,7 @@ func (w *worker) borrowForm(atoms *atomList, s form.Sum, isStart bool) {
 	w.borrowFactors(atoms, s, isStart)
 }
 
+// borrowFactors is borrowForm without the rounding.
 func (w *worker) borrowFactors(atoms *atomList, s form.Sum, isStart bool) {
 	for t := s.First; t != nil; t = t.Next {
 		var product sparse.Product
