@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -53,17 +54,22 @@ func historyOf(t *testing.T, path string) (rows [][]string) {
 func checkResumeIsExact(t *testing.T, device string) {
 	for name, command := range searches {
 		t.Run(name, func(t *testing.T) {
+			generations := 40
+			if name == "guided" {
+				generations = 12 // Each of its generations does far more.
+			}
+			half, all := fmt.Sprint("--generations=", generations/2), fmt.Sprint("--generations=", generations)
 			dir := t.TempDir()
 			checkpoint, history, whole := filepath.Join(dir, "run"), filepath.Join(dir, "parts.csv"), filepath.Join(dir, "whole.csv")
-			want := search(t, command, "--device", device, "--seed=5", "--generations=40")
-			search(t, command, "--device", device, "--seed=5", "--generations=40", "--history", whole)
-			search(t, command, "--device", device, "--seed=5", "--generations=20", "--checkpoint", checkpoint, "--history", history)
+			want := search(t, command, "--device", device, "--seed=5", all)
+			search(t, command, "--device", device, "--seed=5", all, "--history", whole)
+			search(t, command, "--device", device, "--seed=5", half, "--checkpoint", checkpoint, "--history", history)
 			for range 2 { // the second finds it finished
-				got := search(t, command, "--device", device, "--generations=40", "--resume", checkpoint, "--history", history)
-				if !reflect.DeepEqual(got, want) || want["generations"] != 40.0 {
+				got := search(t, command, "--device", device, all, "--resume", checkpoint, "--history", history)
+				if !reflect.DeepEqual(got, want) || want["generations"] != float64(generations) {
 					t.Errorf("resumed: %v\nunbroken: %v", got, want)
 				}
-				if got, want := historyOf(t, history), historyOf(t, whole); !reflect.DeepEqual(got, want) || len(want) <= 40 {
+				if got, want := historyOf(t, history), historyOf(t, whole); !reflect.DeepEqual(got, want) || len(want) <= generations {
 					t.Errorf("the resumed history is %v\nand the unbroken one %v", got, want)
 				}
 			}

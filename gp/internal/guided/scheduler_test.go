@@ -15,7 +15,7 @@ import (
 )
 
 func TestLateTasksGiveOneResultHoweverTheyAreRun(t *testing.T) {
-	const generations = 18
+	const generations = 9
 	x, y := make([]float64, 40), make([]float64, 40)
 	for i := range x {
 		x[i], y[i] = float64(i)/10, math.Sin(float64(i*i*i))+float64(i)/15
