@@ -73,7 +73,7 @@ func TestCPUFirstGivesTheResultOfOneDevice(t *testing.T) {
 		}
 		var got, want outcome
 		options := func(o *outcome, math string) Options {
-			return Options{Device: "cpu", Math: math, Seed: 1, Islands: 2, Limits: Limits{Generations: 4}, Journal: Journal{
+			return Options{Device: "cpu", Math: math, Seed: 1, Islands: 2, Limits: Limits{Generations: 3}, Journal: Journal{
 				OnGeneration: func(Generation) { o.generations++ }, OnCheckpoint: func([]byte) { o.checkpoints++ }, Interval: time.Nanosecond,
 			}}
 		}

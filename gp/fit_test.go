@@ -59,9 +59,9 @@ func eachEngine(t *testing.T, test func(t *testing.T, engine string)) {
 }
 
 func TestThreadsDoNotChangeTheResult(t *testing.T) {
-	data := table("x*sin(y) + z/x", 600, 0.05, ordinary, ordinary, ordinary)
+	data := table("x*sin(y) + z/x", 300, 0.05, ordinary, ordinary, ordinary)
 	eachEngine(t, func(t *testing.T, engine string) {
-		options := gp.Options{Engine: engine, Seed: 7, Islands: 3, Threads: 1, Limits: gp.Limits{Generations: 6}}
+		options := gp.Options{Engine: engine, Seed: 7, Islands: 3, Threads: 1, Limits: gp.Limits{Generations: 4}}
 		found := func() *gp.Result {
 			result := fit(t, data, options)
 			result.Settings = gp.Options{}

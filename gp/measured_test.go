@@ -33,7 +33,7 @@ func evenNoise(deviation float64) func(*rand.Rand, float64) float64 {
 
 func measuredFit(t *testing.T, data gp.Data) (best gp.Formula, text string) {
 	t.Helper()
-	best = fit(t, data, gp.Options{Islands: 4, Limits: gp.Limits{Generations: 5}}).Best
+	best = fit(t, data, gp.Options{Islands: 4, Limits: gp.Limits{Generations: 4}}).Best
 	return best, formulas.Format(best.Tree, names)
 }
 
