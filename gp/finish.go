@@ -51,7 +51,7 @@ func (f *finish) result(ctx context.Context, i int) *Result {
 	} else if len(f.targets) > 1 && f.hasEnded(m) {
 		result.Stopped = run.Stagnation
 	}
-	p, finalists := m.weighted(), m.Finalists()
+	p, finalists := m.weighted().Rebated(m.rebate()), m.Finalists()
 	if p.Rules.Kinds&rules.OfRange != 0 {
 		finalists = slices.Concat(finalists, m.Nearest()) // which may yet be squeezed into the range
 	}

@@ -83,6 +83,14 @@ func (m *targetSearch) hasFaintSignal() bool {
 	return isLong && long.condensed != nil
 }
 
+// rebate returns the share of the criterion's prices that the search has found too much, by cross-validation.
+func (m *targetSearch) rebate() float64 {
+	if inner, isGuided := m.inner.(*guided.Search); isGuided {
+		return inner.Rebate()
+	}
+	return 0
+}
+
 // weighted returns the whole problem with the weights that stand for its loss.
 func (m *targetSearch) weighted() *problem.Problem {
 	if irls, isIRLS := m.engine.(*irlsEngine); isIRLS && !m.whole.InfersNoise {

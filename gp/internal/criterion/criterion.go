@@ -81,6 +81,9 @@ type Formula struct {
 type Criterion struct {
 	Columns, Groups int
 	IsWide          bool // its columns are screened, so some will fit mere noise
+	// Rebate is the share of the price of nodes, variables and numbers that cross-validation has shown to be too much.
+	// A formula of over LawSize nodes gets none, since its further nodes are nearly free already.
+	Rebate float64
 }
 
 // MayBeLaw reports whether a formula is close and short enough to be the law behind the data.
@@ -109,15 +112,19 @@ func (c Criterion) Price(f Formula, e Evidence) float64 {
 	}
 	perNumber := NumberNats(e.Rows, e.Share)
 	perRounded := perNumber // A loose fit cannot show that a number is more than a rounding.
+	unusual := f.WaveNats + NodeNats*float64(f.Surcharge+f.Extra)
 	if MayBeLaw(f.Size, e.Share) {
 		perRounded = min(perRounded, roundedNats)
 	} else {
 		shape -= NodeNats * float64(max(f.Size-LawSize, 0)) // Those nodes pay by their discount instead.
-		shape += TangleNats(f.Tangle, f.Size)
+		unusual += TangleNats(f.Tangle, f.Size)
 	}
-	return shape + f.WaveNats + NodeNats*float64(f.Surcharge+f.Extra) +
-		c.perVariable()*float64(f.Variables) +
-		perNumber*float64(c.Parameters(f.Measures)) + perRounded*float64(f.Rounded)
+	numbers := perNumber*float64(c.Parameters(f.Measures)) + perRounded*float64(f.Rounded)
+	usual := shape + c.perVariable()*float64(f.Variables) + numbers
+	if f.Size <= LawSize {
+		usual *= 1 - c.Rebate
+	}
+	return usual + unusual
 }
 
 // TangleNats returns the price of an approximation's tangle, apart from its discount.

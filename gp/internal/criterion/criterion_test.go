@@ -60,3 +60,15 @@ func TestWeightsAreOdds(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestARebateSparesWavesAndLongFormulas(t *testing.T) {
+	rebated, e := Criterion{Columns: 1, Groups: 1, Rebate: 0.75}, Even(0.5, 1000)
+	short, long := formula(30, 6), formula(LawSize+1, 6)
+	want := oneColumn.Price(short, e)/4 + 8
+	if short.WaveNats = 8; math.Abs(rebated.Price(short, e)-want) > 1e-9 {
+		t.Errorf("got %g, want %g", rebated.Price(short, e), want)
+	}
+	if got, want := rebated.Price(long, e), oneColumn.Price(long, e); got != want {
+		t.Errorf("a long formula costs %g, want %g", got, want)
+	}
+}

@@ -176,6 +176,7 @@ func (s *Search) gather(tasks []*task) {
 	for _, t := range tasks {
 		s.archive.merge(t.found, &t.frozen.archive)
 		s.refused.merge(&t.refused)
+		s.validation.add(t.validation)
 		s.status.Evaluations += t.children
 		if s.ablation != nil {
 			s.ablation.add(&t.counts)

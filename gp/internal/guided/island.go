@@ -53,6 +53,7 @@ type tally struct {
 	children    int64 // forms offered
 	archiveWins int   // cells of the archive taken
 	refused     refusals
+	validation  validation
 	counts      moveCounts
 }
 

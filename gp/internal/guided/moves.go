@@ -75,4 +75,5 @@ var longKinds = []taskKind{
 	{newMove("wave-hunt"), (*Search).huntsWaves, (*Search).huntWaves},
 	{newMove("sparse-regression"), (*Search).triesSparse, (*Search).regressSparsely},
 	{newMove("stepwise-restart"), (*Search).restartsStepwise, (*Search).walkFromConstant},
+	{newMove("cross-validation"), (*Search).triesFold, (*Search).validateFold},
 }

@@ -54,6 +54,7 @@ type Search struct {
 	idleTasks     int     // since the last improvement
 	sinceLoad     int     // generations since the rows were loaded
 	refused       refusals
+	validation    validation
 
 	scheduler   *scheduler
 	workers     *run.Spares[worker]

@@ -14,16 +14,17 @@ type snapshot struct {
 	Record        float64
 	Idle, Settled int
 	Refused       refusals
+	Validation    validation
 
 	Begun []snapshot // the states from which unfinished tasks were begun
 }
 
 func (s *Search) saved() snapshot {
-	return snapshot{s.status, s.archive, s.bestVariables, s.bestLength, s.idleTasks, s.sinceLoad, s.refused, nil}
+	return snapshot{s.status, s.archive, s.bestVariables, s.bestLength, s.idleTasks, s.sinceLoad, s.refused, s.validation, nil}
 }
 
 func (s *Search) load(from snapshot) {
-	s.status, s.archive, s.refused = from.Standing, from.Home, from.Refused
+	s.status, s.archive, s.refused, s.validation = from.Standing, from.Home, from.Refused, from.Validation
 	s.bestVariables, s.bestLength = from.Proven, from.Record
 	s.idleTasks, s.sinceLoad = from.Idle, from.Settled
 }

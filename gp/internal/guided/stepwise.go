@@ -79,8 +79,11 @@ func (s *Search) isStepwise(t *task) bool {
 		(t.index%tasksPerWalk == 0 || s.isPlainLeading())
 }
 
+// serial numbers the tasks of all generations.
+func (s *Search) serial(t *task) int { return s.status.Generations*s.islands + t.index }
+
 func (s *Search) restartsStepwise(t *task) bool {
-	serial := s.status.Generations*s.islands + t.index
+	serial := s.serial(t)
 	if s.status.Generations < scoutsFirst || serial%leadingTasksPerRestart != 0 || !s.mayWalk() {
 		return false
 	}
@@ -104,13 +107,20 @@ func (s *Search) walkFromArchive(ctx context.Context, w *worker, t *task) error 
 		}
 	}
 	start.Visits++
-	return s.walk(ctx, w, t, w.Unpack(start.Form), walkChildren)
+	return s.walkAndConfirm(ctx, w, t, w.Unpack(start.Form), walkChildren)
 }
 
 // walkFromConstant is a restart. The archive soon holds only one family of long forms, and this brings it others.
 func (s *Search) walkFromConstant(ctx context.Context, w *worker, t *task) error {
 	w.moveTo(&w.view.archival, t.found)
-	return s.walk(ctx, w, t, form.SumOf(w.Free(1)), restartChildren)
+	return s.walkAndConfirm(ctx, w, t, form.SumOf(w.Free(1)), restartChildren)
+}
+
+func (s *Search) walkAndConfirm(ctx context.Context, w *worker, t *task, start form.Sum, children int) error {
+	if err := s.walk(ctx, w, t, start, children); err != nil {
+		return err
+	}
+	return s.fitAndConfirm(ctx, w, t)
 }
 
 func (is *island) lengthOf(m form.Measures, loss float64) float64 {
@@ -153,7 +163,7 @@ func (s *Search) walk(ctx context.Context, w *worker, t *task, start form.Sum, c
 			k.here = k.next
 		}
 	}
-	return s.fitAndConfirm(ctx, w, t)
+	return nil
 }
 
 // isSpent reports whether the next step of a turn would be one too many.

@@ -53,6 +53,7 @@ type Problem struct {
 
 	table               category.Table // has every feature, whichever of them Features holds
 	meanWeight, stretch float64
+	rebate              float64
 }
 
 const (
@@ -169,7 +170,18 @@ func (p *Problem) SpareRows(m form.Measures) float64 {
 
 // Criterion returns the prices of the problem's formulas.
 func (p *Problem) Criterion() criterion.Criterion {
-	return criterion.Criterion{Columns: len(p.Features), Groups: p.GroupCount, IsWide: len(p.Features) > WideTable}
+	columns := len(p.Features)
+	return criterion.Criterion{Columns: columns, Groups: p.GroupCount, IsWide: columns > WideTable, Rebate: p.rebate}
+}
+
+// Rebated returns the problem with a rebate on the prices of its formulas.
+func (p *Problem) Rebated(rebate float64) *Problem {
+	if rebate == p.rebate {
+		return p
+	}
+	rebated := *p
+	rebated.rebate = rebate
+	return &rebated
 }
 
 // Length returns the description length of a formula that leaves a weighted loss on some rows.
