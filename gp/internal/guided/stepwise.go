@@ -196,15 +196,15 @@ func (k *walk) chooseNext(ctx context.Context) error {
 		// The checks of a child cost as much as its fit, and after the best few none needs them.
 		slices.SortStableFunc(k.fitted, func(a, b fittedChild) int { return cmp.Compare(a.length, b.length) })
 		for i := range k.fitted {
-			k.judge(&k.fitted[i])
+			k.consider(&k.fitted[i])
 		}
 	}
 	return nil
 }
 
-// judge offers a child to the archive, makes it the next stop if it is the best so far, and queues a pruned copy if it
+// consider offers a child to the archive, makes it the next stop if it is the best so far, and queues a pruned copy if it
 // comes near.
-func (k *walk) judge(c *fittedChild) {
+func (k *walk) consider(c *fittedChild) {
 	s, m := k.sample, c.measures
 	if c.priced <= k.population.front(m.Complexity()-admittedLag) && k.admit(c.sum, m, c.loss) {
 		k.counts.credit(c.moves)
