@@ -88,14 +88,28 @@ func (is *island) distrust(s form.Sum, m form.Measures, loss float64) float64 {
 	if verdict, _ := interval.Finite(is.proved, is.surroundings, proofBoxes); verdict != interval.Proven {
 		return criterion.UnsoundFactor
 	}
-	if m.Size <= criterion.UsualLawSize || s.IsFramed() {
+	if s.IsFramed() {
 		return 1
+	} else if m.Size <= criterion.UsualLawSize {
+		return is.recheck(s, m, loss)
 	}
 	wildness := float64(len(is.held)) * problem.Wildness(p, far, p.Target.Scale) // summed over the variables
 	squares, leaning := is.crossValidate(s)
 	// A term that is nearly constant, such as a limit that few rows are under, can make a fit in float32 claim too much.
 	overclaim := max(squares/is.sample.squares/loss, 1)
 	return overclaim * min((1+wildnessPenalty*wildness)*math.Pow(leaning, leaningPower), criterion.UnsoundFactor)
+}
+
+// recheck returns the factor by which a fit in float32 has understated a short form's loss, if that is more than
+// rounding. One false loss would hide every longer form of the front, so only a form that joins the front is checked.
+func (is *island) recheck(s form.Sum, m form.Measures, loss float64) float64 {
+	const rounding = 1.01
+	if is.sample.ridge == singleRidge && loss < is.population.front(m.Complexity()) {
+		if squares, _ := is.crossValidate(s); squares > rounding*loss*is.sample.squares {
+			return squares / is.sample.squares / loss
+		}
+	}
+	return 1
 }
 
 // crossValidate returns a form's squared error, and how much it leans on a few rows. That is the error of leave-one-out

@@ -10,6 +10,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/gp/internal/tune"
+	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -99,5 +100,27 @@ func TestLongFormsPayForTanglesWildnessAndLeaning(t *testing.T) {
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestAShortFormCannotClaimAFalseLoss(t *testing.T) {
+	x, y := make([]float64, 64), make([]float64, 64)
+	for i := range x {
+		x[i], y[i] = float64(i), float64(i%2)
+	}
+	b, _ := backend.Open(run.Device{Kind: run.CPU}, run.Fast, 1, false)
+	s, err := New(problem.New([][]float64{x}, y, tree.AllOps(), 80), b, Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	err = s.performNow(t.Context(), 1, nil, func(_ context.Context, w *worker, task *task) error {
+		w.moveTo(&w.view.archival, task.found)
+		mean := form.SumOf(w.Free(0.5))
+		w.admit(mean, s.problem.Measure(mean), 0.4)
+		return nil
+	})
+	if loss := s.archive.bestLoss(); err != nil || math.Abs(loss-1) > 1e-3 {
+		t.Errorf("the mean has a loss of %g: %v", loss, err)
 	}
 }
