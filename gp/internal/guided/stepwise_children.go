@@ -41,7 +41,7 @@ func (k *walk) offerAdditions(ctx context.Context, count int) error {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(results[a].Score, results[b].Score) })
 	for _, i := range order {
-		if part := int(results[i].Part); scanned > 0 && part >= 0 && part < len(k.library.entries) {
+		if scanned > 0 && k.library.has(&results[i]) {
 			if child, isPlain := k.flattened(k.insert(i, 1)); isPlain {
 				k.offerChild(candidate{sum: child, moves: k.counts.try(insertStep.move)})
 				scanned--
@@ -104,10 +104,10 @@ func (k *walk) flattened(child form.Sum) (_ form.Sum, isPlain bool) {
 	}
 	k.sites.Collect(&k.root)
 	for _, site := range k.sites.Factors {
-		isKnotted := slices.ContainsFunc(k.sites.Factors, func(inner form.Site) bool {
+		isNested := slices.ContainsFunc(k.sites.Factors, func(inner form.Site) bool {
 			return inner.Owner == site.Factor && !inner.Factor.IsVariable()
 		})
-		if isKnotted && site.Owner == nil && site.Factor.Power == 1 && k.MultiplyOut(site) {
+		if isNested && site.Owner == nil && site.Factor.Power == 1 && k.MultiplyOut(site) {
 			k.Simplify(&k.root)
 			return k.root, form.Tangle(k.root) <= k.tangle
 		}
@@ -117,10 +117,7 @@ func (k *walk) flattened(child form.Sum) (_ form.Sum, isPlain bool) {
 
 // offerRemovals queues children that each lack a term or a factor.
 func (k *walk) offerRemovals(count int) {
-	collect := func() {
-		k.root = k.Unpack(k.here.form)
-		k.sites.Collect(&k.root)
-	}
+	collect := func() { k.listSites(k.Unpack(k.here.form)) }
 	collect()
 	terms, factors := len(k.sites.Terms), len(k.sites.Factors)
 	for i := range terms + factors {

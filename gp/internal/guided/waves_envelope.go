@@ -87,17 +87,3 @@ func (s *Search) refitForEnvelope(ctx context.Context, w *worker, parent form.Su
 	}
 	return nil
 }
-
-// fitAlone fits a form in place, with no pruning and no admission.
-func (is *island) fitAlone(ctx context.Context, on *sample, s form.Sum) error {
-	is.fitter.Reset()
-	is.fitter.Effort = batch.Effort{Steps: fitSteps, Tries: fitTries, Tolerance: fitTolerance / float64(on.count)}
-	if !is.fitter.Add(s, math.Inf(1)) {
-		return nil
-	}
-	err := on.device.Fit(ctx, &is.fitter.Fits)
-	if err == nil {
-		is.fitter.Apply(0)
-	}
-	return err
-}
