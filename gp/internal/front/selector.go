@@ -113,12 +113,21 @@ func (r *Selector) shortlist(finalists []archive.Finalist) []archive.Finalist {
 	if finalists, _ = Promising(p, finalists, p.Rows()); len(finalists) <= promising || !p.Objective.IsRoughlyQuadratic() {
 		return finalists
 	}
-	rest := bySize(finalists[promising:])
-	// Under the wrong noise model the promising formulas may all have fitted noise, while a small one shows it as it is.
-	if finalists = finalists[:promising]; r.scorer.table != nil && p.Rows() <= shortTable {
-		finalists = append(finalists, rest[:min(len(rest), smallest)]...)
+	first, rest := finalists[:promising:promising], finalists[promising:]
+	// Under the wrong noise model the promising formulas may all have fitted noise, as by a spike through a stray, while
+	// a smaller one shows it as it is. A longer table can afford only a few, each smaller than the last.
+	if r.scorer.table == nil {
+		return first
+	} else if p.Rows() <= shortTable {
+		return append(first, bySize(rest)[:min(len(rest), smallest)]...)
 	}
-	return finalists
+	least := len(bySize(first)[0].Form)
+	for _, f := range rest {
+		if len(f.Form) < least && len(first) < 2*promising {
+			first, least = append(first, f), len(f.Form)
+		}
+	}
+	return first
 }
 
 const shortTable = 512
