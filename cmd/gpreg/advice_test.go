@@ -96,7 +96,6 @@ var exempt = []exemption{
 	{"es", "--mutation", "a strategy's own mutation is valid"},
 	{"es", "--block-size", "the problems of bits are refused"},
 	{"fit", "gp/uncertainty.go", "fit drops the warnings of Assess"},
-	{"fit", "give predict, export or eval the saved model", "it names the commands that have the flag"},
 	{"eval", "would not be known in advance", "only a search has that doubt"},
 	{"eval", "features, and the limit is", "only a formula's own variables are loaded"},
 	{"eval", "in --features", "it follows that flag"},
