@@ -87,15 +87,6 @@ type Classification struct {
 	Test     *Classification `json:"test,omitempty"`
 }
 
-// Trajectory is how closely a state follows the data when the best formulas of all the rates are integrated from the start.
-type Trajectory struct {
-	RMSE Score `json:"rmse"`
-	R2   Score `json:"r2"`
-	// Follows is for how long it stays within a tenth of the state's standard deviation, of the Span that was integrated.
-	Follows float64 `json:"follows"`
-	Span    float64 `json:"span"`
-}
-
 // Tuning is how well a formula's constants are known.
 type Tuning struct {
 	Constants []Constant `json:"constants"`

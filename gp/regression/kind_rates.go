@@ -171,6 +171,9 @@ func (r *rates) finish(ctx context.Context, p *Problem, m *model.Model, best []g
 					lastClose = i
 				}
 			}
+			times := recipe.Pick(s.Times, rows)
+			all[k].Runs = append(all[k].Runs, model.Run{Times: times, Measured: recipe.Pick(s.Columns[s.States[k]], rows),
+				CurveTimes: times, Curve: path})
 			all[k].Follows += s.Times[rows[lastClose]] - s.Times[rows[0]]
 			all[k].Span += s.Times[rows[len(rows)-1]] - s.Times[rows[0]]
 		}
