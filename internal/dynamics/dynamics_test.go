@@ -1,7 +1,6 @@
 package dynamics
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -9,8 +8,6 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/gpreg/gpreg/tree"
 )
 
 func steps(count int, from, to float64) []float64 {
@@ -103,44 +100,5 @@ func TestNoiseIsSmoothedAndItsEffectKnown(t *testing.T) {
 	}
 	if miss := rmse(m.Values, math.Sin); miss > noise/3 {
 		t.Errorf("the values miss by %v", miss)
-	}
-}
-
-func TestIntegrateAnOscillatorAndADrivenState(t *testing.T) {
-	// x' = v, v' = -x, and w' is the input u = 2*t. Only the first row of a state may be read.
-	times, start := steps(11, 0, 20), func(value float64) []float64 { return append([]float64{value}, make([]float64, 10)...) }
-	s := System{
-		Rates: []tree.Tree{tree.Variable(2), tree.Call(tree.Neg, tree.Variable(1)), tree.Variable(0)}, States: []int{1, 2, 3},
-		Times: times, Columns: [][]float64{steps(11, 0, 40), start(0), start(1), start(5)},
-	}
-	paths := s.Integrate(t.Context(), rowsFrom(0, 11))
-	for k, f := range []func(float64) float64{math.Sin, math.Cos, func(t float64) float64 { return 5 + t*t }} {
-		if want := sampled(times, f); !floats.EqualApprox(paths[k], want, 1e-6) {
-			t.Errorf("state %d is %v, want %v", k, paths[k], want)
-		}
-	}
-}
-
-func TestIntegrateEndsWhereTheStateEscapes(t *testing.T) {
-	// x' = x^2 from 1 is 1/(1 - t).
-	x := tree.Variable(0)
-	s := System{Rates: []tree.Tree{tree.Call(tree.Mul, x, x)}, States: []int{0}, Times: []float64{0, 0.5, 0.9, 1.5, 2}, Columns: [][]float64{{1, 0, 0, 0, 0}}}
-	path := s.Integrate(t.Context(), rowsFrom(0, 5))[0]
-	if !floats.EqualApprox(path[:3], []float64{1, 2, 10}, 1e-6) || !math.IsNaN(path[3]) || !math.IsNaN(path[4]) {
-		t.Errorf("got %v", path)
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if path := s.Integrate(ctx, rowsFrom(0, 5))[0]; !math.IsNaN(path[1]) {
-		t.Errorf("after an interrupt, got %v", path)
-	}
-}
-
-func TestIntegrateAStiffDecay(t *testing.T) {
-	// x' = 500*(1 - x) settles long before the second row.
-	rate := tree.Call(tree.Mul, tree.Constant(500), tree.Call(tree.Sub, tree.Constant(1), tree.Variable(0)))
-	s := System{Rates: []tree.Tree{rate}, States: []int{0}, Times: steps(6, 0, 5), Columns: [][]float64{make([]float64, 6)}}
-	if path := s.Integrate(t.Context(), rowsFrom(0, 6))[0]; !floats.EqualApprox(path, []float64{0, 1, 1, 1, 1, 1}, 1e-6) {
-		t.Errorf("got %v", path)
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/gonum"
 
 	"github.com/gpreg/gpreg/tree"
 )
@@ -20,70 +22,228 @@ type System struct {
 }
 
 // Integrate returns each state on the rows of a trajectory, from its values on the first. They are NaN once the system
-// has no value.
+// has no value, or cannot be followed accurately in a bounded number of steps.
+//
+// The method is Bader and Deuflhard's extrapolation of the linearly implicit midpoint rule, which suits stiff systems too.
 func (s *System) Integrate(ctx context.Context, rows []int) [][]float64 {
-	const mostSteps, tolerance = 1024, 1e-8
-	in := integrator{System: s, point: make([]float64, len(s.Columns))}
-	for k := range in.slopes {
-		in.slopes[k] = make([]float64, len(s.States))
-	}
-	state, sizes, paths := make([]float64, len(s.States)), make([]float64, len(s.States)), make([][]float64, len(s.States))
+	in, paths := newIntegrator(s), make([][]float64, len(s.States))
 	for k, column := range s.States {
-		state[k], paths[k] = s.Columns[column][rows[0]], slices.Repeat([]float64{math.NaN()}, len(rows))
+		in.state[k], paths[k] = s.Columns[column][rows[0]], slices.Repeat([]float64{math.NaN()}, len(rows))
 	}
-	for i, steps := 0, 1; ctx.Err() == nil; i++ {
-		for k, x := range state {
-			paths[k][i], sizes[k] = x, max(sizes[k], math.Abs(x))
-		}
-		if i+1 == len(rows) {
+	for i, row := range rows {
+		if i > 0 && !in.cross(ctx, rows[i-1], row) {
 			break
 		}
-		// Step doubling controls the error: the step is halved until the result no longer changes.
-		coarse, isClose := in.cross(state, rows[i], rows[i+1], steps), false
-		for !isClose && steps < mostSteps {
-			fine := in.cross(state, rows[i], rows[i+1], 2*steps)
-			isClose = true
-			for k, x := range fine {
-				isClose = isClose && math.Abs(x-coarse[k]) <= 15*tolerance*max(sizes[k], math.Abs(x))
-			}
-			coarse, steps = fine, 2*steps
-		}
-		state, steps = coarse, max(steps/4, 1)
-		if floats.HasNaN(state) {
-			break
+		for k, x := range in.state {
+			paths[k][i] = x
 		}
 	}
 	return paths
 }
 
+// stages are the rows of the extrapolation table. The sooner a step converges, the longer the next one is.
+var stages = [...]struct {
+	substeps int
+	growth   float64
+}{{2, 0}, {6, 8}, {10, 3}, {14, 1.5}, {22, 1.1}, {34, 0.7}}
+
 type integrator struct {
 	*System
-	point  []float64
-	slopes [4][]float64
+	inputs []int // the other columns that the rates read
+
+	from, to   int     // the rows being crossed
+	span, done float64 // the time between them, and how much of it has been crossed
+	step       float64
+	credit     int // how many more steps may be tried
+
+	state, sizes []float64 // sizes has the greatest magnitude of each state so far
+	point        []float64 // a value for each column
+
+	// These describe the rates at the start of a step: their values, their derivatives by the states and by the time,
+	// and how much the rounding of their arguments moves them.
+	rates, jacobian, drift, rounding []float64
+
+	factors               []float64
+	pivots                []int
+	change, stride, slope []float64
+	// table has estimates of rising order: of each state's change over a step, and then of its smoothing, which tends to 0.
+	table [len(stages)][]float64
 }
 
-// cross takes a state from one row to another, by the classical Runge-Kutta method.
-func (in *integrator) cross(start []float64, from, to, steps int) []float64 {
-	state, h := slices.Clone(start), (in.Times[to]-in.Times[from])/float64(steps)
-	for step := range steps {
-		for stage, ahead := range [...]float64{0, 0.5, 0.5, 1} {
-			share := (float64(step) + ahead) / float64(steps)
-			for j, column := range in.Columns {
-				in.point[j] = column[from] + share*(column[to]-column[from])
-			}
-			for k, column := range in.States {
-				in.point[column] = state[k]
-				if stage > 0 {
-					in.point[column] += ahead * h * in.slopes[stage-1][k]
-				}
-			}
-			for k, rate := range in.Rates {
-				in.slopes[stage][k] = rate.Eval(in.point)
-			}
-		}
-		for k := range state {
-			state[k] += h * (in.slopes[0][k] + 2*in.slopes[1][k] + 2*in.slopes[2][k] + in.slopes[3][k]) / 6
+func newIntegrator(s *System) *integrator {
+	n := len(s.States)
+	in := &integrator{System: s, point: make([]float64, len(s.Columns)), pivots: make([]int, n)}
+	in.jacobian, in.factors = make([]float64, n*n), make([]float64, n*n)
+	for _, v := range []*[]float64{&in.state, &in.sizes, &in.rates, &in.drift, &in.rounding, &in.change, &in.stride, &in.slope} {
+		*v = make([]float64, n)
+	}
+	for k := range in.table {
+		in.table[k] = make([]float64, 2*n)
+	}
+	for j := range s.Columns {
+		if !slices.Contains(s.States, j) && slices.ContainsFunc(s.Rates, func(t tree.Tree) bool { return t.Uses(j) > 0 }) {
+			in.inputs = append(in.inputs, j)
 		}
 	}
-	return state
+	return in
+}
+
+// cross takes the state from one row to another, and reports whether it got there.
+func (in *integrator) cross(ctx context.Context, from, to int) bool {
+	const mostSteps, stepsPerRow, resolution = 100_000, 5000, 1e-15
+	in.from, in.to, in.span, in.done = from, to, in.Times[to]-in.Times[from], 0
+	if in.step == 0 {
+		// An implicit step that is far too long damps even a growing state, so the first is very short.
+		in.step, in.credit = 1e-12*in.span, mostSteps
+	}
+	for in.credit = min(in.credit+stepsPerRow, mostSteps); in.done < in.span; in.credit-- {
+		shortest, left := resolution*max(in.done, resolution*in.span), in.span-in.done
+		h := min(max(in.step, shortest), left)
+		if in.credit == 0 || ctx.Err() != nil || !in.linearise(h) {
+			return false
+		}
+		stage, ok := in.extrapolate(h, h <= shortest)
+		if !ok {
+			if in.step = h / 4; h <= shortest {
+				return false
+			}
+			continue
+		}
+		floats.Add(in.state, in.table[stage][:len(in.state)])
+		if growth := stages[stage].growth; h < left || growth < 1 || h*growth > in.step {
+			in.step = h * growth
+		}
+		if in.done += h; h == left {
+			break
+		}
+	}
+	return in.span >= 0
+}
+
+// evaluate computes the rates some time into a step, with the state changed by in.change.
+func (in *integrator) evaluate(ahead float64, rates []float64) {
+	share := (in.done + ahead) / in.span
+	for _, j := range in.inputs {
+		first, last := in.Columns[j][in.from], in.Columns[j][in.to]
+		in.point[j] = first + share*(last-first)
+	}
+	for k, j := range in.States {
+		in.point[j] = in.state[k] + in.change[k]
+	}
+	for k, rate := range in.Rates {
+		rates[k] = rate.Eval(in.point)
+	}
+}
+
+// linearise prepares a step of length h by finite differences, and reports whether the rates have values.
+func (in *integrator) linearise(h float64) bool {
+	n := len(in.state)
+	clear(in.change)
+	clear(in.drift)
+	clear(in.rounding)
+	in.evaluate(0, in.rates)
+	differentiate := func(column int, speed float64, use func(k int, derivative float64)) {
+		x := in.point[column]
+		delta := max(1e-6*h*math.Abs(speed), 1e-10*math.Abs(x), 1e-100)
+		for k, rate := range in.Rates {
+			// The gentler side reaches across no jump. The derivatives serve only stability, so 0 will do if neither has a value.
+			derivative := math.Inf(1)
+			for _, in.point[column] = range [...]float64{x - delta, x + delta} {
+				if side := (rate.Eval(in.point) - in.rates[k]) / (in.point[column] - x); math.Abs(side) < math.Abs(derivative) {
+					derivative = side
+				}
+			}
+			if math.IsInf(derivative, 0) {
+				derivative = 0
+			}
+			use(k, derivative)
+			in.rounding[k] += 1e-15 * math.Abs(derivative*x)
+		}
+		in.point[column] = x
+	}
+	for i, column := range in.States {
+		in.sizes[i] = max(in.sizes[i], math.Abs(in.state[i]))
+		differentiate(column, in.rates[i], func(k int, derivative float64) { in.jacobian[k*n+i] = derivative })
+	}
+	for _, column := range in.inputs {
+		speed := (in.Columns[column][in.to] - in.Columns[column][in.from]) / in.span
+		differentiate(column, speed, func(k int, derivative float64) { in.drift[k] += derivative * speed })
+	}
+	return !floats.HasNaN(in.rates) && !floats.HasNaN(in.state)
+}
+
+// extrapolate fills the table by Aitken and Neville's scheme, and returns the first stage that is accurate.
+func (in *integrator) extrapolate(h float64, isShortest bool) (stage int, ok bool) {
+	for stage = range stages {
+		if !in.midpoint(h, stages[stage].substeps) {
+			break
+		}
+		last := in.table[stage]
+		copy(last[copy(last, in.change):], in.slope)
+		for k, estimate := range last {
+			for order := range stage {
+				ratio := float64(stages[stage].substeps) / float64(stages[stage-1-order].substeps)
+				estimate, in.table[order][k] = estimate+(estimate-in.table[order][k])/(ratio*ratio-1), estimate
+			}
+			last[k] = estimate
+		}
+		if stage > 0 && in.isAccurate(h, stage, isShortest) {
+			return stage, true
+		}
+	}
+	return 0, false
+}
+
+func (in *integrator) isAccurate(h float64, stage int, isShortest bool) bool {
+	const tolerance, negligible, atJump = 1e-11, 1e-12, 1e-8
+	n := len(in.state)
+	for k, x := range in.state {
+		change, smoothing := in.table[stage][k], in.table[stage][n+k]
+		allowed := tolerance*max(math.Abs(x), math.Abs(x+change), negligible*in.sizes[k]) +
+			h*in.rounding[k]/(1+h*math.Abs(in.jacobian[k*n+k]))
+		// No step places a jump in a rate more finely than the time is rounded, and a state that has only been 0 has no scale.
+		if isShortest && in.sizes[k] == 0 {
+			allowed = math.MaxFloat64
+		} else if isShortest {
+			allowed += atJump * in.sizes[k]
+		}
+		// Across a jump in a rate the stages may agree by chance, but then the smoothing does not vanish.
+		if miss := max(math.Abs(change-in.table[stage-1][k]), math.Abs(smoothing)/10); !(miss <= allowed) || math.IsInf(x+change, 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// midpoint takes a step in some substeps, and reports whether it has a value. It leaves the change in in.change, and
+// the part of that which is Bader's smoothing in in.slope.
+func (in *integrator) midpoint(step float64, substeps int) bool {
+	var lapack gonum.Implementation
+	n, h := len(in.state), step/float64(substeps)
+	floats.ScaleTo(in.factors, -h, in.jacobian)
+	for k := range n {
+		in.factors[k*n+k]++
+		in.stride[k] = h * (in.rates[k] + h*in.drift[k])
+	}
+	if !lapack.Dgetf2(n, n, in.factors, n, in.pivots) {
+		return false
+	}
+	lapack.Dgetrs(blas.NoTrans, n, 1, in.factors, n, in.pivots, in.stride, 1)
+	copy(in.change, in.stride)
+	for i := 1; i <= substeps; i++ {
+		in.evaluate(step*(float64(i)/float64(substeps)), in.slope)
+		for k, rate := range in.slope {
+			in.slope[k] = h*rate - in.stride[k]
+		}
+		lapack.Dgetrs(blas.NoTrans, n, 1, in.factors, n, in.pivots, in.slope, 1)
+		for k, bend := range in.slope {
+			if i == substeps {
+				in.change[k] += bend
+			} else {
+				in.stride[k] += 2 * bend
+				in.change[k] += in.stride[k]
+			}
+		}
+	}
+	return !floats.HasNaN(in.change)
 }
