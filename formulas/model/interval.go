@@ -42,7 +42,9 @@ func (m *Model) NewInterval(formula Formula, share float64) (*Interval, error) {
 			"for the probability's, use --band")
 	}
 	return m.newInterval(formula, func(out *outputInterval, law *Scatter) error {
-		if law == nil {
+		if law == nil && m.Parts()[0].isFitted() {
+			return errors.New("the states were measured, and not their rates; add --integrate, or use --band")
+		} else if law == nil {
 			return errors.New("under the model's loss a prediction is not a value of the target; " +
 				"for the formula's own bounds, use --band")
 		}
@@ -67,7 +69,8 @@ func (m *Model) NewBand(formula Formula, share float64) (*Interval, error) {
 func (m *Model) newInterval(formula Formula, setRange func(*outputInterval, *Scatter) error) (*Interval, error) {
 	iv := &Interval{model: m, formula: formula}
 	for _, part := range m.Parts() {
-		if t := part.Best.Tuning; part == m && formula.Text != m.Best.Text || t == nil || t.Symbolic == "" {
+		isKnown := part.isFixed() || part.Best.Tuning != nil && part.Best.Symbolic != ""
+		if part == m && formula.Text != m.Best.Text || !isKnown {
 			return nil, errors.New("the model does not say how well this formula's constants are known; " +
 				"save one that does with " + refitRemedy + ", and any --pick")
 		}
@@ -92,7 +95,7 @@ func (m *Model) newInterval(formula Formula, setRange func(*outputInterval, *Sca
 
 func (out *outputInterval) setAxes(m *Model) error {
 	best, err := m.Tree(m.Best)
-	if err != nil {
+	if err != nil || m.isFixed() {
 		return err
 	}
 	if m.Classes != nil {

@@ -65,6 +65,10 @@ type Model struct {
 	Trajectory     *Trajectory     `json:"trajectory,omitempty"`
 
 	Bootstrap *Bootstrap `json:"bootstrap,omitempty"`
+
+	// Shown sets these, in its copies of the parts of a system.
+	primes  map[string]string // by the name of each variable that is a state's rate
+	isExact bool
 }
 
 // Warning is something to know before trusting the result. It has a Code, which is stable, and a Message.
@@ -184,7 +188,7 @@ func (m *Model) DescribeNextSetting() string {
 	var values []string
 	for _, v := range m.Variables {
 		if value, isUsed := m.NextSetting[v.Name]; isUsed {
-			values = append(values, fmt.Sprintf("%s = %.6g", v.Name, value))
+			values = append(values, fmt.Sprintf("%s = %.6g", m.Spell(v.Name), value))
 		}
 	}
 	return strings.Join(values, ", ")

@@ -34,17 +34,20 @@ type Noise struct {
 }
 
 // IsExact reports whether the model's errors are known to be only the rounding of float64.
-func (m *Model) IsExact() bool { return m.Noise != nil && m.Noise.IsExact }
+func (m *Model) IsExact() bool { return m.isExact || m.Noise != nil && m.Noise.IsExact }
 
 const refitRemedy = "gpreg eval MODEL DATA --refit -o FILE"
 
 // scatter returns the distribution of the errors of a model for one target. It is nil if the formula is not in the
 // target's terms.
 func (m *Model) scatter() (*Scatter, error) {
+	if m.Noise != nil && m.Noise.Scatter != nil {
+		return m.Noise.Scatter, nil
+	} else if m.isFitted() { // The noise is that of the states, and not of their rates.
+		return nil, nil
+	}
 	numbers := len(m.Best.Constants) + len(m.Best.PerGroup)
 	switch {
-	case m.Noise != nil && m.Noise.Scatter != nil:
-		return m.Noise.Scatter, nil
 	case m.Rows <= numbers || math.IsNaN(float64(m.Best.RMSE)):
 		return nil, fmt.Errorf("%d rows cannot show the noise around %d constants; fit more rows", m.Rows, numbers)
 	case m.Noise != nil || m.Classes != nil && m.Group == "":

@@ -92,8 +92,8 @@ func (m *Model) check() error {
 			return err
 		}
 	}
-	if m.Targets != nil {
-		return nil
+	if err := m.checkSystem(); err != nil || m.Targets != nil {
+		return err
 	}
 	if m.Noise != nil && m.Noise.Scatter != nil {
 		if err := m.Noise.Check(); err != nil {
