@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 const pythonDriver = `
@@ -22,7 +23,7 @@ for i in range(int(sys.argv[1])):
 `
 
 func (b *bench) runPython(target, module, body string) {
-	python, codes := pythonWith(b.T, module), b.exports(b.T, Options{To: target})
+	python, codes := need.Python(b.T, module), b.exports(b.T, Options{To: target})
 	for i, code := range codes {
 		b.write(fmt.Sprintf("model%d.py", i), code)
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 // steeredCase is a model with own operators, groups or several results, and those results worked out in Go.
@@ -136,7 +137,7 @@ func TestSteeredPython(t *testing.T) {
 	} {
 		t.Run(c[0], func(t *testing.T) {
 			b := benchFor(t, steeredRows)
-			python, names := pythonWith(t, c[1]), list(steeredCases(), func(c steeredCase) string { return "[" + list(c.names, strconv.Quote) + "]" })
+			python, names := need.Python(t, c[1]), list(steeredCases(), func(c steeredCase) string { return "[" + list(c.names, strconv.Quote) + "]" })
 			for i, code := range b.steeredCodes(Options{To: c[0]}) {
 				b.write(fmt.Sprintf("model%d.py", i), code)
 			}

@@ -39,17 +39,6 @@ func skipMissing(t *testing.T, tool string) {
 	need.Tool(t, fmt.Errorf("%s is not installed", tool))
 }
 
-// pythonWith also tries the system's Python, which a version manager may hide.
-func pythonWith(t *testing.T, module string) string {
-	for _, python := range []string{"python3", "/usr/bin/python3"} {
-		if exec.Command(python, "-c", "import "+module).Run() == nil {
-			return python
-		}
-	}
-	skipMissing(t, "Python's "+module)
-	return ""
-}
-
 func (b *bench) write(name, text string) {
 	if err := os.WriteFile(filepath.Join(b.dir, name), []byte(text), 0o644); err != nil {
 		b.Fatal(err)

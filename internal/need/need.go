@@ -2,6 +2,7 @@
 package need
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"testing"
@@ -24,4 +25,17 @@ func Program(t testing.TB, name string) {
 	t.Helper()
 	_, err := exec.LookPath(name)
 	Tool(t, err)
+}
+
+// Python returns an interpreter that has a module, or ends the test. It also tries the system's, which a version manager
+// may hide.
+func Python(t testing.TB, module string) string {
+	t.Helper()
+	for _, python := range []string{"python3", "/usr/bin/python3"} {
+		if exec.Command(python, "-c", "import "+module).Run() == nil {
+			return python
+		}
+	}
+	Tool(t, fmt.Errorf("the module %s of Python is not installed", module))
+	return ""
 }
