@@ -29,7 +29,7 @@ func newExportCommand(streams *streams) *cobra.Command {
 		Long: `Write the formula of a saved model as code that needs nothing of gpreg. The
 code takes the original columns, and has no value where predict has none.
 A model of several targets gives a result for each, and one of classes gives
-probabilities.
+probabilities. For a model of rates, Python also gets a function for solve_ivp.
 
 MODEL may be - for standard input.`,
 		Example: `  gpreg export model.json --to python > model.py

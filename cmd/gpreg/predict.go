@@ -28,8 +28,7 @@ func (f *modelFlags) register(cmd *cobra.Command) {
 
 type predictOptions struct {
 	modelFlags
-	integrate bool
-	output    predict.Options
+	output predict.Options
 }
 
 func newPredictCommand(streams *streams) *cobra.Command {
@@ -45,12 +44,13 @@ the likeliest class and then the probabilities.
 
 --interval bounds a new measurement, by the noise that the fit found and any
 weight or error bar in DATA. --band bounds the true curve, or a probability.
+With --integrate they bound the states, from a start in DATA that is exact.
 
 MODEL or DATA may be - for standard input.`,
 		Example: `  gpreg predict model.json new.csv > predictions.csv
   gpreg predict model.json new.xlsx --keep timestamp --strict
   gpreg predict model.json new.csv --interval 0.95 --band 0.95
-  gpreg predict rates.json start.csv --integrate`,
+  gpreg predict rates.json start.csv --integrate --interval 0.95`,
 		Args: arguments("MODEL", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.model, options.data = args[0], args[1]
@@ -58,7 +58,7 @@ MODEL or DATA may be - for standard input.`,
 		},
 	}
 	options.register(cmd)
-	cmd.Flags().BoolVar(&options.integrate, "integrate", false, "for a model of rates, "+
+	cmd.Flags().BoolVar(&options.output.Integrate, "integrate", false, "for a model of rates, "+
 		"print the states that follow from the first row")
 	columnsFlag(cmd, &options.output.Keep, "keep", "copy these `COLUMNS` before the prediction, separated by commas", 1)
 	numberFlag(cmd, &options.output.Interval, "interval",
@@ -80,10 +80,10 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 	if err != nil {
 		return err
 	}
-	if o := options.output; options.integrate && saved.Time == "" {
+	if o := options.output; o.Integrate && saved.Time == "" {
 		return exit.Usagef("--integrate is for a model from gpreg fit --ode; leave it out")
-	} else if options.integrate && (o.Keep != nil || o.Interval != nil || o.Band != nil || o.Strict) {
-		return exit.Usagef("--integrate takes no --keep, --interval, --band or --strict; leave those out")
+	} else if o.Integrate && (o.Keep != nil || o.Strict) {
+		return exit.Usagef("--integrate takes no --keep or --strict; leave those out")
 	}
 	predictor, err := predict.New(saved, formula, options.output)
 	if err != nil {
@@ -94,11 +94,7 @@ func runPredict(ctx context.Context, streams *streams, options *predictOptions) 
 		return err
 	}
 	defer closeData()
-	write := predictor.Write
-	if options.integrate {
-		write = predictor.Integrate
-	}
-	remarks, err := write(ctx, streams.out, reader)
+	remarks, err := predictor.Write(ctx, streams.out, reader)
 	options.noteAll(streams, remarks.Notes)
 	streams.warn(remarks.Warnings)
 	if remarks.Missing != "" { // Part of the result is missing, which --quiet does not hide.

@@ -23,6 +23,7 @@ const (
 	numbers kind = iota
 	words
 	dates
+	argument // the time or a state, as a solver passes it
 	supplied // a derived column that the user must supply, since the target cannot look at earlier rows
 
 	indicator  // 1 for one level of a category, and 0 for the others
@@ -67,12 +68,16 @@ type plan struct {
 	raw     map[string]*value      // words and dates, by column
 }
 
-func newPlan(m *model.Model, formula model.Formula, options Options, to target) (*plan, error) {
+// newPlan makes the first values those of any columns that are to be arguments.
+func newPlan(m *model.Model, formula model.Formula, options Options, to target, arguments ...string) (*plan, error) {
 	if err := recipe.Check(&m.Reading, m.Variables); err != nil {
 		return nil, err
 	}
 	p := &plan{model: m, formula: formula, options: options, hasWindows: to.hasWindows}
 	p.indexes, p.raw = map[model.Variable]int{}, map[string]*value{}
+	for _, column := range arguments {
+		p.addArgument(column)
+	}
 	var err error
 	if p.results, err = m.Equations(formula); err != nil {
 		return nil, err
@@ -150,6 +155,19 @@ func (p *plan) variable(v model.Variable) int {
 	}
 	p.indexes[key] = p.add(made)
 	return p.indexes[key]
+}
+
+// addArgument makes a column a value of its own, even if the recipe derives it or reads it as dates.
+func (p *plan) addArgument(column string) {
+	v := &value{kind: argument, name: column, column: column, about: fmt.Sprintf("the column %q", column)}
+	key := model.Variable{Column: column, Origin: recipe.OriginOf(&p.model.Reading, column)}
+	if at := recipe.IndexOfColumn(p.model.Variables, column); at >= 0 {
+		v.name, key.Origin = p.model.Variables[at].Name, p.model.Variables[at].Origin
+	}
+	if key.Origin != "" {
+		v.about = fmt.Sprintf("the days from %q to %q", key.Origin, column)
+	}
+	p.indexes[key] = p.add(v)
 }
 
 // input returns a column of words or dates.

@@ -62,6 +62,13 @@ def predict(data):
     data maps the names of columns to their values, as a DataFrame or a dict does.
     """
 ` + p.lines("    {name} = {value}", "    {name} = {value}", "#") + "    return " + result
+	if p.model.Time != "" {
+		rates, err := pythonRates(p)
+		if err != nil {
+			return "", err
+		}
+		body += "\n\n\n" + rates
+	}
 	return pythonModule(p, body, "numpy as np"), nil
 }
 
@@ -119,6 +126,9 @@ def _power(x, y):
 	"erf": `
 def _erf(x):
     return np.vectorize(math.erf, otypes=[float])(x)`,
+	"at": `
+def _at(given, time):
+    return given(time) if callable(given) else given`,
 	"spread": `
 def _spread(data, x):
     return np.full(np.shape(data[next(iter(data))]) if len(data) else 0, x)`,

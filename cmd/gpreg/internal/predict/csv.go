@@ -19,11 +19,8 @@ func (p *Predictor) appendHeader(text []byte, kept []datasets.Column) []byte {
 	}
 	names = append(names, p.names...)
 	for _, output := range p.names {
-		if output += "_"; len(p.names) == 1 {
-			output = ""
-		}
 		for _, b := range p.bounds {
-			names = append(names, output+b.prefix+"lower", output+b.prefix+"upper")
+			names = append(names, boundNames(output, len(p.names), b.prefix)...)
 		}
 	}
 	for _, name := range names {
@@ -31,6 +28,14 @@ func (p *Predictor) appendHeader(text []byte, kept []datasets.Column) []byte {
 	}
 	text[len(text)-1] = '\n'
 	return text
+}
+
+// boundNames names a pair of bounds after their output, if there are several outputs.
+func boundNames(output string, outputs int, prefix string) []string {
+	if outputs > 1 {
+		prefix = output + "_" + prefix
+	}
+	return []string{prefix + "lower", prefix + "upper"}
 }
 
 // appendRows uses no CSV writer, which would give a lone empty cell as a blank line.

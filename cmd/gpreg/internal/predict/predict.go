@@ -6,12 +6,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/exit"
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/recipe"
 	"github.com/gpreg/gpreg/internal/spell"
+	"github.com/gpreg/gpreg/tree"
 )
 
 // Options say what is written beside the predictions.
@@ -20,6 +22,7 @@ type Options struct {
 	Interval, Band *float64 // the shares that the bounds should hold, or nil for no bounds
 	NoHeader       bool
 	Strict         bool // makes a row that cannot be predicted an error
+	Integrate      bool // gives the states that a model of rates leads to
 }
 
 // Remarks are what the user should know once the rows are written.
@@ -38,6 +41,10 @@ type Predictor struct {
 	names   []string // of the model's outputs
 	classes []string // if the first column is to name the likeliest
 	bounds  []bounds // the interval and then the band, as far as they were asked for
+
+	// These take the place of bounds in an integration.
+	stateBounds []stateBounds
+	moved       [][2][]tree.Tree
 }
 
 // bounds are a pair of columns for each output.
@@ -49,6 +56,12 @@ type bounds struct {
 // New finds the faults that can be found before the data is opened.
 func New(saved *model.Model, formula model.Formula, o Options) (*Predictor, error) {
 	p := &Predictor{Options: o, saved: saved, formula: formula}
+	if err := cmp.Or(checkShare("--interval", o.Interval), checkShare("--band", o.Band)); err != nil {
+		return nil, err
+	}
+	if o.Integrate {
+		return p, p.addStateBounds()
+	}
 	outputs, err := saved.Equations(formula)
 	if err == nil {
 		outputs, err = saved.Outputs(outputs)
@@ -66,12 +79,17 @@ func New(saved *model.Model, formula model.Formula, o Options) (*Predictor, erro
 	return p, cmp.Or(err, p.addBounds("--band", "band_", o.Band, saved.NewBand))
 }
 
+func checkShare(flag string, share *float64) error {
+	if share != nil && !(*share > 0 && *share < 1) {
+		return exit.Usagef("%s must be between 0 and 1; for 95%%, write 0.95", flag)
+	}
+	return nil
+}
+
 func (p *Predictor) addBounds(flag, prefix string, share *float64,
 	build func(model.Formula, float64) (*model.Interval, error)) error {
 	if share == nil {
 		return nil
-	} else if !(*share > 0 && *share < 1) {
-		return exit.Usagef("%s must be between 0 and 1; for 95%%, write 0.95", flag)
 	}
 	interval, err := build(p.formula, *share)
 	if err != nil {
@@ -81,8 +99,14 @@ func (p *Predictor) addBounds(flag, prefix string, share *float64,
 	return nil
 }
 
-// Write writes a prediction for each row, in bounded memory.
+// Write writes a prediction for each row, in bounded memory, or the integrated states.
 func (p *Predictor) Write(ctx context.Context, out io.Writer, reader *datasets.Reader) (Remarks, error) {
+	if p.Integrate {
+		return p.integrate(ctx, out, reader)
+	}
+	if err := p.needHiddenStates(reader); err != nil {
+		return Remarks{}, err
+	}
 	var keep []int
 	for _, name := range p.Keep {
 		column, err := recipe.Find(reader, name)
@@ -122,4 +146,18 @@ func (p *Predictor) Write(ctx context.Context, out io.Writer, reader *datasets.R
 			count.empty, spell.Plural(count.rows, "row"), count.firstEmpty)
 	}
 	return remarks, nil
+}
+
+// needHiddenStates explains a missing column that the data of the fit never had either.
+func (p *Predictor) needHiddenStates(reader *datasets.Reader) error {
+	equations, err := p.saved.Equations(p.formula)
+	for _, state := range absentStates(p.saved, reader) {
+		at := recipe.IndexOfColumn(p.saved.Variables, state)
+		if slices.ContainsFunc(equations, func(e model.Output) bool { return e.Tree.Uses(at) > 0 }) {
+			part, _ := p.saved.Part(state)
+			return fmt.Errorf("%s: the rates need %s; add the column %q, or use --integrate",
+				reader.Name(), describeHidden(part), state)
+		}
+	}
+	return err
 }

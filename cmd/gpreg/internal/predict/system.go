@@ -1,0 +1,180 @@
+package predict
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/datasets"
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/internal/dynamics"
+	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// system is a model of rates, with the rows that it is to be integrated along.
+type system struct {
+	dynamics.System
+	saved     *model.Model
+	moved     [][2][]tree.Tree // the rates a step each way along each axis of the covariance, if bounds are wanted
+	variables []model.Variable // of the columns
+	lines     []int
+	origin    string // if the times are dates
+
+	groups []int // nil if the file or the model has none
+	labels []string
+}
+
+func newSystem(saved *model.Model, formula model.Formula, moved [][2][]tree.Tree) (*system, []model.Warning, error) {
+	equations, err := saved.Equations(formula)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, states := &system{saved: saved, variables: slices.Clone(saved.Variables)}, []string(nil)
+	for i, part := range saved.Parts() {
+		s.Rates, states = append(s.Rates, equations[i].Tree), append(states, part.Target)
+	}
+	u, all := recipe.Unfold(&saved.Reading, saved.Variables, states, s.place), []tree.Tree(nil)
+	unfold := func(rates []tree.Tree) (unfolded []tree.Tree) {
+		for _, rate := range rates {
+			unfolded = append(unfolded, u.Apply(rate))
+		}
+		all = append(all, unfolded...)
+		return unfolded
+	}
+	s.Rates = unfold(s.Rates)
+	for _, pair := range moved {
+		s.moved = append(s.moved, [2][]tree.Tree{unfold(pair[0]), unfold(pair[1])})
+	}
+	s.variables = recipe.DropUnused(s.variables, all...)
+	for _, state := range states {
+		s.States = append(s.States, s.place(model.Variable{Column: state}))
+	}
+	return s, u.Warnings(), nil
+}
+
+// place returns the index of a column of numbers or dates, which it adds if need be.
+func (s *system) place(v model.Variable) int {
+	at := recipe.IndexOfColumn(s.variables, v.Column)
+	if at < 0 {
+		at, s.variables = len(s.variables), append(s.variables, v)
+	}
+	return at
+}
+
+func (s *system) read(ctx context.Context, reader *datasets.Reader) error {
+	saved := s.saved
+	s.origin = recipe.OriginOf(&saved.Reading, saved.Time)
+	timeAt, keep := s.place(model.Variable{Column: saved.Time, Origin: s.origin}), []int(nil)
+	if column, err := reader.Find(saved.Group); saved.Group != "" && err == nil {
+		keep = []int{column}
+	}
+	s.Columns = make([][]float64, len(s.variables))
+	numbers, absent := map[string]int{}, absentStates(saved, reader)
+	present := slices.DeleteFunc(slices.Clone(s.variables), func(v model.Variable) bool { return slices.Contains(absent, v.Column) })
+	for batch, err := range recipe.Stream(ctx, &saved.Reading, reader, present, keep) {
+		if err != nil {
+			return err
+		}
+		for j, v := range s.variables {
+			if at := slices.Index(present, v); at >= 0 {
+				s.Columns[j] = append(s.Columns[j], batch.Values[at]...)
+			} else {
+				s.Columns[j] = append(s.Columns[j], slices.Repeat([]float64{math.NaN()}, batch.Rows)...)
+			}
+		}
+		for row := range batch.Rows {
+			s.lines = append(s.lines, batch.Line(row))
+			for _, column := range batch.Kept {
+				if math.IsNaN(column.Values[row]) {
+					return fmt.Errorf("%s: line %d: %q is missing; give every row a group",
+						reader.Name(), batch.Line(row), saved.Group)
+				}
+				label := column.Levels[int(column.Values[row])]
+				if _, isKnown := numbers[label]; !isKnown {
+					numbers[label], s.labels = len(s.labels), append(s.labels, label)
+				}
+				s.groups = append(s.groups, numbers[label])
+			}
+		}
+	}
+	s.Times = s.Columns[timeAt]
+	if row := slices.IndexFunc(s.Times, math.IsNaN); row >= 0 {
+		return fmt.Errorf("%s: line %d: %q is missing; give every row a time", reader.Name(), s.lines[row], saved.Time)
+	}
+	return nil
+}
+
+// absentStates lists the hidden states for which a file has no column.
+func absentStates(saved *model.Model, reader *datasets.Reader) (absent []string) {
+	for _, part := range saved.Parts() {
+		if part.IsHidden() && !recipe.Has(&saved.Reading, reader, part.Target) {
+			absent = append(absent, part.Target)
+		}
+	}
+	return absent
+}
+
+// completeStart gives the first row of a trajectory the fitted values of any hidden states that it lacks, and returns
+// those by the index of the state.
+func (s *system) completeStart(row int) (taken map[int]model.Start, err error) {
+	states, group := make([]float64, len(s.States)), ""
+	for k, part := range s.saved.Parts() {
+		if states[k] = s.Columns[s.States[k]][row]; math.IsNaN(states[k]) && !part.IsHidden() {
+			return nil, fmt.Errorf("line %d starts a trajectory, and %q is missing there; "+
+				"fill it in or, if the time has only jumped, add times in between", s.lines[row], part.Target)
+		}
+	}
+	if s.groups != nil {
+		group = s.labels[s.groups[row]]
+	}
+	taken, fitted := map[int]model.Start{}, s.saved.NearestStart(s.Times[row], group, states)
+	for k, part := range s.saved.Parts() {
+		if !math.IsNaN(states[k]) {
+			continue
+		} else if fitted == nil {
+			return nil, fmt.Errorf("line %d starts a trajectory that was not fitted, so it needs %s; "+
+				"add the column %q with a value on that line", s.lines[row], describeHidden(part), part.Target)
+		}
+		taken[k], s.Columns[s.States[k]][row] = fitted[k], fitted[k].Value
+	}
+	return taken, nil
+}
+
+func describeHidden(part *model.Model) string {
+	if of := part.Trajectory.RateOf; of != "" {
+		return fmt.Sprintf("the rate of change of %q", of)
+	}
+	return "the state that was never measured"
+}
+
+// stdErrs returns the standard error of each state along a trajectory. Starts from the file count as exact, and fitted
+// ones as independent of the constants.
+func (s *system) stdErrs(ctx context.Context, rows []int, fitted map[int]model.Start) (stdErrs [][]float64) {
+	for range s.States {
+		stdErrs = append(stdErrs, make([]float64, len(rows)))
+	}
+	add := func(downs, ups [][]float64) {
+		for k := range stdErrs {
+			model.AddAxis(stdErrs[k], downs[k], ups[k])
+		}
+	}
+	for _, pair := range s.moved {
+		down, up := s.System, s.System
+		down.Rates, up.Rates = pair[0], pair[1]
+		add(down.Integrate(ctx, rows), up.Integrate(ctx, rows))
+	}
+	for _, k := range slices.Sorted(maps.Keys(fitted)) {
+		first := &s.Columns[s.States[k]][rows[0]]
+		from := func(value float64) [][]float64 {
+			*first = value
+			return s.Integrate(ctx, rows)
+		}
+		down, up := fitted[k].Moved()
+		add(from(down), from(up))
+		*first = fitted[k].Value
+	}
+	return stdErrs
+}
