@@ -58,6 +58,10 @@ func EvalPage(command repeat.Command, problem *regression.Problem, m *model.Mode
 }
 
 func newPage(problem *regression.Problem, m *model.Model, described pages.Run, isGiven bool) *pages.Fit {
+	if m.Parts()[0].Trajectory != nil { // It has its own rows.
+		described.Notes = m.Notes
+		return &pages.Fit{Run: described, Model: m, IsGiven: isGiven}
+	}
 	var parts []*pages.Fit
 	for i, part := range m.Parts() {
 		page := &pages.Fit{Model: part, IsGiven: isGiven}

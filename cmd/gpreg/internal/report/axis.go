@@ -102,6 +102,14 @@ func (a *axis) share(value float64) float64 {
 	return min(max((value/2-a.low/2)/(a.high/2-a.low/2), 0), 1)
 }
 
+// holds reports whether a value has a place. On a logarithmic axis zero has, at its foot.
+func (a *axis) holds(value float64) bool {
+	if a.log {
+		return value >= 0 && math.Log10(value) <= a.high
+	}
+	return a.low <= value && value <= a.high
+}
+
 // ticks returns about count round values.
 func (a *axis) ticks(count int) (ticks []tick) {
 	step := roundStep((a.high/2 - a.low/2) / float64(count) * 2)

@@ -85,7 +85,7 @@ func TestBrowserShowsThePages(t *testing.T) {
 			faults = append(faults, e.ExceptionDetails.Text)
 		}
 	}))
-	for _, source := range []interface{ HTML() ([]byte, error) }{sampleFit(3000, 1), sampleClasses(), sampleTour()} {
+	for _, source := range []interface{ HTML() ([]byte, error) }{sampleFit(3000, 1), sampleClasses(), sampleSystem(60), sampleTour()} {
 		page, plots := plotsOf(t, source)
 		path, grounds := filepath.Join(t.TempDir(), "report.html"), map[string]bool{}
 		check(t, os.WriteFile(path, []byte(page), 0o644))

@@ -78,8 +78,8 @@ func (f *Fit) view() (*fitView, error) {
 		return nil, err
 	}
 	v := &fitView{
-		Fit: f, Label: m.Label(m.Target), Facts: f.facts(), HasStrays: m.Best.KeptRMSE != nil,
-		Equation: typesetter{recipe.Names(m.Variables), max(m.Best.Digits, 6)}.equation(m.Label(m.Target), best),
+		Fit: f, Label: m.LeftSide(), Facts: f.facts(), HasStrays: m.Best.KeptRMSE != nil,
+		Equation: typesetter{spelt(m, recipe.Names(m.Variables)), max(m.Best.Digits, 6)}.equation(m.LeftSide(), best),
 	}
 	v.describeUncertainty()
 	if len(m.Classes) == 2 {
@@ -90,7 +90,7 @@ func (f *Fit) view() (*fitView, error) {
 	if m.Class != "" {
 		v.Errors = f.classErrors(best)
 		v.describeVariables(probability(best))
-	} else {
+	} else if m.Trajectory == nil {
 		v.Errors = f.errors(best)
 		v.describeVariables(best)
 	}
@@ -115,6 +115,7 @@ func (f *Fit) view() (*fitView, error) {
 }
 
 func (v *fitView) formulaRows(list []model.Formula) (rows []formulaRow, err error) {
+	names := spelt(v.Model, recipe.Names(v.Model.Variables))
 	for _, formula := range list {
 		parsed, err := v.Model.Tree(formula)
 		if err != nil {
@@ -123,11 +124,19 @@ func (v *fitView) formulaRows(list []model.Formula) (rows []formulaRow, err erro
 		rows = append(rows, formulaRow{
 			Size: formula.Size, Errors: v.frontErrors(formula), Text: formula.Text, IsBest: formula.Text == v.Model.Best.Text,
 			Weight: fmt.Sprintf("%.2f", formula.Weight), RMSE: rounded(keptRMSE(formula), 4),
-			Math:    typesetter{recipe.Names(v.Model.Variables), max(formula.Digits, leastDigits)}.equation("", parsed),
+			Math:    typesetter{names, max(formula.Digits, leastDigits)}.equation("", parsed),
 			IsShort: v.Model.IsShort(formula),
 		})
 	}
 	return rows, nil
+}
+
+// spelt puts names as people read them, in place.
+func spelt(m *model.Model, names []string) []string {
+	for i, name := range names {
+		names[i] = m.Spell(name)
+	}
+	return names
 }
 
 func orNaN(score *model.Score) float64 { return float64(*cmp.Or(score, new(model.Score(math.NaN())))) }
@@ -173,10 +182,6 @@ func (f *Fit) facts() []Fact {
 		facts = append(append(facts, f.heldOutFacts(best)...), Fact{"Rows held out", Count(best.Test.Rows)})
 	}
 	facts = append(facts, Fact{"Size", Count(best.Size)})
-	if t := f.Model.Trajectory; t != nil {
-		facts = append(facts, Fact{"Integrated RMSE", rounded(float64(t.RMSE), 4)},
-			Fact{"Follows for", rounded(t.Follows, 4) + " of " + rounded(t.Span, 4)})
-	}
 	if best.Loss != nil && f.Model.Class == "" {
 		facts = append(facts, Fact{"Loss (" + shorten(cmp.Or(f.Model.Loss, "weighted"), 40) + ")", showScore(best.Loss)})
 	}

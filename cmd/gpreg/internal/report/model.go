@@ -14,6 +14,7 @@ type modelView struct {
 	Run
 	Kind, Title string
 	Confusion   *confusionView // of more than two classes
+	System      *systemView    // if the formulas were integrated
 	Parts       []*fitView
 }
 
@@ -26,6 +27,15 @@ func (f *Fit) HTML() (_ []byte, err error) {
 	v := &modelView{Run: f.Run, Kind: "Symbolic regression"}
 	if f.IsGiven {
 		v.Kind = "Evaluation"
+	}
+	if m.Parts()[0].Trajectory != nil {
+		v.System, parts = newSystemView(m), nil
+		for _, part := range m.Shown() {
+			parts = append(parts, &Fit{Model: part, IsGiven: f.IsGiven})
+		}
+		if len(parts) == 1 {
+			parts[0].Trace = f.Trace
+		}
 	}
 	var subjects []string
 	for i, part := range parts {

@@ -112,6 +112,42 @@ func (p *plot) line(xs, ys []float64, colour ink, width float64) {
 	p.printf(`"/>`)
 }
 
+// longLine is line for any number of points. It leaves out those that are too near to tell apart or beyond the axes, and
+// the strokes that cross only ink, so that the page does not grow with the rows.
+func (p *plot) longLine(xs, ys []float64, colour ink) {
+	const cell, shortest = 1.5, 2.5
+	isInside := func(i int) bool { return i < len(xs) && p.x.holds(xs[i]) && p.y.holds(ys[i]) }
+	var keptXs, keptYs []float64
+	isInked, last, drawn := map[[2]int]bool{}, -1, -1
+	for i := range xs {
+		if !isInside(i) {
+			last = -1
+			continue
+		} else if last < 0 {
+			last = i
+			continue
+		}
+		x0, y0 := p.place(xs[last], ys[last])
+		x1, y1 := p.place(xs[i], ys[i])
+		length, inked := math.Hypot(x1-x0, y1-y0), len(isInked)
+		if length < shortest && isInside(i+1) {
+			continue
+		}
+		for along := 0.0; along <= length; along++ {
+			share := 1 - along/max(length, 1)
+			isInked[[2]int{int((x0 + share*(x1-x0)) / cell), int((y0 + share*(y1-y0)) / cell)}] = true
+		}
+		if len(isInked) > inked {
+			if drawn != last {
+				keptXs, keptYs = append(keptXs, 0, xs[last]), append(keptYs, math.NaN(), ys[last])
+			}
+			keptXs, keptYs, drawn = append(keptXs, xs[i]), append(keptYs, ys[i]), i
+		}
+		last = i
+	}
+	p.line(keptXs, keptYs, colour, 1.5)
+}
+
 // band shades between two lines that have the same gaps.
 func (p *plot) band(xs, lows, highs []float64) {
 	p.printf(`<path opacity=".16" %s d="`, mainInk.fill())

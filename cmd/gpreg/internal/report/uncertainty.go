@@ -28,7 +28,7 @@ func (v *fitView) describeUncertainty() {
 	const mostForms = 8
 	if tuning := v.Model.Best.Tuning; tuning != nil {
 		if tuning.Symbolic != "" {
-			v.Symbolic = typesetForm(v.Model.Label(v.Model.Target), tuning.Symbolic)
+			v.Symbolic = v.typesetForm(v.Model.LeftSide(), tuning.Symbolic)
 		}
 		for _, c := range tuning.Constants {
 			v.Constants = append(v.Constants, v.newConstantRow(c, ""))
@@ -44,7 +44,7 @@ func (v *fitView) describeUncertainty() {
 	if bootstrap := v.Model.Bootstrap; bootstrap != nil {
 		for i, form := range bootstrap.Forms {
 			if i < mostForms || form.IsBest {
-				v.Forms = append(v.Forms, formRow{form.Count, typesetForm("", form.Symbolic), form.IsBest})
+				v.Forms = append(v.Forms, formRow{form.Count, v.typesetForm("", form.Symbolic), form.IsBest})
 			}
 		}
 	}
@@ -56,7 +56,7 @@ func (v *fitView) newConstantRow(c model.Constant, group string) constantRow {
 		digits = c.Digits(digits)
 	}
 	value := strings.TrimSpace(rounded(c.Value, digits) + " " + c.Unit)
-	r := constantRow{typesetForm("", c.Name), group, value, rounded(float64(c.StdErr), 2), "–"}
+	r := constantRow{v.typesetForm("", c.Name), group, value, rounded(float64(c.StdErr), 2), "–"}
 	if percent := 100 * math.Abs(float64(c.StdErr)/c.Value); isFinite(percent) {
 		r.Relative = rounded(percent, 2) + "%"
 	}
@@ -66,7 +66,7 @@ func (v *fitView) newConstantRow(c model.Constant, group string) constantRow {
 var word = regexp.MustCompile(`\b[A-Za-z_]\w*`)
 
 // typesetForm sets a formula whose constants have names of their own.
-func typesetForm(left, text string) template.HTML {
+func (v *fitView) typesetForm(left, text string) template.HTML {
 	names := slices.DeleteFunc(word.FindAllString(text, -1), func(name string) bool {
 		return tree.IsReserved(name) || name == "pi"
 	})
@@ -74,5 +74,5 @@ func typesetForm(left, text string) template.HTML {
 	if err != nil {
 		return template.HTML(escape(text))
 	}
-	return typesetter{names, 4}.equation(left, parsed)
+	return typesetter{spelt(v.Model, names), 4}.equation(left, parsed)
 }
