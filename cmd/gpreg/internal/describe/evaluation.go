@@ -41,7 +41,10 @@ func newEvaluation(m *model.Model) evaluation {
 func Evaluation(m *model.Model, width int) display.Result {
 	records, tables := display.Grid{nil}, []*display.Table(nil)
 	for _, part := range m.Parts() {
-		records, tables = join(records, scoreRecords(m, part)), append(tables, scoreTable(part, width))
+		records = join(records, scoreRecords(m, part))
+	}
+	for _, part := range m.Shown() {
+		tables = append(tables, scoreTable(part, width))
 	}
 	tables = append(tables, overview(m, width)...)
 	return display.Result{Document: newEvaluation(m), Records: records, Table: display.Stack(tables)}
@@ -103,11 +106,11 @@ func scoreTable(m *model.Model, width int) *display.Table {
 	figures := &display.Table{
 		Header: []string{"rows", "size"},
 		Rows:   [][]string{{strconv.Itoa(m.Rows), strconv.Itoa(best.Size)}},
-		Footer: m.Label(m.Target) + " = " + best.Text, Postscript: append(describeUnits(best, false), noiseLines(m, width)...),
+		Footer: equation(m, best), Postscript: append(describeUnits(best, false), noiseLines(m, width)...),
 		Below: groupsTable(m),
 	}
 	if best.Curve != "" {
-		figures.Postscript = append(display.WrapFormula("  as "+namedForm(best), proseWidth(width)), figures.Postscript...)
+		figures.Postscript = append(display.WrapFormula("  as "+namedForm(m), proseWidth(width)), figures.Postscript...)
 	}
 	add := func(name, cell string) {
 		figures.Header, figures.Rows[0] = append(figures.Header, name), append(figures.Rows[0], cell)

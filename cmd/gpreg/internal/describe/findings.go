@@ -36,7 +36,7 @@ func describeConstants(m *model.Model, width int) (lines []string) {
 		ending = ", with:"
 	}
 	if t := f.Tuning; t != nil && len(t.Constants) > 0 && (len(t.Constants) <= mostListed || f.Curve != "") {
-		lines = display.WrapFormula("  as "+namedForm(f)+ending, proseWidth(width))
+		lines = display.WrapFormula("  as "+namedForm(m)+ending, proseWidth(width))
 		for _, c := range t.Constants {
 			lines = append(lines, strings.TrimRight(fmt.Sprintf("  %s = %s %s", c.Name, showEstimate(m, c), c.Unit), " "))
 		}
@@ -61,12 +61,13 @@ func showEstimate(m *model.Model, c model.Constant) string {
 	return showValue(m, c) + " ± " + spell.Float("%.2g", c.StdErr)
 }
 
-// namedForm is a tuned formula with its constants by name, and then the name of any standard curve that it is.
-func namedForm(f model.Formula) string {
-	if f.Curve == "" {
-		return f.Symbolic
+// namedForm is the best formula with its constants by name, and then the name of any standard curve that it is.
+func namedForm(m *model.Model) string {
+	form := shell.Printable(m.Spell(m.Best.Symbolic))
+	if m.Best.Curve == "" {
+		return form
 	}
-	return f.Symbolic + " (" + f.Curve + ")"
+	return form + " (" + m.Best.Curve + ")"
 }
 
 // describeUnits gives the units of a formula's numbers. If those were listed with the constants, it adds only values in SI.
@@ -107,8 +108,10 @@ func groupsTable(m *model.Model) *display.Table {
 // overview has the tables that are about all the targets together.
 func overview(m *model.Model, width int) (tables []*display.Table) {
 	var lines []string
-	for _, formula := range Formulas(m)[:len(m.Targets)] {
-		lines = append(lines, display.WrapFormula(formula, proseWidth(width))...)
+	if formulas := Formulas(m); len(formulas) > 1 {
+		for _, formula := range formulas {
+			lines = append(lines, display.WrapFormula(formula, proseWidth(width))...)
+		}
 	}
 	if c := m.Classification; c != nil {
 		lines = append(lines, fmt.Sprintf("Together they have an accuracy of %s, and a mean AUC of %s.",
@@ -121,21 +124,8 @@ func overview(m *model.Model, width int) (tables []*display.Table) {
 	if lines != nil {
 		tables = append(tables, &display.Table{Postscript: lines, IsText: true})
 	}
-	followed := &display.Table{
-		Header: []string{"state", "rmse", "r2", "follows for", "of"},
-		Align:  tw.Alignment{tw.AlignLeft, tw.AlignRight, tw.AlignRight, tw.AlignRight, tw.AlignRight},
-		Footer: "Integrated from the start, a state follows while within a tenth of its deviation.",
-	}
-	for _, part := range m.Parts() {
-		if t := part.Trajectory; t != nil {
-			followed.Rows = append(followed.Rows, []string{
-				shorten(part.Target), showDigits(t.RMSE), showR2(t.R2),
-				showDigits(model.Score(t.Follows)), showDigits(model.Score(t.Span)),
-			})
-		}
-	}
-	if followed.Rows != nil {
-		tables = append(tables, followed)
+	if states := statesTable(m, width); states != nil {
+		tables = append(tables, states)
 	}
 	return tables
 }
@@ -160,32 +150,28 @@ func noiseLines(m *model.Model, width int) []string {
 // shortMark points out the short formula in a table, as a star does the best.
 const shortMark = "+"
 
-func shortEquation(m *model.Model) string {
-	return shell.Printable(m.Label(m.Target)) + " = " + m.Short.Text
-}
-
 func shortLines(m *model.Model, width int) []string {
 	if m.Short == nil {
 		return nil
 	}
-	return append(display.WrapFormula(shortMark+" "+shortEquation(m), proseWidth(width)), indented(m.DescribeShort(), width)...)
+	return append(display.WrapFormula(shortMark+" "+equation(m, *m.Short), proseWidth(width)), indented(m.DescribeShort(), width)...)
 }
 
 // Notes returns the sentences on the noise and on any short formula, for the formats that have no place for them.
 func Notes(m *model.Model) (notes []string) {
-	for _, part := range m.Parts() {
+	for _, part := range m.Shown() {
 		switch {
 		case part.Noise == nil || part.Classes != nil:
-		case part == m:
+		case m.Targets == nil:
 			notes = append(notes, part.Noise.Summary)
 		default:
-			notes = append(notes, part.Label(part.Target)+": "+part.Noise.Summary)
+			notes = append(notes, part.LeftSide()+": "+part.Noise.Summary)
 		}
 		if part.Short != nil {
-			notes = append(notes, "A shorter formula is "+shortEquation(part)+". "+part.DescribeShort())
+			notes = append(notes, "A shorter formula is "+equation(part, *part.Short)+". "+part.DescribeShort())
 		}
 	}
-	return notes
+	return append(notes, m.DescribeStateNoise()...)
 }
 
 // Bootstrap says on how many resamples the best formula of part i kept its form. It is empty if none was fitted.

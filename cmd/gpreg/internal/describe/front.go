@@ -27,6 +27,8 @@ func Fit(m *model.Model, width int) display.Result {
 			cells := []string{strconv.Itoa(f.Size), showAll(f.RMSE), showAll(f.R2), isBest, f.Text}
 			records = join(records, display.Grid{append(header, names...), append(cells, more...)})
 		}
+	}
+	for _, part := range m.Shown() {
 		tables = append(tables, frontTable(part, width))
 	}
 	return display.Result{Document: m, Records: records, Table: display.Stack(append(tables, overview(m, width)...))}
@@ -37,10 +39,14 @@ func Formulas(m *model.Model) (lines []string) {
 	if m.Targets == nil {
 		return []string{m.Best.Text}
 	}
-	for _, part := range m.Targets {
-		lines = append(lines, shell.Printable(part.Label(part.Target))+" = "+part.Best.Text)
+	for _, part := range m.Shown() {
+		lines = append(lines, equation(part, part.Best))
 	}
 	return lines
+}
+
+func equation(m *model.Model, f model.Formula) string {
+	return shell.Printable(m.LeftSide() + " = " + m.Spell(f.Text))
 }
 
 func roundedText(m *model.Model, f model.Formula) string {
@@ -48,11 +54,11 @@ func roundedText(m *model.Model, f model.Formula) string {
 	if err != nil {
 		return f.Text
 	}
-	return vocabulary.Format(written, max(f.Digits, model.TableDigits))
+	return shell.Printable(m.Spell(vocabulary.Format(written, max(f.Digits, model.TableDigits))))
 }
 
 func frontTable(m *model.Model, width int) *display.Table {
-	front := &display.Table{Footer: fmt.Sprintf("* %s = %s", m.Label(m.Target), m.Best.Text), WrapAt: width}
+	front := &display.Table{Footer: "* " + equation(m, m.Best), WrapAt: width}
 	for _, f := range m.Front {
 		header, row := []string{"size"}, []string{strconv.Itoa(f.Size)}
 		if m.Settings["cost"] != nil {
@@ -91,13 +97,16 @@ func rivalsTable(m *model.Model, width int) *display.Table {
 		rivals.Rows = append(rivals.Rows, []string{fmt.Sprintf("%.2f", f.Weight), roundedText(m, f)})
 	}
 	prose := fmt.Sprintf("The data can hardly tell these from the best, whose weight is %.2f.", m.Best.Weight)
+	if m.Time != "" {
+		prose = fmt.Sprintf("The best has the weight %.2f. %s", m.Best.Weight, m.DescribeRivalSystems())
+	}
 	if more := len(m.Rivals) - len(rivals.Rows); more > 0 {
 		prose += fmt.Sprintf(" The JSON result has %d more.", more)
 	}
-	if m.NextSetting != nil {
+	if m.Time == "" && m.NextSetting != nil {
 		prose += " A measurement at " + m.DescribeNextSetting() + " would best tell them apart."
 	}
-	lines := display.FillLines(strings.Fields(prose), proseWidth(width))
+	lines := display.FillLines(strings.Fields(shell.Printable(prose)), proseWidth(width))
 	rivals.Footer, rivals.Postscript = lines[0], lines[1:]
 	return rivals
 }
