@@ -73,7 +73,8 @@ type StateBounds func(state int, value, stdErr float64) (lower, upper float64)
 func (m *Model) NewStateBand(share float64) StateBounds {
 	var law Scatter // The states share their constants, so the fewest degrees of freedom count for all.
 	for _, part := range m.Parts() {
-		if n := part.StateNoise(); n != nil && n.Scatter != nil && n.Freedom > 0 && (law.Freedom == 0 || n.Freedom < law.Freedom) {
+		n := part.StateNoise()
+		if n != nil && n.Scatter != nil && n.Freedom > 0 && (law.Freedom == 0 || n.Freedom < law.Freedom) {
 			law.Freedom = n.Freedom
 		}
 	}

@@ -208,7 +208,8 @@ func (in *integrator) isAccurate(h float64, stage int, isShortest bool) bool {
 			allowed += atJump * in.sizes[k]
 		}
 		// Across a jump in a rate the stages may agree by chance, but then the smoothing does not vanish.
-		if miss := max(math.Abs(change-in.table[stage-1][k]), math.Abs(smoothing)/10); !(miss <= allowed) || math.IsInf(x+change, 0) {
+		miss := max(math.Abs(change-in.table[stage-1][k]), math.Abs(smoothing)/10)
+		if !(miss <= allowed) || math.IsInf(x+change, 0) {
 			return false
 		}
 	}

@@ -154,7 +154,8 @@ func shortLines(m *model.Model, width int) []string {
 	if m.Short == nil {
 		return nil
 	}
-	return append(display.WrapFormula(shortMark+" "+equation(m, *m.Short), proseWidth(width)), indented(m.DescribeShort(), width)...)
+	lines := display.WrapFormula(shortMark+" "+equation(m, *m.Short), proseWidth(width))
+	return append(lines, indented(m.DescribeShort(), width)...)
 }
 
 // Notes returns the sentences on the noise and on any short formula, for the formats that have no place for them.

@@ -29,7 +29,8 @@ func statesTable(m *model.Model, width int) *display.Table {
 		}
 		row := []string{shorten(part.Target), "hidden", "", "", ""}
 		if !t.IsHidden {
-			row = append(row[:1], showDigits(t.RMSE), showR2(t.R2), showDigits(model.Score(t.Follows)), showDigits(model.Score(t.Span)))
+			row = append(row[:1], showDigits(t.RMSE), showR2(t.R2),
+				showDigits(model.Score(t.Follows)), showDigits(model.Score(t.Span)))
 		}
 		for _, starts := range runs {
 			row = append(row, showStart(starts[k], isExact))

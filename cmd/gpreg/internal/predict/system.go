@@ -73,7 +73,9 @@ func (s *system) read(ctx context.Context, reader *datasets.Reader) error {
 	}
 	s.Columns = make([][]float64, len(s.variables))
 	numbers, absent := map[string]int{}, absentStates(saved, reader)
-	present := slices.DeleteFunc(slices.Clone(s.variables), func(v model.Variable) bool { return slices.Contains(absent, v.Column) })
+	present := slices.DeleteFunc(slices.Clone(s.variables), func(v model.Variable) bool {
+		return slices.Contains(absent, v.Column)
+	})
 	for batch, err := range recipe.Stream(ctx, &saved.Reading, reader, present, keep) {
 		if err != nil {
 			return err
