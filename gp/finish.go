@@ -35,8 +35,33 @@ func (j *job) results(ctx context.Context, stopped Stop) []*Result {
 	for _, m := range j.targets {
 		m.Pause()
 	}
+	system := f.system(ctx)
 	j.pool.All(len(results), func(i int) { results[i] = f.result(ctx, i) })
+	if j.systemSearch != nil {
+		status := j.systemSearch.Status()
+		for i, result := range results {
+			result.System, result.Stopped, result.Generations = system, stopped, status.Generations
+			result.Evaluations = (status.Evaluations + int64(i)) / int64(len(results))
+		}
+	}
 	return results
+}
+
+// system returns the result of any search for differential equations.
+func (f *finish) system(ctx context.Context) *System {
+	if f.systemSearch == nil {
+		return nil
+	}
+	end := f.end()
+	if f.stopped == run.Interrupt {
+		ctx, end = context.WithoutCancel(ctx), f.interrupted().Add(interruptTime)
+	}
+	if !end.IsZero() {
+		var cancel func()
+		ctx, cancel = context.WithDeadline(ctx, end)
+		defer cancel()
+	}
+	return f.systemSearch.Result(ctx)
 }
 
 func (f *finish) result(ctx context.Context, i int) *Result {

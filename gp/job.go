@@ -11,6 +11,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/classic"
 	"github.com/gpreg/gpreg/gp/internal/front"
 	"github.com/gpreg/gpreg/gp/internal/guided"
+	"github.com/gpreg/gpreg/gp/internal/ode"
 	"github.com/gpreg/gpreg/gp/internal/polish"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/run"
@@ -48,30 +49,42 @@ func newEngine(p *problem.Problem, b *backend.Backend, o Options, rowSeed uint64
 type job struct {
 	Options
 	multiSearch
-	began    time.Time // unlike Start, this does not count the time before a checkpoint
-	backend  *backend.Backend
-	recorder *run.Recorder
-	search   run.Search // the multiSearch, its cpuFirst, or the islands on a cluster that feed it
-	cpuFirst *cpuFirst  // or nil
-	counted  int        // the last generation in the history
+	began        time.Time // unlike Start, this does not count the time before a checkpoint
+	backend      *backend.Backend
+	recorder     *run.Recorder
+	search       run.Search    // the multiSearch, its cpuFirst, or the islands on a cluster that feed it
+	cpuFirst     *cpuFirst     // or nil
+	systemSearch *systemSearch // or nil
+	counted      int           // the last generation in the history
 }
 
 func (j *job) run(ctx context.Context) ([]*Result, error) {
 	first := j.targets[0].inner
 	j.Device, j.Math = j.backend.Device.String(), j.backend.Math.String()
-	j.Limits = run.OrDefault(j.Limits, first.Patience())
+	patience := first.Patience()
+	if j.Series != nil {
+		patience = ode.Patience
+	}
+	j.Limits = run.OrDefault(j.Limits, patience)
 	if search, ok := first.(*classic.Search); ok && run.ClusterOf(ctx) == nil {
 		j.Population, j.Islands = search.Population, search.Islands
 	}
 	if err := j.recorder.SetSettings(j.Options); err != nil {
 		return nil, err
 	}
-	if err := j.recorder.Restore(&j.multiSearch); err != nil {
+	j.pool, j.stagnation = j.backend.Pool, j.Limits.Stagnation
+	if j.search = &j.multiSearch; j.Series != nil {
+		j.systemSearch = j.newSystemSearch()
+		j.search = j.systemSearch
+	}
+	if err := j.recorder.Restore(j.search); err != nil {
 		return nil, err
 	}
-	j.pool, j.stagnation = j.backend.Pool, j.Limits.Stagnation
-	j.search = &j.multiSearch
-	if run.ClusterOf(ctx) != nil {
+	if run.ClusterOf(ctx) != nil && j.systemSearch != nil {
+		if err := j.systemSearch.gatherRates(ctx, j); err != nil {
+			return nil, err
+		}
+	} else if run.ClusterOf(ctx) != nil {
 		remote := run.NewRemote(run.ClusterOf(ctx), &j.multiSearch, run.Launch{Seed: j.Seed, Limits: j.Limits}, j.recorder)
 		defer remote.Close()
 		j.search = remote
@@ -84,6 +97,9 @@ func (j *job) run(ctx context.Context) ([]*Result, error) {
 	loop.Reserve = func() (total time.Duration) {
 		for _, m := range j.targets {
 			total += front.Duration(m.whole, m.Finalists())
+		}
+		if j.systemSearch != nil {
+			total += j.systemSearch.Duration() * time.Duration(j.backend.Threads)
 		}
 		return total/time.Duration(j.backend.Threads) + front.SerialDuration(j.targets[0].whole) + j.Options.Reserve
 	}
@@ -107,6 +123,10 @@ func (j *job) progress(now run.Progress) Progress {
 	m := j.shown()
 	p := Progress{Generations: now.Generations, Evaluations: now.Evaluations, Elapsed: now.Elapsed}
 	p.Share, p.Left, p.Table = now.Share, now.Left, slices.Index(j.targets, m)
+	if j.systemSearch != nil {
+		j.systemSearch.describe(&p)
+		return p
+	}
 	best := archive.Finalist{Loss: 1}
 	for _, finalist := range m.Finalists() {
 		if finalist.Rank == 1 || finalist.Loss < best.Loss && best.Rank == 0 {
@@ -127,6 +147,10 @@ func (j *job) census() ([]Generation, error) {
 	}
 	j.counted = status.Generations
 	g := Generation{Seed: j.Seed, Generation: status.Generations, Evaluations: status.Evaluations}
+	if j.systemSearch != nil {
+		run.Describe(&g, slices.Values(j.systemSearch.Errors(0)), 1)
+		return []Generation{g}, nil
+	}
 	run.Describe(&g, func(yield func(float64) bool) {
 		for loss := range m.Losses() {
 			if !yield(m.Problem().RMSE(loss)) {

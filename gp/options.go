@@ -77,6 +77,13 @@ type Options struct {
 	// whose formulas are in those coordinates.
 	KeepsOrigins bool `json:"keeps-origins,omitempty"`
 
+	// Series, if set, makes table i the estimated rate of its state i, and the result a System that is fitted to its
+	// rows. Its variables are the tables' features, and then perhaps the time. Package regression sets these.
+	Series           *Series `json:"-"`
+	InfersStateNoise bool    `json:"-"`
+	// Order is that of the differential equations, 1 or 2. With 0, package regression chooses.
+	Order int `json:"-"`
+
 	// Zero suits the device and the data. The result does not depend on Threads.
 	Population int `json:"population"`
 	Islands    int `json:"islands"`
@@ -179,6 +186,8 @@ func (o Options) Validate() error {
 			mostChildren)
 	case o.MaxSize < 1 || o.MaxSize > largestSize:
 		return fmt.Errorf("--max-size must be from 1 to %d", largestSize)
+	case o.Order < 0 || o.Order > 2:
+		return errors.New("--order must be 1 or 2")
 	case o.Threads < 0 || o.Threads > mostThreads:
 		return fmt.Errorf("--threads must be from 1 to %d", mostThreads)
 	case o.Population < 0 || o.Population > mostTreeNodes/o.MaxSize:

@@ -44,6 +44,9 @@ type Result struct {
 	// It is NaN for a feature that none of them uses, and nil if there are no rivals.
 	NextSetting []float64
 
+	// System is the same in the result for each table. It is nil without Options.Series, or if there was no time for one.
+	System *System
+
 	// Broken is empty unless no formula obeyed the rules. Then the front is the one that came nearest, and
 	// this has the flags of the rules that it breaks, led by the one that the search found hardest.
 	// It is --template if nothing that was tried in the holes gave every row a loss.

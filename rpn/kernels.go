@@ -9,6 +9,9 @@ import (
 // Kernels names the float32 code that this processor runs: "avx512", "avx2" or "go".
 func Kernels() string { return vec.Best[float32]().Name }
 
+// Kernel returns the kernel of an operator.
+func Kernel(op tree.Op) vec.Op { return vecOps[op] }
+
 // vecOps gives the kernel of each opcode.
 var vecOps = [batch.Swapped]vec.Op{
 	tree.Add: vec.Add, tree.Sub: vec.Sub, tree.Mul: vec.Mul, tree.Div: vec.Div,

@@ -98,6 +98,7 @@ var exempt = []exemption{
 	{"fit", "gp/uncertainty.go", "fit drops the warnings of Assess"},
 	{"eval", "would not be known in advance", "only a search has that doubt"},
 	{"eval", "features, and the limit is", "only a formula's own variables are loaded"},
+	{"eval", "The paths cross", "only a search chooses the order"},
 	{"eval", "in --features", "it follows that flag"},
 	{"eval inspect", "--split", "it follows that flag"},
 	{"export", "--where", "it names the model's own condition"},

@@ -73,6 +73,8 @@ obeys the rules given, the nearest is printed, and the exit code is 3.`, run.Def
 	options.operators.register(cmd)
 	options.registerHoldout(cmd)
 	registerSpecification(cmd, &options.asked, 0)
+	countFlag(cmd, &options.asked.Search.Order, "order",
+		"with --ode, find equations of order `N`, 1 or 2 (default 1, unless the paths cross and 2 fits better)")
 	registerRules(cmd, &options.asked.Search)
 	cmd.Flags().StringArrayVar(&options.guesses, "guess", nil,
 		"start from this `FORMULA` or saved model, and do no worse; can be repeated")
@@ -88,7 +90,7 @@ obeys the rules given, the nearest is printed, and the exit code is 3.`, run.Def
 		fileGroup,
 		specificationGroup(),
 		flagGroup{"Formulas", "ops add-ops drop-ops scan-ops define max-size"},
-		flagGroup{"What you know", "units dimensionless-constants template guess"},
+		flagGroup{"What you know", "units dimensionless-constants template guess order"},
 		rulesGroup,
 		flagGroup{"Checks", "holdout split test bootstrap"},
 		limitsGroup,
@@ -112,6 +114,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	defer files.Close()
 	asked.Search.Seed = options.seed // A checkpoint has its own, by which the same rows are held out.
 	line := newProgressLine(streams, !options.quiet)
+	asked.Search.Journal = files.Journal(line)
 	workers, err := options.connect(ctx, streams, line)
 	if err != nil {
 		return err
@@ -135,7 +138,7 @@ func runFit(ctx context.Context, streams *streams, options *fitOptions) error {
 	if err != nil {
 		return err
 	}
-	settings.Journal, settings.OnProgress = files.Journal(line), showProgress(line, problem, len(tables), workers)
+	settings.OnProgress = showProgress(line, problem, len(tables), workers)
 	if files.Result != nil {
 		settings.OnInterim = func(soFar []*gp.Result) { files.Refresh(withWorkers(problem.Model(ctx, soFar), workers)) }
 	}

@@ -17,6 +17,7 @@ import (
 var searches = map[string]string{
 	"guided":  "fit testdata/wavy.csv --islands 2 --population 4 --max-size 14",
 	"classic": "fit testdata/wavy.csv --engine classic --population 40 --max-size 14",
+	"system":  "fit testdata/systems/rabbits.csv --ode t --islands 2 --population 4",
 	"ga":      "ga --problem onemax --size 300 --population 8 --islands 2 --migration-interval 7 --runs 2",
 	"es":      "es --problem rosenbrock --size 4 --population 4 --strategy self-adaptive",
 	"de":      "es --minimize sum(x^2-cos(9*x))+n --var x[3]=-5:5 --var n=0:9:int --constraint sum(x)>=1 --population 6",
@@ -55,7 +56,7 @@ func checkResumeIsExact(t *testing.T, device string) {
 	for name, command := range searches {
 		t.Run(name, func(t *testing.T) {
 			generations := 40
-			if name == "guided" {
+			if name == "guided" || name == "system" {
 				generations = 12 // Each of its generations does far more.
 			}
 			half, all := fmt.Sprint("--generations=", generations/2), fmt.Sprint("--generations=", generations)

@@ -36,5 +36,6 @@ type Start struct {
 // Run is one state along one trajectory. All the states of a system have the same times.
 type Run struct {
 	Times, Measured   []float64 // Measured is NaN where a row lacks the state.
+	Fitted            []float64 // is the integrated state at those times.
 	CurveTimes, Curve []float64 // Curve is the integrated state, which is NaN once the system has no value.
 }

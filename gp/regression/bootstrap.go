@@ -17,14 +17,14 @@ import (
 func (r *Result) Bootstrap(ctx context.Context, i int, onDone func(count int)) error {
 	p, search, saved := r.searched.part(i), r.Searches[i], r.Model.Parts()[i]
 	settings, limits, resamples := search.Settings, p.options.Search.Limits, p.options.Bootstrap
-	settings.Limits = limits
+	settings.Limits, settings.Series = limits, nil
 	if limits.Time > 0 {
 		settings.Limits.Time = max((limits.Time-time.Since(settings.Start))/time.Duration(len(p.equations)-i), 1)
 	} else if limits == (gp.Limits{}) {
 		// Each resample gets about as long as the first search needed.
 		settings.Limits = gp.Limits{Generations: search.Generations + 3, Stagnation: search.Settings.Limits.Stagnation}
 	}
-	forms, err := gp.Bootstrap(ctx, p.table(p.rows), settings, resamples, onDone)
+	forms, err := gp.Bootstrap(ctx, r.searched.searchTable(i), settings, resamples, onDone)
 	if err != nil {
 		return fmt.Errorf("--bootstrap: %w", err)
 	}

@@ -49,6 +49,7 @@ func Prepare(ctx context.Context, source Source, options Options) (*Problem, err
 	if p.rows, err = survey.TrainingWithGaps(); err != nil {
 		return nil, err
 	}
+	p.clock = survey.Clock()
 	if err := p.adopt(survey); err != nil {
 		return nil, err
 	}
@@ -69,8 +70,7 @@ func Prepare(ctx context.Context, source Source, options Options) (*Problem, err
 // Tables returns what the search needs of each equation. They are plain data, so any kind of fit can run on a cluster.
 func (p *Problem) Tables() (tables []gp.Data) {
 	for i := range p.equations {
-		part := p.part(i)
-		tables = append(tables, part.table(part.rows))
+		tables = append(tables, p.searchTable(i))
 	}
 	return tables
 }
@@ -80,6 +80,9 @@ func (p *Problem) Settings() gp.Options {
 	settings := p.options.Search
 	if p.options.Bootstrap > 0 {
 		settings.Limits.Time -= settings.Limits.Time / 2
+	}
+	if p.system != nil {
+		settings.Series, settings.InfersStateNoise = p.system.searched(p), !p.isSquared && p.spec.Weights == ""
 	}
 	settings.Reserve += p.timeToFinish(run.Threads(settings.Threads))
 	return settings
@@ -96,6 +99,9 @@ type Result struct {
 
 // Finish refits the results of the searches to any rows that only unused variables kept out, and makes their model.
 func (p *Problem) Finish(ctx context.Context, searches []*gp.Result) *Result {
+	if p.system != nil {
+		return &Result{Model: p.Model(ctx, searches), Problem: p, Searches: p.withSystem(searches), searched: p}
+	}
 	final, searches := p.extend(ctx, searches)
 	return &Result{Model: final.Model(ctx, searches), Problem: final, Searches: searches, searched: p}
 }

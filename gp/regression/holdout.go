@@ -25,13 +25,13 @@ func (p *Problem) holdOut(ctx context.Context) (err error) {
 
 // readTest reads a file as predict would, since it need not be laid out as the training file is.
 func (p *Problem) readTest(ctx context.Context, test *Source) error {
-	like := &model.Model{Target: p.rows.TargetName, Variables: p.rows.Variables, Reading: *p.rows.Recipe}
+	like := &model.Model{Target: p.rows.TargetName, Variables: p.readVariables(), Reading: *p.rows.Recipe}
 	reader, closeAll, err := test.NewReader(like, datasets.Options{}, nil)
 	if err != nil {
 		return err
 	}
 	defer closeAll()
-	p.held, err = recipe.ReadWithGaps(ctx, p.rows.Recipe, reader, p.targets(), p.rows.Variables, p.spec.Auxiliary)
+	p.held, err = recipe.ReadWithGaps(ctx, p.rows.Recipe, reader, p.readTargets(), p.readVariables(), p.spec.Auxiliary)
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,11 @@ import (
 func (p *Problem) Model(ctx context.Context, results []*gp.Result) *model.Model {
 	settings := results[0].Settings
 	p.spec.Definitions, p.spec.Template = settings.Define, settings.Template // A checkpoint may have given these.
+	if p.system != nil {
+		if results = p.withSystem(results); results[0].System != nil {
+			p.fitted = results[0].System.Outcome
+		}
+	}
 	for i, result := range results {
 		var trees []tree.Tree
 		for _, f := range result.Front {
@@ -36,7 +41,7 @@ func (p *Problem) Model(ctx context.Context, results []*gp.Result) *model.Model 
 	}
 	parts, best := make([]*model.Model, len(results)), make([]gp.Formula, len(results))
 	run.NewPool(run.Threads(settings.Threads)).All(len(results), func(i int) {
-		parts[i], best[i] = p.part(i).searchModel(results[i]), results[i].Best
+		parts[i], best[i] = p.part(i).searchModel(results[i], i), results[i].Best
 	})
 	whole := p.join(ctx, parts, best)
 	for _, m := range append(parts, whole) {
@@ -48,7 +53,7 @@ func (p *Problem) Model(ctx context.Context, results []*gp.Result) *model.Model 
 func secondsSince(start time.Time) float64 { return float64(time.Since(start).Milliseconds()) / 1000 }
 
 // searchModel returns the model of one equation's search.
-func (p *part) searchModel(result *gp.Result) *model.Model {
+func (p *part) searchModel(result *gp.Result, i int) *model.Model {
 	m, o := p.newModel(result.Warnings), result.Settings
 	m.Engine, m.Device, m.Math, m.Seed, m.Settings = o.Engine, o.Device, o.Math, o.Seed, savedSettings(o)
 	m.Generations, m.Evaluations, m.Stopped = result.Generations, result.Evaluations, string(result.Stopped)
@@ -85,7 +90,11 @@ func (p *part) searchModel(result *gp.Result) *model.Model {
 		}
 		m.NextSetting[p.rows.Variables[j].Name] = value
 	}
-	p.assess(m, data, result.Best)
+	var root [][]float64
+	if result.System != nil {
+		root = result.System.Rates[i].CovarianceRoot
+	}
+	p.assess(m, data, result.Best, root)
 	m.Warnings = append(append(m.Warnings, checkOverfit(m)...), checkConstants(m.Best.Tuning)...)
 	return m
 }
@@ -99,7 +108,7 @@ func savedSettings(o gp.Options) map[string]any {
 		"exponents": o.Exponents, "require": list(o.Require), "positive": o.Positive, "bounds": o.Bounds,
 		"rising": list(o.Rising), "falling": list(o.Falling), "dimensionless_constants": o.DimensionlessConstants,
 		"time": o.Limits.Time.Seconds(), "generations": o.Limits.Generations,
-		"evaluations": o.Limits.Evaluations, "stagnation": o.Limits.Stagnation,
+		"evaluations": o.Limits.Evaluations, "stagnation": o.Limits.Stagnation, "order": o.Order,
 	}
 	if o.Engine == "guided" {
 		settings["scan_ops"] = o.ScanOperators.String()
@@ -129,9 +138,13 @@ func warningf(code, format string, arguments ...any) []model.Warning {
 func (p *Problem) ranges() map[string][2]float64 {
 	ranges := map[string][2]float64{}
 	for j, v := range p.rows.Variables {
+		values := p.rows.Features[j]
+		if p.system != nil { // The series also has the rows at the ends, which have no rate.
+			values = p.system.series.Variables[j].Values
+		}
 		if p.rows.Table().Find(j) != nil {
 			ranges[v.Name] = [2]float64{0, 1}
-		} else if spread := recipe.Describe(p.rows.Features[j], nil); spread.Count > 0 {
+		} else if spread := recipe.Describe(values, nil); spread.Count > 0 {
 			ranges[v.Name] = [2]float64{spread.Min, spread.Max}
 		}
 	}

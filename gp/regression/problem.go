@@ -32,6 +32,10 @@ type Problem struct {
 	indicators   []model.Variable // of the groups
 	alsoMeasured []string         // the columns that need a unit, besides the variables and the targets
 
+	system *rates          // if a search is to fit the trajectories of differential equations
+	clock  *model.Variable // the time of those, if they may use it though the user has not listed it
+	fitted *gp.Outcome     // of the system whose model is being made
+
 	split                                        // the rows in use
 	withGaps   split                             // the rows that those were chosen from
 	uses       func(equation, variable int) bool // by which they were chosen
@@ -51,6 +55,7 @@ type equation struct {
 	classes []string
 	own     *split
 
+	rateOf          string  // the state whose rate the target is, in an equation of the second order
 	noise           float64 // of a rate
 	independentRows int
 }
@@ -141,22 +146,38 @@ func (p *Problem) targets() (names []string) {
 	return slices.Compact(names)
 }
 
+// readVariables and readTargets are those that a file must have. The others are hidden states, or the clock.
+func (p *Problem) readVariables() []model.Variable {
+	return slices.DeleteFunc(slices.Clone(p.rows.Variables), func(v model.Variable) bool {
+		return p.isHidden(v.Column) || p.system != nil && p.clock != nil && v == *p.clock
+	})
+}
+
+func (p *Problem) readTargets() []string { return slices.DeleteFunc(p.targets(), p.isHidden) }
+
+func (p *Problem) isHidden(column string) bool {
+	return slices.ContainsFunc(p.equations, func(e equation) bool { return e.target == column && e.rateOf != "" })
+}
+
 // Notes say what was read, and what was assumed.
 func (p *Problem) Notes() []string { return p.notes("Fitting") }
 
 func (p *Problem) notes(verb string) []string {
 	const mostListed = 20
 	columns := map[string]bool{}
-	for _, v := range p.rows.Variables {
+	for _, v := range p.readVariables() {
 		columns[v.Column] = true
 	}
 	labels, rows := []string(nil), 0
 	for i := range p.equations {
 		labels, rows = append(labels, strconv.Quote(p.Label(i))), max(rows, len(p.part(i).rows.Target))
 	}
+	if p.system != nil {
+		rows = len(p.system.lines)
+	}
 	notes := []string{fmt.Sprintf("%s %s from %s and %s.",
 		verb, strings.Join(labels, ", "), spell.Plural(len(columns), "column"), spell.Plural(rows, "row"))}
-	for _, v := range p.rows.Variables {
+	for _, v := range p.readVariables() {
 		if v.Name == v.Column && v.Level == "" && v.Origin == "" {
 			continue
 		}

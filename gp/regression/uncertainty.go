@@ -13,7 +13,8 @@ import (
 )
 
 // assess gives a model the standard errors and the noise of the best formula that a search found on data.
-func (p *part) assess(m *model.Model, data gp.Data, f gp.Formula) {
+// root, if set, is that of the covariance of a system that the formula was fitted in.
+func (p *part) assess(m *model.Model, data gp.Data, f gp.Formula, root [][]float64) {
 	var constants []gp.Constant
 	groupNames, values := m.Best.GroupNames(), f.Symbolic.Parameters()
 	for k, name := range groupNames {
@@ -25,6 +26,9 @@ func (p *part) assess(m *model.Model, data gp.Data, f gp.Formula) {
 	symbolic := f.Symbolic.ParametersToVariables(len(p.rows.Variables) + len(f.PerGroup))
 	data.Loss = m.Loss
 	if assessed, err := gp.Assess(data, p.expand(symbolic), constants, f); err == nil {
+		if root != nil {
+			setErrors(assessed, root)
+		}
 		p.addTuning(m, data, assessed, symbolic)
 	}
 }
@@ -51,7 +55,9 @@ func (p *part) addTuning(m *model.Model, data gp.Data, tuned *gp.Refitted, symbo
 				model.Constant{Name: c.Name, Value: c.Value, StdErr: model.Score(c.StdErr), Unit: unit})
 		}
 	}
-	p.addNoise(m, tuned)
+	if p.fitted == nil { // A system's noise is that of its states, and not of their rates.
+		p.addNoise(m, tuned)
+	}
 }
 
 // checkConstants warns of the constants whose very sign the data leaves open.

@@ -25,16 +25,19 @@ type Units struct {
 	None       bool              // no units are used
 }
 
+func isClassic(o gp.Options) bool {
+	return o.Engine == "classic" || o.Operators != 0 && !o.Operators.Has(tree.Mul)
+}
+
 // setUnits gives every column in use its unit.
 func (p *Problem) setUnits() error {
 	o, search := p.options.Units, p.options.Search
 	isGiven := o.FromHeader || len(o.Given) > 0
 	isAsked := isGiven || search.DimensionlessConstants
-	isClassic := search.Engine == "classic" || search.Operators != 0 && !search.Operators.Has(tree.Mul)
 	switch {
 	case o.None && search.DimensionlessConstants:
 		return recipe.Usagef("--dimensionless-constants needs units, and --units none refuses them; leave one out")
-	case o.None || isClassic && !isAsked: // The classic engine takes no units.
+	case o.None || isClassic(search) && !isAsked: // The classic engine takes no units.
 		p.spec.Units = nil
 		return nil
 	case !isAsked && !p.isSearch, p.spec.Units != nil && !isGiven:

@@ -55,7 +55,8 @@ func TestRatesOfCleanMotion(t *testing.T) {
 		tolerance float64
 	}{
 		"even":     {steps(200, 0, 10), 1e-8},
-		"shortest": {steps(LeastRows, 0, 1), 1e-6},
+		"short":    {steps(UsualRows, 0, 1), 1e-6},
+		"shortest": {steps(LeastRows, 0, 1), 0.1},
 		"uneven":   {sampled(steps(200, 0, 10), func(t float64) float64 { return t + 0.04*rng.Float64() }), 1e-8},
 		"widening": {sampled(steps(200, -3, 2), math.Exp), 1e-5},
 	} {

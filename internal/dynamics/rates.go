@@ -15,8 +15,9 @@ const (
 	degree     = 7
 	leastReach = degree/2 + 1 // rows on each side
 
-	// LeastRows is the shortest trajectory that has rates.
-	LeastRows = 2*leastReach + 3
+	// UsualRows is the shortest trajectory that gets that degree, and LeastRows the shortest that has rates at all.
+	UsualRows = 2*leastReach + 3
+	LeastRows = 5
 )
 
 // Split returns the rows of each trajectory. One ends where the time goes back or makes a long jump. Each group has its own.
@@ -36,8 +37,8 @@ func Split(times []float64, groups []int) (trajectories [][]int, repeated int) {
 			if t == last {
 				return nil, row
 			}
-			recent := last - times[rows[max(len(rows)-LeastRows, 0)]]
-			isOpen = t > last && (len(rows) < LeastRows || t-last < longJump*recent/(LeastRows-1))
+			recent := last - times[rows[max(len(rows)-UsualRows, 0)]]
+			isOpen = t > last && (len(rows) < UsualRows || t-last < longJump*recent/(UsualRows-1))
 		}
 		if !isOpen {
 			at, trajectories = len(trajectories), append(trajectories, nil)
@@ -52,45 +53,97 @@ type Motion struct {
 	Values, Rates []float64
 	Error         float64 // of the rates: an estimate of their root mean square error
 	Reach         int     // how many rows on each side went into each value
+	gain          float64 // of the filter for the rates, on independent errors
 }
 
 // IsSmoothed reports whether the column was noisy.
 func (m Motion) IsSmoothed() bool { return m.Reach > leastReach+1 }
 
-// Estimate applies a Savitzky-Golay filter to some trajectories, each of at least LeastRows. It chooses the width by
-// leave-one-out cross-validation, so clean data is hardly smoothed at all.
+// SecondError is about that of the rates' own rates.
+func (m Motion) SecondError() float64 { return m.Error * m.gain }
+
+// Estimate applies a Savitzky-Golay filter to some trajectories. It chooses the width by leave-one-out cross-validation,
+// so clean data is hardly smoothed at all. It fills gaps, which are NaN, in any trajectory that has two measurements.
 func Estimate(times, values []float64, trajectories [][]int) Motion {
+	measured, rows := make([][]int, len(trajectories)), 0
+	for k, trajectory := range trajectories {
+		measured[k] = slices.DeleteFunc(slices.Clone(trajectory), func(row int) bool { return math.IsNaN(values[row]) })
+		rows += len(trajectory)
+	}
+	m := chooseReach(times, values, measured)
+	m.Values, m.Rates = slices.Clone(values), make([]float64, len(values))
+	// A wide filter on a long series changes little from row to row, and is interpolated.
+	const mostWork, knots = 1 << 28, 32
+	stride := 1
+	if rows*m.Reach > mostWork {
+		stride = max(m.Reach/knots, 1)
+	}
+	for k, trajectory := range trajectories {
+		var f filter
+		last := -1 // the last row that was filtered
+		for i := 0; i < len(measured[k]) && len(measured[k]) > 1; i = max(min(i+stride, len(measured[k])-1), i+1) {
+			row := measured[k][i]
+			value, rate := f.apply(times, values, measured[k], i, m.Reach)
+			if m.Rates[row] = rate; m.IsSmoothed() {
+				m.Values[row] = value
+			}
+			at, _ := slices.BinarySearch(trajectory, row)
+			m.fill(times, trajectory, last, at)
+			last = at
+		}
+		if last >= 0 {
+			m.fill(times, trajectory, last, len(trajectory))
+		}
+	}
+	return m
+}
+
+// fill joins two rows of a trajectory by a cubic. Beyond its first or its last, it holds the value.
+func (m *Motion) fill(times []float64, trajectory []int, from, to int) {
+	for _, row := range trajectory[from+1 : to] {
+		if from < 0 {
+			m.Values[row] = m.Values[trajectory[to]]
+			continue
+		} else if to == len(trajectory) {
+			m.Values[row] = m.Values[trajectory[from]]
+			continue
+		}
+		a, b := trajectory[from], trajectory[to]
+		step := times[b] - times[a]
+		share, mean := (times[row]-times[a])/step, (m.Values[b]-m.Values[a])/step
+		m.Values[row] = cubic(m.Values[a], m.Values[b], step*m.Rates[a], step*m.Rates[b], share)
+		m.Rates[row] = 6*share*(1-share)*mean + (1-share)*(1-3*share)*m.Rates[a] + share*(3*share-2)*m.Rates[b]
+	}
+}
+
+// chooseReach returns a Motion with only its Reach and its Error.
+func chooseReach(times, values []float64, trajectories [][]int) Motion {
 	const probes, growth = 300, 1.25
 	rows, longest := 0, 0
 	for _, trajectory := range trajectories {
 		rows, longest = rows+len(trajectory), max(longest, len(trajectory))
 	}
-	m, least := Motion{Values: slices.Clone(values), Rates: make([]float64, len(values))}, math.Inf(1)
+	m, least := Motion{}, math.Inf(1)
 	isWorthTrying := func(reach int) bool { return reach == leastReach || 2*reach < longest/2 && reach < 4*m.Reach+8 }
 	for reach := leastReach; isWorthTrying(reach); reach = int(math.Ceil(float64(reach) * growth)) {
 		var f filter
-		var missed, spread, count float64
+		var missed, spread, gain, count float64
 		for _, trajectory := range trajectories {
+			if len(trajectory) < min(longest, UsualRows) || len(trajectory) < LeastRows {
+				continue
+			}
 			for i := Margin(reach, len(trajectory)); i < len(trajectory)-Margin(reach, len(trajectory)); i += 1 + rows/probes {
 				value, _ := f.apply(times, values, trajectory, i, reach)
 				// Leaving a row out of a least-squares fit magnifies its residual by a known factor.
 				kept := 1 - f.value[f.centre]
 				square := math.Pow((values[trajectory[i]]-value)/kept, 2)
 				missed, spread, count = missed+square, spread+square*kept*floats.Dot(f.slope, f.slope), count+1
+				gain += floats.Dot(f.slope, f.slope)
 			}
 		}
 		if missed/count < least || m.Reach == 0 {
-			least, m.Reach, m.Error = missed/count, reach, math.Sqrt(spread/count)
-		}
-	}
-	var f filter
-	for _, trajectory := range trajectories {
-		for i, row := range trajectory {
-			value, rate := f.apply(times, values, trajectory, i, m.Reach)
-			m.Rates[row] = rate
-			if m.IsSmoothed() {
-				m.Values[row] = value
-			}
+			least, m.Reach, m.Error = missed/count, reach, math.Sqrt(spread/max(count, 1))
+			m.gain = math.Sqrt(gain / max(count, 1) * float64(reach))
 		}
 	}
 	return m
@@ -119,7 +172,7 @@ func (f *filter) apply(times, values []float64, trajectory []int, i, reach int) 
 		for _, row := range window {
 			f.offsets = append(f.offsets, times[row]-now)
 		}
-		f.solve(span)
+		f.solve(span, termsFor(len(trajectory)))
 	}
 	here := values[trajectory[i]] // It is subtracted, so that it does not drown a small change.
 	for k, row := range window {
@@ -128,9 +181,16 @@ func (f *filter) apply(times, values []float64, trajectory []int, i, reach int) 
 	return here + value, rate
 }
 
+// termsFor returns how many the polynomial has, so that a short trajectory is still smoothed.
+func termsFor(rows int) int {
+	if rows >= UsualRows {
+		return degree + 1
+	}
+	return min(rows, rows/2+1)
+}
+
 // solve works in Chebyshev's polynomials, which keep the normal equations well conditioned.
-func (f *filter) solve(span float64) {
-	const n = degree + 1
+func (f *filter) solve(span float64, n int) {
 	basis := func(offset float64) (values, slopes normal.Vector) {
 		x := 2*(offset-f.offsets[0])/span - 1
 		values[0], values[1], slopes[1] = 1, x, 2/span

@@ -21,6 +21,15 @@ func (s *Survey) Variables() ([]Variable, error) {
 	return s.variablesOf(slices.DeleteFunc(slices.Clone(s.Fields), isUnusable), true)
 }
 
+// Clock returns the variable of the time of differential equations, or nil if the user has listed the features.
+func (s *Survey) Clock() *Variable {
+	at := slices.IndexFunc(s.Fields, func(f *Field) bool { return f.auxiliary == "--ode" })
+	if at < 0 || len(s.choice.Features) > 0 {
+		return nil
+	}
+	return new(s.Fields[at].asVariable())
+}
+
 // variablesOf gives a category a variable for each level in use. Of two levels, a search needs only the last.
 func (s *Survey) variablesOf(fields []*Field, wantsBoth bool) (variables []Variable, err error) {
 	for _, f := range fields {

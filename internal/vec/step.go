@@ -75,5 +75,8 @@ func Column[T Float](values []T) Operand[T] { return Operand[T]{values, 4 * Bloc
 // Repeated returns an operand that repeats one Block: a constant.
 func Repeated[T Float](block []T) Operand[T] { return Operand[T]{values: block} }
 
+// IsRepeated reports whether the operand is a constant.
+func (o Operand[T]) IsRepeated() bool { return o.advance == 0 }
+
 // Values returns the slice that the operand was made from.
 func (o Operand[T]) Values() []T { return o.values }

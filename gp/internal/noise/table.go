@@ -173,6 +173,11 @@ func (m Model) Weights(target, values []float64) []float64 {
 	return weights
 }
 
+// Price returns the nats that describe a growth and some strays, with the strays' values in the target's own unit.
+func (t *Table) Price(m Model) float64 {
+	return t.scaleOf(m.Growth).nats + t.strayCosts(m.Strays) + float64(len(m.Strays))*math.Log(t.unit)
+}
+
 // Median returns the median of a sample of the target.
 func (t *Table) Median() float64 {
 	return quantile(sample(t.target, func(y float64) float64 { return y }), 0.5)

@@ -1,0 +1,282 @@
+package regression
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpreg/gpreg/formulas/model"
+	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/dynamics"
+	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/internal/run"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// This file puts a system of differential equations into a model, and integrates it along the rows.
+
+// withSystem returns the results of the searches on the rates with the system's own rate as the best formula of each.
+func (p *Problem) withSystem(results []*gp.Result) []*gp.Result {
+	results, system := slices.Clone(results), results[0].System
+	for i := range results {
+		result, part := *results[i], p.part(i)
+		results[i], result.Short = &result, nil
+		if p.clock != nil { // The constants by group come after one more variable.
+			p.makeRoomForClock(&result)
+		}
+		if system == nil {
+			continue
+		}
+		score := func(rate gp.Rate) gp.Formula {
+			f := gp.Formula{Tree: p.expand(rate.Written), Written: rate.Written, Symbolic: rate.Symbolic}
+			f.PerGroup, f.Cost = rate.PerGroup, rate.Cost
+			f, _ = gp.Evaluate(part.table(part.rows), f)
+			return f
+		}
+		best := score(system.Rates[i])
+		result.Front = append(slices.DeleteFunc(slices.Clone(result.Front), func(f gp.Formula) bool {
+			return f.Written.Size() >= best.Written.Size() || !(f.Loss > best.Loss)
+		}), best)
+		result.Best, result.Weight, result.Rivals, result.NextSetting, result.Broken = best, system.Weight, nil, nil, nil
+		for _, rival := range system.Rivals {
+			f := score(rival.Rates[i])
+			if at := slices.IndexFunc(result.Rivals, func(r gp.Rival) bool { return gp.SameForm(r.Tree, f.Tree) }); at >= 0 {
+				result.Rivals[at].Weight += rival.Weight
+			} else if gp.SameForm(best.Tree, f.Tree) {
+				result.Weight += rival.Weight
+			} else {
+				result.Rivals = append(result.Rivals, gp.Rival{Formula: f, Weight: rival.Weight})
+			}
+		}
+		if result.Rivals != nil {
+			result.NextSetting = slices.Repeat([]float64{math.NaN()}, len(p.rows.Variables))
+			for k, state := range p.system.series.States {
+				if state.Variable < len(result.NextSetting) {
+					result.NextSetting[state.Variable] = system.NextStart[k]
+				}
+			}
+		}
+		result.Warnings = slices.DeleteFunc(slices.Clone(result.Warnings), func(w gp.Warning) bool {
+			return w.Code != "gpu_unused" && w.Code != "card_failed" && w.Code != "guess_breaks_rules"
+		})
+	}
+	return results
+}
+
+func (p *Problem) makeRoomForClock(result *gp.Result) {
+	shift := func(t tree.Tree) tree.Tree {
+		return t.MapVariables(func(j int) int {
+			if j >= len(p.rows.Variables)-1 {
+				j++
+			}
+			return j
+		})
+	}
+	move := func(f *gp.Formula) {
+		f.Tree, f.Written, f.Symbolic = shift(f.Tree), shift(f.Written), shift(f.Symbolic)
+	}
+	result.Front, result.Rivals = slices.Clone(result.Front), slices.Clone(result.Rivals)
+	move(&result.Best)
+	for i := range result.Front {
+		move(&result.Front[i])
+	}
+	for i := range result.Rivals {
+		move(&result.Rivals[i].Formula)
+	}
+}
+
+// setErrors gives some constants the errors of a system's fit. Those that differ by group come first.
+func setErrors(tuned *gp.Refitted, root [][]float64) {
+	next := 0
+	stdErr := func() (total float64) {
+		for _, row := range root {
+			total = math.Hypot(total, row[next])
+		}
+		next++
+		return total
+	}
+	for j, c := range tuned.Constants {
+		if c.PerGroup == nil {
+			tuned.Constants[j].StdErr = stdErr()
+		}
+	}
+	for j, c := range tuned.Constants {
+		tuned.Constants[j].PerGroupStdErr = nil
+		for range c.PerGroup {
+			tuned.Constants[j].PerGroupStdErr = append(tuned.Constants[j].PerGroupStdErr, stdErr())
+		}
+	}
+	if tuned.CovarianceRoot = root; next == 0 {
+		tuned.CovarianceRoot = nil
+	}
+}
+
+// finish integrates the formulas from the start of each run, and compares the states with the rows.
+func (r *rates) finish(ctx context.Context, p *Problem, m *model.Model, best []gp.Formula) {
+	const closeShare, closeDeviations = 0.1, 4
+	unfolding := recipe.Unfold(p.rows.Recipe, p.rows.Variables, p.targets(), func(v model.Variable) int {
+		return recipe.IndexOfColumn(r.variables, v.Column)
+	})
+	all := make([]model.Trajectory, len(best))
+	runs := r.series.Runs
+	if p.fitted != nil {
+		runs = p.fitted.Runs
+		r.addOutcome(p, m, all)
+	}
+	for i, own := range thinnedRuns(runs) {
+		s := dynamics.System{Times: own.pick(r.series.Times)}
+		for _, v := range r.series.Variables {
+			s.Columns = append(s.Columns, own.pick(v.Values))
+		}
+		for k, f := range best {
+			var numbers []tree.Tree
+			for _, values := range f.PerGroup {
+				numbers = append(numbers, tree.Constant(values[own.Group]))
+			}
+			at, rate := r.series.States[k].Variable, f.Tree.Substitute(len(p.rows.Variables), numbers)
+			s.Rates, s.States = append(s.Rates, unfolding.Apply(rate)), append(s.States, at)
+			if p.fitted != nil {
+				s.Columns[at][0] = p.fitted.States[k].Starts[i]
+			}
+		}
+		for k, path := range s.Trace(ctx) {
+			measured := slices.Repeat([]float64{math.NaN()}, len(s.Times))
+			if state := r.series.States[k]; state.Measured != nil {
+				measured = own.pick(state.Measured)
+			}
+			near, last := closeShare*stat.PopStdDev(r.series.Variables[s.States[k]].Values, nil), 0
+			for ; last+1 < len(s.Times); last++ {
+				x, smooth, reach := path.AtRows[last+1], s.Columns[s.States[k]][last+1], near
+				if n := all[k].Noise; n != nil {
+					reach += closeDeviations * n.Deviation * n.Scale(x, 0, 0)
+				}
+				if !(math.Abs(x-smooth) <= reach) {
+					break
+				}
+			}
+			all[k].Follows, all[k].Span = all[k].Follows+s.Times[last]-s.Times[0], all[k].Span+s.Times[len(s.Times)-1]-s.Times[0]
+			all[k].Runs = append(all[k].Runs,
+				model.Run{Times: s.Times, Measured: measured, Fitted: path.AtRows, CurveTimes: path.Times, Curve: path.Values})
+		}
+	}
+	follows := true
+	for k, part := range m.Parts() {
+		part.Trajectory = &all[k]
+		all[k].RMSE, all[k].R2 = errorsAlong(all[k].Runs)
+		follows = follows && (all[k].IsHidden || all[k].Follows == all[k].Span)
+	}
+	for _, part := range append(m.Parts(), m) {
+		if part.Stopped == string(run.Solved) && !follows {
+			part.Stopped = string(run.Stagnation)
+		}
+	}
+	m.Warnings = append(append(m.Warnings, unfolding.Warnings()...), p.checkFollows(all)...)
+}
+
+// checkFollows warns of a fitted system that leaves the rows or explains little of them. One that leaves them though it
+// needs no disturbances is chaotic, and may well be right.
+func (p *Problem) checkFollows(all []model.Trajectory) []model.Warning {
+	const leastR2 = 0.5
+	for k, t := range all {
+		if p.fitted == nil || t.IsHidden || t.R2 >= leastR2 || t.RMSE == 0 || t.Noise.IsRounding {
+			continue
+		} else if t.Follows == t.Span || p.fitted.States[k].IsDisturbed {
+			return warningf("does_not_follow", "integrated from its start, the system does not follow %.60q; search for "+
+				"longer, or add any column that drives it, since a state or an input may be missing", p.equations[k].target)
+		}
+	}
+	return nil
+}
+
+// thinnedRun is every so many rows of a run.
+type thinnedRun struct {
+	dynamics.Run
+	stride int
+}
+
+func thinnedRuns(runs []dynamics.Run) (thinned []thinnedRun) {
+	const mostRows = 20_000
+	rows := 0
+	for _, r := range runs {
+		rows += r.End - r.First
+	}
+	for _, r := range runs {
+		thinned = append(thinned, thinnedRun{r, 1 + (rows-1)/mostRows})
+	}
+	return thinned
+}
+
+func (r thinnedRun) pick(values []float64) (picked []float64) {
+	for row := r.First; row < r.End; row += r.stride {
+		picked = append(picked, values[row])
+	}
+	return picked
+}
+
+func errorsAlong(runs []model.Run) (rmse, r2 model.Score) {
+	var measured []float64
+	squares := 0.0
+	for _, r := range runs {
+		for i, y := range r.Measured {
+			if !math.IsNaN(y) {
+				measured, squares = append(measured, y), squares+(y-r.Fitted[i])*(y-r.Fitted[i])
+			}
+		}
+	}
+	variance := squares / float64(len(measured))
+	if measured == nil {
+		return model.Score(variance), model.Score(variance)
+	}
+	return model.Score(math.Sqrt(variance)), model.Score(1 - variance/stat.PopVariance(measured, nil))
+}
+
+// addOutcome gives the trajectories the starts and the noise that were fitted with the constants.
+func (r *rates) addOutcome(p *Problem, m *model.Model, all []model.Trajectory) {
+	for k, state := range p.fitted.States {
+		t := &all[k]
+		t.IsFitted, t.IsHidden, t.RateOf = true, r.series.States[k].Measured == nil, p.equations[k].rateOf
+		for i, own := range p.fitted.Runs {
+			start := model.Start{Time: r.series.Times[own.First], Value: state.Starts[i]}
+			start.StdErr = model.Score(state.StartErrors[i])
+			if p.spec.Group != "" {
+				start.Group = p.rows.Recipe.Levels[p.spec.Group][own.Group]
+			}
+			t.Starts = append(t.Starts, start)
+		}
+		if !t.IsHidden {
+			t.Noise = r.noiseOf(p, m, k)
+		}
+	}
+}
+
+// noiseOf describes the errors of state k's measurements, and warns of any strays.
+func (r *rates) noiseOf(p *Problem, m *model.Model, k int) *model.Noise {
+	const mostLines = 100
+	state, measured := p.fitted.States[k], r.series.States[k].Measured
+	n := &model.Noise{IsInferred: true, IsRounding: state.IsRounding, IsExact: p.fitted.IsExact, Strays: []int{}}
+	n.Scatter = &model.Scatter{Deviation: state.Deviation, Power: state.Power, Floor: state.Floor, Drift: state.Drift}
+	n.Freedom, n.StrayCount = state.Freedom, len(state.Strays)
+	for _, row := range state.Strays[:min(n.StrayCount, mostLines)] {
+		n.Strays = append(n.Strays, r.lines[row])
+	}
+	slices.Sort(n.Strays)
+	smallest := math.Inf(1)
+	for _, y := range measured {
+		if math.Abs(y) < smallest {
+			smallest = math.Abs(y)
+		}
+	}
+	if n.Summary = describeErrors(m, n, smallest); state.IsDisturbed {
+		n.Summary += ", and the state also drifts from its equation"
+	}
+	if n.StrayCount > 0 {
+		n.Summary += "; " + describeStrays(n)
+		m.Warnings = append(m.Warnings, warningf("stray_rows",
+			"for %.60q, %s; check the data there, or to fit every row, pass --loss squared",
+			p.equations[k].target, describeStrays(n))...)
+	}
+	n.Summary += "."
+	return n
+}

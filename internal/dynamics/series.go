@@ -1,0 +1,130 @@
+package dynamics
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Series is some runs of a system, as they were recorded. The rows of a run are together, and their times rise.
+type Series struct {
+	Times   []float64
+	Runs    []Run
+	Weights []float64 // of the rows, or nil
+
+	States    []State
+	Variables []Variable // as the trees of the rates index them
+	Time      int        // the variable that is the time, or -1
+	Usable    int        // how many of the first variables a rate may use
+}
+
+// Run is the rows from First to before End. The runs of a group are together, and groups count from 0.
+type Run struct{ First, End, Group int }
+
+// State is a variable that a differential equation governs.
+type State struct {
+	Variable int
+	// Measured is NaN in a gap, and nil if the state is hidden.
+	Measured []float64
+	// Rate is the index of the hidden state that is this one's rate of change, in an equation of the second order.
+	// Otherwise it is 0.
+	Rate int
+}
+
+// Variable is what a rate may depend on: a state, an input or the time.
+type Variable struct {
+	// Values has one for each row. For a state they are only a first estimate.
+	Values []float64
+	// Slopes, if set, lead the values from row to row along cubics. Otherwise they run straight.
+	Slopes     []float64
+	SlopeError float64 // is their root mean square error.
+	// Formula, if set, gives the variable from others, and takes the place of its values.
+	Formula tree.Tree
+}
+
+// At returns the variable at some share of the way from a row to the next, which comes a step later.
+func (v *Variable) At(row int, share, step float64) float64 {
+	if share == 0 {
+		return v.Values[row]
+	}
+	if v.Slopes != nil {
+		return cubic(v.Values[row], v.Values[row+1], step*v.Slopes[row], step*v.Slopes[row+1], share)
+	}
+	return v.Values[row] + share*(v.Values[row+1]-v.Values[row])
+}
+
+// cubic is Hermite's interpolation between two values, whose slopes are by the share.
+func cubic(from, to, fromSlope, toSlope, share float64) float64 {
+	change := to - from
+	return from + share*change + share*(1-share)*((1-share)*(fromSlope-change)-share*(toSlope-change))
+}
+
+// Groups counts the groups.
+func (s *Series) Groups() int { return s.Runs[len(s.Runs)-1].Group + 1 }
+
+// Map returns a series with the same runs, in which a function has replaced every column that has a value for each row.
+func (s *Series) Map(replace func(values []float64) []float64) *Series {
+	each := func(values []float64) []float64 {
+		if values == nil {
+			return nil
+		}
+		return replace(values)
+	}
+	mapped := &Series{Times: each(s.Times), Runs: s.Runs, Weights: each(s.Weights), Time: s.Time, Usable: s.Usable}
+	for _, state := range s.States {
+		state.Measured = each(state.Measured)
+		mapped.States = append(mapped.States, state)
+	}
+	for _, v := range s.Variables {
+		mapped.Variables = append(mapped.Variables, Variable{each(v.Values), each(v.Slopes), v.SlopeError, v.Formula})
+	}
+	return mapped
+}
+
+// NewInput returns a measured variable that is not a state, with any gaps filled along straight lines. If it is smooth
+// and clean, it runs along cubics.
+func NewInput(times, values []float64, runs [][]int) Variable {
+	const smoothShare = 0.1
+	v := Variable{Values: slices.Clone(values)}
+	bends, count, steps := 0.0, 0.0, 0.0
+	for _, rows := range runs {
+		fillGaps(times, v.Values, rows)
+		for i := 1; i+1 < len(rows); i++ {
+			before, now, after := rows[i-1], rows[i], rows[i+1]
+			share := (times[now] - times[before]) / (times[after] - times[before])
+			bend := 2 * (v.Values[now] - (1-share)*v.Values[before] - share*v.Values[after])
+			bends, count, steps = bends+bend*bend, count+1, steps+times[after]-times[now]
+		}
+	}
+	if bends > 0 {
+		if m := Estimate(times, v.Values, runs); !m.IsSmoothed() && m.Error*steps/count < smoothShare*math.Sqrt(bends/count) {
+			v.Slopes = m.Rates
+		}
+	}
+	return v
+}
+
+// fillGaps holds the first and the last value beyond them. A run that has none gets 0.
+func fillGaps(times, values []float64, rows []int) {
+	last := -1
+	for i := 0; i <= len(rows); i++ {
+		if i < len(rows) && math.IsNaN(values[rows[i]]) {
+			continue
+		}
+		for _, row := range rows[last+1 : i] {
+			switch {
+			case last < 0 && i == len(rows):
+				values[row] = 0
+			case last < 0:
+				values[row] = values[rows[i]]
+			case i == len(rows):
+				values[row] = values[rows[last]]
+			default:
+				a, b := rows[last], rows[i]
+				values[row] = values[a] + (values[b]-values[a])*(times[row]-times[a])/(times[b]-times[a])
+			}
+		}
+		last = i
+	}
+}
