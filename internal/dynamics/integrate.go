@@ -19,6 +19,9 @@ type System struct {
 
 	Times   []float64
 	Columns [][]float64 // those that are not states are inputs, and run straight from row to row
+
+	// IsRough asks for about five digits, and gives up sooner on a wild system. It suits trying many constants.
+	IsRough bool
 }
 
 // Integrate returns each state on the rows of a trajectory, from its values on the first. They are NaN once the system
@@ -90,7 +93,11 @@ func newIntegrator(s *System) *integrator {
 
 // cross takes the state from one row to another, and reports whether it got there.
 func (in *integrator) cross(ctx context.Context, from, to int) bool {
-	const mostSteps, stepsPerRow, resolution = 100_000, 5000, 1e-15
+	const resolution = 1e-15
+	mostSteps, stepsPerRow := 100_000, 5000
+	if in.IsRough {
+		mostSteps, stepsPerRow = 400, 20
+	}
 	in.from, in.to, in.span, in.done = from, to, in.Times[to]-in.Times[from], 0
 	if in.step == 0 {
 		// An implicit step that is far too long damps even a growing state, so the first is very short.
@@ -195,8 +202,11 @@ func (in *integrator) extrapolate(h float64, isShortest bool) (stage int, ok boo
 }
 
 func (in *integrator) isAccurate(h float64, stage int, isShortest bool) bool {
-	const tolerance, negligible, atJump = 1e-11, 1e-12, 1e-8
-	n := len(in.state)
+	const atJump = 1e-8
+	n, tolerance, negligible := len(in.state), 1e-11, 1e-12
+	if in.IsRough {
+		tolerance, negligible = 1e-5, 1e-4
+	}
 	for k, x := range in.state {
 		change, smoothing := in.table[stage][k], in.table[stage][n+k]
 		allowed := tolerance*max(math.Abs(x), math.Abs(x+change), negligible*in.sizes[k]) +

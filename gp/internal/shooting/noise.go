@@ -77,6 +77,33 @@ func (t *Table) Infer(p *Path, all []Noise) []Noise {
 	return all
 }
 
+// Drifts returns the correlation of each state's residual with its last, or 0 if that is not worth its price.
+func (t *Table) Drifts(p *Path, all []Noise) []float64 {
+	drifts := make([]float64, len(all))
+	for k, s := range t.states {
+		if s.errors != nil {
+			formula := noise.Formula{Values: t.measuredAlong(p, k), Parameters: float64(len(t.Runs))}
+			drifts[k] = s.errors.Measure(noise.Model{Growth: all[k].Growth, Strays: all[k].Strays}, formula).Drift
+		}
+	}
+	return drifts
+}
+
+// Precisions returns the weight of each state's measurement on each row, for a Variance of 1. It is 0 in a gap, and
+// for a stray.
+func (t *Table) Precisions(p *Path, all []Noise) [][]float64 {
+	precisions, shapes := make([][]float64, len(all)), t.weigh(p, all).measurements
+	for k := range all {
+		precisions[k] = make([]float64, len(t.Times))
+		for node, row := range p.Rows {
+			if shape := shapes[node*len(all)+k]; shape > 0 {
+				precisions[k][row] = 1 / shape
+			}
+		}
+	}
+	return precisions
+}
+
 // inferErrors infers the noise of state k from its residuals. It reports false if the state is hidden or level.
 func (t *Table) inferErrors(p *Path, k int) (noise.Fit, bool) {
 	if t.states[k].errors == nil {

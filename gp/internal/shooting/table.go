@@ -78,6 +78,12 @@ func spreadOf(values []float64) float64 {
 // Measurements counts those of state k.
 func (t *Table) Measurements(k int) int { return len(t.states[k].rows) }
 
+// Spread is the deviation of state k's measurements, and 0 if it is hidden.
+func (t *Table) Spread(k int) float64 { return t.states[k].spread }
+
+// Origin returns the row of the whole series at which a row stands.
+func (t *Table) Origin(row int) int { return t.origins[row] }
+
 // Path is the states along all the runs. Every row is a node, and there are more wherever the steps must be shorter.
 type Path struct {
 	Times []float64 // of the nodes
@@ -99,6 +105,30 @@ func (t *Table) FirstPath() Path {
 		p.States = append(p.States, t.along(&p, &t.Variables[j]))
 	}
 	return p
+}
+
+// PathThrough returns a path with a node at each row, from each state's values there. nil stands for those of FirstPath.
+func (t *Table) PathThrough(states [][]float64) Path {
+	p := t.FirstPath()
+	for k, values := range states {
+		if values != nil {
+			p.States[k] = t.along(&p, &dynamics.Variable{Values: values})
+		}
+	}
+	return p
+}
+
+// AtRows returns each state on each row.
+func (p *Path) AtRows() [][]float64 {
+	states := make([][]float64, len(p.States))
+	for k, x := range p.States {
+		for node := range p.Times {
+			if p.IsRow(node) {
+				states[k] = append(states[k], x[2*node])
+			}
+		}
+	}
+	return states
 }
 
 // stepAfter is 0 for the last node of a run.
