@@ -39,12 +39,14 @@ type Evaluation struct {
 type givenFormula struct {
 	formula tree.Tree // over the variables, then the fixed constants, then the tuned ones
 	tuned   []gp.Constant
+	start   tree.Tree // of the state whose rate the formula is, if that is given
 
 	// The rest is for the formula of a saved model.
 	loss        string
 	infersNoise bool            // as the model's own fit did
 	template    *filledTemplate // in a refit, the numbers in its holes are tuned constants
 	curve       string          // the standard curve that is refitted, whose parameters are the tuned constants
+	isNamed     bool            // the tuned constants are those of an earlier refit, and no other number is tuned
 }
 
 func newEvaluation(source Source, o EvalOptions) *Evaluation {
@@ -81,7 +83,14 @@ func (e *Evaluation) Notes() []string {
 }
 
 // Run scores or refits the formulas, and returns their model.
-func (e *Evaluation) Run(ctx context.Context) (_ *model.Model, err error) {
+func (e *Evaluation) Run(ctx context.Context) (*model.Model, error) {
+	if e.known != nil {
+		return e.runSystem(ctx)
+	}
+	return e.runEach(ctx)
+}
+
+func (e *Evaluation) runEach(ctx context.Context) (_ *model.Model, err error) {
 	parts, best := make([]*model.Model, len(e.given)), make([]gp.Formula, len(e.given))
 	for i, g := range e.given {
 		if parts[i], best[i], err = e.evaluate(ctx, e.part(i), g); err != nil {
@@ -101,7 +110,13 @@ func (e *Evaluation) evaluate(ctx context.Context, p *part, g givenFormula) (m *
 			return nil, f, err
 		}
 	}
-	written, groupNames := withValues(symbolic, first, tuned.Constants)
+	return e.score(p, data, g, symbolic, tuned)
+}
+
+// score returns the model of a formula whose last variables are some constants.
+func (e *Evaluation) score(p *part, data gp.Data, g givenFormula, symbolic tree.Tree, tuned *gp.Refitted) (
+	m *model.Model, f gp.Formula, err error) {
+	written, groupNames := withValues(symbolic, len(p.rows.Variables), tuned.Constants)
 	f = gp.Formula{Tree: p.expand(written), Written: written, Curve: g.curve}
 	for _, constant := range tuned.Constants {
 		if constant.PerGroup != nil {
@@ -138,26 +153,17 @@ func (e *Evaluation) evaluate(ctx context.Context, p *part, g givenFormula) (m *
 func (e *Evaluation) refit(ctx context.Context, p *part, data gp.Data, g givenFormula) (tree.Tree, *gp.Refitted, error) {
 	formula, constants, fixed := g.formula, g.tuned, e.asked.Fixed
 	if g.template == nil && g.curve == "" && (len(constants) == 0 || e.isSaved) {
-		// The numbers are named while the fixed constants are still variables, and go after them.
-		taken := slices.Concat(e.taken, p.takenNames(), constantNames(fixed), constantNames(constants))
-		named, numbers := nameNumbers(formula, len(p.rows.Variables)+len(fixed)+len(constants), taken, e.isSaved)
-		if !e.isSaved {
-			numbers = e.spreadOverGroups(numbers)
-		}
-		formula, constants = named, append(constants, numbers...)
+		formula, constants = e.withNumbers(g, slices.Concat(e.taken, p.takenNames(), constantNames(fixed)))
 		if len(constants) == 0 && len(e.given) > 1 { // An equation such as dx/dt = v must not keep the others from being tuned.
 			scored, _ := gp.Evaluate(data, gp.Formula{Tree: p.expand(formula)})
 			tuned, err := gp.Assess(data, scored.Tree, nil, scored)
 			return formula, tuned, err
 		} else if len(constants) == 0 {
-			return nil, nil, errors.New("the formula has no number for --refit to tune; " +
-				"add one, as in 1*x, or name one with --constant")
+			return nil, nil, errNoNumber
 		}
 	}
-	for _, name := range e.asked.Shared {
-		if names := constantNames(constants); !slices.Contains(names, name) {
-			return nil, nil, recipe.Usagef("--shared %.60q is not a constant to tune; %s", name, suggest.Name(name, names))
-		}
+	if err := e.checkShared(constants); err != nil {
+		return nil, nil, err
 	}
 	formula, _ = withValues(formula, len(p.rows.Variables), fixed)
 	refit := gp.Refit
@@ -171,6 +177,27 @@ func (e *Evaluation) refit(ctx context.Context, p *part, data gp.Data, g givenFo
 			p.undefinedRows(undefined))
 	}
 	return formula, tuned, err
+}
+
+var errNoNumber = errors.New("the formula has no number for --refit to tune; add one, as in 1*x, or name one with --constant")
+
+// withNumbers makes a formula's numbers constants too. They go after the fixed constants and its own.
+func (e *Evaluation) withNumbers(g givenFormula, taken []string) (tree.Tree, []gp.Constant) {
+	first := len(e.rows.Variables) + len(e.asked.Fixed) + len(g.tuned)
+	named, numbers := nameNumbers(g.formula, first, slices.Concat(taken, constantNames(g.tuned)), e.isSaved)
+	if !e.isSaved {
+		numbers = e.spreadOverGroups(numbers)
+	}
+	return named, slices.Concat(g.tuned, numbers)
+}
+
+func (e *Evaluation) checkShared(constants []gp.Constant) error {
+	for _, name := range e.asked.Shared {
+		if names := constantNames(constants); !slices.Contains(names, name) {
+			return recipe.Usagef("--shared %.60q is not a constant to tune; %s", name, suggest.Name(name, names))
+		}
+	}
+	return nil
 }
 
 // spreadOverGroups gives each group its own start for the constants that are not shared.

@@ -35,13 +35,18 @@ func PrepareModel(ctx context.Context, saved *model.Model, name string, source S
 	if err := e.asked.checkFor(saved); err != nil {
 		return nil, err
 	}
+	if e.known, err = e.knownFrom(saved); err != nil {
+		return nil, err
+	}
 	reader, closeAll, err := source.NewReader(saved, o.Columns.Options, o.Names)
 	if err != nil {
 		return nil, err
 	}
 	defer closeAll()
 	e.isSaved, e.spec = true, saved.Specification
-	e.spec.Class = ""
+	if e.spec.Class = ""; e.known != nil {
+		e.spec.Loss = ""
+	}
 	e.taken = slices.Concat(recipe.Names(saved.Variables), reader.Columns(), formulas.VariableNames(reader.Columns()))
 	used, err := e.addFormulas(saved, formula, reader, target)
 	if err != nil {
@@ -86,6 +91,14 @@ func (e *Evaluation) addFormulas(saved *model.Model, formula model.Formula, read
 		if part != saved {
 			formula = part.Best
 		}
+		g, err := e.formulaOf(part, formula)
+		if err != nil {
+			return nil, err
+		}
+		e.given, trees, hasGroups = append(e.given, g), append(trees, g.formula), hasGroups || len(formula.PerGroup) > 0
+		if e.known != nil && part.IsHidden() {
+			continue
+		}
 		_, lacks := reader.Find(part.Target)
 		if lacks != nil && part != saved && saved.Classes == nil && !recipe.IsDerived(&part.Reading, part.Target) {
 			return nil, fmt.Errorf("the data lacks one of the model's targets, so choose another with --target: %w", lacks)
@@ -97,12 +110,7 @@ func (e *Evaluation) addFormulas(saved *model.Model, formula model.Formula, read
 		if isWords := len(part.Reading.Levels[target]) > 0; isWords && part.Classes == nil {
 			return nil, e.errorf("the target %q is read as words by the model; choose a column of numbers", target)
 		}
-		g, err := e.formulaOf(part, formula)
-		if err != nil {
-			return nil, err
-		}
-		e.given, e.equations = append(e.given, g), append(e.equations, equation{target: target, class: part.Class})
-		trees, hasGroups = append(trees, g.formula), hasGroups || len(formula.PerGroup) > 0
+		e.equations = append(e.equations, equation{target: target, class: part.Class})
 	}
 	if hasGroups {
 		isOther := func(v model.Variable) bool { return v.Column != saved.Group }
@@ -110,7 +118,10 @@ func (e *Evaluation) addFormulas(saved *model.Model, formula model.Formula, read
 	} else if _, lacks := reader.Find(saved.Group); lacks != nil || saved.Time == "" {
 		e.spec.Group = ""
 	}
-	used = recipe.DropUnused(saved.Variables, trees...)
+	if used = saved.Variables; e.known != nil {
+		used = e.known.hiddenLast(used, trees)
+	}
+	used = recipe.DropUnused(used, trees...)
 	if target := e.equations[0].target; saved.Time == "" && recipe.IndexOfColumn(used, target) >= 0 {
 		return nil, usesTarget(target)
 	}
@@ -132,6 +143,8 @@ func (e *Evaluation) formulaOf(part *model.Model, saved model.Formula) (g givenF
 	}
 	if part.Template != "" {
 		e.keepTemplate(&g, part, saved)
+	} else if e.asked.Refit && e.known != nil {
+		g.keepNames(part, saved)
 	} else if e.asked.Refit {
 		g.keepCurve(part, saved)
 	}

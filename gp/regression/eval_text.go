@@ -1,6 +1,7 @@
 package regression
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,11 +18,20 @@ import (
 )
 
 // PrepareFormula reads the columns of a table that a formula needs. The formula names them as a fit does.
+// The text may also be differential equations with any of their starts, as in "x' = -k*x; x(0) = 1".
 func PrepareFormula(ctx context.Context, text string, source Source, o EvalOptions) (*Evaluation, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
 	e := newEvaluation(source, o)
+	if areEquations(text, e.options) {
+		if err := e.prepareEquations(ctx, text); err != nil {
+			return nil, err
+		}
+		return e, nil
+	} else if e.options.Time != "" && o.Refit && cmp.Or(o.Loss, squared) == squared {
+		e.known = &knownSystem{}
+	}
 	survey, err := e.survey(ctx, true)
 	if err != nil {
 		return nil, err
@@ -38,10 +48,11 @@ func PrepareFormula(ctx context.Context, text string, source Source, o EvalOptio
 	case o.Shared != nil && survey.Group == "":
 		return nil, recipe.Usagef("--shared would have no effect; add --group COLUMN")
 	}
-	formula, tuned, err := e.parse(text, survey, recipe.Names(variables))
+	parsed, tuned, err := e.parse([]string{text}, survey, recipe.Names(variables))
 	if err != nil {
 		return nil, err
 	}
+	formula := parsed[0]
 	if e.rows, err = survey.Take(recipe.DropUnused(variables, formula)); err != nil {
 		return nil, err
 	}
@@ -59,8 +70,9 @@ func PrepareFormula(ctx context.Context, text string, source Source, o EvalOptio
 	return e, nil
 }
 
-// parse reads a formula over some variables and the constants, and returns the constants to tune.
-func (e *Evaluation) parse(text string, survey *recipe.Survey, variables []string) (_ tree.Tree, tuned []gp.Constant, err error) {
+// parse reads formulas over some variables and the constants, and returns the constants to tune.
+func (e *Evaluation) parse(texts []string, survey *recipe.Survey, variables []string) (
+	parsed []tree.Tree, tuned []gp.Constant, err error) {
 	e.taken = slices.Clone(variables)
 	for _, field := range survey.Fields {
 		e.taken = append(e.taken, field.Name, field.Variable)
@@ -75,7 +87,7 @@ func (e *Evaluation) parse(text string, survey *recipe.Survey, variables []strin
 	definitions, _ := formulas.Define(e.options.Search.Define)
 	vocabulary := formulas.Vocabulary{Variables: slices.Concat(variables, declared), Definitions: definitions}
 	if tuned = e.asked.Tuned; e.asked.Refit && tuned == nil {
-		if tuned, err = undeclaredConstants(text, vocabulary, len(variables), e.taken); err != nil {
+		if tuned, err = undeclaredConstants(texts, vocabulary, len(variables), e.taken); err != nil {
 			return nil, nil, err
 		}
 		if names := constantNames(tuned); names != nil {
@@ -83,16 +95,19 @@ func (e *Evaluation) parse(text string, survey *recipe.Survey, variables []strin
 			e.remarks = append(e.remarks, "Names that are not columns are tuned as constants: "+strings.Join(names, ", ")+".")
 		}
 	}
-	formula, err := vocabulary.Parse(text)
-	if err != nil {
-		return nil, nil, e.explainFormula(text, vocabulary.Variables, survey, err)
+	for _, text := range texts {
+		formula, err := vocabulary.Parse(text)
+		if err != nil {
+			return nil, nil, e.explainFormula(text, vocabulary.Variables, survey, err)
+		}
+		parsed = append(parsed, formula)
 	}
 	for j, name := range declared {
-		if formula.Uses(len(variables)+j) == 0 {
+		if slices.Concat(parsed...).Uses(len(variables)+j) == 0 {
 			return nil, nil, recipe.Usagef("the constant %s is not in the formula; use it there, or leave out its flag", name)
 		}
 	}
-	return formula, tuned, nil
+	return parsed, tuned, nil
 }
 
 // explainFormula says why a formula over some names could not be parsed.
@@ -141,14 +156,19 @@ func parseWithUnknowns[T any](text string, vocabulary formulas.Vocabulary,
 	}
 }
 
-// undeclaredConstants returns the names in a formula that are not in its vocabulary, which starts with so many
+// undeclaredConstants returns the names in some formulas that are not in their vocabulary, which starts with so many
 // variables of the data. It leaves out one that is taken or looks like a misspelt column, so that it stays an error.
-func undeclaredConstants(text string, vocabulary formulas.Vocabulary, variables int, taken []string) ([]gp.Constant, error) {
-	var constants []gp.Constant
-	formula, unknowns, err := parseWithUnknowns(text, vocabulary, formulas.Vocabulary.Parse)
-	var unused []string
+func undeclaredConstants(texts []string, vocabulary formulas.Vocabulary, variables int, taken []string) (
+	constants []gp.Constant, err error) {
+	var nodes tree.Tree
+	var unknowns, unused []string
+	for _, text := range texts {
+		formula, more, fault := parseWithUnknowns(text, vocabulary, formulas.Vocabulary.Parse)
+		nodes, unknowns, err = append(nodes, formula...), append(unknowns, more...), cmp.Or(err, fault)
+		vocabulary.Variables = slices.Concat(vocabulary.Variables, more)
+	}
 	for j, name := range vocabulary.Variables[:variables] {
-		if err == nil && formula.Uses(j) == 0 {
+		if err == nil && nodes.Uses(j) == 0 {
 			unused = append(unused, name)
 		}
 	}
@@ -160,7 +180,7 @@ func undeclaredConstants(text string, vocabulary formulas.Vocabulary, variables 
 	// In a formula with no column, one of the names must have been meant for one.
 	if len(constants) > 0 && len(constants) == len(unknowns) && len(unused) == variables && variables > 0 {
 		return nil, fmt.Errorf("formula %.60q: it uses no column, and every name in it is an %w; for a column, %s",
-			text, formulas.ErrUnknownName, suggest.Name("", unused))
+			strings.Join(texts, "; "), formulas.ErrUnknownName, suggest.Name("", unused))
 	}
 	return constants, nil
 }

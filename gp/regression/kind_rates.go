@@ -47,7 +47,7 @@ func detectRates(p *Problem) (kind, error) {
 	p.hasOwnRows = false // The states are integrated together.
 	r, search := &rates{}, p.options.Search
 	// A template, another loss and the classic engine are ways to fit a table, so they fit the estimated rates.
-	if p.isSearch && p.spec.Loss == "" && search.Template == "" && !isClassic(search) {
+	if p.known != nil || p.isSearch && p.spec.Loss == "" && search.Template == "" && !isClassic(search) {
 		p.system = r
 	}
 	return r, nil
@@ -63,7 +63,9 @@ func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error 
 		return err
 	}
 	isTraining := rows == p.rows
-	if isTraining {
+	if p.known != nil {
+		p.known.addHidden(p, s)
+	} else if isTraining {
 		p.chooseOrder(s)
 	}
 	if p.options.Search.Order == 2 {
@@ -163,6 +165,9 @@ func newSamples(p *Problem, rows *recipe.Data, fileName string) (*samples, error
 	if repeated >= 0 {
 		return nil, fmt.Errorf("%s: line %d: the time is that of the row before; "+
 			"keep one row for each time, or name the column of experiments with --group", fileName, rows.Line(repeated))
+	}
+	if p.known != nil {
+		all = p.known.rejoin(s, all)
 	}
 	holdMost := func(least int) bool {
 		long := slices.DeleteFunc(slices.Clone(all), func(own []int) bool { return len(own) < least })

@@ -180,7 +180,7 @@ func (r *rates) finish(ctx context.Context, p *Problem, m *model.Model, best []g
 func (p *Problem) checkFollows(all []model.Trajectory) []model.Warning {
 	const leastR2 = 0.5
 	for k, t := range all {
-		if p.fitted == nil || t.IsHidden || t.R2 >= leastR2 || t.RMSE == 0 || t.Noise.IsRounding {
+		if p.fitted == nil || p.known != nil || t.IsHidden || t.R2 >= leastR2 || t.RMSE == 0 || t.Noise.IsRounding {
 			continue
 		} else if t.Follows == t.Span || p.fitted.States[k].IsDisturbed {
 			return warningf("does_not_follow", "integrated from its start, the system does not follow %.60q; search for "+
@@ -240,8 +240,8 @@ func (r *rates) addOutcome(p *Problem, m *model.Model, all []model.Trajectory) {
 		for i, own := range p.fitted.Runs {
 			start := model.Start{Time: r.series.Times[own.First], Value: state.Starts[i]}
 			start.StdErr = model.Score(state.StartErrors[i])
-			if p.spec.Group != "" {
-				start.Group = p.rows.Recipe.Levels[p.spec.Group][own.Group]
+			if levels := p.rows.Recipe.Levels[p.spec.Group]; len(levels) > 0 { // Groups that only separate runs have none.
+				start.Group = levels[own.Group]
 			}
 			t.Starts = append(t.Starts, start)
 		}

@@ -63,19 +63,29 @@ func (s *samples) lift(p *Problem) {
 		for slices.Contains(recipe.Names(s.rows.Variables), name) {
 			name += "_"
 		}
-		rate := dynamics.Estimate(s.times, measured.Rates, s.runs)
-		rate.Values, rate.Reach, rate.Error = measured.Rates, measured.Reach, max(rate.Error, measured.SecondError())
-		s.states[k].rate = len(s.states)
-		s.states = append(s.states, state{column: column, Motion: rate})
-		s.rows.Variables = append(slices.Clip(s.rows.Variables), model.Variable{Name: name, Column: column})
-		s.rows.Features = append(slices.Clip(s.rows.Features), rate.Values)
-		if len(p.equations) < len(s.states) {
-			p.equations = append(p.equations, equation{target: column, rateOf: measured.column})
-		}
-		if p.spec.Units != nil {
-			p.spec.Units = maps.Clone(p.spec.Units)
-			p.spec.Units[column] = p.rateUnit(measured.column)
-		}
+		s.addRate(p, k, model.Variable{Name: name, Column: column})
+	}
+}
+
+// addRate adds a hidden state for the rate of state k.
+func (s *samples) addRate(p *Problem, k int, v model.Variable) {
+	measured := s.states[k]
+	rate := dynamics.Estimate(s.times, measured.Rates, s.runs)
+	rate.Values, rate.Reach, rate.Error = measured.Rates, measured.Reach, max(rate.Error, measured.SecondError())
+	s.states[k].rate = len(s.states)
+	s.addHidden(p, v, rate, measured.column)
+	if p.spec.Units != nil {
+		p.spec.Units = maps.Clone(p.spec.Units)
+		p.spec.Units[v.Column] = p.rateUnit(measured.column)
+	}
+}
+
+func (s *samples) addHidden(p *Problem, v model.Variable, motion dynamics.Motion, rateOf string) {
+	s.states = append(s.states, state{column: v.Column, Motion: motion})
+	s.rows.Variables = append(slices.Clip(s.rows.Variables), v)
+	s.rows.Features = append(slices.Clip(s.rows.Features), motion.Values)
+	if len(p.equations) < len(s.states) {
+		p.equations = append(p.equations, equation{target: v.Column, isUnseen: true, rateOf: rateOf})
 	}
 }
 

@@ -32,7 +32,8 @@ type Problem struct {
 	indicators   []model.Variable // of the groups
 	alsoMeasured []string         // the columns that need a unit, besides the variables and the targets
 
-	system *rates          // if a search is to fit the trajectories of differential equations
+	system *rates          // if the fit is to the trajectories of differential equations
+	known  *knownSystem    // if those are given
 	clock  *model.Variable // the time of those, if they may use it though the user has not listed it
 	fitted *gp.Outcome     // of the system whose model is being made
 
@@ -55,6 +56,7 @@ type equation struct {
 	classes []string
 	own     *split
 
+	isUnseen        bool    // The target is a state that has no column.
 	rateOf          string  // the state whose rate the target is, in an equation of the second order
 	noise           float64 // of a rate
 	independentRows int
@@ -156,7 +158,7 @@ func (p *Problem) readVariables() []model.Variable {
 func (p *Problem) readTargets() []string { return slices.DeleteFunc(p.targets(), p.isHidden) }
 
 func (p *Problem) isHidden(column string) bool {
-	return slices.ContainsFunc(p.equations, func(e equation) bool { return e.target == column && e.rateOf != "" })
+	return slices.ContainsFunc(p.equations, func(e equation) bool { return e.target == column && e.isUnseen })
 }
 
 // Notes say what was read, and what was assumed.

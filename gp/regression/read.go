@@ -12,13 +12,27 @@ import (
 
 // survey reads the table or, with wantsAll unset, as much of it as a fit may use.
 func (p *Problem) survey(ctx context.Context, wantsAll bool) (*recipe.Survey, error) {
+	return p.surveyBy(ctx, wantsAll, func([]string) []string { return p.options.Targets })
+}
+
+// surveyBy is survey for targets that depend on which columns there are, the derived ones too.
+func (p *Problem) surveyBy(ctx context.Context, wantsAll bool, targetsAmong func(columns []string) []string) (
+	*recipe.Survey, error) {
 	// The survey applies any names itself, to remember the header that they replace.
 	reader, closeAll, err := p.source.NewReader(&model.Model{}, p.options.Options, nil)
 	if err != nil {
 		return nil, err
 	}
 	defer closeAll()
-	return recipe.NewSurvey(ctx, reader, p.options.Columns, wantsAll)
+	choice, columns := p.options.Columns, slices.Clone(reader.Columns())
+	if choice.Names != nil {
+		columns = slices.Clone(choice.Names)
+	}
+	for _, d := range choice.Derive {
+		columns = append(columns, d.Name)
+	}
+	choice.Targets = targetsAmong(columns)
+	return recipe.NewSurvey(ctx, reader, choice, wantsAll)
 }
 
 // adopt gives the problem an equation for each target of a survey whose rows have been taken, and interprets them.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/gonum"
 
@@ -61,6 +60,7 @@ type integrator struct {
 
 	state, sizes []float64 // sizes has the greatest magnitude of each state so far
 	point        []float64 // a value for each column
+	stack        []float64 // for rateAt
 
 	// These describe the rates at the start of a step: their values, their derivatives by the states and by the time,
 	// and how much the rounding of their arguments moves them.
@@ -76,6 +76,7 @@ type integrator struct {
 func newIntegrator(s *System) *integrator {
 	n := len(s.States)
 	in := &integrator{System: s, point: make([]float64, len(s.Columns)), pivots: make([]int, n)}
+	in.stack = make([]float64, len(slices.Concat(s.Rates...)))
 	in.jacobian, in.factors = make([]float64, n*n), make([]float64, n*n)
 	for _, v := range []*[]float64{&in.state, &in.sizes, &in.rates, &in.drift, &in.rounding, &in.change, &in.stride, &in.slope} {
 		*v = make([]float64, n)
@@ -94,14 +95,14 @@ func newIntegrator(s *System) *integrator {
 // cross takes the state from one row to another, and reports whether it got there.
 func (in *integrator) cross(ctx context.Context, from, to int) bool {
 	const resolution = 1e-15
-	mostSteps, stepsPerRow := 100_000, 5000
+	mostSteps, stepsPerRow, firstShare := 100_000, 5000, 1e-12
 	if in.IsRough {
-		mostSteps, stepsPerRow = 400, 20
+		mostSteps, stepsPerRow, firstShare = 400, 20, 1e-4
 	}
 	in.from, in.to, in.span, in.done = from, to, in.Times[to]-in.Times[from], 0
 	if in.step == 0 {
 		// An implicit step that is far too long damps even a growing state, so the first is very short.
-		in.step, in.credit = 1e-12*in.span, mostSteps
+		in.step, in.credit = firstShare*in.span, mostSteps
 	}
 	for in.credit = min(in.credit+stepsPerRow, mostSteps); in.done < in.span; in.credit-- {
 		shortest, left := resolution*max(in.done, resolution*in.span), in.span-in.done
@@ -138,7 +139,7 @@ func (in *integrator) evaluate(ahead float64, rates []float64) {
 		in.point[j] = in.state[k] + in.change[k]
 	}
 	for k, rate := range in.Rates {
-		rates[k] = rate.Eval(in.point)
+		rates[k] = rateAt(rate, in.point, in.stack)
 	}
 }
 
@@ -156,7 +157,8 @@ func (in *integrator) linearise(h float64) bool {
 			// The gentler side reaches across no jump. The derivatives serve only stability, so 0 will do if neither has a value.
 			derivative := math.Inf(1)
 			for _, in.point[column] = range [...]float64{x - delta, x + delta} {
-				if side := (rate.Eval(in.point) - in.rates[k]) / (in.point[column] - x); math.Abs(side) < math.Abs(derivative) {
+				side := (rateAt(rate, in.point, in.stack) - in.rates[k]) / (in.point[column] - x)
+				if math.Abs(side) < math.Abs(derivative) {
 					derivative = side
 				}
 			}
@@ -239,14 +241,14 @@ func (in *integrator) midpoint(step float64, substeps int) bool {
 	if !lapack.Dgetf2(n, n, in.factors, n, in.pivots) {
 		return false
 	}
-	lapack.Dgetrs(blas.NoTrans, n, 1, in.factors, n, in.pivots, in.stride, 1)
+	solveFactored(in.factors, in.pivots, in.stride)
 	copy(in.change, in.stride)
 	for i := 1; i <= substeps; i++ {
 		in.evaluate(step*(float64(i)/float64(substeps)), in.slope)
 		for k, rate := range in.slope {
 			in.slope[k] = h*rate - in.stride[k]
 		}
-		lapack.Dgetrs(blas.NoTrans, n, 1, in.factors, n, in.pivots, in.slope, 1)
+		solveFactored(in.factors, in.pivots, in.slope)
 		for k, bend := range in.slope {
 			if i == substeps {
 				in.change[k] += bend

@@ -43,8 +43,12 @@ func Evaluation(m *model.Model, width int) display.Result {
 	for _, part := range m.Parts() {
 		records = join(records, scoreRecords(m, part))
 	}
-	for _, part := range m.Shown() {
-		tables = append(tables, scoreTable(part, width))
+	if m.Starts() != nil {
+		tables = systemTables(m, width)
+	} else {
+		for _, part := range m.Shown() {
+			tables = append(tables, scoreTable(part, width))
+		}
 	}
 	tables = append(tables, overview(m, width)...)
 	return display.Result{Document: newEvaluation(m), Records: records, Table: display.Stack(tables)}
@@ -124,8 +128,14 @@ func scoreTable(m *model.Model, width int) *display.Table {
 		add("bic", spell.Float("%.2f", best.BIC))
 	}
 	figures.Align = slices.Repeat(tw.Alignment{tw.AlignRight}, len(figures.Header))
+	return constantsTable(m, figures)
+}
+
+// constantsTable puts any tuned constants above another table.
+func constantsTable(m *model.Model, below *display.Table) *display.Table {
+	best := m.Best
 	if best.Tuning == nil || len(best.Constants) == 0 {
-		return figures
+		return below
 	}
 	columns := 3
 	if m.IsExact() {
@@ -133,7 +143,7 @@ func scoreTable(m *model.Model, width int) *display.Table {
 	}
 	constants := &display.Table{
 		Header: []string{"constant", "value", "stderr"}[:columns],
-		Align:  tw.Alignment{tw.AlignLeft, tw.AlignRight, tw.AlignRight}[:columns], Below: figures,
+		Align:  tw.Alignment{tw.AlignLeft, tw.AlignRight, tw.AlignRight}[:columns], Below: below,
 	}
 	for _, c := range best.Constants {
 		constants.Rows = append(constants.Rows, []string{c.Name, showValue(m, c), spell.Float("%.4g", c.StdErr)}[:columns])
