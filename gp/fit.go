@@ -126,7 +126,7 @@ func (j *job) runOnBestDevice(ctx context.Context, isResumed bool) ([]*Result, e
 		math = run.Double
 	}
 	wantsCard, children := forecast(j.Options, j.targets[0].whole.Rows(), run.Threads(j.Threads))
-	wantsCard = wantsCard && j.Series == nil // Trajectories take most of the time, and are fitted on the CPU.
+	wantsCard = wantsCard && j.Series == nil // A card is not known to speed the search for a system.
 	mayMove := device.Kind == run.Auto && gpukernels.Built && !isResumed && run.IslandOf(ctx) == nil
 	startsOnCPU := wantsCard && mayMove && children > 0
 	b, err := backend.Open(device, math, j.Threads, wantsCard && !startsOnCPU)

@@ -40,7 +40,7 @@ func (j *job) newSystemSearch() *systemSearch {
 	p := ode.Problem{
 		Series: j.Series, Ops: first.Ops, MaxSize: j.MaxSize, Definitions: first.Definitions, Features: len(first.Features),
 		InfersNoise: j.InfersStateNoise, Seed: j.Seed, Pool: j.pool,
-		Shooter: shooting.Shooter{Pool: j.pool, Math: j.backend.Math},
+		Shooter: j.backend.Shooter,
 	}
 	for _, m := range j.targets {
 		p.Rules, p.Guesses = append(p.Rules, m.whole.Rules), append(p.Guesses, nil)

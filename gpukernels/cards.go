@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/dynamics"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -67,4 +68,7 @@ type Evaluator interface {
 	// LoadByBlock is Load for the baseline of Maitre's thesis. The sample's unscaled loss gives each
 	// program a block of so many warps, and each thread one row at a time.
 	LoadByBlock(rows batch.Rows, warps int) (batch.Sample, error)
+	// Shooter fits systems of differential equations. The pool prepares large batches, and cpu takes the systems
+	// that are too large for the kernel.
+	Shooter(pool *run.Pool, cpu dynamics.Shooter) dynamics.Shooter
 }

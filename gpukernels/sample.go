@@ -22,6 +22,10 @@ type budget struct {
 	launchWork    int64 // instructions times rows, so that a run can stop promptly and no display's watchdog fires
 }
 
+func launchWork(card *driver.Card, math run.Math) int64 {
+	return int64(4e8 * speed(card.Multiprocessors, card.DoubleRatio, math))
+}
+
 type evaluator[T scalar] struct {
 	*device
 	math   run.Math
@@ -42,7 +46,7 @@ func NewEvaluator(card int, math run.Math) (Evaluator, error) {
 	limits := budget{
 		residentBytes: int(free / 2),
 		bufferBytes:   int(min(free/1024, 64<<20)),
-		launchWork:    int64(4e8 * speed(d.card.Multiprocessors, d.card.DoubleRatio, math)),
+		launchWork:    launchWork(d.card, math),
 	}
 	if math == run.Double {
 		return &evaluator[float64]{d, math, limits}, nil

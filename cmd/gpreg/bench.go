@@ -23,8 +23,8 @@ type benchOptions struct {
 }
 
 const benchHelp = `Measure speed in GPops/s: the nodes of the trees, times rows, per second.
-A guided search is measured in trees per second alone, and a genetic algorithm
-in evaluations per second.
+A guided search is measured in trees per second alone, a genetic algorithm in
+evaluations per second, and the fitting of systems in trajectories per second.
 
 Workloads:`
 
@@ -33,7 +33,7 @@ func newBenchCommand(streams *streams) *cobra.Command {
 	laws := speed.Workload{Name: lawsWorkload, Description: "if named, and alone: how many known laws a fit gives back"}
 	for _, workload := range append(speed.Workloads(), laws) {
 		options.names = append(options.names, workload.Name)
-		long += fmt.Sprintf("\n  %-10s %s", workload.Name, workload.Description)
+		long += fmt.Sprintf("\n  %-12s %s", workload.Name, workload.Description)
 	}
 	cmd := &cobra.Command{
 		Use:   "bench",

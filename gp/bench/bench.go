@@ -37,6 +37,8 @@ type Workload struct {
 	// A sweep runs only if it is named, and on its own rows.
 	sweep   sweep
 	measure func(ctx context.Context, b *backend.Backend, rows int, duration time.Duration) (Result, error)
+	// So does one that has this in place of measure.
+	measureAll func(ctx context.Context, b *backend.Backend, duration time.Duration) ([]Result, error)
 }
 
 // Workloads lists what can be measured.
@@ -51,6 +53,8 @@ func Workloads() []Workload {
 			measure: breeding(processTable).measure},
 		{Name: "weighted", Description: "the same, with a weight on each row", measure: steered{hasWeights: true}.measure},
 		{Name: "huber", Description: "the same, under the Huber loss", measure: steered{loss: "huber"}.measure},
+		{Name: "trajectories", Description: "if named: fit candidate systems of differential equations",
+			measureAll: measureTrajectories},
 		{Name: "rows", Description: "scoring against rows, beside a tree for each block (Maitre)", sweep: byRows()},
 		{Name: "depth", Description: "the same against the trees' depth", sweep: byDepth()},
 		{Name: "operators", Description: "the same against operators, maths and shape", sweep: byOperators()},
@@ -59,7 +63,10 @@ func Workloads() []Workload {
 }
 
 // IsOptional reports whether the workload runs only if it is named.
-func (w Workload) IsOptional() bool { return w.sweep != nil }
+func (w Workload) IsOptional() bool { return w.measure == nil }
+
+// IsSweep reports whether the workload is one of the papers' experiments.
+func (w Workload) IsSweep() bool { return w.sweep != nil }
 
 // Result is one measurement.
 type Result struct {
@@ -73,10 +80,14 @@ type Result struct {
 	GPops, GPopsWithTransfers float64
 	TreesPerSecond            float64 // with transfers
 
+	// TrajectoriesPerSecond counts the systems that are fitted, with transfers. It is 0 in a workload on formulas.
+	TrajectoriesPerSecond float64
+
+	Population int // the trees of a sweep, or the systems of a batch
+
 	// Only a sweep has these. SpeedUp is over the result that Baseline names.
-	Population int
-	Baseline   string
-	SpeedUp    float64
+	Baseline string
+	SpeedUp  float64
 }
 
 func (r Result) of(workload string, rows int, b *backend.Backend) Result {
@@ -145,7 +156,13 @@ func Run(ctx context.Context, options Options) (results []Result, err error) {
 				return results, err
 			}
 		}
-		if workload.sweep != nil {
+		if workload.measureAll != nil {
+			more, err := workload.measureAll(ctx, b, cmp.Or(options.Time, time.Second))
+			if results = append(results, more...); err != nil {
+				return results, err
+			}
+		}
+		if workload.measure == nil {
 			continue
 		}
 		for _, rows := range options.Rows {

@@ -3,6 +3,7 @@
 // one chunk at a time. rpn/tape.go is the twin of this file.
 #pragma once
 
+#include "cholesky.cuh"
 #include "interpreter.cuh"
 
 #include "adjoints.cuh" // generated from the table of operators
@@ -33,10 +34,8 @@ struct Request {
     int areaColumns; // of shared memory for each warp: its columns, and then its tape if that fits
 };
 
-INLINE int laneIndex() { return threadIdx.x % WarpSize; }
 INLINE int warpIndex() { return threadIdx.x / WarpSize; }
 INLINE int warpCount() { return blockDim.x / WarpSize; }
-INLINE int triangle(int n) { return n * (n + 1) / 2; }
 
 // An instruction, with what the sweeps need to know of it.
 struct __align__(StepBytes) Step {

@@ -1,15 +1,10 @@
-// The normal equations of a model: their sums by a block, and their solution by a
-// warp, whose lane i holds unknown i. Matrices are packed lower triangles in shared
-// memory. internal/normal is the twin of the solver.
+// The normal equations of a model, summed by a block.
 #pragma once
 
 #include "model.cuh"
 
 // The relative error of an entry of a Gram matrix.
 const double Rounding = sizeof(Real) == sizeof(float) ? 2e-7 : 1e-15;
-
-INLINE double infinity() { return __longlong_as_double(0x7ff0000000000000); }
-INLINE double fromLane(double value, int lane) { return __shfl_sync(AllLanes, value, lane); }
 
 // The products of a warp's columns. Those are dealt into sets of four, and a lane
 // multiplies one set by another. Lanes left over share out the rows.
@@ -77,40 +72,4 @@ template <bool ForScan, class Fill> INLINE void sumProducts(const Model<ForScan>
         __syncwarp();
     }
     products.gather(gram);
-}
-
-// Sets the first count columns of l, down to row last, to those of a's Cholesky
-// factor. A row below them so becomes the forward solution for that row of a.
-// ridge and floor are each lane's own, and as in normal.Matrix.Factor.
-INLINE void factor(double* l, const double* a, int count, int last, double ridge, double floor) {
-    int i = laneIndex();
-    double* row = l + triangle(i);
-#pragma unroll 1
-    for (int j = 0; j < count; j++) {
-        bool takesPart = i >= j && i <= last;
-        double source = 0, rest = 0;
-        if (takesPart) {
-            source = a[triangle(i) + j];
-            rest = i == j ? source * (1 + ridge) : source;
-#pragma unroll 2
-            for (int k = 0; k < j; k++) rest -= row[k] * l[triangle(j) + k];
-        }
-        double pivot = fromLane(rest > floor * source && isfinite(rest) ? rest : 0, j);
-        double reciprocal = pivot > 0 ? rsqrt(pivot) : 0;
-        __syncwarp();
-        if (takesPart) row[j] = i == j ? reciprocal : rest * reciprocal;
-        if (pivot == 0 && i < j) l[triangle(j) + i] = 0;
-        __syncwarp();
-    }
-}
-
-// Returns the solution of transpose(l)*x = b, and 0 from lane count on.
-INLINE double backward(const double* l, double b, int count) {
-    int k = laneIndex();
-#pragma unroll 1
-    for (int i = count - 1; i >= 0; i--) {
-        double entry = k <= i ? l[triangle(i) + k] : 0, x = fromLane(b * entry, i);
-        if (k <= i) b = k == i ? x : b - entry * x;
-    }
-    return k < count ? b : 0;
 }

@@ -30,6 +30,13 @@ type Reference struct {
 	NeedsDouble bool
 }
 
+// Slopes returns what the path itself gives for f0 + 4*f½ + f1 and for f1 - f0, where f is the rate of state k over the
+// step after a node. The differences are taken here, where no digits are lost.
+func (r *Reference) Slopes(k, node int) (sum, rise float64) {
+	x, step := r.Points[r.States[k]][2*node:], r.Steps[node]
+	return 6 * (x[2] - x[0]) / step, 4 * (x[0] - 2*x[1] + x[2]) / step
+}
+
 // Scoring has what turns the innovations of a state into nats.
 type Scoring struct {
 	Prior      float64 // the variance of the state at the start of a run
@@ -66,8 +73,10 @@ const (
 	MostPasses = 8
 	// A fit ends when its next step promises less than SettledNats, or when Optimism such steps would not reach the cutoff.
 	SettledNats, Optimism = 0.1, 5.0
-	// Ridge is added to the normal equations, as a share of their diagonal.
-	Ridge = 1e-13
+	// Ridge is added to the normal equations, as a share of their diagonal. It grows while they seem indefinite.
+	Ridge, RidgeGrowth, MostRidge = 1e-13, 1000.0, 1e-6
+	// LeastDiagonal is added too, for a number that has no effect.
+	LeastDiagonal = 1e-300
 	// A system has no value if the variance of a state grows to this many times its prior.
 	MostGrowth = 1e8
 	// A ratio may shrink or grow by these factors in a step.

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gpreg/gpreg/gp/internal/shooting"
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/dynamics"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/rpn"
 )
@@ -19,6 +21,9 @@ type Backend struct {
 	Threads int
 	Pool    *run.Pool
 	Unused  error // why auto passed over a card that it wanted
+
+	// Shooter fits systems of differential equations on the same device.
+	Shooter dynamics.Shooter
 
 	balancer *run.Balancer // of several cards
 }
@@ -50,7 +55,10 @@ func Open(device run.Device, math run.Math, threads int, wantsCard bool) (*Backe
 		}
 	}
 	pool := run.NewPool(threads)
-	return &Backend{rpn.NewEvaluator(math, pool), run.Device{Kind: run.CPU}, math, threads, pool, unused, nil}, nil
+	return &Backend{
+		Evaluator: rpn.NewEvaluator(math, pool), Shooter: shooting.Shooter{Pool: pool, Math: math},
+		Device: run.Device{Kind: run.CPU}, Math: math, Threads: threads, Pool: pool, Unused: unused,
+	}, nil
 }
 
 func (b *Backend) openCards() error {
@@ -61,9 +69,10 @@ func (b *Backend) openCards() error {
 			return errors.Join(err, several.Close())
 		}
 		several.all = append(several.all, card)
+		several.shooters = append(several.shooters, card.Shooter(b.Pool, shooting.Shooter{Pool: b.Pool, Math: b.Math}))
 	}
-	if b.Evaluator = several.all[0]; len(several.all) > 1 {
-		b.Evaluator, b.balancer = several, several.Balancer
+	if b.Evaluator, b.Shooter = several.all[0], several.shooters[0]; len(several.all) > 1 {
+		b.Evaluator, b.Shooter, b.balancer = several, several, several.Balancer
 	}
 	return nil
 }

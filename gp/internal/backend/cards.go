@@ -3,16 +3,19 @@ package backend
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/gpreg/gpreg/internal/batch"
+	"github.com/gpreg/gpreg/internal/dynamics"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
 // cards is several evaluators as one. A score depends on neither its batch nor its card, so the results are the same.
 type cards struct {
 	*run.Balancer
-	all []batch.Evaluator
+	all      []batch.Evaluator
+	shooters []dynamics.Shooter
 }
 
 func (c *cards) Load(rows batch.Rows) (batch.Sample, error) {
@@ -27,6 +30,25 @@ func (c *cards) Close() (err error) {
 		}
 	}
 	return err
+}
+
+// Shoot gives each card a copy of the starting numbers, since one that fails may have fitted some.
+func (c *cards) Shoot(ctx context.Context, reference *dynamics.Reference, shots []dynamics.Shot) error {
+	const leastShots = 1024
+	return c.Split(ctx, len(shots), leastShots, func(card, first, last int) error {
+		own := slices.Clone(shots[first:last])
+		for i := range own {
+			own[i].Numbers = slices.Clone(own[i].Numbers)
+		}
+		if err := c.shooters[card].Shoot(ctx, reference, own); err != nil {
+			return err
+		}
+		for i, shot := range own {
+			shots[first+i].Nats = shot.Nats
+			copy(shots[first+i].Numbers, shot.Numbers)
+		}
+		return nil
+	})
 }
 
 // copies is a sample on each card that has had a request for it.

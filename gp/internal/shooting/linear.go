@@ -99,11 +99,9 @@ func inputsOf[T vec.Float](r *dynamics.Reference) [][]T {
 		}
 	}
 	fill(stepInput, func(_ int, step float64) float64 { return step })
-	for k, variable := range r.States {
-		// The differences are taken here, where no digits are lost.
-		x := r.Points[variable]
-		fill(firstStateInput+2*k, func(i int, step float64) float64 { return 6 * (x[2*i+2] - x[2*i]) / step })
-		fill(firstStateInput+2*k+1, func(i int, step float64) float64 { return 4 * (x[2*i] - 2*x[2*i+1] + x[2*i+2]) / step })
+	for k := range d {
+		fill(firstStateInput+2*k, func(i int, _ float64) float64 { sum, _ := r.Slopes(k, i); return sum })
+		fill(firstStateInput+2*k+1, func(i int, _ float64) float64 { _, rise := r.Slopes(k, i); return rise })
 	}
 	for j, x := range r.Points {
 		for point := 0; point < 3 && x != nil; point++ {

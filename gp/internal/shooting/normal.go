@@ -112,12 +112,11 @@ func (e *equations) triangle() blas64.Triangular {
 
 // factorise raises the ridge until rounding no longer makes the matrix seem indefinite.
 func (e *equations) factorise() bool {
-	const tiny = 1e-300 // for a number that has no effect
 	n, size := e.unknowns(), e.unknowns()+1
-	for ridge := dynamics.Ridge; ridge < 1e-6; ridge *= 1000 {
+	for ridge := dynamics.Ridge; ridge < dynamics.MostRidge; ridge *= dynamics.RidgeGrowth {
 		e.factor = append(e.factor[:0], e.gram...)
 		for i := range n {
-			e.factor[i*size+i] += ridge*e.gram[i*size+i] + tiny
+			e.factor[i*size+i] += ridge*e.gram[i*size+i] + dynamics.LeastDiagonal
 		}
 		if _, ok := lapack64.Potrf(blas64.Symmetric{Uplo: blas.Upper, N: n, Stride: size, Data: e.factor}); ok {
 			return true

@@ -33,5 +33,10 @@ func allModules() (modules []module) {
 			add(kernel, suffix+"_de", math, source.Differential)
 		}
 	}
+	for states := 1; states <= layout.MostStates; states++ {
+		for _, math := range []run.Math{run.IEEE, run.Double} {
+			add("shoot", fmt.Sprint("_", math, "_", states), math, fmt.Sprint("-DSTATES=", states))
+		}
+	}
 	return modules
 }

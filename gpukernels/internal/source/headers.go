@@ -30,7 +30,10 @@ const Differential = "-DDIFFERENTIAL=1"
 
 // Headers returns headers written from Go's tables, by the name that sources include.
 func Headers() map[string]string {
-	return map[string]string{"constants.cuh": constantsHeader(), "adjoints.cuh": adjointsHeader(), "genetic.cuh": geneticHeader()}
+	return map[string]string{
+		"constants.cuh": constantsHeader(), "adjoints.cuh": adjointsHeader(),
+		"genetic.cuh": geneticHeader(), "shooting.cuh": shootingHeader(),
+	}
 }
 
 // ReadAll returns the text of each file that matches a pattern, by the name that sources include.

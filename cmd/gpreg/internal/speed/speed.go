@@ -25,7 +25,7 @@ type Workload struct {
 // Workloads lists what can be measured.
 func Workloads() (all []Workload) {
 	for _, w := range bench.Workloads() {
-		all = append(all, Workload{w.Name, w.Description, false, w.IsOptional(), w.IsOptional()})
+		all = append(all, Workload{w.Name, w.Description, false, w.IsOptional(), w.IsSweep()})
 	}
 	for _, w := range gabench.Workloads() {
 		all = append(all, Workload{w.Name, w.Description, true, w.IsOptional, w.IsExperiment})
@@ -54,6 +54,8 @@ type Record struct {
 	BestFitness          spell.Number `json:"best_fitness" csv:"best_fitness"`
 	Baseline             *string      `json:"baseline" csv:"baseline"`
 	SpeedUp              spell.Number `json:"speed_up" csv:"speed_up"`
+
+	TrajectoriesPerSecond spell.Number `json:"trajectories_per_second" csv:"trajectories_per_second"`
 }
 
 // Measure runs the workloads that the options name, or else the usual ones. With an error, it returns the records so far.
@@ -64,7 +66,7 @@ func Measure(ctx context.Context, o bench.Options, show func(share float64, text
 		if w.isAmong(o.Workloads) && w.isGenetic {
 			genetic = append(genetic, w.Name)
 		} else if w.isAmong(o.Workloads) {
-			formulas, takesRows = append(formulas, w.Name), takesRows || !w.isExperiment
+			formulas, takesRows = append(formulas, w.Name), takesRows || !w.isOptional
 		}
 	}
 	begun := 0
@@ -84,9 +86,11 @@ func Measure(ctx context.Context, o bench.Options, show func(share float64, text
 		results, err = bench.Run(ctx, o)
 		for _, r := range results {
 			record := Record{r.Workload, &r.Rows, r.Device, r.Math, r.Threads, spell.Number(r.GPops),
-				spell.Number(r.GPopsWithTransfers), spell.Number(r.TreesPerSecond), nil, none, none, none, nil, none}
+				spell.Number(r.GPopsWithTransfers), spell.Number(r.TreesPerSecond), nil, none, none, none, nil, none, none}
 			if r.Baseline != "" {
 				record.Population, record.Baseline, record.SpeedUp = &r.Population, &r.Baseline, spell.Number(r.SpeedUp)
+			} else if r.TrajectoriesPerSecond > 0 {
+				record.Population, record.TrajectoriesPerSecond = &r.Population, spell.Number(r.TrajectoriesPerSecond)
 			}
 			records = append(records, record)
 		}
@@ -99,7 +103,7 @@ func Measure(ctx context.Context, o bench.Options, show func(share float64, text
 	for _, r := range results {
 		record := Record{r.Workload, nil, r.Device, r.Math, r.Threads, none, none, none, &r.Population,
 			spell.Number(r.EvaluationsPerSecond), spell.Number(r.SecondsToSolve), spell.Number(r.BestFitness),
-			nil, spell.Number(r.SpeedUp)}
+			nil, spell.Number(r.SpeedUp), none}
 		if r.Baseline != "" {
 			record.Baseline = &r.Baseline
 		}

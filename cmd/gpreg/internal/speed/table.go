@@ -17,6 +17,7 @@ import (
 func Table(records []Record) display.Table {
 	const rate, speedUps = "%.2e", "Each speed-up is over the nearest baseline above it."
 	formulas := newTable("workload,rows,device,math,threads,GPops/s,with transfers,trees/s", "")
+	systems := newTable("workload,batch,device,math,threads,nodes,trajectories/s", "")
 	sweeps := newTable("workload,trees,device,math,rows,GPops/s,with transfers,speed-up", speedUps)
 	genetic := newTable("workload,population,device,math,threads,evaluations/s,solved in", "")
 	experiments := newTable("workload,population,device,math,threads,evaluations/s,best,speed-up", speedUps)
@@ -31,6 +32,8 @@ func Table(records []Record) display.Table {
 			speedUp = "baseline"
 		}
 		switch {
+		case r.TrajectoriesPerSecond > 0:
+			add(systems, *r.Population, r.Threads, fmt.Sprint(*r.Rows), Cell(rate, r.TrajectoriesPerSecond))
 		case r.Baseline != nil && r.Rows != nil:
 			add(sweeps, *r.Population, *r.Rows, gpops, withTransfers, speedUp)
 		case r.Baseline != nil:
@@ -41,7 +44,7 @@ func Table(records []Record) display.Table {
 			add(genetic, *r.Population, r.Threads, evaluations, Cell("%.3f s", r.SecondsToSolve))
 		}
 	}
-	all := []*display.Table{formulas, sweeps, genetic, experiments}
+	all := []*display.Table{formulas, systems, sweeps, genetic, experiments}
 	return display.Stack(slices.DeleteFunc(all, func(t *display.Table) bool { return t.Rows == nil }))
 }
 
