@@ -23,8 +23,9 @@ type filter struct {
 
 // propagate works out the variances, which do not depend on what was measured.
 func (f *filter) propagate() {
-	d := len(f.States)
-	f.measured, f.gains, f.precisions = f.measured[:0], f.gains[:0], f.precisions[:0]
+	d, most, count := len(f.States), len(f.Variances), 0
+	loops := loopsFor(d)
+	measured, gains, precisions := resized(f.measured, most), resized(f.gains, most*d), resized(f.precisions, most)
 	f.logs, f.covariances, f.scratch = resized(f.logs, d), resized(f.covariances, len(f.Steps)*d*d), resized(f.scratch, 2*d*d+d)
 	p, half, products := f.scratch[:d*d], f.scratch[d*d:2*d*d], f.scratch[2*d*d:]
 	for k := range d {
@@ -43,26 +44,24 @@ func (f *filter) propagate() {
 				continue
 			}
 			inverse, own := 1/(max(p[k*d+k], 0)+variance), p[k*d:][:d]
-			for _, covariance := range own {
-				f.gains = append(f.gains, covariance*inverse)
-			}
-			gain := f.gains[len(f.gains)-d:]
-			for i, g := range gain {
-				if i != k {
-					subtractScaled(p[i*d:][:d], g, own)
+			gain := gains[count*d:][:d]
+			for i, covariance := range own {
+				if gain[i] = covariance * inverse; i != k {
+					subtractScaled(p[i*d:][:d], gain[i], own)
 				}
 			}
 			for j, g := range gain { // These would cancel if they were found as the others are.
 				p[j*d+k], own[j] = g*variance, g*variance
 			}
 			precision := math.Sqrt(inverse)
-			f.measured, f.precisions = append(f.measured, k), append(f.precisions, precision)
+			measured[count], precisions[count] = k, precision
+			count++
 			if products[k] *= precision; !(products[k] > 1e-100 && products[k] < 1e100) { // Logarithms are slow.
 				f.logs[k], products[k] = f.logs[k]-math.Log(products[k]), 1
 			}
 		}
 		if step > 0 {
-			sandwich(p, f.transitions[node*d*d:][:d*d], half, d, d, 1)
+			loops.sandwich(p, f.transitions[node*d*d:][:d*d], half, d, d, 1)
 			for k, disturbance := range f.Disturbances[node*d:][:d] {
 				// Beyond this, the next measurement would cancel every digit.
 				if p[k*d+k] += disturbance; !(math.Abs(p[k*d+k]) < dynamics.MostGrowth*f.Scoring[k].Prior) {
@@ -71,6 +70,7 @@ func (f *filter) propagate() {
 			}
 		}
 	}
+	f.measured, f.gains, f.precisions = measured[:count], gains[:count*d], precisions[:count]
 	for k, product := range products {
 		f.logs[k] -= math.Log(product)
 	}
@@ -113,50 +113,79 @@ type whitening struct {
 	hasResiduals bool
 
 	innovations []float64 // the result, with a row for each measurement
-	predictions []float64 // if not nil, it gets the last column's states at each node, before its measurements
+	predictions []float64 // if not nil, it gets the states of a lone column at each node, before its measurements
 }
 
 // whiten runs the filter on all the columns at once.
 func (f *filter) whiten(w *whitening) {
 	d, width, count := len(f.States), w.width, 0
 	w.innovations, f.scratch = resized(w.innovations, len(f.measured)*width), resized(f.scratch, 2*d*width)
-	now, next := f.scratch[:d*width], f.scratch[d*width:]
-	clear(now)
+	offsets, spare, loops := f.scratch[:d*width], f.scratch[d*width:], loopsFor(d)
+	clear(offsets)
 	for node, step := range f.Steps {
-		for k := 0; k < d && w.predictions != nil; k++ {
-			w.predictions[node*d+k] = now[(k+1)*width-1]
+		if w.predictions != nil {
+			copy(w.predictions[node*d:], offsets)
 		}
 		for k, variance := range f.Variances[node*d:][:d] {
 			if variance == 0 {
 				continue
 			}
-			out, precision := w.innovations[count*width:][:width], f.precisions[count]
-			for j, x := range now[k*width:][:width] {
-				out[j] = -x * precision
-			}
+			residual := 0.0
 			if w.hasResiduals {
-				out[width-1] += f.Residuals[node*d+k] * precision
+				residual = f.Residuals[node*d+k]
 			}
-			for i, gain := range f.gains[count*d:][:d] {
-				if gain != 0 {
-					subtractScaled(now[i*width:][:width], -gain/precision, out)
-				}
-			}
+			loops.correct(offsets, f.gains[count*d:][:d], w.innovations[count*width:][:width], k, f.precisions[count], residual)
 			count++
 		}
 		if step == 0 {
-			clear(now)
-			continue
+			clear(offsets)
+		} else {
+			loops.advance(offsets, f.transitions[node*d*d:][:d*d], w.forcing(node), spare, d, width)
 		}
-		copy(next, w.forcing(node))
-		for i := range d {
-			for k, a := range f.transitions[(node*d+i)*d:][:d] {
-				if a != 0 {
-					subtractScaled(next[i*width:][:width], -a, now[k*width:])
-				}
+	}
+}
+
+// loops are the innermost ones of the filter. The offsets are those of every state in every column, in an order that
+// is the loops' own.
+type loops struct {
+	sandwich func(p, a, half []float64, d, rowStride, columnStride int)
+	correct  func(offsets, gains, innovations []float64, k int, precision, residual float64)
+	advance  func(offsets, a, forcing, spare []float64, d, width int)
+}
+
+func loopsFor(states int) loops {
+	if states <= mostSmall {
+		return smallLoops[states-1]
+	}
+	return loops{sandwich, correct, advance}
+}
+
+// correct takes in a measurement of state k. The residual is that of the last column.
+func correct(offsets, gains, innovations []float64, k int, precision, residual float64) {
+	width := len(innovations)
+	for j, x := range offsets[k*width:][:width] {
+		innovations[j] = -x * precision
+	}
+	if residual != 0 {
+		innovations[width-1] += residual * precision
+	}
+	for i, gain := range gains {
+		if gain != 0 {
+			subtractScaled(offsets[i*width:][:width], -gain/precision, innovations)
+		}
+	}
+}
+
+// advance replaces the offsets by a*offsets + forcing. The transitions of a large system are often sparse.
+func advance(offsets, a, forcing, spare []float64, d, width int) {
+	copy(spare, offsets)
+	copy(offsets, forcing)
+	for i := range d {
+		for k, entry := range a[i*d:][:d] {
+			if entry != 0 {
+				subtractScaled(offsets[i*width:][:width], -entry, spare[k*width:])
 			}
 		}
-		now, next = next, now
 	}
 }
 
@@ -168,13 +197,9 @@ func (f *filter) whitenSystem(w *whitening) {
 	f.whiten(w)
 }
 
-// nats returns minus the log likelihood of each state's innovations, with their variances scaled to suit them.
-func (f *filter) nats(innovation func(measurement int) float64) []float64 {
-	nats := make([]float64, len(f.States))
-	for i, k := range f.measured {
-		e := innovation(i)
-		nats[k] += e * e
-	}
+// toNats turns the sum of the squares of each state's innovations into minus their log likelihood, in place. Their
+// variances are scaled to suit them.
+func (f *filter) toNats(nats []float64) []float64 {
 	for k, squares := range nats {
 		if s := f.Scoring[k]; s.Count > 0 {
 			scale := max(squares/s.Count, s.LeastScale)

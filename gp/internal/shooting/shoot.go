@@ -71,8 +71,12 @@ func (w *worker) step(numbers [][]float64, moves []dynamics.Move, ends []int) (n
 	if ends == nil {
 		ends = []int{len(w.measured)}
 	}
-	nats = w.nats(func(i int) float64 { return innovations[(i+1)*w.width-1] })
-	if total := floats.Sum(nats); total-total != 0 {
+	nats = make([]float64, len(w.States))
+	for i, k := range w.measured {
+		e := innovations[(i+1)*w.width-1]
+		nats[k] += e * e
+	}
+	if total := floats.Sum(w.toNats(nats)); total-total != 0 {
 		return nats, nil
 	}
 	w.equations.sum(innovations, ends)
@@ -81,13 +85,15 @@ func (w *worker) step(numbers [][]float64, moves []dynamics.Move, ends []int) (n
 
 // promised returns the nats that a step would lead to if the system were linear.
 func (w *worker) promised(changes [][]float64, ends []int) float64 {
-	group := 0
-	return floats.Sum(w.nats(func(i int) float64 {
+	group, squares := 0, make([]float64, len(w.States))
+	for i, k := range w.measured {
 		for ends != nil && i >= ends[group] {
 			group++
 		}
-		return dot(w.columns.innovations[i*w.width:], changes[group])
-	}))
+		e := dot(w.columns.innovations[i*w.width:], changes[group])
+		squares[k] += e * e
+	}
+	return floats.Sum(w.toNats(squares))
 }
 
 // Shooter is the CPU's dynamics.Shooter, and the twin of the card's.

@@ -49,7 +49,7 @@ func (f *filter) smooth(s *smoothing, changes [][]float64, groups []int) {
 				subtractScaled(moved, -x, a[i*d:])
 			}
 			copy(r, moved)
-			sandwich(n, a, half, d, 1, d)
+			loopsFor(d).sandwich(n, a, half, d, 1, d)
 		}
 		for k := d - 1; k >= 0; k-- {
 			if f.Variances[node*d+k] == 0 {
