@@ -53,6 +53,7 @@ struct Filter {
     INLINE void whiten(const Tile& tile, const Reference& reference, int first, int count, unsigned hasStep) {
         int lane = laneIndex();
         Slot* noise = tile.column(tile.entries()); // The variables and the tape have done their work.
+        __syncwarp();
 #pragma unroll
         for (int i = 0; i < 3 * D; i++) noise[i * ColumnSlots + lane].wide = reference.noise[i * reference.stride + first + lane];
         __syncwarp();

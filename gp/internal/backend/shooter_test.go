@@ -36,6 +36,16 @@ func checkShooter(t *testing.T, device run.Device) {
 			t.Run("batches", s.ignoresTheBatch)
 		})
 	}
+	t.Run("needs double", func(t *testing.T) {
+		fast, double := shooterSuite{open(t, device, run.Fast).Shooter}, shooterSuite{open(t, device, run.Double).Shooter}
+		law := simulated.Laws[2]
+		r := law.Reference(simulated.Sampling{Nodes: 40, Runs: 1, Noise: 0.01}, seeded(6))
+		rounded, want := fast.fitted(t, r, law.Shot()), double.fitted(t, r, law.Shot())
+		r.NeedsDouble = true
+		if got := fast.fitted(t, r, law.Shot()); !reflect.DeepEqual(got, want) || reflect.DeepEqual(rounded, want) {
+			t.Errorf("got %v nats, want %v; float32 gives %v", got[0].Nats, want[0].Nats, rounded[0].Nats)
+		}
+	})
 }
 
 func TestCPUShooter(t *testing.T) { checkShooter(t, run.Device{Kind: run.CPU}) }
