@@ -54,7 +54,7 @@ func Workloads() []Workload {
 		{Name: "weighted", Description: "the same, with a weight on each row", measure: steered{hasWeights: true}.measure},
 		{Name: "huber", Description: "the same, under the Huber loss", measure: steered{loss: "huber"}.measure},
 		{Name: "trajectories", Description: "if named: fit candidate systems of differential equations",
-			measureAll: measureTrajectories},
+			measureAll: trajectories.measure},
 		{Name: "rows", Description: "scoring against rows, beside a tree for each block (Maitre)", sweep: byRows()},
 		{Name: "depth", Description: "the same against the trees' depth", sweep: byDepth()},
 		{Name: "operators", Description: "the same against operators, maths and shape", sweep: byOperators()},

@@ -12,11 +12,13 @@ import (
 	"github.com/gpreg/gpreg/internal/dynamics"
 )
 
-const (
-	trajectoryNodes = 300
-	// The small batch is like one of a search's, and the large one fills a card.
-	smallBatch, largeBatch = 32, 2048
-)
+const trajectoryNodes = 300
+
+// batches has two sizes of batch. The small one divides the large one.
+type batches struct{ small, large int }
+
+// The small batch is like one of a search's, and the large one fills a card.
+var trajectories = batches{32, 2048}
 
 // screening is the candidates for one law, and its trajectory.
 type screening struct {
@@ -26,11 +28,11 @@ type screening struct {
 }
 
 // newScreening gives the candidates a cutoff a little above the law's own nats, as a search does.
-func newScreening(ctx context.Context, b *backend.Backend, index int) (*screening, error) {
+func newScreening(ctx context.Context, b *backend.Backend, index, count int) (*screening, error) {
 	const margin = 20
 	law, random := simulated.Laws[index], rand.New(rand.NewPCG(1, uint64(index)))
 	sampling := simulated.Sampling{Nodes: trajectoryNodes, Runs: 1, Noise: 0.02, Drift: 0.1 * float64(index%2)}
-	s := &screening{reference: law.Reference(sampling, random), candidates: law.Candidates(largeBatch, random)}
+	s := &screening{reference: law.Reference(sampling, random), candidates: law.Candidates(count, random)}
 	parent := []dynamics.Shot{law.Shot()}
 	err := b.Shooter.Shoot(ctx, s.reference, parent)
 	for i, shot := range s.candidates {
@@ -48,20 +50,20 @@ func (s *screening) fit(ctx context.Context, b *backend.Backend, first, count in
 	return b.Shooter.Shoot(ctx, s.reference, shots)
 }
 
-// measureTrajectories times rounds in which a batch for each law is fitted side by side.
-func measureTrajectories(ctx context.Context, b *backend.Backend, duration time.Duration) (results []Result, err error) {
+// measure times rounds in which a batch for each law is fitted side by side.
+func (sizes batches) measure(ctx context.Context, b *backend.Backend, duration time.Duration) (results []Result, err error) {
 	all := make([]*screening, len(simulated.Laws))
 	err = b.Pool.Each(ctx, len(all), func(i int) (err error) {
-		all[i], err = newScreening(ctx, b, i)
+		all[i], err = newScreening(ctx, b, i, sizes.large)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, size := range []int{smallBatch, largeBatch} {
+	for _, size := range []int{sizes.small, sizes.large} {
 		first := 0
 		round := func() error {
-			first = (first + size) % largeBatch
+			first = (first + size) % sizes.large
 			return b.Pool.Each(ctx, len(all), func(i int) error { return all[i].fit(ctx, b, first, size) })
 		}
 		if b.OnCard() { // The first round pins memory.
