@@ -5,7 +5,6 @@ package gp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -64,7 +63,7 @@ func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err er
 	if journal.Resume != nil || journal.OnCheckpoint != nil {
 		hash = strings.Join(hashes(), " ")
 	}
-	isOld := predatesScans(options.Journal.Resume)
+	isOld := run.IsFromVersion1(options.Journal.Resume)
 	if isOld {
 		options.ScanOperators = 0
 	}
@@ -99,20 +98,6 @@ func hashesOf(tables []Data, checkpoint []byte) (hashes []string) {
 		hashes[i] = data.withEveryColumn().Hash()
 	}
 	return hashes
-}
-
-// predatesScans reports whether a checkpoint's search began before there were ScanOperators. It goes on without, and
-// once it has been saved again it is known by KeepsOrigins.
-func predatesScans(checkpoint []byte) bool {
-	c, err := run.DecodeCheckpoint(checkpoint)
-	if err != nil {
-		return false
-	}
-	var settings struct {
-		ScanOperators json.RawMessage `json:"scan-ops"`
-		KeepsOrigins  bool            `json:"keeps-origins"`
-	}
-	return json.Unmarshal(c.Settings, &settings) == nil && (settings.ScanOperators == nil || settings.KeepsOrigins)
 }
 
 // runOnBestDevice runs the job on the device that its options name, or that suits it.

@@ -11,6 +11,7 @@ import (
 	"github.com/gpreg/gpreg/gp"
 	"github.com/gpreg/gpreg/internal/dynamics"
 	"github.com/gpreg/gpreg/internal/recipe"
+	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/internal/spell"
 )
 
@@ -58,6 +59,10 @@ func isTimeInDays(p *Problem) bool { return recipe.OriginOf(p.rows.Recipe, p.spe
 // transform smooths the states, puts each target's rate in its place, and drops the rows whose rates are poor.
 func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error {
 	rows.Expand() // An integration reads every row of its variables.
+	fillsGaps := p.system != nil && !run.IsFromVersion1(p.options.Search.Journal.Resume)
+	if !fillsGaps {
+		*rows = *rows.Having(p.readTargets(), func(int) bool { return false })
+	}
 	s, err := newSamples(p, rows, fileName)
 	if err != nil {
 		return err
@@ -78,6 +83,11 @@ func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error 
 		r.series, r.variables = s.series(p)
 	}
 
+	for j, values := range rows.Features {
+		if fillsGaps && rows.HasGaps(j) {
+			rows.Features[j] = dynamics.NewInput(s.times, values, s.runs).Values
+		}
+	}
 	reach, smoothed := 0, []string(nil)
 	for _, state := range s.states {
 		if at := recipe.IndexOfColumn(rows.Variables, state.column); at >= 0 {
@@ -183,6 +193,10 @@ func newSamples(p *Problem, rows *recipe.Data, fileName string) (*samples, error
 	if s.groups != nil {
 		slices.SortStableFunc(s.runs, func(a, b []int) int { return cmp.Compare(s.groups[a[0]], s.groups[b[0]]) })
 	}
+	estimate := dynamics.Estimate
+	if run.IsFromVersion1(p.options.Search.Journal.Resume) {
+		estimate = dynamics.EstimateAtEveryRow
+	}
 	for _, e := range p.equations {
 		if e.rateOf != "" {
 			continue
@@ -194,7 +208,7 @@ func newSamples(p *Problem, rows *recipe.Data, fileName string) (*samples, error
 					"or leave out the run with --where", fileName, rows.Line(own[0]), e.target)
 			}
 		}
-		motion := dynamics.Estimate(s.times, measured, s.runs)
+		motion := estimate(s.times, measured, s.runs)
 		s.states = append(s.states, state{column: e.target, measured: measured, Motion: motion})
 	}
 	return s, nil

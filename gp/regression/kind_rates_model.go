@@ -115,7 +115,6 @@ func setErrors(tuned *gp.Refitted, root [][]float64) {
 
 // finish integrates the formulas from the start of each run, and compares the states with the rows.
 func (r *rates) finish(ctx context.Context, p *Problem, m *model.Model, best []gp.Formula) {
-	const closeShare, closeDeviations = 0.1, 4
 	unfolding := recipe.Unfold(p.rows.Recipe, p.rows.Variables, p.targets(), func(v model.Variable) int {
 		return recipe.IndexOfColumn(r.variables, v.Column)
 	})
@@ -126,7 +125,7 @@ func (r *rates) finish(ctx context.Context, p *Problem, m *model.Model, best []g
 		r.addOutcome(p, m, all)
 	}
 	for i, own := range thinnedRuns(runs) {
-		s := dynamics.System{Times: own.pick(r.series.Times)}
+		s := dynamics.System{Times: own.pick(r.series.Times), IsResolved: p.fitted != nil}
 		for _, v := range r.series.Variables {
 			s.Columns = append(s.Columns, own.pick(v.Values))
 		}
@@ -146,16 +145,7 @@ func (r *rates) finish(ctx context.Context, p *Problem, m *model.Model, best []g
 			if state := r.series.States[k]; state.Measured != nil {
 				measured = own.pick(state.Measured)
 			}
-			near, last := closeShare*stat.PopStdDev(r.series.Variables[s.States[k]].Values, nil), 0
-			for ; last+1 < len(s.Times); last++ {
-				x, smooth, reach := path.AtRows[last+1], s.Columns[s.States[k]][last+1], near
-				if n := all[k].Noise; n != nil {
-					reach += closeDeviations * n.Deviation * n.Scale(x, 0, 0)
-				}
-				if !(math.Abs(x-smooth) <= reach) {
-					break
-				}
-			}
+			last := r.lastFollowed(p, k, own, path.AtRows, all[k].Noise)
 			all[k].Follows, all[k].Span = all[k].Follows+s.Times[last]-s.Times[0], all[k].Span+s.Times[len(s.Times)-1]-s.Times[0]
 			all[k].Runs = append(all[k].Runs,
 				model.Run{Times: s.Times, Measured: measured, Fitted: path.AtRows, CurveTimes: path.Times, Curve: path.Values})
@@ -173,6 +163,29 @@ func (r *rates) finish(ctx context.Context, p *Problem, m *model.Model, best []g
 		}
 	}
 	m.Warnings = append(append(m.Warnings, unfolding.Warnings()...), p.checkFollows(all)...)
+}
+
+// lastFollowed returns the index of the last of a run's rows up to which an integrated state stays close to the smoothed
+// one, or to the measurements, which a stray does not move.
+func (r *rates) lastFollowed(p *Problem, k int, own thinnedRun, path []float64, n *model.Noise) int {
+	const closeShare, closeDeviations = 0.1, 4
+	state := r.series.States[k]
+	smooth := r.series.Variables[state.Variable].Values
+	near := closeShare * stat.PopStdDev(smooth, nil)
+	for i, x := range path[1:] {
+		row, reach := own.First+(i+1)*own.stride, near
+		gap := math.Abs(x - smooth[row])
+		if n != nil {
+			if math.IsNaN(state.Measured[row]) || slices.Contains(p.fitted.States[k].Strays, row) {
+				continue
+			}
+			gap, reach = min(gap, math.Abs(x-state.Measured[row])), reach+closeDeviations*n.Deviation*n.Scale(x, 0, 0)
+		}
+		if !(gap <= reach) {
+			return i
+		}
+	}
+	return len(path) - 1
 }
 
 // checkFollows warns of a fitted system that leaves the rows or explains little of them. One that leaves them though it

@@ -11,33 +11,30 @@ import (
 // averaged as far as the motion allows. Beyond that, it keeps some evenly spaced windows, each as a run of its own.
 func (s *Series) Condensed(most, windows int) (*Series, []int) {
 	const shortestWindow = 30
-	stride := s.longestStride((len(s.Times) + most - 1) / most)
+	thinned, total := s.thinned((len(s.Times)+most-1)/most), 0
+	for _, own := range thinned {
+		total += len(own)
+	}
 	var runs []Run
 	var rows []int
-	keep := func(r Run) {
-		first := len(rows)
-		for row := r.First; row < r.End; row += stride {
-			rows = append(rows, row)
-		}
-		runs = append(runs, Run{first, len(rows), r.Group})
+	keep := func(own []int, group int) {
+		runs, rows = append(runs, Run{len(rows), len(rows) + len(own), group}), append(rows, own...)
 	}
-	skip := 1
-	if len(s.Times) > most*stride {
+	skip, fits := 1, total <= most+most/2
+	if !fits {
 		skip = 1 + len(s.Runs)*shortestWindow/(2*most)
 	}
-	for i, r := range s.Runs {
-		if i%skip != 0 && s.Runs[i-1].Group == r.Group {
-			continue
-		}
-		count := max(windows/len(s.Runs), 1)
-		length := stride * max(most*skip/len(s.Runs)/count, shortestWindow)
-		if len(s.Times) <= most*stride || length*count >= r.End-r.First {
-			keep(r)
-			continue
-		}
-		for window := range count {
-			first := r.First + window*(r.End-r.First-length)/max(count-1, 1)
-			keep(Run{first, first + length, r.Group})
+	for i, own := range thinned {
+		count, group := max(windows/len(s.Runs), 1), s.Runs[i].Group
+		length := max(most*skip/len(s.Runs)/count, shortestWindow)
+		switch {
+		case i%skip != 0 && s.Runs[i-1].Group == group:
+		case fits || length*count >= len(own):
+			keep(own, group)
+		default:
+			for window := range count {
+				keep(own[window*(len(own)-length)/max(count-1, 1):][:length], group)
+			}
 		}
 	}
 	if len(rows) == len(s.Times) {
@@ -49,59 +46,94 @@ func (s *Series) Condensed(most, windows int) (*Series, []int) {
 		}
 		return kept
 	})
-	if short.Runs = runs; stride > 1 {
-		s.average(short, rows, stride)
+	if short.Runs = runs; total < len(s.Times) {
+		s.average(short, rows)
 	}
 	return short, rows
 }
 
-// longestStride returns how many rows, up to a limit, may become one while every variable still moves smoothly.
-func (s *Series) longestStride(limit int) int {
-	const probes, mostChange = 1000, 0.3 // of a deviation, which leaves about twenty rows to a cycle
-	shortest := slices.MinFunc(s.Runs, func(a, b Run) int { return a.End - a.First - (b.End - b.First) })
-	limit = min(limit, (shortest.End-shortest.First)/LeastRows)
+// thinned returns some rows of each run. They are up to a stride apart, and closer wherever a variable moves fast.
+func (s *Series) thinned(stride int) (runs [][]int) {
+	const mostChange = 0.4 // of a deviation, which leaves about twenty rows to a cycle
+	var reaches []float64
 	for _, v := range s.Variables {
-		spread := stat.PopStdDev(v.Values, nil)
-		for ; limit > 1; limit = limit * 3 / 4 {
-			squares, count := 0.0, 0.0
-			for _, r := range s.Runs {
-				for row := r.First; row+limit < r.End; row += 1 + len(s.Times)/probes {
-					squares, count = squares+math.Pow(v.Values[row+limit]-v.Values[row], 2), count+1
-				}
-			}
-			if squares <= count*math.Pow(mostChange*spread, 2) {
-				break
+		reaches = append(reaches, mostChange*stat.PopStdDev(v.Values, nil))
+	}
+	hasMoved := func(from, to int) bool {
+		for j, v := range s.Variables {
+			if math.Abs(v.Values[to]-v.Values[from]) > reaches[j] {
+				return true
 			}
 		}
+		return false
 	}
-	return max(limit, 1)
+	for _, r := range s.Runs {
+		rows, stride := []int{r.First}, min(stride, (r.End-r.First)/LeastRows)
+		for row := r.First + 1; row < r.End; row++ {
+			// Gaps between kept rows grow by steps, since a quick motion may have left a variable still settling.
+			last, longest := rows[len(rows)-1], stride
+			if len(rows) > 1 {
+				longest = min(stride, 2*(last-rows[len(rows)-2]))
+			}
+			if row+1 == r.End || row-last >= longest || hasMoved(last, row+1) {
+				rows = append(rows, row)
+			}
+		}
+		runs = append(runs, rows)
+	}
+	return runs
 }
 
-// average gives each row of a thinned series the mean of the measurements around it. That mean is taken of their
-// distances from the smoothed state, so a curved path does not bias it.
-func (s *Series) average(short *Series, rows []int, stride int) {
+// average gives each row of a thinned series the mean of the noisy measurements that are nearest to it. That mean is taken
+// of their distances from a parabola along the smoothed state, so a curved path does not bias it.
+func (s *Series) average(short *Series, rows []int) {
 	short.Weights = make([]float64, len(rows))
-	whole := 0
-	for i, centre := range rows {
-		for s.Runs[whole].End <= centre {
-			whole++
-		}
-		first, end := max(centre-stride/2, s.Runs[whole].First), min(centre-stride/2+stride, s.Runs[whole].End)
-		for k, state := range s.States {
-			if state.Measured == nil {
-				continue
-			}
-			smooth, sum, weights := s.Variables[state.Variable].Values, 0.0, 0.0
-			for row := first; row < end; row++ {
-				weight := 1.0
-				if s.Weights != nil {
-					weight = s.Weights[row]
+	for _, r := range short.Runs {
+		for i := r.First; i < r.End; i++ {
+			first, end := (rows[max(i-1, r.First)]+rows[i]+1)/2, (rows[i]+rows[min(i+1, r.End-1)]+1)/2
+			end = max(end, rows[i]+1)
+			// The parabola's own rows are far enough apart to add little of the smoothed state's errors.
+			middle := min(max(i, r.First+2), r.End-3)
+			around := []int{rows[middle-2], rows[middle], rows[middle+2]}
+			for k, state := range s.States {
+				smooth := s.Variables[state.Variable].Values
+				if state.Measured == nil {
+					continue
 				}
-				if !math.IsNaN(state.Measured[row]) {
-					sum, weights = sum+weight*(state.Measured[row]-smooth[row]), weights+weight
+				sum, weights := 0.0, 0.0
+				for row := first; row < end; row++ {
+					if y := state.Measured[row]; !math.IsNaN(y) {
+						sum += s.weight(row) * (y - s.through(around, smooth, s.Times[row]))
+						weights += s.weight(row)
+					}
+				}
+				if isClean := slices.Equal(smooth[first:end], state.Measured[first:end]); !isClean {
+					short.States[k].Measured[i] = s.through(around, smooth, short.Times[i]) + sum/weights
+					short.Weights[i] = max(short.Weights[i], weights)
 				}
 			}
-			short.States[k].Measured[i], short.Weights[i] = smooth[centre]+sum/weights, max(short.Weights[i], weights)
+			short.Weights[i] = max(short.Weights[i], s.weight(rows[i]))
 		}
 	}
+}
+
+func (s *Series) weight(row int) float64 {
+	if s.Weights == nil {
+		return 1
+	}
+	return s.Weights[row]
+}
+
+// through returns Lagrange's polynomial through the values at some rows, at a time.
+func (s *Series) through(rows []int, values []float64, time float64) (value float64) {
+	for _, row := range rows {
+		term := values[row]
+		for _, other := range rows {
+			if other != row {
+				term *= (time - s.Times[other]) / (s.Times[row] - s.Times[other])
+			}
+		}
+		value += term
+	}
+	return value
 }

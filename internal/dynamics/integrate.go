@@ -21,6 +21,8 @@ type System struct {
 
 	// IsRough asks for about five digits, and gives up sooner on a wild system. It suits trying many constants.
 	IsRough bool
+	// IsResolved means that a fit has followed the rows in a few steps for each. A path that takes far more has left them.
+	IsResolved bool
 }
 
 // Integrate returns each state on the rows of a trajectory, from its values on the first. They are NaN once the system
@@ -98,6 +100,8 @@ func (in *integrator) cross(ctx context.Context, from, to int) bool {
 	mostSteps, stepsPerRow, firstShare := 100_000, 5000, 1e-12
 	if in.IsRough {
 		mostSteps, stepsPerRow, firstShare = 400, 20, 1e-4
+	} else if in.IsResolved {
+		mostSteps, stepsPerRow = 2000, 10
 	}
 	in.from, in.to, in.span, in.done = from, to, in.Times[to]-in.Times[from], 0
 	if in.step == 0 {

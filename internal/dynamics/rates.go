@@ -64,7 +64,18 @@ func (m Motion) SecondError() float64 { return m.Error * m.gain }
 
 // Estimate applies a Savitzky-Golay filter to some trajectories. It chooses the width by leave-one-out cross-validation,
 // so clean data is hardly smoothed at all. It fills gaps, which are NaN, in any trajectory that has two measurements.
+// A wide filter on a long series changes little from row to row, and is interpolated.
 func Estimate(times, values []float64, trajectories [][]int) Motion {
+	return estimate(times, values, trajectories, 1<<22)
+}
+
+// EstimateAtEveryRow is Estimate without that interpolation.
+func EstimateAtEveryRow(times, values []float64, trajectories [][]int) Motion {
+	return estimate(times, values, trajectories, math.MaxInt)
+}
+
+func estimate(times, values []float64, trajectories [][]int, mostWork int) Motion {
+	const knots = 8 // in a reach
 	measured, rows := make([][]int, len(trajectories)), 0
 	for k, trajectory := range trajectories {
 		measured[k] = slices.DeleteFunc(slices.Clone(trajectory), func(row int) bool { return math.IsNaN(values[row]) })
@@ -72,10 +83,8 @@ func Estimate(times, values []float64, trajectories [][]int) Motion {
 	}
 	m := chooseReach(times, values, measured)
 	m.Values, m.Rates = slices.Clone(values), make([]float64, len(values))
-	// A wide filter on a long series changes little from row to row, and is interpolated.
-	const mostWork, knots = 1 << 28, 32
 	stride := 1
-	if rows*m.Reach > mostWork {
+	if rows*m.Reach > mostWork && m.IsSmoothed() {
 		stride = max(m.Reach/knots, 1)
 	}
 	for k, trajectory := range trajectories {

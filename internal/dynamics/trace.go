@@ -19,7 +19,7 @@ func (s *System) Trace(ctx context.Context) []Path {
 		}
 		return finer
 	}
-	fine := System{Rates: s.Rates, States: s.States, Times: divide(s.Times)}
+	fine := System{Rates: s.Rates, States: s.States, Times: divide(s.Times), IsResolved: s.IsResolved}
 	for _, column := range s.Columns {
 		fine.Columns = append(fine.Columns, divide(column))
 	}

@@ -137,8 +137,7 @@ func Read(ctx context.Context, r *Recipe, reader *datasets.Reader, target string
 func ReadWithGaps(ctx context.Context, r *Recipe, reader *datasets.Reader, targets []string, variables []Variable,
 	auxiliary Auxiliary) (*Data, error) {
 	var needed []Variable
-	targets, states := auxiliary.splitTargets(targets)
-	target, others := targets[0], append(auxiliary.columnNames(), states...)
+	target, others := targets[0], auxiliary.columnNames()
 	for _, name := range slices.Concat(targets, others) {
 		needed = append(needed, Variable{Column: name, Origin: OriginOf(r, name)})
 	}

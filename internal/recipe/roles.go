@@ -40,25 +40,13 @@ func (s *Survey) ChooseTarget() error {
 		}
 		t.Role = Target
 	}
-	targets, states := s.splitTargets(s.TargetNames())
-	s.requireAny(targets)
-	for _, state := range states {
-		s.require(state, s.columns[state].Values)
-	}
+	s.requireAny(s.TargetNames())
 	if err := s.requireAuxiliary(); err != nil {
 		return err
 	} else if s.count == 0 {
 		return s.noRowsError()
 	}
 	return nil
-}
-
-// splitTargets returns the targets of which a row needs any one, and the further states of a system, which it needs too.
-func (a *Auxiliary) splitTargets(all []string) (targets, states []string) {
-	if a.Time != "" {
-		return all[:1:1], slices.Clip(all[1:])
-	}
-	return all, nil
 }
 
 func (s *Survey) guessStates() {
@@ -194,7 +182,9 @@ func (s *Survey) findCompleteRows() error {
 	lost := s.losses
 	s.complete, lost.gaps = slices.Clone(s.kept), slices.Clone(lost.gaps)
 	for _, f := range s.features() {
-		lost.add(f.Name, dropMissing(s.complete, f.Values))
+		if !f.isTarget { // The gaps in a state are filled.
+			lost.add(f.Name, dropMissing(s.complete, f.Values))
+		}
 	}
 	if !slices.Contains(s.complete, true) {
 		return lost.noRowsError()

@@ -15,10 +15,11 @@ func (s *Survey) dropSparseColumns() {
 	var sparse []*Field
 	complete, missing := slices.Clone(s.kept), map[*Field]int{}
 	for _, f := range s.features() {
-		missing[f] = countMissing(f.Values, s.kept)
-		if missing[f] > 0 && !f.isListed && f.Formula == "" {
+		if missing[f] = countMissing(f.Values, s.kept); missing[f] == 0 || f.isTarget {
+			continue
+		} else if !f.isListed && f.Formula == "" {
 			sparse = append(sparse, f)
-		} else if missing[f] > 0 {
+		} else {
 			dropMissing(complete, f.Values)
 		}
 	}

@@ -121,8 +121,7 @@ func (s *Survey) Take(variables []Variable) (*Data, error) {
 	}
 	s.warnOfValues(used)
 	s.warnOfHeader(used)
-	targets, states := s.splitTargets(s.TargetNames())
-	d, err := s.take(targets, variables, append(states, s.Auxiliary.columnNames()...))
+	d, err := s.take(s.TargetNames(), variables, s.Auxiliary.columnNames())
 	if err != nil {
 		return nil, err
 	}

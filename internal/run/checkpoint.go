@@ -100,3 +100,17 @@ func (c *Checkpoint) adopt(options any) error {
 	}
 	return nil
 }
+
+// IsFromVersion1 reports whether a checkpoint's fit began under version 1, and so must go on with the tables and the
+// operators that it had then. Once it has been saved again, it is known by a setting.
+func IsFromVersion1(checkpoint []byte) bool {
+	c, err := DecodeCheckpoint(checkpoint)
+	if err != nil {
+		return false
+	}
+	var settings struct {
+		ScanOperators json.RawMessage `json:"scan-ops"`
+		KeepsOrigins  bool            `json:"keeps-origins"`
+	}
+	return json.Unmarshal(c.Settings, &settings) == nil && (settings.ScanOperators == nil || settings.KeepsOrigins)
+}

@@ -204,7 +204,7 @@ func (s system) contains(other system) bool {
 	return true
 }
 
-// tellingStart returns the states, within their ranges, at which the rates of some systems differ most.
+// tellingStart returns the states, within their ranges or a little beyond, at which the rates of some systems differ most.
 func (w *worker) tellingStart(systems []system, weights []float64) (start []float64) {
 	const tries = 200
 	point, most := make([]float64, len(w.Variables)), -1.0
@@ -218,7 +218,7 @@ func (w *worker) tellingStart(systems []system, weights []float64) (start []floa
 	for range tries {
 		var states []float64
 		for _, state := range w.States {
-			r := w.ranges[state.Variable]
+			r := w.ranges[state.Variable].widened()
 			point[state.Variable], _ = form.Shortest(r.low+r.width()*w.random.Float64(), r.width()/50)
 			states = append(states, point[state.Variable])
 		}

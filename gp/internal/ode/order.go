@@ -33,11 +33,7 @@ func (s *Search) probe(ctx context.Context) (best *Candidate) {
 	const climbs, steps = 3, 3
 	found := make([]*Candidate, climbs)
 	_ = s.Pool.Each(ctx, climbs, func(task int) error {
-		w, c := s.newWorker(ctx, task), climber{}
-		for range steps {
-			c = w.climb(c, false)
-			found[task] = shorter(found[task], c.At)
-		}
+		found[task] = s.newWorker(ctx, task).climbFor(steps, false)
 		return nil
 	})
 	for _, c := range found {

@@ -24,7 +24,7 @@ type scanner struct {
 
 // scan returns other rates for equation k of a system, whose estimate is that of one group.
 func (w *worker) scan(table *shooting.Table, parent system, e shooting.Estimate, k int) (rates []form.Sum) {
-	const mostTerms, mostVariables = 8, 6
+	const mostTerms, mostVariables, mostInFamily = 8, 16, 6
 	parent = w.clone(parent)
 	w.untie(parent[k])
 	l := layOut(parent)
@@ -68,7 +68,7 @@ func (w *worker) scan(table *shooting.Table, parent system, e shooting.Estimate,
 	}
 	d.addProducts(held, linear, len(held)*len(linear))
 	if w.chance(familyChance) {
-		d.addFamily(variables, linear, quadratic, held)
+		d.addFamily(w.sample(variables, mostInFamily), linear, quadratic, held)
 	}
 	if w.Time >= 0 && w.chance(forcingChance) {
 		s.addForcing(d, linear, held)

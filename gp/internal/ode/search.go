@@ -80,6 +80,7 @@ type Search struct {
 	ranges     []extent
 	origin     float64 // that the search takes from the time
 	proposals  [][]tree.Tree
+	alone      []*Search    // as from separate
 	unfinished []*Candidate // of a step that was cut short
 }
 
@@ -88,21 +89,39 @@ type extent struct{ low, high float64 }
 func (e extent) width() float64 { return e.high - e.low }
 func (e extent) size() float64  { return max(e.high, -e.low) }
 
+// widened adds a quarter of the width at each end, but changes no sign.
+func (e extent) widened() extent {
+	wide := extent{e.low - e.width()/4, e.high + e.width()/4}
+	if e.low >= 0 {
+		wide.low = max(wide.low, e.low/2)
+	} else if e.high <= 0 {
+		wide.high = min(wide.high, e.high/2)
+	}
+	return wide
+}
+
 // searchRows is about how many rows the search looks at. The finalists are fitted to more.
 const searchRows = 600
 
 // New returns a search with an empty archive.
 func New(p Problem) *Search {
-	const windows = 3
-	s := &Search{Problem: p, proposals: make([][]tree.Tree, len(p.States))}
+	origin := 0.0
 	if low, high := slices.Min(p.Times), slices.Max(p.Times); p.Time >= 0 && max(low, -high) > high-low {
-		s.origin, _ = form.Shortest(low-(high-low)/4, (high-low)/4)
+		origin, _ = form.Shortest(low-(high-low)/4, (high-low)/4)
 		shifted := *p.Series
 		shifted.Variables = slices.Clone(p.Variables)
 		shifted.Variables[p.Time].Values = slices.Clone(p.Variables[p.Time].Values)
-		floats.AddConst(-s.origin, shifted.Variables[p.Time].Values)
-		s.Series, p.Series = &shifted, &shifted
+		floats.AddConst(-origin, shifted.Variables[p.Time].Values)
+		p.Series = &shifted
 	}
+	s := newSearch(p)
+	s.origin, s.alone = origin, s.separate()
+	return s
+}
+
+func newSearch(p Problem) *Search {
+	const windows = 3
+	s := &Search{Problem: p, proposals: make([][]tree.Tree, len(p.States))}
 	s.table = shooting.NewTable(p.Series, searchRows, windows)
 	s.Fitted, s.criterion = map[uint64]bool{}, criterion.Criterion{Columns: max(len(p.Variables), 2), Groups: p.Groups()}
 	s.first = shooting.Estimate{Path: s.table.FirstPath(), Noise: s.table.FirstNoise(p.InfersNoise)}
@@ -129,6 +148,9 @@ func (s *Search) Propose(rates [][]tree.Tree) {
 		}
 		for _, rate := range rates[k] {
 			s.proposals[k] = append(s.proposals[k], s.withOrigin(rate, 1))
+		}
+		if s.alone != nil && s.alone[k] != nil {
+			s.alone[k].proposals[s.alone[k].sought[0]] = s.proposals[k]
 		}
 	}
 }

@@ -233,12 +233,17 @@ func (w *worker) improve(parent *Candidate, k int) *Candidate {
 	l := layOut(w.unpack(parent.Rates))
 	l.set(e.Numbers[0])
 
-	rates := slices.Concat(w.scan(table, l.system, e, k), w.mutants(l.system[k]), w.borrowed(k))
+	rates, isAlone := w.borrowed(k), w.goesAlone()
+	if isAlone {
+		rates = append(rates, w.seekAlone(k)...)
+	} else {
+		rates = slices.Concat(w.scan(table, l.system, e, k), w.mutants(l.system[k]), rates)
+	}
 	var systems []system
 	for _, rate := range rates {
 		systems = append(systems, w.with(l.system, k, rate))
 	}
-	if len(w.sought) > 1 && w.chance(flowChance) {
+	if len(w.sought) > 1 && !isAlone && w.chance(flowChance) {
 		systems = append(systems, w.flows(table, l.system, e, k)...)
 	}
 	children, fits := w.screen(table, &e, l.system, systems), 0
@@ -289,6 +294,16 @@ func (w *worker) climb(c climber, usesProposals bool) climber {
 	return next
 }
 
+// climbFor returns the shortest system that a new climber meets in so many steps, or nil.
+func (w *worker) climbFor(steps int, usesProposals bool) (best *Candidate) {
+	var c climber
+	for range steps {
+		c = w.climb(c, usesProposals)
+		best = shorter(best, c.At)
+	}
+	return best
+}
+
 // empty returns the system whose rates are 0, but for those that are hidden states.
 func (w *worker) empty() system {
 	s := make(system, len(w.States))
@@ -310,9 +325,15 @@ func (w *worker) restart(usesProposals bool) *Candidate {
 		from.Noise[k].Diffusion *= math.Pow(10, -2*w.random.Float64())
 	}
 	table, e := w.table.InGroup(w.random.IntN(w.table.Groups()), from)
-	empty, chosen := w.empty(), w.empty()
+	empty, chosen, isAlone := w.empty(), w.empty(), w.goesAlone()
 	for _, k := range w.sought {
 		var rates []form.Sum
+		if isAlone {
+			if rates = w.seekAlone(k); rates != nil {
+				chosen[k] = rates[0]
+			}
+			continue
+		}
 		for i := 0; i < len(w.proposals[k]) && usesProposals; i++ {
 			rates = append(rates, w.FromTree(w.proposals[k][i]))
 		}

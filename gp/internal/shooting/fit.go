@@ -185,7 +185,7 @@ func (f *fit) advance(e Estimate, nats float64, changes [][]float64) (next Estim
 	if f.IsFinal {
 		share = 0.03
 	}
-	parts, isCoarse := f.parts(&f.filter, e.Noise, share, f.mostNodes(f.Effort))
+	parts, isCoarse := f.parts(&f.filter, e, share, f.mostNodes(f.Effort))
 	if f.isCoarse = isCoarse; parts != nil && gain < nearlySettled {
 		next.Path, gain = next.Path.split(parts), gain+1
 	}

@@ -16,12 +16,12 @@ func (t *Table) mostNodes(e Effort) int {
 // parts returns how many steps each should become, so that the error of integration is a share of the noise. It returns
 // nil if none need be split or none may be, and reports whether more nodes were wanted than are allowed. The filter must
 // have been linearised in detail.
-func (t *Table) parts(f *filter, all []Noise, share float64, mostNodes int) (_ []int, isCoarse bool) {
+func (t *Table) parts(f *filter, e Estimate, share float64, mostNodes int) (_ []int, isCoarse bool) {
 	const mostParts, disturbanceShare = 8, 0.2
-	d, parts := len(all), make([]int, len(f.Steps))
+	d, parts := len(e.Noise), make([]int, len(f.Steps))
 	span := t.step * float64(len(t.Times)) / float64(len(t.Runs))
 	excess := make([]float64, len(f.Steps))
-	for k := range all {
+	for k := range d {
 		deviation := 0.0 // of the last measurement
 		for node, step := range f.Steps {
 			if variance := f.Variances[node*d+k]; variance > 0 {
@@ -29,16 +29,17 @@ func (t *Table) parts(f *filter, all []Noise, share float64, mostNodes int) (_ [
 			}
 			if step > 0 && deviation > 0 {
 				// The errors of all the steps may add up, whereas disturbances mostly cancel.
-				allowed := share * max(deviation*step/span, disturbanceShare*math.Sqrt(f.Disturbances[node*d+k]))
+				part := step * t.paces[e.Path.Rows[node]] / span
+				allowed := share * max(deviation*part, disturbanceShare*math.Sqrt(f.Disturbances[node*d+k]))
 				excess[node] = max(excess[node], f.localError(node, k)/allowed)
 			}
 		}
 	}
 	for slack := 1.0; ; slack, isCoarse = 2*slack, true {
 		total := 0
-		for node, e := range excess {
-			if parts[node] = 1; e > slack {
-				parts[node] = int(min(math.Ceil(math.Sqrt(math.Sqrt(e/slack))), mostParts))
+		for node, ratio := range excess {
+			if parts[node] = 1; ratio > slack {
+				parts[node] = int(min(math.Ceil(math.Sqrt(math.Sqrt(ratio/slack))), mostParts))
 			}
 			total += parts[node]
 		}

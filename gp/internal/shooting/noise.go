@@ -203,7 +203,7 @@ func (t *Table) weighSteps(w *weighting, p *Path, k int, n Noise) {
 	for node, step := range w.Steps {
 		if step > 0 {
 			scale := growth.Scale(max(math.Abs(x[2*node]), math.Abs(x[2*node+2]))) / level
-			w.steps[node*d+k] = step * scale * scale
+			w.steps[node*d+k] = step * t.paces[p.Rows[node]] * scale * scale
 			w.Disturbances[node*d+k] = n.Diffusion * w.steps[node*d+k]
 		}
 	}

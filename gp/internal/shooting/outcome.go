@@ -69,18 +69,23 @@ func (t *Table) IsExact(s *Solution) bool {
 
 func (t *Table) isRounding(s *Solution, k int) bool {
 	fit, hasErrors := t.inferErrors(&s.Path, k)
-	return s.Noise[k].Diffusion == 0 && (!hasErrors || fit.IsRounding || fit.Share < 4*Resolution*Resolution)
+	return s.Noise[k].Diffusion == 0 && (!hasErrors || fit.IsRounding || t.missed(&s.Path, k) < 4*Resolution*Resolution)
+}
+
+// missed returns the share of a state's variance that a path leaves, which is 0 if the state is hidden.
+func (t *Table) missed(p *Path, k int) (share float64) {
+	state := t.states[k]
+	for i, x := range t.measuredAlong(p, k) {
+		share += math.Pow((x-state.values[i])/state.spread, 2) / float64(len(state.values))
+	}
+	return share
 }
 
 // Follows reports whether a solution's path is unbroken, and leaves little of any state's variance.
 func (t *Table) Follows(s *Solution) bool {
 	const mostShare = 0.2
-	for k, state := range t.states {
-		squares := 0.0
-		for i, x := range t.measuredAlong(&s.Path, k) {
-			squares += math.Pow((x-state.values[i])/state.spread, 2)
-		}
-		if !(squares <= mostShare*float64(len(state.values))) {
+	for k := range t.states {
+		if !(t.missed(&s.Path, k) <= mostShare) {
 			return false
 		}
 	}

@@ -51,6 +51,14 @@ func (f *filter) smooth(s *smoothing, changes [][]float64, groups []int) {
 			copy(r, moved)
 			loopsFor(d).sandwich(n, a, half, d, 1, d)
 		}
+		for k := d - 1; k >= 0 && (node == 0 || f.Steps[node-1] == 0); k-- {
+			// This is taken before the node's own measurement enters n, where the wide prior would cancel every digit.
+			known := f.Scoring[k].Prior
+			if variance := f.Variances[node*d+k]; variance > 0 {
+				known = known * variance / (known + variance)
+			}
+			s.startVariances = append(s.startVariances, max(known*(1-known*n[k*d+k]), 0))
+		}
 		for k := d - 1; k >= 0; k-- {
 			if f.Variances[node*d+k] == 0 {
 				continue
@@ -71,10 +79,6 @@ func (f *filter) smooth(s *smoothing, changes [][]float64, groups []int) {
 		}
 		for k := range d {
 			s.offsets[node*d+k] += dot(f.covariances[(node*d+k)*d:], r)
-		}
-		for k := d - 1; k >= 0 && (node == 0 || f.Steps[node-1] == 0); k-- {
-			prior := f.Scoring[k].Prior
-			s.startVariances = append(s.startVariances, max(prior*(1-prior*n[k*d+k]), 0))
 		}
 	}
 	floats.Reverse(s.startVariances)

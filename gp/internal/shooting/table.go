@@ -23,10 +23,11 @@ type Table struct {
 	*dynamics.Series
 	origins   []int // the row of the whole series for each
 	states    []state
-	variables []int    // of the states
-	runOf     []int32  // each row
-	step      float64  // the mean time between rows
-	groups    []*Table // if there are several
+	variables []int     // of the states
+	runOf     []int32   // each row
+	step      float64   // the mean time between rows
+	paces     []float64 // of the rows, as from pacesOf
+	groups    []*Table  // if there are several
 }
 
 // state is what the measurements of a state say, whatever the system.
@@ -47,6 +48,7 @@ func NewTable(whole *dynamics.Series, rows, windows int) *Table {
 		t.runOf = append(t.runOf, slices.Repeat([]int32{int32(i)}, r.End-r.First)...)
 		t.step += (s.Times[r.End-1] - s.Times[r.First]) / float64(len(s.Times)-len(s.Runs))
 	}
+	t.paces = t.pacesOf()
 	for _, given := range s.States {
 		var own state
 		var order []float64
@@ -65,6 +67,19 @@ func NewTable(whole *dynamics.Series, rows, windows int) *Table {
 	}
 	t.splitGroups()
 	return t
+}
+
+// pacesOf returns how much denser than usual the rows are around each. People sample faster where things happen faster,
+// so an error of a rate is allowed as much time to tell in each such stretch.
+func (t *Table) pacesOf() (paces []float64) {
+	const reach = 8
+	for _, r := range t.Runs {
+		for row := r.First; row < r.End; row++ {
+			first, last := max(row-reach, r.First), min(row+reach, r.End-1)
+			paces = append(paces, t.step*float64(last-first)/(t.Times[last]-t.Times[first]))
+		}
+	}
+	return paces
 }
 
 // spreadOf is the deviation of some values, or their size if they are level.

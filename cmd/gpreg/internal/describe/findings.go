@@ -55,7 +55,8 @@ func showValue(m *model.Model, c model.Constant) string {
 
 // showEstimate adds the standard error, unless that is only rounding.
 func showEstimate(m *model.Model, c model.Constant) string {
-	if m.IsExact() {
+	const negligible = 1e-4 // Even exact rows may leave a constant open, as they do one of a very fast rate.
+	if m.IsExact() && !(float64(c.StdErr) > negligible*math.Abs(c.Value)) {
 		return showValue(m, c)
 	}
 	return showValue(m, c) + " ± " + spell.Float("%.2g", c.StdErr)
