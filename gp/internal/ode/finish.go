@@ -111,14 +111,31 @@ func (w *worker) conclude(c *Candidate) (*shooting.Table, *Candidate) {
 			}
 		}
 		if found != nil {
-			return long, found.widened()
+			return long, w.reweigh(long, found).widened()
 		}
 	}
 	found := w.refit(table, c, c.Estimate, final)
 	if found != nil && (!final.IsUnbroken || table.Follows(&found.Solution) || found.Nats < c.Nats+1) {
 		c = found
 	}
-	return table, c.widened()
+	return table, w.reweigh(table, c).widened()
+}
+
+// reweigh infers the noise of a final fit anew, since more rows and shorter steps may show another.
+func (w *worker) reweigh(table *shooting.Table, c *Candidate) *Candidate {
+	const mostRounds = 3
+	for round := 0; round < mostRounds && w.InfersNoise; round++ {
+		from := c.Estimate
+		if from.Noise = table.Infer(&c.Path, c.Noise); slices.EqualFunc(from.Noise, c.Noise, shooting.Noise.WeighsLike) {
+			break
+		}
+		found := w.refit(table, c, from, shooting.Effort{IsFinal: true, IsUnbroken: c.IsUnbroken()})
+		if found == nil || found.Nats > c.Nats {
+			break
+		}
+		c = found
+	}
+	return c
 }
 
 func (c *Candidate) widened() *Candidate {
