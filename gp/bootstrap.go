@@ -2,6 +2,7 @@ package gp
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -26,19 +27,12 @@ func Bootstrap(
 	if data.validate() == nil { // Otherwise the first fit says why.
 		data = data.counted()
 	}
-	var found []Recurrence
-	deadline, each := time.Now().Add(options.Limits.Time), options
-	each.Journal, each.OnInterim, each.OnProgress = Journal{}, nil, nil
 	var groups [][]int // The resampling is stratified, so each group keeps its number of rows.
 	if data.Groups != nil {
 		groups = grouped.Split(data.Groups)
 	}
-	var least time.Duration // A few fits that have time for a generation say more than many that do not.
-	for done := range resamples {
-		if each.Start = time.Now(); ctx.Err() != nil || options.Limits.Time > 0 && !each.Start.Before(deadline) {
-			break
-		}
-		stream, rows := run.NewStream(options.Seed, -2, done), make([]int, len(data.Target))
+	found, err := bootstrap(ctx, options, resamples, onDone, 1, func(each Options, stream *run.Stream) ([]Data, Options) {
+		rows := make([]int, len(data.Target))
 		for i := range rows {
 			rows[i] = int(stream.Uint64() % uint64(len(rows)))
 			if groups != nil {
@@ -46,34 +40,72 @@ func Bootstrap(
 				rows[i] = own[rows[i]%len(own)]
 			}
 		}
-		each.Seed = stream.Uint64()
-		if options.Limits.Time > 0 {
+		return []Data{data.pick(rows)}, each
+	})
+	return found[0], err
+}
+
+// BootstrapSystem is Bootstrap for options that have a Series, whose measurements it resamples. It returns the forms of
+// each state's rate.
+func BootstrapSystem(
+	ctx context.Context, tables []Data, options Options, resamples int, onDone func(count int),
+) ([][]Recurrence, error) {
+	return bootstrap(ctx, options, resamples, onDone, len(tables), func(each Options, stream *run.Stream) ([]Data, Options) {
+		each.Series = each.Series.Resampled(rand.New(stream))
+		return tables, each
+	})
+}
+
+func bootstrap(ctx context.Context, options Options, resamples int, onDone func(count int), targets int,
+	resample func(Options, *run.Stream) ([]Data, Options)) ([][]Recurrence, error) {
+	found, deadline := make([][]Recurrence, targets), time.Now().Add(options.Limits.Time)
+	options.Journal, options.OnInterim, options.OnProgress = Journal{}, nil, nil
+	var least time.Duration // A few fits that have time for a generation say more than many that do not.
+	for done := range resamples {
+		if options.Start = time.Now(); ctx.Err() != nil || options.Limits.Time > 0 && !options.Start.Before(deadline) {
+			break
+		}
+		stream := run.NewStream(options.Seed, -2, done)
+		tables, each := resample(options, &stream)
+		if each.Seed = stream.Uint64(); options.Limits.Time > 0 {
 			left := deadline.Sub(each.Start)
 			each.Limits.Time = min(max(left/time.Duration(resamples-done), least, 1), left)
 		}
-		result, err := Fit(ctx, data.pick(rows), each)
+		results, err := FitAll(ctx, tables, each)
 		if err != nil {
-			return nil, err
-		}
-		if result.Stopped == run.Interrupt {
+			return found, err
+		} else if results[0].Stopped == run.Interrupt {
 			break
 		}
-		if result.Generations > 0 || result.Stopped == run.Solved {
-			example := result.Best.fitted().InGroup(len(data.Features), 0)
-			at := slices.IndexFunc(found, func(r Recurrence) bool { return SameForm(r.Example, example) })
-			if at < 0 {
-				at, found = len(found), append(found, Recurrence{Example: example})
+		for i, result := range results {
+			if result.Generations == 0 && result.Stopped != run.Solved {
+				least = 2 * max(each.Limits.Time, time.Since(each.Start))
+				break
 			}
-			found[at].Count++
-		} else {
-			least = 2 * max(each.Limits.Time, time.Since(each.Start))
+			example := result.Best.fitted().InGroup(len(tables[i].Features), 0)
+			if result.System != nil {
+				rate := result.System.Rates[i]
+				example = Formula{Tree: rate.Written, PerGroup: rate.PerGroup}.fitted().InGroup(each.Series.Usable, 0)
+			}
+			found[i] = withOneMore(found[i], example)
 		}
 		if onDone != nil {
 			onDone(done + 1)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b Recurrence) int { return b.Count - a.Count })
+	for _, forms := range found {
+		slices.SortStableFunc(forms, func(a, b Recurrence) int { return b.Count - a.Count })
+	}
 	return found, nil
+}
+
+func withOneMore(forms []Recurrence, example tree.Tree) []Recurrence {
+	at := slices.IndexFunc(forms, func(r Recurrence) bool { return SameForm(r.Example, example) })
+	if at < 0 {
+		at, forms = len(forms), append(forms, Recurrence{Example: example})
+	}
+	forms[at].Count++
+	return forms
 }
 
 // SameForm reports whether two formulas differ only in their coefficients, their other

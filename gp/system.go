@@ -28,6 +28,9 @@ type Rate = ode.Rate
 // Outcome is the starts and the noise that were fitted along with a system's constants.
 type Outcome = shooting.Outcome
 
+// StateOutcome is the part of that for one state.
+type StateOutcome = shooting.StateOutcome
+
 // systemSearch searches for differential equations. The searches on the estimated rates run beside it, and propose terms.
 type systemSearch struct {
 	*ode.Search
@@ -53,9 +56,9 @@ func (j *job) newSystemSearch() *systemSearch {
 
 // IsSecondOrder reports whether the states of a series are better described by equations of the second order. lifted
 // returns the series with a hidden state for each of their rates. It gives up after half of the time limit.
-func IsSecondOrder(series *Series, lifted func() *Series, o Options) bool {
+func IsSecondOrder(ctx context.Context, series *Series, lifted func() *Series, o Options) bool {
 	o = o.withDefaults()
-	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(o.Limits.Time, run.DefaultTime)/2)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(o.Limits.Time, run.DefaultTime)/2)
 	defer cancel()
 	p := ode.Problem{Series: series, Ops: o.Operators, MaxSize: o.MaxSize, InfersNoise: true}
 	p.Pool = run.NewPool(run.Threads(o.Threads))

@@ -117,6 +117,22 @@ func TestOldCheckpointsResume(t *testing.T) {
 	}
 }
 
+// The rates of version 1 were fitted alone, and without the rows that had a gap. The search for a system goes on from them.
+func TestOldCheckpointOfRatesResumes(t *testing.T) {
+	fixture, err := os.ReadFile("testdata/checkpoint1/rates")
+	checkpoint := filepath.Join(t.TempDir(), "run")
+	if err != nil || os.WriteFile(checkpoint, fixture, 0o666) != nil {
+		t.Fatal("cannot copy the fixture", err)
+	}
+	for _, generations := range []float64{20, 22, 23} {
+		got := search(t, "fit testdata/systems/swing.csv --ode t --device=cpu", fmt.Sprint("--generations=", generations), "--resume", checkpoint)
+		part := got["targets"].([]any)[1].(map[string]any)
+		if formula := part["best"].(map[string]any)["formula"]; formula != "-4*x" || got["generations"] != generations {
+			t.Errorf("after %v generations, dv/dt = %v", got["generations"], formula)
+		}
+	}
+}
+
 // A front has standard curves whatever the population holds, so the next generation is what shows that it was restored.
 func TestOldCheckpointsKeepTheirPopulations(t *testing.T) {
 	for name, want := range map[string]float64{"guided": 0.175163, "classic": 0.300241} {

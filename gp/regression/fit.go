@@ -50,6 +50,9 @@ func Prepare(ctx context.Context, source Source, options Options) (*Problem, err
 		return nil, err
 	}
 	p.clock = survey.Clock()
+	p.isSecondOrder = func(series *gp.Series, lifted func() *gp.Series) bool {
+		return gp.IsSecondOrder(ctx, series, lifted, options.Search)
+	}
 	if err := p.adopt(survey); err != nil {
 		return nil, err
 	}

@@ -192,10 +192,11 @@ func (r *rates) lastFollowed(p *Problem, k int, own thinnedRun, path []float64, 
 // needs no disturbances is chaotic, and may well be right.
 func (p *Problem) checkFollows(all []model.Trajectory) []model.Warning {
 	const leastR2 = 0.5
+	isDisturbed := func(state gp.StateOutcome) bool { return state.IsDisturbed }
 	for k, t := range all {
 		if p.fitted == nil || p.known != nil || t.IsHidden || t.R2 >= leastR2 || t.RMSE == 0 || t.Noise.IsRounding {
 			continue
-		} else if t.Follows == t.Span || p.fitted.States[k].IsDisturbed {
+		} else if t.Follows == t.Span || slices.ContainsFunc(p.fitted.States, isDisturbed) {
 			return warningf("does_not_follow", "integrated from its start, the system does not follow %.60q; search for "+
 				"longer, or add any column that drives it, since a state or an input may be missing", p.equations[k].target)
 		}

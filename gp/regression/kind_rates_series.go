@@ -33,10 +33,10 @@ func (p *Problem) chooseOrder(s *samples) {
 		trial.rows = new(*p.rows)
 		trial.rows.Others, trial.equations = maps.Clone(p.rows.Others), slices.Clone(p.equations)
 		lifted.rows, lifted.states = trial.rows, slices.Clone(s.states)
-		if o.Order = 1; gp.IsSecondOrder(p.withClock(s), func() *gp.Series {
+		if o.Order = 1; p.isSecondOrder(p.withClock(s), func() *gp.Series {
 			lifted.lift(&trial)
 			return trial.withClock(&lifted)
-		}, *o) {
+		}) {
 			o.Order = 2
 			p.notef("The paths cross, so the equations are of the second order; --order 1 keeps them to the first.")
 		}

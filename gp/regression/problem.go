@@ -35,7 +35,9 @@ type Problem struct {
 	system *rates          // if the fit is to the trajectories of differential equations
 	known  *knownSystem    // if those are given
 	clock  *model.Variable // the time of those, if they may use it though the user has not listed it
-	fitted *gp.Outcome     // of the system whose model is being made
+	// isSecondOrder is gp.IsSecondOrder, for as long as Prepare's context lasts.
+	isSecondOrder func(series *gp.Series, lifted func() *gp.Series) bool
+	fitted        *gp.Outcome // of the system whose model is being made
 
 	split                                        // the rows in use
 	withGaps   split                             // the rows that those were chosen from

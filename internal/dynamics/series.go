@@ -2,6 +2,7 @@ package dynamics
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/gpreg/gpreg/tree"
@@ -80,6 +81,17 @@ func (s *Series) Map(replace func(values []float64) []float64) *Series {
 		mapped.Variables = append(mapped.Variables, Variable{each(v.Values), each(v.Slopes), v.SlopeError, v.Formula})
 	}
 	return mapped
+}
+
+// Resampled returns a series whose rows have random weights, as in Rubin's Bayesian bootstrap. Unlike drawing rows with
+// replacement, that leaves no gaps in a short series.
+func (s *Series) Resampled(random *rand.Rand) *Series {
+	drawn := *s
+	drawn.Weights = make([]float64, len(s.Times))
+	for row := range drawn.Weights {
+		drawn.Weights[row] = s.weight(row) * random.ExpFloat64()
+	}
+	return &drawn
 }
 
 // NewInput returns a measured variable that is not a state, with any gaps filled along straight lines. If it is smooth
