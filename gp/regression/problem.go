@@ -173,8 +173,14 @@ func (p *Problem) notes(verb string) []string {
 		columns[v.Column] = true
 	}
 	labels, rows := []string(nil), 0
-	for i := range p.equations {
-		labels, rows = append(labels, strconv.Quote(p.Label(i))), max(rows, len(p.part(i).rows.Target))
+	for i, e := range p.equations {
+		label := p.Label(i)
+		if slices.ContainsFunc(p.equations, func(rate equation) bool { return rate.rateOf == e.target }) {
+			label = e.target + "''"
+		}
+		if rows = max(rows, len(p.part(i).rows.Target)); e.rateOf == "" {
+			labels = append(labels, strconv.Quote(label))
+		}
 	}
 	if p.system != nil {
 		rows = len(p.system.lines)

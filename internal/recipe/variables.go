@@ -24,7 +24,7 @@ func (s *Survey) Variables() ([]Variable, error) {
 // Clock returns the variable of the time of differential equations, or nil if the user has listed the features.
 func (s *Survey) Clock() *Variable {
 	at := slices.IndexFunc(s.Fields, func(f *Field) bool { return f.auxiliary == "--ode" })
-	if at < 0 || len(s.choice.Features) > 0 {
+	if at < 0 || len(s.choice.Features) > 0 || s.Fields[at].isIgnored {
 		return nil
 	}
 	return new(s.Fields[at].asVariable())
