@@ -152,6 +152,12 @@ func (g *genome) shape(p *genetic.Problem) error {
 		for i := range v.count() {
 			at, gene := v.place+i, (low+high)/2
 			p.Low[at], p.High[at] = low, high
+			if v.Levels != nil {
+				if p.Categories == nil {
+					p.Categories = make([]bool, g.length)
+				}
+				p.Categories[at] = true
+			}
 			if g.guess == nil {
 				continue
 			}

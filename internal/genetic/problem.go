@@ -91,6 +91,8 @@ type Problem struct {
 	// Low and High bound each real, and are values that it can hold. The first Integers are whole.
 	Low, High []float64
 	Integers  int
+	// Categories is nil, or says of each gene whether it is a whole one that stands for a word, and so has no order.
+	Categories []bool
 
 	Maximize bool
 	Goal     float64 // the objective at which it is solved, or minus infinity
@@ -113,6 +115,14 @@ type Problem struct {
 	Failures func() Failures
 	Close    func(ctx context.Context) error
 
+	// Repair is set if some constraints need no reply from a user's code. It moves a point to a near one that meets
+	// them, within the bounds and with whole genes still whole, and returns the violation of them that is left. It
+	// leaves a point that it has repaired as it is, costs no evaluation, and is safe for concurrent use.
+	Repair func(genes []float64) (violation float64)
+	// Detail, if set, takes apart the score of a genome that has been scored. It only looks up the reply of a
+	// command, but calls a Go function again. It is safe for concurrent use.
+	Detail func(Genome) Detail
+
 	// Improve, if set, is local search. A permutation's scratch is as long as its genome.
 	Improve func(genome Genome, scratch []int32, rng RNG)
 	// NewAssembler, if set, returns an edge assembly crossover for one goroutine.
@@ -126,6 +136,17 @@ type Problem struct {
 
 	Advice Advice
 	Card   Card
+}
+
+// Detail is the parts of a score, in float64. It is zero for a point that failed, or was never run.
+type Detail struct {
+	Objectives   []float64 // negated where they are maximised
+	Inequalities []float64 // each holds at 0 or less
+	Equalities   []float64 // the difference of each one's sides, which holds within Tolerance of 0
+	Tolerance    float64
+	// Residuals is set if the one objective is the sum of their squares, or the root of that sum.
+	// They are scaled by any weights, and by the count of a mean.
+	Residuals []float64
 }
 
 // IsCostly reports whether each evaluation counts, as a run of a user's program does.
