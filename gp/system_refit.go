@@ -102,7 +102,7 @@ func RefitSystem(ctx context.Context, series *Series, e Equations) (*RefittedSys
 func (e *Equations) warnings(fit *known.Result) []Warning {
 	const mostShare = 0.5
 	var r Refitted
-	var held, open, vague, rival []string
+	var held, open, vague, rivals []string
 	for j := 0; j < len(e.Constants) && !e.HoldsConstants; j++ {
 		c, reasons := e.Constants[j], (*[]string)(nil)
 		for g, numbers := range fit.Numbers {
@@ -118,9 +118,13 @@ func (e *Equations) warnings(fit *known.Result) []Warning {
 		if reasons != nil {
 			*reasons = append(*reasons, c.Name)
 		}
-		if fit.Rival != nil {
-			rival = append(rival, fmt.Sprintf("%s = %.4g", c.Name, fit.Rival[0][j]))
+	}
+	for _, numbers := range fit.Rivals {
+		var values []string
+		for j, c := range e.Constants {
+			values = append(values, fmt.Sprintf("%s = %.4g", c.Name, numbers[j]))
 		}
+		rivals = append(rivals, strings.Join(values, ", "))
 	}
 	startOf := func(k int) string { return fmt.Sprintf("%s(%v)", e.States[k], e.StartTime) }
 	remedy := "remove a constant, or fix one with --set"
@@ -152,9 +156,9 @@ func (e *Equations) warnings(fit *known.Result) []Warning {
 		add("uncertain_constants", "the standard error is above the value for %s; drop the term, "+
 			"fix what you know with --set or a start, or measure more", joinNames(vague))
 	}
-	if rival != nil && open == nil {
+	if rivals != nil && open == nil {
 		add("rival_constants", "other constants fit about as well (%s); choose with a start or bounds, "+
-			"as in --constant NAME=START", strings.Join(rival, ", "))
+			"as in --constant NAME=START", strings.Join(rivals, "; or "))
 	}
 	if fit.IgnoresStarts {
 		add("starts_fitted", "the trajectory is too sensitive to follow from the given starts, so they were fitted too; "+

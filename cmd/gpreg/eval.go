@@ -36,10 +36,16 @@ does, or the file of a saved model. DATA or a model may be - for standard input.
 --refit tunes the constants to the loss, and gives their standard errors. It
 needs no starting values. It tunes those that --constant names or else the
 names that are not columns. If there are none, it tunes the formula's own
-numbers, except pi and whole or half exponents.`,
+numbers, except pi and whole or half exponents.
+
+With --ode, FORMULA may be differential equations, separated by ;. Each is
+written x' = ..., dx/dt = ... or x'' = ..., and they are fitted together to the
+trajectory. A state that has no column is hidden. Starts are fitted, unless
+they are given as in x(0) = 1.`,
 		Example: `  gpreg eval '2*pi*sqrt(length_m/9.81)' data.csv --target period
   gpreg eval 'Vmax*S/(Km+S)' rates.csv --refit --report fit.html
   gpreg eval 'A*exp(-k*t)' decay.csv --refit --constant A --constant k=:0:
+  gpreg eval "S' = -b*S*I; I' = b*S*I - g*I" cases.csv --ode day --refit
   gpreg eval model.json new.csv --refit -o tuned.json`,
 		Args: arguments("FORMULA", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {

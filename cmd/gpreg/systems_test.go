@@ -14,6 +14,8 @@ import (
 
 func TestSavedSystemsAreIntegrated(t *testing.T) { runOnSystems(t, "integrate.txtar", "") }
 
+func TestKnownSystemsAreFitted(t *testing.T) { runOnSystems(t, "known.txtar", "") }
+
 func TestSciPyIntegratesAnExportedSystem(t *testing.T) {
 	runOnSystems(t, "solve_ivp.txtar", need.Python(t, "scipy"))
 }

@@ -94,7 +94,7 @@ func (e *Evaluation) runSystem(ctx context.Context) (*model.Model, error) {
 		return nil, err
 	}
 	fit, err := gp.RefitSystem(ctx, e.system.series, equations)
-	if isWild := errors.Is(err, gp.ErrNoTrajectory); isWild && !e.asked.Refit && e.known.hidden == nil {
+	if isWild := errors.Is(err, gp.ErrNoTrajectory); isWild && !e.asked.Refit && e.known.hidden == nil && e.known.started == nil {
 		return e.runEach(ctx) // Its trajectory shows how far the system gets.
 	} else if isWild {
 		return nil, errors.New("no constants and starts were found from which the equations have a value on every row; " +

@@ -18,6 +18,7 @@ type System struct {
 
 	Times   []float64
 	Columns [][]float64 // those that are not states are inputs, and run straight from row to row
+	Slopes  [][]float64 // if set, those inputs that have some run along cubics, but not in Trace
 
 	// IsRough asks for about five digits, and gives up sooner on a wild system. It suits trying many constants.
 	IsRough bool
@@ -137,7 +138,9 @@ func (in *integrator) evaluate(ahead float64, rates []float64) {
 	share := (in.done + ahead) / in.span
 	for _, j := range in.inputs {
 		first, last := in.Columns[j][in.from], in.Columns[j][in.to]
-		in.point[j] = first + share*(last-first)
+		if in.point[j] = first + share*(last-first); in.Slopes != nil && in.Slopes[j] != nil {
+			in.point[j] = cubic(first, last, in.span*in.Slopes[j][in.from], in.span*in.Slopes[j][in.to], share)
+		}
 	}
 	for k, j := range in.States {
 		in.point[j] = in.state[k] + in.change[k]

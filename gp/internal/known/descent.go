@@ -214,7 +214,7 @@ func (s *stage) descend(ctx context.Context, c *trial, rounds int) *trial {
 		settled = 0.01
 	}
 	if c = new(*c); len(s.unknowns) == 0 || len(s.unknowns) > mostUnknowns || math.IsInf(c.nats, 1) {
-		c.isSettled = len(s.unknowns) == 0
+		c.isSettled = len(s.unknowns) == 0 && c.nats < math.Inf(1)
 		return c
 	}
 	damping, steps := 1.0, make([]float64, len(s.unknowns))

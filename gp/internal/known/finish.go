@@ -11,11 +11,12 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/shooting"
 )
 
-// conclude fits the best trial under the noise that its residuals show. It also returns any other that is about as good.
-func (s *stage) conclude(ctx context.Context, found []*trial) (best, rival *trial) {
-	const mostRounds = 3
+// conclude fits the best trial under the noise that its residuals show. It also returns the constants of any
+// others that are about as good.
+func (s *stage) conclude(ctx context.Context, found []*trial) (best *trial, rivals [][][]float64) {
+	const mostRounds, mostShare = 3, 0.5 // The residuals of a trajectory that leaves more are not noise.
 	best = found[0]
-	for round := 0; round < mostRounds && s.InfersNoise; round++ {
+	for round := 0; round < mostRounds && s.InfersNoise && s.leaves(best) < mostShare; round++ {
 		path := s.table.PathThrough(best.paths)
 		noise := s.table.Infer(&path, s.noise)
 		// Growing weights follow the fitted values, so they need a second round to settle.
@@ -26,21 +27,21 @@ func (s *stage) conclude(ctx context.Context, found []*trial) (best, rival *tria
 		s.weigh(best.paths, noise)
 		best = s.reweighed(ctx, best)
 	}
+	all := []*trial{best}
 	for _, other := range found[1:] {
-		switch other = s.reweighed(ctx, other); {
-		case other.nats+signNats*minuses(other) < best.nats+signNats*minuses(best)-rivalNats:
-			best, rival = other, nil
-		case rival == nil && other.nats < best.nats+rivalNats && minuses(other) <= minuses(best):
-			rival = other
+		if all = append(all, s.reweighed(ctx, other)); all[len(all)-1].price() < best.price()-rivalNats {
+			best = all[len(all)-1]
+		}
+	}
+	for _, other := range all {
+		if other != best && other.nats < best.nats+rivalNats && minuses(other) <= minuses(best) {
+			rivals = append(rivals, s.plainest(other))
 		}
 	}
 	if best.joined == nil {
 		best = s.tidied(ctx, best)
 	}
-	if rival != nil {
-		rival.numbers = s.plainest(rival)
-	}
-	return best, rival
+	return best, rivals
 }
 
 // reweighed fits a trial again, after a change of the weights.

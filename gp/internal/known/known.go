@@ -58,8 +58,8 @@ type Result struct {
 	// Leaves is the greatest share of a state's variance that the paths leave.
 	Leaves float64
 
-	// Rival has other constants that fit about as well, if any were met.
-	Rival [][]float64
+	// Rivals are other constants of the first group that fit about as well.
+	Rivals [][]float64
 	// Open lists the states whose starts the rows do not determine, and Idle those whose starts have no effect.
 	Open, Idle []int
 	IsSettled  bool
@@ -76,24 +76,25 @@ func Fit(ctx context.Context, p *Problem) (*Result, error) {
 	if len(found) == 0 {
 		return nil, cmp.Or(ctx.Err(), ErrNoValue)
 	}
-	best, rival := s.conclude(ctx, found)
+	best, rivals := s.conclude(ctx, found)
 	r := s.result(ctx, best)
-	if rival != nil && isClearlyApart(r, rival.numbers) {
-		r.Rival = rival.numbers
+	for _, rival := range rivals {
+		isLike := func(other []float64) bool { return areAlike(rival[0], other, r.StdErrs[0]) }
+		if !isLike(r.Numbers[0]) && !slices.ContainsFunc(r.Rivals, isLike) {
+			r.Rivals = append(r.Rivals, rival[0])
+		}
 	}
 	return r, ctx.Err()
 }
 
-func isClearlyApart(r *Result, numbers [][]float64) bool {
-	const deviations = 4
-	for g, own := range numbers {
-		for j, x := range own {
-			if math.Abs(x-r.Numbers[g][j]) > deviations*r.StdErrs[g][j]+1e-3*math.Abs(x) {
-				return true
-			}
+func areAlike(a, b, stdErrs []float64) bool {
+	const deviations, share = 4, 1e-3
+	for j, x := range a {
+		if math.Abs(x-b[j]) > deviations*stdErrs[j]+share*math.Abs(x) {
+			return false
 		}
 	}
-	return false
+	return true
 }
 
 // givenNumbers returns the values that the user starts from, for each group.

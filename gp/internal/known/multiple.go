@@ -51,7 +51,7 @@ func (s *stage) join(ctx context.Context, from shooting.Estimate) *trial {
 	system, held := s.system(dynamics.Linear), []int(nil)
 	for {
 		solution := s.fit(ctx, system, from, effort)
-		if solution == nil || solution.IsCoarse && !s.isRough || !s.table.Follows(solution) {
+		if solution == nil || !s.table.Follows(solution) {
 			return nil
 		}
 		c := s.trialOf(solution)

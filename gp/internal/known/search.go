@@ -160,9 +160,7 @@ func sorted(all []*trial) []*trial {
 // ranked returns the best few trials that differ, or nil. Of mirror images, the one with fewer minus signs is first.
 func (s *stage) ranked(all []*trial) []*trial {
 	all = sorted(all)
-	slices.SortStableFunc(all, func(a, b *trial) int {
-		return cmp.Compare(a.nats+signNats*minuses(a), b.nats+signNats*minuses(b))
-	})
+	slices.SortStableFunc(all, func(a, b *trial) int { return cmp.Compare(a.price(), b.price()) })
 	return s.distinct(all, finalists)
 }
 
@@ -181,6 +179,8 @@ func (s *stage) distinct(all []*trial, most int) (first []*trial) {
 	}
 	return first
 }
+
+func (c *trial) price() float64 { return c.nats + signNats*minuses(c) }
 
 func minuses(c *trial) (count float64) {
 	for _, x := range c.numbers[0] {

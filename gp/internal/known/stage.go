@@ -27,13 +27,13 @@ type stage struct {
 	counts  []float64   // of each state's measurements, less any that the fit uses up
 }
 
-// track is a run as it is integrated. It may begin before its first row, and have points between the rows.
+// track is a run as it is integrated. It may begin before its first row.
 type track struct {
 	dynamics.Run
 	dynamics.System
-	points, rows []int // all, and those at the rows
-	isFromStart  bool  // The given starts apply.
-	unknowns     []int // that move it
+	points      []int // 0, 1, 2 and so on
+	isFromStart bool  // The given starts apply.
+	unknowns    []int // that move it
 }
 
 // trial is some constants and starts, with their trajectory.
@@ -65,39 +65,32 @@ func (p *Problem) newStage(rows int, sc *scales, isRough bool) *stage {
 }
 
 func (s *stage) newTrack(r dynamics.Run) track {
-	t, parts := track{Run: r, isFromStart: s.hasGivenStarts()}, 1
+	t := track{Run: r, isFromStart: s.hasGivenStarts()}
+	lead := 0.0 // from the given starts to the first row, over which the inputs are held
+	if t.isFromStart {
+		lead = s.table.Times[r.First] - s.StartTime
+	}
+	along := func(values []float64, rate float64) []float64 {
+		if values == nil {
+			return nil
+		} else if lead == 0 {
+			return values[r.First:r.End]
+		}
+		return append([]float64{values[r.First] - rate*lead}, values[r.First:r.End]...)
+	}
+	t.Times, t.IsRough = along(s.table.Times, 1), s.isRough
 	for j, v := range s.table.Variables {
-		isUsed := slices.ContainsFunc(s.rates, func(rate tree.Tree) bool { return rate.Uses(j) > 0 })
-		if isUsed && v.Slopes != nil && j != s.Time && s.stateOf(j) < 0 && !s.isRough {
-			parts = 4 // The integrator would cut the corners of a smooth input.
+		if j == s.Time {
+			t.Columns, t.Slopes = append(t.Columns, along(v.Values, 1)), append(t.Slopes, nil)
+		} else {
+			t.Columns, t.Slopes = append(t.Columns, along(v.Values, 0)), append(t.Slopes, along(v.Slopes, 0))
 		}
-	}
-	times := s.table.Times
-	leadsIn := t.isFromStart && s.StartTime < times[r.First]
-	along := func(v *dynamics.Variable, isTime bool) (values []float64) {
-		if leadsIn && isTime {
-			values = append(values, v.Values[r.First]+s.StartTime-times[r.First])
-		} else if leadsIn {
-			values = append(values, v.Values[r.First])
-		}
-		for row := r.First; row+1 < r.End; row++ {
-			for part := range parts {
-				values = append(values, v.At(row, float64(part)/float64(parts), times[row+1]-times[row]))
-			}
-		}
-		return append(values, v.Values[r.End-1])
-	}
-	t.Times, t.IsRough = along(&dynamics.Variable{Values: times}, true), s.isRough
-	for j := range s.table.Variables {
-		t.Columns = append(t.Columns, along(&s.table.Variables[j], j == s.Time))
 	}
 	for _, state := range s.States {
 		t.States = append(t.States, state.Variable)
 	}
 	for i := range t.Times {
-		if t.points = append(t.points, i); (len(t.Times)-1-i)%parts == 0 && (i > 0 || !leadsIn) {
-			t.rows = append(t.rows, i)
-		}
+		t.points = append(t.points, i)
 	}
 	return t
 }
@@ -137,7 +130,7 @@ func (s *stage) startOf(i int, numbers, starts []float64) []float64 {
 // lists all.
 func (s *stage) integrate(ctx context.Context, i int, numbers, starts []float64, only []int) [][]float64 {
 	t := &s.tracks[i]
-	system := dynamics.System{Times: t.Times, Columns: slices.Clone(t.Columns), IsRough: t.IsRough}
+	system := dynamics.System{Times: t.Times, Columns: slices.Clone(t.Columns), Slopes: t.Slopes, IsRough: t.IsRough}
 	for k, start := range s.startOf(i, numbers, starts) {
 		if only == nil || slices.Contains(only, k) {
 			system.Rates = append(system.Rates, s.rates[k].WithParameters(numbers))
@@ -146,10 +139,7 @@ func (s *stage) integrate(ctx context.Context, i int, numbers, starts []float64,
 	}
 	paths := system.Integrate(ctx, t.points)
 	for k, path := range paths {
-		for row, point := range t.rows {
-			path[row] = path[point]
-		}
-		paths[k] = path[:len(t.rows)]
+		paths[k] = path[len(path)-(t.End-t.First):]
 	}
 	return paths
 }
