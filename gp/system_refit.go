@@ -94,13 +94,12 @@ func RefitSystem(ctx context.Context, series *Series, e Equations) (*RefittedSys
 			c.PerGroup[g], c.PerGroupStdErr[g] = fit.Numbers[i][j], fit.StdErrs[i][j]
 		}
 	}
-	r.Warnings = e.warnings(fit)
+	r.Warnings = e.warnings(fit, len(series.Times))
 	return r, nil
 }
 
 // warnings say what the rows leave open, and what would settle it.
-func (e *Equations) warnings(fit *known.Result) []Warning {
-	const mostShare = 0.5
+func (e *Equations) warnings(fit *known.Result, rows int) []Warning {
 	var r Refitted
 	var held, open, vague, rivals []string
 	for j := 0; j < len(e.Constants) && !e.HoldsConstants; j++ {
@@ -145,8 +144,12 @@ func (e *Equations) warnings(fit *known.Result) []Warning {
 	add := func(code, format string, arguments ...any) {
 		r.Warnings = append(r.Warnings, Warning{code, fmt.Sprintf(format, arguments...)})
 	}
-	if fit.Leaves > mostShare {
+	if !fit.Follows {
 		add("does_not_follow", "the trajectory does not follow the rows; check the equations, and any starts and bounds")
+	}
+	if fit.Rows < rows {
+		add("rows_unused", "the series is too long and fast to be fitted whole, so the result rests on %d of its %d rows; "+
+			"choose others with --where", fit.Rows, rows)
 	}
 	for _, k := range fit.Idle {
 		add("idle_state", "no measured state depends on %s, so its start is taken as 0; to give another, write %s = VALUE",

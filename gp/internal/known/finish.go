@@ -14,9 +14,9 @@ import (
 // conclude fits the best trial under the noise that its residuals show. It also returns the constants of any
 // others that are about as good.
 func (s *stage) conclude(ctx context.Context, found []*trial) (best *trial, rivals [][][]float64) {
-	const mostRounds, mostShare = 3, 0.5 // The residuals of a trajectory that leaves more are not noise.
+	const mostRounds = 3
 	best = found[0]
-	for round := 0; round < mostRounds && s.InfersNoise && s.leaves(best) < mostShare; round++ {
+	for round := 0; round < mostRounds && s.InfersNoise && s.leaves(best) < mostLeft; round++ {
 		path := s.table.PathThrough(best.paths)
 		noise := s.table.Infer(&path, s.noise)
 		// Growing weights follow the fitted values, so they need a second round to settle.
@@ -191,7 +191,7 @@ func (s *stage) assess(ctx context.Context, c *trial) (*trial, *shooting.Solutio
 	for k, variance := range s.variances(c.paths) {
 		solution.Noise[k].Variance = variance
 	}
-	solution.Rows, solution.Drifts = len(s.table.Times), s.table.Drifts(&solution.Path, s.noise)
+	solution.Rows, solution.Drifts = len(s.table.Times), s.table.Drifts(&solution.Path, solution.Noise)
 	return c, solution, known
 }
 
@@ -229,7 +229,8 @@ func (s *stage) changesOf(c *trial, direction []float64) (changes [][]float64) {
 }
 
 func (s *stage) result(ctx context.Context, c *trial) *Result {
-	r := &Result{Measurements: int(floats.Sum(s.counts)), Unknowns: len(s.unknowns), Leaves: s.leaves(c)}
+	r := &Result{Measurements: int(floats.Sum(s.counts)), Unknowns: len(s.unknowns), Rows: s.rowsCovered()}
+	r.Follows = s.leaves(c) <= mostLeft
 	for k, variance := range s.variances(c.paths) {
 		for _, weight := range s.weights[k] {
 			if weight > 0 {

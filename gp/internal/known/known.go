@@ -55,8 +55,8 @@ type Result struct {
 	Nats                   float64
 	Measurements, Unknowns int
 
-	// Leaves is the greatest share of a state's variance that the paths leave.
-	Leaves float64
+	Rows    int  // that were fitted, which may be only the first of a very long series
+	Follows bool // The paths explain most of each state's variance.
 
 	// Rivals are other constants of the first group that fit about as well.
 	Rivals [][]float64

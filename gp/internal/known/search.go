@@ -16,6 +16,8 @@ const (
 	fewRows, searchRows = 100, 600
 	mostPasses          = 4
 	finalists           = 4
+	// The residuals of a trajectory that leaves more of a state's variance are not noise.
+	mostLeft = 0.5
 	// Two fits within rivalNats are about as good: the odds are under 100 to 1. A minus sign costs signNats.
 	rivalNats, signNats = 4.6, 1
 )
@@ -39,7 +41,38 @@ func (p *Problem) solve(ctx context.Context) (*stage, []*trial) {
 	}
 	final := p.newStage(shooting.FinalRows, scales, false)
 	found = slices.DeleteFunc(slices.Clone(found), func(c *trial) bool { return c.nats > found[0].nats+2*rivalNats })
-	return final, final.carry(ctx, s, found)
+	if found = final.carry(ctx, s, found); found != nil && final.rowsCovered() < len(p.Times) {
+		if smooth := final.smoothedBy(ctx, found[0]); smooth != nil {
+			longer := smooth.newStage(shooting.FinalRows, scales, false)
+			if carried := longer.carry(ctx, final, found); carried != nil {
+				return longer, carried
+			}
+		}
+	}
+	return final, found
+}
+
+// rowsCovered counts the rows of the series that the stage has, or has averaged.
+func (s *stage) rowsCovered() (rows int) {
+	for _, t := range s.tracks {
+		rows += s.table.Origin(t.End-1) + 1 - s.table.Origin(t.First)
+	}
+	return rows
+}
+
+// smoothedBy returns the problem with a trial's trajectory as its estimate of the states, or nil if that leaves the rows.
+// Noise in the first estimates may have passed for motion, which keeps rows from being averaged.
+func (s *stage) smoothedBy(ctx context.Context, c *trial) *Problem {
+	whole := s.newStage(len(s.Times), s.scales, true)
+	if c = whole.shoot(ctx, c.numbers, whole.carried(s, c)); math.IsInf(c.nats, 1) || whole.leaves(c) > mostLeft {
+		return nil
+	}
+	smooth := *s.Problem
+	smooth.Series = s.Map(func(values []float64) []float64 { return values })
+	for k, state := range s.States {
+		smooth.Variables[state.Variable].Values = c.paths[k]
+	}
+	return &smooth
 }
 
 // search tries the given values, and then passes of drawn ones until the best fit will do.

@@ -213,7 +213,7 @@ func (s *stage) leaves(c *trial) (share float64) {
 
 // looksRight reports whether a trial leaves nothing but noise: its residuals are tiny, or do not run in streaks.
 func (s *stage) looksRight(c *trial) bool {
-	const tiny, mostShare, deviations = 1e-7, 0.5, 2
+	const tiny, deviations = 1e-7, 2
 	share := s.leaves(c)
 	for k, state := range s.table.States {
 		var last, products, squares float64
@@ -226,7 +226,7 @@ func (s *stage) looksRight(c *trial) bool {
 			return false
 		}
 	}
-	return share < mostShare
+	return share < mostLeft
 }
 
 // firstStarts returns the series' own estimates of the starts, with some values for the states that it lacks.

@@ -222,7 +222,6 @@ func (f *fit) finish(s Solution, changes [][]float64) Solution {
 }
 
 func (f *fit) drifts() (drifts []float64, gain float64) {
-	const driftNats = 2
 	for k := range f.states {
 		var errors []float64
 		for i, state := range f.measured {
@@ -230,14 +229,8 @@ func (f *fit) drifts() (drifts []float64, gain float64) {
 				errors = append(errors, f.columns.innovations[(i+1)*f.width-1])
 			}
 		}
-		drifts = append(drifts, 0)
-		if n := len(errors); n > 0 {
-			// Errors that are far below the least that is allowed for do not count.
-			drift := floats.Dot(errors[1:], errors[:n-1]) / max(floats.Dot(errors, errors), float64(n)*f.Scoring[k].LeastScale)
-			if own := -float64(n)/2*math.Log1p(-drift*drift) - driftNats; drift > 0 && own > 0 {
-				drifts[k], gain = drift, gain+own
-			}
-		}
+		drift, own := driftOf(errors, f.Scoring[k].LeastScale)
+		drifts, gain = append(drifts, drift), gain+own
 	}
 	return drifts, gain
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpreg/gpreg/gp/internal/noise"
@@ -77,16 +78,33 @@ func (t *Table) Infer(p *Path, all []Noise) []Noise {
 	return all
 }
 
-// Drifts returns the correlation of each state's residual with its last, or 0 if that is not worth its price.
-func (t *Table) Drifts(p *Path, all []Noise) []float64 {
-	drifts := make([]float64, len(all))
-	for k, s := range t.states {
-		if s.errors != nil {
-			formula := noise.Formula{Values: t.measuredAlong(p, k), Parameters: float64(len(t.Runs))}
-			drifts[k] = s.errors.Measure(noise.Model{Growth: all[k].Growth, Strays: all[k].Strays}, formula).Drift
+// Drifts returns those of Solution for the residuals of an unbroken path.
+func (t *Table) Drifts(p *Path, all []Noise) (drifts []float64) {
+	w := t.weigh(p, all)
+	for k := range all {
+		var errors []float64
+		for at := k; at < len(w.Variances); at += len(all) {
+			if w.Variances[at] > 0 {
+				errors = append(errors, w.Residuals[at]/math.Sqrt(w.Variances[at]))
+			}
 		}
+		drift, _ := driftOf(errors, w.Scoring[k].LeastScale)
+		drifts = append(drifts, drift)
 	}
 	return drifts
+}
+
+// driftOf returns the correlation of each error with the last and the nats that it gains, or 0 if that is not worth its
+// price. Errors whose variance is far below the least that is allowed for do not count.
+func driftOf(errors []float64, leastVariance float64) (drift, gain float64) {
+	const driftNats = 2
+	if n := len(errors); n > 0 {
+		drift = floats.Dot(errors[1:], errors[:n-1]) / max(floats.Dot(errors, errors), float64(n)*leastVariance)
+		if gain = -float64(n)/2*math.Log1p(-drift*drift) - driftNats; drift > 0 && gain > 0 {
+			return drift, gain
+		}
+	}
+	return 0, 0
 }
 
 // Precisions returns the weight of each state's measurement on each row, for a Variance of 1. It is 0 in a gap, and
