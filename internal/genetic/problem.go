@@ -215,6 +215,7 @@ type Solution struct {
 	Bits   string    // of 0 and 1
 	Values []float64 // of the variables
 	Tour   []int     // the cities' own numbers, or a permutation of the numbers from 0
+	Names  []string  // of the cities of Tour, in its order, if their file names them
 
 	Objectives []float64 // if there are several, with their own signs; Fitness is the first
 	Slacks     []float64 // of each constraint, which holds with 0 or more

@@ -20,6 +20,7 @@ type solutionRecord struct {
 	Fitness     *spell.Number      `json:"fitness,omitempty"`
 	Objectives  []spell.Number     `json:"objectives,omitempty"`
 	Genome      any                `json:"genome"`
+	Tour        []string           `json:"tour,omitempty"` // the names of the genome's cities
 	Values      object             `json:"values,omitempty"`
 	Outputs     object             `json:"outputs,omitempty"`
 	Feasible    bool               `json:"feasible"`
@@ -96,6 +97,7 @@ func at(values []float64, i int) spell.Number {
 func newSolutionRecord(instance *problems.Instance, s ga.Solution, objectives int) solutionRecord {
 	r := solutionRecord{
 		Genome: jsonGenome(s), Feasible: IsFeasible(s), Violation: spell.Number(s.Violation), Printed: s.Text, solution: s,
+		Tour: s.Names,
 	}
 	for k := range objectives {
 		r.Objectives = append(r.Objectives, at(s.Objectives, k))
@@ -139,6 +141,9 @@ func (r solutionRecord) fields(first object, objectives []string) object {
 	}
 	for i, c := range r.Constraints {
 		row = append(row, field{fmt.Sprint("slack", i+1), c.Slack})
+	}
+	if r.Tour != nil {
+		row = append(row, field{"tour", strings.Join(r.Tour, " > ")})
 	}
 	return row
 }

@@ -86,6 +86,8 @@ func (o *Outcome) solutionTables(s solutionRecord, width int) []*display.Table {
 	heading := "best genome, from seed "
 	if s.Values != nil {
 		first, heading = s.valuesTable(), "value from seed "
+	} else if s.Tour != nil {
+		first, heading = s.tourTable(), "place, from seed "
 	}
 	if s.Seed != nil {
 		first.Header[len(first.Header)-1] = fmt.Sprint(heading, *s.Seed)
@@ -103,6 +105,19 @@ func (o *Outcome) solutionTables(s solutionRecord, width int) []*display.Table {
 		tables = append(tables, printed)
 	}
 	return tables
+}
+
+// tourTable lists the places of a tour in order.
+func (r solutionRecord) tourTable() *display.Table {
+	const mostStops = 200
+	stops := &display.Table{Header: []string{"stop", "place"}, Align: tw.Alignment{tw.AlignRight, tw.AlignLeft}}
+	for i, name := range r.Tour[:min(len(r.Tour), mostStops)] {
+		stops.Rows = append(stops.Rows, []string{fmt.Sprint(i + 1), shell.Printable(name)})
+	}
+	if len(r.Tour) > mostStops {
+		stops.Footer = fmt.Sprintf("--format json gives all %d stops.", len(r.Tour))
+	}
+	return stops
 }
 
 // frontTable shows as many columns as fit, of rows that are spread along the front.

@@ -58,7 +58,7 @@ type optimumView struct {
 // HTML returns the page.
 func (o *Optimum) HTML() ([]byte, error) {
 	const mostRows = 100
-	v := &optimumView{Optimum: o, Map: tourFigure(o.Best.Tour, o.Places)}
+	v := &optimumView{Optimum: o, Map: tourFigure(o.Best, o.Places)}
 	measure, ends := "fitness", o.Trials
 	if o.Objectives != nil {
 		measure, ends, v.Figures = o.Objectives[0], nil, o.frontFigures()
@@ -111,7 +111,9 @@ func (v *optimumView) spellGenome() {
 	}
 	genes := len(s.Values) + len(s.Tour)
 	v.Genome = strings.Join(words, " ")
-	if genes == 0 {
+	if s.Names != nil {
+		v.Genome = strings.Join(s.Names[:min(len(s.Names), mostGenes)], " → ")
+	} else if genes == 0 {
 		v.Genome, genes = s.Bits[:min(len(s.Bits), mostGenes)], len(s.Bits)
 	}
 	if genes > mostGenes {

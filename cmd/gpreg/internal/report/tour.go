@@ -3,10 +3,13 @@ package report
 import (
 	"fmt"
 	"math"
+
+	"github.com/gpreg/gpreg/ga"
 )
 
 // tourFigure draws both directions to one scale. It is nil without a place for each city.
-func tourFigure(tour []int, places map[int][2]float64) *figure {
+func tourFigure(best ga.Solution, places map[int][2]float64) *figure {
+	tour := best.Tour
 	if len(tour) == 0 || places == nil {
 		return nil
 	}
@@ -37,13 +40,19 @@ func tourFigure(tour []int, places map[int][2]float64) *figure {
 		}
 	}
 	p.printf(`z"/>`)
+	name := func(i int) string {
+		if best.Names != nil {
+			return best.Names[i]
+		}
+		return fmt.Sprint("city ", tour[i])
+	}
 	mark := func(i int, radius float64, colour ink) {
-		p.printf(`<circle cx="%g" cy="%g" r="%g" %s><title>city %d</title></circle>`,
-			xs[i], ys[i], radius, colour.fill(), tour[i])
+		p.printf(`<circle cx="%g" cy="%g" r="%g" %s><title>%s</title></circle>`,
+			xs[i], ys[i], radius, colour.fill(), escape(name(i)))
 	}
 	for i := 1; i < len(tour) && len(tour) <= mostMarked; i++ {
 		mark(i, 4, mainInk)
 	}
 	mark(0, 7, accentInk)
-	return p.figure("tour", "Best tour", fmt.Sprintf("It starts and ends at city %d, the orange dot.", tour[0]))
+	return p.figure("tour", "Best tour", fmt.Sprintf("It starts and ends at %s, the orange dot.", name(0)))
 }
