@@ -3,6 +3,7 @@ package ga
 import (
 	"cmp"
 	"context"
+	"encoding"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/gpreg/gpreg/ga/internal/cards"
 	"github.com/gpreg/gpreg/ga/internal/host"
+	"github.com/gpreg/gpreg/ga/internal/portfolio"
 	"github.com/gpreg/gpreg/gpukernels"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
@@ -24,6 +26,7 @@ type device struct {
 	unused     error              // why auto passed over a card that it wanted
 	balancer   *run.Balancer      // set if there are several cards
 	runsAtOnce int                // how many runs fit side by side
+	restarts   int                // how many demes of a portfolio the card breeds at once
 }
 
 func (j *job) openDevice() (*device, error) {
@@ -60,6 +63,9 @@ func (j *job) wantsCard() bool {
 		return false
 	}
 	children, stride := float64(j.plan.Offspring)*float64(j.Islands*j.Runs), float64(j.plan.Stride)
+	if j.isPortfolio() && (j.Runs > 1 || j.Limits.Evaluations > 0) { // See yieldsCard.
+		return false
+	}
 	if j.breedsOnHost() && float64(j.problem.ScoreCost) < leastRemoteCost*stride {
 		return false
 	}
@@ -67,9 +73,11 @@ func (j *job) wantsCard() bool {
 	if j.plan.ImprovesChildren && children < 32*leastChildren || j.Reduction == tournament && j.Islands*j.Runs == 1 {
 		return false
 	}
-	cost := stride/2 + float64(j.problem.ScoreCost)
-	return children >= leastChildren && children*cost >= leastNanoseconds && run.HasTimeForCard(j.Limits)
+	return children >= leastChildren && children*j.childCost() >= leastNanoseconds && run.HasTimeForCard(j.Limits)
 }
+
+// childCost is the rough time in nanoseconds to make and score a child on one core.
+func (j *job) childCost() float64 { return float64(j.plan.Stride)/2 + float64(j.problem.ScoreCost) }
 
 // suits reports whether a card is fast in the job's arithmetic, and would end each generation well before any
 // watchdog killed it. A launch cannot be shorter than a generation. With no card, opening one will say why.
@@ -83,6 +91,9 @@ func (j *job) suits(card *gpukernels.Card) bool {
 	}
 	cost, speed := float64(j.problem.ScoreCost), card.Speed(j.problem.Math)
 	children := float64(max(j.plan.Offspring, j.plan.Parents)) * float64(j.Islands*j.Runs)
+	if j.isPortfolio() {
+		children = float64(j.plan.Parents) * float64(card.Multiprocessors) * portfolio.CardStride
+	}
 	// A multiprocessor is taken to be only as fast as a core, and no child is scored sooner than one thread can.
 	launch := cost * max(children, threadSlowdown*float64(card.Multiprocessors)) / speed
 	return !card.IsSlow(j.problem.Math) && !(card.HasWatchdog && (launch > longestLaunch || j.plan.ImprovesChildren))
@@ -108,6 +119,9 @@ func (j *job) openCards(name run.Device) (_ *device, err error) {
 		err = roomErr
 	} else {
 		d.runsAtOnce, err = j.runsWithin(demeBytes, free/10*9, "the card")
+		if j.isPortfolio() {
+			d.runsAtOnce, d.restarts = 1, restartsOn(name.Cards, demeBytes, free/10*9)
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, d.close())
@@ -123,6 +137,8 @@ func (j *job) runsOnHost() (int, error) {
 	bytes := j.plan.Bytes + host.ScratchBytes(j.plan)
 	if s, ok := j.strategy.(samplingStrategy); ok {
 		bytes += int64(min(s.samplerBytes(j), math.MaxInt64/2))
+	} else if j.isPortfolio() {
+		bytes += int64(min(portfolio.Bytes(j.problem, j.plan), math.MaxInt64/2))
 	}
 	return j.runsWithin(bytes, int64(total/4*3), "this machine")
 }
@@ -149,6 +165,9 @@ func spellBytes(bytes float64) string {
 }
 
 func (d *device) newBackend(j *job, records []genetic.Record) (genetic.Backend, error) {
+	if j.isPortfolio() {
+		return d.newPortfolio(j, records)
+	}
 	const workersPerThread = 2 // so that one breeds while another waits for the card
 	pool := run.NewPool(run.Threads(j.Threads))
 	var evaluate genetic.Evaluator
@@ -178,10 +197,31 @@ func (d *device) newBackend(j *job, records []genetic.Record) (genetic.Backend, 
 	return host.NewSampling(backend, samplers, j.mostEvaluations()), nil
 }
 
+// learner is what one run has learnt besides its deme. Checkpoints hold it.
+type learner interface {
+	encoding.BinaryMarshaler
+	encoding.BinaryUnmarshaler
+}
+
+// learnersOf returns a learner for each deme of a backend, or nil if the demes are all that it has.
+func learnersOf(backend genetic.Backend) (learners []learner) {
+	switch b := backend.(type) {
+	case *host.Sampling:
+		for _, sampler := range b.Samplers {
+			learners = append(learners, sampler)
+		}
+	case *portfolio.Backend:
+		for _, r := range b.Runs {
+			learners = append(learners, r)
+		}
+	}
+	return learners
+}
+
 // idlesCards reports whether there are fewer populations than cards to breed them.
 func (j *job) idlesCards() bool {
 	asked, _ := run.ParseDevice(j.Device)
-	return !j.breedsOnHost() && max(j.Islands, j.Runs) < len(asked.Cards)
+	return !j.breedsOnHost() && !j.isPortfolio() && max(j.Islands, j.Runs) < len(asked.Cards)
 }
 
 func (d *device) addWarnings(j *job, result *Result) {

@@ -42,8 +42,9 @@ type traits struct {
 	isComposed bool
 	flags      []string
 
-	leastPopulation int
-	restarts        bool // it begins afresh once it has converged, so it is given longer to improve
+	leastPopulation   int
+	takesOneObjective bool
+	restarts          bool // it begins afresh once it has converged, so it is given longer to improve
 }
 
 type suitability int
@@ -126,7 +127,7 @@ func (j *job) checkTraits() error {
 	switch flag := t.refusedFlag(&j.Options); {
 	case flag != "":
 		return fmt.Errorf("--strategy %s has no use for --%s; leave one of them out", t.name, flag)
-	case j.samples() && j.problem.Maximized != nil:
+	case (t.takesOneObjective || j.samples()) && j.problem.Maximized != nil:
 		other := differentialEvolution{}.traits().name
 		return fmt.Errorf("%s takes one objective; leave out --strategy, or use %s", t.phrase, other)
 	case j.Population < t.leastPopulation:
@@ -145,6 +146,8 @@ func (j *job) patience() int {
 		return 40
 	case j.problem.Maximized != nil:
 		return 200
+	case j.isPortfolio():
+		return 1000 + 200*j.problem.Length
 	case j.strategy.traits().restarts: // A restart needs this long to overtake the best so far.
 		return 2000 + 400*j.problem.Length
 	}

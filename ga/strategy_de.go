@@ -24,11 +24,15 @@ func (s differentialEvolution) suitability(o *Options, _ *genetic.Problem) suita
 	return unsuited
 }
 
+// differentialTournament is how many parents usually compete to lead a child.
+const differentialTournament = 6
+
+func usualDifferentialPopulation(p *genetic.Problem) int { return min(30+3*p.Length, 256) }
+
 func (differentialEvolution) setDefaults(o *Options, p *genetic.Problem) {
-	const largestUsual, tournamentSize = 256, 6
 	o.chooseEngine(generational)
-	o.choosePopulation(p, min(30+3*p.Length, largestUsual))
-	fillIn(&o.TournamentSize, min(tournamentSize, o.Population))
+	o.choosePopulation(p, usualDifferentialPopulation(p))
+	fillIn(&o.TournamentSize, min(differentialTournament, o.Population))
 }
 
 func (differentialEvolution) newPlan(j *job) (*genetic.Plan, error) {

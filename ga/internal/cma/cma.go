@@ -32,6 +32,15 @@ type Config struct {
 	Population int       // before any restart; 0 for the default, and otherwise at least 2
 	Seed       uint64
 	IsSingle   bool // genes are rounded to float32
+	// Restart, if set, chooses each run after the first, in place of the doubling of the population.
+	Restart func() Launch
+}
+
+// Launch is how a run begins.
+type Launch struct {
+	Population int
+	Sigma      float64
+	Mean       []float64 // if nil, it is drawn
 }
 
 // Strategy is a search, which is driven by Ask and Tell in turn.
@@ -55,7 +64,16 @@ type Strategy struct {
 // DefaultPopulation returns the population with which a search of n variables begins.
 func DefaultPopulation(n int) int { return 4 + int(3*math.Log(float64(max(n, 1)))) }
 
-func doublings(n, first int) (count int) {
+// Nanoseconds returns the rough time on one core that a search of n variables takes for each point, without its score.
+func Nanoseconds(n int) float64 {
+	if size := float64(n); n <= mostCorrelated {
+		return 400 + 80*size + 3*size*size
+	}
+	return 40 * float64(n)
+}
+
+// Doublings returns how often restarts may double a first population.
+func Doublings(n, first int) (count int) {
 	for first<<(count+1) <= min(mostPerVariable*n, mostPopulation, mostGenes/max(n, 1)) {
 		count++
 	}
@@ -65,7 +83,7 @@ func doublings(n, first int) (count int) {
 // Bytes returns the most memory that a search takes, once restarts have grown its first population.
 func Bytes(n, first int) float64 {
 	size, side := float64(n), float64(min(n, mostCorrelated))
-	return 8 * (float64(first<<doublings(n, first))*(3*size+10) + 20*size + 6*side*side)
+	return 8 * (float64(first<<Doublings(n, first))*(3*size+10) + 20*size + 6*side*side)
 }
 
 // New begins a search. The bounds must be finite and in order, and Start within them.
@@ -84,16 +102,22 @@ func (s *Strategy) isCorrelated() bool { return len(s.axes) > 1 && len(s.axes) <
 
 // begin starts a run, from a new mean and a distribution that knows nothing.
 func (s *Strategy) begin() {
-	n := len(s.axes)
+	n, launch := len(s.axes), Launch{Sigma: s.config.Sigma}
+	if s.Run == 0 {
+		launch.Mean = s.config.Start
+	} else if s.config.Restart != nil {
+		launch = s.config.Restart()
+	}
+	s.Chosen = launch.Population
 	s.Distribution = newDistribution(n, s.isCorrelated())
 	s.Progress = Progress{Best: genetic.Worst(), Median: genetic.Worst(), Level: genetic.Worst()}
 	s.stream = run.NewStream(s.config.Seed, s.Generation, -1)
 	for i, a := range s.axes {
 		s.Mean[i] = a.low + a.width*(0.1+0.8*s.random.Float64())
-		if s.Run == 0 && s.config.Start != nil {
-			s.Mean[i] = a.unfold(s.config.Start[a.index])
+		if launch.Mean != nil {
+			s.Mean[i] = a.unfold(launch.Mean[a.index])
 		}
-		s.Scales[i] = s.config.Sigma * a.width
+		s.Scales[i] = launch.Sigma * a.width
 	}
 	s.limitScales()
 	s.allocate()
@@ -103,7 +127,7 @@ func (s *Strategy) begin() {
 func (s *Strategy) allocate() {
 	n, length := len(s.axes), len(s.config.Low)
 	first := s.config.Population
-	population := first << (s.Run % (doublings(length, first) + 1))
+	population := cmp.Or(s.Chosen, first<<(s.Run%(Doublings(length, first)+1)))
 	s.rates, s.isAsked = ratesOf(max(n, 1), population, s.Run > 0), false
 	if population == len(s.points) {
 		return

@@ -17,6 +17,7 @@ import (
 type state struct {
 	Generation, Run int
 	Record          genetic.Score // the best of the earlier runs
+	Chosen          int           // this run's population, if Config.Restart chose it
 	Distribution
 	Progress
 }
@@ -75,7 +76,7 @@ func (s *Strategy) UnmarshalBinary(data []byte) error {
 		return fmt.Errorf("the state of CMA-ES is damaged: %w", err)
 	}
 	hasBadScale := slices.ContainsFunc(in.Scales, func(x float64) bool { return x <= 0 })
-	isSound := in.Generation >= 0 && in.Run >= 0 && !hasBadScale
+	isSound := in.Generation >= 0 && in.Run >= 0 && in.Chosen >= 0 && in.Chosen <= mostPopulation && !hasBadScale
 	own := s.arrays()
 	for i, array := range in.arrays() {
 		isSound = isSound && len(*array) == len(*own[i]) && genetic.IsFinite(*array)
