@@ -8,22 +8,20 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/gpreg/gpreg/ga/internal/command"
-	"github.com/gpreg/gpreg/ga/internal/formula"
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
 // These guesses at a point's time, in nanoseconds, are high so that even a small generation is shared among threads.
 const functionCost, commandCost = 20_000, 10_000_000
 
-// outputSource gives the outputs of each point, or nil for one that failed or was not reached.
+// outputSource gives the outputs of each point, with vectors flat, or nil for one that failed or was not reached.
 type outputSource func(ctx context.Context, points [][]float64) ([][]float64, error)
 
 // serveFunction has a problem evaluated by the Go function. It returns a function that gives one point's outputs.
 func (o *own) serveFunction(p *genetic.Problem) func([]float64) []float64 {
-	p.Evaluate, p.ScoreCost = o.newEvaluator(p, o.call), functionCost
+	p.Evaluate, p.ScoreCost = o.newEvaluator(p, o.call, o.outputLengths), functionCost
 	p.Card.Refusal = errors.New("a Go function runs only on the CPU; use --device cpu")
 	return func(values []float64) []float64 {
 		outputs, _ := o.call(context.Background(), [][]float64{slices.Clone(values)}) // The search reports errors.
@@ -32,7 +30,7 @@ func (o *own) serveFunction(p *genetic.Problem) func([]float64) []float64 {
 }
 
 func (o *own) call(ctx context.Context, points [][]float64) ([][]float64, error) {
-	width := len(o.outputs)
+	width := flatSize(o.outputLengths())
 	all, memory := make([][]float64, len(points)), make([]float64, len(points)*width)
 	for i, point := range points {
 		if err := ctx.Err(); err != nil {
@@ -56,41 +54,11 @@ func (o *own) serveCommand(p *genetic.Problem) func([]float64) []float64 {
 		Line: c.Line, Jobs: c.Jobs, Timeout: c.Timeout, Log: c.Log, Hash: o.hash, Stderr: c.Stderr,
 		Fields: namesOf(o.outputs), Encode: o.encode,
 	})
-	p.Evaluate, p.Log = o.newEvaluator(p, client.Evaluate), client
+	p.Evaluate, p.Log = o.newEvaluator(p, client.Evaluate, client.Lengths), client
 	p.Failures, p.Close = client.Failures, client.Close
 	p.ScoreCost, p.Advice.AtOnce = commandCost, max(c.Jobs, 1)
 	p.Card.Refusal = errors.New("--exec runs its program on the CPU; use --device cpu")
 	return client.Recall
-}
-
-func (o *own) newEvaluator(p *genetic.Problem, evaluate outputSource) genetic.Evaluator {
-	machines := sync.Pool{New: func() any { return o.program.NewExact() }}
-	several := len(p.Maximized)
-	width := o.length + len(o.outputs) + several
-	return func(ctx context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
-		memory, values := make([]float64, len(genomes)*width), make([]float64, len(genomes)*o.values)
-		rows, points := make([]genetic.Genome, len(genomes)), make([][]float64, len(genomes))
-		for i, g := range genomes {
-			row := memory[i*width:][:width]
-			widen(row, p, g)
-			rows[i], points[i] = genetic.Bytes(row), o.decode(values[i*o.values:][:0:o.values], row)
-		}
-		outputs, err := evaluate(ctx, points)
-		for i := range outputs {
-			copy(memory[i*width+o.length:], outputs[i])
-		}
-		machine := machines.Get().(*formula.Machine[float64])
-		defer machines.Put(machine)
-		machine.Score(rows, scores)
-		for i, g := range genomes {
-			if i >= len(outputs) || outputs[i] == nil {
-				scores[i] = genetic.Worst()
-			} else {
-				copy(genetic.ObjectivesOf(g, several), genetic.ObjectivesOf(rows[i], several))
-			}
-		}
-		return err
-	}
 }
 
 // encode returns a point as a compact JSON object: the variables, and then the constants.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gpreg/gpreg/ga/internal/process"
@@ -30,6 +31,8 @@ type Client struct {
 	config Config
 	notes  process.Notes
 	pace   pace
+
+	lengths atomic.Pointer[[]int] // of the fields
 
 	lingering sync.Once // for the note on a worker that will not exit
 
@@ -86,7 +89,7 @@ func (c *Client) Open(seed uint64, budget int64, isResumed bool) error {
 		return err
 	}
 	for _, e := range withoutLastStreak(earlier) {
-		fields, failure := readFields(e.Reply, c.config.Fields)
+		fields, failure := c.read(e.Reply)
 		c.known[string(e.Values)] = fields
 		c.spent++
 		if failure == nil {
@@ -125,7 +128,7 @@ func (c *Client) Recall(point []float64) []float64 {
 	return c.known[key]
 }
 
-// Evaluate gives each point's fields, or nil for a point that failed, had a field that is not finite,
+// Evaluate gives each point's fields, with lists flat, or nil for a point that failed, had a number that is not finite,
 // or was not reached. The error is ctx's, genetic.ErrSpent, or matches genetic.ErrFailing.
 func (c *Client) Evaluate(ctx context.Context, points [][]float64) (fields [][]float64, err error) {
 	c.turn.Lock()

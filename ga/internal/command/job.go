@@ -160,7 +160,7 @@ func (j *job) ask(ctx context.Context, line string) outcome {
 	}
 	if err == nil {
 		if o.reply, o.failure = standardise(text); o.failure == nil {
-			o.fields, o.failure = readFields(o.reply, j.config.Fields)
+			o.fields, o.failure = j.read(o.reply)
 		}
 		if o.failure == nil {
 			j.learn(sent, closed)

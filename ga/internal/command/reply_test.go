@@ -24,7 +24,14 @@ func TestReplies(t *testing.T) {
 		{"1.5\n{\"a\": 3}\n", "a", "the reply is the number 1.5"},
 		{`{"a": "3"}`, "a", `the reply's field "a" is "3"`},
 		{`{"A": 3}`, "a", `the reply has no field "a", only ["A"]`},
-		{"[3]\n", "a", "the program printed"},
+		{"[3]\n", "a", "the reply is a list"},
+		{"[\n1,\n2]\n", "fitness", "[1 2]"},
+		{`{"residuals": [1, 2], "a": 3}`, "fitness a", "[1 2 3]"},
+		{`{"residuals": [1, 2], "fitness": 3}`, "fitness", "[3]"},
+		{`{"a": [1, NaN]}`, "a", "[]"},
+		{`{"a": []}`, "a", `the reply's field "a" is []`},
+		{`{"a": [[1]]}`, "a", `the reply's field "a" is [[1]]`},
+		{"[info\n3\n", "fitness", `the program printed "[info"`},
 		{"1,5\n", "a", "the program printed"},
 		{"{'a': 1}\n", "a", "the program printed"},
 		{`{"a": 1`, "a", "the program printed"},
@@ -36,7 +43,7 @@ func TestReplies(t *testing.T) {
 		var fields []float64
 		reply, failure := standardise(text)
 		if failure == nil {
-			fields, failure = readFields(reply, strings.Fields(c.names))
+			fields, _, failure = readFields(reply, strings.Fields(c.names))
 		}
 		got := fmt.Sprint(fields)
 		if failure != nil {
