@@ -12,6 +12,7 @@ import (
 // strategies lists every way to search. To add one, write a file like strategy_cma.go, and add a row here.
 var strategies = []strategy{
 	geneticAlgorithm{},
+	adaptivePortfolio{},
 	differentialEvolution{},
 	covarianceAdaptation{},
 	selfAdaptiveES{},

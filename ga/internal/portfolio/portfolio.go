@@ -8,6 +8,7 @@ package portfolio
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/gpreg/gpreg/ga/internal/cma"
@@ -236,7 +237,7 @@ func (r *Run) rowsOf(genome genetic.Genome) []float64 {
 // which was cut short, and will be done again.
 func (r *Run) report(genome genetic.Genome, score genetic.Score) {
 	if isFirst := r.record.Improved == genetic.Unborn; isFirst || score.Beats(r.record.Best) {
-		if isFirst || r.gain(r.record.Best, score) > 0 {
+		if isFirst || r.gain(r.record.Best, score) > 0 && r.hasMoved(genome) {
 			r.record.Improved = r.record.Generation + 1
 		}
 		copy(r.shown.Best(), genome[:r.GeneBytes()])
@@ -244,12 +245,26 @@ func (r *Run) report(genome genetic.Genome, score genetic.Score) {
 	}
 }
 
+// hasMoved reports whether a genome differs from the incumbent by more than rounding. An optimum at 0 can be
+// approached through hundreds of powers of ten, which is not worth a run's time.
+func (r *Run) hasMoved(genome genetic.Genome) bool {
+	for i, x := range r.Best.Genes {
+		if math.Abs(r.Gene(genome, i)-x) > r.epsilon/4*r.size(i, x) {
+			return true
+		}
+	}
+	return r.Best.Score.Violation > 0
+}
+
 // offer makes a genome the incumbent if it is better, and credits the method that found it.
 func (r *Run) offer(method int, genome genetic.Genome, score genetic.Score) {
 	if !score.Beats(r.Best.Score) {
 		return
 	}
-	gain := r.gain(r.Best.Score, score)
+	gain := 0.0
+	if r.hasMoved(genome) {
+		gain = r.gain(r.Best.Score, score)
+	}
 	if score.Violation == 0 && r.Best.Score.Violation > 0 || r.Best.Score == genetic.Worst() {
 		r.Schedule.forgetGains()
 	} else if method != byImmigration {
