@@ -18,7 +18,8 @@ import (
 )
 
 // Definition is a user's own problem. Expressions are the formulas of package formulas, with NumPy's vectors: x[0],
-// x[-1], x[1:], x[::2], [1, 2, 3], range(n), range(a, b), and sum, prod, mean, min and max of one vector.
+// x[-1], x[1:], x[::2], [1, 2, 3], range(n), range(a, b), and len, sum, prod, mean, min and max of one vector; and
+// with its matrices: A[i, j], A[:, 0], A.T and A @ x. An index may be a variable, or a vector of them.
 type Definition struct {
 	Variables   []Variable
 	Objectives  []Objective
@@ -26,18 +27,21 @@ type Definition struct {
 	Tolerance   float64  // of equalities; 0 means 1e-4
 
 	Models []Model
+	Tables []Table
+	Let    []string // named results, such as area=pi*r^2, which other expressions may use, and solutions report
 	Set    []string // constants, such as feed=12.3, w=1,2,3 or sex=male
 	Guess  []string // where to start, such as x=4, v=1,2,3, or v=0 for every element
 
 	// Function, if set, computes the Outputs, which expressions use by name. Its values are in the order of
 	// Variables, with vectors flat. It is called from many goroutines at once, and must keep neither slice.
 	// The outputs start as 0. An error ends the run, and NaN ranks the point last. It is called again for
-	// each solution that is reported. With one output and no objective, that is minimised.
+	// each solution that is reported. An output such as r[20] is a vector, which is flat too.
+	// With one output and no objective, that is minimised, or the sum of its squares if it is a vector.
 	Outputs  []string
 	Function func(values, outputs []float64) error
 
 	// Command, if set, gives a value to every name that nothing else defines. With no
-	// objective, its field "fitness" is minimised.
+	// objective, its field "fitness" is minimised, or else the sum of the squares of its list "residuals".
 	Command *Command
 }
 
@@ -79,20 +83,31 @@ func define(d Definition) (*own, *Instance, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	o := &own{Definition: d, goal: math.Inf(-1)}
-	o.constants, o.outputs, o.models = s.withRole(set), s.withRole(output), s.withRole(fitted)
+	o := &own{Definition: d, symbols: s, goal: math.Inf(-1), constants: s.withRole(set), outputs: s.withRole(output)}
+	o.named = slices.Concat(s.withRole(fitted), s.withRole(computed))
 	variables := s.where(func(v *symbol) bool { return v.role == declared || v.role == input && v.isUsed })
 	if o.genome, err = newGenome(variables); err != nil {
 		return nil, nil, err
 	}
+	if err := o.readGuesses(); err != nil {
+		return nil, nil, err
+	}
+	var lengths []int
+	if d.Command == nil {
+		lengths = o.outputLengths()
+	}
 	// An unknown name comes first, since it explains why another is unused.
-	if err := cmp.Or(o.compile(s), s.checkSet(d.Command != nil), o.check()); err != nil {
+	o.declared, err = o.compile(lengths)
+	if err := cmp.Or(err, s.checkSet(d.Command != nil), o.check()); err != nil {
 		return nil, nil, err
 	}
 	o.hash = o.digest()
 	instance := &Instance{
 		Problem: genetic.WithHash(genetic.NewHandle(run.Double, o.problem), o.hash), Size: o.values, Warnings: s.warnings,
-		Objectives: slices.Clone(d.Objectives), Constraints: o.labels, Outputs: namesOf(slices.Concat(o.outputs, o.models)),
+		Objectives: slices.Clone(d.Objectives), Outputs: namesOf(slices.Concat(o.outputs, o.named)),
+	}
+	for _, c := range o.declared.comparisons {
+		instance.Constraints = append(instance.Constraints, c.Labels()...)
 	}
 	for _, sym := range o.variables {
 		v := sym.Variable
@@ -122,6 +137,9 @@ func (d *Definition) complete() error {
 		d.Objectives = []Objective{{Expression: command.PlainField}}
 	case len(d.Outputs) == 1:
 		d.Objectives = []Objective{{Expression: d.Outputs[0]}}
+		if name, length, _ := parseName(d.Outputs[0]); length > 0 {
+			d.Objectives[0].Expression = "sum(" + name + "^2)"
+		}
 	default:
 		return errors.New("there is no objective; add --minimize or --maximize, with an expression")
 	}
@@ -129,15 +147,25 @@ func (d *Definition) complete() error {
 	return nil
 }
 
-// check reads the guesses, and finds the bounds that no arithmetic can hold.
-func (o *own) check() error {
-	if o.length == 0 {
-		return errors.New("nothing is free to vary; give a range, as in --var x=-5:5")
-	}
+func (o *own) readGuesses() error {
 	for _, text := range o.Guess {
 		if err := o.addGuess(text); err != nil {
 			return errorIn("--guess", text, err)
 		}
+	}
+	for _, v := range o.variables {
+		if v.isUnbounded() && v.guess == nil {
+			return fmt.Errorf("--var %s lacks a bound, so it needs a place to start; "+
+				"add --guess %[1]s=1 with a value of about the right size, or give bounds as in %[1]s=-5:5", v.Name)
+		}
+	}
+	return nil
+}
+
+// check finds the bounds that no arithmetic can hold.
+func (o *own) check() error {
+	if o.length == 0 {
+		return errors.New("nothing is free to vary; give a range, as in --var x=-5:5")
 	}
 	return o.shape(&genetic.Problem{Kind: genetic.Reals, Math: run.Double})
 }
@@ -148,6 +176,15 @@ func (o *own) digest() string {
 	for _, v := range o.variables {
 		fmt.Fprintf(hash, "var %s %d %g %g %t %t %g %q\n",
 			v.Name, v.Length, v.Low, v.High, v.IsInteger, v.IsLog, v.Choices, v.Levels)
+		if v.IsPermutation {
+			fmt.Fprintln(hash, "permutation")
+		}
+	}
+	for _, t := range o.symbols.withRole(tabled) {
+		t.table.digest(hash)
+	}
+	for _, result := range o.symbols.withRole(computed) {
+		fmt.Fprintf(hash, "let %s %q\n", result.Name, result.text)
 	}
 	for _, constant := range o.constants {
 		fmt.Fprintf(hash, "set %s %g %q\n", constant.Name, constant.numbers, constant.Levels)

@@ -29,6 +29,8 @@ func definition(t testing.TB, text string) (d Definition) {
 			d.Constraints = append(d.Constraints, value)
 		case "set":
 			d.Set = append(d.Set, value)
+		case "let":
+			d.Let = append(d.Let, value)
 		case "guess":
 			d.Guess = append(d.Guess, value)
 		case "model":
@@ -73,9 +75,11 @@ func scoreOf(p *genetic.Problem, g genetic.Genome) genetic.Score {
 func TestParseVariable(t *testing.T) {
 	for text, want := range map[string]string{
 		"x=-5:5": "", " yield [ 3 ] = binary": "", "λ=1e-6:1:log": "", "d=8,10": "",
-		"x": "write x=-5:5", "x[0]=0:1": "length", "x[n]=0:1": "length", "2x=0:1": "only letters", "sin=0:1": "use sin_", "pi=3": "use pi_",
-		"x=1:0": "lower bound first", "x=0:1:log": "above 0", "x=0:1.5:int": "whole", "x=0:1:real": "only int or log", "x=0:inf": "finite", "x=1,b": "finite",
-		"x=steel, brass": "", "x=binry": "finite", "x[2]=a,b": "only numbers", "feed rate=12": "write feed_rate",
+		"x": "", "x=": "write x=-5:5", "x[0]=0:1": "length", "x[n]=0:1": "length", "2x=0:1": "only letters", "sin=0:1": "use sin_", "pi=3": "use pi_",
+		"x=1:0": "lower bound first", "x=0:1:log": "above 0", "x=0:1.5:int": "whole", "x=0:1:real": "only int, log", "x=0:inf": "", "x=inf:inf": "finite", "x=1,b": "finite",
+		"x=steel, brass": "", "x=binry": "write binary", "x[2]=a,b": "only numbers", "feed rate=12": "write feed_rate",
+		"n=1:4096:log:int": "", "n=1:inf:int": "finite bounds", "t=0:2:0.25": "", "t=0:0.25:2": "comes last", "t=0:1:1e-9": "longer step", "t=0:9:3:int": "leave out",
+		"t=0:1:-1": "step above 0", "p[3]=permutation": "", "p=permutation": "write p[20]", "x=nan:1": "not a number",
 	} {
 		if _, err := ParseVariable(text); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

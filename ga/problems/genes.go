@@ -7,113 +7,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpreg/gpreg/ga/internal/formula"
 	"github.com/gpreg/gpreg/internal/genetic"
-	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/internal/suggest"
-	"github.com/gpreg/gpreg/tree"
 )
-
-// normalise sorts a variable's choices, and derives its bounds from its choices or its levels.
-func (v *Variable) normalise() {
-	switch {
-	case len(v.Levels) > 0:
-		last := float64(len(v.Levels) - 1)
-		*v = Variable{Name: v.Name, Length: v.Length, High: last, IsInteger: true, Levels: slices.Clone(v.Levels)}
-	case len(v.Choices) > 0:
-		v.Choices, v.Levels = slices.Compact(slices.Sorted(slices.Values(v.Choices))), nil
-		v.Low, v.High = v.Choices[0], v.Choices[len(v.Choices)-1]
-	default:
-		v.Choices, v.Levels = nil, nil
-	}
-}
-
-func (v *Variable) count() int       { return max(v.Length, 1) }
-func (v *Variable) isConstant() bool { return v.Low == v.High }
-func (v *Variable) isWhole() bool    { return v.IsInteger || v.Choices != nil }
-
-// compile returns the variable as expressions see it. valueOf is its twin.
-func (v *Variable) compile(firstGene int) *formula.Value {
-	switch genes := formula.Genes(firstGene, v.Length, v.Choices); {
-	case v.isConstant() && v.Length > 0:
-		return formula.Vector(slices.Repeat([]float64{v.Low}, v.Length))
-	case v.isConstant():
-		return formula.Scalar(v.Low)
-	case v.IsLog:
-		atLeastLow := formula.Apply(tree.Max, formula.Apply(tree.Exp, genes), formula.Scalar(v.Low))
-		return formula.Apply(tree.Min, atLeastLow, formula.Scalar(v.High))
-	default:
-		return genes
-	}
-}
-
-func (v *Variable) valueOf(gene float64) float64 {
-	switch {
-	case v.Choices != nil:
-		return v.Choices[int(gene)]
-	case v.IsLog:
-		return min(max(math.Exp(gene), v.Low), v.High)
-	}
-	return gene + 0 // Adding zero turns minus zero into zero.
-}
-
-// geneOf undoes valueOf, but may pass the gene's bounds.
-func (v *Variable) geneOf(value float64) float64 {
-	switch {
-	case v.Choices != nil:
-		return float64(slices.Index(v.Choices, value))
-	case v.IsLog && value == v.Low:
-		return math.Inf(-1)
-	case v.IsLog && value == v.High:
-		return math.Inf(1)
-	case v.IsLog:
-		return math.Log(value)
-	}
-	return value
-}
-
-// geneBounds returns bounds that the arithmetic can hold.
-func (v *Variable) geneBounds(arithmetic run.Math) (low, high float64, err error) {
-	// The square of a range stays finite in float64.
-	largest, largestWhole, rounding, remedy := 1e150, 0x1p52, 0x1p-53, "narrow them, or rescale the variable"
-	if arithmetic != run.Double {
-		largest, largestWhole, rounding = genetic.LargestBound, genetic.LargestInteger, 0x1p-24
-		remedy = "narrow them, or use --math double"
-	}
-	if v.IsInteger {
-		largest = largestWhole
-	}
-	low, high = v.Low, v.High
-	switch {
-	case v.Choices != nil:
-		return 0, float64(len(v.Choices) - 1), nil
-	case v.IsLog && arithmetic != run.Double && (low < 1/largest || high > largest):
-		return 0, 0, fmt.Errorf("its bounds must lie within %g:%g; %s", 1/largest, largest, remedy)
-	case v.IsLog:
-		// A gene goes a little further than its variable, so that the variable reaches its bounds however exp rounds.
-		low, high = math.Log(low), math.Log(high)
-		low, high = low-16*rounding*(1+math.Abs(low)), high+16*rounding*(1+math.Abs(high))
-	case max(-low, high) > largest:
-		return 0, 0, fmt.Errorf("its bounds must lie within ±%.16g; %s", largest, remedy)
-	}
-	if arithmetic != run.Double {
-		if low, high = inward[float32](low, high); low > high {
-			return 0, 0, errors.New("its bounds hold no float32; widen them, or use --math double")
-		}
-	}
-	return low, high, nil
-}
 
 // genome is where the variables lie among the genes: the whole ones first, and constants nowhere.
 type genome struct {
 	variables                []*symbol
 	values, length, integers int
-	isBinary                 bool
-	guess                    map[*symbol][]float64 // nil if there is none
+	kind                     genetic.Kind
+	hasGuess                 bool
+	// Among reals, each of these is held as random keys, and is the order that sorts them.
+	permutations []*symbol
 }
 
 func newGenome(variables []*symbol) (*genome, error) {
-	g := &genome{variables: variables, isBinary: true}
+	g := &genome{variables: variables, kind: genetic.Bits}
 	for _, isWhole := range []bool{true, false} {
 		g.integers = g.length
 		for _, v := range variables {
@@ -127,9 +36,17 @@ func newGenome(variables []*symbol) (*genome, error) {
 			}
 			if !v.isConstant() {
 				v.place, g.length = g.length, g.length+v.count()
-				g.isBinary = g.isBinary && v.IsInteger && v.Low == 0 && v.High == 1 && v.Levels == nil
+				if !v.IsInteger || v.Low != 0 || v.High != 1 || v.Levels != nil {
+					g.kind = genetic.Reals
+				}
+			}
+			if v.IsPermutation {
+				g.permutations = append(g.permutations, v)
 			}
 		}
+	}
+	if len(g.permutations) == 1 && g.permutations[0].Length == g.length {
+		g.kind = genetic.Permutation
 	}
 	return g, nil
 }
@@ -138,19 +55,16 @@ func newGenome(variables []*symbol) (*genome, error) {
 func (g *genome) shape(p *genetic.Problem) error {
 	p.Length, p.Integers = g.length, g.integers
 	p.Low, p.High = make([]float64, g.length), make([]float64, g.length)
-	if g.guess != nil {
+	if g.hasGuess {
 		p.Guess = genetic.Allocate(genetic.Align(p.GeneBytes()))
 	}
 	for _, v := range g.variables {
-		if v.isConstant() {
-			continue
-		}
-		low, high, err := v.geneBounds(p.Math)
-		if err != nil {
-			return fmt.Errorf("--var %s: %w", v.Name, err)
-		}
-		for i := range v.count() {
-			at, gene := v.place+i, (low+high)/2
+		for i := 0; i < v.count() && !v.isConstant(); i++ {
+			at := v.place + i
+			low, high, err := v.geneBounds(i, p.Math)
+			if err != nil {
+				return fmt.Errorf("--var %s: %w", v.Name, err)
+			}
 			p.Low[at], p.High[at] = low, high
 			if v.Levels != nil {
 				if p.Categories == nil {
@@ -158,36 +72,91 @@ func (g *genome) shape(p *genetic.Problem) error {
 				}
 				p.Categories[at] = true
 			}
-			if g.guess == nil {
-				continue
-			}
-			if guess := g.guess[v]; guess != nil {
-				gene = min(max(v.geneOf(guess[i%len(guess)]), low), high)
-			} else if v.isWhole() {
-				gene = math.Floor(gene)
-			}
-			if p.Kind == genetic.Bits {
-				genetic.View[uint64](p.Guess)[at/64] |= uint64(gene) << (at % 64)
-			} else {
-				p.SetGene(p.Guess, at, gene)
+			if g.hasGuess {
+				v.setGuess(p, i)
 			}
 		}
 	}
-	if p.Kind == genetic.Bits {
+	if p.Kind != genetic.Reals {
 		p.Low, p.High, p.Integers = nil, nil, 0
 	}
 	return nil
 }
 
-// widen writes a genome's genes in float64.
-func widen(genes []float64, p *genetic.Problem, from genetic.Genome) {
-	for i := range p.Length {
-		if p.Kind == genetic.Bits {
-			genes[i] = float64(genetic.View[uint64](from)[i/64] >> (i % 64) & 1)
-		} else {
+// setGuess writes an element of the guess. One that was not guessed takes the middle of its range, or its own place.
+func (v *symbol) setGuess(p *genetic.Problem, element int) {
+	at, item := v.place+element, float64(element)
+	low, high := p.Low[at], p.High[at]
+	if v.guess != nil && v.IsPermutation {
+		item = v.guess[element]
+	}
+	switch {
+	case p.Kind == genetic.Permutation:
+		setGene(p, p.Guess, at, item)
+	case v.IsPermutation:
+		setGene(p, p.Guess, v.place+int(item), (float64(element)+0.5)/float64(v.Length))
+	case v.guess != nil:
+		setGene(p, p.Guess, at, min(max(v.guessedGene(element), low), high))
+	case v.isWhole():
+		setGene(p, p.Guess, at, math.Floor((low+high)/2))
+	default:
+		setGene(p, p.Guess, at, (low+high)/2)
+	}
+}
+
+func setGene(p *genetic.Problem, g genetic.Genome, i int, x float64) {
+	switch p.Kind {
+	case genetic.Bits:
+		g[i/8] = g[i/8]&^(1<<(i%8)) | byte(x)<<(i%8)
+	case genetic.Permutation:
+		genetic.View[int32](g)[i] = int32(x)
+	default:
+		p.SetGene(g, i, x)
+	}
+}
+
+// read writes a genome's genes as expressions read them: in float64, and with each permutation as its items.
+func (g *genome) read(genes []float64, p *genetic.Problem, from genetic.Genome) {
+	switch genes = genes[:g.length]; p.Kind {
+	case genetic.Bits:
+		for i := range genes {
+			genes[i] = float64(from[i/8] >> (i % 8) & 1)
+		}
+	case genetic.Permutation:
+		for i, item := range genetic.View[int32](from)[:len(genes)] {
+			genes[i] = float64(item)
+		}
+	default:
+		for i := range genes {
 			genes[i] = p.Gene(from, i)
 		}
+		g.sortKeys(genes, p)
 	}
+}
+
+// sortKeys replaces any random keys by the order that sorts them, in which the earlier of equal keys comes first.
+func (g *genome) sortKeys(genes []float64, p *genetic.Problem) {
+	for i := 0; i < len(g.permutations) && p.Kind == genetic.Reals; i++ {
+		// Each key takes its item into its low bits, so that a plain sort of the numbers needs no other memory.
+		const itemMask = genetic.MostVariables - 1
+		keys := genes[g.permutations[i].place:][:g.permutations[i].Length]
+		words := genetic.View[uint64](genetic.Bytes(keys))
+		for item, key := range keys {
+			words[item] = math.Float64bits(math.Abs(key))&^itemMask | uint64(item)
+		}
+		slices.Sort(words)
+		for place, word := range words {
+			keys[place] = float64(word & itemMask)
+		}
+	}
+}
+
+// cost is the rough time in nanoseconds of read.
+func (g *genome) cost(p *genetic.Problem) int {
+	if p.Kind == genetic.Reals {
+		return 25 * g.length
+	}
+	return g.length
 }
 
 // decode appends the variables' values, in the user's order and units.
@@ -197,7 +166,7 @@ func (g *genome) decode(values, genes []float64) []float64 {
 			if v.isConstant() {
 				values = append(values, v.Low)
 			} else {
-				values = append(values, v.valueOf(genes[v.place+i]))
+				values = append(values, v.valueOf(i, genes[v.place+i]))
 			}
 		}
 	}
@@ -214,12 +183,11 @@ func (g *genome) addGuess(text string) (err error) {
 		return fmt.Errorf("%.40s is not a variable; %s", name, suggest.Name(name, namesOf(g.variables)))
 	}
 	v := g.variables[at]
-	if g.guess[v] != nil {
+	if v.guess != nil {
 		return fmt.Errorf("%s is guessed twice; keep one", name)
-	} else if g.guess == nil {
-		g.guess = map[*symbol][]float64{}
 	}
-	g.guess[v], err = v.parseGuess(given)
+	g.hasGuess = true
+	v.guess, err = v.parseGuess(given)
 	return err
 }
 
@@ -230,7 +198,9 @@ func (v *Variable) parseGuess(text string) ([]float64, error) {
 		return nil, fmt.Errorf("%s has no such level; %s", v.Name, suggest.Name(text, v.Levels))
 	}
 	values, err := parseNumbers(strings.Split(text, ","))
-	if len(values) > 1 && len(values) != v.Length {
+	if err == nil && v.IsPermutation && !isPermutation(values, v.Length) {
+		return nil, fmt.Errorf("%s is a permutation; give each number from 0 to %d once", v.Name, v.Length-1)
+	} else if len(values) > 1 && len(values) != v.Length {
 		return nil, fmt.Errorf("it has %d values, and %s holds %d; give that many, or one for all",
 			len(values), v.Name, v.count())
 	}
@@ -246,4 +216,13 @@ func (v *Variable) parseGuess(text string) ([]float64, error) {
 		}
 	}
 	return values, err
+}
+
+func isPermutation(values []float64, length int) bool {
+	for i, item := range slices.Sorted(slices.Values(values)) {
+		if item != float64(i) {
+			return false
+		}
+	}
+	return len(values) == length
 }

@@ -46,7 +46,7 @@ func (s *symbols) addNumber(m Model, v model.Variable) error {
 			sym.role, sym.formula, sym.reads = derived, parsed, reads
 		}
 	}
-	if text != "" && sym.role != derived && sym.role != set {
+	if text != "" && sym.role != derived && sym.role != set && sym.role != computed {
 		sym.caution = fmt.Sprintf("%s of the model %s was derived as %s, but varies by itself here; "+
 			"constrain it, or fix it with --set", v.Name, m.Name, text)
 	}
@@ -61,7 +61,7 @@ func (s *symbols) addNumber(m Model, v model.Variable) error {
 			sym.fault = fmt.Errorf("--model %s was trained on %s from %.7g to %.7g, which no other model's range meets; "+
 				"give one with --var", m.Name, v.Name, ends[0], ends[1])
 		}
-	case sym.role == derived:
+	case sym.role == derived || sym.role == computed:
 	case sym.Length > 0 || sym.Levels != nil:
 		return fmt.Errorf("its variable %s is one number, and %s gives it something else; "+
 			"give it one, as in %[2]s %[1]s=%[3]g", v.Name, roleFlags[sym.role], ends[0])

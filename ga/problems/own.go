@@ -1,66 +1,36 @@
 package problems
 
 import (
+	"errors"
 	"math"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/gpreg/gpreg/ga/internal/formula"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
-	"github.com/gpreg/gpreg/tree"
 )
 
-// own is a definition that is checked and compiled. Its program reads a row: the
-// genes, and then the outputs of any function or command.
+// own is a definition that is checked and compiled.
 type own struct {
 	Definition
 	*genome
-	constants, outputs, models []*symbol
-	program                    *formula.Program
-	labels                     []string // of the slacks
-	hash                       string
+	symbols                   *symbols
+	constants, outputs, named []*symbol // the named are models and results of Let
+	hash                      string
+
+	// declared has the expressions as far as they are known before any reply, which may show that a field is a vector.
+	declared *expressions
+	replied  atomic.Pointer[expressions]
 
 	goal      float64
 	reference []float64
 }
 
-func (o *own) compile(s *symbols) error {
-	for i, sym := range o.outputs {
-		sym.place = o.length + i
-	}
-	b := formula.NewBuilder()
-	scope := s.scope(b)
-	var objectives []*formula.Value
-	for _, objective := range o.Objectives {
-		value, err := b.Objective(objective.Expression, scope)
-		if err != nil {
-			return errorIn(objective.flag(), objective.Expression, err)
-		}
-		if objective.Maximize {
-			value = formula.Apply(tree.Neg, value)
-		}
-		objectives = append(objectives, value)
-	}
-	for _, constraint := range o.Constraints {
-		labels, err := b.Constrain(constraint, scope, o.Tolerance)
-		if err != nil {
-			return errorIn("--constraint", constraint, err)
-		}
-		o.labels = append(o.labels, labels...)
-	}
-	for _, m := range o.models {
-		s.valueOf(m, b)
-	}
-	o.program = b.Finish(objectives)
-	return nil
-}
-
 func (o *own) problem(arithmetic run.Math) (*genetic.Problem, error) {
-	if !o.isBinary {
-		return o.problemOf(genetic.Reals, arithmetic)
-	}
-	p, err := o.problemOf(genetic.Bits, arithmetic)
-	if err == nil {
+	p, err := o.problemOf(o.kind, arithmetic)
+	if err == nil && o.kind != genetic.Reals {
 		p.AsReals = func() *genetic.Problem {
 			reals, _ := o.problemOf(genetic.Reals, arithmetic) // Any arithmetic holds 0 and 1.
 			return reals
@@ -84,42 +54,133 @@ func (o *own) problemOf(kind genetic.Kind, arithmetic run.Math) (*genetic.Proble
 		recall = o.serveFunction(p)
 	case o.Command != nil:
 		recall = o.serveCommand(p)
+	case o.permutations != nil:
+		p.NewScorer, p.ScoreCost = func() genetic.Scorer { return o.newScorer(p) }, o.declared.program().Cost()+o.cost(p)
+		p.Card.Refusal = errors.New("expressions of a permutation run only on the CPU; use --device cpu")
 	case kind == genetic.Bits:
-		o.program.OfBits().Serve(p)
+		o.declared.program().OfBits().Serve(p)
 	default:
-		o.program.Serve(p)
+		o.declared.program().Serve(p)
 	}
-	p.Solution = o.newSolution(p, recall)
+	o.serveRepair(p)
+	p.Solution = func(g genetic.Genome) genetic.Solution { return o.solution(o.recallRow(p, g, recall)) }
+	p.Detail = func(g genetic.Genome) genetic.Detail { return o.detail(o.recallRow(p, g, recall)) }
 	return p, nil
 }
 
-// newSolution returns a problem's Solution function. recall gives a point's outputs, or nil if the point failed.
-func (o *own) newSolution(p *genetic.Problem, recall func([]float64) []float64) func(genetic.Genome) genetic.Solution {
-	machine, row := o.program.NewExact(), make([]float64, o.length+len(o.outputs))
-	return func(g genetic.Genome) genetic.Solution {
-		widen(row, p, g)
-		s := genetic.Solution{Values: o.decode(nil, row)}
-		outputs := recall(s.Values)
-		hasFailed := outputs == nil
-		if hasFailed {
-			outputs = slices.Repeat([]float64{math.NaN()}, len(o.outputs))
+// scored is a genome as expressions read it.
+type scored struct {
+	*expressions
+	row, values []float64
+	hasFailed   bool // its outputs are NaN
+}
+
+// recallRow gets a genome's outputs from recall, which gives nil for a point that failed.
+func (o *own) recallRow(p *genetic.Problem, g genetic.Genome, recall func([]float64) []float64) scored {
+	s := scored{row: make([]float64, o.length)}
+	o.read(s.row, p, g)
+	s.values = o.decode(nil, s.row)
+	outputs := recall(s.values)
+	if client, ok := p.Log.(interface{ Lengths() []int }); ok {
+		s.expressions, _ = o.expressionsFor(client.Lengths()) // The search reports an error.
+	}
+	if s.expressions == nil {
+		s.expressions = o.declared
+	}
+	if s.hasFailed = outputs == nil || len(outputs) != flatSize(s.lengths); s.hasFailed {
+		outputs = slices.Repeat([]float64{math.NaN()}, flatSize(s.lengths))
+	}
+	s.row = append(s.row, outputs...)
+	return s
+}
+
+func (o *own) solution(s scored) genetic.Solution {
+	solution := genetic.Solution{Values: s.values}
+	objectives, slacks, violation := s.explainer.explain(s.row)
+	for i, c := range s.comparisons {
+		// A vector whose length was not known has one label, and so reports its least slack.
+		if count := c.Lead.Count(); o.declared.comparisons[i].Lead.IsPending() {
+			solution.Slacks, slacks = append(solution.Slacks, slices.Min(slacks[:count])), slacks[count:]
+		} else {
+			solution.Slacks, slacks = append(solution.Slacks, slacks[:count]...), slacks[count:]
 		}
-		copy(row[o.length:], outputs)
-		results, slacks, violation := machine.Explain(genetic.Bytes(row))
-		s.Slacks = slacks
-		s.Outputs = append(s.Outputs, outputs...)
-		for _, m := range o.models {
-			s.Outputs = append(s.Outputs, results[m.place])
+	}
+	for i, elements := range s.reporter.read(s.row) {
+		if s.reported[i].IsScalar() {
+			solution.Outputs = append(solution.Outputs, elements[0])
+			continue
+		} else if solution.Vectors == nil {
+			solution.Vectors = make([][]float64, len(s.reported))
 		}
-		objectives := results[len(results)-len(o.Objectives):]
-		for i, objective := range o.Objectives {
-			if hasFailed {
-				objectives[i] = math.NaN()
-			} else if objective.Maximize {
-				objectives[i] = 0 - objectives[i]
+		solution.Outputs, solution.Vectors[i] = append(solution.Outputs, math.NaN()), elements
+	}
+	for i, objective := range o.Objectives {
+		if s.hasFailed {
+			objectives[i] = math.NaN()
+		} else if objective.Maximize {
+			objectives[i] = 0 - objectives[i]
+		}
+	}
+	solution.SetScores(objectives, violation)
+	return solution
+}
+
+func (o *own) detail(s scored) (d genetic.Detail) {
+	if s.hasFailed {
+		return d
+	}
+	d.Objectives, _, _ = s.explainer.explain(s.row)
+	d.Tolerance = o.Tolerance
+	for i, elements := range s.detailer.read(s.row) {
+		switch {
+		case i >= len(s.comparisons):
+			d.Residuals = append(d.Residuals, elements...)
+		case s.comparisons[i].IsEquality:
+			d.Equalities = append(d.Equalities, elements...)
+		default:
+			for _, lead := range elements {
+				d.Inequalities = append(d.Inequalities, 0-lead)
 			}
 		}
-		s.SetScores(objectives, violation)
-		return s
 	}
+	if !genetic.IsFinite(slices.Concat(d.Objectives, d.Inequalities, d.Equalities, d.Residuals)) {
+		return genetic.Detail{}
+	}
+	return d
+}
+
+// probe runs a program in float64 on single rows. It is safe for concurrent use.
+type probe struct {
+	program  func() *formula.Program
+	machines run.Spares[*formula.Machine[float64]]
+	slacks   []*formula.Value
+}
+
+func newProbe(objectives, slacks []*formula.Value) *probe {
+	compile := func() *formula.Program { return formula.Compile(objectives, slacks) }
+	return &probe{program: sync.OnceValue(compile), slacks: slacks}
+}
+
+// borrow returns a machine, which must be put back.
+func (p *probe) borrow() **formula.Machine[float64] {
+	machine := p.machines.Get()
+	if *machine == nil {
+		*machine = p.program().NewExact()
+	}
+	return machine
+}
+
+func (p *probe) explain(row []float64) (objectives, slacks []float64, violation float64) {
+	machine := p.borrow()
+	defer p.machines.Put(machine)
+	return (*machine).Explain(genetic.Bytes(row))
+}
+
+// read returns the elements of each value that was given as a slack.
+func (p *probe) read(row []float64) (all [][]float64) {
+	_, elements, _ := p.explain(row)
+	for _, v := range p.slacks {
+		all, elements = append(all, elements[:v.Count():v.Count()]), elements[v.Count():]
+	}
+	return all
 }

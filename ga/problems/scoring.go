@@ -1,12 +1,11 @@
 package problems
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
-	"github.com/gpreg/gpreg/ga/internal/formula"
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
@@ -26,36 +25,88 @@ func flatSize(lengths []int) (size int) {
 	return size
 }
 
+// rows is the memory in which genomes are written out for expressions.
+type rows struct {
+	memory  []float64
+	genomes []genetic.Genome
+}
+
+// fill gives each genome a row of its genes, with room after them for so many outputs, and for its objectives.
+func (r *rows) fill(o *own, p *genetic.Problem, genomes []genetic.Genome, outputs int) {
+	width := o.length + outputs + len(p.Maximized)
+	r.memory, r.genomes = slices.Grow(r.memory[:0], len(genomes)*width), r.genomes[:0]
+	for i, g := range genomes {
+		row := r.memory[i*width : (i+1)*width]
+		o.read(row, p, g)
+		r.genomes = append(r.genomes, genetic.Bytes(row))
+	}
+}
+
+// handBack gives the genomes that were scored their objectives.
+func (r *rows) handBack(p *genetic.Problem, genomes []genetic.Genome, scores []genetic.Score) {
+	for i := 0; i < len(genomes) && p.Maximized != nil; i++ {
+		if scores[i] != genetic.Worst() {
+			copy(genetic.ObjectivesOf(genomes[i], len(p.Maximized)), genetic.ObjectivesOf(r.genomes[i], len(p.Maximized)))
+		}
+	}
+}
+
+// newScorer serves expressions whose genes must first be decoded.
+func (o *own) newScorer(p *genetic.Problem) genetic.Scorer {
+	machine, r := o.declared.program().NewExact(), new(rows)
+	return func(genomes []genetic.Genome, scores []genetic.Score) {
+		r.fill(o, p, genomes, 0)
+		machine.Score(r.genomes, scores)
+		r.handBack(p, genomes, scores)
+	}
+}
+
 // newEvaluator scores points by their outputs. lengths gives the outputs' shapes, or nil until some point has them.
 func (o *own) newEvaluator(p *genetic.Problem, evaluate outputSource, lengths func() []int) genetic.Evaluator {
-	machines := sync.Pool{New: func() any { return o.program.NewExact() }}
-	several := len(p.Maximized)
-	width := o.length + len(o.outputs) + several
 	return func(ctx context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
-		memory, values := make([]float64, len(genomes)*width), make([]float64, len(genomes)*o.values)
-		rows, points := make([]genetic.Genome, len(genomes)), make([][]float64, len(genomes))
+		genes, values := make([]float64, o.length), make([]float64, len(genomes)*o.values)
+		points := make([][]float64, len(genomes))
 		for i, g := range genomes {
-			row := memory[i*width:][:width]
-			widen(row, p, g)
-			rows[i], points[i] = genetic.Bytes(row), o.decode(values[i*o.values:][:0:o.values], row)
+			o.read(genes, p, g)
+			points[i] = o.decode(values[i*o.values:][:0:o.values], genes)
 		}
 		outputs, err := evaluate(ctx, points)
-		if slices.ContainsFunc(lengths(), func(length int) bool { return length > 0 }) {
-			return fmt.Errorf("%w: a field of the reply is a list; make it a number", genetic.ErrFailing)
+		e, fault := o.expressionsFor(lengths())
+		if e == nil {
+			return cmp.Or(fault, err)
 		}
+		var r rows
+		r.fill(o, p, genomes, flatSize(e.lengths))
 		for i := range outputs {
-			copy(memory[i*width+o.length:], outputs[i])
+			copy(genetic.View[float64](r.genomes[i])[o.length:], outputs[i])
 		}
-		machine := machines.Get().(*formula.Machine[float64])
-		defer machines.Put(machine)
-		machine.Score(rows, scores)
-		for i, g := range genomes {
+		machine := e.explainer.borrow()
+		defer e.explainer.machines.Put(machine)
+		(*machine).Score(r.genomes, scores)
+		for i := range genomes {
 			if i >= len(outputs) || outputs[i] == nil {
 				scores[i] = genetic.Worst()
-			} else {
-				copy(genetic.ObjectivesOf(g, several), genetic.ObjectivesOf(rows[i], several))
 			}
 		}
+		r.handBack(p, genomes, scores)
 		return err
 	}
+}
+
+// expressionsFor returns the expressions for outputs of some lengths, or nil if those are not yet known.
+func (o *own) expressionsFor(lengths []int) (*expressions, error) {
+	switch e := o.replied.Load(); {
+	case o.Command == nil || len(o.outputs) == 0:
+		return o.declared, nil
+	case lengths == nil:
+		return nil, nil
+	case e != nil && slices.Equal(e.lengths, lengths):
+		return e, nil
+	}
+	e, err := o.compile(lengths)
+	if err != nil {
+		return nil, fmt.Errorf("the program's reply does not suit %w", err)
+	}
+	o.replied.Store(e)
+	return e, nil
 }

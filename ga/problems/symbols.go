@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/gpreg/gpreg/ga"
-	"github.com/gpreg/gpreg/ga/internal/formula"
 	"github.com/gpreg/gpreg/internal/grammar"
 	"github.com/gpreg/gpreg/internal/suggest"
 	"github.com/gpreg/gpreg/tree"
@@ -20,13 +19,17 @@ const (
 	declared  role = iota // a variable of --var
 	set                   // a constant of --set
 	output                // an output of a function or a command
+	tabled                // a table of --table
+	computed              // a result of --let
 	fitted                // a model
 	input                 // an input of a model, which becomes a variable if it is used
 	derived               // computed from a model's other variables
 	indicator             // 1 for one level of a category, and otherwise 0
 )
 
-var roleFlags = [...]string{declared: "--var", set: "--set", output: "Outputs", fitted: "--model"}
+var roleFlags = [...]string{
+	declared: "--var", set: "--set", output: "Outputs", tabled: "--table", computed: "--let", fitted: "--model",
+}
 
 // symbol is a name that expressions may use.
 type symbol struct {
@@ -34,8 +37,11 @@ type symbol struct {
 	role     role
 
 	numbers []float64 // the value of a constant
+	guess   []float64 // of a variable: one number, or one for each element
+	table   *Table
+	text    string    // the expression of a result
 	formula tree.Tree // of a model or a derived variable
-	reads   []string  // the columns of that formula, or an indicator's category
+	reads   []string  // the names in that formula or expression, or an indicator's category
 	level   string    // of an indicator
 
 	meaning string // of a model's variable, which tells it from another model's of that name
@@ -43,13 +49,13 @@ type symbol struct {
 	caution string // a warning, if it is used
 
 	isUsed, isOpen bool // it is open while the symbols that it reads are being marked, which finds cycles
-	place          int  // of a variable's first gene, of an output after the genes, or of a model's result
-	value          *formula.Value
+	place          int  // of a variable's first gene
 }
 
 type symbols struct {
 	list     []*symbol
 	byName   map[string]*symbol
+	results  []*symbol // of --let, each after those that it reads
 	warnings []ga.Warning
 }
 
@@ -98,23 +104,32 @@ func newSymbols(d *Definition) (*symbols, error) {
 				roleFlags[own.role], own.Name, own.Levels[0], s.remedyForWord(own.Name))
 		}
 	}
-	for _, name := range d.names() {
+	names := d.names()
+	all := slices.Clone(names)
+	for _, result := range s.withRole(computed) {
+		all = append(all, result.reads...)
+	}
+	for _, name := range all {
 		if s.byName[name] == nil && d.Command != nil {
 			s.add(&symbol{Variable: Variable{Name: name}, role: output})
 		}
+	}
+	for _, name := range names {
 		if err := s.use(s.byName[name]); err != nil {
 			return nil, err
 		}
 	}
 	unused := s.where(func(sym *symbol) bool { return !sym.isUsed })
-	for _, m := range s.withRole(fitted) {
-		if err := s.use(m); err != nil {
+	for _, reported := range slices.Concat(s.withRole(fitted), s.withRole(computed)) {
+		if err := s.use(reported); err != nil {
 			return nil, err
 		}
 	}
 	for _, sym := range unused {
 		if sym.role == fitted {
 			s.warn("unused", "no objective or constraint uses the model %s, so it is only reported", sym.Name)
+		} else if sym.role == tabled && !sym.isUsed {
+			s.warn("unused", "no expression uses the table %s; use it, or remove it", sym.Name)
 		} else if sym.role == declared && d.Function == nil && d.Command == nil {
 			s.warn("unused", "no objective or constraint uses the variable %s, so its value means nothing; "+
 				"use it, or remove it", sym.Name)
@@ -155,8 +170,28 @@ func (s *symbols) declare(d *Definition) error {
 		}
 		all = append(all, constant)
 	}
-	for _, name := range d.Outputs {
-		all = append(all, &symbol{Variable: Variable{Name: name}, role: output})
+	for _, text := range d.Outputs {
+		name, length, err := parseName(text)
+		if err != nil {
+			return fmt.Errorf("Outputs %.60q: %w", text, err)
+		}
+		all = append(all, &symbol{Variable: Variable{Name: name, Length: length}, role: output})
+	}
+	for _, t := range d.Tables {
+		table, err := t.checked()
+		if err != nil {
+			return fmt.Errorf("--table %.60s: %w", t.Name, err)
+		}
+		all = append(all, &symbol{Variable: Variable{Name: t.Name}, role: tabled, table: table})
+		s.warnings = append(s.warnings, t.Warnings...)
+	}
+	for _, text := range d.Let {
+		name, expression := cutAssignment(text)
+		if name == "" || expression == "" || !identifier.MatchString(name) || expression[0] == '=' {
+			return fmt.Errorf("--let %.60q: write a name and an expression, as in area=pi*r^2", text)
+		}
+		result := &symbol{Variable: Variable{Name: name}, role: computed, text: expression, reads: grammar.NamesIn(expression)}
+		all = append(all, result)
 	}
 	for _, m := range d.Models {
 		all = append(all, &symbol{Variable: Variable{Name: m.Name}, role: fitted})
@@ -199,6 +234,8 @@ func parseSet(text string) (constant *symbol, err error) {
 // use marks a symbol, if there is one, and all that it reads.
 func (s *symbols) use(sym *symbol) error {
 	switch {
+	case sym != nil && sym.isOpen && sym.role == computed:
+		return fmt.Errorf("--let %s is computed from itself; give each result a name of its own", sym.Name)
 	case sym != nil && sym.isOpen:
 		return fmt.Errorf("--model: %s is computed from itself; "+
 			"give the model another name, or fit it without that column", sym.Name)
@@ -213,6 +250,14 @@ func (s *symbols) use(sym *symbol) error {
 	defer func() { sym.isOpen = false }()
 	if sym.role == indicator {
 		return s.use(s.byName[sym.reads[0]])
+	}
+	if sym.role == computed {
+		for _, name := range sym.reads {
+			if err := s.use(s.byName[name]); err != nil {
+				return err
+			}
+		}
+		s.results = append(s.results, sym)
 	}
 	for _, node := range sym.formula {
 		if node.Op == tree.Var {
@@ -240,51 +285,4 @@ func (s *symbols) checkSet(hasCommand bool) error {
 		}
 	}
 	return nil
-}
-
-// valueOf compiles a symbol that is used, once its genes have their places.
-func (s *symbols) valueOf(sym *symbol, b *formula.Builder) *formula.Value {
-	if sym.value != nil {
-		return sym.value
-	}
-	switch sym.role {
-	case output:
-		sym.value = formula.Genes(sym.place, 0, nil)
-	case fitted, derived:
-		column := func(i int) *formula.Value { return s.valueOf(s.byName[sym.reads[i]], b) }
-		sym.value, sym.place = b.Keep(formula.Substitute(sym.formula, column))
-	case indicator:
-		category := s.byName[sym.reads[0]]
-		truths := make([]float64, len(category.Levels))
-		if at := slices.Index(category.Levels, sym.level); at >= 0 {
-			truths[at] = 1
-		}
-		sym.value = formula.Scalar(truths[0])
-		if len(truths) > 1 {
-			sym.value = formula.Genes(category.place, 0, truths)
-		}
-	case set:
-		sym.value = formula.Scalar(sym.numbers[0])
-		if sym.Length > 0 {
-			sym.value = formula.Vector(sym.numbers)
-		}
-	default:
-		sym.value = sym.compile(sym.place)
-	}
-	return sym.value
-}
-
-func (s *symbols) scope(b *formula.Builder) formula.Scope {
-	return formula.Scope{Names: namesOf(s.list), Value: func(name string) (*formula.Value, error) {
-		sym := s.byName[name]
-		if sym.Levels == nil {
-			return s.valueOf(sym, b), nil
-		}
-		levels := s.where(func(l *symbol) bool { return l.role == indicator && l.reads[0] == name })
-		if len(levels) > 0 {
-			return nil, fmt.Errorf("%s holds words; use one of its indicators, such as %s, which is 0 or 1",
-				name, levels[0].Name)
-		}
-		return nil, fmt.Errorf("%s holds words; an expression takes only numbers", name)
-	}}
 }

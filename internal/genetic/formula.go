@@ -62,6 +62,6 @@ const (
 	FromGene   From = iota // real genes
 	FromBit                // packed bits, each 0 or 1
 	FromTable              // the table's entries
-	FromResult             // the results of earlier passes; the stride is 0
+	FromResult             // the results of earlier passes
 	FromChoice             // whole genes within bounds: the value is in the table at Choices + the gene
 )

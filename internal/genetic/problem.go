@@ -103,7 +103,8 @@ type Problem struct {
 	Reference []float64 // the usual point for their hypervolume, if there is one
 
 	Guess Genome // if set, the genes of the first individual
-	// AsReals, if set, returns this problem of bits with an integer gene for each.
+	// AsReals, if set, returns this problem with an integer gene for each bit, or a random key for each place of
+	// a permutation.
 	AsReals func() *Problem
 
 	// One of NewScorer and Evaluate is set. With a Log, Evaluate is given whole generations to share out.
@@ -119,6 +120,9 @@ type Problem struct {
 	// them, within the bounds and with whole genes still whole, and returns the violation of them that is left. It
 	// leaves a point that it has repaired as it is, costs no evaluation, and is safe for concurrent use.
 	Repair func(genes []float64) (violation float64)
+	// Mend is set if the scorer or the evaluator repairs each genome in place before it scores it. A card does not, so
+	// the host must breed, and call Mend before the card scores. It is safe for concurrent use.
+	Mend func([]Genome)
 	// Detail, if set, takes apart the score of a genome that has been scored. It only looks up the reply of a
 	// command, but calls a Go function again. It is safe for concurrent use.
 	Detail func(Genome) Detail
@@ -217,10 +221,11 @@ type Solution struct {
 	Tour   []int     // the cities' own numbers, or a permutation of the numbers from 0
 	Names  []string  // of the cities of Tour, in its order, if their file names them
 
-	Objectives []float64 // if there are several, with their own signs; Fitness is the first
-	Slacks     []float64 // of each constraint, which holds with 0 or more
-	Outputs    []float64 // of a program, a function or models
-	Text       string    // what a C file prints for it
+	Objectives []float64   // if there are several, with their own signs; Fitness is the first
+	Slacks     []float64   // of each constraint, which holds with 0 or more
+	Outputs    []float64   // of a program, a function, models and named results; NaN for one that is a vector
+	Vectors    [][]float64 // nil, or for each of Outputs its elements, if it is a vector
+	Text       string      // what a C file prints for it
 }
 
 // SetScores takes one or more objectives, with their own signs. A violation of NaN counts as infinite.

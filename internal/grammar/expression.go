@@ -20,7 +20,7 @@ type Step struct {
 	Op   string // Lag, Mean, And, Or, or one of < <= > >= == !=
 	Args []tree.Tree
 	Rows int    // of Lag and Mean
-	Text string // the quoted text of a comparison such as site == "B", which has one argument
+	Text string // the quoted text of a comparison such as site == "B", which has one argument, or a Field's name
 
 	Position int // in characters from 1; only ParseVectors gives it
 }
@@ -54,7 +54,8 @@ func (p *parser) pushStep(step Step) {
 	const mostSteps = 256
 	index := len(p.variables) + len(p.steps)
 	if p.takesVectors && index > math.MaxUint16 {
-		p.failAt(p.token, "the formula has too many parts; shorten it")
+		p.failAt(p.token, "the formula has more than %d subscripts and sums; write it with vectors and matrices, "+
+			"as in sum((A @ x)^2)", math.MaxUint16-len(p.variables))
 	} else if index > math.MaxUint16 || p.takesSteps && len(p.steps) == mostSteps {
 		p.failAt(p.token, "the formula has too many comparisons and lags; shorten it")
 	}

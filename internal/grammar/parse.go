@@ -114,6 +114,12 @@ func (p *parser) product() { p.chain(p.signed, tree.Mul, tree.Div) }
 func (p *parser) chain(operand func(), ops ...tree.Op) {
 	for operand(); ; {
 		sign := p.token
+		if ops[0] == tree.Mul && p.takesVectors && p.accept(MatrixProduct) {
+			operand()
+			right := p.pop()
+			p.pushStep(Step{Op: MatrixProduct, Args: []tree.Tree{p.pop(), right}, Position: sign.position()})
+			continue
+		}
 		at := slices.IndexFunc(ops, func(op tree.Op) bool { return p.accept(op.String()) })
 		if at < 0 {
 			return
@@ -146,7 +152,7 @@ func (p *parser) signed() {
 
 func (p *parser) power() {
 	p.atom()
-	for p.takesVectors && p.token.text == "[" {
+	for p.takesVectors && (p.token.text == "[" || p.token.text == ".") {
 		p.subscript()
 	}
 	if sign := p.token; p.accept("^") || p.accept("**") {
@@ -268,13 +274,15 @@ func (p *parser) failAfterOperand() {
 
 // grow takes the tree with one more node, which was written at a position.
 func (p *parser) grow(position int, longer tree.Tree) {
-	if len(longer) > tree.MaxNodes {
+	if len(longer) > tree.MaxNodes && !p.takesVectors {
 		p.failAt(p.token, "the formula has more than %d parts; shorten it", tree.MaxNodes)
 	}
 	if root := &longer[len(longer)-1]; p.takesVectors && root.Op != tree.Const {
 		root.Value = float64(position)
 	}
-	p.tree = longer
+	if p.tree = longer; p.takesVectors && longer.Root().Len > tree.MaxNodes {
+		p.pushStep(Step{Op: Group, Args: []tree.Tree{p.pop()}, Position: position})
+	}
 }
 
 // failAt ends the parsing with an error at a token.

@@ -8,17 +8,26 @@ import (
 )
 
 // The operations of steps that only ParseVectors makes, besides the functions sum, prod, mean, min,
-// max and range, which go by their names.
+// max, len and range, which go by their names.
 const (
-	List  = "[,]" // of its arguments
-	Index = "[i]" // of a vector and a place
-	Slice = "[:]" // of a vector, a start, a stop and a stride, of which any but the first may be nil
+	List  = "[,]"   // of its arguments
+	Index = "[i]"   // of a vector and a place
+	Slice = "[:]"   // of a vector, a start, a stop and a stride, of which any but the first may be nil
+	Cell  = "[i,j]" // of a matrix, a row and a column
+
+	// These are Index and Slice for each row of a matrix.
+	ColumnIndex, ColumnSlice = "[,i]", "[,:]"
+
+	MatrixProduct = "@"
+	Field         = "."  // of one argument, as in A.T, items.weight or items["unit cost"]
+	Group         = "()" // only its one argument, which is cut out of a long tree
 )
 
-var vectorFunctions = []string{"sum", "prod", Mean, "range"}
+var vectorFunctions = []string{"sum", "prod", Mean, "range", "len"}
 
-// ParseVectors is Parse with NumPy's vectors: x[0], x[-1], x[1:], x[::2], [1, 2, 3], range(n), range(a, b), and sum,
-// prod, mean, min and max of one vector. It reads only the syntax. So that the caller can point at a mismatch of
+// ParseVectors is Parse with NumPy's vectors: x[0], x[-1], x[1:], x[::2], [1, 2, 3], range(n), range(a, b), and len,
+// sum, prod, mean, min and max of one vector; and with its matrices: A[i, j], A[:, 1:], A.T and A @ x.
+// It reads only the syntax. So that the caller can point at a mismatch of
 // lengths, every step has its Position, and every node but a constant has its position in Value.
 //
 // The text may also be a chain of comparisons, such as 0 <= x + y <= 4. Then Tree is nil, and each link is
@@ -34,7 +43,9 @@ func NamesIn(text string) (names []string) {
 	s, isSeen := scanner{text: text}, map[string]bool{"pi": true}
 	for s.advance(); s.token.kind != endToken; {
 		name := s.advance()
-		if name.kind == nameToken && s.token.text != "(" && !tree.IsReserved(name.text) && !isSeen[name.text] {
+		if name.text == "." && s.token.kind == nameToken {
+			s.advance()
+		} else if name.kind == nameToken && s.token.text != "(" && !tree.IsReserved(name.text) && !isSeen[name.text] {
 			names, isSeen[name.text] = append(names, name.text), true
 		}
 	}
@@ -81,24 +92,67 @@ func (p *parser) list(open token) {
 	p.pushStep(step)
 }
 
-// subscript reads [i] or [start:stop:stride] after an operand.
+// subscript reads a field, or one or two axes in brackets, after an operand.
 func (p *parser) subscript() {
 	open := p.advance()
-	step := Step{Op: Index, Args: []tree.Tree{p.pop()}, Position: open.position()}
-	for more := true; more; more = len(step.Args) < 4 && p.accept(":") {
+	push := func(op string, args ...tree.Tree) {
+		p.pushStep(Step{Op: op, Args: append([]tree.Tree{p.pop()}, args...), Position: open.position()})
+	}
+	if open.text == "." || p.token.kind == textToken {
+		name := p.field(open)
+		push(Field)
+		p.steps[len(p.steps)-1].Text = name
+		return
+	}
+	rows, columns := p.axis(), []tree.Tree(nil)
+	if p.accept(",") {
+		columns = p.axis()
+	}
+	p.closeBracket(open)
+	switch {
+	case len(rows) == 1 && len(columns) == 1:
+		push(Cell, rows[0], columns[0])
+	case len(rows) == 1 && columns != nil:
+		push(ColumnSlice, columns...)
+		push(Index, rows...)
+	case len(rows) == 1:
+		push(Index, rows...)
+	default:
+		if push(Slice, rows...); len(columns) == 1 {
+			push(ColumnIndex, columns...)
+		} else if columns != nil {
+			push(ColumnSlice, columns...)
+		}
+	}
+}
+
+// field reads the name after a dot, or the quoted one after a bracket.
+func (p *parser) field(open token) string {
+	name := p.advance()
+	if open.text == "[" {
+		p.closeBracket(open)
+		return name.text[1 : len(name.text)-1]
+	} else if name.kind != nameToken {
+		p.failAt(open, "a name must follow this dot, as in items.weight; write a number as in 0.5, and a product with * or @")
+	}
+	return name.text
+}
+
+// axis reads an index, or the three parts of start:stop:stride.
+func (p *parser) axis() (parts []tree.Tree) {
+	for more := true; more; more = len(parts) < 3 && p.accept(":") {
 		var part tree.Tree
-		isAtEnd := len(step.Args) > 1 && slices.Contains([]string{"]", ")", ""}, p.token.text)
+		isAtEnd := len(parts) > 0 && slices.Contains([]string{"]", ")", ",", ""}, p.token.text)
 		if p.token.text != ":" && !isAtEnd {
 			p.sum()
 			part = p.pop()
 		}
-		step.Args = append(step.Args, part)
+		parts = append(parts, part)
 	}
-	if len(step.Args) > 2 {
-		step.Op, step.Args = Slice, append(step.Args, nil)[:4]
+	if len(parts) > 1 {
+		return append(parts, nil)[:3]
 	}
-	p.closeBracket(open)
-	p.pushStep(step)
+	return parts
 }
 
 // vectorCall takes the arguments of a function of vectors off the tree.

@@ -24,27 +24,31 @@ func scopeOf(values map[string]*Value) Scope {
 	return scope
 }
 
-// At these genes x is 1 to 5, y is 6 and d is 30, 10.
+// At these genes x is 1 to 5, y is 6, d is 30, 10, k is 2 and p is 2, 0, 1.
 var (
-	genes = []float64{1, 2, 3, 4, 5, 6, 2, 0}
+	genes = []float64{1, 2, 3, 4, 5, 6, 2, 0, 2, 0, 1}
 	small = scopeOf(map[string]*Value{
 		"x": Genes(0, 5, nil), "y": Genes(5, 0, nil), "d": Genes(6, 2, []float64{10, 20, 30}), "w": Vector([]float64{5, 4, 3, 2, 1}), "n": Scalar(5),
+		"k": BoundedGenes(6, 0, 0, 2, true), "p": BoundedGenes(8, 3, 0, 2, true), "A": Matrix([]float64{1, 2, 3, 40, 50, 60, 700, 800, 900}, 3),
+		"tall": Matrix(slices.Repeat([]float64{1, 10}, 600), 2),
 	})
 )
 
 func compile(t *testing.T, scope Scope, objective string, constraints ...string) *Program {
 	t.Helper()
-	b := NewBuilder()
-	value, err := b.Objective(objective, scope)
+	value, err := Objective(objective, scope)
 	if err != nil {
 		t.Fatal(objective, err)
 	}
+	var slacks []*Value
 	for _, constraint := range constraints {
-		if _, err := b.Constrain(constraint, scope, 0); err != nil {
+		links, err := Comparisons(constraint, scope)
+		if err != nil {
 			t.Fatal(constraint, err)
 		}
+		slacks = append(slacks, links[0].Slack(0))
 	}
-	return b.Finish([]*Value{value})
+	return Compile([]*Value{value}, slacks)
 }
 
 func TestVectorsAreNumPys(t *testing.T) {
@@ -66,6 +70,22 @@ func TestVectorsAreNumPys(t *testing.T) {
 		"sum(x) + prod(x) - sum(x)":       120,
 		"y":                               6,
 
+		"w[k] + 10*w[k + 1] + 100*w[k - 3]":             123,
+		"x[k] + 10*(x*w)[2*k] + len(x)":                 58,
+		"A[k, 0] + A[0, k] + A[k, k - 1] + A[1][2]":     1563,
+		"sum(A[p[:-1], p[1:]]) + A[p[-1], p[0]]":        762,
+		"sum(A[range(3), p])":                           843,
+		"sum(A*A[p][:, p].T)":                           1*900 + 2*3 + 3*60 + 40*700 + 50*1 + 60*40 + 700*800 + 800*2 + 900*50,
+		"x[p] @ [100, 10, 1] + x[p][p][0]":              314,
+		"x[[4, 0]] @ [y, 1]":                            31,
+		"x[:3] @ A @ x[:3]":                             15654,
+		"sum((A @ x[:3])[::-2]*[1, 10])":                5140,
+		"(A @ A)[0, 1] + (A @ exp(0*x[2:]))[k]":         4902,
+		"sum(A[:, 1]) + sum(A[1, 1:]) + sum(A[:2, :1])": 1003,
+		"max(A - x[:3]) + mean([[y, 1], [2, 3]])":       900,
+		"sum(A[k]) + sum(A[:, k])":                      3363,
+		"sum(tall @ x[:2]) + len(tall)":                 13200,
+
 		"sum(100*(x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)": 14814,
 	} {
 		if results, _, _ := compile(t, small, text).NewExact().Explain(genetic.Bytes(genes)); results[len(results)-1] != want {
@@ -83,14 +103,22 @@ func TestErrorsPointAtTheFault(t *testing.T) {
 		"sum(§max(x, d))":     "vectors of 5 and 2",
 		"x§[5]":               "use 0 to 4",
 		"x§[-6]":              "outside a vector of 5",
-		"x§[y]":               "depends on no variable",
+		"x§[y]":               "declare it as in k=0:4:int",
+		"x§[k + 3]":           "goes from 3 to 5",
+		"sum(x§[:k])":         "depends on no variable",
+		"x§[0, 1]":            "only a matrix",
+		"sum(A §@ x)":         "a matrix of 3 by 3 and a vector of 5",
+		"sum(A §* x)":         "give them one shape",
+		"y §@ x":              "use *",
+		"sum(x§.weight)":      "only a --table",
+		"sum(A§[p, p[1:]])":   "vectors of 3 and 2",
 		"x§[0.5]":             "a whole number",
 		"y§[0]":               "only a vector",
 		"sum(x§[3:2])":        "is empty",
 		"sum(x§[::0])":        "cannot step by 0",
 		"§sum(y)":             "needs a vector",
 		"§sum(x, x)":          "takes one vector",
-		"sum(§[y, 1])":        "only constant numbers",
+		"sum(§[x, 1])":        "only vectors of one length",
 		"sum(§range(0))":      "a range holds",
 		"sum(§range(1e12))":   "a range holds",
 		"y + sum(§log(w-1))":  "no finite value",
@@ -108,9 +136,9 @@ func TestErrorsPointAtTheFault(t *testing.T) {
 	} {
 		marked, isConstraint := strings.CutPrefix(marked, "if ")
 		before, after, _ := strings.Cut(marked, "§")
-		_, err := NewBuilder().Objective(before+after, small)
+		_, err := Objective(before+after, small)
 		if isConstraint {
-			_, err = NewBuilder().Constrain(before+after, small, 0)
+			_, err = Comparisons(before+after, small)
 		}
 		fault, _ := errors.AsType[*formulas.Error](err)
 		if fault == nil || fault.Text != before+after || fault.Position != utf8.RuneCountInString(before)+1 || !strings.Contains(err.Error(), want) {
@@ -191,14 +219,13 @@ func TestCardRefusesWhatItCannotHold(t *testing.T) {
 
 func FuzzExpression(f *testing.F) {
 	for _, seed := range []string{
-		"sum(100*(x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)", "0 ≤ x[::-2]*[1, 2, 3] < y == mean(d)", "max(range(2, n)*(x + w)[-3:9:1])[0]", "prod(d[n-4:])/min(x, y", "x[",
+		"sum(100*(x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)", "0 ≤ x[::-2]*[1, 2, 3] < y == mean(d)", "max(range(2, n)*(x + w)[-3:9:1])[0]", "prod(d[n-4:])/min(x, y", "x[", "sum(A[p][:, ::k] @ A.T[k, p])",
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		b := NewBuilder()
-		labels, constraintErr := b.Constrain(text, small, 0)
-		value, objectiveErr := b.Objective(text, small)
+		links, constraintErr := Comparisons(text, small)
+		value, objectiveErr := Objective(text, small)
 		for _, err := range []error{constraintErr, objectiveErr} {
 			fault, _ := errors.AsType[*formulas.Error](err)
 			if err != nil && (fault == nil || fault.Position < 1 || fault.Position > utf8.RuneCountInString(text)+1 || !strings.Contains(err.Error(), "; ")) {
@@ -210,7 +237,12 @@ func FuzzExpression(f *testing.F) {
 		} else if constraintErr == nil {
 			t.Fatal("it is both an objective and a constraint")
 		}
-		if _, slacks, _ := b.Finish([]*Value{value}).NewExact().Explain(genetic.Bytes(genes)); constraintErr == nil && len(slacks) != len(labels) {
+		var labels []string
+		var leads []*Value
+		for _, link := range links {
+			labels, leads = append(labels, link.Labels()...), append(leads, link.Lead)
+		}
+		if _, slacks, _ := Compile([]*Value{value}, leads).NewExact().Explain(genetic.Bytes(genes)); constraintErr == nil && len(slacks) != len(labels) {
 			t.Errorf("got %d slacks for %d labels", len(slacks), len(labels))
 		}
 	})

@@ -2,6 +2,7 @@ package formula
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gpreg/gpreg/formulas"
@@ -13,81 +14,68 @@ import (
 const (
 	// largestSize keeps a pass's leaves within what an operand can index.
 	largestSize = 4 * tree.MaxNodes
-	// largestTable keeps the table's places within an int32.
-	largestTable = 1 << 27
+	// mostNumbers keeps the table's places within an int32.
+	mostNumbers = 1 << 27
 )
 
 // Scope is the names that an expression may use.
 type Scope struct {
 	Names []string
 	Value func(name string) (*Value, error)
+	// Column returns a column of a table by its name, or neither a value nor an error if there is no such table.
+	Column func(table, column string) (*Value, error)
 }
 
 // lowering turns one parsed text into values.
 type lowering struct {
-	*Builder
 	Scope
-	text  string
-	steps []*Value
+	text    string
+	steps   []*Value
+	numbers int // in the constants that it has made
 }
 
-// Objective returns the scalar that a text spells. An error is a *formulas.Error.
-func (b *Builder) Objective(text string, scope Scope) (*Value, error) {
-	l := lowering{Builder: b, Scope: scope, text: text}
-	t, err := l.parse(func(link grammar.Step, _, _ *Value) error {
-		return l.errorAt(link.Position, "an objective cannot be a comparison; give that as a --constraint")
-	})
-	if err != nil {
-		return nil, err
-	}
-	v, err := l.value(t)
+// Parse returns the value that a text spells. An error is a *formulas.Error.
+func Parse(text string, scope Scope) (*Value, error) {
+	return parseValue(text, scope, "a named result")
+}
+
+// Objective is Parse for a scalar.
+func Objective(text string, scope Scope) (*Value, error) {
+	v, err := parseValue(text, scope, "an objective")
 	if err == nil && v.length > 0 {
-		return nil, l.errorAt(1, "this is a vector of %d, and an objective is one number; wrap it in sum(...)", v.length)
+		l := lowering{text: text}
+		return nil, l.errorAt(1, "this is %s, and an objective is one number; wrap it in sum(...)", v.shape())
 	}
 	return v, err
 }
 
-// Constrain adds a text's constraints, and returns a label for each slack. An error is a *formulas.Error.
-func (b *Builder) Constrain(text string, scope Scope, tolerance float64) (labels []string, err error) {
-	l := lowering{Builder: b, Scope: scope, text: text}
+func parseValue(text string, scope Scope, role string) (*Value, error) {
+	l := lowering{Scope: scope, text: text}
+	t, err := l.parse(func(link grammar.Step, _, _ *Value) error {
+		return l.errorAt(link.Position, "%s cannot be a comparison; give that as a --constraint", role)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return l.value(t)
+}
+
+// Comparisons returns the links of a constraint. An error is a *formulas.Error.
+func Comparisons(text string, scope Scope) (links []Comparison, err error) {
+	l := lowering{Scope: scope, text: text}
 	t, err := l.parse(func(link grammar.Step, left, right *Value) error {
 		if link.Op == "!=" {
 			return l.errorAt(link.Position, "a search cannot be held to !=; keep the sides apart, as in abs(a - b) >= 0.1")
 		} else if err := l.match(link.Position, left, right); err != nil {
 			return err
 		}
-		slack := slackOf(link.Op, left, right, tolerance)
-		label := strings.Join(strings.Fields(link.Text), " ")
-		b.require(slack)
-		if slack.length == 0 {
-			labels = append(labels, label)
-		}
-		for i := range slack.length {
-			labels = append(labels, fmt.Sprintf("%s [%d]", label, i))
-		}
+		links = append(links, newComparison(link, left, right))
 		return nil
 	})
 	if t != nil {
 		return nil, l.errorAt(len([]rune(text))+1, "a constraint needs a comparison; add one, such as <= 0")
 	}
-	return labels, err
-}
-
-func slackOf(comparison string, left, right *Value, tolerance float64) *Value {
-	if comparison[0] == '<' {
-		left, right = right, left
-	}
-	lead := left
-	if !right.isNumber() || right.numbers[0] != 0 {
-		lead = Apply(tree.Sub, left, right)
-	}
-	switch comparison {
-	case "==":
-		return Apply(tree.Sub, Scalar(tolerance), Apply(tree.Abs, lead))
-	case "<", ">":
-		return Apply(tree.Sub, lead, Scalar(leastNormal))
-	}
-	return lead
+	return links, err
 }
 
 // parse computes the text's steps, and hands over its comparisons. It returns the tree, if there are none.
@@ -98,6 +86,11 @@ func (l *lowering) parse(compare func(link grammar.Step, left, right *Value) err
 	}
 	l.steps = make([]*Value, len(parsed.Steps))
 	for i, step := range parsed.Steps {
+		if l.steps[i], err = l.column(step); err != nil {
+			return nil, l.errorAt(step.Position, "%w", err)
+		} else if l.steps[i] != nil {
+			continue
+		}
 		args := make([]*Value, len(step.Args))
 		for j, arg := range step.Args {
 			if args[j], err = l.value(arg); err != nil {
@@ -106,18 +99,27 @@ func (l *lowering) parse(compare func(link grammar.Step, left, right *Value) err
 		}
 		if strings.ContainsAny(step.Op, "<=>") {
 			err = compare(step, args[0], args[1])
-		} else if l.steps[i], err = l.step(step.Op, args); err != nil {
+		} else if l.steps[i], err = apply(step, args); err != nil {
 			err = l.errorAt(step.Position, "%w", err)
-		}
-		if err == nil && len(l.program.table) > largestTable {
-			err = l.errorAt(step.Position, "the constant vectors hold more than %d numbers in all; shorten them",
-				largestTable)
+		} else {
+			err = l.check(step.Position, l.steps[i])
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	return parsed.Tree, nil
+}
+
+// column returns nil unless a step names a column of a table.
+func (l *lowering) column(step grammar.Step) (*Value, error) {
+	if step.Op != grammar.Field || l.Column == nil {
+		return nil, nil
+	}
+	if root := step.Args[0].Root(); root.Op == tree.Var && int(root.Index) < len(l.Names) {
+		return l.Column(l.Names[root.Index], step.Text)
+	}
+	return nil, nil
 }
 
 // value returns nil for the empty tree, which is a part that a slice leaves out.
@@ -152,20 +154,33 @@ func (l *lowering) value(t tree.Tree) (*Value, error) {
 		return nil, err
 	}
 	v := Apply(root.Op, args...)
-	if v.op == tree.Const && !genetic.IsFinite(v.numbers) {
-		return nil, l.errorAt(position, "this has no finite value, whatever the variables are; check its constants")
-	}
-	return v, nil
+	return v, l.check(position, v)
 }
 
 // match checks that two values can meet in an operator.
 func (l *lowering) match(position int, a, b *Value) error {
+	isUneven := a.length > 0 && b.length > 0 && a.length != b.length
 	switch {
-	case a.length > 0 && b.length > 0 && a.length != b.length:
+	case isUneven && a.kind != matrix && b.kind != matrix:
 		return l.errorAt(position, "this joins vectors of %d and %d elements; "+
 			"slice them to one length, as in x[1:] - x[:-1]", a.length, b.length)
-	case a.size+b.size > largestSize:
-		return l.errorAt(position, "the formula has too many parts; shorten it")
+	case isUneven || a.kind == matrix && b.kind == matrix && a.height() != b.height():
+		return l.errorAt(position, "this joins %s and %s; give them one shape, or write @ for a matrix product",
+			a.shape(), b.shape())
+	}
+	return nil
+}
+
+// check finds a new value that is too large, or can never be finite.
+func (l *lowering) check(position int, v *Value) error {
+	l.numbers += len(v.numbers)
+	switch isConstant := v.kind == constant || v.kind == matrix; {
+	case isConstant && !genetic.IsFinite(v.numbers):
+		return l.errorAt(position, "this has no finite value, whatever the variables are; check its constants")
+	case v.rows()[0].size > largestSize:
+		return l.errorAt(position, "each element of this has more than %d parts; name some of them as results", largestSize)
+	case l.numbers > mostNumbers:
+		return l.errorAt(position, "the constant vectors hold more than %d numbers in all; shorten them", mostNumbers)
 	}
 	return nil
 }
@@ -179,31 +194,45 @@ var folds = map[string]genetic.Fold{
 	"min": genetic.FoldLeast, "max": genetic.FoldGreatest,
 }
 
-func (l *lowering) step(op string, args []*Value) (*Value, error) {
+// apply computes a step that is no comparison.
+func apply(step grammar.Step, args []*Value) (*Value, error) {
+	if slices.ContainsFunc(args, func(arg *Value) bool { return arg != nil && arg.IsPending() }) {
+		return Pending(), nil
+	}
+	v, op := args[0], step.Op
 	switch op {
+	case grammar.Group:
+		return v, nil
 	case grammar.List:
 		return list(args)
 	case grammar.Index:
-		return element(args[0], args[1])
+		return element(v, args[1])
 	case grammar.Slice:
-		return slice(args[0], args[1:])
+		return slice(v, args[1:])
+	case grammar.Cell:
+		return cell(v, args[1], args[2])
+	case grammar.ColumnIndex:
+		return columnsOf(v, func(row *Value) (*Value, error) { return element(row, args[1]) })
+	case grammar.ColumnSlice:
+		return columnsOf(v, func(row *Value) (*Value, error) { return slice(row, args[1:]) })
+	case grammar.MatrixProduct:
+		return product(v, args[1])
+	case grammar.Field:
+		if step.Text != "T" {
+			return nil, fmt.Errorf("only a table has columns by name, such as %.40q; write .T for a transpose", step.Text)
+		}
+		return v.transposed(), nil
 	case "range":
 		return count(args)
 	}
-	v := args[0]
 	switch {
 	case v.length == 0:
 		return nil, fmt.Errorf("%s of one argument needs a vector, and this is one number; "+
 			"declare a vector as in x[20]=-5:5", op)
+	case op == "len":
+		return Scalar(float64(v.height())), nil
 	case op == grammar.Mean:
-		return Apply(tree.Div, l.reduce(v, folds[op]), Scalar(float64(v.length))), nil
+		return Apply(tree.Div, reduce(v, folds[op]), Scalar(float64(v.Count()))), nil
 	}
-	return l.reduce(v, folds[op]), nil
-}
-
-func (l *lowering) reduce(v *Value, how genetic.Fold) *Value {
-	if v.op == tree.Const {
-		return Scalar(fold(how, v.numbers))
-	}
-	return l.fold(v, how)
+	return reduce(v, folds[op]), nil
 }

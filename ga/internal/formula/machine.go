@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	tileRows     = 512 // This keeps a pass's columns in the fastest cache.
-	groupGenomes = 256 // This many genomes go through every pass together.
+	tileRows     = 512     // This keeps a pass's columns in the fastest cache.
+	groupGenomes = 256     // This many genomes go through every pass together,
+	mostKept     = 1 << 20 // unless their results would be more than this.
 )
 
 // Machine runs a program with the vector kernels, on rows that each hold an element of a genome. Its passes share
@@ -23,8 +24,10 @@ type Machine[T vec.Float] struct {
 	table    []T
 	kernels  *vec.Kernels[T]
 	operands []vec.Operand[T] // the stack, the inputs of one pass, and every constant
-	steps    [][]vec.Step     // by pass
+	steps    [][]vec.Step     // by pass, and then by lookup
+	found    [][]T            // a column for each lookup
 
+	group      int
 	kept       []T // by result, and then by genome
 	violations [groupGenomes]float64
 	slacks     *[]float64 // if set, every slack is appended to it
@@ -33,9 +36,13 @@ type Machine[T vec.Float] struct {
 func (p *Program) NewExact() *Machine[float64] { return newMachine(p, p.table) }
 
 func newMachine[T vec.Float](p *Program, table []T) *Machine[T] {
-	m := &Machine[T]{Program: p, table: table, kernels: vec.Best[T](), kept: make([]T, p.results*groupGenomes)}
-	inputs := 0
-	for _, pass := range p.passes {
+	m := &Machine[T]{Program: p, table: table, kernels: vec.Best[T](), group: min(mostKept/(p.results+1)+1, groupGenomes)}
+	m.kept = make([]T, p.results*m.group)
+	for range p.lookups {
+		m.found = append(m.found, make([]T, tileRows))
+	}
+	inputs, passes := 0, p.everyPass()
+	for _, pass := range passes {
 		inputs = max(inputs, int(pass.InputCount))
 	}
 	m.operands = make([]vec.Operand[T], rpn.StackSlots+inputs)
@@ -44,7 +51,7 @@ func newMachine[T vec.Float](p *Program, table []T) *Machine[T] {
 			m.operands[i] = vec.Column(make([]T, tileRows))
 		}
 	}
-	for _, pass := range p.passes {
+	for _, pass := range passes {
 		code := p.code[pass.Code:][:pass.Length]
 		m.steps = append(m.steps, rpn.Lower(code, len(m.operands)))
 		for _, constant := range table[pass.Constants:][:countConstants(code)] {
@@ -66,16 +73,16 @@ func countConstants(code []batch.Instr) (count int) {
 }
 
 func (m *Machine[T]) Score(genomes []genetic.Genome, scores []genetic.Score) {
-	for group := range slices.Chunk(genomes, groupGenomes) {
+	for group := range slices.Chunk(genomes, m.group) {
 		m.run(group)
-		objectives := m.kept[(m.results-m.objectives)*groupGenomes:]
+		objectives := m.kept[(m.results-m.objectives)*m.group:]
 		for g := range group {
 			scores[g] = genetic.Score{Objective: float64(objectives[g]), Violation: m.violations[g]}.OrWorst()
 		}
 		for g := 0; g < len(group) && m.objectives > 1; g++ {
 			all := genetic.ObjectivesOf(group[g], m.objectives)
 			for i := range all {
-				if all[i] = float64(objectives[i*groupGenomes+g]); math.IsNaN(all[i] - all[i]) {
+				if all[i] = float64(objectives[i*m.group+g]); math.IsNaN(all[i] - all[i]) {
 					scores[g] = genetic.Worst()
 				}
 			}
@@ -84,15 +91,15 @@ func (m *Machine[T]) Score(genomes []genetic.Genome, scores []genetic.Score) {
 	}
 }
 
-// Explain returns all that the program computes for one genome. The objectives are the last results.
-func (m *Machine[T]) Explain(genome genetic.Genome) (results, slacks []float64, violation float64) {
+// Explain returns one genome's objectives, and every element of its slacks.
+func (m *Machine[T]) Explain(genome genetic.Genome) (objectives, slacks []float64, violation float64) {
 	m.slacks = &slacks
 	m.run([]genetic.Genome{genome})
 	m.slacks = nil
-	for i := range m.results {
-		results = append(results, float64(m.kept[i*groupGenomes]))
+	for i := m.results - m.objectives; i < m.results; i++ {
+		objectives = append(objectives, float64(m.kept[i*m.group]))
 	}
-	return results, slacks, m.violations[0]
+	return objectives, slacks, m.violations[0]
 }
 
 // tile is the elements from first on, count of each, of the genomes from the given one on.
@@ -110,15 +117,45 @@ func (m *Machine[T]) run(genomes []genetic.Genome) {
 		for genome := 0; genome < len(genomes); genome += width {
 			for first := 0; first < length; first += tileRows {
 				t := tile{genomes[genome:min(genome+width, len(genomes))], genome, first, min(length-first, tileRows)}
-				rows := len(t.genomes) * t.count
-				for j, input := range m.inputs[pass.Inputs:][:pass.InputCount] {
-					// A table's column is as the tile before left it, unless genomes are cut.
-					if input.From != genetic.FromTable || genome == 0 || length > tileRows {
-						m.load(m.operands[rpn.StackSlots+j].Values()[:rows], input, &t)
-					}
-				}
-				m.kernels.Run(m.steps[i], m.operands, batch.RoundUp(rows, vec.Block))
-				m.store(pass, m.operands[0].Values()[:rows], &t)
+				// A table's column is as the tile before left it, unless genomes are cut or a lookup took its place.
+				hasTables := genome > 0 && length <= tileRows && m.lookups == nil
+				m.store(pass, m.evaluate(pass, m.steps[i], &t, hasTables), &t)
+			}
+		}
+	}
+}
+
+// evaluate returns a pass's values on a tile, which are valid until the next call.
+func (m *Machine[T]) evaluate(pass *genetic.Pass, steps []vec.Step, t *tile, hasTables bool) []T {
+	rows, inputs := len(t.genomes)*t.count, m.inputs[pass.Inputs:][:pass.InputCount]
+	for i := 0; i < len(inputs) && m.lookups != nil; i++ {
+		if inputs[i].From == fromLookup {
+			m.lookUp(int(inputs[i].Offset), t)
+		}
+	}
+	for j, input := range inputs {
+		if input.From != genetic.FromTable || !hasTables {
+			m.load(m.operands[rpn.StackSlots+j].Values()[:rows], input, t)
+		}
+	}
+	m.kernels.Run(steps, m.operands, batch.RoundUp(rows, vec.Block))
+	return m.operands[0].Values()[:rows]
+}
+
+func (m *Machine[T]) lookUp(number int, t *tile) {
+	l := &m.lookups[number]
+	places := m.evaluate(&l.places, m.steps[len(m.passes)+number], t, false)
+	for g := range t.genomes {
+		from, start, stride := m.table, int(l.from.Offset), int(l.from.Stride)
+		if l.from.From == genetic.FromResult {
+			from, start, stride = m.kept, start*m.group+t.genome+g, stride*m.group
+		}
+		found, length := m.found[number][g*t.count:][:t.count], T(l.length)
+		for i, place := range places[g*t.count:][:t.count] {
+			if place >= 0 && place < length {
+				found[i] = from[start+int(place)*stride]
+			} else {
+				found[i] = T(math.NaN())
 			}
 		}
 	}
@@ -128,13 +165,16 @@ func (m *Machine[T]) load(column []T, input genetic.Input, t *tile) {
 	stride, count := int(input.Stride), t.count
 	start := int(input.Offset) + t.first*stride
 	switch {
+	case input.From == fromLookup:
+		copy(column, m.found[input.Offset])
+		return
 	case count == 1 && input.From == genetic.FromGene:
 		for g, genome := range t.genomes {
 			column[g] = genetic.View[T](genome)[start]
 		}
 		return
 	case count == 1 && input.From == genetic.FromResult:
-		copy(column, m.kept[start*groupGenomes+t.genome:])
+		copy(column, m.kept[start*m.group+t.genome:])
 		return
 	}
 	for g, genome := range t.genomes {
@@ -144,7 +184,7 @@ func (m *Machine[T]) load(column []T, input genetic.Input, t *tile) {
 		case genetic.FromTable:
 			gather(rows, m.table, start, stride)
 		case genetic.FromResult:
-			gather(rows, m.kept, start*groupGenomes+t.genome+g, 0)
+			gather(rows, m.kept, start*m.group+t.genome+g, stride*m.group)
 		case genetic.FromBit:
 			words := genetic.View[uint64](genome)
 			for i := range rows {
@@ -175,7 +215,7 @@ func (m *Machine[T]) store(pass *genetic.Pass, values []T, t *tile) {
 		m.violate(values, t)
 		return
 	}
-	kept := m.kept[int(pass.Result)*groupGenomes+t.genome:]
+	kept := m.kept[int(pass.Result)*m.group+t.genome:]
 	if pass.Count == 1 {
 		copy(kept, values)
 		return

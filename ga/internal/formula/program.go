@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -21,7 +22,28 @@ type Program struct {
 	inputs []genetic.Input
 	table  []float64
 
+	lookups []lookup
+
 	results, objectives, maxSlot int
+}
+
+// fromLookup is an input that only the CPU reads. Its Offset is the number of a lookup.
+const fromLookup = genetic.FromChoice + 1
+
+// lookup is the elements of a vector of constants or results, at the places that a pass computes.
+type lookup struct {
+	from   genetic.Input
+	length int
+	places genetic.Pass
+}
+
+// everyPass returns the passes, and then those of the lookups.
+func (p *Program) everyPass() []genetic.Pass {
+	all := slices.Clone(p.passes)
+	for _, l := range p.lookups {
+		all = append(all, l.places)
+	}
+	return all
 }
 
 // OfBits returns the program with a packed bit for each gene.
@@ -55,9 +77,11 @@ func serve[T vec.Float](p *Program, problem *genetic.Problem) {
 		Tables:  [4][]byte{genetic.Bytes(p.passes), genetic.Bytes(p.code), genetic.Bytes(p.inputs), genetic.Bytes(table)},
 	}
 	switch {
+	case p.lookups != nil:
+		problem.Card.Refusal = errors.New("a card can index only constants, by one variable, as in w[k]; use --device cpu")
 	case p.results > genetic.MostResults:
-		problem.Card.Refusal = fmt.Errorf("the expressions have %d sums, models and objectives, and a card holds %d; "+
-			"use --device cpu", p.results, genetic.MostResults)
+		problem.Card.Refusal = fmt.Errorf("the expressions have %d sums, rows of products and named results, "+
+			"and a card holds %d; use --device cpu", p.results, genetic.MostResults)
 	case p.maxSlot >= genetic.MostSlots:
 		problem.Card.Refusal = fmt.Errorf("an expression keeps %d values waiting, and a card holds %d; use --device cpu",
 			p.maxSlot+1, genetic.MostSlots)
@@ -74,14 +98,16 @@ func tableIn[T vec.Float](p *Program) []T {
 	return table
 }
 
-// cost is the rough time in nanoseconds to score a genome.
+// Cost is the rough time in nanoseconds to score a genome in float64.
+func (p *Program) Cost() int { return p.cost(vec.Best[float64]() != vec.Twin[float64]()) }
+
 func (p *Program) cost(isVector bool) int {
 	plain, function := 0.7, 12.0
 	if isVector {
 		plain, function = 0.15, 0.6
 	}
 	total := 5.0
-	for _, pass := range p.passes {
+	for _, pass := range p.everyPass() {
 		each := 0.3 * float64(1+pass.InputCount)
 		for _, in := range p.code[pass.Code:][:pass.Length] {
 			if op := tree.Op(in.Op % batch.Swapped); op == tree.Pow || op > tree.Neg && op != tree.Abs && op < tree.Floor {

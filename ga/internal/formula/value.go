@@ -1,59 +1,125 @@
-// Package formula compiles expressions of vectors to the passes of package genetic, and runs them on the CPU.
+// Package formula compiles expressions of vectors and matrices to the passes of package genetic, and runs them on
+// the CPU.
 package formula
 
 import (
-	"errors"
-	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Value is a scalar, or a vector whose elements are all computed in the same way. It never changes.
+type kind uint8
+
+const (
+	constant  kind = iota // its numbers
+	read                  // the genes at its input; if it has numbers, each gene is an index of them
+	operation             // op of each element of its args
+	folded                // the elements of its one arg, reduced to a scalar that is computed once
+	stacked               // the args at its input, which are scalars that are each computed once
+	lookedUp              // the elements of its first arg, at the places that its second gives
+	matrix                // its args are its rows, and its numbers all its cells if they are constant
+	pending               // it depends on a reply whose shape is not yet known
+)
+
+// Value is a scalar, a vector or a matrix. It never changes.
 type Value struct {
-	length int // 0 for a scalar
-	size   int // of its tree
+	kind   kind
+	length int // 0 for a scalar, and the number of columns of a matrix
+	size   int // of the tree that computes an element
+	reach  int // how many genes a genome must have for it
+	span
 
 	op      tree.Op
+	fold    genetic.Fold
 	args    []*Value
-	input   genetic.Input // of a Var
-	numbers []float64     // of a Const, or the choices of a Var
+	input   genetic.Input
+	numbers []float64
 }
 
-func Scalar(x float64) *Value { return &Value{size: 1, op: tree.Const, numbers: []float64{x}} }
+func Scalar(x float64) *Value { return newConstant([]float64{x}, 0) }
 
 // Vector returns a constant with at least one element.
-func Vector(numbers []float64) *Value {
-	return &Value{length: len(numbers), size: 1, op: tree.Const, numbers: numbers}
+func Vector(numbers []float64) *Value { return newConstant(numbers, len(numbers)) }
+
+func newConstant(numbers []float64, length int) *Value {
+	return &Value{length: length, size: 1, span: spanOf(numbers), numbers: numbers}
 }
+
+// Pending returns a value that may yet turn out to have any shape. All that is computed from it is pending too.
+func Pending() *Value { return &Value{kind: pending, size: 1, reach: math.MaxInt, span: anySpan} }
 
 // Genes returns a run of genes, or one as a scalar if the length is 0. With choices, each gene is an index of them.
 func Genes(first, length int, choices []float64) *Value {
-	input := genetic.Input{From: genetic.FromGene, Offset: int32(first), Stride: int32(min(length, 1))}
+	v := &Value{kind: read, length: length, size: 1, reach: first + max(length, 1), span: anySpan, numbers: choices}
+	v.input = genetic.Input{From: genetic.FromGene, Offset: int32(first), Stride: int32(min(length, 1))}
 	if choices != nil {
-		input.From = genetic.FromChoice
-	}
-	return &Value{length: length, size: 1, op: tree.Var, input: input, numbers: choices}
-}
-
-// Apply returns op of each element. Arguments that are vectors have one length.
-func Apply(op tree.Op, args ...*Value) *Value {
-	v, first, last := &Value{size: 1, op: op, args: args}, args[0], args[len(args)-1]
-	for _, arg := range args {
-		v.length, v.size = max(v.length, arg.length), v.size+arg.size
-	}
-	switch {
-	case first.op == tree.Const && last.op == tree.Const:
-		numbers := make([]float64, v.count())
-		for i := range numbers {
-			numbers[i] = op.Apply(first.numbers[i%first.count()], last.numbers[i%last.count()])
-		}
-		return &Value{length: v.length, size: 1, op: tree.Const, numbers: numbers}
-	case op == tree.Pow && first.op == tree.Var && last.isNumber() && last.numbers[0] == 2:
-		return Apply(tree.Mul, first, first) // A product fuses with its neighbours, and a power does not.
+		v.input.From, v.span = genetic.FromChoice, spanOf(choices)
 	}
 	return v
+}
+
+// BoundedGenes is Genes for those whose range is known, as that of an index must be.
+func BoundedGenes(first, length int, low, high float64, isWhole bool) *Value {
+	v := Genes(first, length, nil)
+	v.span = span{low, high, isWhole}
+	return v
+}
+
+// over returns a value that is computed from others.
+func over(kind kind, length int, args ...*Value) *Value {
+	v := &Value{kind: kind, length: length, size: 1, span: args[0].span, args: args}
+	for _, arg := range args {
+		if arg.kind == pending {
+			return arg
+		}
+		v.reach, v.span = max(v.reach, arg.reach), v.join(arg.span)
+	}
+	return v
+}
+
+// Apply returns op of each element. Arguments that are not scalars have one length, and matrices one height.
+func Apply(op tree.Op, args ...*Value) *Value {
+	first, last := args[0], args[len(args)-1]
+	switch length := max(first.length, last.length); {
+	case first.kind == pending || last.kind == pending:
+		return Pending()
+	case first.kind == matrix || last.kind == matrix:
+		return applyToRows(op, args)
+	case first.kind == constant && last.kind == constant:
+		numbers := make([]float64, max(length, 1))
+		for i := range numbers {
+			numbers[i] = op.Apply(first.numbers[i%first.Count()], last.numbers[i%last.Count()])
+		}
+		return newConstant(numbers, length)
+	case op == tree.Pow && first.size == 1 && last.is(2):
+		return Apply(tree.Mul, first, first) // A product fuses with its neighbours, and a power does not.
+	default:
+		v := over(operation, length, slices.Clone(args)...)
+		v.op, v.span = op, first.span.apply(op, last.span)
+		for i, arg := range args {
+			if arg.length == 0 && arg.size > tree.MaxNodes { // A long formula is cut into passes.
+				v.args[i] = Keep(arg)
+			}
+			v.size += v.args[i].size
+		}
+		return v
+	}
+}
+
+// Keep returns a value that is computed once however often it is used, if that is worth its memory.
+func Keep(v *Value) *Value {
+	const leastSize, mostElements = 32, 1 << 12
+	switch {
+	case v.kind == matrix || v.size == 1:
+		return v
+	case v.length == 0:
+		return reduce(v, genetic.FoldNone)
+	case v.size < leastSize || v.length > mostElements:
+		return v
+	}
+	return stack(v.elements())
 }
 
 // Substitute returns the value of a tree whose columns are scalars.
@@ -70,126 +136,89 @@ func Substitute(t tree.Tree, column func(index int) *Value) *Value {
 	}
 }
 
-func (v *Value) count() int     { return max(v.length, 1) }
-func (v *Value) isNumber() bool { return v.op == tree.Const && v.length == 0 }
+// reduce folds all the elements of a value into a scalar.
+func reduce(v *Value, how genetic.Fold) *Value {
+	switch v.kind {
+	case constant:
+		return Scalar(fold(how, v.numbers))
+	case matrix:
+		return reduce(v.eachRow(func(row *Value) *Value { return reduce(row, how) }), how)
+	}
+	reduced := over(folded, 0, v)
+	if reduced.kind == folded {
+		reduced.fold, reduced.span = how, v.span.fold(how, v.Count())
+	}
+	return reduced
+}
+
+// stack returns the vector of some scalars.
+func stack(scalars []*Value) *Value {
+	numbers := make([]float64, len(scalars))
+	for i, scalar := range scalars {
+		if !scalar.isNumber() {
+			v := over(stacked, len(scalars), scalars...)
+			if v.kind == stacked {
+				v.input = genetic.Input{From: genetic.FromResult, Stride: 1}
+			}
+			return v
+		}
+		numbers[i] = scalar.numbers[0]
+	}
+	return Vector(numbers)
+}
+
+// Count returns the number of elements, which is 1 for a scalar.
+func (v *Value) Count() int { return max(v.length, 1) * len(v.rows()) }
+
+// IsScalar reports whether the value is one number, or may yet be.
+func (v *Value) IsScalar() bool  { return v.length == 0 }
+func (v *Value) IsPending() bool { return v.kind == pending }
+
+// IsWithin reports whether the value reads only the first so many genes.
+func (v *Value) IsWithin(genes int) bool { return v.reach <= genes }
+
+func (v *Value) isNumber() bool    { return v.kind == constant && v.length == 0 }
+func (v *Value) is(x float64) bool { return v.isNumber() && v.numbers[0] == x }
+
+// place returns where its input has an element.
+func (v *Value) place(element int) int { return int(v.input.Offset) + element*int(v.input.Stride) }
+
+func (v *Value) at(element int) *Value { return v.pick(element, 0, 0) }
+
+func (v *Value) elements() []*Value {
+	all := make([]*Value, v.length)
+	for i := range all {
+		all[i] = v.at(i)
+	}
+	return all
+}
 
 // pick returns the elements at start, start + stride and so on, or the one at start if the length is 0.
 func (v *Value) pick(start, stride, length int) *Value {
-	if v.length == 0 {
-		return v
-	}
-	picked := *v
-	picked.length = length
-	switch v.op {
-	case tree.Const:
-		picked.numbers = make([]float64, picked.count())
-		for i := range picked.numbers {
-			picked.numbers[i] = v.numbers[start+i*stride]
-		}
-	case tree.Var:
-		picked.input.Offset += int32(start) * v.input.Stride
-		picked.input.Stride *= int32(stride)
-		if length <= 1 {
-			picked.input.Stride = 0
-		}
-	default:
-		picked.args = nil
-		for _, arg := range v.args {
-			picked.args = append(picked.args, arg.pick(start, stride, length))
-		}
-	}
-	return &picked
-}
-
-var errNoVector = errors.New("only a vector takes [...], and this is one number; declare a vector as in x[20]=-5:5")
-
-func list(entries []*Value) (*Value, error) {
-	numbers := make([]float64, len(entries))
-	for i, entry := range entries {
-		if !entry.isNumber() {
-			return nil, errors.New("a list holds only constant numbers; " +
-				"write a sum of variables with +, or declare a vector as in x[20]=-5:5")
-		}
-		numbers[i] = entry.numbers[0]
-	}
-	return Vector(numbers), nil
-}
-
-// whole reads an index or a limit. A value beyond any vector's length is clamped, so that it fits an int32.
-func whole(v *Value) (int, error) {
-	if !v.isNumber() || v.numbers[0] != math.Trunc(v.numbers[0]) {
-		return 0, errors.New("this needs a whole number that depends on no variable; write one such as 2")
-	}
-	return int(min(max(v.numbers[0], -2*genetic.MostVariables), 2*genetic.MostVariables)), nil
-}
-
-// count is range(n) or range(a, b).
-func count(limits []*Value) (*Value, error) {
-	for _, limit := range limits {
-		if _, err := whole(limit); err != nil {
-			return nil, err
-		}
-	}
-	start, stop := 0.0, limits[len(limits)-1].numbers[0]
-	if len(limits) == 2 {
-		start = limits[0].numbers[0]
-	}
-	if !(stop-start >= 1 && stop-start <= genetic.MostVariables) {
-		return nil, fmt.Errorf("a range holds from 1 to %d numbers; write one such as range(1, 11) for 1 to 10",
-			genetic.MostVariables)
-	}
-	numbers := make([]float64, int(stop-start))
-	for i := range numbers {
-		numbers[i] = start + float64(i)
-	}
-	return Vector(numbers), nil
-}
-
-func element(v, index *Value) (*Value, error) {
-	at, err := whole(index)
 	switch {
 	case v.length == 0:
-		return nil, errNoVector
-	case err != nil:
-		return nil, err
-	case at < -v.length || at >= v.length:
-		return nil, fmt.Errorf("the index %g is outside a vector of %d; use 0 to %d, or -1 for the last",
-			index.numbers[0], v.length, v.length-1)
-	}
-	return v.pick((at+v.length)%v.length, 0, 0), nil
-}
-
-// slice follows Python, in which limits beyond the ends stop at them.
-func slice(v *Value, parts []*Value) (_ *Value, err error) {
-	if v.length == 0 {
-		return nil, errNoVector
-	}
-	given := [3]int{2: 1}
-	for i, part := range parts {
-		if part != nil {
-			if given[i], err = whole(part); err != nil {
-				return nil, err
-			}
+		return v
+	case v.kind == constant:
+		numbers := make([]float64, max(length, 1))
+		for i := range numbers {
+			numbers[i] = v.numbers[start+i*stride]
 		}
-	}
-	stride, ends := given[2], [2]int{0, v.length}
-	if stride == 0 {
-		return nil, errors.New("a slice cannot step by 0; write one such as x[::2]")
-	} else if stride < 0 {
-		ends = [2]int{v.length - 1, -1}
-	}
-	low, high := min(ends[0], ends[1]), max(ends[0], ends[1])
-	for i, at := range given[:2] {
-		if at < 0 {
-			at += v.length
+		return newConstant(numbers, length)
+	case v.kind == stacked && length == 0:
+		return Keep(v.args[v.place(start)])
+	case v.kind == lookedUp:
+		return lookUp(v.args[0], v.args[1].pick(start, stride, length))
+	case v.kind == operation:
+		args := make([]*Value, len(v.args))
+		for i, arg := range v.args {
+			args[i] = arg.pick(start, stride, length)
 		}
-		if parts[i] != nil {
-			ends[i] = min(max(at, low), high)
-		}
+		return Apply(v.op, args...)
 	}
-	length := int(math.Ceil(float64(ends[1]-ends[0]) / float64(stride)))
-	if length < 1 {
-		return nil, fmt.Errorf("this slice of a vector of %d is empty; widen it", v.length)
+	picked := *v
+	picked.length, picked.input.Offset = length, int32(v.place(start))
+	if picked.input.Stride *= int32(stride); length <= 1 {
+		picked.input.Stride = 0
 	}
-	return v.pick(ends[0], stride, length), nil
+	return &picked
 }

@@ -30,14 +30,16 @@ type Spec struct {
 	Objectives              []problems.Objective
 	Constraints, Set, Guess []string
 	Tolerance               float64
+	Let                     []string `json:",omitempty"`
 	Models                  []ModelFile
+	Tables                  []ModelFile `json:",omitempty"`
 	Exec                    string
 	Jobs                    int
 	Timeout                 time.Duration
 	Log                     string `json:"-"` // a worker has its own
 }
 
-// ModelFile is a saved model, and the name by which expressions use it.
+// ModelFile is a saved model or a table, and the name by which expressions use it.
 type ModelFile struct{ Name, Path string }
 
 // IsCFile reports whether the value of --problem names a C file.
@@ -96,7 +98,7 @@ func (s *Spec) firstOwnFlag() string {
 	}{
 		{"exec", s.Exec != ""}, {"minimize or --maximize", s.Objectives != nil}, {"var", s.Variables != nil},
 		{"model", s.Models != nil}, {"constraint", s.Constraints != nil}, {"tolerance", s.Tolerance != 0},
-		{"set", s.Set != nil}, {"guess", s.Guess != nil},
+		{"set", s.Set != nil}, {"guess", s.Guess != nil}, {"let", s.Let != nil}, {"table", s.Tables != nil},
 	} {
 		if flag.isSet {
 			return flag.name
@@ -127,7 +129,7 @@ func (s *Spec) Load(ctx context.Context, open infile.Opener, notes io.Writer) (*
 
 func (s *Spec) define(ctx context.Context, open infile.Opener, notes io.Writer) (*problems.Instance, error) {
 	d := problems.Definition{
-		Objectives: s.Objectives, Constraints: s.Constraints, Tolerance: s.Tolerance, Set: s.Set, Guess: s.Guess,
+		Objectives: s.Objectives, Constraints: s.Constraints, Tolerance: s.Tolerance, Set: s.Set, Guess: s.Guess, Let: s.Let,
 	}
 	for _, text := range s.Variables {
 		variable, err := problems.ParseVariable(text)
@@ -147,6 +149,18 @@ func (s *Spec) define(ctx context.Context, open infile.Opener, notes io.Writer) 
 			return nil, err
 		}
 		d.Models = append(d.Models, problems.Model{Name: m.Name, Model: saved})
+	}
+	for _, t := range s.Tables {
+		file, err := open(ctx, t.Path)
+		if err != nil {
+			return nil, err
+		}
+		table, err := problems.ReadTable(ctx, t.Name, file.Name, file)
+		file.Close()
+		if err != nil {
+			return nil, err
+		}
+		d.Tables = append(d.Tables, table)
 	}
 	if s.Exec != "" {
 		d.Command = &problems.Command{Line: s.Exec, Jobs: s.Jobs, Timeout: s.Timeout, Log: s.Log, Stderr: notes}

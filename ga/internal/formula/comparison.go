@@ -1,0 +1,54 @@
+package formula
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gpreg/gpreg/internal/grammar"
+	"github.com/gpreg/gpreg/tree"
+)
+
+// Comparison is one link of a constraint, which applies to each element.
+type Comparison struct {
+	// Lead is the side that should be greater less the other, and for an equality the left less the right.
+	Lead                 *Value
+	IsEquality, IsStrict bool
+	text                 string
+}
+
+func newComparison(link grammar.Step, left, right *Value) Comparison {
+	if link.Op[0] == '<' {
+		left, right = right, left
+	}
+	c := Comparison{left, link.Op == "==", len(link.Op) == 1, strings.Join(strings.Fields(link.Text), " ")}
+	if !right.is(0) {
+		c.Lead = Apply(tree.Sub, left, right)
+	}
+	return c
+}
+
+// Slack returns the value that is 0 or more where the comparison holds.
+func (c Comparison) Slack(tolerance float64) *Value {
+	switch {
+	case c.IsEquality:
+		return Apply(tree.Sub, Scalar(tolerance), Apply(tree.Abs, c.Lead))
+	case c.IsStrict:
+		return Apply(tree.Sub, c.Lead, Scalar(leastNormal))
+	}
+	return c.Lead
+}
+
+// Labels names each element.
+func (c Comparison) Labels() (labels []string) {
+	if c.Lead.IsScalar() {
+		return []string{c.text}
+	}
+	for i := range c.Lead.Count() {
+		place := fmt.Sprint(i)
+		if c.Lead.kind == matrix {
+			place = fmt.Sprintf("%d, %d", i/c.Lead.length, i%c.Lead.length)
+		}
+		labels = append(labels, fmt.Sprintf("%s [%s]", c.text, place))
+	}
+	return labels
+}
