@@ -127,16 +127,19 @@ func (s *stage) tighten(ctx context.Context, relaxed *shooting.Solution) *trial 
 	if shot.nats < math.Inf(1) && len(s.unknowns) <= mostUnknowns {
 		// A start that is given may be wrong, which is no reason to drop it.
 		follows := shot.nats < joined.nats+1 || shot.isSettled && s.leaves(shot) < farWorse*s.leaves(joined)
-		if follows || !s.isSensitive(ctx, joined) {
+		if growth := s.growth(ctx, joined); growth < mildGrowth || follows && growth < mostGrowth {
 			return shot
 		}
 	}
 	return joined
 }
 
-// isSensitive reports whether a tiny change of the starts grows beyond measure, as in chaos.
-func (s *stage) isSensitive(ctx context.Context, c *trial) bool {
-	const nudge, mostGrowth = 1e-7, 1e3
+// Single shooting may lose its way above mildGrowth. Above mostGrowth its normal equations have too few digits.
+const mildGrowth, mostGrowth = 300, 1e4
+
+// growth returns how many times a tiny relative change of the starts grows, which is vast in chaos.
+func (s *stage) growth(ctx context.Context, c *trial) (growth float64) {
+	const nudge, leastShare = 1e-7, 1e-4
 	free := *s
 	free.tracks = slices.Clone(s.tracks)
 	for i := range free.tracks {
@@ -144,16 +147,18 @@ func (s *stage) isSensitive(ctx context.Context, c *trial) bool {
 		t.isFromStart, t.IsRough = false, false
 		moved := slices.Clone(c.starts[i])
 		for k := range moved {
-			moved[k] += nudge * s.scales.states[k] / float64(k+1)
+			moved[k] += nudge * max(math.Abs(moved[k]), leastShare*s.scales.states[k]) / float64(k+1)
 		}
 		paths := free.integrate(ctx, i, c.numbers[t.Group], c.starts[i], nil)
 		for k, path := range free.integrate(ctx, i, c.numbers[t.Group], moved, nil) {
 			for row, x := range path {
-				if s.counts[k] > 0 && !(math.Abs(x-paths[k][row]) < mostGrowth*nudge*s.scales.states[k]) {
-					return true
+				if !isFinite(x - paths[k][row]) {
+					return math.Inf(1)
+				} else if s.counts[k] > 0 {
+					growth = max(growth, math.Abs(x-paths[k][row])/(nudge*s.scales.states[k]))
 				}
 			}
 		}
 	}
-	return false
+	return growth
 }

@@ -171,12 +171,15 @@ func (s *stage) carry(ctx context.Context, from *stage, all []*trial) []*trial {
 	return s.ranked(carried)
 }
 
-// refine descends by single shooting, and tries multiple shooting if that leaves much more than some share of the variance.
+// refine descends by single shooting, and tries multiple shooting in chaos, or if that leaves much more than some
+// share of the variance.
 func (s *stage) refine(ctx context.Context, numbers, starts [][]float64, share float64) *trial {
 	const farWorse = 2
 	c := s.descend(ctx, s.shoot(ctx, numbers, starts), s.rounds())
-	if !c.isSettled || s.leaves(c) > farWorse*share && !s.looksRight(c) {
-		if other := s.tighten(ctx, s.relax(ctx, numbers, starts, dynamics.Linear)); other != nil && other.nats < c.nats {
+	isChaotic := !s.isRough && c.isSettled && s.growth(ctx, c) > mostGrowth
+	if isChaotic || !c.isSettled || s.leaves(c) > farWorse*share && !s.looksRight(c) {
+		other := s.tighten(ctx, s.relax(ctx, numbers, starts, dynamics.Linear))
+		if other != nil && (other.nats < c.nats || isChaotic && other.nats < c.nats+rivalNats) {
 			return other
 		}
 	}
