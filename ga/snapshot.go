@@ -3,7 +3,6 @@ package ga
 import (
 	"errors"
 
-	"github.com/gpreg/gpreg/ga/internal/host"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -19,7 +18,7 @@ type snapshot struct {
 	Demes    [][]byte
 	Finished []Run // in earlier waves
 
-	Strategies [][]byte   // the state of each sampler
+	Strategies [][]byte   // the state of each learner
 	Spent      int64      // costly evaluations that the log must hold
 	PaidFront  []Solution // the Pareto front of those evaluations
 
@@ -38,13 +37,13 @@ func (s *search) Snapshot() ([]byte, error) {
 			return nil, err
 		}
 		state.Demes = append(state.Demes, memory)
-		if sampling, ok := s.backend.(*host.Sampling); ok {
-			learnt, err := sampling.Samplers[deme].MarshalBinary()
-			if err != nil {
-				return nil, err
-			}
-			state.Strategies = append(state.Strategies, learnt)
+	}
+	for _, l := range learnersOf(s.backend) {
+		learnt, err := l.MarshalBinary()
+		if err != nil {
+			return nil, err
 		}
+		state.Strategies = append(state.Strategies, learnt)
 	}
 	if s.problem.IsCostly() {
 		state.Spent, state.PaidFront = s.problem.Log.Committed(), s.costlyFront
@@ -67,9 +66,8 @@ func (s *search) Restore(data []byte) error {
 }
 
 func (s *search) restore(state *snapshot) error {
-	sampling, samples := s.backend.(*host.Sampling)
-	demes := len(s.records)
-	hasAllDemes := len(state.Records) == demes && len(state.Demes) == demes && (!samples || len(state.Strategies) == demes)
+	learners, demes := learnersOf(s.backend), len(s.records)
+	hasAllDemes := len(state.Records) == demes && len(state.Demes) == demes && len(state.Strategies) == len(learners)
 	if !hasAllDemes || state.Plan != *s.plan || len(state.Stops) != len(s.stops) {
 		return errors.New("the snapshot is of a search with other settings")
 	}
@@ -77,10 +75,10 @@ func (s *search) restore(state *snapshot) error {
 		if err := s.backend.Write(deme, 0, memory); err != nil {
 			return err
 		}
-		if samples {
-			if err := sampling.Samplers[deme].UnmarshalBinary(state.Strategies[deme]); err != nil {
-				return err
-			}
+	}
+	for deme, l := range learners {
+		if err := l.UnmarshalBinary(state.Strategies[deme]); err != nil {
+			return err
 		}
 	}
 	s.records, s.stops, s.costlyFront = state.Records, state.Stops, state.PaidFront
