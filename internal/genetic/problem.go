@@ -111,6 +111,7 @@ type Problem struct {
 	NewScorer func() Scorer
 	Evaluate  Evaluator
 	Log       EvaluationLog
+	Runner    Runner // set for a user's program or Go function
 	Own       Operators
 	// Failures is set if the hooks run in workers. So is Close, which ends them, and waits for none once ctx has ended.
 	Failures func() Failures
