@@ -8,32 +8,7 @@ import (
 	"strings"
 )
 
-// Cities is an instance of the symmetric travelling-salesman problem.
-type Cities struct {
-	Count  int
-	Labels []int // the file's number for each city, in rising order
-
-	points []point // nil if the file gives a matrix of distances
-	metric metric
-	matrix matrix
-
-	display      map[int][2]float64 // by label
-	isGeographic bool
-}
-
-// Distance returns the distance between two cities, which count from 0, rounded by
-// TSPLIB's rules. It is never negative. Several goroutines may call it at once.
-func (c *Cities) Distance(i, j int) int32 {
-	switch {
-	case i == j:
-		return 0
-	case c.points == nil:
-		return c.matrix.at(min(i, j), max(i, j))
-	}
-	return int32(c.metric.distance(&c.points[min(i, j)], &c.points[max(i, j)]))
-}
-
-// ReadTSPLIB reads a TSPLIB file of TYPE TSP. Its EDGE_WEIGHT_TYPE may be EUC_2D,
+// ReadTSPLIB reads a TSPLIB file of TYPE TSP or ATSP. Its EDGE_WEIGHT_TYPE may be EUC_2D,
 // EUC_3D, CEIL_2D, MAN_2D, MAN_3D, MAX_2D, MAX_3D, ATT, GEO, or EXPLICIT with any
 // of the nine matrix formats.
 //
@@ -123,17 +98,15 @@ func (p *tsplibParser) readEntry(key, text string, hasColon bool) {
 
 func (p *tsplibParser) checkType(value string) {
 	switch value {
-	case "TSP":
+	case "TSP", "ATSP":
 		return
 	case "TOUR":
 		p.failf("TYPE TOUR is a solution, not a problem; give the .tsp file that it belongs to")
-	case "ATSP":
-		p.failf("TYPE ATSP has distances that depend on the direction, which is not supported; give a file of TYPE TSP")
 	}
 	if strings.ContainsAny(value, ",;") {
 		p.failf("%.40q looks like a row of CSV; save the file with spaces or tabs between its words", p.text)
 	}
-	p.failf("TYPE %.40q is not the symmetric travelling-salesman problem; give a file of TYPE TSP", value)
+	p.failf("TYPE %.40q is not the travelling-salesman problem; give a file of TYPE TSP or ATSP", value)
 }
 
 func (p *tsplibParser) neededSection() string {

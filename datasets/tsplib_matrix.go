@@ -87,8 +87,10 @@ func (p *tsplibParser) readWeight(word string, row int) {
 	m.weights = append(m.weights, int32(weight))
 	switch full := m.lower && m.upper; {
 	case full && column < row && int32(weight) != m.at(column, row):
-		p.failf("city %d is %d from city %d, but %d the other way; make the matrix symmetric",
-			row+1, weight, column+1, m.at(column, row))
+		if p.IsDirected = true; p.header["TYPE"] != "ATSP" {
+			p.failf("city %d is %d from city %d, but %d the other way; make the matrix symmetric, or write TYPE: ATSP",
+				row+1, weight, column+1, m.at(column, row))
+		}
 	case !full && column == row && int32(weight) != m.weights[0]:
 		// A diagonal may hold a large number in place of 0, but one that varies betrays the wrong triangle.
 		p.failf("city %d is %d from itself; write 0 there, or correct %s", row+1, weight, weightFormatKey)

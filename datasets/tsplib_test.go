@@ -122,7 +122,7 @@ func TestTSPLIBErrorsGivePlaceAndRemedy(t *testing.T) {
 		"PK\x03\x04\x00":                        "line 1: this is not a text file",
 		"NAME: a\r\nCOMMENT: Gr\xf6\r\n":        "line 2: the text is not UTF-8",
 		"NAME: a\n":                             "line 1: the file ends without its NODE_COORD_SECTION",
-		editedTriangle("TSP", "ATSP"):           "line 2: TYPE ATSP",
+		editedTriangle("TSP", "CVRP"):           `line 2: TYPE "CVRP"`,
 		editedTriangle("TSP", "TOUR"):           "line 2: TYPE TOUR",
 		editedTriangle("TSP", "CVRP"):           `line 2: TYPE "CVRP"`,
 		editedTriangle("TSP", "TSP,,"):          `line 2: "TYPE: TSP,," looks like a row of CSV`,

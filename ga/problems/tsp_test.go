@@ -65,20 +65,19 @@ func (places town) solve(t *testing.T, options ga.Options) ga.Run {
 }
 
 // shortest is Held and Karp's dynamic programme. paths[set][last] goes from city 0 through a set.
-func (places town) shortest() float64 {
-	n := len(places)
+func shortest(n int, distance func(from, to int) float64) float64 {
 	paths, best := make([][]float64, 1<<n), math.Inf(1)
 	for set := 1; set < len(paths); set += 2 {
 		paths[set] = slices.Repeat([]float64{math.Inf(1)}, n)
 		paths[1][0] = 0
 		for last := 1; last < n; last++ {
 			for previous := 0; previous < n && set>>last&1 != 0; previous++ {
-				paths[set][last] = min(paths[set][last], paths[set&^(1<<last)][previous]+places.distance(previous, last))
+				paths[set][last] = min(paths[set][last], paths[set&^(1<<last)][previous]+distance(previous, last))
 			}
 		}
 	}
 	for last, length := range paths[len(paths)-1] {
-		best = min(best, length+places.distance(last, 0))
+		best = min(best, length+distance(last, 0))
 	}
 	return best
 }
@@ -89,7 +88,7 @@ func TestSmallToursAreShortestAndEndByThemselves(t *testing.T) {
 			places := randomTown(cities, side)
 			for _, engine := range []string{"", "dispar"} {
 				result := places.solve(t, ga.Options{Engine: engine})
-				if want := places.shortest(); result.Best.Fitness != want || result.Stopped != "stagnation" {
+				if want := shortest(cities, places.distance); result.Best.Fitness != want || result.Stopped != "stagnation" {
 					t.Errorf("%v, engine %q: got %v and %s, want %v", places, engine, result.Best.Fitness, result.Stopped, want)
 				}
 			}
@@ -128,5 +127,61 @@ func TestTourKeepsTheLabelsOfItsFile(t *testing.T) {
 	tour := solveFile(t, "tsp", file, ga.Options{}).Best.Tour
 	if !slices.Equal(tour, []int{7, 8, 30, 12}) && !slices.Equal(tour, []int{7, 12, 30, 8}) {
 		t.Errorf("got %v", tour)
+	}
+}
+
+func TestToursOfAMatrixAreShortestInEitherDirection(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for trial, n := range []int{2, 3, 4, 5, 8, 8, 11, 11, 13, 13, 13, 13} {
+		matrix, file := make([][]float64, n), "from"
+		for from := range n {
+			file += fmt.Sprint(",town ", from)
+		}
+		for from := range n {
+			matrix[from], file = make([]float64, n), fmt.Sprint(file, "\ntown ", from)
+			for to := range n {
+				switch {
+				case from == to:
+				case to < from && trial%4 == 3:
+					matrix[from][to] = matrix[to][from]
+				case to > from+1 && from > 0 && random.IntN(4) == 0:
+					matrix[from][to] = 1e12 // There is no way.
+				default:
+					matrix[from][to] = random.Float64()
+				}
+				file += fmt.Sprint(",", matrix[from][to])
+			}
+		}
+		best, length := solveFile(t, "tsp", file, ga.Options{}).Best, 0.0
+		for i, label := range best.Tour {
+			if length += matrix[label-1][best.Tour[(i+1)%n]-1]; best.Names[i] != fmt.Sprint("town ", label-1) {
+				t.Errorf("the tour %v has the names %q", best.Tour, best.Names)
+			}
+		}
+		want := shortest(n, func(from, to int) float64 { return matrix[from][to] })
+		if len(best.Tour) != n || math.Abs(length-want) > 1e-9 || math.Abs(best.Fitness-want) > 1e-9 {
+			t.Errorf("%v is %v long and claims %v, and the shortest is %v, in\n%s", best.Tour, length, best.Fitness, want, file)
+		}
+	}
+}
+
+// Tolls for leaving and entering a city add the same to every tour, so the shortest is still the grid's.
+func TestAsymmetricTourOfAGridTakesSingleSteps(t *testing.T) {
+	const side, step, n = 10, 100, 100
+	var places town
+	for i := range n {
+		places = append(places, [2]float64{float64(i / side * step), float64(i % side * step)})
+	}
+	want := float64(n * step)
+	file := fmt.Appendf(nil, "TYPE: ATSP\nDIMENSION: %d\nEDGE_WEIGHT_TYPE: EXPLICIT\n"+
+		"EDGE_WEIGHT_FORMAT: FULL_MATRIX\nEDGE_WEIGHT_SECTION\n", n)
+	for from := range n {
+		for to := range n {
+			file = fmt.Appendln(file, places.distance(from, to)+float64(from*37%50+to*11%40))
+		}
+		want += float64(from*37%50 + from*11%40)
+	}
+	if got := solveFile(t, "tsp", string(file), ga.Options{Target: &want}).Best.Fitness; got != want {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -207,7 +207,12 @@ func (s *localSearch) reverse(i, j int) {
 	if 2*count > s.Cities {
 		i, j, count = s.wrap(j+1), s.wrap(i-1), s.Cities-count
 	}
-	for swaps := count / 2; swaps > 0; {
+	s.swapEnds(i, j, count/2)
+}
+
+// swapEnds exchanges some pairs of cities, from positions i and j inwards.
+func (s *localSearch) swapEnds(i, j, swaps int) {
+	for swaps > 0 {
 		run := min(swaps, s.Cities-i, j+1) // until either end wraps
 		swapInwards(s.tour, s.state, i, j, run)
 		i, j, swaps = s.wrap(i+run), s.wrap(j-run), swaps-run
