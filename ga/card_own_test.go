@@ -187,6 +187,33 @@ func TestCardRunsCFilesAsHostDoes(t *testing.T) {
 	matchHost(t, cardFile(t, ownTradeOff), map[string]ga.Options{"several": {Population: 30}})
 }
 
+// Some orders of this file are infeasible, and some have no fitness.
+const ownSchedule = `PERMUTATION(9); CONSTRAINTS(1);
+real fitness(const gene *x) { int sum = 0; for (int i = 1; i < SIZE; i++) sum += (7*x[i-1] + x[i]*x[i] + i) % 23; return x[4] == 4 ? NAN : sum; }
+void constraints(const gene *x, real *g) { g[0] = x[0] + x[8] - 5; }
+`
+
+func TestCardAnnealsAsHostDoes(t *testing.T) {
+	problem, rounds := cardFile(t, ownSchedule), ga.Limits{Generations: 300}
+	matchHost(t, problem, map[string]ga.Options{
+		"default":    {Runs: 3, Limits: rounds},
+		"odd":        {Engine: "annealing", Population: 3, Offspring: 15, Math: "fast", Limits: rounds},
+		"demeBlocks": {Engine: "annealing", Population: 1101, Limits: ga.Limits{Generations: 80}},
+		"solved":     {Runs: 3, Target: new(40.0), Limits: rounds},
+		"insert":     {Population: 31, Mutation: "insert", MutationRate: new(0.9)},
+		"swap":       {Population: 31, Mutation: "swap", MutationRate: new(0.9)},
+		"inversion":  {Population: 31, Mutation: "inversion", MutationRate: new(0.9)},
+	})
+
+	want, _ := searchOn(t, "cpu", problem, ga.Options{Limits: rounds})
+	first, second := ga.Options{Limits: ga.Limits{Generations: 101}}, ga.Options{Limits: rounds}
+	first.Journal.OnCheckpoint = func(saved []byte) { second.Journal.Resume = slices.Clone(saved) }
+	searchOn(t, "cpu", problem, first)
+	if got, _ := searchOn(t, "cuda", problem, second); second.Journal.Resume == nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("resumed on the card it gave %v, and on the host alone %v", got, want)
+	}
+}
+
 func TestCardResumesOwnProblems(t *testing.T) {
 	formula := cardFormula(t, "sum(x^2 - cos(5*x))", "x[9]=-5:5", problems.Definition{})
 	for _, problem := range []ga.Problem{formula, cardFile(t, ownReals)} {

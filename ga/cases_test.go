@@ -76,6 +76,7 @@ func specimens() []specimen {
 		{"strategy", "sphere", numbers("real"), "", ga.Options{Strategy: "self-adaptive"}, squares},
 		{"gray", "sphere", numbers("gray"), "", ga.Options{Crossover: "two-point"}, squares},
 		{"tour", "tsp", problems.Options{}, tour, ga.Options{Crossover: "order", Mutation: "swap", NoLocalSearch: true}, length},
+		{"tour by insertion", "tsp", problems.Options{}, tour, ga.Options{Crossover: "none", Mutation: "insert", NoLocalSearch: true}, length},
 		{"improved tour", "tsp", problems.Options{}, tour, ga.Options{Crossover: "order"}, length},
 		{"knapsack", "knapsack", problems.Options{}, knapsack, ga.Options{}, worth},
 		{"unrepaired knapsack", "knapsack", problems.Options{}, knapsack, ga.Options{NoLocalSearch: true}, worth},

@@ -68,7 +68,7 @@ var (
 	mutationsOf = map[genetic.Kind][]genetic.Mutation{
 		genetic.Bits:        {genetic.BitFlip, genetic.OneBit, genetic.NoMutation},
 		genetic.Reals:       {genetic.Polynomial, genetic.Gaussian, genetic.SelfAdaptive, genetic.NoMutation},
-		genetic.Permutation: {genetic.Inversion, genetic.Swap, genetic.NoMutation},
+		genetic.Permutation: {genetic.Inversion, genetic.Swap, genetic.Insert, genetic.NoMutation},
 	}
 )
 

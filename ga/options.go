@@ -99,7 +99,7 @@ type Options struct {
 func Choices(option string) []string {
 	return map[string][]string{
 		"strategy":    append([]string{AutoStrategy}, StrategiesTaking("")...),
-		"engine":      {generational, dispar, masterSlave, islands},
+		"engine":      {generational, dispar, masterSlave, islands, annealing},
 		"selection":   {tournament, roulette, random, pairs},
 		"crossover":   crossoverNames[:],
 		"mutation":    mutationNames[:],
@@ -112,6 +112,8 @@ func Choices(option string) []string {
 const (
 	generational, dispar, masterSlave, islands = "generational", "dispar", "master-slave", "islands"
 	tournament, roulette, random, pairs        = "tournament", "roulette", "random", "pairs"
+
+	annealing = "annealing"
 
 	plus, comma  = "plus", "comma"
 	best, nsga2  = "best", "nsga2"
@@ -127,5 +129,5 @@ var crossoverNames = [...]string{
 var mutationNames = [...]string{
 	genetic.NoMutation: "none", genetic.BitFlip: "bit-flip", genetic.OneBit: "one-bit",
 	genetic.Polynomial: "polynomial", genetic.Gaussian: "gaussian", genetic.SelfAdaptive: "self-adaptive",
-	genetic.Swap: "swap", genetic.Inversion: "inversion", genetic.OwnMutation: "own",
+	genetic.Swap: "swap", genetic.Inversion: "inversion", genetic.Insert: "insert", genetic.OwnMutation: "own",
 }

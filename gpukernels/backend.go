@@ -47,8 +47,10 @@ func (b *breeder) NewBackend(runs, islands int) (genetic.Backend, error) {
 }
 
 // Advance cannot stop a kernel when ctx ends, so callers ask for few generations at a time.
-func (h *backend) Advance(_ context.Context, records []genetic.Record, generation int64) error {
-	return h.withRecords(records, func(l *lane) error { return h.launchDemes(l, h.evolve, h.sharedBytes, uint64(generation)) })
+func (h *backend) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
+	return h.job.Plan.InStages(ctx, h, records, generation, func(end int64) error {
+		return h.withRecords(records, func(l *lane) error { return h.launchDemes(l, h.evolve, h.sharedBytes, uint64(end)) })
+	})
 }
 
 func (h *backend) Migrate(records []genetic.Record) error {

@@ -38,6 +38,9 @@ func NewBreeder(card int, problem *genetic.Problem, plan *genetic.Plan) (Breeder
 	if isBuiltIn && (problem.Guess != nil || problem.Maximized != nil) {
 		return nil, errors.New("on a card, only an expression or a C file can have a guess or several objectives")
 	}
+	if plan.Selection == genetic.Metropolis && problem.Card.Source == nil {
+		return nil, errors.New("on a card, only a C file can be annealed")
+	}
 	d, err := openDevice(card)
 	if err != nil {
 		return nil, err
@@ -70,13 +73,12 @@ func newJob(problem *genetic.Problem, plan *genetic.Plan) layout.Job {
 }
 
 func (b *breeder) loadModule(problem *genetic.Problem) (*driver.Module, error) {
-	isDifferential := b.job.Plan.Crossover == genetic.Differential
-	if b.own == nil && isDifferential {
+	if b.own == nil && b.job.Plan.Crossover == genetic.Differential {
 		return b.module(problem.Card.Module + "_de")
 	} else if b.own == nil {
 		return b.module(problem.Card.Module)
 	}
-	image, err := compileOwn(problem, isDifferential, 10*b.card.Major+b.card.Minor)
+	image, err := compileOwn(problem, &b.job.Plan, 10*b.card.Major+b.card.Minor)
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ const standardHeaders = "assert ctype errno float inttypes limits math stdbool s
 var localInclude = regexp.MustCompile(`#\s*include\s*"`)
 
 // compileOwn returns the module of a user's C file for a compute capability, such as 90.
-func compileOwn(problem *genetic.Problem, isDifferential bool, capability int) (image string, err error) {
+func compileOwn(problem *genetic.Problem, plan *genetic.Plan, capability int) (image string, err error) {
 	own := problem.Card.Source
 	architecture, err := architectureFor(capability)
 	if err != nil {
@@ -43,8 +43,10 @@ func compileOwn(problem *genetic.Problem, isDifferential bool, capability int) (
 	}
 	options := append(source.Options(problem.Math),
 		"--gpu-architecture="+architecture, "--device-as-default-execution-space", "--disable-warnings")
-	if isDifferential {
+	if plan.Crossover == genetic.Differential {
 		options = append(options, source.Differential)
+	} else if plan.Selection == genetic.Metropolis {
+		options = append(options, "-DANNEALING=1")
 	}
 	for _, define := range own.Defines {
 		options = append(options, "-D"+define)

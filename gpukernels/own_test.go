@@ -47,7 +47,7 @@ func TestStarterCompilesToACubinOnce(t *testing.T) {
 	if problem.Own.Cross == nil {
 		t.Fatal("the starter's hooks are still hidden")
 	}
-	image, err := gpukernels.CompileOwn(problem, false, knownCard)
+	image, err := gpukernels.CompileOwn(problem, &genetic.Plan{}, knownCard)
 	if err != nil || !strings.HasPrefix(image, "\x7fELF") {
 		t.Fatalf("got %.20q, %v", image, err)
 	}
@@ -55,11 +55,21 @@ func TestStarterCompilesToACubinOnce(t *testing.T) {
 	if len(cached) != 1 || os.WriteFile(cached[0], []byte("kept"), 0o600) != nil {
 		t.Fatalf("the cache has %q", cached)
 	}
-	if image, err := gpukernels.CompileOwn(problem, false, knownCard); image != "kept" {
+	if image, err := gpukernels.CompileOwn(problem, &genetic.Plan{}, knownCard); image != "kept" {
 		t.Errorf("the second time gave %.20q, %v", image, err)
 	}
-	if image, err := gpukernels.CompileOwn(problem, true, futureCard); !strings.Contains(image, ".entry evolve") {
+	if image, err := gpukernels.CompileOwn(problem, &genetic.Plan{Crossover: genetic.Differential}, futureCard); !strings.Contains(image, ".entry evolve") {
 		t.Errorf("a card that NVRTC does not know got %.20q, %v", image, err)
+	}
+}
+
+func TestAnnealingCompiles(t *testing.T) {
+	file := problems.CFile{Text: "PERMUTATION(9);\nreal fitness(const gene *x) { return x[0]; }"}
+	for _, math := range []run.Math{run.Fast, run.Double} {
+		image, err := gpukernels.CompileOwn(openFile(t, file, math), &genetic.Plan{Selection: genetic.Metropolis}, knownCard)
+		if err != nil || !strings.HasPrefix(image, "\x7fELF") {
+			t.Errorf("got %.20q, %v", image, err)
+		}
 	}
 }
 
@@ -69,7 +79,7 @@ func TestZeoliteCompiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := gpukernels.CompileOwn(openFile(t, problems.CFile{Name: name, Text: string(text)}, run.Double), false, knownCard); err != nil {
+	if _, err := gpukernels.CompileOwn(openFile(t, problems.CFile{Name: name, Text: string(text)}, run.Double), &genetic.Plan{}, knownCard); err != nil {
 		t.Error(err)
 	}
 }
@@ -108,7 +118,7 @@ real fitness(const gene *x) {
 void print(const gene *x) { char text[9]; snprintf(text, 9, "%g", x[1]), puts(text), fprintf(stdout, "%g", x[0]), putchar('\n'); }
 `
 	problem := openFile(t, problems.CFile{Name: filepath.Join(folder, "my.c"), Text: text}, run.Fast)
-	if ptx, err := gpukernels.CompileOwn(problem, false, futureCard); err != nil || strings.Contains(ptx, "vprintf") {
+	if ptx, err := gpukernels.CompileOwn(problem, &genetic.Plan{}, futureCard); err != nil || strings.Contains(ptx, "vprintf") {
 		t.Errorf("it prints, or does not compile: %v", err)
 	}
 	if cached, _ := filepath.Glob(filepath.Join(os.Getenv("XDG_CACHE_HOME"), "gpreg", "card", "*")); len(cached) > 0 {
@@ -122,7 +132,7 @@ func TestWhatOnlyTheCPUCanRunIsRefused(t *testing.T) {
 		"static variable": "static real sorted[SIZE];\nsorted[x[0] > 0] = x[1];\nreturn sorted[x[2] > 0];",
 	} {
 		problem := openFile(t, problems.CFile{Name: "my.c", Text: "REALS(3, -1, 1);\nreal fitness(const gene *x) {\n" + body + "\n}"}, run.Double)
-		if _, err := gpukernels.CompileOwn(problem, false, futureCard); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "--device cpu") {
+		if _, err := gpukernels.CompileOwn(problem, &genetic.Plan{}, futureCard); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "--device cpu") {
 			t.Errorf("got %v, want %q and a remedy", err, want)
 		}
 	}

@@ -12,7 +12,7 @@
 //   void begin(char* genome, RNG)                            by one thread, after initialise
 //   Score assess(const char* genome, Team, double* several)  as score; lane 0 fills in several, unless it is null
 //
-// With DIFFERENTIAL the kernels are those of differential evolution.
+// With DIFFERENTIAL the kernels are those of differential evolution, and with ANNEALING those of simulated annealing.
 #pragma once
 #include "replacement.cuh"
 #include "selection.cuh"
@@ -20,6 +20,9 @@
 #include "differential.cuh"
 #else
 #include "breeding.cuh"
+#endif
+#if ANNEALING
+#include "annealing.cuh"
 #endif
 
 // Returns the generation at which the deme stopped.
@@ -37,6 +40,10 @@ INLINE int64 advance(const Deme& deme, const DemeBlocks& blocks, Record& record,
                 blocks.sync();
                 if (generation >= target || record.halted <= generation) return generation;
             }
+#if ANNEALING
+            anneal(deme, blocks, seed, generation);
+            continue;
+#endif
             if (!DIFFERENTIAL && job.plan.selection == Roulette) {
                 buildWheel(deme, blocks, Deme::side(generation), record.best.violation == 0);
             }

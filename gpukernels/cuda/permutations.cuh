@@ -3,6 +3,21 @@
 #pragma once
 #include "family.cuh"
 
+INLINE void swapItems(int* order, int first, int last) {
+    int item = order[first];
+    order[first] = order[last], order[last] = item;
+}
+
+INLINE void reverseItems(int* order, int first, int last) {
+    for (; first < last; first++, last--) swapItems(order, first, last);
+}
+
+// Takes a few items from one end of a part, which is drawn at random, to the other. Three reversals do that in place.
+INLINE void carry(int* order, int first, int last, int count, RNG rng) {
+    int split = rng.below(2) == 0 ? first + count : last + 1 - count;
+    reverseItems(order, first, split - 1), reverseItems(order, split, last), reverseItems(order, first, last);
+}
+
 struct PermutationOperators {
     // Draws two positions in order, which may be the same.
     static INLINE void span(RNG rng, int& first, int& last) {
@@ -38,10 +53,9 @@ struct PermutationOperators {
 
     static INLINE void mutate(char* genome, Team, RNG rng) {
         int *order = (int*)genome, first, last;
-        for (span(rng, first, last); first < last; first++, last--) {
-            int item = order[first];
-            order[first] = order[last], order[last] = item;
-            if (job.plan.mutation == Swap) break;
-        }
+        span(rng, first, last);
+        if (job.plan.mutation == Swap) swapItems(order, first, last);
+        else if (job.plan.mutation == Insert) carry(order, first, last, 1, rng.skip(2));
+        else reverseItems(order, first, last);
     }
 };

@@ -15,6 +15,7 @@ template <class Random> INLINE Random gpreg_cast(RNG rng) { return {rng.counter,
 namespace gpreg_user {
 #include "library.cuh"
 
+#undef ANNEALING
 #undef DIFFERENTIAL
 #undef FAST_MATH
 #undef INLINE

@@ -78,6 +78,9 @@ func (p *Plan) Arrange(geneBytes int64) {
 		l.FrontAt = l.Bytes
 		l.Bytes += Align(8 + 8*int64(p.Objectives)*int64(p.Parents))
 	}
+	if p.Selection == Metropolis {
+		l.Bytes += p.annealingBytes()
+	}
 }
 
 // Deme is a population that breeds by itself: an island, or a whole run.

@@ -5,7 +5,8 @@ type Selection int32
 const (
 	Tournament Selection = iota
 	Roulette
-	Pairs // every parent breeds once, whatever its score
+	Pairs      // every parent breeds once, whatever its score
+	Metropolis // each parent is a chain of simulated annealing
 )
 
 type Crossover int32
@@ -36,6 +37,7 @@ const (
 	Swap
 	Inversion
 	OwnMutation // the user's
+	Insert
 )
 
 // IsPerGene reports whether the rate of a mutation is for each gene, not each child.
@@ -102,6 +104,7 @@ type Plan struct {
 	// Objectives is set if there are several. Scores then rank by NSGA-II, which only the host does.
 	Objectives int32
 	// Resolution is the relative difference within which differential evolution restarts, or 0 if it never does.
+	// Annealing takes a change within it for none.
 	Resolution float32
 
 	Layout

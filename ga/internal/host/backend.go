@@ -64,7 +64,9 @@ func (h *Backend) batch(count int, improves bool) int {
 }
 
 func (h *Backend) Advance(ctx context.Context, records []genetic.Record, generation int64) error {
-	return h.eachDeme(ctx, func(i int) error { return h.advance(ctx, h.demes[i], &records[i], generation) })
+	return h.plan.InStages(ctx, h, records, generation, func(end int64) error {
+		return h.eachDeme(ctx, func(i int) error { return h.advance(ctx, h.demes[i], &records[i], end) })
+	})
 }
 
 // eachDeme visits every deme even after ctx has ended, since a deme that is unborn still needs a best genome.
@@ -110,7 +112,7 @@ func (h *Backend) advance(ctx context.Context, d *deme, r *genetic.Record, gener
 		if r.Halted <= r.Generation || r.Generation >= generation {
 			return nil
 		}
-		restarts := h.isDueToRestart(d, r.Generation)
+		restarts := d.Crossover == genetic.Differential && h.isDueToRestart(d, r.Generation)
 		if err := h.breed(ctx, d, r, restarts); err != nil {
 			d.recordBest(r, side, d.Slots())
 			return err
@@ -121,6 +123,8 @@ func (h *Backend) advance(ctx context.Context, d *deme, r *genetic.Record, gener
 			d.replace(r)
 		case d.Crossover == genetic.Differential:
 			d.selectOneToOne(side, restarts)
+		case d.Selection == genetic.Metropolis:
+			d.acceptMoves(r)
 		default:
 			d.replace(r)
 		}
@@ -164,6 +168,9 @@ func (h *Backend) breed(ctx context.Context, d *deme, r *genetic.Record, restart
 			return w.initialise(ctx, d, r.Seed, r.Generation, 2*first, min(2*last, children))
 		case d.Crossover == genetic.Differential:
 			w.makeTrials(d, r.Seed, r.Generation, 2*first, min(2*last, children))
+			return nil
+		case d.Selection == genetic.Metropolis:
+			w.makeNeighbours(d, r.Seed, r.Generation, 2*first, min(2*last, children))
 			return nil
 		}
 		return w.breed(ctx, d, r.Seed, r.Generation, first, last)

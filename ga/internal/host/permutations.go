@@ -79,10 +79,27 @@ func (o *permutationOperators) mutate(children []genetic.Individual) {
 	for _, s := range children {
 		order := o.order(s.Genome)
 		first, last := o.span(&s.RNG)
-		if o.Mutation == genetic.Swap {
+		switch o.Mutation {
+		case genetic.Swap:
 			order[first], order[last] = order[last], order[first]
-		} else {
+		case genetic.Insert:
+			carry(order[first:last+1], 1, s.RNG)
+		default:
 			slices.Reverse(order[first : last+1])
 		}
+	}
+}
+
+// carry takes a few items from one end of a part, which is drawn at random, to the other.
+func carry(part []int32, count int, rng genetic.RNG) {
+	var held [genetic.LongestBlock]int32
+	if rest := len(part) - count; rng.Below(2) == 0 {
+		copy(held[:], part[:count])
+		copy(part, part[count:])
+		copy(part[rest:], held[:])
+	} else {
+		copy(held[:], part[rest:])
+		copy(part[count:], part)
+		copy(part, held[:count])
 	}
 }

@@ -2,7 +2,9 @@ package host
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gpreg/gpreg/internal/genetic"
@@ -64,5 +66,18 @@ func TestPermutationMutationsChangeOneSpan(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestInsertionMovesOneItemEitherWay(t *testing.T) {
+	o, genome, seen := permuting(genetic.Plan{Length: 4, Mutation: genetic.Insert}), newGenome(16), map[string]bool{}
+	for i := range 500 {
+		copy(o.order(genome), []int32{0, 1, 2, 3})
+		o.mutate([]genetic.Individual{{Genome: genome, RNG: testRNG(i)}})
+		seen[strings.ReplaceAll(strings.Trim(fmt.Sprint(o.order(genome)), "[]"), " ", "")] = true
+	}
+	const want = "0123 0132 0213 0231 0312 1023 1203 1230 2013 3012"
+	if got := strings.Join(slices.Sorted(maps.Keys(seen)), " "); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

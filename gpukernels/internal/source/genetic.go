@@ -43,6 +43,10 @@ var geneticConstants = []constant{
 	{"ScaleDrift", genetic.ScaleDrift}, {"ScaleSpread", genetic.ScaleSpread}, {"ShareSpread", genetic.ShareSpread},
 	{"FreshOdds", genetic.FreshOdds}, {"EdgeOdds", genetic.EdgeOdds},
 	{"RestartInterval", genetic.RestartInterval}, {"ConvergenceSamples", genetic.ConvergenceSamples},
+
+	{"Insert", genetic.Insert}, {"InsertMove", genetic.InsertMove}, {"SwapMove", genetic.SwapMove},
+	{"ReverseMove", genetic.ReverseMove}, {"MoveKinds", genetic.MoveKinds}, {"Moves", genetic.Moves},
+	{"NearReach", genetic.NearReach}, {"LongestBlock", genetic.LongestBlock},
 }
 
 // geneticHeader has the constants and the structs that the host shares with the genetic kernels.
@@ -55,6 +59,8 @@ func geneticHeader() string {
 	writeStruct[genetic.Pass](&h, "__align__(16) ")
 	writeStruct[genetic.Input](&h, "__align__(16) ")
 	writeStruct[genetic.Controls](&h, "__align__(8) ")
+	writeStruct[genetic.Climate](&h, "")
+	writeStruct[genetic.Tally](&h, "")
 	writeStruct[genetic.Record](&h, "")
 	writeStruct[genetic.Stage](&h, "")
 	writeStruct[genetic.Plan](&h, "")
