@@ -122,7 +122,7 @@ func TestCardScoresRandomFormulas(t *testing.T) {
 		for range i % 4 {
 			objectives += ";" + w.write(4, 0)
 		}
-		constraints := []string{w.write(2, 33) + " <= " + w.vectors[0] + "[0]", w.write(3, 0) + " == " + w.vectors[0] + "[1]"}
+		constraints := []string{w.write(2, 33) + " <= " + w.vectors[0] + "[0]", w.write(3, 0) + " > " + w.vectors[0] + "[1]"}
 		matchScores(t, fmt.Sprint(objectives, constraints), cardFormula(t, objectives, variables, problems.Definition{Set: set, Constraints: constraints}))
 	}
 }

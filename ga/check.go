@@ -55,6 +55,9 @@ func (o Options) prepare(handle Problem) (*job, error) {
 		return nil, cmp.Or(err, errors.New("there is no problem to optimise"))
 	}
 	o.Math = arithmetic.String()
+	if o.Strategy == AutoStrategy && o.Sigma == 0 && problem.Kind == genetic.Permutation && problem.AsReals != nil {
+		o.Strategy = "" // Moves on the order itself do better than any strategy on random keys.
+	}
 	if o.Strategy != "" && problem.AsReals != nil {
 		problem = problem.AsReals()
 	}

@@ -49,7 +49,7 @@ func (j *job) openDevice() (*device, error) {
 }
 
 func (j *job) breedsOnHost() bool {
-	return j.Engine == masterSlave || j.samples() || j.problem.Maximized != nil
+	return j.Engine == masterSlave || j.samples() || j.problem.Maximized != nil || j.problem.Mend != nil
 }
 
 // wantsCard reports whether a generation has enough work of the kind that a card does well.
@@ -60,6 +60,9 @@ func (j *job) wantsCard() bool {
 		leastRemoteCost  = 5 // nanoseconds of scoring for each byte that must be sent
 	)
 	if j.problem.Evaluate != nil && j.problem.Card.Source == nil { // A command or a Go function cannot run on a card.
+		return false
+	}
+	if j.problem.Mend != nil { // The host must then repair every genome, which is most of the work.
 		return false
 	}
 	children, stride := float64(j.plan.Offspring)*float64(j.Islands*j.Runs), float64(j.plan.Stride)
@@ -176,9 +179,7 @@ func (d *device) newBackend(j *job, records []genetic.Record) (genetic.Backend, 
 		return d.card.NewBackend(len(records)/j.Islands, j.Islands)
 	case d.card != nil:
 		pool = run.NewPool(workersPerThread * pool.Workers())
-		evaluate = func(_ context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
-			return d.card.Score(genomes, scores)
-		}
+		evaluate = d.evaluator(j.problem)
 	case j.problem.Evaluate != nil || j.samples():
 		evaluate = host.NewEvaluator(j.problem, pool)
 	}
@@ -195,6 +196,16 @@ func (d *device) newBackend(j *job, records []genetic.Record) (genetic.Backend, 
 		samplers = append(samplers, s.newSampler(j, r.Seed))
 	}
 	return host.NewSampling(backend, samplers, j.mostEvaluations()), nil
+}
+
+// evaluator has the card score what the host breeds and repairs.
+func (d *device) evaluator(p *genetic.Problem) genetic.Evaluator {
+	return func(_ context.Context, genomes []genetic.Genome, scores []genetic.Score) error {
+		if p.Mend != nil {
+			p.Mend(genomes)
+		}
+		return d.card.Score(genomes, scores)
+	}
 }
 
 // learner is what one run has learnt besides its deme. Checkpoints hold it.

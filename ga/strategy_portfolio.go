@@ -77,6 +77,8 @@ func (d *device) newPortfolio(j *job, records []genetic.Record) (genetic.Backend
 	}
 	config.NewDemes = func(count int) (genetic.Backend, error) {
 		switch {
+		case d.card != nil && j.breedsOnHost():
+			return host.New(j.problem, j.plan, count, pool, d.evaluator(j.problem)), nil
 		case d.card != nil:
 			return d.card.NewBackend(count, 1)
 		case j.problem.Evaluate != nil:
@@ -84,7 +86,7 @@ func (d *device) newPortfolio(j *job, records []genetic.Record) (genetic.Backend
 		}
 		return host.New(j.problem, j.plan, count, pool, nil), nil
 	}
-	if d.card != nil {
+	if d.card != nil && !j.breedsOnHost() {
 		// Under a limit on evaluations, each deme must still have the generations in which to converge.
 		const leastGenerations = 2000
 		config.CardDemes = int(min(int64(d.restarts), max(j.mostEvaluations()/leastGenerations/int64(j.Population), 1)))

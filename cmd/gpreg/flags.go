@@ -140,7 +140,7 @@ func textFlag(cmd *cobra.Command, name, usage string, take func(text string) err
 		}
 		return take(text)
 	})
-	if name != "model" { // The shell completes a model's file name.
+	if name != "model" && name != "table" { // The shell completes their file names.
 		complete(cmd, name)
 	}
 }

@@ -93,7 +93,7 @@ func (o *optimizeOptions) register(cmd *cobra.Command, streams *streams) {
 	must(cmd.MarkFlagFilename("save-population", "csv"))
 	groupFlags(cmd,
 		flagGroup{"Common flags", "problem minimize maximize var size input time runs output report format"},
-		flagGroup{"Your own problem", "constraint tolerance model set guess reference exec jobs exec-timeout log"},
+		flagGroup{"Your own problem", "constraint tolerance let table model set guess reference exec jobs exec-timeout log"},
 		flagGroup{"Built-in problems", "genome bounds shift bits integers block-size iterations holder objectives"},
 		flagGroup{limitsGroup.title, "target-fitness " + limitsGroup.names},
 		journalGroup,

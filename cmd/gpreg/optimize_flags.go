@@ -68,23 +68,22 @@ func registerOwnProblem(cmd *cobra.Command, spec *problem.Spec) {
 	}
 	textFlag(cmd, "minimize", "find the least of this `EXPRESSION`; with several objectives, find their front", objective(false))
 	textFlag(cmd, "maximize", "find the greatest of this `EXPRESSION`", objective(true))
-	textFlag(cmd, "var", "choose a `VARIABLE`: x=-5:5, n=1:9:int, k=1e-6:1:log, d=8,10,12, metal=steel,brass, b=binary, "+
-		"or a vector 'x[20]=-5:5'; can be repeated", func(text string) error {
+	textFlag(cmd, "var", "choose a `VARIABLE`: x=-5:5, n=1:9:int, k=1e-6:1:log, n=1:4096:int:log, t=0:2:0.25 in steps, "+
+		"d=8,10,12, metal=steel,brass, b=binary, x or x=0:inf with a --guess, a vector 'x[20]=-5:5', "+
+		"or 'p[20]=permutation'; can be repeated", func(text string) error {
 		spec.Variables = append(spec.Variables, text)
 		_, err := problems.ParseVariable(text)
 		return err
 	})
-	textFlag(cmd, "constraint", "require a `COMPARISON`, such as 'x + y <= 4'; can be repeated", appending(&spec.Constraints))
+	textFlag(cmd, "constraint", "require a `COMPARISON`, such as 'x + y <= 4' or 'sum(w) == 1'; can be repeated",
+		appending(&spec.Constraints))
 	positiveFlag(cmd, &spec.Tolerance, "tolerance", "let the sides of an equality differ by this `AMOUNT` (default 1e-4)")
-	addModel := func(text string) error {
-		name, path, _ := strings.Cut(text, "=")
-		if path == "" {
-			return errors.New("give the model a name, as in yield=model.json")
-		}
-		spec.Models = append(spec.Models, problem.ModelFile{Name: strings.TrimSpace(name), Path: path})
-		return nil
-	}
-	textFlag(cmd, "model", "let expressions use a fitted model, as `NAME=FILE`; its inputs become variables", addModel)
+	textFlag(cmd, "let", "name a result for other expressions, and report it, as `NAME=EXPRESSION`; can be repeated",
+		appending(&spec.Let))
+	textFlag(cmd, "table", "let expressions use a file's numbers, as `NAME=FILE`: NAME[i, j], NAME @ x, or NAME.column",
+		namingFile(&spec.Tables, "give the table a name, as in D=distances.csv"))
+	textFlag(cmd, "model", "let expressions use a fitted model, as `NAME=FILE`; its inputs become variables",
+		namingFile(&spec.Models, "give the model a name, as in yield=model.json"))
 	textFlag(cmd, "set", "fix a model's input or a constant, as `NAME=VALUE`", appending(&spec.Set))
 	textFlag(cmd, "guess", "start from this `NAME=VALUE`; repeat it for each variable", appending(&spec.Guess))
 	textFlag(cmd, "exec", "score points with a shell `COMMAND`, which reads and writes one JSON object a line",
@@ -92,6 +91,18 @@ func registerOwnProblem(cmd *cobra.Command, spec *problem.Spec) {
 	countFlag(cmd, &spec.Jobs, "jobs", "run `N` copies of the command at once (default 1)")
 	timeFlag(cmd, &spec.Timeout, "exec-timeout", "give up on a point of a command or a C file after this `TIME`")
 	pathFlag(cmd, &spec.Log, "log", "add each evaluation of the command to `FILE`, as a line of JSON")
+}
+
+// namingFile reads NAME=FILE.
+func namingFile(files *[]problem.NamedFile, remedy string) func(string) error {
+	return func(text string) error {
+		name, path, _ := strings.Cut(text, "=")
+		if path == "" {
+			return errors.New(remedy)
+		}
+		*files = append(*files, problem.NamedFile{Name: strings.TrimSpace(name), Path: path})
+		return nil
+	}
 }
 
 // registerBreeding adds the flags that compose a genetic algorithm or, if the
@@ -108,7 +119,7 @@ func registerBreeding(cmd *cobra.Command, o *ga.Options) {
 
 	crossovers := slices.Clone(ga.Choices("crossover"))
 	if o.Strategy != "" {
-		crossovers = slices.DeleteFunc(crossovers, func(name string) bool { return name == "order" || name == "edge-assembly" })
+		crossovers = slices.DeleteFunc(crossovers, func(name string) bool { return name == "edge-assembly" })
 		choice(&o.Strategy, "strategy", "use the strategy of this `NAME`: %s (default "+o.Strategy+")")
 		numberFlag(cmd, &o.MutationRate, "mutation-rate", "mutate each child with this `CHANCE`")
 		stepping := strings.Join(ga.StrategiesTaking("sigma"), " or ")

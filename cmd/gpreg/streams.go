@@ -79,7 +79,7 @@ func (s *streams) stat(path string) fs.FileInfo {
 }
 
 // inputFlags may name a file that is read. With outfile.Kinds, they are all the flags that name a file.
-var inputFlags = strings.Fields("config test guess input problem model data laws token-file tls-ca tls-cert tls-key")
+var inputFlags = strings.Fields("config test guess input problem model table data laws token-file tls-ca tls-cert tls-key")
 
 // inputPaths returns what a command's arguments and flags may name to be read.
 func inputPaths(cmd *cobra.Command, given repeat.Command) (paths []string) {
@@ -88,7 +88,7 @@ func inputPaths(cmd *cobra.Command, given repeat.Command) (paths []string) {
 	}
 	for _, flag := range given.Flags {
 		switch {
-		case flag.Name == "model":
+		case flag.Name == "model" || flag.Name == "table":
 			_, path, _ := strings.Cut(flag.Value, "=")
 			paths = append(paths, path)
 		case flag.Name == "problem" && !problem.IsCFile(flag.Value):

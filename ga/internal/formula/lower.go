@@ -178,7 +178,7 @@ func (l *lowering) check(position int, v *Value) error {
 	case isConstant && !genetic.IsFinite(v.numbers):
 		return l.errorAt(position, "this has no finite value, whatever the variables are; check its constants")
 	case v.rows()[0].size > largestSize:
-		return l.errorAt(position, "each element of this has more than %d parts; name some of them as results", largestSize)
+		return l.errorAt(position, "each element of this has more than %d parts; name some of them with --let", largestSize)
 	case l.numbers > mostNumbers:
 		return l.errorAt(position, "the constant vectors hold more than %d numbers in all; shorten them", mostNumbers)
 	}
@@ -219,7 +219,7 @@ func apply(step grammar.Step, args []*Value) (*Value, error) {
 		return product(v, args[1])
 	case grammar.Field:
 		if step.Text != "T" {
-			return nil, fmt.Errorf("only a table has columns by name, such as %.40q; write .T for a transpose", step.Text)
+			return nil, fmt.Errorf("only a --table has columns by name, such as %.40q; write .T for a transpose", step.Text)
 		}
 		return v.transposed(), nil
 	case "range":

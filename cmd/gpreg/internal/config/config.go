@@ -26,7 +26,7 @@ const formatVersion = 1
 
 // repeatable flags add to what they hold each time that they are set.
 var repeatable = strings.Fields(`ops add-ops drop-ops scan-ops where derive missing minimize maximize var constraint model set
-	guess reference target define units`)
+	let table guess reference target define units`)
 
 // Apply sets each flag that the file of --config names, unless the command line has set it, and adds it to given.
 func Apply(cmd *cobra.Command, given *repeat.Command, notef func(string, ...any)) error {

@@ -19,7 +19,7 @@ func savedSettings(spec *problem.Spec, shape problems.Options, o ga.Options) rep
 		"input": spec.Input, "objectives": shape.Objectives, "genome": shape.Genome, "shift": shape.Shift, "bits": shape.Bits,
 		"integers": shape.Integers, "block_size": shape.BlockSize, "iterations": shape.Iterations, "holder": shape.Holder,
 
-		"var": spec.Variables, "constraint": spec.Constraints, "set": spec.Set, "guess": spec.Guess,
+		"var": spec.Variables, "constraint": spec.Constraints, "set": spec.Set, "guess": spec.Guess, "let": spec.Let,
 		"tolerance": spec.Tolerance, "exec": spec.Exec, "jobs": spec.Jobs, "exec_timeout": spec.Timeout.Seconds(),
 
 		"strategy": o.Strategy, "engine": o.Engine, "population": o.Population, "offspring": o.Offspring,
@@ -45,6 +45,9 @@ func savedSettings(spec *problem.Spec, shape problems.Options, o ga.Options) rep
 	}
 	for _, m := range spec.Models {
 		add("model", m.Name+"="+m.Path)
+	}
+	for _, t := range spec.Tables {
+		add("table", t.Name+"="+t.Path)
 	}
 	return s.WithLimits(o.Limits)
 }

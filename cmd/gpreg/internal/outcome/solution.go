@@ -72,6 +72,11 @@ func (o object) flat() (all object) {
 	return all
 }
 
+// scalars leaves out the vectors, which may be too long for a row, and which only JSON shows.
+func (o object) scalars() object {
+	return slices.DeleteFunc(slices.Clone(o), func(f field) bool { _, isVector := f.value.([]spell.Number); return isVector })
+}
+
 func (f field) cell() string {
 	if word, isWord := f.value.(string); isWord {
 		return spell.Inert(word)
@@ -116,7 +121,11 @@ func newSolutionRecord(instance *problems.Instance, s ga.Solution, objectives in
 		r.Values, values = append(r.Values, field{v.Name, value}), values[max(v.Length, 1):]
 	}
 	for i, name := range instance.Outputs {
-		r.Outputs = append(r.Outputs, field{name, at(s.Outputs, i)})
+		var value any = at(s.Outputs, i)
+		if s.Vectors != nil && s.Vectors[i] != nil {
+			value = numbers(s.Vectors[i])
+		}
+		r.Outputs = append(r.Outputs, field{name, value})
 	}
 	if instance.Variables != nil {
 		r.Constraints = []constraintRecord{}
@@ -134,7 +143,7 @@ func (r solutionRecord) fields(first object, objectives []string) object {
 	for k, name := range objectives {
 		row = append(row, field{name, r.Objectives[k]})
 	}
-	for _, f := range slices.Concat(r.Values.flat(), r.Outputs) {
+	for _, f := range slices.Concat(r.Values.flat(), r.Outputs.scalars()) {
 		if !slices.Contains(objectives, f.name) {
 			row = append(row, f)
 		}

@@ -179,7 +179,7 @@ func (r solutionRecord) valuesTable() *display.Table {
 	if len(all) > mostListed {
 		values.Footer = fmt.Sprintf("--format json gives all %d values.", len(all))
 	}
-	for _, f := range slices.Concat(all[:min(len(all), mostListed)], r.Outputs) {
+	for _, f := range slices.Concat(all[:min(len(all), mostListed)], r.Outputs.scalars()) {
 		values.Rows = append(values.Rows, []string{f.name, f.rounded()})
 	}
 	return values

@@ -31,16 +31,16 @@ type Spec struct {
 	Constraints, Set, Guess []string
 	Tolerance               float64
 	Let                     []string `json:",omitempty"`
-	Models                  []ModelFile
-	Tables                  []ModelFile `json:",omitempty"`
+	Models                  []NamedFile
+	Tables                  []NamedFile `json:",omitempty"`
 	Exec                    string
 	Jobs                    int
 	Timeout                 time.Duration
 	Log                     string `json:"-"` // a worker has its own
 }
 
-// ModelFile is a saved model or a table, and the name by which expressions use it.
-type ModelFile struct{ Name, Path string }
+// NamedFile is a saved model or a table, and the name by which expressions use it.
+type NamedFile struct{ Name, Path string }
 
 // IsCFile reports whether the value of --problem names a C file.
 func IsCFile(name string) bool { return strings.EqualFold(filepath.Ext(name), ".c") }
