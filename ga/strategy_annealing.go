@@ -49,7 +49,7 @@ func (o Options) MethodOn(problem Problem, objectives int) string {
 // A chain takes one move in a generation, however many it tries. Cheap moves are tried in batches all the same, since
 // few pass once it is cool, and a batch takes one trip to a C file's worker.
 func (simulatedAnnealing) setDefaults(o *Options, p *genetic.Problem) {
-	chains, moves := 2, 64
+	chains, moves := 2, 128
 	if p.IsCostly() {
 		chains, moves = 1, max(p.Advice.AtOnce, 1)
 	}
