@@ -17,7 +17,7 @@ func (r *Run) askingTime(rows int) float64 {
 // isOpening reports whether the run is still so short that its limit may be one of evaluations, and the time of the
 // methods' own arithmetic hardly matters. The limits themselves are not consulted, so a longer run extends a shorter one.
 func (r *Run) isOpening() bool {
-	const perVariable, mostNanoseconds = 3000, 4e8
+	const perVariable, mostNanoseconds = 3000, 2e8
 	return r.Spent < perVariable*int64(r.Length) && float64(r.Spent)*cma.Nanoseconds(r.Length) < mostNanoseconds
 }
 
@@ -37,9 +37,12 @@ func (r *Run) isTurnOver(method int) bool {
 }
 
 func (r *Run) endTurn(method int) {
-	if r.isOpening() {
-		r.Schedule.endTurn(method, &openingShares)
-	} else {
-		r.Schedule.endTurn(method, &laterShares)
+	switch {
+	case !r.isOpening():
+		r.Schedule.endTurn(method, laterShares[method])
+	case r.Integers > 0:
+		r.Schedule.endTurn(method, wholeShares[method])
+	default:
+		r.Schedule.endTurn(method, openingShares[method])
 	}
 }

@@ -29,6 +29,15 @@ const (
 	stepping       // scores Trial, along Direction
 )
 
+// scheme is a way to take differences. A descent moves on to the next when one fails it.
+type scheme int
+
+const (
+	forward scheme = iota
+	central        // on both sides, which costs twice as much and is more exact
+	fine           // the same over a shorter step, which is better where values are near 0 and so have small errors
+)
+
 type descentState struct {
 	Phase      phase
 	Here       place
@@ -37,7 +46,7 @@ type descentState struct {
 	Gain       float64 // in merit, of the last iteration
 	Stalls     int     // iterations in a row that gained nothing
 
-	IsCentral bool // differences are taken on both sides, which costs twice as much and is more exact
+	Scheme    scheme
 	Gradient  []float64
 	Normals   [][]float64 // the gradients of the constraints
 	Curvature curvature
@@ -96,10 +105,10 @@ func (d *descent) ask() (count int, wantsConstraints bool) {
 }
 
 func (d *descent) sides() int {
-	if d.IsCentral {
-		return 2
+	if d.Scheme == forward {
+		return 1
 	}
-	return 1
+	return 2
 }
 
 func (d *descent) point(k int) []float64 {
@@ -115,8 +124,11 @@ func (d *descent) point(k int) []float64 {
 // probe returns the value that a gene takes for a finite difference. At a bound both sides lie inwards.
 func (d *descent) probe(i, side int) float64 {
 	x, share := d.Here.Genes[i], math.Sqrt(d.epsilon)
-	if d.IsCentral {
+	switch d.Scheme {
+	case central:
 		share = math.Cbrt(d.epsilon) / 4
+	case fine:
+		share /= 16
 	}
 	h := min(share*d.size(i, x), d.width(i)/4)
 	if x+2*h > d.High[i] {
@@ -140,8 +152,8 @@ func (d *descent) tell(results []result) (nanoseconds float64) {
 			d.Phase = ended
 		}
 	case probing:
-		if isWhole := d.differentiate(results); !isWhole && !d.IsCentral {
-			d.IsCentral = true
+		if isWhole := d.differentiate(results); !isWhole && d.Scheme == forward {
+			d.Scheme = central
 			break
 		}
 		d.learn()
@@ -301,8 +313,8 @@ func (d *descent) advance(to place, length float64) {
 	}
 	floats.Scale(length, d.Expected)
 	// Over so short a step, the error of a forward difference swamps the change in the gradient.
-	if d.isWithin(to.Genes, min(300*math.Sqrt(d.epsilon), 3e-3)) && !d.IsCentral {
-		d.IsCentral, d.Step = true, nil
+	if d.isWithin(to.Genes, min(300*math.Sqrt(d.epsilon), 3e-3)) && d.Scheme == forward {
+		d.Scheme, d.Step = central, nil
 	}
 	if d.Stalls++; d.Gain > 8*d.epsilon*math.Abs(before) {
 		d.Stalls = 0
@@ -323,8 +335,8 @@ func (d *descent) isWithin(genes []float64, share float64) bool {
 // recover follows a line search that found nothing. It blames the differences, then the curvature, and then gives up.
 func (d *descent) recover() {
 	switch {
-	case !d.IsCentral:
-		d.IsCentral, d.Phase = true, probing
+	case d.Scheme < fine:
+		d.Scheme, d.Phase = d.Scheme+1, probing
 	case len(d.Curvature.Pairs) > 0:
 		d.Curvature.Pairs = nil
 		d.aim()

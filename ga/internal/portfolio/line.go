@@ -40,7 +40,7 @@ func (d *descent) try(length float64) {
 	}
 	d.flops += 10 * float64(len(d.reals))
 	least := d.epsilon / 4
-	if !d.IsCentral && l.Tries > 0 { // A forward difference says nothing of steps shorter than its own.
+	if d.Scheme == forward && l.Tries > 0 { // A forward difference says nothing of steps shorter than its own.
 		least = math.Sqrt(d.epsilon)
 	}
 	if d.isWithin(d.Trial, least) {

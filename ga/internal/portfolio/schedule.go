@@ -14,10 +14,11 @@ const (
 	byImmigration = methods
 )
 
-// The shares of the methods. In the opening they are of evaluations, of which CMA-ES makes the best use.
-// Later they are of the modelled time, in which differential evolution scores the most points.
+// The shares of the methods. In the opening they are of evaluations, of which CMA-ES makes the best use, unless some
+// variables are whole. Later they are of the modelled time, in which differential evolution scores the most points.
 var (
 	openingShares = [methods]float64{byFinish: 1, byCoordinates: 1, byMultistart: 1.5, byCMA: 7, byEvolution: 0.75}
+	wholeShares   = [methods]float64{byFinish: 1, byCoordinates: 1, byMultistart: 1.5, byCMA: 4, byEvolution: 4}
 	laterShares   = [methods]float64{byFinish: 1, byCoordinates: 1, byMultistart: 1.5, byCMA: 3, byEvolution: 5}
 )
 
@@ -59,14 +60,13 @@ func (s *schedule) next(isAble func(method int) bool) (next int) {
 }
 
 // endTurn charges a method for its turn.
-func (s *schedule) endTurn(method int, shares *[methods]float64) {
+func (s *schedule) endTurn(method int, share float64) {
 	a := &s[method]
 	if a.Dry++; a.Gain > 0 {
 		a.Rate, a.Dry = a.Gain/a.Cost, 0
 	} else if a.Rate /= 100; a.Dry >= mostDryTurns {
 		a.Rate = 0
 	}
-	share := shares[method]
 	// The methods that evolve gain nothing until they overtake the incumbent, so only the others lose by waiting.
 	if method < byCMA {
 		share /= min(1+float64(a.Dry)/32, 4)
