@@ -14,7 +14,7 @@ import (
 	"github.com/gpreg/gpreg/ga/problems"
 )
 
-var methods = []string{"", "self-adaptive", "de", "cma"}
+var methods = []string{"", "self-adaptive", "de", "cma", "portfolio"}
 
 func defined(t *testing.T, d problems.Definition, variables ...string) ga.Problem {
 	t.Helper()
@@ -41,7 +41,7 @@ func minimising(expressions ...string) (d problems.Definition) {
 
 func TestStrategiesFollowAValley(t *testing.T) {
 	problem := builtIn(t, "rosenbrock", problems.Options{Size: 8})
-	for _, strategy := range []string{"de", "cma"} {
+	for _, strategy := range []string{"de", "cma", "portfolio"} {
 		result, _ := optimizeOnCPU(t, problem, ga.Options{Strategy: strategy, Runs: 3, Seed: 1, Limits: ga.Limits{Evaluations: 300_000}})
 		for _, r := range result.Runs {
 			if r.Stopped != "solved" || math.Abs(r.Best.Values[7]-1) > 1e-3 {
@@ -54,7 +54,7 @@ func TestStrategiesFollowAValley(t *testing.T) {
 func TestStrategyGivesOneResultAloneBesideOthersAndOnAnyThreads(t *testing.T) {
 	// It is small enough that both restart, and CMA-ES's runs then differ in population.
 	problem := defined(t, minimising("1 + sum(x^2 - 3*cos(9*x)) + (n - 2)^2"), "x[2]=-5:5", "n=0:5:int")
-	for _, strategy := range []string{"de", "cma"} {
+	for _, strategy := range []string{"de", "cma", "portfolio"} {
 		options := ga.Options{Strategy: strategy, Population: 12, Runs: 3, Threads: 3, Limits: ga.Limits{Evaluations: 9000}}
 		together, _ := optimizeOnCPU(t, problem, options)
 		for _, want := range together.Runs {
@@ -196,6 +196,7 @@ func TestOptionsThatAStrategyWouldIgnoreAreRefused(t *testing.T) {
 		{one, ga.Options{Reference: []float64{1}}, "several objectives"},
 		{one, ga.Options{Crossover: "own"}, "needs a C file"},
 		{two, ga.Options{Strategy: "cma"}, "one objective"},
+		{two, ga.Options{Strategy: "portfolio"}, "one objective"},
 		{two, ga.Options{Islands: 2}, "one population"},
 		{two, ga.Options{Replacement: "comma"}, "survivors itself"},
 		{two, ga.Options{Target: new(1.0)}, "--target-fitness"},
