@@ -168,13 +168,12 @@ func spellBytes(bytes float64) string {
 }
 
 func (d *device) newBackend(j *job, records []genetic.Record) (genetic.Backend, error) {
-	if j.isPortfolio() {
-		return d.newPortfolio(j, records)
-	}
 	const workersPerThread = 2 // so that one breeds while another waits for the card
 	pool := run.NewPool(run.Threads(j.Threads))
 	var evaluate genetic.Evaluator
 	switch {
+	case d.card != nil && !j.breedsOnHost() && j.isPortfolio():
+		return d.newPortfolio(j, records, pool, nil)
 	case d.card != nil && !j.breedsOnHost():
 		return d.card.NewBackend(len(records)/j.Islands, j.Islands)
 	case d.card != nil:
@@ -182,6 +181,9 @@ func (d *device) newBackend(j *job, records []genetic.Record) (genetic.Backend, 
 		evaluate = d.evaluator(j.problem)
 	case j.problem.Evaluate != nil || j.samples():
 		evaluate = host.NewEvaluator(j.problem, pool)
+	}
+	if j.isPortfolio() {
+		return d.newPortfolio(j, records, pool, evaluate)
 	}
 	if j.problem.IsCostly() { // Islands take turns, so that the budget runs out at the same point each time.
 		pool = run.NewPool(1)

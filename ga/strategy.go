@@ -148,7 +148,7 @@ func (j *job) patience() int {
 	case j.problem.Maximized != nil:
 		return 200
 	case j.isPortfolio():
-		return 1000 + 200*j.problem.Length
+		return 2000 + 200*j.problem.Length
 	case j.strategy.traits().restarts: // A restart needs this long to overtake the best so far.
 		return 2000 + 400*j.problem.Length
 	}

@@ -68,25 +68,21 @@ func (j *job) isPortfolio() bool {
 	return ok
 }
 
-// newPortfolio returns the backend of some runs. A card holds one at a time.
-func (d *device) newPortfolio(j *job, records []genetic.Record) (genetic.Backend, error) {
-	pool := run.NewPool(run.Threads(j.Threads))
+// newPortfolio returns the backend of some runs, of which a card that breeds holds one at a time.
+// If evaluate is set, it scores the children of differential evolution.
+func (d *device) newPortfolio(j *job, records []genetic.Record, pool *run.Pool, evaluate genetic.Evaluator) (genetic.Backend, error) {
 	config := portfolio.Config{
 		Problem: j.problem, Plan: j.plan, Pool: pool, Evaluate: host.NewEvaluator(j.problem, pool),
 		MostEvaluations: j.mostEvaluations(),
+		NewDemes: func(count int) (genetic.Backend, error) {
+			return host.New(j.problem, j.plan, count, pool, evaluate), nil
+		},
 	}
-	config.NewDemes = func(count int) (genetic.Backend, error) {
-		switch {
-		case d.card != nil && j.breedsOnHost():
-			return host.New(j.problem, j.plan, count, pool, d.evaluator(j.problem)), nil
-		case d.card != nil:
-			return d.card.NewBackend(count, 1)
-		case j.problem.Evaluate != nil:
-			return host.New(j.problem, j.plan, count, pool, config.Evaluate), nil
-		}
-		return host.New(j.problem, j.plan, count, pool, nil), nil
+	if j.Limits == run.OrDefault(Limits{}, j.patience()) {
+		config.Patience = int64(j.Limits.Stagnation)
 	}
-	if d.card != nil && !j.breedsOnHost() {
+	if d.restarts > 0 {
+		config.NewDemes = func(count int) (genetic.Backend, error) { return d.card.NewBackend(count, 1) }
 		// Under a limit on evaluations, each deme must still have the generations in which to converge.
 		const leastGenerations = 2000
 		config.CardDemes = int(min(int64(d.restarts), max(j.mostEvaluations()/leastGenerations/int64(j.Population), 1)))

@@ -34,7 +34,7 @@ func TestDefaultSolvesEachKindOfProblem(t *testing.T) {
 		{"many variables at their bounds", minimising("sum((x - range(400)/100)^2) - sum((range(100)/100)^2)"), "x[400]=0:3", "", 1e-9, 9000},
 		{"one variable", minimising("abs(x - 2) + 1 - cos(30*(x - 2))"), "x=-9:9", "", 1e-9, 2000},
 		{"mixed variables", minimising("sum((k - 2*x)^2 + (x - 1.5)^2) + (d - 10)^2"), "k[3]=-9:9:int x[3]=-5:5 d=8,10,13", "", 1e-10, 6000},
-		{"a region of NaN", minimising("sqrt(x + y - 1) + (x - y)^2"), "x=-5:5 y=-5:5", "", 1e-4, 4000},
+		{"a region of NaN", minimising("sqrt(x + y - 1) + (x - y)^2"), "x=-5:5 y=-5:5", "", 1e-4, 20_000},
 		{"a wide range", minimising("(x - 3)^2 + 5*(x - y)^2"), "x=-1e12:1e12 y=-1e12:1e12", "", 1e-10, 2000},
 		{
 			"curved constraints", subjectTo("sum((range(10) + 1)*x) + sqrt(385)", "sum(x^2) <= 1", "x[0] <= x[1]^2"),
@@ -106,10 +106,14 @@ func TestPortfolioResumesExactlyFromAnyGeneration(t *testing.T) {
 	}
 }
 
-func TestOptimumAtZeroDoesNotProlongARun(t *testing.T) {
+func TestRunWithNoLimitEndsSoonOnlyIfThereIsOneMinimum(t *testing.T) {
 	result, members := optimizeOnCPU(t, defined(t, minimising("sum(x^2)"), "x[3]=-5:5"), ga.Options{Strategy: ga.AutoStrategy})
-	if r := result.BestRun; r.Stopped != "stagnation" || r.Generations > 2000 || r.Best.Fitness > 1e-30 || members[0].Fitness != r.Best.Fitness {
+	if r := result.BestRun; r.Stopped != "stagnation" || r.Generations > 1100 || r.Best.Fitness > 1e-30 || members[0].Fitness != r.Best.Fitness {
 		t.Errorf("got %+v, and a population led by %+v", r, members[0])
+	}
+	result, _ = optimizeOnCPU(t, defined(t, minimising("sum(x^2 - cos(9*x))"), "x[3]=-5:5"), ga.Options{Strategy: ga.AutoStrategy})
+	if r := result.BestRun; r.Stopped != "stagnation" || r.Generations < 2600 || r.Best.Fitness != -3 {
+		t.Errorf("among many minima: got %+v", r)
 	}
 }
 

@@ -22,6 +22,8 @@ type Config struct {
 	CardDemes int
 	// MostEvaluations is the limit of a run, which a card's demes would otherwise pass by a long stride.
 	MostEvaluations int64
+	// Patience is set if no limit was given, and is the generations without a gain that then end a run.
+	Patience int64
 }
 
 // Backend is a genetic.Backend with a portfolio for each deme. What it shows as that deme is a copy of the leading
@@ -73,9 +75,26 @@ func (r *Run) advance(ctx context.Context, generation int64) error {
 		}
 		if record.Generation++; record.Best.Meets(record.Goal) {
 			record.Halted = record.Generation
+		} else if r.isSettled() {
+			r.exhaustPatience()
+			break
 		}
 	}
 	return nil
+}
+
+// isSettled reports whether a function has shown only one minimum, for which less patience is enough.
+func (r *Run) isSettled() bool {
+	const leastGenerations = 1000
+	waited := r.record.Generation - r.record.Improved
+	return r.patience > 0 && r.Starts.findsOneBasin() && waited >= max(r.patience/10, leastGenerations)
+}
+
+// exhaustPatience backdates the last gain, so that the caller ends the run as stagnant.
+func (r *Run) exhaustPatience() {
+	if r.record.Improved = r.record.Generation - r.patience; r.record.Improved == genetic.Unborn {
+		r.record.Improved--
+	}
 }
 
 // admitImmigrants takes in what a cluster has written among the shown parents, if it beats all that the run has found.

@@ -37,12 +37,14 @@ func (r *Run) isTurnOver(method int) bool {
 }
 
 func (r *Run) endTurn(method int) {
-	switch {
-	case !r.isOpening():
-		r.Schedule.endTurn(method, laterShares[method])
-	case r.Integers > 0:
-		r.Schedule.endTurn(method, wholeShares[method])
-	default:
-		r.Schedule.endTurn(method, openingShares[method])
+	share := laterShares[method]
+	switch isRough := r.Integers > 0 || r.HasViolated; {
+	case r.isOpening() && isRough:
+		share = roughShares[method]
+	case r.isOpening():
+		share = openingShares[method]
+	case method == byMultistart && r.Starts.Differing == 0 && !r.Starts.findsOneBasin():
+		share = leaderShare // A few more descents may show that there is nothing left to find.
 	}
+	r.Schedule.endTurn(method, share)
 }

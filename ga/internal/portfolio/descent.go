@@ -52,7 +52,8 @@ type descentState struct {
 	Curvature curvature
 
 	Multipliers, Penalties []float64
-	Margins                []float64 // by which a constraint is tightened, so that it holds after rounding
+	Margins                []float64 // by which an inequality is tightened, so that it holds after rounding
+	Edges                  int       // the last rows, which are of equalities and have no margin
 	// These are the last step, the Lagrangian's gradient before it, and the change in that which the model expects.
 	Step, Before, Expected []float64
 
@@ -147,7 +148,7 @@ func (d *descent) tell(results []result) (nanoseconds float64) {
 	switch d.Phase {
 	case starting:
 		d.Here, d.Phase = d.placeOf(d.Trial, results[0]), probing
-		d.Penalties = make([]float64, len(d.Here.Rows))
+		d.Penalties, d.Edges = make([]float64, len(d.Here.Rows)), results[0].Edges
 		if math.IsInf(d.Here.Value, 1) {
 			d.Phase = ended
 		}
@@ -288,7 +289,7 @@ func (d *descent) aim() {
 func (d *descent) setMargins() {
 	rounding := min(64*d.epsilon, 2e-7)
 	d.Margins = make([]float64, len(d.Normals))
-	for row, normal := range d.Normals {
+	for row, normal := range d.Normals[:len(d.Normals)-d.Edges] {
 		for j, i := range d.reals {
 			d.Margins[row] += rounding * math.Abs(normal[j]) * d.size(i, d.Here.Genes[i]) / d.width(i)
 		}

@@ -30,6 +30,7 @@ type searcher interface {
 type result struct {
 	Score genetic.Score
 	Rows  []float64 // if they were wanted: the constraints, each of which holds at 0 or less
+	Edges int       // how many of the last rows are the two sides of equalities
 }
 
 // incumbent is the best point that any method has found.
@@ -44,6 +45,7 @@ type Run struct {
 	*space
 	state
 	population int
+	patience   int64
 	evaluate   genetic.Evaluator
 	evolution  *evolution
 	searchers  [byEvolution]searcher
@@ -58,9 +60,10 @@ type Run struct {
 
 // state is what checkpoints hold, by the names of the fields, besides the states of CMA-ES and of the demes.
 type state struct {
-	Best     incumbent
-	Schedule schedule
-	Spent    int64 // evaluations on the host, without any that were cut short
+	Best        incumbent
+	Schedule    schedule
+	Spent       int64 // evaluations on the host, without any that were cut short
+	HasViolated bool  // some point has been infeasible or unfit
 
 	IsInTurn bool
 	Turn     int      // the searcher whose turn it is
@@ -74,7 +77,7 @@ type state struct {
 
 func newRun(c Config, seed uint64, e *evolution) *Run {
 	s := newSpace(c.Problem, seed)
-	r := &Run{space: s, population: int(c.Plan.Parents), evaluate: c.Evaluate, evolution: e}
+	r := &Run{space: s, population: int(c.Plan.Parents), patience: c.Patience, evaluate: c.Evaluate, evolution: e}
 	r.Best = incumbent{Genes: slices.Clone(s.Low), Score: genetic.Worst()}
 	r.finish = &finish{descent{space: s, descentState: &r.Finish}, &r.Best}
 	r.restarts = newRestarts(s, &r.Regimes, &r.Best)
@@ -167,11 +170,11 @@ func (r *Run) search(ctx context.Context) error {
 			return err
 		}
 		left, r.Spent, r.record.Evaluations = left-spent, r.Spent+int64(spent), r.record.Evaluations+int64(spent)
-		if len(r.Results) < count {
+		if r.charge(r.Turn, spent, 0); len(r.Results) < count {
 			continue
 		}
 		nanoseconds := s.tell(r.Results)
-		r.charge(r.Turn, count, nanoseconds+float64(count)*r.askingTime(len(r.Results[0].Rows)))
+		r.charge(r.Turn, 0, nanoseconds+float64(count)*r.askingTime(len(r.Results[0].Rows)))
 		r.Results = r.Results[:0]
 		if s.isResting() && r.isTurnOver(r.Turn) || r.Turn == byFinish && r.Finish.Phase == ended {
 			r.endTurn(r.Turn)
@@ -184,7 +187,8 @@ func (r *Run) search(ctx context.Context) error {
 // score goes on with a searcher's batch, and returns how many evaluations that took, which is from 1 to most.
 func (r *Run) score(ctx context.Context, s searcher, count int, isDetailed bool, most int) (int, error) {
 	price := 1
-	if isDetailed && r.Evaluate != nil { // A Go function is called again for its constraints.
+	// A Go function is called again for its constraints, and a point that the scorer mends has become another.
+	if isDetailed && (r.Evaluate != nil || r.Mend != nil) {
 		price = 2
 	}
 	first := len(r.Results)
@@ -210,27 +214,37 @@ func (r *Run) score(ctx context.Context, s searcher, count int, isDetailed bool,
 		return 0, err
 	}
 	r.offer(r.Turn, genomes[leader], scores[leader])
+	r.HasViolated = r.HasViolated || slices.ContainsFunc(scores, func(s genetic.Score) bool { return s.Violation > 0 })
 	for k, score := range scores[:count] {
-		if r.Results = append(r.Results, result{Score: score}); isDetailed {
-			r.Results[first+k].Rows = r.rowsOf(genomes[k])
+		told := result{Score: score}
+		if isDetailed {
+			r.write(genomes[k], s.point(first+k))
+			told = r.detailOf(genomes[k], score)
 		}
+		r.Results = append(r.Results, told)
 	}
 	return max(count*price, 1), nil
 }
 
-// rowsOf returns a genome's constraints, with each equality as the two edges of its tolerance.
-// It leaves them out if their gradients would take too much memory.
-func (r *Run) rowsOf(genome genetic.Genome) []float64 {
+// detailOf returns a genome's objective with its constraints, unless their gradients would take too much memory.
+func (r *Run) detailOf(genome genetic.Genome, score genetic.Score) result {
 	const mostEntries = 1 << 21
 	detail := r.Detail(genome)
-	rows := slices.Clone(detail.Inequalities)
+	if detail.Objectives == nil {
+		return result{Score: genetic.Worst()}
+	}
+	// An equality may use nearly all of its tolerance, unless the scorer would mend that away.
+	rows, band := slices.Clone(detail.Inequalities), 0.999*detail.Tolerance
+	if r.Mend != nil {
+		band = 0
+	}
 	for _, difference := range detail.Equalities {
-		rows = append(rows, difference-detail.Tolerance, -difference-detail.Tolerance)
+		rows = append(rows, difference-band, -difference-band)
 	}
-	if len(rows)*r.Length > mostEntries {
-		return nil
+	if len(rows) == 0 || len(rows)*r.Length > mostEntries {
+		return result{Score: score}
 	}
-	return rows
+	return result{genetic.Score{Objective: detail.Objectives[0]}, rows, 2 * len(detail.Equalities)}
 }
 
 // report keeps a genome as the run's result if it is the best so far. Unlike the incumbent, that may come from work

@@ -15,10 +15,11 @@ const (
 )
 
 // The shares of the methods. In the opening they are of evaluations, of which CMA-ES makes the best use, unless some
-// variables are whole. Later they are of the modelled time, in which differential evolution scores the most points.
+// variables are whole or some points infeasible. Later they are of the modelled time, in which differential evolution
+// scores the most points.
 var (
 	openingShares = [methods]float64{byFinish: 1, byCoordinates: 1, byMultistart: 1.5, byCMA: 7, byEvolution: 0.75}
-	wholeShares   = [methods]float64{byFinish: 1, byCoordinates: 1, byMultistart: 1.5, byCMA: 4, byEvolution: 4}
+	roughShares   = [methods]float64{byFinish: 1, byCoordinates: 1, byMultistart: 1.5, byCMA: 4, byEvolution: 4}
 	laterShares   = [methods]float64{byFinish: 1, byCoordinates: 1, byMultistart: 1.5, byCMA: 3, byEvolution: 5}
 )
 

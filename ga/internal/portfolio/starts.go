@@ -41,10 +41,22 @@ type multistart struct {
 type startsState struct {
 	Starts int
 	Crawls int // iterations in a row that would never catch up with the incumbent
+	// These are the descents that have ended at the incumbent, and those that have ended elsewhere.
+	Agreeing, Differing int
 }
+
+// findsOneBasin reports whether so many descents have ended at the incumbent that another minimum is unlikely.
+func (s *startsState) findsOneBasin() bool { return s.Agreeing >= 20*(s.Differing+1) }
 
 func (m *multistart) ask() (count int, wantsConstraints bool) {
 	if m.Phase == ended || m.Crawls >= 2 {
+		switch {
+		case m.Starts == 0 || math.IsInf(m.Here.Value, 1):
+		case m.isWithin(m.best.Genes, 1e-3) && slices.Equal(m.Here.Genes[:m.Integers], m.best.Genes[:m.Integers]):
+			m.Agreeing++
+		default:
+			m.Differing++
+		}
 		m.Starts, m.Crawls = m.Starts+1, 0
 		m.start(m.nextStart())
 	}
