@@ -16,8 +16,8 @@ func TestCardRunsAPortfoliosRestartsAtOnce(t *testing.T) {
 	}}
 	result, members := c.runOn(t, "cuda")
 	r, population := result.BestRun, result.Settings.Population
-	// One deme's 32 generations and the host's one would make 33 times the population.
-	if result.Settings.Strategy != "portfolio" || r.Stopped != "solved" || r.Evaluations < int64(60*population*r.Generations) {
+	// One deme's 64 generations and the host's one would make 65 times the population.
+	if result.Settings.Strategy != "portfolio" || r.Stopped != "solved" || r.Evaluations < int64(120*population*r.Generations) {
 		t.Errorf("%s gave %+v", result.Settings.Strategy, r)
 	}
 	if again, _ := c.runOn(t, "cuda"); !reflect.DeepEqual(again.Runs, result.Runs) || len(members) != population {

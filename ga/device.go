@@ -95,7 +95,7 @@ func (j *job) suits(card *gpukernels.Card) bool {
 	cost, speed := float64(j.problem.ScoreCost), card.Speed(j.problem.Math)
 	children := float64(max(j.plan.Offspring, j.plan.Parents)) * float64(j.Islands*j.Runs)
 	if j.isPortfolio() {
-		children = float64(j.plan.Parents) * float64(card.Multiprocessors) * portfolio.CardStride
+		children = float64(j.plan.Parents) * float64(card.Multiprocessors)
 	}
 	// A multiprocessor is taken to be only as fast as a core, and no child is scored sooner than one thread can.
 	launch := cost * max(children, threadSlowdown*float64(card.Multiprocessors)) / speed

@@ -1,6 +1,7 @@
 package portfolio
 
 import (
+	"context"
 	"math"
 	"reflect"
 	"slices"
@@ -19,16 +20,17 @@ type bench struct {
 	*Backend
 	records []genetic.Record
 	scored  atomic.Int64
+	onScore func(scored int64)
 }
 
 func newBench(t *testing.T, cardDemes int, most int64) *bench {
-	b := &bench{records: []genetic.Record{genetic.NewRecord(5, math.Inf(-1))}}
+	b := &bench{records: []genetic.Record{genetic.NewRecord(5, math.Inf(-1))}, onScore: func(int64) {}}
 	p := &genetic.Problem{
 		Kind: genetic.Reals, Length: 3, Math: run.Double, Low: []float64{-5, -5, -5}, High: []float64{5, 5, 5},
 	}
 	p.NewScorer = func() genetic.Scorer {
 		return func(genomes []genetic.Genome, scores []genetic.Score) {
-			b.scored.Add(int64(len(genomes)))
+			b.onScore(b.scored.Add(int64(len(genomes))))
 			for i, g := range genomes {
 				scores[i] = genetic.Score{}
 				for _, x := range p.Genes(g) {
@@ -79,7 +81,7 @@ func (b *bench) resume(t *testing.T, from *bench) {
 func TestDemesOnACardRunBesideTheHostAndKeepToTheLimit(t *testing.T) {
 	const demes, most = 6, 20_000
 	b := newBench(t, demes, most)
-	if got, want := b.advance(t, 2).Evaluations, int64(population*(demes+2*(1+demes*CardStride))); got != want {
+	if got, want := b.advance(t, 2).Evaluations, int64(population*(demes+2*(1+demes*cardStride))); got != want {
 		t.Errorf("two generations took %d evaluations, want %d", got, want)
 	}
 	var bests []float64
@@ -106,6 +108,29 @@ func TestRunResumesExactlyAndOnAnotherDevice(t *testing.T) {
 		}
 		if got := moved.advance(t, 40); !got.Best.Beats(before.Best) || got.Evaluations != before.Evaluations+moved.scored.Load() {
 			t.Errorf("moved from %d demes: got %+v after %+v", demes, got, before)
+		}
+	}
+}
+
+func TestInterruptedRunFindsWhatAnUnbrokenOneDoes(t *testing.T) {
+	for _, demes := range []int{0, 3} {
+		broken, unbroken := newBench(t, demes, genetic.Never), newBench(t, demes, genetic.Never)
+		for interruptions := 0; broken.records[0].Generation < 60; interruptions++ {
+			ctx, cancel := context.WithCancel(t.Context())
+			at := broken.scored.Load() + 37 + 200*int64(demes)
+			broken.onScore = func(scored int64) {
+				if scored >= at {
+					cancel()
+				}
+			}
+			if err := broken.Advance(ctx, broken.records, 60); err != nil || interruptions > 1000 {
+				t.Fatal(err, interruptions)
+			}
+			cancel()
+		}
+		unbroken.advance(t, 60)
+		if got, want := broken.Runs[0].state, unbroken.Runs[0].state; !reflect.DeepEqual(got.Best, want.Best) || got.Schedule != want.Schedule {
+			t.Errorf("with %d demes: got %+v, want %+v", demes, got.Schedule, want.Schedule)
 		}
 	}
 }

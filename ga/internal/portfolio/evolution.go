@@ -1,18 +1,22 @@
 package portfolio
 
 import (
+	"cmp"
 	"context"
 	"math"
-	"slices"
 	"sync"
+	"time"
 
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
-// CardStride is how many generations the demes on a card make during one of the host's. One of theirs takes a few
-// microseconds, so this many make the cost of a launch small.
-const CardStride = 32
+const (
+	// cardStride is how many generations the demes on a card make during one of the host's. One of theirs takes some
+	// microseconds, and the host's some hundreds.
+	cardStride = 64
+	launchTime = 20 * time.Millisecond
+)
 
 // evolution is differential evolution in demes that never meet, each of which restarts when it has converged.
 type evolution struct {
@@ -21,11 +25,12 @@ type evolution struct {
 	records  []genetic.Record
 	isBeside bool  // it runs on a card, so it need not wait for turns
 	most     int64 // evaluations of the whole run
+	launch   int64 // generations in one call of the backend
 }
 
 func newEvolution(c Config, seed uint64) (*evolution, error) {
 	backend, err := c.NewDemes(max(c.CardDemes, 1))
-	e := &evolution{Backend: backend, plan: c.Plan, isBeside: c.CardDemes > 0, most: c.MostEvaluations}
+	e := &evolution{Backend: backend, plan: c.Plan, isBeside: c.CardDemes > 0, most: c.MostEvaluations, launch: 1}
 	for deme := range max(c.CardDemes, 1) {
 		e.records = append(e.records, genetic.NewRecord(seed+run.Mix(uint64(deme)), math.Inf(-1)))
 	}
@@ -33,24 +38,33 @@ func newEvolution(c Config, seed uint64) (*evolution, error) {
 }
 
 // breed makes the next generations, given the evaluations of the run so far, and returns how many it added.
+// After an interruption it makes only the rest of them.
 func (e *evolution) breed(ctx context.Context, spent int64) (evaluations int64, err error) {
-	generation, stride := int64(genetic.Never), int64(1)
+	now, before := e.counts()
+	last := now + 1
+	if e.isBeside && now != genetic.Unborn {
+		affordable := max(e.most-spent, 0) / (int64(len(e.records)) * int64(e.plan.Parents))
+		last = now + min(cardStride-now%cardStride, affordable)
+	}
+	after := before
+	for now < last && err == nil {
+		// A launch cannot be stopped, so the clock decides how they are cut, which changes no result.
+		target, began := min(last, now+e.launch), time.Now()
+		err = e.Advance(ctx, e.records, target)
+		e.launch = min(max(int64(float64(target-now)*float64(launchTime)/float64(time.Since(began)+1)), 1), cardStride)
+		if now, after = e.counts(); now < last {
+			err = cmp.Or(err, ctx.Err())
+		}
+	}
+	return after - before, err
+}
+
+func (e *evolution) counts() (generation, evaluations int64) {
+	generation = genetic.Never
 	for _, r := range e.records {
-		generation, evaluations = min(generation, r.Generation), evaluations-r.Evaluations
+		generation, evaluations = min(generation, r.Generation), evaluations+r.Evaluations
 	}
-	if e.isBeside && generation != genetic.Unborn {
-		stride = min(CardStride, max(e.most-spent, 0)/(int64(len(e.records))*int64(e.plan.Parents)))
-	}
-	if stride > 0 {
-		err = e.Advance(ctx, e.records, generation+stride)
-	}
-	for _, r := range e.records {
-		evaluations += r.Evaluations
-	}
-	if err == nil && slices.ContainsFunc(e.records, func(r genetic.Record) bool { return r.Generation < generation+stride }) {
-		err = ctx.Err()
-	}
-	return evaluations, err
+	return generation, evaluations
 }
 
 // begin breeds in the background. The function that it returns waits for the outcome.

@@ -64,6 +64,7 @@ type state struct {
 	Schedule    schedule
 	Spent       int64 // evaluations on the host, without any that were cut short
 	HasViolated bool  // some point has been infeasible or unfit
+	AwaitsCard  bool  // the host has made its part of this generation
 
 	IsInTurn bool
 	Turn     int      // the searcher whose turn it is
@@ -106,9 +107,7 @@ func (r *Run) generation(ctx context.Context) error {
 	isFirst, isWhole := r.record.Generation == genetic.Unborn, r.Spent%int64(r.population) == 0
 	switch {
 	case r.evolution.isBeside && !isFirst:
-		wait := r.evolution.begin(ctx, r.record.Evaluations+int64(r.population))
-		err := r.search(ctx)
-		return cmp.Or(r.evolved(wait()), err)
+		return r.searchBesideCard(ctx)
 	case isFirst || isWhole && r.isEvolutionDue():
 		if err := r.evolved(r.evolution.breed(ctx, r.record.Evaluations)); err != nil {
 			return err
@@ -120,6 +119,19 @@ func (r *Run) generation(ctx context.Context) error {
 		return nil
 	}
 	return r.search(ctx)
+}
+
+// searchBesideCard lets only the card's part of a generation be interrupted, so that a resumed run redoes nothing.
+func (r *Run) searchBesideCard(ctx context.Context) (err error) {
+	if r.AwaitsCard {
+		err = r.evolved(r.evolution.breed(ctx, r.record.Evaluations))
+	} else {
+		wait := r.evolution.begin(ctx, r.record.Evaluations+int64(r.population))
+		err = r.search(context.WithoutCancel(ctx))
+		err = cmp.Or(err, r.evolved(wait()))
+	}
+	r.AwaitsCard = err != nil
+	return err
 }
 
 func (r *Run) isEvolutionDue() bool {
