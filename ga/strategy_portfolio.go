@@ -70,7 +70,9 @@ func (j *job) isPortfolio() bool {
 
 // newPortfolio returns the backend of some runs, of which a card that breeds holds one at a time.
 // If evaluate is set, it scores the children of differential evolution.
-func (d *device) newPortfolio(j *job, records []genetic.Record, pool *run.Pool, evaluate genetic.Evaluator) (genetic.Backend, error) {
+func (d *device) newPortfolio(
+	j *job, records []genetic.Record, pool *run.Pool, evaluate genetic.Evaluator,
+) (genetic.Backend, error) {
 	config := portfolio.Config{
 		Problem: j.problem, Plan: j.plan, Pool: pool, Evaluate: host.NewEvaluator(j.problem, pool),
 		MostEvaluations: j.mostEvaluations(),

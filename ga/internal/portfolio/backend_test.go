@@ -106,7 +106,7 @@ func TestRunResumesExactlyAndOnAnotherDevice(t *testing.T) {
 		if got, want := second.advance(t, 40), first.advance(t, 40); got != want || !reflect.DeepEqual(second.Runs[0].shown, first.Runs[0].shown) {
 			t.Errorf("with %d demes: got %+v, want %+v", demes, got, want)
 		}
-		if got := moved.advance(t, 40); !got.Best.Beats(before.Best) || got.Evaluations != before.Evaluations+moved.scored.Load() {
+		if got := moved.advance(t, 40); got.Best.Objective > 1e-15 || got.Evaluations != before.Evaluations+moved.scored.Load() {
 			t.Errorf("moved from %d demes: got %+v after %+v", demes, got, before)
 		}
 	}
