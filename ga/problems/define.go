@@ -105,6 +105,7 @@ func define(d Definition) (*own, *Instance, error) {
 	instance := &Instance{
 		Problem: genetic.WithHash(genetic.NewHandle(run.Double, o.problem), o.hash), Size: o.values, Warnings: s.warnings,
 		Objectives: slices.Clone(d.Objectives), Outputs: namesOf(slices.Concat(o.outputs, o.named)),
+		WarningsOf: o.runaways,
 	}
 	for _, c := range o.declared.comparisons {
 		instance.Constraints = append(instance.Constraints, c.Labels()...)

@@ -179,7 +179,9 @@ func (g *genome) addGuess(text string) (err error) {
 		return errors.New("write x=4, or v=1,2,3 for a vector")
 	}
 	at := slices.Index(namesOf(g.variables), name)
-	if at < 0 {
+	if len(g.variables) == 0 {
+		return fmt.Errorf("%.40s is not a variable; add --var %.40[1]s", name)
+	} else if at < 0 {
 		return fmt.Errorf("%.40s is not a variable; %s", name, suggest.Name(name, namesOf(g.variables)))
 	}
 	v := g.variables[at]

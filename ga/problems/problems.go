@@ -55,6 +55,8 @@ type Instance struct {
 	Constraints []string // a label for each of Solution.Slacks
 	Outputs     []string // a name for each of Solution.Outputs
 	Warnings    []ga.Warning
+	// WarningsOf, if set, tells of any variable with no bound that a solution has taken as far as it can go.
+	WarningsOf func(ga.Solution) []ga.Warning
 }
 
 // Description is what a user needs to choose a problem.

@@ -38,7 +38,8 @@ func (o *own) serveRepair(p *genetic.Problem) {
 	r := &rules{own: o, problem: p}
 	r.system = sync.OnceValue(func() *repair.System { return r.newSystem(known) })
 	p.Repair = r.repair
-	if !p.IsCostly() && !slices.ContainsFunc(known, func(c formula.Comparison) bool { return c.IsEquality }) {
+	hasEquality := slices.ContainsFunc(known, func(c formula.Comparison) bool { return c.IsEquality })
+	if !p.IsCostly() && (!hasEquality || o.kind == genetic.Permutation) {
 		return
 	}
 	p.Mend, p.ScoreCost = r.mendAll, p.ScoreCost+r.system().Cost()

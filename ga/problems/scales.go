@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/internal/formula"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
@@ -204,4 +205,22 @@ func (v *symbol) geneAt(element int, bound, end float64) float64 {
 		}
 	}
 	return far
+}
+
+// runaways warns of each unbounded variable that has gone nearly as far from its guess as it can.
+func (g *genome) runaways(s ga.Solution) (warnings []ga.Warning) {
+	const farthest = 1e14
+	values := s.Values
+	for _, v := range g.variables {
+		for i := 0; i < v.count() && v.isUnbounded(); i++ {
+			if guess, scale := v.origin(i); math.Abs(values[i]-guess) > farthest*scale {
+				message := fmt.Sprintf("%s went to %.3g, about as far from its guess as it can, "+
+					"so the problem may have no optimum; bound it, or guess nearer", v.Name, values[i])
+				warnings = append(warnings, ga.Warning{Code: "unbounded", Message: message})
+				break
+			}
+		}
+		values = values[v.count():]
+	}
+	return warnings
 }

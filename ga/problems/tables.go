@@ -1,17 +1,12 @@
 package problems
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"hash"
-	"io"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/internal/formula"
@@ -47,46 +42,6 @@ func Matrix(name string, rows [][]float64) Table {
 		}
 	}
 	return t
-}
-
-// ReadTable reads a file as package datasets does. Errors call it fileName.
-func ReadTable(ctx context.Context, name, fileName string, source io.Reader) (Table, error) {
-	text, err := io.ReadAll(source)
-	if err != nil {
-		return Table{}, fmt.Errorf("%s: %w", fileName, err)
-	}
-	reader, err := datasets.NewReader(fileName, bytes.NewReader(text), datasets.Options{})
-	if err != nil {
-		return Table{}, err
-	}
-	defer reader.Close()
-	requests := make([]datasets.Request, len(reader.Columns()))
-	for i := range requests {
-		requests[i].Column = i
-	}
-	read, err := reader.Read(ctx, requests)
-	if err != nil {
-		return Table{}, err
-	}
-	t := Table{Name: name}
-	for _, w := range reader.Warnings() {
-		t.Warnings = append(t.Warnings, ga.Warning(w))
-	}
-	for _, c := range read.Columns {
-		column := Column{Name: c.Name, Values: c.Values, Fault: c.Fault}
-		isNumeric := c.Kind == datasets.Number || c.Kind == datasets.Index
-		column.IsLabel = !isNumeric || c.IsIndex
-		switch gap := slices.IndexFunc(c.Values, math.IsNaN); {
-		case c.Fault != nil:
-		case !isNumeric && c.Kind != datasets.Date:
-			column.Fault = fmt.Errorf("%s: the column %.40q holds no numbers; use another", fileName, c.Name)
-		case gap >= 0:
-			column.Fault = fmt.Errorf("%s: line %d has no number in the column %.40q; fill it in",
-				fileName, read.Line(gap), c.Name)
-		}
-		t.Columns = append(t.Columns, column)
-	}
-	return t, nil
 }
 
 // checked returns a copy whose columns have one length, and a fault wherever they are not finite.

@@ -27,6 +27,9 @@ type Machine[T vec.Float] struct {
 	steps    [][]vec.Step     // by pass, and then by lookup
 	found    [][]T            // a column for each lookup
 
+	productRows []int // by pass: how many from there on are the rows of one matrix product, if it is the first
+	vector      []T   // the other side of that product
+
 	group      int
 	kept       []T // by result, and then by genome
 	violations [groupGenomes]float64
@@ -38,6 +41,7 @@ func (p *Program) NewExact() *Machine[float64] { return newMachine(p, p.table) }
 func newMachine[T vec.Float](p *Program, table []T) *Machine[T] {
 	m := &Machine[T]{Program: p, table: table, kernels: vec.Best[T](), group: min(mostKept/(p.results+1)+1, groupGenomes)}
 	m.kept = make([]T, p.results*m.group)
+	m.productRows = p.findProducts()
 	for range p.lookups {
 		m.found = append(m.found, make([]T, tileRows))
 	}
@@ -51,11 +55,16 @@ func newMachine[T vec.Float](p *Program, table []T) *Machine[T] {
 			m.operands[i] = vec.Column(make([]T, tileRows))
 		}
 	}
+	blocks := map[uint64][]T{} // Equal constants share a block, which spares the cache.
 	for _, pass := range passes {
 		code := p.code[pass.Code:][:pass.Length]
 		m.steps = append(m.steps, rpn.Lower(code, len(m.operands)))
 		for _, constant := range table[pass.Constants:][:countConstants(code)] {
-			m.operands = append(m.operands, vec.Repeated(slices.Repeat([]T{constant}, vec.Block)))
+			bits := math.Float64bits(float64(constant))
+			if blocks[bits] == nil {
+				blocks[bits] = slices.Repeat([]T{constant}, vec.Block)
+			}
+			m.operands = append(m.operands, vec.Repeated(blocks[bits]))
 		}
 	}
 	return m
@@ -110,7 +119,12 @@ type tile struct {
 
 func (m *Machine[T]) run(genomes []genetic.Genome) {
 	clear(m.violations[:len(genomes)])
-	for i := range m.passes {
+	for i := 0; i < len(m.passes); i++ {
+		if rows := m.productRows[i]; rows > 0 {
+			m.multiply(m.passes[i:][:rows], genomes)
+			i += rows - 1
+			continue
+		}
 		pass := &m.passes[i]
 		length := int(pass.Count)
 		width := max(tileRows/length, 1)

@@ -122,7 +122,7 @@ func dot(a, b *Value) *Value { return reduce(Apply(tree.Mul, a, b), genetic.Fold
 
 // timesVector takes a pass for each row. A tall matrix is added up by columns instead, which takes one pass.
 func timesVector(m, x *Value) *Value {
-	const mostRows, mostColumns, largestRepeated = 128, 1024, 3
+	const mostRows, mostColumns = 128, 1024
 	if rows := len(m.args); rows > max(m.length, mostRows) && m.length <= mostColumns && m.numbers != nil {
 		total := Apply(tree.Mul, m.column(0), Keep(x.at(0)))
 		for j := 1; j < m.length; j++ {
@@ -130,7 +130,7 @@ func timesVector(m, x *Value) *Value {
 		}
 		return total
 	}
-	if x.size > largestRepeated {
+	if x.kind == operation || x.kind == lookedUp {
 		x = stack(x.elements())
 	}
 	return m.eachRow(func(row *Value) *Value { return dot(row, x) })
