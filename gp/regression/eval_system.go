@@ -40,24 +40,6 @@ func (k *knownSystem) hiddenNames() (names []string) {
 	return names
 }
 
-// rejoin undoes the splits at jumps in time where the later rows could not stand alone: they are too few, or have lost
-// a given start.
-func (k *knownSystem) rejoin(s *samples, runs [][]int) (joined [][]int) {
-	for _, own := range runs {
-		last := len(joined) - 1
-		for last >= 0 && s.groups != nil && s.groups[joined[last][0]] != s.groups[own[0]] {
-			last--
-		}
-		if last >= 0 && s.times[own[0]] > s.times[joined[last][len(joined[last])-1]] &&
-			(k.started != nil || len(own) < dynamics.LeastRows) {
-			joined[last] = append(joined[last], own...)
-		} else {
-			joined = append(joined, own)
-		}
-	}
-	return joined
-}
-
 // addHidden adds the states that have no column, and puts all in the order of the equations.
 func (k *knownSystem) addHidden(p *Problem, s *samples) {
 	if k.states == nil {

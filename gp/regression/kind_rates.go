@@ -176,8 +176,10 @@ func newSamples(p *Problem, rows *recipe.Data, fileName string) (*samples, error
 		return nil, fmt.Errorf("%s: line %d: the time is that of the row before; "+
 			"keep one row for each time, or name the column of experiments with --group", fileName, rows.Line(repeated))
 	}
-	if p.known != nil {
-		all = p.known.rejoin(s, all)
+	if p.known != nil || p.system != nil && !run.IsFromVersion1(p.options.Search.Journal.Resume) {
+		all = dynamics.Rejoin(s.times, s.groups, all, func(own []int) bool {
+			return len(own) >= dynamics.LeastRows && (p.known == nil || p.known.started == nil) // A given start is the first's.
+		})
 	}
 	holdMost := func(least int) bool {
 		long := slices.DeleteFunc(slices.Clone(all), func(own []int) bool { return len(own) < least })

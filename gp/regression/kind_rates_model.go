@@ -128,6 +128,9 @@ func (r *rates) finish(ctx context.Context, p *Problem, m *model.Model, best []g
 		s := dynamics.System{Times: own.pick(r.series.Times), IsResolved: p.fitted != nil}
 		for _, v := range r.series.Variables {
 			s.Columns = append(s.Columns, own.pick(v.Values))
+			if p.fitted != nil {
+				s.Slopes = append(s.Slopes, own.pick(v.Slopes))
+			}
 		}
 		for k, f := range best {
 			var numbers []tree.Tree
@@ -188,15 +191,15 @@ func (r *rates) lastFollowed(p *Problem, k int, own thinnedRun, path []float64, 
 	return len(path) - 1
 }
 
-// checkFollows warns of a fitted system that leaves the rows or explains little of them. One that leaves them though it
-// needs no disturbances is chaotic, and may well be right.
+// checkFollows warns of a fitted system that explains little of a state. That is no fault if the errors are independent
+// and nothing disturbs the path: the rows are then very noisy, or the system is chaotic.
 func (p *Problem) checkFollows(all []model.Trajectory) []model.Warning {
-	const leastR2 = 0.5
-	isDisturbed := func(state gp.StateOutcome) bool { return state.IsDisturbed }
+	const leastR2, nothing, mostDrift = 0.5, 0.02, 0.5
+	isDisturbed := func(state gp.StateOutcome) bool { return state.IsDisturbed || state.Drift > mostDrift }
 	for k, t := range all {
 		if p.fitted == nil || p.known != nil || t.IsHidden || t.R2 >= leastR2 || t.RMSE == 0 || t.Noise.IsRounding {
 			continue
-		} else if t.Follows == t.Span || slices.ContainsFunc(p.fitted.States, isDisturbed) {
+		} else if t.Follows == t.Span && t.R2 < nothing || slices.ContainsFunc(p.fitted.States, isDisturbed) {
 			return warningf("does_not_follow", "integrated from its start, the system does not follow %.60q; search for "+
 				"longer, or add any column that drives it, since a state or an input may be missing", p.equations[k].target)
 		}
@@ -223,7 +226,7 @@ func thinnedRuns(runs []dynamics.Run) (thinned []thinnedRun) {
 }
 
 func (r thinnedRun) pick(values []float64) (picked []float64) {
-	for row := r.First; row < r.End; row += r.stride {
+	for row := r.First; row < r.End && values != nil; row += r.stride {
 		picked = append(picked, values[row])
 	}
 	return picked

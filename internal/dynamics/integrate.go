@@ -18,7 +18,7 @@ type System struct {
 
 	Times   []float64
 	Columns [][]float64 // those that are not states are inputs, and run straight from row to row
-	Slopes  [][]float64 // if set, those inputs that have some run along cubics, but not in Trace
+	Slopes  [][]float64 // if set, those inputs that have some run along cubics
 
 	// IsRough asks for about five digits, and gives up sooner on a wild system. It suits trying many constants.
 	IsRough bool

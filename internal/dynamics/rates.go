@@ -48,6 +48,23 @@ func Split(times []float64, groups []int) (trajectories [][]int, repeated int) {
 	return trajectories, -1
 }
 
+// Rejoin undoes the splits at jumps in time where the later rows cannot stand alone.
+func Rejoin(times []float64, groups []int, trajectories [][]int, standsAlone func(rows []int) bool) (joined [][]int) {
+	latest := map[int]int{} // in joined, by group
+	for _, rows := range trajectories {
+		group := 0
+		if groups != nil {
+			group = groups[rows[0]]
+		}
+		if at, ok := latest[group]; ok && times[rows[0]] > times[joined[at][len(joined[at])-1]] && !standsAlone(rows) {
+			joined[at] = append(joined[at], rows...)
+		} else {
+			latest[group], joined = len(joined), append(joined, rows)
+		}
+	}
+	return joined
+}
+
 // Motion is a column with its noise smoothed away, and its rate of change.
 type Motion struct {
 	Values, Rates []float64

@@ -1,6 +1,9 @@
 package dynamics
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // Path is one integrated state.
 type Path struct {
@@ -12,16 +15,21 @@ type Path struct {
 func (s *System) Trace(ctx context.Context) []Path {
 	const leastPoints = 400
 	parts := 1 + leastPoints/len(s.Times)
-	divide := func(values []float64) (finer []float64) {
-		for i := range (len(values)-1)*parts + 1 {
-			v := Variable{Values: values}
-			finer = append(finer, v.At(i/parts, float64(i%parts)/float64(parts), 0))
+	divide := func(v Variable) (finer []float64) {
+		for i := range (len(s.Times)-1)*parts + 1 {
+			row := i / parts
+			finer = append(finer, v.At(row, float64(i%parts)/float64(parts), s.Times[min(row+1, len(s.Times)-1)]-s.Times[row]))
 		}
 		return finer
 	}
-	fine := System{Rates: s.Rates, States: s.States, Times: divide(s.Times), IsResolved: s.IsResolved}
-	for _, column := range s.Columns {
-		fine.Columns = append(fine.Columns, divide(column))
+	fine := System{Rates: s.Rates, States: s.States, Times: divide(Variable{Values: s.Times}), IsResolved: s.IsResolved}
+	fine.Slopes = make([][]float64, len(s.Columns))
+	for j, column := range s.Columns {
+		v := Variable{Values: column}
+		if s.Slopes != nil && s.Slopes[j] != nil && !slices.Contains(s.States, j) {
+			v.Slopes, fine.Slopes[j] = s.Slopes[j], divide(Variable{Values: s.Slopes[j]})
+		}
+		fine.Columns = append(fine.Columns, divide(v))
 	}
 	rows := make([]int, len(fine.Times))
 	for i := range rows {

@@ -59,6 +59,9 @@ func (p *Predictor) integrate(ctx context.Context, out io.Writer, reader *datase
 		return Remarks{}, fmt.Errorf("%s: line %d: the time is that of the row before; keep one row for each time",
 			reader.Name(), s.lines[repeated])
 	}
+	trajectories = dynamics.Rejoin(s.Times, s.groups, trajectories, func(rows []int) bool {
+		return !slices.ContainsFunc(s.States, func(column int) bool { return math.IsNaN(s.Columns[column][rows[0]]) })
+	})
 	remarks := Remarks{Warnings: append(recipe.ReaderWarnings(reader), warnings...)}
 	cells, lost := append(display.Grid{p.statesHeader(s)}, make(display.Grid, len(s.lines))...), 0
 	allFitted := map[int]model.Start{}

@@ -125,8 +125,8 @@ func (s *system) completeStart(row int) (taken map[int]model.Start, err error) {
 	states, group := make([]float64, len(s.States)), ""
 	for k, part := range s.saved.Parts() {
 		if states[k] = s.Columns[s.States[k]][row]; math.IsNaN(states[k]) && !part.IsHidden() {
-			return nil, fmt.Errorf("line %d starts a trajectory, and %q is missing there; "+
-				"fill it in or, if the time has only jumped, add times in between", s.lines[row], part.Target)
+			return nil, fmt.Errorf("line %d starts a trajectory, and %q is missing there; fill it in",
+				s.lines[row], part.Target)
 		}
 	}
 	if s.groups != nil {
