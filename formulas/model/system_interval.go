@@ -49,12 +49,24 @@ func (m *Model) isFixed() bool {
 	return m.isFitted() && (m.Best.Tuning == nil || len(m.Best.Constants)+len(m.Best.PerGroup) == 0)
 }
 
-// Moved returns the value a step down and a step up its standard error.
-func (s Start) Moved() (down, up float64) {
-	if !(s.StdErr > 0) {
+// Along returns the value a step down and a step up an axis of MovedSystems.
+func (s Start) Along(axis int) (down, up float64) {
+	if axis >= len(s.CovarianceRoot) {
 		return s.Value, s.Value
 	}
-	return s.Value - step*float64(s.StdErr), s.Value + step*float64(s.StdErr)
+	return s.Value - step*s.CovarianceRoot[axis], s.Value + step*s.CovarianceRoot[axis]
+}
+
+// Moved returns the value a step down and a step up the part of its standard error that the first axes do not explain.
+func (s Start) Moved(axes int) (down, up float64) {
+	variance := float64(s.StdErr * s.StdErr)
+	for _, change := range s.CovarianceRoot[:min(axes, len(s.CovarianceRoot))] {
+		variance -= change * change
+	}
+	if !(variance > 0) {
+		return s.Value, s.Value
+	}
+	return s.Value - step*math.Sqrt(variance), s.Value + step*math.Sqrt(variance)
 }
 
 // AddAxis is the delta method. It adds to the standard errors of a state what one pair of MovedSystems, or of moved

@@ -31,6 +31,8 @@ type Start struct {
 	Value  float64 `json:"value"`
 	StdErr Score   `json:"stderr"`
 	Group  string  `json:"group,omitempty"`
+	// CovarianceRoot has how the value changes along each axis of the constants' covariance.
+	CovarianceRoot []float64 `json:"covariance_root,omitempty"`
 }
 
 // Run is one state along one trajectory. All the states of a system have the same times.

@@ -256,7 +256,7 @@ func (r *rates) addOutcome(p *Problem, m *model.Model, all []model.Trajectory) {
 		t.IsFitted, t.IsHidden, t.RateOf = true, r.series.States[k].Measured == nil, p.equations[k].rateOf
 		for i, own := range p.fitted.Runs {
 			start := model.Start{Time: r.series.Times[own.First], Value: state.Starts[i]}
-			start.StdErr = model.Score(state.StartErrors[i])
+			start.StdErr, start.CovarianceRoot = model.Score(state.StartErrors[i]), state.StartRoots[i]
 			if levels := p.rows.Recipe.Levels[p.spec.Group]; len(levels) > 0 { // Groups that only separate runs have none.
 				start.Group = levels[own.Group]
 			}

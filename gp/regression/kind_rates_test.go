@@ -149,7 +149,8 @@ func TestASystemOfEachKindIsFound(t *testing.T) {
 					cells[1] = "20"
 				}
 			}}, "", 4, 0.03},
-		"an input": {experiment{rates: "0.8*q - 0.9*sqrt(x)", starts: one(1), times: evenly(100, 20), noise: 0.02}, "", 6, 0.05},
+		"late rows": {experiment{rates: predators, starts: one(8, 2), times: append(evenly(60, 15), 25, 25.3), noise: 0.05}, "", 4, 0.03},
+		"an input":  {experiment{rates: "0.8*q - 0.9*sqrt(x)", starts: one(1), times: evenly(100, 20), noise: 0.02}, "", 6, 0.05},
 		"second order": {experiment{rates: "y; -1.4*sin(x) - 0.1*y", starts: one(2, 0), times: evenly(120, 25), noise: 0.02, hidesY: true},
 			"x_dot; -1.4*sin(x) - 0.1*x_dot", 4, 0.03},
 		"driven": {experiment{rates: "y; 1.5*cos(0.8*t) - 3*x - 0.4*y", starts: one(1, 0), times: evenly(150, 25)}, "", 8, 1e-6},
@@ -172,7 +173,7 @@ func TestASystemOfEachKindIsFound(t *testing.T) {
 			}
 			for k, part := range m.Parts() {
 				checkRate(t, part, wanted[k], c.tolerance)
-				if path := part.Trajectory; !path.IsHidden && path.Follows != path.Span {
+				if path := part.Trajectory; !path.IsHidden && (path.Follows != path.Span || path.Span < floats.Max(c.times)-c.times[0]) {
 					t.Errorf("%s follows for %v of %v", part.Target, path.Follows, path.Span)
 				}
 			}

@@ -169,9 +169,10 @@ func (s *stage) assess(ctx context.Context, c *trial) (*trial, *shooting.Solutio
 			c = s.reweighed(ctx, c)
 		}
 		known = s.covariance(c, slopes)
+		solution.StartAxes = make([][]float64, len(known.axes))
 		for i, t := range s.tracks {
 			for k := range s.States {
-				solution.StartErrors[i*len(s.States)+k] = known.stdErr(func(direction []float64) (change float64) {
+				along := func(direction []float64) (change float64) {
 					for own, at := range t.unknowns {
 						if u := &s.unknowns[at]; slopes[i][own] != nil {
 							change += slopes[i][own][k][0] * direction[at]
@@ -180,7 +181,11 @@ func (s *stage) assess(ctx context.Context, c *trial) (*trial, *shooting.Solutio
 						}
 					}
 					return change
-				})
+				}
+				solution.StartErrors[i*len(s.States)+k] = known.stdErr(along)
+				for j, axis := range known.axes {
+					solution.StartAxes[j] = append(solution.StartAxes[j], along(axis))
+				}
 			}
 		}
 	}

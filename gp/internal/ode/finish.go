@@ -184,7 +184,7 @@ func (w *worker) round(table *shooting.Table, c *Candidate) (numbers [][]float64
 	if held.Nats > c.Nats+reach*reach*float64(len(values)) && !outcome.IsExact || math.IsInf(held.Nats, 1) || w.ctx.Err() != nil {
 		return c.Numbers, nil, outcome
 	}
-	held.StartErrors = c.StartErrors
+	held.StartErrors, held.StartAxes = c.StartErrors, c.StartAxes
 	return numbers, exact, table.Outcome(&held)
 }
 

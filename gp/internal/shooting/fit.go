@@ -40,7 +40,9 @@ type Solution struct {
 	// Axes are changes of Numbers, whose outer products add up to their covariance.
 	Axes [][][]float64
 	// StartErrors has the standard error of each state at the start of each run, if the effort asked for them.
+	// StartAxes has how those starts change along each of Axes.
 	StartErrors []float64
+	StartAxes   [][]float64
 }
 
 // Widened returns the solution with errors that allow for its drifts.
@@ -48,7 +50,10 @@ func (s *Solution) Widened() Solution {
 	drift := slices.Max(s.Drifts)
 	wide, factor := *s, math.Sqrt(min((1+drift)/(1-drift), float64(s.Rows)))
 	scaled := func(x []float64) []float64 { return floats.ScaleTo(slices.Clone(x), factor, x) }
-	wide.Axes, wide.StartErrors = nil, scaled(s.StartErrors)
+	wide.Axes, wide.StartAxes, wide.StartErrors = nil, nil, scaled(s.StartErrors)
+	for _, axis := range s.StartAxes {
+		wide.StartAxes = append(wide.StartAxes, scaled(axis))
+	}
 	for _, axis := range s.Axes {
 		var groups [][]float64
 		for _, changes := range axis {
@@ -216,7 +221,7 @@ func (f *fit) finish(s Solution, changes [][]float64) Solution {
 	s.IsCoarse, s.Axes = f.isCoarse, f.equations.axes(f.Groups())
 	s.Drifts, s.DriftNats = f.drifts()
 	if f.IsFinal {
-		s.StartErrors = f.startErrors(changes, s.Axes)
+		s.StartErrors, s.StartAxes = f.startErrors(changes, s.Axes)
 	}
 	return s
 }
@@ -235,7 +240,7 @@ func (f *fit) drifts() (drifts []float64, gain float64) {
 	return drifts, gain
 }
 
-func (f *fit) startErrors(changes [][]float64, axes [][][]float64) []float64 {
+func (f *fit) startErrors(changes [][]float64, axes [][][]float64) (errors []float64, along [][]float64) {
 	starts := func(axis [][]float64) (offsets []float64) {
 		moved := make([][]float64, len(changes))
 		for group, own := range changes {
@@ -252,14 +257,17 @@ func (f *fit) startErrors(changes [][]float64, axes [][][]float64) []float64 {
 		return offsets
 	}
 	centre := starts(nil)
-	errors := make([]float64, len(centre))
+	errors = make([]float64, len(centre))
 	for i, variance := range f.smoothing.startVariances {
 		errors[i] = math.Sqrt(variance)
 	}
 	for _, axis := range axes {
-		for i, offset := range starts(axis) {
-			errors[i] = math.Hypot(errors[i], offset-centre[i])
+		moved := starts(axis)
+		floats.Sub(moved, centre)
+		for i, change := range moved {
+			errors[i] = math.Hypot(errors[i], change)
 		}
+		along = append(along, moved)
 	}
-	return errors
+	return errors, along
 }

@@ -22,6 +22,7 @@ type Outcome struct {
 // StateOutcome has a state's start in each run, and the noise of its measurements.
 type StateOutcome struct {
 	Starts, StartErrors []float64
+	StartRoots          [][]float64 // for each run, how its start changes along each axis of the numbers' covariance
 	noise.Growth
 	Deviation   float64 // times the growth's scale, for a row of weight 1
 	Drift       float64
@@ -47,6 +48,11 @@ func (t *Table) Outcome(s *Solution) *Outcome {
 			if s.StartErrors != nil {
 				stdErr = s.StartErrors[i*len(s.Noise)+k]
 			}
+			var root []float64
+			for _, axis := range s.StartAxes {
+				root = append(root, axis[i*len(s.Noise)+k])
+			}
+			own.StartRoots = append(own.StartRoots, root)
 			own.Starts, own.StartErrors = append(own.Starts, s.Path.States[k][2*node]), append(own.StartErrors, stdErr)
 		}
 		for _, i := range n.Strays {

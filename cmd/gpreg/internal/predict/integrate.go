@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -64,13 +63,13 @@ func (p *Predictor) integrate(ctx context.Context, out io.Writer, reader *datase
 	})
 	remarks := Remarks{Warnings: append(recipe.ReaderWarnings(reader), warnings...)}
 	cells, lost := append(display.Grid{p.statesHeader(s)}, make(display.Grid, len(s.lines))...), 0
-	allFitted := map[int]model.Start{}
+	startsAsFitted := false
 	for _, rows := range trajectories {
 		fitted, err := s.completeStart(rows[0])
 		if err != nil {
 			return Remarks{}, fmt.Errorf("%s: %w", reader.Name(), err)
 		}
-		maps.Copy(allFitted, fitted)
+		startsAsFitted = startsAsFitted || fitted != nil
 		paths, stdErrs := s.Integrate(ctx, rows), [][]float64(nil)
 		if p.stateBounds != nil {
 			stdErrs = s.stdErrs(ctx, rows, fitted)
@@ -84,9 +83,8 @@ func (p *Predictor) integrate(ctx context.Context, out io.Writer, reader *datase
 	if err := ctx.Err(); err != nil {
 		return Remarks{}, err
 	}
-	for _, k := range slices.Sorted(maps.Keys(allFitted)) {
-		remarks.Notes = append(remarks.Notes,
-			fmt.Sprintf("Where the file lacks %q, that starts from its fitted value.", p.saved.Parts()[k].Target))
+	if startsAsFitted {
+		remarks.Notes = []string{"Where the file lacks a hidden state, the trajectory has the start that was fitted."}
 	}
 	if lost > 0 {
 		remarks.Missing = "The states have no value in " + spell.Plural(lost, "row") +

@@ -3,7 +3,6 @@ package predict
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -119,9 +118,9 @@ func absentStates(saved *model.Model, reader *datasets.Reader) (absent []string)
 	return absent
 }
 
-// completeStart gives the first row of a trajectory the fitted values of any hidden states that it lacks, and returns
-// those by the index of the state.
-func (s *system) completeStart(row int) (taken map[int]model.Start, err error) {
+// completeStart returns nil if the first row of a trajectory has every state. If it lacks a hidden one, it gets the whole
+// start of the fitted run that it belongs to, since the hidden states suit only the fitted values of the others.
+func (s *system) completeStart(row int) (fitted []model.Start, err error) {
 	states, group := make([]float64, len(s.States)), ""
 	for k, part := range s.saved.Parts() {
 		if states[k] = s.Columns[s.States[k]][row]; math.IsNaN(states[k]) && !part.IsHidden() {
@@ -132,17 +131,21 @@ func (s *system) completeStart(row int) (taken map[int]model.Start, err error) {
 	if s.groups != nil {
 		group = s.labels[s.groups[row]]
 	}
-	taken, fitted := map[int]model.Start{}, s.saved.NearestStart(s.Times[row], group, states)
-	for k, part := range s.saved.Parts() {
-		if !math.IsNaN(states[k]) {
-			continue
-		} else if fitted == nil {
-			return nil, fmt.Errorf("line %d starts a trajectory that was not fitted, so it needs %s; "+
-				"add the column %q with a value on that line", s.lines[row], describeHidden(part), part.Target)
-		}
-		taken[k], s.Columns[s.States[k]][row] = fitted[k], fitted[k].Value
+	lacking := slices.IndexFunc(states, math.IsNaN)
+	if lacking < 0 {
+		return nil, nil
+	} else if fitted = s.saved.NearestStart(s.Times[row], group, states); fitted == nil {
+		part := s.saved.Parts()[lacking]
+		return nil, fmt.Errorf("line %d starts a trajectory that was not fitted, so it needs %s; "+
+			"add the column %q with a value on that line", s.lines[row], describeHidden(part), part.Target)
 	}
-	return taken, nil
+	for k, part := range s.saved.Parts() {
+		if part.IsHidden() && !math.IsNaN(states[k]) {
+			fitted[k] = model.Start{Value: states[k]}
+		}
+		s.Columns[s.States[k]][row] = fitted[k].Value
+	}
+	return fitted, nil
 }
 
 func describeHidden(part *model.Model) string {
@@ -152,31 +155,37 @@ func describeHidden(part *model.Model) string {
 	return "the state that was never measured"
 }
 
-// stdErrs returns the standard error of each state along a trajectory. Starts from the file count as exact, and fitted
-// ones as independent of the constants.
-func (s *system) stdErrs(ctx context.Context, rows []int, fitted map[int]model.Start) (stdErrs [][]float64) {
+// stdErrs returns the standard error of each state along a trajectory. Starts from the file count as exact.
+func (s *system) stdErrs(ctx context.Context, rows []int, fitted []model.Start) (stdErrs [][]float64) {
 	for range s.States {
 		stdErrs = append(stdErrs, make([]float64, len(rows)))
 	}
-	add := func(downs, ups [][]float64) {
+	// add takes the rates a step each way, and a function that does the same for each start.
+	add := func(rates [2][]tree.Tree, move func(k int) (down, up float64)) {
+		var paths [2][][]float64
+		for side := range paths {
+			for k := range fitted {
+				down, up := move(k)
+				s.Columns[s.States[k]][rows[0]] = [2]float64{down, up}[side]
+			}
+			moved := s.System
+			moved.Rates = rates[side]
+			paths[side] = moved.Integrate(ctx, rows)
+		}
 		for k := range stdErrs {
-			model.AddAxis(stdErrs[k], downs[k], ups[k])
+			model.AddAxis(stdErrs[k], paths[0][k], paths[1][k])
 		}
 	}
-	for _, pair := range s.moved {
-		down, up := s.System, s.System
-		down.Rates, up.Rates = pair[0], pair[1]
-		add(down.Integrate(ctx, rows), up.Integrate(ctx, rows))
+	for axis, rates := range s.moved {
+		add(rates, func(k int) (float64, float64) { return fitted[k].Along(axis) })
 	}
-	for _, k := range slices.Sorted(maps.Keys(fitted)) {
-		first := &s.Columns[s.States[k]][rows[0]]
-		from := func(value float64) [][]float64 {
-			*first = value
-			return s.Integrate(ctx, rows)
-		}
-		down, up := fitted[k].Moved()
-		add(from(down), from(up))
-		*first = fitted[k].Value
+	for own := range fitted {
+		add([2][]tree.Tree{s.Rates, s.Rates}, func(k int) (float64, float64) {
+			if k != own {
+				return fitted[k].Value, fitted[k].Value
+			}
+			return fitted[k].Moved(len(s.moved))
+		})
 	}
 	return stdErrs
 }
