@@ -161,8 +161,10 @@ func (h *Backend) breed(ctx context.Context, d *deme, r *genetic.Record, restart
 	if d.Selection == genetic.Roulette {
 		d.buildWheel(r)
 	}
+	h.lineUp(d, r.Generation)
 	children := int(d.Offspring)
 	return h.inBatches(ctx, r, (children+1)/2, h.pairBatch, func(w *worker, first, last int) error {
+		defer w.remakeFromNeighbours(d, r.Seed, r.Generation, 2*first)
 		switch {
 		case restarts:
 			return w.initialise(ctx, d, r.Seed, r.Generation, 2*first, min(2*last, children))

@@ -10,7 +10,7 @@ import (
 // grader is the scratch memory of NSGA-II.
 type grader struct {
 	sorter         pareto.Sorter
-	feasible       []int // slots
+	feasible, line []int // slots
 	points, grades []float64
 }
 

@@ -101,7 +101,11 @@ func New(version string, spec *problem.Spec, instance *problems.Instance, result
 	} else {
 		o.addFront()
 	}
-	for _, warning := range slices.Concat(instance.Warnings, result.Warnings) {
+	warnings := slices.Concat(instance.Warnings, result.Warnings)
+	if instance.WarningsOf != nil {
+		warnings = append(warnings, instance.WarningsOf(result.BestRun.Best)...)
+	}
+	for _, warning := range warnings {
 		o.Warnings = append(o.Warnings, model.Warning(warning))
 	}
 	for _, r := range result.Runs {
@@ -185,6 +189,12 @@ func (o *Outcome) Infeasibility() error {
 		return nil
 	}
 	if o.Evaluations == 0 {
+		for _, c := range best.Constraints { // Those that need no reply are checked before a program is run.
+			if c.Slack < 0 {
+				return fmt.Errorf("%w, so the program was never run; at best, %.60s fails by %s; "+
+					"loosen the constraints or the bounds", exit.ErrInfeasible, c.Expression, (0 - c.Slack).Rounded())
+			}
+		}
 		return fmt.Errorf("%w, since the run ended before a point was scored; give it more time", exit.ErrInfeasible)
 	}
 	if violation := float64(best.Violation); math.IsNaN(violation) || math.IsInf(violation, 0) {
