@@ -66,7 +66,7 @@ func (o Options) prepare(handle Problem) (*job, error) {
 		o.Reduction = best // The user did not ask for DISPAR, so the sizes need not suit it.
 		j, err = newJob(o, problem)
 	}
-	if err == nil && j.idlesCards() && o.Islands == 0 && o.Engine == "" {
+	if err == nil && j.idlesCards() && o.Islands == 0 && o.Engine == "" && j.Engine != annealing {
 		// Each card gets an island as large as the single population would have been.
 		o.Islands, o.Population = len(device.Cards), j.Population
 		return newJob(o, problem)

@@ -65,6 +65,10 @@ func (j *job) wantsCard() bool {
 	if j.problem.Mend != nil { // The host must then repair every genome, which is most of the work.
 		return false
 	}
+	// These have yet to be run on a card, so only --device cuda asks for them.
+	if j.Engine == annealing || j.plan.Mutation == genetic.Insert {
+		return false
+	}
 	children, stride := float64(j.plan.Offspring)*float64(j.Islands*j.Runs), float64(j.plan.Stride)
 	if j.isPortfolio() && (j.Runs > 1 || j.Limits.Evaluations > 0) { // See yieldsCard.
 		return false

@@ -69,6 +69,9 @@ func strategyNamed(name string) strategy {
 
 // chooseStrategy replaces AutoStrategy by the name of the most suitable strategy.
 func (o *Options) chooseStrategy(p *genetic.Problem) strategy {
+	if o.anneals(p) {
+		return simulatedAnnealing{}
+	}
 	if o.Strategy == AutoStrategy {
 		bySuitability := func(a, b strategy) int { return cmp.Compare(a.suitability(o, p), b.suitability(o, p)) }
 		o.Strategy = slices.MaxFunc(strategies, bySuitability).traits().name
@@ -124,6 +127,9 @@ func (t traits) refusedFlag(o *Options) string {
 
 // checkTraits checks the options of a strategy that is not composed.
 func (j *job) checkTraits() error {
+	if j.Engine == annealing {
+		return simulatedAnnealing{}.check(j)
+	}
 	t := j.strategy.traits()
 	switch flag := t.refusedFlag(&j.Options); {
 	case flag != "":
@@ -143,6 +149,8 @@ func (j *job) checkTraits() error {
 // patience returns how many generations without an improvement end a run that has no limits.
 func (j *job) patience() int {
 	switch {
+	case j.Engine == annealing:
+		return simulatedAnnealing{}.patience(j)
 	case j.problem.IsCostly():
 		return 40
 	case j.problem.Maximized != nil:
@@ -159,7 +167,10 @@ func (j *job) patience() int {
 func (j *job) warnOfUnusedOperators(result *Result) {
 	own := j.problem.Own
 	hasUnused := own.Cross != nil || own.Mutate != nil || own.Initialise != nil && j.samples()
-	if hasUnused && !j.strategy.traits().isComposed {
+	if hasUnused && j.Engine == annealing {
+		result.warn("own_operators_unused", "--engine %s has its own moves, and does not call the operators of the file; "+
+			"to use them, leave out --engine", annealing)
+	} else if hasUnused && !j.strategy.traits().isComposed {
 		result.warn("own_operators_unused", "--strategy %s has its own operators, and does not call those of the file; "+
 			"to use them, leave out --strategy, or use gpreg ga", j.Strategy)
 	}

@@ -44,7 +44,7 @@ func newGACommand(streams *streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ga",
 		Short: "Optimise a problem with a genetic algorithm",
-		Long:  "Optimise a problem of bits, numbers or tours with a genetic algorithm.\n" + optimizeHelp,
+		Long:  "Optimise a problem of bits, numbers or tours with a genetic algorithm, or an order by annealing.\n" + optimizeHelp,
 		Example: `  gpreg ga --problem list
   gpreg ga --problem onemax --size 10000
   gpreg ga --problem tsp --input cities.tsp --time 10s -o tour.json
@@ -161,7 +161,8 @@ func runOptimize(ctx context.Context, streams *streams, o *optimizeOptions) erro
 	if err := settings.Validate(instance.Problem); err != nil {
 		return exit.Usage(err)
 	}
-	o.noteStart(streams, instance)
+	settings.Journal = files.Journal(line)
+	o.noteStart(streams, instance, settings)
 	o.noteGPUBuild(streams)
 
 	order.ProblemHash = genetic.HashOf(instance.Problem)
@@ -174,7 +175,6 @@ func runOptimize(ctx context.Context, streams *streams, o *optimizeOptions) erro
 		workers.Describe(&described.Device, &described.Workers, &described.Warnings)
 		return described
 	}
-	settings.Journal = files.Journal(line)
 	settings.OnProgress = func(p ga.Progress) { line.Show(optimizeStatus(p, workers)) }
 	if files.Result != nil {
 		settings.OnInterim = func(soFar *ga.Result) { files.Refresh(describe(soFar)) }
@@ -224,8 +224,8 @@ func (o *optimizeOptions) claimLog(files *outfile.Set) error {
 	return err
 }
 
-func (o *optimizeOptions) noteStart(streams *streams, instance *problems.Instance) {
-	method := o.breeding.Method(len(instance.Objectives))
+func (o *optimizeOptions) noteStart(streams *streams, instance *problems.Instance, settings ga.Options) {
+	method := settings.MethodOn(instance.Problem, len(instance.Objectives))
 	if o.breeding.Runs > 1 {
 		method = spell.Plural(o.breeding.Runs, "run") + " of " + method
 	}
