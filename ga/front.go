@@ -75,6 +75,10 @@ func (j *job) paretoFront(solutions []Solution) (front []Solution) {
 }
 
 func (s *search) frontOf(index int) ([]Solution, error) {
+	var solutions []Solution
+	for _, m := range s.modelledFront(index) {
+		solutions = append(solutions, s.solutionOf(m.Genome, m.Score))
+	}
 	memory, err := s.backend.Read(index, 0, s.plan.Bytes)
 	if err != nil {
 		return nil, err
@@ -83,7 +87,7 @@ func (s *search) frontOf(index int) ([]Solution, error) {
 	if s.problem.IsCostly() { // The children of a generation that was cut short cost too much to drop.
 		count = s.plan.Slots()
 	}
-	solutions := slices.Clone(s.costlyFront)
+	solutions = append(solutions, s.costlyFront...)
 	for position := range count {
 		if slot := deme.Slot(side, position); deme.Scores[slot].Violation == 0 {
 			solutions = append(solutions, s.solutionOf(deme.Genome(slot), deme.Scores[slot]))

@@ -147,11 +147,17 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 
 	s.loop = j.newLoop(waves, s.census)
 	s.loop.SnapshotBytes = j.plan.Bytes * int64(len(s.records))
+	if j.problem.Runner != nil {
+		s.loop.Reserve = s.timeToMeasure
+	}
 	if j.OnProgress != nil {
 		s.loop.OnProgress = func(now run.Progress) { j.OnProgress(s.progress(now)) }
 	}
 	if j.OnInterim != nil {
 		s.loop.OnInterim = func() error {
+			if err := s.measureAll(ctx, false); err != nil {
+				return err
+			}
 			runs, err := s.outcomes(run.Interrupt)
 			if err == nil {
 				j.reportInterim(*result, runs...)
@@ -170,6 +176,10 @@ func (j *job) runWave(ctx context.Context, d *device, result *Result) (err error
 	if err != nil {
 		return err
 	}
+	if err := s.measureAll(ctx, stopped != run.Failure && run.IslandOf(ctx) == nil); err != nil {
+		return err
+	}
+	s.warnOfNoise(result)
 	result.SearchTime += time.Since(began)
 	if s.overflowed() {
 		result.warn("overflow", "every fitness of a run overflowed float32, so its search was blind; "+

@@ -98,6 +98,7 @@ func (s *search) Emigrants(limit int, all bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	migrants = append(s.modelledFront(deme), migrants...)
 	return s.pack(slices.Insert(migrants, 0, genetic.Migrant{Genome: best, Score: record.Best}), limit)
 }
 

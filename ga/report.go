@@ -107,6 +107,12 @@ func (s *search) outcome(i int, stopped run.Stop) (Run, error) {
 		}
 		return finished, err
 	}
+	if i < len(s.measured) && s.measured[i] != nil {
+		finished.Best, finished.Noise = s.measured[i].solution, &s.measured[i].noise
+		if !s.problem.IsCostly() {
+			finished.Evaluations += int64(finished.Noise.Repeats)
+		}
+	}
 	if s.scoreOf(finished.Best).Meets(s.goal) {
 		finished.Stopped = run.Solved
 	}

@@ -41,7 +41,8 @@ func (r *Result) warn(code, format string, arguments ...any) {
 // Run is the outcome of one seed.
 type Run struct {
 	Seed        uint64
-	Best        Solution // the best that was ever scored
+	Best        Solution // the best that was ever scored or, if there is noise, the best guess
+	Noise       *Noise   // nil unless a repeated point has given another answer
 	Generations int
 	Evaluations int64
 	Stopped     Stop

@@ -24,7 +24,8 @@ func (sampling) newPlan(j *job) (*genetic.Plan, error) {
 	return plan, nil
 }
 
+// samples reports whether the strategy proposes its own points on the host.
 func (j *job) samples() bool {
 	_, ok := j.strategy.(samplingStrategy)
-	return ok
+	return ok || j.isModelled()
 }

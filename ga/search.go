@@ -35,12 +35,18 @@ type search struct {
 	// These are how often emigrants of other machines have come in, and the generation at which they last did.
 	immigrations, immigratedAt int
 
+	noise    noiseWatch
+	measured []*measured // of each run that is noisy
+
 	supervision
 }
 
 func newSearch(j *job, d *device, firstSeed uint64, runs int) (s *search, err error) {
 	s = &search{job: j, firstSeed: firstSeed, goal: math.Inf(-1), stride: 1, counted: genetic.Unborn}
 	s.stops = make([]run.Stop, runs)
+	if !j.isModelled() { // That strategy makes its own tests.
+		s.noise.TestsLeft = noiseTests
+	}
 	if j.Target != nil {
 		s.goal = signed(j.problem, *j.Target)
 	}
@@ -109,6 +115,9 @@ func (s *search) Status() run.Status {
 			fewest = min(fewest, evaluations)
 		}
 	}
+	if s.isModelled() && !slices.Contains(s.stops, "") { // Each run has spent its budget, or has nothing left to try.
+		status.Ended = cmp.Or(status.Ended, run.Stagnation)
+	}
 	// The evaluation log enforces its own budget, since a resumed run must first replay what the log holds.
 	if s.problem.IsCostly() && s.Limits.Evaluations > 0 {
 		fewest = s.Limits.Evaluations - 1
@@ -137,6 +146,9 @@ func (s *search) lastGeneration() int64 {
 
 // Step runs some generations, and stops at any where the host has something to decide.
 func (s *search) Step(ctx context.Context) error {
+	if err := s.watchNoise(ctx); err != nil {
+		return s.supervise(ctx, err)
+	}
 	now, target := int64(genetic.Never), s.lastGeneration()
 	for _, r := range s.records {
 		if hasHalted(r) || s.samples() && r.Evaluations >= s.mostEvaluations() {
@@ -195,6 +207,8 @@ func (s *search) advance(ctx context.Context, generation int64) error {
 		case stop != "":
 		case !slices.ContainsFunc(islands, isRunning), canDecide && slices.ContainsFunc(islands, hasHalted):
 			s.halt(i, run.Solved)
+		case s.exhausted(i) != "":
+			s.halt(i, s.exhausted(i))
 		case canDecide && s.Limits.Stagnation > 0 && waited >= s.Limits.Stagnation:
 			s.halt(i, run.Stagnation)
 		}
@@ -224,7 +238,7 @@ func (s *search) halt(i int, why run.Stop) {
 func (s *search) confirmHalts() (resumed bool, err error) {
 	for deme := range s.records {
 		r := &s.records[deme]
-		if isRunning(*r) || s.stops[deme/s.Islands] != "" {
+		if isRunning(*r) || s.stops[deme/s.Islands] != "" || s.isModelled() { // Its scores are already in float64.
 			continue
 		}
 		solution, err := s.bestOf(deme)

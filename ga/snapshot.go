@@ -21,6 +21,7 @@ type snapshot struct {
 	Strategies [][]byte   // the state of each learner
 	Spent      int64      // costly evaluations that the log must hold
 	PaidFront  []Solution // the Pareto front of those evaluations
+	Noise      noiseWatch
 
 	Collected []byte // the emigrants that the client of a cluster holds in place of demes
 }
@@ -29,7 +30,7 @@ type snapshot struct {
 func (s *search) Snapshot() ([]byte, error) {
 	state := snapshot{
 		Plan: *s.plan, Records: s.records, Stops: s.stops, Finished: s.finished,
-		Migrated: s.migrated, Stagnant: s.stagnant, Counted: s.counted,
+		Migrated: s.migrated, Stagnant: s.stagnant, Counted: s.counted, Noise: s.noise,
 	}
 	for deme := range s.records {
 		memory, err := s.backend.Read(deme, 0, s.plan.Bytes)
@@ -82,13 +83,13 @@ func (s *search) restore(state *snapshot) error {
 		}
 	}
 	s.records, s.stops, s.costlyFront = state.Records, state.Stops, state.PaidFront
-	s.migrated, s.stagnant, s.counted = state.Migrated, state.Stagnant, state.Counted
-	// A limit on stagnation may have been raised since.
+	s.migrated, s.stagnant, s.counted, s.noise = state.Migrated, state.Stagnant, state.Counted, state.Noise
+	// A limit on stagnation or evaluations may have been raised since.
 	for i, stop := range s.stops {
 		_, leader := s.bestIsland(i)
 		generations, _ := s.counts(i)
 		hasPatience := s.Limits.Stagnation == 0 || generations-int(leader.Improved) < s.Limits.Stagnation
-		if stop == run.Stagnation && hasPatience {
+		if stop == run.Stagnation && hasPatience || stop == run.Evaluations {
 			s.stops[i] = ""
 			for k := range s.islandsOf(i) {
 				s.islandsOf(i)[k].Halted = genetic.Never

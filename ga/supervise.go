@@ -48,7 +48,7 @@ func (s *search) supervise(ctx context.Context, err error) error {
 		} else if generation-s.spentAt >= mostIdle {
 			s.ended = run.Stagnation
 		}
-		if s.problem.Maximized != nil {
+		if s.problem.Maximized != nil && !s.isModelled() {
 			s.costlyFront, err = s.frontOf(0)
 		}
 		return err

@@ -52,15 +52,20 @@ func TestKilledSearchResumes(t *testing.T) {
 }
 
 func TestKilledCommandRepeatsNoEvaluation(t *testing.T) {
-	for _, method := range []string{"es", "es --strategy de", "ga", "ga --minimize load"} {
+	for _, method := range []string{"es", "es --strategy de", "ga", "ga --minimize load", "es noisy", "ga noisy"} {
 		t.Run(method, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			calls, whole := filepath.Join(dir, "calls"), filepath.Join(dir, "whole")
+			method, isNoisy := strings.CutSuffix(method, " noisy")
+			ending, hangs := "", []string{"3", "29"}
+			if isNoisy { // The last is among the final repeats.
+				ending, hangs = "noisy", append(hangs, "43")
+			}
+			calls, whole := filepath.Join(dir, "calls"+ending), filepath.Join(dir, "whole"+ending)
 			command := method + " --minimize cost --var x=-5:5 --var y=-5:5 --evaluations 45 --seed 5 --exec"
 			// The command stays the same, and a file says where it hangs.
 			flags := []string{"simulator " + calls + " $(cat " + calls + ".last)", "--checkpoint", filepath.Join(dir, "run")}
-			for _, last := range []string{"3", "29"} {
+			for _, last := range hangs {
 				check(t, os.WriteFile(calls+".last", []byte(last+" hang"), 0o666))
 				cmd := exec.CommandContext(t.Context(), "gpreg", append(strings.Fields(command), flags...)...)
 				check(t, cmd.Start())

@@ -226,6 +226,9 @@ func (o *optimizeOptions) claimLog(files *outfile.Set) error {
 
 func (o *optimizeOptions) noteStart(streams *streams, instance *problems.Instance, settings ga.Options) {
 	method := settings.MethodOn(instance.Problem, len(instance.Objectives))
+	if o.problem.Exec != "" && o.breeding.Strategy == ga.AutoStrategy { // Its budget decides how a front is sought.
+		method = o.breeding.Method(1)
+	}
 	if o.breeding.Runs > 1 {
 		method = spell.Plural(o.breeding.Runs, "run") + " of " + method
 	}

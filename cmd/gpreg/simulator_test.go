@@ -5,12 +5,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 )
 
 // simulator CALLS [LAST crash|hang] answers points, and adds each to a file. Once that has LAST, it fails.
+// If its name ends in noisy, the cost gains 10 and noise of deviation 1, which follows from the count of calls.
 func simulator() {
 	for points := bufio.NewScanner(os.Stdin); points.Scan(); {
 		if calls, _ := os.ReadFile(os.Args[1]); len(os.Args) > 2 && strconv.Itoa(bytes.Count(calls, []byte("\n"))) == os.Args[2] {
@@ -26,7 +29,11 @@ func simulator() {
 		must(json.Unmarshal(points.Bytes(), &p))
 		fmt.Fprintln(calls, points.Text())
 		must(calls.Close())
-		fmt.Printf(`{"cost": %v, "load": %v}`+"\n", (p.X-1)*(p.X-1)+(p.Y-2)*(p.Y-2), p.X+p.Y)
+		cost := (p.X-1)*(p.X-1) + (p.Y-2)*(p.Y-2)
+		if made, _ := os.ReadFile(os.Args[1]); strings.HasSuffix(os.Args[1], "noisy") {
+			cost += 10 + rand.New(rand.NewPCG(uint64(bytes.Count(made, []byte("\n"))), 1)).NormFloat64()
+		}
+		fmt.Printf(`{"cost": %v, "load": %v}`+"\n", cost, p.X+p.Y)
 	}
 }
 

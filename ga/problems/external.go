@@ -22,6 +22,10 @@ type outputSource func(ctx context.Context, points [][]float64) ([][]float64, er
 // serveFunction has a problem evaluated by the Go function. It returns a function that gives one point's outputs.
 func (o *own) serveFunction(p *genetic.Problem) func([]float64) []float64 {
 	p.Evaluate, p.ScoreCost = o.newEvaluator(p, o.call, o.outputLengths), functionCost
+	draw := func(ctx context.Context, points [][]float64, _ []int) ([][]float64, error) {
+		return o.call(ctx, points)
+	}
+	p.Runner = &runner{own: o, problem: p, draw: draw, lengths: o.outputLengths}
 	p.Card.Refusal = errors.New("a Go function runs only on the CPU; use --device cpu")
 	return func(values []float64) []float64 {
 		outputs, _ := o.call(context.Background(), [][]float64{slices.Clone(values)}) // The search reports errors.
@@ -55,6 +59,7 @@ func (o *own) serveCommand(p *genetic.Problem) func([]float64) []float64 {
 		Fields: namesOf(o.outputs), Encode: o.encode,
 	})
 	p.Evaluate, p.Log = o.newEvaluator(p, client.Evaluate, client.Lengths), client
+	p.Runner = &runner{own: o, problem: p, draw: client.Draw, reserve: client.Reserve, lengths: client.Lengths}
 	p.Failures, p.Close = client.Failures, client.Close
 	p.ScoreCost, p.Advice.AtOnce = commandCost, max(c.Jobs, 1)
 	p.Card.Refusal = errors.New("--exec runs its program on the CPU; use --device cpu")

@@ -28,6 +28,8 @@ type Runner interface {
 	Reserve(count int)
 	// Rules returns a point's inequalities and then its equalities, with NaN for those that need an evaluation.
 	Rules(genes []float64) []float64
+	// HasPermutation reports whether some genes stand for an order, which no smooth model describes.
+	HasPermutation() bool
 	// Solution spells out a genome as if it had given some outputs.
 	Solution(g Genome, outputs []float64) Solution
 }

@@ -26,7 +26,8 @@ type Config struct {
 	Encode func(values []float64) string
 }
 
-// Client evaluates each point once. It is a genetic.EvaluationLog, and is safe for concurrent use.
+// Client evaluates each point once, unless it is asked for a repeat. It is a genetic.EvaluationLog,
+// and is safe for concurrent use.
 type Client struct {
 	config Config
 	notes  process.Notes
@@ -46,11 +47,12 @@ type Client struct {
 
 // account is what a run has evaluated.
 type account struct {
-	log    *logFile
-	seed   uint64
-	budget int64
-	spent  int64
-	known  map[string][]float64 // by the point's JSON; nil ranks last
+	log      *logFile
+	seed     uint64
+	budget   int64
+	reserved int64 // of the budget, for later
+	spent    int64
+	known    map[string][][]float64 // the draws of each point, by its JSON; nil ranks last
 
 	busy        int   // evaluations under way
 	lastSuccess int64 // the number of the last evaluation that succeeded
@@ -65,7 +67,7 @@ func (a *account) isHopeless() bool { return process.IsHopeless(a.streak, a.last
 // New returns a client, which starts workers only when it has points for them.
 func New(config Config) *Client {
 	c := &Client{config: config, notes: process.Notes{To: config.Stderr}}
-	c.known = map[string][]float64{}
+	c.known = map[string][][]float64{}
 	c.changed = sync.NewCond(&c.mutex)
 	return c
 }
@@ -79,7 +81,7 @@ func (c *Client) Open(seed uint64, budget int64, isResumed bool) error {
 	if err := c.log.close(); err != nil {
 		return err
 	}
-	c.account = account{seed: seed, budget: budget, known: map[string][]float64{}}
+	c.account = account{seed: seed, budget: budget, known: map[string][][]float64{}}
 	if c.config.Log == "" {
 		return nil
 	}
@@ -90,7 +92,7 @@ func (c *Client) Open(seed uint64, budget int64, isResumed bool) error {
 	}
 	for _, e := range withoutLastStreak(earlier) {
 		fields, failure := c.read(e.Reply)
-		c.known[string(e.Values)] = fields
+		c.known[string(e.Values)] = append(c.known[string(e.Values)], fields)
 		c.spent++
 		if failure == nil {
 			c.lastSuccess = c.spent
@@ -120,24 +122,44 @@ func (c *Client) Failures() genetic.Failures {
 	return c.failed
 }
 
-// Recall returns a point's fields without evaluating it, or nil if it is unknown or ranks last.
+// Reserve keeps so many evaluations of the budget back, until it is called again.
+func (c *Client) Reserve(count int) {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	c.reserved = int64(count)
+}
+
+// Recall returns a point's first fields without evaluating it, or nil if it is unknown or ranks last.
 func (c *Client) Recall(point []float64) []float64 {
 	key := c.config.Encode(point)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return c.known[key]
+	return c.drawn(key, 0)
+}
+
+func (c *Client) drawn(key string, draw int) []float64 {
+	if draws := c.known[key]; draw < len(draws) {
+		return draws[draw]
+	}
+	return nil
 }
 
 // Evaluate gives each point's fields, with lists flat, or nil for a point that failed, had a number that is not finite,
 // or was not reached. The error is ctx's, genetic.ErrSpent, or matches genetic.ErrFailing.
 func (c *Client) Evaluate(ctx context.Context, points [][]float64) (fields [][]float64, err error) {
+	return c.Draw(ctx, points, make([]int, len(points)))
+}
+
+// Draw is Evaluate for one draw of each point, counted from 0. The point is sent until it has had that draw,
+// so a resumed run that asks for the same ones is given the same answers.
+func (c *Client) Draw(ctx context.Context, points [][]float64, draws []int) (fields [][]float64, err error) {
 	c.turn.Lock()
 	defer c.turn.Unlock()
 	keys := make([]string, len(points))
 	for i, point := range points {
 		keys[i] = c.config.Encode(point)
 	}
-	queue, isCut := c.unknown(keys)
+	queue, isCut := c.unknown(keys, draws)
 	var running sync.WaitGroup
 	for i := range min(max(c.config.Jobs, 1), len(queue)) {
 		if i == len(c.jobs) {
@@ -156,7 +178,7 @@ func (c *Client) Evaluate(ctx context.Context, points [][]float64) (fields [][]f
 
 	fields = make([][]float64, len(points))
 	for i, key := range keys {
-		fields[i] = c.known[key]
+		fields[i] = c.drawn(key, draws[i])
 	}
 	switch {
 	case c.fatal != nil || ctx.Err() != nil:
@@ -169,17 +191,16 @@ func (c *Client) Evaluate(ctx context.Context, points [][]float64) (fields [][]f
 	return fields, nil
 }
 
-// unknown returns the distinct points that need evaluating, as far as the budget goes.
-func (c *Client) unknown(keys []string) (queue []string, isCut bool) {
-	isQueued := map[string]bool{}
-	for _, key := range keys {
-		if _, isKnown := c.known[key]; isKnown || isQueued[key] {
-			continue
+// unknown returns the points that need evaluating, as often as they do, and as far as the budget goes.
+func (c *Client) unknown(keys []string, draws []int) (queue []string, isCut bool) {
+	queued := map[string]int{}
+	for i, key := range keys {
+		for ; len(c.known[key])+queued[key] <= draws[i]; queued[key]++ {
+			if c.budget > 0 && c.spent+int64(len(queue)) >= c.budget-c.reserved {
+				return queue, true
+			}
+			queue = append(queue, key)
 		}
-		if c.budget > 0 && c.spent+int64(len(queue)) >= c.budget {
-			return queue, true
-		}
-		queue, isQueued[key] = append(queue, key), true
 	}
 	return queue, false
 }
@@ -213,7 +234,7 @@ func (c *Client) record(key string, o outcome, took time.Duration) {
 		return
 	}
 	c.spent++
-	c.known[key] = o.fields
+	c.known[key] = append(c.known[key], o.fields)
 	seconds := took.Round(time.Microsecond).Seconds()
 	e := entry{Evaluation: c.spent, Seed: c.seed, Values: []byte(key), Reply: o.reply, Seconds: seconds}
 	if o.failure == nil {

@@ -57,6 +57,16 @@ func TestJobsAreNumbered(t *testing.T) {
 	}
 }
 
+func TestRepeatIsSentOnlyIfThatDrawIsNotKnown(t *testing.T) {
+	r := newTrial(t, "plain", Config{})
+	for range 2 {
+		fields, err := r.Draw(t.Context(), [][]float64{{1}, {2}, {1}, {1}}, []int{0, 0, 2, 1})
+		if fmt.Sprint(fields) != "[[2] [4] [2] [2]]" || err != nil || r.Spent() != 4 {
+			t.Errorf("got %v, %v from %d evaluations", fields, err, r.Spent())
+		}
+	}
+}
+
 func TestBudgetIsExact(t *testing.T) {
 	r := newTrial(t, "plain", Config{Jobs: 2}).open(1, 3, false)
 	r.expect("[[2] [2]]", nil, 1, 1)

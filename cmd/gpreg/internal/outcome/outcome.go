@@ -98,6 +98,7 @@ func New(version string, spec *problem.Spec, instance *problems.Instance, result
 	}
 	if result.MaximizeEach == nil {
 		o.Best = new(newSolutionRecord(instance, result.BestRun.Best, 0))
+		o.Best.Noise = newNoiseRecord(result.BestRun.Noise)
 	} else {
 		o.addFront()
 	}
@@ -187,6 +188,10 @@ func (o *Outcome) Infeasibility() error {
 	best := o.shown()
 	if best.Feasible {
 		return nil
+	}
+	if o.Evaluations == 0 && o.Stopped == run.Stagnation {
+		return fmt.Errorf("%w, and nothing was run, since no point was found that meets the constraints on the "+
+			"variables alone; loosen them, or the bounds", exit.ErrInfeasible)
 	}
 	if o.Evaluations == 0 {
 		for _, c := range best.Constraints { // Those that need no reply are checked before a program is run.

@@ -31,6 +31,10 @@ func (o *Outcome) Page(command repeat.Command, isResumed bool) ([]byte, error) {
 	if o.Maximize {
 		page.Facts[1].Value = "maximum"
 	}
+	if noise := o.shown().Noise; noise != nil {
+		page.Facts[0].Name = "Mean fitness of " + spell.Plural(noise.Repeats, "run")
+		page.Facts = append(page.Facts, report.Fact{Name: "Standard error", Value: noise.StandardError.Rounded()})
+	}
 	if o.result.Settings.Strategy != "" {
 		page.Kind = "Evolution strategy"
 	}

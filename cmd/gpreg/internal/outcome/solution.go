@@ -18,6 +18,7 @@ import (
 // solutionRecord is the best solution, or a solution of a front.
 type solutionRecord struct {
 	Fitness     *spell.Number      `json:"fitness,omitempty"`
+	Noise       *noiseRecord       `json:"noise,omitempty"`
 	Objectives  []spell.Number     `json:"objectives,omitempty"`
 	Genome      any                `json:"genome"`
 	Tour        []string           `json:"tour,omitempty"` // the names of the genome's cities
@@ -30,6 +31,28 @@ type solutionRecord struct {
 	Seed        *uint64            `json:"seed,omitempty"`
 
 	solution ga.Solution
+}
+
+// noiseRecord says how sure a fitness is that is the mean of repeated evaluations.
+type noiseRecord struct {
+	StandardError spell.Number `json:"standard_error"`
+	Deviation     spell.Number `json:"deviation"` // of one evaluation
+	Repeats       int          `json:"repeats"`
+}
+
+func newNoiseRecord(n *ga.Noise) *noiseRecord {
+	if n == nil {
+		return nil
+	}
+	return &noiseRecord{spell.Number(n.Error), spell.Number(n.Deviation), n.Repeats}
+}
+
+// figures returns the names and values that people are shown.
+func (n *noiseRecord) figures() [][]string {
+	return [][]string{
+		{"standard error", n.StandardError.Rounded()}, {"deviation of one run", n.Deviation.Rounded()},
+		{"runs in the mean", fmt.Sprint(n.Repeats)},
+	}
 }
 
 type constraintRecord struct {

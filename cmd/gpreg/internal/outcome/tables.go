@@ -20,6 +20,10 @@ func (o *Outcome) Result(width int) display.Result {
 		header, align := []string{"summary", spell.Plural(o.Summary.Runs, "run")}, tw.Alignment{tw.AlignLeft, tw.AlignLeft}
 		tables = append(tables, &display.Table{Header: header, Align: align, Rows: o.Summary.figures()})
 	}
+	if noise := o.shown().Noise; noise != nil {
+		header, align := []string{"noise in the fitness", "value"}, tw.Alignment{tw.AlignLeft, tw.AlignRight}
+		tables = append(tables, &display.Table{Header: header, Align: align, Rows: noise.figures()})
+	}
 	if shown := o.shown(); o.Best == nil && shown.Feasible {
 		tables = append(tables, o.frontTable(width))
 	} else {
@@ -44,10 +48,15 @@ func (o *Outcome) rows() (rows []object) {
 		fitness := field{"fitness", *record.Fitness}
 		// A command's usual reply is the fitness itself, which is not repeated.
 		record.Outputs = slices.DeleteFunc(record.Outputs, func(f field) bool { return f == fitness })
-		rows = append(rows, record.fields(object{
+		row := record.fields(object{
 			{"seed", r.Seed}, fitness, {"feasible", record.Feasible},
 			{"generations", r.Generations}, {"evaluations", r.Evaluations}, {"stopped", r.Stopped}, genome(r.Best),
-		}, nil))
+		}, nil)
+		if n := newNoiseRecord(r.Noise); n != nil { // These come last, so that no other column moves.
+			row = append(row, field{"standard_error", n.StandardError}, field{"deviation", n.Deviation})
+			row = append(row, field{"repeats", n.Repeats})
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }

@@ -1,0 +1,276 @@
+// Package surrogate minimises a costly function by modelling it. A Gaussian process looks for basins (explore.go),
+// a trust region descends into them (descent.go), and a response surface takes over from noise (surface.go).
+// Once evaluations are plenty, CMA-ES looks for the basins instead.
+package surrogate
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gpreg/gpreg/ga/internal/cma"
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// Config is a problem as a search sees it.
+type Config struct {
+	Low, High  []float64
+	Integers   int       // the first are whole
+	Categories []bool    // nil, or whether each is a word
+	Start      []float64 // a guess, or nil
+	IsSingle   bool      // genes are rounded to float32
+
+	// These are set if some constraints need no evaluation. Repair is that of genetic.Problem. Rules gives
+	// the inequalities and then the equalities of a point, with NaN for those that do need one.
+	Repair func(genes []float64) (violation float64)
+	Rules  func(genes []float64) []float64
+
+	Budget int // of evaluations, or 0 if it is not known
+	AtOnce int // how many evaluations run side by side
+	Seed   uint64
+}
+
+// Search is driven by Ask and Tell in turn.
+type Search struct {
+	space
+	state
+	random    *rand.Rand
+	evolution *cma.Strategy
+	known     map[string]int // the index of each sample, by its genes
+}
+
+// New begins a search. The bounds must be finite and in order, and Start within them.
+func New(config Config) *Search {
+	config.AtOnce = max(config.AtOnce, 1)
+	return &Search{space: newSpace(config), known: map[string]int{}}
+}
+
+// Ask returns the evaluations to make next, which stay the same until they are told. It returns none
+// if there is nothing left to try.
+func (s *Search) Ask() []genetic.Request {
+	const mostTries = 40 // A stage may end without asking for anything.
+	for try := 0; len(s.Queue) == 0 && try < mostTries && s.left() > 0; try++ {
+		s.Round++
+		stream := run.NewStream(s.Seed, s.Round, 0)
+		s.random = rand.New(&stream)
+		s.plan()
+	}
+	return s.Queue[:max(min(len(s.Queue), s.left()), 0)]
+}
+
+// Tell takes the answers to the first requests of Ask.
+func (s *Search) Tell(answers []genetic.Answer) {
+	for i, answer := range answers {
+		s.record(s.Queue[i], answer)
+	}
+	s.Queue = s.Queue[len(answers):]
+}
+
+// Horizon returns the count of evaluations by which the stages are timed.
+func (s *Search) Horizon() int { return cmp.Or(s.Budget, 200+100*len(s.Low)) }
+
+// reserved returns how many evaluations of the budget are left to the caller, to measure a noisy result.
+func (s *Search) reserved() int {
+	if !s.IsNoisy || s.Objectives > 1 {
+		return 0
+	}
+	return genetic.FinalRepeats(s.Budget)
+}
+
+// left returns how many more evaluations the search may make.
+func (s *Search) left() int {
+	if s.Budget == 0 {
+		return 1 << 30
+	}
+	return s.Budget - s.reserved() - s.Count
+}
+
+// IsSpent reports whether the search has had its share of the budget.
+func (s *Search) IsSpent() bool { return s.left() <= 0 }
+
+// Nearest returns a point that comes near to meeting the rules, for when none does.
+func (s *Search) Nearest() []float64 {
+	point, _ := s.snap(s.at(func(int) float64 { return 0.5 }))
+	return point
+}
+
+// isTestDue reports whether to repeat the best point. That is done early, after the first descent, and now and then
+// in a long run, since noise may be rare, or lie only near the minimum.
+func (s *Search) isTestDue(best *sample) bool {
+	const firstLate = 150
+	return !s.IsNoisy && (s.Tests <= min(s.Descents, 1) || best.Draws == 1 && s.Count >= firstLate<<(2*max(s.Tests-2, 0)))
+}
+
+// hasPlenty reports whether so many points are known that a Gaussian process would see only a few of them.
+func (s *Search) hasPlenty() bool { return s.Objectives == 1 && s.Count >= 150+25*len(s.Low) }
+
+// plan moves the search on by one decision, which usually queues some requests.
+func (s *Search) plan() {
+	if s.Descent == nil && s.Generation == nil {
+		s.forget()
+	}
+	best := s.best()
+	switch {
+	case s.Count == 0 && s.Start != nil && s.Round == 1:
+		s.request(s.Start)
+	case s.left() == 1 && s.Count >= 30 && !s.IsNoisy && best != nil && best.Draws == 1 && s.Objectives == 1:
+		s.repeat(best, 1) // A rare stroke of luck would be the best of all.
+	case s.Generation != nil:
+		s.tellEvolution()
+	case s.Descent != nil:
+		s.descend()
+	case !s.HasDesign && best != nil && !best.IsSettled && s.Objectives == 1 && s.Tests > 0:
+		s.beginDescent(best, guessRadius)
+	case !s.HasDesign && (best == nil || s.Tests > 0):
+		s.design()
+	case best == nil:
+		s.scatter(s.AtOnce)
+	case s.isTestDue(best):
+		s.Tests++
+		s.repeat(best, 1)
+		if s.HasDesign {
+			s.explore()
+		}
+	case s.IsNoisy && s.Objectives == 1 && s.Tests < min(genetic.FinalRepeats(s.Budget)/2, 4):
+		s.Tests++ // Every later choice needs the size of the noise.
+		s.repeat(best, 1)
+	case s.Objectives > 1:
+		s.explore()
+	case s.IsNoisy && 10*s.Count >= 3*s.Horizon():
+		s.outlastNoise()
+	default:
+		s.alternate(best)
+	}
+}
+
+// alternate shares the evaluations between looking for basins and descending into them.
+func (s *Search) alternate(best *sample) {
+	n := len(s.Low)
+	patience := min(2*n+4, s.Horizon()/6)
+	if s.Descents == 0 && best.Residuals != nil {
+		patience = 0
+	}
+	isEnding := s.left() <= 3*n+5
+	// Descents gain nothing on some functions, so they get only a share of a long run.
+	mayDescend := !s.hasPlenty() || 5*s.LateDescending <= s.Count
+	switch {
+	case !mayDescend && !isEnding:
+		s.evolve()
+	case !best.IsSettled && (s.Descents > 0 || s.Explored >= patience):
+		s.beginDescent(best, firstRadius)
+	case best.IsSettled && !best.IsProbed && s.Integers > 0:
+		s.probe(best)
+	case best.IsSettled && !best.IsPolished && !s.IsNoisy && (isEnding || s.Explored >= patience && s.Descents > 1):
+		s.beginPolish(best)
+	case s.Explored >= patience && s.beginElsewhere():
+	case s.hasPlenty():
+		s.evolve()
+	default:
+		s.explore()
+	}
+}
+
+// request queues a point, unless it is known or breaks a rule. It reports whether it did.
+func (s *Search) request(point []float64) bool {
+	point, holds := s.snap(point)
+	if !holds || !s.isNew(point) {
+		return false
+	}
+	s.Queue = append(s.Queue, genetic.Request{Genes: point})
+	return true
+}
+
+func (s *Search) isNew(point []float64) bool {
+	isQueued := slices.ContainsFunc(s.Queue, func(r genetic.Request) bool { return slices.Equal(r.Genes, point) })
+	return !isQueued && s.find(point) == nil
+}
+
+// repeat queues more evaluations of a sample, or of a point that is queued.
+func (s *Search) repeat(of *sample, times int) {
+	next := of.Draws
+	for _, r := range s.Queue {
+		if slices.Equal(r.Genes, of.Genes) {
+			next = r.Draw + 1
+		}
+	}
+	for i := range times {
+		s.Queue = append(s.Queue, genetic.Request{Genes: of.Genes, Draw: next + i})
+	}
+}
+
+// design queues the centre and a Latin hypercube.
+func (s *Search) design() {
+	n := len(s.Low)
+	count := max(min(n+2, s.Horizon()/4), 2)
+	count += (s.AtOnce - (count+1)%s.AtOnce) % s.AtOnce
+	s.HasDesign = true
+	s.request(s.at(func(int) float64 { return 0.5 }))
+	orders := make([][]int, n)
+	for i := range orders {
+		orders[i] = s.random.Perm(count)
+	}
+	for k := range count {
+		if !s.request(s.at(func(i int) float64 { return (float64(orders[i][k]) + s.random.Float64()) / float64(count) })) {
+			s.scatter(1)
+		}
+	}
+}
+
+// scatter queues new points at random.
+func (s *Search) scatter(count int) {
+	const mostTries = 100
+	for try := 0; count > 0 && try < mostTries; try++ {
+		if s.request(s.anywhere(s.random)) {
+			count, try = count-1, 0
+		}
+	}
+}
+
+// probe queues the points that differ from a sample by one word, or by one step of an integer.
+func (s *Search) probe(centre *sample) {
+	var moves [][]float64
+	for i := range s.Integers {
+		first, last := max(centre.Genes[i]-1, s.Low[i]), min(centre.Genes[i]+1, s.High[i])
+		if s.isWord(i) {
+			first, last = s.Low[i], s.High[i]
+		}
+		for k := range int(last-first) + 1 {
+			point := slices.Clone(centre.Genes)
+			point[i] = first + float64(k)
+			moves = append(moves, point)
+		}
+	}
+	s.random.Shuffle(len(moves), func(a, b int) { moves[a], moves[b] = moves[b], moves[a] })
+	for _, point := range moves {
+		if len(s.Queue) < max(s.Horizon()/10, 4) {
+			s.request(point)
+		}
+	}
+	centre.IsProbed, s.Probes = true, nil
+	for _, r := range s.Queue {
+		s.Probes = append(s.Probes, r.Genes)
+	}
+}
+
+// beginElsewhere descends from a probe, or else from the best point that has no better one nearby.
+// That is the rule of multi-level single linkage.
+func (s *Search) beginElsewhere() bool {
+	const mostRanked, reach = 300, 0.2
+	ranked := s.ranked()
+	for _, p := range ranked {
+		isProbe := slices.ContainsFunc(s.Probes, func(genes []float64) bool { return slices.Equal(genes, p.Genes) })
+		if isProbe && !p.IsSettled && s.Integers < len(s.Low) && s.Descents%3 != 0 {
+			s.beginDescent(p, guessRadius)
+			return true
+		}
+	}
+	for k, p := range ranked[:min(len(ranked), mostRanked)] {
+		isNear := func(better *sample) bool { return s.distance(p.Genes, better.Genes) < reach*s.diagonal() }
+		if !p.IsSettled && !slices.ContainsFunc(ranked[:k], isNear) {
+			s.beginDescent(p, firstRadius)
+			return true
+		}
+	}
+	return false
+}

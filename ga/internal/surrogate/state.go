@@ -1,0 +1,80 @@
+package surrogate
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// state is all that a search has learnt. Checkpoints hold its fields by name.
+type state struct {
+	Round, Count int // of decisions and of evaluations
+	Queue        []genetic.Request
+	Samples      []*sample
+
+	// These are the shape of an answer, and are 0 until one has succeeded.
+	Objectives, Inequalities, Equalities, Residuals int
+	Tolerance                                       float64
+
+	HasDesign bool
+	Tests     int // of whether a point gives the same answer again
+	IsNoisy   bool
+
+	Explored int         // points or generations since the last descent
+	Scales   [][]float64 // the hyperparameters of each Gaussian process
+	Probes   [][]float64 // the whole neighbours of the best point
+
+	Descent        *descent // the one under way
+	Descents       int
+	LateDescending int       // the evaluations of descents since there were plenty
+	Shape          []float64 // of the trust region in which the best point was found
+
+	EvolvedFrom []float64
+	Evolution   []byte      // the state of CMA-ES, in a checkpoint
+	Generation  [][]float64 // its points that are being evaluated
+
+	Surface *surface
+}
+
+// MarshalBinary returns the search's state.
+func (s *Search) MarshalBinary() (_ []byte, err error) {
+	saved := s.state
+	if s.evolution != nil {
+		if saved.Evolution, err = s.evolution.MarshalBinary(); err != nil {
+			return nil, err
+		}
+	}
+	return run.Encode(saved)
+}
+
+// UnmarshalBinary continues a search, in one that was made for the same problem.
+func (s *Search) UnmarshalBinary(data []byte) error {
+	s.state, s.evolution = state{}, nil
+	if err := run.Decode(data, &s.state); err != nil {
+		return fmt.Errorf("the state of the surrogate is damaged: %w", err)
+	}
+	s.index()
+	if !s.isSound() {
+		return errors.New("the state of the surrogate does not fit this problem")
+	}
+	if s.Evolution == nil {
+		return nil
+	}
+	s.evolution, data, s.Evolution = s.newEvolution(), s.Evolution, nil
+	return s.evolution.UnmarshalBinary(data)
+}
+
+func (s *Search) isSound() bool {
+	isOdd := func(p *sample) bool {
+		return len(p.Genes) != len(s.Low) ||
+			p.Outputs != nil && (len(p.Outputs) != s.outputs() || len(p.Residuals) != s.Residuals)
+	}
+	fits := func(r region) bool { return len(r.Centre) == len(s.Low) && len(r.Shape) == len(s.axes)*len(s.axes) }
+	return !slices.ContainsFunc(s.Samples, isOdd) &&
+		!slices.ContainsFunc(s.Queue, func(r genetic.Request) bool { return len(r.Genes) != len(s.Low) }) &&
+		(s.Descent == nil || fits(s.Descent.Region) && s.find(s.Descent.Region.Centre) != nil) &&
+		(s.Surface == nil || fits(s.Surface.Region))
+}

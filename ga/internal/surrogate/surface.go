@@ -1,0 +1,287 @@
+package surrogate
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+)
+
+// surface is the response surface method. It evaluates points around a centre twice each, and fits quadratics to all
+// those nearby by least squares. The region grows until the fit is worse than the repeats can explain.
+type surface struct {
+	Region region
+	Chosen []float64 // the latest centre that has been evaluated
+	Unfair int       // how many of its evaluations came before it was chosen
+	Before int       // the same, of the region's centre
+}
+
+// Choice is the best guess at the minimum of a noisy function.
+type Choice struct {
+	Genes         []float64
+	Score         genetic.Score // of its mean answer
+	Error         float64       // the standard error of its objective
+	Draws, Unfair int           // its evaluations, and how many of the first had a part in its choice
+}
+
+// Choice returns nil if the function has shown no noise, or has several objectives.
+func (s *Search) Choice() *Choice {
+	if !s.IsNoisy || s.Objectives > 1 {
+		return nil
+	}
+	var p *sample
+	unfair := 0
+	if f := s.Surface; f != nil {
+		if p, unfair = s.find(f.Region.Centre), f.Before; p == nil || p.Outputs == nil {
+			p, unfair = s.find(f.Chosen), f.Unfair
+		}
+	}
+	if p == nil {
+		p = s.surest(1)
+		unfair = p.Draws
+	}
+	noise, _ := deviation(s.Samples, 0)
+	if s.Residuals > 0 && p.Outputs[0] > 0 { // The objective may be the root of the output.
+		noise *= p.Objective / p.Outputs[0]
+	}
+	score := genetic.Score{Objective: p.Objective, Violation: s.violation(p.Outputs)}
+	return &Choice{p.Genes, score, noise / math.Sqrt(float64(p.Answers)), p.Draws, unfair}
+}
+
+// surest returns the best sample once each output is moved by some standard errors, to the worse if they are positive.
+func (s *Search) surest(errors float64) (best *sample) {
+	noise := make([]float64, s.outputs())
+	for k := range noise {
+		noise[k], _ = deviation(s.Samples, k)
+	}
+	least := genetic.Worst()
+	for _, p := range s.Samples {
+		if p.Outputs == nil {
+			continue
+		}
+		shift := errors / math.Sqrt(float64(p.Answers))
+		score := genetic.Score{Objective: p.Outputs[0] + shift*noise[0]}
+		for k := 1; k < len(noise); k++ {
+			if k <= s.Inequalities {
+				score.Violation += s.excess(k, p.Outputs[k]+shift*noise[k])
+			} else {
+				score.Violation += max(s.excess(k, p.Outputs[k])-noise[k], 0)
+			}
+		}
+		if score.Beats(least) {
+			best, least = p, score
+		}
+	}
+	return best
+}
+
+// outlastNoise first races the best points, by repeating whichever may be the best, and then fits a surface there.
+func (s *Search) outlastNoise() {
+	hasReals := s.Integers < len(s.Low)
+	switch {
+	case s.Surface != nil:
+		s.refitSurface()
+	case hasReals && 100*s.Count >= 37*s.Horizon():
+		s.beginSurface(s.surest(1))
+	case !hasReals && s.Round%4 == 0 && 10*s.Count < 8*s.Horizon():
+		s.explore()
+	default:
+		s.repeat(s.surest(-2), max(s.AtOnce, s.Count/200))
+	}
+}
+
+// beginSurface takes a radius at which the objective has risen clear of the noise.
+func (s *Search) beginSurface(centre *sample) {
+	noise, _ := deviation(s.Samples, 0)
+	r := s.newRegion(centre.Genes, 1)
+	var rises, lengths []float64
+	for _, p := range s.ranked() {
+		rises = append(rises, math.Abs(p.Outputs[0]-centre.Outputs[0]))
+	}
+	if s.Shape != nil && floats.Max(rises) > 1e4*noise { // Then the descents could see the function's shape.
+		r.Shape = s.Shape
+	}
+	f := s.frameOf(r)
+	for i, p := range s.ranked() {
+		if rises[i] > 4*noise && s.haveSameWords(p.Genes, centre.Genes) {
+			lengths = append(lengths, floats.Norm(f.place(p.Genes), 2))
+		}
+	}
+	slices.Sort(lengths)
+	if r.Radius = 0.1 * s.diagonal(); lengths != nil {
+		r.Radius = min(r.Radius, 1.5*lengths[min(len(s.axes), len(lengths)-1)])
+	}
+	s.Surface = &surface{Region: r, Before: centre.Draws}
+	s.surround()
+}
+
+// surround queues the centre and points around it, each twice. It leaves enough for a last centre.
+func (s *Search) surround() {
+	const mostPairs = 100
+	f := s.frameOf(s.Surface.Region)
+	s.repeat(cmp.Or(s.find(f.centre), &sample{Genes: f.centre}), 2)
+	pairs := min(max(len(s.axes)+3, s.Count/25, s.AtOnce), max(mostPairs, s.AtOnce))
+	if spare := s.left() - 3; spare < 3*pairs {
+		pairs = spare / 2
+	}
+	var direction []float64
+	for k := range pairs {
+		if k%2 == 0 {
+			direction = f.anyDirection(s.random)
+		}
+		floats.Scale(-1, direction) // Opposite points keep the slope apart from the curvature.
+		genes, holds := f.towards(direction, 1-0.6*math.Pow(s.random.Float64(), 2))
+		if holds {
+			s.repeat(cmp.Or(s.find(genes), &sample{Genes: genes}), 2)
+		}
+	}
+}
+
+func (s *Search) refitSurface() {
+	state := s.Surface
+	r := &state.Region
+	if centre := s.find(r.Centre); centre != nil && centre.Outputs != nil {
+		state.Chosen, state.Unfair = r.Centre, state.Before
+	} else if state.Chosen != nil {
+		r.Centre, state.Before, r.Radius = state.Chosen, state.Unfair, 0.7*r.Radius
+	}
+	f := s.frameOf(*r)
+	if fit := s.regress(f); fit != nil {
+		p := s.newSubproblem(f, fit.models)
+		// The margin is for the model's error, and for that of the mean by which the result will be judged.
+		for j := range p.constraints {
+			share := math.Sqrt(fit.leverage + 1/float64(genetic.FinalRepeats(s.Budget)))
+			p.constraints[j].tighten(2 * share * fit.scatter[1+j])
+		}
+		genes, multipliers := p.solve(0.6)
+		if genes, holds := s.snap(genes); holds && !slices.Equal(genes, r.Centre) {
+			r.Centre, state.Before = genes, cmp.Or(s.find(genes), &sample{}).Draws
+		}
+		r.reshape(p.curvature(multipliers), fit.blur+0.05*floats.Norm(p.objective.slope, 2), 0.4)
+		r.Radius = min(max(r.Radius*fit.growth, leastRadius), s.diagonal()/2)
+	}
+	s.surround()
+}
+
+// regression is a least-squares quadratic for each output.
+type regression struct {
+	models   []quadratic
+	scatter  []float64 // of one evaluation about each
+	leverage float64   // the variance of a model at the centre, for a scatter of 1
+	blur     float64   // about the error of the objective's curvature
+	growth   float64   // the factor that suits the radius
+}
+
+// terms returns those of a quadratic, with or without the products of two coordinates.
+func terms(z []float64, isFull bool) []float64 {
+	row := append([]float64{1}, z...)
+	for a, x := range z {
+		row = append(row, x*x/2)
+		for b := 0; b < a && isFull; b++ {
+			row = append(row, x*z[b])
+		}
+	}
+	return row
+}
+
+// regress returns nil while there are too few samples in the region.
+func (s *Search) regress(f frame) *regression {
+	const reach, mostFull = 1.25, 20
+	var near, inner, outer []*sample
+	var places [][]float64
+	for _, p := range s.Samples {
+		if p.Outputs == nil || !s.haveSameWords(p.Genes, f.centre) {
+			continue
+		}
+		z := f.place(p.Genes)
+		if length := floats.Norm(z, 2); length < reach {
+			if near, places = append(near, p), append(places, z); length < 0.4 {
+				inner = append(inner, p)
+			} else {
+				outer = append(outer, p)
+			}
+		}
+	}
+	n := len(s.axes)
+	if len(outer) < 2*n+3 {
+		return nil
+	}
+	isFull := n <= mostFull && len(outer) >= (n+1)*(n+2)/2+n
+	count := len(terms(places[0], isFull))
+	x, y := mat.NewDense(len(near), count, nil), mat.NewDense(len(near), s.outputs(), nil)
+	for i, p := range near {
+		weight := math.Sqrt(float64(p.Answers))
+		floats.ScaleTo(x.RawRowView(i), weight, terms(places[i], isFull))
+		floats.ScaleTo(y.RawRowView(i), weight, floats.SubTo(y.RawRowView(i), p.Outputs, near[0].Outputs))
+	}
+	var gram, inverse mat.SymDense
+	gram.SymOuterK(1, x.T())
+	for k := range count { // Rules and integers leave some terms undetermined.
+		gram.SetSym(k, k, gram.At(k, k)+1e-5)
+	}
+	var factor mat.Cholesky
+	var moments, coefficients, misses mat.Dense
+	moments.Mul(x.T(), y)
+	if !factor.Factorize(&gram) || factor.SolveTo(&coefficients, &moments) != nil || factor.InverseTo(&inverse) != nil {
+		return nil
+	}
+	misses.Mul(x, &coefficients)
+	misses.Sub(y, &misses)
+
+	fit := &regression{leverage: min(inverse.At(0, 0), 1)}
+	freedom, worst := float64(max(len(near)-count, 1)), math.Inf(-1)
+	for k := range s.outputs() {
+		q := quadraticOf(mat.Col(nil, k, &coefficients), n, isFull)
+		q.value += near[0].Outputs[k]
+		scatter := mat.Norm(misses.ColView(k), 2) / math.Sqrt(freedom)
+		fit.models, fit.scatter = append(fit.models, q), append(fit.scatter, scatter)
+		// This is the F test for lack of fit, in deviations. A constraint counts only if it is noisy and near.
+		noise, repeats := deviation(near, k)
+		if k == 0 && !s.isQuiet(0) || k > 0 && !s.isQuiet(k) && q.value+q.reach() > 0 {
+			worst = max(worst, 2*math.Log(scatter/noise)/math.Sqrt(2/freedom+2/float64(max(repeats, 1))))
+		}
+	}
+	fit.blur = fit.scatter[0] * float64(n+2) * math.Sqrt(float64(n)/float64(2*len(outer)))
+	calm, repeats := deviation(inner, 0)
+	wild, _ := deviation(outer, 0)
+	isClear := fit.models[0].reach() > 3*fit.blur
+	switch {
+	case worst > 5 || isClear && repeats >= 4 && wild > 3*calm && calm > 0: // The noise may grow with the value.
+		fit.growth = 0.7
+	case worst > 2:
+		fit.growth = 0.87
+	case worst > 1:
+		fit.growth = 1
+	case isClear:
+		fit.growth = 1.15
+	default:
+		fit.growth = 1.4
+	}
+	return fit
+}
+
+// isQuiet reports whether an output has shown no noise beyond rounding.
+func (s *Search) isQuiet(k int) bool {
+	return !slices.ContainsFunc(s.Samples, func(p *sample) bool {
+		return p.Answers > 1 && genetic.Differ(p.Outputs[k:k+1], []float64{p.Outputs[k] + math.Sqrt(p.Squares[k])})
+	})
+}
+
+// quadraticOf takes the coefficients of terms.
+func quadraticOf(coefficients []float64, n int, isFull bool) quadratic {
+	q := quadratic{coefficients[0], coefficients[1 : 1+n], mat.NewSymDense(n, nil)}
+	rest := coefficients[1+n:]
+	for a := range n {
+		q.curvature.SetSym(a, a, rest[0])
+		rest = rest[1:]
+		for b := 0; b < a && isFull; b++ {
+			q.curvature.SetSym(a, b, rest[0])
+			rest = rest[1:]
+		}
+	}
+	return q
+}

@@ -1,0 +1,196 @@
+package ga
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/run"
+)
+
+// Noise describes the fitness of a user's code that gives other answers when a point is repeated.
+// The fitness and the outputs of the solution are then means.
+type Noise struct {
+	Repeats   int     // the evaluations in those means
+	Deviation float64 // of the fitness of one; NaN if there is only one
+	Error     float64 // the standard error of the mean
+	// IsBiased is set if the run ended before it could repeat the solution. Its evaluations are then those for
+	// which it was chosen, and so are likely to be lucky.
+	IsBiased bool
+}
+
+// noiseTests is how often a strategy without models repeats its best point, to see whether a program is noisy.
+const noiseTests = 2
+
+// noiseWatch is what such a search knows of that.
+type noiseWatch struct {
+	TestsLeft int
+	IsNoisy   bool
+}
+
+// measured is a solution whose fitness is a mean.
+type measured struct {
+	solution Solution
+	noise    Noise
+}
+
+func (s *search) isNoisy(i int) bool {
+	if m := s.modelling(); m != nil {
+		return m.Searches[i].IsNoisy
+	}
+	return s.noise.IsNoisy
+}
+
+func (s *search) finalRepeats() int {
+	return genetic.FinalRepeats(int(min(s.Limits.Evaluations, math.MaxInt32)))
+}
+
+// watchNoise comes before each step. It repeats the best point early on, and again halfway. Once there is noise, it
+// keeps back the evaluations that will measure the result.
+func (s *search) watchNoise(ctx context.Context) error {
+	const laterGeneration = 20 // if there is no budget to be halfway through
+	if s.problem.Runner == nil || !s.problem.IsCostly() || run.IslandOf(ctx) != nil {
+		return nil
+	}
+	generation, _ := s.counts(0)
+	deme, record := s.bestIsland(0)
+	// The log's count would not do, since that of a resumed run is ahead of the search.
+	isHalfway := s.Limits.Evaluations == 0 && generation >= laterGeneration ||
+		s.Limits.Evaluations > 0 && 2*record.Evaluations*int64(s.Islands) >= s.Limits.Evaluations
+	if s.noise.TestsLeft == noiseTests || s.noise.TestsLeft > 0 && isHalfway {
+		best, err := s.backend.Read(deme, 0, s.plan.Stride)
+		if err != nil {
+			return err
+		}
+		if first := s.problem.Detail(best).Parts(); first != nil {
+			answers, err := s.problem.Runner.Run(ctx, []genetic.Genome{best}, []int{1})
+			if err != nil {
+				return err
+			}
+			s.noise.TestsLeft--
+			if again := answers[0].Parts(); again != nil && genetic.Differ(first, again) {
+				s.noise = noiseWatch{IsNoisy: true}
+			}
+		}
+	}
+	if s.isNoisy(0) && s.problem.Maximized == nil && s.modelling() == nil {
+		s.problem.Runner.Reserve(s.finalRepeats())
+		for i := range s.records { // One lucky draw reaches no target.
+			s.records[i].Goal = math.Inf(-1)
+		}
+	}
+	return nil
+}
+
+// timeToMeasure returns about how long the final repeats of a noisy program will take.
+func (s *search) timeToMeasure() time.Duration {
+	if _, spent := s.counts(0); s.isNoisy(0) && s.problem.Maximized == nil && spent > 0 {
+		return time.Since(s.Start) / time.Duration(spent) * time.Duration(s.finalRepeats()+s.problem.Advice.AtOnce)
+	}
+	return 0
+}
+
+// measureAll evaluates each noisy run's solution afresh, since the draws that it was chosen for were lucky.
+// If mayRun is false, it only looks up the draws that have been made.
+func (s *search) measureAll(ctx context.Context, mayRun bool) error {
+	deadline := time.Now().Add(math.MaxInt64)
+	if !mayRun {
+		deadline = time.Time{}
+	} else if s.loop.Limits.Time > 0 {
+		deadline = s.loop.Start.Add(s.loop.Limits.Time)
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	s.measured = make([]*measured, len(s.stops))
+	for i := range s.stops {
+		if !s.isNoisy(i) || s.problem.Maximized != nil {
+			continue
+		}
+		switch err := s.measure(ctx, i); {
+		case errors.Is(err, genetic.ErrFailing):
+			s.failure = err
+		case err != nil && !errors.Is(err, genetic.ErrSpent) && !errors.Is(err, ctx.Err()):
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *search) measure(ctx context.Context, i int) error {
+	deme, _ := s.bestIsland(i)
+	best, err := s.backend.Read(deme, 0, s.plan.Stride)
+	if err != nil {
+		return err
+	}
+	unfair, made := 1, 1
+	if m := s.modelling(); m != nil {
+		choice := m.Searches[i].Choice()
+		best, unfair, made = m.GenomeOf(choice.Genes), choice.Unfair, choice.Draws
+	}
+	if !s.problem.IsCostly() { // A Go function has no log of its draws.
+		unfair, made = 0, 0
+	}
+	draws := make([]int, made+s.finalRepeats()+1) // One more makes up for a test of noise. The log keeps to the budget.
+	if !s.problem.IsCostly() {
+		draws = draws[:s.affordable(i)]
+	}
+	for k := range draws {
+		draws[k] = k
+	}
+	s.problem.Runner.Reserve(0)
+	answers, err := s.problem.Runner.Run(ctx, slices.Repeat([]genetic.Genome{best}, len(draws)), draws)
+	hasFailed := func(a genetic.Answer) bool { return a.Score == genetic.Worst() }
+	fair := slices.DeleteFunc(slices.Clone(answers[unfair:]), hasFailed)
+	all := slices.DeleteFunc(answers, hasFailed)
+	if len(all) == 0 {
+		return err
+	}
+	m := &measured{noise: Noise{IsBiased: len(fair) == 0}}
+	if m.noise.IsBiased {
+		fair = all
+	}
+	outputs := make([]float64, len(fair[0].Outputs))
+	for k, answer := range fair {
+		floats.AddScaled(outputs, 1/float64(k+1), floats.SubTo(make([]float64, len(outputs)), answer.Outputs, outputs))
+	}
+	m.solution = s.problem.Runner.Solution(best, outputs)
+	m.solution.Fitness, m.noise.Deviation = stat.MeanStdDev(s.fitnessOf(fair), nil)
+	if len(fair) == 1 {
+		m.noise.Deviation = stat.StdDev(s.fitnessOf(all), nil)
+	}
+	m.noise.Repeats, m.noise.Error = len(fair), stat.StdErr(m.noise.Deviation, float64(len(fair)))
+	s.measured[i] = m
+	return err
+}
+
+// affordable returns how many final repeats the budget of a run without a log has room for.
+func (s *search) affordable(i int) int {
+	_, spent := s.counts(i)
+	return int(min(int64(s.finalRepeats()), s.mostEvaluations()-spent))
+}
+
+func (s *search) fitnessOf(answers []genetic.Answer) (fitness []float64) {
+	for _, answer := range answers {
+		fitness = append(fitness, signed(s.problem, answer.Score.Objective))
+	}
+	return fitness
+}
+
+// warnOfNoise tells where a result may owe something to luck.
+func (s *search) warnOfNoise(result *Result) {
+	for i, m := range s.measured {
+		if m != nil && m.noise.IsBiased {
+			result.warn("lucky_draw", "the answers are noisy, and the run ended before it could repeat its best point, "+
+				"so the fitness is probably better than the truth; let it go on to its limit")
+		} else if s.isNoisy(i) && s.problem.Maximized != nil {
+			result.warn("noisy_front", "the answers are noisy, and most points of the front were evaluated once, "+
+				"so they are probably better than the truth; have the program average several runs")
+		}
+	}
+}
