@@ -172,6 +172,9 @@ func spellBytes(bytes float64) string {
 }
 
 func (d *device) newBackend(j *job, records []genetic.Record) (genetic.Backend, error) {
+	if j.isModelled() {
+		return j.newModelling(records), nil
+	}
 	const workersPerThread = 2 // so that one breeds while another waits for the card
 	pool := run.NewPool(run.Threads(j.Threads))
 	var evaluate genetic.Evaluator
@@ -226,6 +229,10 @@ func learnersOf(backend genetic.Backend) (learners []learner) {
 	case *host.Sampling:
 		for _, sampler := range b.Samplers {
 			learners = append(learners, sampler)
+		}
+	case *host.Modelling:
+		for _, search := range b.Searches {
+			learners = append(learners, search)
 		}
 	case *portfolio.Backend:
 		for _, r := range b.Runs {

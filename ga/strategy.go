@@ -11,6 +11,7 @@ import (
 
 // strategies lists every way to search. To add one, write a file like strategy_cma.go, and add a row here.
 var strategies = []strategy{
+	surrogateSearch{},
 	geneticAlgorithm{},
 	adaptivePortfolio{},
 	differentialEvolution{},
@@ -134,7 +135,7 @@ func (j *job) checkTraits() error {
 	switch flag := t.refusedFlag(&j.Options); {
 	case flag != "":
 		return fmt.Errorf("--strategy %s has no use for --%s; leave one of them out", t.name, flag)
-	case (t.takesOneObjective || j.samples()) && j.problem.Maximized != nil:
+	case t.takesOneObjective && j.problem.Maximized != nil:
 		other := differentialEvolution{}.traits().name
 		return fmt.Errorf("%s takes one objective; leave out --strategy, or use %s", t.phrase, other)
 	case j.Population < t.leastPopulation:

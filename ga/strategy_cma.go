@@ -11,7 +11,9 @@ import (
 type covarianceAdaptation struct{ sampling }
 
 func (covarianceAdaptation) traits() traits {
-	return traits{name: "cma", phrase: "CMA-ES", flags: []string{"sigma"}, leastPopulation: 2, restarts: true}
+	return traits{
+		name: "cma", phrase: "CMA-ES", flags: []string{"sigma"}, leastPopulation: 2, restarts: true, takesOneObjective: true,
+	}
 }
 
 // CMA-ES needs the fewest evaluations, so it suits costly problems, unless most of their variables are integers.
