@@ -5,6 +5,7 @@ type Directed struct{ m Map }
 
 // NewDirected makes the map of one or more cities. distance must be safe to call from several goroutines.
 func NewDirected(cities int, distance func(from, to int) int32) *Directed {
+	distance = withoutTolls(cities, distance)
 	m := Map{Cities: cities, Near: min(cities-1, maxNear), rowLength: int32(cities)}
 	m.compute = func(a, b int32) int64 { return int64(distance(int(a), int(b))) }
 	for from := range cities {

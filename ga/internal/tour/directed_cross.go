@@ -23,7 +23,7 @@ type DirectedAssembler struct {
 }
 
 // Cross tries offspring that are mother with one AB-cycle of father's edges, and writes the best to child.
-// If none is shorter, it copies or renews mother. The result does not depend on earlier calls.
+// If none is shorter, it copies, kicks or renews mother. The result does not depend on earlier calls.
 func (a *DirectedAssembler) Cross(d *Directed, child, mother, father []int32, seed uint64) {
 	m, n := &d.m, d.m.Cities
 	if len(a.next) != n {
@@ -46,8 +46,9 @@ func (a *DirectedAssembler) Cross(d *Directed, child, mother, father []int32, se
 		}
 		gain, taken := a.trade(m, int32(start))
 		gain -= a.joinSubtours(m)
-		// Ranking by gain alone makes a population alike too soon.
-		if merit := float64(gain) / float64(taken); merit > bestMerit {
+		// Ranking by gain alone makes a population alike too soon. So do copies of the father, which are common
+		// here, since directed tours differ by few cycles.
+		if merit := float64(gain) / float64(taken); merit > bestMerit && !slices.Equal(a.next, a.father) {
 			bestMerit = merit
 			copy(a.best, a.next)
 		}
@@ -58,9 +59,33 @@ func (a *DirectedAssembler) Cross(d *Directed, child, mother, father []int32, se
 	for i, city := 0, mother[0]; i < n; i, city = i+1, a.best[city] {
 		child[i] = city
 	}
-	if a.Renews && bestMerit == 0 && slices.Compare(mother, father) > 0 && m.Length(mother) == m.Length(father) {
+	if !a.Renews || bestMerit > 0 {
+		return
+	}
+	if slices.Compare(mother, father) > 0 && m.Length(mother) == m.Length(father) {
 		random.Shuffle(n, func(i, j int) { child[i], child[j] = child[j], child[i] })
 		d.Improve(child, a.subtour)
+	} else {
+		a.kick(d, child, random)
+	}
+}
+
+// kick makes a few steps of iterated local search, which brings in edges that no parent has.
+func (a *DirectedAssembler) kick(d *Directed, tour []int32, random *rand.Rand) {
+	const steps, exchanges = 4, 3
+	trial := a.next
+	for range steps {
+		copy(trial, tour)
+		for range exchanges {
+			cuts := [...]int{random.IntN(len(tour)), random.IntN(len(tour)), random.IntN(len(tour) + 1)}
+			slices.Sort(cuts[:])
+			slices.Reverse(trial[cuts[0]:cuts[1]])
+			slices.Reverse(trial[cuts[1]:cuts[2]])
+			slices.Reverse(trial[cuts[0]:cuts[2]])
+		}
+		if d.Improve(trial, a.subtour); d.m.Length(trial) < d.m.Length(tour) {
+			copy(tour, trial)
+		}
 	}
 }
 
