@@ -16,6 +16,8 @@ func TestSavedSystemsAreIntegrated(t *testing.T) { runOnSystems(t, "integrate.tx
 
 func TestKnownSystemsAreFitted(t *testing.T) { runOnSystems(t, "known.txtar", "") }
 
+func TestSeriesAreReadAsRecorded(t *testing.T) { runOnSystems(t, "recorded.txtar", "") }
+
 func TestSciPyIntegratesAnExportedSystem(t *testing.T) {
 	runOnSystems(t, "solve_ivp.txtar", need.Python(t, "scipy"))
 }

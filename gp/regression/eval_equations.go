@@ -30,7 +30,7 @@ type statement struct {
 var (
 	toPrimes = strings.NewReplacer("’", "'", "‘", "'", "′", "'", "´", "'", "″", "''", "”", "''", `"`, "''")
 
-	primedSide  = regexp.MustCompile(`^([^']+?)\s*('+)$`)
+	primedSide  = regexp.MustCompile(`^([^']+?)\s*('+)(?:\(t\))?$`)
 	leibnizSide = regexp.MustCompile(`^d(\^?2|²)?(.+?)\s*/\s*d(.+)$`)
 	startSide   = regexp.MustCompile(`^([^']+?)\s*('*)\s*\(\s*([-+]?[\d.]+(?:[eE][-+]?\d+)?)\s*\)$`)
 	squaredName = regexp.MustCompile(`(\^?2|²)$`)
@@ -248,7 +248,14 @@ func (e *Evaluation) layOut(survey *recipe.Survey, variables []model.Variable, e
 	}
 	k.hidden, e.known = append(k.hidden, rates...), k
 	time := variableOf(survey.Time).Name
+	isTimeT := fieldOf(survey, "t") == nil && !slices.Contains(slices.Concat(taken, names), "t") // as it is in dx/dt
 	for i := range rights {
+		rights[i] = anyName.ReplaceAllStringFunc(rights[i], func(name string) string {
+			if name == "t" && isTimeT {
+				return time
+			}
+			return name
+		})
 		if rights[i], err = k.withoutPrimes(rights[i], i >= len(k.states), names, rateNames, time); err != nil {
 			return nil, err
 		}
@@ -258,13 +265,14 @@ func (e *Evaluation) layOut(survey *recipe.Survey, variables []model.Variable, e
 
 var (
 	anyName = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
-	// This is a name, with any primes, or else a denominator as in dx/dt, or a time as in x(0).
-	nameInUse = regexp.MustCompile(`([\pL_][\pL\pN_]*)('*)(\s*/\s*d[\pL\pN_]+|\(\s*[-+]?[\d.]+\s*\))?`)
+	// This is a name, with any primes, or else a denominator as in dx/dt, or a time as in x(0) or x(t).
+	nameInUse = regexp.MustCompile(`([\pL_][\pL\pN_]*)('*)(\s*/\s*d[\pL\pN_]+|\(\s*(?:[-+]?[\d.]+|[\pL_][\pL\pN_]*)\s*\))?`)
 )
 
 func mentions(text, name string) bool { return slices.Contains(anyName.FindAllString(text, -1), name) }
 
-// withoutPrimes puts the name of a rate's variable in the place of x' or dx/dt. In a start, it writes x for x(0).
+// withoutPrimes puts the name of a rate's variable in the place of x' or dx/dt. It writes x for x(t) and,
+// in a start, for x(0).
 func (k *knownSystem) withoutPrimes(text string, isStart bool, states []string, rateNames map[string]string, time string) (
 	_ string, err error) {
 	return nameInUse.ReplaceAllStringFunc(text, func(use string) string {
@@ -274,8 +282,9 @@ func (k *knownSystem) withoutPrimes(text string, isStart bool, states []string, 
 		if state, _ := strings.CutPrefix(name, "d"); state != name && rateNames[state] != "" && (by == "d"+time || by == "dt") {
 			return rateNames[state]
 		}
-		if at, fault := strconv.ParseFloat(strings.Trim(rest, "() "), 64); isStart && fault == nil && at == k.startTime &&
-			slices.Contains(states, name) {
+		argument := strings.Trim(rest, "() ")
+		at, fault := strconv.ParseFloat(argument, 64)
+		if slices.Contains(states, name) && (isStart && fault == nil && at == k.startTime || !isStart && argument == time) {
 			rest = ""
 		}
 		if primes == "" {

@@ -71,6 +71,14 @@ func (e *Evaluation) runSystem(ctx context.Context) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.asked.Refit && !e.isSaved && slices.ContainsFunc(constants, func(c gp.Constant) bool { return c.PerGroup != nil }) {
+		err := e.checkGroupsHaveRuns(func(group int) bool {
+			return slices.ContainsFunc(e.system.series.Runs, func(r dynamics.Run) bool { return r.Group == group })
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
 	equations, err := e.equationsOf(rates, starts, constants)
 	if err != nil {
 		return nil, err

@@ -1,12 +1,13 @@
 package regression
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp"
 	"github.com/gpreg/gpreg/internal/dynamics"
@@ -56,12 +57,27 @@ func detectRates(p *Problem) (kind, error) {
 
 func isTimeInDays(p *Problem) bool { return recipe.OriginOf(p.rows.Recipe, p.spec.Time) != "" }
 
+// timesOf counts dates from the same origin as the time's variable does.
+func (p *Problem) timesOf(rows *recipe.Data) []float64 {
+	times := rows.Others[p.spec.Time]
+	if origin, isDate := datasets.ParseDate(recipe.OriginOf(p.rows.Recipe, p.spec.Time)); isDate {
+		times = slices.Clone(times)
+		floats.AddConst(-origin, times)
+	}
+	return times
+}
+
 // transform smooths the states, puts each target's rate in its place, and drops the rows whose rates are poor.
 func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error {
 	rows.Expand() // An integration reads every row of its variables.
 	fillsGaps := p.system != nil && !run.IsFromVersion1(p.options.Search.Journal.Resume)
-	if !fillsGaps {
+	if fillsGaps {
+		*rows = *rows.Keeping(p.usefulRows(rows))
+	} else {
 		*rows = *rows.Having(p.readTargets(), func(int) bool { return false })
+	}
+	if err := rows.CheckRows(); err != nil {
+		return err
 	}
 	s, err := newSamples(p, rows, fileName)
 	if err != nil {
@@ -71,6 +87,12 @@ func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error 
 	if p.known != nil {
 		p.known.addHidden(p, s)
 	} else if isTraining {
+		err := p.checkGroupsHaveRuns(func(group int) bool {
+			return p.system == nil || slices.ContainsFunc(s.runs, func(own []int) bool { return s.groups[own[0]] == group })
+		})
+		if err != nil {
+			return err
+		}
 		p.chooseOrder(s)
 	}
 	if p.options.Search.Order == 2 {
@@ -150,68 +172,4 @@ func (*rates) adjust(p *part, _ *recipe.Data, table *gp.Data) {
 
 func (p *Problem) rateUnit(column string) string {
 	return p.unitOf(column, false).Times(p.unitOf(p.spec.Time, true), -1).String()
-}
-
-// samples is the rows of a file as runs in time, with each state smoothed.
-type samples struct {
-	rows      *recipe.Data
-	times     []float64
-	groups    []int
-	runs      [][]int // the rows of each, by group
-	leastRows int     // of a run whose rates are good enough for the tables
-	states    []state // for each equation
-}
-
-type state struct {
-	column   string
-	measured []float64 // nil if it is hidden
-	dynamics.Motion
-	rate int // as in dynamics.State
-}
-
-func newSamples(p *Problem, rows *recipe.Data, fileName string) (*samples, error) {
-	s := &samples{rows: rows, times: rows.Others[p.spec.Time], groups: p.groupsOf(rows), leastRows: dynamics.UsualRows}
-	all, repeated := dynamics.Split(s.times, s.groups)
-	if repeated >= 0 {
-		return nil, fmt.Errorf("%s: line %d: the time is that of the row before; "+
-			"keep one row for each time, or name the column of experiments with --group", fileName, rows.Line(repeated))
-	}
-	if p.known != nil || p.system != nil && !run.IsFromVersion1(p.options.Search.Journal.Resume) {
-		all = dynamics.Rejoin(s.times, s.groups, all, func(own []int) bool {
-			return len(own) >= dynamics.LeastRows && (p.known == nil || p.known.started == nil) // A given start is the first's.
-		})
-	}
-	holdMost := func(least int) bool {
-		long := slices.DeleteFunc(slices.Clone(all), func(own []int) bool { return len(own) < least })
-		return 2*len(slices.Concat(long...)) >= len(s.times)
-	}
-	if !holdMost(dynamics.LeastRows) {
-		return nil, fmt.Errorf("%s: rates need %d rows in a row with %q rising, and most rows are not in such a run; "+
-			"sort them by time, or add rows", fileName, dynamics.LeastRows, p.spec.Time)
-	} else if !holdMost(dynamics.UsualRows) {
-		s.leastRows = dynamics.LeastRows
-	}
-	s.runs = slices.DeleteFunc(all, func(own []int) bool { return len(own) < dynamics.LeastRows })
-	if s.groups != nil {
-		slices.SortStableFunc(s.runs, func(a, b []int) int { return cmp.Compare(s.groups[a[0]], s.groups[b[0]]) })
-	}
-	estimate := dynamics.Estimate
-	if run.IsFromVersion1(p.options.Search.Journal.Resume) {
-		estimate = dynamics.EstimateAtEveryRow
-	}
-	for _, e := range p.equations {
-		if e.rateOf != "" {
-			continue
-		}
-		measured := rows.Column(e.target)
-		for _, own := range s.runs {
-			if len(slices.DeleteFunc(recipe.Pick(measured, own), math.IsNaN)) < 2 {
-				return nil, fmt.Errorf("%s: line %d starts a trajectory in which %.60q has under 2 values; fill some in, "+
-					"or leave out the run with --where", fileName, rows.Line(own[0]), e.target)
-			}
-		}
-		motion := estimate(s.times, measured, s.runs)
-		s.states = append(s.states, state{column: e.target, measured: measured, Motion: motion})
-	}
-	return s, nil
 }

@@ -174,7 +174,10 @@ func (r *rates) lastFollowed(p *Problem, k int, own thinnedRun, path []float64, 
 	const closeShare, closeDeviations = 0.1, 4
 	state := r.series.States[k]
 	smooth := r.series.Variables[state.Variable].Values
-	near := closeShare * stat.PopStdDev(smooth, nil)
+	near, deviation := closeShare*stat.PopStdDev(smooth, nil), 0.0
+	if n != nil { // The misfit of a wrong system passes for drifting noise, which must not excuse it.
+		deviation = min(n.Deviation, 2*roughness(r.series.Times[own.First:own.End], state.Measured[own.First:own.End], n))
+	}
 	for i, x := range path[1:] {
 		row, reach := own.First+(i+1)*own.stride, near
 		gap := math.Abs(x - smooth[row])
@@ -182,13 +185,34 @@ func (r *rates) lastFollowed(p *Problem, k int, own thinnedRun, path []float64, 
 			if math.IsNaN(state.Measured[row]) || slices.Contains(p.fitted.States[k].Strays, row) {
 				continue
 			}
-			gap, reach = min(gap, math.Abs(x-state.Measured[row])), reach+closeDeviations*n.Deviation*n.Scale(x, 0, 0)
+			gap, reach = min(gap, math.Abs(x-state.Measured[row])), reach+closeDeviations*deviation*n.Scale(x, 0, 0)
 		}
 		if !(gap <= reach) {
 			return i
 		}
 	}
 	return len(path) - 1
+}
+
+// roughness estimates the deviation of a noise with no model of the path, from how far each measurement lies from the line
+// through its neighbours. This is the estimator of Gasser, Sroka and Jennen-Steinmetz.
+func roughness(times, measured []float64, n *model.Noise) float64 {
+	squares, count := 0.0, 0.0
+	before, now := -1, -1
+	for after, y := range measured {
+		if math.IsNaN(y) {
+			continue
+		} else if before >= 0 {
+			share := (times[now] - times[before]) / (times[after] - times[before])
+			miss := (measured[now] - (1-share)*measured[before] - share*y) / n.Scale(measured[now], 0, 0)
+			squares, count = squares+miss*miss/(1+share*share+(1-share)*(1-share)), count+1
+		}
+		before, now = now, after
+	}
+	if !(squares > 0) {
+		return math.Inf(1)
+	}
+	return math.Sqrt(squares / count)
 }
 
 // checkFollows warns of a fitted system that explains little of a state. That is no fault if the errors are independent

@@ -102,7 +102,7 @@ func NewInput(times, values []float64, runs [][]int) Variable {
 	bends, count, steps := 0.0, 0.0, 0.0
 	for _, rows := range runs {
 		fillGaps(times, v.Values, rows)
-		for i := 1; i+1 < len(rows); i++ {
+		for i := 1; i+1 < len(rows) && len(rows) >= LeastRows; i++ {
 			before, now, after := rows[i-1], rows[i], rows[i+1]
 			share := (times[now] - times[before]) / (times[after] - times[before])
 			bend := 2 * (v.Values[now] - (1-share)*v.Values[before] - share*v.Values[after])

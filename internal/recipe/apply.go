@@ -137,8 +137,8 @@ func Read(ctx context.Context, r *Recipe, reader *datasets.Reader, target string
 func ReadWithGaps(ctx context.Context, r *Recipe, reader *datasets.Reader, targets []string, variables []Variable,
 	auxiliary Auxiliary) (*Data, error) {
 	var needed []Variable
-	target, others := targets[0], auxiliary.columnNames()
-	for _, name := range slices.Concat(targets, others) {
+	target := targets[0]
+	for _, name := range slices.Concat(targets, auxiliary.columnNames()) {
 		needed = append(needed, Variable{Column: name, Origin: OriginOf(r, name)})
 	}
 	b, err := r.bind(reader, append(needed, variables...))
@@ -168,5 +168,5 @@ func ReadWithGaps(ctx context.Context, r *Recipe, reader *datasets.Reader, targe
 		return nil, err
 	}
 	rows.notes, rows.warnings = append(Skipped(reader), rows.notes...), append(ReaderWarnings(reader), b.changes(f)...)
-	return rows.take(targets, variables, others)
+	return rows.take(targets, variables, auxiliary)
 }

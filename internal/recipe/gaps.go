@@ -96,12 +96,24 @@ func (d *Data) Having(targets []string, isUsed func(variable int) bool) *Data {
 			lost.add(v.Column, dropMissing(kept, d.valuesOrCodes(j)))
 		}
 	}
-	having := new(*d)
+	return d.less(kept, lost)
+}
+
+// Keeping is like Having for the rows that are marked. The others count as lacking the target.
+func (d *Data) Keeping(kept []bool) *Data {
+	lost := d.losses
+	lost.gaps = slices.Clone(lost.gaps)
+	lost.add(d.TargetName, len(kept)-countMarked(kept))
+	return d.less(kept, lost)
+}
+
+func (d *Data) less(kept []bool, lost losses) *Data {
+	left := new(*d)
 	if slices.Contains(kept, false) {
-		having = d.pick(marked(kept))
+		left = d.pick(marked(kept))
 	}
-	having.losses = lost
-	return having
+	left.losses = lost
+	return left
 }
 
 func countMarked(marks []bool) (count int) {

@@ -40,7 +40,7 @@ func (s *Survey) ChooseTarget() error {
 		}
 		t.Role = Target
 	}
-	s.requireAny(s.TargetNames())
+	s.targetless = s.requireAny(s.TargetNames())
 	if err := s.requireAuxiliary(); err != nil {
 		return err
 	} else if s.count == 0 {

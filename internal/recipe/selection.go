@@ -187,17 +187,26 @@ func (s *selection) require(column string, values []float64) {
 	s.count -= lost
 }
 
-// requireAny drops the rows that have none of some targets.
-func (s *selection) requireAny(targets []string) {
-	lost := 0
+// requireAny drops the rows that have none of some targets, and returns them.
+func (s *selection) requireAny(targets []string) (lost []int) {
 	for row, value := range s.columns[targets[0]].Values {
 		hasValue := func(target string) bool { return !math.IsNaN(s.columns[target].Values[row]) }
 		if value != value && s.kept[row] && !slices.ContainsFunc(targets[1:], hasValue) {
-			s.kept[row], lost = false, lost+1
+			s.kept[row], lost = false, append(lost, row)
 		}
 	}
-	s.add(targets[0], lost)
-	s.count -= lost
+	s.add(targets[0], len(lost))
+	s.count -= len(lost)
+	return lost
+}
+
+// restore brings back rows that were dropped for a gap in a column.
+func (s *selection) restore(column string, rows []int) {
+	for _, row := range rows {
+		s.kept[row] = true
+	}
+	s.add(column, -len(rows))
+	s.count, s.gaps = s.count+len(rows), slices.DeleteFunc(s.gaps, func(g gap) bool { return g.rows == 0 })
 }
 
 // read returns a target or an auxiliary column, or the places of a category's words, and remembers any word that the
@@ -230,15 +239,19 @@ func (s *selection) readFeatures(d *Data) {
 	}
 }
 
-// take returns the rows that have one of the targets, and all of the required columns.
-func (s *selection) take(targets []string, variables []Variable, required []string) (*Data, error) {
+// take returns the rows that have one of the targets, and every auxiliary column. In a time series a row needs no
+// target, since it may hold an input.
+func (s *selection) take(targets []string, variables []Variable, auxiliary Auxiliary) (*Data, error) {
+	required := auxiliary.columnNames()
 	d := &Data{Recipe: s.Recipe, TargetName: targets[0], Variables: variables, Others: map[string][]float64{}, table: s.table}
 	for _, name := range slices.Concat(targets, required) {
 		d.Others[name] = s.read(name)
 	}
-	if len(targets) > 1 {
+	switch {
+	case auxiliary.Time != "":
+	case len(targets) > 1:
 		s.requireAny(targets)
-	} else {
+	default:
 		s.require(d.TargetName, d.Others[d.TargetName])
 	}
 	for _, name := range required {

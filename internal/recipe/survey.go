@@ -33,13 +33,14 @@ type Survey struct {
 	Target *Field   // the first, once it is chosen
 	Auxiliary
 
-	targets   []*Field
-	complete  []bool // the rows that have every feature, once those are chosen
-	heldGroup *Field
-	reader    *datasets.Reader
-	choice    Choice
-	header    []string        // the file's own names, if the choice replaces them
-	variables map[string]bool // of the fields, in lower case
+	targets    []*Field
+	targetless []int  // the rows that were dropped for having none
+	complete   []bool // the rows that have every feature, once those are chosen
+	heldGroup  *Field
+	reader     *datasets.Reader
+	choice     Choice
+	header     []string        // the file's own names, if the choice replaces them
+	variables  map[string]bool // of the fields, in lower case
 }
 
 // Field is a column with its part in a fit.

@@ -95,7 +95,7 @@ func (s *Survey) mayPredict(f *Field) bool {
 	return (!f.isTarget || s.Time != "") && (f.auxiliary == "" || f.auxiliary == "--ode")
 }
 
-// Take returns some variables, in the rows that have a target and every auxiliary column.
+// Take returns some variables, in the rows that have every auxiliary column and, outside a time series, a target.
 func (s *Survey) Take(variables []Variable) (*Data, error) {
 	isUsed := map[string]bool{}
 	for _, name := range append(s.TargetNames(), s.Group) {
@@ -121,7 +121,11 @@ func (s *Survey) Take(variables []Variable) (*Data, error) {
 	}
 	s.warnOfValues(used)
 	s.warnOfHeader(used)
-	d, err := s.take(s.TargetNames(), variables, s.Auxiliary.columnNames())
+	if s.Time != "" {
+		s.restore(s.Target.Name, s.targetless)
+		s.targetless = nil
+	}
+	d, err := s.take(s.TargetNames(), variables, s.Auxiliary)
 	if err != nil {
 		return nil, err
 	}

@@ -62,6 +62,9 @@ func (p *Predictor) integrate(ctx context.Context, out io.Writer, reader *datase
 		return !slices.ContainsFunc(s.States, func(column int) bool { return math.IsNaN(s.Columns[column][rows[0]]) })
 	})
 	remarks := Remarks{Warnings: append(recipe.ReaderWarnings(reader), warnings...)}
+	if s.joinInputs(trajectories) {
+		remarks.Notes = []string{"Gaps in an input are filled along straight lines."}
+	}
 	cells, lost := append(display.Grid{p.statesHeader(s)}, make(display.Grid, len(s.lines))...), 0
 	startsAsFitted := false
 	for _, rows := range trajectories {
@@ -84,7 +87,8 @@ func (p *Predictor) integrate(ctx context.Context, out io.Writer, reader *datase
 		return Remarks{}, err
 	}
 	if startsAsFitted {
-		remarks.Notes = []string{"Where the file lacks a hidden state, the trajectory has the start that was fitted."}
+		remarks.Notes = append(remarks.Notes,
+			"Where the file lacks a hidden state, the trajectory has the start that was fitted.")
 	}
 	if lost > 0 {
 		remarks.Missing = "The states have no value in " + spell.Plural(lost, "row") +

@@ -108,6 +108,34 @@ func (s *system) read(ctx context.Context, reader *datasets.Reader) error {
 	return nil
 }
 
+// joinInputs leads the inputs from row to row as a fit does, but only as far as each trajectory has them. It reports
+// whether it has filled a gap.
+func (s *system) joinInputs(trajectories [][]int) (hasFilled bool) {
+	trajectory := s.saved.Parts()[0].Trajectory
+	s.Slopes = make([][]float64, len(s.Columns))
+	for j, v := range s.variables {
+		if slices.Contains(s.States, j) || v.Column == s.saved.Time || v.Level != "" {
+			continue
+		}
+		values := s.Columns[j]
+		var known [][]int
+		for _, rows := range trajectories {
+			for len(rows) > 0 && math.IsNaN(values[rows[len(rows)-1]]) {
+				rows = rows[:len(rows)-1]
+			}
+			if len(rows) > 0 && !math.IsNaN(values[rows[0]]) {
+				known = append(known, rows)
+				hasFilled = hasFilled || slices.ContainsFunc(rows, func(row int) bool { return math.IsNaN(values[row]) })
+			}
+		}
+		input := dynamics.NewInput(s.Times, values, known)
+		if s.Columns[j] = input.Values; trajectory != nil && trajectory.IsFitted {
+			s.Slopes[j] = input.Slopes
+		}
+	}
+	return hasFilled
+}
+
 // absentStates lists the hidden states for which a file has no column.
 func absentStates(saved *model.Model, reader *datasets.Reader) (absent []string) {
 	for _, part := range saved.Parts() {
