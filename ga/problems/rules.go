@@ -75,11 +75,16 @@ func (r *rules) newSystem(known []formula.Comparison) *repair.System {
 		clear(config.High[v.place:][:v.Length])
 	}
 	nodes := 1 << 22 // Any rules beyond these are left to the search.
-	for _, c := range known {
-		for _, f := range formula.Functions(c.Lead, &nodes) {
-			config.Constraints = append(config.Constraints, repair.Constraint{
-				Function: f, IsEquality: c.IsEquality, IsStrict: c.IsStrict,
-			})
+	for _, isEquality := range []bool{true, false} {
+		for _, c := range known {
+			if c.IsEquality != isEquality {
+				continue
+			}
+			for _, f := range formula.Functions(c.Lead, &nodes) {
+				config.Constraints = append(config.Constraints, repair.Constraint{
+					Function: f, IsEquality: c.IsEquality, IsStrict: c.IsStrict,
+				})
+			}
 		}
 	}
 	return repair.New(config)

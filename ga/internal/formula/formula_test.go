@@ -218,9 +218,42 @@ func TestCardRefusesWhatItCannotHold(t *testing.T) {
 	}
 }
 
+// matchTape checks that a scalar's tape has the value that its program has, if that is finite.
+func matchTape(t *testing.T, value *Value) *Function {
+	t.Helper()
+	budget := 1
+	f := Functions(value, &budget)[0]
+	want, _, _ := Compile([]*Value{value}, nil).NewExact().Explain(genetic.Bytes(genes))
+	if got := f.At(genes, new(Scratch)); math.Abs(got-want[0]) > 1e-6*(1+math.Abs(got)) && genetic.IsFinite(want) {
+		t.Errorf("the tape has %v, and the program %v", got, want[0])
+	}
+	return f
+}
+
+func TestGradientsAreThoseOfDifferences(t *testing.T) {
+	for text, isLinear := range map[string]bool{
+		"mean(x*w) - y/3 + sum(A @ x[2:]) - x[0]": true, "prod(x)/y + max(x)^y": false, "x[p] @ sin(x[:3])*sqrt(y) + A[k, p[1]]": false,
+	} {
+		value, _ := Objective(text, small)
+		f, s := matchTape(t, value), new(Scratch)
+		slopes := make([]float64, len(f.Genes))
+		if at := f.Gradient(genes, slopes, s); (f.Slopes != nil) != isLinear {
+			t.Errorf("%s: got the slopes %v", text, f.Slopes)
+		} else {
+			for i, gene := range f.Genes {
+				moved := slices.Clone(genes)
+				moved[gene] += 1e-7
+				if want := (f.At(moved, s) - at) / 1e-7; gene < 6 && math.Abs(slopes[i]-want) > 1e-4*(1+math.Abs(want)) {
+					t.Errorf("%s: gene %d has a slope of %v, want %v", text, gene, slopes[i], want)
+				}
+			}
+		}
+	}
+}
+
 func FuzzExpression(f *testing.F) {
 	for _, seed := range []string{
-		"sum(100*(x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)", "0 ≤ x[::-2]*[1, 2, 3] < y == mean(d)", "max(range(2, n)*(x + w)[-3:9:1])[0]", "prod(d[n-4:])/min(x, y", "x[", "sum(A[p][:, ::k] @ A.T[k, p])",
+		"sum(100*(x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)", "0 ≤ x[::-2]*[1, 2, 3] < y == mean(d)", "max(range(2, n)*(x + w)[-3:9:1])[0]", "prod(d[n-4:])/min(x, y", "x[", "sum(A[p][:, ::2].T @ A.T[k, p])", "max([x[p], w[p + 1]][:, k]*[[y, 1], [k, n]])", "(A*y)[p, -k][k - 2] + len(A[1:])",
 	} {
 		f.Add(seed)
 	}
@@ -243,6 +276,7 @@ func FuzzExpression(f *testing.F) {
 		for _, link := range links {
 			labels, leads = append(labels, link.Labels()...), append(leads, link.Lead)
 		}
+		matchTape(t, value)
 		if _, slacks, _ := Compile([]*Value{value}, leads).NewExact().Explain(genetic.Bytes(genes)); constraintErr == nil && len(slacks) != len(labels) {
 			t.Errorf("got %d slacks for %d labels", len(slacks), len(labels))
 		}

@@ -177,7 +177,7 @@ func (l *lowering) check(position int, v *Value) error {
 	switch isConstant := v.kind == constant || v.kind == matrix; {
 	case isConstant && !genetic.IsFinite(v.numbers):
 		return l.errorAt(position, "this has no finite value, whatever the variables are; check its constants")
-	case v.rows()[0].size > largestSize:
+	case slices.ContainsFunc(v.rows(), func(row *Value) bool { return row.size > largestSize }):
 		return l.errorAt(position, "each element of this has more than %d parts; name some of them with --let", largestSize)
 	case l.numbers > mostNumbers:
 		return l.errorAt(position, "the constant vectors hold more than %d numbers in all; shorten them", mostNumbers)
