@@ -190,6 +190,27 @@ func TestScoresDoNotDependOnTheBatch(t *testing.T) {
 	}
 }
 
+func TestLongSumsBecomeDotProducts(t *testing.T) {
+	random, x := rand.New(rand.NewPCG(5, 6)), make([]float64, 40)
+	for i := range x {
+		x[i] = random.NormFloat64()
+	}
+	scope := scopeOf(map[string]*Value{"x": Genes(0, len(x), nil)})
+	for range 50 {
+		text := "3"
+		for range 60 {
+			form := []string{"+ 2*X", "- X*3", "- X", "- 4*(X - 1)", "+ (X + 2)*5", "- (1 - (X - 7))", "+ sin(X)", "- 2*(1 - X)"}[random.IntN(8)]
+			text += strings.ReplaceAll(form, "X", fmt.Sprintf("x[%d]", random.IntN(len(x))))
+		}
+		v, _ := Objective(text, scope)
+		gathered := asDot(v)
+		got, _, _ := Compile([]*Value{v, gathered}, nil).NewExact().Explain(genetic.Bytes(x))
+		if math.Abs(got[0]-got[1]) > 1e-11 || gathered.size >= v.size {
+			t.Fatalf("%s: got %v, in %d parts for %d", text, got, gathered.size, v.size)
+		}
+	}
+}
+
 func TestPassesAreFew(t *testing.T) {
 	for text, want := range map[string][2]int{
 		"sum(x^2 + 10 - 10*cos(2*pi*x))": {1, 6},

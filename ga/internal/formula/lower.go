@@ -31,7 +31,8 @@ type lowering struct {
 	Scope
 	text    string
 	steps   []*Value
-	numbers int // in the constants that it has made
+	isLong  bool // it has more parts than a tree holds
+	numbers int  // in the constants that it has made
 }
 
 // Parse returns the value that a text spells. An error is a *formulas.Error.
@@ -85,6 +86,7 @@ func (l *lowering) parse(compare func(link grammar.Step, left, right *Value) err
 		return nil, err
 	}
 	l.steps = make([]*Value, len(parsed.Steps))
+	l.isLong = slices.ContainsFunc(parsed.Steps, func(step grammar.Step) bool { return step.Op == grammar.Group })
 	for i, step := range parsed.Steps {
 		if l.steps[i], err = l.column(step); err != nil {
 			return nil, l.errorAt(step.Position, "%w", err)
@@ -147,6 +149,9 @@ func (l *lowering) value(t tree.Tree) (*Value, error) {
 		v, err := l.value(arg)
 		if err != nil {
 			return nil, err
+		}
+		if l.isLong && root.Op != tree.Add && root.Op != tree.Sub {
+			v = asDot(v)
 		}
 		args = append(args, v)
 	}
