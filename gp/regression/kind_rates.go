@@ -73,6 +73,7 @@ func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error 
 	fillsGaps := p.system != nil && !run.IsFromVersion1(p.options.Search.Journal.Resume)
 	if fillsGaps {
 		*rows = *rows.Keeping(p.usefulRows(rows))
+		p.holdSwitches(rows)
 	} else {
 		*rows = *rows.Having(p.readTargets(), func(int) bool { return false })
 	}
@@ -125,7 +126,7 @@ func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error 
 		margin := dynamics.Margin(reach, len(own))
 		for i, row := range own {
 			nearest := min(max(i, margin), len(own)-1-margin)
-			if isKept[row] = i == nearest && len(own) >= s.leastRows; isTraining {
+			if isKept[row] = i == nearest && len(own) >= s.leastRows && !isAdded(rows, row); isTraining {
 				r.lines, r.proxies = append(r.lines, rows.Line(row)), append(r.proxies, rows.Line(own[nearest]))
 			}
 		}

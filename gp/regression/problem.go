@@ -183,7 +183,7 @@ func (p *Problem) notes(verb string) []string {
 		}
 	}
 	if p.system != nil {
-		rows = len(p.system.lines)
+		rows = len(slices.Compact(slices.Clone(p.system.lines))) // A switch adds a row on the same line.
 	}
 	notes := []string{fmt.Sprintf("%s %s from %s and %s.",
 		verb, strings.Join(labels, ", "), spell.Plural(len(columns), "column"), spell.Plural(rows, "row"))}

@@ -19,6 +19,7 @@ type System struct {
 	Times   []float64
 	Columns [][]float64 // those that are not states are inputs, and run straight from row to row
 	Slopes  [][]float64 // if set, those inputs that have some run along cubics
+	IsHeld  []bool      // if set, marks the inputs that keep their value until the next row
 
 	// IsRough asks for about five digits, and gives up sooner on a wild system. It suits trying many constants.
 	IsRough bool
@@ -133,11 +134,20 @@ func (in *integrator) cross(ctx context.Context, from, to int) bool {
 	return in.span >= 0
 }
 
+// ends returns an input at the beginning and the end of the time being crossed.
+func (in *integrator) ends(column int) (first, last float64) {
+	values := in.Columns[column]
+	if in.IsHeld != nil && in.IsHeld[column] {
+		return values[in.from], values[in.from]
+	}
+	return values[in.from], values[in.to]
+}
+
 // evaluate computes the rates some time into a step, with the state changed by in.change.
 func (in *integrator) evaluate(ahead float64, rates []float64) {
 	share := (in.done + ahead) / in.span
 	for _, j := range in.inputs {
-		first, last := in.Columns[j][in.from], in.Columns[j][in.to]
+		first, last := in.ends(j)
 		if in.point[j] = first + share*(last-first); in.Slopes != nil && in.Slopes[j] != nil {
 			in.point[j] = cubic(first, last, in.span*in.Slopes[j][in.from], in.span*in.Slopes[j][in.to], share)
 		}
@@ -182,7 +192,8 @@ func (in *integrator) linearise(h float64) bool {
 		differentiate(column, in.rates[i], func(k int, derivative float64) { in.jacobian[k*n+i] = derivative })
 	}
 	for _, column := range in.inputs {
-		speed := (in.Columns[column][in.to] - in.Columns[column][in.from]) / in.span
+		first, last := in.ends(column)
+		speed := (last - first) / in.span
 		differentiate(column, speed, func(k int, derivative float64) { in.drift[k] += derivative * speed })
 	}
 	return !floats.HasNaN(in.rates) && !floats.HasNaN(in.state)

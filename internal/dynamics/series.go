@@ -1,9 +1,7 @@
 package dynamics
 
 import (
-	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/gpreg/gpreg/tree"
 )
@@ -92,51 +90,4 @@ func (s *Series) Resampled(random *rand.Rand) *Series {
 		drawn.Weights[row] = s.weight(row) * random.ExpFloat64()
 	}
 	return &drawn
-}
-
-// NewInput returns a measured variable that is not a state, with any gaps filled along straight lines. If it is smooth
-// and clean, it runs along cubics.
-func NewInput(times, values []float64, runs [][]int) Variable {
-	const smoothShare = 0.1
-	v := Variable{Values: slices.Clone(values)}
-	bends, count, steps := 0.0, 0.0, 0.0
-	for _, rows := range runs {
-		fillGaps(times, v.Values, rows)
-		for i := 1; i+1 < len(rows) && len(rows) >= LeastRows; i++ {
-			before, now, after := rows[i-1], rows[i], rows[i+1]
-			share := (times[now] - times[before]) / (times[after] - times[before])
-			bend := 2 * (v.Values[now] - (1-share)*v.Values[before] - share*v.Values[after])
-			bends, count, steps = bends+bend*bend, count+1, steps+times[after]-times[now]
-		}
-	}
-	if bends > 0 {
-		if m := Estimate(times, v.Values, runs); !m.IsSmoothed() && m.Error*steps/count < smoothShare*math.Sqrt(bends/count) {
-			v.Slopes = m.Rates
-		}
-	}
-	return v
-}
-
-// fillGaps holds the first and the last value beyond them. A run that has none gets 0.
-func fillGaps(times, values []float64, rows []int) {
-	last := -1
-	for i := 0; i <= len(rows); i++ {
-		if i < len(rows) && math.IsNaN(values[rows[i]]) {
-			continue
-		}
-		for _, row := range rows[last+1 : i] {
-			switch {
-			case last < 0 && i == len(rows):
-				values[row] = 0
-			case last < 0:
-				values[row] = values[rows[i]]
-			case i == len(rows):
-				values[row] = values[rows[last]]
-			default:
-				a, b := rows[last], rows[i]
-				values[row] = values[a] + (values[b]-values[a])*(times[row]-times[a])/(times[b]-times[a])
-			}
-		}
-		last = i
-	}
 }

@@ -99,6 +99,9 @@ func (d *Data) Part(isMoved func(row int) bool) *Data {
 	return moved
 }
 
+// Repeating returns a copy with the rows in a list, which has every row and some more than once.
+func (d *Data) Repeating(rows []int) *Data { return d.pick(rows) }
+
 // pick returns a copy with some of the rows.
 func (d *Data) pick(rows []int) *Data {
 	picked := *d

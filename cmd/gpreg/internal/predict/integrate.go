@@ -62,9 +62,7 @@ func (p *Predictor) integrate(ctx context.Context, out io.Writer, reader *datase
 		return !slices.ContainsFunc(s.States, func(column int) bool { return math.IsNaN(s.Columns[column][rows[0]]) })
 	})
 	remarks := Remarks{Warnings: append(recipe.ReaderWarnings(reader), warnings...)}
-	if s.joinInputs(trajectories) {
-		remarks.Notes = []string{"Gaps in an input are filled along straight lines."}
-	}
+	remarks.Notes = s.joinInputs(trajectories)
 	cells, lost := append(display.Grid{p.statesHeader(s)}, make(display.Grid, len(s.lines))...), 0
 	startsAsFitted := false
 	for _, rows := range trajectories {

@@ -108,13 +108,17 @@ func (s *system) read(ctx context.Context, reader *datasets.Reader) error {
 	return nil
 }
 
-// joinInputs leads the inputs from row to row as a fit does, but only as far as each trajectory has them. It reports
-// whether it has filled a gap.
-func (s *system) joinInputs(trajectories [][]int) (hasFilled bool) {
+// joinInputs leads the inputs from row to row as a fit does, but only as far as each trajectory has them. It returns
+// notes on what it has assumed.
+func (s *system) joinInputs(trajectories [][]int) (notes []string) {
 	trajectory := s.saved.Parts()[0].Trajectory
-	s.Slopes = make([][]float64, len(s.Columns))
+	isFitted, hasGaps := trajectory != nil && trajectory.IsFitted, false // A fit to estimated rates never joined its inputs.
+	s.Slopes, s.IsHeld = make([][]float64, len(s.Columns)), make([]bool, len(s.Columns))
 	for j, v := range s.variables {
-		if slices.Contains(s.States, j) || v.Column == s.saved.Time || v.Level != "" {
+		if slices.Contains(s.States, j) || v.Column == s.saved.Time {
+			continue
+		} else if v.Level != "" { // Its gaps may be words that the model has not seen, so they stay.
+			s.IsHeld[j] = isFitted
 			continue
 		}
 		values := s.Columns[j]
@@ -125,15 +129,23 @@ func (s *system) joinInputs(trajectories [][]int) (hasFilled bool) {
 			}
 			if len(rows) > 0 && !math.IsNaN(values[rows[0]]) {
 				known = append(known, rows)
-				hasFilled = hasFilled || slices.ContainsFunc(rows, func(row int) bool { return math.IsNaN(values[row]) })
 			}
 		}
+		if s.IsHeld[j] = isFitted && dynamics.IsSwitched(values, trajectories); s.IsHeld[j] {
+			s.Columns[j] = dynamics.Held(values, known)
+			notes = append(notes, fmt.Sprintf("%.60q is taken to jump on the row that shows a new value.", v.Column))
+			continue
+		}
+		hasGaps = hasGaps || slices.ContainsFunc(recipe.Pick(values, slices.Concat(known...)), math.IsNaN)
 		input := dynamics.NewInput(s.Times, values, known)
-		if s.Columns[j] = input.Values; trajectory != nil && trajectory.IsFitted {
+		if s.Columns[j] = input.Values; isFitted {
 			s.Slopes[j] = input.Slopes
 		}
 	}
-	return hasFilled
+	if hasGaps {
+		notes = append(notes, "Gaps in an input are filled along straight lines.")
+	}
+	return notes
 }
 
 // absentStates lists the hidden states for which a file has no column.
