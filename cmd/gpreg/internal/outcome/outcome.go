@@ -189,14 +189,10 @@ func (o *Outcome) Infeasibility() error {
 	if best.Feasible {
 		return nil
 	}
-	if o.Evaluations == 0 && o.Stopped == run.Stagnation {
-		return fmt.Errorf("%w, and nothing was run, since no point was found that meets the constraints on the "+
-			"variables alone; loosen them, or the bounds", exit.ErrInfeasible)
-	}
 	if o.Evaluations == 0 {
 		for _, c := range best.Constraints { // Those that need no reply are checked before a program is run.
 			if c.Slack < 0 {
-				return fmt.Errorf("%w, so the program was never run; at best, %.60s fails by %s; "+
+				return fmt.Errorf("%w, and nothing was run; at best, %.60s fails by %s; "+
 					"loosen the constraints or the bounds", exit.ErrInfeasible, c.Expression, (0 - c.Slack).Rounded())
 			}
 		}
