@@ -49,6 +49,9 @@ func TestDefaultsSuitAnyPopulation(t *testing.T) {
 	for _, s := range specimens() {
 		problem := s.build(t)
 		for _, engine := range ga.Choices("engine") {
+			if engine == "annealing" { // It takes none of a specimen's operators.
+				continue
+			}
 			for _, population := range []int{1, 2, 3, 67} {
 				options := s.under(ga.Options{Engine: engine, Population: population})
 				options.Limits.Generations = 1

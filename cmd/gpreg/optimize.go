@@ -44,7 +44,7 @@ func newGACommand(streams *streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ga",
 		Short: "Optimise a problem with a genetic algorithm",
-		Long:  "Optimise a problem of bits, numbers or orders with a genetic algorithm or annealing.\n" + optimizeHelp,
+		Long:  "Optimise bits, numbers or orders with a genetic algorithm, or by annealing.\n" + optimizeHelp,
 		Example: `  gpreg ga --problem list
   gpreg ga --problem onemax --size 10000
   gpreg ga --problem tsp --input cities.tsp --time 10s -o tour.json
