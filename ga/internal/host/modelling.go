@@ -73,7 +73,7 @@ func (m *Modelling) round(ctx context.Context, deme int, r *genetic.Record) erro
 	} else if errors.Is(err, genetic.ErrFailing) && m.problem.IsCostly() {
 		search.ForgetFailures()
 	}
-	next := r.Generation + 1
+	next, choice := r.Generation+1, search.Choice()
 	var front [][]float64
 	if d.Objectives > 0 {
 		front, _ = search.Front()
@@ -85,9 +85,12 @@ func (m *Modelling) round(ctx context.Context, deme int, r *genetic.Record) erro
 		}
 		copy(d.Genome(slot), genomes[k])
 		d.Scores[slot] = answer.Score
-		if answer.Score.Beats(r.Best) || r.Improved == genetic.Unborn {
+		if answer.Score.Beats(r.Best) && choice == nil || r.Improved == genetic.Unborn {
 			copy(d.Best(), genomes[k])
-			r.Best, r.Improved = answer.Score, next
+			isFaint := answer.Score.Violation == r.Best.Violation && r.Best.Objective-answer.Score.Objective < search.Resolution()
+			if r.Best = answer.Score; !isFaint || r.Improved == genetic.Unborn {
+				r.Improved = next
+			}
 		}
 		if slices.ContainsFunc(front, func(genes []float64) bool { return slices.Equal(genes, requests[k].Genes) }) {
 			r.Improved = next
@@ -97,12 +100,12 @@ func (m *Modelling) round(ctx context.Context, deme int, r *genetic.Record) erro
 		return err
 	}
 	isSolved := r.Best.Meets(r.Goal)
-	if choice := search.Choice(); choice != nil {
+	if choice != nil {
 		copy(d.Best(), m.GenomeOf(choice.Genes))
 		r.Best, isSolved = choice.Score, choice.Score.Meets(r.Goal-3*choice.Error)
-		if r.Improved = next; search.Count > search.Horizon() { // Noise goes on giving records that mean nothing.
-			r.Improved = int64(search.Horizon()) / int64(d.Parents)
-		}
+	}
+	if search.IsHopeful() {
+		r.Improved = next
 	}
 	r.Evaluations = int64(search.Count)
 	if r.Generation = max(r.Generation, r.Evaluations/int64(d.Parents)-1); isSolved {

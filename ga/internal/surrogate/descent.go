@@ -21,6 +21,7 @@ type descent struct {
 	Region   region
 	IsPolish bool
 	Began    int     // the count of evaluations
+	First    int     // the index of its first sample
 	Gained   float64 // in merit, so far
 	Faint    int     // by how many the latest changes that noise could explain outnumber the others
 
@@ -36,7 +37,8 @@ func (s *Search) beginDescent(from *sample, radius float64) {
 	from.IsSettled, s.Explored = true, 0
 	s.Descents++
 	if len(s.axes) > 0 {
-		s.Descent = &descent{Region: s.newRegion(from.Genes, radius), Began: s.Count, Weights: make([]float64, s.outputs()-1)}
+		s.Descent = &descent{Region: s.newRegion(from.Genes, radius), Began: s.Count, First: len(s.Samples)}
+		s.Descent.Weights = make([]float64, s.outputs()-1)
 	}
 }
 
@@ -51,8 +53,9 @@ func (s *Search) beginPolish(from *sample) {
 }
 
 func (s *Search) endDescent() {
-	if best := s.best(); s.distance(best.Genes, s.Descent.Region.Centre) < guessRadius {
-		s.Shape = s.Descent.Region.Shape
+	r := s.Descent.Region
+	if best := s.best(); s.known[keyOf(best.Genes)] >= s.Descent.First || slices.Equal(best.Genes, r.Centre) {
+		s.Shape = r.Shape
 	}
 	s.Descent = nil
 }
@@ -113,8 +116,15 @@ func (s *Search) descend() {
 	d := s.Descent
 	s.judge()
 	f, centre := s.frameOf(d.Region), s.find(d.Region.Centre)
-	isOverdue := s.Count-d.Began > 200+60*len(s.axes) || s.IsNoisy && (d.Faint > len(s.axes)+2 || 4*s.Count > 3*s.Horizon())
-	if d.Region.Radius < leastRadius || isOverdue || s.hasMerged(f, centre) {
+	// A region that stays tiny for long has met a kink, and not a valley.
+	patience := 200 + 200*len(s.axes)
+	if d.Region.Radius < polishRadius/10 {
+		patience = 100 + 30*len(s.axes)
+	}
+	isOverdue := s.Count-d.Began > patience
+	isDrowned := s.IsNoisy && (d.Faint > len(s.axes)+2 || 4*s.Count > 3*s.horizon())
+	s.IsRough = s.IsRough || isOverdue
+	if d.Region.Radius < leastRadius || isOverdue || isDrowned || s.hasMerged(f, centre) {
 		s.endDescent()
 		return
 	}
@@ -154,7 +164,7 @@ func (s *Search) descend() {
 // hasMerged reports whether a descent has come to where an earlier one did better.
 func (s *Search) hasMerged(f frame, centre *sample) bool {
 	best := s.best()
-	isEarlier := s.known[keyOf(best.Genes)] < len(s.Samples)-(s.Count-s.Descent.Began)
+	isEarlier := s.known[keyOf(best.Genes)] < s.Descent.First
 	return best != centre && best.IsSettled && isEarlier && !s.Descent.IsPolish && s.violation(best.Outputs) == 0 &&
 		slices.Equal(best.Genes[:s.Integers], centre.Genes[:s.Integers]) &&
 		s.distance(best.Genes, f.centre) < guessRadius && s.gain(centre, best) > 0

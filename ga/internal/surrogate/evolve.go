@@ -1,28 +1,39 @@
 package surrogate
 
 import (
+	"slices"
+
 	"github.com/gpreg/gpreg/ga/internal/cma"
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
-func (s *Search) newEvolution() *cma.Strategy {
+// evolution is CMA-ES, from the best point that the models found.
+type evolution struct {
+	Start      []float64
+	Generation [][]float64 // the points that are being evaluated
+	IsWide     bool        // its first run has yet to settle on a basin
+	Saved      []byte      // the strategy's state, in a checkpoint
+}
+
+func (s *Search) newStrategy() *cma.Strategy {
 	population := cma.DefaultPopulation(len(s.Low))
 	population += (s.AtOnce - population%s.AtOnce) % s.AtOnce
 	return cma.New(cma.Config{
 		Low: s.Low, High: s.High, Integers: s.Integers, IsSingle: s.IsSingle,
-		Start: s.EvolvedFrom, Population: population, Seed: s.Seed,
+		Start: s.Evolution.Start, Population: population, Seed: s.Seed,
 	})
 }
 
-// evolve queues a generation of CMA-ES, which begins at the best point so far.
+// evolve queues a generation.
 func (s *Search) evolve() {
-	if s.evolution == nil {
-		s.EvolvedFrom = s.best().Genes
-		s.evolution = s.newEvolution()
+	e := &s.Evolution
+	if s.strategy == nil {
+		e.Start = s.best().Genes
+		s.strategy = s.newStrategy()
 	}
-	for _, point := range s.evolution.Ask() {
+	for _, point := range s.strategy.Ask() {
 		point, _ = s.snap(point)
-		s.Generation = append(s.Generation, point)
+		e.Generation = append(e.Generation, point)
 		s.request(point)
 	}
 	if len(s.Queue) == 0 { // Among integers it may stay on known points for long.
@@ -31,13 +42,26 @@ func (s *Search) evolve() {
 }
 
 func (s *Search) tellEvolution() {
-	scores := make([]genetic.Score, len(s.Generation))
-	for k, point := range s.Generation {
+	const mostWideGenerations = 100
+	e := &s.Evolution
+	scores := make([]genetic.Score, len(e.Generation))
+	for k, point := range e.Generation {
 		scores[k] = genetic.Worst()
 		if p := s.find(point); p != nil {
 			scores[k] = s.scoreOf(p)
 		}
 	}
-	s.evolution.Tell(scores)
-	s.Explored, s.Generation = s.Explored+1, nil
+	isFar := func(point []float64) bool { return s.distance(point, e.Generation[0]) > guessRadius }
+	e.IsWide = s.strategy.Run == 0 && slices.ContainsFunc(e.Generation, isFar) && s.strategy.Age < mostWideGenerations
+	s.strategy.Tell(scores)
+	s.Explored, e.Generation = s.Explored+1, nil
+}
+
+// IsHopeful reports whether a search that has not improved of late should still go on. Noise gives records that
+// mean nothing, so a noisy one is given a fixed count.
+func (s *Search) IsHopeful() bool {
+	if s.IsNoisy && s.Objectives == 1 {
+		return s.Count < s.horizon()
+	}
+	return s.Evolution.IsWide || s.IsRough && s.strategy != nil && s.strategy.Run == 0
 }

@@ -156,6 +156,20 @@ func (s *Search) Front() (genes, objectives [][]float64) {
 	return genes, objectives
 }
 
+// Resolution returns a gain in the objective that is mere rounding beside the spread of the first points.
+func (s *Search) Resolution() float64 {
+	var values []float64
+	for _, p := range s.Samples[:min(len(s.Samples), 2*len(s.Low)+5)] {
+		if p.Outputs != nil {
+			values = append(values, p.Objective)
+		}
+	}
+	if slices.Sort(values); values == nil {
+		return 0
+	}
+	return 1e-15 * (values[len(values)/2] - values[0])
+}
+
 // deviation returns the noise of an output, pooled over the repeats of some samples, and its degrees of freedom.
 func deviation(samples []*sample, k int) (_ float64, freedom int) {
 	squares := 0.0
@@ -176,7 +190,7 @@ func (s *Search) ForgetFailures() {
 	}
 	s.index()
 	if s.Count == 0 {
-		s.state = state{}
+		s.state, s.strategy = state{}, nil
 	} else if s.Descent != nil { // It has shrunk away from them.
 		s.find(s.Descent.Region.Centre).IsSettled, s.Descent = false, nil
 	}

@@ -35,9 +35,9 @@ type Config struct {
 type Search struct {
 	space
 	state
-	random    *rand.Rand
-	evolution *cma.Strategy
-	known     map[string]int // the index of each sample, by its genes
+	random   *rand.Rand
+	strategy *cma.Strategy  // of Evolution
+	known    map[string]int // the index of each sample, by its genes
 }
 
 // New begins a search. The bounds must be finite and in order, and Start within them.
@@ -67,8 +67,8 @@ func (s *Search) Tell(answers []genetic.Answer) {
 	s.Queue = s.Queue[len(answers):]
 }
 
-// Horizon returns the count of evaluations by which the stages are timed.
-func (s *Search) Horizon() int { return cmp.Or(s.Budget, 200+100*len(s.Low)) }
+// horizon returns the count of evaluations by which the stages are timed.
+func (s *Search) horizon() int { return cmp.Or(s.Budget, 200+100*len(s.Low)) }
 
 // reserved returns how many evaluations of the budget are left to the caller, to measure a noisy result.
 func (s *Search) reserved() int {
@@ -103,11 +103,15 @@ func (s *Search) isTestDue(best *sample) bool {
 }
 
 // hasPlenty reports whether so many points are known that a Gaussian process would see only a few of them.
-func (s *Search) hasPlenty() bool { return s.Objectives == 1 && s.Count >= 150+25*len(s.Low) }
+// That comes sooner if the budget leaves CMA-ES enough to converge.
+func (s *Search) hasPlenty() bool {
+	n := len(s.Low)
+	return s.Objectives == 1 && (s.Count >= 150+25*n || s.Count >= 60+15*n && s.Budget >= 200*n)
+}
 
 // plan moves the search on by one decision, which usually queues some requests.
 func (s *Search) plan() {
-	if s.Descent == nil && s.Generation == nil {
+	if s.Descent == nil && s.Evolution.Generation == nil {
 		s.forget()
 	}
 	best := s.best()
@@ -116,7 +120,7 @@ func (s *Search) plan() {
 		s.request(s.Start)
 	case s.left() == 1 && s.Count >= 30 && !s.IsNoisy && best != nil && best.Draws == 1 && s.Objectives == 1:
 		s.repeat(best, 1) // A rare stroke of luck would be the best of all.
-	case s.Generation != nil:
+	case s.Evolution.Generation != nil:
 		s.tellEvolution()
 	case s.Descent != nil:
 		s.descend()
@@ -137,7 +141,7 @@ func (s *Search) plan() {
 		s.repeat(best, 1)
 	case s.Objectives > 1:
 		s.explore()
-	case s.IsNoisy && 10*s.Count >= 3*s.Horizon():
+	case s.IsNoisy && 10*s.Count >= 3*s.horizon():
 		s.outlastNoise()
 	default:
 		s.alternate(best)
@@ -147,13 +151,13 @@ func (s *Search) plan() {
 // alternate shares the evaluations between looking for basins and descending into them.
 func (s *Search) alternate(best *sample) {
 	n := len(s.Low)
-	patience := min(2*n+4, s.Horizon()/6)
+	patience := min(2*n+4, s.horizon()/6)
 	if s.Descents == 0 && best.Residuals != nil {
 		patience = 0
 	}
 	isEnding := s.left() <= 3*n+5
 	// Descents gain nothing on some functions, so they get only a share of a long run.
-	mayDescend := !s.hasPlenty() || 5*s.LateDescending <= s.Count
+	mayDescend := !s.hasPlenty() || 10*s.LateDescending <= s.Count && !s.Evolution.IsWide
 	switch {
 	case !mayDescend && !isEnding:
 		s.evolve()
@@ -202,7 +206,7 @@ func (s *Search) repeat(of *sample, times int) {
 // design queues the centre and a Latin hypercube.
 func (s *Search) design() {
 	n := len(s.Low)
-	count := max(min(n+2, s.Horizon()/4), 2)
+	count := max(min(n+2, s.horizon()/4), 2)
 	count += (s.AtOnce - (count+1)%s.AtOnce) % s.AtOnce
 	s.HasDesign = true
 	s.request(s.at(func(int) float64 { return 0.5 }))
@@ -243,7 +247,7 @@ func (s *Search) probe(centre *sample) {
 	}
 	s.random.Shuffle(len(moves), func(a, b int) { moves[a], moves[b] = moves[b], moves[a] })
 	for _, point := range moves {
-		if len(s.Queue) < max(s.Horizon()/10, 4) {
+		if len(s.Queue) < max(s.horizon()/10, 4) {
 			s.request(point)
 		}
 	}

@@ -29,21 +29,19 @@ type state struct {
 
 	Descent        *descent // the one under way
 	Descents       int
+	IsRough        bool      // one of them could not converge
 	LateDescending int       // the evaluations of descents since there were plenty
 	Shape          []float64 // of the trust region in which the best point was found
 
-	EvolvedFrom []float64
-	Evolution   []byte      // the state of CMA-ES, in a checkpoint
-	Generation  [][]float64 // its points that are being evaluated
-
-	Surface *surface
+	Evolution evolution
+	Surface   *surface
 }
 
 // MarshalBinary returns the search's state.
 func (s *Search) MarshalBinary() (_ []byte, err error) {
 	saved := s.state
-	if s.evolution != nil {
-		if saved.Evolution, err = s.evolution.MarshalBinary(); err != nil {
+	if s.strategy != nil {
+		if saved.Evolution.Saved, err = s.strategy.MarshalBinary(); err != nil {
 			return nil, err
 		}
 	}
@@ -52,7 +50,7 @@ func (s *Search) MarshalBinary() (_ []byte, err error) {
 
 // UnmarshalBinary continues a search, in one that was made for the same problem.
 func (s *Search) UnmarshalBinary(data []byte) error {
-	s.state, s.evolution = state{}, nil
+	s.state, s.strategy = state{}, nil
 	if err := run.Decode(data, &s.state); err != nil {
 		return fmt.Errorf("the state of the surrogate is damaged: %w", err)
 	}
@@ -60,11 +58,11 @@ func (s *Search) UnmarshalBinary(data []byte) error {
 	if !s.isSound() {
 		return errors.New("the state of the surrogate does not fit this problem")
 	}
-	if s.Evolution == nil {
+	if s.Evolution.Saved == nil {
 		return nil
 	}
-	s.evolution, data, s.Evolution = s.newEvolution(), s.Evolution, nil
-	return s.evolution.UnmarshalBinary(data)
+	s.strategy, data, s.Evolution.Saved = s.newStrategy(), s.Evolution.Saved, nil
+	return s.strategy.UnmarshalBinary(data)
 }
 
 func (s *Search) isSound() bool {
@@ -76,5 +74,6 @@ func (s *Search) isSound() bool {
 	return !slices.ContainsFunc(s.Samples, isOdd) &&
 		!slices.ContainsFunc(s.Queue, func(r genetic.Request) bool { return len(r.Genes) != len(s.Low) }) &&
 		(s.Descent == nil || fits(s.Descent.Region) && s.find(s.Descent.Region.Centre) != nil) &&
+		(s.Evolution.Saved == nil || len(s.Evolution.Start) == len(s.Low)) &&
 		(s.Surface == nil || fits(s.Surface.Region))
 }

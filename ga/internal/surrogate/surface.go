@@ -85,9 +85,9 @@ func (s *Search) outlastNoise() {
 	switch {
 	case s.Surface != nil:
 		s.refitSurface()
-	case hasReals && 100*s.Count >= 37*s.Horizon():
+	case hasReals && 100*s.Count >= 37*s.horizon():
 		s.beginSurface(s.surest(1))
-	case !hasReals && s.Round%4 == 0 && 10*s.Count < 8*s.Horizon():
+	case !hasReals && s.Round%4 == 0 && 10*s.Count < 8*s.horizon():
 		s.explore()
 	default:
 		s.repeat(s.surest(-2), max(s.AtOnce, s.Count/200))
