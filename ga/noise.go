@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpreg/gpreg/internal/genetic"
@@ -91,7 +90,9 @@ func (s *search) watchNoise(ctx context.Context) error {
 // timeToMeasure returns about how long the final repeats of a noisy program will take.
 func (s *search) timeToMeasure() time.Duration {
 	if _, spent := s.counts(0); s.isNoisy(0) && s.problem.Maximized == nil && spent > 0 {
-		return time.Since(s.Start) / time.Duration(spent) * time.Duration(s.finalRepeats()+s.problem.Advice.AtOnce)
+		each := time.Since(s.Start) / time.Duration(spent)
+		// The workers that the limit cuts short must first be started again.
+		return each*time.Duration(s.finalRepeats()+s.problem.Advice.AtOnce) + s.Limits.Time/20
 	}
 	return 0
 }
@@ -155,12 +156,16 @@ func (s *search) measure(ctx context.Context, i int) error {
 	if m.noise.IsBiased {
 		fair = all
 	}
-	outputs := make([]float64, len(fair[0].Outputs))
-	for k, answer := range fair {
-		floats.AddScaled(outputs, 1/float64(k+1), floats.SubTo(make([]float64, len(outputs)), answer.Outputs, outputs))
+	// The fitness is averaged with the outputs, so that one which is an output equals it to the last digit.
+	last := len(fair[0].Outputs)
+	means := make([]float64, last+1)
+	for k, fitness := range s.fitnessOf(fair) {
+		for at, value := range append(slices.Clip(fair[k].Outputs), fitness) {
+			means[at] += (value - means[at]) / float64(k+1)
+		}
 	}
-	m.solution = s.problem.Runner.Solution(best, outputs)
-	m.solution.Fitness, m.noise.Deviation = stat.MeanStdDev(s.fitnessOf(fair), nil)
+	m.solution = s.problem.Runner.Solution(best, means[:last])
+	m.solution.Fitness, m.noise.Deviation = means[last], stat.StdDev(s.fitnessOf(fair), nil)
 	if len(fair) == 1 {
 		m.noise.Deviation = stat.StdDev(s.fitnessOf(all), nil)
 	}

@@ -101,6 +101,13 @@ func TestSurrogateFindsMinimaInFewEvaluations(t *testing.T) {
 				y[0] = square(x[0]-1) + square(x[1]-1) + 0*math.Sqrt(1-x[0]-x[1])
 			}}, []float64{0.5, 0.5},
 		},
+		"no bounds": {
+			costly{"x[2]", "f", "f", "", []string{"x=1,2"}, 70, func(x, y []float64) {
+				if y[0] = math.Cosh(x[0]-3) + math.Cosh(x[1]+2); floats.Norm(x, 1) > 100 {
+					t.Errorf("%v is far from the guess", x)
+				}
+			}}, []float64{3, -2},
+		},
 		"a narrow well at a guess": {
 			costly{"x[2]=-5:5", "f", "f", "", []string{"x=3.1,-1.9"}, 40, func(x, y []float64) {
 				y[0] = -math.Exp(-5*(square(x[0]-3)+square(x[1]+2))) - 0.5*math.Exp(-floats.Dot(x, x))

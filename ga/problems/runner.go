@@ -49,6 +49,17 @@ func (r *runner) Reserve(count int) {
 	}
 }
 
+func (r *runner) Likely() (low, high []float64) {
+	const reach = 0.7 // This gene is 15 times a variable's scale from its guess.
+	low, high = slices.Clone(r.problem.Low), slices.Clone(r.problem.High)
+	for _, v := range r.variables {
+		for i := v.place; i < v.place+v.count() && v.isUnbounded(); i++ {
+			low[i], high[i] = max(low[i], -reach), min(high[i], reach)
+		}
+	}
+	return low, high
+}
+
 func (r *runner) HasPermutation() bool { return r.permutations != nil }
 
 func (r *runner) Solution(g genetic.Genome, outputs []float64) genetic.Solution {

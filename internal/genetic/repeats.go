@@ -28,6 +28,9 @@ type Runner interface {
 	Reserve(count int)
 	// Rules returns a point's inequalities and then its equalities, with NaN for those that need an evaluation.
 	Rules(genes []float64) []float64
+	// Likely returns the box in which to look for basins. It is narrower than the genes' bounds where a variable
+	// has none, since the ends of its gene stand for values that few programs could take.
+	Likely() (low, high []float64)
 	// HasPermutation reports whether some genes stand for an order, which no smooth model describes.
 	HasPermutation() bool
 	// Solution spells out a genome as if it had given some outputs.

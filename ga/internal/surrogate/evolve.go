@@ -18,8 +18,9 @@ type evolution struct {
 func (s *Search) newStrategy() *cma.Strategy {
 	population := cma.DefaultPopulation(len(s.Low))
 	population += (s.AtOnce - population%s.AtOnce) % s.AtOnce
+	low, high := s.likelyWith(s.Evolution.Start)
 	return cma.New(cma.Config{
-		Low: s.Low, High: s.High, Integers: s.Integers, IsSingle: s.IsSingle,
+		Low: low, High: high, Integers: s.Integers, IsSingle: s.IsSingle,
 		Start: s.Evolution.Start, Population: population, Seed: s.Seed,
 	})
 }

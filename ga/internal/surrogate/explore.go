@@ -254,6 +254,7 @@ func (s *Search) nudge(from []float64, size float64) []float64 {
 		case chance > share:
 		case i >= s.Integers:
 			point[i] += size * s.widths[i] * s.random.NormFloat64()
+			point[i] = min(max(point[i], min(s.LikelyLow[i], from[i])), max(s.LikelyHigh[i], from[i]))
 		case !s.isWord(i):
 			point[i] += max(size*s.widths[i], 0.5) * s.random.NormFloat64()
 		case s.random.IntN(3) == 0:

@@ -34,7 +34,9 @@ type frame struct {
 
 func (s *space) frameOf(r region) frame {
 	n := len(s.axes)
-	f := frame{s, r.Centre, new(mat.Dense), mat.NewDense(n, n, slices.Clone(r.Shape))}
+	near := *s // A step may leave the likely box only by a little.
+	near.Low, near.High = s.likelyWith(r.Centre)
+	f := frame{&near, r.Centre, new(mat.Dense), mat.NewDense(n, n, slices.Clone(r.Shape))}
 	_ = f.to.Inverse(f.from) // reshape keeps it well conditioned.
 	f.to.Apply(func(_, a int, x float64) float64 { return x / r.Radius / s.widths[s.axes[a]] }, f.to)
 	f.from.Apply(func(a, _ int, x float64) float64 { return x * r.Radius * s.widths[s.axes[a]] }, f.from)

@@ -21,6 +21,9 @@ type Config struct {
 	Start      []float64 // a guess, or nil
 	IsSingle   bool      // genes are rounded to float32
 
+	// The search leaves this box only downhill. It is the whole one if it is nil.
+	LikelyLow, LikelyHigh []float64
+
 	// These are set if some constraints need no evaluation. Repair is that of genetic.Problem. Rules gives
 	// the inequalities and then the equalities of a point, with NaN for those that do need one.
 	Repair func(genes []float64) (violation float64)
@@ -158,14 +161,17 @@ func (s *Search) alternate(best *sample) {
 	isEnding := s.left() <= 3*n+5
 	// Descents gain nothing on some functions, so they get only a share of a long run.
 	mayDescend := !s.hasPlenty() || 10*s.LateDescending <= s.Count && !s.Evolution.IsWide
+	needsPolish := best.IsSettled && !best.IsPolished && !s.IsNoisy
 	switch {
+	case needsPolish && s.hasPlenty() && !s.IsRough:
+		s.beginPolish(best)
 	case !mayDescend && !isEnding:
 		s.evolve()
 	case !best.IsSettled && (s.Descents > 0 || s.Explored >= patience):
 		s.beginDescent(best, firstRadius)
 	case best.IsSettled && !best.IsProbed && s.Integers > 0:
 		s.probe(best)
-	case best.IsSettled && !best.IsPolished && !s.IsNoisy && (isEnding || s.Explored >= patience && s.Descents > 1):
+	case needsPolish && (isEnding || s.Explored >= patience && s.Descents > 1):
 		s.beginPolish(best)
 	case s.Explored >= patience && s.beginElsewhere():
 	case s.hasPlenty():

@@ -16,6 +16,9 @@ type space struct {
 
 func newSpace(config Config) space {
 	s := space{Config: config}
+	if s.LikelyLow == nil {
+		s.LikelyLow, s.LikelyHigh = s.Low, s.High
+	}
 	for i, low := range config.Low {
 		s.widths = append(s.widths, cmp.Or(config.High[i]-low, 1))
 		if low < config.High[i] && !s.isWord(i) {
@@ -28,15 +31,25 @@ func newSpace(config Config) space {
 func (s *space) isWord(i int) bool { return s.Categories != nil && s.Categories[i] }
 func (s *space) diagonal() float64 { return math.Sqrt(float64(len(s.Low))) }
 
-// at returns the point at some share of each range.
+// at returns the point at some share of each likely range.
 func (s *space) at(share func(i int) float64) []float64 {
 	point := make([]float64, len(s.Low))
-	for i, low := range s.Low {
-		if point[i] = low + share(i)*s.widths[i]; i < s.Integers {
+	for i, low := range s.LikelyLow {
+		if point[i] = low + share(i)*(s.LikelyHigh[i]-low); i < s.Integers {
 			point[i] = low + math.Floor(share(i)*(s.widths[i]+1))
 		}
 	}
 	return point
+}
+
+// likelyWith returns the likely box, stretched if a point lies beyond it.
+func (s *space) likelyWith(point []float64) (low, high []float64) {
+	for i, x := range point {
+		room := s.widths[i] / 100
+		low = append(low, max(min(s.LikelyLow[i], x-room), s.Low[i]))
+		high = append(high, min(max(s.LikelyHigh[i], x+room), s.High[i]))
+	}
+	return low, high
 }
 
 func (s *space) anywhere(random *rand.Rand) []float64 {
