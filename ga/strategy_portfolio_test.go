@@ -34,6 +34,9 @@ func TestDefaultSolvesEachKindOfProblem(t *testing.T) {
 		{"many variables at their bounds", minimising("sum((x - range(400)/100)^2) - sum((range(100)/100)^2)"), "x[400]=0:3", "", 1e-9, 9000},
 		{"one variable", minimising("abs(x - 2) + 1 - cos(30*(x - 2))"), "x=-9:9", "", 1e-9, 2000},
 		{"mixed variables", minimising("sum((k - 2*x)^2 + (x - 1.5)^2) + (d - 10)^2"), "k[3]=-9:9:int x[3]=-5:5 d=8,10,13", "", 1e-10, 6000},
+		{
+			"a choice of items", subjectTo("-sum(range(80)*b)", "sum(b) <= 10", "sum(b[::2]) >= 5"), "b[80]=0:1:int", "", -745, 15_000,
+		},
 		{"a region of NaN", minimising("sqrt(x + y - 1) + (x - y)^2"), "x=-5:5 y=-5:5", "", 1e-4, 20_000},
 		{"a wide range", minimising("(x - 3)^2 + 5*(x - y)^2"), "x=-1e12:1e12 y=-1e12:1e12", "", 1e-10, 2000},
 		{

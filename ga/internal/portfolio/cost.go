@@ -18,7 +18,8 @@ func (r *Run) askingTime(rows int) float64 {
 // methods' own arithmetic hardly matters. The limits themselves are not consulted, so a longer run extends a shorter one.
 func (r *Run) isOpening() bool {
 	const perVariable, mostNanoseconds = 3000, 2e8
-	return r.Spent < perVariable*int64(r.Length) && float64(r.Spent)*cma.Nanoseconds(r.Length) < mostNanoseconds
+	isShort := r.Spent < perVariable*int64(r.Length) && float64(r.Spent)*cma.Nanoseconds(r.Length) < mostNanoseconds
+	return isShort && !r.isDiscrete()
 }
 
 // charge adds to a method's turn. The unit of cost is an evaluation by differential evolution.
@@ -37,12 +38,14 @@ func (r *Run) isTurnOver(method int) bool {
 }
 
 func (r *Run) endTurn(method int) {
-	share := laterShares[method]
+	share := sharesOf[method].later
 	switch isRough := r.Integers > 0 || r.HasViolated; {
 	case r.isOpening() && isRough:
-		share = roughShares[method]
+		share = sharesOf[method].rough
 	case r.isOpening():
-		share = openingShares[method]
+		share = sharesOf[method].opening
+	case r.isDiscrete():
+		share = sharesOf[method].discrete
 	case method == byMultistart && r.Starts.Differing == 0 && !r.Starts.findsOneBasin():
 		share = leaderShare // A few more descents may show that there is nothing left to find.
 	}

@@ -1,6 +1,7 @@
 // Package portfolio minimises a cheap function by several methods at once, and moves the budget to the one that is
-// gaining. They are differential evolution, CMA-ES with restarts, a search along each coordinate, and quasi-Newton
-// descents from the best point and from new ones. They share only that best point, the incumbent.
+// gaining. They are differential evolution, CMA-ES with restarts, a search along each coordinate, mutations of the
+// whole genes, and quasi-Newton descents from the best point and from new ones. They share only that best point,
+// the incumbent.
 //
 // A generation is as many evaluations as differential evolution has parents, whichever methods make them.
 package portfolio
@@ -73,6 +74,7 @@ type state struct {
 	Finish, Multistart descentState
 	Starts             startsState
 	Line               lineState
+	Neighbours         neighbourState
 	Regimes            regimes
 }
 
@@ -86,6 +88,7 @@ func newRun(c Config, seed uint64, e *evolution) *Run {
 		byFinish:      r.finish,
 		byCoordinates: &coordinates{space: s, lineState: &r.Line, best: &r.Best},
 		byMultistart:  &multistart{descent{space: s, descentState: &r.Multistart}, &r.Starts, &r.Best},
+		byNeighbours:  &neighbours{space: s, neighbourState: &r.Neighbours, best: &r.Best},
 		byCMA:         r.restarts,
 	}
 	r.shown = c.Plan.Deme(genetic.Allocate(c.Plan.Bytes))
@@ -144,6 +147,8 @@ func (r *Run) isAble(method int) bool {
 	switch method {
 	case byFinish:
 		return len(r.reals) > 0 && !r.finish.isIdle()
+	case byNeighbours:
+		return r.Integers > 0
 	case byMultistart:
 		return len(r.reals) > 0
 	}

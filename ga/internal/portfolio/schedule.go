@@ -6,6 +6,7 @@ import "math"
 const (
 	byFinish = iota
 	byCoordinates
+	byNeighbours
 	byMultistart
 	byCMA
 	byEvolution
@@ -14,14 +15,24 @@ const (
 	byImmigration = methods
 )
 
-// The shares of the methods. In the opening they are of evaluations, of which CMA-ES makes the best use, unless some
-// variables are whole or some points infeasible. Later they are of the modelled time, in which differential evolution
-// scores the most points.
-var (
-	openingShares = [methods]float64{byFinish: 1, byCoordinates: 1, byMultistart: 1.5, byCMA: 7, byEvolution: 0.75}
-	roughShares   = [methods]float64{byFinish: 1, byCoordinates: 1, byMultistart: 1.5, byCMA: 4, byEvolution: 4}
-	laterShares   = [methods]float64{byFinish: 1, byCoordinates: 1, byMultistart: 1.5, byCMA: 3, byEvolution: 5}
-)
+// shares are the parts of the budget that a method gets while none is gaining.
+type shares struct {
+	// In the opening they are of evaluations. CMA-ES makes the best use of those, unless the problem is rough:
+	// some variables are whole, or some points infeasible.
+	opening, rough float64
+	// Later they are of the modelled time, in which differential evolution scores the most points.
+	// Where most variables are whole, it is the surest from the start.
+	later, discrete float64
+}
+
+var sharesOf = [methods]shares{
+	byFinish:      {opening: 1, rough: 1, later: 1, discrete: 1},
+	byCoordinates: {opening: 1, rough: 1, later: 1, discrete: 0.5},
+	byNeighbours:  {rough: 1, later: 1, discrete: 1.5},
+	byMultistart:  {opening: 1.5, rough: 1.5, later: 1.5, discrete: 1.5},
+	byCMA:         {opening: 7, rough: 4, later: 3, discrete: 1},
+	byEvolution:   {opening: 0.75, rough: 4, later: 5, discrete: 12},
+}
 
 const (
 	// leaderShare is added to the share of the method that is gaining fastest.

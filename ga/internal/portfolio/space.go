@@ -55,6 +55,8 @@ func (s *space) at(i int, share float64) float64 {
 	return s.nearest(i, s.Low[i]+share*s.width(i))
 }
 
+func (s *space) isDiscrete() bool { return 2*s.Integers > s.Length }
+
 func (s *space) isCategory(i int) bool { return s.Categories != nil && s.Categories[i] }
 
 // random returns the generator for a method's count'th decision.
