@@ -78,9 +78,9 @@ func (s *search) watchNoise(ctx context.Context) error {
 			}
 		}
 	}
-	if s.isNoisy(0) && s.problem.Maximized == nil && s.modelling() == nil {
+	if s.isNoisy(0) && s.problem.Maximized == nil {
 		s.problem.Runner.Reserve(s.finalRepeats())
-		for i := range s.records { // One lucky draw reaches no target.
+		for i := 0; i < len(s.records) && !s.isModelled(); i++ { // One lucky draw reaches no target.
 			s.records[i].Goal = math.Inf(-1)
 		}
 	}
