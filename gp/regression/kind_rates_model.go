@@ -124,7 +124,7 @@ func (r *rates) finish(ctx context.Context, p *Problem, m *model.Model, best []g
 		runs = p.fitted.Runs
 		r.addOutcome(p, m, all)
 	}
-	for i, own := range thinnedRuns(runs) {
+	for i, own := range r.thinned(runs) {
 		s := dynamics.System{Times: own.pick(r.series.Times), IsResolved: p.fitted != nil}
 		for _, v := range r.series.Variables {
 			s.Columns = append(s.Columns, own.pick(v.Values))
@@ -179,7 +179,7 @@ func (r *rates) lastFollowed(p *Problem, k int, own thinnedRun, path []float64, 
 		deviation = min(n.Deviation, 2*roughness(r.series.Times[own.First:own.End], state.Measured[own.First:own.End], n))
 	}
 	for i, x := range path[1:] {
-		row, reach := own.First+(i+1)*own.stride, near
+		row, reach := own.rows[i+1], near
 		gap := math.Abs(x - smooth[row])
 		if n != nil {
 			if math.IsNaN(state.Measured[row]) || slices.Contains(p.fitted.States[k].Strays, row) {
@@ -231,29 +231,44 @@ func (p *Problem) checkFollows(all []model.Trajectory) []model.Warning {
 	return nil
 }
 
-// thinnedRun is every so many rows of a run.
+// thinnedRun is the rows of a run that a model keeps.
 type thinnedRun struct {
 	dynamics.Run
-	stride int
+	rows []int
 }
 
-func thinnedRuns(runs []dynamics.Run) (thinned []thinnedRun) {
+// thinned keeps every so many rows, with as large a share of each state's measurements, and both sides of each switch.
+func (r *rates) thinned(runs []dynamics.Run) (thinned []thinnedRun) {
 	const mostRows = 20_000
-	rows := 0
-	for _, r := range runs {
-		rows += r.End - r.First
+	total := 0
+	for _, run := range runs {
+		total += run.End - run.First
 	}
-	for _, r := range runs {
-		thinned = append(thinned, thinnedRun{r, 1 + (rows-1)/mostRows})
+	stride := 1 + (total-1)/mostRows
+	for _, run := range runs {
+		own, counts := thinnedRun{Run: run}, make([]int, len(r.series.States))
+		for row := run.First; row < run.End; row++ {
+			isKept := (row-run.First)%stride == 0 || r.lines[row-1] == r.lines[row] ||
+				row+1 < run.End && r.lines[row+1] == r.lines[row]
+			for k, state := range r.series.States {
+				if state.Measured != nil && !math.IsNaN(state.Measured[row]) {
+					isKept, counts[k] = isKept || counts[k]%stride == 0, counts[k]+1
+				}
+			}
+			if isKept {
+				own.rows = append(own.rows, row)
+			}
+		}
+		thinned = append(thinned, own)
 	}
 	return thinned
 }
 
-func (r thinnedRun) pick(values []float64) (picked []float64) {
-	for row := r.First; row < r.End && values != nil; row += r.stride {
-		picked = append(picked, values[row])
+func (r thinnedRun) pick(values []float64) []float64 {
+	if values == nil {
+		return nil
 	}
-	return picked
+	return recipe.Pick(values, r.rows)
 }
 
 func errorsAlong(runs []model.Run) (rmse, r2 model.Score) {

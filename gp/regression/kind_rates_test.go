@@ -190,6 +190,33 @@ func TestALongSeriesIsAveragedWithoutBias(t *testing.T) {
 	}
 }
 
+func TestARarelyMeasuredStateOfALongSeriesKeepsItsErrors(t *testing.T) {
+	t.Parallel()
+	e := experiment{rates: "-0.5*x; -y", starts: [][]float64{{5, 2}}, times: evenly(20_100, 4), noise: 0.02}
+	e.spoil = func(row int, cells []string) {
+		if row%10 != 5 {
+			cells[2] = ""
+		}
+	}
+	options := regression.EvalOptions{Options: regression.Options{Kinds: map[string]string{"ode": "t"}}}
+	source := regression.NewSource("series.csv", strings.NewReader(e.csv(t, 1)))
+	given, err := regression.PrepareFormula(t.Context(), "x' = -0.5*x; y' = -y", source, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := given.Run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, part := range m.Parts() {
+		path := part.Trajectory
+		if !(math.Abs(path.Noise.Deviation/e.noise-1) < 0.06 && math.Abs(float64(path.RMSE)/e.noise-1) < 0.06) {
+			t.Errorf("%s has errors of %v and an RMSE of %v, and both should be %v",
+				part.Target, path.Noise.Deviation, path.RMSE, e.noise)
+		}
+	}
+}
+
 func TestStandardErrorsOfASystemAreTrue(t *testing.T) {
 	const trials = 20
 	e := experiment{rates: "-0.437*x", starts: [][]float64{{5}}, times: evenly(25, 8), noise: 0.1}

@@ -87,7 +87,9 @@ func (s *Series) thinned(stride int) (runs [][]int) {
 // average gives each row of a thinned series the mean of the noisy measurements that are nearest to it. That mean is taken
 // of their distances from a parabola along the smoothed state, so a curved path does not bias it.
 func (s *Series) average(short *Series, rows []int) {
-	short.Weights = make([]float64, len(rows))
+	for k := range short.States {
+		short.States[k].Weights = make([]float64, len(rows))
+	}
 	for _, r := range short.Runs {
 		for i := r.First; i < r.End; i++ {
 			first, end := (rows[max(i-1, r.First)]+rows[i]+1)/2, (rows[i]+rows[min(i+1, r.End-1)]+1)/2
@@ -103,25 +105,19 @@ func (s *Series) average(short *Series, rows []int) {
 				sum, weights := 0.0, 0.0
 				for row := first; row < end; row++ {
 					if y := state.Measured[row]; !math.IsNaN(y) {
-						sum += s.weight(row) * (y - s.through(around, smooth, s.Times[row]))
-						weights += s.weight(row)
+						sum += s.Weight(k, row) * (y - s.through(around, smooth, s.Times[row]))
+						weights += s.Weight(k, row)
 					}
 				}
-				if isClean := slices.Equal(smooth[first:end], state.Measured[first:end]); !isClean {
-					short.States[k].Measured[i] = s.through(around, smooth, short.Times[i]) + sum/weights
-					short.Weights[i] = max(short.Weights[i], weights)
+				own := &short.States[k]
+				if isClean := slices.Equal(smooth[first:end], state.Measured[first:end]); isClean {
+					own.Weights[i] = s.Weight(k, rows[i])
+				} else {
+					own.Measured[i], own.Weights[i] = s.through(around, smooth, short.Times[i])+sum/weights, weights
 				}
 			}
-			short.Weights[i] = max(short.Weights[i], s.weight(rows[i]))
 		}
 	}
-}
-
-func (s *Series) weight(row int) float64 {
-	if s.Weights == nil {
-		return 1
-	}
-	return s.Weights[row]
 }
 
 // through returns Lagrange's polynomial through the values at some rows, at a time.

@@ -21,7 +21,7 @@ func TestCondensedRowsAreUnbiasedAndKnowTheirWeights(t *testing.T) {
 	short, _ := seriesOf(times, sampled(times, func(t float64) float64 { return math.Sin(t) + noise*random.NormFloat64() })).Condensed(300, 3)
 	squares := 0.0
 	for i, time := range short.Times {
-		squares += short.Weights[i] * math.Pow((short.States[0].Measured[i]-math.Sin(time))/noise, 2)
+		squares += short.Weight(0, i) * math.Pow((short.States[0].Measured[i]-math.Sin(time))/noise, 2)
 	}
 	if mean := squares / float64(len(short.Times)); len(short.Runs) != 1 || len(short.Times) > 450 || mean < 0.8 || mean > 1.3 {
 		t.Errorf("%d rows in %d runs have a mean squared error of %v variances", len(short.Times), len(short.Runs), mean)

@@ -26,6 +26,8 @@ type State struct {
 	Variable int
 	// Measured is NaN in a gap, and nil if the state is hidden.
 	Measured []float64
+	// Weights, if set, take the place of the rows'. An averaged row may stand for more measurements of one state than another.
+	Weights []float64
 	// Rate is the index of the hidden state that is this one's rate of change, in an equation of the second order.
 	// Otherwise it is 0.
 	Rate int
@@ -59,6 +61,21 @@ func cubic(from, to, fromSlope, toSlope, share float64) float64 {
 	return from + share*change + share*(1-share)*((1-share)*(fromSlope-change)-share*(toSlope-change))
 }
 
+// Weight is that of state k's measurement on a row.
+func (s *Series) Weight(k, row int) float64 {
+	if own := s.States[k].Weights; own != nil {
+		return own[row]
+	}
+	return s.rowWeight(row)
+}
+
+func (s *Series) rowWeight(row int) float64 {
+	if s.Weights == nil {
+		return 1
+	}
+	return s.Weights[row]
+}
+
 // Groups counts the groups.
 func (s *Series) Groups() int { return s.Runs[len(s.Runs)-1].Group + 1 }
 
@@ -72,7 +89,7 @@ func (s *Series) Map(replace func(values []float64) []float64) *Series {
 	}
 	mapped := &Series{Times: each(s.Times), Runs: s.Runs, Weights: each(s.Weights), Time: s.Time, Usable: s.Usable}
 	for _, state := range s.States {
-		state.Measured = each(state.Measured)
+		state.Measured, state.Weights = each(state.Measured), each(state.Weights)
 		mapped.States = append(mapped.States, state)
 	}
 	for _, v := range s.Variables {
@@ -87,7 +104,7 @@ func (s *Series) Resampled(random *rand.Rand) *Series {
 	drawn := *s
 	drawn.Weights = make([]float64, len(s.Times))
 	for row := range drawn.Weights {
-		drawn.Weights[row] = s.weight(row) * random.ExpFloat64()
+		drawn.Weights[row] = s.rowWeight(row) * random.ExpFloat64()
 	}
 	return &drawn
 }

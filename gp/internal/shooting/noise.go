@@ -245,9 +245,7 @@ func (t *Table) weighMeasurements(w *weighting, p *Path, k int, n Noise) {
 		}
 		// A rough path may pass through 0 where the measurements do not.
 		scale := n.Scale(max(math.Abs(x), math.Abs(y)/2)) / level
-		if w.measurements[at] = scale * scale; t.Weights != nil {
-			w.measurements[at] /= t.Weights[row]
-		}
+		w.measurements[at] = scale * scale / t.Weight(k, int(row))
 		w.Residuals[at], w.Variances[at] = y-x, n.Variance*w.measurements[at]+floor
 		scoring.LeastScale = max(scoring.LeastScale, floor/w.Variances[at])
 		if t.runOf[row] == lastRun {
