@@ -225,7 +225,8 @@ func (p *Problem) checkFollows(all []model.Trajectory) []model.Warning {
 			continue
 		} else if t.Follows == t.Span && t.R2 < nothing || slices.ContainsFunc(p.fitted.States, isDisturbed) {
 			return warningf("does_not_follow", "integrated from its start, the system does not follow %.60q; search for "+
-				"longer, or add any column that drives it, since a state or an input may be missing", p.equations[k].target)
+				"longer, add any column that drives it or, if it is an input, name only the states with --target",
+				p.equations[k].target)
 		}
 	}
 	return nil
