@@ -64,5 +64,11 @@ func (s *Search) IsHopeful() bool {
 	if s.IsNoisy && s.Objectives == 1 {
 		return s.Count < s.horizon()
 	}
+	return s.needsEvolution()
+}
+
+// needsEvolution reports whether the first run of CMA-ES may yet do what descents cannot: find a better basin, or
+// converge on a rough function.
+func (s *Search) needsEvolution() bool {
 	return s.Evolution.IsWide || s.IsRough && s.strategy != nil && s.strategy.Run == 0
 }

@@ -160,7 +160,7 @@ func (s *Search) alternate(best *sample) {
 	}
 	isEnding := s.left() <= 3*n+5
 	// Descents gain nothing on some functions, so they get only a share of a long run.
-	mayDescend := !s.hasPlenty() || 10*s.LateDescending <= s.Count && !s.Evolution.IsWide
+	mayDescend := !s.hasPlenty() || 10*s.LateDescending <= s.Count && !s.needsEvolution()
 	needsPolish := best.IsSettled && !best.IsPolished && !s.IsNoisy
 	switch {
 	case needsPolish && s.hasPlenty() && !s.IsRough:

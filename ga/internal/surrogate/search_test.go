@@ -98,6 +98,54 @@ func TestNoisyConstraintTrulyHolds(t *testing.T) {
 	}
 }
 
+// Any mixture of variables, faults and odd functions must get valid points, and spend its budget exactly.
+func TestEveryRequestIsValid(t *testing.T) {
+	for seed := range uint64(40) {
+		random := rand.New(rand.NewPCG(seed, 7))
+		n, sometimes := 1+random.IntN(3), func() bool { return random.IntN(3) == 0 }
+		config := cube(n, 1+random.IntN(60))
+		config.Seed, config.Integers, config.AtOnce, config.IsSingle = seed, random.IntN(n+1), random.IntN(4), sometimes()
+		if config.Integers > 0 && sometimes() {
+			config.Categories = append([]bool{true}, make([]bool, n-1)...)
+		}
+		if sometimes() {
+			config.Start = slices.Clone(config.High)
+		}
+		scale, noise := []float64{0, 1, 1e-200, 1e130}[random.IntN(4)], float64(random.IntN(2))
+		fails, hasFront, hasLimits, hasResiduals := sometimes(), sometimes(), sometimes(), sometimes()
+		s, draws := New(config), map[string]int{}
+		for requests := s.Ask(); len(requests) > 0; requests = s.Ask() {
+			x := requests[0].Genes
+			for i, gene := range x {
+				if !(math.Abs(gene) <= 5) || i < config.Integers && gene != math.Round(gene) || requests[0].Draw != draws[keyOf(x)] {
+					t.Fatalf("seed %d asks for %+v", seed, requests[0])
+				}
+			}
+			draws[keyOf(x)]++
+			y := scale * (math.Abs(floats.Sum(x)-1) + noise*random.NormFloat64())
+			answer := genetic.Answer{Score: genetic.Score{Objective: y}, Detail: genetic.Detail{Objectives: []float64{y}}}
+			if hasFront {
+				answer.Objectives = append(answer.Objectives, x[0])
+			} else if hasResiduals {
+				answer.Residuals = []float64{y, 0}
+			}
+			if hasLimits {
+				answer.Inequalities, answer.Equalities = []float64{x[0], scale}, []float64{x[n-1] + y}
+			}
+			if fails && (x[0] > 2 || sometimes()) {
+				answer = genetic.Answer{Score: genetic.Worst()}
+			}
+			s.Tell([]genetic.Answer{answer})
+			if c := s.Choice(); c != nil && c.Unfair > c.Draws {
+				t.Fatalf("seed %d chooses %+v", seed, c)
+			}
+		}
+		if s.Count > config.Budget || !s.IsSpent() && config.Integers < n {
+			t.Errorf("seed %d made %d evaluations of %d", seed, s.Count, config.Budget)
+		}
+	}
+}
+
 func TestStateOfAnotherProblemIsRefused(t *testing.T) {
 	s := New(cube(2, 20))
 	drive(s, 10, valley)
