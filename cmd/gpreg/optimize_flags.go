@@ -77,7 +77,7 @@ func registerOwnProblem(cmd *cobra.Command, spec *problem.Spec) {
 	})
 	textFlag(cmd, "constraint", "require a `COMPARISON`, such as 'x + y <= 4' or 'sum(w) == 1'; can be repeated",
 		appending(&spec.Constraints))
-	positiveFlag(cmd, &spec.Tolerance, "tolerance", "let the sides of an equality differ by this `AMOUNT` (default 1e-4)")
+	positiveFlag(cmd, &spec.Tolerance, "tolerance", "let the sides of an equality differ by this `AMOUNT` (default 1e-4 or less)")
 	textFlag(cmd, "let", "name a result for other expressions, and report it, as `NAME=EXPRESSION`; can be repeated",
 		appending(&spec.Let))
 	textFlag(cmd, "table", "let expressions use a file's numbers, as `NAME=FILE`: NAME[i, j], NAME @ x, or NAME.column",

@@ -24,7 +24,7 @@ type Definition struct {
 	Variables   []Variable
 	Objectives  []Objective
 	Constraints []string // such as x + y <= 4
-	Tolerance   float64  // of equalities; 0 means 1e-4
+	Tolerance   float64  // of equalities; 0 means 1e-4, or a thousandth of a constant side if that is less
 
 	Models []Model
 	Tables []Table
@@ -144,9 +144,10 @@ func (d *Definition) complete() error {
 	default:
 		return errors.New("there is no objective; add --minimize or --maximize, with an expression")
 	}
-	d.Tolerance = cmp.Or(d.Tolerance, defaultEqualityTolerance)
 	return nil
 }
+
+func (d *Definition) tolerance() float64 { return cmp.Or(d.Tolerance, defaultEqualityTolerance) }
 
 func (o *own) readGuesses() error {
 	for _, text := range o.Guess {
@@ -201,7 +202,7 @@ func (o *own) digest() string {
 		}
 	}
 	command := cmp.Or(o.Command, new(Command))
-	fmt.Fprintf(hash, "%q %g %q %q %q\n", o.Constraints, o.Tolerance, o.Guess, o.Outputs, command.Line)
+	fmt.Fprintf(hash, "%q %g %q %q %q\n", o.Constraints, o.tolerance(), o.Guess, o.Outputs, command.Line)
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
 

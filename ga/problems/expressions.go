@@ -64,9 +64,12 @@ func (o *own) compile(lengths []int) (*expressions, error) {
 			return nil, errorIn("--constraint", constraint, err)
 		}
 		for _, link := range links {
-			slacks, details = append(slacks, link.Slack(o.Tolerance)), append(details, link.Lead)
+			if o.Tolerance == 0 {
+				link = link.Narrowed(defaultEqualityTolerance)
+			}
+			slacks, details = append(slacks, link.Slack(o.tolerance())), append(details, link.Lead)
+			e.comparisons = append(e.comparisons, link)
 		}
-		e.comparisons = append(e.comparisons, links...)
 	}
 	if len(objectives) == 1 {
 		details = append(details, formula.Residuals(objectives[0])...)

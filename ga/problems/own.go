@@ -130,7 +130,7 @@ func (o *own) detail(s scored) (d genetic.Detail) {
 		return d
 	}
 	d.Objectives, _, _ = s.explainer.explain(s.row)
-	d.Tolerance = o.Tolerance
+	d.Tolerance = o.tolerance()
 	for i, elements := range s.detailer.read(s.row) {
 		switch {
 		case i >= len(s.comparisons):

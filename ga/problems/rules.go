@@ -66,7 +66,7 @@ func (r *rules) newSystem(known []formula.Comparison) *repair.System {
 	p := r.problem
 	config := repair.Config{
 		Low: slices.Clone(p.Low), High: slices.Clone(p.High), Integers: p.Integers,
-		Tolerance: r.Tolerance, UsesTolerance: r.Tolerance > defaultEqualityTolerance, IsSingle: p.Math != run.Double,
+		Tolerance: r.tolerance(), UsesTolerance: r.Tolerance > defaultEqualityTolerance, IsSingle: p.Math != run.Double,
 	}
 	if p.Kind != genetic.Reals {
 		config.Low, config.High, config.Integers = make([]float64, p.Length), slices.Repeat([]float64{1}, p.Length), p.Length

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/internal/genetic"
 	"github.com/gpreg/gpreg/internal/run"
 )
@@ -143,6 +146,36 @@ func TestDetailTakesAScoreApart(t *testing.T) {
 		}
 		if p.Repair != nil || !slices.Equal(p.Categories, []bool{true, false}) {
 			t.Errorf("got the categories %v, or a repair", p.Categories)
+		}
+	}
+}
+
+func TestAnEqualityOfSmallQuantitiesIsMet(t *testing.T) {
+	for text, want := range map[string]float64{
+		"var r=0:0.1; var h=0:0.2; min 2*pi*r*(r+h); if pi*r^2*h == 50e-6":         6 * math.Pi * math.Pow(25e-6/math.Pi, 2.0/3),
+		"var k=1e-9:1:log; var c=1e-9:1:log; min k; if k*c == 1e-12; if c <= 1e-5": 1e-7,
+		"var x[2]=-5:5; min -sum(x); if 1e-6*(x@x) - 2e-6 == 0":                    -2,
+		"var x[2]=-5:5; min -x[0]; if x[0] + 2*x[1] - 1 == cos(pi/2)":              -5,
+	} {
+		instance, _ := defined(t, definition(t, text), run.Double)
+		options := ga.Options{Strategy: ga.AutoStrategy, Seed: 1, Threads: 1, Limits: ga.Limits{Evaluations: 8000}}
+		result, err := ga.Optimize(t.Context(), instance.Problem, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if best := result.BestRun.Best; best.Violation > 0 || math.Abs(best.Fitness/want-1) > 1e-3 {
+			t.Errorf("%s: got %+v, want %v", text, best, want)
+		}
+	}
+}
+
+func TestOnlyTheDefaultToleranceNarrows(t *testing.T) {
+	for tolerance, want := range map[float64][]float64{0: {1e-6 - 1e-3, 1e-4 - 1, 1e-4}, 1e-4: {1e-4 - 1e-3, 1e-4 - 1, 1e-4}} {
+		d := definition(t, "var x=0:9; min x; if x == 1e-3; if x == 1; if x == 0")
+		d.Tolerance = tolerance
+		_, p := defined(t, d, run.Double)
+		if got := p.Solution(genomeWith(p, 0)).Slacks; !floats.EqualApprox(got, want, 1e-15) {
+			t.Errorf("a tolerance of %v gave the slacks %v", tolerance, got)
 		}
 	}
 }

@@ -147,7 +147,7 @@ type Problem struct {
 type Detail struct {
 	Objectives   []float64 // negated where they are maximised
 	Inequalities []float64 // each holds at 0 or less
-	Equalities   []float64 // the difference of each one's sides, which holds within Tolerance of 0
+	Equalities   []float64 // the difference of each one's sides, scaled so that it holds within Tolerance of 0
 	Tolerance    float64
 	// Residuals is set if the one objective is the sum of their squares, or the root of that sum.
 	// They are scaled by any weights, and by the count of a mean.

@@ -55,7 +55,8 @@ func (r *Repairer) solve(genes []float64, rows []int, first int, usesTolerance b
 				genes[gene] = r.before[gene] + float64(share*(r.after[gene]-r.before[gene]))
 			}
 		}
-		if now > (1-leastGain)*distance {
+		// A point within the tolerance counts as feasible, so a search would seek out any that was left short.
+		if now > (1-leastGain)*distance && r.measure(genes, rows) > 0 {
 			return false
 		}
 	}
