@@ -58,7 +58,7 @@ func TestVariablesFillTheirRanges(t *testing.T) {
 			}
 		}
 	}
-	for _, text := range strings.Fields("x =1 x= sin=1 2x=1 x=1: x=2:1 x=0:1:log x=0.5:2:int x=0:1e30:int x=0:1:lin x=0:1: x=0:1:int:2 x=1,,2 x=nan x=0:inf x[2]=0:1 lambda=1") {
+	for _, text := range strings.Fields("x =1 x= sin=1 2x=1 x=1: x=2:1 x=0:1:log x=0.5:2:int x=0:1e30:int x=0:1:lin x=0:1: x=0:1:int:2 x=1,,2 x=nan x=0:inf x=0:2:0.5 x=1:99:int:log x[2]=0:1 lambda=1") {
 		if _, err := ParseVariable(text); err == nil {
 			t.Errorf("%s is accepted", text)
 		}

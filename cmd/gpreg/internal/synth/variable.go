@@ -21,6 +21,10 @@ func ParseVariable(text string) (Variable, error) {
 		err = errors.New("a column cannot be a vector; give each column its own --var")
 	case v.Levels != nil:
 		err = errors.New("a column holds only numbers; list them, as in d=8,10,12")
+	case math.IsInf(v.Low, 0) || math.IsInf(v.High, 0):
+		err = errors.New("a column is drawn from a range; give both bounds, as in x=-5:5")
+	case v.Step != 0 || v.IsInteger && v.IsLog:
+		err = errors.New("a column takes no step, and not both int and log; list its values, as in d=8,10,12")
 	case valid != v.Name:
 		err = errors.New("that name cannot be a variable; use " + valid)
 	}
