@@ -61,6 +61,7 @@ func (j *job) newModelling(records []genetic.Record) *host.Modelling {
 	config := surrogate.Config{
 		Low: p.Low, High: p.High, Integers: p.Integers, Categories: p.Categories, IsSingle: p.Math != run.Double,
 		Repair: p.Repair, Budget: int(min(j.Limits.Evaluations, math.MaxInt32)), AtOnce: p.Advice.AtOnce,
+		Standardise: p.Runner.Standardise,
 	}
 	config.LikelyLow, config.LikelyHigh = p.Runner.Likely()
 	if p.Guess != nil {

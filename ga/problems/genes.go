@@ -94,7 +94,7 @@ func (v *symbol) setGuess(p *genetic.Problem, element int) {
 	case p.Kind == genetic.Permutation:
 		setGene(p, p.Guess, at, item)
 	case v.IsPermutation:
-		setGene(p, p.Guess, v.place+int(item), (float64(element)+0.5)/float64(v.Length))
+		setGene(p, p.Guess, v.place+int(item), v.keyAt(element))
 	case v.guess != nil:
 		setGene(p, p.Guess, at, min(max(v.guessedGene(element), low), high))
 	case v.isWhole():
@@ -103,6 +103,9 @@ func (v *symbol) setGuess(p *genetic.Problem, element int) {
 		setGene(p, p.Guess, at, (low+high)/2)
 	}
 }
+
+// keyAt returns a random key that puts an item at some place of a permutation.
+func (v *symbol) keyAt(place int) float64 { return (float64(place) + 0.5) / float64(v.Length) }
 
 func setGene(p *genetic.Problem, g genetic.Genome, i int, x float64) {
 	switch p.Kind {

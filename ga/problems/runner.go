@@ -60,6 +60,21 @@ func (r *runner) Likely() (low, high []float64) {
 	return low, high
 }
 
+func (r *runner) Standardise(genes []float64) {
+	sorted := slices.Clone(genes)
+	r.sortKeys(sorted, r.problem)
+	for _, v := range r.variables {
+		for i := 0; i < v.count() && !v.isConstant(); i++ {
+			switch at := v.place + i; {
+			case v.IsPermutation:
+				genes[v.place+int(sorted[at])] = v.keyAt(i)
+			case v.IsLog && v.IsInteger:
+				genes[at] = math.Log(v.valueOf(i, genes[at]))
+			}
+		}
+	}
+}
+
 func (r *runner) HasPermutation() bool { return r.permutations != nil }
 
 func (r *runner) Solution(g genetic.Genome, outputs []float64) genetic.Solution {

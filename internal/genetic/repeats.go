@@ -31,6 +31,8 @@ type Runner interface {
 	// Likely returns the box in which to look for basins. It is narrower than the genes' bounds where a variable
 	// has none, since the ends of its gene stand for values that few programs could take.
 	Likely() (low, high []float64)
+	// Standardise makes equal, in place, any genes that stand for the same values, as those of a rounded logarithm may.
+	Standardise(genes []float64)
 	// HasPermutation reports whether some genes stand for an order, which no smooth model describes.
 	HasPermutation() bool
 	// Solution spells out a genome as if it had given some outputs.

@@ -29,6 +29,8 @@ type Config struct {
 	Repair func(genes []float64) (violation float64)
 	Rules  func(genes []float64) []float64
 
+	Standardise func(genes []float64) // that of genetic.Runner, or nil
+
 	Budget int // of evaluations, or 0 if it is not known
 	AtOnce int // how many evaluations run side by side
 	Seed   uint64

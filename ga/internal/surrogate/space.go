@@ -72,6 +72,9 @@ func (s *space) snap(point []float64) (_ []float64, holds bool) {
 		point[i] = min(max(x, s.Low[i]), s.High[i])
 	}
 	holds = s.Repair == nil || s.Repair(point) == 0
+	if s.Standardise != nil {
+		s.Standardise(point)
+	}
 	for i, x := range point {
 		if s.IsSingle {
 			x = float64(float32(x))
