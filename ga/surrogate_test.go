@@ -177,3 +177,38 @@ func TestSurrogateResumesExactly(t *testing.T) {
 		}
 	}
 }
+
+func TestSurrogateMeetsAnEqualityOfANoisyProgram(t *testing.T) {
+	for _, budget := range []int64{100, 151, 200} {
+		random := rand.New(rand.NewPCG(1, uint64(budget)))
+		area := func(x []float64) float64 { return 2 * math.Pi * x[0] * (x[0] + x[1]) }
+		result, _ := costly{"r=1:10;h=1:20", "area;volume", "area", "volume == 330", nil, budget, func(x, y []float64) {
+			y[0], y[1] = area(x)+random.NormFloat64(), math.Pi*x[0]*x[0]*x[1]
+		}}.solve(t, ga.Options{})
+		if best := result.BestRun.Best; best.Violation > 0 || area(best.Values) > 264.36+2 {
+			t.Errorf("%d evaluations gave %+v", budget, best)
+		}
+	}
+}
+
+func TestSurrogateSpreadsAlongAnEqualityInTheReply(t *testing.T) {
+	result, _ := costly{"x[2]=-2:2", "a;b;c", "a;b", "c == 1", nil, 70, func(x, y []float64) {
+		y[0], y[1], y[2] = -x[0], -x[1], floats.Dot(x, x)
+	}}.solve(t, ga.Options{})
+	for angle := 0.2; angle < 1.4; angle += 0.2 {
+		at := []float64{math.Cos(angle), math.Sin(angle)}
+		if !slices.ContainsFunc(result.Front, func(s ga.Solution) bool { return floats.Distance(s.Values, at, 2) < 0.2 }) {
+			t.Errorf("none of %d solutions is near %v", len(result.Front), at)
+		}
+	}
+}
+
+func TestSurrogateKnowsWhichGenesRoundToOneValue(t *testing.T) {
+	result, points := costly{"n[2]=1:4096:int:log", "f", "f", "", nil, 60, func(x, y []float64) {
+		y[0] = square(math.Log(x[0]/3)) + square(math.Log(x[1]/12))
+	}}.solve(t, ga.Options{})
+	slices.SortFunc(points, slices.Compare)
+	if distinct := len(slices.CompactFunc(points, slices.Equal)); distinct < 55 || result.BestRun.Best.Fitness != 0 {
+		t.Errorf("got %+v from %d different points", result.BestRun.Best, distinct)
+	}
+}

@@ -33,6 +33,12 @@ type hurdle struct {
 // explore queues the points of greatest expected improvement, weighed by their chance to be feasible.
 func (s *Search) explore() {
 	o := s.newOutlook()
+	if s.Objectives > 1 && len(s.Queue) == 0 {
+		if s.Landings--; s.Landings >= 0 && s.landLatest(o) {
+			return
+		}
+		s.Landings = mostLandings
+	}
 	for len(s.Queue) < s.AtOnce {
 		s.Explored++
 		point := s.mostPromising(o)

@@ -25,6 +25,7 @@ type state struct {
 
 	Explored int         // points or generations since the last descent
 	Scales   [][]float64 // the hyperparameters of each Gaussian process
+	Landings int         // how many more corrections the latest points may have
 	Probes   [][]float64 // the whole neighbours of the best point
 
 	Descent        *descent // the one under way

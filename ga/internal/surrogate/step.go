@@ -22,7 +22,7 @@ func (s *Search) newSubproblem(f frame, models []quadratic) *subproblem {
 	rules := f.expandRules()
 	for j, model := range models[1:] {
 		c := limit{quadratic: model}
-		c.low, c.high = s.band(1 + j)
+		c.low, c.high = s.band(s.Objectives + j)
 		if j < len(rules) && rules[j].slope != nil {
 			if c.quadratic = rules[j]; j >= s.Inequalities { // Repair may not leave a point within the tolerance.
 				c.low, c.high = c.value, c.value

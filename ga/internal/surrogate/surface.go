@@ -15,7 +15,7 @@ import (
 // those nearby by least squares. The region grows until the fit is worse than the repeats can explain.
 type surface struct {
 	Region region
-	Chosen []float64 // the latest centre that has been evaluated
+	Chosen []float64 // the latest centre that has been evaluated, and is no less feasible than those before
 	Unfair int       // how many of its evaluations came before it was chosen
 	Before int       // the same, of the region's centre
 }
@@ -36,11 +36,11 @@ func (s *Search) Choice() *Choice {
 	var p *sample
 	unfair := 0
 	if f := s.Surface; f != nil {
-		if p, unfair = s.find(f.Region.Centre), f.Before; p == nil || p.Outputs == nil {
+		if p, unfair = s.find(f.Region.Centre), f.Before; s.miss(p) > s.miss(s.find(f.Chosen)) {
 			p, unfair = s.find(f.Chosen), f.Unfair
 		}
 	}
-	if p == nil {
+	if p == nil || p.Outputs == nil {
 		p = s.surest(1)
 		unfair = p.Draws
 	}
@@ -83,6 +83,11 @@ func (s *Search) surest(errors float64) (best *sample) {
 func (s *Search) outlastNoise() {
 	hasReals := s.Integers < len(s.Low)
 	switch {
+	case s.Surface != nil && s.Landings > 0:
+		if s.Landings--; s.Landings == 0 || !s.landCentre() {
+			s.Landings = 0
+			s.surround()
+		}
 	case s.Surface != nil:
 		s.refitSurface()
 	case hasReals && 100*s.Count >= 37*s.horizon():
@@ -125,7 +130,11 @@ func (s *Search) surround() {
 	f := s.frameOf(s.Surface.Region)
 	s.repeat(cmp.Or(s.find(f.centre), &sample{Genes: f.centre}), 2)
 	pairs := min(max(len(s.axes)+3, s.Count/25, s.AtOnce), max(mostPairs, s.AtOnce))
-	if spare := s.left() - 3; spare < 3*pairs {
+	spare := s.left() - 3
+	if len(s.quietConstraints(&sample{Genes: f.centre})) > 0 {
+		spare -= mostLandings
+	}
+	if spare < 3*pairs {
 		pairs = spare / 2
 	}
 	var direction []float64
@@ -145,7 +154,9 @@ func (s *Search) refitSurface() {
 	state := s.Surface
 	r := &state.Region
 	if centre := s.find(r.Centre); centre != nil && centre.Outputs != nil {
-		state.Chosen, state.Unfair = r.Centre, state.Before
+		if s.miss(centre) <= s.miss(s.find(state.Chosen)) {
+			state.Chosen, state.Unfair = r.Centre, state.Before
+		}
 	} else if state.Chosen != nil {
 		r.Centre, state.Before, r.Radius = state.Chosen, state.Unfair, 0.7*r.Radius
 	}
@@ -163,6 +174,11 @@ func (s *Search) refitSurface() {
 		}
 		r.reshape(p.curvature(multipliers), fit.blur+0.05*floats.Norm(p.objective.slope, 2), 0.4)
 		r.Radius = min(max(r.Radius*fit.growth, leastRadius), s.diagonal()/2)
+	}
+	if len(s.quietConstraints(&sample{Genes: r.Centre})) > 0 && s.find(r.Centre) == nil {
+		s.repeat(&sample{Genes: r.Centre}, 1)
+		s.Landings = mostLandings + 1
+		return
 	}
 	s.surround()
 }
@@ -243,6 +259,11 @@ func (s *Search) regress(f frame) *regression {
 		noise, repeats := deviation(near, k)
 		if k == 0 && !s.isQuiet(0) || k > 0 && !s.isQuiet(k) && q.value+q.reach() > 0 {
 			worst = max(worst, 2*math.Log(scatter/noise)/math.Sqrt(2/freedom+2/float64(max(repeats, 1))))
+		}
+	}
+	if centre := s.find(f.centre); centre != nil && centre.Outputs != nil {
+		for _, k := range s.quietConstraints(centre) { // Its value there is known, and landing mends the rest.
+			fit.models[k].value, fit.scatter[k] = centre.Outputs[k], 0
 		}
 	}
 	fit.blur = fit.scatter[0] * float64(n+2) * math.Sqrt(float64(n)/float64(2*len(outer)))
