@@ -23,18 +23,9 @@ func Optimize(ctx context.Context, problem Problem, options Options) (result *Re
 	if options.Start.IsZero() {
 		options.Start = time.Now()
 	}
-	command := map[bool]string{false: "ga", true: "es"}[options.Strategy != ""]
-	isAuto := options.Strategy == AutoStrategy
-	if isAuto { // A checkpoint that is resumed fills in the strategy that was chosen.
-		options.Strategy = ""
-	}
-	hash := genetic.HashOf(problem)
-	recorder, err := run.NewRecorder(ctx, options.Journal, command, hash, &options, &options.Seed, &options.Start)
+	recorder, err := options.newRecorder(ctx, problem)
 	if err != nil {
 		return nil, err
-	}
-	if isAuto {
-		fillIn(&options.Strategy, AutoStrategy)
 	}
 	j, err := options.prepare(problem)
 	if err != nil {
@@ -213,4 +204,14 @@ func (j *job) resume(restore func(*snapshot) error) error {
 
 func (j *job) scoreOf(s Solution) genetic.Score {
 	return genetic.Score{Objective: signed(j.problem, s.Fitness), Violation: s.Violation}.OrWorst()
+}
+
+// newRecorder also fills in the options from any checkpoint that is resumed.
+func (o *Options) newRecorder(ctx context.Context, problem Problem) (*run.Recorder, error) {
+	command := map[bool]string{false: "ga", true: "es"}[o.Strategy != ""]
+	if o.Strategy == AutoStrategy { // A checkpoint has the strategy that was chosen.
+		o.Strategy = ""
+		defer fillIn(&o.Strategy, AutoStrategy)
+	}
+	return run.NewRecorder(ctx, o.Journal, command, genetic.HashOf(problem), o, &o.Seed, &o.Start)
 }

@@ -29,8 +29,8 @@ const noiseTests = 2
 
 // noiseWatch is what such a search knows of that.
 type noiseWatch struct {
-	TestsLeft int
-	IsNoisy   bool
+	Tests   int
+	IsNoisy bool
 }
 
 // measured is a solution whose fitness is a mean.
@@ -62,7 +62,8 @@ func (s *search) watchNoise(ctx context.Context) error {
 	// The log's count would not do, since that of a resumed run is ahead of the search.
 	isHalfway := s.Limits.Evaluations == 0 && generation >= laterGeneration ||
 		s.Limits.Evaluations > 0 && 2*record.Evaluations*int64(s.Islands) >= s.Limits.Evaluations
-	if s.noise.TestsLeft == noiseTests || s.noise.TestsLeft > 0 && isHalfway {
+	isDue := s.noise.Tests == 0 || s.noise.Tests < noiseTests && isHalfway
+	if isDue && !s.noise.IsNoisy && !s.isModelled() { // That strategy makes its own tests.
 		best, err := s.backend.Read(deme, 0, s.plan.Stride)
 		if err != nil {
 			return err
@@ -72,10 +73,9 @@ func (s *search) watchNoise(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			s.noise.TestsLeft--
-			if again := answers[0].Parts(); again != nil && genetic.Differ(first, again) {
-				s.noise = noiseWatch{IsNoisy: true}
-			}
+			s.noise.Tests++
+			again := answers[0].Parts()
+			s.noise.IsNoisy = again != nil && genetic.Differ(first, again)
 		}
 	}
 	if s.isNoisy(0) && s.problem.Maximized == nil {

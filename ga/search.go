@@ -44,9 +44,6 @@ type search struct {
 func newSearch(j *job, d *device, firstSeed uint64, runs int) (s *search, err error) {
 	s = &search{job: j, firstSeed: firstSeed, goal: math.Inf(-1), stride: 1, counted: genetic.Unborn}
 	s.stops = make([]run.Stop, runs)
-	if !j.isModelled() { // That strategy makes its own tests.
-		s.noise.TestsLeft = noiseTests
-	}
 	if j.Target != nil {
 		s.goal = signed(j.problem, *j.Target)
 	}

@@ -2,6 +2,7 @@ package ga
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -90,15 +91,17 @@ func StrategiesTaking(flag string) (names []string) {
 	return names
 }
 
-// Method returns what a sentence calls the search of a problem with so many objectives, such as "CMA-ES".
-func (o Options) Method(objectives int) string {
-	if objectives > 1 && (o.Strategy == "" || o.Strategy == AutoStrategy) {
+// Method returns what a sentence calls the search that Optimize would run, such as "CMA-ES".
+func (o Options) Method(ctx context.Context, problem Problem) string {
+	_, _ = o.newRecorder(ctx, problem) // Optimize reports any fault in a checkpoint, or in the options.
+	switch j, err := o.prepare(problem); {
+	case err != nil:
+		return "a search"
+	case j.problem.Maximized != nil && j.strategy.traits().isComposed:
 		return "NSGA-II"
+	default:
+		return j.strategy.traits().phrase
 	}
-	if s := strategyNamed(o.Strategy); s != nil {
-		return s.traits().phrase
-	}
-	return "an evolution strategy"
 }
 
 // refusedFlag returns a flag that is set and that a strategy which is not composed has no use for, or else "".

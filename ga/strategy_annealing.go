@@ -1,7 +1,6 @@
 package ga
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -32,18 +31,6 @@ func (s simulatedAnnealing) suitability(o *Options, p *genetic.Problem) suitabil
 // anneals reports whether the options of gpreg ga ask for annealing, or leave it to be chosen.
 func (o *Options) anneals(p *genetic.Problem) bool {
 	return o.Engine == annealing || simulatedAnnealing{}.suitability(o, p) == bestSuited
-}
-
-// MethodOn is Method for a problem, which may call for simulated annealing.
-func (o Options) MethodOn(problem Problem, objectives int) string {
-	if j, err := o.prepare(problem); err == nil && j.Engine == annealing {
-		// A checkpoint that is resumed fills in its own engine. Optimize reports any fault in it.
-		_, _ = run.NewRecorder(context.Background(), o.Journal, "ga", genetic.HashOf(problem), &o, &o.Seed, &o.Start)
-		if o.anneals(j.problem) {
-			return j.strategy.traits().phrase
-		}
-	}
-	return o.Method(objectives)
 }
 
 // A chain takes one move in a generation, however many it tries. Cheap moves are tried in batches all the same, since

@@ -152,11 +152,11 @@ func TestOptionsOfBreedingKeepTheGeneticAlgorithm(t *testing.T) {
 	for _, options := range []ga.Options{resumed, {Population: 20}, {Mutation: "insert"}, {Islands: 2}, {Elites: new(0)}} {
 		options.Limits.Generations = 2
 		result, _ := optimizeOnCPU(t, problem, options)
-		if method := options.MethodOn(problem, 1); result.Settings.Crossover != "order" || method != "a genetic algorithm" {
+		if method := options.Method(t.Context(), problem); result.Settings.Crossover != "order" || method != "a genetic algorithm" {
 			t.Errorf("got %s, with %+v", method, result.Settings)
 		}
 	}
-	if method := (ga.Options{}).MethodOn(problem, 1); method != "simulated annealing" {
+	if method := (ga.Options{}).Method(t.Context(), problem); method != "simulated annealing" {
 		t.Errorf("the default is %s", method)
 	}
 }

@@ -47,8 +47,9 @@ func (c costly) solve(t *testing.T, options ga.Options) (_ *ga.Result, points []
 		t.Fatal(err)
 	}
 	options.Strategy, options.Seed, options.Threads, options.Limits.Evaluations = ga.AutoStrategy, 1, 1, c.budget
+	method := options.Method(t.Context(), instance.Problem)
 	result, err := ga.Optimize(t.Context(), instance.Problem, options)
-	if err != nil || result.Settings.Strategy != "surrogate" || result.BestRun.Evaluations > c.budget {
+	if err != nil || method != "surrogate models" || result.Settings.Strategy != "surrogate" || result.BestRun.Evaluations > c.budget {
 		t.Fatalf("got %+v, %v", result, err)
 	}
 	return result, points

@@ -162,7 +162,7 @@ func runOptimize(ctx context.Context, streams *streams, o *optimizeOptions) erro
 		return exit.Usage(err)
 	}
 	settings.Journal = files.Journal(line)
-	o.noteStart(streams, instance, settings)
+	o.noteStart(streams, instance, settings.Method(ctx, instance.Problem))
 	o.noteGPUBuild(streams)
 
 	order.ProblemHash = genetic.HashOf(instance.Problem)
@@ -224,11 +224,7 @@ func (o *optimizeOptions) claimLog(files *outfile.Set) error {
 	return err
 }
 
-func (o *optimizeOptions) noteStart(streams *streams, instance *problems.Instance, settings ga.Options) {
-	method := settings.MethodOn(instance.Problem, len(instance.Objectives))
-	if o.problem.Exec != "" && o.breeding.Strategy == ga.AutoStrategy { // Its budget decides how a front is sought.
-		method = o.breeding.Method(1)
-	}
+func (o *optimizeOptions) noteStart(streams *streams, instance *problems.Instance, method string) {
 	if o.breeding.Runs > 1 {
 		method = spell.Plural(o.breeding.Runs, "run") + " of " + method
 	}
