@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gpreg/gpreg/internal/suggest"
 )
 
 // cityTable is a table of places, with each cell both as it is written and as a number.
@@ -68,11 +70,11 @@ func loadCityTable(name string, content []byte, options Options) (*cityTable, er
 	}
 	r, requests, err := open(Number)
 	if err != nil {
-		return nil, withoutFlags(err)
+		return nil, suggest.PlainTable(err)
 	}
 	t := &cityTable{name: name, header: r.written, texts: make([][]string, len(requests))}
 	if t.Table, err = r.Read(context.Background(), requests); err != nil {
-		return nil, withoutFlags(err)
+		return nil, suggest.PlainTable(err)
 	}
 	t.noteDroppedRows(r)
 	if r, requests, err = open(Text); err != nil {
@@ -96,21 +98,10 @@ func loadCityTable(name string, content []byte, options Options) (*cityTable, er
 	return t, nil
 }
 
-// withoutFlags replaces a reader's remedy if it names the flags of fit, which a search does not take.
-func withoutFlags(err error) error {
-	if cause, remedy, _ := strings.Cut(err.Error(), "; "); strings.Contains(remedy, "--") {
-		return errors.New(cause + "; save it as UTF-8 CSV, with equally many cells in each row, " +
-			"decimal points and no marks for thousands")
-	}
-	return err
-}
-
 // noteDroppedRows warns of every row that might have been a place.
 func (t *cityTable) noteDroppedRows(r *Reader) {
 	for _, warning := range r.Warnings() {
-		if cause, remedy, _ := strings.Cut(warning.Message, "; "); strings.Contains(remedy, "--") {
-			warning.Message = cause + "; if it is no place, delete it"
-		}
+		warning.Message = suggest.WithoutFlags(warning.Message, "if it is no place, delete it")
 		t.warnings = append(t.warnings, warning)
 	}
 	lines := slices.Clone(r.layout.Subtotals)
@@ -138,7 +129,7 @@ func (t *cityTable) errorAt(row, column int, format string, arguments ...any) er
 func (t *cityTable) number(row, column int, what string) (float64, error) {
 	switch c, text := &t.Columns[column], t.texts[column][row]; {
 	case errors.Is(c.Fault, ErrAmbiguous):
-		return 0, withoutFlags(c.Fault)
+		return 0, suggest.PlainTable(c.Fault)
 	case text == "":
 		return 0, t.errorAt(row, column, "%s is missing; fill it in", what)
 	case c.Values[row] != c.Values[row]:

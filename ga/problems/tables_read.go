@@ -3,16 +3,15 @@ package problems
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gpreg/gpreg/datasets"
 	"github.com/gpreg/gpreg/ga"
+	"github.com/gpreg/gpreg/internal/suggest"
 )
 
 // ReadTable reads a file as package datasets does. Errors call it fileName.
@@ -41,7 +40,7 @@ func ReadTable(ctx context.Context, name, fileName string, source io.Reader) (Ta
 func readTable(ctx context.Context, fileName string, text []byte, options datasets.Options) (t Table, err error) {
 	reader, err := datasets.NewReader(fileName, bytes.NewReader(text), options)
 	if err != nil {
-		return t, withoutFlags(err)
+		return t, suggest.PlainTable(err)
 	}
 	defer reader.Close()
 	requests := make([]datasets.Request, len(reader.Columns()))
@@ -50,10 +49,10 @@ func readTable(ctx context.Context, fileName string, text []byte, options datase
 	}
 	read, err := reader.Read(ctx, requests)
 	if err != nil {
-		return t, withoutFlags(err)
+		return t, suggest.PlainTable(err)
 	}
 	for _, w := range reader.Warnings() {
-		t.Warnings = append(t.Warnings, ga.Warning{Code: w.Code, Message: withoutFlags(errors.New(w.Message)).Error()})
+		t.Warnings = append(t.Warnings, ga.Warning{Code: w.Code, Message: suggest.WithoutFlags(w.Message, "check the file")})
 	}
 	hasHeader := reader.Layout().HeaderLine > 0 || reader.Layout().Format == "parquet"
 	for i, c := range read.Columns {
@@ -63,7 +62,7 @@ func readTable(ctx context.Context, fileName string, text []byte, options datase
 		column.IsLabel = c.Kind != datasets.Number && mayBeLabel || c.IsIndex
 		switch gap := slices.IndexFunc(c.Values, math.IsNaN); {
 		case c.Fault != nil:
-			column.Fault = withoutFlags(c.Fault)
+			column.Fault = suggest.PlainTable(c.Fault)
 		case c.Kind == datasets.Category || c.Kind == datasets.Text:
 			column.Fault = fmt.Errorf("%s: the column %.40q holds words; use one of numbers", fileName, c.Name)
 		case gap >= 0:
@@ -73,13 +72,4 @@ func readTable(ctx context.Context, fileName string, text []byte, options datase
 		t.Columns = append(t.Columns, column)
 	}
 	return t, nil
-}
-
-// withoutFlags replaces a remedy that names a flag of gpreg fit, which a problem's tables lack.
-func withoutFlags(err error) error {
-	text := err.Error()
-	if at := strings.LastIndex(text, "; "); at >= 0 && strings.Contains(text[at:], " --") {
-		return errors.New(text[:at] + "; correct the file, or save it as plain CSV")
-	}
-	return err
 }

@@ -1,4 +1,4 @@
-// Package suggest finds the name that a user may have meant.
+// Package suggest finds the name that a user may have meant, and a remedy that they can follow.
 package suggest
 
 import (
