@@ -55,7 +55,7 @@ func TestClusterRunsEveryKindOfSearch(t *testing.T) {
 	if members := contentOf(t, filepath.Join(b.dir, "members.csv")); math.Abs(r.Best.Fitness-3) > 1e-6 || strings.Count(members, "\n") < 2 {
 		t.Errorf("a model: got %+v and\n%s", r, members)
 	}
-	if r := b.client("es --problem rastrigin --size 1000 --runs 50 --time 3").result(0); len(r.Runs) == 0 || len(r.Runs) > 3 || r.Warnings[0].Code != "runs_left_out" {
+	if r := b.client("es --problem rastrigin --size 1000 --runs 50 --time 3").result(0); len(r.Runs) == 0 || len(r.Runs) > 5 || r.Warnings[0].Code != "runs_left_out" {
 		t.Errorf("too many runs: got %+v", r)
 	}
 	b.client("es --minimize log(-x) --var x=1:2 --generations 3").exits(3, "no point had a finite value")

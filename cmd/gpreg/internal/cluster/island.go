@@ -116,6 +116,13 @@ func (ir *islandRun) run(ctx context.Context, task Task, m jetstream.Msg, saved 
 func (ir *islandRun) save(m jetstream.Msg, checkpoint []byte) {
 	ctx, cancel := context.WithTimeout(ir.usable, allowance(uint64(len(checkpoint))))
 	defer cancel()
+	go func() { // A job that is over has no store, so the upload would wait out its whole allowance.
+		for sleep(ctx, heartbeat/4) {
+			if p, _, err := ir.turn(ctx); err == nil && (p.Job != ir.job || p.IsOver) {
+				cancel()
+			}
+		}
+	}()
 	if ir.holds(m) && ir.nats.IsConnected() && !ir.posted().IsOver {
 		_ = ir.upload(ctx, ir.store, stateName(ir.Island), bytes.NewReader(checkpoint))
 	}
