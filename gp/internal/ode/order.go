@@ -42,8 +42,8 @@ func (s *Search) probe(ctx context.Context) (best *Candidate) {
 	return best
 }
 
-// pathsCross reports whether rows that are near each other, but not in time, move in other directions. This is the test
-// of false nearest neighbours.
+// pathsCross reports whether rows that are near each other move in other directions, though the path has been elsewhere
+// between them. This is the test of false nearest neighbours.
 func (s *Search) pathsCross() bool {
 	const mostShare = 0.5
 	t := s.table
@@ -60,20 +60,12 @@ func (s *Search) pathsCross() bool {
 	differences, sizes := 0.0, 0.0
 	for _, r := range t.Runs {
 		for row := r.First + 1; row+1 < r.End; row++ {
-			// A neighbour must be as near as the rows before and after are.
-			nearest, least := -1, max(distance(row, row-1), distance(row, row+1))
-			for _, other := range t.Runs {
-				for i := other.First; i < other.End && other.Group == r.Group; i++ {
-					if d := distance(row, i); d < least && (i < row-1 || i > row+1) {
-						nearest, least = i, d
-					}
-				}
-			}
+			nearest := s.neighbour(r, row, distance)
 			for _, state := range t.States {
-				if slopes := t.Variables[state.Variable].Slopes; slices.Contains(s.plain, state.Variable) {
-					sizes += math.Pow(slopes[row]/spreads[state.Variable], 2)
+				if v := t.Variables[state.Variable]; slices.Contains(s.plain, state.Variable) {
+					sizes += math.Pow(v.Slopes[row]/spreads[state.Variable], 2)
 					if nearest >= 0 {
-						beyondNoise := math.Abs(slopes[row]-slopes[nearest]) - 2*t.Variables[state.Variable].SlopeError
+						beyondNoise := math.Abs(v.Slopes[row]-v.Slopes[nearest]) - 2*v.SlopeError
 						differences += math.Pow(max(beyondNoise, 0)/spreads[state.Variable], 2)
 					}
 				}
@@ -81,4 +73,26 @@ func (s *Search) pathsCross() bool {
 		}
 	}
 	return differences > mostShare*sizes
+}
+
+// neighbour returns the nearest row of another visit, or -1 if none is as near as the rows before and after are.
+// Distances are squared, and in standard deviations.
+func (s *Search) neighbour(r dynamics.Run, row int, distance func(a, b int) float64) int {
+	const away = 1 // Noise alone moves a resting state back and forth, but not this far.
+	first, last := row-1, row+1
+	for first > r.First && distance(row, first) < away {
+		first--
+	}
+	for last+1 < r.End && distance(row, last) < away {
+		last++
+	}
+	nearest, least := -1, max(distance(row, row-1), distance(row, row+1))
+	for _, other := range s.table.Runs {
+		for i := other.First; i < other.End && other.Group == r.Group; i++ {
+			if d := distance(row, i); d < least && (i < first || i > last) {
+				nearest, least = i, d
+			}
+		}
+	}
+	return nearest
 }
