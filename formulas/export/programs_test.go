@@ -42,7 +42,14 @@ func TestPython(t *testing.T) {
 }
 
 func TestSymPy(t *testing.T) {
-	newBench(t).runPython("sympy", "sympy", `
+	// SymPy is slow, so it gets only a quarter of the random formulas.
+	fewer := func() *suite {
+		s, m, written := *theSuite(), *theSuite().model, len(edgeCases)+len(derivations)
+		s.model, m.Front = &m, m.Front[:written+(len(m.Front)-written)/4]
+		s.want = s.want[:len(m.Front)]
+		return &s
+	}
+	benchFor(t, fewer).runPython("sympy", "sympy", `
     import math
     values = [module["predict"](row) for row in rows]
     print(*values)

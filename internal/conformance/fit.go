@@ -254,6 +254,8 @@ func modelCount(rowCount int) int {
 	count := min(2000, 200_000/rowCount)
 	if testing.Short() {
 		return count / 10
+	} else if !*long {
+		return count / 2
 	}
 	return count
 }

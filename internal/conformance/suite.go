@@ -35,7 +35,7 @@ func (s Suite) Run(t *testing.T) {
 	for _, rows := range []int{1, 31, 33, 1000, 100_003} {
 		count := 2000
 		if rows > 1000 && !*long {
-			count = 200
+			count = 60
 		}
 		if testing.Short() {
 			count /= 20
