@@ -173,7 +173,7 @@ func (s *symbols) declare(d *Definition) error {
 	for _, text := range d.Outputs {
 		name, length, err := parseName(text)
 		if err != nil {
-			return fmt.Errorf("Outputs %.60q: %w", text, err)
+			return fmt.Errorf("the output %.60q: %w", text, err)
 		}
 		all = append(all, &symbol{Variable: Variable{Name: name, Length: length}, role: output})
 	}

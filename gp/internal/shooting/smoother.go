@@ -1,6 +1,10 @@
 package shooting
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // smoothing is what all the measurements say of the path and of the noise.
 type smoothing struct {
@@ -81,7 +85,7 @@ func (f *filter) smooth(s *smoothing, changes [][]float64, groups []int) {
 			s.offsets[node*d+k] += dot(f.covariances[(node*d+k)*d:], r)
 		}
 	}
-	floats.Reverse(s.startVariances)
+	slices.Reverse(s.startVariances)
 }
 
 // moved returns the states of the reference, at every point, moved by the offsets of a smoothing.
