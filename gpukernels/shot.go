@@ -113,7 +113,7 @@ func (e *shotEncoder) subtree(i int, adjoint uint16) argument {
 		y := e.takeConstant()
 		return e.constant(node.Op.Apply(e.takeConstant(), y))
 	}
-	if node.Op == tree.Pow && b.isFixed && isSmallWhole(e.values[len(e.values)-1]) {
+	if node.Op == tree.Pow && b.isFixed && batch.IsPowInt(e.values[len(e.values)-1]) {
 		o.Op, o.Power, b = uint16(batch.PowInt), int16(e.takeConstant()), none
 	}
 	// A level function passes nothing down, not even where the slope of its argument is infinite.
@@ -129,5 +129,3 @@ func (e *shotEncoder) subtree(i int, adjoint uint16) argument {
 	}
 	return argument{operand: o.Value, to: adjoint}
 }
-
-func isSmallWhole(x float64) bool { return x == math.Trunc(x) && math.Abs(x) <= batch.MaxPowInt }

@@ -101,7 +101,7 @@ func (c *Compiler) emit(i int) batch.Operand {
 		return c.programs.Emit(batch.Opcode(node.Op), c.emit(i-1), 0, 0)
 	}
 	first, second := i-1-int(c.tree[i-1].Len), i-1
-	if exponent := &c.subtrees[second]; node.Op == tree.Pow && exponent.constant && isSmallInteger(exponent.value) {
+	if exponent := &c.subtrees[second]; node.Op == tree.Pow && exponent.constant && batch.IsPowInt(exponent.value) {
 		return c.programs.Emit(batch.PowInt, c.emit(first), 0, batch.Operand(int16(exponent.value)))
 	}
 	var x, y batch.Operand
@@ -114,5 +114,3 @@ func (c *Compiler) emit(i int) batch.Operand {
 	}
 	return c.programs.Emit(batch.Opcode(node.Op), x, y, 0)
 }
-
-func isSmallInteger(x float64) bool { return x == math.Trunc(x) && math.Abs(x) <= batch.MaxPowInt }

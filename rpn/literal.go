@@ -80,7 +80,7 @@ func (l *literal) encode(t tree.Tree, code []batch.Instr) (maxSlot int) {
 		in, swap := &code[k], (first^second)&batch.Operand(-isSwapped)
 		in.Op, in.Slot = batch.Opcode(node.Op)+batch.Swapped*batch.Opcode(isSwapped), uint8(slot)
 		in.A, in.B, in.C = first^swap, second^swap, 0
-		if node.Op == tree.Pow && last.Op == tree.Const && isSmallInteger(last.Value) {
+		if node.Op == tree.Pow && last.Op == tree.Const && batch.IsPowInt(last.Value) {
 			in.Op, in.B, in.C = batch.PowInt, 0, batch.Operand(int16(last.Value))
 		}
 	}

@@ -2,6 +2,8 @@
 // Evaluator interface that hides the device.
 package batch
 
+import "math"
+
 // Opcode is the number of a tree.Op, or one of the instructions below, which no
 // tree has.
 type Opcode uint8
@@ -17,6 +19,9 @@ const (
 
 // MaxPowInt is the largest power for which repeated squaring beats the general one.
 const MaxPowInt = 64
+
+// IsPowInt reports whether a power is one that PowInt takes.
+func IsPowInt(power float64) bool { return power == math.Trunc(power) && math.Abs(power) <= MaxPowInt }
 
 // Operand is a variable, a constant, or the result of an earlier instruction.
 type Operand uint16

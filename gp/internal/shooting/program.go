@@ -1,7 +1,6 @@
 package shooting
 
 import (
-	"math"
 	"slices"
 	"sync"
 
@@ -94,9 +93,7 @@ func (p *program) apply(op tree.Op, x, y value) value {
 	return p.emit(step)
 }
 
-func isSmallWhole(x value) bool {
-	return x.operand == 0 && x.constant == math.Trunc(x.constant) && math.Abs(x.constant) <= batch.MaxPowInt
-}
+func isSmallWhole(x value) bool { return x.operand == 0 && batch.IsPowInt(x.constant) }
 
 func (p *program) add(x, y value) value { return p.apply(tree.Add, x, y) }
 func (p *program) sub(x, y value) value { return p.apply(tree.Sub, x, y) }
