@@ -70,7 +70,8 @@ func (p *Problem) timesOf(rows *recipe.Data) []float64 {
 // transform smooths the states, puts each target's rate in its place, and drops the rows whose rates are poor.
 func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error {
 	rows.Expand() // An integration reads every row of its variables.
-	fillsGaps := p.system != nil && !run.IsFromVersion1(p.options.Search.Journal.Resume)
+	isOld := run.IsFromVersion1(p.options.Search.Journal.Resume)
+	fillsGaps := p.system != nil && !isOld
 	if fillsGaps {
 		*rows = *rows.Keeping(p.usefulRows(rows))
 		p.holdSwitches(rows)
@@ -80,7 +81,7 @@ func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error 
 	if err := rows.CheckRows(); err != nil {
 		return err
 	}
-	s, err := newSamples(p, rows, fileName)
+	s, err := newSamples(p, rows, fileName, isOld)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gpreg/gpreg/internal/dynamics"
 	"github.com/gpreg/gpreg/internal/recipe"
-	"github.com/gpreg/gpreg/internal/run"
 )
 
 // This file sorts the rows of a file into runs in time.
@@ -30,14 +29,15 @@ type state struct {
 	rate int // as in dynamics.State
 }
 
-func newSamples(p *Problem, rows *recipe.Data, fileName string) (*samples, error) {
+// newSamples splits and smooths the rows. With isOld it does so as version 1 did, whose checkpoint is being resumed.
+func newSamples(p *Problem, rows *recipe.Data, fileName string, isOld bool) (*samples, error) {
 	s := &samples{rows: rows, times: p.timesOf(rows), groups: p.groupsOf(rows), leastRows: dynamics.UsualRows}
 	all, repeated := dynamics.Split(s.times, s.groups)
 	if repeated >= 0 {
 		return nil, fmt.Errorf("%s: line %d: the time is that of the row before; "+
 			"keep one row for each time, or name the column of experiments with --group", fileName, rows.Line(repeated))
 	}
-	if p.known != nil || p.system != nil && !run.IsFromVersion1(p.options.Search.Journal.Resume) {
+	if p.system != nil && !isOld {
 		all = dynamics.Rejoin(s.times, s.groups, all, func(own []int) bool {
 			return len(own) >= dynamics.LeastRows && (p.known == nil || p.known.started == nil) // A given start is the first's.
 		})
@@ -57,7 +57,7 @@ func newSamples(p *Problem, rows *recipe.Data, fileName string) (*samples, error
 		slices.SortStableFunc(s.runs, func(a, b []int) int { return cmp.Compare(s.groups[a[0]], s.groups[b[0]]) })
 	}
 	estimate := dynamics.Estimate
-	if run.IsFromVersion1(p.options.Search.Journal.Resume) {
+	if isOld {
 		estimate = func(_, values []float64, runs [][]int) dynamics.Motion { // Its checkpoint has a hash of the rates.
 			return dynamics.EstimateAtEveryRow(rows.Others[p.spec.Time], values, runs)
 		}
