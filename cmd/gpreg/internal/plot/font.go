@@ -1,9 +1,6 @@
 package plot
 
 import (
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -60,72 +57,33 @@ func rulerFor(size float64) ruler {
 	}
 }
 
-// fontFinder finds the glyphs that the built-in font lacks, such as those of Chinese, in the system's fonts.
-type fontFinder struct {
-	folders []string
-	files   []*os.File
-	fonts   []*sfnt.Font
-}
-
-func newFontFinder() *fontFinder {
-	f := &fontFinder{folders: []string{"/usr/share/fonts", "/usr/local/share/fonts", "/System/Library/Fonts", "/Library/Fonts"}}
-	if windows := os.Getenv("WINDIR"); windows != "" {
-		f.folders = append(f.folders, filepath.Join(windows, "Fonts"))
-	}
-	if home, err := os.UserHomeDir(); err == nil {
-		f.folders = append(f.folders, filepath.Join(home, ".local/share/fonts"), filepath.Join(home, "Library/Fonts"))
-	}
-	f.fonts = []*sfnt.Font{ownFont()}
-	return f
-}
-
-// find returns the built-in font's empty box if no font has the character.
-func (f *fontFinder) find(r rune) glyph {
-	has := func(font *sfnt.Font) bool {
-		g := glyphIn(font, r)
-		if g.index == 0 {
-			return false
+// outlines returns polygons in ems, with the glyph's origin some way along the baseline.
+func (g glyph) outlines(offset float64) (polygons [][]point) {
+	const steps = 6
+	segments, _ := g.font.LoadGlyph(nil, g.index, em, nil)
+	var last point
+	for _, segment := range segments {
+		controls := []point{last}
+		for _, p := range segment.Args[:max(int(segment.Op), 1)] {
+			controls = append(controls, point{offset + float64(p.X)/float64(em), float64(p.Y) / float64(em)})
 		}
-		_, err := font.LoadGlyph(nil, g.index, em, nil) // A font of coloured bitmaps has no outlines.
-		return err == nil
-	}
-	for _, folder := range f.folders {
-		if slices.ContainsFunc(f.fonts, has) {
-			break
+		if last = controls[len(controls)-1]; segment.Op == sfnt.SegmentOpMoveTo {
+			polygons = append(polygons, []point{last})
+			continue
 		}
-		_ = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
-			if f.adopt(path, has) {
-				return fs.SkipAll
-			}
-			return nil
-		})
-	}
-	return glyphIn(f.fonts[max(slices.IndexFunc(f.fonts, has), 0)], r)
-}
-
-// adopt keeps the font of a file open if it is wanted.
-func (f *fontFinder) adopt(path string, isWanted func(*sfnt.Font) bool) bool {
-	name := strings.ToLower(filepath.Base(path))
-	isStyled := strings.Contains(name, "bold") || strings.Contains(name, "italic") || strings.Contains(name, "oblique")
-	if isStyled || !slices.Contains([]string{".ttf", ".otf", ".ttc"}, filepath.Ext(name)) {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	if collection, err := sfnt.ParseCollectionReaderAt(file); err == nil {
-		if first, err := collection.Font(0); err == nil && isWanted(first) {
-			f.fonts, f.files = append(f.fonts, first), append(f.files, file)
-			return true
+		for step := 1.0; step <= steps; step++ {
+			polygons[len(polygons)-1] = append(polygons[len(polygons)-1], bezier(controls, step/steps))
 		}
 	}
-	file.Close()
-	return false
+	return polygons
 }
 
-func (f *fontFinder) close() {
-	for _, file := range f.files {
-		file.Close()
+// bezier returns a point of a curve, by de Casteljau's method.
+func bezier(controls []point, share float64) point {
+	for controls = slices.Clone(controls); len(controls) > 1; controls = controls[:len(controls)-1] {
+		for i := range len(controls) - 1 {
+			controls[i] = controls[i].towards(controls[i+1], share)
+		}
 	}
+	return controls[0]
 }

@@ -11,7 +11,6 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/vector"
 )
 
@@ -118,35 +117,4 @@ func (c *rasterCanvas) text(t label) {
 		}
 	}
 	c.fill(outlines, solid(t.ink))
-}
-
-// outlines returns polygons in ems, with the glyph's origin some way along the baseline.
-func (g glyph) outlines(offset float64) (polygons [][]point) {
-	const steps = 6
-	segments, _ := g.font.LoadGlyph(nil, g.index, em, nil)
-	var last point
-	for _, segment := range segments {
-		controls := []point{last}
-		for _, p := range segment.Args[:max(int(segment.Op), 1)] {
-			controls = append(controls, point{offset + float64(p.X)/float64(em), float64(p.Y) / float64(em)})
-		}
-		if last = controls[len(controls)-1]; segment.Op == sfnt.SegmentOpMoveTo {
-			polygons = append(polygons, []point{last})
-			continue
-		}
-		for step := 1.0; step <= steps; step++ {
-			polygons[len(polygons)-1] = append(polygons[len(polygons)-1], bezier(controls, step/steps))
-		}
-	}
-	return polygons
-}
-
-// bezier returns a point of a curve, by de Casteljau's method.
-func bezier(controls []point, share float64) point {
-	for controls = slices.Clone(controls); len(controls) > 1; controls = controls[:len(controls)-1] {
-		for i := range len(controls) - 1 {
-			controls[i] = controls[i].towards(controls[i+1], share)
-		}
-	}
-	return controls[0]
 }
