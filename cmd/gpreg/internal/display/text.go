@@ -46,6 +46,14 @@ func PointAt(text string, index int) string {
 	return fmt.Sprintf("  %s\n  %*s^\n", shell.Printable(head+tail), uniseg.StringWidth(shell.Printable(head)), "")
 }
 
+// Shorten cuts a text to at most some characters, of which the last is then an ellipsis.
+func Shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}
+
 // Count spells a whole number with commas between thousands.
 func Count[N int | int64](n N) string {
 	text := strconv.FormatInt(int64(n), 10)

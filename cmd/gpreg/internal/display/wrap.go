@@ -9,23 +9,27 @@ import (
 
 // wrap continues each long last cell of the drawn table under its own column. Left
 // to the terminal, it would run on beneath the figures. If that column is too narrow,
-// the cells go on lines of their own.
+// the cells go on lines of their own. So do formulas, from the first that is much shorter that way.
 func (t Table) wrap(drawn string) string {
-	const leastRoom, indent = 20, "      "
+	const leastRoom, leastSaved, indent = 20, 2, "      "
 	lines := strings.Split(strings.TrimSuffix(drawn, "\n"), "\n")
 	body := lines[len(lines)-len(t.Rows):]
-	breakLines, isBelow := WrapFormula, false
+	breakLines, isBelow, isLong := WrapFormula, false, false
 	if t.IsProse {
 		breakLines = func(text string, width int) []string { return FillLines(strings.Fields(text), width) }
 	}
 	for i, row := range t.Rows {
 		cell := row[len(row)-1]
 		figures := strings.TrimSuffix(strings.TrimRight(body[i], " "), cell)
-		if room := t.WrapAt - len(figures); room >= leastRoom {
+		room, roomBelow := t.WrapAt-len(figures), t.WrapAt-len(indent)
+		if !t.IsProse && !isLong && room >= leastRoom && roomBelow > room {
+			isLong = len(breakLines(cell, room))-(1+len(breakLines(cell, roomBelow))) >= leastSaved
+		}
+		if room >= leastRoom && !isLong {
 			body[i] = figures + strings.Join(breakLines(cell, room), "\n"+strings.Repeat(" ", len(figures)))
-		} else if t.WrapAt-len(indent) >= leastRoom && cell != "" {
-			body[i] = figures + "\n" + indent + strings.Join(breakLines(cell, t.WrapAt-len(indent)), "\n"+indent)
-			isBelow = true
+		} else if roomBelow >= leastRoom && cell != "" {
+			body[i] = figures + "\n" + indent + strings.Join(breakLines(cell, roomBelow), "\n"+indent)
+			isBelow = !isLong
 		}
 	}
 	if isBelow && len(lines) > len(body) {

@@ -43,6 +43,17 @@ func TestFormulasGoBelowFiguresThatFillTheWidth(t *testing.T) {
 	}
 }
 
+func TestLongFormulasGoBelowTheirFiguresIfThatSavesLines(t *testing.T) {
+	figures, long := strings.Repeat("1", 36), strings.Repeat("1.5*cement*water + ", 5)+"7"
+	front := Table{Header: []string{"rmse", "formula"}, WrapAt: 60, Rows: [][]string{{figures, "x"}, {figures, long}}}
+	var out strings.Builder
+	want := " formula\n" + figures + "  x\n" + figures + "\n      1.5*cement*water + 1.5*cement*water\n" +
+		"        + 1.5*cement*water + 1.5*cement*water\n        + 1.5*cement*water + 7\n"
+	if err := front.write(&out, true); err != nil || !strings.HasSuffix(out.String(), want) {
+		t.Errorf("got %v and\n%s", err, &out)
+	}
+}
+
 func TestALongEquationGetsALineForEachTerm(t *testing.T) {
 	const formula = "-1.5e-7*cement*log(age - 0.5) + 20*(water + slag) - ash"
 	for _, c := range []struct {

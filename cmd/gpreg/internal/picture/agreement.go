@@ -70,7 +70,7 @@ func (f *fit) agreementBand(predicted []float64) plot.Layer {
 	}
 	low, high := plot.Extent(predicted)
 	rows := append(SampleRows(len(predicted), mostSampled), slices.Index(predicted, low), slices.Index(predicted, high))
-	rows = slices.DeleteFunc(rows, func(row int) bool { return row < 0 || !isFinite(predicted[row]) })
+	rows = slices.DeleteFunc(rows, func(row int) bool { return row < 0 || !plot.IsFinite(predicted[row]) })
 	if len(rows) < 2 {
 		return plot.Layer{}
 	}

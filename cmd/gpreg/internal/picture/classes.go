@@ -2,7 +2,6 @@ package picture
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -15,7 +14,7 @@ import (
 	"github.com/gpreg/gpreg/internal/spell"
 )
 
-// classifier is the formulas of a target's classes. A lone formula stands for two classes, of which it is the second's.
+// classifier is the formulas of a target's classes. Two classes have one formula, the log-odds of the second.
 type classifier struct {
 	whole  *model.Model
 	fits   []*fit
@@ -77,10 +76,11 @@ func likeliest(chances [][]float64, at int) (class int) {
 	return class
 }
 
+// plot gives curves for one numeric variable, a map for two, and strips for anything else.
 func (c *classifier) plot() (p *plot.Plot) {
 	first, used, isPlain := c.fits[0], []int(nil), len(c.names) <= plot.MostSeries
 	for _, f := range c.fits {
-		used, isPlain = append(used, f.used...), isPlain && f.formula.PerGroup == nil
+		used, isPlain = append(used, f.used...), isPlain && f.formula.PerGroup == nil && f.expanded != nil
 	}
 	numeric := first.numericVariables(used)
 	isPlain = isPlain && !slices.ContainsFunc(used, func(j int) bool { return !slices.Contains(numeric, j) })
@@ -96,22 +96,32 @@ func (c *classifier) plot() (p *plot.Plot) {
 	if len(c.fits) == 1 {
 		p.Heading[0] = headline(first.Model, p.Title)
 	}
-	accuracy, heldOut := first.Model.Best.Accuracy, (*model.Score)(nil)
+	if figures := c.figures(); figures != "" {
+		p.Heading = append(p.Heading, figures)
+	}
+	return p
+}
+
+// figures gives the accuracy, or is empty if that is not known.
+func (c *classifier) figures() string {
+	best := c.fits[0].Model.Best
+	accuracy, heldOut := best.Accuracy, (*model.Score)(nil)
 	if all := c.whole.Classification; all != nil {
 		if accuracy = &all.Accuracy; all.Test != nil {
 			heldOut = &all.Test.Accuracy
 		}
-	} else if test := first.Model.Best.Test; test != nil {
-		heldOut = test.Accuracy
+	} else if best.Test != nil {
+		heldOut = best.Test.Accuracy
 	}
-	if accuracy != nil {
-		text := fmt.Sprintf("Accuracy %s on %s", spell.Float("%.1f%%", 100**accuracy), countRows(len(c.actual)))
-		if heldOut != nil {
-			text += ", and " + spell.Float("%.1f%%", 100**heldOut) + " on those held out"
-		}
-		p.Heading = append(p.Heading, text)
+	if accuracy == nil {
+		return ""
 	}
-	return p
+	percent := func(share model.Score) string { return spell.Float("%.1f%%", 100*share) }
+	text := "Accuracy " + percent(*accuracy) + " on " + countRows(len(c.actual))
+	if heldOut != nil {
+		text += ", and " + percent(*heldOut) + " on those held out"
+	}
+	return text
 }
 
 func (c *classifier) axis(variable int) plot.Axis {
@@ -141,8 +151,9 @@ func (c *classifier) curves(variable int) *plot.Plot {
 		}
 		return p
 	}
-	p.Y.Title = "probability that " + c.whole.Target + " is " + c.names[1]
-	p.Title, p.Caption = "P"+p.Y.Title[1:], "The line is the formula’s probability. The rows lie at 0 and 1, "+
+	event := c.whole.Target + " is " + c.names[1]
+	p.Title, p.Y.Title = "Probability that "+event, "probability that "+event
+	p.Caption = "The line is the formula’s probability. The rows lie at 0 and 1, " +
 		"and each larger point is the share of the class among neighbouring rows."
 	if interval, label := first.interval(); interval != nil {
 		lows, highs := interval.BoundsAt(columns, chances[1], 0)
@@ -155,7 +166,8 @@ func (c *classifier) curves(variable int) *plot.Plot {
 		shares[1], plot.Layer{Kind: plot.Line, Ink: plot.Orange, Label: "formula", X: xs, Y: chances[1]})
 }
 
-// shares returns the share of each class in stretches of a column that hold about as many rows, and part no equal values.
+// shares bins the rows by a column, and returns each class's share of each bin. The bins hold about equal numbers of
+// rows, and equal values stay in one bin.
 func (c *classifier) shares(column []float64) []plot.Layer {
 	const mostSampled, mostStretches, leastRows = 50_000, 20, 8
 	rows := SampleRows(len(column), mostSampled)

@@ -37,8 +37,8 @@ func (c *runTrace) add(evaluations int64, best, mean float64, maximize bool) {
 	c.best, c.means = append(c.best, best), append(c.means, mean)
 }
 
-// Convergence plots the best value so far. A trace skips generations, so trials give the end of each run.
-// The mean is shown only for a lone trial, since a mean over formulas is ruled by the worst.
+// Convergence plots the best value so far. A trace skips generations, so trials give the end of each run. If there is
+// one trial, the population's mean is shown too. A fit gives no trials, since its worst formulas swamp the mean.
 func Convergence(trace []run.Generation, goal Objective, trials []Trial) *plot.Plot {
 	all := runTraces(trace, goal.Maximize)
 	var xs, ys []float64
@@ -67,7 +67,7 @@ func Convergence(trace []run.Generation, goal Objective, trials []Trial) *plot.P
 	}
 	p := &plot.Plot{Name: "convergence", Title: "Convergence", X: plot.Linear("evaluations", xs).Counting()}
 	p.Caption = "The best value so far, against the number of solutions that were tried: " + goal.better() + "."
-	if len(trials) == 1 && slices.ContainsFunc(all[0].means, isFinite) {
+	if len(trials) == 1 && slices.ContainsFunc(all[0].means, plot.IsFinite) {
 		ys = append(ys, all[0].means...)
 		mean := plot.Layer{Kind: plot.Line, Ink: plot.Grey, Size: 1.25, Label: "mean of the population"}
 		mean.X, mean.Y = all[0].evaluations, all[0].means
@@ -87,7 +87,7 @@ func pointsTried(points []ga.Point, goal Objective, isNoisy bool) *plot.Plot {
 	for i, point := range points {
 		x, y := float64(i+1), point.Fitness
 		switch {
-		case !isFinite(y):
+		case !plot.IsFinite(y):
 		case !point.IsFeasible:
 			infeasible.Append(x, y)
 		default:
@@ -114,7 +114,7 @@ func pointsTried(points []ga.Point, goal Objective, isNoisy bool) *plot.Plot {
 // settlesEarly reports whether a linear axis of evaluations would squeeze nearly all the gain against its start.
 func (c *runTrace) settlesEarly(y plot.Axis) bool {
 	const early, most = 0.05, 0.9
-	first, last := slices.IndexFunc(c.best, isFinite), len(c.best)-1
+	first, last := slices.IndexFunc(c.best, plot.IsFinite), len(c.best)-1
 	if first < 0 {
 		return false
 	}

@@ -57,8 +57,8 @@ func (f *fit) findCurves() *curves {
 	return c
 }
 
-// numericVariables returns those of some variables that are not levels of a category. If there are none, and the table
-// has only one, it returns that, along which the formula is flat.
+// numericVariables returns the used variables that are not levels of a category. If none is used but the table has
+// exactly one, it returns that one, so that a constant is drawn as a flat line through the rows.
 func (f *fit) numericVariables(used []int) (numeric []int) {
 	var all []int
 	for j, v := range f.Model.Variables[:len(f.Training.Features)] {
@@ -177,8 +177,8 @@ func (c *curves) otherLevel(column string) string {
 	return "other"
 }
 
-// steps returns where to compute a curve over some rows. Those are among them if they are few, so that no narrow peak
-// is missed. On a logarithmic axis, zero has a place of its own.
+// steps returns where to compute a curve: evenly over the range of some rows, and at each row of a short table, so
+// that no narrow peak is missed. On a logarithmic axis, zero has a place of its own.
 func steps(axis plot.Axis, rows ...[]float64) []float64 {
 	const count = 1200
 	low, high := plot.Extent(rows...)

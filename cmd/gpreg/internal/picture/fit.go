@@ -43,7 +43,7 @@ func newFit(part Part) (*fit, error) {
 	return f, nil
 }
 
-// variablesOf returns those of the first few variables that a formula uses, in order.
+// variablesOf returns the variables that a formula uses, in order. It leaves out those from count on.
 func variablesOf(formula tree.Tree, count int) []int {
 	return slices.Compact(slices.Sorted(slices.Values(formula.AppendVariables(nil, count))))
 }

@@ -80,7 +80,7 @@ func (o *Optimum) Convergence() *plot.Plot {
 		p.Caption += fmt.Sprintf(" The first %d runs are shown.", traced)
 	}
 	summary := "No solution met the constraints"
-	if o.Best.Violation == 0 && isFinite(o.Best.Fitness) {
+	if o.Best.Violation == 0 && plot.IsFinite(o.Best.Fitness) {
 		summary = "Best value " + spell.Number(o.Best.Fitness).Rounded() + "; " + goal.better()
 	} else {
 		p.Caption = summary + ", so there is no best value to show."
@@ -91,10 +91,10 @@ func (o *Optimum) Convergence() *plot.Plot {
 
 // front plots each of the first few objectives against those before it.
 func (o *Optimum) front() *plot.Picture {
-	const mostObjectives = 4
+	const mostObjectives, mostLetters = 4, 40
 	picture, columns := &plot.Picture{}, make([][]float64, min(len(o.Objectives), mostObjectives))
 	axis := func(k int) plot.Axis {
-		return plot.Spread(fmt.Sprintf("%.40s (%s)", o.Objectives[k].Name, o.Objectives[k].better()), columns[k])
+		return plot.Spread(display.Shorten(o.Objectives[k].Name, mostLetters)+" ("+o.Objectives[k].better()+")", columns[k])
 	}
 	for k := range columns {
 		for _, s := range o.Front {

@@ -244,6 +244,10 @@ func TestAnOptimumIsARouteAFrontOrItsConvergence(t *testing.T) {
 	if last := plots[len(plots)-1]; len(plots) != 3 || last.X.Title != "b (higher is better)" || last.Layers[0].Y[0] != 3 {
 		t.Errorf("got %d plots, of which the last is %+v", len(plots), last)
 	}
+	o.Objectives[0].Name = strings.Repeat("x + ", 20) + "1"
+	if title := o.Picture().Plots[0].X.Title; !strings.HasSuffix(title, "… (lower is better)") {
+		t.Errorf("%q does not show that it was cut", title)
+	}
 }
 
 func TestASurrogateSearchShowsEachPointAndTheBestFeasibleOne(t *testing.T) {

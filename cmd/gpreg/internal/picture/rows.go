@@ -35,7 +35,7 @@ func SampleRows(rows, most int) []int {
 }
 
 // valueAxis has room for every row, and for as much of some curves as does not squeeze the rows. It is logarithmic
-// only if the curves stay near the rows there, which those of an error of one size do not.
+// only if the curves stay above zero, which the band of a constant error often does not.
 func valueAxis(title string, rows []float64, curves ...[]float64) plot.Axis {
 	low, high := plot.Extent(rows)
 	least, most := plot.Extent(append(curves, rows)...)
@@ -71,5 +71,3 @@ func near(rows, strays []float64) []float64 {
 		return y < low-reach || y > high+reach || low > 0 && y <= 0
 	})
 }
-
-func isFinite(value float64) bool { return value-value == 0 }

@@ -177,7 +177,7 @@ func (s System) against(x, y quantity, bands []plot.Layer) *plot.Plot {
 			_, isOtherStray := slices.BinarySearch(x.runs[i].strays, row)
 			if across := x.runs[i].rows[row]; isStray || isOtherStray {
 				strays.Append(across, value)
-			} else if isFinite(across) && isFinite(value) {
+			} else if plot.IsFinite(across) && plot.IsFinite(value) {
 				rows.Append(across, value)
 			}
 		}
@@ -224,7 +224,7 @@ func (s System) ratePlane(m *model.Model) *plot.Plot {
 func slopes(times, values []float64, blocks int) (middles, rates []float64) {
 	var knownTimes, known []float64
 	for i, value := range values {
-		if isFinite(value) {
+		if plot.IsFinite(value) {
 			knownTimes, known = append(knownTimes, times[i]), append(known, value)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/plot"
@@ -20,8 +21,8 @@ var bandCaptions = map[string]string{
 
 // headline is the formula, unless that would take over the picture.
 func headline(m *model.Model, title string) string {
-	const mostBytes = 170
-	if formula := display.RoundedFormula(m, m.Best); len(formula) <= mostBytes {
+	const mostLetters = 170
+	if formula := display.RoundedFormula(m, m.Best); utf8.RuneCountInString(formula) <= mostLetters {
 		return m.LeftSide() + " = " + formula
 	}
 	return fmt.Sprintf("%s, by a formula of size %d", title, m.Best.Size)
@@ -41,9 +42,9 @@ func (f *fit) figures() string {
 }
 
 func errorFigures(rmse, r2 model.Score) string {
-	if !isFinite(float64(rmse)) {
+	if !plot.IsFinite(float64(rmse)) {
 		return "Not defined everywhere"
-	} else if !isFinite(float64(r2)) {
+	} else if !plot.IsFinite(float64(r2)) {
 		return "RMSE " + spell.Float("%.4g", rmse)
 	}
 	return "R² " + spell.Float("%.4f", r2) + " and RMSE " + spell.Float("%.4g", rmse)
@@ -78,7 +79,7 @@ func VariableTitle(m *model.Model, v model.Variable) string {
 // The legend has the same words in every plot.
 const rowsLabel, heldOutLabel = "data", "held out"
 
-// RowsRemark is the end of a caption, on how some rows and strays are drawn.
+// RowsRemark returns the end of a caption, which explains the shades of a long table and the crosses of outliers.
 func RowsRemark(rows, strays int) (remark string) {
 	if rows > plot.MostDots {
 		remark = fmt.Sprintf(" All %s rows are drawn, and a stronger shade holds more of them.", display.Count(rows))

@@ -28,10 +28,10 @@ func Extent(lists ...[]float64) (low, high float64) {
 	low, high = math.Inf(1), math.Inf(-1)
 	for _, values := range lists {
 		for _, value := range values {
-			if value < low && isFinite(value) {
+			if value < low && IsFinite(value) {
 				low = value
 			}
-			if value > high && isFinite(value) {
+			if value > high && IsFinite(value) {
 				high = value
 			}
 		}
@@ -181,7 +181,7 @@ func (a *Axis) ticks(count int) (ticks []tick) {
 		ticks = append(ticks, tick{a.foot, "0"})
 	}
 	for i := range 3 * count {
-		value := (math.Ceil(a.Low/step)+float64(i))*step + 0
+		value := (math.Ceil(a.Low/step) + float64(i)) * step
 		if !(value <= a.High) {
 			break
 		}
@@ -194,21 +194,24 @@ func (a *Axis) ticks(count int) (ticks []tick) {
 
 var typographic = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−")
 
+// Typographic gives a spelt number a true minus sign, and the shortest exponent.
+func Typographic(number string) string { return typographic.Replace(number) }
+
 // label spells all the ticks of an axis in one style.
 func (a *Axis) label(value, step float64) string {
 	size, last := max(-a.Low, a.High), int(math.Floor(math.Log10(step)+1e-9))
 	digits := int(math.Floor(math.Log10(size))) - last
 	switch {
 	case a.IsLog && (a.Low <= -5 || a.High >= 6) && value != 0:
-		return typographic.Replace("1e" + strconv.Itoa(int(value)))
+		return Typographic("1e" + strconv.Itoa(int(value)))
 	case a.IsLog:
 		return strconv.FormatFloat(math.Pow(10, value), 'f', max(0, -int(value)), 64)
 	case value == 0:
 		return "0"
 	case size >= 1e6 && last >= 4 || size < 1e-3:
-		return typographic.Replace(strconv.FormatFloat(value, 'e', max(0, digits), 64))
+		return Typographic(strconv.FormatFloat(value, 'e', max(0, digits), 64))
 	}
-	return typographic.Replace(strconv.FormatFloat(value, 'f', max(0, -last), 64))
+	return Typographic(strconv.FormatFloat(value, 'f', max(0, -last), 64))
 }
 
 // minorTicks returns the shares of 2 to 9 times each power of ten, by which a reader knows a logarithmic axis.

@@ -64,6 +64,7 @@ func (g glyph) outlines(offset float64) (polygons [][]point) {
 	var last point
 	for _, segment := range segments {
 		controls := []point{last}
+		// The operations are numbered by their degree, which is how many points they take. A move takes one.
 		for _, p := range segment.Args[:max(int(segment.Op), 1)] {
 			controls = append(controls, point{offset + float64(p.X)/float64(em), float64(p.Y) / float64(em)})
 		}

@@ -28,7 +28,7 @@ func (f *frame) at(xShare, yShare float64) point {
 
 // place reports false for a point that has no value.
 func (f *frame) place(x, y float64) (point, bool) {
-	return f.at(f.x.Share(x), f.y.Share(y)), isFinite(x) && isFinite(y)
+	return f.at(f.x.Share(x), f.y.Share(y)), IsFinite(x) && IsFinite(y)
 }
 
 func (f *frame) clamp(p point) point {
@@ -66,15 +66,16 @@ func (f *frame) eachPoint(l *Layer, visit func(i int, p point)) {
 
 // beyond returns an arrow and a value for a point that lies outside the axes, and otherwise "".
 func (f *frame) beyond(x, y float64) string {
+	number := func(value float64) string { return Typographic(fmt.Sprintf("%.4g", value)) }
 	switch p, _ := f.place(x, y); {
 	case p.y < f.top:
-		return fmt.Sprintf("↑ %.4g", y)
+		return "↑ " + number(y)
 	case p.y > f.bottom:
-		return fmt.Sprintf("↓ %.4g", y)
+		return "↓ " + number(y)
 	case p.x < f.left:
-		return fmt.Sprintf("← %.4g", x)
+		return "← " + number(x)
 	case p.x > f.right:
-		return fmt.Sprintf("→ %.4g", x)
+		return "→ " + number(x)
 	}
 	return ""
 }

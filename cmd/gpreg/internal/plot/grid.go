@@ -29,7 +29,7 @@ type cell struct {
 func (t Terminal) newGrid(p *Plot, f frame, columns, rows int) *grid {
 	f.x, f.y = p.X, p.Y
 	g := &grid{Terminal: t, frame: f, plot: p, isCrowded: p.countDots() > columns*rows/8}
-	if len(p.Layers) == 1 { // There is nothing to tell its points from, so they may as well be fine.
+	if len(p.Layers) == 1 { // With no other layer to stand out from, Braille dots serve, and are more exact.
 		g.isCrowded = p.countDots() > columns/2
 	}
 	for range rows {

@@ -5,24 +5,33 @@ import (
 	"slices"
 )
 
-// farValues says where the crosses at the edges really lie, wherever there is room.
-func (d *drawing) farValues(f *frame, l *Layer) {
+// farValues writes the value of each cross that was brought to an edge, where it covers the fewest dots. It leaves out
+// one that would cover another.
+func (d *drawing) farValues(f *frame, crosses *Layer, p *Plot) {
 	const size, gap = 11, 8
-	measure, taken := rulerFor(size), []frame(nil)
-	f.eachPoint(l, func(i int, p point) {
-		text := f.beyond(l.X[i], l.Y[i])
+	measure, taken, dots := rulerFor(size), []frame(nil), [][]point(nil)
+	for i := 0; i < len(p.Layers) && p.countDots() <= MostDots; i++ {
+		if l := &p.Layers[i]; l.Kind == Dots || l.Kind == Rings {
+			f.eachPoint(l, func(_ int, dot point) { dots = append(dots, []point{dot, dot}) })
+		}
+	}
+	f.eachPoint(crosses, func(i int, cross point) {
+		text := f.beyond(crosses.X[i], crosses.Y[i])
 		if text == "" {
 			return
 		}
-		width := measure(text)
-		at := point{p.x + gap, min(max(p.y+4, f.top+gap), f.bottom-3)}
-		if at.x+width > f.right {
-			at.x = p.x - gap - width
+		width, baseline := measure(text), min(max(cross.y+4, f.top+gap), f.bottom-3)
+		best, bestBox, fewest := label{}, frame{}, math.MaxInt
+		for _, at := range []point{{cross.x + gap, baseline}, {cross.x - gap - width, baseline}} {
+			box := frame{left: at.x - gap, top: at.y - size - 2, right: at.x + width + gap, bottom: at.y + 4}
+			isFree := f.left <= at.x && at.x+width <= f.right && !slices.ContainsFunc(taken, box.overlaps)
+			if covered := box.crossings(dots); isFree && covered < fewest {
+				best, bestBox, fewest = label{text: text, at: at, size: size, ink: crosses.Ink}, box, covered
+			}
 		}
-		box := frame{left: at.x - 2*gap, top: at.y - size, right: at.x + width + gap, bottom: at.y}
-		if !slices.ContainsFunc(taken, box.overlaps) {
-			taken = append(taken, box)
-			d.text(label{text: text, at: at, size: size, ink: l.Ink})
+		if best.text != "" {
+			taken = append(taken, bestBox)
+			d.text(best)
 		}
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// layer draws one layer of a plot that has some number of dots in all.
+// layer draws the marks of one layer, but not its texts. The more dots the whole plot has, the smaller they are.
 func (d *drawing) layer(f *frame, l *Layer, dots int) {
 	switch l.Kind {
 	case Dots, Rings:
@@ -107,7 +107,7 @@ func (d *drawing) density(f *frame, l *Layer) {
 	}
 }
 
-// crosses marks no spot twice, so that a crowd of them does not swell the drawing.
+// crosses draws a crowd of them only once on each spot, which keeps the file small.
 func (d *drawing) crosses(f *frame, l *Layer) {
 	const arm = 4
 	isMarked, strokes := map[[2]int]bool{}, [][]point(nil)
@@ -119,5 +119,4 @@ func (d *drawing) crosses(f *frame, l *Layer) {
 		}
 	})
 	d.stroke(strokes, 1.75, solid(l.Ink))
-	d.farValues(f, l)
 }

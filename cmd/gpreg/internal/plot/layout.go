@@ -44,7 +44,7 @@ func (p *Picture) layOut() *drawing {
 	return d
 }
 
-// heading returns where it ends.
+// heading draws a plot's heading below a corner, and returns the y of its lower edge.
 func (d *drawing) heading(p *Plot, corner point, width float64) float64 {
 	const mostLines = 8
 	at, heading := corner.plus(margin, margin/2), p.Heading
@@ -89,11 +89,13 @@ func (d *drawing) plot(p *Plot, corner point, size Size, legendLines int) {
 	d.legend(p, corner.plus(margin, 0), size.Width)
 	dots := p.countDots()
 	for i := range p.Layers {
-		if l := &p.Layers[i]; l.Kind == Labels {
+		l := &p.Layers[i]
+		switch d.layer(f, l, dots); l.Kind {
+		case Labels:
 			whole.top, whole.bottom = f.top-margin/2, f.bottom+margin
 			d.labels(f, l, p.Layers, whole)
-		} else {
-			d.layer(f, l, dots)
+		case Crosses:
+			d.farValues(f, l, p)
 		}
 	}
 	for i := 0; i < len(p.Layers) && dots > MostDots; i++ {
@@ -155,7 +157,7 @@ func (p *Plot) placeLegend(width float64) (keys []Layer, lines []int, offsets []
 		keys[i].Label = measure.fit(keys[i].Label, room-keyWidth)
 		widths = append(widths, keyWidth+measure(keys[i].Label))
 	}
-	lines, offsets = flow(widths, 8, room)
+	lines, offsets = flow(widths, margin, room)
 	return keys, lines, offsets
 }
 

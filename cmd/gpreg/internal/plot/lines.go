@@ -28,8 +28,8 @@ func distanceToSegment(p, a, b point) float64 {
 	return p.distance(a.towards(b, min(max(along, 0), 1)))
 }
 
-// thin simplifies some lines. Of many segments it also drops those that cross only ink, so that a drawing does not
-// grow with the rows.
+// thin simplifies some lines. If many segments remain, it also drops those that only retrace what is already drawn, so
+// that a file does not grow with the rows.
 func thin(pieces [][]point) (thinned [][]point) {
 	const mostSegments, cell = 4000, 1.5
 	segments := 0

@@ -115,7 +115,7 @@ func Band(xs, lows, highs []float64) Layer {
 	band := Layer{Kind: Shade}
 	for first := 0; first < len(xs); first++ {
 		end := first
-		for ; end < len(xs) && isFinite(xs[end]) && isFinite(lows[end]) && isFinite(highs[end]); end++ {
+		for ; end < len(xs) && IsFinite(xs[end]) && IsFinite(lows[end]) && IsFinite(highs[end]); end++ {
 			band.Append(xs[end], highs[end])
 		}
 		for i := end - 1; i >= first; i-- {
@@ -164,4 +164,5 @@ func (p *Plot) legend() (keys []Layer) {
 	return keys
 }
 
-func isFinite(value float64) bool { return value-value == 0 }
+// IsFinite reports whether a value can be drawn: it is neither NaN nor infinite.
+func IsFinite(value float64) bool { return value-value == 0 }

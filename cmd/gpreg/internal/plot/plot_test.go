@@ -161,11 +161,14 @@ func TestAwkwardValuesAreDrawn(t *testing.T) {
 	}
 }
 
-// dots records where they are drawn.
-type dots struct{ at []point }
+// dots records where they are drawn, and the texts.
+type dots struct {
+	at    []point
+	texts []label
+}
 
 func (d *dots) fill([][]point, paint) {}
-func (d *dots) text(label)            {}
+func (d *dots) text(l label)          { d.texts = append(d.texts, l) }
 func (d *dots) stroke(lines [][]point, _ float64, paint paint) {
 	for i := 0; i < len(lines) && paint.ink == Blue; i++ {
 		d.at = append(d.at, lines[i][0])
@@ -249,9 +252,22 @@ func TestACrossBeyondTheAxesGivesItsValue(t *testing.T) {
 	p := &Plot{X: Linear("", []float64{0, 4}), Y: Linear("", []float64{0, 40})}
 	p.Add(Layer{Kind: Crosses, X: []float64{1, 2, 77, 3}, Y: []float64{99, -55, 20, 33.5}})
 	svg := string(alone(p).SVG())
-	for text, isWanted := range map[string]bool{"↑ 99<": true, "↓ -55<": true, "→ 77<": true, " 33.5<": false} {
+	for text, isWanted := range map[string]bool{"↑ 99<": true, "↓ −55<": true, "→ 77<": true, " 33.5<": false} {
 		if strings.Contains(svg, text) != isWanted {
 			t.Errorf("%q is wanted: %v", text, isWanted)
+		}
+	}
+}
+
+func TestAFarValueKeepsOffTheDots(t *testing.T) {
+	for dot, isOnTheRight := range map[float64]bool{1.85: true, 2.15: false} {
+		p := &Plot{X: Axis{High: 4}, Y: Axis{High: 40}}
+		p.Add(Layer{X: []float64{dot}, Y: []float64{1}}, Layer{Kind: Crosses, Ink: Red, X: []float64{2}, Y: []float64{-55}})
+		var drawn dots
+		alone(p).layOut().replay(&drawn)
+		at := slices.IndexFunc(drawn.texts, func(l label) bool { return l.ink == Red })
+		if at < 0 || drawn.texts[at].at.x > drawn.at[0].x != isOnTheRight {
+			t.Errorf("a dot at %v gives the texts %v", drawn.at, drawn.texts)
 		}
 	}
 }

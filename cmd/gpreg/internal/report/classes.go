@@ -53,7 +53,7 @@ func (f *Fit) classErrors(logOdds tree.Tree) errorsView {
 	view := errorsView{Figures: newFigures(roc, calibration), HasLines: f.Line(0) > 0}
 	for _, row := range largest(misses, mostMissed) {
 		if math.Abs(misses[row]) > 0.5 {
-			class, chance := shorten(f.classOf(row), 30), rounded(chances[row], 4)
+			class, chance := display.Shorten(f.classOf(row), 30), rounded(chances[row], 4)
 			view.Worst = append(view.Worst, missedRow{Line: display.Count(f.Line(row)), Actual: class, Predicted: chance})
 		}
 	}
@@ -167,7 +167,7 @@ func confusion(classes []string, parts []*Fit) (*confusionView, error) {
 	view := &confusionView{}
 	for i, class := range classes {
 		right := float64(counts[[2]int{i, i}])
-		row := confusionRow{Class: shorten(class, 30), Recall: rounded(right/actualTotals[i], 3)}
+		row := confusionRow{Class: display.Shorten(class, 30), Recall: rounded(right/actualTotals[i], 3)}
 		for j := range classes {
 			row.Counts = append(row.Counts, display.Count(counts[[2]int{i, j}]))
 		}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/picture"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/plot"
 	"github.com/gpreg/gpreg/internal/recipe"
@@ -63,7 +64,7 @@ func influences(formula tree.Tree, features [][]float64, target []float64, stray
 			random.Shuffle(len(shuffled), func(a, b int) { shuffled[a], shuffled[b] = shuffled[b], shuffled[a] })
 			rpn.Values(formula, columns, predicted)
 			for i, value := range predicted {
-				if isFinite(value) {
+				if plot.IsFinite(value) {
 					norm, count = math.Hypot(norm, value-actual[i]), count+1
 				}
 			}
@@ -116,7 +117,7 @@ func levels(column []float64) (found []float64) {
 
 func (f *Fit) effectPlot(formula tree.Tree, index int) *plot.Plot {
 	variable, column := f.Model.Variables[index], f.Features[index]
-	p := &plot.Plot{Name: "effect-" + shorten(variable.Name, 40), Title: "Effect of " + variable.Name}
+	p := &plot.Plot{Name: "effect-" + display.Shorten(variable.Name, 40), Title: "Effect of " + variable.Name}
 	p.X = plot.Spread(picture.VariableTitle(f.Model, variable), column)
 	xs := levels(column)
 	isDiscrete := xs != nil

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"html/template"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/plot"
 )
 
@@ -25,7 +26,7 @@ type figure struct {
 func newFigure(p *plot.Plot, size plot.Size) *figure {
 	alone := plot.Picture{Plots: []*plot.Plot{p}}
 	link := "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(alone.SVG())
-	return &figure{p.Name, shorten(p.Title, 90), p.Caption, template.HTML(p.SVG(size)), template.URL(link)}
+	return &figure{p.Name, display.Shorten(p.Title, 90), p.Caption, template.HTML(p.SVG(size)), template.URL(link)}
 }
 
 // newFigures skips any plot that is nil.

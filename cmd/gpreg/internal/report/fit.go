@@ -187,7 +187,7 @@ func (f *Fit) facts() []Fact {
 	}
 	facts = append(facts, Fact{"Size", display.Count(best.Size)})
 	if best.Loss != nil && f.Model.Class == "" {
-		facts = append(facts, Fact{"Loss (" + shorten(cmp.Or(f.Model.Loss, "weighted"), 40) + ")", showScore(best.Loss)})
+		facts = append(facts, Fact{"Loss (" + display.Shorten(cmp.Or(f.Model.Loss, "weighted"), 40) + ")", showScore(best.Loss)})
 	}
 	if best.ReducedChi2 != nil {
 		facts = append(facts, Fact{"Reduced χ²", showScore(best.ReducedChi2)})
@@ -261,7 +261,7 @@ func (v *fitView) describeVariables(best tree.Tree) {
 	ranked := influences(best, v.Features, v.Training.Target, v.strays())
 	for rank, used := range ranked {
 		percent := 0
-		if share := used.rise / ranked[0].rise; used.rise > 0 && isFinite(share) {
+		if share := used.rise / ranked[0].rise; used.rise > 0 && plot.IsFinite(share) {
 			percent = int(math.Round(100 * share))
 		}
 		list(used.index, rounded(used.rise, 3), percent)

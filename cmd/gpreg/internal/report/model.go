@@ -100,6 +100,6 @@ func (f *Fit) HTML() (_ []byte, err error) {
 		}
 		v.Confusion.Facts = facts
 	}
-	v.Title = shorten(strings.Join(subjects, ", "), 80) + " from " + filepath.Base(infile.Name(m.Data))
+	v.Title = display.Shorten(strings.Join(subjects, ", "), 80) + " from " + filepath.Base(infile.Name(m.Data))
 	return render("fit.html", v)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/plot"
 	"github.com/gpreg/gpreg/internal/spell"
 )
 
@@ -61,13 +62,9 @@ func render(name string, view any) ([]byte, error) {
 // IsPage reports whether text is that of a page from this package.
 func IsPage(text []byte) bool { return bytes.Contains(text, []byte(" · gpreg</title>")) }
 
-func isFinite(value float64) bool { return value-value == 0 }
-
-var typographic = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−")
-
 // rounded spells a number to that many significant digits.
 func rounded(value float64, digits int) string {
-	if !isFinite(value) {
+	if !plot.IsFinite(value) {
 		return "–"
 	}
 	text := strconv.FormatFloat(value+0, 'g', digits, 64)
@@ -75,24 +72,17 @@ func rounded(value float64, digits int) string {
 		value, _ = strconv.ParseFloat(text, 64)
 		text = strconv.FormatFloat(value, 'f', -1, 64)
 	}
-	return typographic.Replace(text)
+	return plot.Typographic(text)
 }
 
 func showR2(r2 float64) string {
 	switch {
-	case !isFinite(r2) || r2 < -100:
+	case !plot.IsFinite(r2) || r2 < -100:
 		return rounded(r2, 4)
 	case math.Abs(r2) < 5e-6: // A mean's R2 can round to just below zero.
 		r2 = 0
 	}
-	return typographic.Replace(strconv.FormatFloat(r2, 'f', 5, 64))
+	return plot.Typographic(strconv.FormatFloat(r2, 'f', 5, 64))
 }
 
 func escape(text string) string { return html.EscapeString(spell.Visible(text)) }
-
-func shorten(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return text
-}

@@ -74,11 +74,12 @@ func largest(values []float64, count int) (found []int) {
 // histogram leaves out far outliers, which would squeeze all else into one bar.
 func histogram(residuals []float64) *plot.Plot {
 	sample := recipe.Pick(residuals, picture.SampleRows(len(residuals), 10_000))
-	sorted := slices.DeleteFunc(sample, func(value float64) bool { return !isFinite(value) })
+	sorted := slices.DeleteFunc(sample, func(value float64) bool { return !plot.IsFinite(value) })
 	slices.Sort(sorted)
 	low, high := plot.Extent(residuals)
 	if lower, upper := quantile(sorted, 0.05), quantile(sorted, 0.95); upper > lower {
-		low, high = max(low, lower-(upper-lower)), min(high, upper+(upper-lower))
+		isFar := func(value float64) bool { return value < lower-(upper-lower) || value > upper+(upper-lower) }
+		low, high = plot.Extent(slices.DeleteFunc(slices.Clone(residuals), isFar))
 	}
 	x := plot.Linear("residual", []float64{low, high})
 	counts, beyond := make([]float64, min(max(int(2*math.Cbrt(float64(len(residuals)))), 7), 45)|1), 0

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
 	"github.com/gpreg/gpreg/cmd/gpreg/internal/picture"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/recipe"
@@ -57,7 +58,7 @@ func (v *systemView) describeStates(m *model.Model) {
 	runs, headings := m.ListedStarts()
 	v.Headings = []string{"RMSE", "R²", "Time followed"}
 	for _, heading := range headings {
-		v.Headings = append(v.Headings, shorten(strings.ToUpper(heading[:1])+heading[1:], 30))
+		v.Headings = append(v.Headings, display.Shorten(strings.ToUpper(heading[:1])+heading[1:], 30))
 	}
 	isExact := m.Shown()[0].IsExact()
 	for k, part := range m.Parts() {
@@ -73,6 +74,6 @@ func (v *systemView) describeStates(m *model.Model) {
 				cells = append(cells, rounded(start.Value, start.Digits(leastDigits))+" ± "+rounded(float64(start.StdErr), 2))
 			}
 		}
-		v.States = append(v.States, stateRow{shorten(part.Target, 40), cells})
+		v.States = append(v.States, stateRow{display.Shorten(part.Target, 40), cells})
 	}
 }

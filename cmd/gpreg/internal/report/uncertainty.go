@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/display"
+	"github.com/gpreg/gpreg/cmd/gpreg/internal/plot"
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/tree"
@@ -38,7 +40,7 @@ func (v *fitView) describeUncertainty() {
 			if at := slices.IndexFunc(v.Model.Best.Units, func(q model.Quantity) bool { return q.Name == c.Name }); at >= 0 {
 				constant.Unit = v.Model.Best.Units[at].Unit
 			}
-			v.Constants = append(v.Constants, v.newConstantRow(constant, shorten(c.Group, 40)))
+			v.Constants = append(v.Constants, v.newConstantRow(constant, display.Shorten(c.Group, 40)))
 		}
 	}
 	if bootstrap := v.Model.Bootstrap; bootstrap != nil {
@@ -58,7 +60,7 @@ func (v *fitView) newConstantRow(c model.Constant, group string) constantRow {
 	value := strings.TrimSpace(rounded(c.Value, digits) + " " + c.Unit)
 	name := template.HTML(symbol(c.Name).math())
 	r := constantRow{name, group, value, rounded(float64(c.StdErr), 2), "–"}
-	if percent := 100 * math.Abs(float64(c.StdErr)/c.Value); isFinite(percent) {
+	if percent := 100 * math.Abs(float64(c.StdErr)/c.Value); plot.IsFinite(percent) {
 		r.Relative = rounded(percent, 2) + "%"
 	}
 	return r
