@@ -70,6 +70,13 @@ def test_a_row_with_a_gap_gets_the_commonest_class():
         assert model.predict([[np.nan], [0]]).tolist() == [True, False]
 
 
+def test_the_logarithm_of_a_tiny_probability_is_finite():
+    model = classifier().fit(X, BLURRED > 1.5)
+    odds = model.decision_function([[1e4]])[0]
+    assert odds > 1000
+    assert_allclose(model.predict_log_proba([[1e4]]), [[-odds, 0]])
+
+
 def test_too_many_classes():
     with pytest.raises(ValueError, match="2 to 20 classes"):
         classifier().fit(X, np.arange(120) % 21)

@@ -175,6 +175,10 @@ def test_each_ufunc_becomes_its_formula(name):
         ("a*t", {}, ValueError, r"none of the variables \['x'\]"),
         ("a*x", {"p0": {"b": 1}}, ValueError, "'b' is not among"),
         ("a*x", {"p0": [1, 2]}, ValueError, "a value for each"),
+        ("a*x", {"p0": [np.nan]}, ValueError, "is NaN"),
+        ("a*x", {"bounds": {"a": 3}}, ValueError, r"write \(lower, upper\)"),
+        (lambda x, a, *more: a * x + more[0], {}, ValueError, "give p0"),
+        ("a*x", {"sigma": abs(X - X[5])}, GpregError, "^row 5: the error bar is 0"),
         ("a*x", {"sigma": X[1:]}, ValueError, "39 rows"),
         ("a*x + __import__('os')", {}, GpregError, "formula"),
     ],
@@ -182,6 +186,12 @@ def test_each_ufunc_becomes_its_formula(name):
 def test_mistakes(f, given, kind, message):
     with pytest.raises(kind, match=message):
         curve_fit(f, X, Y, **given)
+
+
+def test_a_clipped_curve():
+    fit = curve_fit(lambda x, a: np.clip(a * x, None, 3), X, np.minimum(1.5 * X, 3))
+    assert_allclose(fit.popt, [1.5])
+    assert fit.predict_interval([]).shape == (0, 2)
 
 
 def test_the_plot_does_not_depend_on_the_unit_of_relative_error_bars(tmp_path):

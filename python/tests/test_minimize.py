@@ -302,6 +302,7 @@ def test_a_checkpoint_spares_costly_calls(tmp_path):
             TypeError,
             "both meet it",
         ),
+        (rosen, BOX, {"maxfev": np.inf}, ValueError, "whole number"),
         (rosen, BOX, {"options": {"seed": 1}}, ValueError, "parameter rng"),
         (rosen, BOX, {"method": "BFGS"}, GpregError, "portfolio"),
     ],
@@ -309,3 +310,8 @@ def test_a_checkpoint_spares_costly_calls(tmp_path):
 def test_mistakes(fun, bounds, given, kind, message):
     with pytest.raises(kind, match=message):
         minimize(fun, bounds, **given)
+
+
+def test_a_permutation_takes_a_length():
+    with pytest.raises(ValueError, match="its length"):
+        gpreg.Permutation(["a", "b"])

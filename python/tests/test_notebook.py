@@ -66,3 +66,13 @@ def test_a_long_formula_has_a_line_for_each_term(tmp_path):
     assert "double predict(" in fit.export("c", digits=3)
     with pytest.raises(ValueError, match="FILE.png"):
         fit.save_plot(tmp_path / "fit.png")
+
+
+def test_a_name_is_escaped_for_mathjax():
+    x = np.linspace(1, 9, 20)
+    fit = gpreg.curve_fit("a*x", {"x": x, "é <b> ($/m^2)": 2 * x}, "é <b> ($/m^2)")
+    left = r"\text{é }{\lt}\text{b}{\gt}\text{ (}{\$}\text{/m}{^\wedge}\text{2)}"
+    assert fit._repr_latex_().startswith(rf"$$\begin{{aligned}} {left} & = 2")
+    data = {"t (s)": x, "c %": np.exp(-x / 4)}
+    system = gpreg.fit_ode(data, "t (s)", generations=1, random_state=1)
+    assert r"\frac{d\,\text{c }{\%}\text{}}{d\,\text{t (s)}}" in system._repr_latex_()

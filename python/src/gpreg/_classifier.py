@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit, log_expit, softmax
+from scipy.special import log_expit, log_softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
@@ -118,30 +118,20 @@ class SymbolicClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
         For two classes, size takes the front's formula of that size.
         """
-        model, columns = self._fitted(), self._new_columns(X)
-        if size is not None and len(model.parts) > 1:
-            raise ValueError("each class has a front of its own; leave out size")
-        odds = np.full((columns.rows, len(self.classes_)), -np.inf)
-        for i, part in enumerate(model.parts):
-            values = model.values(columns, pick(part, size), i)
-            if len(model.parts) == 1:  # It is one class against the other.
-                odds[:, self._fitted_classes] = -values[:, None]
-            odds[:, self._names.index(part["class"])] = values
+        odds = self._odds_by_class(X, size)
         return odds[:, 1] if len(self.classes_) == 2 else odds
 
     def predict_proba(
         self, X: ArrayLike | pd.DataFrame, *, size: int | None = None
     ) -> NDArray[np.float64]:
         """Return each row's probabilities of classes_, which add up to 1, or NaN."""
-        odds = self.decision_function(X, size=size)
-        if odds.ndim == 1:
-            return np.column_stack([expit(-odds), expit(odds)])
-        return np.asarray(softmax(log_expit(odds), axis=1))
+        return np.exp(self.predict_log_proba(X, size=size))
 
-    def predict_log_proba(self, X: ArrayLike | pd.DataFrame) -> NDArray[np.float64]:
-        """Return the logarithm of predict_proba."""
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
+    def predict_log_proba(
+        self, X: ArrayLike | pd.DataFrame, *, size: int | None = None
+    ) -> NDArray[np.float64]:
+        """Return the logarithm of predict_proba, even where that underflows."""
+        return np.asarray(log_softmax(log_expit(self._odds_by_class(X, size)), axis=1))
 
     def predict(
         self, X: ArrayLike | pd.DataFrame, *, size: int | None = None
@@ -150,9 +140,7 @@ class SymbolicClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
         A row where a formula has no value gets the commonest class, with a warning.
         """
-        odds = self.decision_function(X, size=size)
-        if odds.ndim == 1:
-            odds = np.column_stack([-odds, odds])
+        odds = self._odds_by_class(X, size)
         best = np.where(
             np.isnan(odds).any(axis=1), self._commonest, odds.argmax(axis=1)
         )
@@ -168,6 +156,18 @@ class SymbolicClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if label not in self.formulas_:
             raise ValueError(f"give one of the classes {list(self.formulas_)}")
         return to_sympy(self.formulas_[label], definitions)
+
+    def _odds_by_class(self, X: Any, size: int | None) -> NDArray[np.float64]:
+        model, columns = self._fitted(), self._new_columns(X)
+        if size is not None and len(model.parts) > 1:
+            raise ValueError("each class has a front of its own; leave out size")
+        odds = np.full((columns.rows, len(self.classes_)), -np.inf)
+        for i, part in enumerate(model.parts):
+            values = model.values(columns, pick(part, size), i)
+            if len(model.parts) == 1:  # It is one class against the other.
+                odds[:, self._fitted_classes] = -values[:, None]
+            odds[:, self._names.index(part["class"])] = values
+        return odds
 
     def _keep(self, model: Model) -> None:
         super()._keep(model)

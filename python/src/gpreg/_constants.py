@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -70,11 +70,13 @@ def with_intervals(
     )
 
 
-def declare(
-    name: str, start: float | None, bounds: Sequence[float | None] | None
-) -> str:
+def declare(name: str, start: float | None, bounds: Any) -> str:
     """Return a value of --constant."""
+    if bounds is not None and np.shape(bounds) != (2,):
+        raise ValueError(f"the bounds of {name} are {bounds!r}; write (lower, upper)")
     numbers = [start, *((None, None) if bounds is None else bounds)]
+    if any(x is not None and math.isnan(x) for x in numbers):
+        raise ValueError(f"the start or a bound of {name} is NaN; write None for none")
     spelt = ["" if x is None or math.isinf(x) else repr(float(x)) for x in numbers]
     return f"{name}={':'.join(spelt)}"
 

@@ -14,9 +14,10 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from . import _constants, _flags
+from ._columns import Columns
 from ._curve_function import CurveFunction
 from ._errors import GpregWarning, Interrupted
-from ._model import Columns, Model, identifiers, noise_of, variables_of
+from ._model import Model, identifiers, noise_of, variables_of
 from ._program import Program
 from ._result import Result
 from ._table import Table, as_frame, distinct, target_name, word
@@ -245,6 +246,8 @@ def _table_of(f: Any, xdata: Any, group: str | None) -> tuple[Table, bool]:
         )
         table.add(word(name) if is_used else "x", xdata)
     elif np.ndim(xdata) == 2:
+        if np.shape(xdata)[1] == 1:
+            raise ValueError("xdata needs a row for each variable; give xdata.ravel()")
         for i, row in enumerate(np.asarray(xdata)):
             table.add(f"x{i}", row)
     else:

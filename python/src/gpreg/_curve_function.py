@@ -92,8 +92,10 @@ class CurveFunction:
         if p0 is not None and not isinstance(p0, Mapping):
             count = len(np.atleast_1d(p0))  # As in SciPy.
             names = names[:count] + [f"p{i}" for i in range(len(names), count)]
+        elif any(p.kind == p.VAR_POSITIONAL for p in listed):
+            names = []
         if not names:
-            raise ValueError("f names no constants after x; name them, or give p0")
+            raise ValueError("f must name all its constants after x, or else give p0")
         return names
 
     def _arrange(self, columns: Mapping[str, Any]) -> Any:

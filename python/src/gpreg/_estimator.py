@@ -15,7 +15,8 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
 from . import _flags
-from ._model import Columns, Model
+from ._columns import Columns
+from ._model import Model
 from ._program import Program
 from ._result import Result
 from ._table import Kind, Table, as_frame, distinct

@@ -116,7 +116,7 @@ def minimize(
     flags = _flags.merge(own, options, _RESERVED.split(), _PARAMETERS)
     if vectorized and (workers != 1 or space.names):
         raise ValueError("vectorized needs workers=1, and bounds that are not a dict")
-    if maxfev is not None and not (maxfev >= 2 and maxfev == int(maxfev)):
+    if maxfev is not None and not (maxfev >= 2 and maxfev % 1 == 0):
         raise ValueError(f"maxfev must be a whole number from 2, not {maxfev}")
     if equality_tol is not None and not equality_tol > 0:
         raise ValueError(f"equality_tol must be above 0, not {equality_tol}")

@@ -7,7 +7,7 @@ import json
 import re
 import tempfile
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,35 +17,12 @@ from numpy.typing import NDArray
 from sklearn.utils import Bunch
 
 from . import _flags
+from ._columns import Columns, WithRows
 from ._constants import check_level
 from ._errors import GpregWarning, warn
-from ._program import Program, in_rows, row_of
-from ._table import Cells, Kind, Table, cells_of
-
-
-class Columns(Mapping[str, Cells]):
-    """The columns of new data, each converted only if a formula reads it."""
-
-    def __init__(
-        self, data: Any, places: Mapping[str, int], kinds: Mapping[str, Kind]
-    ) -> None:
-        self._data, self._places, self.kinds = data, places, kinds
-        self.rows = len(data)
-
-    def __getitem__(self, name: str) -> Cells:
-        if name not in self._places:
-            raise ValueError(f"the model needs the column {name!r}")
-        data = self._data.iloc if isinstance(self._data, pd.DataFrame) else self._data
-        return cells_of(data[:, self._places[name]], self.kinds[name], name)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._places
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._places)
-
-    def __len__(self) -> int:
-        return len(self._places)
+from ._messages import in_rows, row_of
+from ._program import Program
+from ._table import Table
 
 
 class Model:
@@ -110,7 +87,7 @@ class Model:
         """Apply one of a part's formulas, by default the best."""
         formula = formula or self.parts[part]["best"]["formula"]
         predict = self.module(self.bundle["parts"][part][formula]["python"])["predict"]
-        values: NDArray[np.float64] = predict(_WithRows(columns))
+        values: NDArray[np.float64] = predict(WithRows(columns))
         if undefined := np.count_nonzero(np.isnan(values)):
             warn(f"{formula} has no value on {undefined} of {len(values)} rows")
         return values
@@ -130,7 +107,9 @@ class Model:
         self, columns: Columns, level: float, band: bool, weights: Any = None
     ) -> NDArray[np.float64]:
         """Return the lower and the upper bound for each row."""
-        table = Table()
+        flags, table = bounds_flag(level, band), Table()
+        if not columns.rows:
+            return np.empty((0, 2))
         for name in sorted({*self.columns_read(), self.document.get("sigma", "")}):
             if name in columns:
                 table.add(name, columns[name], columns.kinds[name])
@@ -140,7 +119,7 @@ class Model:
             if "weights" not in self.document:
                 raise ValueError("the model was fitted with no weights; leave them out")
             table.add(self.document["weights"], weights)
-        bounds = self.predict_table(table, bounds_flag(level, band))
+        bounds = self.predict_table(table, flags)
         return bounds.iloc[:, 1:].to_numpy(dtype=np.float64)
 
     def columns_read(self) -> set[str]:
@@ -150,22 +129,6 @@ class Model:
         words = set(identifiers(formulas))
         inputs = [v for v in reading.get("inputs", ()) if v["name"] in words]
         return {v["column"] for v in self.document["variables"] + inputs}
-
-
-class _WithRows(Mapping[str, Cells]):
-    """Leads with a column of zeros, from which exported code counts the rows."""
-
-    def __init__(self, columns: Columns) -> None:
-        self._columns = columns
-
-    def __getitem__(self, name: str) -> Cells:
-        return self._columns[name] if name else np.zeros(self._columns.rows)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(["", *self._columns])
-
-    def __len__(self) -> int:
-        return len(self._columns) + 1
 
 
 def identifiers(text: str) -> list[str]:

@@ -149,9 +149,8 @@ class ODEFit(Result):
         level : if given, adds STATE_lower and STATE_upper, which should hold that share
             of new measurements or, with band=True, the true state in that share of fits.
         """
-        index = pd.Index(
-            t if hasattr(t, "dtype") else np.asarray(t), name=self.model["ode"]
-        )
+        t = t if np.ndim(t) and hasattr(t, "dtype") else np.atleast_1d(t)
+        index = pd.Index(t, name=self.model["ode"])
         times = days(index, self._origin)
         if not len(times) or not (np.diff(times) > 0).all() or np.isnan(times[0]):
             raise ValueError("t must be one or more times, in rising order")

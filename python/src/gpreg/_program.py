@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import queue
-import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from typing import IO, Any
 
 from ._binary import find_binary
 from ._errors import GpregError, warn
+from ._messages import in_python, in_rows
 from ._progress import Progress
 
 # Windows lets Ctrl-C through only between waits, so none is longer than this.
@@ -27,10 +27,6 @@ DETACHED: dict[str, Any] = {"start_new_session": True}
 if sys.platform == "win32":
     _FLAGS = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
     DETACHED = {"creationflags": _FLAGS}
-
-_STRAY_LINES = re.compile(
-    r"\bline(s?) ([\d, ]+(?:and \d+(?: more)?)?)(?= do(es)? not fit)"
-)
 
 
 @dataclass(frozen=True)
@@ -168,7 +164,7 @@ class Process:
         """Pass on gpreg's warnings, and its error unless the exit code is accepted."""
         for line in self._lines:
             if line.startswith("Warning: "):
-                warn(_in_python(line.removeprefix("Warning: ")))
+                warn(in_python(line.removeprefix("Warning: ")))
         if (code := self.child.returncode) in accepted:
             return
         lines = [
@@ -177,25 +173,4 @@ class Process:
         _, found, message = "\n".join(["", *lines]).partition("\ngpreg: ")
         if not found:
             message = "\n".join([f"gpreg ended with status {code}", *lines])
-        raise GpregError(_in_python(message.removeprefix("standard input: ")))
-
-
-def _in_python(message: str) -> str:
-    """Name the parameters behind the flags that gpreg suggests most."""
-    message = re.sub(r"(?<=pass )--loss (\w+)", r'loss="\1"', message)
-    return message.replace("with --set", "with fixed=")
-
-
-def row_of(line: int) -> int:
-    """Return the position, from 0, of the row on a line of a table with a header."""
-    return line - 2
-
-
-def in_rows(text: str) -> str:
-    """Name strays by their positions, since the user never saw a file with lines."""
-
-    def rename(match: re.Match[str]) -> str:
-        rows = re.sub(r"\d+\b(?! more)", lambda n: str(row_of(int(n[0]))), match[2])
-        return f"row{match[1]} {rows}"
-
-    return _STRAY_LINES.sub(rename, text)
+        raise GpregError(in_python(message))

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ._errors import GpregError
+from ._latex import typeset
 from ._progress import in_notebook
 
 if TYPE_CHECKING:
     from ._model import Model
-
-# An equation with more characters than this is set one term to a line.
-_LONGEST_LINE = 70
 
 
 class Result:
@@ -54,16 +51,7 @@ class Result:
     def _repr_latex_(self) -> str | None:
         if not hasattr(self, "_model"):
             return None
-        model = self._model
-        lines = [
-            line
-            for part, formulas in zip(model.parts, model.bundle["parts"], strict=True)
-            for line in _lines(formulas[part["best"]["formula"]]["latex"])
-        ]
-        body = r" \\ ".join(lines)
-        # MathJax has no \ensuremath.
-        body = re.sub(r"\\ensuremath\{((?:\{\}|[^{}])*)\}", r"$\1$", body)
-        return rf"$$\begin{{aligned}} {body} \end{{aligned}}$$"
+        return typeset(self._model)
 
     def _details(self) -> str:
         """Return the text that stands between the formula and the plot."""
@@ -81,16 +69,3 @@ class Result:
             display({"text/plain": details}, raw=True)
         if self._model.plot:
             display({"image/svg+xml": self._model.plot, "text/plain": ""}, raw=True)
-
-
-def _lines(equation: str) -> list[str]:
-    """Split an equation into the lines of an aligned environment."""
-    cuts, depth = [0], 0
-    for token in re.finditer(r"\\left|\\right|\\.|[{}]| [-+=] ", equation):
-        depth += (token[0] in ("{", r"\left")) - (token[0] in ("}", r"\right"))
-        if depth == 0 and token[0].startswith(" "):
-            cuts.append(token.start())
-    left, *terms = [equation[a:b] for a, b in zip(cuts, [*cuts[1:], None], strict=True)]
-    if len(re.sub(r"\\[a-z]+|\\,|[{}]", "", equation)) <= _LONGEST_LINE:
-        terms = ["".join(terms)]
-    return [f"{left} &{terms[0]}", *[rf"&\quad{{}}{term}" for term in terms[1:]]]

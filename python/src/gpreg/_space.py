@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,12 @@ class Permutation:
     """A variable that is an array of the numbers from 0 to size - 1, in some order."""
 
     size: int
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.size, Integral) or self.size < 2:
+            raise ValueError(
+                f"a Permutation takes its length, of 2 or more, and not {self.size!r}"
+            )
 
 
 @dataclass(frozen=True)

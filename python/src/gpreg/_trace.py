@@ -74,9 +74,13 @@ class Symbol(NDArrayOperatorsMixin):
             if any(getattr(branch, "is_partial", False) for branch in (one, other)):
                 raise TypeError(
                     "a formula computes both sides of np.where, so neither may hold a "
-                    "root, a logarithm or a fractional power; clip with np.maximum"
+                    "root, a logarithm or a fractional power; use np.clip"
                 )
             return condition * one + (1 - condition) * other
+        if function is np.clip and len(args) == 3 and not kwargs:
+            value, low, high = args
+            value = value if low is None else np.maximum(value, low)
+            return value if high is None else np.minimum(value, high)
         if function is np.polyval:
             return functools.reduce(lambda total, c: total * args[1] + c, args[0])
         if function in (np.ones_like, np.zeros_like):
