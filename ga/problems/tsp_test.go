@@ -122,6 +122,20 @@ func TestConvergedToursKeepImprovingOnAnyThreads(t *testing.T) {
 	}
 }
 
+func TestStaleToursBeginAfreshAndTheBestIsKept(t *testing.T) {
+	places, shortestMember := randomTown(200, 10_000), math.Inf(1)
+	options := ga.Options{Population: 16}
+	stale := places.solve(t, options)
+	options.Limits.Generations = stale.Generations + 1
+	options.OnMember = func(m ga.Member) error {
+		shortestMember = min(shortestMember, m.Fitness)
+		return nil
+	}
+	if fresh := places.solve(t, options); fresh.Best.Fitness != stale.Best.Fitness || shortestMember <= stale.Best.Fitness {
+		t.Errorf("%v was followed by %v, and members from %v", stale.Best.Fitness, fresh.Best.Fitness, shortestMember)
+	}
+}
+
 func TestTourKeepsTheLabelsOfItsFile(t *testing.T) {
 	const file = "DIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n30 3 4\n7 0 0\n8 3 0\n12 0 4\n"
 	tour := solveFile(t, "tsp", file, ga.Options{}).Best.Tour

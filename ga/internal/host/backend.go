@@ -112,7 +112,7 @@ func (h *Backend) advance(ctx context.Context, d *deme, r *genetic.Record, gener
 		if r.Halted <= r.Generation || r.Generation >= generation {
 			return nil
 		}
-		restarts := d.Crossover == genetic.Differential && h.isDueToRestart(d, r.Generation)
+		restarts := d.Crossover == genetic.Differential && h.isDueToRestart(d, r.Generation) || d.hasStaleTours(r)
 		if err := h.breed(ctx, d, r, restarts); err != nil {
 			d.recordBest(r, side, d.Slots())
 			return err

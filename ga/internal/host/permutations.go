@@ -21,6 +21,14 @@ func newPermutationOperators(problem *genetic.Problem, plan *genetic.Plan, scrat
 	return o
 }
 
+// hasStaleTours reports whether edge assembly should begin afresh, having gained nothing for as long as it took to reach
+// its best. A converged population takes only small parts of the tours that renew it, so it never leaves a deep basin.
+func (d *deme) hasStaleTours(r *genetic.Record) bool {
+	const leastWait = 60
+	idle := r.Generation - r.Improved
+	return d.Crossover == genetic.EdgeAssembly && d.ImprovesFirst && idle > 0 && idle%max(r.Improved, leastWait) == 0
+}
+
 func (o *permutationOperators) order(genome genetic.Genome) []int32 {
 	return genetic.View[int32](genome)[:o.Length]
 }
