@@ -73,6 +73,18 @@ func (s *Search) gain(from, to *sample) float64 {
 	return gain
 }
 
+// noiseOfMerit returns the deviation of the merit near a sample. A constraint adds to it where it may bind.
+func (s *Search) noiseOfMerit(p *sample) float64 {
+	sum, _ := deviation(s.Samples, 0)
+	for j, weight := range s.Descent.Weights {
+		if s.IsNoisy && s.mayBind(p, 1+j) {
+			noise, _ := deviation(s.Samples, 1+j)
+			sum = math.Hypot(sum, weight*noise)
+		}
+	}
+	return sum
+}
+
 // judge moves the region to the best point of the last round, and sizes it by how well the model foresaw its step.
 func (s *Search) judge() {
 	d := s.Descent
@@ -94,8 +106,7 @@ func (s *Search) judge() {
 	} else if len(d.Tried) > 0 {
 		r.Radius *= 0.97 // Rounds that only improve the model shrink it too, so that the descent ends.
 	}
-	most := 0.0
-	noise, _ := deviation(s.Samples, 0)
+	most, noise := 0.0, s.noiseOfMerit(centre)
 	for _, genes := range d.Tried {
 		// The weights are 0 until a step has been planned, and till then no move may add to the violation.
 		isWeighed := floats.Sum(d.Weights) > 0
@@ -256,8 +267,7 @@ func (s *Search) isNegligible(centre *sample, expected, length float64) bool {
 	}
 	least := max(1e-9*s.Descent.Gained, 1e-15*math.Abs(centre.Outputs[0]))
 	if s.IsNoisy {
-		noise, _ := deviation(s.Samples, 0)
-		least = max(least, noise/2)
+		least = max(least, s.noiseOfMerit(centre)/2)
 	}
 	// A descent that has no hope of the best so far needs no precision.
 	if best := s.best(); s.violation(best.Outputs) == 0 && !s.Descent.IsPolish {

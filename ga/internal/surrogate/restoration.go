@@ -46,16 +46,21 @@ func (s *Search) needsRestoring(p *sample) bool {
 
 // restoreCentre queues a correction of the response surface's centre, and reports whether it did.
 func (s *Search) restoreCentre() bool {
-	r := &s.Surface.Region
-	centre, f := s.find(r.Centre), s.frameOf(*r)
+	r := s.Surface.Region
+	centre, f := s.find(r.Centre), s.frameOf(r)
 	if !s.needsRestoring(centre) {
 		return false
 	}
 	fit := s.regress(f)
-	if fit == nil || !s.request(s.restore(f, fit.models[1:])) {
+	return fit != nil && s.moveCentre(s.restore(f, fit.models[1:]))
+}
+
+// moveCentre queues a new centre for the response surface, and reports whether it did.
+func (s *Search) moveCentre(genes []float64) bool {
+	if !s.request(genes) {
 		return false
 	}
-	r.Centre, s.Surface.Before = s.Queue[0].Genes, 0
+	s.Surface.Region.Centre, s.Surface.Before = s.Queue[0].Genes, 0
 	return true
 }
 

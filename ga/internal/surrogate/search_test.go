@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 func cube(n, budget int) Config {
@@ -101,17 +102,24 @@ func TestRareLuckIsNotChosen(t *testing.T) {
 	}
 }
 
-// The objective has no noise, so only the constraint's can set the scale of the response surface.
+// The objective has no noise, so only the constraint's can end a descent and set the scale of the response surface.
+// The smaller budgets leave that surface so few samples that its step may go far astray.
 func TestNoisyConstraintTrulyHolds(t *testing.T) {
-	for seed := range uint64(8) {
-		config, random := cube(2, 200), rand.New(rand.NewPCG(seed, 2))
-		config.Seed = seed
-		s := New(config)
-		drive(s, 200, func(x []float64) []float64 {
-			return []float64{x[0] + x[1], floats.Dot(x, x) - 8 + 0.3*random.NormFloat64()}
-		})
-		if x := s.Choice().Genes; floats.Dot(x, x) > 8 || x[0]+x[1] > -3.85 {
-			t.Errorf("seed %d: got %v", seed, x)
+	need.Time(t)
+	for _, c := range []struct {
+		variables, budget int
+		within            float64 // of the minimum, as a share of it
+	}{{2, 200, 0.04}, {2, 60, 0.08}, {5, 100, 0.12}} {
+		for seed := range uint64(8) {
+			config, random := cube(c.variables, c.budget), rand.New(rand.NewPCG(seed, 2))
+			config.Seed = seed
+			s, n := New(config), float64(c.variables)
+			drive(s, c.budget, func(x []float64) []float64 {
+				return []float64{floats.Sum(x), floats.Dot(x, x) - 4*n + 0.3*random.NormFloat64()}
+			})
+			if x := s.Choice().Genes; floats.Dot(x, x) > 4*n || floats.Sum(x) > -2*n*(1-c.within) {
+				t.Errorf("%+v, seed %d: got %v", c, seed, x)
+			}
 		}
 	}
 }

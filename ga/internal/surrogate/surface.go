@@ -35,12 +35,12 @@ func (s *Search) Choice() *Choice {
 	var p *sample
 	unfair := 0
 	if f := s.Surface; f != nil {
-		if p, unfair = s.find(f.Region.Centre), f.Before; s.miss(p) > s.miss(s.find(f.Chosen)) {
+		if p, unfair = s.find(f.Region.Centre), f.Before; s.breach(p, 0) > s.breach(s.find(f.Chosen), 0) {
 			p, unfair = s.find(f.Chosen), f.Unfair
 		}
 	}
-	if p == nil || p.hasFailed() {
-		p = s.bestByBound(1)
+	if p == nil || p.hasFailed() || s.breach(p, 0) > s.miss(p) {
+		p = s.safest()
 		unfair = p.Draws
 	}
 	noise, _ := deviation(s.Samples, 0)
@@ -51,9 +51,9 @@ func (s *Search) Choice() *Choice {
 	return &Choice{p.Genes, score, noise / math.Sqrt(float64(p.Answers)), p.Draws, unfair}
 }
 
-// bestByBound returns the best sample by a confidence bound: each output's mean plus some standard errors.
-// A positive count favours what is surely good, and a negative one what may yet be.
-func (s *Search) bestByBound(errors float64) (best *sample) {
+// bestByBound returns the best sample by confidence bounds: the means of the objective and of the inequalities, plus some
+// standard errors. A positive count favours what is surely good, and a negative one what may yet be.
+func (s *Search) bestByBound(errors, inequalityErrors float64) (best *sample) {
 	noise := make([]float64, s.outputs())
 	for k := range noise {
 		noise[k], _ = deviation(s.Samples, k)
@@ -63,11 +63,11 @@ func (s *Search) bestByBound(errors float64) (best *sample) {
 		if p.hasFailed() {
 			continue
 		}
-		shift := errors / math.Sqrt(float64(p.Answers))
-		score := genetic.Score{Objective: p.Outputs[0] + shift*noise[0]}
+		share := 1 / math.Sqrt(float64(p.Answers))
+		score := genetic.Score{Objective: p.Outputs[0] + errors*share*noise[0]}
 		for k := 1; k < len(noise); k++ {
 			if k <= s.Inequalities {
-				score.Violation += s.excess(k, p.Outputs[k]+shift*noise[k])
+				score.Violation += s.excess(k, p.Outputs[k]+inequalityErrors*share*noise[k])
 			} else {
 				score.Violation += max(s.excess(k, p.Outputs[k])-noise[k], 0)
 			}
@@ -84,6 +84,8 @@ func (s *Search) bestByBound(errors float64) (best *sample) {
 func (s *Search) refineUnderNoise() {
 	hasReals := s.Integers < len(s.Low)
 	switch {
+	case s.Surface != nil && s.left() <= s.confirmations():
+		s.confirm()
 	case s.Surface != nil && s.Corrections > 0:
 		if s.Corrections--; s.Corrections == 0 || !s.restoreCentre() {
 			s.Corrections = 0
@@ -92,11 +94,11 @@ func (s *Search) refineUnderNoise() {
 	case s.Surface != nil:
 		s.refitSurface()
 	case hasReals && 100*s.Count >= 37*s.horizon():
-		s.beginSurface(s.bestByBound(1))
+		s.beginSurface(s.bestByBound(1, 0))
 	case !hasReals && s.Round%4 == 0 && 10*s.Count < 8*s.horizon():
 		s.explore()
 	default:
-		s.repeat(s.bestByBound(-2).Genes, max(s.AtOnce, s.Count/200))
+		s.repeat(s.bestByBound(-2, -2).Genes, max(s.AtOnce, s.Count/200))
 	}
 }
 
@@ -114,11 +116,17 @@ func (s *Search) beginSurface(centre *sample) {
 // mayBindNoisily reports whether a noisy inequality is within reach of its noise at a point.
 func (s *Search) mayBindNoisily(p *sample) bool {
 	for k := 1; k <= s.Inequalities; k++ {
-		if noise, _ := deviation(s.Samples, k); !s.isQuiet(k) && s.excess(k, p.Outputs[k]+clearOfNoise*noise) > 0 {
+		if s.mayBind(p, k) {
 			return true
 		}
 	}
 	return false
+}
+
+// mayBind reports whether a constraint is noisy, and within reach of its noise at a point.
+func (s *Search) mayBind(p *sample, k int) bool {
+	noise, _ := deviation(s.Samples, k)
+	return !s.isQuiet(k) && s.excess(k, p.Outputs[k]+clearOfNoise*noise) > 0
 }
 
 // clearOfNoise is the deviations by which a change stands clear of the noise.
@@ -155,7 +163,7 @@ func (s *Search) surround() {
 	f := s.frameOf(s.Surface.Region)
 	s.repeat(f.centre, 2)
 	pairs := min(max(len(s.axes)+3, s.Count/25, s.AtOnce), max(mostPairs, s.AtOnce))
-	spare := s.left() - 3
+	spare := s.left() - 3 - s.confirmations()
 	if len(s.quietConstraints(f.centre)) > 0 {
 		spare -= mostCorrections
 	}
@@ -180,7 +188,7 @@ func (s *Search) refitSurface() {
 	state := s.Surface
 	r := &state.Region
 	if centre := s.find(r.Centre); centre != nil && !centre.hasFailed() {
-		if s.miss(centre) <= s.miss(s.find(state.Chosen)) {
+		if s.breach(centre, 0) <= s.breach(s.find(state.Chosen), 0) {
 			state.Chosen, state.Unfair = r.Centre, state.Before
 		}
 	} else if state.Chosen != nil {
