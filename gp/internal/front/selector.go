@@ -114,41 +114,34 @@ func (r *Selector) shortlist(finalists []archive.Finalist) []archive.Finalist {
 	if len(finalists) <= promising || !p.Objective.IsRoughlyQuadratic() {
 		return finalists
 	}
-	first, rest := finalists[:promising:promising], finalists[promising:]
 	// Under the wrong noise model the promising formulas may all have fitted noise, as by a spike through a stray, while
 	// a smaller one shows it as it is. A longer table can afford only a few, each smaller than the last.
+	first, steps := finalists[:promising:promising], shrinking(finalists)
 	if r.scorer.table == nil {
 		return first
-	} else if p.Rows() <= shortTable {
-		small := bySize(rest)[:min(len(rest), smallest)]
-		for _, knee := range knees(finalists, lengths) {
-			if knee >= promising && len(finalists[knee].Form) > len(small[len(small)-1].Form) {
-				first = append(first, finalists[knee])
-			}
-		}
-		return append(first, small...)
+	} else if p.Rows() > shortTable {
+		steps = slices.DeleteFunc(steps, func(i int) bool { return i < promising })
+		return append(first, loss.Gather(finalists, steps[:min(len(steps), promising)])...)
 	}
-	least := len(bySize(first)[0].Form)
-	for _, f := range rest {
-		if len(f.Form) < least && len(first) < 2*promising {
-			first, least = append(first, f), len(f.Form)
+	small := bySize(finalists[promising:])[:min(len(finalists)-promising, smallest)]
+	for k, i := range steps[:len(steps)-1] {
+		// A law is a knee of the front: longer formulas add little to it, and the next smaller one loses more.
+		isKnee := lengths[steps[k+1]]-lengths[i] > lengths[i]-lengths[0]
+		if isKnee && i >= promising && len(finalists[i].Form) > len(small[len(small)-1].Form) {
+			first = append(first, finalists[i])
 		}
 	}
-	return first
+	return append(first, small...)
 }
 
 const shortTable = 512
 
-// knees takes finalists in the order of their lengths, and returns those that are nearer to the first than to any
-// smaller one. A law is such a knee, since longer formulas add little to it and shorter ones lose much.
-func knees(finalists []archive.Finalist, lengths []float64) (indexes []int) {
-	last := 0
+// shrinking returns the indexes of the finalists that are smaller than all before them.
+func shrinking(finalists []archive.Finalist) []int {
+	indexes := []int{0}
 	for i, f := range finalists {
-		if len(f.Form) < len(finalists[last].Form) {
-			if lengths[i]-lengths[last] > lengths[last]-lengths[0] {
-				indexes = append(indexes, last)
-			}
-			last = i
+		if len(f.Form) < len(finalists[indexes[len(indexes)-1]].Form) {
+			indexes = append(indexes, i)
 		}
 	}
 	return indexes
