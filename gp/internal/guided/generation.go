@@ -92,7 +92,7 @@ func (s *Search) perform(ctx context.Context, t *task) error {
 		w.isRescaled = s.problem.IsRescaled()
 		w.compiler.Macros, w.fitter.Compiler.Macros = s.problem.Macros, s.problem.Macros
 		w.probes.Load(s.probes)
-		w.surroundings, w.threads = s.surroundings, s.backend.Pool
+		w.domains, w.threads = s.domains, s.backend.Pool
 	}
 	w.problem, w.repertoire, w.breadth, w.isPure = s.problem, s.repertoire, &s.breadth, false
 	s.problem.Prepare(&w.Arena)

@@ -3,7 +3,6 @@ package guided
 import (
 	"context"
 
-	"github.com/gpreg/gpreg/gp/internal/interval"
 	"github.com/gpreg/gpreg/gp/internal/rules"
 	"github.com/gpreg/gpreg/gp/internal/tune"
 	"github.com/gpreg/gpreg/internal/batch"
@@ -16,15 +15,15 @@ import (
 // island evolves one population on one sample. Its memory is reused from task to task.
 type island struct {
 	breeder
-	probes       rpn.Table
-	surroundings interval.Box
-	proved       tree.Tree // the memory of the last form that was proven finite
-	sample       *sample
-	population   *population
-	library      library
-	breadth      *breadth
-	threads      *run.Pool // whose idle ones may help with a long search
-	scanShare    uint8
+	probes rpn.Table
+	domains
+	proved     tree.Tree // the memory of the last form that was proven finite
+	sample     *sample
+	population *population
+	library    library
+	breadth    *breadth
+	threads    *run.Pool // whose idle ones may help with a long search
+	scanShare  uint8
 
 	enforced   rules.Kinds
 	isRescaled bool

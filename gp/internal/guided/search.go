@@ -14,7 +14,6 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/archive"
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/grouped"
-	"github.com/gpreg/gpreg/gp/internal/interval"
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/form"
 	"github.com/gpreg/gpreg/internal/run"
@@ -37,13 +36,13 @@ type Search struct {
 
 	breadth
 
-	view         // shared by the tasks, unless the table is wide
-	repertoire   *repertoire
-	ablation     *Ablation // or nil
-	solvedLoss   float64
-	surroundings interval.Box
-	groups       [][]int      // the rows of each, if there are groups
-	promising    func() []int // set when the search is frozen; see screen
+	view       // shared by the tasks, unless the table is wide
+	repertoire *repertoire
+	ablation   *Ablation // or nil
+	solvedLoss float64
+	domains    domains
+	groups     [][]int      // the rows of each, if there are groups
+	promising  func() []int // set when the search is frozen; see screen
 
 	archivePicks, precisePicks [][]int // rows, by group
 
@@ -81,7 +80,7 @@ func New(p *problem.Problem, b *backend.Backend, settings Settings) (*Search, er
 	if s.isWide() {
 		s.columns.hold(nil)
 	}
-	s.probes, s.surroundings = drawProbes(p, &s.columns), scaledSurroundings(p)
+	s.probes, s.domains = drawProbes(p, &s.columns), domainsOf(p)
 	if p.Groups != nil {
 		s.groups = grouped.Split(p.Groups)
 	}

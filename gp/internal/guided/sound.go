@@ -12,9 +12,12 @@ import (
 )
 
 const (
-	farProbeCount   = 512
-	wildnessPenalty = 0.02 // of the loss; it only has to decide between forms that fit about equally
-	leaningPower    = 4    // Leaving a row out repeats the fit but not the search, which leaned on that row too.
+	farProbeCount = 512
+	leaningPower  = 4 // Leaving a row out repeats the fit but not the search, which leaned on that row too.
+
+	// These shares of the loss only have to decide between forms that fit about equally. A pole is too narrow for
+	// the probes to find, so it has a penalty of its own.
+	wildnessPenalty, farPolePenalty = 0.06, 0.03
 )
 
 // drawProbes returns the problem's probes, the near ones first, with the columns of a sample.
@@ -28,13 +31,17 @@ func drawProbes(p *problem.Problem, c *columns) batch.Rows {
 	return batch.Rows{Variables: variables, Target: newColumn()}
 }
 
-// scaledSurroundings returns the box in which a form should be finite, as the search sees it.
-func scaledSurroundings(p *problem.Problem) interval.Box {
-	box := problem.Surroundings(p.Box())
-	for j, r := range box {
-		box[j].Low, box[j].High = p.Features[j].Scale.Apply(r.Low), p.Features[j].Scale.Apply(r.High)
+// domains are the boxes in which a form must be finite and had better be, as the search sees them.
+type domains struct{ surroundings, outskirts interval.Box }
+
+func domainsOf(p *problem.Problem) domains {
+	scaled := func(box interval.Box) interval.Box {
+		for j, r := range box {
+			box[j].Low, box[j].High = p.Features[j].Scale.Apply(r.Low), p.Features[j].Scale.Apply(r.High)
+		}
+		return box
 	}
-	return box
+	return domains{scaled(problem.Surroundings(p.Box())), scaled(problem.Outskirts(p.Box()))}
 }
 
 // penalisedLoss returns the loss under which a form competes for a cell, which is infinite if it deserves none.
@@ -85,19 +92,25 @@ func (is *island) distrust(s form.Sum, m form.Measures, loss float64) float64 {
 	} else {
 		is.proved = p.Definitions.Expand(p.Style(false).Tree(s))
 	}
-	if verdict, _ := interval.Finite(is.proved, is.surroundings, proofBoxes); verdict != interval.Proven {
-		return criterion.UnsoundFactor
+	isFiniteIn := func(box interval.Box) bool {
+		verdict, _ := interval.Finite(is.proved, box, proofBoxes)
+		return verdict == interval.Proven
 	}
-	if s.IsFramed() {
+	if !isFiniteIn(is.surroundings) {
+		return criterion.UnsoundFactor
+	} else if s.IsFramed() {
 		return 1
 	} else if m.Size <= criterion.UsualLawSize {
 		return is.recheck(s, m, loss)
 	}
-	wildness := float64(len(is.held)) * problem.Wildness(p, far, p.Target.Scale) // summed over the variables
+	wild := 1 + wildnessPenalty*float64(len(is.held))*problem.Wildness(p, far, p.Target.Scale) // summed over the variables
+	if !isFiniteIn(is.outskirts) {
+		wild += farPolePenalty
+	}
 	squares, leaning := is.crossValidate(s)
 	// A term that is nearly constant, such as a limit that few rows are under, can make a fit in float32 claim too much.
 	overclaim := max(squares/is.sample.squares/loss, 1)
-	return overclaim * min((1+wildnessPenalty*wildness)*math.Pow(leaning, leaningPower), criterion.UnsoundFactor)
+	return overclaim * min(wild*math.Pow(leaning, leaningPower), criterion.UnsoundFactor)
 }
 
 // recheck returns the factor by which a fit in float32 has understated a short form's loss, if that is more than

@@ -82,7 +82,9 @@ func TestLongFormsPayForTanglesWildnessAndLeaning(t *testing.T) {
 		for term, want := range map[string]span{
 			"0.01*b^2":                    {1, 1.005},
 			"0.01*sin(a + b*tanh(a + c))": {1.03, 1.2},
-			"1e-9*exp(9*b)":               {1.015, 1.1},
+			"1e-9*exp(9*b)":               {1.04, 1.2},
+			"1e-9/(b - 2.7)":              {1.03, 1.05},
+			"1e-9/(b - 3.3)":              {1, 1.02},
 			"2*max(c - 2.3, 0)":           {2, 2},
 		} {
 			parsed, err := formulas.Parse(plain+" + "+term, []string{"a", "b", "c"})

@@ -13,19 +13,25 @@ import (
 // New rows may lie this share of the way towards other rows or towards zero, and this share of a range outside it.
 const inward, outward = 0.2, 0.1
 
-// Surroundings returns a box widened to where new rows may fall, though never across zero.
-func Surroundings(box interval.Box) interval.Box {
+// Surroundings returns a box widened to where new rows may fall.
+func Surroundings(box interval.Box) interval.Box { return widened(box, outward, 1-inward) }
+
+// Outskirts returns a box widened by a whole range on each side, where a few new rows may still fall.
+func Outskirts(box interval.Box) interval.Box { return widened(box, 1, 0.25) }
+
+// widened moves each end of a box outward by a share of its range. An end that moves towards zero keeps a share of its size.
+func widened(box interval.Box, share, kept float64) interval.Box {
 	around := slices.Clone(box)
 	for j, r := range box {
 		if r.IsBinary {
 			continue
 		}
-		reach := outward*r.High - outward*r.Low
+		reach := share*r.High - share*r.Low
 		around[j].Low, around[j].High = max(r.Low-reach, -math.MaxFloat64), min(r.High+reach, math.MaxFloat64)
 		if r.Low >= 0 {
-			around[j].Low = max(around[j].Low, r.Low*(1-inward))
+			around[j].Low = max(around[j].Low, kept*r.Low)
 		} else if r.High <= 0 {
-			around[j].High = min(around[j].High, r.High*(1-inward))
+			around[j].High = min(around[j].High, kept*r.High)
 		}
 	}
 	return around
@@ -70,29 +76,23 @@ func (p *Problem) Probes(count int, features []int) [][]float64 {
 	return columns
 }
 
-// FarProbes returns rows in each of which one of some features lies up to a whole range outside its own, though never
-// across zero.
+// FarProbes returns rows in each of which one of some features lies outside its range, in the outskirts.
 func (p *Problem) FarProbes(count int, features []int) [][]float64 {
-	const mostShrink = 4 // the factor by which a feature comes nearer to zero
 	rng, rows := rand.New(rand.NewPCG(5, 5)), make([]int, count)
 	for i := range rows {
 		rows[i] = rng.IntN(p.Rows())
 	}
-	columns := make([][]float64, len(p.Features))
+	columns, outskirts := make([][]float64, len(p.Features)), Outskirts(p.Box())
 	for k, j := range features {
 		c := &p.Features[j]
 		columns[j] = make([]float64, count)
 		p.Gather(columns[j], j, rows)
 		for i := k; i < count && !c.isBinary; i += len(features) {
-			edge, reach := c.Max, rng.Float64()
-			step := reach*c.Max - reach*c.Min
+			near, far := c.Max, outskirts[j].High
 			if i/len(features)%2 == 0 {
-				edge, step = c.Min, -step
+				near, far = c.Min, outskirts[j].Low
 			}
-			if columns[j][i] = edge + step; c.Min >= 0 && step < 0 || c.Max <= 0 && step > 0 {
-				size := max(math.Abs(edge)-math.Abs(step), math.Abs(edge)/math.Pow(mostShrink, reach))
-				columns[j][i] = math.Copysign(size, edge)
-			}
+			columns[j][i] = near + rng.Float64()*(far-near)
 		}
 	}
 	return columns
