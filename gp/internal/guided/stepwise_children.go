@@ -14,7 +14,7 @@ const (
 	scannedShare     = 0.75              // of the children of a forward step
 	removalsPerChild = 1.5               // A backward step has more children, since they need no scan.
 	walkScanShare    = math.MaxUint8 / 2 // of the dictionary, so that two scans of one site differ
-	mostWalkScans    = 4                 // for each child
+	mostWalkScans    = 12                // for each child
 	// A part is a new term, or multiplies a term, or replaces a term or a factor. The rest join an inner sum or a factor.
 	newTermShare, productJoinShare, exchangeTermShare, exchangeFactorShare = 0.28, 0.25, 0.12, 0.12
 )

@@ -31,7 +31,7 @@ var (
 	}
 	cardBreadth = breadth{
 		islands: 32, firstShare: 0.5, generationsPerDelay: 1, scoutChildren: 1024,
-		scoutBatch: 64, archiveBatch: 96, fitRounds: 2, scannedRows: 24_000, restarts: 3,
+		scoutBatch: 64, archiveBatch: 256, fitRounds: 2, scannedRows: 24_000, restarts: 3,
 	}
 )
 
