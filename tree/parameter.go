@@ -1,6 +1,9 @@
 package tree
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // A parameter is a number that is fitted to data, unlike the 2 of x^2. Nodes with the same Param are
 // one tied parameter, and hold the same value. The parameters of a tree are numbered with no gaps.
@@ -22,6 +25,24 @@ func (t Tree) Parameters() (values []float64) {
 		values[node.Param-1] = node.Value
 	}
 	return values
+}
+
+// FittableNumbers returns the places of the numbers that a fit may tune. Pi and whole or half exponents are left out,
+// as part of a law's form.
+func (t Tree) FittableNumbers() (places []int) {
+	for i, node := range t {
+		if node.Op == Const && math.Abs(node.Value) != math.Pi {
+			places = append(places, i)
+		} else if node.Op == Pow && t.Subtree(i-1).isWholeOrHalf() {
+			places = slices.DeleteFunc(places, func(k int) bool { return k >= i-int(t[i-1].Len) })
+		}
+	}
+	return places
+}
+
+func (t Tree) isWholeOrHalf() bool {
+	varies := slices.ContainsFunc(t, func(node Node) bool { return node.Op == Var || node.Op.IsOwn() })
+	return !varies && math.Mod(t.Eval(nil), 0.5) == 0
 }
 
 // WithParameters returns a copy of t with other values for its fitted numbers.

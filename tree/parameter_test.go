@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -27,5 +28,19 @@ func TestTiedParametersMoveTogether(t *testing.T) {
 	}
 	if got := formula.Unmarked(); got.Parameters() != nil || got.Eval([]float64{3}) != 27.5 {
 		t.Errorf("unmarked, it is %v", got)
+	}
+}
+
+func TestPiAndPlainExponentsAreNotFittable(t *testing.T) {
+	parsed, err := formulas.Parse("3*pi*x^2 + x^(1/2) + x^-1.5 + x^0.7 + 4^(5*x)", []string{"x"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []float64
+	for _, i := range parsed.FittableNumbers() {
+		got = append(got, parsed[i].Value)
+	}
+	if want := []float64{3, 0.7, 4, 5}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -96,35 +96,22 @@ func withValues(t tree.Tree, first int, constants []gp.Constant) (_ tree.Tree, g
 	return t, groupNames
 }
 
-// nameNumbers turns the numbers of t into the variables from first on, and names
-// them c1, c2 and so on, skipping names that are taken. It leaves pi and whole or
-// half exponents, which are part of a law's form. So is a 1 in a formula that a search found.
+// nameNumbers turns the fittable numbers of t into the variables from first on, and names them c1, c2 and so on,
+// skipping names that are taken. A 1 in a formula that a search found is part of its form, and stays.
 func nameNumbers(t tree.Tree, first int, taken []string, isFound bool) (tree.Tree, []gp.Constant) {
 	t = slices.Clone(t)
-	stays := make([]bool, len(t))
-	for i, node := range t {
-		if node.Op == tree.Pow && isWholeOrHalf(t.Subtree(i-1)) {
-			for k := i - int(t[i-1].Len); k < i; k++ {
-				stays[k] = true
-			}
-		}
-	}
 	var constants []gp.Constant
 	count := 0
-	for i, node := range t {
-		if node.Op != tree.Const || stays[i] || math.Abs(node.Value) == math.Pi || isFound && math.Abs(node.Value) == 1 {
+	for _, i := range t.FittableNumbers() {
+		value := t[i].Value
+		if isFound && math.Abs(value) == 1 {
 			continue
 		}
 		for count++; slices.Contains(taken, "c"+strconv.Itoa(count)); {
 			count++
 		}
 		t[i] = tree.Variable(first + len(constants)).Root()
-		constants = append(constants, gp.Constant{Name: "c" + strconv.Itoa(count), Value: node.Value})
+		constants = append(constants, gp.Constant{Name: "c" + strconv.Itoa(count), Value: value})
 	}
 	return t, constants
-}
-
-func isWholeOrHalf(t tree.Tree) bool {
-	varies := slices.ContainsFunc(t, func(node tree.Node) bool { return node.Op == tree.Var || node.Op.IsOwn() })
-	return !varies && math.Mod(t.Eval(nil), 0.5) == 0
 }

@@ -1,7 +1,6 @@
 package polish
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gpreg/gpreg/gp/internal/archive"
@@ -109,14 +108,11 @@ func (w *worker) writeShared(style form.Style, s, uncertain form.Sum) Formula {
 	return f
 }
 
-// markAll makes a parameter of every number except pi and whole or half exponents.
+// markAll makes a parameter of every number that a fit may tune.
 func markAll(t tree.Tree) tree.Tree {
 	t = slices.Clone(t)
-	for i, node := range t {
-		isExponent := i+1 < len(t) && t[i+1].Op == tree.Pow && form.IsWhole(2*node.Value)
-		if node.Op == tree.Const && !isExponent && math.Abs(node.Value) != math.Pi {
-			t[i].Param = uint16(i + 1)
-		}
+	for _, i := range t.FittableNumbers() {
+		t[i].Param = uint16(i + 1)
 	}
 	return t.Renumbered()
 }
