@@ -248,6 +248,19 @@ height
 	}
 }
 
+func TestPlotsSideBySideOnATerminalHaveLevelAxes(t *testing.T) {
+	upTo := func(top float64) *Plot {
+		ends := []float64{0, top}
+		return (&Plot{X: Linear("", ends), Y: Linear("", ends)}).Add(Layer{X: ends, Y: ends})
+	}
+	for top := 1.0; top < 10; top++ {
+		lines := Terminal{Width: 100, Height: 40, HasUnicode: true}.Draw(&Picture{Plots: []*Plot{upTo(7.5), upTo(top)}})
+		if !slices.ContainsFunc(lines, func(line string) bool { return strings.Count(line, "└") == 2 }) {
+			t.Errorf("got\n%s", strings.Join(lines, "\n"))
+		}
+	}
+}
+
 func TestACrossBeyondTheAxesGivesItsValue(t *testing.T) {
 	p := &Plot{X: Linear("", []float64{0, 4}), Y: Linear("", []float64{0, 40})}
 	p.Add(Layer{Kind: Crosses, X: []float64{1, 2, 77, 3}, Y: []float64{99, -55, 20, 33.5}})

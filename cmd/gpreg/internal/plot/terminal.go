@@ -56,8 +56,13 @@ func (t Terminal) Draw(p *Picture) (lines []string) {
 			return p.Heading == nil || columnsOf(shell.Printable(p.Heading[0])) > float64(width)
 		})
 		var block []spans
+		tallest := 0
+		for _, plot := range row {
+			labels, _ := labelRows(plot.Y, rows)
+			tallest = max(tallest, len(labels))
+		}
 		for column, plot := range row {
-			drawn := t.plot(plot, width, rows)
+			drawn := t.plot(plot, width, rows, tallest)
 			if hasHeadings && len(row) == 1 && !plot.Y.IsLog && strings.HasPrefix(plot.Heading[0], plot.Y.Title+" = ") {
 				drawn = drawn[1:] // The heading names the axis.
 			}
@@ -139,8 +144,9 @@ func axisTitle(a Axis, room int) string {
 	return columnsOf.fit(a.Title, float64(room))
 }
 
-// plot returns the lines of one plot, with some rows for its points.
-func (t Terminal) plot(p *Plot, width, rows int) (lines []spans) {
+// plot returns the lines of one plot, with about some rows for its points. Blank rows above them make up the height of
+// the tallest plot beside it, so that their horizontal axes are level.
+func (t Terminal) plot(p *Plot, width, rows, tallest int) (lines []spans) {
 	if p.IsMap {
 		rows = int(min(float64(rows+4), float64(width)*p.mapAspect()/2+1))
 		f := frame{right: float64(2 * width), bottom: float64(4 * rows)}
@@ -149,7 +155,8 @@ func (t Terminal) plot(p *Plot, width, rows int) (lines []spans) {
 		return append(g.lines(), g.legend(0, width)...)
 	}
 	labels, f := labelRows(p.Y, rows)
-	indent := 0
+	indent, blank := 0, tallest-len(labels)
+	labels, f.top, f.bottom = append(make([]string, blank), labels...), f.top+float64(4*blank), f.bottom+float64(4*blank)
 	for i, label := range labels {
 		labels[i] = columnsOf.fit(label, float64(width/3))
 		indent = max(indent, uniseg.StringWidth(labels[i]))
