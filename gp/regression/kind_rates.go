@@ -70,6 +70,9 @@ func (p *Problem) timesOf(rows *recipe.Data) []float64 {
 // transform smooths the states, puts each target's rate in its place, and drops the rows whose rates are poor.
 func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error {
 	rows.Expand() // An integration reads every row of its variables.
+	if err := p.untangle(rows, fileName); err != nil {
+		return err
+	}
 	isOld := run.IsFromVersion1(p.options.Search.Journal.Resume)
 	fillsGaps := p.system != nil && !isOld
 	if fillsGaps {
@@ -122,11 +125,16 @@ func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error 
 	}
 	isKept := make([]bool, len(s.times))
 	for _, own := range s.runs {
-		margin := dynamics.Margin(reach, len(own))
-		for i, row := range own {
-			nearest := min(max(i, margin), len(own)-1-margin)
-			if isKept[row] = i == nearest && len(own) >= s.leastRows && !isAdded(rows, row); isTraining {
-				r.lines, r.proxies = append(r.lines, rows.Line(row)), append(r.proxies, rows.Line(own[nearest]))
+		// Replicates have one rate, so the first stands for them all.
+		firsts, i := dynamics.Distinct(s.times, own), -1
+		margin := dynamics.Margin(reach, len(firsts))
+		for _, row := range own {
+			if i+1 < len(firsts) && row == firsts[i+1] {
+				i++
+			}
+			nearest := firsts[min(max(i, margin), len(firsts)-1-margin)]
+			if isKept[row] = row == nearest && len(firsts) >= s.leastRows && !isAdded(rows, row); isTraining {
+				r.lines, r.proxies = append(r.lines, rows.Line(row)), append(r.proxies, rows.Line(nearest))
 			}
 		}
 	}
@@ -146,11 +154,18 @@ func (r *rates) describe(p *Problem, s *samples, smoothed []string) {
 		e := &p.equations[i]
 		e.noise, e.independentRows = errorGrowth*state.Error, max(kept*2/state.Reach, min(kept, 20))
 	}
+	replicates := 0
+	for _, own := range s.runs {
+		replicates += len(own) - s.countTimes(own)
+	}
 	runs := strings.Replace(spell.Plural(len(s.runs), "trajectory"), "ys", "ies", 1)
 	if p.system != nil {
 		p.notef("The rows make %s.", runs)
 	} else {
-		p.notef("The rates come from %s, less %s at the ends.", runs, spell.Plural(len(s.times)-kept, "row"))
+		p.notef("The rates come from %s, less %s at the ends.", runs, spell.Plural(len(s.times)-kept-replicates, "row"))
+	}
+	if replicates > 0 {
+		p.notef("Taken as replicate readings, for having the time of the row before: %s.", spell.Plural(replicates, "row"))
 	}
 	if left := len(s.times) - len(r.lines); left > 0 && p.system != nil {
 		p.notef("Left out for lying in a run of under %d rows: %s.", dynamics.LeastRows, spell.Plural(left, "row"))

@@ -134,7 +134,12 @@ func (r *rates) finish(ctx context.Context, p *Problem, m *model.Model, best []g
 				s.Columns[s.States[k]][0] = p.fitted.States[k].Starts[i]
 			}
 		}
-		for k, path := range s.Trace(ctx) {
+		paths := s.Trace(ctx)
+		if s.IsResolved && r.endsTooSoon(p, own, paths, all) {
+			s.IsResolved = false
+			paths = s.Trace(ctx)
+		}
+		for k, path := range paths {
 			measured := slices.Repeat([]float64{math.NaN()}, len(s.Times))
 			if state := r.series.States[k]; state.Measured != nil {
 				measured = own.pick(state.Measured)
@@ -160,6 +165,18 @@ func (r *rates) finish(ctx context.Context, p *Problem, m *model.Model, best []g
 		}
 	}
 	m.Warnings = append(append(m.Warnings, unfolding.Warnings()...), p.checkFollows(all)...)
+}
+
+// endsTooSoon reports whether an integration gave up while it still followed the rows. That of a stiff system may need far
+// more steps than its fit did.
+func (r *rates) endsTooSoon(p *Problem, own thinnedRun, paths []dynamics.Path, all []model.Trajectory) bool {
+	end := slices.IndexFunc(paths[0].AtRows, math.IsNaN)
+	for k := 0; k < len(paths) && end > 0; k++ {
+		if !all[k].IsHidden && r.lastFollowed(p, k, own, paths[k].AtRows[:end], all[k].Noise) < end-1 {
+			return false
+		}
+	}
+	return end > 0
 }
 
 // lastFollowed returns the index of the last of a run's rows up to which an integrated state stays close to the smoothed
@@ -197,7 +214,10 @@ func roughness(times, measured []float64, n *model.Noise) float64 {
 		if math.IsNaN(y) {
 			continue
 		} else if before >= 0 {
-			share := (times[now] - times[before]) / (times[after] - times[before])
+			share := 0.5
+			if times[after] > times[before] {
+				share = (times[now] - times[before]) / (times[after] - times[before])
+			}
 			miss := (measured[now] - (1-share)*measured[before] - share*y) / n.Scale(measured[now], 0, 0)
 			squares, count = squares+miss*miss/(1+share*share+(1-share)*(1-share)), count+1
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/internal/dynamics"
 	"github.com/gpreg/gpreg/internal/recipe"
@@ -48,8 +50,9 @@ func (p *Problem) StateErrors(ctx context.Context, m *model.Model, run int) [][]
 	for _, equation := range equations {
 		best = append(best, equation.Tree)
 	}
-	s, points := p.system.systemAlong(own, true), len(m.Parts()[0].Trajectory.Runs[run].Curve)
-	return model.StateErrors(best, moved, m.Starts()[run], points, func(rates []tree.Tree, starts []float64) [][]float64 {
+	s, curve := p.system.systemAlong(own, true), m.Parts()[0].Trajectory.Runs[run].Curve
+	s.IsResolved = floats.HasNaN(curve) // A whole curve may have needed more steps than that allows.
+	return model.StateErrors(best, moved, m.Starts()[run], len(curve), func(rates []tree.Tree, starts []float64) [][]float64 {
 		s.Rates = nil
 		for k, rate := range rates {
 			s.Rates = append(s.Rates, unfolding.Apply(rate.Substitute(len(p.rows.Variables), indicators)))

@@ -32,27 +32,28 @@ type state struct {
 // newSamples splits and smooths the rows. With isOld it does so as version 1 did, whose checkpoint is being resumed.
 func newSamples(p *Problem, rows *recipe.Data, fileName string, isOld bool) (*samples, error) {
 	s := &samples{rows: rows, times: p.timesOf(rows), groups: p.groupsOf(rows), leastRows: dynamics.UsualRows}
-	all, repeated := dynamics.Split(s.times, s.groups)
-	if repeated >= 0 {
-		return nil, fmt.Errorf("%s: line %d: the time is that of the row before; "+
-			"keep one row for each time, or name the column of experiments with --group", fileName, rows.Line(repeated))
-	}
+	labels := p.labelsOf(rows)
+	all, repeated := dynamics.Split(s.times, labels)
 	if p.system != nil && !isOld {
-		all = dynamics.Rejoin(s.times, s.groups, all, func(own []int) bool {
-			return len(own) >= dynamics.LeastRows && (p.known == nil || p.known.started == nil) // A given start is the first's.
+		all = dynamics.Rejoin(s.times, labels, all, func(own []int) bool {
+			// A given start is that of the first.
+			return s.countTimes(own) >= dynamics.LeastRows && (p.known == nil || p.known.started == nil)
 		})
 	}
 	holdMost := func(least int) bool {
-		long := slices.DeleteFunc(slices.Clone(all), func(own []int) bool { return len(own) < least })
+		long := slices.DeleteFunc(slices.Clone(all), func(own []int) bool { return s.countTimes(own) < least })
 		return 2*len(slices.Concat(long...)) >= len(s.times)
 	}
-	if !holdMost(dynamics.LeastRows) {
+	if isShort := !holdMost(dynamics.LeastRows); isShort && repeated >= 0 {
+		return nil, fmt.Errorf("%s: rates need %d different values of %q in rising order, and most rows are not in such a "+
+			"run; sort them by time, or measure at more times", fileName, dynamics.LeastRows, p.spec.Time)
+	} else if isShort {
 		return nil, fmt.Errorf("%s: rates need %d rows in a row with %q rising, and most rows are not in such a run; "+
 			"sort them by time, or add rows", fileName, dynamics.LeastRows, p.spec.Time)
 	} else if !holdMost(dynamics.UsualRows) {
 		s.leastRows = dynamics.LeastRows
 	}
-	s.runs = slices.DeleteFunc(all, func(own []int) bool { return len(own) < dynamics.LeastRows })
+	s.runs = slices.DeleteFunc(all, func(own []int) bool { return s.countTimes(own) < dynamics.LeastRows })
 	if s.groups != nil {
 		slices.SortStableFunc(s.runs, func(a, b []int) int { return cmp.Compare(s.groups[a[0]], s.groups[b[0]]) })
 	}
@@ -68,9 +69,9 @@ func newSamples(p *Problem, rows *recipe.Data, fileName string, isOld bool) (*sa
 		}
 		measured := rows.Column(e.target)
 		for _, own := range s.runs {
-			if len(slices.DeleteFunc(recipe.Pick(measured, own), math.IsNaN)) < 2 {
-				return nil, fmt.Errorf("%s: line %d starts a trajectory in which %.60q has under 2 values; fill some in, "+
-					"or leave out the run with --where", fileName, rows.Line(own[0]), e.target)
+			if s.countTimes(slices.DeleteFunc(slices.Clone(own), func(row int) bool { return math.IsNaN(measured[row]) })) < 2 {
+				return nil, fmt.Errorf("%s: line %d starts a trajectory in which %.60q has under 2 values at different times; "+
+					"fill some in, or leave out the run with --where", fileName, rows.Line(own[0]), e.target)
 			}
 		}
 		motion := estimate(s.times, measured, s.runs)
@@ -79,9 +80,12 @@ func newSamples(p *Problem, rows *recipe.Data, fileName string, isOld bool) (*sa
 	return s, nil
 }
 
+// countTimes counts those of some rows of a run.
+func (s *samples) countTimes(rows []int) int { return len(dynamics.Distinct(s.times, rows)) }
+
 // usefulRows marks the rows that have a state, and those that show what an input does on the way to such a row.
 func (p *Problem) usefulRows(rows *recipe.Data) []bool {
-	times, groups, states := p.timesOf(rows), p.groupsOf(rows), p.readTargets()
+	times, groups, states := p.timesOf(rows), p.labelsOf(rows), p.readTargets()
 	hasState, hasInput := make([]bool, len(times)), make([]bool, len(times))
 	mark := func(marks []bool, values []float64) {
 		for row, x := range values {
@@ -103,14 +107,14 @@ func (p *Problem) usefulRows(rows *recipe.Data) []bool {
 	for row, t := range times {
 		before, isOpen := last[groups[row]]
 		followsStart := p.known != nil && p.known.started != nil && t >= p.known.startTime && (!isOpen || t < before)
-		if isKept[row] = hasState[row] || hasInput[row] && (isOpen && t > before || followsStart); isKept[row] {
+		if isKept[row] = hasState[row] || hasInput[row] && (isOpen && t >= before || followsStart); isKept[row] {
 			last[groups[row]] = t
 		}
 	}
 	clear(last)
 	for row, t := range slices.Backward(times) {
 		after, isOpen := last[groups[row]]
-		if isKept[row] = hasState[row] || isKept[row] && isOpen && t < after; isKept[row] {
+		if isKept[row] = hasState[row] || isKept[row] && isOpen && t <= after; isKept[row] {
 			last[groups[row]] = t
 		}
 	}

@@ -14,17 +14,25 @@ import (
 // a row with the old value and no state is added just before each jump. It has the line of the row that follows it.
 func (p *Problem) holdSwitches(rows *recipe.Data) {
 	const lead = 1e-7 // of the step
-	runs, _ := dynamics.Split(p.timesOf(rows), p.groupsOf(rows))
+	times := p.timesOf(rows)
+	runs, _ := dynamics.Split(times, p.labelsOf(rows))
 	isHeld, before := make([]bool, len(rows.Variables)), map[int]int{} // before has the row before each jump
 	var names []string
 	for j, v := range rows.Variables {
-		if isHeld[j] = !slices.Contains(p.targets(), v.Column) && dynamics.IsSwitched(rows.Features[j], runs); !isHeld[j] {
+		if slices.Contains(p.targets(), v.Column) {
+			continue
+		}
+		var changes [][]int // A replicate does not show that the input stays level.
+		for _, own := range runs {
+			changes = append(changes, dynamics.Changes(times, rows.Features[j], own))
+		}
+		if isHeld[j] = dynamics.IsSwitched(rows.Features[j], changes); !isHeld[j] {
 			continue
 		}
 		values := dynamics.Held(rows.Features[j], runs)
 		for _, own := range runs {
 			for i, row := range own[1:] {
-				if values[row] != values[own[i]] && !math.IsNaN(values[own[i]]) {
+				if values[row] != values[own[i]] && !math.IsNaN(values[own[i]]) && times[row] > times[own[i]] {
 					before[row] = own[i]
 				}
 			}
@@ -49,8 +57,8 @@ func (p *Problem) holdSwitches(rows *recipe.Data) {
 			continue
 		}
 		justBefore := func(values []float64) float64 { return values[row] - lead*(values[row]-values[before[row]]) }
-		times := rows.Others[p.spec.Time]
-		added.Others[p.spec.Time][at] = min(justBefore(times), math.Nextafter(times[row], math.Inf(-1)))
+		written := rows.Others[p.spec.Time]
+		added.Others[p.spec.Time][at] = min(justBefore(written), math.Nextafter(written[row], math.Inf(-1)))
 		for j, values := range rows.Features {
 			if added.Features[j][at] = justBefore(values); isHeld[j] {
 				added.Features[j][at] = values[before[row]]

@@ -16,6 +16,7 @@ import (
 	"github.com/gpreg/gpreg/gp"
 	"github.com/gpreg/gpreg/gp/regression"
 	"github.com/gpreg/gpreg/internal/dynamics"
+	"github.com/gpreg/gpreg/internal/need"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -178,6 +179,20 @@ func TestASystemOfEachKindIsFound(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAStiffSystemWithAStateAtEquilibriumIsFoundAndFollowed(t *testing.T) {
+	need.Time(t)
+	t.Parallel()
+	e := experiment{rates: "1e4*y*z - 0.04*x; 0.04*x - 1e4*y*z - 3e7*y^2; 3e7*y^2", starts: [][]float64{{1, 0, 0}}}
+	e.times = floats.LogSpan(make([]float64, 100), 1e-5, 1e3)
+	m := fitRates(t, e.csv(t, 1), regression.Options{}, 6)
+	for k, want := range strings.Split(e.rates, ";") {
+		part := m.Parts()[k]
+		if checkRate(t, part, want, 1e-5); part.Trajectory.Follows != part.Trajectory.Span {
+			t.Errorf("%s follows for %v of %v", part.Target, part.Trajectory.Follows, part.Trajectory.Span)
+		}
 	}
 }
 

@@ -11,7 +11,10 @@ import (
 // averaged as far as the motion allows. Beyond that, it keeps some evenly spaced windows, each as a run of its own.
 func (s *Series) Condensed(most, windows int) (*Series, []int) {
 	const shortestWindow = 30
-	thinned, total := s.thinned((len(s.Times)+most-1)/most), 0
+	if len(s.Times) <= most {
+		return s, Run{End: len(s.Times)}.Rows()
+	}
+	thinned, total := s.thinned(most), 0
 	for _, own := range thinned {
 		total += len(own)
 	}
@@ -52,8 +55,8 @@ func (s *Series) Condensed(most, windows int) (*Series, []int) {
 	return short, rows
 }
 
-// thinned returns some rows of each run. They are up to a stride apart, and closer wherever a variable moves fast.
-func (s *Series) thinned(stride int) (runs [][]int) {
+// thinned returns about so many rows, by run. They are evenly spaced, but closer wherever a variable moves fast.
+func (s *Series) thinned(most int) (runs [][]int) {
 	const mostChange = 0.4 // of a deviation, which leaves about twenty rows to a cycle
 	var reaches []float64
 	for _, v := range s.Variables {
@@ -67,19 +70,22 @@ func (s *Series) thinned(stride int) (runs [][]int) {
 		}
 		return false
 	}
+	total := 0
 	for _, r := range s.Runs {
-		rows, stride := []int{r.First}, min(stride, (r.End-r.First)/LeastRows)
-		for row := r.First + 1; row < r.End; row++ {
-			// Gaps between kept rows grow by steps, since a quick motion may have left a variable still settling.
-			last, longest := rows[len(rows)-1], stride
-			if len(rows) > 1 {
-				longest = min(stride, 2*(last-rows[len(rows)-2]))
-			}
-			if row+1 == r.End || row-last >= longest || hasMoved(last, row+1) {
-				rows = append(rows, row)
+		all := slices.CompactFunc(r.Rows(), func(a, b int) bool { return s.Times[a] == s.Times[b] && !hasMoved(a, b) })
+		all[len(all)-1] = r.End - 1
+		runs, total = append(runs, all), total+len(all)
+	}
+	for k, all := range runs {
+		stride := min((total+most-1)/most, len(all)/LeastRows)
+		rows, last, longest := []int{all[0]}, 0, stride
+		for i := 1; i < len(all); i++ {
+			if i+1 == len(all) || i-last >= longest || hasMoved(all[last], all[i+1]) {
+				// Gaps between kept rows grow by steps, since a quick motion may have left a variable still settling.
+				rows, last, longest = append(rows, all[i]), i, min(stride, 2*(i-last))
 			}
 		}
-		runs = append(runs, rows)
+		runs[k] = rows
 	}
 	return runs
 }
@@ -92,11 +98,11 @@ func (s *Series) average(short *Series, rows []int) {
 	}
 	for _, r := range short.Runs {
 		for i := r.First; i < r.End; i++ {
-			first, end := (rows[max(i-1, r.First)]+rows[i]+1)/2, (rows[i]+rows[min(i+1, r.End-1)]+1)/2
+			first, end := s.border(rows[max(i-1, r.First)], rows[i]), s.border(rows[i], rows[min(i+1, r.End-1)])
 			end = max(end, rows[i]+1)
 			// The parabola's own rows are far enough apart to add little of the smoothed state's errors.
 			middle := min(max(i, r.First+2), r.End-3)
-			around := []int{rows[middle-2], rows[middle], rows[middle+2]}
+			around := Distinct(s.Times, []int{rows[middle-2], rows[middle], rows[middle+2]})
 			for k, state := range s.States {
 				smooth := s.Variables[state.Variable].Values
 				if state.Measured == nil {
@@ -118,6 +124,18 @@ func (s *Series) average(short *Series, rows []int) {
 			}
 		}
 	}
+}
+
+// border returns the first row that goes with the later of two. It is halfway, but leaves replicates together.
+func (s *Series) border(earlier, later int) int {
+	row := (earlier + later + 1) / 2
+	for row > earlier+1 && s.Times[row-1] == s.Times[later] {
+		row--
+	}
+	for row < later && s.Times[row] == s.Times[earlier] {
+		row++
+	}
+	return row
 }
 
 // through returns Lagrange's polynomial through the values at some rows, at a time.

@@ -10,9 +10,12 @@ import (
 func NewInput(times, values []float64, runs [][]int) Variable {
 	const smoothShare = 0.1
 	v := Variable{Values: slices.Clone(values)}
-	bends, count, steps := 0.0, 0.0, 0.0
+	bends, count, steps, jumps := 0.0, 0.0, 0.0, false
 	for _, rows := range runs {
 		fillGaps(times, v.Values, rows)
+		changes := Changes(times, v.Values, rows)
+		rows = Distinct(times, rows)
+		jumps = jumps || len(changes) > len(rows)
 		for i := 1; i+1 < len(rows) && len(rows) >= LeastRows; i++ {
 			before, now, after := rows[i-1], rows[i], rows[i+1]
 			share := (times[now] - times[before]) / (times[after] - times[before])
@@ -20,7 +23,7 @@ func NewInput(times, values []float64, runs [][]int) Variable {
 			bends, count, steps = bends+bend*bend, count+1, steps+times[after]-times[now]
 		}
 	}
-	if bends > 0 {
+	if bends > 0 && !jumps {
 		if m := Estimate(times, v.Values, runs); !m.IsSmoothed() && m.Error*steps/count < smoothShare*math.Sqrt(bends/count) {
 			v.Slopes = m.Rates
 		}
@@ -41,7 +44,7 @@ func fillGaps(times, values []float64, rows []int) {
 				values[row] = 0
 			case last < 0:
 				values[row] = values[rows[i]]
-			case i == len(rows):
+			case i == len(rows) || times[rows[i]] == times[rows[last]]:
 				values[row] = values[rows[last]]
 			default:
 				a, b := rows[last], rows[i]

@@ -23,7 +23,8 @@ type System struct {
 
 	// IsRough asks for about five digits, and gives up sooner on a wild system. It suits trying many constants.
 	IsRough bool
-	// IsResolved means that a fit has followed the rows in a few steps for each. A path that takes far more has left them.
+	// IsResolved means that a fit has followed the rows in a few steps for each. A path that takes far more has mostly
+	// left them.
 	IsResolved bool
 }
 

@@ -21,10 +21,11 @@ const (
 )
 
 // Split returns the rows of each trajectory. One ends where the time goes back or makes a long jump. Each group has its own.
-// If a row has the time of the row before, Split returns only that row's index. Otherwise repeated is -1.
+// repeated is the first row that has the time of the row before it in its trajectory, or -1.
 func Split(times []float64, groups []int) (trajectories [][]int, repeated int) {
 	const longJump = 20 // steps
-	open := map[int]int{}
+	open, repeated := map[int]int{}, -1
+	var distinct [][]float64 // the times of each trajectory
 	for row, t := range times {
 		group := 0
 		if groups != nil {
@@ -32,20 +33,22 @@ func Split(times []float64, groups []int) (trajectories [][]int, repeated int) {
 		}
 		at, isOpen := open[group]
 		if isOpen {
-			rows := trajectories[at]
-			last := times[rows[len(rows)-1]]
-			if t == last {
-				return nil, row
-			}
-			recent := last - times[rows[max(len(rows)-UsualRows, 0)]]
-			isOpen = t > last && (len(rows) < UsualRows || t-last < longJump*recent/(UsualRows-1))
+			own := distinct[at]
+			last := own[len(own)-1]
+			recent := last - own[max(len(own)-UsualRows, 0)]
+			isOpen = t >= last && (len(own) < UsualRows || t-last < longJump*recent/(UsualRows-1))
 		}
 		if !isOpen {
-			at, trajectories = len(trajectories), append(trajectories, nil)
+			at, trajectories, distinct = len(trajectories), append(trajectories, nil), append(distinct, nil)
 		}
 		open[group], trajectories[at] = at, append(trajectories[at], row)
+		if own := distinct[at]; own == nil || t != own[len(own)-1] {
+			distinct[at] = append(own, t)
+		} else if repeated < 0 {
+			repeated = row
+		}
 	}
-	return trajectories, -1
+	return trajectories, repeated
 }
 
 // Rejoin undoes the splits at jumps in time where the later rows cannot stand alone.
@@ -81,7 +84,7 @@ func (m Motion) SecondError() float64 { return m.Error * m.gain }
 
 // Estimate applies a Savitzky-Golay filter to some trajectories. It chooses the width by leave-one-out cross-validation,
 // so clean data is hardly smoothed at all. It fills gaps, which are NaN, in any trajectory that has two measurements.
-// A wide filter on a long series changes little from row to row, and is interpolated.
+// Rows that share a time count as their mean. A wide filter on a long series changes little from row to row, and is interpolated.
 func Estimate(times, values []float64, trajectories [][]int) Motion {
 	return estimate(times, values, trajectories, 1<<22)
 }
@@ -92,6 +95,19 @@ func EstimateAtEveryRow(times, values []float64, trajectories [][]int) Motion {
 }
 
 func estimate(times, values []float64, trajectories [][]int, mostWork int) Motion {
+	means, firsts := pooled(times, values, trajectories)
+	m := smooth(times, means, firsts, mostWork)
+	for _, rows := range trajectories {
+		for i := 1; i < len(rows); i++ {
+			if row, before := rows[i], rows[i-1]; times[row] == times[before] {
+				m.Values[row], m.Rates[row] = m.Values[before], m.Rates[before]
+			}
+		}
+	}
+	return m
+}
+
+func smooth(times, values []float64, trajectories [][]int, mostWork int) Motion {
 	const knots = 8 // in a reach
 	measured, rows := make([][]int, len(trajectories)), 0
 	for k, trajectory := range trajectories {

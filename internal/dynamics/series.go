@@ -1,12 +1,14 @@
 package dynamics
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/gpreg/gpreg/tree"
 )
 
-// Series is some runs of a system, as they were recorded. The rows of a run are together, and their times rise.
+// Series is some runs of a system, as they were recorded. The rows of a run are together, and their times never fall.
+// Rows that share a time are replicates: they measure the same states, though an input may jump between them.
 type Series struct {
 	Times   []float64
 	Runs    []Run
@@ -20,6 +22,15 @@ type Series struct {
 
 // Run is the rows from First to before End. The runs of a group are together, and groups count from 0.
 type Run struct{ First, End, Group int }
+
+// Rows lists those of the run.
+func (r Run) Rows() []int {
+	rows := make([]int, r.End-r.First)
+	for i := range rows {
+		rows[i] = r.First + i
+	}
+	return rows
+}
 
 // State is a variable that a differential equation governs.
 type State struct {
@@ -74,6 +85,19 @@ func (s *Series) rowWeight(row int) float64 {
 		return 1
 	}
 	return s.Weights[row]
+}
+
+// ShortestStep is the least time between two rows of a run that are not replicates.
+func (s *Series) ShortestStep() float64 {
+	shortest := math.Inf(1)
+	for _, r := range s.Runs {
+		for row := r.First + 1; row < r.End; row++ {
+			if step := s.Times[row] - s.Times[row-1]; step > 0 {
+				shortest = min(shortest, step)
+			}
+		}
+	}
+	return shortest
 }
 
 // Groups counts the groups.

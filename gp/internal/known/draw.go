@@ -29,14 +29,9 @@ type scales struct {
 
 func (p *Problem) newScales() *scales {
 	const signedKnee, unsignedKnee = 0.3, 0.01
-	sc, table := &scales{shortest: math.Inf(1)}, shooting.NewTable(p.Series, searchRows, 1)
+	sc := &scales{shortest: shooting.NewTable(p.Series, searchRows, 1).ShortestStep()}
 	for _, r := range p.Runs {
 		sc.longest = max(sc.longest, p.Times[r.End-1]-p.Times[r.First])
-	}
-	for _, r := range table.Runs {
-		for row := r.First + 1; row < r.End; row++ {
-			sc.shortest = min(sc.shortest, table.Times[row]-table.Times[row-1])
-		}
 	}
 	for j, v := range p.Variables {
 		values := v.Values

@@ -184,7 +184,7 @@ func (w *worker) round(table *shooting.Table, c *Candidate) (numbers [][]float64
 	if held.Nats > c.Nats+reach*reach*float64(len(values)) && !outcome.IsExact || math.IsInf(held.Nats, 1) || w.ctx.Err() != nil {
 		return c.Numbers, nil, outcome
 	}
-	held.StartErrors, held.StartAxes = c.StartErrors, c.StartAxes
+	held.StartErrors, held.StartAxes, held.Noise = c.StartErrors, c.StartAxes, c.Noise
 	return numbers, exact, table.Outcome(&held)
 }
 
@@ -192,10 +192,12 @@ func (w *worker) round(table *shooting.Table, c *Candidate) (numbers [][]float64
 func (w *worker) addRivals(r *Result, finalists []*Candidate) {
 	const most = 3
 	systems, lengths := []system{w.unpack(finalists[0].Rates)}, []float64{finalists[0].Length}
+	listed := finalists[:1:1]
 	for _, c := range finalists[1:] {
 		s := w.unpack(c.Rates)
-		if len(r.Rivals) < most && c.Length < lengths[0]+math.Log(rivalOdds) && !slices.ContainsFunc(systems, s.contains) {
-			systems, lengths = append(systems, s), append(lengths, c.Length)
+		if len(r.Rivals) < most && c.Length < lengths[0]+math.Log(rivalOdds) && !slices.ContainsFunc(systems, s.contains) &&
+			!slices.ContainsFunc(listed, func(other *Candidate) bool { return w.isRewriting(c, other) }) {
+			systems, lengths, listed = append(systems, s), append(lengths, c.Length), append(listed, c)
 			r.Rivals = append(r.Rivals, Choice{Rates: w.write(c, c.Numbers, nil)})
 		}
 	}
@@ -206,6 +208,36 @@ func (w *worker) addRivals(r *Result, finalists []*Candidate) {
 	if r.Weight = weights[0]; r.Rivals != nil {
 		r.NextStart = w.tellingStart(systems, weights)
 	}
+}
+
+// isRewriting reports whether two candidates are one system in two forms, as a*x/(b + x) and a/(b/x + 1) are. They
+// then fit equally well, and have the same rates off the path too.
+func (w *worker) isRewriting(a, b *Candidate) bool {
+	const points, sameNats, share = 50, 0.2, 0.003
+	if math.Abs(a.Nats-b.Nats) > sameNats {
+		return false
+	}
+	first, second := w.treesOf(w.unpack(a.Rates)), w.treesOf(w.unpack(b.Rates))
+	point := make([]float64, len(w.Variables))
+	for k := range first {
+		gaps, sizes := 0.0, 0.0
+		for range points {
+			for j, r := range w.ranges {
+				point[j] = r.widened().low + r.widened().width()*w.random.Float64()
+			}
+			if x, y := first[k].Eval(point), second[k].Eval(point); !math.IsNaN(x) || !math.IsNaN(y) {
+				gaps, sizes = gaps+math.Abs(x-y), sizes+math.Abs(x)
+			}
+		}
+		if !(gaps <= share*sizes) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *worker) treesOf(s system) []tree.Tree {
+	return w.table.Unfold(layOut(s).compile(w.Definitions).Rates)
 }
 
 // contains reports whether s has every term of another system, whatever their coefficients.
@@ -230,7 +262,7 @@ func (w *worker) tellingStart(systems []system, weights []float64) (start []floa
 	}
 	var rates [][]tree.Tree
 	for _, s := range systems {
-		rates = append(rates, w.table.Unfold(layOut(s).compile(w.Definitions).Rates))
+		rates = append(rates, w.treesOf(s))
 	}
 	for range tries {
 		var states []float64

@@ -59,8 +59,10 @@ func (s *Search) pathsCross() bool {
 	}
 	differences, sizes := 0.0, 0.0
 	for _, r := range t.Runs {
-		for row := r.First + 1; row+1 < r.End; row++ {
-			nearest := s.neighbour(r, row, distance)
+		rows := dynamics.Distinct(t.Times, r.Rows())
+		for i := 1; i+1 < len(rows); i++ {
+			row := rows[i]
+			nearest := s.neighbour(r, row, max(distance(row, rows[i-1]), distance(row, rows[i+1])), distance)
 			for _, state := range t.States {
 				if v := t.Variables[state.Variable]; slices.Contains(s.plain, state.Variable) {
 					sizes += math.Pow(v.Slopes[row]/spreads[state.Variable], 2)
@@ -75,9 +77,9 @@ func (s *Search) pathsCross() bool {
 	return differences > mostShare*sizes
 }
 
-// neighbour returns the nearest row of another visit, or -1 if none is as near as the rows before and after are.
+// neighbour returns the nearest row of another visit, or -1 if none is within some reach.
 // Distances are squared, and in standard deviations.
-func (s *Search) neighbour(r dynamics.Run, row int, distance func(a, b int) float64) int {
+func (s *Search) neighbour(r dynamics.Run, row int, reach float64, distance func(a, b int) float64) int {
 	const away = 1 // Noise alone moves a resting state back and forth, but not this far.
 	first, last := row-1, row+1
 	for first > r.First && distance(row, first) < away {
@@ -86,7 +88,7 @@ func (s *Search) neighbour(r dynamics.Run, row int, distance func(a, b int) floa
 	for last+1 < r.End && distance(row, last) < away {
 		last++
 	}
-	nearest, least := -1, max(distance(row, row-1), distance(row, row+1))
+	nearest, least := -1, reach
 	for _, other := range s.table.Runs {
 		for i := other.First; i < other.End && other.Group == r.Group; i++ {
 			if d := distance(row, i); d < least && (i < first || i > last) {

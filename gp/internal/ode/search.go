@@ -89,13 +89,14 @@ type extent struct{ low, high float64 }
 func (e extent) width() float64 { return e.high - e.low }
 func (e extent) size() float64  { return max(e.high, -e.low) }
 
-// widened adds a quarter of the width at each end, but changes no sign.
+// widened adds a quarter of the width at each end, but changes no sign. A sliver beyond 0 is taken for noise.
 func (e extent) widened() extent {
+	const sliver = 0.02
 	wide := extent{e.low - e.width()/4, e.high + e.width()/4}
-	if e.low >= 0 {
-		wide.low = max(wide.low, e.low/2)
-	} else if e.high <= 0 {
-		wide.high = min(wide.high, e.high/2)
+	if e.low >= -sliver*e.width() {
+		wide.low = max(wide.low, e.low/2, 0)
+	} else if e.high <= sliver*e.width() {
+		wide.high = min(wide.high, e.high/2, 0)
 	}
 	return wide
 }
@@ -221,7 +222,9 @@ func (s *Search) Step(ctx context.Context) error {
 		case task < climbers:
 			climbs[task] = w.climb(climbs[task], task == 0)
 		case len(s.Archive) == 0:
-			w.restart(false)
+			if w.restart(false); task == climbers && s.Generations == 0 && s.hasPreciseSlopes() {
+				w.matchSlopes()
+			}
 		default:
 			parent := s.Archive[int(float64(len(s.Archive))*math.Pow(w.random.Float64(), rankPower))]
 			w.improve(parent, s.sought[(task+s.Generations)%len(s.sought)])

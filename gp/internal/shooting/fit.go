@@ -43,12 +43,18 @@ type Solution struct {
 	// StartAxes has how those starts change along each of Axes.
 	StartErrors []float64
 	StartAxes   [][]float64
+	// UsedUp is the share of the measurements that went to settle the numbers, by which the residuals understate the noise.
+	UsedUp float64
 }
 
-// Widened returns the solution with errors that allow for its drifts.
+// Widened returns the solution with errors that allow for its drifts, and for the measurements that it used up.
 func (s *Solution) Widened() Solution {
 	drift := slices.Max(s.Drifts)
-	wide, factor := *s, math.Sqrt(min((1+drift)/(1-drift), float64(s.Rows)))
+	wide, factor := *s, math.Sqrt(min((1+drift)/(1-drift), float64(s.Rows))/(1-s.UsedUp))
+	wide.Noise, wide.UsedUp = slices.Clone(s.Noise), 0
+	for k := range wide.Noise {
+		wide.Noise[k].Variance /= 1 - s.UsedUp
+	}
 	scaled := func(x []float64) []float64 { return floats.ScaleTo(slices.Clone(x), factor, x) }
 	wide.Axes, wide.StartAxes, wide.StartErrors = nil, nil, scaled(s.StartErrors)
 	for _, axis := range s.StartAxes {
@@ -220,6 +226,13 @@ func (f *fit) finish(s Solution, changes [][]float64) Solution {
 	s.Share, s.Rows = f.share(s.Nats, s.Noise)
 	s.IsCoarse, s.Axes = f.isCoarse, f.equations.axes(f.Groups())
 	s.Drifts, s.DriftNats = f.drifts()
+	count := 0.0
+	for _, scoring := range f.Scoring {
+		count += scoring.Count
+	}
+	if !f.HoldsNumbers && count > 1 {
+		s.UsedUp = min(float64(len(s.Axes)), count-1) / count
+	}
 	if f.IsFinal {
 		s.StartErrors, s.StartAxes = f.startErrors(changes, s.Axes)
 	}

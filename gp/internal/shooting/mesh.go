@@ -31,7 +31,7 @@ func (t *Table) parts(f *filter, e Estimate, share float64, mostNodes int) (_ []
 				// The errors of all the steps may add up, whereas disturbances mostly cancel.
 				part := step * t.paces[e.Path.Rows[node]] / span
 				allowed := share * max(deviation*part, disturbanceShare*math.Sqrt(f.Disturbances[node*d+k]))
-				excess[node] = max(excess[node], f.localError(node, k)/allowed)
+				excess[node] = max(excess[node], t.localError(f, node, k)/allowed)
 			}
 		}
 	}
@@ -56,7 +56,12 @@ func (t *Table) parts(f *filter, e Estimate, share float64, mostNodes int) (_ []
 // many solutions, and can pass near any rows.
 func (t *Table) doubt(f *filter) (nats float64) {
 	const mostRough = 0.05 // of the steps
-	d, rough := len(t.states), 0
+	d, rough, steps := len(t.states), 0, len(f.Steps)
+	for _, step := range f.Steps {
+		if step == t.instant {
+			steps--
+		}
+	}
 	for k, s := range t.states {
 		variance, spread := 0.0, max(s.spread, spreadOf(f.Points[f.States[k]]))
 		for node, step := range f.Steps {
@@ -70,31 +75,42 @@ func (t *Table) doubt(f *filter) (nats float64) {
 			if math.Abs(first-last) > 2+0.7*max(math.Abs(first), math.Abs(last)) {
 				rough++
 			}
-			if e := f.localError(node, k); variance > 0 {
+			if e := t.localError(f, node, k); variance > 0 {
 				nats += math.Log1p(e*e/(variance+f.Disturbances[at])) / 2
 			}
 		}
 	}
-	if float64(rough) > mostRough*float64(len(f.Steps)) {
+	if float64(rough) > mostRough*float64(steps) {
 		return math.Inf(1)
 	}
 	return nats
 }
 
 // localError estimates that of a step from the fourth derivative of the rate, which three steps in a row show.
-func (f *filter) localError(node, k int) float64 {
-	isStep := func(i int) bool { return i >= 0 && i < len(f.Steps) && f.Steps[i] > 0 }
-	centre := node
-	if !isStep(node - 1) {
-		centre++
-	} else if !isStep(node + 1) {
-		centre--
+func (t *Table) localError(f *filter, node, k int) float64 {
+	// beside returns the next step of the run in some direction, past any replicates, or -1.
+	beside := func(i, direction int) int {
+		for i += direction; i >= 0 && i < len(f.Steps) && f.Steps[i] > 0; i += direction {
+			if f.Steps[i] > t.instant {
+				return i
+			}
+		}
+		return -1
 	}
-	if !isStep(centre-1) || !isStep(centre) || !isStep(centre+1) {
+	if f.Steps[node] <= t.instant {
 		return 0
 	}
-	h := f.Steps[centre-1 : centre+2]
-	second := func(i int) float64 { return 4 * f.bends[(centre-1+i)*len(f.States)+k] / (h[i] * h[i]) }
+	three := [3]int{beside(node, -1), node, beside(node, 1)}
+	if three[0] < 0 && three[2] >= 0 {
+		three = [3]int{node, three[2], beside(three[2], 1)}
+	} else if three[2] < 0 && three[0] >= 0 {
+		three = [3]int{beside(three[0], -1), three[0], node}
+	}
+	if three[0] < 0 || three[2] < 0 {
+		return 0
+	}
+	h := [3]float64{f.Steps[three[0]], f.Steps[three[1]], f.Steps[three[2]]}
+	second := func(i int) float64 { return 4 * f.bends[three[i]*len(f.States)+k] / (h[i] * h[i]) }
 	before, after := (h[0]+h[1])/2, (h[1]+h[2])/2
 	fourth := 2 * ((second(2)-second(1))/after - (second(1)-second(0))/before) / (before + after)
 	step := f.Steps[node]

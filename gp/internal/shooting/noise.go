@@ -52,7 +52,7 @@ func (t *Table) FirstNoise(infers bool) []Noise {
 			if at := node*len(all) + k; shapes.measurements[at] > 0 {
 				errors = append(errors, math.Pow(shapes.Residuals[at], 2)/shapes.measurements[at])
 			}
-			if at := node*len(all) + k; shapes.Steps[node] > 0 && t.States[k].Rate == 0 {
+			if at := node*len(all) + k; shapes.Steps[node] > t.instant && t.States[k].Rate == 0 {
 				changes = append(changes, math.Pow(x[2*node+2]-x[2*node], 2)/shapes.steps[at])
 			}
 		}

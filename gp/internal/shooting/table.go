@@ -26,6 +26,7 @@ type Table struct {
 	variables []int     // of the states
 	runOf     []int32   // each row
 	step      float64   // the mean time between rows
+	instant   float64   // the step between replicates, since one of 0 ends a run
 	paces     []float64 // of the rows, as from pacesOf
 	groups    []*Table  // if there are several
 }
@@ -42,8 +43,9 @@ type state struct {
 // NewTable takes a series whose runs each have at least two rows. A long one is condensed to about so many rows, in so
 // many windows.
 func NewTable(whole *dynamics.Series, rows, windows int) *Table {
+	const instantShare = 1e-9
 	s, origins := whole.Condensed(rows, windows)
-	t := &Table{Series: s, origins: origins}
+	t := &Table{Series: s, origins: origins, instant: instantShare * s.ShortestStep()}
 	for i, r := range s.Runs {
 		t.runOf = append(t.runOf, slices.Repeat([]int32{int32(i)}, r.End-r.First)...)
 		t.step += (s.Times[r.End-1] - s.Times[r.First]) / float64(len(s.Times)-len(s.Runs))
@@ -74,9 +76,12 @@ func NewTable(whole *dynamics.Series, rows, windows int) *Table {
 func (t *Table) pacesOf() (paces []float64) {
 	const reach = 8
 	for _, r := range t.Runs {
-		for row := r.First; row < r.End; row++ {
-			first, last := max(row-reach, r.First), min(row+reach, r.End-1)
-			paces = append(paces, t.step*float64(last-first)/(t.Times[last]-t.Times[first]))
+		parts := dynamics.ByTime(t.Times, r.Rows())
+		for i, part := range parts {
+			first, last := parts[max(i-reach, 0)][0], parts[min(i+reach, len(parts)-1)][0]
+			for range part {
+				paces = append(paces, t.step*float64(last-first)/(t.Times[last]-t.Times[first]))
+			}
 		}
 	}
 	return paces
@@ -151,7 +156,7 @@ func (t *Table) stepAfter(p *Path, node int) float64 {
 	if row := int(p.Rows[node]); row+1 == t.Runs[t.runOf[row]].End {
 		return 0
 	}
-	return p.Times[node+1] - p.Times[node]
+	return cmp.Or(p.Times[node+1]-p.Times[node], t.instant)
 }
 
 // along interpolates a variable to the points of a path.
@@ -160,7 +165,7 @@ func (t *Table) along(p *Path, v *dynamics.Variable) []float64 {
 	for node, time := range p.Times {
 		row := int(p.Rows[node])
 		values[2*node], values[2*node+1] = v.Values[row], v.Values[row]
-		if step := t.stepAfter(p, node); step > 0 {
+		if step := t.stepAfter(p, node); step > 0 && t.Times[row+1] > t.Times[row] {
 			whole, done := t.Times[row+1]-t.Times[row], time-t.Times[row]
 			values[2*node], values[2*node+1] = v.At(row, done/whole, whole), v.At(row, (done+step/2)/whole, whole)
 		}
