@@ -180,7 +180,7 @@ func TestSurrogateResumesExactly(t *testing.T) {
 }
 
 func TestSurrogateMeetsAnEqualityOfANoisyProgram(t *testing.T) {
-	for _, budget := range []int64{100, 151, 200} {
+	for _, budget := range []int64{30, 40, 100, 151, 200} {
 		random := rand.New(rand.NewPCG(1, uint64(budget)))
 		area := func(x []float64) float64 { return 2 * math.Pi * x[0] * (x[0] + x[1]) }
 		result, _ := costly{"r=1:10;h=1:20", "area;volume", "area", "volume == 330", nil, budget, func(x, y []float64) {

@@ -3,6 +3,8 @@ package surrogate
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/gpreg/gpreg/internal/genetic"
 )
 
@@ -45,6 +47,10 @@ func (s *Search) breach(p *sample, errors float64) float64 {
 // the centre has had two thirds of the evaluations that it could.
 func (s *Search) confirm() {
 	state := s.Surface
+	if state == nil {
+		s.repeat(s.safest().Genes, s.AtOnce)
+		return
+	}
 	centre, draws := s.find(state.Region.Centre), float64(s.drawsAt(state.Region.Centre))
 	leeway := 3 * max(1-1.5*draws/(draws+float64(s.left())), 0)
 	if centre != nil && s.breach(centre, -leeway) > 0 {
@@ -73,5 +79,10 @@ func (s *Search) correctCentre(centre *sample) bool {
 	return s.moveCentre(s.restore(f, fit.models[1:]))
 }
 
-// safest returns the best sample that surely meets the noisy inequalities.
-func (s *Search) safest() *sample { return s.bestByBound(1, 2) }
+// safest returns the best sample that surely meets the noisy inequalities. Its margin is wider while few repeats have
+// measured the noise.
+func (s *Search) safest() *sample {
+	const confidence, leastFreedom = 0.98, 2
+	_, freedom := deviation(s.Samples, 0)
+	return s.bestByBound(1, distuv.StudentsT{Sigma: 1, Nu: float64(max(freedom, leastFreedom))}.Quantile(confidence))
+}

@@ -32,6 +32,8 @@ type descent struct {
 	WasPoised bool        // whether the samples were spread well enough to trust its model
 	IsStuck   bool        // the last step failed on a model that was not poised, so the next round improves the model
 	Weights   []float64   // of each constraint's excess, in the merit
+
+	Corrections int // how many steps have only restored its last centre
 }
 
 func (s *Search) beginDescent(from *sample, radius float64) {
@@ -126,6 +128,10 @@ func (s *Search) judge() {
 // descend takes a descent one round on.
 func (s *Search) descend() {
 	d := s.Descent
+	if d.Corrections > 0 {
+		s.restoreAndEnd()
+		return
+	}
 	s.judge()
 	f, centre := s.frameOf(d.Region), s.find(d.Region.Centre)
 	// A region that stays tiny for long has met a kink, and not a valley.
@@ -134,11 +140,15 @@ func (s *Search) descend() {
 		patience = 100 + 30*len(s.axes)
 	}
 	isOverdue := s.Count-d.Began > patience
-	isDrowned := s.IsNoisy && (d.Faint > len(s.axes)+2 || 4*s.Count > 3*s.horizon())
+	isDrowned := s.IsNoisy && (d.Faint > len(s.axes)+2 || 4*s.Count > 3*s.horizon() && s.isRefining())
 	// On a smooth function, steps become negligible before the region has shrunk so far.
 	hasCollapsed := d.Region.Radius < collapsedRadius && !d.IsPolish
 	s.IsRough = s.IsRough || isOverdue || hasCollapsed
-	if d.Region.Radius < leastRadius || isOverdue || isDrowned || s.hasMerged(f, centre) {
+	if isDrowned {
+		s.restoreAndEnd()
+		return
+	}
+	if d.Region.Radius < leastRadius || isOverdue || s.hasMerged(f, centre) {
 		s.endDescent()
 		return
 	}

@@ -64,6 +64,25 @@ func (s *Search) moveCentre(genes []float64) bool {
 	return true
 }
 
+// restoreAndEnd ends a descent that noise has stopped, once its centre meets the quiet constraints. Its merit can no
+// longer tell which of two points is nearer to them.
+func (s *Search) restoreAndEnd() {
+	d := s.Descent
+	for _, genes := range d.Tried {
+		if s.miss(s.find(genes)) < s.miss(s.find(d.Region.Centre)) {
+			d.Region.Centre = genes
+		}
+	}
+	f, centre := s.frameOf(d.Region), s.find(d.Region.Centre)
+	if d.Corrections++; d.Corrections <= mostCorrections && s.needsRestoring(centre) {
+		if l := s.fitLocal(f, centre); l != nil && s.request(s.restore(f, l.models[1:])) {
+			d.Tried = [][]float64{s.Queue[0].Genes}
+			return
+		}
+	}
+	s.endDescent()
+}
+
 // restoreLatest queues corrections of the last round's points, if there are equalities, and reports whether it did.
 // A search for several objectives needs this because it has no descents.
 func (s *Search) restoreLatest(acq *acquisition) bool {

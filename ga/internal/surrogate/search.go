@@ -150,7 +150,7 @@ func (s *Search) plan() {
 		s.repeat(best.Genes, 1)
 	case s.Objectives > 1:
 		s.explore()
-	case s.IsNoisy && 10*s.Count >= 3*s.horizon():
+	case s.isRefining():
 		s.refineUnderNoise()
 	default:
 		s.alternate(best)

@@ -124,6 +124,21 @@ func TestNoisyConstraintTrulyHolds(t *testing.T) {
 	}
 }
 
+func TestANoisySearchThatCannotAffordASurfaceStillDescends(t *testing.T) {
+	centre := []float64{2, -1.3, 3, -2.5}
+	for seed := range uint64(3) {
+		config, random := cube(4, 30), rand.New(rand.NewPCG(seed, 2))
+		config.Seed = seed
+		s := New(config)
+		drive(s, 30, func(x []float64) []float64 {
+			return []float64{math.Pow(floats.Distance(x, centre, 2), 2) + 0.01*random.NormFloat64()}
+		})
+		if x := s.Choice().Genes; floats.Distance(x, centre, 2) > 0.7 {
+			t.Errorf("seed %d: got %v", seed, x)
+		}
+	}
+}
+
 // Any mixture of variables, faults and odd functions must get valid points, and spend its budget exactly.
 func TestEveryRequestIsValid(t *testing.T) {
 	for seed := range uint64(40) {

@@ -39,7 +39,7 @@ func (s *Search) Choice() *Choice {
 			p, unfair = s.find(f.Chosen), f.Unfair
 		}
 	}
-	if p == nil || p.hasFailed() || s.breach(p, 0) > s.miss(p) {
+	if p == nil || p.hasFailed() || s.breach(p, 0) > 0 && s.breach(p, 0) > s.breach(s.safest(), 0) {
 		p = s.safest()
 		unfair = p.Draws
 	}
@@ -79,12 +79,43 @@ func (s *Search) bestByBound(errors, inequalityErrors float64) (best *sample) {
 	return best
 }
 
+// affordsSurface reports whether enough of the budget will be left, after some more evaluations, to fit a response
+// surface and to act on it.
+func (s *Search) affordsSurface(after int) bool {
+	const atCentres = 5 // the evaluations of its first centre, and of the one that it leads to
+	return s.left()-after-s.keptBack() >= 2*s.leastOuter()+atCentres
+}
+
+// leastOuter returns how many points away from its centre a response surface needs.
+func (s *Search) leastOuter() int { return 2*len(s.axes) + 3 }
+
+// keptBack returns how many evaluations the last centre of a response surface may need, to meet the constraints.
+func (s *Search) keptBack() int {
+	if len(s.quietConstraints(s.middle())) > 0 {
+		return s.confirmations() + mostCorrections
+	}
+	return s.confirmations()
+}
+
+// isRefining reports whether a noisy search has turned from its descents to refineUnderNoise. They go on until its last
+// few evaluations if it cannot afford a response surface, or has no feasible point for one to begin from.
+func (s *Search) isRefining() bool {
+	const lastRepeats = 2
+	switch {
+	case !s.IsNoisy || 10*s.Count < 3*s.horizon():
+		return false
+	case s.Surface != nil || s.Integers == len(s.Low) || s.left() <= max(s.confirmations(), lastRepeats):
+		return true
+	}
+	return s.affordsSurface(0) && s.miss(s.bestByBound(1, 0)) == 0
+}
+
 // refineUnderNoise first repeats whichever point may be the best, by its lower confidence bound, and then fits response
 // surfaces around the winner.
 func (s *Search) refineUnderNoise() {
-	hasReals := s.Integers < len(s.Low)
+	hasReals, repeats := s.Integers < len(s.Low), max(s.AtOnce, s.Count/200)
 	switch {
-	case s.Surface != nil && s.left() <= s.confirmations():
+	case s.left() <= s.confirmations():
 		s.confirm()
 	case s.Surface != nil && s.Corrections > 0:
 		if s.Corrections--; s.Corrections == 0 || !s.restoreCentre() {
@@ -93,12 +124,12 @@ func (s *Search) refineUnderNoise() {
 		}
 	case s.Surface != nil:
 		s.refitSurface()
-	case hasReals && 100*s.Count >= 37*s.horizon():
+	case hasReals && s.affordsSurface(0) && (100*s.Count >= 37*s.horizon() || !s.affordsSurface(repeats)):
 		s.beginSurface(s.bestByBound(1, 0))
 	case !hasReals && s.Round%4 == 0 && 10*s.Count < 8*s.horizon():
 		s.explore()
 	default:
-		s.repeat(s.bestByBound(-2, -2).Genes, max(s.AtOnce, s.Count/200))
+		s.repeat(s.bestByBound(-2, -2).Genes, repeats)
 	}
 }
 
@@ -163,10 +194,7 @@ func (s *Search) surround() {
 	f := s.frameOf(s.Surface.Region)
 	s.repeat(f.centre, 2)
 	pairs := min(max(len(s.axes)+3, s.Count/25, s.AtOnce), max(mostPairs, s.AtOnce))
-	spare := s.left() - 3 - s.confirmations()
-	if len(s.quietConstraints(f.centre)) > 0 {
-		spare -= mostCorrections
-	}
+	spare := s.left() - 3 - s.keptBack()
 	if spare < 3*pairs {
 		pairs = spare / 2
 	}
@@ -278,7 +306,7 @@ func (s *Search) regress(f frame) *regression {
 		}
 	}
 	n := len(s.axes)
-	if len(outer) < 2*n+3 {
+	if len(outer) < s.leastOuter() {
 		return nil
 	}
 	isFull := n <= mostFull && len(outer) >= (n+1)*(n+2)/2+n
