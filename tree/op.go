@@ -59,19 +59,19 @@ var operators = [opCount]operator{
 	Sub:   {name: "-", dx: "a", dy: "a neg", binary: func(x, y float64) float64 { return x - y }},
 	Mul:   {name: "*", dx: "a y *", dy: "a x *", binary: func(x, y float64) float64 { return x * y }},
 	Div:   {name: "/", dx: "a y /", dy: "a v * y / neg", binary: func(x, y float64) float64 { return x / y }},
-	Pow:   {name: "^", dx: "a y * v * x 1e-37 + /", dy: "a v * x 1e-37 + log *", binary: math.Pow},
-	Min:   {name: "min", dx: "a y v - y v - 1e-30 + / *", dy: "a 1 y v - y v - 1e-30 + / - *", binary: math.Min},
-	Max:   {name: "max", dx: "a v y - v y - 1e-30 + / *", dy: "a 1 v y - v y - 1e-30 + / - *", binary: math.Max},
+	Pow:   {name: "^", dx: "a y * v * x x abs neg step + /", dy: "a v * x x abs neg step + log *", binary: math.Pow},
+	Min:   {name: "min", dx: "a 1 v y - step - *", dy: "a v y - step *", binary: math.Min},
+	Max:   {name: "max", dx: "a 1 y v - step - *", dy: "a y v - step *", binary: math.Max},
 	Neg:   {name: "neg", dx: "a neg", unary: func(x float64) float64 { return -x }},
 	Sin:   {name: "sin", dx: "a x cos *", unary: math.Sin},
 	Cos:   {name: "cos", dx: "a x sin * neg", unary: math.Cos},
 	Exp:   {name: "exp", dx: "a v *", unary: math.Exp},
 	Log:   {name: "log", dx: "a x /", unary: math.Log},
-	Sqrt:  {name: "sqrt", dx: "a v v + /", unary: math.Sqrt},
-	Abs:   {name: "abs", dx: "a x v 1e-30 + / *", unary: math.Abs},
+	Sqrt:  {name: "sqrt", dx: "a v v + v neg step + /", unary: math.Sqrt},
+	Abs:   {name: "abs", dx: "a x step x neg step - *", unary: math.Abs},
 	Tan:   {name: "tan", dx: "a 1 v v * + *", unary: math.Tan},
-	Asin:  {name: "asin", dx: "a 1 x x * - sqrt /", unary: math.Asin},
-	Acos:  {name: "acos", dx: "a 1 x x * - sqrt / neg", unary: math.Acos},
+	Asin:  {name: "asin", dx: "a 1 x x * - sqrt x abs 1 - step + /", unary: math.Asin},
+	Acos:  {name: "acos", dx: "a 1 x x * - sqrt x abs 1 - step + / neg", unary: math.Acos},
 	Atan:  {name: "atan", dx: "a 1 x x * + /", unary: math.Atan},
 	Sinh:  {name: "sinh", dx: "a x cosh *", unary: math.Sinh},
 	Cosh:  {name: "cosh", dx: "a x sinh *", unary: math.Cosh},
@@ -200,8 +200,9 @@ func (s *OpSet) UnmarshalText(text []byte) (err error) {
 // Adjoints returns the operator's derivatives in the form that reverse-mode
 // differentiation needs: a times the derivative by each argument. The variables
 // of these trees are x and y, the arguments, then v, the operator's value, and a.
-// A unary operator has no dy. At a kink, one side's derivative is taken or zero,
-// and a power of 0 has derivatives of 0.
+// A unary operator has no dy. At a kink, one side's derivative is taken or zero.
+// At the edge of a domain a step adds 1 to a divisor of 0, so that a formula
+// such as sqrt(max(x - c, 0)) has a derivative on its flat side too.
 func (op Op) Adjoints() (dx, dy Tree) {
 	return readPostfix(operators[op].dx), readPostfix(operators[op].dy)
 }

@@ -117,3 +117,32 @@ func Example() {
 	fmt.Println(t.Eval([]float64{2}), t.Size(), t.Depth())
 	// Output: -6 3 3
 }
+
+func TestAdjointsHoldAtAnyScaleAndAreFiniteAtAnEdge(t *testing.T) {
+	const tiny = 1e-80
+	for _, c := range []struct {
+		op           Op
+		x, y, dx, dy float64
+	}{
+		{Pow, tiny, 1.5, 1.5e-40, 1e-120 * math.Log(tiny)},
+		{Pow, 0, 0.5, 0, 0},
+		{Sqrt, tiny, 0, 5e39, 0},
+		{Sqrt, 0, 0, 1, 0},
+		{Asin, -1, 0, 1, 0},
+		{Acos, 1, 0, -1, 0},
+		{Abs, -tiny, 0, -1, 0},
+		{Abs, 0, 0, 0, 0},
+		{Max, 2 * tiny, tiny, 1, 0},
+		{Min, 2 * tiny, tiny, 0, 1},
+		{Min, tiny, 2 * tiny, 1, 0},
+	} {
+		value := Call(c.op, []Tree{Constant(c.x), Constant(c.y)}[:c.op.Arity()]...).Eval(nil)
+		dx, dy := c.op.Adjoints()
+		for side, rule := range []Tree{dx, dy}[:c.op.Arity()] {
+			got, want := rule.Eval([]float64{c.x, c.y, value, 1}), []float64{c.dx, c.dy}[side]
+			if !(math.Abs(got-want) <= 1e-12*math.Abs(want)) {
+				t.Errorf("%v at %g, %g: derivative %d is %g, want %g", c.op, c.x, c.y, side, got, want)
+			}
+		}
+	}
+}

@@ -103,6 +103,7 @@ func (s Suite) testDerivatives(t *testing.T) {
 	}
 	for _, text := range []string{
 		"(b*z+c)^2", "(b*z+c)^3", "(b*y+c)^1", "(b*z-c)^7", "b^2*x+c^3", "abs(b*z+c)",
+		"sqrt(max(b*z+c, 0))", "max(b*z+c, 0)^(b+1)",
 		"sin(b*x)*cos(b*y+c)/(b+c*c)", "(b*x+c*y)*((x+b)*((y-c)*(z+b)-x*c)+sin(y))",
 	} {
 		terms = append(terms, parse(text))
@@ -173,13 +174,12 @@ func (s Suite) testUnfitModels(t *testing.T) {
 	}
 }
 
-// testFrozenDerivative has a root of zero, where the value is finite and the slope is not.
+// testFrozenDerivative has a whole power of a negative number, which has a value but no slope by its exponent.
 func (s Suite) testFrozenDerivative(t *testing.T) {
 	rows := modelRows(200, false)
-	rows.Variables[0][50], rows.Variables[0][50+distinctRows] = 0, 0
-	law := linearModel([]float64{2, 3, 0.5, 0.4}, "sqrt(c*x)", "exp(d*y)")
+	law := linearModel([]float64{1, 3, 2, 0.4}, "z^c", "exp(d*y)")
 	rows.Target = law.values(&rows)
-	fits := s.fit(t, rows, thorough, law.startingAt(1, 1, 2, 0.3))
+	fits := s.fit(t, rows, thorough, law.startingAt(2, 1, 2, 0.3))
 	if got := fitted(fits, 0); got[2] != 2 || !(math.Abs(got[0]-1) < 1e-4 && math.Abs(got[3]-0.4) < 1e-4) {
 		t.Errorf("got %v, want [1 3 2 0.4]", got)
 	}

@@ -49,7 +49,7 @@ func (p *prover) differentiate(root, only id) []id {
 func isUnary(op tree.Op) bool { return op > opShare || op < opShare && op.Arity() == 1 }
 
 // adjoint returns a times the derivative of node i by one argument. The table's rules serve, except for those
-// that are smoothed for fitting, or that would keep their sign across a pole.
+// that are kept finite for fitting, or that would keep their sign across a pole.
 func (g *graph) adjoint(i id, side int, a id) id {
 	n := g.nodes[i]
 	if g.hasGaps[i] && (n.op == tree.Pow || tree.Neg < n.op && n.op < opShare) {
@@ -69,6 +69,14 @@ func (g *graph) adjoint(i id, side int, a id) id {
 		} else {
 			slope = g.call(tree.Mul, i, g.unary(tree.Log, n.x))
 		}
+	case tree.Sqrt:
+		return g.call(tree.Div, a, g.call(tree.Add, i, i))
+	case tree.Asin, tree.Acos:
+		term := g.call(tree.Div, a, g.unary(tree.Sqrt, g.call(tree.Sub, g.constant(1), g.call(tree.Mul, n.x, n.x))))
+		if n.op == tree.Acos {
+			return g.unary(tree.Neg, term)
+		}
+		return term
 	case tree.Tan:
 		slope = g.call(tree.Pow, g.unary(tree.Cos, n.x), g.constant(-2))
 	case tree.Min:
