@@ -27,14 +27,22 @@ func (t Tree) Parameters() (values []float64) {
 	return values
 }
 
-// FittableNumbers returns the places of the numbers that a fit may tune. Pi and whole or half exponents are left out,
-// as part of a law's form.
+// FittableNumbers returns the places of the numbers that a fit may tune. Pi, whole or half exponents and the 0
+// of a hinge such as max(x - c, 0) are left out, as part of a law's form.
 func (t Tree) FittableNumbers() (places []int) {
 	for i, node := range t {
-		if node.Op == Const && math.Abs(node.Value) != math.Pi {
-			places = append(places, i)
-		} else if node.Op == Pow && t.Subtree(i-1).isWholeOrHalf() {
-			places = slices.DeleteFunc(places, func(k int) bool { return k >= i-int(t[i-1].Len) })
+		switch node.Op {
+		case Const:
+			if math.Abs(node.Value) != math.Pi {
+				places = append(places, i)
+			}
+		case Pow:
+			if exponent := t.Subtree(i - 1); exponent.isWholeOrHalf() {
+				places = slices.DeleteFunc(places, func(k int) bool { return k >= i-len(exponent) })
+			}
+		case Min, Max:
+			first := i - 1 - int(t[i-1].Len)
+			places = slices.DeleteFunc(places, func(k int) bool { return (k == first || k == i-1) && t[k].Value == 0 })
 		}
 	}
 	return places

@@ -31,8 +31,8 @@ func TestTiedParametersMoveTogether(t *testing.T) {
 	}
 }
 
-func TestPiAndPlainExponentsAreNotFittable(t *testing.T) {
-	parsed, err := formulas.Parse("3*pi*x^2 + x^(1/2) + x^-1.5 + x^0.7 + 4^(5*x)", []string{"x"})
+func TestTheNumbersOfALawsFormAreNotFittable(t *testing.T) {
+	parsed, err := formulas.Parse("3*pi*x^2 + x^(1/2) + x^-1.5 + x^0.7 + 4^(5*x) + max(x - 6, 0) + min(0, x) + max(x, 7)", []string{"x"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func TestPiAndPlainExponentsAreNotFittable(t *testing.T) {
 	for _, i := range parsed.FittableNumbers() {
 		got = append(got, parsed[i].Value)
 	}
-	if want := []float64{3, 0.7, 4, 5}; !slices.Equal(got, want) {
+	if want := []float64{3, 0.7, 4, 5, 6, 7}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -37,7 +37,7 @@ does, or the file of a saved model. DATA or a model may be - for standard input.
 --refit fits the constants, and gives their standard errors. It needs no
 starting values. The constants are those that --constant declares or, without
 that flag, the names that are not columns. If there are no such names, it fits
-the formula's numbers, except pi and whole or half exponents.
+the formula's numbers, except pi, whole or half exponents, and the 0 of a hinge.
 
 With --ode, FORMULA may be differential equations, separated by ;. Each is
 written x' = ..., dx/dt = ... or x'' = ..., and they are fitted together to the
