@@ -25,6 +25,7 @@ var families = []family{
 	{newMove("lorentzians"), tree.NewOpSet(tree.Div), []grid{lorentzianGrid, baselineGrid}, (*island).splitPeaks},
 	{newMove("decays"), tree.NewOpSet(tree.Exp), []grid{baselineGrid}, nil},
 	{newMove("kinks"), 0, []grid{kinkGrid, baselineGrid}, (*island).offerLimits},
+	{newMove("onsets"), tree.NewOpSet(tree.Max, tree.Pow), []grid{onsetGrid, baselineGrid}, nil},
 	// A table whose level jumps often has a change of slope as well.
 	{newMove("steps"), tree.NewOpSet(tree.Step), []grid{stepGrid, kinkGrid, baselineGrid}, nil},
 }
@@ -89,6 +90,13 @@ func (b *breeder) eachSide(a *axis, part func(distance form.Sum) *form.Factor, o
 func kinkGrid(b *breeder, a *axis, _ int, offer func(*form.Factor)) {
 	b.eachSide(a, b.Hinge, offer)
 	b.eachSide(a, func(distance form.Sum) *form.Factor { return b.Call(tree.Abs, distance) }, offer)
+}
+
+// onsetGrid has power laws that begin at a threshold, which are truncated powers. The fit then finds the power.
+func onsetGrid(b *breeder, a *axis, _ int, offer func(*form.Factor)) {
+	for _, power := range [...]float64{0.5, 2} {
+		b.eachSide(a, func(distance form.Sum) *form.Factor { return b.Hinge(distance).To(power, true) }, offer)
+	}
 }
 
 func stepGrid(b *breeder, a *axis, _ int, offer func(*form.Factor)) {
