@@ -41,6 +41,9 @@ type Data struct {
 	// IndependentRows is how many of its rows are worth one measurement each.
 	Noise           float64
 	IndependentRows int
+	// SourceHash, if set, identifies the measurements that the table was estimated from. A checkpoint and a result then
+	// know the table by that, since estimates are rounded differently on another kind of processor.
+	SourceHash string
 }
 
 // Category is a column of codes that stands for some neighbouring features: feature First+k is 1 on the rows whose

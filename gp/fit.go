@@ -83,13 +83,17 @@ func newJob(ctx context.Context, tables []Data, options Options) (_ *job, err er
 	return j, nil
 }
 
-// hashesOf returns the hashes by which a checkpoint knows the tables. A checkpoint of version 1 hashed a column
-// for each level of a category, and so does any checkpoint of a run that was resumed from one.
+// hashesOf returns the hashes by which a checkpoint knows the tables. A checkpoint of version 1 hashed the estimates
+// themselves, and a column for each level of a category. So does any checkpoint of a run that was resumed from one.
 func hashesOf(tables []Data, checkpoint []byte) (hashes []string) {
 	for _, data := range tables {
-		hashes = append(hashes, data.Hash())
+		hash := data.SourceHash
+		if hash == "" {
+			hash = data.Hash()
+		}
+		hashes = append(hashes, hash)
 	}
-	if checkpoint == nil || tables[0].Categories == nil {
+	if checkpoint == nil {
 		return hashes
 	} else if c, err := run.DecodeCheckpoint(checkpoint); err != nil || c.Data == strings.Join(hashes, " ") {
 		return hashes

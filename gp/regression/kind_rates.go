@@ -27,6 +27,7 @@ type rates struct {
 	variables []model.Variable // of the series: those of the tables, and then any states that those lack
 	lines     []int            // in the file, of the series' rows
 	proxies   []int            // for each of those, the line of the nearest row that the tables have
+	readHash  string           // of the training rows, before anything is estimated from them
 }
 
 func configureRates(o *Options, column string) {
@@ -70,6 +71,14 @@ func (p *Problem) timesOf(rows *recipe.Data) []float64 {
 // transform smooths the states, puts each target's rate in its place, and drops the rows whose rates are poor.
 func (r *rates) transform(p *Problem, rows *recipe.Data, fileName string) error {
 	rows.Expand() // An integration reads every row of its variables.
+	if rows == p.rows && p.isSearch {
+		read := gp.Data{Features: slices.Clone(rows.Features), Target: p.timesOf(rows), Groups: p.groupsOf(rows)}
+		for _, state := range p.readTargets() {
+			read.Features = append(read.Features, rows.Column(state))
+		}
+		read.Weights = rows.Others[p.spec.Weights]
+		r.readHash = read.Hash()
+	}
 	if err := p.untangle(rows, fileName); err != nil {
 		return err
 	}

@@ -1,6 +1,8 @@
 package regression
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -174,6 +176,13 @@ func (p *Problem) searchTable(i int) gp.Data {
 		table.Features, table.Names = table.Features[:last], table.Names[:last]
 		if table.Units != nil {
 			table.Units = slices.Delete(table.Units, last, last+1)
+		}
+	}
+	for _, k := range p.kinds {
+		if r, isRates := k.(*rates); isRates {
+			// The times show which rows are held out.
+			chosen := gp.Data{Target: part.rows.Others[p.spec.Time], Loss: table.Loss, Units: table.Units}
+			table.SourceHash = fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Append(nil, r.readHash, i, chosen.Hash())))
 		}
 	}
 	return table
