@@ -53,15 +53,16 @@ func (p *Predictor) integrate(ctx context.Context, out io.Writer, reader *datase
 	if err := s.read(ctx, reader); err != nil {
 		return Remarks{}, err
 	}
-	trajectories, repeated := dynamics.Split(s.Times, s.groups)
-	if repeated >= 0 {
+	labels, doubtful := s.untangle()
+	if doubtful >= 0 {
 		return Remarks{}, fmt.Errorf("%s: line %d: the time is that of the row before; keep one row for each time",
-			reader.Name(), s.lines[repeated])
+			reader.Name(), s.lines[doubtful])
 	}
+	trajectories, _ := dynamics.Split(s.Times, labels)
 	isWhole := func(rows []int) bool {
 		return !slices.ContainsFunc(s.States, func(column int) bool { return math.IsNaN(s.Columns[column][rows[0]]) })
 	}
-	trajectories = dynamics.Rejoin(s.Times, s.groups, trajectories, isWhole)
+	trajectories = dynamics.Rejoin(s.Times, labels, trajectories, isWhole)
 	remarks := Remarks{Warnings: append(recipe.ReaderWarnings(reader), warnings...)}
 	remarks.Notes = s.joinInputs(trajectories)
 	cells, lost := append(display.Grid{p.statesHeader(s)}, make(display.Grid, len(s.lines))...), 0

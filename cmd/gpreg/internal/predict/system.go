@@ -108,6 +108,34 @@ func (s *system) read(ctx context.Context, reader *datasets.Reader) error {
 	return nil
 }
 
+// untangle returns labels that keep trajectories apart, as a fit does. doubtful is a row that repeats a time and may or
+// may not belong to another trajectory, or -1. Only measurements can show that, so most rows must have some.
+func (s *system) untangle() (labels []int, doubtful int) {
+	_, repeated := dynamics.Split(s.Times, s.groups)
+	if repeated < 0 {
+		return s.groups, -1
+	}
+	var states, inputs [][]float64
+	for j, values := range s.Columns {
+		if slices.Contains(s.States, j) {
+			states = append(states, values)
+		} else {
+			inputs = append(inputs, values)
+		}
+	}
+	measured := 0
+	for row := range s.Times {
+		if slices.ContainsFunc(states, func(values []float64) bool { return !math.IsNaN(values[row]) }) {
+			measured++
+		}
+	}
+	labels, mixed := dynamics.Untangle(s.Times, s.groups, states, inputs, nil)
+	if mixed != nil || 2*measured <= len(s.Times) {
+		return nil, repeated
+	}
+	return labels, -1
+}
+
 // joinInputs leads the inputs from row to row as a fit does, but only as far as each trajectory has them. It returns
 // notes on what it has assumed.
 func (s *system) joinInputs(trajectories [][]int) (notes []string) {
@@ -122,8 +150,9 @@ func (s *system) joinInputs(trajectories [][]int) (notes []string) {
 			continue
 		}
 		values := s.Columns[j]
-		var known [][]int
+		var known, changes [][]int
 		for _, rows := range trajectories {
+			changes = append(changes, dynamics.Changes(s.Times, values, rows))
 			for len(rows) > 0 && math.IsNaN(values[rows[len(rows)-1]]) {
 				rows = rows[:len(rows)-1]
 			}
@@ -131,7 +160,7 @@ func (s *system) joinInputs(trajectories [][]int) (notes []string) {
 				known = append(known, rows)
 			}
 		}
-		if s.IsHeld[j] = isFitted && dynamics.IsSwitched(values, trajectories); s.IsHeld[j] {
+		if s.IsHeld[j] = isFitted && dynamics.IsSwitched(values, changes); s.IsHeld[j] {
 			s.Columns[j] = dynamics.Held(values, known)
 			notes = append(notes, fmt.Sprintf("%.60q is taken to jump on the row that shows a new value.", v.Column))
 			continue
