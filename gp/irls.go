@@ -130,7 +130,7 @@ func (e *irlsEngine) update(lead front.Formula, source *archive.Finalist, genera
 
 // adoptNoise takes up the noise that a formula's residuals show, and reports whether it did.
 func (e *irlsEngine) adoptNoise(lead front.Formula) bool {
-	errors, isBetter := e.selector.BetterNoise(lead, e.Noise.Model, e.Age == 0)
+	errors, isBetter := e.selector.BetterNoise(lead, e.Noise.Model, e.Age)
 	if isBetter {
 		e.Noise = errors
 	}

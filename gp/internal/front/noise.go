@@ -89,9 +89,11 @@ func (r *Selector) SearchProblem(errors noise.Fit) *problem.Problem {
 
 // BetterNoise returns the noise that the leading formula shows, and whether an engine should change to it. New weights
 // cost an engine part of its population and all its unfinished tasks, so they must be clearly better than the old.
-func (r *Selector) BetterNoise(lead Formula, old noise.Model, isNewLead bool) (_ noise.Fit, isBetter bool) {
+// The age is how many generations the formula has led for.
+func (r *Selector) BetterNoise(lead Formula, old noise.Model, age int) (_ noise.Fit, isBetter bool) {
 	const clearNats, vastNats = 0.05, 1 // for each row
 	const looseShare = 0.1
+	const cycle, relativeTurn = 8, 2 // in generations
 	table := r.scorer.table
 	residuals := func() noise.Formula { return r.holding(r.featuresOf(lead)).scorer.forNoise(lead) }
 	gain := func(errors noise.Fit) float64 {
@@ -100,9 +102,15 @@ func (r *Selector) BetterNoise(lead Formula, old noise.Model, isNewLead bool) (_
 		}
 		return (table.Measure(old, residuals()).Nats - errors.Nats) / float64(r.scorer.Rows())
 	}
+	// A target that spans decades needs relative weights from the start. But its small values may be only a baseline, and
+	// those weights then hide the rest. So while they lead nowhere, even weights take turns with them.
+	if table.IsWide && lead.Share > looseShare && age%cycle >= relativeTurn {
+		errors := table.InferFor(noise.Growth{}, residuals())
+		return errors, old.Power > 0
+	}
 	// The residuals of a rough formula grow with the value whatever the noise does, so its growth needs a vast gain.
 	// Errors as large as the values are no guide at all: weights that follow the target would seek out its low side.
-	errors, isRough := lead.Noise, lead.Curve == nil && (isNewLead || lead.Size > criterion.LawSize)
+	errors, isRough := lead.Noise, lead.Curve == nil && (age == 0 || lead.Size > criterion.LawSize)
 	if errors.Power > 0 && (isRough && gain(errors) < vastNats || lead.Share > looseShare && !table.IsWide) {
 		errors = table.InferFor(old.Growth, residuals())
 	}
