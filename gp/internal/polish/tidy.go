@@ -105,7 +105,7 @@ func (w *worker) halveAngles(d draft) draft {
 			isAsGood := halved.length < faultNats/2 && halved.loss <= max(1.001*d.loss, w.exactLoss) &&
 				w.Measure(halved.sum).Size <= limit
 			if halved.isWithin(0, d) || isAsGood && w.losesDigits(d.sum, index) {
-				d = halved
+				d = w.replaceImitations(halved) // The root of the square is an absolute value.
 			}
 		}
 	}
