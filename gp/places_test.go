@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/need"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -42,10 +43,18 @@ func checkSpelling(t *testing.T, formula tree.Tree, law string) {
 	}
 }
 
+func TestAWaveThatIsClippedAtZeroIsNotTakenForNoise(t *testing.T) {
+	need.Time(t)
+	const law = "4.7*max(sin(6.3*x) - 0.23, 0)"
+	data := table(law, 400, 0.002, [2]float64{0, 8})
+	checkSpelling(t, fit(t, data, gp.Options{Seed: 1, Limits: gp.Limits{Generations: 15}}).Best.Tree, law)
+}
+
 func TestImitationsAreWrittenAsWhatTheyImitate(t *testing.T) {
 	for imitation, law := range map[string]string{
 		"y + 7.3*sin(0.25*x)^40":       "y + 7.3*exp(-((x - 6.3)/0.89)^2)",
 		"y + 12/(4 - step(x - 5))":     "y + step(x - 5) + 3",
+		"y + 1.9*sqrt(1 - cos(2.6*x))": "y + 2.7*abs(sin(1.3*x))",
 		"y + 2.7*sqrt((x - 4.3)^2)":    "y + 2.7*abs(x - 4.3)",
 		"y + 18/(x*(x - 8.6) + 21.38)": "y + 6.2/(1 + ((x - 4.3)/1.7)^2)",
 	} {

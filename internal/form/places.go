@@ -25,6 +25,11 @@ func (a *Arena) Lorentzian(distance Sum, width float64) *Factor {
 	return a.Group(a.Fixed(1), a.Free(1/(width*width)).Times(a.Call(Bracket, distance).To(2, false))).To(-1, false)
 }
 
+// Sigmoid returns tanh(distance/width).
+func (a *Arena) Sigmoid(distance Sum, width float64) *Factor {
+	return a.Call(tree.Tanh, SumOf(a.Free(1/width).Times(a.Call(Bracket, distance))))
+}
+
 // Hinge returns max(distance, 0).
 func (a *Arena) Hinge(distance Sum) *Factor {
 	return a.Call(tree.Max, SumOf(a.TermOf(a.Call(Bracket, distance)), a.Fixed(0)))

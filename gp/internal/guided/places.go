@@ -56,7 +56,11 @@ func (s *Search) pursue(ctx context.Context, w *worker, t *task, f *family) erro
 	w.enforced = rules.OfWriting
 	// The first pursuit is the plainest, since a wrong axis or parent may fit well enough to mislead it.
 	isLater := s.status.Generations > firstPursuit
-	axes := w.drawAxes(isLater && w.chance(innerAxesChance))
+	var best *member
+	if isLater && w.chance(innerAxesChance) {
+		best, _ = s.shortest()
+	}
+	axes := w.drawAxes(best)
 	w.grids = slices.Grow(w.grids[:0], len(f.grids))[:len(f.grids)]
 	for k, parts := range f.grids {
 		w.fillGrid(&w.grids[k], axes, parts)

@@ -28,27 +28,48 @@ func (is *island) axisOf(s form.Sum) axis {
 	return axis{form.Pack(nil, s), values}
 }
 
-// drawAxes returns the axes of some variables of the pool. withInner adds a few such as log(x), x - y and x/y.
-func (is *island) drawAxes(withInner bool) (axes []axis) {
+// drawAxes returns the axes of some variables of the pool. Given the best form so far, it adds a few such as log(x),
+// x - y and x/y, and one of that form's innermost functions, such as a wave that may be clipped.
+func (is *island) drawAxes(best *member) (axes []axis) {
 	is.pool = thin(&is.random, is.pool, mostAxes)
 	for _, j := range is.pool {
 		axes = append(axes, is.axisOf(form.SumOf(is.variableTerm(j))))
 	}
-	for k := 0; withInner && k < min(innerAxes, len(is.pool)); k++ {
-		var inner form.Sum
-		switch i, j := is.randomVariable(), is.randomVariable(); {
-		case i == j:
-			inner = form.SumOf(is.apply(tree.Log, is.variableTerm(i)))
-		case is.coin():
-			inner = is.difference(i, j, is.sign(subtractChance))
-		default:
-			inner = form.SumOf(is.plainMonomial(2, 0))
-		}
+	if best == nil {
+		return axes
+	}
+	add := func(inner form.Sum) {
 		if a := is.axisOf(inner); a.at(1)-a.at(0) < math.Inf(1) {
 			axes = append(axes, a)
 		}
 	}
+	for range min(innerAxes, len(is.pool)) {
+		switch i, j := is.randomVariable(), is.randomVariable(); {
+		case i == j:
+			add(form.SumOf(is.apply(tree.Log, is.variableTerm(i))))
+		case is.coin():
+			add(is.difference(i, j, is.sign(subtractChance)))
+		default:
+			add(form.SumOf(is.plainMonomial(2, 0)))
+		}
+	}
+	if calls := is.innermostCalls(is.Unpack(best.Form)); calls != nil {
+		add(form.SumOf(is.TermOf(is.CloneFactor(pick(&is.random, calls...)).To(1, false))))
+	}
 	return axes
+}
+
+// innermostCalls returns the functions of a form whose arguments hold only variables.
+func (is *island) innermostCalls(s form.Sum) (calls []*form.Factor) {
+	is.listSites(s)
+	for _, site := range is.sites.Factors {
+		f := site.Factor
+		isNested := func(inner form.Site) bool { return inner.Owner == f && !inner.Factor.IsVariable() }
+		if !f.IsVariable() && f.Op != form.Bracket && !slices.ContainsFunc(is.sites.Factors, isNested) {
+			calls = append(calls, f)
+		}
+	}
+	return calls
 }
 
 // fillGrid fills a library with the parts of each axis.

@@ -23,6 +23,7 @@ type grid func(b *breeder, a *axis, axes int, offer func(*form.Factor))
 var families = []family{
 	{newMove("gaussians"), tree.NewOpSet(tree.Exp), []grid{gaussianGrid, baselineGrid}, (*island).splitPeaks},
 	{newMove("lorentzians"), tree.NewOpSet(tree.Div), []grid{lorentzianGrid, baselineGrid}, (*island).splitPeaks},
+	{newMove("sigmoids"), tree.NewOpSet(tree.Tanh), []grid{sigmoidGrid, gaussianGrid, baselineGrid}, nil},
 	{newMove("decays"), tree.NewOpSet(tree.Exp), []grid{baselineGrid}, nil},
 	{newMove("kinks"), 0, []grid{kinkGrid, baselineGrid}, (*island).offerLimits},
 	{newMove("onsets"), tree.NewOpSet(tree.Max, tree.Pow), []grid{onsetGrid, baselineGrid}, nil},
@@ -44,7 +45,10 @@ var limitShares = []float64{0.25, 0.75}
 
 func (b *breeder) from(a *axis, place float64) form.Sum { return b.From(b.Unpack(a.sum), place) }
 
-var gaussianGrid, lorentzianGrid = peakGrid((*form.Arena).Gaussian), peakGrid((*form.Arena).Lorentzian)
+var (
+	gaussianGrid, lorentzianGrid = peakGrid((*form.Arena).Gaussian), peakGrid((*form.Arena).Lorentzian)
+	sigmoidGrid                  = peakGrid((*form.Arena).Sigmoid) // whose slope is a peak
+)
 
 // peakGrid covers an axis with 4 peaks, then with 8 that are half as wide, and so on.
 func peakGrid(shape func(*form.Arena, form.Sum, float64) *form.Factor) grid {
