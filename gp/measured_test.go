@@ -99,6 +99,18 @@ func TestTallyCountsItsTrials(t *testing.T) {
 	}
 }
 
+func TestTallyOfThreeClassesCountsItsTrials(t *testing.T) {
+	t.Parallel()
+	data := gp.Data{
+		Features: [][]float64{{0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4}},
+		Target:   []float64{0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1},
+		Weights:  []float64{30, 8, 2, 24, 10, 6, 15, 10, 15, 6, 10, 24, 2, 8, 30}, Loss: "logistic",
+	}
+	if _, text := measuredFit(t, data); !regexp.MustCompile(`^0\.9\d*\*x - 2\.6\d*$`).MatchString(text) {
+		t.Errorf("got %s", text)
+	}
+}
+
 func TestCurvesOverTimestampsHaveAnOrigin(t *testing.T) {
 	t.Parallel()
 	for law, name := range map[string]string{

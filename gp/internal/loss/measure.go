@@ -86,13 +86,24 @@ func (m Measure) HasKnownVariance() bool {
 	return m.Kind == Logistic || m.Kind == Squared && m.Sigmas != nil
 }
 
-// Tallied sets Trials if the weights count trials, which is if they are whole and a setting has a row for each class.
+// Tallied sets Trials if the weights count trials. They do if they are whole, no setting has two rows of the class, and
+// some setting has rows both in and out of it.
 func (m Measure) Tallied(columns [][]float64) Measure {
 	isFraction := func(w float64) bool { return w != math.Trunc(w) }
 	if m.Kind != Logistic || m.Weights == nil || slices.ContainsFunc(m.Weights, isFraction) {
 		return m
 	}
-	if _, counts := repeats.Settings(columns, len(m.Weights)); counts != nil && slices.Max(counts) == 2 {
+	settings, counts := repeats.Settings(columns, len(m.Weights))
+	hasMember, isMixed := make([]bool, len(counts)), false
+	for i, setting := range settings {
+		if m.Target[i] != 1 {
+			continue
+		} else if hasMember[setting] {
+			return m
+		}
+		hasMember[setting], isMixed = true, isMixed || counts[setting] > 1
+	}
+	if isMixed {
 		m.Trials = int(min(floats.Sum(m.Weights), math.MaxInt32))
 	}
 	return m
