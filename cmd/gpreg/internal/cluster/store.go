@@ -61,12 +61,13 @@ func (c *Connection) makeStore(ctx context.Context, job string, fill func(store)
 	}
 	if err == nil {
 		config := jetstream.ConsumerConfig{Durable: consumerName, AckWait: leaseTime, MaxAckPending: -1, MaxWaiting: 1 << 16}
-		_, err = queue.CreateOrUpdateConsumer(ctx, config)
+		// This handle is kept, since a node of a cluster may deny a new consumer for a moment if asked for it.
+		s.tickets, err = queue.CreateOrUpdateConsumer(ctx, config)
 	}
-	if err != nil {
-		return s, err
+	if err == nil {
+		s.chunks, err = c.js.Stream(ctx, objectPrefix+jobPrefix+job)
 	}
-	return c.openStore(ctx, job)
+	return s, err
 }
 
 // replicate makes streams with as many replicas as the server grants, up to some number.
