@@ -218,6 +218,8 @@ func (p *parser) call(name token) {
 		p.failAt(name, "%s is not a function; to multiply, write %[1]s*(...)", name.text)
 	case p.template != nil:
 		p.hole(name)
+	case p.takesVectors && slices.Contains([]string{"if", "ifelse", "where"}, name.text):
+		p.failAt(name, "there is no %s; %s", name.text, useStep)
 	default:
 		p.failAt(name, "unknown function %.40q; %s", name.text, suggest.Name(name.text, p.functionNames()))
 	}
@@ -236,6 +238,10 @@ func (p *parser) arguments(name token, op tree.Op, isOfVectors bool) {
 		p.vectorCall(name, count)
 	case count == op.Arity():
 		p.grow(name.position(), p.tree.Push(op))
+	case p.takesVectors && (op == tree.Min || op == tree.Max):
+		for range count - 1 {
+			p.grow(name.position(), p.tree.Push(op))
+		}
 	case op.Arity() == 1:
 		p.failAt(name, "%s takes one argument, not %d; write %[1]s(x)", name.text, count)
 	default:

@@ -25,6 +25,9 @@ const (
 
 var vectorFunctions = []string{"sum", "prod", Mean, "range", "len"}
 
+// useStep is the remedy for a condition within a formula.
+const useStep = "multiply by step(a - b), which is 1 where a >= b and 0 elsewhere"
+
 // ParseVectors is Parse with NumPy's vectors: x[0], x[-1], x[1:], x[::2], [1, 2, 3], range(n), range(a, b), and len,
 // sum, prod, mean, min and max of one vector; and with its matrices: A[i, j], A[:, 1:], A.T and A @ x.
 // It reads only the syntax. So that the caller can point at a mismatch of
@@ -72,7 +75,7 @@ func (p *parser) links() {
 func (p *parser) refuseMisplaced() {
 	switch next := p.token; {
 	case comparisons[next.text] != "":
-		p.failAt(next, "a comparison cannot stand in brackets; remove them, or use min or max")
+		p.failAt(next, "a comparison cannot stand in brackets; remove them, or %s", useStep)
 	case next.text == "]":
 		p.failAt(next, "this bracket was never opened; remove it or add a [")
 	case slices.Contains([]string{And, "&", "&&"}, next.text):
