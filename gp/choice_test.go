@@ -3,6 +3,7 @@ package gp_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strconv"
@@ -144,4 +145,22 @@ func TestTargetsAtTheEdgesOfFloat64(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAFewRandomScoresAreNotSolved(t *testing.T) {
+	need.Time(t)
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 4 {
+		data := gp.Data{Features: make([][]float64, 4)}
+		for range 8 {
+			for j := range data.Features {
+				data.Features[j] = append(data.Features[j], rng.Float64())
+			}
+			data.Target = append(data.Target, float64(1+rng.IntN(3)))
+		}
+		result := fit(t, data, gp.Options{Seed: 1, Limits: gp.Limits{Generations: 8}})
+		if best := result.Best; best.R2 > 0.999 || result.Stopped == "solved" {
+			t.Errorf("the scores %v were fitted by %s", data.Target, formulas.Format(best.Tree, names))
+		}
+	}
 }

@@ -74,6 +74,9 @@ func (s *scorer) measure(f Formula, fit func(noise.Formula) noise.Fit) Formula {
 		f.Share = max(f.Share, s.exactShare)
 		f.evidence = criterion.Even(s.credited(f), s.DistinctRows)
 	}
+	if s.isExact(f) && !f.isGuess && s.MayBeExactByChance(f.Tree, f.Measures) {
+		return Formula{Length: math.NaN()}
+	}
 	f.waveNats, f.tangle = s.WaveNats(f.Fitted), s.tangleOf(f)
 	f.Length = s.Criterion().Length(f.priced(), f.evidence)
 	return f
