@@ -51,8 +51,9 @@ func (w *worker) spell(s form.Sum, loss float64, yield func(Formula) bool) bool 
 	form.Orient(s)
 	uncertain := w.uncertain(s, loss)
 	spelt, plain := w.Style(true), w.Style(false)
-	if peaks, ok := w.widths(s, loss); ok {
-		f := w.write(spelt, peaks, w.uncertain(peaks, loss))
+	centred, hasSigmoid := w.midpoints(s, loss)
+	if usual, hasPeak := w.widths(centred, loss); hasSigmoid || hasPeak {
+		f := w.write(spelt, usual, w.uncertain(usual, loss))
 		if f.Measures = w.write(spelt, s, uncertain).Measures; !yield(f) { // The spelling does not change the price.
 			return false
 		}
