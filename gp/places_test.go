@@ -22,6 +22,7 @@ func TestPeaksKinksAndStepsAreFoundAndWrittenAsInATextbook(t *testing.T) {
 		"1.3*y + 2.7*max(1970 - x, 0) + 4.3":                          {1950, 2020},
 		"1.3*y + 2.7*sqrt(max(x - 4.3, 0)) + 6.3":                     {0, 12},
 		"1.3*y*max(8.3 - x, 0)^1.7":                                   {0, 12},
+		"y + 2.7*tanh(1.3*(x - 3.3)) + 4.3*tanh(2.3*(x - 8.3))":       {0, 12},
 		"min(1.3*x + 0.71*y, 9.3)":                                    {0, 12},
 		"0.23*x + 1.7*y + 7.3*step(x - 40) + 3.3":                     {0, 100},
 	} {
@@ -52,11 +53,13 @@ func TestAWaveThatIsClippedAtZeroIsNotTakenForNoise(t *testing.T) {
 
 func TestImitationsAreWrittenAsWhatTheyImitate(t *testing.T) {
 	for imitation, law := range map[string]string{
-		"y + 7.3*sin(0.25*x)^40":       "y + 7.3*exp(-((x - 6.3)/0.89)^2)",
-		"y + 12/(4 - step(x - 5))":     "y + step(x - 5) + 3",
-		"y + 1.9*sqrt(1 - cos(2.6*x))": "y + 2.7*abs(sin(1.3*x))",
-		"y + 2.7*sqrt((x - 4.3)^2)":    "y + 2.7*abs(x - 4.3)",
-		"y + 18/(x*(x - 8.6) + 21.38)": "y + 6.2/(1 + ((x - 4.3)/1.7)^2)",
+		"y + 7.3*sin(0.25*x)^40":               "y + 7.3*exp(-((x - 6.3)/0.89)^2)",
+		"y + 12/(4 - step(x - 5))":             "y + step(x - 5) + 3",
+		"y + 1.9*sqrt(1 - cos(2.6*x))":         "y + 2.7*abs(sin(1.3*x))",
+		"y + 2.7*tanh(1.3*x - 5.6)":            "y + 2.7*tanh(1.3*(x - 4.3))",
+		"((y + 2.7*max(x - 4.3, 0))^2)^0.5003": "y + 2.7*max(x - 4.3, 0)",
+		"y + 2.7*sqrt((x - 4.3)^2)":            "y + 2.7*abs(x - 4.3)",
+		"y + 18/(x*(x - 8.6) + 21.38)":         "y + 6.2/(1 + ((x - 4.3)/1.7)^2)",
 	} {
 		data := table(law, 100, 0.002, [2]float64{0, 12}, ordinary)
 		data.Names, data.Guesses = names[:2], []string{imitation}
