@@ -30,7 +30,7 @@ func describeParts(m *model.Model) (lines []string) {
 
 // describeConstants gives the standard errors of a formula that is short enough to be read, and its numbers' units.
 func describeConstants(m *model.Model, width int) (lines []string) {
-	const mostListed = 6
+	const mostListed = 10 // as three peaks on a baseline have
 	f, ending := m.Best, ", with standard errors:"
 	if m.IsExact() {
 		ending = ", with:"
