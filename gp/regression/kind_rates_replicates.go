@@ -35,7 +35,7 @@ func (p *Problem) untangle(rows *recipe.Data, fileName string) error {
 		for j, v := range rows.Variables {
 			if v.Level != "" && rows.Features[j][mixed[0]] != rows.Features[j][mixed[1]] {
 				cause = fmt.Sprintf("%.60q differs; if that column names the runs, pass it to --group, and otherwise "+
-					"to --ignore", v.Column)
+					"leave it out", v.Column)
 			}
 		}
 		return fmt.Errorf("%s: line %d: the time is that of the row before, and %s", fileName, rows.Line(mixed[1]), cause)
