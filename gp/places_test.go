@@ -53,13 +53,13 @@ func TestAWaveThatIsClippedAtZeroIsNotTakenForNoise(t *testing.T) {
 
 func TestImitationsAreWrittenAsWhatTheyImitate(t *testing.T) {
 	for imitation, law := range map[string]string{
-		"y + 7.3*sin(0.25*x)^40":               "y + 7.3*exp(-((x - 6.3)/0.89)^2)",
-		"y + 12/(4 - step(x - 5))":             "y + step(x - 5) + 3",
-		"y + 1.9*sqrt(1 - cos(2.6*x))":         "y + 2.7*abs(sin(1.3*x))",
-		"y + 2.7*tanh(1.3*x - 5.6)":            "y + 2.7*tanh(1.3*(x - 4.3))",
-		"((y + 2.7*max(x - 4.3, 0))^2)^0.5003": "y + 2.7*max(x - 4.3, 0)",
-		"y + 2.7*sqrt((x - 4.3)^2)":            "y + 2.7*abs(x - 4.3)",
-		"y + 18/(x*(x - 8.6) + 21.38)":         "y + 6.2/(1 + ((x - 4.3)/1.7)^2)",
+		"y + 7.3*sin(0.25*x)^40":                     "y + 7.3*exp(-((x - 6.3)/0.89)^2)",
+		"y + 12/(4 - step(x - 5))":                   "y + step(x - 5) + 3",
+		"y + 1.9*sqrt(1 - cos(2.6*x))":               "y + 2.7*abs(sin(1.3*x))",
+		"y + 2.7*tanh(1.3*x - 5.6)":                  "y + 2.7*tanh(1.3*(x - 4.3))",
+		"((8*x + 20*y + max(-5*x, -21.5))^2)^0.5003": "3*x + 20*y + 5*max(x - 4.3, 0)",
+		"y + 2.7*sqrt((x - 4.3)^2)":                  "y + 2.7*abs(x - 4.3)",
+		"y + 18/(x*(x - 8.6) + 21.38)":               "y + 6.2/(1 + ((x - 4.3)/1.7)^2)",
 	} {
 		data := table(law, 100, 0.002, [2]float64{0, 12}, ordinary)
 		data.Names, data.Guesses = names[:2], []string{imitation}

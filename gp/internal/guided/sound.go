@@ -54,8 +54,10 @@ func (is *island) penalisedLoss(s form.Sum, m form.Measures, loss float64) float
 	if is.sample.isArchival && changepoint.IsDoubtful(is.problem, &is.Arena, s, is.sample.rows, loss) {
 		return math.Inf(1)
 	}
-	if p := is.problem; is.sample.isArchival && loss <= nearlyExact && p.MayBeExactByChance(p.Unscale(p.Style(false).Tree(s)), m) {
-		return math.Inf(1)
+	if p := is.problem; is.sample.isArchival && loss <= nearlyExact {
+		if p.MayBeExactByChance(p.Unscale(p.Style(false).Tree(s)), m) {
+			return math.Inf(1)
+		}
 	}
 	if loss > is.sample.exact && loss < doubleToSingle && loss <= doubleToSingle*is.angleRounding(s) {
 		return is.sample.exact // Even float64 rounds a large angle.

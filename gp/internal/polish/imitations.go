@@ -33,7 +33,7 @@ func (w *worker) replaceImitations(d draft) draft {
 			other := w.moveSteps(w.fit(s))
 			// However long the formula is, an imitation of a step already makes it jump.
 			if !other.isUnfit() && !changepoint.LacksEvidence(w.Problem, &w.Arena, other.sum, w.sample.rows) {
-				found = shorter(found, w.tryPruning(other))
+				found = shorter(found, w.straighten(w.tryPruning(other))) // The argument of an abs may keep its sign.
 			}
 		}
 		if found.isWithin(textbookNats, d) && (!w.IsExact(d.loss) || found.isWithin(refitNats, d)) {

@@ -138,12 +138,6 @@ func (w *worker) polish(s form.Sum, loss float64) draft {
 	} else {
 		best = w.snap(w.halveAngles(best))
 	}
-	// A rounded power can leave the absolute value of something that never changes sign.
-	if w.Measure(best.sum).Needs.Has(tree.Abs) && !w.lacksTime() {
-		if line := w.straighten(best); line.sum != best.sum {
-			best = w.snap(line)
-		}
-	}
 	best = w.respellKinks(w.turnWaves(best))
 	// Under a loss with a kink, the rounds gain little while the formula passes close by a row.
 	if w.minimiseLoss(best.sum, 0.001); w.Groups == nil {
