@@ -97,11 +97,12 @@ func (is *island) distrust(s form.Sum, m form.Measures, loss float64) float64 {
 	} else {
 		is.proved = p.Definitions.Expand(p.Style(false).Tree(s))
 	}
-	isFiniteIn := func(box interval.Box) bool {
-		verdict, _ := interval.Finite(is.proved, box, proofBoxes)
+	isFiniteIn := func(box interval.Box, budget int) bool {
+		verdict, _ := interval.Finite(is.proved, box, budget)
 		return verdict == interval.Proven
 	}
-	if !isFiniteIn(is.surroundings) {
+	isFiniteFar := m.Size > criterion.UsualLawSize && isFiniteIn(is.outskirts, farProofBoxes)
+	if !isFiniteFar && !isFiniteIn(is.surroundings, proofBoxes) {
 		return criterion.UnsoundFactor
 	} else if s.IsFramed() {
 		return 1
@@ -109,7 +110,7 @@ func (is *island) distrust(s form.Sum, m form.Measures, loss float64) float64 {
 		return is.recheck(s, m, loss)
 	}
 	wild := 1 + wildnessPenalty*float64(len(is.held))*problem.Wildness(p, far, p.Target.Scale) // summed over the variables
-	if !isFiniteIn(is.outskirts) {
+	if !isFiniteFar {
 		wild += farPolePenalty
 	}
 	squares, leaning := is.crossValidate(s)

@@ -134,6 +134,7 @@ const (
 	faintCoef           = 1e-3    // of a term that is added only to give the fit something to grow
 
 	probeCount, proofBoxes = 1024, 64 // a form that takes more boxes to prove finite is seldom far from a pole
+	farProofBoxes          = 8        // most forms that are finite far out are plainly so
 	hugePower              = 10
 	hugePowerPenalty       = 0.05 // of the loss
 
