@@ -111,7 +111,7 @@ func (s *Search) perform(ctx context.Context, t *task) error {
 	if t.found == nil {
 		t.found = s.populations.Get()
 	}
-	t.found.become(&s.archive)
+	t.found.borrow(&s.archive)
 	return t.do(ctx, w, t)
 }
 

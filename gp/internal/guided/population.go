@@ -26,7 +26,8 @@ type member struct {
 	Loss, LogLoss float64
 	Cell          cell
 	Size          int
-	Visits        int // as a parent, since the cell last improved markedly
+	Visits        int  // as a parent, since the cell last improved markedly
+	isBorrowed    bool // its form belongs to another population
 }
 
 // reset empties the population and keeps its memory.
@@ -92,6 +93,9 @@ func (p *population) claim(c cell, size int, loss float64) *member {
 	if !taken || loss <= markedGain*m.Loss {
 		m.Visits = 0
 	}
+	if m.isBorrowed {
+		m.Form, m.isBorrowed = nil, false
+	}
 	m.Form, m.Loss, m.LogLoss, m.Cell, m.Size = m.Form[:0], loss, math.Log(loss), c, size
 	return m
 }
@@ -141,6 +145,16 @@ func (p *population) become(other *population) {
 	for i := range p.Members {
 		p.Members[i].Visits = other.Members[i].Visits
 	}
+}
+
+// borrow is become for a population that will never change, whose forms need not be copied.
+func (p *population) borrow(other *population) {
+	p.Members, p.Front = append(p.Members[:0], other.Members...), append(p.Front[:0], other.Front...)
+	for i := range p.Members {
+		p.Members[i].isBorrowed = true
+	}
+	p.MaxSize = other.MaxSize
+	p.index()
 }
 
 // policy is how selection and fitting suit the size of a sample.
