@@ -178,7 +178,10 @@ func (s typesetter) piece(t tree.Tree) piece {
 	}
 	inside := s.piece(first).signed(sumLevel)
 	if second != nil {
-		inside = slices.Concat(inside, prefixed(infix(","), s.piece(second).signed(sumLevel)))
+		last := &inside[len(inside)-1] // A line may break after the comma, but not before it.
+		comma := joined(*last, infix(","))
+		last.markup, last.width = comma.markup, comma.width
+		inside = slices.Concat(inside, s.piece(second).signed(sumLevel))
 	}
 	name := part{markup: "<mi>" + root.Op.String() + "</mi>", width: len(root.Op.String())}
 	switch root.Op {
