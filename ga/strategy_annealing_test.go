@@ -12,6 +12,7 @@ import (
 	"github.com/gpreg/gpreg/ga"
 	"github.com/gpreg/gpreg/ga/problems"
 	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/need"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -52,6 +53,7 @@ func queens(order []int32) (s genetic.Score) {
 
 // Each problem is made so that its optimum is known.
 func TestAnnealingSolvesEachKindOfOrdering(t *testing.T) {
+	need.Time(t)
 	const n, side = 25, 5
 	random := rand.New(rand.NewPCG(1, 2))
 	var durations, weights [n]float64

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gpreg/gpreg/gp/internal/loss"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 // experiment measures a straight line in some way. Its constants are the truth that intervals must hold.
@@ -125,6 +126,7 @@ func missesOf(r *Refitted, truth ...float64) (misses []float64, allowed float64)
 }
 
 func TestStandardErrorsHoldTheTruthUnderEveryLoss(t *testing.T) {
+	need.Time(t)
 	line := overXY(t, "a*x + b", "a", "b")
 	for name, e := range experiments {
 		t.Run(name, func(t *testing.T) {
@@ -172,6 +174,7 @@ func repeated(rng *rand.Rand, d Data, times int, deviation float64) Data {
 }
 
 func TestStandardErrorsHoldTheTruthUnderInferredNoise(t *testing.T) {
+	need.Time(t)
 	line := overXY(t, "a*x + b", "a", "b")
 	for name, table := range map[string]func(*rand.Rand) Data{
 		"even":    experiment{rows: 15, measure: evenly}.line,

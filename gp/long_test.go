@@ -11,6 +11,7 @@ import (
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/internal/need"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -57,6 +58,7 @@ func checkFaintTerm(t *testing.T, device string) {
 }
 
 func TestFaintTermOfALongTableIsFoundAmongStrays(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	checkFaintTerm(t, "cpu")
 }
@@ -97,6 +99,7 @@ func stepTo(t *testing.T, e *longEngine, generations int) {
 }
 
 func TestSampleGrowsAndResumesAsIfUnbroken(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	data := longTable(t, "4.3*x/y + 0.15*u^2", 40_000, withUnitNoise)
 	unbroken, cut, resumed := newLong(t, data), newLong(t, data), newLong(t, data)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 // measured reads a law of x at evenly spaced settings. measure gives a reading from the true value.
@@ -112,6 +113,7 @@ func TestTallyOfThreeClassesCountsItsTrials(t *testing.T) {
 }
 
 func TestCurvesOverTimestampsHaveAnOrigin(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	for law, name := range map[string]string{
 		"3 + 0.002*(x - 1.6e9)":            "straight line",
@@ -154,6 +156,7 @@ func TestErrorsThatGrowWithTheValueAreWeighed(t *testing.T) {
 }
 
 func TestStraysAreNamedAndLeftOut(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	for _, c := range []struct {
 		rows   int
@@ -175,6 +178,7 @@ func TestStraysAreNamedAndLeftOut(t *testing.T) {
 }
 
 func TestStraysOfALongTableAreAllFound(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	data, want := table("x + 2*y", 140_000, 0.001, ordinary, ordinary), []int(nil)
 	for row := 500; row < len(data.Target); row += 10_000 {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/need"
 	"github.com/gpreg/gpreg/tree"
 )
 
@@ -18,6 +19,7 @@ func operators(t *testing.T, list string) tree.OpSet {
 }
 
 func TestResultsUseOnlyTheAllowedOperators(t *testing.T) {
+	need.Time(t)
 	tables := []gp.Data{
 		table("x^1.7/y - sqrt(z)*sin(x)", 40, 0.01, ordinary, ordinary, ordinary),
 		table("(x - 1700000000)/(3*y)", 40, 0, [2]float64{1700000000, 1700000100}, [2]float64{1e-7, 1e-6}),

@@ -15,6 +15,7 @@ import (
 var firstPursuit = gp.Options{Seed: 1, Islands: 1, Limits: gp.Limits{Generations: 3}}
 
 func TestPeaksKinksAndStepsAreFoundAndWrittenAsInATextbook(t *testing.T) {
+	need.Time(t)
 	for law, span := range map[string][2]float64{
 		"0.63*y + 31*exp(-((x - 1980)/6.3)^2) + 4.3":                  {1950, 2020},
 		"y + 8.3/(1 + ((x - 41)/2.7)^2) + 5.7/(1 + ((x - 48)/1.7)^2)": {20, 70},

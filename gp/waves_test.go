@@ -7,9 +7,11 @@ import (
 
 	"github.com/gpreg/gpreg/formulas"
 	"github.com/gpreg/gpreg/gp"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 func TestWavesOfManyCyclesAreFoundAndWrittenPlainly(t *testing.T) {
+	need.Time(t)
 	wide, hours := [2]float64{-20, 20}, 3600.0
 	for _, c := range []struct {
 		data gp.Data

@@ -18,6 +18,8 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 // This file checks in two ways that a message names only flags that its command takes: in the source, and as tests run.
@@ -110,6 +112,7 @@ var exempt = []exemption{
 }
 
 func TestEveryMessageNamesFlagsOfItsCommand(t *testing.T) {
+	need.Time(t)
 	source := loadDeclarations(t)
 	for _, cmd := range newRootCommand(&streams{}).Commands() {
 		if cmd.Hidden { // No user types it, so none could add a flag to it.

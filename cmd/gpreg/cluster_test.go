@@ -96,6 +96,7 @@ func TestWorkerRunsCodeOnlyIfAllowed(t *testing.T) {
 }
 
 func TestClusterIsClosedToStrangers(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	b := newTestbed(t)
 	b.start("serve --listen :0").exits(2, "needs a token and TLS")

@@ -55,6 +55,7 @@ func TestKilledSearchResumes(t *testing.T) {
 }
 
 func TestKilledCommandRepeatsNoEvaluation(t *testing.T) {
+	need.Time(t)
 	for _, method := range []string{"es", "es --strategy de", "ga", "ga --minimize load", "es noisy", "ga noisy"} {
 		t.Run(method, func(t *testing.T) {
 			t.Parallel()

@@ -3,9 +3,12 @@ package main
 import (
 	"strings"
 	"testing"
+
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 func TestEvolvedCountsClassifyUnseenTrains(t *testing.T) {
+	need.Time(t)
 	var out strings.Builder
 	accuracy, err := learn(&out, 3, 300, 2, 2500)
 	// Power alone gets about seven in ten right.

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/gpreg/gpreg/gp/bench"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 func TestWorkloadsReportTheRatesThatApply(t *testing.T) {
+	need.Time(t)
 	for name, hasGPops := range map[string]bool{"arith": true, "trig": true, "law": false, "noisy": false, "weighted": false, "huber": false} {
 		results, err := bench.Run(t.Context(), bench.Options{Workloads: []string{name}, Rows: []int{40}, Device: "cpu", Time: time.Nanosecond})
 		if err != nil || len(results) != 1 {

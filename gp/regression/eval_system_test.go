@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpreg/gpreg/formulas/model"
 	"github.com/gpreg/gpreg/gp/regression"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 // sampled integrates some rates by the classic Runge-Kutta method. The table has the time, and the first states with noise.
@@ -59,6 +60,7 @@ func refitSystem(ctx context.Context, equations, table string) (map[string]model
 }
 
 func TestKnownSystemsGetTheirTrueConstants(t *testing.T) {
+	need.Time(t)
 	epidemic := func(x []float64) []float64 { return []float64{3e-8*x[0]*x[1] - 0.1*x[0], -3e-8 * x[0] * x[1]} }
 	lorenz := func(x []float64) []float64 {
 		return []float64{10 * (x[1] - x[0]), x[0]*(28-x[2]) - x[1], x[0]*x[1] - 8.0/3*x[2]}

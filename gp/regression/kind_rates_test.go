@@ -125,6 +125,7 @@ func checkRate(t *testing.T, part *model.Model, want string, tolerance float64) 
 }
 
 func TestASystemOfEachKindIsFound(t *testing.T) {
+	need.Time(t)
 	const predators = "x*(1.1 - 0.5*y); y*(0.1*x - 0.3)"
 	one := func(start ...float64) [][]float64 { return [][]float64{start} }
 	random := rand.New(rand.NewPCG(2, 2))
@@ -206,6 +207,7 @@ func TestALongSeriesIsAveragedWithoutBias(t *testing.T) {
 }
 
 func TestARarelyMeasuredStateOfALongSeriesKeepsItsErrors(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	e := experiment{rates: "-0.5*x; -y", starts: [][]float64{{5, 2}}, times: evenly(20_100, 4), noise: 0.02}
 	e.spoil = func(row int, cells []string) {

@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"github.com/gpreg/gpreg/internal/genetic"
+	"github.com/gpreg/gpreg/internal/need"
 )
 
 func TestEveryMannerOfProgramGetsEachPointOnce(t *testing.T) {
+	need.Time(t)
 	for _, c := range []struct {
 		manner, line string
 		mostStarts   int // a busy machine may cost a persistent worker one restart
@@ -79,6 +81,7 @@ func TestBudgetIsExact(t *testing.T) {
 }
 
 func TestABadPointIsRetriedAndRanksLast(t *testing.T) {
+	need.Time(t)
 	for _, c := range []struct {
 		manner, cause string
 		config        Config

@@ -11,6 +11,7 @@ import (
 	"github.com/gpreg/gpreg/gp/internal/problem"
 	"github.com/gpreg/gpreg/internal/category"
 	"github.com/gpreg/gpreg/internal/form"
+	"github.com/gpreg/gpreg/internal/need"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
@@ -64,6 +65,7 @@ func TestArrivalsKeepTheirTrueLossesWhateverTheyClaim(t *testing.T) {
 }
 
 func TestDamagedFormsAreRefusedOrHarmless(t *testing.T) {
+	need.Time(t)
 	rng := rand.New(rand.NewPCG(2, 2))
 	for _, template := range []string{"", "x*f(z) + g(x, z) + c()"} {
 		sender, receiver := islandsOf(t, template)

@@ -10,11 +10,13 @@ import (
 
 	"github.com/gpreg/gpreg/gp/internal/backend"
 	"github.com/gpreg/gpreg/gp/internal/problem"
+	"github.com/gpreg/gpreg/internal/need"
 	"github.com/gpreg/gpreg/internal/run"
 	"github.com/gpreg/gpreg/tree"
 )
 
 func TestLateTasksGiveOneResultHoweverTheyAreRun(t *testing.T) {
+	need.Time(t)
 	const generations = 9
 	x, y := make([]float64, 40), make([]float64, 40)
 	for i := range x {

@@ -16,6 +16,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/gpreg/gpreg/internal/need"
 	"github.com/gpreg/gpreg/internal/run"
 )
 
@@ -157,6 +158,7 @@ func slowly(t *testing.T, s *server.Server) *Connection {
 }
 
 func TestSlowDownloadEndsInWork(t *testing.T) {
+	need.Time(t)
 	t.Parallel()
 	s, order, saved := ownServer(t, &server.Options{}), randomBytes(1_000_000), randomBytes(800_000)
 	j := must(launch(t, must(dial(t, s.ClientURL(), "")), order, run.IslandState{Checkpoint: saved}))

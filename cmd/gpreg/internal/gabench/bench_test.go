@@ -25,6 +25,7 @@ func TestSearchThatRunsOutOfTimeHasOnlyARate(t *testing.T) {
 }
 
 func TestOwnWorkloadHasEachFormAndMethod(t *testing.T) {
+	need.Time(t)
 	need.Program(t, "cc")
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	results, err := gabench.Run(t.Context(), gabench.Options{Workloads: []string{"own"}, Device: "cpu", Time: time.Nanosecond})
